@@ -1,0 +1,24 @@
+import type { Engine } from "../ir/engine.js";
+import type { Expression } from "../ir/expression.js";
+import type { Policy } from "../ir/policy.js";
+
+/** File contents by name. */
+export type Files = Readonly<Record<string, string | Uint8Array>>;
+
+/** What the engine's language cannot say exactly, so that `ir/` computes it first. */
+export interface DerivedFact {
+  readonly name: string;
+  readonly expression: Expression;
+}
+
+export interface Backend {
+  /** The file that holds the program as text, such as `policy.rego`. */
+  readonly programFile: string;
+  /** That program. The same policy gives the same bytes. */
+  emit(policy: Policy): string;
+  /** Every file of `ahc build`. */
+  build(policy: Policy): Promise<Files>;
+  /** Runs what `files` holds, built or only the program, and makes from the policy whatever is not there. */
+  load(policy: Policy, files?: Files): Promise<Engine>;
+  derivedFacts(policy: Policy): readonly DerivedFact[];
+}

@@ -1,0 +1,123 @@
+/**
+ * The typed expressions that guards are made of. `evaluate.ts` gives their meaning.
+ *
+ * Every expression is total: a read of what is absent or mistyped gives the empty value of its type. A backend need
+ * only agree where it matters: a read that is not `optional` is reached with a value of its type, because an earlier
+ * guard, an earlier operand of `and` or `or`, or the condition of an `if` has seen to that.
+ */
+
+export type Scalar = string | number | boolean;
+
+/** `data` is JSON whose kind is not known yet, or a record. */
+export type Type = "bool" | "number" | "string" | "data" | { readonly list: Type };
+
+/** What `is` can ask of data. `number` and `int` lie within ±2^53. */
+export type Kind = "string" | "number" | "int" | "bool" | "list" | "dict";
+
+export type ParsedType = "url" | "email" | "path" | "shell";
+
+/** Where the strings to parse lie inside a value. Fields that a shape does not name are kept as they are. */
+export type ParseShape =
+  | { readonly as: ParsedType; readonly base?: string }
+  | { readonly items: ParseShape }
+  | { readonly fields: readonly { readonly name: string; readonly shape: ParseShape }[] };
+
+interface Node<Op extends string, Operands> {
+  readonly op: Op;
+  readonly operands: Operands;
+}
+type None = readonly [];
+type One = readonly [Expression];
+type Two = readonly [Expression, Expression];
+type Three = readonly [Expression, Expression, Expression];
+
+export type Expression =
+  | (Node<"literal", None> & Readonly<{ value: Scalar | readonly Scalar[]; type: Type }>)
+  /** The whole request, as data. */
+  | Node<"request", None>
+  | (Node<"variable", None> & Readonly<{ name: string; type: Type }>)
+  /** One of the policy's `definitions`, evaluated where it is used. */
+  | (Node<"definition", None> & Readonly<{ name: string; type: Type }>)
+  /** An own, non-null member of a dict. `optional`: it, or a dict above it, may be absent here. */
+  | (Node<"field", One> & Readonly<{ name: string; type: Type; optional: boolean }>)
+  /** The request gate: only known fields, each of its type. */
+  | Node<"wellFormed", One>
+  /** `has`: neither absent nor null. `filled`: nor `""`, `[]` or `{}`. */
+  | Node<"has", One>
+  | Node<"filled", One>
+  | (Node<"is", One> & Readonly<{ kind: Kind }>)
+  /** No member but `keys` is present. True of what is not a dict. */
+  | (Node<"closed", One> & Readonly<{ keys: readonly string[] }>)
+  | Node<"not", One>
+  | Node<"and", readonly Expression[]>
+  | Node<"or", readonly Expression[]>
+  | Node<"if", Three>
+  /** Two scalars of one type. */
+  | Node<"equals", Two>
+  /** Two lists of scalars, in order. */
+  | Node<"sameList", Two>
+  | Node<"less", Two>
+  | Node<"atMost", Two>
+  | Node<"add", Two>
+  | Node<"subtract", Two>
+  | Node<"multiply", Two>
+  /** A scalar, then a list of its type. */
+  | Node<"in", Two>
+  | (Node<"list", readonly Expression[]> & Readonly<{ type: Type }>)
+  | Node<"concat", Two>
+  | Node<"size", One>
+  /** A list, then a condition on `variable`. No variable shadows another. */
+  | (Node<"all", Two> & Readonly<{ variable: string }>)
+  | (Node<"exists", Two> & Readonly<{ variable: string }>)
+  /** The text, then the part to look for. */
+  | Node<"startsWith", Two>
+  | Node<"endsWith", Two>
+  | Node<"contains", Two>
+  | (Node<"matches", One> & Readonly<{ pattern: string }>)
+  | (Node<"glob", One> & Readonly<{ pattern: string }>)
+  /** In code points. */
+  | Node<"length", One>
+  | Node<"lowerAscii", One>
+  /** The one of `names` that equals the string apart from ASCII letter case, else the string itself. */
+  | (Node<"canonical", One> & Readonly<{ names: readonly string[] }>)
+  /** Every string in some data, with the keys of its inner dicts. */
+  | Node<"strings", One>
+  /** Whether some string in the data looks as if it could hold a link. */
+  | Node<"mayHoldLink", One>
+  /** Whether every string of the shape parses. Like `parse`, it reads `context.cwd` and `context.home`. */
+  | (Node<"parses", One> & Readonly<{ shape: ParseShape }>)
+  /** The data with each string of the shape replaced by its record (`parsed/records.ts`), or null. */
+  | (Node<"parse", One> & Readonly<{ shape: ParseShape; type: Type }>)
+  /** A list of `{from, to}` edges, then a node other than `to`: whether the edges lead from it to `to`. */
+  | (Node<"reaches", Two> & Readonly<{ to: string }>);
+
+export type Operator = Expression["op"];
+export type ExpressionOf<Op extends Operator> = Extract<Expression, { op: Op }>;
+
+export function typeOf(expression: Expression): Type {
+  if ("type" in expression) return expression.type;
+  switch (expression.op) {
+    case "request":
+      return "data";
+    case "if":
+    case "concat":
+      return typeOf(expression.operands[1]);
+    case "add":
+    case "subtract":
+    case "multiply":
+    case "size":
+    case "length":
+      return "number";
+    case "lowerAscii":
+    case "canonical":
+      return "string";
+    case "strings":
+      return { list: "string" };
+    default:
+      return "bool";
+  }
+}
+
+export function itemType(type: Type): Type {
+  return typeof type === "object" ? type.list : "data";
+}

@@ -1,0 +1,54 @@
+import type { UrlRecord } from "./records.js";
+
+const SCHEME = /^[a-z][a-z0-9+.-]*:/i;
+const HOST_AND_PORT = /^[^/?#:]+:\d+(?:[/?#]|$)/;
+/** Before a number, one parser takes these for a scheme and another for a host with a port. */
+const WELL_KNOWN_SCHEME = /^(?:https?|wss?|ftp|file|data|blob|javascript|vbscript|mailto|tel|sms):/i;
+const NEEDS_AUTHORITY = /^(?:https?|wss?|ftp):/i;
+
+/** Lower-case punycode with no trailing dot, or null. */
+export function parseHost(host: string): string | null {
+  try {
+    return new URL(`https://${host}`).hostname.replace(/(?<!\.)\.+$/, "") || null;
+  } catch {
+    return null;
+  }
+}
+
+function withScheme(text: string): string | null {
+  if (HOST_AND_PORT.test(text)) return WELL_KNOWN_SCHEME.test(text) ? null : `https://${text}`;
+  if (SCHEME.test(text)) return text;
+  return text.startsWith("//") ? `https:${text}` : `https://${text}`;
+}
+
+function normalPath(path: string): string {
+  return path.replace(/\/{2,}/g, "/").replace(/%[0-9a-f]{2}/gi, (escaped) => {
+    const character = String.fromCharCode(Number.parseInt(escaped.slice(1), 16));
+    return /[\w.~-]/.test(character) ? character : escaped.toUpperCase();
+  });
+}
+
+export function parseUrl(text: string): UrlRecord | null {
+  const absolute = /[\\\p{Cc}]|^\s|\s$/u.test(text) ? null : withScheme(text);
+  if (absolute === null) return null;
+  const [, authority, writtenPath = ""] = /^[^:]*:\/\/([^/?#]*)([^?#]*)/.exec(absolute) ?? [];
+  // WHATWG finds a host in `https:a.test` and `https:///a.test`, where other parsers find a path.
+  if (authority ? authority.includes("@") : NEEDS_AUTHORITY.test(absolute)) return null;
+  // Whether `..` removes an empty segment depends on whether the server folds slashes first.
+  const emptySegment = writtenPath.indexOf("//");
+  if (emptySegment >= 0 && /\/(?:\.|%2e){2}(?:\/|$)/i.test(writtenPath.slice(emptySegment))) return null;
+
+  let url: URL;
+  try {
+    url = new URL(absolute);
+  } catch {
+    return null;
+  }
+  const scheme = url.protocol.slice(0, -1);
+  const isNormal = NEEDS_AUTHORITY.test(absolute) && !url.hostname.endsWith(".");
+  const host = isNormal || url.hostname === "" ? url.hostname : parseHost(url.hostname);
+  if (host === null) return null;
+  const path = normalPath(url.pathname);
+  const origin = url.href.startsWith("//", scheme.length + 1) ? `//${host}${url.port && `:${url.port}`}` : "";
+  return { text: `${scheme}:${origin}${path}${url.search}${url.hash}`, scheme, host, path };
+}

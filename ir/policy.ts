@@ -1,0 +1,105 @@
+import type { Action, Counter, Declaration, Economics, Observability } from "./action.js";
+import type { Decision } from "./decision.js";
+import type { Expression } from "./expression.js";
+
+export const IR_FORMAT = "ahc-ir";
+export const IR_VERSION = 1;
+
+/** `file` is relative to the root manifest's folder, so that a build does not depend on where it ran. */
+export interface Source {
+  readonly file: string;
+  readonly line: number;
+}
+
+/** In the order that settles a tie. `facts` denies when the runtime left out an answer or the clock. */
+export const GATES = [
+  "request",
+  "resolution",
+  "schema",
+  "capability",
+  "facts",
+  "containment",
+  "zones",
+  "rules",
+  "budgets",
+  "approval",
+  "passed",
+] as const;
+export type Gate = (typeof GATES)[number];
+
+export interface Guard {
+  readonly when: Expression;
+  readonly decision: Decision;
+  readonly gate: Gate;
+  readonly source?: Source;
+}
+
+export interface Tool {
+  /** With `glob`, each `*` in it stands for any run of characters. No name holds U+FFFD or a lone surrogate. */
+  readonly name: string;
+  readonly glob: boolean;
+  /** The first that holds decides. The last always holds. */
+  readonly guards: readonly Guard[];
+  /** For the runtime, which must know the action before it can answer for it. Exactly one must hold. */
+  readonly routes: readonly { readonly action: string; readonly when: Expression }[];
+}
+
+/** An expression that several guards share. It has no free variable, and uses only definitions before it. */
+export interface Definition {
+  /** Letters, digits and underscores, starting with a letter. */
+  readonly name: string;
+  readonly value: Expression;
+}
+
+/** A claim that `ahc prove` checks: no call of an action that meets its `when` is allowed. */
+export interface Invariant {
+  readonly id: string;
+  readonly description?: string;
+  /** Whether it must hold even after every `ask` was granted. */
+  readonly evenIfApproved: boolean;
+  readonly cases: readonly { readonly action: string; readonly when: Expression }[];
+  readonly source?: Source;
+}
+
+/** The Policy IR: plain JSON. */
+export interface Policy {
+  readonly format: typeof IR_FORMAT;
+  readonly version: typeof IR_VERSION;
+  readonly name: string;
+  /** SHA-256 of everything else but source positions, in hex. Approvals and audit records are bound to it. */
+  readonly hash: string;
+
+  // What a backend needs.
+  readonly definitions: readonly Definition[];
+  /** Tried before the tool is looked up. The first is the request gate. */
+  readonly entry: readonly Guard[];
+  /** The first whose name fits serves the call: exact names come first, then globs by their literal characters. */
+  readonly tools: readonly Tool[];
+  readonly unknownTool: Decision;
+
+  // What the runtime and the toolchain need.
+  readonly actions: readonly Action[];
+  readonly context: readonly Declaration[];
+  readonly callers: Callers;
+  readonly dataClasses: readonly string[];
+  readonly counters: readonly Counter[];
+  readonly economics: Economics | null;
+  /** What to log of a call whose action is not known. */
+  readonly observability: Observability;
+  /** `kinds.link.vouched_when`, on the variable `value`: a link as it was written. */
+  readonly linkVouchedWhen: Expression | null;
+  readonly invariants: readonly Invariant[];
+}
+
+export interface Callers {
+  /** Lowest first. */
+  readonly levels: readonly string[];
+  readonly defaultLevel: string;
+  /** The level of the `user` channel, at which upstream's traces and tests run. */
+  readonly userLevel: string;
+  readonly actors: readonly { readonly name: string; readonly level: string }[];
+}
+
+export function definitionsOf(policy: Policy): Map<string, Expression> {
+  return new Map(policy.definitions.map(({ name, value }) => [name, value]));
+}

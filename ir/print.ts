@@ -1,0 +1,81 @@
+import type { Expression, Operator } from "./expression.js";
+
+const INFIX: Partial<Record<Operator, readonly [symbol: string, precedence: number]>> = {
+  or: ["||", 1],
+  and: ["&&", 2],
+  equals: ["==", 3],
+  sameList: ["==", 3],
+  less: ["<", 3],
+  atMost: ["<=", 3],
+  in: ["in", 3],
+  add: ["+", 4],
+  concat: ["+", 4],
+  subtract: ["-", 4],
+  multiply: ["*", 5],
+};
+const MIRRORED: Partial<Record<Operator, string>> = { less: ">", atMost: ">=" };
+const TIGHTEST = 6;
+
+/** The expression on one line, much as a condition would say it. For people: it does not always parse. */
+export function printExpression(node: Expression, outer = 0): string {
+  const infix = INFIX[node.op];
+  const parenthesised = (text: string, precedence: number): string => (precedence <= outer ? `(${text})` : text);
+  if (infix) {
+    const parts = node.operands.map((operand) => printExpression(operand, infix[1]));
+    const mirrored = node.operands[0]?.op === "literal" && MIRRORED[node.op];
+    return parenthesised(mirrored ? parts.reverse().join(` ${mirrored} `) : parts.join(` ${infix[0]} `), infix[1]);
+  }
+  const plain = (): string[] => node.operands.map((operand) => printExpression(operand));
+  const tight = (operand: Expression): string => printExpression(operand, TIGHTEST);
+  const call = (...extra: string[]): string => `${node.op}(${[...plain(), ...extra].join(", ")})`;
+  switch (node.op) {
+    case "literal":
+      return Array.isArray(node.value) ? `[${node.value.map(quote).join(", ")}]` : quote(node.value);
+    case "request":
+      return "request";
+    case "variable":
+    case "definition":
+      return node.name;
+    case "field":
+      if (node.operands[0].op === "request") return node.name;
+      return tight(node.operands[0]) + (/^[A-Za-z_]\w*$/.test(node.name) ? `.${node.name}` : `[${quote(node.name)}]`);
+    case "not": {
+      const [operand] = node.operands;
+      return operand.op === "equals"
+        ? parenthesised(operand.operands.map(tight).join(" != "), 3)
+        : `!${tight(operand)}`;
+    }
+    case "if": {
+      const [condition, ifTrue, ifFalse] = plain();
+      return `(${condition} ? ${ifTrue} : ${ifFalse})`;
+    }
+    case "list":
+      return `[${plain().join(", ")}]`;
+    case "all":
+    case "exists":
+      return `${tight(node.operands[0])}.${node.op}(${node.variable}, ${printExpression(node.operands[1])})`;
+    case "startsWith":
+    case "endsWith":
+    case "contains":
+      return `${tight(node.operands[0])}.${node.op}(${printExpression(node.operands[1])})`;
+    case "matches":
+    case "glob":
+      return `${tight(node.operands[0])}.${node.op}(${quote(node.pattern)})`;
+    case "is":
+      return call(node.kind);
+    case "closed":
+      return call(...node.keys.map(quote));
+    case "reaches":
+      return call(quote(node.to));
+    default:
+      return call();
+  }
+}
+
+/** JSON, with the controls and line separators that JSON leaves bare escaped too, so that it is safe in a comment. */
+export function quote(value: unknown): string {
+  return JSON.stringify(value).replace(
+    /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}

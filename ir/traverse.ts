@@ -1,0 +1,28 @@
+import type { Expression } from "./expression.js";
+
+/** Calls `visitor` on the expression and, unless it returns false, on what lies below. Definitions are not entered. */
+export function visit(expression: Expression, visitor: (node: Expression) => unknown): void {
+  if (visitor(expression) === false) return;
+  for (const operand of expression.operands) visit(operand, visitor);
+}
+
+export function mapOperands(expression: Expression, map: (operand: Expression) => Expression): Expression {
+  const operands = expression.operands.map(map);
+  const unchanged = operands.every((operand, index) => operand === expression.operands[index]);
+  return unchanged ? expression : ({ ...expression, operands } as Expression);
+}
+
+/** The variables that the expression reads and does not bind. */
+export function freeVariables(expression: Expression): string[] {
+  if (expression.op === "variable") return [expression.name];
+  const inner = expression.operands.flatMap(freeVariables);
+  return "variable" in expression ? inner.filter((name) => name !== expression.variable) : inner;
+}
+
+/** The names that lead from the request to a field, or undefined for any other expression. */
+export function requestPath(expression: Expression): string[] | undefined {
+  if (expression.op === "request") return [];
+  if (expression.op !== "field") return undefined;
+  const parent = requestPath(expression.operands[0]);
+  return parent && [...parent, expression.name];
+}

@@ -1,0 +1,12 @@
+export type Json = string | number | boolean | null | readonly Json[] | { readonly [key: string]: Json };
+
+/**
+ * One session's stored state inside a transaction. A store may run the code that uses it again, after fetching the
+ * keys that it missed, so that code must have no other effect and should ask for many keys in few rounds. Values are
+ * never changed in place.
+ */
+export interface State {
+  get(key: string): Json | undefined;
+  set(key: string, value: Json): void;
+  delete(key: string): void;
+}
