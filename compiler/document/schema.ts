@@ -1,0 +1,51 @@
+import * as z from "zod";
+import { action, escalation, predicate } from "./action.js";
+import { condition, moment, name, named, names, note } from "./common.js";
+import { declaration } from "./declaration.js";
+import { budgets, counter, economic, invariant, letValue, rule } from "./rules.js";
+import { worldSections } from "./world.js";
+
+const deny = z.literal("deny").optional();
+
+/** The v2 document, into which every dialect is turned. */
+export const manifestSchema = z.strictObject({
+  version: z.literal("2.0"),
+  manifest: z
+    .strictObject({
+      name,
+      description: note.optional(),
+      version: z.union([note, z.number()]).optional(),
+      author: note.optional(),
+      metadata: z.record(z.string(), z.unknown()).optional().describe("Documentation only."),
+      expires: moment.optional().describe("From then on every call is denied."),
+    })
+    .optional(),
+  include: z.union([name, names]).optional().describe("Files, or packs by name."),
+  skip: names.optional().describe("Ids of included rules to leave out."),
+  defaults: z
+    .strictObject({
+      trust: name.optional().describe("The level of a request that names neither trust nor actor."),
+      unknown_action: deny,
+      unknown_tool: deny,
+      missing_capability: deny,
+      schema_mismatch: deny,
+      tainted_external: deny,
+      unknown_transformation_taint: z.literal("preserve").optional(),
+    })
+    .optional(),
+  context: named(declaration),
+  kinds: named(z.strictObject({ vouched_when: condition.optional(), description: note.optional() })),
+  actions: named(action),
+  schemas: named(z.record(name, declaration)),
+  predicates: named(z.array(predicate)),
+  escalation_rules: named(escalation),
+  let: named(letValue),
+  counters: named(counter),
+  rules: z.array(rule).optional(),
+  invariants: z.array(invariant).optional(),
+  budgets: budgets.optional(),
+  economic: economic.optional(),
+  ...worldSections,
+});
+
+export type ManifestDocument = z.infer<typeof manifestSchema>;
