@@ -1,0 +1,107 @@
+import { evaluate } from "../ir/evaluate.js";
+import { type Expression, typeOf } from "../ir/expression.js";
+import { type Definition, definitionsOf, type Guard, type Policy } from "../ir/policy.js";
+import { freeVariables, mapOperands, visit } from "../ir/traverse.js";
+import type { DerivedFact } from "./backend.js";
+
+/** Whether an engine can say this one node, given the values of its operands. It is not asked of a `definition`. */
+export type IsNative = (node: Expression) => boolean;
+
+export interface Derivation {
+  /**
+   * The policy with only native nodes in its guards and definitions, and only the definitions still in use. A derived
+   * fact stands in it as a `definition` node whose name is a key of `facts`.
+   */
+  readonly policy: Policy;
+  /** In order of first use. Their expressions belong to the original policy, and read its definitions. */
+  readonly facts: ReadonlyMap<string, DerivedFact>;
+  /** The facts that some guards of `policy` read, through definitions too. */
+  factsReadBy(guards: readonly Guard[]): DerivedFact[];
+  /** Undefined where the fact cannot be computed, as on cyclic data, so that only a guard that needs it fails. */
+  compute(fact: DerivedFact, request: unknown): unknown;
+}
+
+/** Follows `definition` nodes to what they stand for. A name that is not among the definitions is left as it is. */
+export function resolveDefinition(node: Expression, definitions: ReadonlyMap<string, Expression>): Expression {
+  const value = node.op === "definition" && definitions.get(node.name);
+  return value ? resolveDefinition(value, definitions) : node;
+}
+
+/**
+ * Replaces each smallest closed subexpression that is not native by a fact. Where such a node reads a bound variable,
+ * that is the nearest quantifier that closes it. A field of a derived value is derived too, so that no more is handed
+ * to the engine than it reads.
+ */
+export function deriveFacts(policy: Policy, isNative: IsNative): Derivation {
+  const original = definitionsOf(policy);
+  const rewritten = new Map<string, Expression>();
+  const facts = new Map<string, DerivedFact>();
+  const references = new Map<string, Expression>();
+  const counts = new Map<string, number>();
+
+  const isDerived = (node: Expression, quantified: boolean): boolean => {
+    if (node.op === "definition") return false;
+    if (!isNative(node)) return true;
+    if (node.op === "field" && isDerived(resolveDefinition(node.operands[0], original), quantified)) return true;
+    if (!quantified && !("variable" in node)) return false;
+    return node.operands.some((operand) => freeVariables(operand).length > 0 && isDerived(operand, true));
+  };
+
+  const freshName = (stem: string): string => {
+    const count = (counts.get(stem) ?? 0) + 1;
+    counts.set(stem, count);
+    return original.has(`${stem}_${count}`) ? freshName(stem) : `${stem}_${count}`;
+  };
+
+  const factFor = (expression: Expression, definitionName?: string): Expression => {
+    const key = JSON.stringify(expression);
+    const known = references.get(key);
+    if (known) return known;
+    const name = definitionName ?? freshName(expression.op);
+    const reference: Expression = { op: "definition", operands: [], name, type: typeOf(expression) };
+    facts.set(name, { name, expression });
+    references.set(key, reference);
+    return reference;
+  };
+
+  const rewrite = (node: Expression, quantified = false, definitionName?: string): Expression => {
+    if (node.op === "definition") {
+      const value = rewritten.get(node.name) ?? rewrite(original.get(node.name) as Expression, false, node.name);
+      rewritten.set(node.name, value);
+      return isFact(value) ? value : node;
+    }
+    if (isDerived(node, quantified)) return factFor(node, definitionName);
+    return mapOperands(node, (operand) => rewrite(operand, quantified || "variable" in node));
+  };
+  const isFact = (node: Expression): boolean => node.op === "definition" && facts.has(node.name);
+  const rewriteGuard = (guard: Guard): Guard => ({ ...guard, when: rewrite(guard.when) });
+
+  const entry = policy.entry.map(rewriteGuard);
+  const tools = policy.tools.map((tool) => ({ ...tool, guards: tool.guards.map(rewriteGuard) }));
+  const definitions = policy.definitions.flatMap(({ name }): Definition[] => {
+    const value = rewritten.get(name);
+    return value && !isFact(value) ? [{ name, value }] : [];
+  });
+
+  return {
+    policy: { ...policy, entry, tools, definitions },
+    facts,
+    factsReadBy(guards: readonly Guard[]): DerivedFact[] {
+      const names = new Set<string>();
+      const collect = (node: Expression): void => {
+        if (node.op !== "definition" || names.has(node.name)) return;
+        names.add(node.name);
+        if (!facts.has(node.name)) visit(rewritten.get(node.name) as Expression, collect);
+      };
+      for (const guard of guards) visit(guard.when, collect);
+      return [...names].flatMap((name) => facts.get(name) ?? []);
+    },
+    compute(fact: DerivedFact, request: unknown): unknown {
+      try {
+        return evaluate(fact.expression, { request, definitions: original });
+      } catch {
+        return undefined;
+      }
+    },
+  };
+}
