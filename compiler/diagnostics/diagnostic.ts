@@ -20,6 +20,16 @@ export interface Diagnostic {
   readonly span: Span;
 }
 
+export type Report = (diagnostic: Diagnostic) => void;
+
+export function errorAt(span: Span, message: string, hint?: string): Diagnostic {
+  return { severity: "error", message, hint, span };
+}
+
+export function warningAt(span: Span, message: string, hint?: string): Diagnostic {
+  return { severity: "warning", message, hint, span };
+}
+
 export class ManifestError extends Error {
   override readonly name = "ManifestError";
   readonly diagnostics: readonly Diagnostic[];

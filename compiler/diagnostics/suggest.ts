@@ -13,8 +13,8 @@ function swapsNeighbours(left: string, right: string): boolean {
   return `${left.slice(0, at)}${left.charAt(at + 1)}${left.charAt(at)}${left.slice(at + 2)}` === right;
 }
 
-/** The hint `did you mean "amount"?`, if some candidate is near enough to `word`. */
-export function didYouMean(word: string, candidates: Iterable<string>): string | undefined {
+/** The candidate of which `word` is most likely a misspelling, if any is near enough. */
+export function nearest(word: string, candidates: Iterable<string>): string | undefined {
   if (word.length > LONGEST_WORD) return undefined;
   const folded = fold(word);
   let best: string | undefined;
@@ -26,5 +26,11 @@ export function didYouMean(word: string, candidates: Iterable<string>): string |
     const cost = edits === 2 && swapsNeighbours(folded, other) ? 1 : edits;
     if (cost < bound) [best, bound] = [candidate, cost];
   }
+  return best;
+}
+
+/** The hint `did you mean "amount"?`. */
+export function didYouMean(word: string, candidates: Iterable<string>): string | undefined {
+  const best = nearest(word, candidates);
   return best === undefined ? undefined : `did you mean ${JSON.stringify(best)}?`;
 }

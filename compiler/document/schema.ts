@@ -9,6 +9,7 @@ const deny = z.literal("deny").optional();
 
 /** The v2 document, into which every dialect is turned. */
 export const manifestSchema = z.strictObject({
+  $schema: z.string().optional().describe("For editors, in a manifest written as JSON."),
   version: z.literal("2.0"),
   manifest: z
     .strictObject({

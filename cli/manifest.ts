@@ -1,0 +1,22 @@
+import { readFileSync } from "node:fs";
+import { renderDiagnostic } from "../compiler/diagnostics/render.js";
+import { checkManifest } from "../compiler/index.js";
+import type { Policy } from "../ir/policy.js";
+import { EXIT_FINDING, Failure } from "./failure.js";
+
+export function readText(file: string): string {
+  try {
+    return readFileSync(file, "utf8");
+  } catch (error) {
+    throw new Failure(`cannot read ${file}: ${(error as Error).message}`);
+  }
+}
+
+/** Prints the errors of an invalid manifest and fails. Warnings are for `ahc validate` to show. */
+export function readPolicy(file: string): Policy {
+  const { policy, diagnostics } = checkManifest(readText(file), { file });
+  if (policy !== null) return policy;
+  const errors = diagnostics.filter(({ severity }) => severity === "error");
+  for (const error of errors) console.error(`${renderDiagnostic(error)}\n`);
+  throw new Failure(`${file} has ${errors.length} ${errors.length === 1 ? "error" : "errors"}`, EXIT_FINDING);
+}

@@ -1,0 +1,51 @@
+import { fnmatchToRegex } from "./fnmatch.js";
+
+/** What one of a gateway's constraints asks of the argument that it bounds. */
+export interface Bound {
+  readonly param: string;
+  readonly type: "path" | "shell" | "str";
+  condition(allowed: readonly string[]): string;
+}
+
+const quote = JSON.stringify;
+
+function listOf(texts: readonly string[]): string {
+  return `[${texts.map((text) => quote(text)).join(", ")}]`;
+}
+
+/** Plain operators where they are exact, since those need no regex engine and are native in every backend. */
+function pathCondition(patterns: readonly string[]): string {
+  const path = "args.path.relative";
+  const inside = `${path} != ".." && !${path}.startsWith("../") && !${path}.startsWith("/")`;
+  const having = (shape: RegExp): string[] => patterns.flatMap((pattern) => shape.exec(pattern)?.[1] ?? []);
+  const names = having(/^([^*?[]+)$/);
+  const prefixes = having(/^([^*?[]*)\*+$/);
+  const suffixes = having(/^\*+([^*?[]+)$/);
+  const others = patterns.filter((pattern) => !/^(?:[^*?[]*\**|\*+[^*?[]+)$/.test(pattern));
+  const tests = [
+    names.length > 0 && `${path} in ${listOf(names)}`,
+    ...prefixes.map((prefix) => `${path}.startsWith(${quote(prefix)})`),
+    ...suffixes.map((suffix) => `${path}.endsWith(${quote(suffix)})`),
+    others.length > 0 && `${path}.matches(${quote(`^(?:${others.map(fnmatchToRegex).join("|")})$`)})`,
+  ];
+  return `${inside} && (${tests.filter(Boolean).join(" || ")})`;
+}
+
+/** An argument that is not known before the command runs could be the target of a redirect, so it fails too. */
+function commandCondition(commands: readonly string[]): string {
+  const starts = commands.map((command) => command.trim().replace(/\s+/g, " "));
+  const tests = [`c.text in ${listOf(starts)}`, ...starts.map((start) => `c.text.startsWith(${quote(`${start} `)})`)];
+  const each = `size(c.env) == 0 && size(c.writes) == 0 && !c.dynamic && (${tests.join(" || ")})`;
+  return `!args.command.opaque && size(args.command.commands) > 0 && args.command.commands.all(c, ${each})`;
+}
+
+function oneOf(param: string): Bound {
+  return { param, type: "str", condition: (allowed) => `args.${param} in ${listOf(allowed)}` };
+}
+
+export const BOUNDS = {
+  paths: { param: "path", type: "path", condition: pathCondition },
+  domains: oneOf("domain"),
+  remotes: oneOf("remote"),
+  commands: { param: "command", type: "shell", condition: commandCondition },
+} as const satisfies Record<string, Bound>;

@@ -1,0 +1,56 @@
+import { errorAt, type Report } from "../diagnostics/diagnostic.js";
+import { conform } from "../document/conform.js";
+import { describeValue } from "../document/mismatch.js";
+import { type ManifestDocument, manifestSchema } from "../document/schema.js";
+import { amend, derive, isMapping, type Tree } from "../document/tree.js";
+import { fromGateway } from "./v1-gateway.js";
+import { fromLists, LIST_NAMES } from "./v1-lists.js";
+import { fromSchema } from "./v1-schema.js";
+import { fromSuite } from "./v2-suite.js";
+
+export type Dialect = "v1-gateway" | "v1-lists" | "v1-schema" | "v2-suite" | "v2";
+
+const VERSION = "2.0";
+
+/** YAML reads an unquoted `2.0` as a number. */
+function isCurrent(version: Tree | undefined): boolean {
+  return version?.value === VERSION || version?.value === 2;
+}
+
+export function dialectOf({ children }: Tree): Dialect {
+  if (children.has("workflow_id")) return "v1-gateway";
+  if (!isCurrent(children.get("version"))) {
+    if (Array.isArray(children.get("actions")?.value)) return "v1-schema";
+    if (!children.has("actions") && LIST_NAMES.some((name) => children.has(name))) return "v1-lists";
+  }
+  return children.has("suite") ? "v2-suite" : "v2";
+}
+
+/** A wrong version is reported and put right, so that the rest of the file is checked too. */
+function withVersion(root: Tree, report: Report): Tree {
+  const version = root.children.get("version");
+  if (!isCurrent(version)) {
+    const problem = version ? `unknown version ${describeValue(version.value)}` : 'the manifest needs "version"';
+    report(errorAt((version ?? root).span, problem, `write version: "${VERSION}"`));
+  }
+  return amend(root, { version: derive(version ?? root, VERSION) });
+}
+
+const CONVERTERS: Readonly<Record<Dialect, (root: Tree, report: Report) => Tree | null>> = {
+  "v1-gateway": fromGateway,
+  "v1-lists": fromLists,
+  "v1-schema": fromSchema,
+  "v2-suite": (root, report) => fromSuite(withVersion(root, report), report),
+  v2: withVersion,
+};
+
+/** One file, in any dialect, as a v2 document whose parts still point at where they were written. */
+export function toDocument(root: Tree, report: Report): Tree<ManifestDocument> | null {
+  if (!isMapping(root.value)) {
+    const message = `a manifest must be a mapping of sections, but this is ${describeValue(root.value)}`;
+    report(errorAt(root.span, message, `start with version: "${VERSION}" and actions, or run ahc init`));
+    return null;
+  }
+  const converted = CONVERTERS[dialectOf(root)](root, report);
+  return converted && conform(converted, manifestSchema, report);
+}

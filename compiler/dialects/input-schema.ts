@@ -1,0 +1,175 @@
+import { compileRegex } from "../../ir/regex.js";
+import { type Diagnostic, errorAt, type Report, warningAt } from "../diagnostics/diagnostic.js";
+import { didYouMean } from "../diagnostics/suggest.js";
+import type { ActionDocument } from "../document/action.js";
+import type { TypeName } from "../document/declaration.js";
+import { describeValue } from "../document/mismatch.js";
+import { amend, derive, isMapping, type Key, type Tree } from "../document/tree.js";
+import { ANNOTATIONS, KEYWORDS, STRUCTURE, stepInside, TYPES, wholeValuePattern } from "./input-keywords.js";
+import { flatten, type Keywords } from "./input-references.js";
+
+/** References can name each other many times over, so a small schema may stand for a huge one. */
+const MAX_DECLARATIONS = 100_000;
+const MAX_DEPTH = 28;
+
+const isNumber = (value: unknown): value is number => Number.isFinite(value);
+const isText = (value: unknown): value is string => typeof value === "string";
+const isFlag = (value: unknown): value is boolean => typeof value === "boolean";
+const isScalar = (value: unknown): boolean => isText(value) || isNumber(value) || isFlag(value);
+
+/** Takes a keyword whose value can be enforced. Those that are never taken are reported. */
+function take<Value>(
+  keywords: Keywords,
+  name: string,
+  fits: (value: unknown) => value is Value,
+): Tree<Value> | undefined {
+  const node = keywords.get(name);
+  if (node === undefined || !fits(node.value)) return undefined;
+  keywords.delete(name);
+  return node as Tree<Value>;
+}
+
+function isPattern(value: unknown): value is string {
+  try {
+    return isText(value) && Boolean(compileRegex(wholeValuePattern(value)));
+  } catch {
+    return false;
+  }
+}
+
+function takeChoices(keywords: Keywords): unknown[] | undefined {
+  const isChoices = (value: unknown): value is unknown[] =>
+    Array.isArray(value) && value.some(isScalar) && value.every((choice) => choice === null || isScalar(choice));
+  const only = take(keywords, "const", (value): value is unknown => isScalar(value));
+  return only ? [only.value] : take(keywords, "enum", isChoices)?.value.filter(isScalar);
+}
+
+function takeType(keywords: Keywords, choices: readonly unknown[] | undefined): TypeName {
+  const written = take(keywords, "type", (value): value is string => TYPES.has(value));
+  const type = TYPES.get(written?.value);
+  if (type === "str" && take(keywords, "format", (value): value is "uri" => value === "uri")) return "url";
+  if (type) return type;
+  const kinds = new Set(choices?.map((choice) => typeof choice));
+  if (kinds.size === 1) return TYPES.get([...kinds][0]) ?? "any";
+  return keywords.has("properties") ? "dict" : keywords.has("items") ? "list" : "any";
+}
+
+function takeBounds(keywords: Keywords, type: TypeName): { min?: number; max?: number } {
+  const bound = (name: string): number | undefined => take(keywords, name, isNumber)?.value;
+  if (type === "str" || type === "url") return { min: bound("minLength"), max: bound("maxLength") };
+  if (type === "list") return { min: bound("minItems"), max: bound("maxItems") };
+  if (type !== "int" && type !== "float") return {};
+  const tightest = (inclusive: string, exclusive: string, direction: 1 | -1): number | undefined => {
+    // In draft 4, the exclusive keyword is a flag on the inclusive one.
+    const open = take(keywords, exclusive, isFlag)?.value ? bound(inclusive) : bound(exclusive);
+    const bounds = [bound(inclusive), open === undefined ? open : stepInside(open, direction, type)].filter(isNumber);
+    return bounds.sort((left, right) => direction * (right - left))[0];
+  };
+  return { min: tightest("minimum", "exclusiveMinimum", 1), max: tightest("maximum", "exclusiveMaximum", -1) };
+}
+
+class Conversion {
+  private declarations = 0;
+
+  constructor(
+    private readonly root: Tree,
+    private readonly report: Report,
+  ) {}
+
+  params(): { params: Tree; extra_params: Tree } {
+    const { keywords } = flatten(this.root, this.root, []);
+    take(keywords, "type", (value): value is "object" => value === "object");
+    take(keywords, "description", isText);
+    const { fields, extra } = this.members(keywords, [this.root]);
+    this.leftovers(keywords);
+    return { params: derive(this.root, fields), extra_params: derive(this.root, extra) };
+  }
+
+  private members(keywords: Keywords, above: readonly Tree[]): { fields: Map<Key, Tree>; extra: string } {
+    const isNames = (value: unknown): value is string[] => Array.isArray(value) && value.every(isText);
+    const required = new Map(
+      take(keywords, "required", isNames)
+        ?.items()
+        .map((name) => [name.value, name]),
+    );
+    const fields = new Map<Key, Tree>();
+    for (const [name, schema] of take(keywords, "properties", isMapping)?.entries() ?? []) {
+      fields.set(name, this.declaration(schema, required.has(name), above));
+    }
+    for (const [name, mention] of required) {
+      if (!fields.has(name)) fields.set(name, derive(mention, { type: "any", required: true }));
+    }
+    const isPlain = (value: unknown): value is unknown => isFlag(value) || JSON.stringify(value) === "{}";
+    return { fields, extra: take(keywords, "additionalProperties", isPlain)?.value === false ? "deny" : "allow" };
+  }
+
+  private declaration(schema: Tree, required: boolean, above: readonly Tree[]): Tree {
+    if (!isMapping(schema.value) && schema.value !== true) {
+      this.report(errorAt(schema.span, `a schema must be a mapping, but this is ${describeValue(schema.value)}`));
+    }
+    if (++this.declarations > MAX_DECLARATIONS || above.length > MAX_DEPTH) {
+      const limits = `${MAX_DECLARATIONS} properties or ${MAX_DEPTH} levels`;
+      this.report(errorAt(this.root.span, `with its references followed, this schema has more than ${limits}`));
+      return derive(schema, { type: "any" });
+    }
+    const { keywords, nullable, visited } = flatten(schema, this.root, above);
+    const choices = takeChoices(keywords);
+    const type = takeType(keywords, choices);
+    const pattern = type === "str" || type === "url" ? take(keywords, "pattern", isPattern) : undefined;
+    const items = type === "list" ? take(keywords, "items", isMapping) : undefined;
+    const { fields, extra } = type === "dict" ? this.members(keywords, visited) : {};
+    const declaration = derive(schema, {
+      type,
+      // A null argument is absent, so one that may be null cannot be required.
+      required: (required && !nullable) || undefined,
+      enum: choices,
+      ...takeBounds(keywords, type),
+      pattern: pattern && derive(pattern, wholeValuePattern(pattern.value)),
+      items: items && this.declaration(items, false, visited),
+      ...((fields?.size || extra === "deny") && { fields, extra_fields: extra }),
+    });
+    const description = [take(keywords, "description", isText)?.value.trim(), ...this.leftovers(keywords)];
+    return amend(declaration, { description: description.filter(Boolean).join(" ") || undefined });
+  }
+
+  /** Reports the keywords that were not taken, and gives a note of each so that nothing is lost. */
+  private leftovers(keywords: Keywords): string[] {
+    return [...keywords].flatMap(([keyword, { keySpan, value }]) => {
+      if (STRUCTURE.includes(keyword) || (keyword === "uniqueItems" && value === false)) return [];
+      const written = `${keyword}: ${JSON.stringify(value)}`;
+      if (ANNOTATIONS.includes(keyword) || keyword.startsWith("x-")) return `(${written})`;
+      if (!KEYWORDS.includes(keyword)) {
+        const message = `unknown JSON Schema keyword ${JSON.stringify(keyword)}`;
+        this.report(errorAt(keySpan, message, didYouMean(keyword, KEYWORDS)));
+      } else if (keyword === "type" && ![value].flat().every((type) => type === "null" || TYPES.has(type))) {
+        const types = [...TYPES.keys()].join(", ");
+        this.report(errorAt(keySpan, `unknown type ${JSON.stringify(value)}`, `JSON Schema has ${types}`));
+      } else {
+        const hint = "migrate the manifest, and say it with a type or a rule";
+        this.report(warningAt(keySpan, `"${keyword}" cannot be enforced as written here, so it does nothing`, hint));
+      }
+      return `(not enforced: ${written})`;
+    });
+  }
+}
+
+/** The `params` and `extra_params` of an action whose arguments this JSON Schema describes. */
+export function convertInputSchema(schema: Tree, report: Report): { params: Tree; extra_params: Tree } {
+  return new Conversion(schema, report).params();
+}
+
+export type ConvertedParams = Required<Pick<ActionDocument, "params" | "extra_params">> & {
+  /** What is malformed, or could not be enforced. Each such keyword is also noted in its param's description. */
+  readonly problems: readonly Pick<Diagnostic, "severity" | "message">[];
+};
+
+/** The same for a schema that is plain data, such as an MCP tool's `inputSchema`. */
+export function paramsFromJsonSchema(schema: unknown): ConvertedParams {
+  const nowhere = { file: { name: "", text: "" }, start: 0, end: 0 };
+  const place = { span: nowhere, keySpan: nowhere };
+  const problems: Pick<Diagnostic, "severity" | "message">[] = [];
+  const converted = convertInputSchema(derive(place, schema), ({ severity, message }) => {
+    problems.push({ severity, message });
+  });
+  return { ...(derive(place, converted).value as Omit<ConvertedParams, "problems">), problems };
+}

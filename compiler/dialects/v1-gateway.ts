@@ -1,0 +1,87 @@
+import * as z from "zod";
+import { type Report, warningAt } from "../diagnostics/diagnostic.js";
+import { name, names, note } from "../document/common.js";
+import { conform } from "../document/conform.js";
+import { derive, type Tree } from "../document/tree.js";
+import { BOUNDS, type Bound } from "./gateway-bounds.js";
+
+const allowed = names.optional();
+
+const capabilitySchema = z.strictObject({
+  tool: name,
+  description: note.optional(),
+  constraints: z.strictObject({ paths: allowed, domains: allowed, remotes: allowed, commands: allowed }).optional(),
+});
+type Capability = Tree<z.infer<typeof capabilitySchema>>;
+
+const gatewaySchema = z.strictObject({
+  workflow_id: name,
+  version: z.union([note, z.number()]).optional(),
+  metadata: z.record(name, z.unknown()).optional(),
+  capabilities: z.array(capabilitySchema).optional(),
+});
+
+function boundsOf(capability: Capability): [Bound, readonly string[]][] {
+  const constraints = Object.entries(capability.value.constraints ?? {});
+  return constraints.map(([key, values]) => [BOUNDS[key as keyof typeof BOUNDS], values ?? []]);
+}
+
+function warnOfDeadPatterns(capability: Capability, report: Report): void {
+  for (const pattern of capability.get("constraints")?.get("paths")?.items() ?? []) {
+    if (!/^(?:\/|~\/|\.\.?\/)|\/$/.test(pattern.value)) continue;
+    const hint = 'a pattern is matched against the path from the working folder, as in "docs/*"';
+    report(warningAt(pattern.span, "this pattern matches no path, so it allows nothing", hint));
+  }
+}
+
+/** A tool that is listed several times is allowed when any one of its entries allows the call. */
+function convertTool(entries: readonly [Capability, ...Capability[]]): { action: Tree; rule: Tree | null } {
+  const [first] = entries;
+  const tool = first.value.tool;
+  const bounded = entries.map(boundsOf);
+  const alternatives = bounded.some((bounds) => bounds.length === 0) ? [] : bounded;
+  const uses = new Map<Bound, number>();
+  for (const [bound] of alternatives.flat()) uses.set(bound, (uses.get(bound) ?? 0) + 1);
+  const isRequired = (bound: Bound): boolean => uses.get(bound) === alternatives.length;
+  const params = [...uses.keys()].map((bound) => [bound.param, { type: bound.type, required: isRequired(bound) }]);
+  const action = derive(first, {
+    // The dialect does not say what a tool does, so it gets the most cautious class.
+    action_class: "external_boundary",
+    description: first.get("description"),
+    containment: "none",
+    ...(params.length > 0 && { params: Object.fromEntries(params), extra_params: "allow" }),
+  });
+  if (alternatives.length === 0) return { action, rule: null };
+
+  const test = ([bound, values]: [Bound, readonly string[]]): string =>
+    (isRequired(bound) ? "" : `has(args.${bound.param}) && `) + (values.length > 0 ? bound.condition(values) : "false");
+  const rule = derive(first.get("constraints") ?? first, {
+    id: `${tool}-constraints`,
+    actions: [tool],
+    unless: alternatives.map((bounds) => bounds.map(test).join(" && ")).join(" || "),
+    verdict: "deny",
+    message: `The ${params.map(([param]) => param).join(" or ")} is outside what this workflow allows.`,
+  });
+  return { action, rule };
+}
+
+/** An allow-list of tools with no taint law. Arguments are open, but for those that a constraint bounds. */
+export function fromGateway(written: Tree, report: Report): Tree | null {
+  const root = conform(written, gatewaySchema, report);
+  if (root === null) return null;
+  const entriesByTool = new Map<string, [Capability, ...Capability[]]>();
+  for (const capability of root.get("capabilities")?.items() ?? []) {
+    warnOfDeadPatterns(capability, report);
+    const entries = entriesByTool.get(capability.value.tool);
+    if (entries) entries.push(capability);
+    else entriesByTool.set(capability.value.tool, [capability]);
+  }
+  const tools = [...entriesByTool].map(([tool, entries]) => ({ tool, ...convertTool(entries) }));
+  const rules = tools.flatMap(({ rule }) => rule ?? []);
+  return derive(root, {
+    version: "2.0",
+    manifest: { name: root.at("workflow_id"), version: root.get("version"), metadata: root.get("metadata") },
+    actions: derive(root.get("capabilities") ?? root, new Map(tools.map(({ tool, action }) => [tool, action]))),
+    rules: rules.length > 0 ? rules : undefined,
+  });
+}

@@ -1,0 +1,131 @@
+import * as z from "zod";
+import { errorAt, type Report } from "../diagnostics/diagnostic.js";
+import { didYouMean, nearest } from "../diagnostics/suggest.js";
+import { definitionOf, describeExpected, mismatch, type Schema } from "./mismatch.js";
+import { isMapping, type Key, listAt, mappingAt, type Tree } from "./tree.js";
+
+// Zod judges each scalar, but the walk is ours: it goes on past an error, prunes only what is broken, and sees
+// `__proto__`, which zod skips. No value is transformed, so schemas hold no defaults or transforms.
+
+/** Stands in `Tree.dropped` for an item of a list, whose own index has passed to the next item. */
+const SOME_ITEM = -1;
+
+/** The label of the whole file. No key is empty. */
+const ROOT = "";
+
+const ignore: Report = () => {};
+
+function subjectOf(label: Key): string {
+  if (label === ROOT) return "the manifest";
+  return typeof label === "number" ? "this item" : JSON.stringify(label);
+}
+
+/** The part of `schema` that is meant for a value of this kind, if there is one. */
+function branchFor(value: unknown, schema: Schema): Schema | undefined {
+  const definition = definitionOf(schema);
+  switch (definition.type) {
+    case "optional":
+    case "nullable":
+      return branchFor(value, definition.innerType);
+    case "union":
+      return definition.options.map((option) => branchFor(value, option)).find(Boolean);
+    case "unknown":
+      return schema;
+    case "object":
+    case "record":
+      return isMapping(value) ? schema : undefined;
+    case "array":
+      return Array.isArray(value) ? schema : undefined;
+    case "enum":
+    case "literal":
+      return schema._zod.values?.has(value as string) ? schema : undefined;
+    default:
+      return typeof value === definition.type ? schema : undefined;
+  }
+}
+
+/** A key with nothing after it is an empty mapping, where only a mapping can stand. */
+function emptyFor(node: Tree, schema: Schema): Tree | null {
+  const definition = definitionOf(schema);
+  if (definition.type === "optional" || definition.type === "nullable") return emptyFor(node, definition.innerType);
+  return definition.type === "object" || definition.type === "record" ? mappingAt(node, new Map()) : null;
+}
+
+function conformList(node: Tree, item: Schema, report: Report): Tree | null {
+  const items = [...node.children].flatMap(([index, child]) => conformNode(child, index, item, report) ?? []);
+  if (items.length < node.children.size) return items.length === 0 ? null : listAt(node, items, [SOME_ITEM]);
+  return items.every((child, index) => child === node.children.get(index)) ? node : listAt(node, items);
+}
+
+function conformMembers(node: Tree, conformMember: (key: string, child: Tree) => [string, Tree | null]): Tree {
+  const children = new Map<Key, Tree>();
+  const dropped: Key[] = [];
+  let changed = false;
+  for (const [written, child] of node.children) {
+    const [key, kept] = conformMember(written as string, child);
+    if (kept === null) dropped.push(key);
+    else children.set(key, kept);
+    changed ||= key !== written || kept !== child;
+  }
+  return changed ? mappingAt(node, children, dropped) : node;
+}
+
+function conformRecord(node: Tree, member: Schema, report: Report): Tree {
+  return conformMembers(node, (key, child) => {
+    if (key !== "") return [key, conformNode(child, key, member, report)];
+    report(errorAt(child.keySpan, "a name must not be empty"));
+    return [key, null];
+  });
+}
+
+function conformObject(node: Tree, label: Key, shape: Readonly<Record<string, Schema>>, report: Report): Tree | null {
+  const result = conformMembers(node, (key, child) => {
+    if (Object.hasOwn(shape, key)) return [key, conformNode(child, key, shape[key] as Schema, report)];
+    const known = Object.keys(shape);
+    const hint = didYouMean(key, known) ?? `the keys here are ${known.join(", ")}`;
+    report(errorAt(child.keySpan, `unknown key ${JSON.stringify(key)}`, hint));
+    // Reading on as if it were spelt right keeps one slip from causing more errors.
+    const meant = nearest(key, known);
+    if (meant === undefined || node.children.has(meant)) return [key, null];
+    return [meant, conformNode(child, meant, shape[meant] as Schema, ignore)];
+  });
+  let complete = true;
+  for (const key in shape) {
+    const member = shape[key] as Schema;
+    if (result.children.has(key) || definitionOf(member).type === "optional") continue;
+    complete = false;
+    if (result.dropped.includes(key)) continue;
+    report(errorAt(node.keySpan, `${subjectOf(label)} needs "${key}"`, `it takes ${describeExpected(member)}`));
+  }
+  return complete ? result : null;
+}
+
+function conformNode(written: Tree, label: Key, schema: Schema, report: Report): Tree | null {
+  const node = (written.value === null && emptyFor(written, schema)) || written;
+  const branch = branchFor(node.value, schema);
+  if (branch === undefined) {
+    report(mismatch(node, subjectOf(label), schema));
+    return null;
+  }
+  const definition = definitionOf(branch);
+  if (definition.type === "object") return conformObject(node, label, definition.shape, report);
+  if (definition.type === "record") return conformRecord(node, definition.valueType, report);
+  if (definition.type === "array" && node.children.size > 0) return conformList(node, definition.element, report);
+  const { error } = z.safeParse(branch, node.value);
+  if (error) report(mismatch(node, subjectOf(label), schema, error.issues[0]));
+  return error ? null : node;
+}
+
+/** Reports each part of a file that does not fit the schema, and gives the rest. Null if a required section is lost. */
+export function conform<Root extends z.ZodObject>(
+  root: Tree,
+  schema: Root,
+  report: Report,
+): Tree<z.infer<Root>> | null {
+  // A section whose items are all commented out is an empty list.
+  const sections = [...root.children].map(([key, section]): [Key, Tree] => {
+    const isEmptyList = section.value === null && Object.hasOwn(schema.shape, key) && branchFor([], schema.shape[key]);
+    return [key, isEmptyList ? listAt(section, []) : section];
+  });
+  return conformNode(mappingAt(root, new Map(sections)), ROOT, schema, report) as Tree<z.infer<Root>> | null;
+}

@@ -1,0 +1,98 @@
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, posix } from "node:path";
+import { fileURLToPath } from "node:url";
+import { errorAt, type Report, type SourceFile } from "../diagnostics/diagnostic.js";
+import { didYouMean } from "../diagnostics/suggest.js";
+import { toDocument } from "../dialects/index.js";
+import type { ManifestDocument } from "../document/schema.js";
+import type { Tree } from "../document/tree.js";
+import { inMebibytes, MAX_MANIFEST_SIZE } from "./limits.js";
+import { parseYaml } from "./yaml.js";
+
+export interface ManifestFile {
+  readonly file: SourceFile;
+  /** Its path from the root manifest's folder, or `packs/NAME.yaml`: the same wherever the project lies. */
+  readonly label: string;
+  readonly tree: Tree<ManifestDocument>;
+}
+
+/** The code runs from its source folder or from a bundle, at different depths below the package. */
+export function packageFolder(folder: string = dirname(fileURLToPath(import.meta.url))): string {
+  const found = existsSync(join(folder, "package.json")) || dirname(folder) === folder;
+  return found ? folder : packageFolder(dirname(folder));
+}
+
+export function isPackName(include: string): boolean {
+  return /^[\w-]+$/.test(include);
+}
+
+export function includesOf(tree: Tree<ManifestDocument>): Tree<string>[] {
+  const include = tree.get("include");
+  if (include === undefined) return [];
+  return (typeof include.value === "string" ? [include] : [...include.children.values()]) as Tree<string>[];
+}
+
+function findPack({ value: name, span }: Tree<string>, report: Report): string | null {
+  const folder = join(packageFolder(), "manifests", "packs");
+  const files = existsSync(folder) ? readdirSync(folder) : [];
+  const packs = files.filter((file) => /^[\w-]+\.yaml$/.test(file)).map((file) => basename(file, ".yaml"));
+  if (packs.includes(name)) return join(folder, `${name}.yaml`);
+  const hint = didYouMean(name, packs) ?? `the packs are ${packs.join(", ")}; for a file, write ./${name}.yaml`;
+  report(errorAt(span, `unknown pack "${name}"`, hint));
+  return null;
+}
+
+/** Throws for a file that is too large or is no regular file, before any of it is read. */
+function readIncluded(path: string): string {
+  const status = statSync(path);
+  if (!status.isFile()) throw new Error("it is not a file");
+  if (status.size > MAX_MANIFEST_SIZE) throw new Error(`it is larger than ${inMebibytes(MAX_MANIFEST_SIZE)}`);
+  return readFileSync(path, "utf8");
+}
+
+function identityOf(path: string): string {
+  return existsSync(path) ? realpathSync(path) : path;
+}
+
+/** The root and all that it includes, each once and after its own includes. Null when one of them is lost. */
+export function readFiles(root: SourceFile, report: Report): ManifestFile[] | null {
+  const files: ManifestFile[] = [];
+  const seen = new Set<string>();
+  const open = new Map<string, string>();
+
+  function visit(file: SourceFile, label: string, identity: string): boolean {
+    seen.add(identity);
+    const written = parseYaml(file, report);
+    const tree = written && toDocument(written, report);
+    if (tree === null) return false;
+    const current = { file, label, tree };
+    open.set(identity, label);
+    const outcomes = includesOf(tree).map((include) => follow(include, current));
+    open.delete(identity);
+    files.push(current);
+    return outcomes.every(Boolean);
+  }
+
+  function follow(include: Tree<string>, from: ManifestFile): boolean {
+    const { value: name, span } = include;
+    const isPack = isPackName(name);
+    const path = isPack ? findPack(include, report) : isAbsolute(name) ? name : join(dirname(from.file.name), name);
+    if (path === null) return false;
+    const label = isPack ? `packs/${name}.yaml` : isAbsolute(name) ? name : posix.join(posix.dirname(from.label), name);
+    const identity = identityOf(path);
+    if (open.has(identity)) {
+      report(errorAt(span, "these files include each other", [...open.values(), label].join(" includes ")));
+    }
+    if (seen.has(identity)) return true;
+    let text: string;
+    try {
+      text = readIncluded(path);
+    } catch (error) {
+      report(errorAt(span, `cannot include ${JSON.stringify(name)}: ${(error as Error).message}`));
+      return false;
+    }
+    return visit({ name: path, text }, label, identity);
+  }
+
+  return visit(root, basename(root.name), identityOf(root.name)) ? files : null;
+}

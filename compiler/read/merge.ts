@@ -1,0 +1,89 @@
+import { isDeepStrictEqual } from "node:util";
+import { errorAt, lineOf, type Report } from "../diagnostics/diagnostic.js";
+import { didYouMean } from "../diagnostics/suggest.js";
+import type { ManifestDocument } from "../document/schema.js";
+import { amend, isMapping, type Key, listAt, mappingAt, type Tree } from "../document/tree.js";
+
+type Document = Tree<ManifestDocument>;
+
+/** Lists to which each file adds. */
+const JOINED = new Set(
+  "rules invariants side_effect_surfaces transition_policies taint_rules budgets.custom economic.policies".split(" "),
+);
+
+/** Mappings below a section to which each file adds, as it does to the sections themselves. */
+const SHARED = new Set(["observability.per_action", "economic.budgets", "economic.model_pricing"]);
+
+/** `parts` are what several files have at `path`. Where they cannot be joined they must be the same. */
+function join(parts: readonly [Tree, ...Tree[]], path: readonly Key[], report: Report): Tree {
+  const [first] = parts;
+  if (parts.length === 1) return first;
+  const last = parts.at(-1) as Tree;
+  const dropped = parts.flatMap((part) => part.dropped);
+  const dotted = path.join(".");
+  if (JOINED.has(dotted)) {
+    const items = parts.flatMap((part) => [...part.children.values()]);
+    return listAt(last, items, dropped);
+  }
+  if (isMapping(first.value) && (path.length <= 1 || SHARED.has(dotted))) {
+    const members = new Map<Key, [Tree, ...Tree[]]>();
+    for (const [key, child] of parts.flatMap((part) => [...part.children])) {
+      if (members.get(key)?.push(child) === undefined) members.set(key, [child]);
+    }
+    const joined = [...members].map(([key, all]): [Key, Tree] => [key, join(all, [...path, key], report)]);
+    return mappingAt(last, new Map(joined), dropped);
+  }
+  for (const part of parts.filter(({ value }) => !isDeepStrictEqual(value, first.value))) {
+    const message = `${JSON.stringify(dotted)} is already defined, differently, in an included file`;
+    report(errorAt(part.keySpan, message, `see ${first.keySpan.file.name}:${lineOf(first.keySpan)}`));
+  }
+  return first;
+}
+
+/** `isInternal(address)` overrides `isInternal(a)`. */
+function letName(key: string): string {
+  return key.replace(/\s*\(.*/s, "");
+}
+
+/** What an included file adds to the root. */
+function contribution(included: Document, root: Document, report: Report): Tree {
+  const rootOnly = { skip: included.get("skip"), expires: included.get("manifest")?.get("expires") };
+  for (const [key, node] of Object.entries(rootOnly)) {
+    if (node) report(errorAt(node.keySpan, `only the root manifest may have "${key}"`));
+  }
+  const skipped = new Set(root.value.skip);
+  const overrides = new Map(
+    root
+      .get("let")
+      ?.entries()
+      .map((entry) => [letName(entry[0]), entry]),
+  );
+  const rules = included.get("rules");
+  const lets = included.get("let");
+  const kept = rules?.items().filter((rule) => !skipped.has(rule.value.id)) ?? [];
+  const overridden = lets?.entries().map((entry) => overrides.get(letName(entry[0])) ?? entry);
+  return amend(included, {
+    $schema: undefined,
+    manifest: undefined,
+    include: undefined,
+    skip: undefined,
+    rules: rules && listAt(rules, kept, rules.dropped),
+    let: lets && mappingAt(lets, new Map(overridden), lets.dropped),
+  });
+}
+
+function checkSkips(root: Document, included: readonly Document[], report: Report): void {
+  if (included.some((tree) => tree.dropped.includes("rules") || tree.get("rules")?.dropped.length)) return;
+  const ids = new Set(included.flatMap((tree) => tree.value.rules ?? []).map((rule) => rule.id));
+  for (const { value: id, span } of root.get("skip")?.items() ?? []) {
+    if (!ids.has(id)) report(errorAt(span, `no included rule has the id ${JSON.stringify(id)}`, didYouMean(id, ids)));
+  }
+}
+
+/** One document, with no `include` or `skip` left. What is included comes before the root's own. */
+export function mergeDocuments(root: Document, included: readonly Document[], report: Report): Document {
+  checkSkips(root, included, report);
+  const parts = included.map((tree) => contribution(tree, root, report));
+  const own = amend(root, { include: undefined, skip: undefined });
+  return join([...parts, own] as [Tree, ...Tree[]], [], report) as Document;
+}
