@@ -4,7 +4,7 @@ import { EXIT_USAGE, Failure } from "./failure.js";
 
 const COMMANDS = (
   "init validate build decide migrate simulate test explain coverage diff prove equiv tune draft " +
-  "cost-profile cost-estimate hook proxy serve approvals audit sessions bench"
+  "cost-profile cost-estimate hook proxy serve approvals audit sessions bench schema"
 ).split(" ");
 
 async function main(): Promise<void> {

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import type { Diagnostic } from "../compiler/diagnostics/diagnostic.js";
 import { renderDiagnostic } from "../compiler/diagnostics/render.js";
 import { checkManifest } from "../compiler/index.js";
 import type { Policy } from "../ir/policy.js";
@@ -12,11 +13,16 @@ export function readText(file: string): string {
   }
 }
 
-/** Prints the errors of an invalid manifest and fails. Warnings are for `ahc validate` to show. */
-export function readPolicy(file: string): Policy {
-  const { policy, diagnostics } = checkManifest(readText(file), { file });
-  if (policy !== null) return policy;
+/** Prints the errors of an invalid manifest and fails. */
+export function checkText(text: string, file: string): { policy: Policy; warnings: readonly Diagnostic[] } {
+  const { policy, diagnostics } = checkManifest(text, { file });
+  if (policy !== null) return { policy, warnings: diagnostics };
   const errors = diagnostics.filter(({ severity }) => severity === "error");
   for (const error of errors) console.error(`${renderDiagnostic(error)}\n`);
   throw new Failure(`${file} has ${errors.length} ${errors.length === 1 ? "error" : "errors"}`, EXIT_FINDING);
+}
+
+/** Warnings are left for `ahc validate` to show. */
+export function readPolicy(file: string): Policy {
+  return checkText(readText(file), file).policy;
 }

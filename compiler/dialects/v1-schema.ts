@@ -40,7 +40,8 @@ function classOf({ side_effects: effects, reversible }: SchemaAction): string {
 function convertAction(action: Tree<SchemaAction>, report: Report): Tree {
   const trust = action.get("output_trust");
   const input = action.get("input_schema");
-  return derive(action.at("name"), {
+  const name = action.at("name");
+  return derive(name.underKey(name.span), {
     action_class: classOf(action.value),
     description: action.get("description"),
     irreversible: derive(action.at("reversible"), !action.value.reversible),

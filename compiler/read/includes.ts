@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, posix } from "node:path";
-import { fileURLToPath } from "node:url";
 import { errorAt, type Report, type SourceFile } from "../diagnostics/diagnostic.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import { toDocument } from "../dialects/index.js";
 import type { ManifestDocument } from "../document/schema.js";
 import type { Tree } from "../document/tree.js";
+import { packageFolder } from "../package-folder.js";
 import { inMebibytes, MAX_MANIFEST_SIZE } from "./limits.js";
 import { parseYaml } from "./yaml.js";
 
@@ -14,12 +14,6 @@ export interface ManifestFile {
   /** Its path from the root manifest's folder, or `packs/NAME.yaml`: the same wherever the project lies. */
   readonly label: string;
   readonly tree: Tree<ManifestDocument>;
-}
-
-/** The code runs from its source folder or from a bundle, at different depths below the package. */
-export function packageFolder(folder: string = dirname(fileURLToPath(import.meta.url))): string {
-  const found = existsSync(join(folder, "package.json")) || dirname(folder) === folder;
-  return found ? folder : packageFolder(dirname(folder));
 }
 
 export function isPackName(include: string): boolean {

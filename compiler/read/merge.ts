@@ -15,8 +15,8 @@ const JOINED = new Set(
 const SHARED = new Set(["observability.per_action", "economic.budgets", "economic.model_pricing"]);
 
 /** `parts` are what several files have at `path`. Where they cannot be joined they must be the same. */
-function join(parts: readonly [Tree, ...Tree[]], path: readonly Key[], report: Report): Tree {
-  const [first] = parts;
+function join(parts: readonly Tree[], path: readonly Key[], report: Report): Tree {
+  const first = parts[0] as Tree;
   if (parts.length === 1) return first;
   const last = parts.at(-1) as Tree;
   const dropped = parts.flatMap((part) => part.dropped);
@@ -26,9 +26,9 @@ function join(parts: readonly [Tree, ...Tree[]], path: readonly Key[], report: R
     return listAt(last, items, dropped);
   }
   if (isMapping(first.value) && (path.length <= 1 || SHARED.has(dotted))) {
-    const members = new Map<Key, [Tree, ...Tree[]]>();
+    const members = new Map<Key, Tree[]>();
     for (const [key, child] of parts.flatMap((part) => [...part.children])) {
-      if (members.get(key)?.push(child) === undefined) members.set(key, [child]);
+      members.set(key, [...(members.get(key) ?? []), child]);
     }
     const joined = [...members].map(([key, all]): [Key, Tree] => [key, join(all, [...path, key], report)]);
     return mappingAt(last, new Map(joined), dropped);
@@ -85,5 +85,5 @@ export function mergeDocuments(root: Document, included: readonly Document[], re
   checkSkips(root, included, report);
   const parts = included.map((tree) => contribution(tree, root, report));
   const own = amend(root, { include: undefined, skip: undefined });
-  return join([...parts, own] as [Tree, ...Tree[]], [], report) as Document;
+  return join([...parts, own], [], report) as Document;
 }

@@ -1,0 +1,33 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join, parse } from "node:path";
+import type { Command } from "commander";
+import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
+import { migrateManifest } from "../../compiler/migrate/index.js";
+import { Failure } from "../failure.js";
+import { checkText, readText } from "../manifest.js";
+
+function migrate(file: string, options: { output?: string; force?: boolean }): void {
+  const target = options.output ?? join(dirname(file), `${parse(file).name}_v2.yaml`);
+  const text = readText(file);
+  for (const warning of checkText(text, file).warnings) console.error(`${renderDiagnostic(warning)}\n`);
+  const migrated = migrateManifest(text, file, target);
+  try {
+    mkdirSync(dirname(target), { recursive: true });
+    writeFileSync(target, migrated, { flag: options.force ? "w" : "wx" });
+  } catch (error) {
+    const { code, syscall, message } = error as NodeJS.ErrnoException;
+    const exists = code === "EEXIST" && syscall === "open";
+    throw new Failure(exists ? `${target} exists; pass --force to overwrite it` : `cannot write ${target}: ${message}`);
+  }
+  console.log(`Wrote ${target}`);
+}
+
+export function register(program: Command): void {
+  program
+    .command("migrate")
+    .description("Rewrite a manifest of an older dialect as v2, with its comments.")
+    .argument("<manifest>")
+    .option("-o, --output <file>", "where to write it (default: <stem>_v2.yaml beside the manifest)")
+    .option("--force", "overwrite the file if it exists")
+    .action(migrate);
+}
