@@ -1,3 +1,51 @@
-import type { Backend } from "../backend.js";
+import { gzipSync } from "node:zlib";
+import { createTar } from "nanotar";
+import type { Engine } from "../../ir/engine.js";
+import type { Policy } from "../../ir/policy.js";
+import type { Backend, DerivedFact, Files } from "../backend.js";
+import { cachedWasm } from "./cache.js";
+import { compileToWasm, PROGRAM_FILE } from "./compile.js";
+import { regoEngine } from "./engine.js";
+import { deriveForRego } from "./native.js";
+import { type ProgramData, writeProgram } from "./program.js";
 
-export const backend = undefined as unknown as Backend;
+const WASM_FILE = "policy.wasm";
+const DATA_FILE = "data.json";
+
+/** Stock OPA may be built without Wasm, and then refuses a bundle that holds any. */
+function bundle(policy: Policy, sources: Readonly<Record<string, string>>): Uint8Array {
+  const manifest = JSON.stringify({ revision: policy.hash, roots: ["ahc"], rego_version: 1 });
+  const files = Object.entries({ ".manifest": manifest, ...sources }).map(([name, data]) => ({ name, data }));
+  return gzipSync(createTar(files, { attrs: { mtime: 0, mode: "644", uid: 0, gid: 0 } }));
+}
+
+function textOf(content: string | Uint8Array): string {
+  return typeof content === "string" ? content : new TextDecoder().decode(content);
+}
+
+export const backend: Backend = {
+  programFile: PROGRAM_FILE,
+
+  emit(policy: Policy): string {
+    return writeProgram(deriveForRego(policy)).text;
+  },
+
+  async build(policy: Policy): Promise<Files> {
+    const { text, data } = writeProgram(deriveForRego(policy));
+    const sources = { [PROGRAM_FILE]: text, [DATA_FILE]: `${JSON.stringify({ ahc: data }, null, 2)}\n` };
+    return { ...sources, [WASM_FILE]: await compileToWasm(text), "bundle.tar.gz": bundle(policy, sources) };
+  },
+
+  async load(policy: Policy, files: Files = {}): Promise<Engine> {
+    const derivation = deriveForRego(policy);
+    const program = writeProgram(derivation);
+    const wasm = files[WASM_FILE] ?? (await cachedWasm(textOf(files[PROGRAM_FILE] ?? program.text)));
+    if (typeof wasm === "string") throw new Error(`${WASM_FILE} must be given as bytes, not as text.`);
+    const json = files[DATA_FILE];
+    return regoEngine(derivation, wasm, json ? (JSON.parse(textOf(json)).ahc as ProgramData) : program.data);
+  },
+
+  derivedFacts(policy: Policy): readonly DerivedFact[] {
+    return [...deriveForRego(policy).facts.values()];
+  },
+};

@@ -1,0 +1,144 @@
+import type { Expression, ExpressionOf, Kind, Scalar } from "../../ir/expression.js";
+import { quote } from "../../ir/print.js";
+import { resolveDefinition } from "../derived.js";
+import type { Module } from "./module.js";
+import { globAsCondition, portablePattern } from "./patterns.js";
+import { anyOf, type Body, block, mentions } from "./syntax.js";
+import { helperCall, INLINE_ITEMS, isArguments, path, term, variableName } from "./terms.js";
+
+// Negation is pushed down to single tests, whose terms are all defined: Rego's `not` fails on an undefined operand.
+
+const KIND_TESTS = { string: "is_string", bool: "is_boolean", list: "is_array", dict: "is_object" } as const;
+const TEXT_TESTS = { startsWith: "startswith", endsWith: "endswith", contains: "contains" } as const;
+
+/** Each comparison's symbol, that of its negation, and both again for swapped sides. */
+const COMPARISONS = {
+  equals: ["==", "!=", "==", "!="],
+  less: ["<", ">=", ">", "<="],
+  atMost: ["<=", ">", ">=", "<"],
+} as const;
+
+/** Bodies of which one holds exactly when the condition's value is `wanted`. */
+export function alternatives(node: Expression, wanted: boolean, module: Module): Body[] {
+  if (node.op === "not") return alternatives(node.operands[0], !wanted, module);
+  if (node.op === "glob") return alternatives(globAsCondition(node), wanted, module);
+  if (node.op === (wanted ? "or" : "and")) return node.operands.flatMap((part) => alternatives(part, wanted, module));
+  return [statements(node, wanted, module)];
+}
+
+/**
+ * A body that holds exactly when the condition's value is `wanted`. Only the `last` statements of a body may iterate:
+ * what came after them would be run once for each item.
+ */
+export function statements(node: Expression, wanted: boolean, module: Module, last = true): Body {
+  const operand = (index: number): string => term(node.operands[index] as Expression, module);
+  const signed = (test: string): Body => [wanted ? test : `not ${test}`];
+  switch (node.op) {
+    case "literal":
+      return node.value === wanted ? [] : ["false"];
+    case "not":
+      return statements(node.operands[0], !wanted, module, last);
+    case "and":
+    case "or":
+      if ((node.op === "or") === wanted) return [named(node, wanted, module)];
+      return node.operands.flatMap((part, index, parts) =>
+        statements(part, wanted, module, last && index === parts.length - 1),
+      );
+    case "definition": {
+      const value = module.definitions.get(node.name);
+      if (!value) break;
+      return signed(module.definition(node.name, (name) => anyOf(name, alternatives(value, true, module))));
+    }
+    case "wellFormed":
+      return signed("well_formed");
+    case "has":
+      return [wanted ? `${path(node.operands[0], module)} != null` : `${operand(0)} == null`];
+    case "filled":
+      return signed(module.call("is_filled", operand(0)));
+    case "is":
+      return signed(kindTest(node.kind, operand(0), module));
+    case "closed":
+      if (!wanted && last) return unknownMember(node, module);
+      return [`${wanted ? "not " : ""}${named(node, false, module)}`];
+    case "equals":
+    case "less":
+    case "atMost": {
+      const swapped = node.operands[0].op === "literal";
+      const symbol = COMPARISONS[node.op][(swapped ? 2 : 0) + (wanted ? 0 : 1)];
+      return [`${operand(swapped ? 1 : 0)} ${symbol} ${operand(swapped ? 0 : 1)}`];
+    }
+    case "sameList":
+      return signed(module.call("same_list", operand(0), operand(1)));
+    case "in":
+      return signed(membership(operand(0), node.operands[1], module));
+    case "all":
+    case "exists":
+      return quantifier(node, wanted, module, last);
+    case "startsWith":
+    case "endsWith":
+    case "contains":
+      return signed(`${TEXT_TESTS[node.op]}(${operand(0)}, ${operand(1)})`);
+    case "matches":
+      return signed(module.call("matches", operand(0), quote(portablePattern(node.pattern))));
+    case "glob":
+      return statements(globAsCondition(node), wanted, module, last);
+    case "reaches":
+      return signed(`${operand(1)} in ${nodesLeadingTo(node.to, operand(0), module)}`);
+    case "field":
+    case "variable":
+    case "if":
+      break;
+    default:
+      throw new Error(`Rego has no condition for "${node.op}".`);
+  }
+  return [`${term(node, module)} == ${wanted}`];
+}
+
+/** The call of a helper rule that holds when the condition's value is `wanted`. */
+function named(node: Expression, wanted: boolean, module: Module): string {
+  const bodies = alternatives(node, wanted, module);
+  return helperCall(node, "condition", module, (head) => anyOf(head, bodies));
+}
+
+function kindTest(kind: Kind, value: string, module: Module): string {
+  if (kind === "number" || kind === "int") return module.call(kind === "int" ? "is_whole" : "is_double", value);
+  return `${KIND_TESTS[kind]}(${value})`;
+}
+
+function unknownMember({ operands: [of], keys }: ExpressionOf<"closed">, module: Module): Body {
+  const members = isArguments(of) ? "input.args" : module.call("as_object", term(of, module));
+  const unknown =
+    keys.length <= INLINE_ITEMS ? keys.map((key) => `key != ${quote(key)}`) : [`not ${setOf(keys, module)}[key]`];
+  return [`some ${keys.length > 0 ? "key" : "_"}, value in ${members}`, ...unknown, "value != null"];
+}
+
+function setOf(entries: readonly Scalar[], module: Module): string {
+  return module.table("set", entries, () => Object.fromEntries(entries.map((entry) => [entry, true])));
+}
+
+function membership(item: string, list: Expression, module: Module): string {
+  const value = resolveDefinition(list, module.definitions);
+  const entries = value.op === "literal" ? (value.value as readonly Scalar[]) : [];
+  if (entries.length > INLINE_ITEMS && typeof entries[0] === "string") return `${setOf(entries, module)}[${item}]`;
+  return `${item} in ${term(list, module)}`;
+}
+
+function quantifier(node: ExpressionOf<"all" | "exists">, wanted: boolean, module: Module, last: boolean): Body {
+  const [list, condition] = node.operands;
+  const universal = (node.op === "all") === wanted;
+  if (!universal && !last) return [named(node, wanted, module)];
+  const items = term(list, module);
+  if (items === "[]") return universal ? [] : ["false"];
+  const body = statements(condition, wanted, module);
+  const name = variableName(node.variable);
+  const bound = mentions(body.join("\n"), name) ? name : "_";
+  return universal ? [`every ${bound} in ${items} ${block(body)}`] : [`some ${bound} in ${items}`, ...body];
+}
+
+/** `graph.reachable` leaves out a node that is no key of the graph, so each node is made its own neighbour. */
+function nodesLeadingTo(target: string, edges: string, module: Module): string {
+  const rule = (name: string, key: string): string =>
+    `${name}[edge.${key}] contains edge.from if ${block([`some edge in ${edges}`])}`;
+  const graph = module.helper("predecessors", (name) => `${rule(name, "to")}\n\n${rule(name, "from")}`);
+  return module.helper("leading_to", (name) => `${name} := graph.reachable(${graph}, {${quote(target)}})`);
+}

@@ -1,0 +1,66 @@
+import type { Dict } from "../../ir/data.js";
+import { type Decision, ENGINE_ERROR, freezeDecision } from "../../ir/decision.js";
+import type { Engine } from "../../ir/engine.js";
+import { definitionsOf, type Tool } from "../../ir/policy.js";
+import type { Request } from "../../ir/request.js";
+import { toolFinder } from "../../ir/resolve.js";
+import type { DerivedFact } from "../backend.js";
+import type { Derivation } from "../derived.js";
+import { type Instance, instantiate } from "./instance.js";
+import type { ProgramData } from "./program.js";
+import { type Readings, readingsOf } from "./reading.js";
+
+/** What the program must be sent to decide a call of one tool. */
+interface Needs extends Readings {
+  readonly derived: readonly DerivedFact[];
+}
+
+export async function regoEngine(derivation: Derivation, wasm: Uint8Array, data: ProgramData): Promise<Engine> {
+  const module = await WebAssembly.compile(wasm as BufferSource);
+  // The module's constants must fit from the start, and are no larger than the module. The rest grows on demand.
+  const pages = Math.ceil(wasm.length / 65_536) + 4;
+  const decisions = data.decisions.map(freezeDecision);
+  const needsOf = needsFinder(derivation);
+  let instance: Instance | undefined = instantiate(module, pages, data);
+  return {
+    decide(request: unknown): Decision {
+      try {
+        const needs = needsOf((request as Partial<Request> | undefined)?.tool);
+        const facts = needs.derived.length > 0 ? computeFacts(derivation, needs.derived, request) : undefined;
+        instance ??= instantiate(module, pages, data);
+        return decisions[instance(request, facts, needs)] ?? ENGINE_ERROR;
+      } catch {
+        // A throw leaks the instance's stack, until valid requests fail too.
+        instance = undefined;
+        return ENGINE_ERROR;
+      }
+    },
+  };
+}
+
+function needsFinder(derivation: Derivation): (name: unknown) => Needs {
+  const { policy } = derivation;
+  const findTool = toolFinder(policy);
+  const definitions = definitionsOf(policy);
+  const known = new Map<Tool | undefined, Needs>();
+  return (name) => {
+    const tool = typeof name === "string" ? findTool(name) : undefined;
+    let needs = known.get(tool);
+    if (!needs) {
+      const guards = [...policy.entry, ...(tool?.guards ?? [])];
+      needs = { ...readingsOf(guards, definitions), derived: derivation.factsReadBy(guards) };
+      known.set(tool, needs);
+    }
+    return needs;
+  };
+}
+
+/** A fact that cannot be computed, or that JSON cannot order, is left out, and the guard that needs it denies. */
+function computeFacts(derivation: Derivation, derived: readonly DerivedFact[], request: unknown): Dict {
+  const facts: Record<string, unknown> = {};
+  for (const fact of derived) {
+    const value = derivation.compute(fact, request);
+    if (value !== undefined && !Number.isNaN(value)) facts[fact.name] = value;
+  }
+  return facts;
+}

@@ -1,0 +1,52 @@
+import opa from "@open-policy-agent/opa-wasm";
+import type { Dict } from "../../ir/data.js";
+import { InputWriter } from "./input.js";
+import type { ProgramData } from "./program.js";
+import type { Readings } from "./reading.js";
+
+/** The one-call evaluation of OPA's Wasm ABI 1.2. It gives the address of the result, as JSON. */
+type Evaluate = (
+  reserved: 0,
+  entrypoint: number,
+  data: number,
+  input: number,
+  inputLength: number,
+  heap: number,
+  format: 0,
+) => number;
+
+/** Gives `data.ahc.outcome`, or -1 where that is no number. After a throw it must not be called again. */
+export type Instance = (request: unknown, facts: Dict | undefined, readings: Readings) => number;
+
+const RESULT_PREFIX = '[{"result":'.length;
+
+/**
+ * opa-wasm loads the program and its data. Its `evaluate` would serialise the whole request twice over and parse the
+ * result, so the function that it wraps is called directly.
+ */
+export function instantiate(module: WebAssembly.Module, pages: number, { tables }: ProgramData): Instance {
+  const loaded = opa.loadPolicySync(module, { initial: pages });
+  loaded.setData({ ahc: { tables } });
+  const { dataAddr, dataHeapPtr: start } = loaded;
+  const evaluate = (loaded.wasmInstance as WebAssembly.Instance).exports.opa_eval as Evaluate;
+  const entrypoint = (loaded.entrypoints as Record<string, number>)["ahc/outcome"];
+  if (entrypoint === undefined) throw new Error("policy.wasm was not built by ahc: it has no entrypoint ahc/outcome.");
+  const writer = new InputWriter(loaded.mem, start);
+  return (request, facts, readings) => {
+    const end = writer.write(request, facts, readings);
+    const result = evaluate(0, entrypoint, dataAddr, start, end - start, (end + 15) & ~7, 0);
+    return readNumber(writer.view(), result);
+  };
+}
+
+/** Reads `[{"result":12}]`. An undefined result is `[]`. */
+function readNumber(bytes: Uint8Array, address: number): number {
+  if (bytes[address + 1] !== 0x7b) return -1;
+  let number = 0;
+  for (let position = address + RESULT_PREFIX; bytes[position] !== 0x7d; position++) {
+    const digit = (bytes[position] as number) - 0x30;
+    if (!(digit >= 0 && digit <= 9)) return -1;
+    number = number * 10 + digit;
+  }
+  return number;
+}

@@ -1,0 +1,144 @@
+import { DERIVED_FIELD } from "./native.js";
+
+/** A function that gives its argument if that is of one type, and otherwise that type's empty value. */
+function typedRead(name: string, test: string, empty: string): string {
+  return `${name}(value) := value if {\n\t${test}(value)\n} else := ${empty}`;
+}
+
+function nullable(name: string, test: string): string {
+  return `${name}(value) if {\n\t${test}(value)\n} else if {\n\tvalue == null\n}`;
+}
+
+/** One test for each field, the commonest first. A key with no test takes any value. */
+function fieldTest(name: string, fields: readonly (readonly [key: string, test?: string])[]): string {
+  const bodies = fields.map(([key, test]) => `{\n\tkey == "${key}"${test ? `\n\t${test}(value)` : ""}\n}`);
+  return `${name}(key, value) if ${bodies.join(" else if ")}`;
+}
+
+const REQUEST_FIELDS = [
+  ["tool"],
+  ["args", "null_or_object"],
+  ["trust", "null_or_string"],
+  ["taint", "null_or_strings"],
+  ["actor", "null_or_string"],
+  ["context", "null_or_object"],
+  ["data", "null_or_strings"],
+  ["sessionFacts", "null_or_session_facts"],
+  ["meta"],
+] as const;
+
+const SESSION_FIELDS = [
+  ["now", "null_or_amount"],
+  ["depth", "null_or_amount"],
+  ["granted", "null_or_strings"],
+  ["answers", "null_or_object"],
+] as const;
+
+function requestGate(hasDerivedFacts: boolean): string {
+  const fields = hasDerivedFacts ? [...REQUEST_FIELDS, [DERIVED_FIELD, "is_object"] as const] : REQUEST_FIELDS;
+  return `# Only known fields, each of its type.
+well_formed if {
+	is_string(input.tool)
+	every key, value in input {
+		is_request_field(key, value)
+	}
+}
+
+${fieldTest("is_request_field", fields)}
+
+${fieldTest("is_session_field", SESSION_FIELDS)}
+
+${nullable("null_or_object", "is_object")}
+
+${nullable("null_or_string", "is_string")}
+
+null_or_strings(value) if {
+	is_array(value)
+	every item in value {
+		is_string(item)
+	}
+} else if {
+	value == null
+}
+
+null_or_amount(value) if {
+	is_number(value)
+	value >= 0
+	value <= 9007199254740992
+} else if {
+	value == null
+}
+
+null_or_session_facts(facts) if {
+	is_object(facts)
+	every key, value in facts {
+		is_session_field(key, value)
+	}
+} else if {
+	facts == null
+}`;
+}
+
+const FUNCTIONS = {
+  arg: `# Null when absent: \`not f(input.args.x)\` would be undefined there, and its guard would not fire.
+arg(name) := value if {
+	value := input.args[name]
+} else := null`,
+  member: `# Null when absent, whatever the parent is.
+member(parent, name) := value if {
+	value := parent[name]
+} else := null`,
+  as_string: typedRead("as_string", "is_string", '""'),
+  as_number: typedRead("as_number", "is_double", "0"),
+  as_boolean: typedRead("as_boolean", "is_boolean", "false"),
+  as_array: typedRead("as_array", "is_array", "[]"),
+  as_object: typedRead("as_object", "is_object", "{}"),
+  is_double: `# Within 2^53 of zero, where doubles still hold every whole number.
+is_double(value) if {
+	is_number(value)
+	value >= -9007199254740992
+	value <= 9007199254740992
+}`,
+  is_whole: `is_whole(value) if {
+	is_double(value)
+	floor(value) == value
+}`,
+  is_filled: `is_filled(value) if {
+	value != null
+	value != ""
+	value != []
+	value != {}
+}`,
+  same_list: "same_list(left, right) if left == right",
+  canonical: `# The declared name that the text spells, ASCII letter case aside. \`lower\` would fold other letters too.
+canonical(text, names) := name if {
+	name := names.exact[text]
+} else := name if {
+	name := names.folded[strings.replace_n(names.folding, text)]
+} else := text`,
+  matches: `# \`regex.match\` is undefined for a pattern that it cannot compile. That must stop the evaluation, not skip a guard.
+matches(text, pattern) := found if {
+	found := regex.match(pattern, text)
+} else := conflict(pattern)
+
+conflict(pattern) := true if is_string(pattern)
+
+conflict(pattern) := false if is_string(pattern)`,
+  has_fact: `has_fact(name, type) if {
+	type_name(input.${DERIVED_FIELD}[name]) == type
+} else if {
+	type == "any"
+	type_name(input.${DERIVED_FIELD}[name])
+}`,
+};
+
+export type LibraryFunction = keyof typeof FUNCTIONS;
+
+const NEEDS: Partial<Record<LibraryFunction, LibraryFunction>> = { as_number: "is_double", is_whole: "is_double" };
+
+/** The fixed part of a program: the request gate, and the functions that it uses. */
+export function libraryRules(used: ReadonlySet<LibraryFunction>, hasDerivedFacts: boolean): string[] {
+  const needed = new Set([...used].flatMap((name) => [name, NEEDS[name]]));
+  const functions = Object.entries(FUNCTIONS).filter(([name]) => needed.has(name as LibraryFunction));
+  return [requestGate(hasDerivedFacts), ...functions.map(([, text]) => text)];
+}

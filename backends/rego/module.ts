@@ -1,0 +1,77 @@
+import type { Expression } from "../../ir/expression.js";
+import { definitionsOf } from "../../ir/policy.js";
+import type { Derivation } from "../derived.js";
+import type { LibraryFunction } from "./library.js";
+
+/** Stands for a helper's name in its text until that is known to be new. No quoted text holds a bare control. */
+const UNNAMED = "\0";
+
+/** Collects what the guards of one program need beside themselves: helper rules, tables and library functions. */
+export class Module {
+  readonly definitions: ReadonlyMap<string, Expression>;
+  readonly used = new Set<LibraryFunction>();
+  /** Lookups that live in data, because Wasm builds a literal anew at every evaluation. */
+  readonly tables: Record<string, unknown> = {};
+  private pending: string[] = [];
+  private readonly names = new Map<unknown, string>();
+  private readonly counts = new Map<string, number>();
+
+  constructor(readonly derivation: Derivation) {
+    this.definitions = definitionsOf(derivation.policy);
+  }
+
+  call(name: LibraryFunction, ...terms: string[]): string {
+    this.used.add(name);
+    return `${name}(${terms.join(", ")})`;
+  }
+
+  /** The name of the rule that `write` gives, which is added unless an equal one was. */
+  helper(stem: string, write: (name: string) => string): string {
+    const text = write(UNNAMED);
+    return this.once(text, () => {
+      const name = this.freshName(stem);
+      this.pending.push(text.replaceAll(UNNAMED, name));
+      return name;
+    });
+  }
+
+  /** The name of the rule for one of the policy's definitions, which is added on first use. */
+  definition(name: string, write: (name: string) => string): string {
+    return this.once(this.definitions.get(name), () => {
+      const text = write(`shared_${name}`);
+      this.pending.push(text);
+      return `shared_${name}`;
+    });
+  }
+
+  /** A reference to the table that `make` builds from `entries`. */
+  table(stem: string, entries: readonly unknown[], make: () => unknown): string {
+    const add = (): string => {
+      const name = this.freshName(stem);
+      this.tables[name] = make();
+      return `data.ahc.tables.${name}`;
+    };
+    // A long list that many guards share is serialised only once.
+    const id = this.once(entries, () => this.once(JSON.stringify(entries), () => this.freshName("entries")));
+    return this.once(`${stem} of ${id}`, add);
+  }
+
+  /** The rules added since the last call, so that each can stand near its first use. */
+  takeRules(): string[] {
+    const rules = this.pending;
+    this.pending = [];
+    return rules;
+  }
+
+  private once(key: unknown, add: () => string): string {
+    const name = this.names.get(key) ?? add();
+    this.names.set(key, name);
+    return name;
+  }
+
+  private freshName(stem: string): string {
+    const count = (this.counts.get(stem) ?? 0) + 1;
+    this.counts.set(stem, count);
+    return `${stem}_${count}`;
+  }
+}

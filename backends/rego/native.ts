@@ -1,0 +1,30 @@
+import type { Expression, Operator } from "../../ir/expression.js";
+import type { Policy } from "../../ir/policy.js";
+import { freeVariables } from "../../ir/traverse.js";
+import { type Derivation, deriveFacts } from "../derived.js";
+
+/** The member of the input that holds the derived facts, by name. */
+export const DERIVED_FIELD = "derived";
+
+/** Rego's arithmetic is decimal and its `lower` knows Unicode; the rest it has no exact way to say. */
+const DERIVED: ReadonlySet<Operator> = new Set([
+  "add",
+  "subtract",
+  "multiply",
+  "lowerAscii",
+  "strings",
+  "mayHoldLink",
+  "parse",
+  "parses",
+]);
+
+function isNative(node: Expression): boolean {
+  if (node.op === "wellFormed") return node.operands[0].op === "request";
+  // Only a rule can index edges in linear time, and a rule takes no variable.
+  if (node.op === "reaches") return freeVariables(node.operands[0]).length === 0;
+  return !DERIVED.has(node.op);
+}
+
+export function deriveForRego(policy: Policy): Derivation {
+  return deriveFacts(policy, isNative);
+}

@@ -1,0 +1,45 @@
+import { equals, literal, or, TRUE } from "../../ir/construct.js";
+import type { Expression, ExpressionOf } from "../../ir/expression.js";
+import { escapeRegex, globToRegex } from "../../ir/glob.js";
+
+// Wasm compiles a regex anew at every evaluation, so the plainest patterns are said without one.
+
+function textTest(op: "startsWith" | "endsWith", text: Expression, part: string): Expression {
+  return { op, operands: [text, literal(part)] };
+}
+
+/** OPA's `glob.match` is not ours, and differs between Wasm and `opa eval`. */
+export function globAsCondition({ operands: [text], pattern }: ExpressionOf<"glob">): Expression {
+  if (!pattern.includes("*")) return equals(text, literal(pattern));
+  const folder = /^([^*]*)\/\*\*$/.exec(pattern)?.[1];
+  if (folder !== undefined) return or(equals(text, literal(folder)), textTest("startsWith", text, `${folder}/`));
+  const file = /^\*\*\/([^*]*)$/.exec(pattern)?.[1];
+  if (file !== undefined) return or(equals(text, literal(file)), textTest("endsWith", text, `/${file}`));
+  return { op: "matches", operands: [text], pattern: globToRegex(pattern) };
+}
+
+/** Whether `name` fits a tool's glob, whose stars stand for any run of characters. */
+export function toolGlobAsCondition(name: Expression, glob: string): Expression {
+  const parts = glob.split(/\*+/);
+  const [prefix = "", suffix = ""] = parts;
+  if (parts.length === 2 && suffix === "") return prefix === "" ? TRUE : textTest("startsWith", name, prefix);
+  if (parts.length === 2 && prefix === "") return textTest("endsWith", name, suffix);
+  return { op: "matches", operands: [name], pattern: `(?s)^${parts.map(escapeRegex).join(".*")}$` };
+}
+
+/**
+ * The pattern as both Go's engine and the older RE2 in Wasm read it. That one ends a pattern at a NUL, knows only
+ * `(?P<name>`, and looks for `\B` between the bytes of a character unless whole characters lead up to it.
+ */
+export function portablePattern(pattern: string): string {
+  let inside = false;
+  const tokens = /\\Q(.*?)(?:\\E|$)|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\]|\(\?P?<\w+>/gs;
+  const portable = pattern
+    .replace(tokens, (token, quoted?: string) => {
+      inside ||= token === "\\B";
+      if (quoted !== undefined) return escapeRegex(quoted);
+      return token.startsWith("(") ? "(?:" : token;
+    })
+    .replace(/\\[^\0]|\\?\0/g, (token) => (token.endsWith("\0") ? "\\x00" : token));
+  return inside ? `^(?s:.*)(?:${portable})` : portable;
+}

@@ -1,0 +1,116 @@
+import type { Expression, ExpressionOf } from "../../ir/expression.js";
+import type { Guard } from "../../ir/policy.js";
+
+/** How much of a value a program reads. Its kind is always read, and whether a string or list is empty. */
+export interface Reading {
+  /** The characters of a string. */
+  text: boolean;
+  readonly members: Map<string, Reading>;
+  /** The names and kinds of the members that `members` does not list. */
+  others: boolean;
+  items: Reading | undefined;
+}
+
+/** What some guards read of the request, and of the derived facts as one dict. */
+export interface Readings {
+  readonly request: Reading;
+  readonly facts: Reading;
+}
+
+function reading(parts: Partial<Reading> = {}): Reading {
+  return { text: false, members: new Map(), others: false, items: undefined, ...parts };
+}
+
+function dict(members: Readonly<Record<string, Reading>>, others = false): Reading {
+  return reading({ members: new Map(Object.entries(members)), others });
+}
+
+export const KIND: Reading = reading();
+const TEXT = reading({ text: true });
+const KINDS = reading({ items: KIND });
+const TEXTS = reading({ items: TEXT });
+const KEYS = reading({ others: true });
+const EDGES = reading({ items: dict({ from: TEXT, to: TEXT }) });
+const GATE = dict({ tool: TEXT, taint: KINDS, data: KINDS, sessionFacts: dict({ granted: KINDS }, true) }, true);
+
+function merge(into: Reading, from: Reading): void {
+  into.text ||= from.text;
+  into.others ||= from.others;
+  if (from.items) {
+    into.items ??= reading();
+    merge(into.items, from.items);
+  }
+  for (const [name, member] of from.members) mergeMember(into, name, member);
+}
+
+function mergeMember(into: Reading, name: string, from: Reading): void {
+  const member = into.members.get(name) ?? reading();
+  into.members.set(name, member);
+  merge(member, from);
+}
+
+/** What an operator reads of each operand, when `wanted` is read of its value. One that is not listed is a scalar. */
+function operandReadings(node: Expression, wanted: Reading): Reading[] {
+  switch (node.op) {
+    case "field":
+      return [dict({ [node.name]: wanted })];
+    case "wellFormed":
+      return [GATE];
+    case "has":
+    case "is":
+      return [KIND];
+    case "filled":
+      return [KEYS];
+    case "closed":
+      return [dict(Object.fromEntries(node.keys.map((key) => [key, KIND])), true)];
+    case "if":
+      return [KIND, wanted, wanted];
+    case "sameList":
+      return [TEXTS, TEXTS];
+    case "in":
+      return [TEXT, TEXTS];
+    case "list":
+      return node.operands.map(() => wanted.items ?? KIND);
+    case "concat":
+      return [wanted, wanted];
+    case "size":
+      return [KINDS];
+    case "reaches":
+      return [EDGES, TEXT];
+    default:
+      return [];
+  }
+}
+
+/** Works from each guard down to the request, asking of every operand what its operator needs. */
+export function readingsOf(guards: readonly Guard[], definitions: ReadonlyMap<string, Expression>): Readings {
+  const [request, facts] = [reading(), reading()];
+  const scalarsRead = new Set<string>();
+
+  const read = (node: Expression, wanted: Reading, variables: ReadonlyMap<string, Reading>): void => {
+    if (node.op === "request") merge(request, wanted);
+    else if (node.op === "variable") merge(variables.get(node.name) as Reading, wanted);
+    else if (node.op === "definition") readDefinition(node, wanted);
+    else if (node.op === "all" || node.op === "exists") {
+      const items = reading();
+      read(node.operands[1], KIND, new Map(variables).set(node.variable, items));
+      read(node.operands[0], reading({ items }), variables);
+    } else {
+      const readings = operandReadings(node, wanted);
+      for (const [index, operand] of node.operands.entries()) read(operand, readings[index] ?? TEXT, variables);
+    }
+  };
+
+  const readDefinition = ({ name, type }: ExpressionOf<"definition">, wanted: Reading): void => {
+    const value = definitions.get(name);
+    if (!value) mergeMember(facts, name, wanted);
+    else if (type === "data" || typeof type === "object") read(value, wanted, new Map());
+    else if (!scalarsRead.has(name)) {
+      scalarsRead.add(name);
+      read(value, TEXT, new Map());
+    }
+  };
+
+  for (const guard of guards) read(guard.when, KIND, new Map());
+  return { request, facts };
+}
