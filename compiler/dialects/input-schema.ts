@@ -9,7 +9,7 @@ import { ANNOTATIONS, KEYWORDS, STRUCTURE, stepInside, TYPES, wholeValuePattern 
 import { flatten, type Keywords } from "./input-references.js";
 
 /** References can name each other many times over, so a small schema may stand for a huge one. */
-const MAX_DECLARATIONS = 100_000;
+const MAX_DECLARATIONS = 50_000;
 const MAX_DEPTH = 28;
 
 const isNumber = (value: unknown): value is number => Number.isFinite(value);
@@ -167,9 +167,9 @@ export type ConvertedParams = Required<Pick<ActionDocument, "params" | "extra_pa
 export function paramsFromJsonSchema(schema: unknown): ConvertedParams {
   const nowhere = { file: { name: "", text: "" }, start: 0, end: 0 };
   const place = { span: nowhere, keySpan: nowhere };
-  const problems: Pick<Diagnostic, "severity" | "message">[] = [];
+  const problems = new Map<string, Pick<Diagnostic, "severity" | "message">>();
   const converted = convertInputSchema(derive(place, schema), ({ severity, message }) => {
-    problems.push({ severity, message });
+    problems.set(message, { severity, message });
   });
-  return { ...(derive(place, converted).value as Omit<ConvertedParams, "problems">), problems };
+  return { ...(derive(place, converted).value as Omit<ConvertedParams, "problems">), problems: [...problems.values()] };
 }

@@ -59,7 +59,9 @@ function syntaxError(file: SourceFile, { reason, mark }: YAMLException): Diagnos
   const start = Math.min(mark?.position ?? 0, file.text.trimEnd().length);
   const span = { file, start, end: start + 1 };
   if (TOO_DEEP.test(reason)) return errorAt(span, NESTING_MESSAGE);
-  return errorAt(span, `invalid YAML: ${reason}`, HINTS.find(([pattern]) => pattern.test(reason))?.[1]);
+  if (file.text[start] === "@") return errorAt(span, "invalid YAML: a value cannot start with @", "put it in quotes");
+  const problem = reason === UNDER_INDENTED ? "this line is not indented, yet a bracket or quote is open" : reason;
+  return errorAt(span, `invalid YAML: ${problem}`, HINTS.find(([pattern]) => pattern.test(reason))?.[1]);
 }
 
 function refusal(file: SourceFile): Diagnostic | null {
