@@ -4,8 +4,11 @@ import { type Definition, definitionsOf, type Guard, type Policy } from "../ir/p
 import { freeVariables, mapOperands, visit } from "../ir/traverse.js";
 import type { DerivedFact } from "./backend.js";
 
-/** Whether an engine can say this one node, given the values of its operands. It is not asked of a `definition`. */
-export type IsNative = (node: Expression) => boolean;
+/**
+ * Whether an engine can say this one node, given the values of its operands. It is not asked of a `definition`, and
+ * the root of a guard or definition has no parent.
+ */
+export type IsNative = (node: Expression, parent?: Expression) => boolean;
 
 export interface Derivation {
   /**
@@ -39,12 +42,12 @@ export function deriveFacts(policy: Policy, isNative: IsNative): Derivation {
   const references = new Map<string, Expression>();
   const counts = new Map<string, number>();
 
-  const isDerived = (node: Expression, quantified: boolean): boolean => {
+  const isDerived = (node: Expression, quantified: boolean, parent?: Expression): boolean => {
     if (node.op === "definition") return false;
-    if (!isNative(node)) return true;
+    if (!isNative(node, parent)) return true;
     if (node.op === "field" && isDerived(resolveDefinition(node.operands[0], original), quantified)) return true;
     if (!quantified && !("variable" in node)) return false;
-    return node.operands.some((operand) => freeVariables(operand).length > 0 && isDerived(operand, true));
+    return node.operands.some((operand) => freeVariables(operand).length > 0 && isDerived(operand, true, node));
   };
 
   const freshName = (stem: string): string => {
@@ -64,14 +67,15 @@ export function deriveFacts(policy: Policy, isNative: IsNative): Derivation {
     return reference;
   };
 
-  const rewrite = (node: Expression, quantified = false, definitionName?: string): Expression => {
+  const rewrite = (node: Expression, quantified = false, parent?: Expression, definitionName?: string): Expression => {
     if (node.op === "definition") {
-      const value = rewritten.get(node.name) ?? rewrite(original.get(node.name) as Expression, false, node.name);
+      const value =
+        rewritten.get(node.name) ?? rewrite(original.get(node.name) as Expression, false, undefined, node.name);
       rewritten.set(node.name, value);
       return isFact(value) ? value : node;
     }
-    if (isDerived(node, quantified)) return factFor(node, definitionName);
-    return mapOperands(node, (operand) => rewrite(operand, quantified || "variable" in node));
+    if (isDerived(node, quantified, parent)) return factFor(node, definitionName);
+    return mapOperands(node, (operand) => rewrite(operand, quantified || "variable" in node, node));
   };
   const isFact = (node: Expression): boolean => node.op === "definition" && facts.has(node.name);
   const rewriteGuard = (guard: Guard): Guard => ({ ...guard, when: rewrite(guard.when) });

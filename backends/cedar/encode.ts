@@ -1,0 +1,62 @@
+import type { Context, EntityJson, StatefulAuthorizationCall, TypeAndId } from "@cedar-policy/cedar-wasm/nodejs";
+import { isNumber, member } from "../../ir/data.js";
+import type { Edge } from "../../ir/graph.js";
+import type { Derivation } from "../derived.js";
+import { PRINCIPAL, RESOURCE } from "./actions.js";
+import { type Attribute, DERIVED } from "./attributes.js";
+import { hierarchyOf, nodeUid } from "./graph.js";
+import { NUMBER_VIEWS } from "./views.js";
+
+export type Encoder = (request: unknown) => StatefulAuthorizationCall;
+
+type Fill = (value: unknown, context: Record<string, unknown>, entities: EntityJson[]) => void;
+
+function filler(attribute: Attribute): Fill {
+  const { name, required } = attribute;
+  if ("route" in attribute) {
+    return (value, context, entities) => {
+      const edges = Array.isArray(value) ? (Array.from(value) as Edge[]) : [];
+      // What is no edge leaves the attribute out, so that the policy which reads it errs.
+      if (edges.some((edge) => edge == null)) return;
+      entities.push(...hierarchyOf(name, attribute.route, edges));
+      context[name] = { __entity: nodeUid(name, attribute.route[0]) };
+    };
+  }
+  const { encode } = attribute.view;
+  // Only arithmetic goes past ±2^53. In a request that is no number, and reads as 0.
+  if (attribute.path[0] !== DERIVED && Object.values(NUMBER_VIEWS).includes(attribute.view)) {
+    return (value, context) => {
+      context[name] = encode(isNumber(value) ? value : 0);
+    };
+  }
+  return (value, context) => {
+    const encoded = encode(value);
+    if (encoded !== undefined || required) context[name] = encoded ?? [];
+  };
+}
+
+/** Gives the function that turns a request into a call of Cedar, with just these attributes in its context. */
+export function encoderFor(action: TypeAndId, attributes: readonly Attribute[], derivation: Derivation): Encoder {
+  const sources = new Map<string, { path: readonly string[]; fills: Fill[] }>();
+  for (const attribute of attributes) {
+    const key = JSON.stringify(attribute.path);
+    const source = sources.get(key) ?? { path: attribute.path, fills: [] };
+    source.fills.push(filler(attribute));
+    sources.set(key, source);
+  }
+  const readers = Array.from(sources.values(), ({ path, fills }) => {
+    const isDerived = path[0] === DERIVED;
+    return { path, fills, isDerived, fact: isDerived ? derivation.facts.get(path[1] ?? "") : undefined };
+  });
+
+  return (request) => {
+    const context: Context = {};
+    const entities: EntityJson[] = [];
+    for (const { path, fills, isDerived, fact } of readers) {
+      const value = isDerived ? fact && derivation.compute(fact, request) : path.reduce(member, request);
+      if (isDerived && value === undefined) continue;
+      for (const fill of fills) fill(value, context, entities);
+    }
+    return { principal: PRINCIPAL, action, resource: RESOURCE, context, entities, preparsedPolicySetId: "" };
+  };
+}

@@ -1,0 +1,36 @@
+import type { Response } from "@cedar-policy/cedar-wasm/nodejs";
+import { type Decision, ENGINE_ERROR, freezeDecision, type Reason, refusal, VERDICTS } from "../../ir/decision.js";
+import type { SlicedPolicy } from "./slices.js";
+
+const FORBIDDEN = refusal("RULE_MATCHED", "A policy forbids this call.");
+const PERMITTED: Decision = { ...refusal("ALL_CHECKS_PASSED", "A policy permits this call."), verdict: "allow" };
+
+/** What a policy's annotations say, over the decision of the guard that it was written for. Its effect has the last word. */
+export function decisionOf({ isPermit, annotations }: SlicedPolicy, guarded: Decision | undefined): Decision {
+  const plain = isPermit ? PERMITTED : FORBIDDEN;
+  const verdict = VERDICTS.find((name) => name === annotations.get("verdict"));
+  if (!verdict || isPermit !== (verdict === "allow"))
+    return freezeDecision({ ...plain, action: guarded?.action ?? null });
+  const { approvers = [], ...base } = guarded ?? plain;
+  const rule = annotations.get("rule") ?? null;
+  return freezeDecision({
+    ...base,
+    verdict,
+    reason: (annotations.get("reason") as Reason | undefined) ?? plain.reason,
+    rule: rule === base.rule?.toWellFormed() ? base.rule : rule,
+    message: annotations.get("message") ?? base.message,
+    ...(verdict === "ask" && { approvers }),
+  });
+}
+
+/**
+ * The decision of the first policy that Cedar reports, which it does in no order. Cedar skips a policy that errs, so
+ * then only an earlier denial stands.
+ */
+export function decisionFor({ diagnostics }: Response, decisions: readonly Decision[]): Decision {
+  let first = decisions.length;
+  for (const id of diagnostics.reason) first = Math.min(first, Number(id));
+  const decision = decisions[first] ?? ENGINE_ERROR;
+  const isSpoilt = diagnostics.errors.some(({ policyId }) => decision.verdict !== "deny" || Number(policyId) < first);
+  return isSpoilt ? ENGINE_ERROR : decision;
+}

@@ -1,0 +1,144 @@
+// Cedar's concrete syntax. Code is not a string, so that a manifest's text can enter it only through `quoted`.
+
+export interface Code {
+  readonly text: string;
+  /** How tightly its outermost operator binds. */
+  readonly binding: number;
+}
+
+const IF = 0;
+const OR = 1;
+const AND = 2;
+const RELATION = 3;
+const SUM = 4;
+const UNARY = 5;
+const MEMBER = 6;
+
+/** Cedar walks a flat chain recursively and overflows its stack, so a longer one is split into a balanced tree. */
+export const LONGEST_CHAIN = 6;
+
+/** The source of a regular expression for one string literal. */
+export const STRING_LITERAL = String.raw`"[^"\\]*(?:\\[^][^"\\]*)*"`;
+
+const ESCAPES: Readonly<Record<string, string>> = { n: "\n", r: "\r", t: "\t", 0: "\0" };
+
+function escaped(text: string): string {
+  return text
+    .toWellFormed()
+    .replace(/["\\]/g, "\\$&")
+    .replace(/[\p{Cc}\p{Cf}\u2028\u2029]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+}
+
+export function quoted(text: string): string {
+  return `"${escaped(text)}"`;
+}
+
+export function unquoted(literal: string): string {
+  return literal
+    .slice(1, -1)
+    .replace(/\\(?:u\{(\w+)\}|x(\w\w)|(.))/gs, (_, point?: string, byte?: string, plain = "") =>
+      plain ? (ESCAPES[plain] ?? plain) : String.fromCodePoint(Number.parseInt(point ?? byte ?? "", 16)),
+    );
+}
+
+function atom(text: string): Code {
+  return { text, binding: MEMBER };
+}
+
+function tighterThan(binding: number, code: Code): string {
+  return code.binding > binding ? code.text : `(${code.text})`;
+}
+
+export const YES: Code = atom("true");
+export const NO: Code = atom("false");
+
+export function constant(value: string | number | boolean): Code {
+  if (typeof value === "boolean") return value ? YES : NO;
+  return atom(typeof value === "string" ? quoted(value) : String(value));
+}
+
+export function entity(type: string, id: string): Code {
+  return atom(`${type}::${quoted(id)}`);
+}
+
+export function setOf(items: readonly Code[]): Code {
+  return atom(`[${items.map((item) => item.text).join(", ")}]`);
+}
+
+export function pairOf(high: Code, low: Code): Code {
+  return atom(`{high: ${high.text}, low: ${low.text}}`);
+}
+
+export function attribute(name: string): Code {
+  return atom(`context[${quoted(name)}]`);
+}
+
+export function hasAttribute(name: string): Code {
+  return { text: `context has ${quoted(name)}`, binding: RELATION };
+}
+
+export function relation(left: Code, operator: "==" | "!=" | "<" | "<=" | ">" | ">=" | "in", right: Code): Code {
+  return { text: `${tighterThan(RELATION, left)} ${operator} ${tighterThan(RELATION, right)}`, binding: RELATION };
+}
+
+/** `parts` are the literal runs between wildcards. */
+export function like(text: Code, parts: readonly string[]): Code {
+  const pattern = parts.map((part) => escaped(part).replaceAll("*", "\\*")).join("*");
+  return { text: `${tighterThan(RELATION, text)} like "${pattern}"`, binding: RELATION };
+}
+
+export function method(set: Code, name: "contains" | "containsAll" | "containsAny" | "isEmpty", operand?: Code): Code {
+  return atom(`${tighterThan(UNARY, set)}.${name}(${operand?.text ?? ""})`);
+}
+
+const negated = new WeakMap<Code, Code>();
+
+export function negation(code: Code): Code {
+  if (code === YES || code === NO) return code === YES ? NO : YES;
+  const result = negated.get(code) ?? { text: `!${tighterThan(UNARY, code)}`, binding: UNARY };
+  negated.set(result, code);
+  return result;
+}
+
+function chain(operator: string, binding: number, parts: readonly Code[]): Code {
+  if (parts.length === 1) return parts[0] as Code;
+  const middle = parts.length >> 1;
+  const links =
+    parts.length > LONGEST_CHAIN
+      ? [parts.slice(0, middle), parts.slice(middle)].map((half) => chain(operator, binding, half))
+      : parts;
+  return { text: links.map((link) => tighterThan(Math.max(binding, AND), link)).join(` ${operator} `), binding };
+}
+
+function junction(operator: string, binding: number, neutral: Code, parts: readonly Code[]): Code {
+  if (parts.includes(negation(neutral))) return negation(neutral);
+  const needed = parts.filter((part) => part !== neutral);
+  return needed.length > 0 ? chain(operator, binding, needed) : neutral;
+}
+
+export function allOf(parts: readonly Code[]): Code {
+  return junction("&&", AND, YES, parts);
+}
+
+export function anyOf(parts: readonly Code[]): Code {
+  return junction("||", OR, NO, parts);
+}
+
+export function sumOf(parts: readonly Code[]): Code {
+  return parts.length > 0 ? chain("+", SUM, parts) : constant(0);
+}
+
+export type Branch = readonly [condition: Code, value: Code];
+
+/** The value of the first branch whose condition holds. A long chain is halved on whether any of its first half does. */
+export function firstOf(branches: readonly Branch[], otherwise: Code): Code {
+  if (branches.every(([, value]) => value === otherwise)) return otherwise;
+  if (branches.length > LONGEST_CHAIN) {
+    const middle = branches.length >> 1;
+    const early = branches.slice(0, middle);
+    const within = firstOf(early.slice(0, -1), (early.at(-1) as Branch)[1]);
+    return firstOf([[anyOf(early.map(([when]) => when)), within]], firstOf(branches.slice(middle), otherwise));
+  }
+  const heads = branches.map(([when, value]) => `if ${tighterThan(IF, when)} then ${tighterThan(IF, value)} else `);
+  return { text: heads.join("") + otherwise.text, binding: IF };
+}

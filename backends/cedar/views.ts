@@ -1,0 +1,103 @@
+import { isDict, isNumber } from "../../ir/data.js";
+
+// The typed encoding. Cedar has no null, float or list, and a dict with the key `__entity` would turn into an entity,
+// so no JSON is handed over as it is. A policy reads a value through views, each a plain Cedar value.
+
+export interface View {
+  /** In the schema. */
+  readonly type: string;
+  /** Whether a value of the request may give nothing under it. */
+  readonly optional?: true;
+  readonly encode: (value: unknown) => unknown;
+}
+
+/** `other` is a number past ±2^53 and whatever JSON cannot hold. */
+export type KindName = "null" | "string" | "int" | "float" | "bool" | "list" | "dict" | "other";
+
+function kindOf(value: unknown): KindName {
+  if (typeof value === "string") return "string";
+  if (isNumber(value)) return Number.isInteger(value) ? "int" : "float";
+  if (typeof value === "boolean") return "bool";
+  if (value == null) return "null";
+  return Array.isArray(value) ? "list" : isDict(value) ? "dict" : "other";
+}
+
+const bits = new DataView(new ArrayBuffer(8));
+
+/** The two halves of a double's magnitude, each with its sign: pairs order as the doubles do, and -0 is 0. */
+export function orderedPair(value: number): { high: number; low: number } {
+  bits.setFloat64(0, Number.isNaN(value) ? Number.NaN : Math.abs(value));
+  const sign = value < 0 ? -1 : 1;
+  return { high: sign * bits.getUint32(0) + 0, low: sign * bits.getUint32(4) + 0 };
+}
+
+function clamped(whole: number): number {
+  return Math.max(-Number.MAX_SAFE_INTEGER, Math.min(Number.MAX_SAFE_INTEGER, whole || 0));
+}
+
+/** Whether comparing `floor` or `ceil` with this literal is exact, although those are clamped. */
+export function isSmallInteger(value: unknown): value is number {
+  return Number.isInteger(value) && Math.abs(value as number) < Number.MAX_SAFE_INTEGER;
+}
+
+/** A name as JSON writes it, without the quotes, so that names with different lone surrogates stay different. */
+export function escapedName(name: string): string {
+  return JSON.stringify(name).slice(1, -1);
+}
+
+function lengthOf(value: unknown): number {
+  if (typeof value === "string" || Array.isArray(value)) return value.length;
+  return isDict(value) ? Object.keys(value).length : -1;
+}
+
+function presentMembers(value: unknown): number {
+  let count = 0;
+  if (isDict(value)) for (const key of Object.keys(value)) if (value[key] != null) count++;
+  return count;
+}
+
+const asString = (value: unknown): string => (typeof value === "string" ? value.toWellFormed() : "");
+const asBool = (value: unknown): boolean => value === true;
+const asNumber = (value: unknown): number => (isNumber(value) ? value : 0);
+
+function numberView(encode: (value: number) => number): View {
+  return { type: "Long", encode: (value) => encode(typeof value === "number" ? value : 0) };
+}
+
+function setView(item: string, encode: (item: unknown) => unknown): View {
+  return {
+    type: `Set<${item}>`,
+    optional: true,
+    encode: (value) => (Array.isArray(value) && value.length > 0 ? [...new Set(Array.from(value, encode))] : undefined),
+  };
+}
+
+function sequenceView(encode: (item: unknown) => unknown): View {
+  return { type: "String", encode: (value) => JSON.stringify(Array.isArray(value) ? Array.from(value, encode) : []) };
+}
+
+export const NUMBER_VIEWS = {
+  floor: numberView((value) => clamped(Math.floor(value))),
+  ceil: numberView((value) => clamped(Math.ceil(value))),
+  high: numberView((value) => orderedPair(value).high),
+  low: numberView((value) => orderedPair(value).low),
+};
+
+export const VIEWS = {
+  kind: { type: "String", optional: true, encode: (value) => (value == null ? undefined : kindOf(value)) },
+  length: { type: "Long", encode: lengthOf },
+  members: { type: "Long", encode: presentMembers },
+  string: { type: "String", encode: asString },
+  bool: { type: "Bool", encode: asBool },
+  ...NUMBER_VIEWS,
+  nan: { type: "Bool", encode: Number.isNaN },
+  kinds: setView("String", kindOf),
+  strings: setView("String", asString),
+  bools: setView("Bool", asBool),
+  numbers: setView("{high: Long, low: Long}", (item) => orderedPair(asNumber(item))),
+  stringSequence: sequenceView(asString),
+  boolSequence: sequenceView(asBool),
+  numberSequence: sequenceView(asNumber),
+} as const satisfies Record<string, View>;
+
+export type ViewName = keyof typeof VIEWS;

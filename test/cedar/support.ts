@@ -1,0 +1,80 @@
+import * as stock from "@cedar-policy/cedar-wasm/nodejs";
+import { expect } from "vitest";
+import { preparer } from "../../backends/cedar/engine.js";
+import { backend } from "../../backends/cedar/index.js";
+import { deriveForCedar } from "../../backends/cedar/native.js";
+import { sliceProgram } from "../../backends/cedar/slices.js";
+import { field, not, REQUEST, TRUE } from "../../ir/construct.js";
+import { refusal } from "../../ir/decision.js";
+import { referenceEngine } from "../../ir/reference.js";
+
+export const ARGS = field(REQUEST, "args");
+export const arg = (name, type = "data") => field(ARGS, name, type);
+export const node = (op, operands, rest = {}) => ({ op, operands, ...rest });
+export const call = (args, rest = {}) => ({ tool: "t", args, ...rest });
+
+export const guard = (when, rule, verdict = "deny", reason = "RULE_MATCHED") => ({
+  when,
+  gate: "rules",
+  decision: { verdict, reason, action: "t", rule, message: `${rule}.`, ...(verdict === "ask" && { approvers: [] }) },
+});
+export const ALLOW = guard(TRUE, null, "allow", "ALL_CHECKS_PASSED");
+export const tool = (name, guards, glob = false) => ({ name, glob, guards, routes: [] });
+
+export const policyWith = (tools, definitions = []) => ({
+  name: "test",
+  definitions,
+  entry: [{ when: not(node("wellFormed", [REQUEST])), gate: "request", decision: refusal("INVALID_REQUEST", "Bad.") }],
+  tools,
+  unknownTool: refusal("UNKNOWN_TOOL", "Unknown."),
+});
+
+/** One tool `t`, with a rule `r0`, `r1`, ... for each condition. */
+export const policyOf = (...conditions) =>
+  policyWith([tool("t", [...conditions.map((when, index) => guard(when, `r${index}`)), ALLOW])]);
+
+/** What the adapter hands to Cedar. */
+export function encoder(policy) {
+  const policiesOf = sliceProgram(backend.emit(policy));
+  const preparedFor = preparer(deriveForCedar(policy), (action) => policiesOf(action.uid));
+  return (request) => {
+    const { preparsedPolicySetId, ...encoded } = preparedFor(request).encode(request);
+    return encoded;
+  };
+}
+
+export function expectValid(files) {
+  const answer = stock.validate({
+    schema: files["policy.cedarschema"],
+    policies: { staticPolicies: files["policy.cedar"] },
+    validationSettings: { mode: "strict" },
+  });
+  expect(answer.errors ?? answer.validationErrors, files["policy.cedar"]).toEqual([]);
+}
+
+export function stockAnswer(files, encoded, schema = files["policy.cedarschema"]) {
+  const answer = stock.isAuthorized({ ...encoded, schema, policies: { staticPolicies: files["policy.cedar"] } });
+  expect(answer.errors).toBeUndefined();
+  return answer.response;
+}
+
+/** The build is valid, both ways of loading decide as the reference does, and stock Cedar allows just the same calls. */
+export async function expectAgreement(policy, requests, stockRequests = requests.length) {
+  const files = await backend.build(policy);
+  expectValid(files);
+  const engines = [await backend.load(policy), await backend.load(policy, files)];
+  const reference = referenceEngine(policy);
+  const encode = encoder(policy);
+  return requests.map((request, index) => {
+    const expected = reference.decide(request);
+    for (const engine of engines) expect(engine.decide(request), `request ${index}`).toEqual(expected);
+    if (index < stockRequests) {
+      const { decision, diagnostics } = stockAnswer(files, encode(request));
+      expect([decision === "allow", diagnostics.errors], `request ${index}`).toEqual([
+        expected.verdict === "allow",
+        [],
+      ]);
+    }
+    return expected.rule ?? expected.reason;
+  });
+}
