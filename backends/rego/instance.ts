@@ -1,8 +1,11 @@
-import opa from "@open-policy-agent/opa-wasm";
+import * as opaWasm from "@open-policy-agent/opa-wasm";
 import type { Dict } from "../../ir/data.js";
 import { InputWriter } from "./input.js";
 import type { ProgramData } from "./program.js";
 import type { Readings } from "./reading.js";
+
+// The package's types declare this as a named export, but its ES module has it only on the default one.
+const { loadPolicySync } = (opaWasm as unknown as { default: typeof opaWasm }).default;
 
 /** The one-call evaluation of OPA's Wasm ABI 1.2. It gives the address of the result, as JSON. */
 type Evaluate = (
@@ -25,7 +28,7 @@ const RESULT_PREFIX = '[{"result":'.length;
  * result, so the function that it wraps is called directly.
  */
 export function instantiate(module: WebAssembly.Module, pages: number, { tables }: ProgramData): Instance {
-  const loaded = opa.loadPolicySync(module, { initial: pages });
+  const loaded = loadPolicySync(module, { initial: pages });
   loaded.setData({ ahc: { tables } });
   const { dataAddr, dataHeapPtr: start } = loaded;
   const evaluate = (loaded.wasmInstance as WebAssembly.Instance).exports.opa_eval as Evaluate;

@@ -1,4 +1,4 @@
-import { and, field, REQUEST } from "../../ir/construct.js";
+import { and, equals, field, literal, REQUEST } from "../../ir/construct.js";
 import { type Decision, ENGINE_ERROR } from "../../ir/decision.js";
 import { type Expression, type Type, typeOf } from "../../ir/expression.js";
 import type { Guard, Tool } from "../../ir/policy.js";
@@ -45,13 +45,16 @@ class ProgramWriter {
     const { policy, facts } = this.derivation;
     const branches = this.branches(policy.entry);
     const sections: string[] = this.module.takeRules();
-    if (policy.tools.some((tool) => !tool.glob)) {
-      branches.push({ value: "number", body: ["number := tools[input.tool]"] });
-    }
+    if (policy.tools.some(isLookedUp)) branches.push({ value: "number", body: ["number := tools[input.tool]"] });
     for (const tool of policy.tools) {
-      const head = `${tool.glob ? "tool_globs" : "tools"}[${quote(tool.name)}]`;
-      if (tool.glob) branches.push({ value: head, body: this.fitsGlob(tool) });
-      sections.push(this.chain(head, this.branches(tool.guards)), ...this.module.takeRules());
+      const guards = this.branches(tool.guards);
+      if (isLookedUp(tool)) sections.push(this.chain(`tools[${quote(tool.name)}]`, guards));
+      else {
+        const value = this.module.helper("tool", (name) => `# Tool ${quote(tool.name)}\n${this.chain(name, guards)}`);
+        const fits = tool.glob ? toolGlobAsCondition(TOOL_NAME, tool.name) : equals(TOOL_NAME, literal(tool.name));
+        branches.push({ value, body: statements(fits, true, this.module) });
+      }
+      sections.push(...this.module.takeRules());
     }
     branches.push({ ...this.outcome(policy.unknownTool), body: [] });
     const parts = [
@@ -78,10 +81,6 @@ class ProgramWriter {
       lines.push(`  ${name}: ${printExpression(expression).replace(/[\p{Cc}\ufeff]/gu, " ")}`);
     }
     return `${lines.map((line) => `# ${line}\n`).join("")}package ahc`;
-  }
-
-  private fitsGlob(tool: Tool): readonly string[] {
-    return statements(toolGlobAsCondition(TOOL_NAME, tool.name), true, this.module);
   }
 
   private chain(head: string, branches: readonly Branch[]): string {
@@ -120,6 +119,11 @@ class ProgramWriter {
     const source = guard?.source ? ` (${quote(guard.source.file).slice(1, -1)}:${guard.source.line})` : "";
     return { value: String(number), comment: `${decision.verdict} ${decision.reason}${rule}${source}` };
   }
+}
+
+/** OPA writes its index of rules with Go's escapes and reads it as JSON, so one such character would void it all. */
+function isLookedUp(tool: Tool): boolean {
+  return !tool.glob && !/[\p{Cc}\u{10000}-\u{10ffff}]/u.test(tool.name);
 }
 
 function typeName(type: Type): string {

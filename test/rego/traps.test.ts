@@ -119,12 +119,19 @@ describe("Rego's own traps", () => {
     expect(engine.decide({ tool: "t", args: { x: "a" } }).reason).toBe("ENGINE_ERROR");
   });
 
-  test("reachability counts leaves, survives cycles and takes a long chain", () => {
+  test("reachability counts leaves, survives cycles and takes a long chain", async () => {
     const edge = (from, to) => ({ from, to });
-    const long = Array.from({ length: 10_000 }, (_, index) => edge(index ? `n${index}` : "a", `n${index + 1}`));
-    const graphs = [[], [edge("a", "z")], [edge("z", "a")], [edge("a", "b"), edge("b", "a")], long];
     const reaches = node("reaches", [arg("x", { list: "data" }), literal("a")], { to: "z" });
-    return expectConditions([reaches], [...graphs, [...long, edge("n10000", "z")], undefined]);
+    const cycle = [edge("a", "b"), edge("b", "a")];
+    await expectConditions(
+      [reaches],
+      [undefined, [], [edge("a", "z")], [edge("z", "a")], cycle, [...cycle, edge("b", "z")]],
+    );
+
+    const long = Array.from({ length: 10_000 }, (_, index) => edge(index ? `n${index}` : "a", `n${index + 1}`));
+    const { decide } = await backend.load(policyOf([tool("t", [reaches])]));
+    expect(decide({ tool: "t", args: { x: long } }).reason).toBe("ALL_CHECKS_PASSED");
+    expect(decide({ tool: "t", args: { x: [...long, edge("n10000", "z")] } }).reason).toBe("RULE_MATCHED");
   });
 });
 
@@ -218,7 +225,20 @@ test("text from a manifest stays text", async () => {
     "a/b",
     '$"{1}"',
   ];
-  const names = [...texts, "", "__proto__", "constructor", "if", "input", "0", "$&"];
+  const names = [
+    ...texts,
+    "",
+    "__proto__",
+    "constructor",
+    "if",
+    "input",
+    "0",
+    "$&",
+    "\u{e0001}",
+    "\x7f",
+    "\v",
+    "\uffff",
+  ];
   const tools = names.map((name) =>
     tool(name, [equals(arg(name, "string"), literal(name)), isIn(text, literalList(names))]),
   );
