@@ -1,0 +1,13 @@
+// What generated code calls, but for the two heavy parts that `all.ts` adds.
+
+export { isClosed, isDict, isFilled, isNumber, member, stringsIn } from "../../../ir/data.js";
+export { ENGINE_ERROR } from "../../../ir/decision.js";
+export { compileGlob, matchesParts } from "../../../ir/glob.js";
+export { reaches } from "../../../ir/graph.js";
+export { parseEmail } from "../../../ir/parsed/email.js";
+export { parsePath } from "../../../ir/parsed/path.js";
+export { parseUrl } from "../../../ir/parsed/url.js";
+export { isRequest } from "../../../ir/request.js";
+export { canonicalName, codePointLength, lowerAscii, mayHoldLink } from "../../../ir/text.js";
+export * from "./parser.js";
+export * from "./values.js";

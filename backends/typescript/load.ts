@@ -1,0 +1,33 @@
+import { ENGINE_ERROR } from "../../ir/decision.js";
+import type { Engine } from "../../ir/engine.js";
+import * as core from "./library/core.js";
+import type { Program } from "./program.js";
+
+/** Runs the program on the helpers that this process has, in place of a copy of their text. */
+export async function loadProgram({ code, helpers }: Program): Promise<Engine> {
+  const library = {
+    ...core,
+    ...(helpers.includes("compileRegex") && (await import("../../ir/regex.js"))),
+    ...(helpers.includes("parseShell") && (await import("../../ir/shell/parse.js"))),
+  };
+  return { decide: new Function("library", `"use strict";\n${code.text}\nreturn decide;`)(() => library) };
+}
+
+/** Runs the text of a `policy.mjs`, which may have been edited since it was built. */
+export async function loadModule(text: string | Uint8Array): Promise<Engine> {
+  const { decide } = await import(`data:text/javascript;base64,${Buffer.from(text).toString("base64")}`).catch(
+    (error: Error) => {
+      throw new Error(`policy.mjs does not load: ${error.message}`);
+    },
+  );
+  if (typeof decide !== "function") throw new Error("policy.mjs does not export `decide`.");
+  return {
+    decide(request: unknown) {
+      try {
+        return decide(request) ?? ENGINE_ERROR;
+      } catch {
+        return ENGINE_ERROR;
+      }
+    },
+  };
+}

@@ -1,0 +1,64 @@
+import type { Expression, ExpressionOf, Scalar, Type } from "../../ir/expression.js";
+import type { Request } from "../../ir/request.js";
+import { type Code, js } from "./code.js";
+import { type Frame, isArgs } from "./frame.js";
+
+/** The fields that `decide` reads once, and passes on under their own names. */
+const REQUEST_FIELDS: readonly string[] = [
+  "tool",
+  "args",
+  "actor",
+  "trust",
+  "taint",
+  "data",
+  "context",
+  "sessionFacts",
+] satisfies (keyof Request)[];
+
+/** The variable of a quantifier. `isChecked`: it is known to be of its type. */
+export interface Item {
+  readonly variable: Code;
+  readonly type: Type;
+  readonly isChecked: boolean;
+}
+
+/** Whether the expression takes its value from data, rather than making it. */
+export function isRead(node: Expression): boolean {
+  return node.op === "field" || node.op === "variable" || node.op === "parse";
+}
+
+/** A long list may be used by every tool. */
+const plainLists = new WeakMap<readonly Scalar[], boolean>();
+
+/** Whether text compares with the literal alike before and after its lone surrogates are replaced. */
+export function isPlain(value: Scalar | readonly Scalar[]): boolean {
+  if (typeof value === "string") return value.isWellFormed() && !value.includes("\ufffd");
+  if (typeof value !== "object") return true;
+  const plain = plainLists.get(value) ?? value.every(isPlain);
+  plainLists.set(value, plain);
+  return plain;
+}
+
+/** The member as it came. One that is not optional is known to be there, and the dict's own. */
+export function fieldValue(frame: Frame, node: ExpressionOf<"field">, parent: () => Code): Code {
+  const [of] = node.operands;
+  if (of.op === "request" && REQUEST_FIELDS.includes(node.name)) return frame.input(node.name);
+  const variable = isArgs(of) && frame.argumentVariables.get(node.name);
+  if (variable) return variable;
+  if (!node.optional) return js`${parent()}${frame.holes.member(node.name)}`;
+  return js`${frame.helper("member")}(${parent()}, ${frame.holes.value("key", js`${node.name}`)})`;
+}
+
+/** The value as its type has it. What is not checked may be absent or mistyped, and then reads as empty. */
+export function readAs(frame: Frame, value: Code, type: Type, isChecked: boolean, loose: boolean): Code {
+  if (type === "data") return value;
+  if (type === "number") return isChecked ? value : js`${frame.helper("asNumber")}(${value})`;
+  if (type === "bool") return isChecked ? value : js`${frame.helper("asBool")}(${value})`;
+  if (type === "string") {
+    const text = isChecked ? value : js`${frame.helper("asString")}(${value})`;
+    return loose ? text : js`${text}.toWellFormed()`;
+  }
+  const list = isChecked ? value : js`${frame.helper("asList")}(${value})`;
+  if (loose || type.list === "data") return list;
+  return js`[...${list}].map((item) => ${readAs(frame, js`item`, type.list, isChecked, false)})`;
+}

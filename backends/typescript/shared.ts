@@ -1,0 +1,65 @@
+import type { Expression, ParsedType, ParseShape } from "../../ir/expression.js";
+import { definitionsOf, type Policy } from "../../ir/policy.js";
+import { type Code, commas, identifier, js } from "./code.js";
+import type * as library from "./library/all.js";
+
+export type Helper = keyof typeof library;
+
+const PARSERS: Record<ParsedType, Helper> = {
+  url: "parseUrl",
+  email: "parseEmail",
+  path: "parsePath",
+  shell: "parseShell",
+};
+
+function parsedTypes(shape: ParseShape): ParsedType[] {
+  if ("as" in shape) return [shape.as];
+  return "items" in shape ? parsedTypes(shape.items) : shape.fields.flatMap((field) => parsedTypes(field.shape));
+}
+
+/** A definition as a function. */
+export interface Callable {
+  readonly name: Code;
+  readonly inputs: readonly string[];
+}
+
+/** What the functions of one module share. Each part is declared when it is first used. */
+export class Shared {
+  readonly definitions: ReadonlyMap<string, Expression>;
+  readonly helpers = new Set<Helper>();
+  readonly declarations: Code[] = [];
+  readonly callables = new Map<string, Callable>();
+  readonly #constants = new Set<string>();
+  readonly #parsers = new Map<string, Code>();
+
+  constructor(policy: Policy) {
+    this.definitions = definitionsOf(policy);
+  }
+
+  helper(name: Helper): Code {
+    this.helpers.add(name);
+    return identifier(name);
+  }
+
+  constant(name: string, value: () => Code): Code {
+    if (!this.#constants.has(name)) {
+      this.#constants.add(name);
+      this.declarations.push(js`const ${identifier(name)} = ${value()};`);
+    }
+    return identifier(name);
+  }
+
+  parser(shape: ParseShape): Code {
+    const key = JSON.stringify(shape);
+    const known = this.#parsers.get(key);
+    if (known) return known;
+    const types = [...new Set(parsedTypes(shape))];
+    const parsers = types.map((type) => js`${identifier(type)}: ${this.helper(PARSERS[type])}`);
+    const name = this.constant(
+      `${types.join("_")}Parser${this.#parsers.size + 1}`,
+      () => js`${this.helper("parserOf")}(${shape}, { ${commas(parsers)} })`,
+    );
+    this.#parsers.set(key, name);
+    return name;
+  }
+}

@@ -1,0 +1,84 @@
+import { Code, identifier, isWord, js } from "./code.js";
+
+/**
+ * A place in a function's code that depends on the manifest's names and values. Tools whose code differs only in its
+ * holes can share one function, which keeps a large policy within the processor's caches.
+ *
+ * - `value` is written in place, or passed in.
+ * - `constant` is made once, outside the function.
+ * - `member` is a property access.
+ * - `label` is a variable's name or a comment, and gives way to `name` where tools differ in it.
+ */
+export interface Hole {
+  readonly kind: "value" | "constant" | "member" | "label";
+  readonly name: Code;
+  readonly value: Code;
+  /** A comment to follow a constant. */
+  readonly note?: Code;
+}
+
+/** Quoted text never holds a bare control character, so these marks cannot be forged. */
+const MARK = "\0";
+
+export class Holes {
+  readonly all: Hole[] = [];
+  readonly #prefix: string;
+  readonly #counts = new Map<string, number>();
+
+  /** `prefix` starts each name, for constants that stand at the top level. */
+  constructor(prefix = "") {
+    this.#prefix = prefix;
+  }
+
+  value(stem: string, value: Code): Code {
+    return this.#add({ kind: "value", name: this.#name(stem), value });
+  }
+
+  constant(stem: string, value: Code, note?: Code): Code {
+    return this.#add({ kind: "constant", name: this.#name(stem), value, note });
+  }
+
+  member(name: string): Code {
+    return this.#add({ kind: "member", name: this.#name("key"), value: js`${name}` });
+  }
+
+  label(value: Code, fallback: Code): Code {
+    return this.#add({ kind: "label", name: fallback, value });
+  }
+
+  #name(stem: string): Code {
+    const count = (this.#counts.get(stem) ?? 0) + 1;
+    this.#counts.set(stem, count);
+    return new Code(`${this.#prefix}${stem}${count}`);
+  }
+
+  #add(hole: Hole): Code {
+    return new Code(`${MARK}${this.all.push(hole) - 1}${MARK}`);
+  }
+}
+
+function inPlace({ kind, name, value }: Hole): Code {
+  if (kind !== "member") return kind === "constant" ? name : value;
+  const bare = value.text.slice(1, -1);
+  return isWord(bare) ? js`.${identifier(bare)}` : js`[${value}]`;
+}
+
+function passedIn({ kind, name }: Hole): Code {
+  return kind === "member" ? js`[${name}]` : name;
+}
+
+/** The code with its holes filled in place, but for the `varying` ones, which go by their names. */
+export function fill(template: Code, holes: readonly Hole[], varying: ReadonlySet<Hole> = new Set()): Code {
+  const pieces = template.text.split(MARK).map((piece, index) => {
+    if (index % 2 === 0) return piece;
+    const hole = holes[Number(piece)] as Hole;
+    return (varying.has(hole) ? passedIn(hole) : inPlace(hole)).text;
+  });
+  return new Code(pieces.join(""));
+}
+
+export function declareConstants(holes: readonly Hole[]): Code[] {
+  return holes
+    .filter(({ kind }) => kind === "constant")
+    .map(({ name, value, note }) => js`const ${name} = ${value};${note ?? js``}`);
+}
