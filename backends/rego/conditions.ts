@@ -83,7 +83,7 @@ export function statements(node: Expression, wanted: boolean, module: Module, la
     case "glob":
       return statements(globAsCondition(node), wanted, module, last);
     case "reaches":
-      return signed(`${operand(1)} in ${nodesLeadingTo(node.to, operand(0), module)}`);
+      return signed(`${nodesLeadingTo(node.to, operand(0), module)}[${operand(1)}]`);
     case "field":
     case "variable":
     case "if":
@@ -135,10 +135,8 @@ function quantifier(node: ExpressionOf<"all" | "exists">, wanted: boolean, modul
   return universal ? [`every ${bound} in ${items} ${block(body)}`] : [`some ${bound} in ${items}`, ...body];
 }
 
-/** `graph.reachable` leaves out a node that is no key of the graph, so each node is made its own neighbour. */
 function nodesLeadingTo(target: string, edges: string, module: Module): string {
-  const rule = (name: string, key: string): string =>
-    `${name}[edge.${key}] contains edge.from if ${block([`some edge in ${edges}`])}`;
-  const graph = module.helper("predecessors", (name) => `${rule(name, "to")}\n\n${rule(name, "from")}`);
-  return module.helper("leading_to", (name) => `${name} := graph.reachable(${graph}, {${quote(target)}})`);
+  const index = (name: string): string => `${name}[edge.to] contains edge.from if ${block([`some edge in ${edges}`])}`;
+  const nodes = module.call("leading_to", quote(target), edges, module.helper("predecessors", index));
+  return module.helper("sources", (name) => `${name} := ${nodes}`);
 }

@@ -1,4 +1,5 @@
 import { DERIVED_FIELD } from "./native.js";
+import { LEADING_TO } from "./reachability.js";
 
 /** A function that gives its argument if that is of one type, and otherwise that type's empty value. */
 function typedRead(name: string, test: string, empty: string): string {
@@ -124,6 +125,7 @@ matches(text, pattern) := found if {
 conflict(pattern) := true if is_string(pattern)
 
 conflict(pattern) := false if is_string(pattern)`,
+  leading_to: LEADING_TO,
   has_fact: `has_fact(name, type) if {
 	type_name(input.${DERIVED_FIELD}[name]) == type
 } else if {

@@ -119,19 +119,32 @@ describe("Rego's own traps", () => {
     expect(engine.decide({ tool: "t", args: { x: "a" } }).reason).toBe("ENGINE_ERROR");
   });
 
-  test("reachability counts leaves, survives cycles and takes a long chain", async () => {
-    const edge = (from, to) => ({ from, to });
-    const reaches = node("reaches", [arg("x", { list: "data" }), literal("a")], { to: "z" });
-    const cycle = [edge("a", "b"), edge("b", "a")];
-    await expectConditions(
-      [reaches],
-      [undefined, [], [edge("a", "z")], [edge("z", "a")], cycle, [...cycle, edge("b", "z")]],
+  const edge = (from, to) => ({ from, to });
+  const reaches = node("reaches", [arg("x", { list: "data" }), literal("a")], { to: "z" });
+  /** From `a` through `length` layers, each fully linked to the next, to `end`. */
+  const layered = (length, width, end) => {
+    const inner = Array.from({ length }, (_, layer) =>
+      Array.from({ length: width }, (_, index) => `${layer}.${index}`),
     );
+    const layers = [["a"], ...inner, [end]];
+    return layers.slice(1).flatMap((next, index) => layers[index].flatMap((from) => next.map((to) => edge(from, to))));
+  };
 
-    const long = Array.from({ length: 10_000 }, (_, index) => edge(index ? `n${index}` : "a", `n${index + 1}`));
+  test("reachability counts leaves and survives cycles", () => {
+    const cycle = [edge("a", "b"), edge("b", "a")];
+    const graphs = [[], [edge("a", "z")], [edge("z", "a")], cycle, [...cycle, edge("b", "z")]];
+    const tangled = graphs.map((graph) => [...graph, ...layered(4, 2, "z").slice(2), edge("z", "0.0")]);
+    return expectConditions([reaches], [undefined, ...graphs, ...tangled]);
+  });
+
+  test("reachability does not take a step for each path", () =>
+    expectConditions([reaches], [layered(60, 2, "z"), layered(60, 2, "z").slice(2), layered(60, 2, "y")]));
+
+  test.each([1, 2])("reachability goes through 10,000 layers of width %i", async (width) => {
     const { decide } = await backend.load(policyOf([tool("t", [reaches])]));
-    expect(decide({ tool: "t", args: { x: long } }).reason).toBe("ALL_CHECKS_PASSED");
-    expect(decide({ tool: "t", args: { x: [...long, edge("n10000", "z")] } }).reason).toBe("RULE_MATCHED");
+    const edges = layered(10_000, width, "z");
+    expect(decide({ tool: "t", args: { x: edges } }).reason).toBe("RULE_MATCHED");
+    expect(decide({ tool: "t", args: { x: edges.slice(width) } }).reason).toBe("ALL_CHECKS_PASSED");
   });
 });
 
