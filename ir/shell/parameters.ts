@@ -1,0 +1,64 @@
+import type { ParameterExpansionPart } from "unbash";
+import type { Frame } from "./analysis.js";
+import { baseName, type Field, guessed, isKnown, join, known, sourcesOf, unknown } from "./field.js";
+import { addRecord } from "./record.js";
+import type { State } from "./state.js";
+import { walkInside } from "./walk.js";
+import { expandValue } from "./words.js";
+
+export function folderField(folders: State["folders"]): Field | undefined {
+  const [folder] = folders;
+  if (folder == null) return undefined;
+  return folders.length === 1 ? known(folder) : guessed(known(folder));
+}
+
+function lookUp(name: string, { state, analysis }: Frame): readonly Field[] | undefined {
+  const assigned = state.variables.get(name === "*" ? "@" : name);
+  if (assigned) return assigned;
+  let field: Field | undefined;
+  if (/^[1-9]/.test(name)) field = state.variables.get("@")?.[Number(name) - 1];
+  else if (name === "PWD") field = folderField(state.folders);
+  else if (name === "OLDPWD") field = folderField(state.previous);
+  else if (name === "USER" && analysis.home) field = guessed(known(baseName(analysis.home)));
+  return field && [field];
+}
+
+/** `$name`, where `written` stands for it if it is not known. */
+export function expandVariable(name: string, written: string, frame: Frame): readonly Field[] {
+  const value = lookUp(name, frame) ?? [unknown(written)];
+  // An array gives its first item, but a guess may have several values.
+  return name === "@" || name === "*" || !value.every(isKnown) ? value : value.slice(0, 1);
+}
+
+export function expandParameter(part: ParameterExpansionPart, frame: Frame): readonly Field[] {
+  const { operation, index, parameter } = part;
+  const value = part.prefix ? undefined : lookUp(parameter, frame);
+  if (!operation && !part.prefix && !index) return expandVariable(parameter, part.text, frame);
+  if (!operation && value && (index?.text === "@" || index?.text === "*")) return value;
+
+  if (operation?.type === "Default" && !index && !part.prefix && !operation.operator.endsWith("+")) {
+    const fallback = expandValue(operation.operand, frame);
+    if (operation.operator.endsWith("=")) {
+      addRecord([], { ...frame, env: [join([known(parameter), fallback], "=")] });
+    }
+    if (value?.some((field) => field.text !== "")) return value;
+    return [operation.operator.endsWith("?") || fallback.text === "" ? unknown(part.text) : guessed(fallback)];
+  }
+
+  // `@P` runs the substitutions in the variable's value.
+  if (operation?.type === "Transform" && operation.operand.text === "P") frame.analysis.opaque = true;
+  if (operation?.type === "Unknown") frame.analysis.opaque = true;
+  const sources = walkInside(part, frame);
+  if (value) return value.map((field) => ({ ...guessed(field), sources: sourcesOf([field, unknown("", sources)]) }));
+  return [unknown(part.text, sources)];
+}
+
+/** `~`, `~user`, `~+` or `~-`. */
+export function expandTilde(written: string, frame: Frame): Field {
+  const name = { "~": "HOME", "~+": "PWD", "~-": "OLDPWD" }[written];
+  if (name) return join(expandVariable(name, written, frame), " ");
+  const { home } = frame.analysis;
+  const user = written.slice(1);
+  if (home && baseName(home) === user) return known(home);
+  return guessed(known(user === "root" ? "/root" : `/home/${user}`));
+}

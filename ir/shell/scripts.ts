@@ -1,0 +1,117 @@
+import { parse } from "unbash";
+import { type Frame, PARSING_WEIGHT } from "./analysis.js";
+import { type Field, guessed, isKnown, join, known, type Stream, sourcesOf } from "./field.js";
+import { locate } from "./locate.js";
+import { byName, hasOption, isAmong, optionValues, readArguments, sliceField } from "./options.js";
+import { isDownloaded, storedIn } from "./record.js";
+import { assign, type Outcome, outcome, type State } from "./state.js";
+import { walk } from "./walk.js";
+
+const SHELLS = "sh bash dash zsh ksh mksh ash rbash fish csh tcsh";
+const STANDARD_INPUT = "- /dev/stdin /dev/fd/0 /proc/self/fd/0";
+
+/** Options that give an interpreter its code, that take another value, and with which it runs no script. */
+const interpreterNamed = byName<{ code: string; valued?: string; idle?: string }>({
+  "python pypy": { code: "-c -m", valued: "-W -X", idle: "-V" },
+  "node nodejs bun deno tsx": { code: "-e -p --eval --print", valued: "-r --require --import", idle: "-v -c" },
+  "perl ruby": { code: "-e -E", valued: "-I -M -r", idle: "-v -c" },
+  php: { code: "-r -R", valued: "-d", idle: "-v -l" },
+  "lua Rscript osascript julia": { code: "-e" },
+  "pwsh powershell": { code: "-c" },
+});
+
+function walkText(text: string, frame: Frame): Outcome {
+  frame.analysis.spend(text.length * PARSING_WEIGHT);
+  return walk(parse(text), frame);
+}
+
+/** Reads a line that a shell is given to run. Whatever is unknown in it may be any command. */
+export function runCode(code: Field, frame: Frame): Outcome {
+  if (!isKnown(code)) frame.analysis.addUnknown(code.sources);
+  return code.certainty === "unknown" && !/[\s;]/.test(code.text.replace(/^\$\(.*\)$/s, ""))
+    ? outcome(frame.state)
+    : walkText(code.text, frame);
+}
+
+/** The state in which another shell starts. It has a variable only if that was exported, which is not tracked. */
+function childState({ state, env }: Frame, args: readonly Field[]): State {
+  const inherited = [...state.variables].map(
+    ([name, value]) => [name, name === "HOME" ? value : value.map(guessed)] as const,
+  );
+  const variables = new Map(inherited).set("IFS", [known(" \t\n")]).set("@", args);
+  return env.reduce(
+    (child, field) => {
+      const equals = field.text.indexOf("=");
+      return assign(child, field.text.slice(0, equals), [sliceField(field, equals + 1)]);
+    },
+    { ...state, variables } as State,
+  );
+}
+
+function runInput(input: Stream | null, frame: Frame): void {
+  const code = input?.content && join(input.content, "\n");
+  if (code) runCode({ ...code, sources: input.sources }, { ...frame, input: null });
+  else frame.analysis.addUnknown(input?.sources ?? []);
+}
+
+/** A file that is run. Nothing is known of it, unless this very line has downloaded or written it. */
+export function runFile(file: Field, args: readonly Field[], frame: Frame, language: "shell" | "other" | "own"): void {
+  const { analysis } = frame;
+  if (file.text.startsWith("<(")) analysis.addUnknown(file.sources);
+  for (const stored of storedIn(locate(file, frame.state, analysis), analysis)) {
+    const text = stored.content ? join(stored.content, "\n").text : "";
+    const isShell = language === "shell" || (language === "own" && /^(?!#!)|^#!.*sh\b/.test(text));
+    if (isDownloaded(stored)) analysis.addUnknown(stored.sources);
+    else if (isShell) walkText(text, { ...frame, state: childState(frame, args) });
+  }
+}
+
+/** The script operand of a shell or of `source`. */
+export function runShellScript([script, ...args]: readonly Field[], frame: Frame): void {
+  if (!script || isAmong(script.text, STANDARD_INPUT))
+    runInput(frame.input, { ...frame, state: childState(frame, args) });
+  else if (script.certainty === "unknown" && !/^<\(|\/[\w.-]+$/.test(script.text))
+    frame.analysis.addUnknown(script.sources);
+  else runFile(script, args, frame, "shell");
+}
+
+function runShell(args: readonly Field[], frame: Frame): void {
+  const dashed = args.map((field) =>
+    /^\+[a-zA-Z]+$/.test(field.text) ? known(field.text.replace(/^\+n?/, "-x")) : field,
+  );
+  // In `-oc pipefail`, `-o` takes the next word and leaves the rest of its own.
+  const ordered = dashed.map((field) =>
+    /^-[a-z]*o[a-z]+$/i.test(field.text) ? known(field.text.replace(/(o)(.*)/i, "$2$1")) : field,
+  );
+  const given = readArguments(ordered, "-o -O --rcfile --init-file", true);
+  if (hasOption(given, "--version --help -n")) return;
+  const operands = args.slice(args.length - given.operands.length);
+  const [code, zero, ...rest] = operands;
+  if (!hasOption(given, "-c --command"))
+    runShellScript(hasOption(given, "-s") ? [known("-"), ...operands] : operands, frame);
+  else if (code) {
+    const state = childState(frame, rest);
+    runCode(code, { ...frame, state: zero ? assign(state, "0", [zero]) : state });
+  }
+}
+
+/** Follows a shell or an interpreter to the code that it runs. */
+export function runInterpreter(name: string, args: readonly Field[], frame: Frame): void {
+  if (isAmong(name, SHELLS)) {
+    runShell(args, frame);
+    return;
+  }
+  const interpreter = interpreterNamed(name.replace(/\d[\d.]{0,8}$/, ""));
+  if (!interpreter) return;
+  const given = readArguments(args, `${interpreter.code} ${interpreter.valued ?? ""}`, true);
+  if (hasOption(given, `--version --help ${interpreter.idle ?? ""}`)) return;
+  const [code] = optionValues(given, interpreter.code);
+  const [script] = given.operands.slice(given.operands[0]?.text === "run" ? 1 : 0);
+  const { input, analysis } = frame;
+  if (code) {
+    if (code.certainty === "unknown") analysis.addUnknown(code.sources);
+  } else if (script && !isAmong(script.text, STANDARD_INPUT)) runFile(script, [], frame, "other");
+  else if (input && input.sources.length > 0 && (input.content?.[0]?.certainty ?? "unknown") === "unknown") {
+    analysis.addUnknown(sourcesOf([input]));
+  }
+}
