@@ -1,0 +1,70 @@
+import { loadEngine } from "../backends/index.js";
+import type { BackendName } from "../backends/names.js";
+import { compile } from "../compiler/index.js";
+import { referenceEngine } from "../ir/reference.js";
+import { checkAgreement } from "./agreement.js";
+import { PEERS, type PeerName } from "./peers/index.js";
+import type { Peer } from "./peers/peer.js";
+import { type Ratio, ratios, TARGETS, type Timing } from "./targets.js";
+import { type Contender, race } from "./timing.js";
+import { workloadManifest, workloadTools } from "./workload.js";
+import { workloadRequests } from "./workload-requests.js";
+
+export interface Comparison {
+  readonly timings: readonly Timing[];
+  readonly ratios: readonly Ratio[];
+  readonly skipped: readonly { readonly engine: string; readonly reason: string }[];
+}
+
+export interface ComparisonOptions {
+  readonly backends: readonly BackendName[];
+  /** The numbers of tools to try. */
+  readonly sizes: readonly number[];
+  readonly rounds: number;
+}
+
+type Entry = Contender & { readonly engine: string; readonly tools: number };
+
+async function enter(
+  size: number,
+  backends: readonly BackendName[],
+  peers: ReadonlyMap<string, Peer>,
+): Promise<Entry[]> {
+  const tools = workloadTools(size);
+  const policy = compile(workloadManifest(tools));
+  const requests = workloadRequests(tools);
+  const decisions = requests.map(referenceEngine(policy).decide);
+  const verdicts = decisions.map(({ verdict }) => verdict);
+  const entries: Entry[] = [];
+  const add = (engine: string, decide: Contender["decide"], expected: readonly unknown[]): void => {
+    entries.push({ engine, tools: size, decide, requests: checkAgreement(engine, decide, requests, expected) });
+  };
+  for (const backend of backends) add(backend, (await loadEngine(policy, backend)).decide, decisions);
+  for (const [name, peer] of peers) add(name, await peer(tools), verdicts);
+  return entries;
+}
+
+/** Races the backends against their peers on one policy, at each size, all in this process. */
+export async function compareWithPeers({ backends, sizes, rounds }: ComparisonOptions): Promise<Comparison> {
+  const names = new Set<PeerName>(
+    backends.flatMap((backend) => TARGETS[backend].against.flatMap(({ peers }) => peers)),
+  );
+  const peers = new Map<string, Peer>();
+  const skipped = [];
+  for (const name of names) {
+    try {
+      peers.set(name, (await PEERS[name]()).default);
+    } catch (error) {
+      const missing = /^Cannot find package '([^']+)'/.exec((error as Error).message)?.[1];
+      if (!missing) throw error;
+      skipped.push({ engine: name, reason: `it is not installed (npm install --save-dev ${missing})` });
+    }
+  }
+  const entries: Entry[] = [];
+  for (const size of sizes) entries.push(...(await enter(size, backends, peers)));
+  const times = race(entries, rounds);
+  const timings = entries.map(({ engine, tools, requests }, index) => {
+    return { engine, tools, requests: requests.length, nanoseconds: times[index] as number };
+  });
+  return { timings, ratios: backends.flatMap((backend) => ratios(backend, timings)), skipped };
+}

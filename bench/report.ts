@@ -1,0 +1,72 @@
+import type { Bar } from "./chart.js";
+import type { Comparison } from "./compare.js";
+import type { Profile } from "./profile.js";
+
+function scaled(value: number, units: readonly string[]): string {
+  const rounded = Number(value.toPrecision(3));
+  if (rounded >= 1000 && units.length > 1) return scaled(value / 1000, units.slice(1));
+  return `${rounded < 100 && units[0] === "ns" ? Math.round(rounded) : rounded} ${units[0]}`;
+}
+
+const duration = (nanoseconds: number): string => scaled(nanoseconds, ["ns", "µs", "ms", "s"]);
+const size = (bytes: number): string => scaled(bytes, ["B", "kB", "MB"]);
+
+/** The first `labels` columns are set to the left, and the rest to the right. */
+function table(rows: readonly (readonly string[])[], labels = 1): string {
+  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  const pad = (cell: string, column: number): string =>
+    cell[column < labels ? "padEnd" : "padStart"](widths[column] ?? 0);
+  return rows.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
+}
+
+export function comparisonText({ timings, ratios, skipped }: Comparison): string {
+  const sizes = [...new Set(timings.map(({ tools }) => tools))];
+  const times = [...new Set(timings.map(({ engine }) => engine))].map((name) => [
+    name,
+    ...timings.filter(({ engine }) => engine === name).map(({ nanoseconds }) => duration(nanoseconds)),
+  ]);
+  const judged = ratios.map(({ backend, measure, ratio, bound, target, met }) => [
+    backend,
+    measure,
+    `${ratio.toFixed(2)}×`,
+    `${bound === "atMost" ? "at most" : "at least"} ${target}×`,
+    met ? "met" : "missed",
+  ]);
+  return [
+    table([["One decision", ...sizes.map((tools) => `${tools} tools`)], ...times]),
+    table([["Backend", "Measure", "Ratio", "Target", ""], ...judged], 2),
+    ...skipped.map(({ engine, reason }) => `Skipped ${engine}: ${reason}.`),
+  ].join("\n\n");
+}
+
+export function profileText({ backends, reasons }: Profile): string {
+  const times = backends.map(({ backend, nanoseconds: { median, p95, p99 }, coldStartMilliseconds }) => [
+    backend,
+    ...[median, p95, p99, coldStartMilliseconds * 1e6].map(duration),
+  ]);
+  const files = backends.flatMap(({ backend, files }) =>
+    files.map(({ name, bytes, gzipBytes }) => [backend, name, size(bytes), size(gzipBytes)]),
+  );
+  const ends = Object.entries(reasons).sort(([, left], [, right]) => right - left);
+  return [
+    table([["Backend", "Median", "p95", "p99", "Cold start"], ...times]),
+    table([["Backend", "File", "Size", "Gzipped"], ...files], 2),
+    table([["Reason", "Requests"], ...ends.map(([reason, count]) => [reason, String(count)])]),
+  ].join("\n\n");
+}
+
+function bar(name: string, series: string, nanoseconds: number): Bar {
+  return { name, series, value: nanoseconds, label: duration(nanoseconds) };
+}
+
+export function comparisonBars({ timings }: Comparison): Bar[] {
+  return timings.map(({ engine, tools, nanoseconds }) => bar(engine, `${tools} tools`, nanoseconds));
+}
+
+export function profileBars({ backends }: Profile): Bar[] {
+  return backends.flatMap(({ backend, nanoseconds, coldStartMilliseconds }) => [
+    bar(backend, "median", nanoseconds.median),
+    bar(backend, "p99", nanoseconds.p99),
+    bar(backend, "cold start", coldStartMilliseconds * 1e6),
+  ]);
+}

@@ -1,0 +1,106 @@
+import { writeFileSync } from "node:fs";
+import { buffer } from "node:stream/consumers";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { BACKEND_NAMES, type BackendName } from "../../backends/names.js";
+import { Disagreement } from "../../bench/agreement.js";
+import { type Bar, chart } from "../../bench/chart.js";
+import { coldStart, timeStart } from "../../bench/cold-start.js";
+import { comparisonBars, comparisonText, profileBars, profileText } from "../../bench/report.js";
+import { EXIT_FINDING, Failure } from "../failure.js";
+
+interface Options {
+  readonly backend: readonly BackendName[];
+  readonly tools?: readonly number[];
+  readonly requests?: string;
+  readonly rounds: number;
+  readonly json?: boolean;
+  readonly svg?: string;
+}
+
+interface Report {
+  readonly figures: object;
+  readonly text: string;
+  readonly title: string;
+  readonly bars: readonly Bar[];
+}
+
+const MOST = 10_000;
+
+function count(text: string): number {
+  if (!/^[1-9]\d*$/.test(text) || Number(text) > MOST) throw new InvalidArgumentError(`Expected 1 to ${MOST}.`);
+  return Number(text);
+}
+
+function backendNames(text: string): BackendName[] {
+  const names = [...new Set(text.split(","))] as BackendName[];
+  if (names.every((name) => BACKEND_NAMES.includes(name))) return names;
+  throw new InvalidArgumentError(`Choose from ${BACKEND_NAMES.join(", ")}.`);
+}
+
+function parseRequests(text: string, file: string): unknown[] {
+  const requests = text.split("\n").flatMap((line, index) => {
+    try {
+      return line.trim() === "" ? [] : [JSON.parse(line.trim())];
+    } catch (error) {
+      throw new Failure(`${file}:${index + 1}: ${(error as Error).message}`);
+    }
+  });
+  if (requests.length === 0) throw new Failure(`${file} holds no request`);
+  return requests;
+}
+
+// The compiler and the peers are imported late, so that they are not there when a cold start is timed.
+
+async function comparison({ backend, tools = [24, 1000], requests, rounds }: Options): Promise<Report> {
+  if (requests !== undefined) throw new Failure("--requests needs a manifest");
+  const { compareWithPeers } = await import("../../bench/compare.js");
+  const figures = await compareWithPeers({ backends: backend, sizes: tools, rounds });
+  return { figures, text: comparisonText(figures), title: "Time for one decision", bars: comparisonBars(figures) };
+}
+
+async function profile(manifest: string, { backend, tools, requests: file, rounds }: Options): Promise<Report> {
+  if (tools !== undefined) throw new Failure("--tools is for the comparison with peers, which takes no manifest");
+  const { readPolicy, readText } = await import("../manifest.js");
+  const { profilePolicy } = await import("../../bench/profile.js");
+  const { sampleRequests } = await import("../../bench/sample-requests.js");
+  const policy = readPolicy(manifest);
+  const figures = await profilePolicy(policy, {
+    backends: backend,
+    requests: file === undefined ? sampleRequests(policy) : parseRequests(readText(file), file),
+    rounds,
+    coldStart: (start) => coldStart([process.argv[1] as string, "bench", "cold-start"], start),
+  });
+  return { figures, text: profileText(figures), title: policy.name, bars: profileBars(figures) };
+}
+
+async function run(manifest: string | undefined, options: Options): Promise<void> {
+  const measuring = manifest === undefined ? comparison(options) : profile(manifest, options);
+  const { figures, text, title, bars } = await measuring.catch((error: unknown) => {
+    throw error instanceof Disagreement ? new Failure(error.message, EXIT_FINDING) : error;
+  });
+  console.log(options.json ? JSON.stringify(figures, null, 2) : text);
+  if (options.svg !== undefined) writeFileSync(options.svg, chart(title, bars));
+}
+
+export function register(program: Command): void {
+  const bench = program
+    .command("bench")
+    .description("time the backends on a manifest or, without one, against other policy engines")
+    .argument("[manifest]")
+    .addOption(
+      new Option("--backend <names>", "the backends to time, with commas between")
+        .argParser(backendNames)
+        .default(BACKEND_NAMES, "all"),
+    )
+    .option("--tools <counts>", "without a manifest: the sizes of policy to try (default: 24,1000)", (text) => [
+      ...new Set(text.split(",").map(count)),
+    ])
+    .option("--requests <file>", "with a manifest: JSON Lines to time, in place of generated calls")
+    .option("--rounds <count>", "how many turns each engine gets", count, 31)
+    .option("--json", "print the figures as JSON")
+    .option("--svg <file>", "also draw them as a chart")
+    .action(run);
+  bench.command("cold-start", { hidden: true }).action(async () => {
+    console.log(String(await timeStart(await buffer(process.stdin))));
+  });
+}
