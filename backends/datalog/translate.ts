@@ -1,0 +1,296 @@
+import { choose, FALSE, field, REQUEST, TRUE } from "../../ir/construct.js";
+import { type Expression, type ExpressionOf, itemType, type Scalar, type Type, typeOf } from "../../ir/expression.js";
+import { quote } from "../../ir/print.js";
+import { freeVariables, requestPath } from "../../ir/traverse.js";
+import { atom, type Binding, Clause } from "./clause.js";
+import type { Shared } from "./shared.js";
+import { readerOf, typeName } from "./views.js";
+
+type Bindings = readonly (readonly [string, Binding])[];
+
+/** Operators that are a view of their operands. */
+const VIEW_NAMES = {
+  wellFormed: "well_formed",
+  filled: "filled",
+  sameList: "same_list",
+  startsWith: "starts_with",
+  endsWith: "ends_with",
+  contains: "contains",
+  mayHoldLink: "may_hold_link",
+  add: "add",
+  subtract: "subtract",
+  multiply: "multiply",
+  concat: "concat",
+  size: "size",
+  length: "length",
+  lowerAscii: "lower_ascii",
+  strings: "strings",
+} as const;
+
+/** Numbers from these are never NaN, so that `not X < Y` is `X >= Y`. */
+const ORDERED = new Set(["literal", "field", "variable", "size", "length"]);
+
+export function constant(value: Scalar | null | readonly Scalar[]): string {
+  return Array.isArray(value) ? `[${value.map(quote).join(", ")}]` : quote(value);
+}
+
+/**
+ * Turns the expression of one guard or definition into rules. Every value is total, as in the IR, so a negation only
+ * ever covers a test: `and` is a body, `or` several rules, and what is nested gets a relation of its own.
+ */
+export class Translation {
+  /** The rules asked for, then those of their parts. */
+  private readonly sections: string[][] = [[]];
+
+  constructor(
+    private readonly partPrefix: string,
+    private readonly shared: Shared,
+  ) {}
+
+  lines(): string[] {
+    return this.sections.flat();
+  }
+
+  /** Rules by which `head` holds exactly when the condition does. */
+  holdsWhen(head: string, condition: Expression, bindings: Bindings = [], wanted = true, section = 0): void {
+    for (const [alternative, sign] of alternatives(condition, wanted)) {
+      const clause = new Clause(bindings);
+      this.require(alternative, sign, clause, true);
+      this.sections[section]?.push(clause.rule(head));
+    }
+  }
+
+  /** Rules by which the relation has one row: the value. */
+  hasValue(relation: string, value: Expression, bindings: Bindings = [], section = 0): void {
+    const write = (branch: Expression, clause: Clause): void => {
+      const head = atom(relation, [...termsOf(bindings), this.value(branch, clause)]);
+      this.sections[section]?.push(clause.rule(head));
+    };
+    if (value.op !== "if") {
+      write(value, new Clause(bindings));
+      return;
+    }
+    const [condition, ifTrue, ifFalse] = value.operands;
+    const named = isSimple(condition) ? undefined : this.part(condition, true, new Clause(bindings));
+    for (const wanted of [true, false]) {
+      const clause = new Clause(bindings);
+      if (named) clause.add(named, wanted);
+      else this.require(condition, wanted, clause, false);
+      write(wanted ? ifTrue : ifFalse, clause);
+    }
+  }
+
+  /** Adds literals that hold when the condition is as wanted. Only the `last` may loop, or loops would multiply. */
+  private require(node: Expression, wanted: boolean, clause: Clause, last: boolean): void {
+    const values = (): string[] => node.operands.map((operand) => this.value(operand, clause));
+    switch (node.op) {
+      case "not":
+        this.require(node.operands[0], !wanted, clause, last);
+        return;
+      case "literal":
+        if (node.value !== wanted) clause.add("true = false");
+        return;
+      case "and":
+      case "or":
+        if (wanted !== (node.op === "and")) clause.add(this.part(node, wanted, clause));
+        else {
+          node.operands.forEach((operand, index) => {
+            this.require(operand, wanted, clause, last && index === node.operands.length - 1);
+          });
+        }
+        return;
+      case "all":
+      case "exists":
+      case "closed": {
+        const searches = node.op === "exists";
+        if (wanted !== searches || !last) clause.add(this.part(node, searches, clause), wanted === searches);
+        else if (node.op === "closed") this.requireOtherKey(node, clause);
+        else this.requireItem(node, clause);
+        return;
+      }
+      case "definition":
+        clause.add(this.shared.definition(node.name), wanted);
+        return;
+      case "has":
+        clause.add(`${values()[0]} ${wanted ? "!=" : "="} null`);
+        return;
+      case "equals":
+        clause.add(values().join(wanted ? " = " : " != "));
+        return;
+      case "less":
+      case "atMost": {
+        const [holds, fails] = node.op === "less" ? [" < ", " >= "] : [" <= ", " > "];
+        if (!wanted && node.operands.every(({ op }) => ORDERED.has(op))) clause.add(values().join(fails));
+        else clause.add(values().join(holds), wanted);
+        return;
+      }
+      case "field":
+      case "variable":
+      case "if":
+        clause.add(`${this.value(node, clause)} ${wanted ? "=" : "!="} true`);
+        return;
+      default:
+        clause.add(this.test(node, clause), wanted);
+    }
+  }
+
+  /** The atom that says a condition. */
+  private test(node: Expression, clause: Clause): string {
+    const value = (index: number): string => this.value(node.operands[index] as Expression, clause);
+    switch (node.op) {
+      case "is":
+        return atom(`is_${node.kind}`, [value(0)]);
+      case "matches":
+      case "glob":
+        return atom(node.op, [value(0), constant(node.pattern)]);
+      case "in": {
+        const [item, table] = [value(0), this.shared.tableFor(node.operands[1])];
+        return table ? atom(table, [item]) : atom("item", [value(1), item]);
+      }
+      case "parses":
+        return atom("wholly_parsed", [value(0), this.parsed(node, clause), constant(JSON.stringify(node.shape))]);
+      case "reaches":
+        return atom(this.leadingTo(node), [value(1)]);
+      default:
+        return this.view(node, (name, inputs) => atom(name, inputs), clause);
+    }
+  }
+
+  /** An item for which the condition of an `exists` holds, or that of an `all` fails. */
+  private requireItem(node: ExpressionOf<"all" | "exists">, clause: Clause): void {
+    const [list, condition] = node.operands;
+    const table = this.shared.tableFor(list);
+    const inputs = table ? [] : [this.value(list, clause)];
+    const term = clause.variable(node.variable);
+    clause.add(atom(table ?? "item", [...inputs, term]));
+    clause.bindings.set(node.variable, { term, type: knownItemType(this.shared.resolve(list)) });
+    this.require(condition, node.op === "exists", clause, true);
+  }
+
+  private requireOtherKey({ operands: [of], keys }: ExpressionOf<"closed">, clause: Clause): void {
+    const [dict, key] = [this.value(of, clause), clause.variable("key")];
+    clause.add(atom("key", [dict, key]));
+    if (keys.length > 0) clause.add(atom(this.shared.table(keys), [key]), false);
+    clause.add(atom("field", [dict, key, "null"]), false);
+  }
+
+  /** The relation of all nodes that lead to the goal, found backwards from it. */
+  private leadingTo({ operands: [edges], to }: ExpressionOf<"reaches">): string {
+    if (freeVariables(edges).length > 0) throw new Error("The edges of a graph cannot depend on a variable.");
+    const { name, section } = this.newPart([], false);
+    const clause = new Clause();
+    const [list, edge] = [this.value(edges, clause), clause.variable("edge")];
+    clause.add(atom("item", [list, edge]));
+    const ends = ["from", "to"].map((end) => clause.result("field", [edge, constant(end)], end));
+    this.sections[section]?.push(
+      clause.rule(atom(`${name}_edge`, ends)),
+      `${name}_reaches(${constant(to)}).`,
+      `${name}_reaches(From) :- ${name}_reaches(To), ${name}_edge(From, To).`,
+    );
+    return `${name}_reaches`;
+  }
+
+  /** Adds the literals that compute a value, and gives its term. */
+  private value(node: Expression, clause: Clause): string {
+    switch (node.op) {
+      case "literal":
+        return constant(node.value);
+      case "request":
+        return clause.result("request", [], "request");
+      case "variable": {
+        const { term, type } = clause.bindings.get(node.name) as Binding;
+        return typeName(type) === typeName(node.type) ? term : read(term, node.type, clause);
+      }
+      case "field":
+        return this.field(node, clause);
+      case "list":
+        return node.operands.reduce(
+          (list, item) => clause.result("append", [list, this.value(item, clause)], "list"),
+          "[]",
+        );
+      case "canonical":
+        return clause.result("canonical", [this.value(node.operands[0], clause), constant(node.names)], "name");
+      case "parse":
+        return read(this.parsed(node, clause), node.type, clause);
+      case "if": {
+        const bindings = freeBindings(node, clause);
+        const { name, section } = this.newPart(bindings, true);
+        this.hasValue(name, node, bindings, section);
+        return clause.result(name, termsOf(bindings), "chosen");
+      }
+      default:
+        if (typeOf(node) === "bool") return this.value(choose(node, TRUE, FALSE), clause);
+        if (node.op === "definition") return clause.result(this.shared.definition(node.name), [], node.name);
+        return this.view(node, (name, inputs) => clause.result(name, inputs, name), clause);
+    }
+  }
+
+  private view(node: Expression, write: (name: string, inputs: string[]) => string, clause: Clause): string {
+    const inputs = node.operands.map((operand) => this.value(operand, clause));
+    return write(VIEW_NAMES[node.op as keyof typeof VIEW_NAMES], inputs);
+  }
+
+  private field({ operands: [of], name, type }: ExpressionOf<"field">, clause: Clause): string {
+    const path = requestPath(of);
+    const shorthand = path?.length === 0 ? "given" : path?.length === 1 && path[0] === "args" ? "arg" : undefined;
+    const inputs = shorthand ? [constant(name)] : [this.value(of, clause), constant(name)];
+    const relation = shorthand ?? "field";
+    if (type === "data") return clause.result(relation, inputs, name);
+    return clause.result(`${relation}_as`, [...inputs, constant(typeName(type))], name);
+  }
+
+  private parsed({ operands: [of], shape }: ExpressionOf<"parse" | "parses">, clause: Clause): string {
+    const inputs = [this.value(of, clause), this.value(field(REQUEST, "context"), clause)];
+    return clause.result("parse", [...inputs, constant(JSON.stringify(shape))], "parsed");
+  }
+
+  /** Gives the atom of a new relation that holds when the condition is as wanted. */
+  private part(condition: Expression, wanted: boolean, clause: Clause): string {
+    const bindings = freeBindings(condition, clause);
+    const { name, section } = this.newPart(bindings, false);
+    const head = atom(name, termsOf(bindings));
+    this.holdsWhen(head, condition, bindings, wanted, section);
+    return head;
+  }
+
+  private newPart(bindings: Bindings, hasResult: boolean): { name: string; section: number } {
+    const section = this.sections.length;
+    const name = `${this.partPrefix}_${section}`;
+    const modes = [...bindings.map(() => "+"), ...(hasResult ? ["-"] : [])];
+    this.sections.push(bindings.length > 0 ? [`.demand ${atom(name, modes)}`] : []);
+    return { name, section };
+  }
+}
+
+/** The conditions, each as wanted or not, of which one must hold. */
+function alternatives(node: Expression, wanted: boolean): [Expression, boolean][] {
+  if (node.op === "not") return alternatives(node.operands[0], !wanted);
+  if (node.op !== (wanted ? "or" : "and")) return [[node, wanted]];
+  return node.operands.length > 0 ? node.operands.flatMap((operand) => alternatives(operand, wanted)) : [[FALSE, true]];
+}
+
+/** Whether a condition is so short that it may be written twice. */
+function isSimple({ op, operands }: Expression): boolean {
+  if (op === "not") return isSimple(operands[0]);
+  return op === "definition" || (op === "has" && requestPath(operands[0]) !== undefined);
+}
+
+function freeBindings(node: Expression, { bindings }: Clause): Bindings {
+  if (bindings.size === 0) return [];
+  const free = new Set(freeVariables(node));
+  return [...bindings].filter(([name]) => free.has(name));
+}
+
+function termsOf(bindings: Bindings): string[] {
+  return bindings.map(([, { term }]) => term);
+}
+
+function read(term: string, type: Type, clause: Clause): string {
+  return type === "data" ? term : clause.result("read", [term, constant(typeName(type))], term);
+}
+
+function knownItemType(list: Expression): Type {
+  const type = typeOf(list);
+  const isRead = list.op === "literal" ? readerOf(typeName(type))(list.value) === list.value : list.op !== "list";
+  return isRead && list.op !== "concat" && list.op !== "if" ? itemType(type) : "data";
+}
