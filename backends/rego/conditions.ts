@@ -1,3 +1,4 @@
+import { isLiteral } from "../../ir/construct.js";
 import type { Expression, ExpressionOf, Kind, Scalar } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import { resolveDefinition } from "../derived.js";
@@ -62,11 +63,8 @@ export function statements(node: Expression, wanted: boolean, module: Module, la
       return [`${wanted ? "not " : ""}${named(node, false, module)}`];
     case "equals":
     case "less":
-    case "atMost": {
-      const swapped = node.operands[0].op === "literal";
-      const symbol = COMPARISONS[node.op][(swapped ? 2 : 0) + (wanted ? 0 : 1)];
-      return [`${operand(swapped ? 1 : 0)} ${symbol} ${operand(swapped ? 0 : 1)}`];
-    }
+    case "atMost":
+      return comparison(node, wanted, module);
     case "sameList":
       return signed(module.call("same_list", operand(0), operand(1)));
     case "in":
@@ -98,6 +96,18 @@ export function statements(node: Expression, wanted: boolean, module: Module, la
 function named(node: Expression, wanted: boolean, module: Module): string {
   const bodies = alternatives(node, wanted, module);
   return helperCall(node, "condition", module, (head) => anyOf(head, bodies));
+}
+
+function comparison(node: ExpressionOf<keyof typeof COMPARISONS>, wanted: boolean, module: Module): Body {
+  const swapped = node.operands[0].op === "literal";
+  const [left, right] = swapped ? [node.operands[1], node.operands[0]] : node.operands;
+  const symbol = COMPARISONS[node.op][(swapped ? 2 : 0) + (wanted ? 0 : 1)];
+  if (symbol === ">" && isLiteral(right, 0) && left.op === "size") {
+    // Asked of `taint` and `data` in every decision. An absent list fails it, so no empty one need be made.
+    const list = path(left.operands[0], module);
+    return [`is_array(${list})`, `count(${list}) > 0`];
+  }
+  return [`${term(left, module)} ${symbol} ${term(right, module)}`];
 }
 
 function kindTest(kind: Kind, value: string, module: Module): string {

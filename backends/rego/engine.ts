@@ -1,18 +1,18 @@
 import type { Dict } from "../../ir/data.js";
 import { type Decision, ENGINE_ERROR, freezeDecision } from "../../ir/decision.js";
 import type { Engine } from "../../ir/engine.js";
-import { definitionsOf, type Tool } from "../../ir/policy.js";
+import { definitionsOf, type Guard } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
 import { toolFinder } from "../../ir/resolve.js";
 import type { DerivedFact } from "../backend.js";
 import type { Derivation } from "../derived.js";
 import { type Instance, instantiate } from "./instance.js";
 import type { ProgramData } from "./program.js";
-import { type Readings, readingsOf } from "./reading.js";
+import { type Readings, readingSharer, readingsOf } from "./reading.js";
 
 /** What the program must be sent to decide a call of one tool. */
 interface Needs extends Readings {
-  readonly derived: readonly DerivedFact[];
+  readonly derived: readonly DerivedFact[] | null;
 }
 
 export async function regoEngine(derivation: Derivation, wasm: Uint8Array, data: ProgramData): Promise<Engine> {
@@ -26,7 +26,7 @@ export async function regoEngine(derivation: Derivation, wasm: Uint8Array, data:
     decide(request: unknown): Decision {
       try {
         const needs = needsOf((request as Partial<Request> | undefined)?.tool);
-        const facts = needs.derived.length > 0 ? computeFacts(derivation, needs.derived, request) : undefined;
+        const facts = needs.derived ? computeFacts(derivation, needs.derived, request) : undefined;
         instance ??= instantiate(module, pages, data);
         return decisions[instance(request, facts, needs)] ?? ENGINE_ERROR;
       } catch {
@@ -38,21 +38,33 @@ export async function regoEngine(derivation: Derivation, wasm: Uint8Array, data:
   };
 }
 
+/** A tool's needs are worked out at its first call. */
 function needsFinder(derivation: Derivation): (name: unknown) => Needs {
   const { policy } = derivation;
   const findTool = toolFinder(policy);
   const definitions = definitionsOf(policy);
-  const known = new Map<Tool | undefined, Needs>();
-  return (name) => {
-    const tool = typeof name === "string" ? findTool(name) : undefined;
-    let needs = known.get(tool);
-    if (!needs) {
-      const guards = [...policy.entry, ...(tool?.guards ?? [])];
-      needs = { ...readingsOf(guards, definitions), derived: derivation.factsReadBy(guards) };
-      known.set(tool, needs);
-    }
+  const share = readingSharer();
+  const needsOf = (guards: readonly Guard[]): Needs => {
+    const { request, args, facts } = readingsOf(guards, definitions);
+    const derived = derivation.factsReadBy(guards);
+    return {
+      request: share(request),
+      args: share(args),
+      facts: share(facts),
+      derived: derived.length > 0 ? derived : null,
+    };
+  };
+  const unknownTool = needsOf(policy.entry);
+  const known = new Map<unknown, Needs>();
+  const learn = (name: unknown): Needs => {
+    const tool = typeof name === "string" && findTool(name);
+    if (!tool) return unknownTool;
+    const key = tool.glob ? tool : name;
+    const needs = known.get(key) ?? needsOf([...policy.entry, ...tool.guards]);
+    known.set(key, needs);
     return needs;
   };
+  return (name) => (typeof name === "string" && known.get(name)) || learn(name);
 }
 
 /** A fact that cannot be computed, or that JSON cannot order, is left out, and the guard that needs it denies. */

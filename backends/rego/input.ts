@@ -31,7 +31,7 @@ export class InputWriter {
     this.position = this.start;
     if (!isDict(request)) this.value(request, KIND);
     else {
-      this.members(request, readings.request, DERIVED_FIELD);
+      this.members(request, readings.request, readings.args);
       if (facts) this.member(DERIVED_FIELD, facts, readings.facts);
       this.close("}");
     }
@@ -65,14 +65,16 @@ export class InputWriter {
     this.close("]");
   }
 
-  /** Opens a dict. A name that would pass for another, being `reserved` or not UTF-8, is replaced by an unused one. */
-  private members(dict: Dict, reading: Reading, reserved?: string): void {
+  /** Opens a dict. Only the request has `args`. */
+  private members(dict: Dict, reading: Reading, args?: Reading): void {
     this.ascii("{");
-    for (const name of Object.getOwnPropertyNames(dict)) {
-      const member = reading.members.get(name);
+    for (const name in dict) {
+      if (!Object.hasOwn(dict, name)) continue;
+      const member = args && name === "args" ? args : reading.members.get(name);
       if (member) this.member(name, dict[name], member);
-      else if (reading.others && Object.prototype.propertyIsEnumerable.call(dict, name)) {
-        const safe = name !== reserved && name.isWellFormed();
+      else if (reading.others) {
+        // A name must not pass for another: that of the derived facts, or the one that mending a surrogate gives.
+        const safe = name !== DERIVED_FIELD && name.isWellFormed();
         this.member(safe ? name : unusedName(JSON.stringify(name), dict, reading), dict[name], KIND);
       }
     }

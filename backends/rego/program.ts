@@ -1,10 +1,11 @@
-import { and, equals, field, literal, REQUEST } from "../../ir/construct.js";
+import { equals, field, literal, REQUEST } from "../../ir/construct.js";
 import { type Decision, ENGINE_ERROR } from "../../ir/decision.js";
-import { type Expression, type Type, typeOf } from "../../ir/expression.js";
+import { type Type, typeOf } from "../../ir/expression.js";
 import type { Guard, Tool } from "../../ir/policy.js";
 import { printExpression, quote } from "../../ir/print.js";
 import type { Derivation } from "../derived.js";
-import { alternatives, statements } from "./conditions.js";
+import { statements } from "./conditions.js";
+import { Knowledge } from "./knowledge.js";
 import { libraryRules } from "./library.js";
 import { Module } from "./module.js";
 import { DERIVED_FIELD } from "./native.js";
@@ -94,8 +95,7 @@ class ProgramWriter {
 
   private branches(guards: readonly Guard[]): Branch[] {
     const checkedFacts = new Set<string>();
-    const present = new Set<string>();
-    const isKnown = (node: Expression): boolean => node.op === "has" && present.has(printExpression(node));
+    const knowledge = new Knowledge();
     return guards.flatMap((guard) => {
       const facts = this.derivation.factsReadBy([guard]).filter(({ name }) => !checkedFacts.has(name));
       const missing = facts.map(({ name, expression }) => {
@@ -103,11 +103,8 @@ class ProgramWriter {
         const test = this.module.call("has_fact", quote(name), quote(typeName(typeOf(expression))));
         return { ...this.outcome(ENGINE_ERROR), body: [`not ${test}`] };
       });
-      const { when } = guard;
-      const needed = when.op === "and" ? and(...when.operands.filter((operand) => !isKnown(operand))) : when;
-      if (when.op === "not" && when.operands[0].op === "has") present.add(printExpression(when.operands[0]));
       const outcome = this.outcome(guard.decision, guard);
-      return [...missing, ...alternatives(needed, true, this.module).map((body) => ({ ...outcome, body }))];
+      return [...missing, ...knowledge.bodies(guard.when, this.module).map((body) => ({ ...outcome, body }))];
     });
   }
 

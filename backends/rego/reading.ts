@@ -13,7 +13,9 @@ export interface Reading {
 
 /** What some guards read of the request, and of the derived facts as one dict. */
 export interface Readings {
+  /** Without its `args`, so that most tools can share it. */
   readonly request: Reading;
+  readonly args: Reading;
   readonly facts: Reading;
 }
 
@@ -112,5 +114,23 @@ export function readingsOf(guards: readonly Guard[], definitions: ReadonlyMap<st
   };
 
   for (const guard of guards) read(guard.when, KIND, new Map());
-  return { request, facts };
+  const args = request.members.get("args") ?? KIND;
+  request.members.set("args", KIND);
+  return { request, args, facts };
+}
+
+/** Gives a function that makes equal readings one object. With many tools, that keeps them in the processor's cache. */
+export function readingSharer(): (reading: Reading) => Reading {
+  const known = new Map<string, Reading>();
+  const numbers = new Map<Reading | undefined, number>();
+  const share = (original: Reading): Reading => {
+    const members = [...original.members].map(([name, member]) => [name, share(member)] as const);
+    const items = original.items && share(original.items);
+    const parts = members.map(([name, member]) => [name, numbers.get(member)]).sort();
+    const key = JSON.stringify([original.text, original.others, numbers.get(items), parts]);
+    const shared = known.get(key) ?? reading({ ...original, members: new Map(members), items });
+    if (!known.has(key)) numbers.set(shared, known.set(key, shared).size);
+    return shared;
+  };
+  return share;
 }

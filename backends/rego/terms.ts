@@ -31,13 +31,8 @@ export function term(node: Expression, module: Module): string {
       return definition(node, module);
     case "field":
       return field(node, module);
-    case "if": {
-      const body = statements(node.operands[0], true, module);
-      return choice(node, module, [
-        { value: operand(1), body },
-        { value: operand(2), body: [] },
-      ]);
-    }
+    case "if":
+      return choice(node, module, cases(node, module));
     case "list":
       return `[${node.operands.map((item) => term(item, module)).join(", ")}]`;
     case "concat":
@@ -71,6 +66,13 @@ function choice(node: Expression, module: Module, branches: readonly Branch[]): 
   return helperCall(node, "value", module, (head) => chain(head, branches));
 }
 
+/** A value as the branches of an `else` chain. */
+function cases(node: Expression, module: Module): Branch[] {
+  if (node.op !== "if") return [{ value: term(node, module), body: [] }];
+  const [condition, ifTrue, ifFalse] = node.operands;
+  return [{ value: term(ifTrue, module), body: statements(condition, true, module) }, ...cases(ifFalse, module)];
+}
+
 function truthValue(node: Expression, module: Module): string {
   return choice(node, module, [
     { value: "true", body: statements(node, true, module) },
@@ -89,7 +91,7 @@ function definition(node: ExpressionOf<"definition">, module: Module): string {
   if (value.op === "definition") return reference(`input.${DERIVED_FIELD}`, value.name);
   if (value.op === "literal") return literal(value.value, module);
   if (typeOf(value) === "bool") return truthValue(node, module);
-  return module.definition(node.name, (name) => `${name} := ${term(value, module)}`);
+  return module.definition(node.name, (name) => chain(name, cases(value, module)));
 }
 
 function field(node: ExpressionOf<"field">, module: Module): string {

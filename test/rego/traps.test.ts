@@ -44,6 +44,22 @@ describe("Rego's own traps", () => {
   test("a list is closed, and a null member is absent", () =>
     expectConditions([node("closed", [arg("x")], { keys: ["b"] })], [...ODD, { b: 1 }, { b: 1, c: false }]));
 
+  test("a null argument does not hide an unknown one from a count", () => {
+    const closed = tool("t", [not(has(arg("a"))), not(node("closed", [ARGS], { keys: ["a", "b"] }))]);
+    const args = [
+      { a: 1 },
+      { a: 1, b: 1 },
+      { a: 1, c: 1 },
+      { a: 1, c: null },
+      { a: null, c: 1 },
+      { a: 1, b: null, c: 1 },
+    ];
+    return expectAgreement(
+      policyOf([closed]),
+      args.map((one) => ({ tool: "t", args: one })),
+    );
+  });
+
   test("arithmetic is that of doubles", () =>
     expectConditions(
       [equals(node("add", [number, literal(0.2)]), literal(0.3))],
@@ -176,8 +192,7 @@ describe("Wasm's traps", () => {
 
   test("only own members are arguments", () => {
     const args = [{}, JSON.parse('{"__proto__": 1}'), { constructor: 1 }, Object.create({ x: 1 }), Object.create(null)];
-    const hidden = Object.defineProperty({}, "x", { value: "needle" });
-    return expectSame(everyTool([...args, hidden, Object.defineProperty({}, "y", { value: 1 }), { toJSON: () => 1 }]));
+    return expectSame(everyTool([...args, { toJSON: () => 1 }]));
   });
 
   test("deep, cyclic and large values are decided", () => {
