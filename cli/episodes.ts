@@ -1,0 +1,39 @@
+import { statSync } from "node:fs";
+import { type BadLine, type Episode, type ReadOptions, readEpisodes } from "../toolchain/inputs/index.js";
+import { EXIT_USAGE } from "./failure.js";
+
+const BAR_WIDTH = 30;
+const QUIET_MILLISECONDS = 300;
+
+/** Names the line on standard error, and makes the command fail once it has done the rest. */
+export function reportBadLine(error: BadLine): void {
+  console.error(`ahc: ${error.message}`);
+  process.exitCode = EXIT_USAGE;
+}
+
+/** Options for reading `files` that report bad lines and, on a terminal, draw a progress bar. */
+export function readingOptions(files: readonly string[], showProgress = true): ReadOptions {
+  if (!showProgress || !process.stderr.isTTY || files.includes("-")) return { onBadLine: reportBadLine };
+  const total = files.reduce((sum, file) => sum + (statSync(file, { throwIfNoEntry: false })?.size ?? 0), 0);
+  let done = 0;
+  let drawn = Date.now();
+  const onProgress = (bytes: number): void => {
+    done += bytes;
+    if (done >= total) process.stderr.write("\r\x1b[K");
+    else if (Date.now() - drawn > QUIET_MILLISECONDS) {
+      drawn = Date.now();
+      const bar = "#".repeat(Math.floor((BAR_WIDTH * done) / total)).padEnd(BAR_WIDTH, "-");
+      process.stderr.write(`\r[${bar}] ${Math.floor((100 * done) / total)}%\r`);
+    }
+  };
+  return { onBadLine: reportBadLine, onProgress };
+}
+
+/** The episodes of all the files, in order. */
+export async function* episodesIn(
+  files: readonly string[],
+  showProgress = true,
+): AsyncGenerator<{ readonly file: string; readonly episode: Episode }> {
+  const options = readingOptions(files, showProgress);
+  for (const file of files) for await (const episode of readEpisodes(file, options)) yield { file, episode };
+}

@@ -1,0 +1,134 @@
+import { randomBytes } from "node:crypto";
+import { sha256 } from "../digest.js";
+import { prepareStore } from "../session/registry.js";
+import { type Facilities, logEvent, secondsNow } from "../session/services.js";
+import type { Transaction } from "../stores/store.js";
+import { APPROVALS, type Approval, type Approver, readApproval, removeApproval, writeApproval } from "./record.js";
+import { personKey, rolesFilled } from "./roles.js";
+
+const APPROVERS = "approvers";
+
+/** The approval is not open, or this person may not answer it. */
+export class ApprovalRefused extends Error {
+  override readonly name = "ApprovalRefused";
+}
+
+function identify(transaction: Transaction, credential: string): Approver {
+  const approver = transaction.space(APPROVERS).get(`credential:${sha256(credential.trim())}`);
+  if (!approver) throw new ApprovalRefused("The credential is not that of an enrolled approver.");
+  return approver as unknown as Approver;
+}
+
+function withdraw(transaction: Transaction, name: string): boolean {
+  const people = transaction.space(APPROVERS);
+  const digest = people.get(`person:${personKey(name)}`);
+  if (digest === undefined) return false;
+  people.delete(`person:${personKey(name)}`);
+  people.delete(`credential:${digest}`);
+  return true;
+}
+
+function approvedWith(approval: Approval, person: Approver | undefined): Approval {
+  const { approvers, callers } = approval;
+  const approvedBy = person ? [...approval.approvedBy, person] : approval.approvedBy;
+  if (person && approvers.length > 0) {
+    const isPerson = (name: string): boolean => personKey(name) === personKey(person.name);
+    if (callers.some(isPerson)) throw new ApprovalRefused(`${person.name} made this call, so cannot approve it.`);
+    if (approval.approvedBy.some(({ name }) => isPerson(name))) {
+      throw new ApprovalRefused(`${person.name} has approved already, and each role needs a different person.`);
+    }
+    if (rolesFilled(approvers, approvedBy) < approvedBy.length) {
+      throw new ApprovalRefused(`${person.name} has no role that this call still needs.`);
+    }
+  }
+  return { ...approval, approvedBy, status: approvedBy.length >= approvers.length ? "approved" : "pending" };
+}
+
+/** The people's side of an `ask`. An approved call passes when the agent next tries it, under any id, once. */
+export class Approvals {
+  readonly #facilities: Facilities;
+
+  constructor(facilities: Facilities) {
+    this.#facilities = facilities;
+  }
+
+  /** Those that are neither used nor expired, oldest first. */
+  async list(): Promise<Approval[]> {
+    const { store } = this.#facilities;
+    const now = secondsNow(this.#facilities);
+    const all = (await store.entries(APPROVALS)).map(([, approval]) => approval as unknown as Approval);
+    await store.transact((transaction) => {
+      prepareStore(transaction);
+      for (const { id, expires } of all) if (now >= expires) removeApproval(transaction.space(APPROVALS), id);
+    });
+    return structuredClone(all.filter(({ expires }) => now < expires)).sort((a, b) => a.opened - b.opened);
+  }
+
+  /** An approval that names roles needs the credential of a person who has one. Any other needs none. */
+  approve(id: string, credential?: string): Promise<Approval> {
+    return this.#answer("approve", id, credential, (approval, person) => {
+      if (approval.status !== "pending") throw new ApprovalRefused(`${id} is ${approval.status} already.`);
+      return approvedWith(approval, person);
+    });
+  }
+
+  /** The same call is then denied until the approval expires. */
+  reject(id: string, credential?: string): Promise<Approval> {
+    return this.#answer("reject", id, credential, (approval) => ({ ...approval, status: "rejected" }));
+  }
+
+  /** Gives the person's credential, of which only a digest is kept. Any earlier one of theirs stops working. */
+  async enroll(name: string, roles: readonly string[]): Promise<string> {
+    if (personKey(name) === "" || roles.length === 0) throw new Error("An approver needs a name and a role.");
+    const credential = `ahc_${randomBytes(32).toString("base64url")}`;
+    const digest = sha256(credential);
+    await this.#facilities.store.transact(
+      (transaction) => {
+        prepareStore(transaction);
+        withdraw(transaction, name);
+        transaction.space(APPROVERS).set(`person:${personKey(name)}`, digest);
+        transaction.space(APPROVERS).set(`credential:${digest}`, { name, roles: [...roles] });
+      },
+      () => logEvent(this.#facilities, "enroll", { person: name, roles }),
+    );
+    return credential;
+  }
+
+  async revoke(name: string): Promise<void> {
+    if (!(await this.#facilities.store.transact((transaction) => withdraw(transaction, name)))) {
+      throw new ApprovalRefused(`No approver is called ${JSON.stringify(name)}.`);
+    }
+    logEvent(this.#facilities, "revoke", { person: name });
+  }
+
+  async #answer(
+    event: string,
+    id: string,
+    credential: string | undefined,
+    change: (approval: Approval, person: Approver | undefined) => Approval,
+  ): Promise<Approval> {
+    const now = secondsNow(this.#facilities);
+    const answered = (transaction: Transaction): { approval: Approval; person?: Approver } => {
+      const approval = readApproval(transaction.space(APPROVALS), id);
+      if (approval?.id !== id || now >= approval.expires) {
+        throw new ApprovalRefused(`There is no open approval ${JSON.stringify(id)}. It may be used or expired.`);
+      }
+      const person = credential ? identify(transaction, credential) : undefined;
+      const { approvers } = approval;
+      if (approvers.length > 0 && !person?.roles.some((role) => approvers.includes(role))) {
+        throw new ApprovalRefused(`This needs the credential of a person with a role among: ${approvers.join(", ")}.`);
+      }
+      return { approval: change(approval, person), person };
+    };
+    // Logged first, as not every store can take back an answer that the log then refuses.
+    const { store } = this.#facilities;
+    const { approval, person } = await store.transact(answered);
+    const { session, action, rule, policy } = approval;
+    logEvent(this.#facilities, event, { approval: id, person: person?.name, session, action, rule, policy });
+    return store.transact((transaction) => {
+      const current = answered(transaction).approval;
+      writeApproval(transaction.space(APPROVALS), current);
+      return structuredClone(current);
+    });
+  }
+}

@@ -1,0 +1,100 @@
+import { readSync } from "node:fs";
+import { seal, unseal } from "../digest.js";
+import { readIfPresent } from "../files/disk.js";
+
+export const AUDIT_VERSION = 1;
+const HEAD_BYTES = 256;
+
+/** A place in a log: how many records lie before it, the last one's `mac`, and its offset in bytes. */
+export interface Position {
+  readonly records: number;
+  readonly last: string;
+  readonly bytes: number;
+}
+
+export const START: Position = { records: 0, last: "", bytes: 0 };
+
+/** The log is not as it was written. */
+export class BrokenLog extends Error {}
+
+export function headFile(file: string): string {
+  return `${file}.head`;
+}
+
+/** Always of one length, so that it can be overwritten in one write. */
+export function headText(key: string, { records, last, bytes }: Position): string {
+  return `${seal(key, "audit head", { v: AUDIT_VERSION, records, last, bytes }).text.padEnd(HEAD_BYTES - 1)}\n`;
+}
+
+export function readHead(file: string, key: string): Position | undefined {
+  const text = readIfPresent(headFile(file));
+  if (text === undefined) return undefined;
+  const head = unseal<Position & { v: number }>(key, "audit head", text.trim());
+  if (!head) throw new BrokenLog(`its head, ${headFile(file)}, was edited or signed with another key`);
+  if (head.v !== AUDIT_VERSION) throw new BrokenLog(`it has format ${head.v}, and this version reads ${AUDIT_VERSION}`);
+  return head;
+}
+
+function linkAfter({ records, last }: Position): object {
+  return { v: AUDIT_VERSION, seq: records + 1, prev: last };
+}
+
+export function nextRecord(key: string, end: Position, entry: object): { line: string; end: Position } {
+  const { text, mac } = seal(key, "audit record", { ...linkAfter(end), ...entry });
+  const line = `${text}\n`;
+  return { line, end: { records: end.records + 1, last: mac, bytes: end.bytes + Buffer.byteLength(line) } };
+}
+
+/** Each line with its line break, if it has one. Synchronous, since it also runs under the log's lock. */
+function* linesFrom(descriptor: number, start: number): Generator<Buffer> {
+  let pieces: Buffer[] = [];
+  for (let offset = start; ; ) {
+    const buffer = Buffer.allocUnsafe(65_536);
+    let chunk = buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, offset));
+    if (chunk.length === 0) break;
+    offset += chunk.length;
+    for (let end = chunk.indexOf(10); end >= 0; end = chunk.indexOf(10)) {
+      yield Buffer.concat([...pieces, chunk.subarray(0, end + 1)]);
+      pieces = [];
+      chunk = chunk.subarray(end + 1);
+    }
+    pieces.push(chunk);
+  }
+  yield Buffer.concat(pieces);
+}
+
+/** Whether the text is what a writer leaves when it is killed halfway through the record after `end`. */
+function isTornRecord(text: string, end: Position): boolean {
+  const opening = JSON.stringify(linkAfter(end)).slice(0, -1);
+  return opening.startsWith(text) || text.startsWith(opening);
+}
+
+/**
+ * Checks the records after `from` and gives the end of the last whole one. The log may run past its head, as the head
+ * is written second, but must reach it.
+ */
+export function followChain(descriptor: number, key: string, from: Position, head: Position): Position {
+  let end = from;
+  let number = 0;
+  for (const line of linesFrom(descriptor, from.bytes)) {
+    number++;
+    const text = line.toString().trim();
+    const bytes = end.bytes + line.length;
+    if (text === "") {
+      end = { ...end, bytes };
+      continue;
+    }
+    const record = unseal<{ seq: number; prev: string }>(key, "audit record", text);
+    if (!record && line.at(-1) !== 10 && isTornRecord(text, end)) break;
+    if (!record) throw new BrokenLog(`line ${number} was edited, or not written with this key`);
+    if (record.seq !== end.records + 1 || record.prev !== end.last) {
+      throw new BrokenLog(`line ${number} does not follow the record before it: one was removed, added or moved`);
+    }
+    end = { records: record.seq, last: record.mac, bytes };
+    if (end.records === head.records && end.last !== head.last) throw new BrokenLog("its head is another log's");
+  }
+  if (end.records < head.records) {
+    throw new BrokenLog(`it was cut short: it has ${end.records} of the ${head.records} records that its head signs`);
+  }
+  return end;
+}

@@ -1,0 +1,69 @@
+import type { Observability } from "../../ir/action.js";
+import { type Dict, isDict } from "../../ir/data.js";
+import type { Policy } from "../../ir/policy.js";
+import type { Request } from "../../ir/request.js";
+import type { Check } from "../call.js";
+import type { Place } from "../session/registry.js";
+import type { Ledgers } from "../session/services.js";
+
+const MAX_TOOL_LENGTH = 256;
+
+function redacted(value: unknown, names: readonly string[]): unknown {
+  if (Array.isArray(value)) return value.map((item) => redacted(item, names));
+  if (!isDict(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([name, inner]) => [name, names.includes(name) ? "[redacted]" : redacted(inner, names)]),
+  );
+}
+
+function loggedArguments(args: Dict | undefined, { log, redact }: Observability): unknown {
+  const named = isDict(args) ? Object.entries(args).filter(([name]) => log.includes(name)) : [];
+  return named.length > 0 ? redacted(Object.fromEntries(named), redact) : undefined;
+}
+
+/** A call that reached no action may have been meant for any, so what any of them redacts is redacted. */
+function unresolvedObservability({ observability: { log, redact }, actions }: Policy): Observability {
+  if (log.length === 0) return { log, redact };
+  return { log, redact: [...new Set([...redact, ...actions.flatMap(({ observability }) => observability.redact)])] };
+}
+
+export interface Decided {
+  readonly check: Check;
+  readonly request?: Request;
+  /** The approvals that the call used up. */
+  readonly used?: readonly string[];
+}
+
+/** The fields of a decision's audit record. */
+export function decisionFields({ live, shadow }: Ledgers, place: Place, tool: unknown, decided: Decided): object {
+  const { check, request, used } = decided;
+  const { ids, callers, user } = place.identity;
+  const action = live.action(check.action);
+  return {
+    session: place.id,
+    parent: ids[1],
+    call: check.id,
+    tool: typeof tool === "string" ? tool.slice(0, MAX_TOOL_LENGTH) : null,
+    action: check.action,
+    verdict: check.verdict,
+    reason: check.reason,
+    rule: check.rule,
+    policy: live.policy.hash,
+    user,
+    actor: callers[0]?.actor,
+    trust: callers[0]?.trust,
+    taint: request?.taint,
+    data: request?.data,
+    args: loggedArguments(request?.args, action?.observability ?? unresolvedObservability(live.policy)),
+    cost: check.cost,
+    approval: check.approval,
+    approvals: used?.length ? used : undefined,
+    repeated: check.repeated,
+    shadow: check.shadow && {
+      policy: shadow?.policy.hash,
+      verdict: check.shadow.verdict,
+      reason: check.shadow.reason,
+      rule: check.shadow.rule,
+    },
+  };
+}

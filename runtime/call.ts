@@ -1,0 +1,81 @@
+import type { Money } from "../ir/action.js";
+import type { Dict } from "../ir/data.js";
+import type { Decision } from "../ir/decision.js";
+
+/** What a call expects to use. `model` and `maxOutputTokens` default to those of its action. */
+export interface Usage {
+  readonly model?: string;
+  readonly inputTokens?: number;
+  readonly maxOutputTokens?: number;
+}
+
+/** What a call did use. Without `cost` the tokens are priced. What is left out stays as it was estimated. */
+export interface Spent {
+  readonly cost?: number | Money;
+  readonly inputTokens?: number;
+  readonly outputTokens?: number;
+}
+
+export interface ToolCall {
+  /** Made up if absent. Checking an id again charges nothing twice. */
+  readonly id?: string;
+  readonly tool: string;
+  readonly args?: Dict;
+  /** Laid over the session's context for this call alone. Unlike that, it vouches for nothing. */
+  readonly context?: Dict;
+  readonly usage?: Usage;
+}
+
+export interface CheckOptions {
+  /**
+   * The host will itself put an `ask` that names no approvers to the user, and may never learn the answer. The call is
+   * then charged and taints as if it were allowed, and no approval is opened.
+   */
+  readonly hostAsks?: boolean;
+}
+
+export interface CallResult {
+  /** Text, JSON or an MCP tool result. For a failed call, the error's text. */
+  readonly output?: unknown;
+  readonly error?: boolean;
+  readonly spent?: Spent;
+}
+
+/** A cheaper call that fits the budget. */
+export interface Hint {
+  readonly kind: "cheaper_model" | "lower_output_cap" | "shorter_context" | "split";
+  /** To check in place of the call's own. With `split`, once for each of the `parts`. */
+  readonly usage: Required<Usage>;
+  readonly parts: number;
+  /** The estimate for one part. */
+  readonly cost: Money;
+}
+
+/** A decision, with what only the session knows. Run the tool only if `verdict` is `allow`. */
+export interface Check extends Decision {
+  /** The call's id, under which to record its result. */
+  readonly id: string;
+  /** On an `ask`: the id of the pending approval. */
+  readonly approval?: string;
+  /** The estimate, where the policy prices calls. */
+  readonly cost?: Money;
+  /** On a `replan`. */
+  readonly hint?: Hint;
+  /** This id was let through before, and is not charged again. */
+  readonly repeated?: true;
+  /** What the shadow policy would have decided. */
+  readonly shadow?: Decision;
+}
+
+/** Thrown by a guarded function in place of running. Its message is fit to show the model. */
+export class CallStopped extends Error {
+  override readonly name = "CallStopped";
+  readonly check: Check;
+
+  constructor(check: Check) {
+    super(
+      check.approval ? `${check.message} Try the same call again once ${check.approval} is approved.` : check.message,
+    );
+    this.check = check;
+  }
+}

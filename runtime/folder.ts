@@ -1,0 +1,9 @@
+import { join } from "node:path";
+import { type AuditLog, auditLog } from "./audit/log.js";
+import { fileStore } from "./stores/files.js";
+import type { Store } from "./stores/store.js";
+
+/** The store and the log of a state folder, laid out as `--state` expects. Spread it into a runtime's options. */
+export function stateFolder(folder: string): { readonly store: Store; readonly audit: AuditLog } {
+  return { store: fileStore(join(folder, "store")), audit: auditLog(join(folder, "audit.jsonl")) };
+}

@@ -1,0 +1,128 @@
+import type { Action, Candidates, Counter, FactQuery } from "../../ir/action.js";
+import { candidateValues } from "../../ir/candidates.js";
+import { evaluate, holds, type Scope } from "../../ir/evaluate.js";
+import type { Scalar } from "../../ir/expression.js";
+import { type Decimal, decimalToAnswer, plus } from "../decimal.js";
+import type { State } from "../state.js";
+import { addToCell, cellCount, cellName, readCell, resetCell } from "./cells.js";
+
+/** Where each scope of counter is kept. */
+export interface States {
+  readonly session: State;
+  readonly shared: State;
+}
+
+/** What one update does to one cell. */
+export type Change = {
+  readonly counter: string;
+  readonly cell: string;
+  readonly effect: "add" | "reset";
+  readonly amount: Scalar;
+  readonly onSuccess: boolean;
+};
+
+/** A change that waits for the call's result. It lapses if its cell is reset meanwhile. */
+export type Deferred = readonly [change: Change, epoch: number];
+
+export type CounterQuery = Extract<FactQuery, { kind: "counter" | "counterEach" | "seen" }>;
+
+/** Forgetting a count could allow a call, so a session that is full denies those that would add to it. */
+export const MAX_COUNTER_ENTRIES = 100_000;
+
+function distinct(candidates: Candidates, scope: Scope): Scalar[] {
+  if (candidates.bindings.length === 0) return [evaluate(candidates.value, scope) as Scalar];
+  return [...new Set(candidateValues(candidates, scope))];
+}
+
+export class Counters {
+  readonly #byId: ReadonlyMap<string, { readonly counter: Counter; readonly keyless: string }>;
+
+  constructor(counters: readonly Counter[]) {
+    this.#byId = new Map(counters.map((counter) => [counter.id, { counter, keyless: cellName(counter, null) }]));
+  }
+
+  has(id: string): boolean {
+    return this.#byId.has(id);
+  }
+
+  changesOf(action: Action, scope: Scope): Change[] {
+    const changes: Change[] = [];
+    for (const { counter: id, on, effect, when, keys, value } of action.updates) {
+      if (!holds(when, scope)) continue;
+      let amount = value ? (evaluate(value, scope) as Scalar) : 1;
+      if (this.#counter(id).measure === "sum" && !((amount as number) > 0)) amount = 0;
+      for (const key of keys ? distinct(keys, scope) : [null]) {
+        changes.push({ counter: id, cell: this.#cell(id, key), effect, amount, onSuccess: on === "succeeded" });
+      }
+    }
+    return changes;
+  }
+
+  /** `own` is what this call would change. */
+  answer(states: States, query: CounterQuery, scope: Scope, own: readonly Change[], now: number): unknown {
+    const counter = this.#counter(query.counter);
+    const adding = counter.measure === "sum" ? ownAmounts(own, counter) : undefined;
+    const read = (key: Scalar | null): Scalar | null => {
+      const cell = this.#cell(counter.id, key);
+      const { value } = readCell(states[counter.scope], counter, cell, now);
+      if (counter.measure === "last") return value;
+      return decimalToAnswer(plus((value ?? 0) as Decimal, adding?.get(cell) ?? 0));
+    };
+    if (query.kind === "counter") return read(query.key && (evaluate(query.key.value, scope) as Scalar));
+    if (query.kind === "counterEach") return distinct(query.keys, scope).map((key) => ({ key, value: read(key) }));
+    return distinct(query.candidates, scope).filter((key) => (read(key) as number) > 0);
+  }
+
+  /** Applies what counts once a call is let through, and gives the rest. */
+  admit(states: States, changes: readonly Change[], now: number): Deferred[] {
+    const deferred: Deferred[] = [];
+    for (const change of changes) {
+      const counter = this.#counter(change.counter);
+      if (counter.scope === "session") ensureRoom(states.session, counter, change.cell);
+      if (change.onSuccess) deferred.push([change, readCell(states[counter.scope], counter, change.cell, now).epoch]);
+      else if (change.effect === "add") addToCell(states[counter.scope], counter, change.cell, change.amount, now);
+    }
+    for (const change of changes) if (!change.onSuccess && change.effect === "reset") this.#reset(states, change, now);
+    return deferred;
+  }
+
+  succeed(states: States, deferred: readonly Deferred[], now: number): void {
+    // The policy may have been reloaded since.
+    const changes = deferred.filter(([change]) => this.has(change.counter));
+    for (const [{ counter: id, cell, effect, amount }, epoch] of changes) {
+      const counter = this.#counter(id);
+      const state = states[counter.scope];
+      if (effect === "add" && readCell(state, counter, cell, now).epoch === epoch) {
+        addToCell(state, counter, cell, amount, now);
+      }
+    }
+    for (const [change] of changes) if (change.effect === "reset") this.#reset(states, change, now);
+  }
+
+  #reset(states: States, change: Change, now: number): void {
+    const counter = this.#counter(change.counter);
+    resetCell(states[counter.scope], counter, change.cell, now);
+  }
+
+  #counter(id: string): Counter {
+    return this.#byId.get(id)?.counter as Counter;
+  }
+
+  #cell(id: string, key: Scalar | null): string {
+    return key === null ? (this.#byId.get(id)?.keyless as string) : cellName(this.#counter(id), key);
+  }
+}
+
+function ownAmounts(own: readonly Change[], counter: Counter): Map<string, Decimal> {
+  const amounts = new Map<string, Decimal>();
+  for (const { counter: id, cell, effect, amount } of own) {
+    if (id === counter.id && effect === "add") amounts.set(cell, plus(amounts.get(cell) ?? 0, amount as number));
+  }
+  return amounts;
+}
+
+function ensureRoom(state: State, counter: Counter, cell: string): void {
+  if (cellCount(state) < MAX_COUNTER_ENTRIES) return;
+  if (counter.windowSeconds === null && state.get(cell) !== undefined) return;
+  throw new Error(`The session's counters are full, at ${MAX_COUNTER_ENTRIES} entries. Begin a new session.`);
+}

@@ -1,0 +1,201 @@
+import type { Action, Money } from "../../ir/action.js";
+import type { Dict } from "../../ir/data.js";
+import { type Decision, VERDICTS } from "../../ir/decision.js";
+import type { Engine } from "../../ir/engine.js";
+import { holds, type Scope } from "../../ir/evaluate.js";
+import type { Expression } from "../../ir/expression.js";
+import { definitionsOf, IR_FORMAT, IR_VERSION, type Policy, type Tool } from "../../ir/policy.js";
+import type { Request, SessionFacts } from "../../ir/request.js";
+import { toolFinder } from "../../ir/resolve.js";
+import type { CallResult, Hint, ToolCall } from "../call.js";
+import { decimalToAnswer } from "../decimal.js";
+import { type Call, createProvenance, type Provenance, type Ticket } from "../provenance/index.js";
+import type { State } from "../state.js";
+import { type Change, Counters, type Deferred, type States } from "./counters.js";
+import { FREE, judgeCost, type Reservation, reservationFor, withReservation, withSettlement } from "./spending.js";
+import { including, outsideChannel, readTally, type Tally, writeTally } from "./tally.js";
+
+/** A policy and an engine that was loaded from it. */
+export interface LoadedPolicy {
+  readonly policy: Policy;
+  readonly engine: Engine;
+}
+
+export type Caller = { readonly actor?: string; readonly trust?: string; readonly depth: number };
+
+/** The circumstances of a call. */
+export interface Occasion {
+  /** The session's own caller, then each ancestor's. The call is judged, and counted, as every one of theirs. */
+  readonly callers: readonly Caller[];
+  readonly context: Dict | undefined;
+  /** In seconds. */
+  readonly now: number;
+  readonly began: number;
+  readonly step: number;
+}
+
+/** A call with its facts answered: one request for each caller. */
+export interface Assessment {
+  readonly requests: readonly Request[];
+  /** Absent where no action serves the call. */
+  readonly call?: Call;
+  readonly changes: readonly Change[];
+  readonly reservation: Reservation;
+  readonly hint?: Hint;
+}
+
+export interface Ruling {
+  readonly decision: Decision;
+  readonly request: Request;
+}
+
+/** What is kept of a call that was let through, for when its result comes. */
+export type Admission = {
+  readonly ticket: Ticket;
+  readonly deferred: readonly Deferred[];
+  readonly reservation: Reservation | null;
+};
+
+/** Keeps the books of one policy: answers its facts from a session's state, and writes down what calls do to it. */
+export class Ledger {
+  readonly policy: Policy;
+  readonly provenance: Provenance;
+  readonly #engine: Engine;
+  readonly #counters: Counters;
+  readonly #actions: ReadonlyMap<string, Action>;
+  readonly #definitions: ReadonlyMap<string, Expression>;
+  readonly #findTool: (name: string) => Tool | undefined;
+
+  constructor({ policy, engine }: LoadedPolicy) {
+    if (policy?.format !== IR_FORMAT || policy.version !== IR_VERSION || typeof engine?.decide !== "function") {
+      throw new Error(
+        `Sessions need { policy, engine }: a policy of format ${IR_VERSION} and an engine loaded from it.`,
+      );
+    }
+    this.policy = policy;
+    this.provenance = createProvenance(policy);
+    this.#engine = engine;
+    this.#counters = new Counters(policy.counters);
+    this.#actions = new Map(policy.actions.map((action) => [action.name, action]));
+    this.#definitions = definitionsOf(policy);
+    this.#findTool = toolFinder(policy);
+  }
+
+  action(name: string | null): Action | undefined {
+    return name === null ? undefined : this.#actions.get(name);
+  }
+
+  assess(states: States, { tool, args, usage }: ToolCall, occasion: Occasion): Assessment {
+    const { context, now, step } = occasion;
+    const tally = readTally(states.session);
+    const { taint, data } = tally;
+    const requests = occasion.callers.map(({ actor, trust, depth }): Request => {
+      return { tool, args, actor, trust, taint, data, context, sessionFacts: { now, depth, answers: {} } };
+    });
+    const scopes = requests.map((request): Scope => ({ request, definitions: this.#definitions }));
+    const action = this.#resolve(tool, scopes[0] as Scope);
+    if (!action) return { requests, changes: [], reservation: FREE };
+
+    const call: Call = { action, scope: scopes[0] as Scope, tainted: taint.length > 0, step };
+    const reservation = reservationFor(this.policy.economics, action, usage);
+    const { exceeded, hint } = judgeCost(this.policy.economics, action, reservation, tally, scopes);
+    let changes: Change[] = [];
+    for (const scope of scopes) {
+      const own = this.#counters.changesOf(action, scope);
+      const answers = action.facts.map((query) => {
+        switch (query.kind) {
+          case "counter":
+          case "counterEach":
+          case "seen":
+            return this.#counters.answer(states, query, scope, own, now);
+          case "tokens":
+            return decimalToAnswer(tally.tokens + (reservation.tokens ?? Number.POSITIVE_INFINITY));
+          case "duration":
+            return Math.max(0, now - occasion.began);
+          case "cost":
+            return { exceeded, replan: hint !== undefined };
+          default:
+            return this.provenance.answer(states.session, query, scope === call.scope ? call : { ...call, scope });
+        }
+      });
+      const answered = ((scope.request as Request).sessionFacts as SessionFacts).answers as Record<string, unknown>;
+      action.facts.forEach(({ id }, index) => {
+        answered[id] = answers[index];
+      });
+      changes = changes.length === 0 ? own : withOthers(changes, own);
+    }
+    return { requests, call, changes, reservation, hint };
+  }
+
+  /** The strictest of the engine's decisions for the callers. */
+  decide({ requests }: Assessment, granted?: readonly string[]): Ruling {
+    let strictest: Ruling | undefined;
+    for (const asked of requests) {
+      const request = granted ? { ...asked, sessionFacts: { ...asked.sessionFacts, granted } } : asked;
+      const decision = this.#engine.decide(request);
+      if (!strictest || VERDICTS.indexOf(decision.verdict) < VERDICTS.indexOf(strictest.decision.verdict)) {
+        strictest = { decision, request };
+      }
+    }
+    return strictest as Ruling;
+  }
+
+  /**
+   * Charges a call, and taints the session at once if its output will. Waiting for the result would leave a gap in
+   * which the agent may have read it, and the result may never be reported.
+   */
+  admit(states: States, { call, changes, reservation }: Assessment, now: number): Admission {
+    if (!call) throw new Error("The engine allowed a call that the policy has no action for.");
+    const before = readTally(states.session);
+    const tally = exposed(reservation === FREE ? before : withReservation(before, reservation), call.action);
+    if (tally !== before) writeTally(states.session, tally);
+    return {
+      ticket: this.provenance.noteCall(states.session, call),
+      deferred: this.#counters.admit(states, changes, now),
+      reservation: reservation === FREE ? null : reservation,
+    };
+  }
+
+  /** Counts a result, and gives the actual cost if the result states what was spent. */
+  settle(states: States, { deferred, reservation }: Admission, result: CallResult, now: number): Money | undefined {
+    if (!result.error) this.#counters.succeed(states, deferred, now);
+    if (!result.spent) return undefined;
+    const settled = withSettlement(this.policy.economics, readTally(states.session), reservation ?? FREE, result.spent);
+    writeTally(states.session, settled.tally);
+    return settled.cost;
+  }
+
+  /** Takes in an output. One whose action is not known is untrusted, on a channel named after its tool. */
+  read(state: State, ticket: Ticket, { output, error }: CallResult, context: Dict | undefined): void {
+    const before = readTally(state);
+    const action = this.action(ticket.action);
+    const tally = action
+      ? exposed(before, action)
+      : { ...before, taint: including(before.taint, [outsideChannel(before, ticket.tool)]) };
+    if (tally !== before) writeTally(state, tally);
+    this.provenance.recordOutput(state, ticket, { output, isError: Boolean(error), context });
+  }
+
+  /** The action that serves a call, whatever the session's state. */
+  actionFor({ tool, args }: ToolCall): Action | undefined {
+    return this.#resolve(tool, { request: { tool, args }, definitions: this.#definitions });
+  }
+
+  #resolve(tool: string, scope: Scope): Action | undefined {
+    const routes = this.#findTool(tool)?.routes.filter(({ when }) => holds(when, scope));
+    return routes?.length === 1 ? this.#actions.get(routes[0]?.action as string) : undefined;
+  }
+}
+
+function exposed(tally: Tally, { output }: Action): Tally {
+  const taint = output.trust === "untrusted" ? including(tally.taint, [output.channel]) : tally.taint;
+  const data = including(tally.data, output.data);
+  return taint === tally.taint && data === tally.data ? tally : { ...tally, taint, data };
+}
+
+/** A cell that several callers share is changed once. */
+function withOthers(changes: readonly Change[], others: readonly Change[]): Change[] {
+  const name = ({ effect, onSuccess, cell }: Change): string => `${effect} ${onSuccess} ${cell}`;
+  const known = new Set(changes.map(name));
+  return [...changes, ...others.filter((change) => !known.has(name(change)))];
+}

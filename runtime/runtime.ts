@@ -1,0 +1,90 @@
+import type { Policy } from "../ir/policy.js";
+import { Approvals } from "./approvals/desk.js";
+import type { KeyOption } from "./audit/log.js";
+import { loadKey } from "./key.js";
+import { Ledger, type LoadedPolicy } from "./ledger/ledger.js";
+import { openCheckpoint, restorePlace } from "./session/checkpoint.js";
+import { SessionControl } from "./session/control.js";
+import type { SessionOptions } from "./session/open.js";
+import { Place, prepareStore } from "./session/registry.js";
+import { type Facilities, type Observation, type Services, secondsNow } from "./session/services.js";
+import { openSession, Session } from "./session/session.js";
+import { memoryStore } from "./stores/memory.js";
+
+export interface RuntimeOptions extends LoadedPolicy, Partial<Facilities> {
+  /** A candidate that is decided and logged beside the live policy, and never enforced. */
+  readonly shadow?: LoadedPolicy;
+  /** How long an approval may be given and used, from when the call first asked. An hour by default. */
+  readonly approvalSeconds?: number;
+  /** Sees each check, with the request that was decided. */
+  readonly onDecision?: (observation: Observation) => void;
+}
+
+/** One policy at work on one store. */
+export class Runtime {
+  readonly approvals: Approvals;
+  readonly sessions: SessionControl;
+  readonly #services: Services;
+  #reloads: Promise<unknown> = Promise.resolve();
+
+  constructor(options: RuntimeOptions) {
+    const { store = memoryStore(), audit, clock, shadow, approvalSeconds = 3600, onDecision } = options;
+    if (!(Number.isFinite(approvalSeconds) && approvalSeconds > 0)) {
+      throw new RangeError("approvalSeconds must be a number above zero.");
+    }
+    const ledgers = { live: new Ledger(options), shadow: shadow && new Ledger(shadow) };
+    this.#services = { store, audit, clock, ledgers, approvalSeconds, onDecision };
+    this.approvals = new Approvals(this.#services);
+    this.sessions = new SessionControl(this.#services);
+  }
+
+  get policy(): Policy {
+    return this.#services.ledgers.live.policy;
+  }
+
+  /** Opens the session of this id, or a clean one if the store has never known it. One that is gone throws. */
+  open(options: SessionOptions = {}): Promise<Session> {
+    return openSession(this.#services, options);
+  }
+
+  /** Opens a session that must exist. */
+  async resume(id: string): Promise<Session> {
+    const now = secondsNow(this.#services);
+    const place = await this.#services.store.transact((transaction) => {
+      prepareStore(transaction);
+      const found = Place.find(transaction, id);
+      found.enter(transaction, now);
+      return found;
+    });
+    return new Session(this.#services, place);
+  }
+
+  /** Carries on a session from another store. */
+  async restore(checkpoint: string, { key }: KeyOption = {}): Promise<Session> {
+    const [opened, now] = [openCheckpoint(key || loadKey("verify"), checkpoint), secondsNow(this.#services)];
+    const place = await this.#services.store.transact((transaction) => restorePlace(transaction, opened, now));
+    return new Session(this.#services, place);
+  }
+
+  /**
+   * Puts every session, with its state, under the policy that `load` gives. If `load` throws, so does this, and the
+   * old policy stays.
+   */
+  reload(load: () => LoadedPolicy | Promise<LoadedPolicy>): Promise<void> {
+    // In turn, so that a slow load never replaces a later one.
+    const done = this.#reloads.then(async () => {
+      const live = new Ledger(await load());
+      this.#services.ledgers = { ...this.#services.ledgers, live };
+    });
+    this.#reloads = done.catch(() => {});
+    return done;
+  }
+
+  close(): Promise<void> {
+    return this.#services.store.close();
+  }
+}
+
+export function createRuntime(options: RuntimeOptions): Runtime {
+  return new Runtime(options);
+}

@@ -1,0 +1,133 @@
+import type { Money } from "../../ir/action.js";
+import { APPROVALS, openedBy, removeApproval } from "../approvals/record.js";
+import { readTally } from "../ledger/tally.js";
+import type { Transaction } from "../stores/store.js";
+import { stepsTaken } from "./calls.js";
+import {
+  Place,
+  prepareStore,
+  REGISTRATION_PREFIX,
+  REGISTRY,
+  readControl,
+  register,
+  type SessionState,
+  SHARED,
+  writeControl,
+} from "./registry.js";
+import { type Facilities, logEvent, secondsNow } from "./services.js";
+
+export interface SessionStatus {
+  readonly id: string;
+  readonly state: SessionState;
+  readonly parent?: string;
+  /** Seconds since 1970. This and what follows are the same for a session and its sub-agents. */
+  readonly began: number;
+  readonly steps: number;
+  readonly taint: readonly string[];
+  readonly data: readonly string[];
+  /** Used or reserved. */
+  readonly tokens: number;
+  readonly spent: Money;
+}
+
+export function statusOf(transaction: Transaction, place: Place, now: number): SessionStatus {
+  const session = place.enter(transaction, now);
+  const { ids, began } = place.identity;
+  const state = readControl(transaction.space(SHARED)).stopped ? "stopped" : place.stateAt(transaction, now);
+  const { taint, data, tokens, spent } = readTally(session);
+  const steps = stepsTaken(session);
+  return {
+    id: place.id,
+    state,
+    parent: ids[1],
+    began,
+    steps,
+    taint: [...taint],
+    data: [...data],
+    tokens,
+    spent: `${spent}`,
+  };
+}
+
+/** The operator's side of sessions. A switch is thrown before it is logged, so a broken log cannot keep it open. */
+export class SessionControl {
+  readonly #facilities: Facilities;
+
+  constructor(facilities: Facilities) {
+    this.#facilities = facilities;
+  }
+
+  /** Those that have not ended, oldest first. One that has expired or is damaged has a `problem` for its status. */
+  async list(): Promise<(SessionStatus | { readonly id: string; readonly problem: string })[]> {
+    const { store } = this.#facilities;
+    const now = secondsNow(this.#facilities);
+    const places = (await store.entries(REGISTRY))
+      .filter(([key, value]) => key.startsWith(REGISTRATION_PREFIX) && value !== "ended")
+      .map(([, identity]) => new Place(identity as Place["identity"]))
+      .sort((left, right) => left.identity.began - right.identity.began);
+    const listed = [];
+    for (const place of places) {
+      try {
+        const status = await store.transact((transaction) =>
+          place.stateAt(transaction, now) === "ended" ? undefined : statusOf(transaction, place, now),
+        );
+        if (status) listed.push(status);
+      } catch (error) {
+        listed.push({ id: place.id, problem: (error as Error).message });
+      }
+    }
+    return listed;
+  }
+
+  /** Denies every call of the session and its sub-agents, and keeps their state. */
+  stop(id: string): Promise<void> {
+    return this.#change("stop", { session: id }, (store) => Place.find(store, id).setSwitch(store, "stopped"));
+  }
+
+  resume(id: string): Promise<void> {
+    return this.#change("resume", { session: id }, (store) => Place.find(store, id).setSwitch(store, "running"));
+  }
+
+  /** Holds for sessions opened later too. */
+  stopAll(): Promise<void> {
+    return this.#change("stop", { all: true }, (store) => writeControl(store.space(SHARED), true));
+  }
+
+  /** Sessions that were stopped one by one stay stopped. */
+  resumeAll(): Promise<void> {
+    return this.#change("resume", { all: true }, (store) => writeControl(store.space(SHARED), false));
+  }
+
+  /** Frees a session's state for good. Its id can never be opened again. */
+  end(id: string): Promise<void> {
+    return this.#change("end", { session: id }, (transaction) => {
+      const place = Place.find(transaction, id);
+      register(transaction, id, "ended");
+      if (place.identity.ids.length === 1) {
+        for (const approval of approvalsOf(transaction, place)) removeApproval(transaction.space(APPROVALS), approval);
+        transaction.drop(place.space);
+      } else if (place.stateAt(transaction, 0) !== "ended") place.setSwitch(transaction, "ended");
+    });
+  }
+
+  async #change(event: string, fields: object, change: (transaction: Transaction) => void): Promise<void> {
+    await this.#facilities.store.transact((transaction) => {
+      prepareStore(transaction);
+      change(transaction);
+    });
+    try {
+      logEvent(this.#facilities, event, fields);
+    } catch (cause) {
+      throw new Error(`The ${event} took effect, but was not logged. ${(cause as Error).message}`, { cause });
+    }
+  }
+}
+
+/** A session that is too damaged to say can still be ended, and its approvals expire. */
+function approvalsOf(transaction: Transaction, place: Place): readonly string[] {
+  try {
+    return openedBy(transaction.space(place.space));
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,128 @@
+import { type Dict, isDict } from "../../ir/data.js";
+import { CLEAN, readTally, writeTally } from "../ledger/tally.js";
+import type { Provenance } from "../provenance/index.js";
+import type { State } from "../state.js";
+import type { Transaction } from "../stores/store.js";
+import { fingerprint, MAX_ID_LENGTH } from "./fingerprint.js";
+import {
+  type Identity,
+  Place,
+  prepareStore,
+  readContext,
+  readRegistration,
+  register,
+  SessionGone,
+  SHARED,
+  writeContext,
+} from "./registry.js";
+import type { Ledgers } from "./services.js";
+import { inShadow } from "./shadow.js";
+
+export interface SubAgentOptions {
+  /** Random if absent. An id that the store knows opens that session again. */
+  readonly id?: string;
+  /** For a session, the user's own words. For a sub-agent, its task, which vouches only while the session is clean. */
+  readonly prompt?: string;
+  readonly actor?: string;
+  readonly trust?: string;
+}
+
+export interface SessionOptions extends SubAgentOptions {
+  /** Facts from the host, laid over those that the session has. */
+  readonly context?: Dict;
+  /** The person for whom the agent acts, by their name as an approver. They cannot approve its calls. */
+  readonly user?: string;
+  /** Counted from when the session was first opened. By default it never expires. */
+  readonly expiresInSeconds?: number;
+}
+
+const isText = (value: unknown): boolean => typeof value === "string";
+const SUB_AGENT_OPTIONS = {
+  id: (value: unknown) => typeof value === "string" && value !== "" && value.length <= MAX_ID_LENGTH,
+  prompt: isText,
+  actor: isText,
+  trust: isText,
+};
+const SESSION_OPTIONS = {
+  ...SUB_AGENT_OPTIONS,
+  context: (value: unknown) => typeof fingerprint({ tool: "", context: value as Dict }) === "string",
+  user: isText,
+  expiresInSeconds: (value: unknown) => Number.isFinite(value) && (value as number) > 0,
+};
+
+/** A misspelt `trust` must not open a session at the default level. */
+export function requireOptions(options: SessionOptions, parent: Place | undefined): void {
+  const known = new Map(Object.entries(parent ? SUB_AGENT_OPTIONS : SESSION_OPTIONS));
+  if (!isDict(options)) throw new TypeError("A session's options are an object.");
+  for (const [name, value] of Object.entries(options)) {
+    const fits = known.get(name);
+    if (!fits) throw new TypeError(`There is no option "${name}". There are: ${[...known.keys()].join(", ")}.`);
+    if (value != null && !fits(value)) throw new TypeError(`The session's ${name} is not valid.`);
+  }
+}
+
+function newIdentity(id: string, options: SessionOptions, parent: Identity | undefined, now: number): Identity {
+  const above = parent?.callers[0];
+  const caller = {
+    actor: options.actor ?? above?.actor,
+    trust: options.trust ?? above?.trust,
+    depth: parent?.ids.length ?? 0,
+  };
+  if (parent) return { ...parent, ids: [id, ...parent.ids], callers: [caller, ...parent.callers] };
+  const expires = options.expiresInSeconds ? now + options.expiresInSeconds : undefined;
+  return { ids: [id], callers: [caller], user: options.user ?? undefined, began: now, expires };
+}
+
+function requireSame({ id, identity }: Place, options: SessionOptions, parent: Place | undefined): void {
+  const stored = { ...identity.callers[0], user: identity.user, parent: identity.ids[1] };
+  const given = { ...options, parent: parent?.id };
+  for (const name of ["actor", "trust", "user", "parent"] as const) {
+    if (given[name] != null && given[name] !== stored[name]) {
+      throw new Error(`The session ${JSON.stringify(id)} was opened with another ${name}.`);
+    }
+  }
+}
+
+/** Lets the live policy's provenance, and the shadow's, hear a prompt and context. */
+export function hear(transaction: Transaction, { live, shadow }: Ledgers, place: Place, heard: SessionOptions): void {
+  const session = transaction.space(place.space);
+  const { prompt, context } = heard;
+  if (context) writeContext(session, { ...readContext(session), ...JSON.parse(JSON.stringify(context)) });
+  const tell = (provenance: Provenance, state: State): void => {
+    if (context) provenance.hearContext(state, context);
+    if (!prompt) return;
+    if (place.identity.ids.length === 1) provenance.hearUser(state, prompt);
+    else provenance.hearDelegation(state, prompt, readTally(state).taint.length > 0);
+  };
+  tell(live.provenance, session);
+  if (shadow)
+    inShadow({ session, shared: transaction.space(SHARED) }, (states) => tell(shadow.provenance, states.session));
+}
+
+/** Finds the session of this id, or makes it if the store has never known one. */
+export function openPlace(
+  transaction: Transaction,
+  id: string,
+  options: SessionOptions,
+  parent: Place | undefined,
+  now: number,
+): Place {
+  const known = readRegistration(transaction, id) !== undefined;
+  prepareStore(transaction);
+  parent?.enter(transaction, now);
+  const place = known ? Place.find(transaction, id) : new Place(newIdentity(id, options, parent?.identity, now));
+  if (known) {
+    requireSame(place, options, parent);
+    place.enter(transaction, now);
+    return place;
+  }
+  register(transaction, id, place.identity);
+  if (!parent) {
+    const session = transaction.space(place.space);
+    if (session.get("head") !== undefined)
+      throw new SessionGone(`The store's record of ${JSON.stringify(id)} is lost.`);
+    writeContext(session, undefined);
+    writeTally(session, CLEAN);
+  }
+  return place;
+}

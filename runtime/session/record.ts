@@ -1,0 +1,59 @@
+import type { Money } from "../../ir/action.js";
+import type { CallResult, ToolCall } from "../call.js";
+import type { States } from "../ledger/counters.js";
+import type { Admission, Ledger } from "../ledger/ledger.js";
+import type { Transaction } from "../stores/store.js";
+import { readCall, stepsTaken, updateCall } from "./calls.js";
+import { type Place, readContext, SHARED } from "./registry.js";
+import type { Ledgers } from "./services.js";
+import { inShadow } from "./shadow.js";
+
+/** Something that the agent read: a call's result, or what reached it by another way. */
+export interface Reading {
+  /** Under which the session would remember the call. */
+  readonly key?: string;
+  /** What to go by if it does not. Without it the output is untrusted, on `channel`. */
+  readonly call?: ToolCall;
+  readonly channel: string;
+  readonly result: CallResult;
+}
+
+export interface Settlement {
+  readonly action: string;
+  readonly model?: string;
+  readonly cost: Money;
+}
+
+/** Takes in a result. It is counted only the first time, and only for a call that the session let through. */
+export function recordReading(
+  transaction: Transaction,
+  { live, shadow }: Ledgers,
+  place: Place,
+  { key, call, channel, result }: Reading,
+  now: number,
+): Settlement | undefined {
+  const record = key === undefined ? undefined : readCall(transaction.space(place.space), key);
+  const session = place.enter(transaction, now);
+  const liveStates: States = { session, shared: transaction.space(SHARED) };
+  const admitted = record?.admitted;
+  const context = admitted?.context ? { ...readContext(session), ...admitted.context } : readContext(session);
+
+  const takeIn = (ledger: Ledger, states: States, admission: Admission | undefined): Money | undefined => {
+    if (admission) {
+      ledger.read(states.session, admission.ticket, result, context);
+      return admitted?.recorded ? undefined : ledger.settle(states, admission, result, now);
+    }
+    const action = (call && ledger.actionFor(call)?.name) ?? "";
+    const ticket = { action, tool: call?.tool ?? channel, step: stepsTaken(session), steered: true, parents: [] };
+    // Read as an error is: it taints, and vouches for nothing.
+    ledger.read(states.session, ticket, { output: result.output, error: true }, context);
+    return undefined;
+  };
+
+  if (shadow) inShadow(liveStates, (states) => takeIn(shadow, states, admitted?.shadow));
+  const cost = takeIn(live, liveStates, admitted?.live);
+  if (!admitted || admitted.recorded) return undefined;
+  updateCall(session, key as string, { ...record, admitted: { ...admitted, recorded: true } });
+  const { ticket, reservation } = admitted.live;
+  return cost === undefined ? undefined : { action: ticket.action, model: reservation?.usage.model, cost };
+}

@@ -1,0 +1,173 @@
+import { randomBytes, randomUUID } from "node:crypto";
+import { type Dict, member } from "../../ir/data.js";
+import { refusal } from "../../ir/decision.js";
+import { type Decided, decisionFields } from "../audit/decision.js";
+import type { KeyOption } from "../audit/log.js";
+import { type CallResult, CallStopped, type Check, type CheckOptions, type ToolCall } from "../call.js";
+import { isValidSpent } from "../cost/estimate.js";
+import { loadKey } from "../key.js";
+import type { Transaction } from "../stores/store.js";
+import { checkCall, toCheck } from "./check.js";
+import { sealCheckpoint } from "./checkpoint.js";
+import { SessionControl, type SessionStatus, statusOf } from "./control.js";
+import { fingerprint, MAX_ID_LENGTH } from "./fingerprint.js";
+import { hear, openPlace, requireOptions, type SessionOptions, type SubAgentOptions } from "./open.js";
+import { type Reading, recordReading } from "./record.js";
+import type { Place } from "./registry.js";
+import { logEvent, type Services, secondsNow } from "./services.js";
+
+/** A handle on a session. Its state is all in the store, so any number of handles and processes may share it. */
+export class Session {
+  readonly id: string;
+  readonly #services: Services;
+  readonly #place: Place;
+  readonly #keyPrefix: string;
+  #idPrefix: string | undefined;
+  #madeIds = 0;
+
+  constructor(services: Services, place: Place) {
+    this.id = place.id;
+    this.#services = services;
+    this.#place = place;
+    // Sub-agents share their root's space, but not its call ids.
+    this.#keyPrefix = place.identity.ids.length === 1 ? "call:" : `call${JSON.stringify(place.id)}:`;
+  }
+
+  /** Decides a call and, in the same step, charges it if it is allowed. A fault is a denial with `ENGINE_ERROR`. */
+  async check(call: ToolCall, options?: CheckOptions): Promise<Check> {
+    const services = this.#services;
+    const { ledgers, store, audit, approvalSeconds } = services;
+    const place = this.#place;
+    const id = typeof call?.id === "string" ? call.id.slice(0, MAX_ID_LENGTH) : this.#newCallId();
+    const log =
+      audit && ((made: Decided) => logEvent(services, "decision", decisionFields(ledgers, place, call?.tool, made)));
+    let decided: Decided;
+    try {
+      const print = fingerprint(call);
+      if (typeof print === "string") {
+        const [key, hostAsks, now] = [this.#keyPrefix + id, options?.hostAsks === true, secondsNow(services)];
+        const attempt = { ledgers, place, call, id, key, fingerprint: print, hostAsks, now, approvalSeconds };
+        const outcome = store.transact((transaction) => checkCall(transaction, attempt), log);
+        decided = outcome instanceof Promise ? await outcome : outcome;
+      } else {
+        decided = { check: toCheck(id, print) };
+        log?.(decided);
+      }
+    } catch (error) {
+      decided = {
+        check: toCheck(id, refusal("ENGINE_ERROR", `The call is denied after a fault. ${errorText(error)}`)),
+      };
+      try {
+        log?.(decided);
+      } catch {
+        // The log may be the very fault, which the denial names.
+      }
+    }
+    services.onDecision?.({ session: this.id, check: decided.check, request: decided.request });
+    return decided.check;
+  }
+
+  /**
+   * Takes in a call's result, by its id. Do so before the model sees it. If the session did not let that id through,
+   * the output vouches for nothing, and it taints unless the whole call is given and its action's output does not.
+   */
+  async record(call: string | (ToolCall & { readonly id: string }), result: CallResult = {}): Promise<void> {
+    const [id, whole] = typeof call === "string" ? [call] : [call.id, typeof call.tool === "string" ? call : undefined];
+    const valid = isValidSpent(result.spent ?? {});
+    const error = Boolean(result.error) || member(result.output, "isError") === true;
+    const taken = { output: result.output, error, spent: valid ? result.spent : undefined };
+    const settled = await this.#read({ key: this.#keyPrefix + id, call: whole, channel: "unknown", result: taken });
+    if (!valid) throw new RangeError("What the call spent is negative or no number, so its estimate stands.");
+    if (!settled) return;
+    const { inputTokens, outputTokens } = result.spent ?? {};
+    logEvent(this.#services, "cost", { session: this.id, call: id, ...settled, inputTokens, outputTokens });
+  }
+
+  /** The function with each call checked and recorded. A call that is not allowed throws `CallStopped`. */
+  guard<Args extends object, Rest extends unknown[], Output>(
+    tool: string,
+    run: (args: Args, ...rest: Rest) => Output | Promise<Output>,
+  ): (args: Args, ...rest: Rest) => Promise<Output> {
+    return async (given, ...rest) => {
+      // A copy, so that what runs is what was checked. What is not JSON is left for the check to refuse.
+      const args = typeof fingerprint({ tool, args: given as Dict }) === "string" ? structuredClone(given) : given;
+      const check = await this.check({ tool, args: args as Dict });
+      if (check.verdict !== "allow") throw new CallStopped(check);
+      let output: Output;
+      try {
+        output = await run(args, ...rest);
+      } catch (error) {
+        await this.record(check.id, { output: errorText(error), error: true });
+        throw error;
+      }
+      await this.record(check.id, { output });
+      return output;
+    };
+  }
+
+  /** Adds words that the user wrote, which vouch for the values in them. */
+  async hear(prompt: string): Promise<void> {
+    requireOptions({ prompt }, undefined);
+    const { ledgers } = this.#services;
+    await this.#transact((transaction, now) => {
+      this.#place.enter(transaction, now);
+      hear(transaction, ledgers, this.#place, { prompt });
+    });
+  }
+
+  /** Taints the session with something untrusted that reached the agent by no tool call. */
+  async taint(channel: string, content?: unknown): Promise<void> {
+    await this.#read({ channel: String(channel), result: { output: content } });
+  }
+
+  /** A sub-agent. It shares this session's taint, budgets and context, and may do only what this session may. */
+  spawn(options: SubAgentOptions = {}): Promise<Session> {
+    return openSession(this.#services, options, this.#place);
+  }
+
+  status(): Promise<SessionStatus> {
+    return this.#transact((transaction, now) => statusOf(transaction, this.#place, now));
+  }
+
+  /** The session's whole state as signed text, for `restore`. It is not encrypted. */
+  async checkpoint({ key }: KeyOption = {}): Promise<string> {
+    const entries = await this.#services.store.entries(this.#place.space);
+    await this.status();
+    return sealCheckpoint(key || loadKey("sign"), this.#place.identity, entries);
+  }
+
+  /** Frees the session's state for good. */
+  end(): Promise<void> {
+    return new SessionControl(this.#services).end(this.id);
+  }
+
+  #read(reading: Reading): Promise<ReturnType<typeof recordReading>> {
+    const { ledgers } = this.#services;
+    return this.#transact((transaction, now) => recordReading(transaction, ledgers, this.#place, reading, now));
+  }
+
+  async #transact<T>(work: (transaction: Transaction, now: number) => T): Promise<T> {
+    const now = secondsNow(this.#services);
+    return this.#services.store.transact((transaction) => work(transaction, now));
+  }
+
+  #newCallId(): string {
+    this.#idPrefix ??= `${randomBytes(6).toString("hex")}-`;
+    return this.#idPrefix + ++this.#madeIds;
+  }
+}
+
+function errorText(error: unknown): string {
+  return error instanceof Error ? error.message : typeof error === "string" ? error : (JSON.stringify(error) ?? "");
+}
+
+export async function openSession(services: Services, options: SessionOptions, parent?: Place): Promise<Session> {
+  requireOptions(options, parent);
+  const [id, now, { ledgers }] = [options.id ?? randomUUID(), secondsNow(services), services];
+  const place = await services.store.transact((transaction) => {
+    const opened = openPlace(transaction, id, options, parent, now);
+    hear(transaction, ledgers, opened, options);
+    return opened;
+  });
+  return new Session(services, place);
+}

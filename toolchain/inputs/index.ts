@@ -1,0 +1,29 @@
+import { AuditSessions, isAuditRecord } from "./audit.js";
+import { type Episode, Malformed, toEpisode } from "./episode.js";
+import { BadLine, type ReadOptions, readJsonLines, report } from "./json-lines.js";
+
+export type { Episode, Recorded, Step } from "./episode.js";
+export { toEpisode } from "./episode.js";
+export { BadLine, isAuditRecord, type ReadOptions, readJsonLines };
+
+/** Streams a file of episodes, upstream's traces or audit records, in any mix. */
+export async function* readEpisodes(file: string, options: ReadOptions = {}): AsyncGenerator<Episode> {
+  const audited = new AuditSessions();
+  for await (const { value, line } of readJsonLines(file, options)) {
+    if (isAuditRecord(value)) {
+      audited.add(value, line);
+      if (audited.isFull) yield* audited.take();
+      continue;
+    }
+    let episode: Episode;
+    try {
+      episode = toEpisode(value, line);
+    } catch (error) {
+      if (!(error instanceof Malformed)) throw error;
+      report(options, new BadLine(file, line, error.message));
+      continue;
+    }
+    yield episode;
+  }
+  yield* audited.take();
+}

@@ -1,0 +1,106 @@
+import { createReadStream } from "node:fs";
+
+/** A line, or a whole document, past this many characters is refused. */
+const MAX_VALUE_LENGTH = 2 ** 28;
+
+/** Its message begins `file:line:`. */
+export class BadLine extends Error {
+  readonly line: number;
+
+  constructor(file: string, line: number, problem: string) {
+    super(`${file}:${line}: ${problem}`);
+    this.line = line;
+  }
+}
+
+export interface ReadOptions {
+  /** Reading goes on after it returns. By default a bad line is thrown. */
+  readonly onBadLine?: (error: BadLine) => void;
+  /** Called with the number of bytes in each piece that is read. */
+  readonly onProgress?: (bytes: number) => void;
+}
+
+export interface Line {
+  readonly value: unknown;
+  readonly line: number;
+}
+
+export function report({ onBadLine }: ReadOptions, error: BadLine): void {
+  if (!onBadLine) throw error;
+  onBadLine(error);
+}
+
+/** Null stands for a line that is too long. */
+async function* linesOf(file: string, { onProgress }: ReadOptions): AsyncGenerator<string | null> {
+  const decoder = new TextDecoder();
+  let pending: string | null = "";
+  try {
+    for await (const chunk of file === "-" ? process.stdin : createReadStream(file)) {
+      onProgress?.(chunk.length);
+      for (const [index, piece] of decoder.decode(chunk, { stream: true }).split("\n").entries()) {
+        if (index > 0) {
+          yield pending;
+          pending = "";
+        }
+        pending = pending === null || pending.length + piece.length > MAX_VALUE_LENGTH ? null : pending + piece;
+      }
+    }
+  } catch (cause) {
+    throw new Error(`cannot read ${file}: ${(cause as Error).message}`, { cause });
+  }
+  yield pending;
+}
+
+function parse(text: string): { readonly value: unknown } | undefined {
+  try {
+    return { value: JSON.parse(text) };
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * The values of a JSON Lines file, or of standard input for `-`, as they are read. A file whose first line is not
+ * whole may also be one JSON document over many lines. The items of a list count as values.
+ */
+export async function* readJsonLines(file: string, options: ReadOptions = {}): AsyncGenerator<Line> {
+  function* valuesOf(text: string | null, line: number): Generator<Line> {
+    if (text?.trim() === "") return;
+    const parsed = text === null ? undefined : parse(text);
+    if (!parsed) report(options, new BadLine(file, line, text === null ? "the line is too long" : "not valid JSON"));
+    else for (const value of Array.isArray(parsed.value) ? parsed.value : [parsed.value]) yield { value, line };
+  }
+
+  let line = 0;
+  let begun = false;
+  let held: { readonly line: number; readonly texts: string[]; length: number; wholeInARow: number } | undefined;
+  function* release(): Generator<Line> {
+    const { line: first = 0, texts = [] } = held ?? {};
+    held = undefined;
+    for (const [index, text] of texts.entries()) yield* valuesOf(text, first + index);
+  }
+
+  for await (const text of linesOf(file, options)) {
+    line++;
+    if (!begun && text?.trim() !== "") {
+      begun = true;
+      if (text !== null && !parse(text)) held = { line, texts: [], length: 0, wholeInARow: 0 };
+    }
+    if (held && text !== null) {
+      held.texts.push(text);
+      held.length += text.length;
+      // No document has two whole values with no comma between them.
+      if (text.trim() !== "") held.wholeInARow = text.startsWith("{") && parse(text) ? held.wholeInARow + 1 : 0;
+      if (held.wholeInARow === 2 || held.length > MAX_VALUE_LENGTH) yield* release();
+    } else {
+      yield* release();
+      yield* valuesOf(text, line);
+    }
+  }
+  if (!held) return;
+  const document = held.texts.join("\n");
+  // Where no line is an object by itself, it is one broken document rather than many bad lines.
+  if (parse(document) || !held.texts.some((text) => text.startsWith("{") && parse(text))) {
+    yield* valuesOf(document, held.line);
+  } else yield* release();
+}
