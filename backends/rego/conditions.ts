@@ -1,6 +1,7 @@
 import { isLiteral } from "../../ir/construct.js";
-import type { Expression, ExpressionOf, Kind, Scalar } from "../../ir/expression.js";
+import { type Expression, type ExpressionOf, type Kind, type Scalar, typeOf } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
+import { freeVariables } from "../../ir/traverse.js";
 import { resolveDefinition } from "../derived.js";
 import type { Module } from "./module.js";
 import { globAsCondition, portablePattern } from "./patterns.js";
@@ -68,7 +69,7 @@ export function statements(node: Expression, wanted: boolean, module: Module, la
     case "sameList":
       return signed(module.call("same_list", operand(0), operand(1)));
     case "in":
-      return signed(membership(operand(0), node.operands[1], module));
+      return signed(membership(node, module));
     case "all":
     case "exists":
       return quantifier(node, wanted, module, last);
@@ -126,11 +127,16 @@ function setOf(entries: readonly Scalar[], module: Module): string {
   return module.table("set", entries, () => Object.fromEntries(entries.map((entry) => [entry, true])));
 }
 
-function membership(item: string, list: Expression, module: Module): string {
+function membership({ operands: [sought, list] }: ExpressionOf<"in">, module: Module): string {
+  const item = term(sought, module);
   const value = resolveDefinition(list, module.definitions);
   const entries = value.op === "literal" ? (value.value as readonly Scalar[]) : [];
   if (entries.length > INLINE_ITEMS && typeof entries[0] === "string") return `${setOf(entries, module)}[${item}]`;
-  return `${item} in ${term(list, module)}`;
+  const items = term(list, module);
+  // A list that is searched for each item of another is made into a set once.
+  const repeated = value.op !== "literal" && freeVariables(sought).length > 0 && freeVariables(list).length === 0;
+  if (!repeated || typeOf(sought) !== "string") return `${item} in ${items}`;
+  return `${module.helper("members", (name) => `${name} := {item | some item in ${items}}`)}[${item}]`;
 }
 
 function quantifier(node: ExpressionOf<"all" | "exists">, wanted: boolean, module: Module, last: boolean): Body {

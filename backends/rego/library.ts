@@ -89,6 +89,9 @@ arg(name) := value if {
 member(parent, name) := value if {
 	value := parent[name]
 } else := null`,
+  if_absent: `if_absent(name, absent, present) := present if {
+	input.args[name] != null
+} else := absent`,
   as_string: typedRead("as_string", "is_string", '""'),
   as_number: typedRead("as_number", "is_double", "0"),
   as_boolean: typedRead("as_boolean", "is_boolean", "false"),

@@ -1,3 +1,4 @@
+import type { Decision } from "../../ir/decision.js";
 import type { Expression } from "../../ir/expression.js";
 import { definitionsOf } from "../../ir/policy.js";
 import type { Derivation } from "../derived.js";
@@ -6,12 +7,14 @@ import type { LibraryFunction } from "./library.js";
 /** Stands for a helper's name in its text until that is known to be new. No quoted text holds a bare control. */
 const UNNAMED = "\0";
 
-/** Collects what the guards of one program need beside themselves: helper rules, tables and library functions. */
+/** Collects what the guards of one program need beside themselves: helper rules, data and library functions. */
 export class Module {
   readonly definitions: ReadonlyMap<string, Expression>;
   readonly used = new Set<LibraryFunction>();
   /** Lookups that live in data, because Wasm builds a literal anew at every evaluation. */
   readonly tables: Record<string, unknown> = {};
+  readonly decisions: Decision[] = [];
+  private readonly numbers = new Map<string, number>();
   private pending: string[] = [];
   private readonly names = new Map<unknown, string>();
   private readonly counts = new Map<string, number>();
@@ -23,6 +26,14 @@ export class Module {
   call(name: LibraryFunction, ...terms: string[]): string {
     this.used.add(name);
     return `${name}(${terms.join(", ")})`;
+  }
+
+  /** The decision's place in `decisions`. */
+  decision(decision: Decision): number {
+    const key = JSON.stringify(decision);
+    const number = this.numbers.get(key) ?? this.decisions.push(decision) - 1;
+    this.numbers.set(key, number);
+    return number;
   }
 
   /** The name of the rule that `write` gives, which is added unless an equal one was. */
