@@ -1,7 +1,7 @@
 import { type Expression, type ExpressionOf, itemType, type Scalar, type Type, typeOf } from "../../ir/expression.js";
 import { freeVariables } from "../../ir/traverse.js";
-import { block, type Code, commas, identifier, join, js, lines } from "./code.js";
-import { Frame, isArgs, PARSED } from "./frame.js";
+import { type Code, commas, identifier, join, js, lines } from "./code.js";
+import { Frame, isArgs } from "./frame.js";
 import { fieldValue, type Item, isPlain, isRead, readAs } from "./reads.js";
 import type { Callable, Helper, Shared } from "./shared.js";
 import { declareConstants, fill } from "./template.js";
@@ -18,6 +18,8 @@ const CALL = 8;
 
 /** Past this many entries, a hash lookup beats a scan. */
 const LONGEST_SCAN = 8;
+/** Up to this many are compared one by one, unless the function is shared by lists of other lengths. */
+const LONGEST_CHAIN = 5;
 
 function bracket(code: Code, precedence: number, least: number): Code {
   return precedence < least ? js`(${code})` : code;
@@ -59,6 +61,7 @@ export class Translator {
       }
 
       case "wellFormed":
+        if (node.operands[0].op === "request") return this.#frame.input("isWellFormed");
         return this.#call("isRequest", node.operands);
       case "has":
       case "is":
@@ -128,8 +131,9 @@ export class Translator {
       case "lowerAscii":
         return this.#call("lowerAscii", node.operands, loose);
       case "canonical": {
-        const text = this.code(node.operands[0], CHOICE, loose && isPlain(node.names));
-        return js`${this.#frame.helper("canonicalName")}(${text}, ${holes.constant("names", js`${node.names}`)})`;
+        const text = this.code(node.operands[0], CHOICE, true);
+        const canonical = holes.constant("canonical", js`${this.#frame.helper("canonicalAmong")}(${node.names})`);
+        return js`${canonical}(${text})`;
       }
       case "strings":
         return this.#once(node, this.#call("stringsIn", node.operands));
@@ -207,10 +211,18 @@ export class Translator {
     const entries = this.#literalOf(list);
     if (Array.isArray(entries)) {
       const sought = this.code(item, CHOICE, isPlain(entries));
+      if (entries.length > 0 && entries.length <= LONGEST_CHAIN && !this.#frame.takesCall) {
+        const temporary = this.#frame.temporary();
+        const operand = (index: number): Code => (index === 0 ? js`(${temporary} = ${sought})` : temporary);
+        return js`(${join(
+          entries.map((entry, index) => js`${operand(index)} === ${entry}`),
+          " || ",
+        )})`;
+      }
       if (entries.length <= LONGEST_SCAN) return js`${this.code(list)}.includes(${sought})`;
       const set = (): Code => js`new Set(${entries})`;
       return list.op === "definition"
-        ? js`${holes.value("set", shared.constant(`$${list.name}$set`, set))}.has(${sought})`
+        ? js`${shared.constant(`$${list.name}$set`, set)}.has(${sought})`
         : js`${holes.constant("set", set())}.has(${sought})`;
     }
     // A mistyped item reads as the empty string, so only a search for other text can leave the items as they are.
@@ -240,7 +252,7 @@ export class Translator {
     const frame = this.#frame;
     const parser = frame.holes.value("parser", frame.shared.parser(shape));
     const value = this.code(operands[0], CHOICE, typeOf(operands[0]) === "string");
-    return js`${parser}.${identifier(op)}(${value}, ${frame.input("context")}, ${frame.input(PARSED)})`;
+    return js`${parser}.${identifier(op)}(${value}, ${frame.input("call")})`;
   }
 
   #definition(name: string): Code {
@@ -248,12 +260,11 @@ export class Translator {
     const value = frame.shared.definitions.get(name) as Expression;
     if (value.op === "literal") {
       if (!Array.isArray(value.value)) return this.code(value);
-      const list = frame.shared.constant(`$${name}`, () => js`${value.value}`);
-      return frame.holes.value("shared", list);
+      return frame.shared.constant(`$${name}`, () => js`${value.value}`);
     }
     const callable = frame.shared.callables.get(name) ?? declareDefinition(frame.shared, name, value);
     const inputs = callable.inputs.map((input) => frame.input(input));
-    const call = js`${frame.holes.value("shared", callable.name)}(${commas(inputs)})`;
+    const call = js`${callable.name}(${commas(inputs)})`;
     return this.#items.size > 0 || frame.isRepeated(name) ? frame.remember(name, call) : call;
   }
 
@@ -273,9 +284,8 @@ export class Translator {
 }
 
 function declareDefinition(shared: Shared, definition: string, value: Expression): Callable {
-  const frame = new Frame(shared, [value], `$${definition}$`);
-  const result = new Translator(frame).code(value);
-  const body = fill(block([...frame.prologue(), js`return ${result};`]), frame.holes.all);
+  const frame = new Frame(shared, [value], { prefix: `$${definition}$` });
+  const body = fill(frame.body(new Translator(frame).code(value)), frame.holes.all);
   const callable = { name: identifier(`$${definition}`), inputs: [...frame.inputs].sort() };
   const head = js`const ${callable.name} = (${commas(callable.inputs.map(identifier))}) =>`;
   shared.declarations.push(lines([...declareConstants(frame.holes.all), js`${head} ${body};`]));

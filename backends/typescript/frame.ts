@@ -1,47 +1,39 @@
 import type { Expression } from "../../ir/expression.js";
 import { visit } from "../../ir/traverse.js";
 import { block, type Code, commas, identifier, js } from "./code.js";
+import type { Call } from "./library/call.js";
 import type { Helper, Shared } from "./shared.js";
 import { Holes } from "./template.js";
 
-/** The input that holds what a decision has parsed. The others are the request and its fields. */
-export const PARSED = "parsed";
-
 /** Past this many names, looking each one up beats comparing every key with all of them. */
-const MOST_NAMES_IN_A_PASS = 32;
+export const MOST_NAMES_IN_A_PASS = 32;
 
 export function isArgs(node: Expression): boolean {
   return node.op === "field" && node.name === "args" && node.operands[0].op === "request";
 }
 
-/**
- * Copies own members into variables, in one pass. Engines make such a loop fast for objects of any layout, where
- * reading by name slows down once many layouts have been seen.
- */
-export function readMembers(object: Code, members: readonly { key: Code; variable: Code }[], otherwise?: Code): Code {
-  const branches = members.map(({ key, variable }) => js`if (key === ${key}) ${variable} = ${object}[key];`);
-  if (otherwise) branches.push(otherwise);
-  return js`for (const key in ${object}) ${block([
-    js`if (!hasOwnProperty.call(${object}, key)) continue;`,
-    ...branches.map((branch, index) => (index === 0 ? branch : js`else ${branch}`)),
-  ])}`;
-}
+/** The call, or a member of it. */
+export type Input = keyof Call | "call";
 
 /** One generated function: its inputs, its variables and its holes. */
 export class Frame {
   readonly shared: Shared;
   readonly holes: Holes;
-  readonly inputs = new Set<string>();
+  readonly inputs = new Set<Input>();
   /** The variable of each argument, where they are all read in one pass at the start. */
   readonly argumentVariables = new Map<string, Code>();
   readonly #uses = new Map<string, number>();
   readonly #remembered = new Map<string, Code>();
   #hasPass = false;
+  #hasTemporary = false;
   #asksForOthers = false;
+  readonly takesCall: boolean;
 
-  constructor(shared: Shared, body: readonly Expression[], prefix?: string) {
+  /** With `takesCall` its one parameter is the call. `prefix` starts the names of its constants. */
+  constructor(shared: Shared, body: readonly Expression[], { prefix = "", takesCall = false } = {}) {
     this.shared = shared;
     this.holes = new Holes(prefix);
+    this.takesCall = takesCall;
     const names = new Set<string>();
     const survey = (node: Expression): void => {
       if (node.op === "definition") this.#uses.set(node.name, (this.#uses.get(node.name) ?? 0) + 1);
@@ -52,7 +44,7 @@ export class Frame {
       }
     };
     for (const expression of body) visit(expression, survey);
-    this.#hasPass = (this.#hasPass || names.size > 1) && names.size <= MOST_NAMES_IN_A_PASS;
+    this.#hasPass = !takesCall && (this.#hasPass || names.size > 1) && names.size <= MOST_NAMES_IN_A_PASS;
     if (this.#hasPass) for (const name of names) this.#addArgument(name);
   }
 
@@ -60,9 +52,9 @@ export class Frame {
     return this.shared.helper(name);
   }
 
-  input(name: string): Code {
+  input(name: Input): Code {
     this.inputs.add(name);
-    return identifier(name);
+    return this.takesCall && name !== "call" ? js`call.${identifier(name)}` : identifier(name);
   }
 
   /** Whether `args` has a member that has no variable. Undefined where there is no pass to tell. */
@@ -82,23 +74,41 @@ export class Frame {
     return js`(${variable} ??= ${value})`;
   }
 
+  /** A variable for a value that is compared several times in a row. */
+  temporary(): Code {
+    this.#hasTemporary = true;
+    return js`sought`;
+  }
+
   /** The statements that set up the variables. It comes after all else is compiled. */
   prologue(): Code[] {
     const variables = [...this.argumentVariables.values(), ...this.#remembered.values()];
+    if (this.#hasTemporary) variables.push(js`sought`);
     if (this.#asksForOthers) variables.push(js`hasOtherArguments = false`);
     const declaration = variables.length > 0 ? [js`let ${commas(variables)};`] : [];
-    if (!this.#hasPass) return declaration;
-    const members = [...this.argumentVariables].map(([name, variable]) => ({
-      key: this.holes.value("param", js`${name}`),
-      variable,
-    }));
-    const otherwise = this.#asksForOthers ? js`if (args[key] != null) hasOtherArguments = true;` : undefined;
-    return [...declaration, readMembers(this.input("args"), members, otherwise)];
+    return this.#hasPass ? [...declaration, this.#pass()] : declaration;
+  }
+
+  /** The body of an arrow function that gives `result`. */
+  body(result: Code): Code {
+    const prologue = this.prologue();
+    return prologue.length > 0 ? block([...prologue, js`return ${result};`]) : result;
+  }
+
+  /** Engines make such a loop fast for objects of any layout, and it finds the undeclared members on its way. */
+  #pass(): Code {
+    const branches = [...this.argumentVariables].map(
+      ([name, variable]) => js`if (key === ${name}) ${variable} = args[key];`,
+    );
+    if (this.#asksForOthers) branches.push(js`if (args[key] != null) hasOtherArguments = true;`);
+    return js`for (const key in ${this.input("args")}) ${block([
+      js`if (!hasOwnProperty.call(args, key)) continue;`,
+      ...branches.map((branch, index) => (index === 0 ? branch : js`else ${branch}`)),
+    ])}`;
   }
 
   #addArgument(name: string): void {
-    const numbered = identifier(`arg${this.argumentVariables.size + 1}`);
-    const named = /^\w+$/.test(name) ? identifier(`arg_${name}`) : numbered;
-    this.argumentVariables.set(name, this.holes.label(named, numbered));
+    const variable = /^\w+$/.test(name) ? `arg_${name}` : `arg${this.argumentVariables.size + 1}`;
+    this.argumentVariables.set(name, identifier(variable));
   }
 }

@@ -1,10 +1,14 @@
-import type { Policy } from "../../ir/policy.js";
+import type { Policy, Tool } from "../../ir/policy.js";
 import { block, type Code, commas, identifier, join, js, lines } from "./code.js";
-import { Frame, readMembers } from "./frame.js";
-import { decisionCode, guardStatements, openingStatements } from "./guards.js";
+import { Frame, type Input } from "./frame.js";
+import { toolFunctions } from "./functions.js";
+import { decisionCode, guardStatements } from "./guards.js";
 import { type Helper, Shared } from "./shared.js";
+import { toolTables } from "./tables.js";
 import { declareConstants, fill } from "./template.js";
-import { shapeTools, toolStatements } from "./tools.js";
+
+/** Past this many guards, a function for each tool is more code than stays optimised and in the caches. */
+export const MOST_GUARDS_AS_FUNCTIONS = 800;
 
 export interface Program {
   /** Statements that take their helpers from `library()` and declare `decide`. */
@@ -12,22 +16,21 @@ export interface Program {
   readonly helpers: readonly Helper[];
 }
 
-function decideFunction(shared: Shared, policy: Policy, toolInputs: readonly string[]): Code {
-  const conditions = policy.entry.map((guard) => guard.when);
-  const frame = new Frame(shared, conditions);
-  const [gate = js``, ...guards] = guardStatements(frame, policy.entry);
-  const opening = openingStatements(frame);
-  const fields = [...new Set([...toolInputs, ...frame.inputs])].filter((name) => name !== "request");
-  const members = fields.map((name) => ({ key: js`${name}`, variable: identifier(name) }));
-  const reading =
-    fields.length > 0 ? [js`let ${commas(fields.map(identifier))};`, readMembers(js`request`, members)] : [];
+function decideFunction(shared: Shared, policy: Policy, toolInputs: readonly Input[]): Code {
+  const frame = new Frame(
+    shared,
+    policy.entry.map((guard) => guard.when),
+  );
+  const guards = guardStatements(frame, policy.entry);
+  const members = [...new Set([...frame.inputs, ...toolInputs])].filter(
+    (name) => name !== "request" && name !== "call",
+  );
   const byGlob = policy.tools.some((tool) => tool.glob)
     ? js` ?? globs.find(({ parts }) => ${shared.helper("matchesParts")}(request.tool, parts))?.check`
     : js``;
   const attempt = block([
-    gate,
-    ...reading,
-    ...opening,
+    js`const call = ${shared.helper("readRequest")}(request);`,
+    js`const { ${commas(members.map(identifier))} } = call;`,
     ...guards,
     js`const check = tools.get(request.tool)${byGlob};`,
     js`return check === undefined ? unknownTool : check(${commas(toolInputs.map(identifier))});`,
@@ -40,10 +43,15 @@ function decideFunction(shared: Shared, policy: Policy, toolInputs: readonly str
   ]);
 }
 
+function register({ name, glob }: Tool, check: Code): Code {
+  return glob ? js`globs.push({ parts: ${name.split("*")}, check: ${check} });` : js`tools.set(${name}, ${check});`;
+}
+
 export function generateProgram(policy: Policy): Program {
   const shared = new Shared(policy);
-  const tools = shapeTools(shared, policy.tools);
-  const decide = decideFunction(shared, policy, tools.inputs);
+  const guards = policy.tools.reduce((sum, tool) => sum + tool.guards.length, 0);
+  const checks = (guards > MOST_GUARDS_AS_FUNCTIONS ? toolTables : toolFunctions)(shared, policy.tools, register);
+  const decide = decideFunction(shared, policy, checks.inputs);
   const helpers = [...shared.helpers].sort();
   const opening = lines([
     js`const { ${commas(helpers.map(identifier))} } = library();`,
@@ -51,5 +59,5 @@ export function generateProgram(policy: Policy): Program {
     js`const tools = new Map();`,
     ...(policy.tools.some((tool) => tool.glob) ? [js`const globs = [];`] : []),
   ]);
-  return { code: join([opening, decide, ...shared.declarations, toolStatements(tools)], "\n\n"), helpers };
+  return { code: join([opening, decide, ...shared.declarations, ...checks.statements], "\n\n"), helpers };
 }

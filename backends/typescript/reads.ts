@@ -1,19 +1,10 @@
 import type { Expression, ExpressionOf, Scalar, Type } from "../../ir/expression.js";
-import type { Request } from "../../ir/request.js";
 import { type Code, js } from "./code.js";
 import { type Frame, isArgs } from "./frame.js";
+import type { Field } from "./library/call.js";
 
-/** The fields that `decide` reads once, and passes on under their own names. */
-const REQUEST_FIELDS: readonly string[] = [
-  "tool",
-  "args",
-  "actor",
-  "trust",
-  "taint",
-  "data",
-  "context",
-  "sessionFacts",
-] satisfies (keyof Request)[];
+/** The fields that `readRequest` has read. */
+const FIELDS: readonly Field[] = ["tool", "args", "actor", "trust", "taint", "data", "context", "sessionFacts"];
 
 /** The variable of a quantifier. `isChecked`: it is known to be of its type. */
 export interface Item {
@@ -42,7 +33,8 @@ export function isPlain(value: Scalar | readonly Scalar[]): boolean {
 /** The member as it came. One that is not optional is known to be there, and the dict's own. */
 export function fieldValue(frame: Frame, node: ExpressionOf<"field">, parent: () => Code): Code {
   const [of] = node.operands;
-  if (of.op === "request" && REQUEST_FIELDS.includes(node.name)) return frame.input(node.name);
+  const field = of.op === "request" && FIELDS.find((name) => name === node.name);
+  if (field) return frame.input(field);
   const variable = isArgs(of) && frame.argumentVariables.get(node.name);
   if (variable) return variable;
   if (!node.optional) return js`${parent()}${frame.holes.member(node.name)}`;

@@ -1,6 +1,7 @@
 import type { Expression, ParsedType, ParseShape } from "../../ir/expression.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
 import { type Code, commas, identifier, js } from "./code.js";
+import type { Input } from "./frame.js";
 import type * as library from "./library/all.js";
 
 export type Helper = keyof typeof library;
@@ -20,7 +21,7 @@ function parsedTypes(shape: ParseShape): ParsedType[] {
 /** A definition as a function. */
 export interface Callable {
   readonly name: Code;
-  readonly inputs: readonly string[];
+  readonly inputs: readonly Input[];
 }
 
 /** What the functions of one module share. Each part is declared when it is first used. */

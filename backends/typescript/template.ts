@@ -1,20 +1,17 @@
 import { Code, identifier, isWord, js } from "./code.js";
 
 /**
- * A place in a function's code that depends on the manifest's names and values. Tools whose code differs only in its
- * holes can share one function, which keeps a large policy within the processor's caches.
+ * A place in a function's code that depends on the manifest's names and values. Conditions whose code differs only in
+ * its holes can share one function.
  *
  * - `value` is written in place, or passed in.
  * - `constant` is made once, outside the function.
  * - `member` is a property access.
- * - `label` is a variable's name or a comment, and gives way to `name` where tools differ in it.
  */
 export interface Hole {
-  readonly kind: "value" | "constant" | "member" | "label";
+  readonly kind: "value" | "constant" | "member";
   readonly name: Code;
   readonly value: Code;
-  /** A comment to follow a constant. */
-  readonly note?: Code;
 }
 
 /** Quoted text never holds a bare control character, so these marks cannot be forged. */
@@ -34,16 +31,12 @@ export class Holes {
     return this.#add({ kind: "value", name: this.#name(stem), value });
   }
 
-  constant(stem: string, value: Code, note?: Code): Code {
-    return this.#add({ kind: "constant", name: this.#name(stem), value, note });
+  constant(stem: string, value: Code): Code {
+    return this.#add({ kind: "constant", name: this.#name(stem), value });
   }
 
   member(name: string): Code {
     return this.#add({ kind: "member", name: this.#name("key"), value: js`${name}` });
-  }
-
-  label(value: Code, fallback: Code): Code {
-    return this.#add({ kind: "label", name: fallback, value });
   }
 
   #name(stem: string): Code {
@@ -78,7 +71,5 @@ export function fill(template: Code, holes: readonly Hole[], varying: ReadonlySe
 }
 
 export function declareConstants(holes: readonly Hole[]): Code[] {
-  return holes
-    .filter(({ kind }) => kind === "constant")
-    .map(({ name, value, note }) => js`const ${name} = ${value};${note ?? js``}`);
+  return holes.filter(({ kind }) => kind === "constant").map(({ name, value }) => js`const ${name} = ${value};`);
 }

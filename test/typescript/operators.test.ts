@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { field, literal, literalList, REQUEST, variable } from "../../ir/construct.js";
+import { backend } from "../../backends/typescript/index.js";
+import { and, field, has, is, literal, literalList, not, REQUEST, variable } from "../../ir/construct.js";
 import { referenceEngine } from "../../ir/reference.js";
 import { ARGS, arg, bothEngines, policyOf, toolOf } from "./policies.js";
 
@@ -23,6 +24,7 @@ const NUMBERS = [0, -1, 1, 0.5, 2 ** 53, 2 ** 54];
 const STRINGS = { list: "string" };
 
 const name = fc.constantFrom(...NAMES);
+const kind = fc.constantFrom("string", "number", "int", "bool", "list", "dict");
 const text = fc.constantFrom(...TEXTS);
 const node = (op, operands, extra = {}) =>
   fc.record({ op: fc.constant(op), operands: fc.tuple(...operands), ...extra });
@@ -90,7 +92,7 @@ function expressions(depth, bound = []) {
     ),
     bool: fc.oneof(
       ...["has", "filled", "mayHoldLink"].map((op) => node(op, [data])),
-      node("is", [data], { kind: fc.constantFrom("string", "number", "int", "bool", "list", "dict") }),
+      node("is", [data], { kind }),
       node("closed", [data], { keys: fc.uniqueArray(name) }),
       node("not", [bool]),
       ...["and", "or", "equals"].map((op) => node(op, [bool, bool])),
@@ -114,7 +116,7 @@ const request = fc.record(
   { requiredKeys: [] },
 );
 
-/** The same condition on other names, so that tools come to share a function. */
+/** The same condition on other names, so that conditions come to share a function. */
 function renamed(condition, shift) {
   const rename = (key, value) =>
     (key === "name" || /^\d+$/.test(key)) && NAMES.includes(value)
@@ -123,31 +125,46 @@ function renamed(condition, shift) {
   return JSON.parse(JSON.stringify(condition), rename);
 }
 
-test("every operator agrees with the reference, in a tool's own function and in a shared one", async () => {
-  const conditions = fc.sample(fc.array(expressions(3).bool, { minLength: 1, maxLength: 2 }), {
-    numRuns: 1200,
-    seed: 1,
-  });
-  const tools = conditions.flatMap((guards, index) =>
-    (index % 4 === 0 ? [0, 1, 2, 3] : [0]).map((shift) => toolOf(`t${index}_${shift}`, renamed(guards, shift))),
-  );
-  const policy = policyOf(tools, DEFINITIONS);
-  const reference = referenceEngine(policy);
-  const engines = await bothEngines(policy);
+const paramGuard = fc.oneof(
+  name.map((key) => not(has(arg(key)))),
+  name.map((key) => not(is(arg(key), "string"))),
+  fc.tuple(name, kind).map(([key, wanted]) => and(has(arg(key)), not(is(arg(key), wanted)))),
+  fc.uniqueArray(name, { minLength: 3 }).map((keys) => not({ op: "closed", operands: [ARGS], keys })),
+);
+
+const tools = [
+  ...fc.sample(fc.array(expressions(3).bool, { minLength: 1, maxLength: 2 }), { numRuns: 900, seed: 1 }),
+  ...fc.sample(fc.array(fc.oneof(paramGuard, paramGuard, expressions(1).bool), { maxLength: 5 }), {
+    numRuns: 300,
+    seed: 3,
+  }),
+].flatMap((guards, index) =>
+  (index % 4 === 0 ? [0, 1] : [0]).map((shift) => toolOf(`t${index}_${shift}`, renamed(guards, shift))),
+);
+
+test.each([
+  ["a function a tool", 100, false],
+  ["tables", tools.length, true],
+])("every operator agrees with the reference, as %s", async (_, size, isTable) => {
+  const requests = fc.sample(request, { numRuns: 60, seed: 2 });
   const mismatches = [];
-  const verdicts = new Set();
-  for (const fields of fc.sample(request, { numRuns: 80, seed: 2 })) {
-    for (const { name: tool, guards } of tools) {
-      const expected = reference.decide({ tool, ...fields });
-      verdicts.add(expected.reason);
-      for (const engine of engines) {
-        const actual = engine.decide({ tool, ...fields });
-        if (actual.reason !== expected.reason || actual.rule !== expected.rule || actual.action !== tool) {
+  const reasons = new Set();
+  for (let start = 0; start < tools.length; start += size) {
+    const policy = policyOf(tools.slice(start, start + size), DEFINITIONS);
+    expect(backend.emit(policy).includes("firstOf")).toBe(isTable);
+    const reference = referenceEngine(policy);
+    const engines = await bothEngines(policy);
+    for (const { name: tool, guards } of policy.tools) {
+      for (const fields of requests) {
+        const expected = reference.decide({ tool, ...fields });
+        reasons.add(expected.reason);
+        for (const actual of engines.map((engine) => engine.decide({ tool, ...fields }))) {
+          if (JSON.stringify(actual) === JSON.stringify(expected)) continue;
           mismatches.push(JSON.stringify({ guards: guards.map(({ when }) => when), fields, expected, actual }));
         }
       }
     }
   }
   expect(mismatches.slice(0, 1)).toEqual([]);
-  expect(verdicts).toEqual(new Set(["RULE_MATCHED", "ALL_CHECKS_PASSED"]));
+  expect(reasons).toEqual(new Set(["RULE_MATCHED", "ALL_CHECKS_PASSED"]));
 });

@@ -1,24 +1,24 @@
+import { isDict } from "../../../ir/data.js";
 import type { ParseShape } from "../../../ir/expression.js";
-import type { Folders } from "../../../ir/parsed/records.js";
 import { isWhollyParsed, type Parsers, parseShape } from "../../../ir/parsed/shape.js";
+import type { Call } from "./call.js";
 
-/** What one decision has parsed so far, by shape and value. */
-type Parsed = Map<ParseShape, Map<unknown, unknown>>;
-type Reader<Result> = (value: unknown, context: Folders | null | undefined, parsed: Parsed) => Result;
+interface ShapeParser {
+  parse(value: unknown, call: Call): unknown;
+  parses(value: unknown, call: Call): boolean;
+}
 
-export function parserOf(shape: ParseShape, parsers: Parsers): { parse: Reader<unknown>; parses: Reader<boolean> } {
-  const parse: Reader<unknown> = (value, context, parsed) => {
-    let results = parsed.get(shape);
-    if (!results) {
-      results = new Map();
-      parsed.set(shape, results);
-    }
+/** Each value is parsed once in a decision, however many guards read it. */
+export function parserOf(shape: ParseShape, parsers: Parsers): ShapeParser {
+  const parse = (value: unknown, call: Call): unknown => {
+    call.parsed ??= new Map();
+    const results = call.parsed.get(shape) ?? new Map<unknown, unknown>();
     let result = results.get(value);
     if (result === undefined) {
-      result = parseShape(value, shape, context ?? undefined, parsers);
-      results.set(value, result);
+      result = parseShape(value, shape, isDict(call.context) ? call.context : undefined, parsers);
+      call.parsed.set(shape, results.set(value, result));
     }
     return result;
   };
-  return { parse, parses: (value, context, parsed) => isWhollyParsed(value, parse(value, context, parsed), shape) };
+  return { parse, parses: (value, call) => isWhollyParsed(value, parse(value, call), shape) };
 }

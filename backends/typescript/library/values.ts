@@ -1,5 +1,6 @@
 import { isNumber } from "../../../ir/data.js";
 import { type Decision, freezeDecision, type Reason, type Verdict } from "../../../ir/decision.js";
+import { canonicalName } from "../../../ir/text.js";
 
 const NO_ITEMS: readonly unknown[] = [];
 
@@ -60,4 +61,12 @@ export function onFirstUse(compile: (pattern: string) => Matcher, pattern: strin
     matcher ??= compile(pattern);
     return matcher(text);
   };
+}
+
+/** `canonicalName` for text as it came, with the usual spellings of a few names worked out beforehand. */
+export function canonicalAmong(names: readonly string[]): (text: string) => string {
+  const canonical = (text: string): string => canonicalName(text.toWellFormed(), names);
+  const spellings = names.slice(0, 16).flatMap((name) => [name, name.toLowerCase(), name.toUpperCase()]);
+  const usual = new Map(spellings.map((text) => [text, canonical(text)]));
+  return (text) => usual.get(text) ?? canonical(text);
 }

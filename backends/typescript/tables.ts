@@ -1,0 +1,78 @@
+import { isLiteral } from "../../ir/construct.js";
+import type { Expression } from "../../ir/expression.js";
+import type { Guard, Tool } from "../../ir/policy.js";
+import { type Code, commas, identifier, js, lines } from "./code.js";
+import { Translator } from "./expression.js";
+import { Frame } from "./frame.js";
+import type { Checks, Register } from "./functions.js";
+import { decisionCode, placeOf } from "./guards.js";
+import { paramRows } from "./param-rows.js";
+import type { Shared } from "./shared.js";
+import { fill, type Hole } from "./template.js";
+
+/** Conditions whose code differs only in its holes. */
+interface Shape {
+  readonly name: Code;
+  readonly body: Code;
+  readonly holes: readonly Hole[];
+  /** For each hole, whether it is passed in. */
+  readonly isPassed: boolean[];
+}
+
+class Conditions {
+  readonly #shared: Shared;
+  readonly #shapes = new Map<string, Shape>();
+
+  constructor(shared: Shared) {
+    this.#shared = shared;
+  }
+
+  /** The condition's code can be had once all are added, and it is known in what they differ. */
+  add(condition: Expression): () => Code {
+    const frame = new Frame(this.#shared, [condition], { takesCall: true });
+    const body = frame.body(new Translator(frame).code(condition));
+    const holes = frame.holes.all;
+    const shape = this.#shapes.get(body.text) ?? {
+      name: identifier(`condition${this.#shapes.size + 1}`),
+      body,
+      holes,
+      isPassed: holes.map(({ kind }) => kind === "constant"),
+    };
+    this.#shapes.set(body.text, shape);
+    for (const [index, { value }] of holes.entries())
+      shape.isPassed[index] ||= value.text !== shape.holes[index]?.value.text;
+    return () => {
+      const passed = holes.filter((_, index) => shape.isPassed[index]);
+      return passed.length > 0 ? js`${shape.name}(${commas(passed.map(({ value }) => value))})` : shape.name;
+    };
+  }
+
+  declarations(): Code[] {
+    return [...this.#shapes.values()].map(({ name, body, holes, isPassed }) => {
+      const passed = holes.filter((_, index) => isPassed[index]);
+      const maker = passed.length > 0 ? js`(${commas(passed.map((hole) => hole.name))}) => ` : js``;
+      return js`const ${name} = ${maker}(call) => ${fill(body, holes, new Set(passed))};`;
+    });
+  }
+}
+
+/** A table of guards for each tool, over the few conditions that they all share. Its code stays hot at any size. */
+export function toolTables(shared: Shared, tools: readonly Tool[], register: Register): Checks {
+  const conditions = new Conditions(shared);
+  const tables = tools.map((tool) => {
+    const end = tool.guards.findIndex(({ when }) => isLiteral(when, true));
+    const guards = tool.guards.slice(0, end);
+    const asData = paramRows(guards);
+    const rows = guards.map((guard) => ({ guard, when: asData.get(guard) ?? conditions.add(guard.when) }));
+    return { tool, rows, last: tool.guards[end] as Guard };
+  });
+  const statements = tables.map(({ tool, rows, last }) => {
+    const written = rows.map(({ guard: { decision, source }, when }) => {
+      const note = source ? js` // ${placeOf(source)}` : js``;
+      return js`  [${decisionCode(shared, decision)}, ${typeof when === "function" ? when() : when}],${note}`;
+    });
+    const opening = js`${shared.helper("firstOf")}(() => [`;
+    return register(tool, lines([opening, ...written, js`], ${decisionCode(shared, last.decision)})`]));
+  });
+  return { inputs: ["call"], statements: [lines(conditions.declarations()), ...statements] };
+}
