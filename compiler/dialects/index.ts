@@ -17,13 +17,16 @@ function isCurrent(version: Tree | undefined): boolean {
   return version?.value === VERSION || version?.value === 2;
 }
 
+/** Each dialect has two marks, so that a slip in one of them is reported in the dialect's own terms. */
 export function dialectOf({ children }: Tree): Dialect {
+  const isList = (key: string): boolean => Array.isArray(children.get(key)?.value);
   if (children.has("workflow_id")) return "v1-gateway";
   if (!isCurrent(children.get("version"))) {
-    if (Array.isArray(children.get("actions")?.value)) return "v1-schema";
+    if (isList("capabilities")) return "v1-gateway";
+    if (isList("actions") || isList("trust_channels")) return "v1-schema";
     if (!children.has("actions") && LIST_NAMES.some((name) => children.has(name))) return "v1-lists";
   }
-  return children.has("suite") ? "v2-suite" : "v2";
+  return children.has("suite") || children.has("capabilities") ? "v2-suite" : "v2";
 }
 
 /** A wrong version is reported and put right, so that the rest of the file is checked too. */

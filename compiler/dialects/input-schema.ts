@@ -1,3 +1,4 @@
+import { MAX_REQUEST_DEPTH, nestsDeeperThan } from "../../ir/limits.js";
 import { compileRegex } from "../../ir/regex.js";
 import { type Diagnostic, errorAt, type Report, warningAt } from "../diagnostics/diagnostic.js";
 import { didYouMean } from "../diagnostics/suggest.js";
@@ -165,6 +166,10 @@ export type ConvertedParams = Required<Pick<ActionDocument, "params" | "extra_pa
 
 /** The same for a schema that is plain data, such as an MCP tool's `inputSchema`. */
 export function paramsFromJsonSchema(schema: unknown): ConvertedParams {
+  if (nestsDeeperThan(schema, MAX_REQUEST_DEPTH)) {
+    const message = `the schema is nested more than ${MAX_REQUEST_DEPTH} deep`;
+    return { params: {}, extra_params: "deny", problems: [{ severity: "error", message }] };
+  }
   const nowhere = { file: { name: "", text: "" }, start: 0, end: 0 };
   const place = { span: nowhere, keySpan: nowhere };
   const problems = new Map<string, Pick<Diagnostic, "severity" | "message">>();

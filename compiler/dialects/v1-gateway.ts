@@ -34,6 +34,11 @@ function warnOfDeadPatterns(capability: Capability, report: Report): void {
   }
 }
 
+function lastLeaf(node: Tree): Tree {
+  const last = [...node.children.values()].at(-1);
+  return last ? lastLeaf(last) : node;
+}
+
 /** A tool that is listed several times is allowed when any one of its entries allows the call. */
 function convertTool(entries: readonly [Capability, ...Capability[]]): { action: Tree; rule: Tree | null } {
   const [first] = entries;
@@ -55,10 +60,13 @@ function convertTool(entries: readonly [Capability, ...Capability[]]): { action:
 
   const test = ([bound, values]: [Bound, readonly string[]]): string =>
     (isRequired(bound) ? "" : `has(args.${bound.param}) && `) + (values.length > 0 ? bound.condition(values) : "false");
-  const rule = derive(first.get("constraints") ?? first, {
+  const constraints = first.at("constraints");
+  // Placed at the last value that it stands for, the condition gathers the comments on them in a migration.
+  const place = { span: constraints.span, keySpan: lastLeaf(constraints).span };
+  const rule = derive(constraints, {
     id: `${tool}-constraints`,
     actions: [tool],
-    unless: alternatives.map((bounds) => bounds.map(test).join(" && ")).join(" || "),
+    unless: derive(place, alternatives.map((bounds) => bounds.map(test).join(" && ")).join(" || ")),
     verdict: "deny",
     message: `The ${params.map(([param]) => param).join(" or ")} is outside what this workflow allows.`,
   });

@@ -107,14 +107,17 @@ export function fromSchema(written: Tree, report: Report): Tree | null {
   if (root === null) return null;
   const metadata = unenforced(root, report);
   const manifest: Tree = root.get("manifest") ?? derive(root, { name: "policy" });
+  const actions = byName(root.at("actions"), (action) => convertAction(action, report), report);
+  const names = [...written.nearest(["actions"]).children.values()].map(({ children }) => children.get("name")?.value);
+  const lost = names.filter((name): name is string => typeof name === "string" && !actions.children.has(name));
   const channels = root.get("trust_channels");
   const escalations = root.get("escalation_conditions");
   const budgets = root.get("budgets");
   const rules = escalations?.items().map((escalation) => convertEscalation(escalation, root.value.actions, report));
-  const document = derive(root, {
+  return derive(root, {
     version: "2.0",
     manifest: amend(manifest, { metadata: metadata.size > 0 ? metadata : undefined }),
-    actions: byName(root.at("actions"), (action) => convertAction(action, report), report),
+    actions: mappingAt(actions, actions.children, lost),
     trust_levels: LEVELS,
     trust_channels: channels && byName(channels, (channel) => amend(channel, { name: undefined }), report),
     capability_matrix: root.get("capability_matrix"),
@@ -122,6 +125,4 @@ export function fromSchema(written: Tree, report: Report): Tree | null {
     budgets: budgets && amend(budgets, { max_tokens: undefined, max_tokens_per_session: budgets.get("max_tokens") }),
     economic: root.get("economic"),
   });
-  // With an action lost, every mention of it would be a new error.
-  return root.at("actions").dropped.length > 0 ? null : document;
 }

@@ -1,11 +1,12 @@
 import * as z from "zod";
 import { errorAt, type Report } from "../diagnostics/diagnostic.js";
 import { didYouMean, nearest } from "../diagnostics/suggest.js";
-import { definitionOf, describeExpected, mismatch, type Schema } from "./mismatch.js";
-import { isMapping, type Key, listAt, mappingAt, type Tree } from "./tree.js";
+import { definitionOf, describeExpected, meantValue, mismatch, type Schema } from "./mismatch.js";
+import { derive, isMapping, type Key, listAt, mappingAt, type Tree } from "./tree.js";
 
 // Zod judges each scalar, but the walk is ours: it goes on past an error, prunes only what is broken, and sees
-// `__proto__`, which zod skips. No value is transformed, so schemas hold no defaults or transforms.
+// `__proto__`, which zod skips. After a misspelt key or value it reads on as if that were spelt right, so that one
+// slip causes one error. No value is transformed, so schemas hold no defaults or transforms.
 
 /** Stands in `Tree.dropped` for an item of a list, whose own index has passed to the next item. */
 const SOME_ITEM = -1;
@@ -59,7 +60,7 @@ function conformList(node: Tree, item: Schema, report: Report): Tree | null {
 
 function conformMembers(node: Tree, conformMember: (key: string, child: Tree) => [string, Tree | null]): Tree {
   const children = new Map<Key, Tree>();
-  const dropped: Key[] = [];
+  const dropped = [...node.dropped];
   let changed = false;
   for (const [written, child] of node.children) {
     const [key, kept] = conformMember(written as string, child);
@@ -84,7 +85,6 @@ function conformObject(node: Tree, label: Key, shape: Readonly<Record<string, Sc
     const known = Object.keys(shape);
     const hint = didYouMean(key, known) ?? `the keys here are ${known.join(", ")}`;
     report(errorAt(child.keySpan, `unknown key ${JSON.stringify(key)}`, hint));
-    // Reading on as if it were spelt right keeps one slip from causing more errors.
     const meant = nearest(key, known);
     if (meant === undefined || node.children.has(meant)) return [key, null];
     return [meant, conformNode(child, meant, shape[meant] as Schema, ignore)];
@@ -105,7 +105,8 @@ function conformNode(written: Tree, label: Key, schema: Schema, report: Report):
   const branch = branchFor(node.value, schema);
   if (branch === undefined) {
     report(mismatch(node, subjectOf(label), schema));
-    return null;
+    const meant = meantValue(node.value, schema);
+    return meant === undefined ? null : derive(node, meant);
   }
   const definition = definitionOf(branch);
   if (definition.type === "object") return conformObject(node, label, definition.shape, report);

@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { type Diagnostic, errorAt } from "../diagnostics/diagnostic.js";
-import { didYouMean } from "../diagnostics/suggest.js";
+import { nearest } from "../diagnostics/suggest.js";
 import { isMapping, type Tree } from "./tree.js";
 
 export type Schema = z.core.$ZodType;
@@ -10,13 +10,13 @@ export function definitionOf(schema: Schema): z.core.$ZodTypes["_zod"]["def"] {
 }
 
 /** The schemas of which a value must fit one. */
-export function alternativesOf(schema: Schema): readonly Schema[] {
+function alternativesOf(schema: Schema): readonly Schema[] {
   const definition = definitionOf(schema);
   if (definition.type === "optional" || definition.type === "nullable") return alternativesOf(definition.innerType);
   return definition.type === "union" ? definition.options.flatMap(alternativesOf) : [schema];
 }
 
-/** What other tools, and people, call the same thing. */
+/** What other tools, YAML 1.1 and people call the same thing. */
 const SYNONYMS = new Map(
   Object.entries({
     string: "str",
@@ -28,6 +28,10 @@ const SYNONYMS = new Map(
     uri: "url",
     require_approval: "ask",
     block: "deny",
+    yes: "true",
+    on: "true",
+    no: "false",
+    off: "false",
   }),
 );
 
@@ -61,17 +65,27 @@ export function describeValue(value: unknown): string {
   return typeof value === "string" ? JSON.stringify(value.slice(0, 60)) : String(value);
 }
 
-function hintFor(value: unknown, alternatives: readonly Schema[]): string | undefined {
-  const takes = (type: string): boolean => alternatives.some((schema) => definitionOf(schema).type === type);
+/** The one of the schema's few values that a wrong one most likely stands for. */
+export function meantValue(value: unknown, schema: Schema): string | boolean | undefined {
+  if (typeof value !== "string") return undefined;
+  const alternatives = alternativesOf(schema);
+  const choices: (string | boolean)[] = alternatives.flatMap(choicesOf);
+  if (alternatives.some((alternative) => definitionOf(alternative).type === "boolean")) choices.push(true, false);
+  const spellings = choices.map(String);
+  const word = SYNONYMS.get(value.toLowerCase()) ?? value;
+  const meant = spellings.includes(word) ? word : nearest(value, spellings);
+  return choices.find((choice) => String(choice) === meant);
+}
+
+function hintFor(value: unknown, schema: Schema): string | undefined {
+  const takes = (type: string): boolean => alternativesOf(schema).some((option) => definitionOf(option).type === type);
   if (value === null) return "give it a value, or leave the key out";
   if (takes("string") && !takes("array")) return "put it in quotes if it is meant as text";
   if (takes("array") && typeof value !== "object") return `write [${describeValue(value)}]`;
   if (typeof value !== "string") return undefined;
-  if (takes("boolean") && /^(?:yes|no|on|off)$/i.test(value)) return `in YAML 1.2, ${value} is text`;
   if (takes("number") && Number.isFinite(Number.parseFloat(value))) return "write it with no quotes, unit or separator";
-  const choices = alternatives.flatMap(choicesOf);
-  const synonym = SYNONYMS.get(value) ?? "";
-  return choices.includes(synonym) ? `did you mean "${synonym}"?` : didYouMean(value, choices);
+  const meant = meantValue(value, schema);
+  return meant === undefined ? undefined : `did you mean ${JSON.stringify(meant)}?`;
 }
 
 function brokenBound(issue: z.core.$ZodIssue | undefined): string | undefined {
@@ -94,5 +108,5 @@ export function mismatch(node: Tree, subject: string, schema: Schema, issue?: z.
   const bound = brokenBound(issue);
   if (bound) return errorAt(node.span, `${subject} ${bound}`);
   const message = `${subject} must be ${describeExpected(schema)}, but is ${describeValue(node.value)}`;
-  return errorAt(node.span, message, hintFor(node.value, alternativesOf(schema)));
+  return errorAt(node.span, message, hintFor(node.value, schema));
 }

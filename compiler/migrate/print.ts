@@ -53,12 +53,22 @@ function joinLines(earlier: string | null | undefined, comment: Comment): string
   return (earlier ? `${earlier}\n` : "") + (comment.text || " ");
 }
 
-/** A comment goes to the entry on its line, else above the next one. Gives those that come after the last. */
-function attach(comments: readonly Comment[], entries: readonly Entry[]): Comment[] {
+function indentOf(file: SourceFile, line: number): number {
+  return lineText(file, line).search(/\S/);
+}
+
+/**
+ * A comment goes to the entry on its line, else above the next one, unless its indentation shows that it closes the
+ * one before. Gives those that are left at the end.
+ */
+function attach(file: SourceFile, comments: readonly Comment[], entries: readonly Entry[]): Comment[] {
   let next = 0;
   return comments.filter((comment) => {
     while (next < entries.length && lineOf((entries[next] as Entry).origin) < comment.line) next++;
-    const entry = entries[next];
+    const following = entries[next];
+    const closes =
+      !comment.trails && indentOf(file, comment.line) > (following ? indentOf(file, lineOf(following.origin)) : 0);
+    const entry = (closes && entries[next - 1]) || following;
     if (entry === undefined) return true;
     const { head, value, origin } = entry;
     const isOneLine = isScalar(value) ? value.type !== Scalar.BLOCK_FOLDED : isCollection(value) && value.flow;
@@ -86,7 +96,7 @@ export function printTree(tree: Tree, file: SourceFile): string {
   const comments = commentsOf(file).filter(({ text }) => !text.startsWith(" yaml-language-server:"));
   const header = comments.filter(({ start }) => start < tree.span.start);
   document.commentBefore = header.reduce<string | null>(joinLines, null);
-  document.comment = attach(comments.slice(header.length), entries).reduce<string | null>(joinLines, null);
+  document.comment = attach(file, comments.slice(header.length), entries).reduce<string | null>(joinLines, null);
   keepBlankLines(file, entries);
   for (const section of (document.contents as YAMLMap<Node>).items) section.key.spaceBefore = true;
   visit(document, {

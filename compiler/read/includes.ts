@@ -48,8 +48,8 @@ function identityOf(path: string): string {
   return existsSync(path) ? realpathSync(path) : path;
 }
 
-/** The root and all that it includes, each once and after its own includes. Null when one of them is lost. */
-export function readFiles(root: SourceFile, report: Report): ManifestFile[] | null {
+/** The root and all that it includes, each once and after its own includes. One that is lost has been reported. */
+export function readFiles(root: SourceFile, report: Report): { files: ManifestFile[]; complete: boolean } {
   const files: ManifestFile[] = [];
   const seen = new Set<string>();
   const open = new Map<string, string>();
@@ -88,5 +88,5 @@ export function readFiles(root: SourceFile, report: Report): ManifestFile[] | nu
     return visit({ name: path, text }, label, identity);
   }
 
-  return visit(root, basename(root.name), identityOf(root.name)) ? files : null;
+  return { complete: visit(root, basename(root.name), identityOf(root.name)), files };
 }

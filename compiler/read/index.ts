@@ -1,9 +1,12 @@
 import { lineOf, type Report } from "../diagnostics/diagnostic.js";
 import type { Manifest, Path } from "../document/manifest.js";
 import type { Tree } from "../document/tree.js";
-import { type ManifestFile, readFiles } from "./includes.js";
-import { mergeDocuments } from "./merge.js";
+import { readFiles } from "./includes.js";
+import { checkSkips, mergeDocuments } from "./merge.js";
 import { spanWithin } from "./scalar.js";
+
+/** A lost file could have held anything. The empty path stands above all others. */
+const ANYTHING: readonly Path[] = [[], ["include"], ["actions"]];
 
 function droppedPaths(node: Tree, path: Path): Path[] {
   const below = [...node.children].flatMap(([key, child]) => droppedPaths(child, [...path, key]));
@@ -22,15 +25,16 @@ export function readManifest(text: string, file: string, report: Report): Manife
     if (!reported.has(identity)) report(diagnostic);
     reported.add(identity);
   };
-  const files = readFiles({ name: file, text }, reportOnce);
-  if (files === null) return null;
+  const { files, complete } = readFiles({ name: file, text }, reportOnce);
+  const root = files.at(-1);
+  if (root === undefined) return null;
   const labels = new Map(files.map((each) => [each.file, each.label]));
-  const root = files.at(-1) as ManifestFile;
   const included = files.slice(0, -1).map((each) => each.tree);
+  if (complete) checkSkips(root.tree, included, reportOnce);
   const tree = mergeDocuments(root.tree, included, reportOnce);
   return {
     document: tree.value,
-    dropped: reported.size > 0 ? droppedPaths(tree, []) : [],
+    dropped: !complete ? ANYTHING : reported.size > 0 ? droppedPaths(tree, []) : [],
     locate(path, part = "value") {
       const node = tree.nearest(path);
       if (part === "key") return node.keySpan;

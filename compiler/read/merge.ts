@@ -72,7 +72,7 @@ function contribution(included: Document, root: Document, report: Report): Tree 
   });
 }
 
-function checkSkips(root: Document, included: readonly Document[], report: Report): void {
+export function checkSkips(root: Document, included: readonly Document[], report: Report): void {
   if (included.some((tree) => tree.dropped.includes("rules") || tree.get("rules")?.dropped.length)) return;
   const ids = new Set(included.flatMap((tree) => tree.value.rules ?? []).map((rule) => rule.id));
   for (const { value: id, span } of root.get("skip")?.items() ?? []) {
@@ -82,7 +82,6 @@ function checkSkips(root: Document, included: readonly Document[], report: Repor
 
 /** One document, with no `include` or `skip` left. What is included comes before the root's own. */
 export function mergeDocuments(root: Document, included: readonly Document[], report: Report): Document {
-  checkSkips(root, included, report);
   const parts = included.map((tree) => contribution(tree, root, report));
   const own = amend(root, { include: undefined, skip: undefined });
   return join([...parts, own], [], report) as Document;

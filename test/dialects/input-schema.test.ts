@@ -106,3 +106,8 @@ test.each([
 test.each([{ type: "integer", maximun: 1 }, { type: "text" }, "string", false])("%j is an error", (schema) => {
   expect(convert(schema).problems.map(({ severity }) => severity)).toEqual(["error"]);
 });
+
+test("a schema nested past any use is refused", () => {
+  const deep = Array.from({ length: 20_000 }).reduce((items) => ({ type: "array", items }), {});
+  expect(convert(deep).problems).toEqual([{ severity: "error", message: expect.stringContaining("nested") }]);
+});

@@ -30,19 +30,20 @@ test("every error of a file is reported in one run", async () => {
   await expect(read(BROKEN).rendered).toMatchFileSnapshot("fixtures/shape-errors.txt");
 });
 
-test("only what is broken is left out", () => {
+test("a slip is read as what it most likely meant, and only what is broken is left out", () => {
   const { document, manifest } = read(BROKEN);
   expect(document.actions).toEqual({
     send: {
       action_class: "external_boundary",
       requires_approval: true,
-      params: { count: { type: "int" }, body: "str" },
+      irreversible: true,
+      params: { to: { type: "str" }, count: { type: "int" }, body: "str" },
     },
   });
   expect(document.rules).toEqual([{ id: "fine", verdict: "ask" }]);
   expect(manifest.sourceOf(["rules", 0]).line).toBe(17);
   expect(manifest.dropped).toContainEqual(["actions", "refund"]);
-  expect(manifest.dropped).toContainEqual(["actions", "send", "params", "to"]);
+  expect(manifest.dropped).toContainEqual(["actions", "send", "params", "count", "max"]);
 });
 
 test("files that are no manifest get one clear message", async () => {

@@ -1,6 +1,7 @@
 import { readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { checkManifest } from "../../compiler/index.js";
 import { projectPath, scratchFolder } from "../support/cli.js";
 import { read, underlined, v2 } from "./support.js";
 
@@ -97,5 +98,15 @@ test.each([
 ])("%s is an error", (_, root, files, text, message) => {
   expect(readWith(root, files).problems.map((problem) => problem.slice(0, 2))).toEqual([
     [text, expect.stringMatching(message)],
+  ]);
+});
+
+test("a lost file hides no error of the root, and causes none", () => {
+  const rules =
+    "rules: [{id: a, actions: [pay, '@money'], when: 'limit > 1', verdict: deny}, {id: b, when: '1 >', verdict: deny}]";
+  const { diagnostics } = checkManifest(v2(`include: ./gone.yaml\nskip: [first]\n${rules}`));
+  expect(diagnostics.map(({ message }) => message)).toEqual([
+    expect.stringContaining("cannot include"),
+    expect.any(String),
   ]);
 });
