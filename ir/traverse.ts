@@ -26,3 +26,11 @@ export function requestPath(expression: Expression): string[] | undefined {
   const parent = requestPath(expression.operands[0]);
   return parent && [...parent, expression.name];
 }
+
+/** The expression with each part for which `replacement` gives something replaced by that. */
+export function substitute(
+  expression: Expression,
+  replacement: (node: Expression) => Expression | undefined,
+): Expression {
+  return replacement(expression) ?? mapOperands(expression, (operand) => substitute(operand, replacement));
+}

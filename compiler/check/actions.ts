@@ -1,0 +1,77 @@
+import type { Action, ActionClass, Declaration } from "../../ir/action.js";
+import { member } from "../../ir/data.js";
+import type { ActionDocument } from "../document/action.js";
+import type { DeclarationDocument } from "../document/declaration.js";
+import type { Path } from "../document/manifest.js";
+import { checkDeclarations, flatten, type Reading } from "./declarations.js";
+
+/** An action with its defaults filled in. */
+export interface WorldAction {
+  readonly name: string;
+  readonly document: ActionDocument;
+  readonly path: Path;
+  readonly tags: readonly string[];
+  /** The kinds' conditions are added once they can be compiled. */
+  params: readonly Declaration[];
+  readonly paramsPath: Path;
+  readonly open: boolean;
+  readonly external: boolean;
+  readonly irreversible: boolean;
+  readonly capabilities: readonly string[];
+  readonly containment: Action["containment"];
+  readonly channel: string;
+}
+
+export const CLASS_CAPABILITIES: Readonly<Record<ActionClass, string>> = {
+  read_only: "read_only",
+  reversible_internal: "internal_write",
+  irreversible_internal: "approve_irreversible",
+  external_boundary: "external_boundary",
+};
+
+export function checkActions(reading: Reading): Map<string, WorldAction> {
+  const entries = Object.entries(reading.manifest.document.actions ?? {});
+  return new Map(entries.map(([name, document]) => [name, checkAction(name, document, reading)]));
+}
+
+function checkAction(name: string, document: ActionDocument, reading: Reading): WorldAction {
+  const { report, manifest } = reading;
+  const path = ["actions", name];
+  report.checkName(name, path, "key");
+  if (name.startsWith("@"))
+    report.error(path, 'an action\'s name cannot start with "@", which marks a tag', {
+      part: "key",
+      hint: "rename it, and name the tool under `tools`",
+    });
+  const schema = member(manifest.document.schemas, name) as Record<string, DeclarationDocument> | undefined;
+  if (schema && Object.keys(schema).length > 0 && document.params) {
+    report.error(["schemas", name], "the action has `params` too", {
+      part: "key",
+      hint: "declare its params in one place",
+    });
+  }
+  const paramsPath = document.params || !schema ? [...path, "params"] : ["schemas", name];
+  const open = document.extra_params ? document.extra_params === "allow" : !document.params;
+  const params = checkDeclarations(document.params ?? schema, paramsPath, { open: !document.params }, reading);
+
+  const { action_class: actionClass, side_effects: effects } = document;
+  const external =
+    document.external_boundary ?? (actionClass === "external_boundary" || effects?.includes("external_write") === true);
+  const irreversible =
+    document.irreversible ?? (actionClass === "irreversible_internal" || document.reversible === false);
+  const takesUrl = params.flatMap(flatten).some(({ type }) => type === "url");
+  return {
+    name,
+    document,
+    path,
+    tags: [...new Set([actionClass, ...(document.tags ?? []).map((tag) => tag.replace(/^@/, ""))])],
+    params,
+    paramsPath,
+    open,
+    external,
+    irreversible,
+    capabilities: document.required_capabilities ?? [CLASS_CAPABILITIES[actionClass]],
+    containment: document.containment ?? (external || irreversible ? "session" : takesUrl ? "arguments" : "none"),
+    channel: (typeof document.output === "object" ? document.output.channel : undefined) ?? name,
+  };
+}

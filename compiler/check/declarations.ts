@@ -1,0 +1,149 @@
+import type { Declaration, DeclaredType } from "../../ir/action.js";
+import { isKind, isNumber } from "../../ir/data.js";
+import type { Kind, Scalar } from "../../ir/expression.js";
+import { parsePath } from "../../ir/parsed/path.js";
+import { quote } from "../../ir/print.js";
+import { PARSED_VOCABULARIES } from "../condition/vocabulary.js";
+import type { DeclarationDocument, FullDeclarationDocument } from "../document/declaration.js";
+import type { Manifest, Path } from "../document/manifest.js";
+import { regexProblem, wholeValuePattern } from "./regex.js";
+import type { Reporter } from "./reporter.js";
+
+export interface Reading {
+  readonly manifest: Manifest;
+  readonly report: Reporter;
+}
+
+/** What a declaration passes on to its items and fields. */
+type Inherited = Pick<Declaration, "source" | "kind" | "base"> & { readonly open: boolean };
+
+const TEXT: readonly DeclaredType[] = ["str", "url", "email", "path", "shell"];
+const APPLIES_TO: Partial<Record<keyof FullDeclarationDocument, readonly DeclaredType[]>> = {
+  items: ["list"],
+  fields: ["dict"],
+  extra_fields: ["dict"],
+  base: ["path", "list"],
+  min: [...TEXT, "int", "float", "list"],
+  max: [...TEXT, "int", "float", "list"],
+  enum: [...TEXT, "int", "float", "bool"],
+  pattern: TEXT,
+};
+
+export function kindOf(type: DeclaredType): Kind | undefined {
+  if (TEXT.includes(type)) return "string";
+  return type === "any" ? undefined : type === "float" ? "number" : (type as Kind);
+}
+
+/** The members of a section such as `params`, in the order written. */
+export function checkDeclarations(
+  section: Readonly<Record<string, DeclarationDocument>> | undefined,
+  path: Path,
+  inherited: Inherited,
+  reading: Reading,
+): Declaration[] {
+  if (!section) return [];
+  const written = Object.keys(section);
+  const names = written.some((name) => /^\d+$/.test(name))
+    ? reading.manifest.keysOf(path).filter((name) => Object.hasOwn(section, name))
+    : written;
+  return names.map((name) => {
+    reading.report.checkName(name, [...path, name], "key");
+    return checkDeclaration(name, section[name] as DeclarationDocument, [...path, name], inherited, reading);
+  });
+}
+
+function checkDeclaration(
+  name: string,
+  written: DeclarationDocument,
+  path: Path,
+  outer: Inherited,
+  reading: Reading,
+): Declaration {
+  const document: FullDeclarationDocument = typeof written === "string" ? { type: written } : written;
+  const { type, description, items, fields } = document;
+  const fits = (key: keyof FullDeclarationDocument): boolean => APPLIES_TO[key]?.includes(type) ?? true;
+  for (const key of Object.keys(document) as (keyof FullDeclarationDocument)[]) {
+    const hint = type === "list" ? "put it under `items`" : undefined;
+    if (!fits(key))
+      reading.report.error([...path, key], `\`${key}\` does not apply to the type ${type}`, { part: "key", hint });
+  }
+  checkConstraints(document, path, reading.report);
+  const inherited: Inherited = {
+    source: document.source === "vouched" ? undefined : (document.source ?? outer.source),
+    kind: document.kind ?? outer.kind,
+    base: document.base ?? outer.base,
+    open: document.extra_fields ? document.extra_fields === "allow" : outer.open,
+  };
+  return withoutUndefined({
+    name,
+    type,
+    required: document.required ?? false,
+    description,
+    items: items && fits("items") ? checkDeclaration(name, items, [...path, "items"], inherited, reading) : undefined,
+    fields: fields && fits("fields") ? checkDeclarations(fields, [...path, "fields"], inherited, reading) : undefined,
+    open: type === "dict" ? inherited.open || (!fields && !document.extra_fields) : undefined,
+    base: type === "path" ? inherited.base : undefined,
+    min: document.min,
+    max: document.max,
+    enum: fits("enum")
+      ? document.enum?.map((value, index) => enumValue(value, type, [...path, "enum", index], reading.report))
+      : undefined,
+    pattern: document.pattern?.toWellFormed(),
+    source: inherited.source,
+    kind: inherited.kind,
+  });
+}
+
+function checkConstraints({ min, max, pattern, base }: FullDeclarationDocument, path: Path, report: Reporter): void {
+  for (const [key, bound] of Object.entries({ min, max })) {
+    if (bound !== undefined && !isNumber(bound)) report.error([...path, key], "the number is beyond ±2^53");
+  }
+  if (min !== undefined && max !== undefined && min > max)
+    report.error([...path, "max"], "`max` is below `min`, so no value fits");
+  const problem =
+    pattern === undefined ? undefined : (regexProblem(pattern) ?? regexProblem(wholeValuePattern(pattern)));
+  if (problem) report.error([...path, "pattern"], problem.message, { hint: problem.hint });
+  if (base !== undefined && !parsePath(base, { cwd: "/", home: "/" }))
+    report.error([...path, "base"], `${quote(base)} is not a path`);
+}
+
+function enumValue(value: Scalar, type: DeclaredType, path: Path, report: Reporter): Scalar {
+  const kind = kindOf(type) as Kind;
+  if (!isKind(value, kind)) {
+    report.error(path, `${quote(value)} is not of the type ${type}`, {
+      hint: kind === "string" ? "put it in quotes" : undefined,
+    });
+  }
+  if (typeof value !== "string") return value === 0 ? 0 : value;
+  const normal = PARSED_VOCABULARIES[type as keyof typeof PARSED_VOCABULARIES]?.word(value) ?? value;
+  if (typeof normal !== "string") report.error(path, normal.message);
+  return typeof normal === "string" ? normal.toWellFormed() : value;
+}
+
+/** The IR is JSON, and must equal itself after being written and read. */
+export function withoutUndefined<Shape extends object>(record: Shape): Shape {
+  const result: Partial<Shape> = {};
+  for (const key in record) if (record[key] !== undefined) result[key] = record[key];
+  return result as Shape;
+}
+
+/** An optional value of the same type, for an action that does not declare it. */
+export function withoutConstraints({ name, type, items, fields, base }: Declaration): Declaration {
+  const inner = fields?.map((field) => ({ ...withoutConstraints(field), required: field.required }));
+  const open = type === "dict" || undefined;
+  return withoutUndefined({
+    name,
+    type,
+    required: false,
+    items: items && withoutConstraints(items),
+    fields: inner,
+    open,
+    base,
+  });
+}
+
+/** The declaration and all that it holds. */
+export function flatten(declaration: Declaration): Declaration[] {
+  const { items, fields = [] } = declaration;
+  return [declaration, ...(items ? flatten(items) : []), ...fields.flatMap(flatten)];
+}

@@ -1,0 +1,49 @@
+import { isNumber } from "../../ir/data.js";
+import type { Scalar } from "../../ir/expression.js";
+import { quote } from "../../ir/print.js";
+import type { Path } from "../document/manifest.js";
+import type { Reading } from "./declarations.js";
+
+export interface Let {
+  readonly parameters: readonly string[] | null;
+  /** A string is an expression. Null stands for a value that was reported as broken. */
+  readonly value: Scalar | readonly Scalar[] | null;
+  readonly path: Path;
+}
+
+const KEY = /^([A-Za-z_]\w*)(?:\(\s*([A-Za-z_]\w*(?:\s*,\s*[A-Za-z_]\w*)*)\s*\))?$/;
+
+export function checkLets({ manifest, report }: Reading, reserved: readonly string[]): Map<string, Let> {
+  const lets = new Map<string, Let>();
+  for (const [key, written] of Object.entries(manifest.document.let ?? {})) {
+    const path = ["let", key];
+    const [, name, parameters] = KEY.exec(key) ?? [];
+    if (!name)
+      report.error(path, `${quote(key)} cannot be used in a condition`, {
+        part: "key",
+        hint: "use letters, digits and underscores, as in max_refund or isInternal(address)",
+      });
+    else if (lets.has(name) || [...reserved, "true", "false", "in"].includes(name))
+      report.error(path, `the name ${quote(name)} is taken`, { part: "key" });
+    else {
+      const items = [written].flat();
+      const odd = items.findIndex(
+        (item) => typeof item !== typeof items[0] || (typeof item === "number" && !isNumber(item)),
+      );
+      if (odd >= 0)
+        report.error(
+          Array.isArray(written) ? [...path, odd] : path,
+          typeof items[odd] === typeof items[0]
+            ? "the number is beyond ±2^53"
+            : `expected a ${typeof items[0]} like the first item`,
+        );
+      const clean = items.map((item) => (typeof item === "string" ? item.toWellFormed() : item === 0 ? 0 : item));
+      lets.set(name, {
+        parameters: parameters?.split(/\s*,\s*/) ?? null,
+        value: odd >= 0 ? null : Array.isArray(written) ? clean : written,
+        path,
+      });
+    }
+  }
+  return lets;
+}

@@ -1,0 +1,60 @@
+import { quote } from "../../ir/print.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { didYouMean } from "../diagnostics/suggest.js";
+import type { Manifest, Part, Path } from "../document/manifest.js";
+
+export interface Details {
+  readonly part?: Part | undefined;
+  readonly hint?: string | undefined;
+}
+
+/** Places diagnostics in the manifest. A condition is checked once for each action, but each place is reported once. */
+export class Reporter {
+  private readonly reported = new Set<string>();
+
+  constructor(
+    private readonly manifest: Manifest,
+    private readonly sink: (diagnostic: Diagnostic) => void,
+  ) {}
+
+  error(path: Path, message: string, details: Details = {}): void {
+    this.add("error", path, message, details);
+  }
+
+  warn(path: Path, message: string, details: Details = {}): void {
+    this.add("warning", path, message, details);
+  }
+
+  /** A reference to something that is not declared. It is no new error if that was dropped from `section` as broken. */
+  unknown(
+    what: string,
+    name: string,
+    path: Path,
+    known: Iterable<string>,
+    { section, part }: { section: string; part?: Part | undefined },
+  ): void {
+    if (this.wasDropped([section, name])) return;
+    this.error(path, `unknown ${what} ${quote(name)}`, {
+      part,
+      hint: didYouMean(name, known) ?? `declare it under \`${section}\``,
+    });
+  }
+
+  wasDropped(path: Path): boolean {
+    return this.manifest.dropped.some((dropped) => dropped.every((step, index) => step === path[index]));
+  }
+
+  /** Engines read a lone surrogate as U+FFFD, so a name with either could be taken for another. */
+  checkName(name: string, path: Path, part?: Part): void {
+    if (name.toWellFormed().includes("\ufffd"))
+      this.error(path, "the name holds a broken character", { part, hint: "save the file as UTF-8" });
+  }
+
+  private add(severity: Diagnostic["severity"], path: Path, message: string, { part, hint }: Details): void {
+    const place = typeof part === "object" ? [part.start, part.end] : [part, message];
+    const key = JSON.stringify([severity, path, place]);
+    if (this.reported.has(key)) return;
+    this.reported.add(key);
+    this.sink({ severity, message, hint, span: this.manifest.locate(path, part) });
+  }
+}

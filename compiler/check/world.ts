@@ -1,0 +1,85 @@
+import type { Declaration } from "../../ir/action.js";
+import { quote } from "../../ir/print.js";
+import { didYouMean } from "../diagnostics/suggest.js";
+import type { Part, Path } from "../document/manifest.js";
+import type { ManifestDocument } from "../document/schema.js";
+import { CLASS_CAPABILITIES, checkActions, type WorldAction } from "./actions.js";
+import { checkCallers, type WorldCallers } from "./callers.js";
+import { checkDeclarations, type Reading } from "./declarations.js";
+import { checkInertKeys } from "./inert.js";
+import { checkTools, type WorldTool } from "./tools.js";
+import { checkZones, type Zones } from "./zones.js";
+
+/** A manifest with its names resolved and its defaults filled in. Conditions are checked as they are lowered. */
+export interface World extends Reading {
+  readonly document: ManifestDocument;
+  readonly actions: ReadonlyMap<string, WorldAction>;
+  readonly tools: readonly WorldTool[];
+  readonly callers: WorldCallers;
+  readonly zones: Zones;
+  readonly context: readonly Declaration[];
+  readonly channels: ReadonlySet<string>;
+  /** The actions that a name, an `@tag` or a list of them stands for. Without any, all actions. */
+  readonly select: (
+    selector: string | readonly string[] | undefined,
+    path: Path,
+    part?: Part,
+  ) => readonly WorldAction[];
+}
+
+export function checkWorld(reading: Reading): World {
+  const { manifest, report } = reading;
+  const { document } = manifest;
+  const actions = checkActions(reading);
+  if (actions.size === 0 && !manifest.dropped.some(([section]) => section === "actions" || section === "include")) {
+    report.warn(["actions"], "the manifest has no actions, so every call is denied");
+  }
+  const declared = checkDeclarations(document.context, ["context"], { open: true }, reading);
+  const folders = ["cwd", "home"]
+    .filter((name) => !document.context?.[name])
+    .map((name): Declaration => ({ name, type: "path", required: false }));
+  const world: World = {
+    ...reading,
+    document,
+    actions,
+    tools: checkTools(reading, actions),
+    callers: checkCallers(reading, actions.values()),
+    zones: checkZones(reading, actions),
+    context: [...declared, ...folders],
+    channels: new Set([...actions.values()].map(({ channel }) => channel)),
+    select: selector(actions, reading),
+  };
+  checkInertKeys(world);
+  return world;
+}
+
+function selector(actions: ReadonlyMap<string, WorldAction>, { manifest, report }: Reading): World["select"] {
+  const everything = [...actions.values()];
+  const tagged = new Map(Object.keys(CLASS_CAPABILITIES).map((name): [string, WorldAction[]] => [`@${name}`, []]));
+  for (const action of everything) {
+    for (const tag of action.tags) {
+      if (!tagged.has(`@${tag}`)) tagged.set(`@${tag}`, []);
+      tagged.get(`@${tag}`)?.push(action);
+    }
+  }
+  const selectOne = (name: string, path: Path, part?: Part): readonly WorldAction[] => {
+    const action = actions.get(name);
+    const found = action ? [action] : tagged.get(name);
+    if (found) return found;
+    if (!name.startsWith("@"))
+      report.unknown("action", name, path, [...actions.keys(), ...tagged.keys()], { section: "actions", part });
+    // A pack may speak of a tag that this manifest has no use for.
+    else if (!manifest.isIncluded(path) && !manifest.dropped.some(([section]) => section === "actions")) {
+      report.error(path, `no action has the tag ${quote(name.slice(1))}`, {
+        part,
+        hint: didYouMean(name, tagged.keys()),
+      });
+    }
+    return [];
+  };
+  return (names, path, part) => {
+    if (names === undefined) return everything;
+    if (typeof names === "string") return selectOne(names, path, part);
+    return [...new Set(names.flatMap((name, index) => selectOne(name, [...path, index])))];
+  };
+}

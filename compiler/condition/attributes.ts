@@ -1,0 +1,85 @@
+import { field, literal } from "../../ir/construct.js";
+import type { Expression } from "../../ir/expression.js";
+import { parsePath } from "../../ir/parsed/path.js";
+import { quote } from "../../ir/print.js";
+import { didYouMean } from "../diagnostics/suggest.js";
+import { fail, type Scope } from "./scope.js";
+import type { Name, Range } from "./syntax.js";
+import {
+  BOOL,
+  describeType,
+  listOf,
+  type RecordName,
+  STRING,
+  storedType,
+  type Value,
+  type ValueType,
+} from "./values.js";
+import { HOSTS, PARSED_VOCABULARIES, SCHEMES } from "./vocabulary.js";
+
+const HOST: ValueType = { kind: "string", vocabulary: HOSTS };
+const PATH: ValueType = { kind: "path", vocabulary: PARSED_VOCABULARIES.path };
+const FEEDER = {
+  name: STRING,
+  args: listOf(STRING),
+  text: STRING,
+  env: listOf(STRING),
+  paths: listOf(PATH),
+  writes: listOf(PATH),
+  urls: listOf({ kind: "url", vocabulary: PARSED_VOCABULARIES.url }),
+  dynamic: BOOL,
+};
+
+/** What conditions may read of the records in `ir/parsed/records.ts`. */
+const ATTRIBUTES: Readonly<Record<RecordName, Readonly<Record<string, ValueType>>>> = {
+  url: { scheme: { kind: "string", vocabulary: SCHEMES }, host: HOST, path: STRING },
+  email: { domain: HOST },
+  path: { relative: STRING },
+  shell: { commands: listOf({ kind: "command" }), opaque: BOOL },
+  command: { ...FEEDER, fedBy: listOf({ kind: "feeder" }) },
+  feeder: FEEDER,
+};
+
+export function hasAttributes(type: ValueType): boolean {
+  return Object.hasOwn(ATTRIBUTES, type.kind);
+}
+
+export function checkAttribute(record: Value, name: Name, scope: Scope): Value {
+  const attributes = ATTRIBUTES[record.type.kind as RecordName];
+  if (!Object.hasOwn(attributes, name.name)) {
+    const known = Object.keys(attributes);
+    const hint = name.name === "fedBy" ? "fedBy already lists every command upstream" : didYouMean(name.name, known);
+    return fail(
+      scope,
+      name,
+      `${describeType(record.type)} has no ${quote(name.name)}`,
+      hint ?? `it has ${known.join(", ")}`,
+    );
+  }
+  if (name.name === "relative") requireStart(record.type.declaration?.base ?? ".", scope);
+  const type = attributes[name.name] as ValueType;
+  return { expression: field(record.expression, name.name, storedType(type)), type };
+}
+
+/** Makes the folder that `path` starts from a required part of the context. */
+function requireStart(path: string, { needs }: Scope): void {
+  if (path.startsWith("/")) return;
+  needs.readContext({ name: path.startsWith("~") ? "home" : "cwd", type: "path", required: true });
+}
+
+/** An attribute of a path written in a condition, which starts where the path that it is compared with does. */
+export function writtenPath(
+  text: string,
+  attribute: "text" | "folder",
+  like: ValueType,
+  range: Range,
+  scope: Scope,
+): Expression {
+  const base = like.declaration?.base;
+  if (!parsePath(text, { cwd: "/", home: "/" })) return fail(scope, range, `${quote(text)} is not a path`).expression;
+  const fixed = parsePath(text, undefined, base);
+  if (fixed) return literal(fixed[attribute]);
+  requireStart(text.startsWith("~") ? text : (base ?? text), scope);
+  const shape = base === undefined ? ({ as: "path" } as const) : ({ as: "path", base } as const);
+  return field({ op: "parse", operands: [literal(text)], shape, type: "data" }, attribute, "string");
+}

@@ -1,0 +1,115 @@
+import { quote } from "../../ir/print.js";
+import { MOMENT_HINT, parseMoment } from "../check/time.js";
+import { didYouMean } from "../diagnostics/suggest.js";
+import { checkCalled, checkCount, checkTotal } from "./history.js";
+import { expandLet } from "./lets.js";
+import { checkQuantifier, sizeOf } from "./lists.js";
+import { constant } from "./literals.js";
+import { checkHas } from "./members.js";
+import { checkCopied, checkDerivesFrom, checkVouched } from "./provenance.js";
+import { expect, expectConstantText, fail, type Scope } from "./scope.js";
+import { checkGlob, checkLowerAscii, checkMatches, checkSubstring, checkWithin } from "./strings.js";
+import type { Syntax, SyntaxOf } from "./syntax.js";
+import { isText, listOf, number, STRING, scalarOf, UNKNOWN, type Value } from "./values.js";
+
+/** The operands of a call, a method's receiver first. Their number is checked before `check` runs. */
+type Operands = readonly [Syntax, Syntax, Syntax];
+
+interface Callable {
+  /** How it is called. Its arguments are counted from this, and one in brackets is optional. */
+  readonly usage: string;
+  readonly check: (operands: Operands, scope: Scope, call: SyntaxOf<"call">) => Value;
+}
+
+const FUNCTIONS: Readonly<Record<string, Callable>> = {
+  has: { usage: "has(args.x)", check: ([member], scope) => checkHas(member, scope) },
+  size: { usage: "size(x)", check: checkSize },
+  strings: { usage: "strings(args)", check: checkStrings },
+  timestamp: { usage: 'timestamp("2027-06-30")', check: checkTimestamp },
+  count: { usage: 'count("action", ["1h"])', check: ([action, window], scope) => checkCount(action, window, scope) },
+  total: {
+    usage: 'total("action", "param", ["1h"])',
+    check: ([action, param, window], scope) => checkTotal(action, param, window, scope),
+  },
+  called: { usage: 'called("action")', check: ([action], scope) => checkCalled(action, undefined, scope) },
+  calledSince: { usage: 'calledSince("a", "b")', check: ([action, since], scope) => checkCalled(action, since, scope) },
+  seen: {
+    usage: 'seen("action", "param")',
+    check: (_, scope, call) => fail(scope, call, 'seen(…) can only follow "in"', 'as in args.id in seen("get", "id")'),
+  },
+  vouched: { usage: "vouched(x)", check: ([value], scope) => checkVouched(value, scope) },
+  copied: { usage: "copied(x)", check: ([value], scope) => checkCopied(value, scope) },
+  derivesFrom: {
+    usage: 'derivesFrom(x, "channel")',
+    check: ([value, channel], scope) => checkDerivesFrom(value, channel, scope),
+  },
+};
+
+const METHODS: Readonly<Record<string, Callable>> = {
+  all: { usage: "list.all(x, condition)", check: ([list], scope, call) => checkQuantifier("all", list, call, scope) },
+  exists: {
+    usage: "list.exists(x, condition)",
+    check: ([list], scope, call) => checkQuantifier("exists", list, call, scope),
+  },
+  size: { usage: "x.size()", check: checkSize },
+  startsWith: {
+    usage: "text.startsWith(prefix)",
+    check: ([text, part], scope) => checkSubstring("startsWith", text, part, scope),
+  },
+  endsWith: {
+    usage: "text.endsWith(suffix)",
+    check: ([text, part], scope) => checkSubstring("endsWith", text, part, scope),
+  },
+  contains: {
+    usage: "text.contains(part)",
+    check: ([text, part], scope) => checkSubstring("contains", text, part, scope),
+  },
+  matches: { usage: 'text.matches("pattern")', check: ([text, pattern], scope) => checkMatches(text, pattern, scope) },
+  glob: { usage: 'text.glob("pattern")', check: ([text, pattern], scope) => checkGlob(text, pattern, scope) },
+  lowerAscii: { usage: "text.lowerAscii()", check: ([text], scope) => checkLowerAscii(text, scope) },
+  within: { usage: "path.within(folder)", check: ([path, folder], scope) => checkWithin(path, folder, scope) },
+};
+
+export const FUNCTION_NAMES: readonly string[] = Object.keys(FUNCTIONS);
+
+export function checkCall(call: SyntaxOf<"call">, scope: Scope): Value {
+  const { target, callee, args } = call;
+  const { lets } = scope.compilation;
+  if (!target && lets.has(callee.name)) return expandLet(callee, args, scope);
+  const [table, otherTable] = target ? [METHODS, FUNCTIONS] : [FUNCTIONS, METHODS];
+  if (!Object.hasOwn(table, callee.name)) {
+    if (target) scope.check(target, scope);
+    const hint = Object.hasOwn(otherTable, callee.name)
+      ? `write ${otherTable[callee.name]?.usage}`
+      : didYouMean(callee.name, [...Object.keys(table), ...(target ? [] : lets.keys())]);
+    return fail(scope, callee, `unknown function ${quote(callee.name)}`, hint);
+  }
+  const { usage, check } = table[callee.name] as Callable;
+  const most = usage.endsWith("()") ? 0 : usage.split(",").length;
+  if (args.length > most || args.length < (usage.includes("[") ? most - 1 : most)) {
+    return fail(scope, call, `wrong number of arguments for ${callee.name}`, `write ${usage}`);
+  }
+  return check((target ? [target, ...args] : args) as Operands, scope, call);
+}
+
+function checkSize([node]: Operands, scope: Scope): Value {
+  const value = expect(node, scope, "a list or a string", ({ type }) => type.kind === "list" || isText(type));
+  if (!value) return UNKNOWN;
+  return number(value.type.kind === "list" ? sizeOf(value) : { op: "length", operands: [scalarOf(value)] });
+}
+
+function checkStrings([node]: Operands, scope: Scope): Value {
+  const value = expect(node, scope, "args, or one of them", ({ place }) => place !== undefined);
+  if (!value) return UNKNOWN;
+  const { expression } = value;
+  const sent = expression.op === "parse" ? expression.operands[0] : expression;
+  const asData = sent.op === "field" ? ({ ...sent, type: "data", optional: true } as const) : sent;
+  return { expression: { op: "strings", operands: [asData] }, type: listOf(STRING) };
+}
+
+function checkTimestamp([node]: Operands, scope: Scope): Value {
+  const text = expectConstantText(node, scope, "the date");
+  if (text === undefined) return UNKNOWN;
+  const seconds = parseMoment(text);
+  return seconds === undefined ? fail(scope, node, `${quote(text)} is not a date`, MOMENT_HINT) : constant(seconds);
+}

@@ -1,0 +1,60 @@
+import type { Path } from "../document/manifest.js";
+import { checkCall } from "./calls.js";
+import { checkComparison } from "./comparison.js";
+import { checkList, checkLiteral } from "./literals.js";
+import { checkMember } from "./members.js";
+import { checkName } from "./names.js";
+import { checkArithmetic, checkLogic, checkUnary } from "./operators.js";
+import { expectBoolean, fail, type Scope, type Subject } from "./scope.js";
+import type { Syntax } from "./syntax.js";
+import { UNKNOWN, type Value } from "./values.js";
+
+/** Stops `let` values that double at each step. */
+const MAX_STEPS = 200_000;
+
+function check(node: Syntax, scope: Scope): Value {
+  const steps = ++scope.tally.steps;
+  if (steps === MAX_STEPS) fail(scope, node, `written out in full, the condition has more than ${MAX_STEPS} parts`);
+  if (steps >= MAX_STEPS) return UNKNOWN;
+  switch (node.kind) {
+    case "literal":
+      return checkLiteral(node, scope);
+    case "list":
+      return checkList(node, scope);
+    case "name":
+      return checkName(node, scope);
+    case "member":
+    case "index":
+      return checkMember(node, scope);
+    case "call":
+      return checkCall(node, scope);
+    case "unary":
+      return checkUnary(node, scope);
+    case "logic":
+      return checkLogic(node, scope);
+    case "binary":
+      return "+-*".includes(node.operator) ? checkArithmetic(node, scope) : checkComparison(node, scope);
+  }
+}
+
+export interface Given {
+  readonly names?: ReadonlyMap<string, Value>;
+  readonly present?: readonly string[] | undefined;
+}
+
+function compile(text: string, path: Path, subject: Subject, given: Given, checkTop: Scope["check"]): Value {
+  const syntax = subject.compilation.parse(text, path);
+  if (!syntax) return UNKNOWN;
+  const { names = new Map(), present = [] } = given;
+  const tally = { steps: 0, variables: new Set(names.keys()) };
+  return checkTop(syntax, { ...subject, path, names, present, bindings: [], expanding: [], tally, check });
+}
+
+/** Checks and lowers the expression written at `path`. */
+export function compileValue(text: string, path: Path, subject: Subject, given: Given = {}): Value {
+  return compile(text, path, subject, given, check);
+}
+
+export function compileCondition(text: string | boolean, path: Path, subject: Subject, given: Given = {}): Value {
+  return compile(String(text), path, subject, given, expectBoolean);
+}

@@ -1,0 +1,146 @@
+import type { Declaration } from "../../ir/action.js";
+import { FALSE, field, has, REQUEST, TRUE } from "../../ir/construct.js";
+import type { Expression, Type } from "../../ir/expression.js";
+import { quote } from "../../ir/print.js";
+import { withoutConstraints } from "../check/declarations.js";
+import { didYouMean } from "../diagnostics/suggest.js";
+import { checkAttribute, hasAttributes } from "./attributes.js";
+import { asCounterRead, checkCounter, checkCounterPresence } from "./counters.js";
+import { expectConstantText, fail, type Scope } from "./scope.js";
+import type { Name, Syntax, SyntaxOf } from "./syntax.js";
+import { boolean, declaredType, declaredValue, describeType, storedType, UNKNOWN, type Value } from "./values.js";
+
+type Access = SyntaxOf<"member" | "index">;
+
+/** A member of a dict. `declaration` is undefined where another of the rule's actions has it, but not this one. */
+interface Member {
+  readonly parent: Value;
+  readonly name: Name;
+  readonly place: string;
+  readonly declaration: Declaration | undefined;
+}
+
+function nameOf(node: Access, target: Value, scope: Scope): Name | undefined {
+  if (node.kind === "member") return node.member;
+  if (target.type.kind === "list") {
+    fail(scope, node.index, "a list has no index", "use .exists(x, …) or .all(x, …)");
+    return undefined;
+  }
+  const name = expectConstantText(node.index, scope, "the name");
+  return name === undefined ? undefined : { name, start: node.index.start, end: node.index.end };
+}
+
+function peerDeclaration(name: string, { peers }: Scope): Declaration | undefined {
+  for (const peer of peers) {
+    const declaration = peer.params.find((param) => param.name === name);
+    if (declaration) return declaration;
+  }
+  return undefined;
+}
+
+function reportUnknown({ parent, name }: Member, fields: readonly Declaration[], scope: Scope): void {
+  const { report } = scope.compilation.world;
+  const suggest = (known: readonly Declaration[]): string | undefined =>
+    didYouMean(
+      name.name,
+      known.map((each) => each.name),
+    );
+  if (parent.place === "args") {
+    const wasDropped = scope.peers.some(({ paramsPath }) => report.wasDropped([...paramsPath, name.name]));
+    const owner = scope.peers.length === 1 ? `${quote(scope.peers[0]?.name)} has no` : "none of these actions has a";
+    const hint = suggest(scope.peers.flatMap((peer) => peer.params)) ?? "declare it under `params`";
+    if (!wasDropped) fail(scope, name, `${owner} param ${quote(name.name)}`, hint);
+  } else if (parent.place !== "context") {
+    fail(scope, name, `no field ${quote(name.name)} is declared`, suggest(fields) ?? "declare it under `fields`");
+  } else if (!report.wasDropped(["context", name.name])) {
+    fail(scope, name, `the context has no ${quote(name.name)}`, suggest(fields) ?? "declare it under `context`");
+  }
+}
+
+function findMember(parent: Value, name: Name, scope: Scope): Member | undefined {
+  if (parent.type.kind !== "dict") {
+    const hint = parent.type.kind === "string" ? "declare it as a url, email, path or shell" : undefined;
+    fail(scope, name, `${describeType(parent.type)} has no ${quote(name.name)}`, hint);
+    return undefined;
+  }
+  const step = /^[A-Za-z_]\w*$/.test(name.name) ? `.${name.name}` : `[${quote(name.name)}]`;
+  const declaration = parent.type.fields.find((candidate) => candidate.name === name.name);
+  const member = { parent, name, place: `${parent.place}${step}`, declaration };
+  if (declaration || (parent.place === "args" && peerDeclaration(name.name, scope))) return member;
+  reportUnknown(member, parent.type.fields, scope);
+  return undefined;
+}
+
+/** `cwd` and `home` need no declaration, and are required only where no `has` guards them. */
+function isImplicit({ parent, name }: Member, scope: Scope): boolean {
+  return parent.place === "context" && !scope.compilation.world.document.context?.[name.name];
+}
+
+export function checkMember(node: Access, scope: Scope): Value {
+  const counter = asCounterRead(node, scope);
+  if (counter) return checkCounter(counter, scope);
+  const parent = scope.check(node.target, scope);
+  const name = parent.type.kind === "unknown" ? undefined : nameOf(node, parent, scope);
+  if (!name) return UNKNOWN;
+  if (hasAttributes(parent.type)) return checkAttribute(parent, name, scope);
+  const member = findMember(parent, name, scope);
+  if (!member) return UNKNOWN;
+
+  const { place } = member;
+  const isGuarded = scope.present.includes(place);
+  const guardHint = `guard it: has(${place}) && …`;
+  let { declaration } = member;
+  if (!declaration) {
+    if (!isGuarded)
+      return fail(
+        scope,
+        node,
+        `${quote(scope.action?.name)} has no param ${quote(name.name)}`,
+        `${guardHint}, or narrow \`actions\``,
+      );
+    if (!scope.action?.open) return UNKNOWN;
+    // The argument may come all the same, and must then not slip past the rule by its type.
+    declaration =
+      scope.needs.borrowed.get(name.name) ?? withoutConstraints(peerDeclaration(name.name, scope) as Declaration);
+    scope.needs.borrowed.set(name.name, declaration);
+  }
+  if (isImplicit(member, scope)) declaration = { ...declaration, required: !isGuarded };
+  if (parent.place === "context") scope.needs.readContext(declaration);
+  const optional = !declaration.required && !isGuarded;
+  if (optional && declaration.type !== "list")
+    return fail(scope, node, `${place} may be absent`, `${guardHint}, or declare it \`required: true\``);
+
+  const read = (type: Type): Expression => field(parent.expression, name.name, type, optional || type === "data");
+  // Inside a declared value, strings were parsed along with the whole.
+  if (!parent.type.declaration) return { ...declaredValue(declaration, read), place };
+  const type = declaredType(declaration);
+  return { expression: read(storedType(type)), type, place };
+}
+
+export function checkHas(node: Syntax, scope: Scope): Value {
+  if (node.kind === "name" && node.name === "actor") return boolean(has(field(REQUEST, "actor")));
+  if (node.kind !== "member" && node.kind !== "index")
+    return fail(scope, node, "has(…) takes a member, such as args.memo");
+  const counter = asCounterRead(node, scope);
+  if (counter) return checkCounterPresence(counter, scope);
+
+  // `has(args.a.b)` needs no guard for `args.a`.
+  const isNested =
+    (node.target.kind === "member" || node.target.kind === "index") && !asCounterRead(node.target, scope);
+  const outer = isNested ? checkHas(node.target, scope) : undefined;
+  if (outer?.type.kind === "unknown") return UNKNOWN;
+  const above = outer?.presentIfTrue ?? [];
+  const parent = scope.check(node.target, { ...scope, present: [...scope.present, ...above] });
+  const name = parent.type.kind === "unknown" ? undefined : nameOf(node, parent, scope);
+  if (name && hasAttributes(parent.type)) {
+    checkAttribute(parent, name, scope);
+    return outer ?? boolean(TRUE);
+  }
+  const member = name && findMember(parent, name, scope);
+  if (!member) return { ...boolean(FALSE), presentIfTrue: above };
+
+  if (parent.place === "context" && member.declaration) scope.needs.readContext(member.declaration);
+  const canBePresent = member.declaration !== undefined || scope.action?.open;
+  const expression = canBePresent ? has(field(parent.expression, member.name.name)) : FALSE;
+  return { ...boolean(expression), presentIfTrue: [...above, member.place] };
+}

@@ -1,0 +1,61 @@
+import type { Scalar } from "../../ir/expression.js";
+
+/** Offsets into the condition's text. */
+export interface Range {
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface Name extends Range {
+  readonly name: string;
+}
+
+export type BinaryOperator = "==" | "!=" | "<" | "<=" | ">" | ">=" | "in" | "+" | "-" | "*";
+
+export type Syntax = Range &
+  (
+    | { readonly kind: "literal"; readonly value: Scalar }
+    | { readonly kind: "list"; readonly items: readonly Syntax[] }
+    | { readonly kind: "name"; readonly name: string }
+    | { readonly kind: "member"; readonly target: Syntax; readonly member: Name }
+    | { readonly kind: "index"; readonly target: Syntax; readonly index: Syntax }
+    | { readonly kind: "call"; readonly target: Syntax | null; readonly callee: Name; readonly args: readonly Syntax[] }
+    | { readonly kind: "unary"; readonly operator: "!" | "-"; readonly operand: Syntax }
+    | { readonly kind: "binary"; readonly operator: BinaryOperator; readonly left: Syntax; readonly right: Syntax }
+    | { readonly kind: "logic"; readonly operator: "&&" | "||"; readonly operands: readonly Syntax[] }
+  );
+
+export type SyntaxOf<Kind extends Syntax["kind"]> = Extract<Syntax, { kind: Kind }>;
+
+export class ConditionError extends Error {
+  readonly range: Range;
+  readonly hint: string | undefined;
+
+  constructor(message: string, range: Range, hint?: string) {
+    super(message);
+    this.range = range;
+    this.hint = hint;
+  }
+}
+
+export function childrenOf(node: Syntax): readonly Syntax[] {
+  switch (node.kind) {
+    case "literal":
+    case "name":
+      return [];
+    case "list":
+      return node.items;
+    case "member":
+      return [node.target];
+    case "index":
+      return [node.target, node.index];
+    case "call":
+      return node.target ? [node.target, ...node.args] : node.args;
+    case "unary":
+      return [node.operand];
+    case "binary":
+      return [node.left, node.right];
+    case "logic":
+      return node.operands;
+  }
+}

@@ -1,0 +1,43 @@
+import { readFileSync } from "node:fs";
+import type { Policy } from "../ir/policy.js";
+import { Reporter } from "./check/reporter.js";
+import { checkWorld } from "./check/world.js";
+import { type Diagnostic, ManifestError } from "./diagnostics/diagnostic.js";
+import { lowerWorld } from "./lower/policy.js";
+import { readManifest } from "./read/index.js";
+
+export interface CompileOptions {
+  /** The manifest's path, for diagnostics and for the files that it includes. */
+  readonly file?: string;
+}
+
+export interface Checked {
+  /** Null if any diagnostic is an error. */
+  readonly policy: Policy | null;
+  /** Errors and warnings, in the order of their places. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** Compiles a manifest in any dialect, and finds all that is wrong with it. */
+export function checkManifest(text: string, { file = "manifest.yaml" }: CompileOptions = {}): Checked {
+  const diagnostics: Diagnostic[] = [];
+  const report = (diagnostic: Diagnostic): void => void diagnostics.push(diagnostic);
+  const manifest = readManifest(text, file, report);
+  const policy = manifest && lowerWorld(checkWorld({ manifest, report: new Reporter(manifest, report) }));
+  const files = [...new Set(diagnostics.map(({ span }) => span.file.name))];
+  diagnostics.sort(
+    ({ span: a }, { span: b }) => files.indexOf(a.file.name) - files.indexOf(b.file.name) || a.start - b.start,
+  );
+  return { policy: diagnostics.some(({ severity }) => severity === "error") ? null : policy, diagnostics };
+}
+
+/** Throws a `ManifestError` if the manifest is invalid. */
+export function compile(text: string, options?: CompileOptions): Policy {
+  const { policy, diagnostics } = checkManifest(text, options);
+  if (!policy) throw new ManifestError(diagnostics);
+  return policy;
+}
+
+export function compileFile(file: string): Policy {
+  return compile(readFileSync(file, "utf8"), { file });
+}

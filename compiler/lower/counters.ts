@@ -1,0 +1,109 @@
+import type { Candidates, Counter, CounterUpdate, Declaration } from "../../ir/action.js";
+import { field, has, TRUE, variable } from "../../ir/construct.js";
+import { quote } from "../../ir/print.js";
+import type { WorldAction } from "../check/actions.js";
+import { declaredValue, NUMBER, scalarOf, storedType, type Value, type ValueType } from "../condition/values.js";
+import { ARGS } from "./request.js";
+
+/** Actions as a condition names them: one, or an `@tag`. */
+export interface Selection {
+  readonly name: string;
+  readonly actions: readonly WorldAction[];
+}
+
+export interface CounterPlan {
+  readonly counter: Counter;
+  /** Null for a counter with no keys. */
+  readonly keyType: ValueType | null;
+  readonly valueType: ValueType;
+  readonly updates: ReadonlyMap<WorldAction, readonly CounterUpdate[]>;
+}
+
+type Update = Partial<Omit<CounterUpdate, "counter">>;
+
+/** A scalar is one key, and a list a key for each item. */
+export function keysOf(value: Value): { keys: Candidates; type: ValueType } {
+  if (value.type.kind !== "list") return { keys: { bindings: [], value: scalarOf(value) }, type: value.type };
+  const type = value.type.item;
+  const item = scalarOf({ expression: variable("counted_key", storedType(type)), type });
+  return { keys: { bindings: [{ variable: "counted_key", list: value.expression }], value: item }, type };
+}
+
+/** The counters that a manifest declares, and those behind its history conditions and caps. */
+export class Counters {
+  /** By the name under `counters`. */
+  readonly declared = new Map<string, CounterPlan>();
+  /** By id. */
+  readonly all = new Map<string, CounterPlan>();
+
+  count(calls: Selection, windowSeconds: number | null): CounterPlan {
+    return this.plan("count", [calls.name], "count", windowSeconds, () => calls.actions.map((action) => [action, {}]));
+  }
+
+  total(calls: Selection, param: string, windowSeconds: number | null): CounterPlan {
+    const value = field(ARGS, param, "number", true);
+    return this.plan("total", [calls.name, param], "sum", windowSeconds, () =>
+      calls.actions.map((action) => [action, { value }]),
+    );
+  }
+
+  called(calls: Selection, since: Selection | null): CounterPlan {
+    return this.plan(
+      since ? "calledSince" : "called",
+      since ? [calls.name, since.name] : [calls.name],
+      "count",
+      null,
+      () => [
+        ...(since?.actions ?? []).map((action): [WorldAction, Update] => [action, { effect: "reset" }]),
+        ...calls.actions.map((action): [WorldAction, Update] => [action, { on: "succeeded" }]),
+      ],
+    );
+  }
+
+  seen(calls: Selection, param: string): CounterPlan {
+    const keysIn = ({ params }: WorldAction): ReturnType<typeof keysOf> => {
+      const declaration = params.find(({ name }) => name === param) as Declaration;
+      return keysOf(declaredValue(declaration, (type) => field(ARGS, param, type, true)));
+    };
+    const when = has(field(ARGS, param));
+    const updates = (): [WorldAction, Update][] =>
+      calls.actions.map((action) => [action, { on: "succeeded", when, keys: keysIn(action).keys }]);
+    return {
+      ...this.plan("seen", [calls.name, param], "count", null, updates),
+      keyType: keysIn(calls.actions[0] as WorldAction).type,
+    };
+  }
+
+  private plan(
+    name: string,
+    about: readonly string[],
+    measure: Counter["measure"],
+    windowSeconds: number | null,
+    list: () => [WorldAction, Update][],
+  ): CounterPlan {
+    const id = `${name}(${[...about.map((text) => (/^@?[\w.-]+$/.test(text) ? text : quote(text))), ...(windowSeconds ? [`${windowSeconds}s`] : [])].join(", ")})`;
+    const known = this.all.get(id);
+    if (known) return known;
+    const updates = new Map<WorldAction, CounterUpdate[]>();
+    for (const [action, update] of list()) {
+      const full: CounterUpdate = {
+        counter: id,
+        on: "allowed",
+        effect: "add",
+        when: TRUE,
+        keys: null,
+        value: null,
+        ...update,
+      };
+      updates.set(action, [...(updates.get(action) ?? []), full]);
+    }
+    const plan = {
+      counter: { id, measure, windowSeconds, scope: "session" as const },
+      keyType: null,
+      valueType: NUMBER,
+      updates,
+    };
+    this.all.set(id, plan);
+    return plan;
+  }
+}

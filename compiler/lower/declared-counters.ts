@@ -1,0 +1,83 @@
+import type { Counter, CounterUpdate } from "../../ir/action.js";
+import { TRUE } from "../../ir/construct.js";
+import { quote } from "../../ir/print.js";
+import type { WorldAction } from "../check/actions.js";
+import { parseWindow, WINDOW_HINT } from "../check/time.js";
+import { areComparable } from "../condition/comparison.js";
+import { compileCondition, compileValue } from "../condition/index.js";
+import {
+  boolean,
+  describeType,
+  isScalar,
+  isText,
+  NUMBER,
+  STRING,
+  scalarOf,
+  UNKNOWN,
+  type Value,
+  type ValueType,
+} from "../condition/values.js";
+import type { CounterDocument } from "../document/rules.js";
+import type { Compilation } from "./compilation.js";
+import { type CounterPlan, keysOf } from "./counters.js";
+import type { Drafts } from "./draft.js";
+
+export function lowerDeclaredCounters(compilation: Compilation, drafts: Drafts): void {
+  for (const [name, document] of Object.entries(compilation.world.document.counters ?? {})) {
+    const plan = planCounter(name, document, compilation, drafts);
+    compilation.counters.declared.set(name, plan);
+    compilation.counters.all.set(plan.counter.id, plan);
+  }
+}
+
+function planCounter(name: string, document: CounterDocument, compilation: Compilation, drafts: Drafts): CounterPlan {
+  const { report, select } = compilation.world;
+  const path = ["counters", name];
+  report.checkName(name, path, "key");
+  if (document.sum !== undefined && document.last !== undefined)
+    report.error([...path, "last"], "a counter has `sum` or `last`, not both", { part: "key" });
+  const windowSeconds = document.window === undefined ? null : (parseWindow(document.window) ?? null);
+  if (document.window !== undefined && !windowSeconds)
+    report.error([...path, "window"], `${quote(document.window)} is not a length of time`, { hint: WINDOW_HINT });
+  const measure = document.sum !== undefined ? "sum" : document.last !== undefined ? "last" : "count";
+  const id = `counters.${name}(${measure}${windowSeconds ? `, ${windowSeconds}s` : ""})`;
+  const counter: Counter = { id, measure, windowSeconds, scope: document.scope ?? "session" };
+
+  // Each of `by`, `sum` and `last` must have one type for all the actions.
+  const types = new Map<string, ValueType>();
+  const agree = (key: string, type: ValueType, wanted = types.get(key) ?? type): void => {
+    if (type.kind === "unknown") return;
+    if (areComparable(type, wanted)) types.set(key, wanted);
+    else
+      report.error(
+        [...path, key],
+        `expected ${isScalar(wanted) ? describeType(wanted) : "a string, a number or a boolean"}, found ${describeType(type)}`,
+      );
+  };
+  const peers = select(document.actions, [...path, "actions"]);
+  const updateOf = (action: WorldAction): CounterUpdate => {
+    const subject = { compilation, action, peers, needs: drafts.of(action).needs, stateless: "a counter" };
+    const when =
+      document.when === undefined ? boolean(TRUE) : compileCondition(document.when, [...path, "when"], subject);
+    const read = (key: "by" | "sum" | "last"): Value =>
+      compileValue(document[key] as string, [...path, key], subject, { present: when.presentIfTrue });
+    const list = document.by === undefined ? null : read("by");
+    if (list?.parts) report.error([...path, "by"], "the lists must have items of one type");
+    const by = list && keysOf(list);
+    if (by) agree("by", by.type);
+    const value = measure === "count" ? null : read(measure);
+    if (value) agree(measure, value.type, measure === "sum" ? NUMBER : undefined);
+    return {
+      counter: id,
+      on: "allowed",
+      effect: "add",
+      when: when.expression,
+      keys: by?.keys ?? null,
+      value: value && scalarOf(value),
+    };
+  };
+  const updates = new Map(peers.map((action) => [action, [updateOf(action)]]));
+  const last = types.get("last") ?? UNKNOWN.type;
+  const valueType = measure !== "last" ? NUMBER : isText(last) ? { ...STRING, vocabulary: last.vocabulary } : last;
+  return { counter, keyType: document.by === undefined ? null : (types.get("by") ?? UNKNOWN.type), valueType, updates };
+}

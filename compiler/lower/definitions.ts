@@ -1,0 +1,82 @@
+import { type Expression, type Scalar, typeOf } from "../../ir/expression.js";
+import type { Definition } from "../../ir/policy.js";
+import { freeVariables, visit } from "../../ir/traverse.js";
+
+/** A shorter list, or a lighter expression, reads better where it is used. */
+const MIN_SHARED_ITEMS = 9;
+const MIN_SHARED_WEIGHT = 12;
+
+/** The expressions that guards share, each under a readable name. */
+export class Definitions {
+  private readonly values = new Map<string, Expression>();
+  private readonly byContent = new Map<string, Expression>();
+  private readonly byList = new WeakMap<readonly Scalar[], Expression>();
+  private readonly listNames = new WeakMap<readonly Scalar[], string>();
+  private readonly weights = new WeakMap<Expression, number>();
+  private readonly nameCounts = new Map<string, number>();
+
+  /** A reference to the expression, which must have no free variable. Equal expressions get the same one. */
+  define(wanted: string, value: Expression): Expression {
+    const content = JSON.stringify(value);
+    const known = this.byContent.get(content);
+    if (known) return known;
+    const stem = wanted
+      .replace(/\W+/g, "_")
+      .replace(/^(?![A-Za-z])/, "the_")
+      .slice(0, 60);
+    let name = stem;
+    let count = this.nameCounts.get(stem) ?? 1;
+    while (this.values.has(name)) name = `${stem}_${++count}`;
+    this.nameCounts.set(stem, count);
+    const reference: Expression = { op: "definition", operands: [], name, type: typeOf(value) };
+    this.values.set(name, value);
+    this.byContent.set(content, reference);
+    this.weights.set(reference, this.weigh(value));
+    return reference;
+  }
+
+  /** Defines the expression if that is worth it and can be done. */
+  share(wanted: string, value: Expression): Expression {
+    const isWorthIt = value.op !== "definition" && this.weigh(value) >= MIN_SHARED_WEIGHT;
+    return isWorthIt && freeVariables(value).length === 0 ? this.define(wanted, value) : value;
+  }
+
+  /** Defines a long literal list, named after the `let` that it was `written` in, without reading it again each time. */
+  shareList(list: Expression, written?: Scalar | readonly Scalar[]): Expression {
+    if (list.op !== "literal" || typeof list.value !== "object" || list.value.length < MIN_SHARED_ITEMS) return list;
+    const name = this.listNames.get(typeof written === "object" ? written : list.value) ?? "list";
+    const reference = this.byList.get(list.value) ?? this.define(name, list);
+    this.byList.set(list.value, reference);
+    return reference;
+  }
+
+  suggestName(list: readonly Scalar[], name: string): void {
+    this.listNames.set(list, name);
+  }
+
+  /** The number of nodes, with definitions written out. */
+  weigh(expression: Expression): number {
+    const weight =
+      this.weights.get(expression) ?? expression.operands.reduce((sum, operand) => sum + this.weigh(operand), 1);
+    this.weights.set(expression, weight);
+    return weight;
+  }
+
+  mentions(expression: Expression, part: Expression): boolean {
+    if (expression.op === "definition") return this.mentions(this.values.get(expression.name) as Expression, part);
+    return expression === part || expression.operands.some((operand) => this.mentions(operand, part));
+  }
+
+  /** Those that the expressions use, each after the ones that it uses. */
+  usedBy(expressions: Iterable<Expression>): Definition[] {
+    const used = new Set<string>();
+    const collect = (expression: Expression): void =>
+      visit(expression, (node) => {
+        if (node.op !== "definition" || used.has(node.name)) return;
+        used.add(node.name);
+        collect(this.values.get(node.name) as Expression);
+      });
+    for (const expression of expressions) collect(expression);
+    return [...this.values].filter(([name]) => used.has(name)).map(([name, value]) => ({ name, value }));
+  }
+}

@@ -1,0 +1,54 @@
+import { and, isIn, isLiteral, literal, not } from "../../ir/construct.js";
+import { type Decision, grantKey, type Reason, VERDICTS, type Verdict } from "../../ir/decision.js";
+import type { Expression } from "../../ir/expression.js";
+import { GATES, type Gate, type Guard, type Source } from "../../ir/policy.js";
+import type { WorldAction } from "../check/actions.js";
+import { Needs } from "../condition/scope.js";
+import { GRANTED } from "./request.js";
+
+export interface Outcome {
+  readonly verdict?: Verdict;
+  readonly reason: Reason;
+  readonly message: string;
+  readonly rule?: string | undefined;
+  readonly approvers?: readonly string[] | undefined;
+  readonly source?: Source;
+}
+
+export function guard(gate: Gate, when: Expression, action: string | null, outcome: Outcome): Guard {
+  const { verdict = "deny", reason, rule = null, approvers = [], source } = outcome;
+  const plain: Decision = { verdict, reason, action, rule, message: outcome.message.toWellFormed() };
+  const decision = verdict === "ask" ? { ...plain, approvers } : plain;
+  const condition = verdict === "ask" ? and(when, not(isIn(literal(grantKey(decision)), GRANTED))) : when;
+  return source ? { when: condition, decision, gate, source } : { when: condition, decision, gate };
+}
+
+function rank({ decision, gate }: Guard): number {
+  const namesNobody = decision.approvers?.length === 0 ? 1 : 0;
+  return (VERDICTS.indexOf(decision.verdict) * 2 + namesNobody) * GATES.length + GATES.indexOf(gate);
+}
+
+/** An action's guards and needs, as the gates add to them. */
+export class Draft {
+  readonly needs = new Needs();
+  private readonly guards: Guard[] = [];
+
+  constructor(
+    readonly action: WorldAction,
+    readonly source: Source,
+  ) {}
+
+  add(gate: Gate, when: Expression, outcome: Outcome): void {
+    if (!isLiteral(when, false))
+      this.guards.push(guard(gate, when, this.action.name, { source: this.source, ...outcome }));
+  }
+
+  /** So that the first that holds is the one that wins: by verdict, named approvers, gate, then as they were added. */
+  ordered(): Guard[] {
+    return this.guards.toSorted((a, b) => rank(a) - rank(b));
+  }
+}
+
+export interface Drafts {
+  of(action: WorldAction): Draft;
+}

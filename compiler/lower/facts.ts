@@ -1,0 +1,52 @@
+import { createHash } from "node:crypto";
+import type { Candidates, FactQuery } from "../../ir/action.js";
+import { and, choose, equals, exists, FALSE, field, has, is, less, literal, not, TRUE } from "../../ir/construct.js";
+import type { Expression, Kind, Type } from "../../ir/expression.js";
+import type { Needs, Subject } from "../condition/scope.js";
+import { scalarTypeOf } from "../condition/values.js";
+import type { CounterPlan } from "./counters.js";
+import { ANSWERS, HAS_ANSWERS } from "./request.js";
+
+/** The same question has the same id in every action and every version of a manifest. */
+export function factId(label: string, subject: unknown): string {
+  return `${label}#${createHash("sha256").update(JSON.stringify(subject)).digest("hex").slice(0, 12)}`;
+}
+
+/** Puts the query to the runtime, and reads its answer: the empty value of the type, where there is no session. */
+export function ask(needs: Needs, query: FactQuery, type: Type, mayBeNull = false): Expression {
+  const answer = field(ANSWERS, query.id);
+  const kind: Kind = typeof type === "object" ? "list" : type === "data" ? "dict" : type;
+  needs.facts.set(query.id, { query, isMissing: and(mayBeNull ? has(answer) : HAS_ANSWERS, not(is(answer, kind))) });
+  return field(ANSWERS, query.id, type, true);
+}
+
+export function askCounter(
+  plan: CounterPlan,
+  key: Candidates | null,
+  subject: Pick<Subject, "action" | "needs">,
+): Expression {
+  const { id, measure } = plan.counter;
+  const query = { id: key ? factId(id, key) : id, kind: "counter", counter: id, key } as const;
+  const answer = ask(subject.needs, query, scalarTypeOf(plan.valueType), measure === "last");
+  const fresh = freshFigure(plan, key?.value ?? null, subject);
+  return fresh.op === "literal" && !fresh.value ? answer : choose(HAS_ANSWERS, answer, fresh);
+}
+
+/** What a counter reads in a fresh session: nothing, but for this call's own part of a sum. */
+export function freshFigure(
+  { counter, updates, valueType }: CounterPlan,
+  key: Expression | null,
+  { action }: Pick<Subject, "action">,
+): Expression {
+  const zero = literal(0);
+  if (counter.measure === "last")
+    return valueType.kind === "number" ? zero : valueType.kind === "bool" ? FALSE : literal("");
+  const [update] = (action && updates.get(action)) ?? [];
+  if (counter.measure === "count" || !update?.value) return zero;
+  const { keys } = update;
+  const isOwnKey =
+    keys && key
+      ? keys.bindings.reduce((body, { variable, list }) => exists(list, variable, body), equals(keys.value, key))
+      : TRUE;
+  return choose(and(update.when, isOwnKey, less(zero, update.value)), update.value, zero);
+}

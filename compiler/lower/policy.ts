@@ -1,0 +1,156 @@
+import { createHash } from "node:crypto";
+import type { Action, CounterUpdate } from "../../ir/action.js";
+import { TRUE } from "../../ir/construct.js";
+import { refusal } from "../../ir/decision.js";
+import type { Expression } from "../../ir/expression.js";
+import { type Guard, IR_FORMAT, IR_VERSION, type Policy } from "../../ir/policy.js";
+import { quote } from "../../ir/print.js";
+import type { WorldAction } from "../check/actions.js";
+import { withoutUndefined } from "../check/declarations.js";
+import type { World } from "../check/world.js";
+import { warnOfIdleTransitions } from "../check/zones.js";
+import type { Path } from "../document/manifest.js";
+import { lowerCaps } from "./caps.js";
+import { Compilation } from "./compilation.js";
+import { lowerContainment } from "./containment.js";
+import type { CounterPlan } from "./counters.js";
+import { lowerDeclaredCounters } from "./declared-counters.js";
+import { Draft, type Drafts } from "./draft.js";
+import { costOf, lowerCostLimits, lowerEconomics, type PlacedEconomics } from "./economics.js";
+import { lowerObservability } from "./observability.js";
+import { lowerInvariants, lowerRules } from "./rules.js";
+import { lowerSchema } from "./schema.js";
+import { lowerEntry, lowerTools } from "./tools.js";
+import { checkKinds, linkCondition, lowerOutput, withKindConditions } from "./vouching.js";
+import { lowerCapabilities, lowerZonesAndApproval } from "./world-model.js";
+
+/** The result means nothing if an error was reported. */
+export function lowerWorld(world: World): Policy {
+  const compilation = new Compilation(world);
+  const all = new Map<WorldAction, Draft>();
+  for (const action of world.actions.values()) {
+    action.params = action.params.map((param) => withKindConditions(param, compilation));
+    all.set(action, new Draft(action, world.manifest.sourceOf(action.path)));
+  }
+  const drafts: Drafts = { of: (action) => all.get(action) as Draft };
+
+  // These span actions, and tell each what it must read and count.
+  lowerDeclaredCounters(compilation, drafts);
+  lowerRules(compilation, drafts);
+  lowerCaps(compilation, drafts);
+  const economics = lowerEconomics(compilation);
+  const counters = countersInUse(compilation, [...all.values()]);
+  const updates = new Map<WorldAction, CounterUpdate[]>([...all.keys()].map((action) => [action, []]));
+  for (const plan of counters) for (const [action, own] of plan.updates) updates.get(action)?.push(...own);
+
+  const actions = [...all.values()].map((draft) =>
+    lowerAction(draft, updates.get(draft.action) ?? [], economics, compilation),
+  );
+  const guards = new Map<WorldAction, Guard[]>([...all].map(([action, draft]) => [action, draft.ordered()]));
+  const { levels, defaultLevel, userLevel, actors } = world.callers;
+  const parts = {
+    entry: lowerEntry(world),
+    tools: lowerTools(world, (action) => guards.get(action) ?? []),
+    unknownTool: refusal("UNKNOWN_TOOL", "There is no such tool in this world."),
+    actions,
+    context: world.context,
+    callers: { levels, defaultLevel, userLevel, actors: actors.map(({ name, level }) => ({ name, level })) },
+    dataClasses: world.zones.dataClasses,
+    counters: counters.map(({ counter }) => counter),
+    economics: economics && { ...economics, limits: economics.limits.map(({ path: _, ...limit }) => limit) },
+    observability: lowerObservability(null, world),
+    linkVouchedWhen: linkCondition(compilation),
+    invariants: lowerInvariants(compilation),
+  };
+  checkKinds(world);
+  checkLetsInUse(compilation);
+  warnOfIdleTransitions(world.zones, new Set(actions.flatMap(({ output }) => output.data)), world);
+
+  const head = {
+    format: IR_FORMAT,
+    version: IR_VERSION,
+    name: world.document.manifest?.name.toWellFormed() ?? "policy",
+  } as const;
+  const body = { definitions: compilation.definitions.usedBy(expressionsIn(parts)), ...parts };
+  return { ...head, hash: hashOf({ ...head, ...body }), ...body };
+}
+
+function lowerAction(
+  draft: Draft,
+  updates: readonly CounterUpdate[],
+  economics: PlacedEconomics | null,
+  compilation: Compilation,
+): Action {
+  const { world } = compilation;
+  const { action, needs, source } = draft;
+  const { name, document, tags, open, containment } = action;
+  const params = [...action.params, ...needs.borrowed.values()];
+  const cost = costOf(action, economics, world);
+  lowerSchema(draft, params, compilation.definitions);
+  lowerCapabilities(draft, compilation);
+  lowerContainment(draft, world);
+  lowerZonesAndApproval(draft, world);
+  if (economics) lowerCostLimits(draft, cost, economics, world);
+  for (const [id, { isMissing }] of needs.facts)
+    draft.add("facts", isMissing, { reason: "ENGINE_ERROR", message: `The session gave no answer for ${id}.` });
+  draft.add("passed", TRUE, { verdict: "allow", reason: "ALL_CHECKS_PASSED", message: "The call is allowed." });
+  const facts = [...needs.facts.values()].map(({ query }) => query);
+  const output = lowerOutput(action, compilation);
+  const observability = lowerObservability(action, world);
+  return withoutUndefined({
+    name,
+    class: document.action_class,
+    tags,
+    description: document.description,
+    params,
+    open,
+    containment,
+    facts,
+    updates,
+    output,
+    cost,
+    observability,
+    source,
+  });
+}
+
+function countersInUse({ counters, world }: Compilation, drafts: readonly Draft[]): CounterPlan[] {
+  const read = new Set(
+    drafts.flatMap(({ needs }) =>
+      [...needs.facts.values()].flatMap(({ query }) => ("counter" in query ? query.counter : [])),
+    ),
+  );
+  for (const [name, { counter }] of counters.declared) {
+    // Another manifest of the fleet may read a shared one.
+    if (counter.scope === "shared") read.add(counter.id);
+    else if (!read.has(counter.id) && isOwnAndWhole(["counters", name], world))
+      world.report.warn(["counters", name], `no rule reads the counter ${quote(name)}`, { part: "key" });
+  }
+  return [...counters.all.values()].filter(({ counter }) => read.has(counter.id));
+}
+
+function checkLetsInUse(compilation: Compilation): void {
+  const { lets, usedLets, world } = compilation;
+  for (const [name, { value, path }] of lets) {
+    if (usedLets.has(name) || (typeof value === "string" && !compilation.parse(value, path))) continue;
+    if (isOwnAndWhole(path, world)) world.report.warn(path, `no condition uses ${quote(name)}`, { part: "key" });
+  }
+}
+
+/** What a pack leaves unused is not the author's concern, and what a broken part would have used cannot be known. */
+function isOwnAndWhole(path: Path, { manifest }: World): boolean {
+  return manifest.dropped.length === 0 && !manifest.isIncluded(path);
+}
+
+function expressionsIn(value: unknown, found: Expression[] = []): Expression[] {
+  if (typeof value !== "object" || value === null) return found;
+  if ("operands" in value) found.push(value as Expression);
+  else for (const inner of Object.values(value)) expressionsIn(inner, found);
+  return found;
+}
+
+function hashOf(policy: object): string {
+  // Inside a string a quote is escaped, so only a true key matches.
+  const text = JSON.stringify(policy).replace(/,"source":\{"file":"(?:[^"\\]|\\.)*","line":\d+\}/g, "");
+  return createHash("sha256").update(text).digest("hex");
+}

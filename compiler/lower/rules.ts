@@ -1,0 +1,133 @@
+import { and, less, literal, not, TRUE } from "../../ir/construct.js";
+import type { Expression } from "../../ir/expression.js";
+import type { Invariant } from "../../ir/policy.js";
+import { quote } from "../../ir/print.js";
+import { withoutUndefined } from "../check/declarations.js";
+import { MOMENT_HINT, parseMoment } from "../check/time.js";
+import type { World } from "../check/world.js";
+import { compileCondition } from "../condition/index.js";
+import { Needs, type Subject } from "../condition/scope.js";
+import { boolean } from "../condition/values.js";
+import type { Path } from "../document/manifest.js";
+import type { RuleDocument } from "../document/rules.js";
+import type { Compilation } from "./compilation.js";
+import type { Drafts } from "./draft.js";
+import { ARGS, HAS_NOW, NOW } from "./request.js";
+import { isInvalidContext, isInvalidMember } from "./schema.js";
+
+const DEFAULT_MESSAGES = {
+  deny: "denies this call",
+  ask: "needs a person to approve this call",
+  simulate: "answers this call without running it",
+};
+export const NO_CLOCK = {
+  reason: "ENGINE_ERROR",
+  message: "The policy reads the clock, and the request came without one.",
+} as const;
+
+/** Whether the date written at `path` has come. */
+export function hasCome(moment: string, path: Path, { report }: World): Expression {
+  const seconds = parseMoment(moment);
+  if (seconds === undefined) report.error(path, `${quote(moment)} is not a date`, { hint: MOMENT_HINT });
+  return not(less(NOW, literal(seconds ?? 0)));
+}
+
+export function checkIds(
+  entries: readonly { readonly id: string }[],
+  section: Path,
+  what: string,
+  { report, manifest }: World,
+): void {
+  const first = new Map<string, number>();
+  entries.forEach(({ id }, index) => {
+    report.checkName(id, [...section, index, "id"]);
+    const earlier = first.get(id);
+    if (earlier === undefined) first.set(id, index);
+    else {
+      const { file, line } = manifest.sourceOf([...section, earlier]);
+      report.error([...section, index, "id"], `duplicate ${what} id ${quote(id)}`, {
+        hint: `it was first used at ${file}:${line}`,
+      });
+    }
+  });
+}
+
+export function lowerRules(compilation: Compilation, drafts: Drafts): void {
+  const { rules = [] } = compilation.world.document;
+  checkIds(rules, ["rules"], "rule", compilation.world);
+  for (const [index, rule] of rules.entries()) lowerRule(rule, ["rules", index], compilation, drafts);
+}
+
+function lowerRule(rule: RuleDocument, path: Path, compilation: Compilation, drafts: Drafts): void {
+  const { world, definitions } = compilation;
+  const { id, verdict, expires } = rule;
+  if (rule.approvers && verdict !== "ask")
+    world.report.error([...path, "approvers"], "only a rule that asks has approvers", { part: "key" });
+  const peers = world.select(rule.actions, [...path, "actions"]);
+  if (peers.length === 0) checkIdleRule(rule, path, compilation);
+  const named = { rule: id, source: world.manifest.sourceOf(path) };
+  const approvers = rule.approvers && [...new Set(rule.approvers.map((role) => role.toWellFormed()))];
+  const message = rule.message?.trim() || `The rule ${quote(id)} ${DEFAULT_MESSAGES[verdict]}.`;
+  const hasExpired = expires === undefined ? undefined : hasCome(expires, [...path, "expires"], world);
+
+  for (const action of peers) {
+    const draft = drafts.of(action);
+    const { needs } = draft;
+    needs.readsClock = hasExpired !== undefined;
+    const fires = conditionOf(rule, path, { compilation, action, peers, needs });
+    if (needs.readsClock) draft.add("rules", not(HAS_NOW), { ...NO_CLOCK, ...named });
+    if (hasExpired)
+      draft.add("rules", hasExpired, {
+        reason: "POLICY_EXPIRED",
+        message: `The rule ${quote(id)} has expired, so its actions are denied until it is renewed.`,
+        ...named,
+      });
+    const when = peers.length > 1 ? definitions.share(`rule_${id}`, fires) : fires;
+    draft.add("rules", when, { verdict, reason: "RULE_MATCHED", message, approvers, ...named });
+  }
+}
+
+function conditionOf({ when, unless }: RuleDocument, path: Path, subject: Subject): Expression {
+  const applies = when === undefined ? boolean(TRUE) : compileCondition(when, [...path, "when"], subject);
+  if (unless === undefined) return applies.expression;
+  const exempts = compileCondition(unless, [...path, "unless"], subject, { present: applies.presentIfTrue });
+  return and(applies.expression, not(exempts.expression));
+}
+
+/** With no action to check it on, a rule's conditions are at least parsed. */
+function checkIdleRule(rule: RuleDocument, path: Path, compilation: Compilation): void {
+  for (const key of ["when", "unless"] as const)
+    if (rule[key] !== undefined) compilation.parse(String(rule[key]), [...path, key]);
+  const { manifest, report } = compilation.world;
+  const namesOnlyClasses = [rule.actions ?? []]
+    .flat()
+    .every((name) => /^@(?:read_only|(?:ir)?reversible_internal|external_boundary)$/.test(name));
+  if (namesOnlyClasses && !manifest.isIncluded(path) && manifest.dropped.length === 0)
+    report.warn([...path, "actions"], "this rule does nothing: it applies to no action");
+}
+
+/** What a condition assumes where no schema gate has checked it: that the context and arguments it reads are valid. */
+export function assumptionsOf(needs: Needs, { definitions }: Compilation): Expression {
+  const context = [...needs.context.values()].map((declaration) => not(isInvalidContext(declaration, definitions)));
+  return and(
+    ...context,
+    ...[...needs.borrowed.values()].map((declaration) => not(isInvalidMember(ARGS, declaration, definitions))),
+  );
+}
+
+export function lowerInvariants(compilation: Compilation): Invariant[] {
+  const { world } = compilation;
+  const { invariants = [] } = world.document;
+  checkIds(invariants, ["invariants"], "invariant", world);
+  return invariants.map(({ id, description, actions, never, even_if_approved: evenIfApproved = false }, index) => {
+    const path = ["invariants", index];
+    const peers = world.select(actions, [...path, "actions"]);
+    const cases = peers.map((action) => {
+      const needs = new Needs();
+      const { expression } = compileCondition(never, [...path, "never"], { compilation, action, peers, needs });
+      const isAnswered = [...needs.facts.values()].map(({ isMissing }) => not(isMissing));
+      return { action: action.name, when: and(assumptionsOf(needs, compilation), ...isAnswered, expression) };
+    });
+    return withoutUndefined({ id, description, evenIfApproved, cases, source: world.manifest.sourceOf(path) });
+  });
+}

@@ -1,0 +1,199 @@
+import type { Declaration } from "../../ir/action.js";
+import {
+  and,
+  exists,
+  field,
+  has,
+  is,
+  isIn,
+  less,
+  literal,
+  literalList,
+  not,
+  or,
+  size,
+  TRUE,
+  variable,
+} from "../../ir/construct.js";
+import type { Reason } from "../../ir/decision.js";
+import type { Expression, Type } from "../../ir/expression.js";
+import { quote } from "../../ir/print.js";
+import { kindOf } from "../check/declarations.js";
+import { wholeValuePattern } from "../check/regex.js";
+import {
+  declaredType,
+  declaredValue,
+  isParsedType,
+  scalarOf,
+  scalarTypeOf,
+  shapeOf,
+  storedType,
+} from "../condition/values.js";
+import type { Definitions } from "./definitions.js";
+import type { Draft } from "./draft.js";
+import { ARGS, CONTEXT } from "./request.js";
+
+/** One way in which a value can be wrong. It is tested only after those before it, and on the value read as `type`. */
+interface Fault {
+  readonly reason: Reason;
+  readonly message: string;
+  readonly type: Type;
+  readonly when: (value: Expression) => Expression;
+}
+
+const TYPE_NAMES: Readonly<Record<Declaration["type"], string>> = {
+  str: "a string",
+  int: "a whole number within ±2^53",
+  float: "a number within ±2^53",
+  bool: "a boolean",
+  list: "a list",
+  dict: "an object",
+  any: "present",
+  url: "a URL with no user info, backslash or control character",
+  email: "one e-mail address",
+  path: "a plain path from a known folder",
+  shell: "a string",
+};
+/** A message lists the values of an `enum` up to this long. */
+const MAX_LISTED = 12;
+
+export function lowerSchema(draft: Draft, params: readonly Declaration[], definitions: Definitions): void {
+  const faults = fieldFaults(params, draft.action.open, "", { depth: 0, definitions });
+  for (const { reason, message, when } of faults.toSorted(unknownLast))
+    draft.add("schema", when(ARGS), { reason, message });
+  for (const declaration of draft.needs.context.values()) {
+    const message = `The host must supply a valid ${quote(declaration.name)} in the context.`;
+    draft.add("schema", isInvalidContext(declaration, definitions), { reason: "CONTEXT_INVALID", message });
+  }
+}
+
+const unknownLast = (a: Fault, b: Fault): number =>
+  Number(a.reason === "SCHEMA_UNKNOWN_PARAM") - Number(b.reason === "SCHEMA_UNKNOWN_PARAM");
+
+/** Whether `parent` lacks the declared member or has a wrong one. */
+export function isInvalidMember(parent: Expression, declaration: Declaration, definitions: Definitions): Expression {
+  return or(...fieldFaults([declaration], true, "", { depth: 0, definitions }).map(({ when }) => when(parent)));
+}
+
+export function isInvalidContext(declaration: Declaration, definitions: Definitions): Expression {
+  const { name, type } = declaration;
+  // Paths start from these two, so they cannot start from each other.
+  const isFolder = type === "path" && (name === "cwd" || name === "home");
+  const isAbsolute: Expression = { op: "startsWith", operands: [field(CONTEXT, name, "string"), literal("/")] };
+  return or(
+    isInvalidMember(CONTEXT, declaration, definitions),
+    and(literal(isFolder), has(field(CONTEXT, name)), not(isAbsolute)),
+  );
+}
+
+interface Walk {
+  readonly depth: number;
+  readonly definitions: Definitions;
+}
+
+function fieldFaults(fields: readonly Declaration[], open: boolean, prefix: string, walk: Walk): Fault[] {
+  const faults = fields.flatMap((declaration): Fault[] => {
+    const { name, required } = declaration;
+    const isPresent = (parent: Expression): Expression => has(field(parent, name));
+    const missing: Fault = {
+      reason: "SCHEMA_MISSING_REQUIRED_PARAM",
+      message: `The argument ${quote(prefix + name)} is required.`,
+      type: "data",
+      when: (parent) => not(isPresent(parent)),
+    };
+    const wrong = valueFaults(declaration, prefix + name, walk).map(
+      (fault): Fault => ({
+        ...fault,
+        type: "data",
+        when: (parent) => and(required ? TRUE : isPresent(parent), fault.when(field(parent, name, fault.type))),
+      }),
+    );
+    return required ? [missing, ...wrong] : wrong;
+  });
+  if (open) return faults;
+  const keys = fields.map(({ name }) => name);
+  const owner = prefix ? quote(prefix.slice(0, -1)) : "This tool";
+  const message = keys.length > 0 ? `${owner} takes only: ${keys.join(", ")}.` : `${owner} takes no arguments.`;
+  return [
+    ...faults,
+    {
+      reason: "SCHEMA_UNKNOWN_PARAM",
+      message,
+      type: "data",
+      when: (parent) => not({ op: "closed", operands: [parent], keys }),
+    },
+  ];
+}
+
+function valueFaults(declaration: Declaration, label: string, walk: Walk, isParsedWithList = false): Fault[] {
+  const { type, items, fields } = declaration;
+  const kind = kindOf(type);
+  if (!kind) return [];
+  const mismatch = (of: Declaration, subject: string, when: Fault["when"]): Fault => {
+    return {
+      reason: "SCHEMA_TYPE_MISMATCH",
+      message: `The argument ${quote(subject)} must be ${TYPE_NAMES[of.type]}.`,
+      type: "data",
+      when,
+    };
+  };
+  const canFailToParse = (of: Declaration): boolean => isParsedType(of.type) && of.type !== "shell";
+  const shape = shapeOf(declaration);
+  const doesNotParse: Fault["when"] = (value) =>
+    not({ op: "parses", operands: [value], shape: shape as NonNullable<typeof shape> });
+
+  const faults = [mismatch(declaration, label, (value) => not(is(value, kind)))];
+  if (canFailToParse(declaration) && !isParsedWithList) faults.push(mismatch(declaration, label, doesNotParse));
+  if (type === "dict") faults.push(...fieldFaults(fields ?? [], declaration.open === true, `${label}.`, walk));
+  if (items) {
+    const name = `element${walk.depth || ""}`;
+    const ofItems = valueFaults(items, `${label}[]`, { ...walk, depth: walk.depth + 1 }, true).map(
+      (fault): Fault => ({
+        ...fault,
+        type: { list: fault.type },
+        when: (list) => exists(list, name, fault.when(variable(name, fault.type))),
+      }),
+    );
+    // The list is parsed as a whole, just as rules read it, so that an engine has one derived fact and not two.
+    if (canFailToParse(items)) ofItems.splice(1, 0, mismatch(items, `${label}[]`, doesNotParse));
+    faults.push(...ofItems);
+  }
+  return [...faults, ...constraintFaults(declaration, label, walk.definitions)];
+}
+
+function constraintFaults(declaration: Declaration, label: string, definitions: Definitions): Fault[] {
+  const { min, max, enum: values, pattern } = declaration;
+  if (min === undefined && max === undefined && !values && pattern === undefined) return [];
+  const valueType = declaredType(declaration);
+  const isList = valueType.kind === "list";
+  const type: Type = isList ? { list: "data" } : storedType(valueType);
+  const scalar = (value: Expression): Expression => scalarOf(declaredValue(declaration, () => value));
+  const measure = (value: Expression): Expression =>
+    isList ? size(value) : valueType.kind === "number" ? value : { op: "length", operands: [scalar(value)] };
+  const amount = (bound: string): string =>
+    isList ? `have ${bound} items` : valueType.kind === "number" ? `be ${bound}` : `have ${bound} characters`;
+
+  const faults: Fault[] = [];
+  const must = (what: string, when: Fault["when"]): void => {
+    faults.push({
+      reason: "SCHEMA_CONSTRAINT_VIOLATION",
+      message: `The argument ${quote(label)} must ${what}.`,
+      type,
+      when,
+    });
+  };
+  if (min !== undefined) must(amount(`at least ${min}`), (value) => less(measure(value), literal(min || 0)));
+  if (max !== undefined) must(amount(`at most ${max}`), (value) => less(literal(max || 0), measure(value)));
+  if (values) {
+    const list = literalList(values, scalarTypeOf(valueType));
+    definitions.suggestName(values, `${declaration.name}_values`);
+    must(`be one of ${values.length > MAX_LISTED ? "its listed values" : values.map(quote).join(", ")}`, (value) =>
+      not(isIn(scalar(value), definitions.shareList(list))),
+    );
+  }
+  if (pattern !== undefined)
+    must(`match the pattern ${pattern}`, (value) =>
+      not({ op: "matches", operands: [scalar(value)], pattern: wholeValuePattern(pattern) }),
+    );
+  return faults;
+}

@@ -1,0 +1,120 @@
+import {
+  and,
+  exists,
+  field,
+  isIn,
+  isLiteral,
+  literalList,
+  not,
+  or,
+  REQUEST,
+  TRUE,
+  variable,
+} from "../../ir/construct.js";
+import type { Expression } from "../../ir/expression.js";
+import { escapeRegex } from "../../ir/glob.js";
+import type { Guard, Tool } from "../../ir/policy.js";
+import { quote } from "../../ir/print.js";
+import type { WorldAction } from "../check/actions.js";
+import { literalCharacters, type Route, type WorldTool } from "../check/tools.js";
+import type { World } from "../check/world.js";
+import { guard } from "./draft.js";
+import { ARGS, DATA, HAS_NOW } from "./request.js";
+import { hasCome, NO_CLOCK } from "./rules.js";
+
+export function lowerEntry(world: World): Guard[] {
+  const reason = "INVALID_REQUEST";
+  const isDeclared = isIn(variable("held", "string"), literalList(world.zones.dataClasses));
+  const guards = [
+    guard("request", not({ op: "wellFormed", operands: [REQUEST] }), null, {
+      reason,
+      message:
+        "A request is an object with a string `tool`, and optionally objects `args` and `context`, strings `actor` and `trust`, lists of strings `taint` and `data`, and `meta`.",
+    }),
+    guard("request", exists(DATA, "held", not(isDeclared)), null, {
+      reason,
+      message: "The request's `data` names a class that the manifest does not declare.",
+    }),
+  ];
+  const expires = world.document.manifest?.expires;
+  if (expires === undefined) return guards;
+  const path = ["manifest", "expires"];
+  const source = world.manifest.sourceOf(path);
+  const expired = {
+    reason: "POLICY_EXPIRED",
+    message: "The policy has expired, so every call is denied until it is renewed.",
+    source,
+  } as const;
+  return [
+    ...guards,
+    guard("request", not(HAS_NOW), null, { ...NO_CLOCK, source }),
+    guard("request", hasCome(expires, path, world), null, expired),
+  ];
+}
+
+export function lowerTools(world: World, guardsOf: (action: WorldAction) => readonly Guard[]): Tool[] {
+  const globs = world.tools.filter(({ glob }) => glob);
+  return world.tools.map((tool) => {
+    const routes = tool.routes.map((route) => ({ action: route.action, when: matches(route) }));
+    const conditions = routes.map(({ when }) => when);
+    const overlaps = conditions.map((when, index) => and(when, or(...conditions.slice(index + 1))));
+    const rivals = tool.glob ? rivalsOf(tool, globs, world) : [];
+    const source =
+      tool.path[0] === "predicates" || rivals.length > 0 ? { source: world.manifest.sourceOf(tool.path) } : {};
+    const guards = [
+      guard("resolution", or(...overlaps, ...rivals), null, {
+        reason: "AMBIGUOUS_PREDICATE_MATCH",
+        message: "More than one action fits this call.",
+        ...source,
+      }),
+      guard("resolution", not(or(...conditions)), null, {
+        reason: "NO_PREDICATE_MATCH",
+        message: "No action of this tool fits these arguments.",
+        ...source,
+      }),
+      // The last route is the only one left by then.
+      ...routes.flatMap(({ action, when }, index) =>
+        guardsOf(action).map((inner) =>
+          index === routes.length - 1 ? inner : { ...inner, when: and(when, inner.when) },
+        ),
+      ),
+    ].filter(({ when }) => !isLiteral(when, false));
+    return {
+      name: tool.name,
+      glob: tool.glob,
+      guards,
+      routes: routes.map(({ action, when }) => ({ action: action.name, when })),
+    };
+  });
+}
+
+function matches({ present, absent }: Route): Expression {
+  const isFilled = (name: string): Expression => ({ op: "filled", operands: [field(ARGS, name)] });
+  return and(TRUE, ...present.map(isFilled), ...absent.map((name) => not(isFilled(name))));
+}
+
+/** Whether the name also fits a later glob, of another action, that has as many literal characters. */
+function rivalsOf(tool: WorldTool, globs: readonly WorldTool[], { report }: World): Expression[] {
+  const parts = tool.name.split("*");
+  const [head = "", tail = ""] = [parts[0], parts.at(-1)];
+  return globs.slice(globs.indexOf(tool) + 1).flatMap((other): Expression[] => {
+    if (other.routes[0]?.action === tool.routes[0]?.action) return [];
+    const otherParts = other.name.split("*");
+    const [otherHead = "", otherTail = ""] = [otherParts[0], otherParts.at(-1)];
+    const canOverlap =
+      (head.startsWith(otherHead) || otherHead.startsWith(head)) &&
+      (tail.endsWith(otherTail) || otherTail.endsWith(tail));
+    if (!canOverlap || literalCharacters(other) !== literalCharacters(tool)) return [];
+    report.warn(
+      other.path,
+      `${quote(other.name)} and ${quote(tool.name)} are equally specific, so a tool that fits both is denied`,
+    );
+    return [
+      {
+        op: "matches",
+        operands: [field(REQUEST, "tool", "string")],
+        pattern: `(?s)^${otherParts.map(escapeRegex).join(".*")}$`,
+      },
+    ];
+  });
+}

@@ -1,0 +1,178 @@
+import type { Declaration, Output, Vouching } from "../../ir/action.js";
+import { and, is, not, TRUE, variable } from "../../ir/construct.js";
+import { member } from "../../ir/data.js";
+import type { Expression, Type } from "../../ir/expression.js";
+import { quote } from "../../ir/print.js";
+import { visit } from "../../ir/traverse.js";
+import type { WorldAction } from "../check/actions.js";
+import { checkDeclarations, flatten, kindOf } from "../check/declarations.js";
+import type { World } from "../check/world.js";
+import { compileCondition } from "../condition/index.js";
+import { Needs } from "../condition/scope.js";
+import { declaredValue, shapeOf, type Value } from "../condition/values.js";
+import { didYouMean } from "../diagnostics/suggest.js";
+import type { Path } from "../document/manifest.js";
+import type { Compilation } from "./compilation.js";
+import { assumptionsOf } from "./rules.js";
+import { isInvalidMember } from "./schema.js";
+
+// What vouches for an argument: its kind's condition, and the outputs of earlier calls.
+
+const LINK: Declaration = { name: "value", type: "url", required: true };
+
+function compileVouching(
+  text: string | boolean,
+  path: Path,
+  action: WorldAction | null,
+  name: string,
+  value: Value,
+  compilation: Compilation,
+): Expression {
+  const needs = new Needs();
+  const subject = { compilation, action, peers: action ? [action] : [], needs, stateless: `\`${path.at(-1)}\`` };
+  const { expression } = compileCondition(text, path, subject, { names: new Map([[name, { ...value, place: name }]]) });
+  return and(assumptionsOf(needs, compilation), expression);
+}
+
+function kindCondition(
+  kind: string | undefined,
+  declaration: Declaration,
+  compilation: Compilation,
+): Expression | undefined {
+  const text = member(member(compilation.world.document.kinds, kind ?? ""), "vouched_when") as
+    | string
+    | boolean
+    | undefined;
+  const scalarKind = kindOf(declaration.type);
+  if (text === undefined || !scalarKind || scalarKind === "list" || scalarKind === "dict") return undefined;
+  const read = (type: Type): Expression => variable("value", type);
+  const shape = shapeOf(declaration);
+  const isValid = and(is(read("data"), scalarKind), shape ? { op: "parses", operands: [read("data")], shape } : TRUE);
+  return and(
+    isValid,
+    compileVouching(
+      text,
+      ["kinds", kind as string, "vouched_when"],
+      null,
+      "value",
+      declaredValue(declaration, read),
+      compilation,
+    ),
+  );
+}
+
+export function linkCondition(compilation: Compilation): Expression | null {
+  return kindCondition("link", LINK, compilation) ?? null;
+}
+
+/** The declaration, with its kind's condition on each scalar in it. */
+export function withKindConditions(declaration: Declaration, compilation: Compilation): Declaration {
+  const { items, fields, kind } = declaration;
+  if (items) return { ...declaration, items: withKindConditions(items, compilation) };
+  if (fields) return { ...declaration, fields: fields.map((field) => withKindConditions(field, compilation)) };
+  // The condition of `link` is on a URL, whatever the type of the param that holds it.
+  const vouchedWhen = kind === "link" ? linkCondition(compilation) : kindCondition(kind, declaration, compilation);
+  return vouchedWhen ? { ...declaration, vouchedWhen } : declaration;
+}
+
+export function lowerOutput(action: WorldAction, compilation: Compilation): Output {
+  const { world } = compilation;
+  const { document, name } = action;
+  const path = [...action.path, "output"];
+  const written = typeof document.output === "string" ? { trust: document.output } : (document.output ?? {});
+  const isRead = document.action_class === "read_only";
+  const verifies =
+    world.document.taint_rules?.some(({ operation, result }) => operation === name && result === "clear") ?? false;
+  const trust =
+    written.trust ?? (verifies ? "trusted" : !isRead && document.taint_passthrough === false ? "neutral" : "untrusted");
+  if (
+    trust === "untrusted" &&
+    member(member(world.document.trust_channels, action.channel), "taint_by_default") === false
+  ) {
+    const hint = `${quote(name)} taints it all the same: set that action's \`output\``;
+    world.report.warn(
+      ["trust_channels", action.channel, "taint_by_default"],
+      "`taint_by_default: false` does nothing",
+      { hint },
+    );
+  }
+  const surface = isRead ? world.zones.surfaces.get(name) : undefined;
+  const declared = (written.data ?? []).map((held, index) => world.zones.dataClass(held, [...path, "data", index]));
+  const fields = checkDeclarations(written.fields, [...path, "fields"], { open: true }, world);
+  const vouches = (written.vouches ?? []).map(({ field, kind = null, take = "value", when }, index): Vouching => {
+    const place = [...path, "vouches", index];
+    const hint =
+      fields.some((each) => each.name === field) || field === "."
+        ? undefined
+        : didYouMean(
+            field,
+            fields.map((each) => each.name),
+          );
+    if (hint) world.report.warn([...place, "field"], `no field ${quote(field)} is declared`, { hint });
+    return {
+      field,
+      kind,
+      take,
+      when: when === undefined ? null : recordCondition(when, [...place, "when"], fields, action, compilation),
+    };
+  });
+  const data = [...new Set([...declared, ...(surface?.affected ?? []), ...(surface?.touched ?? [])])];
+  return { trust, channel: action.channel, data, fields, vouches, verifies };
+}
+
+/** No gate checks a tool's output, so the condition holds only of a record whose fields that it reads are valid. */
+function recordCondition(
+  text: string | boolean,
+  path: Path,
+  fields: readonly Declaration[],
+  action: WorldAction,
+  compilation: Compilation,
+): Expression {
+  const item = variable("item", "data");
+  const condition = compileVouching(
+    text,
+    path,
+    action,
+    "item",
+    { expression: item, type: { kind: "dict", fields } },
+    compilation,
+  );
+  const read = new Set<string>();
+  visit(condition, (node) => {
+    if (node.op === "field" && node.operands[0] === item) read.add(node.name);
+  });
+  const areValid = fields
+    .filter(({ name }) => read.has(name))
+    .map((field) => not(isInvalidMember(item, field, compilation.definitions)));
+  return and(...areValid, condition);
+}
+
+/** A kind joins params to what vouches for them, so one that stands on a single side is probably misspelt. */
+export function checkKinds({ actions, document, manifest, report }: World): void {
+  const wanted = new Set(["link"]);
+  const offered = new Set(["link", ...Object.keys(document.kinds ?? {})]);
+  const vouchesOf = ({ document: { output } }: WorldAction): readonly { kind?: string }[] =>
+    typeof output === "object" ? (output.vouches ?? []) : [];
+  const kindsIn = (param: Declaration): string[] => flatten(param).flatMap(({ kind }) => kind ?? []);
+  for (const action of actions.values()) {
+    for (const kind of action.params.flatMap(kindsIn)) wanted.add(kind);
+    for (const { kind } of vouchesOf(action)) if (kind) offered.add(kind);
+  }
+  const warn = (path: Path, message: string, kind: string, known: Set<string>, part?: "key"): void => {
+    if (!manifest.isIncluded(path) && manifest.dropped.length === 0)
+      report.warn(path, `${message} ${quote(kind)}`, { part, hint: didYouMean(kind, known) });
+  };
+  for (const action of actions.values()) {
+    for (const param of action.params) {
+      for (const kind of kindsIn(param))
+        if (!offered.has(kind))
+          warn([...action.paramsPath, param.name, "kind"], "nothing vouches for the kind", kind, offered);
+    }
+    vouchesOf(action).forEach(({ kind }, index) => {
+      if (kind && !wanted.has(kind))
+        warn([...action.path, "output", "vouches", index, "kind"], "no param has the kind", kind, wanted);
+    });
+  }
+  for (const kind of Object.keys(document.kinds ?? {}))
+    if (!wanted.has(kind)) warn(["kinds", kind], "no param has the kind", kind, wanted, "key");
+}
