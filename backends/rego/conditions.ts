@@ -134,8 +134,9 @@ function membership({ operands: [sought, list] }: ExpressionOf<"in">, module: Mo
   if (entries.length > INLINE_ITEMS && typeof entries[0] === "string") return `${setOf(entries, module)}[${item}]`;
   const items = term(list, module);
   // A list that is searched for each item of another is made into a set once.
-  const repeated = value.op !== "literal" && freeVariables(sought).length > 0 && freeVariables(list).length === 0;
-  if (!repeated || typeOf(sought) !== "string") return `${item} in ${items}`;
+  const repeated = freeVariables(sought).length > 0 && freeVariables(list).length === 0;
+  const short = value.op === "literal" && entries.length <= INLINE_ITEMS;
+  if (!repeated || short || typeOf(sought) === "bool") return `${item} in ${items}`;
   return `${module.helper("members", (name) => `${name} := {item | some item in ${items}}`)}[${item}]`;
 }
 

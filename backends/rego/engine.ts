@@ -1,6 +1,7 @@
 import type { Dict } from "../../ir/data.js";
 import { type Decision, ENGINE_ERROR, freezeDecision } from "../../ir/decision.js";
 import type { Engine } from "../../ir/engine.js";
+import type { Expression } from "../../ir/expression.js";
 import { definitionsOf, type Guard } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
 import { toolFinder } from "../../ir/resolve.js";
@@ -70,9 +71,11 @@ function needsFinder(derivation: Derivation): (name: unknown) => Needs {
 /** A fact that cannot be computed, or that JSON cannot order, is left out, and the guard that needs it denies. */
 function computeFacts(derivation: Derivation, derived: readonly DerivedFact[], request: unknown): Dict {
   const facts: Record<string, unknown> = {};
-  for (const fact of derived) {
-    const value = derivation.compute(fact, request);
-    if (value !== undefined && !Number.isNaN(value)) facts[fact.name] = value;
+  for (const { name, expression } of derived) {
+    // As an item of a list, an absent value differs from a failure.
+    const listed: Expression = { op: "list", operands: [expression], type: { list: "data" } };
+    const values = derivation.compute({ name, expression: listed }, request) as unknown[] | undefined;
+    if (values && !Number.isNaN(values[0])) facts[name] = values[0];
   }
   return facts;
 }

@@ -26,6 +26,9 @@ export interface Program {
 /** A longer chain goes on in other rules, as Wasm limits the size of a function. */
 const CHAIN_LENGTH = 64;
 
+/** How much of a derived fact the header shows. */
+const FACT_LENGTH = 200;
+
 const TOOL_NAME = field(REQUEST, "tool", "string");
 
 export function writeProgram(derivation: Derivation): Program {
@@ -65,7 +68,8 @@ function header({ policy, facts }: Derivation): string {
   ];
   if (facts.size > 0) lines.push(`The caller must compute these facts and supply them in input.${DERIVED_FIELD}:`);
   for (const { name, expression } of facts.values()) {
-    lines.push(`  ${name}: ${printExpression(expression).replace(/[\p{Cc}\ufeff]/gu, " ")}`);
+    const text = printExpression(expression).replace(/[\p{Cc}\ufeff]/gu, " ");
+    lines.push(`  ${name}: ${text.length > FACT_LENGTH ? `${text.slice(0, FACT_LENGTH).toWellFormed()} ...` : text}`);
   }
   return `${lines.map((line) => `# ${line}\n`).join("")}package ahc`;
 }

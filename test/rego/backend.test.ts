@@ -219,6 +219,13 @@ describe("derived facts", () => {
     expect(decisions.map(({ reason }) => reason)).toEqual([...Array(4).fill("ENGINE_ERROR"), "ALL_CHECKS_PASSED"]);
   });
 
+  test("an absent member of a parsed dict is not a missing fact", () => {
+    const shape = { fields: [{ name: "link", shape: { as: "url" } }] };
+    const note = field(node("parse", [arg("x")], { shape, type: "data" }), "note");
+    const requests = [undefined, {}, { note: "a" }].map((x) => ({ tool: "t", args: { x } }));
+    return expectAgreement(policyOf([tool("t", [has(note)])]), requests);
+  });
+
   test("one that cannot be computed denies only where it is needed", async () => {
     const strings = isIn(literal("a"), node("strings", [ARGS]));
     const policy = policyOf([tool("t", [has(arg("early")), strings])]);
