@@ -3,7 +3,7 @@ import { Command, CommanderError } from "commander";
 import { EXIT_USAGE, Failure } from "./failure.js";
 
 const COMMANDS = (
-  "init validate build decide migrate simulate test explain coverage diff prove equiv tune draft " +
+  "init validate build decide migrate schema simulate test explain coverage diff prove equiv tune draft " +
   "cost-profile cost-estimate hook proxy serve approvals audit sessions bench schema"
 ).split(" ");
 
@@ -17,6 +17,12 @@ async function main(): Promise<void> {
   }
   await program.parseAsync();
 }
+
+// A reader such as `head` may leave before all is written.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+  process.exit();
+});
 
 main().catch((error: unknown) => {
   if (error instanceof CommanderError) {

@@ -1,0 +1,47 @@
+import { parse } from "node:path";
+import { type Command, Option } from "commander";
+import { buildPolicy, IR_FILE, writeFiles } from "../../backends/built.js";
+import { loadBackend } from "../../backends/index.js";
+import { BACKEND_NAMES, type BackendName } from "../../backends/names.js";
+import { printExpression } from "../../ir/print.js";
+import { policyToText } from "../../ir/serialise.js";
+import { readPolicy } from "../manifest.js";
+import { backendOption } from "../options.js";
+
+interface Options {
+  readonly backend: BackendName;
+  readonly output?: string;
+  readonly emit?: "ir";
+}
+
+const MAX_FACT_WIDTH = 160;
+
+async function build(manifest: string, { backend, output, emit }: Options): Promise<void> {
+  const policy = readPolicy(manifest);
+  if (emit && !output) {
+    process.stdout.write(policyToText(policy));
+    return;
+  }
+  const folder = output ?? `${parse(manifest).name}_compiled`;
+  const files = emit ? { [IR_FILE]: policyToText(policy) } : await buildPolicy(policy, backend);
+  await writeFiles(folder, files);
+  console.log(`Wrote ${Object.keys(files).join(", ")} to ${folder}`);
+  if (emit) return;
+  const facts = (await loadBackend(backend)).derivedFacts(policy);
+  const lines = facts.map(({ name, expression }) => `  ${name} = ${printExpression(expression)}`);
+  const shown = lines.map((line) => (line.length > MAX_FACT_WIDTH ? `${line.slice(0, MAX_FACT_WIDTH)}…` : line));
+  console.log(
+    facts.length > 0 ? ["Derived facts, computed before the engine runs:", ...shown].join("\n") : "Derived facts: none",
+  );
+}
+
+export function register(program: Command): void {
+  program
+    .command("build")
+    .description("compile a manifest to a backend's files")
+    .argument("<manifest>")
+    .addOption(backendOption(BACKEND_NAMES))
+    .option("-o, --output <folder>", "where the files go (default: <stem>_compiled)")
+    .addOption(new Option("--emit <what>", "only the IR, printed unless a folder is given").choices(["ir"]))
+    .action(build);
+}

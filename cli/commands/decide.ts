@@ -1,0 +1,62 @@
+import { pipeline } from "node:stream/promises";
+import type { Command } from "commander";
+import { loadEngine } from "../../backends/index.js";
+import type { EngineName } from "../../backends/names.js";
+import { readsClock, withClock } from "../../ir/clock.js";
+import { type Decision, refusal } from "../../ir/decision.js";
+import { MAX_REQUEST_BYTES, MAX_REQUEST_DEPTH, nestsDeeperThan } from "../../ir/limits.js";
+import { lineBatches } from "../../toolchain/lines.js";
+import { readPolicy } from "../manifest.js";
+import { backendOption } from "../options.js";
+
+const NOT_JSON = refusal("INVALID_REQUEST", "The line is not valid JSON.");
+const TOO_LARGE = refusal("INVALID_REQUEST", `The request is larger than ${MAX_REQUEST_BYTES / 2 ** 20} MiB.`);
+const TOO_DEEP = refusal("INVALID_REQUEST", `The request nests more than ${MAX_REQUEST_DEPTH} deep.`);
+
+/** Undefined for a blank line. */
+function decideLine(line: string | null, decide: (request: unknown) => Decision): Decision | undefined {
+  if (line === null || (line.length > MAX_REQUEST_BYTES / 3 && Buffer.byteLength(line) > MAX_REQUEST_BYTES))
+    return TOO_LARGE;
+  // Files that were joined may each bring a byte-order mark, which this takes off too.
+  const text = line.trim();
+  if (text === "") return undefined;
+  let request: unknown;
+  try {
+    request = JSON.parse(text);
+  } catch {
+    return NOT_JSON;
+  }
+  return text.length > 2 * MAX_REQUEST_DEPTH && nestsDeeperThan(request, MAX_REQUEST_DEPTH)
+    ? TOO_DEEP
+    : decide(request);
+}
+
+async function run(manifest: string, { backend }: { backend: EngineName }): Promise<void> {
+  const policy = readPolicy(manifest);
+  const engine = await loadEngine(policy, backend);
+  const decide = readsClock(policy) ? (request: unknown): Decision => engine.decide(withClock(request)) : engine.decide;
+  const printed = new WeakMap<Decision, string>();
+  const answer = (line: string | null): string => {
+    const decision = decideLine(line, decide);
+    if (!decision) return "";
+    let text = printed.get(decision);
+    if (text === undefined) {
+      text = `${JSON.stringify(decision)}\n`;
+      printed.set(decision, text);
+    }
+    return text;
+  };
+  async function* answers(): AsyncGenerator<string> {
+    for await (const lines of lineBatches(process.stdin, MAX_REQUEST_BYTES)) yield lines.map(answer).join("");
+  }
+  await pipeline(answers, process.stdout, { end: false });
+}
+
+export function register(program: Command): void {
+  program
+    .command("decide")
+    .description("decide requests from standard input, as JSON Lines")
+    .argument("<manifest>")
+    .addOption(backendOption())
+    .action(run);
+}

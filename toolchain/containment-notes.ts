@@ -1,0 +1,30 @@
+import type { Action } from "../ir/action.js";
+import type { Policy } from "../ir/policy.js";
+import { quote } from "../ir/print.js";
+
+const MAX_NAMED = 6;
+
+function listed(actions: readonly Action[]): string {
+  const names = actions.slice(0, MAX_NAMED).map(({ name }) => (/^[\w./-]+$/.test(name) ? name : quote(name)));
+  if (actions.length > MAX_NAMED) names.push(`${actions.length - MAX_NAMED} more`);
+  return names.length > 1 ? `${names.slice(0, -1).join(", ")} and ${names.at(-1)}` : (names[0] ?? "");
+}
+
+/** What a manifest's reads will block, and how to allow it safely. */
+export function containmentNotes({ actions }: Policy): string[] {
+  const tainting = actions.filter(({ output }) => output.trust === "untrusted");
+  const denied = actions.filter(({ containment }) => containment === "session");
+  const checked = actions.filter(({ containment }) => containment === "arguments");
+  if (tainting.length === 0 || denied.length + checked.length === 0) return [];
+  const notes = [`The output of ${listed(tainting)} is untrusted: it taints the session for good. From then on:`];
+  if (denied.length > 0) {
+    notes.push(
+      `- ${listed(denied)} will be denied. To allow a call whose arguments came from the user or a trusted tool, give the action \`containment: arguments\`, and \`source: any\` to its free text and amounts.`,
+    );
+  }
+  if (checked.length > 0) notes.push(`- ${listed(checked)} will ask, unless each argument is vouched for.`);
+  return [
+    ...notes,
+    "Where no outsider can write to a tool's output, say so with `output: trusted` or `output: neutral`.",
+  ];
+}
