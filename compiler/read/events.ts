@@ -18,6 +18,13 @@ const HINTS: readonly [reason: RegExp, hint: string][] = [
   ],
 ];
 
+/** What pasted text brings along. The parser stumbles only some way after it, so it is looked for once that fails. */
+const STRAYS: readonly [stray: RegExp, message: string, hint: string][] = [
+  [/^```/m, "invalid YAML: a Markdown fence", "remove the lines of backticks"],
+  [/\u00A0(?<=(?:^ *|:)\u00A0)/m, "invalid YAML: a no-break space", "type a plain space in its place"],
+  [/\/\/(?<=^[ \t]*\/\/)/m, "invalid YAML: a comment cannot start with //", "start it with #"],
+];
+
 function parse(text: string): Event[] {
   // The parser's own limit only keeps its recursion short. Ours is counted when the tree is built.
   return parseEvents(text, { maxDepth: 2 * MAX_NESTING });
@@ -60,6 +67,10 @@ function syntaxError(file: SourceFile, { reason, mark }: YAMLException): Diagnos
   const span = { file, start, end: start + 1 };
   if (TOO_DEEP.test(reason)) return errorAt(span, NESTING_MESSAGE);
   if (file.text[start] === "@") return errorAt(span, "invalid YAML: a value cannot start with @", "put it in quotes");
+  for (const [stray, message, hint] of STRAYS) {
+    const found = stray.exec(file.text);
+    if (found) return errorAt({ file, start: found.index, end: found.index + found[0].length }, message, hint);
+  }
   const problem = reason === UNDER_INDENTED ? "this line is not indented, yet a bracket or quote is open" : reason;
   return errorAt(span, `invalid YAML: ${problem}`, HINTS.find(([pattern]) => pattern.test(reason))?.[1]);
 }

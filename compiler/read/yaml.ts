@@ -7,7 +7,15 @@ import {
   type ScalarEvent,
   type SequenceEvent,
 } from "js-yaml";
-import { errorAt, lineOf, ManifestError, type Report, type SourceFile, type Span } from "../diagnostics/diagnostic.js";
+import {
+  errorAt,
+  lineOf,
+  ManifestError,
+  type Report,
+  type SourceFile,
+  type Span,
+  warningAt,
+} from "../diagnostics/diagnostic.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import { isMapping, type Key, listAt, mappingAt, type Place, Tree } from "../document/tree.js";
 import { NESTING_MESSAGE, yamlEvents } from "./events.js";
@@ -49,6 +57,11 @@ class TreeBuilder {
       const start = this.reached + Math.max(this.file.text.slice(this.reached).search(/^(?:---|\.\.\.)/m), 0);
       const hint = "a manifest is one document: move the rest to a file of its own, and include that";
       this.report(errorAt(this.span(start, start + 3), "a second YAML document starts here", hint));
+    }
+    const broken = this.file.text.indexOf("\uFFFD");
+    if (broken >= 0) {
+      const message = "this character stands for bytes that are not UTF-8, and will not match what was meant";
+      this.report(warningAt(this.span(broken, broken + 1), message, "save the file as UTF-8"));
     }
     return root;
   }

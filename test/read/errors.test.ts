@@ -63,6 +63,10 @@ test("files that are no manifest get one clear message", async () => {
     v2("context:\n  a: &text str\n  b: *txet\n"),
     v2("context: {<<: [1]}\n"),
     v2("context: {[a]: str}\n"),
+    `\`\`\`yaml\n${v2("rules: []\n")}\`\`\`\n`,
+    v2("context:\u00A0{}\nrules: []\n"),
+    '// mine\n{\n  "version": "2.0"\n}',
+    Buffer.from(v2("let: {names: [René]}"), "latin1").toString("utf8"),
   ];
   const results = texts.map((text) => read(text));
   expect(results.map(({ diagnostics }) => diagnostics.length)).toEqual(texts.map(() => 1));
