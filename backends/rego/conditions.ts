@@ -149,7 +149,9 @@ function quantifier(node: ExpressionOf<"all" | "exists">, wanted: boolean, modul
   const body = statements(condition, wanted, module);
   const name = variableName(node.variable);
   const bound = mentions(body.join("\n"), name) ? name : "_";
-  return universal ? [`every ${bound} in ${items} ${block(body)}`] : [`some ${bound} in ${items}`, ...body];
+  if (universal) return [`every ${bound} in ${items} ${block(body)}`];
+  if (list.op !== "field" || !list.optional) return [`some ${bound} in ${items}`, ...body];
+  return [`is_array(${path(list, module)})`, `some ${bound} in ${path(list, module)}`, ...body];
 }
 
 function nodesLeadingTo(target: string, edges: string, module: Module): string {

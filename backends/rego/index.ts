@@ -16,7 +16,9 @@ const DATA_FILE = "data.json";
 function bundle(policy: Policy, sources: Readonly<Record<string, string>>): Uint8Array {
   const manifest = JSON.stringify({ revision: policy.hash, roots: ["ahc"], rego_version: 1 });
   const files = Object.entries({ ".manifest": manifest, ...sources }).map(([name, data]) => ({ name, data }));
-  return gzipSync(createTar(files, { attrs: { mtime: 0, mode: "644", uid: 0, gid: 0 } }));
+  const archive = createTar(files, { attrs: { mtime: 0, mode: "644", uid: 0, gid: 0 } });
+  // A tar file ends in two empty blocks, which `createTar` adds only by chance.
+  return gzipSync(Buffer.concat([archive, Buffer.alloc(1024)]));
 }
 
 function textOf(content: string | Uint8Array): string {

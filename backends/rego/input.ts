@@ -5,6 +5,10 @@ import { KIND, type Reading, type Readings } from "./reading.js";
 const PAGE_BYTES = 65_536;
 /** A longer string is copied faster by the platform than by a loop. */
 const SHORT_TEXT = 96;
+const QUOTE = 0x22;
+const COMMA = 0x2c;
+const COLON = 0x3a;
+const BACKSLASH = 0x5c;
 const encoder = new TextEncoder();
 
 /** Writes a program's input as JSON, straight into its memory, leaving out what it does not read. */
@@ -60,7 +64,7 @@ export class InputWriter {
     this.ascii(items || list.length === 0 ? "[" : "[null");
     for (let index = 0; items && index < list.length; index++) {
       this.value(list[index], items);
-      this.ascii(",");
+      this.byte(COMMA);
     }
     this.close("]");
   }
@@ -82,15 +86,19 @@ export class InputWriter {
 
   private member(name: string, value: unknown, reading: Reading): void {
     this.string(name);
-    this.ascii(":");
+    this.byte(COLON);
     this.value(value, reading);
-    this.ascii(",");
+    this.byte(COMMA);
   }
 
   /** Ends a list or dict, over the comma after its last entry. */
   private close(bracket: string): void {
-    if (this.bytes[this.position - 1] === 0x2c) this.position--;
+    if (this.bytes[this.position - 1] === COMMA) this.position--;
     this.ascii(bracket);
+  }
+
+  private byte(code: number): void {
+    this.reserve(1)[this.position++] = code;
   }
 
   private ascii(text: string): void {
@@ -110,13 +118,13 @@ export class InputWriter {
   private plainString(text: string): boolean {
     const bytes = this.reserve(text.length + 2);
     let position = this.position;
-    bytes[position++] = 0x22;
+    bytes[position++] = QUOTE;
     for (let index = 0; index < text.length; index++) {
       const code = text.charCodeAt(index);
-      if (code < 0x20 || code > 0x7e || code === 0x22 || code === 0x5c) return false;
+      if (code < 0x20 || code > 0x7e || code === QUOTE || code === BACKSLASH) return false;
       bytes[position++] = code;
     }
-    bytes[position++] = 0x22;
+    bytes[position++] = QUOTE;
     this.position = position;
     return true;
   }
