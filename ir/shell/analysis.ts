@@ -4,7 +4,7 @@ import type { Field, Stream } from "./field.js";
 import type { State } from "./state.js";
 
 const MAX_COMMANDS = 5000;
-const MAX_NESTING = 64;
+export const MAX_NESTING = 64;
 /** In characters read again, expanded or put into records. It keeps time and the result's size linear. */
 const MAX_WORK = 24_000_000;
 /** What parsing a character costs, against copying one. */
@@ -24,6 +24,10 @@ export class Analysis {
   readonly sinks: { readonly script: SyntaxNode; readonly frame: Frame }[] = [];
   /** The states at `break`, `continue` and `return`, until their loop or function takes them up. */
   readonly jumps: State[] = [];
+  /** The redirects that some command has taken up. A group may have no command to do that. */
+  readonly listedTargets = new Set<Target>();
+  /** The variables that an expansion may have assigned to, as `:=` does. */
+  readonly doubted = new Set<string>();
   private readonly feeders: FeederRecord[] = [];
   private work = 0;
 
@@ -36,6 +40,12 @@ export class Analysis {
   spend(work: number): void {
     this.work += work;
     if (this.work > MAX_WORK) throw new RangeError("The line expands too far");
+  }
+
+  /** Recovering from an error is slow for the parser, and each broken script may hold another. */
+  noteError(): void {
+    this.opaque = true;
+    this.spend(MAX_WORK / 3);
   }
 
   add(command: FeederRecord, fedBy: readonly FeederRecord[]): void {

@@ -18,11 +18,13 @@ export interface Stream {
   readonly content: readonly Field[] | null;
 }
 
+const NO_SOURCES: readonly FeederRecord[] = [];
+
 export function known(text: string): Field {
-  return { text, certainty: "known", glob: false, sources: [] };
+  return { text, certainty: "known", glob: false, sources: NO_SOURCES };
 }
 
-export function unknown(text: string, sources: readonly FeederRecord[] = []): Field {
+export function unknown(text: string, sources: readonly FeederRecord[] = NO_SOURCES): Field {
   return { text, certainty: "unknown", glob: false, sources };
 }
 

@@ -35,7 +35,7 @@ function knownMatches(pattern: string, analysis: Analysis): string[] {
       return [segment, ...names].map((name) => `${path}/${name}`);
     });
   }
-  return pattern.endsWith("/**") ? [] : paths;
+  return pattern.endsWith("/**") ? [] : paths.filter((path) => path !== pattern.replaceAll("/**/", "/"));
 }
 
 /** Every path that a field may name. Null stands for one that cannot be known. */
@@ -43,7 +43,7 @@ export function locate(field: Field, state: State, analysis: Analysis): (PathRec
   if (field.certainty === "unknown") return [null];
   if (field.text === "") return [];
   return (field.text.startsWith("/") ? [""] : state.folders).flatMap((folder) => {
-    analysis.spend(field.text.length + (folder?.length ?? 0));
+    analysis.spend(64 + field.text.length + (folder?.length ?? 0));
     const path = folder === null ? null : parsePath(`${folder}/${field.text}`, analysis.context);
     if (!path || !field.glob) return [path];
     return [path, ...knownMatches(path.text, analysis).map((match) => parsePath(match, analysis.context))];

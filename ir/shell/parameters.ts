@@ -14,7 +14,7 @@ export function folderField(folders: State["folders"]): Field | undefined {
 
 function lookUp(name: string, { state, analysis }: Frame): readonly Field[] | undefined {
   const assigned = state.variables.get(name === "*" ? "@" : name);
-  if (assigned) return assigned;
+  if (assigned) return analysis.doubted.has(name) ? assigned.map(guessed) : assigned;
   let field: Field | undefined;
   if (/^[1-9]/.test(name)) field = state.variables.get("@")?.[Number(name) - 1];
   else if (name === "PWD") field = folderField(state.folders);
@@ -39,6 +39,7 @@ export function expandParameter(part: ParameterExpansionPart, frame: Frame): rea
   if (operation?.type === "Default" && !index && !part.prefix && !operation.operator.endsWith("+")) {
     const fallback = expandValue(operation.operand, frame);
     if (operation.operator.endsWith("=")) {
+      if (value?.every((field) => field.text === "")) frame.analysis.doubted.add(parameter);
       addRecord([], { ...frame, env: [join([known(parameter), fallback], "=")] });
     }
     if (value?.some((field) => field.text !== "")) return value;

@@ -1,9 +1,9 @@
-import { parse } from "unbash";
 import { parsePath } from "../parsed/path.js";
 import type { Folders, ShellRecord } from "../parsed/records.js";
 import { Analysis } from "./analysis.js";
 import { known } from "./field.js";
 import type { State } from "./state.js";
+import { readSyntax } from "./syntax.js";
 import { walk } from "./walk.js";
 
 /** Reads a line of bash without running it. Past a limit it is opaque, and has the commands found until then. */
@@ -16,7 +16,14 @@ export function parseShell(text: string, folders: Folders | undefined): ShellRec
   // Shells differ on whether a NUL is dropped or ends the line.
   analysis.opaque = text.includes("\0");
   try {
-    walk(parse(text.replaceAll("\0", "")), { analysis, state, input: null, targets: [], env: [], depth: 0 });
+    walk(readSyntax(text.replaceAll("\0", ""), analysis), {
+      analysis,
+      state,
+      input: null,
+      targets: [],
+      env: [],
+      depth: 0,
+    });
     for (const [body, frame] of analysis.uncalled) walk(body, frame);
   } catch {
     analysis.opaque = true;

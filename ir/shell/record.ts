@@ -57,6 +57,7 @@ export function addRecord(words: readonly Field[], frame: Frame, named: Named = 
     urls: urls.filter((url) => url !== null),
     dynamic: !fields.every(isKnown) || isLost || writes.includes(null) || urls.includes(null),
   };
+  for (const target of frame.targets) analysis.listedTargets.add(target);
   const downloads = storedIn(paths, analysis).filter(isDownloaded);
   analysis.add(command, sourcesOf([...(frame.input ? [frame.input] : []), ...fields, ...downloads]));
   return command;

@@ -1,10 +1,10 @@
-import { parse } from "unbash";
 import { type Frame, PARSING_WEIGHT } from "./analysis.js";
 import { type Field, guessed, isKnown, join, known, type Stream, sourcesOf } from "./field.js";
 import { locate } from "./locate.js";
 import { byName, hasOption, isAmong, optionValues, readArguments, sliceField } from "./options.js";
 import { isDownloaded, storedIn } from "./record.js";
 import { assign, type Outcome, outcome, type State } from "./state.js";
+import { readSyntax } from "./syntax.js";
 import { walk } from "./walk.js";
 
 const SHELLS = "sh bash dash zsh ksh mksh ash rbash fish csh tcsh";
@@ -22,7 +22,7 @@ const interpreterNamed = byName<{ code: string; valued?: string; idle?: string }
 
 function walkText(text: string, frame: Frame): Outcome {
   frame.analysis.spend(text.length * PARSING_WEIGHT);
-  return walk(parse(text), frame);
+  return walk(readSyntax(text, frame.analysis), frame);
 }
 
 /** Reads a line that a shell is given to run. Whatever is unknown in it may be any command. */

@@ -71,7 +71,7 @@ function walkNode(node: SyntaxNode, frame: Frame): Outcome {
   const { analysis, state } = frame;
   switch (node.type) {
     case "Script":
-      if (node.errors?.length) analysis.opaque = true;
+      if (node.errors?.length) analysis.noteError();
       return walkList(node.commands, frame);
     case "CompoundList":
       return walkList(node.commands, frame);
@@ -88,11 +88,9 @@ function walkNode(node: SyntaxNode, frame: Frame): Outcome {
       return outcome(state, walk(node.body, frame).output);
     case "Redirected": {
       const inner = redirected(node.redirects, frame);
-      const start = analysis.commands.length;
       const result = walk(node.command, inner);
-      // The commands in a substitution do not get the redirect, and there may be no other.
-      const isKept = analysis.commands.length > start && !/^(?:Test|Arithmetic|Case)/.test(node.command.type);
-      if (!isKept && inner.targets.length > frame.targets.length) addRecord([], inner);
+      const own = inner.targets.length > frame.targets.length ? inner.targets.at(-1) : undefined;
+      if (own && !analysis.listedTargets.has(own)) addRecord([], inner);
       return result;
     }
     case "If":
@@ -146,7 +144,10 @@ export function walkInside(root: SyntaxNode, outer: Frame): FeederRecord[] {
     } else if (node !== root && node.type === "ParameterExpansion") {
       analysis.spend(node.text.length * PARSING_WEIGHT);
       expandParts([node], frame);
-    } else forEachChild(node, (child) => pending.push(child));
+    } else {
+      if (node.type === "ArithmeticExpansion") analysis.spend(node.text.length * PARSING_WEIGHT);
+      forEachChild(node, (child) => pending.push(child));
+    }
   }
   return analysis.sourcesSince(start);
 }

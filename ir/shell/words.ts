@@ -86,6 +86,7 @@ function piecesToFields(pieces: readonly Piece[], frame: Frame, splits: boolean)
   const splitsAsUsual = separators?.text === " \t\n" && isKnown(separators);
   const words: Field[][] = [[]];
   for (const piece of withTilde(pieces, frame)) {
+    frame.analysis.spend(16);
     if (typeof piece === "string") {
       frame.analysis.spend(piece.length);
       if (piece !== "") words.at(-1)?.push({ ...known(piece), glob: GLOB.test(piece) });
