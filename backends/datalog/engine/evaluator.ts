@@ -1,21 +1,22 @@
-import { type Arguments, type Goal, JoinWriter, type Linker } from "./joins.js";
+import { CodeCache, cached, type Procedure } from "./code-cache.js";
+import { fixpoint, rowAddition } from "./fixpoint.js";
+import { JoinWriter } from "./joins.js";
+import type { Arguments, Goal, Linker } from "./linker.js";
+import { Cell, Memory } from "./memory.js";
 import type { Relation, Relations } from "./relations.js";
-import { type CodeCache, type Operand, type Procedure, type Query, Source } from "./source.js";
-import { constantAt, groupedBy, keyColumn, rankedBy } from "./strategy.js";
-import { type Atom, isFact, type Rule } from "./syntax.js";
-import { type Row, Table } from "./table.js";
+import { type Operand, Source } from "./source.js";
+import { constantAt, groupedBy, isFew, keyColumn, rankedBy } from "./strategy.js";
+import { isFact, type Rule } from "./syntax.js";
+import { Table } from "./table.js";
 import type { Value, View } from "./view.js";
 
-/** For relations that read no input. */
-const NO_QUERY: Query = { input: undefined };
+const EXISTS: Goal = { kind: "exists" };
 
 /** Compiles each part of a program when it is first needed, and keeps what is the same for all queries. */
 export class Evaluator implements Linker {
-  private readonly code: CodeCache = new Map();
-  private readonly procedures = new Map<string, Procedure>();
-  private readonly cycles = new Map<readonly Relation[], (query: Query) => Table[]>();
-  private readonly sets = new Map<Relation, ReadonlySet<Value>>();
-  private readonly preparations = new Map<View, Map<Value, Value>>();
+  readonly memory = new Memory();
+  readonly code = new CodeCache();
+  private readonly known = new Map<string, unknown>();
 
   constructor(private readonly relations: Relations) {}
 
@@ -26,141 +27,114 @@ export class Evaluator implements Linker {
   }
 
   procedure(relation: Relation, bound: readonly boolean[], goal: Goal, repeated: boolean): Procedure {
-    return cached(this.procedures, JSON.stringify([relation.name, bound, goal, repeated]), () => {
+    return this.once([relation, JSON.stringify([bound, goal, repeated])], () => {
       const parameters = bound.flatMap((isBound, column) => (isBound ? `given${column}` : []));
-      const given = bound.map((isBound, column) => (isBound ? { code: `given${column}`, stable: true } : undefined));
-      const compile = (rules: readonly Rule[], known: Arguments): Procedure =>
-        this.compile(new Source(parameters), rules, known, goal, repeated);
+      const given: Arguments = bound.map((isBound, column) => (isBound ? { code: `given${column}` } : undefined));
       const column = keyColumn(relation, bound);
-      if (column === undefined) return compile(relation.rules, given);
+      if (column === undefined) return this.compile(parameters, relation.rules, given, goal, repeated);
 
       const groups = groupedBy(relation.rules, column);
       const compiled = new Map<Value, Procedure>();
-      const noRules = compile([], given);
+      const noRules = this.compile(parameters, [], given, goal, repeated);
       const compileGroup = (constant: Value): Procedure => {
         const rules = groups.get(constant);
         if (!rules) return noRules;
-        return cached(compiled, constant, () => compile(rules, (given as Arguments).with(column, { constant })));
+        // The program's own constant is the key, so that no string of a query is kept.
+        const key = constantAt(rules[0] as Rule, column);
+        return cached(compiled, key, () =>
+          this.compile(parameters, rules, given.with(column, { constant: key }), goal, repeated),
+        );
       };
       const source = new Source(parameters);
-      const key = `given${column}`;
-      const group = `${source.constant(compiled)}.get(${key}) ?? ${source.constant(compileGroup)}(${key})`;
-      source.write(`return (${group})(query, ${parameters.join(", ")});`);
+      const group = `${source.constant(compiled)}.get(given${column}) ?? ${source.constant(compileGroup)}(given${column})`;
+      source.write(`return (${group})(${parameters.join(", ")});`);
       return source.link(this.code);
     });
   }
 
-  queryTruth(relation: Relation): Procedure {
-    return cached(this.procedures, `truth ${relation.name}`, () =>
-      oncePerQuery(() => this.procedure(relation, [], { kind: "exists" }, false)),
-    );
+  queryTruth(relation: Relation): Cell {
+    return this.once([relation, "truth"], () => new Cell(this.memory, this.procedure(relation, [], EXISTS, false)));
   }
 
-  queryTable(relation: Relation): (query: Query) => Table {
-    const { cycle } = relation;
-    return cached(this.procedures, `table ${relation.name}`, () => {
-      if (!cycle) return oncePerQuery(() => this.derivation(relation.rules));
-      const tables = cached(this.cycles, cycle, () => oncePerQuery(() => this.fixpoint(cycle)));
+  queryTable(relation: Relation): Cell<Table> {
+    const { cycle, rules } = relation;
+    return this.once([relation, "table"], () => {
+      if (!cycle) return new Cell(this.memory, this.derivation(rules));
+      const tables = this.once([cycle], () => new Cell(this.memory, fixpoint(cycle, this)));
       const place = cycle.indexOf(relation);
-      return (query) => tables(query)[place];
-    }) as (query: Query) => Table;
+      return new Cell(this.memory, () => tables.read()[place] as Table);
+    });
   }
 
   fixedTable(relation: Relation): Table {
-    return this.queryTable(relation)(NO_QUERY);
+    const { cycle, rules } = relation;
+    if (!cycle) return this.once([relation, "table"], () => this.derivation(rules)());
+    return this.once([cycle], () => fixpoint(cycle, this)())[cycle.indexOf(relation)] as Table;
   }
 
   fixedSet(relation: Relation): ReadonlySet<Value> {
-    return cached(this.sets, relation, () => new Set(this.fixedTable(relation).rows.map(([value]) => value)));
+    return this.once([relation, "set"], () => new Set(this.fixedTable(relation).rows.map(([value]) => value)));
   }
 
   prepared(view: View, constant: Value): Value {
-    const known = cached(this.preparations, view, () => new Map<Value, Value>());
-    return cached(known, constant, () => view.prepare?.(constant as never));
+    return this.once([view.prepare, constant], () => view.prepare?.(constant as never));
   }
 
-  private compile(source: Source, rules: readonly Rule[], given: Arguments, goal: Goal, repeated: boolean): Procedure {
-    const writer = new JoinWriter(source, this);
-    const onRow = (row: Operand[]): string => {
-      if ("column" in goal) return `return ${source.code(row[goal.column] as Operand)};`;
-      return goal.kind === "exists" ? "return true;" : addition("table", row, source);
-    };
-    if (goal.kind === "all") source.write(`const table = new ${source.constant(Table)}();`);
-    for (const rule of goal.kind === "least" ? rankedBy(rules, goal.column) : rules) {
-      writer.rule(rule, given, repeated, onRow);
-    }
-    if (goal.kind === "all") source.write("return table;");
-    return source.link(this.code);
+  cell(identity: readonly Value[], write: (source: Source) => string): Cell {
+    return this.once(identity, () => {
+      const source = new Source();
+      source.write(`return ${write(source)};`);
+      return new Cell(this.memory, source.link(this.code));
+    });
   }
 
-  /** All rows of rules that are not recursive. Facts need no code. */
-  private derivation(rules: readonly Rule[]): (query: Query) => Table {
+  derivation(rules: readonly Rule[]): () => Table {
     const facts = rules.filter(isFact).map((fact) => fact.head.terms.map((_, column) => constantAt(fact, column)));
     const others = rules.filter((rule) => !isFact(rule));
-    const derive = this.compile(new Source([]), others, [], { kind: "all" }, false) as (query: Query) => Table;
+    const derive = this.compile([], others, [], { kind: "all" }, false) as () => Table;
     if (facts.length === 0) return derive;
-    return (query) => {
-      const table = derive(query);
+    return () => {
+      const table = derive();
       for (const row of facts) table.add(row);
       return table;
     };
   }
 
-  /** Semi-naive evaluation: each round joins only the rows that are new since the last, so none is joined twice. */
-  private fixpoint(cycle: readonly Relation[]): (query: Query) => Table[] {
-    const recursiveAtoms = ({ body }: Rule): Atom[] =>
-      body.flatMap((literal) =>
-        literal.kind === "atom" && this.relation(literal.atom.relation).cycle === cycle ? literal.atom : [],
+  private compile(
+    parameters: readonly string[],
+    rules: readonly Rule[],
+    given: Arguments,
+    goal: Goal,
+    repeated: boolean,
+  ): Procedure {
+    const source = new Source(parameters);
+    const ordered = goal.kind === "least" ? rankedBy(rules, goal.column) : rules;
+    if (goal.kind === "least" && !isFew(rules)) {
+      // Long lists of rules are seldom alike, but single rules often are. So each is a procedure of its own.
+      const steps = source.constant(
+        ordered.flatMap((rule) => [
+          this.compile(parameters, [rule], given, EXISTS, repeated),
+          constantAt(rule, goal.column),
+        ]),
       );
-    const seeds = cycle.map(({ rules }) => this.derivation(rules.filter((rule) => recursiveAtoms(rule).length === 0)));
-
-    const source = new Source(["tables", "news"]);
-    const places = new Map(cycle.map((relation, place) => [relation, place]));
-    const tableOf = (relation: Relation): string | undefined =>
-      places.has(relation) ? `tables[${places.get(relation)}]` : undefined;
-    for (const relation of cycle) {
-      for (const rule of relation.rules) {
-        for (const delta of recursiveAtoms(rule)) {
-          const rows = `news[${places.get(this.relation(delta.relation))}]`;
-          const writer = new JoinWriter(source, this, { delta, rows, tableOf });
-          writer.rule(rule, [], true, (row) => addition(tableOf(relation) as string, row, source));
-        }
-      }
+      source.write(`for (let index = 0; index < ${steps}.length; index += 2) {`);
+      source.write(`const holds = ${steps}[index];`);
+      source.write(`if (holds(${parameters.join(", ")})) return ${steps}[index + 1];\n}`);
+      return source.link(this.code);
     }
-    const round = source.link(this.code);
 
-    return (query) => {
-      const tables = seeds.map((seed) => seed(query));
-      for (let joined = tables.map(() => 0); ; ) {
-        const news = tables.map((table, place): Row[] => table.rows.slice(joined[place]));
-        if (news.every((rows) => rows.length === 0)) return tables;
-        joined = tables.map((table) => table.rows.length);
-        round(query, tables, news);
-      }
+    const writer = new JoinWriter(source, this);
+    const onRow = (row: Operand[]): string => {
+      if ("column" in goal) return `return ${source.code(row[goal.column] as Operand)};`;
+      return goal.kind === "exists" ? "return true;" : rowAddition("table", row, source);
     };
+    if (goal.kind === "all") source.write(`const table = new ${source.constant(Table)}();`);
+    for (const rule of ordered) writer.rule(rule, given, repeated, onRow);
+    if (!("column" in goal)) source.write(goal.kind === "all" ? "return table;" : "return false;");
+    return source.link(this.code);
   }
-}
 
-function addition(table: string, row: readonly Operand[], source: Source): string {
-  return `${table}.add([${row.map((operand) => source.code(operand)).join(", ")}]);`;
-}
-
-function cached<Key, Item>(cache: Map<Key, Item>, key: Key, make: () => Item): Item {
-  if (!cache.has(key)) cache.set(key, make());
-  return cache.get(key) as Item;
-}
-
-/** Compiles at the first call, and computes at the first call of each query. */
-function oncePerQuery<Result>(compile: () => (query: Query) => Result): (query: Query) => Result {
-  let compute: ((query: Query) => Result) | undefined;
-  let owner: Query | undefined;
-  let result: Result;
-  return (query) => {
-    if (owner !== query) {
-      compute ??= compile();
-      result = compute(query);
-      owner = query;
-    }
-    return result;
-  };
+  private once<Made>(identity: readonly Value[], make: () => Made): Made {
+    return cached(this.known, this.code.keyOf(identity), make) as Made;
+  }
 }

@@ -1,7 +1,7 @@
 import { Evaluator } from "./evaluator.js";
 import { parseProgram } from "./parser.js";
 import { analyse, type Relation } from "./relations.js";
-import type { Row } from "./table.js";
+import type { Row, Table } from "./table.js";
 import type { Value, Views } from "./view.js";
 
 /** A checked Datalog program, ready for queries. Each query has one input, which its views read. */
@@ -15,9 +15,11 @@ export class Database {
 
   /** Every row of a relation. */
   rows(name: string, input?: unknown): readonly Row[] {
+    const { evaluator } = this;
     const relation = this.derivable(name);
-    return (relation.dynamic ? this.evaluator.queryTable(relation)({ input }) : this.evaluator.fixedTable(relation))
-      .rows;
+    const derive = (): Table =>
+      relation.dynamic ? evaluator.queryTable(relation).read() : evaluator.fixedTable(relation);
+    return evaluator.memory.query(input, derive).rows;
   }
 
   /** Gives the query for one value of a relation's first column, or undefined if it has no row. It derives no more. */
@@ -25,7 +27,8 @@ export class Database {
     const relation = this.derivable(name);
     if (relation.arity === 0) throw new Error(`${name} has no column.`);
     const find = this.evaluator.procedure(relation, [], { kind: "first", column: 0 }, false);
-    return (input) => find({ input });
+    const { memory } = this.evaluator;
+    return (input) => memory.query(input, find);
   }
 
   private derivable(name: string): Relation {

@@ -1,37 +1,17 @@
+import type { Arguments, Goal, Linker } from "./linker.js";
 import { planBody } from "./plan.js";
 import type { Relation } from "./relations.js";
-import type { Frame, Operand, Procedure, Source } from "./source.js";
+import type { Frame, Operand, Source } from "./source.js";
 import { isAlias, isOnDemand, isRanked, keyColumn } from "./strategy.js";
 import type { Atom, Literal, LiteralOf, Rule, Term } from "./syntax.js";
-import { type Row, Table } from "./table.js";
-import type { Value, View } from "./view.js";
-
-/** What a procedure gives: `true` or nothing; a column of the first or the least row; or a table of all rows. */
-export type Goal = { readonly kind: "exists" | "all" } | { readonly kind: "first" | "least"; readonly column: number };
-
-/** How generated code reaches what is compiled apart from it. */
-export interface Linker {
-  relation(name: string): Relation;
-  /** It takes the values of the bound columns. */
-  procedure(relation: Relation, bound: readonly boolean[], goal: Goal, repeated: boolean): Procedure;
-  /** Gives the relation's table, derived once a query. */
-  queryTable(relation: Relation): Procedure;
-  /** Gives whether the relation has a row, derived once a query. */
-  queryTruth(relation: Relation): Procedure;
-  /** The table of a relation that is the same for all queries. */
-  fixedTable(relation: Relation): Table;
-  fixedSet(relation: Relation): ReadonlySet<Value>;
-  prepared(view: View, constant: Value): Value;
-}
-
-/** An operand for each bound column. */
-export type Arguments = readonly (Operand | undefined)[];
+import type { Row } from "./table.js";
+import type { View } from "./view.js";
 
 /** In a round of semi-naive evaluation: the atom that ranges over the new rows, and the code for the cycle's tables. */
 export interface Round {
   readonly delta: Atom;
   readonly rows: string;
-  readonly tableOf: (relation: Relation) => string | undefined;
+  readonly tableOf: (relation: string) => string | undefined;
 }
 
 type Bindings = Map<string, Operand>;
@@ -113,7 +93,7 @@ export class JoinWriter {
       });
     }
     this.source.require(`${least} !== undefined`, frame);
-    this.match([result], [{ code: least, stable: false }], bindings, frame);
+    this.match([result], [{ code: least }], bindings, frame);
   }
 
   /** Gives a condition: whether the atom, which binds nothing, has a row. The search stops at the first. */
@@ -123,15 +103,16 @@ export class JoinWriter {
     const given = operandsOf(atom.terms, bindings);
     const { view } = relation;
     const last = given.at(-1);
-    if (view?.kind === "test") return source.code(this.view(view, given));
-    if (view?.kind === "generator" && last) return this.membership(this.view(view, given), last, frame);
+    if (view?.kind === "test") return source.code(this.view(relation, given, frame));
+    if (view?.kind === "generator" && last) return this.membership(this.view(relation, given, frame), last, frame);
 
     const onDemand = !view && isOnDemand(relation, frame.repeated);
+    const stored = !view && !onDemand && !this.round?.tableOf(relation.name);
     if (onDemand && !this.isInlined(relation, given)) return this.call(relation, given, { kind: "exists" }, frame);
-    if (!view && !onDemand && !relation.cycle && relation.dynamic && !given.some(Boolean)) {
-      return `${source.constant(linker.queryTruth(relation))}(query)`;
+    if (stored && relation.dynamic && !relation.cycle && !given.some(Boolean)) {
+      return source.code({ cell: linker.queryTruth(relation) });
     }
-    if (!view && !onDemand && !relation.dynamic && !this.round?.tableOf(relation) && last && given.length === 1) {
+    if (stored && !relation.dynamic && last && given.length === 1) {
       const values = linker.fixedSet(relation);
       if (values.size > FEW_CONSTANTS) return `${source.constant(values)}.has(${source.code(last)})`;
       return [...values].map((value) => `${source.code(last)} === ${source.constant(value)}`).join(" || ") || "false";
@@ -158,8 +139,8 @@ export class JoinWriter {
     const given = operandsOf(terms, bindings);
     const { view, rules } = relation;
     if (view) {
-      const value = this.view(view, given);
-      const row = view.kind === "generator" ? { code: source.each(source.code(value), frame), stable: false } : value;
+      const value = this.view(relation, given, frame);
+      const row = view.kind === "generator" ? { code: source.each(source.code(value), frame) } : value;
       this.match(terms.slice(-1), [row], bindings, frame);
     } else if (isOnDemand(relation, frame.repeated)) {
       const open = terms.map((term, column): Term => (given[column] ? { kind: "wildcard" } : term));
@@ -167,16 +148,15 @@ export class JoinWriter {
         this.match(open, this.body(rules[0] as Rule, given, frame), bindings, frame);
       } else this.scan(`${this.call(relation, given, { kind: "all" }, frame)}.rows`, open, bindings, frame);
     } else {
-      const table =
-        this.round?.tableOf(relation) ??
-        (relation.dynamic ? `${source.constant(linker.queryTable(relation))}(query)` : linker.fixedTable(relation));
-      if (table instanceof Table && table.rows.length === 1) {
-        const row = (table.rows[0] as Row).map((constant) => ({ constant }));
+      const growing = this.round?.tableOf(name);
+      const fixed = growing || relation.dynamic ? undefined : linker.fixedTable(relation);
+      if (fixed?.rows.length === 1) {
+        const row = (fixed.rows[0] as Row).map((constant) => ({ constant }));
         this.match(terms, row, bindings, frame);
         return;
       }
+      const whole = growing ?? source.code(fixed ? { constant: fixed } : { cell: linker.queryTable(relation) });
       const narrowing = given.map((operand, column) => (operand ? `.narrow(${column}, ${source.code(operand)})` : ""));
-      const whole = table instanceof Table ? source.constant(table) : table;
       this.scan(`${whole}${narrowing.join("")}.rows`, terms, bindings, frame);
     }
   }
@@ -191,22 +171,28 @@ export class JoinWriter {
   private call(relation: Relation, given: Arguments, goal: Goal, frame: Frame): string {
     const procedure = this.linker.procedure(relation, given.map(Boolean), goal, frame.repeated);
     const values = given.flatMap((operand) => (operand ? this.source.code(operand) : []));
-    return `${this.source.constant(procedure)}(${["query", ...values].join(", ")})`;
+    return `${this.source.constant(procedure)}(${values.join(", ")})`;
   }
 
-  private view(view: View, given: Arguments): Operand {
-    const { source } = this;
+  /** What a view gives. If its inputs stay the same through the query, all rules share one evaluation. */
+  private view(relation: Relation, given: Arguments, frame: Frame): Operand {
+    const { linker } = this;
+    const view = relation.view as View;
     const inputs = given.slice(0, view.inputs) as Operand[];
-    if (view.prepare) {
-      const last = inputs.pop() as Operand;
-      inputs.push(
-        "constant" in last
-          ? { constant: this.linker.prepared(view, last.constant) }
-          : source.compute(`${source.constant(view.prepare)}(${last.code})`, [last]),
-      );
+    const write = (source: Source): string => {
+      const values = inputs.map((input, column) => {
+        if (!view.prepare || column < view.inputs - 1) return source.code(input);
+        if ("constant" in input) return source.constant(linker.prepared(view, input.constant));
+        return `${source.constant(view.prepare)}(${source.code(input)})`;
+      });
+      if (view.readsQuery) values.unshift(`${source.constant(linker.memory)}.input`);
+      // The name keeps the code of different views apart, so that JavaScript can inline each.
+      return `/* ${relation.name} */ ${source.constant(view.run)}(${values.join(", ")}) ?? null`;
+    };
+    if (inputs.some((input) => "code" in input) || (view.kind === "test" && !frame.repeated)) {
+      return this.source.compute(write(this.source), inputs, frame);
     }
-    const values = [...(view.readsQuery ? ["query.input"] : []), ...inputs.map((input) => source.code(input))];
-    return source.compute(`${source.constant(view.run)}(${values.join(", ")}) ?? null`, inputs);
+    return { cell: linker.cell([view, ...inputs.flatMap(Object.values)], write) };
   }
 
   /** A long array that is searched again and again is indexed once. */
@@ -214,13 +200,13 @@ export class JoinWriter {
     const { source } = this;
     const [items, wanted] = [source.code(array), source.code(value)];
     if (!frame.repeated) return `${items}.includes(${wanted})`;
-    const index = source.code(source.compute(`${items}.length > ${FEW_ITEMS} && new Set(${items})`, [array]));
+    const index = source.code(source.compute(`${items}.length > ${FEW_ITEMS} && new Set(${items})`, [array], frame));
     return `${index} ? ${index}.has(${wanted}) : ${items}.includes(${wanted})`;
   }
 
   private scan(rows: string, terms: readonly Term[], bindings: Bindings, frame: Frame): void {
     const row = this.source.each(rows, frame);
-    const columns = terms.map((_, column) => ({ code: `${row}[${column}]`, stable: false }));
+    const columns = terms.map((_, column) => ({ code: `${row}[${column}]` }));
     this.match(terms, columns, bindings, frame);
   }
 

@@ -5,8 +5,10 @@ import type { Value } from "./view.js";
 /** A longer run of views is computed once a query instead of being copied to each use. */
 const MAX_ALIAS_STEPS = 8;
 
-/** Fewer rules are quicker to try in turn than to look up. */
-const MIN_INDEXED_RULES = 6;
+/** So few rules are quickest as one piece of code. */
+export function isFew(rules: readonly Rule[]): boolean {
+  return rules.length <= 4;
+}
 
 export function isAlias(relation: Relation): boolean {
   return relation.steps <= MAX_ALIAS_STEPS;
@@ -26,7 +28,7 @@ export function constantAt({ head }: Rule, column: number): Value | undefined {
 
 /** The first bound column in which every rule has a constant, so that the rules can be looked up by it. */
 export function keyColumn({ rules }: Relation, bound: readonly boolean[]): number | undefined {
-  if (rules.length < MIN_INDEXED_RULES) return undefined;
+  if (isFew(rules)) return undefined;
   const column = bound.findIndex(
     (isBound, column) => isBound && rules.every((rule) => constantAt(rule, column) !== undefined),
   );
