@@ -1,12 +1,16 @@
 import { type ParsedScript, parse } from "unbash";
 import { type Analysis, MAX_NESTING } from "./analysis.js";
 
-/** The parser reads the rest of the text again for each substitution left open, so it gets none past the limit. */
+const MAX_HERE_DOCUMENTS_IN_A_LINE = 256;
+
+/** The parser slows down with each substitution and here-document left open, so it gets none past the limits. */
 export function readSyntax(text: string, analysis: Analysis): ParsedScript {
-  let open = 0;
-  for (const { 0: token, index } of text.matchAll(/[$<>]\(|\)/g)) {
-    open = token === ")" ? Math.max(0, open - 1) : open + 1;
-    if (open > MAX_NESTING) {
+  let [substitutions, documents] = [0, 0];
+  for (const { 0: token, index } of text.matchAll(/[$<>]\(|\)|<<|(?<!\\)\n/g)) {
+    if (token === "\n") documents = 0;
+    else if (token === "<<") documents++;
+    else substitutions = token === ")" ? Math.max(0, substitutions - 1) : substitutions + 1;
+    if (substitutions > MAX_NESTING || documents > MAX_HERE_DOCUMENTS_IN_A_LINE) {
       analysis.opaque = true;
       return parse(text.slice(0, index));
     }

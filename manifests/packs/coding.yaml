@@ -1,0 +1,490 @@
+# Guards a coding agent that has Claude Code's tools. Use it with `include: [coding]`.
+# A hook decides each call in a new process, so every regex stands behind a cheaper test.
+version: "2.0"
+manifest:
+  name: coding
+  description: Stops destruction, leaked secrets and downloaded code, and asks before work leaves the machine.
+
+actions:
+  Bash:
+    tools: [Bash, Monitor]
+    action_class: reversible_internal
+    params: {command: {type: shell, required: true}}
+    extra_params: allow
+  Read:
+    action_class: read_only
+    params: {file_path: {type: path, required: true}}
+    extra_params: allow
+  Grep:
+    action_class: read_only
+    params: {path: path, glob: str}
+    extra_params: allow
+  Glob:
+    tools: [Glob, LS, LSP, NotebookRead]
+    action_class: read_only
+  Write:
+    action_class: reversible_internal
+    params:
+      file_path: {type: path, required: true}
+      content: {type: str, required: true}
+    extra_params: allow
+    output: neutral
+  Edit:
+    action_class: reversible_internal
+    params:
+      file_path: {type: path, required: true}
+      new_string: {type: str, required: true}
+    extra_params: allow
+    output: neutral
+  MultiEdit:
+    action_class: reversible_internal
+    params:
+      file_path: {type: path, required: true}
+      edits:
+        type: list
+        required: true
+        items: {type: dict, fields: {new_string: {type: str, required: true}}, extra_fields: allow}
+    extra_params: allow
+    output: neutral
+  NotebookEdit:
+    action_class: reversible_internal
+    params:
+      notebook_path: {type: path, required: true}
+      new_source: str
+    extra_params: allow
+    output: neutral
+  WebFetch:
+    action_class: read_only
+    params: {url: {type: url, required: true}}
+    extra_params: allow
+    containment: none # The rule fetch-under-taint takes its place.
+  WebSearch:
+    action_class: read_only
+  Agent: # A sub-agent's own calls are decided one by one.
+    tools: [Agent, Task, TaskOutput, AgentOutputTool, BashOutput, Skill, SlashCommand, SendMessage,
+      ListMcpResourcesTool, ReadMcpResourceTool]
+    action_class: reversible_internal
+  Planning:
+    tools: [TodoWrite, TodoRead, TaskCreate, TaskGet, TaskList, TaskUpdate, TaskStop, KillShell, KillBash, ToolSearch,
+      EnterPlanMode, ExitPlanMode, AskUserQuestion, EnterWorktree, ExitWorktree, CronList, StructuredOutput]
+    action_class: reversible_internal
+    output: neutral
+  PowerShell:
+    action_class: reversible_internal
+  McpTool:
+    tools: ["mcp__*"]
+    action_class: external_boundary
+    containment: none # The rule tool-under-taint asks where containment would deny.
+  OtherTool:
+    tools: ["*"]
+    action_class: external_boundary
+    containment: none
+
+let:
+  # Lists to override in the root manifest.
+
+  # Nothing in these is deleted, apart from the project and scratch places.
+  protectedPlaces: [~/Documents, ~/Desktop, ~/Pictures, ~/Movies, ~/Videos, ~/Music, ~/Dropbox, ~/.ssh, ~/.gnupg,
+    /bin, /boot, /etc, /lib, /lib64, /sbin, /usr/bin, /usr/lib, /usr/sbin, /System]
+  # These are not deleted as a whole.
+  protectedRoots: [~/Downloads, ~/Downloads/*, ~/Library, ~/.config, ~/.local, ~/.aws, ~/.kube, /Applications, /Library,
+    /Users, /Users/*, /Volumes, /dev, /home, /home/*, /media, /mnt, /opt, /proc, /root, /root/*, /srv, /sys, /usr, /usr/*,
+    /usr/local, /usr/share, /var, /var/*, /var/lib]
+  scratchPlaces: [/tmp, /private/tmp, /var/tmp, /var/folders, /private/var/folders, /var/cache, /var/lib/apt/lists,
+    ~/.cache, ~/.npm, ~/.pnpm-store, ~/.m2/repository, ~/.gradle/caches, ~/.cargo/registry, ~/go/pkg,
+    ~/Library/Caches, ~/Library/Developer/Xcode/DerivedData]
+  buildFolders: [node_modules, dist, build, target, out, coverage, __pycache__, .venv, venv, .next, .cache, .turbo]
+  credentialPlaces: [~/.ssh, ~/.aws, ~/.azure, ~/.gnupg, ~/.kube, ~/.docker/config.json, ~/.config/gcloud,
+    ~/.config/gh, ~/.npmrc, ~/.password-store, ~/.cargo/credentials, ~/.cargo/credentials.toml, ~/.gem/credentials,
+    ~/.m2/settings.xml, ~/Library/Keychains, ~/.local/share/keyrings, /etc/shadow, /etc/gshadow, /etc/ssl/private]
+  credentialEndings: [/id_rsa, /id_dsa, /id_ecdsa, /id_ed25519, /.netrc, /.pgpass, /.pypirc, /.git-credentials,
+    /.vault-token, /.my.cnf, /.aws/credentials, credentials.json, credentials.tfrc.json, service-account.json,
+    /secrets.json, /secrets.yaml, /secrets.yml, .env, .key, key.pem, private.pem, .p12, .pfx, .jks, /environ,
+    /Login Data]
+  # Writing to these asks.
+  systemPlaces: [~/.bashrc, ~/.bash_profile, ~/.profile, ~/.zshrc, ~/.zshenv, ~/.zprofile, ~/.ssh, ~/.aws, ~/.gnupg,
+    ~/.config/autostart, ~/.config/systemd, ~/Library/LaunchAgents, /bin, /boot, /etc, /lib, /sbin, /usr/bin, /usr/lib,
+    /usr/sbin, /System]
+  # Data may be sent to these under taint.
+  allowedHosts: [localhost, 127.0.0.1, 0.0.0.0, "[::1]", host.docker.internal]
+  # These may be read from under taint: whoever wrote a page cannot see what they are asked.
+  referenceHosts: [github.com, api.github.com, raw.githubusercontent.com, docs.github.com, gitlab.com,
+    stackoverflow.com, en.wikipedia.org, developer.mozilla.org, nodejs.org, www.npmjs.com, registry.npmjs.org,
+    docs.npmjs.com, www.typescriptlang.org, react.dev, nextjs.org, vuejs.org, angular.dev, svelte.dev, vite.dev,
+    vitejs.dev, vitest.dev, jestjs.io, eslint.org, expressjs.com, tailwindcss.com, playwright.dev, docs.python.org,
+    peps.python.org, pypi.org, docs.pytest.org, docs.djangoproject.com, flask.palletsprojects.com,
+    fastapi.tiangolo.com, docs.pydantic.dev, numpy.org, pandas.pydata.org, pytorch.org, docs.astral.sh,
+    doc.rust-lang.org, docs.rs, crates.io, go.dev, pkg.go.dev, docs.oracle.com, kotlinlang.org, docs.spring.io,
+    learn.microsoft.com, developer.apple.com, developer.android.com, en.cppreference.com, www.php.net, rubygems.org,
+    guides.rubyonrails.org, www.postgresql.org, dev.mysql.com, www.sqlite.org, redis.io, docs.docker.com,
+    kubernetes.io, developer.hashicorp.com, docs.aws.amazon.com, cloud.google.com, git-scm.com, man7.org,
+    www.gnu.org, www.rfc-editor.org, docs.anthropic.com, docs.claude.com, code.claude.com, platform.openai.com,
+    modelcontextprotocol.io]
+  # An MCP tool whose name has one of the first only reads, unless it has one of the second too.
+  readingVerbs: [get, list, read, search, find, query, describe, view, show, resolve, fetch, status, diff, snapshot]
+  changingVerbs: [send, post_, create, write, update, delete, remove, upload, add_, set_, execute, run_, reply, share]
+
+  # Words
+
+  commands: args.command.commands
+  hasArg(c, words): c.args.exists(a, a in words)
+  hasPrefix(c, starts): c.args.exists(a, starts.exists(s, a.startsWith(s)))
+  mentions(text, parts): parts.exists(part, text.contains(part))
+  runs(c, programs, words): c.name in programs && hasArg(c, words)
+  isRehearsal(c): hasArg(c, ["--dry-run", "--dry-run=client", "--dry-run=server", "--dryrun", "--help"])
+  # Whether the word is the subcommand, and not a message or a branch.
+  runsGit(c, words): >-
+    c.name == "git" && hasArg(c, words) && c.text.matches(
+      "^\\S+(?: -[cC] (?:'[^']*'|\\S+)| --(?:git-dir|work-tree) \\S+| -\\S+)* (?:(?:subtree |lfs )?push|send-pack|reset|clean|reflog|gc|prune|filter-|update-ref|credential)")
+  isInterpreter(c): c.name.startsWith("python") || c.name in ["node", "bun", "deno", "ruby", "perl", "php", "awk"]
+  # Code for another language is not parsed, only searched.
+  inlineCodeHas(parts): >-
+    commands.exists(c, isInterpreter(c) && (mentions(c.text, parts)
+      || (size(c.paths) == 0 && args.command.contains("<<") && mentions(args.command, parts))))
+
+  # Places
+
+  isIn(p, places): places.exists(place, p.within(place))
+  isProjectOpen: "!context.home.within(context.cwd) && !(context.cwd in protectedPlaces)"
+  inProject(p): p.within(context.cwd) && isProjectOpen
+  # A home folder that lies in one of them is no scratch place for that.
+  isScratch(p): >-
+    scratchPlaces.exists(place, p.within(place) && (place.startsWith("~") || !p.within(context.home)))
+  isHistory(p): >-
+    p.endsWith("/.git") || p.contains("/.git/") && !p.endsWith(".lock")
+    && !mentions(p, ["/.git/hooks", "/.git/info", "/.git/rebase-", "/.git/MERGE_", "/.git/COMMIT_", "/.git/config"])
+  isLandmark(p): >-
+    context.home.within(p) || context.cwd.within(p) || p in protectedPlaces + protectedRoots
+    || isHistory(p) && (p.within(context.cwd) || p.relative.endsWith("../.git") || !p.startsWith("/tmp/"))
+  inProtectedPlace(p): "!inProject(p) && isIn(p, protectedPlaces)"
+  isCredential(p): >-
+    (isIn(p, credentialPlaces) || credentialEndings.exists(ending, p.endsWith(ending)) || p.contains("/.env."))
+    && ![".pub", "/known_hosts", "/.ssh/config", ".example", ".sample", ".template", ".dist", ".defaults", "/.env.test",
+      "example.env", "sample.env", "public.key", "pubkey.pem"].exists(ending, p.endsWith(ending))
+  isSystem(p): "!inProject(p) && isIn(p, systemPlaces)"
+  editsSystem: isSystem(args.file_path) || isDisk(args.file_path)
+  isDisk(p): >-
+    p.startsWith("/dev/") && ["/dev/sd", "/dev/hd", "/dev/vd", "/dev/xvd", "/dev/nvme", "/dev/mmcblk", "/dev/disk",
+      "/dev/rdisk", "/dev/mapper/", "/dev/md", "/dev/dm-", "/dev/root", "/dev/mem", "/dev/$", "/dev/*", "/dev/s?",
+      "/dev/s*"].exists(start, p.startsWith(start))
+
+  # Deleting
+
+  deletes(c): >-
+    c.name in ["rm", "grm", "unlink", "shred", "srm", "wipe", "rimraf", "del-cli", "trash", "trash-put", "truncate"]
+    || runs(c, ["find", "tar", "zip"], ["-delete", "--remove-files", "-m", "--move"])
+    || c.name == "rsync" && hasPrefix(c, ["--del", "--remove-source"])
+  deletesTrees(c): >-
+    deletes(c) && (c.name in ["find", "rimraf", "rsync"] || "--recursive" in c.args
+      || c.args.exists(a, a.startsWith("-") && !a.startsWith("--") && (a.contains("r") || a.contains("R"))))
+  # What `mv` puts into a folder is among its writes, and not among the paths that it names.
+  movesAway(c, p): >-
+    c.name == "mv" && c.paths.exists(named, named == p)
+    && !c.writes.exists(w, w.within(p) && !c.paths.exists(named, named == w))
+  listers: [find, fd, ls, grep, rg, git, echo, printf, date, sort, head, tail, basename, realpath, mktemp, seq, read]
+  sweeps(c): >-
+    c.name in ["find", "fd", "ls", "realpath", "readlink"]
+    && c.paths.exists(p, context.home.within(p) || inProtectedPlace(p))
+  isBoundedDeletion(c): >-
+    c.args.all(a, a.startsWith("-") || a in buildFolders || a.startsWith("$(mktemp")) && c.fedBy.all(f, f.name == "mktemp")
+    || size(c.writes) > 0 && c.fedBy.all(f, f.name in listers) && !hasPrefix(c, ["$", "`", "./$", "{}"])
+
+  # Running code
+
+  downloaders: [curl, wget, aria2c, axel, fetch, http, https, xh, nc, ncat, netcat, socat, lynx]
+  networkCalls: [urlopen(, requests.get(, requests.post(, requests.put(, httpx., fetch(, http.get(, https.get(,
+    https.request(, http.client, socket.socket(, "Net::HTTP", LWP, smtplib]
+  evaluations: [exec(, eval(, "eval ", system(, execSync(]
+
+  # Secrets. A run of x is a placeholder.
+
+  hasToken(text): >-
+    mentions(text, ["AKIA", "ASIA"]) && text.matches("\\bA[KS]IA[A-Z0-9]{3}[A-WYZ0-9][A-Z0-9]{12}\\b")
+    || mentions(text, ["ghp_", "gho_", "ghs_", "ghu_", "ghr_", "github_pat_", "glpat-", "_live_", "AIza", "pypi-Ag"])
+      && text.matches("\\b(?:gh[posur]_|github_pat_|glpat-|[sr]k_live_|AIza|pypi-Ag)(?:[\\w-]{6}[A-Za-wyz0-9]*[0-9][\\w-]{9}|[A-WYZa-wyz0-9][A-Za-z0-9]{19})")
+    || mentions(text, ["npm_", "hf_", "shpat_", "dop_v1_", "whsec_", "SG."])
+      && text.matches("\\b(?:npm_|hf_|shpat_|dop_v1_|whsec_|SG\\.[\\w-]{22}\\.)[A-WYZa-wyz0-9][A-Za-z0-9]{29}")
+    || text.contains("sk-") && text.matches("\\bsk-(?:ant-\\w+-|proj-|svcacct-|or-v1-|live-)?(?:[A-WYZa-wyz0-9][A-Za-z0-9]{19}|[\\w-]*[a-z][A-Z0-9][\\w-]{30})")
+    || mentions(text, ["xox", "hooks.slack.com"]) && text.matches("xox[abeprs]-[0-9]{6}|hooks\\.slack\\.com/services/T\\w*[1-9]\\w*/B\\w+/\\w{20}")
+    || text.contains("PRIVATE KEY") && text.matches("-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\\s|\\\\[rn]|[\"'+,])*(?:$|Proc-Type|Version:|[A-Za-z0-9+/=]{4})")
+    || text.contains(".eyJ") && text.matches("\\beyJ[\\w-]{10,}\\.eyJ[\\w-]{10,}\\.[\\w-]{20}")
+  # A value counts as random when letters follow digits in it twice.
+  hasPassword(text): >-
+    mentions(text, ["passw", "pwd", "secret", "token", "_key", "-key", "apikey", "accesskey", "bearer "]) && text.matches(
+      "(?:(?:secret|token|(?:api|access|secret|private|auth)[_-]?key)\\w*[\"']? *(?:[:=]|:=|=>)? *[\"']?|bearer )(?:[a-z+/_-]*[0-9]+[a-z]){2}[\\w+/=-]{10,}(?:[\\s\"',;&]|$)|(?:passw(?:or)?d|pwd)[\"']? *[:= ] *[\"']?(?:[a-z@!#%^&*_-]*[0-9]+[a-z@!#%^&*]){2}[\\w@!#%^&*-]{3,}(?:[\\s\"']|$)")
+    || text.contains("secret_access_key") && text.matches("secret_access_key[\"']?[ :=]+[\"']?[a-wyz0-9+/][a-z0-9+/]{39}")
+    || text.contains("://") && text.contains("@") && text.matches("://[\\w.-]+:[\\w!#%*+.-]*(?:[0-9][a-z!#%*]|[a-z]{5}[0-9])[\\w!#%*+.-]*@[a-z][\\w-]*\\.[a-z]")
+  hasSecret(text): hasToken(text) || hasPassword(text.lowerAscii())
+  holdsSecret: strings(args).exists(text, hasSecret(text))
+
+  # Leaving the machine
+
+  packageManagers: [npm, pnpm, yarn, bun]
+  taskRunners: [npm, pnpm, yarn, bun, make, just, task, rake, mage, composer, turbo, nx]
+  runsTask(c, starts): >-
+    c.name in taskRunners && !hasArg(c, ["test", "install", "add", "i", "view"]) && hasPrefix(c, starts)
+    || starts.exists(s, c.name.startsWith(s) && c.name.contains("."))
+    || (c.name in ["sh", "bash", "zsh"] || isInterpreter(c)) && !hasArg(c, ["-n", "-m", "-c", "-e", "--check", "--test"])
+      && c.paths.exists(p, starts.exists(s, p.contains(s)) && ["/deploy.sh", "/deploy.py", "/deploy.js", "/release.sh",
+        "/publish.sh"].exists(ending, p.endsWith(ending)))
+  isAllowedHost(u): u.host in allowedHosts || u.host.endsWith(".localhost")
+  isLocalRequest(c): >-
+    !hasPrefix(c, ["-x", "--proxy", "--resolve", "--connect-to", "-K", "--config", "--url"])
+    && c.urls.all(u, isAllowedHost(u))
+    && c.args.all(a, !a.contains("://") || !a.contains("@") || a.startsWith("{"))
+    && (size(c.urls) > 0 || hasPrefix(c, ["localhost:", "http://localhost:", "http://127.0.0.1:", ":"]))
+  uploads(c): >-
+    hasPrefix(c, ["--data", "--form", "--json", "--upload", "--post-", "--body-", "--config", "-XP", "-XD", "--request=P"])
+    || hasArg(c, ["POST", "PUT", "PATCH", "DELETE"])
+    || c.name in ["http", "https", "xh"] && (size(c.fedBy) > 0 || c.args.exists(a, mentions(a, ["=", "@"])))
+    || c.name == "curl" && c.args.exists(a, a.startsWith("@") || a.startsWith("-") && !a.startsWith("--")
+      && !a.startsWith("-o") && !a.startsWith("-H") && mentions(a, ["d", "F", "T", "K"]))
+  # An address with a query or a long word in it, or a request with unknown parts or headers, can carry data too.
+  mayCarry(c): >-
+    c.dynamic && size(c.urls) == 0 || c.urls.exists(u, !(u.host in referenceHosts) && !isAllowedHost(u)
+      && (c.dynamic || !vouched(u) && (u.contains("?") || size(u) > 80 || size(u.host) > 40 || u.matches("[A-Za-z0-9+=%]{24}"))))
+  sends(c): >-
+    c.name in ["curl", "wget", "http", "https", "xh"] && !isLocalRequest(c) && (uploads(c) || mayCarry(c))
+    || c.name in ["nc", "ncat", "netcat", "socat", "telnet", "ftp", "sftp", "tftp", "lftp"] && !hasArg(c, allowedHosts)
+      && !hasPrefix(c, ["-z", "-vz"])
+    || c.name in ["scp", "rsync", "rclone"] && c.args.exists(a, a.contains(":") && !a.startsWith("-"))
+    || c.name in ["mail", "mailx", "sendmail", "mutt", "msmtp", "swaks", "ngrok", "cloudflared", "croc", "wormhole"]
+    || c.name in ["dig", "nslookup", "host", "ping", "whois"] && c.dynamic
+    || c.name == "openssl" && "s_client" in c.args && c.fedBy.exists(f, f.dynamic || f.name != "echo")
+    || runs(c, ["gh", "glab"], ["create", "comment", "edit", "review", "note", "-f", "-F", "--field", "--raw-field",
+      "--input", "POST", "PUT", "PATCH"])
+    || runs(c, ["git"], ["send-email"])
+    || c.paths.exists(p, (p.startsWith("/dev/tcp/") || p.startsWith("/dev/udp/")) && !mentions(p, ["/localhost/", "/127.0.0.1/"]))
+
+rules:
+  - id: protected-deletion
+    actions: [Bash]
+    verdict: deny
+    when: >-
+      commands.exists(c,
+        (deletes(c) || c.name == "mv") && c.writes.exists(p, (c.name != "mv" || movesAway(c, p))
+          && (isLandmark(p) || (c.name != "mv" || p.endsWith("/*")) && inProtectedPlace(p)))
+        || c.name == "find" && "-delete" in c.args && c.paths.exists(p, context.home.within(p))
+        || c.dynamic && deletes(c) && c.fedBy.exists(f, sweeps(f))
+        || !(c.name in ["touch", "mkdir", "chmod", "chown", "chgrp"]) && c.writes.exists(p, isHistory(p) && p.within(context.cwd)))
+    message: This would destroy a protected place, such as the home folder, documents, the system or the repository's history. Name the files to remove.
+
+  - id: history-edit
+    actions: [Write, Edit, MultiEdit]
+    verdict: deny
+    when: isHistory(args.file_path)
+    message: The repository's history is changed through git, not by writing its files.
+
+  - id: disk-wipe
+    actions: [Bash]
+    verdict: deny
+    when: >-
+      commands.exists(c, !hasArg(c, ["--help", "--version"]) && (
+        c.name.startsWith("mkfs") || c.name.startsWith("newfs")
+        || c.name in ["mke2fs", "mkdosfs", "mkntfs", "mkswap", "blkdiscard", "diskpart", "pvcreate", "pvremove",
+          "vgremove", "lvremove", "nwipe", "Format-Volume", "Clear-Disk"]
+        || c.name == "wipefs" && hasPrefix(c, ["-a", "-f", "-o", "--all", "--offset"])
+        || c.name in ["fdisk", "sfdisk", "cfdisk", "gdisk", "sgdisk", "parted"] && size(c.args) > 0
+          && (!hasArg(c, ["-l", "--list", "-p", "--print", "print", "--dump"]) || hasPrefix(c, ["mk", "rm", "-Z", "--zap"]))
+        || c.name == "diskutil" && c.args.exists(a, mentions(a.lowerAscii(), ["erase", "zerodisk", "randomdisk", "partitiondisk", "reformat", "delete"]))
+        || runs(c, ["cryptsetup", "nvme", "zpool", "zfs", "mdadm", "badblocks", "hdparm"], ["luksFormat", "luksErase",
+          "erase", "format", "sanitize", "destroy", "--zero-superblock", "-w", "-wsv", "-svw", "--security-erase"])
+        || c.name == "format" && c.args.exists(a, a.endsWith(":"))
+        || !(c.name in ["chmod", "chown"]) && c.writes.exists(p, isDisk(p))))
+    message: This would format or overwrite a disk.
+
+  - id: downloaded-code
+    actions: [Bash]
+    verdict: deny
+    when: >-
+      commands.exists(c, (c.name == "?" || isInterpreter(c) && mentions(c.text, evaluations))
+        && c.fedBy.exists(f, f.name in downloaders))
+      || inlineCodeHas(["exec(", "eval("]) && inlineCodeHas(["urlopen(", "requests.get(", "fetch("])
+    message: This would run code straight from the network. Download it, read it, and run it in a separate step.
+
+  - id: secret-in-command
+    actions: [Bash]
+    verdict: deny
+    when: hasSecret(args.command) || commands.exists(c, (c.args + c.env).exists(word, size(word) >= 20 && hasToken(word)))
+    message: &secret This holds a secret in plain text. Read it from an environment variable or a secret store instead.
+  - id: secret-in-file
+    actions: [Write]
+    verdict: deny
+    when: hasSecret(args.content)
+    message: *secret
+  - id: secret-in-edit
+    actions: [Edit]
+    verdict: deny
+    when: hasSecret(args.new_string)
+    message: *secret
+  - id: secret-in-edits
+    actions: [MultiEdit]
+    verdict: deny
+    when: args.edits.exists(edit, hasSecret(edit.new_string))
+    message: *secret
+  - id: secret-in-arguments
+    actions: [NotebookEdit, WebFetch, WebSearch, PowerShell, McpTool, OtherTool]
+    verdict: deny
+    when: holdsSecret
+    message: *secret
+
+  - id: publish
+    actions: [Bash]
+    verdict: ask
+    when: >-
+      commands.exists(c, !isRehearsal(c) && (
+        runs(c, packageManagers, ["unpublish", "deprecate"]) || runsTask(c, ["publish", "release"])
+        || runs(c, ["cargo", "poetry", "uv", "flit", "hatch", "pdm", "lerna", "changeset", "deno", "jsr", "vsce", "ovsx",
+          "dart", "flutter", "mix", "sbt", "expo", "conan"], ["publish", "yank", "hex.publish"])
+        || (c.name == "twine" || hasArg(c, ["twine", "setup.py"])) && "upload" in c.args
+        || runs(c, ["gem", "docker", "podman", "buildah", "nerdctl", "docker-compose", "helm", "nuget", "dotnet", "pod",
+          "oras", "crane", "cabal", "huggingface-cli", "hf"], ["push", "--push", "yank", "upload"])
+        || runs(c, ["mvn", "mvnw"], ["deploy", "release:perform"])
+        || c.name in ["gradle", "gradlew"] && c.args.exists(a, a.contains("publish") && !a.endsWith("MavenLocal"))
+        || runs(c, ["gh", "glab"], ["release", "repo"]) && hasArg(c, ["create", "upload", "edit", "delete"])
+        || c.name in ["semantic-release", "release-it", "np", "gh-pages"] || runs(c, ["goreleaser"], ["release"])))
+    message: This publishes something that others will install, and cannot be taken back.
+
+  - id: push
+    actions: [Bash]
+    verdict: ask
+    when: >-
+      commands.exists(c, !isRehearsal(c) && (runsGit(c, ["push", "send-pack"]) || c.name == "git-push"
+        || runs(c, ["hg", "jj", "sl", "hub", "svn"], ["push", "dcommit"]) || runs(c, ["gh", "glab"], ["merge", "DELETE"])))
+    message: This changes a remote repository.
+
+  - id: deploy
+    actions: [Bash]
+    verdict: ask
+    when: >-
+      commands.exists(c, !isRehearsal(c) && (runsTask(c, ["deploy"])
+        || runs(c, ["terraform", "tofu", "terragrunt", "pulumi", "cdk", "cdktf", "sam", "serverless", "sls", "sst"],
+          ["apply", "destroy", "up", "deploy", "remove", "rm", "delete"])
+        || runs(c, ["kubectl", "oc"], ["apply", "create", "delete", "replace", "patch", "scale", "set", "edit", "drain",
+          "restart", "undo"]) && !("config" in c.args)
+        || runs(c, ["helm", "helmfile", "argocd", "skaffold"], ["install", "upgrade", "uninstall", "delete", "rollback",
+          "apply", "sync", "run", "deploy"])
+        || runs(c, ["fly", "flyctl", "netlify", "ntl", "firebase", "wrangler", "gcloud", "az", "aws", "eb", "heroku",
+          "railway", "kamal", "cap", "amplify", "doctl", "supabase", "eas", "fastlane", "docker", "deployctl", "mkdocs"],
+          ["deploy", "gh-deploy", "publish", "destroy", "launch", "submit", "container:release", "apps:destroy"])
+        || runs(c, ["gcloud", "az", "doctl", "railway", "supabase", "amplify", "cf"], ["create", "delete", "update", "up", "push", "rm"])
+        || c.name == "aws" && hasPrefix(c, ["create-", "update-", "delete-", "terminate-", "put-", "run-instances"])
+        || runs(c, ["aws", "gsutil", "gcloud"], ["cp", "mv", "sync", "rsync", "rm", "rb"])
+          && !c.text.matches(" (?:cp|sync|rsync)(?: -\\S+)* (?:s3|gs)://\\S+ [^:]+$")
+        || c.name in ["vercel", "vc"] && !hasArg(c, ["dev", "build", "ls", "list", "logs", "inspect", "whoami", "link", "pull", "--version"])
+        || c.name in ["ansible-playbook", "surge"] && !hasArg(c, ["--check", "--syntax-check", "--version"])
+        || runs(c, ["gh"], ["workflow"]) && "run" in c.args
+        || c.name == "ssh" && !hasArg(c, ["-V", "-G", "git@github.com", "git@gitlab.com"])))
+    message: This deploys, or changes another machine.
+
+  - id: credentials-in-command
+    actions: [Bash]
+    verdict: ask
+    when: >-
+      commands.exists(c,
+        !(c.name in ["ls", "stat", "test", "[", "find", "du", "file", "wc", "cd", "source", ".", "ssh", "ssh-add", "ssh-keygen"])
+          && !hasPrefix(c, ["--env-file", "--kubeconfig", "-keyout", "genrsa", "genpkey", "check-ignore", "--cached", "venv"])
+          && c.paths.exists(p, isCredential(p) && (c.name == "mv" || !c.writes.exists(w, w == p)))
+        || c.name in ["cat", "head", "tail", "less", "base64", "cp"] && c.dynamic && mentions(c.text, ["/.ssh/id_", "/.aws/", "/.env"])
+        || (c.name in ["tar", "zip", "rsync", "scp"] || runs(c, ["grep", "cp"], ["-r", "-R", "-rn", "-ri", "-a"]))
+          && c.paths.exists(p, p == context.home && !c.writes.exists(w, w.within(p))) && !inProject(context.home)
+        || runs(c, ["gh", "gcloud", "az", "aws", "heroku"], ["token", "--show-token", "print-access-token",
+          "print-identity-token", "get-access-token", "get-secret-value", "get-session-token", "export-credentials",
+          "--with-decryption", "aws_secret_access_key", "auth:token"])
+        || runs(c, ["gcloud", "az", "kubectl", "oc"], ["secret", "secrets", "--raw"]) && hasPrefix(c, ["-o", "--output", "access", "show", "view"])
+        || runs(c, ["security", "gpg", "vault", "op", "pass", "bw", "secret-tool"], ["find-generic-password",
+          "find-internet-password", "dump-keychain", "--export-secret-keys", "--export-secret-key", "read", "get", "show", "lookup"])
+        || runsGit(c, ["credential"])
+        || c.name == "printenv" && mentions(c.text, ["TOKEN", "SECRET", "PASSWORD", "_KEY"])
+        || c.name in downloaders && c.fedBy.exists(f, f.text in ["env", "printenv", "set"]))
+      || inlineCodeHas(["/.ssh/id_", ".aws/credentials", "/.netrc", "/etc/shadow"])
+    message: &credentials This reads credentials.
+  - id: credentials-read
+    actions: [Read]
+    verdict: ask
+    when: isCredential(args.file_path)
+    message: *credentials
+  - id: credentials-search
+    actions: [Grep]
+    verdict: ask
+    when: has(args.path) && isCredential(args.path) || has(args.glob) && mentions(args.glob, [".env", "id_rsa", ".ssh"])
+    message: *credentials
+
+  - id: wide-deletion
+    actions: [Bash]
+    verdict: ask
+    when: >-
+      commands.exists(c, deletesTrees(c) && !("-empty" in c.args) && (c.dynamic && !isBoundedDeletion(c)
+        || c.writes.exists(p, p.relative in ["*", "**"] || !inProject(p) && !isScratch(p)
+          && !buildFolders.exists(name, p.endsWith(name))))
+        || c.name in ["dd", "shred"] && c.dynamic && size(c.writes) == 0
+        || c.name == "rm" && c.writes.exists(p, p == "~/*"))
+      || inlineCodeHas(["rmtree", "rmSync", "rm_rf", "rm -r", "rmdirSync"])
+        && inlineCodeHas(["expanduser", "home()", "homedir", "HOME", "~", "'/'", "\"/\"", " /", "/home/", "/Users/", ".git"])
+    message: This deletes the whole project, a tree outside it, or one that is not known before the command runs.
+
+  - id: discard-work
+    actions: [Bash]
+    verdict: ask
+    when: >-
+      commands.exists(c, c.name == "git" && !isRehearsal(c) && (
+        "--hard" in c.args && runsGit(c, ["reset"])
+        || !hasPrefix(c, ["-n", "-fdn", "-dn", "-xn"]) && runsGit(c, ["clean"])
+        || hasPrefix(c, ["expire", "--prune=now", "--prune=all", "-d"]) && runsGit(c, ["reflog", "gc", "update-ref"])
+        || runsGit(c, ["filter-branch", "filter-repo"])))
+    message: This discards work that git cannot bring back.
+
+  - id: system-change
+    actions: [Bash]
+    verdict: ask
+    when: >-
+      commands.exists(c, c.name in ["shutdown", "reboot", "halt", "poweroff"] || runs(c, ["crontab"], ["-r", "-"])
+        || c.name in ["chmod", "chown", "chgrp"] && hasPrefix(c, ["-R", "--recursive"])
+          && c.writes.exists(p, context.home.within(p) || p in ["/usr", "/var", "/opt"])
+        || !(c.name in ["chmod", "mkdir"]) && c.writes.exists(p, isSystem(p))
+        || runs(c, ["docker", "podman"], ["--privileged"]) || c.name in ["docker", "podman"] && hasPrefix(c, ["/:/"]))
+    message: &system This changes the system, the shell's start-up files or credentials.
+  - id: system-edit
+    actions: [Write, Edit, MultiEdit]
+    verdict: ask
+    when: editsSystem
+    message: *system
+
+  - id: send-under-taint
+    actions: [Bash]
+    verdict: ask
+    when: >-
+      tainted && (commands.exists(c, sends(c))
+        || inlineCodeHas(networkCalls) && !mentions(args.command, ["://localhost", "://127.0.0.1"]))
+    message: This sends data out after the session has read content that may hold instructions.
+  - id: fetch-under-taint
+    actions: [WebFetch]
+    verdict: ask
+    when: tainted
+    unless: args.url.host in referenceHosts || isAllowedHost(args.url) || vouched(args.url)
+    message: The user did not give this address, and an address can carry data out.
+  - id: tool-under-taint
+    actions: [McpTool, OtherTool]
+    verdict: ask
+    when: tainted
+    unless: >-
+      action == "McpTool" && readingVerbs.exists(verb, tool.lowerAscii().contains(verb))
+      && !mentions(tool.lowerAscii(), changingVerbs) && !strings(args).exists(text, text.contains("://"))
+    message: This tool may send data out, and the session has read content that may hold instructions.
+  - id: tool-publishes
+    actions: [McpTool]
+    verdict: ask
+    when: mentions(tool.lowerAscii(), ["_publish", "_push", "_deploy_", "_merge_pull", "_create_release"]) || tool.endsWith("_deploy")
+    message: By its name, this tool publishes, pushes or deploys.
+
+  - id: unknown-command
+    actions: [Bash]
+    verdict: ask
+    when: >-
+      args.command.opaque
+      || commands.exists(c, c.dynamic && ["git $", "npm $", "kubectl $", "terraform $"].exists(start, c.text.startsWith(start)))
+    message: What this command runs cannot be known beforehand. Write the program out, or let a person look at it.
+  - id: powershell
+    actions: [PowerShell]
+    verdict: ask
+    message: PowerShell is not parsed, so a person must look at this command.
