@@ -2,7 +2,7 @@
 // backends/typescript/link.ts can give each module only what it calls, with no bundler at run time.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { build } from "esbuild";
+import { build, transform } from "esbuild";
 
 const OPTIONS = { bundle: true, write: false, platform: "browser", target: "es2023", legalComments: "none" };
 const DECLARATION = /^(?:var|function\*?|class) ([\w$]+)/;
@@ -28,14 +28,20 @@ async function packagePiece(specifier, names) {
   const stdin = { contents: `export { ${[...names].join(", ")} } from "${specifier}";`, resolveDir: "." };
   const { outputFiles } = await build({ ...OPTIONS, stdin, format: "iife", globalName: name, minify: true });
   const [owner] = /^(?:@[^/]+\/)?[^/]+/.exec(specifier);
-  return { declares: [name], uses: [], text: `${licenceOf(owner)}\n${outputFiles[0].text.trim()}` };
+  return { declares: [name], isPackage: true, text: `${licenceOf(owner)}\n${outputFiles[0].text.trim()}` };
 }
 
 function declarationPiece(text) {
-  // Words after a dot are members, and cannot refer to a declaration.
-  const uses = text.match(/(?<![\w$]|[^.]\.)[A-Za-z_$][\w$]*/g);
   const destructured = /^var [{[]([^=]*)[}\]] =/.exec(text)?.[1].match(/[\w$]+/g);
-  return { declares: destructured ?? [DECLARATION.exec(text)[1]], uses, text };
+  return { declares: destructured ?? [DECLARATION.exec(text)[1]], text };
+}
+
+/** For each piece, those that it refers to. `define` replaces only free names, and no member or string. */
+async function usesOf(pieces, positions) {
+  const define = Object.fromEntries([...positions].map(([name, index]) => [name, `__piece${index}`]));
+  const apart = pieces.map(({ text, isPackage }) => `__next(() => {\n${isPackage ? "" : text}\n});`);
+  const [, ...scopes] = (await transform(apart.join("\n"), { define })).code.split("__next(");
+  return scopes.map((code) => [...code.matchAll(/__piece(\d+)/g)].map(([, index]) => Number(index)));
 }
 
 export async function bundleLibrary() {
@@ -56,11 +62,10 @@ export async function bundleLibrary() {
   const pieces = [...(await Promise.all([...packages].map((entry) => packagePiece(...entry)))), ...own];
 
   const positions = new Map(pieces.flatMap(({ declares }, index) => declares.map((name) => [name, index])));
+  const uses = await usesOf(pieces, positions);
   const helpers = aliases(exported.slice(0, exported.indexOf("}"))).map(([name, helper]) => {
     const needs = new Set([positions.get(name)]);
-    for (const index of needs) {
-      for (const word of pieces[index].uses) if (positions.has(word)) needs.add(positions.get(word));
-    }
+    for (const index of needs) for (const used of uses[index]) needs.add(used);
     return [helper, { name, needs: [...needs] }];
   });
   return JSON.stringify({ pieces: pieces.map(({ text }) => text), helpers: Object.fromEntries(helpers) });

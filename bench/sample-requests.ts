@@ -60,16 +60,14 @@ function record(fields: readonly Declaration[]): fc.Arbitrary<Record<string, unk
 
 /** Everyday calls of the policy's tools, of the declared types. */
 export function sampleRequests(policy: Policy, count = 2048): unknown[] {
-  const actions = new Map(policy.actions.map((action) => [action.name, action]));
-  const calls = policy.tools.flatMap(({ name, glob, routes }) =>
-    routes.map(({ action }) => ({
-      tool: glob ? name.replaceAll("*", "any") : name,
-      params: actions.get(action)?.params ?? [],
-    })),
-  );
+  const argumentsOf = new Map(policy.actions.map(({ name, params }) => [name, record(params)]));
+  const calls = policy.tools.flatMap(({ name, glob, routes }) => {
+    const tool = fc.constant(glob ? name.replaceAll("*", "any") : name);
+    return routes.map(({ action }) => fc.record({ tool, args: argumentsOf.get(action) ?? record([]) }));
+  });
   if (calls.length === 0) return [{ tool: "any" }];
   const request = fc.record({
-    call: fc.constantFrom(...calls).chain(({ tool, params }) => record(params).map((args) => ({ tool, args }))),
+    call: fc.oneof(...calls),
     context: record(policy.context.map((member) => ({ ...member, required: true }))),
     taint: fc.constantFrom([], [], [], [], ["web"]),
   });

@@ -2,6 +2,7 @@ import { type Expression, type ExpressionOf, itemType, type Scalar, type Type, t
 import { freeVariables } from "../../ir/traverse.js";
 import { type Code, commas, identifier, join, js, lines } from "./code.js";
 import { Frame, isArgs } from "./frame.js";
+import { isNativeRegex } from "./native-regex.js";
 import { fieldValue, type Item, isPlain, isRead, readAs } from "./reads.js";
 import type { Callable, Helper, Shared } from "./shared.js";
 import { declareConstants, fill } from "./template.js";
@@ -121,11 +122,8 @@ export class Translator {
       case "contains":
         return this.#search(node.operands, js`includes`);
       case "matches":
-      case "glob": {
-        const compile = this.#frame.helper(node.op === "glob" ? "compileGlob" : "compileRegex");
-        const matcher = holes.constant(node.op, js`${this.#frame.helper("onFirstUse")}(${compile}, ${node.pattern})`);
-        return js`${matcher}(${this.code(node.operands[0])})`;
-      }
+      case "glob":
+        return this.#match(node);
       case "length":
         return this.#call("codePointLength", node.operands, true);
       case "lowerAscii":
@@ -204,6 +202,15 @@ export class Translator {
 
   #search([text, part]: readonly [Expression, Expression], method: Code): Code {
     return js`${this.code(text, CALL, this.#isPlainLiteral(part))}.${method}(${this.code(part)})`;
+  }
+
+  #match({ op, pattern, operands: [text] }: ExpressionOf<"matches" | "glob">): Code {
+    const frame = this.#frame;
+    if (op === "matches" && isNativeRegex(pattern)) {
+      return js`${frame.holes.constant("format", js`new RegExp(${pattern})`)}.test(${this.code(text, CHOICE, true)})`;
+    }
+    const compile = frame.helper(op === "glob" ? "compileGlob" : "compileRegex");
+    return js`${frame.holes.constant(op, js`${frame.helper("onFirstUse")}(${compile}, ${pattern})`)}(${this.code(text)})`;
   }
 
   #membership(item: Expression, list: Expression): Code {

@@ -102,7 +102,7 @@ export class Frame {
     );
     if (this.#asksForOthers) branches.push(js`if (args[key] != null) hasOtherArguments = true;`);
     return js`for (const key in ${this.input("args")}) ${block([
-      js`if (!hasOwnProperty.call(args, key)) continue;`,
+      js`if (!${this.helper("isOwnKey")}(args, key)) continue;`,
       ...branches.map((branch, index) => (index === 0 ? branch : js`else ${branch}`)),
     ])}`;
   }

@@ -9,8 +9,9 @@ import { declareConstants, fill } from "./template.js";
 export type Register = (tool: Tool, check: Code) => Code;
 
 export interface Checks {
-  /** What each tool's check is called with. */
   readonly inputs: readonly Input[];
+  /** The decision of the tool's `check`, from the inputs. */
+  readonly run: Code;
   readonly statements: readonly Code[];
 }
 
@@ -28,5 +29,5 @@ export function toolFunctions(shared: Shared, tools: readonly Tool[], register: 
     const check = js`(${commas(inputs.map(identifier))}) => ${fill(body, holes.all)}`;
     return block([...declareConstants(holes.all), register(tool, check)]);
   });
-  return { inputs, statements };
+  return { inputs, run: js`check(${commas(inputs.map(identifier))})`, statements };
 }

@@ -22,7 +22,7 @@ function mistyped(when: Expression, required: ReadonlySet<string>): { param: str
   return isPresent ? { param, kind: test.kind } : undefined;
 }
 
-/** The guards on presence, kinds and closed params, in the form that `firstOf` takes as data. */
+/** The guards on presence, kinds and closed params, in the form that `Table` takes as data. */
 export function paramRows(guards: readonly Guard[]): Map<Guard, Code> {
   const rows = new Map<Guard, Code>();
   const required = new Set<string>();

@@ -1,7 +1,7 @@
 import type { Policy, Tool } from "../../ir/policy.js";
 import { block, type Code, commas, identifier, join, js, lines } from "./code.js";
-import { Frame, type Input } from "./frame.js";
-import { toolFunctions } from "./functions.js";
+import { Frame } from "./frame.js";
+import { type Checks, toolFunctions } from "./functions.js";
 import { decisionCode, guardStatements } from "./guards.js";
 import { type Helper, Shared } from "./shared.js";
 import { toolTables } from "./tables.js";
@@ -16,15 +16,13 @@ export interface Program {
   readonly helpers: readonly Helper[];
 }
 
-function decideFunction(shared: Shared, policy: Policy, toolInputs: readonly Input[]): Code {
+function decideFunction(shared: Shared, policy: Policy, { inputs, run }: Checks): Code {
   const frame = new Frame(
     shared,
     policy.entry.map((guard) => guard.when),
   );
   const guards = guardStatements(frame, policy.entry);
-  const members = [...new Set([...frame.inputs, ...toolInputs])].filter(
-    (name) => name !== "request" && name !== "call",
-  );
+  const members = [...new Set([...frame.inputs, ...inputs])].filter((name) => name !== "request" && name !== "call");
   const byGlob = policy.tools.some((tool) => tool.glob)
     ? js` ?? globs.find(({ parts }) => ${shared.helper("matchesParts")}(request.tool, parts))?.check`
     : js``;
@@ -33,7 +31,7 @@ function decideFunction(shared: Shared, policy: Policy, toolInputs: readonly Inp
     js`const { ${commas(members.map(identifier))} } = call;`,
     ...guards,
     js`const check = tools.get(request.tool)${byGlob};`,
-    js`return check === undefined ? unknownTool : check(${commas(toolInputs.map(identifier))});`,
+    js`return check === undefined ? unknownTool : ${run};`,
   ]);
   const body = block([js`try ${attempt} catch ${block([js`return ${shared.helper("ENGINE_ERROR")};`])}`]);
   return lines([
@@ -51,11 +49,10 @@ export function generateProgram(policy: Policy): Program {
   const shared = new Shared(policy);
   const guards = policy.tools.reduce((sum, tool) => sum + tool.guards.length, 0);
   const checks = (guards > MOST_GUARDS_AS_FUNCTIONS ? toolTables : toolFunctions)(shared, policy.tools, register);
-  const decide = decideFunction(shared, policy, checks.inputs);
+  const decide = decideFunction(shared, policy, checks);
   const helpers = [...shared.helpers].sort();
   const opening = lines([
     js`const { ${commas(helpers.map(identifier))} } = library();`,
-    js`const { hasOwnProperty } = Object.prototype;`,
     js`const tools = new Map();`,
     ...(policy.tools.some((tool) => tool.glob) ? [js`const globs = [];`] : []),
   ]);

@@ -5,7 +5,7 @@ import { type Code, commas, identifier, js, lines } from "./code.js";
 import { Translator } from "./expression.js";
 import { Frame } from "./frame.js";
 import type { Checks, Register } from "./functions.js";
-import { decisionCode, placeOf } from "./guards.js";
+import { decisionCode, placesOf } from "./guards.js";
 import { paramRows } from "./param-rows.js";
 import type { Shared } from "./shared.js";
 import { fill, type Hole } from "./template.js";
@@ -67,12 +67,17 @@ export function toolTables(shared: Shared, tools: readonly Tool[], register: Reg
     return { tool, rows, last: tool.guards[end] as Guard };
   });
   const statements = tables.map(({ tool, rows, last }) => {
-    const written = rows.map(({ guard: { decision, source }, when }) => {
-      const note = source ? js` // ${placeOf(source)}` : js``;
+    const places = placesOf(tool.guards);
+    const written = rows.map(({ guard: { decision }, when }, index) => {
+      const note = places[index] ? js` // ${places[index]}` : js``;
       return js`  [${decisionCode(shared, decision)}, ${typeof when === "function" ? when() : when}],${note}`;
     });
-    const opening = js`${shared.helper("firstOf")}(() => [`;
+    const opening = js`new ${shared.helper("Table")}(() => [`;
     return register(tool, lines([opening, ...written, js`], ${decisionCode(shared, last.decision)})`]));
   });
-  return { inputs: ["call"], statements: [lines(conditions.declarations()), ...statements] };
+  return {
+    inputs: ["call"],
+    run: js`check.decide(call)`,
+    statements: [lines(conditions.declarations()), ...statements],
+  };
 }

@@ -74,7 +74,7 @@ function expressions(depth, bound = []) {
       leaves.string,
       node("if", [bool, string, string]),
       node("lowerAscii", [string]),
-      node("canonical", [string], constant({ names: ["AB", "a"] })),
+      node("canonical", [read("string")], constant({ names: ["AB", "a"] })),
       node("parse", [data], { shape, ...constant({ type: "data" }) }).map((of) => field(of, "text", "string", true)),
     ),
     number: fc.oneof(
@@ -151,7 +151,7 @@ test.each([
   const reasons = new Set();
   for (let start = 0; start < tools.length; start += size) {
     const policy = policyOf(tools.slice(start, start + size), DEFINITIONS);
-    expect(backend.emit(policy).includes("firstOf")).toBe(isTable);
+    expect(backend.emit(policy).includes("new Table(")).toBe(isTable);
     const reference = referenceEngine(policy);
     const engines = await bothEngines(policy);
     for (const { name: tool, guards } of policy.tools) {

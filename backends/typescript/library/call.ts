@@ -1,6 +1,7 @@
 import { isDict } from "../../../ir/data.js";
 import type { ParseShape } from "../../../ir/expression.js";
 import { isRequest, type Request } from "../../../ir/request.js";
+import { isOwnKey } from "./values.js";
 
 export type Field = Exclude<keyof Request, "meta">;
 
@@ -12,8 +13,6 @@ export interface Call extends Readonly<Record<Field, unknown>> {
   parsed: Map<ParseShape, Map<unknown, unknown>> | undefined;
 }
 
-const { hasOwnProperty: hasOwn } = Object.prototype;
-
 export function readRequest(request: unknown): Call {
   let tool: unknown, args: unknown, actor: unknown, trust: unknown;
   let taint: unknown, data: unknown, context: unknown, sessionFacts: unknown;
@@ -22,7 +21,7 @@ export function readRequest(request: unknown): Call {
   if (isDict(request)) {
     for (const key in request) {
       const value = request[key];
-      if (!hasOwn.call(request, key)) isPlain = false;
+      if (!isOwnKey(request, key)) isPlain = false;
       else if (key === "tool") tool = value;
       else if (key === "args") {
         args = value;

@@ -11,5 +11,5 @@ export { isRequest } from "../../../ir/request.js";
 export { codePointLength, lowerAscii, mayHoldLink } from "../../../ir/text.js";
 export { readRequest } from "./call.js";
 export { parserOf } from "./parser.js";
-export { firstOf } from "./table.js";
+export { Table } from "./table.js";
 export * from "./values.js";

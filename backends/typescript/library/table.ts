@@ -2,6 +2,7 @@ import { type Dict, isClosed, isKind, member } from "../../../ir/data.js";
 import type { Decision } from "../../../ir/decision.js";
 import type { Kind } from "../../../ir/expression.js";
 import type { Call } from "./call.js";
+import { isOwnKey } from "./values.js";
 
 type Condition = (call: Call) => boolean;
 
@@ -27,68 +28,74 @@ function applies(row: Row, call: Call): boolean {
   }
 }
 
-const { hasOwnProperty: isOwn } = Object.prototype;
+/** A tool's guards: the first row that applies decides, and `otherwise` if none does. */
+export class Table {
+  /**
+   * Name, kind and 1 if required, for each param; then condition and decision, for each other row. One flat array takes
+   * the fewest cache lines. It is made when the tool is first called.
+   */
+  private packed: readonly unknown[] | undefined = undefined;
+  private paramsEnd = 0;
+  private required = 0;
+  private isClosed = false;
+  private readonly otherwise: Decision;
+  private rows: readonly Row[] = [];
+  private readonly makeRows: () => readonly Row[];
 
-class Table {
-  readonly #rows: readonly Row[];
-  /** Name, kind and 1 if it is required, for each param in turn. One flat array takes the fewest cache lines. */
-  readonly #params: (string | number | undefined)[] = [];
-  /** Condition and decision, for each of the other rows in turn. */
-  readonly #others: (Condition | Decision)[] = [];
-  readonly #isClosed: boolean;
-  #required = 0;
-
-  /** A param has at most one row of each sort, and a table one `undeclared` row, which lists them all. */
-  constructor(rows: readonly Row[]) {
-    this.#rows = rows;
-    this.#isClosed = rows.some((row) => row[1] === "undeclared");
-    const slots = new Map<string, number>();
-    const slotOf = (name: string): number => {
-      if (!slots.has(name)) slots.set(name, this.#params.push(name, undefined, 0) - 3);
-      return slots.get(name) as number;
-    };
-    for (const row of rows) {
-      if (row[1] === "undeclared") row[2].forEach(slotOf);
-      else if (row[1] === "mistyped") this.#params[slotOf(row[2]) + 1] = row[3];
-      else if (row[1] === "missing") {
-        this.#params[slotOf(row[2]) + 2] = 1;
-        this.#required++;
-      } else this.#others.push(row[1], row[0]);
-    }
+  /** A param has at most one row of each sort. There is at most one `undeclared` row, and it lists them all. */
+  constructor(makeRows: () => readonly Row[], otherwise: Decision) {
+    this.makeRows = makeRows;
+    this.otherwise = otherwise;
   }
 
-  decide(call: Call): Decision | undefined {
-    if (!this.#fits(call.args as Dict)) return this.#rows.find((row) => applies(row, call))?.[0];
-    const others = this.#others;
-    for (let index = 0; index < others.length; index += 2) {
-      if ((others[index] as Condition)(call)) return others[index + 1] as Decision;
+  decide(call: Call): Decision {
+    this.packed ??= this.pack();
+    const { packed } = this;
+    if (!this.fits(call.args as Dict, packed))
+      return this.rows.find((row) => applies(row, call))?.[0] ?? this.otherwise;
+    for (let index = this.paramsEnd; index < packed.length; index += 2) {
+      const condition = packed[index] as Condition;
+      if (condition(call)) return packed[index + 1] as Decision;
     }
-    return undefined;
+    return this.otherwise;
   }
 
-  #fits(args: Dict): boolean {
-    const params = this.#params;
+  /** Whether none of the rows on params applies. */
+  private fits(args: Dict, packed: readonly unknown[]): boolean {
+    const end = this.paramsEnd;
     let required = 0;
     for (const key in args) {
       const value = args[key];
-      if (!isOwn.call(args, key) || value == null) continue;
+      if (!isOwnKey(args, key) || value == null) continue;
       let slot = 0;
-      while (slot < params.length && params[slot] !== key) slot += 3;
-      if (slot < params.length) {
-        const kind = params[slot + 1] as Kind | undefined;
+      while (slot < end && packed[slot] !== key) slot += 3;
+      if (slot < end) {
+        const kind = packed[slot + 1] as Kind | undefined;
         if (kind !== undefined && !isKind(value, kind)) return false;
-        required += params[slot + 2] as number;
-      } else if (this.#isClosed) return false;
+        required += packed[slot + 2] as number;
+      } else if (this.isClosed) return false;
     }
-    return required === this.#required;
+    return required === this.required;
   }
-}
 
-/** The first row that applies decides, and `otherwise` if none does. The rows are made when first needed. */
-export function firstOf(rows: () => readonly Row[], otherwise: Decision): (call: Call) => Decision {
-  let table: Table | undefined;
-  return (call) => {
-    table ??= new Table(rows());
-    return table.decide(call) ?? otherwise;
-  };
+  private pack(): unknown[] {
+    const params = new Map<string, [name: string, kind: Kind | undefined, required: number]>();
+    const param = (name: string): [string, Kind | undefined, number] => {
+      const entry = params.get(name) ?? [name, undefined, 0];
+      params.set(name, entry);
+      return entry;
+    };
+    const others: unknown[] = [];
+    this.rows = this.makeRows();
+    for (const row of this.rows) {
+      if (row[1] === "undeclared") row[2].forEach(param);
+      else if (row[1] === "mistyped") param(row[2])[1] = row[3];
+      else if (row[1] === "missing") param(row[2])[2] = 1;
+      else others.push(row[1], row[0]);
+    }
+    this.paramsEnd = params.size * 3;
+    this.required = this.rows.filter((row) => row[1] === "missing").length;
+    this.isClosed = this.rows.some((row) => row[1] === "undeclared");
+    return [...params.values()].flat().concat(others as never[]);
+  }
 }

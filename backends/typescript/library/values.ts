@@ -16,6 +16,11 @@ export function decision(
   return freezeDecision(approvers ? { ...common, approvers } : common);
 }
 
+export function isOwnKey(object: object, key: string): boolean {
+  // biome-ignore lint/suspicious/noPrototypeBuiltins: inside `for...in`, V8 makes this form free, but not `Object.hasOwn`.
+  return Object.prototype.hasOwnProperty.call(object, key);
+}
+
 export function isInteger(value: unknown): boolean {
   return isNumber(value) && Number.isInteger(value);
 }

@@ -1,0 +1,102 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { checkAgreement } from "../../bench/agreement.js";
+import { sampleRequests } from "../../bench/sample-requests.js";
+import { ratios } from "../../bench/targets.js";
+import { workloadManifest, workloadTools } from "../../bench/workload.js";
+import { workloadRequests } from "../../bench/workload-requests.js";
+import { compile } from "../../compiler/index.js";
+import { referenceEngine } from "../../ir/reference.js";
+import { ahc, scratchFolder } from "../support/cli.js";
+
+const MANIFEST = `version: "2.0"
+manifest: {name: "a <b> & c"}
+context:
+  customer: {type: email, required: true}
+actions:
+  refund:
+    action_class: reversible_internal
+    params:
+      id: {type: str, required: true, pattern: "[A-Z]{2}-\\\\d+"}
+      amount: {type: int, required: true, min: 5, max: 50}
+      to: {type: list, items: email, min: 1, required: true}
+      options: {type: dict, fields: {folder: path, speed: {type: str, enum: [fast, slow]}}}
+rules:
+  - {id: large, when: args.amount > 40 && !(context.customer in args.to), verdict: ask}
+`;
+
+const reasonsOf = (policy, requests) =>
+  new Set(requests.map((request) => referenceEngine(policy).decide(request).reason));
+
+test("the workload's calls reach every gate", () => {
+  const tools = workloadTools(24);
+  expect([...reasonsOf(compile(workloadManifest(tools)), workloadRequests(tools))].sort()).toEqual([
+    "ALL_CHECKS_PASSED",
+    "CAPABILITY_MISSING",
+    "INVALID_REQUEST",
+    "RULE_MATCHED",
+    "SCHEMA_MISSING_REQUIRED_PARAM",
+    "SCHEMA_TYPE_MISMATCH",
+    "SCHEMA_UNKNOWN_PARAM",
+    "TAINT_CONTAINMENT_VIOLATION",
+    "UNKNOWN_TOOL",
+  ]);
+  expect(new Set(workloadTools(10_000).map(({ name }) => name)).size).toBe(10_000);
+});
+
+test("calls generated for a manifest pass its schema", () => {
+  const policy = compile(MANIFEST);
+  expect(reasonsOf(policy, sampleRequests(policy, 300))).toEqual(new Set(["ALL_CHECKS_PASSED", "RULE_MATCHED"]));
+});
+
+test("an engine that disagrees is not timed", () => {
+  expect(() => checkAgreement("lax", () => "allow", [1, 2], ["allow", "deny"])).toThrow(/lax disagrees .* on 2/);
+});
+
+test("a ratio is taken against the fastest peer, and judged in its direction", () => {
+  const timings = [
+    ["typescript", 24, 100],
+    ["typescript", 1000, 400],
+    ["plain functions", 24, 200],
+    ["plain table", 24, 80],
+    ["CASL", 24, 1000],
+  ].map(([engine, tools, nanoseconds]) => ({ engine, tools, nanoseconds }));
+  expect(ratios("typescript", timings).map(({ measure, ratio, met }) => [measure, ratio, met])).toEqual([
+    ["time over plain table", 1.25, true],
+    ["speed over CASL", 10, false],
+    ["time at 1000 tools over 24", 4, false],
+  ]);
+});
+
+test("all backends and peers agree, and every target gets a ratio", () => {
+  const { stdout, stderr } = ahc(["bench", "--tools", "24", "--rounds", "1", "--json"]);
+  expect(stderr).toBe("");
+  const { timings, ratios, skipped } = JSON.parse(stdout);
+  expect([timings.length, ratios.length, skipped.length]).toEqual([11, 7, 0]);
+});
+
+test("a manifest is measured on its own requests, as a table, JSON and a chart", () => {
+  const cwd = scratchFolder({
+    "ahc.yaml": MANIFEST,
+    "calls.jsonl": '\ufeff{"tool":"other"}\r\n\r\n{"tool":"refund"}\r\n',
+  });
+  const command = ["bench", "ahc.yaml", "--backend", "typescript", "--rounds", "1"];
+  const { reasons, backends } = JSON.parse(ahc([...command, "--requests", "calls.jsonl", "--json"], { cwd }).stdout);
+  expect(reasons).toEqual({ UNKNOWN_TOOL: 1, SCHEMA_MISSING_REQUIRED_PARAM: 1 });
+  expect(backends[0].files.map(({ name }) => name)).toEqual(["policy.mjs", "policy.d.mts"]);
+  expect(backends[0].coldStartMilliseconds).toBeGreaterThan(0);
+  expect(ahc([...command, "--svg", "chart.svg"], { cwd }).stdout).toMatch(/Cold start\ntypescript +\d/);
+  expect(readFileSync(join(cwd, "chart.svg"), "utf8")).toContain(">a &#60;b&#62; &#38; c ");
+});
+
+test.each([
+  [["--tools", "0"], "Expected 1 to 10000"],
+  [["--backend", "rust"], "Choose from typescript"],
+  [["--requests", "calls.jsonl"], "needs a manifest"],
+  [["ahc.yaml", "--requests", "calls.jsonl"], "calls.jsonl:2:"],
+  [["missing.yaml"], "cannot read missing.yaml"],
+])("bench %j is refused", (args, message) => {
+  const cwd = scratchFolder({ "ahc.yaml": MANIFEST, "calls.jsonl": "{}\n{" });
+  expect(ahc(["bench", ...args], { cwd })).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+});
