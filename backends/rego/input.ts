@@ -10,6 +10,8 @@ const COMMA = 0x2c;
 const COLON = 0x3a;
 const BACKSLASH = 0x5c;
 const encoder = new TextEncoder();
+/** Unlike `Object.hasOwn`, it costs nothing inside `for in`. */
+const hasOwn = Object.prototype.hasOwnProperty;
 
 /** Writes a program's input as JSON, straight into its memory, leaving out what it does not read. */
 export class InputWriter {
@@ -73,8 +75,9 @@ export class InputWriter {
   private members(dict: Dict, reading: Reading, args?: Reading): void {
     this.ascii("{");
     for (const name in dict) {
-      if (!Object.hasOwn(dict, name)) continue;
       const member = args && name === "args" ? args : reading.members.get(name);
+      // Guards read only own members, but the request gate sees inherited ones too.
+      if (!hasOwn.call(dict, name) && !(args && (!member || name === "tool"))) continue;
       if (member) this.member(name, dict[name], member);
       else if (reading.others) {
         // A name must not pass for another: that of the derived facts, or the one that mending a surrogate gives.

@@ -192,7 +192,8 @@ describe("Wasm's traps", () => {
 
   test("only own members are arguments", () => {
     const args = [{}, JSON.parse('{"__proto__": 1}'), { constructor: 1 }, Object.create({ x: 1 }), Object.create(null)];
-    return expectSame(everyTool([...args, { toJSON: () => 1 }]));
+    const heirs = [{ tainted: true }, { trust: "trusted" }].map((parent) => ({ __proto__: parent, tool: "own" }));
+    return expectSame([...everyTool([...args, { toJSON: () => 1 }]), ...heirs, Object.create({ tool: "own" })]);
   });
 
   test("deep, cyclic and large values are decided", () => {
