@@ -1,12 +1,20 @@
-import type { FactQuery } from "../../ir/action.js";
-import type { Policy } from "../../ir/policy.js";
+import type { FactQuery, Output } from "../../ir/action.js";
+import { candidateValues } from "../../ir/candidates.js";
+import { definitionsOf, type Policy } from "../../ir/policy.js";
 import type { State } from "../state.js";
 import type { Call, Result, Ticket } from "./call.js";
+import { explanation, firstUnvouched, hasSomethingToVouchFor, linkStandard } from "./containment.js";
+import { interestsOf } from "./interests.js";
+import { derivationOf } from "./lineage.js";
+import { textsIn } from "./output/parts.js";
+import { noteCall, recordOutput } from "./recording.js";
+import { noteSent } from "./sent.js";
+import { memoryToRead, memoryToWrite } from "./storage/memory.js";
+import { isCopied, noteUserWords } from "./untrusted.js";
+import { isVouched, vouchByText } from "./vouchers.js";
 
+export { PROVENANCE_PREFIX } from "./storage/keys.js";
 export type { Call, Result, Ticket };
-
-/** Every key that provenance keeps in a `State` starts with this. */
-export const PROVENANCE_PREFIX = "p:";
 
 export type ProvenanceQuery = Extract<FactQuery, { kind: "vouched" | "copied" | "derivation" | "arguments" }>;
 
@@ -30,6 +38,58 @@ export interface Provenance {
   recordOutput(state: State, ticket: Ticket, result: Result): void;
 }
 
-export function createProvenance(_policy: Policy): Provenance {
-  throw new Error("Provenance is not implemented yet.");
+export function createProvenance(policy: Policy): Provenance {
+  const interests = interestsOf(policy);
+  const links = linkStandard(policy.linkVouchedWhen);
+  const definitions = definitionsOf(policy);
+  const actions = new Map(policy.actions.map((action) => [action.name, action]));
+
+  return {
+    hearUser(state: State, words: string): void {
+      const memory = memoryToWrite(state);
+      vouchByText(memory, "user", [words], null);
+      noteUserWords(memory, words);
+    },
+
+    hearContext(state: State, context: Readonly<Record<string, unknown>>): void {
+      vouchByText(memoryToWrite(state), "context", textsIn(context, false), null);
+    },
+
+    hearDelegation(state: State, prompt: string, tainted: boolean): void {
+      if (tainted) noteSent(memoryToWrite(state), [prompt]);
+      else vouchByText(memoryToWrite(state), "trusted", [prompt], null);
+    },
+
+    answer(state: State, query: ProvenanceQuery, call: Call): unknown {
+      const memory = memoryToRead(state);
+      if (query.kind === "arguments") {
+        if (!call.tainted) return true;
+        return (!query.needsSome || hasSomethingToVouchFor(call)) && firstUnvouched(memory, call, links) === undefined;
+      }
+      const values = [...new Set(candidateValues(query.candidates, call.scope))];
+      if (query.kind === "vouched") return values.filter((value) => isVouched(memory, value, query.as, call.scope));
+      if (query.kind === "copied") return values.filter((value) => isCopied(memory, String(value)));
+      return derivationOf(memory, interests, values);
+    },
+
+    explain(state: State, call: Call): string {
+      const memory = memoryToRead(state);
+      return explanation(memory, firstUnvouched(memory, call, links));
+    },
+
+    noteCall(state: State, call: Call): Ticket {
+      return noteCall(memoryToWrite(state), interests, call);
+    },
+
+    recordOutput(state: State, ticket: Ticket, result: Result): void {
+      const output = actions.get(ticket.action)?.output ?? untrustedOutput(ticket.tool);
+      const scope = { request: { tool: ticket.tool, context: result.context }, definitions };
+      recordOutput(memoryToWrite(state), interests, output, ticket, result, scope);
+    },
+  };
+}
+
+/** For content that the host reports itself, and for a call whose action a reload has since removed. */
+function untrustedOutput(channel: string): Output {
+  return { trust: "untrusted", channel, data: [], fields: [], vouches: [], verifies: false };
 }

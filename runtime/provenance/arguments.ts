@@ -1,0 +1,67 @@
+import type { Action, Declaration } from "../../ir/action.js";
+import { type Dict, isDict, member } from "../../ir/data.js";
+import type { Scalar } from "../../ir/expression.js";
+import type { Call } from "./call.js";
+import type { Standard } from "./vouchers.js";
+
+/** One scalar among a call's arguments, however deep. */
+export interface Leaf {
+  /** The argument, and the declared fields below it. */
+  readonly path: string;
+  readonly value: Scalar;
+  readonly standard: Standard;
+  /** It is an undeclared key of an inner dict, which a tool may send on as readily as a value. */
+  readonly isKey: boolean;
+  /** Set once it has been found vouched for. */
+  isVouched: boolean;
+}
+
+/** What lies in a list or dict and has no declaration of its own is held to its parent's standard. */
+function inherited(parent: Standard): Standard {
+  return parent && { type: "any", source: parent.source, kind: parent.kind, vouchedWhen: parent.vouchedWhen };
+}
+
+const indexes = new WeakMap<readonly Declaration[], Map<string, Declaration>>();
+
+function declarationOf(declarations: readonly Declaration[] | undefined, name: string): Declaration | undefined {
+  if (declarations === undefined || declarations.length <= 16) return declarations?.find((one) => one.name === name);
+  const index = indexes.get(declarations) ?? new Map(declarations.map((one) => [one.name, one]));
+  indexes.set(declarations, index);
+  return index.get(name);
+}
+
+function collect(value: unknown, path: string, standard: Standard, leaves: Leaf[]): void {
+  if (value == null || value === "") return;
+  const declared = standard as Declaration | null;
+  if (Array.isArray(value)) {
+    const items = declared?.items ?? inherited(standard);
+    for (const item of value) collect(item, path, items, leaves);
+  } else if (isDict(value)) {
+    for (const [key, inner] of Object.entries(value)) {
+      const field = declarationOf(declared?.fields, key);
+      if (field) collect(inner, `${path}.${key}`, field, leaves);
+      else {
+        const open = inherited(standard);
+        if (key !== "") leaves.push({ path, value: key, standard: open, isKey: true, isVouched: false });
+        collect(inner, path, open, leaves);
+      }
+    }
+  } else leaves.push({ path, value: value as Scalar, standard, isKey: false, isVouched: false });
+}
+
+function leavesOfArguments(action: Action, args: Dict): Leaf[] {
+  const leaves: Leaf[] = [];
+  for (const name of Object.keys(args)) collect(args[name], name, declarationOf(action.params, name) ?? null, leaves);
+  return leaves;
+}
+
+let last: { readonly call: Call; readonly leaves: Leaf[] } | undefined;
+
+/** Null and empty values are left out: there is nothing in them to vouch for. */
+export function leavesOf(call: Call): Leaf[] {
+  if (last?.call !== call) {
+    const args = member(call.scope.request, "args");
+    last = { call, leaves: isDict(args) ? leavesOfArguments(call.action, args) : [] };
+  }
+  return last.leaves;
+}

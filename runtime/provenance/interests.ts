@@ -1,0 +1,50 @@
+import { type Action, channelNode, type FactQuery } from "../../ir/action.js";
+import type { Policy } from "../../ir/policy.js";
+import { visit } from "../../ir/traverse.js";
+import { Gap } from "./storage/keys.js";
+
+/** What a policy can ask about. Nothing else is recorded. */
+export interface Interests {
+  readonly vouching: boolean;
+  /** Some output vouches without verifying, so what was sent could come back through it. */
+  readonly laundering: boolean;
+  readonly untrustedWords: boolean;
+  /** The nodes of the channels that `derivesFrom` names. */
+  readonly channels: ReadonlySet<string>;
+  readonly channelGaps: readonly { readonly channel: string; readonly gap: Gap; readonly isUntrusted: boolean }[];
+}
+
+export function vouchesWithoutVerifying({ output }: Action): boolean {
+  return !output.verifies && (output.trust === "trusted" || output.vouches.some(({ when }) => when === null));
+}
+
+function channelsAskedAbout({ definitions, tools }: Policy): Set<string> {
+  const channels = new Set<string>();
+  const guards = tools.flatMap((tool) => tool.guards.map(({ when }) => when));
+  for (const expression of [...definitions.map(({ value }) => value), ...guards]) {
+    visit(expression, (node) => {
+      if (node.op === "reaches") channels.add(node.to);
+    });
+  }
+  return channels;
+}
+
+export function interestsOf(policy: Policy): Interests {
+  const asks = (kind: FactQuery["kind"]): boolean =>
+    policy.actions.some(({ facts }) => facts.some((query) => query.kind === kind));
+  const vouching = asks("arguments") || asks("vouched");
+  const channels = asks("derivation") ? channelsAskedAbout(policy) : new Set<string>();
+  const isUntrusted = (channel: string): boolean =>
+    policy.actions.every(({ output }) => output.trust === "untrusted" || channelNode(output.channel) !== channel);
+  return {
+    vouching,
+    laundering: vouching && policy.actions.some(vouchesWithoutVerifying),
+    untrustedWords: asks("arguments") || asks("copied"),
+    channels,
+    channelGaps: [...channels].map((channel) => ({
+      channel,
+      gap: new Gap(channel),
+      isUntrusted: isUntrusted(channel),
+    })),
+  };
+}

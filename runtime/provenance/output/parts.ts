@@ -1,0 +1,80 @@
+import { isDict, member } from "../../../ir/data.js";
+import { looksLikeYaml, parseYaml } from "./block-yaml.js";
+import { decodeEscapes } from "./escapes.js";
+import { looksLikeLiteral, parseLiteral } from "./literal.js";
+
+const RESULT_KEYS = ["content", "structuredContent", "isError", "_meta", "resultType"];
+const MEDIA_TYPES: readonly unknown[] = ["image", "audio", "resource", "resource_link"];
+
+function isBlock(block: unknown): boolean {
+  const type = member(block, "type");
+  return type === "text" ? typeof member(block, "text") === "string" : MEDIA_TYPES.includes(type);
+}
+
+function blockToParts(block: unknown): unknown[] {
+  const inner = member(block, "resource") ?? block;
+  return [member(inner, "text") ?? member(inner, "uri")];
+}
+
+/** The texts and JSON values that an output is made of: itself, unless it is MCP content. */
+export function partsOf(output: unknown): unknown[] {
+  if (Array.isArray(output))
+    return output.length > 0 && output.every(isResultBlock) ? output.flatMap(blockToParts) : [output];
+  if (!isDict(output) || !Object.keys(output).every((key) => RESULT_KEYS.includes(key))) return [output];
+  const { content = [], structuredContent } = output;
+  return Array.isArray(content) && content.every(isBlock)
+    ? [...content.flatMap(blockToParts), structuredContent]
+    : [output];
+}
+
+/** A bare list of records may have a `type` and a `text` too, but has other fields beside them. */
+function isResultBlock(block: unknown): boolean {
+  return isBlock(block) && !Object.keys(block as object).some((key) => !BLOCK_KEY.test(key));
+}
+const BLOCK_KEY = /^(?:type|text|data|mimeType|resource|uri|name|title|description|size|annotations|_meta)$/;
+
+/** Every scalar as text, and with `withKeys` every key. It ends on cycles, and nests as deep as the value does. */
+export function textsIn(value: unknown, withKeys: boolean): string[] {
+  const texts: string[] = [];
+  const visited = new Set<object>();
+  const pending = [value];
+  for (const next of pending) {
+    if (typeof next !== "object") {
+      if (next !== undefined && typeof next !== "function") texts.push(String(next));
+    } else if (next !== null && !visited.has(next) && !ArrayBuffer.isView(next)) {
+      visited.add(next);
+      const json = (next as { toJSON?: unknown }).toJSON;
+      if (typeof json === "function") pending.push(json.call(next));
+      else if (Array.isArray(next) || next instanceof Set) for (const item of next) pending.push(item);
+      else {
+        if (next instanceof Error) texts.push(next.message);
+        for (const [key, inner] of next instanceof Map ? next : Object.entries(next)) {
+          if (withKeys) pending.push(key);
+          pending.push(inner);
+        }
+      }
+    }
+  }
+  return texts;
+}
+
+function asLiteral(part: unknown): unknown {
+  return typeof part === "string" && looksLikeLiteral(part) ? (parseLiteral(part) ?? part) : part;
+}
+
+/** The passages of a trusted output. */
+export function vouchingTexts(parts: readonly unknown[]): string[] {
+  return textsIn(parts.map(asLiteral), true);
+}
+
+/** All that a reader could take from an output: text with escapes counts both as written and as meant. */
+export function readableTexts(parts: readonly unknown[]): string[] {
+  return textsIn(parts, true).flatMap((text) => (text.includes("\\") ? [decodeEscapes(text), text] : text));
+}
+
+/** The data that a part holds. Only the part itself is parsed, never a string inside it. */
+export function dataOf(part: unknown): unknown {
+  if (typeof part !== "string") return part;
+  if (looksLikeLiteral(part)) return parseLiteral(part);
+  return looksLikeYaml(part) ? (parseYaml(part) ?? (part.includes("\n") ? undefined : part.trim())) : part.trim();
+}

@@ -1,0 +1,42 @@
+import type { Fingerprint } from "./fingerprint.js";
+
+// Numbers as fixed-width text, six bits a character: a string is the one compact value that every store can hold.
+
+const ZERO = 48;
+const HALF = 2 ** 24;
+
+export const NUMBER_WIDTH = 4;
+export const FINGERPRINT_WIDTH = 8;
+
+/** For a whole number below 2^24. */
+export function numberToDigits(value: number): string {
+  return String.fromCharCode(digit(value, 18), digit(value, 12), digit(value, 6), digit(value, 0));
+}
+
+export function fingerprintToDigits(print: Fingerprint): string {
+  const high = Math.floor(print / HALF);
+  const low = print - high * HALF;
+  // biome-ignore format: one row a half
+  return String.fromCharCode(
+    digit(high, 18), digit(high, 12), digit(high, 6), digit(high, 0),
+    digit(low, 18), digit(low, 12), digit(low, 6), digit(low, 0),
+  );
+}
+
+export function fingerprintsToDigits(prints: readonly Fingerprint[]): string {
+  return prints.map(fingerprintToDigits).join("");
+}
+
+export function digitsToNumber(digits: string, start: number): number {
+  let value = 0;
+  for (let index = start; index < start + NUMBER_WIDTH; index++) value = value * 64 + digits.charCodeAt(index) - ZERO;
+  return value;
+}
+
+export function digitsToFingerprint(digits: string, start: number): Fingerprint {
+  return digitsToNumber(digits, start) * HALF + digitsToNumber(digits, start + NUMBER_WIDTH);
+}
+
+function digit(value: number, shift: number): number {
+  return ZERO + ((value >> shift) & 63);
+}

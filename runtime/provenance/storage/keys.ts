@@ -1,0 +1,42 @@
+import type { State } from "../../state.js";
+
+/** Every key that provenance keeps in a `State` starts with this. */
+export const PROVENANCE_PREFIX = "p:";
+
+/** The keys `name.0`, `name.1` and so on. Each is built once, as building and hashing one costs more than a lookup. */
+export function numberedKeys(name: string): (index: number) => string {
+  const keys = new Map<number, string>();
+  return (index) => {
+    let key = keys.get(index);
+    if (key === undefined) {
+      key = `${PROVENANCE_PREFIX}${name}.${index}`;
+      keys.set(index, key);
+    }
+    return key;
+  };
+}
+
+export function readNumber(state: State, key: string): number {
+  return (state.get(key) as number | undefined) ?? 0;
+}
+
+export function readText(state: State, key: string): string {
+  return (state.get(key) as string | undefined) ?? "";
+}
+
+/** Notes for good that something went unrecorded, past a bound or under a policy that had no use for it. */
+export class Gap {
+  readonly #key: string;
+
+  constructor(name: string) {
+    this.#key = `${PROVENANCE_PREFIX}gap:${name}`;
+  }
+
+  isOpen(state: State): boolean {
+    return state.get(this.#key) === true;
+  }
+
+  open(state: State): void {
+    if (!this.isOpen(state)) state.set(this.#key, true);
+  }
+}
