@@ -20,7 +20,7 @@ export interface Derivation {
   readonly facts: ReadonlyMap<string, DerivedFact>;
   /** The facts that some guards of `policy` read, through definitions too. */
   factsReadBy(guards: readonly Guard[]): DerivedFact[];
-  /** Undefined where the fact cannot be computed, as on cyclic data, so that only a guard that needs it fails. */
+  /** Null where it is absent. Undefined where it cannot be computed, so that only a guard that needs it fails. */
   compute(fact: DerivedFact, request: unknown): unknown;
 }
 
@@ -102,7 +102,7 @@ export function deriveFacts(policy: Policy, isNative: IsNative): Derivation {
     },
     compute(fact: DerivedFact, request: unknown): unknown {
       try {
-        return evaluate(fact.expression, { request, definitions: original });
+        return evaluate(fact.expression, { request, definitions: original }) ?? null;
       } catch {
         return undefined;
       }
