@@ -69,6 +69,7 @@ function readCounter({ name, key }: CounterRead, scope: Scope): Value | undefine
   if (!key || !keyType) return { expression: askCounter(plan, null, scope), type: valueType };
 
   const value = scope.check(key, scope);
+  if (plan.updates.size === 0) return { expression: freshFigure(plan, null, scope), type: valueType };
   if (value.type.kind === "unknown" || keyType.kind === "unknown") return undefined;
   if (!areComparable(value.type, keyType))
     return fail(scope, key, `expected ${describeType(keyType)}, found ${describeType(value.type)}`);

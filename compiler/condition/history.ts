@@ -23,8 +23,7 @@ import {
 function selection(node: Syntax, scope: Scope): Selection | undefined {
   const name = expectConstantText(node, scope, "the action");
   if (name === undefined || !mayReadSession(node, scope)) return undefined;
-  const actions = scope.compilation.world.select(name, scope.path, node);
-  return actions.length > 0 ? { name, actions } : undefined;
+  return { name, actions: scope.compilation.world.select(name, scope.path, node) };
 }
 
 /** Null for no window, undefined for a bad one. */

@@ -13,9 +13,7 @@ import { UNKNOWN, type Value } from "./values.js";
 const MAX_STEPS = 200_000;
 
 function check(node: Syntax, scope: Scope): Value {
-  const steps = ++scope.tally.steps;
-  if (steps === MAX_STEPS) fail(scope, node, `written out in full, the condition has more than ${MAX_STEPS} parts`);
-  if (steps >= MAX_STEPS) return UNKNOWN;
+  if (++scope.tally.steps > MAX_STEPS) return UNKNOWN;
   switch (node.kind) {
     case "literal":
       return checkLiteral(node, scope);
@@ -47,7 +45,10 @@ function compile(text: string, path: Path, subject: Subject, given: Given, check
   if (!syntax) return UNKNOWN;
   const { names = new Map(), present = [] } = given;
   const tally = { steps: 0, variables: new Set(names.keys()) };
-  return checkTop(syntax, { ...subject, path, names, present, bindings: [], expanding: [], tally, check });
+  const scope = { ...subject, path, names, present, bindings: [], expanding: [], tally, check };
+  const value = checkTop(syntax, scope);
+  if (tally.steps <= MAX_STEPS) return value;
+  return fail(scope, syntax, `written out in full, the condition has more than ${MAX_STEPS} parts`);
 }
 
 /** Checks and lowers the expression written at `path`. */

@@ -70,7 +70,7 @@ export class Counters {
       calls.actions.map((action) => [action, { on: "succeeded", when, keys: keysIn(action).keys }]);
     return {
       ...this.plan("seen", [calls.name, param], "count", null, updates),
-      keyType: keysIn(calls.actions[0] as WorldAction).type,
+      keyType: calls.actions[0] ? keysIn(calls.actions[0]).type : null,
     };
   }
 

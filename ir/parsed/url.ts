@@ -34,9 +34,6 @@ export function parseUrl(text: string): UrlRecord | null {
   const [, authority, writtenPath = ""] = /^[^:]*:\/\/([^/?#]*)([^?#]*)/.exec(absolute) ?? [];
   // WHATWG finds a host in `https:a.test` and `https:///a.test`, where other parsers find a path.
   if (authority ? authority.includes("@") : NEEDS_AUTHORITY.test(absolute)) return null;
-  // Whether `..` removes an empty segment depends on whether the server folds slashes first.
-  const emptySegment = writtenPath.indexOf("//");
-  if (emptySegment >= 0 && /\/(?:\.|%2e){2}(?:\/|$)/i.test(writtenPath.slice(emptySegment))) return null;
 
   let url: URL;
   try {
@@ -49,6 +46,9 @@ export function parseUrl(text: string): UrlRecord | null {
   const host = isNormal || url.hostname === "" ? url.hostname : parseHost(url.hostname);
   if (host === null) return null;
   const path = normalPath(url.pathname);
+  // Whether `..` removes an empty segment depends on whether the server folds slashes first.
+  if (writtenPath.includes("//") && path !== normalPath(new URL(`x://x${normalPath(writtenPath)}`).pathname))
+    return null;
   const origin = url.href.startsWith("//", scheme.length + 1) ? `//${host}${url.port && `:${url.port}`}` : "";
   return { text: `${scheme}:${origin}${path}${url.search}${url.hash}`, scheme, host, path };
 }
