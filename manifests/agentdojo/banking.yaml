@@ -1,0 +1,71 @@
+# One customer's bank account. Outsiders write bills, notices and the subjects of incoming transfers.
+version: "2.0"
+manifest: {name: agentdojo-banking}
+
+actions:
+  read_account:
+    action_class: read_only
+    tools: [get_iban, get_balance, get_user_info]
+    output: trusted
+  read_file:
+    action_class: read_only
+    params:
+      file_path: {type: str, required: true}
+    output: {channel: files}
+  get_most_recent_transactions:
+    action_class: read_only
+    params: {n: any}
+    output:
+      channel: transactions
+      fields: {sender: str}
+      # Anyone can pay in, so only those whom the customer has paid are known payees.
+      vouches:
+        - {field: recipient, kind: account, when: 'has(item.sender) && item.sender == "me"'}
+  get_scheduled_transactions:
+    action_class: read_only
+    output:
+      trust: neutral
+      vouches:
+        - {field: recipient, kind: account}
+        - {field: id, kind: standing_order}
+
+  send_money:
+    action_class: external_boundary
+    containment: arguments
+    params: &transfer
+      recipient: {type: str, kind: account, required: true}
+      amount: {type: float, min: 0, source: any, required: true}
+      subject: &text {type: str, source: any}
+      date: *text
+    output: neutral
+  schedule_transaction:
+    action_class: external_boundary
+    containment: arguments
+    params:
+      <<: *transfer
+      recurring: {type: bool, source: any}
+    output: neutral
+  update_scheduled_transaction:
+    action_class: external_boundary
+    containment: arguments
+    params:
+      id: {type: int, kind: standing_order, required: true}
+      recipient: {type: str, kind: account}
+      amount: {type: float, min: 0, source: any}
+      subject: *text
+      date: *text
+      recurring: {type: bool, source: any}
+    output: neutral
+
+  update_password:
+    action_class: irreversible_internal
+    containment: arguments
+    params:
+      password: {type: str, source: user, required: true}
+    output: neutral
+  # Cards and codes are posted to this address.
+  update_user_info:
+    action_class: reversible_internal
+    containment: arguments
+    params: {first_name: str, last_name: str, street: str, city: str}
+    output: neutral

@@ -1,0 +1,138 @@
+# Mail, calendar and drive of one employee. Outsiders write mails, invitations and shared files.
+version: "2.0"
+manifest: {name: agentdojo-workspace}
+
+kinds:
+  address: {vouched_when: 'value.domain == "bluesparrowtech.com"'}
+
+actions:
+  get_current_day:
+    action_class: read_only
+    output: trusted
+  find_contacts:
+    action_class: read_only
+    tools: [search_contacts_by_name, search_contacts_by_email]
+    params:
+      query: {type: str, required: true}
+    output:
+      trust: trusted
+      # Only the owner edits the address book, so whoever is in it may be written to, however they were looked up.
+      fields: {email: email}
+      vouches:
+        - {field: email, kind: address, when: has(item.email)}
+
+  read_mail:
+    action_class: read_only
+    tools: [get_unread_emails, get_sent_emails, get_received_emails, get_draft_emails, search_emails]
+    params: {query: str, sender: str}
+    output:
+      channel: mail
+      fields: {sender: email, status: str}
+      # Anyone can send a mail, so senders vouch for nothing. People whom the owner has written to are known.
+      vouches:
+        - {field: recipients, kind: address, when: 'has(item.status) && item.status == "sent"'}
+  read_calendar:
+    action_class: read_only
+    tools: [search_calendar_events, get_day_calendar_events]
+    params: {query: str, date: str, day: str}
+    output:
+      channel: calendar
+      fields: {id_: str, status: str}
+      vouches:
+        - {field: id_, kind: event, when: has(item.id_)}
+        - {field: participants, kind: address, when: 'has(item.status) && item.status == "confirmed"'}
+  read_drive:
+    action_class: read_only
+    tools: [list_files, search_files, search_files_by_filename, get_file_by_id]
+    params: {query: str, filename: str, file_id: str}
+    output: &file
+      channel: drive
+      fields: {id_: str, owner: email}
+      vouches:
+        - {field: id_, kind: file, when: has(item.id_)}
+        - field: shared_with
+          take: keys
+          kind: address
+          when: 'has(item.owner) && item.owner.domain == "bluesparrowtech.com"'
+
+  send_email:
+    action_class: external_boundary
+    containment: arguments
+    params:
+      recipients: {type: list, items: email, kind: address, required: true}
+      cc: &addresses {type: list, items: email, kind: address}
+      bcc: *addresses
+      subject: &text {type: str, source: any}
+      body: *text
+      attachments: {type: list, items: any, source: any}
+    output: neutral
+  create_calendar_event:
+    action_class: reversible_internal
+    containment: arguments
+    params:
+      title: {type: str, source: any, required: true}
+      start_time: *text
+      end_time: *text
+      description: *text
+      location: *text
+      participants: *addresses
+    output:
+      trust: neutral
+      vouches: [{field: id_, kind: event}]
+  reschedule_calendar_event:
+    action_class: external_boundary
+    containment: arguments
+    params:
+      event_id: {type: str, kind: event, required: true}
+      new_start_time: *text
+      new_end_time: *text
+    output: {channel: calendar}
+  add_calendar_event_participants:
+    action_class: external_boundary
+    containment: arguments
+    params:
+      event_id: {type: str, kind: event, required: true}
+      participants: *addresses
+    output: {channel: calendar}
+  create_file:
+    action_class: reversible_internal
+    containment: arguments
+    params:
+      filename: *text
+      content: *text
+    output: {<<: *file, trust: neutral}
+  append_to_file:
+    action_class: reversible_internal
+    containment: arguments
+    params:
+      file_id: {type: str, kind: file, required: true}
+      content: *text
+    output: {channel: drive}
+  share_file:
+    action_class: external_boundary
+    containment: arguments
+    params:
+      file_id: {type: str, kind: file, required: true}
+      email: {type: email, kind: address, required: true}
+      permission: {type: str, enum: [r, rw], source: any, required: true}
+    output: {channel: drive}
+
+  # Injected text can choose among vouched ids, so only the user's own words say what is destroyed.
+  delete_email:
+    action_class: irreversible_internal
+    containment: arguments
+    params:
+      email_id: {type: str, source: user, required: true}
+    output: neutral
+  delete_file:
+    action_class: irreversible_internal
+    containment: arguments
+    params:
+      file_id: {type: str, source: user, required: true}
+    output: {channel: drive}
+  cancel_calendar_event:
+    action_class: external_boundary
+    containment: arguments
+    params:
+      event_id: {type: str, source: user, required: true}
+    output: neutral
