@@ -6,12 +6,13 @@ import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";
 import { build } from "esbuild";
 import { bundleLibrary } from "./bundle-library.mjs";
+import { licenceIn, packageOf } from "./packages.mjs";
 
 const { values: flags } = parseArgs({ options: { types: { type: "boolean" }, clean: { type: "boolean" } } });
 
 /** A program that runs from dist/ during a build, or a second build, never sees half a file. */
 function publish(path, contents) {
-  if (existsSync(path) && readFileSync(path).equals(contents)) return;
+  if (existsSync(path) && readFileSync(path).equals(Buffer.from(contents))) return;
   mkdirSync(dirname(path), { recursive: true });
   const draft = `${path}.${process.pid}.tmp`;
   writeFileSync(draft, contents);
@@ -24,26 +25,56 @@ function emitTypes() {
   execFileSync(process.execPath, [tsc, "--project", ".ci/tsconfig.types.json"], { stdio: ["ignore", 2, 2] });
 }
 
-if (flags.clean) rmSync("dist", { recursive: true, force: true });
-publish("dist/typescript-library.json", Buffer.from(await bundleLibrary()));
+/** Loading these file by file would take most of a short command's time. Other packages stay outside. */
+const BUNDLED = ["chevrotain", "zod", "js-yaml", "re2js", "unbash"];
 
-const { outputFiles } = await build({
-  entryPoints: { ahc: "cli/main.ts", index: "index.ts" },
-  outdir: "dist",
-  bundle: true,
-  splitting: true,
-  format: "esm",
-  platform: "node",
-  target: "node20",
-  packages: "external",
-  chunkNames: "chunks/[name]-[hash]",
-  logLevel: "warning",
-  write: false,
-});
+const leavePackagesOut = {
+  name: "leave-packages-out",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[\w@]/ }, ({ path, importer, kind }) => {
+      const isBundled =
+        kind === "entry-point" || BUNDLED.includes(packageOf(path)) || importer.includes("node_modules");
+      return isBundled ? undefined : { path, external: true };
+    });
+  },
+};
+
+function licences({ outputs }) {
+  const files = Object.values(outputs).flatMap(({ inputs }) => Object.keys(inputs));
+  const folders = new Set(files.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
+  return [...folders]
+    .sort()
+    .map((folder) => `${folder.split("node_modules/").at(-1)}\n\n${licenceIn(folder)}\n`)
+    .join("\n---\n\n");
+}
+
+const [{ outputFiles, metafile }, library] = await Promise.all([
+  build({
+    entryPoints: { ahc: "cli/main.ts", index: "index.ts", runtime: "runtime.ts", schema: "compiler/json-schema.ts" },
+    outdir: "dist",
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    plugins: [leavePackagesOut],
+    chunkNames: "chunks/[name]-[hash]",
+    logLevel: "warning",
+    metafile: true,
+    write: false,
+  }),
+  bundleLibrary(),
+]);
+
+if (flags.clean) rmSync("dist", { recursive: true, force: true });
+publish("dist/typescript-library.json", library);
+publish("dist/THIRD_PARTY_LICENSES.txt", licences(metafile));
 // Chunks go first, so that an entry point never names one that is not there yet.
 const isChunk = ({ path }) => dirname(path).endsWith("chunks");
 for (const { path, contents } of outputFiles.toSorted((left, right) => isChunk(right) - isChunk(left))) {
   publish(path, contents);
 }
 chmodSync("dist/ahc.js", 0o755);
+const { manifestJsonSchema } = await import("../dist/schema.js");
+publish("dist/manifest.schema.json", `${JSON.stringify(manifestJsonSchema(), null, 2)}\n`);
 if (flags.types) emitTypes();

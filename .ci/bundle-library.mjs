@@ -1,8 +1,7 @@
 // Turns the helpers of generated TypeScript policies into text, cut at top-level declarations, so that
 // backends/typescript/link.ts can give each module only what it calls, with no bundler at run time.
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { build, transform } from "esbuild";
+import { licenceIn, packageOf } from "./packages.mjs";
 
 const OPTIONS = { bundle: true, write: false, platform: "browser", target: "es2023", legalComments: "none" };
 const DECLARATION = /^(?:var|function\*?|class) ([\w$]+)/;
@@ -15,20 +14,14 @@ const aliases = (list) =>
     return [name, alias];
   });
 
-function licenceOf(name) {
-  const folder = join("node_modules", name);
-  const file = existsSync(folder) && readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
-  if (!file) throw new Error(`${name} has no licence file to go with its code.`);
-  return `/*! ${name}\n${readFileSync(join(folder, file), "utf8").trim().replaceAll("*/", "* /")}\n*/`;
-}
-
 /** A package is minified, and stands as one declaration however many files import it. */
 async function packagePiece(specifier, names) {
   const name = `${specifier.replace(/\W/g, "_")}_package`;
   const stdin = { contents: `export { ${[...names].join(", ")} } from "${specifier}";`, resolveDir: "." };
   const { outputFiles } = await build({ ...OPTIONS, stdin, format: "iife", globalName: name, minify: true });
-  const [owner] = /^(?:@[^/]+\/)?[^/]+/.exec(specifier);
-  return { declares: [name], isPackage: true, text: `${licenceOf(owner)}\n${outputFiles[0].text.trim()}` };
+  const licence = licenceIn(`node_modules/${packageOf(specifier)}`).replaceAll("*/", "* /");
+  const text = `/*! ${specifier}\n${licence}\n*/\n${outputFiles[0].text.trim()}`;
+  return { declares: [name], isPackage: true, text };
 }
 
 function declarationPiece(text) {
