@@ -3,6 +3,7 @@ import type { Backend } from "../backend.js";
 import { type Code, join, js, remark } from "./code.js";
 import { linkLibrary } from "./link.js";
 import { loadModule, loadProgram } from "./load.js";
+import { parsedFacts } from "./parsed-facts.js";
 import { generateProgram } from "./program.js";
 import { generateTypes } from "./types.js";
 
@@ -30,6 +31,5 @@ export const backend: Backend = {
     const text = files?.[PROGRAM_FILE];
     return text === undefined ? loadProgram(generateProgram(policy)) : loadModule(text);
   },
-  // The module carries the parsers that it needs, so nothing is computed outside it.
-  derivedFacts: () => [],
+  derivedFacts: parsedFacts,
 };

@@ -137,15 +137,23 @@ test("a module needs nothing but what every browser has, and parses a value once
 
 test("a module holds only the helpers that it uses", () => {
   const parts = ["function parseUrl", "function parseEmail", "function parsePath", "/*! re2js", "/*! unbash"];
-  const partsFor = (declaration) => {
-    const text = backend.emit(manifestOf({ t: reader({ x: declaration }) }));
+  const partsFor = (declaration, when = "tainted") => {
+    const text = backend.emit(
+      manifestOf({ t: reader({ x: declaration }) }, { rules: [{ id: "r", when, verdict: "deny" }] }),
+    );
     return parts.filter((part) => text.includes(part));
   };
   expect(partsFor("str")).toEqual([]);
   expect(partsFor("email")).toEqual(["function parseEmail"]);
   expect(partsFor({ type: "str", pattern: "[A-Z]\\d+" })).toEqual([]);
   expect(partsFor({ type: "str", pattern: "(a|b)+" })).toEqual(["/*! re2js"]);
-  expect(partsFor("shell")).toContain("/*! unbash");
+  expect(partsFor({ type: "shell", required: true }, "args.x.opaque")).toContain("/*! unbash");
+});
+
+test("only parsed values are derived facts", () => {
+  const factsFor = (x) => backend.derivedFacts(manifestOf({ t: reader({ x }) })).map(({ expression }) => expression.op);
+  expect(factsFor({ type: "list", items: { type: "str", pattern: "(a|b)+" }, max: 3 })).toEqual([]);
+  expect(factsFor("email")).toEqual(["parses"]);
 });
 
 test("25 tools take under 10 kB gzipped, and the same bytes each time", () => {
