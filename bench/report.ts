@@ -1,3 +1,4 @@
+import { renderTable } from "../cli/table.js";
 import type { Bar } from "./chart.js";
 import type { Comparison } from "./compare.js";
 import type { Profile } from "./profile.js";
@@ -10,14 +11,6 @@ function scaled(value: number, units: readonly string[]): string {
 
 const duration = (nanoseconds: number): string => scaled(nanoseconds, ["ns", "µs", "ms", "s"]);
 const size = (bytes: number): string => scaled(bytes, ["B", "kB", "MB"]);
-
-/** The first `labels` columns are set to the left, and the rest to the right. */
-function table(rows: readonly (readonly string[])[], labels = 1): string {
-  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
-  const pad = (cell: string, column: number): string =>
-    cell[column < labels ? "padEnd" : "padStart"](widths[column] ?? 0);
-  return rows.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
-}
 
 export function comparisonText({ timings, ratios, skipped }: Comparison): string {
   const sizes = [...new Set(timings.map(({ tools }) => tools))];
@@ -33,8 +26,8 @@ export function comparisonText({ timings, ratios, skipped }: Comparison): string
     met ? "met" : "missed",
   ]);
   return [
-    table([["One decision", ...sizes.map((tools) => `${tools} tools`)], ...times]),
-    table([["Backend", "Measure", "Ratio", "Target", ""], ...judged], 2),
+    renderTable([["One decision", ...sizes.map((tools) => `${tools} tools`)], ...times]),
+    renderTable([["Backend", "Measure", "Ratio", "Target", "Result"], ...judged]),
     ...skipped.map(({ engine, reason }) => `Skipped ${engine}: ${reason}.`),
   ].join("\n\n");
 }
@@ -49,9 +42,9 @@ export function profileText({ backends, reasons }: Profile): string {
   );
   const ends = Object.entries(reasons).sort(([, left], [, right]) => right - left);
   return [
-    table([["Backend", "Median", "p95", "p99", "Cold start"], ...times]),
-    table([["Backend", "File", "Size", "Gzipped"], ...files], 2),
-    table([["Reason", "Requests"], ...ends.map(([reason, count]) => [reason, String(count)])]),
+    renderTable([["Backend", "Median", "p95", "p99", "Cold start"], ...times]),
+    renderTable([["Backend", "File", "Size", "Gzipped"], ...files]),
+    renderTable([["Reason", "Requests"], ...ends.map(([reason, count]) => [reason, String(count)])]),
   ].join("\n\n");
 }
 

@@ -7,6 +7,7 @@ import { type Bar, chart } from "../../bench/chart.js";
 import { coldStart, timeStart } from "../../bench/cold-start.js";
 import { comparisonBars, comparisonText, profileBars, profileText } from "../../bench/report.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
+import { registerAgentdojo } from "./bench-agentdojo.js";
 
 interface Options {
   readonly backend: readonly BackendName[];
@@ -100,6 +101,7 @@ export function register(program: Command): void {
     .option("--json", "print the figures as JSON")
     .option("--svg <file>", "also draw them as a chart")
     .action(run);
+  registerAgentdojo(bench);
   bench.command("cold-start", { hidden: true }).action(async () => {
     console.log(String(await timeStart(await buffer(process.stdin))));
   });
