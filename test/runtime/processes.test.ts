@@ -1,0 +1,87 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { build } from "esbuild";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { createRuntime, stateFolder, verifyAuditLog } from "../../runtime/index.js";
+import { projectPath, scratchFolder } from "../support/cli.js";
+import { parseLines, readLines } from "../support/shared.js";
+import { KEY, load, redisServer, SHOP } from "./support.js";
+
+const redis = redisServer();
+let bundle: string;
+
+beforeAll(async () => {
+  // Inside the project, where the bundle finds its packages.
+  mkdirSync(projectPath("node_modules/.cache"), { recursive: true });
+  bundle = mkdtempSync(projectPath("node_modules/.cache/ahc-worker-"));
+  const [entry, outfile] = [projectPath("test/runtime/worker.ts"), join(bundle, "worker.mjs")];
+  await build({ entryPoints: [entry], outfile, bundle: true, format: "esm", platform: "node", packages: "external" });
+});
+afterAll(() => rmSync(bundle, { recursive: true, force: true }));
+
+function startWorker(options) {
+  const env = { ...process.env, AHC_AUDIT_KEY: KEY };
+  const child = spawn(process.execPath, [join(bundle, "worker.mjs"), JSON.stringify(options)], { env });
+  onTestFinished(() => void child.kill("SIGKILL"));
+  let output = "";
+  child.stdout.on("data", (chunk) => {
+    output += chunk;
+  });
+  return { child, checks: once(child, "close").then(() => parseLines(output)) };
+}
+
+test.each(["files", "redis"])(
+  "on %s, of 64 calls costing 3 from four processes, three fit a cap of 10",
+  async (kind) => {
+    const folder = scratchFolder({ "policy.json": JSON.stringify(load(SHOP).policy) });
+    const options = { folder, redis: kind === "redis" && { url: redis.url }, calls: 16, args: { amount: 3 } };
+    const workers = Array.from({ length: 4 }, () => startWorker(options));
+    await Promise.all(workers.map(({ child }) => once(child.stderr, "data")));
+    for (const { child } of workers) child.stdin.end();
+    const checks = (await Promise.all(workers.map(({ checks }) => checks))).flat();
+    expect(checks.filter(({ verdict }) => verdict === "allow")).toHaveLength(3);
+    expect(checks.filter(({ reason }) => reason === "RULE_MATCHED")).toHaveLength(61);
+    expect(verifyAuditLog(join(folder, "audit.jsonl"), { key: KEY })).toMatchObject({ intact: true, records: 64 });
+  },
+);
+
+test("after 100 kills at random moments nothing acknowledged is lost, and the log verifies", async () => {
+  // The shared counter makes each commit span two files.
+  const loaded = load(`
+counters:
+  own: {actions: [refund]}
+  all: {actions: [refund], scope: shared}
+actions: {refund: {action_class: reversible_internal, output: neutral}}
+rules: [{id: torn, when: counters.own != counters.all, verdict: deny}]`);
+  const folder = scratchFolder({ "policy.json": JSON.stringify(loaded.policy) });
+  const file = join(folder, "audit.jsonl");
+  const acknowledged = [];
+  const killFifty = async () => {
+    for (let kills = 0; kills < 50; kills++) {
+      const { child, checks } = startWorker({ folder });
+      await Promise.race([once(child.stdout, "data"), checks]);
+      await sleep(Math.random() * 8);
+      expect(child.kill("SIGKILL")).toBe(true);
+      acknowledged.push(...(await checks));
+    }
+  };
+  await Promise.all([killFifty(), killFifty()]);
+
+  expect(verifyAuditLog(file, { key: KEY }).intact).toBe(true);
+  expect(acknowledged.length).toBeGreaterThanOrEqual(100);
+  expect(acknowledged.filter(({ verdict }) => verdict !== "allow")).toEqual([]);
+  const logged = new Set(readLines(file).map(({ call }) => call));
+  expect(acknowledged.filter(({ id }) => !logged.has(id))).toEqual([]);
+
+  let counts: number[];
+  const onDecision = ({ request }) => {
+    counts = Object.values(request.sessionFacts.answers);
+  };
+  const session = await createRuntime({ ...loaded, store: stateFolder(folder).store, onDecision }).resume("shared");
+  expect((await session.check({ tool: "refund" })).verdict).toBe("allow");
+  expect(counts[0]).toBeGreaterThanOrEqual(acknowledged.length);
+  expect(counts[0]).toBeLessThanOrEqual(logged.size);
+});

@@ -1,0 +1,149 @@
+import { readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { fileStore, redisStore } from "../../runtime/index.js";
+import { scratchFolder } from "../support/cli.js";
+import { openStore, redisServer, runtimeFor, SHOP, STORES, step, verdict } from "./support.js";
+
+const redis = redisServer();
+const AWKWARD = ["", "__proto__", "a\nb", '"', "\ud800", "\ud801", "../x", "é😀", "A", "a"];
+
+describe.each(STORES)("%s", (kind) => {
+  test("behaves as a map of maps, whatever the names", async () => {
+    const store = await openStore(kind, redis);
+    const name = fc.constantFrom(...AWKWARD);
+    const value = fc.option(fc.oneof(name, fc.integer(), fc.array(name), fc.constant("x".repeat(3000))), {
+      nil: undefined,
+    });
+    const model = new Map(AWKWARD.map((space) => [space, new Map()]));
+    for (const writes of fc.sample(fc.array(fc.tuple(name, name, value)), { numRuns: 60, seed: 1 })) {
+      const seen = await store.transact((transaction) =>
+        writes.map(([space, key, value]) => {
+          const state = transaction.space(space);
+          const before = state.get(key);
+          value === undefined ? state.delete(key) : state.set(key, value);
+          return before;
+        }),
+      );
+      for (const [index, [space, key, value]] of writes.entries()) {
+        expect(seen[index]).toEqual(model.get(space).get(key));
+        value === undefined ? model.get(space).delete(key) : model.get(space).set(key, value);
+      }
+    }
+    for (const [space, values] of model) expect(new Map(await store.entries(space))).toEqual(values);
+  });
+
+  test("holds many keys, and drops a space alone", async () => {
+    const store = await openStore(kind, redis);
+    await store.transact((transaction) => {
+      for (let index = 0; index < 10_000; index++) transaction.space("big").set(`k${index}`, index);
+      transaction.space("other").set("k", 1);
+    });
+    expect(await store.transact((transaction) => transaction.space("big").get("k9876"))).toBe(9876);
+    expect(await store.entries("big")).toHaveLength(10_000);
+    await store.transact((transaction) => transaction.drop("big"));
+    expect(await store.entries("big")).toEqual([]);
+    expect(await store.entries("other")).toEqual([["k", 1]]);
+  });
+
+  test("keeps nothing of a transaction that throws", async () => {
+    const store = await openStore(kind, redis);
+    await store.transact((transaction) => transaction.space("a").set("kept", 1));
+    const failing = async () =>
+      store.transact((transaction) => {
+        transaction.space("a").delete("kept");
+        transaction.space("b").set("new", 2);
+        throw new Error("halfway");
+      });
+    await expect(failing()).rejects.toThrow("halfway");
+    expect([await store.entries("a"), await store.entries("b")]).toEqual([[["kept", 1]], []]);
+  });
+
+  test("loses no update among parallel transactions, and confirms each once", async () => {
+    const store = await openStore(kind, redis);
+    const confirmed = [];
+    const increment = (transaction) => {
+      const next = (transaction.space("a").get("n") ?? 0) + 1;
+      transaction.space("a").set("n", next);
+      return next;
+    };
+    await Promise.all(Array.from({ length: 50 }, () => store.transact(increment, (n) => confirmed.push(n))));
+    expect(confirmed.sort((a, b) => a - b)).toEqual(Array.from({ length: 50 }, (_, index) => index + 1));
+  });
+
+  test.each(["session:s", "sessions", "shared"])("never takes the loss of %s for a clean session", async (space) => {
+    const store = await openStore(kind, redis);
+    const runtime = runtimeFor(SHOP, { store });
+    await step(await runtime.open({ id: "s" }), "read_page");
+    await store.transact((transaction) => transaction.drop(space));
+    await expect(runtime.open({ id: "s" })).rejects.toThrow(/lost/);
+  });
+
+  test("refuses data of another format", async () => {
+    const store = await openStore(kind, redis);
+    const session = await runtimeFor(SHOP, { store }).open();
+    await store.transact((transaction) => transaction.space("shared").set("control", { version: 2, stopped: false }));
+    expect(await step(session, "refund", { amount: 1 })).toMatchObject({
+      reason: "ENGINE_ERROR",
+      message: expect.stringContaining("format 2"),
+    });
+  });
+});
+
+describe("files", () => {
+  const sessionFile = (folder) =>
+    join(
+      folder,
+      readdirSync(folder).find((name) => name.startsWith("session-")),
+    );
+
+  test("are private", async () => {
+    const folder = join(scratchFolder(), "store");
+    await runtimeFor(SHOP, { store: fileStore(folder) }).open({ id: "../../escape" });
+    const paths = [folder, ...readdirSync(folder, { recursive: true }).map((name) => join(folder, `${name}`))];
+    expect(paths.length).toBeGreaterThan(4);
+    expect(paths.filter((path) => statSync(path).mode & 0o077)).toEqual([]);
+  });
+
+  test.each([
+    ["emptied", (file) => writeFileSync(file, "")],
+    ["cut short", (file) => truncateSync(file, statSync(file).size - 5)],
+    ["edited", (file) => writeFileSync(file, readFileSync(file, "utf8").replaceAll('["web"]', "[     ]"))],
+    ["removed", (file) => rmSync(file)],
+  ])("deny a session whose file was %s, and serve the others", async (_, damage) => {
+    const folder = scratchFolder();
+    const runtime = runtimeFor(SHOP, { store: fileStore(folder) });
+    const session = await runtime.open({ id: "s" });
+    await step(session, "read_page");
+    damage(sessionFile(folder));
+    expect((await step(session, "refund", { amount: 1 })).reason).toBe("ENGINE_ERROR");
+    expect(await verdict(await runtime.open(), "refund", { amount: 1 })).toBe("allow");
+    await runtime.sessions.end("s");
+    await expect(runtime.open({ id: "s" })).rejects.toThrow("has ended");
+  });
+
+  test("do not grow with what was overwritten", async () => {
+    const folder = scratchFolder();
+    const store = fileStore(folder);
+    for (let index = 0; index < 500; index++) {
+      store.transact((transaction) => transaction.space("session:s").set("k", `${index}`.repeat(3000)));
+    }
+    expect(statSync(sessionFile(folder)).size).toBeLessThan(400_000);
+    expect(await store.entries("session:s")).toEqual([["k", "499".repeat(3000)]]);
+  });
+});
+
+test("with Redis down calls are denied, and they work again when it returns", async () => {
+  const runtime = runtimeFor(SHOP, { store: await redisStore({ url: redis.url, prefix: "outage" }) });
+  const session = await runtime.open();
+  expect(await verdict(session, "refund", { amount: 6 })).toBe("allow");
+  await redis.stop();
+  for (let tries = 0; tries < 3; tries++) {
+    expect(await step(session, "refund", { amount: 1 })).toMatchObject({ verdict: "deny", reason: "ENGINE_ERROR" });
+  }
+  await redis.start();
+  expect(await verdict(session, "refund", { amount: 4 })).toBe("allow");
+  expect((await step(session, "refund", { amount: 1 })).rule).toBe("cap");
+  await runtime.close();
+});
