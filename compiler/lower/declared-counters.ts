@@ -78,6 +78,13 @@ function planCounter(name: string, document: CounterDocument, compilation: Compi
   };
   const updates = new Map(peers.map((action) => [action, [updateOf(action)]]));
   const last = types.get("last") ?? UNKNOWN.type;
-  const valueType = measure !== "last" ? NUMBER : isText(last) ? { ...STRING, vocabulary: last.vocabulary } : last;
+  const valueType = measure !== "last" ? NUMBER : isText(last) ? textOrEmpty(last) : last;
   return { counter, keyType: document.by === undefined ? null : (types.get("by") ?? UNKNOWN.type), valueType, updates };
+}
+
+/** Before its first call, a `last` reads as the empty string. */
+function textOrEmpty({ vocabulary }: ValueType): ValueType {
+  return vocabulary
+    ? { ...STRING, vocabulary: { ...vocabulary, word: (text) => text && vocabulary.word(text) } }
+    : STRING;
 }
