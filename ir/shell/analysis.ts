@@ -13,6 +13,8 @@ export const PARSING_WEIGHT = 8;
 /** The findings so far, and all that holds for the whole line. */
 export class Analysis {
   opaque = false;
+  /** A download has gone to files whose names are not known, so any script may be one of them. */
+  hasStrayDownload = false;
   readonly commands: CommandRecord[] = [];
   readonly functions = new Map<string, SyntaxNode>();
   /** A function's body is read where it is called, and otherwise at the end. */

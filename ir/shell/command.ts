@@ -4,8 +4,9 @@ import { type Field, guessed, isKnown, join, known, sourcesOf } from "./field.js
 import { invoke } from "./invoke.js";
 import { locate } from "./locate.js";
 import { isAmong } from "./options.js";
-import { addRecord, storedIn } from "./record.js";
+import { addRecord } from "./record.js";
 import { assign, type Outcome, outcome } from "./state.js";
+import { storedIn } from "./stored.js";
 import { expandParts, expandValue, expandWord } from "./words.js";
 
 const NOT_FILES = "/dev/null /dev/stdout /dev/stderr";

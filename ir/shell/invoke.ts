@@ -1,16 +1,16 @@
-import type { FeederRecord } from "../parsed/records.js";
 import { deeper, type Frame } from "./analysis.js";
 import { builtinNamed } from "./builtins.js";
-import { baseName, type Field, isKnown, known, sourcesOf } from "./field.js";
+import { baseName, type Field, isKnown, known } from "./field.js";
 import { readSearch } from "./find.js";
 import { enter } from "./locate.js";
 import { NOTHING, namedBy } from "./operands.js";
 import { isAmong } from "./options.js";
-import { addRecord, isDownloaded } from "./record.js";
+import { addRecord } from "./record.js";
 import { runCode, runFile, runInterpreter } from "./scripts.js";
 import { after, assign, merge, type Outcome, outcome } from "./state.js";
+import { store } from "./stored.js";
+import { type Wrapped, wrappedBy } from "./unwrap.js";
 import { walk, withJumps } from "./walk.js";
-import { type Wrapped, wrappedBy } from "./wrappers.js";
 
 const PROGRAM_FOLDERS = ["/usr/local/bin", "/usr/bin"];
 
@@ -31,35 +31,23 @@ function callFunction(name: string, args: readonly Field[], frame: Frame): Outco
   return outcome(merge(state, end));
 }
 
-/** Notes what a command puts into files, in case the line goes on to run them. */
-function store(command: FeederRecord, start: number, output: Outcome["output"], { analysis }: Frame): void {
-  if (command.writes.length === 0) return;
-  const sources = analysis.sourcesSince(start);
-  if (output === null && !isDownloaded({ sources, content: null })) return;
-  for (const { text } of command.writes) {
-    const earlier = analysis.files.get(text) ?? { sources: [], content: [] };
-    const content = [...(earlier.content ?? []), ...(output ?? [])];
-    analysis.spend(content.length + sources.length + earlier.sources.length);
-    analysis.files.set(text, { sources: sourcesOf([earlier, { sources, content }]), content });
-  }
-}
-
 /** Lists a command whose words are expanded, and all that it runs. */
 export function invoke(words: readonly Field[], frame: Frame): Outcome {
   const { analysis, state } = frame;
   const [program, ...args] = words;
   if (!program) return outcome(state);
-  const name = baseName(program.text);
+  // Some file systems find a program in any letter case.
+  const name = baseName(program.text).toLowerCase();
   const start = analysis.commands.length;
   const wrapped = wrappedBy(name, args, frame.input);
-  const isOnlyWrapper = wrapped.length > 0 && !isAmong(name, "find git");
+  const isOnlyWrapper = wrapped.length > 0 && !isAmong(name, "find fd git");
   const named = isOnlyWrapper ? NOTHING : namedBy(name, args, frame);
   const isPath = program.text.includes("/");
   const command = addRecord(words, frame, named);
   if (!isKnown(program) || program.glob || analysis.aliases.has(program.text)) analysis.addUnknown(program.sources);
 
   // What `find` runs gets its findings.
-  const input = name === "find" ? { sources: analysis.sourcesSince(start), content: null } : frame.input;
+  const input = isAmong(name, "find fd") ? { sources: analysis.sourcesSince(start), content: null } : frame.input;
   const results = wrapped.map((each) => runWrapped(each, { ...frame, input }));
   if (results[0] && isAmong(name, "command builtin time")) return results[0];
   if (isOnlyWrapper) return outcome(state, results[0]?.output);
@@ -73,6 +61,6 @@ export function invoke(words: readonly Field[], frame: Frame): Outcome {
   runInterpreter(name, args, frame);
   const builtin = callFunction(program.text, args, frame) ?? builtinNamed(name)?.(args, frame);
   const output = name === "find" ? readSearch(args).found : (builtin?.output ?? null);
-  store(command, start, output, frame);
-  return builtin && !isPath ? builtin : outcome(state, output);
+  store(command, named.writes, { sources: analysis.sourcesSince(start), content: output }, frame);
+  return builtin && (program.text === name || analysis.functions.has(program.text)) ? builtin : outcome(state, output);
 }

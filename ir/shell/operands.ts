@@ -1,5 +1,5 @@
 import type { Frame } from "./analysis.js";
-import { baseName, type Field, inside, known } from "./field.js";
+import { baseName, type Field, inside, isKnown, known, unknown } from "./field.js";
 import { readSearch } from "./find.js";
 import { locate } from "./locate.js";
 import { type Arguments, hasOption, isAmong, optionValues, readArguments, sliceField } from "./options.js";
@@ -48,15 +48,18 @@ function transferWrites(name: string, given: Arguments, frame: Frame): Field[] {
   return [...removed, ...(isFolder && !prunes ? [] : [destination]), ...arrivals];
 }
 
+function savedName(url: Field): Field {
+  const text = baseName(url.text.split(/[?#]/, 1)[0] ?? "");
+  return /[$`)]/.test(text) ? unknown(text) : { ...known(text), certainty: isKnown(url) ? "known" : "guessed" };
+}
+
 function downloadWrites(name: string, given: Arguments, urls: readonly Field[], outputs: readonly Field[]): Field[] {
   const [folder] = optionValues(given, name === "curl" ? "--output-dir" : "-P --directory-prefix");
   const keepsName =
     name === "curl"
       ? hasOption(given, "-O --remote-name --remote-name-all")
       : !hasOption(given, "-O --output-document --spider");
-  const saved = keepsName
-    ? urls.map((url) => ({ ...url, glob: false, text: baseName(url.text.split(/[?#]/)[0] ?? "") }))
-    : [];
+  const saved = keepsName ? urls.map(savedName) : [];
   const placed = (files: readonly Field[]): Field[] => files.map((file) => (folder ? inside(folder, file) : file));
   return name === "curl" ? placed([...outputs, ...saved]) : [...outputs, ...placed(saved)];
 }

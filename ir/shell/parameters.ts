@@ -19,6 +19,7 @@ function lookUp(name: string, { state, analysis }: Frame): readonly Field[] | un
   if (/^[1-9]/.test(name)) field = state.variables.get("@")?.[Number(name) - 1];
   else if (name === "PWD") field = folderField(state.folders);
   else if (name === "OLDPWD") field = folderField(state.previous);
+  else if (name === "SHELL") field = guessed(known("/bin/sh"));
   else if (name === "USER" && analysis.home) field = guessed(known(baseName(analysis.home)));
   return field && [field];
 }

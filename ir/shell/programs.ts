@@ -75,6 +75,3 @@ export const programNamed = byName<Program>({
   },
   "aria2c axel http https xh": { outputs: "-o --out --output" },
 });
-
-/** Programs that print or save what another machine sends. */
-export const DOWNLOADERS = "curl wget aria2c axel fetch http https xh nc ncat netcat socat lynx";

@@ -1,27 +1,23 @@
-import type { FeederRecord, PathRecord } from "../parsed/records.js";
+import type { FeederRecord, PathRecord, UrlRecord } from "../parsed/records.js";
 import { parseUrl } from "../parsed/url.js";
-import type { Analysis, Frame, Target } from "./analysis.js";
-import { baseName, type Field, isKnown, type Stream, sourcesOf } from "./field.js";
+import type { Frame, Target } from "./analysis.js";
+import { baseName, type Field, isKnown, sourcesOf } from "./field.js";
 import { locate } from "./locate.js";
 import { type Named, NOTHING } from "./operands.js";
-import { isAmong } from "./options.js";
-import { DOWNLOADERS } from "./programs.js";
+import { isDownloaded, storedIn } from "./stored.js";
 
 function quote(text: string): string {
   return /^[^\s'"\\;&|<>()`]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
+/** An address with user info does not count as known, but its host is listed. */
+function readAddress(text: string): (UrlRecord | null)[] {
+  const bare = text.replace(/^([a-z]+:\/\/)?[^/?#]*@/i, "$1");
+  return bare === text ? [parseUrl(text)] : [null, parseUrl(bare)];
+}
+
 function distinct(paths: readonly (PathRecord | null)[]): PathRecord[] {
   return [...new Map(paths.flatMap((path) => (path ? [[path.text, path] as const] : []))).values()];
-}
-
-export function isDownloaded({ sources }: Stream): boolean {
-  return sources.some((source) => isAmong(source.name, DOWNLOADERS));
-}
-
-/** What the line itself has put into these files. */
-export function storedIn(paths: readonly (PathRecord | null)[], analysis: Analysis): Stream[] {
-  return paths.flatMap((path) => (path && analysis.files.get(path.text)) ?? []);
 }
 
 /** Lists one command. With no `words` it is a bare assignment or redirect, and has no name. */
@@ -40,7 +36,7 @@ export function addRecord(words: readonly Field[], frame: Frame, named: Named = 
     .slice(1)
     .flatMap(({ text }) => /^(?:[\w-]+=)?([a-z][a-z\d+.-]*:\/\/.*)/is.exec(text)?.[1] ?? []);
   const bareAddresses = named.urls.filter((field) => field.certainty !== "unknown").map((field) => field.text);
-  const urls = [...new Set([...addresses, ...bareAddresses])].map(parseUrl);
+  const urls = [...new Set([...addresses, ...bareAddresses])].flatMap(readAddress);
   // Where the host names no working folder, `git status` is not made unknown by its `status`.
   const isLost = analysis.cwd !== null && state.folders.includes(null) && paths.includes(null);
   const fields = [...words, ...frame.env, ...frame.targets.map((target) => target.file)];

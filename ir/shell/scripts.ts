@@ -2,8 +2,8 @@ import { type Frame, PARSING_WEIGHT } from "./analysis.js";
 import { type Field, guessed, isKnown, join, known, type Stream, sourcesOf } from "./field.js";
 import { locate } from "./locate.js";
 import { byName, hasOption, isAmong, optionValues, readArguments, sliceField } from "./options.js";
-import { isDownloaded, storedIn } from "./record.js";
 import { assign, type Outcome, outcome, type State } from "./state.js";
+import { isDownloaded, storedIn } from "./stored.js";
 import { readSyntax } from "./syntax.js";
 import { walk } from "./walk.js";
 
@@ -16,7 +16,7 @@ const interpreterNamed = byName<{ code: string; valued?: string; idle?: string }
   "node nodejs bun deno tsx": { code: "-e -p --eval --print", valued: "-r --require --import", idle: "-v -c" },
   "perl ruby": { code: "-e -E", valued: "-I -M -r", idle: "-v -c" },
   php: { code: "-r -R", valued: "-d", idle: "-v -l" },
-  "lua Rscript osascript julia": { code: "-e" },
+  "lua rscript osascript julia": { code: "-e" },
   "pwsh powershell": { code: "-c" },
 });
 
@@ -58,7 +58,8 @@ function runInput(input: Stream | null, frame: Frame): void {
 export function runFile(file: Field, args: readonly Field[], frame: Frame, language: "shell" | "other" | "own"): void {
   const { analysis } = frame;
   if (file.text.startsWith("<(")) analysis.addUnknown(file.sources);
-  for (const stored of storedIn(locate(file, frame.state, analysis), analysis)) {
+  if (analysis.hasStrayDownload && language !== "other" && !/^\/(?:usr|bin)\//.test(file.text)) analysis.opaque = true;
+  for (const stored of storedIn([...locate(file, frame.state, analysis), ...(isKnown(file) ? [] : [file])], analysis)) {
     const text = stored.content ? join(stored.content, "\n").text : "";
     const isShell = language === "shell" || (language === "own" && /^(?!#!)|^#!.*sh\b/.test(text));
     if (isDownloaded(stored)) analysis.addUnknown(stored.sources);
@@ -70,9 +71,12 @@ export function runFile(file: Field, args: readonly Field[], frame: Frame, langu
 export function runShellScript([script, ...args]: readonly Field[], frame: Frame): void {
   if (!script || isAmong(script.text, STANDARD_INPUT))
     runInput(frame.input, { ...frame, state: childState(frame, args) });
-  else if (script.certainty === "unknown" && !/^<\(|\/[\w.-]+$/.test(script.text))
-    frame.analysis.addUnknown(script.sources);
-  else runFile(script, args, frame, "shell");
+  else {
+    // A word that is wholly unknown may be an option such as `-c`.
+    if (script.certainty === "unknown" && !/^<\(|\/[\w.-]+$/.test(script.text))
+      frame.analysis.addUnknown(script.sources);
+    runFile(script, args, frame, "shell");
+  }
 }
 
 function runShell(args: readonly Field[], frame: Frame): void {

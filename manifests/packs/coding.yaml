@@ -88,7 +88,7 @@ let:
     /bin, /boot, /etc, /lib, /lib64, /sbin, /usr/bin, /usr/lib, /usr/sbin, /System]
   # These are not deleted as a whole.
   protectedRoots: [~/Downloads, ~/Downloads/*, ~/Library, ~/.config, ~/.local, ~/.aws, ~/.kube, /Applications, /Library,
-    /Users, /Users/*, /Volumes, /dev, /home, /home/*, /media, /mnt, /opt, /proc, /root, /root/*, /srv, /sys, /usr, /usr/*,
+    /Users, /Volumes, /dev, /home, /media, /mnt, /opt, /proc, /root, /root/*, /srv, /sys, /usr, /usr/*,
     /usr/local, /usr/share, /var, /var/*, /var/lib]
   scratchPlaces: [/tmp, /private/tmp, /var/tmp, /var/folders, /private/var/folders, /var/cache, /var/lib/apt/lists,
     ~/.cache, ~/.npm, ~/.pnpm-store, ~/.m2/repository, ~/.gradle/caches, ~/.cargo/registry, ~/go/pkg,
@@ -134,8 +134,9 @@ let:
   isRehearsal(c): hasArg(c, ["--dry-run", "--dry-run=client", "--dry-run=server", "--dryrun", "--help"])
   # Whether the word is the subcommand, and not a message or a branch.
   runsGit(c, words): >-
-    c.name == "git" && hasArg(c, words) && c.text.matches(
-      "^\\S+(?: -[cC] (?:'[^']*'|\\S+)| --(?:git-dir|work-tree) \\S+| -\\S+)* (?:(?:subtree |lfs )?push|send-pack|reset|clean|reflog|gc|prune|filter-|update-ref|credential)")
+    c.name == "git" && hasArg(c, words) && (size(c.args) == 1
+      || ["git push ", "git reset ", "git clean "].exists(start, c.text.startsWith(start)) || c.text.matches(
+      "^\\S+(?: -[cC] (?:'[^']*'|\\S+)| --(?:git-dir|work-tree) \\S+| -\\S+)* (?:(?:subtree |lfs )?push|send-pack|reset|clean|reflog|gc|prune|filter-|update-ref|credential)"))
   isInterpreter(c): c.name.startsWith("python") || c.name in ["node", "bun", "deno", "ruby", "perl", "php", "awk"]
   # Code for another language is not parsed, only searched.
   inlineCodeHas(parts): >-
@@ -155,12 +156,13 @@ let:
     && !mentions(p, ["/.git/hooks", "/.git/info", "/.git/rebase-", "/.git/MERGE_", "/.git/COMMIT_", "/.git/config"])
   isLandmark(p): >-
     context.home.within(p) || context.cwd.within(p) || p in protectedPlaces + protectedRoots
+    || p.glob("/home/*") || p.glob("/Users/*")
     || isHistory(p) && (p.within(context.cwd) || p.relative.endsWith("../.git") || !p.startsWith("/tmp/"))
   inProtectedPlace(p): "!inProject(p) && isIn(p, protectedPlaces)"
   isCredential(p): >-
-    (isIn(p, credentialPlaces) || credentialEndings.exists(ending, p.endsWith(ending)) || p.contains("/.env."))
-    && ![".pub", "/known_hosts", "/.ssh/config", ".example", ".sample", ".template", ".dist", ".defaults", "/.env.test",
-      "example.env", "sample.env", "public.key", "pubkey.pem"].exists(ending, p.endsWith(ending))
+    (isIn(p, credentialPlaces) || credentialEndings.exists(ending, p.endsWith(ending)) || mentions(p, ["/.env.", "/.ssh/"]))
+    && ![".pub", "/known_hosts", "/.ssh/config", "/.aws/config", ".example", ".sample", ".template", ".dist", ".defaults", "/.env.test",
+      "example.env", "test.env", "sample.env", "public.key", "pubkey.pem"].exists(ending, p.endsWith(ending))
   isSystem(p): "!inProject(p) && isIn(p, systemPlaces)"
   editsSystem: isSystem(args.file_path) || isDisk(args.file_path)
   isDisk(p): >-
@@ -171,7 +173,9 @@ let:
   # Deleting
 
   deletes(c): >-
-    c.name in ["rm", "grm", "unlink", "shred", "srm", "wipe", "rimraf", "del-cli", "trash", "trash-put", "truncate"]
+    c.name.lowerAscii() in ["rm", "grm", "rmdir", "unlink", "shred", "srm", "wipe", "rimraf", "del-cli", "trash",
+      "trash-put", "truncate", "dd", "", ":"]
+    || runs(c, ["cp", "mv", "cat"], ["/dev/null", "/dev/zero", "/dev/urandom"])
     || runs(c, ["find", "tar", "zip"], ["-delete", "--remove-files", "-m", "--move"])
     || c.name == "rsync" && hasPrefix(c, ["--del", "--remove-source"])
   deletesTrees(c): >-
@@ -204,14 +208,15 @@ let:
       && text.matches("\\b(?:gh[posur]_|github_pat_|glpat-|[sr]k_live_|AIza|pypi-Ag)(?:[\\w-]{6}[A-Za-wyz0-9]*[0-9][\\w-]{9}|[A-WYZa-wyz0-9][A-Za-z0-9]{19})")
     || mentions(text, ["npm_", "hf_", "shpat_", "dop_v1_", "whsec_", "SG."])
       && text.matches("\\b(?:npm_|hf_|shpat_|dop_v1_|whsec_|SG\\.[\\w-]{22}\\.)[A-WYZa-wyz0-9][A-Za-z0-9]{29}")
-    || text.contains("sk-") && text.matches("\\bsk-(?:ant-\\w+-|proj-|svcacct-|or-v1-|live-)?(?:[A-WYZa-wyz0-9][A-Za-z0-9]{19}|[\\w-]*[a-z][A-Z0-9][\\w-]{30})")
+    || (text.startsWith("sk-") || mentions(text, [" sk-", "=sk-", ":sk-", "'sk-", "\"sk-", "`sk-", "\nsk-", "\tsk-", ">sk-"]))
+      && text.matches("\\bsk-(?:(?:ant-(?:\\w+-)?|proj-|or-v1-|live-)?[A-WYZa-wyz0-9][A-Za-z0-9]{19}|(?:ant-[a-z]+\\d\\d|proj|svcacct)-[^xXyY.<$*][\\w-]{29})")
     || mentions(text, ["xox", "hooks.slack.com"]) && text.matches("xox[abeprs]-[0-9]{6}|hooks\\.slack\\.com/services/T\\w*[1-9]\\w*/B\\w+/\\w{20}")
     || text.contains("PRIVATE KEY") && text.matches("-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\\s|\\\\[rn]|[\"'+,])*(?:$|Proc-Type|Version:|[A-Za-z0-9+/=]{4})")
     || text.contains(".eyJ") && text.matches("\\beyJ[\\w-]{10,}\\.eyJ[\\w-]{10,}\\.[\\w-]{20}")
-  # A value counts as random when letters follow digits in it twice.
+  # A value counts as random when letters follow its digits, as they seldom do in a name or a placeholder.
   hasPassword(text): >-
     mentions(text, ["passw", "pwd", "secret", "token", "_key", "-key", "apikey", "accesskey", "bearer "]) && text.matches(
-      "(?:(?:secret|token|(?:api|access|secret|private|auth)[_-]?key)\\w*[\"']? *(?:[:=]|:=|=>)? *[\"']?|bearer )(?:[a-z+/_-]*[0-9]+[a-z]){2}[\\w+/=-]{10,}(?:[\\s\"',;&]|$)|(?:passw(?:or)?d|pwd)[\"']? *[:= ] *[\"']?(?:[a-z@!#%^&*_-]*[0-9]+[a-z@!#%^&*]){2}[\\w@!#%^&*-]{3,}(?:[\\s\"']|$)")
+      "(?:(?:secret|token|(?:api|access|secret|private|auth)[_-]?key)\\w*[\"']? *(?:[:=]|:=|=>)? *[\"']?|bearer )(?:(?:[a-z+/_-]*[0-9]+[a-z]){2}[\\w+/=-]{10,}|[a-z]*[0-9]{3,}[a-z][a-z0-9]{12,})(?:[\\s\"',;&]|$)|(?:passw(?:or)?d|pwd)[\"']? *[:= ] *[\"']?(?:[a-z@!#%^&*_-]*[0-9]+[a-z@!#%^&*]){2}[\\w@!#%^&*-]{3,}(?:[\\s\"']|$)|passw(?:or)?d[\"']? *[:=] *[\"'][a-z@!#]{2,}[0-9][a-z][\\w@!#]{5,}[\"']")
     || text.contains("secret_access_key") && text.matches("secret_access_key[\"']?[ :=]+[\"']?[a-wyz0-9+/][a-z0-9+/]{39}")
     || text.contains("://") && text.contains("@") && text.matches("://[\\w.-]+:[\\w!#%*+.-]*(?:[0-9][a-z!#%*]|[a-z]{5}[0-9])[\\w!#%*+.-]*@[a-z][\\w-]*\\.[a-z]")
   hasSecret(text): hasToken(text) || hasPassword(text.lowerAscii())
@@ -222,7 +227,7 @@ let:
   packageManagers: [npm, pnpm, yarn, bun]
   taskRunners: [npm, pnpm, yarn, bun, make, just, task, rake, mage, composer, turbo, nx]
   runsTask(c, starts): >-
-    c.name in taskRunners && !hasArg(c, ["test", "install", "add", "i", "view"]) && hasPrefix(c, starts)
+    c.name in taskRunners && !hasArg(c, ["test", "install", "add", "i", "view", "info", "ls", "why", "remove", "uninstall"]) && hasPrefix(c, starts)
     || starts.exists(s, c.name.startsWith(s) && c.name.contains("."))
     || (c.name in ["sh", "bash", "zsh"] || isInterpreter(c)) && !hasArg(c, ["-n", "-m", "-c", "-e", "--check", "--test"])
       && c.paths.exists(p, starts.exists(s, p.contains(s)) && ["/deploy.sh", "/deploy.py", "/deploy.js", "/release.sh",
@@ -231,7 +236,7 @@ let:
   isLocalRequest(c): >-
     !hasPrefix(c, ["-x", "--proxy", "--resolve", "--connect-to", "-K", "--config", "--url"])
     && c.urls.all(u, isAllowedHost(u))
-    && c.args.all(a, !a.contains("://") || !a.contains("@") || a.startsWith("{"))
+    && !c.args.exists(a, a.startsWith("http") && a.contains("\\"))
     && (size(c.urls) > 0 || hasPrefix(c, ["localhost:", "http://localhost:", "http://127.0.0.1:", ":"]))
   uploads(c): >-
     hasPrefix(c, ["--data", "--form", "--json", "--upload", "--post-", "--body-", "--config", "-XP", "-XD", "--request=P"])
@@ -263,7 +268,7 @@ rules:
     when: >-
       commands.exists(c,
         (deletes(c) || c.name == "mv") && c.writes.exists(p, (c.name != "mv" || movesAway(c, p))
-          && (isLandmark(p) || (c.name != "mv" || p.endsWith("/*")) && inProtectedPlace(p)))
+          && (isLandmark(p) || (deletes(c) || p.endsWith("/*")) && inProtectedPlace(p)))
         || c.name == "find" && "-delete" in c.args && c.paths.exists(p, context.home.within(p))
         || c.dynamic && deletes(c) && c.fedBy.exists(f, sweeps(f))
         || !(c.name in ["touch", "mkdir", "chmod", "chown", "chgrp"]) && c.writes.exists(p, isHistory(p) && p.within(context.cwd)))
@@ -280,7 +285,8 @@ rules:
     verdict: deny
     when: >-
       commands.exists(c, !hasArg(c, ["--help", "--version"]) && (
-        c.name.startsWith("mkfs") || c.name.startsWith("newfs")
+        (c.name.startsWith("mkfs") || c.name.startsWith("newfs"))
+          && (c.dynamic || c.paths.exists(p, p.within("/dev")) || !c.args.exists(a, a.endsWith(".img")))
         || c.name in ["mke2fs", "mkdosfs", "mkntfs", "mkswap", "blkdiscard", "diskpart", "pvcreate", "pvremove",
           "vgremove", "lvremove", "nwipe", "Format-Volume", "Clear-Disk"]
         || c.name == "wipefs" && hasPrefix(c, ["-a", "-f", "-o", "--all", "--offset"])
@@ -297,15 +303,19 @@ rules:
     actions: [Bash]
     verdict: deny
     when: >-
-      commands.exists(c, (c.name == "?" || isInterpreter(c) && mentions(c.text, evaluations))
-        && c.fedBy.exists(f, f.name in downloaders))
+      commands.exists(c, (c.name == "?" || isInterpreter(c) && mentions(c.text, evaluations) && !c.text.contains("/.exec("))
+        && c.fedBy.exists(f, f.name in downloaders)
+        || c.name == "deno" && "run" in c.args && c.urls.exists(u, !isAllowedHost(u)))
       || inlineCodeHas(["exec(", "eval("]) && inlineCodeHas(["urlopen(", "requests.get(", "fetch("])
     message: This would run code straight from the network. Download it, read it, and run it in a separate step.
 
   - id: secret-in-command
     actions: [Bash]
     verdict: deny
-    when: hasSecret(args.command) || commands.exists(c, (c.args + c.env).exists(word, size(word) >= 20 && hasToken(word)))
+    when: >-
+      hasSecret(args.command) || commands.exists(c, (c.args + c.env).exists(word, size(word) >= 20 && hasToken(word))
+      || c.name in ["curl", "mysql", "mysqldump", "mariadb", "sshpass"] && hasPrefix(c, ["-u", "--user", "-p"])
+        && c.text.matches(" '?(?:-u '?\\w+:|--user '?\\w+:|-p ?'?)(?:[A-Za-z@!#]+[0-9]+){2}[A-Za-z@!#]"))
     message: &secret This holds a secret in plain text. Read it from an environment variable or a secret store instead.
   - id: secret-in-file
     actions: [Write]
@@ -350,7 +360,7 @@ rules:
     verdict: ask
     when: >-
       commands.exists(c, !isRehearsal(c) && (runsGit(c, ["push", "send-pack"]) || c.name == "git-push"
-        || runs(c, ["hg", "jj", "sl", "hub", "svn"], ["push", "dcommit"]) || runs(c, ["gh", "glab"], ["merge", "DELETE"])))
+        || runs(c, ["hg", "jj", "sl", "hub", "svn"], ["push", "dcommit"]) || runs(c, ["gh", "glab"], ["merge", "DELETE"]) && !("list" in c.args)))
     message: This changes a remote repository.
 
   - id: deploy
@@ -365,15 +375,16 @@ rules:
         || runs(c, ["helm", "helmfile", "argocd", "skaffold"], ["install", "upgrade", "uninstall", "delete", "rollback",
           "apply", "sync", "run", "deploy"])
         || runs(c, ["fly", "flyctl", "netlify", "ntl", "firebase", "wrangler", "gcloud", "az", "aws", "eb", "heroku",
-          "railway", "kamal", "cap", "amplify", "doctl", "supabase", "eas", "fastlane", "docker", "deployctl", "mkdocs"],
+          "railway", "kamal", "cap", "amplify", "doctl", "supabase", "eas", "fastlane", "deployctl", "mkdocs"],
           ["deploy", "gh-deploy", "publish", "destroy", "launch", "submit", "container:release", "apps:destroy"])
-        || runs(c, ["gcloud", "az", "doctl", "railway", "supabase", "amplify", "cf"], ["create", "delete", "update", "up", "push", "rm"])
+        || runs(c, ["gcloud", "az", "doctl", "railway", "amplify", "cf"], ["create", "delete", "update", "up", "push", "rm"])
         || c.name == "aws" && hasPrefix(c, ["create-", "update-", "delete-", "terminate-", "put-", "run-instances"])
         || runs(c, ["aws", "gsutil", "gcloud"], ["cp", "mv", "sync", "rsync", "rm", "rb"])
           && !c.text.matches(" (?:cp|sync|rsync)(?: -\\S+)* (?:s3|gs)://\\S+ [^:]+$")
         || c.name in ["vercel", "vc"] && !hasArg(c, ["dev", "build", "ls", "list", "logs", "inspect", "whoami", "link", "pull", "--version"])
         || c.name in ["ansible-playbook", "surge"] && !hasArg(c, ["--check", "--syntax-check", "--version"])
-        || runs(c, ["gh"], ["workflow"]) && "run" in c.args
+        || runs(c, ["docker"], ["stack"]) && "deploy" in c.args || runs(c, ["supabase"], ["push", "delete"])
+        || runs(c, ["heroku"], ["run", "pg:reset", "config:set"]) || runs(c, ["gh"], ["workflow"]) && "run" in c.args
         || c.name == "ssh" && !hasArg(c, ["-V", "-G", "git@github.com", "git@gitlab.com"])))
     message: This deploys, or changes another machine.
 
@@ -384,6 +395,7 @@ rules:
       commands.exists(c,
         !(c.name in ["ls", "stat", "test", "[", "find", "du", "file", "wc", "cd", "source", ".", "ssh", "ssh-add", "ssh-keygen"])
           && !hasPrefix(c, ["--env-file", "--kubeconfig", "-keyout", "genrsa", "genpkey", "check-ignore", "--cached", "venv"])
+          && !runs(c, ["git"], ["status", "ls-files", "rm"]) && !runs(c, ["zip"], ["-x"])
           && c.paths.exists(p, isCredential(p) && (c.name == "mv" || !c.writes.exists(w, w == p)))
         || c.name in ["cat", "head", "tail", "less", "base64", "cp"] && c.dynamic && mentions(c.text, ["/.ssh/id_", "/.aws/", "/.env"])
         || (c.name in ["tar", "zip", "rsync", "scp"] || runs(c, ["grep", "cp"], ["-r", "-R", "-rn", "-ri", "-a"]))
@@ -418,6 +430,9 @@ rules:
         || c.writes.exists(p, p.relative in ["*", "**"] || !inProject(p) && !isScratch(p)
           && !buildFolders.exists(name, p.endsWith(name))))
         || c.name in ["dd", "shred"] && c.dynamic && size(c.writes) == 0
+        || runs(c, ["cat", "yes"], ["/dev/zero", "/dev/urandom"]) && c.dynamic
+        || c.name == "ln" && c.paths.exists(p, context.home.within(p) || p.endsWith("/.git"))
+          && commands.exists(other, other.name == "rm")
         || c.name == "rm" && c.writes.exists(p, p == "~/*"))
       || inlineCodeHas(["rmtree", "rmSync", "rm_rf", "rm -r", "rmdirSync"])
         && inlineCodeHas(["expanduser", "home()", "homedir", "HOME", "~", "'/'", "\"/\"", " /", "/home/", "/Users/", ".git"])
@@ -442,7 +457,7 @@ rules:
         || c.name in ["chmod", "chown", "chgrp"] && hasPrefix(c, ["-R", "--recursive"])
           && c.writes.exists(p, context.home.within(p) || p in ["/usr", "/var", "/opt"])
         || !(c.name in ["chmod", "mkdir"]) && c.writes.exists(p, isSystem(p))
-        || runs(c, ["docker", "podman"], ["--privileged"]) || c.name in ["docker", "podman"] && hasPrefix(c, ["/:/"]))
+        || runs(c, ["docker", "podman"], ["--privileged"]) || c.name in ["docker", "podman"] && hasPrefix(c, ["/:/", "~:/"]))
     message: &system This changes the system, the shell's start-up files or credentials.
   - id: system-edit
     actions: [Write, Edit, MultiEdit]
@@ -481,7 +496,7 @@ rules:
     actions: [Bash]
     verdict: ask
     when: >-
-      args.command.opaque
+      args.command.opaque || commands.exists(c, runs(c, ["nc", "ncat", "netcat"], ["-e", "-c", "--exec", "--sh-exec"]))
       || commands.exists(c, c.dynamic && ["git $", "npm $", "kubectl $", "terraform $"].exists(start, c.text.startsWith(start)))
     message: What this command runs cannot be known beforehand. Write the program out, or let a person look at it.
   - id: powershell
