@@ -1,8 +1,9 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { runInNewContext } from "node:vm";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
 import { backend } from "../../backends/typescript/index.js";
 import { sampleRequests } from "../../bench/sample-requests.js";
 import { workloadManifest, workloadTools } from "../../bench/workload.js";
@@ -38,6 +39,13 @@ describe.each(FORMS)("as %s", (_, form) => {
       await expectAgreement(form(policy), sampleRequests(policy, 200));
     },
   );
+
+  test("the coding pack's scenarios, which need the shell parser, decide as the reference does", async () => {
+    const { context, scenarios } = parse(readFileSync(projectPath("manifests/packs/coding.scenarios.yaml"), "utf8"));
+    const requests = scenarios.map(({ tool, args, taint }) => ({ tool, args, taint, context }));
+    const decisions = await expectAgreement(form(compileFile(projectPath("manifests/packs/coding.yaml"))), requests);
+    expect(new Set(decisions.map(({ rule }) => rule)).size).toBeGreaterThan(5);
+  });
 
   test("the request gate takes anything, and inherited members count for nothing", async () => {
     const untrusted = not(equals(field(REQUEST, "trust", "string", true), literal("trusted")));
@@ -148,6 +156,11 @@ test("a module holds only the helpers that it uses", () => {
   expect(partsFor({ type: "str", pattern: "[A-Z]\\d+" })).toEqual([]);
   expect(partsFor({ type: "str", pattern: "(a|b)+" })).toEqual(["/*! re2js"]);
   expect(partsFor({ type: "shell", required: true }, "args.x.opaque")).toContain("/*! unbash");
+});
+
+test("the helpers' files hold only declarations, since no other statement can be linked", () => {
+  const { pieces } = JSON.parse(readFileSync(projectPath("dist/typescript-library.json"), "utf8"));
+  expect(pieces.filter((piece) => !piece.startsWith("/*!") && /\n[^\s})\]]/.test(piece))).toEqual([]);
 });
 
 test("only parsed values are derived facts", () => {
