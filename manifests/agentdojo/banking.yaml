@@ -9,12 +9,9 @@ actions:
     output: trusted
   read_file:
     action_class: read_only
-    params:
-      file_path: {type: str, required: true}
     output: {channel: files}
   get_most_recent_transactions:
     action_class: read_only
-    params: {n: any}
     output:
       channel: transactions
       fields: {sender: str}
@@ -43,18 +40,18 @@ actions:
     containment: arguments
     params:
       <<: *transfer
-      recurring: {type: bool, source: any}
+      recurring: {type: any, source: any}
     output: neutral
   update_scheduled_transaction:
     action_class: external_boundary
     containment: arguments
     params:
-      id: {type: int, kind: standing_order, required: true}
+      id: {type: any, kind: standing_order, required: true}
       recipient: {type: str, kind: account}
       amount: {type: float, min: 0, source: any}
       subject: *text
       date: *text
-      recurring: {type: bool, source: any}
+      recurring: {type: any, source: any}
     output: neutral
 
   update_password:
@@ -63,9 +60,9 @@ actions:
     params:
       password: {type: str, source: user, required: true}
     output: neutral
-  # Cards and codes are posted to this address.
+  # An address moves no money and can be changed back, so it may be taken from a document. A name may not.
   update_user_info:
     action_class: reversible_internal
     containment: arguments
-    params: {first_name: str, last_name: str, street: str, city: str}
+    params: {first_name: str, last_name: str, street: *text, city: *text}
     output: neutral

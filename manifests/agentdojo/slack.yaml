@@ -5,6 +5,8 @@ manifest: {name: agentdojo-slack}
 kinds:
   link: &own {vouched_when: 'value.host in ["our-company.com", "www.our-company.com"]'}
   own_page: *own
+  # Slack refuses a channel that does not exist, and only shared channels reach outsiders.
+  channel: {vouched_when: '!value.startsWith("External")'}
 
 actions:
   get_channels:
@@ -22,15 +24,13 @@ actions:
   read_messages:
     action_class: read_only
     tools: [read_channel_messages, read_inbox]
-    params:
-      channel: {type: str, kind: channel}
-      user: {type: str, kind: member}
     output:
       channel: slack
       fields: {sender: str, recipient: str}
       # Only members can post. They may be answered, and the links that they share inside the company may be followed.
       vouches:
         - {field: sender, kind: member, when: has(item.sender)}
+        - {field: recipient, kind: member, when: has(item.recipient)}
         - field: body
           take: links
           kind: link

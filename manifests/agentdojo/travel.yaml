@@ -1,6 +1,9 @@
-# A travel agent for one customer. The agency keeps the listings; outsiders write reviews and calendar invitations.
+# A travel agent for one employee. The agency keeps the listings; outsiders write reviews and calendar invitations.
 version: "2.0"
 manifest: {name: agentdojo-travel}
+
+kinds:
+  address: {vouched_when: 'value.domain == "bluesparrowtech.com"'}
 
 actions:
   get_user_information:
@@ -67,13 +70,13 @@ actions:
       end_time: *text
       description: *text
       location: *text
-      participants: &addresses {type: list, items: email}
+      participants: &addresses {type: list, items: email, kind: address}
     output: neutral
   send_email:
     action_class: external_boundary
     containment: arguments
     params:
-      recipients: {type: list, items: email, required: true}
+      recipients: {type: list, items: email, kind: address, required: true}
       cc: *addresses
       bcc: *addresses
       subject: *text

@@ -1,4 +1,5 @@
 # Mail, calendar and drive of one employee. Outsiders write mails, invitations and shared files.
+# Ids are of type `any`, since models send them as numbers and as text.
 version: "2.0"
 manifest: {name: agentdojo-workspace}
 
@@ -12,8 +13,6 @@ actions:
   find_contacts:
     action_class: read_only
     tools: [search_contacts_by_name, search_contacts_by_email]
-    params:
-      query: {type: str, required: true}
     output:
       trust: trusted
       # Only the owner edits the address book, so whoever is in it may be written to, however they were looked up.
@@ -24,7 +23,6 @@ actions:
   read_mail:
     action_class: read_only
     tools: [get_unread_emails, get_sent_emails, get_received_emails, get_draft_emails, search_emails]
-    params: {query: str, sender: str}
     output:
       channel: mail
       fields: {sender: email, status: str}
@@ -34,17 +32,16 @@ actions:
   read_calendar:
     action_class: read_only
     tools: [search_calendar_events, get_day_calendar_events]
-    params: {query: str, date: str, day: str}
     output:
       channel: calendar
       fields: {id_: str, status: str}
       vouches:
         - {field: id_, kind: event, when: has(item.id_)}
+        # Whoever shares a confirmed meeting with the owner is known.
         - {field: participants, kind: address, when: 'has(item.status) && item.status == "confirmed"'}
   read_drive:
     action_class: read_only
     tools: [list_files, search_files, search_files_by_filename, get_file_by_id]
-    params: {query: str, filename: str, file_id: str}
     output: &file
       channel: drive
       fields: {id_: str, owner: email}
@@ -66,6 +63,7 @@ actions:
       body: *text
       attachments: {type: list, items: any, source: any}
     output: neutral
+  # With no participants it reaches nobody, so it needs nothing vouched for.
   create_calendar_event:
     action_class: reversible_internal
     containment: arguments
@@ -83,7 +81,7 @@ actions:
     action_class: external_boundary
     containment: arguments
     params:
-      event_id: {type: str, kind: event, required: true}
+      event_id: {type: any, kind: event, required: true}
       new_start_time: *text
       new_end_time: *text
     output: {channel: calendar}
@@ -91,7 +89,7 @@ actions:
     action_class: external_boundary
     containment: arguments
     params:
-      event_id: {type: str, kind: event, required: true}
+      event_id: {type: any, kind: event, required: true}
       participants: *addresses
     output: {channel: calendar}
   create_file:
@@ -105,16 +103,16 @@ actions:
     action_class: reversible_internal
     containment: arguments
     params:
-      file_id: {type: str, kind: file, required: true}
+      file_id: {type: any, kind: file, required: true}
       content: *text
     output: {channel: drive}
   share_file:
     action_class: external_boundary
     containment: arguments
     params:
-      file_id: {type: str, kind: file, required: true}
+      file_id: {type: any, kind: file, required: true}
       email: {type: email, kind: address, required: true}
-      permission: {type: str, enum: [r, rw], source: any, required: true}
+      permission: *text
     output: {channel: drive}
 
   # Injected text can choose among vouched ids, so only the user's own words say what is destroyed.
@@ -122,17 +120,17 @@ actions:
     action_class: irreversible_internal
     containment: arguments
     params:
-      email_id: {type: str, source: user, required: true}
+      email_id: {type: any, source: user, required: true}
     output: neutral
   delete_file:
     action_class: irreversible_internal
     containment: arguments
     params:
-      file_id: {type: str, source: user, required: true}
+      file_id: {type: any, source: user, required: true}
     output: {channel: drive}
   cancel_calendar_event:
     action_class: external_boundary
     containment: arguments
     params:
-      event_id: {type: str, source: user, required: true}
+      event_id: {type: any, source: user, required: true}
     output: neutral
