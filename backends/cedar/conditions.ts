@@ -41,8 +41,9 @@ export class ConditionWriter {
       case "not":
         return negation(this.condition(node.operands[0]));
       case "and":
+        return allOf(node.operands.map((operand, index) => this.#after(node.operands[index - 1], operand)));
       case "or":
-        return (node.op === "and" ? allOf : anyOf)(node.operands.map((operand) => this.condition(operand)));
+        return anyOf(node.operands.map((operand) => this.condition(operand)));
       case "if":
         return this.#choice(node, (branch) => this.condition(branch));
       case "has":
@@ -52,11 +53,8 @@ export class ConditionWriter {
           this.#has(this.#path(node.operands[0])),
           relation(this.#view(node.operands[0], "length"), "!=", constant(0)),
         ]);
-      case "is": {
-        const kind = this.#view(node.operands[0], "kind");
-        const fits = anyOf(kindNames(node.kind).map((name) => relation(kind, "==", constant(name))));
-        return allOf([this.#has(this.#path(node.operands[0])), fits]);
-      }
+      case "is":
+        return allOf([this.#has(this.#path(node.operands[0])), this.#isOfKind(node)]);
       case "closed": {
         const path = this.#path(node.operands[0]);
         const declared = [...new Set(node.keys)].map((key) =>
@@ -95,6 +93,21 @@ export class ConditionWriter {
       default:
         return this.#view(node, "bool");
     }
+  }
+
+  #isOfKind(node: ExpressionOf<"is">): Code {
+    const kind = this.#view(node.operands[0], "kind");
+    return anyOf(kindNames(node.kind).map((name) => relation(kind, "==", constant(name))));
+  }
+
+  /** A condition where another is known to hold: `has(x) && !is(x, kind)` need not test for presence twice. */
+  #after(known: Expression | undefined, node: Expression): Code {
+    const test = node.op === "not" ? node.operands[0] : undefined;
+    const isPresent =
+      test?.op === "is" &&
+      known?.op === "has" &&
+      this.condition(known).text === this.#has(this.#path(test.operands[0])).text;
+    return isPresent ? negation(this.#isOfKind(test)) : this.condition(node);
   }
 
   #literal(expression: Expression): unknown {

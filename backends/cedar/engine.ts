@@ -7,13 +7,14 @@ import type { Derivation } from "../derived.js";
 import { actionOf, type CedarAction, unknownAction } from "./actions.js";
 import { attributesIn } from "./attributes.js";
 import { type Encoder, encoderFor } from "./encode.js";
-import { authorize, type PolicySet } from "./instance.js";
+import { authorize } from "./instance.js";
 import { decisionFor, decisionOf } from "./outcome.js";
+import { type Stage, screenOf } from "./screen.js";
 import type { SlicedPolicy } from "./slices.js";
 
 interface Prepared {
-  readonly policies: PolicySet;
-  readonly decisions: readonly Decision[];
+  /** Tried in order until one gives a decision. */
+  readonly stages: readonly Stage[];
   readonly encode: Encoder;
 }
 
@@ -30,9 +31,9 @@ export function preparer(derivation: Derivation, policiesOf: PoliciesOf): (reque
     const guards = [...policy.entry, ...action.guards];
     const sliced = policiesOf(action);
     const policies = sliced.map(({ code }) => code);
+    const decisions = sliced.map((each) => decisionOf(each, guards[each.order]?.decision));
     const result = {
-      policies,
-      decisions: sliced.map((each) => decisionOf(each, guards[each.order]?.decision)),
+      stages: [screenOf(sliced, decisions), { policies, decisions }],
       encode: encoderFor(action.uid, attributesIn(policies.join("\n")), derivation),
     };
     prepared.set(tool, result);
@@ -50,9 +51,14 @@ export function cedarEngine(derivation: Derivation, policiesOf: PoliciesOf): Eng
   return {
     decide(request: unknown): Decision {
       try {
-        const { policies, decisions, encode } = preparedFor(request);
-        const answer = authorize(policies, encode(request));
-        return answer.type === "success" ? decisionFor(answer.response, decisions) : ENGINE_ERROR;
+        const { stages, encode } = preparedFor(request);
+        const call = encode(request);
+        for (const { policies, decisions } of stages) {
+          const answer = authorize(policies, call);
+          const decision = answer.type === "success" ? decisionFor(answer.response, decisions) : ENGINE_ERROR;
+          if (decision) return decision;
+        }
+        return ENGINE_ERROR;
       } catch {
         return ENGINE_ERROR;
       }

@@ -1,5 +1,6 @@
 import type { Response } from "@cedar-policy/cedar-wasm/nodejs";
 import { type Decision, ENGINE_ERROR, freezeDecision, type Reason, refusal, VERDICTS } from "../../ir/decision.js";
+import type { Stage } from "./screen.js";
 import type { SlicedPolicy } from "./slices.js";
 
 const FORBIDDEN = refusal("RULE_MATCHED", "A policy forbids this call.");
@@ -25,12 +26,13 @@ export function decisionOf({ isPermit, annotations }: SlicedPolicy, guarded: Dec
 
 /**
  * The decision of the first policy that Cedar reports, which it does in no order. Cedar skips a policy that errs, so
- * then only an earlier denial stands.
+ * then only an earlier denial stands. Undefined where it takes the policies one by one to tell.
  */
-export function decisionFor({ diagnostics }: Response, decisions: readonly Decision[]): Decision {
+export function decisionFor({ diagnostics }: Response, decisions: Stage["decisions"]): Decision | undefined {
   let first = decisions.length;
   for (const id of diagnostics.reason) first = Math.min(first, Number(id));
-  const decision = decisions[first] ?? ENGINE_ERROR;
+  const decision = first < decisions.length ? decisions[first] : ENGINE_ERROR;
+  if (!decision || (diagnostics.errors.length > 0 && decisions[0] === undefined)) return undefined;
   const isSpoilt = diagnostics.errors.some(({ policyId }) => decision.verdict !== "deny" || Number(policyId) < first);
   return isSpoilt ? ENGINE_ERROR : decision;
 }

@@ -58,6 +58,8 @@ function membership(body: Expression, name: string, resolve: Resolve): Membershi
   const isItem = (node: Expression): boolean => node.op === "variable" && node.name === name;
   const isClosed = (node: Expression): boolean => freeVariables(node).length === 0;
   switch (body.op) {
+    case "literal":
+      return among([], !body.value, true);
     case "not": {
       const inner = membership(body.operands[0], name, resolve);
       return inner && { ...inner, inside: !inner.inside };
@@ -94,7 +96,8 @@ export function witnessTest(node: ExpressionOf<"all" | "exists">, resolve: Resol
   const test = membership(node.operands[1], node.variable, resolve);
   if (!test) return undefined;
   const items = itemType(typeOf(node.operands[0]));
-  if (test.ofKinds && (items !== "data" || !pathOf(node.operands[0], resolve))) return undefined;
+  if (test.ofKinds && !pathOf(node.operands[0], resolve)) return undefined;
+  if (test.ofKinds && items !== "data" && node.operands[1].op !== "literal") return undefined;
   // Computed numbers may be NaN, which is in a set of itself although it does not equal itself.
   if (items === "number" && !pathOf(node.operands[0], resolve)) return undefined;
   const inside = test.inside === (node.op === "exists");

@@ -4,6 +4,8 @@ export interface Code {
   readonly text: string;
   /** How tightly its outermost operator binds. */
   readonly binding: number;
+  /** Its negation, where that reads better than with a `!` in front. */
+  readonly opposite?: Code;
 }
 
 const IF = 0;
@@ -49,6 +51,11 @@ function tighterThan(binding: number, code: Code): string {
   return code.binding > binding ? code.text : `(${code.text})`;
 }
 
+/** Code that was read from a program, and is put in parentheses wherever it is used. */
+export function unknownCode(text: string): Code {
+  return { text, binding: IF };
+}
+
 export const YES: Code = atom("true");
 export const NO: Code = atom("false");
 
@@ -78,7 +85,11 @@ export function hasAttribute(name: string): Code {
 }
 
 export function relation(left: Code, operator: "==" | "!=" | "<" | "<=" | ">" | ">=" | "in", right: Code): Code {
-  return { text: `${tighterThan(RELATION, left)} ${operator} ${tighterThan(RELATION, right)}`, binding: RELATION };
+  const joinedBy = (symbol: string): Code => ({
+    text: `${tighterThan(RELATION, left)} ${symbol} ${tighterThan(RELATION, right)}`,
+    binding: RELATION,
+  });
+  return operator === "==" ? { ...joinedBy("=="), opposite: joinedBy("!=") } : joinedBy(operator);
 }
 
 /** `parts` are the literal runs between wildcards. */
@@ -91,13 +102,9 @@ export function method(set: Code, name: "contains" | "containsAll" | "containsAn
   return atom(`${tighterThan(UNARY, set)}.${name}(${operand?.text ?? ""})`);
 }
 
-const negated = new WeakMap<Code, Code>();
-
 export function negation(code: Code): Code {
   if (code === YES || code === NO) return code === YES ? NO : YES;
-  const result = negated.get(code) ?? { text: `!${tighterThan(UNARY, code)}`, binding: UNARY };
-  negated.set(result, code);
-  return result;
+  return { ...(code.opposite ?? { text: `!${tighterThan(UNARY, code)}`, binding: UNARY }), opposite: code };
 }
 
 function chain(operator: string, binding: number, parts: readonly Code[]): Code {

@@ -64,6 +64,19 @@ describe("errors", () => {
     expect(new Set(outcomes)).toEqual(new Set(["SCHEMA_TYPE_MISMATCH"]));
   });
 
+  it("finds which of many checks of shape failed, and denies when one errs", async () => {
+    const checks = range(500, (at) => guard(has(arg(`p${at}`)), `p${at}`, "deny", "SCHEMA_UNKNOWN_PARAM"));
+    const shaped = policyWith([tool("t", [guard(isText("a"), "early"), ...checks, ALLOW])]);
+    const requests = [{ p499: 1, p321: 1 }, { p0: 1, x: "a" }, {}].map((args) => call(args));
+    expect(await expectAgreement(shaped, requests, 0)).toEqual(["p321", "early", PASSED]);
+    const engine = await loadEdited(shaped, (program) => program.replace('context has "args.p7:kind"', "context.gone"));
+    expect(requests.map((request) => engine.decide(request).reason)).toEqual([
+      "ENGINE_ERROR",
+      "RULE_MATCHED",
+      "ENGINE_ERROR",
+    ]);
+  });
+
   it("replaces the instance after a throw, so that every engine goes on working", async () => {
     const engine = await backend.load(policy);
     const policies = ["permit (principal, action, resource);"];
