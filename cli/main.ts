@@ -3,7 +3,7 @@ import { Command, CommanderError } from "commander";
 import { EXIT_USAGE, Failure } from "./failure.js";
 
 const COMMANDS = (
-  "init validate build decide migrate schema simulate test explain coverage diff prove equiv tune draft " +
+  "init validate build decide migrate simulate test explain coverage diff prove equiv tune draft " +
   "cost-profile cost-estimate hook proxy serve approvals audit sessions bench schema"
 ).split(" ");
 
