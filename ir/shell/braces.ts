@@ -39,8 +39,11 @@ export function expandBraces(pieces: readonly Piece[], analysis: Analysis): Word
   const asWritten = (choices: Words[]): Words =>
     choices.reduce((all, choice, index) => product(product(all, [[index === 0 ? "{" : ","]]), choice), [[]]);
 
+  let hasPlainBraces = false;
   for (const piece of pieces) {
     const group = open.at(-1);
+    // In `{a},b}` bash passes over the first closing brace to reach a later one.
+    if (hasPlainBraces && !group && piece === "}") analysis.opaque = true;
     if (piece === "{") {
       open.push({ before: words, choices: [] });
       words = [[]];
@@ -52,6 +55,7 @@ export function expandBraces(pieces: readonly Piece[], analysis: Analysis): Word
       const only = words.length === 1 && words[0]?.length === 1 ? words[0][0] : null;
       const listed = group.choices.length > 0 ? [...group.choices, words].flat() : null;
       const range = typeof only === "string" ? sequence(only) : null;
+      hasPlainBraces ||= !listed && !range;
       words = product(group.before, listed ?? range ?? product(asWritten([words]), [["}"]]));
     } else words = product(words, [[piece]]);
   }

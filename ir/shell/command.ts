@@ -7,9 +7,16 @@ import { isAmong } from "./options.js";
 import { addRecord } from "./record.js";
 import { assign, type Outcome, outcome } from "./state.js";
 import { storedIn } from "./stored.js";
+import { walkInside } from "./walk.js";
 import { expandParts, expandValue, expandWord } from "./words.js";
 
 const NOT_FILES = "/dev/null /dev/stdout /dev/stderr";
+const NAME_TAKERS = "let declare typeset local export readonly unset read printf test [";
+
+/** Text such as `a[$(…)]` is run once bash takes it for a number or for the name of a variable. */
+function checkSubscripts(fields: readonly Field[], { analysis }: Frame): void {
+  if (fields.some((field) => isKnown(field) && /\w\[[^[\]]*(?:\$\(|`)/.test(field.text))) analysis.opaque = true;
+}
 
 function hereText(redirect: Exclude<Redirection, { type: "Redirect" }>, frame: Frame): Field {
   if (redirect.type === "HereString") return redirect.target ? expandValue(redirect.target, frame) : known("");
@@ -51,7 +58,7 @@ export function redirected(redirects: readonly Redirection[], frame: Frame): Fra
 }
 
 function assignedValue({ name, value, index, append }: Assignment, frame: Frame): Field[] {
-  if (index) expandValue(index, frame);
+  if (index) walkInside(index, frame);
   const fields =
     value.type === "Word" ? [expandValue(value, frame)] : value.elements.flatMap((word) => expandWord(word, frame));
   if (!append && !index) return fields;
@@ -70,14 +77,17 @@ export function walkCommand(command: Command, outer: Frame): Outcome {
   const words = [...(command.name ? [command.name] : []), ...command.args].flatMap((word) => {
     if (word.type === "Word") return expandWord(word, outer);
     const field = assignmentField(word.name, assignedValue(word, outer));
-    return [word.value.type === "Word" ? field : guessed(field)];
+    const isPlain = word.value.type === "Word" && !/(?<!\$)\{/.test(word.text);
+    return [isPlain ? field : guessed(field)];
   });
+  if (isAmong(words[0]?.text ?? "", NAME_TAKERS)) checkSubscripts(words, outer);
   const env = [...outer.env];
   let { state } = outer;
   for (const item of command.prefix) {
     if (item.type !== "Assignment") continue;
     const value = assignedValue(item, { ...outer, state });
     outer.analysis.spend(state.variables.size);
+    checkSubscripts(value, outer);
     env.push(assignmentField(item.name, value));
     state = assign(state, item.name, value);
   }

@@ -27,15 +27,16 @@ function lookUp(name: string, { state, analysis }: Frame): readonly Field[] | un
 /** `$name`, where `written` stands for it if it is not known. */
 export function expandVariable(name: string, written: string, frame: Frame): readonly Field[] {
   const value = lookUp(name, frame) ?? [unknown(written)];
+  if (name === "*") return [join(value, " ")];
   // An array gives its first item, but a guess may have several values.
-  return name === "@" || name === "*" || !value.every(isKnown) ? value : value.slice(0, 1);
+  return name === "@" || !value.every(isKnown) ? value : value.slice(0, 1);
 }
 
 export function expandParameter(part: ParameterExpansionPart, frame: Frame): readonly Field[] {
   const { operation, index, parameter } = part;
   const value = part.prefix ? undefined : lookUp(parameter, frame);
   if (!operation && !part.prefix && !index) return expandVariable(parameter, part.text, frame);
-  if (!operation && value && (index?.text === "@" || index?.text === "*")) return value;
+  if (!operation && value && index?.text === "@") return value;
 
   if (operation?.type === "Default" && !index && !part.prefix && !operation.operator.endsWith("+")) {
     const fallback = expandValue(operation.operand, frame);

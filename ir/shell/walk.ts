@@ -145,6 +145,10 @@ export function walkInside(root: SyntaxNode, outer: Frame): FeederRecord[] {
       analysis.spend(node.text.length * PARSING_WEIGHT);
       expandParts([node], frame);
     } else {
+      // Quotes do not keep a substitution from running in arithmetic or in a subscript.
+      const isQuoted =
+        node.type === "SingleQuoted" || node.type === "AnsiCQuoted" || (node.type === "ArithmeticWord" && !node.parts);
+      if (isQuoted && /\$\(|`/.test(node.value)) analysis.opaque = true;
       if (node.type === "ArithmeticExpansion") analysis.spend(node.text.length * PARSING_WEIGHT);
       forEachChild(node, (child) => pending.push(child));
     }

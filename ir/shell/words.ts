@@ -106,11 +106,13 @@ function piecesToFields(pieces: readonly Piece[], frame: Frame, splits: boolean)
 
 /** The arguments that a word becomes. The commands in its substitutions are listed on the way. */
 export function expandWord(word: Word, frame: Frame): Field[] {
-  if (!word.parts && !word.text.includes("~")) return [known(word.value)];
+  if (!word.parts && !/[~{]/.test(word.text)) return [known(word.value)];
   const pieces = wordPieces(word, frame);
-  const hasBraces = word.parts?.some((part) => part.type === "BraceExpansion");
+  const hasBraces = pieces.includes("{");
   const words = hasBraces ? expandBraces(pieces, frame.analysis) : [pieces];
-  return words.flatMap((each) => piecesToFields(each, frame, true));
+  const fields = words.flatMap((each) => piecesToFields(each, frame, true));
+  // Bash expands braces first, so that `$A{B,C}` reads other variables than `A`.
+  return hasBraces && /\$\w+\\?[{,}\n]|\$[,}]/.test(word.text) ? fields.map(guessed) : fields;
 }
 
 /** A word where the shell does not split it: in an assignment or a here-string. */
