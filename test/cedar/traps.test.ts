@@ -224,6 +224,18 @@ describe("loading", () => {
     await expect(loadEdited(policy, () => "\n\nforbid (")).rejects.toThrow(/^policy\.cedar:3: /);
   });
 
+  it("drops old policy sets once it holds too many, and parses them again when needed", async () => {
+    const engine = await backend.load(policy);
+    const encoded = encoder(policy)(call({}));
+    engine.decide(call({}));
+    const ids = range(6, () => {
+      authorize([`${" ".repeat(5e6)}permit (principal, action, resource);`], encoded);
+      return encoded.preparsedPolicySetId;
+    });
+    expect(ids).toContain("0");
+    expect(engine.decide(call({ x: "a" })).rule).toBe("r0");
+  });
+
   it("keeps engines apart", async () => {
     const engines = await Promise.all(range(200, (at) => backend.load(policyOf(isText(`v${at}`)))));
     for (const x of ["v7", "v150"]) {
