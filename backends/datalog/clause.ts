@@ -1,4 +1,6 @@
 import type { Type } from "../../ir/expression.js";
+import { quote } from "../../ir/print.js";
+import type { Constant } from "./engine/syntax.js";
 
 /** A variable of a quantifier. `type` is what its values are known to be, with no need to `read` them. */
 export interface Binding {
@@ -7,6 +9,10 @@ export interface Binding {
 }
 
 const LINE_WIDTH = 120;
+
+export function constant(value: Constant): string {
+  return Array.isArray(value) ? `[${value.map(quote).join(", ")}]` : quote(value);
+}
 
 export function atom(relation: string, terms: readonly string[]): string {
   return terms.length > 0 ? `${relation}(${terms.join(", ")})` : relation;

@@ -1,23 +1,19 @@
 import type { Decision } from "../../ir/decision.js";
 import type { Guard, Policy } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
-import { atom } from "./clause.js";
+import { atom, constant } from "./clause.js";
 import { modesOfView } from "./engine/view.js";
 import { Shared, titled } from "./shared.js";
-import { constant, Translation } from "./translate.js";
+import { Translation } from "./translate.js";
 import { VIEWS } from "./views.js";
 
 const INPUTS = [...VIEWS].map(([name, view]) => `.input ${atom(name, [...modesOfView(view)])}`).join("\n");
 
-const READING = `% A member of the request, and an argument. What is absent is null.
-.demand given(+, -)
-given(Name, Value) :- request(Request), field(Request, Name, Value).
+const READING = `% An argument. What is absent is null.
 .demand arg(+, -)
-arg(Name, Value) :- given("args", Args), field(Args, Name, Value).
+arg(Name, Value) :- args(Args), field(Args, Name, Value).
 
-% The same as a type. What is absent is its empty value.
-.demand given_as(+, +, -)
-given_as(Name, Type, Value) :- given(Name, Raw), read(Raw, Type, Value).
+% An argument or a member as a type. What is absent is its empty value.
 .demand arg_as(+, +, -)
 arg_as(Name, Type, Value) :- arg(Name, Raw), read(Raw, Type, Value).
 .demand field_as(+, +, +, -)
@@ -27,14 +23,14 @@ const DECIDING = `% Guards are numbered, and of those that hold the lowest decid
 % outcome(Guard, Verdict, Reason, Action, Rule, Message, Approvers).
 .demand refuses(-)
 .demand fires(+, -)
-decision(Guard) :- not refuses(_), given("tool", Tool), Guard = min G : fires(Tool, G).
+decision(Guard) :- not refuses(_), tool(Tool), Guard = min G : fires(Tool, G).
 decision(Guard) :- Guard = min G : refuses(G).
 decision(Guard) :- unnamed(Tool), Pattern = min P : serves(Tool, P), Guard = min G : fires(Pattern, G).
 decision(0) :- unnamed(Tool), not serves(Tool, _).
 
 % A tool with no guards under its own name is served by the first pattern that fits it.
 .demand serves(+, -)
-unnamed(Tool) :- not refuses(_), given("tool", Tool), not fires(Tool, _).`;
+unnamed(Tool) :- not refuses(_), tool(Tool), not fires(Tool, _).`;
 
 export function emitProgram(policy: Policy): string {
   const shared = new Shared(policy);

@@ -1,6 +1,7 @@
 import { type Expression, type Scalar, typeOf } from "../../ir/expression.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
-import { constant, Translation } from "./translate.js";
+import { constant } from "./clause.js";
+import { Translation } from "./translate.js";
 
 /** The tables and definitions that guards use. Each is written once, and only if it is used. */
 export class Shared {

@@ -1,10 +1,10 @@
 import { choose, FALSE, field, REQUEST, TRUE } from "../../ir/construct.js";
-import { type Expression, type ExpressionOf, itemType, type Scalar, type Type, typeOf } from "../../ir/expression.js";
-import { quote } from "../../ir/print.js";
+import { type Expression, type ExpressionOf, type Type, typeOf } from "../../ir/expression.js";
 import { freeVariables, requestPath } from "../../ir/traverse.js";
-import { atom, type Binding, Clause } from "./clause.js";
+import { atom, type Binding, Clause, constant } from "./clause.js";
+import { alternatives, isOrdered, isScalarLiteral, isSimple, knownItemType } from "./forms.js";
 import type { Shared } from "./shared.js";
-import { readerOf, typeName } from "./views.js";
+import { isRequestField, typeName } from "./views.js";
 
 type Bindings = readonly (readonly [string, Binding])[];
 
@@ -26,13 +26,6 @@ const VIEW_NAMES = {
   lowerAscii: "lower_ascii",
   strings: "strings",
 } as const;
-
-/** Numbers from these are never NaN, so that `not X < Y` is `X >= Y`. */
-const ORDERED = new Set(["literal", "field", "variable", "size", "length"]);
-
-export function constant(value: Scalar | null | readonly Scalar[]): string {
-  return Array.isArray(value) ? `[${value.map(quote).join(", ")}]` : quote(value);
-}
 
 /**
  * Turns the expression of one guard or definition into rules. Every value is total, as in the IR, so a negation only
@@ -120,7 +113,7 @@ export class Translation {
       case "less":
       case "atMost": {
         const [holds, fails] = node.op === "less" ? [" < ", " >= "] : [" <= ", " > "];
-        if (!wanted && node.operands.every(({ op }) => ORDERED.has(op))) clause.add(values().join(fails));
+        if (!wanted && node.operands.every(isOrdered)) clause.add(values().join(fails));
         else clause.add(values().join(holds), wanted);
         return;
       }
@@ -204,10 +197,7 @@ export class Translation {
       case "field":
         return this.field(node, clause);
       case "list":
-        return node.operands.reduce(
-          (list, item) => clause.result("append", [list, this.value(item, clause)], "list"),
-          "[]",
-        );
+        return this.list(node.operands, clause);
       case "canonical":
         return clause.result("canonical", [this.value(node.operands[0], clause), constant(node.names)], "name");
       case "parse":
@@ -225,6 +215,18 @@ export class Translation {
     }
   }
 
+  /** Joined by halves, so that a long one is neither slow nor deep. */
+  private list(items: readonly Expression[], clause: Clause): string {
+    if (items.every(isScalarLiteral)) return `[${items.map((item) => this.value(item, clause)).join(", ")}]`;
+    if (items.length === 1) return clause.result("singleton", [this.value(items[0] as Expression, clause)], "list");
+    const halves = [items.slice(0, items.length / 2), items.slice(items.length / 2)];
+    return clause.result(
+      "concat",
+      halves.map((half) => this.list(half, clause)),
+      "list",
+    );
+  }
+
   private view(node: Expression, write: (name: string, inputs: string[]) => string, clause: Clause): string {
     const inputs = node.operands.map((operand) => this.value(operand, clause));
     return write(VIEW_NAMES[node.op as keyof typeof VIEW_NAMES], inputs);
@@ -232,9 +234,11 @@ export class Translation {
 
   private field({ operands: [of], name, type }: ExpressionOf<"field">, clause: Clause): string {
     const path = requestPath(of);
-    const shorthand = path?.length === 0 ? "given" : path?.length === 1 && path[0] === "args" ? "arg" : undefined;
-    const inputs = shorthand ? [constant(name)] : [this.value(of, clause), constant(name)];
-    const relation = shorthand ?? "field";
+    if (path?.length === 0 && isRequestField(name)) return read(clause.result(name, [], name), type, clause);
+    const isArgument = path?.length === 1 && path[0] === "args";
+    const [relation, inputs] = isArgument
+      ? ["arg", [constant(name)]]
+      : ["field", [this.value(of, clause), constant(name)]];
     if (type === "data") return clause.result(relation, inputs, name);
     return clause.result(`${relation}_as`, [...inputs, constant(typeName(type))], name);
   }
@@ -262,19 +266,6 @@ export class Translation {
   }
 }
 
-/** The conditions, each as wanted or not, of which one must hold. */
-function alternatives(node: Expression, wanted: boolean): [Expression, boolean][] {
-  if (node.op === "not") return alternatives(node.operands[0], !wanted);
-  if (node.op !== (wanted ? "or" : "and")) return [[node, wanted]];
-  return node.operands.length > 0 ? node.operands.flatMap((operand) => alternatives(operand, wanted)) : [[FALSE, true]];
-}
-
-/** Whether a condition is so short that it may be written twice. */
-function isSimple({ op, operands }: Expression): boolean {
-  if (op === "not") return isSimple(operands[0]);
-  return op === "definition" || (op === "has" && requestPath(operands[0]) !== undefined);
-}
-
 function freeBindings(node: Expression, { bindings }: Clause): Bindings {
   if (bindings.size === 0) return [];
   const free = new Set(freeVariables(node));
@@ -287,10 +278,4 @@ function termsOf(bindings: Bindings): string[] {
 
 function read(term: string, type: Type, clause: Clause): string {
   return type === "data" ? term : clause.result("read", [term, constant(typeName(type))], term);
-}
-
-function knownItemType(list: Expression): Type {
-  const type = typeOf(list);
-  const isRead = list.op === "literal" ? readerOf(typeName(type))(list.value) === list.value : list.op !== "list";
-  return isRead && list.op !== "concat" && list.op !== "if" ? itemType(type) : "data";
 }

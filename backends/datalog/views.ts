@@ -4,8 +4,8 @@ import { compileGlob, matchesParts } from "../../ir/glob.js";
 import { PARSERS } from "../../ir/parsed/parsers.js";
 import { isWhollyParsed, parseShape } from "../../ir/parsed/shape.js";
 import { compileRegex } from "../../ir/regex.js";
-import { isRequest } from "../../ir/request.js";
-import { canonicalName, codePointLength, lowerAscii, mayHoldLink } from "../../ir/text.js";
+import { isRequest, type Request } from "../../ir/request.js";
+import { codePointLength, lowerAscii, mayHoldLink } from "../../ir/text.js";
 import type { View, Views } from "./engine/view.js";
 
 type List = readonly unknown[];
@@ -44,6 +44,14 @@ export function readerOf(type: string): Reader {
   };
 }
 
+/** `canonicalName` with its names indexed. The usual spellings need no change of case. */
+function canonicaliser(names: readonly string[]): (text: string) => string {
+  const spellings = new Map(names.toReversed().map((name) => [lowerAscii(name), name]));
+  const folded = new Map(spellings);
+  for (const name of names) spellings.set(name, name);
+  return (text) => spellings.get(text) ?? folded.get(lowerAscii(text)) ?? text;
+}
+
 function view(kind: View["kind"], run: View["run"], prepare?: View["prepare"]): View {
   return { kind, inputs: run.length, run, prepare };
 }
@@ -51,13 +59,39 @@ function view(kind: View["kind"], run: View["run"], prepare?: View["prepare"]): 
 const apply = (value: unknown, prepared: Reader): unknown => prepared(value);
 const shapeOf = (json: string): ParseShape => JSON.parse(json);
 
+/** The value, which was read from the request by that name, if it is the request's own. */
+function own(request: unknown, name: keyof Request, value: unknown): unknown {
+  return value != null && isDict(request) && Object.hasOwn(request, name) ? value : null;
+}
+
+/** A function each, because JavaScript reads a property far quicker where it sees the name. */
+const REQUEST_FIELDS: Record<keyof Request, (request: Request | undefined) => unknown> = {
+  tool: (request) => own(request, "tool", request?.tool),
+  args: (request) => own(request, "args", request?.args),
+  actor: (request) => own(request, "actor", request?.actor),
+  trust: (request) => own(request, "trust", request?.trust),
+  taint: (request) => own(request, "taint", request?.taint),
+  data: (request) => own(request, "data", request?.data),
+  context: (request) => own(request, "context", request?.context),
+  meta: (request) => own(request, "meta", request?.meta),
+  sessionFacts: (request) => own(request, "sessionFacts", request?.sessionFacts),
+};
+
+export function isRequestField(name: string): boolean {
+  return Object.hasOwn(REQUEST_FIELDS, name);
+}
+
 /** The input relations of a policy program. None knows of the policy. */
 export const VIEWS: Views = new Map<string, View>([
-  ["request", { kind: "function", inputs: 0, readsQuery: true, run: (request: unknown) => request }],
+  ["request", { kind: "function", inputs: 0, readsQuery: true, trivial: true, run: (request: unknown) => request }],
+  ...Object.entries(REQUEST_FIELDS).map(([name, run]): [string, View] => [
+    name,
+    { kind: "function", inputs: 0, readsQuery: true, run },
+  ]),
   ["well_formed", view("test", isRequest)],
   ["field", view("function", member)],
   ["key", view("generator", (value: unknown) => (isDict(value) ? Object.keys(value) : NOTHING))],
-  ["item", view("generator", asList)],
+  ["item", { ...view("generator", asList), trivial: true }],
   ["read", view("function", apply, readerOf)],
   ["filled", view("test", isFilled)],
   ["is_string", view("test", (value: unknown) => isKind(value, "string"))],
@@ -71,8 +105,8 @@ export const VIEWS: Views = new Map<string, View>([
   ["subtract", view("function", (left: number, right: number) => left - right)],
   ["multiply", view("function", (left: number, right: number) => left * right)],
 
-  ["size", view("function", (list: unknown) => asList(list).length)],
-  ["append", view("function", (list: unknown, item: unknown) => [...asList(list), item])],
+  ["size", { ...view("function", (list: unknown) => asList(list).length), trivial: true }],
+  ["singleton", view("function", (item: unknown) => [item])],
   ["concat", view("function", (left: unknown, right: unknown) => asList(left).concat(asList(right)))],
   [
     "same_list",
@@ -87,7 +121,7 @@ export const VIEWS: Views = new Map<string, View>([
   ["fits", view("test", (name: unknown, parts: string[]) => matchesParts(asText(name), parts))],
   ["length", view("function", codePointLength)],
   ["lower_ascii", view("function", lowerAscii)],
-  ["canonical", view("function", canonicalName)],
+  ["canonical", view("function", apply, canonicaliser)],
   ["strings", view("function", stringsIn)],
   ["may_hold_link", view("test", (value: unknown) => stringsIn([value]).some(mayHoldLink))],
 

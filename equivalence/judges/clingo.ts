@@ -1,4 +1,5 @@
-import type { RunFunction } from "clingo-wasm";
+import { createRequire } from "node:module";
+import type { ClingoError, ClingoResult, init } from "clingo-wasm";
 import { emitProgram } from "../../backends/datalog/emit.js";
 import { parseProgram } from "../../backends/datalog/engine/parser.js";
 import type { Row } from "../../backends/datalog/engine/table.js";
@@ -16,9 +17,11 @@ interface Fact {
   readonly row: Row;
 }
 
+type Solver = (text: string) => ClingoResult | ClingoError;
+
 const DECIDED = "decided(G, V, R, A, N, M, P) :- decision(G), outcome(G, V, R, A, N, M, P).";
 
-let loading: Promise<RunFunction> | undefined;
+let loading: Promise<Solver> | undefined;
 
 /** What clingo makes of the policy's Datalog program, or of `program` in its place. */
 export async function clingoDecides(policy: Policy, request: unknown, program?: string): Promise<Decision> {
@@ -100,11 +103,26 @@ function textToFact(atom: string, symbols: Symbols): Fact {
   return { relation: atom.slice(0, start), query: Number(query), row: terms.map((term) => symbols.value(term)) };
 }
 
+async function loadSolver(): Promise<Solver> {
+  const clingo: { init: typeof init } = createRequire(import.meta.url)("clingo-wasm");
+  let bytes = new Uint8Array().values();
+  // A program passed as a string goes on the Wasm stack, which a megabyte overflows. The module's own stdin has no limit.
+  const run = await clingo.init({ stdin: () => bytes.next().value ?? null } as Parameters<typeof init>[0]);
+  return (text) => {
+    bytes = new TextEncoder().encode(text).values();
+    return run("", 2, ["--warn=none", "/dev/stdin"]);
+  };
+}
+
 /** The one model that a stratified program has. */
 async function solve(text: string): Promise<string[]> {
-  loading ??= import("clingo-wasm").then((clingo) => (clingo.init ?? Reflect.get(clingo.default, "init"))());
-  const result = (await loading)(text, 2, ["--warn=none"]);
-  if (result.Result === "ERROR") throw new Error(`clingo refused the program: ${result.Error}`);
+  loading ??= loadSolver();
+  const result = (await loading)(text);
+  if (result.Result === "ERROR") {
+    // It may have stopped anywhere, so the next program gets a new instance.
+    loading = undefined;
+    throw new Error(`clingo refused the program: ${result.Error}`);
+  }
   const [model, ...others] = result.Call[0]?.Witnesses ?? [];
   if (!model || others.length > 0) throw new Error(`clingo found ${model ? "several models" : "no model"}.`);
   return model.Value;

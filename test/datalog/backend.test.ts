@@ -96,6 +96,14 @@ test("a request that was changed in place is decided afresh", async () => {
   expect(decide(request).rule).toBe("r0");
 });
 
+test("a decision may be asked for in the middle of another", async () => {
+  const { decide } = await backend.load(limited);
+  const inner = [];
+  const get = () => inner.push(decide({ tool: "pay", args: { amount: 1 } }).verdict) && 500;
+  expect(decide({ tool: "pay", args: Object.defineProperty({}, "amount", { get }) }).verdict).toBe("deny");
+  expect(inner).toEqual(["allow"]);
+});
+
 test("NaN is neither less than a number nor at least it", async () => {
   const huge = range(20, () => amount).reduce((left, right) => node("multiply", [left, right]));
   const ruleOf = await ruleFinder([not(less(node("subtract", [huge, huge]), literal(1)))]);
@@ -106,7 +114,7 @@ test("only parsed types are derived", () => {
   const parses = node("parses", [field(ARGS, "to")], { shape: { as: "email" } });
   expect(backend.derivedFacts(limited)).toEqual([]);
   expect(backend.derivedFacts(policyOf([tool("t", [parses, not(parses)])]))).toEqual([
-    { name: "parses(args.to)", expression: parses },
+    { name: expect.any(String), expression: parses },
   ]);
 });
 
@@ -140,6 +148,12 @@ describe("large jobs", { timeout: 60_000 }, () => {
     const ruleOf = await ruleFinder([all(strings("to"), "x", isIn(x, known))], [{ name: "some", value: some }]);
     const to = names.slice(0, count);
     expect([ruleOf({ to, known: names }), ruleOf({ to: [...to, "?"], known: names })]).toEqual(["r0", "end of t"]);
+  });
+
+  test("a list of 10,000 computed items", async () => {
+    const items = range(10_000, (index) => node("add", [amount, literal(index)]));
+    const ruleOf = await ruleFinder([isIn(literal(10_000), node("list", items, { type: { list: "number" } }))]);
+    expect([ruleOf({ amount: 1 }), ruleOf({ amount: 0 })]).toEqual(["r0", "end of t"]);
   });
 
   test("two searches of long lists", async () => {

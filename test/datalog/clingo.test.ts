@@ -2,9 +2,13 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { emitProgram } from "../../backends/datalog/emit.js";
 import { Database } from "../../backends/datalog/engine/index.js";
+import { loadProgram } from "../../backends/datalog/load.js";
+import { sampleRequests } from "../../bench/sample-requests.js";
+import { compileFile } from "../../compiler/index.js";
 import { clingoDecides, clingoDecidesAll, clingoRows } from "../../equivalence/judges/clingo.js";
 import { field, less, literal } from "../../ir/construct.js";
 import { referenceEngine } from "../../ir/reference.js";
+import { projectPath } from "../support/cli.js";
 import { ARGS, policyOf, randomPolicy, requests, tool } from "./random-policy.js";
 import { GRAPH_VIEWS, randomProgram } from "./random-program.js";
 
@@ -33,6 +37,22 @@ test("clingo finds the reference's decision, and no other, in emitted programs",
     const sample = fc.sample(requests, { seed, numRuns: 25 });
     expect(await clingoDecidesAll(policy, sample), `seed ${seed}`).toEqual(sample.map(referenceEngine(policy).decide));
   }
+});
+
+test.each([
+  ["support.yaml", 40],
+  ["research.yaml", 40],
+  ["packs/coding.yaml", 12],
+])("clingo decides %s as the engine does", { timeout: 120_000 }, async (file, count) => {
+  const policy = compileFile(projectPath(`manifests/${file}`));
+  const sample = sampleRequests(policy, count);
+  expect(await clingoDecidesAll(policy, sample)).toEqual(sample.map(loadProgram(emitProgram(policy)).decide));
+});
+
+test("clingo takes a program of more than a megabyte", { timeout: 60_000 }, async () => {
+  const name = "p".repeat(2 ** 20);
+  const [answer] = await clingoRows(`${name}(1). q(X) :- ${name}(X).`, new Map(), [null], ["q"]);
+  expect(answer.get("q")).toEqual([[1]]);
 });
 
 test("clingo judges the text, with numbers that its own integers cannot hold", { timeout: 60_000 }, async () => {

@@ -4,7 +4,7 @@ import { JoinWriter } from "./joins.js";
 import type { Arguments, Goal, Linker } from "./linker.js";
 import { Cell, Memory } from "./memory.js";
 import type { Relation, Relations } from "./relations.js";
-import { type Operand, Source } from "./source.js";
+import { type Operand, Source, type Steady } from "./source.js";
 import { constantAt, groupedBy, isFew, keyColumn, rankedBy } from "./strategy.js";
 import { isFact, type Rule } from "./syntax.js";
 import { Table } from "./table.js";
@@ -80,11 +80,13 @@ export class Evaluator implements Linker {
     return this.once([view.prepare, constant], () => view.prepare?.(constant as never));
   }
 
-  cell(identity: readonly Value[], write: (source: Source) => string): Cell {
-    return this.once(identity, () => {
+  shared(identity: readonly Value[], write: Steady, remembered: boolean): Steady {
+    return this.once(identity, (): Steady => {
+      if (!remembered) return (user) => `(${write(user)})`;
       const source = new Source();
       source.write(`return ${write(source)};`);
-      return new Cell(this.memory, source.link(this.code));
+      const cell = new Cell(this.memory, source.link(this.code));
+      return (user) => user.read(cell, write);
     });
   }
 

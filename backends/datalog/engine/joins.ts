@@ -110,7 +110,7 @@ export class JoinWriter {
     const stored = !view && !onDemand && !this.round?.tableOf(relation.name);
     if (onDemand && !this.isInlined(relation, given)) return this.call(relation, given, { kind: "exists" }, frame);
     if (stored && relation.dynamic && !relation.cycle && !given.some(Boolean)) {
-      return source.code({ cell: linker.queryTruth(relation) });
+      return source.read(linker.queryTruth(relation));
     }
     if (stored && !relation.dynamic && last && given.length === 1) {
       const values = linker.fixedSet(relation);
@@ -155,7 +155,7 @@ export class JoinWriter {
         this.match(terms, row, bindings, frame);
         return;
       }
-      const whole = growing ?? source.code(fixed ? { constant: fixed } : { cell: linker.queryTable(relation) });
+      const whole = growing ?? (fixed ? source.constant(fixed) : source.read(linker.queryTable(relation)));
       const narrowing = given.map((operand, column) => (operand ? `.narrow(${column}, ${source.code(operand)})` : ""));
       this.scan(`${whole}${narrowing.join("")}.rows`, terms, bindings, frame);
     }
@@ -192,7 +192,7 @@ export class JoinWriter {
     if (inputs.some((input) => "code" in input) || (view.kind === "test" && !frame.repeated)) {
       return this.source.compute(write(this.source), inputs, frame);
     }
-    return { cell: linker.cell([view, ...inputs.flatMap(Object.values)], write) };
+    return { steady: linker.shared([view, ...inputs.flatMap(Object.values)], write, !view.trivial) };
   }
 
   /** A long array that is searched again and again is indexed once. */

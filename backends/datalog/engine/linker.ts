@@ -1,7 +1,7 @@
 import type { CodeCache, Procedure } from "./code-cache.js";
 import type { Cell, Memory } from "./memory.js";
 import type { Relation } from "./relations.js";
-import type { Operand, Source } from "./source.js";
+import type { Operand, Steady } from "./source.js";
 import type { Rule } from "./syntax.js";
 import type { Table } from "./table.js";
 import type { Value, View } from "./view.js";
@@ -28,6 +28,6 @@ export interface Linker {
   fixedTable(relation: Relation): Table;
   fixedSet(relation: Relation): ReadonlySet<Value>;
   prepared(view: View, constant: Value): Value;
-  /** The cell for the expression that `write` gives. All rules that ask with the same `identity` share it. */
-  cell(identity: readonly Value[], write: (source: Source) => string): Cell;
+  /** The same for all rules that ask with this `identity`. If `remembered`, it is evaluated once a query. */
+  shared(identity: readonly Value[], write: Steady, remembered: boolean): Steady;
 }

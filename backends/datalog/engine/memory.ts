@@ -11,11 +11,10 @@ export class Cell<Content = Value> {
 
   read(): Content {
     const { content } = this;
-    return content === undefined ? this.fill() : content;
+    return content === undefined ? this.keep(this.compute()) : content;
   }
 
-  private fill(): Content {
-    const content = this.compute();
+  keep(content: Content): Content {
     this.memory.hold(this);
     this.content = content;
     return content;

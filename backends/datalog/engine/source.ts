@@ -2,8 +2,11 @@ import type { CodeCache, Procedure } from "./code-cache.js";
 import type { Cell } from "./memory.js";
 import type { Value } from "./view.js";
 
+/** Gives the code for a value that stays the same through a query, as any function can write it. */
+export type Steady = (source: Source) => string;
+
 /** A value as generated code knows it: the same for all queries, the same through one query, or neither. */
-export type Operand = { readonly constant: Value } | { readonly cell: Cell } | { readonly code: string };
+export type Operand = { readonly constant: Value } | { readonly steady: Steady } | { readonly code: string };
 
 /** Where the code of a conjunction stands. It runs straight down, and only a loop nests. */
 export interface Frame {
@@ -24,6 +27,7 @@ export class Source {
   private readonly constants: Value[] = [];
   private readonly constantNames = new Map<Value, string>();
   private names = 0;
+  private filling = false;
 
   constructor(private readonly parameters: readonly string[] = []) {}
 
@@ -47,7 +51,17 @@ export class Source {
 
   code(operand: Operand): string {
     if ("code" in operand) return operand.code;
-    return "cell" in operand ? `${this.constant(operand.cell)}.read()` : this.constant(operand.constant);
+    return "steady" in operand ? operand.steady(this) : this.constant(operand.constant);
+  }
+
+  /** Reads a cell. With `write`, an empty one is filled in place, which spares a call; but not the cells that it reads. */
+  read(cell: Cell, write?: Steady): string {
+    const name = this.constant(cell);
+    if (!write || this.filling) return `${name}.read()`;
+    this.filling = true;
+    const filling = write(this);
+    this.filling = false;
+    return `(${name}.content !== undefined ? ${name}.content : ${name}.keep(${filling}))`;
   }
 
   /** Writes a block that `fill` may leave by its frame's `backtrack`. */

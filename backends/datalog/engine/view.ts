@@ -13,6 +13,8 @@ export interface View {
   readonly run: (...inputs: never[]) => unknown;
   /** `run` takes the input of the query first. Without this, the view is the same for all queries. */
   readonly readsQuery?: true;
+  /** Running it again costs less than remembering what it gave. */
+  readonly trivial?: true;
   /** Makes of the last `+` column what `run` takes there, such as a compiled pattern. Once, if that is a constant. */
   readonly prepare?: (value: never) => unknown;
 }
