@@ -1,0 +1,74 @@
+import { homedir } from "node:os";
+import type { Declaration } from "../../ir/action.js";
+import { type Dict, isDict } from "../../ir/data.js";
+import { parsePath } from "../../ir/parsed/path.js";
+import type { Policy } from "../../ir/policy.js";
+import { toolFinder } from "../../ir/resolve.js";
+import { isWindowsPath, realPath } from "./real-path.js";
+
+/** The schema gate refuses it. */
+const UNRESOLVABLE = "";
+
+/** Where a tool on this machine runs, as the file system resolves it. */
+export class LocalFolders {
+  /** To give as a call's `context`. */
+  readonly context: { readonly cwd: string; readonly home: string };
+  readonly #windows: boolean;
+
+  constructor(cwd: string = process.cwd(), home: string = homedir()) {
+    this.#windows = process.platform === "win32" || isWindowsPath(cwd);
+    const real = (folder: string): string => {
+      const path = realPath(folder, folder.startsWith("/") ? "/" : process.cwd(), this.#windows);
+      if (path === null) throw new Error(`The folder ${folder} cannot be resolved.`);
+      return path;
+    };
+    this.context = { cwd: real(cwd), home: real(home) };
+  }
+
+  /** The file that a tool would open, or null where that cannot be known. A relative path starts at `base`. */
+  resolve(path: string, base?: string): string | null {
+    const { cwd, home } = this.context;
+    const start = base === undefined ? cwd : this.resolve(base);
+    const slashed = this.#windows ? path.replaceAll("\\", "/") : path;
+    const fromHome = slashed === "~" || slashed.startsWith("~/");
+    return start && realPath(fromHome ? home + slashed.slice(1) : slashed, start, this.#windows);
+  }
+
+  /** A `path` argument to judge. It stays as written unless that would mislead, so the user's words still vouch. */
+  argument(path: string, base?: string): string {
+    const checked = this.#windows ? path.replace(/^[a-z]:/i, "/").replaceAll("\\", "/") : path;
+    if (parsePath(checked, this.context, base) === null) return path;
+    const real = this.resolve(path, base) ?? UNRESOLVABLE;
+    return real === parsePath(path, this.context, base)?.text ? path : real;
+  }
+}
+
+function resolveValue(value: unknown, declaration: Declaration, folders: LocalFolders): unknown {
+  const { type, items, fields, base } = declaration;
+  if (type === "path" && typeof value === "string") return folders.argument(value, base);
+  if (items && Array.isArray(value)) return value.map((item) => resolveValue(item, items, folders));
+  return fields && isDict(value) ? resolveMembers(value, fields, folders) : value;
+}
+
+function resolveMembers(dict: Dict, declarations: readonly Declaration[], folders: LocalFolders): Dict {
+  const resolved = declarations
+    .filter(({ name }) => Object.hasOwn(dict, name))
+    .map((declaration) => [declaration.name, resolveValue(dict[declaration.name], declaration, folders)]);
+  return { ...dict, ...Object.fromEntries(resolved) };
+}
+
+/**
+ * Gives the function that resolves each declared `path` in a call's arguments. It never throws: a path that cannot be
+ * resolved fails the schema gate. Some tools fold `..` before they follow links, so where you can, hand the tool the
+ * arguments that were judged.
+ */
+export function pathResolver(policy: Policy): (tool: string, args: Dict, folders: LocalFolders) => Dict {
+  const findTool = toolFinder(policy);
+  const paramsOf = new Map(policy.actions.map(({ name, params }) => [name, params]));
+  // The route may depend on the path, so what any of them declares is resolved.
+  return (tool, args, folders) =>
+    (findTool(tool)?.routes ?? []).reduce(
+      (resolved, { action }) => resolveMembers(resolved, paramsOf.get(action) ?? [], folders),
+      args,
+    );
+}
