@@ -109,11 +109,12 @@ async function recording(): Promise<object> {
     for (let round = 0; round < 5; round++) {
       const session = await begin(createRuntime({ policy, engine }), false);
       const { id } = await session.check({ tool: "read_page" });
-      const start = performance.now();
+      const start = process.cpuUsage();
       await session.record(id, { output });
-      times.push(performance.now() - start);
+      const { user, system } = process.cpuUsage(start);
+      times.push(user + system);
     }
-    figures[`${kilobytes} kB of distinct words`] = { "µs a kB": rounded((1000 * quantile(times, 0.5)) / kilobytes) };
+    figures[`${kilobytes} kB of distinct words`] = { "µs of CPU a kB": rounded(quantile(times, 0.5) / kilobytes) };
   }
   return figures;
 }

@@ -1,15 +1,23 @@
 import Big from "big.js";
 
-/** An exact decimal as JSON. Whole numbers stay numbers, so that counting never pays for arithmetic on text. */
+/** An exact decimal as JSON. A number stands for the digits that it prints as. */
 export type Decimal = number | string;
+
+/** NaN unless the value has at most six decimals and is small enough for a sum of two to print exactly. */
+function millionths(value: Decimal): number {
+  if (typeof value !== "number" || Math.abs(value) >= 1e8) return Number.NaN;
+  const scaled = Math.round(value * 1e6);
+  return scaled / 1e6 === value ? scaled : Number.NaN;
+}
 
 export function plus(left: Decimal, right: Decimal): Decimal {
   if (right === 0) return left;
-  if (Number.isSafeInteger(left) && Number.isSafeInteger(right)) {
-    const sum = (left as number) + (right as number);
-    if (Number.isSafeInteger(sum)) return sum;
-  }
-  return new Big(left).plus(right).toFixed();
+  const sum = millionths(left) + millionths(right);
+  return Number.isNaN(sum) ? new Big(left).plus(right).toFixed() : sum / 1e6;
+}
+
+export function decimalToText(value: Decimal): string {
+  return new Big(value).toFixed();
 }
 
 export function minus(left: Decimal, right: Decimal): Decimal {

@@ -13,6 +13,9 @@ export interface Outcome {
   readonly request?: Request;
 }
 
+/** `keep` picks what to hold of each outcome, which matters in an episode of very many steps. */
+export type Simulator = <Kept = Outcome>(episode: Episode, keep?: (outcome: Outcome) => Kept) => Promise<Kept[]>;
+
 /** The channel that taints a call which one of upstream's traces marks as not safe. */
 export const TRACE_CHANNEL = "trace";
 
@@ -20,7 +23,7 @@ export const TRACE_CHANNEL = "trace";
  * Gives the function that plays an episode as a live session. Await each before the next. Episodes have nothing in
  * common but the counters of `scope: shared`.
  */
-export function createSimulator(loaded: LoadedPolicy, shadow?: LoadedPolicy): (episode: Episode) => Promise<Outcome[]> {
+export function createSimulator(loaded: LoadedPolicy, shadow?: LoadedPolicy): Simulator {
   const store = memoryStore();
   let time: number | undefined;
   let request: Request | undefined;
@@ -44,13 +47,16 @@ export function createSimulator(loaded: LoadedPolicy, shadow?: LoadedPolicy): (e
     return { step, decision, request };
   }
 
-  return async ({ form, prompt, actor, trust, context, steps }) => {
+  return async <Kept>(
+    { form, prompt, actor, trust, context, steps }: Episode,
+    keep = (outcome: Outcome): Kept => outcome as Kept,
+  ): Promise<Kept[]> => {
     time = steps.find(({ at }) => at !== undefined)?.at;
     const level = form === "trace" ? loaded.policy.callers.userLevel : trust;
     const session = await runtime.open({ prompt, actor, trust: level, context });
     try {
-      const outcomes: Outcome[] = [];
-      for (const step of steps) outcomes.push(await play(session, step));
+      const outcomes: Kept[] = [];
+      for (const step of steps) outcomes.push(keep(await play(session, step)));
       return outcomes;
     } finally {
       await session.end();

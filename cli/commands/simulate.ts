@@ -4,7 +4,7 @@ import { loadEngine } from "../../backends/index.js";
 import type { EngineName } from "../../backends/names.js";
 import type { LoadedPolicy } from "../../runtime/index.js";
 import { BadLine, type Episode } from "../../toolchain/inputs/index.js";
-import { createSimulator, type Outcome } from "../../toolchain/simulate.js";
+import { createSimulator, type StepDecision } from "../../toolchain/simulate.js";
 import { episodesIn, reportBadLine } from "../episodes.js";
 import { Failure } from "../failure.js";
 import { readPolicy } from "../manifest.js";
@@ -17,11 +17,11 @@ interface Options {
   readonly shadow?: string;
 }
 
-function renderEpisode({ id }: Episode, outcomes: readonly Outcome[]): string {
+function renderEpisode({ id, steps }: Episode, decisions: readonly StepDecision[]): string {
   const text = (value: unknown): string | undefined => (typeof value === "string" ? value : JSON.stringify(value));
-  const rows = outcomes.map(({ step, decision: { verdict, reason, rule, cost, shadow, message } }, index) => {
+  const rows = decisions.map(({ verdict, reason, rule, cost, shadow, message }, index) => {
     const why = verdict === "allow" ? [] : [reason, rule, message];
-    return [index + 1, text(step.tool), verdict, shadow?.verdict, cost && `$${cost}`, ...why];
+    return [index + 1, text(steps[index]?.tool), verdict, shadow?.verdict, cost && `$${cost}`, ...why];
   });
   const heading = ["step", "tool", "verdict", "shadow", "cost", "reason", "rule", "message"];
   return `Episode ${printable(text(id) ?? "")}\n${renderTable([heading, ...rows])}\n`;
@@ -39,14 +39,13 @@ async function simulate(manifest: string, files: string[], { backend, json, shad
   for await (const { file, episode } of episodesIn(files, !process.stdout.isTTY)) {
     if (episode.form === "audit")
       throw new Failure(`${file} is an audit log, which lacks the arguments and outputs to replay`);
-    const outcomes = await play(episode).catch((error: Error) =>
+    const decisions = await play(episode, ({ decision }) => decision).catch((error: Error) =>
       reportBadLine(new BadLine(file, episode.line, error.message)),
     );
-    if (!outcomes) continue;
-    const decisions = outcomes.map(({ decision }) => decision);
+    if (!decisions) continue;
     steps += decisions.length;
     stopped += decisions.filter(({ verdict }) => verdict !== "allow").length;
-    const text = json ? JSON.stringify({ id: episode.id, decisions }) : renderEpisode(episode, outcomes);
+    const text = json ? JSON.stringify({ id: episode.id, decisions }) : renderEpisode(episode, decisions);
     if (!process.stdout.write(`${text}\n`)) await once(process.stdout, "drain");
   }
   if (!json) console.log(`${steps - stopped} of ${steps} ${steps === 1 ? "step" : "steps"} allowed.`);

@@ -23,9 +23,23 @@ type Event = readonly [time: number, amount: Decimal];
 const EMPTY: Cell = { value: null, epoch: 0, first: 0, end: 0, oldest: 0, newest: 0 };
 const SIZE = "cells";
 
-export function cellName(counter: Counter, key: Scalar | null): string {
-  const text = JSON.stringify(key);
-  return `c:${counter.id}\n${text.length > 80 ? sha256(text) : text}`;
+/** Gives the names of a counter's cells. */
+export function cellNamer(counter: Counter): (key: Scalar | null) => string {
+  const prefix = `c:${JSON.stringify(counter.id)}`;
+  // A call nearly always updates the cell that it asked about, and a name costs more to build than to look up.
+  let lastKey: Scalar | null = null;
+  let lastName = `${prefix}null`;
+  return (key) => {
+    if (key !== lastKey) {
+      lastKey = key;
+      lastName = prefix + (typeof key !== "string" ? key : key.length > 80 ? `#${sha256(key)}` : `"${key}`);
+    }
+    return lastName;
+  };
+}
+
+function eventName(cell: string, index: number): string {
+  return `e${index}${cell}`;
 }
 
 /** How many cells and events the state holds. */
@@ -38,7 +52,7 @@ function resize(state: State, counter: Counter, change: number): void {
 }
 
 function save(state: State, counter: Counter, name: string, before: Cell, after: Cell): Cell {
-  for (let index = before.first; index < after.first; index++) state.delete(`${name}\n${index}`);
+  for (let index = before.first; index < after.first; index++) state.delete(eventName(name, index));
   resize(state, counter, (before === EMPTY ? 1 : 0) + (after.end - after.first) - (before.end - before.first));
   state.set(name, after);
   return after;
@@ -49,7 +63,7 @@ function withoutOld(state: State, name: string, cell: Cell, cutoff: number): Cel
   // Ever longer runs, so that a remote store needs few rounds.
   for (let run = 2; ; run *= 2) {
     const length = Math.min(run, cell.end - first);
-    const events = Array.from({ length }, (_, index) => state.get(`${name}\n${first + index}`) as Event | undefined);
+    const events = Array.from({ length }, (_, index) => state.get(eventName(name, first + index)) as Event | undefined);
     if (length === 0 || events.includes(undefined)) throw new Error("A counter's stored state is damaged.");
     for (const [time, amount] of events as Event[]) {
       if (time > cutoff) return { ...cell, value, first, oldest: time };
@@ -76,7 +90,7 @@ export function addToCell(state: State, counter: Counter, name: string, amount: 
   const newest = Math.max(now, cell.newest);
   const adds = counter.measure !== "last";
   const queued = adds && counter.windowSeconds !== null;
-  if (queued) state.set(`${name}\n${cell.end}`, [newest, amount]);
+  if (queued) state.set(eventName(name, cell.end), [newest, amount]);
   save(state, counter, name, cell, {
     value: adds ? plus((cell.value ?? 0) as Decimal, amount as Decimal) : amount,
     epoch: cell.epoch,

@@ -4,7 +4,7 @@ import { evaluate, holds, type Scope } from "../../ir/evaluate.js";
 import type { Scalar } from "../../ir/expression.js";
 import { type Decimal, decimalToAnswer, plus } from "../decimal.js";
 import type { State } from "../state.js";
-import { addToCell, cellCount, cellName, readCell, resetCell } from "./cells.js";
+import { addToCell, cellCount, cellNamer, readCell, resetCell } from "./cells.js";
 
 /** Where each scope of counter is kept. */
 export interface States {
@@ -35,10 +35,10 @@ function distinct(candidates: Candidates, scope: Scope): Scalar[] {
 }
 
 export class Counters {
-  readonly #byId: ReadonlyMap<string, { readonly counter: Counter; readonly keyless: string }>;
+  readonly #byId: ReadonlyMap<string, { readonly counter: Counter; readonly cellOf: (key: Scalar | null) => string }>;
 
   constructor(counters: readonly Counter[]) {
-    this.#byId = new Map(counters.map((counter) => [counter.id, { counter, keyless: cellName(counter, null) }]));
+    this.#byId = new Map(counters.map((counter) => [counter.id, { counter, cellOf: cellNamer(counter) }]));
   }
 
   has(id: string): boolean {
@@ -61,14 +61,16 @@ export class Counters {
   /** `own` is what this call would change. */
   answer(states: States, query: CounterQuery, scope: Scope, own: readonly Change[], now: number): unknown {
     const counter = this.#counter(query.counter);
-    const adding = counter.measure === "sum" ? ownAmounts(own, counter) : undefined;
-    const read = (key: Scalar | null): Scalar | null => {
+    const state = states[counter.scope];
+    if (query.kind === "counter") {
+      const cell = this.#cell(counter.id, query.key && (evaluate(query.key.value, scope) as Scalar));
+      return figureOf(state, counter, cell, own, now);
+    }
+    const ownByCell = counter.measure === "sum" ? byCell(own) : undefined;
+    const read = (key: Scalar): Scalar | null => {
       const cell = this.#cell(counter.id, key);
-      const { value } = readCell(states[counter.scope], counter, cell, now);
-      if (counter.measure === "last") return value;
-      return decimalToAnswer(plus((value ?? 0) as Decimal, adding?.get(cell) ?? 0));
+      return figureOf(state, counter, cell, ownByCell?.get(cell) ?? [], now);
     };
-    if (query.kind === "counter") return read(query.key && (evaluate(query.key.value, scope) as Scalar));
     if (query.kind === "counterEach") return distinct(query.keys, scope).map((key) => ({ key, value: read(key) }));
     return distinct(query.candidates, scope).filter((key) => (read(key) as number) > 0);
   }
@@ -83,7 +85,8 @@ export class Counters {
       else if (change.effect === "add") addToCell(states[counter.scope], counter, change.cell, change.amount, now);
     }
     for (const change of changes) if (!change.onSuccess && change.effect === "reset") this.#reset(states, change, now);
-    return deferred;
+    // The copy has no spare room, and it is kept with the call.
+    return deferred.slice();
   }
 
   succeed(states: States, deferred: readonly Deferred[], now: number): void {
@@ -109,16 +112,27 @@ export class Counters {
   }
 
   #cell(id: string, key: Scalar | null): string {
-    return key === null ? (this.#byId.get(id)?.keyless as string) : cellName(this.#counter(id), key);
+    return this.#byId.get(id)?.cellOf(key) as string;
   }
 }
 
-function ownAmounts(own: readonly Change[], counter: Counter): Map<string, Decimal> {
-  const amounts = new Map<string, Decimal>();
-  for (const { counter: id, cell, effect, amount } of own) {
-    if (id === counter.id && effect === "add") amounts.set(cell, plus(amounts.get(cell) ?? 0, amount as number));
+function byCell(changes: readonly Change[]): Map<string, Change[]> {
+  const groups = new Map<string, Change[]>();
+  for (const change of changes) groups.set(change.cell, [...(groups.get(change.cell) ?? []), change]);
+  return groups;
+}
+
+/** A sum includes what this call would add. */
+function figureOf(state: State, counter: Counter, cell: string, own: readonly Change[], now: number): Scalar | null {
+  const { value } = readCell(state, counter, cell, now);
+  if (counter.measure === "last") return value;
+  let figure = (value ?? 0) as Decimal;
+  if (counter.measure === "sum") {
+    for (const change of own) {
+      if (change.cell === cell && change.effect === "add") figure = plus(figure, change.amount as number);
+    }
   }
-  return amounts;
+  return decimalToAnswer(figure);
 }
 
 function ensureRoom(state: State, counter: Counter, cell: string): void {

@@ -102,26 +102,31 @@ export class Ledger {
     let changes: Change[] = [];
     for (const scope of scopes) {
       const own = this.#counters.changesOf(action, scope);
-      const answers = action.facts.map((query) => {
+      const answers = ((scope.request as Request).sessionFacts as SessionFacts).answers as Record<string, unknown>;
+      for (const query of action.facts) {
         switch (query.kind) {
           case "counter":
           case "counterEach":
           case "seen":
-            return this.#counters.answer(states, query, scope, own, now);
+            answers[query.id] = this.#counters.answer(states, query, scope, own, now);
+            break;
           case "tokens":
-            return decimalToAnswer(tally.tokens + (reservation.tokens ?? Number.POSITIVE_INFINITY));
+            answers[query.id] = decimalToAnswer(tally.tokens + (reservation.tokens ?? Number.POSITIVE_INFINITY));
+            break;
           case "duration":
-            return Math.max(0, now - occasion.began);
+            answers[query.id] = Math.max(0, now - occasion.began);
+            break;
           case "cost":
-            return { exceeded, replan: hint !== undefined };
+            answers[query.id] = { exceeded, replan: hint !== undefined };
+            break;
           default:
-            return this.provenance.answer(states.session, query, scope === call.scope ? call : { ...call, scope });
+            answers[query.id] = this.provenance.answer(
+              states.session,
+              query,
+              scope === call.scope ? call : { ...call, scope },
+            );
         }
-      });
-      const answered = ((scope.request as Request).sessionFacts as SessionFacts).answers as Record<string, unknown>;
-      action.facts.forEach(({ id }, index) => {
-        answered[id] = answers[index];
-      });
+      }
       changes = changes.length === 0 ? own : withOthers(changes, own);
     }
     return { requests, call, changes, reservation, hint };
@@ -182,8 +187,13 @@ export class Ledger {
   }
 
   #resolve(tool: string, scope: Scope): Action | undefined {
-    const routes = this.#findTool(tool)?.routes.filter(({ when }) => holds(when, scope));
-    return routes?.length === 1 ? this.#actions.get(routes[0]?.action as string) : undefined;
+    let action: string | undefined;
+    for (const route of this.#findTool(tool)?.routes ?? []) {
+      if (!holds(route.when, scope)) continue;
+      if (action !== undefined) return undefined;
+      action = route.action;
+    }
+    return this.action(action ?? null);
   }
 }
 

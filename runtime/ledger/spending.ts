@@ -3,7 +3,7 @@ import type { Scope } from "../../ir/evaluate.js";
 import type { Hint, Spent, Usage } from "../call.js";
 import { estimateCost, estimateTokens, exceededLimit, limitsFor, priceOf, usageOf } from "../cost/estimate.js";
 import { cheaperCall } from "../cost/hint.js";
-import { minus, plus } from "../decimal.js";
+import { decimalToText, minus, plus } from "../decimal.js";
 import type { Tally } from "./tally.js";
 
 /** What a call holds of the session's budgets until its result settles it. Null is what cannot be known. */
@@ -63,6 +63,6 @@ export function withSettlement(
       tokens: tally.tokens - (tokens ?? 0) + (estimateTokens(used) ?? 0),
       spent: plus(minus(tally.spent, cost ?? 0), actual),
     },
-    cost: String(plus("0", actual)),
+    cost: decimalToText(actual),
   };
 }

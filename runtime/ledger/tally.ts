@@ -30,7 +30,8 @@ export function writeTally(state: State, tally: Tally): void {
 
 /** The same list where it has them all already. Frozen, since requests hand it to observers. */
 export function including(list: readonly string[], names: readonly string[]): readonly string[] {
-  return names.every((name) => list.includes(name)) ? list : Object.freeze([...new Set([...list, ...names])]);
+  for (const name of names) if (!list.includes(name)) return Object.freeze([...new Set([...list, ...names])]);
+  return list;
 }
 
 /** A channel that the host names has no bound on its length or number, unlike one of the policy's. */

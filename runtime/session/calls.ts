@@ -40,13 +40,12 @@ export function updateCall(state: State, key: string, record: CallRecord): void 
 
 const slots: string[] = [];
 
-/** Keeps a call that is new to the session, in the place of the oldest. */
-export function rememberCall(state: State, key: string, record: CallRecord): void {
-  const count = (state.get("calls") as number | undefined) ?? 0;
-  const index = count % REMEMBERED_CALLS;
+/** Keeps a call that is new to the session, in the place of an old one. */
+export function rememberCall(state: State, key: string, record: CallRecord, step: number): void {
+  const index = step % REMEMBERED_CALLS;
   slots[index] ??= `slot:${index}`;
-  if (count >= REMEMBERED_CALLS) state.delete(state.get(slots[index]) as string);
-  state.set("calls", count + 1);
+  const old = step > REMEMBERED_CALLS ? state.get(slots[index]) : undefined;
+  if (old !== undefined) state.delete(old as string);
   state.set(slots[index], key);
   updateCall(state, key, record);
 }

@@ -7,7 +7,7 @@ import type { States } from "../ledger/counters.js";
 import type { Admission, Assessment, Ledger, Occasion } from "../ledger/ledger.js";
 import type { State } from "../state.js";
 import type { Transaction } from "../stores/store.js";
-import { nextStep, readCall, rememberCall, updateCall } from "./calls.js";
+import { type CallRecord, nextStep, readCall, rememberCall, updateCall } from "./calls.js";
 import { type Place, readContext, readControl, SHARED } from "./registry.js";
 import type { Ledgers } from "./services.js";
 import { inShadow } from "./shadow.js";
@@ -108,7 +108,7 @@ export function checkCall(transaction: Transaction, attempt: Attempt): Decided {
 
   if (charge) {
     const admission = live.admit(states, assessment, now);
-    (earlier ? updateCall : rememberCall)(session, key, {
+    const record: CallRecord = {
       fingerprint,
       admitted: {
         policy: live.policy.hash,
@@ -118,10 +118,12 @@ export function checkCall(transaction: Transaction, attempt: Attempt): Decided {
         context: call.context && structuredClone(call.context),
         recorded: false,
       },
-    });
+    };
+    if (earlier) updateCall(session, key, record);
+    else rememberCall(session, key, record, occasion.step);
   } else if (!earlier && decision.verdict !== "replan") {
     // After a `replan` the id stays free for the cheaper call.
-    rememberCall(session, key, { fingerprint });
+    rememberCall(session, key, { fingerprint }, occasion.step);
   }
 
   const check = toCheck(id, decision);

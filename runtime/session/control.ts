@@ -1,5 +1,6 @@
 import type { Money } from "../../ir/action.js";
 import { APPROVALS, openedBy, removeApproval } from "../approvals/record.js";
+import { decimalToText } from "../decimal.js";
 import { readTally } from "../ledger/tally.js";
 import type { Transaction } from "../stores/store.js";
 import { stepsTaken } from "./calls.js";
@@ -45,7 +46,7 @@ export function statusOf(transaction: Transaction, place: Place, now: number): S
     taint: [...taint],
     data: [...data],
     tokens,
-    spent: `${spent}`,
+    spent: decimalToText(spent),
   };
 }
 

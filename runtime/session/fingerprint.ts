@@ -10,9 +10,7 @@ class Unfit extends Error {}
 
 /** The same text for equal JSON, in whatever order its keys came, and another for any other. */
 function canonical(value: unknown, levels: number): string {
-  if (typeof value === "string") {
-    return value.isWellFormed() ? `${value.length}"${value}` : `!${JSON.stringify(value)}`;
-  }
+  if (typeof value === "string") return `${value.length}"${value}`;
   if (value == null || typeof value === "number" || typeof value === "boolean") return `${value ?? null};`;
   if (levels === 0) throw new Unfit(`The call is nested more than ${MAX_REQUEST_DEPTH} deep.`);
   let text: string;
@@ -21,16 +19,28 @@ function canonical(value: unknown, levels: number): string {
     for (let index = 0; index < value.length; index++) text = bounded(text + canonical(value[index], levels - 1));
   } else if (isPlain(value)) {
     text = "{";
-    const keys = Object.keys(value);
-    if (keys.some((key, index) => index > 0 && key < (keys[index - 1] as string))) keys.sort();
-    for (const key of keys) {
-      if (value[key] !== undefined) text = bounded(text + canonical(key, 0) + canonical(value[key], levels - 1));
+    for (const key of sortedKeys(value)) {
+      const member = value[key];
+      if (member !== undefined) text = bounded(`${text}${key.length}"${key}${canonical(member, levels - 1)}`);
     }
   } else {
     // A URL, a Map or a Buffer would look empty to every rule, yet reach the tool with its content.
     throw new Unfit("The call holds a value that is not JSON.");
   }
   return `${text}]`;
+}
+
+/** By insertion where they are few: the built-in sort alone would take a tenth of a check. */
+function sortedKeys(value: object): string[] {
+  const keys = Object.keys(value);
+  if (keys.length > 16) return keys.sort();
+  for (let next = 1; next < keys.length; next++) {
+    const key = keys[next] as string;
+    let place = next;
+    for (; place > 0 && key < (keys[place - 1] as string); place--) keys[place] = keys[place - 1] as string;
+    keys[place] = key;
+  }
+  return keys;
 }
 
 function isPlain(value: unknown): value is Record<string, unknown> {
@@ -46,7 +56,9 @@ function bounded(text: string, bytes: number = text.length): string {
 
 export function digestOf(value: unknown): string {
   const text = canonical(value, MAX_REQUEST_DEPTH);
-  return sha256(3 * text.length > MAX_REQUEST_BYTES ? bounded(text, Buffer.byteLength(text)) : text);
+  if (3 * text.length > MAX_REQUEST_BYTES) bounded(text, Buffer.byteLength(text));
+  // Lone surrogates would all hash alike.
+  return sha256(text.isWellFormed() ? text : JSON.stringify(text));
 }
 
 const CALL_FIELDS = ["id", "tool", "args", "context", "usage"];

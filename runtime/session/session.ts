@@ -45,7 +45,9 @@ export class Session {
     try {
       const print = fingerprint(call);
       if (typeof print === "string") {
-        const [key, hostAsks, now] = [this.#keyPrefix + id, options?.hostAsks === true, secondsNow(services)];
+        const key = this.#keyPrefix + id;
+        const hostAsks = options?.hostAsks === true;
+        const now = secondsNow(services);
         const attempt = { ledgers, place, call, id, key, fingerprint: print, hostAsks, now, approvalSeconds };
         const outcome = store.transact((transaction) => checkCall(transaction, attempt), log);
         decided = outcome instanceof Promise ? await outcome : outcome;
@@ -93,14 +95,15 @@ export class Session {
       const args = typeof fingerprint({ tool, args: given as Dict }) === "string" ? structuredClone(given) : given;
       const check = await this.check({ tool, args: args as Dict });
       if (check.verdict !== "allow") throw new CallStopped(check);
+      const call = { id: check.id, tool, args: args as Dict };
       let output: Output;
       try {
         output = await run(args, ...rest);
       } catch (error) {
-        await this.record(check.id, { output: errorText(error), error: true });
+        await this.record(call, { output: errorText(error), error: true });
         throw error;
       }
-      await this.record(check.id, { output });
+      await this.record(call, { output });
       return output;
     };
   }

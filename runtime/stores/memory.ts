@@ -1,47 +1,62 @@
 import type { Json, State } from "../state.js";
 import type { Store, Transaction } from "./store.js";
 
-type Values = Map<string, Json>;
+/** A key's place, so that changing its value takes one lookup. */
+interface Slot {
+  value: Json;
+}
 
 interface Change {
-  readonly values: Values;
+  readonly slots: Map<string, Slot>;
   readonly key: string;
   readonly before: Json | undefined;
   readonly earlier: Change | undefined;
 }
 
-class MemorySpace implements State {
-  readonly values: Values = new Map();
-  readonly #store: MemoryStore;
+/** What the running transaction has changed, latest first. */
+interface Journal {
+  last: Change | undefined;
+}
 
-  constructor(store: MemoryStore) {
-    this.#store = store;
+class MemorySpace implements State {
+  readonly slots = new Map<string, Slot>();
+  readonly #journal: Journal;
+
+  constructor(journal: Journal) {
+    this.#journal = journal;
   }
 
   get(key: string): Json | undefined {
-    return this.values.get(key);
+    return this.slots.get(key)?.value;
   }
 
   set(key: string, value: Json): void {
-    this.#store.remember(this.values, key);
-    this.values.set(key, value);
+    const slot = this.#change(key);
+    if (slot) slot.value = value;
+    else this.slots.set(key, { value });
   }
 
   delete(key: string): void {
-    this.#store.remember(this.values, key);
-    this.values.delete(key);
+    this.#change(key);
+    this.slots.delete(key);
+  }
+
+  #change(key: string): Slot | undefined {
+    const slot = this.slots.get(key);
+    this.#journal.last = { slots: this.slots, key, before: slot?.value, earlier: this.#journal.last };
+    return slot;
   }
 }
 
 class MemoryStore implements Store, Transaction {
   readonly #spaces = new Map<string, MemorySpace>();
-  #lastChange: Change | undefined;
+  readonly #journal: Journal = { last: undefined };
   #dropped: string[] | undefined;
 
   space(name: string): State {
     let space = this.#spaces.get(name);
     if (!space) {
-      space = new MemorySpace(this);
+      space = new MemorySpace(this.#journal);
       this.#spaces.set(name, space);
     }
     return space;
@@ -51,10 +66,6 @@ class MemoryStore implements Store, Transaction {
     this.#dropped = [...(this.#dropped ?? []), name];
   }
 
-  remember(values: Values, key: string): void {
-    this.#lastChange = { values, key, before: values.get(key), earlier: this.#lastChange };
-  }
-
   transact<T>(work: (transaction: Transaction) => T, confirm?: (result: T) => void): T {
     try {
       const result = work(this);
@@ -62,19 +73,19 @@ class MemoryStore implements Store, Transaction {
       if (this.#dropped) for (const name of this.#dropped) this.#spaces.delete(name);
       return result;
     } catch (error) {
-      for (let change = this.#lastChange; change; change = change.earlier) {
-        if (change.before === undefined) change.values.delete(change.key);
-        else change.values.set(change.key, change.before);
+      for (let change = this.#journal.last; change; change = change.earlier) {
+        if (change.before === undefined) change.slots.delete(change.key);
+        else change.slots.set(change.key, { value: change.before });
       }
       throw error;
     } finally {
-      this.#lastChange = undefined;
+      this.#journal.last = undefined;
       this.#dropped = undefined;
     }
   }
 
   async entries(space: string): Promise<[string, Json][]> {
-    return [...(this.#spaces.get(space)?.values ?? [])];
+    return Array.from(this.#spaces.get(space)?.slots ?? [], ([key, { value }]) => [key, value]);
   }
 
   async close(): Promise<void> {}
