@@ -8,4 +8,4 @@ function lazily<Library>(name: string): () => Library {
 }
 
 export const tldts = lazily<typeof import("tldts")>("tldts");
-export const yaml = lazily<typeof import("yaml")>("yaml");
+export const yaml = lazily<typeof import("js-yaml")>("js-yaml");

@@ -54,7 +54,9 @@ function vouch(memory: Memory, output: Output, ticket: Ticket, parts: readonly u
 
   const data = vouches.length > 0 ? parts.map(dataOf) : [];
   for (const vouching of vouches) {
-    const values = data.flatMap((part) => fieldValues(part, vouching, scope));
+    // Prose that looks like data, or fails to parse as it, holds links all the same.
+    const isProse = vouching.field === "." && vouching.take === "links" && vouching.when === null;
+    const values = (isProse ? [vouchingTexts(parts)] : data).flatMap((part) => fieldValues(part, vouching, scope));
     const kinds = vouching.kind === null && vouching.take === "links" ? [null, LINK_KIND] : [vouching.kind];
     for (const kind of kinds) vouchByField(memory, kind, values, vouching.when === null ? wasSent : null);
   }

@@ -1,7 +1,7 @@
 import type { State } from "../state.js";
 import { OUTPUT_TOKENS } from "./limits.js";
-import { tokensAndPairs } from "./storage/corpus.js";
 import { digitsToFingerprint, FINGERPRINT_WIDTH } from "./storage/digits.js";
+import { tokensAndPairs } from "./storage/entries.js";
 import { type Fingerprint, pair } from "./storage/fingerprint.js";
 import { Gap } from "./storage/keys.js";
 import { Log } from "./storage/log.js";

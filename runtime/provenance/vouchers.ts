@@ -6,6 +6,7 @@ import { parsePath } from "../../ir/parsed/path.js";
 import type { Folders } from "../../ir/parsed/records.js";
 import { OUTPUT_TOKENS, WORD_TOKENS } from "./limits.js";
 import { Corpus } from "./storage/corpus.js";
+import { Entries } from "./storage/entries.js";
 import { BREAK, type Fingerprint, fingerprint, pair } from "./storage/fingerprint.js";
 import type { Memory } from "./storage/memory.js";
 import { Table } from "./storage/table.js";
@@ -84,15 +85,15 @@ function fieldPrint({ seed }: Memory, kind: string | null | undefined, print: Fi
 }
 
 export function vouchByField(memory: Memory, kind: string | null, values: readonly Scalar[], wasSent: SentTest): void {
-  const entries = new Map<Fingerprint, number>();
+  const entries = new Entries();
   for (const value of values) {
     const text = String(value).toWellFormed();
     if (wasSent !== null && !toPassages(memory, [text], wasSent).isWhole) continue;
     for (const spelling of [text, /\s/.test(text) ? namedAddress(text) : spellingOfToken(text)]) {
-      if (spelling) entries.set(fieldPrint(memory, kind, fingerprint(memory.seed, spelling)), 0);
+      if (spelling) entries.add(fieldPrint(memory, kind, fingerprint(memory.seed, spelling)), 0);
     }
   }
-  if (entries.size > 2 * WORD_TOKENS || fields.add(memory.state, entries, 2 * WORD_TOKENS)) return;
+  if (entries.prints.length > 2 * WORD_TOKENS || fields.add(memory.state, entries, 2 * WORD_TOKENS)) return;
   fields.clear(memory.state);
   fields.add(memory.state, entries);
 }
@@ -107,7 +108,8 @@ function stands(memory: Memory, sources: readonly Corpus[], text: string): boole
   const space = text.length > 32 ? text.indexOf(" ") : -1;
   if (space > 0 && !standsWhole(memory, sources, tokensOf(text.slice(0, space)))) return false;
   const tokens = tokensOf(text);
-  return !tokens.every(isMark) && standsWhole(memory, sources, tokens);
+  // No record is kept of bare punctuation that was sent, so only the user can vouch for a `/` or a `*`.
+  return !tokens.every(isMark) && standsWhole(memory, /[\p{L}\p{N}]/u.test(text) ? sources : ONLY_USER, tokens);
 }
 
 function standsWhole(memory: Memory, sources: readonly Corpus[], tokens: readonly string[]): boolean {

@@ -20,14 +20,17 @@ function recordsWith(data: unknown, field: string): (readonly [record: unknown, 
   });
 }
 
+/** A number past 2^53 may have lost digits in parsing. */
 function isScalar(value: unknown): value is Scalar {
-  return typeof value === "string" || typeof value === "boolean" || Math.abs(value as number) < 2 ** 53;
+  return typeof value === "number"
+    ? Math.abs(value) < 2 ** 53
+    : typeof value === "string" || typeof value === "boolean";
 }
 
 function take(value: unknown, what: Vouching["take"]): Scalar[] {
   if (what === "links") return textsIn(value, false).flatMap(linksIn);
   if (what === "keys") return itemsOf(value).flatMap((item) => (isDict(item) ? Object.keys(item) : []));
-  return itemsOf(value).filter((item) => typeof item !== "object" && isScalar(item)) as Scalar[];
+  return itemsOf(value).filter(isScalar);
 }
 
 /** The values that one entry of `vouches` picks out of an output's data. */

@@ -4,6 +4,7 @@ import { decodeEscapes } from "./escapes.js";
 import { looksLikeLiteral, parseLiteral } from "./literal.js";
 
 const RESULT_KEYS = ["content", "structuredContent", "isError", "_meta", "resultType"];
+const BLOCK_KEY = /^(?:type|text|data|mimeType|resource|uri|name|title|description|size|annotations|_meta)$/;
 const MEDIA_TYPES: readonly unknown[] = ["image", "audio", "resource", "resource_link"];
 
 function isBlock(block: unknown): boolean {
@@ -13,25 +14,22 @@ function isBlock(block: unknown): boolean {
 
 function blockToParts(block: unknown): unknown[] {
   const inner = member(block, "resource") ?? block;
-  return [member(inner, "text") ?? member(inner, "uri")];
+  return ["text", "uri", "name", "title", "description"].flatMap((key) => member(inner, key) ?? []);
 }
 
 /** The texts and JSON values that an output is made of: itself, unless it is MCP content. */
 export function partsOf(output: unknown): unknown[] {
-  if (Array.isArray(output))
-    return output.length > 0 && output.every(isResultBlock) ? output.flatMap(blockToParts) : [output];
+  if (Array.isArray(output) && output.length > 0 && output.every(isOnlyBlock)) return output.flatMap(blockToParts);
   if (!isDict(output) || !Object.keys(output).every((key) => RESULT_KEYS.includes(key))) return [output];
   const { content = [], structuredContent } = output;
-  return Array.isArray(content) && content.every(isBlock)
-    ? [...content.flatMap(blockToParts), structuredContent]
-    : [output];
+  const isResult = Array.isArray(content) && content.every(isBlock);
+  return isResult ? [...content.flatMap(blockToParts), structuredContent] : [output];
 }
 
 /** A bare list of records may have a `type` and a `text` too, but has other fields beside them. */
-function isResultBlock(block: unknown): boolean {
+function isOnlyBlock(block: unknown): boolean {
   return isBlock(block) && !Object.keys(block as object).some((key) => !BLOCK_KEY.test(key));
 }
-const BLOCK_KEY = /^(?:type|text|data|mimeType|resource|uri|name|title|description|size|annotations|_meta)$/;
 
 /** Every scalar as text, and with `withKeys` every key. It ends on cycles, and nests as deep as the value does. */
 export function textsIn(value: unknown, withKeys: boolean): string[] {
@@ -76,5 +74,5 @@ export function readableTexts(parts: readonly unknown[]): string[] {
 export function dataOf(part: unknown): unknown {
   if (typeof part !== "string") return part;
   if (looksLikeLiteral(part)) return parseLiteral(part);
-  return looksLikeYaml(part) ? (parseYaml(part) ?? (part.includes("\n") ? undefined : part.trim())) : part.trim();
+  return looksLikeYaml(part) ? parseYaml(part) : part.trim();
 }

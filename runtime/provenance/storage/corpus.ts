@@ -1,24 +1,10 @@
 import type { State } from "../../state.js";
 import { FINGERPRINT_WIDTH, fingerprintsToDigits } from "./digits.js";
-import { BREAK, type Fingerprint, pair, type Seed } from "./fingerprint.js";
+import { tokensAndPairs } from "./entries.js";
+import { BREAK, type Fingerprint, pair } from "./fingerprint.js";
 import { Log } from "./log.js";
 import type { Memory } from "./memory.js";
 import { ABSENT, Table } from "./table.js";
-
-/** Each token and each pair of neighbours, with the place where it first stands. */
-export function tokensAndPairs(seed: Seed, prints: readonly Fingerprint[], offset: number): Map<Fingerprint, number> {
-  const entries = new Map<Fingerprint, number>();
-  let next = BREAK;
-  for (let index = prints.length - 1; index >= 0; index--) {
-    const print = prints[index] as Fingerprint;
-    if (print !== BREAK) {
-      entries.set(print, offset + index);
-      if (next !== BREAK) entries.set(pair(seed, print, next), offset + index);
-    }
-    next = print;
-  }
-  return entries;
-}
 
 /** Text from one kind of source, in which a run of tokens can be looked up exactly. */
 export class Corpus {
@@ -46,8 +32,8 @@ export class Corpus {
     if (this.#table.has(state, whole)) return true;
     const length = this.length(state);
     if (length + prints.length > limit) return false;
-    const entries = tokensAndPairs(seed, prints, length).set(whole, length);
-    for (const alias of aliases) entries.set(alias, length);
+    const entries = tokensAndPairs(seed, prints, length);
+    for (const print of [whole, ...aliases]) entries.add(print, length);
     if (!this.#table.add(state, entries, 2 * limit)) return false;
     this.#log.append(state, prints);
     return true;

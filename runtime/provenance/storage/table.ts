@@ -7,6 +7,7 @@ import {
   NUMBER_WIDTH,
   numberToDigits,
 } from "./digits.js";
+import type { Entries } from "./entries.js";
 import type { Fingerprint } from "./fingerprint.js";
 import { numberedKeys, PROVENANCE_PREFIX, readNumber, readText } from "./keys.js";
 
@@ -19,6 +20,17 @@ function bucketsFor(size: number): number {
   let buckets = 1;
   while (buckets * BUCKET_ENTRIES < size) buckets *= 4;
   return buckets;
+}
+
+function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => number): Map<number, Item[]> {
+  const groups = new Map<number, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
 }
 
 /**
@@ -50,25 +62,23 @@ export class Table {
     return this.get(state, print) !== ABSENT;
   }
 
-  /** An entry that is there keeps its position. Adds nothing, and says so, if the table would grow past `limit`. */
-  add(state: State, entries: ReadonlyMap<Fingerprint, number>, limit = Number.POSITIVE_INFINITY): boolean {
+  /** A fingerprint keeps its first position. Adds nothing, and says so, if the table would grow past `limit`. */
+  add(state: State, entries: Entries, limit = Number.POSITIVE_INFINITY): boolean {
     const size = this.size(state);
-    const fresh = [...entries].filter(([print]) => !this.has(state, print));
+    const fresh = this.#fresh(state, entries);
     if (fresh.length === 0) return true;
     if (size + fresh.length > limit) return false;
 
     const buckets = bucketsFor(size + fresh.length);
     const grows = size === 0 || buckets > bucketsFor(size);
-    const contents = new Map<number, string[]>();
-    const put = (print: Fingerprint, entry: string): void => {
-      const index = print & (buckets - 1);
-      const parts = contents.get(index);
-      if (parts) parts.push(entry);
-      else contents.set(index, [grows ? "" : readText(state, this.#bucketKey(index)), entry]);
-    };
-    if (grows) for (const entry of this.#drain(state)) put(digitsToFingerprint(entry, 0), entry);
-    for (const [print, position] of fresh) put(print, fingerprintToDigits(print) + numberToDigits(position));
-    for (const [index, parts] of contents) state.set(this.#bucketKey(index), parts.join(""));
+    const contents = groupBy(
+      grows ? this.#drain(state).concat(fresh) : fresh,
+      (entry) => digitsToFingerprint(entry, 0) & (buckets - 1),
+    );
+    for (const [index, added] of contents) {
+      const key = this.#bucketKey(index);
+      state.set(key, (grows ? "" : readText(state, key)) + added.join(""));
+    }
     state.set(this.#sizeKey, size + fresh.length);
     return true;
   }
@@ -78,6 +88,23 @@ export class Table {
     if (size === 0) return;
     for (let index = bucketsFor(size) - 1; index >= 0; index--) state.delete(this.#bucketKey(index));
     state.delete(this.#sizeKey);
+  }
+
+  /** The entries that are not there yet, as digits. Repeats are found group by group, as small sets stay fast. */
+  #fresh(state: State, { prints, positions }: Entries): string[] {
+    const fresh: string[] = [];
+    const mask = bucketsFor(prints.length) - 1;
+    for (const group of groupBy(prints.keys(), (index) => (prints[index] as Fingerprint) & mask).values()) {
+      const seen = new Set<Fingerprint>();
+      for (const index of group) {
+        const print = prints[index] as Fingerprint;
+        if (seen.has(print)) continue;
+        seen.add(print);
+        if (!this.has(state, print))
+          fresh.push(fingerprintToDigits(print) + numberToDigits(positions[index] as number));
+      }
+    }
+    return fresh;
   }
 
   #drain(state: State): string[] {
