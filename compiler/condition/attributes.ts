@@ -27,6 +27,7 @@ const FEEDER = {
   paths: listOf(PATH),
   writes: listOf(PATH),
   urls: listOf({ kind: "url", vocabulary: PARSED_VOCABULARIES.url }),
+  redirected: BOOL,
   dynamic: BOOL,
 };
 

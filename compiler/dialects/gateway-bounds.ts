@@ -31,11 +31,11 @@ function pathCondition(patterns: readonly string[]): string {
   return `${inside} && (${tests.filter(Boolean).join(" || ")})`;
 }
 
-/** An argument that is not known before the command runs could be the target of a redirect, so it fails too. */
+/** An argument that is not known before the command runs stands in `text` as its likely value, so it fails too. */
 function commandCondition(commands: readonly string[]): string {
   const starts = commands.map((command) => command.trim().replace(/\s+/g, " "));
   const tests = [`c.text in ${listOf(starts)}`, ...starts.map((start) => `c.text.startsWith(${quote(`${start} `)})`)];
-  const each = `size(c.env) == 0 && size(c.writes) == 0 && !c.dynamic && (${tests.join(" || ")})`;
+  const each = `size(c.env) == 0 && !c.redirected && !c.dynamic && (${tests.join(" || ")})`;
   return `!args.command.opaque && size(args.command.commands) > 0 && args.command.commands.all(c, ${each})`;
 }
 

@@ -32,6 +32,8 @@ export interface FeederRecord {
   readonly paths: readonly PathRecord[];
   readonly writes: readonly PathRecord[];
   readonly urls: readonly UrlRecord[];
+  /** It has a redirect to or from a file. */
+  readonly redirected: boolean;
   /** Some argument is not known before the command runs. */
   readonly dynamic: boolean;
 }

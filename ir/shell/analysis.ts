@@ -64,7 +64,10 @@ export class Analysis {
   /** Lists a program that cannot be known, fed by the commands that its code comes from. */
   addUnknown(sources: readonly FeederRecord[]): void {
     this.opaque = true;
-    this.add({ name: "?", args: [], text: "?", env: [], paths: [], writes: [], urls: [], dynamic: true }, sources);
+    this.add(
+      { name: "?", args: [], text: "?", env: [], paths: [], writes: [], urls: [], redirected: false, dynamic: true },
+      sources,
+    );
   }
 
   /** The commands from index `start` on, and all that feed them. */

@@ -51,6 +51,7 @@ export function addRecord(words: readonly Field[], frame: Frame, named: Named = 
     paths: distinct(paths),
     writes: distinct(writes),
     urls: urls.filter((url) => url !== null),
+    redirected: frame.targets.length > 0,
     dynamic: !fields.every(isKnown) || isLost || writes.includes(null) || urls.includes(null),
   };
   for (const target of frame.targets) analysis.listedTargets.add(target);

@@ -72,10 +72,15 @@ describe("gateway", () => {
     );
   });
 
-  test.each(["vale", "vale docs/a.md", "make  'docs' -j2", "make docs && vale .", "vale 2>&1"])(
-    "%s passes",
-    (command) => expect(decide("run", { command })).toBe(PASSED),
-  );
+  test.each([
+    "vale",
+    "vale docs/a.md",
+    "make  'docs' -j2",
+    "make docs && vale .",
+    "vale 2>&1",
+    "vale docs/*.md",
+    "touch /a",
+  ])("%s passes", (command) => expect(decide("run", { command })).toBe(PASSED));
 
   test.each([
     "",
@@ -89,6 +94,7 @@ describe("gateway", () => {
     "PATH=. vale",
     "PATH=.; vale",
     "vale > out",
+    "vale < secrets",
     "vale >> $OUT",
     "{ vale; } > out",
     "> out; vale",
