@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -121,6 +121,18 @@ describe("files", () => {
     expect(await verdict(await runtime.open(), "refund", { amount: 1 })).toBe("allow");
     await runtime.sessions.end("s");
     await expect(runtime.open({ id: "s" })).rejects.toThrow("has ended");
+  });
+
+  test("finish a commit that broke off between two files", async () => {
+    const folder = scratchFolder();
+    const [second, aside] = [join(folder, "b.state"), join(folder, "aside")];
+    const writeBoth = (transaction) => {
+      for (const space of ["a", "b"]) transaction.space(space).set("k", 1);
+    };
+    expect(() => fileStore(folder).transact(writeBoth, () => renameSync(second, aside))).toThrow("ENOENT");
+    renameSync(aside, second);
+    const store = fileStore(folder);
+    expect([await store.entries("a"), await store.entries("b")]).toEqual([[["k", 1]], [["k", 1]]]);
   });
 
   test("do not grow with what was overwritten", async () => {
