@@ -12,7 +12,7 @@ const FILE_NAME = /^(?!www\.)[^/:?#]*\.(?:md|py|sh|rs|pl|pm|so|tf|mk|ps|zip|mov|
 const UNLISTED_DOMAINS = new Set(["test", "example", "invalid", "localhost", "local", "internal", "lan", "corp"]);
 
 const SCHEME = /(?:[a-z][a-z\d+-]{0,31})?:\/\/|\b(?:mailto|javascript):\S|\bdata:[\w.+-]{0,31}[/,;]|(?<=^|=)\/\/[\w[]/i;
-const DOTTED = /[\p{L}\p{M}\p{N}\p{Cf}_%-]+(?:(?:[.．｡]|。(?=[a-z]))[\p{L}\p{M}\p{N}\p{Cf}_%-]+)*/giu;
+const DOTTED = /[\p{L}\p{M}\p{N}\p{Cf}_%-]+(?:(?:[.．｡]|。(?=[a-z]))(?![_-])[\p{L}\p{M}\p{N}\p{Cf}_%-]+)*/giu;
 const IP_ADDRESS = /^(?:\d{1,3}\.){3}\d{1,3}$/;
 const GOES_ON = /^(?:\/|[?#][\w=]|:\d+\/)/;
 const LOCAL_PART_GOES_ON = /^[\w+.-]{0,64}@\w/;
