@@ -55,12 +55,9 @@ export class Translation {
 
   /** Rules by which the relation has one row: the value. */
   hasValue(relation: string, value: Expression, bindings: Bindings = [], section = 0): void {
-    const write = (branch: Expression, clause: Clause): void => {
-      const head = atom(relation, [...termsOf(bindings), this.value(branch, clause)]);
-      this.sections[section]?.push(clause.rule(head));
-    };
+    const inputs = termsOf(bindings);
     if (value.op !== "if") {
-      write(value, new Clause(bindings));
+      this.valueRule(relation, inputs, value, new Clause(bindings), section);
       return;
     }
     const [condition, ifTrue, ifFalse] = value.operands;
@@ -69,8 +66,19 @@ export class Translation {
       const clause = new Clause(bindings);
       if (named) clause.add(named, wanted);
       else this.require(condition, wanted, clause, false);
-      write(wanted ? ifTrue : ifFalse, clause);
+      this.valueRule(relation, inputs, wanted ? ifTrue : ifFalse, clause, section);
     }
+  }
+
+  private valueRule(
+    relation: string,
+    inputs: readonly string[],
+    value: Expression,
+    clause: Clause,
+    section: number,
+  ): void {
+    const head = atom(relation, [...inputs, this.value(value, clause)]);
+    this.sections[section]?.push(clause.rule(head));
   }
 
   /** Adds literals that hold when the condition is as wanted. Only the `last` may loop, or loops would multiply. */
@@ -170,7 +178,7 @@ export class Translation {
   /** The relation of all nodes that lead to the goal, found backwards from it. */
   private leadingTo({ operands: [edges], to }: ExpressionOf<"reaches">): string {
     if (freeVariables(edges).length > 0) throw new Error("The edges of a graph cannot depend on a variable.");
-    const { name, section } = this.newPart([], false);
+    const { name, section } = this.newPart(0, false);
     const clause = new Clause();
     const [list, edge] = [this.value(edges, clause), clause.variable("edge")];
     clause.add(atom("item", [list, edge]));
@@ -202,17 +210,34 @@ export class Translation {
         return clause.result("canonical", [this.value(node.operands[0], clause), constant(node.names)], "name");
       case "parse":
         return read(this.parsed(node, clause), node.type, clause);
-      case "if": {
-        const bindings = freeBindings(node, clause);
-        const { name, section } = this.newPart(bindings, true);
-        this.hasValue(name, node, bindings, section);
-        return clause.result(name, termsOf(bindings), "chosen");
-      }
+      case "if":
+        return this.choice(node, clause);
       default:
         if (typeOf(node) === "bool") return this.value(choose(node, TRUE, FALSE), clause);
         if (node.op === "definition") return clause.result(this.shared.definition(node.name), [], node.name);
         return this.view(node, (name, inputs) => clause.result(name, inputs, name), clause);
     }
+  }
+
+  private choice(node: ExpressionOf<"if">, clause: Clause): string {
+    const [condition, ...branches] = node.operands;
+    const bindings = freeBindings(node, clause);
+    const inputs = termsOf(bindings);
+    if (freeBindings(condition, clause).length === 0) {
+      const { name, section } = this.newPart(inputs.length, true);
+      this.hasValue(name, node, bindings, section);
+      return clause.result(name, inputs, "chosen");
+    }
+    // What depends on a variable is not remembered. Asked once for each branch, nested choices would take 2^n steps.
+    const [open, values] = [this.newPart(inputs.length, true), this.newPart(inputs.length + 1, true)];
+    this.holdsWhen(atom(open.name, [...inputs, "1"]), condition, bindings, true, open.section);
+    this.holdsWhen(atom(open.name, [...inputs, "2"]), TRUE, bindings, true, open.section);
+    for (const [index, value] of branches.entries()) {
+      this.valueRule(values.name, [...inputs, String(index + 1)], value, new Clause(bindings), values.section);
+    }
+    const [branch, each] = [clause.variable("branch"), clause.variable("open")];
+    clause.add(`${branch} = min ${each} : ${atom(open.name, [...inputs, each])}`);
+    return clause.result(values.name, [...inputs, branch], "chosen");
   }
 
   /** Joined by halves, so that a long one is neither slow nor deep. */
@@ -251,17 +276,17 @@ export class Translation {
   /** Gives the atom of a new relation that holds when the condition is as wanted. */
   private part(condition: Expression, wanted: boolean, clause: Clause): string {
     const bindings = freeBindings(condition, clause);
-    const { name, section } = this.newPart(bindings, false);
+    const { name, section } = this.newPart(bindings.length, false);
     const head = atom(name, termsOf(bindings));
     this.holdsWhen(head, condition, bindings, wanted, section);
     return head;
   }
 
-  private newPart(bindings: Bindings, hasResult: boolean): { name: string; section: number } {
+  private newPart(inputs: number, hasResult: boolean): { name: string; section: number } {
     const section = this.sections.length;
     const name = `${this.partPrefix}_${section}`;
-    const modes = [...bindings.map(() => "+"), ...(hasResult ? ["-"] : [])];
-    this.sections.push(bindings.length > 0 ? [`.demand ${atom(name, modes)}`] : []);
+    const modes = [..."+".repeat(inputs), ...(hasResult ? ["-"] : [])];
+    this.sections.push(inputs > 0 ? [`.demand ${atom(name, modes)}`] : []);
     return { name, section };
   }
 }

@@ -150,6 +150,11 @@ describe("large jobs", { timeout: 60_000 }, () => {
     expect([ruleOf({ to, known: names }), ruleOf({ to: [...to, "?"], known: names })]).toEqual(["r0", "end of t"]);
   });
 
+  test("a long list is looked up in a condition that is compared", async () => {
+    const ruleOf = await ruleFinder([all(strings("to"), "x", equals(isIn(x, strings("known")), literal(true)))]);
+    expect(ruleOf({ to: names, known: names })).toBe("r0");
+  });
+
   test("a list of 10,000 computed items", async () => {
     const items = range(10_000, (index) => node("add", [amount, literal(index)]));
     const ruleOf = await ruleFinder([isIn(literal(10_000), node("list", items, { type: { list: "number" } }))]);
@@ -176,6 +181,14 @@ describe("large jobs", { timeout: 60_000 }, () => {
       value: index === 0 ? amount : node("add", [use(index - 1), node("multiply", [use(index - 1), literal(1)])]),
     }));
     expect((await ruleFinder([equals(use(59), literal(2 ** 59))], definitions))({ amount: 1 })).toBe("r0");
+  });
+
+  test("conditions compared with each other, 50 deep inside a quantifier", async () => {
+    const chain = range(50, (index) => not(equals(x, literal(`q${index}`)))).reduce((left, right) =>
+      equals(left, right),
+    );
+    const ruleOf = await ruleFinder([all(strings("to"), "x", chain)]);
+    expect([ruleOf({ to: ["a", "b"] }), ruleOf({ to: ["a", "q7"] })]).toEqual(["r0", "end of t"]);
   });
 
   test("strings of a megabyte", async () => {

@@ -200,7 +200,12 @@ export class JoinWriter {
     const { source } = this;
     const [items, wanted] = [source.code(array), source.code(value)];
     if (!frame.repeated) return `${items}.includes(${wanted})`;
-    const index = source.code(source.compute(`${items}.length > ${FEW_ITEMS} && new Set(${items})`, [array], frame));
+    const write = (user: Source): string => `${user.code(array)}.length > ${FEW_ITEMS} && new Set(${user.code(array)})`;
+    const index = source.code(
+      "steady" in array
+        ? { steady: this.linker.shared([Set, array.steady], write, true) }
+        : source.compute(write(source), [array], frame),
+    );
     return `${index} ? ${index}.has(${wanted}) : ${items}.includes(${wanted})`;
   }
 
