@@ -95,9 +95,18 @@ export function randomProgram(seed) {
     lines.push(...times(facts, () => `${atom(name, [...modes].map(constant))}.`));
     lines.push(...times(keyed ? 8 : below(3) + (facts ? 0 : 1), () => rule(relation, keyed)));
   }
+  // Chance alone seldom asks for the least of a relation with many rules.
+  const probes = relations.filter(({ demand, modes }) => demand && modes.includes("-"));
+  for (const { name, modes } of probes) {
+    const terms = [...modes].map((mode) => (mode === "+" ? "X" : "_")).with(modes.lastIndexOf("-"), "M");
+    lines.push(`least_${name}(X, N) :- node(X), N = min M : ${atom(name, terms)}.`);
+  }
   return {
     text: lines.join("\n"),
-    shown: relations.filter(({ demand }) => !demand).map(({ name }) => name),
+    shown: [
+      ...relations.filter(({ demand }) => !demand).map(({ name }) => name),
+      ...probes.map(({ name }) => `least_${name}`),
+    ],
     inputs: times(3, () => times(below(24), () => [JSON.parse(constant()), JSON.parse(constant())])),
   };
 }
