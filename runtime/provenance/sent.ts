@@ -1,6 +1,6 @@
 import type { State } from "../state.js";
 import { OUTPUT_TOKENS } from "./limits.js";
-import { digitsToFingerprint, FINGERPRINT_WIDTH } from "./storage/digits.js";
+import { digitsToFingerprint, FINGERPRINT_WIDTH, fingerprintsToDigits } from "./storage/digits.js";
 import { tokensAndPairs } from "./storage/entries.js";
 import { type Fingerprint, pair } from "./storage/fingerprint.js";
 import { Gap } from "./storage/keys.js";
@@ -11,8 +11,6 @@ import { passagesOf, wordsOf } from "./text/words.js";
 
 // The words that went into calls unvouched, under taint. A check only queues them: they are indexed when an output
 // that could vouch comes back.
-
-const QUEUE_TOKENS = 2 ** 16;
 
 const queue = new Log("sent");
 const table = new Table("sent");
@@ -31,8 +29,8 @@ function index({ state, seed }: Memory): void {
 
 export function noteSent(memory: Memory, texts: readonly string[]): void {
   if (texts.length === 0 || gap.isOpen(memory.state)) return;
-  queue.append(memory.state, passagesOf(memory.seed, texts));
-  if (queue.length(memory.state) >= QUEUE_TOKENS) index(memory);
+  queue.append(memory.state, fingerprintsToDigits(passagesOf(memory.seed, texts)));
+  if (queue.length(memory.state) >= OUTPUT_TOKENS) index(memory);
 }
 
 /** From now on any token may have been sent. */

@@ -11,7 +11,7 @@ import { BREAK, type Fingerprint, fingerprint, pair } from "./storage/fingerprin
 import type { Memory } from "./storage/memory.js";
 import { Table } from "./storage/table.js";
 import { spellingOfToken, spellingOfValue } from "./text/spelling.js";
-import { isMark, tokensOf } from "./text/tokens.js";
+import { isMark, isPlainToken, tokensOf } from "./text/tokens.js";
 
 // What vouches, and the test of a value against it.
 
@@ -34,9 +34,10 @@ interface Passages {
 }
 
 /** Of the tokens that were sent, only those that were vouched for already stay, and they form no new phrase. */
-function toPassages({ state, seed }: Memory, texts: readonly string[], wasSent: SentTest): Passages {
+function toPassages(memory: Memory, texts: readonly string[], wasSent: SentTest): Passages {
+  const { seed } = memory;
   const passages: Passages = { prints: [], aliases: [], isWhole: true };
-  const isKnown = (print: Fingerprint): boolean => ALL.some((corpus) => corpus.has(state, print));
+  const isKnown = (print: Fingerprint): boolean => isIn(memory, ALL, print);
   const cut = (): void => {
     passages.prints.push(BREAK);
     passages.isWhole = false;
@@ -104,12 +105,17 @@ function namedAddress(text: string): string | null {
 }
 
 function stands(memory: Memory, sources: readonly Corpus[], text: string): boolean {
+  if (isPlainToken(text)) return isIn(memory, sources, fingerprint(memory.seed, text));
   // Free text seldom gets past its first word, which spares reading the rest.
   const space = text.length > 32 ? text.indexOf(" ") : -1;
   if (space > 0 && !standsWhole(memory, sources, tokensOf(text.slice(0, space)))) return false;
   const tokens = tokensOf(text);
   // No record is kept of bare punctuation that was sent, so only the user can vouch for a `/` or a `*`.
   return !tokens.every(isMark) && standsWhole(memory, /[\p{L}\p{N}]/u.test(text) ? sources : ONLY_USER, tokens);
+}
+
+function isIn({ state }: Memory, sources: readonly Corpus[], print: Fingerprint): boolean {
+  return sources.some((corpus) => corpus.has(state, print));
 }
 
 function standsWhole(memory: Memory, sources: readonly Corpus[], tokens: readonly string[]): boolean {
@@ -135,5 +141,5 @@ export function isVouched(memory: Memory, value: Scalar, standard: Standard, sco
   const spelling = spellingOfValue(value, standard?.type);
   if (spelling === null) return false;
   const alias = fingerprint(seed, spelling);
-  return sources.some((corpus) => corpus.has(state, alias)) || (hasFields && isField(alias));
+  return isIn(memory, sources, alias) || (hasFields && isField(alias));
 }

@@ -35,7 +35,7 @@ export class Corpus {
     const entries = tokensAndPairs(seed, prints, length);
     for (const print of [whole, ...aliases]) entries.add(print, length);
     if (!this.#table.add(state, entries, 2 * limit)) return false;
-    this.#log.append(state, prints);
+    this.#log.append(state, fingerprintsToDigits(prints));
     return true;
   }
 

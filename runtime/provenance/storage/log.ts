@@ -1,11 +1,10 @@
 import type { State } from "../../state.js";
-import { FINGERPRINT_WIDTH, fingerprintsToDigits } from "./digits.js";
-import type { Fingerprint } from "./fingerprint.js";
+import { FINGERPRINT_WIDTH } from "./digits.js";
 import { numberedKeys, PROVENANCE_PREFIX, readNumber, readText } from "./keys.js";
 
 export const PAGE_TOKENS = 512;
 
-/** A growing sequence of fingerprints, a page to a key. */
+/** A growing sequence of fingerprints as digits, a page to a key. */
 export class Log {
   readonly #lengthKey: string;
   readonly #pageKey: (index: number) => string;
@@ -19,10 +18,10 @@ export class Log {
     return readNumber(state, this.#lengthKey);
   }
 
-  append(state: State, prints: readonly Fingerprint[]): void {
+  append(state: State, digits: string): void {
     const length = this.length(state);
-    const digits = fingerprintsToDigits(prints);
-    for (let done = 0; done < prints.length; ) {
+    const count = digits.length / FINGERPRINT_WIDTH;
+    for (let done = 0; done < count; ) {
       const key = this.#pageKey(Math.floor((length + done) / PAGE_TOKENS));
       const used = (length + done) % PAGE_TOKENS;
       const next = done + PAGE_TOKENS - used;
@@ -30,7 +29,7 @@ export class Log {
       state.set(key, used === 0 ? part : readText(state, key) + part);
       done = next;
     }
-    state.set(this.#lengthKey, length + prints.length);
+    state.set(this.#lengthKey, length + count);
   }
 
   /** The digits of the tokens from `start` up to `end`. */

@@ -9,6 +9,11 @@ const HARD_SEPARATOR = /([<>"`“”«»「」（）。，、；：！？]|\](?=
 /** These end a token unless it is a link or a number. */
 const SOFT_SEPARATOR = /([()[\]{}|;—]|(?<!\d),|,(?!\d))/;
 
+/** The text is one token, with nothing around it. */
+export function isPlainToken(text: string): boolean {
+  return PLAIN.test(text);
+}
+
 /** A mark starts with a space, which no token holds. */
 export function isMark(token: string): boolean {
   return token.charCodeAt(0) === 32;
@@ -51,10 +56,9 @@ function pushSegment(segment: string, tokens: string[]): void {
  * of the value, but the value can bring none of its own.
  */
 export function tokensOf(text: string): string[] {
-  if (PLAIN.test(text)) return [text];
   const tokens: string[] = [];
   for (const run of text.toWellFormed().match(/\S+/g) ?? []) {
-    if (PLAIN.test(run) || ONLY_PUNCTUATION.test(run)) tokens.push(run);
+    if (isPlainToken(run) || ONLY_PUNCTUATION.test(run)) tokens.push(run);
     else {
       for (const [index, segment] of run.split(HARD_SEPARATOR).entries()) {
         if (index % 2 === 1) tokens.push(` ${segment}`);
