@@ -26,6 +26,7 @@ export function quantify(
 ): Expression {
   if (list.parts)
     return (op === "all" ? and : or)(...list.parts.map((part) => quantify(op, part, wanted, scope, body)));
+  if (list.items) return (op === "all" ? and : or)(...list.items.map((item) => body(item, scope)));
   const type = (list.type as Extract<ValueType, { kind: "list" }>).item;
   const name = freshVariable(scope, wanted);
   const items = scope.compilation.definitions.shareList(list.expression);

@@ -57,7 +57,8 @@ export function checkList(node: SyntaxOf<"list">, scope: Scope): Value {
   const alike = items.every(({ type }) => type.kind === first.kind);
   const type = listOf(alike ? ({ kind: first.kind } as ValueType) : STRING);
   const operands = items.map((item) => (alike ? item.expression : scalarOf(item)));
-  return { expression: { op: "list", operands, type: storedType(type) }, type };
+  const isComputed = items.some(({ factors }) => factors !== undefined);
+  return { expression: { op: "list", operands, type: storedType(type) }, type, items: isComputed ? items : undefined };
 }
 
 /** The scalars must be of one type. */

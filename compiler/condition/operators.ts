@@ -95,7 +95,7 @@ function concatenation(left: Value, right: Value): Value | undefined {
     return undefined;
   const [a, b] = [literalIn(left), literalIn(right)];
   if (a !== undefined && b !== undefined) return constantList((a as Scalar[]).concat(b));
-  if (isScalar(first) && isAlike(first, second) && !left.parts && !right.parts) {
+  if (isScalar(first) && isAlike(first, second) && ![left, right].some((list) => list.parts || list.items)) {
     const item = {
       kind: first.kind,
       vocabulary: first.vocabulary === second.vocabulary ? first.vocabulary : undefined,

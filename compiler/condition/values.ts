@@ -24,6 +24,8 @@ export interface Value {
   readonly presentIfFalse?: readonly string[];
   /** For a sum of lists whose items differ in form, such as addresses and strings: those lists. */
   readonly parts?: readonly Value[];
+  /** For a list of computed numbers, which may lie past ±2^53 where no variable can hold them: its items. */
+  readonly items?: readonly Value[];
   /** How many numbers were multiplied to make it. */
   readonly factors?: number;
 }

@@ -30,6 +30,7 @@ test.each([
   ["has(args.n) && args.n + 0.2 == 0.3", undefined, { n: 0.1 }],
   ["has(args.n) && -args.n >= 1e1", { n: -10 }, { n: 10 }],
   ["has(args.n) && args.n in [1, 2.5, -0x10]", { n: -16 }, { n: 2 }],
+  ["has(args.n) && ([args.n * args.n] + [0]).exists(x, x > 100)", { n: 1e9 }, { n: 10 }],
   ["!has(args.n) || args.n < 0", {}, { n: 0 }],
   ["has(args.text) && isLong", { text: "abcd" }, { text: "😀😀😀" }],
   ['has(args["x-y"]) && args["x-y"] == \'\\u00e9\\n\\x41\\101\'', { "x-y": "é\nAA" }, { "x-y": "e" }],
