@@ -1,7 +1,7 @@
 import type { Engine } from "../../ir/engine.js";
 import type { Policy } from "../../ir/policy.js";
 import type { Backend, Files } from "../backend.js";
-import { parsedFacts } from "../typescript/parsed-facts.js";
+import { parsedFacts } from "../parsed-facts.js";
 import { emitProgram } from "./emit.js";
 import { loadProgram } from "./load.js";
 

@@ -1,9 +1,9 @@
 import type { Policy } from "../../ir/policy.js";
 import type { Backend } from "../backend.js";
+import { parsedFacts } from "../parsed-facts.js";
 import { type Code, join, js, remark } from "./code.js";
 import { linkLibrary } from "./link.js";
 import { loadModule, loadProgram } from "./load.js";
-import { parsedFacts } from "./parsed-facts.js";
 import { generateProgram } from "./program.js";
 import { generateTypes } from "./types.js";
 

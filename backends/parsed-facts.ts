@@ -1,7 +1,7 @@
-import type { Policy } from "../../ir/policy.js";
-import { printExpression } from "../../ir/print.js";
-import { visit } from "../../ir/traverse.js";
-import type { DerivedFact } from "../backend.js";
+import type { Policy } from "../ir/policy.js";
+import { printExpression } from "../ir/print.js";
+import { visit } from "../ir/traverse.js";
+import type { DerivedFact } from "./backend.js";
 
 /** The derived facts of an engine that says all but parsing itself. What the runtime answers is part of the request. */
 export function parsedFacts({ definitions, entry, tools }: Policy): DerivedFact[] {
