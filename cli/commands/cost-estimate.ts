@@ -1,0 +1,101 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Policy } from "../../ir/policy.js";
+import { quote } from "../../ir/print.js";
+import { estimatePlan, type PlanEstimate } from "../../toolchain/cost/estimate-plan.js";
+import { filesIn, readCosts } from "../../toolchain/cost/observations.js";
+import { readPlan } from "../../toolchain/cost/plan.js";
+import type { Costs } from "../../toolchain/cost/pricing.js";
+import { Profiles } from "../../toolchain/cost/profiles.js";
+import { readingOptions } from "../episodes.js";
+import { EXIT_FINDING, Failure } from "../failure.js";
+import { readPolicy, readText } from "../manifest.js";
+import { printable, renderTable } from "../table.js";
+
+interface Options {
+  readonly trace?: string[];
+  readonly model?: string;
+  readonly percentile?: "50" | "90" | "99";
+  readonly manifest?: string;
+  readonly plan?: string;
+  readonly inputTokens?: number;
+  readonly maxOutputTokens?: number;
+  readonly json?: boolean;
+}
+
+function readProfiles({ trace = [] }: Options, policy?: Policy): Promise<Profiles> {
+  const files = filesIn(trace);
+  return Profiles.of(readCosts(files, readingOptions(files), policy));
+}
+
+async function fromHistory(action: string, options: Options): Promise<void> {
+  const { model, percentile = "90" } = options;
+  const profiles = await readProfiles(options);
+  const profile =
+    model === undefined
+      ? profiles.overall(action)
+      : profiles.list().find((each) => each.action === action && each.model === model);
+  const subject = quote(action) + (model === undefined ? "" : ` on ${quote(model)}`);
+  if (!profile) throw new Failure(`the traces hold no cost of ${subject}`, Number(process.exitCode ?? EXIT_FINDING));
+  const { count, [`p${percentile}` as const]: cost } = profile;
+  if (options.json)
+    console.log(JSON.stringify({ action, model: model ?? null, percentile: Number(percentile), cost, count }));
+  else console.log(`${subject} costs $${cost} at p${percentile}, from ${count} ${count === 1 ? "call" : "calls"}.`);
+}
+
+function render(estimate: PlanEstimate): string {
+  const dollars = ({ optimistic, expected, worst }: Partial<Costs>): string[] =>
+    [optimistic, expected, worst].map((cost) => (cost === undefined ? "unknown" : `$${cost}`));
+  const rows = estimate.steps.map((step, index) => {
+    const { kind, name, usage, calls, cost, observations } = step;
+    return [index + 1, kind, name, usage.model, calls, cost && `$${cost}`, ...dollars(step), observations || ""];
+  });
+  const heading = ["step", "kind", "name", "model", "calls", "reserved", "optimistic", "expected", "worst", "observed"];
+  const table = renderTable([heading, ...rows, ["total", "", "", "", "", "", ...dollars(estimate)]]);
+  return `${table}\n${estimate.verdict}: ${printable(estimate.message)}`;
+}
+
+async function costEstimate(action: string | undefined, options: Options): Promise<void> {
+  const { manifest, plan: file, model, inputTokens, maxOutputTokens } = options;
+  if ((action === undefined) === (file === undefined))
+    throw new Failure("name an action, or pass --plan, but not both");
+  if (manifest === undefined) {
+    if (action === undefined || !options.trace || (inputTokens ?? maxOutputTokens) !== undefined)
+      throw new Failure("pass --manifest to price a plan or tokens, or --trace to look up what an action cost");
+    return fromHistory(action, options);
+  }
+  const policy = readPolicy(manifest);
+  const plan =
+    file === undefined
+      ? { steps: [{ tool: action, usage: { model, inputTokens, maxOutputTokens } }] }
+      : readPlan(readText(file), file);
+  const estimate = estimatePlan(plan, policy, (await readProfiles(options, policy)).list());
+  console.log(options.json ? JSON.stringify(estimate) : render(estimate));
+  if (estimate.verdict !== "allow") process.exitCode ??= EXIT_FINDING;
+}
+
+function tokens(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
+  return Number(text);
+}
+
+export function register(program: Command): void {
+  const percentile = new Option("--percentile <p>", "which to look up (default: 90)").choices(["50", "90", "99"]);
+  const plan = new Option("--plan <file>", "steps of models, tools and retrievals, as YAML or JSON");
+  program
+    .command("cost-estimate")
+    .description("Estimate what an action or a plan costs, and hold it against a manifest's budgets.")
+    .argument("[action]")
+    .option(
+      "--trace <costs>",
+      "cost records, an audit log, episodes or a folder; may be repeated",
+      (path, earlier: string[] = []) => [...earlier, path],
+    )
+    .option("--model <name>", "the action's model")
+    .addOption(percentile.conflicts("manifest"))
+    .option("--manifest <file>", "the prices and budgets")
+    .addOption(plan.conflicts(["model", "inputTokens", "maxOutputTokens"]))
+    .option("--input-tokens <count>", "the action's input", tokens)
+    .option("--max-output-tokens <count>", "the action's output cap", tokens)
+    .option("--json", "report as JSON")
+    .action(costEstimate);
+}

@@ -1,0 +1,46 @@
+import type { Command } from "commander";
+import { filesIn, readCosts } from "../../toolchain/cost/observations.js";
+import { Profiles } from "../../toolchain/cost/profiles.js";
+import { readingOptions } from "../episodes.js";
+import { EXIT_FINDING, Failure } from "../failure.js";
+import { readPolicy } from "../manifest.js";
+import { renderTable } from "../table.js";
+
+interface Options {
+  readonly action?: string;
+  readonly model?: string;
+  readonly manifest?: string;
+  readonly json?: boolean;
+}
+
+async function costProfile(paths: string[], options: Options): Promise<void> {
+  const files = filesIn(paths);
+  const policy = options.manifest === undefined ? undefined : readPolicy(options.manifest);
+  const profiles = (await Profiles.of(readCosts(files, readingOptions(files), policy)))
+    .list()
+    .filter(({ action, model }) => action === (options.action ?? action) && model === (options.model ?? model));
+  if (profiles.length === 0)
+    throw new Failure("found no actual cost to profile", Number(process.exitCode ?? EXIT_FINDING));
+  if (options.json) return console.log(JSON.stringify({ profiles }));
+  const rows = profiles.map(({ action, model, count, p50, p90, p99 }) => [
+    action,
+    model,
+    count,
+    `$${p50}`,
+    `$${p90}`,
+    `$${p99}`,
+  ]);
+  console.log(renderTable([["action", "model", "calls", "p50", "p90", "p99"], ...rows]));
+}
+
+export function register(program: Command): void {
+  program
+    .command("cost-profile")
+    .description("Show the p50, p90 and p99 of what calls really cost, by action and model.")
+    .argument("<costs...>", "cost records, audit logs, episodes, or folders of them; - for standard input")
+    .option("--action <name>", "only this action")
+    .option("--model <name>", "only this model")
+    .option("--manifest <file>", "price the steps of episodes that state only tokens")
+    .option("--json", "report as JSON")
+    .action(costProfile);
+}

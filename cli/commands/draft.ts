@@ -1,0 +1,95 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { type Command, Option } from "commander";
+import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
+import { schemaPointer } from "../../compiler/json-schema.js";
+import { draftFromDescription } from "../../toolchain/draft/from-description.js";
+import { draftFromTraces, replay } from "../../toolchain/draft/from-traces.js";
+import { Learner } from "../../toolchain/draft/learner.js";
+import { connect, DEFAULT_MODEL, type Endpoint, PROVIDERS } from "../../toolchain/draft/models.js";
+import { episodesIn } from "../episodes.js";
+import { EXIT_FINDING, Failure } from "../failure.js";
+import { printable } from "../table.js";
+
+interface Options extends Partial<Endpoint> {
+  readonly fromTraces?: string[];
+  readonly description?: string;
+  readonly output?: string;
+  readonly force?: boolean;
+  readonly json?: boolean;
+}
+
+interface Draft {
+  readonly manifest: string;
+  /** The same for people and for `--json`. */
+  readonly notes: readonly string[];
+  readonly facts: object;
+}
+
+async function fromTraces(files: string[]): Promise<Draft> {
+  const learner = new Learner();
+  for await (const { episode } of episodesIn(files)) learner.add(episode);
+  const { counts, tools } = learner;
+  if (counts.safe === 0) throw new Failure("the traces hold no safe call to learn from");
+  const manifest = draftFromTraces(learner);
+  const replayed = await replay(manifest, learner);
+  const notes = [
+    `Tools: ${tools.size}. Calls learnt from: ${counts.safe}. Left out: ${counts.unsafe} unsafe, ${counts.malformed} malformed.`,
+    `Calls replayed: ${replayed.calls}. Decided otherwise than marked: ${replayed.mismatches.reduce((sum, { calls }) => sum + calls, 0)}.`,
+    ...replayed.mismatches.map(
+      ({ tool, safe, verdict, reason, calls }) =>
+        `- ${printable(tool)}, marked ${safe ? "safe" : "unsafe"}: ${calls} × ${verdict} (${reason})`,
+    ),
+  ];
+  return { manifest, notes, facts: { tools: tools.size, ...counts, replayed } };
+}
+
+async function fromDescription({ description = "", provider, model, baseUrl }: Options): Promise<Draft> {
+  if (description.trim() === "") throw new Failure("pass --from-traces FILE, or --description TEXT");
+  const { OPENAI_BASE_URL, ANTHROPIC_API_KEY } = process.env;
+  const isCompatible = baseUrl !== undefined || (OPENAI_BASE_URL && !ANTHROPIC_API_KEY);
+  const ask = await connect({
+    provider: provider ?? (isCompatible ? "openai-compatible" : "anthropic"),
+    model,
+    baseUrl,
+  });
+  const { text, attempts, diagnostics } = await draftFromDescription(description, ask);
+  for (const diagnostic of diagnostics) console.error(`${renderDiagnostic(diagnostic)}\n`);
+  if (text === null) throw new Failure(`the model gave no valid manifest in ${attempts} attempts`, EXIT_FINDING);
+  const notes = [`Attempt ${attempts} was valid. A model wrote it, so read it before you use it.`];
+  return { manifest: text, notes, facts: { attempts } };
+}
+
+async function draft(options: Options): Promise<void> {
+  const { output, force, json } = options;
+  if (output && !force && existsSync(output)) throw new Failure(`${output} exists; pass --force to overwrite it`);
+  const { manifest, notes, facts } = await (options.fromTraces
+    ? fromTraces(options.fromTraces)
+    : fromDescription(options));
+  if (output) {
+    mkdirSync(dirname(output), { recursive: true });
+    writeFileSync(output, `${schemaPointer(output)}\n${manifest.replace(/^\uFEFF/, "")}`, { flag: force ? "w" : "wx" });
+  }
+  if (json) console.log(JSON.stringify({ manifest, file: output ?? null, ...facts }));
+  else if (output) console.log([...notes, `Wrote ${output}`].join("\n"));
+  else {
+    process.stdout.write(manifest);
+    console.error(notes.join("\n"));
+  }
+}
+
+export function register(program: Command): void {
+  const fromFiles = new Option("--from-traces <files...>", "derive it from episodes, traces or an audit log");
+  program
+    .command("draft")
+    .description("Draft a manifest from traces, or have a model draft one from a description.")
+    .addOption(fromFiles.conflicts(["description", "model", "provider", "baseUrl"]))
+    .option("-d, --description <text>", "what the agent does, for a model to draft from")
+    .option("--model <name>", `the model (default for Anthropic: ${DEFAULT_MODEL})`)
+    .addOption(new Option("--provider <name>", "the API (default: anthropic, unless --base-url)").choices(PROVIDERS))
+    .option("--base-url <url>", "the endpoint, such as http://localhost:11434/v1")
+    .option("-o, --output <file>", "where to write it (default: standard output)")
+    .option("--force", "overwrite the file if it exists")
+    .option("--json", "print the manifest and the report as JSON")
+    .action(draft);
+}

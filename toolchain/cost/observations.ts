@@ -1,0 +1,103 @@
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { Money } from "../../ir/action.js";
+import { type Dict, isDict } from "../../ir/data.js";
+import type { Policy } from "../../ir/policy.js";
+import { isValidSpent } from "../../runtime/cost/estimate.js";
+import type { Spent } from "../../runtime/index.js";
+import { reservationFor, withSettlement } from "../../runtime/ledger/spending.js";
+import { CLEAN } from "../../runtime/ledger/tally.js";
+import { type Episode, Malformed, toEpisode } from "../inputs/episode.js";
+import { BadLine, isAuditRecord, type ReadOptions, readJsonLines } from "../inputs/index.js";
+import { report } from "../inputs/json-lines.js";
+import { type ActionFinder, actionFinder } from "./action-finder.js";
+
+/** What one call really cost. */
+export interface CostObservation {
+  readonly action: string;
+  readonly model: string | null;
+  readonly cost: Money | number;
+  readonly inputTokens?: number;
+  /** What the calls of one session share, if the record says. */
+  readonly session?: string;
+}
+
+/** The files themselves, and the JSON files in and below the folders. */
+export function filesIn(paths: readonly string[]): string[] {
+  return paths.flatMap((path) => {
+    if (path === "-" || !statSync(path, { throwIfNoEntry: false })?.isDirectory()) return path;
+    const names = readdirSync(path, { recursive: true, encoding: "utf8" }).filter((name) => /\.jsonl?$/.test(name));
+    return names.sort().map((name) => join(path, name));
+  });
+}
+
+function observation(action: unknown, model: unknown, spent: Dict, session: unknown): CostObservation {
+  if (typeof action !== "string" || action === "") throw new Malformed("the action's name must be text");
+  if (model != null && typeof model !== "string") throw new Malformed("the model's name must be text");
+  if (spent.cost == null || !isValidSpent(spent)) throw new Malformed("the cost and tokens must be numbers, 0 or more");
+  const { cost, inputTokens } = spent as Required<Spent>;
+  return {
+    action,
+    model: model || null,
+    cost,
+    inputTokens: inputTokens ?? undefined,
+    session: session ? String(session) : undefined,
+  };
+}
+
+function* spentIn(
+  { steps }: Episode,
+  session: string,
+  policy?: Policy,
+  find?: ActionFinder,
+): Generator<CostObservation> {
+  for (const { tool, args, usage, spent } of steps) {
+    if (!isDict(spent)) continue;
+    const action = find?.(tool, args);
+    let { cost } = spent as Spent;
+    if (cost == null && action && policy?.economics && isValidSpent(spent)) {
+      const reservation = reservationFor(policy.economics, action, usage);
+      if (reservation.cost !== null) cost = withSettlement(policy.economics, CLEAN, reservation, spent).cost;
+    }
+    const counted = { cost, inputTokens: spent.inputTokens ?? usage?.inputTokens };
+    if (cost != null) yield observation(action?.name ?? tool, usage?.model ?? action?.cost.model, counted, session);
+  }
+}
+
+export const isCostRecord = (value: unknown): value is Dict =>
+  isDict(value) && ("actual_cost" in value || "action_name" in value);
+
+/**
+ * Streams the actual costs in upstream's cost records, audit logs and episodes. With a policy, a step counts under its
+ * action and its default model, and one that states only tokens is priced as a session would price it.
+ */
+export async function* readCosts(
+  files: readonly string[],
+  options: ReadOptions,
+  policy?: Policy,
+): AsyncGenerator<CostObservation> {
+  const find = policy && actionFinder(policy);
+  let episodes = 0;
+  function costsOf(value: unknown, line: number): CostObservation[] {
+    if (isAuditRecord(value)) {
+      return value.event === "cost" ? [observation(value.action, value.model, value, value.session)] : [];
+    }
+    if (isCostRecord(value)) {
+      const spent = { cost: value.actual_cost, inputTokens: value.input_tokens };
+      return [observation(value.action_name, value.model_name, spent, value.workflow_id)];
+    }
+    if (!isDict(value) || !("steps" in value || "calls" in value))
+      throw new Malformed('expected "action_name" and "actual_cost", an episode or an audit record');
+    return [...spentIn(toEpisode(value, line), `\0${episodes++}`, policy, find)];
+  }
+  for (const file of files) {
+    for await (const { value, line } of readJsonLines(file, options)) {
+      try {
+        yield* costsOf(value, line);
+      } catch (error) {
+        if (!(error instanceof Malformed)) throw error;
+        report(options, new BadLine(file, line, error.message));
+      }
+    }
+  }
+}

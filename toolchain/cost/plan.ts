@@ -1,0 +1,48 @@
+import * as z from "zod";
+import { type Diagnostic, ManifestError } from "../../compiler/diagnostics/diagnostic.js";
+import { name, whole } from "../../compiler/document/common.js";
+import { conform } from "../../compiler/document/conform.js";
+import { parseYaml } from "../../compiler/read/yaml.js";
+
+const dict = z.record(z.string(), z.unknown()).optional();
+/** An episode has these too, and so can be estimated as it stands. */
+const unread = z.unknown().optional();
+
+const step = z.strictObject({
+  tool: name.optional(),
+  model: name.optional(),
+  retrieval: name.optional(),
+  tokens: whole.optional(),
+  calls: whole.optional(),
+  args: dict,
+  context: dict,
+  usage: z
+    .strictObject({ model: name.optional(), inputTokens: whole.optional(), maxOutputTokens: whole.optional() })
+    .optional(),
+  output: unread,
+  error: unread,
+  spent: unread,
+  at: unread,
+});
+
+const plan = z.strictObject({
+  id: unread,
+  prompt: unread,
+  actor: name.optional(),
+  trust: name.optional(),
+  context: dict,
+  steps: z.array(step).min(1),
+});
+
+export type Plan = z.infer<typeof plan>;
+export type PlanStep = z.infer<typeof step>;
+
+/** An unknown key is an error, since a misspelt `usage` would make a plan look cheap. */
+export function readPlan(text: string, file: string): Plan {
+  const diagnostics: Diagnostic[] = [];
+  const report = (diagnostic: Diagnostic): void => void diagnostics.push(diagnostic);
+  const written = parseYaml({ name: file, text }, report);
+  const tree = written && conform(written, plan, report);
+  if (!tree || diagnostics.some(({ severity }) => severity === "error")) throw new ManifestError(diagnostics);
+  return tree.value;
+}

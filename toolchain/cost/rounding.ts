@@ -1,0 +1,6 @@
+import Big from "big.js";
+
+/** To two significant digits: a limit that reads as chosen, and that the amount still fits. */
+export function roundedUp(amount: Big.BigSource): string {
+  return new Big(amount).prec(2, Big.roundUp).toFixed();
+}

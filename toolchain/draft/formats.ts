@@ -1,0 +1,111 @@
+import { posix } from "node:path";
+import type { Dict } from "../../ir/data.js";
+import { parseEmail } from "../../ir/parsed/email.js";
+import { parsePath } from "../../ir/parsed/path.js";
+import type { CommandRecord } from "../../ir/parsed/records.js";
+import { parseUrl } from "../../ir/parsed/url.js";
+import { quote } from "../../ir/print.js";
+import { parseShell } from "../../ir/shell/parse.js";
+import { isPlainWord, namesCommand, namesPath } from "./names.js";
+
+/** A kind of string that a rule can bound by where it points, without the manifest holding the string itself. */
+export interface Format {
+  readonly type: "email" | "url" | "path" | "shell" | "str";
+  /** What the bounds are called, in the plural. */
+  readonly noun: string;
+  /** Null if the text is not of this format. */
+  boundsOf(text: string, name: string, context: Dict | undefined): string[] | null;
+  condition(subject: string, bounds: readonly string[]): string;
+}
+
+export const listOf = (values: readonly unknown[]): string => `[${values.map(quote).join(", ")}]`;
+
+/** The deepest folder whose name is safe to copy, ending in a slash, or the file itself if it lies in none. */
+function placeOf(path: string): string {
+  let folder = posix.dirname(path);
+  while (folder.length > 1 && !isPlainWord(folder)) folder = posix.dirname(folder);
+  return folder === "." || folder === "/" ? path : `${folder}/`;
+}
+
+function inPlaces(subjectFor: (place: string) => string, places: readonly string[]): string {
+  const isCovered = (place: string): boolean =>
+    places.some((other) => other !== place && other.endsWith("/") && place.startsWith(other));
+  return places
+    .filter((place) => !isCovered(place))
+    .map((place) => subjectFor(place) + (place.endsWith("/") ? `.startsWith(${quote(place)})` : ` == ${quote(place)}`))
+    .join(" || ");
+}
+
+const WITH_SUBCOMMANDS = new Set("git npm pnpm yarn cargo go pip docker kubectl gh make terraform aws".split(" "));
+/** Stands among the programs when one of them had a redirect. */
+const REDIRECT = ":redirect";
+
+function startOf({ name, args: [first = ""] }: CommandRecord): string {
+  return WITH_SUBCOMMANDS.has(name) && /^[a-z-]+$/.test(first) ? `${name}:${first}` : name;
+}
+
+/** The first that fits every value of a param is taken. */
+export const FORMATS: readonly Format[] = [
+  {
+    type: "email",
+    noun: "domains",
+    boundsOf(text) {
+      const address = /\s/.test(text) ? null : parseEmail(text);
+      return address?.domain.includes(".") ? [address.domain] : null;
+    },
+    condition: (subject, domains) => `${subject}.domain in ${listOf(domains)}`,
+  },
+  {
+    type: "url",
+    noun: "hosts",
+    boundsOf(text) {
+      const url = /^https?:\/\/\S+$/i.test(text) ? parseUrl(text) : null;
+      return url && [url.host];
+    },
+    condition: (subject, hosts) => `${subject}.host in ${listOf(hosts)}`,
+  },
+  {
+    type: "path",
+    noun: "places",
+    boundsOf(text, name, context) {
+      const path = namesPath(name) ? parsePath(text, context) : null;
+      return path && [placeOf(/^\.\.(\/|$)/.test(path.relative) ? path.text : path.relative)];
+    },
+    condition: (subject, places) =>
+      inPlaces((place) => (place.startsWith("/") ? subject : `${subject}.relative`), places),
+  },
+  // A relative path cannot be a `path` where the traces give no working folder.
+  {
+    type: "str",
+    noun: "places",
+    boundsOf: (text, name) => (namesPath(name) && /[./]/.test(text) && !/\.\.|\\/.test(text) ? [placeOf(text)] : null),
+    condition: (subject, places) => `!${subject}.contains("..") && (${inPlaces(() => subject, places)})`,
+  },
+  {
+    type: "shell",
+    noun: "programs",
+    boundsOf(text, name, context) {
+      const line = namesCommand(name) ? parseShell(text, context) : null;
+      if (!line) return null;
+      return line.commands.flatMap((command) => [startOf(command), ...(command.redirected ? [REDIRECT] : [])]);
+    },
+    condition(subject, bounds) {
+      const starts = bounds.filter((bound) => bound !== REDIRECT);
+      const pattern = starts.map((start) => start.replace(":", " ").replace(/[.+]/g, "[$&]")).join("|");
+      const tests = [
+        `c.text.matches(${quote(`^(${pattern})( |$)`)})`,
+        "size(c.env) == 0",
+        ...(starts.length === bounds.length ? ["!c.redirected"] : []),
+      ];
+      return `!${subject}.opaque && ${subject}.commands.all(c, ${tests.join(" && ")})`;
+    },
+  },
+];
+
+/** Whether a command line holds only programs, flags and file names, and so no secret. */
+export function isPlainCommand(text: string): boolean {
+  const [program = "", ...words] = text.split(" ");
+  const shape = WITH_SUBCOMMANDS.has(program) ? /^-?-?[a-z][a-z-]*$|\// : /^-[a-z]{1,3}$|^--[a-z-]+$|\/|\.[a-z]{1,4}$/;
+  const isPlain = (word: string): boolean => isPlainWord(word) && shape.test(word);
+  return isPlainWord(program) && words.length <= 4 && words.every(isPlain) && !/login|token|auth|config/.test(text);
+}

@@ -1,0 +1,61 @@
+import type { LanguageModel, ModelMessage } from "ai";
+
+export const PROVIDERS = ["anthropic", "openai-compatible"] as const;
+export const DEFAULT_MODEL = "claude-sonnet-4-5";
+
+const PACKAGES = { anthropic: "@ai-sdk/anthropic@3", "openai-compatible": "@ai-sdk/openai-compatible@2" };
+const TIMEOUT_MILLISECONDS = 300_000;
+const MAX_OUTPUT_TOKENS = 16_000;
+
+export interface Endpoint {
+  readonly provider: (typeof PROVIDERS)[number];
+  readonly model?: string;
+  readonly baseUrl?: string;
+}
+
+/** Gives the model's next answer. */
+export type Ask = (system: string, messages: ModelMessage[]) => Promise<string>;
+
+async function anthropicModel({ model = DEFAULT_MODEL, baseUrl }: Endpoint): Promise<LanguageModel> {
+  const apiKey = process.env.ANTHROPIC_API_KEY;
+  if (!apiKey)
+    throw new Error("set ANTHROPIC_API_KEY, or name an OpenAI-compatible endpoint with --base-url and --model");
+  // Anthropic's own tools take the address without its version, and the AI SDK with it.
+  const baseURL = (baseUrl ?? (process.env.ANTHROPIC_BASE_URL || undefined))?.replace(/(?:\/v1)?\/?$/, "/v1");
+  return (await import("@ai-sdk/anthropic")).createAnthropic({ apiKey, baseURL })(model);
+}
+
+async function compatibleModel({ provider: name, model, baseUrl }: Endpoint): Promise<LanguageModel> {
+  const baseURL = baseUrl ?? process.env.OPENAI_BASE_URL;
+  if (!baseURL || !model)
+    throw new Error("an OpenAI-compatible endpoint needs --base-url (or OPENAI_BASE_URL) and --model");
+  const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
+  return createOpenAICompatible({ name, baseURL, apiKey: process.env.OPENAI_API_KEY })(model);
+}
+
+/** The AI SDK is optional, and is loaded only here. */
+export async function connect(endpoint: Endpoint): Promise<Ask> {
+  const explainAbsence = (error: NodeJS.ErrnoException): never => {
+    if (error.code !== "ERR_MODULE_NOT_FOUND") throw error;
+    throw new Error(`drafting from a description needs the AI SDK: npm install ai@6 ${PACKAGES[endpoint.provider]}`);
+  };
+  const model = await (endpoint.provider === "anthropic" ? anthropicModel : compatibleModel)(endpoint).catch(
+    explainAbsence,
+  );
+  const { generateText } = await import("ai").catch(explainAbsence);
+  return async (system, messages) => {
+    const abortSignal = AbortSignal.timeout(TIMEOUT_MILLISECONDS);
+    const answer = await generateText({
+      model,
+      system,
+      messages,
+      abortSignal,
+      maxOutputTokens: MAX_OUTPUT_TOKENS,
+    }).catch((cause: Error) => {
+      throw new Error(`the model did not answer: ${cause.message}`, { cause });
+    });
+    // A manifest that lost its last rules may well be valid.
+    if (answer.finishReason === "length") throw new Error("the model's answer was cut short");
+    return answer.text;
+  };
+}
