@@ -5,6 +5,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";
 import { build } from "esbuild";
+import { bundleHookParts, bundleHookStart } from "./bundle-hook.mjs";
 import { bundleLibrary } from "./bundle-library.mjs";
 import { licenceIn, packageOf } from "./packages.mjs";
 
@@ -39,8 +40,9 @@ const leavePackagesOut = {
   },
 };
 
-function licences({ outputs }) {
-  const files = Object.values(outputs).flatMap(({ inputs }) => Object.keys(inputs));
+function licences(bundles) {
+  const outputs = bundles.flatMap(({ metafile }) => Object.values(metafile.outputs));
+  const files = outputs.flatMap(({ inputs }) => Object.keys(inputs));
   const folders = new Set(files.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
   return [...folders]
     .sort()
@@ -48,9 +50,15 @@ function licences({ outputs }) {
     .join("\n---\n\n");
 }
 
-const [{ outputFiles, metafile }, library] = await Promise.all([
+const [modules, hookParts, library] = await Promise.all([
   build({
-    entryPoints: { ahc: "cli/main.ts", index: "index.ts", runtime: "runtime.ts", schema: "compiler/json-schema.ts" },
+    entryPoints: {
+      ahc: "cli/main.ts",
+      index: "index.ts",
+      runtime: "runtime.ts",
+      schema: "compiler/json-schema.ts",
+      "hook/compile": "integrations/claude-code/cache/compile.ts",
+    },
     outdir: "dist",
     bundle: true,
     splitting: true,
@@ -58,17 +66,22 @@ const [{ outputFiles, metafile }, library] = await Promise.all([
     platform: "node",
     target: "node20",
     plugins: [leavePackagesOut],
+    define: { AHC_VERSION: JSON.stringify(JSON.parse(readFileSync("package.json", "utf8")).version) },
     chunkNames: "chunks/[name]-[hash]",
     logLevel: "warning",
     metafile: true,
     write: false,
   }),
+  bundleHookParts(),
   bundleLibrary(),
 ]);
+const bundles = [modules, ...hookParts];
+bundles.push(await bundleHookStart(bundles.flatMap(({ outputFiles }) => outputFiles)));
+const outputFiles = bundles.flatMap((bundle) => bundle.outputFiles);
 
 if (flags.clean) rmSync("dist", { recursive: true, force: true });
 publish("dist/typescript-library.json", library);
-publish("dist/THIRD_PARTY_LICENSES.txt", licences(metafile));
+publish("dist/THIRD_PARTY_LICENSES.txt", licences(bundles));
 // Chunks go first, so that an entry point never names one that is not there yet.
 const isChunk = ({ path }) => dirname(path).endsWith("chunks");
 for (const { path, contents } of outputFiles.toSorted((left, right) => isChunk(right) - isChunk(left))) {

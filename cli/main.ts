@@ -1,34 +1,17 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from "commander";
-import { EXIT_USAGE, Failure } from "./failure.js";
+import { createRequire } from "node:module";
 
-const COMMANDS = (
-  "init validate build decide migrate simulate test explain coverage diff prove equiv tune draft " +
-  "cost-profile cost-estimate hook proxy serve approvals audit sessions bench schema"
-).split(" ");
+const [command, ...words] = process.argv.slice(2);
 
-async function main(): Promise<void> {
-  const program = new Command("ahc").description("Compile a world manifest into a policy for an agent's tool calls.");
-  program.exitOverride();
-  // Only the command that runs is loaded, which keeps start-up short.
-  const chosen = COMMANDS.filter((name) => name === process.argv[2]);
-  for (const name of chosen.length > 0 ? chosen : COMMANDS) {
-    (await import(`./commands/${name}.ts`)).register(program);
+// The hook runs before every tool call, so it goes round the argument parser and the rest of the program.
+if (command === "hook" && !(words.length === 1 && ["--help", "-h"].includes(words[0] ?? ""))) {
+  try {
+    const hook: typeof import("../integrations/claude-code/start.js") = createRequire(import.meta.url)(
+      "./hook/start.cjs",
+    );
+    hook.runHook(words);
+  } catch (error) {
+    console.error(`ahc hook: cannot start: ${(error as Error).message}`);
+    process.exitCode = 2;
   }
-  await program.parseAsync();
-}
-
-// A reader such as `head` may leave before all is written.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
-  process.exit();
-});
-
-main().catch((error: unknown) => {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : EXIT_USAGE;
-    return;
-  }
-  console.error(`ahc: ${error instanceof Error ? error.message : String(error)}`);
-  process.exitCode = error instanceof Failure ? error.exitCode : EXIT_USAGE;
-});
+} else await import("./program.js");

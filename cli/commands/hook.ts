@@ -1,0 +1,13 @@
+import type { Command } from "commander";
+import { Failure } from "../failure.js";
+
+/** For the help alone: `main.ts` starts the hook before this parser is loaded. */
+export function register(program: Command): void {
+  program
+    .command("hook <manifest>")
+    .description("Answer one Claude Code hook event on stdin. Every failure exits 2, which blocks the call.")
+    .option("--state <folder>", "the folder of the sessions and their audit log (default: the variable AHC_STATE)")
+    .action(() => {
+      throw new Failure("hook must be the first word after ahc");
+    });
+}

@@ -1,0 +1,41 @@
+import { type ListedTool, toToolList } from "../toolchain/init/tool-list.js";
+import { Failure } from "./failure.js";
+
+const ignore = async (): Promise<void> => {};
+
+/** Starts an MCP server of either revision, takes every page of its tools, and ends it. */
+export async function listServerTools(command: readonly string[], seconds: number): Promise<ListedTool[]> {
+  const { Connection } = await import("../integrations/mcp/connect.js").catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "ERR_MODULE_NOT_FOUND") throw error;
+    throw new Failure(
+      "--from-mcp needs the MCP SDK beside ahc-policy: npm install @modelcontextprotocol/client @modelcontextprotocol/server",
+    );
+  });
+  const question = (): Promise<never> => Promise.reject(new Error("Only the list of tools is wanted."));
+  const connection = new Connection({ command }, { question, notification: ignore, trouble: ignore, ended: ignore });
+
+  async function list(): Promise<ListedTool[]> {
+    const client = await connection.open({ isNew: false, info: { name: "ahc-init", version: "1" }, capabilities: {} });
+    const tools: unknown[] = [];
+    const cursors = new Set<string>();
+    for (let cursor: string | undefined; ; ) {
+      const page = await client.request({ method: "tools/list", params: { cursor } }, { timeout: seconds * 1000 });
+      for (const tool of page.tools) tools.push(tool);
+      cursor = page.nextCursor;
+      if (cursor === undefined) return toToolList(tools);
+      if (cursors.has(cursor)) throw new Error("its pages go round in a circle");
+      cursors.add(cursor);
+    }
+  }
+
+  const timeout = new Promise<never>((_, reject) => {
+    setTimeout(reject, seconds * 1000, new Error(`it took more than ${seconds} s, which --timeout raises`)).unref();
+  });
+  try {
+    return await Promise.race([list(), timeout]);
+  } catch (error) {
+    throw new Failure(`cannot list the tools of ${command[0]}: ${(error as Error).message}`);
+  } finally {
+    await connection.close();
+  }
+}

@@ -1,0 +1,53 @@
+import { posix } from "node:path";
+import * as core from "../../backends/typescript/library/core.js";
+import { VERDICTS } from "../../ir/decision.js";
+import type { Engine } from "../../ir/engine.js";
+import type { ShellRecord } from "../../ir/parsed/records.js";
+import { compileRegex } from "../../ir/regex.js";
+import type { Request } from "../../ir/request.js";
+import { parseShell } from "../../ir/shell/parse.js";
+import { LocalFolders, pathResolver } from "../local/paths.js";
+import { withRealPaths } from "../local/shell-paths.js";
+import type { Setup } from "./answer.js";
+import type { ToolUse } from "./event.js";
+import { protect } from "./protection/index.js";
+
+/** Reads a path as a tool does that folds `..` before the file system sees it. */
+class FoldingFolders extends LocalFolders {
+  override resolve(path: string, base?: string): string | null {
+    return super.resolve(core.parsePath(path, this.context, base)?.text ?? posix.normalize(path), base);
+  }
+}
+
+function shellReader(folders: LocalFolders): (line: string) => ShellRecord {
+  const records = new Map<string, ShellRecord>();
+  return (line) => {
+    const record = records.get(line) ?? withRealPaths(parseShell(line, folders.context), folders);
+    records.set(line, record);
+    return record;
+  };
+}
+
+/** The engine for one call: the hook's own protection first, so that its denials are logged like any other. */
+export function hookEngine(use: ToolUse, folders: LocalFolders, { policy, loadProgram, files }: Setup): Engine {
+  const readShell = shellReader(folders);
+  const link = loadProgram() as (library: () => object) => Engine["decide"];
+  const decide = link(() => ({ ...core, compileRegex, parseShell: readShell }));
+  const folding = new FoldingFolders(use.cwd);
+  return {
+    decide(request) {
+      const refusal = protect(use, { policy, files, readings: [folders, folding], readShell });
+      if (refusal) return refusal;
+      const decision = decide(request);
+      // `link/../file` names one file to the system and another to such a tool, so both must pass.
+      const args = pathResolver(policy)(use.tool, use.args, folding);
+      if (Object.keys(args).every((name) => isSame(args[name], (request as Request).args?.[name]))) return decision;
+      const other = decide({ ...(request as Request), args });
+      return VERDICTS.indexOf(other.verdict) < VERDICTS.indexOf(decision.verdict) ? other : decision;
+    },
+  };
+}
+
+function isSame(left: unknown, right: unknown): boolean {
+  return left === right || JSON.stringify(left) === JSON.stringify(right);
+}

@@ -1,0 +1,131 @@
+import { lstatSync } from "node:fs";
+import { basename, dirname, join, posix } from "node:path";
+import { fnmatchToRegex } from "../../../compiler/dialects/fnmatch.js";
+import { compileGlob, escapeRegex } from "../../../ir/glob.js";
+import { compileRegex } from "../../../ir/regex.js";
+import { keyFile } from "../../../runtime/key.js";
+import type { LocalFolders } from "../../local/paths.js";
+
+export interface HookFiles {
+  /** The root manifest comes last. */
+  readonly manifests: readonly string[];
+  readonly state: string;
+  /** The folder of ahc's package. */
+  readonly installation: string;
+}
+
+export interface Place {
+  /** It covers all that lies within it. */
+  readonly path: string;
+  readonly what: "manifest" | "settings" | "state" | "key" | "program";
+  /** Whether a folder above it may be removed, as node_modules is from time to time. */
+  readonly isInstalled?: boolean;
+}
+
+const SETTINGS_NAMES = ["settings.json", "settings.local.json"];
+/** Any folder's settings can switch hooks off for a session that starts there. */
+const ANY_SETTINGS = /\/\.claude\/settings(?:\.local)?\.json$|\/claude-?code\/managed-settings\.(?:json$|d\/)/i;
+
+/** A file that is yet to be made has no true letter case. */
+const comparable = (path: string): string => (process.platform === "linux" ? path : path.toLowerCase());
+
+export function isWithin(path: string, folder: string): boolean {
+  return comparable(`${path}/`).startsWith(comparable(folder === "/" ? folder : `${folder}/`));
+}
+
+function listPlaces({ manifests, state, installation }: HookFiles, folders: LocalFolders): Place[] {
+  const { CLAUDE_PROJECT_DIR, CLAUDE_CONFIG_DIR } = process.env;
+  const projects = [CLAUDE_PROJECT_DIR, dirname(manifests.at(-1) as string), folders.context.cwd, folders.context.home];
+  const settingsFolders = new Set([...projects.map((folder) => folder && join(folder, ".claude")), CLAUDE_CONFIG_DIR]);
+  const packs = join(installation, "manifests", "packs");
+  const written: Place[] = [
+    ...manifests.map((path): Place => ({ path, what: "manifest", isInstalled: dirname(path) === packs })),
+    ...[...settingsFolders].flatMap((folder) =>
+      folder ? SETTINGS_NAMES.map((name): Place => ({ path: join(folder, name), what: "settings" })) : [],
+    ),
+    { path: keyFile(), what: "key" },
+    { path: state, what: "state" },
+    { path: join(installation, "dist"), what: "program", isInstalled: true },
+  ];
+  // Replacing a link on the way to a file is as good as editing the file.
+  return written.flatMap((place) => {
+    const real = folders.resolve(place.path) ?? place.path;
+    if (real === place.path) return [place];
+    const link = `${folders.resolve(dirname(place.path))}/${basename(place.path)}`;
+    return [...new Set([place.path, link, real])].map((path) => ({ ...place, path }));
+  });
+}
+
+/** Tells a file's hard links apart from other files. */
+function sharedInode(path: string): string | undefined {
+  try {
+    const status = lstatSync(path, { throwIfNoEntry: false });
+    return status?.isFile() && status.nlink > 1 ? `${status.dev} ${status.ino}` : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function globMatcher(pattern: string): (path: string) => boolean {
+  const roughly = compileGlob(pattern.replace(/\?|\[[^[\]]+\]/g, "*"));
+  // The shell's star passes over a name that starts with a dot. `**` comes from `find`, which does not.
+  const segmentToRegex = (segment: string): string => fnmatchToRegex(segment.replaceAll("[^", "[!"));
+  const segments = pattern.split("/");
+  return (path) =>
+    roughly(path) &&
+    (segments.includes("**") ||
+      path.split("/").every((name, index) => {
+        const segment = segments[index] as string;
+        if (name.startsWith(".") && !segment.startsWith(".")) return false;
+        return !/[?[]/.test(segment) || compileRegex(`(?s)^${segmentToRegex(segment)}$`)(name);
+      }));
+}
+
+function withFoldersAbove(path: string): string[] {
+  const parent = posix.dirname(path);
+  return parent === path ? [] : [path, ...withFoldersAbove(parent)];
+}
+
+/** What the hook's decisions rest on. Every path given to it is absolute. */
+export class Places {
+  readonly all: readonly Place[];
+
+  constructor(files: HookFiles, folders: LocalFolders) {
+    this.all = listPlaces(files, folders);
+  }
+
+  /** The place that this path is, or lies in. */
+  at(path: string): Place | undefined {
+    if (ANY_SETTINGS.test(path)) return { path, what: "settings" };
+    const inode = sharedInode(path);
+    return this.all.find((place) => isWithin(path, place.path) || (inode && sharedInode(place.path) === inode));
+  }
+
+  /** The places that would go with this folder. */
+  under(folder: string): Place[] {
+    return this.all.filter((place) => !place.isInstalled && isWithin(place.path, folder));
+  }
+
+  /** The places that a glob may name, the folders above them, and the files that the state always has. */
+  matching(pattern: string): string[] {
+    if (!/[*?[]/.test(pattern)) return [];
+    const candidates = this.all.flatMap(({ path, what, isInstalled }) => {
+      if (isInstalled) return [];
+      const inner = what === "state" ? ["audit.jsonl", "store/shared.state"].map((name) => `${path}/${name}`) : [path];
+      return inner.flatMap(withFoldersAbove);
+    });
+    return [...new Set(candidates)].filter(globMatcher(pattern));
+  }
+
+  /** For code that is not parsed: the place whose name stands in it. */
+  mentionedIn(text: string, cwd: string): Place | undefined {
+    return this.all.find(({ path, what, isInstalled }) => {
+      // Other things are called `settings.json` or `state` too.
+      const isCommon = what === "settings" || (what === "state" && !posix.basename(path).startsWith("."));
+      if (what === "settings" && text.includes(".claude") && text.includes(posix.basename(path))) return true;
+      const nearby = isWithin(path, cwd) ? `${posix.relative(cwd, path)}${what === "state" ? "/" : ""}` : path;
+      const name = isInstalled ? path : isCommon ? nearby : posix.basename(path);
+      return text.includes(name) && new RegExp(`(?<![\\w.-])${escapeRegex(name)}(?:(?<=/)|(?![\\w-]))`).test(text);
+    });
+  }
+}

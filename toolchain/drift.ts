@@ -1,0 +1,108 @@
+import { paramsFromJsonSchema } from "../compiler/dialects/input-schema.js";
+import type { DeclarationDocument, FullDeclarationDocument } from "../compiler/document/declaration.js";
+import type { Action, Declaration, DeclaredType } from "../ir/action.js";
+import type { Policy } from "../ir/policy.js";
+import { toolFinder } from "../ir/resolve.js";
+import type { ListedTool } from "./init/tool-list.js";
+
+export interface Drift {
+  /** A `note` is a difference that the manifest's author may well mean. */
+  readonly severity: "drift" | "note";
+  readonly tool: string;
+  /** Dotted where it is nested. */
+  readonly argument?: string;
+  readonly message: string;
+}
+
+type Finding = Omit<Drift, "tool">;
+type Offered = Readonly<Record<string, DeclarationDocument>>;
+
+const PARSED: readonly DeclaredType[] = ["url", "email", "path", "shell"];
+
+function inFull(declaration: DeclarationDocument): FullDeclarationDocument {
+  return typeof declaration === "string" ? { type: declaration } : declaration;
+}
+
+function jsonType(type: DeclaredType): DeclaredType {
+  return PARSED.includes(type) ? "str" : type === "int" ? "float" : type;
+}
+
+function* compareValue(declared: Declaration, offered: FullDeclarationDocument, argument: string): Generator<Finding> {
+  const name = JSON.stringify(argument);
+  if (declared.type === "any" || offered.type === "any") return;
+  if (jsonType(declared.type) !== jsonType(offered.type)) {
+    const message = `the manifest declares ${name} as ${declared.type}, and the tool takes ${offered.type}`;
+    yield { severity: "drift", argument, message };
+    return;
+  }
+  const gone = declared.enum?.filter((choice) => offered.enum && !offered.enum.includes(choice)) ?? [];
+  if (gone.length > 0) {
+    const message = `the manifest lets ${name} be ${JSON.stringify(gone)}, which the tool does not take`;
+    yield { severity: "drift", argument, message };
+  }
+  if (declared.items && offered.items) yield* compareValue(declared.items, inFull(offered.items), argument);
+  if (declared.fields && offered.fields) {
+    yield* compareMembers([{ params: declared.fields, open: declared.open ?? false }], offered.fields, `${argument}.`);
+  }
+}
+
+/** A tool may have several actions, each of which declares some of its arguments. */
+function* compareMembers(
+  actions: readonly Pick<Action, "params" | "open">[],
+  offered: Offered,
+  prefix = "",
+): Generator<Finding> {
+  const declarations = actions.flatMap(({ params }) => params);
+  for (const declared of declarations) {
+    const argument = prefix + declared.name;
+    const name = JSON.stringify(argument);
+    if (!Object.hasOwn(offered, declared.name)) {
+      const message = declared.required
+        ? `the manifest requires ${name}, which the tool does not have, so real calls are denied`
+        : `the manifest declares ${name}, which the tool does not have, so a rule on it guards nothing`;
+      yield { severity: "drift", argument, message };
+      continue;
+    }
+    const real = inFull(offered[declared.name] as DeclarationDocument);
+    if (declared.required && !real.required && actions.length === 1) {
+      yield { severity: "note", argument, message: `the manifest requires ${name}, which is optional for the tool` };
+    }
+    yield* compareValue(declared, real, argument);
+  }
+  const known = new Set(declarations.map(({ name }) => name));
+  const isOpen = actions.some(({ open }) => open);
+  // An open action that declares nothing makes no claim about arguments.
+  if (isOpen && known.size === 0) return;
+  for (const [key, real] of Object.entries(offered).filter(([key]) => !known.has(key))) {
+    const argument = prefix + key;
+    const { required } = inFull(real);
+    const effect = isOpen ? "it passes unchecked" : required ? "real calls are denied" : "a call with it is denied";
+    const message = `the tool ${required ? "requires" : "takes"} ${JSON.stringify(argument)}, which the manifest does not declare, so ${effect}`;
+    yield { severity: isOpen ? "note" : "drift", argument, message };
+  }
+}
+
+/** Where a policy and the real tools differ, in either direction. */
+export function findDrift(policy: Policy, tools: readonly ListedTool[]): Drift[] {
+  const findTool = toolFinder(policy);
+  const actions = new Map(policy.actions.map((action) => [action.name, action]));
+  const real = new Set(tools.map(({ name }) => name));
+  const differences = tools.flatMap(({ name: tool, schema }): Drift[] => {
+    const routes = findTool(tool)?.routes;
+    if (!routes)
+      return [{ severity: "drift", tool, message: "the manifest does not declare it, so every call is denied" }];
+    const serving = routes.map(({ action }) => actions.get(action) as Action);
+    const findings = [...compareMembers(serving, paramsFromJsonSchema(schema).params)];
+    return [...new Map(findings.map((finding) => [finding.message, { tool, ...finding }])).values()];
+  });
+  const gone = policy.tools
+    .filter(({ name, glob }) => !glob && !real.has(name))
+    .map(
+      ({ name: tool }): Drift => ({
+        severity: "drift",
+        tool,
+        message: "the manifest declares it, and there is no such tool",
+      }),
+    );
+  return [...differences, ...gone];
+}
