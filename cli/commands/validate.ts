@@ -5,16 +5,25 @@ import { checkManifest } from "../../compiler/index.js";
 import { containmentNotes } from "../../toolchain/containment-notes.js";
 import { EXIT_FINDING, EXIT_USAGE } from "../failure.js";
 import { readText } from "../manifest.js";
+import { timeoutOption } from "../solving.js";
 
 interface Options {
   readonly strict?: boolean;
   readonly json?: boolean;
+  readonly deep?: boolean;
+  readonly timeout?: number;
 }
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 async function validate(file: string, options: Options): Promise<void> {
-  const { policy, diagnostics } = checkManifest(readText(file), { file });
+  const text = readText(file);
+  const { policy, diagnostics: checked } = checkManifest(text, { file });
+  const diagnostics = [...checked];
+  if (policy && options.deep) {
+    const { deepWarnings } = await import("../../toolchain/deep-warnings.js");
+    diagnostics.push(...(await deepWarnings(policy, { name: file, text }, { seconds: options.timeout })));
+  }
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;
   const warnings = diagnostics.length - errors;
   const notes = policy ? containmentNotes(policy) : [];
@@ -41,6 +50,8 @@ export function register(program: Command): void {
     .description("check a manifest, and say what its reads will block")
     .argument("<manifest>")
     .option("--strict", "exit 2 on a warning")
+    .option("--deep", "use the solver to find rules that never decide and actions that are never allowed")
+    .addOption(timeoutOption())
     .option("--json", "report as JSON")
     .action(validate);
 }

@@ -1,0 +1,37 @@
+import { type Command, Option } from "commander";
+import { diff } from "../../toolchain/diff/index.js";
+import { diffToLines } from "../../toolchain/diff/render.js";
+import { EXIT_FINDING } from "../failure.js";
+import { readPolicy } from "../manifest.js";
+import { printResult, type SolvingOptions, timeoutOption } from "../solving.js";
+
+interface Options extends SolvingOptions {
+  readonly failOn: "any" | "widened" | "narrowed";
+}
+
+async function run(before: string, after: string, options: Options): Promise<void> {
+  const { failOn, timeout } = options;
+  const result = await diff(readPolicy(before), readPolicy(after), { seconds: timeout });
+  printResult(result, diffToLines, options);
+  const fails =
+    failOn === "any"
+      ? !result.same
+      : result[failOn].length > 0 || result.undecided.some(({ direction }) => direction === failOn);
+  if (fails) process.exitCode = EXIT_FINDING;
+}
+
+export function register(program: Command): void {
+  program
+    .command("diff")
+    .description("show what an edit lets through, and what it stops, each with a call")
+    .argument("<before>")
+    .argument("<after>")
+    .addOption(
+      new Option("--fail-on <difference>", "exit 1 only on this, or where it is undecided")
+        .choices(["any", "widened", "narrowed"])
+        .default("any"),
+    )
+    .addOption(timeoutOption())
+    .option("--json", "report as JSON")
+    .action(run);
+}

@@ -1,0 +1,37 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { equiv, equivalenceToLines } from "../../toolchain/equiv.js";
+import { EXIT_FINDING, EXIT_USAGE } from "../failure.js";
+import { readPolicy } from "../manifest.js";
+import { printResult, type SolvingOptions, timeoutOption } from "../solving.js";
+
+interface Options extends SolvingOptions {
+  readonly random: number;
+  readonly seed: number;
+}
+
+function upTo(most: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from 0 to ${most}.`);
+  };
+}
+
+async function run(manifest: string, options: Options): Promise<void> {
+  const { random, seed, timeout } = options;
+  const result = await equiv(readPolicy(manifest), { random, seed, seconds: timeout });
+  printResult(result, equivalenceToLines, options);
+  if (result.agree) return;
+  process.exitCode = result.mismatches.every(({ found }) => typeof found === "string") ? EXIT_USAGE : EXIT_FINDING;
+}
+
+export function register(program: Command): void {
+  program
+    .command("equiv")
+    .description("check that all backends decide this manifest alike, on every outcome and side of a condition")
+    .argument("<manifest>")
+    .option("--random <count>", "how many random requests to add", upTo(1_000_000), 1000)
+    .option("--seed <number>", "of the random requests", upTo(2 ** 31 - 1), 1)
+    .addOption(timeoutOption())
+    .option("--json", "report as JSON")
+    .action(run);
+}

@@ -1,0 +1,91 @@
+import type { Place, Quantifier, Slot } from "./place.js";
+import type { Formula, Model } from "./script.js";
+import type { Ingredients, Meaning } from "./terms.js";
+
+/** The part of a model that makes a goal true. The rest of the request can be left out, so witnesses are small. */
+export class Implicant {
+  readonly atoms = new Map<Formula, Meaning>();
+  readonly places = new Set<Place>();
+  /** The lists whose size matters. */
+  readonly sized = new Set<Place>();
+  readonly slots = new Set<Slot>();
+  readonly numbers: Ingredients[] = [];
+  /** Quantifiers that the model makes true without an item to show for it. */
+  readonly unsupported: { readonly place: Place; readonly quantifier: Quantifier }[] = [];
+  readonly #needed = new Set<Formula>();
+  readonly #denied = new Map<Place, Quantifier[]>();
+
+  constructor(
+    goal: Formula,
+    readonly model: Model,
+  ) {
+    // The set grows as it is read.
+    for (const formula of this.#needed.add(goal)) this.#justify(formula);
+  }
+
+  #justify(formula: Formula): void {
+    const { op, parts, meaning } = formula;
+    const value = this.model.holds(formula);
+    if (meaning) {
+      this.atoms.set(formula, meaning);
+      this.#take(meaning, value);
+    } else if (op === (value ? "or" : "and")) {
+      const decisive = parts.filter((part) => this.model.holds(part) === value);
+      this.#needed.add(decisive.find((part) => this.#needed.has(part)) ?? (decisive[0] as Formula));
+    } else for (const part of parts) this.#needed.add(part);
+  }
+
+  #take(meaning: Meaning, value: boolean): void {
+    if ("place" in meaning) this.#use(meaning.place);
+    switch (meaning.kind) {
+      case "test":
+        this.#use(meaning.text.reading.place);
+        break;
+      case "relation":
+        for (const { reading } of [meaning.left, meaning.right]) this.#use(reading.place);
+        break;
+      case "parses":
+        this.#use(meaning.reading.place);
+        break;
+      case "arithmetic": {
+        const { values = [], sizes = [], lengths = [] } = meaning.of;
+        this.numbers.push(meaning.of);
+        for (const place of [...values, ...sizes, ...lengths.map(({ text }) => text.reading.place)]) this.#use(place);
+        for (const place of sizes) {
+          this.sized.add(place);
+          const [first] = place.slots;
+          if (first && this.model.holds(first.present)) this.#useSlot(place, first);
+        }
+        break;
+      }
+      case "some":
+        this.#quantify(meaning.place, meaning.quantifier, value);
+    }
+  }
+
+  #quantify(place: Place, quantifier: Quantifier, value: boolean): void {
+    const { instances } = quantifier;
+    if (!value) {
+      this.#denied.set(place, [...(this.#denied.get(place) ?? []), quantifier]);
+      for (const [slot, meets] of instances) if (this.slots.has(slot)) this.#needed.add(meets);
+      return;
+    }
+    const fitting = [...instances].filter(([slot, meets]) => this.model.holds(slot.present) && this.model.holds(meets));
+    const chosen = fitting.find(([slot]) => this.slots.has(slot)) ?? fitting[0];
+    if (!chosen) this.unsupported.push({ place, quantifier });
+    else {
+      this.#needed.add(chosen[1]);
+      this.#useSlot(place, chosen[0]);
+    }
+  }
+
+  #useSlot(list: Place, slot: Slot): void {
+    this.slots.add(slot);
+    this.#use(slot.place);
+    for (const { instances } of this.#denied.get(list) ?? []) this.#needed.add(instances.get(slot) as Formula);
+  }
+
+  #use(place: Place): void {
+    for (let at: Place | undefined = place; at && !this.places.has(at); at = at.parent) this.places.add(at);
+  }
+}

@@ -1,0 +1,107 @@
+import { truth } from "./cases.js";
+import { doubleToSmt, gapAround } from "./doubles.js";
+import type { Formula, Model, Script } from "./script.js";
+import { constant, expectTerm, type Ingredients, type Term, type TermOf } from "./terms.js";
+import { longerThan } from "./text/tests.js";
+import { testText } from "./texts.js";
+
+// A double is a real, and an operation gives any real within its rounding error. So `unsat` holds of doubles too.
+
+const OPERATIONS = {
+  add: ["+", (left: number, right: number): number => left + right],
+  subtract: ["-", (left: number, right: number): number => left - right],
+  multiply: ["*", (left: number, right: number): number => left * right],
+} as const;
+const RELATIVE_ERROR = doubleToSmt(2 ** -53);
+/** More than a product can lose by underflow. */
+const ABSOLUTE_ERROR = doubleToSmt(2 ** -200);
+
+export function numberTerm(smt: string, of: Ingredients): TermOf<"number"> {
+  return { kind: "number", key: smt, smt, of };
+}
+
+function asNumber(term: Term): TermOf<"number"> {
+  return term.kind === "constant" ? numberTerm(doubleToSmt(term.value as number), {}) : expectTerm(term, "number");
+}
+
+function mix(left: Ingredients, right: Ingredients): Required<Ingredients> {
+  const both = <Item>(first: readonly Item[] = [], second: readonly Item[] = []): Item[] => [
+    ...new Set([...first, ...second]),
+  ];
+  return {
+    values: both(left.values, right.values),
+    sizes: both(left.sizes, right.sizes),
+    lengths: both(left.lengths, right.lengths),
+    operations: both(left.operations, right.operations),
+  };
+}
+
+export function calculate(script: Script, op: keyof typeof OPERATIONS, first: Term, second: Term): Term {
+  const [symbol, apply] = OPERATIONS[op];
+  if (first.kind === "constant" && second.kind === "constant")
+    return constant(apply(first.value as number, second.value as number));
+  const [left, right] = [asNumber(first), asNumber(second)];
+  const operands = [left.smt, right.smt] as const;
+  const exact = `(${symbol} ${(op === "subtract" ? operands : operands.toSorted()).join(" ")})`;
+  const result = script.numberOnce(exact, "Real", (name) => {
+    const error = `(+ (* ${RELATIVE_ERROR} (abs ${exact})) ${op === "multiply" ? ABSOLUTE_ERROR : 0})`;
+    script.assert(`(<= (- ${exact} ${error}) ${name} (+ ${exact} ${error}))`);
+    script.assert(`(=> ${script.simple.smt} (= ${name} ${exact}))`);
+  });
+  return numberTerm(result, mix(mix(left.of, right.of), { operations: [{ result, operands, exact, apply }] }));
+}
+
+export function compare(script: Script, symbol: "<" | "=", first: Term, second: Term): Formula {
+  if (first.kind === "constant" && second.kind === "constant")
+    return truth(symbol === "=" ? first.value === second.value : (first.value as number) < (second.value as number));
+  const [left, right] = [asNumber(first), asNumber(second)];
+  const ofLength = compareLength(script, symbol, first, second);
+  if (ofLength) return ofLength;
+  // Rounding never carries a result past a double.
+  for (const [term, other] of [
+    [left, right.smt],
+    [right, left.smt],
+  ] as const) {
+    const last = term.of.operations?.at(-1);
+    if (last?.result !== term.smt) continue;
+    for (const order of ["<=", ">="])
+      script.assert(`(=> (${order} ${last.exact} ${other}) (${order} ${term.smt} ${other}))`);
+  }
+  const sides = symbol === "=" ? [left.smt, right.smt].sort() : [left.smt, right.smt];
+  return script.arithmetic(`(${symbol} ${sides.join(" ")})`, { kind: "arithmetic", of: mix(left.of, right.of) });
+}
+
+/** A string's length against a constant is a test of the string, which can then be weighed with its other tests. */
+function compareLength(script: Script, symbol: "<" | "=", first: Term, second: Term): Formula | undefined {
+  const [bound, term] = first.kind === "constant" ? [first, second] : [second, first];
+  const length = term.kind === "number" && term.of.lengths?.find(({ smt }) => `(to_real ${smt})` === term.smt);
+  if (bound.kind !== "constant" || !length) return undefined;
+  const exceeds = (most: number): Formula => {
+    if (most < 0) return truth(true);
+    const formula = testText(script, length.text, longerThan(most));
+    script.assert(`(= ${formula.smt} (< ${doubleToSmt(most)} ${term.key}))`);
+    return formula;
+  };
+  const value = bound.value as number;
+  const [above, atLeast] = [(): Formula => exceeds(Math.floor(value)), (): Formula => exceeds(Math.ceil(value) - 1)];
+  if (symbol === "=") return script.all([atLeast(), script.not(above())]);
+  return bound === first ? above() : script.not(atLeast());
+}
+
+/** Rules out, for good, what the model does that doubles cannot. False if it does nothing of the kind. */
+export function refineDoubles(script: Script, model: Model, used: readonly Ingredients[]): boolean {
+  const { values, operations } = used.reduce<Required<Ingredients>>(mix, mix({}, {}));
+  const lines = script.lines.length;
+  for (const name of [...values.map((place) => place.number("value")), ...operations.map(({ result }) => result)]) {
+    const value = model.exact(name);
+    const gap = value && gapAround(value);
+    if (gap) script.assert(`(or (<= ${name} ${doubleToSmt(gap[0])}) (>= ${name} ${doubleToSmt(gap[1])}))`);
+  }
+  for (const { result, operands, apply } of operations) {
+    const [left, right] = operands.map((smt) => model.double(smt)) as [number, number];
+    if (apply(left, right) === model.double(result)) continue;
+    const given = `(and (= ${operands[0]} ${doubleToSmt(left)}) (= ${operands[1]} ${doubleToSmt(right)}))`;
+    script.assert(`(=> ${given} (= ${result} ${doubleToSmt(apply(left, right))}))`);
+  }
+  return script.lines.length > lines;
+}

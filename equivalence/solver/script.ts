@@ -1,0 +1,167 @@
+import { nearestDouble, type Rational, smtToRational } from "./doubles.js";
+import type { Meaning } from "./terms.js";
+
+/** A Boolean formula. Equal ones are one object. */
+export interface Formula {
+  readonly id: number;
+  readonly smt: string;
+  /** A `deferred` formula is a name for its one part, which is written once the request's shape is known. */
+  readonly op: "atom" | "not" | "and" | "or" | "deferred";
+  readonly parts: Formula[];
+  readonly meaning?: Meaning;
+}
+
+export const YES: Formula = { id: 0, smt: "true", op: "and", parts: [] };
+export const NO: Formula = { id: 1, smt: "false", op: "or", parts: [] };
+
+export interface Model {
+  holds(formula: Formula): boolean;
+  exact(number: string): Rational | undefined;
+  double(number: string): number;
+}
+
+/** An SMT-LIB script over Booleans and numbers, which only grows. No text of a manifest ever enters it. */
+export class Script {
+  readonly lines: string[] = [];
+  /** False once something was assumed that need not be true, so that `unsat` proves nothing. */
+  isSound = true;
+  readonly #formulas: Formula[] = [YES, NO];
+  readonly #byKey = new Map<string, Formula>();
+  readonly #numbers: string[] = [];
+  readonly #numberByKey = new Map<string, string>();
+  readonly #exclusive = new Map<string, Formula>();
+  readonly #pending: (() => void)[] = [];
+  #names = 0;
+
+  /** Assumed while a simple witness is sought: lists of like items, and arithmetic that does not round. */
+  readonly simple: Formula = this.flag();
+
+  name(): string {
+    return `n${this.#names++}`;
+  }
+
+  number(sort: "Int" | "Real"): string {
+    const name = this.name();
+    this.#numbers.push(name);
+    this.lines.push(`(declare-const ${name} ${sort})`);
+    return name;
+  }
+
+  /** The number of this key, declared on first use and then given to `constrain`. */
+  numberOnce(key: string, sort: "Int" | "Real", constrain: (name: string) => void): string {
+    let name = this.#numberByKey.get(key);
+    if (!name) {
+      name = this.number(sort);
+      this.#numberByKey.set(key, name);
+      constrain(name);
+    }
+    return name;
+  }
+
+  flag(meaning?: Meaning): Formula {
+    return this.#add("atom", [], undefined, meaning);
+  }
+
+  /** The formula of this key, made on first use. */
+  once(key: string, make: () => Formula): Formula {
+    const formula = this.#byKey.get(key) ?? make();
+    this.#byKey.set(key, formula);
+    return formula;
+  }
+
+  arithmetic(smt: string, meaning: Meaning): Formula {
+    return this.once(smt, () => this.#add("atom", [], smt, meaning));
+  }
+
+  defer(make: () => Formula): Formula {
+    const formula = this.#add("deferred", []);
+    this.#pending.push(() => {
+      const part = make();
+      formula.parts.push(part);
+      this.assert(`(= ${formula.smt} ${part.smt})`);
+    });
+    return formula;
+  }
+
+  writeDeferred(): void {
+    for (const write of this.#pending) write();
+    this.#pending.length = 0;
+  }
+
+  not(part: Formula): Formula {
+    if (part === YES || part === NO) return part === YES ? NO : YES;
+    if (part.op === "not") return part.parts[0] as Formula;
+    return this.once(`!${part.id}`, () => this.#add("not", [part], `(not ${part.smt})`));
+  }
+
+  all(parts: readonly Formula[]): Formula {
+    return this.#junction("and", parts, YES, NO);
+  }
+
+  any(parts: readonly Formula[]): Formula {
+    return this.#junction("or", parts, NO, YES);
+  }
+
+  assert(smt: string): void {
+    this.lines.push(`(assert ${smt})`);
+  }
+
+  implies(premise: Formula, conclusion: Formula): void {
+    if (premise !== NO && conclusion !== YES) this.assert(`(=> ${premise.smt} ${conclusion.smt})`);
+  }
+
+  /** At most one formula of a group holds. */
+  exclude(group: string, formula: Formula): void {
+    const others = this.#exclusive.get(group);
+    const either = this.flag();
+    if (others) this.assert(`(=> ${others.smt} (and ${either.smt} (not ${formula.smt})))`);
+    this.implies(formula, either);
+    this.#exclusive.set(group, either);
+  }
+
+  modelQuery(): string {
+    const open = this.#formulas.filter(({ op }) => op === "atom" || op === "deferred");
+    return `(get-value (${open.map(({ smt }) => smt).join(" ")} ${this.#numbers.join(" ")}))`;
+  }
+
+  /** From the answer to `modelQuery`. What is added to the script later is false in it. */
+  readModel(answer: string): Model {
+    const values = new Map<string, string>();
+    for (const entry of answer.split(/\((?=[fn]\d+\s)/)) {
+      const space = entry.search(/\s/);
+      values.set(entry.slice(0, space), entry.slice(space).trim());
+    }
+    const truths: boolean[] = [];
+    const holds = ({ id }: Formula): boolean => truths[id] === true;
+    for (const { op, parts, smt } of this.#formulas) {
+      if (op === "atom" || op === "deferred") truths.push(values.get(smt)?.startsWith("true") === true);
+      else truths.push(op === "and" ? parts.every(holds) : parts.some(holds) === (op === "or"));
+    }
+    // A number is a variable, a whole one as a real, or a constant.
+    const exact = (number: string): Rational | undefined => {
+      const name = /n\d+/.exec(number)?.[0];
+      return smtToRational(name ? (values.get(name) ?? "0") : number);
+    };
+    const double = (number: string): number => {
+      const value = exact(number);
+      return value ? nearestDouble(value) : 0;
+    };
+    return { holds, exact, double };
+  }
+
+  #junction(op: "and" | "or", given: readonly Formula[], neutral: Formula, decisive: Formula): Formula {
+    const parts = [...new Set(given)].filter((part) => part !== neutral).sort((a, b) => a.id - b.id);
+    if (parts.includes(decisive)) return decisive;
+    if (parts.length < 2) return parts[0] ?? neutral;
+    const smt = `(${op} ${parts.map((part) => part.smt).join(" ")})`;
+    return this.once(smt, () => this.#add(op, parts, smt));
+  }
+
+  #add(op: Formula["op"], parts: Formula[], definition?: string, meaning?: Meaning): Formula {
+    const id = this.#formulas.length;
+    const formula = { id, smt: `f${id}`, op, parts, meaning };
+    this.#formulas.push(formula);
+    this.lines.push(definition ? `(define-fun f${id} () Bool ${definition})` : `(declare-const f${id} Bool)`);
+    return formula;
+  }
+}

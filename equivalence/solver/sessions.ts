@@ -1,0 +1,134 @@
+import type { Action, Candidates, Counter, FactQuery } from "../../ir/action.js";
+import { withClock } from "../../ir/clock.js";
+import { all, and, equals, exists, field, has, is, less, literal, not, TRUE, variable } from "../../ir/construct.js";
+import type { Dict } from "../../ir/data.js";
+import { type Expression, type Type, typeOf } from "../../ir/expression.js";
+import type { Tool } from "../../ir/policy.js";
+import type { Request } from "../../ir/request.js";
+import { isMetBy } from "./problem.js";
+import { ANSWERS, implies, SESSION_FACTS } from "./requests.js";
+import type { Subject } from "./subject.js";
+
+// What is true of every request that a session makes. Without it a count could be 2.5, or less than none.
+
+export interface Served {
+  readonly subject: Subject;
+  readonly tool: Tool | undefined;
+}
+
+type Tally = Extract<FactQuery, { kind: "counter" | "counterEach" }>;
+
+const atMost = (left: Expression, right: Expression): Expression => not(less(right, left));
+const entriesOf = ({ id }: Tally): Expression => field(ANSWERS, id, { list: "data" });
+
+/** Holds `claim` of each figure that the query is answered with, and of its key. */
+function ofEachFigure(
+  query: Tally,
+  name: string,
+  claim: (figure: (type: Type) => Expression, key?: Expression) => Expression,
+): Expression {
+  if (query.kind === "counter") return claim((type) => field(ANSWERS, query.id, type), query.key?.value);
+  const entry = variable(name, "data");
+  const key = field(entry, "key", typeOf(query.keys.value));
+  return all(
+    entriesOf(query),
+    name,
+    claim((type) => field(entry, "value", type), key),
+  );
+}
+
+function ofEachCandidate({ bindings }: Candidates, claim: Expression): Expression {
+  return bindings.reduceRight((body, { list, variable: name }) => all(list, name, body), claim);
+}
+
+function isSoundTally(query: Tally, { measure }: Counter, action: Action): Expression {
+  const own = action.updates.find(({ counter }) => counter === query.counter);
+  const areFigures = ofEachFigure(query, "#entry", (figure, key) => {
+    if (measure === "last") return TRUE;
+    const atLeast = (least: Expression): Expression => atMost(least, figure("number"));
+    if (measure === "count") return and(is(figure("data"), "int"), atLeast(literal(0)));
+    if (!own?.value) return atLeast(literal(0));
+    // A sum has this call's part in it.
+    const hasOwnPart = atLeast(own.value);
+    const ofOwnKey =
+      own.keys && key ? ofEachCandidate(own.keys, implies(equals(own.keys.value, key), hasOwnPart)) : hasOwnPart;
+    return and(atLeast(literal(0)), implies(own.when, ofOwnKey));
+  });
+  if (query.kind === "counter") return areFigures;
+  const isListed = equals(field(variable("#entry", "data"), "key", typeOf(query.keys.value)), query.keys.value);
+  return and(areFigures, ofEachCandidate(query.keys, exists(entriesOf(query), "#entry", isListed)));
+}
+
+const meanings = new WeakMap<Subject, Map<string, string>>();
+
+/** The same text for counters that count the same calls, whatever their names and windows. */
+export function meaningOf(subject: Subject, { id, measure, scope }: Counter): string {
+  const known = meanings.get(subject) ?? new Map<string, string>();
+  if (!known.has(id)) {
+    const feeds = subject.policy.actions.flatMap(({ name, updates }) =>
+      updates.flatMap(({ counter, ...update }) =>
+        counter === id ? subject.fingerprint([subject.toolsOf(name).map((tool) => tool.name), update]) : [],
+      ),
+    );
+    meanings.set(subject, known.set(id, JSON.stringify([measure, scope, feeds.sort()])));
+  }
+  return known.get(id) as string;
+}
+
+interface Asked {
+  readonly subject: Subject;
+  readonly query: Tally;
+  readonly counter: Counter;
+}
+
+/** Of two counters of the same calls, the one with the shorter window holds no more. */
+function agree(first: Asked, second: Asked): Expression {
+  const [window, other] = [first, second].map(({ counter }) => counter.windowSeconds ?? Infinity) as [number, number];
+  if (first.query.id === second.query.id || window > other) return TRUE;
+  if (meaningOf(first.subject, first.counter) !== meaningOf(second.subject, second.counter)) return TRUE;
+  const interned = ({ subject }: Asked, key: Expression): Expression => subject.intern(key);
+  return ofEachFigure(first.query, "#entry", (figure, key) =>
+    ofEachFigure(second.query, "#other", (otherFigure, otherKey) => {
+      const sameKey = key && otherKey ? equals(interned(first, key), interned(second, otherKey)) : TRUE;
+      if (first.counter.measure !== "last") return implies(sameKey, atMost(figure("number"), otherFigure("number")));
+      const alike = (["string", "number", "bool"] as const).map((type) => equals(figure(type), otherFigure(type)));
+      return implies(sameKey, implies(has(figure("data")), and(has(otherFigure("data")), ...alike)));
+    }),
+  );
+}
+
+/**
+ * The request has the clock, no approval yet, and answers that a session could give to all these tools. It is within
+ * its cost limits, which have no bearing on other guards.
+ */
+export function isFromSession(served: readonly Served[]): Expression {
+  const asked: Asked[] = [];
+  const answered = served.flatMap(({ subject, tool }) => [
+    ...subject.guardsOf(tool).flatMap(({ gate, when }) => (gate === "facts" ? not(when) : [])),
+    ...subject.actionsOf(tool).flatMap((action) =>
+      action.facts.flatMap((query) => {
+        if (query.kind === "cost") return equals(field(field(ANSWERS, query.id), "exceeded", "string"), literal(""));
+        if (query.kind === "tokens" || query.kind === "duration")
+          return atMost(literal(0), field(ANSWERS, query.id, "number"));
+        if (query.kind !== "counter" && query.kind !== "counterEach") return [];
+        const counter = subject.policy.counters.find(({ id }) => id === query.counter) as Counter;
+        asked.push({ subject, query, counter });
+        return implies(subject.routesTo(tool, action.name), subject.intern(isSoundTally(query, counter, action)));
+      }),
+    ),
+  ]);
+  const depth = field(SESSION_FACTS, "depth");
+  return and(
+    not(has(field(SESSION_FACTS, "granted"))),
+    implies(has(depth), is(depth, "int")),
+    served.some(({ subject }) => subject.readsClock) ? has(field(SESSION_FACTS, "now")) : TRUE,
+    implies(has(ANSWERS), and(...answered, ...asked.flatMap((first) => asked.map((second) => agree(first, second))))),
+  );
+}
+
+/** The request without its time, if the present will do: `ahc decide` supplies that. */
+export function withoutClock(request: Request, goal: Expression): Request {
+  const { sessionFacts: { now, ...facts } = {}, ...rest } = request;
+  const timeless: Dict = Object.keys(facts).length > 0 ? { ...rest, sessionFacts: facts } : rest;
+  return now !== undefined && isMetBy(goal, withClock(timeless)) ? (timeless as unknown as Request) : request;
+}

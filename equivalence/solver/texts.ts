@@ -1,0 +1,62 @@
+import { canonicalName, lowerAscii } from "../../ir/text.js";
+import { always, truth } from "./cases.js";
+import { type Formula, type Script, YES } from "./script.js";
+import { constant, expectTerm, type Relation, type Term, type Text, textOf, textTerm, type Value } from "./terms.js";
+import { oneOf, relatedTo, type TextTest } from "./text/tests.js";
+
+// A test of a string is an atom to z3. Whether some string passes a set of tests is for text/ to say.
+
+/** A longer list is one atom, not one for each entry. */
+const SHORT_LIST = 16;
+
+export function testText(script: Script, text: Text, test: TextTest): Formula {
+  return script.once(`${text.key} ${test.key}`, () => {
+    const formula = script.flag({ kind: "test", text, test });
+    if (test.values?.length === 1) script.exclude(text.key, formula);
+    return formula;
+  });
+}
+
+export function testTerm(script: Script, term: Term, test: TextTest): Formula {
+  if (term.kind === "constant") return truth(test.accepts(term.value as string));
+  const { text, except } = expectTerm(term, "text");
+  if (!test.values) return testText(script, text, test);
+  const values = except ? test.values.filter((value) => !except.has(lowerAscii(value))) : test.values;
+  if (values.length > SHORT_LIST) return testText(script, text, except ? oneOf(values) : test);
+  return script.any(values.map((value) => testText(script, text, oneOf([value]))));
+}
+
+export function relate(script: Script, relation: Relation, first: Term, second: Term): Formula {
+  if (second.kind === "constant") return testTerm(script, first, relatedTo(relation, second.value as string, "left"));
+  if (first.kind === "constant") return testTerm(script, second, relatedTo(relation, first.value as string, "right"));
+  const texts = [expectTerm(first, "text").text, expectTerm(second, "text").text];
+  if (relation === "equals") texts.sort((a, b) => (a.key < b.key ? -1 : 1));
+  const [left, right] = texts as [Text, Text];
+  if (left.key === right.key) return YES;
+  return script.once(`${left.key} ${relation} ${right.key}`, () =>
+    script.flag({ kind: "relation", relation, left, right }),
+  );
+}
+
+export function lowered(term: Term): Term {
+  if (term.kind === "constant") return constant(lowerAscii(term.value as string));
+  const { reading, attribute } = expectTerm(term, "text").text;
+  return textTerm(textOf(reading, attribute, true));
+}
+
+export function canonical(script: Script, term: Term, names: readonly string[]): Value {
+  if (term.kind === "constant") return always(constant(canonicalName(term.value as string, names)));
+  const spellings = new Map<string, string[]>();
+  for (const name of names) spellings.set(lowerAscii(name), [...(spellings.get(lowerAscii(name)) ?? []), name]);
+  const cases = [...spellings].flatMap(([lower, [first, ...others]]) => {
+    const exact = others.map((name) => ({ when: testTerm(script, term, oneOf([name])), term: constant(name) }));
+    const isAlike = testTerm(script, lowered(term), oneOf([lower]));
+    for (const { when } of exact) script.implies(when, isAlike);
+    return [
+      { when: script.all([isAlike, ...exact.map(({ when }) => script.not(when))]), term: constant(first) },
+      ...exact,
+    ];
+  });
+  const asSent = { ...expectTerm(term, "text"), except: new Set(spellings.keys()) };
+  return [...cases, { when: script.not(script.any(cases.map(({ when }) => when))), term: asSent }];
+}

@@ -1,0 +1,90 @@
+import type { Implicant } from "./implicant.js";
+import type { Place, Sort } from "./place.js";
+import type { Formula } from "./script.js";
+import { type WantedLine, writeLine } from "./shell-line.js";
+import type { Strings } from "./strings.js";
+import type { Meaning } from "./terms.js";
+
+const SORTS: readonly Sort[] = ["string", "number", "bool", "list", "dict"];
+/** Present, and of no type: it is past ±2^53. */
+const OF_NO_SORT = 1e300;
+const MAX_ITEMS = 200_000;
+
+/** The JSON that an implicant describes, with its shell lines in the given style. */
+export function writeWitness(request: Place, implicant: Implicant, strings: Strings, style: number): unknown {
+  const { model, places, slots, sized, atoms } = implicant;
+  const holds = (formula: Formula | undefined): boolean => formula !== undefined && model.holds(formula);
+  const dictated = new Map<Place, Meaning[]>();
+  for (const [atom, meaning] of atoms) {
+    if ((meaning.kind === "reaches" || meaning.kind === "sameList") && holds(atom))
+      dictated.set(meaning.place, [...(dictated.get(meaning.place) ?? []), meaning]);
+  }
+
+  function write(place: Place | undefined): unknown {
+    if (!place || !places.has(place) || !holds(place.has)) return undefined;
+    const sort = SORTS.find((each) => holds(place.sorts.get(each))) ?? SORTS.find((each) => !place.sorts.has(each));
+    switch (sort) {
+      case "string":
+        return writeString(place);
+      case "number":
+        return model.double(place.numbers.get("value") ?? "0");
+      case "bool":
+        return holds(place.flags.get("true"));
+      case "list":
+        return writeList(place);
+      case "dict":
+        return writeDict(place);
+      default:
+        return OF_NO_SORT;
+    }
+  }
+
+  function writeString(place: Place): string {
+    const sent = strings.sentAt(place);
+    const record = write(place.hidden.get("shell")) as WantedLine | undefined;
+    const line = record ? writeLine(record, style) : "";
+    if (line === "") return sent ?? (record && style > 0 ? "" : "x");
+    if (sent === undefined || sent === "x") return line;
+    return [`${line} ${sent}`, `${sent}; ${line}`, line, sent][style] as string;
+  }
+
+  function hiddenStrings(place: Place, name: "strings" | "keys"): string[] {
+    const part = place.hidden.get(name);
+    return part && places.has(part) ? writeList(part).map((item) => String(item ?? "x")) : [];
+  }
+
+  function writeList(place: Place): unknown[] {
+    const given = dictated.get(place)?.flatMap((meaning): unknown[] => {
+      if (meaning.kind === "sameList")
+        return Array.isArray(meaning.like) ? meaning.like : writeList(meaning.like as Place);
+      if (meaning.kind !== "reaches") return [];
+      return [
+        { from: typeof meaning.from === "string" ? meaning.from : strings.valueOf(meaning.from), to: meaning.to },
+      ];
+    });
+    if (given) return given;
+    const others = hiddenStrings(place, "strings");
+    const items: unknown[] = place.slots.filter((slot) => slots.has(slot)).map((slot) => write(slot.place) ?? null);
+    if (others.length > 0) items.push(others.length > 1 ? others : others[0]);
+    // More of the same changes no quantifier.
+    const size = sized.has(place) ? Math.min(model.double(place.number("size")), MAX_ITEMS) : 0;
+    while (items.length < size) items.push(items.length > 0 ? items[0] : place.typed ? "x" : 0);
+    return items;
+  }
+
+  function writeDict(place: Place): object {
+    const entries = [...place.fields]
+      .map(([name, field]) => [name, write(field)])
+      .filter(([, value]) => value !== undefined);
+    const extra = place.flags.get("extra");
+    if (extra && atoms.has(extra) && holds(extra)) {
+      let name = "extra";
+      while (place.fields.has(name)) name += "_";
+      const others = hiddenStrings(place, "strings");
+      entries.push([name, others.length > 1 ? others : (others[0] ?? 0)]);
+    }
+    return Object.fromEntries([...hiddenStrings(place, "keys").map((key) => [key, null]), ...entries]);
+  }
+
+  return write(request);
+}

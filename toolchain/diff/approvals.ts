@@ -1,0 +1,59 @@
+import { givesVerdict } from "../../equivalence/solver/guards.js";
+import { isMetBy } from "../../equivalence/solver/index.js";
+import type { Served } from "../../equivalence/solver/sessions.js";
+import { withClock } from "../../ir/clock.js";
+import { and, not, or } from "../../ir/construct.js";
+import { grantKey } from "../../ir/decision.js";
+import type { Expression } from "../../ir/expression.js";
+import type { Request } from "../../ir/request.js";
+
+// Where both policies ask, one may still ask for less. Only the first ask shows in a decision, so all are compared.
+
+interface Ask {
+  readonly key: string;
+  readonly roles: readonly string[];
+  readonly fires: Expression;
+  readonly form: string;
+}
+
+function asksOf({ subject, tool }: Served): Ask[] {
+  return subject
+    .guardsOf(tool)
+    .filter(({ decision }) => decision.verdict === "ask")
+    .map((guard) => {
+      const [key, fires] = [grantKey(guard.decision), subject.fires(tool, guard)];
+      return { key, roles: guard.decision.approvers ?? [], fires, form: subject.fingerprint([key, fires]) };
+    });
+}
+
+export interface LostApproval {
+  readonly goal: Expression;
+  /** The request with the asks granted that hide the one that is lost. */
+  reveal(request: Request): Request;
+}
+
+export function lostApproval(strict: Served, loose: Served): LostApproval {
+  const [more, fewer] = [asksOf(strict), asksOf(loose)];
+  const anyOf = (asks: readonly Ask[]): Expression => or(...asks.map(({ fires }) => fires));
+  const [strictForms, looseForms] = [more, fewer].map((asks) => new Set(asks.map(({ form }) => form)));
+  // An ask that was renamed, split or merged has another in its place.
+  const isReplaced = anyOf(fewer.filter(({ form }) => !strictForms?.has(form)));
+  const losses = more.map(({ key, roles, fires, form }) => {
+    const lostRoles = roles.map((role) => not(anyOf(fewer.filter((ask) => ask.roles.includes(role)))));
+    const isGone = looseForms?.has(form) ? [] : [not(or(isReplaced, anyOf(fewer.filter((ask) => ask.key === key))))];
+    return and(fires, or(...lostRoles, ...isGone));
+  });
+  const bothAsk = [strict, loose].map(({ subject, tool }) => givesVerdict(subject.guardsOf(tool), "ask"));
+  return {
+    goal: and(...bothAsk, or(...losses)),
+    reveal(request) {
+      const holds = (condition: Expression): boolean => isMetBy(condition, withClock(request));
+      const lost = losses.findIndex(holds);
+      const hiding = more.slice(0, lost).filter(({ fires }) => holds(fires));
+      // With every other ask granted, the looser policy lets the call through.
+      const rest = more[lost]?.roles.length ? [] : fewer.filter(({ fires }) => holds(fires));
+      const granted = [...new Set([...hiding, ...rest].map(({ key }) => key))].filter((key) => key !== more[lost]?.key);
+      return granted.length > 0 ? { ...request, sessionFacts: { ...request.sessionFacts, granted } } : request;
+    },
+  };
+}

@@ -1,0 +1,127 @@
+import { callSearch } from "../../equivalence/solver/calls.js";
+import { decidedBy, givesVerdict } from "../../equivalence/solver/guards.js";
+import { isMetBy } from "../../equivalence/solver/index.js";
+import { isFromSession, type Served, withoutClock } from "../../equivalence/solver/sessions.js";
+import { and, not, or } from "../../ir/construct.js";
+import { grantKey, VERDICTS } from "../../ir/decision.js";
+import type { Expression } from "../../ir/expression.js";
+import type { Guard } from "../../ir/policy.js";
+import type { Request } from "../../ir/request.js";
+import { lostApproval } from "./approvals.js";
+import type { Comparison, Shown } from "./comparison.js";
+import { DIRECTIONS, type Direction, hasMoved } from "./findings.js";
+import { episodesFor } from "./history.js";
+import type { Region } from "./regions.js";
+
+// The differences that a single request shows.
+
+/** For one tool and direction. Each is of another guard. */
+const MAX_FINDINGS = 20;
+
+function formOf({ subject, tool }: Served): string {
+  const guards = subject.guardsOf(tool);
+  return subject.fingerprint(
+    guards.map(({ when, decision }) => [
+      when,
+      decision.verdict,
+      decision.approvers && [decision.approvers, grantKey(decision)],
+    ]),
+  );
+}
+
+function isStricter(strict: readonly Guard[], loose: readonly Guard[]): Expression {
+  return or(
+    ...VERDICTS.map((verdict, rank) =>
+      and(givesVerdict(strict, verdict), givesVerdict(loose, ...VERDICTS.slice(rank + 1))),
+    ),
+  );
+}
+
+/** The stricter side first. */
+function inOrder<Item>(direction: Direction, [before, after]: readonly [Item, Item]): readonly [Item, Item] {
+  return direction === "widened" ? [before, after] : [after, before];
+}
+
+export async function compareDecisions(comparison: Comparison): Promise<void> {
+  for (const direction of DIRECTIONS) await compareEntries(comparison, direction);
+  for (const region of comparison.regions) {
+    const [before, after] = comparison.served(region);
+    if (formOf(before) !== formOf(after)) await compareTools(comparison, region);
+  }
+}
+
+/** The guards that come before any tool's, such as an expiry date, bear on all tools. One example is enough. */
+async function compareEntries(comparison: Comparison, direction: Direction): Promise<void> {
+  const { solver, findings, subjects, regions } = comparison;
+  const [strict, loose] = inOrder(direction, subjects);
+  const differs = and(not(strict.passesEntry), loose.passesEntry);
+  if (strict.passesEntry === loose.passesEntry || (await solver.find(differs)).status === "none") return;
+  let why: string | undefined;
+  for (const region of regions) {
+    const served = comparison.served(region);
+    const isDenied = givesVerdict(loose.guardsOf(inOrder(direction, region.tools)[1]), "deny");
+    const goal = and(region.condition(), isFromSession(served), differs, not(isDenied));
+    const answer = await solver.find(goal);
+    if (answer.status === "found") return report(comparison, direction, region, withoutClock(answer.request, goal));
+    if (answer.status === "undecided") why = answer.why;
+  }
+  if (why) findings.undecided.push({ tool: "*", direction, why });
+}
+
+async function compareTools(comparison: Comparison, region: Region): Promise<void> {
+  const { solver, findings, subjects } = comparison;
+  const served = comparison.served(region);
+  const guardsOf = ({ subject, tool }: Served): readonly Guard[] => subject.guardsOf(tool);
+  const guards = served.flatMap(guardsOf);
+  const given = and(isFromSession(served), ...subjects.map((each) => each.passesEntry));
+  const search = callSearch(
+    solver,
+    region,
+    given,
+    guards.map(({ when }) => when),
+  );
+  const find = async (direction: Direction, goal: Expression, isFirst: boolean): Promise<Request | undefined> => {
+    const answer = await search(goal);
+    if (answer.status === "undecided" && isFirst)
+      findings.undecided.push({ tool: region.label, direction, why: answer.why });
+    return answer.status === "found" ? answer.request : undefined;
+  };
+
+  for (const direction of DIRECTIONS) {
+    const [strict, loose] = inOrder(direction, served);
+    const moved = isStricter(guardsOf(strict), guardsOf(loose));
+    const shown = new Set<Guard | undefined>();
+    const open = findings.undecided.length;
+    while (shown.size < MAX_FINDINGS) {
+      const isNew = not(decidedBy(guardsOf(strict), (guard) => shown.has(guard)));
+      const request = await find(direction, and(moved, isNew), shown.size === 0);
+      if (!request) break;
+      shown.add(guardsOf(strict).find(({ when }) => isMetBy(when, request)));
+      await report(comparison, direction, region, withoutClock(request, and(given, moved, isNew)));
+    }
+    const { goal, reveal } = lostApproval(strict, loose);
+    const request = await find(direction, goal, shown.size === 0 && findings.undecided.length === open);
+    if (request) await report(comparison, direction, region, reveal(withoutClock(request, and(given, goal))));
+  }
+}
+
+async function report(comparison: Comparison, direction: Direction, region: Region, request: Request): Promise<void> {
+  const { findings } = comparison;
+  const replayed = await comparison.decide(request);
+  if (!hasMoved(direction, replayed.before, replayed.after)) {
+    findings.undecided.push({ tool: request.tool, direction, why: "the engine did not confirm the solver's request" });
+    return;
+  }
+  const { answers, granted } = request.sessionFacts ?? {};
+  const played =
+    answers && !granted && (await comparison.firstMove(direction, episodesFor(comparison, region, request)));
+  const shown = played || replayed;
+  const isRepeat = (other: Shown): boolean =>
+    JSON.stringify([other.tool, other.before, other.after]) === JSON.stringify([shown.tool, shown.before, shown.after]);
+  if (!findings[direction].some(isRepeat)) findings[direction].push({ why: describeMove(shown), ...shown });
+}
+
+function describeMove({ before, after, request }: Shown): string {
+  if (request?.sessionFacts?.granted) return "an approval that another one hides is needed by one policy only";
+  return before.verdict === after.verdict ? "other roles must approve" : `${before.verdict} becomes ${after.verdict}`;
+}

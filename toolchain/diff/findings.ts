@@ -1,0 +1,61 @@
+import type { Dict } from "../../ir/data.js";
+import { type Decision, VERDICTS } from "../../ir/decision.js";
+import type { Request } from "../../ir/request.js";
+
+export type Direction = "widened" | "narrowed";
+export const DIRECTIONS: readonly Direction[] = ["widened", "narrowed"];
+
+/** A step, and an episode, as `ahc simulate` reads them. */
+export type WrittenStep = {
+  readonly tool: string;
+  readonly args?: Dict;
+  readonly context?: Dict;
+  readonly output?: unknown;
+  readonly usage?: Dict;
+  readonly at?: number;
+};
+export type Caller = Pick<Request, "actor" | "trust">;
+export type WrittenEpisode = Caller & {
+  readonly id?: string;
+  readonly prompt?: string;
+  readonly context?: Dict;
+  readonly steps: readonly WrittenStep[];
+};
+
+/** A request, or an episode whose last step is the call in question, with what each policy decides on it. */
+export interface Finding {
+  readonly tool: string;
+  readonly why: string;
+  readonly request?: Request;
+  readonly episode?: WrittenEpisode;
+  readonly before: Decision;
+  readonly after: Decision;
+  /** The edit changes what a session learns, but no episode was found in which that changes a decision. */
+  readonly structural?: true;
+}
+
+export interface Undecided {
+  readonly tool: string;
+  readonly direction: Direction;
+  readonly why: string;
+}
+
+export interface Findings {
+  readonly widened: Finding[];
+  readonly narrowed: Finding[];
+  readonly undecided: Undecided[];
+}
+
+export interface Diff extends Findings {
+  /** Proven: every call gets the same verdict, and needs the same approvals. */
+  readonly same: boolean;
+  /** The edits, in words. */
+  readonly changes: readonly string[];
+}
+
+/** Whether `after` differs from `before` in this direction, by its verdict or its approvers. */
+export function hasMoved(direction: Direction, before: Decision, after: Decision): boolean {
+  const [strict, loose] = direction === "widened" ? [before, after] : [after, before];
+  if (strict.verdict !== loose.verdict) return VERDICTS.indexOf(strict.verdict) < VERDICTS.indexOf(loose.verdict);
+  return strict.approvers?.some((role) => !loose.approvers?.includes(role)) === true;
+}

@@ -1,0 +1,45 @@
+import { type SolverOptions, withSolver } from "../../equivalence/solver/index.js";
+import type { Policy } from "../../ir/policy.js";
+import { describeChanges } from "./changes.js";
+import { Comparison } from "./comparison.js";
+import { compareDecisions } from "./decisions.js";
+import type { Diff, WrittenEpisode } from "./findings.js";
+import { type Lesson, lessonsOf } from "./learning.js";
+import { teachingEpisodes } from "./probes.js";
+import { spendingEpisodes, spendingLessons } from "./spending.js";
+import { findStep } from "./steps.js";
+
+export type { Diff, Direction, Finding, Undecided, WrittenEpisode } from "./findings.js";
+
+/** What `after` lets through that `before` does not, and the reverse. Every finding was replayed on both. */
+export function diff(before: Policy, after: Policy, options: SolverOptions = {}): Promise<Diff> {
+  return withSolver(options, async (solver) => {
+    const comparison = new Comparison(before, after, solver);
+    await compareDecisions(comparison);
+    await reportLessons(comparison, await lessonsOf(comparison), teachingEpisodes);
+    await reportLessons(comparison, spendingLessons(comparison), spendingEpisodes);
+    const { findings, subjects } = comparison;
+    const same = Object.values(findings).every((list) => list.length === 0);
+    return { same, changes: describeChanges(...subjects), ...findings };
+  });
+}
+
+async function reportLessons(
+  comparison: Comparison,
+  lessons: readonly Lesson[],
+  episodesFor: (comparison: Comparison, lesson: Lesson) => AsyncIterable<WrittenEpisode>,
+): Promise<void> {
+  const { findings, solver } = comparison;
+  for (const lesson of new Map(lessons.map((each) => [`${each.direction} ${each.why}`, each])).values()) {
+    const { direction, why, otherwise, pair } = lesson;
+    const tool = pair.region.label;
+    const shown = solver.hasTime && (await comparison.firstMove(direction, episodesFor(comparison, lesson)));
+    if (shown) findings[direction].push({ why, ...shown });
+    else if (otherwise === "undecided")
+      findings.undecided.push({ tool, direction, why: `${why}, and no episode settles it` });
+    else if (otherwise === "stands") {
+      const upTo = await comparison.play({ steps: [(await findStep(comparison, [pair], {})) ?? { tool }] });
+      findings[direction].push({ why, ...upTo(0), structural: true });
+    }
+  }
+}

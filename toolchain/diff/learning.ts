@@ -1,0 +1,213 @@
+import { type Action, channelNode, type Declaration, type Output, type Vouching } from "../../ir/action.js";
+import { and, FALSE, field, not, or, REQUEST, TRUE } from "../../ir/construct.js";
+import type { Expression } from "../../ir/expression.js";
+import { quote } from "../../ir/print.js";
+import { requestPath, substitute } from "../../ir/traverse.js";
+import type { Comparison, Pair } from "./comparison.js";
+import { DIRECTIONS, type Direction } from "./findings.js";
+
+/** An edit to what a session learns or remembers. Two policies can differ in it and decide every request alike. */
+export interface Lesson {
+  readonly pair: Pair;
+  readonly direction: Direction;
+  readonly why: string;
+  /** What to conclude if no episode shows it: that it stands all the same, that nothing is known, or that it is idle. */
+  readonly otherwise: "stands" | "undecided" | "dropped";
+  /** A value, or a record, that vouches under one policy only. */
+  readonly sample?: {
+    readonly value?: unknown;
+    readonly record?: unknown;
+    readonly context?: Readonly<Record<string, unknown>>;
+  };
+}
+
+export type Note = Omit<Lesson, "pair">;
+
+const TRUST: readonly Output["trust"][] = ["untrusted", "neutral", "trusted"];
+const SOURCES = ["user", "vouched", "any"] as const;
+
+export function moved(isLooser: boolean, why: string): Note {
+  return { direction: isLooser ? "widened" : "narrowed", why, otherwise: "stands" };
+}
+
+export function eitherWay(why: string): Note[] {
+  return DIRECTIONS.map((direction) => ({ direction, why, otherwise: "undecided" }));
+}
+
+/** Compares two conditions on one variable by what they mean. */
+async function compareConditions(
+  { subjects, solver }: Comparison,
+  conditions: readonly [Expression, Expression],
+  as: "value" | "record",
+  what: string,
+): Promise<Note[]> {
+  const [before, after] = subjects.map((subject, side) => {
+    const condition = subject.intern(conditions[side] as Expression);
+    const { free } = solver.interner.entry(condition);
+    // `meta` may hold any JSON, and nothing else reads it.
+    return substitute(condition, (node) =>
+      node.op === "variable" && free.includes(node.name) ? field(REQUEST, "meta", node.type) : undefined,
+    );
+  }) as [Expression, Expression];
+  if (solver.interner.intern(before) === solver.interner.intern(after)) return [];
+  const notes: Note[] = [];
+  for (const direction of DIRECTIONS) {
+    const isLooser = direction === "widened";
+    const answer = await solver.find(isLooser ? and(after, not(before)) : and(before, not(after)));
+    const note = moved(isLooser, `${what} vouches for ${isLooser ? "more" : "less"}`);
+    if (answer.status === "found")
+      notes.push({ ...note, sample: { [as]: answer.request.meta, context: answer.request.context } });
+    if (answer.status === "undecided") notes.push({ ...note, why: `${what} changed`, otherwise: "undecided" });
+  }
+  return notes;
+}
+
+async function compareOutputs(comparison: Comparison, { actions }: Pair): Promise<Note[]> {
+  const [{ output: before }, { output: after, name }] = actions;
+  const subject = `the output of ${quote(name)}`;
+  const notes: Note[] = [];
+  if (before.trust !== after.trust)
+    notes.push(
+      moved(
+        TRUST.indexOf(after.trust) > TRUST.indexOf(before.trust),
+        `${subject} was ${before.trust} and is ${after.trust}`,
+      ),
+    );
+  else if (
+    after.trust === "untrusted" &&
+    before.channel !== after.channel &&
+    namesChannel(comparison, [before.channel, after.channel])
+  )
+    notes.push(...eitherWay(`${subject} moved from the channel ${quote(before.channel)} to ${quote(after.channel)}`));
+  if (before.verifies !== after.verifies)
+    notes.push(
+      moved(after.verifies, `${subject} ${after.verifies ? "now" : "no longer"} clears what went into the call`),
+    );
+  for (const held of before.data)
+    if (!after.data.includes(held)) notes.push(moved(true, `${subject} no longer holds ${quote(held)} data`));
+  for (const held of after.data)
+    if (!before.data.includes(held)) notes.push(moved(false, `${subject} now holds ${quote(held)} data`));
+
+  // A field with a `when` verifies, so it vouches even for what was sent unvouched.
+  const keyOf = ({ field: path, kind, take }: Vouching): string => JSON.stringify([path, kind, take]);
+  for (const [key, { field: path }] of new Map(
+    [...before.vouches, ...after.vouches].map((each) => [keyOf(each), each]),
+  )) {
+    const [old, young] = [before, after].map(({ vouches }) => vouches.filter((each) => keyOf(each) === key)) as [
+      Vouching[],
+      Vouching[],
+    ];
+    const conditionOf = (vouches: readonly Vouching[]): Expression => or(...vouches.map(({ when }) => when ?? TRUE));
+    const what = `the field ${quote(path)} in ${subject}`;
+    notes.push(...(await compareConditions(comparison, [conditionOf(old), conditionOf(young)], "record", what)));
+    const [verified, verifies] = [old, young].map((vouches) => vouches.some(({ when }) => when !== null));
+    if (old.length > 0 && young.length > 0 && verified !== verifies)
+      notes.push({
+        ...moved(verifies === true, `${what} ${verifies ? "now" : "no longer"} verifies what was sent`),
+        otherwise: "dropped",
+      });
+  }
+  return notes;
+}
+
+/** Whether a condition can tell these channels from others. */
+function namesChannel({ subjects }: Comparison, channels: readonly string[]): boolean {
+  const isTaint = (node: Expression | undefined): boolean =>
+    node?.op === "field" && requestPath(node)?.join() === "taint";
+  const tells = (node: Expression): boolean => {
+    if (node.op === "reaches") return channels.some((channel) => node.to === channelNode(channel));
+    if (node.op === "size" || !node.operands.some(isTaint)) return node.operands.some(tells);
+    const [item] = node.operands;
+    return node.op !== "in" || item?.op !== "literal" || channels.includes(item.value as string);
+  };
+  return subjects.some(({ policy: { definitions, economics, tools, actions } }) =>
+    [
+      ...definitions.map(({ value }) => value),
+      ...[
+        ...(economics?.limits ?? []),
+        ...tools.flatMap(({ guards }) => guards),
+        ...actions.flatMap(({ updates }) => updates),
+      ].map(({ when }) => when ?? TRUE),
+    ].some(tells),
+  );
+}
+
+function scalarsOf(declarations: readonly Declaration[], prefix = ""): [string, Declaration][] {
+  return declarations.flatMap((declaration): [string, Declaration][] => {
+    const { name, items, fields } = declaration;
+    if (items) return scalarsOf([items], prefix);
+    return fields ? scalarsOf(fields, `${prefix}${name}.`) : [[prefix + name, declaration]];
+  });
+}
+
+export function needsVouching({ facts }: Action): boolean {
+  return facts.some(({ kind }) => kind === "arguments" || kind === "vouched");
+}
+
+async function compareParams(comparison: Comparison, { actions }: Pair): Promise<Note[]> {
+  if (!actions.every(needsVouching)) return [];
+  const [old, young] = actions.map(({ params }) => new Map(scalarsOf(params))) as [
+    Map<string, Declaration>,
+    Map<string, Declaration>,
+  ];
+  const notes: Note[] = [];
+  for (const path of new Set([...old.keys(), ...young.keys()])) {
+    const [before, after] = [old.get(path), young.get(path)];
+    // An argument that is not declared is refused, or else must be vouched for.
+    if ((!before && !actions[0].open) || (!after && !actions[1].open)) continue;
+    const what = `the param ${quote(path)} of ${quote(actions[1].name)}`;
+    const [was, is] = [before?.source ?? "vouched", after?.source ?? "vouched"] as const;
+    if (was !== is)
+      notes.push(moved(SOURCES.indexOf(is) > SOURCES.indexOf(was), `the source of ${what} was ${was} and is ${is}`));
+    if (was !== "vouched" || is !== "vouched") continue;
+    if (before?.kind !== after?.kind) notes.push(...eitherWay(`${what} is of another kind`));
+    const conditions = [before?.vouchedWhen ?? FALSE, after?.vouchedWhen ?? FALSE] as const;
+    notes.push(...(await compareConditions(comparison, conditions, "value", `the kind of ${what}`)));
+  }
+  const [neededSome, needsSome] = actions.map(
+    ({ facts }) => facts.find((query) => query.kind === "arguments")?.needsSome,
+  );
+  if (neededSome !== undefined && needsSome !== undefined && neededSome !== needsSome)
+    notes.push(
+      moved(neededSome, `${quote(actions[1].name)} ${needsSome ? "now" : "no longer"} needs an argument to vouch for`),
+    );
+  return notes;
+}
+
+/** A counter that has another id is another fact, which single requests show. */
+function compareCounting({ subjects }: Comparison, { actions }: Pair): Note[] {
+  const ids = new Set(actions.flatMap(({ updates }) => updates.map(({ counter }) => counter)));
+  return [...ids].flatMap((id) => {
+    const [before, after] = subjects.map(({ policy }) => policy.counters.find((counter) => counter.id === id));
+    if (!before || !after) return [];
+    if (before.scope !== after.scope)
+      return moved(after.scope === "session", `the scope of ${id} was ${before.scope} and is ${after.scope}`);
+    const [old, young] = subjects.map((subject, side) =>
+      subject.fingerprint(actions[side]?.updates.filter(({ counter }) => counter === id)),
+    );
+    return old === young ? [] : eitherWay(`${id} counts calls of ${quote(actions[1].name)} differently`);
+  });
+}
+
+export async function lessonsOf(comparison: Comparison): Promise<Lesson[]> {
+  const lessons: Lesson[] = [];
+  const links = comparison.subjects.map(({ policy }) => policy.linkVouchedWhen ?? FALSE) as [Expression, Expression];
+  const linking = comparison.pairs.find(({ actions }) => actions.every(needsVouching));
+  for (const pair of comparison.pairs) {
+    const { region } = pair;
+    if (
+      !region.isExact &&
+      region.tools[0]?.name !== region.tools[1]?.name &&
+      (await comparison.solver.find(region.condition())).status === "none"
+    )
+      continue;
+    const notes = [
+      ...(await compareOutputs(comparison, pair)),
+      ...(await compareParams(comparison, pair)),
+      ...compareCounting(comparison, pair),
+      ...(pair === linking ? await compareConditions(comparison, links, "value", "the kind of links") : []),
+    ];
+    lessons.push(...notes.map((note) => ({ ...note, pair })));
+  }
+  return lessons;
+}

@@ -1,0 +1,150 @@
+import { givesVerdict } from "../../equivalence/solver/guards.js";
+import { isMetBy } from "../../equivalence/solver/index.js";
+import { isFromSession } from "../../equivalence/solver/sessions.js";
+import type { Vouching } from "../../ir/action.js";
+import { withClock } from "../../ir/clock.js";
+import { and, literalList, not } from "../../ir/construct.js";
+import { type Dict, isDict } from "../../ir/data.js";
+import type { Expression, Scalar } from "../../ir/expression.js";
+import type { Request } from "../../ir/request.js";
+import { requestPath, substitute } from "../../ir/traverse.js";
+import type { Comparison, Pair } from "./comparison.js";
+import type { WrittenEpisode, WrittenStep } from "./findings.js";
+import { stepsBefore } from "./history.js";
+import { type Lesson, needsVouching } from "./learning.js";
+import {
+  callersFor,
+  findRequest,
+  findStep,
+  findTaintingStep,
+  leavesOf,
+  MAX_TRIED,
+  pairsWhere,
+  repeated,
+  stepOf,
+} from "./steps.js";
+
+// Episodes that may show a lesson: a call that teaches the session something, then a probe that depends on it.
+
+function mapLeaves(value: unknown, map: (leaf: unknown) => unknown): unknown {
+  if (Array.isArray(value)) return value.map((item) => mapLeaves(item, map));
+  return isDict(value)
+    ? Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, mapLeaves(inner, map)]))
+    : map(value);
+}
+
+function withLeaf(request: Request, index: number, change: (leaf: unknown) => unknown): Request {
+  let position = 0;
+  return {
+    ...request,
+    args: mapLeaves(request.args, (leaf) => (leaf != null && position++ === index ? change(leaf) : leaf)) as Dict,
+  };
+}
+
+/** The request with strings that differ from each other and from those of other steps, as far as the goal allows. */
+function withOwnStrings(request: Request, goal: Expression): Request {
+  return leavesOf(request.args).reduce<Request>((current, _, index) => {
+    const changed = withLeaf(current, index, (leaf) =>
+      typeof leaf === "string"
+        ? leaf.replace(/^x$|^a(?=@)|(?<=^\/)a$|(?<=^https:\/\/example\.com\/)$/, `value${index + 1}`)
+        : leaf,
+    );
+    return isMetBy(goal, withClock(changed)) ? changed : current;
+  }, request);
+}
+
+function inCleanSession(condition: Expression): Expression {
+  return substitute(condition, (node) =>
+    node.op === "field" && node.type !== "data" && ["taint", "data"].includes(requestPath(node)?.join() ?? "")
+      ? literalList([])
+      : undefined,
+  );
+}
+
+/** Calls that are allowed, first those that the session's taint or data would stop. */
+async function* probesOf(comparison: Comparison, pair: Pair): AsyncGenerator<Request> {
+  const served = comparison.served(pair.region);
+  const isAllowed = and(...served.map(({ subject, tool }) => givesVerdict(subject.guardsOf(tool), "allow")));
+  const isStopped = and(pair.region.condition(), isFromSession(served), inCleanSession(isAllowed), not(isAllowed));
+  for (const goal of [isStopped, comparison.isAllowed(pair)]) {
+    const request = await findRequest(comparison, and(goal, ...served.map(({ subject }) => subject.passesEntry)));
+    if (request) yield withOwnStrings(request, goal);
+  }
+}
+
+function outputWith(value: Scalar, { field, take }: Vouching, record: unknown): unknown {
+  const held = take === "keys" ? { [String(value)]: true } : value;
+  if (field === ".") return take === "keys" ? held : [held];
+  return { ...(isDict(record) ? record : {}), [field]: held };
+}
+
+function* variantsOf(probe: Request, { sample }: Lesson): Generator<Request> {
+  const request = sample?.context ? { ...probe, context: { ...probe.context, ...sample.context } } : probe;
+  if (sample?.value == null) yield request;
+  else for (const index of leavesOf(request.args).keys()) yield withLeaf(request, index, () => sample.value);
+}
+
+export async function* teachingEpisodes(comparison: Comparison, lesson: Lesson): AsyncGenerator<WrittenEpisode> {
+  const { pair: own, sample } = lesson;
+  const counted = new Set(own.actions.flatMap(({ updates }) => updates.map(({ counter }) => counter)));
+  const [{ output: before }, { output: after }] = own.actions;
+  const vouches = [...after.vouches, ...before.vouches];
+  const needs = ({ actions: [action] }: Pair): number =>
+    Number(needsVouching(action)) *
+      (before.trust === after.trust || ![before.trust, after.trust].includes("untrusted") ? 4 : 1) +
+    Number(action.facts.some((query) => "counter" in query && counted.has(query.counter))) * 3 +
+    Number(action.containment === "session") * 2 +
+    Number(action.class !== "read_only");
+  const probed = new Set([...comparison.pairs.toSorted((a, b) => needs(b) - needs(a)).slice(0, MAX_TRIED)]);
+  for (const pair of new Set([...(needsVouching(own.actions[0]) ? [own] : []), ...probed, own])) {
+    for await (const found of probesOf(comparison, pair)) {
+      for (const caller of callersFor(comparison, found)) {
+        const earlier = await stepsBefore(comparison, pair.region, { ...found, taint: [], data: [] }, caller);
+        const teacher = await findStep(comparison, [own], caller);
+        const vouching =
+          pair === own &&
+          (await findStep(
+            comparison,
+            pairsWhere(comparison, ({ output }) => output.trust === "trusted"),
+            caller,
+          ));
+        const taint = needsVouching(pair.actions[0]) ? await findTaintingStep(comparison, caller) : undefined;
+        for (const probe of variantsOf(found, lesson)) {
+          const context = sample?.context;
+          const episode = (
+            first: readonly (WrittenStep | undefined | false)[],
+            words: readonly Scalar[],
+          ): WrittenEpisode => ({
+            ...caller,
+            prompt: words.join(" ") || undefined,
+            context,
+            steps: [...earlier, ...first.filter((step) => typeof step === "object"), stepOf(probe)],
+          });
+          const leaves = leavesOf(probe.args);
+          yield episode([teacher], []);
+          for (const leaf of [undefined, ...leaves]) {
+            // The user names every other value, so that this one decides.
+            const words = [
+              ...leaves.filter((other) => leaf !== undefined && other !== leaf),
+              ...leavesOf(teacher?.args),
+            ];
+            const outputs = [
+              String(leaf ?? leaves.join("\n")),
+              ...vouches.map((each) => outputWith(leaf ?? leaves[0] ?? "", each, sample?.record)),
+            ];
+            yield episode([taint], words);
+            for (const output of outputs) {
+              for (const step of [teacher, vouching]) if (step) yield episode([{ ...step, output }, taint], words);
+            }
+          }
+          if (teacher && counted.size > 0) {
+            const rounds = repeated(teacher, 50).flatMap((step) => [step, stepOf(probe)]);
+            yield { ...caller, steps: rounds };
+            yield { ...caller, steps: [...earlier.slice(1), teacher, stepOf(probe)] };
+          }
+        }
+        if (teacher) break;
+      }
+    }
+  }
+}

@@ -1,0 +1,59 @@
+import type { Decision } from "../../ir/decision.js";
+import { quote } from "../../ir/print.js";
+import { DIRECTIONS, type Diff, type Finding, type WrittenEpisode } from "./findings.js";
+
+const MAX_LINE = 400;
+
+/** JSON on one line, cut short where a witness is long. */
+export function excerpt(value: unknown): string {
+  const text = quote(value);
+  return text.length > MAX_LINE ? `${text.slice(0, MAX_LINE).toWellFormed()}… (--json has all of it)` : text;
+}
+
+export function decisionText({ verdict, reason, rule, approvers = [] }: Decision): string {
+  const asked = approvers.length > 0 ? ` ${approvers.join(" and ")}` : "";
+  return verdict === "allow" ? verdict : `${verdict}${asked} (${rule === null ? reason : `${reason}, ${rule}`})`;
+}
+
+function episodeLines({ id: _, steps, ...session }: WrittenEpisode): string[] {
+  const runs: { readonly text: string; times: number }[] = [];
+  for (const text of steps.map(excerpt)) {
+    const last = runs.at(-1);
+    if (last?.text === text) last.times++;
+    else runs.push({ text, times: 1 });
+  }
+  return [
+    ...(Object.keys(session).length > 0 ? [`session  ${excerpt(session)}`] : []),
+    ...runs.map(({ text, times }) => `step     ${text}${times > 1 ? ` × ${times}` : ""}`),
+  ];
+}
+
+function findingLines({ tool, why, request, episode, before, after, structural }: Finding): string[] {
+  const evidence = structural
+    ? ["No episode was found in which this changes a decision."]
+    : [
+        ...(episode ? episodeLines(episode) : [`request  ${excerpt(request)}`]),
+        `before   ${decisionText(before)}`,
+        `after    ${decisionText(after)}`,
+      ];
+  return [`${tool}: ${why}`, ...evidence.map((line) => `  ${line}`)];
+}
+
+export function diffToLines(result: Diff): string[] {
+  const { same, changes, widened, narrowed, undecided } = result;
+  const section = (title: string, lines: readonly string[]): string[] =>
+    lines.length > 0 ? [title, ...lines.map((line) => `  ${line}`), ""] : [];
+  return [
+    ...section("Changes", changes),
+    ...DIRECTIONS.flatMap((direction) =>
+      section(direction === "widened" ? "Widened" : "Narrowed", result[direction].flatMap(findingLines)),
+    ),
+    ...section(
+      "Undecided",
+      undecided.map(({ tool, direction, why }) => `${tool}: may be ${direction}: ${why}`),
+    ),
+    same
+      ? "The two manifests decide the same."
+      : `${widened.length} widened, ${narrowed.length} narrowed, ${undecided.length} undecided.`,
+  ];
+}

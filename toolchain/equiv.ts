@@ -1,0 +1,82 @@
+import type { BackendName } from "../backends/names.js";
+import { type EngineLoader, findMismatches, loadContenders } from "../equivalence/differential.js";
+import { sampleRequests } from "../equivalence/generators/requests.js";
+import { coverPolicy, type Gap, type Tally } from "../equivalence/solver/cover.js";
+import { type SolverOptions, withSolver } from "../equivalence/solver/index.js";
+import type { Decision } from "../ir/decision.js";
+import type { Policy } from "../ir/policy.js";
+import { referenceEngine } from "../ir/reference.js";
+import { decisionText, excerpt } from "./diff/render.js";
+
+export interface EquivOptions extends SolverOptions {
+  readonly random: number;
+  readonly seed: number;
+  readonly load?: EngineLoader;
+}
+
+export interface Equivalence {
+  readonly agree: boolean;
+  readonly backends: readonly BackendName[];
+  readonly requests: { readonly solver: number; readonly random: number; readonly seed: number };
+  readonly outcomes: Tally;
+  readonly sides: Tally;
+  readonly gaps: readonly Gap[];
+  /** The first of each backend. `found` is a text if the backend could not be loaded, and says why. */
+  readonly mismatches: readonly {
+    readonly backend: BackendName;
+    readonly request: unknown;
+    readonly expected: Decision;
+    readonly found: Decision | string;
+  }[];
+}
+
+const MAX_GAPS_SHOWN = 20;
+
+/** Decides the solver's requests and random ones on every backend, and compares with the reference interpreter. */
+export async function equiv(policy: Policy, options: EquivOptions): Promise<Equivalence> {
+  const { random, seed, load } = options;
+  const { requests: solved, ...coverage } = await withSolver(options, (solver) => coverPolicy(solver, policy));
+  const requests = [...solved, ...sampleRequests(policy, random, seed)];
+  const contenders = await loadContenders(policy, load);
+  const found = findMismatches({}, contenders, requests, requests.map(referenceEngine(policy).decide));
+  return {
+    agree: found.length === 0,
+    backends: [...contenders.keys()],
+    requests: { solver: solved.length, random, seed },
+    ...coverage,
+    mismatches: found.map(({ manifest: _, ...mismatch }) => mismatch),
+  };
+}
+
+export function equivalenceToLines({
+  agree,
+  backends,
+  requests,
+  outcomes,
+  sides,
+  gaps,
+  mismatches,
+}: Equivalence): string[] {
+  const tallyText = ({ covered, unreachable, undecided }: Tally): string =>
+    `${covered} covered, ${unreachable} unreachable, ${undecided} undecided`;
+  return [
+    `Outcomes             ${tallyText(outcomes)}`,
+    `Sides of conditions  ${tallyText(sides)}`,
+    `Requests             ${requests.solver} from the solver, ${requests.random} random (seed ${requests.seed})`,
+    ...gaps.slice(0, MAX_GAPS_SHOWN).map(({ tool, target, status }) => `  ${status}: ${tool}: ${target}`),
+    ...(gaps.length > MAX_GAPS_SHOWN ? [`  and ${gaps.length - MAX_GAPS_SHOWN} more, which --json lists`] : []),
+    ...mismatches.flatMap(({ backend, request, expected, found }) =>
+      typeof found === "string"
+        ? `${backend} could not be loaded: ${found}`
+        : [
+            `${backend} differs from the reference`,
+            `  request    ${excerpt(request)}`,
+            `  reference  ${decisionText(expected)}`,
+            `  ${backend.padEnd(9)}  ${decisionText(found)}`,
+          ],
+    ),
+    ...(agree
+      ? [`${backends.join(", ")} and the reference agree on all ${requests.solver + requests.random} requests.`]
+      : []),
+  ];
+}
