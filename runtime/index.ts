@@ -7,7 +7,7 @@ export { CallStopped } from "./call.js";
 export { stateFolder } from "./folder.js";
 export { keyFile } from "./key.js";
 export type { LoadedPolicy } from "./ledger/ledger.js";
-export { createRuntime, type Runtime, type RuntimeOptions } from "./runtime.js";
+export { createRuntime, type Policies, type Runtime, type RuntimeOptions } from "./runtime.js";
 export { SessionControl, type SessionStatus } from "./session/control.js";
 export type { SessionOptions, SubAgentOptions } from "./session/open.js";
 export { SessionGone } from "./session/registry.js";

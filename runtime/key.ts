@@ -4,10 +4,14 @@ import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { errorCode, makePrivateFolder, PRIVATE_FILE } from "./files/disk.js";
 
+/** The place for one of this user's secrets. */
+export function secretFile(name: string): string {
+  return resolve(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "ahc", name);
+}
+
 /** Outside the workspace, so that an agent which can edit the log there cannot sign it. */
 export function keyFile(): string {
-  const { AHC_AUDIT_KEY_FILE, XDG_STATE_HOME } = process.env;
-  return resolve(AHC_AUDIT_KEY_FILE || join(XDG_STATE_HOME || join(homedir(), ".local", "state"), "ahc", "audit.key"));
+  return resolve(process.env.AHC_AUDIT_KEY_FILE || secretFile("audit.key"));
 }
 
 function createKeyFile(file: string): void {
@@ -28,10 +32,15 @@ function createKeyFile(file: string): void {
 export function loadKey(use: "sign" | "verify"): string {
   if (process.env.AHC_AUDIT_KEY) return process.env.AHC_AUDIT_KEY;
   const file = keyFile();
-  if (!existsSync(file)) {
-    if (use === "verify") throw new Error(`There is no key in ${file}. Set AHC_AUDIT_KEY or AHC_AUDIT_KEY_FILE.`);
-    createKeyFile(file);
+  if (use === "verify" && !existsSync(file)) {
+    throw new Error(`There is no key in ${file}. Set AHC_AUDIT_KEY or AHC_AUDIT_KEY_FILE.`);
   }
+  return readSecret(file);
+}
+
+/** The text of a private file, which is made with a random one on first use. */
+export function readSecret(file: string): string {
+  if (!existsSync(file)) createKeyFile(file);
   if (process.platform !== "win32" && statSync(file).mode & 0o077) {
     throw new Error(`Other users have access to the key ${file}. Make it private with chmod 600.`);
   }

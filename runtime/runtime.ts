@@ -11,9 +11,12 @@ import { type Facilities, type Observation, type Services, secondsNow } from "./
 import { openSession, Session } from "./session/session.js";
 import { memoryStore } from "./stores/memory.js";
 
-export interface RuntimeOptions extends LoadedPolicy, Partial<Facilities> {
+export interface Policies extends LoadedPolicy {
   /** A candidate that is decided and logged beside the live policy, and never enforced. */
   readonly shadow?: LoadedPolicy;
+}
+
+export interface RuntimeOptions extends Policies, Partial<Facilities> {
   /** How long an approval may be given and used, from when the call first asked. An hour by default. */
   readonly approvalSeconds?: number;
   /** Sees each check, with the request that was decided. */
@@ -68,13 +71,14 @@ export class Runtime {
 
   /**
    * Puts every session, with its state, under the policy that `load` gives. If `load` throws, so does this, and the
-   * old policy stays.
+   * old policy stays. The shadow policy stays too, unless `load` gives another.
    */
-  reload(load: () => LoadedPolicy | Promise<LoadedPolicy>): Promise<void> {
+  reload(load: () => Policies | Promise<Policies>): Promise<void> {
     // In turn, so that a slow load never replaces a later one.
     const done = this.#reloads.then(async () => {
-      const live = new Ledger(await load());
-      this.#services.ledgers = { ...this.#services.ledgers, live };
+      const loaded = await load();
+      const shadow = loaded.shadow ? new Ledger(loaded.shadow) : this.#services.ledgers.shadow;
+      this.#services.ledgers = { live: new Ledger(loaded), shadow };
     });
     this.#reloads = done.catch(() => {});
     return done;

@@ -11,6 +11,13 @@ const APPROVERS = "approvers";
 /** The approval is not open, or this person may not answer it. */
 export class ApprovalRefused extends Error {
   override readonly name = "ApprovalRefused";
+  /** Whether there is no such thing, it is answered already, or the fault lies with who answers. */
+  readonly kind: "unknown" | "answered" | "person";
+
+  constructor(message: string, kind: ApprovalRefused["kind"] = "person") {
+    super(message);
+    this.kind = kind;
+  }
 }
 
 function identify(transaction: Transaction, credential: string): Approver {
@@ -64,10 +71,15 @@ export class Approvals {
     return structuredClone(all.filter(({ expires }) => now < expires)).sort((a, b) => a.opened - b.opened);
   }
 
+  /** Whose credential this is. */
+  async identify(credential: string): Promise<Approver> {
+    return structuredClone(await this.#facilities.store.transact((transaction) => identify(transaction, credential)));
+  }
+
   /** An approval that names roles needs the credential of a person who has one. Any other needs none. */
   approve(id: string, credential?: string): Promise<Approval> {
     return this.#answer("approve", id, credential, (approval, person) => {
-      if (approval.status !== "pending") throw new ApprovalRefused(`${id} is ${approval.status} already.`);
+      if (approval.status !== "pending") throw new ApprovalRefused(`${id} is ${approval.status} already.`, "answered");
       return approvedWith(approval, person);
     });
   }
@@ -96,7 +108,7 @@ export class Approvals {
 
   async revoke(name: string): Promise<void> {
     if (!(await this.#facilities.store.transact((transaction) => withdraw(transaction, name)))) {
-      throw new ApprovalRefused(`No approver is called ${JSON.stringify(name)}.`);
+      throw new ApprovalRefused(`No approver is called ${JSON.stringify(name)}.`, "unknown");
     }
     logEvent(this.#facilities, "revoke", { person: name });
   }
@@ -111,7 +123,10 @@ export class Approvals {
     const answered = (transaction: Transaction): { approval: Approval; person?: Approver } => {
       const approval = readApproval(transaction.space(APPROVALS), id);
       if (approval?.id !== id || now >= approval.expires) {
-        throw new ApprovalRefused(`There is no open approval ${JSON.stringify(id)}. It may be used or expired.`);
+        throw new ApprovalRefused(
+          `There is no open approval ${JSON.stringify(id)}. It may be used or expired.`,
+          "unknown",
+        );
       }
       const person = credential ? identify(transaction, credential) : undefined;
       const { approvers } = approval;

@@ -1,4 +1,5 @@
 import type { Money } from "../../ir/action.js";
+import { isDict } from "../../ir/data.js";
 import { APPROVALS, openedBy, removeApproval } from "../approvals/record.js";
 import { decimalToText } from "../decimal.js";
 import { readTally } from "../ledger/tally.js";
@@ -9,13 +10,17 @@ import {
   prepareStore,
   REGISTRATION_PREFIX,
   REGISTRY,
+  type Registration,
   readControl,
   register,
+  SessionGone,
   type SessionState,
   SHARED,
   writeControl,
 } from "./registry.js";
 import { type Facilities, logEvent, secondsNow } from "./services.js";
+
+const PRUNED_AT_ONCE = 500;
 
 export interface SessionStatus {
   readonly id: string;
@@ -99,6 +104,44 @@ export class SessionControl {
     return this.#change("resume", { all: true }, (store) => writeControl(store.space(SHARED), false));
   }
 
+  /** Whether `stopAll` is in force. */
+  async allStopped(): Promise<boolean> {
+    return this.#facilities.store.transact((transaction) => readControl(transaction.space(SHARED)).stopped);
+  }
+
+  /**
+   * Among the sessions whose ids begin with `prefix`, ends those that have expired, erases every mark of those that
+   * have ended, and counts the rest. Only for ids that nobody will open again, since they would come back clean.
+   */
+  async prune(prefix: string): Promise<number> {
+    const { store } = this.#facilities;
+    const now = secondsNow(this.#facilities);
+    await store.transact(prepareStore);
+    const registered = new Map(await store.entries(REGISTRY)) as Map<string, Registration>;
+    const gone: string[] = [];
+    let kept = 0;
+    for (const [key, registration] of registered) {
+      if (!key.startsWith(REGISTRATION_PREFIX + prefix)) continue;
+      if (registration !== "ended") {
+        const { ids, expires = Number.POSITIVE_INFINITY } = registration;
+        if (now < expires && isDict(registered.get(REGISTRATION_PREFIX + ids.at(-1)))) {
+          kept++;
+          continue;
+        }
+        if (ids.length === 1) await this.end(ids[0] as string).catch(unlessGone);
+      }
+      gone.push(key);
+    }
+    // In batches, so that no other process waits long for the store.
+    while (gone.length > 0) {
+      const batch = gone.splice(-PRUNED_AT_ONCE);
+      await store.transact((transaction) => {
+        for (const key of batch) transaction.space(REGISTRY).delete(key);
+      });
+    }
+    return kept;
+  }
+
   /** Frees a session's state for good. Its id can never be opened again. */
   end(id: string): Promise<void> {
     return this.#change("end", { session: id }, (transaction) => {
@@ -122,6 +165,11 @@ export class SessionControl {
       throw new Error(`The ${event} took effect, but was not logged. ${(cause as Error).message}`, { cause });
     }
   }
+}
+
+/** Another process may have ended it first. */
+function unlessGone(error: unknown): void {
+  if (!(error instanceof SessionGone)) throw error;
 }
 
 /** A session that is too damaged to say can still be ended, and its approvals expire. */

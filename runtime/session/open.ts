@@ -36,6 +36,9 @@ export interface SessionOptions extends SubAgentOptions {
   readonly expiresInSeconds?: number;
 }
 
+/** A call is decided once for each ancestor. */
+const MAX_DEPTH = 100;
+
 const isText = (value: unknown): boolean => typeof value === "string";
 const SUB_AGENT_OPTIONS = {
   id: (value: unknown) => typeof value === "string" && value !== "" && value.length <= MAX_ID_LENGTH,
@@ -53,6 +56,9 @@ const SESSION_OPTIONS = {
 /** A misspelt `trust` must not open a session at the default level. */
 export function requireOptions(options: SessionOptions, parent: Place | undefined): void {
   const known = new Map(Object.entries(parent ? SUB_AGENT_OPTIONS : SESSION_OPTIONS));
+  if (parent && parent.identity.ids.length > MAX_DEPTH) {
+    throw new RangeError(`Sub-agents nest at most ${MAX_DEPTH} deep.`);
+  }
   if (!isDict(options)) throw new TypeError("A session's options are an object.");
   for (const [name, value] of Object.entries(options)) {
     const fits = known.get(name);

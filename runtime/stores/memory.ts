@@ -52,12 +52,14 @@ class MemoryStore implements Store, Transaction {
   readonly #spaces = new Map<string, MemorySpace>();
   readonly #journal: Journal = { last: undefined };
   #dropped: string[] | undefined;
+  #made: string[] | undefined;
 
   space(name: string): State {
     let space = this.#spaces.get(name);
     if (!space) {
       space = new MemorySpace(this.#journal);
       this.#spaces.set(name, space);
+      this.#made = [...(this.#made ?? []), name];
     }
     return space;
   }
@@ -81,7 +83,14 @@ class MemoryStore implements Store, Transaction {
     } finally {
       this.#journal.last = undefined;
       this.#dropped = undefined;
+      if (this.#made) this.#discardUnused(this.#made);
     }
+  }
+
+  /** Looking for a session that is gone must leave nothing behind. */
+  #discardUnused(names: readonly string[]): void {
+    for (const name of names) if (this.#spaces.get(name)?.slots.size === 0) this.#spaces.delete(name);
+    this.#made = undefined;
   }
 
   async entries(space: string): Promise<[string, Json][]> {

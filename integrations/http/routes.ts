@@ -1,0 +1,47 @@
+import { AGENT_ROUTES } from "./agent-routes.js";
+import { describeRoutes } from "./openapi.js";
+import { OPERATOR_ROUTES } from "./operator-routes.js";
+import type { Route } from "./route.js";
+
+let description: object | undefined;
+
+export const ROUTES: readonly Route[] = [
+  ...AGENT_ROUTES,
+  ...OPERATOR_ROUTES,
+  {
+    operation: "getPolicy",
+    method: "GET",
+    path: "/v1/policy",
+    summary: "Name the policy in force.",
+    access: "agent",
+    answer: "Policy",
+    run: (service) => service.describePolicy(),
+  },
+  {
+    operation: "metrics",
+    method: "GET",
+    path: "/metrics",
+    summary: "Metrics for Prometheus.",
+    access: "agent",
+    answer: "text",
+    run: ({ metrics }) => metrics.registry.metrics(),
+  },
+  {
+    operation: "health",
+    method: "GET",
+    path: "/health",
+    summary: "Whether the server can reach its store.",
+    access: "anyone",
+    answer: "Health",
+    run: ({ runtime }) => runtime.sessions.allStopped().then(() => ({ status: "ok" })),
+  },
+  {
+    operation: "describe",
+    method: "GET",
+    path: "/openapi.json",
+    summary: "This description.",
+    access: "anyone",
+    answer: "Description",
+    run: () => (description ??= describeRoutes(ROUTES)),
+  },
+];
