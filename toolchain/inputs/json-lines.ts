@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { lineBatches } from "../lines.js";
 
 /** A line, or a whole document, past this many characters is refused. */
 const MAX_VALUE_LENGTH = 2 ** 28;
@@ -30,25 +31,20 @@ export function report({ onBadLine }: ReadOptions, error: BadLine): void {
   onBadLine(error);
 }
 
-/** Null stands for a line that is too long. */
-async function* linesOf(file: string, { onProgress }: ReadOptions): AsyncGenerator<string | null> {
-  const decoder = new TextDecoder();
-  let pending: string | null = "";
+async function* chunksOf(file: string, { onProgress }: ReadOptions): AsyncGenerator<Uint8Array> {
   try {
     for await (const chunk of file === "-" ? process.stdin : createReadStream(file)) {
       onProgress?.(chunk.length);
-      for (const [index, piece] of decoder.decode(chunk, { stream: true }).split("\n").entries()) {
-        if (index > 0) {
-          yield pending;
-          pending = "";
-        }
-        pending = pending === null || pending.length + piece.length > MAX_VALUE_LENGTH ? null : pending + piece;
-      }
+      yield chunk;
     }
   } catch (cause) {
     throw new Error(`cannot read ${file}: ${(cause as Error).message}`, { cause });
   }
-  yield pending;
+}
+
+/** Null stands for a line that is too long. */
+async function* linesOf(file: string, options: ReadOptions): AsyncGenerator<string | null> {
+  for await (const lines of lineBatches(chunksOf(file, options), MAX_VALUE_LENGTH)) yield* lines;
 }
 
 function parse(text: string): { readonly value: unknown } | undefined {
