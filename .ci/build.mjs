@@ -5,7 +5,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";
 import { build } from "esbuild";
-import { bundleHookParts, bundleHookStart } from "./bundle-hook.mjs";
+import { bundleCommand, bundleHookParts, bundleHookStart } from "./bundle-hook.mjs";
 import { bundleLibrary } from "./bundle-library.mjs";
 import { licenceIn, packageOf } from "./packages.mjs";
 
@@ -50,10 +50,11 @@ function licences(bundles) {
     .join("\n---\n\n");
 }
 
-const [modules, hookParts, library] = await Promise.all([
+const [modules, command, hookParts, library] = await Promise.all([
   build({
     entryPoints: {
       ahc: "cli/main.ts",
+      program: "cli/program.ts",
       index: "index.ts",
       runtime: "runtime.ts",
       schema: "compiler/json-schema.ts",
@@ -72,10 +73,11 @@ const [modules, hookParts, library] = await Promise.all([
     metafile: true,
     write: false,
   }),
+  bundleCommand(),
   bundleHookParts(),
   bundleLibrary(),
 ]);
-const bundles = [modules, ...hookParts];
+const bundles = [modules, command, ...hookParts];
 bundles.push(await bundleHookStart(bundles.flatMap(({ outputFiles }) => outputFiles)));
 const outputFiles = bundles.flatMap((bundle) => bundle.outputFiles);
 
@@ -87,7 +89,7 @@ const isChunk = ({ path }) => dirname(path).endsWith("chunks");
 for (const { path, contents } of outputFiles.toSorted((left, right) => isChunk(right) - isChunk(left))) {
   publish(path, contents);
 }
-chmodSync("dist/ahc.js", 0o755);
+for (const file of ["dist/ahc.cjs", "dist/ahc.js"]) chmodSync(file, 0o755);
 const { manifestJsonSchema } = await import("../dist/schema.js");
 publish("dist/manifest.schema.json", `${JSON.stringify(manifestJsonSchema(), null, 2)}\n`);
 if (flags.types) emitTypes();

@@ -64,3 +64,15 @@ export function bundleHookStart(files) {
     define: { AHC_BUILD: JSON.stringify(digest) },
   });
 }
+
+/** The package's `bin`. An ES module in its place would add a fifth to the time that Node takes to start. */
+export function bundleCommand() {
+  return build({
+    ...common,
+    entryPoints: { ahc: "cli/main.ts" },
+    outdir: "dist",
+    outExtension: { ".js": ".cjs" },
+    external: ["./program.js"],
+    define: { "import.meta.url": "__filename" },
+  });
+}

@@ -14,4 +14,4 @@ if (command === "hook" && !(words.length === 1 && ["--help", "-h"].includes(word
     console.error(`ahc hook: cannot start: ${(error as Error).message}`);
     process.exitCode = 2;
   }
-} else await import("./program.js");
+} else void import("./program.js");

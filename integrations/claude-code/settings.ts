@@ -16,8 +16,8 @@ export function hookCommand(project: string, installation: string): string {
   const local = join(project, "node_modules", "ahc-policy");
   const program =
     existsSync(local) && realpathSync(local) === realpathSync(installation)
-      ? inProject("node_modules/ahc-policy/dist/ahc.js")
-      : shellWord(join(installation, "dist", "ahc.js").replaceAll(sep, "/"));
+      ? inProject("node_modules/ahc-policy/dist/ahc.cjs")
+      : shellWord(join(installation, "dist", "ahc.cjs").replaceAll(sep, "/"));
   return `node ${program}${ARGUMENTS}`;
 }
 
