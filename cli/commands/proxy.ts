@@ -1,0 +1,123 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { type Command, Option } from "commander";
+import { loadEngine } from "../../backends/index.js";
+import type { EngineName } from "../../backends/names.js";
+import { shellWord } from "../../integrations/claude-code/shell-word.js";
+import type { Target } from "../../integrations/mcp/connect.js";
+import { parseContext, parseHeaders, parseSettings } from "../../integrations/mcp/settings.js";
+import type { Policy } from "../../ir/policy.js";
+import { createRuntime, type SessionOptions } from "../../runtime/index.js";
+import { EXIT_FINDING, Failure } from "../failure.js";
+import { readPolicy, readText } from "../manifest.js";
+import { backendOption } from "../options.js";
+import { openFacilities, type StateOptions, withStateOptions } from "../state.js";
+
+interface Options extends StateOptions {
+  readonly backend: EngineName;
+  readonly url?: string;
+  readonly header?: string[];
+  readonly headerEnv?: string[];
+  readonly config?: string;
+  readonly vouch?: string[];
+  readonly context?: string[];
+  readonly actor?: string;
+  readonly trust?: string;
+  readonly user?: string;
+  readonly session?: string;
+  readonly prefix?: string;
+}
+
+function targetOf(command: string[], { url, header = [], headerEnv = [] }: Options): Target {
+  if (command.length > 0 === (url !== undefined)) throw new Failure("name one server: -- COMMAND..., or --url URL");
+  if (url === undefined) {
+    if (header.length + headerEnv.length > 0) throw new Failure("headers go with --url");
+    return { command };
+  }
+  if (!/^https?:/i.test(url) || !URL.canParse(url)) throw new Failure("--url takes an http or https address");
+  return { url: new URL(url), headers: parseHeaders(header, headerEnv) };
+}
+
+function sessionOptions(options: Options, policy: Policy): SessionOptions {
+  const file = options.config === undefined ? {} : parseSettings(readText(options.config), options.config);
+  return {
+    id: options.session,
+    prompt: [...(file.vouched ?? []), ...(options.vouch ?? [])].join("\n"),
+    context: { ...file.context, ...parseContext(options.context ?? [], policy) },
+    actor: options.actor ?? file.actor,
+    trust: options.trust ?? file.trust,
+    user: options.user ?? file.user,
+  };
+}
+
+/** On disk even by default, or no decision would be logged and no approval could be given from outside. */
+function defaultState(): string {
+  return join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "ahc", "proxy");
+}
+
+function loadProxy(): Promise<typeof import("../../integrations/mcp/proxy.js")> {
+  return import("../../integrations/mcp/proxy.js").catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "ERR_MODULE_NOT_FOUND" || !error.message.includes("@modelcontextprotocol/")) throw error;
+    throw new Failure(
+      "the proxy needs the MCP SDK beside ahc-policy: npm install @modelcontextprotocol/server @modelcontextprotocol/client",
+    );
+  });
+}
+
+async function proxy(manifest: string, command: string[], options: Options): Promise<void> {
+  const target = targetOf(command, options);
+  const policy = readPolicy(manifest);
+  const opening = sessionOptions(options, policy);
+  const [{ runProxy }, engine] = await Promise.all([loadProxy(), loadEngine(policy, options.backend)]);
+  const state = resolve(options.state || defaultState());
+  // The address of Redis may hold a password, and the model reads this.
+  const where = options.redis ? "--redis URL" : `--state ${shellWord(state)}`;
+  const folder = (name: string): string | undefined => opening.context?.[name]?.toString();
+
+  const runtime = createRuntime({ policy, engine, ...(await openFacilities({ ...options, state })) });
+  try {
+    const session = await runtime.open(opening);
+    try {
+      await runProxy({
+        runtime,
+        session,
+        target,
+        prefix: options.prefix ?? "",
+        folders: "command" in target ? { cwd: folder("cwd"), home: folder("home") } : undefined,
+        approvalCommand: (approval) => `ahc approvals approve ${approval} ${where}`,
+        warn: (error) => console.error(`ahc: ${error.message}`),
+      });
+    } catch (error) {
+      throw new Failure((error as Error).message, EXIT_FINDING);
+    } finally {
+      // Nobody can come back to a session that has no name.
+      if (options.session === undefined) await session.end();
+    }
+  } finally {
+    await runtime.close();
+  }
+}
+
+export function register(program: Command): void {
+  const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+  const command = program
+    .command("proxy")
+    .description("Guard an MCP server: stand between it and a client that speaks on standard input and output.")
+    .argument("<manifest>")
+    .argument("[command...]", "the server's command, after --")
+    .option("--url <url>", "a Streamable HTTP server, in place of a command")
+    .option("--header <name: value>", "a header for it (repeatable)", repeated)
+    .option("--header-env <name=variable>", "a header whose value is in the environment (repeatable)", repeated)
+    .option("--vouch <value>", "a value that counts as the user's own words (repeatable)", repeated)
+    .option("--context <name=value>", "a fact of the manifest's context (repeatable)", repeated)
+    .option("--actor <name>", "who calls")
+    .option("--trust <level>", "the caller's level")
+    .option("--user <name>", "the person for whom the agent acts, who cannot approve as an approver")
+    .option("--config <file>", "YAML or JSON with vouched, context, actor, trust and user")
+    .addOption(
+      new Option("--session <id>", "a session to share with other proxies, or to go on with").env("AHC_SESSION"),
+    )
+    .option("--prefix <text>", "what stands before this server's tool names in the manifest")
+    .addOption(backendOption());
+  withStateOptions(command).action(proxy);
+}

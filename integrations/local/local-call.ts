@@ -1,0 +1,53 @@
+import { homedir } from "node:os";
+import { isAbsolute, join, resolve } from "node:path";
+import type { Dict } from "../../ir/data.js";
+import type { Policy } from "../../ir/policy.js";
+import { LocalFolders, pathResolver } from "./paths.js";
+
+export interface Folders {
+  readonly cwd?: string;
+  readonly home?: string;
+}
+
+export interface PreparedCall {
+  /** To check. */
+  readonly call: { readonly tool: string; readonly args: Dict; readonly context?: Dict };
+  /** To hand to the tool once the call is allowed. */
+  readonly handed: Dict;
+}
+
+export type Prepare = (tool: string, args: Dict) => PreparedCall;
+
+/**
+ * Writes a path so that no tool can take it for another file than was judged: tools differ on where a relative path
+ * starts, on `~`, and on whether `..` is folded before links are followed. Otherwise links stay, so that removing one
+ * does not remove its target.
+ */
+class PlainSpelling extends LocalFolders {
+  readonly #cwd: string;
+  readonly #home: string;
+
+  constructor(cwd: string, home: string) {
+    super(cwd, home);
+    this.#cwd = resolve(cwd);
+    this.#home = resolve(home);
+  }
+
+  override argument(path: string, base?: string): string {
+    if (process.platform !== "win32" && path.split("/").includes("..")) return this.resolve(path, base) ?? path;
+    if (/^~(?:[\\/]|$)/.test(path)) return join(this.#home, path.slice(1));
+    return base === undefined && !isAbsolute(path) ? join(this.#cwd, path) : path;
+  }
+}
+
+/** Prepares the calls of a host that hands arguments to tools itself. Without `folders` the tools run elsewhere. */
+export function callPreparer(policy: Policy, folders: Folders | undefined): Prepare {
+  if (!folders) return (tool, args) => ({ call: { tool, args }, handed: args });
+  const { cwd = process.cwd(), home = homedir() } = folders;
+  const [judged, plain] = [new LocalFolders(cwd, home), new PlainSpelling(cwd, home)];
+  const resolvePaths = pathResolver(policy);
+  return (tool, args) => ({
+    call: { tool, args: resolvePaths(tool, args, judged), context: judged.context },
+    handed: resolvePaths(tool, args, plain),
+  });
+}

@@ -1,0 +1,31 @@
+import { type Dict, isDict, member } from "../../ir/data.js";
+import type { Check } from "../../runtime/index.js";
+import type { Caller, Message } from "./caller.js";
+
+const MOST_SHOWN = 2000;
+
+/** A bare `elicitation: {}` means forms. */
+export function canBeAsked({ capabilities }: Caller): boolean {
+  const modes = member(capabilities, "elicitation");
+  return isDict(modes) && (modes.form !== undefined || modes.url === undefined);
+}
+
+/** On one line and with nothing invisible, so that an argument cannot pose as the rest of the question. */
+function shown(value: unknown): string {
+  const escaped = (character: string): string => `\\u{${character.codePointAt(0)?.toString(16)}}`;
+  const text = JSON.stringify(value).replace(/[\p{C}\p{Zl}\p{Zp}]/gu, escaped);
+  const hidden = text.length - MOST_SHOWN;
+  return hidden > 0 ? `${text.slice(0, MOST_SHOWN).toWellFormed()}… (${hidden} more characters are not shown)` : text;
+}
+
+export function approvalQuestion(tool: string, args: Dict, { message }: Check): Message {
+  const lines = Object.entries(args).map(([name, value]) => `  ${shown(name)}: ${shown(value)}`);
+  return {
+    method: "elicitation/create",
+    params: {
+      mode: "form",
+      message: [message, `Allow this call of ${shown(tool)}?`, ...lines].join("\n"),
+      requestedSchema: { type: "object", properties: {} },
+    },
+  };
+}

@@ -1,0 +1,108 @@
+import {
+  Client,
+  type ClientCapabilities,
+  type Implementation,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from "@modelcontextprotocol/client";
+import { type Dict, isDict, member } from "../../ir/data.js";
+import { type Message, NO_TIMEOUT } from "./caller.js";
+import { ServerProcess } from "./server-process.js";
+
+export type Target = { readonly command: readonly string[] } | { readonly url: URL; readonly headers: Headers };
+
+/** What the client said of itself in its first request. */
+export interface Greeting {
+  readonly isNew: boolean;
+  readonly info: unknown;
+  readonly capabilities: unknown;
+}
+
+export interface Listener {
+  question(question: Message, signal: AbortSignal): Promise<Dict>;
+  notification(notification: Message): Promise<void>;
+  /** Something to tell the operator. */
+  trouble(error: Error): void;
+  ended(): void;
+}
+
+/** Some old servers never answer a method that they do not know. */
+const PROBE_MILLISECONDS = 5000;
+
+/** Only what the proxy can carry and screen: no tasks or extensions, and sampling without tools or context. */
+function carried(capabilities: unknown): ClientCapabilities {
+  const [roots, elicitation, sampling] = ["roots", "elicitation", "sampling"].map((name) => member(capabilities, name));
+  return {
+    ...(isDict(roots) && { roots }),
+    ...(isDict(elicitation) && { elicitation }),
+    ...(isDict(sampling) && { sampling: {} }),
+  } as ClientCapabilities;
+}
+
+/** The way to the server, from before the handshake until the end. */
+export class Connection {
+  readonly #target: Target;
+  readonly #listener: Listener;
+  #transport: Transport;
+  #closing = false;
+
+  constructor(target: Target, listener: Listener) {
+    this.#target = target;
+    this.#listener = listener;
+    this.#transport = this.#newTransport();
+  }
+
+  /** Starts a command at once, so that one which cannot run fails before any client speaks. */
+  async start(): Promise<void> {
+    if (!(this.#transport instanceof ServerProcess)) return;
+    await this.#transport.start();
+    this.#transport.onclose = () => this.#listener.ended();
+  }
+
+  /** Tries the client's own revision first, as it needs no translating. A failed handshake may end the server. */
+  async open(greeting: Greeting): Promise<Client> {
+    this.#transport.onclose = undefined;
+    try {
+      return await this.#handshake(greeting, greeting.isNew);
+    } catch (first) {
+      await this.#transport.close();
+      if (this.#closing) throw first;
+      this.#transport = this.#newTransport();
+      return this.#handshake(greeting, !greeting.isNew).catch(() => Promise.reject(first));
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closing = true;
+    const transport = this.#transport;
+    if (transport instanceof StreamableHTTPClientTransport) {
+      const timer = setTimeout(() => transport.close(), 1000);
+      // A server that is down has no session to end.
+      await transport.terminateSession().catch(() => {});
+      clearTimeout(timer);
+    }
+    await transport.close();
+  }
+
+  #newTransport(): Transport {
+    const target = this.#target;
+    if ("command" in target) return new ServerProcess(target.command);
+    return new StreamableHTTPClientTransport(target.url, { requestInit: { headers: target.headers } });
+  }
+
+  async #handshake({ info, capabilities }: Greeting, tryNew: boolean): Promise<Client> {
+    const listener = this.#listener;
+    const probe = "command" in this.#target ? { timeoutMs: PROBE_MILLISECONDS } : {};
+    const client = new Client(isDict(info) ? (info as Implementation) : { name: "ahc-proxy", version: "1" }, {
+      capabilities: carried(capabilities),
+      versionNegotiation: { mode: tryNew ? "auto" : "legacy", probe },
+    });
+    client.fallbackRequestHandler = (request, { mcpReq }) => listener.question(request, mcpReq.signal);
+    client.fallbackNotificationHandler = (notification) => listener.notification(notification);
+    client.removeNotificationHandler("notifications/progress");
+    await client.connect(this.#transport, "command" in this.#target ? { timeout: NO_TIMEOUT } : {});
+    client.onerror = (error) => this.#closing || listener.trouble(error);
+    client.onclose = () => listener.ended();
+    return client;
+  }
+}

@@ -1,0 +1,124 @@
+import { INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, ProtocolError } from "@modelcontextprotocol/server";
+import { type Dict, isDict, member } from "../../ir/data.js";
+import { toolFinder } from "../../ir/resolve.js";
+import type { Check, Runtime, Session, ToolCall } from "../../runtime/index.js";
+import { approveForUser, isForUser } from "../approve.js";
+import { callPreparer, type Folders, type Prepare } from "../local/local-call.js";
+import { approvalQuestion, canBeAsked } from "./approval.js";
+import type { Caller, Message } from "./caller.js";
+
+export interface GuardOptions {
+  readonly runtime: Runtime;
+  readonly session: Session;
+  /** Stands before each of the server's tool names in the manifest. */
+  readonly prefix: string;
+  /** Where the server runs, if on this machine. */
+  readonly folders: Folders | undefined;
+  /** The command with which a person grants a pending approval. */
+  readonly approvalCommand: (approval: string) => string;
+}
+
+type Take = (output: unknown, error: boolean) => Promise<void>;
+
+/** Lets the session take in a result or an error before the client does. What it cannot take in is withheld. */
+async function takenIn(result: Promise<Dict>, take: Take): Promise<Dict> {
+  const withhold = (fault: Error): never => {
+    const text = `The server has answered, but its answer is withheld, as it could not be recorded. ${fault.message}`;
+    throw new ProtocolError(INTERNAL_ERROR, text);
+  };
+  let output: Dict;
+  try {
+    output = await result;
+  } catch (error) {
+    await take([(error as Error).message, member(error, "data")], true).catch(withhold);
+    throw error;
+  }
+  await take(output, false).catch(withhold);
+  return output;
+}
+
+/** All that the policy has to say about the traffic of one server. */
+export class Guard {
+  readonly #options: GuardOptions;
+  readonly #prepare: Prepare;
+  readonly #findTool: (name: string) => unknown;
+
+  constructor(options: GuardOptions) {
+    const { policy } = options.runtime;
+    this.#options = options;
+    this.#prepare = callPreparer(policy, options.folders);
+    this.#findTool = toolFinder(policy);
+  }
+
+  declares(name: unknown): name is string {
+    return typeof name === "string" && this.#findTool(this.#options.prefix + name) !== undefined;
+  }
+
+  /** Gives the result of `run`, or else why it was not run. */
+  async call(
+    name: string,
+    args: Dict,
+    caller: Caller,
+    run: (args: Dict) => Promise<Dict>,
+  ): Promise<{ result: Dict } | { stopped: string; simulated: boolean }> {
+    const { runtime, session, prefix } = this.#options;
+    const prepare = (): ReturnType<Prepare> => this.#prepare(prefix + name, args);
+    let { call, handed } = prepare();
+    let check = await session.check(call);
+    if (!this.declares(name)) throw new ProtocolError(INVALID_PARAMS, `Unknown tool: ${name}`);
+
+    while (isForUser(check) && canBeAsked(caller)) {
+      const answer = await caller.ask(approvalQuestion(name, call.args, check)).catch(() => undefined);
+      caller.signal.throwIfAborted();
+      // A client that fails to ask leaves the approval to be given another way.
+      if (!answer) break;
+      if (answer.action !== "accept")
+        return { stopped: `The user did not allow it. ${check.message}`, simulated: false };
+      await approveForUser(runtime, check.approval);
+      // The session, and where the paths lead, may have changed while the user thought.
+      ({ call, handed } = prepare());
+      check = await session.check(call);
+    }
+    if (check.verdict !== "allow") return { stopped: this.#explain(check), simulated: check.verdict === "simulate" };
+
+    const made: ToolCall & { id: string } = { ...call, id: check.id };
+    return { result: await takenIn(run(handed), (output, error) => session.record(made, { output, error })) };
+  }
+
+  /** A resource or a prompt. No action speaks for it, so it is untrusted. */
+  async read(channel: string, run: () => Promise<Dict>): Promise<Dict> {
+    await this.#requireRunning();
+    return takenIn(run(), (output) => this.#options.session.taint(channel, output));
+  }
+
+  /** What the server asks of the client, as it may go on. */
+  async screen({ method, params }: Message): Promise<Message> {
+    const { session } = this.#options;
+    if (method === "roots/list") return { method, params };
+    if (!isDict(params) || (method !== "elicitation/create" && method !== "sampling/createMessage")) {
+      throw new ProtocolError(INVALID_REQUEST, "Only elicitation, sampling and roots may be asked of the client.");
+    }
+    await this.#requireRunning();
+    // With `includeContext` the server could have the model tell it what other servers returned.
+    const { includeContext: _context, task: _task, ...passed } = params;
+    if (passed.tools !== undefined || passed.toolChoice !== undefined) {
+      throw new ProtocolError(INVALID_PARAMS, "Sampling with tools is refused, as no policy would see their calls.");
+    }
+    await session.taint(method === "elicitation/create" ? "elicitation" : "sampling", passed);
+    return { method, params: passed };
+  }
+
+  async #requireRunning(): Promise<void> {
+    const { state } = await this.#options.session.status();
+    if (state !== "running") throw new ProtocolError(INVALID_REQUEST, `The session is ${state}.`);
+  }
+
+  #explain({ verdict, reason, rule, message, approval, approvers }: Check): string {
+    if (verdict === "simulate") return `The call was simulated: it was logged, and not run. ${message}`;
+    const why = `The policy stopped this call (${reason}${rule === null ? "" : `, ${rule}`}). ${message}`;
+    if (!approval) return why;
+    const who = approvers?.length ? `People with the roles ${approvers.join(", ")}` : "A person";
+    const command = this.#options.approvalCommand(approval);
+    return `${why} ${who} can approve it with \`${command}\`. Then try the same call again.`;
+  }
+}

@@ -1,0 +1,86 @@
+import {
+  type CallToolResult,
+  INVALID_PARAMS,
+  ProtocolError,
+  type Server,
+  type Tool,
+} from "@modelcontextprotocol/server";
+import { type Dict, isDict, member } from "../../ir/data.js";
+import type { Caller, Message } from "./caller.js";
+import type { Guard } from "./guard.js";
+import type { Subscriptions } from "./subscriptions.js";
+import type { Upstream } from "./upstream.js";
+
+export interface Parts {
+  readonly guard: Guard;
+  readonly upstream: Upstream;
+  readonly subscriptions: Subscriptions;
+  readonly server: Server;
+}
+
+type Method = (request: Message, caller: Caller, parts: Parts) => Promise<Dict>;
+
+function textParam({ method, params }: Message, name: string): string {
+  const value = member(params, name);
+  if (typeof value !== "string") throw new ProtocolError(INVALID_PARAMS, `${method} needs a ${name}.`);
+  return value;
+}
+
+const pass: Method = (request, caller, { upstream }) => upstream.send(request, caller);
+
+function read(channel: string): Method {
+  return (request, caller, { guard, upstream }) => guard.read(channel, () => upstream.send(request, caller));
+}
+
+/** A page keeps its cursor even when nothing is left on it. */
+const listTools: Method = async (request, caller, { guard, upstream }) => {
+  const page = await upstream.send(request, caller);
+  const listed: Tool[] = Array.isArray(page.tools) ? page.tools : [];
+  const tools = listed.filter((tool) => guard.declares(member(tool, "name")));
+  for (const tool of tools) upstream.tools.set(tool.name, tool);
+  return { ...page, tools };
+};
+
+const callTool: Method = async (request, caller, { guard, upstream, server }) => {
+  const name = textParam(request, "name");
+  const args = request.params?.arguments ?? {};
+  if (!isDict(args)) throw new ProtocolError(INVALID_PARAMS, "The arguments of a tool are an object.");
+  // Only what was judged goes on. With `task`, for one, the result would come back by a way that is not recorded.
+  const outcome = await guard.call(name, args, caller, (handed) =>
+    upstream.send(
+      { method: request.method, params: { name, arguments: handed, _meta: request.params?._meta } },
+      caller,
+    ),
+  );
+  const outputSchema = upstream.tools.get(name)?.outputSchema;
+  if ("result" in outcome)
+    return server.projectCallToolResult({ content: [], ...outcome.result } as CallToolResult, outputSchema);
+  // Clients refuse a success that lacks the output which the tool's schema promises.
+  const isError = !outcome.simulated || outputSchema !== undefined;
+  return { content: [{ type: "text", text: outcome.stopped }], isError };
+};
+
+const subscribe: Method = async (request, _caller, { subscriptions }) => {
+  const uri = textParam(request, "uri");
+  await subscriptions.add(uri, [uri]);
+  return {};
+};
+
+const unsubscribe: Method = async (request, _caller, { subscriptions }) => {
+  await subscriptions.remove(textParam(request, "uri"));
+  return {};
+};
+
+/** What a client may ask of the server. Any other method could act or read unseen, so it is not found. */
+export const METHODS: ReadonlyMap<string, Method> = new Map([
+  ["tools/list", listTools],
+  ["tools/call", callTool],
+  ["resources/list", pass],
+  ["resources/templates/list", pass],
+  ["resources/read", read("resource")],
+  ["resources/subscribe", subscribe],
+  ["resources/unsubscribe", unsubscribe],
+  ["prompts/list", pass],
+  ["prompts/get", read("prompt")],
+  ["completion/complete", pass],
+]);

@@ -1,0 +1,177 @@
+import { randomBytes } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import { INVALID_PARAMS, INVALID_REQUEST, ProtocolError, type ServerContext } from "@modelcontextprotocol/server";
+import { type Dict, isDict, member } from "../../ir/data.js";
+import { type Caller, envelopeOf, type Message, progressOf } from "./caller.js";
+
+const MOST_WAITING = 256;
+const WAIT_MILLISECONDS = 3_600_000;
+/** The requests that may be answered with `input_required`. */
+const MAY_ASK = ["tools/call", "prompts/get", "resources/read"];
+
+type Work = (caller: Caller) => Promise<Dict>;
+
+interface Question {
+  readonly message: Message;
+  readonly resolve: (answer: Dict) => void;
+  readonly reject: (error: Error) => void;
+}
+
+/** The work on one request, which goes on while the client fetches answers and sends the request again. */
+class Conversation implements Caller {
+  readonly request: Message;
+  readonly #abort = new AbortController();
+  readonly #questions = new Map<string, Question>();
+  #asked = 0;
+  #round: ServerContext;
+  #result: Promise<Dict> | undefined;
+  #interrupt: (() => void) | undefined;
+
+  constructor(request: Message, round: ServerContext) {
+    this.request = request;
+    this.#round = round;
+  }
+
+  get signal(): AbortSignal {
+    return this.#abort.signal;
+  }
+
+  get capabilities(): unknown {
+    return envelopeOf(this.#round).capabilities;
+  }
+
+  get logLevel(): string | undefined {
+    return envelopeOf(this.#round).logLevel;
+  }
+
+  get progress(): Caller["progress"] {
+    // Each round has its own token, and between rounds there is none.
+    return progressOf(this.#round) && ((params) => this.#interrupt && progressOf(this.#round)?.(params));
+  }
+
+  ask(message: Message): Promise<Dict> {
+    return new Promise((resolve, reject) => {
+      this.signal.throwIfAborted();
+      this.#questions.set(`question-${++this.#asked}`, { message, resolve, reject });
+      this.#interrupt?.();
+    });
+  }
+
+  /** Takes the answers that a retry brings. What it leaves out is asked again. */
+  resume(round: ServerContext): void {
+    this.#round = round;
+    for (const [key, { resolve }] of this.#questions) {
+      const answer = member(round.mcpReq.inputResponses, key);
+      if (!isDict(answer)) continue;
+      this.#questions.delete(key);
+      resolve(answer);
+    }
+  }
+
+  /** Runs until there is a result, or something to ask. */
+  async advance(work: Work): Promise<{ result: Dict } | { inputRequests: Dict }> {
+    const { signal } = this.#round.mcpReq;
+    const cancel = (): void => this.abandon();
+    if (signal.aborted) cancel();
+    signal.addEventListener("abort", cancel);
+    try {
+      const result = await new Promise<Dict | undefined>((resolve, reject) => {
+        this.#interrupt = () => resolve(undefined);
+        this.#result ??= work(this);
+        this.#result.then(resolve, reject);
+        if (this.#questions.size > 0) queueMicrotask(this.#interrupt);
+      });
+      if (result) return { result };
+      return { inputRequests: Object.fromEntries([...this.#questions].map(([key, { message }]) => [key, message])) };
+    } finally {
+      this.#interrupt = undefined;
+      signal.removeEventListener("abort", cancel);
+    }
+  }
+
+  dropQuestions(): void {
+    for (const { reject } of this.#questions.values()) reject(new Error("The client gave no answer."));
+    this.#questions.clear();
+  }
+
+  abandon(): void {
+    this.#abort.abort("The client gave up the request.");
+    this.dropQuestions();
+  }
+}
+
+function isSameRequest(first: Message, second: Message): boolean {
+  const essence = ({ method, params }: Message): unknown => [method, { ...params, _meta: undefined }];
+  return isDeepStrictEqual(essence(first), essence(second));
+}
+
+/**
+ * Serves a client of the new revision, which can be asked only by answering its request with `input_required`. The
+ * `requestState` is a random key to work that waits here, so there is nothing in it to alter, and it is good once.
+ */
+export class Rounds {
+  readonly #open = new Set<Conversation>();
+  readonly #waiting = new Map<string, { conversation: Conversation; timer: NodeJS.Timeout }>();
+  readonly #forNext: ((conversation: Conversation) => Promise<unknown>)[] = [];
+
+  async serve(request: Message, round: ServerContext, work: Work): Promise<Dict> {
+    const state = round.mcpReq.requestState();
+    const conversation = state === undefined ? new Conversation(request, round) : this.#retry(state, request, round);
+    const mayAsk = MAY_ASK.includes(request.method);
+    let waits = false;
+    try {
+      const outcome = await conversation.advance(async () => {
+        if (mayAsk) this.#open.add(conversation);
+        if (mayAsk) await Promise.allSettled(this.#forNext.splice(0).map((ask) => ask(conversation)));
+        return work(conversation);
+      });
+      if ("result" in outcome) return outcome.result;
+      waits = true;
+      return { resultType: "input_required", ...outcome, requestState: this.#keep(conversation) };
+    } finally {
+      if (!waits) {
+        this.#open.delete(conversation);
+        conversation.dropQuestions();
+      }
+    }
+  }
+
+  /** An old server does not say which call a question is about, and asks for roots before there is any. */
+  async ask(question: Message): Promise<Dict> {
+    const latest = [...this.#open].at(-1);
+    if (latest) return latest.ask(question);
+    if (question.method !== "roots/list" || this.#forNext.length >= MOST_WAITING) {
+      throw new ProtocolError(INVALID_REQUEST, "This client can be asked only during a call.");
+    }
+    return new Promise((resolve, reject) => this.#forNext.push((next) => next.ask(question).then(resolve, reject)));
+  }
+
+  #keep(conversation: Conversation): string {
+    const state = randomBytes(32).toString("base64url");
+    if (this.#waiting.size >= MOST_WAITING) this.#lapse(this.#waiting.keys().next().value as string);
+    this.#waiting.set(state, { conversation, timer: setTimeout(() => this.#lapse(state), WAIT_MILLISECONDS).unref() });
+    return state;
+  }
+
+  #take(state: string): Conversation {
+    const { conversation, timer } = this.#waiting.get(state) as { conversation: Conversation; timer: NodeJS.Timeout };
+    clearTimeout(timer);
+    this.#waiting.delete(state);
+    return conversation;
+  }
+
+  #lapse(state: string): void {
+    const conversation = this.#take(state);
+    this.#open.delete(conversation);
+    conversation.abandon();
+  }
+
+  #retry(state: unknown, request: Message, round: ServerContext): Conversation {
+    const waiting = this.#waiting.get(state as string);
+    if (!waiting || !isSameRequest(waiting.conversation.request, request)) {
+      throw new ProtocolError(INVALID_PARAMS, "The requestState is unknown, used, expired or for another request.");
+    }
+    this.#take(state as string).resume(round);
+    return waiting.conversation;
+  }
+}

@@ -1,0 +1,60 @@
+import type { Upstream } from "./upstream.js";
+
+type End = () => Promise<unknown>;
+
+/** A new server tells of changes only those who listen. An old one tells everybody. */
+export async function listenForChanges({ client, isNew }: Upstream): Promise<void> {
+  const { tools, prompts, resources } = client.getServerCapabilities() ?? {};
+  const filter = {
+    toolsListChanged: tools?.listChanged,
+    promptsListChanged: prompts?.listChanged,
+    resourcesListChanged: resources?.listChanged,
+  };
+  if (isNew && Object.values(filter).some(Boolean)) await client.listen(filter);
+}
+
+/** The resources that the client watches, each subscribed to once however many of its requests name it. */
+export class Subscriptions {
+  readonly #upstream: Upstream;
+  readonly #watched = new Map<string, { holders: number; end: Promise<End> }>();
+  readonly #held = new Map<unknown, readonly string[]>();
+
+  constructor(upstream: Upstream) {
+    this.#upstream = upstream;
+  }
+
+  async add(holder: unknown, uris: readonly string[]): Promise<void> {
+    if (this.#held.has(holder)) return;
+    this.#held.set(holder, uris);
+    const subscribed = uris.map((uri) => {
+      const watched = this.#watched.get(uri) ?? { holders: 0, end: this.#subscribe(uri) };
+      watched.holders++;
+      this.#watched.set(uri, watched);
+      return watched.end;
+    });
+    try {
+      await Promise.all(subscribed);
+    } catch (error) {
+      await this.remove(holder);
+      throw error;
+    }
+  }
+
+  async remove(holder: unknown): Promise<void> {
+    const ended = (this.#held.get(holder) ?? []).map(async (uri) => {
+      const watched = this.#watched.get(uri);
+      if (!watched || --watched.holders > 0) return;
+      this.#watched.delete(uri);
+      await (await watched.end)();
+    });
+    this.#held.delete(holder);
+    await Promise.allSettled(ended);
+  }
+
+  async #subscribe(uri: string): Promise<End> {
+    const { client, isNew } = this.#upstream;
+    if (isNew) return (await client.listen({ resourceSubscriptions: [uri] })).close;
+    await client.subscribeResource({ uri });
+    return () => client.unsubscribeResource({ uri });
+  }
+}

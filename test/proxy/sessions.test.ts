@@ -1,0 +1,98 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { connect, fixture, MANIFEST, textOf, workplace } from "./support.js";
+
+const approvalIn = (result) => /`ahc (approvals approve .*)`/.exec(textOf(result))[1].split(" ");
+
+test.each([
+  ["a resource", (client) => client.readResource({ uri: "note://a" })],
+  ["a resource's error", (client) => expect(client.readResource({ uri: "note://b" })).rejects.toThrow("no such note")],
+  ["a prompt", (client) => client.getPrompt({ name: "a" })],
+  ["a tool's error", (client) => expect(client.callTool({ name: "fail" })).rejects.toThrow("eve")],
+])("%s taints", async (_what, read) => {
+  const { client, call } = await connect("old", fixture());
+  await client.listResources();
+  expect((await call("send")).isError).toBeUndefined();
+  await read(client);
+  expect(textOf(await call("send"))).toContain("TAINT_CONTAINMENT_VIOLATION");
+});
+
+test("a client that cannot be asked gets a pending approval, which passes once", async () => {
+  const { call, reached, place } = await connect("old", fixture());
+  expect(place.ahc(approvalIn(await call("pay", { amount: 200 }))).status).toBe(0);
+  expect((await call("pay", { amount: 201 })).isError).toBe(true);
+  expect((await call("pay", { amount: 200 })).isError).toBeUndefined();
+  expect((await call("pay", { amount: 200 })).isError).toBe(true);
+  expect(await reached()).toEqual(["pay"]);
+});
+
+test("named approvers are needed besides the user", async () => {
+  const answers = { elicitation: () => ({ action: "accept", content: {} }) };
+  const { call, reached, place } = await connect("new", ["--state", "state", ...fixture()], { answers });
+  const approve = approvalIn(await call("pay", { amount: 2000 }));
+  expect(place.ahc(approve).status).not.toBe(0);
+  const { stdout } = place.ahc(["approvals", "enroll", "ana", "--role", "finance", "--state", "state"]);
+  expect(place.ahc(approve, { env: { ...place.env, AHC_APPROVER_CREDENTIAL: stdout } }).status).toBe(0);
+  await call("pay", { amount: 2000 });
+  expect(await reached()).toEqual(["pay"]);
+});
+
+test("a requestState is good once, unaltered, and for its own call", async () => {
+  const { client, reached } = await connect("new", fixture(), { answers: { elicitation: () => ({}) } });
+  const pay = (amount, more = {}) =>
+    client.callTool({ name: "pay", arguments: { amount }, ...more }, { allowInputRequired: true });
+  const first = await pay(200);
+  const inputResponses = { [Object.keys(first.inputRequests)[0]]: { action: "accept", content: {} } };
+  const refused = (attempt) => expect(attempt).rejects.toMatchObject({ code: -32602 });
+
+  expect((await pay(200, { inputResponses })).resultType).toBe("input_required");
+  await refused(pay(200, { inputResponses, requestState: `${first.requestState}A` }));
+  await refused(pay(900, { inputResponses, requestState: first.requestState }));
+  const { requestState } = await pay(200, { requestState: first.requestState });
+  await refused(pay(200, { inputResponses, requestState: first.requestState }));
+  expect(await reached()).toEqual([]);
+  await pay(200, { inputResponses, requestState });
+  await refused(pay(200, { inputResponses, requestState }));
+  expect(await reached()).toEqual(["pay"]);
+});
+
+test("proxies share a session and a manifest", async () => {
+  const place = workplace({
+    "ahc.yaml": MANIFEST.replace("  fetch:", "  web_fetch:").replace("  send:", "  mail_send:"),
+  });
+  const shared = (prefix) => ["--session", "s", "--state", "state", "--prefix", prefix, ...fixture()];
+  const [web, mail] = await Promise.all(["web_", "mail_"].map((prefix) => connect("old", shared(prefix), { place })));
+  expect((await web.client.listTools()).tools.map(({ name }) => name)).toEqual(["fetch"]);
+  await expect(web.call("send")).rejects.toMatchObject({ code: -32602 });
+  expect((await mail.call("send")).isError).toBeUndefined();
+  await web.call("fetch");
+  await web.client.close();
+  expect(textOf(await mail.call("send"))).toContain("TAINT_CONTAINMENT_VIOLATION");
+
+  place.ahc(["sessions", "stop", "s", "--state", "state"]);
+  expect(textOf(await mail.call("send"))).toContain("SESSION_STOPPED");
+  await expect(mail.client.readResource({ uri: "note://a" })).rejects.toThrow("stopped");
+});
+
+test("vouched values, context and the caller come from a file and from flags", async () => {
+  const settings = "\uFEFFvouched: [ana@acme.test]\r\ncontext: {limit: 5}\r\nuser: ana\r\n";
+  const place = workplace({ "proxy.yaml": settings });
+  const flags = ["--config", "proxy.yaml", "--vouch", "bo@acme.test", "--context", "limit=50", "--trust", "trusted"];
+  const { call } = await connect("old", [...flags, ...fixture()], { place });
+  await call("fetch");
+  const stopped = async (name, args) => (await call(name, args)).isError === true;
+  expect(await stopped("mail", { to: "ana@acme.test" })).toBe(false);
+  expect(await stopped("mail", { to: "bo@acme.test" })).toBe(false);
+  expect(await stopped("mail", { to: "eve@evil.test" })).toBe(true);
+  expect([await stopped("pay", { amount: 50 }), await stopped("pay", { amount: 51 })]).toEqual([false, true]);
+  expect(place.audit()[0]).toMatchObject({ user: "ana", trust: "trusted" });
+});
+
+test("what cannot be recorded is withheld, and calls are denied", async () => {
+  const place = workplace();
+  const lose = () => rmSync(join(place.state, "store"), { recursive: true });
+  const { call } = await connect("old", fixture(), { place, answers: { roots: () => lose() ?? { roots: [] } } });
+  await expect(call("question", { request: { method: "roots/list" } })).rejects.toThrow("withheld");
+  expect((await call("send")).isError).toBe(true);
+});
