@@ -1,0 +1,34 @@
+import { isDeepStrictEqual } from "node:util";
+import { type Dict, isDict, member } from "../../ir/data.js";
+
+/** A call as the SDK knows it. */
+export interface SdkCall {
+  readonly toolCallId: string;
+  readonly toolName: string;
+  readonly input: unknown;
+}
+
+export function partsOf(message: unknown, type: string): Dict[] {
+  const content = member(message, "content");
+  const parts = typeof content === "string" ? [{ type: "text", text: content }] : content;
+  return Array.isArray(parts) ? parts.filter((part) => isDict(part) && part.type === type) : [];
+}
+
+export function isSameCall(first: Partial<SdkCall> | undefined, second: SdkCall): boolean {
+  return first?.toolName === second.toolName && isDeepStrictEqual(first.input, second.input);
+}
+
+/** The id of the SDK's approval, if the messages end with the user granting this very call. */
+export function consentTo(call: SdkCall, messages: readonly unknown[]): string | undefined {
+  const last = messages.at(-1);
+  const isForCall = (part: Dict): boolean => part.toolCallId === call.toolCallId;
+  const granted = partsOf(last, "tool-approval-response").filter(({ approved }) => approved === true);
+  if (member(last, "role") !== "tool" || granted.length === 0) return undefined;
+  if (partsOf(last, "tool-result").some(isForCall)) return undefined;
+  const latest = (type: string): Dict | undefined =>
+    messages.flatMap((message) => partsOf(message, type)).findLast(isForCall);
+  const request = latest("tool-approval-request");
+  // An automatic approval is a program's, not the user's.
+  if (!request || request.isAutomatic || !isSameCall(latest("tool-call"), call)) return undefined;
+  return granted.some(({ approvalId }) => approvalId === request.approvalId) ? String(request.approvalId) : undefined;
+}
