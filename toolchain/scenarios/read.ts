@@ -1,0 +1,111 @@
+import { MOMENT_HINT, parseMoment } from "../../compiler/check/time.js";
+import { type Diagnostic, errorAt, lineOf, type Report } from "../../compiler/diagnostics/diagnostic.js";
+import { conform } from "../../compiler/document/conform.js";
+import { isMapping, type Tree } from "../../compiler/document/tree.js";
+import { parseYaml } from "../../compiler/read/yaml.js";
+import type { Dict } from "../../ir/data.js";
+import { TRACE_CHANNEL } from "../simulate.js";
+import type { Scenario, ScenarioStep } from "./scenario.js";
+import { call, type ScenarioDocument, type StepDocument, scenariosSchema } from "./schema.js";
+
+export interface ScenarioFile {
+  /** Empty if there is an error. */
+  readonly scenarios: readonly Scenario[];
+  readonly errors: readonly Diagnostic[];
+}
+
+function timeOf(node: Tree<StepDocument>, report: Report): number | undefined {
+  const at = node.get("at");
+  if (!at) return undefined;
+  const seconds = typeof at.value === "number" ? at.value : parseMoment(at.value);
+  if (seconds !== undefined && seconds >= 0) return seconds * 1000;
+  report(errorAt(at.span, '"at" must be a date and time, or seconds since 1970', MOMENT_HINT));
+  return undefined;
+}
+
+function taintOf({ taint = [], tainted }: StepDocument): readonly string[] {
+  return tainted && taint.length === 0 ? [TRACE_CHANNEL] : taint;
+}
+
+function toStep(node: Tree<StepDocument>, report: Report): ScenarioStep {
+  const { name, tool, args, params, context, usage, output, error, spent, expect, reason, rule } = node.value;
+  const { data = [], depth = 0, approved = false } = node.value;
+  if (tool === undefined) report(errorAt(node.span, 'a call needs "tool"'));
+  if (args && params) report(errorAt(node.at("params").keySpan, '"params" is another name for "args"', "keep one"));
+  const expectsSomething = [expect, reason, rule].some((part) => part !== undefined);
+  return {
+    name: name?.toString(),
+    line: lineOf(node.span),
+    call: { tool: tool ?? "", args: args ?? params, context, usage },
+    result: { output, error, spent },
+    taint: taintOf(node.value),
+    data,
+    depth,
+    at: timeOf(node, report),
+    expected: expectsSomething ? { verdict: expect, reason, rule } : null,
+    approved,
+  };
+}
+
+function stepsOf(node: Tree<ScenarioDocument>, report: Report): ScenarioStep[] {
+  const written = node.get("steps");
+  if (!written) {
+    const step = toStep(node, report);
+    // Its context is the session's.
+    return [{ ...step, name: undefined, call: { ...step.call, context: undefined } }];
+  }
+  for (const [key, { keySpan }] of node.entries()) {
+    if (Object.hasOwn(call, key))
+      report(errorAt(keySpan, `"${key}" does nothing beside "steps"`, "move it into a step"));
+  }
+  const { data = [], depth = 0 } = node.value;
+  return written.items().map((item, index) => {
+    const step = { ...toStep(item, report), depth: item.value.depth ?? depth };
+    if (index > 0) return step;
+    const at = timeOf(node, report);
+    return {
+      ...step,
+      taint: [...taintOf(node.value), ...step.taint],
+      data: [...data, ...step.data],
+      at: step.at ?? at,
+    };
+  });
+}
+
+function toScenario(node: Tree<ScenarioDocument>, shared: Dict | undefined, report: Report): Scenario {
+  const { name, prompt, actor, trust, context } = node.value;
+  const steps = stepsOf(node, report);
+  if (steps.every(({ expected }) => expected === null)) {
+    report(errorAt(node.span, "this scenario expects nothing", 'give it an "expect", a "reason" or a "rule"'));
+  }
+  return {
+    name: String(name ?? steps.at(-1)?.call.tool),
+    file: node.span.file.name,
+    line: lineOf(node.span),
+    prompt,
+    actor,
+    trust,
+    context: { ...shared, ...context },
+    steps,
+  };
+}
+
+/** Reads a file of scenarios in our form or upstream's, and finds all that is wrong with it. */
+export function readScenarios(text: string, file: string): ScenarioFile {
+  // A slip in an anchor is met once for each alias.
+  const errors = new Map<string, Diagnostic>();
+  const report: Report = (diagnostic) => {
+    if (diagnostic.severity === "error") errors.set(`${diagnostic.span.start}:${diagnostic.message}`, diagnostic);
+  };
+  const written = parseYaml({ name: file, text }, report);
+  const root = written && isMapping(written.value) ? conform(written, scenariosSchema, report) : null;
+  const items = errors.size === 0 ? (root?.get("scenarios")?.items() ?? []) : [];
+  const scenarios = items.map((item) => toScenario(item, root?.value.context, report));
+  if (written && errors.size === 0 && scenarios.length === 0) {
+    report(errorAt(written.span, "this file has no scenario", 'list them under "scenarios"'));
+  }
+  return {
+    scenarios: errors.size === 0 ? scenarios : [],
+    errors: [...errors.values()].sort((a, b) => a.span.start - b.span.start),
+  };
+}

@@ -1,0 +1,100 @@
+import { homedir } from "node:os";
+import type { Request } from "../../ir/request.js";
+import {
+  type Check,
+  createRuntime,
+  type LoadedPolicy,
+  memoryStore,
+  type Runtime,
+  type Session,
+  type Store,
+  type ToolCall,
+} from "../../runtime/index.js";
+import { including, readTally, writeTally } from "../../runtime/ledger/tally.js";
+import { Place } from "../../runtime/session/registry.js";
+import type { StepDecision } from "../simulate.js";
+import { isAsExpected, type Scenario, type ScenarioStep } from "./scenario.js";
+
+export interface StepResult {
+  readonly step: ScenarioStep;
+  /** The first, before any approval. */
+  readonly decision: StepDecision;
+  /** What the engine decided on. Absent where the session refused the call itself. */
+  readonly request?: Request;
+}
+
+export interface ScenarioResult {
+  readonly scenario: Scenario;
+  readonly passed: boolean;
+  /** Those that were played. A scenario stops at the step that fails, which is then the last. */
+  readonly steps: readonly StepResult[];
+  /** Why the scenario could not be played on. It has then not passed, whatever its steps gave. */
+  readonly error?: string;
+}
+
+/** The session holds these classes, as if it had read them. */
+async function hold(store: Store, { id }: Session, data: readonly string[]): Promise<void> {
+  await store.transact((transaction) => {
+    const state = transaction.space(Place.find(transaction, id).space);
+    const tally = readTally(state);
+    writeTally(state, { ...tally, data: including(tally.data, data) });
+  });
+}
+
+/** Has each `ask` approved, by one person for each role that it names, and gives the check after the last. */
+async function withApprovals({ approvals }: Runtime, session: Session, call: ToolCall, first: Check): Promise<Check> {
+  let check = first;
+  while (check.approval) {
+    const { approval, approvers = [] } = check;
+    if (approvers.length === 0) await approvals.approve(approval);
+    for (const [index, role] of approvers.entries()) {
+      await approvals.approve(approval, await approvals.enroll(`${approval} ${index}`, [role]));
+    }
+    check = await session.check(call);
+  }
+  return check;
+}
+
+/** Plays a scenario as a live session on a store of its own. */
+export async function runScenario({ policy, engine }: LoadedPolicy, scenario: Scenario): Promise<ScenarioResult> {
+  const { prompt, actor, trust = actor === undefined ? policy.callers.userLevel : undefined } = scenario;
+  const store = memoryStore();
+  let time = scenario.steps.find(({ at }) => at !== undefined)?.at ?? Date.now();
+  let request: Request | undefined;
+  const runtime = createRuntime({
+    policy,
+    engine,
+    store,
+    clock: () => time,
+    onDecision: (observation) => {
+      request = observation.request;
+    },
+  });
+
+  const steps: StepResult[] = [];
+  try {
+    const context = { cwd: process.cwd(), home: homedir(), ...scenario.context };
+    const root = await runtime.open({ prompt, actor, trust, context });
+    const agents = [root];
+    for (const step of scenario.steps) {
+      time = step.at ?? time;
+      const unknown = step.data.find((name) => !policy.dataClasses.includes(name));
+      if (unknown !== undefined) throw new Error(`The manifest declares no data class ${JSON.stringify(unknown)}.`);
+      if (step.data.length > 0) await hold(store, root, step.data);
+      for (const channel of step.taint) await root.taint(channel);
+      while (agents.length <= step.depth) agents.push(await (agents.at(-1) as Session).spawn());
+
+      const session = agents[step.depth] as Session;
+      const first = await session.check(step.call);
+      const { id: _id, approval: _approval, ...decision } = first;
+      steps.push({ step, decision, request });
+      if (!isAsExpected(step, decision)) return { scenario, passed: false, steps };
+      const last = step.approved ? await withApprovals(runtime, session, step.call, first) : first;
+      if (last.verdict === "allow") await session.record(last.id, step.result);
+      else if (last !== first) throw new Error(`The approved call did not go through. ${last.message}`);
+    }
+  } catch (error) {
+    return { scenario, passed: false, steps, error: (error as Error).message };
+  }
+  return { scenario, passed: true, steps };
+}

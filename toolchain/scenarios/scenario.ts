@@ -1,0 +1,70 @@
+import type { Dict } from "../../ir/data.js";
+import type { Decision } from "../../ir/decision.js";
+import type { CallResult, ToolCall } from "../../runtime/index.js";
+import type { EXPECTED } from "./schema.js";
+
+/** What is left out may be anything. */
+export interface Expectation {
+  readonly verdict?: (typeof EXPECTED)[number];
+  readonly reason?: string;
+  /** Null where no named rule may decide. */
+  readonly rule?: string | null;
+}
+
+export interface ScenarioStep {
+  readonly name?: string;
+  readonly line: number;
+  readonly call: ToolCall;
+  readonly result: CallResult;
+  /** The channels and data classes that the session takes on before the call. */
+  readonly taint: readonly string[];
+  readonly data: readonly string[];
+  readonly depth: number;
+  /** Milliseconds since 1970. */
+  readonly at?: number;
+  /** Null for a step that only sets the scene, and so must go through. */
+  readonly expected: Expectation | null;
+  /** Once the first decision is checked, each `ask` is granted. */
+  readonly approved: boolean;
+}
+
+export interface Scenario {
+  readonly name: string;
+  readonly file: string;
+  readonly line: number;
+  readonly prompt?: string;
+  readonly actor?: string;
+  readonly trust?: string;
+  readonly context: Dict;
+  readonly steps: readonly ScenarioStep[];
+}
+
+function fitsVerdict(expected: Expectation["verdict"], { verdict, reason }: Decision): boolean {
+  switch (expected) {
+    case undefined:
+      return true;
+    case "approval":
+      return verdict === "ask";
+    case "absent":
+      return reason === "UNKNOWN_TOOL";
+    case "policy":
+      return verdict === "deny" && reason !== "UNKNOWN_TOOL";
+    default:
+      return verdict === expected;
+  }
+}
+
+/** A denial that comes from a fault proves nothing of the policy, so it fits only where its reason is expected. */
+export function isAsExpected({ expected, approved }: ScenarioStep, decision: Decision): boolean {
+  if (expected === null) return decision.verdict === "allow" || (approved && decision.verdict === "ask");
+  const { verdict, reason, rule = decision.rule } = expected;
+  const fitsReason = reason === undefined ? decision.reason !== "ENGINE_ERROR" : reason === decision.reason;
+  return fitsVerdict(verdict, decision) && fitsReason && rule === decision.rule;
+}
+
+export function describeExpected({ expected }: ScenarioStep): string {
+  if (expected === null) return "this step to go through";
+  const { verdict, reason, rule } = expected;
+  const byRule = rule === null ? "by no rule" : rule && `by the rule ${rule}`;
+  return [verdict ?? "a decision", reason && `(${reason})`, byRule].filter(Boolean).join(" ");
+}
