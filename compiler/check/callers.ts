@@ -74,6 +74,12 @@ export function checkCallers(
   const defaultLevel = document.defaults?.trust ? level(document.defaults.trust, ["defaults", "trust"]) : lowest;
   const callers = { levels, defaultLevel, userLevel: channelLevels.get("user") ?? defaultLevel, actors, matrix, level };
   checkCapabilities(callers, [...actions], report);
+  for (const [name, actor] of Object.entries(document.actors ?? {})) {
+    const path = ["actors", name];
+    if (!matrix || actor.permission_scope || report.wasDropped([...path, "permission_scope"])) continue;
+    const hint = "list its capabilities, or write [] if none is meant";
+    report.warn(path, `${quote(name)} has no \`permission_scope\`, and so no capability`, { part: "key", hint });
+  }
   return callers;
 }
 

@@ -74,7 +74,7 @@ function checkDeclaration(
     base: document.base ?? outer.base,
     open: document.extra_fields ? document.extra_fields === "allow" : outer.open,
   };
-  return withoutUndefined({
+  const declaration = withoutUndefined({
     name,
     type,
     required: document.required ?? false,
@@ -92,6 +92,9 @@ function checkDeclaration(
     source: inherited.source,
     kind: inherited.kind,
   });
+  if (document.base !== undefined && type === "list" && !flatten(declaration).some((inner) => inner.type === "path"))
+    reading.report.error([...path, "base"], "`base` does not apply to a list that holds no path", { part: "key" });
+  return declaration;
 }
 
 function checkConstraints({ min, max, pattern, base }: FullDeclarationDocument, path: Path, report: Reporter): void {

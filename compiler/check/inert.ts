@@ -28,6 +28,11 @@ export function checkInertKeys(world: World): void {
         report.warn([section, key], `\`${key}: ${written}\` does nothing`, { hint: WHY[section] });
     }
   }
+  if (document.trust_channels?.user?.taint_by_default && !world.channels.has("user")) {
+    report.warn(["trust_channels", "user", "taint_by_default"], "`taint_by_default: true` does nothing for `user`", {
+      hint: "a session starts clean: have the host taint it",
+    });
+  }
   const agentTrust = document.provenance_policy?.inter_agent_default_trust;
   const agentTrustPath = ["provenance_policy", "inter_agent_default_trust"];
   if (agentTrust && callers.level(agentTrust, agentTrustPath) !== callers.levels[0]) {

@@ -68,12 +68,12 @@ function selector(actions: ReadonlyMap<string, WorldAction>, { manifest, report 
     if (found) return found;
     if (!name.startsWith("@"))
       report.unknown("action", name, path, [...actions.keys(), ...tagged.keys()], { section: "actions", part });
-    // A pack may speak of a tag that this manifest has no use for.
-    else if (!manifest.isIncluded(path) && !manifest.dropped.some(([section]) => section === "actions")) {
-      report.error(path, `no action has the tag ${quote(name.slice(1))}`, {
-        part,
-        hint: didYouMean(name, tagged.keys()),
-      });
+    else if (!manifest.dropped.some(([section]) => section === "actions")) {
+      const message = `no action has the tag ${quote(name.slice(1))}`;
+      const details = { part, hint: didYouMean(name, tagged.keys()) };
+      if (!manifest.isIncluded(path)) report.error(path, message, details);
+      // An included file may speak of a tag that this manifest has no use for, but hardly of one so like its own.
+      else if (details.hint && !manifest.sourceOf(path).file.startsWith("packs/")) report.warn(path, message, details);
     }
     return [];
   };

@@ -15,7 +15,7 @@ import {
   type Value,
   type ValueType,
 } from "./values.js";
-import { HOSTS, PARSED_VOCABULARIES, SCHEMES } from "./vocabulary.js";
+import { HOSTS, PARSED_VOCABULARIES, SCHEMES, URL_PATHS } from "./vocabulary.js";
 
 const HOST: ValueType = { kind: "string", vocabulary: HOSTS };
 const PATH: ValueType = { kind: "path", vocabulary: PARSED_VOCABULARIES.path };
@@ -33,7 +33,7 @@ const FEEDER = {
 
 /** What conditions may read of the records in `ir/parsed/records.ts`. */
 const ATTRIBUTES: Readonly<Record<RecordName, Readonly<Record<string, ValueType>>>> = {
-  url: { scheme: { kind: "string", vocabulary: SCHEMES }, host: HOST, path: STRING },
+  url: { scheme: { kind: "string", vocabulary: SCHEMES }, host: HOST, path: { kind: "string", vocabulary: URL_PATHS } },
   email: { domain: HOST },
   path: { relative: STRING },
   shell: { commands: listOf({ kind: "command" }), opaque: BOOL },
@@ -58,6 +58,7 @@ export function checkAttribute(record: Value, name: Name, scope: Scope): Value {
     );
   }
   if (name.name === "relative") requireStart(record.type.declaration?.base ?? ".", scope);
+  if (name.name === "paths" || name.name === "writes") scope.needs.shellPaths.add(name.name);
   const type = attributes[name.name] as ValueType;
   return { expression: field(record.expression, name.name, storedType(type)), type };
 }

@@ -9,6 +9,7 @@ import type { Range, SyntaxOf } from "./syntax.js";
 import {
   boolean,
   describeType,
+  isMixed,
   isScalar,
   isText,
   literalIn,
@@ -60,6 +61,7 @@ function compare(node: Comparison, left: Value, right: Value, scope: Scope): Exp
 /** The value as a scalar, in the normal form of what it is compared with. */
 export function comparedWith(other: ValueType, value: Value, range: Range, scope: Scope): Expression {
   const text = literalIn(value);
+  if (other.vocabulary) value.wantedAs?.(other.vocabulary.word);
   if (other.kind === "path" && typeof text === "string") return writtenPath(text, "text", other, range, scope);
   // What has a vocabulary of its own, as `action` does, is in normal form already.
   return value.type.vocabulary ? scalarOf(value) : normalised(scalarOf(value), other, range, scope);
@@ -77,8 +79,8 @@ function equality(node: Comparison, left: Value, right: Value, scope: Scope): Ex
     !areComparable(first, second) ||
     storedType(first) === "data" ||
     storedType(second) === "data" ||
-    left.parts ||
-    right.parts
+    isMixed(left) ||
+    isMixed(right)
   )
     return undefined;
   return {
@@ -99,6 +101,7 @@ function membership(node: Comparison, item: Value, list: Value, scope: Scope): E
   const type = list.type.item;
   if (type.kind === "unknown") return FALSE;
   if (!areComparable(item.type, type)) return undefined;
+  if (list.items) return or(...list.items.map((each) => equality(node, item, each, scope) as Expression));
   const wanted = comparedWith(type, item, node.left, scope);
   if (storedType(type) === "data") {
     const name = freshVariable(scope, "item");

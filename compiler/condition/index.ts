@@ -44,7 +44,8 @@ function compile(text: string, path: Path, subject: Subject, given: Given, check
   const syntax = subject.compilation.parse(text, path);
   if (!syntax) return UNKNOWN;
   const { names = new Map(), present = [] } = given;
-  const tally = { steps: 0, variables: new Set(names.keys()) };
+  // A variable's name is also its place, which must not be taken for one of the request's.
+  const tally = { steps: 0, variables: new Set(["args", "context", ...names.keys()]) };
   const scope = { ...subject, path, names, present, bindings: [], expanding: [], tally, check };
   const value = checkTop(syntax, scope);
   if (tally.steps <= MAX_STEPS) return value;

@@ -57,8 +57,8 @@ export function checkList(node: SyntaxOf<"list">, scope: Scope): Value {
   const alike = items.every(({ type }) => type.kind === first.kind);
   const type = listOf(alike ? ({ kind: first.kind } as ValueType) : STRING);
   const operands = items.map((item) => (alike ? item.expression : scalarOf(item)));
-  const isComputed = items.some(({ factors }) => factors !== undefined);
-  return { expression: { op: "list", operands, type: storedType(type) }, type, items: isComputed ? items : undefined };
+  const isOneByOne = items.some((item) => item.factors !== undefined || typeof literalIn(item) === "string");
+  return { expression: { op: "list", operands, type: storedType(type) }, type, items: isOneByOne ? items : undefined };
 }
 
 /** The scalars must be of one type. */

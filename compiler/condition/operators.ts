@@ -1,12 +1,12 @@
 import { and, literal, not, or } from "../../ir/construct.js";
 import { isNumber } from "../../ir/data.js";
-import type { Scalar } from "../../ir/expression.js";
 import { constant, constantList } from "./literals.js";
 import { assuming, expect, expectBoolean, fail, type Scope } from "./scope.js";
 import type { SyntaxOf } from "./syntax.js";
 import {
   BOOL,
   describeType,
+  isMixed,
   isScalar,
   isText,
   listOf,
@@ -94,20 +94,22 @@ function concatenation(left: Value, right: Value): Value | undefined {
   if (isScalar(first) && isScalar(second) ? scalarTypeOf(first) !== scalarTypeOf(second) : first.kind !== second.kind)
     return undefined;
   const [a, b] = [literalIn(left), literalIn(right)];
-  if (a !== undefined && b !== undefined) return constantList((a as Scalar[]).concat(b));
-  if (isScalar(first) && isAlike(first, second) && ![left, right].some((list) => list.parts || list.items)) {
-    const item = {
-      kind: first.kind,
-      vocabulary: first.vocabulary === second.vocabulary ? first.vocabulary : undefined,
-      declaration: first.declaration,
-    };
-    return {
-      expression: { op: "concat", operands: [left.expression, right.expression] },
-      type: listOf(item as ValueType),
-    };
-  }
+  if (typeof a === "object" && typeof b === "object") return constantList(a.concat(b));
   const parts = [left, right].flatMap((list) => list.parts ?? list);
-  return { expression: literal(false), type: listOf(isText(first) ? STRING : first), parts };
+  const canJoin = (list: Value): boolean => !isMixed(list) && (isText(first) || !list.items);
+  if (!isScalar(first) || !isAlike(first, second) || ![left, right].every(canJoin))
+    return { expression: literal(false), type: listOf(isText(first) ? STRING : first), parts };
+  const item = {
+    kind: first.kind,
+    vocabulary: first.vocabulary === second.vocabulary ? first.vocabulary : undefined,
+    declaration: first.declaration,
+  };
+  const hasFixedText = isText(first) && parts.some((part) => part.items || literalIn(part));
+  return {
+    expression: { op: "concat", operands: [left.expression, right.expression] },
+    type: listOf(item as ValueType),
+    parts: hasFixedText ? parts : undefined,
+  };
 }
 
 /** Whether one variable can stand for items of both types, and be vouched for in the same way. */

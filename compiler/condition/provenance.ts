@@ -1,12 +1,13 @@
 import { channelNode, VALUE_NODE } from "../../ir/action.js";
 import { and, equals, exists, FALSE, field, isIn, literal, or, variable } from "../../ir/construct.js";
+import { member } from "../../ir/data.js";
 import type { Expression } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import { ask, factId } from "../lower/facts.js";
 import { candidatesOf, mayReadSession } from "./facts.js";
 import { quantify } from "./lists.js";
-import { expect, expectConstantText, fail, freshVariable, type Scope } from "./scope.js";
+import { expect, expectConstantText, fail, freshVariable, type Scope, warn } from "./scope.js";
 import type { Syntax } from "./syntax.js";
 import { boolean, isText, scalarOf, scalarTypeOf, UNKNOWN, type Value } from "./values.js";
 
@@ -50,10 +51,12 @@ export function checkCopied(node: Syntax, scope: Scope): Value {
 export function checkDerivesFrom(node: Syntax, channelSyntax: Syntax, scope: Scope): Value {
   const channel = expectConstantText(channelSyntax, scope, "the channel");
   if (channel === undefined) return UNKNOWN;
-  const { channels } = scope.compilation.world;
+  const { channels, document } = scope.compilation.world;
   if (!channels.has(channel)) {
     const hint = didYouMean(channel, channels) ?? "name it in an action's `output: {channel: …}`";
-    fail(scope, channelSyntax, `no output has the channel ${quote(channel)}`, hint);
+    // The host can taint a session under a channel that no output has.
+    const report = member(document.trust_channels, channel) ? warn : fail;
+    report(scope, channelSyntax, `no output has the channel ${quote(channel)}`, hint);
   }
   const reaches = (graph: Expression, from: Expression): Expression => {
     return { op: "reaches", operands: [field(graph, "edges", { list: "data" }, true), from], to: channelNode(channel) };

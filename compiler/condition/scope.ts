@@ -13,16 +13,12 @@ export class Needs {
   readonly context = new Map<string, Declaration>();
   /** Params that an open action does not declare, typed as another action of the rule declares them. */
   readonly borrowed = new Map<string, Declaration>();
+  /** The lists of paths that are read of a shell line's commands. */
+  readonly shellPaths = new Set<"paths" | "writes">();
   readsClock = false;
 
   readContext(declaration: Declaration): void {
     if (!this.context.get(declaration.name)?.required) this.context.set(declaration.name, declaration);
-  }
-
-  add(other: Needs): void {
-    for (const [id, fact] of other.facts) this.facts.set(id, fact);
-    for (const [name, declaration] of other.borrowed) this.borrowed.set(name, declaration);
-    for (const declaration of other.context.values()) this.readContext(declaration);
   }
 }
 

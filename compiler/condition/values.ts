@@ -22,10 +22,12 @@ export interface Value {
   /** The places that are sure to be present when it is true, and when it is false. */
   readonly presentIfTrue?: readonly string[];
   readonly presentIfFalse?: readonly string[];
-  /** For a sum of lists whose items differ in form, such as addresses and strings: those lists. */
+  /** For a sum of lists whose items differ in form, such as addresses and fixed strings: those lists. */
   readonly parts?: readonly Value[];
-  /** For a list of computed numbers, which may lie past ±2^53 where no variable can hold them: its items. */
+  /** For a list whose items no variable can hold: numbers that may lie past ±2^53, or strings yet to be normalised. */
   readonly items?: readonly Value[];
+  /** For the variable of a long fixed list: it is told of each normal form in which its items are wanted. */
+  readonly wantedAs?: (form: (text: string) => unknown) => void;
   /** How many numbers were multiplied to make it. */
   readonly factors?: number;
 }
@@ -67,6 +69,11 @@ export function storedType(type: ValueType): Type {
 
 export function literalIn({ expression }: Value): Scalar | readonly Scalar[] | undefined {
   return expression.op === "literal" ? expression.value : undefined;
+}
+
+/** Whether it is a sum of lists that has no expression of its own, only its `parts`. */
+export function isMixed({ parts, expression }: Value): boolean {
+  return parts !== undefined && expression.op !== "concat";
 }
 
 export function declaredType(declaration: Declaration): ValueType {

@@ -2,7 +2,7 @@ import type { Declaration } from "../../ir/action.js";
 import type { ParsedType } from "../../ir/expression.js";
 import { parseEmail } from "../../ir/parsed/email.js";
 import { parsePath } from "../../ir/parsed/path.js";
-import { parseHost, parseUrl } from "../../ir/parsed/url.js";
+import { normalPath, parseHost, parseUrl } from "../../ir/parsed/url.js";
 import { quote } from "../../ir/print.js";
 import { canonicalName } from "../../ir/text.js";
 import { didYouMean } from "../diagnostics/suggest.js";
@@ -36,7 +36,7 @@ function hostPart(text: string): string {
 }
 
 export const HOSTS: Vocabulary = {
-  ...normalForms("a host name", (text) => (text === "" ? text : /[/?#@]|:\d*$/.test(text) ? null : parseHost(text))),
+  ...normalForms("a host name", (text) => (text === "" ? text : /[/?#@*]|:\d*$/.test(text) ? null : parseHost(text))),
   part: hostPart,
 };
 
@@ -44,6 +44,12 @@ export const SCHEMES: Vocabulary = {
   ...normalForms("a scheme", (text) => /^[a-z][a-z0-9+.-]*(?=(?::\/*)?$)/.exec(text.toLowerCase())?.[0]),
   part: (text) => text.toLowerCase(),
 };
+
+function urlPath(text: string): string {
+  return normalPath(text.replace(/[ \P{ASCII}]+/gu, encodeURIComponent));
+}
+
+export const URL_PATHS: Vocabulary = { word: urlPath, part: urlPath };
 
 export const PARSED_VOCABULARIES: Readonly<Partial<Record<ParsedType, Vocabulary>>> = {
   url: normalForms("a URL", (text) => parseUrl(text)?.text),

@@ -47,6 +47,12 @@ const CONVERTERS: Readonly<Record<Dialect, (root: Tree, report: Report) => Tree 
   v2: withVersion,
 };
 
+/** An included file may leave its version to the root. */
+export function withInheritedVersion(root: Tree): Tree {
+  const lacksVersion = isMapping(root.value) && !root.children.has("version") && dialectOf(root) === "v2";
+  return lacksVersion ? amend(root, { version: VERSION }) : root;
+}
+
 /** One file, in any dialect, as a v2 document whose parts still point at where they were written. */
 export function toDocument(root: Tree, report: Report): Tree<ManifestDocument> | null {
   if (!isMapping(root.value)) {

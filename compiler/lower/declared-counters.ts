@@ -8,6 +8,7 @@ import { compileCondition, compileValue } from "../condition/index.js";
 import {
   boolean,
   describeType,
+  isMixed,
   isScalar,
   isText,
   NUMBER,
@@ -62,7 +63,7 @@ function planCounter(name: string, document: CounterDocument, compilation: Compi
     const read = (key: "by" | "sum" | "last"): Value =>
       compileValue(document[key] as string, [...path, key], subject, { present: when.presentIfTrue });
     const list = document.by === undefined ? null : read("by");
-    if (list?.parts) report.error([...path, "by"], "the lists must have items of one type");
+    if (list && isMixed(list)) report.error([...path, "by"], "the lists must have items of one type");
     const by = list && keysOf(list);
     if (by) agree("by", by.type);
     const value = measure === "count" ? null : read(measure);

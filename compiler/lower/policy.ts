@@ -62,7 +62,7 @@ export function lowerWorld(world: World): Policy {
     linkVouchedWhen: linkCondition(compilation),
     invariants: lowerInvariants(compilation),
   };
-  checkKinds(world);
+  checkKinds(compilation);
   checkLetsInUse(compilation);
   warnOfIdleTransitions(world.zones, new Set(actions.flatMap(({ output }) => output.data)), world);
 

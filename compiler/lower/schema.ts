@@ -65,6 +65,34 @@ export function lowerSchema(draft: Draft, params: readonly Declaration[], defini
     const message = `The host must supply a valid ${quote(declaration.name)} in the context.`;
     draft.add("schema", isInvalidContext(declaration, definitions), { reason: "CONTEXT_INVALID", message });
   }
+  const { context, shellPaths } = draft.needs;
+  if (["cwd", "home"].every((name) => context.get(name)?.required)) return;
+  const losesPaths = params.flatMap((param) =>
+    [...shellPaths].map((list) => {
+      const { expression } = declaredValue(param, (type) => field(ARGS, param.name, type, true));
+      return and(has(field(ARGS, param.name)), isUnplaced(list, param, expression, 0));
+    }),
+  );
+  draft.add("schema", or(...losesPaths), {
+    reason: "CONTEXT_INVALID",
+    message: 'The host must supply "cwd" and "home" in the context, for the paths in this command to be known.',
+  });
+}
+
+/** Whether a shell line in the parsed value leaves out of `list` a path that a rule would have judged. */
+function isUnplaced(
+  list: string,
+  { type, items, fields = [] }: Declaration,
+  value: Expression,
+  depth: number,
+): Expression {
+  if (type === "shell") return isIn(literal(list), field(value, "unplaced", { list: "string" }, true));
+  if (items) {
+    const name = `element${depth || ""}`;
+    return exists(value, name, isUnplaced(list, items, variable(name, storedType(declaredType(items))), depth + 1));
+  }
+  const read = (inner: Declaration): Expression => field(value, inner.name, storedType(declaredType(inner)), true);
+  return or(...fields.map((inner) => isUnplaced(list, inner, read(inner), depth)));
 }
 
 const unknownLast = (a: Fault, b: Fault): number =>

@@ -6,7 +6,6 @@ import { quote } from "../../ir/print.js";
 import { visit } from "../../ir/traverse.js";
 import type { WorldAction } from "../check/actions.js";
 import { checkDeclarations, flatten, kindOf } from "../check/declarations.js";
-import type { World } from "../check/world.js";
 import { compileCondition } from "../condition/index.js";
 import { Needs } from "../condition/scope.js";
 import { declaredValue, shapeOf, type Value } from "../condition/values.js";
@@ -148,7 +147,8 @@ function recordCondition(
 }
 
 /** A kind joins params to what vouches for them, so one that stands on a single side is probably misspelt. */
-export function checkKinds({ actions, document, manifest, report }: World): void {
+export function checkKinds(compilation: Compilation): void {
+  const { actions, document, manifest, report } = compilation.world;
   const wanted = new Set(["link"]);
   const offered = new Set(["link", ...Object.keys(document.kinds ?? {})]);
   const vouchesOf = ({ document: { output } }: WorldAction): readonly { kind?: string }[] =>
@@ -173,6 +173,8 @@ export function checkKinds({ actions, document, manifest, report }: World): void
         warn([...action.path, "output", "vouches", index, "kind"], "no param has the kind", kind, wanted);
     });
   }
-  for (const kind of Object.keys(document.kinds ?? {}))
+  for (const [kind, { vouched_when: text }] of Object.entries(document.kinds ?? {})) {
+    if (typeof text === "string") compilation.parse(text, ["kinds", kind, "vouched_when"]);
     if (!wanted.has(kind)) warn(["kinds", kind], "no param has the kind", kind, wanted, "key");
+  }
 }

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "n
 import { basename, dirname, isAbsolute, join, posix } from "node:path";
 import { errorAt, type Report, type SourceFile } from "../diagnostics/diagnostic.js";
 import { didYouMean } from "../diagnostics/suggest.js";
-import { toDocument } from "../dialects/index.js";
+import { toDocument, withInheritedVersion } from "../dialects/index.js";
 import type { ManifestDocument } from "../document/schema.js";
 import type { Tree } from "../document/tree.js";
 import { packageFolder } from "../package-folder.js";
@@ -57,7 +57,7 @@ export function readFiles(root: SourceFile, report: Report): { files: ManifestFi
   function visit(file: SourceFile, label: string, identity: string): boolean {
     seen.add(identity);
     const written = parseYaml(file, report);
-    const tree = written && toDocument(written, report);
+    const tree = written && toDocument(file === root ? written : withInheritedVersion(written), report);
     if (tree === null) return false;
     const current = { file, label, tree };
     open.set(identity, label);

@@ -48,6 +48,8 @@ export interface ShellRecord {
   readonly commands: readonly CommandRecord[];
   /** The line does not parse, or a program in it cannot be known. */
   readonly opaque: boolean;
+  /** The commands' lists that lack a path because the host named no working folder, or no home. */
+  readonly unplaced: readonly ("paths" | "writes")[];
 }
 
 /** The host's `context`, of which parsing reads two members. They are not checked yet. */

@@ -4,6 +4,8 @@ const SCHEME = /^[a-z][a-z0-9+.-]*:/i;
 const HOST_AND_PORT = /^[^/?#:]+:\d+(?:[/?#]|$)/;
 /** Before a number, one parser takes these for a scheme and another for a host with a port. */
 const WELL_KNOWN_SCHEME = /^(?:https?|wss?|ftp|file|data|blob|javascript|vbscript|mailto|tel|sms):/i;
+/** WHATWG finds a scheme in `user:secret@a.test` and `a.test:/b`, where a parser that expects none finds a host. */
+const MAY_BE_AUTHORITY = /^(?:[^/?#]*@|[^:]*\.[^:]*:(?!\/\/)|localhost:)/i;
 const NEEDS_AUTHORITY = /^(?:https?|wss?|ftp):/i;
 
 /** Lower-case punycode with no trailing dot, or null. */
@@ -17,11 +19,11 @@ export function parseHost(host: string): string | null {
 
 function withScheme(text: string): string | null {
   if (HOST_AND_PORT.test(text)) return WELL_KNOWN_SCHEME.test(text) ? null : `https://${text}`;
-  if (SCHEME.test(text)) return text;
+  if (SCHEME.test(text)) return MAY_BE_AUTHORITY.test(text) && !WELL_KNOWN_SCHEME.test(text) ? null : text;
   return text.startsWith("//") ? `https:${text}` : `https://${text}`;
 }
 
-function normalPath(path: string): string {
+export function normalPath(path: string): string {
   return path.replace(/\/{2,}/g, "/").replace(/%[0-9a-f]{2}/gi, (escaped) => {
     const character = String.fromCharCode(Number.parseInt(escaped.slice(1), 16));
     return /[\w.~-]/.test(character) ? character : escaped.toUpperCase();

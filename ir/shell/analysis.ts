@@ -15,6 +15,9 @@ export class Analysis {
   opaque = false;
   /** A download has gone to files whose names are not known, so any script may be one of them. */
   hasStrayDownload = false;
+  /** The line has asked for a home folder that the host did not name. */
+  missesHome = false;
+  readonly unplaced = new Set<"paths" | "writes">();
   readonly commands: CommandRecord[] = [];
   readonly functions = new Map<string, SyntaxNode>();
   /** A function's body is read where it is called, and otherwise at the end. */

@@ -2,7 +2,7 @@ import type { For, Select, SyntaxNode } from "unbash";
 import type { Frame } from "./analysis.js";
 import { guessed, join, known, unknown } from "./field.js";
 import { addRecord } from "./record.js";
-import { after, assign, losesCertainty, merge, type State, unite } from "./state.js";
+import { after, assign, ENVIRONMENT_NAME, losesCertainty, merge, type State, unite } from "./state.js";
 import { walk, withJumps } from "./walk.js";
 import { expandWord } from "./words.js";
 
@@ -33,7 +33,7 @@ export function walkFor(loop: For | Select, frame: Frame): State {
   const items = loop.wordlist?.flatMap((word) => expandWord(word, frame)) ??
     frame.state.variables.get("@") ?? [unknown("$@")];
   // `for PATH in …` changes what programs get as surely as `PATH=…` does.
-  if (/^[A-Z_]{2,}$/.test(name)) addRecord([], { ...frame, env: [join([known(name), join(items, " ")], "=")] });
+  if (ENVIRONMENT_NAME.test(name)) addRecord([], { ...frame, env: [join([known(name), join(items, " ")], "=")] });
   if (items.length === 0 || items.length > MAX_UNROLLED) {
     return repeat([loop.body], { ...frame, state: assign(frame.state, name, items.map(guessed)) });
   }

@@ -15,6 +15,7 @@ export function folderField(folders: State["folders"]): Field | undefined {
 function lookUp(name: string, { state, analysis }: Frame): readonly Field[] | undefined {
   const assigned = state.variables.get(name === "*" ? "@" : name);
   if (assigned) return analysis.doubted.has(name) ? assigned.map(guessed) : assigned;
+  if (name === "HOME" && analysis.home === null) analysis.missesHome = true;
   let field: Field | undefined;
   if (/^[1-9]/.test(name)) field = state.variables.get("@")?.[Number(name) - 1];
   else if (name === "PWD") field = folderField(state.folders);

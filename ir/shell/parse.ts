@@ -28,5 +28,5 @@ export function parseShell(text: string, folders: Folders | undefined): ShellRec
   } catch {
     analysis.opaque = true;
   }
-  return { text, commands: analysis.commands, opaque: analysis.opaque };
+  return { text, commands: analysis.commands, opaque: analysis.opaque, unplaced: [...analysis.unplaced] };
 }

@@ -32,6 +32,10 @@ export function addRecord(words: readonly Field[], frame: Frame, named: Named = 
     named.writes,
     frame.targets.filter((target) => target.written),
   );
+  if (analysis.cwd === null || analysis.missesHome) {
+    if (paths.includes(null)) analysis.unplaced.add("paths");
+    if (writes.includes(null)) analysis.unplaced.add("writes");
+  }
   const addresses = words
     .slice(1)
     .flatMap(({ text }) => /^(?:[\w-]+=)?([a-z][a-z\d+.-]*:\/\/.*)/is.exec(text)?.[1] ?? []);

@@ -74,3 +74,6 @@ export function merge(first: State, second: State): State {
 export function losesCertainty(before: State, later: State): boolean {
   return [...before.variables].some(([name, value]) => value.every(isKnown) && later.variables.get(name) !== value);
 }
+
+/** The names that programs read from their environment, unlike a counter such as `i`. */
+export const ENVIRONMENT_NAME = /^[A-Z_]{2,}$/;

@@ -2,10 +2,10 @@ import { type AndOr, type Case, forEachChild, type If, type Pipeline, type State
 import type { FeederRecord } from "../parsed/records.js";
 import { type Analysis, deeper, type Frame, PARSING_WEIGHT } from "./analysis.js";
 import { redirected, walkCommand } from "./command.js";
-import { known } from "./field.js";
+import { known, unknown } from "./field.js";
 import { repeat, walkFor } from "./loops.js";
 import { addRecord } from "./record.js";
-import { after, doubt, merge, type Outcome, outcome, type State } from "./state.js";
+import { after, doubt, ENVIRONMENT_NAME, merge, type Outcome, outcome, type State } from "./state.js";
 import { expandParts } from "./words.js";
 
 function walkList(statements: readonly Statement[], frame: Frame): Outcome {
@@ -131,6 +131,12 @@ export function walk(node: SyntaxNode, frame: Frame): Outcome {
   return result;
 }
 
+/** `((PATH = 1))` changes what programs get as surely as `PATH=1` does. */
+function assignedName(node: SyntaxNode): string | undefined {
+  if (node.type !== "ArithmeticBinary" || !/^(?:[-+*/%&|^]|<<|>>)?=$/.test(node.operator)) return undefined;
+  return node.left.type === "ArithmeticWord" ? ENVIRONMENT_NAME.exec(node.left.value)?.[0] : undefined;
+}
+
 /** Lists the commands in the substitutions of a node whose value is not followed, and gives them. */
 export function walkInside(root: SyntaxNode, outer: Frame): FeederRecord[] {
   const { analysis } = outer;
@@ -150,6 +156,8 @@ export function walkInside(root: SyntaxNode, outer: Frame): FeederRecord[] {
         node.type === "SingleQuoted" || node.type === "AnsiCQuoted" || (node.type === "ArithmeticWord" && !node.parts);
       if (isQuoted && /\$\(|`/.test(node.value)) analysis.opaque = true;
       if (node.type === "ArithmeticExpansion") analysis.spend(node.text.length * PARSING_WEIGHT);
+      const assigned = assignedName(node);
+      if (assigned) addRecord([], { ...frame, env: [unknown(`${assigned}=`)] });
       forEachChild(node, (child) => pending.push(child));
     }
   }

@@ -18,6 +18,7 @@ const params = {
 const lets = {
   limit: 10,
   hosts: Array.from({ length: 40 }, (_, index) => `H${index}.test`),
+  files: ["~/b", "c", ...Array.from({ length: 20 }, (_, index) => `/f${index}`)],
   secrets: ["**/.env", "/etc/**"],
   isLong: "size(args.text) > 3",
   "isOurs(address)": 'address.domain == "acme.test"',
@@ -50,6 +51,31 @@ test.each([
   ['args.to.exists(a, a == "Ann@Shop.test")', { to: ["ann@shop.test"] }, { to: ["an@shop.test"] }],
   ["has(args.url) && args.url.host in hosts", { url: "h39.test/a" }, { url: "h40.test" }],
   ['has(args.url) && args.url.host.endsWith(".Bücher.test")', { url: "a.BÜCHER.test" }, { url: "a.bucher.test" }],
+  ["has(args.url) && hosts.exists(h, args.url.host == h)", { url: "h39.test" }, { url: "h40.test" }],
+  ["has(args.url) && !hosts.all(h, !args.url.host.endsWith(h))", { url: "a.h39.test" }, { url: "h40.test" }],
+  ["has(args.file) && files.exists(f, args.file == f)", { file: "/h/b" }, { file: "/c" }],
+  ["has(args.file) && files.exists(f, f == args.file)", { file: "/f19" }, { file: "/f20" }],
+  ['args.to.exists(a, a in ["Jo@X.test", context.user])', { to: ["jo@x.test"] }, { to: ["mo@x.test"] }],
+  ['has(args.file) && args.file in ["~/b", context.cwd]', { file: "/h/b" }, { file: "b" }],
+  ['has(args.url) && args.url.host in args.tags + ["A.test"]', { url: "a.test" }, { url: "b.test", tags: ["c.test"] }],
+  ["has(args.url) && (hosts + args.tags).exists(h, h == args.url.host)", { url: "h1.test" }, { url: "b.test" }],
+  ['args.tags + ["a"] == ["b", "a"] && size(args.tags + ["a"]) == 2', { tags: ["b"] }, { tags: ["a"] }],
+  ['size(args.to + args.tags + ["a"]) == 2', { tags: ["b"] }, {}],
+  [
+    'has(args.url) && args.url.path.startsWith("/my café/%7Ea")',
+    { url: "a.test/my%20caf%c3%a9/~a" },
+    { url: "a.test/my" },
+  ],
+  ['has(args.file) && args.file.glob("~/.ssh/**")', { file: "../h/.ssh/id" }, { file: ".ssh/id" }],
+  ['has(args.file) && args.file.glob("~/**")', { file: "/h" }, { file: "/hh" }],
+  ['has(args.file) && args.file.glob("~/*")', { file: "~/.a" }, { file: "~" }],
+  ['has(args.file) && args.file.startsWith("~/.a")', { file: "/h/.aws/b" }, { file: "/h/b/.a" }],
+  [
+    'has(args.line) && args.line.commands.exists(c, c.paths.exists(p, p.glob("~/.ssh/*")))',
+    { line: "cat $HOME/.ssh/id" },
+    { line: "cat .ssh/id" },
+  ],
+  ["args.rows.exists(context, context.price > 1)", { rows: [{ price: 2 }] }, { rows: [{ price: 1 }] }],
   ['has(args.url) && args.url == "https://A.test"', { url: "a.test" }, { url: "http://a.test" }],
   ["has(args.file) && secrets.exists(s, args.file.glob(s))", { file: "a/.env" }, { file: "/etcetera" }],
   ['has(args.file) && args.file.within("~/.ssh")', { file: "../h/.ssh" }, { file: "~/.sshd" }],
@@ -89,6 +115,31 @@ test.each([
   if (firing) expect(decide({ tool: "act", args: firing, context })).toMatchObject({ verdict: "deny", rule: "r" });
   expect(decide({ tool: "act", args: quiet, context }).verdict).toBe("allow");
 });
+
+test.each([
+  ["shell", (line) => line, "args.line.commands.exists(c, isSecret(c))"],
+  [
+    { type: "list", items: { type: "dict", fields: { run: { type: "shell", required: true } } } },
+    (line) => [{ run: line }],
+    "args.line.exists(step, step.run.commands.exists(c, isSecret(c)))",
+  ],
+])(
+  "a path that needs a folder which the host did not name does not slip past a rule, in %j",
+  async (line, wrap, test) => {
+    const decide = await deciderOf({
+      let: { "isSecret(c)": 'c.writes.exists(p, p.glob("**/.env"))' },
+      actions: { run: { action_class: "read_only", params: { line } } },
+      rules: [{ id: "r", when: `has(args.line) && ${test}`, verdict: "deny" }],
+    });
+    const reasonOf = (text, context) => decide({ tool: "run", args: { line: wrap(text) }, context }).reason;
+    expect([reasonOf("rm .env"), reasonOf("rm ~/.env", { cwd: "/w" })]).toEqual(["CONTEXT_INVALID", "CONTEXT_INVALID"]);
+    expect([reasonOf("rm /w/.env"), reasonOf("rm .env", { cwd: "/w" })]).toEqual(["RULE_MATCHED", "RULE_MATCHED"]);
+    expect([reasonOf("git status"), decide({ tool: "run" }).reason]).toEqual([
+      "ALL_CHECKS_PASSED",
+      "ALL_CHECKS_PASSED",
+    ]);
+  },
+);
 
 test("a rule reads a param that only some of its actions declare", async () => {
   const decide = await deciderOf({

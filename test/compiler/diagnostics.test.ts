@@ -69,6 +69,9 @@ test.each([
   ['args.file.glob("/a/*.{js,ts}")', "only * and **"],
   ['args.to == "nobody"', "nothing equals it"],
   ['tool == "pya"', "not a tool"],
+  ['args.file.startsWith("src/")', "never starts"],
+  ['args.file.lowerAscii().contains("KEY")', "capitals"],
+  ['args.to.domain == "*.a.test"', "nothing equals it"],
 ])("%s draws a warning", (when, said) => {
   expect(findings(withRule(when))).toMatchObject([{ severity: "warning", message: expect.stringContaining(said) }]);
 });
@@ -96,6 +99,14 @@ test.each([
   ["counters: {c: {when: 'count(\"pay\") > 1', scope: shared}}", '"pay"'],
 ])("%s is an error", (section, at) => {
   expect(findings(`${BASE}${section}\n`)).toMatchObject([{ severity: "error", at }]);
+});
+
+test.each([
+  ["trust_channels: {user: {taint_by_default: true}}", "true"],
+  ["capability_matrix: {trusted: [read_only, external_boundary]}\nactors: {bot: {trust_tier: trusted}}", "bot"],
+  [`trust_channels: {web: {}}\nrules: [{id: a, verdict: deny, when: 'derivesFrom(tool, "web")'}]`, '"web"'],
+])("%s draws a warning", (section, at) => {
+  expect(findings(`${BASE}${section}\n`)).toMatchObject([{ severity: "warning", at }]);
 });
 
 test("one run finds errors of shape, reference and type together", () => {
@@ -126,4 +137,10 @@ test("any run of tokens compiles or gets a located message", () => {
     }),
     { seed: 1, numRuns: 3000 },
   );
+});
+
+test("what no action uses is checked too", () => {
+  const errors = (text) => findings(text).flatMap(({ severity, at }) => (severity === "error" ? at : []));
+  expect(errors(`${BASE}kinds: {id: {vouched_when: value = 1}}`)).toEqual(["="]);
+  expect(errors(BASE.replace("things: list", "things: {type: list, items: str, base: /w}"))).toEqual(["base"]);
 });

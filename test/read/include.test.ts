@@ -110,3 +110,10 @@ test("a lost file hides no error of the root, and causes none", () => {
     expect.any(String),
   ]);
 });
+
+test("an included file needs no version, and a near miss of a tag in it draws a warning", () => {
+  const folder = scratchFolder({ "more.yaml": 'rules: [{id: r, verdict: deny, actions: ["@mony", "@other"]}]' });
+  const root = v2("include: more.yaml\nactions: {pay: {action_class: read_only, tags: [money]}}");
+  const { diagnostics } = checkManifest(root, { file: join(folder, "ahc.yaml") });
+  expect(diagnostics.map(({ severity, span }) => [severity, underlined(span)])).toEqual([["warning", '"@mony"']]);
+});

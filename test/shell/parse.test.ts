@@ -232,3 +232,12 @@ it("gives plain JSON for any text", () => {
     { numRuns: 1000 },
   );
 });
+
+it("lists an assignment to the environment made in arithmetic", () => {
+  const assignments = (line) => parse(line).commands.flatMap((command) => command.env);
+  expect(["((PATH = 1)); a", "[[ $((PATH += 1)) ]]", "((i = PATH == 1))"].map(assignments)).toEqual([
+    ["PATH="],
+    ["PATH="],
+    [],
+  ]);
+});
