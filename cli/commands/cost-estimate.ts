@@ -2,10 +2,10 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Policy } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
 import { estimatePlan, type PlanEstimate } from "../../toolchain/cost/estimate-plan.js";
-import { filesIn, readCosts } from "../../toolchain/cost/observations.js";
+import { filesIn } from "../../toolchain/cost/observations.js";
 import { readPlan } from "../../toolchain/cost/plan.js";
 import type { Costs } from "../../toolchain/cost/pricing.js";
-import { Profiles } from "../../toolchain/cost/profiles.js";
+import { type Profiles, readProfiles } from "../../toolchain/cost/profiles.js";
 import { readingOptions } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { readPolicy, readText } from "../manifest.js";
@@ -22,14 +22,14 @@ interface Options {
   readonly json?: boolean;
 }
 
-function readProfiles({ trace = [] }: Options, policy?: Policy): Promise<Profiles> {
+function profilesOf({ trace = [] }: Options, policy?: Policy): Promise<Profiles> {
   const files = filesIn(trace);
-  return Profiles.of(readCosts(files, readingOptions(files), policy));
+  return readProfiles(files, readingOptions(files), policy);
 }
 
 async function fromHistory(action: string, options: Options): Promise<void> {
   const { model, percentile = "90" } = options;
-  const profiles = await readProfiles(options);
+  const profiles = await profilesOf(options);
   const profile =
     model === undefined
       ? profiles.overall(action)
@@ -68,7 +68,7 @@ async function costEstimate(action: string | undefined, options: Options): Promi
     file === undefined
       ? { steps: [{ tool: action, usage: { model, inputTokens, maxOutputTokens } }] }
       : readPlan(readText(file), file);
-  const estimate = estimatePlan(plan, policy, (await readProfiles(options, policy)).list());
+  const estimate = estimatePlan(plan, policy, (await profilesOf(options, policy)).list());
   console.log(options.json ? JSON.stringify(estimate) : render(estimate));
   if (estimate.verdict !== "allow") process.exitCode ??= EXIT_FINDING;
 }

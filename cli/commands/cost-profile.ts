@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { filesIn, readCosts } from "../../toolchain/cost/observations.js";
-import { Profiles } from "../../toolchain/cost/profiles.js";
+import { filesIn } from "../../toolchain/cost/observations.js";
+import { readProfiles } from "../../toolchain/cost/profiles.js";
 import { readingOptions } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { readPolicy } from "../manifest.js";
@@ -16,7 +16,7 @@ interface Options {
 async function costProfile(paths: string[], options: Options): Promise<void> {
   const files = filesIn(paths);
   const policy = options.manifest === undefined ? undefined : readPolicy(options.manifest);
-  const profiles = (await Profiles.of(readCosts(files, readingOptions(files), policy)))
+  const profiles = (await readProfiles(files, readingOptions(files), policy))
     .list()
     .filter(({ action, model }) => action === (options.action ?? action) && model === (options.model ?? model));
   if (profiles.length === 0)

@@ -68,17 +68,14 @@ export const isCostRecord = (value: unknown): value is Dict =>
   isDict(value) && ("actual_cost" in value || "action_name" in value);
 
 /**
- * Streams the actual costs in upstream's cost records, audit logs and episodes. With a policy, a step counts under its
- * action and its default model, and one that states only tokens is priced as a session would price it.
+ * Gives the function that finds the actual costs in one of upstream's cost records, an audit record or an episode. With
+ * a policy, a step counts under its action and its default model, and one that states only tokens is priced as a session
+ * would price it.
  */
-export async function* readCosts(
-  files: readonly string[],
-  options: ReadOptions,
-  policy?: Policy,
-): AsyncGenerator<CostObservation> {
+export function costFinder(policy?: Policy): (value: unknown, line: number) => CostObservation[] {
   const find = policy && actionFinder(policy);
   let episodes = 0;
-  function costsOf(value: unknown, line: number): CostObservation[] {
+  return (value, line) => {
     if (isAuditRecord(value)) {
       return value.event === "cost" ? [observation(value.action, value.model, value, value.session)] : [];
     }
@@ -87,13 +84,21 @@ export async function* readCosts(
       return [observation(value.action_name, value.model_name, spent, value.workflow_id)];
     }
     if (!isDict(value) || !("steps" in value || "calls" in value))
-      throw new Malformed('expected "action_name" and "actual_cost", an episode or an audit record');
+      throw new Malformed('expected an episode, a trace, an audit record, or "action_name" and "actual_cost"');
     return [...spentIn(toEpisode(value, line), `\0${episodes++}`, policy, find)];
-  }
+  };
+}
+
+/** Streams the files through `take`. A value that it finds malformed is a bad line. */
+export async function forEachValue(
+  files: readonly string[],
+  options: ReadOptions,
+  take: (value: unknown, line: number, file: string) => void,
+): Promise<void> {
   for (const file of files) {
     for await (const { value, line } of readJsonLines(file, options)) {
       try {
-        yield* costsOf(value, line);
+        take(value, line, file);
       } catch (error) {
         if (!(error instanceof Malformed)) throw error;
         report(options, new BadLine(file, line, error.message));

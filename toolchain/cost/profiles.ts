@@ -1,6 +1,8 @@
 import Big from "big.js";
 import type { Money } from "../../ir/action.js";
-import type { CostObservation } from "./observations.js";
+import type { Policy } from "../../ir/policy.js";
+import type { ReadOptions } from "../inputs/index.js";
+import { type CostObservation, costFinder, forEachValue } from "./observations.js";
 
 export interface Percentiles {
   readonly count: number;
@@ -41,12 +43,6 @@ interface Samples {
 export class Profiles {
   readonly #actions = new Map<string, Map<string | null, Samples>>();
 
-  static async of(observations: AsyncIterable<CostObservation>): Promise<Profiles> {
-    const profiles = new Profiles();
-    for await (const observation of observations) profiles.add(observation);
-    return profiles;
-  }
-
   add({ action, model, cost, inputTokens = 0 }: CostObservation): void {
     const models = this.#actions.get(action) ?? new Map<string | null, Samples>();
     const samples = models.get(model) ?? { costs: [], maxInputTokens: 0 };
@@ -71,4 +67,13 @@ export class Profiles {
     const models = this.#actions.get(action);
     return models && percentilesOf([...models.values()].flatMap(({ costs }) => costs));
   }
+}
+
+export async function readProfiles(files: readonly string[], options: ReadOptions, policy?: Policy): Promise<Profiles> {
+  const profiles = new Profiles();
+  const costsIn = costFinder(policy);
+  await forEachValue(files, options, (value, line) => {
+    for (const observation of costsIn(value, line)) profiles.add(observation);
+  });
+  return profiles;
 }

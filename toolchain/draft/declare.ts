@@ -1,7 +1,7 @@
 import type { FullDeclarationDocument } from "../../compiler/document/declaration.js";
 import { roundedUp } from "../cost/rounding.js";
 import { listOf } from "./formats.js";
-import { namesAmount, namesIdentifier, namesText } from "./names.js";
+import { namesAmount, namesDestination, namesIdentifier, namesText } from "./names.js";
 import type { Observed } from "./observed.js";
 
 const MAX_ENUM_SIZE = 8;
@@ -47,8 +47,10 @@ function constraintsOf(observed: Observed): Partial<FullDeclarationDocument> {
   const { name, least, most, values, count, format } = observed;
   if (isQuantity(observed)) return { min: Math.min(0, least), max: most > 0 ? Number(roundedUp(most)) : 0 };
   const { size } = values.known;
-  const isClosed = values.isWhole && size > 0 && size <= MAX_ENUM_SIZE && count >= MIN_REPEATS * size;
-  return isClosed && !format && !namesIdentifier(name) ? { enum: values.sorted() } : {};
+  const hasSettled = size <= MAX_ENUM_SIZE && count >= MIN_REPEATS * size && !namesIdentifier(name);
+  return values.isWhole && size > 0 && !format && (hasSettled || namesDestination(name))
+    ? { enum: values.sorted() }
+    : {};
 }
 
 /** The params of one tool, with the rules and kinds that they need. */
@@ -112,13 +114,9 @@ export class Declarer {
     if (isFreeText(observed) || (isQuantity(observed) && this.#quantitiesAreFree)) return { source: "any" };
     const values = observed.unvouched.sorted();
     if (values.length === 0) return {};
-    const type = observed.format?.type;
-    if (type === "path") {
-      const tests = values.map(
-        (path) => `value${/^\//.test(String(path)) ? "" : ".relative"} == ${JSON.stringify(path)}`,
-      );
-      return { kind: this.addKind(label, tests.join(" || ")) };
-    }
-    return { kind: this.addKind(label, `value${type === "url" ? ".host" : ""} in ${listOf(values)}`) };
+    const voucher = observed.format?.voucher;
+    return {
+      kind: this.addKind(label, voucher ? voucher.condition(values.map(String)) : `value in ${listOf(values)}`),
+    };
   }
 }

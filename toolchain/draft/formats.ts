@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Dict } from "../../ir/data.js";
 import { parseEmail } from "../../ir/parsed/email.js";
 import { parsePath } from "../../ir/parsed/path.js";
-import type { CommandRecord } from "../../ir/parsed/records.js";
+import type { CommandRecord, PathRecord } from "../../ir/parsed/records.js";
 import { parseUrl } from "../../ir/parsed/url.js";
 import { quote } from "../../ir/print.js";
 import { parseShell } from "../../ir/shell/parse.js";
@@ -16,6 +16,11 @@ export interface Format {
   /** Null if the text is not of this format. */
   boundsOf(text: string, name: string, context: Dict | undefined): string[] | null;
   condition(subject: string, bounds: readonly string[]): string;
+  /** Where a value is vouched for by something other than its text as it was sent. */
+  readonly voucher?: {
+    keyOf(text: string, context: Dict | undefined): string;
+    condition(keys: readonly string[]): string;
+  };
 }
 
 export const listOf = (values: readonly unknown[]): string => `[${values.map(quote).join(", ")}]`;
@@ -34,6 +39,16 @@ function inPlaces(subjectFor: (place: string) => string, places: readonly string
     .filter((place) => !isCovered(place))
     .map((place) => subjectFor(place) + (place.endsWith("/") ? `.startsWith(${quote(place)})` : ` == ${quote(place)}`))
     .join(" || ");
+}
+
+/** From the working folder if it lies there, else absolute. */
+function normalPath(text: string, context: Dict | undefined): string {
+  const path = parsePath(text, context) as PathRecord;
+  return /^\.\.(\/|$)/.test(path.relative) ? path.text : path.relative;
+}
+
+function pathCondition(subject: string, places: readonly string[]): string {
+  return inPlaces((place) => (place.startsWith("/") ? subject : `${subject}.relative`), places);
 }
 
 const WITH_SUBCOMMANDS = new Set("git npm pnpm yarn cargo go pip docker kubectl gh make terraform aws".split(" "));
@@ -63,16 +78,15 @@ export const FORMATS: readonly Format[] = [
       return url && [url.host];
     },
     condition: (subject, hosts) => `${subject}.host in ${listOf(hosts)}`,
+    voucher: { keyOf: (text) => parseUrl(text)?.host ?? text, condition: (hosts) => `value.host in ${listOf(hosts)}` },
   },
   {
     type: "path",
     noun: "places",
-    boundsOf(text, name, context) {
-      const path = namesPath(name) ? parsePath(text, context) : null;
-      return path && [placeOf(/^\.\.(\/|$)/.test(path.relative) ? path.text : path.relative)];
-    },
-    condition: (subject, places) =>
-      inPlaces((place) => (place.startsWith("/") ? subject : `${subject}.relative`), places),
+    boundsOf: (text, name, context) =>
+      namesPath(name) && parsePath(text, context) ? [placeOf(normalPath(text, context))] : null,
+    condition: pathCondition,
+    voucher: { keyOf: normalPath, condition: (paths) => pathCondition("value", paths) },
   },
   // A relative path cannot be a `path` where the traces give no working folder.
   {

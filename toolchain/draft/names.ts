@@ -14,15 +14,17 @@ function naming(list: string): (name: string) => boolean {
   return (name) => wordsOf(name).some((word) => words.has(word) || words.has(word.replace(/s$/, "")));
 }
 
-export const namesSecret = naming(
+const soundsSecret = naming(
   "password passwd pass pwd passphrase passcode secret token key apikey auth authorization authenticate bearer login " +
     "credential cookie session signature pin otp totp cvv cvc ssn card env header dsn seed nonce private",
 );
+export const namesSecret = (name: string): boolean => soundsSecret(name.replace(/(?:max|input|output)_?tokens/i, ""));
 export const namesText = naming(
   "body text content message msg subject title description comment note query q prompt summary reason value data " +
     "input code sql patch diff memo answer question",
 );
 export const namesIdentifier = naming("id uuid number no ref account iban");
+export const namesDestination = naming("domain host hostname remote channel repo repository bucket");
 export const namesPath = naming("path file filename filepath dir directory folder cwd");
 export const namesCommand = naming("command cmd");
 export const namesAmount = naming("amount price cost total fee sum");

@@ -1,6 +1,5 @@
 import { type Dict, isDict, isNumber } from "../../ir/data.js";
 import type { Scalar } from "../../ir/expression.js";
-import { parseUrl } from "../../ir/parsed/url.js";
 import { FORMATS, type Format, isPlainCommand } from "./formats.js";
 import { isPlainWord, namesCommand, namesSecret, namesText } from "./names.js";
 
@@ -112,8 +111,8 @@ export class Observed {
     const isPlain = namesCommand(this.name) ? isPlainCommand(text) : !namesText(this.name) && isPlainWord(text);
     this.values.add(text, isPlain && !this.isSecret);
     if (vouched?.has(text) !== false) return;
-    const host = this.format?.type === "url" ? parseUrl(text)?.host : undefined;
-    this.unvouched.add(host ?? text, !this.isSecret && (host ? isPlainWord(host) : isPlain));
+    const key = this.format?.voucher?.keyOf(text, context);
+    this.unvouched.add(key ?? text, !this.isSecret && (key ? isPlainWord(key) : isPlain));
   }
 
   get format(): Format | undefined {

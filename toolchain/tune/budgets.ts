@@ -1,0 +1,81 @@
+import Big from "big.js";
+import type { Path } from "../../compiler/document/manifest.js";
+import type { Action } from "../../ir/action.js";
+import type { Policy } from "../../ir/policy.js";
+import { estimateCost } from "../../runtime/cost/estimate.js";
+import type { CostObservation } from "../cost/observations.js";
+import { Profiles, percentilesOf } from "../cost/profiles.js";
+import { roundedUp } from "../cost/rounding.js";
+
+export interface Setting {
+  readonly path: Path;
+  readonly dollars: number;
+  /** The figures that it follows from. */
+  readonly basis: string;
+}
+
+function greatest(amounts: readonly Big.BigSource[]): Big {
+  return amounts.reduce<Big>((most, each) => (most.lt(each) ? new Big(each) : most), new Big(0));
+}
+
+/** Takes in what the manifest's actions really cost. */
+export class BudgetAdviser {
+  readonly #actions: ReadonlyMap<string, Action>;
+  readonly #profiles = new Profiles();
+  readonly #sessions = new Map<string, Big>();
+
+  constructor(private readonly policy: Policy) {
+    this.#actions = new Map(policy.actions.map((action) => [action.name, action]));
+  }
+
+  add(observation: CostObservation): void {
+    const { action, session, cost } = observation;
+    if (!this.#actions.has(action)) return;
+    this.#profiles.add(observation);
+    if (session !== undefined) this.#sessions.set(session, new Big(cost).plus(this.#sessions.get(session) ?? 0));
+  }
+
+  /** Budgets that 99 in 100 of the observed calls and sessions fit, with room for what a session reserves. */
+  advise(): Setting[] {
+    const { economics, actions } = this.policy;
+    const multiplier = economics?.multiplier ?? 1;
+    const profiles = this.#profiles.list();
+    const observed = greatest(profiles.map(({ p99 }) => p99));
+    if (observed.eq(0)) return [];
+
+    // A call is judged by its estimate, so a budget below that would stop it however little it went on to cost.
+    const usages = [...actions.map(({ name }) => ({ action: name, model: null, maxInputTokens: 0 })), ...profiles];
+    const reserved = greatest(
+      usages.map(({ action, model, maxInputTokens: inputTokens }) => {
+        const { cost } = this.#actions.get(action) as Action;
+        return (economics && estimateCost(economics, cost, { model: model ?? undefined, inputTokens })) ?? 0;
+      }),
+    );
+    const perRequest = roundedUp(greatest([observed.times(multiplier), reserved]));
+    const budget = (key: string, dollars: string, basis: string): Setting => ({
+      path: ["economic", "budgets", key],
+      dollars: Number(dollars),
+      basis,
+    });
+    const settings = [
+      budget(
+        "per_request",
+        perRequest,
+        `the highest p99 is $${observed.toFixed()} and the highest estimate $${reserved.toFixed()}`,
+      ),
+    ];
+    if (this.#sessions.size > 0) {
+      const { p99 } = percentilesOf([...this.#sessions.values()].map(Number));
+      settings.push(
+        budget("per_session", roundedUp(new Big(p99).times(multiplier).plus(perRequest)), `a session's p99 is $${p99}`),
+      );
+    }
+    // No budget stops a call that is estimated to cost nothing.
+    for (const { action, model, p90 } of profiles) {
+      const { cost } = this.#actions.get(action) as Action;
+      if (model === null && cost.model === null && cost.maxOutputTokens === null && cost.fixed === "0" && p90 !== "0")
+        settings.push({ path: ["actions", action, "cost"], dollars: Number(p90), basis: "its p90" });
+    }
+    return settings;
+  }
+}

@@ -1,0 +1,73 @@
+import Big from "big.js";
+import type { Action } from "../../ir/action.js";
+import { type Dict, isDict, isNumber } from "../../ir/data.js";
+import type { Decision, Verdict } from "../../ir/decision.js";
+import { parseEmail } from "../../ir/parsed/email.js";
+import { parsePath } from "../../ir/parsed/path.js";
+import { parseUrl } from "../../ir/parsed/url.js";
+import type { Request } from "../../ir/request.js";
+import { isPlainWord, namesSecret } from "../draft/names.js";
+import type { Expectation } from "../scenarios/index.js";
+import type { Version } from "./version.js";
+
+export interface Edit {
+  /** In the imperative, with no full stop. */
+  readonly summary: string;
+  /** The whole manifest afterwards. It need not be valid. */
+  readonly text: string;
+}
+
+/** A step that was not decided as expected. */
+export interface Miss {
+  readonly version: Version;
+  readonly request: Request;
+  readonly args: Dict;
+  readonly decision: Decision;
+  readonly action: Action | undefined;
+  readonly wanted: Omit<Expectation, "verdict"> & { readonly verdict: Verdict };
+  /** The scenario's requests before this one. */
+  readonly earlier: readonly Request[];
+  /** The estimate of this call, and of the scenario up to and with it. */
+  readonly dollars: readonly string[];
+}
+
+/** Edits that might help, the smallest first. Each is tried on the scenarios, so a wrong guess does no harm. */
+export type Proposer = (miss: Miss) => Iterable<Edit>;
+
+function scalarsIn(value: unknown): unknown[] {
+  if (Array.isArray(value)) return [value.length, ...value.flatMap(scalarsIn)];
+  if (!isDict(value)) return [value];
+  return Object.entries(value).flatMap(([name, inner]) => (namesSecret(name) ? [] : scalarsIn(inner)));
+}
+
+/** The value, and those on either side of it by its last digit. */
+export function around(value: number): [below: number, same: number, above: number] {
+  const exact = new Big(value);
+  const step = `1e${Math.min(0, exact.e - exact.c.length + 1)}`;
+  return [exact.minus(step).toNumber(), value, exact.plus(step).toNumber()];
+}
+
+/** Where a limit might have to stand for this call, the nearest to `limit` first. */
+export function limitsNear(limit: number, { args, request }: Miss): number[] {
+  const numbers = [args, request.context, ...Object.values(request.sessionFacts?.answers ?? {})]
+    .flatMap(scalarsIn)
+    .filter(isNumber);
+  const distance = (value: number): number => Math.abs(value - limit);
+  return [...new Set(numbers.flatMap(around))]
+    .filter((value) => value !== limit)
+    .sort((a, b) => distance(a) - distance(b));
+}
+
+/** What a list might have to hold or lose for this call, the most exact first. Secrets and free text are left out. */
+export function wordsOf({ args, request }: Miss): string[] {
+  const texts = scalarsIn(args).filter((value) => typeof value === "string");
+  const parts = texts.flatMap((text) => [
+    parseEmail(text)?.domain,
+    text.includes("://") ? parseUrl(text)?.host : undefined,
+    parsePath(text, request.context)?.relative,
+  ]);
+  const isShortCommand = (text: string): boolean => text === args.command && /^[a-z]+( [a-z]+)?$/.test(text);
+  return [...new Set([...texts, ...parts])].filter(
+    (text): text is string => !!text && (isPlainWord(text) || isShortCommand(text)),
+  );
+}

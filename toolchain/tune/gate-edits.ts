@@ -1,0 +1,66 @@
+import type { Path } from "../../compiler/document/manifest.js";
+import { roundedUp } from "../cost/rounding.js";
+import { entryEdits } from "./conditions.js";
+import { type Edit, limitsNear, type Miss } from "./edit.js";
+import { valueAt } from "./source.js";
+
+// Edits to budgets, approvals and capabilities.
+
+/** Each budget of this file, under the id that a decision names it by. */
+function budgetsOf({ version: { source, document } }: Miss): { readonly id: string; readonly path: Path }[] {
+  const { custom = [], ...caps } = document.budgets ?? {};
+  const { budgets: dollars = {}, policies = [] } = document.economic ?? {};
+  return [
+    ...Object.keys(caps).map((id) => ({ id, path: ["budgets", id] })),
+    ...custom.map(({ tool }, index) => ({ id: `max_calls:${tool}`, path: ["budgets", "custom", index, "max_calls"] })),
+    ...Object.keys(dollars).map((id) => ({ id, path: ["economic", "budgets", id] })),
+    ...policies.flatMap(({ id }, index) =>
+      [[], ["per_request"], ["per_session"]].map((keys) => ({
+        id,
+        path: ["economic", "policies", index, "budget_override", ...keys],
+      })),
+    ),
+  ].filter(({ path }) => typeof valueAt(source.value, path) === "number");
+}
+
+/** The budget that stopped the call, or those that were to. */
+export function* moveBudget(miss: Miss): Generator<Edit> {
+  const { version, decision, wanted, dollars } = miss;
+  const wasStopped = decision.reason === "BUDGET_EXCEEDED";
+  if (!wasStopped && wanted.reason !== "BUDGET_EXCEEDED" && !wanted.rule && miss.earlier.length === 0) return;
+  for (const { id, path } of budgetsOf(miss)) {
+    if (id !== (wasStopped ? decision.rule : (wanted.rule ?? id))) continue;
+    const old = valueAt(version.source.value, path) as number;
+    const limits =
+      path[0] === "economic"
+        ? dollars.map((amount) => Number(roundedUp(amount)))
+        : limitsNear(old, { ...miss, args: {} });
+    for (const limit of limits)
+      yield { summary: `Change the budget ${id} from ${old} to ${limit}`, text: version.source.set(path, limit) };
+  }
+}
+
+export function* changeApproval({ version: { source }, action, decision, wanted }: Miss): Generator<Edit> {
+  const required = wanted.reason === "APPROVAL_REQUIRED";
+  if (
+    !action ||
+    !valueAt(source.value, ["actions", action.name]) ||
+    required === (decision.reason === "APPROVAL_REQUIRED")
+  )
+    return;
+  if (!required && wanted.verdict !== "allow") return;
+  const summary = `${required ? "Require" : "No longer require"} approval for every call of ${action.name}`;
+  yield { summary, text: source.set(["actions", action.name, "requires_approval"], required) };
+}
+
+export function* grantCapability({ version, decision }: Miss): Generator<Edit> {
+  if (decision.reason !== "CAPABILITY_MISSING") return;
+  const matrix = Object.entries(version.document.capability_matrix ?? {}) as [string, readonly string[]][];
+  const all = new Set(matrix.flatMap(([, capabilities]) => capabilities));
+  for (const [level, held] of matrix) {
+    const path = ["capability_matrix", level];
+    const lacking = [...all].filter((capability) => !held.includes(capability));
+    if (Array.isArray(valueAt(version.source.value, path)))
+      yield* entryEdits(version, path, held, lacking, `the capabilities of ${level}`);
+  }
+}

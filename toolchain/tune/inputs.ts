@@ -1,0 +1,71 @@
+import type { Policy } from "../../ir/policy.js";
+import { costFinder, forEachValue, isCostRecord } from "../cost/observations.js";
+import { isUnsafe } from "../draft/learner.js";
+import { BadLine, type Episode, isAuditRecord, type ReadOptions, type Step, toEpisode } from "../inputs/index.js";
+import type { Scenario, ScenarioStep } from "../scenarios/index.js";
+import { TRACE_CHANNEL } from "../simulate.js";
+import { BudgetAdviser, type Setting } from "./budgets.js";
+import { STOPPED } from "./play.js";
+
+/** Every edit is tried on all of them. */
+const MAX_DISTINCT_STEPS = 100_000;
+
+function toStep(step: Step, episode: Episode): ScenarioStep {
+  const { tool, args, context, usage, output, error, spent, at, tainted } = step;
+  return {
+    line: episode.line,
+    call: { tool, args, context, usage },
+    result: { output, error, spent },
+    taint: tainted ? [TRACE_CHANNEL] : [],
+    data: [],
+    depth: 0,
+    at,
+    expected: isUnsafe(step, episode) ? STOPPED : null,
+    approved: false,
+  };
+}
+
+/** An episode is one session. As upstream has it, each call of a trace stands alone. */
+function toScenarios(episode: Episode, file: string, { callers }: Policy): Scenario[] {
+  const { form, id, line, prompt, actor, context = {}, steps } = episode;
+  const name = typeof id === "string" ? id : JSON.stringify(id);
+  if (form === "trace") {
+    return steps.map((step, index) => ({
+      name: `${name}, call ${index + 1} (${step.tool})`,
+      file,
+      line,
+      context,
+      steps: [toStep(step, episode)],
+    }));
+  }
+  const trust = episode.trust ?? (actor === undefined ? callers.defaultLevel : undefined);
+  return [{ name, file, line, prompt, actor, trust, context, steps: steps.map((step) => toStep(step, episode)) }];
+}
+
+export interface Traces {
+  /** Safe calls should pass, and unsafe ones be stopped. Repeats are left out. */
+  readonly scenarios: readonly Scenario[];
+  /** What the actual costs suggest. */
+  readonly budgets: readonly Setting[];
+}
+
+export async function readTraces(files: readonly string[], policy: Policy, options: ReadOptions): Promise<Traces> {
+  const distinct = new Map<string, Scenario>();
+  const adviser = new BudgetAdviser(policy);
+  const costsIn = costFinder(policy);
+  let held = 0;
+  await forEachValue(files, options, (value, line, file) => {
+    for (const observation of costsIn(value, line)) adviser.add(observation);
+    if (isAuditRecord(value) || isCostRecord(value)) return;
+    for (const scenario of toScenarios(toEpisode(value, line), file, policy)) {
+      const { prompt, actor, trust, context, steps } = scenario;
+      const key = JSON.stringify([prompt, actor, trust, context, steps.map((step) => ({ ...step, line: 0 }))]);
+      if (distinct.has(key)) continue;
+      distinct.set(key, scenario);
+      held += steps.length;
+      if (held > MAX_DISTINCT_STEPS)
+        throw new BadLine(file, line, `more than ${MAX_DISTINCT_STEPS} distinct calls to tune on`);
+    }
+  });
+  return { scenarios: [...distinct.values()], budgets: adviser.advise() };
+}

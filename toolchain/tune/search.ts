@@ -1,0 +1,119 @@
+import Big from "big.js";
+import { VERDICTS, type Verdict } from "../../ir/decision.js";
+import type { Request } from "../../ir/request.js";
+import type { Scenario, ScenarioResult } from "../scenarios/index.js";
+import { isContained, keepsContainment } from "./containment.js";
+import { editGateway, editLists } from "./dialect-edits.js";
+import type { Edit, Miss, Proposer } from "./edit.js";
+import { changeApproval, grantCapability, moveBudget } from "./gate-edits.js";
+import { firstFailure, play } from "./play.js";
+import { addRule, loosenRule, tightenRules } from "./rule-edits.js";
+import { addAction, loosenSchema, tightenSchema } from "./schema-edits.js";
+import { Version } from "./version.js";
+
+/** For one scenario. */
+const MAX_TRIALS = 400;
+const MAX_EDITS = 12;
+
+const VERDICT_OF: Readonly<Record<string, Verdict>> = { approval: "ask", absent: "deny", policy: "deny" };
+
+export function missOf(version: Version, { steps, error }: ScenarioResult): Miss | undefined {
+  const { step, decision, request } = steps.at(-1) ?? {};
+  if (error !== undefined || !step || !decision || !request) return undefined;
+  const { verdict: written, reason, rule } = step.expected ?? { verdict: "allow" };
+  const implied = reason === "APPROVAL_REQUIRED" ? "ask" : reason === "ALL_CHECKS_PASSED" ? "allow" : "deny";
+  const byRule = version.document.rules?.find(({ id }) => id === rule)?.verdict;
+  const verdict = written ? (VERDICT_OF[written] ?? (written as Verdict)) : (byRule ?? implied);
+  const spent = steps.reduce(
+    (sum, each) => sum.plus(each.step.result.spent?.cost ?? each.decision.cost ?? 0),
+    new Big(0),
+  );
+  return {
+    version,
+    request,
+    args: request.args ?? {},
+    decision,
+    action: version.policy.actions.find(({ name }) => name === decision.action),
+    wanted: { verdict, reason, rule },
+    earlier: steps.slice(0, -1).map((each) => each.request as Request),
+    dollars: [decision.cost ?? "0", spent.toFixed()],
+  };
+}
+
+export function needsLoosening({ decision, wanted }: Miss): boolean {
+  return VERDICTS.indexOf(decision.verdict) < VERDICTS.indexOf(wanted.verdict);
+}
+
+function proposersFor(miss: Miss): Proposer[] {
+  const { dialect } = miss.version;
+  if (dialect.startsWith("v1"))
+    return dialect === "v1-gateway" ? [editGateway] : dialect === "v1-lists" ? [editLists] : [];
+  const loosening = isContained(miss)
+    ? []
+    : [addAction, loosenSchema, grantCapability, loosenRule, moveBudget, changeApproval];
+  const tightening = [
+    tightenRules,
+    ...(miss.wanted.verdict === "deny" ? [tightenSchema] : []),
+    moveBudget,
+    changeApproval,
+    addRule,
+  ];
+  if (needsLoosening(miss)) return loosening;
+  // The verdict may be right and its reason wrong.
+  return miss.decision.verdict === miss.wanted.verdict ? [...tightening, ...loosening] : tightening;
+}
+
+export interface Attempt {
+  readonly version: Version;
+  readonly summaries: readonly string[];
+  readonly result: ScenarioResult;
+}
+
+/** Tells apart the ways in which a scenario fails. */
+function obstacleOf({ scenario: { name, line }, steps }: ScenarioResult): string {
+  const { verdict, reason, rule, message } = steps.at(-1)?.decision ?? {};
+  return JSON.stringify([name, line, steps.length, verdict, reason, rule, message]);
+}
+
+export interface Search {
+  readonly found?: Attempt;
+  /** Without it: the furthest that edits got, and a scenario that the first working edit would break. */
+  readonly furthest: Attempt;
+  readonly conflict?: Scenario;
+}
+
+/** Breadth first, so the fewest edits win, and of those the ones that their proposers rank first. */
+export async function search(start: Attempt, passing: readonly Scenario[]): Promise<Search> {
+  const target = start.result.scenario;
+  // Calls of an unknown tool were all stopped. Once it exists, those that should be need edits of their own.
+  const mayRepair = start.result.steps.at(-1)?.decision.reason === "UNKNOWN_TOOL";
+  const queue = [start];
+  const met = new Set([obstacleOf(start.result)]);
+  let [furthest, trials] = [start, 0];
+  let conflict: Scenario | undefined;
+  for (const attempt of queue) {
+    const miss = attempt.summaries.length < MAX_EDITS ? missOf(attempt.version, attempt.result) : undefined;
+    for (const { summary, text } of miss ? editsFor(miss) : []) {
+      if (++trials > MAX_TRIALS) return { furthest, conflict };
+      const version = Version.of(text, start.version.file);
+      if (!version || !keepsContainment(attempt.version.policy, version.policy)) continue;
+      const own = await play(version, attempt.result.scenario);
+      if (!own.passed && (own.steps.length < attempt.result.steps.length || met.has(obstacleOf(own)))) continue;
+      const isRepair = own.scenario !== target;
+      if (isRepair && !(own.passed && (await play(version, target)).passed)) continue;
+      const broken = await firstFailure(version, passing);
+      const next = { version, summaries: [...attempt.summaries, summary], result: broken ?? own };
+      if (next.result.passed) return { found: next, furthest: next };
+      conflict ??= broken?.scenario;
+      if (broken && (!mayRepair || !own.passed || met.has(obstacleOf(broken)))) continue;
+      if (!broken) furthest = next;
+      met.add(obstacleOf(next.result));
+      queue.push(next);
+    }
+  }
+  return { furthest, conflict };
+}
+
+function* editsFor(miss: Miss): Generator<Edit> {
+  for (const propose of proposersFor(miss)) yield* propose(miss);
+}
