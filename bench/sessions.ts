@@ -1,5 +1,4 @@
-// Times sessions. It is bundled as the package is, since tsx makes every closure slower:
-//   npx esbuild bench/sessions.ts --bundle --platform=node --format=esm --packages=external | node --input-type=module
+// Times sessions: npm run bench -- sessions
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";

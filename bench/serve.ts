@@ -1,0 +1,131 @@
+// Times `ahc serve` beside `opa run --server`, on one policy and the same requests: npm run bench -- serve [ROUNDS]
+import { deepStrictEqual } from "node:assert";
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { findOpa } from "../backends/rego/opa.js";
+import type { Request } from "../ir/request.js";
+import { drive, type Load, type Target } from "./http-load.js";
+import { quantile } from "./timing.js";
+import { workloadManifest, workloadTools } from "./workload.js";
+import { workloadRequests } from "./workload-requests.js";
+
+const ROUNDS = Number(process.argv[2] ?? 7);
+const ROUND_MILLISECONDS = 500;
+const MOST_A_ROUND = 50_000;
+const AHC = "dist/ahc.js";
+
+const token = randomUUID();
+const folder = mkdtempSync(join(tmpdir(), "ahc-bench-"));
+const servers: ChildProcess[] = [];
+
+async function freePort(): Promise<number> {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), "close");
+  return port;
+}
+
+/** Gives the server's address once it is healthy. */
+async function start(program: string, argumentsFor: (port: number) => string[]): Promise<string> {
+  const port = await freePort();
+  const env = { ...process.env, AHC_AGENT_TOKEN: token, AHC_OPERATOR_TOKEN: randomUUID() };
+  const server = spawn(program, argumentsFor(port), {
+    env: { ...env, AHC_STATE: undefined, AHC_REDIS_URL: undefined },
+    stdio: ["ignore", "ignore", "inherit"],
+  });
+  servers.push(server);
+  const url = `http://127.0.0.1:${port}`;
+  for (let tries = 0; tries < 300 && server.exitCode === null; tries++) {
+    await sleep(100);
+    if ((await fetch(`${url}/health`).catch(() => undefined))?.ok) return url;
+  }
+  throw new Error(`${program} did not start.`);
+}
+
+async function post(url: URL, body: string | undefined): Promise<Record<string, unknown>> {
+  const response = await fetch(url, { method: "POST", headers: { authorization: `Bearer ${token}` }, body });
+  if (!response.ok) throw new Error(`${url} answered ${await response.text()}`);
+  return response.json() as Promise<Record<string, unknown>>;
+}
+
+function target(server: string, path: string, bodies: readonly unknown[]): Target {
+  return { url: new URL(path, server), token, bodies: bodies.map((body) => JSON.stringify(body)) };
+}
+
+/** The targets take turns, so that the machine's moods fall on all. The first two rounds warm up. */
+async function compare(targets: Readonly<Record<string, Target>>, connections: number): Promise<void> {
+  const lanes = Object.entries(targets).map(([name, target]) => ({ name, target, loads: [] as Load[] }));
+  for (let round = -2; round < ROUNDS; round++) {
+    for (const { target, loads } of lanes) {
+      const load = await drive(target, connections, MOST_A_ROUND, ROUND_MILLISECONDS);
+      if (round >= 0) loads.push(load);
+    }
+  }
+  const rates = lanes.map(({ loads }) => loads.map(({ perSecond }) => perSecond)).map((all) => quantile(all, 0.5));
+  const rows = lanes.map(({ name, loads }, index) => {
+    const [rate, latencies] = [rates[index] as number, loads.flatMap((load) => load.latencies)];
+    const figures = {
+      "requests a second": Math.round(rate),
+      "times OPA's": Number((rate / (rates[0] as number)).toFixed(2)),
+      "median, ms": Number(quantile(latencies, 0.5).toFixed(3)),
+      "99th percentile, ms": Number(quantile(latencies, 0.99).toFixed(3)),
+    };
+    return [name, figures];
+  });
+  console.log(`Connections: ${connections}`);
+  console.table(Object.fromEntries(rows));
+}
+
+async function main(): Promise<void> {
+  if (!(Number.isInteger(ROUNDS) && ROUNDS >= 1 && ROUNDS <= 100)) throw new Error("Give 1 to 100 rounds.");
+  const tools = workloadTools(24);
+  const requests = workloadRequests(tools, 1024) as Request[];
+  const manifest = join(folder, "ahc.yaml");
+  writeFileSync(manifest, workloadManifest(tools));
+  execFileSync(process.execPath, [AHC, "build", manifest, "--backend", "rego", "-o", folder]);
+
+  const ours = await start(process.execPath, (port) => [AHC, "serve", manifest, "--port", `${port}`]);
+  // OPA would otherwise log every request, and ask the internet for its latest version.
+  const quiet = ["--log-level", "error", "--skip-version-check"];
+  const bundle = ["--bundle", join(folder, "bundle.tar.gz")];
+  const theirs = await start(await findOpa(), (port) => [
+    "run",
+    "--server",
+    `--addr=127.0.0.1:${port}`,
+    ...quiet,
+    ...bundle,
+  ]);
+
+  const inputs = requests.map((input) => ({ input }));
+  const opa = target(theirs, "/v1/data/ahc/decision", inputs);
+  const decide = target(ours, "/v1/decide", requests);
+  for (const [index, body] of decide.bodies.entries()) {
+    const [decision, { result }] = await Promise.all([post(decide.url, body), post(opa.url, opa.bodies[index])]);
+    deepStrictEqual(decision, result, `The servers disagree on ${body}`);
+  }
+  console.log(`Both servers give the same decisions on ${requests.length} requests to ${tools.length} tools.`);
+
+  const { id } = await post(new URL("/v1/sessions", ours), '{"trust": "trusted"}');
+  const calls = requests.map(({ tool, args }) => ({ tool, args }));
+  const check = target(ours, `/v1/sessions/${id}/check`, calls);
+  for (const connections of [1, 32]) {
+    await compare(
+      { "opa run --server": opa, "ahc serve, decide": decide, "ahc serve, in a session": check },
+      connections,
+    );
+  }
+}
+
+try {
+  await main();
+} finally {
+  for (const server of servers) server.kill();
+  rmSync(folder, { recursive: true, force: true });
+}

@@ -1,0 +1,96 @@
+import { once } from "node:events";
+import { expect, test } from "vitest";
+import { ROUTES } from "../../integrations/http/routes.js";
+import { MAX_REQUEST_BYTES } from "../../ir/limits.js";
+import { AGENT, client, head, POLICY, rawRequest, serve } from "./support.js";
+
+const READ = '{"tool": "read_page"}';
+
+test("every route but two needs a token, and the agent's opens none of the operator's", async () => {
+  const { url, agent } = await serve();
+  const strangers = [undefined, `${AGENT}x`, AGENT.toUpperCase()].map((token) => client(url, token));
+  const [open, barred] = [[], []];
+  for (const { method, path, operation } of ROUTES) {
+    const line = `${method} ${path.replace("{id}", "x")}`;
+    const answers = await Promise.all(strangers.map((send) => send(line)));
+    if (answers.some(({ status }) => status !== 401)) open.push(path);
+    if ((await agent(line)).status === 403) barred.push(operation);
+  }
+  expect(open).toEqual(["/health", "/openapi.json"]);
+  expect(barred.join(" ")).toBe(
+    "listApprovals approve reject enroll revoke listSessions stopSession stopAll resumeSession resumeAll reload",
+  );
+});
+
+test("web pages are refused, by their Origin or their Host", async () => {
+  const { url, agent } = await serve(POLICY, { allowHosts: ["Policy.test"] });
+  for (const origin of ["https://page.test", "null", url]) {
+    expect((await agent("POST /v1/decide", READ, { origin })).status).toBe(403);
+  }
+  const statuses = [];
+  for (const host of ["page.test", "localhost.page.test", "127.0.0.1.page.test", "[::1]:80", "policy.test:443"]) {
+    const answer = await rawRequest(url, `GET /health HTTP/1.1\r\nhost: ${host}\r\n\r\n`).until(/\}$/);
+    statuses.push(answer.split(" ")[1]);
+  }
+  expect(statuses).toEqual(["403", "403", "403", "200", "200"]);
+});
+
+test("a byte-order mark, blank lines and the content type change nothing", async () => {
+  const { agent } = await serve();
+  for (const headers of [{}, { "content-type": "application/x-www-form-urlencoded" }]) {
+    const { body } = await agent("POST /v1/decide", Buffer.from(`\ufeff\r\n${READ}\r\n\r\n`), headers);
+    expect(body.verdict).toBe("allow");
+  }
+});
+
+test("a bad request gets its status and names the cause", async () => {
+  const { agent, open } = await serve();
+  const { path } = await open();
+  for (const [line, sent, status, message] of [
+    ["POST /v1/decide", "{", 400, "not valid JSON"],
+    ["POST /v1/decide", Buffer.from([0x22, 0xff, 0x22]), 400, "UTF-8"],
+    ["POST /v1/decide", "[".repeat(50_000) + "]".repeat(50_000), 400, "100 deep"],
+    ["POST /v1/sessions", { trsut: "trusted" }, 400, "trsut"],
+    ["POST /v1/sessions", { id: "mine" }, 400, '"id"'],
+    ["POST /v1/sessions", { expiresInSeconds: 0 }, 400, "expiresInSeconds"],
+    [`POST ${path}/record`, { id: "a", spent: { cost: -1 } }, 400, "spent.cost"],
+    [`POST ${path}/hear`, undefined, 400, "prompt"],
+    ["GET /v1/sessions/%zz", undefined, 400, "escape"],
+    ["GET /v1/sessions/__proto__", undefined, 404, "no session"],
+    ["GET /", undefined, 404, "/openapi.json"],
+    ["GET /v1/decide", undefined, 405, "POST"],
+  ]) {
+    expect(await agent(line, sent)).toMatchObject({
+      status,
+      body: { error: { message: expect.stringContaining(message) } },
+    });
+  }
+});
+
+test("a body past the limit is refused before it has come", async () => {
+  const { url, agent } = await serve();
+  const tooLong = `content-length: ${MAX_REQUEST_BYTES + 1}`;
+  for (const headers of [[tooLong], [tooLong, "expect: 100-continue"]]) {
+    expect(await rawRequest(url, head("/v1/decide", ...headers)).until(/\}$/)).toMatch(/^HTTP\/1.1 413/);
+  }
+  const endless = `${head("/v1/decide", "transfer-encoding: chunked")}2000000\r\n${" ".repeat(MAX_REQUEST_BYTES + 1)}`;
+  expect(await rawRequest(url, endless).until(/\}$/)).toMatch(/^HTTP\/1.1 413/);
+  expect((await agent("POST /v1/decide", READ.padEnd(MAX_REQUEST_BYTES + 1))).status).toBe(413);
+  expect((await agent("POST /v1/decide", READ.padEnd(MAX_REQUEST_BYTES))).body.verdict).toBe("allow");
+});
+
+test("slow and broken clients are told why and dropped, while others are served", async () => {
+  const { url, decide } = await serve(POLICY, { patienceSeconds: 1 });
+  const starts = ["", "POST /v1/de", `${head("/v1/decide", "content-length: 9")}{`, "hello\r\n\r\n"];
+  const clients = [...starts, head("/v1/decide", `x: ${"y".repeat(20_000)}`)].map((text) => rawRequest(url, text));
+  const closed = Promise.all(clients.map(({ socket }) => once(socket, "close")));
+  expect((await decide(READ)).verdict).toBe("allow");
+  await closed;
+  expect(clients.map(({ text }) => JSON.parse(text.split("\r\n\r\n")[1]).error.code)).toEqual([
+    "timeout",
+    "timeout",
+    "timeout",
+    "bad_request",
+    "headers_too_large",
+  ]);
+});
