@@ -46,7 +46,12 @@ class Conversation implements Caller {
 
   get progress(): Caller["progress"] {
     // Each round has its own token, and between rounds there is none.
-    return progressOf(this.#round) && ((params) => this.#interrupt && progressOf(this.#round)?.(params));
+    return progressOf(this.#round) && ((params) => this.isAwaited && progressOf(this.#round)?.(params));
+  }
+
+  /** Whether the client is waiting for an answer, and so can be asked at once. */
+  get isAwaited(): boolean {
+    return this.#interrupt !== undefined;
   }
 
   ask(message: Message): Promise<Dict> {
@@ -138,7 +143,8 @@ export class Rounds {
 
   /** An old server does not say which call a question is about, and asks for roots before there is any. */
   async ask(question: Message): Promise<Dict> {
-    const latest = [...this.#open].at(-1);
+    const open = [...this.#open];
+    const latest = open.findLast(({ isAwaited }) => isAwaited) ?? open.at(-1);
     if (latest) return latest.ask(question);
     if (question.method !== "roots/list" || this.#forNext.length >= MOST_WAITING) {
       throw new ProtocolError(INVALID_REQUEST, "This client can be asked only during a call.");

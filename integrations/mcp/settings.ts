@@ -15,9 +15,12 @@ export type Settings = z.infer<typeof SETTINGS>;
 
 /** Reads YAML or JSON. */
 export function parseSettings(text: string, file: string): Settings {
-  const parsed = SETTINGS.safeParse(load(text, { filename: file }) ?? {});
-  if (!parsed.success) throw new Error(`${file} is not valid:\n${z.prettifyError(parsed.error)}`);
-  return parsed.data;
+  try {
+    return SETTINGS.parse(load(text));
+  } catch (error) {
+    const cause = error instanceof z.ZodError ? z.prettifyError(error) : (error as Error).message;
+    throw new Error(`${file} is not valid:\n${cause}`);
+  }
 }
 
 function split(pair: string, separator: string, form: string): [string, string] {

@@ -75,7 +75,7 @@ export async function agent(overrides = {}, options = {}) {
     const model = scriptedModel(calls);
     const result = await generateText({ model, ...guard(), messages, stopWhen: stepCountIs(20) });
     const request = result.content.find(({ type }) => type === "tool-approval-request");
-    const history = [...messages, ...result.response.messages];
+    const history = [...messages, ...(result.responseMessages ?? result.response.messages)];
     const told = model.doGenerateCalls.at(-1).prompt.filter(({ role }) => role === "tool");
     const answer = (approved) => [
       ...history,

@@ -56,6 +56,10 @@ export function createServer(calls = []) {
       await server.sendResourceUpdated({ uri: "note://a" });
       return text("changed");
     },
+    later: async (args, context) => {
+      await sleep(300);
+      return special.question(args, context);
+    },
     question: ({ request }, { mcpReq }) =>
       mcpReq.inputResponses
         ? text({ answer: mcpReq.inputResponses.only, state: mcpReq.requestState() })

@@ -57,6 +57,14 @@ test("a requestState is good once, unaltered, and for its own call", async () =>
   expect(await reached()).toEqual(["pay"]);
 });
 
+test("an old server's question is not put behind an approval that the client has left open", async () => {
+  const answers = { elicitation: () => ({}), roots: () => ({ roots: [] }) };
+  const { client, call } = await connect("new", fixture("old"), { answers });
+  const asking = call("later", { request: { method: "roots/list" } });
+  await client.callTool({ name: "pay", arguments: { amount: 200 } }, { allowInputRequired: true });
+  expect(textOf(await asking)).toContain('"roots":[]');
+});
+
 test("proxies share a session and a manifest", async () => {
   const place = workplace({
     "ahc.yaml": MANIFEST.replace("  fetch:", "  web_fetch:").replace("  send:", "  mail_send:"),

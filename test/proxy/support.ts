@@ -22,7 +22,7 @@ actions:
   fail: {action_class: read_only}
   quiet:
     action_class: read_only
-    tools: [calls, environment, exit, work, hang, change, question, rehearse]
+    tools: [calls, environment, exit, work, hang, change, question, later, rehearse]
     output: neutral
   send: {action_class: external_boundary, output: neutral}
   mail:
