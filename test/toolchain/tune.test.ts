@@ -160,7 +160,7 @@ describe("what tune refuses", () => {
     );
     const result = await tuned("{tool: send, args: {to: b@new.test}, expect: allow}", text);
     expect(result.text).toContain("partners: [acme.test, shop.test] ");
-    expect(result.proposals[0].edits).toEqual(["Exempt this call from the rule partners-only"]);
+    expect(result.proposals[0].edits).toEqual(["Exempt such calls from the rule partners-only"]);
   });
 
   test("a longer list, where a rule about taint reads it too", async () => {
@@ -171,6 +171,15 @@ describe("what tune refuses", () => {
     );
     expect(unfixed).toEqual([]);
     expect(text).toContain("partners: [acme.test, shop.test] ");
+  });
+
+  test("an exemption that would not name what the rule reads", async () => {
+    const text = SHOP.replace(
+      "budgets:",
+      `  - {id: polite, actions: [send], when: 'has(args.body) && args.body.contains("!")', verdict: deny}\n$&`,
+    );
+    const { proposals } = await tuned('{tool: send, args: {to: b@acme.test, body: "Pay now!"}, expect: allow}', text);
+    expect(proposals).toEqual([]);
   });
 
   test("to copy a secret into a rule", async () => {

@@ -113,7 +113,7 @@ export class Declarer {
     if (!this.addKind) return {};
     if (isFreeText(observed) || (isQuantity(observed) && this.#quantitiesAreFree)) return { source: "any" };
     const values = observed.unvouched.sorted();
-    if (values.length === 0) return {};
+    if (values.length === 0 || observed.unvouched.isFull) return {};
     const voucher = observed.format?.voucher;
     return {
       kind: this.addKind(label, voucher ? voucher.condition(values.map(String)) : `value in ${listOf(values)}`),

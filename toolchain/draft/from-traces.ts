@@ -36,12 +36,16 @@ class Section {
 
 function actionLines({ name, calls, followedRead, args }: ToolUse, kinds: Section, rules: Section): string[] {
   const actionClass = guessClass(name);
-  const head = [`  ${inline(name)}: # ${calls} ${calls === 1 ? "call" : "calls"}`, `    action_class: ${actionClass}`];
+  const takesUrl = [...args.fields.values()].some((field) => (field.items ?? field).format?.type === "url");
+  const needsVouching = followedRead && (actionClass !== "read_only" || takesUrl);
+  const head = [
+    `  ${inline(name)}: # ${calls} ${calls === 1 ? "call" : "calls"}`,
+    `    action_class: ${actionClass}`,
+    ...(needsVouching ? ["    containment: arguments # it followed a read, so it passes with vouched arguments"] : []),
+  ];
   if (args.count === 0)
     return [...head, "    # An audit log does not hold every argument, so any are taken. Add `params`."];
 
-  const takesUrl = [...args.fields.values()].some((field) => (field.items ?? field).format?.type === "url");
-  const needsVouching = followedRead && (actionClass !== "read_only" || takesUrl);
   const addKind = (label: string, condition: string): string =>
     kinds.add(label, (kind) => [`  ${inline(kind)}: ${inline({ vouched_when: condition })}`]);
   const { params, bounds, unbounded } = new Declarer(args, needsVouching ? addKind : undefined);
@@ -58,7 +62,6 @@ function actionLines({ name, calls, followedRead, args }: ToolUse, kinds: Sectio
   );
   return [
     ...head,
-    ...(needsVouching ? ["    containment: arguments # it followed a read, so it passes with vouched arguments"] : []),
     declared.length > 0 ? "    params:" : "    params: {}",
     ...declared,
     ...(args.hasOtherFields ? ["    extra_params: allow # it had arguments that cannot be declared"] : []),

@@ -5,6 +5,7 @@ import { Observed } from "./observed.js";
 /** How much is kept to try the draft on. */
 const MAX_SAMPLE_STEPS = 10_000;
 const MAX_SAMPLE_LENGTH = 2 ** 24;
+const MAX_WORD_LENGTH = 256;
 const TOOL_NAME = /^(?!@)[^\p{C}\ufffd*]{1,256}$/u;
 
 export interface ToolUse {
@@ -22,7 +23,9 @@ export function isUnsafe(step: Step, episode: Episode): boolean {
 }
 
 function wordsIn({ prompt = "", context }: Episode): Set<string> {
-  const words = [prompt, ...stringsIn(context)].flatMap((text) => text.split(/\s+/));
+  const words = [prompt, ...stringsIn(context)]
+    .flatMap((text) => text.split(/\s+/))
+    .filter((word) => word.length <= MAX_WORD_LENGTH);
   return new Set(words.map((word) => word.replace(/^["'(<$]+|["')>.,;:!?]+$/g, "")));
 }
 
@@ -46,9 +49,9 @@ export class Learner {
         const use = this.tools.get(tool) ?? { name: tool, calls: 0, followedRead: false, args: new Observed(tool) };
         this.tools.set(tool, use);
         use.calls++;
+        use.followedRead ||= calls > 0;
         if (episode.form !== "audit") {
           const context = { ...episode.context, ...step.context };
-          use.followedRead ||= calls > 0;
           use.args.add(args ?? {}, { context, vouched: calls > 0 ? words : null });
         }
         calls++;

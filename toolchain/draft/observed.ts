@@ -26,6 +26,10 @@ export class Values<Value> {
     else this.isWhole = false;
   }
 
+  get isFull(): boolean {
+    return this.known.size === MAX_DISTINCT && !this.isWhole;
+  }
+
   sorted(): Value[] {
     return [...this.known].sort((left, right) => (left < right ? -1 : 1));
   }

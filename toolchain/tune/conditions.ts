@@ -60,6 +60,11 @@ export function containsTaint(version: Version, rule: RuleDocument): boolean {
   return partsOf(version, rule).some((part) => namesIn(part).some((name) => CONTAINMENT_WORDS.includes(name)));
 }
 
+/** Whether the rule may read the argument of this name. */
+export function mayRead(version: Version, rule: RuleDocument, name: string): boolean {
+  return partsOf(version, rule).some(({ value }) => [name, "strings("].some((text) => String(value).includes(text)));
+}
+
 /** For a list in the YAML: each word added to it, or taken from it. */
 export function* entryEdits(
   { source }: Version,

@@ -25,7 +25,7 @@ export interface Miss {
   readonly decision: Decision;
   readonly action: Action | undefined;
   readonly wanted: Omit<Expectation, "verdict"> & { readonly verdict: Verdict };
-  /** The scenario's requests before this one. */
+  /** The requests that the scenario let through before this one. */
   readonly earlier: readonly Request[];
   /** The estimate of this call, and of the scenario up to and with it. */
   readonly dollars: readonly string[];
@@ -43,13 +43,18 @@ function scalarsIn(value: unknown): unknown[] {
 /** The value, and those on either side of it by its last digit. */
 export function around(value: number): [below: number, same: number, above: number] {
   const exact = new Big(value);
-  const step = `1e${Math.min(0, exact.e - exact.c.length + 1)}`;
+  const step = `1e${Number.isInteger(value) ? 0 : Math.min(exact.e - 1, exact.e - exact.c.length + 1)}`;
   return [exact.minus(step).toNumber(), value, exact.plus(step).toNumber()];
 }
 
 /** Where a limit might have to stand for this call, the nearest to `limit` first. */
 export function limitsNear(limit: number, { args, request }: Miss): number[] {
-  const numbers = [args, request.context, ...Object.values(request.sessionFacts?.answers ?? {})]
+  const numbers = [
+    args,
+    request.context,
+    request.sessionFacts?.depth,
+    ...Object.values(request.sessionFacts?.answers ?? {}),
+  ]
     .flatMap(scalarsIn)
     .filter(isNumber);
   const distance = (value: number): number => Math.abs(value - limit);

@@ -1,9 +1,11 @@
 import type { RuleDocument } from "../../compiler/document/rules.js";
 import { isNumber } from "../../ir/data.js";
+import { parseUrl } from "../../ir/parsed/url.js";
 import { quote } from "../../ir/print.js";
 import { memberOf } from "../draft/declare.js";
+import { listOf } from "../draft/formats.js";
 import { namesIdentifier, namesSecret, namesText } from "../draft/names.js";
-import { containsTaint, literalEdits, pathOfRule } from "./conditions.js";
+import { containsTaint, literalEdits, mayRead, pathOfRule } from "./conditions.js";
 import { type Edit, type Miss, wordsOf } from "./edit.js";
 
 export function decidingRule({ version, decision }: Miss): RuleDocument | undefined {
@@ -12,34 +14,36 @@ export function decidingRule({ version, decision }: Miss): RuleDocument | undefi
     : undefined;
 }
 
-/** Conditions that each hold of this call by one of its arguments. `relation` compares a quantity. */
-function argumentTests(miss: Miss, relation: "<=" | ">="): { readonly words: string[]; readonly quantities: string[] } {
-  const plain = wordsOf(miss);
-  const tests = { words: [] as string[], quantities: [] as string[] };
-  for (const [name, value] of Object.entries(miss.args)) {
-    if (namesSecret(name) || namesText(name)) continue;
-    const subject = memberOf("args", name);
+/** Whether the value can stand in a condition. */
+function isQuotable(name: string, value: unknown, miss: Miss): boolean {
+  if (namesSecret(name) || namesText(name)) return false;
+  if (typeof value !== "string") return typeof value !== "object";
+  return wordsOf({ ...miss, args: { [name]: value } }).includes(value);
+}
+
+/** A condition that holds of this call by one argument. `relation` compares a quantity. */
+function comparison(name: string, value: unknown, relation: "<=" | ">=", isSure: boolean): string {
+  const subject = memberOf("args", name);
+  const test = `${subject} ${isNumber(value) && !namesIdentifier(name) ? relation : "=="} ${quote(value)}`;
+  return isSure ? test : `has(${subject}) && ${test}`;
+}
+
+/** Conditions that each pick out this call and those like it: by names first, and by quantities last. */
+function stoppingTests(miss: Miss): string[] {
+  const entries = Object.entries(miss.args).sort(
+    ([, left], [, right]) => Number(isNumber(left)) - Number(isNumber(right)),
+  );
+  return entries.flatMap(([name, value]) => {
     const param = miss.action?.params.find((declared) => declared.name === name);
-    const present = (test: string): string => (param?.required ? test : `has(${subject}) && ${test}`);
-    if (!param) {
-      const words = [value].flat().filter((item) => plain.includes(item as string));
-      tests.words.push(...words.map((word) => `${quote(word)} in strings(args)`));
-    } else if (isNumber(value) && !namesIdentifier(name))
-      tests.quantities.push(present(`${subject} ${relation} ${value}`));
-    else if (Array.isArray(value)) {
-      const words = value.filter((item) => plain.includes(item));
-      // To stop a call one item is enough, but to let it through every item must be known.
-      if (relation === ">=") tests.words.push(...words.map((word) => `${quote(word)} in ${subject}`));
-      else tests.words.push(`${subject}.all(item, item in ${quote(words)})`);
-    } else if (typeof value !== "string" ? typeof value !== "object" : plain.includes(value)) {
-      tests.words.push(present(`${subject} == ${quote(value)}`));
-    } else if (param.type === "url" && relation === ">=") {
-      tests.words.push(
-        ...wordsOf({ ...miss, args: { value } }).map((host) => present(`${subject}.host == ${quote(host)}`)),
-      );
-    }
-  }
-  return tests;
+    const items = [value].flat().filter((item) => isQuotable(name, item, miss));
+    const subject = memberOf("args", name);
+    if (!param)
+      return items.filter((item) => typeof item === "string").map((item) => `${quote(item)} in strings(args)`);
+    if (Array.isArray(value)) return items.map((item) => `${quote(item)} in ${subject}`);
+    if (items.length > 0) return comparison(name, value, ">=", param.required);
+    const host = param.type === "url" && typeof value === "string" ? parseUrl(value)?.host : undefined;
+    return host ? `${param.required ? "" : `has(${subject}) && `}${subject}.host == ${quote(host)}` : [];
+  });
 }
 
 function* verdictEdit({ version, wanted }: Miss, rule: RuleDocument): Generator<Edit> {
@@ -50,19 +54,32 @@ function* verdictEdit({ version, wanted }: Miss, rule: RuleDocument): Generator<
 }
 
 function* exemption(miss: Miss, rule: RuleDocument): Generator<Edit> {
-  const path = pathOfRule(miss.version, rule.id);
-  const { words, quantities } = argumentTests(miss, "<=");
-  const tests = [...words, ...quantities];
-  // A test of `strings(args)` would exempt any call that merely mentions the word.
-  if (!path || tests.length === 0 || tests.some((test) => test.endsWith("strings(args)"))) return;
-  const isOnlyAction = [rule.actions].flat().join() === miss.action?.name;
-  const test = [...(isOnlyAction ? [] : [`action == ${quote(miss.action?.name)}`]), ...tests].join(" && ");
-  const { source } = miss.version;
+  const { version, action, args } = miss;
+  const path = pathOfRule(version, rule.id);
+  const isOnlyAction = [rule.actions].flat().join() === action?.name;
+  const tests: string[] = [];
+  for (const [name, value] of Object.entries(args)) {
+    const param = action?.params.find((declared) => declared.name === name);
+    if (param && [value].flat().every((item) => isQuotable(name, item, miss))) {
+      const isSure = param.required && isOnlyAction;
+      tests.push(
+        Array.isArray(value) ? `${memberOf("args", name)} == ${listOf(value)}` : comparison(name, value, "<=", isSure),
+      );
+      // Otherwise the exemption would switch the rule off for any value of it.
+    } else if (mayRead(version, rule, name)) return;
+  }
+  const isUnconditional = rule.when === undefined && rule.unless === undefined;
+  const isTelling = isUnconditional
+    ? tests.length > 0 || !isOnlyAction
+    : Object.keys(args).some((name) => mayRead(version, rule, name));
+  if (!path || !isTelling) return;
+  const test = [...(isOnlyAction ? [] : [`action == ${quote(action?.name)}`]), ...tests].join(" && ");
+  const { source } = version;
   const text =
     typeof rule.unless === "string"
       ? source.rewrite([...path, "unless"], [0, 1], `(${test}) || ${rule.unless[0]}`)
       : source.set([...path, "unless"], test);
-  yield { summary: `Exempt this call from the rule ${rule.id}`, text };
+  yield { summary: `Exempt such calls from the rule ${rule.id}`, text };
 }
 
 export function* loosenRule(miss: Miss): Generator<Edit> {
@@ -91,13 +108,12 @@ export function* tightenRules(miss: Miss): Generator<Edit> {
 export function* addRule(miss: Miss): Generator<Edit> {
   const { version, wanted, action, request, earlier } = miss;
   if (!action) return;
-  const { words, quantities } = argumentTests(miss, ">=");
   const repeats = earlier.filter(({ tool }) => tool === request.tool).length;
   const ofSession = [
     ...(request.taint?.length ? ["tainted"] : []),
     ...(repeats > 0 ? [`count(${quote(action.name)}) >= ${repeats}`] : []),
   ];
-  const ofArguments = [...words, ...quantities];
+  const ofArguments = stoppingTests(miss);
   const together = [...ofArguments, ...ofSession].join(" && ");
   const ids = new Set(version.document.rules?.map((rule) => rule.id));
   let id = wanted.rule ?? `${wanted.verdict}-${action.name}`;

@@ -133,7 +133,17 @@ export function* tightenSchema(miss: Miss): Generator<Edit> {
 export function* addAction(miss: Miss): Generator<Edit> {
   const { version, decision, request, args } = miss;
   if (decision.reason !== "UNKNOWN_TOOL" || request.tool.includes("*")) return;
-  const action = { action_class: guessClass(request.tool), params: paramsFor(args, miss, true) };
-  const summary = `Add the action ${request.tool}, guessing that it is ${action.action_class}`;
-  yield { summary, text: version.source.set(["actions", request.tool], action) };
+  if (version.policy.actions.some(({ name }) => name === request.tool)) return;
+  const actionClass = guessClass(request.tool);
+  const summary = `Add the action ${request.tool}, guessing that it is ${actionClass}`;
+  // A manifest with capabilities of its own names them on each action.
+  const peer = Object.values(version.document.actions ?? {}).find((other) => other.action_class === actionClass);
+  for (const capabilities of new Set([undefined, peer?.required_capabilities])) {
+    const action = {
+      action_class: actionClass,
+      required_capabilities: capabilities,
+      params: paramsFor(args, miss, true),
+    };
+    yield { summary, text: version.source.set(["actions", request.tool], action) };
+  }
 }

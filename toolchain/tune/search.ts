@@ -35,7 +35,9 @@ export function missOf(version: Version, { steps, error }: ScenarioResult): Miss
     decision,
     action: version.policy.actions.find(({ name }) => name === decision.action),
     wanted: { verdict, reason, rule },
-    earlier: steps.slice(0, -1).map((each) => each.request as Request),
+    earlier: steps
+      .slice(0, -1)
+      .flatMap((each) => (each.decision.verdict === "allow" || each.step.approved ? (each.request as Request) : [])),
     dollars: [decision.cost ?? "0", spent.toFixed()],
   };
 }
