@@ -38,11 +38,6 @@ function checkAction(name: string, document: ActionDocument, reading: Reading): 
   const { report, manifest } = reading;
   const path = ["actions", name];
   report.checkName(name, path, "key");
-  if (name.startsWith("@"))
-    report.error(path, 'an action\'s name cannot start with "@", which marks a tag', {
-      part: "key",
-      hint: "rename it, and name the tool under `tools`",
-    });
   const schema = member(manifest.document.schemas, name) as Record<string, DeclarationDocument> | undefined;
   if (schema && Object.keys(schema).length > 0 && document.params) {
     report.error(["schemas", name], "the action has `params` too", {

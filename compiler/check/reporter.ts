@@ -33,11 +33,16 @@ export class Reporter {
     known: Iterable<string>,
     { section, part }: { section: string; part?: Part | undefined },
   ): void {
-    if (this.wasDropped([section, name])) return;
+    if (this.wasDropped([section, name]) || (typeof part === "object" && this.hasErrorAt(path, part))) return;
     this.error(path, `unknown ${what} ${quote(name)}`, {
       part,
       hint: didYouMean(name, known) ?? `declare it under \`${section}\``,
     });
+  }
+
+  /** It saves looking for a hint again with each action of a rule. */
+  hasErrorAt(path: Path, { start, end }: Exclude<Part, string>): boolean {
+    return this.reported.has(JSON.stringify(["error", path, [start, end]]));
   }
 
   wasDropped(path: Path): boolean {

@@ -62,6 +62,10 @@ function selector(actions: ReadonlyMap<string, WorldAction>, { manifest, report 
       tagged.get(`@${tag}`)?.push(action);
     }
   }
+  for (const { name, path } of everything.filter((action) => tagged.has(action.name))) {
+    const hint = "rename the action, and name the tool under `tools`";
+    report.error(path, `${quote(name)} also stands for a tag`, { part: "key", hint });
+  }
   const selectOne = (name: string, path: Path, part?: Part): readonly WorldAction[] => {
     const action = actions.get(name);
     const found = action ? [action] : tagged.get(name);

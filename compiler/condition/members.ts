@@ -30,16 +30,20 @@ function nameOf(node: Access, target: Value, scope: Scope): Name | undefined {
   return name === undefined ? undefined : { name, start: node.index.start, end: node.index.end };
 }
 
-function peerDeclaration(name: string, { peers }: Scope): Declaration | undefined {
-  for (const peer of peers) {
-    const declaration = peer.params.find((param) => param.name === name);
-    if (declaration) return declaration;
-  }
-  return undefined;
+const paramsOfPeers = new WeakMap<Scope["peers"], Map<string, Declaration>>();
+
+/** The params of all the rule's actions, each as the first that has it declares it. */
+function peerParams({ peers }: Scope): ReadonlyMap<string, Declaration> {
+  const params =
+    paramsOfPeers.get(peers) ??
+    new Map(peers.flatMap((peer) => peer.params.map((param) => [param.name, param] as const)).reverse());
+  paramsOfPeers.set(peers, params);
+  return params;
 }
 
 function reportUnknown({ parent, name }: Member, fields: readonly Declaration[], scope: Scope): void {
   const { report } = scope.compilation.world;
+  if (report.hasErrorAt(scope.path, name)) return;
   const suggest = (known: readonly Declaration[]): string | undefined =>
     didYouMean(
       name.name,
@@ -66,7 +70,7 @@ function findMember(parent: Value, name: Name, scope: Scope): Member | undefined
   const step = /^[A-Za-z_]\w*$/.test(name.name) ? `.${name.name}` : `[${quote(name.name)}]`;
   const declaration = parent.type.fields.find((candidate) => candidate.name === name.name);
   const member = { parent, name, place: `${parent.place}${step}`, declaration };
-  if (declaration || (parent.place === "args" && peerDeclaration(name.name, scope))) return member;
+  if (declaration || (parent.place === "args" && peerParams(scope).has(name.name))) return member;
   reportUnknown(member, parent.type.fields, scope);
   return undefined;
 }
@@ -101,7 +105,7 @@ export function checkMember(node: Access, scope: Scope): Value {
     if (!scope.action?.open) return UNKNOWN;
     // The argument may come all the same, and must then not slip past the rule by its type.
     declaration =
-      scope.needs.borrowed.get(name.name) ?? withoutConstraints(peerDeclaration(name.name, scope) as Declaration);
+      scope.needs.borrowed.get(name.name) ?? withoutConstraints(peerParams(scope).get(name.name) as Declaration);
     scope.needs.borrowed.set(name.name, declaration);
   }
   if (isImplicit(member, scope)) declaration = { ...declaration, required: !isGuarded };

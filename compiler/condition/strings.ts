@@ -1,6 +1,6 @@
 import { and, equals, field, literal, not, or } from "../../ir/construct.js";
-import { holds } from "../../ir/evaluate.js";
 import type { Expression } from "../../ir/expression.js";
+import { compileGlob } from "../../ir/glob.js";
 import { quote } from "../../ir/print.js";
 import { lowerAscii } from "../../ir/text.js";
 import { regexProblem } from "../check/regex.js";
@@ -66,10 +66,11 @@ function belowHome(
   const shape = { as: "path", base: "~" } as const;
   const way = field({ op: "parse", operands: [scalarOf(path)], shape, type: "data" }, "relative", "string");
   const isHome = equals(way, literal("."));
-  const fitsHome = holds(test(literal("~"), pattern), { request: null, definitions: new Map() });
+  const below = test(way, pattern.slice(2));
+  const fitsHome = below.op === "glob" ? compileGlob(pattern)("~") : pattern === "~";
   return and(
     { op: "startsWith", operands: [folderOf(path), home] },
-    or(and(isHome, literal(fitsHome)), and(not(isHome), test(way, pattern.slice(2)))),
+    or(and(isHome, literal(fitsHome)), and(not(isHome), below)),
   );
 }
 

@@ -53,12 +53,12 @@ export function lowerEntry(world: World): Guard[] {
 }
 
 export function lowerTools(world: World, guardsOf: (action: WorldAction) => readonly Guard[]): Tool[] {
-  const globs = world.tools.filter(({ glob }) => glob);
+  const ties = tiesAmong(world.tools.filter(({ glob }) => glob));
   return world.tools.map((tool) => {
     const routes = tool.routes.map((route) => ({ action: route.action, when: matches(route) }));
     const conditions = routes.map(({ when }) => when);
     const overlaps = conditions.map((when, index) => and(when, or(...conditions.slice(index + 1))));
-    const rivals = tool.glob ? rivalsOf(tool, globs, world) : [];
+    const rivals = (ties.get(tool) ?? []).map((other) => fitsRival(tool, other, world));
     const source =
       tool.path[0] === "predicates" || rivals.length > 0 ? { source: world.manifest.sourceOf(tool.path) } : {};
     const guards = [
@@ -93,28 +93,31 @@ function matches({ present, absent }: Route): Expression {
   return and(TRUE, ...present.map(isFilled), ...absent.map((name) => not(isFilled(name))));
 }
 
-/** Whether the name also fits a later glob, of another action, that has as many literal characters. */
-function rivalsOf(tool: WorldTool, globs: readonly WorldTool[], { report }: World): Expression[] {
-  const parts = tool.name.split("*");
-  const [head = "", tail = ""] = [parts[0], parts.at(-1)];
-  return globs.slice(globs.indexOf(tool) + 1).flatMap((other): Expression[] => {
-    if (other.routes[0]?.action === tool.routes[0]?.action) return [];
-    const otherParts = other.name.split("*");
-    const [otherHead = "", otherTail = ""] = [otherParts[0], otherParts.at(-1)];
-    const canOverlap =
-      (head.startsWith(otherHead) || otherHead.startsWith(head)) &&
-      (tail.endsWith(otherTail) || otherTail.endsWith(tail));
-    if (!canOverlap || literalCharacters(other) !== literalCharacters(tool)) return [];
-    report.warn(
-      other.path,
-      `${quote(other.name)} and ${quote(tool.name)} are equally specific, so a tool that fits both is denied`,
-    );
-    return [
-      {
-        op: "matches",
-        operands: [field(REQUEST, "tool", "string")],
-        pattern: `(?s)^${otherParts.map(escapeRegex).join(".*")}$`,
-      },
-    ];
+/** For each glob, the later ones of other actions that have as many literal characters and may fit the same name. */
+function tiesAmong(globs: readonly WorldTool[]): Map<WorldTool, WorldTool[]> {
+  const shapes = globs.map((tool, index) => {
+    const parts = tool.name.split("*");
+    return { tool, index, start: `${literalCharacters(tool)} ${parts[0]}`, end: parts.at(-1) as string };
   });
+  // In this order, all that begin as one does come right after it, so that not every pair need be tried.
+  shapes.sort((a, b) => Number(a.start > b.start) - Number(a.start < b.start));
+  const ties = new Map(globs.map((tool): [WorldTool, WorldTool[]] => [tool, []]));
+  shapes.forEach((one, position) => {
+    for (let next = position + 1; next < shapes.length; next++) {
+      const other = shapes[next] as typeof one;
+      if (!other.start.startsWith(one.start)) break;
+      if (!one.end.endsWith(other.end) && !other.end.endsWith(one.end)) continue;
+      if (one.tool.routes[0]?.action === other.tool.routes[0]?.action) continue;
+      const [earlier, later] = one.index < other.index ? [one, other] : [other, one];
+      ties.get(earlier.tool)?.push(later.tool);
+    }
+  });
+  return ties;
+}
+
+function fitsRival(tool: WorldTool, rival: WorldTool, { report }: World): Expression {
+  const names = `${quote(rival.name)} and ${quote(tool.name)}`;
+  report.warn(rival.path, `${names} are equally specific, so a tool that fits both is denied`);
+  const pattern = `(?s)^${rival.name.split("*").map(escapeRegex).join(".*")}$`;
+  return { op: "matches", operands: [field(REQUEST, "tool", "string")], pattern };
 }

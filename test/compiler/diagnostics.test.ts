@@ -144,3 +144,8 @@ test("what no action uses is checked too", () => {
   expect(errors(`${BASE}kinds: {id: {vouched_when: value = 1}}`)).toEqual(["="]);
   expect(errors(BASE.replace("things: list", "things: {type: list, items: str, base: /w}"))).toEqual(["base"]);
 });
+
+test("an action's name may start with @, unless a tag is written the same", () => {
+  expect(findings("read_only: ['@acme/search']")).toEqual([]);
+  expect(findings("read_only: ['@read_only']")).toMatchObject([{ severity: "error", at: "'@read_only'" }]);
+});
