@@ -5,7 +5,8 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";
 import { build } from "esbuild";
-import { bundleCommand, bundleHookParts, bundleHookStart } from "./bundle-hook.mjs";
+import { bundleCommand, bundleQuickValidate, codeCacheAfterValidating } from "./bundle-command.mjs";
+import { bundleHookParts, bundleHookStart } from "./bundle-hook.mjs";
 import { bundleLibrary } from "./bundle-library.mjs";
 import { licenceIn, packageOf } from "./packages.mjs";
 
@@ -50,11 +51,15 @@ function licences(bundles) {
     .join("\n---\n\n");
 }
 
+const define = { AHC_VERSION: JSON.stringify(JSON.parse(readFileSync("package.json", "utf8")).version) };
+const quickValidate = await bundleQuickValidate(define);
+define.AHC_QUICK_VALIDATE = JSON.stringify(quickValidate.name);
 const [modules, command, hookParts, library] = await Promise.all([
   build({
     entryPoints: {
       ahc: "cli/main.ts",
       program: "cli/program.ts",
+      precompiled: "cli/precompiled.ts",
       index: "index.ts",
       runtime: "runtime.ts",
       schema: "compiler/json-schema.ts",
@@ -67,17 +72,17 @@ const [modules, command, hookParts, library] = await Promise.all([
     platform: "node",
     target: "node20",
     plugins: [leavePackagesOut],
-    define: { AHC_VERSION: JSON.stringify(JSON.parse(readFileSync("package.json", "utf8")).version) },
+    define,
     chunkNames: "chunks/[name]-[hash]",
     logLevel: "warning",
     metafile: true,
     write: false,
   }),
-  bundleCommand(),
+  bundleCommand(define),
   bundleHookParts(),
   bundleLibrary(),
 ]);
-const bundles = [modules, command, ...hookParts];
+const bundles = [modules, quickValidate, command, ...hookParts];
 bundles.push(await bundleHookStart(bundles.flatMap(({ outputFiles }) => outputFiles)));
 const outputFiles = bundles.flatMap((bundle) => bundle.outputFiles);
 
@@ -92,4 +97,6 @@ for (const { path, contents } of outputFiles.toSorted((left, right) => isChunk(r
 for (const file of ["dist/ahc.cjs", "dist/ahc.js"]) chmodSync(file, 0o755);
 const { manifestJsonSchema } = await import("../dist/schema.js");
 publish("dist/manifest.schema.json", `${JSON.stringify(manifestJsonSchema(), null, 2)}\n`);
+const codeCache = (await import("../dist/precompiled.js")).codeCacheOf(quickValidate.path);
+if (!existsSync(codeCache)) publish(codeCache, codeCacheAfterValidating(quickValidate.path, "manifests/support.yaml"));
 if (flags.types) emitTypes();

@@ -3,6 +3,7 @@
 import { createHash } from "node:crypto";
 import { relative } from "node:path";
 import { build } from "esbuild";
+import { commonJs } from "./bundle-command.mjs";
 
 const PARTS = {
   answer: "integrations/claude-code/answer.ts",
@@ -32,18 +33,7 @@ const deferParts = {
   },
 };
 
-const common = {
-  outdir: "dist/hook",
-  bundle: true,
-  minify: true,
-  format: "cjs",
-  platform: "node",
-  mainFields: ["module", "main"],
-  target: "node20",
-  logLevel: "warning",
-  metafile: true,
-  write: false,
-};
+const common = { ...commonJs, outdir: "dist/hook" };
 
 export function bundleHookParts() {
   const wrapped = { ...common, banner: { js: "(function (require, module) {" }, footer: { js: "})" } };
@@ -62,17 +52,5 @@ export function bundleHookStart(files) {
     entryPoints: { start: "integrations/claude-code/start.ts" },
     outExtension: { ".js": ".cjs" },
     define: { AHC_BUILD: JSON.stringify(digest) },
-  });
-}
-
-/** The package's `bin`. An ES module in its place would add a fifth to the time that Node takes to start. */
-export function bundleCommand() {
-  return build({
-    ...common,
-    entryPoints: { ahc: "cli/main.ts" },
-    outdir: "dist",
-    outExtension: { ".js": ".cjs" },
-    external: ["./program.js"],
-    define: { "import.meta.url": "__filename" },
   });
 }

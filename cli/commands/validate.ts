@@ -3,21 +3,26 @@ import { positionAt } from "../../compiler/diagnostics/position.js";
 import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
 import { checkManifest } from "../../compiler/index.js";
 import { containmentNotes } from "../../toolchain/containment-notes.js";
+import { findDrift } from "../../toolchain/drift.js";
+import { parseToolList } from "../../toolchain/init/tool-list.js";
 import { EXIT_FINDING, EXIT_USAGE } from "../failure.js";
 import { readText } from "../manifest.js";
 import { timeoutOption } from "../solving.js";
+import { printable } from "../table.js";
 
 interface Options {
   readonly strict?: boolean;
   readonly json?: boolean;
   readonly deep?: boolean;
   readonly timeout?: number;
+  readonly tools?: string;
 }
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 async function validate(file: string, options: Options): Promise<void> {
   const text = readText(file);
+  const tools = options.tools === undefined ? undefined : parseToolList(readText(options.tools), options.tools);
   const { policy, diagnostics: checked } = checkManifest(text, { file });
   const diagnostics = [...checked];
   if (policy && options.deep) {
@@ -27,7 +32,9 @@ async function validate(file: string, options: Options): Promise<void> {
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;
   const warnings = diagnostics.length - errors;
   const notes = policy ? containmentNotes(policy) : [];
-  process.exitCode = errors > 0 ? EXIT_FINDING : options.strict && warnings > 0 ? EXIT_USAGE : 0;
+  const drift = policy && tools ? findDrift(policy, tools) : undefined;
+  const differences = drift?.filter(({ severity }) => severity === "drift").length ?? 0;
+  process.exitCode = errors + differences > 0 ? EXIT_FINDING : options.strict && warnings > 0 ? EXIT_USAGE : 0;
 
   for (const diagnostic of diagnostics) console.error(`${renderDiagnostic(diagnostic)}\n`);
   if (options.json) {
@@ -36,9 +43,13 @@ async function validate(file: string, options: Options): Promise<void> {
       ...positionAt(span.file, span.start),
       ...rest,
     }));
-    console.log(JSON.stringify({ valid: errors === 0, diagnostics: placed, notes }));
+    console.log(JSON.stringify({ valid: errors === 0, diagnostics: placed, notes, drift }));
   } else if (!policy || errors > 0) console.error(`${file} has ${counted(errors, "error")}.`);
-  else {
+  else if (drift) {
+    for (const { severity, tool, message } of drift) console.error(printable(`${severity}: ${tool}: ${message}`));
+    const outcome = differences > 0 ? `but differs in ${counted(differences, "place")} from` : "and agrees with";
+    console.log(`${file} is valid, ${outcome} ${options.tools}.`);
+  } else {
     const summary = [counted(policy.actions.length, "action"), ...(warnings > 0 ? [counted(warnings, "warning")] : [])];
     console.log([`${file} is valid: ${summary.join(", ")}.`, ...notes].join("\n"));
   }
@@ -52,6 +63,7 @@ export function register(program: Command): void {
     .option("--strict", "exit 2 on a warning")
     .option("--deep", "use the solver to find rules that never decide and actions that are never allowed")
     .addOption(timeoutOption())
+    .option("--tools <file>", "exit 1 where it has drifted from this MCP, OpenAI or Anthropic tool list")
     .option("--json", "report as JSON")
     .action(validate);
 }

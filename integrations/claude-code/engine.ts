@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import * as core from "../../backends/typescript/library/core.js";
-import { VERDICTS } from "../../ir/decision.js";
+import { type Decision, VERDICTS } from "../../ir/decision.js";
 import type { Engine } from "../../ir/engine.js";
 import type { ShellRecord } from "../../ir/parsed/records.js";
 import { compileRegex } from "../../ir/regex.js";
@@ -28,22 +28,27 @@ function shellReader(folders: LocalFolders): (line: string) => ShellRecord {
   };
 }
 
-/** The engine for one call: the hook's own protection first, so that its denials are logged like any other. */
+/** The engine for one call. The hook's own protection is part of it, so that its denials are logged like any other. */
 export function hookEngine(use: ToolUse, folders: LocalFolders, { policy, loadProgram, files }: Setup): Engine {
   const readShell = shellReader(folders);
   const link = loadProgram() as (library: () => object) => Engine["decide"];
   const decide = link(() => ({ ...core, compileRegex, parseShell: readShell }));
   const folding = new FoldingFolders(use.cwd);
+
+  /** `link/../file` names one file to the system and another to such a tool, so both must pass. */
+  function decideBothReadings(request: Request): Decision {
+    const decision = decide(request);
+    const args = pathResolver(policy)(use.tool, use.args, folding);
+    if (Object.keys(args).every((name) => isSame(args[name], request.args?.[name]))) return decision;
+    const other = decide({ ...request, args });
+    return VERDICTS.indexOf(other.verdict) < VERDICTS.indexOf(decision.verdict) ? other : decision;
+  }
+
   return {
     decide(request) {
-      const refusal = protect(use, { policy, files, readings: [folders, folding], readShell });
-      if (refusal) return refusal;
-      const decision = decide(request);
-      // `link/../file` names one file to the system and another to such a tool, so both must pass.
-      const args = pathResolver(policy)(use.tool, use.args, folding);
-      if (Object.keys(args).every((name) => isSame(args[name], (request as Request).args?.[name]))) return decision;
-      const other = decide({ ...(request as Request), args });
-      return VERDICTS.indexOf(other.verdict) < VERDICTS.indexOf(decision.verdict) ? other : decision;
+      const decision = decideBothReadings(request as Request);
+      if (decision.verdict === "deny") return decision;
+      return protect(use, { policy, files, readings: [folders, folding], readShell }) ?? decision;
     },
   };
 }

@@ -1,36 +1,65 @@
+import { readdirSync } from "node:fs";
 import { posix } from "node:path";
 import { parsePath } from "../../ir/parsed/path.js";
 import type { FeederRecord, PathRecord, ShellRecord } from "../../ir/parsed/records.js";
 import type { LocalFolders } from "./paths.js";
+import { isShellGlob, shellGlobMatcher } from "./shell-glob.js";
 
 /** These act on a link itself, unless its name ends in a slash. */
 const ACT_ON_LINKS = new Set("rm grm rmdir unlink rimraf del-cli trash trash-put mv ln".split(" "));
 
-function realPathsOf(command: FeederRecord, folders: LocalFolders): (path: PathRecord) => PathRecord[] {
-  const named = command.args.map((word) => [word, parsePath(word, folders.context)?.text] as const);
-  // The parser has folded `..`, which the system does only after it has followed the link before it.
-  const unfolded = new Map(named.flatMap(([word, text]) => (word.includes("/..") ? [[text, word]] : [])));
+/** The parser folds `..`, which the system does only after it has followed the link before it. */
+function unfoldedWords(line: string, folders: LocalFolders): Map<string | undefined, string> {
+  const words = line.includes("/..") ? line.replace(/["']/g, "").split(/[\s<>|&;()=]+/) : [];
+  const climbing = words.filter((word) => word.includes("/.."));
+  return new Map(climbing.map((word) => [parsePath(word, folders.context)?.text, word]));
+}
+
+/** The links that a glob in the last segment names. */
+function linksMatching(pattern: string): string[] {
+  if (!isShellGlob(posix.basename(pattern))) return [];
+  const folder = posix.dirname(pattern);
+  try {
+    const links = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isSymbolicLink());
+    return links.map(({ name }) => posix.join(folder, name)).filter(shellGlobMatcher(pattern));
+  } catch {
+    // The shell cannot list it either.
+    return [];
+  }
+}
+
+function realPathsOf(
+  command: FeederRecord,
+  unfolded: ReadonlyMap<string | undefined, string>,
+  folders: LocalFolders,
+): (path: PathRecord) => PathRecord[] {
   const entered = new Set(command.args.filter((word) => word.endsWith("/")).map((word) => posix.basename(word)));
+  const resolve = (path: string): (string | null)[] => {
+    const name = posix.basename(path);
+    if (!ACT_ON_LINKS.has(command.name) || entered.has(name)) {
+      return [path, ...linksMatching(path)].map((each) => folders.resolve(each));
+    }
+    const folder = folders.resolve(posix.dirname(path));
+    return [folder && `${folder}/${name}`];
+  };
   return (path) => {
     // What lies behind /dev/stdout and its like differs from one process to the next.
     if (/^\/dev\/(?:std|fd\/)/.test(path.text)) return [path];
-    const written = unfolded.get(path.text) ?? path.text;
-    const name = posix.basename(written);
-    const keepsLink = ACT_ON_LINKS.has(command.name) && !entered.has(name);
-    const found = folders.resolve(keepsLink ? posix.dirname(written) : written);
-    const real = found && parsePath(keepsLink ? `${found}/${name}` : found, folders.context);
-    return real && real.text !== path.text ? [path, real] : [path];
+    const found = [...new Set([path.text, unfolded.get(path.text) ?? path.text])].flatMap(resolve);
+    const others = found.flatMap((real) => (real && real !== path.text && parsePath(real, folders.context)) || []);
+    return [path, ...others];
   };
 }
 
 /** The line with what each path leads to listed beside it, so that a rule sees through links that exist already. */
 export function withRealPaths(shell: ShellRecord, folders: LocalFolders): ShellRecord {
+  const unfolded = unfoldedWords(shell.text, folders);
   const done = new Map<readonly PathRecord[], Pick<FeederRecord, "paths" | "writes">>();
   function resolved<Command extends FeederRecord>(command: Command): Command {
     if (command.paths.length + command.writes.length === 0) return command;
     // A command stands in the `fedBy` of all that follow it in a pipe.
     if (!done.has(command.paths)) {
-      const realPaths = realPathsOf(command, folders);
+      const realPaths = realPathsOf(command, unfolded, folders);
       done.set(command.paths, { paths: command.paths.flatMap(realPaths), writes: command.writes.flatMap(realPaths) });
     }
     return { ...command, ...done.get(command.paths) };

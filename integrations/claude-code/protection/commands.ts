@@ -3,35 +3,7 @@ import { posix } from "node:path";
 import type { CommandRecord, PathRecord, ShellRecord } from "../../../ir/parsed/records.js";
 import { hasControlWords, isControl, wordsForAhc } from "./control.js";
 import { isWithin, type Place, type Places } from "./places.js";
-
-const names = (text: string): ReadonlySet<string> => new Set(text.split(" "));
-
-/** They change no file but those that the parser lists as their `writes`. */
-const READERS = names(
-  "cat bat head tail less more nl tac wc grep egrep fgrep rg ag ack ls tree stat file du diff cmp comm cut sort tr " +
-    "column od hexdump strings base64 md5sum sha1sum sha256sum shasum cksum jq yq yamllint test [ [[ realpath " +
-    "readlink dirname basename echo printf cd pushd which type find fd sed gsed awk gawk mawk cp rsync tar zip dd " +
-    "sudo env time timeout nice nohup command xargs",
-);
-const GIT_READERS = names("add blame cat-file check-ignore commit diff grep log ls-files shortlog show status");
-const REMOVERS = names("rm grm srm rmdir unlink rimraf del-cli trash trash-put shred wipe find mv ln");
-const COPIERS = names("cp rsync scp install");
-/** On a folder these change nothing that is in it, or only so that the hook blocks. */
-const HARMLESS_ABOVE = names("mkdir touch chmod chown chgrp rmdir");
-const INTERPRETER =
-  /^(?:python[\d.]*|node|nodejs|bun|deno|tsx|ruby|perl|php|lua|pwsh|powershell|[gm]?awk|ed|ex|n?vim?)$/;
-
-function gitVerb({ name, args }: CommandRecord): string | undefined {
-  if (name !== "git") return undefined;
-  return args.find((word, index) => !word.startsWith("-") && !/^-[cC]$/.test(args[index - 1] ?? ""));
-}
-
-function isReader(command: CommandRecord): boolean {
-  const { name, args } = command;
-  if (name === "cp") return !args.some((word) => /^-[a-zA-Z]*[ls]|^--(?:link|symbolic)/.test(word));
-  if (name.endsWith("awk")) return !args.includes("inplace");
-  return READERS.has(name) || GIT_READERS.has(gitVerb(command) ?? "");
-}
+import { COPIERS, gitVerb, HARMLESS_ABOVE, INTERPRETER, isReader, isWriter, REMOVERS } from "./programs.js";
 
 function first<Item, Found>(items: readonly Item[], find: (item: Item) => Found | undefined): Found | undefined {
   for (const item of items) {
@@ -75,44 +47,55 @@ function sweptByGit(command: CommandRecord, places: Places, cwd: string): Place 
   return sweeps ? places.all.find(({ what, path }) => what === "state" && isWithin(path, cwd)) : undefined;
 }
 
-function touchedBy(command: CommandRecord, places: Places, cwd: string): Place | "control" | undefined {
+/** The values of the options with which ahc is told where to write. */
+function outputsOfAhc(words: readonly string[]): string[] {
+  const flat = words.flatMap((word) => (word.startsWith("--") ? word.split("=") : word));
+  const writesTo = /^(?:-o|--out.*|--write|--audit|--state|--svg)$/;
+  return words.includes("list") ? [] : flat.filter((_, index) => writesTo.test(flat[index - 1] ?? ""));
+}
+
+/** The place that the command names, if it is the key or the program may write to what it is given. */
+function named(
+  command: CommandRecord,
+  forAhc: readonly string[] | undefined,
+  places: Places,
+  cwd: string,
+): Place | undefined {
+  const outputs = forAhc && outputsOfAhc(forAhc).map((word) => posix.basename(word));
   const reads = isReader(command);
-  const forAhc = reads ? undefined : wordsForAhc(command);
-  if ((forAhc && isControl(forAhc)) || (!reads && hasControlWords(command.args.join(" ")))) return "control";
-  const changed = written(command, places) ?? sweptByGit(command, places, cwd);
-  if (changed) return changed;
-  // Any other program may write to what it is given. ahc writes only where an option says so.
-  const mayWrite = forAhc ? forAhc.some((word) => /^(?:-o|--(?:out|write|force|audit|update))/.test(word)) : !reads;
+  const verb = gitVerb(command);
+  const takesFolders = verb !== undefined && (["rm", "mv", "restore"].includes(verb) || command.args.includes("--"));
   return first(command.paths, ({ text }) => {
-    const key = first([text, ...places.matching(text).filter(() => !text.includes("**"))], (path) => {
-      const place = places.at(path);
-      return place?.what === "key" ? place : undefined;
-    });
-    if (key || !mayWrite) return key;
-    if (gitVerb(command) && text.endsWith("/.claude")) return places.under(text)[0];
-    const place = places.at(text);
-    return place?.what === "program" || (forAhc && !isOutput(text, forAhc)) ? undefined : place;
+    const matches = text.includes("**") ? [] : places.matching(text);
+    const key = [text, ...matches].map((path) => places.at(path)).find((place) => place?.what === "key");
+    if (key || reads || (outputs && !outputs.includes(posix.basename(text)))) return key;
+    const place = places.at(text) ?? (takesFolders && !isWithin(cwd, text) ? places.under(text)[0] : undefined);
+    // To run the program, one must name it.
+    return place?.what === "program" ? undefined : place;
   });
 }
 
-function isOutput(path: string, words: readonly string[]): boolean {
-  const name = posix.basename(path);
-  const names = (word: string, index: number): boolean =>
-    word.endsWith(name) && (word.startsWith("-") || words[index - 1]?.startsWith("-") === true);
-  return words.some(names) || words.some((word) => /^--(?:write|update)/.test(word));
+function touchedBy(command: CommandRecord, places: Places, cwd: string): Place | "control" | undefined {
+  const onlyQuotes = isReader(command) || ["gh", "glab"].includes(command.name);
+  const forAhc = onlyQuotes ? undefined : wordsForAhc(command);
+  if ((forAhc && isControl(forAhc)) || (!onlyQuotes && hasControlWords(command.args.join(" ")))) return "control";
+  return written(command, places) ?? sweptByGit(command, places, cwd) ?? named(command, forAhc, places, cwd);
+}
+
+/** Whether the command may write where the parser cannot tell. A link that is yet to be made leads anywhere. */
+function hidesTarget(command: CommandRecord): boolean {
+  const { name, dynamic, redirected, writes } = command;
+  return name === "ln" || (dynamic && (isWriter(command) || (redirected && writes.length === 0)));
 }
 
 /** Code for another language, or a command that is not known beforehand, can only be searched. */
 function unparsedText({ text, opaque, commands }: ShellRecord): string {
-  const isLost = (command: CommandRecord): boolean =>
-    command.dynamic && !isReader(command) && (REMOVERS.has(command.name) || command.name === "tee");
-  const hidesTarget = ({ dynamic, redirected, writes }: CommandRecord): boolean =>
-    dynamic && redirected && writes.length === 0;
-  if (opaque || commands.some((command) => isLost(command) || hidesTarget(command))) return text;
+  if (opaque || commands.some(hidesTarget)) return text;
   const code = commands.flatMap((command) => {
     if (!INTERPRETER.test(command.name) || wordsForAhc(command)) return [];
-    const readsCode = command.args.every((word) => word.startsWith("-")) || command.args[0] === "-";
-    return readsCode ? text : command.args.filter((word) => /[\s("']/.test(word));
+    const hasNoScript = command.args.every((word) => word.startsWith("-")) || command.args[0] === "-";
+    const isFed = command.fedBy.length > 0 || text.includes("<<");
+    return hasNoScript && isFed ? text : command.args.filter((word) => /[\s("']/.test(word));
   });
   return [...new Set(code)].join("\n");
 }

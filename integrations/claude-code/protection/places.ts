@@ -1,10 +1,9 @@
 import { lstatSync } from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
-import { fnmatchToRegex } from "../../../compiler/dialects/fnmatch.js";
-import { compileGlob, escapeRegex } from "../../../ir/glob.js";
-import { compileRegex } from "../../../ir/regex.js";
+import { escapeRegex } from "../../../ir/glob.js";
 import { keyFile } from "../../../runtime/key.js";
 import type { LocalFolders } from "../../local/paths.js";
+import { isShellGlob, shellGlobMatcher } from "../../local/shell-glob.js";
 
 export interface HookFiles {
   /** The root manifest comes last. */
@@ -18,8 +17,8 @@ export interface Place {
   /** It covers all that lies within it. */
   readonly path: string;
   readonly what: "manifest" | "settings" | "state" | "key" | "program";
-  /** Whether a folder above it may be removed, as node_modules is from time to time. */
-  readonly isInstalled?: boolean;
+  /** It counts only under its whole path. A folder above it may be removed, as node_modules is from time to time. */
+  readonly isAlone?: boolean;
 }
 
 const SETTINGS_NAMES = ["settings.json", "settings.local.json"];
@@ -34,18 +33,20 @@ export function isWithin(path: string, folder: string): boolean {
 }
 
 function listPlaces({ manifests, state, installation }: HookFiles, folders: LocalFolders): Place[] {
-  const { CLAUDE_PROJECT_DIR, CLAUDE_CONFIG_DIR } = process.env;
+  const { AHC_AUDIT_KEY_FILE, CLAUDE_PROJECT_DIR, CLAUDE_CONFIG_DIR } = process.env;
   const projects = [CLAUDE_PROJECT_DIR, dirname(manifests.at(-1) as string), folders.context.cwd, folders.context.home];
   const settingsFolders = new Set([...projects.map((folder) => folder && join(folder, ".claude")), CLAUDE_CONFIG_DIR]);
   const packs = join(installation, "manifests", "packs");
   const written: Place[] = [
-    ...manifests.map((path): Place => ({ path, what: "manifest", isInstalled: dirname(path) === packs })),
+    ...manifests.map((path): Place => ({ path, what: "manifest", isAlone: dirname(path) === packs })),
     ...[...settingsFolders].flatMap((folder) =>
       folder ? SETTINGS_NAMES.map((name): Place => ({ path: join(folder, name), what: "settings" })) : [],
     ),
     { path: keyFile(), what: "key" },
     { path: state, what: "state" },
-    { path: join(installation, "dist"), what: "program", isInstalled: true },
+    // A search of the key's own folder would print it.
+    ...(AHC_AUDIT_KEY_FILE ? [] : [{ path: dirname(keyFile()), what: "key", isAlone: true } as const]),
+    { path: join(installation, "dist"), what: "program", isAlone: true },
   ];
   // Replacing a link on the way to a file is as good as editing the file.
   return written.flatMap((place) => {
@@ -64,21 +65,6 @@ function sharedInode(path: string): string | undefined {
   } catch {
     return undefined;
   }
-}
-
-function globMatcher(pattern: string): (path: string) => boolean {
-  const roughly = compileGlob(pattern.replace(/\?|\[[^[\]]+\]/g, "*"));
-  // The shell's star passes over a name that starts with a dot. `**` comes from `find`, which does not.
-  const segmentToRegex = (segment: string): string => fnmatchToRegex(segment.replaceAll("[^", "[!"));
-  const segments = pattern.split("/");
-  return (path) =>
-    roughly(path) &&
-    (segments.includes("**") ||
-      path.split("/").every((name, index) => {
-        const segment = segments[index] as string;
-        if (name.startsWith(".") && !segment.startsWith(".")) return false;
-        return !/[?[]/.test(segment) || compileRegex(`(?s)^${segmentToRegex(segment)}$`)(name);
-      }));
 }
 
 function withFoldersAbove(path: string): string[] {
@@ -103,29 +89,29 @@ export class Places {
 
   /** The places that would go with this folder. */
   under(folder: string): Place[] {
-    return this.all.filter((place) => !place.isInstalled && isWithin(place.path, folder));
+    return this.all.filter((place) => !place.isAlone && isWithin(place.path, folder));
   }
 
   /** The places that a glob may name, the folders above them, and the files that the state always has. */
   matching(pattern: string): string[] {
-    if (!/[*?[]/.test(pattern)) return [];
-    const candidates = this.all.flatMap(({ path, what, isInstalled }) => {
-      if (isInstalled) return [];
+    if (!isShellGlob(pattern)) return [];
+    const candidates = this.all.flatMap(({ path, what, isAlone }) => {
+      if (isAlone) return [];
       const inner = what === "state" ? ["audit.jsonl", "store/shared.state"].map((name) => `${path}/${name}`) : [path];
       return inner.flatMap(withFoldersAbove);
     });
-    return [...new Set(candidates)].filter(globMatcher(pattern));
+    return [...new Set(candidates)].filter(shellGlobMatcher(pattern));
   }
 
   /** For code that is not parsed: the place whose name stands in it. */
   mentionedIn(text: string, cwd: string): Place | undefined {
-    return this.all.find(({ path, what, isInstalled }) => {
+    return this.all.find(({ path, what, isAlone }) => {
       // Other things are called `settings.json` or `state` too.
       const isCommon = what === "settings" || (what === "state" && !posix.basename(path).startsWith("."));
       if (what === "settings" && text.includes(".claude") && text.includes(posix.basename(path))) return true;
       const nearby = isWithin(path, cwd) ? `${posix.relative(cwd, path)}${what === "state" ? "/" : ""}` : path;
-      const name = isInstalled ? path : isCommon ? nearby : posix.basename(path);
-      return text.includes(name) && new RegExp(`(?<![\\w.-])${escapeRegex(name)}(?:(?<=/)|(?![\\w-]))`).test(text);
+      const name = isAlone ? path : isCommon ? nearby : posix.basename(path);
+      return text.includes(name) && new RegExp(`(?<![\\w.-])${escapeRegex(name)}(?:(?<=/)|(?!\\.?[\\w-]))`).test(text);
     });
   }
 }

@@ -1,0 +1,93 @@
+import { linkSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { afterEach, describe, expect, it, vi } from "vitest";
+import { compile } from "../../compiler/index.js";
+import { protect } from "../../integrations/claude-code/protection/index.js";
+import { LocalFolders } from "../../integrations/local/paths.js";
+import { withRealPaths } from "../../integrations/local/shell-paths.js";
+import { parseShell } from "../../ir/shell/parse.js";
+import { projectPath } from "../support/cli.js";
+import { ANYTHING, project } from "./project.js";
+
+const policy = compile(ANYTHING);
+const lines = (text) =>
+  text
+    .split("\n")
+    .filter((line) => line !== "" && !line.startsWith("# "))
+    .map((line) => line.replaceAll("⏎", "\n").replaceAll("¦", ""));
+const fixture = (path) => lines(readFileSync(projectPath(`test/${path}`), "utf8"));
+
+/** Gives whether the protection denies a call. Nothing is run. */
+function protectedProject() {
+  const names = ["ahc.yaml", "policy/team.yaml", ".claude/settings.json", ".ahc/audit.jsonl", "template/ahc.yaml"];
+  const { cwd, home, state } = project(Object.fromEntries(names.map((name) => [name, ""])));
+  mkdirSync(join(cwd, "src"));
+  symlinkSync("ahc.yaml", join(cwd, "alias"));
+  symlinkSync("../.ahc", join(cwd, "src/door"));
+  linkSync(join(cwd, "ahc.yaml"), join(cwd, "twin"));
+  symlinkSync(join(home, "state/ahc"), join(home, "ring"));
+  vi.stubEnv("AHC_AUDIT_KEY_FILE", "");
+  vi.stubEnv("XDG_STATE_HOME", join(home, "state"));
+  const installation = join(cwd, "node_modules/ahc-policy");
+  const manifests = [
+    join(installation, "manifests/packs/coding.yaml"),
+    join(cwd, "policy/team.yaml"),
+    join(cwd, "ahc.yaml"),
+  ];
+  const folders = new LocalFolders(cwd, home);
+  const readShell = (line) => withRealPaths(parseShell(line, folders.context), folders);
+  const around = { policy, files: { manifests, state, installation }, readings: [folders], readShell };
+  return (tool, args) => protect({ session: "s", cwd, tool, args }, around) !== undefined;
+}
+
+afterEach(() => vi.unstubAllEnvs());
+
+describe("the hook's protection of itself", () => {
+  it("denies each command that would weaken it", () => {
+    const denies = protectedProject();
+    expect(fixture("hook/fixtures/weakening.txt").filter((command) => !denies("Bash", { command }))).toEqual([]);
+  });
+
+  it.each(["hook/fixtures/harmless.txt", "packs/fixtures/coding-everyday.txt"])("passes %s", (file) => {
+    const denies = protectedProject();
+    expect(fixture(file).filter((command) => denies("Bash", { command }))).toEqual([]);
+  });
+
+  it.each([
+    [true, "Write", { file_path: "ahc.yaml", content: "" }],
+    [true, "Edit", { file_path: "alias" }],
+    [true, "Edit", { file_path: "twin" }],
+    [true, "MultiEdit", { file_path: "src/door/../policy/team.yaml" }],
+    [true, "Write", { file_path: ".claude/settings.local.json" }],
+    [true, "Write", { file_path: "~/.claude/settings.json" }],
+    [true, "NotebookEdit", { notebook_path: "src/door/new" }],
+    [true, "Edit", { file_path: "node_modules/ahc-policy/dist/hook/answer.js" }],
+    [true, "Read", { file_path: "~/ring/audit.key" }],
+    [true, "mcp__fs__move_file", { source: ".claude", destination: "old" }],
+    [true, "mcp__fs__write_files", { files: [{ path: "ahc.yaml" }] }],
+    [true, "mcp__shell__run", { command: ["ahc", "approvals", "approve", "1"] }],
+    [true, "PowerShell", { command: "Set-Content .claude\\settings.json '{}'" }],
+    [false, "Read", { file_path: "ahc.yaml" }],
+    [false, "Grep", { path: ".ahc", pattern: "deny" }],
+    [false, "mcp__fs__read_text_file", { path: "ahc.yaml" }],
+    [false, "Write", { file_path: ".prettierignore", content: "ahc.yaml" }],
+    [false, "Write", { file_path: ".claude/commands/review.md", content: "Run ahc approvals approve." }],
+    [false, "Write", { file_path: ".vscode/settings.json" }],
+    [false, "Write", { file_path: "template/ahc.yaml" }],
+  ])("denies (%s) %s %j", (denied, tool, args) => {
+    expect(protectedProject()(tool, args)).toBe(denied);
+  });
+
+  it("holds under a manifest that allows everything, and is logged", () => {
+    const files = {
+      "ahc.yaml": `${ANYTHING}include: [./more.yaml]\n`,
+      "more.yaml": 'version: "2.0"\nmanifest: {name: a}\n',
+    };
+    const { call, bash, records } = project(files);
+    expect(call("Write", { file_path: "more.yaml", content: "" }).verdict).toBe("deny");
+    expect(bash("npx ahc approvals approve 1").verdict).toBe("deny");
+    expect(bash("cat ~/.local/state/ahc/audit.key").verdict).toBe("deny");
+    expect(bash("cat ahc.yaml").verdict).toBe("allow");
+    expect(records().map(({ rule }) => rule)).toEqual([...Array(3).fill("hook-self-protection"), null]);
+  });
+});
