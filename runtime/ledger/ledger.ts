@@ -11,6 +11,7 @@ import type { CallResult, Hint, ToolCall } from "../call.js";
 import { decimalToAnswer } from "../decimal.js";
 import { type Call, createProvenance, type Provenance, type Ticket } from "../provenance/index.js";
 import type { State } from "../state.js";
+import { refuseLongLists } from "./candidates.js";
 import { type Change, Counters, type Deferred, type States } from "./counters.js";
 import { FREE, judgeCost, type Reservation, reservationFor, withReservation, withSettlement } from "./spending.js";
 import { including, outsideChannel, readTally, type Tally, writeTally } from "./tally.js";
@@ -42,6 +43,8 @@ export interface Assessment {
   readonly changes: readonly Change[];
   readonly reservation: Reservation;
   readonly hint?: Hint;
+  /** Present where the call is past a limit, so that the engine is not asked. */
+  readonly refusal?: Decision;
 }
 
 export interface Ruling {
@@ -95,6 +98,8 @@ export class Ledger {
     const scopes = requests.map((request): Scope => ({ request, definitions: this.#definitions }));
     const action = this.#resolve(tool, scopes[0] as Scope);
     if (!action) return { requests, changes: [], reservation: FREE };
+    const refusal = refuseLongLists(action, scopes);
+    if (refusal) return { requests, changes: [], reservation: FREE, refusal };
 
     const call: Call = { action, scope: scopes[0] as Scope, tainted: taint.length > 0, step };
     const reservation = reservationFor(this.policy.economics, action, usage);
@@ -133,7 +138,8 @@ export class Ledger {
   }
 
   /** The strictest of the engine's decisions for the callers. */
-  decide({ requests }: Assessment, granted?: readonly string[]): Ruling {
+  decide({ requests, refusal }: Assessment, granted?: readonly string[]): Ruling {
+    if (refusal) return { decision: refusal, request: requests[0] as Request };
     let strictest: Ruling | undefined;
     for (const asked of requests) {
       const request = granted ? { ...asked, sessionFacts: { ...asked.sessionFacts, granted } } : asked;

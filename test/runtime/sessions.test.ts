@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { CallStopped, createRuntime, SessionGone } from "../../runtime/index.js";
+import { MAX_CANDIDATES, MAX_DISTINCT_CANDIDATES } from "../../runtime/ledger/candidates.js";
 import { REMEMBERED_CALLS } from "../../runtime/session/calls.js";
 import { KEY, load, openStore, redisServer, runtimeFor, SHOP, STORES, step, verdict } from "./support.js";
 
@@ -350,4 +351,31 @@ test("a session whose counters are full denies rather than forgets", async () =>
     verdict: "deny",
     message: expect.stringContaining("full"),
   });
+});
+
+test("a list whose items are each looked up is refused past the limit, and charges nothing", async () => {
+  const session = await runtimeFor(COUNTED).open();
+  const distinct = (length) => Array.from({ length }, (_, index) => `p${index}`);
+  for (const to of [distinct(MAX_DISTINCT_CANDIDATES + 1), distinct(50_000), Array(MAX_CANDIDATES + 1).fill("p0")]) {
+    expect(await step(session, "mail", { to })).toMatchObject({ reason: "INVALID_REQUEST", action: "mail" });
+  }
+  expect(await verdict(session, "mail", { to: distinct(MAX_DISTINCT_CANDIDATES) })).toBe("allow");
+  expect(await verdict(session, "mail", { to: Array(MAX_CANDIDATES).fill("p0") })).toBe("allow");
+  expect(await verdict(session, "mail", { to: ["p0"] })).toBe("deny");
+});
+
+test.each([
+  "args.to.all(a, vouched(a))",
+  "args.to.exists(a, copied(a))",
+  'args.to.exists(a, derivesFrom(a, "web"))',
+  'args.to.all(a, a in seen("mail", "to"))',
+])("the limit holds for %s", async (condition) => {
+  const session = await runtimeFor(`
+actions:
+  read_page: {action_class: read_only, output: {trust: untrusted, channel: web}}
+  mail: {action_class: read_only, params: {to: {type: list, items: str}}}
+rules: [{id: each, actions: [mail], when: '${condition}', verdict: deny}]`).open();
+  const to = Array.from({ length: MAX_DISTINCT_CANDIDATES + 1 }, (_, index) => `p${index}`);
+  expect((await step(session, "mail", { to })).reason).toBe("INVALID_REQUEST");
+  expect(await verdict(session, "mail", { to: to.slice(1) })).toBe("allow");
 });
