@@ -1,10 +1,11 @@
 import { once } from "node:events";
+import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import { loadEngine } from "../../backends/index.js";
 import type { EngineName } from "../../backends/names.js";
 import type { LoadedPolicy } from "../../runtime/index.js";
 import { BadLine, type Episode } from "../../toolchain/inputs/index.js";
-import { createSimulator, type StepDecision } from "../../toolchain/simulate.js";
+import { createSimulator, type Outcome, type StepDecision } from "../../toolchain/simulate.js";
 import { episodesIn, reportBadLine } from "../episodes.js";
 import { Failure } from "../failure.js";
 import { readPolicy } from "../manifest.js";
@@ -17,17 +18,48 @@ interface Options {
   readonly shadow?: string;
 }
 
-function renderEpisode({ id, steps }: Episode, decisions: readonly StepDecision[]): string {
+/** An episode is printed in pieces of this many steps, so that its whole text is never held. */
+const PAGE_STEPS = 10_000;
+
+/** Gives one object for all decisions that are equal, as nearly all of a long episode's are. */
+function sharing(): (outcome: Outcome) => StepDecision {
+  const known = new Map<string, StepDecision>();
+  return ({ decision }) => {
+    const text = JSON.stringify(decision);
+    if (!known.has(text)) known.set(text, decision);
+    return known.get(text) as StepDecision;
+  };
+}
+
+function* asJson({ id }: Episode, decisions: readonly StepDecision[]): Generator<string> {
+  let text = `{"id":${JSON.stringify(id)},"decisions":[`;
+  for (let start = 0; start < decisions.length; start += PAGE_STEPS) {
+    if (start > 0) {
+      yield text;
+      text = ",";
+    }
+    text += JSON.stringify(decisions.slice(start, start + PAGE_STEPS)).slice(1, -1);
+  }
+  yield `${text}]}\n`;
+}
+
+function* asTables({ id, steps }: Episode, decisions: readonly StepDecision[]): Generator<string> {
   const text = (value: unknown): string | undefined => (typeof value === "string" ? value : JSON.stringify(value));
-  const rows = decisions.map(({ verdict, reason, rule, cost, shadow, message }, index) => {
-    const why = verdict === "allow" ? [] : [reason, rule, message];
-    return [index + 1, text(steps[index]?.tool), verdict, shadow?.verdict, cost && `$${cost}`, ...why];
-  });
   const heading = ["step", "tool", "verdict", "shadow", "cost", "reason", "rule", "message"];
-  return `Episode ${printable(text(id) ?? "")}\n${renderTable([heading, ...rows])}\n`;
+  for (let start = 0; start === 0 || start < decisions.length; start += PAGE_STEPS) {
+    const page = decisions.slice(start, start + PAGE_STEPS);
+    const rows = page.map(({ verdict, reason, rule, cost, shadow, message }, offset) => {
+      const [index, why] = [start + offset, verdict === "allow" ? [] : [reason, rule, message]];
+      return [index + 1, text(steps[index]?.tool), verdict, shadow?.verdict, cost && `$${cost}`, ...why];
+    });
+    const title = `Episode ${printable(text(id) ?? "")}${start > 0 ? ", continued" : ""}`;
+    yield `${title}\n${renderTable([heading, ...rows])}\n\n`;
+  }
 }
 
 async function simulate(manifest: string, files: string[], { backend, json, shadow }: Options): Promise<void> {
+  // An episode is held whole, and V8 would let the garbage of its steps grow to three times that before collecting it.
+  setFlagsFromString("--heap-growing-percent=30");
   const load = async (file: string): Promise<LoadedPolicy> => {
     const policy = readPolicy(file);
     return { policy, engine: await loadEngine(policy, backend) };
@@ -39,14 +71,15 @@ async function simulate(manifest: string, files: string[], { backend, json, shad
   for await (const { file, episode } of episodesIn(files, !process.stdout.isTTY)) {
     if (episode.form === "audit")
       throw new Failure(`${file} is an audit log, which lacks the arguments and outputs to replay`);
-    const decisions = await play(episode, ({ decision }) => decision).catch((error: Error) =>
+    const decisions = await play(episode, sharing()).catch((error: Error) =>
       reportBadLine(new BadLine(file, episode.line, error.message)),
     );
     if (!decisions) continue;
     steps += decisions.length;
     stopped += decisions.filter(({ verdict }) => verdict !== "allow").length;
-    const text = json ? JSON.stringify({ id: episode.id, decisions }) : renderEpisode(episode, decisions);
-    if (!process.stdout.write(`${text}\n`)) await once(process.stdout, "drain");
+    for (const text of (json ? asJson : asTables)(episode, decisions)) {
+      if (!process.stdout.write(text)) await once(process.stdout, "drain");
+    }
   }
   if (!json) console.log(`${steps - stopped} of ${steps} ${steps === 1 ? "step" : "steps"} allowed.`);
 }

@@ -5,9 +5,9 @@ import { ENGINE_NAMES } from "../../backends/names.js";
 import { createRuntime } from "../../runtime/index.js";
 import { toEpisode } from "../../toolchain/inputs/index.js";
 import { createSimulator } from "../../toolchain/simulate.js";
-import { ahc } from "../support/cli.js";
+import { ahc, scratchFolder } from "../support/cli.js";
 import { hasShared, parseLines, readLines, sharedPath } from "../support/shared.js";
-import { load, openStore, redisServer, STORES } from "./support.js";
+import { load, manifest, openStore, redisServer, SHOP, STORES } from "./support.js";
 
 const redis = redisServer();
 
@@ -116,4 +116,13 @@ test.each([
   );
   const engine = await loadEngine(loaded.policy, backend as never);
   expect(await playLive({ ...loaded, engine }, await openStore(kind, redis), episodes)).toEqual(expected);
+});
+
+test("an episode that is printed in pieces loses no step", () => {
+  const steps = Array.from({ length: 20_001 }, (_, index) => ({ tool: index % 7 ? "read_page" : "absent" }));
+  const cwd = scratchFolder({ "ahc.yaml": manifest(SHOP), "long.jsonl": JSON.stringify({ id: "long", steps }) });
+  const { decisions } = JSON.parse(ahc(["simulate", "ahc.yaml", "long.jsonl", "--json"], { cwd }).stdout);
+  expect(decisions.map(({ verdict }) => verdict)).toEqual(steps.map((_, index) => (index % 7 ? "allow" : "deny")));
+  const rows = ahc(["simulate", "ahc.yaml", "long.jsonl"], { cwd }).stdout.match(/^\d+ +(?:read_page|absent)/gm);
+  expect(rows.map((row) => row.replace(/ +/, " "))).toEqual(steps.map(({ tool }, index) => `${index + 1} ${tool}`));
 });

@@ -47,7 +47,9 @@ async function* linesOf(file: string, options: ReadOptions): AsyncGenerator<stri
   for await (const lines of lineBatches(chunksOf(file, options), MAX_VALUE_LENGTH)) yield* lines;
 }
 
-function parse(text: string): { readonly value: unknown } | undefined {
+type Parsed = { readonly value: unknown };
+
+function parse(text: string): Parsed | undefined {
   try {
     return { value: JSON.parse(text) };
   } catch {
@@ -60,9 +62,9 @@ function parse(text: string): { readonly value: unknown } | undefined {
  * whole may also be one JSON document over many lines. The items of a list count as values.
  */
 export async function* readJsonLines(file: string, options: ReadOptions = {}): AsyncGenerator<Line> {
-  function* valuesOf(text: string | null, line: number): Generator<Line> {
+  function* valuesOf(text: string | null, line: number, known?: Parsed): Generator<Line> {
     if (text?.trim() === "") return;
-    const parsed = text === null ? undefined : parse(text);
+    const parsed = known ?? (text === null ? undefined : parse(text));
     if (!parsed) report(options, new BadLine(file, line, text === null ? "the line is too long" : "not valid JSON"));
     else for (const value of Array.isArray(parsed.value) ? parsed.value : [parsed.value]) yield { value, line };
   }
@@ -78,9 +80,11 @@ export async function* readJsonLines(file: string, options: ReadOptions = {}): A
 
   for await (const text of linesOf(file, options)) {
     line++;
+    let first: Parsed | undefined;
     if (!begun && text?.trim() !== "") {
       begun = true;
-      if (text !== null && !parse(text)) held = { line, texts: [], length: 0, wholeInARow: 0 };
+      first = text === null ? undefined : parse(text);
+      if (text !== null && !first) held = { line, texts: [], length: 0, wholeInARow: 0 };
     }
     if (held && text !== null) {
       held.texts.push(text);
@@ -90,13 +94,14 @@ export async function* readJsonLines(file: string, options: ReadOptions = {}): A
       if (held.wholeInARow === 2 || held.length > MAX_VALUE_LENGTH) yield* release();
     } else {
       yield* release();
-      yield* valuesOf(text, line);
+      yield* valuesOf(text, line, first);
     }
   }
   if (!held) return;
   const document = held.texts.join("\n");
+  const whole = parse(document);
   // Where no line is an object by itself, it is one broken document rather than many bad lines.
-  if (parse(document) || !held.texts.some((text) => text.startsWith("{") && parse(text))) {
-    yield* valuesOf(document, held.line);
+  if (whole || !held.texts.some((text) => text.startsWith("{") && parse(text))) {
+    yield* valuesOf(document, held.line, whole);
   } else yield* release();
 }
