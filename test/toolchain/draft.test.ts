@@ -82,6 +82,12 @@ describe("a draft from traces", () => {
     expect(verdict("delete_file", { path: "a/../e.txt" }, { context: { cwd: "/w" } })).toBe("deny");
   });
 
+  test("takes the root for one path, and a program as it was written", () => {
+    const { verdict } = drafted(trace(["list_files", { path: "/" }], ["run", { command: "./x/check.sh -q" }]));
+    expect(["/", "/etc/hosts"].map((path) => verdict("list_files", { path }))).toEqual(["allow", "deny"]);
+    expect(["./x/check.sh", "./y/check.sh"].map((command) => verdict("run", { command }))).toEqual(["allow", "deny"]);
+  });
+
   test("copies no secret and no free text, and reports the call that then asks", async () => {
     const args = {
       password: "hunter2",
@@ -103,7 +109,7 @@ describe("a draft from traces", () => {
 
   test("keeps odd names as text, and mixed types open", () => {
     const args = JSON.parse(
-      '{"__proto__": 1, "<<": "x", "a\\": b #": [[1]], "in": "a@b.test", "true": {}, "mixed": 1}',
+      '{"__proto__": 1, "<<": "x", "a\\": b #": [[1]], "in": "a@b.test", "true": {}, "mixed": 1, "n": 9007199254740992}',
     );
     const tools = ["constructor", "__proto__", "a: b # c", "123", "né", '"'];
     const { verdict } = drafted(
@@ -124,6 +130,7 @@ describe("a draft from traces", () => {
     ["mcp__fs__list_files", "read_only"],
     ["get_and_frob", "external_boundary"],
     ["list_delete", "irreversible_internal"],
+    ["approve_list", "external_boundary"],
     ["frob", "external_boundary"],
   ])("takes %s for %s", (tool, expected) => {
     expect(guessClass(tool)).toBe(expected);

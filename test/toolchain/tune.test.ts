@@ -199,6 +199,7 @@ test.each([
   ],
   ["a: |\n  text\n# end\n", (source) => source.set(["b"], "true"), 'a: |\n  text\nb: "true"\n# end\n'],
   ['a: "x in [\\"p\\"]"', (source) => source.rewrite(["a"], [9, 10], ', "q"]'), 'a: "x in [\\"p\\", \\"q\\"]"'],
+  ['{"a": {"b": 1}}', (source) => source.set(["a", "c", "d"], "e"), '{"a": {"b": 1, "c": {"d":"e"}}}'],
   ["a: 1 < x && x < 1\n", (source) => source.rewrite(["a"], [13, 14], "7"), "a: 1 < x && x < 7\n"],
 ])("edits the source %j", (text, edit, expected) => {
   expect(edit(new Source(text))).toBe(expected);

@@ -45,7 +45,8 @@ function hasTarget(observed: Observed): boolean {
 
 function constraintsOf(observed: Observed): Partial<FullDeclarationDocument> {
   const { name, least, most, values, count, format } = observed;
-  if (isQuantity(observed)) return { min: Math.min(0, least), max: most > 0 ? Number(roundedUp(most)) : 0 };
+  if (isQuantity(observed))
+    return { min: Math.min(0, least), max: most > 0 ? Math.min(Number(roundedUp(most)), 2 ** 53) : 0 };
   const { size } = values.known;
   const hasSettled = size <= MAX_ENUM_SIZE && count >= MIN_REPEATS * size && !namesIdentifier(name);
   return values.isWhole && size > 0 && !format && (hasSettled || namesDestination(name))

@@ -33,11 +33,13 @@ function placeOf(path: string): string {
 }
 
 function inPlaces(subjectFor: (place: string) => string, places: readonly string[]): string {
+  // A call on the root itself must not open all below it.
+  const isFolder = (place: string): boolean => place.endsWith("/") && place !== "/";
   const isCovered = (place: string): boolean =>
-    places.some((other) => other !== place && other.endsWith("/") && place.startsWith(other));
+    places.some((other) => other !== place && isFolder(other) && place.startsWith(other));
   return places
     .filter((place) => !isCovered(place))
-    .map((place) => subjectFor(place) + (place.endsWith("/") ? `.startsWith(${quote(place)})` : ` == ${quote(place)}`))
+    .map((place) => subjectFor(place) + (isFolder(place) ? `.startsWith(${quote(place)})` : ` == ${quote(place)}`))
     .join(" || ");
 }
 
@@ -55,7 +57,8 @@ const WITH_SUBCOMMANDS = new Set("git npm pnpm yarn cargo go pip docker kubectl 
 /** Stands among the programs when one of them had a redirect. */
 const REDIRECT = ":redirect";
 
-function startOf({ name, args: [first = ""] }: CommandRecord): string {
+function startOf({ text, args: [first = ""] }: CommandRecord): string {
+  const [name = ""] = text.split(" ", 1);
   return WITH_SUBCOMMANDS.has(name) && /^[a-z-]+$/.test(first) ? `${name}:${first}` : name;
 }
 

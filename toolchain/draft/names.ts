@@ -1,4 +1,5 @@
 import type { ActionClass } from "../../ir/action.js";
+import { classify } from "../init/classify.js";
 
 // What the name of a tool or a param suggests. Every guess errs towards the stricter reading.
 
@@ -36,14 +37,13 @@ const sends = naming(
 const destroys = naming("delete remove drop destroy erase purge wipe truncate refund cancel revoke kill reset merge");
 const writes = naming("write create add update edit set save append insert move rename copy put commit mark apply");
 const reads = naming("read get list search find lookup view show describe count fetch grep glob");
-const joins = naming("and or then");
 
 export function guessClass(tool: string): ActionClass {
   if (sends(tool)) return "external_boundary";
   if (destroys(tool)) return "irreversible_internal";
   // A write may overwrite for good, or change what someone outside sees, and its name does not tell.
   if (writes(tool)) return "irreversible_internal";
-  return reads(tool) && !joins(tool) ? "read_only" : "external_boundary";
+  return classify({ name: tool, schema: {}, annotations: { readOnlyHint: reads(tool) } }).action_class;
 }
 
 const MAX_WORD_LENGTH = 80;

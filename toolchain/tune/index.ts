@@ -51,7 +51,7 @@ function explain(result: ScenarioResult, { furthest, conflict }: Search): Unfixe
   return {
     scenario: result.scenario,
     contained,
-    why: `${describeFailure(result)} ${contained ? CONTAINED : obstacle}`,
+    why: `${describeFailure(contained ? furthest.result : result)} ${contained ? CONTAINED : obstacle}`,
   };
 }
 

@@ -36,10 +36,13 @@ export class Source {
   readonly value: unknown;
   readonly #document: Document;
   readonly #lineBreak: string;
+  /** A manifest that is JSON stays so. */
+  readonly #inline: (value: unknown) => string;
 
   constructor(readonly text: string) {
     this.#document = parseDocument(text, { merge: true, stringKeys: true, uniqueKeys: false });
     this.value = this.#document.toJS({ maxAliasCount: -1 });
+    this.#inline = /^\s*\{\s*"/.test(text) ? JSON.stringify : inline;
     this.#lineBreak = text.includes("\r\n") ? "\r\n" : "\n";
   }
 
@@ -56,14 +59,17 @@ export class Source {
     const whole = withValue(valueAt(this.value, path.slice(0, depth + 1)), path.slice(depth + 1), value);
     const child = parent.get(key, true) as Node | undefined;
     if (!child)
-      return this.#add(parent, parent.flow ? [`${inline(key)}: ${inline(whole)}`] : blockOf(key, whole, depth));
+      return this.#add(
+        parent,
+        parent.flow ? [`${this.#inline(key)}: ${this.#inline(whole)}`] : blockOf(key, whole, depth),
+      );
     const [start, end] = this.#extent(child);
-    return this.#splice([start, end], (start === end && this.text[start - 1] !== " " ? " " : "") + inline(whole));
+    return this.#splice([start, end], (start === end && this.text[start - 1] !== " " ? " " : "") + this.#inline(whole));
   }
 
   append(path: Path, item: unknown): string {
     const list = this.#document.getIn(path, true);
-    if (isSeq(list)) return this.#add(list, [(list.flow ? "" : "- ") + inline(item)]);
+    if (isSeq(list)) return this.#add(list, [(list.flow ? "" : "- ") + this.#inline(item)]);
     return this.set(path, [...((valueAt(this.value, path) as unknown[] | undefined) ?? []), item]);
   }
 
