@@ -28,7 +28,7 @@ function emitTypes() {
 }
 
 /** Loading these file by file would take most of a short command's time. Other packages stay outside. */
-const BUNDLED = ["chevrotain", "zod", "js-yaml", "re2js", "unbash"];
+const BUNDLED = ["big.js", "chevrotain", "zod", "js-yaml", "re2js", "unbash"];
 
 const leavePackagesOut = {
   name: "leave-packages-out",

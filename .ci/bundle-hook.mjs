@@ -8,7 +8,7 @@ import { commonJs } from "./bundle-command.mjs";
 const PARTS = {
   answer: "integrations/claude-code/answer.ts",
   regex: "ir/regex.ts",
-  shell: "ir/shell/parse.ts",
+  shell: "integrations/claude-code/shell-part.ts",
   tldts: "tldts",
   yaml: "js-yaml",
 };

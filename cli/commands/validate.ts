@@ -58,7 +58,7 @@ async function validate(file: string, options: Options): Promise<void> {
 export function register(program: Command): void {
   program
     .command("validate")
-    .description("check a manifest, and say what its reads will block")
+    .description("Check a manifest, and say what its reads will block.")
     .argument("<manifest>")
     .option("--strict", "exit 2 on a warning")
     .option("--deep", "use the solver to find rules that never decide and actions that are never allowed")

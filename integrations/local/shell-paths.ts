@@ -6,7 +6,7 @@ import type { LocalFolders } from "./paths.js";
 import { isShellGlob, shellGlobMatcher } from "./shell-glob.js";
 
 /** These act on a link itself, unless its name ends in a slash. */
-const ACT_ON_LINKS = new Set("rm grm rmdir unlink rimraf del-cli trash trash-put mv ln".split(" "));
+const ACT_ON_LINKS = new Set("rm grm rmdir unlink rimraf del-cli trash trash-put find mv ln".split(" "));
 
 /** The parser folds `..`, which the system does only after it has followed the link before it. */
 function unfoldedWords(line: string, folders: LocalFolders): Map<string | undefined, string> {

@@ -50,7 +50,7 @@ function sweptByGit(command: CommandRecord, places: Places, cwd: string): Place 
 /** The values of the options with which ahc is told where to write. */
 function outputsOfAhc(words: readonly string[]): string[] {
   const flat = words.flatMap((word) => (word.startsWith("--") ? word.split("=") : word));
-  const writesTo = /^(?:-o|--out.*|--write|--audit|--state|--svg)$/;
+  const writesTo = /^(?:-o|--out.*|--audit|--state|--svg|--html|--junit)$/;
   return words.includes("list") ? [] : flat.filter((_, index) => writesTo.test(flat[index - 1] ?? ""));
 }
 

@@ -17,11 +17,12 @@ export function wordsForAhc({ name, args }: FeederRecord): readonly string[] | u
   return index < 0 ? undefined : args.slice(index + 1);
 }
 
-/** Whether ahc, given these words, would act as the operator or as Claude Code. */
+/** Whether ahc, given these words, would rewrite a manifest, or act as the operator or as Claude Code. */
 export function isControl(words: readonly string[]): boolean {
   const [command = "", verb = ""] = words.filter((word) => !word.startsWith("-"));
   if (/[$`]/.test(command)) return true;
   if (words.length <= 3 && words.at(-1) === "--help") return false;
+  if (command === "tune") return words.includes("--apply");
   if (command === "init") return words.some((word) => word === "--force" || word === "--claude-code");
   return CONTROL_COMMANDS.includes(command) && (command === "hook" || verb !== "list");
 }

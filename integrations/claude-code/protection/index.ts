@@ -32,7 +32,8 @@ const MESSAGES: Record<Place["what"] | "control", string> = {
   state: `This may change the hook's state or its audit log. ${ASK_THE_USER}`,
   program: `This may change the program that guards this session. ${ASK_THE_USER}`,
   key: "This reaches the key that signs the audit log, which the agent may neither read nor change.",
-  control: "Only a person, in their own terminal, may answer approvals, control sessions or run the hook.",
+  control:
+    "Only a person, in their own terminal, may use ahc to answer approvals, control sessions or change the policy.",
 };
 
 /** Each string in the arguments, with the name that it stands under. */
