@@ -6,7 +6,7 @@ import { readPolicy } from "../manifest.js";
 import { printResult, type SolvingOptions, timeoutOption } from "../solving.js";
 
 interface Options extends SolvingOptions {
-  readonly failOn: "any" | "widened" | "narrowed";
+  readonly failOn: "any" | "widened";
 }
 
 async function run(before: string, after: string, options: Options): Promise<void> {
@@ -14,9 +14,7 @@ async function run(before: string, after: string, options: Options): Promise<voi
   const result = await diff(readPolicy(before), readPolicy(after), { seconds: timeout });
   printResult(result, diffToLines, options);
   const fails =
-    failOn === "any"
-      ? !result.same
-      : result[failOn].length > 0 || result.undecided.some(({ direction }) => direction === failOn);
+    failOn === "any" ? !(result.same && result.logsSame) : result.widened.length + result.undecided.length > 0;
   if (fails) process.exitCode = EXIT_FINDING;
 }
 
@@ -27,8 +25,8 @@ export function register(program: Command): void {
     .argument("<before>")
     .argument("<after>")
     .addOption(
-      new Option("--fail-on <difference>", "exit 1 only on this, or where it is undecided")
-        .choices(["any", "widened", "narrowed"])
+      new Option("--fail-on <difference>", "with `widened`, exit 1 only on what is widened or undecided")
+        .choices(["any", "widened"])
         .default("any"),
     )
     .addOption(timeoutOption())

@@ -3,7 +3,7 @@ import type { Expression } from "../../ir/expression.js";
 import type { Tool } from "../../ir/policy.js";
 import { requestPath, visit } from "../../ir/traverse.js";
 import { isServedBy } from "./guards.js";
-import type { Answer, Solver } from "./index.js";
+import { type Answer, isMetBy, type Solver } from "./index.js";
 import type { Subject } from "./subject.js";
 
 /** Some tool names. */
@@ -39,6 +39,7 @@ export function callSearch(
     const answer = await search(and(setting, goal));
     if (answer.status !== "found") return answer;
     const { tool, ...rest } = answer.request;
-    return { status: "found", request: { tool: isNameless ? names.label : tool, ...rest } };
+    const named = { tool: isNameless ? names.label : names.label.replaceAll("*", "x"), ...rest };
+    return { status: "found", request: isNameless || isMetBy(and(setting, goal), named) ? named : { tool, ...rest } };
   };
 }

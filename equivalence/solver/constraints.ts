@@ -30,7 +30,7 @@ export function wantsOf({ atoms, model }: Implicant): Map<Place, Map<string, Wan
   for (const [atom, meaning] of atoms) {
     const [holds, reasons] = [model.holds(atom), [atom]];
     if (meaning.kind === "test") {
-      add(meaning.text, { test: meaning.test, holds, reasons, exact: !meaning.test.approximate });
+      add(meaning.text, { test: meaning.test, holds, reasons, exact: true });
     } else if (meaning.kind === "parses") of(meaning.reading).parses = atom;
     else if (meaning.kind === "relation") {
       const { left, right } = meaning;

@@ -43,7 +43,9 @@ export function isPresent({ place, shape }: Data): Formula {
   if (shape.as === "shell" || (place.typed && place.written === undefined)) return isString;
   const reading = place.reading(shape.as, shape.base);
   const { script } = place;
-  return script.all([isString, script.once(`${reading.key} parses`, () => script.flag({ kind: "parses", reading }))]);
+  // Paths that a condition writes out all parse if their start is known.
+  const key = place.written === undefined ? reading.key : JSON.stringify([/^[/~]?/.exec(place.written)?.[0], shape]);
+  return script.all([isString, script.once(`${key} parses`, () => script.flag({ kind: "parses", reading }))]);
 }
 
 export function isWhollyParsed(place: Place, shape: ParseShape): Formula {

@@ -1,4 +1,4 @@
-import { and, has, not } from "../../ir/construct.js";
+import { and, has, isLiteral, not } from "../../ir/construct.js";
 import { holds } from "../../ir/evaluate.js";
 import type { Expression } from "../../ir/expression.js";
 import { isRequest, type Request } from "../../ir/request.js";
@@ -45,6 +45,8 @@ export class Problem {
   readonly #encoder: Encoder;
   #subjects: readonly Expression[];
   #linesSent = 0;
+  /** Set when encoding stopped halfway, after which the script cannot be trusted. */
+  #failure: Answer | undefined;
 
   /** `subjects` read every part of the request that a goal will. */
   constructor(
@@ -57,7 +59,9 @@ export class Problem {
 
   /** A well-formed request of which the goal holds. */
   async find(goal: Expression): Promise<Answer> {
-    if (performance.now() > this.resources.nextDeadline()) return OUT_OF_TIME;
+    if (isLiteral(goal, false)) return { status: "none" };
+    if (performance.now() >= this.resources.nextDeadline()) return OUT_OF_TIME;
+    if (this.#failure) return this.#failure;
     try {
       for (const subject of this.#subjects) this.#formula(subject);
       this.#subjects = [];
@@ -67,7 +71,8 @@ export class Problem {
       return await this.#search(goal, formula, this.resources.nextDeadline());
     } catch (error) {
       if (!(error instanceof Unsupported)) throw error;
-      return { status: "undecided", why: `the solver cannot follow a condition: ${error.message}` };
+      this.#failure = { status: "undecided", why: `the solver cannot follow a condition: ${error.message}` };
+      return this.#failure;
     }
   }
 

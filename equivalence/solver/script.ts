@@ -1,5 +1,5 @@
 import { nearestDouble, type Rational, smtToRational } from "./doubles.js";
-import type { Meaning } from "./terms.js";
+import { type Meaning, Unsupported } from "./terms.js";
 
 /** A Boolean formula. Equal ones are one object. */
 export interface Formula {
@@ -13,6 +13,8 @@ export interface Formula {
 
 export const YES: Formula = { id: 0, smt: "true", op: "and", parts: [] };
 export const NO: Formula = { id: 1, smt: "false", op: "or", parts: [] };
+
+const MAX_FORMULAS = 400_000;
 
 export interface Model {
   holds(formula: Formula): boolean;
@@ -159,6 +161,7 @@ export class Script {
 
   #add(op: Formula["op"], parts: Formula[], definition?: string, meaning?: Meaning): Formula {
     const id = this.#formulas.length;
+    if (id > MAX_FORMULAS) throw new Unsupported("it is too large");
     const formula = { id, smt: `f${id}`, op, parts, meaning };
     this.#formulas.push(formula);
     this.lines.push(definition ? `(define-fun f${id} () Bool ${definition})` : `(declare-const f${id} Bool)`);

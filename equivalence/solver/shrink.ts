@@ -4,6 +4,7 @@ const MAX_ITEMS = 12;
 
 function* plainer(value: unknown): Generator<unknown> {
   if (typeof value === "number") {
+    if (value !== 0) yield* value === 1 ? [0] : [0, 1];
     for (let digits = 1; digits < 17; digits++) {
       const rounded: number = Number(value.toPrecision(digits));
       if (rounded === value) return;

@@ -100,12 +100,20 @@ export class Strings {
           ),
       );
     const spoilt = candidates.map((text) => `${text}\\`);
-    const found = (place.written === undefined ? [...candidates, ...spoilt, ...STOCK] : [place.written]).find(fits);
+    const listed = all
+      .find(({ reading }) => !reading.as)
+      ?.constraints.find(({ holds, lower, test }) => holds && !lower && test.values)?.test.values;
+    const found = (
+      place.written === undefined ? (listed ?? [...candidates, ...spoilt, ...STOCK]) : [place.written]
+    ).find(fits);
     if (found !== undefined) return found;
     const atoms = all.flatMap(({ parses, constraints }) =>
       [parses ?? [], ...constraints.map(({ reasons }) => reasons)].flat(),
     );
-    this.conflicts.push({ atoms, proven: false });
+    // Each string that it may be was tried. Only a path depends on what was picked for the context.
+    const isSettled = ({ reading, constraints }: Wants): boolean =>
+      constraints.every(({ exact }) => exact) && (reading.as !== "path" || listed?.join("") === "");
+    this.conflicts.push({ atoms, proven: listed !== undefined && all.every(isSettled) });
     return place.written;
   }
 

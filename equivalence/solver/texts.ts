@@ -1,3 +1,4 @@
+import { parsePath } from "../../ir/parsed/path.js";
 import { canonicalName, lowerAscii } from "../../ir/text.js";
 import { always, truth } from "./cases.js";
 import { type Formula, type Script, YES } from "./script.js";
@@ -33,9 +34,29 @@ export function relate(script: Script, relation: Relation, first: Term, second: 
   if (relation === "equals") texts.sort((a, b) => (a.key < b.key ? -1 : 1));
   const [left, right] = texts as [Text, Text];
   if (left.key === right.key) return YES;
-  return script.once(`${left.key} ${relation} ${right.key}`, () =>
-    script.flag({ kind: "relation", relation, left, right }),
-  );
+  return script.once(`${left.key} ${relation} ${right.key}`, () => {
+    const formula = script.flag({ kind: "relation", relation, left, right });
+    if (relation === "startsWith") orderFolders(script, formula, left, right);
+    return formula;
+  });
+}
+
+const foldersByScript = new WeakMap<Script, Map<string, Map<Formula, string>>>();
+
+/** What is within `src/lib` is within `src`, wherever those start. */
+function orderFolders(script: Script, formula: Formula, left: Text, { reading, attribute, lower }: Text): void {
+  const { place, base } = reading;
+  if (place.written === undefined || attribute !== "folder" || lower || `${place.written} ${base}`.includes(".."))
+    return;
+  const folder = parsePath(place.written, { cwd: "/cwd", home: "/home" }, base)?.folder;
+  if (folder === undefined || place.written.startsWith("/") || base?.startsWith("/")) return;
+  const byText = foldersByScript.get(script) ?? new Map<string, Map<Formula, string>>();
+  const others = byText.get(left.key) ?? new Map<Formula, string>();
+  for (const [other, otherFolder] of others) {
+    if (folder.startsWith(otherFolder)) script.implies(formula, other);
+    if (otherFolder.startsWith(folder)) script.implies(other, formula);
+  }
+  foldersByScript.set(script, byText.set(left.key, others.set(formula, folder)));
 }
 
 export function lowered(term: Term): Term {

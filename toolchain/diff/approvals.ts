@@ -37,10 +37,16 @@ export function lostApproval(strict: Served, loose: Served): LostApproval {
   const anyOf = (asks: readonly Ask[]): Expression => or(...asks.map(({ fires }) => fires));
   const [strictForms, looseForms] = [more, fewer].map((asks) => new Set(asks.map(({ form }) => form)));
   // An ask that was renamed, split or merged has another in its place.
-  const isReplaced = anyOf(fewer.filter(({ form }) => !strictForms?.has(form)));
+  const isNotReplaced = not(anyOf(fewer.filter(({ form }) => !strictForms?.has(form))));
+  const allRoles = [...new Set(more.flatMap(({ roles }) => roles))];
+  const isNotAsked = new Map(
+    allRoles.map((role) => [role, not(anyOf(fewer.filter((ask) => ask.roles.includes(role))))]),
+  );
   const losses = more.map(({ key, roles, fires, form }) => {
-    const lostRoles = roles.map((role) => not(anyOf(fewer.filter((ask) => ask.roles.includes(role)))));
-    const isGone = looseForms?.has(form) ? [] : [not(or(isReplaced, anyOf(fewer.filter((ask) => ask.key === key))))];
+    const lostRoles = roles.map((role) => isNotAsked.get(role) as Expression);
+    const isGone = looseForms?.has(form)
+      ? []
+      : [and(isNotReplaced, not(anyOf(fewer.filter((ask) => ask.key === key))))];
     return and(fires, or(...lostRoles, ...isGone));
   });
   const bothAsk = [strict, loose].map(({ subject, tool }) => givesVerdict(subject.guardsOf(tool), "ask"));

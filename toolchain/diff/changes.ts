@@ -25,15 +25,16 @@ function conditionText(when: Expression): string {
   const isGrant = ({ operands: [test] }: Expression): boolean =>
     test?.op === "in" && requestPath(test.operands[1])?.join() === "sessionFacts,granted";
   const plain = (node: Expression): Expression | undefined => {
+    if (node.op === "if" && requestPath(node.operands[0].operands[0] ?? node)?.join() === "sessionFacts,answers")
+      return substitute(node.operands[1], plain);
     const isImplied =
       node.op === "parse" || (node.op === "field" && node.name === "text" && node.operands[0].op === "parse");
     return isImplied ? substitute(node.operands[0] as Expression, plain) : undefined;
   };
   const parts = (when.op === "and" ? when.operands : [when]).filter((part) => !isGrant(part));
-  return printExpression(substitute(and(...parts), plain)).replace(
-    /sessionFacts\.answers\["([^"#]*)(?:#\w+)?"\]/g,
-    "$1",
-  );
+  return printExpression(substitute(and(...parts), plain))
+    .replace(/\.folder\.startsWith\(("(?:[^"\\]|\\.)*")(?:\.folder)?\)/g, ".within($1)")
+    .replace(/sessionFacts\.answers\["([^"#]*)(?:#\w+)?"\]/g, "$1");
 }
 
 function declarationText({
@@ -53,6 +54,7 @@ function declarationText({
       ? ` {${fields.map((each) => `${each.name}: ${declarationText(each)}`).join("; ")}}`
       : "";
   const notes = Object.entries(limits).map(([key, value]) => `${key} ${quote(value)}`);
+  if (vouchedWhen) notes.push(`vouched when ${conditionText(vouchedWhen)}`);
   return [`${required ? "required" : "optional"} ${type}${inner}`, ...(open ? ["open"] : []), ...notes].join(", ");
 }
 

@@ -24,6 +24,9 @@ export interface Pair {
 
 export type Shown = Pick<Finding, "tool" | "request" | "episode" | "before" | "after">;
 
+/** How long episodes are tried for one finding. */
+const EPISODE_MILLISECONDS = 3000;
+
 /** Two policies side by side, and what has been found between them. */
 export class Comparison {
   readonly findings: Findings = { widened: [], narrowed: [], undecided: [] };
@@ -88,7 +91,7 @@ export class Comparison {
 
   /** The first of the episodes that shows a move, cut off where it does. */
   async firstMove(direction: Direction, episodes: AsyncIterable<WrittenEpisode>): Promise<Shown | undefined> {
-    const deadline = this.solver.nextDeadline();
+    const deadline = Math.min(this.solver.nextDeadline(), performance.now() + EPISODE_MILLISECONDS);
     for await (const episode of episodes) {
       const upTo = await this.play(episode);
       for (const index of episode.steps.keys()) {

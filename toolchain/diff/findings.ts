@@ -49,6 +49,8 @@ export interface Findings {
 export interface Diff extends Findings {
   /** Proven: every call gets the same verdict, and needs the same approvals. */
   readonly same: boolean;
+  /** The audit log keeps and redacts the same arguments. */
+  readonly logsSame: boolean;
   /** The edits, in words. */
   readonly changes: readonly string[];
 }

@@ -142,7 +142,10 @@ export async function* episodesFor(
   request: Request,
 ): AsyncGenerator<WrittenEpisode> {
   const { tokens, duration, ...answers } = request.sessionFacts?.answers ?? {};
-  const last = { ...stepOf(request), usage: tokens ? { inputTokens: Math.ceil(tokens as number) } : undefined };
+  const models = comparison.subjects[0].policy.economics?.models ?? [];
+  const model = models.toSorted((a, b) => Number(a.inputPer1k) - Number(b.inputPer1k))[0]?.name;
+  const usage = tokens ? { model, inputTokens: Math.ceil(tokens as number), maxOutputTokens: 0 } : undefined;
+  const last = { ...stepOf(request), usage };
   const prompts = new Set([
     undefined,
     ...[request.args, answers].map((value) => leavesOf(value).join(" ") || undefined),

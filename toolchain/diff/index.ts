@@ -1,4 +1,5 @@
 import { type SolverOptions, withSolver } from "../../equivalence/solver/index.js";
+import type { Action } from "../../ir/action.js";
 import type { Policy } from "../../ir/policy.js";
 import { describeChanges } from "./changes.js";
 import { Comparison } from "./comparison.js";
@@ -20,8 +21,13 @@ export function diff(before: Policy, after: Policy, options: SolverOptions = {})
     await reportLessons(comparison, spendingLessons(comparison), spendingEpisodes);
     const { findings, subjects } = comparison;
     const same = Object.values(findings).every((list) => list.length === 0);
-    return { same, changes: describeChanges(...subjects), ...findings };
+    const logsSame = comparison.pairs.every(({ actions }) => loggingOf(actions[0]) === loggingOf(actions[1]));
+    return { same, logsSame, changes: describeChanges(...subjects), ...findings };
   });
+}
+
+function loggingOf({ observability: { log, redact } }: Action): string {
+  return JSON.stringify([log.toSorted(), redact.toSorted()]);
 }
 
 async function reportLessons(

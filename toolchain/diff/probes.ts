@@ -133,6 +133,7 @@ export async function* teachingEpisodes(comparison: Comparison, lesson: Lesson):
               ...vouches.map((each) => outputWith(leaf ?? leaves[0] ?? "", each, sample?.record)),
             ];
             yield episode([taint], words);
+            yield { ...episode([taint], words), context: { ...context, note: leaf ?? leaves.join(" ") } };
             for (const output of outputs) {
               for (const step of [teacher, vouching]) if (step) yield episode([{ ...step, output }, taint], words);
             }

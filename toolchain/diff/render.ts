@@ -40,7 +40,7 @@ function findingLines({ tool, why, request, episode, before, after, structural }
 }
 
 export function diffToLines(result: Diff): string[] {
-  const { same, changes, widened, narrowed, undecided } = result;
+  const { same, logsSame, changes, widened, narrowed, undecided } = result;
   const section = (title: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? [title, ...lines.map((line) => `  ${line}`), ""] : [];
   return [
@@ -53,7 +53,7 @@ export function diffToLines(result: Diff): string[] {
       undecided.map(({ tool, direction, why }) => `${tool}: may be ${direction}: ${why}`),
     ),
     same
-      ? "The two manifests decide the same."
+      ? `The two manifests decide the same${logsSame ? "" : ", but log differently"}.`
       : `${widened.length} widened, ${narrowed.length} narrowed, ${undecided.length} undecided.`,
   ];
 }

@@ -66,6 +66,8 @@ function classOf(character: string): string {
   return character === "" || character === "\n" ? character : /\w/.test(character) ? "a" : " ";
 }
 
+const CLASS_CUTS = cutsOf("\n09AZ_az");
+
 function positionBetween(before: string, after: string): number {
   const start = before === "" ? TEXT_START | LINE_START : before === "\n" ? LINE_START : 0;
   const end = after === "" ? TEXT_END | LINE_END : after === "\n" ? LINE_END : 0;
@@ -81,7 +83,7 @@ function cutsOfInstruction(instruction: Instruction): number[] {
   const rune = runes[0] as number;
   if (!(arg & FOLDS_CASE)) return [rune, rune + 1];
   // Of the letters outside ASCII, only the long s and the Kelvin sign fold into it.
-  if (rune < 128) return cutsOf("\u017f\u212a");
+  if (rune < 128) return cutsOf(`${String.fromCodePoint(rune, rune ^ 32)}\u017f\u212a`);
   if (!caseForms.has(rune)) {
     const forms = [...Array(LAST_CASED + 1).keys()].filter((other) => instruction.matchRune(other));
     caseForms.set(rune, cutsOf(String.fromCodePoint(rune, ...forms)));
@@ -119,6 +121,6 @@ export function regexToAutomaton(pattern: string): Automaton {
     },
     accepts: (state) => state === true || follow(state[1], positionBetween(state[0], "")).some(isMatch),
     settled: (state) => state === true || (isAnchored && state[0] !== "" && state[1].length === 0 ? false : undefined),
-    cuts: program.flatMap(cutsOfInstruction),
+    cuts: [...CLASS_CUTS, ...program.flatMap(cutsOfInstruction)],
   });
 }

@@ -9,11 +9,17 @@ const MAX_STATES = 200_000;
 const READABLE = "abcdefghijklmnopqrstuvwxyz0123456789-_./ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 const ASCII = Array.from({ length: 128 }, (_, index) => String.fromCharCode((index + 32) % 128));
 
-/** All of ASCII, the most readable first, and a character from each other range that the automata can tell apart. */
+/** One character from each range that the automata can tell apart, the most readable first. */
 function alphabetOf(demands: readonly Demand[]): string[] {
-  const cuts = new Set([0xe9, 0x80, 0xa0, 0xe000, ...demands.flatMap(({ automaton }) => automaton.cuts)]);
-  const others = [...cuts].filter((cut) => cut >= 0x80 && cut <= 0x10ffff && (cut < 0xd800 || cut > 0xdfff));
-  return [...new Set([...READABLE, ...ASCII, ...others.map((cut) => String.fromCodePoint(cut))])];
+  const cuts = new Set([0, 0xe000, ...demands.flatMap(({ automaton }) => automaton.cuts)]);
+  const ranges = new Map<number, string>();
+  for (const character of [...READABLE, ...ASCII, "é"]) {
+    let start = character.codePointAt(0) as number;
+    while (!cuts.has(start)) start--;
+    if (!ranges.has(start)) ranges.set(start, character);
+  }
+  const others = [...cuts].filter((cut) => !ranges.has(cut) && cut <= 0x10ffff && (cut < 0xd800 || cut > 0xdfff));
+  return [...ranges.values(), ...others.map((cut) => String.fromCodePoint(cut))];
 }
 
 /** A shortest string that meets all demands. Null if there is none, and undefined if the search was cut short. */

@@ -96,7 +96,7 @@ function search(constraints: readonly Constraint[], { form, start, deadline }: S
     const rest = active.filter((other) => other !== each);
     if (shortest(widest, rest) === null) active = rest;
   }
-  return { conflict: active };
+  return { conflict: active.map((each) => (each.test.approximate ? { ...each, exact: false } : each)) };
 }
 
 /** The text with one of its characters repeated, as a search would take a step for each. */

@@ -11,6 +11,8 @@ export interface View {
 }
 
 const DONE = "done";
+const MARK_CUTS = cutsOf("@:/?#[]");
+const LETTER_CUTS = cutsOf("ABCDEFGHIJKLMNOPQRSTUVWXYZ");
 
 /** The part of `scheme://host:port/path?query` in which a character lies. */
 function nextPart(part: string, character: string): string {
@@ -74,7 +76,7 @@ export function viewOf(attribute: string, lower: boolean, start: string | undefi
       return [next, lowerAscii(written)];
     },
     end: (state) => lowerAscii(view.end?.(state) ?? ""),
-    cuts: view.cuts,
+    cuts: [...LETTER_CUTS, ...(view.cuts ?? [])],
   };
 }
 
@@ -100,6 +102,6 @@ export function through(view: View, inner: Automaton): Automaton {
     },
     accepts: ([state, at]) => inner.accepts(feed(at, view.end?.(state) ?? "")),
     settled: ([state, at]) => (state === DONE ? inner.accepts(at) : inner.settled(at)),
-    cuts: [...inner.cuts, ...(view.cuts ?? [])],
+    cuts: [...inner.cuts, ...MARK_CUTS, ...(view.cuts ?? [])],
   });
 }
