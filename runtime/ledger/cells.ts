@@ -4,8 +4,8 @@ import { type Decimal, minus, plus } from "../decimal.js";
 import { sha256 } from "../digest.js";
 import type { State } from "../state.js";
 
-// One counter under one key. A windowed cell also queues its events, each under a key of its own, so that the window
-// is exact and a call costs the same however many lie in it.
+// One counter under one key. A windowed cell also queues its events, in pages under keys of their own, so that the
+// window is exact and a call costs the same however many lie in it.
 
 type Cell = {
   /** The count, the sum or the last value. */
@@ -17,10 +17,14 @@ type Cell = {
   readonly end: number;
   readonly oldest: number;
   readonly newest: number;
+  /** The page that is not full yet. */
+  readonly lastPage: readonly Event[];
 };
 type Event = readonly [time: number, amount: Decimal];
 
-const EMPTY: Cell = { value: null, epoch: 0, first: 0, end: 0, oldest: 0, newest: 0 };
+const EMPTY: Cell = { value: null, epoch: 0, first: 0, end: 0, oldest: 0, newest: 0, lastPage: [] };
+const PAGE_EVENTS = 8;
+const LONGEST_RUN = 4096;
 const SIZE = "cells";
 
 /** Gives the names of a counter's cells. */
@@ -38,8 +42,12 @@ export function cellNamer(counter: Counter): (key: Scalar | null) => string {
   };
 }
 
-function eventName(cell: string, index: number): string {
-  return `e${index}${cell}`;
+function pageOf(event: number): number {
+  return Math.floor(event / PAGE_EVENTS);
+}
+
+function pageName(cell: string, page: number): string {
+  return `e${page}${cell}`;
 }
 
 /** How many cells and events the state holds. */
@@ -52,7 +60,7 @@ function resize(state: State, counter: Counter, change: number): void {
 }
 
 function save(state: State, counter: Counter, name: string, before: Cell, after: Cell): Cell {
-  for (let index = before.first; index < after.first; index++) state.delete(eventName(name, index));
+  for (let page = pageOf(before.first); page < pageOf(after.first); page++) state.delete(pageName(name, page));
   resize(state, counter, (before === EMPTY ? 1 : 0) + (after.end - after.first) - (before.end - before.first));
   state.set(name, after);
   return after;
@@ -60,11 +68,15 @@ function save(state: State, counter: Counter, name: string, before: Cell, after:
 
 function withoutOld(state: State, name: string, cell: Cell, cutoff: number): Cell {
   let { value, first } = cell;
+  const last = pageOf(cell.end);
+  const read = (page: number): readonly Event[] | undefined =>
+    page === last ? cell.lastPage : (state.get(pageName(name, page)) as Event[] | undefined);
   // Ever longer runs, so that a remote store needs few rounds.
-  for (let run = 2; ; run *= 2) {
-    const length = Math.min(run, cell.end - first);
-    const events = Array.from({ length }, (_, index) => state.get(eventName(name, first + index)) as Event | undefined);
-    if (length === 0 || events.includes(undefined)) throw new Error("A counter's stored state is damaged.");
+  for (let run = 1; ; run = Math.min(2 * run, LONGEST_RUN)) {
+    const start = pageOf(first);
+    const pages = Array.from({ length: Math.min(run, last + 1 - start) }, (_, index) => read(start + index));
+    const events = ([] as (Event | undefined)[]).concat(...pages).slice(first % PAGE_EVENTS);
+    if (events.length === 0 || pages.includes(undefined)) throw new Error("A counter's stored state is damaged.");
     for (const [time, amount] of events as Event[]) {
       if (time > cutoff) return { ...cell, value, first, oldest: time };
       value = minus(value as Decimal, amount);
@@ -90,7 +102,12 @@ export function addToCell(state: State, counter: Counter, name: string, amount: 
   const newest = Math.max(now, cell.newest);
   const adds = counter.measure !== "last";
   const queued = adds && counter.windowSeconds !== null;
-  if (queued) state.set(eventName(name, cell.end), [newest, amount]);
+  let { lastPage } = cell;
+  if (queued) lastPage = lastPage.toSpliced(lastPage.length, 0, [newest, amount as Decimal]);
+  if (lastPage.length === PAGE_EVENTS) {
+    state.set(pageName(name, pageOf(cell.end)), lastPage);
+    lastPage = EMPTY.lastPage;
+  }
   save(state, counter, name, cell, {
     value: adds ? plus((cell.value ?? 0) as Decimal, amount as Decimal) : amount,
     epoch: cell.epoch,
@@ -98,6 +115,7 @@ export function addToCell(state: State, counter: Counter, name: string, amount: 
     end: cell.end + (queued ? 1 : 0),
     oldest: adds && cell.value !== null ? cell.oldest : newest,
     newest,
+    lastPage,
   });
 }
 

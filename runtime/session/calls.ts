@@ -30,22 +30,46 @@ export function nextStep(state: State): number {
   return step;
 }
 
+// The latest calls take turns in a ring of slots. An id that the session made up ends in its step, so its record lies
+// in the slot itself. That of any other lies under its key, which the slot holds in order to delete it later.
+
+type Slot = string | readonly [key: string, record: CallRecord];
+
+const slotNames: string[] = [];
+
+function slotName(step: number): string {
+  const index = step % REMEMBERED_CALLS;
+  slotNames[index] ??= `slot:${index}`;
+  return slotNames[index];
+}
+
+export function madeId(prefix: string, step: number): string {
+  return `${prefix}@${step}`;
+}
+
+/** The slot that holds this call's record, if one does. */
+function slotHolding(state: State, key: string): { readonly name: string; readonly record: CallRecord } | undefined {
+  const step = /@(\d{1,15})$/.exec(key)?.[1];
+  if (step === undefined) return undefined;
+  const name = slotName(Number(step));
+  const slot = state.get(name) as Slot | undefined;
+  return typeof slot === "object" && slot[0] === key ? { name, record: slot[1] } : undefined;
+}
+
 export function readCall(state: State, key: string): CallRecord | undefined {
-  return state.get(key) as CallRecord | undefined;
+  return slotHolding(state, key)?.record ?? (state.get(key) as CallRecord | undefined);
 }
 
 export function updateCall(state: State, key: string, record: CallRecord): void {
-  state.set(key, record as unknown as Json);
+  const slot = slotHolding(state, key);
+  state.set(slot?.name ?? key, (slot ? [key, record] : record) as unknown as Json);
 }
 
-const slots: string[] = [];
-
 /** Keeps a call that is new to the session, in the place of an old one. */
-export function rememberCall(state: State, key: string, record: CallRecord, step: number): void {
-  const index = step % REMEMBERED_CALLS;
-  slots[index] ??= `slot:${index}`;
-  const old = step > REMEMBERED_CALLS ? state.get(slots[index]) : undefined;
-  if (old !== undefined) state.delete(old as string);
-  state.set(slots[index], key);
-  updateCall(state, key, record);
+export function rememberCall(state: State, key: string, record: CallRecord, step: number, isMade: boolean): void {
+  const name = slotName(step);
+  const old = step > REMEMBERED_CALLS ? state.get(name) : undefined;
+  if (typeof old === "string") state.delete(old);
+  state.set(name, isMade ? ([key, record] as unknown as Json) : key);
+  if (!isMade) state.set(key, record as unknown as Json);
 }

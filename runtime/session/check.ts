@@ -7,7 +7,7 @@ import type { States } from "../ledger/counters.js";
 import type { Admission, Assessment, Ledger, Occasion } from "../ledger/ledger.js";
 import type { State } from "../state.js";
 import type { Transaction } from "../stores/store.js";
-import { type CallRecord, nextStep, readCall, rememberCall, updateCall } from "./calls.js";
+import { type CallRecord, madeId, nextStep, readCall, rememberCall, updateCall } from "./calls.js";
 import { type Place, readContext, readControl, SHARED } from "./registry.js";
 import type { Ledgers } from "./services.js";
 import { inShadow } from "./shadow.js";
@@ -17,9 +17,10 @@ export interface Attempt {
   readonly ledgers: Ledgers;
   readonly place: Place;
   readonly call: ToolCall;
+  /** Where the call has none, one that is new. It gets its step added if the call takes one. */
   readonly id: string;
-  /** Under which the session remembers the call. */
-  readonly key: string;
+  /** With the id, the key under which the session remembers the call. */
+  readonly keyPrefix: string;
   readonly fingerprint: string;
   readonly hostAsks: boolean;
   readonly now: number;
@@ -81,12 +82,14 @@ function decideInShadow(
 
 /** Decides a call and, if it is let through, charges it. */
 export function checkCall(transaction: Transaction, attempt: Attempt): Decided {
-  const { place, call, id, key, fingerprint, now } = attempt;
+  const { place, call, keyPrefix, fingerprint, now } = attempt;
+  const isMade = call.id == null;
+  let { id } = attempt;
   const { live, shadow } = attempt.ledgers;
   const states: States = { session: transaction.space(place.space), shared: transaction.space(SHARED) };
   const { session } = states;
 
-  const earlier = readCall(session, key);
+  const earlier = isMade ? undefined : readCall(session, keyPrefix + id);
   const state = readControl(states.shared).stopped ? "stopped" : place.stateAt(transaction, now);
   if (state !== "running") return { check: toCheck(id, HALTED[state]) };
   if (earlier && earlier.fingerprint !== fingerprint) return { check: toCheck(id, REUSED_ID) };
@@ -101,6 +104,8 @@ export function checkCall(transaction: Transaction, attempt: Attempt): Decided {
   const context = call.context ? { ...readContext(session), ...call.context } : readContext(session);
   const { callers, began } = place.identity;
   const occasion: Occasion = { callers, context, now, began, step: nextStep(session) };
+  if (isMade) id = madeId(id, occasion.step);
+  const key = keyPrefix + id;
   const assessment = live.assess(states, call, occasion);
   const { decision, request, letThrough, granted, pending, used } = resolve(transaction, attempt, assessment);
   const charge = letThrough && !admitted;
@@ -120,10 +125,10 @@ export function checkCall(transaction: Transaction, attempt: Attempt): Decided {
       },
     };
     if (earlier) updateCall(session, key, record);
-    else rememberCall(session, key, record, occasion.step);
+    else rememberCall(session, key, record, occasion.step, isMade);
   } else if (!earlier && decision.verdict !== "replan") {
     // After a `replan` the id stays free for the cheaper call.
-    rememberCall(session, key, { fingerprint }, occasion.step);
+    rememberCall(session, key, { fingerprint }, occasion.step, isMade);
   }
 
   const check = toCheck(id, decision);

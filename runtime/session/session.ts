@@ -45,10 +45,10 @@ export class Session {
     try {
       const print = fingerprint(call);
       if (typeof print === "string") {
-        const key = this.#keyPrefix + id;
+        const keyPrefix = this.#keyPrefix;
         const hostAsks = options?.hostAsks === true;
         const now = secondsNow(services);
-        const attempt = { ledgers, place, call, id, key, fingerprint: print, hostAsks, now, approvalSeconds };
+        const attempt = { ledgers, place, call, id, keyPrefix, fingerprint: print, hostAsks, now, approvalSeconds };
         const outcome = store.transact((transaction) => checkCall(transaction, attempt), log);
         decided = outcome instanceof Promise ? await outcome : outcome;
       } else {

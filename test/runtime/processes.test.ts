@@ -30,7 +30,11 @@ function startWorker(options) {
   child.stdout.on("data", (chunk) => {
     output += chunk;
   });
-  return { child, checks: once(child, "close").then(() => parseLines(output)) };
+  let errors = "";
+  child.stderr.on("data", (chunk) => {
+    errors += chunk;
+  });
+  return { child, errors: () => errors, checks: once(child, "close").then(() => parseLines(output)) };
 }
 
 test.each(["files", "redis"])(
@@ -61,10 +65,10 @@ rules: [{id: torn, when: counters.own != counters.all, verdict: deny}]`);
   const acknowledged = [];
   const killFifty = async () => {
     for (let kills = 0; kills < 50; kills++) {
-      const { child, checks } = startWorker({ folder });
+      const { child, checks, errors } = startWorker({ folder });
       await Promise.race([once(child.stdout, "data"), checks]);
       await sleep(Math.random() * 8);
-      expect(child.kill("SIGKILL")).toBe(true);
+      expect(child.kill("SIGKILL"), errors()).toBe(true);
       acknowledged.push(...(await checks));
     }
   };

@@ -379,3 +379,39 @@ rules: [{id: each, actions: [mail], when: '${condition}', verdict: deny}]`).open
   expect((await step(session, "mail", { to })).reason).toBe("INVALID_REQUEST");
   expect(await verdict(session, "mail", { to: to.slice(1) })).toBe("allow");
 });
+
+test.each(STORES)("a window is exact however its events come and go, in %s", async (kind) => {
+  let total: unknown;
+  const runtime = runtimeFor(
+    `
+counters: {recent: {actions: [pay], sum: args.amount, window: 1m}}
+actions: {pay: {action_class: read_only, params: {amount: {type: int, required: true}}}}
+rules: [{id: cap, actions: [pay], when: 'counters.recent > 1000000', verdict: deny}]`,
+    {
+      store: await openStore(kind, redis),
+      onDecision: ({ request }) => ([total] = Object.values(request.sessionFacts.answers)),
+    },
+  );
+  const session = await runtime.open();
+  const gaps = [...Array(70).fill(0.5), 45, ...Array(40).fill(2), 61, ...Array(16).fill(0), 60, ...Array(30).fill(7)];
+  const paid = [];
+  let now = 0;
+  for (const [amount, gap] of gaps.entries()) {
+    runtime.advance(gap);
+    now += gap;
+    paid.push({ amount, at: now });
+    await session.check({ tool: "pay", args: { amount } });
+    expect(total).toBe(paid.filter(({ at }) => at > now - 60).reduce((sum, event) => sum + event.amount, 0));
+  }
+});
+
+test("an id that the session made up is known as a given one is", async () => {
+  const session = await runtimeFor(SHOP).open();
+  const call = { tool: "refund", args: { amount: 6 } };
+  const { id } = await session.check(call);
+  expect(await session.check({ ...call, id })).toMatchObject({ verdict: "allow", repeated: true });
+  expect((await session.check({ id, tool: "read_page" })).reason).toBe("INVALID_REQUEST");
+  expect((await session.check({ ...call, id: `other${id}` })).rule).toBe("cap");
+  await session.record(id);
+  expect((await session.status()).taint).toEqual([]);
+});
