@@ -1,8 +1,8 @@
-import { evaluate } from "../ir/evaluate.js";
 import { type Expression, typeOf } from "../ir/expression.js";
 import { type Definition, definitionsOf, type Guard, type Policy } from "../ir/policy.js";
 import { freeVariables, mapOperands, visit } from "../ir/traverse.js";
 import type { DerivedFact } from "./backend.js";
+import { type FactValues, factValues } from "./fact-values.js";
 
 /**
  * Whether an engine can say this one node, given the values of its operands. It is not asked of a `definition`, and
@@ -20,8 +20,8 @@ export interface Derivation {
   readonly facts: ReadonlyMap<string, DerivedFact>;
   /** The facts that some guards of `policy` read, through definitions too. */
   factsReadBy(guards: readonly Guard[]): DerivedFact[];
-  /** Null where it is absent. Undefined where it cannot be computed, so that only a guard that needs it fails. */
-  compute(fact: DerivedFact, request: unknown): unknown;
+  /** Computes facts for one decision. */
+  valuesFor(request: unknown): FactValues;
 }
 
 /** Follows `definition` nodes to what they stand for. A name that is not among the definitions is left as it is. */
@@ -100,12 +100,6 @@ export function deriveFacts(policy: Policy, isNative: IsNative): Derivation {
       for (const guard of guards) visit(guard.when, collect);
       return [...names].flatMap((name) => facts.get(name) ?? []);
     },
-    compute(fact: DerivedFact, request: unknown): unknown {
-      try {
-        return evaluate(fact.expression, { request, definitions: original }) ?? null;
-      } catch {
-        return undefined;
-      }
-    },
+    valuesFor: factValues(original),
   };
 }

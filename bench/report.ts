@@ -9,7 +9,7 @@ function scaled(value: number, units: readonly string[]): string {
   return `${rounded < 100 && units[0] === "ns" ? Math.round(rounded) : rounded} ${units[0]}`;
 }
 
-const duration = (nanoseconds: number): string => scaled(nanoseconds, ["ns", "µs", "ms", "s"]);
+export const duration = (nanoseconds: number): string => scaled(nanoseconds, ["ns", "µs", "ms", "s"]);
 const size = (bytes: number): string => scaled(bytes, ["B", "kB", "MB"]);
 
 export function comparisonText({ timings, ratios, skipped }: Comparison): string {

@@ -12,9 +12,10 @@ import {
   witnessTest,
   writtenItems,
 } from "./patterns.js";
+import { bucketSearch, LONGEST_SET } from "./search.js";
 import * as cedar from "./syntax.js";
 import { allOf, anyOf, type Code, constant, method, negation, relation } from "./syntax.js";
-import { isSmallInteger, VIEWS, type ViewName } from "./views.js";
+import { hashOf, isSmallInteger, VIEWS, type ViewName } from "./views.js";
 
 type ScalarType = "string" | "number" | "bool";
 
@@ -24,8 +25,11 @@ const COMPARISONS = { less: ["<", ">"], atMost: ["<=", ">="] } as const;
 export class ConditionWriter {
   readonly #derivation: Derivation;
   readonly #resolve: Resolve;
+  readonly #inBuckets: boolean;
 
-  constructor(derivation: Derivation) {
+  /** With `inBuckets`, a long list is written to be searched quickly, and not to be read. */
+  constructor(derivation: Derivation, inBuckets: boolean) {
+    this.#inBuckets = inBuckets;
     this.#derivation = derivation;
     this.#resolve = resolverOf(derivation.policy);
   }
@@ -181,10 +185,17 @@ export class ConditionWriter {
 
   #contains(item: Expression, list: Expression): Code {
     const values = this.#literal(list) as readonly Scalar[] | undefined;
+    const isLong = this.#inBuckets && values !== undefined && values.length > LONGEST_SET;
+    if (isLong && typeOf(item) === "string") {
+      return bucketSearch(this.#scalar(item), this.#view(item, "hash"), values, hashOf);
+    }
     if (values?.length && values.every(isSmallInteger)) {
       const floor = this.#view(item, "floor");
       const isWhole = relation(floor, "==", this.#view(item, "ceil"));
-      return this.#compared([item], isWhole, method(cedar.setOf(values.map(constant)), "contains", floor));
+      const isAmong = isLong
+        ? bucketSearch(floor, floor, values, Number)
+        : method(cedar.setOf(values.map(constant)), "contains", floor);
+      return this.#compared([item], isWhole, isAmong);
     }
     return this.#someSet(list, setView(typeOf(item)), (set) => method(set, "contains", this.#scalar(item)));
   }

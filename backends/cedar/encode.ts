@@ -2,12 +2,13 @@ import type { Context, EntityJson, StatefulAuthorizationCall, TypeAndId } from "
 import { isNumber, member } from "../../ir/data.js";
 import type { Edge } from "../../ir/graph.js";
 import type { Derivation } from "../derived.js";
+import type { FactValues } from "../fact-values.js";
 import { PRINCIPAL, RESOURCE } from "./actions.js";
 import { type Attribute, DERIVED } from "./attributes.js";
 import { hierarchyOf, nodeUid } from "./graph.js";
 import { NUMBER_VIEWS } from "./views.js";
 
-export type Encoder = (request: unknown) => StatefulAuthorizationCall;
+export type Encoder = (request: unknown, facts: FactValues) => StatefulAuthorizationCall;
 
 type Fill = (value: unknown, context: Record<string, unknown>, entities: EntityJson[]) => void;
 
@@ -49,11 +50,11 @@ export function encoderFor(action: TypeAndId, attributes: readonly Attribute[], 
     return { path, fills, isDerived, fact: isDerived ? derivation.facts.get(path[1] ?? "") : undefined };
   });
 
-  return (request) => {
+  return (request, facts) => {
     const context: Context = {};
     const entities: EntityJson[] = [];
     for (const { path, fills, isDerived, fact } of readers) {
-      const value = isDerived ? fact && derivation.compute(fact, request) : path.reduce(member, request);
+      const value = isDerived ? fact && facts(fact) : path.reduce(member, request);
       if (isDerived && value === undefined) continue;
       for (const fill of fills) fill(value, context, entities);
     }

@@ -1,40 +1,63 @@
 import { isDict } from "../../ir/data.js";
-import { type Decision, ENGINE_ERROR } from "../../ir/decision.js";
+import { type Decision, ENGINE_ERROR, freezeDecision } from "../../ir/decision.js";
 import type { Engine } from "../../ir/engine.js";
 import type { Tool } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";
 import type { Derivation } from "../derived.js";
+import type { FactValues } from "../fact-values.js";
 import { actionOf, type CedarAction, unknownAction } from "./actions.js";
 import { attributesIn } from "./attributes.js";
 import { type Encoder, encoderFor } from "./encode.js";
-import { authorize } from "./instance.js";
 import { decisionFor, decisionOf } from "./outcome.js";
-import { type Stage, screenOf } from "./screen.js";
+import type { PolicyList } from "./screen.js";
+import { type Ask, setMaker } from "./sets.js";
 import type { SlicedPolicy } from "./slices.js";
 
-interface Prepared {
-  /** Tried in order until one gives a decision. */
-  readonly stages: readonly Stage[];
+interface Stage {
+  readonly ask: Ask;
+  readonly decisions: PolicyList["decisions"];
   readonly encode: Encoder;
 }
 
-export type PoliciesOf = (action: CedarAction) => readonly SlicedPolicy[];
+/** Each stage is made when it is first needed. */
+interface Prepared {
+  readonly screen: Stage | undefined;
+  whole(): Stage;
+}
+
+export interface Program {
+  policiesOf(action: CedarAction): readonly SlicedPolicy[];
+  /** An edited program has none: it is run as it stands. */
+  screenOf?(action: CedarAction): PolicyList;
+}
 
 /** Gives the lookup of what it takes to decide a request. Nothing is done for a tool until it is first called. */
-export function preparer(derivation: Derivation, policiesOf: PoliciesOf): (request: unknown) => Prepared {
+export function preparer(derivation: Derivation, program: Program): (request: unknown) => Prepared {
   const { policy } = derivation;
   const findTool = toolFinder(policy);
+  const makeSet = setMaker();
   const prepared = new Map<Tool | undefined, Prepared>();
 
   const prepare = (tool: Tool | undefined): Prepared => {
     const action = tool ? actionOf(tool) : unknownAction(policy);
-    const guards = [...policy.entry, ...action.guards];
-    const sliced = policiesOf(action);
-    const policies = sliced.map(({ code }) => code);
-    const decisions = sliced.map((each) => decisionOf(each, guards[each.order]?.decision));
-    const result = {
-      stages: [screenOf(sliced, decisions), { policies, decisions }],
+    const stageOf = ({ policies, decisions }: PolicyList): Stage => ({
+      ask: makeSet(policies),
+      decisions: decisions.map((decision) => decision && freezeDecision(decision)),
       encode: encoderFor(action.uid, attributesIn(policies.join("\n")), derivation),
+    });
+    const everyPolicy = (): PolicyList => {
+      const guards = [...policy.entry, ...action.guards];
+      const sliced = program.policiesOf(action);
+      const decisions = sliced.map((each) => decisionOf(each, guards[each.order]?.decision));
+      return { policies: sliced.map(({ code }) => code), decisions };
+    };
+    let whole: Stage | undefined;
+    const result = {
+      screen: program.screenOf && stageOf(program.screenOf(action)),
+      whole(): Stage {
+        whole ??= stageOf(everyPolicy());
+        return whole;
+      },
     };
     prepared.set(tool, result);
     return result;
@@ -46,19 +69,19 @@ export function preparer(derivation: Derivation, policiesOf: PoliciesOf): (reque
   };
 }
 
-export function cedarEngine(derivation: Derivation, policiesOf: PoliciesOf): Engine {
-  const preparedFor = preparer(derivation, policiesOf);
+function decideAt({ ask, decisions, encode }: Stage, request: unknown, facts: FactValues): Decision | undefined {
+  const findings = ask(encode(request, facts));
+  return findings ? decisionFor(findings, decisions) : ENGINE_ERROR;
+}
+
+export function cedarEngine(derivation: Derivation, program: Program): Engine {
+  const preparedFor = preparer(derivation, program);
   return {
     decide(request: unknown): Decision {
       try {
-        const { stages, encode } = preparedFor(request);
-        const call = encode(request);
-        for (const { policies, decisions } of stages) {
-          const answer = authorize(policies, call);
-          const decision = answer.type === "success" ? decisionFor(answer.response, decisions) : ENGINE_ERROR;
-          if (decision) return decision;
-        }
-        return ENGINE_ERROR;
+        const { screen, whole } = preparedFor(request);
+        const facts = derivation.valuesFor(request);
+        return (screen && decideAt(screen, request, facts)) ?? decideAt(whole(), request, facts) ?? ENGINE_ERROR;
       } catch {
         return ENGINE_ERROR;
       }

@@ -6,6 +6,7 @@ import { startCedar, syntaxErrors } from "./instance.js";
 import { deriveForCedar } from "./native.js";
 import { PolicyWriter } from "./policies.js";
 import { schemaText } from "./schema.js";
+import { screenOf } from "./screen.js";
 import { sliceProgram } from "./slices.js";
 
 const PROGRAM_FILE = "policy.cedar";
@@ -32,16 +33,19 @@ export const backend: Backend = {
   async load(policy: Policy, files?: Files): Promise<Engine> {
     startCedar();
     const derivation = deriveForCedar(policy);
-    const writer = new PolicyWriter(derivation);
     const file = files?.[PROGRAM_FILE];
-    if (file === undefined)
-      return cedarEngine(derivation, (action) => sliceProgram(writer.programOf(action))(action.uid));
-
-    const program = new TextDecoder().decode(typeof file === "string" ? Buffer.from(file) : file);
+    const program = file === undefined ? file : new TextDecoder().decode(Buffer.from(file));
     // Parsing a large program whole is slow, and needless for one that is as it was built.
-    if (program !== writer.program()) checkSyntax(program);
+    if (program === undefined || program === new PolicyWriter(derivation).program()) {
+      const writer = new PolicyWriter(derivation, { inBuckets: true });
+      return cedarEngine(derivation, {
+        policiesOf: (action) => sliceProgram(writer.programOf(action))(action.uid),
+        screenOf: (action) => screenOf(writer.usesOf(action)),
+      });
+    }
+    checkSyntax(program);
     const policiesOf = sliceProgram(program);
-    return cedarEngine(derivation, (action) => policiesOf(action.uid));
+    return cedarEngine(derivation, { policiesOf: (action) => policiesOf(action.uid) });
   },
 
   derivedFacts(policy: Policy): readonly DerivedFact[] {

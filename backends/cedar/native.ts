@@ -2,6 +2,7 @@ import { type Expression, itemType, type Type, typeOf } from "../../ir/expressio
 import { definitionsOf, type Policy } from "../../ir/policy.js";
 import { type Derivation, deriveFacts, resolveDefinition } from "../derived.js";
 import { emptinessTest, pathOf, type Resolve, witnessTest } from "./patterns.js";
+import { LONGEST_SET } from "./search.js";
 import { LONGEST_CHAIN } from "./syntax.js";
 
 /** Cedar's parser and evaluator recurse, and overflow their stack not far past this many nested operators. */
@@ -33,6 +34,10 @@ function depthMeter(resolve: Resolve): (node: Expression) => number {
   const depths = new Map<Expression, number>();
   const depthOf = (expression: Expression): number => {
     const node = resolve(expression);
+    // Each halving of a long list nests a choice.
+    if (node.op === "literal" && Array.isArray(node.value) && node.value.length > LONGEST_SET) {
+      return 2 * Math.log2(node.value.length / LONGEST_SET) + 4;
+    }
     if (node.operands.length === 0 || node.op === "field" || isArithmetic(node)) return 0;
     let depth = depths.get(node);
     if (depth === undefined) {

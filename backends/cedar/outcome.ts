@@ -1,6 +1,6 @@
-import type { Response } from "@cedar-policy/cedar-wasm/nodejs";
 import { type Decision, ENGINE_ERROR, freezeDecision, type Reason, refusal, VERDICTS } from "../../ir/decision.js";
-import type { Stage } from "./screen.js";
+import type { PolicyList } from "./screen.js";
+import type { Findings } from "./sets.js";
 import type { SlicedPolicy } from "./slices.js";
 
 const FORBIDDEN = refusal("RULE_MATCHED", "A policy forbids this call.");
@@ -28,11 +28,11 @@ export function decisionOf({ isPermit, annotations }: SlicedPolicy, guarded: Dec
  * The decision of the first policy that Cedar reports, which it does in no order. Cedar skips a policy that errs, so
  * then only an earlier denial stands. Undefined where it takes the policies one by one to tell.
  */
-export function decisionFor({ diagnostics }: Response, decisions: Stage["decisions"]): Decision | undefined {
+export function decisionFor({ reasons, errors }: Findings, decisions: PolicyList["decisions"]): Decision | undefined {
   let first = decisions.length;
-  for (const id of diagnostics.reason) first = Math.min(first, Number(id));
+  for (const index of reasons) first = Math.min(first, index);
   const decision = first < decisions.length ? decisions[first] : ENGINE_ERROR;
-  if (!decision || (diagnostics.errors.length > 0 && decisions[0] === undefined)) return undefined;
-  const isSpoilt = diagnostics.errors.some(({ policyId }) => decision.verdict !== "deny" || Number(policyId) < first);
+  if (!decision || (errors.length > 0 && decisions[0] === undefined)) return undefined;
+  const isSpoilt = errors.some((index) => decision.verdict !== "deny" || index < first);
   return isSpoilt ? ENGINE_ERROR : decision;
 }

@@ -18,7 +18,7 @@ interface Condition {
 }
 
 /** One guard of one action. */
-interface Use {
+export interface Use {
   readonly action: CedarAction | undefined;
   readonly guard: Guard;
   readonly order: number;
@@ -63,9 +63,9 @@ export class PolicyWriter {
   readonly #conditions = new Map<string, Condition>();
   readonly #entry: readonly Use[];
 
-  constructor(derivation: Derivation) {
+  constructor(derivation: Derivation, { inBuckets = false } = {}) {
     this.#derivation = derivation;
-    this.#writer = new ConditionWriter(derivation);
+    this.#writer = new ConditionWriter(derivation, inBuckets);
     this.#entry = derivation.policy.entry.map((guard, order) => {
       return { action: undefined, guard, order, condition: this.#condition(guard.when), provisos: "" };
     });
@@ -81,9 +81,16 @@ export class PolicyWriter {
     return this.#attributes(action.guards.map((guard) => this.#condition(guard.when)));
   }
 
+  /** The guards that apply to one action, in order. */
+  usesOf(action: CedarAction): Use[] {
+    return [...this.#entry, ...this.#uses(action)];
+  }
+
   /** The part of the program that applies to one action. */
   programOf(action: CedarAction): string {
-    return [...this.#entry, ...this.#uses(action)].map((use) => policyText([use])).join("");
+    return this.usesOf(action)
+      .map((use) => policyText([use]))
+      .join("");
   }
 
   program(): string {

@@ -1,11 +1,16 @@
 import type { Decision } from "../../ir/decision.js";
-import type { SlicedPolicy } from "./slices.js";
-import { anyOf, STRING_LITERAL, unknownCode } from "./syntax.js";
+import type { Guard } from "../../ir/policy.js";
+import { type ParamTest, paramGuards } from "../param-guards.js";
+import { attributeName, DERIVED } from "./attributes.js";
+import { kindNames } from "./patterns.js";
+import type { Use } from "./policies.js";
+import { allOf, anyOf, attribute, type Code, constant, hasAttribute, relation } from "./syntax.js";
+import { type KindName, signatureOf } from "./views.js";
 
-// Cedar spends more on taking up a policy than on a short condition. Most of a tool's policies check the shape of a call
-// and seldom hold, so they are first tried as one. Only if that one holds must Cedar be asked which of them did.
+// Cedar spends more on taking up a policy or an attribute than on a short condition. Most of a tool's policies check the
+// shape of a call and seldom hold, so they are first tried as one. Only if that one holds must Cedar be asked which did.
 
-export interface Stage {
+export interface PolicyList {
   readonly policies: readonly string[];
   /** One a policy. Undefined for that which stands for several. */
   readonly decisions: readonly (Decision | undefined)[];
@@ -13,24 +18,60 @@ export interface Stage {
 
 /** Keeps the joined condition well within Cedar's stack. */
 const LONGEST_JOINED = 1000;
+/** Past this many, comparing signatures costs more than testing each param. */
+const MOST_SIGNATURES = 32;
 
-const HEAD = "forbid (principal, action, resource)";
-const PLAIN_FORBID = new RegExp(
-  String.raw`^forbid \(principal, action, resource\)\s*when \{((?:[^"{}]|${STRING_LITERAL})*)\};$`,
-);
+const SCOPE = "(principal, action, resource)";
 
-function shapeCondition({ code, annotations }: SlicedPolicy): string | undefined {
-  const isAboutShape = /^(?:INVALID_REQUEST|SCHEMA_|CONTEXT_INVALID)/.test(annotations.get("reason") ?? "");
-  return isAboutShape && code.length <= LONGEST_JOINED ? PLAIN_FORBID.exec(code)?.[1] : undefined;
+type Member = readonly [name: string, kind: KindName];
+
+/** The signature of each dict of arguments that passes the tests, unless those are too many. */
+function signatures(tests: readonly ParamTest[]): string[] | undefined {
+  const last = tests.at(-1);
+  if (last?.[0] !== "undeclared") return undefined;
+  let dicts: Member[][] = [[]];
+  for (const name of new Set(last[1])) {
+    const own = tests.filter((test) => test[1] === name);
+    const typed = own.find((test) => test[0] === "mistyped");
+    if (!typed) return undefined;
+    const present = dicts.flatMap((dict) => kindNames(typed[2]).map((kind): Member[] => [...dict, [name, kind]]));
+    dicts = own.some(([test]) => test === "missing") ? present : [...dicts, ...present];
+    if (dicts.length > MOST_SIGNATURES) return undefined;
+  }
+  return dicts.map(signatureOf);
 }
 
-/** The same policies with those on the shape of a call joined into the first. */
-export function screenOf(policies: readonly SlicedPolicy[], decisions: readonly Decision[]): Stage {
-  const conditions = policies.map(shapeCondition);
-  const joined = anyOf(conditions.flatMap((condition) => (condition === undefined ? [] : unknownCode(condition))));
-  const isKept = (_: unknown, index: number): boolean => conditions[index] === undefined;
+/** Some guards on params, and one condition that holds if any of them does. */
+function misfit(guards: readonly Guard[]): [Set<Guard>, Code[]] {
+  const tests = paramGuards(guards, MOST_SIGNATURES);
+  const fitting = signatures([...tests.values()]);
+  if (!fitting) return [new Set(), []];
+  const signature = attribute(attributeName(["args"], "signature"));
+  return [new Set(tests.keys()), [allOf(fitting.map((text) => relation(signature, "!=", constant(text))))]];
+}
+
+function isAboutShape({ guard, condition, provisos }: Use): boolean {
+  const hasReason = /^(?:INVALID_REQUEST|SCHEMA_|CONTEXT_INVALID)/.test(guard.decision.reason);
+  return hasReason && guard.decision.verdict === "deny" && !provisos && condition.code.text.length <= LONGEST_JOINED;
+}
+
+/** The policies of one action, with those on the shape of a call joined into the first. */
+export function screenOf(uses: readonly Use[]): PolicyList {
+  const aboutShape = uses.filter(isAboutShape);
+  const [covered, conditions] = misfit(aboutShape.map(({ guard }) => guard));
+  for (const { guard, condition } of aboutShape) if (!covered.has(guard)) conditions.push(condition.code);
+  // Of the attributes that a `permit` requires, the adapter can fail to give only these.
+  const fallible = uses
+    .flatMap(({ condition }) => condition.attributes)
+    .filter((each) => each.required && (each.path[0] === DERIVED || "route" in each));
+  const complete = [...new Set(fallible.map(({ name }) => name))].map(hasAttribute);
+  const policyOf = ({ guard, condition: { code }, provisos }: Use): string =>
+    guard.decision.verdict === "allow"
+      ? `permit ${SCOPE} when { ${code.text} } when { ${allOf(complete).text} };`
+      : `forbid ${SCOPE} when { ${code.text} }${provisos};`;
+  const kept = uses.filter((use) => !isAboutShape(use));
   return {
-    policies: [`${HEAD} when { ${joined.text} };`, ...policies.filter(isKept).map(({ code }) => code)],
-    decisions: [undefined, ...decisions.filter(isKept)],
+    policies: [`forbid ${SCOPE} when { ${anyOf(conditions).text} };`, ...kept.map(policyOf)],
+    decisions: [undefined, ...kept.map(({ guard }) => guard.decision)],
   };
 }

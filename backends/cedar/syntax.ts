@@ -51,11 +51,6 @@ function tighterThan(binding: number, code: Code): string {
   return code.binding > binding ? code.text : `(${code.text})`;
 }
 
-/** Code that was read from a program, and is put in parentheses wherever it is used. */
-export function unknownCode(text: string): Code {
-  return { text, binding: IF };
-}
-
 export const YES: Code = atom("true");
 export const NO: Code = atom("false");
 

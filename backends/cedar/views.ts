@@ -56,7 +56,27 @@ function presentMembers(value: unknown): number {
   return count;
 }
 
+/** The names and kinds of a dict's members in one string, as in `amount:int to:string`. */
+export function signatureOf(members: readonly (readonly [name: string, kind: KindName])[]): string {
+  const parts = members.map(([name, kind]) => `${/^\w+$/.test(name) ? name : JSON.stringify(name)}:${kind}`);
+  return parts.sort().join(" ");
+}
+
+function signature(value: unknown): string {
+  const present = isDict(value) ? Object.entries(value).filter(([, member]) => member != null) : [];
+  return signatureOf(present.map(([name, member]) => [name, kindOf(member)]));
+}
+
 const asString = (value: unknown): string => (typeof value === "string" ? value.toWellFormed() : "");
+
+/** FNV-1a over UTF-16 code units. It only picks a bucket, in which the strings themselves are compared. */
+export function hashOf(value: unknown): number {
+  const text = asString(value);
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  return hash >>> 0;
+}
+
 const asBool = (value: unknown): boolean => value === true;
 const asNumber = (value: unknown): number => (isNumber(value) ? value : 0);
 
@@ -87,7 +107,9 @@ export const VIEWS = {
   kind: { type: "String", optional: true, encode: (value) => (value == null ? undefined : kindOf(value)) },
   length: { type: "Long", encode: lengthOf },
   members: { type: "Long", encode: presentMembers },
+  signature: { type: "String", encode: signature },
   string: { type: "String", encode: asString },
+  hash: { type: "Long", encode: hashOf },
   bool: { type: "Bool", encode: asBool },
   ...NUMBER_VIEWS,
   nan: { type: "Bool", encode: Number.isNaN },

@@ -1,12 +1,12 @@
 import type { Dict } from "../../ir/data.js";
 import { type Decision, ENGINE_ERROR, freezeDecision } from "../../ir/decision.js";
 import type { Engine } from "../../ir/engine.js";
-import type { Expression } from "../../ir/expression.js";
 import { definitionsOf, type Guard } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
 import { toolFinder } from "../../ir/resolve.js";
 import type { DerivedFact } from "../backend.js";
 import type { Derivation } from "../derived.js";
+import type { FactValues } from "../fact-values.js";
 import { type Instance, instantiate } from "./instance.js";
 import type { ProgramData } from "./program.js";
 import { type Readings, readingSharer, readingsOf } from "./reading.js";
@@ -27,7 +27,7 @@ export async function regoEngine(derivation: Derivation, wasm: Uint8Array, data:
     decide(request: unknown): Decision {
       try {
         const needs = needsOf((request as Partial<Request> | undefined)?.tool);
-        const facts = needs.derived ? computeFacts(derivation, needs.derived, request) : undefined;
+        const facts = needs.derived ? computeFacts(needs.derived, derivation.valuesFor(request)) : undefined;
         instance ??= instantiate(module, pages, data);
         return decisions[instance(request, facts, needs)] ?? ENGINE_ERROR;
       } catch {
@@ -69,13 +69,11 @@ function needsFinder(derivation: Derivation): (name: unknown) => Needs {
 }
 
 /** A fact that cannot be computed, or that JSON cannot order, is left out, and the guard that needs it denies. */
-function computeFacts(derivation: Derivation, derived: readonly DerivedFact[], request: unknown): Dict {
+function computeFacts(derived: readonly DerivedFact[], compute: FactValues): Dict {
   const facts: Record<string, unknown> = {};
-  for (const { name, expression } of derived) {
-    // As an item of a list, an absent value differs from a failure.
-    const listed: Expression = { op: "list", operands: [expression], type: { list: "data" } };
-    const values = derivation.compute({ name, expression: listed }, request) as unknown[] | undefined;
-    if (values && !Number.isNaN(values[0])) facts[name] = values[0];
+  for (const fact of derived) {
+    const value = compute(fact);
+    if (value !== undefined && !Number.isNaN(value)) facts[fact.name] = value;
   }
   return facts;
 }

@@ -1,7 +1,8 @@
 import { type Expression, type ExpressionOf, itemType, type Scalar, type Type, typeOf } from "../../ir/expression.js";
 import { freeVariables } from "../../ir/traverse.js";
+import { isArgs } from "../param-guards.js";
 import { type Code, commas, identifier, join, js, lines } from "./code.js";
-import { Frame, isArgs } from "./frame.js";
+import { Frame } from "./frame.js";
 import { isNativeRegex } from "./native-regex.js";
 import { fieldValue, type Item, isPlain, isRead, readAs } from "./reads.js";
 import type { Callable, Helper, Shared } from "./shared.js";

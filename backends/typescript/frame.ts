@@ -1,5 +1,6 @@
 import type { Expression } from "../../ir/expression.js";
 import { visit } from "../../ir/traverse.js";
+import { isArgs } from "../param-guards.js";
 import { block, type Code, commas, identifier, js } from "./code.js";
 import type { Call } from "./library/call.js";
 import type { Helper, Shared } from "./shared.js";
@@ -7,10 +8,6 @@ import { Holes } from "./template.js";
 
 /** Past this many names, looking each one up beats comparing every key with all of them. */
 export const MOST_NAMES_IN_A_PASS = 32;
-
-export function isArgs(node: Expression): boolean {
-  return node.op === "field" && node.name === "args" && node.operands[0].op === "request";
-}
 
 /** The call, or a member of it. */
 export type Input = keyof Call | "call";

@@ -1,6 +1,7 @@
 import type { Expression, ExpressionOf, Scalar, Type } from "../../ir/expression.js";
+import { isArgs } from "../param-guards.js";
 import { type Code, js } from "./code.js";
-import { type Frame, isArgs } from "./frame.js";
+import type { Frame } from "./frame.js";
 import type { Field } from "./library/call.js";
 
 /** The fields that `readRequest` has read. */

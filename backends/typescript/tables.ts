@@ -1,12 +1,12 @@
 import { isLiteral } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Guard, Tool } from "../../ir/policy.js";
+import { paramGuards } from "../param-guards.js";
 import { type Code, commas, identifier, js, lines } from "./code.js";
 import { Translator } from "./expression.js";
-import { Frame } from "./frame.js";
+import { Frame, MOST_NAMES_IN_A_PASS } from "./frame.js";
 import type { Checks, Register } from "./functions.js";
 import { decisionCode, placesOf } from "./guards.js";
-import { paramRows } from "./param-rows.js";
 import type { Shared } from "./shared.js";
 import { fill, type Hole } from "./template.js";
 
@@ -62,8 +62,11 @@ export function toolTables(shared: Shared, tools: readonly Tool[], register: Reg
   const tables = tools.map((tool) => {
     const end = tool.guards.findIndex(({ when }) => isLiteral(when, true));
     const guards = tool.guards.slice(0, end);
-    const asData = paramRows(guards);
-    const rows = guards.map((guard) => ({ guard, when: asData.get(guard) ?? conditions.add(guard.when) }));
+    const tests = paramGuards(guards, MOST_NAMES_IN_A_PASS);
+    const rows = guards.map((guard) => {
+      const test = tests.get(guard);
+      return { guard, when: test ? commas(test.map((part) => js`${part}`)) : conditions.add(guard.when) };
+    });
     return { tool, rows, last: tool.guards[end] as Guard };
   });
   const statements = tables.map(({ tool, rows, last }) => {

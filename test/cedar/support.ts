@@ -36,9 +36,10 @@ export const policyOf = (...conditions) =>
 /** What the adapter hands to Cedar. */
 export function encoder(policy) {
   const policiesOf = sliceProgram(backend.emit(policy));
-  const preparedFor = preparer(deriveForCedar(policy), (action) => policiesOf(action.uid));
+  const derivation = deriveForCedar(policy);
+  const preparedFor = preparer(derivation, { policiesOf: (action) => policiesOf(action.uid) });
   return (request) => {
-    const { preparsedPolicySetId, ...encoded } = preparedFor(request).encode(request);
+    const { preparsedPolicySetId, ...encoded } = preparedFor(request).whole().encode(request, derivation.valuesFor(request));
     return encoded;
   };
 }

@@ -1,17 +1,14 @@
 import { type Dict, isClosed, isKind, member } from "../../../ir/data.js";
 import type { Decision } from "../../../ir/decision.js";
 import type { Kind } from "../../../ir/expression.js";
+import type { ParamTest } from "../../param-guards.js";
 import type { Call } from "./call.js";
 import { isOwnKey } from "./values.js";
 
 type Condition = (call: Call) => boolean;
 
-/** A guard. The three commonest conditions are data, so that one pass over the arguments can rule them all out. */
-type Row =
-  | readonly [decision: Decision, when: Condition]
-  | readonly [decision: Decision, when: "missing", param: string]
-  | readonly [decision: Decision, when: "mistyped", param: string, kind: Kind]
-  | readonly [decision: Decision, when: "undeclared", params: readonly string[]];
+/** A guard. */
+type Row = readonly [decision: Decision, when: Condition] | readonly [decision: Decision, ...ParamTest];
 
 function applies(row: Row, call: Call): boolean {
   switch (row[1]) {

@@ -1,7 +1,15 @@
-import type { Expression, Kind } from "../../ir/expression.js";
-import type { Guard } from "../../ir/policy.js";
-import { type Code, js } from "./code.js";
-import { isArgs, MOST_NAMES_IN_A_PASS } from "./frame.js";
+import type { Expression, Kind } from "../ir/expression.js";
+import type { Guard } from "../ir/policy.js";
+
+/** The three commonest conditions, as data, so that an engine can rule them all out in one look at the arguments. */
+export type ParamTest =
+  | readonly [test: "missing", param: string]
+  | readonly [test: "mistyped", param: string, kind: Kind]
+  | readonly [test: "undeclared", params: readonly string[]];
+
+export function isArgs(node: Expression): boolean {
+  return node.op === "field" && node.name === "args" && node.operands[0].op === "request";
+}
 
 function negated(node: Expression | undefined): Expression | undefined {
   return node?.op === "not" ? node.operands[0] : undefined;
@@ -22,9 +30,12 @@ function mistyped(when: Expression, required: ReadonlySet<string>): { param: str
   return isPresent ? { param, kind: test.kind } : undefined;
 }
 
-/** The guards on presence, kinds and closed params, in the form that `Table` takes as data. */
-export function paramRows(guards: readonly Guard[]): Map<Guard, Code> {
-  const rows = new Map<Guard, Code>();
+/**
+ * A tool's guards on presence, kinds and closed params, or none if it has more than `most` params. A param has at most
+ * one test of each sort. An `undeclared` test comes last, and lists them all.
+ */
+export function paramGuards(guards: readonly Guard[], most = Number.POSITIVE_INFINITY): Map<Guard, ParamTest> {
+  const tests = new Map<Guard, ParamTest>();
   const required = new Set<string>();
   const typed = new Set<string>();
   for (const guard of guards) {
@@ -33,17 +44,17 @@ export function paramRows(guards: readonly Guard[]): Map<Guard, Code> {
     const wrong = mistyped(guard.when, required);
     if (missing !== undefined && !required.has(missing)) {
       required.add(missing);
-      rows.set(guard, js`"missing", ${missing}`);
+      tests.set(guard, ["missing", missing]);
     } else if (wrong && !typed.has(wrong.param)) {
       typed.add(wrong.param);
-      rows.set(guard, js`"mistyped", ${wrong.param}, ${wrong.kind}`);
+      tests.set(guard, ["mistyped", wrong.param, wrong.kind]);
     } else if (test?.op === "closed" && isArgs(test.operands[0])) {
-      if (test.keys.length > MOST_NAMES_IN_A_PASS) return new Map();
-      if ([...required, ...typed].every((name) => test.keys.includes(name)))
-        rows.set(guard, js`"undeclared", ${test.keys}`);
+      if (test.keys.length > most) return new Map();
+      const keys = new Set(test.keys);
+      if ([...required, ...typed].every((name) => keys.has(name))) tests.set(guard, ["undeclared", test.keys]);
       break;
     }
-    if (Math.max(required.size, typed.size) > MOST_NAMES_IN_A_PASS) return new Map();
+    if (Math.max(required.size, typed.size) > most) return new Map();
   }
-  return rows;
+  return tests;
 }

@@ -1,0 +1,23 @@
+import type { Scalar } from "../../ir/expression.js";
+import { type Code, constant, firstOf, method, relation, setOf } from "./syntax.js";
+
+// Cedar builds a written set anew on every call. Cut into buckets, a long one is searched in logarithmic time.
+
+/** The longest list that is searched whole. */
+export const LONGEST_SET = 32;
+const BUCKET_SIZE = 8;
+
+/** Whether the item is among the values. `key` is to the item what `keyOf` is to a value. */
+export function bucketSearch(item: Code, key: Code, values: readonly Scalar[], keyOf: (value: Scalar) => number): Code {
+  const buckets = new Map<number, Scalar[]>();
+  for (const value of new Set(values)) buckets.set(keyOf(value), [...(buckets.get(keyOf(value)) ?? []), value]);
+  const search = (keys: readonly number[]): Code => {
+    if (keys.length <= BUCKET_SIZE) {
+      return method(setOf(keys.flatMap((each) => buckets.get(each) ?? []).map(constant)), "contains", item);
+    }
+    const middle = keys.length >> 1;
+    const isBelow = relation(key, "<", constant(keys[middle] as number));
+    return firstOf([[isBelow, search(keys.slice(0, middle))]], search(keys.slice(middle)));
+  };
+  return search([...buckets.keys()].sort((left, right) => left - right));
+}

@@ -1,0 +1,141 @@
+// Times the backends and the commands on small and large inputs, and prints each figure beside its target.
+// npm run bench -- scale [--backend NAME] [--only WORD] [MANIFEST...], where each manifest's module is also weighed.
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import { parseArgs } from "node:util";
+import { gzipSync } from "node:zlib";
+import { loadBackend, loadEngine } from "../backends/index.js";
+import { BACKEND_NAMES, type BackendName } from "../backends/names.js";
+import { renderTable } from "../cli/table.js";
+import { compile, compileFile } from "../compiler/index.js";
+import type { Policy } from "../ir/policy.js";
+import { referenceEngine } from "../ir/reference.js";
+import { checkAgreement } from "./agreement.js";
+import { duration } from "./report.js";
+import { CODING_REQUESTS, parsedParams, SCALE_CASES, type ScaleCase, workload } from "./scale-cases.js";
+import { type Contender, race } from "./timing.js";
+
+type Row = string[];
+
+const ROUNDS = 7;
+/** How much more than its job a decision's time may grow, as what it reads no longer fits the processor's caches. */
+const SLACK = 3;
+const PARSE_AND_PRINT = `
+let rest = "";
+process.stdin.setEncoding("utf8").on("data", (chunk) => {
+  const lines = (rest + chunk).split("\\n");
+  rest = lines.pop();
+  process.stdout.write(lines.map((line) => JSON.stringify(JSON.parse(line)) + "\\n").join(""));
+});`;
+
+const { values: options, positionals: manifests } = parseArgs({
+  options: { backend: { type: "string", multiple: true }, only: { type: "string", default: "" } },
+  allowPositionals: true,
+});
+const backends = (options.backend ?? BACKEND_NAMES) as readonly BackendName[];
+const folder = mkdtempSync(join(tmpdir(), "ahc-scale-"));
+
+function judged(figure: number, bound: "at most" | "at least", target: number, unit: string): Row {
+  const met = bound === "at most" ? figure <= target : figure >= target;
+  return [`${Number(figure.toPrecision(3))}${unit}`, `${bound} ${target}${unit}`, met ? "met" : "missed"];
+}
+
+async function contender(policy: Policy, backend: BackendName, requests: readonly unknown[]): Promise<Contender> {
+  const { decide } = await loadEngine(policy, backend);
+  const expected = requests.map(referenceEngine(policy).decide);
+  return { decide, requests: checkAgreement(backend, decide, requests, expected) };
+}
+
+async function growth({ sizes, isLinear, job }: ScaleCase): Promise<Row[]> {
+  const jobs = sizes
+    .map((size) => job(size))
+    .map(({ manifest, requests }) => ({ policy: compile(manifest), requests }));
+  const rows = [["", ...sizes.map(String), "Loading both", "Growth", "Target", "Result"]];
+  for (const backend of backends) {
+    const start = performance.now();
+    const contenders = [];
+    for (const { policy, requests } of jobs) contenders.push(await contender(policy, backend, requests));
+    const loading = (performance.now() - start) * 1e6;
+    const [small, large] = race(contenders, ROUNDS) as [number, number];
+    const target = SLACK * (isLinear ? sizes[1] / sizes[0] : 1);
+    rows.push([backend, ...[small, large, loading].map(duration), ...judged(large / small, "at most", target, "×")]);
+  }
+  return rows;
+}
+
+async function codingPack(): Promise<Row[]> {
+  const policy = compileFile("manifests/packs/coding.yaml");
+  const contenders = [];
+  for (const backend of backends) contenders.push(await contender(policy, backend, CODING_REQUESTS));
+  return [
+    ["", "One decision"],
+    ...race(contenders, ROUNDS).map((time, index) => [`${backends[index]}`, duration(time)]),
+  ];
+}
+
+function saved(name: string, text: string): string {
+  writeFileSync(join(folder, name), text);
+  return join(folder, name);
+}
+
+/** The least seconds that Node takes with each list of arguments, over rounds in which they take turns. */
+function seconds(commands: readonly string[][], rounds: number, input = ""): number[] {
+  const least = commands.map(() => Number.POSITIVE_INFINITY);
+  for (let round = 0; round < rounds; round++) {
+    for (const [index, command] of commands.entries()) {
+      const start = performance.now();
+      const { status, stderr } = spawnSync(process.execPath, command, { input, maxBuffer: 2 ** 30 });
+      if (status !== 0) throw new Error(`node ${command.join(" ")} failed:\n${stderr}`);
+      least[index] = Math.min(least[index] as number, (performance.now() - start) / 1000);
+    }
+  }
+  return least;
+}
+
+function commands(): Row[] {
+  const ahc: string = JSON.parse(readFileSync("package.json", "utf8")).bin.ahc;
+  const { manifest, requests } = workload(25);
+  const [small, large] = [saved("small.yaml", manifest), saved("large.yaml", workload(1000).manifest)];
+  const builds = backends.map((backend) => {
+    const [time] = seconds([[ahc, "build", large, "--backend", backend, "-o", join(folder, backend)]], 2) as [number];
+    return [`build, 1,000 tools, ${backend}`, ...judged(time, "at most", backend === "typescript" ? 2 : 10, " s")];
+  });
+  const ratio = (first: string[], second: string[], rounds: number, input?: string): number =>
+    seconds([first, second], rounds, input).reduce((above, below) => above / below);
+  const lines = requests.map((request) => `${JSON.stringify(request)}\n`).join("");
+  const speed = ratio(["-e", PARSE_AND_PRINT], [ahc, "decide", small], 3, lines.repeat(200));
+  return [
+    ["", "Figure", "Target", "Result"],
+    ...builds,
+    ["decide, speed over parsing and printing", ...judged(speed, "at least", 0.5, "×")],
+    ["validate, time over node -e 0", ...judged(ratio([ahc, "validate", small], ["-e", "0"], 9), "at most", 4, "×")],
+  ];
+}
+
+async function moduleSizes(): Promise<Row[]> {
+  const { emit } = await loadBackend("typescript");
+  const policies: [string, Policy][] = [
+    ["25 tools", compile(workload(25).manifest)],
+    ["25 tools with a url, email and path", compile(parsedParams(1, 25).manifest)],
+    ...manifests.map((file): [string, Policy] => [basename(file), compileFile(file)]),
+  ];
+  const weighed = (policy: Policy): Row => judged(gzipSync(emit(policy)).length / 1000, "at most", 10, " kB");
+  return [["", "Gzipped", "Target", "Result"], ...policies.map(([name, policy]) => [name, ...weighed(policy)])];
+}
+
+const sections: [title: string, measure: () => Row[] | Promise<Row[]>][] = [
+  ["command", commands],
+  ["generated module", moduleSizes],
+  ...SCALE_CASES.map((each): [string, () => Promise<Row[]>] => [each.name, () => growth(each)]),
+  ["coding pack", codingPack],
+];
+try {
+  for (const [title, measure] of sections.filter(([title]) => title.includes(options.only))) {
+    const [head = [], ...rows] = await measure();
+    console.log(`${renderTable([head.with(0, title), ...rows])}\n`);
+  }
+} finally {
+  rmSync(folder, { recursive: true });
+}
