@@ -5,6 +5,7 @@ import { loadKey } from "./key.js";
 import { Ledger, type LoadedPolicy } from "./ledger/ledger.js";
 import { openCheckpoint, restorePlace } from "./session/checkpoint.js";
 import { SessionControl } from "./session/control.js";
+import { pruneCounters } from "./session/lapsed.js";
 import type { SessionOptions } from "./session/open.js";
 import { Place, prepareStore } from "./session/registry.js";
 import { type Facilities, type Observation, type Services, secondsNow } from "./session/services.js";
@@ -82,6 +83,11 @@ export class Runtime {
     });
     this.#reloads = done.catch(() => {});
     return done;
+  }
+
+  /** Frees the keys of shared counters whose window has passed. It changes no decision. */
+  pruneCounters(): Promise<void> {
+    return pruneCounters(this.#services);
   }
 
   close(): Promise<void> {

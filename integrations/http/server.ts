@@ -67,7 +67,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
 
   let bound: AddressInfo;
   try {
-    await service.quota.sweep();
+    await service.sweep();
     bound = await listen(server, host, port);
   } catch (error) {
     await service.runtime.close();
@@ -81,7 +81,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   server.on("request", handle).on("checkContinue", handle).on("clientError", refuseConnection);
   server.on("error", ({ message }) => log(message));
   const sweeper = setInterval(() => {
-    service.quota.sweep().catch(({ message }: Error) => log(`Old sessions were not freed: ${JSON.stringify(message)}`));
+    service.sweep().catch(({ message }: Error) => log(`Old state was not freed: ${JSON.stringify(message)}`));
   }, SWEEP_MILLISECONDS);
 
   return {

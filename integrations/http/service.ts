@@ -74,6 +74,12 @@ export class Service {
     return decision;
   }
 
+  /** Frees what nothing can use again. */
+  async sweep(): Promise<void> {
+    await this.quota.sweep();
+    await this.runtime.pruneCounters();
+  }
+
   async reload(): Promise<void> {
     const { load, log } = this.#options;
     let loaded = this.#policies;

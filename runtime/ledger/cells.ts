@@ -2,7 +2,7 @@ import type { Counter } from "../../ir/action.js";
 import type { Scalar } from "../../ir/expression.js";
 import { type Decimal, minus, plus } from "../decimal.js";
 import { sha256 } from "../digest.js";
-import type { State } from "../state.js";
+import type { Json, State } from "../state.js";
 
 // One counter under one key. A windowed cell also queues its events, in pages under keys of their own, so that the
 // window is exact and a call costs the same however many lie in it.
@@ -122,4 +122,23 @@ export function addToCell(state: State, counter: Counter, name: string, amount: 
 export function resetCell(state: State, counter: Counter, name: string, now: number): void {
   const cell = readCell(state, counter, name, now);
   save(state, counter, name, cell, { ...cell, value: null, epoch: cell.epoch + 1, first: cell.end });
+}
+
+/** The counter whose cell has this name, if it is a cell's. */
+export function counterOfCell(name: string): string | undefined {
+  const quoted = /^c:("(?:[^"\\]|\\.)*")/.exec(name)?.[1];
+  return quoted && JSON.parse(quoted);
+}
+
+/** Deletes a shared cell, with its pages, unless it has been used meanwhile. */
+export function forgetLapsed(state: State, counter: Counter, name: string, now: number): void {
+  const cell = state.get(name);
+  if (cell === undefined || !hasLapsed(cell, counter, now)) return;
+  readCell(state, counter, name, now);
+  state.delete(name);
+}
+
+/** Whether a stored cell says no more than a missing one would. One that was ever reset must keep its epoch. */
+export function hasLapsed(cell: Json, { windowSeconds }: Counter, now: number): boolean {
+  return windowSeconds !== null && (cell as Cell).epoch === 0 && (cell as Cell).newest <= now - windowSeconds;
 }

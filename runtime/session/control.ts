@@ -3,6 +3,7 @@ import { isDict } from "../../ir/data.js";
 import { APPROVALS, openedBy, removeApproval } from "../approvals/record.js";
 import { decimalToText } from "../decimal.js";
 import { readTally } from "../ledger/tally.js";
+import { inBatches } from "../stores/batches.js";
 import type { Transaction } from "../stores/store.js";
 import { stepsTaken } from "./calls.js";
 import {
@@ -19,8 +20,6 @@ import {
   writeControl,
 } from "./registry.js";
 import { type Facilities, logEvent, secondsNow } from "./services.js";
-
-const PRUNED_AT_ONCE = 500;
 
 export interface SessionStatus {
   readonly id: string;
@@ -132,13 +131,7 @@ export class SessionControl {
       }
       gone.push(key);
     }
-    // In batches, so that no other process waits long for the store.
-    while (gone.length > 0) {
-      const batch = gone.splice(-PRUNED_AT_ONCE);
-      await store.transact((transaction) => {
-        for (const key of batch) transaction.space(REGISTRY).delete(key);
-      });
-    }
+    await inBatches(store, gone, (transaction, key) => transaction.space(REGISTRY).delete(key));
     return kept;
   }
 

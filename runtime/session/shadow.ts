@@ -2,11 +2,13 @@ import type { States } from "../ledger/counters.js";
 import { hasTally, readTally, writeTally } from "../ledger/tally.js";
 import type { State } from "../state.js";
 
-function prefixed(state: State): State {
+export const SHADOW_PREFIX = "shadow:";
+
+export function prefixed(state: State): State {
   return {
-    get: (key) => state.get(`shadow:${key}`),
-    set: (key, value) => state.set(`shadow:${key}`, value),
-    delete: (key) => state.delete(`shadow:${key}`),
+    get: (key) => state.get(SHADOW_PREFIX + key),
+    set: (key, value) => state.set(SHADOW_PREFIX + key, value),
+    delete: (key) => state.delete(SHADOW_PREFIX + key),
   };
 }
 

@@ -1,4 +1,5 @@
 import type { createClient } from "redis";
+import { loadOptional } from "../optional.js";
 
 type Client = ReturnType<typeof createClient>;
 
@@ -11,9 +12,7 @@ export interface Connection {
 
 /** Connects when needed and never queues a command, so that an outage denies calls at once and ends by itself. */
 export async function redisConnection(url: string): Promise<Connection> {
-  const redis = await import("redis").catch((cause: unknown) => {
-    throw new Error("The Redis store needs the official client. Install it with: npm install redis", { cause });
-  });
+  const redis = await loadOptional("The Redis store", "redis@6", () => import("redis"));
   let current: { readonly client: Client; readonly ready: Promise<unknown> } | undefined;
 
   function connect(): NonNullable<typeof current> {

@@ -415,3 +415,27 @@ test("an id that the session made up is known as a given one is", async () => {
   await session.record(id);
   expect((await session.status()).taint).toEqual([]);
 });
+
+test.each(STORES)("pruning frees the shared keys whose window has passed, and no others, in %s", async (kind) => {
+  const policy = `
+counters:
+  recent: {actions: [mail], by: args.to, window: 1m, scope: shared}
+  ever: {actions: [mail], scope: shared}
+actions: {mail: {action_class: read_only, params: {to: {type: str, required: true}}}}
+rules:
+  - {id: rate, when: 'counters.recent[args.to] >= 10', verdict: deny}
+  - {id: cap, when: 'counters.ever >= 31', verdict: deny}`;
+  const store = await openStore(kind, redis);
+  const runtime = runtimeFor(policy, { store, shadow: load(policy) });
+  const session = await runtime.open();
+  for (const to of ["ann", "bob", "cy"]) {
+    runtime.advance(31);
+    for (let sent = 0; sent < 10; sent++) await step(session, "mail", { to });
+  }
+  await runtime.pruneCounters();
+  const keys = (await store.entries("shared")).map(([key]) => key);
+  expect(["ann", "bob"].map((to) => keys.filter((key) => key.endsWith(to)).length)).toEqual([0, 4]);
+  const rules = [];
+  for (const to of ["bob", "ann", "ann"]) rules.push((await step(session, "mail", { to })).rule);
+  expect(rules).toEqual(["rate", null, "cap"]);
+});
