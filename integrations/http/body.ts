@@ -9,7 +9,7 @@ function tooLarge(): Problem {
   return new Problem("too_large", `The body is larger than ${MAX_REQUEST_BYTES / 2 ** 20} MiB.`);
 }
 
-/** What comes after the limit is thrown away, so that a client which reads only once it has sent sees the refusal. */
+/** Fails as soon as the body is known to be past the limit. */
 export function readBody(request: IncomingMessage, response: ServerResponse): Promise<Buffer> {
   if (Number(request.headers["content-length"]) > MAX_REQUEST_BYTES) throw tooLarge();
   if (request.headers.expect !== undefined) response.writeContinue();

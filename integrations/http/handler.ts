@@ -37,7 +37,14 @@ export function createHandler(service: Service, { tokens, hosts, isClosing, log 
   function send(response: ServerResponse, status: number, type: string, text: string, more: readonly string[]): void {
     const headers = text ? ["content-type", type, "content-length", `${Buffer.byteLength(text)}`, ...more] : [];
     if (isClosing()) headers.push("connection", "close");
-    response.writeHead(status, headers).end(text);
+    response.writeHead(status, headers);
+    const { req: request } = response;
+    if (status < 400 || request.complete || request.headers.expect !== undefined) response.end(text);
+    else {
+      // Ending may close the connection, and a client that is still sending would never read why.
+      response.write(text);
+      request.resume().once("end", () => response.end());
+    }
   }
 
   return async (request, response) => {

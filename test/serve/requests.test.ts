@@ -79,6 +79,16 @@ test("a body past the limit is refused before it has come", async () => {
   expect((await agent("POST /v1/decide", READ.padEnd(MAX_REQUEST_BYTES))).body.verdict).toBe("allow");
 });
 
+test("a client that sends all before it reads still learns why it was refused", async () => {
+  const { url } = await serve();
+  const length = MAX_REQUEST_BYTES + 1;
+  const { socket, until } = rawRequest(url, head("/v1/decide", `content-length: ${length}`, "connection: close"));
+  await until(/too_large/);
+  const closed = once(socket, "close");
+  expect(await new Promise((resolve) => socket.write(" ".repeat(length), resolve))).toBeFalsy();
+  expect(await closed).toEqual([false]);
+});
+
 test("slow and broken clients are told why and dropped, while others are served", async () => {
   const { url, decide } = await serve(POLICY, { patienceSeconds: 1 });
   const starts = ["", "POST /v1/de", `${head("/v1/decide", "content-length: 9")}{`, "hello\r\n\r\n"];
