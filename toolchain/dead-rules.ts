@@ -17,6 +17,11 @@ export interface DeadPart {
   readonly source?: Source;
 }
 
+export function neverFires(name: string, source: Source | undefined): DeadPart {
+  const message = `the rule ${quote(name)} can never fire`;
+  return { kind: "never-fires", name, message, hint: "no valid call meets its condition", source };
+}
+
 interface Site {
   readonly tool: Tool;
   readonly guards: readonly Guard[];
@@ -68,10 +73,7 @@ async function checkRule(
   if (matters.status === "undecided")
     return [{ ...about, kind: "undecided", message: `it is undecided whether ${rule} can fire`, hint: matters.why }];
   const fires = await findAtAny(places, (place) => and(isValidCall(place), subject.fires(place.tool, place.guard)));
-  if (fires.status === "none")
-    return [
-      { ...about, kind: "never-fires", message: `${rule} can never fire`, hint: "no valid call meets its condition" },
-    ];
+  if (fires.status === "none") return [neverFires(name, about.source)];
   const example = places.length === 1 && culprit(places[0] as Site, fires);
   const hint = `every call that it fits is decided before it${example ? `, for example by ${example}` : ""}`;
   return [{ ...about, kind: "hidden", message: `${rule} is always hidden`, hint }];

@@ -2,9 +2,10 @@ import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { type Diagnostic, type SourceFile, type Span, warningAt } from "../compiler/diagnostics/diagnostic.js";
 import { lineText } from "../compiler/diagnostics/position.js";
+import { readManifest } from "../compiler/read/index.js";
 import type { SolverOptions } from "../equivalence/solver/index.js";
 import type { Policy, Source } from "../ir/policy.js";
-import { findDeadParts } from "./dead-rules.js";
+import { type DeadPart, findDeadParts, neverFires } from "./dead-rules.js";
 
 /** What lies in a pack is shown at the head of the manifest that includes it. */
 function spanOf(source: Source | undefined, root: SourceFile): Span {
@@ -18,8 +19,18 @@ function spanOf(source: Source | undefined, root: SourceFile): Span {
   return { file, start: start + line.search(/[^\s-]|$/), end: start + line.trimEnd().length };
 }
 
+/** The compiler drops a rule whose condition is false as written, so the solver never meets it. */
+function foldedRules({ tools }: Policy, { name, text }: SourceFile): DeadPart[] {
+  const manifest = readManifest(text, name, () => undefined);
+  const decisions = tools.flatMap(({ guards }) => guards.map(({ decision }) => decision));
+  const kept = new Set(decisions.flatMap(({ reason, rule }) => (reason === "RULE_MATCHED" ? rule : [])));
+  return (manifest?.document.rules ?? []).flatMap(({ id }, index) =>
+    kept.has(id) || manifest?.isIncluded(["rules", index]) ? [] : neverFires(id, manifest?.sourceOf(["rules", index])),
+  );
+}
+
 /** The dead parts of the manifest in `root`, as the checker would report them. */
 export async function deepWarnings(policy: Policy, root: SourceFile, options: SolverOptions): Promise<Diagnostic[]> {
-  const parts = await findDeadParts(policy, options);
+  const parts = [...foldedRules(policy, root), ...(await findDeadParts(policy, options))];
   return parts.map(({ source, message, hint }) => warningAt(spanOf(source, root), message, hint));
 }

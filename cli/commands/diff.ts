@@ -21,7 +21,7 @@ async function run(before: string, after: string, options: Options): Promise<voi
 export function register(program: Command): void {
   program
     .command("diff")
-    .description("show what an edit lets through, and what it stops, each with a call")
+    .description("Show what an edit lets through, and what it stops, each with a call.")
     .argument("<before>")
     .argument("<after>")
     .addOption(

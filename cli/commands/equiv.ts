@@ -27,7 +27,7 @@ async function run(manifest: string, options: Options): Promise<void> {
 export function register(program: Command): void {
   program
     .command("equiv")
-    .description("check that all backends decide this manifest alike, on every outcome and side of a condition")
+    .description("Check that all backends decide this manifest alike, on every outcome and side of a condition.")
     .argument("<manifest>")
     .option("--random <count>", "how many random requests to add", upTo(1_000_000), 1000)
     .option("--seed <number>", "of the random requests", upTo(2 ** 31 - 1), 1)

@@ -13,7 +13,7 @@ async function run(manifest: string, options: SolvingOptions): Promise<void> {
 export function register(program: Command): void {
   program
     .command("prove")
-    .description("prove the manifest's invariants, or give a call that breaks one")
+    .description("Prove the manifest's invariants, or give a call that breaks one.")
     .argument("<manifest>")
     .addOption(timeoutOption())
     .option("--json", "report as JSON")

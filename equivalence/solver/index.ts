@@ -4,7 +4,6 @@ import { type Answer, Problem, type Resources } from "./problem.js";
 import { Z3 } from "./z3.js";
 
 export { type Answer, isMetBy } from "./problem.js";
-export { SolverMissing } from "./z3.js";
 
 export interface SolverOptions {
   /** For all questions together. */

@@ -37,6 +37,12 @@ export function relate(script: Script, relation: Relation, first: Term, second: 
   return script.once(`${left.key} ${relation} ${right.key}`, () => {
     const formula = script.flag({ kind: "relation", relation, left, right });
     if (relation === "startsWith") orderFolders(script, formula, left, right);
+    // Equal strings have equal attributes, and each stands in the other.
+    const areAlike =
+      left.attribute === right.attribute && left.lower === right.lower && left.reading.as === right.reading.as;
+    const isPart = areAlike && (left.attribute !== "text" || left.lower) && left.attribute !== "relative";
+    const equal = relation !== "equals" ? texts : isPart ? texts.map(({ reading }) => textOf(reading)) : undefined;
+    if (equal) script.implies(relate(script, "equals", ...(equal.map(textTerm) as [Term, Term])), formula);
     return formula;
   });
 }

@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
+import { loadOptional } from "../../runtime/optional.js";
 
 /** z3 does not always heed its own timeout, so it runs on a thread that can be ended. */
 const THREAD = `
@@ -19,18 +20,8 @@ load(workerData).init().then(({ Z3, em }) => {
 });`;
 const START_MILLISECONDS = 30_000;
 
-export class SolverMissing extends Error {
-  constructor() {
-    super("this needs the SMT solver, which is not installed. Run: npm install z3-solver");
-  }
-}
-
-function locate(): string {
-  try {
-    return createRequire(import.meta.url).resolve("z3-solver");
-  } catch {
-    throw new SolverMissing();
-  }
+function locate(): Promise<string> {
+  return loadOptional("The SMT solver", "z3-solver@5", () => createRequire(import.meta.url).resolve("z3-solver"));
 }
 
 /** One z3 context, started when first used. Await each call before the next. */
@@ -41,7 +32,7 @@ export class Z3 {
 
   async start(): Promise<void> {
     if (this.#thread) return;
-    this.#thread = new Worker(THREAD, { eval: true, workerData: locate(), execArgv: [] });
+    this.#thread = new Worker(THREAD, { eval: true, workerData: await locate(), execArgv: [] });
     if ((await this.#answer(this.#thread, START_MILLISECONDS)) === undefined)
       throw new Error("The SMT solver, z3-solver, did not start.");
   }

@@ -1,0 +1,80 @@
+import { expect, test } from "vitest";
+import { action, compare, denying, onlyWidening, required } from "./support.js";
+
+const toolsOf = ({ episode }) => episode.steps.map(({ tool }) => tool);
+
+test("a higher count", async () => {
+  const finding = await onlyWidening(denying("str", 'count("t") >= 3'), denying("str", 'count("t") >= 5'));
+  expect(toolsOf(finding)).toEqual(["t", "t", "t", "t"]);
+});
+
+test("a shorter window", async () => {
+  const { episode } = await onlyWidening(
+    denying("str", 'count("t", "1h") >= 2'),
+    denying("str", 'count("t", "1m") >= 2'),
+  );
+  expect(episode.steps.at(-1).at - episode.steps[0].at).toSatisfy((pause) => pause > 60 && pause < 3600);
+});
+
+test("a higher total, which no single call reaches", async () => {
+  const upTo = (most) => denying(required("float", { min: 0, max: 100 }), `total("t", "v") > ${most}`);
+  expect((await onlyWidening(upTo(500), upTo(600))).episode.steps.length).toBeGreaterThan(5);
+});
+
+test("a renamed counter with the same limit in other words", async () => {
+  const counting = (name, limit) =>
+    denying("str", `counters.${name}[args.v] ${limit}`, { counters: { [name]: { by: "args.v", window: "1h" } } });
+  expect((await compare(counting("old", ">= 3"), counting("young", "> 2"))).same).toBe(true);
+});
+
+const mail = ({ inbox = {}, contacts = "neutral", to = {}, containment = "arguments", domain = "a.test" }) => ({
+  kinds: { address: { vouched_when: `value.domain in ["a.test", "${domain}"]` } },
+  actions: {
+    inbox: { action_class: "read_only", output: { trust: "untrusted", fields: { from: "email" }, ...inbox } },
+    contacts: { action_class: "read_only", output: contacts },
+    send: action(
+      { to: required("email", { kind: "address", ...to }) },
+      { action_class: "external_boundary", containment },
+    ),
+  },
+});
+
+test.each([
+  ["an output made trusted", { contacts: "trusted" }],
+  ["an output that no longer taints", { inbox: { trust: "neutral" } }],
+  ["a new vouching field", { inbox: { vouches: [{ field: "from", kind: "address" }] } }],
+  ["a wider kind", { domain: "b.test" }],
+])("%s", async (_, edit) => {
+  const finding = await onlyWidening(mail({}), mail(edit));
+  expect(finding).toMatchObject({
+    tool: "send",
+    before: { reason: "UNVOUCHED_ARGUMENT" },
+    after: { verdict: "allow" },
+  });
+  expect(toolsOf(finding)).toContain("inbox");
+});
+
+test("containment loosened", async () => {
+  const { widened, narrowed } = await compare(mail({ containment: "session" }), mail({}));
+  expect([widened[0].before.reason, narrowed]).toEqual(["TAINT_CONTAINMENT_VIOLATION", []]);
+});
+
+test("a lesson that no call depends on is still a widening", async () => {
+  const reading = (output) => ({ actions: { read: { action_class: "read_only", output } } });
+  expect(await onlyWidening(reading("untrusted"), reading("trusted"))).toMatchObject({ structural: true });
+});
+
+test.each([
+  ["a higher budget", { perSession: 2 }],
+  ["a lower cost", { cost: 0.2 }],
+  ["a lower price", { price: 0.005 }],
+])("%s", async (_, edit) => {
+  const priced = ({ perSession = 1, cost = 0.3, price = 0.01 }) => ({
+    economic: {
+      budgets: { per_session: perSession },
+      model_pricing: { m: { input_per_1k: price, output_per_1k: 0.02 } },
+    },
+    actions: { t: action({}, { cost }) },
+  });
+  expect((await onlyWidening(priced({}), priced(edit))).before.reason).toBe("BUDGET_EXCEEDED");
+});
