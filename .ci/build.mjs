@@ -1,19 +1,30 @@
-// Bundles the command and the library into dist/. `--types` adds declarations, and `--clean` empties dist/ first.
-import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+// Bundles the command and the library into dist/. `--clean` then removes what earlier builds left there.
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { build } from "esbuild";
 import { bundleCommand, bundleQuickValidate, codeCacheAfterValidating } from "./bundle-command.mjs";
 import { bundleHookParts, bundleHookStart } from "./bundle-hook.mjs";
 import { bundleLibrary } from "./bundle-library.mjs";
+import { declarations } from "./declarations.mjs";
 import { licenceIn, packageOf } from "./packages.mjs";
 
-const { values: flags } = parseArgs({ options: { types: { type: "boolean" }, clean: { type: "boolean" } } });
+const { values: flags } = parseArgs({ options: { clean: { type: "boolean" } } });
+
+const published = new Set();
 
 /** A program that runs from dist/ during a build, or a second build, never sees half a file. */
 function publish(path, contents) {
+  published.add(resolve(path));
   if (existsSync(path) && readFileSync(path).equals(Buffer.from(contents))) return;
   mkdirSync(dirname(path), { recursive: true });
   const draft = `${path}.${process.pid}.tmp`;
@@ -21,11 +32,16 @@ function publish(path, contents) {
   renameSync(draft, path);
 }
 
-function emitTypes() {
-  const manifest = createRequire(import.meta.url).resolve("typescript/package.json");
-  const tsc = join(dirname(manifest), JSON.parse(readFileSync(manifest, "utf8")).bin.tsc);
-  execFileSync(process.execPath, [tsc, "--project", ".ci/tsconfig.types.json"], { stdio: ["ignore", 2, 2] });
+function removeUnpublished(folder) {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    const path = resolve(folder, entry.name);
+    if (entry.isDirectory()) removeUnpublished(path);
+    else if (!published.has(path)) rmSync(path);
+  }
 }
+
+/** The package's `exports`. */
+const ENTRIES = ["index", "runtime", "ai"];
 
 /** Loading these file by file would take most of a short command's time. Other packages stay outside. */
 const BUNDLED = ["big.js", "chevrotain", "zod", "js-yaml", "re2js", "unbash"];
@@ -54,14 +70,13 @@ function licences(bundles) {
 const define = { AHC_VERSION: JSON.stringify(JSON.parse(readFileSync("package.json", "utf8")).version) };
 const quickValidate = await bundleQuickValidate(define);
 define.AHC_QUICK_VALIDATE = JSON.stringify(quickValidate.name);
-const [modules, command, hookParts, library] = await Promise.all([
+const [modules, command, hookParts, library, types] = await Promise.all([
   build({
     entryPoints: {
       ahc: "cli/main.ts",
       program: "cli/program.ts",
       precompiled: "cli/precompiled.ts",
-      index: "index.ts",
-      runtime: "runtime.ts",
+      ...Object.fromEntries(ENTRIES.map((name) => [name, `${name}.ts`])),
       schema: "compiler/json-schema.ts",
       "hook/compile": "integrations/claude-code/cache/compile.ts",
     },
@@ -81,12 +96,12 @@ const [modules, command, hookParts, library] = await Promise.all([
   bundleCommand(define),
   bundleHookParts(),
   bundleLibrary(),
+  declarations(ENTRIES),
 ]);
 const bundles = [modules, quickValidate, command, ...hookParts];
 bundles.push(await bundleHookStart(bundles.flatMap(({ outputFiles }) => outputFiles)));
-const outputFiles = bundles.flatMap((bundle) => bundle.outputFiles);
+const outputFiles = [...bundles.flatMap((bundle) => bundle.outputFiles), ...types];
 
-if (flags.clean) rmSync("dist", { recursive: true, force: true });
 publish("dist/typescript-library.json", library);
 publish("dist/THIRD_PARTY_LICENSES.txt", licences(bundles));
 // Chunks go first, so that an entry point never names one that is not there yet.
@@ -98,5 +113,6 @@ for (const file of ["dist/ahc.cjs", "dist/ahc.js"]) chmodSync(file, 0o755);
 const { manifestJsonSchema } = await import("../dist/schema.js");
 publish("dist/manifest.schema.json", `${JSON.stringify(manifestJsonSchema(), null, 2)}\n`);
 const codeCache = (await import("../dist/precompiled.js")).codeCacheOf(quickValidate.path);
-if (!existsSync(codeCache)) publish(codeCache, codeCacheAfterValidating(quickValidate.path, "manifests/support.yaml"));
-if (flags.types) emitTypes();
+if (existsSync(codeCache)) published.add(codeCache);
+else publish(codeCache, codeCacheAfterValidating(quickValidate.path, "manifests/support.yaml"));
+if (flags.clean) removeUnpublished("dist");

@@ -7,8 +7,10 @@ import { delimiter, dirname, join, resolve } from "node:path";
 
 /** An outside program that is installed on first use if the machine lacks it. */
 export interface Program {
-  /** Its command, which is also its package on conda-forge. */
+  /** Its command. */
   readonly name: string;
+  /** Its package on conda-forge, if that has another name. */
+  readonly package?: string;
   /** The environment variable that may say where it is. */
   readonly variable: string;
   /** The version to install. One that the user supplies is taken as it is. */
@@ -49,12 +51,13 @@ function executableIn(folder: string, name: string): string {
   return resolve(folder, WINDOWS ? `${name}.exe` : name);
 }
 
-function onPath(name: string): string | undefined {
+export function onPath(name: string): string | undefined {
   const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
   return folders.map((folder) => executableIn(folder, name)).find(isExecutable);
 }
 
-async function installed(program: Program): Promise<string> {
+/** The path of the program in the cache, at its own version whatever is on PATH. */
+export async function installed(program: Program): Promise<string> {
   const prefix = join(cacheFolder(), "programs", `${program.name}-${program.version}`);
   const files = ["bin", "Library/bin"].map((folder) => executableIn(join(prefix, folder), program.name));
   // Written last, so that an install which was cut short is never taken for a whole one.
@@ -80,7 +83,9 @@ async function installed(program: Program): Promise<string> {
 async function install(program: Program, prefix: string, files: readonly string[]): Promise<void> {
   const { name, version, variable, homepage, fallback } = program;
   const managers = ["micromamba", "conda"].flatMap((manager) => onPath(manager) ?? []);
-  const ways = managers.map((manager) => () => installFromCondaForge(manager, `${name}=${version}`, prefix));
+  const ways = managers.map(
+    (manager) => () => installFromCondaForge(manager, `${program.package ?? name}=${version}`, prefix),
+  );
   if (fallback) ways.push(() => fallback(files[0] as string));
   const problems: string[] = [];
   for (const way of ways) {

@@ -1,5 +1,4 @@
-// Times whole `ahc hook` processes, with the coding pack, against `node -e 0`. Build first, then:
-//   npx tsx bench/hook.ts [rounds]
+// Times whole `ahc hook` processes, with the coding pack, against `node -e 0`: npm run bench -- hook [ROUNDS]
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";

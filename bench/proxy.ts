@@ -1,8 +1,7 @@
-// Times what `ahc proxy` adds to a call of the real filesystem server: npm run build && npx tsx bench/proxy.ts
+// Times what `ahc proxy` adds to a call of the real filesystem server: npm run bench -- proxy
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { join, resolve } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { quantile } from "./timing.js";
@@ -19,14 +18,13 @@ rules:
   - {id: inside, unless: args.path.within(context.cwd), verdict: deny}
 `;
 
-const inProject = (path: string): string => fileURLToPath(new URL(`../${path}`, import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), "ahc-bench-"));
 const path = join(folder, "note.txt");
 writeFileSync(join(folder, "ahc.yaml"), MANIFEST);
 writeFileSync(path, "Orders ship on Mondays. Write to help@acme.test about any that is late.\n".repeat(4));
-const server = [inProject("node_modules/@modelcontextprotocol/server-filesystem/dist/index.js"), folder];
+const server = [resolve("node_modules/@modelcontextprotocol/server-filesystem/dist/index.js"), folder];
 const proxied = (...flags: string[]): string[] => [
-  ...[inProject("dist/ahc.js"), "proxy", "ahc.yaml", ...flags],
+  ...[resolve("dist/ahc.cjs"), "proxy", "ahc.yaml", ...flags],
   ...["--", process.execPath, ...server],
 ];
 

@@ -18,7 +18,7 @@ import { workloadRequests } from "./workload-requests.js";
 const ROUNDS = Number(process.argv[2] ?? 7);
 const ROUND_MILLISECONDS = 500;
 const MOST_A_ROUND = 50_000;
-const AHC = "dist/ahc.js";
+const AHC = "dist/ahc.cjs";
 
 const token = randomUUID();
 const folder = mkdtempSync(join(tmpdir(), "ahc-bench-"));

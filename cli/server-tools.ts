@@ -1,3 +1,5 @@
+import { MCP_PACKAGES } from "../integrations/mcp/packages.js";
+import { loadOptional } from "../runtime/optional.js";
 import { type ListedTool, toToolList } from "../toolchain/init/tool-list.js";
 import { Failure } from "./failure.js";
 
@@ -5,12 +7,7 @@ const ignore = async (): Promise<void> => {};
 
 /** Starts an MCP server of either revision, takes every page of its tools, and ends it. */
 export async function listServerTools(command: readonly string[], seconds: number): Promise<ListedTool[]> {
-  const { Connection } = await import("../integrations/mcp/connect.js").catch((error: NodeJS.ErrnoException) => {
-    if (error.code !== "ERR_MODULE_NOT_FOUND") throw error;
-    throw new Failure(
-      "--from-mcp needs the MCP SDK beside ahc-policy: npm install @modelcontextprotocol/client @modelcontextprotocol/server",
-    );
-  });
+  const { Connection } = await loadOptional("--from-mcp", MCP_PACKAGES, () => import("../integrations/mcp/connect.js"));
   const question = (): Promise<never> => Promise.reject(new Error("Only the list of tools is wanted."));
   const connection = new Connection({ command }, { question, notification: ignore, trouble: ignore, ended: ignore });
 

@@ -54,7 +54,7 @@ async function run(folder: string, _: Options, command: Command): Promise<void> 
 export function registerAgentdojo(bench: Command): void {
   bench
     .command("agentdojo")
-    .description("score manifests on recorded AgentDojo runs")
+    .description("Score manifests on recorded AgentDojo runs.")
     .argument("<folder>", "holds <model>/<suite>.jsonl, or is one model's folder")
     .option("--manifests <folder>", "holds <suite>.yaml, in place of those that come with ahc")
     .option("--upstream <folder>", "holds upstream's <suite>_v2.yaml, to score on the same replay")

@@ -86,7 +86,7 @@ async function run(manifest: string | undefined, options: Options): Promise<void
 export function register(program: Command): void {
   const bench = program
     .command("bench")
-    .description("time the backends on a manifest or, without one, against other policy engines")
+    .description("Time the backends on a manifest or, without one, against other policy engines.")
     .argument("[manifest]")
     .addOption(
       new Option("--backend <names>", "the backends to time, with commas between")

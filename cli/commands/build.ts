@@ -38,7 +38,7 @@ async function build(manifest: string, { backend, output, emit }: Options): Prom
 export function register(program: Command): void {
   program
     .command("build")
-    .description("compile a manifest to a backend's files")
+    .description("Compile a manifest to a backend's files.")
     .argument("<manifest>")
     .addOption(backendOption(BACKEND_NAMES))
     .option("-o, --output <folder>", "where the files go (default: <stem>_compiled)")

@@ -55,7 +55,7 @@ async function run(manifest: string, { backend }: { backend: EngineName }): Prom
 export function register(program: Command): void {
   program
     .command("decide")
-    .description("decide requests from standard input, as JSON Lines")
+    .description("Decide requests from standard input, as JSON Lines.")
     .argument("<manifest>")
     .addOption(backendOption())
     .action(run);

@@ -5,9 +5,11 @@ import { loadEngine } from "../../backends/index.js";
 import type { EngineName } from "../../backends/names.js";
 import { shellWord } from "../../integrations/claude-code/shell-word.js";
 import type { Target } from "../../integrations/mcp/connect.js";
+import { MCP_PACKAGES } from "../../integrations/mcp/packages.js";
 import { parseContext, parseHeaders, parseSettings } from "../../integrations/mcp/settings.js";
 import type { Policy } from "../../ir/policy.js";
 import { createRuntime, type SessionOptions } from "../../runtime/index.js";
+import { loadOptional } from "../../runtime/optional.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { readPolicy, readText } from "../manifest.js";
 import { backendOption } from "../options.js";
@@ -55,20 +57,12 @@ function defaultState(): string {
   return join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "ahc", "proxy");
 }
 
-function loadProxy(): Promise<typeof import("../../integrations/mcp/proxy.js")> {
-  return import("../../integrations/mcp/proxy.js").catch((error: NodeJS.ErrnoException) => {
-    if (error.code !== "ERR_MODULE_NOT_FOUND" || !error.message.includes("@modelcontextprotocol/")) throw error;
-    throw new Failure(
-      "the proxy needs the MCP SDK beside ahc-policy: npm install @modelcontextprotocol/server @modelcontextprotocol/client",
-    );
-  });
-}
-
 async function proxy(manifest: string, command: string[], options: Options): Promise<void> {
   const target = targetOf(command, options);
   const policy = readPolicy(manifest);
   const opening = sessionOptions(options, policy);
-  const [{ runProxy }, engine] = await Promise.all([loadProxy(), loadEngine(policy, options.backend)]);
+  const loading = loadOptional("The proxy", MCP_PACKAGES, () => import("../../integrations/mcp/proxy.js"));
+  const [{ runProxy }, engine] = await Promise.all([loading, loadEngine(policy, options.backend)]);
   const state = resolve(options.state || defaultState());
   // The address of Redis may hold a password, and the model reads this.
   const where = options.redis ? "--redis URL" : `--state ${shellWord(state)}`;

@@ -3,7 +3,7 @@ import { basename, relative, sep } from "node:path";
 import type { Command } from "commander";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
-import { SolverMissing } from "../../equivalence/solver/index.js";
+import { MissingPackage } from "../../runtime/optional.js";
 import { filesIn } from "../../toolchain/cost/observations.js";
 import { type Diff, diff } from "../../toolchain/diff/index.js";
 import { diffToLines } from "../../toolchain/diff/render.js";
@@ -55,7 +55,7 @@ async function toSuggestion(
   seconds: number | undefined,
 ): Promise<Suggestion> {
   const found = await diff(before.policy, after.policy, { seconds }).catch((error: Error) => {
-    if (!(error instanceof SolverMissing)) throw error;
+    if (!(error instanceof MissingPackage)) throw error;
     console.error(`ahc: ${error.message}`);
     return null;
   });

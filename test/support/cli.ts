@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 
 export const projectPath = (path = "") => fileURLToPath(new URL(`../../${path}`, import.meta.url));
-export const AHC = projectPath("dist/ahc.js");
+export const AHC = projectPath("dist/ahc.cjs");
 
 /** Runs the built command. `options` are those of `spawnSync`, such as `input`, `cwd` and `env`. */
 export function ahc(args, options = {}) {

@@ -245,7 +245,7 @@ describe("a draft from a description", () => {
     for (const name of new Set(Object.keys(dependencies).map((each) => each.split("/")[0]))) {
       symlinkSync(projectPath(`node_modules/${name}`), join(installed, "node_modules", name));
     }
-    const { stderr } = await run(compatible, {}, join(installed, "dist/ahc.js"));
+    const { stderr } = await run(compatible, {}, join(installed, "dist/ahc.cjs"));
     expect(stderr).toContain("npm install ai@6 @ai-sdk/openai-compatible@2");
   });
 });

@@ -1,4 +1,5 @@
 import type { LanguageModel, ModelMessage } from "ai";
+import { loadOptional } from "../../runtime/optional.js";
 
 export const PROVIDERS = ["anthropic", "openai-compatible"] as const;
 export const DEFAULT_MODEL = "claude-sonnet-4-5";
@@ -35,14 +36,11 @@ async function compatibleModel({ provider: name, model, baseUrl }: Endpoint): Pr
 
 /** The AI SDK is optional, and is loaded only here. */
 export async function connect(endpoint: Endpoint): Promise<Ask> {
-  const explainAbsence = (error: NodeJS.ErrnoException): never => {
-    if (error.code !== "ERR_MODULE_NOT_FOUND") throw error;
-    throw new Error(`drafting from a description needs the AI SDK: npm install ai@6 ${PACKAGES[endpoint.provider]}`);
-  };
-  const model = await (endpoint.provider === "anthropic" ? anthropicModel : compatibleModel)(endpoint).catch(
-    explainAbsence,
+  const [{ generateText }, model] = await loadOptional(
+    "Drafting from a description",
+    `ai@6 ${PACKAGES[endpoint.provider]}`,
+    () => Promise.all([import("ai"), (endpoint.provider === "anthropic" ? anthropicModel : compatibleModel)(endpoint)]),
   );
-  const { generateText } = await import("ai").catch(explainAbsence);
   return async (system, messages) => {
     const abortSignal = AbortSignal.timeout(TIMEOUT_MILLISECONDS);
     const answer = await generateText({
