@@ -35,6 +35,14 @@ function withdraw(transaction: Transaction, name: string): boolean {
   return true;
 }
 
+function takeBack(transaction: Transaction, id: string, name: string): void {
+  const approval = readApproval(transaction.space(APPROVALS), id);
+  if (!approval || approval.status === "rejected") return;
+  const approvedBy = approval.approvedBy.filter((person) => personKey(person.name) !== personKey(name));
+  if (approvedBy.length === approval.approvedBy.length) return;
+  writeApproval(transaction.space(APPROVALS), { ...approval, approvedBy, status: "pending" });
+}
+
 function approvedWith(approval: Approval, person: Approver | undefined): Approval {
   const { approvers, callers } = approval;
   const approvedBy = person ? [...approval.approvedBy, person] : approval.approvedBy;
@@ -106,10 +114,16 @@ export class Approvals {
     return credential;
   }
 
+  /** It also takes back the person's agreement to every call that has yet to run. */
   async revoke(name: string): Promise<void> {
-    if (!(await this.#facilities.store.transact((transaction) => withdraw(transaction, name)))) {
+    const { store } = this.#facilities;
+    if (!(await store.transact((transaction) => withdraw(transaction, name)))) {
       throw new ApprovalRefused(`No approver is called ${JSON.stringify(name)}.`, "unknown");
     }
+    const ids = (await store.entries(APPROVALS)).map(([, approval]) => (approval as unknown as Approval).id);
+    await store.transact((transaction) => {
+      for (const id of ids) takeBack(transaction, id, name);
+    });
     logEvent(this.#facilities, "revoke", { person: name });
   }
 

@@ -66,7 +66,14 @@ function* linesFrom(descriptor: number, start: number): Generator<Buffer> {
 /** Whether the text is what a writer leaves when it is killed halfway through the record after `end`. */
 function isTornRecord(text: string, end: Position): boolean {
   const opening = JSON.stringify(linkAfter(end)).slice(0, -1);
-  return opening.startsWith(text) || text.startsWith(opening);
+  if (!opening.startsWith(text) && !text.startsWith(opening)) return false;
+  try {
+    // What parses is whole, and a reader of the log would take it for a record.
+    JSON.parse(text);
+    return false;
+  } catch {
+    return true;
+  }
 }
 
 /**

@@ -77,6 +77,17 @@ describe.each(STORES)("on %s", (kind) => {
     expect((await pay(100)).verdict).toBe("allow");
   });
 
+  test("revoking a person takes back what they agreed to", async () => {
+    const { desk, pay } = await start();
+    const { approval } = await pay(100);
+    await desk.approve(approval, await desk.enroll("a", ["lead"]));
+    await desk.approve(approval, await desk.enroll("b", ["security"]));
+    await desk.revoke("A");
+    expect(await pay(100)).toMatchObject({ verdict: "ask", approval });
+    await desk.approve(approval, await desk.enroll("c", ["lead"]));
+    expect((await pay(100)).verdict).toBe("allow");
+  });
+
   test("two people of one role are not enough, and another rule's approvers are still needed", async () => {
     const { desk, pay } = await start();
     const { approval } = await pay(1000);

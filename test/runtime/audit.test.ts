@@ -23,6 +23,11 @@ test.each([
   ["reordered records", ([a, b, c]) => [a, c, b], "line 2 does not follow"],
   ["a repeated record", ([a, b, c]) => [a, b, c, c], "line 4 does not follow"],
   ["added text", (lines) => [...lines, '{"verdict":"allow"}'], "line 4 was edited"],
+  [
+    "a forged next record with no line break",
+    (lines) => [...lines, JSON.stringify({ v: 1, seq: 4, prev: JSON.parse(lines[2]).mac, verdict: "allow" })],
+    "line 4 was edited",
+  ],
   ["a log cut at a line", ([a, b]) => [a, b], "cut short"],
   ["a log cut inside a line", ([a, b, c]) => [a, b, c.slice(0, -9)], "cut short"],
   ["an emptied log", () => [], "cut short"],
