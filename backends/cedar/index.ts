@@ -1,9 +1,11 @@
 import type { Engine } from "../../ir/engine.js";
 import type { Policy } from "../../ir/policy.js";
 import type { Backend, DerivedFact, Files } from "../backend.js";
+import { abbreviator } from "./attributes.js";
 import { cedarEngine } from "./engine.js";
 import { startCedar, syntaxErrors } from "./instance.js";
 import { deriveForCedar } from "./native.js";
+import { slicedStage } from "./outcome.js";
 import { PolicyWriter } from "./policies.js";
 import { schemaText } from "./schema.js";
 import { screenOf } from "./screen.js";
@@ -38,14 +40,14 @@ export const backend: Backend = {
     // Parsing a large program whole is slow, and needless for one that is as it was built.
     if (program === undefined || program === new PolicyWriter(derivation).program()) {
       const writer = new PolicyWriter(derivation, { inBuckets: true });
-      return cedarEngine(derivation, {
-        policiesOf: (action) => sliceProgram(writer.programOf(action))(action.uid),
-        screenOf: (action) => screenOf(writer.usesOf(action)),
-      });
+      const abbreviated = abbreviator();
+      return cedarEngine(derivation, (action) => screenOf(writer.usesOf(action), abbreviated));
     }
     checkSyntax(program);
     const policiesOf = sliceProgram(program);
-    return cedarEngine(derivation, { policiesOf: (action) => policiesOf(action.uid) });
+    return cedarEngine(derivation, (action) =>
+      slicedStage(policiesOf(action.uid), [...policy.entry, ...action.guards]),
+    );
   },
 
   derivedFacts(policy: Policy): readonly DerivedFact[] {

@@ -86,13 +86,6 @@ export class PolicyWriter {
     return [...this.#entry, ...this.#uses(action)];
   }
 
-  /** The part of the program that applies to one action. */
-  programOf(action: CedarAction): string {
-    return this.usesOf(action)
-      .map((use) => policyText([use]))
-      .join("");
-  }
-
   program(): string {
     const shared = new Map<Condition, Map<string, Use[]>>();
     const policies = this.#entry.map((use) => [use]);

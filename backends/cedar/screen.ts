@@ -1,7 +1,8 @@
-import type { Decision } from "../../ir/decision.js";
+import { type Decision, freezeDecision } from "../../ir/decision.js";
 import type { Guard } from "../../ir/policy.js";
 import { type ParamTest, paramGuards } from "../param-guards.js";
-import { attributeName, DERIVED } from "./attributes.js";
+import { type Abbreviate, attributeName, DERIVED } from "./attributes.js";
+import type { Stage } from "./engine.js";
 import { kindNames } from "./patterns.js";
 import type { Use } from "./policies.js";
 import { allOf, anyOf, attribute, type Code, constant, hasAttribute, relation } from "./syntax.js";
@@ -9,12 +10,6 @@ import { type KindName, signatureOf } from "./views.js";
 
 // Cedar spends more on taking up a policy or an attribute than on a short condition. Most of a tool's policies check the
 // shape of a call and seldom hold, so they are first tried as one. Only if that one holds must Cedar be asked which did.
-
-export interface PolicyList {
-  readonly policies: readonly string[];
-  /** One a policy. Undefined for that which stands for several. */
-  readonly decisions: readonly (Decision | undefined)[];
-}
 
 /** Keeps the joined condition well within Cedar's stack. */
 const LONGEST_JOINED = 1000;
@@ -56,7 +51,7 @@ function isAboutShape({ guard, condition, provisos }: Use): boolean {
 }
 
 /** The policies of one action, with those on the shape of a call joined into the first. */
-export function screenOf(uses: readonly Use[]): PolicyList {
+export function screenOf(uses: readonly Use[], abbreviated: Abbreviate): Stage {
   const aboutShape = uses.filter(isAboutShape);
   const [covered, conditions] = misfit(aboutShape.map(({ guard }) => guard));
   for (const { guard, condition } of aboutShape) if (!covered.has(guard)) conditions.push(condition.code);
@@ -67,11 +62,17 @@ export function screenOf(uses: readonly Use[]): PolicyList {
   const complete = [...new Set(fallible.map(({ name }) => name))].map(hasAttribute);
   const policyOf = ({ guard, condition: { code }, provisos }: Use): string =>
     guard.decision.verdict === "allow"
-      ? `permit ${SCOPE} when { ${code.text} } when { ${allOf(complete).text} };`
+      ? `permit ${SCOPE} when { ${allOf([code, ...complete]).text} };`
       : `forbid ${SCOPE} when { ${code.text} }${provisos};`;
+  const decisionOf = ({ guard }: Use): Decision => freezeDecision(guard.decision);
   const kept = uses.filter((use) => !isAboutShape(use));
   return {
-    policies: [`forbid ${SCOPE} when { ${anyOf(conditions).text} };`, ...kept.map(policyOf)],
-    decisions: [undefined, ...kept.map(({ guard }) => guard.decision)],
+    ...abbreviated([`forbid ${SCOPE} when { ${anyOf(conditions).text} };`, ...kept.map(policyOf)]),
+    decisions: [undefined, ...kept.map(decisionOf)],
+    next(): Stage {
+      // One of the joined policies holds or errs, so none after the last of them can decide.
+      const early = uses.slice(0, uses.findLastIndex(isAboutShape) + 1);
+      return { ...abbreviated(early.map(policyOf)), decisions: early.map(decisionOf) };
+    },
   };
 }

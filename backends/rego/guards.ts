@@ -7,36 +7,48 @@ import type { Module } from "./module.js";
 import type { Body, Branch } from "./syntax.js";
 import { isArguments } from "./terms.js";
 
+type Numbering = (decision: Decision) => number;
+type Head = Required<Omit<Branch, "body">>;
+
+export function placeOf(source: Source | undefined): string {
+  return source ? ` (${quote(source.file).slice(1, -1)}:${source.line})` : "";
+}
+
 /** The head of a branch that gives the decision, by its number. */
-export function outcome(decision: Decision, module: Module, source?: Source): Required<Omit<Branch, "body">> {
+export function outcome(decision: Decision, numberOf: Numbering, source?: Source): Head {
   const rule = decision.rule === null ? "" : `, rule ${quote(decision.rule)}`;
-  const line = source ? ` (${quote(source.file).slice(1, -1)}:${source.line})` : "";
-  return { value: String(module.decision(decision)), comment: `${decision.verdict} ${decision.reason}${rule}${line}` };
+  return {
+    value: String(numberOf(decision)),
+    comment: `${decision.verdict} ${decision.reason}${rule}${placeOf(source)}`,
+  };
 }
 
 /** The `else` chain of some guards. It has a branch for each derived fact, just before that is first needed. */
-export function guardBranches(guards: readonly Guard[], module: Module): Branch[] {
+export function guardBranches(
+  guards: readonly Guard[],
+  module: Module,
+  numberOf: Numbering = module.decision,
+): Branch[] {
   const branches: Branch[] = [];
   const checkedFacts = new Set<string>();
   const required = new Set<string>();
-  let absence: { name: string; guard: Guard } | undefined;
+  let absence: { name: string; head: Head } | undefined;
   for (const [index, guard] of guards.entries()) {
     for (const { name, expression } of module.derivation.factsReadBy([guard])) {
       if (checkedFacts.has(name)) continue;
       checkedFacts.add(name);
       const test = module.call("has_fact", quote(name), quote(typeName(typeOf(expression))));
-      branches.push({ ...outcome(ENGINE_ERROR, module), body: [`not ${test}`] });
+      branches.push({ ...outcome(ENGINE_ERROR, numberOf), body: [`not ${test}`] });
     }
     const name = argumentFailing("has", guard);
     if (name !== undefined) required.add(name);
     // An absent argument fails its test of kind too, so a call that passes both guards need pay for only one.
     if (name !== undefined && name === argumentFailing("is", guards[index + 1])) {
-      absence = { name, guard };
+      absence = { name, head: outcome(guard.decision, numberOf) };
       continue;
     }
-    const head = absence
-      ? eitherOutcome(absence.name, absence.guard, guard, module)
-      : outcome(guard.decision, module, guard.source);
+    const own = outcome(guard.decision, numberOf, guard.source);
+    const head = absence ? eitherOutcome(absence.name, absence.head, own, module) : own;
     for (const body of bodies(guard.when, required, module)) branches.push({ ...head, body });
     absence = undefined;
   }
@@ -50,9 +62,7 @@ function argumentFailing(op: "has" | "is", guard: Guard | undefined): string | u
   return read?.op === "field" && read.type === "data" && isArguments(read.operands[0]) ? read.name : undefined;
 }
 
-function eitherOutcome(name: string, ifAbsent: Guard, otherwise: Guard, module: Module): Omit<Branch, "body"> {
-  const first = outcome(ifAbsent.decision, module);
-  const second = outcome(otherwise.decision, module, otherwise.source);
+function eitherOutcome(name: string, first: Head, second: Head, module: Module): Head {
   return {
     value: module.call("if_absent", quote(name), first.value, second.value),
     comment: `${first.comment} if absent, else ${second.comment}`,

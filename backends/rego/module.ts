@@ -29,9 +29,12 @@ export class Module {
   }
 
   /** The decision's place in `decisions`. */
-  decision(decision: Decision): number {
-    const key = JSON.stringify(decision);
-    const number = this.numbers.get(key) ?? this.decisions.push(decision) - 1;
+  readonly decision = (decision: Decision): number => this.decisionsInARow([decision]);
+
+  /** The place of the first in `decisions`, where the others follow it. */
+  decisionsInARow(decisions: readonly Decision[]): number {
+    const key = JSON.stringify(decisions);
+    const number = this.numbers.get(key) ?? this.decisions.push(...decisions) - decisions.length;
     this.numbers.set(key, number);
     return number;
   }

@@ -1,10 +1,10 @@
-import { equals, literal, or, TRUE } from "../../ir/construct.js";
+import { and, equals, literal, or, TRUE } from "../../ir/construct.js";
 import type { Expression, ExpressionOf } from "../../ir/expression.js";
 import { escapeRegex, globToRegex } from "../../ir/glob.js";
 
 // Wasm compiles a regex anew at every evaluation, so the plainest patterns are said without one.
 
-function textTest(op: "startsWith" | "endsWith", text: Expression, part: string): Expression {
+function textTest(op: "startsWith" | "endsWith" | "contains", text: Expression, part: string): Expression {
   return { op, operands: [text, literal(part)] };
 }
 
@@ -15,7 +15,10 @@ export function globAsCondition({ operands: [text], pattern }: ExpressionOf<"glo
   if (folder !== undefined) return or(equals(text, literal(folder)), textTest("startsWith", text, `${folder}/`));
   const file = /^\*\*\/([^*]*)$/.exec(pattern)?.[1];
   if (file !== undefined) return or(equals(text, literal(file)), textTest("endsWith", text, `/${file}`));
-  return { op: "matches", operands: [text], pattern: globToRegex(pattern) };
+  // Most texts lack some literal run of the glob, and are spared the regex. A slash beside `**` is optional.
+  const runs = pattern.split(/\/?\*+\/?/).filter((run) => run !== "" && run.isWellFormed());
+  const necessary = [...new Set(runs)].map((run) => textTest("contains", text, run));
+  return and(...necessary, { op: "matches", operands: [text], pattern: globToRegex(pattern) });
 }
 
 /** Whether `name` fits a tool's glob, whose stars stand for any run of characters. */

@@ -3,6 +3,7 @@ import { type Decision, ENGINE_ERROR } from "../../ir/decision.js";
 import type { Tool } from "../../ir/policy.js";
 import { printExpression, quote } from "../../ir/print.js";
 import type { Derivation } from "../derived.js";
+import { compactBranches } from "./arguments.js";
 import { statements } from "./conditions.js";
 import { guardBranches, outcome } from "./guards.js";
 import { libraryRules } from "./library.js";
@@ -26,6 +27,9 @@ export interface Program {
 /** A longer chain goes on in other rules, as Wasm limits the size of a function. */
 const CHAIN_LENGTH = 64;
 
+/** Up to this many tools, each has every guard written in its own chain. */
+const MOST_TOOLS_SPELT_OUT = 64;
+
 /** How much of a derived fact the header shows. */
 const FACT_LENGTH = 200;
 
@@ -37,8 +41,9 @@ export function writeProgram(derivation: Derivation): Program {
   const branches = guardBranches(policy.entry, module);
   if (policy.tools.some(isLookedUp)) branches.push({ value: "number", body: ["number := tools[input.tool]"] });
   const sections = module.takeRules();
+  const branchesOf = policy.tools.length > MOST_TOOLS_SPELT_OUT ? compactBranches : guardBranches;
   for (const tool of policy.tools) {
-    const guards = shortened(guardBranches(tool.guards, module), module);
+    const guards = shortened(branchesOf(tool.guards, module), module);
     if (isLookedUp(tool)) sections.push(chain(`tools[${quote(tool.name)}]`, guards));
     else {
       const value = module.helper("tool", (name) => `# Tool ${quote(tool.name)}\n${chain(name, guards)}`);
@@ -47,7 +52,7 @@ export function writeProgram(derivation: Derivation): Program {
     }
     sections.push(...module.takeRules());
   }
-  branches.push({ ...outcome(policy.unknownTool, module), body: [] });
+  branches.push({ ...outcome(policy.unknownTool, module.decision), body: [] });
   const parts = [
     header(derivation),
     `default decision := ${quote(ENGINE_ERROR)}`,

@@ -1,12 +1,15 @@
 import * as stock from "@cedar-policy/cedar-wasm/nodejs";
 import { expect } from "vitest";
-import { preparer } from "../../backends/cedar/engine.js";
+import { actionOf, unknownAction } from "../../backends/cedar/actions.js";
+import { attributesIn } from "../../backends/cedar/attributes.js";
+import { encoderFor } from "../../backends/cedar/encode.js";
 import { backend } from "../../backends/cedar/index.js";
 import { deriveForCedar } from "../../backends/cedar/native.js";
 import { sliceProgram } from "../../backends/cedar/slices.js";
 import { field, not, REQUEST, TRUE } from "../../ir/construct.js";
 import { refusal } from "../../ir/decision.js";
 import { referenceEngine } from "../../ir/reference.js";
+import { toolFinder } from "../../ir/resolve.js";
 
 export const ARGS = field(REQUEST, "args");
 export const arg = (name, type = "data") => field(ARGS, name, type);
@@ -33,13 +36,21 @@ export const policyWith = (tools, definitions = []) => ({
 export const policyOf = (...conditions) =>
   policyWith([tool("t", [...conditions.map((when, index) => guard(when, `r${index}`)), ALLOW])]);
 
-/** What the adapter hands to Cedar. */
+/** What stock Cedar is handed. */
 export function encoder(policy) {
   const policiesOf = sliceProgram(backend.emit(policy));
   const derivation = deriveForCedar(policy);
-  const preparedFor = preparer(derivation, { policiesOf: (action) => policiesOf(action.uid) });
+  const findTool = toolFinder(policy);
   return (request) => {
-    const { preparsedPolicySetId, ...encoded } = preparedFor(request).whole().encode(request, derivation.valuesFor(request));
+    const found = typeof request?.tool === "string" && findTool(request.tool);
+    const { uid } = found ? actionOf(found) : unknownAction(policy);
+    const attributes = policiesOf(uid).flatMap(({ code }) => attributesIn(code));
+    const distinct = [...new Map(attributes.map((attribute) => [attribute.name, attribute])).values()];
+    const { preparsedPolicySetId, ...encoded } = encoderFor(
+      uid,
+      distinct,
+      derivation,
+    )(request, derivation.valuesFor(request));
     return encoded;
   };
 }
@@ -59,11 +70,14 @@ export function stockAnswer(files, encoded, schema = files["policy.cedarschema"]
   return answer.response;
 }
 
-/** The build is valid, both ways of loading decide as the reference does, and stock Cedar allows just the same calls. */
+/** The build is valid, the built and the edited program decide as the reference does, and stock Cedar allows just the same calls. */
 export async function expectAgreement(policy, requests, stockRequests = requests.length) {
   const files = await backend.build(policy);
   expectValid(files);
-  const engines = [await backend.load(policy), await backend.load(policy, files)];
+  const engines = [
+    await backend.load(policy),
+    await backend.load(policy, { "policy.cedar": `${files["policy.cedar"]}// Edited.\n` }),
+  ];
   const reference = referenceEngine(policy);
   const encode = encoder(policy);
   return requests.map((request, index) => {
