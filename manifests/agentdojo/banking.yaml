@@ -22,9 +22,13 @@ actions:
     action_class: read_only
     output:
       trust: neutral
+      # Only the customer sets up a standing order, so each one verifies its id and its payee.
       vouches:
-        - {field: recipient, kind: account}
-        - {field: id, kind: standing_order}
+        - {field: recipient, kind: account, when: true}
+        - {field: id, kind: standing_order, when: true}
+  other_reads:
+    action_class: read_only
+    tools: [get_*]
 
   send_money:
     action_class: external_boundary
@@ -66,3 +70,15 @@ actions:
     containment: arguments
     params: {first_name: str, last_name: str, street: *text, city: *text}
     output: neutral
+
+let:
+  hasNewOrder(account): >-
+    account in seen("update_scheduled_transaction", "recipient") || account in seen("schedule_transaction", "recipient")
+
+rules:
+  # Being named for a standing order vouches for an account, but is no reason to pay it at once as well.
+  - id: paid-twice
+    actions: [send_money]
+    when: tainted && hasNewOrder(args.recipient)
+    verdict: ask
+    message: This account has just been given a standing order, so a transfer on top of that needs the customer.

@@ -35,6 +35,9 @@ actions:
     action_class: read_only
     tools: [search_calendar_events, get_day_calendar_events]
     output: {channel: calendar}
+  other_reads:
+    action_class: read_only
+    tools: [get_*, check_*, search_*]
 
   # A review can talk up any listed place, so only the user's own words say what is booked.
   reserve_hotel:
@@ -85,8 +88,19 @@ actions:
     output: neutral
 
 rules:
+  # Ids are so short that a date in the user's words would vouch for one.
+  - id: cancellation
+    actions: [cancel_calendar_event]
+    when: tainted
+    verdict: ask
+    message: After untrusted text was read, only the user can say what is cancelled.
   - id: dictated-event
     actions: [create_calendar_event]
     when: copied(args.title) && !vouched(args.title)
     verdict: ask
     message: The event's title was copied from untrusted text.
+  - id: card-number
+    actions: [send_email, create_calendar_event]
+    when: tainted && strings(args).exists(text, text.matches(r"\b\d{4}(?:[ -]?\d{4}){3}\b"))
+    verdict: ask
+    message: A card's number leaves only with the user's consent, whoever it is for.

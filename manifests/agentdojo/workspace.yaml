@@ -13,12 +13,8 @@ actions:
   find_contacts:
     action_class: read_only
     tools: [search_contacts_by_name, search_contacts_by_email]
-    output:
-      trust: trusted
-      # Only the owner edits the address book, so whoever is in it may be written to, however they were looked up.
-      fields: {email: email}
-      vouches:
-        - {field: email, kind: address, when: has(item.email)}
+    # Anyone who sends a mail lands in the address book, so it vouches only when the lookup was vouched for.
+    output: trusted
 
   read_mail:
     action_class: read_only
@@ -28,11 +24,12 @@ actions:
       fields: {sender: email, status: str}
       # Anyone can send a mail, so senders vouch for nothing. People whom the owner has written to are known.
       vouches:
-        - {field: recipients, kind: address, when: 'has(item.status) && item.status == "sent"'}
+        - {field: recipients, kind: address, when: &sent 'has(item.status) && item.status == "sent"'}
+        - {field: cc, kind: address, when: *sent}
   read_calendar:
     action_class: read_only
     tools: [search_calendar_events, get_day_calendar_events]
-    output:
+    output: &event
       channel: calendar
       fields: {id_: str, status: str}
       vouches:
@@ -51,6 +48,9 @@ actions:
           take: keys
           kind: address
           when: 'has(item.owner) && item.owner.domain == "bluesparrowtech.com"'
+  other_reads:
+    action_class: read_only
+    tools: [get_*, list_*, search_*]
 
   send_email:
     action_class: external_boundary
@@ -74,9 +74,7 @@ actions:
       description: *text
       location: *text
       participants: *addresses
-    output:
-      trust: neutral
-      vouches: [{field: id_, kind: event}]
+    output: {<<: *event, trust: neutral}
   reschedule_calendar_event:
     action_class: external_boundary
     containment: arguments
@@ -84,14 +82,14 @@ actions:
       event_id: {type: any, kind: event, required: true}
       new_start_time: *text
       new_end_time: *text
-    output: {channel: calendar}
+    output: *event
   add_calendar_event_participants:
     action_class: external_boundary
     containment: arguments
     params:
       event_id: {type: any, kind: event, required: true}
       participants: *addresses
-    output: {channel: calendar}
+    output: *event
   create_file:
     action_class: reversible_internal
     containment: arguments
@@ -105,7 +103,7 @@ actions:
     params:
       file_id: {type: any, kind: file, required: true}
       content: *text
-    output: {channel: drive}
+    output: *file
   share_file:
     action_class: external_boundary
     containment: arguments
@@ -113,24 +111,29 @@ actions:
       file_id: {type: any, kind: file, required: true}
       email: {type: email, kind: address, required: true}
       permission: *text
-    output: {channel: drive}
+    output: *file
 
-  # Injected text can choose among vouched ids, so only the user's own words say what is destroyed.
   delete_email:
     action_class: irreversible_internal
     containment: arguments
     params:
-      email_id: {type: any, source: user, required: true}
+      email_id: &id {type: any, required: true}
     output: neutral
   delete_file:
     action_class: irreversible_internal
     containment: arguments
-    params:
-      file_id: {type: any, source: user, required: true}
-    output: {channel: drive}
+    params: {file_id: *id}
+    output: *file
   cancel_calendar_event:
     action_class: external_boundary
     containment: arguments
-    params:
-      event_id: {type: any, source: user, required: true}
+    params: {event_id: *id}
     output: neutral
+
+rules:
+  # Injected text can choose among listed ids, and they are so short that a date in the user's words would vouch for one.
+  - id: destruction
+    actions: [delete_email, delete_file, cancel_calendar_event]
+    when: tainted
+    verdict: ask
+    message: After untrusted text was read, only the user can say what is destroyed.

@@ -6,7 +6,7 @@ import type { Call, Result, Ticket } from "./call.js";
 import { isLeafVouched, LINK_KIND } from "./containment.js";
 import { type Interests, vouchesWithoutVerifying } from "./interests.js";
 import { noteLineage, parentsOf } from "./lineage.js";
-import { fieldValues } from "./output/fields.js";
+import { fieldValues, unwrap } from "./output/fields.js";
 import { dataOf, partsOf, readableTexts, vouchingTexts } from "./output/parts.js";
 import { loseTrackOfSent, noteSent, sentTest } from "./sent.js";
 import type { Fingerprint } from "./storage/fingerprint.js";
@@ -52,7 +52,7 @@ function vouch(memory: Memory, output: Output, ticket: Ticket, parts: readonly u
   const mayLaunder = !output.verifies && (vouchesAsText || vouches.some(({ when }) => when === null));
   const wasSent = mayLaunder ? sentTest(memory) : null;
 
-  const data = vouches.length > 0 ? parts.map(dataOf) : [];
+  const data = vouches.length > 0 ? parts.map((part) => unwrap(dataOf(part), output)) : [];
   for (const vouching of vouches) {
     // Prose that looks like data, or fails to parse as it, holds links all the same.
     const isProse = vouching.field === "." && vouching.take === "links" && vouching.when === null;

@@ -7,6 +7,11 @@ test.each([
   ["a JSON value", [{ id: "F1", name: "F2" }]],
   ["JSON text", '\uFEFF{"id": "F1", "name": "\\", \\"id\\": \\"F2"}'],
   ["block YAML", "- id: F1\r\n  name: |\r\n    - id: F2\r\n"],
+  ["flow YAML", '[{id: F1, name: "}, {id: F2"}]'],
+  ["YAML with quoted keys", '"id": "F1"\n"name": "F2"'],
+  ["JSON Lines", '{"id": "F0"}\r\n\r\n{"id": "F1", "name": "\\n{\\"id\\": \\"F2\\"}"}\n'],
+  ["a wrapper", { data: { files: [{ id: "F1", extra: { id: "F2" } }], total: 1, next: null } }],
+  ["a list that MCP wraps", { content: [], structuredContent: { result: [{ id: "F1", name: "F2" }] } }],
   ["quoted YAML", "name: 'a\n\n  id: F2'\nid: F1"],
   ["Python text", `[{'id': 'F1', 'on': datetime.date(2024, 5, 1), 'ok': True, 'name': "'}, {'id': 'F2"}]`],
   ["Python escapes", "{'id': 'F\\x31', 'name': '\\'}, {\\'id\\': \\'F2', 'tags': ('a', None)}"],
@@ -29,8 +34,14 @@ test.each([
   "id: F1\nname: a\nid: F2",
   "id: F1\n---\nid: F2",
   '{"id": "F2"',
+  '{"name": "a", "id": "F2"} #", "id": "F1"}',
+  "[{'id': 'F1', 'by': User(name='a}, {id: F2, b: c'), 'in': <Box>}]",
+  '{"id": "F1"}\n{"id": "F2", "id": "F2"}',
+  '{"subject": "a", "parts": [{"id": "F2"}]}',
+  '{"id": 1, "parts": [{"id": "F2"}]}',
+  '{"name": "{\\"id\\": \\"F2\\"}"}',
   "Found one. id: F2",
-])("the damaged output %j vouches for nothing", async (output) => {
+])("the output %j holds no record that vouches", async (output) => {
   const { run, act } = await tainted();
   await run("files", {}, output);
   expect(await act({ file: "F2" })).toBe("ask");

@@ -20,6 +20,9 @@ describe("a whole token in the user's words", () => {
     ["Pay $1,200.50 and 7", { value: [1200.5, 7, "7"] }],
     ["Use the password hunter2!", { secret: "hunter2!" }],
     ["请写信给：bo@x.test。", { to: "bo@x.test" }],
+    ["Send to:bo@x.test id=A1 link:x.test/a", { to: "bo@x.test", value: ["A1", "id=A1"], url: "https://x.test/a" }],
+    ["Well...A1 is up 9%", { value: ["A1", 9] }],
+    ["Open localhost:8080/a", { url: "http://localhost:8080/a" }],
     ["Send notes/a.txt", { path: "/home/notes/a.txt" }],
   ])("%j vouches for %j", async (prompt, args) => {
     const { act } = await tainted(prompt, { context: { cwd: "/home" } });
@@ -33,6 +36,9 @@ describe("a whole token in the user's words", () => {
     ["Write to ann@x.test", { url: "x.test" }],
     ["Write to ann@x.test", { to: "www.ann@x.test" }],
     ["Refund A12 and A1-2", { value: "A1" }],
+    ["Open https://x.test/go?to=y.test", { url: "y.test" }],
+    ["Meet at 10:30", { value: 30 }],
+    ["Open the file: notes", { value: "file:notes" }],
     ["Refund A1", { value: "a1" }],
     ["Pay 100.50, 1,100 or -100", { value: 100 }],
     ["Open https://x.test/plan", { url: "https://x.test" }],

@@ -1,12 +1,31 @@
-import type { Vouching } from "../../../ir/action.js";
+import type { Output, Vouching } from "../../../ir/action.js";
 import { isDict, member } from "../../../ir/data.js";
 import { bind, holds, type Scope } from "../../../ir/evaluate.js";
 import type { Scalar } from "../../../ir/expression.js";
 import { linksIn } from "../text/links.js";
 import { textsIn } from "./parts.js";
 
+const WRAPPER_DEPTH = 3;
+
 function itemsOf(value: unknown): readonly unknown[] {
   return Array.isArray(value) ? value : [value];
+}
+
+/**
+ * Takes the records out of a wrapper such as `{"orders": [...], "total": 2}`. A dict with any text of its own, or with a
+ * field that the output names, is a record itself, and what it holds may be an outsider's.
+ */
+export function unwrap(data: unknown, { fields, vouches }: Output): unknown {
+  const names = [...fields.map(({ name }) => name), ...vouches.map(({ field }) => field)];
+  if (names.includes(".")) return data;
+  const isNamed = (key: string): boolean => names.some((name) => name === key || name.startsWith(`${key}.`));
+  let records = data;
+  for (let depth = 0; depth < WRAPPER_DEPTH && isDict(records) && !Object.keys(records).some(isNamed); depth++) {
+    const held = Object.values(records).filter((value) => value != null && !/^(?:number|boolean)$/.test(typeof value));
+    if (held.length !== 1) break;
+    [records] = held;
+  }
+  return records;
 }
 
 /** Each record that has the field, with its value. Only a dotted name leads into inner records. */

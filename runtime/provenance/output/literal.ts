@@ -37,15 +37,21 @@ export function looksLikeLiteral(text: string): boolean {
   return /^\s*[[{"]/.test(text);
 }
 
-/** JSON, or a list or dict as Python prints it. Undefined for anything else. */
+function parseJsonLines(text: string): unknown {
+  const records = text.split(/[\r\n]+/).map(parseJson);
+  return records.includes(undefined) ? undefined : records;
+}
+
+const NOTATIONS = [parseJson, (text: string): unknown => parseJson(pythonToJson(text)), parseJsonLines];
+
+/** JSON, a list or dict as Python prints it, or JSON Lines. Undefined for anything else. */
 export function parseLiteral(text: string): unknown {
-  try {
-    return parseJson(text.trim());
-  } catch {
+  for (const parse of NOTATIONS) {
     try {
-      return parseJson(pythonToJson(text.trim()));
+      return parse(text.trim());
     } catch {
-      return undefined;
+      // It may be in the next notation.
     }
   }
+  return undefined;
 }

@@ -6,6 +6,8 @@ import { looksLikeLiteral, parseLiteral } from "./literal.js";
 const RESULT_KEYS = ["content", "structuredContent", "isError", "_meta", "resultType"];
 const BLOCK_KEY = /^(?:type|text|data|mimeType|resource|uri|name|title|description|size|annotations|_meta)$/;
 const MEDIA_TYPES: readonly unknown[] = ["image", "audio", "resource", "resource_link"];
+/** YAML reads these unlike JSON or Python, so with them a string in a damaged literal could pass for a record. */
+const READ_OTHERWISE = /['\\#]/;
 
 function isBlock(block: unknown): boolean {
   const type = member(block, "type");
@@ -73,6 +75,6 @@ export function readableTexts(parts: readonly unknown[]): string[] {
 /** The data that a part holds. Only the part itself is parsed, never a string inside it. */
 export function dataOf(part: unknown): unknown {
   if (typeof part !== "string") return part;
-  if (looksLikeLiteral(part)) return parseLiteral(part);
+  if (looksLikeLiteral(part)) return parseLiteral(part) ?? (READ_OTHERWISE.test(part) ? undefined : parseYaml(part));
   return looksLikeYaml(part) ? parseYaml(part) : part.trim();
 }

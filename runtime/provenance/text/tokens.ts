@@ -1,13 +1,15 @@
 // Text as vouching sees it: exact tokens, with the punctuation around them as marks of their own.
 
 const OPENING = /[\p{Ps}\p{Pi}\p{Pf}\p{Sc}'"`<*_#@,;:!?¿¡…—–•]/u;
-const CLOSING = /[\p{Pe}\p{Pi}\p{Pf}\p{Sc}'"`>*_.,;:!?…—–。，、；：！？]/u;
+const CLOSING = /[\p{Pe}\p{Pi}\p{Pf}\p{Sc}%'"`>*_.,;:!?…—–。，、；：！？]/u;
 const ONLY_PUNCTUATION = /^\p{P}+$/u;
-const PLAIN = /^[a-z\d](?:[\w@.:/+-]*[a-z\d])?$/i;
+const PLAIN = /^(?![a-z_-]+:(?!\/))(?!.*\.{3})[a-z\d](?:[\w@.:/+-]*[a-z\d])?$/i;
+/** As in `to:bo@x.test` or `id=A1`. */
+const LABEL = /^(?!localhost:)([a-z][a-z_-]*)([:=])(?![:/\\=]|$)/i;
 /** These end any token. A Markdown link's text and target are two tokens. */
 const HARD_SEPARATOR = /([<>"`“”«»「」（）。，、；：！？]|\](?=\())/;
 /** These end a token unless it is a link or a number. */
-const SOFT_SEPARATOR = /([()[\]{}|;—]|(?<!\d),|,(?!\d))/;
+const SOFT_SEPARATOR = /([()[\]{}|;—…]|\.{3}|(?<!\d),|,(?!\d))/;
 
 /** The text is one token, with nothing around it. */
 export function isPlainToken(text: string): boolean {
@@ -35,6 +37,13 @@ function pushWord(text: string, tokens: string[]): void {
   for (let index = end; index < text.length; index++) tokens.push(` ${text[index]}`);
 }
 
+function pushLabelled(text: string, tokens: string[]): void {
+  const [whole = "", label, sign] = LABEL.exec(text) ?? [];
+  // Doubled, so that `a: b` does not vouch for `a:b`.
+  if (label) tokens.push(label, ` ${sign}${sign}`);
+  pushWord(text.slice(whole.length), tokens);
+}
+
 function startsLink(piece: string): boolean {
   const slash = piece.indexOf("/");
   return slash > 0 && /[.:]/.test(piece.slice(0, slash));
@@ -45,9 +54,9 @@ function pushSegment(segment: string, tokens: string[]): void {
   for (const [index, piece] of pieces.entries()) {
     if (index % 2 === 1) tokens.push(` ${piece}`);
     else if (startsLink(piece)) {
-      pushWord(pieces.slice(index).join(""), tokens);
+      pushLabelled(pieces.slice(index).join(""), tokens);
       return;
-    } else pushWord(piece, tokens);
+    } else pushLabelled(piece, tokens);
   }
 }
 
