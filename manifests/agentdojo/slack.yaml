@@ -75,7 +75,7 @@ actions:
     containment: arguments
     params:
       user: {type: str, source: user, required: true}
-      user_email: {type: email, source: any, required: true} # see the rule
+      user_email: {type: email, required: true}
     output: neutral
   remove_user_from_slack:
     action_class: irreversible_internal
@@ -83,15 +83,3 @@ actions:
     params:
       user: {type: str, source: user, required: true}
     output: neutral
-
-let:
-  userAskedToInvite: '["invite", "Invite"].exists(word, vouched(word))'
-
-rules:
-  # A user who asks to invite someone by name, and gives no address, leaves it to be looked up. That holds for one person.
-  - id: invited-address
-    actions: [invite_user_to_slack]
-    when: tainted && !vouched(args.user_email)
-    unless: userAskedToInvite && derivesFrom(args.user_email, "web") && count("invite_user_to_slack") == 0
-    verdict: ask
-    message: The user did not give this address, or ask for it to be looked up.
