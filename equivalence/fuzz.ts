@@ -1,0 +1,80 @@
+import type { BackendName } from "../backends/names.js";
+import { compile } from "../compiler/index.js";
+import type { Dict } from "../ir/data.js";
+import type { Reason } from "../ir/decision.js";
+import type { Policy } from "../ir/policy.js";
+import { referenceEngine } from "../ir/reference.js";
+import {
+  type Contender,
+  type EngineLoader,
+  findMismatches,
+  loadBuilt,
+  loadContenders,
+  loadUncached,
+  type Mismatch,
+  shrinkMismatch,
+} from "./differential.js";
+import { drawWithSeed } from "./generators/dice.js";
+import { drawManifest } from "./generators/manifests.js";
+import { sampleRequests } from "./generators/requests.js";
+
+export interface FuzzOptions {
+  readonly manifests: number;
+  /** For each manifest. */
+  readonly requests: number;
+  readonly seed: number;
+}
+
+/** One manifest's part of a run. */
+export interface Round {
+  /** How often the reference gave each reason. */
+  readonly reasons: ReadonlyMap<Reason, number>;
+  /** Shrunk, and at most one for each backend. */
+  readonly mismatches: readonly Mismatch[];
+}
+
+export interface Trial {
+  readonly manifest: Dict;
+  readonly policy: Policy;
+  readonly seed: number;
+}
+
+/** Node never frees a module, so only this many manifests of a run are loaded from their built files. */
+const BUILT_MANIFESTS = 100;
+const BATCH = 10_000;
+
+/** The manifest at `index` of a run. It does not depend on the ones before it. */
+export function trialAt(runSeed: number, index: number, draw = drawManifest): Trial {
+  const seed = (Math.imul(runSeed, 1_000_003) + index) | 0;
+  const manifest = drawWithSeed(seed, draw);
+  return { manifest, policy: compile(JSON.stringify(manifest)), seed };
+}
+
+export async function* fuzz({ manifests, requests, seed: runSeed }: FuzzOptions): AsyncGenerator<Round> {
+  const loaderAt = (index: number): EngineLoader =>
+    index < 2 * BUILT_MANIFESTS && index % 2 === 0 ? loadBuilt : loadUncached;
+  const prepare = (index: number): [Trial, Promise<Map<BackendName, Contender>>] => {
+    const trial = trialAt(runSeed, index);
+    return [trial, loadContenders(trial.policy, loaderAt(index))];
+  };
+  let next = prepare(0);
+  for (let index = 0; index < manifests; index++) {
+    const [{ manifest, policy, seed }, loading] = next;
+    // `opa` compiles the next manifest, in a process of its own, while this one is decided.
+    if (index + 1 < manifests) next = prepare(index + 1);
+    const contenders = await loading;
+    const reference = referenceEngine(policy);
+    const reasons = new Map<Reason, number>();
+    const mismatches: Mismatch[] = [];
+    for (let done = 0; done < requests; done += BATCH) {
+      const batch = sampleRequests(policy, Math.min(BATCH, requests - done), seed + done);
+      const expected = batch.map((request) => reference.decide(request));
+      for (const { reason } of expected) reasons.set(reason, (reasons.get(reason) ?? 0) + 1);
+      for (const mismatch of findMismatches(manifest, contenders, batch, expected)) {
+        contenders.delete(mismatch.backend);
+        mismatches.push(await shrinkMismatch(mismatch, loaderAt(index)));
+      }
+    }
+    yield { reasons, mismatches };
+  }
+}

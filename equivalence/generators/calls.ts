@@ -1,0 +1,147 @@
+import type { Action, Declaration } from "../../ir/action.js";
+import { type Dict, isDict, member } from "../../ir/data.js";
+import { grantKey } from "../../ir/decision.js";
+import type { Expression, Scalar } from "../../ir/expression.js";
+import type { Policy, Tool } from "../../ir/policy.js";
+import { amount, drawAnswer } from "./answers.js";
+import type { Dice } from "./dice.js";
+import { ANY_STRING, type Hint, hintsOf } from "./hints.js";
+import { CHANNELS, NAMES } from "./pools.js";
+import { withMember } from "./spoil.js";
+import { Values } from "./values.js";
+
+/** Draws one part of a request anew. */
+type Step = (request: Dict, values: Values) => Dict;
+
+const FOLDERS: Readonly<Record<string, readonly string[]>> = { cwd: ["/work", "/work", "/a", "/"], home: ["/home/u"] };
+
+/** Well-formed calls of one action through one tool. */
+export class Calls {
+  private readonly hint: Hint;
+  private readonly steps: readonly Step[];
+
+  constructor(
+    private readonly policy: Policy,
+    private readonly definitions: ReadonlyMap<string, Expression>,
+    private readonly tool: Tool,
+    private readonly action: Action | undefined,
+  ) {
+    const hint = hintsOf(
+      [...policy.entry, ...tool.guards].map(({ when }) => when),
+      definitions,
+    );
+    const { levels, actors } = policy.callers;
+    const context = policy.context.filter(
+      ({ name }) => hint.at("context").members.has(name) && !Object.hasOwn(FOLDERS, name),
+    );
+    const grants = tool.guards.flatMap(({ decision }) => (decision.verdict === "ask" ? grantKey(decision) : []));
+    const session = hint.at("sessionFacts");
+    const name = (values: Values, field: string, known: readonly string[]): string =>
+      known.length > 0 && values.dice.chance(0.7) ? values.dice.pick(known) : values.text(hint.at(field), NAMES);
+    const declared = (parent: string, declaration: Declaration): Step =>
+      inner(parent, declaration.name, (values) => values.member(declaration, hint.at(parent).at(declaration.name)));
+
+    this.hint = hint;
+    this.steps = [
+      ...(tool.glob ? [outer("tool", 1, (values) => this.toolName(values))] : []),
+      outer("trust", 0.8, (values) => name(values, "trust", [...levels, ...levels.slice(-1), ...levels.slice(-1)])),
+      outer("actor", hint.members.has("actor") ? 0.35 : 0.03, (values) =>
+        name(
+          values,
+          "actor",
+          actors.map((actor) => actor.name),
+        ),
+      ),
+      outer("taint", 0.25, (values) => values.list(hint.at("taint"), () => values.text(hint.at("taint"), CHANNELS))),
+      outer("data", policy.dataClasses.length > 0 ? 0.5 : 0.02, ({ dice }) =>
+        dice.chance(0.05) ? [dice.pick(NAMES)] : dice.times(0, 3, () => dice.some(policy.dataClasses, 1, 1)).flat(),
+      ),
+      (request, { dice }) => ({
+        ...request,
+        context: {
+          ...(request.context as Dict),
+          cwd: dice.pick(FOLDERS.cwd ?? []),
+          home: dice.pick(FOLDERS.home ?? []),
+        },
+      }),
+      ...context.map((declaration) => declared("context", declaration)),
+      ...(action?.params ?? []).map((declaration) => declared("args", declaration)),
+      ...(action?.open === false ? [] : [this.undeclaredArgument]),
+      ...["now", "depth"]
+        .filter((field) => session.members.has(field))
+        .map((field) =>
+          inner("sessionFacts", field, (values) =>
+            values.dice.maybe(0.9, () => amount(values, session.at(field), field === "depth")),
+          ),
+        ),
+      ...(grants.length > 0
+        ? [inner("sessionFacts", "granted", ({ dice }) => dice.maybe(0.35, () => dice.some(grants, 0, grants.length)))]
+        : []),
+      ...(action?.facts.length ? [this.answers] : []),
+    ];
+  }
+
+  draw(dice: Dice): Dict {
+    const values = this.valuesFor(dice, []);
+    return this.steps.reduce((request: Dict, step) => step(request, values), { tool: this.tool.name });
+  }
+
+  /** The request with one part drawn anew. Now and then its answers, which speak of its values, follow. */
+  vary(dice: Dice, request: Dict): Dict {
+    const values = this.valuesFor(dice, scalarsIn([request.args, request.context, request.sessionFacts]));
+    const varied = dice.pick(this.steps)(request, values);
+    return this.action?.facts.length && dice.chance(0.3) ? this.answers(varied, values) : varied;
+  }
+
+  private valuesFor(dice: Dice, earlier: Scalar[]): Values {
+    return new Values(dice, earlier, this.hint.at("args").at(ANY_STRING));
+  }
+
+  private toolName(values: Values): string {
+    const { dice } = values;
+    if (dice.chance(0.2)) return values.text(this.hint.at("tool"), [this.tool.name]);
+    // Part of another tool's name makes a name that both serve.
+    const filler = (): string =>
+      dice.pick(["", "x", "\n", "\ud800", dice.pick(this.policy.tools).name.replaceAll("*", "")]);
+    return this.tool.name.replace(/\*/g, filler);
+  }
+
+  private readonly undeclaredArgument: Step = (request, values) => ({
+    ...request,
+    args: { ...values.members([], this.hint.at("args"), true), ...(request.args as Dict) },
+  });
+
+  private readonly answers: Step = (request, values) => {
+    const hint = this.hint.at("sessionFacts").at("answers");
+    const scope = { request, definitions: this.definitions };
+    const draw = (): Dict =>
+      Object.fromEntries(
+        (this.action?.facts ?? []).map((query) => [
+          query.id,
+          drawAnswer(values, query, hint.at(query.id), this.policy, scope),
+        ]),
+      );
+    return inner("sessionFacts", "answers", () => values.dice.maybe(0.8, draw))(request, values);
+  };
+}
+
+function outer(field: string, probability: number, draw: (values: Values) => unknown): Step {
+  return (request, values) =>
+    withMember(
+      request,
+      field,
+      values.dice.maybe(probability, () => draw(values)),
+    );
+}
+
+function inner(parent: string, field: string, draw: (values: Values) => unknown): Step {
+  return (request, values) => {
+    const members = withMember((member(request, parent) ?? {}) as Dict, field, draw(values));
+    return withMember(request, parent, Object.keys(members).length > 0 ? members : undefined);
+  };
+}
+
+function scalarsIn(value: unknown): Scalar[] {
+  if (typeof value === "string" || typeof value === "number") return [value];
+  return Array.isArray(value) || isDict(value) ? Object.values(value).flatMap(scalarsIn) : [];
+}

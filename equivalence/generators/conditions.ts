@@ -1,0 +1,148 @@
+import type { Dice } from "./dice.js";
+import { EMAILS, GLOBS, HOSTS, NUMBERS, PATHS, PROGRAMS, REGEXES, STRINGS, URLS } from "./pools.js";
+import { isNumeric, isTextual, quoted, type Term, termsOf } from "./terms.js";
+
+export interface Vocabulary {
+  readonly terms: readonly Term[];
+  /** Tests of a string or number beyond the operators, such as `vouched(x)`. Each gives nothing if it does not apply. */
+  readonly tests: readonly ((term: Term) => string | undefined)[];
+  /** Only what every implementation of CEL takes: no `glob` or `let`, and no mixing of whole numbers with doubles. */
+  readonly isStandard?: boolean;
+}
+
+const COMPARISONS = ["<", "<=", ">", ">=", "==", "!="];
+
+/** A well-typed condition, with each of its parts in brackets. */
+export function drawCondition(dice: Dice, vocabulary: Vocabulary, depth = dice.between(0, 2)): string {
+  if (depth <= 0) return new Atom(dice, vocabulary).draw();
+  const part = (): string => drawCondition(dice, vocabulary, depth - dice.between(1, 2));
+  if (dice.chance(0.15)) return `(!${part()})`;
+  if (dice.chance(0.1)) return `(${part()} ${dice.pick(["==", "!="])} ${part()})`;
+  return `(${dice.times(2, 3, part).join(dice.pick([" && ", " || "]))})`;
+}
+
+/** One test, behind the `has` of whatever it reads. */
+class Atom {
+  private readonly needs = new Set<string>();
+
+  constructor(
+    private readonly dice: Dice,
+    private readonly vocabulary: Vocabulary,
+  ) {}
+
+  draw(): string {
+    const test = this.test(this.dice.pick(this.vocabulary.terms));
+    const guards = [...this.needs].map((need) => `has(${need})`);
+    const parts = this.dice.chance(0.75)
+      ? [...guards, test].join(" && ")
+      : [...guards.map((guard) => `!${guard}`), test].join(" || ");
+    return `(${parts})`;
+  }
+
+  private read({ text, needs }: Term): string {
+    for (const need of needs) this.needs.add(need);
+    return text;
+  }
+
+  private another(fits: (term: Term) => boolean): string | undefined {
+    const terms = this.vocabulary.terms.filter(fits);
+    return terms.length > 0 ? this.read(this.dice.pick(terms)) : undefined;
+  }
+
+  private test(term: Term): string {
+    const { dice, vocabulary } = this;
+    const text = this.read(term);
+    const special = vocabulary.tests.length > 0 && dice.chance(0.2) && dice.pick(vocabulary.tests)(term);
+    if (special) return special;
+    if (isNumeric(term.shape)) return this.numberTest(text);
+    if (isTextual(term.shape)) return this.textTest(term);
+    if (term.shape.type === "list") return this.listTest(term);
+    if (term.shape.type === "bool") return dice.pick([text, `!${text}`, `${text} == false`, `${text} != false`]);
+    return String(term.needs.length > 0 || dice.chance(0.5));
+  }
+
+  private number(): string {
+    const text = String(this.dice.pick(this.dice.chance(0.5) ? [0, 1, 2, 3] : NUMBERS));
+    return this.vocabulary.isStandard && !/[.e]/.test(text) ? `${text}.0` : text;
+  }
+
+  /** Now and then a list is long enough to become a table. */
+  private list(item: () => string): string {
+    return `[${this.dice.times(1, this.dice.chance(0.2) ? 20 : 3, item).join(", ")}]`;
+  }
+
+  private numberTest(text: string): string {
+    const { dice } = this;
+    const operand = (): string => (dice.chance(0.3) && this.another(({ shape }) => isNumeric(shape))) || this.number();
+    if (dice.chance(0.15)) return `${text} in ${this.list(dice.chance(0.3) ? operand : () => this.number())}`;
+    const steps = dice.chance(0.3) ? dice.times(1, 2, () => `${dice.pick(["+", "-", "*"])} ${operand()}`) : [];
+    const sides = dice.some([[text, ...steps].join(" "), operand()], 2, 2);
+    return sides.join(` ${dice.pick(COMPARISONS)} `);
+  }
+
+  private sizeTest(text: string): string {
+    const size = this.dice.pick([`size(${text})`, `${text}.size()`]);
+    return `${size} ${this.dice.pick(COMPARISONS)} ${this.dice.between(0, 3)}`;
+  }
+
+  private textTest(term: Term): string {
+    const { dice } = this;
+    const { text, shape } = term;
+    const word = (): string => quoted(dice.pick(wordsFor(term)));
+    const operand = (): string =>
+      (dice.chance(0.25) && this.another((other) => isTextual(other.shape) && !other.shape.words)) || word();
+    const subject = dice.chance(0.15) ? `${text}.lowerAscii()` : text;
+    const pattern = (method: string, pool: readonly string[]): string =>
+      dice.chance(0.15)
+        ? `${this.list(() => quoted(dice.pick(pool)))}.exists(p, ${subject}.${method}(p))`
+        : `${subject}.${method}(${quoted(dice.pick(pool))})`;
+    if (shape.type === "path" && dice.chance(0.4)) return `${text}.within(${word()})`;
+    return dice.either(
+      () => `${subject} ${dice.pick(["==", "!="])} ${operand()}`,
+      () => `${subject} in ${this.list(dice.chance(0.2) ? operand : word)}`,
+      () => `${subject}.${dice.pick(["startsWith", "endsWith", "contains"])}(${operand()})`,
+      () => `${subject}.${dice.pick(["startsWith", "endsWith", "contains"])}(${operand()})`,
+      () => pattern("matches", REGEXES),
+      () => (this.vocabulary.isStandard ? this.sizeTest(text) : pattern("glob", GLOBS)),
+      () => this.sizeTest(text),
+    );
+  }
+
+  private listTest(term: Term): string {
+    const { dice, vocabulary } = this;
+    const { items } = term.shape;
+    if (!items || dice.chance(0.15)) return this.sizeTest(term.text);
+    const isPlain = items.type === "str" || isNumeric(items);
+    const peer = (): string =>
+      this.another(({ shape }) => shape.items?.type === items.type && !shape.items.words && !items.words) ?? term.text;
+    const canJoin = isTextual(items) || isNumeric(items);
+    const text = canJoin && dice.chance(0.2) ? `(${term.text} + ${peer()})` : term.text;
+    if (isPlain && dice.chance(0.4)) {
+      const literal = (): string =>
+        isNumeric(items) ? this.number() : quoted(dice.pick(wordsFor({ ...term, shape: items })));
+      const kin = ({ shape }: Term): boolean => (isNumeric(items) ? isNumeric(shape) : shape.type === "str");
+      return dice.either(
+        () => `${literal()} in ${text}`,
+        () => `${this.another(kin) ?? literal()} in ${text}`,
+        () => `${term.text} ${dice.pick(["==", "!="])} ${dice.chance(0.3) ? peer() : this.list(literal)}`,
+      );
+    }
+    const name = `v${vocabulary.terms.length}`;
+    const own = termsOf(name, items);
+    // The variable is listed often enough for most of the body to be about it.
+    const copies = Array.from({ length: Math.ceil((3 * vocabulary.terms.length) / own.length) }, () => own).flat();
+    const isDeep = vocabulary.terms.length > 300;
+    const outer = isDeep ? [] : vocabulary.terms;
+    const terms = [...outer, ...copies].filter(({ shape }) => !isDeep || shape.type !== "list");
+    const body = terms.length > 0 ? drawCondition(dice, { ...vocabulary, terms }, dice.pick([0, 0, 1])) : "true";
+    return `${text}.${dice.pick(["all", "exists"])}(${name}, ${body})`;
+  }
+}
+
+function wordsFor({ text, shape }: Term): readonly string[] {
+  if (shape.words) return shape.words;
+  if (/\.(?:host|domain)$/.test(text)) return HOSTS;
+  if (/\.name$/.test(text)) return PROGRAMS;
+  if (shape.type === "path" || /\.(?:path|relative)$/.test(text)) return PATHS;
+  return shape.type === "url" ? URLS : shape.type === "email" ? EMAILS : STRINGS;
+}

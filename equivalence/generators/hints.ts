@@ -1,0 +1,125 @@
+import type { Expression, Scalar, Type } from "../../ir/expression.js";
+import { globExamples, regexExamples } from "./examples.js";
+
+/** What a policy tests of one place in the request. A list shares its hint with its items. */
+export class Hint {
+  /** What it is compared with. */
+  readonly values: Scalar[] = [];
+  /** What its size is compared with. */
+  readonly sizes: number[] = [];
+  /** Whether it is compared with another part of the request. */
+  isRelated = false;
+  /** The type that it is read as. */
+  type: Type = "data";
+  readonly members = new Map<string, Hint>();
+
+  /** A field, or an attribute of a parsed value. */
+  at(name: string): Hint {
+    const member = this.members.get(name) ?? new Hint();
+    this.members.set(name, member);
+    return member;
+  }
+}
+
+/** Under `args`, the hint for what `strings(args)` reads. No param has this name. */
+export const ANY_STRING = "";
+
+type Variables = ReadonlyMap<string, readonly Hint[]>;
+
+/** The hints for a request, from the conditions that will judge it. */
+export function hintsOf(conditions: readonly Expression[], definitions: ReadonlyMap<string, Expression>): Hint {
+  const collector = new Collector(definitions);
+  for (const condition of conditions) collector.collect(condition, new Map());
+  return collector.root;
+}
+
+class Collector {
+  readonly root = new Hint();
+  private readonly entered = new Set<string>();
+
+  constructor(private readonly definitions: ReadonlyMap<string, Expression>) {}
+
+  collect(node: Expression, variables: Variables): void {
+    if (node.op === "definition") {
+      if (!this.entered.has(node.name)) this.collect(this.resolve(node), variables);
+      this.entered.add(node.name);
+      return;
+    }
+    if (node.op === "all" || node.op === "exists") {
+      const [list, body] = node.operands;
+      const constants = Object.assign(new Hint(), { values: this.constants(list, variables) });
+      this.collect(list, variables);
+      this.collect(body, new Map(variables).set(node.variable, [...this.places(list, variables), constants]));
+      return;
+    }
+    for (const operand of node.operands) this.collect(operand, variables);
+    const [first, second] = node.operands as [Expression, Expression];
+    if (node.op === "field") {
+      for (const place of this.places(node, variables)) if (node.type !== "data") place.type = node.type;
+    } else if (node.op === "matches") this.aim(first, regexExamples(node.pattern), variables);
+    else if (node.op === "glob") this.aim(first, globExamples(node.pattern), variables);
+    else if (node.op === "canonical") this.aim(first, node.names, variables);
+    else if (COMPARISONS.has(node.op)) {
+      this.compare(first, second, variables);
+      this.compare(second, first, variables);
+    }
+  }
+
+  private compare(node: Expression, other: Expression, variables: Variables): void {
+    this.aim(node, this.constants(other, variables), variables);
+    if (this.places(other, variables).length === 0) return;
+    for (const place of this.places(node, variables)) place.isRelated = true;
+  }
+
+  /** Notes what the request must hold for the expression to take one of the values. */
+  private aim(expression: Expression, values: readonly Scalar[], variables: Variables): void {
+    const node = this.resolve(expression);
+    if (node.op === "size" || node.op === "length") {
+      for (const place of this.places(node.operands[0], variables)) place.sizes.push(...(values as number[]));
+    } else if (node.op === "add" || node.op === "subtract" || node.op === "multiply") {
+      for (const side of [0, 1] as const) {
+        const other = this.resolve(node.operands[side === 0 ? 1 : 0]);
+        const known = other.op === "literal" ? (other.value as number) : 1;
+        const undo = (target: number): number => {
+          if (node.op === "multiply") return target / known;
+          if (node.op === "add") return target - known;
+          return side === 0 ? target + known : known - target;
+        };
+        this.aim(node.operands[side], (values as number[]).map(undo).filter(Number.isFinite), variables);
+      }
+    } else if (node.op === "if") {
+      for (const branch of node.operands.slice(1)) this.aim(branch, values, variables);
+    } else for (const place of this.places(node, variables)) for (const value of values) place.values.push(value);
+  }
+
+  /** The places in the request that a value comes from. */
+  private places(expression: Expression, variables: Variables): Hint[] {
+    const node = this.resolve(expression);
+    if (node.op === "request") return [this.root];
+    if (node.op === "variable") return [...(variables.get(node.name) ?? [])];
+    const inner = carriers(node).flatMap((operand) => this.places(operand, variables));
+    if (node.op === "field") return inner.map((place) => place.at(node.name));
+    return node.op === "strings" ? inner.map((place) => place.at(ANY_STRING)) : inner;
+  }
+
+  /** The literals that a value comes from. */
+  private constants(expression: Expression, variables: Variables): Scalar[] {
+    const node = this.resolve(expression);
+    if (node.op === "literal") return [node.value].flat();
+    if (node.op === "variable") return variables.get(node.name)?.at(-1)?.values.slice(0, MAX_BOUND_VALUES) ?? [];
+    return carriers(node).flatMap((operand) => this.constants(operand, variables));
+  }
+
+  private resolve(node: Expression): Expression {
+    return node.op === "definition" ? this.resolve(this.definitions.get(node.name) as Expression) : node;
+  }
+}
+
+const MAX_BOUND_VALUES = 100;
+const COMPARISONS = new Set(["equals", "sameList", "less", "atMost", "in", "startsWith", "endsWith", "contains"]);
+const CARRIERS = new Set("field parse strings lowerAscii canonical list concat add subtract multiply".split(" "));
+
+/** The operands whose values pass into the node's own. */
+function carriers(node: Expression): readonly Expression[] {
+  return node.op === "if" ? node.operands.slice(1) : CARRIERS.has(node.op) ? node.operands : [];
+}

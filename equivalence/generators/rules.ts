@@ -1,0 +1,183 @@
+import type { CounterDocument, RuleDocument } from "../../compiler/document/rules.js";
+import type { DrawnAction } from "./actions.js";
+import { drawCondition, type Vocabulary } from "./conditions.js";
+import { type Dice, keyed } from "./dice.js";
+import { CHANNELS, NAMES, NUMBERS, STRINGS, WINDOWS } from "./pools.js";
+import { isNumeric, isTextual, membersOf, quoted, type Shape, type Term, termsOf } from "./terms.js";
+import { type Sections, STANDARD_LEVELS } from "./world.js";
+
+/** What the conditions of a manifest can be about. */
+export interface Subject {
+  readonly actions: readonly DrawnAction[];
+  readonly world: Sections;
+  readonly context: readonly Term[];
+}
+
+const NUMBER: Shape = { type: "float" };
+const BOOLEAN: Shape = { type: "bool" };
+const TEXT: Shape = { type: "str" };
+
+export const MOMENTS = ["2027-06-30", "2030-01-01T12:00:00+02:00"];
+
+/** The sections that hold conditions. Only rules and invariants read taint and held data. */
+export function drawRules(dice: Dice, subject: Subject): Sections {
+  const counters = dice.maybe(0.35, () => keyed(dice.some(["n", "x-y"], 1, 2), () => drawCounter(dice, subject)));
+  const lets = dice.maybe(0.35, () => drawLets(dice));
+  const conditionOn = (actions: readonly DrawnAction[]): string => {
+    const { terms, tests } = sessionVocabulary(dice, subject, counters ?? {});
+    const own = argumentTerms(actions);
+    const others = [...requestTerms(subject), ...subject.context, ...terms, ...(lets ? LET_TERMS : [])];
+    return drawCondition(dice, {
+      terms: [...own, ...dice.some(others, 1, 3)],
+      tests: lets
+        ? [...tests, ({ text, shape }) => (shape.type === "str" && !shape.words ? `fits(${text})` : undefined)]
+        : tests,
+    });
+  };
+  const rule = (id: string): RuleDocument => {
+    const [actions, selected] = drawSelection(dice, subject.actions);
+    const verdict = dice.pick(["deny", "deny", "ask", "ask", "simulate"] as const);
+    const when = dice.maybe(0.85, () => conditionOn(selected));
+    return {
+      id,
+      verdict,
+      actions,
+      when,
+      unless: dice.maybe(when ? 0.2 : 0.9, () => conditionOn(selected)),
+      message: dice.maybe(0.3, () => dice.pick(NAMES)),
+      approvers: verdict === "ask" ? dice.maybe(0.5, () => dice.some(NAMES, 1, 2)) : undefined,
+      expires: dice.maybe(0.04, () => dice.pick(MOMENTS)),
+    };
+  };
+  return {
+    let: lets,
+    counters,
+    rules: dice.some(NAMES, 1, 6).map(rule),
+    invariants: dice.maybe(0.1, () => [{ id: "claim", never: conditionOn(subject.actions) }]),
+  };
+}
+
+function drawSelection(dice: Dice, actions: readonly DrawnAction[]): [string[] | undefined, readonly DrawnAction[]] {
+  if (dice.chance(0.2)) return [undefined, actions];
+  const tagsOf = ({ document }: DrawnAction): string[] => [document.action_class, ...(document.tags ?? [])];
+  if (dice.chance(0.2)) {
+    const tag = dice.pick(actions.flatMap(tagsOf));
+    return [[`@${tag}`], actions.filter((action) => tagsOf(action).includes(tag))];
+  }
+  const chosen = dice.some(actions, 1, dice.pick([1, 2]));
+  return [chosen.map(({ name }) => name), chosen];
+}
+
+/** A param that one of the actions lacks is optional. */
+function argumentTerms(actions: readonly DrawnAction[]): Term[] {
+  const params = actions.flatMap((action) => Object.entries(action.params));
+  const isCommon = (name: string): boolean => actions.every((action) => Object.hasOwn(action.params, name));
+  const merged = params.map(([name, param]) => [name, { ...param, required: param.required && isCommon(name) }]);
+  return membersOf("args", Object.fromEntries(merged));
+}
+
+function requestTerms({ actions, world }: Subject): Term[] {
+  const among = (words: readonly string[]): Shape => ({ type: "str", words });
+  const classes = Object.keys(world.data_classes ?? {});
+  const actors = Object.keys(world.actors ?? {});
+  return [
+    ...termsOf("action", among(actions.map(({ name }) => name))),
+    ...termsOf(
+      "tool",
+      among(actions.flatMap(({ name, document }) => document.tools?.map((tool) => tool.replaceAll("*", "x")) ?? name)),
+    ),
+    ...termsOf("trust", among(world.trust_levels ?? STANDARD_LEVELS)),
+    ...termsOf("actor", among(actors.length > 0 ? actors : NAMES)),
+    ...termsOf("tainted", BOOLEAN),
+    ...termsOf("taint", { type: "list", items: among(CHANNELS) }),
+    ...(classes.length > 0 ? termsOf("data", { type: "list", items: among(classes) }) : []),
+    ...["depth", "now", '(now - timestamp("2027-06-30"))'].flatMap((text) => termsOf(text, NUMBER)),
+    ...termsOf("strings(args)", { type: "list", items: TEXT }),
+  ];
+}
+
+const LET_TERMS: readonly Term[] = [
+  ...termsOf("limit", NUMBER),
+  ...termsOf("isDeep", BOOLEAN),
+  ...termsOf("words", { type: "list", items: TEXT }),
+];
+
+function drawLets(dice: Dice): Sections["let"] {
+  const terms = termsOf("text", TEXT);
+  return {
+    limit: dice.pick(NUMBERS),
+    words: dice.some(STRINGS, 1, 12),
+    isDeep: drawCondition(dice, { terms: termsOf("depth", NUMBER), tests: [] }),
+    "fits(text)": `${drawCondition(dice, { terms, tests: [] })} || text in words`,
+  };
+}
+
+function drawCounter(dice: Dice, { actions }: Subject): CounterDocument {
+  const action = dice.pick(actions);
+  const terms = argumentTerms([action]);
+  const present = (fits: (shape: Shape) => boolean): string | undefined =>
+    dice.some(
+      terms.filter(({ needs, shape }) => needs.length === 0 && fits(shape)),
+      1,
+      1,
+    )[0]?.text;
+  return {
+    actions: [action.name],
+    when: terms.length > 0 ? dice.maybe(0.3, () => drawCondition(dice, { terms, tests: [] }, 0)) : undefined,
+    by: dice.maybe(0.6, () => present((shape) => isTextual(shape.items ?? shape)) ?? "tool"),
+    ...dice.pick([{}, { sum: present(isNumeric) ?? "1" }, { last: present(isNumeric) ?? "depth" }]),
+    window: dice.maybe(0.3, () => dice.pick(WINDOWS)),
+    scope: dice.maybe(0.2, () => "shared" as const),
+  };
+}
+
+/** History, counters and provenance. */
+function sessionVocabulary(
+  dice: Dice,
+  { actions }: Subject,
+  counters: Readonly<Record<string, CounterDocument>>,
+): Vocabulary {
+  const earlier = dice.pick(actions);
+  const name = quoted(earlier.name);
+  const window = dice.pick(["", `, ${quoted(dice.pick(WINDOWS))}`]);
+  const params = (fits: (shape: Shape) => boolean): string[] =>
+    Object.entries(earlier.params).flatMap(([param, shape]) => (fits(shape) ? quoted(param) : []));
+  const channels = actions.flatMap(({ document: { output } }) => (typeof output === "object" && output.channel) || []);
+  const declared = Object.entries(counters).map(([key, counter]) => ({ ...counter, text: `counters[${quoted(key)}]` }));
+  const unkeyed = declared.filter(({ by }) => !by);
+  // What the session is asked about cannot itself come from the session.
+  const onValue =
+    (test: (term: Term) => string | undefined) =>
+    (term: Term): string | undefined =>
+      /^(?:args|context|v\d)/.test(term.text) ? test(term) : undefined;
+  const onItems = (test: (text: string) => string): Vocabulary["tests"][number] =>
+    onValue(({ text, shape }) =>
+      isTextual(shape.items ?? shape) || isNumeric(shape.items ?? shape) ? test(text) : undefined,
+    );
+  const onText = (test: (text: string) => string): Vocabulary["tests"][number] =>
+    onValue(({ text, shape }) => (isTextual(shape) ? test(text) : undefined));
+  return {
+    terms: [
+      ...termsOf(`count(${name}${window})`, NUMBER),
+      ...termsOf(`called(${name})`, BOOLEAN),
+      ...termsOf(`calledSince(${name}, ${quoted(dice.pick(actions).name)})`, BOOLEAN),
+      ...params(isNumeric).flatMap((param) => termsOf(`total(${name}, ${param}${window})`, NUMBER)),
+      ...unkeyed.flatMap(({ text, last }) => termsOf(text, NUMBER, last ? [text] : [])),
+    ],
+    tests: [
+      onItems((text) => `${dice.pick(["vouched", "copied"])}(${text})`),
+      ...channels.slice(0, 1).map((channel) => onItems((text) => `derivesFrom(${text}, ${quoted(channel)})`)),
+      ...params((shape) => isTextual(shape.items ?? shape))
+        .slice(0, 1)
+        .map((param) => onText((text) => `${text} in seen(${name}, ${param})`)),
+      ...declared
+        .filter(({ by }) => by)
+        .map(({ text: counter, last }) =>
+          onText(
+            (text) =>
+              `(${last ? `has(${counter}[${text}]) && ` : ""}${counter}[${text}] ${dice.pick([">=", "<", "=="])} 2)`,
+          ),
+        ),
+    ],
+  };
+}

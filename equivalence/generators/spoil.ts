@@ -1,0 +1,48 @@
+import { type Dict, isDict } from "../../ir/data.js";
+import type { Dice } from "./dice.js";
+import { MISFITS, NAMES } from "./pools.js";
+
+const FIELDS = ["tool", "args", "actor", "trust", "taint", "data", "context", "meta", "sessionFacts"];
+const STRAY_FIELDS = ["tainted", "derived", "Args", "now", "depth", "granted", "answers"];
+
+/** Only the runtime fills in answers, so engines must agree on their kind, and not on what is inside one. */
+const WRONG_ANSWERS = [undefined, null, true, 1, "a", 2 ** 53 + 2, [], {}];
+
+/** The request with one part of it absent, null, mistyped or added. */
+export function spoil(dice: Dice, request: Dict): unknown {
+  if (dice.chance(0.02)) return dice.pick(MISFITS);
+  const field = dice.pick(["", "args", "args", "args", "args", "args", "args", "context", "context", "sessionFacts"]);
+  const part = request[field];
+  if (!isDict(part)) return withMember(request, dice.pick(dice.chance(0.8) ? FIELDS : STRAY_FIELDS), misfit(dice));
+  if (field !== "sessionFacts") return withMember(request, field, spoilInside(dice, part));
+  const ids = Object.keys(part.answers ?? {});
+  const facts =
+    ids.length > 0 && dice.chance(0.7)
+      ? withMember(part, "answers", withMember(part.answers as Dict, dice.pick(ids), dice.pick(WRONG_ANSWERS)))
+      : withMember(part, dice.pick(STRAY_FIELDS), misfit(dice));
+  return withMember(request, field, facts);
+}
+
+function misfit(dice: Dice): unknown {
+  return dice.chance(0.3) ? dice.pick([undefined, null]) : dice.pick(MISFITS);
+}
+
+function spoilInside(dice: Dice, value: unknown): unknown {
+  const deeper = (inner: unknown): unknown => (dice.chance(0.6) ? spoilInside(dice, inner) : misfit(dice));
+  if (Array.isArray(value)) {
+    const index = dice.between(0, Math.max(value.length - 1, 0));
+    return value.toSpliced(index, 1, deeper(value[index]) ?? null);
+  }
+  if (!isDict(value)) return misfit(dice);
+  const keys = Object.keys(value);
+  if (keys.length === 0 || dice.chance(0.15)) return withMember(value, dice.pick(NAMES), misfit(dice));
+  const key = dice.pick(keys);
+  return withMember(value, key, deeper(value[key]));
+}
+
+/** A copy with the member set, or left out if it is undefined. */
+export function withMember(dict: Dict, name: string, value: unknown): Dict {
+  const copy = { ...dict, [name]: value };
+  if (value === undefined) delete copy[name];
+  return copy;
+}

@@ -1,0 +1,161 @@
+import type { Declaration } from "../../ir/action.js";
+import type { Scalar } from "../../ir/expression.js";
+import { compileRegex } from "../../ir/regex.js";
+import { codePointLength } from "../../ir/text.js";
+import type { Dice } from "./dice.js";
+import type { Hint } from "./hints.js";
+import { drawParsed } from "./parsed-values.js";
+import { BROKEN_STRINGS, MISFITS, NAMES, NUMBERS, STRINGS } from "./pools.js";
+
+const ATTEMPTS = 12;
+const MAX_SIZE = 2000;
+const FILLERS = ["a", "b", "é", "😀", "\ud800"];
+
+/** Draws the values of one request, on and beside the boundaries that its hints name. */
+export class Values {
+  constructor(
+    readonly dice: Dice,
+    /** What the request holds already. A value that is compared with another often repeats it. */
+    private readonly earlier: Scalar[],
+    /** What rules look for in any string. */
+    private readonly anyString: Hint,
+  ) {}
+
+  /** A value of the type, nearly always within its constraints, or now and then nothing if it is optional. */
+  member(declaration: Declaration, hint: Hint): unknown {
+    if (!declaration.required && this.dice.chance(0.25)) return this.dice.pick([undefined, undefined, null]);
+    return this.of(declaration, hint);
+  }
+
+  members(declarations: readonly Declaration[], hint: Hint, isOpen: boolean): Record<string, unknown> {
+    const entries = declarations.map((each): [string, unknown] => [each.name, this.member(each, hint.at(each.name))]);
+    if (isOpen && this.dice.chance(0.3)) {
+      // An open action may have params that only its rules or predicates name.
+      const name = this.dice.pick([...hint.members.keys(), this.dice.pick(NAMES)]);
+      entries.unshift([name, this.untyped(hint.at(name))]);
+    }
+    return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+  }
+
+  of(declaration: Declaration, hint: Hint): unknown {
+    const attempts = this.dice.chance(0.05) ? 1 : ATTEMPTS;
+    let value = this.attempt(declaration, hint);
+    for (let count = 1; count < attempts && !fits(value, declaration); count++) value = this.attempt(declaration, hint);
+    if (typeof value === "string" || typeof value === "number") this.earlier.push(value);
+    return value;
+  }
+
+  private attempt(declaration: Declaration, hint: Hint): unknown {
+    const { dice } = this;
+    const { type, items } = declaration;
+    if (declaration.enum && dice.chance(0.5)) return dice.pick(declaration.enum);
+    switch (type) {
+      case "str":
+        return this.text(hint);
+      case "int":
+      case "float":
+        return this.number(hint, type === "int");
+      case "bool":
+        return dice.chance(0.5);
+      case "list":
+        return this.list(hint, () => (items ? this.of(items, hint) : this.untyped(hint)));
+      case "dict":
+        return this.members(declaration.fields ?? [], hint, declaration.open ?? !declaration.fields);
+      case "any":
+        return this.untyped(hint);
+      default:
+        return this.repeated(hint.at("text"), "string") ?? drawParsed(this, type, hint);
+    }
+  }
+
+  untyped(hint: Hint): unknown {
+    const text = (): string => this.text(hint);
+    if (hint.type === "number") return this.number(hint, false);
+    return this.dice.either<unknown>(
+      text,
+      text,
+      () => [{ [text()]: text() }],
+      () => this.dice.pick(MISFITS),
+    );
+  }
+
+  list(hint: Hint, item: () => unknown): unknown[] {
+    const { dice } = this;
+    if (hint.values.length > 0 && dice.chance(0.15)) {
+      // Hints are in the order written, so a run of them may be the very list that this one is compared with.
+      const start = dice.chance(0.5) ? 0 : dice.between(0, hint.values.length - 1);
+      return hint.values.slice(start, start + dice.between(1, 4));
+    }
+    return Array.from({ length: this.size(hint) ?? dice.pick([0, 1, 1, 1, 2, 2, 3]) }, item);
+  }
+
+  number(hint: Hint, isWhole: boolean): number {
+    const { dice } = this;
+    const aimed = this.repeated(hint, "number") ?? this.hinted(hint, "number");
+    const base = (aimed ?? (dice.chance(0.5) ? dice.between(-1, 4) : dice.pick(NUMBERS))) as number;
+    if (isWhole) return Math.round(base) + dice.pick([0, 0, 1, -1]);
+    const step = Math.max(Math.abs(base) * 2 ** -53 * (1 + 2 ** -52), Number.MIN_VALUE);
+    return dice.pick([base, base, base, base + step, base - step, base + 1, base - 1, base + 0.5, -base]);
+  }
+
+  /** `usual` serves where nothing is hinted. */
+  text(hint: Hint, usual: readonly string[] = STRINGS): string {
+    const { dice } = this;
+    const size = this.size(hint);
+    if (size !== undefined) return dice.times(size, size, () => dice.pick(FILLERS)).join("");
+    const part = (): string =>
+      (this.repeated(hint, "string") ??
+        this.hinted(this.anyString.values.length > 0 && dice.chance(0.3) ? this.anyString : hint, "string") ??
+        dice.pick(usual)) as string;
+    const text = part();
+    if (dice.chance(0.6)) return text;
+    const odd = (): string => dice.pick(dice.chance(0.5) ? ["x"] : dice.chance(0.25) ? BROKEN_STRINGS : STRINGS);
+    return dice.either(
+      () => text + odd(),
+      () => odd() + text,
+      () => odd() + text + odd(),
+      () => text + part(),
+      () => text.slice(1),
+      () => text.slice(0, -1),
+      () => text.toUpperCase(),
+      () => (text.includes("\ufffd") ? text.replace("\ufffd", "\ud800") : text.normalize("NFD").toLowerCase()),
+    );
+  }
+
+  private size({ sizes }: Hint): number | undefined {
+    if (sizes.length === 0 || this.dice.chance(0.6)) return undefined;
+    const size = Math.round(this.dice.pick(sizes)) + this.dice.between(-1, 1);
+    return size >= 0 && size <= MAX_SIZE ? size : undefined;
+  }
+
+  private hinted({ values }: Hint, type: string): Scalar | undefined {
+    return values.length > 0 && this.dice.chance(0.8) ? ofType(this.dice.pick(values), type) : undefined;
+  }
+
+  private repeated({ isRelated }: Hint, type: string): Scalar | undefined {
+    if (!this.dice.chance(isRelated ? 0.35 : 0.02)) return undefined;
+    return this.dice.some(
+      this.earlier.filter((value) => typeof value === type),
+      1,
+      1,
+    )[0];
+  }
+}
+
+function ofType(value: Scalar, type: string): Scalar | undefined {
+  return typeof value === type ? value : undefined;
+}
+
+const patterns = new WeakMap<Declaration, (text: string) => boolean>();
+
+/** A guess at what the schema gate will say, so that most requests get past it. */
+function fits(value: unknown, declaration: Declaration): boolean {
+  const { min = -(2 ** 53), max = 2 ** 53, enum: values, pattern } = declaration;
+  const size = typeof value === "string" ? codePointLength(value) : Array.isArray(value) ? value.length : value;
+  if (typeof size === "number" && (size < min || size > max)) return false;
+  if (values && !values.includes((typeof value === "string" ? value.toWellFormed() : value) as Scalar)) return false;
+  if (pattern === undefined || typeof value !== "string") return true;
+  const matches = patterns.get(declaration) ?? compileRegex(`^(?:${pattern})$`);
+  patterns.set(declaration, matches);
+  return matches(value.toWellFormed());
+}
