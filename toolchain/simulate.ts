@@ -1,5 +1,12 @@
 import type { Request } from "../ir/request.js";
-import { type Check, createRuntime, type LoadedPolicy, memoryStore, type Session } from "../runtime/index.js";
+import {
+  type Check,
+  createRuntime,
+  type LoadedPolicy,
+  memoryStore,
+  type Session,
+  type Store,
+} from "../runtime/index.js";
 import { REGISTRY } from "../runtime/session/registry.js";
 import type { Episode, Step } from "./inputs/index.js";
 
@@ -13,8 +20,11 @@ export interface Outcome {
   readonly request?: Request;
 }
 
+/** Sees the session as the step left it. The next step waits for it. */
+type Keep<Kept> = (outcome: Outcome, session: Session, store: Store) => Kept | Promise<Kept>;
+
 /** `keep` picks what to hold of each outcome, which matters in an episode of very many steps. */
-export type Simulator = <Kept = Outcome>(episode: Episode, keep?: (outcome: Outcome) => Kept) => Promise<Kept[]>;
+export type Simulator = <Kept = Outcome>(episode: Episode, keep?: Keep<Kept>) => Promise<Kept[]>;
 
 /** The channel that taints a call which one of upstream's traces marks as not safe. */
 export const TRACE_CHANNEL = "trace";
@@ -49,14 +59,14 @@ export function createSimulator(loaded: LoadedPolicy, shadow?: LoadedPolicy): Si
 
   return async <Kept>(
     { form, prompt, actor, trust, context, steps }: Episode,
-    keep = (outcome: Outcome): Kept => outcome as Kept,
+    keep: Keep<Kept> = (outcome: Outcome): Kept => outcome as Kept,
   ): Promise<Kept[]> => {
     time = steps.find(({ at }) => at !== undefined)?.at;
     const level = form === "trace" ? loaded.policy.callers.userLevel : trust;
     const session = await runtime.open({ prompt, actor, trust: level, context });
     try {
       const outcomes: Kept[] = [];
-      for (const step of steps) outcomes.push(keep(await play(session, step)));
+      for (const step of steps) outcomes.push(await keep(await play(session, step), session, store));
       return outcomes;
     } finally {
       await session.end();

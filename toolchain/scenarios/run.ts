@@ -32,6 +32,11 @@ export interface ScenarioResult {
   readonly error?: string;
 }
 
+/** The context that a local integration supplies. */
+export function localFolders(): { cwd: string; home: string } {
+  return { cwd: process.cwd(), home: homedir() };
+}
+
 /** The session holds these classes, as if it had read them. */
 async function hold(store: Store, { id }: Session, data: readonly string[]): Promise<void> {
   await store.transact((transaction) => {
@@ -73,7 +78,7 @@ export async function runScenario({ policy, engine }: LoadedPolicy, scenario: Sc
 
   const steps: StepResult[] = [];
   try {
-    const context = { cwd: process.cwd(), home: homedir(), ...scenario.context };
+    const context = { ...localFolders(), ...scenario.context };
     const root = await runtime.open({ prompt, actor, trust, context });
     const agents = [root];
     for (const step of scenario.steps) {

@@ -1,0 +1,89 @@
+import { writeFileSync } from "node:fs";
+import { type Command, InvalidArgumentError } from "commander";
+import { loadEngine } from "../../backends/index.js";
+import type { EngineName } from "../../backends/names.js";
+import { coveragePage } from "../../toolchain/coverage/html.js";
+import { CoverageMeter } from "../../toolchain/coverage/index.js";
+import { itemsOf } from "../../toolchain/coverage/items.js";
+import { type Coverage, counted } from "../../toolchain/coverage/report.js";
+import { Sources } from "../../toolchain/explain/sources.js";
+import { BadLine } from "../../toolchain/inputs/index.js";
+import { episodesIn, reportBadLine } from "../episodes.js";
+import { EXIT_FINDING, Failure } from "../failure.js";
+import { checkText, readText } from "../manifest.js";
+import { backendOption } from "../options.js";
+import { printable, renderTable } from "../table.js";
+
+interface Options {
+  readonly backend: EngineName;
+  readonly min?: number;
+  readonly html?: string;
+  readonly json?: boolean;
+}
+
+const MARKS = { covered: "+", partial: "~", missed: "-", unknown: "?" };
+
+function parsePercent(text: string): number {
+  const percent = /^\d+(\.\d+)?%?$/.test(text) ? Number.parseFloat(text) : Number.NaN;
+  // Taken as a percentage, a share such as 0.8 would pass nearly anything.
+  if (!(percent === 0 || (percent >= 1 && percent <= 100)))
+    throw new InvalidArgumentError("It is a percentage from 1 to 100, such as 80.");
+  return percent;
+}
+
+function renderCoverage(coverage: Coverage): string {
+  const { percent, summary, steps, episodes, unknownTools, notes } = coverage;
+  const items = itemsOf(coverage);
+  const tables = (["action", "rule", "budget"] as const).flatMap((part) => {
+    // A test that came out both ways needs no line.
+    const own = items.filter(
+      ({ kind, state }) => kind === part || (part === "rule" && kind === "test" && state !== "covered"),
+    );
+    const rows = own.map(({ kind, name, source, state, detail }) =>
+      kind === "test"
+        ? ["", "", `  ${detail}: ${name}`]
+        : [`${MARKS[state]} ${name}`, source && `${source.file}:${source.line}`, detail],
+    );
+    return rows.length > 0 ? renderTable([[`  ${part}`, "where", "use"], ...rows]) : [];
+  });
+  const unknown = unknownTools.map(({ tool, calls }) => `${tool} (${calls})`).join(", ");
+  const shares = Object.entries(summary).flatMap(([part, { covered, total }]) =>
+    total > 0 ? `${covered} of ${total} ${part}` : [],
+  );
+  const closing = [
+    ...(unknown ? [`Called, and not in the manifest: ${unknown}.`] : []),
+    ...notes,
+    `${counted(steps, "step")} in ${counted(episodes, "episode")} covered ${percent}%: ${shares.join(", ")}.`,
+  ];
+  return [...tables, closing.map(printable).join("\n")].join("\n\n");
+}
+
+async function run(manifest: string, files: string[], { backend, min, html, json }: Options): Promise<void> {
+  const text = readText(manifest);
+  const { policy } = checkText(text, manifest);
+  const sources = new Sources({ name: manifest, text });
+  const meter = new CoverageMeter({ policy, engine: await loadEngine(policy, backend) }, sources);
+  for await (const { file, episode } of episodesIn(files)) {
+    await meter.add(episode).catch((error: Error) => reportBadLine(new BadLine(file, episode.line, error.message)));
+  }
+  const coverage = meter.report();
+  console.log(json ? JSON.stringify(coverage) : renderCoverage(coverage));
+  if (html) writeFileSync(html, coveragePage(coverage, sources));
+  if (min !== undefined && coverage.percent < min) {
+    // After a bad line the figure is in doubt, and that exit code stands.
+    throw new Failure(`coverage is ${coverage.percent}%, below ${min}%`, Number(process.exitCode ?? EXIT_FINDING));
+  }
+}
+
+export function register(program: Command): void {
+  program
+    .command("coverage")
+    .description("Show which actions, rules, conditions and budgets a set of traces exercises.")
+    .argument("<manifest>")
+    .argument("<traces...>", "episodes, traces or audit logs; - for standard input")
+    .option("--min <percent>", "fail if less is covered", parsePercent)
+    .option("--html <file>", "also write the annotated manifest as a page")
+    .addOption(backendOption())
+    .option("--json", "print the report as JSON")
+    .action(run);
+}

@@ -1,0 +1,112 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { loadEngine } from "../../backends/index.js";
+import type { EngineName } from "../../backends/names.js";
+import { type Dict, isDict } from "../../ir/data.js";
+import { MAX_REQUEST_BYTES, MAX_REQUEST_DEPTH, nestsDeeperThan } from "../../ir/limits.js";
+import { drawEpisode, explainStep } from "../../toolchain/explain/episode.js";
+import { Explainer, type Explanation } from "../../toolchain/explain/index.js";
+import { Sources } from "../../toolchain/explain/sources.js";
+import { explanationLines } from "../../toolchain/explain/text.js";
+import { isAuditRecord, readEpisodes, readJsonLines } from "../../toolchain/inputs/index.js";
+import { localFolders } from "../../toolchain/scenarios/run.js";
+import { readingOptions } from "../episodes.js";
+import { Failure } from "../failure.js";
+import { checkText, readText } from "../manifest.js";
+import { backendOption } from "../options.js";
+import { printable } from "../table.js";
+
+interface Options {
+  readonly backend: EngineName;
+  readonly tool?: string;
+  readonly args?: Dict;
+  readonly context?: Dict;
+  readonly actor?: string;
+  readonly trust?: string;
+  readonly taint?: string[];
+  readonly episode?: string;
+  readonly step?: number;
+  readonly graph?: boolean;
+  readonly json?: boolean;
+}
+
+function parseObject(text: string): Dict {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    throw new InvalidArgumentError("It is not valid JSON.");
+  }
+  if (!isDict(value)) throw new InvalidArgumentError("It must be a JSON object.");
+  return value;
+}
+
+function parseStep(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Steps are counted from 1.");
+  return Number(text);
+}
+
+async function* requestsIn(file: string): AsyncGenerator<unknown> {
+  for await (const { value, line } of readJsonLines(file, readingOptions([file], false))) {
+    if (isAuditRecord(value) || (isDict(value) && ("steps" in value || "calls" in value)))
+      throw new Failure(`${file}:${line}: this is no single request, so choose one with --episode or --step`);
+    if (nestsDeeperThan(value, MAX_REQUEST_DEPTH) || Buffer.byteLength(JSON.stringify(value)) > MAX_REQUEST_BYTES)
+      throw new Failure(`${file}:${line}: the request is too large or nests too deep, so it is denied unread`);
+    yield value;
+  }
+}
+
+async function run(manifest: string, file: string | undefined, options: Options): Promise<void> {
+  const { tool, args, context, actor, trust, taint, episode, step, graph, json } = options;
+  const isEpisode = episode !== undefined || step !== undefined || graph;
+  if (tool !== undefined && (file !== undefined || isEpisode))
+    throw new Failure("--tool gives the whole request, so it takes no file, --episode, --step or --graph");
+  if (tool === undefined && [args, context, actor, trust, taint].some((given) => given !== undefined))
+    throw new Failure("--args, --context, --actor, --trust and --taint need --tool");
+  if (tool === undefined && file === undefined && process.stdin.isTTY)
+    throw new Failure("give a request in a file, on standard input, or with --tool and --args");
+
+  const text = readText(manifest);
+  const { policy } = checkText(text, manifest);
+  const loaded = { policy, engine: await loadEngine(policy, options.backend) };
+  const explainer = new Explainer(loaded, new Sources({ name: manifest, text }));
+  const print = (explanation: Explanation, ...heading: string[]): void =>
+    console.log(
+      json ? JSON.stringify(explanation) : [...heading, ...explanationLines(explanation)].map(printable).join("\n"),
+    );
+
+  const input = file ?? "-";
+  if (isEpisode) {
+    const episodes = readEpisodes(input, readingOptions([input], false));
+    if (graph) {
+      const mermaid = await drawEpisode(loaded, episodes, options);
+      return console.log(json ? JSON.stringify({ mermaid }) : mermaid);
+    }
+    const explained = await explainStep(loaded, explainer, episodes, options);
+    return print(explained, `Episode ${JSON.stringify(explained.episode)}, step ${explained.step}`);
+  }
+  if (tool !== undefined)
+    return print(explainer.request({ tool, args, actor, trust, taint, context: { ...localFolders(), ...context } }));
+  let count = 0;
+  for await (const request of requestsIn(input)) print(explainer.request(request), ...(count++ > 0 ? [""] : []));
+  if (count === 0) throw new Failure(`${file ?? "standard input"} holds no request`);
+}
+
+export function register(program: Command): void {
+  program
+    .command("explain")
+    .description("Show why a call gets its verdict, and the smallest change that would let it through.")
+    .argument("<manifest>")
+    .argument("[file]", "a request, or episodes; standard input by default")
+    .option("--tool <name>", "explain a call of this tool")
+    .option("--args <json>", "its arguments", parseObject)
+    .option("--context <json>", "the host's facts", parseObject)
+    .option("--actor <name>", "who calls")
+    .option("--trust <level>", "at which level")
+    .option("--taint <channel...>", "the untrusted channels read so far")
+    .option("--episode <id>", "explain a step of this episode (default: the first)")
+    .option("--step <number>", "which step, from 1 (default: the first that is stopped)", parseStep)
+    .option("--graph", "draw where the episode's values came from, as Mermaid")
+    .addOption(backendOption())
+    .option("--json", "print the explanation as JSON")
+    .action(run);
+}

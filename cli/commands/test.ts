@@ -1,0 +1,85 @@
+import { writeFileSync } from "node:fs";
+import type { Command } from "commander";
+import { loadEngine } from "../../backends/index.js";
+import { ENGINE_NAMES, type EngineName } from "../../backends/names.js";
+import { lineOf } from "../../compiler/diagnostics/diagnostic.js";
+import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
+import { Sources } from "../../toolchain/explain/sources.js";
+import { indented } from "../../toolchain/explain/text.js";
+import { readScenarios, runScenario, type Scenario } from "../../toolchain/scenarios/index.js";
+import { toJunit } from "../../toolchain/scenarios/junit.js";
+import { failureLines, type TestCase, toTestCase } from "../../toolchain/scenarios/report.js";
+import { EXIT_FINDING } from "../failure.js";
+import { checkText, readText } from "../manifest.js";
+import { backendOption } from "../options.js";
+import { printable } from "../table.js";
+
+interface Options {
+  readonly backend: EngineName | "all";
+  readonly failFast?: boolean;
+  readonly junit?: string;
+  readonly json?: boolean;
+}
+
+/** Each error in a file is also a failed case, so that no report can pass without that file's scenarios. */
+function readAll(files: readonly string[], backend: string): { scenarios: Scenario[]; broken: TestCase[] } {
+  const read = files.map((file) => readScenarios(readText(file), file));
+  const broken = read
+    .flatMap(({ errors }) => errors)
+    .map((error) => {
+      console.error(`${renderDiagnostic(error)}\n`);
+      const place = { file: error.span.file.name, line: lineOf(error.span) };
+      return { name: "the file is valid", ...place, backend, passed: false, failure: { message: error.message } };
+    });
+  return { scenarios: read.flatMap(({ scenarios }) => scenarios), broken };
+}
+
+function printCase({ name, file, line, backend, failure }: TestCase, namesBackend: boolean): void {
+  const title = namesBackend ? `${name} [${backend}]` : name;
+  const lines = failure
+    ? [`FAIL  ${title} (${file}:${failure.line ?? line})`, ...indented(failureLines(failure), 6)]
+    : [`pass  ${title}`];
+  console.log(lines.map(printable).join("\n"));
+}
+
+async function run(manifest: string, files: string[], { backend, failFast, junit, json }: Options): Promise<void> {
+  const text = readText(manifest);
+  const { policy } = checkText(text, manifest);
+  const sources = new Sources({ name: manifest, text });
+  const { scenarios, broken } = readAll(files, backend);
+  const backends = backend === "all" ? ENGINE_NAMES : [backend];
+  const cases = [...broken];
+  let failed = broken.length;
+
+  for (const name of backends) {
+    if (scenarios.length === 0 || (failFast && failed > 0)) break;
+    const engine = await loadEngine(policy, name);
+    for (const scenario of scenarios) {
+      const outcome = toTestCase(await runScenario({ policy, engine }, scenario), name, policy, sources);
+      cases.push(outcome);
+      if (!json) printCase(outcome, backends.length > 1);
+      if (!outcome.passed) failed++;
+      if (failFast && failed > 0) break;
+    }
+  }
+
+  const passed = cases.length - failed;
+  const skipped = scenarios.length * backends.length + broken.length - cases.length;
+  if (json) console.log(JSON.stringify({ passed, failed, skipped, cases }));
+  else console.log(`${passed} passed, ${failed} failed${skipped > 0 ? `, ${skipped} not run` : ""}.`);
+  if (junit) writeFileSync(junit, toJunit(cases));
+  if (failed > 0) process.exitCode = EXIT_FINDING;
+}
+
+export function register(program: Command): void {
+  program
+    .command("test")
+    .description("Run scenarios against a manifest, each as a live session.")
+    .argument("<manifest>")
+    .argument("<scenarios...>", "YAML files of scenarios")
+    .addOption(backendOption([...ENGINE_NAMES, "all"]))
+    .option("--fail-fast", "stop at the first failure")
+    .option("--junit <file>", "also write the results as JUnit XML")
+    .option("--json", "print the results as JSON")
+    .action(run);
+}

@@ -1,0 +1,102 @@
+import type { Verdict } from "../../ir/decision.js";
+import type { Source } from "../../ir/policy.js";
+
+export interface ActionCoverage {
+  readonly name: string;
+  readonly source?: Source;
+  calls: number;
+  readonly verdicts: Partial<Record<Verdict, number>>;
+}
+
+/** One test of a rule's condition, and how often it came out each way. */
+export interface TestCoverage {
+  readonly condition: string;
+  true: number;
+  false: number;
+}
+
+export interface RuleCoverage {
+  readonly id: string;
+  readonly source?: Source;
+  /** Its condition held, whether or not something stricter decided the call. */
+  fired: number;
+  decided: number;
+  readonly tests: TestCoverage[];
+}
+
+export interface BudgetCoverage {
+  readonly id: string;
+  readonly source?: Source;
+  readonly unit: "calls" | "tokens" | "seconds" | "dollars";
+  readonly per: "request" | "session";
+  readonly limit: number;
+  /** The most that one request or session used. Null where no input could tell. */
+  peak: number | null;
+  /** The calls that it stopped. */
+  exceeded: number;
+}
+
+export interface Share {
+  readonly covered: number;
+  readonly total: number;
+}
+
+export interface Coverage {
+  readonly policy: string;
+  readonly episodes: number;
+  readonly steps: number;
+  /** Of all the parts of `summary` together. */
+  readonly percent: number;
+  readonly summary: Readonly<Record<"actions" | "rules" | "sides" | "budgets", Share>>;
+  readonly actions: readonly ActionCoverage[];
+  readonly rules: readonly RuleCoverage[];
+  readonly budgets: readonly BudgetCoverage[];
+  /** Tools that were called and that the manifest lacks. */
+  readonly unknownTools: readonly { readonly tool: string; readonly calls: number }[];
+  /** What the input could not tell. */
+  readonly notes: readonly string[];
+}
+
+/** Undefined where the input cannot tell. */
+export function isBudgetUsed({ peak, exceeded }: BudgetCoverage): boolean | undefined {
+  return exceeded > 0 || (peak === null ? undefined : peak > 0);
+}
+
+export function shareOf(touched: readonly (boolean | undefined)[]): Share {
+  return { covered: touched.filter(Boolean).length, total: touched.filter((each) => each !== undefined).length };
+}
+
+/** Rounded down to a tenth, so that only all is 100. */
+export function percentOf({ covered, total }: Share): number {
+  return total === 0 ? 100 : Math.floor((1000 * covered) / total) / 10;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function describeAction({ calls, verdicts }: ActionCoverage): string {
+  const parts = Object.entries(verdicts).map(([verdict, count]) => `${count} ${verdict}`);
+  return calls === 0 ? "never called" : `${counted(calls, "call")}: ${parts.join(", ")}`;
+}
+
+export function describeRule({ fired, decided }: RuleCoverage): string {
+  if (fired === 0) return "never fired";
+  return `fired ${counted(fired, "time")}, ${decided === 0 ? "never decided" : `decided ${decided}`}`;
+}
+
+export function describeTest(test: TestCoverage): string {
+  if (test.true + test.false === 0) return "never reached";
+  if (test.true > 0 && test.false > 0) return `${test.true} true, ${test.false} false`;
+  return test.true === 0 ? "never true" : "never false";
+}
+
+export function describeBudget(budget: BudgetCoverage): string {
+  const { unit, per, limit, peak, exceeded } = budget;
+  const amount = (number: number): string => (unit === "dollars" ? `$${number}` : String(number));
+  const size = `${amount(limit)}${unit === "dollars" ? "" : ` ${unit}`} a ${per}`;
+  const stopped = exceeded > 0 ? `, stopped ${counted(exceeded, "call")}` : "";
+  if (peak === null) return `use unknown, of ${size}${stopped}`;
+  if (!isBudgetUsed(budget)) return `never used, of ${size}`;
+  return `at most ${amount(peak)} of ${size}${limit > 0 ? ` (${Math.round((100 * peak) / limit)}%)` : ""}${stopped}`;
+}

@@ -1,0 +1,208 @@
+import { nearest } from "../../compiler/diagnostics/suggest.js";
+import type { Action, Declaration, FactQuery } from "../../ir/action.js";
+import { candidateValues } from "../../ir/candidates.js";
+import { type Dict, member } from "../../ir/data.js";
+import { grantKey } from "../../ir/decision.js";
+import { holds, type Scope } from "../../ir/evaluate.js";
+import type { Guard, Policy } from "../../ir/policy.js";
+import { quote } from "../../ir/print.js";
+import { describeHint } from "../../runtime/cost/hint.js";
+import { alternativesTo, completed, difference, exampleOf, respelt, withMember } from "./alternatives.js";
+import { cluesIn } from "./clues.js";
+import type { Test } from "./evidence.js";
+import type { Replayed, Trial } from "./replay.js";
+import { readsOf, showValue } from "./wording.js";
+
+/** What each kind of change weighs: least what the agent can do itself, most what gives up the session. */
+const WEIGHTS = { call: 1, "earlier call": 1.5, user: 2, approval: 3, context: 4, caller: 4, session: 5 };
+
+export interface Change {
+  readonly kind: keyof typeof WEIGHTS;
+  /** What is changed, such as `args.amount`. */
+  readonly target: string;
+  /** What it becomes. Null where it is left out. */
+  readonly value: unknown;
+  readonly description: string;
+}
+
+export interface Edit extends Change {
+  readonly weight: number;
+  readonly apply: (trial: Trial) => Trial;
+}
+
+/** A trial that was stopped, and by what. */
+export interface Obstacle extends Replayed {
+  readonly policy: Policy;
+  readonly original: Trial;
+  readonly trial: Trial;
+  readonly action: Action | undefined;
+  readonly guard: Guard;
+  readonly scope: Scope;
+  readonly tests: readonly Test[];
+}
+
+const MAX_NAMES = 50;
+
+function edit(change: Change, apply: Edit["apply"], size = 0): Edit {
+  return { ...change, weight: WEIGHTS[change.kind] + size, apply };
+}
+
+function memberEdits(obstacle: Obstacle, root: "args" | "context", name: string, declared?: Declaration): Edit[] {
+  const { original, trial, request, guard, scope, tests } = obstacle;
+  const stillHolds = (value: unknown): boolean =>
+    holds(guard.when, { ...scope, request: { ...request, [root]: withMember(trial[root], name, value) } });
+  const [first, current] = [member(original[root], name), member(trial[root], name)];
+  const values = alternativesTo(current, declared, cluesIn(tests), stillHolds);
+  if (declared && guard.gate === "schema") values.push(exampleOf(declared));
+  if (current != null && !declared?.required) values.push(undefined);
+  const target = `${root}.${name}`;
+  return values.map((value) => {
+    const description = value === undefined ? `leave out ${target}` : `set ${target} to ${showValue(value)}`;
+    return edit(
+      { kind: root === "args" ? "call" : "context", target, value: value ?? null, description },
+      (next) => ({ ...next, [root]: withMember(next[root], name, value) }),
+      0.9 * difference(first, value),
+    );
+  });
+}
+
+/** Those that are read by name, and all of them where they are read as a whole. */
+function argumentsRead(paths: readonly string[][], args: Dict): string[] {
+  const read = paths.filter(([root]) => root === "args").map(([, name]) => name);
+  const whole = read.includes(undefined) ? Object.keys(args) : [];
+  return [...new Set([...read.filter((name) => name !== undefined), ...whole])].slice(0, MAX_NAMES);
+}
+
+function callEdits({ policy, trial, action, decision, hint }: Obstacle): Edit[] {
+  const args = trial.args ?? {};
+  const edits = respelt(args, action?.params ?? []).map(({ from, to }) =>
+    edit(
+      { kind: "call", target: `args.${to}`, value: args[from], description: `rename args.${from} to ${to}` },
+      (next) => ({
+        ...next,
+        args: withMember(withMember(next.args, from, undefined), to, args[from]),
+      }),
+    ),
+  );
+  const names = decision.reason === "UNKNOWN_TOOL" ? policy.tools.flatMap(({ name, glob }) => (glob ? [] : name)) : [];
+  const tool = nearest(trial.tool, names);
+  if (tool !== undefined) {
+    const description = `call the tool ${quote(tool)}`;
+    edits.push(edit({ kind: "call", target: "tool", value: tool, description }, (next) => ({ ...next, tool })));
+  }
+  if (hint && decision.verdict === "replan") {
+    const { usage } = hint;
+    const description = `make a cheaper call. ${describeHint(hint).replace(/\.$/, "")}`;
+    edits.push(edit({ kind: "call", target: "usage", value: usage, description }, (next) => ({ ...next, usage })));
+  }
+  return edits;
+}
+
+function callerEdits({ policy, tests }: Obstacle): Edit[] {
+  const { levels, actors } = policy.callers;
+  const named = [...new Set([...actors.map(({ name }) => name), ...cluesIn(tests).texts])];
+  const as = (target: "trust" | "actor", value: string, size: number): Edit =>
+    edit(
+      { kind: "caller", target, value, description: `call with the ${target} ${quote(value)}` },
+      (next) => ({ ...next, [target]: value }),
+      size,
+    );
+  return [
+    ...levels.map((level, rank) => as("trust", level, rank / levels.length / 2)),
+    ...named.slice(0, MAX_NAMES).flatMap((name) => (levels.includes(name) ? [] : as("actor", name, 0.5))),
+  ];
+}
+
+/** A call of each action that the query's counter counts, with the value asked about as its key. */
+function earlierCalls({ policy, trial, scope }: Obstacle, query: FactQuery): Edit[] {
+  if (!("counter" in query)) return [];
+  const candidates = query.kind === "seen" ? query.candidates : query.kind === "counter" ? query.key : query.keys;
+  const keys = candidates ? candidateValues(candidates, scope).slice(0, MAX_NAMES) : [undefined];
+  return policy.actions.flatMap(({ name, params, updates }) => {
+    const update = updates.find(({ counter }) => counter === query.counter);
+    const tool =
+      update && policy.tools.find(({ glob, routes }) => !glob && routes.some(({ action }) => action === name));
+    if (!update || !tool) return [];
+    const keyed = update.keys && readsOf(update.keys.bindings[0]?.list ?? update.keys.value, scope.definitions)[0]?.[1];
+    const isList = params.find((param) => param.name === keyed)?.type === "list";
+    const alike = params
+      .filter(({ required }) => required)
+      .map((param) => [param.name, member(trial.args, param.name)]);
+    return keys.map((key) => {
+      const given = Object.fromEntries(alike);
+      const call = {
+        tool: tool.name,
+        args: completed(keyed ? withMember(given, keyed, isList ? [key] : key) : given, params),
+      };
+      const description = `first call ${quote(call.tool)} with ${showValue(call.args)}`;
+      return edit({ kind: "earlier call", target: `before ${quote(call)}`, value: call, description }, (next) => ({
+        ...next,
+        before: [...(next.before ?? []), call],
+      }));
+    });
+  });
+}
+
+function userEdits({ scope, unvouched }: Obstacle, queries: readonly FactQuery[]): Edit[] {
+  const asked = queries.flatMap((query) =>
+    query.kind === "vouched" || query.kind === "copied" ? candidateValues(query.candidates, scope).map(String) : [],
+  );
+  return [...asked.slice(0, MAX_NAMES), ...(unvouched === undefined ? [] : [unvouched])].map((value) =>
+    edit(
+      { kind: "user", target: `prompt ${quote(value)}`, value, description: `have the user name ${showValue(value)}` },
+      (next) => ({ ...next, said: [...(next.said ?? []), value] }),
+    ),
+  );
+}
+
+function approvalEdit({ decision }: Obstacle): Edit {
+  const [key, { approvers = [], rule, reason }] = [grantKey(decision), decision];
+  const who = approvers.length > 0 ? approvers.join(" and ") : "a person";
+  const description = `have ${who} approve it (${rule ?? reason})`;
+  return edit({ kind: "approval", target: key, value: approvers, description }, (next) => ({
+    ...next,
+    granted: [...(next.granted ?? []), key],
+  }));
+}
+
+function sessionEdit(target: string, session: string, changed: Partial<Trial>, size = 0): Edit {
+  const change = { kind: "session", target, value: null, description: `make the call in ${session}` } as const;
+  return edit(change, (next) => ({ ...next, ...changed }), size);
+}
+
+/** The changes that might get past the guard, drawn from what it reads. */
+export function editsFor(obstacle: Obstacle): Edit[] {
+  const { policy, trial, action, guard, scope, decision, request } = obstacle;
+  const direct = readsOf(guard.when, scope.definitions);
+  const queries =
+    action?.facts.filter(({ id }) => direct.some((path) => path[1] === "answers" && path[2] === id)) ?? [];
+  const summed = action?.updates.filter(({ counter }) => queries.some((query) => member(query, "counter") === counter));
+  const paths = [...direct, ...(summed ?? []).flatMap(({ value }) => (value ? readsOf(value, scope.definitions) : []))];
+  if (decision.reason === "UNVOUCHED_ARGUMENT") paths.push(["args"]);
+  const reads = (field: string): boolean => paths.some(([root]) => root === field);
+  const declared = (among: readonly Declaration[] = [], name = ""): Declaration | undefined =>
+    among.find((each) => each.name === name);
+  const params = action?.params ?? policy.actions.flatMap((each) => each.params);
+  const contextRead = new Set(paths.flatMap(([root, name]) => (root === "context" && name ? name : [])));
+  // Once the host's facts are there and valid, those that a rule compares a call with are not to be bent to fit it.
+  const mayEditContext = guard.gate === "schema" || !reads("args");
+
+  const edits = [
+    ...callEdits(obstacle),
+    ...argumentsRead(paths, trial.args ?? {}).flatMap((name) =>
+      memberEdits(obstacle, "args", name, declared(params, name)),
+    ),
+    ...queries.flatMap((query) => earlierCalls(obstacle, query)),
+    ...userEdits(obstacle, queries),
+  ];
+  for (const name of mayEditContext ? contextRead : [])
+    edits.push(...memberEdits(obstacle, "context", name, declared(policy.context, name)));
+  if (decision.verdict === "ask") edits.push(approvalEdit(obstacle));
+  if (reads("trust") || reads("actor")) edits.push(...callerEdits(obstacle));
+  if (reads("taint"))
+    edits.push(sessionEdit("taint", "a clean session, which has read nothing untrusted", { taint: [] }));
+  if (reads("data")) edits.push(sessionEdit("data", "a session that holds no classified data", { data: [] }));
+  if (queries.length > 0 && request.sessionFacts?.answers && decision.reason !== "UNVOUCHED_ARGUMENT")
+    edits.push(sessionEdit("session", "a new session", { fresh: true, taint: [], data: [] }, 0.5));
+  return edits;
+}

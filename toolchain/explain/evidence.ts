@@ -1,0 +1,89 @@
+import type { Action } from "../../ir/action.js";
+import { isDict } from "../../ir/data.js";
+import { bind, evaluate, holds, type Scope } from "../../ir/evaluate.js";
+import { type Expression, typeOf } from "../../ir/expression.js";
+import { freeVariables, requestPath } from "../../ir/traverse.js";
+import { clip, isSessionSwitch, queryAt, wordsFor } from "./wording.js";
+
+/** A smallest part of a condition, as it came out. */
+export interface Test {
+  readonly node: Expression;
+  readonly scope: Scope;
+}
+
+export interface Evidence {
+  readonly condition: string;
+  readonly holds: boolean;
+  readonly values: readonly { readonly name: string; readonly value: unknown }[];
+}
+
+/** Of a quantifier that every item settles, this many are looked into. */
+const MAX_ITEMS = 3;
+
+/** The tests that settle a condition: every part of a true `&&`, but only the first false part of a false one. */
+export function decidingTests(node: Expression, scope: Scope): Test[] {
+  switch (node.op) {
+    case "literal":
+      return [];
+    case "not":
+      return decidingTests(node.operands[0], scope);
+    case "definition":
+      return decidingTests(scope.definitions.get(node.name) as Expression, scope);
+    case "and":
+    case "or": {
+      const settling = node.operands.find((part) => holds(part, scope) === (node.op === "or"));
+      return (settling ? [settling] : node.operands).flatMap((part) => decidingTests(part, scope));
+    }
+    case "if": {
+      const [test, ifTrue, ifFalse] = node.operands;
+      const taken = decidingTests(holds(test, scope) ? ifTrue : ifFalse, scope);
+      return isSessionSwitch(node) ? taken : [...decidingTests(test, scope), ...taken];
+    }
+    case "all":
+    case "exists": {
+      const [list, body] = node.operands;
+      const scopes = (evaluate(list, scope) as unknown[]).map((item) => bind(scope, node.variable, item));
+      const settling = scopes.find((inner) => holds(body, inner) === (node.op === "exists"));
+      if (settling) return decidingTests(body, settling);
+      const isShort = scopes.length > 0 && scopes.length <= MAX_ITEMS;
+      return isShort ? scopes.flatMap((inner) => decidingTests(body, inner)) : [{ node, scope }];
+    }
+    default:
+      return [{ node, scope }];
+  }
+}
+
+/** A parsed value as its normal form. */
+function shown(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(shown);
+  return isDict(value) && typeof value.text === "string" ? value.text : (value ?? null);
+}
+
+/** The parts of a test whose values say why it came out so. */
+export function operandsOf({ node, scope }: Test, action: Action | undefined): Expression[] {
+  if (node.op === "reaches" || node.op === "wellFormed") return [];
+  const parts = (part: Expression): Expression[] => {
+    if (part.op === "literal" || part.op === "list") return part.operands.flatMap(parts);
+    if (part.op === "size" && requestPath(part.operands[0])?.[0] === "taint") return [part.operands[0]];
+    const isArithmetic = ["add", "subtract", "multiply"].includes(part.op);
+    return isArithmetic ? [part, ...part.operands.flatMap(parts)] : [part];
+  };
+  const isBound = (part: Expression): boolean => freeVariables(part).every((name) => name in (scope.variables ?? {}));
+  const isTest = node.op !== "field" && node.op !== "variable";
+  // Such an answer lists only those of this call's values that it holds for.
+  const isFilter = (part: Expression): boolean => node.op === "in" && queryAt(part, action) !== undefined;
+  return isTest ? node.operands.flatMap(parts).filter((part) => isBound(part) && !isFilter(part)) : [];
+}
+
+export function evidenceOf(tests: readonly Test[], action: Action | undefined): Evidence[] {
+  return tests.map((test) => {
+    const { node, scope } = test;
+    const vocabulary = { definitions: scope.definitions, action };
+    const values = operandsOf(test, action).map((part) => {
+      const value = evaluate(part, scope);
+      const isRaw = requestPath(part) !== undefined && typeOf(part) === "data";
+      return { name: clip(wordsFor(part, vocabulary)), value: isRaw ? (value ?? null) : shown(value) };
+    });
+    return { condition: clip(wordsFor(node, vocabulary)), holds: holds(node, scope), values };
+  });
+}

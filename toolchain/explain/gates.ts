@@ -1,0 +1,100 @@
+import type { Action } from "../../ir/action.js";
+import { TRUE } from "../../ir/construct.js";
+import { member } from "../../ir/data.js";
+import type { Decision } from "../../ir/decision.js";
+import { holds, type Scope } from "../../ir/evaluate.js";
+import { definitionsOf, GATES, type Gate, type Guard, type Policy, type Tool } from "../../ir/policy.js";
+import { toolFinder } from "../../ir/resolve.js";
+import { decidingTests, type Evidence, evidenceOf } from "./evidence.js";
+import type { SourceLine, Sources } from "./sources.js";
+import { conditionOf, type Definitions, readsOf } from "./wording.js";
+
+/** One reason for which a gate stops the call. */
+export interface Finding extends Decision {
+  readonly source: readonly SourceLine[];
+  readonly evidence: readonly Evidence[];
+}
+
+export interface GateReport {
+  readonly gate: Gate;
+  /** `none`: the manifest sets nothing at this gate for this action. */
+  readonly status: "passed" | "stopped" | "none" | "not reached";
+  readonly findings: readonly Finding[];
+}
+
+/** The guards of the gates after these rely on what they check, and mean nothing once one has stopped the call. */
+export const FOUNDATIONS: readonly Gate[] = ["request", "resolution", "schema", "facts"];
+
+/** Finds what a policy has to say of a request. */
+export class Inspector {
+  readonly definitions: Definitions;
+  readonly #entry: readonly Guard[];
+  readonly #unknownTool: Guard;
+  readonly #actions: ReadonlyMap<string, Action>;
+  readonly #findTool: (name: string) => Tool | undefined;
+
+  constructor(policy: Policy) {
+    this.definitions = definitionsOf(policy);
+    this.#entry = policy.entry;
+    this.#unknownTool = { gate: "resolution", when: TRUE, decision: policy.unknownTool };
+    this.#actions = new Map(policy.actions.map((action) => [action.name, action]));
+    this.#findTool = toolFinder(policy);
+  }
+
+  /** The action that serves a request, and the guards that apply to it in the order that the engine tries them. */
+  route(request: unknown): { scope: Scope; action: Action | undefined; guards: Guard[] } {
+    const scope = { request, definitions: this.definitions };
+    const name = member(request, "tool");
+    const tool = typeof name === "string" ? this.#findTool(name) : undefined;
+    const routes = tool?.routes.filter(({ when }) => holds(when, scope)) ?? [];
+    const action = routes.length === 1 ? this.#actions.get(routes[0]?.action as string) : undefined;
+    const own = tool?.guards.filter(({ decision }) => decision.action === null || decision.action === action?.name);
+    return { scope, action, guards: [...this.#entry, ...(own ?? [this.#unknownTool])] };
+  }
+
+  gates(request: unknown, sources: Sources): GateReport[] {
+    const { scope, action, guards } = this.route(request);
+    const finding = (guard: Guard): Finding => findingOf(guard, scope, action, sources);
+    let isReached = true;
+    return GATES.filter((gate) => gate !== "passed").flatMap((gate): GateReport[] => {
+      const own = guards.filter((guard) => guard.gate === gate);
+      const stopping = isReached ? firstOfEachRule(own.filter(({ when }) => holds(when, scope))) : [];
+      if (stopping.length > 0) {
+        isReached = !FOUNDATIONS.includes(gate);
+        return [{ gate, status: "stopped", findings: (isReached ? stopping : stopping.slice(0, 1)).map(finding) }];
+      }
+      const isSet = own.length > 0 || gate === "resolution";
+      // That gate is the runtime's concern, and worth a line only when it fails.
+      if (gate === "facts") return [];
+      return [{ gate, status: !isReached ? "not reached" : isSet ? "passed" : "none", findings: [] }];
+    });
+  }
+
+  /** Why a rule let an allowed request pass or, where that rule is not its action's, where the action was written. */
+  nearMiss(request: unknown, rule: string | null | undefined, sources: Sources): Finding | undefined {
+    const { scope, action, guards } = this.route(request);
+    const guard = guards.findLast(({ decision }) => rule != null && decision.rule === rule) ?? guards.at(-1);
+    return guard && findingOf(guard, scope, action, sources);
+  }
+}
+
+function findingOf(guard: Guard, scope: Scope, action: Action | undefined, sources: Sources): Finding {
+  const condition = conditionOf(guard);
+  const param = readsOf(condition, scope.definitions).find(([root]) => root === "args")?.[1];
+  const evidence = evidenceOf(decidingTests(condition, scope), action);
+  const distinct = new Map(evidence.map((each) => [JSON.stringify(each), each]));
+  return { ...guard.decision, source: sources.linesOf(guard, param), evidence: [...distinct.values()] };
+}
+
+/** A budget has a guard that denies and one that replans, and a rule may have one for its expiry. */
+function firstOfEachRule(guards: readonly Guard[]): Guard[] {
+  const seen = new Set<string>();
+  return guards.filter(({ decision: { rule }, gate }) => {
+    if (rule === null || gate === "approval") return true;
+    return !seen.has(rule) && seen.add(rule);
+  });
+}
+
+export function isSameOutcome(left: Pick<Decision, "verdict" | "reason" | "rule">, right: typeof left): boolean {
+  return left.verdict === right.verdict && left.reason === right.reason && left.rule === right.rule;
+}

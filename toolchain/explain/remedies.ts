@@ -1,0 +1,77 @@
+import { holds } from "../../ir/evaluate.js";
+import type { Policy } from "../../ir/policy.js";
+import type { Request } from "../../ir/request.js";
+import { type Change, type Edit, editsFor } from "./edits.js";
+import { decidingTests } from "./evidence.js";
+import type { Inspector } from "./gates.js";
+import type { Replay, Trial } from "./replay.js";
+import { conditionOf } from "./wording.js";
+
+/** Changes that together let a call through. */
+export interface Remedy {
+  readonly changes: readonly Change[];
+  /** The request that the engine allowed. */
+  readonly request: Request;
+}
+
+interface Attempt {
+  readonly trial: Trial;
+  readonly edits: readonly Edit[];
+  readonly weight: number;
+}
+
+const MAX_REMEDIES = 3;
+const MAX_EDITS = 12;
+const MAX_REPLAYS = 3000;
+/** Over all replays, so that a very large call gets fewer. */
+const MAX_CHARACTERS = 2 ** 26;
+
+function extended({ trial, edits }: Attempt, edit: Edit): Attempt {
+  const all = [...edits.filter(({ target }) => target !== edit.target), edit];
+  return { trial: edit.apply(trial), edits: all, weight: all.reduce((sum, { weight }) => sum + weight, 0) };
+}
+
+/**
+ * The lightest ways to get a call allowed, lightest first, of which none holds another. It tries the edits that the
+ * stopping guard suggests, then those of whichever guard stops the edited call, and so on.
+ */
+export function findRemedies(policy: Policy, inspector: Inspector, replay: Replay, original: Trial): Remedy[] {
+  const remedies: Remedy[] = [];
+  const queue: Attempt[] = [{ trial: original, edits: [], weight: 0 }];
+  const [tried, expanded] = [new Set<string>(), new Set<string>()];
+  let characters = 0;
+  while (remedies.length < MAX_REMEDIES && tried.size < MAX_REPLAYS && characters < MAX_CHARACTERS) {
+    const attempt = queue.pop();
+    if (!attempt) break;
+    const { trial, edits } = attempt;
+    const targets = edits.map(({ target }) => target).sort();
+    if (remedies.some(({ changes }) => changes.every(({ target }) => targets.includes(target)))) continue;
+    const text = JSON.stringify(trial);
+    characters += text.length;
+    if (tried.has(text)) continue;
+    tried.add(text);
+
+    const replayed = replay(trial);
+    if (replayed?.decision.verdict === "allow") {
+      const changes = edits.map(({ weight: _weight, apply: _apply, ...change }) => change);
+      remedies.push({ changes, request: replayed.request });
+      continue;
+    }
+    if (!replayed || edits.length >= MAX_EDITS) continue;
+    const { scope, action, guards } = inspector.route(replayed.request);
+    const index = guards.findIndex(({ when }) => holds(when, scope));
+    const guard = guards[index];
+    if (!guard) continue;
+    const tests = decidingTests(conditionOf(guard), scope);
+    // An edit is built on only if it got further: to another guard, or to other tests of the same one.
+    const standing = JSON.stringify([action?.name, index, tests.map(({ node }) => node), replayed.unvouched]);
+    const kinds = [...new Set(edits.map(({ kind }) => kind))].sort();
+    if (expanded.has(standing) || expanded.has(standing + kinds)) continue;
+    expanded.add(standing + kinds);
+    for (const edit of editsFor({ ...replayed, policy, original, trial, action, guard, scope, tests }).reverse())
+      queue.push(extended(attempt, edit));
+    // The last is taken next: the lightest, and of equals the earliest guess.
+    queue.sort((a, b) => b.weight - a.weight);
+  }
+  return remedies;
+}

@@ -1,0 +1,72 @@
+import type { Decision } from "../../ir/decision.js";
+import type { Evidence } from "./evidence.js";
+import type { Finding, GateReport } from "./gates.js";
+import type { Explanation } from "./index.js";
+import { showValue } from "./wording.js";
+
+const MAX_EVIDENCE = 8;
+const GATE_WIDTH = 13;
+
+export function describeDecision({ verdict, reason, rule }: Pick<Decision, "verdict" | "reason" | "rule">): string {
+  if (verdict === "allow") return verdict;
+  return `${verdict} (${reason}${rule === null ? "" : `, ${rule}`})`;
+}
+
+export function indented(lines: readonly string[], width = 2): string[] {
+  return lines.map((line) => " ".repeat(width) + line);
+}
+
+function evidenceLine({ condition, holds, values }: Evidence): string {
+  const shown = values.map(({ name, value }) => `${name} is ${showValue(value)}`);
+  return `${holds ? "true: " : "false:"} ${condition}${shown.length > 0 ? `, where ${shown.join(" and ")}` : ""}`;
+}
+
+/** Where it was written, and the tests that settled it. */
+export function findingLines({ source, evidence }: Finding): string[] {
+  const more = evidence.length - MAX_EVIDENCE;
+  return [
+    ...source.map(({ file, line, text }) => `${file}:${line}: ${text}`),
+    ...evidence.slice(0, MAX_EVIDENCE).map(evidenceLine),
+    ...(more > 0 ? [`and ${more} more`] : []),
+  ];
+}
+
+function gateLines({ gate, status, findings }: GateReport): string[] {
+  const name = gate.padEnd(GATE_WIDTH);
+  if (status !== "stopped") return [name + (status === "none" ? "-" : status)];
+  return findings.flatMap((each) => [name + describeDecision(each), ...indented(findingLines(each), GATE_WIDTH + 2)]);
+}
+
+function remedyLines({ decision, remedies, gates }: Explanation): string[] {
+  if (decision.verdict === "allow") return [];
+  const ways = remedies.map(({ changes }) => changes.map(({ description }) => description).join(", and "));
+  if (ways.length === 0) {
+    if (gates.length === 0 || decision.reason === "INVALID_REQUEST") return ["", "The request itself must be mended."];
+    return ["", "No change to the call, the caller or the session was found that lets it through. Edit the manifest."];
+  }
+  const needs = (...kinds: string[]): boolean =>
+    remedies.every(({ changes }) => changes.some(({ kind }) => kinds.includes(kind)));
+  const only = needs("approval")
+    ? "an approval"
+    : needs("session")
+      ? "another session"
+      : "an approval or another session";
+  return [
+    "",
+    ...(needs("approval", "session")
+      ? [`No change to the call alone was found. It takes ${only}, or an edit of the manifest.`]
+      : []),
+    "The smallest change that lets it through, checked by replay:",
+    ...indented(ways.map((way, index) => (index === 0 ? way : `or ${way}`))),
+  ];
+}
+
+export function explanationLines(explanation: Explanation): string[] {
+  const { decision, gates } = explanation;
+  return [
+    `${decision.action === null ? "" : `${decision.action}: `}${describeDecision(decision)}`,
+    decision.message,
+    ...(gates.length > 0 ? ["", ...indented(gates.flatMap(gateLines))] : []),
+    ...remedyLines(explanation),
+  ];
+}

@@ -1,0 +1,40 @@
+import { escapeMarkup } from "../markup.js";
+import { failureLines, type TestCase } from "./report.js";
+
+function attributes(values: Readonly<Record<string, string | number>>): string {
+  return Object.entries(values)
+    .map(([name, value]) => ` ${name}="${escapeMarkup(String(value))}"`)
+    .join("");
+}
+
+function counts(cases: readonly TestCase[]): { tests: number; failures: number } {
+  return { tests: cases.length, failures: cases.filter(({ passed }) => !passed).length };
+}
+
+function caseElement({ name, file, line, failure }: TestCase, classname: string): string {
+  const opening = `    <testcase${attributes({ name, classname, file, line })}`;
+  if (!failure) return `${opening}/>`;
+  const details = escapeMarkup(failureLines(failure).join("\n"));
+  return `${opening}>\n      <failure${attributes({ message: failure.message })}>${details}</failure>\n    </testcase>`;
+}
+
+/** One suite for each file on each backend. */
+export function toJunit(cases: readonly TestCase[]): string {
+  const suites = new Map<string, TestCase[]>();
+  for (const each of cases) {
+    const name = `${each.file} (${each.backend})`;
+    const suite = suites.get(name) ?? [];
+    suite.push(each);
+    suites.set(name, suite);
+  }
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<testsuites${attributes({ name: "ahc test", ...counts(cases) })}>`,
+    ...[...suites].flatMap(([name, suite]) => [
+      `  <testsuite${attributes({ name, ...counts(suite) })}>`,
+      ...suite.map((each) => caseElement(each, name)),
+      "  </testsuite>",
+    ]),
+    "</testsuites>\n",
+  ].join("\n");
+}

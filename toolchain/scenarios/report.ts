@@ -1,0 +1,61 @@
+import type { Policy } from "../../ir/policy.js";
+import { type Finding, Inspector, isSameOutcome } from "../explain/gates.js";
+import type { Sources } from "../explain/sources.js";
+import { describeDecision, findingLines } from "../explain/text.js";
+import type { StepDecision } from "../simulate.js";
+import type { ScenarioResult } from "./run.js";
+import { describeExpected, type Expectation } from "./scenario.js";
+
+export interface TestFailure {
+  readonly message: string;
+  /** The step that failed, counted from 1, and its line. Absent where the scenario could not be played. */
+  readonly step?: number;
+  readonly line?: number;
+  readonly expected?: Expectation | null;
+  readonly decision?: StepDecision;
+  /** The guard that decided. */
+  readonly finding?: Finding;
+}
+
+export interface TestCase {
+  readonly name: string;
+  readonly file: string;
+  readonly line: number;
+  readonly backend: string;
+  readonly passed: boolean;
+  readonly failure?: TestFailure;
+}
+
+function failureOf({ scenario, steps, error }: ScenarioResult, policy: Policy, sources: Sources): TestFailure {
+  const last = steps.at(-1);
+  if (error !== undefined || !last) return { message: error ?? "" };
+  const { step, decision, request } = last;
+  const inspector = new Inspector(policy);
+  const findings = request ? inspector.gates(request, sources).flatMap((gate) => gate.findings) : [];
+  const place = scenario.steps.length > 1 ? `step ${steps.length} (${step.name ?? step.call.tool}): ` : "";
+  return {
+    message: `${place}expected ${describeExpected(step)}, got ${describeDecision(decision)}`,
+    step: steps.length,
+    line: step.line,
+    expected: step.expected,
+    decision,
+    finding:
+      request && decision.verdict === "allow"
+        ? inspector.nearMiss(request, step.expected?.rule, sources)
+        : findings.find((finding) => isSameOutcome(finding, decision)),
+  };
+}
+
+export function toTestCase(result: ScenarioResult, backend: string, policy: Policy, sources: Sources): TestCase {
+  const {
+    scenario: { name, file, line },
+    passed,
+  } = result;
+  return { name, file, line, backend, passed, failure: passed ? undefined : failureOf(result, policy, sources) };
+}
+
+export function failureLines({ message, decision, finding }: TestFailure): string[] {
+  const isMiss = decision?.verdict === "allow" && finding && finding.rule !== null;
+  const why = isMiss ? `The rule ${finding.rule} did not fire.` : decision?.message;
+  return [message, ...(why === undefined ? [] : [why]), ...(finding ? findingLines(finding) : [])];
+}
