@@ -1,8 +1,8 @@
-import type { Action, Candidates, Counter, FactQuery } from "../../ir/action.js";
+import type { Action, Candidates, Counter, CounterUpdate, FactQuery } from "../../ir/action.js";
 import { withClock } from "../../ir/clock.js";
 import { all, and, equals, exists, field, has, is, less, literal, not, TRUE, variable } from "../../ir/construct.js";
 import type { Dict } from "../../ir/data.js";
-import { type Expression, type Type, typeOf } from "../../ir/expression.js";
+import { type Expression, type Kind, type Type, typeOf } from "../../ir/expression.js";
 import type { Tool } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
 import { isMetBy } from "./problem.js";
@@ -19,7 +19,8 @@ export interface Served {
 type Tally = Extract<FactQuery, { kind: "counter" | "counterEach" }>;
 
 const atMost = (left: Expression, right: Expression): Expression => not(less(right, left));
-const entriesOf = ({ id }: Tally): Expression => field(ANSWERS, id, { list: "data" });
+const isLike = (data: Expression, { value }: Candidates): Expression => is(data, typeOf(value) as Kind);
+const entriesOf = ({ id }: FactQuery): Expression => field(ANSWERS, id, { list: "data" });
 
 /** Holds `claim` of each figure that the query is answered with, and of its key. */
 function ofEachFigure(
@@ -56,23 +57,31 @@ function isSoundTally(query: Tally, { measure }: Counter, action: Action): Expre
   });
   if (query.kind === "counter") return areFigures;
   const isListed = equals(field(variable("#entry", "data"), "key", typeOf(query.keys.value)), query.keys.value);
-  return and(areFigures, ofEachCandidate(query.keys, exists(entriesOf(query), "#entry", isListed)));
+  const hasKey = isLike(field(variable("#entry", "data"), "key"), query.keys);
+  return and(
+    areFigures,
+    all(entriesOf(query), "#entry", hasKey),
+    ofEachCandidate(query.keys, exists(entriesOf(query), "#entry", isListed)),
+  );
 }
 
-const meanings = new WeakMap<Subject, Map<string, string>>();
+type Feeds = Record<CounterUpdate["effect"], Set<string>>;
+const feedsBySubject = new WeakMap<Subject, Map<string, Feeds>>();
 
-/** The same text for counters that count the same calls, whatever their names and windows. */
-export function meaningOf(subject: Subject, { id, measure, scope }: Counter): string {
-  const known = meanings.get(subject) ?? new Map<string, string>();
+/** What adds to a counter and what resets it, in a form that does not depend on its name. */
+function feedsOf(subject: Subject, id: string): Feeds {
+  const known = feedsBySubject.get(subject) ?? new Map<string, Feeds>();
   if (!known.has(id)) {
-    const feeds = subject.policy.actions.flatMap(({ name, updates }) =>
-      updates.flatMap(({ counter, ...update }) =>
-        counter === id ? subject.fingerprint([subject.toolsOf(name).map((tool) => tool.name), update]) : [],
-      ),
-    );
-    meanings.set(subject, known.set(id, JSON.stringify([measure, scope, feeds.sort()])));
+    const feeds: Feeds = { add: new Set(), reset: new Set() };
+    for (const { name, updates } of subject.policy.actions) {
+      for (const { counter: _, ...update } of updates.filter((each) => each.counter === id)) {
+        for (const tool of subject.toolsOf(name))
+          feeds[update.effect].add(subject.fingerprint([tool.name, subject.routesTo(tool, name), update]));
+      }
+    }
+    feedsBySubject.set(subject, known.set(id, feeds));
   }
-  return known.get(id) as string;
+  return known.get(id) as Feeds;
 }
 
 interface Asked {
@@ -81,11 +90,27 @@ interface Asked {
   readonly counter: Counter;
 }
 
-/** Of two counters of the same calls, the one with the shorter window holds no more. */
+/** Whether the first counts nothing that the second leaves out. */
+function countsNoMore(first: Asked, second: Asked): boolean {
+  const { measure, scope, windowSeconds } = first.counter;
+  const { counter: other } = second;
+  if (
+    measure !== other.measure ||
+    scope !== other.scope ||
+    (windowSeconds ?? Infinity) > (other.windowSeconds ?? Infinity)
+  )
+    return false;
+  const [few, many] = [feedsOf(first.subject, first.counter.id), feedsOf(second.subject, other.id)];
+  const isWithin = (part: Set<string>, whole: Set<string>): boolean => [...part].every((feed) => whole.has(feed));
+  return (
+    isWithin(few.add, many.add) &&
+    isWithin(many.reset, few.reset) &&
+    (measure !== "last" || few.add.size === many.add.size)
+  );
+}
+
 function agree(first: Asked, second: Asked): Expression {
-  const [window, other] = [first, second].map(({ counter }) => counter.windowSeconds ?? Infinity) as [number, number];
-  if (first.query.id === second.query.id || window > other) return TRUE;
-  if (meaningOf(first.subject, first.counter) !== meaningOf(second.subject, second.counter)) return TRUE;
+  if (first.query.id === second.query.id || !countsNoMore(first, second)) return TRUE;
   const interned = ({ subject }: Asked, key: Expression): Expression => subject.intern(key);
   return ofEachFigure(first.query, "#entry", (figure, key) =>
     ofEachFigure(second.query, "#other", (otherFigure, otherKey) => {
@@ -110,6 +135,8 @@ export function isFromSession(served: readonly Served[]): Expression {
         if (query.kind === "cost") return equals(field(field(ANSWERS, query.id), "exceeded", "string"), literal(""));
         if (query.kind === "tokens" || query.kind === "duration")
           return atMost(literal(0), field(ANSWERS, query.id, "number"));
+        if (query.kind === "seen" || query.kind === "vouched" || query.kind === "copied")
+          return all(entriesOf(query), "#entry", isLike(variable("#entry", "data"), query.candidates));
         if (query.kind !== "counter" && query.kind !== "counterEach") return [];
         const counter = subject.policy.counters.find(({ id }) => id === query.counter) as Counter;
         asked.push({ subject, query, counter });

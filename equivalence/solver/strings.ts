@@ -44,12 +44,22 @@ export class Strings {
       if (relations.some(([, { relation, right }]) => relation !== "equals" && right.reading.place === place)) return 2;
       return liesIn(place, request.fields.get("sessionFacts")) ? 5 : liesIn(place, context) ? 4 : 3;
     };
-    for (const [place, readings] of [...wants].sort(([a], [b]) => rank(a) - rank(b))) {
-      const folder = folders.get(place);
-      const text = this.#pick(place, [...readings.values()], folder && FOLDERS[folder]);
+    const picked = new Set<Place>();
+    const settle = (place: Place): void => {
+      if (picked.has(place)) return;
+      picked.add(place);
+      const [folder, readings] = [folders.get(place), [...(wants.get(place)?.values() ?? [])]];
+      const text = this.#pick(place, readings, folder && FOLDERS[folder]);
       if (text !== undefined) this.#sent.set(place, text);
       if (folder) this.#folders[folder] = text;
-    }
+      if (rank(place) < 2) return;
+      // Those that must equal it have no choice left, and the others must know of them.
+      for (const [atom, { relation, left, right }] of readings.flatMap(({ relations }) => relations)) {
+        if (relation === "equals" && implicant.model.holds(atom))
+          for (const { reading } of [left, right]) settle(reading.place);
+      }
+    };
+    for (const place of [...wants.keys()].sort((a, b) => rank(a) - rank(b))) settle(place);
   }
 
   sentAt(place: Place): string | undefined {

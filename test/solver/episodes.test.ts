@@ -78,3 +78,24 @@ test.each([
   });
   expect((await onlyWidening(priced({}), priced(edit))).before.reason).toBe("BUDGET_EXCEEDED");
 });
+
+const looking = (unless) => ({
+  actions: { look: action({ id: required("str") }), t: action({ v: required("list", { items: "str" }) }) },
+  rules: [{ id: "r", actions: ["t"], unless, verdict: "deny" }],
+});
+
+test("fewer values that must have been seen", async () => {
+  const seen = (quantifier) => looking(`size(args.v) > 0 && args.v.${quantifier}(x, x in seen("look", "id"))`);
+  expect(toolsOf(await onlyWidening(seen("all"), seen("exists")))).toEqual(["look", "t"]);
+});
+
+test("a call that need no longer be repeated", async () => {
+  const finding = await onlyWidening(looking('calledSince("look", "t")'), looking('called("look")'));
+  expect(toolsOf(finding)).toEqual(["look", "t", "t"]);
+});
+
+test("a counter that counts fewer calls", async () => {
+  const counting = (when) => denying("int", "counters.c >= 2", { counters: { c: { when } } });
+  const { widened } = await compare(counting("args.v > 5"), counting("args.v > 9"));
+  expect(widened).toMatchObject([{ episode: { steps: { length: 3 } } }]);
+});

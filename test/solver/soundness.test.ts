@@ -39,7 +39,8 @@ test("a difference that random requests show is never missed", { timeout: NO_LIM
     const requests = policies
       .flatMap((policy) => sampleRequests(policy, 200, index))
       .filter((request) => !request?.sessionFacts?.answers && !request?.sessionFacts?.granted)
-      .map(withClock);
+      .map(withClock)
+      .filter((request) => before.decide(request).verdict !== after.decide(request).verdict);
     for (const direction of ["widened", "narrowed"]) {
       const request = requests.find((each) => hasMoved(direction, before.decide(each), after.decide(each)));
       if (!request) continue;

@@ -1,7 +1,7 @@
 import type { Subject } from "../../equivalence/solver/subject.js";
 import type { Counter, CounterUpdate, FactQuery } from "../../ir/action.js";
 import { candidateValues } from "../../ir/candidates.js";
-import { and, equals, exists, less, literal, not, or, TRUE } from "../../ir/construct.js";
+import { and, equals, less, literal, not, or, TRUE } from "../../ir/construct.js";
 import { member } from "../../ir/data.js";
 import { evaluate } from "../../ir/evaluate.js";
 import type { Expression, Scalar } from "../../ir/expression.js";
@@ -9,6 +9,7 @@ import { definitionsOf } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
 import type { Comparison, Pair } from "./comparison.js";
 import type { Caller, WrittenEpisode, WrittenStep } from "./findings.js";
+import { isCounted } from "./learning.js";
 import type { Region } from "./regions.js";
 import { callersFor, findStep, findTaintingStep, leavesOf, repeated, stepOf } from "./steps.js";
 
@@ -55,13 +56,8 @@ async function stepsToReach(
   const feeders = comparison.pairs.filter(updateOf).sort((a, b) => Number(isOwn(b)) - Number(isOwn(a)));
   const feed = (test: (value: Expression) => Expression): Promise<WrittenStep | undefined> =>
     findStep(comparison, feeders, caller, (pair) => {
-      const { when, keys, value } = updateOf(pair) as CounterUpdate;
-      const isKey = keys && key !== undefined ? equals(keys.value, literal(key)) : TRUE;
-      const hasKey = (keys?.bindings ?? []).reduceRight(
-        (body, { list, variable }) => exists(list, variable, body),
-        isKey,
-      );
-      return subject.intern(and(when, hasKey, value ? test(value) : TRUE));
+      const update = updateOf(pair) as CounterUpdate;
+      return subject.intern(and(isCounted(update, key), update.value ? test(update.value) : TRUE));
     });
   const own = feeders[0] && isOwn(feeders[0]) ? updateOf(feeders[0])?.value : null;
   const ownPart =

@@ -1,6 +1,13 @@
-import { type Action, channelNode, type Declaration, type Output, type Vouching } from "../../ir/action.js";
-import { and, FALSE, field, not, or, REQUEST, TRUE } from "../../ir/construct.js";
-import type { Expression } from "../../ir/expression.js";
+import {
+  type Action,
+  type CounterUpdate,
+  channelNode,
+  type Declaration,
+  type Output,
+  type Vouching,
+} from "../../ir/action.js";
+import { and, equals, exists, FALSE, field, literal, not, or, REQUEST, TRUE } from "../../ir/construct.js";
+import type { Expression, Scalar } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import { requestPath, substitute } from "../../ir/traverse.js";
 import type { Comparison, Pair } from "./comparison.js";
@@ -13,6 +20,8 @@ export interface Lesson {
   readonly why: string;
   /** What to conclude if no episode shows it: that it stands all the same, that nothing is known, or that it is idle. */
   readonly otherwise: "stands" | "undecided" | "dropped";
+  /** The calls that teach one policy only, where not all do. */
+  readonly when?: Expression;
   /** A value, or a record, that vouches under one policy only. */
   readonly sample?: {
     readonly value?: unknown;
@@ -174,6 +183,15 @@ async function compareParams(comparison: Comparison, { actions }: Pair): Promise
   return notes;
 }
 
+/** Whether the update counts the call: under `key`, if one is given. */
+export function isCounted({ when, keys }: CounterUpdate, key?: Scalar): Expression {
+  const isKey = keys && key !== undefined ? equals(keys.value, literal(key)) : TRUE;
+  return and(
+    when,
+    (keys?.bindings ?? []).reduceRight((body, { list, variable }) => exists(list, variable, body), isKey),
+  );
+}
+
 /** A counter that has another id is another fact, which single requests show. */
 function compareCounting({ subjects }: Comparison, { actions }: Pair): Note[] {
   const ids = new Set(actions.flatMap(({ updates }) => updates.map(({ counter }) => counter)));
@@ -185,7 +203,14 @@ function compareCounting({ subjects }: Comparison, { actions }: Pair): Note[] {
     const [old, young] = subjects.map((subject, side) =>
       subject.fingerprint(actions[side]?.updates.filter(({ counter }) => counter === id)),
     );
-    return old === young ? [] : eitherWay(`${id} counts calls of ${quote(actions[1].name)} differently`);
+    if (old === young) return [];
+    const [was, is] = subjects.map((subject, side) =>
+      subject.intern(
+        or(...(actions[side]?.updates ?? []).flatMap((update) => (update.counter === id ? isCounted(update) : []))),
+      ),
+    ) as [Expression, Expression];
+    const when = was === is ? TRUE : or(and(was, not(is)), and(is, not(was)));
+    return eitherWay(`${id} counts calls of ${quote(actions[1].name)} differently`).map((note) => ({ ...note, when }));
   });
 }
 

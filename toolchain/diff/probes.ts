@@ -3,7 +3,7 @@ import { isMetBy } from "../../equivalence/solver/index.js";
 import { isFromSession } from "../../equivalence/solver/sessions.js";
 import type { Vouching } from "../../ir/action.js";
 import { withClock } from "../../ir/clock.js";
-import { and, literalList, not } from "../../ir/construct.js";
+import { and, literalList, not, TRUE } from "../../ir/construct.js";
 import { type Dict, isDict } from "../../ir/data.js";
 import type { Expression, Scalar } from "../../ir/expression.js";
 import type { Request } from "../../ir/request.js";
@@ -25,6 +25,9 @@ import {
 } from "./steps.js";
 
 // Episodes that may show a lesson: a call that teaches the session something, then a probe that depends on it.
+
+/** How often a counted call is repeated. */
+const ROUNDS = 50;
 
 function mapLeaves(value: unknown, map: (leaf: unknown) => unknown): unknown {
   if (Array.isArray(value)) return value.map((item) => mapLeaves(item, map));
@@ -100,7 +103,7 @@ export async function* teachingEpisodes(comparison: Comparison, lesson: Lesson):
     for await (const found of probesOf(comparison, pair)) {
       for (const caller of callersFor(comparison, found)) {
         const earlier = await stepsBefore(comparison, pair.region, { ...found, taint: [], data: [] }, caller);
-        const teacher = await findStep(comparison, [own], caller);
+        const teacher = await findStep(comparison, [own], caller, () => lesson.when ?? TRUE);
         const vouching =
           pair === own &&
           (await findStep(
@@ -139,7 +142,8 @@ export async function* teachingEpisodes(comparison: Comparison, lesson: Lesson):
             }
           }
           if (teacher && counted.size > 0) {
-            const rounds = repeated(teacher, 50).flatMap((step) => [step, stepOf(probe)]);
+            yield { ...caller, steps: repeated(teacher, ROUNDS) };
+            const rounds = repeated(teacher, ROUNDS).flatMap((step) => [step, stepOf(probe)]);
             yield { ...caller, steps: rounds };
             yield { ...caller, steps: [...earlier.slice(1), teacher, stepOf(probe)] };
           }

@@ -21,6 +21,7 @@ export const FORMS = {
   url: form(
     "https://example.com/",
     String.raw`^https://${HOST}/(?:\.?[\w~-][\w.~-]*/?)*$`,
+    `^https?://${HOST}/[a-z]?${URL_TAIL}$`,
     String.raw`^(?:https?|[a-z]{2,})://(?:${HOST}|[a-z][a-z0-9-]*|\d+\.\d+\.\d+\.\d+|\[[0-9a-f:]+\])(?::[1-9]\d{0,3})?/(?:\.?[\w~-][\w.~-]*)?${URL_TAIL}$`,
     "(?s)^[a-z][a-z0-9+.-]*:(?://[^/?#A-Z]*(?:[/?#].*)?|/?(?:[^/].*)?)$",
   ),
