@@ -1,7 +1,7 @@
 import { runProgram } from "./run.js";
 
 const COMMANDS = (
-  "init validate build decide migrate simulate test explain coverage diff prove equiv tune draft " +
+  "init validate build decide migrate simulate test explain coverage diff prove equiv fuzz tune draft " +
   "cost-profile cost-estimate hook proxy serve approvals audit sessions bench schema"
 ).split(" ");
 
