@@ -1,6 +1,6 @@
 import { field } from "../ir/construct.js";
 import { isDict, member } from "../ir/data.js";
-import { evaluate, type Scope } from "../ir/evaluate.js";
+import { bind, evaluate, type Scope } from "../ir/evaluate.js";
 import { type Expression, type ExpressionOf, typeOf } from "../ir/expression.js";
 import { PARSERS } from "../ir/parsed/parsers.js";
 import { isWhollyParsed, parseShape } from "../ir/parsed/shape.js";
@@ -14,6 +14,22 @@ type Work = (scope: Scope) => unknown;
 
 function constant(value: unknown): Expression {
   return { op: "literal", operands: [], value, type: "data" } as Expression;
+}
+
+/** All that `in` asks of a list, answered from a set. */
+function searchable(list: unknown): Pick<readonly unknown[], "includes"> {
+  const items = new Set(list as readonly unknown[]);
+  return { includes: (item) => items.has(item) };
+}
+
+/** Stands as the left of a `concat` whose right is a key, and gives the items that have it. */
+function grouped(items: readonly unknown[], keyOf: (item: unknown) => unknown): { concat(key: unknown): unknown[] } {
+  const groups = new Map<unknown, unknown[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return { concat: (key) => groups.get(key) ?? [] };
 }
 
 /** One decision's definitions. Each is worked out when first read, and from then on stands for its value. */
@@ -37,39 +53,52 @@ class Known extends Map<string, Expression> {
 /** Gives the derived facts of a request. However many of them read a definition or a parsed value, it is made once. */
 export function factValues(definitions: ReadonlyMap<string, Expression>): (request: unknown) => FactValues {
   const works = new Map<string, Work>();
-  const parsings = new Map<string, Expression>();
+  const names = new Map<string, string>();
   const prepared = new Map<Expression, Expression>();
-  const indexes = new Map<unknown, Expression>();
 
-  const parsing = ({ operands: [operand], shape }: ExpressionOf<"parse" | "parses">): Expression => {
-    const key = JSON.stringify([operand, shape]);
-    const known = parsings.get(key);
-    if (known) return known;
-    // No definition's name starts with a digit.
-    const reference: Expression = { op: "definition", operands: [], name: String(parsings.size), type: "data" };
-    parsings.set(key, reference);
-    const source = prepare(operand);
-    works.set(reference.name, (scope) => {
-      const value = evaluate(source, scope);
+  /** A definition for work that facts share. No name of the policy's own starts with a digit. */
+  const once = (subject: readonly unknown[], make: () => Work): Expression => {
+    const key = JSON.stringify(subject);
+    const name = names.get(key) ?? String(names.size);
+    if (!names.has(key)) works.set(name, make());
+    names.set(key, name);
+    return { op: "definition", operands: [], name, type: "data" };
+  };
+
+  const parsing = ({ operands: [operand], shape }: ExpressionOf<"parse" | "parses">): Expression =>
+    once([operand, shape], () => (scope) => {
+      const value = run(operand, scope);
       const context = member(scope.request, "context");
       const parse = parseShape(value, shape, isDict(context) ? context : undefined, PARSERS);
       return { parse, parses: isWhollyParsed(value, parse, shape) };
     });
-    return reference;
+
+  /** The list of an `in`, which may be searched for each item of another. */
+  const indexed = (list: Expression): Expression => {
+    if (freeVariables(list).length > 0) return prepare(list);
+    return once([list], () => {
+      const written = list.op === "definition" ? (definitions.get(list.name) as Expression) : list;
+      const fixed = written.op === "literal" ? searchable(written.value) : undefined;
+      return (scope) => fixed ?? searchable(run(list, scope));
+    });
   };
 
-  /** A written list that answers `includes` from a set, as it may be searched for each item of another. */
-  const indexed = (list: Expression): Expression => {
-    const node = list.op === "definition" ? (definitions.get(list.name) as Expression) : list;
-    if (node.op !== "literal") return prepare(list);
-    if (!indexes.has(node.value)) {
-      const entries = new Set(node.value as readonly unknown[]);
-      indexes.set(node.value, constant({ includes: (item: unknown): boolean => entries.has(item) }));
-    }
-    return indexes.get(node.value) as Expression;
+  /** Of `list.exists(x, x.key == sought && …)`, the items with that key: one lookup for each item of an outer list. */
+  const candidates = ({ variable, operands: [list, body] }: ExpressionOf<"exists">): Expression => {
+    const test = body.op === "and" ? body.operands[0] : body;
+    if (test?.op !== "equals" || freeVariables(list).length > 0) return prepare(list);
+    const [key, sought] = test.operands;
+    const [inKey, inSought] = [freeVariables(key), freeVariables(sought)];
+    const isJoin = inKey.every((name) => name === variable) && inSought.length > 0 && !inSought.includes(variable);
+    if (!isJoin) return prepare(list);
+    const groups = once([list, key], () => (scope) => {
+      return grouped(run(list, scope) as unknown[], (item) => run(key, bind(scope, variable, item)));
+    });
+    return { op: "concat", operands: [groups, prepare(sought)] };
   };
 
   const prepare = (node: Expression): Expression => {
+    if (node.op === "exists") return { ...node, operands: [candidates(node), prepare(node.operands[1])] };
     if (node.op === "in") return { ...node, operands: [prepare(node.operands[0]), indexed(node.operands[1])] };
     const isClosedParse = (node.op === "parse" || node.op === "parses") && freeVariables(node).length === 0;
     return isClosedParse ? field(parsing(node), node.op, typeOf(node)) : mapOperands(node, prepare);

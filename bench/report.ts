@@ -2,15 +2,7 @@ import { renderTable } from "../cli/table.js";
 import type { Bar } from "./chart.js";
 import type { Comparison } from "./compare.js";
 import type { Profile } from "./profile.js";
-
-function scaled(value: number, units: readonly string[]): string {
-  const rounded = Number(value.toPrecision(3));
-  if (rounded >= 1000 && units.length > 1) return scaled(value / 1000, units.slice(1));
-  return `${rounded < 100 && units[0] === "ns" ? Math.round(rounded) : rounded} ${units[0]}`;
-}
-
-export const duration = (nanoseconds: number): string => scaled(nanoseconds, ["ns", "µs", "ms", "s"]);
-const size = (bytes: number): string => scaled(bytes, ["B", "kB", "MB"]);
+import { duration, size } from "./units.js";
 
 export function comparisonText({ timings, ratios, skipped }: Comparison): string {
   const sizes = [...new Set(timings.map(({ tools }) => tools))];
@@ -49,7 +41,7 @@ export function profileText({ backends, reasons }: Profile): string {
 }
 
 function bar(name: string, series: string, nanoseconds: number): Bar {
-  return { name, series, value: nanoseconds, label: duration(nanoseconds) };
+  return { name, series, nanoseconds };
 }
 
 export function comparisonBars({ timings }: Comparison): Bar[] {

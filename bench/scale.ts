@@ -13,9 +13,9 @@ import { compile, compileFile } from "../compiler/index.js";
 import type { Policy } from "../ir/policy.js";
 import { referenceEngine } from "../ir/reference.js";
 import { checkAgreement } from "./agreement.js";
-import { duration } from "./report.js";
 import { CODING_REQUESTS, parsedParams, SCALE_CASES, type ScaleCase, workload } from "./scale-cases.js";
 import { type Contender, race } from "./timing.js";
+import { duration } from "./units.js";
 
 type Row = string[];
 

@@ -1,5 +1,6 @@
 import type { Expression, ExpressionOf } from "../../ir/expression.js";
 import type { Guard } from "../../ir/policy.js";
+import { DERIVED_FIELD } from "./native.js";
 
 /** How much of a value a program reads. Its kind is always read, and whether a string or list is empty. */
 export interface Reading {
@@ -116,7 +117,14 @@ export function readingsOf(guards: readonly Guard[], definitions: ReadonlyMap<st
   for (const guard of guards) read(guard.when, KIND, new Map());
   const args = request.members.get("args") ?? KIND;
   request.members.set("args", KIND);
-  return { request, args, facts };
+  return { request, args: withoutImplied(args), facts };
+}
+
+/** Drops the members that `others` covers, so that more tools have equal readings. */
+function withoutImplied(whole: Reading): Reading {
+  const isImplied = ([name, { text, members, others, items }]: [string, Reading]): boolean =>
+    whole.others && /^\w+$/.test(name) && name !== DERIVED_FIELD && !text && !others && !items && members.size === 0;
+  return reading({ ...whole, members: new Map([...whole.members].filter((member) => !isImplied(member))) });
 }
 
 /** Gives a function that makes equal readings one object. With many tools, that keeps them in the processor's cache. */

@@ -1,3 +1,4 @@
+import { isLiteral } from "../../ir/construct.js";
 import { type Expression, type ExpressionOf, itemType, type Scalar, type Type, typeOf } from "../../ir/expression.js";
 import { freeVariables } from "../../ir/traverse.js";
 import { isArgs } from "../param-guards.js";
@@ -114,6 +115,9 @@ export class Translator {
         return js`${this.code(node.operands[0], CALL, true)}.length`;
       case "all":
       case "exists":
+        if (node.op === "exists" && isLiteral(node.operands[1], true)) {
+          return bracket(js`${this.code(node.operands[0], CALL, true)}.length > 0`, COMPARISON, least);
+        }
         return this.#quantifier(node);
 
       case "startsWith":

@@ -71,7 +71,12 @@ async function profile(manifest: string, { backend, tools, requests: file, round
     rounds,
     coldStart: (start) => coldStart([process.argv[1] as string, "bench", "cold-start"], start),
   });
-  return { figures, text: profileText(figures), title: policy.name, bars: profileBars(figures) };
+  return {
+    figures,
+    text: profileText(figures),
+    title: policy.name,
+    bars: profileBars(figures),
+  };
 }
 
 async function run(manifest: string | undefined, options: Options): Promise<void> {

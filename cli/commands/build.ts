@@ -1,9 +1,9 @@
 import { parse } from "node:path";
 import { type Command, Option } from "commander";
 import { buildPolicy, IR_FILE, writeFiles } from "../../backends/built.js";
+import { factList } from "../../backends/fact-list.js";
 import { loadBackend } from "../../backends/index.js";
 import { BACKEND_NAMES, type BackendName } from "../../backends/names.js";
-import { printExpression } from "../../ir/print.js";
 import { policyToText } from "../../ir/serialise.js";
 import { readPolicy } from "../manifest.js";
 import { backendOption } from "../options.js";
@@ -28,7 +28,7 @@ async function build(manifest: string, { backend, output, emit }: Options): Prom
   console.log(`Wrote ${Object.keys(files).join(", ")} to ${folder}`);
   if (emit) return;
   const facts = (await loadBackend(backend)).derivedFacts(policy);
-  const lines = facts.map(({ name, expression }) => `  ${name} = ${printExpression(expression)}`);
+  const lines = factList(facts).map((fact) => `  ${fact}`);
   const shown = lines.map((line) => (line.length > MAX_FACT_WIDTH ? `${line.slice(0, MAX_FACT_WIDTH)}…` : line));
   console.log(
     facts.length > 0 ? ["Derived facts, computed before the engine runs:", ...shown].join("\n") : "Derived facts: none",

@@ -1,7 +1,7 @@
 import { isDict } from "../../../ir/data.js";
 import type { ParseShape } from "../../../ir/expression.js";
 import { isRequest, type Request } from "../../../ir/request.js";
-import { isOwnKey } from "./values.js";
+import { every, isOwnKey } from "./values.js";
 
 export type Field = Exclude<keyof Request, "meta">;
 
@@ -31,7 +31,7 @@ export function readRequest(request: unknown): Call {
         isPlain &&= typeof value === "string";
       } else if (key === "taint") {
         taint = value;
-        isPlain &&= Array.isArray(value) && value.length === 0;
+        isPlain &&= Array.isArray(value) && (value.length === 0 || every(value, (item) => typeof item === "string"));
       } else if (key === "context") {
         context = value;
         isPlain &&= isDict(value);

@@ -1,0 +1,8 @@
+function scaled(value: number, units: readonly string[]): string {
+  const rounded = Number(value.toPrecision(3));
+  if (rounded >= 1000 && units.length > 1) return scaled(value / 1000, units.slice(1));
+  return `${rounded < 100 && units[0] === "ns" ? Math.round(rounded) : rounded} ${units[0]}`;
+}
+
+export const duration = (nanoseconds: number): string => scaled(nanoseconds, ["ns", "µs", "ms", "s"]);
+export const size = (bytes: number): string => scaled(bytes, ["B", "kB", "MB"]);
