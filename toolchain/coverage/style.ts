@@ -25,7 +25,8 @@ code, .code { font: 13px/1.6 ui-monospace, SFMono-Regular, Menlo, Consolas, mono
   background: color-mix(in srgb, var(--missed) 11%, transparent); }
 .code { padding: .5rem 0; }
 .line, .note { border-left: 3px solid var(--state, transparent); }
-.line { display: grid; grid-template-columns: 3.5rem 1fr; white-space: pre-wrap; scroll-margin-top: 4rem;
+.line { display: grid; grid-template-columns: 3.5rem 1fr; padding-right: 1rem; white-space: pre-wrap;
+  scroll-margin-top: 4rem;
   background: color-mix(in srgb, var(--state, transparent) 9%, transparent); }
 .line:target { outline: 2px solid var(--key); outline-offset: -2px; }
 .number { padding-right: 1rem; color: var(--soft); text-align: right; user-select: none; }

@@ -94,7 +94,8 @@ function withPart(value: string, type: Declaration["type"] | undefined, part: st
   if (type !== "url") return [part + value, value + part, value.replaceAll(part, "")];
   const [, scheme = "https", host = "", path = ""] = /^(?:(\w+):\/\/)?([^/?#]*)(.*)$/s.exec(value) ?? [];
   if (part.startsWith("/")) return [`${scheme}://${host}${part}`];
-  return [`${scheme}://${part.replace(/^\./, "www.")}${path}`, `${part}://${host}${path}`];
+  if (part.startsWith(".")) return [`${scheme}://${host.split(".")[0]}${part}${path}`];
+  return [/^[a-z]+$/.test(part) ? `${part}://${host}${path}` : `${scheme}://${part}${path}`];
 }
 
 /** The line without its last command, or without one of its options. */
@@ -107,21 +108,22 @@ function shorterCommands(line: string): string[] {
 
 function otherTexts(value: string, type: Declaration["type"] | undefined, clues: Clues): string[] {
   if (type === "shell") return shorterCommands(value);
-  const rated = clues.texts.map((text) => ({ text, distance: difference(value.slice(0, MAX_PADDED_LENGTH), text) }));
+  const rated = clues.texts
+    .filter((text) => text !== value)
+    .map((text) => ({ text, distance: difference(value.slice(0, MAX_PADDED_LENGTH), text) }));
   const closest = rated.sort((a, b) => a.distance - b.distance).slice(0, MAX_TEXTS);
   const name = posix.basename(value);
   const fitting = clues.globs.slice(0, MAX_TEXTS).map((glob) => {
     const stem = glob.endsWith("*") ? name : posix.parse(name).name;
     return glob.replaceAll("**/", "").replace(/\*+/g, () => stem);
   });
-  const lengths = clues.numbers.filter((length) => Number.isInteger(length) && length > 0).slice(0, MAX_TEXTS);
   return [
     // A bare word would be taken for a host or a file.
     ...closest.flatMap(({ text }) => (type === "url" && !text.includes("://") ? [] : text)),
     ...closest.flatMap(({ text }) => withPart(value, type, text)),
     ...fitting,
     ...clues.patterns.slice(0, MAX_TEXTS).flatMap(textMatching),
-    ...lengths.map((length) => value.slice(0, length).padEnd(Math.min(length, MAX_PADDED_LENGTH), "x")),
+    ...clues.sizes.map((length) => value.slice(0, length).padEnd(Math.min(length, MAX_PADDED_LENGTH), "x")),
     ...(type === "path" ? [name] : []),
   ].filter((text) => text !== "");
 }
@@ -132,11 +134,10 @@ function otherLists(list: readonly unknown[], items: Declaration | undefined, cl
     item,
     others: alternativesTo(item, items, clues, (other) => isBad([other])),
   }));
-  const replaced = (replacements[0]?.others ?? []).map((_, choice) =>
-    list.map((item) => replacements.find((each) => each.item === item)?.others[choice] ?? item),
-  );
-  const counts = clues.numbers.filter((count) => Number.isInteger(count) && count > 0).slice(0, MAX_TEXTS);
-  const cut = counts.flatMap((count) => [list.slice(0, count), list.slice(0, count - 1)]);
+  const replaced = (replacements[0]?.others ?? []).map((_, choice) => [
+    ...new Set(list.map((item) => replacements.find((each) => each.item === item)?.others[choice] ?? item)),
+  ]);
+  const cut = clues.sizes.map((size) => list.slice(0, size));
   const longer = clues.texts.slice(0, MAX_TEXTS).map((text) => [...list, text]);
   // An empty list would pass many a rule, and do nothing.
   return [list.filter((item) => !bad.has(item)), ...replaced, ...cut, ...longer].filter(({ length }) => length > 0);

@@ -1,7 +1,7 @@
 import { nearest } from "../../compiler/diagnostics/suggest.js";
 import type { Action, Declaration, FactQuery } from "../../ir/action.js";
 import { candidateValues } from "../../ir/candidates.js";
-import { type Dict, member } from "../../ir/data.js";
+import { type Dict, member, stringsIn } from "../../ir/data.js";
 import { grantKey } from "../../ir/decision.js";
 import { holds, type Scope } from "../../ir/evaluate.js";
 import type { Guard, Policy } from "../../ir/policy.js";
@@ -48,11 +48,18 @@ function edit(change: Change, apply: Edit["apply"], size = 0): Edit {
 }
 
 function memberEdits(obstacle: Obstacle, root: "args" | "context", name: string, declared?: Declaration): Edit[] {
-  const { original, trial, request, guard, scope, tests } = obstacle;
+  const { original, trial, request, guard, scope, tests, unvouched } = obstacle;
   const stillHolds = (value: unknown): boolean =>
-    holds(guard.when, { ...scope, request: { ...request, [root]: withMember(trial[root], name, value) } });
+    unvouched === undefined
+      ? holds(guard.when, { ...scope, request: { ...request, [root]: withMember(trial[root], name, value) } })
+      : stringsIn([value]).some((text) => text.includes(unvouched));
+  if (unvouched !== undefined && !stillHolds(member(trial[root], name))) return [];
+  // Where a value is not vouched for, the one guess is to do without it.
+  const clues = unvouched === undefined ? cluesIn(tests) : { ...cluesIn([]), texts: [unvouched] };
   const [first, current] = [member(original[root], name), member(trial[root], name)];
-  const values = alternativesTo(current, declared, cluesIn(tests), stillHolds);
+  const values = alternativesTo(current, declared, clues, stillHolds).filter(
+    (value) => unvouched === undefined || !stillHolds(value),
+  );
   if (declared && guard.gate === "schema") values.push(exampleOf(declared));
   if (current != null && !declared?.required) values.push(undefined);
   const target = `${root}.${name}`;
@@ -77,7 +84,7 @@ function callEdits({ policy, trial, action, decision, hint }: Obstacle): Edit[] 
   const args = trial.args ?? {};
   const edits = respelt(args, action?.params ?? []).map(({ from, to }) =>
     edit(
-      { kind: "call", target: `args.${to}`, value: args[from], description: `rename args.${from} to ${to}` },
+      { kind: "call", target: `args.${from}`, value: args[from], description: `rename args.${from} to ${to}` },
       (next) => ({
         ...next,
         args: withMember(withMember(next.args, from, undefined), to, args[from]),

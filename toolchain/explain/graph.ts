@@ -25,7 +25,7 @@ function label(...lines: unknown[]): string {
     const text = String(line);
     const short = text.length > MAX_LABEL ? `${text.slice(0, MAX_LABEL)}...` : text;
     const visible = short.toWellFormed().replace(/[\p{C}\p{Zl}\p{Zp}]/gu, " ");
-    return visible.replace(/[^\p{L}\p{N} .,@/-]/gu, (mark) => `#${mark.codePointAt(0)};`);
+    return visible.replace(/[^\p{L}\p{N} .,@/_-]|(?<![\p{L}\p{N}])_/gu, (mark) => `#${mark.codePointAt(0)};`);
   });
   return `"${escaped.join("<br>")}"`;
 }
