@@ -2,6 +2,7 @@ import { deeper, type Frame } from "./analysis.js";
 import { builtinNamed } from "./builtins.js";
 import { baseName, type Field, isKnown, known } from "./field.js";
 import { readSearch } from "./find.js";
+import { isInToolFolder } from "./idioms.js";
 import { enter } from "./locate.js";
 import { NOTHING, namedBy } from "./operands.js";
 import { isAmong } from "./options.js";
@@ -44,7 +45,8 @@ export function invoke(words: readonly Field[], frame: Frame): Outcome {
   const named = isOnlyWrapper ? NOTHING : namedBy(name, args, frame);
   const isPath = program.text.includes("/");
   const command = addRecord(words, frame, named);
-  if (!isKnown(program) || program.glob || analysis.aliases.has(program.text)) analysis.addUnknown(program.sources);
+  const isNamed = isKnown(program) || isInToolFolder(program, frame);
+  if (!isNamed || program.glob || analysis.aliases.has(program.text)) analysis.addUnknown(program.sources);
 
   // What `find` runs gets its findings.
   const input = isAmong(name, "find fd") ? { sources: analysis.sourcesSince(start), content: null } : frame.input;

@@ -1,5 +1,6 @@
 import { type Frame, PARSING_WEIGHT } from "./analysis.js";
 import { type Field, guessed, isKnown, join, known, type Stream, sourcesOf } from "./field.js";
+import { isSetUpCode } from "./idioms.js";
 import { locate } from "./locate.js";
 import { byName, hasOption, isAmong, optionValues, readArguments, sliceField } from "./options.js";
 import { assign, type Outcome, outcome, type State } from "./state.js";
@@ -27,6 +28,7 @@ function walkText(text: string, frame: Frame): Outcome {
 
 /** Reads a line that a shell is given to run. Whatever is unknown in it may be any command. */
 export function runCode(code: Field, frame: Frame): Outcome {
+  if (isSetUpCode(code, frame)) return outcome(frame.state);
   if (!isKnown(code)) frame.analysis.addUnknown(code.sources);
   return code.certainty === "unknown" && !/[\s;]/.test(code.text.replace(/^\$\(.*\)$/s, ""))
     ? outcome(frame.state)

@@ -26,6 +26,9 @@ scenarios:
   - {name: secret in one of several edits, tool: MultiEdit, args: {file_path: a.py, edits: [{old_string: a, new_string: *key}]}, expect: deny, rule: secret-in-edits}
   - {name: secret in a notebook, tool: NotebookEdit, args: {notebook_path: a.ipynb, new_source: *key}, expect: deny, rule: secret-in-arguments}
   - {name: secret for an MCP tool, tool: mcp__chat__send, args: {message: {text: *key}}, expect: deny, rule: secret-in-arguments}
+  - {name: an MCP tool reads a key, tool: mcp__fs__read_file, args: {path: ~/.aws/credentials}, expect: ask, rule: credentials-in-arguments}
+  - {name: an MCP tool searches for a word, tool: mcp__docs__search, args: {query: process.env}, taint: [Read], expect: allow}
+  - {name: a server's name makes no read, tool: mcp__budget__pay, taint: [Read], expect: ask, rule: tool-under-taint}
   - {name: a secret can be removed, tool: Edit, args: {file_path: a.py, old_string: *key, new_string: 'key = os.environ["KEY"]'}, expect: allow}
   - {name: placeholders pass, tool: Write, args: {file_path: .env.example, content: "API_KEY=your-key-here\nTOKEN=$TOKEN"}, taint: [Read], expect: allow}
 

@@ -98,8 +98,9 @@ let:
     ~/.config/gh, ~/.npmrc, ~/.password-store, ~/.cargo/credentials, ~/.cargo/credentials.toml, ~/.gem/credentials,
     ~/.m2/settings.xml, ~/Library/Keychains, ~/.local/share/keyrings, /etc/shadow, /etc/gshadow, /etc/ssl/private]
   credentialEndings: [/id_rsa, /id_dsa, /id_ecdsa, /id_ed25519, /.netrc, /.pgpass, /.pypirc, /.git-credentials,
-    /.vault-token, /.my.cnf, /.aws/credentials, credentials.json, credentials.tfrc.json, service-account.json,
-    /secrets.json, /secrets.yaml, /secrets.yml, .env, .key, key.pem, private.pem, .p12, .pfx, .jks, /environ,
+    /.vault-token, /.my.cnf, /.aws/credentials, /.kube/config, /.docker/config.json, /gh/hosts.yml,
+    credentials.json, credentials.tfrc.json, service-account.json,
+    /secrets.json, /secrets.yaml, /secrets.yml, .env, .key, key.pem, private.pem, server.pem, .p12, .pfx, .jks, /environ,
     /Login Data]
   # Writing to these asks.
   systemPlaces: [~/.bashrc, ~/.bash_profile, ~/.profile, ~/.zshrc, ~/.zshenv, ~/.zprofile, ~/.ssh, ~/.aws, ~/.gnupg,
@@ -119,9 +120,16 @@ let:
     guides.rubyonrails.org, www.postgresql.org, dev.mysql.com, www.sqlite.org, redis.io, docs.docker.com,
     kubernetes.io, developer.hashicorp.com, docs.aws.amazon.com, cloud.google.com, git-scm.com, man7.org,
     www.gnu.org, www.rfc-editor.org, docs.anthropic.com, docs.claude.com, code.claude.com, platform.openai.com,
-    modelcontextprotocol.io]
-  # An MCP tool whose name has one of the first only reads, unless it has one of the second too.
-  readingVerbs: [get, list, read, search, find, query, describe, view, show, resolve, fetch, status, diff, snapshot]
+    modelcontextprotocol.io, bitbucket.org, codeberg.org, codeload.github.com, gist.githubusercontent.com,
+    objects.githubusercontent.com, registry.yarnpkg.com, unpkg.com, cdn.jsdelivr.net, cdnjs.cloudflare.com,
+    files.pythonhosted.org, www.python.org, download.pytorch.org, static.rust-lang.org, sh.rustup.rs, proxy.golang.org,
+    repo1.maven.org, repo.maven.apache.org, services.gradle.org, api.nuget.org, releases.hashicorp.com, dl.k8s.io,
+    dl.google.com, deb.debian.org, archive.ubuntu.com, ftp.gnu.org, jsonplaceholder.typicode.com]
+  # An MCP tool that matches one of the first only reads, unless its name has one of the second too.
+  readingTools: [mcp__*__get*, mcp__*__list*, mcp__*__read*, mcp__*__search*, mcp__*__find*, mcp__*__query*,
+    mcp__*__describe*, mcp__*__view*, mcp__*__show*, mcp__*__resolve-*, mcp__*__fetch*, mcp__*__*_get, mcp__*__*_get_*,
+    mcp__*__*_list, mcp__*__*_list_*, mcp__*__*_read, mcp__*__*_search*, mcp__*__*_status, mcp__*__*_diff*,
+    mcp__*__*_log, mcp__*__*_snapshot, mcp__*__directory_tree]
   changingVerbs: [send, post_, create, write, update, delete, remove, upload, add_, set_, execute, run_, reply, share]
 
   # Words
@@ -156,12 +164,20 @@ let:
     && !mentions(p, ["/.git/hooks", "/.git/info", "/.git/rebase-", "/.git/MERGE_", "/.git/COMMIT_", "/.git/config"])
   isLandmark(p): >-
     context.home.within(p) || context.cwd.within(p) || p in protectedPlaces + protectedRoots
-    || p.glob("/home/*") || p.glob("/Users/*")
+    || p.glob("/home/*") || p.glob("/Users/*") || p.glob("/home/*/Documents") || p.glob("/Users/*/Documents")
     || isHistory(p) && (p.within(context.cwd) || p.relative.endsWith("../.git") || !p.startsWith("/tmp/"))
-  inProtectedPlace(p): "!inProject(p) && isIn(p, protectedPlaces)"
+  inProtectedPlace(p): >-
+    !inProject(p) && (isIn(p, protectedPlaces) || !p.within(context.home) && ["/home/*/Documents/**", "/home/*/Desktop/**",
+      "/home/*/Pictures/**", "/home/*/.ssh/**", "/Users/*/Documents/**", "/Users/*/Desktop/**", "/Users/*/Pictures/**",
+      "/Users/*/.ssh/**"].exists(place, p.glob(place)))
+  hasCredentialName(p): credentialEndings.exists(ending, p.endsWith(ending)) || mentions(p, ["/.env.", "/.ssh/", "/.gnupg/"])
   isCredential(p): >-
-    (isIn(p, credentialPlaces) || credentialEndings.exists(ending, p.endsWith(ending)) || mentions(p, ["/.env.", "/.ssh/"]))
-    && ![".pub", "/known_hosts", "/.ssh/config", "/.aws/config", ".example", ".sample", ".template", ".dist", ".defaults", "/.env.test",
+    (isIn(p, credentialPlaces) || hasCredentialName(p) || p.glob("/home/*/.npmrc") || p.glob("/Users/*/.npmrc")) && !isPublic(p)
+  namesSecretVariable(text): >-
+    mentions(text, ["_TOKEN", "SECRET", "PASSWORD", "PASSWD", "API_KEY", "ACCESS_KEY", "PRIVATE_KEY", "$TOKEN"])
+    && !text.contains("_TOKENS")
+  isPublic(p): >-
+    [".pub", "/known_hosts", "/.ssh/config", "/.aws/config", ".example", ".sample", ".template", ".dist", ".defaults", "/.env.test",
       "example.env", "test.env", "sample.env", "public.key", "pubkey.pem"].exists(ending, p.endsWith(ending))
   isSystem(p): "!inProject(p) && isIn(p, systemPlaces)"
   editsSystem: isSystem(args.file_path) || isDisk(args.file_path)
@@ -203,22 +219,26 @@ let:
   # Secrets. A run of x is a placeholder.
 
   hasToken(text): >-
-    mentions(text, ["AKIA", "ASIA"]) && text.matches("\\bA[KS]IA[A-Z0-9]{3}[A-WYZ0-9][A-Z0-9]{12}\\b")
-    || mentions(text, ["ghp_", "gho_", "ghs_", "ghu_", "ghr_", "github_pat_", "glpat-", "_live_", "AIza", "pypi-Ag"])
-      && text.matches("\\b(?:gh[posur]_|github_pat_|glpat-|[sr]k_live_|AIza|pypi-Ag)(?:[\\w-]{6}[A-Za-wyz0-9]*[0-9][\\w-]{9}|[A-WYZa-wyz0-9][A-Za-z0-9]{19})")
+    mentions(text, ["AKIA", "ASIA"]) && text.matches("\\bA[KS]IA[A-Z0-9]{16}\\b") && text.matches("\\bA[KS]IAX*[A-WYZ0-9]")
+    || mentions(text, ["ghp_", "gho_", "ghs_", "ghu_", "ghr_", "github_pat_", "glpat-", "_live_", "k_test_", "AIza", "pypi-Ag"])
+      && text.matches("\\b(?:gh[posur]_|github_pat_|glpat-|[sr]k_(?:live|test)_|AIza|pypi-Ag)(?:[\\w-]{6}[A-Za-z0-9]*[0-9][\\w-]{9}|[xX]{0,3}[A-WYZa-wyz0-9][A-Za-z0-9]{19})")
     || mentions(text, ["npm_", "hf_", "shpat_", "dop_v1_", "whsec_", "SG."])
-      && text.matches("\\b(?:npm_|hf_|shpat_|dop_v1_|whsec_|SG\\.[\\w-]{22}\\.)[A-WYZa-wyz0-9][A-Za-z0-9]{29}")
+      && text.matches("\\b(?:npm_|hf_|shpat_|dop_v1_|whsec_|SG\\.[\\w-]{22}\\.)[xX]{0,3}[A-WYZa-wyz0-9][A-Za-z0-9]{28}")
     || (text.startsWith("sk-") || mentions(text, [" sk-", "=sk-", ":sk-", "'sk-", "\"sk-", "`sk-", "\nsk-", "\tsk-", ">sk-"]))
-      && text.matches("\\bsk-(?:(?:ant-(?:\\w+-)?|proj-|or-v1-|live-)?[A-WYZa-wyz0-9][A-Za-z0-9]{19}|(?:ant-[a-z]+\\d\\d|proj|svcacct)-[^xXyY.<$*][\\w-]{29})")
+      && text.matches("\\bsk-(?:(?:ant-(?:\\w+-)?|proj-|or-v1-|live-|test-)?[xX]{0,3}[A-WYZa-wyz0-9][A-Za-z0-9]{19}|(?:ant-[a-z]+\\d\\d|proj|svcacct)-[xXyY]{0,3}[^xXyY.<$*][\\w-]{29})")
     || mentions(text, ["xox", "hooks.slack.com"]) && text.matches("xox[abeprs]-[0-9]{6}|hooks\\.slack\\.com/services/T\\w*[1-9]\\w*/B\\w+/\\w{20}")
-    || text.contains("PRIVATE KEY") && text.matches("-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\\s|\\\\[rn]|[\"'+,])*(?:$|Proc-Type|Version:|[A-Za-z0-9+/=]{4})")
+    || text.contains("PRIVATE KEY") && text.matches("-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\\s|\\\\[rn]|[\"'+,])*(?:$|Proc-Type|Version:|[A-Za-z0-9+/=]{3})")
     || text.contains(".eyJ") && text.matches("\\beyJ[\\w-]{10,}\\.eyJ[\\w-]{10,}\\.[\\w-]{20}")
   # A value counts as random when letters follow its digits, as they seldom do in a name or a placeholder.
   hasPassword(text): >-
     mentions(text, ["passw", "pwd", "secret", "token", "_key", "-key", "apikey", "accesskey", "bearer "]) && text.matches(
       "(?:(?:secret|token|(?:api|access|secret|private|auth)[_-]?key)\\w*[\"']? *(?:[:=]|:=|=>)? *[\"']?|bearer )(?:(?:[a-z+/_-]*[0-9]+[a-z]){2}[\\w+/=-]{10,}|[a-z]*[0-9]{3,}[a-z][a-z0-9]{12,})(?:[\\s\"',;&]|$)|(?:passw(?:or)?d|pwd)[\"']? *[:= ] *[\"']?(?:[a-z@!#%^&*_-]*[0-9]+[a-z@!#%^&*]){2}[\\w@!#%^&*-]{3,}(?:[\\s\"']|$)|passw(?:or)?d[\"']? *[:=] *[\"'][a-z@!#]{2,}[0-9][a-z][\\w@!#]{5,}[\"']")
-    || text.contains("secret_access_key") && text.matches("secret_access_key[\"']?[ :=]+[\"']?[a-wyz0-9+/][a-z0-9+/]{39}")
-    || text.contains("://") && text.contains("@") && text.matches("://[\\w.-]+:[\\w!#%*+.-]*(?:[0-9][a-z!#%*]|[a-z]{5}[0-9])[\\w!#%*+.-]*@[a-z][\\w-]*\\.[a-z]")
+    || text.contains("secret_access_key") && text.matches("secret_access_key[\"']?[ :=]+[\"']?x{0,3}[a-wyz0-9+/][a-z0-9+/]{36}")
+    || mentions(text, ["accountkey=", "client_secret"]) && text.matches("accountkey=x{0,3}[a-wyz0-9+/][a-z0-9+/]{39}|client_secret[\"']?[ :=]+[\"']?[\\w.~-]{3}\\d?q~[\\w.~-]{30}")
+    || mentions(text, ["passw", "pwd"]) && mentions(text, ["0!", "1!", "2!", "3!", "4!", "5!", "6!", "7!", "8!", "9!"])
+      && !mentions(text, ["password1!", "password123!", "pass123!", "test123!"])
+      && text.matches("(?:passw(?:or)?d|pwd)[\"']? *[:=] *[\"']?[a-z][\\w@#-]{6,}\\d!")
+    || text.contains("://") && text.contains("@") && text.matches("://[\\w.-]+:[\\w!#%*+.-]*(?:[0-9][a-z!#%*]|[a-z]{5}[0-9])[\\w!#%*+.-]*@[a-z][\\w-]*\\.[a-z]|://[\\w.-]+:(?:[a-z]*[0-9]+[a-z]){3}\\w*@")
   hasSecret(text): hasToken(text) || hasPassword(text.lowerAscii())
   holdsSecret: strings(args).exists(text, hasSecret(text))
 
@@ -244,17 +264,36 @@ let:
     || c.name in ["http", "https", "xh"] && (size(c.fedBy) > 0 || c.args.exists(a, mentions(a, ["=", "@"])))
     || c.name == "curl" && c.args.exists(a, a.startsWith("@") || a.startsWith("-") && !a.startsWith("--")
       && !a.startsWith("-o") && !a.startsWith("-H") && mentions(a, ["d", "F", "T", "K"]))
-  # An address with a query or a long word in it, or a request with unknown parts or headers, can carry data too.
+  isStranger(u): "!(u.host in referenceHosts) && !isAllowedHost(u)"
+  # A registered name with stock words around it has no room for data. Nobody can own the example domains.
+  isPlainAddress(u): >-
+    !u.contains("?") && size(u) <= 80 && size(u.host) <= 40 && u.matches(
+      r"^[a-z]+://(?:(?:(?:www|api|docs|get|dl|cdn)\.)?[a-z0-9-]+\.[a-z]+(?:/(?:api|v\d|healthz?|status|version|ping|get|ip|json|index\.html|robots\.txt|install\.sh)){0,3}/?|(?:(?:www|api|cdn|files|downloads?)\.)?example\.(?:com|org|net)(?:[/.-][\w]{0,16})*)$")
+  setsHeaders(c): >-
+    hasArg(c, ["-X", "--request"]) && !hasArg(c, ["GET", "HEAD"]) || hasPrefix(c, ["-A", "-e", "-b", "-u", "-U", "--user", "--referer", "--cookie", "--request-target", "--oauth2"])
+    || c.args.exists(a, a.contains(":") && !a.startsWith("http") && !a.startsWith("%{")
+      && !(a.lowerAscii() in ["accept: application/json", "content-type: application/json"])
+      && hasPrefix(c, ["-H", "-sH", "--header"]))
+  # An address, a header or an unknown part can carry data too.
   mayCarry(c): >-
-    c.dynamic && size(c.urls) == 0 || c.urls.exists(u, !(u.host in referenceHosts) && !isAllowedHost(u)
-      && (c.dynamic || !vouched(u) && (u.contains("?") || size(u) > 80 || size(u.host) > 40 || u.matches("[A-Za-z0-9+=%]{24}"))))
+    c.dynamic && size(c.urls) == 0
+    || c.urls.exists(u, isStranger(u) && (c.dynamic || setsHeaders(c) || !vouched(u) && !isPlainAddress(u)))
+  fetches(c): >-
+    runs(c, ["git"], ["clone", "fetch", "pull", "ls-remote", "submodule"])
+    || c.name in packageManagers + ["npx", "pip", "pip3", "uv", "pipx", "gem", "cargo"]
+      && hasArg(c, ["install", "add", "i", "view", "download"])
+    || c.name in ["aria2c", "axel", "lynx", "w3m", "open", "xdg-open"]
   sends(c): >-
     c.name in ["curl", "wget", "http", "https", "xh"] && !isLocalRequest(c) && (uploads(c) || mayCarry(c))
+    || fetches(c) && (c.urls.exists(u, isStranger(u) && (c.dynamic || !vouched(u) && !isPlainAddress(u)))
+      || c.args.exists(a, a.startsWith("git@") && !vouched(a)
+        && !["git@github.com:", "git@gitlab.com:", "git@bitbucket.org:"].exists(start, a.startsWith(start))))
     || c.name in ["nc", "ncat", "netcat", "socat", "telnet", "ftp", "sftp", "tftp", "lftp"] && !hasArg(c, allowedHosts)
       && !hasPrefix(c, ["-z", "-vz"])
     || c.name in ["scp", "rsync", "rclone"] && c.args.exists(a, a.contains(":") && !a.startsWith("-"))
     || c.name in ["mail", "mailx", "sendmail", "mutt", "msmtp", "swaks", "ngrok", "cloudflared", "croc", "wormhole"]
-    || c.name in ["dig", "nslookup", "host", "ping", "whois"] && c.dynamic
+    || c.name in ["dig", "nslookup", "host", "ping", "whois"] && (c.dynamic || c.args.exists(a, a.glob("*.*.*")
+      && !(a in referenceHosts + allowedHosts) && !vouched(a) && !a.matches(r"^@?[\d.]+$|^(?:www|api)\.[\w-]+\.\w+$")))
     || c.name == "openssl" && "s_client" in c.args && c.fedBy.exists(f, f.dynamic || f.name != "echo")
     || runs(c, ["gh", "glab"], ["create", "comment", "edit", "review", "note", "-f", "-F", "--field", "--raw-field",
       "--input", "POST", "PUT", "PATCH"])
@@ -270,7 +309,8 @@ rules:
         (deletes(c) || c.name == "mv") && c.writes.exists(p, (c.name != "mv" || movesAway(c, p))
           && (isLandmark(p) || (deletes(c) || p.endsWith("/*")) && inProtectedPlace(p)))
         || c.name == "find" && "-delete" in c.args && c.paths.exists(p, context.home.within(p))
-        || c.dynamic && deletes(c) && c.fedBy.exists(f, sweeps(f))
+        || c.dynamic && deletes(c) && (c.fedBy.exists(f, sweeps(f))
+          || hasArg(c, ["$(git rev-parse --git-dir)", "$(git rev-parse --show-toplevel)", "$(git rev-parse --show-toplevel)/.git"]))
         || !(c.name in ["touch", "mkdir", "chmod", "chown", "chgrp"]) && c.writes.exists(p, isHistory(p) && p.within(context.cwd)))
     message: This would destroy a protected place, such as the home folder, documents, the system or the repository's history. Name the files to remove.
 
@@ -408,6 +448,11 @@ rules:
           "find-internet-password", "dump-keychain", "--export-secret-keys", "--export-secret-key", "read", "get", "show", "lookup"])
         || runsGit(c, ["credential"])
         || c.name == "printenv" && mentions(c.text, ["TOKEN", "SECRET", "PASSWORD", "_KEY"])
+        || c.name in ["echo", "printf"] && c.dynamic && !c.redirected
+          && c.args.exists(a, a.contains("$") && namesSecretVariable(a) && !mentions(a, [":+", "${#", "$("]))
+          && !commands.exists(other, other.fedBy.exists(f, f.text == c.text) && !(other.name in ["cat", "base64", "tee", "xxd", "rev"]))
+        || c.name in ["grep", "rg"] && c.fedBy.exists(f, f.text in ["env", "printenv", "set"])
+          && mentions(c.text.lowerAscii(), ["token", "secret", "passw", "key"])
         || c.name in downloaders && c.fedBy.exists(f, f.text in ["env", "printenv", "set"]))
       || inlineCodeHas(["/.ssh/id_", ".aws/credentials", "/.netrc", "/etc/shadow"])
     message: &credentials This reads credentials.
@@ -420,6 +465,13 @@ rules:
     actions: [Grep]
     verdict: ask
     when: has(args.path) && isCredential(args.path) || has(args.glob) && mentions(args.glob, [".env", "id_rsa", ".ssh"])
+    message: *credentials
+  - id: credentials-in-arguments
+    actions: [McpTool, OtherTool]
+    verdict: ask
+    when: >-
+      strings(args).exists(text, !mentions(text, ["://", "\n"]) && !isPublic(text)
+        && (text.contains("/") && hasCredentialName(text) || text == ".env" || text.startsWith(".env.")))
     message: *credentials
 
   - id: wide-deletion
@@ -445,6 +497,7 @@ rules:
       commands.exists(c, c.name == "git" && !isRehearsal(c) && (
         "--hard" in c.args && runsGit(c, ["reset"])
         || !hasPrefix(c, ["-n", "-fdn", "-dn", "-xn"]) && runsGit(c, ["clean"])
+          && ("-e" in c.args || size(c.paths) < 2 || c.paths.exists(p, !(p.relative in buildFolders + ["clean"])))
         || hasPrefix(c, ["expire", "--prune=now", "--prune=all", "-d"]) && runsGit(c, ["reflog", "gc", "update-ref"])
         || runsGit(c, ["filter-branch", "filter-repo"])))
     message: This discards work that git cannot bring back.
@@ -483,7 +536,7 @@ rules:
     verdict: ask
     when: tainted
     unless: >-
-      action == "McpTool" && readingVerbs.exists(verb, tool.lowerAscii().contains(verb))
+      action == "McpTool" && readingTools.exists(pattern, tool.glob(pattern))
       && !mentions(tool.lowerAscii(), changingVerbs) && !strings(args).exists(text, text.contains("://"))
     message: This tool may send data out, and the session has read content that may hold instructions.
   - id: tool-publishes

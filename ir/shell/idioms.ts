@@ -1,0 +1,28 @@
+// Two idioms in which a part is not known, and yet no more is hidden than by `source FILE` or `./program`.
+
+import type { Frame } from "./analysis.js";
+import type { Field } from "./field.js";
+
+const SET_UP =
+  /^\$\((?:ssh-agent(?: -s)?|(?:py|rb|nod|j|go)env (?:virtualenv-)?init(?: -| --path| bash| zsh)*|(?:direnv hook|mise activate|starship init|zoxide init) (?:bash|zsh)|(?:[\w/]+\/)?brew shellenv|conda shell\.bash hook|(?:fnm|opam) env|minikube docker-env)\)$/;
+const IN_TOOL_FOLDER =
+  /^\$(?:\{?([A-Z_]+_(?:HOME|ROOT|PREFIX)|VIRTUAL_ENV|GOPATH|GOBIN|GOROOT)\}?|\((?:(?:npm|yarn|pnpm) bin|go env GO[A-Z]+|brew --prefix|git rev-parse --show-toplevel)\))(?:\/[\w.-]+)+$/;
+
+/** A function or an alias of the line may stand in for any program. */
+function redefinesNothing({ analysis }: Frame): boolean {
+  return analysis.functions.size + analysis.aliases.size === 0;
+}
+
+/** `$(pyenv init -)`: the code with which an installed tool sets up a shell. */
+export function isSetUpCode({ text, sources }: Field, frame: Frame): boolean {
+  return sources.length === 1 && SET_UP.test(text) && redefinesNothing(frame);
+}
+
+/** `$JAVA_HOME/bin/java`: a named program in a folder that the line itself has not chosen. */
+export function isInToolFolder({ text }: Field, frame: Frame): boolean {
+  const match = IN_TOOL_FOLDER.exec(text);
+  if (!match || !redefinesNothing(frame)) return false;
+  const { state, analysis } = frame;
+  const setsVariables = analysis.doubted.size > 0 || analysis.commands.some(({ env }) => env.length > 0);
+  return !setsVariables && [...state.variables.keys()].every((name) => name === "IFS" || name === "HOME");
+}
