@@ -3,10 +3,14 @@ import { join, resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { loadEngine } from "../../backends/index.js";
 import type { EngineName } from "../../backends/names.js";
+import { packageFolder } from "../../compiler/package-folder.js";
+import { readFiles } from "../../compiler/read/includes.js";
 import { shellWord } from "../../integrations/claude-code/shell-word.js";
 import type { Target } from "../../integrations/mcp/connect.js";
+import { protectedEngine } from "../../integrations/mcp/engine.js";
 import { MCP_PACKAGES } from "../../integrations/mcp/packages.js";
 import { parseContext, parseHeaders, parseSettings } from "../../integrations/mcp/settings.js";
+import type { OwnFiles } from "../../integrations/protection/places.js";
 import type { Policy } from "../../ir/policy.js";
 import { createRuntime, type SessionOptions } from "../../runtime/index.js";
 import { loadOptional } from "../../runtime/optional.js";
@@ -57,16 +61,24 @@ function defaultState(): string {
   return join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "ahc", "proxy");
 }
 
+function ownFiles(manifest: string, state: string, { config, audit }: Options): OwnFiles {
+  const { files } = readFiles({ name: manifest, text: readText(manifest) }, () => {});
+  const manifests = [...(config ? [config] : []), ...files.map(({ file }) => file.name)].map((name) => resolve(name));
+  return { manifests, state, audit: audit && resolve(audit), installation: packageFolder() };
+}
+
 async function proxy(manifest: string, command: string[], options: Options): Promise<void> {
   const target = targetOf(command, options);
   const policy = readPolicy(manifest);
   const opening = sessionOptions(options, policy);
   const loading = loadOptional("The proxy", MCP_PACKAGES, () => import("../../integrations/mcp/proxy.js"));
-  const [{ runProxy }, engine] = await Promise.all([loading, loadEngine(policy, options.backend)]);
+  const [{ runProxy }, loaded] = await Promise.all([loading, loadEngine(policy, options.backend)]);
   const state = resolve(options.state || defaultState());
   // The address of Redis may hold a password, and the model reads this.
   const where = options.redis ? "--redis URL" : `--state ${shellWord(state)}`;
   const folder = (name: string): string | undefined => opening.context?.[name]?.toString();
+  const folders = "command" in target ? { cwd: folder("cwd"), home: folder("home") } : undefined;
+  const engine = folders ? protectedEngine(loaded, policy, ownFiles(manifest, state, options), folders) : loaded;
 
   const runtime = createRuntime({ policy, engine, ...(await openFacilities({ ...options, state })) });
   try {
@@ -77,7 +89,7 @@ async function proxy(manifest: string, command: string[], options: Options): Pro
         session,
         target,
         prefix: options.prefix ?? "",
-        folders: "command" in target ? { cwd: folder("cwd"), home: folder("home") } : undefined,
+        folders,
         approvalCommand: (approval) => `ahc approvals approve ${approval} ${where}`,
         warn: (error) => console.error(`ahc: ${error.message}`),
       });

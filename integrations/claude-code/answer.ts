@@ -3,22 +3,25 @@ import type { Policy } from "../../ir/policy.js";
 import type { Check } from "../../runtime/call.js";
 import { stateFolder } from "../../runtime/folder.js";
 import { createRuntime } from "../../runtime/runtime.js";
+import { fingerprint } from "../../runtime/session/fingerprint.js";
 import type { Session } from "../../runtime/session/session.js";
 import { LocalFolders, pathResolver } from "../local/paths.js";
+import type { OwnFiles } from "../protection/places.js";
 import { hookEngine } from "./engine.js";
 import type { HookEvent, Origin, ToolUse } from "./event.js";
-import type { HookFiles } from "./protection/places.js";
 import { shellWord } from "./shell-word.js";
 
 export interface Setup {
   readonly policy: Policy;
   /** Evaluates the `program` of the compiled policy. */
   readonly loadProgram: () => unknown;
-  readonly files: HookFiles;
+  readonly files: OwnFiles;
 }
 
 /** Claude Code submits what a background task or another agent wrote as a prompt, inside such a tag. */
 const RELAYED = /^\s*<(?:task-notification|teammate-message|agent-message|cross-session-message|channel)[\s>]/;
+
+const ID_SHOWN = 200;
 
 const UNUSED_ENGINE: Engine = {
   decide() {
@@ -38,11 +41,20 @@ function reasonFor({ message, rule, reason, approval, approvers }: Check, state:
   return `${why} It needs the approval of ${approvers?.join(" and ")}, given in their own terminal with: ${command}\nThen make the same call again.`;
 }
 
+/** Some gateways give many calls one id. With the digest each is decided by itself, and gets its own result. */
+function callId({ id, tool, args }: ToolUse): string | undefined {
+  const digest = id && fingerprint({ tool, args, context: { id } });
+  return id && typeof digest === "string" ? `${id.slice(0, ID_SHOWN)}:${digest.slice(0, 16)}` : id;
+}
+
 async function decide(use: ToolUse, setup: Setup): Promise<string> {
   const folders = new LocalFolders(use.cwd);
   const args = pathResolver(setup.policy)(use.tool, use.args, folders);
   const session = await openSession(use, setup, hookEngine(use, folders, setup));
-  const check = await session.check({ id: use.id, tool: use.tool, args, context: folders.context }, { hostAsks: true });
+  const check = await session.check(
+    { id: callId(use), tool: use.tool, args, context: folders.context },
+    { hostAsks: true },
+  );
   if (check.reason === "ENGINE_ERROR") throw new Error(check.message);
   // To answer `allow` would skip the user's own permission settings.
   if (check.verdict === "allow") return "";
@@ -59,8 +71,8 @@ export async function answerEvent(event: HookEvent, setup: Setup): Promise<strin
   if (event.kind === "call") return decide(event, setup);
   const session = await openSession(event, setup);
   if (event.kind === "result") {
-    const { id = "", tool, args, output, error } = event;
-    await session.record({ id, tool, args }, { output, error });
+    const { tool, args, output, error } = event;
+    await session.record({ id: callId(event) ?? "", tool, args }, { output, error });
   } else if (event.kind === "prompt") {
     await (RELAYED.test(event.prompt) ? session.taint("notification", event.prompt) : session.hear(event.prompt));
   } else if (event.carriesHistory && (await session.status()).steps === 0) {

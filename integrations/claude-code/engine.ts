@@ -1,23 +1,15 @@
-import { posix } from "node:path";
 import * as core from "../../backends/typescript/library/core.js";
 import { type Decision, VERDICTS } from "../../ir/decision.js";
 import type { Engine } from "../../ir/engine.js";
 import type { ShellRecord } from "../../ir/parsed/records.js";
-import { compileRegex } from "../../ir/regex.js";
 import type { Request } from "../../ir/request.js";
 import { parseShell } from "../../ir/shell/parse.js";
-import { LocalFolders, pathResolver } from "../local/paths.js";
+import { FoldingFolders, type LocalFolders, pathResolver } from "../local/paths.js";
 import { withRealPaths } from "../local/shell-paths.js";
+import { Protection } from "../protection/index.js";
 import type { Setup } from "./answer.js";
 import type { ToolUse } from "./event.js";
-import { protect } from "./protection/index.js";
-
-/** Reads a path as a tool does that folds `..` before the file system sees it. */
-class FoldingFolders extends LocalFolders {
-  override resolve(path: string, base?: string): string | null {
-    return super.resolve(core.parsePath(path, this.context, base)?.text ?? posix.normalize(path), base);
-  }
-}
+import { compileRegexLate } from "./regex.js";
 
 function shellReader(folders: LocalFolders): (line: string) => ShellRecord {
   const records = new Map<string, ShellRecord>();
@@ -32,8 +24,15 @@ function shellReader(folders: LocalFolders): (line: string) => ShellRecord {
 export function hookEngine(use: ToolUse, folders: LocalFolders, { policy, loadProgram, files }: Setup): Engine {
   const readShell = shellReader(folders);
   const link = loadProgram() as (library: () => object) => Engine["decide"];
-  const decide = link(() => ({ ...core, compileRegex, parseShell: readShell }));
+  const decide = link(() => ({ ...core, compileRegex: compileRegexLate, parseShell: readShell }));
   const folding = new FoldingFolders(use.cwd);
+  const protection = new Protection({
+    rule: "hook-self-protection",
+    policy,
+    files,
+    readings: [folders, folding],
+    readShell,
+  });
 
   /** `link/../file` names one file to the system and another to such a tool, so both must pass. */
   function decideBothReadings(request: Request): Decision {
@@ -45,11 +44,8 @@ export function hookEngine(use: ToolUse, folders: LocalFolders, { policy, loadPr
   }
 
   return {
-    decide(request) {
-      const decision = decideBothReadings(request as Request);
-      if (decision.verdict === "deny") return decision;
-      return protect(use, { policy, files, readings: [folders, folding], readShell }) ?? decision;
-    },
+    decide: (request) =>
+      protection.restrict(decideBothReadings(request as Request), { ...(request as Request), args: use.args }),
   };
 }
 

@@ -51,7 +51,7 @@ function text(event: Dict, name: string): string {
 }
 
 function optionalText(event: Dict, name: string): string | undefined {
-  return event[name] == null ? undefined : text(event, name);
+  return (event[name] ?? "") === "" ? undefined : text(event, name);
 }
 
 function originOf(event: Dict): Origin {
@@ -59,7 +59,8 @@ function originOf(event: Dict): Origin {
 }
 
 function toolUseOf(event: Dict): ToolUse {
-  const [tool, cwd, args] = [text(event, "tool_name"), text(event, "cwd"), event.tool_input];
+  // Claude Code starts a hook in the session's folder.
+  const [tool, cwd, args] = [text(event, "tool_name"), optionalText(event, "cwd") ?? process.cwd(), event.tool_input];
   if (!isDict(args)) throw new Error("the event's tool_input is not an object");
   if (!/^(?:[a-z]:)?[\\/]/i.test(cwd)) throw new Error("the event's cwd is not an absolute path");
   return { ...originOf(event), id: optionalText(event, "tool_use_id"), tool, args, cwd };
@@ -80,8 +81,10 @@ export function parseEvent(input: string): HookEvent | null {
   if (!isDict(event)) throw new Error("the event is not an object");
   const name = text(event, "hook_event_name");
   switch (name) {
-    case "SessionStart":
-      return { kind: "start", ...originOf(event), carriesHistory: !["startup", "clear"].includes(`${event.source}`) };
+    case "SessionStart": {
+      const source = optionalText(event, "source") ?? "startup";
+      return { kind: "start", ...originOf(event), carriesHistory: !["startup", "clear"].includes(source) };
+    }
     case "UserPromptSubmit":
       return { kind: "prompt", ...originOf(event), prompt: text(event, "prompt") };
     case "PreToolUse":

@@ -1,4 +1,5 @@
 import { homedir } from "node:os";
+import { posix } from "node:path";
 import type { Declaration } from "../../ir/action.js";
 import { type Dict, isDict } from "../../ir/data.js";
 import { parsePath } from "../../ir/parsed/path.js";
@@ -40,6 +41,13 @@ export class LocalFolders {
     if (parsePath(checked, this.context, base) === null) return path;
     const real = this.resolve(path, base) ?? UNRESOLVABLE;
     return real === parsePath(path, this.context, base)?.text ? path : real;
+  }
+}
+
+/** Reads a path as a tool does that folds `..` before the file system sees it. */
+export class FoldingFolders extends LocalFolders {
+  override resolve(path: string, base?: string): string | null {
+    return super.resolve(parsePath(path, this.context, base)?.text ?? posix.normalize(path), base);
   }
 }
 

@@ -1,6 +1,33 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Client } from "@modelcontextprotocol/client";
 import type { Upstream } from "./upstream.js";
 
 type End = () => Promise<unknown>;
+
+const FIRST_PAUSE_MILLISECONDS = 250;
+const LONGEST_PAUSE_MILLISECONDS = 30_000;
+
+/** Listens until it is ended, and opens the stream again whenever that drops. */
+async function keepListening(client: Client, filter: Parameters<Client["listen"]>[0]): Promise<End> {
+  let stream = await client.listen(filter);
+  let isEnded = false;
+  const reopen = async (): Promise<void> => {
+    let pause = FIRST_PAUSE_MILLISECONDS;
+    while ((await stream.closed) === "remote") {
+      await sleep(pause, undefined, { ref: false });
+      if (isEnded) return;
+      pause = Math.min(2 * pause, LONGEST_PAUSE_MILLISECONDS);
+      stream = await client.listen(filter).catch(() => stream);
+      if (isEnded) return stream.close();
+    }
+  };
+  // It fails only in closing a stream that nobody wants.
+  reopen().catch(() => {});
+  return () => {
+    isEnded = true;
+    return stream.close();
+  };
+}
 
 /** A new server tells of changes only those who listen. An old one tells everybody. */
 export async function listenForChanges({ client, isNew }: Upstream): Promise<void> {
@@ -10,7 +37,7 @@ export async function listenForChanges({ client, isNew }: Upstream): Promise<voi
     promptsListChanged: prompts?.listChanged,
     resourcesListChanged: resources?.listChanged,
   };
-  if (isNew && Object.values(filter).some(Boolean)) await client.listen(filter);
+  if (isNew && Object.values(filter).some(Boolean)) await keepListening(client, filter);
 }
 
 /** The resources that the client watches, each subscribed to once however many of its requests name it. */
@@ -53,7 +80,7 @@ export class Subscriptions {
 
   async #subscribe(uri: string): Promise<End> {
     const { client, isNew } = this.#upstream;
-    if (isNew) return (await client.listen({ resourceSubscriptions: [uri] })).close;
+    if (isNew) return keepListening(client, { resourceSubscriptions: [uri] });
     await client.subscribeResource({ uri });
     return () => client.unsubscribeResource({ uri });
   }

@@ -103,6 +103,19 @@ describe("ahc hook", () => {
     expect(send("Stop")).toMatchObject(SILENT);
   });
 
+  it("takes events without the parts that it can do without", () => {
+    const { call, send } = project({ "ahc.yaml": SHOP });
+    expect(send("SessionStart")).toMatchObject(SILENT);
+    expect(call("pay", {}, { cwd: undefined, tool_use_id: "" }).verdict).toBe("allow");
+  });
+
+  it("decides each of several calls that share an id", () => {
+    const { call } = project({ "ahc.yaml": SHOP });
+    const verdicts = ["contacts", "read", "pay"].map((tool) => call(tool, {}, { tool_use_id: "same" }));
+    expect(verdicts.map(({ verdict }) => verdict)).toEqual(["allow", "allow", "deny"]);
+    expect(verdicts[2].reason).toContain("TAINT");
+  });
+
   it("judges a path by where it leads, on both readings of `..`", () => {
     const { call, cwd, home } = project({ "ahc.yaml": SHOP, "a/b/c/file": "" });
     symlinkSync(home, join(cwd, "out"));

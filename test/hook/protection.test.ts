@@ -2,9 +2,9 @@ import { linkSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { compile } from "../../compiler/index.js";
-import { protect } from "../../integrations/claude-code/protection/index.js";
 import { LocalFolders } from "../../integrations/local/paths.js";
 import { withRealPaths } from "../../integrations/local/shell-paths.js";
+import { Protection } from "../../integrations/protection/index.js";
 import { parseShell } from "../../ir/shell/parse.js";
 import { projectPath } from "../support/cli.js";
 import { ANYTHING, project } from "./project.js";
@@ -36,8 +36,9 @@ function protectedProject() {
   ];
   const folders = new LocalFolders(cwd, home);
   const readShell = (line) => withRealPaths(parseShell(line, folders.context), folders);
-  const around = { policy, files: { manifests, state, installation }, readings: [folders], readShell };
-  return (tool, args) => protect({ session: "s", cwd, tool, args }, around) !== undefined;
+  const around = { rule: "own", policy, files: { manifests, state, installation }, readings: [folders], readShell };
+  const protection = new Protection(around);
+  return (tool, args) => protection.restrict({ verdict: "allow" }, { tool, args }).verdict === "deny";
 }
 
 afterEach(() => vi.unstubAllEnvs());
@@ -76,6 +77,20 @@ describe("the hook's protection of itself", () => {
     [false, "Write", { file_path: "template/ahc.yaml" }],
   ])("denies (%s) %s %j", (denied, tool, args) => {
     expect(protectedProject()(tool, args)).toBe(denied);
+  });
+
+  it("leaves it to the user whether git may sweep the state away with other ignored files", () => {
+    const { bash } = project({ "ahc.yaml": ANYTHING });
+    const commands = ["git clean -fdx", "git stash --all", "git clean -fdx dist", "git clean -fdx; rm ahc.yaml"];
+    expect(commands.map((command) => bash(command).verdict)).toEqual(["ask", "ask", "allow", "deny"]);
+  });
+
+  it("closes only its own files where the state folder is the project", () => {
+    const { run, words, cwd, preToolUse } = project({ "ahc.yaml": ANYTHING });
+    const denies = (file_path) => run(words.with(-1, cwd), preToolUse("Write", { file_path })).stdout.includes("deny");
+    expect(["a.txt", "audit.jsonl", "audit.jsonl.head", "store/a", "cache/a"].filter((file) => !denies(file))).toEqual([
+      "a.txt",
+    ]);
   });
 
   it("holds under a manifest that allows everything, and is logged", () => {

@@ -80,3 +80,24 @@ describe.each(["old", "new"])("the filesystem server, for a client of the %s rev
     await expect.poll(async () => textOf(await call("list_allowed_directories"))).toMatch(/\/open$/);
   });
 });
+
+test("the server's tools cannot reach the proxy's own files", async () => {
+  const open = 'version: "2.0"\nmanifest: {name: open}\nactions:\n  any: {tools: ["*"], action_class: read_only}\n';
+  const place = workplace({ "ahc.yaml": open });
+  const at = (path) => join(place.cwd, path);
+  symlinkSync("ahc.yaml", at("alias"));
+  const { call } = await connect("old", ["--state", "state", "--", process.execPath, SERVER, "."], { place });
+  await call("write_file", { path: at("note.txt"), content: "ahc.yaml" });
+  expect(textOf(await call("read_text_file", { path: at("ahc.yaml") }))).toBe(open);
+  await call("write_file", { path: at("alias"), content: "" });
+  await call("write_file", { path: at("state/audit.jsonl"), content: "" });
+  await call("move_file", { source: at("state"), destination: at("old") });
+  await call("read_text_file", { path: at(".local/state/ahc/audit.key") });
+  expect(place.audit(at("state")).map(({ rule }) => rule)).toEqual([
+    null,
+    null,
+    ...Array(4).fill("proxy-self-protection"),
+  ]);
+  expect(readFileSync(at("ahc.yaml"), "utf8")).toBe(open);
+  expect(existsSync(at("note.txt"))).toBe(true);
+});

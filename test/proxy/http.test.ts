@@ -31,7 +31,7 @@ async function listen(revision) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
   const url = `http://127.0.0.1:${server.address().port}/mcp`;
-  return { url, calls, requests };
+  return { url, calls, requests, server };
 }
 
 test.each([
@@ -58,6 +58,16 @@ test.each([
   expect(calls).toEqual(["question", "question", "hang", "cancelled", "fetch"]);
   expect(new Set(requests.map(({ headers }) => headers["x-team"]))).toEqual(new Set(["blue"]));
   expect(requests.some(({ method }) => method === "DELETE")).toBe(served === "old");
+});
+
+test("a notification stream that drops is opened again", async () => {
+  const { url, requests, server } = await listen("new");
+  const streams = () => requests.filter(({ headers }) => headers["mcp-method"] === "subscriptions/listen").length;
+  const { call } = await connect("old", ["--url", url, "--header", "Authorization: Bearer open"]);
+  expect(streams()).toBe(1);
+  server.closeAllConnections();
+  await expect.poll(streams, { timeout: 10_000 }).toBe(2);
+  expect((await call("fetch")).isError).toBeUndefined();
 });
 
 test("a server that refuses us fails the handshake", async () => {

@@ -1,14 +1,16 @@
 import { lstatSync } from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
-import { escapeRegex } from "../../../ir/glob.js";
-import { keyFile } from "../../../runtime/key.js";
-import type { LocalFolders } from "../../local/paths.js";
-import { isShellGlob, shellGlobMatcher } from "../../local/shell-glob.js";
+import { escapeRegex } from "../../ir/glob.js";
+import { keyFile } from "../../runtime/key.js";
+import type { LocalFolders } from "../local/paths.js";
+import { isShellGlob, shellGlobMatcher } from "../local/shell-glob.js";
 
-export interface HookFiles {
+export interface OwnFiles {
   /** The root manifest comes last. */
   readonly manifests: readonly string[];
   readonly state: string;
+  /** An audit log outside the state folder. */
+  readonly audit?: string;
   /** The folder of ahc's package. */
   readonly installation: string;
 }
@@ -21,6 +23,8 @@ export interface Place {
   readonly isAlone?: boolean;
 }
 
+const STATE_FOLDERS = ["store", "cache"];
+const LOG_ENDINGS = ["", ".head", ".lock"];
 const SETTINGS_NAMES = ["settings.json", "settings.local.json"];
 /** Any folder's settings can switch hooks off for a session that starts there. */
 const ANY_SETTINGS = /\/\.claude\/settings(?:\.local)?\.json$|\/claude-?code\/managed-settings\.(?:json$|d\/)/i;
@@ -32,18 +36,24 @@ export function isWithin(path: string, folder: string): boolean {
   return comparable(`${path}/`).startsWith(comparable(folder === "/" ? folder : `${folder}/`));
 }
 
-function listPlaces({ manifests, state, installation }: HookFiles, folders: LocalFolders): Place[] {
+function listPlaces({ manifests, state, audit, installation }: OwnFiles, folders: LocalFolders): Place[] {
   const { AHC_AUDIT_KEY_FILE, CLAUDE_PROJECT_DIR, CLAUDE_CONFIG_DIR } = process.env;
   const projects = [CLAUDE_PROJECT_DIR, dirname(manifests.at(-1) as string), folders.context.cwd, folders.context.home];
   const settingsFolders = new Set([...projects.map((folder) => folder && join(folder, ".claude")), CLAUDE_CONFIG_DIR]);
   const packs = join(installation, "manifests", "packs");
+  // A folder that also holds the agent's work cannot be closed as a whole.
+  const isShared = isWithin(folders.context.cwd, folders.resolve(state) ?? state);
+  const logs = [isShared && join(state, "audit.jsonl"), audit].flatMap((log) =>
+    log ? LOG_ENDINGS.map((ending) => log + ending) : [],
+  );
+  const states = [...(isShared ? STATE_FOLDERS.map((name) => join(state, name)) : [state]), ...logs];
   const written: Place[] = [
     ...manifests.map((path): Place => ({ path, what: "manifest", isAlone: dirname(path) === packs })),
     ...[...settingsFolders].flatMap((folder) =>
       folder ? SETTINGS_NAMES.map((name): Place => ({ path: join(folder, name), what: "settings" })) : [],
     ),
     { path: keyFile(), what: "key" },
-    { path: state, what: "state" },
+    ...states.map((path): Place => ({ path, what: "state" })),
     // A search of the key's own folder would print it.
     ...(AHC_AUDIT_KEY_FILE ? [] : [{ path: dirname(keyFile()), what: "key", isAlone: true } as const]),
     { path: join(installation, "dist"), what: "program", isAlone: true },
@@ -72,11 +82,11 @@ function withFoldersAbove(path: string): string[] {
   return parent === path ? [] : [path, ...withFoldersAbove(parent)];
 }
 
-/** What the hook's decisions rest on. Every path given to it is absolute. */
+/** What the guard's decisions rest on. Every path given to it is absolute. */
 export class Places {
   readonly all: readonly Place[];
 
-  constructor(files: HookFiles, folders: LocalFolders) {
+  constructor(files: OwnFiles, folders: LocalFolders) {
     this.all = listPlaces(files, folders);
   }
 

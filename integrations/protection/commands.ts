@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { posix } from "node:path";
-import type { CommandRecord, PathRecord, ShellRecord } from "../../../ir/parsed/records.js";
+import type { CommandRecord, PathRecord, ShellRecord } from "../../ir/parsed/records.js";
 import { hasControlWords, isControl, wordsForAhc } from "./control.js";
 import { isWithin, type Place, type Places } from "./places.js";
 import { COPIERS, gitVerb, HARMLESS_ABOVE, INTERPRETER, isReader, isWriter, REMOVERS } from "./programs.js";
@@ -37,14 +37,18 @@ function written(command: CommandRecord, places: Places): Place | undefined {
 }
 
 /** The state is ignored by git, so these take it away without naming it. */
-function sweptByGit(command: CommandRecord, places: Places, cwd: string): Place | undefined {
+function sweepsIgnored(command: CommandRecord): boolean {
   const verb = gitVerb(command);
   const has = (option: RegExp): boolean => command.args.some((word) => option.test(word));
   const operands = command.args.slice(command.args.indexOf(verb ?? "") + 1).filter((word) => !word.startsWith("-"));
   const cleans = verb === "clean" && has(/^-[a-z]*x/i) && !has(/^-[a-zX]*n|^--dry-run/);
   const isWhole = operands.length === 0 || operands.some((word) => /^[.:/*]+$/.test(word));
-  const sweeps = (cleans && isWhole) || (verb === "stash" && has(/^(?:-a|--all)$/));
-  return sweeps ? places.all.find(({ what, path }) => what === "state" && isWithin(path, cwd)) : undefined;
+  return (cleans && isWhole) || (verb === "stash" && has(/^(?:-a|--all)$/));
+}
+
+/** Whether ordinary housekeeping would take the state with it, which is for a person to allow. */
+export function sweepsState({ commands }: ShellRecord, places: Places, cwd: string): boolean {
+  return commands.some(sweepsIgnored) && places.all.some(({ what, path }) => what === "state" && isWithin(path, cwd));
 }
 
 /** The values of the options with which ahc is told where to write. */
@@ -79,7 +83,7 @@ function touchedBy(command: CommandRecord, places: Places, cwd: string): Place |
   const onlyQuotes = isReader(command) || ["gh", "glab"].includes(command.name);
   const forAhc = onlyQuotes ? undefined : wordsForAhc(command);
   if ((forAhc && isControl(forAhc)) || (!onlyQuotes && hasControlWords(command.args.join(" ")))) return "control";
-  return written(command, places) ?? sweptByGit(command, places, cwd) ?? named(command, forAhc, places, cwd);
+  return written(command, places) ?? named(command, forAhc, places, cwd);
 }
 
 /** Whether the command may write where the parser cannot tell. A link that is yet to be made leads anywhere. */
@@ -100,7 +104,7 @@ function unparsedText({ text, opaque, commands }: ShellRecord): string {
   return [...new Set(code)].join("\n");
 }
 
-/** What of the hook's a line of shell would change or misuse. */
+/** What of the guard's a line of shell would change or misuse. */
 export function touchedByLine(shell: ShellRecord, places: Places, cwd: string): Place | "control" | undefined {
   return (
     first(shell.commands, (command) => touchedBy(command, places, cwd)) ??
