@@ -3,11 +3,13 @@ import { BACKEND_NAMES } from "../../backends/names.js";
 import { saveCase } from "../../equivalence/case.js";
 import { describeMismatch } from "../../equivalence/differential.js";
 import { type FuzzOptions, fuzz } from "../../equivalence/fuzz.js";
+import { FATES, type MutantResult, runMutants } from "../../equivalence/mutants/index.js";
 import { EXIT_FINDING } from "../failure.js";
 import { renderTable } from "../table.js";
 
 interface Options extends FuzzOptions {
   readonly save?: string;
+  readonly mutants?: boolean;
 }
 
 const PROGRESS_LINES = 20;
@@ -43,6 +45,23 @@ async function compareBackends(options: Options): Promise<void> {
   if (mismatchCount > 0) process.exitCode = EXIT_FINDING;
 }
 
+async function injectFaults(options: Options): Promise<void> {
+  const results: Omit<MutantResult, "mutant">[] = [];
+  for await (const { mutant, ...result } of runMutants(options)) {
+    results.push(result);
+    if (result.fate !== "missed") continue;
+    console.log(`Missed in ${result.backend}: ${JSON.stringify(mutant.before)} as ${JSON.stringify(mutant.after)}`);
+  }
+  const count = (fate: string, name?: string): number =>
+    results.filter((result) => result.fate === fate && (name ?? result.backend) === result.backend).length;
+  const rows = BACKEND_NAMES.map((name) => [name, ...FATES.map((fate) => count(fate, name))]);
+  console.log(renderTable([["Backend", ...FATES], ...rows]));
+  console.log(
+    `\nCaught ${count("caught")} of the ${count("caught") + count("missed")} mutants known to change a decision.`,
+  );
+  if (count("missed") > 0) process.exitCode = EXIT_FINDING;
+}
+
 export function register(program: Command): void {
   program
     .command("fuzz")
@@ -51,5 +70,6 @@ export function register(program: Command): void {
     .option("--requests <count>", "how many requests for each manifest", wholeNumber(1), 500)
     .option("--seed <number>", "the same seed gives the same run", wholeNumber(0), 1)
     .option("--save <folder>", "write each mismatch there, as a fixture")
-    .action(compareBackends);
+    .option("--mutants", "inject faults into the emitted programs, and count those that the requests catch")
+    .action((options: Options) => (options.mutants ? injectFaults(options) : compareBackends(options)));
 }

@@ -57,7 +57,7 @@ export function drawWorld(dice: Dice): ManifestDocument {
   };
 }
 
-function drawSuite(dice: Dice): Dict {
+export function drawSuite(dice: Dice): Dict {
   const { manifest, capability_matrix, ...rest } = drawWorld(dice);
   return { suite: manifest?.name, capabilities: capability_matrix, ...rest };
 }

@@ -1,0 +1,89 @@
+import type { BackendName } from "../../backends/names.js";
+
+export const FAULTS = ["flipped comparison", "dropped guard", "swapped priorities", "wrong literal"] as const;
+export type Fault = (typeof FAULTS)[number];
+
+/** A program with one fault in it. */
+export interface Mutant {
+  readonly program: string;
+  /** The text that was changed, and what stands there now. */
+  readonly before: string;
+  readonly after: string;
+}
+
+/** One guard, with its condition as the first group. */
+const GUARDS: Readonly<Record<BackendName, RegExp>> = {
+  typescript: /^ *if \((.*)\) return (?:deny|ask|simulate|replan)\w*;.*\n/dgm,
+  rego: /^\} else := \d+ if \{\n\t# .*\n((?:\t.*\n)+)/dgm,
+  cedar: /^(?:@.*\n)+forbid .*\nwhen \{ (.*) \};\n/dgm,
+  datalog: /^fires\("(?:\\.|[^"\\])*", \d+\) :-(.*\n(?: {2}.*\n)*)/dgm,
+};
+
+const FLIPPED: Readonly<Record<string, string>> = {
+  "<": "<=",
+  "<=": "<",
+  ">": ">=",
+  ">=": ">",
+  "==": "!=",
+  "===": "!==",
+  "!==": "===",
+  "=": "!=",
+};
+
+const TOKEN = /"(?:\\.|[^"\\])*"|(?<= )(?:[<>]=?|[!=]={0,2})(?= )|(?<![\w.])\d+(?:\.\d+)?(?![\w.])/g;
+
+/** Every way to put that fault into the guards of an emitted program. */
+export function mutantsOf(program: string, backend: BackendName, fault: Fault): Mutant[] {
+  const guards = [...program.matchAll(GUARDS[backend])];
+  const edit = (start: number, before: string, after: string): Mutant => ({
+    before,
+    after,
+    program: program.slice(0, start) + after + program.slice(start + before.length),
+  });
+  return guards.flatMap((found, index) => {
+    if (fault === "dropped guard") return edit(found.index, found[0], "");
+    if (fault === "swapped priorities") {
+      const next = guards[index + 1];
+      if (!next) return [];
+      const between = program.slice(found.index + found[0].length, next.index);
+      // Guards of two tools have no order between them.
+      if (/^(?:%%%|permit|tools\[)|tools\.set/m.test(between)) return [];
+      if (backend === "datalog") {
+        return {
+          before: found[0] + next[0],
+          after: next[0] + found[0],
+          program: renumbered(program, found[0], next[0]),
+        };
+      }
+      return edit(found.index, found[0] + between + next[0], swapped(backend, found[0], between, next[0]));
+    }
+    const start = found.indices?.[1]?.[0] as number;
+    return [...(found[1] as string).matchAll(TOKEN)].flatMap(({ 0: token, index: offset }) => {
+      const after = fault === "wrong literal" ? wrongLiteral(token) : flipped(backend, token);
+      return after === undefined ? [] : edit(start + offset, token, after);
+    });
+  });
+}
+
+function flipped(backend: BackendName, token: string): string | undefined {
+  return token === "!=" ? (backend === "datalog" ? "=" : "==") : FLIPPED[token];
+}
+
+function wrongLiteral(token: string): string | undefined {
+  if (token.startsWith('"')) return `"x${token.slice(1)}`;
+  return /^\d/.test(token) ? String(Number(token) + 1) : undefined;
+}
+
+function swapped(backend: BackendName, first: string, between: string, second: string): string {
+  if (backend !== "cedar") return second + between + first;
+  const order = /@order\(.*\)/;
+  const orderOf = (policy: string): string => order.exec(policy)?.[0] ?? "";
+  return first.replace(order, orderOf(second)) + between + second.replace(order, orderOf(first));
+}
+
+/** In Datalog a guard's rank is its number, which all of its rules and its outcome carry. */
+function renumbered(program: string, first: string, second: string): string {
+  const [one, other] = [first, second].map((rule) => /(\d+)\) :-/.exec(rule)?.[1] as string) as [string, string];
+  const numbers = /(?<=^fires\("(?:\\.|[^"\\])*", |^outcome\()\d+/gm;
+  return program.replace(numbers, (number) => (number === one ? other : number === other ? one : number));
+}

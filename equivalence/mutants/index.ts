@@ -1,0 +1,86 @@
+import { loadBackend } from "../../backends/index.js";
+import { BACKEND_NAMES, type BackendName } from "../../backends/names.js";
+import { compileToWasm } from "../../backends/rego/compile.js";
+import type { Decision } from "../../ir/decision.js";
+import type { Engine } from "../../ir/engine.js";
+import type { Policy } from "../../ir/policy.js";
+import { referenceEngine } from "../../ir/reference.js";
+import { decideAlike } from "../differential.js";
+import { trialAt } from "../fuzz.js";
+import { drawWithSeed } from "../generators/dice.js";
+import { sampleRequests } from "../generators/requests.js";
+import { FAULTS, type Fault, type Mutant, mutantsOf } from "./faults.js";
+import { requestsAround } from "./search.js";
+
+/** `missed` changes a decision, but only the larger search shows it. `unchanged` showed no change in either. */
+export const FATES = ["caught", "missed", "unchanged", "refused"] as const;
+
+export interface MutantResult {
+  readonly backend: BackendName;
+  readonly fault: Fault;
+  readonly mutant: Mutant;
+  readonly fate: (typeof FATES)[number];
+}
+
+/** How many times the ordinary number of requests a survivor gets, under another seed. */
+const LARGER_SEARCH = 5;
+
+/** Null if the backend refuses the text. */
+async function loadMutant(policy: Policy, name: BackendName, { program }: Mutant): Promise<Engine | null> {
+  const backend = await loadBackend(name);
+  try {
+    // Compiling here keeps the mutant out of the user's cache.
+    const wasm = name === "rego" && { "policy.wasm": await compileToWasm(program) };
+    return await backend.load(policy, { [backend.programFile]: program, ...wasm });
+  } catch {
+    return null;
+  }
+}
+
+/** For each generated manifest, one mutant of each kind in each backend, and what became of it. */
+export async function* runMutants(options: {
+  readonly manifests: number;
+  readonly requests: number;
+  readonly seed: number;
+}): AsyncGenerator<MutantResult> {
+  for (let index = 0; index < options.manifests; index++) {
+    const { policy, seed } = trialAt(options.seed, index);
+    const reference = referenceEngine(policy);
+    const expected = new Map<unknown, Decision>();
+    const differs = (engine: Engine, requests: Iterable<unknown>): boolean => {
+      for (const request of requests) {
+        if (!decideAlike(engine.decide(request), expected.get(request) ?? reference.decide(request))) return true;
+      }
+      return false;
+    };
+    const sample = (count: number, from: number): unknown[] => {
+      const requests = sampleRequests(policy, count, from);
+      for (const request of requests) expected.set(request, reference.decide(request));
+      return requests;
+    };
+    const ordinary = sample(options.requests, seed);
+    let larger: unknown[] | undefined;
+    const fateOf = (engine: Engine | null, mutant: Mutant): MutantResult["fate"] => {
+      if (!engine) return "refused";
+      if (differs(engine, ordinary)) return "caught";
+      larger ??= sample(LARGER_SEARCH * options.requests, ~seed);
+      return differs(engine, larger) || differs(engine, requestsAround(policy, larger, mutant))
+        ? "missed"
+        : "unchanged";
+    };
+    for (const backend of BACKEND_NAMES) {
+      const { emit } = await loadBackend(backend);
+      const program = emit(policy);
+      // Otherwise a fault of the backend itself would count as a catch for each of its mutants.
+      const intact = await loadMutant(policy, backend, { program, before: "", after: "" });
+      if (!intact || differs(intact, ordinary))
+        throw new Error(`${backend} differs from the reference with no fault in it.`);
+      for (const [kind, fault] of FAULTS.entries()) {
+        const all = mutantsOf(program, backend, fault).filter((mutant) => mutant.program !== program);
+        for (const mutant of drawWithSeed(seed + kind, (dice) => dice.some(all, 1, 1))) {
+          yield { backend, fault, mutant, fate: fateOf(await loadMutant(policy, backend, mutant), mutant) };
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,44 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { loadBackend } from "../../backends/index.js";
+import { policyOf, saveCase } from "../../equivalence/case.js";
+import { describeMismatch, findMismatches, loadContenders, shrinkMismatch } from "../../equivalence/differential.js";
+import { referenceEngine } from "../../ir/reference.js";
+import { ahc, projectPath, scratchFolder } from "../support/cli.js";
+import { trials } from "./support.js";
+
+test("the backends decide as the reference does", () => {
+  const { status, stdout } = ahc(["fuzz", "--manifests", "20", "--requests", "300", "--seed", "7"]);
+  expect(stdout).toContain("6000 decisions");
+  expect(status, stdout).toBe(0);
+});
+
+test("a count that is no number is refused", () => {
+  const { status, stderr } = ahc(["fuzz", "--manifests", "many"]);
+  expect([status, stderr]).toEqual([2, expect.stringContaining("whole number")]);
+});
+
+test("a mismatch shrinks to a small case that can be saved", async () => {
+  const backend = await loadBackend("datalog");
+  const load = (policy) =>
+    backend.load(policy, { "policy.dl": backend.emit(policy).replaceAll('"simulate"', '"deny"') });
+  const { manifest, policy, requests, decisions } = [...trials(1, 20, 100)].find((trial) =>
+    trial.decisions.some(({ verdict }) => verdict === "simulate"),
+  );
+  const contenders = new Map([["datalog", (await load(policy)).decide]]);
+  const small = await shrinkMismatch(findMismatches(manifest, contenders, requests, decisions)[0], load);
+  expect(JSON.stringify([small.manifest, small.request]).length).toBeLessThan(400);
+  expect(describeMismatch(small)).toMatch(/reference: .*"simulate".*\ndatalog: .*"deny"/);
+  const saved = { manifest: small.manifest, request: small.request };
+  expect(JSON.parse(readFileSync(saveCase(saved, scratchFolder()), "utf8"))).toEqual(saved);
+});
+
+const FIXTURES = projectPath("test/equivalence/fixtures");
+
+test.each(readdirSync(FIXTURES))("the saved case %s is decided alike", async (name) => {
+  const { manifest, request } = JSON.parse(readFileSync(join(FIXTURES, name), "utf8"));
+  const policy = policyOf(manifest);
+  const expected = [referenceEngine(policy).decide(request)];
+  expect(findMismatches(manifest, await loadContenders(policy), [request], expected)).toEqual([]);
+});

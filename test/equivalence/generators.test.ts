@@ -1,0 +1,49 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { policyOf } from "../../equivalence/case.js";
+import { manifests } from "../../equivalence/generators/manifests.js";
+import { requestsFor } from "../../equivalence/generators/requests.js";
+import { referenceEngine } from "../../ir/reference.js";
+import { visit } from "../../ir/traverse.js";
+import { trials } from "./support.js";
+
+test("generated manifests are valid, and use every operator", () => {
+  const operators = new Set();
+  for (const manifest of fc.sample(manifests, { seed: 1, numRuns: 400 })) {
+    const policy = policyOf(manifest);
+    expect(policy, JSON.stringify(manifest)).not.toBeNull();
+    const guards = [...policy.entry, ...policy.tools.flatMap((tool) => tool.guards)];
+    for (const root of [...guards.map(({ when }) => when), ...policy.definitions.map(({ value }) => value)]) {
+      visit(root, ({ op }) => operators.add(op));
+    }
+  }
+  const all =
+    "literal request variable definition field wellFormed has filled is closed not and or if equals sameList less " +
+    "atMost add subtract multiply in list concat size all exists startsWith endsWith contains matches glob length " +
+    "lowerAscii canonical strings mayHoldLink parses parse reaches";
+  expect(all.split(" ").filter((name) => !operators.has(name))).toEqual([]);
+});
+
+test("requests reach every verdict and reason, and most get past the schema", () => {
+  const decisions = [...trials(1, 100, 150)].flatMap((trial) => trial.decisions);
+  const share = (pattern) => decisions.filter(({ reason }) => pattern.test(reason)).length / decisions.length;
+  expect(new Set(decisions.map(({ verdict }) => verdict)).size).toBe(5);
+  // All but SESSION_STOPPED, which no engine gives.
+  expect(new Set(decisions.map(({ reason }) => reason)).size).toBe(19);
+  expect(share(/RULE_MATCHED|ALL_CHECKS_PASSED/)).toBeGreaterThan(0.4);
+  expect(share(/SCHEMA|INVALID/)).toBeLessThan(0.25);
+});
+
+test("the arbitrary of requests reaches both sides of a boundary", () => {
+  const policy = policyOf({
+    version: "2.0",
+    actions: { pay: { action_class: "read_only", params: { sum: { type: "float", required: true } } } },
+    rules: [{ id: "large", verdict: "deny", when: "args.sum > 737.25" }],
+  });
+  const near = fc
+    .sample(requestsFor(policy), { seed: 1, numRuns: 300 })
+    .filter((request) => Math.abs(request?.args?.sum - 737.25) < 1e-9);
+  expect(near.map((request) => referenceEngine(policy).decide(request).verdict)).toEqual(
+    expect.arrayContaining(["allow", "deny"]),
+  );
+});
