@@ -20,13 +20,16 @@ export function parseHost(host: string): string | null {
 function withScheme(text: string): string | null {
   if (HOST_AND_PORT.test(text)) return WELL_KNOWN_SCHEME.test(text) ? null : `https://${text}`;
   if (SCHEME.test(text)) return MAY_BE_AUTHORITY.test(text) && !WELL_KNOWN_SCHEME.test(text) ? null : text;
+  // What stands before this colon is no scheme, yet a laxer parser takes what follows it for the host.
+  if (/^[^/?#]*:\//.test(text)) return null;
   return text.startsWith("//") ? `https:${text}` : `https://${text}`;
 }
 
 export function normalPath(path: string): string {
   return path.replace(/\/{2,}/g, "/").replace(/%[0-9a-f]{2}/gi, (escaped) => {
     const character = String.fromCharCode(Number.parseInt(escaped.slice(1), 16));
-    return /[\w.~-]/.test(character) ? character : escaped.toUpperCase();
+    // Engines differ on whether they escape `^` and `|`.
+    return /[\w.~^|-]/.test(character) ? character : escaped.toUpperCase();
   });
 }
 
@@ -46,7 +49,8 @@ export function parseUrl(text: string): UrlRecord | null {
   const scheme = url.protocol.slice(0, -1);
   const isNormal = NEEDS_AUTHORITY.test(absolute) && !url.hostname.endsWith(".");
   const host = isNormal || url.hostname === "" ? url.hostname : parseHost(url.hostname);
-  if (host === null) return null;
+  // Chromium escapes a space or a star in a host, where other engines refuse it or leave it.
+  if (host === null || /[%*]/.test(host)) return null;
   const path = normalPath(url.pathname);
   // Whether `..` removes an empty segment depends on whether the server folds slashes first.
   if (writtenPath.includes("//") && path !== normalPath(new URL(`x://x${normalPath(writtenPath)}`).pathname))

@@ -9,6 +9,9 @@ import { compileRegex } from "../../ir/regex.js";
 test.each([
   ["HTTPS://WWW.A.TEST.:443/%7euser//b/../c?q=1#f", "https://www.a.test/~user/c?q=1#f"],
   ["a.test:8080/a", "https://a.test:8080/a"],
+  ["a.test/a^b%5E|%7c", "https://a.test/a^b^||"],
+  [".test://a.example/x", undefined],
+  ["https://*.a.test/", undefined],
   ["//a.test", "https://a.test/"],
   ["[::1]:80", "https://[::1]:80/"],
   ["bücher.test/a%2fb", "https://xn--bcher-kva.test/a%2Fb"],
