@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { setFlagsFromString } from "node:v8";
 import type * as CedarWasm from "@cedar-policy/cedar-wasm/nodejs";
 
 // One instance of cedar-wasm serves every engine of the process. It is replaced after any throw, which leaves its stack
@@ -23,6 +24,8 @@ let current: Instance | undefined;
 
 /** The package makes its instance as it loads, so it is loaded past the module cache, and leaves that as it was. */
 function freshInstance(): Instance {
+  // V8 aborts the process if it must deoptimise a caller in the middle of an inlined Wasm call that returns an object.
+  setFlagsFromString("--no-turbo-inline-js-wasm-calls");
   const require = createRequire(import.meta.url);
   const path = require.resolve("@cedar-policy/cedar-wasm/nodejs");
   const cached = require.cache[path];

@@ -95,7 +95,8 @@ export class PolicyWriter {
         continue;
       }
       const { verdict, reason, rule, approvers } = use.guard.decision;
-      const key = JSON.stringify([verdict, reason, rule, approvers, use.provisos]);
+      // The strict validator refuses a scope that mixes actions of two namespaces.
+      const key = JSON.stringify([verdict, reason, rule, approvers, use.provisos, use.action?.uid.type]);
       const groups = shared.get(use.condition) ?? new Map<string, Use[]>();
       const group = groups.get(key) ?? [];
       if (group.length === 0) policies.push(group);
