@@ -1,11 +1,11 @@
 import { spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { loadEngine } from "../../backends/index.js";
 import { Z3 } from "../../equivalence/solver/z3.js";
 import { equiv } from "../../toolchain/equiv.js";
-import { ahc, projectPath, scratchFolder } from "../support/cli.js";
+import { AHC, ahc, projectPath, scratchFolder } from "../support/cli.js";
 import { hasShared, sharedPath } from "../support/shared.js";
 import { action, denying, policyWith, required, textOf } from "./support.js";
 
@@ -46,7 +46,8 @@ describe("ahc diff", () => {
     mkdirSync(join(cwd, "node_modules"));
     for (const name of readdirSync(projectPath("node_modules")).filter((each) => each !== "z3-solver"))
       symlinkSync(projectPath(`node_modules/${name}`), join(cwd, "node_modules", name));
-    const bare = (...args) => spawnSync(process.execPath, ["dist/ahc.js", "diff", ...args], { cwd, encoding: "utf8" });
+    const bare = (...args) =>
+      spawnSync(process.execPath, [join("dist", basename(AHC)), "diff", ...args], { cwd, encoding: "utf8" });
     expect(bare("low", "low").status).toBe(0);
     expect(bare("low", "high")).toMatchObject({ status: 2, stderr: expect.stringContaining("npm install z3-solver") });
   });
