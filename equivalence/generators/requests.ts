@@ -1,5 +1,5 @@
 import type fc from "fast-check";
-import type { Dict } from "../../ir/data.js";
+import { type Dict, isDict } from "../../ir/data.js";
 import { holds, type Scope } from "../../ir/evaluate.js";
 import type { Expression } from "../../ir/expression.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
@@ -7,7 +7,7 @@ import { toolFinder } from "../../ir/resolve.js";
 import { Calls } from "./calls.js";
 import { type Dice, drawn, drawWithSeed } from "./dice.js";
 import { NAMES } from "./pools.js";
-import { spoil } from "./spoil.js";
+import { spoil, spoilEach } from "./spoil.js";
 
 /** A well-formed request, and what it came from. */
 interface Specimen {
@@ -34,7 +34,11 @@ function specimensOf(policy: Policy): (dice: Dice) => Specimen | undefined {
 function finish(dice: Dice, specimen: Specimen | undefined): unknown {
   if (!specimen) return spoil(dice, { tool: dice.pick(NAMES) });
   const { request } = specimen;
-  if (!dice.chance(0.015)) return spoil(dice, request);
+  if (!dice.chance(0.015)) {
+    const spoilt = spoil(dice, request);
+    // Only a request with two faults shows which of them is reported first.
+    return isDict(spoilt) && dice.chance(0.3) ? spoil(dice, spoilt) : spoilt;
+  }
   const tool = request.tool as string;
   return { ...request, tool: dice.pick([`${tool} `, tool.toUpperCase(), tool.slice(1), "", dice.pick(NAMES)]) };
 }
@@ -59,16 +63,30 @@ export function sampleRequests(policy: Policy, count: number, seed: number): unk
   const wayOf = wayFinder(policy);
   const ways = new Set<string>();
   const kept: Specimen[] = [];
+  // Chance alone seldom spoils a given field deep in a request, so each is spoilt once for certain.
+  const owed: unknown[] = [];
+  const places = new Map<Calls, Set<string>>();
+  const keep = (specimen: Specimen): void => {
+    kept.push(specimen);
+    const seen = places.get(specimen.calls) ?? new Set();
+    places.set(specimen.calls, seen);
+    for (const [place, requests] of spoilEach(specimen.request)) {
+      if (!seen.has(place)) owed.push(...requests);
+      seen.add(place);
+    }
+  };
   return drawWithSeed(seed, (dice) =>
     dice.times(count, count, () => {
       const parent = kept.length > 0 && dice.chance(0.65) ? dice.pick(kept) : undefined;
-      if (dice.chance(SPOILT_SHARE)) return finish(dice, parent ?? drawSpecimen(dice));
+      if (dice.chance(SPOILT_SHARE)) {
+        return owed.length > 0 && dice.chance(0.7) ? owed.pop() : finish(dice, parent ?? drawSpecimen(dice));
+      }
       const specimen = parent ? { ...parent, request: parent.calls.vary(dice, parent.request) } : drawSpecimen(dice);
       if (!specimen) return finish(dice, specimen);
       const way = wayOf(specimen.request);
       if (way !== undefined && !ways.has(way)) {
         ways.add(way);
-        kept.push(specimen);
+        keep(specimen);
       }
       return specimen.request;
     }),

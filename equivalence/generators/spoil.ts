@@ -11,11 +11,23 @@ const WRONG_ANSWERS = [undefined, null, true, 1, "a", 2 ** 53 + 2, [], {}];
 /** The request with one part of it absent, null, mistyped or added. */
 export function spoil(dice: Dice, request: Dict): unknown {
   if (dice.chance(0.02)) return dice.pick(MISFITS);
-  const field = dice.pick(["", "args", "args", "args", "args", "args", "args", "context", "context", "sessionFacts"]);
+  const field = dice.pick([
+    "",
+    "args",
+    "args",
+    "args",
+    "args",
+    "args",
+    "args",
+    "context",
+    "context",
+    "sessionFacts",
+    "sessionFacts",
+  ]);
   const part = request[field];
   if (!isDict(part)) return withMember(request, dice.pick(dice.chance(0.8) ? FIELDS : STRAY_FIELDS), misfit(dice));
   if (field !== "sessionFacts") return withMember(request, field, spoilInside(dice, part));
-  const ids = Object.keys(part.answers ?? {});
+  const ids = isDict(part.answers) ? Object.keys(part.answers) : [];
   const facts =
     ids.length > 0 && dice.chance(0.7)
       ? withMember(part, "answers", withMember(part.answers as Dict, dice.pick(ids), dice.pick(WRONG_ANSWERS)))
@@ -45,4 +57,16 @@ export function withMember(dict: Dict, name: string, value: unknown): Dict {
   const copy = { ...dict, [name]: value };
   if (value === undefined) delete copy[name];
   return copy;
+}
+
+/** For each place in the arguments, context and answers, its path and the request with it absent and mistyped. */
+export function* spoilEach(value: unknown, path = ""): Generator<[string, unknown[]]> {
+  if (path.startsWith("/sessionFacts/answers/") || typeof value !== "object" || value === null) return;
+  for (const [key, member] of Object.entries(value)) {
+    const put = (part: unknown): unknown =>
+      Array.isArray(value) ? value.with(Number(key), part ?? null) : withMember(value as Dict, key, part);
+    const place = `${path}/${Array.isArray(value) ? "" : key}`;
+    if (path !== "") yield [place, [put(undefined), put(typeof member === "string" ? true : "a")]];
+    for (const [inner, parts] of spoilEach(member, place)) yield [inner, parts.map(put)];
+  }
 }
