@@ -10,10 +10,13 @@ export interface Job {
 export interface ScaleCase {
   readonly name: string;
   readonly sizes: readonly [small: number, large: number];
-  /** Whether a decision must read all that grew. If not, its time should hardly change. */
-  readonly isLinear: boolean;
+  /** The most that a decision's time may grow from the small size to the large. */
+  readonly growth: number;
   readonly job: (size: number) => Job;
 }
+
+/** How much more than its work a decision's time may grow, as what it reads leaves the processor's caches. */
+const SLACK = 3;
 
 const CONTEXT = { cwd: "/work/app", home: "/home/dev" };
 
@@ -68,11 +71,12 @@ export function workload(tools: number): Job {
 }
 
 export const SCALE_CASES: readonly ScaleCase[] = [
-  { name: "tools", sizes: [10, 10_000], isLinear: false, job: workload },
+  // Calls are spread over the tools, and among thousands each finds its tool in main memory, as plain JavaScript does.
+  { name: "tools", sizes: [10, 10_000], growth: 10, job: workload },
   {
     name: "rules on a tool",
     sizes: [10, 1000],
-    isLinear: true,
+    growth: 100 * SLACK,
     job: (size) =>
       job(
         { name: { type: "str" }, amount: { type: "int" } },
@@ -80,12 +84,12 @@ export const SCALE_CASES: readonly ScaleCase[] = [
         numbered(20, (index) => ({ name: `item ${index}`, amount: index })),
       ),
   },
-  { name: "entries of an allow-list", sizes: [10, 10_000], isLinear: false, job: (size) => allowList(size, 1) },
-  { name: "entries, shared by 100 tools", sizes: [10, 10_000], isLinear: false, job: (size) => allowList(size, 100) },
+  { name: "entries of an allow-list", sizes: [10, 10_000], growth: SLACK, job: (size) => allowList(size, 1) },
+  { name: "entries, shared by 100 tools", sizes: [10, 10_000], growth: SLACK, job: (size) => allowList(size, 100) },
   {
     name: "bytes of an argument",
     sizes: [10_000, 1_000_000],
-    isLinear: true,
+    growth: 100 * SLACK,
     job: (size) => {
       const conditions = ['args.body.contains("password")', 'args.body.matches("AKIA[0-9A-Z]{16}")'];
       return job({ body: { type: "str" } }, conditions, [{ body: "some text\n".repeat(size / 10) }]);
@@ -94,7 +98,7 @@ export const SCALE_CASES: readonly ScaleCase[] = [
   {
     name: "items of a list",
     sizes: [100, 10_000],
-    isLinear: true,
+    growth: 100 * SLACK,
     job: (size) =>
       job(
         { ids: { type: "list", items: "str" }, to: { type: "list", items: "email" } },
@@ -106,11 +110,11 @@ export const SCALE_CASES: readonly ScaleCase[] = [
         [{ ids: numbered(size, (index) => `id-${index}`), to: numbered(size, (index) => `u${index}@acme.test`) }],
       ),
   },
-  { name: "rules on a url, email and path", sizes: [1, 30], isLinear: true, job: parsedParams },
+  { name: "rules on a url, email and path", sizes: [1, 30], growth: 30 * SLACK, job: parsedParams },
   {
     name: "commands of a shell line",
     sizes: [3, 300],
-    isLinear: true,
+    growth: 100 * SLACK,
     job: (size) =>
       job(
         { line: { type: "shell" } },

@@ -19,9 +19,7 @@ import { duration } from "./units.js";
 
 type Row = string[];
 
-const ROUNDS = 7;
-/** How much more than its job a decision's time may grow, as what it reads no longer fits the processor's caches. */
-const SLACK = 3;
+const ROUNDS = 15;
 const PARSE_AND_PRINT = `
 let rest = "";
 process.stdin.setEncoding("utf8").on("data", (chunk) => {
@@ -48,7 +46,7 @@ async function contender(policy: Policy, backend: BackendName, requests: readonl
   return { decide, requests: checkAgreement(backend, decide, requests, expected) };
 }
 
-async function growth({ sizes, isLinear, job }: ScaleCase): Promise<Row[]> {
+async function growth({ sizes, growth: target, job }: ScaleCase): Promise<Row[]> {
   const jobs = sizes
     .map((size) => job(size))
     .map(({ manifest, requests }) => ({ policy: compile(manifest), requests }));
@@ -59,7 +57,6 @@ async function growth({ sizes, isLinear, job }: ScaleCase): Promise<Row[]> {
     for (const { policy, requests } of jobs) contenders.push(await contender(policy, backend, requests));
     const loading = (performance.now() - start) * 1e6;
     const [small, large] = race(contenders, ROUNDS) as [number, number];
-    const target = SLACK * (isLinear ? sizes[1] / sizes[0] : 1);
     rows.push([backend, ...[small, large, loading].map(duration), ...judged(large / small, "at most", target, "×")]);
   }
   return rows;
