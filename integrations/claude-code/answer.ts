@@ -47,14 +47,20 @@ function callId({ id, tool, args }: ToolUse): string | undefined {
   return id && typeof digest === "string" ? `${id.slice(0, ID_SHOWN)}:${digest.slice(0, 16)}` : id;
 }
 
+/** A repeated call keeps its verdict, which may be from before the session read something else. */
+async function mayBeStale({ repeated, action }: Check, session: Session, { actions }: Policy): Promise<boolean> {
+  if (!repeated) return false;
+  const own = actions.find(({ name }) => name === action)?.output.channel;
+  return (await session.status()).taint.some((channel) => channel !== own);
+}
+
 async function decide(use: ToolUse, setup: Setup): Promise<string> {
   const folders = new LocalFolders(use.cwd);
   const args = pathResolver(setup.policy)(use.tool, use.args, folders);
   const session = await openSession(use, setup, hookEngine(use, folders, setup));
-  const check = await session.check(
-    { id: callId(use), tool: use.tool, args, context: folders.context },
-    { hostAsks: true },
-  );
+  const call = { tool: use.tool, args, context: folders.context };
+  let check = await session.check({ ...call, id: callId(use) }, { hostAsks: true });
+  if (await mayBeStale(check, session, setup.policy)) check = await session.check(call, { hostAsks: true });
   if (check.reason === "ENGINE_ERROR") throw new Error(check.message);
   // To answer `allow` would skip the user's own permission settings.
   if (check.verdict === "allow") return "";

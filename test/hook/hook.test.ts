@@ -109,9 +109,15 @@ describe("ahc hook", () => {
     expect(call("pay", {}, { cwd: undefined, tool_use_id: "" }).verdict).toBe("allow");
   });
 
+  it("charges once a call that is sent twice", () => {
+    const { call } = project({ "ahc.yaml": SHOP });
+    const verdicts = ["a", "a", "b"].map((tool_use_id) => call("browse", {}, { tool_use_id }).verdict);
+    expect(verdicts).toEqual(["ask", "ask", "deny"]);
+  });
+
   it("decides each of several calls that share an id", () => {
     const { call } = project({ "ahc.yaml": SHOP });
-    const verdicts = ["contacts", "read", "pay"].map((tool) => call(tool, {}, { tool_use_id: "same" }));
+    const verdicts = ["pay", "read", "pay"].map((tool) => call(tool, {}, { tool_use_id: "same" }));
     expect(verdicts.map(({ verdict }) => verdict)).toEqual(["allow", "allow", "deny"]);
     expect(verdicts[2].reason).toContain("TAINT");
   });
