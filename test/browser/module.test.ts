@@ -17,6 +17,8 @@ const URLS = [
   "https://ｄocs。example.test/",
   "https://bücher.example.test/",
   "https://xn--bcher-kva.example.test/",
+  "https://docs example.test/",
+  "https://docs%20example.test/",
   "https://*.example.test/",
   "https://0x7f.1/",
   "https://[::1]/",
