@@ -54,8 +54,13 @@ export function race(contenders: readonly Contender[], rounds: number): number[]
     const runner = new Runner(contender);
     return { runner, calls: runner.warmUp(2 * rounds * ROUND_MILLISECONDS), times: [] as number[] };
   });
-  for (let round = 0; round < rounds; round++)
-    for (const { runner, calls, times } of lanes) times.push(runner.run(calls));
+  for (let round = 0; round < rounds; round++) {
+    for (const { runner, calls, times } of lanes) {
+      // Untimed, so that no contender is charged for refilling the caches that the others have just emptied.
+      runner.run(calls);
+      times.push(runner.run(calls));
+    }
+  }
   return lanes.map(({ times }) => quantile(times, 0.5));
 }
 
