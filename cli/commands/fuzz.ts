@@ -65,7 +65,7 @@ async function injectFaults(options: Options): Promise<void> {
 export function register(program: Command): void {
   program
     .command("fuzz")
-    .description("compare the backends with the reference on generated manifests and requests")
+    .description("Compare the backends with the reference on generated manifests and requests.")
     .option("--manifests <count>", "how many manifests", wholeNumber(1), 50)
     .option("--requests <count>", "how many requests for each manifest", wholeNumber(1), 500)
     .option("--seed <number>", "the same seed gives the same run", wholeNumber(0), 1)
