@@ -11,12 +11,12 @@ export function isArgs(node: Expression): boolean {
   return node.op === "field" && node.name === "args" && node.operands[0].op === "request";
 }
 
-function negated(node: Expression | undefined): Expression | undefined {
+export function negated(node: Expression | undefined): Expression | undefined {
   return node?.op === "not" ? node.operands[0] : undefined;
 }
 
 /** The param that the test, one of `op`, asks about. */
-function paramOf(op: "has" | "is", test: Expression | undefined): string | undefined {
+export function paramOf(op: "has" | "is", test: Expression | undefined): string | undefined {
   const read = test?.op === op ? test.operands[0] : undefined;
   return read?.op === "field" && read.type === "data" && isArgs(read.operands[0]) ? read.name : undefined;
 }

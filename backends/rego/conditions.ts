@@ -3,10 +3,11 @@ import { type Expression, type ExpressionOf, type Kind, type Scalar, typeOf } fr
 import { quote } from "../../ir/print.js";
 import { freeVariables } from "../../ir/traverse.js";
 import { resolveDefinition } from "../derived.js";
+import { isArgs } from "../param-guards.js";
 import type { Module } from "./module.js";
 import { globAsCondition, portablePattern } from "./patterns.js";
 import { anyOf, type Body, block, mentions } from "./syntax.js";
-import { helperCall, INLINE_ITEMS, isArguments, path, term, variableName } from "./terms.js";
+import { helperCall, INLINE_ITEMS, path, term, variableName } from "./terms.js";
 
 // Negation is pushed down to single tests, whose terms are all defined: Rego's `not` fails on an undefined operand.
 
@@ -117,7 +118,7 @@ function kindTest(kind: Kind, value: string, module: Module): string {
 }
 
 function unknownMember({ operands: [of], keys }: ExpressionOf<"closed">, module: Module): Body {
-  const members = isArguments(of) ? "input.args" : module.call("as_object", term(of, module));
+  const members = isArgs(of) ? "input.args" : module.call("as_object", term(of, module));
   const unknown =
     keys.length <= INLINE_ITEMS ? keys.map((key) => `key != ${quote(key)}`) : [`not ${setOf(keys, module)}[key]`];
   return [`some ${keys.length > 0 ? "key" : "_"}, value in ${members}`, ...unknown, "value != null"];

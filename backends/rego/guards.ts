@@ -2,10 +2,10 @@ import { type Decision, ENGINE_ERROR } from "../../ir/decision.js";
 import { type Expression, type Type, typeOf } from "../../ir/expression.js";
 import type { Guard, Source } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
+import { isArgs, negated, paramOf } from "../param-guards.js";
 import { alternatives } from "./conditions.js";
 import type { Module } from "./module.js";
 import type { Body, Branch } from "./syntax.js";
-import { isArguments } from "./terms.js";
 
 type Numbering = (decision: Decision) => number;
 type Head = Required<Omit<Branch, "body">>;
@@ -40,10 +40,10 @@ export function guardBranches(
       const test = module.call("has_fact", quote(name), quote(typeName(typeOf(expression))));
       branches.push({ ...outcome(ENGINE_ERROR, numberOf), body: [`not ${test}`] });
     }
-    const name = argumentFailing("has", guard);
+    const name = paramOf("has", negated(guard.when));
     if (name !== undefined) required.add(name);
     // An absent argument fails its test of kind too, so a call that passes both guards need pay for only one.
-    if (name !== undefined && name === argumentFailing("is", guards[index + 1])) {
+    if (name !== undefined && name === paramOf("is", negated(guards[index + 1]?.when))) {
       absence = { name, head: outcome(guard.decision, numberOf) };
       continue;
     }
@@ -55,13 +55,6 @@ export function guardBranches(
   return branches;
 }
 
-/** The argument, if the guard is `!has(args.x)` or `!is(args.x, kind)`. */
-function argumentFailing(op: "has" | "is", guard: Guard | undefined): string | undefined {
-  const test = guard?.when.op === "not" ? guard.when.operands[0] : undefined;
-  const read = test?.op === op ? test.operands[0] : undefined;
-  return read?.op === "field" && read.type === "data" && isArguments(read.operands[0]) ? read.name : undefined;
-}
-
 function eitherOutcome(name: string, first: Head, second: Head, module: Module): Head {
   return {
     value: module.call("if_absent", quote(name), first.value, second.value),
@@ -71,8 +64,8 @@ function eitherOutcome(name: string, first: Head, second: Head, module: Module):
 
 function bodies(when: Expression, required: ReadonlySet<string>, module: Module): Body[] {
   const found = alternatives(when, true, module);
-  const test = when.op === "not" ? when.operands[0] : undefined;
-  if (test?.op !== "closed" || !isArguments(test.operands[0])) return found;
+  const test = negated(when);
+  if (test?.op !== "closed" || !isArgs(test.operands[0])) return found;
   // Counting is much cheaper than iterating, and settles a call that has only its required arguments.
   const count = new Set(test.keys.filter((key) => required.has(key))).size;
   return found.map((body) => [`count(input.args) > ${count}`, ...body]);

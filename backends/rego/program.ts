@@ -3,7 +3,7 @@ import { type Decision, ENGINE_ERROR } from "../../ir/decision.js";
 import type { Tool } from "../../ir/policy.js";
 import { printExpression, quote } from "../../ir/print.js";
 import type { Derivation } from "../derived.js";
-import { compactBranches } from "./arguments.js";
+import { compactBranches } from "./compact.js";
 import { statements } from "./conditions.js";
 import { guardBranches, outcome } from "./guards.js";
 import { libraryRules } from "./library.js";

@@ -1,8 +1,9 @@
 import { type Expression, type ExpressionOf, type Scalar, typeOf } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import { canonicalName, lowerAscii } from "../../ir/text.js";
-import { freeVariables, requestPath } from "../../ir/traverse.js";
+import { freeVariables } from "../../ir/traverse.js";
 import { resolveDefinition } from "../derived.js";
+import { isArgs } from "../param-guards.js";
 import { statements } from "./conditions.js";
 import type { Module } from "./module.js";
 import { DERIVED_FIELD } from "./native.js";
@@ -101,13 +102,8 @@ function field(node: ExpressionOf<"field">, module: Module): string {
 }
 
 function memberOrNull({ operands: [parent], name }: ExpressionOf<"field">, module: Module): string {
-  if (isArguments(parent)) return module.call("arg", quote(name));
+  if (isArgs(parent)) return module.call("arg", quote(name));
   return module.call("member", term(parent, module), quote(name));
-}
-
-export function isArguments(node: Expression): boolean {
-  const names = requestPath(node);
-  return names?.length === 1 && names[0] === "args";
 }
 
 /** A plain reference, which is undefined where the value is absent. It must never stand under `not`. */
