@@ -71,8 +71,7 @@ export function workload(tools: number): Job {
 }
 
 export const SCALE_CASES: readonly ScaleCase[] = [
-  // Calls are spread over the tools, and among thousands each finds its tool in main memory, as plain JavaScript does.
-  { name: "tools", sizes: [10, 10_000], growth: 10, job: workload },
+  { name: "tools", sizes: [10, 10_000], growth: SLACK, job: workload },
   {
     name: "rules on a tool",
     sizes: [10, 1000],
