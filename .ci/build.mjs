@@ -73,7 +73,6 @@ define.AHC_QUICK_VALIDATE = JSON.stringify(quickValidate.name);
 const [modules, command, hookParts, library, types] = await Promise.all([
   build({
     entryPoints: {
-      ahc: "cli/main.ts",
       program: "cli/program.ts",
       precompiled: "cli/precompiled.ts",
       ...Object.fromEntries(ENTRIES.map((name) => [name, `${name}.ts`])),
@@ -109,7 +108,7 @@ const isChunk = ({ path }) => dirname(path).endsWith("chunks");
 for (const { path, contents } of outputFiles.toSorted((left, right) => isChunk(right) - isChunk(left))) {
   publish(path, contents);
 }
-for (const file of ["dist/ahc.cjs", "dist/ahc.js"]) chmodSync(file, 0o755);
+chmodSync("dist/ahc.cjs", 0o755);
 const { manifestJsonSchema } = await import("../dist/schema.js");
 publish("dist/manifest.schema.json", `${JSON.stringify(manifestJsonSchema(), null, 2)}\n`);
 const codeCache = (await import("../dist/precompiled.js")).codeCacheOf(quickValidate.path);
