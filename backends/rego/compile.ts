@@ -24,7 +24,8 @@ export async function compileToWasm(program: string): Promise<Uint8Array> {
       const output = `${error.stdout ?? ""}${error.stderr ?? ""}`.trim() || error.message;
       throw new Error(`${opa} could not compile ${PROGRAM_FILE} (OPA 1.0 or later is needed):\n${output}`);
     });
-    const files = parseTar(gunzipSync(await readFile(join(folder, "out.tar.gz"))));
+    // nanotar reads from the start of the underlying memory, which a Buffer may share with others.
+    const files = parseTar(new Uint8Array(gunzipSync(await readFile(join(folder, "out.tar.gz")))));
     const wasm = files.find(({ name }) => name.endsWith("policy.wasm"))?.data;
     if (!wasm) throw new Error(`${opa} built no policy.wasm.`);
     return wasm;

@@ -107,7 +107,9 @@ async function loadSolver(): Promise<Solver> {
   const clingo: { init: typeof init } = createRequire(import.meta.url)("clingo-wasm");
   let bytes = new Uint8Array().values();
   // A program passed as a string goes on the Wasm stack, which a megabyte overflows. The module's own stdin has no limit.
-  const run = await clingo.init({ stdin: () => bytes.next().value ?? null } as Parameters<typeof init>[0]);
+  // The threaded build, which it would choose on Node 21 and later, is missing from the package.
+  const options = { stdin: () => bytes.next().value ?? null, singleThreaded: true };
+  const run = await clingo.init(options as Parameters<typeof init>[0]);
   return (text) => {
     bytes = new TextEncoder().encode(text).values();
     return run("", 2, ["--warn=none", "/dev/stdin"]);

@@ -70,5 +70,6 @@ export function runHook(words: readonly string[]): void {
   // This also holds if the process runs out of things to wait for.
   process.exitCode = EXIT_BLOCK;
   process.on("uncaughtException", block).on("unhandledRejection", block);
-  run(words).then(() => process.exit(0), block);
+  // Node reports an unhandled rejection only when no promise is left to settle, so the exit waits a turn.
+  run(words).then(() => setImmediate(process.exit, 0), block);
 }

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { findOpa } from "../../backends/rego/opa.js";
 import { compile } from "../../compiler/index.js";
 import { AHC, projectPath, scratchFolder } from "../support/cli.js";
 
@@ -11,6 +12,7 @@ import { AHC, projectPath, scratchFolder } from "../support/cli.js";
 // - a `js` block that is no file is run as a module, and must succeed.
 
 const TIMEOUT_MILLISECONDS = 120_000;
+const OPA_BIN = await findOpa();
 const docs = readdirSync(projectPath("docs"), { recursive: true }).map((name) => join("docs", name));
 const pages = ["README.md", ...docs].filter((page) => page.endsWith(".md") && existsSync(projectPath(page)));
 
@@ -39,6 +41,7 @@ function scratchProject() {
   // Nothing else is inherited, so that no example finds the developer's keys, state or endpoints.
   const env = {
     HOME: home,
+    OPA_BIN,
     PATH: [join(modules, ".bin"), dirname(process.execPath), process.env.PATH].join(delimiter),
   };
   return { cwd, env, encoding: "utf8", timeout: TIMEOUT_MILLISECONDS };

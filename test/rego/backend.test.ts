@@ -116,7 +116,7 @@ describe("the files", () => {
     const second = await backend.build(structuredClone(policy));
     for (const name of Object.keys(first))
       expect(Buffer.from(second[name]).equals(Buffer.from(first[name])), name).toBe(true);
-    const names = parseTar(gunzipSync(first["bundle.tar.gz"])).map(({ name }) => name);
+    const names = parseTar(new Uint8Array(gunzipSync(first["bundle.tar.gz"]))).map(({ name }) => name);
     expect(names).toEqual([".manifest", "policy.rego", "data.json"]);
   });
 
