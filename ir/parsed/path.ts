@@ -11,32 +11,52 @@ function fold(path: string, start: readonly string[]): string[] {
   return segments;
 }
 
-function absoluteSegments(folder: unknown): string[] | null {
-  const known = typeof folder === "string" && folder.startsWith("/") && !REFUSED.test(folder);
-  return known ? fold(folder.toWellFormed(), []) : null;
+type Segments = readonly string[] | null;
+
+/** Gives the reader of one of the host's folders. Every path of a call starts from the same, so it keeps the last. */
+function folderReader(): (folder: unknown) => Segments {
+  let last: unknown;
+  let segments: Segments = null;
+  return (folder) => {
+    if (folder === last) return segments;
+    last = folder;
+    const known = typeof folder === "string" && folder.startsWith("/") && !REFUSED.test(folder);
+    segments = known ? fold(folder.toWellFormed(), []) : null;
+    return segments;
+  };
 }
 
-function resolve(text: string, start: string[] | null, folders: Folders | undefined): string[] | null {
+const readCwd = /* @__PURE__ */ folderReader();
+const readHome = /* @__PURE__ */ folderReader();
+
+function resolve(text: string, start: Segments, folders: Folders | undefined): Segments {
   if (text.startsWith("/")) return fold(text, []);
   if (!text.startsWith("~")) return start && fold(text, start);
-  const home = absoluteSegments(folders?.home);
+  const home = readHome(folders?.home);
   return home && fold(text.slice(1), home);
+}
+
+/** The segments from `first` on, each after a slash. */
+function joined(segments: readonly string[], first: number): string {
+  let path = "";
+  for (let index = first; index < segments.length; index++) path += `/${segments[index]}`;
+  return path;
 }
 
 function relativeTo(start: readonly string[], segments: readonly string[]): string {
   let shared = 0;
   while (shared < start.length && start[shared] === segments[shared]) shared++;
-  return [...start.slice(shared).fill(".."), ...segments.slice(shared)].join("/") || ".";
+  return ("/..".repeat(start.length - shared) + joined(segments, shared)).slice(1) || ".";
 }
 
 /** A relative path starts at `base`, else at `folders.cwd`. `base` may itself be relative, or start with `~`. */
 export function parsePath(text: string, folders: Folders | undefined, base?: string): PathRecord | null {
   if (REFUSED.test(text)) return null;
-  const cwd = absoluteSegments(folders?.cwd);
+  const cwd = readCwd(folders?.cwd);
   const start = base === undefined ? cwd : resolve(base, cwd, folders);
   const segments = resolve(text, start, folders);
   if (segments === null) return null;
-  const absolute = `/${segments.join("/")}`;
+  const absolute = joined(segments, 0) || "/";
   return {
     text: absolute,
     relative: start ? relativeTo(start, segments) : absolute,
