@@ -17,8 +17,9 @@ import {
 import { drawWithSeed } from "./generators/dice.js";
 import { drawManifest } from "./generators/manifests.js";
 import { sampleRequests } from "./generators/requests.js";
+import { indexesOf, type Share } from "./jobs.js";
 
-export interface FuzzOptions {
+export interface FuzzOptions extends Share {
   readonly manifests: number;
   /** For each manifest. */
   readonly requests: number;
@@ -50,18 +51,19 @@ export function trialAt(runSeed: number, index: number, draw = drawManifest): Tr
   return { manifest, policy: compile(JSON.stringify(manifest)), seed };
 }
 
-export async function* fuzz({ manifests, requests, seed: runSeed }: FuzzOptions): AsyncGenerator<Round> {
+export async function* fuzz(options: FuzzOptions): AsyncGenerator<Round> {
+  const { manifests, requests, seed: runSeed, job = 0, jobs = 1 } = options;
   const loaderAt = (index: number): EngineLoader =>
-    index < 2 * BUILT_MANIFESTS && index % 2 === 0 ? loadBuilt : loadUncached;
+    index < 3 * BUILT_MANIFESTS && index % 3 === 0 ? loadBuilt : loadUncached;
   const prepare = (index: number): [Trial, Promise<Map<BackendName, Contender>>] => {
     const trial = trialAt(runSeed, index);
     return [trial, loadContenders(trial.policy, loaderAt(index))];
   };
-  let next = prepare(0);
-  for (let index = 0; index < manifests; index++) {
+  let next = prepare(job);
+  for (const index of indexesOf(manifests, options)) {
     const [{ manifest, policy, seed }, loading] = next;
     // `opa` compiles the next manifest, in a process of its own, while this one is decided.
-    if (index + 1 < manifests) next = prepare(index + 1);
+    if (index + jobs < manifests) next = prepare(index + jobs);
     const contenders = await loading;
     const reference = referenceEngine(policy);
     const reasons = new Map<Reason, number>();

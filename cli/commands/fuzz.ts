@@ -1,24 +1,32 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { BACKEND_NAMES } from "../../backends/names.js";
 import { saveCase } from "../../equivalence/case.js";
 import { describeMismatch } from "../../equivalence/differential.js";
 import { type FuzzOptions, fuzz } from "../../equivalence/fuzz.js";
+import { gatherFromJobs, sendToParent } from "../../equivalence/jobs.js";
 import { FATES, type MutantResult, runMutants } from "../../equivalence/mutants/index.js";
-import { EXIT_FINDING } from "../failure.js";
+import { EXIT_FINDING, Failure } from "../failure.js";
 import { renderTable } from "../table.js";
 
 interface Options extends FuzzOptions {
+  readonly jobs: number;
   readonly save?: string;
   readonly mutants?: boolean;
 }
 
 const PROGRESS_LINES = 20;
+const MAX_JOBS = 64;
 
-function wholeNumber(least: number): (text: string) => number {
+function wholeNumber(least: number, most = 999_999_999): (text: string) => number {
   return (text) => {
-    if (/^\d{1,9}$/.test(text) && Number(text) >= least) return Number(text);
-    throw new InvalidArgumentError(`It must be a whole number from ${least} to 999999999.`);
+    if (/^\d{1,9}$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
   };
+}
+
+/** One result for each manifest, from this process or from several. */
+function resultsOf<Result>(run: (options: Options) => AsyncIterable<Result>, options: Options): AsyncIterable<Result> {
+  return options.jobs > 1 ? gatherFromJobs(options.manifests, options.jobs) : run(options);
 }
 
 async function compareBackends(options: Options): Promise<void> {
@@ -26,7 +34,7 @@ async function compareBackends(options: Options): Promise<void> {
   const totals = new Map<string, number>();
   let done = 0;
   let mismatchCount = 0;
-  for await (const { reasons, mismatches } of fuzz(options)) {
+  for await (const { reasons, mismatches } of resultsOf(fuzz, options)) {
     for (const [reason, count] of reasons) totals.set(reason, (totals.get(reason) ?? 0) + count);
     for (const mismatch of mismatches) {
       console.log(`${describeMismatch(mismatch)}\n`);
@@ -46,11 +54,12 @@ async function compareBackends(options: Options): Promise<void> {
 }
 
 async function injectFaults(options: Options): Promise<void> {
-  const results: Omit<MutantResult, "mutant">[] = [];
-  for await (const { mutant, ...result } of runMutants(options)) {
-    results.push(result);
-    if (result.fate !== "missed") continue;
-    console.log(`Missed in ${result.backend}: ${JSON.stringify(mutant.before)} as ${JSON.stringify(mutant.after)}`);
+  const results: MutantResult[] = [];
+  for await (const round of resultsOf(runMutants, options)) {
+    results.push(...round);
+    for (const { backend, before, after } of round.filter(({ fate }) => fate === "missed")) {
+      console.log(`Missed in ${backend}: ${JSON.stringify(before)} as ${JSON.stringify(after)}`);
+    }
   }
   const count = (fate: string, name?: string): number =>
     results.filter((result) => result.fate === fate && (name ?? result.backend) === result.backend).length;
@@ -69,7 +78,13 @@ export function register(program: Command): void {
     .option("--manifests <count>", "how many manifests", wholeNumber(1), 50)
     .option("--requests <count>", "how many requests for each manifest", wholeNumber(1), 500)
     .option("--seed <number>", "the same seed gives the same run", wholeNumber(0), 1)
+    .option("--jobs <count>", "how many processes share the work", wholeNumber(1, MAX_JOBS), 1)
+    .addOption(new Option("--job <number>").argParser(wholeNumber(0, MAX_JOBS)).hideHelp())
     .option("--save <folder>", "write each mismatch there, as a fixture")
     .option("--mutants", "inject faults into the emitted programs, and count those that the requests catch")
-    .action((options: Options) => (options.mutants ? injectFaults(options) : compareBackends(options)));
+    .action((options: Options) => {
+      if (options.job === undefined) return options.mutants ? injectFaults(options) : compareBackends(options);
+      if (!process.send) throw new Failure("--job is for the processes that --jobs starts.");
+      return sendToParent(options.mutants ? runMutants(options) : fuzz(options));
+    });
 }

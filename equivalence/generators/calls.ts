@@ -5,13 +5,17 @@ import type { Expression, Scalar } from "../../ir/expression.js";
 import type { Policy, Tool } from "../../ir/policy.js";
 import { amount, drawAnswer } from "./answers.js";
 import type { Dice } from "./dice.js";
+import type { Path } from "./distance.js";
 import { ANY_STRING, type Hint, hintsOf } from "./hints.js";
 import { CHANNELS, NAMES } from "./pools.js";
-import { withMember } from "./spoil.js";
+import { outsideAnswers, valueAt, withMember, withValueAt } from "./spoil.js";
 import { Values } from "./values.js";
 
 /** Draws one part of a request anew. */
-type Step = (request: Dict, values: Values) => Dict;
+interface Step {
+  readonly path: Path;
+  readonly draw: (request: Dict, values: Values) => Dict;
+}
 
 const FOLDERS: Readonly<Record<string, readonly string[]>> = { cwd: ["/work", "/work", "/a", "/"], home: ["/home/u"] };
 
@@ -25,11 +29,10 @@ export class Calls {
     private readonly definitions: ReadonlyMap<string, Expression>,
     private readonly tool: Tool,
     private readonly action: Action | undefined,
+    /** The only conditions to aim at, even where that breaks a constraint. */
+    private readonly focus?: readonly Expression[],
   ) {
-    const hint = hintsOf(
-      [...policy.entry, ...tool.guards].map(({ when }) => when),
-      definitions,
-    );
+    const hint = hintsOf(focus ?? [...policy.entry, ...tool.guards].map(({ when }) => when), definitions);
     const { levels, actors } = policy.callers;
     const context = policy.context.filter(
       ({ name }) => hint.at("context").members.has(name) && !Object.hasOwn(FOLDERS, name),
@@ -56,14 +59,9 @@ export class Calls {
       outer("data", policy.dataClasses.length > 0 ? 0.5 : 0.02, ({ dice }) =>
         dice.chance(0.05) ? [dice.pick(NAMES)] : dice.times(0, 3, () => dice.some(policy.dataClasses, 1, 1)).flat(),
       ),
-      (request, { dice }) => ({
-        ...request,
-        context: {
-          ...(request.context as Dict),
-          cwd: dice.pick(FOLDERS.cwd ?? []),
-          home: dice.pick(FOLDERS.home ?? []),
-        },
-      }),
+      ...Object.entries(FOLDERS).map(([field, folders]) =>
+        inner("context", field, ({ dice }) => dice.maybe(focus ? 0.5 : 1, () => dice.pick(folders))),
+      ),
       ...context.map((declaration) => declared("context", declaration)),
       ...(action?.params ?? []).map((declaration) => declared("args", declaration)),
       ...(action?.open === false ? [] : [this.undeclaredArgument]),
@@ -83,18 +81,27 @@ export class Calls {
 
   draw(dice: Dice): Dict {
     const values = this.valuesFor(dice, []);
-    return this.steps.reduce((request: Dict, step) => step(request, values), { tool: this.tool.name });
+    return this.steps.reduce((request: Dict, step) => step.draw(request, values), { tool: this.tool.name });
   }
 
   /** The request with one part drawn anew. Now and then its answers, which speak of its values, follow. */
-  vary(dice: Dice, request: Dict): Dict {
-    const values = this.valuesFor(dice, scalarsIn([request.args, request.context, request.sessionFacts]));
-    const varied = dice.pick(this.steps)(request, values);
-    return this.action?.facts.length && dice.chance(0.3) ? this.answers(varied, values) : varied;
+  vary(dice: Dice, request: Dict, step = dice.pick(this.steps)): Dict {
+    const values = this.valuesFor(dice, scalarsIn([request.args, request.context, request.sessionFacts], 4));
+    const varied = step.draw(request, values);
+    return this.action?.facts.length && dice.chance(0.3) ? this.answers.draw(varied, values) : varied;
+  }
+
+  /** Varies the part of the request that the path leads into, or only what it leads to. */
+  redraw(dice: Dice, request: Dict, path: Path): Dict {
+    const steps = this.steps.filter((step) => step.path.every((name, depth) => name === (path[depth] ?? name)));
+    if (steps.length === 0) return request;
+    const varied = this.vary(dice, request, dice.pick(steps));
+    const place = outsideAnswers(path);
+    return place.length > 2 && dice.chance(0.6) ? withValueAt(request, place, valueAt(varied, place)) : varied;
   }
 
   private valuesFor(dice: Dice, earlier: Scalar[]): Values {
-    return new Values(dice, earlier, this.hint.at("args").at(ANY_STRING));
+    return new Values(dice, earlier, this.hint.at("args").at(ANY_STRING), this.focus ? 0.5 : 0.05);
   }
 
   private toolName(values: Values): string {
@@ -106,12 +113,15 @@ export class Calls {
     return this.tool.name.replace(/\*/g, filler);
   }
 
-  private readonly undeclaredArgument: Step = (request, values) => ({
-    ...request,
-    args: { ...values.members([], this.hint.at("args"), true), ...(request.args as Dict) },
-  });
+  private readonly undeclaredArgument: Step = {
+    path: ["args"],
+    draw: (request, values) => ({
+      ...request,
+      args: { ...values.members([], this.hint.at("args"), true), ...(request.args as Dict) },
+    }),
+  };
 
-  private readonly answers: Step = (request, values) => {
+  private readonly answers = inner("sessionFacts", "answers", (values, request) => {
     const hint = this.hint.at("sessionFacts").at("answers");
     const scope = { request, definitions: this.definitions };
     const draw = (): Dict =>
@@ -121,27 +131,34 @@ export class Calls {
           drawAnswer(values, query, hint.at(query.id), this.policy, scope),
         ]),
       );
-    return inner("sessionFacts", "answers", () => values.dice.maybe(0.8, draw))(request, values);
-  };
+    return values.dice.maybe(0.8, draw);
+  });
 }
 
 function outer(field: string, probability: number, draw: (values: Values) => unknown): Step {
-  return (request, values) =>
-    withMember(
-      request,
-      field,
-      values.dice.maybe(probability, () => draw(values)),
-    );
-}
-
-function inner(parent: string, field: string, draw: (values: Values) => unknown): Step {
-  return (request, values) => {
-    const members = withMember((member(request, parent) ?? {}) as Dict, field, draw(values));
-    return withMember(request, parent, Object.keys(members).length > 0 ? members : undefined);
+  return {
+    path: [field],
+    draw: (request, values) =>
+      withMember(
+        request,
+        field,
+        values.dice.maybe(probability, () => draw(values)),
+      ),
   };
 }
 
-function scalarsIn(value: unknown): Scalar[] {
+function inner(parent: string, field: string, draw: (values: Values, request: Dict) => unknown): Step {
+  return {
+    path: [parent, field],
+    draw: (request, values) => {
+      const members = withMember((member(request, parent) ?? {}) as Dict, field, draw(values, request));
+      return withMember(request, parent, Object.keys(members).length > 0 ? members : undefined);
+    },
+  };
+}
+
+function scalarsIn(value: unknown, depth: number): Scalar[] {
   if (typeof value === "string" || typeof value === "number") return [value];
-  return Array.isArray(value) || isDict(value) ? Object.values(value).flatMap(scalarsIn) : [];
+  const parts = depth > 0 && (Array.isArray(value) || isDict(value)) ? Object.values(value) : [];
+  return parts.flatMap((part) => scalarsIn(part, depth - 1));
 }

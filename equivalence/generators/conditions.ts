@@ -120,7 +120,8 @@ class Atom {
     if (isPlain && dice.chance(0.4)) {
       const literal = (): string =>
         isNumeric(items) ? this.number() : quoted(dice.pick(wordsFor({ ...term, shape: items })));
-      const kin = ({ shape }: Term): boolean => (isNumeric(items) ? isNumeric(shape) : shape.type === "str");
+      const kin = ({ shape }: Term): boolean =>
+        isNumeric(items) ? isNumeric(shape) : shape.type === "str" && !shape.words;
       return dice.either(
         () => `${literal()} in ${text}`,
         () => `${this.another(kin) ?? literal()} in ${text}`,

@@ -6,6 +6,9 @@ import type { Values } from "./values.js";
 /** What two parsers could read differently. */
 const AMBIGUOUS = ["a\\b", "https://u@acme.test/", "a@b.test, c@d.test", "file:///a", "~root/a", "a\nb", " a", "'"];
 
+/** Lines whose paths cannot be placed without the home or the working folder. */
+const NEEDING_FOLDERS = ["cat ~/a", "ls > ~/a", "cat ./a", "ls > a"];
+
 /** A string of a parsed type, put together from what is hinted for its attributes. */
 export function drawParsed(values: Values, type: ParsedType, hint: Hint): string {
   return values.dice.chance(0.02) ? values.dice.pick(AMBIGUOUS) : DRAWS[type](values, hint);
@@ -61,6 +64,7 @@ function drawCommand(values: Values, hint: Hint): string {
 function drawShell(values: Values, hint: Hint): string {
   const { dice } = values;
   if (hint.at("text").values.length > 0 && dice.chance(0.5)) return values.text(hint.at("text"));
+  if (hint.members.has("unplaced") && dice.chance(0.2)) return dice.pick(NEEDING_FOLDERS);
   const commands = hint.at("commands");
   const last = drawCommand(values, commands);
   if (dice.chance(0.6)) return last;

@@ -4,6 +4,7 @@ import { holds, type Scope } from "../../ir/evaluate.js";
 import type { Expression } from "../../ir/expression.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";
+import { aimedRequests } from "./aim.js";
 import { Calls } from "./calls.js";
 import { type Dice, drawn, drawWithSeed } from "./dice.js";
 import { NAMES } from "./pools.js";
@@ -54,11 +55,19 @@ export function requestsFor(policy: Policy): fc.Arbitrary<unknown> {
   });
 }
 
+const AIMED_SHARE = 0.6;
+
+/** Requests for a policy: first those aimed at its guards, then as many that explore it as make up the count. */
+export function sampleRequests(policy: Policy, count: number, seed: number): unknown[] {
+  const aimed = drawWithSeed(seed, (dice) => aimedRequests(dice, policy, Math.floor(count * AIMED_SHARE)));
+  return [...aimed, ...exploringRequests(policy, count - aimed.length, seed)];
+}
+
 /**
  * Requests that explore a policy. One that takes a new way through the guards is kept, and later ones differ from a
  * kept one in a single part. That reaches deep conditions, and puts requests on either side of each.
  */
-export function sampleRequests(policy: Policy, count: number, seed: number): unknown[] {
+function exploringRequests(policy: Policy, count: number, seed: number): unknown[] {
   const drawSpecimen = specimensOf(policy);
   const wayOf = wayFinder(policy);
   const ways = new Set<string>();

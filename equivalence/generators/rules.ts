@@ -99,7 +99,7 @@ function requestTerms({ actions, world }: Subject): Term[] {
 const LET_TERMS: readonly Term[] = [
   ...termsOf("limit", NUMBER),
   ...termsOf("isDeep", BOOLEAN),
-  ...termsOf("words", { type: "list", items: TEXT }),
+  ...termsOf("words", { type: "list", items: { type: "str", words: STRINGS } }),
 ];
 
 function drawLets(dice: Dice): Sections["let"] {
@@ -155,7 +155,7 @@ function sessionVocabulary(
       isTextual(shape.items ?? shape) || isNumeric(shape.items ?? shape) ? test(text) : undefined,
     );
   const onText = (test: (text: string) => string): Vocabulary["tests"][number] =>
-    onValue(({ text, shape }) => (isTextual(shape) ? test(text) : undefined));
+    onValue(({ text, shape }) => (isTextual(shape) && !shape.words ? test(text) : undefined));
   return {
     terms: [
       ...termsOf(`count(${name}${window})`, NUMBER),

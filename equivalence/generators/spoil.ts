@@ -1,12 +1,13 @@
-import { type Dict, isDict } from "../../ir/data.js";
+import { type Dict, isDict, member } from "../../ir/data.js";
 import type { Dice } from "./dice.js";
+import type { Path } from "./distance.js";
 import { MISFITS, NAMES } from "./pools.js";
 
 const FIELDS = ["tool", "args", "actor", "trust", "taint", "data", "context", "meta", "sessionFacts"];
 const STRAY_FIELDS = ["tainted", "derived", "Args", "now", "depth", "granted", "answers"];
 
 /** Only the runtime fills in answers, so engines must agree on their kind, and not on what is inside one. */
-const WRONG_ANSWERS = [undefined, null, true, 1, "a", 2 ** 53 + 2, [], {}];
+const WRONG_ANSWERS = [undefined, null, true, 1, 1.5, "a", 2 ** 53 + 2, [], {}];
 
 /** The request with one part of it absent, null, mistyped or added. */
 export function spoil(dice: Dice, request: Dict): unknown {
@@ -33,6 +34,34 @@ export function spoil(dice: Dice, request: Dict): unknown {
       ? withMember(part, "answers", withMember(part.answers as Dict, dice.pick(ids), dice.pick(WRONG_ANSWERS)))
       : withMember(part, dice.pick(STRAY_FIELDS), misfit(dice));
   return withMember(request, field, facts);
+}
+
+/** Like `spoil`, at or inside a given place. */
+export function spoilAt(dice: Dice, request: Dict, path: Path): unknown {
+  if (path.length === 0) return spoil(dice, request);
+  const whole = outsideAnswers(path);
+  const place = dice.chance(0.8) ? whole : whole.slice(0, dice.between(1, whole.length));
+  if (place[0] === "sessionFacts") {
+    return withValueAt(request, place, place.length > 2 ? dice.pick(WRONG_ANSWERS) : undefined);
+  }
+  const value = valueAt(request, place);
+  if (isDict(value) && dice.chance(0.4)) return withValueAt(request, [...place, dice.pick(NAMES)], misfit(dice));
+  return withValueAt(request, place, dice.chance(0.5) ? spoilInside(dice, value) : misfit(dice));
+}
+
+/** The path, cut short where it enters an answer. */
+export function outsideAnswers(path: Path): Path {
+  return path[0] === "sessionFacts" ? path.slice(0, 3) : path;
+}
+
+export function valueAt(request: unknown, path: Path): unknown {
+  return path.reduce((value: unknown, name) => member(value, name), request);
+}
+
+export function withValueAt(dict: Dict, [name, ...rest]: Path, value: unknown): Dict {
+  if (rest.length === 0) return withMember(dict, name as string, value);
+  const inner = member(dict, name as string);
+  return withMember(dict, name as string, withValueAt(isDict(inner) ? inner : {}, rest, value));
 }
 
 function misfit(dice: Dice): unknown {
@@ -62,11 +91,11 @@ export function withMember(dict: Dict, name: string, value: unknown): Dict {
 /** For each place in the arguments, context and answers, its path and the request with it absent and mistyped. */
 export function* spoilEach(value: unknown, path = ""): Generator<[string, unknown[]]> {
   if (path.startsWith("/sessionFacts/answers/") || typeof value !== "object" || value === null) return;
-  for (const [key, member] of Object.entries(value)) {
+  for (const [key, item] of Object.entries(value)) {
     const put = (part: unknown): unknown =>
       Array.isArray(value) ? value.with(Number(key), part ?? null) : withMember(value as Dict, key, part);
     const place = `${path}/${Array.isArray(value) ? "" : key}`;
-    if (path !== "") yield [place, [put(undefined), put(typeof member === "string" ? true : "a")]];
-    for (const [inner, parts] of spoilEach(member, place)) yield [inner, parts.map(put)];
+    if (path !== "") yield [place, [put(undefined), put(typeof item === "string" ? true : "a")]];
+    for (const [inner, parts] of spoilEach(item, place)) yield [inner, parts.map(put)];
   }
 }

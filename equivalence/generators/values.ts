@@ -19,6 +19,8 @@ export class Values {
     private readonly earlier: Scalar[],
     /** What rules look for in any string. */
     private readonly anyString: Hint,
+    /** How often a value is taken whether or not it is within its constraints. */
+    private readonly carelessness: number,
   ) {}
 
   /** A value of the type, nearly always within its constraints, or now and then nothing if it is optional. */
@@ -38,7 +40,7 @@ export class Values {
   }
 
   of(declaration: Declaration, hint: Hint): unknown {
-    const attempts = this.dice.chance(0.05) ? 1 : ATTEMPTS;
+    const attempts = this.dice.chance(this.carelessness) ? 1 : ATTEMPTS;
     let value = this.attempt(declaration, hint);
     for (let count = 1; count < attempts && !fits(value, declaration); count++) value = this.attempt(declaration, hint);
     if (typeof value === "string" || typeof value === "number") this.earlier.push(value);

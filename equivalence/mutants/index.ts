@@ -6,24 +6,24 @@ import type { Engine } from "../../ir/engine.js";
 import type { Policy } from "../../ir/policy.js";
 import { referenceEngine } from "../../ir/reference.js";
 import { decideAlike } from "../differential.js";
-import { trialAt } from "../fuzz.js";
+import { type FuzzOptions, trialAt } from "../fuzz.js";
 import { drawWithSeed } from "../generators/dice.js";
 import { sampleRequests } from "../generators/requests.js";
+import { indexesOf } from "../jobs.js";
 import { FAULTS, type Fault, type Mutant, mutantsOf } from "./faults.js";
-import { requestsAround } from "./search.js";
+import { onePerGuard, requestsAround } from "./search.js";
 
 /** `missed` changes a decision, but only the larger search shows it. `unchanged` showed no change in either. */
 export const FATES = ["caught", "missed", "unchanged", "refused"] as const;
 
-export interface MutantResult {
+export interface MutantResult extends Omit<Mutant, "program"> {
   readonly backend: BackendName;
   readonly fault: Fault;
-  readonly mutant: Mutant;
   readonly fate: (typeof FATES)[number];
 }
 
 /** How many times the ordinary number of requests a survivor gets, under another seed. */
-const LARGER_SEARCH = 5;
+const LARGER_SEARCH = 3;
 
 /** Null if the backend refuses the text. */
 async function loadMutant(policy: Policy, name: BackendName, { program }: Mutant): Promise<Engine | null> {
@@ -38,12 +38,8 @@ async function loadMutant(policy: Policy, name: BackendName, { program }: Mutant
 }
 
 /** For each generated manifest, one mutant of each kind in each backend, and what became of it. */
-export async function* runMutants(options: {
-  readonly manifests: number;
-  readonly requests: number;
-  readonly seed: number;
-}): AsyncGenerator<MutantResult> {
-  for (let index = 0; index < options.manifests; index++) {
+export async function* runMutants(options: FuzzOptions): AsyncGenerator<MutantResult[]> {
+  for (const index of indexesOf(options.manifests, options)) {
     const { policy, seed } = trialAt(options.seed, index);
     const reference = referenceEngine(policy);
     const expected = new Map<unknown, Decision>();
@@ -60,14 +56,16 @@ export async function* runMutants(options: {
     };
     const ordinary = sample(options.requests, seed);
     let larger: unknown[] | undefined;
+    let bases: unknown[] | undefined;
     const fateOf = (engine: Engine | null, mutant: Mutant): MutantResult["fate"] => {
       if (!engine) return "refused";
       if (differs(engine, ordinary)) return "caught";
       larger ??= sample(LARGER_SEARCH * options.requests, ~seed);
-      return differs(engine, larger) || differs(engine, requestsAround(policy, larger, mutant))
-        ? "missed"
-        : "unchanged";
+      if (differs(engine, larger)) return "missed";
+      bases ??= onePerGuard(policy, larger);
+      return differs(engine, requestsAround(bases, mutant, options.requests)) ? "missed" : "unchanged";
     };
+    const results: MutantResult[] = [];
     for (const backend of BACKEND_NAMES) {
       const { emit } = await loadBackend(backend);
       const program = emit(policy);
@@ -78,9 +76,11 @@ export async function* runMutants(options: {
       for (const [kind, fault] of FAULTS.entries()) {
         const all = mutantsOf(program, backend, fault).filter((mutant) => mutant.program !== program);
         for (const mutant of drawWithSeed(seed + kind, (dice) => dice.some(all, 1, 1))) {
-          yield { backend, fault, mutant, fate: fateOf(await loadMutant(policy, backend, mutant), mutant) };
+          const fate = fateOf(await loadMutant(policy, backend, mutant), mutant);
+          results.push({ backend, fault, before: mutant.before, after: mutant.after, fate });
         }
       }
     }
+    yield results;
   }
 }

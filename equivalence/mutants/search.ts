@@ -1,24 +1,29 @@
 import { isDict } from "../../ir/data.js";
 import type { Policy } from "../../ir/policy.js";
 import { guardFinder } from "../../ir/reference.js";
+import { drawWithSeed } from "../generators/dice.js";
 import { MISFITS } from "../generators/pools.js";
 import { withMember } from "../generators/spoil.js";
 import type { Mutant } from "./faults.js";
 
 /**
- * An enumeration that, unlike the generator, knows the fault. It takes one request for each guard that decides any, and
- * puts each literal of the changed text, and each value of a wrong type, at each place in it.
+ * An enumeration that, unlike the generator, knows the fault. It puts each literal of the changed text, and each value
+ * of a wrong type, at each place in each of `bases`. If that makes more than `most`, about so many are drawn from them.
  */
-export function* requestsAround(policy: Policy, requests: readonly unknown[], mutant: Mutant): Generator<unknown> {
-  const findGuard = guardFinder(policy);
+export function requestsAround(bases: readonly unknown[], mutant: Mutant, most: number): unknown[] {
   const literals = (`${mutant.before} ${mutant.after}`.match(/"(?:\\.|[^"\\])*"|-?\d+(?:\.\d+)?/g) ?? []).flatMap(
     (token): unknown[] =>
       token.startsWith('"') ? [token.slice(1, -1)] : [-1, 0, 1].map((step) => Number(token) + step),
   );
   const values = [undefined, ...MISFITS, ...new Set(literals)];
-  for (const request of new Map(requests.map((each) => [findGuard(each), each])).values()) {
-    yield* replacements(request, values);
-  }
+  const all = bases.flatMap((request) => [...replacements(request, values)]);
+  return drawWithSeed(all.length, (dice) => all.filter(() => dice.chance(most / all.length)));
+}
+
+/** One request for each guard that decides any. */
+export function onePerGuard(policy: Policy, requests: readonly unknown[]): unknown[] {
+  const findGuard = guardFinder(policy);
+  return [...new Map(requests.map((each) => [findGuard(each), each])).values()];
 }
 
 function* replacements(value: unknown, values: readonly unknown[]): Generator<unknown> {

@@ -14,6 +14,12 @@ test("the backends decide as the reference does", () => {
   expect(status, stdout).toBe(0);
 });
 
+test("a run is the same in one process and in several", () => {
+  const run = (jobs) => ahc(["fuzz", "--manifests", "4", "--requests", "50", "--jobs", jobs]);
+  const { status, stdout } = run("3");
+  expect([status, stdout]).toEqual([0, run("1").stdout]);
+});
+
 test("a count that is no number is refused", () => {
   const { status, stderr } = ahc(["fuzz", "--manifests", "many"]);
   expect([status, stderr]).toEqual([2, expect.stringContaining("whole number")]);

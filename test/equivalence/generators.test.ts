@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { policyOf } from "../../equivalence/case.js";
 import { manifests } from "../../equivalence/generators/manifests.js";
-import { requestsFor } from "../../equivalence/generators/requests.js";
+import { requestsFor, sampleRequests } from "../../equivalence/generators/requests.js";
 import { referenceEngine } from "../../ir/reference.js";
 import { visit } from "../../ir/traverse.js";
 import { trials } from "./support.js";
@@ -32,6 +32,24 @@ test("requests reach every verdict and reason, and most get past the schema", ()
   expect(new Set(decisions.map(({ reason }) => reason)).size).toBe(19);
   expect(share(/RULE_MATCHED|ALL_CHECKS_PASSED/)).toBeGreaterThan(0.4);
   expect(share(/SCHEMA|INVALID/)).toBeLessThan(0.25);
+});
+
+test("a request is aimed at two rules that hold together only on one value of each of four params", () => {
+  const number = { type: "int", required: true };
+  const policy = policyOf({
+    version: "2.0",
+    actions: { pay: { action_class: "read_only", params: { a: number, b: number, c: number, d: number } } },
+    rules: [
+      { id: "one", verdict: "deny", when: "args.a == 701 && args.b == 802" },
+      { id: "other", verdict: "deny", when: "args.c == 903 && args.d == 604" },
+    ],
+  });
+  expect(sampleRequests(policy, 200, 1).map((request) => request?.args)).toContainEqual({
+    a: 701,
+    b: 802,
+    c: 903,
+    d: 604,
+  });
 });
 
 test("the arbitrary of requests reaches both sides of a boundary", () => {

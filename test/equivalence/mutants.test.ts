@@ -1,12 +1,23 @@
 import { expect, test } from "vitest";
+import { BACKEND_NAMES } from "../../backends/names.js";
+import { FAULTS } from "../../equivalence/mutants/faults.js";
 import { runMutants } from "../../equivalence/mutants/index.js";
 
-test("the ordinary requests catch most mutants that change a decision, in every backend and of every kind", async () => {
+async function mutate(options) {
   const results = [];
-  for await (const result of runMutants({ manifests: 4, requests: 500, seed: 1 })) results.push(result);
-  const caught = results.filter(({ fate }) => fate === "caught");
-  const missed = results.filter(({ fate }) => fate === "missed");
-  expect(new Set(caught.map(({ backend }) => backend)).size).toBe(4);
-  expect(new Set(caught.map(({ fault }) => fault)).size).toBe(4);
-  expect(caught.length / (caught.length + missed.length)).toBeGreaterThan(0.85);
+  for await (const round of runMutants(options)) results.push(...round);
+  return results;
+}
+
+test("each kind of fault is put into each backend and caught, and no mutant is missed", async () => {
+  const results = await mutate({ manifests: 4, requests: 1000, seed: 1 });
+  expect(results.filter(({ fate }) => fate === "missed")).toEqual([]);
+  const caught = results.filter(({ fate }) => fate === "caught").map(({ backend, fault }) => `${backend}: ${fault}`);
+  const wanted = BACKEND_NAMES.flatMap((backend) => FAULTS.map((fault) => `${backend}: ${fault}`));
+  expect(wanted.filter((kind) => !caught.includes(kind))).toEqual([]);
+}, 120_000);
+
+test("the larger search shows the mutants that too few requests miss", async () => {
+  const results = await mutate({ manifests: 1, requests: 30, seed: 1 });
+  expect(results.map(({ fate }) => fate)).toContain("missed");
 });

@@ -1,0 +1,149 @@
+import { type Dict, isDict, isKind } from "../../ir/data.js";
+import type { Expression } from "../../ir/expression.js";
+import { definitionsOf, type Guard, type Policy, type Tool } from "../../ir/policy.js";
+import { toolFinder } from "../../ir/resolve.js";
+import { Calls } from "./calls.js";
+import type { Dice } from "./dice.js";
+import { type Demand, Gauge } from "./distance.js";
+import { type Goal, goalsOf } from "./goals.js";
+import { MISFITS } from "./pools.js";
+import { outsideAnswers, spoilAt, withValueAt } from "./spoil.js";
+
+/** For each request that may be given. It bounds the time that goals out of reach take. */
+const STEPS = 20;
+/** The steps that a goal gets in each round. */
+const ROUNDS = [6, 12, 25, 50, 100];
+/** How many earlier requests are looked at for a place to start from. */
+const STARTS = 10;
+
+/** At most `count` requests, each found by changing another step by step until it meets a goal. */
+export function aimedRequests(dice: Dice, policy: Policy, count: number): Dict[] {
+  const definitions = definitionsOf(policy);
+  const setting = {
+    dice,
+    policy,
+    definitions,
+    gauge: new Gauge(definitions),
+    findTool: toolFinder(policy),
+    stepsLeft: STEPS * count,
+  };
+  let open: [Climber, Goal][] = [];
+  for (const tool of dice.some(policy.tools, count, count)) {
+    const climber = new Climber(setting, tool);
+    for (const goal of goalsOf(climber.guards, definitions)) if (open.push([climber, goal]) > 4 * count) break;
+    if (open.length > 4 * count) break;
+  }
+  const found = new Set<Dict>();
+  for (const steps of ROUNDS) {
+    open = dice.some(open, open.length, open.length).filter(([climber, goal]) => {
+      if (found.size >= count || setting.stepsLeft <= 0) return false;
+      const request = climber.reach(goal, steps);
+      if (request) found.add(request);
+      return !request;
+    });
+  }
+  return [...found];
+}
+
+interface Setting {
+  readonly dice: Dice;
+  readonly policy: Policy;
+  readonly definitions: ReadonlyMap<string, Expression>;
+  readonly gauge: Gauge;
+  readonly findTool: (name: string) => Tool | undefined;
+  stepsLeft: number;
+}
+
+interface Attempt {
+  readonly request: Dict;
+  readonly distance: number;
+  /** The conditions and earlier guards that stand in the way. */
+  readonly obstacles: readonly Demand[];
+}
+
+/** Looks for calls of one tool. */
+class Climber {
+  readonly guards: readonly Guard[];
+  /** The requests that met a goal, each with the position of a guard that it gets as far as. */
+  private readonly reached = new Map<Dict, number>();
+  private readonly calls = new Map<string | null, Calls>();
+
+  constructor(
+    private readonly setting: Setting,
+    private readonly tool: Tool,
+  ) {
+    this.guards = [...setting.policy.entry, ...tool.guards];
+  }
+
+  reach(goal: Goal, steps: number): Dict | undefined {
+    const { dice } = this.setting;
+    const action = this.guards[goal.position]?.decision.action ?? null;
+    const usual = this.calls.get(action) ?? this.callsOf(action);
+    this.calls.set(action, usual);
+    const earlier = [...this.reached].flatMap(([request, position]) => (position >= goal.position ? [request] : []));
+    let best: Attempt | undefined;
+    for (const request of dice.some(earlier, STARTS, STARTS)) {
+      best = this.measure(request, goal, best ? best.distance - 1 : Infinity) ?? best;
+      if (best?.distance === 0) return best.request;
+    }
+    if (!best || dice.chance(0.05)) best = this.measure(usual.draw(dice), goal, Infinity);
+    let focused: Calls | undefined;
+    const pickCalls = (): Calls => {
+      if (dice.chance(0.3)) return usual;
+      focused ??= this.callsOf(action, goal.conditions);
+      return focused;
+    };
+    for (let step = 0; best && best.distance > 0 && step < steps; step++) {
+      this.setting.stepsLeft--;
+      const changed = this.change(best, pickCalls);
+      // Now and then a step back is taken, as two changes may be needed where one alone does harm.
+      best = this.measure(changed, goal, best.distance + Number(dice.chance(0.1))) ?? best;
+    }
+    if (best?.distance !== 0) return undefined;
+    this.reached.set(best.request, goal.position);
+    return best.request;
+  }
+
+  /** The request with a change to something that an obstacle reads. */
+  private change({ request, obstacles }: Attempt, pickCalls: () => Calls): unknown {
+    const { dice, gauge, definitions } = this.setting;
+    const [test, wanted] = gauge.blame(dice, dice.pick(obstacles), { request, definitions });
+    const [path] = dice.some(gauge.pathsOf(test), 1, 1);
+    if (!path) return undefined;
+    if (path.length > 0 && outsideAnswers(path).length === path.length && dice.chance(0.7)) {
+      if (test.op === "has" && !wanted) return withValueAt(request, path, dice.pick([undefined, undefined, null]));
+      if (test.op === "is" && path[0] !== "sessionFacts" && dice.chance(0.6)) {
+        return withValueAt(request, path, dice.pick(MISFITS.filter((value) => isKind(value, test.kind) === wanted)));
+      }
+    }
+    const isOnShape = ["wellFormed", "is", "closed", "filled"].includes(test.op);
+    return dice.chance(isOnShape ? 0.6 : 0.15) ? spoilAt(dice, request, path) : pickCalls().redraw(dice, request, path);
+  }
+
+  private callsOf(name: string | null, conditions?: readonly Expression[]): Calls {
+    const { policy, definitions } = this.setting;
+    const route = this.tool.routes.find(({ action }) => action === name) ?? this.tool.routes[0];
+    const action = policy.actions.find((each) => each.name === route?.action);
+    return new Calls(policy, definitions, this.tool, action, conditions);
+  }
+
+  /** Nothing if the request is further from the goal than `limit`, or calls another tool. */
+  private measure(request: unknown, { position, conditions }: Goal, limit: number): Attempt | undefined {
+    const { definitions, gauge, findTool } = this.setting;
+    if (!isDict(request) || typeof request.tool !== "string" || findTool(request.tool) !== this.tool) return undefined;
+    const scope = { request, definitions };
+    const obstacles: Demand[] = [];
+    let distance = 0;
+    const isNear = (...demand: Demand): boolean => {
+      const part = gauge.measure(demand, scope);
+      if (part > 0) obstacles.push(demand);
+      distance += part;
+      return distance <= limit;
+    };
+    const isPassed = (this.reached.get(request) ?? -1) >= position;
+    return conditions.every((condition) => isNear(condition, true)) &&
+      (isPassed || this.guards.slice(0, position).every(({ when }) => isNear(when, false)))
+      ? { request, distance, obstacles }
+      : undefined;
+  }
+}

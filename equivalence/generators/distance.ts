@@ -1,0 +1,86 @@
+import { bind, evaluate, holds, type Scope } from "../../ir/evaluate.js";
+import type { Expression } from "../../ir/expression.js";
+import { requestPath, visit } from "../../ir/traverse.js";
+import type { Dice } from "./dice.js";
+import { valueAt } from "./spoil.js";
+
+/** A condition, and the truth that it should have. */
+export type Demand = readonly [Expression, boolean];
+
+export type Path = readonly string[];
+
+/** What a parser reads to place a path. */
+const FOLDERS: readonly Path[] = [
+  ["context", "cwd"],
+  ["context", "home"],
+];
+
+/** Tells how far a request is from meeting a condition, and which parts of it matter. */
+export class Gauge {
+  private readonly latest = new WeakMap<Expression, { read: unknown[]; distance: number }>();
+  private readonly paths = new WeakMap<Expression, readonly Path[]>();
+
+  constructor(private readonly definitions: ReadonlyMap<string, Expression>) {}
+
+  /** How many tests must turn for the demand to be met. A step changes little, so the last answer often stands. */
+  measure([condition, wanted]: Demand, scope: Scope): number {
+    const read = [wanted, ...[...this.pathsOf(condition), ...FOLDERS].map((path) => valueAt(scope.request, path))];
+    const latest = this.latest.get(condition);
+    if (latest?.read.every((value, index) => value === read[index])) return latest.distance;
+    const distance = this.distance(condition, wanted, scope);
+    this.latest.set(condition, { read, distance });
+    return distance;
+  }
+
+  /** One of the tests that must turn for an unmet demand to be met. */
+  blame(dice: Dice, [node, wanted]: Demand, scope: Scope): Demand {
+    if (node.op === "not") return this.blame(dice, [node.operands[0], !wanted], scope);
+    if (node.op === "definition")
+      return this.blame(dice, [this.definitions.get(node.name) as Expression, wanted], scope);
+    const parts = node.op === "and" || node.op === "or" ? node.operands : [];
+    const unmet = parts.filter((part) => this.measure([part, wanted], scope) > 0);
+    return unmet.length > 0 ? this.blame(dice, [dice.pick(unmet), wanted], scope) : [node, wanted];
+  }
+
+  private distance(node: Expression, wanted: boolean, scope: Scope): number {
+    if (node.op === "not") return this.distance(node.operands[0], !wanted, scope);
+    if (node.op === "definition") return this.distance(this.definitions.get(node.name) as Expression, wanted, scope);
+    if (node.op === "and" || node.op === "or") {
+      const each = (part: Expression): number => this.distance(part, wanted, scope);
+      return (node.op === "and") === wanted ? sum(node.operands, each) : least(node.operands, each);
+    }
+    if (node.op === "all" || node.op === "exists") {
+      const items = evaluate(node.operands[0], scope) as unknown[];
+      const each = (item: unknown): number => this.distance(node.operands[1], wanted, bind(scope, node.variable, item));
+      return (node.op === "all") === wanted ? sum(items, each) : least(items, each);
+    }
+    return holds(node, scope) === wanted ? 0 : 1;
+  }
+
+  /** The places in the request that a condition reads. */
+  pathsOf(condition: Expression): readonly Path[] {
+    const known = this.paths.get(condition);
+    if (known) return known;
+    const paths = new Map<string, Path>();
+    visit(condition, (node) => {
+      const path = requestPath(node);
+      const inner = node.op === "definition" ? this.pathsOf(this.definitions.get(node.name) as Expression) : [];
+      const unnamed = node.op === "field" && node.name === "unplaced" ? FOLDERS : inner;
+      for (const each of path ? [path] : unnamed) paths.set(JSON.stringify(each), each);
+      return !path;
+    });
+    this.paths.set(condition, [...paths.values()]);
+    return [...paths.values()];
+  }
+}
+
+/** What an empty list costs where an item is wanted, and the most that any choice does. */
+const FAR = 4;
+
+function sum<Item>(items: readonly Item[], distanceOf: (item: Item) => number): number {
+  return items.reduce((total: number, item) => total + distanceOf(item), 0);
+}
+
+function least<Item>(items: readonly Item[], distanceOf: (item: Item) => number): number {
+  return items.reduce((best: number, item) => (best === 0 ? 0 : Math.min(best, distanceOf(item))), FAR);
+}

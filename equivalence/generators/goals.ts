@@ -1,0 +1,110 @@
+import type { Expression, ExpressionOf, Kind, Scalar } from "../../ir/expression.js";
+import { typeOf } from "../../ir/expression.js";
+import type { Guard } from "../../ir/policy.js";
+
+/** A request that is wanted: it meets all the conditions, and no guard before the one at `position` holds. */
+export interface Goal {
+  readonly position: number;
+  readonly conditions: readonly Expression[];
+}
+
+type Definitions = ReadonlyMap<string, Expression>;
+type Conditions = Expression[];
+
+/** A backend may merge two guards, which makes a neighbour of the one after them. */
+const NEIGHBOURS = 2;
+const KINDS: readonly Kind[] = ["string", "int", "bool", "list", "dict"];
+
+const not = (node: Expression): Expression => ({ op: "not", operands: [node] });
+const equals = (...operands: [Expression, Expression]): Expression => ({ op: "equals", operands });
+const less = (...operands: [Expression, Expression]): Expression => ({ op: "less", operands });
+const is = (node: Expression, kind: Kind): Expression => ({ op: "is", operands: [node], kind });
+const has = (node: Expression): Expression => ({ op: "has", operands: [node] });
+const literal = (value: Scalar): Expression => ({
+  op: "literal",
+  operands: [],
+  value,
+  type: typeof value === "string" ? "string" : typeof value === "number" ? "number" : "bool",
+});
+
+/** Each guard deciding, alone and against a neighbour, and each test in it settling the matter either way. */
+export function* goalsOf(guards: readonly Guard[], definitions: Definitions): Generator<Goal> {
+  for (const [position, { when }] of guards.entries()) {
+    const neighbours = guards.slice(position + 1, position + 1 + NEIGHBOURS);
+    for (const neighbour of neighbours) yield { position, conditions: [when, neighbour.when] };
+    // A fault in this guard is hidden by a later one that holds too and decides alike.
+    const twins = guards.slice(position + 1).filter((later) => areTwins(later, guards[position] as Guard));
+    const alone = twins.filter((twin) => !neighbours.includes(twin)).map((twin) => not(twin.when));
+    yield { position, conditions: [when, ...twins.map((twin) => not(twin.when))] };
+    for (const conditions of casesOf(when, definitions)) yield { position, conditions: [...conditions, ...alone] };
+  }
+}
+
+function areTwins({ decision: one }: Guard, { decision: other }: Guard): boolean {
+  return one.reason === other.reason && one.rule === other.rule && one.action === other.action;
+}
+
+/** For each test inside a condition, the cases in which the condition turns on that test alone. */
+function* casesOf(node: Expression, definitions: Definitions): Generator<Conditions> {
+  function* given(others: Conditions, part: Expression): Generator<Conditions> {
+    for (const conditions of casesOf(part, definitions)) yield [...conditions, ...others];
+  }
+  if (node.op === "literal") return;
+  if (node.op === "definition") yield* given([], definitions.get(node.name) as Expression);
+  else if (node.op === "not") yield* given([], node.operands[0]);
+  else if (node.op === "and" || node.op === "or") {
+    const neutral = node.op === "and" ? node.operands : node.operands.map(not);
+    for (const [index, part] of node.operands.entries()) yield* given(neutral.toSpliced(index, 1), part);
+  } else if (node.op === "if") {
+    const [test, then, otherwise] = node.operands;
+    yield* given([not(equals(then, otherwise))], test);
+    yield* given([test], then);
+    yield* given([not(test)], otherwise);
+  } else if (node.op === "all" || node.op === "exists") yield* casesOfItems(node, definitions);
+  else if (node.op === "equals" && typeOf(node.operands[0]) === "bool") {
+    for (const part of node.operands) yield* given([], part);
+  } else {
+    yield [node];
+    yield [not(node)];
+    yield* edgesOf(node, definitions);
+  }
+}
+
+function* casesOfItems(node: ExpressionOf<"all" | "exists">, definitions: Definitions): Generator<Conditions> {
+  const [list, body] = node.operands;
+  const some = (test: Expression): Expression => ({ ...node, op: "exists", operands: [list, test] });
+  const neutral = node.op === "all" ? body : not(body);
+  yield [not(some(literal(true)))];
+  yield [some(body), some(not(body))];
+  for (const operands of casesOf(body, definitions)) {
+    const wanted: Expression = { op: "and", operands };
+    yield [some(wanted), not(some(not({ op: "or", operands: [wanted, neutral] })))];
+  }
+}
+
+/** The cases of one test that its truth does not tell apart. */
+function* edgesOf(node: Expression, definitions: Definitions): Generator<Conditions> {
+  const [left, right] = node.operands as [Expression, Expression];
+  if ((node.op === "less" || node.op === "atMost" || node.op === "equals") && typeOf(left) === "number") {
+    const beyond = (low: Expression, high: Expression): Conditions => [
+      less(low, high),
+      not(less({ op: "add", operands: [low, literal(1)] }, high)),
+    ];
+    yield* [[equals(left, right)], beyond(left, right), beyond(right, left)];
+  } else if (node.op === "in") {
+    const list = right.op === "definition" ? (definitions.get(right.name) as Expression) : right;
+    const items = list.op === "literal" ? [list.value].flat().map(literal) : list.op === "list" ? list.operands : [];
+    for (const item of items) yield [equals(left, item)];
+  } else if (node.op === "is") {
+    for (const kind of KINDS) yield [is(left, kind)];
+    yield [is(left, "number"), not(is(left, "int"))];
+  } else if (node.op === "closed") {
+    const members = node.keys.map((name) => has({ op: "field", operands: [left], name, type: "data", optional: true }));
+    for (const member of members)
+      yield* [
+        [node, member],
+        [node, not(member)],
+      ];
+    yield [not(node), ...members.map(not)];
+  }
+}
