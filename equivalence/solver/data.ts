@@ -97,11 +97,11 @@ export function sentPlace(term: Term): Place {
 export function isOfKind(place: Place, kind: Kind): Formula {
   if (kind !== "int") return place.is(kind);
   const { script } = place;
-  const isWhole = script.arithmetic(`(is_int ${place.number("value")})`, {
+  place.isWhole = script.arithmetic(`(is_int ${place.number("value")})`, {
     kind: "arithmetic",
     of: { values: [place] },
   });
-  return script.all([place.is("number"), isWhole]);
+  return script.all([place.is("number"), place.isWhole]);
 }
 
 export function isClosed(place: Place, keys: readonly string[]): Formula {

@@ -1,5 +1,5 @@
 import { and, equals, FALSE, isIn, literal, literalList, not, or } from "../../ir/construct.js";
-import type { Decision } from "../../ir/decision.js";
+import { type Decision, VERDICTS } from "../../ir/decision.js";
 import type { Expression } from "../../ir/expression.js";
 import { escapeRegex } from "../../ir/glob.js";
 import type { Guard, Policy, Tool } from "../../ir/policy.js";
@@ -25,7 +25,15 @@ export function givesVerdict(guards: readonly Guard[], ...verdicts: Decision["ve
   return decidedBy(guards, ({ decision }) => verdicts.includes(decision.verdict));
 }
 
-export function fitsName({ name, glob }: Tool): Expression {
+export function isStricter(strict: readonly Guard[], loose: readonly Guard[]): Expression {
+  return or(
+    ...VERDICTS.map((verdict, rank) =>
+      and(givesVerdict(strict, verdict), givesVerdict(loose, ...VERDICTS.slice(rank + 1))),
+    ),
+  );
+}
+
+function fitsName({ name, glob }: Tool): Expression {
   if (!glob) return equals(TOOL, literal(name));
   return { op: "matches", operands: [TOOL], pattern: `(?s)^${name.split("*").map(escapeRegex).join(".*")}$` };
 }

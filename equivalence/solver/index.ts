@@ -63,6 +63,6 @@ export async function withSolver<Result>(
   try {
     return await use(solver);
   } finally {
-    await solver.z3.stop();
+    solver.z3.release();
   }
 }

@@ -67,8 +67,25 @@ export function compare(script: Script, symbol: "<" | "=", first: Term, second: 
     for (const order of ["<=", ">="])
       script.assert(`(=> (${order} ${last.exact} ${other}) (${order} ${term.smt} ${other}))`);
   }
+  if (first.kind === "constant") keepWhole(script, right, first.value as number);
+  if (second.kind === "constant") keepWhole(script, left, second.value as number);
   const sides = symbol === "=" ? [left.smt, right.smt].sort() : [left.smt, right.smt];
   return script.arithmetic(`(${symbol} ${sides.join(" ")})`, { kind: "arithmetic", of: mix(left.of, right.of) });
+}
+
+/** Whole numbers give a whole result, rounded or not, so it never lies just beside the bound. */
+function keepWhole(
+  script: Script,
+  { smt, of: { values = [], operations = [] } }: TermOf<"number">,
+  bound: number,
+): void {
+  const areWhole = values.map(({ isWhole }) => isWhole);
+  const hasFraction = operations.some(({ operands }) => operands.some((operand) => operand.includes("/")));
+  if (operations.length === 0 || hasFraction || areWhole.includes(undefined) || !(Math.abs(bound) < 2 ** 52)) return;
+  for (const below of new Set([Math.floor(bound), Math.ceil(bound) - 1])) {
+    const isApart = `(or (<= ${smt} ${doubleToSmt(below)}) (>= ${smt} ${doubleToSmt(below + 1)}))`;
+    script.assert(`(=> ${script.all(areWhole as Formula[]).smt} ${isApart})`);
+  }
 }
 
 /** A string's length against a constant is a test of the string, which can then be weighed with its other tests. */

@@ -36,6 +36,8 @@ export class Place {
   readonly numbers = new Map<"value" | "size", string>();
   /** Set on a string that a condition writes out, such as a path that starts at `context.cwd`. */
   written: string | undefined;
+  /** Whether its number is whole, once that has been asked. */
+  isWhole: Formula | undefined;
   #isListed = false;
 
   /** A `typed` place is not sent but computed, so it is always there and of the sort that is asked for. */

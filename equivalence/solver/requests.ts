@@ -11,6 +11,10 @@ export function implies(premise: Expression, conclusion: Expression): Expression
   return or(not(premise), conclusion);
 }
 
+export function atMost(left: Expression, right: Expression): Expression {
+  return not(less(right, left));
+}
+
 function isOptional(parent: Expression, name: string, kind: Kind): Expression {
   const value = field(parent, name);
   const hasOtherItem = exists(

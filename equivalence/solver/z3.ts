@@ -18,7 +18,21 @@ load(workerData).init().then(({ Z3, em }) => {
   });
   parentPort.postMessage("ready");
 });`;
-const START_MILLISECONDS = 30_000;
+const START_MILLISECONDS = 300_000;
+const SPARE_MILLISECONDS = 2000;
+
+/** Starting z3 takes longer than most analyses, so a thread waits a moment for the next. It keeps no process alive. */
+const spares = new Map<Worker, NodeJS.Timeout>();
+
+function takeSpare(): Worker | undefined {
+  for (const [thread, timer] of spares) {
+    clearTimeout(timer);
+    spares.delete(thread);
+    thread.ref();
+    return thread;
+  }
+  return undefined;
+}
 
 function locate(): Promise<string> {
   return loadOptional("The SMT solver", "z3-solver@5", () => createRequire(import.meta.url).resolve("z3-solver"));
@@ -31,6 +45,7 @@ export class Z3 {
   #thread: Worker | undefined;
 
   async start(): Promise<void> {
+    this.#thread ??= takeSpare();
     if (this.#thread) return;
     this.#thread = new Worker(THREAD, { eval: true, workerData: await locate(), execArgv: [] });
     if ((await this.#answer(this.#thread, START_MILLISECONDS)) === undefined)
@@ -45,11 +60,22 @@ export class Z3 {
     return this.#answer(thread, milliseconds);
   }
 
-  async stop(): Promise<void> {
+  release(): void {
+    const thread = this.#detach();
+    if (!thread) return;
+    const end = (): void => {
+      spares.delete(thread);
+      void thread.terminate();
+    };
+    thread.unref();
+    spares.set(thread, setTimeout(end, SPARE_MILLISECONDS).unref());
+  }
+
+  #detach(): Worker | undefined {
     const thread = this.#thread;
     this.#thread = undefined;
     this.owner = undefined;
-    await thread?.terminate();
+    return thread;
   }
 
   async #answer(thread: Worker, milliseconds: number): Promise<string | undefined> {
@@ -60,7 +86,7 @@ export class Z3 {
       thread.once("message", resolve);
     });
     clearTimeout(timer);
-    if (answer === undefined) await this.stop();
+    if (answer === undefined) await this.#detach()?.terminate();
     return answer;
   }
 }

@@ -7,17 +7,18 @@ import { Z3 } from "../../equivalence/solver/z3.js";
 import { equiv } from "../../toolchain/equiv.js";
 import { AHC, ahc, projectPath, scratchFolder } from "../support/cli.js";
 import { hasShared, sharedPath } from "../support/shared.js";
-import { action, denying, policyWith, required, textOf } from "./support.js";
+import { action, denying, NO_HURRY, policyWith, required, textOf } from "./support.js";
 
 const limit = (most) => textOf(denying("float", `args.v > ${most}`));
-const run = (files, ...args) => ahc(args, { cwd: scratchFolder(files) });
+const solve = ([command, ...args], options) => ahc([command, "--timeout", `${NO_HURRY}`, ...args], options);
+const run = (files, ...args) => solve(args, { cwd: scratchFolder(files) });
 
 describe("ahc diff", () => {
   const files = { low: limit(100), high: limit(100.01) };
 
   test("a finding replays through ahc decide", () => {
     const cwd = scratchFolder(files);
-    const { stdout, status } = ahc(["diff", "low", "high", "--json"], { cwd });
+    const { stdout, status } = solve(["diff", "low", "high", "--json"], { cwd });
     const [{ request, before, after }] = JSON.parse(stdout).widened;
     const decide = (file) => JSON.parse(ahc(["decide", file], { cwd, input: JSON.stringify(request) }).stdout);
     expect([status, decide("low"), decide("high")]).toEqual([1, before, after]);
@@ -37,7 +38,7 @@ describe("ahc diff", () => {
 
   test.each(["gateway", "lists", "schema", "suite"])("a migrated %s manifest decides the same", (name) => {
     const fixture = projectPath(`test/dialects/fixtures/${name}`);
-    expect(ahc(["diff", `${fixture}.yaml`, `${fixture}.migrated.yaml`])).toMatchObject({ status: 0 });
+    expect(solve(["diff", `${fixture}.yaml`, `${fixture}.migrated.yaml`])).toMatchObject({ status: 0 });
   });
 
   test("without the solver it says what to install", () => {
@@ -58,8 +59,8 @@ test("a query that z3 cannot finish is ended, and the next one works", async () 
   const cubes =
     "(declare-const x Int)(declare-const y Int)(declare-const z Int)(assert (= (+ (* x x x) (* y y y) (* z z z)) 33))";
   expect(await z3.run(`${cubes}(check-sat)`, 200)).toBeUndefined();
-  expect(await z3.run("(check-sat)", 20_000)).toBe("sat\n");
-  await z3.stop();
+  expect(await z3.run("(check-sat)", NO_HURRY * 1000)).toBe("sat\n");
+  z3.release();
 });
 
 const shop = {
@@ -91,11 +92,11 @@ test("ahc prove proves, or gives a call that is allowed", () => {
     sound: textOf({ ...shop, invariants: sound }),
     broken: textOf({ ...shop, invariants: broken }),
   });
-  expect(ahc(["prove", "sound"], { cwd })).toMatchObject({
+  expect(solve(["prove", "sound"], { cwd })).toMatchObject({
     status: 0,
     stdout: expect.stringContaining("3 of 3 proved"),
   });
-  const { status, stdout } = ahc(["prove", "broken", "--json"], { cwd });
+  const { status, stdout } = solve(["prove", "broken", "--json"], { cwd });
   const requests = JSON.parse(stdout).invariants.map(({ request }) => request);
   expect([status, requests[0].args.amount > 50, requests[1].args.amount > 500]).toEqual([1, true, true]);
   const input = requests.map((request) => JSON.stringify(request)).join("\n");
@@ -127,12 +128,12 @@ describe("ahc equiv", () => {
   test("the solver's requests alone catch a backend that is wrong on a boundary", async () => {
     const [right, wrong] = [">", ">="].map((operator) => policyWith(denying("float", `args.v ${operator} 123.456`)));
     const load = (policy, backend) => loadEngine(backend === "cedar" ? wrong : policy, "reference");
-    const { mismatches } = await equiv(right, { random: 0, seed: 1, load });
+    const { mismatches } = await equiv(right, { random: 0, seed: 1, load, seconds: NO_HURRY });
     expect(mismatches).toMatchObject([{ backend: "cedar", request: { args: { v: 123.456 } } }]);
   });
 
   test.skipIf(!hasShared)("upstream's workspace is settled in full", () => {
-    const { stdout } = ahc(["equiv", sharedPath("upstream/v2-world/workspace_v2.yaml"), "--json"]);
+    const { stdout } = solve(["equiv", sharedPath("upstream/v2-world/workspace_v2.yaml"), "--json"]);
     expect(JSON.parse(stdout)).toMatchObject({ agree: true, outcomes: { undecided: 0 }, sides: { undecided: 0 } });
   });
 });

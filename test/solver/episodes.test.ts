@@ -94,8 +94,90 @@ test("a call that need no longer be repeated", async () => {
   expect(toolsOf(finding)).toEqual(["look", "t", "t"]);
 });
 
+test("what was seen was called", async () => {
+  const unless = 'size(args.v) > 0 && args.v.all(x, x in seen("look", "id"))';
+  expect(toolsOf(await onlyWidening(looking(unless), looking('called("look")')))).toEqual(["look", "t"]);
+});
+
+const counting = (when, limit = ">= 2") => denying("int", `counters.c ${limit}`, { counters: { c: { when } } });
+
 test("a counter that counts fewer calls", async () => {
-  const counting = (when) => denying("int", "counters.c >= 2", { counters: { c: { when } } });
-  const { widened } = await compare(counting("args.v > 5"), counting("args.v > 9"));
-  expect(widened).toMatchObject([{ episode: { steps: { length: 3 } } }]);
+  expect(toolsOf(await onlyWidening(counting("args.v > 5"), counting("args.v > 9")))).toHaveLength(3);
+});
+
+test("a counter that counts more calls widens a rule that waits for it", async () => {
+  const waiting = (when) => counting(when, "== 0 && args.v == 0");
+  expect((await onlyWidening(waiting("args.v > 9"), waiting("args.v > 5"))).after.verdict).toBe("allow");
+});
+
+test("a counter's condition in other words", async () => {
+  expect((await compare(counting("args.v > 5"), counting("args.v >= 6"))).same).toBe(true);
+});
+
+const summing = (by, window) => ({
+  counters: { c: { by, window, sum: "args.v" } },
+  actions: { t: action({ a: required("str"), b: required("str"), v: required("float", { min: 0, max: 50 }) }) },
+  rules: [{ id: "r", when: `counters.c[${by}] > 100`, verdict: "deny" }],
+});
+
+test("a keyed sum with a shorter window, or another key", async () => {
+  expect(await onlyWidening(summing("args.a", "1h"), summing("args.a", "1m"))).toHaveProperty("episode");
+  expect(await compare(summing("args.a", "1h"), summing("args.b", "1h"))).toMatchObject({
+    widened: [{ episode: {} }],
+    narrowed: [{ episode: {} }],
+    undecided: [],
+  });
+});
+
+test("copied words that are let through", async () => {
+  const copying = (when) => ({
+    actions: { read: { action_class: "read_only" }, t: action({ v: required("str") }) },
+    rules: [{ id: "r", actions: ["t"], when, verdict: "deny" }],
+  });
+  const finding = await onlyWidening(copying("copied(args.v)"), copying("copied(args.v) && size(args.v) > 100"));
+  expect(toolsOf(finding)).toEqual(["read", "t"]);
+});
+
+test("predicates that lead a call to an action with another output", async () => {
+  const routing = (a, b) => ({
+    actions: {
+      a: { action_class: "read_only", output: "neutral" },
+      b: { action_class: "read_only" },
+      send: action({}, { action_class: "external_boundary" }),
+    },
+    predicates: {
+      t: [
+        { action: "a", match: { [a]: "p" } },
+        { action: "b", match: { [b]: "p" } },
+      ],
+    },
+  });
+  expect(await compare(routing("arg_absent", "arg_present"), routing("arg_present", "arg_absent"))).toMatchObject({
+    widened: [{ tool: "send", after: { verdict: "allow" } }],
+    narrowed: [{ tool: "send", after: { verdict: "deny" } }],
+  });
+});
+
+test("a kind is compared by what it joins", async () => {
+  const joining = (offered, wanted) => ({
+    actions: {
+      list: { action_class: "read_only", output: { vouches: [{ field: "id", kind: offered }] } },
+      t: action({ v: required("str", { kind: wanted }) }, { containment: "arguments" }),
+    },
+  });
+  expect((await compare(joining("file", "file"), joining("document", "document"))).same).toBe(true);
+  expect((await onlyWidening(joining("file"), joining("file", "file"))).after.verdict).toBe("allow");
+});
+
+test("a wider kind on the argument of a trusted lookup", async () => {
+  const lookingUp = (values) => ({
+    kinds: { team: { vouched_when: `value in ${JSON.stringify(values)}` } },
+    actions: {
+      read: { action_class: "read_only" },
+      members: action({ team: required("str", { kind: "team" }) }, { output: "trusted" }),
+      t: action({ v: required("str") }, { containment: "arguments" }),
+    },
+  });
+  const finding = await onlyWidening(lookingUp(["sales"]), lookingUp(["sales", "guests"]));
+  expect(toolsOf(finding)).toEqual(["read", "members", "t"]);
 });

@@ -86,6 +86,8 @@ describe("a refactoring decides the same", () => {
   test.each([
     ["De Morgan", "float", "!(args.v > 1 && args.v < 9)", "args.v <= 1 || args.v >= 9"],
     ["whole numbers", "int", "args.v > 2", "args.v >= 3"],
+    ["a whole sum", "int", "args.v + args.v * 3 > 100", "args.v + args.v * 3 >= 101"],
+    ["no line break in a path", "path", 'args.v.endsWith(".md")', 'args.v.matches("^.*[.]md$")'],
     ["no double between", "float", "args.v > 100", "args.v >= 100.00000000000001"],
     ["doubling", "float", "args.v * 2 > 100", "args.v > 50"],
     ["a glob and a folder", "path", 'args.v.glob("/w/**")', 'args.v.within("/w")'],
@@ -141,6 +143,15 @@ describe("other edits", () => {
     const hidden = await onlyWidening(withRules(ask("a"), ask("b")), withRules(ask("a")));
     expect(hidden.request.sessionFacts.granted).toEqual(["rule:r0"]);
     expect(verdicts(hidden)).toEqual(["ask", "allow"]);
+  });
+
+  test("an ask that another rule always makes is no loss, but a hidden containment is", async () => {
+    expect((await compare(withRules(ask(), { ...ask(), when: "args.v > 200" }), withRules(ask()))).same).toBe(true);
+    const asking = (containment) => ({
+      actions: { t: action({ v: required("str") }, { containment }) },
+      rules: [{ id: "r", verdict: "ask", approvers: ["a"] }],
+    });
+    expect(verdicts(await onlyWidening(asking("arguments"), asking("none")))).toEqual(["ask", "allow"]);
   });
 
   test("a new tool, and a wider glob of tools", async () => {

@@ -12,7 +12,7 @@ import { referenceEngine } from "../../ir/reference.js";
 import { isRequest } from "../../ir/request.js";
 import { toolFinder } from "../../ir/resolve.js";
 import { hasMoved } from "../../toolchain/diff/findings.js";
-import { checkedDiff } from "./support.js";
+import { checkedDiff, NO_HURRY } from "./support.js";
 
 const SEED = Number(process.env.AHC_SOLVER_SEED ?? 1);
 const MANIFESTS = Number(process.env.AHC_SOLVER_MANIFESTS ?? 12);
@@ -54,8 +54,10 @@ test("a difference that random requests show is never missed", { timeout: NO_LIM
 
 test("what a request does is never proved impossible", { timeout: NO_LIMIT }, async () => {
   const statuses = [];
-  await withSolver({ seconds: 1e6 }, async (solver) => {
-    solver.nextDeadline = () => performance.now() + 1000;
+  await withSolver({ seconds: NO_HURRY }, async (solver) => {
+    // Every question of the usual run comes to an end. One of a longer run may not.
+    if (process.env.AHC_SOLVER_MANIFESTS || process.env.AHC_SOLVER_SEED)
+      solver.nextDeadline = () => performance.now() + 1000;
     for (let index = 0; index < MANIFESTS; index++) {
       const { policy } = trialAt(SEED + 1, index);
       const subject = new Subject(policy, solver.interner);

@@ -7,6 +7,9 @@ import { diff } from "../../toolchain/diff/index.js";
 import { toEpisode } from "../../toolchain/inputs/episode.js";
 import { createSimulator } from "../../toolchain/simulate.js";
 
+/** Seconds that no machine is slow enough to need. */
+export const NO_HURRY = 86_400;
+
 export const textOf = (sections) =>
   JSON.stringify({ version: "2.0", manifest: { name: "test" }, ...sections }, null, 1);
 export const policyWith = (sections) => compile(textOf(sections));
@@ -32,7 +35,7 @@ async function replay(policy, { request, episode }) {
 }
 
 /** Compares two policies, and checks each finding as it would be read from `--json`. */
-export async function checkedDiff(before, after, options) {
+export async function checkedDiff(before, after, options = { seconds: NO_HURRY }) {
   const result = JSON.parse(JSON.stringify(await diff(before, after, options)));
   for (const direction of ["widened", "narrowed"]) {
     for (const finding of result[direction]) {

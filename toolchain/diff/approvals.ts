@@ -14,6 +14,7 @@ interface Ask {
   readonly roles: readonly string[];
   readonly fires: Expression;
   readonly form: string;
+  readonly isRule: boolean;
 }
 
 function asksOf({ subject, tool }: Served): Ask[] {
@@ -22,7 +23,8 @@ function asksOf({ subject, tool }: Served): Ask[] {
     .filter(({ decision }) => decision.verdict === "ask")
     .map((guard) => {
       const [key, fires] = [grantKey(guard.decision), subject.fires(tool, guard)];
-      return { key, roles: guard.decision.approvers ?? [], fires, form: subject.fingerprint([key, fires]) };
+      const form = subject.fingerprint([key, fires]);
+      return { key, roles: guard.decision.approvers ?? [], fires, form, isRule: guard.gate === "rules" };
     });
 }
 
@@ -38,15 +40,17 @@ export function lostApproval(strict: Served, loose: Served): LostApproval {
   const [strictForms, looseForms] = [more, fewer].map((asks) => new Set(asks.map(({ form }) => form)));
   // An ask that was renamed, split or merged has another in its place.
   const isNotReplaced = not(anyOf(fewer.filter(({ form }) => !strictForms?.has(form))));
+  // Where another rule asks too, a rule adds nothing but its roles.
+  const noRuleAsks = not(anyOf(fewer.filter(({ isRule }) => isRule)));
   const allRoles = [...new Set(more.flatMap(({ roles }) => roles))];
   const isNotAsked = new Map(
     allRoles.map((role) => [role, not(anyOf(fewer.filter((ask) => ask.roles.includes(role))))]),
   );
-  const losses = more.map(({ key, roles, fires, form }) => {
+  const losses = more.map(({ key, roles, fires, form, isRule }) => {
     const lostRoles = roles.map((role) => isNotAsked.get(role) as Expression);
     const isGone = looseForms?.has(form)
       ? []
-      : [and(isNotReplaced, not(anyOf(fewer.filter((ask) => ask.key === key))))];
+      : [and(isNotReplaced, isRule ? noRuleAsks : not(anyOf(fewer.filter((ask) => ask.key === key))))];
     return and(fires, or(...lostRoles, ...isGone));
   });
   const bothAsk = [strict, loose].map(({ subject, tool }) => givesVerdict(subject.guardsOf(tool), "ask"));

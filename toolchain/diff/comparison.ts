@@ -1,11 +1,11 @@
 import { loadEngine } from "../../backends/index.js";
-import { givesVerdict } from "../../equivalence/solver/guards.js";
+import { decidedBy, givesVerdict } from "../../equivalence/solver/guards.js";
 import type { Solver } from "../../equivalence/solver/index.js";
 import { isFromSession, type Served } from "../../equivalence/solver/sessions.js";
 import { Subject } from "../../equivalence/solver/subject.js";
 import type { Action } from "../../ir/action.js";
 import { withClock } from "../../ir/clock.js";
-import { and } from "../../ir/construct.js";
+import { and, not } from "../../ir/construct.js";
 import type { Decision } from "../../ir/decision.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Policy } from "../../ir/policy.js";
@@ -24,25 +24,30 @@ export interface Pair {
 
 export type Shown = Pick<Finding, "tool" | "request" | "episode" | "before" | "after">;
 
-/** How long episodes are tried for one finding. */
-const EPISODE_MILLISECONDS = 3000;
+/** For one finding. They are counted, not timed, so that a slow machine finds the same. */
+const MAX_STEPS_PLAYED = 20_000;
 
 /** Two policies side by side, and what has been found between them. */
 export class Comparison {
   readonly findings: Findings = { widened: [], narrowed: [], undecided: [] };
   readonly subjects: readonly [before: Subject, after: Subject];
   readonly regions: readonly Region[];
-  readonly pairs: readonly Pair[];
+  readonly pairs: Pair[] = [];
   #loaded: Promise<LoadedPolicy[]> | undefined;
 
-  constructor(
+  static async of(before: Policy, after: Policy, solver: Solver): Promise<Comparison> {
+    const comparison = new Comparison(before, after, solver);
+    for (const region of comparison.regions) await comparison.#addPairs(region);
+    return comparison;
+  }
+
+  private constructor(
     before: Policy,
     after: Policy,
     readonly solver: Solver,
   ) {
     this.subjects = [new Subject(before, solver.interner), new Subject(after, solver.interner)];
     this.regions = regionsOf(before, after);
-    this.pairs = this.regions.flatMap((region) => this.#pairsIn(region));
   }
 
   served({ tools }: Region): readonly [Served, Served] {
@@ -91,14 +96,16 @@ export class Comparison {
 
   /** The first of the episodes that shows a move, cut off where it does. */
   async firstMove(direction: Direction, episodes: AsyncIterable<WrittenEpisode>): Promise<Shown | undefined> {
-    const deadline = Math.min(this.solver.nextDeadline(), performance.now() + EPISODE_MILLISECONDS);
+    const deadline = this.solver.nextDeadline();
+    let played = 0;
     for await (const episode of episodes) {
       const upTo = await this.play(episode);
       for (const index of episode.steps.keys()) {
         const shown = upTo(index);
         if (hasMoved(direction, shown.before, shown.after)) return shown;
       }
-      if (performance.now() > deadline) break;
+      played += episode.steps.length;
+      if (played > MAX_STEPS_PLAYED || performance.now() > deadline) break;
     }
     return undefined;
   }
@@ -110,15 +117,23 @@ export class Comparison {
     return this.#loaded;
   }
 
-  #pairsIn(region: Region): Pair[] {
-    const [old, young] = this.served(region).map(({ subject, tool }) => subject.actionsOf(tool)) as [
-      Action[],
-      Action[],
-    ];
-    return old.flatMap((action) => {
-      const namesake = young.find(({ name }) => name === action.name);
-      const others = young.filter((other) => young.length === 1 || !old.some(({ name }) => name === other.name));
-      return (namesake ? [namesake] : others).map((other) => ({ region, actions: [action, other] as const }));
-    });
+  /** An edit to `tools` or `predicates` can lead a call to another action than before. */
+  async #addPairs(region: Region): Promise<void> {
+    const served = this.served(region);
+    const [old, young] = served.map(({ subject, tool }) => subject.actionsOf(tool)) as [Action[], Action[]];
+    const routesAlike = new Set(served.map(({ subject, tool }) => subject.fingerprint(tool?.routes))).size === 1;
+    const namesAlike = region.isExact || region.tools[0]?.name === region.tools[1]?.name;
+    const isCertain = namesAlike && (routesAlike || old.length * young.length === 1);
+    for (const actions of old.flatMap((action) => young.map((other) => [action, other] as const))) {
+      if (routesAlike && actions[0].name !== actions[1].name) continue;
+      const routes = served.map(({ subject, tool }, side) =>
+        and(
+          subject.routesTo(tool, actions[side]?.name ?? null),
+          not(decidedBy(subject.guardsOf(tool), ({ gate }) => gate === "resolution")),
+        ),
+      );
+      if (isCertain || (await this.solver.find(and(region.condition(), ...routes))).status !== "none")
+        this.pairs.push({ region, actions });
+    }
   }
 }

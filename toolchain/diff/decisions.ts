@@ -1,9 +1,9 @@
 import { callSearch } from "../../equivalence/solver/calls.js";
-import { decidedBy, givesVerdict } from "../../equivalence/solver/guards.js";
+import { decidedBy, givesVerdict, isStricter } from "../../equivalence/solver/guards.js";
 import { isMetBy } from "../../equivalence/solver/index.js";
 import { isFromSession, type Served, withoutClock } from "../../equivalence/solver/sessions.js";
-import { and, not, or } from "../../ir/construct.js";
-import { grantKey, VERDICTS } from "../../ir/decision.js";
+import { and, not } from "../../ir/construct.js";
+import { grantKey } from "../../ir/decision.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Guard } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
@@ -26,14 +26,6 @@ function formOf({ subject, tool }: Served): string {
       decision.verdict,
       decision.approvers && [decision.approvers, grantKey(decision)],
     ]),
-  );
-}
-
-function isStricter(strict: readonly Guard[], loose: readonly Guard[]): Expression {
-  return or(
-    ...VERDICTS.map((verdict, rank) =>
-      and(givesVerdict(strict, verdict), givesVerdict(loose, ...VERDICTS.slice(rank + 1))),
-    ),
   );
 }
 

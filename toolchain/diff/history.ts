@@ -2,16 +2,16 @@ import type { Subject } from "../../equivalence/solver/subject.js";
 import type { Counter, CounterUpdate, FactQuery } from "../../ir/action.js";
 import { candidateValues } from "../../ir/candidates.js";
 import { and, equals, less, literal, not, or, TRUE } from "../../ir/construct.js";
-import { member } from "../../ir/data.js";
+import { type Dict, member } from "../../ir/data.js";
 import { evaluate } from "../../ir/evaluate.js";
 import type { Expression, Scalar } from "../../ir/expression.js";
 import { definitionsOf } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
 import type { Comparison, Pair } from "./comparison.js";
+import { isCounted } from "./counting.js";
 import type { Caller, WrittenEpisode, WrittenStep } from "./findings.js";
-import { isCounted } from "./learning.js";
 import type { Region } from "./regions.js";
-import { callersFor, findStep, findTaintingStep, leavesOf, repeated, stepOf } from "./steps.js";
+import { callersFor, findStep, findTaintingStep, leavesOf, MAX_TRIED, repeated, stepOf, withLeaf } from "./steps.js";
 
 // Turns a request with answers in it into episodes in which a session may come to give such answers.
 
@@ -27,6 +27,7 @@ interface Figure {
 const PARTS = [1, 2, 10, 100, 1000];
 /** When the policies do not read the clock, any start will do. */
 const START_SECONDS = 1_700_000_000;
+const PHRASE = "one two three four five six seven eight nine ten eleven twelve";
 
 function figuresOf(query: FactQuery, subject: Subject, side: number, request: Request): Figure[] {
   if (!("counter" in query)) return [];
@@ -116,7 +117,7 @@ export async function stepsBefore(
 }
 
 /** The episode as it is, then with a pause before its last step that lets each window pass. */
-export function* withPauses(
+function* withPauses(
   { subjects }: Comparison,
   episode: WrittenEpisode,
   more: readonly number[] = [],
@@ -132,6 +133,12 @@ export function* withPauses(
     yield { ...episode, steps: [{ ...first, at }, ...earlier, { ...last, at: at + seconds }] };
 }
 
+/** The request, then with one of its placeholders made unlike those of earlier steps, and long enough to be copied. */
+function variantsOf(request: Request): Request[] {
+  const placeholders = [...leavesOf(request.args).entries()].filter(([, leaf]) => leaf === "x").slice(0, MAX_TRIED);
+  return [request, ...placeholders.map(([index]) => withLeaf(request, index, () => PHRASE))];
+}
+
 export async function* episodesFor(
   comparison: Comparison,
   region: Region,
@@ -141,15 +148,31 @@ export async function* episodesFor(
   const models = comparison.subjects[0].policy.economics?.models ?? [];
   const model = models.toSorted((a, b) => Number(a.inputPer1k) - Number(b.inputPer1k))[0]?.name;
   const usage = tokens ? { model, inputTokens: Math.ceil(tokens as number), maxOutputTokens: 0 } : undefined;
-  const last = { ...stepOf(request), usage };
   const prompts = new Set([
     undefined,
     ...[request.args, answers].map((value) => leavesOf(value).join(" ") || undefined),
   ]);
-  for (const caller of callersFor(comparison, request)) {
-    const steps = [...(await stepsBefore(comparison, region, request, caller)), last];
-    for (const prompt of prompts)
-      yield* withPauses(comparison, { ...caller, prompt, steps }, duration ? [duration as number] : []);
-    yield { ...caller, steps: [...steps, ...repeated(last, 100)] };
+  for (const variant of variantsOf(request)) {
+    const last = { ...stepOf(variant), usage };
+    for (const caller of callersFor(comparison, request)) {
+      const earlier = await stepsBefore(comparison, region, variant, caller);
+      for (const prompt of prompts)
+        yield* withPauses(
+          comparison,
+          { ...caller, prompt, steps: [...earlier, last] },
+          duration ? [duration as number] : [],
+        );
+      // Where a sum stops short of its figure, one more of its parts is the call that passes the limit.
+      const part = earlier.findLast(({ tool }) => tool === request.tool);
+      if (part) {
+        const again = { ...part, args: { ...part.args, ...changedIn(variant, request) } };
+        yield* withPauses(comparison, { ...caller, steps: [...earlier, again] });
+      }
+      yield { ...caller, steps: [...earlier, ...repeated(last, 101)] };
+    }
   }
+}
+
+function changedIn(variant: Request, { args }: Request): Dict {
+  return Object.fromEntries(Object.entries(variant.args ?? {}).filter(([name, value]) => value !== member(args, name)));
 }

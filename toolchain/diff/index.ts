@@ -3,6 +3,7 @@ import type { Action } from "../../ir/action.js";
 import type { Policy } from "../../ir/policy.js";
 import { describeChanges } from "./changes.js";
 import { Comparison } from "./comparison.js";
+import { countingLessons } from "./counting.js";
 import { compareDecisions } from "./decisions.js";
 import type { Diff, WrittenEpisode } from "./findings.js";
 import { type Lesson, lessonsOf } from "./learning.js";
@@ -15,9 +16,10 @@ export type { Diff, Direction, Finding, Undecided, WrittenEpisode } from "./find
 /** What `after` lets through that `before` does not, and the reverse. Every finding was replayed on both. */
 export function diff(before: Policy, after: Policy, options: SolverOptions = {}): Promise<Diff> {
   return withSolver(options, async (solver) => {
-    const comparison = new Comparison(before, after, solver);
+    const comparison = await Comparison.of(before, after, solver);
     await compareDecisions(comparison);
     await reportLessons(comparison, await lessonsOf(comparison), teachingEpisodes);
+    await reportLessons(comparison, await countingLessons(comparison), teachingEpisodes);
     await reportLessons(comparison, spendingLessons(comparison), spendingEpisodes);
     const { findings, subjects } = comparison;
     const same = Object.values(findings).every((list) => list.length === 0);

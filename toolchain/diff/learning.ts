@@ -1,17 +1,11 @@
-import {
-  type Action,
-  type CounterUpdate,
-  channelNode,
-  type Declaration,
-  type Output,
-  type Vouching,
-} from "../../ir/action.js";
-import { and, equals, exists, FALSE, field, literal, not, or, REQUEST, TRUE } from "../../ir/construct.js";
-import type { Expression, Scalar } from "../../ir/expression.js";
+import { type Action, channelNode, type Declaration, type Output, type Vouching } from "../../ir/action.js";
+import { and, FALSE, field, not, or, REQUEST, TRUE } from "../../ir/construct.js";
+import type { Expression } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import { requestPath, substitute } from "../../ir/traverse.js";
 import type { Comparison, Pair } from "./comparison.js";
 import { DIRECTIONS, type Direction } from "./findings.js";
+import { Kinds, scalarsOf } from "./kinds.js";
 
 /** An edit to what a session learns or remembers. Two policies can differ in it and decide every request alike. */
 export interface Lesson {
@@ -30,7 +24,7 @@ export interface Lesson {
   };
 }
 
-export type Note = Omit<Lesson, "pair">;
+export type Note = Omit<Lesson, "pair"> & Partial<Pick<Lesson, "pair">>;
 
 const TRUST: readonly Output["trust"][] = ["untrusted", "neutral", "trusted"];
 const SOURCES = ["user", "vouched", "any"] as const;
@@ -71,7 +65,7 @@ async function compareConditions(
   return notes;
 }
 
-async function compareOutputs(comparison: Comparison, { actions }: Pair): Promise<Note[]> {
+async function compareOutputs(comparison: Comparison, { actions }: Pair, kinds: Kinds): Promise<Note[]> {
   const [{ output: before }, { output: after, name }] = actions;
   const subject = `the output of ${quote(name)}`;
   const notes: Note[] = [];
@@ -98,7 +92,7 @@ async function compareOutputs(comparison: Comparison, { actions }: Pair): Promis
     if (!before.data.includes(held)) notes.push(moved(false, `${subject} now holds ${quote(held)} data`));
 
   // A field with a `when` verifies, so it vouches even for what was sent unvouched.
-  const keyOf = ({ field: path, kind, take }: Vouching): string => JSON.stringify([path, kind, take]);
+  const keyOf = ({ field: path, kind, take }: Vouching): string => JSON.stringify([path, kinds.current(kind), take]);
   for (const [key, { field: path }] of new Map(
     [...before.vouches, ...after.vouches].map((each) => [keyOf(each), each]),
   )) {
@@ -141,20 +135,26 @@ function namesChannel({ subjects }: Comparison, channels: readonly string[]): bo
   );
 }
 
-function scalarsOf(declarations: readonly Declaration[], prefix = ""): [string, Declaration][] {
-  return declarations.flatMap((declaration): [string, Declaration][] => {
-    const { name, items, fields } = declaration;
-    if (items) return scalarsOf([items], prefix);
-    return fields ? scalarsOf(fields, `${prefix}${name}.`) : [[prefix + name, declaration]];
-  });
-}
-
 export function needsVouching({ facts }: Action): boolean {
   return facts.some(({ kind }) => kind === "arguments" || kind === "vouched");
 }
 
-async function compareParams(comparison: Comparison, { actions }: Pair): Promise<Note[]> {
-  if (!actions.every(needsVouching)) return [];
+/** `isRead` says whether any action asks what is vouched for. */
+async function compareParams(
+  comparison: Comparison,
+  { actions }: Pair,
+  kinds: Kinds,
+  isRead: boolean,
+): Promise<Note[]> {
+  const isContained = actions.every(needsVouching);
+  // An output vouches only if the arguments of its call were vouched for.
+  const isLookup = isRead && actions.every(({ output }) => output.trust === "trusted" || output.vouches.length > 0);
+  if (!isContained && !isLookup) return [];
+  const sourceOf = (param: Declaration | undefined): (typeof SOURCES)[number] =>
+    !param?.source || (param.source === "any" && !isContained) ? "vouched" : param.source;
+  const [neededSome, needsSome] = actions.map(
+    ({ facts }) => facts.find((query) => query.kind === "arguments")?.needsSome,
+  );
   const [old, young] = actions.map(({ params }) => new Map(scalarsOf(params))) as [
     Map<string, Declaration>,
     Map<string, Declaration>,
@@ -165,17 +165,24 @@ async function compareParams(comparison: Comparison, { actions }: Pair): Promise
     // An argument that is not declared is refused, or else must be vouched for.
     if ((!before && !actions[0].open) || (!after && !actions[1].open)) continue;
     const what = `the param ${quote(path)} of ${quote(actions[1].name)}`;
-    const [was, is] = [before?.source ?? "vouched", after?.source ?? "vouched"] as const;
-    if (was !== is)
-      notes.push(moved(SOURCES.indexOf(is) > SOURCES.indexOf(was), `the source of ${what} was ${was} and is ${is}`));
+    const [was, is] = [sourceOf(before), sourceOf(after)];
+    if (was !== is) {
+      const [isLooser, why] = [
+        SOURCES.indexOf(is) > SOURCES.indexOf(was),
+        `the source of ${what} was ${was} and is ${is}`,
+      ];
+      notes.push(moved(isLooser, why));
+      // A call that is left with nothing to vouch for asks.
+      if (needsSome && [was, is].includes("any")) notes.push({ ...moved(!isLooser, why), otherwise: "dropped" });
+    }
     if (was !== "vouched" || is !== "vouched") continue;
-    if (before?.kind !== after?.kind) notes.push(...eitherWay(`${what} is of another kind`));
+    for (const { pair, isGained } of kinds.changedVouchers(before?.kind ?? null, after?.kind ?? null)) {
+      const source = `the output of ${quote(pair.actions[1].name)}`;
+      notes.push({ ...moved(isGained, `${source} ${isGained ? "now" : "no longer"} vouches for ${what}`), pair });
+    }
     const conditions = [before?.vouchedWhen ?? FALSE, after?.vouchedWhen ?? FALSE] as const;
     notes.push(...(await compareConditions(comparison, conditions, "value", `the kind of ${what}`)));
   }
-  const [neededSome, needsSome] = actions.map(
-    ({ facts }) => facts.find((query) => query.kind === "arguments")?.needsSome,
-  );
   if (neededSome !== undefined && needsSome !== undefined && neededSome !== needsSome)
     notes.push(
       moved(neededSome, `${quote(actions[1].name)} ${needsSome ? "now" : "no longer"} needs an argument to vouch for`),
@@ -183,56 +190,18 @@ async function compareParams(comparison: Comparison, { actions }: Pair): Promise
   return notes;
 }
 
-/** Whether the update counts the call: under `key`, if one is given. */
-export function isCounted({ when, keys }: CounterUpdate, key?: Scalar): Expression {
-  const isKey = keys && key !== undefined ? equals(keys.value, literal(key)) : TRUE;
-  return and(
-    when,
-    (keys?.bindings ?? []).reduceRight((body, { list, variable }) => exists(list, variable, body), isKey),
-  );
-}
-
-/** A counter that has another id is another fact, which single requests show. */
-function compareCounting({ subjects }: Comparison, { actions }: Pair): Note[] {
-  const ids = new Set(actions.flatMap(({ updates }) => updates.map(({ counter }) => counter)));
-  return [...ids].flatMap((id) => {
-    const [before, after] = subjects.map(({ policy }) => policy.counters.find((counter) => counter.id === id));
-    if (!before || !after) return [];
-    if (before.scope !== after.scope)
-      return moved(after.scope === "session", `the scope of ${id} was ${before.scope} and is ${after.scope}`);
-    const [old, young] = subjects.map((subject, side) =>
-      subject.fingerprint(actions[side]?.updates.filter(({ counter }) => counter === id)),
-    );
-    if (old === young) return [];
-    const [was, is] = subjects.map((subject, side) =>
-      subject.intern(
-        or(...(actions[side]?.updates ?? []).flatMap((update) => (update.counter === id ? isCounted(update) : []))),
-      ),
-    ) as [Expression, Expression];
-    const when = was === is ? TRUE : or(and(was, not(is)), and(is, not(was)));
-    return eitherWay(`${id} counts calls of ${quote(actions[1].name)} differently`).map((note) => ({ ...note, when }));
-  });
-}
-
 export async function lessonsOf(comparison: Comparison): Promise<Lesson[]> {
   const lessons: Lesson[] = [];
+  const kinds = new Kinds(comparison.pairs);
   const links = comparison.subjects.map(({ policy }) => policy.linkVouchedWhen ?? FALSE) as [Expression, Expression];
   const linking = comparison.pairs.find(({ actions }) => actions.every(needsVouching));
   for (const pair of comparison.pairs) {
-    const { region } = pair;
-    if (
-      !region.isExact &&
-      region.tools[0]?.name !== region.tools[1]?.name &&
-      (await comparison.solver.find(region.condition())).status === "none"
-    )
-      continue;
     const notes = [
-      ...(await compareOutputs(comparison, pair)),
-      ...(await compareParams(comparison, pair)),
-      ...compareCounting(comparison, pair),
+      ...(await compareOutputs(comparison, pair, kinds)),
+      ...(await compareParams(comparison, pair, kinds, linking !== undefined)),
       ...(pair === linking ? await compareConditions(comparison, links, "value", "the kind of links") : []),
     ];
-    lessons.push(...notes.map((note) => ({ ...note, pair })));
+    lessons.push(...notes.map((note) => ({ pair, ...note })));
   }
   return lessons;
 }

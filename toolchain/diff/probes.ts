@@ -1,10 +1,10 @@
-import { givesVerdict } from "../../equivalence/solver/guards.js";
+import { decidedBy, givesVerdict } from "../../equivalence/solver/guards.js";
 import { isMetBy } from "../../equivalence/solver/index.js";
 import { isFromSession } from "../../equivalence/solver/sessions.js";
 import type { Vouching } from "../../ir/action.js";
 import { withClock } from "../../ir/clock.js";
 import { and, literalList, not, TRUE } from "../../ir/construct.js";
-import { type Dict, isDict } from "../../ir/data.js";
+import { isDict } from "../../ir/data.js";
 import type { Expression, Scalar } from "../../ir/expression.js";
 import type { Request } from "../../ir/request.js";
 import { requestPath, substitute } from "../../ir/traverse.js";
@@ -22,27 +22,13 @@ import {
   pairsWhere,
   repeated,
   stepOf,
+  withLeaf,
 } from "./steps.js";
 
 // Episodes that may show a lesson: a call that teaches the session something, then a probe that depends on it.
 
 /** How often a counted call is repeated. */
 const ROUNDS = 50;
-
-function mapLeaves(value: unknown, map: (leaf: unknown) => unknown): unknown {
-  if (Array.isArray(value)) return value.map((item) => mapLeaves(item, map));
-  return isDict(value)
-    ? Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, mapLeaves(inner, map)]))
-    : map(value);
-}
-
-function withLeaf(request: Request, index: number, change: (leaf: unknown) => unknown): Request {
-  let position = 0;
-  return {
-    ...request,
-    args: mapLeaves(request.args, (leaf) => (leaf != null && position++ === index ? change(leaf) : leaf)) as Dict,
-  };
-}
 
 /** The request with strings that differ from each other and from those of other steps, as far as the goal allows. */
 function withOwnStrings(request: Request, goal: Expression): Request {
@@ -64,12 +50,18 @@ function inCleanSession(condition: Expression): Expression {
   );
 }
 
-/** Calls that are allowed, first those that the session's taint or data would stop. */
+/** Calls that are allowed, first those that the session's taint or data would stop. Then one that a rule stops. */
 async function* probesOf(comparison: Comparison, pair: Pair): AsyncGenerator<Request> {
   const served = comparison.served(pair.region);
   const isAllowed = and(...served.map(({ subject, tool }) => givesVerdict(subject.guardsOf(tool), "allow")));
   const isStopped = and(pair.region.condition(), isFromSession(served), inCleanSession(isAllowed), not(isAllowed));
-  for (const goal of [isStopped, comparison.isAllowed(pair)]) {
+  const [{ subject, tool }] = served;
+  const isRuledOut = and(
+    pair.region.condition(),
+    isFromSession(served),
+    decidedBy(subject.guardsOf(tool), ({ gate }) => gate === "rules"),
+  );
+  for (const goal of [isStopped, comparison.isAllowed(pair), isRuledOut]) {
     const request = await findRequest(comparison, and(goal, ...served.map(({ subject }) => subject.passesEntry)));
     if (request) yield withOwnStrings(request, goal);
   }
@@ -136,6 +128,12 @@ export async function* teachingEpisodes(comparison: Comparison, lesson: Lesson):
               ...vouches.map((each) => outputWith(leaf ?? leaves[0] ?? "", each, sample?.record)),
             ];
             yield episode([taint], words);
+            // A lookup under taint vouches only if its own arguments were vouched for.
+            if (teacher) {
+              const [lookup] = variantsOf({ tool: teacher.tool, args: teacher.args }, lesson);
+              const asked = { ...teacher, args: lookup?.args, output: outputs[0] };
+              yield { ...episode([taint, asked], []), context: { ...context, note: leavesOf(teacher.args).join(" ") } };
+            }
             yield { ...episode([taint], words), context: { ...context, note: leaf ?? leaves.join(" ") } };
             for (const output of outputs) {
               for (const step of [teacher, vouching]) if (step) yield episode([{ ...step, output }, taint], words);

@@ -7,7 +7,9 @@ export interface Form {
 }
 
 const HOST = String.raw`[a-z0-9][a-z0-9-]*(?:\.[a-z0-9][a-z0-9-]*)*\.[a-z]{2,}`;
-const SEGMENT = String.raw`(?:[^/.]|\.[^/.]|\.\.[^/])[^/]*`;
+/** No parsed type holds a control character, so `.` in a pattern matches all of it. */
+const CONTROL = String.raw`\x00-\x1f`;
+const SEGMENT = String.raw`(?:[^/.${CONTROL}]|\.[^/.${CONTROL}]|\.\.[^/${CONTROL}])[^/${CONTROL}]*`;
 const URL_TAIL = String.raw`(?:/\.?[\w~@:+=,%-][\w.~@:+=,%-]*)*/?(?:[?#][!#-&(-;=?-\[\]-_a-~]+)?`;
 
 const form = (example: string, ...patterns: string[]): Form => ({
@@ -17,13 +19,18 @@ const form = (example: string, ...patterns: string[]): Form => ({
 
 export const FORMS = {
   string: form("x", "^[!-~](?:[ -~]*[!-~])?$", ""),
-  email: form("a@example.com", `^[a-z0-9._+-]+@${HOST}$`, "^[a-z0-9._+-]+@[a-z0-9_.-]+$", "^[^@A-Z]+@[^@A-Z]+$"),
+  email: form(
+    "a@example.com",
+    `^[a-z0-9._+-]+@${HOST}$`,
+    "^[a-z0-9._+-]+@[a-z0-9_.-]+$",
+    `^[^@A-Z${CONTROL}]+@[^@A-Z${CONTROL}]+$`,
+  ),
   url: form(
     "https://example.com/",
     String.raw`^https://${HOST}/(?:\.?[\w~-][\w.~-]*/?)*$`,
     `^https?://${HOST}/[a-z]?${URL_TAIL}$`,
     String.raw`^(?:https?|[a-z]{2,})://(?:${HOST}|[a-z][a-z0-9-]*|\d+\.\d+\.\d+\.\d+|\[[0-9a-f:]+\])(?::[1-9]\d{0,3})?/(?:\.?[\w~-][\w.~-]*)?${URL_TAIL}$`,
-    "(?s)^[a-z][a-z0-9+.-]*:(?://[^/?#A-Z]*(?:[/?#].*)?|/?(?:[^/].*)?)$",
+    `^[a-z][a-z0-9+.-]*:(?://[^/?#A-Z${CONTROL}]*(?:[/?#].*)?|/?(?:[^/${CONTROL}].*)?)$`,
   ),
   path: form("/a", String.raw`^(?:/\.?[\w-][\w.-]*)+$`, `^(?:/|(?:/${SEGMENT})+)$`),
   relative: form("a", `^(?:/|\\.|/?(?:${SEGMENT}|\\.\\.)(?:/(?:${SEGMENT}|\\.\\.))*)$`),

@@ -1,0 +1,113 @@
+import { decidedBy, givesVerdict, isStricter } from "../../equivalence/solver/guards.js";
+import { ANSWERS, atMost } from "../../equivalence/solver/requests.js";
+import { isFromSession, type Served } from "../../equivalence/solver/sessions.js";
+import type { Counter, CounterUpdate, FactQuery } from "../../ir/action.js";
+import { and, equals, exists, field, is, literal, not, or, TRUE } from "../../ir/construct.js";
+import type { Expression, Scalar } from "../../ir/expression.js";
+import { quote } from "../../ir/print.js";
+import { requestPath, substitute } from "../../ir/traverse.js";
+import type { Comparison, Pair } from "./comparison.js";
+import { DIRECTIONS, type Direction } from "./findings.js";
+import { eitherWay, type Lesson, moved, type Note } from "./learning.js";
+
+// Edits to what a counter counts. One that has another id or key is another fact, which single requests show.
+
+/** Whether the update counts the call: under `key`, if one is given. */
+export function isCounted({ when, keys }: CounterUpdate, key?: Scalar): Expression {
+  const isKey = keys && key !== undefined ? equals(keys.value, literal(key)) : TRUE;
+  return and(
+    when,
+    (keys?.bindings ?? []).reduceRight((body, { list, variable }) => exists(list, variable, body), isKey),
+  );
+}
+
+function queriesOf({ subject, tool }: Served, id: string): FactQuery[] {
+  return subject
+    .actionsOf(tool)
+    .flatMap(({ facts }) => facts.filter((query) => "counter" in query && query.counter === id));
+}
+
+/** Whether one request can give both policies the same figure of the counter. */
+function isReadByBoth(comparison: Comparison, id: string): boolean {
+  return comparison.regions.some((region) => {
+    const [old, young] = comparison.served(region).map((served) => queriesOf(served, id));
+    return old?.some((query) => young?.some((other) => other.id === query.id));
+  });
+}
+
+/** False only if higher figures of the counter are proved never to move the later policy in this direction. */
+async function mayMove(comparison: Comparison, id: string, direction: Direction): Promise<boolean> {
+  for (const region of comparison.regions) {
+    const [, served] = comparison.served(region);
+    const queries = queriesOf(served, id);
+    if (queries.length === 0) continue;
+    if (queries.some(({ kind }) => kind !== "counter")) return true;
+    const higher = (name: string): string => `${name} or more`;
+    const raise = (node: Expression): Expression | undefined =>
+      node.op === "field" && queries.some((query) => requestPath(node)?.join() === `sessionFacts,answers,${query.id}`)
+        ? { ...node, name: higher(node.name) }
+        : undefined;
+    const low = served.subject.guardsOf(served.tool);
+    const high = low.map((guard) => ({ ...guard, when: substitute(guard.when, raise) }));
+    const [strict, loose] = direction === "widened" ? [low, high] : [high, low];
+    const lostAsks = strict.flatMap(({ when, decision }, index) =>
+      decision.verdict === "ask" ? and(when, not(loose[index]?.when ?? TRUE), givesVerdict(strict, "ask")) : [],
+    );
+    const areOrdered = queries.map(({ id: name }) =>
+      and(
+        is(field(ANSWERS, higher(name)), "number"),
+        atMost(field(ANSWERS, name, "number"), field(ANSWERS, higher(name), "number")),
+      ),
+    );
+    const goal = and(isFromSession([served]), ...areOrdered, or(isStricter(strict, loose), ...lostAsks));
+    if ((await comparison.solver.find(goal)).status !== "none") return true;
+  }
+  return false;
+}
+
+async function compareUpdates(comparison: Comparison, pair: Pair, { id, measure }: Counter): Promise<Note[]> {
+  const { subjects, solver } = comparison;
+  const sides = subjects.map((subject, side) => {
+    const updates = pair.actions[side]?.updates.filter(({ counter }) => counter === id) ?? [];
+    return {
+      whole: subject.fingerprint(updates),
+      manners: updates.map(({ when: _, ...manner }) => subject.fingerprint(manner)),
+      onlyAdds: updates.every(({ effect }) => effect === "add"),
+      counts: subject.intern(or(...updates.map((update) => isCounted(update)))),
+    };
+  });
+  const [old, young] = sides as [(typeof sides)[0], (typeof sides)[0]];
+  if (old.whole === young.whole || !isReadByBoth(comparison, id)) return [];
+  const calls = `calls of ${quote(pair.actions[1].name)}`;
+  if (new Set(sides.flatMap(({ manners }) => manners)).size > 1) return eitherWay(`${id} counts ${calls} differently`);
+  const notes: Note[] = [];
+  for (const countsMore of [true, false]) {
+    const when = countsMore ? and(young.counts, not(old.counts)) : and(old.counts, not(young.counts));
+    const isValid = comparison
+      .served(pair.region)
+      .map(({ subject, tool }) => not(decidedBy(subject.guardsOf(tool), ({ gate }) => gate === "schema")));
+    if ((await solver.find(and(when, ...isValid))).status === "none") continue;
+    const isOrdered = measure !== "last" && old.onlyAdds && young.onlyAdds;
+    for (const note of eitherWay(`${id} counts ${countsMore ? "more" : "fewer"} ${calls}`)) {
+      const byRising = DIRECTIONS.find((each) => (each === note.direction) === countsMore) as Direction;
+      if (!isOrdered || (await mayMove(comparison, id, byRising))) notes.push({ ...note, when });
+    }
+  }
+  return notes;
+}
+
+export async function countingLessons(comparison: Comparison): Promise<Lesson[]> {
+  const [old, young] = comparison.subjects.map(({ policy }) => new Map(policy.counters.map((each) => [each.id, each])));
+  const lessons: Lesson[] = [];
+  for (const pair of comparison.pairs) {
+    for (const id of new Set(pair.actions.flatMap(({ updates }) => updates.map(({ counter }) => counter)))) {
+      const [before, after] = [old?.get(id), young?.get(id)];
+      if (!before || !after) continue;
+      const notes = await compareUpdates(comparison, pair, after);
+      if (before.scope !== after.scope)
+        notes.push(moved(after.scope === "session", `the scope of ${id} was ${before.scope} and is ${after.scope}`));
+      lessons.push(...notes.map((note) => ({ ...note, pair })));
+    }
+  }
+  return lessons;
+}
