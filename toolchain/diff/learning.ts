@@ -139,17 +139,15 @@ export function needsVouching({ facts }: Action): boolean {
   return facts.some(({ kind }) => kind === "arguments" || kind === "vouched");
 }
 
-/** `isRead` says whether any action asks what is vouched for. */
+/** With `isEchoed` outputs vouch, and whether they do depends on what went into any call unvouched. */
 async function compareParams(
   comparison: Comparison,
   { actions }: Pair,
   kinds: Kinds,
-  isRead: boolean,
+  isEchoed: boolean,
 ): Promise<Note[]> {
   const isContained = actions.every(needsVouching);
-  // An output vouches only if the arguments of its call were vouched for.
-  const isLookup = isRead && actions.every(({ output }) => output.trust === "trusted" || output.vouches.length > 0);
-  if (!isContained && !isLookup) return [];
+  if (!isContained && !isEchoed) return [];
   const sourceOf = (param: Declaration | undefined): (typeof SOURCES)[number] =>
     !param?.source || (param.source === "any" && !isContained) ? "vouched" : param.source;
   const [neededSome, needsSome] = actions.map(
@@ -195,10 +193,12 @@ export async function lessonsOf(comparison: Comparison): Promise<Lesson[]> {
   const kinds = new Kinds(comparison.pairs);
   const links = comparison.subjects.map(({ policy }) => policy.linkVouchedWhen ?? FALSE) as [Expression, Expression];
   const linking = comparison.pairs.find(({ actions }) => actions.every(needsVouching));
+  const vouches = ({ output }: Action): boolean => output.trust === "trusted" || output.vouches.length > 0;
+  const isEchoed = linking !== undefined && comparison.pairs.some(({ actions }) => actions.every(vouches));
   for (const pair of comparison.pairs) {
     const notes = [
       ...(await compareOutputs(comparison, pair, kinds)),
-      ...(await compareParams(comparison, pair, kinds, linking !== undefined)),
+      ...(await compareParams(comparison, pair, kinds, isEchoed)),
       ...(pair === linking ? await compareConditions(comparison, links, "value", "the kind of links") : []),
     ];
     lessons.push(...notes.map((note) => ({ pair, ...note })));
