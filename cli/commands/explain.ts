@@ -7,7 +7,7 @@ import { drawEpisode, explainStep } from "../../toolchain/explain/episode.js";
 import { Explainer, type Explanation } from "../../toolchain/explain/index.js";
 import { Sources } from "../../toolchain/explain/sources.js";
 import { explanationLines } from "../../toolchain/explain/text.js";
-import { isAuditRecord, readEpisodes, readJsonLines } from "../../toolchain/inputs/index.js";
+import { episodesOf, isAuditRecord, isEpisode, type Line, readJsonLines } from "../../toolchain/inputs/index.js";
 import { localFolders } from "../../toolchain/scenarios/run.js";
 import { readingOptions } from "../episodes.js";
 import { Failure } from "../failure.js";
@@ -45,10 +45,21 @@ function parseStep(text: string): number {
   return Number(text);
 }
 
-async function* requestsIn(file: string): AsyncGenerator<unknown> {
-  for await (const { value, line } of readJsonLines(file, readingOptions([file], false))) {
-    if (isAuditRecord(value) || (isDict(value) && ("steps" in value || "calls" in value)))
-      throw new Failure(`${file}:${line}: this is no single request, so choose one with --episode or --step`);
+const isSession = (value: unknown): boolean => isAuditRecord(value) || isEpisode(value);
+
+/** Looks at the first value, as standard input cannot be read twice. */
+async function peek(rest: AsyncGenerator<Line>): Promise<{ first: unknown; lines: AsyncGenerator<Line> }> {
+  const head = await rest.next();
+  async function* lines(): AsyncGenerator<Line> {
+    if (!head.done) yield head.value;
+    yield* rest;
+  }
+  return { first: head.value?.value, lines: lines() };
+}
+
+async function* requestsIn(lines: AsyncIterable<Line>, file: string): AsyncGenerator<unknown> {
+  for await (const { value, line } of lines) {
+    if (isSession(value)) throw new Failure(`${file}:${line}: requests and episodes cannot share a file`);
     if (nestsDeeperThan(value, MAX_REQUEST_DEPTH) || Buffer.byteLength(JSON.stringify(value)) > MAX_REQUEST_BYTES)
       throw new Failure(`${file}:${line}: the request is too large or nests too deep, so it is denied unread`);
     yield value;
@@ -57,8 +68,8 @@ async function* requestsIn(file: string): AsyncGenerator<unknown> {
 
 async function run(manifest: string, file: string | undefined, options: Options): Promise<void> {
   const { tool, args, context, actor, trust, taint, episode, step, graph, json } = options;
-  const isEpisode = episode !== undefined || step !== undefined || graph;
-  if (tool !== undefined && (file !== undefined || isEpisode))
+  const wantsEpisode = episode !== undefined || step !== undefined || graph;
+  if (tool !== undefined && (file !== undefined || wantsEpisode))
     throw new Failure("--tool gives the whole request, so it takes no file, --episode, --step or --graph");
   if (tool === undefined && [args, context, actor, trust, taint].some((given) => given !== undefined))
     throw new Failure("--args, --context, --actor, --trust and --taint need --tool");
@@ -74,9 +85,13 @@ async function run(manifest: string, file: string | undefined, options: Options)
       json ? JSON.stringify(explanation) : [...heading, ...explanationLines(explanation)].map(printable).join("\n"),
     );
 
+  if (tool !== undefined)
+    return print(explainer.request({ tool, args, actor, trust, taint, context: { ...localFolders(), ...context } }));
   const input = file ?? "-";
-  if (isEpisode) {
-    const episodes = readEpisodes(input, readingOptions([input], false));
+  const reading = readingOptions([input], false);
+  const { first, lines } = await peek(readJsonLines(input, reading));
+  if (wantsEpisode || isSession(first)) {
+    const episodes = episodesOf(lines, input, reading);
     if (graph) {
       const mermaid = await drawEpisode(loaded, episodes, options);
       return console.log(json ? JSON.stringify({ mermaid }) : mermaid);
@@ -84,10 +99,8 @@ async function run(manifest: string, file: string | undefined, options: Options)
     const explained = await explainStep(loaded, explainer, episodes, options);
     return print(explained, `Episode ${JSON.stringify(explained.episode)}, step ${explained.step}`);
   }
-  if (tool !== undefined)
-    return print(explainer.request({ tool, args, actor, trust, taint, context: { ...localFolders(), ...context } }));
   let count = 0;
-  for await (const request of requestsIn(input)) print(explainer.request(request), ...(count++ > 0 ? [""] : []));
+  for await (const request of requestsIn(lines, input)) print(explainer.request(request), ...(count++ > 0 ? [""] : []));
   if (count === 0) throw new Failure(`${file ?? "standard input"} holds no request`);
 }
 

@@ -4,6 +4,7 @@ import { loadEngine } from "../../backends/index.js";
 import { ENGINE_NAMES, type EngineName } from "../../backends/names.js";
 import { lineOf } from "../../compiler/diagnostics/diagnostic.js";
 import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
+import { Inspector } from "../../toolchain/explain/gates.js";
 import { Sources } from "../../toolchain/explain/sources.js";
 import { indented } from "../../toolchain/explain/text.js";
 import { readScenarios, runScenario, type Scenario } from "../../toolchain/scenarios/index.js";
@@ -46,6 +47,7 @@ async function run(manifest: string, files: string[], { backend, failFast, junit
   const text = readText(manifest);
   const { policy } = checkText(text, manifest);
   const sources = new Sources({ name: manifest, text });
+  const inspector = new Inspector(policy);
   const { scenarios, broken } = readAll(files, backend);
   const backends = backend === "all" ? ENGINE_NAMES : [backend];
   const cases = [...broken];
@@ -55,7 +57,7 @@ async function run(manifest: string, files: string[], { backend, failFast, junit
     if (scenarios.length === 0 || (failFast && failed > 0)) break;
     const engine = await loadEngine(policy, name);
     for (const scenario of scenarios) {
-      const outcome = toTestCase(await runScenario({ policy, engine }, scenario), name, policy, sources);
+      const outcome = toTestCase(await runScenario({ policy, engine }, scenario), name, inspector, sources);
       cases.push(outcome);
       if (!json) printCase(outcome, backends.length > 1);
       if (!outcome.passed) failed++;

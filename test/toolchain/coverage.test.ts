@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { auditLog, createRuntime, loadManifest } from "../../index.js";
@@ -64,6 +64,29 @@ test("an audit log counts for what it holds, and says what it does not", async (
     budgets: [{ peak: 2, exceeded: 1 }, { peak: 0 }, { peak: 0.2 }],
     notes: [expect.stringContaining("cannot tell")],
   });
-  const { status, stderr } = ahc(["explain", "m.yaml", "audit.jsonl", "--step", "1"], { cwd });
+  const explain = (...flags) => ahc(["explain", "m.yaml", "audit.jsonl", ...flags], { cwd });
+  expect(JSON.parse(explain("--json").stdout)).toMatchObject({
+    decision: { verdict: "deny", rule: "large" },
+    gates: [{ gate: "rules", findings: [{ source: [{ line: 8 }], evidence: [] }] }],
+    recordedOnly: true,
+  });
+  writeFileSync(join(cwd, "m.yaml"), MANIFEST.replace("900", "901"));
+  const { status, stderr } = explain("--step", "1");
   expect([status, stderr]).toEqual([2, expect.stringContaining("the log records deny (RULE_MATCHED, large)")]);
+});
+
+test("a trace's mark holds for its call alone, and a test of a path has two sides", () => {
+  const manifest = `version: "2.0"
+actions:
+  pay: {action_class: irreversible_internal}
+  read: {action_class: read_only}
+  write: {action_class: reversible_internal, params: {path: {type: path, required: true}}}
+rules: [{id: keys, actions: [write], when: 'args.path.glob("~/.ssh/**")', verdict: deny}]
+`;
+  const pay = (safe) => ({ tool: "pay", safe });
+  const calls = [pay(false), pay(true), { tool: "read", safe: true }, pay(true), { tool: "read" }, pay()];
+  const cwd = scratchFolder({ "m.yaml": manifest, "t.json": JSON.stringify({ calls }) });
+  const { actions, rules } = JSON.parse(coverage(cwd, "t.json", "--json").stdout);
+  expect(actions[0].verdicts).toMatchObject({ allow: 2, deny: 2 });
+  expect(rules[0].tests.map(({ condition }) => condition)).toEqual(['args.path.glob("~/.ssh/**")']);
 });

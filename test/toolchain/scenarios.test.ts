@@ -77,3 +77,15 @@ test("a failure shows what decided, as text, JSON and JUnit", () => {
   const early = ahc(["test", "m.yaml", "s.yaml", "--json", "--fail-fast", "--backend", "all"], { cwd });
   expect(JSON.parse(early.stdout)).toMatchObject({ passed: 0, failed: 1, skipped: 14 });
 });
+
+test("a shared counter starts from nothing in each scenario", () => {
+  const cwd = scratchFolder({
+    "m.yaml": `version: "2.0"
+actions: {a: {action_class: read_only}}
+counters: {calls: {actions: [a], scope: shared}}
+rules: [{id: once, actions: [a], when: counters.calls >= 1, verdict: deny}]
+`,
+    "s.yaml": `scenarios:\n${"  - steps: [{tool: a}, {tool: a, rule: once}]\n".repeat(2)}`,
+  });
+  expect(ahc(["test", "m.yaml", "s.yaml"], { cwd }).stdout).toContain("2 passed, 0 failed.");
+});

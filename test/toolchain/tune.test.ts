@@ -308,3 +308,25 @@ describe("ahc tune", () => {
     expect([status, manifestIn(cwd)]).toEqual([2, SHOP]);
   });
 });
+
+test("a new entry goes after the comment of the one before it", () => {
+  const before = "workflow_id: w\ncapabilities:\n  - tool: a\n    constraints: {}\n    # Of a.\n# Of the file.\n";
+  const cwd = scratchFolder({ "ahc.yaml": before, "t.json": JSON.stringify({ calls: [{ tool: "b" }] }) });
+  const { patch } = JSON.parse(ahc(["tune", "ahc.yaml", "t.json", "--json"], { cwd }).stdout);
+  expect(patch).toContain("     # Of a.\n+  - {tool: b, constraints: {}}\n # Of the file.");
+});
+
+test("the costs of many actions are set together, whatever their layout", () => {
+  const before = `version: "2.0"
+actions:
+  a: &plain {action_class: read_only}
+  b: *plain
+  c:
+    action_class: read_only # Kept.
+`;
+  const costs = ["a", "b", "c"].map((name, index) => JSON.stringify({ action_name: name, actual_cost: index + 1 }));
+  const cwd = scratchFolder({ "ahc.yaml": before, "costs.jsonl": costs.join("\n") });
+  const { patch } = JSON.parse(ahc(["tune", "ahc.yaml", "costs.jsonl", "--json"], { cwd }).stdout);
+  expect(patch.match(/cost: \d/g)).toEqual(["cost: 1", "cost: 2", "cost: 3"]);
+  expect(patch).toContain("     action_class: read_only # Kept.\n+    cost: 3\n");
+});

@@ -7,7 +7,7 @@ import { isValidSpent } from "../../runtime/cost/estimate.js";
 import type { Spent } from "../../runtime/index.js";
 import { reservationFor, withSettlement } from "../../runtime/ledger/spending.js";
 import { CLEAN } from "../../runtime/ledger/tally.js";
-import { type Episode, Malformed, toEpisode } from "../inputs/episode.js";
+import { type Episode, isEpisode, Malformed, toEpisode } from "../inputs/episode.js";
 import { BadLine, isAuditRecord, type ReadOptions, readJsonLines } from "../inputs/index.js";
 import { report } from "../inputs/json-lines.js";
 import { type ActionFinder, actionFinder } from "./action-finder.js";
@@ -83,7 +83,7 @@ export function costFinder(policy?: Policy): (value: unknown, line: number) => C
       const spent = { cost: value.actual_cost, inputTokens: value.input_tokens };
       return [observation(value.action_name, value.model_name, spent, value.workflow_id)];
     }
-    if (!isDict(value) || !("steps" in value || "calls" in value))
+    if (!isEpisode(value))
       throw new Malformed('expected an episode, a trace, an audit record, or "action_name" and "actual_cost"');
     return [...spentIn(toEpisode(value, line), `\0${episodes++}`, policy, find)];
   };

@@ -3,6 +3,7 @@ import type { Action } from "../../ir/action.js";
 import { holds, type Scope } from "../../ir/evaluate.js";
 import type { Expression } from "../../ir/expression.js";
 import { definitionsOf, type Guard, type Policy } from "../../ir/policy.js";
+import { idiomOf, writtenOperands } from "../explain/idioms.js";
 import type { Sources } from "../explain/sources.js";
 import { clip, conditionOf, type Definitions, wordsFor } from "../explain/wording.js";
 import type { RuleCoverage, TestCoverage } from "./report.js";
@@ -74,8 +75,8 @@ export class RuleMeter {
       const probe = inner(node.operands[0]);
       return (scope) => !probe(scope);
     }
-    if (node.op === "and" || node.op === "or") {
-      const probes = node.operands.map(inner);
+    if ((node.op === "and" || node.op === "or") && !idiomOf(node, action)) {
+      const probes = writtenOperands(node).map(inner);
       if (node.op === "and") return (scope) => probes.every((probe) => probe(scope));
       return (scope) => probes.some((probe) => probe(scope));
     }

@@ -66,7 +66,8 @@ export class Learner {
   #keep(episode: Episode): void {
     const steps = episode.steps.slice(0, this.#room.steps).map((step): Step => {
       const { tool, args, context, at, tainted } = step;
-      return { tool, args, context, at, tainted, source: { safe: !isUnsafe(step, episode) } };
+      // A live session stays tainted, whatever the trace says of a later call.
+      return { tool, args, context, at, tainted: tainted || undefined, source: { safe: !isUnsafe(step, episode) } };
     });
     const kept = { ...episode, steps, source: {} };
     this.sample.push(kept);

@@ -55,6 +55,8 @@ function explainLogged(
     sessionFacts: { now: (at ?? 0) / 1000 },
   });
   if (!recorded || isSameOutcome(recorded, explanation.decision)) return explanation;
+  const told = explainer.recorded(String(tool), recorded);
+  if (told) return told;
   throw new Error(
     `the log records ${describeDecision(recorded)}, but what it holds of the call gives ${describeDecision(explanation.decision)}. ` +
       "It lacks arguments, context or history that the decision needs, or the manifest has changed.",

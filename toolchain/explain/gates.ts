@@ -70,6 +70,22 @@ export class Inspector {
     });
   }
 
+  /** The guard that gave a decision whose request is not at hand. Of several such, only what they share is told. */
+  recorded(
+    tool: string,
+    outcome: Pick<Decision, "verdict" | "reason" | "rule" | "action">,
+    sources: Sources,
+  ): GateReport | undefined {
+    const guards = [...this.#entry, ...(this.#findTool(tool)?.guards ?? [this.#unknownTool])];
+    const [guard, other] = guards.filter(
+      ({ decision }) => decision.action === outcome.action && isSameOutcome(decision, outcome),
+    );
+    if (!guard) return undefined;
+    const message = other ? "The log does not say which of its checks failed." : guard.decision.message;
+    const finding = { ...guard.decision, message, source: sources.linesOf(guard), evidence: [] };
+    return { gate: guard.gate, status: "stopped", findings: [finding] };
+  }
+
   /** Why a rule let an allowed request pass or, where that rule is not its action's, where the action was written. */
   nearMiss(request: unknown, rule: string | null | undefined, sources: Sources): Finding | undefined {
     const { scope, action, guards } = this.route(request);
@@ -81,7 +97,7 @@ export class Inspector {
 function findingOf(guard: Guard, scope: Scope, action: Action | undefined, sources: Sources): Finding {
   const condition = conditionOf(guard);
   const param = readsOf(condition, scope.definitions).find(([root]) => root === "args")?.[1];
-  const evidence = evidenceOf(decidingTests(condition, scope), action);
+  const evidence = evidenceOf(decidingTests(condition, scope, { definitions: scope.definitions, action }), action);
   const distinct = new Map(evidence.map((each) => [JSON.stringify(each), each]));
   return { ...guard.decision, source: sources.linesOf(guard, param), evidence: [...distinct.values()] };
 }

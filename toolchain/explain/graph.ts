@@ -19,19 +19,22 @@ const STYLES = [
   "classDef stopped fill:#fee2e2,stroke:#b91c1c,color:#111",
 ];
 
-/** Quoted, with all but letters, digits and a few marks as entities, so that none is Mermaid, Markdown or HTML. */
+/** All but letters, digits and a few marks, and those where they would begin a list, a link or a `direction`. */
+const MEANINGFUL = /[^\p{L}\p{N} .,/_-]|(?<![\p{L}\p{N}])[_-]|(?<=^ *\d+|www)\.|(?<=^|direction) /giu;
+
+/** Quoted, and with entities, so that no text is taken for Mermaid, Markdown or HTML. */
 function label(...lines: unknown[]): string {
   const escaped = lines.map((line) => {
-    const text = String(line);
+    const text = String(line) || " ";
     const short = text.length > MAX_LABEL ? `${text.slice(0, MAX_LABEL)}...` : text;
     const visible = short.toWellFormed().replace(/[\p{C}\p{Zl}\p{Zp}]/gu, " ");
-    return visible.replace(/[^\p{L}\p{N} .,@/_-]|(?<![\p{L}\p{N}])_/gu, (mark) => `#${mark.codePointAt(0)};`);
+    return visible.replace(MEANINGFUL, (mark) => `#${mark.codePointAt(0)};`);
   });
   return `"${escaped.join("<br>")}"`;
 }
 
 function stepNode(step: number, { decision, step: { tool } }: Outcome, action: Action | undefined): string {
-  const title = `${step}. ${typeof tool === "string" ? tool : "no tool"}`;
+  const title = `step ${step}, ${typeof tool === "string" ? tool : "no tool"}`;
   if (!action || decision.verdict !== "allow") {
     return `step${step}[${label(title, `${decision.verdict}, ${decision.rule ?? decision.reason}`)}]:::stopped`;
   }

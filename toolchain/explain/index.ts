@@ -1,8 +1,9 @@
 import { withClock } from "../../ir/clock.js";
 import { isRequest, type Request } from "../../ir/request.js";
 import type { LoadedPolicy, Usage } from "../../runtime/index.js";
+import type { Recorded } from "../inputs/index.js";
 import type { StepDecision } from "../simulate.js";
-import { type GateReport, Inspector } from "./gates.js";
+import { type Finding, type GateReport, Inspector } from "./gates.js";
 import { findRemedies, type Remedy } from "./remedies.js";
 import { type Replay, requestReplay, type Snapshot, sessionReplay } from "./replay.js";
 import type { Sources } from "./sources.js";
@@ -13,6 +14,8 @@ export interface Explanation {
   readonly gates: readonly GateReport[];
   /** Lightest first. Empty for a call that is allowed, and where none was found. */
   readonly remedies: readonly Remedy[];
+  /** It rests on a log's word, and so has only the gate that decided, with no values and no remedy. */
+  readonly recordedOnly?: true;
 }
 
 export class Explainer {
@@ -38,6 +41,15 @@ export class Explainer {
   step(decision: StepDecision, request: Request | undefined, snapshot: Snapshot, usage?: Usage): Explanation {
     if (!request) return { decision, gates: [], remedies: [] };
     return this.#explain(decision, request, sessionReplay(this.#loaded, snapshot, request), usage);
+  }
+
+  /** A logged decision that cannot be made again. Undefined unless this policy made it. */
+  recorded(tool: string, recorded: Recorded): Explanation | undefined {
+    const isOwn = recorded.policy === this.#loaded.policy.hash;
+    const gate = isOwn ? this.#inspector.recorded(tool, recorded, this.#sources) : undefined;
+    if (!gate) return undefined;
+    const { source: _source, evidence: _evidence, ...decision } = gate.findings[0] as Finding;
+    return { decision, gates: gate.gate === "passed" ? [] : [gate], remedies: [], recordedOnly: true };
   }
 
   #explain(decision: StepDecision, request: Request, replay: Replay, usage?: Usage): Explanation {

@@ -31,6 +31,16 @@ function extended({ trial, edits }: Attempt, edit: Edit): Attempt {
   return { trial: edit.apply(trial), edits: all, weight: all.reduce((sum, { weight }) => sum + weight, 0) };
 }
 
+/** Without the edits that a later one made needless. */
+function pruned(edits: readonly Edit[], request: Request, original: Trial, replay: Replay): Remedy {
+  for (const spare of edits.slice(0, -1)) {
+    const rest = edits.filter((edit) => edit !== spare);
+    const replayed = replay(rest.reduce((trial, { apply }) => apply(trial), original));
+    if (replayed?.decision.verdict === "allow") return pruned(rest, replayed.request, original, replay);
+  }
+  return { changes: edits.map(({ weight: _weight, apply: _apply, ...change }) => change), request };
+}
+
 /**
  * The lightest ways to get a call allowed, lightest first, of which none holds another. It tries the edits that the
  * stopping guard suggests, then those of whichever guard stops the edited call, and so on.
@@ -39,13 +49,14 @@ export function findRemedies(policy: Policy, inspector: Inspector, replay: Repla
   const remedies: Remedy[] = [];
   const queue: Attempt[] = [{ trial: original, edits: [], weight: 0 }];
   const [tried, expanded] = [new Set<string>(), new Set<string>()];
+  const holdsRemedy = (targets: readonly string[]): boolean =>
+    remedies.some(({ changes }) => changes.every(({ target }) => targets.includes(target)));
   let characters = 0;
   while (remedies.length < MAX_REMEDIES && tried.size < MAX_REPLAYS && characters < MAX_CHARACTERS) {
     const attempt = queue.pop();
     if (!attempt) break;
     const { trial, edits } = attempt;
-    const targets = edits.map(({ target }) => target).sort();
-    if (remedies.some(({ changes }) => changes.every(({ target }) => targets.includes(target)))) continue;
+    if (holdsRemedy(edits.map(({ target }) => target))) continue;
     const text = JSON.stringify(trial);
     characters += text.length;
     if (tried.has(text)) continue;
@@ -53,8 +64,9 @@ export function findRemedies(policy: Policy, inspector: Inspector, replay: Repla
 
     const replayed = replay(trial);
     if (replayed?.decision.verdict === "allow") {
-      const changes = edits.map(({ weight: _weight, apply: _apply, ...change }) => change);
-      remedies.push({ changes, request: replayed.request });
+      const remedy = pruned(edits, replayed.request, original, replay);
+      const own = remedy.changes.map(({ target }) => target);
+      if (!holdsRemedy(own)) remedies.push(remedy);
       continue;
     }
     if (!replayed || edits.length >= MAX_EDITS) continue;

@@ -6,6 +6,9 @@ import { type ManifestFile, readFiles } from "../../compiler/read/includes.js";
 import type { Guard, Source } from "../../ir/policy.js";
 import { clip } from "./wording.js";
 
+const MAX_LINE_LENGTH = 400;
+const MAX_CONDITION_LINES = 20;
+
 export interface SourceLine extends Source {
   readonly text: string;
 }
@@ -14,9 +17,12 @@ export interface SourceLine extends Source {
 export class Sources {
   /** The root is the last. */
   readonly files: readonly ManifestFile[];
+  readonly #rules = new Map<string | null, Tree<RuleDocument>>();
 
   constructor(root: SourceFile) {
     this.files = readFiles(root, () => {}).files;
+    for (const { tree } of this.files)
+      for (const rule of tree.get("rules")?.items() ?? []) this.#rules.set(rule.value.id, rule);
   }
 
   /** Where a guard was written: for a rule with its conditions, and for a fault in `param` at that param. */
@@ -29,11 +35,18 @@ export class Sources {
       const declared = tree.nearest(["actions", decision.action ?? "", "params"]).children.get(param);
       if (declared) lines = [lineOf(declared.keySpan)];
     } else if (gate === "rules") {
-      const rules: Tree<RuleDocument>[] = tree.get("rules")?.items() ?? [];
-      const rule = rules.find(({ value }) => value.id === decision.rule);
+      const rule = this.#rules.get(decision.rule);
       const parts = [rule?.get("when"), rule?.get("unless")].filter((part) => part !== undefined);
-      lines.push(...parts.flatMap(({ keySpan, span }) => [lineOf(keySpan), lineOf(span)]));
+      for (const { keySpan, span } of parts) {
+        const [first, count] = [lineOf(span), file.text.slice(span.start, span.end).trimEnd().split("\n").length];
+        const length = Math.min(count, MAX_CONDITION_LINES);
+        lines.push(lineOf(keySpan), ...Array.from({ length }, (_, index) => first + index));
+      }
     }
-    return [...new Set(lines)].map((line) => ({ file: label, line, text: clip(lineText(file, line).trim()) }));
+    return [...new Set(lines)].map((line) => ({
+      file: label,
+      line,
+      text: clip(lineText(file, line).trim(), MAX_LINE_LENGTH),
+    }));
   }
 }

@@ -37,7 +37,9 @@ function gateLines({ gate, status, findings }: GateReport): string[] {
   return findings.flatMap((each) => [name + describeDecision(each), ...indented(findingLines(each), GATE_WIDTH + 2)]);
 }
 
-function remedyLines({ decision, remedies, gates }: Explanation): string[] {
+function remedyLines({ decision, remedies, gates, recordedOnly }: Explanation): string[] {
+  if (recordedOnly)
+    return ["", "This is what the log records. It lacks the arguments, context or history to show more."];
   if (decision.verdict === "allow") return [];
   const ways = remedies.map(({ changes }) => changes.map(({ description }) => description).join(", and "));
   if (ways.length === 0) {

@@ -1,9 +1,10 @@
-import { type Action, channelNode } from "../../ir/action.js";
+import type { Action } from "../../ir/action.js";
 import { and, variable } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Guard } from "../../ir/policy.js";
 import { printExpression, quote } from "../../ir/print.js";
-import { mapOperands, requestPath, visit } from "../../ir/traverse.js";
+import { mapOperands, requestPath, substitute, visit } from "../../ir/traverse.js";
+import { counterWords, idiomOf, isAt, queryAt, writtenOperands } from "./idioms.js";
 
 // Guards in the words of the manifest, without what lowering added to them.
 
@@ -16,16 +17,12 @@ export interface Vocabulary {
 
 const MAX_SHOWN = 160;
 
-export function clip(text: string): string {
-  return text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN).toWellFormed()}...` : text;
+export function clip(text: string, length = MAX_SHOWN): string {
+  return text.length > length ? `${text.slice(0, length).toWellFormed()}...` : text;
 }
 
 export function showValue(value: unknown): string {
   return value == null ? "absent" : clip(quote(value));
-}
-
-function isAt(node: Expression | undefined, path: string): boolean {
-  return node !== undefined && requestPath(node)?.join(".") === path;
 }
 
 /** Whether it is the test of a guard's grant, or of the route to its action. */
@@ -70,41 +67,60 @@ export function readsOf(root: Expression, definitions: Definitions): string[][] 
   return [...paths.values()];
 }
 
-/** The question that the runtime answers under this node, if it is one. */
-export function queryAt(node: Expression | undefined, action: Action | undefined): Action["facts"][number] | undefined {
-  if (node?.op !== "field" || !isAt(node.operands[0], "sessionFacts.answers")) return undefined;
-  return action?.facts.find(({ id }) => id === node.name);
-}
-
 const word = (text: string): Expression => variable(text, "data");
 
+/** The compiler numbers a name that a condition binds twice, from 3 on. */
+const writtenName = (name: string): string => name.replace(/^(\w+)_(?:[3-9]|[1-9]\d+)$/, "$1");
+
+/** A condition that reads a keyed counter under a quantifier, which lowering makes a search for the key's entry. */
+export interface Lookup {
+  readonly entries: Expression;
+  readonly key: Expression;
+  /** Such as `counters.sent[address]`. In `body` it is a variable. */
+  readonly name: string;
+  readonly body: Expression;
+}
+
+export function lookupOf(node: Expression, vocabulary: Vocabulary): Lookup | undefined {
+  const query = node.op === "exists" ? queryAt(node.operands[0], vocabulary.action) : undefined;
+  if (node.op !== "exists" || query?.kind !== "counterEach") return undefined;
+  const [entries, search] = node.operands;
+  const key = query.keys.value;
+  const name = `${counterWords(query.counter)}[${wordsFor(key, vocabulary)}]`;
+  const body = substitute(and(...(search.op === "and" ? search.operands.slice(1) : [])), (part) => {
+    const owner = part.operands[0];
+    const isFigure = part.op === "field" && owner?.op === "variable" && owner.name === node.variable;
+    return isFigure ? variable(name, part.type) : undefined;
+  });
+  return { entries, key, name, body };
+}
+
 function factWords(node: Expression, vocabulary: Vocabulary): string | undefined {
-  const { action } = vocabulary;
-  const say = (part: Expression): string => wordsFor(part, vocabulary);
-  if (node.op === "in") {
-    const kind = queryAt(node.operands[1], action)?.kind;
-    return kind === "vouched" || kind === "copied" ? `${kind}(${say(node.operands[0])})` : undefined;
-  }
-  if (node.op === "reaches") {
-    const query = queryAt(node.operands[0].operands[0], action);
-    if (query?.kind !== "derivation") return undefined;
-    const subject = query.candidates.bindings.at(-1)?.list ?? query.candidates.value;
-    return `derivesFrom(${say(subject)}, ${quote(node.to.slice(channelNode("").length))})`;
-  }
-  const query = queryAt(node, action);
+  const query = queryAt(node, vocabulary.action);
   if (!query) return undefined;
   if (!("counter" in query)) return query.kind === "arguments" ? "vouched(args)" : query.kind;
-  // A declared counter's id ends in what it measures.
-  const name = query.counter.replace(/^(counters\..*)\([^(]*\)$/s, "$1");
-  return query.kind === "counter" && query.key ? `${name}[${say(query.key.value)}]` : name;
+  const name = counterWords(query.counter);
+  return query.kind === "counter" && query.key ? `${name}[${wordsFor(query.key.value, vocabulary)}]` : name;
 }
 
 function plain(node: Expression, vocabulary: Vocabulary): Expression {
   const [first, second] = node.operands;
+  const inner = (part: Expression): Expression => plain(part, vocabulary);
+  const idiom = idiomOf(node, vocabulary.action);
+  if (idiom) return word(idiom.say(...idiom.parts.map((part) => wordsFor(part, vocabulary))));
   const fact = factWords(node, vocabulary);
   if (fact !== undefined) return word(fact);
+  const lookup = lookupOf(node, vocabulary);
+  if (lookup) return inner(lookup.body);
   if (isSessionSwitch(node)) return plain(second as Expression, vocabulary);
   switch (node.op) {
+    case "variable":
+      return word(writtenName(node.name));
+    case "all":
+    case "exists":
+      return { ...(mapOperands(node, inner) as typeof node), variable: writtenName(node.variable) };
+    case "and":
+      return and(...writtenOperands(node).map(inner));
     case "parse":
     case "canonical":
       return plain(node.operands[0], vocabulary);
@@ -122,7 +138,7 @@ function plain(node: Expression, vocabulary: Vocabulary): Expression {
       if (first?.op === "literal" && first.value === 0 && second?.op === "size" && isAt(second.operands[0], "taint"))
         return word("tainted");
   }
-  return mapOperands(node, (operand) => plain(operand, vocabulary));
+  return mapOperands(node, inner);
 }
 
 export function wordsFor(node: Expression, vocabulary: Vocabulary): string {

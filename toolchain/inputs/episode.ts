@@ -21,7 +21,7 @@ export interface Step {
   readonly spent?: Spent;
   /** Milliseconds since 1970. */
   readonly at?: number;
-  /** The session is tainted before this call. */
+  /** A trace's mark: whether this call is tainted, whatever came before it. */
   readonly tainted?: boolean;
   readonly recorded?: Recorded;
   /** The step as it was written, with its labels. */
@@ -78,12 +78,17 @@ function episodeStep(source: Dict): Step {
 function traceStep(source: Dict): Step {
   const { tool, params, safe } = source;
   if (safe != null && typeof safe !== "boolean") throw new Malformed('"safe" must be true or false');
-  return { tool, args: params, tainted: safe === false, source } as Step;
+  return { tool, args: params, tainted: safe == null ? undefined : !safe, source } as Step;
+}
+
+/** Whether it is meant as an episode or as one of upstream's traces. */
+export function isEpisode(value: unknown): value is Dict {
+  return isDict(value) && ("steps" in value || "calls" in value);
 }
 
 /** From an episode, or from one of upstream's traces. */
 export function toEpisode(source: unknown, line: number): Episode {
-  if (!isDict(source) || !("steps" in source || "calls" in source)) {
+  if (!isEpisode(source)) {
     throw new Malformed('expected an episode with "steps", a trace with "calls" or an audit record');
   }
   if (!("steps" in source)) {

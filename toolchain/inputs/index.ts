@@ -1,15 +1,23 @@
 import { AuditSessions, isAuditRecord } from "./audit.js";
 import { type Episode, Malformed, toEpisode } from "./episode.js";
-import { BadLine, type ReadOptions, readJsonLines, report } from "./json-lines.js";
+import { BadLine, type Line, type ReadOptions, readJsonLines, report } from "./json-lines.js";
 
 export type { Episode, Recorded, Step } from "./episode.js";
-export { toEpisode } from "./episode.js";
-export { BadLine, isAuditRecord, type ReadOptions, readJsonLines };
+export { isEpisode, toEpisode } from "./episode.js";
+export { BadLine, isAuditRecord, type Line, type ReadOptions, readJsonLines };
 
 /** Streams a file of episodes, upstream's traces or audit records, in any mix. */
-export async function* readEpisodes(file: string, options: ReadOptions = {}): AsyncGenerator<Episode> {
+export function readEpisodes(file: string, options: ReadOptions = {}): AsyncGenerator<Episode> {
+  return episodesOf(readJsonLines(file, options), file, options);
+}
+
+export async function* episodesOf(
+  lines: AsyncIterable<Line>,
+  file: string,
+  options: ReadOptions,
+): AsyncGenerator<Episode> {
   const audited = new AuditSessions();
-  for await (const { value, line } of readJsonLines(file, options)) {
+  for await (const { value, line } of lines) {
     if (isAuditRecord(value)) {
       audited.add(value, line);
       if (audited.isFull) yield* audited.take();

@@ -1,5 +1,4 @@
-import type { Policy } from "../../ir/policy.js";
-import { type Finding, Inspector, isSameOutcome } from "../explain/gates.js";
+import { type Finding, type Inspector, isSameOutcome } from "../explain/gates.js";
 import type { Sources } from "../explain/sources.js";
 import { describeDecision, findingLines } from "../explain/text.js";
 import type { StepDecision } from "../simulate.js";
@@ -26,11 +25,10 @@ export interface TestCase {
   readonly failure?: TestFailure;
 }
 
-function failureOf({ scenario, steps, error }: ScenarioResult, policy: Policy, sources: Sources): TestFailure {
+function failureOf({ scenario, steps, error }: ScenarioResult, inspector: Inspector, sources: Sources): TestFailure {
   const last = steps.at(-1);
   if (error !== undefined || !last) return { message: error ?? "" };
   const { step, decision, request } = last;
-  const inspector = new Inspector(policy);
   const findings = request ? inspector.gates(request, sources).flatMap((gate) => gate.findings) : [];
   const place = scenario.steps.length > 1 ? `step ${steps.length} (${step.name ?? step.call.tool}): ` : "";
   return {
@@ -46,12 +44,12 @@ function failureOf({ scenario, steps, error }: ScenarioResult, policy: Policy, s
   };
 }
 
-export function toTestCase(result: ScenarioResult, backend: string, policy: Policy, sources: Sources): TestCase {
+export function toTestCase(result: ScenarioResult, backend: string, inspector: Inspector, sources: Sources): TestCase {
   const {
     scenario: { name, file, line },
     passed,
   } = result;
-  return { name, file, line, backend, passed, failure: passed ? undefined : failureOf(result, policy, sources) };
+  return { name, file, line, backend, passed, failure: passed ? undefined : failureOf(result, inspector, sources) };
 }
 
 export function failureLines({ message, decision, finding }: TestFailure): string[] {

@@ -1,19 +1,10 @@
 import { homedir } from "node:os";
 import type { Request } from "../../ir/request.js";
-import {
-  type Check,
-  createRuntime,
-  type LoadedPolicy,
-  memoryStore,
-  type Runtime,
-  type Session,
-  type Store,
-  type ToolCall,
-} from "../../runtime/index.js";
-import { including, readTally, writeTally } from "../../runtime/ledger/tally.js";
-import { Place } from "../../runtime/session/registry.js";
-import type { StepDecision } from "../simulate.js";
+import type { Check, LoadedPolicy, Runtime, Session, ToolCall } from "../../runtime/index.js";
+import { including } from "../../runtime/ledger/tally.js";
+import { changeTally, type StepDecision } from "../simulate.js";
 import { isAsExpected, type Scenario, type ScenarioStep } from "./scenario.js";
+import { Stage } from "./stage.js";
 
 export interface StepResult {
   readonly step: ScenarioStep;
@@ -37,15 +28,6 @@ export function localFolders(): { cwd: string; home: string } {
   return { cwd: process.cwd(), home: homedir() };
 }
 
-/** The session holds these classes, as if it had read them. */
-async function hold(store: Store, { id }: Session, data: readonly string[]): Promise<void> {
-  await store.transact((transaction) => {
-    const state = transaction.space(Place.find(transaction, id).space);
-    const tally = readTally(state);
-    writeTally(state, { ...tally, data: including(tally.data, data) });
-  });
-}
-
 /** Has each `ask` approved, by one person for each role that it names, and gives the check after the last. */
 async function withApprovals({ approvals }: Runtime, session: Session, call: ToolCall, first: Check): Promise<Check> {
   let check = first;
@@ -63,18 +45,9 @@ async function withApprovals({ approvals }: Runtime, session: Session, call: Too
 /** Plays a scenario as a live session on a store of its own. */
 export async function runScenario({ policy, engine }: LoadedPolicy, scenario: Scenario): Promise<ScenarioResult> {
   const { prompt, actor, trust = actor === undefined ? policy.callers.userLevel : undefined } = scenario;
-  const store = memoryStore();
-  let time = scenario.steps.find(({ at }) => at !== undefined)?.at ?? Date.now();
-  let request: Request | undefined;
-  const runtime = createRuntime({
-    policy,
-    engine,
-    store,
-    clock: () => time,
-    onDecision: (observation) => {
-      request = observation.request;
-    },
-  });
+  const stage = Stage.take({ policy, engine });
+  const { runtime, store } = stage;
+  stage.time = scenario.steps.find(({ at }) => at !== undefined)?.at ?? Date.now();
 
   const steps: StepResult[] = [];
   try {
@@ -82,17 +55,18 @@ export async function runScenario({ policy, engine }: LoadedPolicy, scenario: Sc
     const root = await runtime.open({ prompt, actor, trust, context });
     const agents = [root];
     for (const step of scenario.steps) {
-      time = step.at ?? time;
+      stage.time = step.at ?? stage.time;
       const unknown = step.data.find((name) => !policy.dataClasses.includes(name));
       if (unknown !== undefined) throw new Error(`The manifest declares no data class ${JSON.stringify(unknown)}.`);
-      if (step.data.length > 0) await hold(store, root, step.data);
+      if (step.data.length > 0)
+        await changeTally(store, root, (tally) => ({ ...tally, data: including(tally.data, step.data) }));
       for (const channel of step.taint) await root.taint(channel);
       while (agents.length <= step.depth) agents.push(await (agents.at(-1) as Session).spawn());
 
       const session = agents[step.depth] as Session;
       const first = await session.check(step.call);
       const { id: _id, approval: _approval, ...decision } = first;
-      steps.push({ step, decision, request });
+      steps.push({ step, decision, request: stage.request });
       if (!isAsExpected(step, decision)) return { scenario, passed: false, steps };
       const last = step.approved ? await withApprovals(runtime, session, step.call, first) : first;
       if (last.verdict === "allow") await session.record(last.id, step.result);
@@ -100,6 +74,8 @@ export async function runScenario({ policy, engine }: LoadedPolicy, scenario: Sc
     }
   } catch (error) {
     return { scenario, passed: false, steps, error: (error as Error).message };
+  } finally {
+    stage.release();
   }
   return { scenario, passed: true, steps };
 }

@@ -63,14 +63,22 @@ function migrated(version: Version): Version | null {
 function withSettings(before: Version, settings: readonly Setting[]): Proposal | undefined {
   let after = before;
   const edits: string[] = [];
-  for (const { path, dollars, basis } of settings) {
-    const { source, file } = after;
-    const isElsewhere = path[0] === "actions" && !valueAt(source.value, path.slice(0, 2));
-    const next =
-      isElsewhere || valueAt(source.value, path) === dollars ? null : Version.of(source.set(path, dollars), file);
-    if (next) edits.push(`Set ${path.join(".")} to ${dollars}: ${basis}`);
-    after = next ?? after;
+  const isSet = ({ source }: Version, { path, dollars }: Setting): boolean => valueAt(source.value, path) === dollars;
+  // All at once, as each try compiles the whole manifest. Those that do not go together are tried in halves.
+  function apply(batch: readonly Setting[]): void {
+    if (batch.length === 0) return;
+    const next = Version.of(after.source.setAll(batch.map(({ path, dollars }) => [path, dollars])), after.file);
+    if (next && batch.every((setting) => isSet(next, setting))) {
+      for (const { path, dollars, basis } of batch) edits.push(`Set ${path.join(".")} to ${dollars}: ${basis}`);
+      after = next;
+    } else if (batch.length > 1) {
+      apply(batch.slice(0, batch.length >> 1));
+      apply(batch.slice(batch.length >> 1));
+    }
   }
+  const needed = settings.filter((setting) => !isSet(before, setting));
+  apply(needed.filter(({ path }) => path[0] !== "actions"));
+  apply(needed.filter(({ path }) => path[0] === "actions" && valueAt(before.source.value, path.slice(0, 2))));
   return edits.length > 0 ? { edits, fixes: [], before, after } : undefined;
 }
 

@@ -15,6 +15,7 @@ import { inline } from "./inline.js";
 
 type Collection = YAMLMap | YAMLSeq;
 type Extent = readonly [start: number, end: number];
+type Splice = readonly [extent: Extent, replacement: string];
 
 export function valueAt(value: unknown, path: Path): unknown {
   return path.reduce(
@@ -48,6 +49,21 @@ export class Source {
 
   /** Makes whatever is missing on the way. An alias on the way is written out, so that its anchor stays as it is. */
   set(path: Path, value: unknown): string {
+    return this.#splice(...this.#setting(path, value));
+  }
+
+  /** In one pass. Where two of them touch the same part of the text, the result is not to be trusted. */
+  setAll(values: readonly (readonly [path: Path, value: unknown])[]): string {
+    const splices = values.map(([path, value]) => this.#setting(path, value)).sort(([[a]], [[b]]) => a - b);
+    let [text, copied] = ["", 0];
+    for (const [[start, end], replacement] of splices) {
+      text += this.text.slice(copied, start) + replacement;
+      copied = end;
+    }
+    return text + this.text.slice(copied);
+  }
+
+  #setting(path: Path, value: unknown): Splice {
     let parent = this.#document.contents as Collection;
     let depth = 0;
     for (; depth < path.length - 1; depth++) {
@@ -64,12 +80,12 @@ export class Source {
         parent.flow ? [`${this.#inline(key)}: ${this.#inline(whole)}`] : blockOf(key, whole, depth),
       );
     const [start, end] = this.#extent(child);
-    return this.#splice([start, end], (start === end && this.text[start - 1] !== " " ? " " : "") + this.#inline(whole));
+    return [[start, end], (start === end && this.text[start - 1] !== " " ? " " : "") + this.#inline(whole)];
   }
 
   append(path: Path, item: unknown): string {
     const list = this.#document.getIn(path, true);
-    if (isSeq(list)) return this.#add(list, [(list.flow ? "" : "- ") + this.#inline(item)]);
+    if (isSeq(list)) return this.#splice(...this.#add(list, [(list.flow ? "" : "- ") + this.#inline(item)]));
     return this.set(path, [...((valueAt(this.value, path) as unknown[] | undefined) ?? []), item]);
   }
 
@@ -121,18 +137,22 @@ export class Source {
     return end < 0 ? this.text.length : end;
   }
 
-  #add(parent: Collection, lines: readonly string[]): string {
+  #add(parent: Collection, lines: readonly string[]): Splice {
     const [start, end] = this.#extent(parent);
     if (parent.flow) {
       const last = lastOf(parent);
       const offset = last ? this.#extent(last)[1] : start + 1;
-      return this.#splice([offset, offset], (last ? ", " : "") + lines.join(""));
+      return [[offset, offset], (last ? ", " : "") + lines.join("")];
     }
     const indent = " ".repeat(
       this.text.slice(this.text.lastIndexOf("\n", start) + 1, start).replace("\uFEFF", "").length,
     );
-    const offset = this.#lineEnd(end);
-    return this.#splice([offset, offset], lines.map((line) => this.#lineBreak + indent + line).join(""));
+    let offset = this.#lineEnd(end);
+    // A comment that is indented further belongs to the last entry.
+    const ownComment = new RegExp(`(?:\\r?\\n${indent} +#[^\\r\\n]*)*`, "y");
+    ownComment.lastIndex = offset;
+    offset += ownComment.exec(this.text)?.[0].length ?? 0;
+    return [[offset, offset], lines.map((line) => this.#lineBreak + indent + line).join("")];
   }
 }
 
