@@ -38,6 +38,7 @@ export function lowerWorld(world: World): Policy {
   lowerDeclaredCounters(compilation, drafts);
   lowerRules(compilation, drafts);
   lowerCaps(compilation, drafts);
+  const invariants = lowerInvariants(compilation, drafts);
   const economics = lowerEconomics(compilation);
   const counters = countersInUse(compilation, [...all.values()]);
   const updates = new Map<WorldAction, CounterUpdate[]>([...all.keys()].map((action) => [action, []]));
@@ -60,7 +61,7 @@ export function lowerWorld(world: World): Policy {
     economics: economics && { ...economics, limits: economics.limits.map(({ path: _, ...limit }) => limit) },
     observability: lowerObservability(null, world),
     linkVouchedWhen: linkCondition(compilation),
-    invariants: lowerInvariants(compilation),
+    invariants,
   };
   checkKinds(compilation);
   checkLetsInUse(compilation);

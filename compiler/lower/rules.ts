@@ -115,7 +115,7 @@ export function assumptionsOf(needs: Needs, { definitions }: Compilation): Expre
   );
 }
 
-export function lowerInvariants(compilation: Compilation): Invariant[] {
+export function lowerInvariants(compilation: Compilation, drafts: Drafts): Invariant[] {
   const { world } = compilation;
   const { invariants = [] } = world.document;
   checkIds(invariants, ["invariants"], "invariant", world);
@@ -125,8 +125,9 @@ export function lowerInvariants(compilation: Compilation): Invariant[] {
     const cases = peers.map((action) => {
       const needs = new Needs();
       const { expression } = compileCondition(never, [...path, "never"], { compilation, action, peers, needs });
-      const isAnswered = [...needs.facts.values()].map(({ isMissing }) => not(isMissing));
-      return { action: action.name, when: and(assumptionsOf(needs, compilation), ...isAnswered, expression) };
+      // As facts of the action, the figures that it reads are tied to those that the rules read.
+      for (const [factId, fact] of needs.facts) drafts.of(action).needs.facts.set(factId, fact);
+      return { action: action.name, when: and(assumptionsOf(needs, compilation), expression) };
     });
     return withoutUndefined({ id, description, evenIfApproved, cases, source: world.manifest.sourceOf(path) });
   });

@@ -85,6 +85,7 @@ test("ahc prove proves, or gives a call that is allowed", () => {
   const sound = [
     above("unasked", 100),
     above("ever", 1000, { even_if_approved: true }),
+    { id: "hourly", actions: ["refund"], never: 'total("refund", "amount", "1h") > 1000' },
     { id: "contained", actions: ["@external_boundary"], never: "tainted" },
   ];
   const broken = [above("low", 50), above("approved", 500, { even_if_approved: true })];
@@ -94,7 +95,7 @@ test("ahc prove proves, or gives a call that is allowed", () => {
   });
   expect(solve(["prove", "sound"], { cwd })).toMatchObject({
     status: 0,
-    stdout: expect.stringContaining("3 of 3 proved"),
+    stdout: expect.stringContaining("4 of 4 proved"),
   });
   const { status, stdout } = solve(["prove", "broken", "--json"], { cwd });
   const requests = JSON.parse(stdout).invariants.map(({ request }) => request);
