@@ -91,6 +91,7 @@ test.each([
   ['args.path.startsWith("~/.s")', [path]],
   ['args.path.within("/h/.ssh")', [path]],
   ['args.path.within("~/.ssh")', [path, { name: '"~/.ssh"', value: "/h/.ssh" }]],
+  ['args.path in ["/h/.ssh/key", "/1", "/2", "/3", "/4", "/5", "/6", "/7", "/8"]', [path]],
   ['called("read")', []],
   ['count("read", "60s") > 0', [{ name: 'count("read", "60s")', value: 1 }]],
   ['args.to.exists(a, derivesFrom(a, "web"))', [{ name: "a", value: "evil@b.test" }], 'derivesFrom(a, "web")'],

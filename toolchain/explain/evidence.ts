@@ -4,7 +4,7 @@ import { bind, evaluate, holds, type Scope } from "../../ir/evaluate.js";
 import { type Expression, typeOf } from "../../ir/expression.js";
 import { freeVariables, requestPath } from "../../ir/traverse.js";
 import { idiomOf, queryAt, writtenOperands } from "./idioms.js";
-import { clip, isSessionSwitch, lookupOf, type Vocabulary, wordsFor } from "./wording.js";
+import { clip, isSessionSwitch, isUnnamedList, lookupOf, type Vocabulary, wordsFor } from "./wording.js";
 
 /** A smallest part of a condition, as it came out. */
 export interface Test {
@@ -95,7 +95,7 @@ export function evidenceOf(tests: readonly Test[], action: Action | undefined): 
     const { node, scope } = test;
     const vocabulary = { definitions: scope.definitions, action };
     const operands = idiomOf(node, action)?.parts.filter((part) => part.op !== "literal" && isBound(part, scope));
-    const values = (operands ?? operandsOf(test, action)).map((part) => {
+    const values = (operands ?? operandsOf(test, action).filter((part) => !isUnnamedList(part))).map((part) => {
       const value = evaluate(part, scope);
       const isRaw = requestPath(part) !== undefined && typeOf(part) === "data";
       return { name: clip(wordsFor(part, vocabulary)), value: isRaw ? (value ?? null) : shown(value) };

@@ -43,6 +43,11 @@ export function isSessionSwitch(node: Expression): boolean {
   return node.op === "if" && test?.op === "has" && isAt(test.operands[0], "sessionFacts.answers");
 }
 
+/** A long list that was written in place, and that the compiler named. */
+export function isUnnamedList(node: Expression): boolean {
+  return node.op === "definition" && /^list(?:_\d+)?$/.test(node.name);
+}
+
 /** Calls `visitor` on every part, those of definitions too, each definition once. */
 export function visitDeep(root: Expression, definitions: Definitions, visitor: (node: Expression) => unknown): void {
   const entered = new Set<string>();
@@ -127,7 +132,7 @@ function plain(node: Expression, vocabulary: Vocabulary): Expression {
     case "definition": {
       if (node.name === "trust_level") return word("trust");
       const value = vocabulary.definitions.get(node.name) as Expression;
-      return node.type === "bool" || value.op === "literal" ? node : plain(value, vocabulary);
+      return !isUnnamedList(node) && (node.type === "bool" || value.op === "literal") ? node : plain(value, vocabulary);
     }
     case "field":
       if (isAt(first, "sessionFacts")) return word(node.name);
