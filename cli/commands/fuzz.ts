@@ -81,7 +81,12 @@ export function register(program: Command): void {
     .option("--jobs <count>", "how many processes share the work", wholeNumber(1, MAX_JOBS), 1)
     .addOption(new Option("--job <number>").argParser(wholeNumber(0, MAX_JOBS)).hideHelp())
     .option("--save <folder>", "write each mismatch there, as a fixture")
-    .option("--mutants", "inject faults into the emitted programs, and count those that the requests catch")
+    .addOption(
+      new Option(
+        "--mutants",
+        "inject faults into the emitted programs, and count those caught (default: 20 manifests, 2000 requests)",
+      ).implies({ manifests: 20, requests: 2000 }),
+    )
     .action((options: Options) => {
       if (options.job === undefined) return options.mutants ? injectFaults(options) : compareBackends(options);
       if (!process.send) throw new Failure("--job is for the processes that --jobs starts.");

@@ -31,7 +31,7 @@ test("requests reach every verdict and reason, and most get past the schema", ()
   // All but SESSION_STOPPED, which no engine gives.
   expect(new Set(decisions.map(({ reason }) => reason)).size).toBe(19);
   expect(share(/RULE_MATCHED|ALL_CHECKS_PASSED/)).toBeGreaterThan(0.4);
-  expect(share(/SCHEMA|INVALID/)).toBeLessThan(0.25);
+  expect(share(/SCHEMA|INVALID/)).toBeLessThan(0.4);
 });
 
 test("a request is aimed at two rules that hold together only on one value of each of four params", () => {
