@@ -2,6 +2,7 @@ import { type Dict, isDict, isKind } from "../../ir/data.js";
 import type { Expression } from "../../ir/expression.js";
 import { definitionsOf, type Guard, type Policy, type Tool } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";
+import { requestPath } from "../../ir/traverse.js";
 import { Calls } from "./calls.js";
 import type { Dice } from "./dice.js";
 import { type Demand, Gauge } from "./distance.js";
@@ -38,11 +39,17 @@ export function aimedRequests(dice: Dice, policy: Policy, count: number): Dict[]
     open = dice.some(open, open.length, open.length).filter(([climber, goal]) => {
       if (found.size >= count || setting.stepsLeft <= 0) return false;
       const request = climber.reach(goal, steps);
-      if (request) found.add(request);
+      for (const each of request ? withNullMember(request, goal) : []) found.add(each);
       return !request;
     });
   }
-  return [...found];
+  return [...found].slice(0, count);
+}
+
+/** No condition tells a null member from none, so a dict that must be closed is also given one. */
+function withNullMember(request: Dict, { conditions: [first] }: Goal): Dict[] {
+  const path = first?.op === "closed" && requestPath(first.operands[0]);
+  return path ? [request, withValueAt(request, [...path, "stray"], null)] : [request];
 }
 
 interface Setting {

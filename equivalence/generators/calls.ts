@@ -56,8 +56,10 @@ export class Calls {
         ),
       ),
       outer("taint", 0.25, (values) => values.list(hint.at("taint"), () => values.text(hint.at("taint"), CHANNELS))),
-      outer("data", policy.dataClasses.length > 0 ? 0.5 : 0.02, ({ dice }) =>
-        dice.chance(0.05) ? [dice.pick(NAMES)] : dice.times(0, 3, () => dice.some(policy.dataClasses, 1, 1)).flat(),
+      outer("data", focus || policy.dataClasses.length > 0 ? 0.5 : 0.02, ({ dice }) =>
+        dice.chance(focus ? 0.4 : 0.05)
+          ? [dice.pick(NAMES)]
+          : dice.times(0, 3, () => dice.some(policy.dataClasses, 1, 1)).flat(),
       ),
       ...Object.entries(FOLDERS).map(([field, folders]) =>
         inner("context", field, ({ dice }) => dice.maybe(focus ? 0.5 : 1, () => dice.pick(folders))),

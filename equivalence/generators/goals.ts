@@ -105,6 +105,7 @@ function* edgesOf(node: Expression, definitions: Definitions): Generator<Conditi
         [node, member],
         [node, not(member)],
       ];
+    yield [node, ...members];
     yield [not(node), ...members.map(not)];
   }
 }

@@ -88,6 +88,9 @@ export function withMember(dict: Dict, name: string, value: unknown): Dict {
   return copy;
 }
 
+/** Where a list belongs, its length breaks a limit too. */
+const LONG_TEXT = "a".repeat(30);
+
 /** For each place in the arguments, context and answers, its path and the request with it absent and mistyped. */
 export function* spoilEach(value: unknown, path = ""): Generator<[string, unknown[]]> {
   if (path.startsWith("/sessionFacts/answers/") || typeof value !== "object" || value === null) return;
@@ -95,7 +98,7 @@ export function* spoilEach(value: unknown, path = ""): Generator<[string, unknow
     const put = (part: unknown): unknown =>
       Array.isArray(value) ? value.with(Number(key), part ?? null) : withMember(value as Dict, key, part);
     const place = `${path}/${Array.isArray(value) ? "" : key}`;
-    if (path !== "") yield [place, [put(undefined), put(typeof item === "string" ? true : "a")]];
+    if (path !== "") yield [place, [put(undefined), put(typeof item === "string" ? true : LONG_TEXT)]];
     for (const [inner, parts] of spoilEach(item, place)) yield [inner, parts.map(put)];
   }
 }
