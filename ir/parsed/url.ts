@@ -7,9 +7,12 @@ const WELL_KNOWN_SCHEME = /^(?:https?|wss?|ftp|file|data|blob|javascript|vbscrip
 /** WHATWG finds a scheme in `user:secret@a.test` and `a.test:/b`, where a parser that expects none finds a host. */
 const MAY_BE_AUTHORITY = /^(?:[^/?#]*@|[^:]*\.[^:]*:(?!\/\/)|localhost:)/i;
 const NEEDS_AUTHORITY = /^(?:https?|wss?|ftp):/i;
+/** Most hosts need no parser: lower-case ASCII that is neither punycode nor a number. */
+const NORMAL_HOST = /^(?:(?!xn--)[a-z\d-]{1,63}\.){0,8}[a-z]{1,63}$/;
 
 /** Lower-case punycode with no trailing dot, or null. */
 export function parseHost(host: string): string | null {
+  if (NORMAL_HOST.test(host)) return host;
   try {
     return new URL(`https://${host}`).hostname.replace(/(?<!\.)\.+$/, "") || null;
   } catch {

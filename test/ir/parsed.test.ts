@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { compileGlob, globToRegex } from "../../ir/glob.js";
 import { parseEmail } from "../../ir/parsed/email.js";
 import { parsePath } from "../../ir/parsed/path.js";
-import { parseUrl } from "../../ir/parsed/url.js";
+import { parseHost, parseUrl } from "../../ir/parsed/url.js";
 import { compileRegex } from "../../ir/regex.js";
 
 test.each([
@@ -100,6 +100,20 @@ test("a glob and its regex match alike", () => {
   fc.assert(
     fc.property(textOf("a", ".", "/", "*", "**", "/**/"), textOf("a", ".", "/", "\n"), (pattern, text) => {
       expect(compileRegex(globToRegex(pattern))(text)).toBe(compileGlob(pattern)(text));
+    }),
+    { seed: 1, numRuns: 5000 },
+  );
+});
+
+test("a host is what the URL parser makes of it", () => {
+  const parts = fc.array(fc.constantFrom("a", "Z", "0", "0x", "f", "-", ".", "xn--", "test"), {
+    minLength: 1,
+    maxLength: 6,
+  });
+  fc.assert(
+    fc.property(parts, (list) => {
+      const url = `https://${list.join("")}`;
+      expect(parseHost(list.join(""))).toBe((URL.canParse(url) && new URL(url).hostname.replace(/\.+$/, "")) || null);
     }),
     { seed: 1, numRuns: 5000 },
   );
