@@ -1,0 +1,42 @@
+import { chmodSync, cpSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { auditLog, createRuntime, fileStore, loadBuilt, verifyAuditLog } from "../../runtime.js";
+import { projectPath, scratchFolder } from "../support/cli.js";
+
+// Each folder holds what one release stored, and is never edited. Its session, under manifests/support.yaml, read a
+// ticket that names the orders A1 and B2, found that A1 is the customer's, and refunded 60 of it.
+
+const FIXTURES = projectPath("test/stored/fixtures");
+const key = "the key of the stored fixtures";
+const clock = () => Date.UTC(2027, 0, 2);
+
+function copyOf(release) {
+  const folder = scratchFolder();
+  cpSync(join(FIXTURES, release), folder, { recursive: true });
+  for (const name of readdirSync(folder, { recursive: true })) chmodSync(join(folder, name), 0o700);
+  return (name) => join(folder, name);
+}
+
+async function expectWhole(session) {
+  const refund = async (order_id, amount) =>
+    (await session.check({ tool: "refund", args: { order_id, amount } })).reason;
+  expect(await refund("B2", 1)).toBe("UNVOUCHED_ARGUMENT");
+  expect(await refund("A1", 41)).toBe("RULE_MATCHED");
+  expect(await refund("A1", 40)).toBe("ALL_CHECKS_PASSED");
+}
+
+describe.each(readdirSync(FIXTURES))("what %s stored", (release) => {
+  test("a session in files goes on under its built policy, and its log too", async () => {
+    const path = copyOf(release);
+    const facilities = { store: fileStore(path("store")), audit: auditLog(path("audit.jsonl"), { key }), clock };
+    await expectWhole(await createRuntime({ ...(await loadBuilt(path("built"))), ...facilities }).resume("stored"));
+    expect(await verifyAuditLog(path("audit.jsonl"), { key })).toMatchObject({ intact: true, records: 6 });
+  });
+
+  test("a checkpoint is restored", async () => {
+    const path = copyOf(release);
+    const runtime = createRuntime({ ...(await loadBuilt(path("built"))), clock });
+    await expectWhole(await runtime.restore(readFileSync(path("checkpoint.json"), "utf8"), { key }));
+  });
+});
