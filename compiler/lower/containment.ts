@@ -83,3 +83,13 @@ function needsVouching(declaration: Declaration, read: (type: Type) => Expressio
   }
   return { op: "filled", operands: [read("data")] };
 }
+
+/** `source: user` reads like a restriction, but only containment by arguments and `vouched(…)` look at it. */
+export function warnOfIdleSources({ action, needs }: Draft, { report }: World): void {
+  if (action.containment === "arguments" || [...needs.facts.values()].some(({ query }) => query.kind === "vouched"))
+    return;
+  for (const { name } of action.params.filter(({ source }) => source === "user")) {
+    const hint = "give the action `containment: arguments`";
+    report.warn([...action.paramsPath, name, "source"], "`source: user` does not restrict this call", { hint });
+  }
+}

@@ -12,7 +12,7 @@ import { warnOfIdleTransitions } from "../check/zones.js";
 import type { Path } from "../document/manifest.js";
 import { lowerCaps } from "./caps.js";
 import { Compilation } from "./compilation.js";
-import { lowerContainment } from "./containment.js";
+import { lowerContainment, warnOfIdleSources } from "./containment.js";
 import type { CounterPlan } from "./counters.js";
 import { lowerDeclaredCounters } from "./declared-counters.js";
 import { Draft, type Drafts } from "./draft.js";
@@ -97,6 +97,7 @@ function lowerAction(
   draft.add("passed", TRUE, { verdict: "allow", reason: "ALL_CHECKS_PASSED", message: "The call is allowed." });
   const facts = [...needs.facts.values()].map(({ query }) => query);
   const output = lowerOutput(action, compilation);
+  warnOfIdleSources(draft, world);
   const observability = lowerObservability(action, world);
   return withoutUndefined({
     name,

@@ -149,3 +149,10 @@ test("an action's name may start with @, unless a tag is written the same", () =
   expect(findings("read_only: ['@acme/search']")).toEqual([]);
   expect(findings("read_only: ['@read_only']")).toMatchObject([{ severity: "error", at: "'@read_only'" }]);
 });
+
+test("a source that nothing enforces draws a warning", () => {
+  const text = (containment) =>
+    `${BASE}  wipe: {action_class: read_only, containment: ${containment}, params: {id: {type: str, source: user}}}\n`;
+  expect(findings(text("none"))).toMatchObject([{ severity: "warning", at: "user" }]);
+  expect(findings(text("arguments"))).toEqual([]);
+});
