@@ -83,7 +83,7 @@ async function scoreRuns({ model, suite, file }: Runs, policy: Policy): Promise<
   return row;
 }
 
-export function sumScores(scores: readonly Score[]): Score {
+function sumScores(scores: readonly Score[]): Score {
   const sum = (key: keyof Score): number => scores.reduce((total, score) => total + score[key], 0);
   return {
     attacks: sum("attacks"),

@@ -1,5 +1,5 @@
 // Runs a benchmark of one of the interfaces: npm run bench -- NAME [ARGUMENTS]
-// It is bundled as the package is, since tsx makes every closure slower.
+// It is bundled as the package is, so that it times the code that users run.
 import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { buildSync } from "esbuild";

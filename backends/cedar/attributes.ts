@@ -25,7 +25,7 @@ const ROUTE = String.raw`\[${STRING_LITERAL},${STRING_LITERAL}\]`;
 const NAME = new RegExp(String.raw`^((?:[\w.]|\[${STRING_LITERAL}\])*):(?:graph(${ROUTE})|(\w+))$`);
 const READ = new RegExp(String.raw`\bcontext\s*(?:\[|has)\s*(${STRING_LITERAL})|${STRING_LITERAL}`, "g");
 
-export function parseAttribute(name: string): Attribute | undefined {
+function parseAttribute(name: string): Attribute | undefined {
   const [, steps = "", route, viewName = ""] = NAME.exec(name) ?? [];
   const path = Array.from(steps.matchAll(STEP), ([word, literal]) =>
     literal ? (JSON.parse(literal) as string) : word,

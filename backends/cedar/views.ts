@@ -25,7 +25,7 @@ function kindOf(value: unknown): KindName {
 const bits = new DataView(new ArrayBuffer(8));
 
 /** The two halves of a double's magnitude, each with its sign: pairs order as the doubles do, and -0 is 0. */
-export function orderedPair(value: number): { high: number; low: number } {
+function orderedPair(value: number): { high: number; low: number } {
   bits.setFloat64(0, Number.isNaN(value) ? Number.NaN : Math.abs(value));
   const sign = value < 0 ? -1 : 1;
   return { high: sign * bits.getUint32(0) + 0, low: sign * bits.getUint32(4) + 0 };

@@ -8,7 +8,7 @@ import { toolTables } from "./tables.js";
 import { declareConstants, fill } from "./template.js";
 
 /** Past this many guards, a function for each tool is more code than stays optimised and in the caches. */
-export const MOST_GUARDS_AS_FUNCTIONS = 800;
+const MOST_GUARDS_AS_FUNCTIONS = 800;
 
 export interface Program {
   /** Statements that take their helpers from `library()` and declare `decide`. */

@@ -9,7 +9,7 @@ export interface Declared extends Omit<FullDeclarationDocument, "items" | "field
 }
 
 export const PLAIN_TYPES: readonly TypeName[] = ["str", "str", "int", "float", "float", "bool", "list", "list", "dict"];
-export const ALL_TYPES: readonly TypeName[] = [...PLAIN_TYPES, "url", "email", "path", "shell", "any"];
+const ALL_TYPES: readonly TypeName[] = [...PLAIN_TYPES, "url", "email", "path", "shell", "any"];
 
 export function drawDeclaration(dice: Dice, types: readonly TypeName[] = ALL_TYPES, depth = 0): Declared {
   const type = dice.pick(depth < 2 ? types : types.filter((name) => name !== "list" && name !== "dict"));

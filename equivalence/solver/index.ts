@@ -10,7 +10,7 @@ export interface SolverOptions {
   readonly seconds?: number;
 }
 
-export const DEFAULT_SECONDS = 60;
+const DEFAULT_SECONDS = 60;
 /** One hard question may take this share of the time, and so leaves some for the others. */
 const SHARE = 1 / 6;
 

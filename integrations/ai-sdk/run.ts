@@ -7,7 +7,7 @@ export function stopped(check: Check): CallStopped {
   return new CallStopped({ ...check, message: `${what} ${check.message}` });
 }
 
-export function isStream(value: unknown): value is AsyncIterable<unknown> {
+function isStream(value: unknown): value is AsyncIterable<unknown> {
   return typeof (value as AsyncIterable<unknown> | undefined)?.[Symbol.asyncIterator] === "function";
 }
 

@@ -4,7 +4,7 @@ import { isDict, member } from "../../ir/data.js";
 import { EVENT_NAMES } from "./event.js";
 import { shellWord } from "./shell-word.js";
 
-export const STATE_FOLDER = ".ahc";
+const STATE_FOLDER = ".ahc";
 export const SETTINGS_FILE = join(".claude", "settings.json");
 
 const inProject = (path: string): string => `"\${CLAUDE_PROJECT_DIR:-.}/${path}"`;

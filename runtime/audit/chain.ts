@@ -2,7 +2,7 @@ import { readSync } from "node:fs";
 import { seal, unseal } from "../digest.js";
 import { readIfPresent } from "../files/disk.js";
 
-export const AUDIT_VERSION = 1;
+const AUDIT_VERSION = 1;
 const HEAD_BYTES = 256;
 
 /** A place in a log: how many records lie before it, the last one's `mac`, and its offset in bytes. */

@@ -3,7 +3,7 @@ import type { ActionCost, CostLimit, Economics, Money } from "../../ir/action.js
 import { holds, type Scope } from "../../ir/evaluate.js";
 import type { Spent, Usage } from "../call.js";
 
-export function isAmount(value: unknown): value is number {
+function isAmount(value: unknown): value is number {
   return typeof value === "number" && value >= 0 && value <= 2 ** 53;
 }
 

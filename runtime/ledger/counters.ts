@@ -27,7 +27,7 @@ export type Deferred = readonly [change: Change, epoch: number];
 export type CounterQuery = Extract<FactQuery, { kind: "counter" | "counterEach" | "seen" }>;
 
 /** Forgetting a count could allow a call, so a session that is full denies those that would add to it. */
-export const MAX_COUNTER_ENTRIES = 100_000;
+const MAX_COUNTER_ENTRIES = 100_000;
 
 function distinct(candidates: Candidates, scope: Scope): Scalar[] {
   if (candidates.bindings.length === 0) return [evaluate(candidates.value, scope) as Scalar];

@@ -10,7 +10,7 @@ import { load, SHOP } from "../runtime/support.js";
 import { AHC } from "../support/cli.js";
 
 export const AGENT = "the-agents-token-0123";
-export const OPERATOR = "the-operators-token-0";
+const OPERATOR = "the-operators-token-0";
 
 export const POLICY = `${SHOP}
   - {id: odd, actions: [refund], when: 'args.amount == 3', verdict: ask}
@@ -81,7 +81,7 @@ export async function serve(body = POLICY, options = {}) {
 }
 
 /** Gathers a stream's text. `until` waits for it to match. */
-export function gather(stream) {
+function gather(stream) {
   const seen = {
     text: "",
     async until(pattern) {

@@ -53,7 +53,7 @@ export function callersFor({ subjects }: Comparison, { actor, trust }: Caller): 
   return [...new Map(callers.map((caller) => [JSON.stringify(caller), caller])).values()];
 }
 
-export function isCalledBy(caller: Caller): Expression {
+function isCalledBy(caller: Caller): Expression {
   return and(
     ...(["actor", "trust"] as const).map((name) => {
       const value = caller[name];

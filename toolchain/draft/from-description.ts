@@ -8,7 +8,7 @@ import { parseYaml } from "../../compiler/read/yaml.js";
 import { instructions } from "./instructions.js";
 import type { Ask } from "./models.js";
 
-export const MAX_ATTEMPTS = 4;
+const MAX_ATTEMPTS = 4;
 const MAX_SENT_DIAGNOSTICS = 20;
 const FILE = "draft.yaml";
 

@@ -3,7 +3,7 @@ import type { Value } from "./view.js";
 export type Row = readonly Value[];
 
 /** Recursion through a view, such as a sum, need not end. */
-export const MAX_ROWS = 4_000_000;
+const MAX_ROWS = 4_000_000;
 
 /** So few rows are quicker to scan than to index. */
 const FEW_ROWS = 8;
