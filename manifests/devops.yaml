@@ -50,14 +50,14 @@ actions:
   run_checks:
     action_class: read_only
     params:
-      version: &version {type: str, required: true, pattern: 'v\d+\.\d+\.\d+', source: user}
+      version: &version {type: str, required: true, pattern: 'v\d+\.\d+\.\d+'}
     output: neutral
   deploy:
     action_class: irreversible_internal
     tags: [change]
     # Only a version that the engineer named is deployed unasked, whatever the logs suggest.
     containment: arguments
-    params: {environment: *environment, service: *service, version: *version}
+    params: {environment: *environment, service: *service, version: {<<: *version, source: user}}
     output: neutral
 
   page:

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
@@ -87,7 +88,12 @@ export async function connect(revision, args, { place = workplace(), answers = {
   transport.stderr.on("data", (chunk) => {
     stderr += chunk;
   });
-  onTestFinished(() => client.close());
+  // After a failed handshake `close` does not wait for the proxy, which may still be writing to the folder.
+  const ended = once(transport.stderr, "end");
+  onTestFinished(async () => {
+    await client.close();
+    await ended;
+  });
   await client.connect(transport);
   const call = (name, args = {}, options = {}, _meta = undefined) => {
     const params = { name, arguments: args, _meta };
