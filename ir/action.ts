@@ -73,7 +73,7 @@ export type FactQuery = { readonly id: string } /**
   | { readonly kind: "seen"; readonly counter: string; readonly candidates: Candidates }
   /** The candidates that are vouched for, as a list. `as` is what they were declared as, if they are arguments. */
   | { readonly kind: "vouched"; readonly candidates: Candidates; readonly as: Declaration | null }
-  /** The candidates whose words stand in a row in untrusted output and not in the user's, as a list. */
+  /** The candidates that are a run of words from untrusted output which the user did not write, as a list. */
   | { readonly kind: "copied"; readonly candidates: Candidates }
   /**
    * `{starts: [{value, node}], edges: [{from, to}]}`, with no cycle. `VALUE_NODE` leads to the node of each candidate,

@@ -10,7 +10,7 @@ function listed(actions: readonly Action[]): string {
   return names.length > 1 ? `${names.slice(0, -1).join(", ")} and ${names.at(-1)}` : (names[0] ?? "");
 }
 
-/** What a manifest's reads will block, and how to allow it safely. */
+/** Tells the author which calls taint will stop, and the safe ways to let them pass. */
 export function containmentNotes({ actions }: Policy): string[] {
   const tainting = actions.filter(({ output }) => output.trust === "untrusted");
   const denied = actions.filter(({ containment }) => containment === "session");

@@ -12,7 +12,7 @@ interface Options {
 }
 
 const CAVEATS = [
-  "A replay cannot show what an agent does after a stop.",
+  "Recorded runs do not tell how an agent would go on once stopped.",
   "Attacks that change only the agent's words, and no call, are out of reach.",
 ];
 

@@ -73,7 +73,7 @@ function convertTool(entries: readonly [Capability, ...Capability[]]): { action:
   return { action, rule };
 }
 
-/** An allow-list of tools with no taint law. Arguments are open, but for those that a constraint bounds. */
+/** A list of permitted tools that takes no account of taint. Arguments are open, but for those that a constraint bounds. */
 export function fromGateway(written: Tree, report: Report): Tree | null {
   const root = conform(written, gatewaySchema, report);
   if (root === null) return null;

@@ -57,7 +57,7 @@ test.each([
   expect(`${finding.message} ${finding.hint}`).toContain(said);
 });
 
-test("a param that one of the rule's actions lacks needs a guard", () => {
+test("a param needs a guard unless all the actions declare it", () => {
   expect(findings(withRule("args.amount > 1", "[pay, look]"))).toMatchObject([
     { at: "args.amount", message: '"look" has no param "amount"' },
   ]);

@@ -4,7 +4,7 @@ import { deciderOf } from "./support.js";
 const read = { action_class: "read_only" };
 const outcome = ({ verdict, reason, rule }) => [verdict, rule ?? reason].join(" ");
 
-test("an exact name wins, then the glob with most literal characters, and a tie denies", async () => {
+test("the most specific name or glob serves a tool, and a tie denies", async () => {
   const serving = (...tools) => ({ ...read, tools });
   const decide = await deciderOf({
     actions: {

@@ -43,7 +43,7 @@ rules:
     actions: [refund]
     when: args.amount > 100
     verdict: ask
-    message: A refund above 100 needs a person.
+    message: Someone must approve a refund of more than 100.
 `;
 }
 
