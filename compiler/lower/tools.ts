@@ -1,16 +1,4 @@
-import {
-  and,
-  exists,
-  field,
-  isIn,
-  isLiteral,
-  literalList,
-  not,
-  or,
-  REQUEST,
-  TRUE,
-  variable,
-} from "../../ir/construct.js";
+import { and, exists, field, isIn, isLiteral, literalList, not, or, REQUEST, variable } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
 import { escapeRegex } from "../../ir/glob.js";
 import type { Guard, Tool } from "../../ir/policy.js";
@@ -90,7 +78,7 @@ export function lowerTools(world: World, guardsOf: (action: WorldAction) => read
 
 function matches({ present, absent }: Route): Expression {
   const isFilled = (name: string): Expression => ({ op: "filled", operands: [field(ARGS, name)] });
-  return and(TRUE, ...present.map(isFilled), ...absent.map((name) => not(isFilled(name))));
+  return and(...present.map(isFilled), ...absent.map((name) => not(isFilled(name))));
 }
 
 /** For each glob, the later ones of other actions that have as many literal characters and may fit the same name. */
