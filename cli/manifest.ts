@@ -3,6 +3,7 @@ import type { Diagnostic } from "../compiler/diagnostics/diagnostic.js";
 import { renderDiagnostic } from "../compiler/diagnostics/render.js";
 import { checkManifest } from "../compiler/index.js";
 import type { Policy } from "../ir/policy.js";
+import { counted } from "../toolchain/counted.js";
 import { EXIT_FINDING, Failure } from "./failure.js";
 
 export function readText(file: string): string {
@@ -19,7 +20,7 @@ export function checkText(text: string, file: string): { policy: Policy; warning
   if (policy !== null) return { policy, warnings: diagnostics };
   const errors = diagnostics.filter(({ severity }) => severity === "error");
   for (const error of errors) console.error(`${renderDiagnostic(error)}\n`);
-  throw new Failure(`${file} has ${errors.length} ${errors.length === 1 ? "error" : "errors"}`, EXIT_FINDING);
+  throw new Failure(`${file} has ${counted(errors.length, "error")}`, EXIT_FINDING);
 }
 
 /** Warnings are left for `ahc validate` to show. */

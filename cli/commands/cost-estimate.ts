@@ -6,6 +6,7 @@ import { filesIn } from "../../toolchain/cost/observations.js";
 import { readPlan } from "../../toolchain/cost/plan.js";
 import type { Costs } from "../../toolchain/cost/pricing.js";
 import { type Profiles, readProfiles } from "../../toolchain/cost/profiles.js";
+import { counted } from "../../toolchain/counted.js";
 import { readingOptions } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { readPolicy, readText } from "../manifest.js";
@@ -39,7 +40,7 @@ async function fromHistory(action: string, options: Options): Promise<void> {
   const { count, [`p${percentile}` as const]: cost } = profile;
   if (options.json)
     console.log(JSON.stringify({ action, model: model ?? null, percentile: Number(percentile), cost, count }));
-  else console.log(`${subject} costs $${cost} at p${percentile}, from ${count} ${count === 1 ? "call" : "calls"}.`);
+  else console.log(`${subject} costs $${cost} at p${percentile}, from ${counted(count, "call")}.`);
 }
 
 function render(estimate: PlanEstimate): string {

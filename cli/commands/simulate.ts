@@ -4,6 +4,7 @@ import type { Command } from "commander";
 import { loadEngine } from "../../backends/index.js";
 import type { EngineName } from "../../backends/names.js";
 import type { LoadedPolicy } from "../../runtime/index.js";
+import { counted } from "../../toolchain/counted.js";
 import { BadLine, type Episode } from "../../toolchain/inputs/index.js";
 import { createSimulator, type Outcome, type StepDecision } from "../../toolchain/simulate.js";
 import { episodesIn, reportBadLine } from "../episodes.js";
@@ -81,7 +82,7 @@ async function simulate(manifest: string, files: string[], { backend, json, shad
       if (!process.stdout.write(text)) await once(process.stdout, "drain");
     }
   }
-  if (!json) console.log(`${steps - stopped} of ${steps} ${steps === 1 ? "step" : "steps"} allowed.`);
+  if (!json) console.log(`${steps - stopped} of ${counted(steps, "step")} allowed.`);
 }
 
 export function register(program: Command): void {

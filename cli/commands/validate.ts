@@ -3,6 +3,7 @@ import { positionAt } from "../../compiler/diagnostics/position.js";
 import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
 import { checkManifest } from "../../compiler/index.js";
 import { containmentNotes } from "../../toolchain/containment-notes.js";
+import { counted } from "../../toolchain/counted.js";
 import { findDrift } from "../../toolchain/drift.js";
 import { parseToolList } from "../../toolchain/init/tool-list.js";
 import { EXIT_FINDING, EXIT_USAGE } from "../failure.js";
@@ -17,8 +18,6 @@ interface Options {
   readonly timeout?: number;
   readonly tools?: string;
 }
-
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 async function validate(file: string, options: Options): Promise<void> {
   const text = readText(file);

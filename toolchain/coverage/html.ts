@@ -1,8 +1,9 @@
 import type { ManifestFile } from "../../compiler/read/includes.js";
+import { counted } from "../counted.js";
 import type { Sources } from "../explain/sources.js";
 import { escapeMarkup as escaped } from "../markup.js";
 import { type Item, itemsOf } from "./items.js";
-import { type Coverage, counted, percentOf, type Share } from "./report.js";
+import { type Coverage, percentOf, type Share } from "./report.js";
 import { STYLE } from "./style.js";
 
 const TITLES = { actions: "Actions", rules: "Rules", sides: "Sides of conditions", budgets: "Budgets" };

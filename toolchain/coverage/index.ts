@@ -3,21 +3,14 @@ import type { Scope } from "../../ir/evaluate.js";
 import { definitionsOf, type Guard, type Policy } from "../../ir/policy.js";
 import { type Decimal, decimalToText, plus } from "../../runtime/decimal.js";
 import type { LoadedPolicy } from "../../runtime/index.js";
+import { counted } from "../counted.js";
 import { FOUNDATIONS } from "../explain/gates.js";
 import type { Sources } from "../explain/sources.js";
 import type { Definitions } from "../explain/wording.js";
 import type { Episode } from "../inputs/index.js";
 import { createSimulator, type Simulator } from "../simulate.js";
 import { BudgetMeter } from "./budgets.js";
-import {
-  type ActionCoverage,
-  type BudgetCoverage,
-  type Coverage,
-  counted,
-  isBudgetUsed,
-  percentOf,
-  shareOf,
-} from "./report.js";
+import { type ActionCoverage, type BudgetCoverage, type Coverage, isBudgetUsed, percentOf, shareOf } from "./report.js";
 import { RuleMeter } from "./rules.js";
 
 const MAX_UNKNOWN_TOOLS = 100;

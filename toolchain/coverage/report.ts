@@ -1,5 +1,6 @@
 import type { Verdict } from "../../ir/decision.js";
 import type { Source } from "../../ir/policy.js";
+import { counted } from "../counted.js";
 
 export interface ActionCoverage {
   readonly name: string;
@@ -69,10 +70,6 @@ export function shareOf(touched: readonly (boolean | undefined)[]): Share {
 /** Rounded down to a tenth, so that only all is 100. */
 export function percentOf({ covered, total }: Share): number {
   return total === 0 ? 100 : Math.floor((1000 * covered) / total) / 10;
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function describeAction({ calls, verdicts }: ActionCoverage): string {

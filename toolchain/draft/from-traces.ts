@@ -1,5 +1,6 @@
 import { compile } from "../../compiler/index.js";
 import { referenceEngine } from "../../ir/reference.js";
+import { counted } from "../counted.js";
 import { createSimulator } from "../simulate.js";
 import { inline } from "../tune/inline.js";
 import { Declarer } from "./declare.js";
@@ -39,7 +40,7 @@ function actionLines({ name, calls, followedRead, args }: ToolUse, kinds: Sectio
   const takesUrl = [...args.fields.values()].some((field) => (field.items ?? field).format?.type === "url");
   const needsVouching = followedRead && (actionClass !== "read_only" || takesUrl);
   const head = [
-    `  ${inline(name)}: # ${calls} ${calls === 1 ? "call" : "calls"}`,
+    `  ${inline(name)}: # ${counted(calls, "call")}`,
     `    action_class: ${actionClass}`,
     ...(needsVouching ? ["    containment: arguments # it followed a read, so it passes with vouched arguments"] : []),
   ];
