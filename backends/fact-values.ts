@@ -2,8 +2,8 @@ import { field } from "../ir/construct.js";
 import { isDict, member } from "../ir/data.js";
 import { bind, evaluate, type Scope } from "../ir/evaluate.js";
 import { type Expression, type ExpressionOf, typeOf } from "../ir/expression.js";
-import { PARSERS } from "../ir/parsed/parsers.js";
-import { isWhollyParsed, parseShape } from "../ir/parsed/shape.js";
+import { PARSERS } from "../ir/parsers.js";
+import { isWhollyParsed, parseShape } from "../ir/shape.js";
 import { freeVariables, mapOperands } from "../ir/traverse.js";
 import type { DerivedFact } from "./backend.js";
 

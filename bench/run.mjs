@@ -11,7 +11,7 @@ if (!NAMES.includes(name)) {
   process.exit(2);
 }
 
-execFileSync(process.execPath, [".ci/build.mjs"], { stdio: "inherit" });
+execFileSync(process.execPath, ["scripts/build.mjs"], { stdio: "inherit" });
 const { outputFiles } = buildSync({
   entryPoints: [`bench/${name}.ts`],
   bundle: true,

@@ -1,11 +1,11 @@
+import { compileGlob } from "../parsed/glob.js";
 import { isClosed, isDict, isFilled, isKind, isNumber, member, stringsIn } from "./data.js";
 import type { Expression, ExpressionOf, Type } from "./expression.js";
-import { compileGlob } from "./glob.js";
 import { type Edge, reaches } from "./graph.js";
-import { PARSERS } from "./parsed/parsers.js";
-import { isWhollyParsed, parseShape } from "./parsed/shape.js";
+import { PARSERS } from "./parsers.js";
 import { compileRegex } from "./regex.js";
 import { isRequest } from "./request.js";
+import { isWhollyParsed, parseShape } from "./shape.js";
 import { canonicalName, codePointLength, lowerAscii, mayHoldLink } from "./text.js";
 
 export interface Scope {

@@ -1,4 +1,4 @@
-import { matchesParts } from "./glob.js";
+import { matchesParts } from "../parsed/glob.js";
 import type { Policy, Tool } from "./policy.js";
 
 /** Gives the lookup of the tool that serves a name. */

@@ -1,8 +1,8 @@
-import { callSearch, namesOf } from "../equivalence/solver/calls.js";
-import { decidedBy, givesVerdict } from "../equivalence/solver/guards.js";
-import { type Answer, isMetBy, type Solver, type SolverOptions, withSolver } from "../equivalence/solver/index.js";
-import { isFromSession } from "../equivalence/solver/sessions.js";
-import { Subject } from "../equivalence/solver/subject.js";
+import { callSearch, namesOf } from "../analysis/calls.js";
+import { decidedBy, givesVerdict } from "../analysis/guards.js";
+import { type Answer, isMetBy, type Solver, type SolverOptions, withSolver } from "../analysis/index.js";
+import { isFromSession } from "../analysis/sessions.js";
+import { Subject } from "../analysis/subject.js";
 import { and, not, or } from "../ir/construct.js";
 import type { Expression } from "../ir/expression.js";
 import type { Guard, Policy, Source, Tool } from "../ir/policy.js";

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import type { SolverOptions } from "../analysis/index.js";
 import { type Diagnostic, type SourceFile, type Span, warningAt } from "../compiler/diagnostics/diagnostic.js";
 import { lineText } from "../compiler/diagnostics/position.js";
 import { readManifest } from "../compiler/read/index.js";
-import type { SolverOptions } from "../equivalence/solver/index.js";
 import type { Policy, Source } from "../ir/policy.js";
 import { type DeadPart, findDeadParts, neverFires } from "./dead-rules.js";
 

@@ -1,8 +1,8 @@
+import { coverPolicy, type Gap, type Tally } from "../analysis/cover.js";
+import { type SolverOptions, withSolver } from "../analysis/index.js";
 import type { BackendName } from "../backends/names.js";
 import { type EngineLoader, findMismatches, loadContenders } from "../equivalence/differential.js";
 import { sampleRequests } from "../equivalence/generators/requests.js";
-import { coverPolicy, type Gap, type Tally } from "../equivalence/solver/cover.js";
-import { type SolverOptions, withSolver } from "../equivalence/solver/index.js";
 import type { Decision } from "../ir/decision.js";
 import type { Policy } from "../ir/policy.js";
 import { referenceEngine } from "../ir/reference.js";

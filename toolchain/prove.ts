@@ -1,9 +1,9 @@
+import { callSearch, namesOf } from "../analysis/calls.js";
+import { givesVerdict } from "../analysis/guards.js";
+import { type Solver, type SolverOptions, withSolver } from "../analysis/index.js";
+import { isFromSession, withoutClock } from "../analysis/sessions.js";
+import { Subject } from "../analysis/subject.js";
 import { loadEngine } from "../backends/index.js";
-import { callSearch, namesOf } from "../equivalence/solver/calls.js";
-import { givesVerdict } from "../equivalence/solver/guards.js";
-import { type Solver, type SolverOptions, withSolver } from "../equivalence/solver/index.js";
-import { isFromSession, withoutClock } from "../equivalence/solver/sessions.js";
-import { Subject } from "../equivalence/solver/subject.js";
 import { withClock } from "../ir/clock.js";
 import { and } from "../ir/construct.js";
 import { type Decision, grantKey } from "../ir/decision.js";

@@ -1,11 +1,11 @@
 import { isDict, isFilled, isKind, isNumber, member, stringsIn } from "../../ir/data.js";
 import type { ParseShape, Type } from "../../ir/expression.js";
-import { compileGlob, matchesParts } from "../../ir/glob.js";
-import { PARSERS } from "../../ir/parsed/parsers.js";
-import { isWhollyParsed, parseShape } from "../../ir/parsed/shape.js";
+import { PARSERS } from "../../ir/parsers.js";
 import { compileRegex } from "../../ir/regex.js";
 import { isRequest, type Request } from "../../ir/request.js";
+import { isWhollyParsed, parseShape } from "../../ir/shape.js";
 import { codePointLength, lowerAscii, mayHoldLink } from "../../ir/text.js";
+import { compileGlob, matchesParts } from "../../parsed/glob.js";
 import type { View, Views } from "./engine/view.js";
 
 type List = readonly unknown[];

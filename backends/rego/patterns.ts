@@ -1,6 +1,6 @@
 import { and, equals, literal, or, TRUE } from "../../ir/construct.js";
 import type { Expression, ExpressionOf } from "../../ir/expression.js";
-import { escapeRegex, globToRegex } from "../../ir/glob.js";
+import { escapeRegex, globToRegex } from "../../parsed/glob.js";
 
 // Wasm compiles a regex anew at every evaluation, so the plainest patterns are said without one.
 

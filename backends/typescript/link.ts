@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { Code, commas, identifier, js, lines } from "./code.js";
 import type { Helper } from "./shared.js";
 
-/** `library/all.ts` as JavaScript, a top-level declaration a piece, as `.ci/bundle-library.mjs` writes it. */
+/** `library/all.ts` as JavaScript, a top-level declaration a piece, as `scripts/bundle-library.mjs` writes it. */
 interface Library {
   readonly pieces: readonly string[];
   /** For each helper, its name in the pieces, and the pieces that it needs. */

@@ -8,7 +8,7 @@ export async function loadProgram({ code, helpers }: Program): Promise<Engine> {
   const library = {
     ...core,
     ...(helpers.includes("compileRegex") && (await import("../../ir/regex.js"))),
-    ...(helpers.includes("parseShell") && (await import("../../ir/shell/parse.js"))),
+    ...(helpers.includes("parseShell") && (await import("../../parsed/shell/parse.js"))),
   };
   return { decide: new Function("library", `"use strict";\n${code.text}\nreturn decide;`)(() => library) };
 }

@@ -1,5 +1,5 @@
 import { buildMongoQueryMatcher, createMongoAbility, type MongoQuery } from "@casl/ability";
-import { escapeRegex } from "../../ir/glob.js";
+import { escapeRegex } from "../../parsed/glob.js";
 import { CAPABILITIES, type Condition, type ParamType, type WorkloadTool } from "../workload.js";
 import { HAS_TYPE, levelOf, type PeerDecide, passesGate } from "./peer.js";
 

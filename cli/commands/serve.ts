@@ -2,10 +2,10 @@ import { type Command, InvalidArgumentError } from "commander";
 import { loadEngine } from "../../backends/index.js";
 import type { EngineName } from "../../backends/names.js";
 import { compileFile } from "../../compiler/index.js";
-import type { RunningServer } from "../../integrations/http/server.js";
-import { loadTokens, TOKEN_VARIABLES, type Tokens, tokenFile } from "../../integrations/http/tokens.js";
 import type { Policy } from "../../ir/policy.js";
 import { auditLog, type LoadedPolicy, type Policies } from "../../runtime/index.js";
+import type { RunningServer } from "../../server/server.js";
+import { loadTokens, TOKEN_VARIABLES, type Tokens, tokenFile } from "../../server/tokens.js";
 import { readPolicy } from "../manifest.js";
 import { backendOption } from "../options.js";
 import { openFacilities, type StateOptions, withStateOptions } from "../state.js";
@@ -58,7 +58,7 @@ async function serve(manifest: string, options: Options): Promise<void> {
     });
     return { ...(await loadOne(read(manifest))), shadow: shadow ? await loadOne(read(shadow)) : undefined };
   };
-  const { startServer } = await import("../../integrations/http/server.js");
+  const { startServer } = await import("../../server/server.js");
   const server = await startServer({
     policies: await load(readPolicy),
     load: () => load(compileFile),

@@ -1,8 +1,8 @@
 import type { Declaration, DeclaredType } from "../../ir/action.js";
 import { isKind, isNumber } from "../../ir/data.js";
 import type { Kind, Scalar } from "../../ir/expression.js";
-import { parsePath } from "../../ir/parsed/path.js";
 import { quote } from "../../ir/print.js";
+import { parsePath } from "../../parsed/path.js";
 import { PARSED_VOCABULARIES } from "../condition/vocabulary.js";
 import type { DeclarationDocument, FullDeclarationDocument } from "../document/declaration.js";
 import type { Manifest, Path } from "../document/manifest.js";

@@ -1,7 +1,7 @@
 import { field, literal } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
-import { parsePath } from "../../ir/parsed/path.js";
 import { quote } from "../../ir/print.js";
+import { parsePath } from "../../parsed/path.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import { fail, type Scope } from "./scope.js";
 import type { Name, Range } from "./syntax.js";
@@ -31,7 +31,7 @@ const FEEDER = {
   dynamic: BOOL,
 };
 
-/** What conditions may read of the records in `ir/parsed/records.ts`. */
+/** What conditions may read of the records in `parsed/records.ts`. */
 const ATTRIBUTES: Readonly<Record<RecordName, Readonly<Record<string, ValueType>>>> = {
   url: { scheme: { kind: "string", vocabulary: SCHEMES }, host: HOST, path: { kind: "string", vocabulary: URL_PATHS } },
   email: { domain: HOST },

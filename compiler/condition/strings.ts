@@ -1,8 +1,8 @@
 import { and, equals, field, literal, not, or } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
-import { compileGlob } from "../../ir/glob.js";
 import { quote } from "../../ir/print.js";
 import { lowerAscii } from "../../ir/text.js";
+import { compileGlob } from "../../parsed/glob.js";
 import { regexProblem } from "../check/regex.js";
 import { writtenPath } from "./attributes.js";
 import { constant } from "./literals.js";

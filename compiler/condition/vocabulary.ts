@@ -1,10 +1,10 @@
 import type { Declaration } from "../../ir/action.js";
 import type { ParsedType } from "../../ir/expression.js";
-import { parseEmail } from "../../ir/parsed/email.js";
-import { parsePath } from "../../ir/parsed/path.js";
-import { normalPath, parseHost, parseUrl } from "../../ir/parsed/url.js";
 import { quote } from "../../ir/print.js";
 import { canonicalName } from "../../ir/text.js";
+import { parseEmail } from "../../parsed/email.js";
+import { parsePath } from "../../parsed/path.js";
+import { normalPath, parseHost, parseUrl } from "../../parsed/url.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 
 export interface Complaint {

@@ -1,4 +1,4 @@
-import { escapeRegex } from "../../ir/glob.js";
+import { escapeRegex } from "../../parsed/glob.js";
 
 /** A `]` right after the opening bracket is a member, and a bracket that never closes is a plain character. */
 const TOKENS = /\*+|\?|\[(!?)(?!(?<=\[)!)(.[^\]]*)\]|./gsu;

@@ -1,4 +1,4 @@
-import { matchesParts } from "../../ir/glob.js";
+import { matchesParts } from "../../parsed/glob.js";
 import { checkLets, type Let } from "../check/lets.js";
 import type { World } from "../check/world.js";
 import { FUNCTION_NAMES } from "../condition/calls.js";

@@ -1,8 +1,8 @@
 import { and, exists, field, isIn, isLiteral, literalList, not, or, REQUEST, variable } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
-import { escapeRegex } from "../../ir/glob.js";
 import type { Guard, Tool } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
+import { escapeRegex } from "../../parsed/glob.js";
 import type { WorldAction } from "../check/actions.js";
 import { literalCharacters, type Route, type WorldTool } from "../check/tools.js";
 import type { World } from "../check/world.js";

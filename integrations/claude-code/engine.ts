@@ -1,9 +1,9 @@
 import * as core from "../../backends/typescript/library/core.js";
 import { type Decision, VERDICTS } from "../../ir/decision.js";
 import type { Engine } from "../../ir/engine.js";
-import type { ShellRecord } from "../../ir/parsed/records.js";
 import type { Request } from "../../ir/request.js";
-import { parseShell } from "../../ir/shell/parse.js";
+import type { ShellRecord } from "../../parsed/records.js";
+import { parseShell } from "../../parsed/shell/parse.js";
 import { FoldingFolders, type LocalFolders, pathResolver } from "../local/paths.js";
 import { withRealPaths } from "../local/shell-paths.js";
 import { Protection } from "../protection/index.js";

@@ -1,5 +1,5 @@
-import type { Folders, ShellRecord } from "../../ir/parsed/records.js";
-import { parseShell as parse } from "../../ir/shell/parse.js";
+import type { Folders, ShellRecord } from "../../parsed/records.js";
+import { parseShell as parse } from "../../parsed/shell/parse.js";
 
 const parsed = new Map<string, ShellRecord>();
 

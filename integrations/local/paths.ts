@@ -2,9 +2,9 @@ import { homedir } from "node:os";
 import { posix } from "node:path";
 import type { Declaration } from "../../ir/action.js";
 import { type Dict, isDict } from "../../ir/data.js";
-import { parsePath } from "../../ir/parsed/path.js";
 import type { Policy } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";
+import { parsePath } from "../../parsed/path.js";
 import { isWindowsPath, realPath } from "./real-path.js";
 
 /** The schema gate refuses it. */

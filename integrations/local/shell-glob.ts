@@ -1,6 +1,6 @@
 import { fnmatchToRegex } from "../../compiler/dialects/fnmatch.js";
-import { compileGlob } from "../../ir/glob.js";
 import { compileRegex } from "../../ir/regex.js";
+import { compileGlob } from "../../parsed/glob.js";
 
 export function isShellGlob(path: string): boolean {
   return /[*?[]/.test(path);

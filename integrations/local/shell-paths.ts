@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { posix } from "node:path";
-import { parsePath } from "../../ir/parsed/path.js";
-import type { FeederRecord, PathRecord, ShellRecord } from "../../ir/parsed/records.js";
+import { parsePath } from "../../parsed/path.js";
+import type { FeederRecord, PathRecord, ShellRecord } from "../../parsed/records.js";
 import type { LocalFolders } from "./paths.js";
 import { isShellGlob, shellGlobMatcher } from "./shell-glob.js";
 

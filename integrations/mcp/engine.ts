@@ -1,7 +1,7 @@
 import type { Engine } from "../../ir/engine.js";
 import type { Policy } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
-import { parseShell } from "../../ir/shell/parse.js";
+import { parseShell } from "../../parsed/shell/parse.js";
 import type { Folders } from "../local/local-call.js";
 import { FoldingFolders, LocalFolders, pathResolver } from "../local/paths.js";
 import { withRealPaths } from "../local/shell-paths.js";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { posix } from "node:path";
-import type { CommandRecord, PathRecord, ShellRecord } from "../../ir/parsed/records.js";
+import type { CommandRecord, PathRecord, ShellRecord } from "../../parsed/records.js";
 import { hasControlWords, isControl, wordsForAhc } from "./control.js";
 import { isWithin, type Place, type Places } from "./places.js";
 import { COPIERS, gitVerb, HARMLESS_ABOVE, INTERPRETER, isReader, isWriter, REMOVERS } from "./programs.js";

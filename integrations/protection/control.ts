@@ -1,4 +1,4 @@
-import type { FeederRecord } from "../../ir/parsed/records.js";
+import type { FeederRecord } from "../../parsed/records.js";
 
 const AHC = /(?:^|[\\/])ahc(?:-policy)?(?:@[^/]*|\.(?:c?js|cmd|exe|ps1))?$/i;
 /** Whatever the program is called, and in code for other languages too. */

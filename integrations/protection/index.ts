@@ -1,9 +1,9 @@
 import type { Declaration } from "../../ir/action.js";
 import { isDict } from "../../ir/data.js";
 import { type Decision, grantKey } from "../../ir/decision.js";
-import type { ShellRecord } from "../../ir/parsed/records.js";
 import type { Policy } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
+import type { ShellRecord } from "../../parsed/records.js";
 import type { LocalFolders } from "../local/paths.js";
 import { sweepsState, touchedByLine, touchedByText } from "./commands.js";
 import { type OwnFiles, type Place, Places } from "./places.js";

@@ -1,6 +1,6 @@
 import { lstatSync } from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
-import { escapeRegex } from "../../ir/glob.js";
+import { escapeRegex } from "../../parsed/glob.js";
 import { keyFile } from "../../runtime/key.js";
 import type { LocalFolders } from "../local/paths.js";
 import { isShellGlob, shellGlobMatcher } from "../local/shell-glob.js";

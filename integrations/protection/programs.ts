@@ -1,4 +1,4 @@
-import type { CommandRecord } from "../../ir/parsed/records.js";
+import type { CommandRecord } from "../../parsed/records.js";
 
 const names = (text: string): ReadonlySet<string> => new Set(text.split(" "));
 

@@ -5,7 +5,7 @@ import { compile } from "../../compiler/index.js";
 import { LocalFolders } from "../../integrations/local/paths.js";
 import { withRealPaths } from "../../integrations/local/shell-paths.js";
 import { Protection } from "../../integrations/protection/index.js";
-import { parseShell } from "../../ir/shell/parse.js";
+import { parseShell } from "../../parsed/shell/parse.js";
 import { projectPath } from "../support/cli.js";
 import { ANYTHING, project } from "./project.js";
 

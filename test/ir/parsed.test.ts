@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { compileGlob, globToRegex } from "../../ir/glob.js";
-import { parseEmail } from "../../ir/parsed/email.js";
-import { parsePath } from "../../ir/parsed/path.js";
-import { parseHost, parseUrl } from "../../ir/parsed/url.js";
 import { compileRegex } from "../../ir/regex.js";
+import { parseEmail } from "../../parsed/email.js";
+import { compileGlob, globToRegex } from "../../parsed/glob.js";
+import { parsePath } from "../../parsed/path.js";
+import { parseHost, parseUrl } from "../../parsed/url.js";
 
 test.each([
   ["HTTPS://WWW.A.TEST.:443/%7euser//b/../c?q=1#f", "https://www.a.test/~user/c?q=1#f"],

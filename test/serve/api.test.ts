@@ -1,7 +1,7 @@
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { expect, test } from "vitest";
-import { ROUTES } from "../../integrations/http/routes.js";
 import { memoryStore } from "../../runtime/index.js";
+import { ROUTES } from "../../server/routes.js";
 import { load, SHOP } from "../runtime/support.js";
 import { client, description, exercised, POLICY, serve } from "./support.js";
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { expect, test } from "vitest";
-import { ROUTES } from "../../integrations/http/routes.js";
 import { MAX_REQUEST_BYTES } from "../../ir/limits.js";
+import { ROUTES } from "../../server/routes.js";
 import { AGENT, client, head, POLICY, rawRequest, serve } from "./support.js";
 
 const READ = '{"tool": "read_page"}';

@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, onTestFinished } from "vitest";
-import { describeRoutes } from "../../integrations/http/openapi.js";
-import { ROUTES } from "../../integrations/http/routes.js";
-import { startServer } from "../../integrations/http/server.js";
+import { describeRoutes } from "../../server/openapi.js";
+import { ROUTES } from "../../server/routes.js";
+import { startServer } from "../../server/server.js";
 import { load, SHOP } from "../runtime/support.js";
 import { AHC } from "../support/cli.js";
 

@@ -1,7 +1,7 @@
 // The lines here are only parsed, never run.
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { parseShell } from "../../ir/shell/parse.js";
+import { parseShell } from "../../parsed/shell/parse.js";
 
 const folders = { cwd: "/w/app", home: "/home/u" };
 const parse = (line) => parseShell(line, folders);

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
+import { isMetBy, withSolver } from "../../analysis/index.js";
+import { Subject } from "../../analysis/subject.js";
+import { sidesOf } from "../../analysis/targets.js";
 import { policyOf } from "../../equivalence/case.js";
 import { trialAt } from "../../equivalence/fuzz.js";
 import { sampleRequests } from "../../equivalence/generators/requests.js";
 import { smallerValues } from "../../equivalence/generators/shrink.js";
-import { isMetBy, withSolver } from "../../equivalence/solver/index.js";
-import { Subject } from "../../equivalence/solver/subject.js";
-import { sidesOf } from "../../equivalence/solver/targets.js";
 import { withClock } from "../../ir/clock.js";
 import { and } from "../../ir/construct.js";
 import { referenceEngine } from "../../ir/reference.js";

@@ -1,6 +1,6 @@
-import { givesVerdict } from "../../equivalence/solver/guards.js";
-import { isMetBy } from "../../equivalence/solver/index.js";
-import type { Served } from "../../equivalence/solver/sessions.js";
+import { givesVerdict } from "../../analysis/guards.js";
+import { isMetBy } from "../../analysis/index.js";
+import type { Served } from "../../analysis/sessions.js";
 import { withClock } from "../../ir/clock.js";
 import { and, not, or } from "../../ir/construct.js";
 import { grantKey } from "../../ir/decision.js";

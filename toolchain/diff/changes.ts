@@ -1,4 +1,4 @@
-import type { Subject } from "../../equivalence/solver/subject.js";
+import type { Subject } from "../../analysis/subject.js";
 import type { Action, Declaration } from "../../ir/action.js";
 import { and } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";

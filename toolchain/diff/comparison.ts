@@ -1,8 +1,8 @@
+import { decidedBy, givesVerdict } from "../../analysis/guards.js";
+import type { Solver } from "../../analysis/index.js";
+import { isFromSession, type Served } from "../../analysis/sessions.js";
+import { Subject } from "../../analysis/subject.js";
 import { loadEngine } from "../../backends/index.js";
-import { decidedBy, givesVerdict } from "../../equivalence/solver/guards.js";
-import type { Solver } from "../../equivalence/solver/index.js";
-import { isFromSession, type Served } from "../../equivalence/solver/sessions.js";
-import { Subject } from "../../equivalence/solver/subject.js";
 import type { Action } from "../../ir/action.js";
 import { withClock } from "../../ir/clock.js";
 import { and, not } from "../../ir/construct.js";

@@ -1,6 +1,6 @@
-import { decidedBy, givesVerdict, isStricter } from "../../equivalence/solver/guards.js";
-import { ANSWERS, atMost } from "../../equivalence/solver/requests.js";
-import { isFromSession, type Served } from "../../equivalence/solver/sessions.js";
+import { decidedBy, givesVerdict, isStricter } from "../../analysis/guards.js";
+import { ANSWERS, atMost } from "../../analysis/requests.js";
+import { isFromSession, type Served } from "../../analysis/sessions.js";
 import type { Counter, CounterUpdate, FactQuery } from "../../ir/action.js";
 import { and, equals, exists, field, is, literal, not, or, TRUE } from "../../ir/construct.js";
 import type { Expression, Scalar } from "../../ir/expression.js";

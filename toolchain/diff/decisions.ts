@@ -1,7 +1,7 @@
-import { callSearch } from "../../equivalence/solver/calls.js";
-import { decidedBy, givesVerdict, isStricter } from "../../equivalence/solver/guards.js";
-import { isMetBy } from "../../equivalence/solver/index.js";
-import { isFromSession, type Served, withoutClock } from "../../equivalence/solver/sessions.js";
+import { callSearch } from "../../analysis/calls.js";
+import { decidedBy, givesVerdict, isStricter } from "../../analysis/guards.js";
+import { isMetBy } from "../../analysis/index.js";
+import { isFromSession, type Served, withoutClock } from "../../analysis/sessions.js";
 import { and, not } from "../../ir/construct.js";
 import { grantKey } from "../../ir/decision.js";
 import type { Expression } from "../../ir/expression.js";

@@ -1,4 +1,4 @@
-import type { Subject } from "../../equivalence/solver/subject.js";
+import type { Subject } from "../../analysis/subject.js";
 import type { Counter, CounterUpdate, FactQuery } from "../../ir/action.js";
 import { candidateValues } from "../../ir/candidates.js";
 import { and, equals, less, literal, not, or, TRUE } from "../../ir/construct.js";

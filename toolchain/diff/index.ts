@@ -1,4 +1,4 @@
-import { type SolverOptions, withSolver } from "../../equivalence/solver/index.js";
+import { type SolverOptions, withSolver } from "../../analysis/index.js";
 import type { Action } from "../../ir/action.js";
 import type { Policy } from "../../ir/policy.js";
 import { describeChanges } from "./changes.js";

@@ -1,6 +1,6 @@
-import { decidedBy, givesVerdict } from "../../equivalence/solver/guards.js";
-import { isMetBy } from "../../equivalence/solver/index.js";
-import { isFromSession } from "../../equivalence/solver/sessions.js";
+import { decidedBy, givesVerdict } from "../../analysis/guards.js";
+import { isMetBy } from "../../analysis/index.js";
+import { isFromSession } from "../../analysis/sessions.js";
 import type { Vouching } from "../../ir/action.js";
 import { withClock } from "../../ir/clock.js";
 import { and, literalList, not, TRUE } from "../../ir/construct.js";

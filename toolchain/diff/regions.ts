@@ -1,5 +1,5 @@
-import type { Names } from "../../equivalence/solver/calls.js";
-import { isServedBy } from "../../equivalence/solver/guards.js";
+import type { Names } from "../../analysis/calls.js";
+import { isServedBy } from "../../analysis/guards.js";
 import { and } from "../../ir/construct.js";
 import type { Policy, Tool } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";

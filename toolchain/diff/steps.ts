@@ -1,5 +1,5 @@
-import { ANSWERS } from "../../equivalence/solver/requests.js";
-import { withoutClock } from "../../equivalence/solver/sessions.js";
+import { ANSWERS } from "../../analysis/requests.js";
+import { withoutClock } from "../../analysis/sessions.js";
 import type { Action } from "../../ir/action.js";
 import { and, equals, field, has, literal, not, or, REQUEST, TRUE } from "../../ir/construct.js";
 import { type Dict, isDict } from "../../ir/data.js";

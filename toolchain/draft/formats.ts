@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import type { Dict } from "../../ir/data.js";
-import { parseEmail } from "../../ir/parsed/email.js";
-import { parsePath } from "../../ir/parsed/path.js";
-import type { CommandRecord, PathRecord } from "../../ir/parsed/records.js";
-import { parseUrl } from "../../ir/parsed/url.js";
 import { quote } from "../../ir/print.js";
-import { parseShell } from "../../ir/shell/parse.js";
+import { parseEmail } from "../../parsed/email.js";
+import { parsePath } from "../../parsed/path.js";
+import type { CommandRecord, PathRecord } from "../../parsed/records.js";
+import { parseShell } from "../../parsed/shell/parse.js";
+import { parseUrl } from "../../parsed/url.js";
 import { isPlainWord, namesCommand, namesPath } from "./names.js";
 
 /** A kind of string that a rule can bound by where it points, without the manifest holding the string itself. */

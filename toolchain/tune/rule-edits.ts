@@ -1,7 +1,7 @@
 import type { RuleDocument } from "../../compiler/document/rules.js";
 import { isNumber } from "../../ir/data.js";
-import { parseUrl } from "../../ir/parsed/url.js";
 import { quote } from "../../ir/print.js";
+import { parseUrl } from "../../parsed/url.js";
 import { memberOf } from "../draft/declare.js";
 import { listOf } from "../draft/formats.js";
 import { namesIdentifier, namesSecret, namesText } from "../draft/names.js";

@@ -2,13 +2,13 @@
 
 export { isClosed, isDict, isFilled, isNumber, member, stringsIn } from "../../../ir/data.js";
 export { ENGINE_ERROR } from "../../../ir/decision.js";
-export { compileGlob, matchesParts } from "../../../ir/glob.js";
 export { reaches } from "../../../ir/graph.js";
-export { parseEmail } from "../../../ir/parsed/email.js";
-export { parsePath } from "../../../ir/parsed/path.js";
-export { parseUrl } from "../../../ir/parsed/url.js";
 export { isRequest } from "../../../ir/request.js";
 export { codePointLength, lowerAscii, mayHoldLink } from "../../../ir/text.js";
+export { parseEmail } from "../../../parsed/email.js";
+export { compileGlob, matchesParts } from "../../../parsed/glob.js";
+export { parsePath } from "../../../parsed/path.js";
+export { parseUrl } from "../../../parsed/url.js";
 export { readRequest } from "./call.js";
 export { parserOf } from "./parser.js";
 export { Table } from "./table.js";

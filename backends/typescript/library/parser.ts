@@ -1,6 +1,6 @@
 import { isDict } from "../../../ir/data.js";
 import type { ParseShape } from "../../../ir/expression.js";
-import { isWhollyParsed, type Parsers, parseShape } from "../../../ir/parsed/shape.js";
+import { isWhollyParsed, type Parsers, parseShape } from "../../../ir/shape.js";
 import type { Call } from "./call.js";
 
 interface ShapeParser {

@@ -1,5 +1,5 @@
-import { parseHost } from "../../../ir/parsed/url.js";
 import { mayHoldLink } from "../../../ir/text.js";
+import { parseHost } from "../../../parsed/url.js";
 import { tldts } from "../libraries.js";
 import { endOfWord } from "./tokens.js";
 

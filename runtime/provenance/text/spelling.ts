@@ -1,6 +1,6 @@
 import type { DeclaredType } from "../../../ir/action.js";
-import { parseEmail } from "../../../ir/parsed/email.js";
-import { parseUrl } from "../../../ir/parsed/url.js";
+import { parseEmail } from "../../../parsed/email.js";
+import { parseUrl } from "../../../parsed/url.js";
 import { isFileName, linksIn } from "./links.js";
 
 // One spelling for all the ways to write an address, a link or a number. Each starts with a line break, which no token

@@ -1,0 +1,159 @@
+import type { Kind, ParseShape, Type } from "../ir/expression.js";
+import { always, either, truth } from "./cases.js";
+import { numberTerm } from "./numbers.js";
+import type { Place } from "./place.js";
+import { type Formula, NO, YES } from "./script.js";
+import { constant, dataAt, type Term, type TermOf, textOf, textTerm, Unsupported, type Value } from "./terms.js";
+import { oneOf } from "./text/tests.js";
+import { testText } from "./texts.js";
+
+// The operators on JSON whose kind is not known yet.
+
+type Data = TermOf<"data">;
+
+const LOCATIONS = [
+  { name: "paths", shape: { items: { as: "path" } } },
+  { name: "writes", shape: { items: { as: "path" } } },
+  { name: "urls", shape: { items: { as: "url" } } },
+] as const;
+/** A line's record is taken to be any such data. Only a replay says whether a line has it. */
+const SHELL_RECORD: ParseShape = {
+  fields: [
+    {
+      name: "commands",
+      shape: { items: { fields: [...LOCATIONS, { name: "fedBy", shape: { items: { fields: LOCATIONS } } }] } },
+    },
+  ],
+};
+
+export function emptyOf(type: Type): Value {
+  return always(
+    constant(typeof type === "object" ? [] : { data: undefined, string: "", number: 0, bool: false }[type]),
+  );
+}
+
+export function truthTerm(formula: Formula): Term {
+  return formula === YES || formula === NO ? constant(formula === YES) : { kind: "truth", key: formula.smt, formula };
+}
+
+export function isPresent({ place, shape }: Data): Formula {
+  if (!shape) return place.has;
+  if (!("as" in shape)) return place.is("items" in shape ? "list" : "dict");
+  const isString = place.is("string");
+  if (shape.as === "shell" || (place.typed && place.written === undefined)) return isString;
+  const reading = place.reading(shape.as, shape.base);
+  const { script } = place;
+  // Paths that a condition writes out all parse if their start is known.
+  const key = place.written === undefined ? reading.key : JSON.stringify([/^[/~]?/.exec(place.written)?.[0], shape]);
+  return script.all([isString, script.once(`${key} parses`, () => script.flag({ kind: "parses", reading }))]);
+}
+
+export function isWhollyParsed(place: Place, shape: ParseShape): Formula {
+  const { script } = place;
+  const data = dataAt(place, shape);
+  const inner =
+    "items" in shape
+      ? [script.not(place.some(`fails ${data.key}`, (item) => script.not(isWhollyParsed(item, shape.items))))]
+      : "fields" in shape
+        ? shape.fields.map((field) => isWhollyParsed(place.field(field.name), field.shape))
+        : [];
+  return script.any([script.not(place.has), script.all([isPresent(data), ...inner])]);
+}
+
+export function asType(data: Data, type: Type): Value {
+  const { place, shape } = data;
+  if (type === "data") return always(data);
+  if (typeof type === "object") {
+    if (shape && !("items" in shape)) return emptyOf(type);
+    const key = `${data.key} as ${JSON.stringify(type)}`;
+    return always({ kind: "items", key, place, shape: shape?.items, item: type.list });
+  }
+  if (shape) return emptyOf(type);
+  if (type === "bool") return always(truthTerm(place.flag("true")));
+  if (type === "number") return always(numberTerm(place.number("value"), { values: [place] }));
+  return either(place.script, place.is("string"), always(textTerm(textOf(place.reading()))), emptyOf(type));
+}
+
+export function fieldOf(data: Data, name: string, type: Type): Value {
+  const { place, shape } = data;
+  if (!shape || "fields" in shape)
+    return asType(dataAt(place.field(name), shape?.fields.find((field) => field.name === name)?.shape), type);
+  if ("items" in shape) return emptyOf(type);
+  const attribute =
+    shape.as !== "shell"
+      ? always(textTerm(textOf(place.reading(shape.as, shape.base), name)))
+      : name === "text"
+        ? asType(dataAt(place), type)
+        : fieldOf(dataAt(place.part("shell"), SHELL_RECORD), name, type);
+  return either(place.script, isPresent(data), attribute, emptyOf(type));
+}
+
+/** The place of data as it was sent. */
+export function sentPlace(term: Term): Place {
+  if ((term.kind === "data" || term.kind === "items") && !term.shape) return term.place;
+  throw new Unsupported("it tests the form of a computed value");
+}
+
+export function isOfKind(place: Place, kind: Kind): Formula {
+  if (kind !== "int") return place.is(kind);
+  const { script } = place;
+  place.isWhole = script.arithmetic(`(is_int ${place.number("value")})`, {
+    kind: "arithmetic",
+    of: { values: [place] },
+  });
+  return script.all([place.is("number"), place.isWhole]);
+}
+
+export function isClosed(place: Place, keys: readonly string[]): Formula {
+  const { script } = place;
+  for (const key of keys) place.field(key);
+  const allowed = new Set(keys);
+  return script.once(`${place.name} closed ${JSON.stringify(keys.toSorted())}`, () =>
+    script.defer(() => {
+      const others = place.members().flatMap(([name, field]) => (allowed.has(name) ? [] : field.has));
+      return script.not(script.any([place.flag("extra"), ...others]));
+    }),
+  );
+}
+
+export function isFilled(place: Place): Formula {
+  const { script } = place;
+  return script.once(`${place.name} filled`, () =>
+    script.defer(() => {
+      const members = [
+        place.flag("extra"),
+        place.part("keys").hasItems(),
+        ...place.members().map(([, { has }]) => has),
+      ];
+      const empties = [
+        script.all([place.is("string"), testText(script, textOf(place.reading()), oneOf([""]))]),
+        script.all([place.is("list"), script.not(place.hasItems())]),
+        script.all([place.is("dict"), script.not(script.any(members))]),
+      ];
+      return script.all([place.has, script.not(script.any(empties))]);
+    }),
+  );
+}
+
+/** Whether some string in the data meets `body`. `withKeys` counts the keys of the outermost dict too. */
+export function someString(place: Place, withKeys: boolean, key: string, body: (item: Value) => Formula): Formula {
+  const { script } = place;
+  const ofText = (at: Place): Formula => body(always(textTerm(textOf(at.reading()))));
+  return script.once(`${place.name} strings ${withKeys} ${key}`, () => {
+    const itself = script.all([place.is("string"), ofText(place)]);
+    return script.defer(() => {
+      const ofFields = place
+        .members()
+        .flatMap(([name, field]) => [
+          someString(field, true, key, body),
+          withKeys ? script.all([field.has, body(always(constant(name)))]) : NO,
+        ]);
+      const hasSlots = place.slots.length > 0;
+      const ofSlots = hasSlots ? place.some(`strings ${key}`, (item) => someString(item, true, key, body)) : NO;
+      const mayHoldOthers = script.any([place.flag("extra"), script.all([truth(!hasSlots), place.hasItems()])]);
+      const ofOthers = script.all([mayHoldOthers, place.part("strings").some(key, ofText)]);
+      const ofKeys = withKeys ? script.all([place.is("dict"), place.part("keys").some(key, ofText)]) : NO;
+      return script.any([itself, ...ofFields, ofSlots, ofOthers, ofKeys]);
+    });
+  });
+}

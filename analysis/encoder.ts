@@ -1,0 +1,172 @@
+import type { Expression, ExpressionOf } from "../ir/expression.js";
+import { codePointLength } from "../ir/text.js";
+import { always, either, inSomeCase, mapCases, truth } from "./cases.js";
+import * as data from "./data.js";
+import type { Interner } from "./interner.js";
+import { areEqual, areSameList, includes, listTerm, reaches, sizeOf, someItem, truthOf } from "./lists.js";
+import { calculate, compare, numberTerm } from "./numbers.js";
+import { Place } from "./place.js";
+import { type Formula, Script, YES } from "./script.js";
+import { constant, dataAt, expectTerm, keyOf, type Term, type Value } from "./terms.js";
+import { HOLDS_LINK, matching, matchingGlob } from "./text/tests.js";
+import { canonical, lowered, relate, testTerm } from "./texts.js";
+
+type Variables = ReadonlyMap<string, Value>;
+
+/** Turns interned expressions into formulas on one unknown request, which is taken to be well formed. */
+export class Encoder {
+  readonly script = new Script();
+  readonly request = new Place(this.script);
+  readonly #values = new Map<string, Value>();
+  readonly #written = new Map<string, Place>();
+
+  constructor(readonly interner: Interner) {}
+
+  formula(node: Expression, variables: Variables = new Map()): Formula {
+    return inSomeCase(this.script, this.#value(node, variables), truthOf);
+  }
+
+  #key(node: Expression, variables: Variables): string {
+    const { id, free } = this.interner.entry(node);
+    return `${id}${free.map((name) => `[${keyOf(variables.get(name) ?? [])}]`).join("")}`;
+  }
+
+  #value(node: Expression, variables: Variables): Value {
+    const key = this.#key(node, variables);
+    const value = this.#values.get(key) ?? this.#encode(node, variables);
+    this.#values.set(key, value);
+    return value;
+  }
+
+  #encode(node: Expression, variables: Variables): Value {
+    const { script } = this;
+    const operand = (index: number): Value => this.#value(node.operands[index] as Expression, variables);
+    const map = (change: (term: Term) => Value): Value => mapCases(script, operand(0), change);
+    switch (node.op) {
+      case "literal":
+        return always(constant(node.value));
+      case "request":
+        return always(dataAt(this.request));
+      case "variable":
+        return mapCases(script, variables.get(node.name) ?? data.emptyOf(node.type), (term) =>
+          term.kind === "data" ? data.asType(term, node.type) : always(term),
+        );
+      case "field":
+        return map((term) =>
+          term.kind === "data" ? data.fieldOf(term, node.name, node.type) : data.emptyOf(node.type),
+        );
+      case "parse":
+        return map((term) => data.asType(dataAt(this.#placeOf(term), node.shape), node.type));
+      case "if":
+        return either(script, this.formula(node.operands[0], variables), operand(1), operand(2));
+      case "add":
+      case "subtract":
+      case "multiply":
+        return map((left) => mapCases(script, operand(1), (right) => always(calculate(script, node.op, left, right))));
+      case "list":
+      case "concat":
+        return always(listTerm(node.op, [...node.operands.keys()].map(operand)));
+      case "size":
+        return map((list) => sizeOf(script, list));
+      case "length":
+        return map((term) => always(this.#length(term)));
+      case "lowerAscii":
+        return map((term) => always(lowered(term)));
+      case "canonical":
+        return map((term) => canonical(script, term, node.names));
+      case "strings":
+        return map((term) => always(stringsOf(term, false)));
+      default:
+        return always(data.truthTerm(this.#condition(node, variables)));
+    }
+  }
+
+  #condition(node: Expression, variables: Variables): Formula {
+    const { script } = this;
+    const parts = (): Formula[] => node.operands.map((part) => this.formula(part, variables));
+    const test = (check: (term: Term) => Formula, index = 0): Formula =>
+      inSomeCase(script, this.#value(node.operands[index] as Expression, variables), check);
+    const both = (check: (left: Term, right: Term) => Formula): Formula =>
+      test((left) => test((right) => check(left, right), 1));
+    switch (node.op) {
+      case "not":
+        return script.not(script.all(parts()));
+      case "and":
+        return script.all(parts());
+      case "or":
+        return script.any(parts());
+      case "has":
+        return test((term) => (term.kind === "data" ? data.isPresent(term) : truth(term.key !== "null")));
+      case "filled":
+        return test((term) => data.isFilled(data.sentPlace(term)));
+      case "is":
+        return test((term) => data.isOfKind(data.sentPlace(term), node.kind));
+      case "closed":
+        return test((term) => data.isClosed(data.sentPlace(term), node.keys));
+      case "parses":
+        return test((term) => data.isWhollyParsed(this.#placeOf(term), node.shape));
+      case "equals":
+        return both((left, right) => areEqual(script, left, right));
+      case "sameList":
+        return both((left, right) => areSameList(script, left, right));
+      case "less":
+        return both((left, right) => compare(script, "<", left, right));
+      case "atMost":
+        return both((left, right) => script.not(compare(script, "<", right, left)));
+      case "in":
+        return both((item, list) => includes(script, list, item));
+      case "all":
+      case "exists":
+        return this.#quantifier(node, variables);
+      case "startsWith":
+      case "endsWith":
+      case "contains":
+        return both((left, right) => relate(script, node.op, left, right));
+      case "matches":
+      case "glob":
+        return test((term) => testTerm(script, term, (node.op === "glob" ? matchingGlob : matching)(node.pattern)));
+      case "mayHoldLink":
+        return test((term) =>
+          someItem(script, stringsOf(term, true), "link", (item) =>
+            inSomeCase(script, item, (text) => testTerm(script, text, HOLDS_LINK)),
+          ),
+        );
+      case "reaches":
+        return both((edges, from) => reaches(script, edges, from, node.to));
+      case "wellFormed":
+        return YES;
+      default:
+        throw new Error(`The operator ${node.op} is no condition.`);
+    }
+  }
+
+  #quantifier(node: ExpressionOf<"all" | "exists">, variables: Variables): Formula {
+    const { script } = this;
+    const [list, body] = node.operands;
+    const signed = (formula: Formula): Formula => (node.op === "all" ? script.not(formula) : formula);
+    const meets = (item: Value): Formula => signed(this.formula(body, new Map(variables).set(node.variable, item)));
+    const key = this.#key(node, variables);
+    return signed(inSomeCase(script, this.#value(list, variables), (term) => someItem(script, term, key, meets)));
+  }
+
+  #length(term: Term): Term {
+    if (term.kind === "constant") return constant(codePointLength(term.value as string));
+    const { text } = expectTerm(term, "text");
+    const smt = this.script.numberOnce(text.key, "Int", (name) => this.script.assert(`(<= 0 ${name})`));
+    return numberTerm(`(to_real ${smt})`, { lengths: [{ text, smt }] });
+  }
+
+  #placeOf(term: Term): Place {
+    if (term.kind !== "constant") return data.sentPlace(term);
+    const place = this.#written.get(term.key) ?? new Place(this.script, undefined, true);
+    place.written = term.value as string;
+    this.#written.set(term.key, place);
+    return place;
+  }
+}
+
+function stringsOf(term: Term, withKeys: boolean): Term {
+  if (term.kind === "text" || (term.kind === "constant" && typeof term.value === "string"))
+    return listTerm("list", [always(term)]);
+  return { kind: "strings", key: `strings(${term.key}, ${withKeys})`, place: data.sentPlace(term), withKeys };
+}

@@ -1,0 +1,116 @@
+import type { Scalar } from "../ir/expression.js";
+import { always, inSomeCase, mapCases, truth } from "./cases.js";
+import { asType, someString } from "./data.js";
+import { calculate, compare, numberTerm } from "./numbers.js";
+import { type Formula, type Script, YES } from "./script.js";
+import { constant, dataAt, expectTerm, keyOf, type Term, type Value } from "./terms.js";
+import { oneOf } from "./text/tests.js";
+import { relate, testTerm } from "./texts.js";
+
+export function truthOf(term: Term): Formula {
+  return term.kind === "constant" ? truth(term.value === true) : expectTerm(term, "truth").formula;
+}
+
+export function areEqual(script: Script, left: Term, right: Term): Formula {
+  if (left.kind === "constant" && right.kind === "constant") return truth(left.value === right.value);
+  const { kind } = left.kind === "constant" ? right : left;
+  if (kind === "number") return compare(script, "=", left, right);
+  if (kind === "text") return relate(script, "equals", left, right);
+  const sides = [truthOf(left), truthOf(right)];
+  return script.any([script.all(sides), script.not(script.any(sides))]);
+}
+
+/** `key` tells this `body` from any other. */
+export function someItem(script: Script, list: Term, key: string, body: (item: Value) => Formula): Formula {
+  switch (list.kind) {
+    case "constant":
+      return script.any((list.value as Scalar[]).map((item) => body(always(constant(item)))));
+    case "list":
+      return script.any(list.items.map(body));
+    case "concat":
+      return script.any(
+        list.lists.map((part) => inSomeCase(script, part, (term) => someItem(script, term, key, body))),
+      );
+    case "strings":
+      return someString(list.place, list.withKeys, key, body);
+    default: {
+      const { place, shape, item } = expectTerm(list, "items");
+      return place.some(`${list.key} ${key}`, (slot) => body(asType(dataAt(slot, shape), item)));
+    }
+  }
+}
+
+export function includes(script: Script, list: Term, item: Term): Formula {
+  if (list.kind === "constant" && item.kind === "text") return testTerm(script, item, oneOf(list.value as string[]));
+  if (list.kind === "constant" && item.kind === "constant")
+    return truth((list.value as Scalar[]).includes(item.value as Scalar));
+  return someItem(script, list, `is ${item.key}`, (member) =>
+    inSomeCase(script, member, (term) => areEqual(script, term, item)),
+  );
+}
+
+export function sizeOf(script: Script, list: Term): Value {
+  switch (list.kind) {
+    case "constant":
+      return always(constant((list.value as Scalar[]).length));
+    case "list":
+      return always(constant(list.items.length));
+    case "concat": {
+      const sizes = list.lists.map((part) => mapCases(script, part, (term) => sizeOf(script, term)));
+      return sizes.reduce((sum, size) =>
+        mapCases(script, sum, (left) =>
+          mapCases(script, size, (right) => always(calculate(script, "add", left, right))),
+        ),
+      );
+    }
+    case "items":
+      return always(numberTerm(`(to_real ${list.place.number("size")})`, { sizes: [list.place] }));
+    default: {
+      // Of the strings in some data, only whether there are any is tied to the request.
+      const any = someItem(script, list, "any", () => YES);
+      const count = script.numberOnce(list.key, "Int", (name) => script.assert(`(< 0 ${name})`));
+      return [
+        { when: any, term: numberTerm(`(to_real ${count})`, {}) },
+        { when: script.not(any), term: constant(0) },
+      ];
+    }
+  }
+}
+
+/** Slots have no order, so this is an atom that implies equal sizes and members. */
+export function areSameList(script: Script, first: Term, second: Term): Formula {
+  if (first.key === second.key) return YES;
+  const [left, right] = second.kind === "items" ? [second, first] : [first, second];
+  if (left.kind === "constant" && right.kind === "constant") return truth(false);
+  return script.once(`same ${[left.key, right.key].sort().join(" ")}`, () => {
+    const like = right.kind === "constant" ? (right.value as Scalar[]) : right.kind === "items" && right.place;
+    const formula = script.flag(
+      left.kind === "items" && like ? { kind: "sameList", place: left.place, like } : undefined,
+    );
+    const sizes = [sizeOf(script, left), sizeOf(script, right)] as const;
+    const isSize = (size: Value, other: Value): Formula =>
+      inSomeCase(script, size, (a) => inSomeCase(script, other, (b) => compare(script, "=", a, b)));
+    const within = (part: Term, whole: Term): Formula =>
+      script.not(
+        someItem(script, part, `outside ${whole.key}`, (item) =>
+          script.not(inSomeCase(script, item, (term) => includes(script, whole, term))),
+        ),
+      );
+    const areAlike = script.all([isSize(...sizes), within(left, right), within(right, left)]);
+    const isShort = inSomeCase(script, sizes[0], (size) => compare(script, "<", size, constant(2)));
+    return script.all([areAlike, script.any([isShort, formula])]);
+  });
+}
+
+export function reaches(script: Script, edges: Term, start: Term, to: string): Formula {
+  if (edges.kind === "constant") return truth(false);
+  const { place } = expectTerm(edges, "items");
+  const from = start.kind === "constant" ? (start.value as string) : expectTerm(start, "text").text;
+  const key = `${place.name} reaches ${start.key} ${JSON.stringify(to)}`;
+  return script.all([place.is("list"), script.once(key, () => script.flag({ kind: "reaches", place, from, to }))]);
+}
+
+export function listTerm(kind: "list" | "concat", parts: readonly Value[]): Term {
+  const key = `${kind}(${parts.map(keyOf).join(" ")})`;
+  return kind === "list" ? { kind, key, items: parts } : { kind, key, lists: parts };
+}

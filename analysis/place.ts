@@ -1,0 +1,167 @@
+import type { Kind } from "../ir/expression.js";
+import { doubleToSmt } from "./doubles.js";
+import { type Formula, type Script, YES } from "./script.js";
+import type { Reading } from "./terms.js";
+
+export type Sort = Exclude<Kind, "int">;
+
+/** One item of a list. Items that are present are different members of it. */
+export interface Slot {
+  readonly present: Formula;
+  readonly place: Place;
+}
+
+/** "Some item meets `body`". */
+export interface Quantifier {
+  readonly formula: Formula;
+  readonly body: (item: Place) => Formula;
+  readonly instances: Map<Slot, Formula>;
+}
+
+/** Parts that no name leads to: a shell line's record, and the strings and keys that no field or slot stands for. */
+type Hidden = "shell" | "strings" | "keys";
+
+const LIMIT = doubleToSmt(2 ** 53);
+
+/** A position in the unknown request. Its variables are declared as expressions read them. */
+export class Place {
+  readonly name: string;
+  readonly has: Formula;
+  readonly sorts = new Map<Sort, Formula>();
+  readonly fields = new Map<string, Place>();
+  readonly slots: Slot[] = [];
+  readonly quantifiers: Quantifier[] = [];
+  readonly hidden = new Map<Hidden, Place>();
+  readonly flags = new Map<"true" | "extra", Formula>();
+  readonly numbers = new Map<"value" | "size", string>();
+  /** Set on a string that a condition writes out, such as a path that starts at `context.cwd`. */
+  written: string | undefined;
+  /** Whether its number is whole, once that has been asked. */
+  isWhole: Formula | undefined;
+  #isListed = false;
+
+  /** A `typed` place is not sent but computed, so it is always there and of the sort that is asked for. */
+  constructor(
+    readonly script: Script,
+    readonly parent?: Place,
+    readonly typed: boolean = parent?.typed ?? false,
+  ) {
+    this.name = script.name();
+    this.has = typed ? YES : this.#atom();
+  }
+
+  is(sort: Sort): Formula {
+    let formula = this.sorts.get(sort);
+    if (!formula) {
+      formula = this.typed ? YES : this.#atom();
+      this.sorts.set(sort, formula);
+      this.script.implies(formula, this.has);
+      if (!this.typed) this.script.exclude(this.name, formula);
+    }
+    return formula;
+  }
+
+  field(name: string): Place {
+    let field = this.fields.get(name);
+    if (!field) {
+      if (this.#isListed) this.script.isSound = false;
+      field = new Place(this.script, this);
+      this.fields.set(name, field);
+      this.script.implies(field.has, this.is("dict"));
+    }
+    return field;
+  }
+
+  /** All fields that will ever be read. The flag `extra` stands for any other. */
+  members(): [string, Place][] {
+    this.#isListed = true;
+    return [...this.fields];
+  }
+
+  flag(name: "true" | "extra"): Formula {
+    let flag = this.flags.get(name);
+    if (!flag) {
+      flag = this.#atom();
+      this.flags.set(name, flag);
+      this.script.implies(flag, this.is(name === "true" ? "bool" : "dict"));
+    }
+    return flag;
+  }
+
+  /** Zero unless the place holds a number, or a list. */
+  number(name: "value" | "size"): string {
+    let smt = this.numbers.get(name);
+    if (!smt) {
+      const isValue = name === "value";
+      smt = this.script.number(isValue ? "Real" : "Int");
+      this.numbers.set(name, smt);
+      this.script.assert(isValue ? `(<= (- ${LIMIT}) ${smt} ${LIMIT})` : `(<= 0 ${smt})`);
+      this.script.assert(`(or ${this.is(isValue ? "number" : "list").smt} (= ${smt} 0))`);
+    }
+    return smt;
+  }
+
+  hasItems(): Formula {
+    return this.script.arithmetic(`(< 0 ${this.number("size")})`, { kind: "arithmetic", of: { sizes: [this] } });
+  }
+
+  reading(as?: Reading["as"], base?: string): Reading {
+    return { key: `${this.name}${as ? JSON.stringify([as, base]) : ""}`, place: this, as, base };
+  }
+
+  part(name: Hidden): Place {
+    const part = this.hidden.get(name) ?? new Place(this.script, this, true);
+    this.hidden.set(name, part);
+    return part;
+  }
+
+  /** Each slot that meets `body` makes it true. The converse waits for `witness`, as it costs a slot. */
+  some(key: string, body: (item: Place) => Formula): Formula {
+    return this.script.once(`${this.name} some ${key}`, () => {
+      const quantifier = { body, instances: new Map() } as Quantifier & { formula: Formula };
+      quantifier.formula = this.script.flag({ kind: "some", place: this, quantifier });
+      if (this.slots.length === 0) this.script.implies(this.hasItems(), this.#addSlot().present);
+      this.quantifiers.push(quantifier);
+      this.#instantiate();
+      const { script } = this;
+      script.implies(quantifier.formula, this.hasItems());
+      const first = quantifier.instances.get(this.slots[0] as Slot) as Formula;
+      script.assert(`(=> (and ${script.simple.smt} ${quantifier.formula.smt}) ${first.smt})`);
+      return quantifier.formula;
+    });
+  }
+
+  /** Adds the slot that holds the item which makes the quantifier true, unless an earlier slot does. */
+  witness({ formula, instances }: Quantifier): void {
+    this.#addSlot();
+    this.#instantiate();
+    const { script } = this;
+    script.implies(formula, script.any([...instances].map(([{ present }, meets]) => script.all([present, meets]))));
+  }
+
+  #addSlot(): Slot {
+    if (this.#isListed && this.slots.length === 0) this.script.isSound = false;
+    const slot = { present: this.script.flag(), place: new Place(this.script, this) };
+    this.slots.push(slot);
+    const counts = this.slots.map(({ present }) => `(ite ${present.smt} 1 0)`);
+    this.script.assert(`(<= (+ 0 ${counts.join(" ")}) ${this.number("size")})`);
+    return slot;
+  }
+
+  #instantiate(): void {
+    for (const { formula, body, instances } of this.quantifiers) {
+      for (const slot of this.slots.slice(instances.size)) {
+        // A body may quantify over this very list, and so come back here.
+        if (instances.has(slot)) continue;
+        instances.set(slot, formula);
+        const meets = body(slot.place);
+        instances.set(slot, meets);
+        this.script.assert(`(=> (and ${slot.present.smt} ${meets.smt}) ${formula.smt})`);
+      }
+    }
+  }
+
+  #atom(): Formula {
+    return this.script.flag({ kind: "shape", place: this });
+  }
+}

@@ -1,0 +1,147 @@
+import { and, has, isLiteral, not } from "../ir/construct.js";
+import { holds } from "../ir/evaluate.js";
+import type { Expression } from "../ir/expression.js";
+import { isRequest, type Request } from "../ir/request.js";
+import { Encoder } from "./encoder.js";
+import { Implicant } from "./implicant.js";
+import type { Interner } from "./interner.js";
+import { refineDoubles } from "./numbers.js";
+import { ANSWERS, WELL_FORMED } from "./requests.js";
+import { type Formula, type Model, NO } from "./script.js";
+import { STYLES } from "./shell-line.js";
+import { shrink } from "./shrink.js";
+import { Strings } from "./strings.js";
+import { Unsupported } from "./terms.js";
+import { writeWitness } from "./witness.js";
+import type { Z3 } from "./z3.js";
+
+/** `none` is a proof. */
+export type Answer =
+  | { readonly status: "found"; readonly request: Request }
+  | { readonly status: "none" }
+  | { readonly status: "undecided"; readonly why: string };
+
+export interface Resources {
+  readonly z3: Z3;
+  readonly interner: Interner;
+  /** When a search that starts now must end, by `performance.now()`. */
+  nextDeadline(): number;
+}
+
+const OUT_OF_TIME: Answer = { status: "undecided", why: "the solver ran out of time" };
+const NO_WITNESS: Answer = { status: "undecided", why: "the solver found neither a request nor a proof" };
+/** Models that may fail to become requests under one set of preferences. */
+const MAX_GUESSES = 12;
+
+export function isMetBy(goal: Expression, request: unknown): request is Request {
+  return isRequest(request) && holds(goal, { request, definitions: new Map() });
+}
+
+/**
+ * Searches for requests. z3 decides an over-approximation of the goal, each model is turned into a request and
+ * replayed, and a model that fails teaches z3 what it overlooked.
+ */
+export class Problem {
+  readonly #encoder: Encoder;
+  #subjects: readonly Expression[];
+  #linesSent = 0;
+  /** Set when encoding stopped halfway, after which the script cannot be trusted. */
+  #failure: Answer | undefined;
+
+  /** `subjects` read every part of the request that a goal will. */
+  constructor(
+    readonly resources: Resources,
+    subjects: readonly Expression[],
+  ) {
+    this.#encoder = new Encoder(resources.interner);
+    this.#subjects = subjects;
+  }
+
+  /** A well-formed request of which the goal holds. */
+  async find(goal: Expression): Promise<Answer> {
+    if (isLiteral(goal, false)) return { status: "none" };
+    if (performance.now() >= this.resources.nextDeadline()) return OUT_OF_TIME;
+    if (this.#failure) return this.#failure;
+    try {
+      for (const subject of this.#subjects) this.#formula(subject);
+      this.#subjects = [];
+      const formula = this.#formula(and(WELL_FORMED, goal));
+      if (formula === NO) return { status: "none" };
+      await this.resources.z3.start();
+      return await this.#search(goal, formula, this.resources.nextDeadline());
+    } catch (error) {
+      if (!(error instanceof Unsupported)) throw error;
+      this.#failure = { status: "undecided", why: `the solver cannot follow a condition: ${error.message}` };
+      return this.#failure;
+    }
+  }
+
+  #formula(expression: Expression): Formula {
+    return this.#encoder.formula(this.resources.interner.intern(expression));
+  }
+
+  async #search(goal: Expression, formula: Formula, deadline: number): Promise<Answer> {
+    const { script } = this.#encoder;
+    const [wanted, fresh] = [script.flag(), script.flag()];
+    script.implies(wanted, formula);
+    script.implies(fresh, this.#formula(not(has(ANSWERS))));
+    for (const preferences of [[fresh, script.simple], [fresh], [script.simple], []]) {
+      // Guesses are ruled out under a flag of their own, so that no proof rests on them.
+      const guessing = script.flag();
+      let guesses = 0;
+      while (guesses < MAX_GUESSES) {
+        const model = await this.#check([wanted, guessing, ...preferences], deadline);
+        if (model === undefined) return OUT_OF_TIME;
+        if (model === null) break;
+        const outcome = this.#realise(goal, new Implicant(formula, model), deadline);
+        if (!Array.isArray(outcome)) return { status: "found", request: outcome };
+        for (const guess of outcome) script.implies(guessing, guess);
+        if (outcome.length > 0) guesses++;
+      }
+      const isOpen = preferences.length === 0 && guesses === 0 ? null : await this.#check([wanted], deadline);
+      if (isOpen === undefined) return OUT_OF_TIME;
+      if (isOpen === null) return script.isSound ? { status: "none" } : NO_WITNESS;
+    }
+    return NO_WITNESS;
+  }
+
+  /** A request, or else what to avoid next without proof. What was proved is added to the script. */
+  #realise(goal: Expression, implicant: Implicant, deadline: number): Request | Formula[] {
+    const { script, request: root } = this.#encoder;
+    const { model, unsupported, atoms, numbers } = implicant;
+    const otherwise = (given: readonly Formula[]): Formula =>
+      script.any(given.map((atom) => (model.holds(atom) ? script.not(atom) : atom)));
+    for (const { place, quantifier } of unsupported) place.witness(quantifier);
+    if (unsupported.length > 0) return [];
+
+    const strings = new Strings(implicant, root, deadline);
+    const hasShell = [...implicant.places].some(({ hidden }) => hidden.has("shell"));
+    for (let style = 0; style < (hasShell ? STYLES : 1); style++) {
+      const request = writeWitness(root, implicant, strings, style);
+      if (isMetBy(goal, request)) return shrink(request, (other) => isMetBy(goal, other), deadline) as Request;
+    }
+    const proven = strings.conflicts.filter((conflict) => conflict.proven);
+    for (const conflict of proven) script.assert(otherwise(conflict.atoms).smt);
+    if (proven.length > 0) return [];
+    if (strings.conflicts.length > 0) return strings.conflicts.map((conflict) => otherwise(conflict.atoms));
+    if (refineDoubles(script, model, numbers)) return [];
+    const claims = [...atoms].filter(([atom, { kind }]) => model.holds(atom) && kind !== "shape" && kind !== "parses");
+    return [otherwise((claims.length > 0 ? claims : [...atoms]).map(([atom]) => atom))];
+  }
+
+  /** Null for `unsat`, undefined for no answer in time. */
+  async #check(assumptions: readonly Formula[], deadline: number): Promise<Model | null | undefined> {
+    const { z3 } = this.resources;
+    const { script } = this.#encoder;
+    if (performance.now() > deadline) return undefined;
+    script.writeDeferred();
+    const news = z3.owner === this ? script.lines.slice(this.#linesSent) : ["(reset)", ...script.lines];
+    [z3.owner, this.#linesSent] = [this, script.lines.length];
+    const check = `(check-sat-assuming (${assumptions.map(({ smt }) => smt).join(" ")}))`;
+    const verdict = (await z3.run(`${news.join("\n")}${check}`, deadline - performance.now()))?.trim();
+    if (verdict?.startsWith("(error")) throw new Error(`The solver refused its input: ${verdict}`);
+    if (verdict !== "sat") return verdict === "unsat" ? null : undefined;
+    const values = await z3.run(script.modelQuery(), deadline - performance.now());
+    return values === undefined ? undefined : script.readModel(values);
+  }
+}

@@ -1,0 +1,104 @@
+import type { SyntaxNode } from "unbash";
+import type { CommandRecord, FeederRecord, Folders } from "../records.js";
+import type { Field, Stream } from "./field.js";
+import type { State } from "./state.js";
+
+const MAX_COMMANDS = 5000;
+export const MAX_NESTING = 64;
+/** In characters read again, expanded or put into records. It keeps time and the result's size linear. */
+const MAX_WORK = 24_000_000;
+/** What parsing a character costs, against copying one. */
+export const PARSING_WEIGHT = 8;
+
+/** The findings so far, and all that holds for the whole line. */
+export class Analysis {
+  opaque = false;
+  /** A download has gone to files whose names are not known, so any script may be one of them. */
+  hasStrayDownload = false;
+  /** The line has asked for a home folder that the host did not name. */
+  missesHome = false;
+  readonly unplaced = new Set<"paths" | "writes">();
+  readonly commands: CommandRecord[] = [];
+  readonly functions = new Map<string, SyntaxNode>();
+  /** A function's body is read where it is called, and otherwise at the end. */
+  readonly uncalled = new Map<SyntaxNode, Frame>();
+  readonly aliases = new Set<string>();
+  /** Files that the line downloads, or fills with text of its own. */
+  readonly files = new Map<string, Stream>();
+  /** The `>(…)` that wait for the command that feeds them. */
+  readonly sinks: { readonly script: SyntaxNode; readonly frame: Frame }[] = [];
+  /** The states at `break`, `continue` and `return`, until their loop or function takes them up. */
+  readonly jumps: State[] = [];
+  /** The redirects that some command has taken up. A group may have no command to do that. */
+  readonly listedTargets = new Set<Target>();
+  /** The variables that an expansion may have assigned to, as `:=` does. */
+  readonly doubted = new Set<string>();
+  private readonly feeders: FeederRecord[] = [];
+  private work = 0;
+
+  constructor(
+    readonly context: Folders | undefined,
+    readonly cwd: string | null,
+    readonly home: string | null,
+  ) {}
+
+  spend(work: number): void {
+    this.work += work;
+    if (this.work > MAX_WORK) throw new RangeError("The line expands too far");
+  }
+
+  /** Recovering from an error is slow for the parser, and each broken script may hold another. */
+  noteError(): void {
+    this.opaque = true;
+    this.spend(MAX_WORK / 3);
+  }
+
+  add(command: FeederRecord, fedBy: readonly FeederRecord[]): void {
+    if (this.commands.length >= MAX_COMMANDS) throw new RangeError("The line has too many commands");
+    for (const { text, env, paths, writes } of [command, ...fedBy]) {
+      this.spend(64 + text.length);
+      for (const item of [...env, ...paths, ...writes])
+        this.spend((typeof item === "string" ? item : item.text).length);
+    }
+    this.feeders.push(command);
+    this.commands.push({ ...command, fedBy });
+  }
+
+  /** Lists a program that cannot be known, fed by the commands that its code comes from. */
+  addUnknown(sources: readonly FeederRecord[]): void {
+    this.opaque = true;
+    this.add(
+      { name: "?", args: [], text: "?", env: [], paths: [], writes: [], urls: [], redirected: false, dynamic: true },
+      sources,
+    );
+  }
+
+  /** The commands from index `start` on, and all that feed them. */
+  sourcesSince(start: number): FeederRecord[] {
+    const indirect = this.commands.slice(start).flatMap((command) => command.fedBy);
+    return [...new Set([...indirect, ...this.feeders.slice(start)])];
+  }
+}
+
+/** A redirect's file, with the state in which it was opened. */
+export interface Target {
+  readonly file: Field;
+  readonly written: boolean;
+  readonly state: State;
+}
+
+/** What a command inherits from those around it. */
+export interface Frame {
+  readonly analysis: Analysis;
+  readonly state: State;
+  readonly input: Stream | null;
+  readonly targets: readonly Target[];
+  /** Assignments in front of it, as `NAME=value`. */
+  readonly env: readonly Field[];
+  readonly depth: number;
+}
+
+export function deeper(frame: Frame): Frame {
+  if (frame.depth >= MAX_NESTING) throw new RangeError("The line nests too deeply");
+  return { ...frame, depth: frame.depth + 1 };
+}

@@ -1,0 +1,32 @@
+import { parsePath } from "../path.js";
+import type { Folders, ShellRecord } from "../records.js";
+import { Analysis } from "./analysis.js";
+import { known } from "./field.js";
+import type { State } from "./state.js";
+import { readSyntax } from "./syntax.js";
+import { walk } from "./walk.js";
+
+/** Reads a line of bash without running it. Past a limit it is opaque, and has the commands found until then. */
+export function parseShell(text: string, folders: Folders | undefined): ShellRecord {
+  const [cwd = null, home = null] = [".", "~"].map((path) => parsePath(path, folders)?.text);
+  const analysis = new Analysis(folders, cwd, home);
+  const variables = new Map([["IFS", [known(" \t\n")]]]);
+  if (home !== null) variables.set("HOME", [known(home)]);
+  const state: State = { folders: [cwd], previous: [null], saved: null, variables, ended: false };
+  // Shells differ on whether a NUL is dropped or ends the line.
+  analysis.opaque = text.includes("\0");
+  try {
+    walk(readSyntax(text.replaceAll("\0", ""), analysis), {
+      analysis,
+      state,
+      input: null,
+      targets: [],
+      env: [],
+      depth: 0,
+    });
+    for (const [body, frame] of analysis.uncalled) walk(body, frame);
+  } catch {
+    analysis.opaque = true;
+  }
+  return { text, commands: analysis.commands, opaque: analysis.opaque, unplaced: [...analysis.unplaced] };
+}

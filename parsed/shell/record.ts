@@ -1,0 +1,65 @@
+import type { FeederRecord, PathRecord, UrlRecord } from "../records.js";
+import { parseUrl } from "../url.js";
+import type { Frame, Target } from "./analysis.js";
+import { baseName, type Field, isKnown, sourcesOf } from "./field.js";
+import { locate } from "./locate.js";
+import { type Named, NOTHING } from "./operands.js";
+import { isDownloaded, storedIn } from "./stored.js";
+
+function quote(text: string): string {
+  return /^[^\s'"\\;&|<>()`]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** An address with user info does not count as known, but its host is listed. */
+function readAddress(text: string): (UrlRecord | null)[] {
+  const bare = text.replace(/^([a-z]+:\/\/)?[^/?#]*@/i, "$1");
+  return bare === text ? [parseUrl(text)] : [null, parseUrl(bare)];
+}
+
+function distinct(paths: readonly (PathRecord | null)[]): PathRecord[] {
+  return [...new Map(paths.flatMap((path) => (path ? [[path.text, path] as const] : []))).values()];
+}
+
+/** Lists one command. With no `words` it is a bare assignment or redirect, and has no name. */
+export function addRecord(words: readonly Field[], frame: Frame, named: Named = NOTHING): FeederRecord {
+  const { analysis, state } = frame;
+  const locateAll = (fields: readonly Field[], targets: readonly Target[]): (PathRecord | null)[] => [
+    ...fields.flatMap((field) => locate(field, state, analysis)),
+    ...targets.flatMap((target) => locate(target.file, target.state, analysis)),
+  ];
+  const paths = locateAll(named.paths, frame.targets);
+  const writes = locateAll(
+    named.writes,
+    frame.targets.filter((target) => target.written),
+  );
+  if (analysis.cwd === null || analysis.missesHome) {
+    if (paths.includes(null)) analysis.unplaced.add("paths");
+    if (writes.includes(null)) analysis.unplaced.add("writes");
+  }
+  const addresses = words
+    .slice(1)
+    .flatMap(({ text }) => /^(?:[\w-]+=)?([a-z][a-z\d+.-]*:\/\/.*)/is.exec(text)?.[1] ?? []);
+  const bareAddresses = named.urls.filter((field) => field.certainty !== "unknown").map((field) => field.text);
+  const urls = [...new Set([...addresses, ...bareAddresses])].flatMap(readAddress);
+  // Where the host names no working folder, `git status` is not made unknown by its `status`.
+  const isLost = analysis.cwd !== null && state.folders.includes(null) && paths.includes(null);
+  const fields = [...words, ...frame.env, ...frame.targets.map((target) => target.file)];
+  // What `xargs` appends has no written form.
+  const texts = words.filter((word) => word.text !== "" || word.certainty !== "unknown").map((word) => word.text);
+
+  const command: FeederRecord = {
+    name: baseName(texts[0] ?? ""),
+    args: texts.slice(1),
+    text: texts.map(quote).join(" "),
+    env: frame.env.map((field) => field.text),
+    paths: distinct(paths),
+    writes: distinct(writes),
+    urls: urls.filter((url) => url !== null),
+    redirected: frame.targets.length > 0,
+    dynamic: !fields.every(isKnown) || isLost || writes.includes(null) || urls.includes(null),
+  };
+  for (const target of frame.targets) analysis.listedTargets.add(target);
+  const downloads = storedIn(paths, analysis).filter(isDownloaded);
+  analysis.add(command, sourcesOf([...(frame.input ? [frame.input] : []), ...fields, ...downloads]));
+  return command;
+}

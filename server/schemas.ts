@@ -1,0 +1,129 @@
+import * as z from "zod";
+import { VERDICTS } from "../ir/decision.js";
+import { type Code, STATUSES } from "./problem.js";
+
+const text = z.string();
+const names = z.array(text);
+const dict = z.looseObject({});
+const amount = z.number().min(0);
+const seconds = z.number().describe("Seconds since 1970.");
+const money = text.regex(/^\d{1,15}(\.\d{1,40})?$/).describe("Dollars, as an exact decimal.");
+const dollars = text.describe("Dollars, as an exact decimal.");
+
+const caller = { actor: text.nullish(), trust: text.nullish() };
+const usage = z.strictObject({
+  model: text.nullish(),
+  inputTokens: amount.nullish(),
+  maxOutputTokens: amount.nullish(),
+});
+
+/** A null field is absent. An unknown one is refused, so that a misspelt `trust` never passes for the default. */
+export const BODIES = {
+  Request: z.strictObject({
+    tool: text,
+    args: dict.nullish(),
+    ...caller,
+    taint: names.nullish().describe("The untrusted channels read so far."),
+    data: names.nullish().describe("The declared data classes held."),
+    context: dict.nullish().describe("Facts from the host, never from the model."),
+    meta: z.unknown().optional(),
+  }),
+  SessionOptions: z.strictObject({
+    prompt: text.nullish().describe("The user's own words, which vouch for the values in them."),
+    context: dict.nullish().describe("Facts from the host, which vouch too."),
+    ...caller,
+    user: text.nullish().describe("The person for whom the agent acts, who cannot approve its calls."),
+    expiresInSeconds: z.number().positive().nullish().describe("A day by default."),
+  }),
+  SubAgentOptions: z.strictObject({ prompt: text.nullish().describe("Its task."), ...caller }),
+  Words: z.strictObject({ prompt: text.describe("More of the user's own words.") }),
+  Untrusted: z.strictObject({ channel: text, content: z.unknown().optional() }),
+  Call: z.strictObject({
+    id: text.min(1).max(512).nullish().describe("Made up if absent. Give one to make a retry safe."),
+    tool: text,
+    args: dict.nullish(),
+    context: dict.nullish().describe("Laid over the session's for this call. It vouches for nothing."),
+    usage: usage.nullish(),
+    hostAsks: z.boolean().nullish().describe("The host itself puts an ask that names no approvers to the user."),
+  }),
+  Result: z.strictObject({
+    id: text.describe("The id that the check gave."),
+    output: z.unknown().optional().describe("Text, JSON or an MCP tool result. For a failed call, the error's text."),
+    error: z.boolean().nullish(),
+    spent: z
+      .strictObject({
+        cost: z.union([amount, money]).nullish(),
+        inputTokens: amount.nullish(),
+        outputTokens: amount.nullish(),
+      })
+      .nullish(),
+  }),
+  Enrolment: z.strictObject({ name: text.max(512).regex(/\S/), roles: names.min(1) }),
+};
+
+const ruling = z.object({
+  verdict: z.enum(VERDICTS).describe("Run the tool only on allow."),
+  reason: text,
+  action: text.nullable(),
+  rule: text.nullable(),
+  message: text,
+  approvers: names.optional().describe("On an ask: the roles that must all agree."),
+});
+const decision = ruling.extend({ shadow: ruling.optional().describe("What the shadow policy would have decided.") });
+
+const status = z.object({
+  id: text,
+  state: z.enum(["running", "stopped"]),
+  parent: text.optional(),
+  began: seconds,
+  steps: z.int(),
+  taint: names,
+  data: names,
+  tokens: z.number(),
+  spent: dollars,
+});
+
+const approval = z.object({
+  id: text,
+  status: z.enum(["pending", "approved", "rejected"]),
+  session: text,
+  tool: text,
+  args: dict,
+  context: dict.optional(),
+  ...ruling.pick({ action: true, reason: true, rule: true, message: true }).shape,
+  approvers: names,
+  approvedBy: z.array(z.object({ name: text, roles: names })),
+  callers: names.describe("The session's user and actors, who may not approve."),
+  policy: text,
+  binding: text,
+  opened: seconds,
+  expires: seconds,
+});
+
+const policy = z.object({ name: text, hash: text });
+
+export const ANSWERS = {
+  Decision: decision,
+  Check: decision.extend({
+    id: text.describe("Under which to record the result."),
+    approval: text.optional().describe("On an ask: the id of the pending approval."),
+    cost: dollars.optional(),
+    hint: z
+      .object({ kind: text, usage, parts: z.int(), cost: dollars })
+      .optional()
+      .describe("On a replan: a cheaper call that fits."),
+    repeated: z.literal(true).optional().describe("This id was let through before, and is not charged again."),
+  }),
+  Session: status,
+  Sessions: z.object({
+    allStopped: z.boolean(),
+    sessions: z.array(z.union([status, z.object({ id: text, problem: text })])),
+  }),
+  Approval: approval,
+  Approvals: z.object({ approvals: z.array(approval) }),
+  Credential: z.object({ credential: text.describe("Shown once. The store keeps only its digest.") }),
+  Policy: policy.extend({ shadow: policy.optional() }),
+  Health: z.object({ status: z.literal("ok") }),
+  Description: dict,
+  Error: z.object({ error: z.object({ code: z.enum(Object.keys(STATUSES) as Code[]), message: text }) }),
+};
