@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import type { Engine } from "../ir/engine.js";
 import type { Policy } from "../ir/policy.js";
 import { policyToText, textToPolicy } from "../ir/serialise.js";
+import { decodeUtf8 } from "../ir/utf8.js";
 import type { Files } from "./backend.js";
 import { loadBackend } from "./index.js";
 import type { BackendName } from "./names.js";
@@ -38,8 +39,8 @@ export async function writeFiles(folder: string, files: Files): Promise<void> {
 export async function loadBuilt(folder: string): Promise<{ policy: Policy; engine: Engine }> {
   const read = (name: string): Promise<Buffer> => readFile(join(folder, basename(name)));
   try {
-    const index = JSON.parse(String(await read(INDEX_FILE))) as BuildIndex;
-    const policy = textToPolicy(String(await read(IR_FILE)));
+    const index = JSON.parse(decodeUtf8(await read(INDEX_FILE), INDEX_FILE)) as BuildIndex;
+    const policy = textToPolicy(decodeUtf8(await read(IR_FILE), IR_FILE));
     if (policy.hash !== index.policy) throw new Error("Its files are from different builds.");
     const files = Object.fromEntries(await Promise.all(index.files.map(async (name) => [name, await read(name)])));
     return { policy, engine: await (await loadBackend(index.backend)).load(policy, files) };

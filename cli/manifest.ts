@@ -3,15 +3,18 @@ import type { Diagnostic } from "../compiler/diagnostics/diagnostic.js";
 import { renderDiagnostic } from "../compiler/diagnostics/render.js";
 import { checkManifest } from "../compiler/index.js";
 import type { Policy } from "../ir/policy.js";
+import { decodeUtf8 } from "../ir/utf8.js";
 import { counted } from "../toolchain/counted.js";
 import { EXIT_FINDING, Failure } from "./failure.js";
 
 export function readText(file: string): string {
+  let bytes: Buffer;
   try {
-    return readFileSync(file, "utf8");
+    bytes = readFileSync(file);
   } catch (error) {
     throw new Failure(`cannot read ${file}: ${(error as Error).message}`);
   }
+  return decodeUtf8(bytes, file);
 }
 
 /** Prints the errors of an invalid manifest and fails. */

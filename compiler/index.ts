@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Policy } from "../ir/policy.js";
+import { decodeUtf8 } from "../ir/utf8.js";
 import { Reporter } from "./check/reporter.js";
 import { checkWorld } from "./check/world.js";
 import { type Diagnostic, ManifestError } from "./diagnostics/diagnostic.js";
@@ -39,5 +40,5 @@ export function compile(text: string, options?: CompileOptions): Policy {
 }
 
 export function compileFile(file: string): Policy {
-  return compile(readFileSync(file, "utf8"), { file });
+  return compile(decodeUtf8(readFileSync(file), file), { file });
 }

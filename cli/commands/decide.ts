@@ -5,18 +5,18 @@ import type { EngineName } from "../../backends/names.js";
 import { readsClock, withClock } from "../../ir/clock.js";
 import { type Decision, refusal } from "../../ir/decision.js";
 import { MAX_REQUEST_BYTES, MAX_REQUEST_DEPTH, nestsDeeperThan } from "../../ir/limits.js";
-import { lineBatches } from "../../toolchain/lines.js";
+import { lineBatches, TOO_LONG, type Unreadable } from "../../toolchain/lines.js";
 import { readPolicy } from "../manifest.js";
 import { backendOption } from "../options.js";
 
 const NOT_JSON = refusal("INVALID_REQUEST", "The line is not valid JSON.");
+const NOT_UTF8 = refusal("INVALID_REQUEST", "The line is not valid UTF-8.");
 const TOO_LARGE = refusal("INVALID_REQUEST", `The request is larger than ${MAX_REQUEST_BYTES / 2 ** 20} MiB.`);
 const TOO_DEEP = refusal("INVALID_REQUEST", `The request nests more than ${MAX_REQUEST_DEPTH} deep.`);
 
 /** Undefined for a blank line. */
-function decideLine(line: string | null, decide: (request: unknown) => Decision): Decision | undefined {
-  if (line === null || (line.length > MAX_REQUEST_BYTES / 3 && Buffer.byteLength(line) > MAX_REQUEST_BYTES))
-    return TOO_LARGE;
+function decideLine(line: string | Unreadable, decide: (request: unknown) => Decision): Decision | undefined {
+  if (typeof line !== "string") return line === TOO_LONG ? TOO_LARGE : NOT_UTF8;
   // Files that were joined may each bring a byte-order mark, which this takes off too.
   const text = line.trim();
   if (text === "") return undefined;
@@ -36,7 +36,7 @@ async function run(manifest: string, { backend }: { backend: EngineName }): Prom
   const engine = await loadEngine(policy, backend);
   const decide = readsClock(policy) ? (request: unknown): Decision => engine.decide(withClock(request)) : engine.decide;
   const printed = new WeakMap<Decision, string>();
-  const answer = (line: string | null): string => {
+  const answer = (line: string | Unreadable): string => {
     const decision = decideLine(line, decide);
     if (!decision) return "";
     let text = printed.get(decision);

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, posix } from "node:path";
+import { decodeUtf8 } from "../../ir/utf8.js";
 import { errorAt, type Report, type SourceFile } from "../diagnostics/diagnostic.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import { toDocument, withInheritedVersion } from "../dialects/index.js";
@@ -41,7 +42,7 @@ function readIncluded(path: string): string {
   const status = statSync(path);
   if (!status.isFile()) throw new Error("it is not a file");
   if (status.size > MAX_MANIFEST_SIZE) throw new Error(`it is larger than ${inMebibytes(MAX_MANIFEST_SIZE)}`);
-  return readFileSync(path, "utf8");
+  return decodeUtf8(readFileSync(path), path);
 }
 
 function identityOf(path: string): string {

@@ -1,5 +1,6 @@
 import { readSync } from "node:fs";
 import { type Dict, isDict } from "../../ir/data.js";
+import { decodeUtf8 } from "../../ir/utf8.js";
 
 /** A result may be larger than any request. */
 const MAX_EVENT_MEBIBYTES = 64;
@@ -33,7 +34,7 @@ export function readStandardInput(): string {
     const buffer = Buffer.allocUnsafe(65_536);
     try {
       const length = readSync(0, buffer);
-      if (length === 0) return Buffer.concat(chunks).toString();
+      if (length === 0) return decodeUtf8(Buffer.concat(chunks), "standard input");
       chunks.push(Buffer.from(buffer.subarray(0, length)));
       size += length;
     } catch (error) {

@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
-import { lineBatches } from "../lines.js";
+import { lineBatches, type Unreadable } from "../lines.js";
 
-/** A line, or a whole document, past this many characters is refused. */
+/** A line, or a whole document, past this many bytes is refused. */
 const MAX_VALUE_LENGTH = 2 ** 28;
 
 /** Its message begins `file:line:`. */
@@ -31,7 +31,7 @@ export function report({ onBadLine }: ReadOptions, error: BadLine): void {
   onBadLine(error);
 }
 
-async function* chunksOf(file: string, { onProgress }: ReadOptions): AsyncGenerator<Uint8Array> {
+async function* chunksOf(file: string, { onProgress }: ReadOptions): AsyncGenerator<Buffer> {
   try {
     for await (const chunk of file === "-" ? process.stdin : createReadStream(file)) {
       onProgress?.(chunk.length);
@@ -42,16 +42,16 @@ async function* chunksOf(file: string, { onProgress }: ReadOptions): AsyncGenera
   }
 }
 
-/** Null stands for a line that is too long. */
-async function* linesOf(file: string, options: ReadOptions): AsyncGenerator<string | null> {
+async function* linesOf(file: string, options: ReadOptions): AsyncGenerator<string | Unreadable> {
   for await (const lines of lineBatches(chunksOf(file, options), MAX_VALUE_LENGTH)) yield* lines;
 }
 
 type Parsed = { readonly value: unknown };
 
+/** Trimming takes off a byte-order mark, which each of several joined files may bring. */
 function parse(text: string): Parsed | undefined {
   try {
-    return { value: JSON.parse(text) };
+    return { value: JSON.parse(text.trim()) };
   } catch {
     return undefined;
   }
@@ -62,15 +62,16 @@ function parse(text: string): Parsed | undefined {
  * whole may also be one JSON document over many lines. The items of a list count as values.
  */
 export async function* readJsonLines(file: string, options: ReadOptions = {}): AsyncGenerator<Line> {
-  function* valuesOf(text: string | null, line: number, known?: Parsed): Generator<Line> {
-    if (text?.trim() === "") return;
-    const parsed = known ?? (text === null ? undefined : parse(text));
-    if (!parsed) report(options, new BadLine(file, line, text === null ? "the line is too long" : "not valid JSON"));
+  function* valuesOf(text: string, line: number, known?: Parsed): Generator<Line> {
+    if (text.trim() === "") return;
+    const parsed = known ?? parse(text);
+    if (!parsed) report(options, new BadLine(file, line, "not valid JSON"));
     else for (const value of Array.isArray(parsed.value) ? parsed.value : [parsed.value]) yield { value, line };
   }
 
   let line = 0;
   let begun = false;
+  let lacksLine = false;
   let held: { readonly line: number; readonly texts: string[]; length: number; wholeInARow: number } | undefined;
   function* release(): Generator<Line> {
     const { line: first = 0, texts = [] } = held ?? {};
@@ -80,13 +81,19 @@ export async function* readJsonLines(file: string, options: ReadOptions = {}): A
 
   for await (const text of linesOf(file, options)) {
     line++;
-    let first: Parsed | undefined;
-    if (!begun && text?.trim() !== "") {
-      begun = true;
-      first = text === null ? undefined : parse(text);
-      if (text !== null && !first) held = { line, texts: [], length: 0, wholeInARow: 0 };
+    if (typeof text !== "string") {
+      report(options, new BadLine(file, line, text.problem));
+      held?.texts.push("");
+      lacksLine = true;
+      continue;
     }
-    if (held && text !== null) {
+    let first: Parsed | undefined;
+    if (!begun && text.trim() !== "") {
+      begun = true;
+      first = parse(text);
+      if (!first) held = { line, texts: [], length: 0, wholeInARow: 0 };
+    }
+    if (held) {
       held.texts.push(text);
       held.length += text.length;
       // No document has two whole values with no comma between them.
@@ -102,6 +109,6 @@ export async function* readJsonLines(file: string, options: ReadOptions = {}): A
   const whole = parse(document);
   // Where no line is an object by itself, it is one broken document rather than many bad lines.
   if (whole || !held.texts.some((text) => text.startsWith("{") && parse(text))) {
-    yield* valuesOf(document, held.line, whole);
+    if (!lacksLine) yield* valuesOf(document, held.line, whole);
   } else yield* release();
 }

@@ -3,6 +3,7 @@ import { generateProgram } from "../../../backends/typescript/program.js";
 import { compile } from "../../../compiler/index.js";
 import { readFiles } from "../../../compiler/read/includes.js";
 import type { Policy } from "../../../ir/policy.js";
+import { decodeUtf8 } from "../../../ir/utf8.js";
 import { sha256 } from "../../../runtime/digest.js";
 import { type Compiled, isCurrent } from "./policy.js";
 
@@ -22,7 +23,7 @@ function withoutGuards(policy: Policy): Policy {
 }
 
 export function compileForHook(file: string): Compiled {
-  const text = readFileSync(file, "utf8");
+  const text = decodeUtf8(readFileSync(file), file);
   const { files } = readFiles({ name: file, text }, () => {});
   const policy = compile(text, { file });
   const sources = files.map(({ file }) => ({ path: file.name, digest: sha256(file.text) }));
