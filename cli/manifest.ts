@@ -5,6 +5,7 @@ import { checkManifest } from "../compiler/index.js";
 import type { Policy } from "../ir/policy.js";
 import { decodeUtf8 } from "../ir/utf8.js";
 import { counted } from "../toolchain/counted.js";
+import { CompiledManifest } from "../toolchain/manifest.js";
 import { EXIT_FINDING, Failure } from "./failure.js";
 
 export function readText(file: string): string {
@@ -24,6 +25,11 @@ export function checkText(text: string, file: string): { policy: Policy; warning
   const errors = diagnostics.filter(({ severity }) => severity === "error");
   for (const error of errors) console.error(`${renderDiagnostic(error)}\n`);
   throw new Failure(`${file} has ${counted(errors.length, "error")}`, EXIT_FINDING);
+}
+
+export function readManifest(file: string): CompiledManifest {
+  const text = readText(file);
+  return new CompiledManifest(text, file, checkText(text, file).policy);
 }
 
 /** Warnings are left for `ahc validate` to show. */

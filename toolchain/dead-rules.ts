@@ -3,36 +3,27 @@ import { decidedBy, givesVerdict } from "../analysis/guards.js";
 import { type Answer, isMetBy, type Solver, type SolverOptions, withSolver } from "../analysis/index.js";
 import { isFromSession } from "../analysis/sessions.js";
 import { Subject } from "../analysis/subject.js";
+import { type Diagnostic, warningAt } from "../compiler/diagnostics/diagnostic.js";
 import { and, not, or } from "../ir/construct.js";
 import type { Expression } from "../ir/expression.js";
-import type { Guard, Policy, Source, Tool } from "../ir/policy.js";
+import type { Guard, Policy, Tool } from "../ir/policy.js";
 import { quote } from "../ir/print.js";
+import { CompiledManifest } from "./manifest.js";
 
-export interface DeadPart {
-  readonly kind: "never-fires" | "hidden" | "never-allowed" | "undecided";
-  /** Of the rule or action. */
-  readonly name: string;
-  readonly message: string;
-  readonly hint?: string;
-  readonly source?: Source;
-}
+type Warning = readonly [message: string, hint: string];
 
-export function neverFires(name: string, source: Source | undefined): DeadPart {
-  const message = `the rule ${quote(name)} can never fire`;
-  return { kind: "never-fires", name, message, hint: "no valid call meets its condition", source };
-}
-
+/** A tool, and the search for calls of it. */
 interface Site {
   readonly tool: Tool;
   readonly guards: readonly Guard[];
   readonly search: (goal: Expression) => Promise<Answer>;
 }
 
-/** The first request that any of the places has. Else undecided, if any of them is. */
-async function findAtAny<At extends Site>(places: readonly At[], goalAt: (place: At) => Expression): Promise<Answer> {
+/** The first request that any of the sites has. Else undecided, if any of them is. */
+async function findAtAny<At extends Site>(sites: readonly At[], goalAt: (site: At) => Expression): Promise<Answer> {
   let result: Answer = { status: "none" };
-  for (const place of places) {
-    const answer = await place.search(goalAt(place));
+  for (const site of sites) {
+    const answer = await site.search(goalAt(site));
     if (answer.status === "found") return answer;
     if (answer.status === "undecided") result = answer;
   }
@@ -43,19 +34,20 @@ function isValidCall({ guards }: Site): Expression {
   return not(decidedBy(guards, ({ gate }) => gate === "resolution" || gate === "schema"));
 }
 
-function culprit({ guards }: Site, answer: Answer): string | undefined {
-  const decision = answer.status === "found" && guards.find(({ when }) => isMetBy(when, answer.request))?.decision;
-  return decision ? (decision.rule === null ? decision.reason : `the rule ${quote(decision.rule)}`) : undefined;
+/** Names what decides the request, where only one tool can have been called. */
+function forExample([site, other]: readonly Site[], answer: Answer): string {
+  if (!site || other || answer.status !== "found") return "";
+  const { rule, reason } = (site.guards.find(({ when }) => isMetBy(when, answer.request)) as Guard).decision;
+  return `, for example by ${rule === null ? reason : `the rule ${quote(rule)}`}`;
 }
 
 async function checkRule(
   subject: Subject,
-  name: string,
-  places: readonly (Site & { guard: Guard })[],
-): Promise<DeadPart[]> {
-  const about = { name, source: places[0]?.guard.source };
-  const rule = `the rule ${quote(name)}`;
-  const matters = await findAtAny(places, ({ tool, guards, guard }) => {
+  id: string,
+  sites: readonly (Site & { guard: Guard })[],
+): Promise<Warning | undefined> {
+  const rule = `the rule ${quote(id)}`;
+  const matters = await findAtAny(sites, ({ tool, guards, guard }) => {
     // An ask that another hides still matters if it brings in a role of its own.
     const earlier = guards.slice(0, guards.indexOf(guard));
     const addsRole = (guard.decision.approvers ?? []).map((role) =>
@@ -69,75 +61,64 @@ async function checkRule(
       asksMore,
     );
   });
-  if (matters.status === "found") return [];
-  if (matters.status === "undecided")
-    return [{ ...about, kind: "undecided", message: `it is undecided whether ${rule} can fire`, hint: matters.why }];
-  const fires = await findAtAny(places, (place) => and(isValidCall(place), subject.fires(place.tool, place.guard)));
-  if (fires.status === "none") return [neverFires(name, about.source)];
-  const example = places.length === 1 && culprit(places[0] as Site, fires);
-  const hint = `every call that it fits is decided before it${example ? `, for example by ${example}` : ""}`;
-  return [{ ...about, kind: "hidden", message: `${rule} is always hidden`, hint }];
+  if (matters.status === "found") return undefined;
+  if (matters.status === "undecided") return [`it is undecided whether ${rule} can fire`, matters.why];
+  const fires = await findAtAny(sites, (site) => and(isValidCall(site), subject.fires(site.tool, site.guard)));
+  if (fires.status === "none") return [`${rule} can never fire`, "no valid call meets its condition"];
+  return [`${rule} is always hidden`, `every call that it fits is decided before it${forExample(sites, fires)}`];
 }
 
-async function checkAction(subject: Subject, name: string, places: readonly Site[]): Promise<DeadPart[]> {
-  const about = { name, source: subject.actions.get(name)?.source };
+async function checkAction(subject: Subject, name: string, sites: readonly Site[]): Promise<Warning | undefined> {
   const action = `the action ${quote(name)}`;
-  const passes = await findAtAny(places, ({ tool, guards }) =>
+  const passes = await findAtAny(sites, ({ tool, guards }) =>
     and(subject.routesTo(tool, name), givesVerdict(guards, "ask", "allow")),
   );
-  if (passes.status === "found") return [];
-  if (passes.status === "undecided")
-    return [
-      { ...about, kind: "undecided", message: `it is undecided whether ${action} can be allowed`, hint: passes.why },
-    ];
-  const valid = await findAtAny(places, (place) => and(subject.routesTo(place.tool, name), isValidCall(place)));
-  const example = places.length === 1 && culprit(places[0] as Site, valid);
+  if (passes.status === "found") return undefined;
+  if (passes.status === "undecided") return [`it is undecided whether ${action} can be allowed`, passes.why];
+  const valid = await findAtAny(sites, (site) => and(subject.routesTo(site.tool, name), isValidCall(site)));
   const hint =
     valid.status === "none"
       ? "no call reaches it with valid arguments"
-      : `every call is stopped, even with approval${example ? `, for example by ${example}` : ""}`;
-  return [{ ...about, kind: "never-allowed", message: `${action} can never be allowed`, hint }];
+      : `every call is stopped, even with approval${forExample(sites, valid)}`;
+  return [`${action} can never be allowed`, hint];
 }
 
 function siteOf(solver: Solver, subject: Subject, tool: Tool): Site {
   const guards = subject.guardsOf(tool);
   const given = and(subject.passesEntry, isFromSession([{ subject, tool }]));
-  return {
-    tool,
-    guards,
-    search: callSearch(
-      solver,
-      namesOf(subject, tool),
-      given,
-      guards.map(({ when }) => when),
-    ),
-  };
+  const conditions = guards.map(({ when }) => when);
+  return { tool, guards, search: callSearch(solver, namesOf(subject, tool), given, conditions) };
 }
 
-/** Rules that can never fire or are always hidden, and actions that can never be allowed. */
-export function findDeadParts(policy: Policy, options: SolverOptions = {}): Promise<DeadPart[]> {
+/** Warns of rules that can never fire or are always hidden, and of actions that can never be allowed. */
+export function deepWarnings(
+  text: string,
+  file: string,
+  policy: Policy,
+  options: SolverOptions,
+): Promise<Diagnostic[]> {
+  const { merged, document } = new CompiledManifest(text, file, policy);
   return withSolver(options, async (solver) => {
     const subject = new Subject(policy, solver.interner);
     const sites = new Map(policy.tools.map((tool) => [tool, siteOf(solver, subject, tool)]));
-    const rules = new Map<string, (Site & { guard: Guard })[]>();
+    const ruleSites = new Map(document.rules?.map(({ id }) => [id, [] as (Site & { guard: Guard })[]]));
     for (const site of sites.values()) {
-      for (const guard of site.guards) {
-        const { reason, rule } = guard.decision;
-        if (reason !== "RULE_MATCHED" || rule === null) continue;
-        if (!rules.has(rule)) rules.set(rule, []);
-        rules.get(rule)?.push({ ...site, guard });
-      }
+      for (const guard of site.guards)
+        if (guard.decision.reason === "RULE_MATCHED")
+          ruleSites.get(guard.decision.rule ?? "")?.push({ ...site, guard });
     }
-    const parts: DeadPart[] = [];
-    for (const [name, places] of rules) parts.push(...(await checkRule(subject, name, places)));
-    for (const { name } of policy.actions)
-      parts.push(
-        ...(await checkAction(
-          subject,
-          name,
-          subject.toolsOf(name).map((tool) => sites.get(tool) as Site),
-        )),
-      );
-    return parts;
+    const warnings: Diagnostic[] = [];
+    for (const [index, [id, own]] of [...ruleSites].entries()) {
+      // A pack's rule for actions that the manifest lacks is not its concern.
+      if (own.length === 0 && merged.isIncluded(["rules", index])) continue;
+      const warning = await checkRule(subject, id, own);
+      if (warning) warnings.push(warningAt(merged.locate(["rules", index, "id"]), ...warning));
+    }
+    for (const { name } of policy.actions) {
+      const own = subject.toolsOf(name).map((tool) => sites.get(tool) as Site);
+      const warning = await checkAction(subject, name, own);
+      if (warning) warnings.push(warningAt(merged.locate(["actions", name], "key"), ...warning));
+    }
+    return warnings;
   });
 }

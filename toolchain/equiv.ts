@@ -6,7 +6,7 @@ import { sampleRequests } from "../equivalence/generators/requests.js";
 import type { Decision } from "../ir/decision.js";
 import type { Policy } from "../ir/policy.js";
 import { referenceEngine } from "../ir/reference.js";
-import { decisionText, excerpt } from "./diff/render.js";
+import { decisionText, excerpt } from "./wording.js";
 
 export interface EquivOptions extends SolverOptions {
   readonly random: number;

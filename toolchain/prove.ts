@@ -10,14 +10,14 @@ import { type Decision, grantKey } from "../ir/decision.js";
 import type { Engine } from "../ir/engine.js";
 import type { Invariant, Policy, Source } from "../ir/policy.js";
 import type { Request } from "../ir/request.js";
-import { decisionText, excerpt } from "./diff/render.js";
+import { decisionText, excerpt } from "./wording.js";
 
-export type Outcome =
+export type ProofStatus =
   | { readonly status: "proved" }
   | { readonly status: "violated"; readonly request: Request; readonly decision: Decision }
   | { readonly status: "undecided"; readonly why: string };
 
-export type Proof = Pick<Invariant, "id" | "description"> & { readonly source?: Source } & Outcome;
+export type Proof = Pick<Invariant, "id" | "description"> & { readonly source?: Source } & ProofStatus;
 
 export interface Proofs {
   /** Every invariant was proved. */
@@ -26,7 +26,7 @@ export interface Proofs {
 }
 
 /** Decides the request as `ahc decide` would, granting each ask on the way. */
-function replay(engine: Engine, request: Request): Outcome {
+function replay(engine: Engine, request: Request): ProofStatus {
   const decision = engine.decide(withClock(request));
   const granted = request.sessionFacts?.granted ?? [];
   if (decision.verdict === "allow") return { status: "violated", request, decision };
@@ -38,8 +38,8 @@ function replay(engine: Engine, request: Request): Outcome {
   });
 }
 
-async function check(solver: Solver, subject: Subject, { cases, evenIfApproved }: Invariant): Promise<Outcome> {
-  let outcome: Outcome = { status: "proved" };
+async function check(solver: Solver, subject: Subject, { cases, evenIfApproved }: Invariant): Promise<ProofStatus> {
+  let outcome: ProofStatus = { status: "proved" };
   for (const { action, when } of cases) {
     for (const tool of subject.toolsOf(action)) {
       const guards = subject.guardsOf(tool);

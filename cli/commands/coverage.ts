@@ -1,17 +1,15 @@
 import { writeFileSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
-import { loadEngine } from "../../backends/index.js";
 import type { EngineName } from "../../backends/names.js";
 import { counted } from "../../toolchain/counted.js";
 import { coveragePage } from "../../toolchain/coverage/html.js";
 import { CoverageMeter } from "../../toolchain/coverage/index.js";
 import { itemsOf } from "../../toolchain/coverage/items.js";
 import type { Coverage } from "../../toolchain/coverage/report.js";
-import { Sources } from "../../toolchain/explain/sources.js";
 import { BadLine } from "../../toolchain/inputs/index.js";
 import { episodesIn, reportBadLine } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
-import { checkText, readText } from "../manifest.js";
+import { readManifest } from "../manifest.js";
 import { backendOption } from "../options.js";
 import { printable, renderTable } from "../table.js";
 
@@ -59,17 +57,15 @@ function renderCoverage(coverage: Coverage): string {
   return [...tables, closing.map(printable).join("\n")].join("\n\n");
 }
 
-async function run(manifest: string, files: string[], { backend, min, html, json }: Options): Promise<void> {
-  const text = readText(manifest);
-  const { policy } = checkText(text, manifest);
-  const sources = new Sources({ name: manifest, text });
-  const meter = new CoverageMeter({ policy, engine: await loadEngine(policy, backend) }, sources);
+async function run(path: string, files: string[], { backend, min, html, json }: Options): Promise<void> {
+  const manifest = readManifest(path);
+  const meter = new CoverageMeter(await manifest.load(backend), manifest);
   for await (const { file, episode } of episodesIn(files)) {
     await meter.add(episode).catch((error: Error) => reportBadLine(new BadLine(file, episode.line, error.message)));
   }
   const coverage = meter.report();
   console.log(json ? JSON.stringify(coverage) : renderCoverage(coverage));
-  if (html) writeFileSync(html, coveragePage(coverage, sources));
+  if (html) writeFileSync(html, coveragePage(coverage, manifest));
   if (min !== undefined && coverage.percent < min) {
     // After a bad line the figure is in doubt, and that exit code stands.
     throw new Failure(`coverage is ${coverage.percent}%, below ${min}%`, Number(process.exitCode ?? EXIT_FINDING));

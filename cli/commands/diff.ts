@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { diff } from "../../toolchain/diff/index.js";
 import { diffToLines } from "../../toolchain/diff/render.js";
 import { EXIT_FINDING } from "../failure.js";
-import { readPolicy } from "../manifest.js";
+import { readManifest } from "../manifest.js";
 import { printResult, type SolvingOptions, timeoutOption } from "../solving.js";
 
 interface Options extends SolvingOptions {
@@ -11,7 +11,7 @@ interface Options extends SolvingOptions {
 
 async function run(before: string, after: string, options: Options): Promise<void> {
   const { failOn, timeout } = options;
-  const result = await diff(readPolicy(before), readPolicy(after), { seconds: timeout });
+  const result = await diff(readManifest(before), readManifest(after), { seconds: timeout });
   printResult(result, diffToLines, options);
   const fails =
     failOn === "any" ? !(result.same && result.logsSame) : result.widened.length + result.undecided.length > 0;

@@ -1,17 +1,15 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { loadEngine } from "../../backends/index.js";
 import type { EngineName } from "../../backends/names.js";
 import { type Dict, isDict } from "../../ir/data.js";
 import { MAX_REQUEST_BYTES, MAX_REQUEST_DEPTH, nestsDeeperThan } from "../../ir/limits.js";
 import { drawEpisode, explainStep } from "../../toolchain/explain/episode.js";
 import { Explainer, type Explanation } from "../../toolchain/explain/index.js";
-import { Sources } from "../../toolchain/explain/sources.js";
 import { explanationLines } from "../../toolchain/explain/text.js";
 import { episodesOf, isAuditRecord, isEpisode, type Line, readJsonLines } from "../../toolchain/inputs/index.js";
 import { localFolders } from "../../toolchain/scenarios/run.js";
 import { readingOptions } from "../episodes.js";
 import { Failure } from "../failure.js";
-import { checkText, readText } from "../manifest.js";
+import { readManifest } from "../manifest.js";
 import { backendOption } from "../options.js";
 import { printable } from "../table.js";
 
@@ -66,7 +64,7 @@ async function* requestsIn(lines: AsyncIterable<Line>, file: string): AsyncGener
   }
 }
 
-async function run(manifest: string, file: string | undefined, options: Options): Promise<void> {
+async function run(path: string, file: string | undefined, options: Options): Promise<void> {
   const { tool, args, context, actor, trust, taint, episode, step, graph, json } = options;
   const wantsEpisode = episode !== undefined || step !== undefined || graph;
   if (tool !== undefined && (file !== undefined || wantsEpisode))
@@ -76,10 +74,9 @@ async function run(manifest: string, file: string | undefined, options: Options)
   if (tool === undefined && file === undefined && process.stdin.isTTY)
     throw new Failure("give a request in a file, on standard input, or with --tool and --args");
 
-  const text = readText(manifest);
-  const { policy } = checkText(text, manifest);
-  const loaded = { policy, engine: await loadEngine(policy, options.backend) };
-  const explainer = new Explainer(loaded, new Sources({ name: manifest, text }));
+  const manifest = readManifest(path);
+  const loaded = await manifest.load(options.backend);
+  const explainer = new Explainer(loaded, manifest);
   const print = (explanation: Explanation, ...heading: string[]): void =>
     console.log(
       json ? JSON.stringify(explanation) : [...heading, ...explanationLines(explanation)].map(printable).join("\n"),

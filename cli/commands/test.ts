@@ -5,13 +5,12 @@ import { ENGINE_NAMES, type EngineName } from "../../backends/names.js";
 import { lineOf } from "../../compiler/diagnostics/diagnostic.js";
 import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
 import { Inspector } from "../../toolchain/explain/gates.js";
-import { Sources } from "../../toolchain/explain/sources.js";
-import { indented } from "../../toolchain/explain/text.js";
 import { readScenarios, runScenario, type Scenario } from "../../toolchain/scenarios/index.js";
 import { toJunit } from "../../toolchain/scenarios/junit.js";
 import { failureLines, type TestCase, toTestCase } from "../../toolchain/scenarios/report.js";
+import { indented } from "../../toolchain/wording.js";
 import { EXIT_FINDING } from "../failure.js";
-import { checkText, readText } from "../manifest.js";
+import { readManifest, readText } from "../manifest.js";
 import { backendOption } from "../options.js";
 import { printable } from "../table.js";
 
@@ -44,10 +43,8 @@ function printCase({ name, file, line, backend, failure }: TestCase, namesBacken
 }
 
 async function run(manifest: string, files: string[], { backend, failFast, junit, json }: Options): Promise<void> {
-  const text = readText(manifest);
-  const { policy } = checkText(text, manifest);
-  const sources = new Sources({ name: manifest, text });
-  const inspector = new Inspector(policy);
+  const inspector = new Inspector(readManifest(manifest));
+  const { policy } = inspector.manifest;
   const { scenarios, broken } = readAll(files, backend);
   const backends = backend === "all" ? ENGINE_NAMES : [backend];
   const cases = [...broken];
@@ -57,7 +54,7 @@ async function run(manifest: string, files: string[], { backend, failFast, junit
     if (scenarios.length === 0 || (failFast && failed > 0)) break;
     const engine = await loadEngine(policy, name);
     for (const scenario of scenarios) {
-      const outcome = toTestCase(await runScenario({ policy, engine }, scenario), name, inspector, sources);
+      const outcome = toTestCase(await runScenario({ policy, engine }, scenario), name, inspector);
       cases.push(outcome);
       if (!json) printCase(outcome, backends.length > 1);
       if (!outcome.passed) failed++;

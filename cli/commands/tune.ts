@@ -54,7 +54,7 @@ async function toSuggestion(
   { edits, fixes, before, after }: Proposal,
   seconds: number | undefined,
 ): Promise<Suggestion> {
-  const found = await diff(before.policy, after.policy, { seconds }).catch((error: Error) => {
+  const found = await diff(before, after, { seconds }).catch((error: Error) => {
     if (!(error instanceof MissingPackage)) throw error;
     console.error(`ahc: ${error.message}`);
     return null;

@@ -1,11 +1,9 @@
 import type { Command } from "commander";
 import { positionAt } from "../../compiler/diagnostics/position.js";
 import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
-import { checkManifest } from "../../compiler/index.js";
-import { containmentNotes } from "../../toolchain/containment-notes.js";
 import { counted } from "../../toolchain/counted.js";
-import { findDrift } from "../../toolchain/drift.js";
 import { parseToolList } from "../../toolchain/init/tool-list.js";
+import { validate } from "../../toolchain/validate.js";
 import { EXIT_FINDING, EXIT_USAGE } from "../failure.js";
 import { readText } from "../manifest.js";
 import { timeoutOption } from "../solving.js";
@@ -19,19 +17,13 @@ interface Options {
   readonly tools?: string;
 }
 
-async function validate(file: string, options: Options): Promise<void> {
+async function run(file: string, options: Options): Promise<void> {
   const text = readText(file);
   const tools = options.tools === undefined ? undefined : parseToolList(readText(options.tools), options.tools);
-  const { policy, diagnostics: checked } = checkManifest(text, { file });
-  const diagnostics = [...checked];
-  if (policy && options.deep) {
-    const { deepWarnings } = await import("../../toolchain/deep-warnings.js");
-    diagnostics.push(...(await deepWarnings(policy, { name: file, text }, { seconds: options.timeout })));
-  }
+  const { deep, timeout: seconds } = options;
+  const { policy, diagnostics, notes, drift } = await validate(file, { text, deep, seconds, tools });
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;
   const warnings = diagnostics.length - errors;
-  const notes = policy ? containmentNotes(policy) : [];
-  const drift = policy && tools ? findDrift(policy, tools) : undefined;
   const differences = drift?.filter(({ severity }) => severity === "drift").length ?? 0;
   process.exitCode = errors + differences > 0 ? EXIT_FINDING : options.strict && warnings > 0 ? EXIT_USAGE : 0;
 
@@ -64,5 +56,5 @@ export function register(program: Command): void {
     .addOption(timeoutOption())
     .option("--tools <file>", "exit 1 where it has drifted from this MCP, OpenAI or Anthropic tool list")
     .option("--json", "report as JSON")
-    .action(validate);
+    .action(run);
 }

@@ -114,7 +114,6 @@ describe("a refactoring decides the same", () => {
     ];
     const result = await compare({ actions, rules: before }, { actions, rules: after, let: { most: 900 } });
     expect(result.same).toBe(true);
-    expect(result.changes).toContain('rule "vast" was added');
   });
 });
 

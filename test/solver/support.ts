@@ -3,7 +3,7 @@ import { loadEngine } from "../../backends/index.js";
 import { compile } from "../../compiler/index.js";
 import { withClock } from "../../ir/clock.js";
 import { hasMoved } from "../../toolchain/diff/findings.js";
-import { diff } from "../../toolchain/diff/index.js";
+import { comparePolicies } from "../../toolchain/diff/index.js";
 import { toEpisode } from "../../toolchain/inputs/episode.js";
 import { createSimulator } from "../../toolchain/simulate.js";
 
@@ -36,7 +36,7 @@ async function replay(policy, { request, episode }) {
 
 /** Compares two policies, and checks each finding as it would be read from `--json`. */
 export async function checkedDiff(before, after, options = { seconds: NO_HURRY }) {
-  const result = JSON.parse(JSON.stringify(await diff(before, after, options)));
+  const result = JSON.parse(JSON.stringify(await comparePolicies(before, after, options)));
   for (const direction of ["widened", "narrowed"]) {
     for (const finding of result[direction]) {
       expect([await replay(before, finding), await replay(after, finding)]).toEqual([finding.before, finding.after]);

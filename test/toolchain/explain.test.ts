@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { compile } from "../../compiler/index.js";
 import { referenceEngine } from "../../ir/reference.js";
 import { Explainer } from "../../toolchain/explain/index.js";
-import { Sources } from "../../toolchain/explain/sources.js";
+import { openManifest } from "../../toolchain/manifest.js";
 import { ahc, scratchFolder } from "../support/cli.js";
 
 const MANIFEST = `version: "2.0"
@@ -21,7 +21,7 @@ rules:
 `;
 const policy = compile(MANIFEST, { file: "m.yaml" });
 const engine = referenceEngine(policy);
-const explainer = new Explainer({ policy, engine }, new Sources({ name: "m.yaml", text: MANIFEST }));
+const explainer = new Explainer({ policy, engine }, openManifest("m.yaml", MANIFEST));
 
 test.each([
   [{ tool: "pay", args: { amount: 250 } }, { "args.amount": 100 }],

@@ -1,8 +1,8 @@
 import type { ManifestFile } from "../../compiler/read/includes.js";
 import { counted } from "../counted.js";
-import type { Sources } from "../explain/sources.js";
+import type { CompiledManifest } from "../manifest.js";
 import { escapeMarkup as escaped } from "../markup.js";
-import { type Item, itemsOf } from "./items.js";
+import { type CoverageLine, itemsOf } from "./items.js";
 import { type Coverage, percentOf, type Share } from "./report.js";
 import { STYLE } from "./style.js";
 
@@ -19,7 +19,7 @@ function card(title: string, figure: string, percent: number): string {
   return `<div class="card ${state}">${title}<b>${figure}</b>${bar(percent / 100)}</div>`;
 }
 
-function note({ kind, name, state, detail, use }: Item): string {
+function note({ kind, name, state, detail, use }: CoverageLine): string {
   const subject = `${kind === "test" ? "" : `${kind} `}<code>${escaped(name)}</code>`;
   return `<div class="note ${kind} ${state}">${subject}<b>${escaped(detail)}</b>${use === undefined ? "" : bar(use)}</div>`;
 }
@@ -40,7 +40,7 @@ function lastLineOf(lines: readonly string[], first: number): number {
   return last;
 }
 
-function annotated({ file, label }: ManifestFile, index: number, items: readonly Item[]): string {
+function annotated({ file, label }: ManifestFile, index: number, items: readonly CoverageLine[]): string {
   const lines = file.text
     .replace(/^\uFEFF/, "")
     .trimEnd()
@@ -72,9 +72,9 @@ function section(title: string, links: readonly string[]): string {
 }
 
 /** A page that needs no script and loads nothing. */
-export function coveragePage(coverage: Coverage, sources: Sources): string {
+export function coveragePage(coverage: Coverage, manifest: CompiledManifest): string {
   const { policy, percent, summary, steps, episodes, unknownTools, notes } = coverage;
-  const [items, files] = [itemsOf(coverage), sources.files.toReversed()];
+  const [items, files] = [itemsOf(coverage), manifest.files.toReversed()];
   const shares = (Object.entries(summary) as [keyof typeof TITLES, Share][]).filter(([, { total }]) => total > 0);
   const missed = items
     .filter(({ kind, state }) => state === "missed" && kind !== "test")

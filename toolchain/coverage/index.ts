@@ -5,9 +5,9 @@ import { type Decimal, decimalToText, plus } from "../../runtime/decimal.js";
 import type { LoadedPolicy } from "../../runtime/index.js";
 import { counted } from "../counted.js";
 import { FOUNDATIONS } from "../explain/gates.js";
-import type { Sources } from "../explain/sources.js";
 import type { Definitions } from "../explain/wording.js";
 import type { Episode } from "../inputs/index.js";
+import type { CompiledManifest } from "../manifest.js";
 import { createSimulator, type Simulator } from "../simulate.js";
 import { BudgetMeter } from "./budgets.js";
 import { type ActionCoverage, type BudgetCoverage, type Coverage, isBudgetUsed, percentOf, shareOf } from "./report.js";
@@ -30,12 +30,12 @@ export class CoverageMeter {
   readonly #unknownTools = new Map<string, number>();
   readonly #counts = { episodes: 0, played: 0, logged: 0, foreign: 0 };
 
-  constructor(loaded: LoadedPolicy, sources: Sources) {
+  constructor(loaded: LoadedPolicy, manifest: CompiledManifest) {
     const { policy } = loaded;
     this.#policy = policy;
     this.#play = createSimulator(loaded);
     this.#definitions = definitionsOf(policy);
-    this.#rules = new RuleMeter(policy, sources);
+    this.#rules = new RuleMeter(policy, manifest);
     this.#budgets = new BudgetMeter(policy);
     this.#actions = new Map(policy.actions.map(({ name, source }) => [name, { name, source, calls: 0, verdicts: {} }]));
     for (const { guards } of policy.tools) {

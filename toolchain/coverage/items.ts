@@ -2,7 +2,7 @@ import type { Source } from "../../ir/policy.js";
 import { type Coverage, describeAction, describeBudget, describeRule, describeTest, isBudgetUsed } from "./report.js";
 
 /** One line of a report. */
-export interface Item {
+export interface CoverageLine {
   readonly kind: "action" | "rule" | "test" | "budget";
   readonly name: string;
   readonly source: Source | undefined;
@@ -13,14 +13,14 @@ export interface Item {
 }
 
 /** Actions, then each rule followed by its tests, then budgets. */
-export function itemsOf({ actions, rules, budgets }: Coverage): Item[] {
-  const ofActions = actions.map((action): Item => {
+export function itemsOf({ actions, rules, budgets }: Coverage): CoverageLine[] {
+  const ofActions = actions.map((action): CoverageLine => {
     const { name, source, calls } = action;
     return { kind: "action", name, source, state: calls > 0 ? "covered" : "missed", detail: describeAction(action) };
   });
-  const ofRules = rules.flatMap((rule): Item[] => {
+  const ofRules = rules.flatMap((rule): CoverageLine[] => {
     const { id, source, fired, decided } = rule;
-    const tests = rule.tests.map((test): Item => {
+    const tests = rule.tests.map((test): CoverageLine => {
       const state = test.true > 0 && test.false > 0 ? "covered" : test.true + test.false > 0 ? "partial" : "missed";
       return { kind: "test", name: test.condition, source, state, detail: describeTest(test) };
     });
@@ -28,7 +28,7 @@ export function itemsOf({ actions, rules, budgets }: Coverage): Item[] {
     const state = fired === 0 ? "missed" : isWhole ? "covered" : "partial";
     return [{ kind: "rule", name: id, source, state, detail: describeRule(rule) }, ...tests];
   });
-  const ofBudgets = budgets.map((budget): Item => {
+  const ofBudgets = budgets.map((budget): CoverageLine => {
     const { id, source, peak, limit } = budget;
     const isUsed = isBudgetUsed(budget);
     const state = isUsed === undefined ? "unknown" : isUsed ? "covered" : "missed";

@@ -4,14 +4,15 @@ import { holds, type Scope } from "../../ir/evaluate.js";
 import type { Expression } from "../../ir/expression.js";
 import { definitionsOf, type Guard, type Policy } from "../../ir/policy.js";
 import { idiomOf, writtenOperands } from "../explain/idioms.js";
-import type { Sources } from "../explain/sources.js";
-import { clip, conditionOf, type Definitions, wordsFor } from "../explain/wording.js";
+import { conditionOf, type Definitions, wordsFor } from "../explain/wording.js";
+import type { CompiledManifest } from "../manifest.js";
+import { clip } from "../wording.js";
 import type { RuleCoverage, TestCoverage } from "./report.js";
 
 /** Says whether a condition holds, and counts how each of its tests that is reached comes out. */
 type Probe = (scope: Scope) => boolean;
 
-interface Entry {
+interface MeteredRule {
   readonly coverage: RuleCoverage;
   /** By their words, so that the actions of one rule share them. */
   readonly tests: Map<string, TestCoverage>;
@@ -19,11 +20,11 @@ interface Entry {
 }
 
 export class RuleMeter {
-  readonly #entries = new Map<string, Entry>();
+  readonly #entries = new Map<string, MeteredRule>();
   readonly #probes = new Map<Guard, { readonly coverage: RuleCoverage; readonly probe: Probe }>();
   readonly #definitions: Definitions;
 
-  constructor(policy: Policy, sources: Sources) {
+  constructor(policy: Policy, manifest: CompiledManifest) {
     this.#definitions = definitionsOf(policy);
     const actions = new Map(policy.actions.map((action) => [action.name, action]));
     for (const guard of policy.tools.flatMap(({ guards }) => guards)) {
@@ -34,7 +35,7 @@ export class RuleMeter {
       this.#probes.set(guard, { coverage: entry.coverage, probe });
     }
     // One that can never fire has no guard. A pack's rule for actions that the manifest lacks is not its concern.
-    const root = sources.files.at(-1);
+    const root = manifest.files.at(-1);
     for (const { value, keySpan } of root?.tree.get("rules")?.items() ?? [])
       this.#entry(value.id, { file: root?.label ?? "", line: lineOf(keySpan) });
   }
@@ -60,7 +61,7 @@ export class RuleMeter {
     if (!wasEvaluated) coverage.fired++;
   }
 
-  #entry(id: string, source: Guard["source"]): Entry {
+  #entry(id: string, source: Guard["source"]): MeteredRule {
     const coverage = { id, source, fired: 0, decided: 0, tests: [] };
     const entry = this.#entries.get(id) ?? { coverage, tests: new Map(), shared: new Map() };
     this.#entries.set(id, entry);
@@ -68,7 +69,7 @@ export class RuleMeter {
   }
 
   /** A quantifier is one test, and so is a `let` that is part of a condition. */
-  #probe(node: Expression, entry: Entry, action: Action | undefined, isWhole = false): Probe {
+  #probe(node: Expression, entry: MeteredRule, action: Action | undefined, isWhole = false): Probe {
     const inner = (part: Expression): Probe => this.#probe(part, entry, action);
     if (node.op === "literal") return (scope) => holds(node, scope);
     if (node.op === "not") {

@@ -13,7 +13,7 @@ import type { Request } from "../../ir/request.js";
 import type { LoadedPolicy } from "../../runtime/index.js";
 import { toEpisode } from "../inputs/episode.js";
 import { createSimulator } from "../simulate.js";
-import { type Direction, type Finding, type Findings, hasMoved, type WrittenEpisode } from "./findings.js";
+import { type Difference, type Differences, type Direction, hasMoved, type WrittenEpisode } from "./findings.js";
 import { type Region, regionsOf } from "./regions.js";
 
 /** An action as each policy has it, and tool names that lead to it in both. */
@@ -22,14 +22,14 @@ export interface Pair {
   readonly actions: readonly [before: Action, after: Action];
 }
 
-export type Shown = Pick<Finding, "tool" | "request" | "episode" | "before" | "after">;
+export type Shown = Pick<Difference, "tool" | "request" | "episode" | "before" | "after">;
 
 /** For one finding. They are counted, not timed, so that a slow machine finds the same. */
 const MAX_STEPS_PLAYED = 20_000;
 
 /** Two policies side by side, and what has been found between them. */
 export class Comparison {
-  readonly findings: Findings = { widened: [], narrowed: [], undecided: [] };
+  readonly findings: Differences = { widened: [], narrowed: [], undecided: [] };
   readonly subjects: readonly [before: Subject, after: Subject];
   readonly regions: readonly Region[];
   readonly pairs: Pair[] = [];

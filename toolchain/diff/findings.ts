@@ -23,7 +23,7 @@ export type WrittenEpisode = Caller & {
 };
 
 /** A request, or an episode whose last step is the call in question, with what each policy decides on it. */
-export interface Finding {
+export interface Difference {
   readonly tool: string;
   readonly why: string;
   readonly request?: Request;
@@ -40,13 +40,13 @@ export interface Undecided {
   readonly why: string;
 }
 
-export interface Findings {
-  readonly widened: Finding[];
-  readonly narrowed: Finding[];
+export interface Differences {
+  readonly widened: Difference[];
+  readonly narrowed: Difference[];
   readonly undecided: Undecided[];
 }
 
-export interface Diff extends Findings {
+export interface Diff extends Differences {
   /** Proven: every call gets the same verdict, and needs the same approvals. */
   readonly same: boolean;
   /** The audit log keeps and redacts the same arguments. */

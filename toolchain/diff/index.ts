@@ -1,6 +1,7 @@
 import { type SolverOptions, withSolver } from "../../analysis/index.js";
 import type { Action } from "../../ir/action.js";
 import type { Policy } from "../../ir/policy.js";
+import type { CompiledManifest } from "../manifest.js";
 import { describeChanges } from "./changes.js";
 import { Comparison } from "./comparison.js";
 import { countingLessons } from "./counting.js";
@@ -11,20 +12,30 @@ import { teachingEpisodes } from "./probes.js";
 import { spendingEpisodes, spendingLessons } from "./spending.js";
 import { findStep } from "./steps.js";
 
-export type { Diff, Direction, Finding, Undecided, WrittenEpisode } from "./findings.js";
+export type { Diff, Difference, Direction, Undecided, WrittenEpisode } from "./findings.js";
+
+/** The edits in words, and what they do to decisions. */
+export async function diff(before: CompiledManifest, after: CompiledManifest, options?: SolverOptions): Promise<Diff> {
+  const changes = describeChanges(before.document, after.document);
+  return { changes, ...(await comparePolicies(before.policy, after.policy, options)) };
+}
 
 /** What `after` lets through that `before` does not, and the reverse. Every finding was replayed on both. */
-export function diff(before: Policy, after: Policy, options: SolverOptions = {}): Promise<Diff> {
+export function comparePolicies(
+  before: Policy,
+  after: Policy,
+  options: SolverOptions = {},
+): Promise<Omit<Diff, "changes">> {
   return withSolver(options, async (solver) => {
     const comparison = await Comparison.of(before, after, solver);
     await compareDecisions(comparison);
     await reportLessons(comparison, await lessonsOf(comparison), teachingEpisodes);
     await reportLessons(comparison, await countingLessons(comparison), teachingEpisodes);
     await reportLessons(comparison, spendingLessons(comparison), spendingEpisodes);
-    const { findings, subjects } = comparison;
+    const { findings } = comparison;
     const same = Object.values(findings).every((list) => list.length === 0);
     const logsSame = comparison.pairs.every(({ actions }) => loggingOf(actions[0]) === loggingOf(actions[1]));
-    return { same, logsSame, changes: describeChanges(...subjects), ...findings };
+    return { same, logsSame, ...findings };
   });
 }
 

@@ -1,19 +1,5 @@
-import type { Decision } from "../../ir/decision.js";
-import { quote } from "../../ir/print.js";
-import { DIRECTIONS, type Diff, type Finding, type WrittenEpisode } from "./findings.js";
-
-const MAX_LINE = 400;
-
-/** JSON on one line, cut short where a witness is long. */
-export function excerpt(value: unknown): string {
-  const text = quote(value);
-  return text.length > MAX_LINE ? `${text.slice(0, MAX_LINE).toWellFormed()}… (--json has all of it)` : text;
-}
-
-export function decisionText({ verdict, reason, rule, approvers = [] }: Decision): string {
-  const asked = approvers.length > 0 ? ` ${approvers.join(" and ")}` : "";
-  return verdict === "allow" ? verdict : `${verdict}${asked} (${rule === null ? reason : `${reason}, ${rule}`})`;
-}
+import { decisionText, excerpt, indented } from "../wording.js";
+import { DIRECTIONS, type Diff, type Difference, type WrittenEpisode } from "./findings.js";
 
 function episodeLines({ id: _, steps, ...session }: WrittenEpisode): string[] {
   const runs: { readonly text: string; times: number }[] = [];
@@ -28,7 +14,7 @@ function episodeLines({ id: _, steps, ...session }: WrittenEpisode): string[] {
   ];
 }
 
-function findingLines({ tool, why, request, episode, before, after, structural }: Finding): string[] {
+function findingLines({ tool, why, request, episode, before, after, structural }: Difference): string[] {
   const evidence = structural
     ? ["No episode was found in which this changes a decision."]
     : [
@@ -36,13 +22,13 @@ function findingLines({ tool, why, request, episode, before, after, structural }
         `before   ${decisionText(before)}`,
         `after    ${decisionText(after)}`,
       ];
-  return [`${tool}: ${why}`, ...evidence.map((line) => `  ${line}`)];
+  return [`${tool}: ${why}`, ...indented(evidence)];
 }
 
 export function diffToLines(result: Diff): string[] {
   const { same, logsSame, changes, widened, narrowed, undecided } = result;
   const section = (title: string, lines: readonly string[]): string[] =>
-    lines.length > 0 ? [title, ...lines.map((line) => `  ${line}`), ""] : [];
+    lines.length > 0 ? [title, ...indented(lines), ""] : [];
   return [
     ...section("Changes", changes),
     ...DIRECTIONS.flatMap((direction) =>

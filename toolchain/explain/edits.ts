@@ -7,11 +7,12 @@ import { holds, type Scope } from "../../ir/evaluate.js";
 import type { Guard, Policy } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
 import { describeHint } from "../../runtime/cost/hint.js";
+import { showValue } from "../wording.js";
 import { alternativesTo, completed, difference, exampleOf, respelt, withMember } from "./alternatives.js";
 import { cluesIn } from "./clues.js";
 import type { Test } from "./evidence.js";
 import type { Replayed, Trial } from "./replay.js";
-import { readsOf, showValue } from "./wording.js";
+import { readsOf } from "./wording.js";
 
 /** What each kind of change weighs: least what the agent can do itself, most what gives up the session. */
 const WEIGHTS = { call: 1, "earlier call": 1.5, user: 2, approval: 3, context: 4, caller: 4, session: 5 };

@@ -1,11 +1,11 @@
 import type { LoadedPolicy } from "../../runtime/index.js";
 import type { Episode, Step } from "../inputs/index.js";
 import { createSimulator, type Outcome, type Simulator } from "../simulate.js";
+import { decisionText } from "../wording.js";
 import { isSameOutcome } from "./gates.js";
 import { provenanceGraph } from "./graph.js";
 import type { Explainer, Explanation } from "./index.js";
 import { takeSnapshot } from "./replay.js";
-import { describeDecision } from "./text.js";
 
 export interface ExplainedStep extends Explanation {
   readonly episode: unknown;
@@ -58,7 +58,7 @@ function explainLogged(
   const told = explainer.recorded(String(tool), recorded);
   if (told) return told;
   throw new Error(
-    `the log records ${describeDecision(recorded)}, but what it holds of the call gives ${describeDecision(explanation.decision)}. ` +
+    `the log records ${decisionText(recorded)}, but what it holds of the call gives ${decisionText(explanation.decision)}. ` +
       "It lacks arguments, context or history that the decision needs, or the manifest has changed.",
   );
 }

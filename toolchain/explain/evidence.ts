@@ -3,8 +3,9 @@ import { isDict, member } from "../../ir/data.js";
 import { bind, evaluate, holds, type Scope } from "../../ir/evaluate.js";
 import { type Expression, typeOf } from "../../ir/expression.js";
 import { freeVariables, requestPath } from "../../ir/traverse.js";
+import { clip } from "../wording.js";
 import { idiomOf, queryAt, writtenOperands } from "./idioms.js";
-import { clip, isSessionSwitch, isUnnamedList, lookupOf, type Vocabulary, wordsFor } from "./wording.js";
+import { isSessionSwitch, isUnnamedList, lookupOf, type Vocabulary, wordsFor } from "./wording.js";
 
 /** A smallest part of a condition, as it came out. */
 export interface Test {

@@ -3,10 +3,11 @@ import { TRUE } from "../../ir/construct.js";
 import { member } from "../../ir/data.js";
 import type { Decision } from "../../ir/decision.js";
 import { holds, type Scope } from "../../ir/evaluate.js";
-import { definitionsOf, GATES, type Gate, type Guard, type Policy, type Tool } from "../../ir/policy.js";
+import { definitionsOf, GATES, type Gate, type Guard, type Tool } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";
+import type { CompiledManifest } from "../manifest.js";
 import { decidingTests, type Evidence, evidenceOf } from "./evidence.js";
-import type { SourceLine, Sources } from "./sources.js";
+import { linesOf, type SourceLine } from "./sources.js";
 import { conditionOf, type Definitions, readsOf } from "./wording.js";
 
 /** One reason for which a gate stops the call. */
@@ -33,7 +34,8 @@ export class Inspector {
   readonly #actions: ReadonlyMap<string, Action>;
   readonly #findTool: (name: string) => Tool | undefined;
 
-  constructor(policy: Policy) {
+  constructor(readonly manifest: CompiledManifest) {
+    const { policy } = manifest;
     this.definitions = definitionsOf(policy);
     this.#entry = policy.entry;
     this.#unknownTool = { gate: "resolution", when: TRUE, decision: policy.unknownTool };
@@ -52,9 +54,9 @@ export class Inspector {
     return { scope, action, guards: [...this.#entry, ...(own ?? [this.#unknownTool])] };
   }
 
-  gates(request: unknown, sources: Sources): GateReport[] {
+  gates(request: unknown): GateReport[] {
     const { scope, action, guards } = this.route(request);
-    const finding = (guard: Guard): Finding => findingOf(guard, scope, action, sources);
+    const finding = (guard: Guard): Finding => findingOf(guard, scope, action, this.manifest);
     let isReached = true;
     return GATES.filter((gate) => gate !== "passed").flatMap((gate): GateReport[] => {
       const own = guards.filter((guard) => guard.gate === gate);
@@ -71,35 +73,31 @@ export class Inspector {
   }
 
   /** The guard that gave a decision whose request is not at hand. Of several such, only what they share is told. */
-  recorded(
-    tool: string,
-    outcome: Pick<Decision, "verdict" | "reason" | "rule" | "action">,
-    sources: Sources,
-  ): GateReport | undefined {
+  recorded(tool: string, outcome: Pick<Decision, "verdict" | "reason" | "rule" | "action">): GateReport | undefined {
     const guards = [...this.#entry, ...(this.#findTool(tool)?.guards ?? [this.#unknownTool])];
     const [guard, other] = guards.filter(
       ({ decision }) => decision.action === outcome.action && isSameOutcome(decision, outcome),
     );
     if (!guard) return undefined;
     const message = other ? "The log does not say which of its checks failed." : guard.decision.message;
-    const finding = { ...guard.decision, message, source: sources.linesOf(guard), evidence: [] };
+    const finding = { ...guard.decision, message, source: linesOf(this.manifest, guard), evidence: [] };
     return { gate: guard.gate, status: "stopped", findings: [finding] };
   }
 
   /** Why a rule let an allowed request pass or, where that rule is not its action's, where the action was written. */
-  nearMiss(request: unknown, rule: string | null | undefined, sources: Sources): Finding | undefined {
+  nearMiss(request: unknown, rule: string | null | undefined): Finding | undefined {
     const { scope, action, guards } = this.route(request);
     const guard = guards.findLast(({ decision }) => rule != null && decision.rule === rule) ?? guards.at(-1);
-    return guard && findingOf(guard, scope, action, sources);
+    return guard && findingOf(guard, scope, action, this.manifest);
   }
 }
 
-function findingOf(guard: Guard, scope: Scope, action: Action | undefined, sources: Sources): Finding {
+function findingOf(guard: Guard, scope: Scope, action: Action | undefined, manifest: CompiledManifest): Finding {
   const condition = conditionOf(guard);
   const param = readsOf(condition, scope.definitions).find(([root]) => root === "args")?.[1];
   const evidence = evidenceOf(decidingTests(condition, scope, { definitions: scope.definitions, action }), action);
   const distinct = new Map(evidence.map((each) => [JSON.stringify(each), each]));
-  return { ...guard.decision, source: sources.linesOf(guard, param), evidence: [...distinct.values()] };
+  return { ...guard.decision, source: linesOf(manifest, guard, param), evidence: [...distinct.values()] };
 }
 
 /** A budget has a guard that denies and one that replans, and a rule may have one for its expiry. */

@@ -2,11 +2,11 @@ import { withClock } from "../../ir/clock.js";
 import { isRequest, type Request } from "../../ir/request.js";
 import type { LoadedPolicy, Usage } from "../../runtime/index.js";
 import type { Recorded } from "../inputs/index.js";
+import type { CompiledManifest } from "../manifest.js";
 import type { StepDecision } from "../simulate.js";
 import { type Finding, type GateReport, Inspector } from "./gates.js";
 import { findRemedies, type Remedy } from "./remedies.js";
 import { type Replay, requestReplay, type Snapshot, sessionReplay } from "./replay.js";
-import type { Sources } from "./sources.js";
 
 export interface Explanation {
   readonly decision: StepDecision;
@@ -20,20 +20,18 @@ export interface Explanation {
 
 export class Explainer {
   readonly #loaded: LoadedPolicy;
-  readonly #sources: Sources;
   readonly #inspector: Inspector;
 
-  constructor(loaded: LoadedPolicy, sources: Sources) {
+  constructor(loaded: LoadedPolicy, manifest: CompiledManifest) {
     this.#loaded = loaded;
-    this.#sources = sources;
-    this.#inspector = new Inspector(loaded.policy);
+    this.#inspector = new Inspector(manifest);
   }
 
   /** A request with no session, decided as `ahc decide` would. */
   request(given: unknown): Explanation {
     const request = withClock(given);
     const decision = this.#loaded.engine.decide(request);
-    if (!isRequest(request)) return { decision, gates: this.#inspector.gates(request, this.#sources), remedies: [] };
+    if (!isRequest(request)) return { decision, gates: this.#inspector.gates(request), remedies: [] };
     return this.#explain(decision, request, requestReplay(this.#loaded, request));
   }
 
@@ -46,7 +44,7 @@ export class Explainer {
   /** A logged decision that cannot be made again. Undefined unless this policy made it. */
   recorded(tool: string, recorded: Recorded): Explanation | undefined {
     const isOwn = recorded.policy === this.#loaded.policy.hash;
-    const gate = isOwn ? this.#inspector.recorded(tool, recorded, this.#sources) : undefined;
+    const gate = isOwn ? this.#inspector.recorded(tool, recorded) : undefined;
     if (!gate) return undefined;
     const { source: _source, evidence: _evidence, ...decision } = gate.findings[0] as Finding;
     return { decision, gates: gate.gate === "passed" ? [] : [gate], remedies: [], recordedOnly: true };
@@ -57,7 +55,7 @@ export class Explainer {
     const trial = { ...fields, granted: sessionFacts?.granted ?? undefined, ...(usage && { usage }) };
     return {
       decision,
-      gates: this.#inspector.gates(request, this.#sources),
+      gates: this.#inspector.gates(request),
       remedies: decision.verdict === "allow" ? [] : findRemedies(this.#loaded.policy, this.#inspector, replay, trial),
     };
   }

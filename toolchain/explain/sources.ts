@@ -1,10 +1,8 @@
-import { lineOf, type SourceFile } from "../../compiler/diagnostics/diagnostic.js";
+import { lineOf } from "../../compiler/diagnostics/diagnostic.js";
 import { lineText } from "../../compiler/diagnostics/position.js";
-import type { RuleDocument } from "../../compiler/document/rules.js";
-import type { Tree } from "../../compiler/document/tree.js";
-import { type ManifestFile, readFiles } from "../../compiler/read/includes.js";
 import type { Guard, Source } from "../../ir/policy.js";
-import { clip } from "./wording.js";
+import type { CompiledManifest } from "../manifest.js";
+import { clip } from "../wording.js";
 
 const MAX_LINE_LENGTH = 400;
 const MAX_CONDITION_LINES = 20;
@@ -13,40 +11,30 @@ export interface SourceLine extends Source {
   readonly text: string;
 }
 
-/** The files of a valid manifest, for quoting. */
-export class Sources {
-  /** The root is the last. */
-  readonly files: readonly ManifestFile[];
-  readonly #rules = new Map<string | null, Tree<RuleDocument>>();
-
-  constructor(root: SourceFile) {
-    this.files = readFiles(root, () => {}).files;
-    for (const { tree } of this.files)
-      for (const rule of tree.get("rules")?.items() ?? []) this.#rules.set(rule.value.id, rule);
-  }
-
-  /** Where a guard was written: for a rule with its conditions, and for a fault in `param` at that param. */
-  linesOf({ source, decision, gate }: Guard, param?: string): SourceLine[] {
-    const found = this.files.find(({ label }) => label === source?.file);
-    if (!source || !found) return [];
-    const { file, label, tree } = found;
-    let lines = [source.line];
-    if (gate === "schema" && param !== undefined) {
-      const declared = tree.nearest(["actions", decision.action ?? "", "params"]).children.get(param);
-      if (declared) lines = [lineOf(declared.keySpan)];
-    } else if (gate === "rules") {
-      const rule = this.#rules.get(decision.rule);
-      const parts = [rule?.get("when"), rule?.get("unless")].filter((part) => part !== undefined);
-      for (const { keySpan, span } of parts) {
-        const [first, count] = [lineOf(span), file.text.slice(span.start, span.end).trimEnd().split("\n").length];
-        const length = Math.min(count, MAX_CONDITION_LINES);
-        lines.push(lineOf(keySpan), ...Array.from({ length }, (_, index) => first + index));
-      }
+/** Where a guard was written: for a rule with its conditions, and for a fault in `param` at that param. */
+export function linesOf({ files }: CompiledManifest, { source, decision, gate }: Guard, param?: string): SourceLine[] {
+  const found = files.find(({ label }) => label === source?.file);
+  if (!source || !found) return [];
+  const { file, label, tree } = found;
+  let lines = [source.line];
+  if (gate === "schema" && param !== undefined) {
+    const declared = tree.nearest(["actions", decision.action ?? "", "params"]).children.get(param);
+    if (declared) lines = [lineOf(declared.keySpan)];
+  } else if (gate === "rules") {
+    const rule = tree
+      .get("rules")
+      ?.items()
+      .find(({ value }) => value.id === decision.rule);
+    const parts = [rule?.get("when"), rule?.get("unless")].filter((part) => part !== undefined);
+    for (const { keySpan, span } of parts) {
+      const [first, count] = [lineOf(span), file.text.slice(span.start, span.end).trimEnd().split("\n").length];
+      const length = Math.min(count, MAX_CONDITION_LINES);
+      lines.push(lineOf(keySpan), ...Array.from({ length }, (_, index) => first + index));
     }
-    return [...new Set(lines)].map((line) => ({
-      file: label,
-      line,
-      text: clip(lineText(file, line).trim(), MAX_LINE_LENGTH),
-    }));
   }
+  return [...new Set(lines)].map((line) => ({
+    file: label,
+    line,
+    text: clip(lineText(file, line).trim(), MAX_LINE_LENGTH),
+  }));
 }

@@ -1,20 +1,10 @@
-import type { Decision } from "../../ir/decision.js";
+import { decisionText, indented, showValue } from "../wording.js";
 import type { Evidence } from "./evidence.js";
 import type { Finding, GateReport } from "./gates.js";
 import type { Explanation } from "./index.js";
-import { showValue } from "./wording.js";
 
 const MAX_EVIDENCE = 8;
 const GATE_WIDTH = 13;
-
-export function describeDecision({ verdict, reason, rule }: Pick<Decision, "verdict" | "reason" | "rule">): string {
-  if (verdict === "allow") return verdict;
-  return `${verdict} (${reason}${rule === null ? "" : `, ${rule}`})`;
-}
-
-export function indented(lines: readonly string[], width = 2): string[] {
-  return lines.map((line) => " ".repeat(width) + line);
-}
 
 function evidenceLine({ condition, holds, values }: Evidence): string {
   const shown = values.map(({ name, value }) => `${name} is ${showValue(value)}`);
@@ -34,7 +24,7 @@ export function findingLines({ source, evidence }: Finding): string[] {
 function gateLines({ gate, status, findings }: GateReport): string[] {
   const name = gate.padEnd(GATE_WIDTH);
   if (status !== "stopped") return [name + (status === "none" ? "-" : status)];
-  return findings.flatMap((each) => [name + describeDecision(each), ...indented(findingLines(each), GATE_WIDTH + 2)]);
+  return findings.flatMap((each) => [name + decisionText(each), ...indented(findingLines(each), GATE_WIDTH + 2)]);
 }
 
 function remedyLines({ decision, remedies, gates, recordedOnly }: Explanation): string[] {
@@ -66,7 +56,7 @@ function remedyLines({ decision, remedies, gates, recordedOnly }: Explanation): 
 export function explanationLines(explanation: Explanation): string[] {
   const { decision, gates } = explanation;
   return [
-    `${decision.action === null ? "" : `${decision.action}: `}${describeDecision(decision)}`,
+    `${decision.action === null ? "" : `${decision.action}: `}${decisionText(decision)}`,
     decision.message,
     ...(gates.length > 0 ? ["", ...indented(gates.flatMap(gateLines))] : []),
     ...remedyLines(explanation),

@@ -2,7 +2,7 @@ import type { Action } from "../../ir/action.js";
 import { and, variable } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Guard } from "../../ir/policy.js";
-import { printExpression, quote } from "../../ir/print.js";
+import { printExpression } from "../../ir/print.js";
 import { mapOperands, requestPath, substitute, visit } from "../../ir/traverse.js";
 import { counterWords, idiomOf, isAt, queryAt, writtenOperands } from "./idioms.js";
 
@@ -13,16 +13,6 @@ export type Definitions = ReadonlyMap<string, Expression>;
 export interface Vocabulary {
   readonly definitions: Definitions;
   readonly action: Action | undefined;
-}
-
-const MAX_SHOWN = 160;
-
-export function clip(text: string, length = MAX_SHOWN): string {
-  return text.length > length ? `${text.slice(0, length).toWellFormed()}...` : text;
-}
-
-export function showValue(value: unknown): string {
-  return value == null ? "absent" : clip(quote(value));
 }
 
 /** Whether it is the test of a guard's grant, or of the route to its action. */

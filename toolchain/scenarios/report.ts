@@ -1,7 +1,7 @@
 import { type Finding, type Inspector, isSameOutcome } from "../explain/gates.js";
-import type { Sources } from "../explain/sources.js";
-import { describeDecision, findingLines } from "../explain/text.js";
+import { findingLines } from "../explain/text.js";
 import type { StepDecision } from "../simulate.js";
+import { decisionText } from "../wording.js";
 import type { ScenarioResult } from "./run.js";
 import { describeExpected, type Expectation } from "./scenario.js";
 
@@ -25,31 +25,31 @@ export interface TestCase {
   readonly failure?: TestFailure;
 }
 
-function failureOf({ scenario, steps, error }: ScenarioResult, inspector: Inspector, sources: Sources): TestFailure {
+function failureOf({ scenario, steps, error }: ScenarioResult, inspector: Inspector): TestFailure {
   const last = steps.at(-1);
   if (error !== undefined || !last) return { message: error ?? "" };
   const { step, decision, request } = last;
-  const findings = request ? inspector.gates(request, sources).flatMap((gate) => gate.findings) : [];
+  const findings = request ? inspector.gates(request).flatMap((gate) => gate.findings) : [];
   const place = scenario.steps.length > 1 ? `step ${steps.length} (${step.name ?? step.call.tool}): ` : "";
   return {
-    message: `${place}expected ${describeExpected(step)}, got ${describeDecision(decision)}`,
+    message: `${place}expected ${describeExpected(step)}, got ${decisionText(decision)}`,
     step: steps.length,
     line: step.line,
     expected: step.expected,
     decision,
     finding:
       request && decision.verdict === "allow"
-        ? inspector.nearMiss(request, step.expected?.rule, sources)
+        ? inspector.nearMiss(request, step.expected?.rule)
         : findings.find((finding) => isSameOutcome(finding, decision)),
   };
 }
 
-export function toTestCase(result: ScenarioResult, backend: string, inspector: Inspector, sources: Sources): TestCase {
+export function toTestCase(result: ScenarioResult, backend: string, inspector: Inspector): TestCase {
   const {
     scenario: { name, file, line },
     passed,
   } = result;
-  return { name, file, line, backend, passed, failure: passed ? undefined : failureOf(result, inspector, sources) };
+  return { name, file, line, backend, passed, failure: passed ? undefined : failureOf(result, inspector) };
 }
 
 export function failureLines({ message, decision, finding }: TestFailure): string[] {

@@ -1,6 +1,6 @@
 import { migrateManifest } from "../../compiler/migrate/index.js";
-import { decisionText } from "../diff/render.js";
 import { describeExpected, type Scenario, type ScenarioResult } from "../scenarios/index.js";
+import { decisionText } from "../wording.js";
 import type { Setting } from "./budgets.js";
 import { isContained } from "./containment.js";
 import { firstFailure, play, STOPPED } from "./play.js";

@@ -1,0 +1,55 @@
+import { readFileSync } from "node:fs";
+import { loadEngine } from "../backends/index.js";
+import type { EngineName } from "../backends/names.js";
+import type { Manifest } from "../compiler/document/manifest.js";
+import type { ManifestDocument } from "../compiler/document/schema.js";
+import { compile } from "../compiler/index.js";
+import { type ManifestFile, readFiles } from "../compiler/read/includes.js";
+import { readManifest } from "../compiler/read/index.js";
+import type { Policy } from "../ir/policy.js";
+import type { LoadedPolicy } from "../runtime/index.js";
+
+export interface EngineOptions {
+  /** `typescript` by default. */
+  readonly backend?: EngineName;
+}
+
+const ignore = (): void => {};
+
+/** A valid manifest: what its author wrote, beside the policy that it compiles to. */
+export class CompiledManifest {
+  #merged: Manifest | undefined;
+  #files: readonly ManifestFile[] | undefined;
+
+  constructor(
+    readonly text: string,
+    readonly file: string,
+    readonly policy: Policy,
+  ) {}
+
+  /** With its includes merged in, and the place of each part. */
+  get merged(): Manifest {
+    this.#merged ??= readManifest(this.text, this.file, ignore) as Manifest;
+    return this.#merged;
+  }
+
+  /** As v2, whatever its dialect. */
+  get document(): ManifestDocument {
+    return this.merged.document;
+  }
+
+  /** Those that it includes, and last its own. */
+  get files(): readonly ManifestFile[] {
+    this.#files ??= readFiles({ name: this.file, text: this.text }, ignore).files;
+    return this.#files;
+  }
+
+  async load(backend?: EngineName): Promise<LoadedPolicy> {
+    return { policy: this.policy, engine: await loadEngine(this.policy, backend) };
+  }
+}
+
+/** Compiles the file, or `text` as if it stood in that file. Throws a `ManifestError` if it is invalid. */
+export function openManifest(file: string, text: string = readFileSync(file, "utf8")): CompiledManifest {
+  return new CompiledManifest(text, file, compile(text, { file }));
+}

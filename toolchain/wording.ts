@@ -1,0 +1,35 @@
+import type { Decision } from "../ir/decision.js";
+import { quote } from "../ir/print.js";
+
+// How the reports of several commands put things.
+
+const MAX_SHOWN = 160;
+const MAX_WITNESS = 400;
+
+export function clip(text: string, length = MAX_SHOWN, mark = "..."): string {
+  return text.length > length ? text.slice(0, length).toWellFormed() + mark : text;
+}
+
+/** A condition that was written over several lines, on one. */
+export function oneLine(text: string): string {
+  return text.trim().replace(/[ \t]*\n\s*/g, " ");
+}
+
+export function showValue(value: unknown): string {
+  return value == null ? "absent" : clip(quote(value));
+}
+
+/** A request or a step, as JSON on one line. */
+export function excerpt(value: unknown): string {
+  return clip(quote(value), MAX_WITNESS, "… (--json has all of it)");
+}
+
+export function indented(lines: readonly string[], width = 2): string[] {
+  return lines.map((line) => " ".repeat(width) + line);
+}
+
+export function decisionText(decision: Pick<Decision, "verdict" | "reason" | "rule" | "approvers">): string {
+  const { verdict, reason, rule, approvers = [] } = decision;
+  const asked = approvers.length > 0 ? ` ${approvers.join(" and ")}` : "";
+  return verdict === "allow" ? verdict : `${verdict}${asked} (${rule === null ? reason : `${reason}, ${rule}`})`;
+}
