@@ -23,19 +23,19 @@ export interface ComparisonOptions {
   readonly rounds: number;
 }
 
-type Entry = Contender & { readonly engine: string; readonly tools: number };
+type Entrant = Contender & { readonly engine: string; readonly tools: number };
 
 async function enter(
   size: number,
   backends: readonly BackendName[],
   peers: ReadonlyMap<string, Peer>,
-): Promise<Entry[]> {
+): Promise<Entrant[]> {
   const tools = workloadTools(size);
   const policy = compile(workloadManifest(tools));
   const requests = workloadRequests(tools);
   const decisions = requests.map(referenceEngine(policy).decide);
   const verdicts = decisions.map(({ verdict }) => verdict);
-  const entries: Entry[] = [];
+  const entries: Entrant[] = [];
   const add = (engine: string, decide: Contender["decide"], expected: readonly unknown[]): void => {
     entries.push({ engine, tools: size, decide, requests: checkAgreement(engine, decide, requests, expected) });
   };
@@ -60,7 +60,7 @@ export async function compareWithPeers({ backends, sizes, rounds }: ComparisonOp
       skipped.push({ engine: name, reason: `it is not installed (npm install --save-dev ${missing})` });
     }
   }
-  const entries: Entry[] = [];
+  const entries: Entrant[] = [];
   for (const size of sizes) entries.push(...(await enter(size, backends, peers)));
   const times = race(entries, rounds);
   const timings = entries.map(({ engine, tools, requests }, index) => {

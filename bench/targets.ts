@@ -21,7 +21,7 @@ export const TARGETS: Readonly<Record<BackendName, { against: readonly PeerTarge
   },
   datalog: { against: [{ peers: ["CASL"], bound: "atLeast", target: 2 }], growth: 2 },
   rego: { against: [{ peers: ["opa-wasm"], bound: "atLeast", target: 2 }], growth: 1.5 },
-  cedar: { against: [{ peers: ["cedar-wasm"], bound: "atLeast", target: 3 }], growth: 1.5 },
+  cedar: { against: [{ peers: ["cedar-wasm"], bound: "atLeast", target: 1.5 }], growth: 1.5 },
 };
 
 export interface Timing {

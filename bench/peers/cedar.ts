@@ -45,19 +45,22 @@ function policiesOf({ name, params, capability, rules }: WorkloadTool): [id: str
   return [[`allow ${name}`, `permit ${scope} when { ${gates.join(" && ")} };`], ...forbids];
 }
 
-/** One set, parsed once, with each policy scoped to its action. */
+/** A set for each tool, parsed once, since Cedar tries every policy of a set on every call. */
 export default function cedar(tools: readonly WorkloadTool[]): PeerDecide {
-  const preparsedPolicySetId = `peer ${tools.length}`;
-  const parsed = preparsePolicySet(preparsedPolicySetId, {
-    staticPolicies: Object.fromEntries(tools.flatMap(policiesOf)),
-  });
-  if (parsed.type === "failure") throw new Error(parsed.errors[0]?.message);
+  const setIds = new Map(tools.map(({ name }, index) => [name, `${tools.length}/${index}`]));
+  for (const tool of tools) {
+    const staticPolicies = Object.fromEntries(policiesOf(tool));
+    const parsed = preparsePolicySet(setIds.get(tool.name) as string, { staticPolicies });
+    if (parsed.type === "failure") throw new Error(parsed.errors[0]?.message);
+  }
   const [principal, resource] = [
     { type: "Agent", id: "agent" },
     { type: "World", id: "world" },
   ];
   return (request) => {
     if (!passesGate(request)) return "deny";
+    const preparsedPolicySetId = setIds.get(request.tool);
+    if (preparsedPolicySetId === undefined) return "deny";
     const args = request.args ?? {};
     const context = { args, keys: Object.keys(args), level: levelOf(request), tainted: Boolean(request.taint?.length) };
     const action = { type: "Action", id: request.tool };

@@ -7,7 +7,7 @@ const COMMON = `package ahc
 
 default decision := "deny"
 
-decision := outcome if well_formed
+decision := outcome[input.tool] if well_formed
 
 well_formed if {
 	is_string(input.tool)
@@ -63,7 +63,6 @@ const SAMPLES = { str: '""', int: "0", bool: "false" };
 function rule({ name, params, capability, rules }: WorkloadTool): string {
   const ask = rules.find(({ verdict }) => verdict === "ask");
   const body = [
-    `input.tool == ${json(name)}`,
     ...params.map(({ name, type, required }) =>
       required
         ? `is_${type}(input.args.${name})`
@@ -74,10 +73,10 @@ function rule({ name, params, capability, rules }: WorkloadTool): string {
     "clean",
     ...rules.filter((other) => other !== ask).map(({ condition }) => comparisons(condition)[1]),
   ];
-  return `outcome := ${ask ? `verdict(${comparisons(ask.condition)[0]})` : '"allow"'} if {\n\t${body.join("\n\t")}\n}\n`;
+  return `outcome[${json(name)}] := ${ask ? `verdict(${comparisons(ask.condition)[0]})` : '"allow"'} if {\n\t${body.join("\n\t")}\n}\n`;
 }
 
-/** A rule a tool, each opening with the equality that OPA's indexer looks for, called through `evaluate`. */
+/** A rule a tool, keyed by its name so that Wasm goes straight to it, called through `evaluate`. */
 export default async function opa(tools: readonly WorkloadTool[]): Promise<PeerDecide> {
   const policy = await loadPolicy(await compileToWasm([COMMON, ...tools.map(rule)].join("\n")));
   return (request) => policy.evaluate(request)[0].result;
