@@ -12,14 +12,20 @@ export interface Scope {
   readonly request: unknown;
   readonly definitions: ReadonlyMap<string, Expression>;
   readonly variables?: Readonly<Record<string, unknown>>;
+  /** Evaluates each node in place of `interpret`, for a caller that has a quicker way to the same value. */
+  readonly evaluator?: (node: Expression, scope: Scope) => unknown;
 }
 
 export function bind(scope: Scope, name: string, value: unknown): Scope {
   return { ...scope, variables: { ...scope.variables, [name]: value } };
 }
 
-/** The meaning of every expression. */
 export function evaluate(node: Expression, scope: Scope): unknown {
+  return (scope.evaluator ?? interpret)(node, scope);
+}
+
+/** The meaning of every expression. */
+export function interpret(node: Expression, scope: Scope): unknown {
   switch (node.op) {
     case "literal":
       return node.value;
@@ -121,7 +127,7 @@ const number = evaluate as (node: Expression, scope: Scope) => number;
 const text = evaluate as (node: Expression, scope: Scope) => string;
 const list = evaluate as (node: Expression, scope: Scope) => readonly unknown[];
 
-function asType(value: unknown, type: Type): unknown {
+export function asType(value: unknown, type: Type): unknown {
   if (type === "data") return value;
   if (type === "string") return typeof value === "string" ? value.toWellFormed() : "";
   if (type === "number") return isNumber(value) ? value : 0;
