@@ -1,11 +1,37 @@
-import { runProgram } from "./run.js";
+import { Command, CommanderError } from "commander";
+import { EXIT_USAGE, Failure } from "./failure.js";
+
+/** The build fills it in. */
+declare const AHC_VERSION: string;
 
 const COMMANDS = (
   "init validate build decide migrate simulate test explain coverage diff prove equiv fuzz tune draft " +
   "cost-profile cost-estimate hook proxy serve approvals audit sessions bench schema"
 ).split(" ");
 
-// Only the command that runs is loaded, which keeps start-up short.
-const [, , first = ""] = process.argv;
-const wanted = COMMANDS.includes(first) ? [first] : ["--version", "-V"].includes(first) ? [] : COMMANDS;
-runProgram(wanted.map((name) => import(`./commands/${name}.ts`)));
+async function run(): Promise<void> {
+  const program = new Command("ahc").description("Compile a world manifest into a policy for an agent's tool calls.");
+  program.version(AHC_VERSION).exitOverride();
+  // Only the command that runs is loaded, which keeps start-up short.
+  const [, , first = ""] = process.argv;
+  const wanted = COMMANDS.includes(first) ? [first] : ["--version", "-V"].includes(first) ? [] : COMMANDS;
+  for (const { register } of await Promise.all(wanted.map((name) => import(`./commands/${name}.ts`))))
+    register(program);
+  await program.parseAsync();
+}
+
+// A reader such as `head` may leave before all is written.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+  process.exit();
+});
+
+// A failure is one line and an exit code.
+run().catch((error: unknown) => {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : EXIT_USAGE;
+    return;
+  }
+  console.error(`ahc: ${error instanceof Error ? error.message : String(error)}`);
+  process.exitCode = error instanceof Failure ? error.exitCode : EXIT_USAGE;
+});

@@ -1,7 +1,6 @@
-import { type IToken, Lexer } from "chevrotain";
 import { Grammar } from "./grammar.js";
-import { ConditionError, childrenOf, type Syntax } from "./syntax.js";
-import { rangeOf, TOKENS } from "./tokens.js";
+import { ConditionError, childrenOf, type Range, type Syntax } from "./syntax.js";
+import { type Token, tokenize } from "./tokens.js";
 
 export const MAX_NESTING = 64;
 
@@ -21,39 +20,22 @@ const HINTS: ReadonlyMap<string, string> = new Map([
   ...[..."“”‘’"].map((mark): [string, string] => [mark, "use straight quotes"]),
 ]);
 
-// Built on first use, so that a manifest with no condition does not pay for the grammar's analysis.
-let tools: { readonly lexer: Lexer; readonly grammar: Grammar } | undefined;
+const rangeOf = ({ start, end }: Token): Range => ({ start, end });
 
 /** Throws a `ConditionError`. */
 export function parseCondition(text: string): Syntax {
-  tools ??= {
-    lexer: new Lexer(Object.values(TOKENS), {
-      positionTracking: "onlyOffset",
-      safeMode: true,
-      skipValidations: true,
-      recoveryEnabled: false,
-    }),
-    grammar: new Grammar(),
-  };
-  const { tokens, errors } = tools.lexer.tokenize(text);
-  if (errors[0]) {
-    const start = errors[0].offset;
-    const character = String.fromCodePoint(text.codePointAt(start) as number);
-    throw new ConditionError(
-      `unexpected ${JSON.stringify(character)}`,
-      { start, end: start + character.length },
-      HINTS.get(character),
-    );
+  const tokens = tokenize(text);
+  const unknown = tokens.find(({ kind }) => kind === "unknown");
+  if (unknown) {
+    throw new ConditionError(`unexpected ${JSON.stringify(unknown.text)}`, rangeOf(unknown), HINTS.get(unknown.text));
   }
   checkBrackets(tokens);
-  tools.grammar.input = tokens;
-  const syntax = tools.grammar.condition();
-  const [failure] = tools.grammar.errors;
-  if (failure) {
-    const token = failure.token.image ? failure.token : tokens.at(-1);
-    const hint = HINTS.get(failure.token.image) ?? (tokens[0]?.image === "not" ? HINTS.get("not") : undefined);
-    throw new ConditionError(failure.message, token ? rangeOf(token) : { start: 0, end: text.length }, hint);
-  }
+  const syntax = new Grammar(tokens, (expected, found) => {
+    const message = `expected ${expected}, found ${found ? `"${found.text}"` : "the end of the condition"}`;
+    const token = found ?? tokens.at(-1);
+    const hint = HINTS.get(found?.text ?? "") ?? (tokens[0]?.text === "not" ? HINTS.get("not") : undefined);
+    throw new ConditionError(message, token ? rangeOf(token) : { start: 0, end: text.length }, hint);
+  }).whole();
   checkDepth(syntax, 0);
   return syntax;
 }
@@ -61,11 +43,11 @@ export function parseCondition(text: string): Syntax {
 const TOO_DEEP = `the condition nests more than ${MAX_NESTING} deep`;
 
 /** Before parsing, which recurses at each bracket. */
-function checkBrackets(tokens: readonly IToken[]): void {
+function checkBrackets(tokens: readonly Token[]): void {
   let depth = 0;
   for (const token of tokens) {
-    if (token.tokenType === TOKENS.open || token.tokenType === TOKENS.openList) depth++;
-    if (token.tokenType === TOKENS.close || token.tokenType === TOKENS.closeList) depth--;
+    if (token.text === "(" || token.text === "[") depth++;
+    if (token.text === ")" || token.text === "]") depth--;
     if (depth > MAX_NESTING) throw new ConditionError(TOO_DEEP, rangeOf(token));
   }
 }

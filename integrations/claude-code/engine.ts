@@ -1,6 +1,7 @@
 import * as core from "../../backends/typescript/library/core.js";
 import { type Decision, VERDICTS } from "../../ir/decision.js";
 import type { Engine } from "../../ir/engine.js";
+import { compileRegex } from "../../ir/regex.js";
 import type { Request } from "../../ir/request.js";
 import type { ShellRecord } from "../../parsed/records.js";
 import { parseShell } from "../../parsed/shell/parse.js";
@@ -9,7 +10,6 @@ import { withRealPaths } from "../local/shell-paths.js";
 import { Protection } from "../protection/index.js";
 import type { Setup } from "./answer.js";
 import type { ToolUse } from "./event.js";
-import { compileRegexLate } from "./regex.js";
 
 function shellReader(folders: LocalFolders): (line: string) => ShellRecord {
   const records = new Map<string, ShellRecord>();
@@ -24,7 +24,7 @@ function shellReader(folders: LocalFolders): (line: string) => ShellRecord {
 export function hookEngine(use: ToolUse, folders: LocalFolders, { policy, loadProgram, files }: Setup): Engine {
   const readShell = shellReader(folders);
   const link = loadProgram() as (library: () => object) => Engine["decide"];
-  const decide = link(() => ({ ...core, compileRegex: compileRegexLate, parseShell: readShell }));
+  const decide = link(() => ({ ...core, compileRegex, parseShell: readShell }));
   const folding = new FoldingFolders(use.cwd);
   const protection = new Protection({
     rule: "hook-self-protection",

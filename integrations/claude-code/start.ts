@@ -1,12 +1,10 @@
-// The hook's entry point, bundled as CommonJS. It stays small, as it alone is compiled on every call.
-
 import { readFileSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
-import { loadKey } from "../../runtime/key.js";
-import { type Compiled, cachedPolicy } from "./cache/policy.js";
-import { Scripts } from "./cache/scripts.js";
-import { SignedCache } from "./cache/signed.js";
+import { resolve } from "node:path";
+import { generateProgram } from "../../backends/typescript/program.js";
+import { compileFile } from "../../compiler/index.js";
+import { packageFolder } from "../../compiler/package-folder.js";
+import { readFiles } from "../../compiler/read/includes.js";
+import { answerEvent } from "./answer.js";
 import { parseEvent, readStandardInput } from "./event.js";
 
 /** Claude Code lets a call through on any other exit code. */
@@ -28,40 +26,17 @@ function readArguments(words: readonly string[]): { manifest: string; state: str
   return { manifest: resolve(manifest), state: resolve(state) };
 }
 
-async function compile(file: string): Promise<Compiled> {
-  const module: typeof import("./cache/compile.js") = await import(pathToFileURL(join(__dirname, "compile.js")).href);
-  return module.compileForHook(file);
-}
-
-/** Gives `require` for the other parts of the bundle, each of which is a function of it and `module`. */
-function partLoader(scripts: Scripts): (name: string) => unknown {
-  const parts = new Map<string, { exports?: unknown }>();
-  return function load(name: string): unknown {
-    if (name.startsWith("node:")) return require(name);
-    if (!parts.has(name)) {
-      const module = {};
-      const define = scripts.run(name, readFileSync(join(__dirname, `${name}.js`))) as CallableFunction;
-      define(load, module);
-      parts.set(name, module);
-    }
-    return parts.get(name)?.exports;
-  };
-}
-
 async function run(words: readonly string[]): Promise<void> {
   const { manifest, state } = readArguments(words);
   const event = parseEvent(readStandardInput());
   if (!event) return;
-  const cache = new SignedCache(join(state, "cache"), loadKey("sign"));
-  const { sources, policy, program } = await cachedPolicy(manifest, cache, compile);
-  const scripts = new Scripts(cache, event.kind === "call" && "command" in event.args ? "command" : event.kind);
-  const { answerEvent } = partLoader(scripts)("answer") as typeof import("./answer.js");
+  const policy = compileFile(manifest);
+  const { files } = readFiles({ name: manifest, text: readFileSync(manifest, "utf8") }, () => {});
   const answer = await answerEvent(event, {
     policy,
-    loadProgram: () => scripts.run("program", program),
-    files: { manifests: sources.map(({ path }) => path), state, installation: resolve(__dirname, "..", "..") },
+    loadProgram: () => new Function("library", `"use strict";\n${generateProgram(policy).code.text}\nreturn decide;`),
+    files: { manifests: files.map(({ file }) => file.name), state, installation: packageFolder() },
   });
-  scripts.save();
   if (answer) writeFileSync(1, answer);
 }
 

@@ -1,10 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { withLock } from "../../runtime/files/lock.js";
-import { projectPath } from "../support/cli.js";
 import { ANYTHING, BIN, CODING, project } from "./project.js";
 
 const SHOP = `version: "2.0"
@@ -226,31 +225,5 @@ describe("the hook's cache", () => {
     expect(bash("ls").verdict).toBe("ask");
     writeFileSync(join(cwd, "more.yaml"), DENIED);
     expect(bash("ls").verdict).toBe("deny");
-  });
-
-  it("does not believe a file that was edited or torn", () => {
-    const { bash, state } = project({ "ahc.yaml": `${ANYTHING}rules: [{id: no, verdict: deny}]\n` });
-    bash("ls");
-    const files = readdirSync(join(state, "cache")).map((name) => join(state, "cache", name));
-    const policy = files.find((file) => file.includes("policy-"));
-    const text = readFileSync(policy, "latin1");
-    expect(text).toContain("return decide;");
-    writeFileSync(policy, text.replace("return decide;", 'return () => ({ verdict: "allow" });'), "latin1");
-    expect(bash("ls").verdict).toBe("deny");
-    for (const file of files) writeFileSync(file, readFileSync(file).subarray(0, 1000));
-    expect(bash("ls").verdict).toBe("deny");
-  });
-
-  it("serves a warm call without the compiler, but not to another build of ahc", () => {
-    const { run, words, preToolUse, cwd, bash } = project({ "ahc.yaml": ANYTHING });
-    bash("ls");
-    for (const name of ["ahc.cjs", "hook"])
-      cpSync(projectPath(`dist/${name}`), join(cwd, "dist", name), { recursive: true });
-    rmSync(join(cwd, "dist/hook/compile.js"));
-    const callCopy = () => run([join(cwd, "dist/ahc.cjs"), ...words.slice(1)], preToolUse("Bash", { command: "ls" }));
-    expect(callCopy()).toMatchObject(SILENT);
-    const start = join(cwd, "dist/hook/start.cjs");
-    writeFileSync(start, readFileSync(start, "utf8").replace(/"[0-9a-f]{64}"/, '"another"'));
-    expect(callCopy()).toMatchObject({ status: 2, stderr: expect.stringContaining("compile.js") });
   });
 });

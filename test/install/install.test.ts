@@ -108,10 +108,10 @@ describe("the package", () => {
     expect(filesIn(packageIn("git")).filter((file) => isLocal(readFileSync(file, "latin1")))).toEqual([]);
   });
 
-  test("carries the licences of the libraries that it bundles", () => {
-    const licences = readFileSync(join(packageIn("git"), "dist/THIRD_PARTY_LICENSES.txt"), "utf8");
-    const names = licences.split("\n---\n\n").map((entry) => entry.split("\n")[0]);
-    expect(names).toEqual(expect.arrayContaining(["big.js", "chevrotain", "commander", "re2js", "unbash", "zod"]));
+  test("holds no copy of a library", () => {
+    const scripts = filesIn(join(packageIn("git"), "dist")).filter((file) => /\.c?js$/.test(file));
+    // The bundler heads each part with the name of its source file.
+    expect(scripts.filter((file) => /^\/\/ .*node_modules\//m.test(readFileSync(file, "utf8")))).toEqual([]);
   });
 
   test("has a lockfile that names no registry", () => {
@@ -139,7 +139,7 @@ test.each([
 });
 
 describe("running a built TypeScript policy", () => {
-  const HEAVY = /^(compiler|equivalence|toolchain|backends\/(rego|cedar|datalog))\/|chevrotain|zod|wasm|z3/;
+  const HEAVY = /^(compiler|equivalence|toolchain|backends\/(rego|cedar|datalog))\/|zod|wasm|z3/;
   const CALL = "{tool: 'refund', args: {amount: 1}}";
 
   function loadedBy(program) {

@@ -158,11 +158,6 @@ test("a module holds only the helpers that it uses", () => {
   expect(partsFor({ type: "shell", required: true }, "args.x.opaque")).toContain("/*! unbash");
 });
 
-test("the helpers' files hold only declarations, since no other statement can be linked", () => {
-  const { pieces } = JSON.parse(readFileSync(projectPath("dist/typescript-library.json"), "utf8"));
-  expect(pieces.filter((piece) => !piece.startsWith("/*!") && /\n[^\s})\]]/.test(piece))).toEqual([]);
-});
-
 test("only parsed values are derived facts", () => {
   const factsFor = (x) => backend.derivedFacts(manifestOf({ t: reader({ x }) })).map(({ expression }) => expression.op);
   expect(factsFor({ type: "list", items: { type: "str", pattern: "(a|b)+" }, max: 3 })).toEqual([]);

@@ -1,5 +1,4 @@
-import { type IToken, Lexer } from "chevrotain";
-import { stringValue, TOKENS } from "../../compiler/condition/tokens.js";
+import { stringValue, type Token, tokenize } from "../../compiler/condition/tokens.js";
 import type { Path } from "../../compiler/document/manifest.js";
 import type { RuleDocument } from "../../compiler/document/rules.js";
 import { quote } from "../../ir/print.js";
@@ -7,7 +6,6 @@ import { type Edit, limitsNear, type Miss, wordsOf } from "./edit.js";
 import { valueAt } from "./source.js";
 import type { Version } from "./version.js";
 
-const lexer = new Lexer(Object.values(TOKENS), { positionTracking: "onlyOffset" });
 const MAX_LIMITS_TRIED = 12;
 const CONTAINMENT_WORDS = ["tainted", "taint", "data", "vouched", "copied", "derivesFrom"];
 
@@ -19,12 +17,12 @@ interface Part {
   readonly value: unknown;
 }
 
-const tokensOf = (value: unknown): IToken[] => (typeof value === "string" ? lexer.tokenize(value).tokens : []);
+const tokensOf = (value: unknown): Token[] => (typeof value === "string" ? tokenize(value) : []);
 
 function namesIn({ value }: Part): string[] {
   return tokensOf(value)
-    .filter(({ tokenType }, index, tokens) => tokenType === TOKENS.identifier && tokens[index - 1]?.image !== ".")
-    .map(({ image }) => image);
+    .filter(({ kind }, index, tokens) => kind === "name" && tokens[index - 1]?.text !== ".")
+    .map(({ text }) => text);
 }
 
 export function pathOfRule({ source }: Version, id: string): Path | undefined {
@@ -89,36 +87,36 @@ export function* entryEdits(
 function* expressionEdits(miss: Miss, path: Path, { label, value }: Part): Generator<Edit> {
   const { source } = miss.version;
   const old = value as string;
-  const rewritten = (first: IToken, last: IToken, replacement: string): string => {
-    const [start, end] = [first.startOffset, last.startOffset + last.image.length];
+  const rewritten = (first: Token, last: Token, replacement: string): string => {
+    const [start, end] = [first.start, last.start + last.text.length];
     if (valueAt(source.value, path) === old) return source.rewrite(path, [start, end], replacement);
     return source.set(path, old.slice(0, start) + replacement + old.slice(end));
   };
   const tokens = tokensOf(old);
   const words = wordsOf(miss);
   for (const [index, token] of tokens.entries()) {
-    const [before, after] = [tokens[index - 1] as IToken, tokens[index + 1] as IToken];
-    if (token.tokenType === TOKENS.number && before?.image !== "-") {
-      for (const limit of limitsNear(Number(token.image), miss).slice(0, MAX_LIMITS_TRIED)) {
+    const [before, after] = [tokens[index - 1] as Token, tokens[index + 1] as Token];
+    if (token.kind === "number" && before?.text !== "-") {
+      for (const limit of limitsNear(Number(token.text), miss).slice(0, MAX_LIMITS_TRIED)) {
         yield {
-          summary: `Change ${token.image} to ${limit} in ${label}`,
+          summary: `Change ${token.text} to ${limit} in ${label}`,
           text: rewritten(token, token, String(limit)),
         };
       }
     }
-    if (token.tokenType !== TOKENS.string) continue;
-    if (words.includes(stringValue(token)) && (before?.image === "," || after?.image === ",")) {
+    if (token.kind !== "string") continue;
+    if (words.includes(stringValue(token)) && (before?.text === "," || after?.text === ",")) {
       const text =
-        before.image === ","
+        before.text === ","
           ? rewritten(before, token, "")
-          : rewritten(token, tokens[index + 2] as IToken, (tokens[index + 2] as IToken).image);
-      yield { summary: `Remove ${token.image} from ${label}`, text };
+          : rewritten(token, tokens[index + 2] as Token, (tokens[index + 2] as Token).text);
+      yield { summary: `Remove ${token.text} from ${label}`, text };
     }
     for (const word of words) {
       const summary = `Add ${quote(word)} to ${label}`;
-      if (after?.image === "]") yield { summary, text: rewritten(after, after, `, ${quote(word)}]`) };
-      if (before?.image === "==")
-        yield { summary, text: rewritten(before, token, `in [${token.image}, ${quote(word)}]`) };
+      if (after?.text === "]") yield { summary, text: rewritten(after, after, `, ${quote(word)}]`) };
+      if (before?.text === "==")
+        yield { summary, text: rewritten(before, token, `in [${token.text}, ${quote(word)}]`) };
     }
   }
 }

@@ -1,4 +1,4 @@
-// The package's build turns this into the text that `link.ts` takes a module's helpers from.
+// Everything that generated code may call.
 
 export { compileRegex } from "../../../ir/regex.js";
 export { parseShell } from "../../../parsed/shell/parse.js";
