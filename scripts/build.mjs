@@ -25,6 +25,7 @@ await Promise.all([
       index: "index.ts",
       runtime: "runtime.ts",
       ai: "ai.ts",
+      toolchain: "toolchain.ts",
       program: "cli/program.ts",
       hook: "integrations/claude-code/start.ts",
       schema: "compiler/json-schema.ts",
