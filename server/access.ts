@@ -26,7 +26,7 @@ export function refuseBrowsers({ headers }: IncomingMessage, hosts: readonly str
 }
 
 function unauthorized(message: string): Problem {
-  return new Problem("unauthorized", message, ["www-authenticate", "Bearer"]);
+  return new Problem("unauthorized", message, { "www-authenticate": "Bearer" });
 }
 
 function isSame(given: Buffer, token: Buffer): boolean {

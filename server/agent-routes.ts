@@ -1,19 +1,11 @@
 import { isDict } from "../ir/data.js";
 import type { CallResult, Session, SessionOptions, SubAgentOptions, ToolCall } from "../runtime/index.js";
-import { type Route, validated } from "./route.js";
+import { type Route, route } from "./route.js";
+import * as schemas from "./schemas.js";
 
 const SESSION_SECONDS = 24 * 3600;
+const IN_SESSION = { method: "POST", access: "agent", errors: ["session_gone"] } as const;
 
-function inSession(route: Omit<Route, "access" | "run">, run: (session: Session, body: unknown) => unknown): Route {
-  return {
-    ...route,
-    access: "agent",
-    errors: ["session_gone"],
-    run: async ({ runtime }, { id, body }) => run(await runtime.resume(id), body),
-  };
-}
-
-/** A call that is malformed is left for the session to refuse, so that it is denied and logged like any other. */
 function check(session: Session, body: unknown): unknown {
   if (!isDict(body) || typeof (body.hostAsks ?? false) !== "boolean") return session.check(body as ToolCall);
   const { hostAsks, ...call } = body;
@@ -27,106 +19,90 @@ export const AGENT_ROUTES: readonly Route[] = [
     path: "/v1/decide",
     summary: "Decide one request, outside any session.",
     access: "agent",
-    body: "Request",
-    answer: "Decision",
+    body: schemas.DecisionRequest,
+    decidesBody: true,
+    answer: schemas.Decision,
     run: (service, { body }) => service.decide(body),
   },
-  {
+  route({
     operation: "openSession",
     method: "POST",
     path: "/v1/sessions",
     summary: "Open a session. The server picks its id.",
     access: "agent",
-    body: "SessionOptions",
-    answer: "Session",
+    body: schemas.SessionOptions,
+    answer: schemas.Session,
     creates: true,
     errors: ["too_many_sessions"],
     async run({ runtime, quota }, { body }) {
-      const options = validated<SessionOptions>("SessionOptions", body);
-      const expiresInSeconds = options.expiresInSeconds ?? SESSION_SECONDS;
-      return (await quota.open((id) => runtime.open({ ...options, id, expiresInSeconds }))).status();
+      const expiresInSeconds = body.expiresInSeconds ?? SESSION_SECONDS;
+      return (await quota.open((id) => runtime.open({ ...(body as SessionOptions), id, expiresInSeconds }))).status();
     },
-  },
-  inSession(
-    {
-      operation: "check",
-      method: "POST",
-      path: "/v1/sessions/{id}/check",
-      summary: "Decide a call and, if it is allowed, charge it.",
-      body: "Call",
-      answer: "Check",
-    },
-    check,
-  ),
-  inSession(
-    {
-      operation: "record",
-      method: "POST",
-      path: "/v1/sessions/{id}/record",
-      summary: "Take in a call's result, before the model sees it.",
-      body: "Result",
-    },
-    (session, body) => {
-      const { id, ...result } = validated<CallResult & { id: string }>("Result", body);
-      return session.record(id, result);
-    },
-  ),
-  inSession(
-    {
-      operation: "hear",
-      method: "POST",
-      path: "/v1/sessions/{id}/hear",
-      summary: "Add words that the user wrote.",
-      body: "Words",
-    },
-    (session, body) => session.hear(validated<{ prompt: string }>("Words", body).prompt),
-  ),
-  inSession(
-    {
-      operation: "taint",
-      method: "POST",
-      path: "/v1/sessions/{id}/taint",
-      summary: "Report something untrusted that reached the agent by no tool call.",
-      body: "Untrusted",
-    },
-    (session, body) => {
-      const { channel, content } = validated<{ channel: string; content: unknown }>("Untrusted", body);
-      return session.taint(channel, content);
-    },
-  ),
+  }),
   {
+    ...IN_SESSION,
+    operation: "check",
+    path: "/v1/sessions/{id}/check",
+    summary: "Decide a call and, if it is allowed, charge it.",
+    body: schemas.Call,
+    decidesBody: true,
+    answer: schemas.Check,
+    run: async ({ runtime }, { id, body }) => check(await runtime.resume(id), body),
+  },
+  route({
+    ...IN_SESSION,
+    operation: "record",
+    path: "/v1/sessions/{id}/record",
+    summary: "Take in a call's result, before the model sees it.",
+    body: schemas.Result,
+    run: async ({ runtime }, { id, body: { id: call, ...result } }) =>
+      (await runtime.resume(id)).record(call, result as CallResult),
+  }),
+  route({
+    ...IN_SESSION,
+    operation: "hear",
+    path: "/v1/sessions/{id}/hear",
+    summary: "Add words that the user wrote.",
+    body: schemas.Words,
+    run: async ({ runtime }, { id, body }) => (await runtime.resume(id)).hear(body.prompt),
+  }),
+  route({
+    ...IN_SESSION,
+    operation: "taint",
+    path: "/v1/sessions/{id}/taint",
+    summary: "Report something untrusted that reached the agent by no tool call.",
+    body: schemas.Untrusted,
+    run: async ({ runtime }, { id, body }) => (await runtime.resume(id)).taint(body.channel, body.content),
+  }),
+  route({
+    ...IN_SESSION,
     operation: "spawn",
-    method: "POST",
     path: "/v1/sessions/{id}/spawn",
     summary: "Open a sub-agent's session.",
-    access: "agent",
-    body: "SubAgentOptions",
-    answer: "Session",
+    body: schemas.SubAgentOptions,
+    answer: schemas.Session,
     creates: true,
     errors: ["session_gone", "too_many_sessions"],
-    async run({ runtime, quota }, input) {
-      const options = validated<SubAgentOptions>("SubAgentOptions", input.body);
-      const parent = await runtime.resume(input.id);
-      return (await quota.open((id) => parent.spawn({ ...options, id }))).status();
+    async run({ runtime, quota }, { id: parentId, body }) {
+      const parent = await runtime.resume(parentId);
+      return (await quota.open((id) => parent.spawn({ ...(body as SubAgentOptions), id }))).status();
     },
-  },
-  inSession(
-    {
-      operation: "getSession",
-      method: "GET",
-      path: "/v1/sessions/{id}",
-      summary: "Show a session's state, taint and spending.",
-      answer: "Session",
-    },
-    (session) => session.status(),
-  ),
+  }),
   {
+    ...IN_SESSION,
+    operation: "getSession",
+    method: "GET",
+    path: "/v1/sessions/{id}",
+    summary: "Show a session's state, taint and spending.",
+    answer: schemas.Session,
+    run: async ({ runtime }, { id }) => (await runtime.resume(id)).status(),
+  },
+  {
+    ...IN_SESSION,
     operation: "endSession",
     method: "DELETE",
     path: "/v1/sessions/{id}",
     summary: "Free a session's state for good.",
-    access: "agent",
-    errors: ["session_gone"],
     run: ({ quota }, { id }) => quota.end(id),
   },
 ];

@@ -1,5 +1,6 @@
 import type { Approval, Approver } from "../runtime/index.js";
-import { type Route, validated } from "./route.js";
+import { type Route, route } from "./route.js";
+import * as schemas from "./schemas.js";
 
 function concerns(person: Approver | undefined, { approvers }: Approval): boolean {
   return !person || approvers.length === 0 || approvers.some((role) => person.roles.includes(role));
@@ -12,7 +13,7 @@ function answering(verb: "approve" | "reject", summary: string): Route {
     path: `/v1/approvals/{id}/${verb}`,
     summary,
     access: "approver",
-    answer: "Approval",
+    answer: schemas.Approval,
     errors: ["not_found", "already_answered"],
     run: ({ runtime }, { id, person }) => runtime.approvals[verb](id, person?.credential),
   };
@@ -47,27 +48,24 @@ export const OPERATOR_ROUTES: readonly Route[] = [
     path: "/v1/approvals",
     summary: "List the open approvals. An approver sees those that they may answer.",
     access: "approver",
-    answer: "Approvals",
+    answer: schemas.Approvals,
     run: async ({ runtime }, { person }) => ({
       approvals: (await runtime.approvals.list()).filter((approval) => concerns(person, approval)),
     }),
   },
   answering("approve", "Agree to a call, which then passes once. Where roles are named, with your own credential."),
   answering("reject", "Refuse a call. Where roles are named, with your own credential."),
-  {
+  route({
     operation: "enroll",
     method: "POST",
     path: "/v1/approvers",
     summary: "Make a credential for a person, in place of any earlier one.",
     access: "operator",
-    body: "Enrolment",
-    answer: "Credential",
+    body: schemas.Enrolment,
+    answer: schemas.Credential,
     creates: true,
-    async run({ runtime }, { body }) {
-      const { name, roles } = validated<Approver>("Enrolment", body);
-      return { credential: await runtime.approvals.enroll(name, roles) };
-    },
-  },
+    run: async ({ runtime }, { body }) => ({ credential: await runtime.approvals.enroll(body.name, body.roles) }),
+  }),
   {
     operation: "revoke",
     method: "DELETE",
@@ -83,7 +81,7 @@ export const OPERATOR_ROUTES: readonly Route[] = [
     path: "/v1/sessions",
     summary: "List the sessions that have not ended.",
     access: "operator",
-    answer: "Sessions",
+    answer: schemas.Sessions,
     run: async ({ runtime: { sessions } }) => ({
       allStopped: await sessions.allStopped(),
       sessions: await sessions.list(),
@@ -97,7 +95,7 @@ export const OPERATOR_ROUTES: readonly Route[] = [
     path: "/v1/reload",
     summary: "Read the manifest again. If it is invalid, the old policy stays.",
     access: "operator",
-    answer: "Policy",
+    answer: schemas.Policy,
     errors: ["invalid_manifest"],
     run: (service) => service.reload().then(() => service.describePolicy()),
   },

@@ -1,3 +1,5 @@
+import { ApprovalRefused, SessionGone } from "../runtime/index.js";
+
 /** The status of each error that the server gives. */
 export const STATUSES = {
   bad_request: 400,
@@ -20,13 +22,12 @@ export type Code = keyof typeof STATUSES;
 /** Ends a request with an error. */
 export class Problem extends Error {
   readonly code: Code;
-  readonly headers: readonly string[];
+  readonly headers: Readonly<Record<string, string>>;
 
-  /** `headers` has names and values in turn. */
-  constructor(code: Code, message: string, headers: readonly string[] = []) {
+  constructor(code: Code, message: string, headers: Problem["headers"] = {}) {
     super(message);
     this.code = code;
-    this.headers = headers;
+    this.headers = { "content-type": "application/json", ...headers };
   }
 
   get status(): number {
@@ -36,4 +37,20 @@ export class Problem extends Error {
   get body(): string {
     return JSON.stringify({ error: { code: this.code, message: this.message } });
   }
+
+  response(): Response {
+    return new Response(this.body, { status: this.status, headers: { ...this.headers } });
+  }
+}
+
+const REFUSALS = { unknown: "not_found", answered: "already_answered", person: "forbidden" } as const;
+
+/** Undefined for a fault of the server's own. */
+export function knownProblem(error: unknown): Problem | undefined {
+  if (error instanceof Problem) return error;
+  if (error instanceof SessionGone) return new Problem("session_gone", error.message);
+  if (error instanceof ApprovalRefused) return new Problem(REFUSALS[error.kind], error.message);
+  // So the runtime refuses what is past one of its limits.
+  if (error instanceof RangeError) return new Problem("bad_request", error.message);
+  return undefined;
 }

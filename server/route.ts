@@ -1,64 +1,42 @@
+import type * as z from "zod";
 import type { Access, Person } from "./access.js";
-import { type Code, Problem } from "./problem.js";
-import { type ANSWERS, BODIES } from "./schemas.js";
+import type { Code } from "./problem.js";
 import type { Service } from "./service.js";
 
-export interface Input {
+export interface RouteInput<Body, Query> {
   /** What stood for `{id}` in the path. */
   readonly id: string;
-  readonly body: unknown;
+  /** As it came, since a parsed copy would lack keys such as `__proto__`. */
+  readonly body: Body;
+  readonly query: Query;
   readonly person: Person | undefined;
 }
 
-/** One operation, from which both its handling and its description come. */
-export interface Route {
+/** One operation, from which its handling, the checks of its input and its description all come. */
+export interface Route<Body = unknown, Query = unknown> {
   readonly operation: string;
   readonly method: "GET" | "POST" | "DELETE";
   readonly path: string;
   readonly summary: string;
   readonly access: Access;
-  readonly body?: keyof typeof BODIES;
-  /** Without one the answer has no content. */
-  readonly answer?: keyof typeof ANSWERS | "text";
+  /** Without a schema, any key of a body or a query is refused. */
+  readonly body?: z.ZodType<Body>;
+  readonly query?: z.ZodType<Query> & z.ZodObject;
+  /** A body that does not fit is left for the policy, which denies and logs it like any other call. */
+  readonly decidesBody?: true;
+  /** A schema, or the media type of a `Response` that `run` makes itself. Without one the answer has no content. */
+  readonly answer?: z.ZodType | string;
   readonly creates?: true;
   /** Those beyond what any route may give. */
   readonly errors?: readonly Code[];
-  readonly run: (service: Service, input: Input) => unknown;
+  run(service: Service, input: RouteInput<Body, Query>): unknown;
 }
 
-export function successStatus({ answer, creates }: Route): number {
+/** Gives `run` the types of the route's schemas. */
+export function route<Body, Query>(definition: Route<Body, Query>): Route {
+  return definition;
+}
+
+export function successStatus({ answer, creates }: Route): 200 | 201 | 204 {
   return creates ? 201 : answer ? 200 : 204;
-}
-
-/** The very body that came, since a parsed copy would lack keys such as `__proto__`. */
-export function validated<Body>(name: keyof typeof BODIES, body: unknown): Body {
-  const issue = BODIES[name].safeParse(body).error?.issues[0];
-  if (!issue) return body as Body;
-  const place = issue.path.length > 0 ? `field ${JSON.stringify(issue.path.join("."))}` : "body";
-  throw new Problem("bad_request", `The ${place} is not valid. ${issue.message.slice(0, 200)}.`);
-}
-
-function decodeId(encoded: string): string {
-  try {
-    return decodeURIComponent(encoded);
-  } catch {
-    throw new Problem("bad_request", "The path has a malformed escape.");
-  }
-}
-
-/** Gives the function that finds a request's route. An id is always the third segment of a path. */
-export function router(routes: readonly Route[]): (method: string, url: string) => { route: Route; id: string } {
-  const byPath = new Map<string, Route[]>();
-  for (const route of routes) byPath.set(route.path, [...(byPath.get(route.path) ?? []), route]);
-  return (method, url) => {
-    const query = url.indexOf("?");
-    const path = query < 0 ? url : url.slice(0, query);
-    const [, start, id, rest] = /^(\/v1\/\w+\/)([^/]+)(.*)$/.exec(path) ?? [];
-    const found = byPath.get(id === undefined ? path : `${start}{id}${rest}`);
-    if (!found) throw new Problem("not_found", "There is no such path. GET /openapi.json lists them.");
-    const route = found.find((one) => one.method === (method === "HEAD" ? "GET" : method));
-    if (route) return { route, id: id === undefined ? "" : decodeId(id) };
-    const allowed = found.map((one) => one.method).join(", ");
-    throw new Problem("method_not_allowed", `This path takes ${allowed}.`, ["allow", allowed]);
-  };
 }

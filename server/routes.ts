@@ -2,6 +2,7 @@ import { AGENT_ROUTES } from "./agent-routes.js";
 import { describeRoutes } from "./openapi.js";
 import { OPERATOR_ROUTES } from "./operator-routes.js";
 import type { Route } from "./route.js";
+import * as schemas from "./schemas.js";
 
 let description: object | undefined;
 
@@ -14,7 +15,7 @@ export const ROUTES: readonly Route[] = [
     path: "/v1/policy",
     summary: "Name the policy in force.",
     access: "agent",
-    answer: "Policy",
+    answer: schemas.Policy,
     run: (service) => service.describePolicy(),
   },
   {
@@ -23,8 +24,9 @@ export const ROUTES: readonly Route[] = [
     path: "/metrics",
     summary: "Metrics for Prometheus.",
     access: "agent",
-    answer: "text",
-    run: ({ metrics }) => metrics.registry.metrics(),
+    answer: "text/plain",
+    run: async ({ metrics: { registry } }) =>
+      new Response(await registry.metrics(), { headers: { "content-type": registry.contentType } }),
   },
   {
     operation: "health",
@@ -32,7 +34,7 @@ export const ROUTES: readonly Route[] = [
     path: "/health",
     summary: "Whether the server can reach its store.",
     access: "anyone",
-    answer: "Health",
+    answer: schemas.Health,
     run: ({ runtime }) => runtime.sessions.allStopped().then(() => ({ status: "ok" })),
   },
   {
@@ -41,7 +43,7 @@ export const ROUTES: readonly Route[] = [
     path: "/openapi.json",
     summary: "This description.",
     access: "anyone",
-    answer: "Description",
+    answer: schemas.Description,
     run: () => (description ??= describeRoutes(ROUTES)),
   },
 ];

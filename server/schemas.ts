@@ -17,9 +17,13 @@ const usage = z.strictObject({
   maxOutputTokens: amount.nullish(),
 });
 
-/** A null field is absent. An unknown one is refused, so that a misspelt `trust` never passes for the default. */
-export const BODIES = {
-  Request: z.strictObject({
+// Bodies. A null field is absent. An unknown one is refused, so that a misspelt `trust` never passes for the default.
+
+export const Nothing = z.strictObject({});
+export const PathParameters = z.object({ id: text });
+
+export const DecisionRequest = z
+  .strictObject({
     tool: text,
     args: dict.nullish(),
     ...caller,
@@ -27,26 +31,40 @@ export const BODIES = {
     data: names.nullish().describe("The declared data classes held."),
     context: dict.nullish().describe("Facts from the host, never from the model."),
     meta: z.unknown().optional(),
-  }),
-  SessionOptions: z.strictObject({
+  })
+  .meta({ id: "Request" });
+
+export const SessionOptions = z
+  .strictObject({
     prompt: text.nullish().describe("The user's own words, which vouch for the values in them."),
     context: dict.nullish().describe("Facts from the host, which vouch too."),
     ...caller,
     user: text.nullish().describe("The person for whom the agent acts, who cannot approve its calls."),
     expiresInSeconds: z.number().positive().nullish().describe("A day by default."),
-  }),
-  SubAgentOptions: z.strictObject({ prompt: text.nullish().describe("Its task."), ...caller }),
-  Words: z.strictObject({ prompt: text.describe("More of the user's own words.") }),
-  Untrusted: z.strictObject({ channel: text, content: z.unknown().optional() }),
-  Call: z.strictObject({
+  })
+  .meta({ id: "SessionOptions" });
+
+export const SubAgentOptions = z
+  .strictObject({ prompt: text.nullish().describe("Its task."), ...caller })
+  .meta({ id: "SubAgentOptions" });
+
+export const Words = z.strictObject({ prompt: text.describe("More of the user's own words.") }).meta({ id: "Words" });
+
+export const Untrusted = z.strictObject({ channel: text, content: z.unknown().optional() }).meta({ id: "Untrusted" });
+
+export const Call = z
+  .strictObject({
     id: text.min(1).max(512).nullish().describe("Made up if absent. Give one to make a retry safe."),
     tool: text,
     args: dict.nullish(),
     context: dict.nullish().describe("Laid over the session's for this call. It vouches for nothing."),
     usage: usage.nullish(),
     hostAsks: z.boolean().nullish().describe("The host itself puts an ask that names no approvers to the user."),
-  }),
-  Result: z.strictObject({
+  })
+  .meta({ id: "Call" });
+
+export const Result = z
+  .strictObject({
     id: text.describe("The id that the check gave."),
     output: z.unknown().optional().describe("Text, JSON or an MCP tool result. For a failed call, the error's text."),
     error: z.boolean().nullish(),
@@ -57,9 +75,14 @@ export const BODIES = {
         outputTokens: amount.nullish(),
       })
       .nullish(),
-  }),
-  Enrolment: z.strictObject({ name: text.max(512).regex(/\S/), roles: names.min(1) }),
-};
+  })
+  .meta({ id: "Result" });
+
+export const Enrolment = z
+  .strictObject({ name: text.max(512).regex(/\S/), roles: names.min(1) })
+  .meta({ id: "Enrolment" });
+
+// Answers.
 
 const ruling = z.object({
   verdict: z.enum(VERDICTS).describe("Run the tool only on allow."),
@@ -69,42 +92,47 @@ const ruling = z.object({
   message: text,
   approvers: names.optional().describe("On an ask: the roles that must all agree."),
 });
-const decision = ruling.extend({ shadow: ruling.optional().describe("What the shadow policy would have decided.") });
+const shadow = ruling.optional().describe("What the shadow policy would have decided.");
+export const Decision = ruling.extend({ shadow }).meta({ id: "Decision" });
 
-const status = z.object({
-  id: text,
-  state: z.enum(["running", "stopped"]),
-  parent: text.optional(),
-  began: seconds,
-  steps: z.int(),
-  taint: names,
-  data: names,
-  tokens: z.number(),
-  spent: dollars,
-});
+export const Session = z
+  .object({
+    id: text,
+    state: z.enum(["running", "stopped"]),
+    parent: text.optional(),
+    began: seconds,
+    steps: z.int(),
+    taint: names,
+    data: names,
+    tokens: z.number(),
+    spent: dollars,
+  })
+  .meta({ id: "Session" });
 
-const approval = z.object({
-  id: text,
-  status: z.enum(["pending", "approved", "rejected"]),
-  session: text,
-  tool: text,
-  args: dict,
-  context: dict.optional(),
-  ...ruling.pick({ action: true, reason: true, rule: true, message: true }).shape,
-  approvers: names,
-  approvedBy: z.array(z.object({ name: text, roles: names })),
-  callers: names.describe("The session's user and actors, who may not approve."),
-  policy: text,
-  binding: text,
-  opened: seconds,
-  expires: seconds,
-});
+export const Approval = z
+  .object({
+    id: text,
+    status: z.enum(["pending", "approved", "rejected"]),
+    session: text,
+    tool: text,
+    args: dict,
+    context: dict.optional(),
+    ...ruling.pick({ action: true, reason: true, rule: true, message: true }).shape,
+    approvers: names,
+    approvedBy: z.array(z.object({ name: text, roles: names })),
+    callers: names.describe("The session's user and actors, who may not approve."),
+    policy: text,
+    binding: text,
+    opened: seconds,
+    expires: seconds,
+  })
+  .meta({ id: "Approval" });
 
 const policy = z.object({ name: text, hash: text });
 
-export const ANSWERS = {
-  Decision: decision,
-  Check: decision.extend({
+export const Check = ruling
+  .extend({
+    shadow,
     id: text.describe("Under which to record the result."),
     approval: text.optional().describe("On an ask: the id of the pending approval."),
     cost: dollars.optional(),
@@ -113,17 +141,28 @@ export const ANSWERS = {
       .optional()
       .describe("On a replan: a cheaper call that fits."),
     repeated: z.literal(true).optional().describe("This id was let through before, and is not charged again."),
-  }),
-  Session: status,
-  Sessions: z.object({
+  })
+  .meta({ id: "Check" });
+
+export const Sessions = z
+  .object({
     allStopped: z.boolean(),
-    sessions: z.array(z.union([status, z.object({ id: text, problem: text })])),
-  }),
-  Approval: approval,
-  Approvals: z.object({ approvals: z.array(approval) }),
-  Credential: z.object({ credential: text.describe("Shown once. The store keeps only its digest.") }),
-  Policy: policy.extend({ shadow: policy.optional() }),
-  Health: z.object({ status: z.literal("ok") }),
-  Description: dict,
-  Error: z.object({ error: z.object({ code: z.enum(Object.keys(STATUSES) as Code[]), message: text }) }),
-};
+    sessions: z.array(z.union([Session, z.object({ id: text, problem: text })])),
+  })
+  .meta({ id: "Sessions" });
+
+export const Approvals = z.object({ approvals: z.array(Approval) }).meta({ id: "Approvals" });
+
+export const Credential = z
+  .object({ credential: text.describe("Shown once. The store keeps only its digest.") })
+  .meta({ id: "Credential" });
+
+export const Policy = policy.extend({ shadow: policy.optional() }).meta({ id: "Policy" });
+
+export const Health = z.object({ status: z.literal("ok") }).meta({ id: "Health" });
+
+export const Description = dict.meta({ id: "Description" });
+
+export const Failure = z
+  .object({ error: z.object({ code: z.enum(Object.keys(STATUSES) as Code[]), message: text }) })
+  .meta({ id: "Error" });

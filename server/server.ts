@@ -2,7 +2,8 @@ import { once } from "node:events";
 import { createServer, type Server, STATUS_CODES } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
-import { createHandler } from "./handler.js";
+import { getRequestListener } from "@hono/node-server";
+import { createApp } from "./app.js";
 import { Problem } from "./problem.js";
 import { Service, type ServiceOptions } from "./service.js";
 import type { Tokens } from "./tokens.js";
@@ -30,8 +31,10 @@ const SWEEP_MILLISECONDS = 60_000;
 /** Longer than proxies and clients commonly keep a connection, so that they are the ones to close it. */
 const IDLE_MILLISECONDS = 95_000;
 
+const NOT_HTTP = new Problem("bad_request", "The request is not valid HTTP.");
+
 function refuseConnection({ code }: NodeJS.ErrnoException, socket: Duplex): void {
-  let problem = new Problem("bad_request", "The request is not valid HTTP.");
+  let problem = NOT_HTTP;
   if (code === "ERR_HTTP_REQUEST_TIMEOUT") problem = new Problem("timeout", "The request took too long to arrive.");
   if (code === "HPE_HEADER_OVERFLOW") problem = new Problem("headers_too_large", "The headers are too large.");
   const { status, body } = problem;
@@ -77,7 +80,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const name = bound.family === "IPv6" ? `[${bound.address}]` : bound.address;
   const hosts =
     isLoopback || allowHosts ? [name, host, ...(allowHosts ?? [])].map((one) => one.toLowerCase()) : undefined;
-  const handle = createHandler(service, { tokens, hosts, log, isClosing: () => !server.listening });
+  const app = createApp(service, { tokens, hosts, log, isClosing: () => !server.listening });
+  const handle = getRequestListener(app.fetch, { hostname: name, errorHandler: () => NOT_HTTP.response() });
   server.on("request", handle).on("checkContinue", handle).on("clientError", refuseConnection);
   server.on("error", ({ message }) => log(message));
   const sweeper = setInterval(() => {
