@@ -67,6 +67,20 @@ test("a bad request gets its status and names the cause", async () => {
   }
 });
 
+test("every route refuses a key that it does not know, in its body or its query, and does nothing", async () => {
+  const { operator, open } = await serve();
+  const session = await open();
+  const { approval } = await session.check("refund", { amount: 3 });
+  const refused = { status: 400, body: { error: { message: expect.stringContaining("amuont") } } };
+  for (const { method, path, body } of ROUTES) {
+    const line = `${method} ${path.replace("{id}", path.includes("approvals") ? approval : session.id)}`;
+    expect(await operator(`${line}?amuont=1`), line).toMatchObject(refused);
+    if (method !== "GET" && !body) expect(await operator(line, { amuont: 1 }), line).toMatchObject(refused);
+  }
+  expect(await session.check("refund", { amount: 3 })).toMatchObject({ verdict: "ask", approval });
+  expect((await operator(`POST /v1/approvals/${approval}/approve`, {})).status).toBe(200);
+});
+
 test("a body past the limit is refused before it has come", async () => {
   const { url, agent } = await serve();
   const tooLong = `content-length: ${MAX_REQUEST_BYTES + 1}`;

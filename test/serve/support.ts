@@ -24,7 +24,7 @@ const ajv = new Ajv2020({ strict: false }).addSchema(description, "api");
 export const exercised = new Set();
 
 function expectDescribed(method, path, response, body) {
-  const template = path.replace(/^(\/v1\/\w+\/)[^/]+/, "$1{id}");
+  const template = path.split("?")[0].replace(/^(\/v1\/\w+\/)[^/]+/, "$1{id}");
   const operation = description.paths[template]?.[method.toLowerCase()];
   const described = operation?.responses[response.status];
   if (operation) expect(described, `${response.status} for ${method} ${template}`).toBeDefined();
