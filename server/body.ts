@@ -1,10 +1,8 @@
 import type { HttpBindings } from "@hono/node-server";
 import getRawBody, { type RawBodyError } from "raw-body";
 import { MAX_REQUEST_BYTES, MAX_REQUEST_DEPTH, nestsDeeperThan } from "../ir/limits.js";
+import { decodeUtf8 } from "../ir/utf8.js";
 import { Problem } from "./problem.js";
-
-/** Mending bad bytes would judge another value than the tool gets. */
-const decoder = new TextDecoder("utf-8", { fatal: true });
 
 /** JSON, whatever the content type says. An empty body is an empty object. */
 export async function readBody({ incoming, outgoing }: HttpBindings): Promise<unknown> {
@@ -17,7 +15,7 @@ export async function readBody({ incoming, outgoing }: HttpBindings): Promise<un
     throw new Problem("bad_request", "The body broke off.");
   });
   try {
-    value = JSON.parse(decoder.decode(bytes).trim() || "{}");
+    value = JSON.parse(decodeUtf8(bytes, "body").trim() || "{}");
   } catch (error) {
     throw new Problem("bad_request", `The body is not valid ${error instanceof SyntaxError ? "JSON" : "UTF-8"}.`);
   }
