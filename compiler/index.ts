@@ -7,6 +7,8 @@ import { type Diagnostic, ManifestError } from "./diagnostics/diagnostic.js";
 import { lowerWorld } from "./lower/policy.js";
 import { readManifest } from "./read/index.js";
 
+export { type Clause, clauseOf, itemScopes } from "./lower/clauses.js";
+
 export interface CompileOptions {
   /** The manifest's path, for diagnostics and for the files that it includes. */
   readonly file?: string;

@@ -1,5 +1,5 @@
 import type { Expression, ParsedType, Scalar } from "./expression.js";
-import type { Source } from "./policy.js";
+import type { Source, Written } from "./written.js";
 
 // The runtime's part of the IR. Its expressions are evaluated on the request, before any answer is in it.
 
@@ -62,7 +62,7 @@ export function channelNode(channel: string): string {
 }
 
 /** A question to the runtime. It puts the answer in `sessionFacts.answers` under `id`. */
-export type FactQuery = { readonly id: string } /**
+export type FactQuery = { readonly id: string; readonly written?: Written } /**
  * Earlier calls' count, their sum with what this call would add, or their last value (null for none). `key` has no
  * binding.
  */ & (
@@ -96,6 +96,7 @@ export interface Vouching {
   readonly take: "value" | "keys" | "links";
   /** On the variable `item`: the record as it came. It checks the types of the fields that it reads. */
   readonly when: Expression | null;
+  readonly written?: Written;
 }
 
 export interface Output {

@@ -1,19 +1,10 @@
 import { isDict } from "./data.js";
-import type { Guard, Policy } from "./policy.js";
-import { requestPath, visit } from "./traverse.js";
+import type { Policy } from "./policy.js";
 
-export function readsClock({ entry, tools }: Policy): boolean {
-  let found = false;
-  // A guard that reads the clock always follows one, written out in place, that denies when there is none.
-  const search = ({ when, decision }: Guard): void => {
-    if (decision.reason !== "ENGINE_ERROR") return;
-    visit(when, (node) => {
-      found ||= requestPath(node)?.join(".") === "sessionFacts.now";
-    });
-  };
-  entry.forEach(search);
-  for (const { guards } of tools) guards.forEach(search);
-  return found;
+export const NO_CLOCK_MESSAGE = "The policy reads the clock, and the request came without one.";
+
+export function readsClock(policy: Policy): boolean {
+  return policy.readsClock;
 }
 
 /** The request with the present time in it, unless it has a time or is malformed. */

@@ -1,15 +1,12 @@
 import type { Action, Counter, Declaration, Economics, Observability } from "./action.js";
 import type { Decision } from "./decision.js";
 import type { Expression } from "./expression.js";
+import type { NamedText, Source, Written } from "./written.js";
+
+export type { Source };
 
 export const IR_FORMAT = "ahc-ir";
 export const IR_VERSION = 1;
-
-/** `file` is relative to the root manifest's folder, so that a build does not depend on where it ran. */
-export interface Source {
-  readonly file: string;
-  readonly line: number;
-}
 
 /** In the order that settles a tie. `facts` denies when the runtime left out an answer or the clock. */
 export const GATES = [
@@ -31,6 +28,8 @@ export interface Guard {
   readonly when: Expression;
   readonly decision: Decision;
   readonly gate: Gate;
+  /** `when` in the manifest's terms. It leaves out the route to the action, and that a granted `ask` is skipped. */
+  readonly written?: Written;
   readonly source?: Source;
 }
 
@@ -57,7 +56,7 @@ export interface Invariant {
   readonly description?: string;
   /** Whether it must hold even after every `ask` was granted. */
   readonly evenIfApproved: boolean;
-  readonly cases: readonly { readonly action: string; readonly when: Expression }[];
+  readonly cases: readonly { readonly action: string; readonly when: Expression; readonly written?: Written }[];
   readonly source?: Source;
 }
 
@@ -66,7 +65,7 @@ export interface Policy {
   readonly format: typeof IR_FORMAT;
   readonly version: typeof IR_VERSION;
   readonly name: string;
-  /** SHA-256 of everything else but source positions, in hex. Approvals and audit records are bound to it. */
+  /** SHA-256 of all else but `source`, `written` and `readsClock`, in hex. Approvals and audit records are bound to it. */
   readonly hash: string;
 
   // What a backend needs.
@@ -89,6 +88,9 @@ export interface Policy {
   /** `kinds.link.vouched_when`, on the variable `value`: a link as it was written. */
   readonly linkVouchedWhen: Expression | null;
   readonly invariants: readonly Invariant[];
+  /** Whether some guard needs `sessionFacts.now`. */
+  readonly readsClock: boolean;
+  readonly written?: { readonly lets: readonly NamedText[]; readonly kinds: readonly NamedText[] };
 }
 
 export interface Callers {

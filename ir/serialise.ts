@@ -1,3 +1,4 @@
+import { NO_CLOCK_MESSAGE } from "./clock.js";
 import { member } from "./data.js";
 import { IR_FORMAT, IR_VERSION, type Policy } from "./policy.js";
 
@@ -19,5 +20,9 @@ export function textToPolicy(text: string): Policy {
   const version = member(policy, "version");
   if (version !== IR_VERSION)
     throw new Error(`The IR has version ${version}, and this ahc reads version ${IR_VERSION}. Upgrade ahc.`);
-  return policy as Policy;
+  // What 0.1.0 built does not say whether it reads the clock.
+  return {
+    ...(policy as Policy),
+    readsClock: (policy as Partial<Policy>).readsClock ?? text.includes(NO_CLOCK_MESSAGE),
+  };
 }

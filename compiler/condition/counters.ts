@@ -89,6 +89,7 @@ function lookUpEach(plan: CounterPlan, keys: Candidates, scope: Scope): Expressi
   const figure = field(entry, "value", scalarTypeOf(valueType), true);
   const isOwn = equals(field(entry, "key", scalarTypeOf(keyType as ValueType)), keys.value);
   const fresh = freshFigure(plan, keys.value, scope);
+  scope.bindings.at(-1)?.lookups.push({ variable: name, entries, key: keys.value, fresh });
   const whenFresh = (node: Expression): Expression | undefined => {
     if (node === figure) return fresh;
     const [member] = node.operands;

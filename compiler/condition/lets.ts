@@ -39,7 +39,7 @@ export function expandLet(use: Name, args: readonly Syntax[] | null, scope: Scop
   const names = new Map(parameters?.map((name, index) => [name, scope.check(args?.[index] as Syntax, scope)]));
   // An argument is written out wherever its parameter stands, so it counts that often.
   for (const [, argument] of names) scope.tally.steps += definitions.weigh(argument.expression);
-  const result = scope.check(body, { ...scope, path, names, expanding: [...scope.expanding, use.name] });
+  const result = scope.check(body, { ...scope, path, text: value, names, expanding: [...scope.expanding, use.name] });
   const isShareable = result.type.kind === "bool" && literalIn(result) === undefined && !parameters;
   return isShareable ? { ...result, expression: definitions.share(use.name, result.expression) } : result;
 }

@@ -35,11 +35,22 @@ export function quantify(
     const type = (listType as Extract<ValueType, { kind: "list" }>).item;
     const name = freshVariable(scope, wanted);
     const items = scope.compilation.definitions.shareList(expression);
-    const binding: Binding = { variable: name, list: items, wrappers: [] };
+    const binding: Binding = { variable: name, list: items, wrappers: [], lookups: [] };
+    const parts: Scope["parts"] = [];
     const item = { expression: variable(name, storedType(type)), type, place: name, wantedAs };
-    const inner = body(item, { ...scope, bindings: [...scope.bindings, binding] });
+    const inner = body(item, { ...scope, parts, bindings: [...scope.bindings, binding] });
     const wrapped = binding.wrappers.reduceRight((condition, wrap) => wrap(condition), inner);
-    return (op === "all" ? all : exists)(items, name, wrapped);
+    const whole = (op === "all" ? all : exists)(items, name, wrapped);
+    scope.parts.push({
+      kind: op,
+      text: "",
+      path: scope.path,
+      range: { start: 0, end: 0 },
+      expression: whole,
+      parts,
+      binding,
+    });
+    return whole;
   };
   const unrolled = (items: Iterable<Scalar>): Expression[] => Array.from(items, (item) => body(constant(item), scope));
 
@@ -73,7 +84,7 @@ export function checkQuantifier(op: "all" | "exists", target: Syntax, { args }: 
   const body = (item: Value, inner: Scope): Expression =>
     expectBoolean(condition, { ...inner, names: new Map(inner.names).set(name.name, item) }).expression;
   // An empty list has no item to check the condition with, and a slip in it should still be found.
-  if (isLiteral(sizeOf(list), 0)) body(UNKNOWN, scope);
+  if (isLiteral(sizeOf(list), 0)) body(UNKNOWN, { ...scope, parts: [] });
   const mostUnrolled = needsConstant(condition, name.name) ? Number.POSITIVE_INFINITY : MAX_UNROLLED;
   return boolean(quantify(op, list, name.name, scope, body, mostUnrolled));
 }

@@ -1,7 +1,8 @@
-import type { Candidates, Declaration, FactQuery } from "../../ir/action.js";
+import type { Declaration, FactQuery } from "../../ir/action.js";
 import type { Expression } from "../../ir/expression.js";
 import type { WorldAction } from "../check/actions.js";
 import type { Path } from "../document/manifest.js";
+import type { Clause, ItemBinding } from "../lower/clauses.js";
 import type { Compilation } from "../lower/compilation.js";
 import type { Range, Syntax } from "./syntax.js";
 import { describeType, UNKNOWN, type Value } from "./values.js";
@@ -34,7 +35,7 @@ export interface Subject {
   readonly stateless?: string;
 }
 
-export type Binding = Candidates["bindings"][number] & {
+export type Binding = ItemBinding & {
   /** Rewrites of the quantifier's condition, by lookups in it whose key changes from item to item. */
   readonly wrappers: ((body: Expression) => Expression)[];
 };
@@ -42,6 +43,9 @@ export type Binding = Candidates["bindings"][number] & {
 export interface Scope extends Subject {
   /** The node whose text is being checked. */
   readonly path: Path;
+  readonly text: string;
+  /** Collects the operands of the part that is being checked. */
+  readonly parts: Clause[];
   /** Variables of quantifiers and parameters of a `let`. */
   readonly names: ReadonlyMap<string, Value>;
   /** The enclosing quantifiers, outermost first. */

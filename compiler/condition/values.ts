@@ -1,6 +1,7 @@
 import type { Declaration } from "../../ir/action.js";
 import { FALSE, field } from "../../ir/construct.js";
 import type { Expression, ParsedType, ParseShape, Scalar, Type } from "../../ir/expression.js";
+import type { Clause } from "../lower/clauses.js";
 import { enumVocabulary, PARSED_VOCABULARIES, type Vocabulary } from "./vocabulary.js";
 
 export type RecordName = ParsedType | "command" | "feeder";
@@ -17,6 +18,7 @@ export type ValueType = { readonly declaration?: Declaration; readonly vocabular
 export interface Value {
   readonly expression: Expression;
   readonly type: ValueType;
+  readonly clause?: Clause;
   /** What `has` calls it, such as `args.memo`. */
   readonly place?: string;
   /** The places that are sure to be present when it is true, and when it is false. */

@@ -45,3 +45,8 @@ export class ManifestError extends Error {
 export function lineOf(span: Span): number {
   return positionAt(span.file, span.start).line;
 }
+
+/** Counted from 1. */
+export function columnOf(span: Span): number {
+  return positionAt(span.file, span.start).column;
+}

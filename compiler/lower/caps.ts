@@ -16,6 +16,7 @@ export function lowerCaps({ world, counters }: Compilation, drafts: Drafts): voi
       rule,
       message: `The session has used up its ${what}.`,
       source: world.manifest.sourceOf(path),
+      written: { text: `the session would pass its ${what}` },
     }) as const;
 
   const capCalls = (

@@ -2,6 +2,7 @@ import { and, isIn, isLiteral, literal, not } from "../../ir/construct.js";
 import { type Decision, grantKey, type Reason, VERDICTS, type Verdict } from "../../ir/decision.js";
 import type { Expression } from "../../ir/expression.js";
 import { GATES, type Gate, type Guard, type Source } from "../../ir/policy.js";
+import type { Written } from "../../ir/written.js";
 import type { WorldAction } from "../check/actions.js";
 import { Needs } from "../condition/scope.js";
 import { GRANTED } from "./request.js";
@@ -13,14 +14,25 @@ export interface Outcome {
   readonly rule?: string | undefined;
   readonly approvers?: readonly string[] | undefined;
   readonly source?: Source;
+  readonly written?: Written;
 }
+
+/** The conditions that are the same wherever their reason is given. */
+const BUILT_IN_CONDITIONS: Partial<Record<Reason, Written>> = {
+  AMBIGUOUS_PREDICATE_MATCH: { text: "more than one action fits the call" },
+  NO_PREDICATE_MATCH: { text: "no action fits the arguments" },
+  TAINT_CONTAINMENT_VIOLATION: { text: "tainted" },
+  UNVOUCHED_ARGUMENT: { text: "tainted, and the arguments are not vouched for" },
+  ALL_CHECKS_PASSED: { text: "nothing else applies" },
+};
 
 export function guard(gate: Gate, when: Expression, action: string | null, outcome: Outcome): Guard {
   const { verdict = "deny", reason, rule = null, approvers = [], source } = outcome;
   const plain: Decision = { verdict, reason, action, rule, message: outcome.message.toWellFormed() };
   const decision = verdict === "ask" ? { ...plain, approvers } : plain;
   const condition = verdict === "ask" ? and(when, not(isIn(literal(grantKey(decision)), GRANTED))) : when;
-  return source ? { when: condition, decision, gate, source } : { when: condition, decision, gate };
+  const written = outcome.written ?? BUILT_IN_CONDITIONS[reason];
+  return { when: condition, decision, gate, ...(written && { written }), ...(source && { source }) };
 }
 
 function rank({ decision, gate }: Guard): number {

@@ -117,6 +117,7 @@ export function lowerCostLimits(draft: Draft, cost: ActionCost, economics: Place
     reason,
     rule: UNKNOWN_COST,
     message: "The cost of this call cannot be known.",
+    written: { text: "the cost of the call is unknown" },
   });
 
   // Without a session, a call costs what its action declares.
@@ -140,11 +141,13 @@ export function lowerCostLimits(draft: Draft, cost: ActionCost, economics: Place
     draft.add("budgets", or(and(exceeds(id), not(canReplan)), ...limits.map((limit) => exceedsAlone(limit, fixed))), {
       ...named,
       message,
+      written: { text: `the call costs more than the budget ${quote(id)} leaves, and no cheaper one fits` },
     });
     draft.add("budgets", or(exceeds(id), ...limits.map((limit) => exceedsAlone(limit, estimate))), {
       ...named,
       verdict: "replan",
       message: `${message} A cheaper one would fit.`,
+      written: { text: `the call costs more than the budget ${quote(id)} leaves` },
     });
   }
 }

@@ -2,6 +2,8 @@ import { createHash } from "node:crypto";
 import type { Candidates, FactQuery } from "../../ir/action.js";
 import { and, choose, equals, exists, FALSE, field, has, is, less, literal, not, TRUE } from "../../ir/construct.js";
 import type { Expression, Kind, Type } from "../../ir/expression.js";
+import { printExpression } from "../../ir/print.js";
+import { substitute } from "../../ir/traverse.js";
 import type { Needs, Subject } from "../condition/scope.js";
 import { scalarTypeOf } from "../condition/values.js";
 import type { CounterPlan } from "./counters.js";
@@ -12,11 +14,47 @@ export function factId(label: string, subject: unknown): string {
   return `${label}#${createHash("sha256").update(JSON.stringify(subject)).digest("hex").slice(0, 12)}`;
 }
 
+/** The question, much as a condition puts it. Generated code names the answer after this. */
+function describeFact(query: FactQuery): string {
+  const about = ({ bindings, value }: Candidates): string => printReference(bindings.at(-1)?.list ?? value);
+  switch (query.kind) {
+    case "counter":
+      return query.key ? `${query.counter}[${about(query.key)}]` : query.counter;
+    case "counterEach":
+      return `${query.counter}[${about(query.keys)}]`;
+    case "seen":
+      return `${about(query.candidates)} in ${query.counter}`;
+    case "vouched":
+    case "copied":
+    case "derivation":
+      return `${query.kind}(${about(query.candidates)})`;
+    case "arguments":
+      return "vouched(args)";
+    case "tokens":
+    case "duration":
+    case "cost":
+      return query.kind;
+  }
+}
+
+/** Parsing goes without saying. */
+function printReference(expression: Expression): string {
+  const unparsed = (node: Expression): Expression | undefined => {
+    const isImplied =
+      node.op === "parse" || (node.op === "field" && node.name === "text" && node.operands[0].op === "parse");
+    return isImplied ? substitute(node.operands[0], unparsed) : undefined;
+  };
+  return printExpression(substitute(expression, unparsed));
+}
+
 /** Puts the query to the runtime, and reads its answer: the empty value of the type, where there is no session. */
 export function ask(needs: Needs, query: FactQuery, type: Type, mayBeNull = false): Expression {
   const answer = field(ANSWERS, query.id);
   const kind: Kind = typeof type === "object" ? "list" : type === "data" ? "dict" : type;
-  needs.facts.set(query.id, { query, isMissing: and(mayBeNull ? has(answer) : HAS_ANSWERS, not(is(answer, kind))) });
+  needs.facts.set(query.id, {
+    query: { ...query, written: { text: describeFact(query) } },
+    isMissing: and(mayBeNull ? has(answer) : HAS_ANSWERS, not(is(answer, kind))),
+  });
   return field(ANSWERS, query.id, type, true);
 }
 

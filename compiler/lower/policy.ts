@@ -10,6 +10,7 @@ import { withoutUndefined } from "../check/declarations.js";
 import type { World } from "../check/world.js";
 import { warnOfIdleTransitions } from "../check/zones.js";
 import type { Path } from "../document/manifest.js";
+import type { ManifestDocument } from "../document/schema.js";
 import { lowerCaps } from "./caps.js";
 import { Compilation } from "./compilation.js";
 import { lowerContainment, warnOfIdleSources } from "./containment.js";
@@ -73,7 +74,20 @@ export function lowerWorld(world: World): Policy {
     name: world.document.manifest?.name.toWellFormed() ?? "policy",
   } as const;
   const body = { definitions: compilation.definitions.usedBy(expressionsIn(parts)), ...parts };
-  return { ...head, hash: hashOf({ ...head, ...body }), ...body };
+  const readsClock = [parts.entry, ...guards.values()].some((list) => list.some(({ written }) => written?.needsClock));
+  return { ...head, hash: hashOf({ ...head, ...body }), ...body, readsClock, written: namedTexts(world.document) };
+}
+
+function namedTexts({ let: lets = {}, kinds = {} }: ManifestDocument): Policy["written"] {
+  return {
+    lets: Object.entries(lets).map(([name, value]) => ({
+      name,
+      text: typeof value === "string" ? value : quote(value),
+    })),
+    kinds: Object.entries(kinds).flatMap(([name, { vouched_when: when }]) =>
+      when === undefined ? [] : { name, text: String(when) },
+    ),
+  };
 }
 
 function lowerAction(
@@ -92,8 +106,12 @@ function lowerAction(
   lowerContainment(draft, world);
   lowerZonesAndApproval(draft, world);
   if (economics) lowerCostLimits(draft, cost, economics, world);
-  for (const [id, { isMissing }] of needs.facts)
-    draft.add("facts", isMissing, { reason: "ENGINE_ERROR", message: `The session gave no answer for ${id}.` });
+  for (const [id, { query, isMissing }] of needs.facts)
+    draft.add("facts", isMissing, {
+      reason: "ENGINE_ERROR",
+      message: `The session gave no answer for ${id}.`,
+      written: { text: `the session gave no answer for ${query.written?.text ?? id}` },
+    });
   draft.add("passed", TRUE, { verdict: "allow", reason: "ALL_CHECKS_PASSED", message: "The call is allowed." });
   const facts = [...needs.facts.values()].map(({ query }) => query);
   const output = lowerOutput(action, compilation);
@@ -152,7 +170,9 @@ function expressionsIn(value: unknown, found: Expression[] = []): Expression[] {
 }
 
 function hashOf(policy: object): string {
-  // Inside a string a quote is escaped, so only a true key matches.
-  const text = JSON.stringify(policy).replace(/,"source":\{"file":"(?:[^"\\]|\\.)*","line":\d+\}/g, "");
+  // A declaration's `source` is a string, and counts.
+  const isForPeople = (key: string, value: unknown): boolean =>
+    key === "written" || (key === "source" && typeof value === "object");
+  const text = JSON.stringify(policy, (key, value) => (isForPeople(key, value) ? undefined : value));
   return createHash("sha256").update(text).digest("hex");
 }

@@ -1,3 +1,4 @@
+import { NO_CLOCK_MESSAGE } from "../../ir/clock.js";
 import { and, less, literal, not, TRUE } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Invariant } from "../../ir/policy.js";
@@ -7,9 +8,9 @@ import { MOMENT_HINT, parseMoment } from "../check/time.js";
 import type { World } from "../check/world.js";
 import { compileCondition } from "../condition/index.js";
 import { Needs, type Subject } from "../condition/scope.js";
-import { boolean } from "../condition/values.js";
 import type { Path } from "../document/manifest.js";
 import type { RuleDocument } from "../document/rules.js";
+import { type Clause, writtenAs } from "./clauses.js";
 import type { Compilation } from "./compilation.js";
 import type { Drafts } from "./draft.js";
 import { ARGS, HAS_NOW, NOW } from "./request.js";
@@ -22,7 +23,8 @@ const DEFAULT_MESSAGES = {
 };
 export const NO_CLOCK = {
   reason: "ENGINE_ERROR",
-  message: "The policy reads the clock, and the request came without one.",
+  message: NO_CLOCK_MESSAGE,
+  written: { text: "the request does not give the time", needsClock: true },
 } as const;
 
 /** Whether the date written at `path` has come. */
@@ -74,24 +76,37 @@ function lowerRule(rule: RuleDocument, path: Path, compilation: Compilation, dra
     const draft = drafts.of(action);
     const { needs } = draft;
     needs.readsClock = hasExpired !== undefined;
-    const fires = conditionOf(rule, path, { compilation, action, peers, needs });
+    const clause = conditionOf(rule, path, { compilation, action, peers, needs });
+    const fires = clause?.expression ?? TRUE;
+    const written = clause ? writtenAs(clause, world.manifest) : { text: "always" };
     if (needs.readsClock) draft.add("rules", not(HAS_NOW), { ...NO_CLOCK, ...named });
     if (hasExpired)
       draft.add("rules", hasExpired, {
         reason: "POLICY_EXPIRED",
         message: `The rule ${quote(id)} has expired, so its actions are denied until it is renewed.`,
+        written: { text: `now >= timestamp(${quote(expires)})` },
         ...named,
       });
     const when = peers.length > 1 ? definitions.share(`rule_${id}`, fires) : fires;
-    draft.add("rules", when, { verdict, reason: "RULE_MATCHED", message, approvers, ...named });
+    draft.add("rules", when, { verdict, reason: "RULE_MATCHED", message, approvers, written, ...named });
   }
 }
 
-function conditionOf({ when, unless }: RuleDocument, path: Path, subject: Subject): Expression {
-  const applies = when === undefined ? boolean(TRUE) : compileCondition(when, [...path, "when"], subject);
-  if (unless === undefined) return applies.expression;
-  const exempts = compileCondition(unless, [...path, "unless"], subject, { present: applies.presentIfTrue });
-  return and(applies.expression, not(exempts.expression));
+function conditionOf({ when, unless }: RuleDocument, path: Path, subject: Subject): Clause | undefined {
+  const applies = when === undefined ? undefined : compileCondition(when, [...path, "when"], subject);
+  if (unless === undefined) return applies?.clause;
+  const { clause } = compileCondition(unless, [...path, "unless"], subject, { present: applies?.presentIfTrue });
+  if (!clause) return undefined;
+  const text = `unless ${clause.text}`;
+  const isNotExempt: Clause = { ...clause, kind: "not", text, expression: not(clause.expression), parts: [clause] };
+  if (!applies?.clause) return isNotExempt;
+  return {
+    ...applies.clause,
+    kind: "and",
+    text: `${applies.clause.text}\n${text}`,
+    expression: and(applies.expression, isNotExempt.expression),
+    parts: [applies.clause, isNotExempt],
+  };
 }
 
 /** With no action to check it on, a rule's conditions are at least parsed. */
@@ -124,10 +139,14 @@ export function lowerInvariants(compilation: Compilation, drafts: Drafts): Invar
     const peers = world.select(actions, [...path, "actions"]);
     const cases = peers.map((action) => {
       const needs = new Needs();
-      const { expression } = compileCondition(never, [...path, "never"], { compilation, action, peers, needs });
+      const { expression, clause } = compileCondition(never, [...path, "never"], { compilation, action, peers, needs });
       // As facts of the action, the figures that it reads are tied to those that the rules read.
       for (const [factId, fact] of needs.facts) drafts.of(action).needs.facts.set(factId, fact);
-      return { action: action.name, when: and(assumptionsOf(needs, compilation), expression) };
+      return {
+        action: action.name,
+        when: and(assumptionsOf(needs, compilation), expression),
+        written: clause && writtenAs(clause, world.manifest),
+      };
     });
     return withoutUndefined({ id, description, evenIfApproved, cases, source: world.manifest.sourceOf(path) });
   });

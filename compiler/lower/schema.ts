@@ -18,6 +18,7 @@ import {
 import type { Reason } from "../../ir/decision.js";
 import type { Expression, Type } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
+import type { SchemaKeyword, Written } from "../../ir/written.js";
 import { kindOf } from "../check/declarations.js";
 import { wholeValuePattern } from "../check/regex.js";
 import {
@@ -37,6 +38,7 @@ import { ARGS, CONTEXT } from "./request.js";
 interface Fault {
   readonly reason: Reason;
   readonly message: string;
+  readonly written: Written;
   readonly type: Type;
   readonly when: (value: Expression) => Expression;
 }
@@ -57,13 +59,27 @@ const TYPE_NAMES: Readonly<Record<Declaration["type"], string>> = {
 /** A message lists the values of an `enum` up to this long. */
 const MAX_LISTED = 12;
 
+/** The way from `args` to a value, with null for a list's items. */
+type ValuePath = readonly (string | null)[];
+
+/** Such as `lines[].price`. */
+function labelOf(path: ValuePath): string {
+  return path.map((step, index) => (step === null ? "[]" : index > 0 ? `.${step}` : step)).join("");
+}
+
+function writtenFault(path: ValuePath, keyword: SchemaKeyword, fault: string): Written {
+  return { text: `${labelOf(["args", ...path])} ${fault}`, schema: { of: "args", path, keyword } };
+}
+
 export function lowerSchema(draft: Draft, params: readonly Declaration[], definitions: Definitions): void {
-  const faults = fieldFaults(params, draft.action.open, "", { depth: 0, definitions });
-  for (const { reason, message, when } of faults.toSorted(unknownLast))
-    draft.add("schema", when(ARGS), { reason, message });
+  const faults = fieldFaults(params, draft.action.open, [], { depth: 0, definitions });
+  for (const { reason, message, written, when } of faults.toSorted(unknownLast))
+    draft.add("schema", when(ARGS), { reason, message, written });
   for (const declaration of draft.needs.context.values()) {
     const message = `The host must supply a valid ${quote(declaration.name)} in the context.`;
-    draft.add("schema", isInvalidContext(declaration, definitions), { reason: "CONTEXT_INVALID", message });
+    const text = `context.${declaration.name} is ${declaration.required ? "missing or " : ""}invalid`;
+    const written: Written = { text, schema: { of: "context", path: [declaration.name], keyword: "type" } };
+    draft.add("schema", isInvalidContext(declaration, definitions), { reason: "CONTEXT_INVALID", message, written });
   }
   const { context, shellPaths } = draft.needs;
   if (["cwd", "home"].every((name) => context.get(name)?.required)) return;
@@ -76,6 +92,7 @@ export function lowerSchema(draft: Draft, params: readonly Declaration[], defini
   draft.add("schema", or(...losesPaths), {
     reason: "CONTEXT_INVALID",
     message: 'The host must supply "cwd" and "home" in the context, for the paths in this command to be known.',
+    written: { text: "a path in the command starts from a folder that the context does not give" },
   });
 }
 
@@ -100,7 +117,7 @@ const unknownLast = (a: Fault, b: Fault): number =>
 
 /** Whether `parent` lacks the declared member or has a wrong one. */
 export function isInvalidMember(parent: Expression, declaration: Declaration, definitions: Definitions): Expression {
-  return or(...fieldFaults([declaration], true, "", { depth: 0, definitions }).map(({ when }) => when(parent)));
+  return or(...fieldFaults([declaration], true, [], { depth: 0, definitions }).map(({ when }) => when(parent)));
 }
 
 export function isInvalidContext(declaration: Declaration, definitions: Definitions): Expression {
@@ -119,17 +136,18 @@ interface Walk {
   readonly definitions: Definitions;
 }
 
-function fieldFaults(fields: readonly Declaration[], open: boolean, prefix: string, walk: Walk): Fault[] {
+function fieldFaults(fields: readonly Declaration[], open: boolean, path: ValuePath, walk: Walk): Fault[] {
   const faults = fields.flatMap((declaration): Fault[] => {
     const { name, required } = declaration;
     const isPresent = (parent: Expression): Expression => has(field(parent, name));
     const missing: Fault = {
       reason: "SCHEMA_MISSING_REQUIRED_PARAM",
-      message: `The argument ${quote(prefix + name)} is required.`,
+      message: `The argument ${quote(labelOf([...path, name]))} is required.`,
+      written: writtenFault([...path, name], "required", "is missing"),
       type: "data",
       when: (parent) => not(isPresent(parent)),
     };
-    const wrong = valueFaults(declaration, prefix + name, walk).map(
+    const wrong = valueFaults(declaration, [...path, name], walk).map(
       (fault): Fault => ({
         ...fault,
         type: "data",
@@ -140,27 +158,29 @@ function fieldFaults(fields: readonly Declaration[], open: boolean, prefix: stri
   });
   if (open) return faults;
   const keys = fields.map(({ name }) => name);
-  const owner = prefix ? quote(prefix.slice(0, -1)) : "This tool";
+  const owner = path.length > 0 ? quote(labelOf(path)) : "This tool";
   const message = keys.length > 0 ? `${owner} takes only: ${keys.join(", ")}.` : `${owner} takes no arguments.`;
   return [
     ...faults,
     {
       reason: "SCHEMA_UNKNOWN_PARAM",
       message,
+      written: writtenFault(path, "extra_fields", "has a member that is not declared"),
       type: "data",
       when: (parent) => not({ op: "closed", operands: [parent], keys }),
     },
   ];
 }
 
-function valueFaults(declaration: Declaration, label: string, walk: Walk, isParsedWithList = false): Fault[] {
+function valueFaults(declaration: Declaration, path: ValuePath, walk: Walk, isParsedWithList = false): Fault[] {
   const { type, items, fields } = declaration;
   const kind = kindOf(type);
   if (!kind) return [];
-  const mismatch = (of: Declaration, subject: string, when: Fault["when"]): Fault => {
+  const mismatch = (of: Declaration, subject: ValuePath, when: Fault["when"]): Fault => {
     return {
       reason: "SCHEMA_TYPE_MISMATCH",
-      message: `The argument ${quote(subject)} must be ${TYPE_NAMES[of.type]}.`,
+      message: `The argument ${quote(labelOf(subject))} must be ${TYPE_NAMES[of.type]}.`,
+      written: writtenFault(subject, "type", `is not ${TYPE_NAMES[of.type]}`),
       type: "data",
       when,
     };
@@ -170,12 +190,12 @@ function valueFaults(declaration: Declaration, label: string, walk: Walk, isPars
   const doesNotParse: Fault["when"] = (value) =>
     not({ op: "parses", operands: [value], shape: shape as NonNullable<typeof shape> });
 
-  const faults = [mismatch(declaration, label, (value) => not(is(value, kind)))];
-  if (canFailToParse(declaration) && !isParsedWithList) faults.push(mismatch(declaration, label, doesNotParse));
-  if (type === "dict") faults.push(...fieldFaults(fields ?? [], declaration.open === true, `${label}.`, walk));
+  const faults = [mismatch(declaration, path, (value) => not(is(value, kind)))];
+  if (canFailToParse(declaration) && !isParsedWithList) faults.push(mismatch(declaration, path, doesNotParse));
+  if (type === "dict") faults.push(...fieldFaults(fields ?? [], declaration.open === true, path, walk));
   if (items) {
     const name = `element${walk.depth || ""}`;
-    const ofItems = valueFaults(items, `${label}[]`, { ...walk, depth: walk.depth + 1 }, true).map(
+    const ofItems = valueFaults(items, [...path, null], { ...walk, depth: walk.depth + 1 }, true).map(
       (fault): Fault => ({
         ...fault,
         type: { list: fault.type },
@@ -183,13 +203,13 @@ function valueFaults(declaration: Declaration, label: string, walk: Walk, isPars
       }),
     );
     // The list is parsed as a whole, just as rules read it, so that an engine has one derived fact and not two.
-    if (canFailToParse(items)) ofItems.splice(1, 0, mismatch(items, `${label}[]`, doesNotParse));
+    if (canFailToParse(items)) ofItems.splice(1, 0, mismatch(items, [...path, null], doesNotParse));
     faults.push(...ofItems);
   }
-  return [...faults, ...constraintFaults(declaration, label, walk.definitions)];
+  return [...faults, ...constraintFaults(declaration, path, walk.definitions)];
 }
 
-function constraintFaults(declaration: Declaration, label: string, definitions: Definitions): Fault[] {
+function constraintFaults(declaration: Declaration, path: ValuePath, definitions: Definitions): Fault[] {
   const { min, max, enum: values, pattern } = declaration;
   if (min === undefined && max === undefined && !values && pattern === undefined) return [];
   const valueType = declaredType(declaration);
@@ -202,25 +222,28 @@ function constraintFaults(declaration: Declaration, label: string, definitions: 
     isList ? `have ${bound} items` : valueType.kind === "number" ? `be ${bound}` : `have ${bound} characters`;
 
   const faults: Fault[] = [];
-  const must = (what: string, when: Fault["when"]): void => {
+  const must = (keyword: SchemaKeyword, what: string, when: Fault["when"]): void => {
     faults.push({
       reason: "SCHEMA_CONSTRAINT_VIOLATION",
-      message: `The argument ${quote(label)} must ${what}.`,
+      message: `The argument ${quote(labelOf(path))} must ${what}.`,
+      written: writtenFault(path, keyword, what.startsWith("be ") ? `is not ${what.slice(3)}` : `does not ${what}`),
       type,
       when,
     });
   };
-  if (min !== undefined) must(amount(`at least ${min}`), (value) => less(measure(value), literal(min || 0)));
-  if (max !== undefined) must(amount(`at most ${max}`), (value) => less(literal(max || 0), measure(value)));
+  if (min !== undefined) must("min", amount(`at least ${min}`), (value) => less(measure(value), literal(min || 0)));
+  if (max !== undefined) must("max", amount(`at most ${max}`), (value) => less(literal(max || 0), measure(value)));
   if (values) {
     const list = literalList(values, scalarTypeOf(valueType));
     definitions.suggestName(values, `${declaration.name}_values`);
-    must(`be one of ${values.length > MAX_LISTED ? "its listed values" : values.map(quote).join(", ")}`, (value) =>
-      not(isIn(scalar(value), definitions.shareList(list))),
+    must(
+      "enum",
+      `be one of ${values.length > MAX_LISTED ? "its listed values" : values.map(quote).join(", ")}`,
+      (value) => not(isIn(scalar(value), definitions.shareList(list))),
     );
   }
   if (pattern !== undefined)
-    must(`match the pattern ${pattern}`, (value) =>
+    must("pattern", `match the pattern ${pattern}`, (value) =>
       not({ op: "matches", operands: [scalar(value)], pattern: wholeValuePattern(pattern) }),
     );
   return faults;

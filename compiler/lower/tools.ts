@@ -18,10 +18,12 @@ export function lowerEntry(world: World): Guard[] {
       reason,
       message:
         "A request is an object with a string `tool`, and optionally objects `args` and `context`, strings `actor` and `trust`, lists of strings `taint` and `data`, and `meta`.",
+      written: { text: "the request is malformed" },
     }),
     guard("request", exists(DATA, "held", not(isDeclared)), null, {
       reason,
       message: "The request's `data` names a class that the manifest does not declare.",
+      written: { text: "`data` names a class that is not declared" },
     }),
   ];
   const expires = world.document.manifest?.expires;
@@ -31,6 +33,7 @@ export function lowerEntry(world: World): Guard[] {
   const expired = {
     reason: "POLICY_EXPIRED",
     message: "The policy has expired, so every call is denied until it is renewed.",
+    written: { text: `now >= timestamp(${quote(expires)})` },
     source,
   } as const;
   return [

@@ -112,6 +112,7 @@ export function lowerOutput(action: WorldAction, compilation: Compilation): Outp
       field,
       kind,
       take,
+      ...(when !== undefined && { written: { text: String(when) } }),
       when: when === undefined ? null : recordCondition(when, [...place, "when"], fields, action, compilation),
     };
   });

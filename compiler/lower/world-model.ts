@@ -1,10 +1,10 @@
 import { isIn, literal, not, or, TRUE } from "../../ir/construct.js";
-import type { Expression } from "../../ir/expression.js";
+import type { Gate } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
 import type { World } from "../check/world.js";
 import type { Compilation } from "./compilation.js";
 import { escalationOf } from "./containment.js";
-import type { Draft } from "./draft.js";
+import type { Draft, Outcome } from "./draft.js";
 import { DATA } from "./request.js";
 
 // The gates that the world model sets: capabilities, zones and confirmations.
@@ -12,11 +12,13 @@ import { DATA } from "./request.js";
 export function lowerCapabilities(draft: Draft, { caller }: Compilation): void {
   const { name, capabilities } = draft.action;
   const message = `The caller lacks a capability that ${quote(name)} needs: ${capabilities.join(", ")}.`;
-  draft.add("capability", not(caller.has(capabilities)), { reason: "CAPABILITY_MISSING", message });
+  const written = { text: `the caller lacks ${capabilities.map(quote).join(" or ")}` };
+  draft.add("capability", not(caller.has(capabilities)), { reason: "CAPABILITY_MISSING", message, written });
 }
 
-function holdsAny(classes: readonly string[]): Expression {
-  return or(...classes.map((name) => isIn(literal(name), DATA)));
+function addIfHolding(draft: Draft, gate: Gate, classes: readonly string[], outcome: Outcome): void {
+  const written = { text: classes.map((name) => `${quote(name)} in data`).join(" || ") };
+  draft.add(gate, or(...classes.map((name) => isIn(literal(name), DATA))), { ...outcome, written });
 }
 
 export function lowerZonesAndApproval(draft: Draft, world: World): void {
@@ -31,7 +33,11 @@ export function lowerZonesAndApproval(draft: Draft, world: World): void {
     zones.blocks(document.confirmation_class, [...path, "confirmation_class"]) || document.requires_approval;
   if (alwaysAsks) {
     const given = escalation?.condition === "tainted" ? undefined : escalation?.reason;
-    draft.add("approval", TRUE, { ...approval, message: given ?? `A person must approve ${quote(name)}.` });
+    draft.add("approval", TRUE, {
+      ...approval,
+      message: given ?? `A person must approve ${quote(name)}.`,
+      written: { text: "always" },
+    });
   } else if (escalation && escalation.condition !== "tainted" && !surface) {
     const hint = `give ${quote(name)} \`requires_approval: true\``;
     report.warn(["escalation_rules", name], "this entry does nothing: the action never asks for approval", {
@@ -45,12 +51,12 @@ export function lowerZonesAndApproval(draft: Draft, world: World): void {
     const source = manifest.sourceOf(written);
     const crossing = `Data of ${quote(from)} may not enter ${quote(to)}`;
     if (effect === "deny")
-      draft.add("zones", holdsAny(classes), { reason: "TRANSITION_FORBIDDEN", message: `${crossing}.`, source });
+      addIfHolding(draft, "zones", classes, { reason: "TRANSITION_FORBIDDEN", message: `${crossing}.`, source });
     if (effect === "ask" && !alwaysAsks)
-      draft.add("approval", holdsAny(classes), { ...approval, message: `${crossing} without approval.`, source });
+      addIfHolding(draft, "approval", classes, { ...approval, message: `${crossing} without approval.`, source });
   }
   for (const held of alwaysAsks ? [] : (surface?.affected ?? [])) {
     const message = `The session holds ${quote(held)} data, which ${quote(name)} may affect only with approval.`;
-    if (zones.confirmed.has(held)) draft.add("approval", holdsAny([held]), { ...approval, message });
+    if (zones.confirmed.has(held)) addIfHolding(draft, "approval", [held], { ...approval, message });
   }
 }
