@@ -77,9 +77,9 @@ function compile(text: string, path: Path, subject: Subject, given: Given, check
   const { names = new Map(), present = [] } = given;
   // A variable's name is also its place, which must not be taken for one of the request's.
   const tally = { steps: 0, variables: new Set(["args", "context", ...names.keys()]) };
-  const scope = { ...subject, path, text, parts: [], names, present, bindings: [], expanding: [], tally, check };
+  const scope: Scope = { ...subject, path, text, parts: [], names, present, bindings: [], expanding: [], tally, check };
   const value = checkTop(syntax, scope);
-  if (tally.steps <= MAX_STEPS) return value;
+  if (tally.steps <= MAX_STEPS) return { ...value, clause: scope.parts[0] };
   return fail(scope, syntax, `written out in full, the condition has more than ${MAX_STEPS} parts`);
 }
 
