@@ -63,6 +63,22 @@ async function tuned(failing, text = SHOP, passing = PASSING, file = "ahc.yaml")
   return { ...tuning, text: tuning.proposals.at(-1)?.after.text ?? text };
 }
 
+test.each([
+  ["in seconds", "args.at - args.booked > 86400", "> 1209600"],
+  ["in hours", "args.at - args.booked > 24 * 3600", "> 336 * 3600"],
+  ["that is reached", "args.at - args.booked >= 86400", ">= 1209601"],
+])("a limit on an age %s moves no further than the scenario needs", async (_, when, moved) => {
+  const manifest = `version: "2.0"
+actions: {cancel: {action_class: read_only, params: {at: {type: int, required: true}, booked: {type: int, required: true}}}}
+rules: [{id: late, actions: [cancel], when: ${when}, verdict: deny}]`;
+  const { text } = await tuned(
+    "{tool: cancel, args: {at: 1716209600, booked: 1715000000}, expect: allow}",
+    manifest,
+    [],
+  );
+  expect(text).toContain(`args.booked ${moved},`);
+});
+
 describe("the edit that fixes a scenario, and nothing else in the file", () => {
   const refund = "{tool: refund, args: {amount: 5}}";
   test.each([

@@ -2,7 +2,7 @@ import { stringValue, type Token, tokenize } from "../../compiler/condition/toke
 import type { Path } from "../../compiler/document/manifest.js";
 import type { RuleDocument } from "../../compiler/document/rules.js";
 import { quote } from "../../ir/print.js";
-import { type Edit, limitsNear, type Miss, wordsOf } from "./edit.js";
+import { type Edit, limitsNear, type Miss, moves, wordsOf } from "./edit.js";
 import { valueAt } from "./source.js";
 import type { Version } from "./version.js";
 
@@ -97,12 +97,11 @@ function* expressionEdits(miss: Miss, path: Path, { label, value }: Part): Gener
   for (const [index, token] of tokens.entries()) {
     const [before, after] = [tokens[index - 1] as Token, tokens[index + 1] as Token];
     if (token.kind === "number" && before?.text !== "-") {
-      for (const limit of limitsNear(Number(token.text), miss).slice(0, MAX_LIMITS_TRIED)) {
-        yield {
-          summary: `Change ${token.text} to ${limit} in ${label}`,
-          text: rewritten(token, token, String(limit)),
-        };
-      }
+      const from = Number(token.text);
+      yield* moves(from, limitsNear(from, miss).slice(0, MAX_LIMITS_TRIED), (limit) => ({
+        summary: `Change ${token.text} to ${limit} in ${label}`,
+        text: rewritten(token, token, String(limit)),
+      }));
     }
     if (token.kind !== "string") continue;
     if (words.includes(stringValue(token)) && (before?.text === "," || after?.text === ",")) {
@@ -132,9 +131,10 @@ export function* literalEdits(miss: Miss, rule: RuleDocument): Generator<Edit> {
     if (typeof value === "string") yield* expressionEdits(miss, path, part);
     else if (Array.isArray(value)) yield* entryEdits(version, path, value, wordsOf(miss), label);
     else if (typeof value === "number") {
-      for (const limit of limitsNear(value, miss).slice(0, MAX_LIMITS_TRIED)) {
-        yield { summary: `Change ${label} from ${value} to ${limit}`, text: version.source.set(path, limit) };
-      }
+      yield* moves(value, limitsNear(value, miss).slice(0, MAX_LIMITS_TRIED), (limit) => ({
+        summary: `Change ${label} from ${value} to ${limit}`,
+        text: version.source.set(path, limit),
+      }));
     }
   }
 }

@@ -15,6 +15,12 @@ export interface Edit {
   readonly summary: string;
   /** The whole manifest afterwards. It need not be valid. */
   readonly text: string;
+  /** For an edit that moves a limit: from where to where, and the same edit to another value. */
+  readonly move?: { readonly from: number; readonly to: number; readonly editTo: (limit: number) => Edit };
+}
+
+export function* moves(from: number, limits: readonly number[], editTo: (limit: number) => Edit): Generator<Edit> {
+  for (const to of limits) yield { ...editTo(to), move: { from, to, editTo } };
 }
 
 /** A step that was not decided as expected. */

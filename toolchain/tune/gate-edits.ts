@@ -1,7 +1,7 @@
 import type { Path } from "../../compiler/document/manifest.js";
 import { roundedUp } from "../cost/rounding.js";
 import { entryEdits } from "./conditions.js";
-import { type Edit, limitsNear, type Miss } from "./edit.js";
+import { type Edit, limitsNear, type Miss, moves } from "./edit.js";
 import { valueAt } from "./source.js";
 
 // Edits to budgets, approvals and capabilities.
@@ -31,12 +31,12 @@ export function* moveBudget(miss: Miss): Generator<Edit> {
   for (const { id, path } of budgetsOf(miss)) {
     if (id !== (wasStopped ? decision.rule : (wanted.rule ?? id))) continue;
     const old = valueAt(version.source.value, path) as number;
-    const limits =
-      path[0] === "economic"
-        ? dollars.map((amount) => Number(roundedUp(amount)))
-        : limitsNear(old, { ...miss, args: {} });
-    for (const limit of limits)
-      yield { summary: `Change the budget ${id} from ${old} to ${limit}`, text: version.source.set(path, limit) };
+    const editTo = (limit: number): Edit => ({
+      summary: `Change the budget ${id} from ${old} to ${limit}`,
+      text: version.source.set(path, limit),
+    });
+    if (path[0] === "economic") yield* dollars.map((amount) => editTo(Number(roundedUp(amount))));
+    else yield* moves(old, limitsNear(old, { ...miss, args: {} }), editTo);
   }
 }
 

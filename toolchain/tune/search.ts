@@ -6,6 +6,7 @@ import { isContained, keepsContainment } from "./containment.js";
 import { editGateway, editLists } from "./dialect-edits.js";
 import type { Edit, Miss, Proposer } from "./edit.js";
 import { changeApproval, grantCapability, moveBudget } from "./gate-edits.js";
+import { leastMove } from "./least-move.js";
 import { firstFailure, play } from "./play.js";
 import { addRule, loosenRule, tightenRules } from "./rule-edits.js";
 import { addAction, loosenSchema, tightenSchema } from "./schema-edits.js";
@@ -77,6 +78,23 @@ function obstacleOf({ scenario: { name, line }, steps }: ScenarioResult): string
   return JSON.stringify([name, line, steps.length, verdict, reason, rule, message]);
 }
 
+/** Undefined for an edit that spoils the manifest or loosens containment. */
+async function tryEdit(from: Attempt, { summary, text }: Edit): Promise<Attempt | undefined> {
+  const version = Version.of(text, from.version.file);
+  if (!version || !keepsContainment(from.version.policy, version.policy)) return undefined;
+  return { version, summaries: [...from.summaries, summary], result: await play(version, from.result.scenario) };
+}
+
+/** A limit is guessed from the call's numbers, and may overshoot by far: a timestamp, where the rule is on an age. */
+async function tightened(from: Attempt, { move }: Edit, tried: Attempt): Promise<Attempt> {
+  if (!move) return tried;
+  const nearer = await leastMove(move.from, move.to, async (limit) => {
+    const next = await tryEdit(from, move.editTo(limit));
+    return next && (next.result.passed || obstacleOf(next.result) === obstacleOf(tried.result)) ? next : undefined;
+  });
+  return nearer ?? tried;
+}
+
 export interface Search {
   readonly found?: Attempt;
   /** Without it: the furthest that edits got, and a scenario that the first working edit would break. */
@@ -95,16 +113,17 @@ export async function search(start: Attempt, passing: readonly Scenario[]): Prom
   let conflict: Scenario | undefined;
   for (const attempt of queue) {
     const miss = attempt.summaries.length < MAX_EDITS ? missOf(attempt.version, attempt.result) : undefined;
-    for (const { summary, text } of miss ? editsFor(miss) : []) {
+    for (const edit of miss ? editsFor(miss) : []) {
       if (++trials > MAX_TRIALS) return { furthest, conflict };
-      const version = Version.of(text, start.version.file);
-      if (!version || !keepsContainment(attempt.version.policy, version.policy)) continue;
-      const own = await play(version, attempt.result.scenario);
-      if (!own.passed && (own.steps.length < attempt.result.steps.length || met.has(obstacleOf(own)))) continue;
+      const tried = await tryEdit(attempt, edit);
+      if (!tried) continue;
+      const { passed, steps } = tried.result;
+      if (!passed && (steps.length < attempt.result.steps.length || met.has(obstacleOf(tried.result)))) continue;
+      const { version, summaries, result: own } = await tightened(attempt, edit, tried);
       const isRepair = own.scenario !== target;
       if (isRepair && !(own.passed && (await play(version, target)).passed)) continue;
       const broken = await firstFailure(version, passing);
-      const next = { version, summaries: [...attempt.summaries, summary], result: broken ?? own };
+      const next = { version, summaries, result: broken ?? own };
       if (next.result.passed) return { found: next, furthest: next };
       conflict ??= broken?.scenario;
       if (broken && (!mayRepair || !own.passed || met.has(obstacleOf(broken)))) continue;
