@@ -1,0 +1,34 @@
+// The floors of docs/architecture.md, from the top. Imports point down, and the folders of one floor do not know each other.
+const FLOORS = [
+  ["cli"],
+  ["bench"],
+  ["server", "console"],
+  ["toolchain", "integrations"],
+  ["analysis", "equivalence", "programs"],
+  ["compiler", "backends", "runtime"],
+  ["ir"],
+  ["parsed"],
+];
+
+const anyOf = (folders) => `^(?:${folders.join("|")})/`;
+
+const floors = FLOORS.map((floor, index) => ({
+  name: "imports-point-down",
+  from: { path: `^(${floor.join("|")})/` },
+  to: { path: anyOf(FLOORS.slice(0, index + 1).flat()), pathNot: "^$1/" },
+}));
+
+module.exports = {
+  forbidden: [
+    ...floors,
+    { name: "no-cycle-of-files", from: {}, to: { circular: true } },
+    { name: "no-cycle-of-folders", scope: "folder", from: {}, to: { circular: true } },
+  ].map((rule) => ({ ...rule, severity: "error" })),
+  options: {
+    includeOnly: anyOf(FLOORS.flat()),
+    doNotFollow: "node_modules",
+    // Type imports count too.
+    parser: "swc",
+    tsPreCompilationDeps: true,
+  },
+};
