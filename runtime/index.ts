@@ -4,14 +4,15 @@ export { type AuditEntry, type AuditLog, auditLog, type KeyOption } from "./audi
 export { type Verification, verifyAuditLog } from "./audit/verify.js";
 export type { CallResult, Check, CheckOptions, Hint, Spent, ToolCall, Usage } from "./call.js";
 export { CallStopped } from "./call.js";
+export type { Facilities } from "./facilities.js";
 export { stateFolder } from "./folder.js";
 export { keyFile } from "./key.js";
 export type { LoadedPolicy } from "./ledger/ledger.js";
+export { SessionGone } from "./registry.js";
 export { createRuntime, type Policies, type Runtime, type RuntimeOptions } from "./runtime.js";
 export { SessionControl, type SessionStatus } from "./session/control.js";
 export type { SessionOptions, SubAgentOptions } from "./session/open.js";
-export { SessionGone } from "./session/registry.js";
-export type { Facilities, Observation } from "./session/services.js";
+export type { Observation } from "./session/services.js";
 export type { Session } from "./session/session.js";
 export { fileStore } from "./stores/files.js";
 export { memoryStore } from "./stores/memory.js";

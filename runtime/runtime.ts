@@ -1,14 +1,15 @@
 import type { Policy } from "../ir/policy.js";
 import { Approvals } from "./approvals/desk.js";
 import type { KeyOption } from "./audit/log.js";
+import { type Facilities, secondsNow } from "./facilities.js";
 import { loadKey } from "./key.js";
 import { Ledger, type LoadedPolicy } from "./ledger/ledger.js";
-import { openCheckpoint, restorePlace } from "./session/checkpoint.js";
+import { prepareStore, StoredSession } from "./registry.js";
+import { openCheckpoint, restoreCheckpoint } from "./session/checkpoint.js";
 import { SessionControl } from "./session/control.js";
 import { pruneCounters } from "./session/lapsed.js";
 import type { SessionOptions } from "./session/open.js";
-import { Place, prepareStore } from "./session/registry.js";
-import { type Facilities, type Observation, type Services, secondsNow } from "./session/services.js";
+import type { Observation, Services } from "./session/services.js";
 import { openSession, Session } from "./session/session.js";
 import { memoryStore } from "./stores/memory.js";
 
@@ -54,20 +55,20 @@ export class Runtime {
   /** Opens a session that must exist. */
   async resume(id: string): Promise<Session> {
     const now = secondsNow(this.#services);
-    const place = await this.#services.store.transact((transaction) => {
+    const stored = await this.#services.store.transact((transaction) => {
       prepareStore(transaction);
-      const found = Place.find(transaction, id);
+      const found = StoredSession.find(transaction, id);
       found.enter(transaction, now);
       return found;
     });
-    return new Session(this.#services, place);
+    return new Session(this.#services, stored);
   }
 
   /** Carries on a session from another store. */
   async restore(checkpoint: string, { key }: KeyOption = {}): Promise<Session> {
     const [opened, now] = [openCheckpoint(key || loadKey("verify"), checkpoint), secondsNow(this.#services)];
-    const place = await this.#services.store.transact((transaction) => restorePlace(transaction, opened, now));
-    return new Session(this.#services, place);
+    const stored = await this.#services.store.transact((transaction) => restoreCheckpoint(transaction, opened, now));
+    return new Session(this.#services, stored);
   }
 
   /**

@@ -7,8 +7,8 @@ import {
   type Session,
   type Store,
 } from "../runtime/index.js";
-import { readTally, type Tally, writeTally } from "../runtime/ledger/tally.js";
-import { Place, REGISTRY } from "../runtime/session/registry.js";
+import { REGISTRY } from "../runtime/registry.js";
+import { overrideTally } from "../runtime/session/dry-run.js";
 import type { Episode, Step } from "./inputs/index.js";
 
 /** A check without the ids that differ from run to run. */
@@ -29,14 +29,6 @@ export type Simulator = <Kept = Outcome>(episode: Episode, keep?: Keep<Kept>) =>
 
 /** The channel that taints a call which one of upstream's traces marks as not safe. */
 export const TRACE_CHANNEL = "trace";
-
-/** Sets what the session is taken to have read. No live session can do that. */
-export async function changeTally(store: Store, { id }: Session, change: (tally: Tally) => Tally): Promise<void> {
-  await store.transact((transaction) => {
-    const state = transaction.space(Place.find(transaction, id).space);
-    writeTally(state, change(readTally(state)));
-  });
-}
 
 /**
  * Gives the function that plays an episode as a live session. Await each before the next. Episodes have nothing in
@@ -61,7 +53,7 @@ export function createSimulator(loaded: LoadedPolicy, shadow?: LoadedPolicy): Si
     const { tool, args, context, usage, output, error, spent } = step;
     time = step.at ?? time;
     if (step.tainted) await session.taint(TRACE_CHANNEL);
-    else if (step.tainted === false) await changeTally(store, session, (tally) => ({ ...tally, taint: [] }));
+    else if (step.tainted === false) await overrideTally(store, session.id, (tally) => ({ ...tally, taint: [] }));
     const { id, approval: _, ...decision } = await session.check({ tool, args, context, usage });
     if (decision.verdict === "allow") await session.record(id, { output, error, spent });
     return { step, decision, request };

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { sha256 } from "../digest.js";
-import { prepareStore } from "../session/registry.js";
-import { type Facilities, logEvent, secondsNow } from "../session/services.js";
+import { type Facilities, logEvent, secondsNow } from "../facilities.js";
+import { prepareStore } from "../registry.js";
 import type { Transaction } from "../stores/store.js";
 import { APPROVALS, type Approval, type Approver, readApproval, removeApproval, writeApproval } from "./record.js";
 import { personKey, rolesFilled } from "./roles.js";

@@ -2,11 +2,11 @@ import type { Action, Money } from "../../ir/action.js";
 import type { Dict } from "../../ir/data.js";
 import { type Decision, VERDICTS } from "../../ir/decision.js";
 import type { Engine } from "../../ir/engine.js";
-import { holds, type Scope } from "../../ir/evaluate.js";
+import type { Scope } from "../../ir/evaluate.js";
 import type { Expression } from "../../ir/expression.js";
-import { definitionsOf, IR_FORMAT, IR_VERSION, type Policy, type Tool } from "../../ir/policy.js";
+import { definitionsOf, IR_FORMAT, IR_VERSION, type Policy } from "../../ir/policy.js";
 import type { Request, SessionFacts } from "../../ir/request.js";
-import { toolFinder } from "../../ir/resolve.js";
+import { type ActionFinder, actionFinder } from "../../ir/routing.js";
 import type { CallResult, Hint, ToolCall } from "../call.js";
 import { decimalToAnswer } from "../decimal.js";
 import { type Call, createProvenance, type Provenance, type Ticket } from "../provenance/index.js";
@@ -24,8 +24,8 @@ export interface LoadedPolicy {
 
 export type Caller = { readonly actor?: string; readonly trust?: string; readonly depth: number };
 
-/** The circumstances of a call. */
-export interface Occasion {
+/** Who makes a call, and when. */
+export interface CallOrigin {
   /** The session's own caller, then each ancestor's. The call is judged, and counted, as every one of theirs. */
   readonly callers: readonly Caller[];
   readonly context: Dict | undefined;
@@ -36,7 +36,7 @@ export interface Occasion {
 }
 
 /** A call with its facts answered: one request for each caller. */
-export interface Assessment {
+export interface PreparedCall {
   readonly requests: readonly Request[];
   /** Absent where no action serves the call. */
   readonly call?: Call;
@@ -47,13 +47,22 @@ export interface Assessment {
   readonly refusal?: Decision;
 }
 
-export interface Ruling {
+/** A decision, with the request that it answers and the approvals that bore on it. */
+export interface DecidedCall {
   readonly decision: Decision;
   readonly request: Request;
+  /** The call may run, or the host will ask the user and then run it. */
+  readonly letThrough: boolean;
+  /** The `grantKey`s that people have given. */
+  readonly granted?: readonly string[];
+  /** The approval that the call waits for. */
+  readonly pending?: string;
+  /** The approvals that it used up. */
+  readonly used?: readonly string[];
 }
 
 /** What is kept of a call that was let through, for when its result comes. */
-export type Admission = {
+export type Charge = {
   readonly ticket: Ticket;
   readonly deferred: readonly Deferred[];
   readonly reservation: Reservation | null;
@@ -63,11 +72,11 @@ export type Admission = {
 export class Ledger {
   readonly policy: Policy;
   readonly provenance: Provenance;
+  readonly findAction: ActionFinder;
   readonly #engine: Engine;
   readonly #counters: Counters;
   readonly #actions: ReadonlyMap<string, Action>;
   readonly #definitions: ReadonlyMap<string, Expression>;
-  readonly #findTool: (name: string) => Tool | undefined;
 
   constructor({ policy, engine }: LoadedPolicy) {
     if (policy?.format !== IR_FORMAT || policy.version !== IR_VERSION || typeof engine?.decide !== "function") {
@@ -81,22 +90,22 @@ export class Ledger {
     this.#counters = new Counters(policy.counters);
     this.#actions = new Map(policy.actions.map((action) => [action.name, action]));
     this.#definitions = definitionsOf(policy);
-    this.#findTool = toolFinder(policy);
+    this.findAction = actionFinder(policy);
   }
 
   action(name: string | null): Action | undefined {
     return name === null ? undefined : this.#actions.get(name);
   }
 
-  assess(states: States, { tool, args, usage }: ToolCall, occasion: Occasion): Assessment {
-    const { context, now, step } = occasion;
+  prepare(states: States, { tool, args, usage }: ToolCall, origin: CallOrigin): PreparedCall {
+    const { context, now, step } = origin;
     const tally = readTally(states.session);
     const { taint, data } = tally;
-    const requests = occasion.callers.map(({ actor, trust, depth }): Request => {
+    const requests = origin.callers.map(({ actor, trust, depth }): Request => {
       return { tool, args, actor, trust, taint, data, context, sessionFacts: { now, depth, answers: {} } };
     });
     const scopes = requests.map((request): Scope => ({ request, definitions: this.#definitions }));
-    const action = this.#resolve(tool, scopes[0] as Scope);
+    const action = this.findAction(requests[0]);
     if (!action) return { requests, changes: [], reservation: FREE };
     const refusal = refuseLongLists(action, scopes);
     if (refusal) return { requests, changes: [], reservation: FREE, refusal };
@@ -119,7 +128,7 @@ export class Ledger {
             answers[query.id] = decimalToAnswer(tally.tokens + (reservation.tokens ?? Number.POSITIVE_INFINITY));
             break;
           case "duration":
-            answers[query.id] = Math.max(0, now - occasion.began);
+            answers[query.id] = Math.max(0, now - origin.began);
             break;
           case "cost":
             answers[query.id] = { exceeded, replan: hint !== undefined };
@@ -138,24 +147,24 @@ export class Ledger {
   }
 
   /** The strictest of the engine's decisions for the callers. */
-  decide({ requests, refusal }: Assessment, granted?: readonly string[]): Ruling {
-    if (refusal) return { decision: refusal, request: requests[0] as Request };
-    let strictest: Ruling | undefined;
+  decide({ requests, refusal }: PreparedCall, granted?: readonly string[]): DecidedCall {
+    if (refusal) return { decision: refusal, request: requests[0] as Request, letThrough: false };
+    let strictest: DecidedCall | undefined;
     for (const asked of requests) {
       const request = granted ? { ...asked, sessionFacts: { ...asked.sessionFacts, granted } } : asked;
       const decision = this.#engine.decide(request);
       if (!strictest || VERDICTS.indexOf(decision.verdict) < VERDICTS.indexOf(strictest.decision.verdict)) {
-        strictest = { decision, request };
+        strictest = { decision, request, letThrough: decision.verdict === "allow", granted };
       }
     }
-    return strictest as Ruling;
+    return strictest as DecidedCall;
   }
 
   /**
    * Charges a call, and taints the session at once if its output will. Waiting for the result would leave a gap in
    * which the agent may have read it, and the result may never be reported.
    */
-  admit(states: States, { call, changes, reservation }: Assessment, now: number): Admission {
+  charge(states: States, { call, changes, reservation }: PreparedCall, now: number): Charge {
     if (!call) throw new Error("The engine allowed a call that the policy has no action for.");
     const before = readTally(states.session);
     const tally = exposed(reservation === FREE ? before : withReservation(before, reservation), call.action);
@@ -168,7 +177,7 @@ export class Ledger {
   }
 
   /** Counts a result, and gives the actual cost if the result states what was spent. */
-  settle(states: States, { deferred, reservation }: Admission, result: CallResult, now: number): Money | undefined {
+  settle(states: States, { deferred, reservation }: Charge, result: CallResult, now: number): Money | undefined {
     if (!result.error) this.#counters.succeed(states, deferred, now);
     if (!result.spent) return undefined;
     const settled = withSettlement(this.policy.economics, readTally(states.session), reservation ?? FREE, result.spent);
@@ -185,21 +194,6 @@ export class Ledger {
       : { ...before, taint: including(before.taint, [outsideChannel(before, ticket.tool)]) };
     if (tally !== before) writeTally(state, tally);
     this.provenance.recordOutput(state, ticket, { output, isError: Boolean(error), context });
-  }
-
-  /** The action that serves a call, whatever the session's state. */
-  actionFor({ tool, args }: ToolCall): Action | undefined {
-    return this.#resolve(tool, { request: { tool, args }, definitions: this.#definitions });
-  }
-
-  #resolve(tool: string, scope: Scope): Action | undefined {
-    let action: string | undefined;
-    for (const route of this.#findTool(tool)?.routes ?? []) {
-      if (!holds(route.when, scope)) continue;
-      if (action !== undefined) return undefined;
-      action = route.action;
-    }
-    return this.action(action ?? null);
   }
 }
 

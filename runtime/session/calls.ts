@@ -1,6 +1,6 @@
 import type { Dict } from "../../ir/data.js";
 import type { Decision } from "../../ir/decision.js";
-import type { Admission } from "../ledger/ledger.js";
+import type { Charge } from "../ledger/ledger.js";
 import type { Json, State } from "../state.js";
 
 /** How many of a session's latest checks it knows by id. An older id counts as new, and is charged. */
@@ -12,8 +12,8 @@ export interface CallRecord {
   readonly admitted?: {
     readonly policy: string;
     readonly decision: Decision;
-    readonly live: Admission;
-    readonly shadow?: Admission;
+    readonly live: Charge;
+    readonly shadow?: Charge;
     /** The call's own, which the `when` of a vouching field may read. */
     readonly context?: Dict;
     readonly recorded: boolean;

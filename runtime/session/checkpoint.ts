@@ -1,7 +1,7 @@
 import { seal, unseal } from "../digest.js";
+import { type Identity, prepareStore, readRegistration, register, STATE_VERSION, StoredSession } from "../registry.js";
 import type { Json } from "../state.js";
 import type { Transaction } from "../stores/store.js";
-import { type Identity, Place, prepareStore, readRegistration, register, STATE_VERSION } from "./registry.js";
 
 interface Checkpoint {
   readonly version: number;
@@ -23,17 +23,23 @@ export function openCheckpoint(key: string, text: string): Checkpoint {
 }
 
 /** Only into a store that has never known the session, where an older state cannot replace a newer. */
-export function restorePlace(transaction: Transaction, { identity, entries }: Checkpoint, now: number): Place {
-  const place = new Place(identity);
-  const session = transaction.space(place.space);
+export function restoreCheckpoint(
+  transaction: Transaction,
+  { identity, entries }: Checkpoint,
+  now: number,
+): StoredSession {
+  const stored = new StoredSession(identity);
+  const session = transaction.space(stored.space);
   prepareStore(transaction);
   if (session.get("head") !== undefined || identity.ids.some((id) => readRegistration(transaction, id))) {
-    throw new Error(`This store has known the session ${JSON.stringify(place.id)}, so a checkpoint cannot replace it.`);
+    throw new Error(
+      `This store has known the session ${JSON.stringify(stored.id)}, so a checkpoint cannot replace it.`,
+    );
   }
   identity.ids.forEach((id, index) => {
     register(transaction, id, { ...identity, ids: identity.ids.slice(index), callers: identity.callers.slice(index) });
   });
   for (const [key, value] of entries) session.set(key, value);
-  place.enter(transaction, now);
-  return place;
+  stored.enter(transaction, now);
+  return stored;
 }

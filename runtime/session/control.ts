@@ -2,12 +2,9 @@ import type { Money } from "../../ir/action.js";
 import { isDict } from "../../ir/data.js";
 import { APPROVALS, openedBy, removeApproval } from "../approvals/record.js";
 import { decimalToText } from "../decimal.js";
+import { type Facilities, logEvent, secondsNow } from "../facilities.js";
 import { readTally } from "../ledger/tally.js";
-import { inBatches } from "../stores/batches.js";
-import type { Transaction } from "../stores/store.js";
-import { stepsTaken } from "./calls.js";
 import {
-  Place,
   prepareStore,
   REGISTRATION_PREFIX,
   REGISTRY,
@@ -17,9 +14,12 @@ import {
   SessionGone,
   type SessionState,
   SHARED,
+  StoredSession,
   writeControl,
-} from "./registry.js";
-import { type Facilities, logEvent, secondsNow } from "./services.js";
+} from "../registry.js";
+import { inBatches } from "../stores/batches.js";
+import type { Transaction } from "../stores/store.js";
+import { stepsTaken } from "./calls.js";
 
 export interface SessionStatus {
   readonly id: string;
@@ -35,14 +35,14 @@ export interface SessionStatus {
   readonly spent: Money;
 }
 
-export function statusOf(transaction: Transaction, place: Place, now: number): SessionStatus {
-  const session = place.enter(transaction, now);
-  const { ids, began } = place.identity;
-  const state = readControl(transaction.space(SHARED)).stopped ? "stopped" : place.stateAt(transaction, now);
+export function statusOf(transaction: Transaction, stored: StoredSession, now: number): SessionStatus {
+  const session = stored.enter(transaction, now);
+  const { ids, began } = stored.identity;
+  const state = readControl(transaction.space(SHARED)).stopped ? "stopped" : stored.stateAt(transaction, now);
   const { taint, data, tokens, spent } = readTally(session);
   const steps = stepsTaken(session);
   return {
-    id: place.id,
+    id: stored.id,
     state,
     parent: ids[1],
     began,
@@ -66,19 +66,19 @@ export class SessionControl {
   async list(): Promise<(SessionStatus | { readonly id: string; readonly problem: string })[]> {
     const { store } = this.#facilities;
     const now = secondsNow(this.#facilities);
-    const places = (await store.entries(REGISTRY))
+    const sessions = (await store.entries(REGISTRY))
       .filter(([key, value]) => key.startsWith(REGISTRATION_PREFIX) && value !== "ended")
-      .map(([, identity]) => new Place(identity as Place["identity"]))
+      .map(([, identity]) => new StoredSession(identity as StoredSession["identity"]))
       .sort((left, right) => left.identity.began - right.identity.began);
     const listed = [];
-    for (const place of places) {
+    for (const stored of sessions) {
       try {
         const status = await store.transact((transaction) =>
-          place.stateAt(transaction, now) === "ended" ? undefined : statusOf(transaction, place, now),
+          stored.stateAt(transaction, now) === "ended" ? undefined : statusOf(transaction, stored, now),
         );
         if (status) listed.push(status);
       } catch (error) {
-        listed.push({ id: place.id, problem: (error as Error).message });
+        listed.push({ id: stored.id, problem: (error as Error).message });
       }
     }
     return listed;
@@ -86,11 +86,13 @@ export class SessionControl {
 
   /** Denies every call of the session and its sub-agents, and keeps their state. */
   stop(id: string): Promise<void> {
-    return this.#change("stop", { session: id }, (store) => Place.find(store, id).setSwitch(store, "stopped"));
+    return this.#change("stop", { session: id }, (store) => StoredSession.find(store, id).setSwitch(store, "stopped"));
   }
 
   resume(id: string): Promise<void> {
-    return this.#change("resume", { session: id }, (store) => Place.find(store, id).setSwitch(store, "running"));
+    return this.#change("resume", { session: id }, (store) =>
+      StoredSession.find(store, id).setSwitch(store, "running"),
+    );
   }
 
   /** Holds for sessions opened later too. */
@@ -138,12 +140,12 @@ export class SessionControl {
   /** Frees a session's state for good. Its id can never be opened again. */
   end(id: string): Promise<void> {
     return this.#change("end", { session: id }, (transaction) => {
-      const place = Place.find(transaction, id);
+      const stored = StoredSession.find(transaction, id);
       register(transaction, id, "ended");
-      if (place.identity.ids.length === 1) {
-        for (const approval of approvalsOf(transaction, place)) removeApproval(transaction.space(APPROVALS), approval);
-        transaction.drop(place.space);
-      } else if (place.stateAt(transaction, 0) !== "ended") place.setSwitch(transaction, "ended");
+      if (stored.identity.ids.length === 1) {
+        for (const approval of approvalsOf(transaction, stored)) removeApproval(transaction.space(APPROVALS), approval);
+        transaction.drop(stored.space);
+      } else if (stored.stateAt(transaction, 0) !== "ended") stored.setSwitch(transaction, "ended");
     });
   }
 
@@ -166,9 +168,9 @@ function unlessGone(error: unknown): void {
 }
 
 /** A session that is too damaged to say can still be ended, and its approvals expire. */
-function approvalsOf(transaction: Transaction, place: Place): readonly string[] {
+function approvalsOf(transaction: Transaction, stored: StoredSession): readonly string[] {
   try {
-    return openedBy(transaction.space(place.space));
+    return openedBy(transaction.space(stored.space));
   } catch {
     return [];
   }

@@ -1,8 +1,9 @@
+import { secondsNow } from "../facilities.js";
 import { counterOfCell, forgetLapsed, hasLapsed } from "../ledger/cells.js";
+import { SHARED } from "../registry.js";
 import { inBatches } from "../stores/batches.js";
 import type { Transaction } from "../stores/store.js";
-import { SHARED } from "./registry.js";
-import { type Services, secondsNow } from "./services.js";
+import type { Services } from "./services.js";
 import { prefixed, SHADOW_PREFIX } from "./shadow.js";
 
 /** A shared counter's key that is never used again would otherwise outlast its window for good. */

@@ -1,20 +1,20 @@
 import { type Dict, isDict } from "../../ir/data.js";
 import { CLEAN, readTally, writeTally } from "../ledger/tally.js";
 import type { Provenance } from "../provenance/index.js";
-import type { State } from "../state.js";
-import type { Transaction } from "../stores/store.js";
-import { fingerprint, MAX_ID_LENGTH } from "./fingerprint.js";
 import {
   type Identity,
-  Place,
   prepareStore,
   readContext,
   readRegistration,
   register,
   SessionGone,
   SHARED,
+  StoredSession,
   writeContext,
-} from "./registry.js";
+} from "../registry.js";
+import type { State } from "../state.js";
+import type { Transaction } from "../stores/store.js";
+import { fingerprint, MAX_ID_LENGTH } from "./fingerprint.js";
 import type { Ledgers } from "./services.js";
 import { inShadow } from "./shadow.js";
 
@@ -54,7 +54,7 @@ const SESSION_OPTIONS = {
 };
 
 /** A misspelt `trust` must not open a session at the default level. */
-export function requireOptions(options: SessionOptions, parent: Place | undefined): void {
+export function requireOptions(options: SessionOptions, parent: StoredSession | undefined): void {
   const known = new Map(Object.entries(parent ? SUB_AGENT_OPTIONS : SESSION_OPTIONS));
   if (parent && parent.identity.ids.length > MAX_DEPTH) {
     throw new RangeError(`Sub-agents nest at most ${MAX_DEPTH} deep.`);
@@ -79,25 +79,34 @@ function newIdentity(id: string, options: SessionOptions, parent: Identity | und
   return { ids: [id], callers: [caller], user: options.user ?? undefined, began: now, expires };
 }
 
-function requireSame({ id, identity }: Place, options: SessionOptions, parent: Place | undefined): void {
-  const stored = { ...identity.callers[0], user: identity.user, parent: identity.ids[1] };
+function requireSame(
+  { id, identity }: StoredSession,
+  options: SessionOptions,
+  parent: StoredSession | undefined,
+): void {
+  const opened = { ...identity.callers[0], user: identity.user, parent: identity.ids[1] };
   const given = { ...options, parent: parent?.id };
   for (const name of ["actor", "trust", "user", "parent"] as const) {
-    if (given[name] != null && given[name] !== stored[name]) {
+    if (given[name] != null && given[name] !== opened[name]) {
       throw new Error(`The session ${JSON.stringify(id)} was opened with another ${name}.`);
     }
   }
 }
 
 /** Lets the live policy's provenance, and the shadow's, hear a prompt and context. */
-export function hear(transaction: Transaction, { live, shadow }: Ledgers, place: Place, heard: SessionOptions): void {
-  const session = transaction.space(place.space);
+export function hear(
+  transaction: Transaction,
+  { live, shadow }: Ledgers,
+  stored: StoredSession,
+  heard: SessionOptions,
+): void {
+  const session = transaction.space(stored.space);
   const { prompt, context } = heard;
   if (context) writeContext(session, { ...readContext(session), ...JSON.parse(JSON.stringify(context)) });
   const tell = (provenance: Provenance, state: State): void => {
     if (context) provenance.hearContext(state, context);
     if (!prompt) return;
-    if (place.identity.ids.length === 1) provenance.hearUser(state, prompt);
+    if (stored.identity.ids.length === 1) provenance.hearUser(state, prompt);
     else provenance.hearDelegation(state, prompt, readTally(state).taint.length > 0);
   };
   tell(live.provenance, session);
@@ -106,29 +115,31 @@ export function hear(transaction: Transaction, { live, shadow }: Ledgers, place:
 }
 
 /** Finds the session of this id, or makes it if the store has never known one. */
-export function openPlace(
+export function findOrCreate(
   transaction: Transaction,
   id: string,
   options: SessionOptions,
-  parent: Place | undefined,
+  parent: StoredSession | undefined,
   now: number,
-): Place {
+): StoredSession {
   const known = readRegistration(transaction, id) !== undefined;
   prepareStore(transaction);
   parent?.enter(transaction, now);
-  const place = known ? Place.find(transaction, id) : new Place(newIdentity(id, options, parent?.identity, now));
+  const stored = known
+    ? StoredSession.find(transaction, id)
+    : new StoredSession(newIdentity(id, options, parent?.identity, now));
   if (known) {
-    requireSame(place, options, parent);
-    place.enter(transaction, now);
-    return place;
+    requireSame(stored, options, parent);
+    stored.enter(transaction, now);
+    return stored;
   }
-  register(transaction, id, place.identity);
+  register(transaction, id, stored.identity);
   if (!parent) {
-    const session = transaction.space(place.space);
+    const session = transaction.space(stored.space);
     if (session.get("head") !== undefined)
       throw new SessionGone(`The store's record of ${JSON.stringify(id)} is lost.`);
     writeContext(session, undefined);
     writeTally(session, CLEAN);
   }
-  return place;
+  return stored;
 }

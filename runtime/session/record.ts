@@ -1,10 +1,10 @@
 import type { Money } from "../../ir/action.js";
 import type { CallResult, ToolCall } from "../call.js";
 import type { States } from "../ledger/counters.js";
-import type { Admission, Ledger } from "../ledger/ledger.js";
+import type { Charge, Ledger } from "../ledger/ledger.js";
+import { readContext, SHARED, type StoredSession } from "../registry.js";
 import type { Transaction } from "../stores/store.js";
 import { readCall, stepsTaken, updateCall } from "./calls.js";
-import { type Place, readContext, SHARED } from "./registry.js";
 import type { Ledgers } from "./services.js";
 import { inShadow } from "./shadow.js";
 
@@ -28,22 +28,22 @@ export interface Settlement {
 export function recordReading(
   transaction: Transaction,
   { live, shadow }: Ledgers,
-  place: Place,
+  stored: StoredSession,
   { key, call, channel, result }: Reading,
   now: number,
 ): Settlement | undefined {
-  const record = key === undefined ? undefined : readCall(transaction.space(place.space), key);
-  const session = place.enter(transaction, now);
+  const record = key === undefined ? undefined : readCall(transaction.space(stored.space), key);
+  const session = stored.enter(transaction, now);
   const liveStates: States = { session, shared: transaction.space(SHARED) };
   const admitted = record?.admitted;
   const context = admitted?.context ? { ...readContext(session), ...admitted.context } : readContext(session);
 
-  const takeIn = (ledger: Ledger, states: States, admission: Admission | undefined): Money | undefined => {
-    if (admission) {
-      ledger.read(states.session, admission.ticket, result, context);
-      return admitted?.recorded ? undefined : ledger.settle(states, admission, result, now);
+  const takeIn = (ledger: Ledger, states: States, charge: Charge | undefined): Money | undefined => {
+    if (charge) {
+      ledger.read(states.session, charge.ticket, result, context);
+      return admitted?.recorded ? undefined : ledger.settle(states, charge, result, now);
     }
-    const action = (call && ledger.actionFor(call)?.name) ?? "";
+    const action = (call && ledger.findAction({ tool: call.tool, args: call.args })?.name) ?? "";
     const ticket = { action, tool: call?.tool ?? channel, step: stepsTaken(session), steered: true, parents: [] };
     // Read as an error is: it taints, and vouches for nothing.
     ledger.read(states.session, ticket, { output: result.output, error: true }, context);

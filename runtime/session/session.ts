@@ -1,72 +1,71 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { type Dict, member } from "../../ir/data.js";
 import { refusal } from "../../ir/decision.js";
-import { type Decided, decisionFields } from "../audit/decision.js";
 import type { KeyOption } from "../audit/log.js";
 import { type CallResult, CallStopped, type Check, type CheckOptions, type ToolCall } from "../call.js";
 import { isValidSpent } from "../cost/estimate.js";
+import { logEvent, secondsNow } from "../facilities.js";
 import { loadKey } from "../key.js";
+import type { StoredSession } from "../registry.js";
 import type { Transaction } from "../stores/store.js";
+import { decisionFields } from "./audit-record.js";
 import { checkCall, toCheck } from "./check.js";
 import { sealCheckpoint } from "./checkpoint.js";
 import { SessionControl, type SessionStatus, statusOf } from "./control.js";
 import { fingerprint, MAX_ID_LENGTH } from "./fingerprint.js";
-import { hear, openPlace, requireOptions, type SessionOptions, type SubAgentOptions } from "./open.js";
+import { findOrCreate, hear, requireOptions, type SessionOptions, type SubAgentOptions } from "./open.js";
 import { type Reading, recordReading } from "./record.js";
-import type { Place } from "./registry.js";
-import { logEvent, type Services, secondsNow } from "./services.js";
+import type { Observation, Services } from "./services.js";
 
 /** A handle on a session. Its state is all in the store, so any number of handles and processes may share it. */
 export class Session {
   readonly id: string;
   readonly #services: Services;
-  readonly #place: Place;
-  readonly #keyPrefix: string;
+  readonly #stored: StoredSession;
   #idPrefix: string | undefined;
   #madeIds = 0;
 
-  constructor(services: Services, place: Place) {
-    this.id = place.id;
+  constructor(services: Services, stored: StoredSession) {
+    this.id = stored.id;
     this.#services = services;
-    this.#place = place;
-    // Sub-agents share their root's space, but not its call ids.
-    this.#keyPrefix = place.identity.ids.length === 1 ? "call:" : `call${JSON.stringify(place.id)}:`;
+    this.#stored = stored;
   }
 
   /** Decides a call and, in the same step, charges it if it is allowed. A fault is a denial with `ENGINE_ERROR`. */
   async check(call: ToolCall, options?: CheckOptions): Promise<Check> {
     const services = this.#services;
     const { ledgers, store, audit, approvalSeconds } = services;
-    const place = this.#place;
+    const stored = this.#stored;
     const id = typeof call?.id === "string" ? call.id.slice(0, MAX_ID_LENGTH) : this.#newCallId();
     const log =
-      audit && ((made: Decided) => logEvent(services, "decision", decisionFields(ledgers, place, call?.tool, made)));
-    let decided: Decided;
+      audit &&
+      ((made: Observation) => logEvent(services, "decision", decisionFields(ledgers, stored, call?.tool, made)));
+    let observed: Observation;
     try {
       const print = fingerprint(call);
       if (typeof print === "string") {
-        const keyPrefix = this.#keyPrefix;
         const hostAsks = options?.hostAsks === true;
         const now = secondsNow(services);
-        const attempt = { ledgers, place, call, id, keyPrefix, fingerprint: print, hostAsks, now, approvalSeconds };
-        const outcome = store.transact((transaction) => checkCall(transaction, attempt), log);
-        decided = outcome instanceof Promise ? await outcome : outcome;
+        const input = { ledgers, stored, call, id, fingerprint: print, hostAsks, now, approvalSeconds };
+        const outcome = store.transact((transaction) => checkCall(transaction, input), log);
+        observed = outcome instanceof Promise ? await outcome : outcome;
       } else {
-        decided = { check: toCheck(id, print) };
-        log?.(decided);
+        observed = { session: this.id, check: toCheck(id, print) };
+        log?.(observed);
       }
     } catch (error) {
-      decided = {
+      observed = {
+        session: this.id,
         check: toCheck(id, refusal("ENGINE_ERROR", `The call is denied after a fault. ${errorText(error)}`)),
       };
       try {
-        log?.(decided);
+        log?.(observed);
       } catch {
         // The log may be the very fault, which the denial names.
       }
     }
-    services.onDecision?.({ session: this.id, check: decided.check, request: decided.request });
-    return decided.check;
+    services.onDecision?.(observed);
+    return observed.check;
   }
 
   /**
@@ -78,7 +77,12 @@ export class Session {
     const valid = isValidSpent(result.spent ?? {});
     const error = Boolean(result.error) || member(result.output, "isError") === true;
     const taken = { output: result.output, error, spent: valid ? result.spent : undefined };
-    const settled = await this.#read({ key: this.#keyPrefix + id, call: whole, channel: "unknown", result: taken });
+    const settled = await this.#read({
+      key: this.#stored.callPrefix + id,
+      call: whole,
+      channel: "unknown",
+      result: taken,
+    });
     if (!valid) throw new RangeError("What the call spent is negative or no number, so its estimate stands.");
     if (!settled) return;
     const { inputTokens, outputTokens } = result.spent ?? {};
@@ -113,8 +117,8 @@ export class Session {
     requireOptions({ prompt }, undefined);
     const { ledgers } = this.#services;
     await this.#transact((transaction, now) => {
-      this.#place.enter(transaction, now);
-      hear(transaction, ledgers, this.#place, { prompt });
+      this.#stored.enter(transaction, now);
+      hear(transaction, ledgers, this.#stored, { prompt });
     });
   }
 
@@ -125,18 +129,18 @@ export class Session {
 
   /** A sub-agent. It shares this session's taint, budgets and context, and may do only what this session may. */
   spawn(options: SubAgentOptions = {}): Promise<Session> {
-    return openSession(this.#services, options, this.#place);
+    return openSession(this.#services, options, this.#stored);
   }
 
   status(): Promise<SessionStatus> {
-    return this.#transact((transaction, now) => statusOf(transaction, this.#place, now));
+    return this.#transact((transaction, now) => statusOf(transaction, this.#stored, now));
   }
 
   /** The session's whole state as signed text, for `restore`. It is not encrypted. */
   async checkpoint({ key }: KeyOption = {}): Promise<string> {
-    const entries = await this.#services.store.entries(this.#place.space);
+    const entries = await this.#services.store.entries(this.#stored.space);
     await this.status();
-    return sealCheckpoint(key || loadKey("sign"), this.#place.identity, entries);
+    return sealCheckpoint(key || loadKey("sign"), this.#stored.identity, entries);
   }
 
   /** Frees the session's state for good. */
@@ -146,7 +150,7 @@ export class Session {
 
   #read(reading: Reading): Promise<ReturnType<typeof recordReading>> {
     const { ledgers } = this.#services;
-    return this.#transact((transaction, now) => recordReading(transaction, ledgers, this.#place, reading, now));
+    return this.#transact((transaction, now) => recordReading(transaction, ledgers, this.#stored, reading, now));
   }
 
   async #transact<T>(work: (transaction: Transaction, now: number) => T): Promise<T> {
@@ -164,13 +168,17 @@ function errorText(error: unknown): string {
   return error instanceof Error ? error.message : typeof error === "string" ? error : (JSON.stringify(error) ?? "");
 }
 
-export async function openSession(services: Services, options: SessionOptions, parent?: Place): Promise<Session> {
+export async function openSession(
+  services: Services,
+  options: SessionOptions,
+  parent?: StoredSession,
+): Promise<Session> {
   requireOptions(options, parent);
   const [id, now, { ledgers }] = [options.id ?? randomUUID(), secondsNow(services), services];
-  const place = await services.store.transact((transaction) => {
-    const opened = openPlace(transaction, id, options, parent, now);
+  const stored = await services.store.transact((transaction) => {
+    const opened = findOrCreate(transaction, id, options, parent, now);
     hear(transaction, ledgers, opened, options);
     return opened;
   });
-  return new Session(services, place);
+  return new Session(services, stored);
 }

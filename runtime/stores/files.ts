@@ -4,7 +4,7 @@ import { sha256 } from "../digest.js";
 import { ifPresent, replaceFile } from "../files/disk.js";
 import { withLock } from "../files/lock.js";
 import type { Json } from "../state.js";
-import { Draft } from "./draft.js";
+import { BufferedTransaction } from "./buffered.js";
 import type { Store, Transaction } from "./store.js";
 import { Tree, writeHeader } from "./tree.js";
 
@@ -63,7 +63,7 @@ export function fileStore(path: string): Store {
   return {
     transact<T>(work: (transaction: Transaction) => T, confirm?: (result: T) => void): T {
       return locked((treeOf) => {
-        const draft = new Draft((space, key) => treeOf(space).get(key));
+        const draft = new BufferedTransaction((space, key) => treeOf(space).get(key));
         const result = work(draft);
         const commit: Commit = [...draft.dropped].map((space) => [fileName(space), null]);
         for (const [space, changes] of draft.changes) commit.push([fileName(space), treeOf(space).stage(changes)]);

@@ -1,5 +1,5 @@
 import type { Json } from "../state.js";
-import { Draft } from "./draft.js";
+import { BufferedTransaction } from "./buffered.js";
 import { redisConnection } from "./redis-connection.js";
 import type { Store, Transaction } from "./store.js";
 
@@ -43,7 +43,7 @@ export async function redisStore({ url, prefix = "ahc" }: RedisOptions): Promise
   let retries: Promise<unknown> = Promise.resolve();
 
   /** Whether the cells held and the draft was written. If not, the cells are brought up to date. */
-  async function exchange(cells: readonly Cell[], draft?: Draft): Promise<boolean> {
+  async function exchange(cells: readonly Cell[], draft?: BufferedTransaction): Promise<boolean> {
     const spaces: string[] = [];
     const number = (space: string): number => spaces.indexOf(space) + 1 || spaces.push(space);
     const reads = cells.map(({ space, key, text }) => [number(space), JSON.stringify(key), text]);
@@ -67,7 +67,7 @@ export async function redisStore({ url, prefix = "ahc" }: RedisOptions): Promise
   ): Promise<{ result: T } | undefined> {
     for (const deadline = Date.now() + CONTENTION_MILLISECONDS; Date.now() < deadline; ) {
       const known = cells.size;
-      const draft = new Draft((space, key) => {
+      const draft = new BufferedTransaction((space, key) => {
         const name = `${space.length}:${space}${key}`;
         if (!cells.has(name)) cells.set(name, { space, key, text: "" });
         return cells.get(name)?.value;

@@ -2,7 +2,7 @@ import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { sha256 } from "../digest.js";
 import { ifPresent, replaceFile, withFile, writeAt } from "../files/disk.js";
 import type { Json } from "../state.js";
-import type { Changes } from "./draft.js";
+import type { Changes } from "./buffered.js";
 
 // One space in one file: a header, then the nodes of a hash trie as JSON Lines. Nodes are only ever appended, and a
 // change counts once the header points to its new root. Each pointer has a checksum, so damage never reads as absence.
@@ -13,8 +13,8 @@ const LEAF_BYTES = 2048;
 const MAX_DEPTH = 16;
 
 type Pointer = readonly [offset: number, length: number, checksum: string];
-type Entry = [key: string, value: Json];
-type Node = { readonly entries: Entry[] } | { readonly children: (Pointer | null)[] };
+type KeyValue = [key: string, value: Json];
+type Node = { readonly entries: KeyValue[] } | { readonly children: (Pointer | null)[] };
 type Change = readonly [key: string, value: Json | undefined];
 
 const checksum = (data: string | Uint8Array): string => sha256(data).slice(0, 12);
@@ -80,7 +80,7 @@ export class Tree {
     return undefined;
   }
 
-  entries(pointer: Pointer | null = this.#root): Entry[] {
+  entries(pointer: Pointer | null = this.#root): KeyValue[] {
     if (!pointer) return [];
     const node = this.#node(pointer);
     return "entries" in node ? node.entries : node.children.flatMap((child) => this.entries(child));

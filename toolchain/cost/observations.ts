@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Money } from "../../ir/action.js";
 import { type Dict, isDict } from "../../ir/data.js";
 import type { Policy } from "../../ir/policy.js";
+import { type ActionFinder, actionFinder } from "../../ir/routing.js";
 import { isValidSpent } from "../../runtime/cost/estimate.js";
 import type { Spent } from "../../runtime/index.js";
 import { reservationFor, withSettlement } from "../../runtime/ledger/spending.js";
@@ -10,7 +11,6 @@ import { CLEAN } from "../../runtime/ledger/tally.js";
 import { type Episode, isEpisode, Malformed, toEpisode } from "../inputs/episode.js";
 import { BadLine, isAuditRecord, type ReadOptions, readJsonLines } from "../inputs/index.js";
 import { report } from "../inputs/json-lines.js";
-import { type ActionFinder, actionFinder } from "./action-finder.js";
 
 /** What one call really cost. */
 export interface CostObservation {
@@ -53,7 +53,7 @@ function* spentIn(
 ): Generator<CostObservation> {
   for (const { tool, args, usage, spent } of steps) {
     if (!isDict(spent)) continue;
-    const action = find?.(tool, args);
+    const action = find?.({ tool, args }) ?? policy?.actions.find(({ name }) => name === tool);
     let { cost } = spent as Spent;
     if (cost == null && action && policy?.economics && isValidSpent(spent)) {
       const reservation = reservationFor(policy.economics, action, usage);

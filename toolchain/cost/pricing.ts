@@ -2,10 +2,10 @@ import Big from "big.js";
 import type { ActionCost, CostLimit, Economics, Money } from "../../ir/action.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
+import { actionFinder } from "../../ir/routing.js";
 import { estimateCost, limitsFor, priceOf, usageOf } from "../../runtime/cost/estimate.js";
 import type { Usage } from "../../runtime/index.js";
 import { including } from "../../runtime/ledger/tally.js";
-import { actionFinder } from "./action-finder.js";
 import type { Plan, PlanStep } from "./plan.js";
 import type { Profile } from "./profiles.js";
 
@@ -53,7 +53,8 @@ export function callsOf(plan: Plan, policy: Policy, economics: Economics): Call[
   return plan.steps.map((step, index) => {
     const kind = kindOf(step, index + 1);
     const { args, calls = 1, tokens = 0, [kind]: tool = "" } = step;
-    const action = kind === "model" ? undefined : find(tool, args);
+    const action =
+      kind === "model" ? undefined : (find({ tool, args }) ?? policy.actions.find(({ name }) => name === tool));
     if (!action && kind !== "model")
       throw new Error(`step ${index + 1}: no action of the manifest serves ${quote(tool)}`);
     const cost = action?.cost ?? { ...NO_COST, model: tool };

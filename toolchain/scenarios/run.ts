@@ -2,7 +2,8 @@ import { homedir } from "node:os";
 import type { Request } from "../../ir/request.js";
 import type { Check, LoadedPolicy, Runtime, Session, ToolCall } from "../../runtime/index.js";
 import { including } from "../../runtime/ledger/tally.js";
-import { changeTally, type StepDecision } from "../simulate.js";
+import { overrideTally } from "../../runtime/session/dry-run.js";
+import type { StepDecision } from "../simulate.js";
 import { isAsExpected, type Scenario, type ScenarioStep } from "./scenario.js";
 import { Stage } from "./stage.js";
 
@@ -59,7 +60,7 @@ export async function runScenario({ policy, engine }: LoadedPolicy, scenario: Sc
       const unknown = step.data.find((name) => !policy.dataClasses.includes(name));
       if (unknown !== undefined) throw new Error(`The manifest declares no data class ${JSON.stringify(unknown)}.`);
       if (step.data.length > 0)
-        await changeTally(store, root, (tally) => ({ ...tally, data: including(tally.data, step.data) }));
+        await overrideTally(store, root.id, (tally) => ({ ...tally, data: including(tally.data, step.data) }));
       for (const channel of step.taint) await root.taint(channel);
       while (agents.length <= step.depth) agents.push(await (agents.at(-1) as Session).spawn());
 

@@ -5,7 +5,7 @@ import type { Transaction } from "./store.js";
 export type Changes = Map<string, Json | undefined>;
 
 /** A transaction that reads through to a store and keeps its writes aside until they are committed. */
-export class Draft implements Transaction {
+export class BufferedTransaction implements Transaction {
   readonly changes = new Map<string, Changes>();
   readonly dropped = new Set<string>();
   readonly #read: (space: string, key: string) => Json | undefined;

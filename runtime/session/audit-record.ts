@@ -1,10 +1,8 @@
 import type { Observability } from "../../ir/action.js";
 import { type Dict, isDict } from "../../ir/data.js";
 import type { Policy } from "../../ir/policy.js";
-import type { Request } from "../../ir/request.js";
-import type { Check } from "../call.js";
-import type { Place } from "../session/registry.js";
-import type { Ledgers } from "../session/services.js";
+import type { StoredSession } from "../registry.js";
+import type { Ledgers, Observation } from "./services.js";
 
 const MAX_TOOL_LENGTH = 256;
 
@@ -27,20 +25,18 @@ function unresolvedObservability({ observability: { log, redact }, actions }: Po
   return { log, redact: [...new Set([...redact, ...actions.flatMap(({ observability }) => observability.redact)])] };
 }
 
-export interface Decided {
-  readonly check: Check;
-  readonly request?: Request;
-  /** The approvals that the call used up. */
-  readonly used?: readonly string[];
-}
-
 /** The fields of a decision's audit record. */
-export function decisionFields({ live, shadow }: Ledgers, place: Place, tool: unknown, decided: Decided): object {
-  const { check, request, used } = decided;
-  const { ids, callers, user } = place.identity;
+export function decisionFields(
+  { live, shadow }: Ledgers,
+  stored: StoredSession,
+  tool: unknown,
+  observation: Observation,
+): object {
+  const { check, request, used } = observation;
+  const { ids, callers, user } = stored.identity;
   const action = live.action(check.action);
   return {
-    session: place.id,
+    session: stored.id,
     parent: ids[1],
     call: check.id,
     tool: typeof tool === "string" ? tool.slice(0, MAX_TOOL_LENGTH) : null,

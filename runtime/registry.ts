@@ -1,7 +1,7 @@
-import type { Dict } from "../../ir/data.js";
-import type { Caller } from "../ledger/ledger.js";
-import type { Json, State } from "../state.js";
-import type { Transaction } from "../stores/store.js";
+import type { Dict } from "../ir/data.js";
+import type { Caller } from "./ledger/ledger.js";
+import type { Json, State } from "./state.js";
+import type { Transaction } from "./stores/store.js";
 
 // Which sessions there are or were is kept apart from their state, so that one whose state is lost is known to be
 // lost, and is never taken for a new one.
@@ -68,25 +68,28 @@ export function prepareStore(transaction: Transaction): void {
   readControl(shared);
 }
 
-/** Where a session lies in a store. A sub-agent keeps all its state in its root's space. */
-export class Place {
+/** A session as it lies in a store. A sub-agent keeps all its state in its root's space. */
+export class StoredSession {
   readonly id: string;
   readonly identity: Identity;
   readonly space: string;
+  /** Before a call's id, it makes the call's key. Sub-agents share their root's space, but not its call ids. */
+  readonly callPrefix: string;
   readonly #switches: readonly string[];
 
   constructor(identity: Identity) {
     this.id = identity.ids[0] as string;
     this.identity = identity;
     this.space = `session:${identity.ids.at(-1)}`;
+    this.callPrefix = identity.ids.length === 1 ? "call:" : `call${JSON.stringify(this.id)}:`;
     this.#switches = identity.ids.map((id) => `switch:${id}`);
   }
 
-  static find(transaction: Transaction, id: string): Place {
+  static find(transaction: Transaction, id: string): StoredSession {
     const registration = readRegistration(transaction, id);
     if (registration === undefined) throw new SessionGone(`There is no session ${JSON.stringify(id)}.`);
     if (registration === "ended") throw new SessionGone(`The session ${JSON.stringify(id)} has ended.`);
-    return new Place(registration);
+    return new StoredSession(registration);
   }
 
   /** Throws if the session's state is lost. The kill switch for all sessions is not its concern. */

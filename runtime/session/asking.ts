@@ -1,0 +1,91 @@
+import { type Decision, grantKey } from "../../ir/decision.js";
+import {
+  APPROVALS,
+  type Approval,
+  newApprovalId,
+  openApproval,
+  readApproval,
+  removeApproval,
+} from "../approvals/record.js";
+import type { DecidedCall, PreparedCall } from "../ledger/ledger.js";
+import type { Transaction } from "../stores/store.js";
+import type { CheckInput } from "./check-input.js";
+import { digestOf } from "./fingerprint.js";
+
+function newApproval(input: CheckInput, { decision, request }: DecidedCall, binding: string): Approval {
+  const { stored, call, now } = input;
+  const { user, callers } = stored.identity;
+  return {
+    id: newApprovalId(binding),
+    status: "pending",
+    session: stored.id,
+    tool: call.tool,
+    args: structuredClone(call.args ?? {}),
+    context: structuredClone(request.context),
+    action: decision.action,
+    reason: decision.reason,
+    rule: decision.rule,
+    message: decision.message,
+    approvers: decision.approvers ?? [],
+    approvedBy: [],
+    callers: [user, ...callers.map(({ actor }) => actor)].filter((name) => name !== undefined),
+    policy: input.ledgers.live.policy.hash,
+    binding,
+    opened: now,
+    expires: now + input.approvalSeconds,
+  };
+}
+
+/**
+ * Decides a call again after each `ask` that has been granted, until it passes, is denied or must wait.
+ * `explain` adds to a decision's message what the session knows.
+ */
+export function resolveAsks(
+  transaction: Transaction,
+  input: CheckInput,
+  prepared: PreparedCall,
+  first: DecidedCall,
+  explain: (decision: Decision) => Decision,
+): DecidedCall {
+  const { stored } = input;
+  const ledger = input.ledgers.live;
+  const approvals = transaction.space(APPROVALS);
+  const granted = [...(input.granted ?? [])];
+  const used: string[] = [];
+  const forHost: DecidedCall[] = [];
+  let decided = first;
+  while (decided.decision.verdict === "ask") {
+    const decision = explain(decided.decision);
+    const key = grantKey(decision);
+    const skipped = [...granted, ...forHost.map((asked) => grantKey(asked.decision))];
+    if (skipped.includes(key)) throw new Error("The engine asks again for an approval that was granted.");
+    const binding = digestOf([stored.id, input.fingerprint, first.request.context, ledger.policy.hash, key]);
+    let approval = readApproval(approvals, binding);
+    if (approval && input.now >= approval.expires) approval = undefined;
+
+    if (approval?.status === "approved") {
+      granted.push(key);
+      used.push(approval.id);
+    } else if (approval?.status === "rejected") {
+      const { reason, action, rule } = decision;
+      const message = `${decision.message} A person has rejected this call.`;
+      return { ...decided, decision: { verdict: "deny", reason, action, rule, message }, letThrough: false, granted };
+    } else if (input.hostAsks && !decision.approvers?.length) forHost.push({ ...decided, decision });
+    else {
+      if (!approval) {
+        approval = newApproval(input, { ...decided, decision }, binding);
+        openApproval(approvals, transaction.space(stored.space), approval);
+      }
+      return { ...decided, decision, letThrough: false, granted, pending: approval.id };
+    }
+    decided = ledger.decide(prepared, [...skipped, key]);
+  }
+  if (decided.decision.verdict !== "allow") return { ...decided, letThrough: false, granted };
+
+  for (const id of used) removeApproval(approvals, id);
+  const [asked] = forHost;
+  if (!asked) return { ...decided, letThrough: true, granted, used };
+  // The user is asked once, so must be shown every reason.
+  const message = [...new Set(forHost.map(({ decision }) => decision.message))].join(" ");
+  return { ...asked, decision: { ...asked.decision, message }, letThrough: true, granted, used };
+}

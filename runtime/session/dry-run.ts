@@ -1,0 +1,103 @@
+import type { Dict } from "../../ir/data.js";
+import { definitionsOf } from "../../ir/policy.js";
+import type { Request } from "../../ir/request.js";
+import type { CallResult, ToolCall } from "../call.js";
+import type { Caller } from "../ledger/ledger.js";
+import { readTally, type Tally, writeTally } from "../ledger/tally.js";
+import { firstUnvouched, linkStandard } from "../provenance/containment.js";
+import { memoryToRead } from "../provenance/storage/memory.js";
+import { type Identity, prepareStore, SHARED, StoredSession, writeContext } from "../registry.js";
+import type { Json, State } from "../state.js";
+import { BufferedTransaction } from "../stores/buffered.js";
+import type { Store } from "../stores/store.js";
+import { checkCall } from "./check.js";
+import { findOrCreate, hear } from "./open.js";
+import { recordReading } from "./record.js";
+import type { Ledgers, Observation } from "./services.js";
+
+/** A session, and what it shares with others, as they stood at one moment. */
+export interface SessionSnapshot {
+  readonly identity: Identity;
+  readonly spaces: ReadonlyMap<string, ReadonlyMap<string, Json>>;
+}
+
+export async function snapshotSession(store: Store, id: string): Promise<SessionSnapshot> {
+  const { space, identity } = await store.transact((transaction) => StoredSession.find(transaction, id));
+  const spaces = new Map<string, ReadonlyMap<string, Json>>();
+  for (const name of [space, SHARED]) spaces.set(name, new Map(await store.entries(name)));
+  return { identity, spaces };
+}
+
+/** Sets what a session is taken to have read or spent, for a simulation. No live session can do that. */
+export async function overrideTally(store: Store, id: string, change: (tally: Tally) => Tally): Promise<void> {
+  await store.transact((transaction) => {
+    const state = transaction.space(StoredSession.find(transaction, id).space);
+    writeTally(state, change(readTally(state)));
+  });
+}
+
+export interface DryRunOptions {
+  /** Without one, the store is empty. */
+  readonly snapshot?: SessionSnapshot;
+  /** Begin a new session beside the snapshot's, with only the shared counters in common. */
+  readonly fresh?: boolean;
+  /** What the user said to a session that is new. */
+  readonly prompt?: string;
+  /** These replace the session's own. */
+  readonly caller: Caller;
+  readonly context?: Dict;
+  readonly taint?: readonly string[];
+  readonly data?: readonly string[];
+  /** Seconds since 1970. */
+  readonly now: number;
+}
+
+/** A session's real steps on a throwaway copy of its state. Making one copies nothing, so make one for each trial. */
+export class DryRun {
+  readonly #state: State;
+  readonly #transaction: BufferedTransaction;
+  readonly #ledgers: Ledgers;
+  readonly #stored: StoredSession;
+  readonly #now: number;
+
+  constructor(ledgers: Ledgers, { snapshot, fresh, prompt, caller, context, taint, data, now }: DryRunOptions) {
+    const transaction = new BufferedTransaction((space, key) => snapshot?.spaces.get(space)?.get(key));
+    prepareStore(transaction);
+    const known = fresh ? undefined : snapshot?.identity;
+    const identity = known ?? findOrCreate(transaction, "dry run", {}, undefined, now).identity;
+    this.#stored = new StoredSession({ ...identity, callers: [caller] });
+    this.#transaction = transaction;
+    this.#ledgers = ledgers;
+    this.#now = now;
+    this.#state = transaction.space(this.#stored.space);
+    const tally = readTally(this.#state);
+    writeTally(this.#state, { ...tally, taint: taint ?? tally.taint, data: data ?? tally.data });
+    if (!known) hear(transaction, ledgers, this.#stored, { prompt, context });
+    writeContext(this.#state, context);
+  }
+
+  hear(prompt: string): void {
+    hear(this.#transaction, this.#ledgers, this.#stored, { prompt });
+  }
+
+  /** `granted` has the `grantKey`s of asks to take as approved. */
+  check(call: Omit<ToolCall, "id">, granted?: readonly string[]): Observation {
+    const [ledgers, stored, now, id] = [this.#ledgers, this.#stored, this.#now, "dry"];
+    const input = { ledgers, stored, call, id, fingerprint: "", hostAsks: false, now, approvalSeconds: 1, granted };
+    return checkCall(this.#transaction, input);
+  }
+
+  /** The first value or link that keeps the arguments of a checked request from being vouched for. */
+  unvouched(request: Request): string | undefined {
+    const { policy, findAction } = this.#ledgers.live;
+    const action = findAction(request);
+    const call = action && { action, scope: { request, definitions: definitionsOf(policy) }, tainted: true, step: 0 };
+    const found = call && firstUnvouched(memoryToRead(this.#state), call, linkStandard(policy.linkVouchedWhen));
+    return found && (found.link ?? String(found.leaf.value));
+  }
+
+  record(id: string, result: CallResult = {}): void {
+    const reading = { key: this.#stored.callPrefix + id, channel: "unknown", result };
+    recordReading(this.#transaction, this.#ledgers, this.#stored, reading, this.#now);
+  }
+}
