@@ -1,6 +1,8 @@
 import { statSync } from "node:fs";
-import { type BadLine, type Episode, type ReadOptions, readEpisodes } from "../toolchain/inputs/index.js";
+import { BadLine, type Episode, type ReadOptions, readEpisodes } from "../toolchain/inputs/index.js";
 import { EXIT_USAGE } from "./failure.js";
+
+type FileEpisode = Episode & { readonly file: string };
 
 const BAR_WIDTH = 30;
 const QUIET_MILLISECONDS = 300;
@@ -9,6 +11,10 @@ const QUIET_MILLISECONDS = 300;
 export function reportBadLine(error: BadLine): void {
   console.error(`ahc: ${error.message}`);
   process.exitCode = EXIT_USAGE;
+}
+
+export function reportBadEpisode(error: Error, { file, line }: FileEpisode): void {
+  reportBadLine(new BadLine(file, line, error.message));
 }
 
 /** Options for reading `files` that report bad lines and, on a terminal, draw a progress bar. */
@@ -30,10 +36,7 @@ export function readingOptions(files: readonly string[], showProgress = true): R
 }
 
 /** The episodes of all the files, in order. */
-export async function* episodesIn(
-  files: readonly string[],
-  showProgress = true,
-): AsyncGenerator<{ readonly file: string; readonly episode: Episode }> {
+export async function* episodesIn(files: readonly string[], showProgress = true): AsyncGenerator<FileEpisode> {
   const options = readingOptions(files, showProgress);
-  for (const file of files) for await (const episode of readEpisodes(file, options)) yield { file, episode };
+  for (const file of files) for await (const episode of readEpisodes(file, options)) yield { ...episode, file };
 }

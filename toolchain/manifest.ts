@@ -7,6 +7,7 @@ import { compile } from "../compiler/index.js";
 import { type ManifestFile, readFiles } from "../compiler/read/includes.js";
 import { readManifest } from "../compiler/read/index.js";
 import type { Policy } from "../ir/policy.js";
+import { decodeUtf8 } from "../ir/utf8.js";
 import type { LoadedPolicy } from "../runtime/index.js";
 
 export interface EngineOptions {
@@ -18,6 +19,7 @@ const ignore = (): void => {};
 
 /** A valid manifest: what its author wrote, beside the policy that it compiles to. */
 export class CompiledManifest {
+  readonly #loaded = new Map<EngineName, LoadedPolicy>();
   #merged: Manifest | undefined;
   #files: readonly ManifestFile[] | undefined;
 
@@ -44,12 +46,15 @@ export class CompiledManifest {
     return this.#files;
   }
 
-  async load(backend?: EngineName): Promise<LoadedPolicy> {
-    return { policy: this.policy, engine: await loadEngine(this.policy, backend) };
+  /** Each backend is loaded once. */
+  async load(backend: EngineName = "typescript"): Promise<LoadedPolicy> {
+    const loaded = this.#loaded.get(backend) ?? { policy: this.policy, engine: await loadEngine(this.policy, backend) };
+    this.#loaded.set(backend, loaded);
+    return loaded;
   }
 }
 
 /** Compiles the file, or `text` as if it stood in that file. Throws a `ManifestError` if it is invalid. */
-export function openManifest(file: string, text: string = readFileSync(file, "utf8")): CompiledManifest {
+export function openManifest(file: string, text: string = decodeUtf8(readFileSync(file), file)): CompiledManifest {
   return new CompiledManifest(text, file, compile(text, { file }));
 }

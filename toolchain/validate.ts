@@ -3,6 +3,7 @@ import type { SolverOptions } from "../analysis/index.js";
 import type { Diagnostic } from "../compiler/diagnostics/diagnostic.js";
 import { checkManifest } from "../compiler/index.js";
 import type { Policy } from "../ir/policy.js";
+import { decodeUtf8 } from "../ir/utf8.js";
 import { containmentNotes } from "./containment-notes.js";
 import { type Drift, findDrift } from "./drift.js";
 import type { ListedTool } from "./init/tool-list.js";
@@ -26,7 +27,7 @@ export interface Validation {
 }
 
 export async function validate(file: string, options: ValidateOptions = {}): Promise<Validation> {
-  const { text = readFileSync(file, "utf8"), deep, tools } = options;
+  const { text = decodeUtf8(readFileSync(file), file), deep, tools } = options;
   const { policy, diagnostics } = checkManifest(text, { file });
   if (!policy) return { policy, diagnostics, notes: [] };
   // Editors wait for a plain check, which has no use for the solver's code.

@@ -3,11 +3,10 @@ import { type Command, InvalidArgumentError } from "commander";
 import type { EngineName } from "../../backends/names.js";
 import { counted } from "../../toolchain/counted.js";
 import { coveragePage } from "../../toolchain/coverage/html.js";
-import { CoverageMeter } from "../../toolchain/coverage/index.js";
+import { coverage as measureCoverage } from "../../toolchain/coverage/index.js";
 import { itemsOf } from "../../toolchain/coverage/items.js";
 import type { Coverage } from "../../toolchain/coverage/report.js";
-import { BadLine } from "../../toolchain/inputs/index.js";
-import { episodesIn, reportBadLine } from "../episodes.js";
+import { episodesIn, reportBadEpisode } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { readManifest } from "../manifest.js";
 import { backendOption } from "../options.js";
@@ -59,11 +58,7 @@ function renderCoverage(coverage: Coverage): string {
 
 async function run(path: string, files: string[], { backend, min, html, json }: Options): Promise<void> {
   const manifest = readManifest(path);
-  const meter = new CoverageMeter(await manifest.load(backend), manifest);
-  for await (const { file, episode } of episodesIn(files)) {
-    await meter.add(episode).catch((error: Error) => reportBadLine(new BadLine(file, episode.line, error.message)));
-  }
-  const coverage = meter.report();
+  const coverage = await measureCoverage(manifest, episodesIn(files), { backend, onError: reportBadEpisode });
   console.log(json ? JSON.stringify(coverage) : renderCoverage(coverage));
   if (html) writeFileSync(html, coveragePage(coverage, manifest));
   if (min !== undefined && coverage.percent < min) {

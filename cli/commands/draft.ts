@@ -28,7 +28,7 @@ interface Draft {
 
 async function fromTraces(files: string[]): Promise<Draft> {
   const learner = new Learner();
-  for await (const { episode } of episodesIn(files)) learner.add(episode);
+  for await (const episode of episodesIn(files)) learner.add(episode);
   const { counts, tools } = learner;
   if (counts.safe === 0) throw new Failure("the traces hold no safe call to learn from");
   const manifest = draftFromTraces(learner);

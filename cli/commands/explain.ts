@@ -3,7 +3,7 @@ import type { EngineName } from "../../backends/names.js";
 import { type Dict, isDict } from "../../ir/data.js";
 import { MAX_REQUEST_BYTES, MAX_REQUEST_DEPTH, nestsDeeperThan } from "../../ir/limits.js";
 import { drawEpisode, explainStep } from "../../toolchain/explain/episode.js";
-import { Explainer, type Explanation } from "../../toolchain/explain/index.js";
+import { type Explanation, explain } from "../../toolchain/explain/index.js";
 import { explanationLines } from "../../toolchain/explain/text.js";
 import { episodesOf, isAuditRecord, isEpisode, type Line, readJsonLines } from "../../toolchain/inputs/index.js";
 import { localFolders } from "../../toolchain/scenarios/run.js";
@@ -75,29 +75,30 @@ async function run(path: string, file: string | undefined, options: Options): Pr
     throw new Failure("give a request in a file, on standard input, or with --tool and --args");
 
   const manifest = readManifest(path);
-  const loaded = await manifest.load(options.backend);
-  const explainer = new Explainer(loaded, manifest);
   const print = (explanation: Explanation, ...heading: string[]): void =>
     console.log(
       json ? JSON.stringify(explanation) : [...heading, ...explanationLines(explanation)].map(printable).join("\n"),
     );
 
   if (tool !== undefined)
-    return print(explainer.request({ tool, args, actor, trust, taint, context: { ...localFolders(), ...context } }));
+    return print(
+      await explain(manifest, { tool, args, actor, trust, taint, context: { ...localFolders(), ...context } }, options),
+    );
   const input = file ?? "-";
   const reading = readingOptions([input], false);
   const { first, lines } = await peek(readJsonLines(input, reading));
   if (wantsEpisode || isSession(first)) {
     const episodes = episodesOf(lines, input, reading);
     if (graph) {
-      const mermaid = await drawEpisode(loaded, episodes, options);
+      const mermaid = await drawEpisode(manifest, episodes, options);
       return console.log(json ? JSON.stringify({ mermaid }) : mermaid);
     }
-    const explained = await explainStep(loaded, explainer, episodes, options);
+    const explained = await explainStep(manifest, episodes, options);
     return print(explained, `Episode ${JSON.stringify(explained.episode)}, step ${explained.step}`);
   }
   let count = 0;
-  for await (const request of requestsIn(lines, input)) print(explainer.request(request), ...(count++ > 0 ? [""] : []));
+  for await (const request of requestsIn(lines, input))
+    print(await explain(manifest, request, options), ...(count++ > 0 ? [""] : []));
   if (count === 0) throw new Failure(`${file ?? "standard input"} holds no request`);
 }
 

@@ -1,15 +1,14 @@
 import { once } from "node:events";
 import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
-import { loadEngine } from "../../backends/index.js";
 import type { EngineName } from "../../backends/names.js";
 import type { LoadedPolicy } from "../../runtime/index.js";
 import { counted } from "../../toolchain/counted.js";
-import { BadLine, type Episode } from "../../toolchain/inputs/index.js";
+import type { Episode } from "../../toolchain/inputs/index.js";
 import { createSimulator, type Outcome, type StepDecision } from "../../toolchain/simulate.js";
-import { episodesIn, reportBadLine } from "../episodes.js";
+import { episodesIn, reportBadEpisode } from "../episodes.js";
 import { Failure } from "../failure.js";
-import { readPolicy } from "../manifest.js";
+import { readManifest } from "../manifest.js";
 import { backendOption } from "../options.js";
 import { printable, renderTable } from "../table.js";
 
@@ -61,20 +60,15 @@ function* asTables({ id, steps }: Episode, decisions: readonly StepDecision[]): 
 async function simulate(manifest: string, files: string[], { backend, json, shadow }: Options): Promise<void> {
   // An episode is held whole, and V8 would let the garbage of its steps grow to three times that before collecting it.
   setFlagsFromString("--heap-growing-percent=30");
-  const load = async (file: string): Promise<LoadedPolicy> => {
-    const policy = readPolicy(file);
-    return { policy, engine: await loadEngine(policy, backend) };
-  };
+  const load = (file: string): Promise<LoadedPolicy> => readManifest(file).load(backend);
   const play = createSimulator(await load(manifest), shadow ? await load(shadow) : undefined);
   // A reader such as `head` may leave early.
   process.stdout.on("error", () => process.exit());
   let [steps, stopped] = [0, 0];
-  for await (const { file, episode } of episodesIn(files, !process.stdout.isTTY)) {
+  for await (const episode of episodesIn(files, !process.stdout.isTTY)) {
     if (episode.form === "audit")
-      throw new Failure(`${file} is an audit log, which lacks the arguments and outputs to replay`);
-    const decisions = await play(episode, sharing()).catch((error: Error) =>
-      reportBadLine(new BadLine(file, episode.line, error.message)),
-    );
+      throw new Failure(`${episode.file} is an audit log, which lacks the arguments and outputs to replay`);
+    const decisions = await play(episode, sharing()).catch((error: Error) => reportBadEpisode(error, episode));
     if (!decisions) continue;
     steps += decisions.length;
     stopped += decisions.filter(({ verdict }) => verdict !== "allow").length;

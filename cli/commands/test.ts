@@ -1,13 +1,12 @@
 import { writeFileSync } from "node:fs";
 import type { Command } from "commander";
-import { loadEngine } from "../../backends/index.js";
 import { ENGINE_NAMES, type EngineName } from "../../backends/names.js";
 import { lineOf } from "../../compiler/diagnostics/diagnostic.js";
 import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
-import { Inspector } from "../../toolchain/explain/gates.js";
-import { readScenarios, runScenario, type Scenario } from "../../toolchain/scenarios/index.js";
+import { readScenarios, type Scenario } from "../../toolchain/scenarios/index.js";
 import { toJunit } from "../../toolchain/scenarios/junit.js";
-import { failureLines, type TestCase, toTestCase } from "../../toolchain/scenarios/report.js";
+import { failureLines, type TestCase } from "../../toolchain/scenarios/report.js";
+import { test } from "../../toolchain/test.js";
 import { indented } from "../../toolchain/wording.js";
 import { EXIT_FINDING } from "../failure.js";
 import { readManifest, readText } from "../manifest.js";
@@ -42,26 +41,18 @@ function printCase({ name, file, line, backend, failure }: TestCase, namesBacken
   console.log(lines.map(printable).join("\n"));
 }
 
-async function run(manifest: string, files: string[], { backend, failFast, junit, json }: Options): Promise<void> {
-  const inspector = new Inspector(readManifest(manifest));
-  const { policy } = inspector.manifest;
+async function run(path: string, files: string[], { backend, failFast, junit, json }: Options): Promise<void> {
+  const manifest = readManifest(path);
   const { scenarios, broken } = readAll(files, backend);
   const backends = backend === "all" ? ENGINE_NAMES : [backend];
   const cases = [...broken];
-  let failed = broken.length;
-
-  for (const name of backends) {
-    if (scenarios.length === 0 || (failFast && failed > 0)) break;
-    const engine = await loadEngine(policy, name);
-    for (const scenario of scenarios) {
-      const outcome = toTestCase(await runScenario({ policy, engine }, scenario), name, inspector);
-      cases.push(outcome);
-      if (!json) printCase(outcome, backends.length > 1);
-      if (!outcome.passed) failed++;
-      if (failFast && failed > 0) break;
-    }
+  for await (const outcome of test(manifest, failFast && broken.length > 0 ? [] : scenarios, { backends })) {
+    cases.push(outcome);
+    if (!json) printCase(outcome, backends.length > 1);
+    if (failFast && !outcome.passed) break;
   }
 
+  const failed = cases.filter((each) => !each.passed).length;
   const passed = cases.length - failed;
   const skipped = scenarios.length * backends.length + broken.length - cases.length;
   if (json) console.log(JSON.stringify({ passed, failed, skipped, cases }));

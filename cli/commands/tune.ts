@@ -1,32 +1,20 @@
 import { chmodSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { basename, relative, sep } from "node:path";
 import type { Command } from "commander";
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
-import { MissingPackage } from "../../runtime/optional.js";
 import { filesIn } from "../../toolchain/cost/observations.js";
-import { type Diff, diff } from "../../toolchain/diff/index.js";
 import { diffToLines } from "../../toolchain/diff/render.js";
+import type { CompiledManifest } from "../../toolchain/manifest.js";
 import { readScenarios, type Scenario } from "../../toolchain/scenarios/index.js";
-import { type Proposal, tune } from "../../toolchain/tune/index.js";
+import { type Suggestion, tune } from "../../toolchain/tune/index.js";
 import { readTraces } from "../../toolchain/tune/inputs.js";
-import { Version } from "../../toolchain/tune/version.js";
 import { readingOptions } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
-import { checkText, readText } from "../manifest.js";
+import { readManifest, readText } from "../manifest.js";
 import { type SolvingOptions, timeoutOption } from "../solving.js";
 import { printable } from "../table.js";
 
 interface Options extends SolvingOptions {
   readonly apply?: boolean;
-}
-
-interface Suggestion {
-  readonly edits: readonly string[];
-  readonly fixes: readonly string[];
-  readonly patch: string;
-  /** Null if the solver is not installed. */
-  readonly diff: Diff | null;
 }
 
 const MAX_NAMED_FIXES = 5;
@@ -39,29 +27,6 @@ function scenariosIn(file: string): readonly Scenario[] {
   return scenarios;
 }
 
-/** For `git apply` and `patch -p1`, in the working folder or, if the manifest lies outside that, in its own. */
-function patchOf(before: Version, after: Version): string {
-  const path = relative(".", before.file).replaceAll(sep, "/");
-  const name = path.startsWith("../") ? basename(path) : path;
-  const header = name.includes(" ") ? "" : undefined;
-  return createTwoFilesPatch(`a/${name}`, `b/${name}`, before.text, after.text, header, header, {
-    context: 3,
-    headerOptions: FILE_HEADERS_ONLY,
-  });
-}
-
-async function toSuggestion(
-  { edits, fixes, before, after }: Proposal,
-  seconds: number | undefined,
-): Promise<Suggestion> {
-  const found = await diff(before, after, { seconds }).catch((error: Error) => {
-    if (!(error instanceof MissingPackage)) throw error;
-    console.error(`ahc: ${error.message}`);
-    return null;
-  });
-  return { edits, fixes: fixes.map(({ name }) => name), patch: patchOf(before, after), diff: found };
-}
-
 /** All but the patch is a comment, so that the whole output can be piped to `git apply`. */
 const comment = (line: string): string => `# ${printable(line)}`.trimEnd();
 
@@ -72,13 +37,13 @@ function render({ edits, fixes, patch, diff: found }: Suggestion): string {
     ...(fixes.length > 0 ? [`Fixes: ${[...fixes.slice(0, MAX_NAMED_FIXES), ...more].join("; ")}`] : []),
     ...(found
       ? diffToLines({ ...found, changes: [] }).filter(Boolean)
-      : ["What it widens is not known without the solver."]),
+      : ["What it widens is not known without the solver: npm install z3-solver"]),
   ];
   return `${lines.map(comment).join("\n")}\n${patch}`;
 }
 
 /** In one step, so that a running hook never reads half a manifest. */
-function replaceFile({ file, text }: Version, edited: string): void {
+function replaceFile({ file, text }: CompiledManifest, edited: string): void {
   if (readText(file) !== text) throw new Failure(`${file} changed while it was being tuned, so nothing was applied`);
   const target = realpathSync(file);
   const draft = `${target}.${process.pid}.tmp`;
@@ -88,8 +53,7 @@ function replaceFile({ file, text }: Version, edited: string): void {
 }
 
 async function run(manifest: string, paths: string[], { apply, json, timeout }: Options): Promise<void> {
-  const text = readText(manifest);
-  const original = new Version(text, manifest, checkText(text, manifest).policy);
+  const original = readManifest(manifest);
   const files = filesIn(paths.filter((path) => !isYaml(path)));
   const traces = await readTraces(files, original.policy, readingOptions(files));
   const scenarios = [...paths.filter(isYaml).flatMap(scenariosIn), ...traces.scenarios];
@@ -98,33 +62,17 @@ async function run(manifest: string, paths: string[], { apply, json, timeout }: 
   // The line that was lost might have forbidden an edit.
   if (apply && process.exitCode) throw new Failure("some lines could not be read, so nothing was applied");
 
-  const { proposals, unfixed, notes } = await tune(original, scenarios, traces.budgets);
-  const suggestions: Suggestion[] = [];
-  for (const proposal of proposals) suggestions.push(await toSuggestion(proposal, timeout));
-  const final = proposals.at(-1)?.after;
-  const applied = Boolean(apply && final);
-  if (apply && final) replaceFile(original, final.text);
-
-  const fixed = proposals.reduce((sum, { fixes }) => sum + fixes.length, 0);
-  const counts = { passing: scenarios.length - fixed - unfixed.length, fixed };
-  const left = unfixed.map(({ scenario: { name, file, line }, ...rest }) => ({ name, file, line, ...rest }));
+  const { text, ...tuning } = await tune(original, scenarios, { budgets: traces.budgets, seconds: timeout });
+  const { passing, fixed, suggestions, unfixed, notes, patch } = tuning;
+  const applied = Boolean(apply && patch);
+  if (applied) replaceFile(original, text);
   if (unfixed.length > 0) process.exitCode ??= EXIT_FINDING;
-  if (json)
-    return console.log(
-      JSON.stringify({
-        ...counts,
-        suggestions,
-        unfixed: left,
-        notes,
-        patch: final ? patchOf(original, final) : "",
-        applied,
-      }),
-    );
-  const outcome = applied ? `Wrote ${manifest}.` : final ? "Nothing was changed: pass --apply." : "Nothing to change.";
+  if (json) return console.log(JSON.stringify({ ...tuning, applied }));
+  const outcome = applied ? `Wrote ${manifest}.` : patch ? "Nothing was changed: pass --apply." : "Nothing to change.";
   const closing = [
-    ...left.flatMap(({ name, file, line, why }) => [`Not fixed: ${name} (${file}:${line})`, `  ${why}`]),
+    ...unfixed.flatMap(({ name, file, line, why }) => [`Not fixed: ${name} (${file}:${line})`, `  ${why}`]),
     ...notes,
-    `${counts.passing} passing, ${fixed} fixed, ${left.length} not fixed. ${outcome}`,
+    `${passing} passing, ${fixed} fixed, ${unfixed.length} not fixed. ${outcome}`,
   ];
   console.log([...suggestions.map(render), closing.map(comment).join("\n")].join("\n"));
 }

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import { compile } from "../../compiler/index.js";
 import { referenceEngine } from "../../ir/reference.js";
-import { Explainer } from "../../toolchain/explain/index.js";
+import { explain as explainRequest } from "../../toolchain/explain/index.js";
 import { openManifest } from "../../toolchain/manifest.js";
 import { ahc, scratchFolder } from "../support/cli.js";
 
@@ -19,9 +18,8 @@ rules:
   - {id: https, actions: [fetch], unless: 'args.url.scheme == "https" && args.url.host.endsWith(".test")', verdict: deny}
   - {id: never, actions: [drop], verdict: deny}
 `;
-const policy = compile(MANIFEST, { file: "m.yaml" });
-const engine = referenceEngine(policy);
-const explainer = new Explainer({ policy, engine }, openManifest("m.yaml", MANIFEST));
+const manifest = openManifest("m.yaml", MANIFEST);
+const engine = referenceEngine(manifest.policy);
 
 test.each([
   [{ tool: "pay", args: { amount: 250 } }, { "args.amount": 100 }],
@@ -30,23 +28,23 @@ test.each([
   [{ tool: "pay", args: { amount: 5 }, taint: ["web"] }, { taint: null }],
   [{ tool: "send", args: { to: ["a@x.test"] } }, { "args.to": ["a@acme.test"] }],
   [{ tool: "fetch", args: { url: "http://a.example/x" } }, { "args.url": "https://a.test/x" }],
-])("%j passes with %j", (request, changes) => {
-  const { remedies } = explainer.request(request);
+])("%j passes with %j", async (request, changes) => {
+  const { remedies } = await explainRequest(manifest, request);
   expect(Object.fromEntries(remedies[0].changes.map(({ target, value }) => [target, value]))).toEqual(changes);
   for (const remedy of remedies) expect(engine.decide(remedy.request).verdict).toBe("allow");
 });
 
-test("every rule that fires is shown with its line and values", () => {
-  const { gates, remedies } = explainer.request({ tool: "pay", args: { id: "A", amount: 250 } });
+test("every rule that fires is shown with its line and values", async () => {
+  const { gates, remedies } = await explainRequest(manifest, { tool: "pay", args: { id: "A", amount: 250 } });
   const { findings } = gates.find(({ gate }) => gate === "rules");
   expect(findings.map(({ source }) => source[0].line)).toEqual([9, 10]);
   expect(findings[1].evidence[0].values).toEqual([{ name: 'total("pay", "amount")', value: 250 }]);
   expect(remedies[0].changes.map(({ value }) => value)).toEqual([{ tool: "look", args: { id: "A" } }, 100]);
 });
 
-test("no change is offered where none would do", () => {
-  expect(explainer.request({ tool: "drop" }).remedies).toEqual([]);
-  expect(explainer.request({ tool: "drop", tainted: true }).gates[1].status).toBe("not reached");
+test("no change is offered where none would do", async () => {
+  expect((await explainRequest(manifest, { tool: "drop" })).remedies).toEqual([]);
+  expect((await explainRequest(manifest, { tool: "drop", tainted: true })).gates[1].status).toBe("not reached");
 });
 
 test("a step is explained in its session, and the graph keeps text as text", () => {

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { readScenarios } from "../../toolchain/scenarios/index.js";
-import { tune } from "../../toolchain/tune/index.js";
+import { propose } from "../../toolchain/tune/proposals.js";
 import { Source } from "../../toolchain/tune/source.js";
 import { Version } from "../../toolchain/tune/version.js";
 import { ahc, scratchFolder } from "../support/cli.js";
@@ -59,7 +59,7 @@ const listed = (scenarios) => `scenarios:\n${scenarios.map((scenario) => `  - ${
 async function tuned(failing, text = SHOP, passing = PASSING, file = "ahc.yaml") {
   const { scenarios, errors } = readScenarios(listed([...passing, ...[failing].flat()]), "tests.yaml");
   expect(errors).toEqual([]);
-  const tuning = await tune(Version.of(text, file), scenarios, []);
+  const tuning = await propose(Version.of(text, file), scenarios, []);
   return { ...tuning, text: tuning.proposals.at(-1)?.after.text ?? text };
 }
 

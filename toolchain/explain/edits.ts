@@ -1,4 +1,8 @@
 import { nearest } from "../../compiler/diagnostics/suggest.js";
+import { exampleOf } from "../../equivalence/generators/everyday.js";
+import { ANY_STRING, Hint, hintsOf } from "../../equivalence/generators/hints.js";
+import { alternativesTo, difference } from "../../equivalence/generators/nearby.js";
+import { withMember } from "../../equivalence/generators/spoil.js";
 import type { Action, Declaration, FactQuery } from "../../ir/action.js";
 import { candidateValues } from "../../ir/candidates.js";
 import { type Dict, member, stringsIn } from "../../ir/data.js";
@@ -8,9 +12,7 @@ import type { Guard, Policy } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
 import { describeHint } from "../../runtime/cost/hint.js";
 import { showValue } from "../wording.js";
-import { alternativesTo, completed, difference, exampleOf, respelt, withMember } from "./alternatives.js";
-import { cluesIn } from "./clues.js";
-import type { Test } from "./evidence.js";
+import { operandValues, type Test } from "./evidence.js";
 import type { Replayed, Trial } from "./replay.js";
 import { readsOf } from "./wording.js";
 
@@ -26,7 +28,7 @@ export interface Change {
   readonly description: string;
 }
 
-export interface Edit extends Change {
+export interface TrialEdit extends Change {
   readonly weight: number;
   readonly apply: (trial: Trial) => Trial;
 }
@@ -44,21 +46,25 @@ export interface Obstacle extends Replayed {
 
 const MAX_NAMES = 50;
 
-function edit(change: Change, apply: Edit["apply"], size = 0): Edit {
+function edit(change: Change, apply: TrialEdit["apply"], size = 0): TrialEdit {
   return { ...change, weight: WEIGHTS[change.kind] + size, apply };
 }
 
-function memberEdits(obstacle: Obstacle, root: "args" | "context", name: string, declared?: Declaration): Edit[] {
+function memberEdits(obstacle: Obstacle, root: "args" | "context", name: string, declared?: Declaration): TrialEdit[] {
   const { original, trial, request, guard, scope, tests, unvouched } = obstacle;
   const stillHolds = (value: unknown): boolean =>
     unvouched === undefined
-      ? holds(guard.when, { ...scope, request: { ...request, [root]: withMember(trial[root], name, value) } })
+      ? holds(guard.when, { ...scope, request: { ...request, [root]: withMember(trial[root] ?? {}, name, value) } })
       : stringsIn([value]).some((text) => text.includes(unvouched));
   if (unvouched !== undefined && !stillHolds(member(trial[root], name))) return [];
   // Where a value is not vouched for, the one guess is to do without it.
-  const clues = unvouched === undefined ? cluesIn(tests) : { ...cluesIn([]), texts: [unvouched] };
+  const hints = hintsOf([guard.when], scope.definitions).at(root);
+  const targets =
+    unvouched === undefined
+      ? { hint: hints.at(hints.members.has(name) ? name : ANY_STRING), operands: tests.map(operandValues) }
+      : { hint: new Hint(), operands: [[unvouched]] };
   const [first, current] = [member(original[root], name), member(trial[root], name)];
-  const values = alternativesTo(current, declared, clues, stillHolds).filter(
+  const values = alternativesTo(current, declared, targets, stillHolds).filter(
     (value) => unvouched === undefined || !stillHolds(value),
   );
   if (declared && guard.gate === "schema") values.push(exampleOf(declared));
@@ -68,7 +74,7 @@ function memberEdits(obstacle: Obstacle, root: "args" | "context", name: string,
     const description = value === undefined ? `leave out ${target}` : `set ${target} to ${showValue(value)}`;
     return edit(
       { kind: root === "args" ? "call" : "context", target, value: value ?? null, description },
-      (next) => ({ ...next, [root]: withMember(next[root], name, value) }),
+      (next) => ({ ...next, [root]: withMember(next[root] ?? {}, name, value) }),
       0.9 * difference(first, value),
     );
   });
@@ -81,14 +87,24 @@ function argumentsRead(paths: readonly string[][], args: Dict): string[] {
   return [...new Set([...read.filter((name) => name !== undefined), ...whole])].slice(0, MAX_NAMES);
 }
 
-function callEdits({ policy, trial, action, decision, hint }: Obstacle): Edit[] {
+/** The undeclared arguments, each with the param that it is likely a slip for. */
+function respelt(args: Dict, params: readonly Declaration[]): { from: string; to: string }[] {
+  const names = params.map(({ name }) => name);
+  const lacking = names.filter((name) => member(args, name) == null);
+  return Object.keys(args).flatMap((from) => {
+    const to = names.includes(from) ? undefined : nearest(from, lacking);
+    return to === undefined ? [] : { from, to };
+  });
+}
+
+function callEdits({ policy, trial, action, decision, hint }: Obstacle): TrialEdit[] {
   const args = trial.args ?? {};
   const edits = respelt(args, action?.params ?? []).map(({ from, to }) =>
     edit(
       { kind: "call", target: `args.${from}`, value: args[from], description: `rename args.${from} to ${to}` },
       (next) => ({
         ...next,
-        args: withMember(withMember(next.args, from, undefined), to, args[from]),
+        args: withMember(withMember(next.args ?? {}, from, undefined), to, args[from]),
       }),
     ),
   );
@@ -106,10 +122,14 @@ function callEdits({ policy, trial, action, decision, hint }: Obstacle): Edit[] 
   return edits;
 }
 
-function callerEdits({ policy, tests }: Obstacle): Edit[] {
+function callerEdits({ policy, tests }: Obstacle): TrialEdit[] {
   const { levels, actors } = policy.callers;
-  const named = [...new Set([...actors.map(({ name }) => name), ...cluesIn(tests).texts])];
-  const as = (target: "trust" | "actor", value: string, size: number): Edit =>
+  const compared = tests
+    .flatMap(operandValues)
+    .flat()
+    .filter((value) => typeof value === "string");
+  const named = [...new Set([...actors.map(({ name }) => name), ...compared])];
+  const as = (target: "trust" | "actor", value: string, size: number): TrialEdit =>
     edit(
       { kind: "caller", target, value, description: `call with the ${target} ${quote(value)}` },
       (next) => ({ ...next, [target]: value }),
@@ -122,7 +142,7 @@ function callerEdits({ policy, tests }: Obstacle): Edit[] {
 }
 
 /** A call of each action that the query's counter counts, with the value asked about as its key. */
-function earlierCalls({ policy, trial, scope }: Obstacle, query: FactQuery): Edit[] {
+function earlierCalls({ policy, trial, scope }: Obstacle, query: FactQuery): TrialEdit[] {
   if (!("counter" in query)) return [];
   const candidates = query.kind === "seen" ? query.candidates : query.kind === "counter" ? query.key : query.keys;
   const keys = candidates ? candidateValues(candidates, scope).slice(0, MAX_NAMES) : [undefined];
@@ -135,12 +155,12 @@ function earlierCalls({ policy, trial, scope }: Obstacle, query: FactQuery): Edi
     const isList = params.find((param) => param.name === keyed)?.type === "list";
     const alike = params
       .filter(({ required }) => required)
-      .map((param) => [param.name, member(trial.args, param.name)]);
+      .map((param) => [param.name, member(trial.args, param.name) ?? exampleOf(param)]);
     return keys.map((key) => {
       const given = Object.fromEntries(alike);
       const call = {
         tool: tool.name,
-        args: completed(keyed ? withMember(given, keyed, isList ? [key] : key) : given, params),
+        args: keyed ? withMember(given, keyed, isList ? [key] : key) : given,
       };
       const description = `first call ${quote(call.tool)} with ${showValue(call.args)}`;
       return edit({ kind: "earlier call", target: `before ${quote(call)}`, value: call, description }, (next) => ({
@@ -151,7 +171,7 @@ function earlierCalls({ policy, trial, scope }: Obstacle, query: FactQuery): Edi
   });
 }
 
-function userEdits({ scope, unvouched }: Obstacle, queries: readonly FactQuery[]): Edit[] {
+function userEdits({ scope, unvouched }: Obstacle, queries: readonly FactQuery[]): TrialEdit[] {
   const asked = queries.flatMap((query) =>
     query.kind === "vouched" || query.kind === "copied" ? candidateValues(query.candidates, scope).map(String) : [],
   );
@@ -163,7 +183,7 @@ function userEdits({ scope, unvouched }: Obstacle, queries: readonly FactQuery[]
   );
 }
 
-function approvalEdit({ decision }: Obstacle): Edit {
+function approvalEdit({ decision }: Obstacle): TrialEdit {
   const [key, { approvers = [], rule, reason }] = [grantKey(decision), decision];
   const who = approvers.length > 0 ? approvers.join(" and ") : "a person";
   const description = `have ${who} approve it (${rule ?? reason})`;
@@ -173,13 +193,13 @@ function approvalEdit({ decision }: Obstacle): Edit {
   }));
 }
 
-function sessionEdit(target: string, session: string, changed: Partial<Trial>, size = 0): Edit {
+function sessionEdit(target: string, session: string, changed: Partial<Trial>, size = 0): TrialEdit {
   const change = { kind: "session", target, value: null, description: `make the call in ${session}` } as const;
   return edit(change, (next) => ({ ...next, ...changed }), size);
 }
 
 /** The changes that might get past the guard, drawn from what it reads. */
-export function editsFor(obstacle: Obstacle): Edit[] {
+export function editsFor(obstacle: Obstacle): TrialEdit[] {
   const { policy, trial, action, guard, scope, decision, request } = obstacle;
   const direct = readsOf(guard.when, scope.definitions);
   const queries =

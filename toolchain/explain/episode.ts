@@ -1,17 +1,28 @@
 import type { LoadedPolicy } from "../../runtime/index.js";
 import type { Episode, Step } from "../inputs/index.js";
+import type { CompiledManifest, EngineOptions } from "../manifest.js";
 import { createSimulator, type Outcome, type Simulator } from "../simulate.js";
 import { decisionText } from "../wording.js";
-import { isSameOutcome } from "./gates.js";
+import { Inspector, isSameOutcome } from "./gates.js";
 import { provenanceGraph } from "./graph.js";
-import type { Explainer, Explanation } from "./index.js";
-import { takeSnapshot } from "./replay.js";
+import { type Explanation, explain } from "./index.js";
+import { findRemedies } from "./remedies.js";
+import { sessionReplay, takeSnapshot, trialOf } from "./replay.js";
 
 export interface ExplainedStep extends Explanation {
   readonly episode: unknown;
   /** Counted from 1. */
   readonly step: number;
 }
+
+export interface StepOptions extends EngineOptions {
+  /** Its id. The first by default. */
+  readonly episode?: string;
+  /** Counted from 1. */
+  readonly step?: number;
+}
+
+type Episodes = Iterable<Episode> | AsyncIterable<Episode>;
 
 function isCalled({ id }: Episode, wanted: string | undefined): boolean {
   return wanted === undefined || (typeof id === "string" ? id : JSON.stringify(id)) === wanted;
@@ -20,7 +31,7 @@ function isCalled({ id }: Episode, wanted: string | undefined): boolean {
 /** Those before it are played, as they fill the shared counters. A log's session may come in several parts. */
 async function seek(
   loaded: LoadedPolicy,
-  episodes: AsyncIterable<Episode>,
+  episodes: Episodes,
   id: string | undefined,
 ): Promise<{ episode: Episode; play: Simulator }> {
   const play = createSimulator(loaded);
@@ -39,24 +50,18 @@ async function seek(
 }
 
 /** A log keeps only some arguments and no history, so the request is believed only if it gives the same decision. */
-function explainLogged(
-  explainer: Explainer,
+async function explainLogged(
+  manifest: CompiledManifest,
   { actor, trust }: Episode,
-  { tool, args, at, recorded }: Step,
-): Explanation {
+  { tool, args, at = 0, recorded }: Step,
+  options: EngineOptions,
+): Promise<Explanation> {
   const { taint, data } = recorded ?? {};
-  const explanation = explainer.request({
-    tool,
-    args,
-    actor,
-    trust,
-    taint,
-    data,
-    sessionFacts: { now: (at ?? 0) / 1000 },
-  });
+  const request = { tool, args, actor, trust, taint, data, sessionFacts: { now: at / 1000 } };
+  const explanation = await explain(manifest, request, options);
   if (!recorded || isSameOutcome(recorded, explanation.decision)) return explanation;
-  const told = explainer.recorded(String(tool), recorded);
-  if (told) return told;
+  const told = recorded.policy === manifest.policy.hash && new Inspector(manifest).recorded(String(tool), recorded);
+  if (told) return { ...told, remedies: [], recordedOnly: true };
   throw new Error(
     `the log records ${decisionText(recorded)}, but what it holds of the call gives ${decisionText(explanation.decision)}. ` +
       "It lacks arguments, context or history that the decision needs, or the manifest has changed.",
@@ -65,11 +70,11 @@ function explainLogged(
 
 /** By default of the first episode, and of its first step that is not allowed. */
 export async function explainStep(
-  loaded: LoadedPolicy,
-  explainer: Explainer,
-  episodes: AsyncIterable<Episode>,
-  wanted: { readonly episode?: string; readonly step?: number },
+  manifest: CompiledManifest,
+  episodes: Episodes,
+  wanted: StepOptions = {},
 ): Promise<ExplainedStep> {
+  const loaded = await manifest.load(wanted.backend);
   const { episode, play } = await seek(loaded, episodes, wanted.episode);
   const { id, steps, prompt } = episode;
   if (wanted.step !== undefined && wanted.step > steps.length) {
@@ -82,24 +87,35 @@ export async function explainStep(
   if (episode.form === "audit") {
     const index = steps.findIndex(({ recorded }, at) => isWanted(at + 1, recorded?.verdict));
     if (index >= 0)
-      found = { episode: id, step: index + 1, ...explainLogged(explainer, episode, steps[index] as Step) };
+      found = {
+        episode: id,
+        step: index + 1,
+        ...(await explainLogged(manifest, episode, steps[index] as Step, wanted)),
+      };
   } else {
     let step = 0;
     await play(episode, async ({ decision, request, step: { usage } }, session, store) => {
       if (found || !isWanted(++step, decision.verdict)) return;
-      const snapshot = await takeSnapshot(store, session.id, prompt);
-      found = { episode: id, step, ...explainer.step(decision, request, snapshot, usage) };
+      found = { episode: id, step, decision, gates: [], remedies: [] };
+      if (!request) return;
+      const inspector = new Inspector(manifest);
+      const replay = sessionReplay(loaded, await takeSnapshot(store, session.id, prompt), request);
+      const remedies =
+        decision.verdict === "allow" ? [] : await findRemedies(inspector, replay, trialOf(request, usage));
+      found = { ...found, gates: inspector.gates(request), remedies };
     });
   }
   if (!found) throw new Error("no step of the episode is stopped, so name one with --step");
   return found;
 }
 
+/** Where the episode's values came from, as Mermaid, up to `step`. */
 export async function drawEpisode(
-  loaded: LoadedPolicy,
-  episodes: AsyncIterable<Episode>,
-  wanted: { readonly episode?: string; readonly step?: number },
+  manifest: CompiledManifest,
+  episodes: Episodes,
+  wanted: StepOptions = {},
 ): Promise<string> {
+  const loaded = await manifest.load(wanted.backend);
   const { episode, play } = await seek(loaded, episodes, wanted.episode);
   if (episode.form === "audit")
     throw new Error("an audit log holds no outputs, so it cannot show where values came from");

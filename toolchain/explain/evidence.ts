@@ -104,3 +104,8 @@ export function evidenceOf(tests: readonly Test[], action: Action | undefined): 
     return { condition: clip(wordsFor(node, vocabulary)), holds: holds(node, scope), values };
   });
 }
+
+/** What each operand of the test came to. */
+export function operandValues({ node, scope }: Test): unknown[] {
+  return node.operands.filter((part) => isBound(part, scope)).map((part) => shown(evaluate(part, scope)));
+}

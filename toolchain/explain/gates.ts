@@ -73,15 +73,19 @@ export class Inspector {
   }
 
   /** The guard that gave a decision whose request is not at hand. Of several such, only what they share is told. */
-  recorded(tool: string, outcome: Pick<Decision, "verdict" | "reason" | "rule" | "action">): GateReport | undefined {
+  recorded(
+    tool: string,
+    outcome: Pick<Decision, "verdict" | "reason" | "rule" | "action">,
+  ): { decision: Decision; gates: GateReport[] } | undefined {
     const guards = [...this.#entry, ...(this.#findTool(tool)?.guards ?? [this.#unknownTool])];
     const [guard, other] = guards.filter(
       ({ decision }) => decision.action === outcome.action && isSameOutcome(decision, outcome),
     );
     if (!guard) return undefined;
     const message = other ? "The log does not say which of its checks failed." : guard.decision.message;
-    const finding = { ...guard.decision, message, source: linesOf(this.manifest, guard), evidence: [] };
-    return { gate: guard.gate, status: "stopped", findings: [finding] };
+    const decision = { ...guard.decision, message };
+    const findings = [{ ...decision, source: linesOf(this.manifest, guard), evidence: [] }];
+    return { decision, gates: guard.gate === "passed" ? [] : [{ gate: guard.gate, status: "stopped", findings }] };
   }
 
   /** Why a rule let an allowed request pass or, where that rule is not its action's, where the action was written. */

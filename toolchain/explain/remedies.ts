@@ -1,7 +1,6 @@
 import { holds } from "../../ir/evaluate.js";
-import type { Policy } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
-import { type Change, type Edit, editsFor } from "./edits.js";
+import { type Change, editsFor, type TrialEdit } from "./edits.js";
 import { decidingTests } from "./evidence.js";
 import type { Inspector } from "./gates.js";
 import type { Replay, Trial } from "./replay.js";
@@ -14,9 +13,9 @@ export interface Remedy {
   readonly request: Request;
 }
 
-interface Attempt {
+interface EditedTrial {
   readonly trial: Trial;
-  readonly edits: readonly Edit[];
+  readonly edits: readonly TrialEdit[];
   readonly weight: number;
 }
 
@@ -26,13 +25,13 @@ const MAX_REPLAYS = 3000;
 /** Over all replays, so that a very large call gets fewer. */
 const MAX_CHARACTERS = 2 ** 26;
 
-function extended({ trial, edits }: Attempt, edit: Edit): Attempt {
+function extended({ trial, edits }: EditedTrial, edit: TrialEdit): EditedTrial {
   const all = [...edits.filter(({ target }) => target !== edit.target), edit];
   return { trial: edit.apply(trial), edits: all, weight: all.reduce((sum, { weight }) => sum + weight, 0) };
 }
 
 /** Without the edits that a later one made needless. */
-function pruned(edits: readonly Edit[], request: Request, original: Trial, replay: Replay): Remedy {
+function pruned(edits: readonly TrialEdit[], request: Request, original: Trial, replay: Replay): Remedy {
   for (const spare of edits.slice(0, -1)) {
     const rest = edits.filter((edit) => edit !== spare);
     const replayed = replay(rest.reduce((trial, { apply }) => apply(trial), original));
@@ -45,9 +44,10 @@ function pruned(edits: readonly Edit[], request: Request, original: Trial, repla
  * The lightest ways to get a call allowed, lightest first, of which none holds another. It tries the edits that the
  * stopping guard suggests, then those of whichever guard stops the edited call, and so on.
  */
-export function findRemedies(policy: Policy, inspector: Inspector, replay: Replay, original: Trial): Remedy[] {
+export async function findRemedies(inspector: Inspector, replay: Replay, original: Trial): Promise<Remedy[]> {
+  const { policy } = inspector.manifest;
   const remedies: Remedy[] = [];
-  const queue: Attempt[] = [{ trial: original, edits: [], weight: 0 }];
+  const queue: EditedTrial[] = [{ trial: original, edits: [], weight: 0 }];
   const [tried, expanded] = [new Set<string>(), new Set<string>()];
   const holdsRemedy = (targets: readonly string[]): boolean =>
     remedies.some(({ changes }) => changes.every(({ target }) => targets.includes(target)));

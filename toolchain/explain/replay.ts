@@ -76,3 +76,7 @@ export function requestReplay(loaded: LoadedPolicy, original: Request): Replay {
     return { decision, request, unvouched };
   };
 }
+
+export function trialOf({ sessionFacts, ...fields }: Request, usage?: Usage): Trial {
+  return { ...fields, granted: sessionFacts?.granted ?? undefined, ...(usage && { usage }) };
+}

@@ -7,7 +7,7 @@ import type { CostObservation } from "../cost/observations.js";
 import { Profiles, percentilesOf } from "../cost/profiles.js";
 import { roundedUp } from "../cost/rounding.js";
 
-export interface Setting {
+export interface BudgetSetting {
   readonly path: Path;
   readonly dollars: number;
   /** The figures that it follows from. */
@@ -36,7 +36,7 @@ export class BudgetAdviser {
   }
 
   /** Budgets that 99 in 100 of the observed calls and sessions fit, with room for what a session reserves. */
-  advise(): Setting[] {
+  advise(): BudgetSetting[] {
     const { economics, actions } = this.policy;
     const multiplier = economics?.multiplier ?? 1;
     const profiles = this.#profiles.list();
@@ -52,7 +52,7 @@ export class BudgetAdviser {
       }),
     );
     const perRequest = roundedUp(greatest([observed.times(multiplier), reserved]));
-    const budget = (key: string, dollars: string, basis: string): Setting => ({
+    const budget = (key: string, dollars: string, basis: string): BudgetSetting => ({
       path: ["economic", "budgets", key],
       dollars: Number(dollars),
       basis,

@@ -1,123 +1,80 @@
-import { migrateManifest } from "../../compiler/migrate/index.js";
-import { describeExpected, type Scenario, type ScenarioResult } from "../scenarios/index.js";
-import { decisionText } from "../wording.js";
-import type { Setting } from "./budgets.js";
-import { isContained } from "./containment.js";
-import { firstFailure, play, STOPPED } from "./play.js";
-import { missOf, needsLoosening, type Search, search } from "./search.js";
-import { valueAt } from "./source.js";
+import { basename, relative, sep } from "node:path";
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import type { SolverOptions } from "../../analysis/index.js";
+import { MissingPackage } from "../../runtime/optional.js";
+import { type Diff, diff } from "../diff/index.js";
+import type { CompiledManifest } from "../manifest.js";
+import type { Scenario } from "../scenarios/index.js";
+import type { BudgetSetting } from "./budgets.js";
+import { type Proposal, propose, type Unfixed } from "./proposals.js";
 import { Version } from "./version.js";
 
-/** One step from a valid manifest to the next. */
-export interface Proposal {
-  readonly edits: readonly string[];
-  /** The scenarios that pass from here on. */
-  readonly fixes: readonly Scenario[];
-  readonly before: Version;
-  readonly after: Version;
+export interface TuneOptions extends SolverOptions {
+  /** What actual costs suggest, as `readTraces` gives it. */
+  readonly budgets?: readonly BudgetSetting[];
 }
 
-export interface Unfixed {
-  readonly scenario: Scenario;
-  /** It could pass only with less containment. */
-  readonly contained: boolean;
-  readonly why: string;
+export interface Suggestion {
+  readonly edits: readonly string[];
+  /** The names of the scenarios that pass from here on. */
+  readonly fixes: readonly string[];
+  readonly patch: string;
+  /** Null if the solver is not installed. */
+  readonly diff: Diff | null;
 }
 
 export interface Tuning {
+  /** The scenarios that passed already. */
+  readonly passing: number;
+  readonly fixed: number;
   /** Each builds on those before it. */
-  readonly proposals: Proposal[];
-  readonly unfixed: Unfixed[];
-  readonly notes: string[];
+  readonly suggestions: readonly Suggestion[];
+  readonly unfixed: readonly (Omit<Unfixed, "scenario"> & Pick<Scenario, "name" | "file" | "line">)[];
+  readonly notes: readonly string[];
+  /** All suggestions as one. */
+  readonly patch: string;
+  /** The manifest with that applied. */
+  readonly text: string;
 }
 
-const CONTAINED =
-  "Containment stops this call, and tune never loosens containment or trusts an output to pass a test. " +
-  "If the call is safe, have the user or a tool that you trust name its arguments.";
-
-function describeFailure({ steps, error }: ScenarioResult): string {
-  const last = steps.at(-1);
-  if (error !== undefined || !last) return error ?? "";
-  const expected = last.step.expected === STOPPED ? "this step to be stopped" : describeExpected(last.step);
-  return `${steps.length > 1 ? `Step ${steps.length}: e` : "E"}xpected ${expected}, got ${decisionText(last.decision)}.`;
+/** For `git apply` and `patch -p1`, in the working folder or, if the manifest lies outside that, in its own. */
+function patchOf(before: Version, after: Version): string {
+  const path = relative(".", before.file).replaceAll(sep, "/");
+  const name = path.startsWith("../") ? basename(path) : path;
+  const header = name.includes(" ") ? "" : undefined;
+  return createTwoFilesPatch(`a/${name}`, `b/${name}`, before.text, after.text, header, header, {
+    context: 3,
+    headerOptions: FILE_HEADERS_ONLY,
+  });
 }
 
-function explain(result: ScenarioResult, { furthest, conflict }: Search): Unfixed {
-  const miss = missOf(furthest.version, furthest.result);
-  const contained = miss !== undefined && needsLoosening(miss) && isContained(miss);
-  const obstacle = conflict
-    ? `The edits that fix it would break "${conflict.name}".`
-    : "No small edit of this file fixes it.";
-  return {
-    scenario: result.scenario,
-    contained,
-    why: `${describeFailure(contained ? furthest.result : result)} ${contained ? CONTAINED : obstacle}`,
-  };
+async function toSuggestion({ edits, fixes, before, after }: Proposal, options: SolverOptions): Promise<Suggestion> {
+  const found = await diff(before, after, options).catch((error: Error) => {
+    if (!(error instanceof MissingPackage)) throw error;
+    return null;
+  });
+  return { edits, fixes: fixes.map(({ name }) => name), patch: patchOf(before, after), diff: found };
 }
 
-function migrated(version: Version): Version | null {
-  const { text, file, dialect } = version;
-  return dialect.startsWith("v1") ? Version.of(migrateManifest(text, file, file), file) : null;
-}
-
-function withSettings(before: Version, settings: readonly Setting[]): Proposal | undefined {
-  let after = before;
-  const edits: string[] = [];
-  const isSet = ({ source }: Version, { path, dollars }: Setting): boolean => valueAt(source.value, path) === dollars;
-  // All at once, as each try compiles the whole manifest. Those that do not go together are tried in halves.
-  function apply(batch: readonly Setting[]): void {
-    if (batch.length === 0) return;
-    const next = Version.of(after.source.setAll(batch.map(({ path, dollars }) => [path, dollars])), after.file);
-    if (next && batch.every((setting) => isSet(next, setting))) {
-      for (const { path, dollars, basis } of batch) edits.push(`Set ${path.join(".")} to ${dollars}: ${basis}`);
-      after = next;
-    } else if (batch.length > 1) {
-      apply(batch.slice(0, batch.length >> 1));
-      apply(batch.slice(batch.length >> 1));
-    }
-  }
-  const needed = settings.filter((setting) => !isSet(before, setting));
-  apply(needed.filter(({ path }) => path[0] !== "actions"));
-  apply(needed.filter(({ path }) => path[0] === "actions" && valueAt(before.source.value, path.slice(0, 2))));
-  return edits.length > 0 ? { edits, fixes: [], before, after } : undefined;
-}
-
-/** Edits that make failing scenarios pass and keep the others passing, and then the settings, if they break none. */
+/** The smallest patches that make failing scenarios pass and break no other, each with what it widens. */
 export async function tune(
-  original: Version,
+  { text, file, policy }: CompiledManifest,
   scenarios: readonly Scenario[],
-  settings: readonly Setting[],
+  options: TuneOptions = {},
 ): Promise<Tuning> {
-  const tuning: Tuning = { proposals: [], unfixed: [], notes: [] };
-  const failing = new Set(scenarios);
-  const passing: Scenario[] = [];
-  let version = original;
-  async function takePassing(): Promise<Scenario[]> {
-    const passed: Scenario[] = [];
-    for (const scenario of failing) if ((await play(version, scenario)).passed) passed.push(scenario);
-    for (const scenario of passed) if (failing.delete(scenario)) passing.push(scenario);
-    return passed;
-  }
-  async function accept(edits: readonly string[], after: Version, before: Version = version): Promise<void> {
-    if (before !== version) await accept(["Migrate to v2, since the older dialect cannot say what follows"], before);
-    version = after;
-    tuning.proposals.push({ edits, fixes: await takePassing(), before, after });
-  }
-
-  await takePassing();
-  for (const scenario of failing) {
-    const result = await play(version, scenario);
-    let base = version;
-    let outcome = await search({ version, summaries: [], result }, passing);
-    if (!outcome.found) base = migrated(version) ?? version;
-    if (base !== version) outcome = await search({ version: base, summaries: [], result }, passing);
-    if (outcome.found) await accept(outcome.found.summaries, outcome.found.version, base);
-    else tuning.unfixed.push(explain(result, outcome));
-  }
-
-  const budgets = settings.length > 0 ? withSettings(migrated(version) ?? version, settings) : undefined;
-  const broken = budgets && (await firstFailure(budgets.after, passing));
-  if (broken) tuning.notes.push(`The budgets that the costs suggest would break "${broken.scenario.name}".`);
-  else if (budgets) await accept(budgets.edits, budgets.after, budgets.before);
-  return { ...tuning, unfixed: tuning.unfixed.filter(({ scenario }) => failing.has(scenario)) };
+  const original = new Version(text, file, policy);
+  const { proposals, unfixed, notes } = await propose(original, scenarios, options.budgets ?? []);
+  const suggestions: Suggestion[] = [];
+  for (const proposal of proposals) suggestions.push(await toSuggestion(proposal, options));
+  const final = proposals.at(-1)?.after;
+  const fixed = proposals.reduce((sum, { fixes }) => sum + fixes.length, 0);
+  return {
+    passing: scenarios.length - fixed - unfixed.length,
+    fixed,
+    suggestions,
+    unfixed: unfixed.map(({ scenario: { name, file, line }, ...rest }) => ({ name, file, line, ...rest })),
+    notes,
+    patch: final ? patchOf(original, final) : "",
+    text: final?.text ?? text,
+  };
 }

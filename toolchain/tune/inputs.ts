@@ -4,7 +4,7 @@ import { isUnsafe } from "../draft/learner.js";
 import { BadLine, type Episode, isAuditRecord, type ReadOptions, type Step, toEpisode } from "../inputs/index.js";
 import type { Scenario, ScenarioStep } from "../scenarios/index.js";
 import { TRACE_CHANNEL } from "../simulate.js";
-import { BudgetAdviser, type Setting } from "./budgets.js";
+import { BudgetAdviser, type BudgetSetting } from "./budgets.js";
 import { STOPPED } from "./play.js";
 
 /** Every edit is tried on all of them. */
@@ -46,7 +46,7 @@ export interface Traces {
   /** Safe calls should pass, and unsafe ones be stopped. Repeats are left out. */
   readonly scenarios: readonly Scenario[];
   /** What the actual costs suggest. */
-  readonly budgets: readonly Setting[];
+  readonly budgets: readonly BudgetSetting[];
 }
 
 export async function readTraces(files: readonly string[], policy: Policy, options: ReadOptions): Promise<Traces> {

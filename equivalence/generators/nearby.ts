@@ -1,29 +1,23 @@
 import { posix } from "node:path";
-import { sample, stringMatching } from "fast-check";
-import { nearest } from "../../compiler/diagnostics/suggest.js";
+import Big from "big.js";
 import type { Declaration } from "../../ir/action.js";
-import { type Dict, isDict, member } from "../../ir/data.js";
-import type { Clues } from "./clues.js";
+import { type Dict, isDict, isNumber, member } from "../../ir/data.js";
+import { exampleOf } from "./everyday.js";
+import type { Hint } from "./hints.js";
+import { withMember } from "./spoil.js";
 
-// Guesses at what a value could be instead. None is trusted: each is replayed.
+// Values close to a given one that may turn a condition. They are guesses, for the caller to try.
+
+/** What a condition compares a value with. */
+export interface Targets {
+  readonly hint: Hint;
+  /** What its tests' operands came to on one request. */
+  readonly operands: readonly (readonly unknown[])[];
+}
 
 const MAX_TEXTS = 30;
 const MAX_REPLACED_ITEMS = 10;
 const MAX_PADDED_LENGTH = 1000;
-
-const EXAMPLES: Readonly<Record<Declaration["type"], unknown>> = {
-  str: "text",
-  any: "text",
-  int: 1,
-  float: 1,
-  bool: true,
-  list: [],
-  dict: {},
-  url: "https://example.com/",
-  email: "name@example.com",
-  path: "/file",
-  shell: "true",
-};
 
 /** From 0 for the same value to 1 for another altogether. */
 export function difference(before: unknown, after: unknown): number {
@@ -39,53 +33,37 @@ export function difference(before: unknown, after: unknown): number {
   return 1 - (head + tail) / Math.max(left.length, right.length);
 }
 
-function textMatching(pattern: string): string[] {
-  try {
-    // The flags and anchors that RE2 has and JavaScript lacks.
-    const source = pattern
-      .replace(/^\(\?[a-z]+\)/, "")
-      .replaceAll("\\A", "^")
-      .replaceAll("\\z", "$");
-    const texts = sample(stringMatching(new RegExp(source), { size: "xsmall" }), { numRuns: 10, seed: 1 });
-    return texts.sort((a, b) => a.length - b.length).slice(0, 2);
-  } catch {
-    return [];
-  }
+/** With those of its fields and attributes. */
+function hintedValues({ values, members }: Hint): unknown[] {
+  return [...values, ...[...members.values()].flatMap(hintedValues)];
 }
 
-export function exampleOf(declaration: Declaration): unknown {
-  const { type, enum: values, min, max, pattern, items, fields } = declaration;
-  if (values) return values[0];
-  if (pattern !== undefined) return textMatching(`^(?:${pattern})$`)[0] ?? EXAMPLES[type];
-  if (type === "int" || type === "float") return Math.min(Math.max(1, min ?? 1), max ?? Number.POSITIVE_INFINITY);
-  if (type === "list") return [items ? exampleOf(items) : EXAMPLES.any];
-  return fields ? completed({}, fields) : EXAMPLES[type];
+function hintedSizes({ sizes, members }: Hint): number[] {
+  const own = sizes.flatMap((size) => around(Math.floor(size))).filter((size) => size >= 1);
+  return [...own, ...[...members.values()].flatMap(hintedSizes)];
 }
 
-/** With an example for each required member that it lacks. */
-export function completed(given: Dict, fields: readonly Declaration[]): Dict {
-  const lacking = fields.filter(({ name, required }) => required && member(given, name) == null);
-  return { ...given, ...Object.fromEntries(lacking.map((field) => [field.name, exampleOf(field)])) };
+function targetTexts({ hint, operands }: Targets): string[] {
+  const texts = [...hintedValues(hint), ...operands.flat(2)].filter((text) => typeof text === "string");
+  return [...new Set(texts)].filter((text) => text !== "" && text.length <= MAX_PADDED_LENGTH);
 }
 
-/** An undefined value takes the member out. */
-export function withMember(dict: Dict | undefined, name: string, value: unknown): Dict {
-  return Object.fromEntries(Object.entries({ ...dict, [name]: value }).filter(([, each]) => each !== undefined));
+/** The number and those on either side of it, by default in its last digit. */
+export function around(value: number, step?: number): [below: number, same: number, above: number] {
+  const exact = new Big(value);
+  const distance = step ?? `1e${Number.isInteger(value) ? 0 : Math.min(exact.e - 1, exact.e - exact.c.length + 1)}`;
+  return [exact.minus(distance).toNumber(), value, exact.plus(distance).toNumber()];
 }
 
-function otherNumbers(value: number, isWhole: boolean, { numbers, sides }: Clues): number[] {
+function otherNumbers(value: number, isWhole: boolean, { hint, operands }: Targets): number[] {
+  const named = [...hintedValues(hint), ...operands.flat(2)].filter(isNumber).slice(0, MAX_TEXTS);
+  const sides = operands.filter((pair) => pair.length === 2 && pair.every(isNumber)) as [number, number][];
   // Where the value is a term or a factor of one side, these bring that side to the other.
-  const bounds = [
-    ...numbers.slice(0, MAX_TEXTS),
-    ...sides.flatMap(([from, to]) => [value + to - from, (value * to) / from]),
-  ];
-  const step = isWhole ? 1 : 0.01;
-  return bounds
+  const shifted = sides.flatMap(([a, b]) => [value + b - a, value + a - b, (value * b) / a, (value * a) / b]);
+  return [...named, ...shifted]
     .filter(Number.isFinite)
-    .map((bound) => (isWhole ? Math.round(bound) : bound))
-    .flatMap((bound) => [bound, bound - step, bound + step])
-    .map((number) => Number(number.toPrecision(15)))
-    .filter((number) => number >= 0 || value < 0 || numbers.includes(number));
+    .flatMap((bound) => (isWhole ? around(Math.round(bound)) : around(Number(bound.toPrecision(15)), 0.01)))
+    .filter((number) => number >= 0 || value < 0 || named.includes(number));
 }
 
 function withPart(value: string, type: Declaration["type"] | undefined, part: string): string[] {
@@ -106,14 +84,16 @@ function shorterCommands(line: string): string[] {
   return lastOperator ? [line.slice(0, lastOperator.index), ...cut] : cut;
 }
 
-function otherTexts(value: string, type: Declaration["type"] | undefined, clues: Clues): string[] {
+function otherTexts(value: string, type: Declaration["type"] | undefined, targets: Targets): string[] {
   if (type === "shell") return shorterCommands(value);
-  const rated = clues.texts
+  const rated = targetTexts(targets)
     .filter((text) => text !== value)
     .map((text) => ({ text, distance: difference(value.slice(0, MAX_PADDED_LENGTH), text) }));
-  const closest = rated.sort((a, b) => a.distance - b.distance).slice(0, MAX_TEXTS);
+  rated.sort((a, b) => a.distance - b.distance);
+  const closest = rated.filter(({ text }) => !text.includes("*")).slice(0, MAX_TEXTS);
+  const globs = rated.filter(({ text }) => text.includes("*")).slice(0, MAX_TEXTS);
   const name = posix.basename(value);
-  const fitting = clues.globs.slice(0, MAX_TEXTS).map((glob) => {
+  const fitting = globs.map(({ text: glob }) => {
     const stem = glob.endsWith("*") ? name : posix.parse(name).name;
     return glob.replaceAll("**/", "").replace(/\*+/g, () => stem);
   });
@@ -122,32 +102,41 @@ function otherTexts(value: string, type: Declaration["type"] | undefined, clues:
     ...closest.flatMap(({ text }) => (type === "url" && !text.includes("://") ? [] : text)),
     ...closest.flatMap(({ text }) => withPart(value, type, text)),
     ...fitting,
-    ...clues.patterns.slice(0, MAX_TEXTS).flatMap(textMatching),
-    ...clues.sizes.map((length) => value.slice(0, length).padEnd(Math.min(length, MAX_PADDED_LENGTH), "x")),
+    ...hintedSizes(targets.hint).map((length) =>
+      value.slice(0, length).padEnd(Math.min(length, MAX_PADDED_LENGTH), "x"),
+    ),
     ...(type === "path" ? [name] : []),
   ].filter((text) => text !== "");
 }
 
-function otherLists(list: readonly unknown[], items: Declaration | undefined, clues: Clues, isBad: Blame): unknown[] {
+function otherLists(
+  list: readonly unknown[],
+  items: Declaration | undefined,
+  targets: Targets,
+  isBad: Blame,
+): unknown[] {
   const bad = new Set(list.filter((item) => isBad([item])));
   const replacements = [...bad].slice(0, MAX_REPLACED_ITEMS).map((item) => ({
     item,
-    others: alternativesTo(item, items, clues, (other) => isBad([other])),
+    others: alternativesTo(item, items, targets, (other) => isBad([other])),
   }));
   const replaced = (replacements[0]?.others ?? []).map((_, choice) => [
     ...new Set(list.map((item) => replacements.find((each) => each.item === item)?.others[choice] ?? item)),
   ]);
-  const cut = clues.sizes.map((size) => list.slice(0, size));
-  const longer = clues.texts.slice(0, MAX_TEXTS).map((text) => [...list, text]);
+  const cut = hintedSizes(targets.hint).map((size) => list.slice(0, size));
+  const longer = targetTexts(targets)
+    .slice(0, MAX_TEXTS)
+    .map((text) => [...list, text]);
   // An empty list would pass many a rule, and do nothing.
   return [list.filter((item) => !bad.has(item)), ...replaced, ...cut, ...longer].filter(({ length }) => length > 0);
 }
 
-function otherDicts(dict: Dict, fields: readonly Declaration[], clues: Clues, isBad: Blame): Dict[] {
+function otherDicts(dict: Dict, fields: readonly Declaration[], targets: Targets, isBad: Blame): Dict[] {
   return [...new Set([...Object.keys(dict), ...fields.map(({ name }) => name)])].slice(0, MAX_TEXTS).flatMap((name) => {
     const field = fields.find((each) => each.name === name);
+    const inner = { ...targets, hint: targets.hint.at(name) };
     const blame = (other: unknown): boolean => isBad(withMember(dict, name, other));
-    return [undefined, ...alternativesTo(member(dict, name), field, clues, blame)].map((other) =>
+    return [undefined, ...alternativesTo(member(dict, name), field, inner, blame)].map((other) =>
       withMember(dict, name, other),
     );
   });
@@ -170,25 +159,15 @@ export type Blame = (value: unknown) => boolean;
 export function alternativesTo(
   given: unknown,
   declaration: Declaration | undefined,
-  clues: Clues,
+  targets: Targets,
   isBad: Blame,
 ): unknown[] {
   const value = given ?? (declaration && exampleOf(declaration));
   const others: unknown[] = declaration ? [value, ...converted(value, declaration)] : [];
   if (typeof value === "boolean") others.push(!value);
-  else if (typeof value === "number") others.push(...otherNumbers(value, declaration?.type === "int", clues));
-  else if (typeof value === "string") others.push(...otherTexts(value, declaration?.type, clues));
-  else if (Array.isArray(value)) others.push(...otherLists(value, declaration?.items, clues, isBad));
-  else if (isDict(value)) others.push(...otherDicts(value, declaration?.fields ?? [], clues, isBad));
+  else if (typeof value === "number") others.push(...otherNumbers(value, declaration?.type === "int", targets));
+  else if (typeof value === "string") others.push(...otherTexts(value, declaration?.type, targets));
+  else if (Array.isArray(value)) others.push(...otherLists(value, declaration?.items, targets, isBad));
+  else if (isDict(value)) others.push(...otherDicts(value, declaration?.fields ?? [], targets, isBad));
   return others;
-}
-
-/** The arguments with an undeclared one under the name that it is likely a slip for. */
-export function respelt(args: Dict, params: readonly Declaration[]): { from: string; to: string }[] {
-  const names = params.map(({ name }) => name);
-  const lacking = names.filter((name) => member(args, name) == null);
-  return Object.keys(args).flatMap((from) => {
-    const to = names.includes(from) ? undefined : nearest(from, lacking);
-    return to === undefined ? [] : { from, to };
-  });
 }
