@@ -1,25 +1,26 @@
-import { type Formula, NO, type Script, YES } from "./script.js";
+import type { RequestScript } from "./place.js";
+import { type Formula, NO, YES } from "./script.js";
 import type { Term, Value } from "./terms.js";
 
 export function always(term: Term): Value {
   return [{ when: YES, term }];
 }
 
-function under(script: Script, condition: Formula, value: Value): Value {
+function under(script: RequestScript, condition: Formula, value: Value): Value {
   return value
     .map(({ when, term }) => ({ when: script.all([condition, when]), term }))
     .filter(({ when }) => when !== NO);
 }
 
-export function either(script: Script, condition: Formula, ifTrue: Value, ifFalse: Value): Value {
+export function either(script: RequestScript, condition: Formula, ifTrue: Value, ifFalse: Value): Value {
   return [...under(script, condition, ifTrue), ...under(script, script.not(condition), ifFalse)];
 }
 
-export function mapCases(script: Script, value: Value, map: (term: Term) => Value): Value {
+export function mapCases(script: RequestScript, value: Value, map: (term: Term) => Value): Value {
   return value.flatMap(({ when, term }) => under(script, when, map(term)));
 }
 
-export function inSomeCase(script: Script, value: Value, test: (term: Term) => Formula): Formula {
+export function inSomeCase(script: RequestScript, value: Value, test: (term: Term) => Formula): Formula {
   return script.any(value.map(({ when, term }) => script.all([when, test(term)])));
 }
 

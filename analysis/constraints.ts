@@ -1,7 +1,6 @@
 import type { Implicant } from "./implicant.js";
-import type { Place } from "./place.js";
+import type { Meaning, Place, Reading, Text } from "./place.js";
 import type { Formula } from "./script.js";
-import type { Meaning, Reading, Text } from "./terms.js";
 import type { Constraint } from "./text/solve.js";
 import { longerThan } from "./text/tests.js";
 

@@ -2,8 +2,8 @@ import type { Kind, ParseShape, Type } from "../ir/expression.js";
 import { always, either, truth } from "./cases.js";
 import { numberTerm } from "./numbers.js";
 import type { Place } from "./place.js";
-import { type Formula, NO, YES } from "./script.js";
-import { constant, dataAt, type Term, type TermOf, textOf, textTerm, Unsupported, type Value } from "./terms.js";
+import { type Formula, NO, Unsupported, YES } from "./script.js";
+import { constant, dataAt, type Term, type TermOf, textOf, textTerm, type Value } from "./terms.js";
 import { oneOf } from "./text/tests.js";
 import { testText } from "./texts.js";
 

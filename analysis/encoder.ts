@@ -5,6 +5,7 @@ import * as data from "./data.js";
 import type { Interner } from "./interner.js";
 import { areEqual, areSameList, includes, listTerm, reaches, sizeOf, someItem, truthOf } from "./lists.js";
 import { calculate, compare, numberTerm } from "./numbers.js";
+import type { Meaning } from "./place.js";
 import { Place } from "./place.js";
 import { type Formula, Script, YES } from "./script.js";
 import { constant, dataAt, expectTerm, keyOf, type Term, type Value } from "./terms.js";
@@ -15,7 +16,7 @@ type Variables = ReadonlyMap<string, Value>;
 
 /** Turns interned expressions into formulas on one unknown request, which is taken to be well formed. */
 export class Encoder {
-  readonly script = new Script();
+  readonly script = new Script<Meaning>();
   readonly request = new Place(this.script);
   readonly #values = new Map<string, Value>();
   readonly #written = new Map<string, Place>();

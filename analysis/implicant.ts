@@ -1,6 +1,5 @@
-import type { Place, Quantifier, Slot } from "./place.js";
+import type { Ingredients, Meaning, Place, Quantifier, Slot } from "./place.js";
 import type { Formula, Model } from "./script.js";
-import type { Ingredients, Meaning } from "./terms.js";
 
 /** The part of a model that makes a goal true. The rest of the request can be left out, so witnesses are small. */
 export class Implicant {
@@ -18,13 +17,15 @@ export class Implicant {
   constructor(
     goal: Formula,
     readonly model: Model,
+    private readonly meanings: ReadonlyMap<Formula, Meaning>,
   ) {
     // The set grows as it is read.
     for (const formula of this.#needed.add(goal)) this.#justify(formula);
   }
 
   #justify(formula: Formula): void {
-    const { op, parts, meaning } = formula;
+    const { op, parts } = formula;
+    const meaning = this.meanings.get(formula);
     const value = this.model.holds(formula);
     if (meaning) {
       this.atoms.set(formula, meaning);

@@ -2,7 +2,8 @@ import type { Scalar } from "../ir/expression.js";
 import { always, inSomeCase, mapCases, truth } from "./cases.js";
 import { asType, someString } from "./data.js";
 import { calculate, compare, numberTerm } from "./numbers.js";
-import { type Formula, type Script, YES } from "./script.js";
+import type { RequestScript } from "./place.js";
+import { type Formula, YES } from "./script.js";
 import { constant, dataAt, expectTerm, keyOf, type Term, type Value } from "./terms.js";
 import { oneOf } from "./text/tests.js";
 import { relate, testTerm } from "./texts.js";
@@ -11,7 +12,7 @@ export function truthOf(term: Term): Formula {
   return term.kind === "constant" ? truth(term.value === true) : expectTerm(term, "truth").formula;
 }
 
-export function areEqual(script: Script, left: Term, right: Term): Formula {
+export function areEqual(script: RequestScript, left: Term, right: Term): Formula {
   if (left.kind === "constant" && right.kind === "constant") return truth(left.value === right.value);
   const { kind } = left.kind === "constant" ? right : left;
   if (kind === "number") return compare(script, "=", left, right);
@@ -21,7 +22,7 @@ export function areEqual(script: Script, left: Term, right: Term): Formula {
 }
 
 /** `key` tells this `body` from any other. */
-export function someItem(script: Script, list: Term, key: string, body: (item: Value) => Formula): Formula {
+export function someItem(script: RequestScript, list: Term, key: string, body: (item: Value) => Formula): Formula {
   switch (list.kind) {
     case "constant":
       return script.any((list.value as Scalar[]).map((item) => body(always(constant(item)))));
@@ -40,7 +41,7 @@ export function someItem(script: Script, list: Term, key: string, body: (item: V
   }
 }
 
-export function includes(script: Script, list: Term, item: Term): Formula {
+export function includes(script: RequestScript, list: Term, item: Term): Formula {
   if (list.kind === "constant" && item.kind === "text") return testTerm(script, item, oneOf(list.value as string[]));
   if (list.kind === "constant" && item.kind === "constant")
     return truth((list.value as Scalar[]).includes(item.value as Scalar));
@@ -49,7 +50,7 @@ export function includes(script: Script, list: Term, item: Term): Formula {
   );
 }
 
-export function sizeOf(script: Script, list: Term): Value {
+export function sizeOf(script: RequestScript, list: Term): Value {
   switch (list.kind) {
     case "constant":
       return always(constant((list.value as Scalar[]).length));
@@ -78,7 +79,7 @@ export function sizeOf(script: Script, list: Term): Value {
 }
 
 /** Slots have no order, so this is an atom that implies equal sizes and members. */
-export function areSameList(script: Script, first: Term, second: Term): Formula {
+export function areSameList(script: RequestScript, first: Term, second: Term): Formula {
   if (first.key === second.key) return YES;
   const [left, right] = second.kind === "items" ? [second, first] : [first, second];
   if (left.kind === "constant" && right.kind === "constant") return truth(false);
@@ -102,7 +103,7 @@ export function areSameList(script: Script, first: Term, second: Term): Formula 
   });
 }
 
-export function reaches(script: Script, edges: Term, start: Term, to: string): Formula {
+export function reaches(script: RequestScript, edges: Term, start: Term, to: string): Formula {
   if (edges.kind === "constant") return truth(false);
   const { place } = expectTerm(edges, "items");
   const from = start.kind === "constant" ? (start.value as string) : expectTerm(start, "text").text;

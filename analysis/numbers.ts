@@ -1,7 +1,8 @@
 import { truth } from "./cases.js";
 import { doubleToSmt, gapAround } from "./doubles.js";
-import type { Formula, Model, Script } from "./script.js";
-import { constant, expectTerm, type Ingredients, type Term, type TermOf } from "./terms.js";
+import type { Ingredients, RequestScript } from "./place.js";
+import type { Formula, Model } from "./script.js";
+import { constant, expectTerm, type Term, type TermOf } from "./terms.js";
 import { longerThan } from "./text/tests.js";
 import { testText } from "./texts.js";
 
@@ -36,7 +37,7 @@ function mix(left: Ingredients, right: Ingredients): Required<Ingredients> {
   };
 }
 
-export function calculate(script: Script, op: keyof typeof OPERATIONS, first: Term, second: Term): Term {
+export function calculate(script: RequestScript, op: keyof typeof OPERATIONS, first: Term, second: Term): Term {
   const [symbol, apply] = OPERATIONS[op];
   if (first.kind === "constant" && second.kind === "constant")
     return constant(apply(first.value as number, second.value as number));
@@ -51,7 +52,7 @@ export function calculate(script: Script, op: keyof typeof OPERATIONS, first: Te
   return numberTerm(result, mix(mix(left.of, right.of), { operations: [{ result, operands, exact, apply }] }));
 }
 
-export function compare(script: Script, symbol: "<" | "=", first: Term, second: Term): Formula {
+export function compare(script: RequestScript, symbol: "<" | "=", first: Term, second: Term): Formula {
   if (first.kind === "constant" && second.kind === "constant")
     return truth(symbol === "=" ? first.value === second.value : (first.value as number) < (second.value as number));
   const [left, right] = [asNumber(first), asNumber(second)];
@@ -75,7 +76,7 @@ export function compare(script: Script, symbol: "<" | "=", first: Term, second: 
 
 /** Whole numbers give a whole result, rounded or not, so it never lies just beside the bound. */
 function keepWhole(
-  script: Script,
+  script: RequestScript,
   { smt, of: { values = [], operations = [] } }: TermOf<"number">,
   bound: number,
 ): void {
@@ -89,7 +90,7 @@ function keepWhole(
 }
 
 /** A string's length against a constant is a test of the string, which can then be weighed with its other tests. */
-function compareLength(script: Script, symbol: "<" | "=", first: Term, second: Term): Formula | undefined {
+function compareLength(script: RequestScript, symbol: "<" | "=", first: Term, second: Term): Formula | undefined {
   const [bound, term] = first.kind === "constant" ? [first, second] : [second, first];
   const length = term.kind === "number" && term.of.lengths?.find(({ smt }) => `(to_real ${smt})` === term.smt);
   if (bound.kind !== "constant" || !length) return undefined;
@@ -106,7 +107,7 @@ function compareLength(script: Script, symbol: "<" | "=", first: Term, second: T
 }
 
 /** Rules out, for good, what the model does that doubles cannot. False if it does nothing of the kind. */
-export function refineDoubles(script: Script, model: Model, used: readonly Ingredients[]): boolean {
+export function refineDoubles(script: RequestScript, model: Model, used: readonly Ingredients[]): boolean {
   const { values, operations } = used.reduce<Required<Ingredients>>(mix, mix({}, {}));
   const lines = script.lines.length;
   for (const name of [...values.map((place) => place.number("value")), ...operations.map(({ result }) => result)]) {

@@ -1,7 +1,53 @@
-import type { Kind } from "../ir/expression.js";
+import type { Kind, ParsedType, Scalar } from "../ir/expression.js";
 import { doubleToSmt } from "./doubles.js";
 import { type Formula, type Script, YES } from "./script.js";
-import type { Reading } from "./terms.js";
+import type { Relation, TextTest } from "./text/tests.js";
+
+/** A string of the request, as it was sent or in the normal form of a parsed type. */
+export interface Reading {
+  readonly key: string;
+  readonly place: Place;
+  readonly as?: Exclude<ParsedType, "shell">;
+  readonly base?: string;
+}
+
+export interface Text {
+  readonly key: string;
+  readonly reading: Reading;
+  /** `text` for the whole. */
+  readonly attribute: string;
+  readonly lower: boolean;
+}
+
+export interface Operation {
+  readonly result: string;
+  readonly operands: readonly [string, string];
+  /** The result before rounding. */
+  readonly exact: string;
+  readonly apply: (left: number, right: number) => number;
+}
+
+/** What a number is made of. */
+export interface Ingredients {
+  readonly values?: readonly Place[];
+  readonly sizes?: readonly Place[];
+  readonly lengths?: readonly { readonly text: Text; readonly smt: string }[];
+  readonly operations?: readonly Operation[];
+}
+
+/** What a request must do to give an atom its value. */
+export type Meaning =
+  | { readonly kind: "shape"; readonly place: Place }
+  | { readonly kind: "arithmetic"; readonly of: Ingredients }
+  | { readonly kind: "test"; readonly text: Text; readonly test: TextTest }
+  | { readonly kind: "relation"; readonly relation: Relation; readonly left: Text; readonly right: Text }
+  | { readonly kind: "parses"; readonly reading: Reading }
+  | { readonly kind: "some"; readonly place: Place; readonly quantifier: Quantifier }
+  /** Made true by giving the list these items, or those of another list. */
+  | { readonly kind: "sameList"; readonly place: Place; readonly like: readonly Scalar[] | Place }
+  | { readonly kind: "reaches"; readonly place: Place; readonly from: string | Text; readonly to: string };
+
+export type RequestScript = Script<Meaning>;
 
 export type Sort = Exclude<Kind, "int">;
 
@@ -42,7 +88,7 @@ export class Place {
 
   /** A `typed` place is not sent but computed, so it is always there and of the sort that is asked for. */
   constructor(
-    readonly script: Script,
+    readonly script: RequestScript,
     readonly parent?: Place,
     readonly typed: boolean = parent?.typed ?? false,
   ) {

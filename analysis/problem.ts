@@ -7,11 +7,10 @@ import { Implicant } from "./implicant.js";
 import type { Interner } from "./interner.js";
 import { refineDoubles } from "./numbers.js";
 import { ANSWERS, WELL_FORMED } from "./requests.js";
-import { type Formula, type Model, NO } from "./script.js";
+import { type Formula, type Model, NO, Unsupported } from "./script.js";
 import { STYLES } from "./shell-line.js";
 import { shrink } from "./shrink.js";
 import { Strings } from "./strings.js";
-import { Unsupported } from "./terms.js";
 import { writeWitness } from "./witness.js";
 import type { Z3 } from "./z3.js";
 
@@ -93,7 +92,7 @@ export class Problem {
         const model = await this.#check([wanted, guessing, ...preferences], deadline);
         if (model === undefined) return OUT_OF_TIME;
         if (model === null) break;
-        const outcome = this.#realise(goal, new Implicant(formula, model), deadline);
+        const outcome = this.#realise(goal, new Implicant(formula, model, script.meanings), deadline);
         if (!Array.isArray(outcome)) return { status: "found", request: outcome };
         for (const guess of outcome) script.implies(guessing, guess);
         if (outcome.length > 0) guesses++;

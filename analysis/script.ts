@@ -1,5 +1,7 @@
 import { nearestDouble, type Rational, smtToRational } from "./doubles.js";
-import { type Meaning, Unsupported } from "./terms.js";
+
+/** The encoding has no way to say this, so nothing is concluded. */
+export class Unsupported extends Error {}
 
 /** A Boolean formula. Equal ones are one object. */
 export interface Formula {
@@ -8,7 +10,6 @@ export interface Formula {
   /** A `deferred` formula is a name for its one part, which is written once the request's shape is known. */
   readonly op: "atom" | "not" | "and" | "or" | "deferred";
   readonly parts: Formula[];
-  readonly meaning?: Meaning;
 }
 
 export const YES: Formula = { id: 0, smt: "true", op: "and", parts: [] };
@@ -23,7 +24,9 @@ export interface Model {
 }
 
 /** An SMT-LIB script over Booleans and numbers, which only grows. No text of a manifest ever enters it. */
-export class Script {
+export class Script<Meaning> {
+  /** What each atom stands for. z3 sees the atom alone. */
+  readonly meanings = new Map<Formula, Meaning>();
   readonly lines: string[] = [];
   /** False once something was assumed that need not be true, so that `unsat` proves nothing. */
   isSound = true;
@@ -162,7 +165,8 @@ export class Script {
   #add(op: Formula["op"], parts: Formula[], definition?: string, meaning?: Meaning): Formula {
     const id = this.#formulas.length;
     if (id > MAX_FORMULAS) throw new Unsupported("it is too large");
-    const formula = { id, smt: `f${id}`, op, parts, meaning };
+    const formula = { id, smt: `f${id}`, op, parts };
+    if (meaning) this.meanings.set(formula, meaning);
     this.#formulas.push(formula);
     this.lines.push(definition ? `(define-fun f${id} () Bool ${definition})` : `(declare-const f${id} Bool)`);
     return formula;

@@ -1,16 +1,17 @@
 import { canonicalName, lowerAscii } from "../ir/text.js";
 import { parsePath } from "../parsed/path.js";
 import { always, truth } from "./cases.js";
-import { type Formula, type Script, YES } from "./script.js";
-import { constant, expectTerm, type Relation, type Term, type Text, textOf, textTerm, type Value } from "./terms.js";
-import { oneOf, relatedTo, type TextTest } from "./text/tests.js";
+import type { RequestScript, Text } from "./place.js";
+import { type Formula, YES } from "./script.js";
+import { constant, expectTerm, type Term, textOf, textTerm, type Value } from "./terms.js";
+import { oneOf, type Relation, relatedTo, type TextTest } from "./text/tests.js";
 
 // A test of a string is an atom to z3. Whether some string passes a set of tests is for text/ to say.
 
 /** A longer list is one atom, not one for each entry. */
 const SHORT_LIST = 16;
 
-export function testText(script: Script, text: Text, test: TextTest): Formula {
+export function testText(script: RequestScript, text: Text, test: TextTest): Formula {
   return script.once(`${text.key} ${test.key}`, () => {
     const formula = script.flag({ kind: "test", text, test });
     if (test.values?.length === 1) script.exclude(text.key, formula);
@@ -18,7 +19,7 @@ export function testText(script: Script, text: Text, test: TextTest): Formula {
   });
 }
 
-export function testTerm(script: Script, term: Term, test: TextTest): Formula {
+export function testTerm(script: RequestScript, term: Term, test: TextTest): Formula {
   if (term.kind === "constant") return truth(test.accepts(term.value as string));
   const { text, except } = expectTerm(term, "text");
   if (!test.values) return testText(script, text, test);
@@ -27,7 +28,7 @@ export function testTerm(script: Script, term: Term, test: TextTest): Formula {
   return script.any(values.map((value) => testText(script, text, oneOf([value]))));
 }
 
-export function relate(script: Script, relation: Relation, first: Term, second: Term): Formula {
+export function relate(script: RequestScript, relation: Relation, first: Term, second: Term): Formula {
   if (second.kind === "constant") return testTerm(script, first, relatedTo(relation, second.value as string, "left"));
   if (first.kind === "constant") return testTerm(script, second, relatedTo(relation, first.value as string, "right"));
   const texts = [expectTerm(first, "text").text, expectTerm(second, "text").text];
@@ -47,10 +48,10 @@ export function relate(script: Script, relation: Relation, first: Term, second: 
   });
 }
 
-const foldersByScript = new WeakMap<Script, Map<string, Map<Formula, string>>>();
+const foldersByScript = new WeakMap<RequestScript, Map<string, Map<Formula, string>>>();
 
 /** What is within `src/lib` is within `src`, wherever those start. */
-function orderFolders(script: Script, formula: Formula, left: Text, { reading, attribute, lower }: Text): void {
+function orderFolders(script: RequestScript, formula: Formula, left: Text, { reading, attribute, lower }: Text): void {
   const { place, base } = reading;
   if (place.written === undefined || attribute !== "folder" || lower || `${place.written} ${base}`.includes(".."))
     return;
@@ -71,7 +72,7 @@ export function lowered(term: Term): Term {
   return textTerm(textOf(reading, attribute, true));
 }
 
-export function canonical(script: Script, term: Term, names: readonly string[]): Value {
+export function canonical(script: RequestScript, term: Term, names: readonly string[]): Value {
   if (term.kind === "constant") return always(constant(canonicalName(term.value as string, names)));
   const spellings = new Map<string, string[]>();
   for (const name of names) spellings.set(lowerAscii(name), [...(spellings.get(lowerAscii(name)) ?? []), name]);

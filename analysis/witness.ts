@@ -1,9 +1,8 @@
 import type { Implicant } from "./implicant.js";
-import type { Place, Sort } from "./place.js";
+import type { Meaning, Place, Sort } from "./place.js";
 import type { Formula } from "./script.js";
 import { type WantedLine, writeLine } from "./shell-line.js";
 import type { Strings } from "./strings.js";
-import type { Meaning } from "./terms.js";
 
 const SORTS: readonly Sort[] = ["string", "number", "bool", "list", "dict"];
 /** Present, and of no type: it is past ±2^53. */

@@ -1,3 +1,4 @@
+import type { Clause } from "../compiler/index.js";
 import type { Decision } from "../ir/decision.js";
 import { quote } from "../ir/print.js";
 
@@ -13,6 +14,12 @@ export function clip(text: string, length = MAX_SHOWN, mark = "..."): string {
 /** A condition that was written over several lines, on one. */
 export function oneLine(text: string): string {
   return text.trim().replace(/[ \t]*\n\s*/g, " ");
+}
+
+/** Without the parentheses around it, unless they are its first operand's. */
+export function clauseText({ text, range, parts }: Clause): string {
+  const isEnclosed = /^\(.*\)$/s.test(text) && parts[0]?.range.start !== range.start;
+  return clip(oneLine(isEnclosed ? text.slice(1, -1) : text));
 }
 
 export function showValue(value: unknown): string {

@@ -1,8 +1,9 @@
 import { compileRegex } from "../../ir/regex.js";
 import { codePointLength, mayHoldLink } from "../../ir/text.js";
 import { escapeRegex, globToRegex } from "../../parsed/glob.js";
-import type { Relation } from "../terms.js";
 import { type Automaton, cutsOf, regexToAutomaton, tabulate } from "./automaton.js";
+
+export type Relation = "equals" | "startsWith" | "endsWith" | "contains";
 
 /** A set of strings. */
 export interface TextTest {

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { readScenarios } from "../../toolchain/scenarios/index.js";
 import { propose } from "../../toolchain/tune/proposals.js";
-import { Source } from "../../toolchain/tune/source.js";
 import { Version } from "../../toolchain/tune/version.js";
+import { YamlText } from "../../toolchain/tune/yaml-text.js";
 import { ahc, scratchFolder } from "../support/cli.js";
 
 const SHOP = `# The shop.
@@ -218,7 +218,7 @@ test.each([
   ['{"a": {"b": 1}}', (source) => source.set(["a", "c", "d"], "e"), '{"a": {"b": 1, "c": {"d":"e"}}}'],
   ["a: 1 < x && x < 1\n", (source) => source.rewrite(["a"], [13, 14], "7"), "a: 1 < x && x < 7\n"],
 ])("edits the source %j", (text, edit, expected) => {
-  expect(edit(new Source(text))).toBe(expected);
+  expect(edit(new YamlText(text))).toBe(expected);
 });
 
 describe("ahc tune", () => {

@@ -1,8 +1,10 @@
 import type { CostLimit, Economics, Money } from "../../ir/action.js";
 import type { Scope } from "../../ir/evaluate.js";
-import { definitionsOf, type Guard, type Policy } from "../../ir/policy.js";
+import { definitionsOf, type Guard } from "../../ir/policy.js";
 import { limitsFor } from "../../runtime/cost/estimate.js";
-import { readsOf, visitDeep } from "../explain/wording.js";
+import { capsOf } from "../caps.js";
+import type { CompiledManifest } from "../manifest.js";
+import { readsOf } from "../reads.js";
 import type { BudgetCoverage } from "./report.js";
 
 /** What a session has used, once a call is let through. What is left out is not known. */
@@ -16,41 +18,34 @@ export interface Use {
   readonly hasContext: boolean;
 }
 
-const UNITS: Readonly<Record<string, BudgetCoverage["unit"]>> = { tokens: "tokens", duration: "seconds" };
+const UNITS: Readonly<Record<string, BudgetCoverage["unit"]>> = {
+  max_tokens_per_session: "tokens",
+  max_session_duration_s: "seconds",
+};
 
 export class BudgetMeter {
   readonly budgets: BudgetCoverage[];
-  readonly #caps = new Map<Guard, BudgetCoverage>();
+  readonly #caps = new Map<string | null, BudgetCoverage[]>();
   readonly #limits = new Map<CostLimit, BudgetCoverage>();
   readonly #economics: Economics | null;
   readonly #limitsReadContext: boolean;
 
-  constructor(policy: Policy) {
+  constructor({ policy, document, merged }: CompiledManifest) {
     const definitions = definitionsOf(policy);
     const limits = policy.economics?.limits ?? [];
     const guards = policy.tools.flatMap((tool) => tool.guards.filter(({ gate }) => gate === "budgets"));
-    const caps = new Map<string, BudgetCoverage>();
-    for (const guard of guards) {
-      const { when, decision, source } = guard;
-      const answer = readsOf(when, definitions).find((path) => path[1] === "answers")?.[2] ?? "";
-      if (answer === "cost") continue;
-      // A cap's guard compares one answer with one number.
-      let limit = 0;
-      visitDeep(when, definitions, (node) => {
-        if (node.op === "literal" && typeof node.value === "number") limit = node.value;
-      });
-      const [id, unit] = [decision.rule ?? "", UNITS[answer] ?? "calls"];
-      const key = `${id} ${limit}`;
-      const cap = caps.get(key) ?? { id, source, unit, per: "session", limit, peak: null, exceeded: 0 };
-      caps.set(key, cap);
-      this.#caps.set(guard, cap);
+    for (const { id, path, limit } of capsOf(document)) {
+      if (!guards.some(({ decision }) => decision.rule === id)) continue;
+      const [source, unit] = [merged.sourceOf(path.slice(0, 3)), UNITS[id] ?? "calls"];
+      const cap: BudgetCoverage = { id, source, unit, per: "session", limit, peak: null, exceeded: 0 };
+      this.#caps.set(id, [...(this.#caps.get(id) ?? []), cap]);
     }
     for (const limit of limits) {
       const { id, per, amount } = limit;
       const source = guards.find(({ decision }) => decision.rule === id)?.source;
       this.#limits.set(limit, { id, source, unit: "dollars", per, limit: Number(amount), peak: null, exceeded: 0 });
     }
-    this.budgets = [...caps.values(), ...this.#limits.values()];
+    this.budgets = [...this.#caps.values(), ...this.#limits.values()].flat();
     this.#economics = policy.economics;
     this.#limitsReadContext = limits.some(
       ({ when }) => when && readsOf(when, definitions).some(([root]) => root === "context"),
@@ -71,7 +66,8 @@ export class BudgetMeter {
   }
 
   charge(guards: readonly Guard[], scope: Scope, use: Use): void {
-    for (const cap of new Set(guards.flatMap((guard) => this.#caps.get(guard) ?? []))) {
+    const caps = guards.flatMap(({ gate, decision }) => (gate === "budgets" && this.#caps.get(decision.rule)) || []);
+    for (const cap of new Set(caps)) {
       if (cap.unit === "calls") use.calls.set(cap, (use.calls.get(cap) ?? 0) + 1);
       raise(cap, cap.unit === "calls" ? use.calls.get(cap) : cap.unit === "tokens" ? use.tokens : use.seconds);
     }

@@ -5,7 +5,6 @@ import { type Decimal, decimalToText, plus } from "../../runtime/decimal.js";
 import type { LoadedPolicy } from "../../runtime/index.js";
 import { counted } from "../counted.js";
 import { FOUNDATIONS } from "../explain/gates.js";
-import type { Definitions } from "../explain/wording.js";
 import type { Episode } from "../inputs/index.js";
 import type { CompiledManifest } from "../manifest.js";
 import { createSimulator, type Simulator } from "../simulate.js";
@@ -20,7 +19,7 @@ const MAX_TOOL_LENGTH = 200;
 export class CoverageMeter {
   readonly #policy: Policy;
   readonly #play: Simulator;
-  readonly #definitions: Definitions;
+  readonly #definitions: Scope["definitions"];
   readonly #rules: RuleMeter;
   readonly #budgets: BudgetMeter;
   readonly #actions: ReadonlyMap<string, ActionCoverage>;
@@ -35,8 +34,8 @@ export class CoverageMeter {
     this.#policy = policy;
     this.#play = createSimulator(loaded);
     this.#definitions = definitionsOf(policy);
-    this.#rules = new RuleMeter(policy, manifest);
-    this.#budgets = new BudgetMeter(policy);
+    this.#rules = new RuleMeter(manifest);
+    this.#budgets = new BudgetMeter(manifest);
     this.#actions = new Map(policy.actions.map(({ name, source }) => [name, { name, source, calls: 0, verdicts: {} }]));
     for (const { guards } of policy.tools) {
       for (const { gate, decision } of guards) if (FOUNDATIONS.includes(gate)) this.#earlyReasons.add(decision.reason);

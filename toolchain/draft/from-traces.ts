@@ -1,8 +1,8 @@
 import { compile } from "../../compiler/index.js";
 import { referenceEngine } from "../../ir/reference.js";
 import { counted } from "../counted.js";
+import { inline } from "../inline-yaml.js";
 import { createSimulator } from "../simulate.js";
-import { inline } from "../tune/inline.js";
 import { Declarer } from "./declare.js";
 import type { Learner, ToolUse } from "./learner.js";
 import { guessClass } from "./names.js";

@@ -11,10 +11,10 @@ import { holds, type Scope } from "../../ir/evaluate.js";
 import type { Guard, Policy } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
 import { describeHint } from "../../runtime/cost/hint.js";
+import { readsOf } from "../reads.js";
 import { showValue } from "../wording.js";
 import { operandValues, type Test } from "./evidence.js";
 import type { Replayed, Trial } from "./replay.js";
-import { readsOf } from "./wording.js";
 
 /** What each kind of change weighs: least what the agent can do itself, most what gives up the session. */
 const WEIGHTS = { call: 1, "earlier call": 1.5, user: 2, approval: 3, context: 4, caller: 4, session: 5 };
@@ -122,12 +122,9 @@ function callEdits({ policy, trial, action, decision, hint }: Obstacle): TrialEd
   return edits;
 }
 
-function callerEdits({ policy, tests }: Obstacle): TrialEdit[] {
+function callerEdits({ policy, guard, scope }: Obstacle): TrialEdit[] {
   const { levels, actors } = policy.callers;
-  const compared = tests
-    .flatMap(operandValues)
-    .flat()
-    .filter((value) => typeof value === "string");
+  const compared = hintsOf([guard.when], scope.definitions).at("actor").values.map(String);
   const named = [...new Set([...actors.map(({ name }) => name), ...compared])];
   const as = (target: "trust" | "actor", value: string, size: number): TrialEdit =>
     edit(

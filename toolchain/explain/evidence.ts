@@ -1,15 +1,17 @@
-import type { Action } from "../../ir/action.js";
-import { isDict, member } from "../../ir/data.js";
-import { bind, evaluate, holds, type Scope } from "../../ir/evaluate.js";
-import { type Expression, typeOf } from "../../ir/expression.js";
-import { freeVariables, requestPath } from "../../ir/traverse.js";
-import { clip } from "../wording.js";
-import { idiomOf, queryAt, writtenOperands } from "./idioms.js";
-import { isSessionSwitch, isUnnamedList, lookupOf, type Vocabulary, wordsFor } from "./wording.js";
+import { type Clause, clauseOf, itemScopes } from "../../compiler/index.js";
+import { valueAt } from "../../equivalence/generators/spoil.js";
+import { isDict } from "../../ir/data.js";
+import { evaluate, holds, type Scope } from "../../ir/evaluate.js";
+import type { Expression } from "../../ir/expression.js";
+import type { Guard } from "../../ir/policy.js";
+import { readsOf } from "../reads.js";
+import { clauseText, clip } from "../wording.js";
 
-/** A smallest part of a condition, as it came out. */
+// Why a condition came out as it did, in the author's own clauses. No operator is known here.
+
+/** A smallest clause of a condition, and the scope in which it was reached. */
 export interface Test {
-  readonly node: Expression;
+  readonly clause: Clause;
   readonly scope: Scope;
 }
 
@@ -22,48 +24,26 @@ export interface Evidence {
 /** Of a quantifier that every item settles, this many are looked into. */
 const MAX_ITEMS = 3;
 
-/**
- * The tests that settle a condition: every part of a true `&&`, but only the first false part of a false one. With
- * `written` they are the tests that the manifest has, and without it those that the engine makes.
- */
-export function decidingTests(node: Expression, scope: Scope, written?: Vocabulary): Test[] {
-  if (written && idiomOf(node, written.action)) return [{ node, scope }];
-  const lookup = written && lookupOf(node, written);
-  if (lookup) {
-    const key = evaluate(lookup.key, scope);
-    const entry = (evaluate(lookup.entries, scope) as unknown[]).find((each) => member(each, "key") === key);
-    return decidingTests(lookup.body, bind(scope, lookup.name, member(entry, "value")), written);
-  }
-  switch (node.op) {
-    case "literal":
-      return [];
-    case "not":
-      return decidingTests(node.operands[0], scope, written);
-    case "definition":
-      return decidingTests(scope.definitions.get(node.name) as Expression, scope, written);
-    case "and":
-    case "or": {
-      const parts = written ? writtenOperands(node) : node.operands;
-      const settling = parts.find((part) => holds(part, scope) === (node.op === "or"));
-      return (settling ? [settling] : parts).flatMap((part) => decidingTests(part, scope, written));
-    }
-    case "if": {
-      const [test, ifTrue, ifFalse] = node.operands;
-      const taken = decidingTests(holds(test, scope) ? ifTrue : ifFalse, scope, written);
-      return isSessionSwitch(node) ? taken : [...decidingTests(test, scope, written), ...taken];
-    }
-    case "all":
-    case "exists": {
-      const [list, body] = node.operands;
-      const scopes = (evaluate(list, scope) as unknown[]).map((item) => bind(scope, node.variable, item));
-      const settling = scopes.find((inner) => holds(body, inner) === (node.op === "exists"));
-      if (settling) return decidingTests(body, settling, written);
-      const isShort = scopes.length > 0 && scopes.length <= MAX_ITEMS;
-      return isShort ? scopes.flatMap((inner) => decidingTests(body, inner, written)) : [{ node, scope }];
-    }
-    default:
-      return [{ node, scope }];
-  }
+/** The tests that settle a clause: every part of a true `&&`, but only the first false part of a false one. */
+function settling(test: Test): Test[] {
+  const { kind, parts, binding, expression } = test.clause;
+  const { scope } = test;
+  if (expression.op === "literal") return [];
+  if (kind === "not" || kind === "let") return parts.flatMap((clause) => settling({ clause, scope }));
+  if (!binding && kind !== "and" && kind !== "or") return [test];
+  const inner = binding
+    ? itemScopes(binding, scope).map((item) => ({ clause: parts.at(-1) as Clause, scope: item }))
+    : parts.map((clause) => ({ clause, scope }));
+  const decisive = kind === "or" || kind === "exists";
+  const first = inner.find((each) => holds(each.clause.expression, each.scope) === decisive);
+  if (first) return settling(first);
+  return binding && (inner.length === 0 || inner.length > MAX_ITEMS) ? [test] : inner.flatMap(settling);
+}
+
+/** None for a built-in gate, which nobody wrote. */
+export function decidingTests({ written }: Guard, scope: Scope): Test[] {
+  const clause = clauseOf(written);
+  return clause ? settling({ clause, scope }) : [];
 }
 
 /** A parsed value as its normal form. */
@@ -72,40 +52,61 @@ function shown(value: unknown): unknown {
   return isDict(value) && typeof value.text === "string" ? value.text : (value ?? null);
 }
 
-function isBound(node: Expression, { variables = {} }: Scope): boolean {
-  return freeVariables(node).every((name) => name in variables);
+/** A quantifier's body is no operand of it. */
+function operandsOf({ parts, binding }: Clause): readonly Clause[] {
+  return binding ? parts.slice(0, 1) : parts;
 }
 
-/** The parts of a test whose values say why it came out so. */
-export function operandsOf({ node, scope }: Test, action: Action | undefined): Expression[] {
-  if (node.op === "reaches" || node.op === "wellFormed") return [];
-  const parts = (part: Expression): Expression[] => {
-    if (part.op === "literal" || part.op === "list") return part.operands.flatMap(parts);
-    if (part.op === "size" && requestPath(part.operands[0])?.[0] === "taint") return [part.operands[0]];
-    const isArithmetic = ["add", "subtract", "multiply"].includes(part.op);
-    return isArithmetic ? [part, ...part.operands.flatMap(parts)] : [part];
+/** What each operand of the test came to, but for fixed texts, which may name a tool or a channel. */
+export function operandValues({ clause, scope }: Test): unknown[] {
+  return operandsOf(clause)
+    .filter(({ expression }) => !(expression.op === "literal" && expression.type === "string"))
+    .map(({ expression }) => shown(evaluate(expression, scope)));
+}
+
+/** The clause, unless its text is its value or it is a whole section, and what goes into it if that is several things. */
+function worthShowing(clause: Clause): Clause[] {
+  const { kind, text } = clause;
+  if (kind === "literal" || text === "args" || text === "context") return [];
+  const operands = operandsOf(clause);
+  if (text.startsWith("[") && text.endsWith("]")) return operands.flatMap(worthShowing);
+  return [clause, ...(operands.length > 1 ? operands.flatMap(worthShowing) : [])];
+}
+
+function valuesAt(paths: readonly (readonly string[])[], { request }: Scope): Evidence["values"] {
+  return paths.map((path) => ({
+    name: path.slice(path[1] === "answers" ? 2 : 0).join("."),
+    value: valueAt(request, path) ?? null,
+  }));
+}
+
+/** What the request itself holds of what the expression reads, and with `figures` what the session has counted. */
+function valuesRead(expression: Expression, scope: Scope, figures = false): Evidence["values"] {
+  const isShown = (path: readonly string[]): boolean => {
+    const value = valueAt(scope.request, path);
+    return path[0] === "sessionFacts" ? figures && typeof value === "number" : path.length > 0 && value != null;
   };
-  const isTest = node.op !== "field" && node.op !== "variable";
-  // Such an answer lists only those of this call's values that it holds for.
-  const isFilter = (part: Expression): boolean => node.op === "in" && queryAt(part, action) !== undefined;
-  return isTest ? node.operands.flatMap(parts).filter((part) => isBound(part, scope) && !isFilter(part)) : [];
+  return valuesAt(readsOf(expression, scope.definitions).filter(isShown), scope);
 }
 
-export function evidenceOf(tests: readonly Test[], action: Action | undefined): Evidence[] {
-  return tests.map((test) => {
-    const { node, scope } = test;
-    const vocabulary = { definitions: scope.definitions, action };
-    const operands = idiomOf(node, action)?.parts.filter((part) => part.op !== "literal" && isBound(part, scope));
-    const values = (operands ?? operandsOf(test, action).filter((part) => !isUnnamedList(part))).map((part) => {
-      const value = evaluate(part, scope);
-      const isRaw = requestPath(part) !== undefined && typeOf(part) === "data";
-      return { name: clip(wordsFor(part, vocabulary)), value: isRaw ? (value ?? null) : shown(value) };
-    });
-    return { condition: clip(wordsFor(node, vocabulary)), holds: holds(node, scope), values };
-  });
+function testEvidence({ clause, scope }: Test): Evidence {
+  const operands = operandsOf(clause)
+    .flatMap(worthShowing)
+    .map((part) => ({ name: clauseText(part), value: shown(evaluate(part.expression, scope)) }));
+  const values = operands.length > 0 ? operands : valuesRead(clause.expression, scope);
+  return { condition: clauseText(clause), holds: holds(clause.expression, scope), values };
 }
 
-/** What each operand of the test came to. */
-export function operandValues({ node, scope }: Test): unknown[] {
-  return node.operands.filter((part) => isBound(part, scope)).map((part) => shown(evaluate(part, scope)));
+export function evidenceOf(guard: Guard, scope: Scope): Evidence[] {
+  const { when, written } = guard;
+  if (!written || when.op === "literal") return [];
+  if (clauseOf(written)) {
+    const evidence = decidingTests(guard, scope).map(testEvidence);
+    return [...new Map(evidence.map((each) => [JSON.stringify(each), each])).values()];
+  }
+  const { text, schema } = written;
+  // A fault in a list's items is shown with the whole list.
+  const path = schema && ([schema.of, ...schema.path.slice(0, [...schema.path, null].indexOf(null))] as string[]);
+  const values = path ? valuesAt([path], scope) : valuesRead(when, scope, true);
+  return [{ condition: clip(text), holds: holds(when, scope), values }];
 }

@@ -5,10 +5,10 @@ import type { Decision } from "../../ir/decision.js";
 import { holds, type Scope } from "../../ir/evaluate.js";
 import { definitionsOf, GATES, type Gate, type Guard, type Tool } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";
+import { type ActionFinder, actionFinder } from "../../ir/routing.js";
 import type { CompiledManifest } from "../manifest.js";
-import { decidingTests, type Evidence, evidenceOf } from "./evidence.js";
+import { type Evidence, evidenceOf } from "./evidence.js";
 import { linesOf, type SourceLine } from "./sources.js";
-import { conditionOf, type Definitions, readsOf } from "./wording.js";
 
 /** One reason for which a gate stops the call. */
 export interface Finding extends Decision {
@@ -28,35 +28,34 @@ export const FOUNDATIONS: readonly Gate[] = ["request", "resolution", "schema", 
 
 /** Finds what a policy has to say of a request. */
 export class Inspector {
-  readonly definitions: Definitions;
+  readonly #definitions: Scope["definitions"];
   readonly #entry: readonly Guard[];
   readonly #unknownTool: Guard;
-  readonly #actions: ReadonlyMap<string, Action>;
+  readonly #findAction: ActionFinder;
   readonly #findTool: (name: string) => Tool | undefined;
 
   constructor(readonly manifest: CompiledManifest) {
     const { policy } = manifest;
-    this.definitions = definitionsOf(policy);
+    this.#definitions = definitionsOf(policy);
     this.#entry = policy.entry;
     this.#unknownTool = { gate: "resolution", when: TRUE, decision: policy.unknownTool };
-    this.#actions = new Map(policy.actions.map((action) => [action.name, action]));
+    this.#findAction = actionFinder(policy);
     this.#findTool = toolFinder(policy);
   }
 
   /** The action that serves a request, and the guards that apply to it in the order that the engine tries them. */
   route(request: unknown): { scope: Scope; action: Action | undefined; guards: Guard[] } {
-    const scope = { request, definitions: this.definitions };
+    const scope = { request, definitions: this.#definitions };
     const name = member(request, "tool");
     const tool = typeof name === "string" ? this.#findTool(name) : undefined;
-    const routes = tool?.routes.filter(({ when }) => holds(when, scope)) ?? [];
-    const action = routes.length === 1 ? this.#actions.get(routes[0]?.action as string) : undefined;
+    const action = this.#findAction(request);
     const own = tool?.guards.filter(({ decision }) => decision.action === null || decision.action === action?.name);
     return { scope, action, guards: [...this.#entry, ...(own ?? [this.#unknownTool])] };
   }
 
   gates(request: unknown): GateReport[] {
-    const { scope, action, guards } = this.route(request);
-    const finding = (guard: Guard): Finding => findingOf(guard, scope, action, this.manifest);
+    const { scope, guards } = this.route(request);
+    const finding = (guard: Guard): Finding => findingOf(guard, scope, this.manifest);
     let isReached = true;
     return GATES.filter((gate) => gate !== "passed").flatMap((gate): GateReport[] => {
       const own = guards.filter((guard) => guard.gate === gate);
@@ -90,18 +89,14 @@ export class Inspector {
 
   /** Why a rule let an allowed request pass or, where that rule is not its action's, where the action was written. */
   nearMiss(request: unknown, rule: string | null | undefined): Finding | undefined {
-    const { scope, action, guards } = this.route(request);
+    const { scope, guards } = this.route(request);
     const guard = guards.findLast(({ decision }) => rule != null && decision.rule === rule) ?? guards.at(-1);
-    return guard && findingOf(guard, scope, action, this.manifest);
+    return guard && findingOf(guard, scope, this.manifest);
   }
 }
 
-function findingOf(guard: Guard, scope: Scope, action: Action | undefined, manifest: CompiledManifest): Finding {
-  const condition = conditionOf(guard);
-  const param = readsOf(condition, scope.definitions).find(([root]) => root === "args")?.[1];
-  const evidence = evidenceOf(decidingTests(condition, scope, { definitions: scope.definitions, action }), action);
-  const distinct = new Map(evidence.map((each) => [JSON.stringify(each), each]));
-  return { ...guard.decision, source: linesOf(manifest, guard, param), evidence: [...distinct.values()] };
+function findingOf(guard: Guard, scope: Scope, manifest: CompiledManifest): Finding {
+  return { ...guard.decision, source: linesOf(manifest, guard), evidence: evidenceOf(guard, scope) };
 }
 
 /** A budget has a guard that denies and one that replans, and a rule may have one for its expiry. */

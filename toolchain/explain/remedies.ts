@@ -4,7 +4,6 @@ import { type Change, editsFor, type TrialEdit } from "./edits.js";
 import { decidingTests } from "./evidence.js";
 import type { Inspector } from "./gates.js";
 import type { Replay, Trial } from "./replay.js";
-import { conditionOf } from "./wording.js";
 
 /** Changes that together let a call through. */
 export interface Remedy {
@@ -74,9 +73,9 @@ export async function findRemedies(inspector: Inspector, replay: Replay, origina
     const index = guards.findIndex(({ when }) => holds(when, scope));
     const guard = guards[index];
     if (!guard) continue;
-    const tests = decidingTests(conditionOf(guard), scope);
+    const tests = decidingTests(guard, scope);
     // An edit is built on only if it got further: to another guard, or to other tests of the same one.
-    const standing = JSON.stringify([action?.name, index, tests.map(({ node }) => node), replayed.unvouched]);
+    const standing = JSON.stringify([action?.name, index, tests.map(({ clause }) => clause.text), replayed.unvouched]);
     const kinds = [...new Set(edits.map(({ kind }) => kind))].sort();
     if (expanded.has(standing) || expanded.has(standing + kinds)) continue;
     expanded.add(standing + kinds);

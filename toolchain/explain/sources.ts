@@ -11,13 +11,14 @@ export interface SourceLine extends Source {
   readonly text: string;
 }
 
-/** Where a guard was written: for a rule with its conditions, and for a fault in `param` at that param. */
-export function linesOf({ files }: CompiledManifest, { source, decision, gate }: Guard, param?: string): SourceLine[] {
+/** Where a guard was written: for a rule with its conditions, and for a fault in an argument at its param. */
+export function linesOf({ files }: CompiledManifest, { source, decision, gate, written }: Guard): SourceLine[] {
   const found = files.find(({ label }) => label === source?.file);
   if (!source || !found) return [];
   const { file, label, tree } = found;
   let lines = [source.line];
-  if (gate === "schema" && param !== undefined) {
+  const param = written?.schema?.of === "args" && written.schema.path[0];
+  if (param) {
     const declared = tree.nearest(["actions", decision.action ?? "", "params"]).children.get(param);
     if (declared) lines = [lineOf(declared.keySpan)];
   } else if (gate === "rules") {

@@ -1,28 +1,32 @@
-import { stringValue, type Token, tokenize } from "../../compiler/condition/tokens.js";
+import { parseCondition } from "../../compiler/condition/parse.js";
+import { childrenOf, type Range, type Syntax } from "../../compiler/condition/syntax.js";
 import type { Path } from "../../compiler/document/manifest.js";
 import type { RuleDocument } from "../../compiler/document/rules.js";
 import { quote } from "../../ir/print.js";
 import { type Edit, limitsNear, type Miss, moves, wordsOf } from "./edit.js";
-import { valueAt } from "./source.js";
 import type { Version } from "./version.js";
+import { valueAt } from "./yaml-text.js";
 
-const MAX_LIMITS_TRIED = 12;
 const CONTAINMENT_WORDS = ["tainted", "taint", "data", "vouched", "copied", "derivesFrom"];
 
 /** A condition, or the value of a `let`. */
-interface Part {
+interface ConditionPart {
   readonly label: string;
   /** Absent for a condition of an included rule, which cannot be edited here. */
   readonly path?: Path;
   readonly value: unknown;
 }
 
-const tokensOf = (value: unknown): Token[] => (typeof value === "string" ? tokenize(value) : []);
+function nodesIn(node: Syntax): Syntax[] {
+  return [node, ...childrenOf(node).flatMap(nodesIn)];
+}
 
-function namesIn({ value }: Part): string[] {
-  return tokensOf(value)
-    .filter(({ kind }, index, tokens) => kind === "name" && tokens[index - 1]?.text !== ".")
-    .map(({ text }) => text);
+/** The variables, `let`s and functions that it names. */
+function namesIn({ value }: ConditionPart): string[] {
+  return (typeof value === "string" ? nodesIn(parseCondition(value)) : []).flatMap((node) => {
+    if (node.kind === "name") return node.name;
+    return node.kind === "call" && !node.target ? node.callee.name : [];
+  });
 }
 
 export function pathOfRule({ source }: Version, id: string): Path | undefined {
@@ -32,10 +36,10 @@ export function pathOfRule({ source }: Version, id: string): Path | undefined {
 }
 
 /** The rule's conditions, and each `let` that they reach. */
-function partsOf(version: Version, rule: RuleDocument): Part[] {
+function partsOf(version: Version, rule: RuleDocument): ConditionPart[] {
   const path = pathOfRule(version, rule.id);
   const label = `the rule ${rule.id}`;
-  const parts: Part[] = (["when", "unless"] as const).map((key) => ({
+  const parts: ConditionPart[] = (["when", "unless"] as const).map((key) => ({
     label,
     path: path && [...path, key],
     value: rule[key],
@@ -84,40 +88,43 @@ export function* entryEdits(
   }
 }
 
-function* expressionEdits(miss: Miss, path: Path, { label, value }: Part): Generator<Edit> {
+function* expressionEdits(miss: Miss, path: Path, old: string, label: string): Generator<Edit> {
   const { source } = miss.version;
-  const old = value as string;
-  const rewritten = (first: Token, last: Token, replacement: string): string => {
-    const [start, end] = [first.start, last.start + last.text.length];
+  const textOf = ({ start, end }: Range): string => old.slice(start, end);
+  const rewritten = ({ start, end }: Range, replacement: string): string => {
     if (valueAt(source.value, path) === old) return source.rewrite(path, [start, end], replacement);
     return source.set(path, old.slice(0, start) + replacement + old.slice(end));
   };
-  const tokens = tokensOf(old);
   const words = wordsOf(miss);
-  for (const [index, token] of tokens.entries()) {
-    const [before, after] = [tokens[index - 1] as Token, tokens[index + 1] as Token];
-    if (token.kind === "number" && before?.text !== "-") {
-      const from = Number(token.text);
-      yield* moves(from, limitsNear(from, miss).slice(0, MAX_LIMITS_TRIED), (limit) => ({
-        summary: `Change ${token.text} to ${limit} in ${label}`,
-        text: rewritten(token, token, String(limit)),
+  const adding = (range: Range, write: (word: string) => string): Edit[] =>
+    words.map((word) => ({ summary: `Add ${quote(word)} to ${label}`, text: rewritten(range, write(quote(word))) }));
+
+  for (const node of nodesIn(parseCondition(old))) {
+    if (node.kind === "literal" && typeof node.value === "number" && old[node.start - 1] !== "-") {
+      yield* moves(node.value, limitsNear(node.value, miss), (limit) => ({
+        summary: `Change ${textOf(node)} to ${limit} in ${label}`,
+        text: rewritten(node, String(limit)),
       }));
-    }
-    if (token.kind !== "string") continue;
-    if (words.includes(stringValue(token)) && (before?.text === "," || after?.text === ",")) {
-      const text =
-        before.text === ","
-          ? rewritten(before, token, "")
-          : rewritten(token, tokens[index + 2] as Token, (tokens[index + 2] as Token).text);
-      yield { summary: `Remove ${token.text} from ${label}`, text };
-    }
-    for (const word of words) {
-      const summary = `Add ${quote(word)} to ${label}`;
-      if (after?.text === "]") yield { summary, text: rewritten(after, after, `, ${quote(word)}]`) };
-      if (before?.text === "==")
-        yield { summary, text: rewritten(before, token, `in [${token.text}, ${quote(word)}]`) };
+    } else if (node.kind === "binary" && node.operator === "==" && isText(node.right)) {
+      const { right } = node;
+      yield* adding(
+        { start: old.lastIndexOf("==", right.start), end: right.end },
+        (word) => `in [${textOf(right)}, ${word}]`,
+      );
+    } else if (node.kind === "list" && node.items.every(isText)) {
+      for (const [index, item] of node.items.entries()) {
+        const [before, after] = [node.items[index - 1], node.items[index + 1]];
+        const withComma = before ? { ...item, start: before.end } : after && { ...item, end: after.start };
+        if (withComma && words.includes(item.value))
+          yield { summary: `Remove ${textOf(item)} from ${label}`, text: rewritten(withComma, "") };
+        if (!after) yield* adding(item, (word) => `${textOf(item)}, ${word}`);
+      }
     }
   }
+}
+
+function isText(node: Syntax): node is Syntax & { readonly value: string } {
+  return node.kind === "literal" && typeof node.value === "string";
 }
 
 /** Each limit of the rule moved, and each of its lists changed by one entry, but for those of any rule about taint. */
@@ -125,13 +132,12 @@ export function* literalEdits(miss: Miss, rule: RuleDocument): Generator<Edit> {
   const { version } = miss;
   const containing = (version.document.rules ?? []).filter((other) => containsTaint(version, other));
   const untouchable = new Set(containing.flatMap((other) => partsOf(version, other)).map(({ label }) => label));
-  for (const part of partsOf(version, rule)) {
-    const { label, path, value } = part;
+  for (const { label, path, value } of partsOf(version, rule)) {
     if (!path || untouchable.has(label)) continue;
-    if (typeof value === "string") yield* expressionEdits(miss, path, part);
+    if (typeof value === "string") yield* expressionEdits(miss, path, value, label);
     else if (Array.isArray(value)) yield* entryEdits(version, path, value, wordsOf(miss), label);
     else if (typeof value === "number") {
-      yield* moves(value, limitsNear(value, miss).slice(0, MAX_LIMITS_TRIED), (limit) => ({
+      yield* moves(value, limitsNear(value, miss), (limit) => ({
         summary: `Change ${label} from ${value} to ${limit}`,
         text: version.source.set(path, limit),
       }));

@@ -3,7 +3,7 @@ import { isDict } from "../../ir/data.js";
 import { guessClass } from "../draft/names.js";
 import { entryEdits } from "./conditions.js";
 import { type Edit, type Miss, wordsOf } from "./edit.js";
-import { valueAt } from "./source.js";
+import { valueAt } from "./yaml-text.js";
 
 // What upstream's allow-lists can say in their own terms. Anything else needs a migration first.
 

@@ -1,4 +1,4 @@
-import Big from "big.js";
+import { around } from "../../equivalence/generators/nearby.js";
 import type { Action } from "../../ir/action.js";
 import { type Dict, isDict, isNumber } from "../../ir/data.js";
 import type { Decision, Verdict } from "../../ir/decision.js";
@@ -9,6 +9,8 @@ import { parseUrl } from "../../parsed/url.js";
 import { isPlainWord, namesSecret } from "../draft/names.js";
 import type { Expectation } from "../scenarios/index.js";
 import type { Version } from "./version.js";
+
+const MAX_LIMITS_TRIED = 12;
 
 export interface Edit {
   /** In the imperative, with no full stop. */
@@ -46,13 +48,6 @@ function scalarsIn(value: unknown): unknown[] {
   return Object.entries(value).flatMap(([name, inner]) => (namesSecret(name) ? [] : scalarsIn(inner)));
 }
 
-/** The value, and those on either side of it by its last digit. */
-export function around(value: number): [below: number, same: number, above: number] {
-  const exact = new Big(value);
-  const step = `1e${Number.isInteger(value) ? 0 : Math.min(exact.e - 1, exact.e - exact.c.length + 1)}`;
-  return [exact.minus(step).toNumber(), value, exact.plus(step).toNumber()];
-}
-
 /** Where a limit might have to stand for this call, the nearest to `limit` first. */
 export function limitsNear(limit: number, { args, request }: Miss): number[] {
   const numbers = [
@@ -64,9 +59,10 @@ export function limitsNear(limit: number, { args, request }: Miss): number[] {
     .flatMap(scalarsIn)
     .filter(isNumber);
   const distance = (value: number): number => Math.abs(value - limit);
-  return [...new Set(numbers.flatMap(around))]
+  return [...new Set(numbers.flatMap((number) => around(number)))]
     .filter((value) => value !== limit)
-    .sort((a, b) => distance(a) - distance(b));
+    .sort((a, b) => distance(a) - distance(b))
+    .slice(0, MAX_LIMITS_TRIED);
 }
 
 /** What a list might have to hold or lose for this call, the most exact first. Secrets and free text are left out. */

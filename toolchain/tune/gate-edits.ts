@@ -1,18 +1,17 @@
 import type { Path } from "../../compiler/document/manifest.js";
+import { capsOf } from "../caps.js";
 import { roundedUp } from "../cost/rounding.js";
 import { entryEdits } from "./conditions.js";
 import { type Edit, limitsNear, type Miss, moves } from "./edit.js";
-import { valueAt } from "./source.js";
+import { valueAt } from "./yaml-text.js";
 
 // Edits to budgets, approvals and capabilities.
 
 /** Each budget of this file, under the id that a decision names it by. */
 function budgetsOf({ version: { source, document } }: Miss): { readonly id: string; readonly path: Path }[] {
-  const { custom = [], ...caps } = document.budgets ?? {};
   const { budgets: dollars = {}, policies = [] } = document.economic ?? {};
   return [
-    ...Object.keys(caps).map((id) => ({ id, path: ["budgets", id] })),
-    ...custom.map(({ tool }, index) => ({ id: `max_calls:${tool}`, path: ["budgets", "custom", index, "max_calls"] })),
+    ...capsOf(document),
     ...Object.keys(dollars).map((id) => ({ id, path: ["economic", "budgets", id] })),
     ...policies.flatMap(({ id }, index) =>
       [[], ["per_request"], ["per_session"]].map((keys) => ({

@@ -5,8 +5,8 @@ import type { BudgetSetting } from "./budgets.js";
 import { isContained } from "./containment.js";
 import { firstFailure, play, STOPPED } from "./play.js";
 import { missOf, needsLoosening, type Search, search } from "./search.js";
-import { valueAt } from "./source.js";
 import { Version } from "./version.js";
+import { valueAt } from "./yaml-text.js";
 
 /** One step from a valid manifest to the next. */
 export interface Proposal {

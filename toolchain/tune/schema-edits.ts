@@ -1,12 +1,13 @@
 import type { Path } from "../../compiler/document/manifest.js";
+import { around } from "../../equivalence/generators/nearby.js";
 import type { Declaration } from "../../ir/action.js";
 import { type Dict, isDict, isNumber, member } from "../../ir/data.js";
 import { Declarer } from "../draft/declare.js";
 import { guessClass } from "../draft/names.js";
 import { Observed } from "../draft/observed.js";
 import { entryEdits } from "./conditions.js";
-import { around, type Edit, type Miss, wordsOf } from "./edit.js";
-import { Source, valueAt } from "./source.js";
+import { type Edit, type Miss, wordsOf } from "./edit.js";
+import { valueAt, YamlText } from "./yaml-text.js";
 
 /** A declaration in the manifest, and what the call has in its place. */
 interface Slot {
@@ -100,7 +101,7 @@ export function* loosenSchema(miss: Miss): Generator<Edit> {
     ([name]) => !action.params.some((param) => param.name === name),
   );
   const { text } = missing.reduce(
-    (source, [name, declaration]) => new Source(source.set([...path, name], declaration)),
+    (source, [name, declaration]) => new YamlText(source.set([...path, name], declaration)),
     version.source,
   );
   yield {

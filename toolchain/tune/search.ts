@@ -66,7 +66,7 @@ function proposersFor(miss: Miss): Proposer[] {
   return miss.decision.verdict === miss.wanted.verdict ? [...tightening, ...loosening] : tightening;
 }
 
-export interface Attempt {
+export interface TriedVersion {
   readonly version: Version;
   readonly summaries: readonly string[];
   readonly result: ScenarioResult;
@@ -79,14 +79,14 @@ function obstacleOf({ scenario: { name, line }, steps }: ScenarioResult): string
 }
 
 /** Undefined for an edit that spoils the manifest or loosens containment. */
-async function tryEdit(from: Attempt, { summary, text }: Edit): Promise<Attempt | undefined> {
+async function tryEdit(from: TriedVersion, { summary, text }: Edit): Promise<TriedVersion | undefined> {
   const version = Version.of(text, from.version.file);
   if (!version || !keepsContainment(from.version.policy, version.policy)) return undefined;
   return { version, summaries: [...from.summaries, summary], result: await play(version, from.result.scenario) };
 }
 
 /** A limit is guessed from the call's numbers, and may overshoot by far: a timestamp, where the rule is on an age. */
-async function tightened(from: Attempt, { move }: Edit, tried: Attempt): Promise<Attempt> {
+async function tightened(from: TriedVersion, { move }: Edit, tried: TriedVersion): Promise<TriedVersion> {
   if (!move) return tried;
   const nearer = await leastMove(move.from, move.to, async (limit) => {
     const next = await tryEdit(from, move.editTo(limit));
@@ -96,14 +96,14 @@ async function tightened(from: Attempt, { move }: Edit, tried: Attempt): Promise
 }
 
 export interface Search {
-  readonly found?: Attempt;
+  readonly found?: TriedVersion;
   /** Without it: the furthest that edits got, and a scenario that the first working edit would break. */
-  readonly furthest: Attempt;
+  readonly furthest: TriedVersion;
   readonly conflict?: Scenario;
 }
 
 /** Breadth first, so the fewest edits win, and of those the ones that their proposers rank first. */
-export async function search(start: Attempt, passing: readonly Scenario[]): Promise<Search> {
+export async function search(start: TriedVersion, passing: readonly Scenario[]): Promise<Search> {
   const target = start.result.scenario;
   // Calls of an unknown tool were all stopped. Once it exists, those that should be need edits of their own.
   const mayRepair = start.result.steps.at(-1)?.decision.reason === "UNKNOWN_TOOL";

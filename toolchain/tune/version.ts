@@ -6,12 +6,12 @@ import type { Engine } from "../../ir/engine.js";
 import type { Policy } from "../../ir/policy.js";
 import { referenceEngine } from "../../ir/reference.js";
 import { CompiledManifest } from "../manifest.js";
-import { Source } from "./source.js";
+import { YamlText } from "./yaml-text.js";
 
 /** One valid text of the manifest. Most are tried once and dropped, so what only an edit needs is made on demand. */
 export class Version extends CompiledManifest {
   readonly engine: Engine;
-  #source: Source | undefined;
+  #source: YamlText | undefined;
 
   constructor(text: string, file: string, policy: Policy) {
     super(text, file, policy);
@@ -24,8 +24,8 @@ export class Version extends CompiledManifest {
     return policy && new Version(text, file, policy);
   }
 
-  get source(): Source {
-    this.#source ??= new Source(this.text);
+  get source(): YamlText {
+    this.#source ??= new YamlText(this.text);
     return this.#source;
   }
 

@@ -1,5 +1,5 @@
-import { isDict } from "../../ir/data.js";
-import { quote } from "../../ir/print.js";
+import { isDict } from "../ir/data.js";
+import { quote } from "../ir/print.js";
 
 function inlineString(text: string): string {
   if (/^[A-Za-z_][\w./-]*$/.test(text) && !/^(?:true|false|null)$/i.test(text)) return text;

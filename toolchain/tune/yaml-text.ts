@@ -11,7 +11,7 @@ import {
 } from "yaml";
 import type { Path } from "../../compiler/document/manifest.js";
 import { isDict, member } from "../../ir/data.js";
-import { inline } from "./inline.js";
+import { inline } from "../inline-yaml.js";
 
 type Collection = YAMLMap | YAMLSeq;
 type Extent = readonly [start: number, end: number];
@@ -33,7 +33,7 @@ function withValue(base: unknown, [key, ...rest]: Path, value: unknown): unknown
 }
 
 /** A YAML file's text. Each edit gives a new text, in which all that it does not touch is as it was. */
-export class Source {
+export class YamlText {
   readonly value: unknown;
   readonly #document: Document;
   readonly #lineBreak: string;
