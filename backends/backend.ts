@@ -1,9 +1,16 @@
 import type { Engine } from "../ir/engine.js";
 import type { Expression } from "../ir/expression.js";
 import type { Policy } from "../ir/policy.js";
+import { decodeUtf8 } from "../ir/utf8.js";
 
 /** File contents by name. */
 export type Files = Readonly<Record<string, string | Uint8Array>>;
+
+/** One of the files as text, if it is there. */
+export function textOf(files: Files | undefined, name: string): string | undefined {
+  const content = files?.[name];
+  return (typeof content === "object" ? decodeUtf8(content, name) : content)?.replace(/^\ufeff/, "");
+}
 
 /** What the engine's language cannot say exactly, so that `ir/` computes it first. */
 export interface DerivedFact {

@@ -1,5 +1,6 @@
 import { type Expression, typeOf } from "../ir/expression.js";
 import { type Definition, definitionsOf, type Guard, type Policy } from "../ir/policy.js";
+import { printExpression } from "../ir/print.js";
 import { freeVariables, mapOperands, visit } from "../ir/traverse.js";
 import type { DerivedFact } from "./backend.js";
 import { type FactValues, factValues } from "./fact-values.js";
@@ -30,12 +31,23 @@ export function resolveDefinition(node: Expression, definitions: ReadonlyMap<str
   return value ? resolveDefinition(value, definitions) : node;
 }
 
+const SIGNS: Readonly<Record<string, string>> = { "+": "plus", "-": "minus", "*": "times" };
+const MOST_WORDS = 7;
+
+/** The opening words of the expression: `args_to_domain` for `parse(args.to).domain`. */
+export function wordsOf(expression: Expression): string {
+  const text = printExpression(expression).replace(/\bparse\(| ([-+*]) /g, (_, sign = "") => ` ${SIGNS[sign] ?? ""} `);
+  const words = text.slice(0, 200).match(/[A-Z]?[a-z]+\d*|[A-Z]+\d*|\d+/g) ?? [];
+  const name = words.slice(0, MOST_WORDS).join("_").toLowerCase();
+  return /^[a-z]/.test(name) ? name : `${expression.op}_${name}`;
+}
+
 /**
  * Replaces each smallest closed subexpression that is not native by a fact. Where such a node reads a bound variable,
  * that is the nearest quantifier that closes it. A field of a derived value is derived too, so that no more is handed
- * to the engine than it reads.
+ * to the engine than it reads. Programs built by 0.1.0 read their facts `numbered`, as `field_1`.
  */
-export function deriveFacts(policy: Policy, isNative: IsNative): Derivation {
+export function deriveFacts(policy: Policy, isNative: IsNative, numbered = false): Derivation {
   const original = definitionsOf(policy);
   const rewritten = new Map<string, Expression>();
   const facts = new Map<string, DerivedFact>();
@@ -53,14 +65,15 @@ export function deriveFacts(policy: Policy, isNative: IsNative): Derivation {
   const freshName = (stem: string): string => {
     const count = (counts.get(stem) ?? 0) + 1;
     counts.set(stem, count);
-    return original.has(`${stem}_${count}`) ? freshName(stem) : `${stem}_${count}`;
+    const name = count > 1 || numbered ? `${stem}_${count}` : stem;
+    return original.has(name) || facts.has(name) ? freshName(stem) : name;
   };
 
   const factFor = (expression: Expression, definitionName?: string): Expression => {
     const key = JSON.stringify(expression);
     const known = references.get(key);
     if (known) return known;
-    const name = definitionName ?? freshName(expression.op);
+    const name = definitionName ?? freshName(numbered ? expression.op : wordsOf(expression));
     const reference: Expression = { op: "definition", operands: [], name, type: typeOf(expression) };
     facts.set(name, { name, expression });
     references.set(key, reference);

@@ -16,6 +16,11 @@ export function actionOf(tool: Tool): CedarAction {
   return { uid: { type: tool.glob ? "Glob::Action" : "Tool::Action", id: tool.name }, guards: tool.guards };
 }
 
+/** Its policies say what is wrong with arguments that do not fit the tool's signature. */
+export function faultUid({ type, id }: TypeAndId): TypeAndId {
+  return { type: type.replace("::", "Fault::"), id };
+}
+
 export function unknownAction(policy: Policy): CedarAction {
   return {
     uid: { type: "Unknown::Action", id: "tool" },

@@ -1,5 +1,5 @@
 import { quote } from "../../ir/print.js";
-import { quoted, STRING_LITERAL, unquoted } from "./syntax.js";
+import { STRING_LITERAL, unquoted } from "./syntax.js";
 import { VIEWS, type View, type ViewName } from "./views.js";
 
 // An attribute of the Cedar context is named `path:view`, as in `args.amount:ceil`. The name says all that is needed to
@@ -40,36 +40,4 @@ function parseAttribute(name: string): Attribute | undefined {
 export function attributesIn(code: string): Attribute[] {
   const literals = new Set(Array.from(code.matchAll(READ), ([, literal]) => literal));
   return [...literals].flatMap((literal) => (literal && parseAttribute(unquoted(literal))) || []);
-}
-
-export type Abbreviate = (policies: readonly string[]) => { policies: string[]; attributes: Attribute[] };
-
-/**
- * Gives the function that makes policies cheaper to call. An attribute gets a short name, the same in every policy, and
- * one that is only tested with `has` becomes `true`, which Cedar takes in faster than any other value.
- */
-export function abbreviator(): Abbreviate {
-  const shortNames = new Map<string, string>();
-  return (originals) => {
-    const attributes = new Map<string, Attribute>();
-    const abbreviate = (code: string, literal: string | undefined): string => {
-      const attribute = literal === undefined ? undefined : parseAttribute(unquoted(literal));
-      if (!attribute) return code;
-      if ("route" in attribute) {
-        attributes.set(attribute.name, attribute);
-        return code;
-      }
-      const name = shortNames.get(attribute.name) ?? `a${shortNames.size}`;
-      shortNames.set(attribute.name, name);
-      if (code.startsWith("context[")) attributes.set(name, { ...attribute, name });
-      else if (!attributes.has(name)) attributes.set(name, { ...attribute, name, view: presenceOf(attribute.view) });
-      return code.slice(0, code.indexOf('"')) + quoted(name);
-    };
-    const policies = originals.map((policy) => policy.replace(READ, abbreviate));
-    return { policies, attributes: [...attributes.values()] };
-  };
-}
-
-function presenceOf({ encode }: View): View {
-  return { type: "Bool", encode: (value) => (encode(value) === undefined ? undefined : true) };
 }

@@ -25,11 +25,8 @@ const COMPARISONS = { less: ["<", ">"], atMost: ["<=", ">="] } as const;
 export class ConditionWriter {
   readonly #derivation: Derivation;
   readonly #resolve: Resolve;
-  readonly #inBuckets: boolean;
 
-  /** With `inBuckets`, a long list is written to be searched quickly, and not to be read. */
-  constructor(derivation: Derivation, inBuckets: boolean) {
-    this.#inBuckets = inBuckets;
+  constructor(derivation: Derivation) {
     this.#derivation = derivation;
     this.#resolve = resolverOf(derivation.policy);
   }
@@ -185,7 +182,7 @@ export class ConditionWriter {
 
   #contains(item: Expression, list: Expression): Code {
     const values = this.#literal(list) as readonly Scalar[] | undefined;
-    const isLong = this.#inBuckets && values !== undefined && values.length > LONGEST_SET;
+    const isLong = values !== undefined && values.length > LONGEST_SET;
     if (isLong && typeOf(item) === "string") {
       return bucketSearch(this.#scalar(item), this.#view(item, "hash"), values, hashOf);
     }

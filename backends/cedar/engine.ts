@@ -1,59 +1,59 @@
+import type { TypeAndId } from "@cedar-policy/cedar-wasm/nodejs";
 import { isDict } from "../../ir/data.js";
 import { type Decision, ENGINE_ERROR } from "../../ir/decision.js";
 import type { Engine } from "../../ir/engine.js";
-import type { Tool } from "../../ir/policy.js";
+import type { Guard, Tool } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";
 import type { Derivation } from "../derived.js";
-import { actionOf, type CedarAction, unknownAction } from "./actions.js";
-import type { Attribute } from "./attributes.js";
-import { type Encoder, encoderFor } from "./encode.js";
-import { decisionFor } from "./outcome.js";
-import { type Ask, setMaker } from "./sets.js";
+import type { FactValues } from "../fact-values.js";
+import { actionOf, faultUid, unknownAction } from "./actions.js";
+import { attributesIn } from "./attributes.js";
+import { encoderFor } from "./encode.js";
+import { decidingPolicy, decisionOf } from "./outcome.js";
+import { setMaker } from "./sets.js";
+import { sliceProgram } from "./slices.js";
 
-/** Policies that Cedar is asked about together, and what they read. */
-export interface Stage {
-  readonly policies: readonly string[];
-  /** One a policy. Undefined for one that leaves the decision to the next stage. */
-  readonly decisions: readonly (Decision | undefined)[];
-  readonly attributes: readonly Attribute[];
-  readonly next?: () => Stage;
-}
+type Decider = (request: unknown, facts: FactValues) => Decision;
 
-interface Prepared extends Pick<Stage, "decisions" | "next"> {
-  readonly ask: Ask;
-  readonly encode: Encoder;
-  following: Prepared | undefined;
-}
-
-/** Nothing is done for a tool, or for a later stage, until a call needs it. */
-export function cedarEngine(derivation: Derivation, stageOf: (action: CedarAction) => Stage): Engine {
-  const findTool = toolFinder(derivation.policy);
+/** Runs the text of a `policy.cedar`. A tool's policies are parsed at its first call. */
+export function cedarEngine(derivation: Derivation, program: string): Engine {
+  const { policy } = derivation;
+  const findTool = toolFinder(policy);
+  const policiesOf = sliceProgram(program);
   const makeSet = setMaker();
-  const firstStages = new Map<Tool | undefined, Prepared>();
-  const actionFor = (tool: Tool | undefined): CedarAction => (tool ? actionOf(tool) : unknownAction(derivation.policy));
+  const deciders = new Map<Tool | undefined, Decider>();
 
-  const prepare = ({ policies, decisions, attributes, next }: Stage, tool: Tool | undefined): Prepared => {
-    const encode = encoderFor(actionFor(tool).uid, attributes, derivation);
-    return { ask: makeSet(policies), encode, decisions, next, following: undefined };
+  const deciderFor = (uid: TypeAndId, guards: readonly Guard[], mayDefer: boolean): Decider => {
+    const policies = policiesOf(uid);
+    const decisions = policies.map((each) => decisionOf(each, guards[each.order]?.decision));
+    const defers = policies.map(({ annotations }) => mayDefer && annotations.has("details"));
+    const codes = policies.map(({ code }) => code);
+    const ask = makeSet(codes);
+    const encode = encoderFor(uid, attributesIn(codes.join("\n")), derivation);
+    let details: Decider | undefined;
+    return (request, facts) => {
+      const findings = ask(encode(request, facts));
+      const index = findings ? decidingPolicy(findings, decisions) : -1;
+      if (!defers[index]) return decisions[index] ?? ENGINE_ERROR;
+      details ??= deciderFor(faultUid(uid), guards, false);
+      const exact = details(request, facts);
+      // The call is forbidden already, and the details only say why.
+      return exact.verdict === "deny" ? exact : (decisions[index] as Decision);
+    };
   };
 
-  const decide = (request: unknown): Decision => {
-    const tool = isDict(request) && typeof request.tool === "string" ? findTool(request.tool) : undefined;
-    if (!firstStages.has(tool)) firstStages.set(tool, prepare(stageOf(actionFor(tool)), tool));
-    const facts = derivation.valuesFor(request);
-    for (let stage = firstStages.get(tool); stage; stage = stage.following) {
-      const findings = stage.ask(stage.encode(request, facts));
-      const decision = findings ? decisionFor(findings, stage.decisions) : ENGINE_ERROR;
-      if (decision) return decision;
-      stage.following ??= stage.next && prepare(stage.next(), tool);
-    }
-    return ENGINE_ERROR;
+  const addDecider = (tool: Tool | undefined): Decider => {
+    const { uid, guards } = tool ? actionOf(tool) : unknownAction(policy);
+    const decider = deciderFor(uid, [...policy.entry, ...guards], true);
+    deciders.set(tool, decider);
+    return decider;
   };
 
   return {
     decide(request: unknown): Decision {
       try {
-        return decide(request);
+        const tool = isDict(request) && typeof request.tool === "string" ? findTool(request.tool) : undefined;
+        return (deciders.get(tool) ?? addDecider(tool))(request, derivation.valuesFor(request));
       } catch {
         return ENGINE_ERROR;
       }

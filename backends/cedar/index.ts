@@ -1,17 +1,16 @@
 import type { Engine } from "../../ir/engine.js";
 import type { Policy } from "../../ir/policy.js";
-import type { Backend, DerivedFact, Files } from "../backend.js";
-import { abbreviator } from "./attributes.js";
+import { type Backend, type DerivedFact, type Files, textOf } from "../backend.js";
 import { cedarEngine } from "./engine.js";
 import { startCedar, syntaxErrors } from "./instance.js";
 import { deriveForCedar } from "./native.js";
-import { slicedStage } from "./outcome.js";
 import { PolicyWriter } from "./policies.js";
 import { schemaText } from "./schema.js";
-import { screenOf } from "./screen.js";
-import { sliceProgram } from "./slices.js";
 
 const PROGRAM_FILE = "policy.cedar";
+
+/** Every program that 0.1.0 built reads this. A manifest's text cannot stand so, as its quotes are escaped. */
+const NUMBERED_FACT = /^when \{ !context\["derived\.wellFormed_1:bool"\]/m;
 
 function checkSyntax(program: string): void {
   const [error] = syntaxErrors(program);
@@ -35,19 +34,11 @@ export const backend: Backend = {
   async load(policy: Policy, files?: Files): Promise<Engine> {
     startCedar();
     const derivation = deriveForCedar(policy);
-    const file = files?.[PROGRAM_FILE];
-    const program = file === undefined ? file : new TextDecoder().decode(Buffer.from(file));
+    const emitted = new PolicyWriter(derivation).program();
+    const program = textOf(files, PROGRAM_FILE) ?? emitted;
     // Parsing a large program whole is slow, and needless for one that is as it was built.
-    if (program === undefined || program === new PolicyWriter(derivation).program()) {
-      const writer = new PolicyWriter(derivation, { inBuckets: true });
-      const abbreviated = abbreviator();
-      return cedarEngine(derivation, (action) => screenOf(writer.usesOf(action), abbreviated));
-    }
-    checkSyntax(program);
-    const policiesOf = sliceProgram(program);
-    return cedarEngine(derivation, (action) =>
-      slicedStage(policiesOf(action.uid), [...policy.entry, ...action.guards]),
-    );
+    if (program !== emitted) checkSyntax(program);
+    return cedarEngine(NUMBERED_FACT.test(program) ? deriveForCedar(policy, true) : derivation, program);
   },
 
   derivedFacts(policy: Policy): readonly DerivedFact[] {

@@ -1,6 +1,6 @@
 import { type Expression, itemType, type Type, typeOf } from "../../ir/expression.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
-import { type Derivation, deriveFacts, resolveDefinition } from "../derived.js";
+import { type Derivation, deriveFacts, type IsNative, resolveDefinition } from "../derived.js";
 import { emptinessTest, pathOf, type Resolve, witnessTest } from "./patterns.js";
 import { LONGEST_SET } from "./search.js";
 import { LONGEST_CHAIN } from "./syntax.js";
@@ -52,7 +52,7 @@ function depthMeter(resolve: Resolve): (node: Expression) => number {
 }
 
 /** Splits a policy into what Cedar says itself and the derived facts. */
-export function deriveForCedar(policy: Policy): Derivation {
+export function deriveForCedar(policy: Policy, numbered = false): Derivation {
   const resolve = resolverOf(policy);
   const depthOf = depthMeter(resolve);
   const isText = (node: Expression): boolean => {
@@ -60,7 +60,7 @@ export function deriveForCedar(policy: Policy): Derivation {
     return resolved.op === "literal" && typeof resolved.value === "string" && resolved.value.isWellFormed();
   };
 
-  return deriveFacts(policy, (node, parent) => {
+  const isNative: IsNative = (node, parent) => {
     const isRoot = parent === undefined;
     if (isRoot && depthOf(node) > DEEPEST) return false;
     switch (node.op) {
@@ -108,5 +108,6 @@ export function deriveForCedar(policy: Policy): Derivation {
       default:
         return false;
     }
-  });
+  };
+  return deriveFacts(policy, isNative, numbered);
 }

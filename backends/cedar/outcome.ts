@@ -1,7 +1,4 @@
-import { type Decision, ENGINE_ERROR, freezeDecision, type Reason, refusal, VERDICTS } from "../../ir/decision.js";
-import type { Guard } from "../../ir/policy.js";
-import { attributesIn } from "./attributes.js";
-import type { Stage } from "./engine.js";
+import { type Decision, freezeDecision, type Reason, refusal, VERDICTS } from "../../ir/decision.js";
 import type { Findings } from "./sets.js";
 import type { SlicedPolicy } from "./slices.js";
 
@@ -9,7 +6,7 @@ const FORBIDDEN = refusal("RULE_MATCHED", "A policy forbids this call.");
 const PERMITTED: Decision = { ...refusal("ALL_CHECKS_PASSED", "A policy permits this call."), verdict: "allow" };
 
 /** What a policy's annotations say, over the decision of the guard that it was written for. Its effect has the last word. */
-function decisionOf({ isPermit, annotations }: SlicedPolicy, guarded: Decision | undefined): Decision {
+export function decisionOf({ isPermit, annotations }: SlicedPolicy, guarded: Decision | undefined): Decision {
   const plain = isPermit ? PERMITTED : FORBIDDEN;
   const verdict = VERDICTS.find((name) => name === annotations.get("verdict"));
   if (!verdict || isPermit !== (verdict === "allow"))
@@ -26,22 +23,11 @@ function decisionOf({ isPermit, annotations }: SlicedPolicy, guarded: Decision |
   });
 }
 
-/** An action's part of an edited program, which is run as it stands. */
-export function slicedStage(sliced: readonly SlicedPolicy[], guards: readonly Guard[]): Stage {
-  const policies = sliced.map(({ code }) => code);
-  const decisions = sliced.map((each) => decisionOf(each, guards[each.order]?.decision));
-  return { policies, decisions, attributes: attributesIn(policies.join("\n")) };
-}
-
 /**
- * The decision of the first policy that Cedar reports, which it does in no order. Cedar skips a policy that errs, so
- * then only an earlier denial stands. Undefined where it takes the policies one by one to tell.
+ * The index of the first policy that Cedar reports, which it does in no order. Cedar skips a policy that errs, so then
+ * only an earlier denial stands. With no such policy, an index that `decisions` lacks.
  */
-export function decisionFor({ reasons, errors }: Findings, decisions: Stage["decisions"]): Decision | undefined {
-  let first = decisions.length;
-  for (const index of reasons) first = Math.min(first, index);
-  const decision = first < decisions.length ? decisions[first] : ENGINE_ERROR;
-  if (!decision || errors.some((index) => decisions[index] === undefined)) return undefined;
-  const isSpoilt = errors.some((index) => decision.verdict !== "deny" || index < first);
-  return isSpoilt ? ENGINE_ERROR : decision;
+export function decidingPolicy({ reasons, errors }: Findings, decisions: readonly Decision[]): number {
+  const first = reasons.reduce((least, index) => Math.min(least, index), decisions.length);
+  return errors.some((index) => decisions[first]?.verdict !== "deny" || index < first) ? -1 : first;
 }

@@ -1,34 +1,37 @@
 import type { Expression } from "../../ir/expression.js";
 import type { Guard } from "../../ir/policy.js";
 import { printExpression, quote } from "../../ir/print.js";
+import { comments, conditionLines } from "../comments.js";
 import type { Derivation } from "../derived.js";
-import { actionOf, type CedarAction, unknownAction } from "./actions.js";
+import { actionOf, type CedarAction, faultUid, unknownAction } from "./actions.js";
 import { type Attribute, attributesIn } from "./attributes.js";
 import { ConditionWriter } from "./conditions.js";
+import { signatureTest } from "./signatures.js";
 import { allOf, anyOf, type Code, entity, hasAttribute, quoted, YES } from "./syntax.js";
 
 /** Cedar has no definitions, so a condition longer than this is written once, for all the actions that have it. */
 const LONGEST_REPEATED = 1000;
-const LONGEST_COMMENT = 200;
+
+const MISFIT = {
+  reason: "SCHEMA_TYPE_MISMATCH",
+  message: "The arguments do not have the names and types that the tool takes.",
+} as const;
 
 interface Condition {
   readonly code: Code;
-  readonly comment: string;
   readonly attributes: readonly Attribute[];
 }
 
 /** One guard of one action. */
-export interface Use {
+interface Use {
   readonly action: CedarAction | undefined;
   readonly guard: Guard;
   readonly order: number;
   readonly condition: Condition;
   /** The clauses after its own condition. */
   readonly provisos: string;
-}
-
-function comment(text: string): string {
-  return `// ${text.length > LONGEST_COMMENT ? `${text.slice(0, LONGEST_COMMENT).toWellFormed()} ...` : text}\n`;
+  /** It stands for several guards, and the policies of the fault action tell which holds. */
+  readonly isSummary?: true;
 }
 
 function scopeOf(uses: readonly Use[]): string {
@@ -38,7 +41,7 @@ function scopeOf(uses: readonly Use[]): string {
 }
 
 function policyText(uses: readonly Use[]): string {
-  const { action, guard, order, condition, provisos } = uses[0] as Use;
+  const { action, guard, order, condition, provisos, isSummary } = uses[0] as Use;
   const { verdict, reason, rule, message, approvers } = guard.decision;
   const annotations = {
     id: `${action ? action.uid.type.replace("Action", "") + action.uid.id : "entry"}#${order}`,
@@ -48,12 +51,13 @@ function policyText(uses: readonly Use[]): string {
     rule,
     approvers: approvers?.length ? JSON.stringify(approvers) : null,
     message: message.isWellFormed() && uses.every((use) => use.guard.decision.message === message) ? message : null,
+    details: isSummary && faultUid((action as CedarAction).uid).type,
     source: guard.source && `${guard.source.file}:${guard.source.line}`,
   };
   const lines = Object.entries(annotations).map(([key, value]) => (value == null ? "" : `@${key}(${quoted(value)})\n`));
   const head = `${verdict === "allow" ? "permit" : "forbid"} (principal, ${scopeOf(uses)}, resource)`;
   if (condition.code === YES) return `${lines.join("")}${head}${provisos};\n`;
-  return `${condition.comment}${lines.join("")}${head}\nwhen { ${condition.code.text} }${provisos};\n`;
+  return `${comments("//", isSummary ? [] : conditionLines(guard))}${lines.join("")}${head}\nwhen { ${condition.code.text} }${provisos};\n`;
 }
 
 /** Writes a guard as a policy: a `permit` if it allows, else a `forbid`. */
@@ -62,34 +66,31 @@ export class PolicyWriter {
   readonly #writer: ConditionWriter;
   readonly #conditions = new Map<string, Condition>();
   readonly #entry: readonly Use[];
+  /** Of every action, the unknown tool last. */
+  readonly #uses = new Map<CedarAction, Use[]>();
 
-  constructor(derivation: Derivation, { inBuckets = false } = {}) {
+  constructor(derivation: Derivation) {
     this.#derivation = derivation;
-    this.#writer = new ConditionWriter(derivation, inBuckets);
+    this.#writer = new ConditionWriter(derivation);
     this.#entry = derivation.policy.entry.map((guard, order) => {
       return { action: undefined, guard, order, condition: this.#condition(guard.when), provisos: "" };
     });
+    for (const tool of derivation.policy.tools) this.#addAction(actionOf(tool));
+    this.#addAction(unknownAction(derivation.policy));
   }
 
-  /** Every action, the unknown tool last. */
   actions(): CedarAction[] {
-    const { policy } = this.#derivation;
-    return [...policy.tools.map(actionOf), unknownAction(policy)];
+    return [...this.#uses.keys()];
   }
 
   attributesOf(action: CedarAction): Attribute[] {
-    return this.#attributes(action.guards.map((guard) => this.#condition(guard.when)));
-  }
-
-  /** The guards that apply to one action, in order. */
-  usesOf(action: CedarAction): Use[] {
-    return [...this.#entry, ...this.#uses(action)];
+    return this.#attributes(this.#uses.get(action) ?? []);
   }
 
   program(): string {
     const shared = new Map<Condition, Map<string, Use[]>>();
     const policies = this.#entry.map((use) => [use]);
-    for (const use of this.actions().flatMap((action) => this.#uses(action))) {
+    for (const use of [...this.#uses.values()].flat()) {
       if (use.condition.code.text.length <= LONGEST_REPEATED) {
         policies.push([use]);
         continue;
@@ -108,14 +109,13 @@ export class PolicyWriter {
 
   #header(): string {
     const { policy, facts } = this.#derivation;
-    return [
+    return comments("//", [
       `Generated by ahc from the manifest ${quote(policy.name)}.`,
       "Of the policies that Cedar reports, the one with the lowest @order decides.",
+      "If it has @details, the tool's action in that namespace gives the exact reason.",
       'An attribute "path:view" of the context is one value of the request, or one of these derived facts:',
       ...Array.from(facts.values(), ({ name, expression }) => `  derived.${name} = ${printExpression(expression)}`),
-    ]
-      .map(comment)
-      .join("");
+    ]);
   }
 
   #condition(when: Expression): Condition {
@@ -123,32 +123,55 @@ export class PolicyWriter {
     let condition = this.#conditions.get(key);
     if (!condition) {
       const code = this.#writer.condition(when);
-      condition = { code, comment: comment(printExpression(when)), attributes: attributesIn(code.text) };
+      condition = { code, attributes: attributesIn(code.text) };
       this.#conditions.set(key, condition);
     }
     return condition;
   }
 
-  #attributes(conditions: readonly Condition[]): Attribute[] {
-    const read = [...this.#entry.map((use) => use.condition), ...conditions].flatMap(({ attributes }) => attributes);
+  #attributes(uses: readonly Use[]): Attribute[] {
+    const read = [...this.#entry, ...uses].flatMap(({ condition }) => condition.attributes);
     return [...new Map(read.map((attribute) => [attribute.name, attribute])).values()];
   }
 
-  #uses(action: CedarAction): Use[] {
-    const conditions = action.guards.map((guard) => this.#condition(guard.when));
+  #addAction(action: CedarAction): void {
+    const uses = action.guards.map((guard, index): Use => {
+      return { action, guard, order: this.#entry.length + index, condition: this.#condition(guard.when), provisos: "" };
+    });
+    const test = signatureTest(action.guards);
+    const first = uses.find(({ guard }) => guard === test?.covered[0]);
+    if (!test || !first) {
+      this.#uses.set(action, this.#withProvisos(uses));
+      return;
+    }
+    const { covered, misfit } = test;
+    const summary: Use = {
+      ...first,
+      guard: { ...first.guard, decision: { ...first.guard.decision, ...MISFIT } },
+      condition: { code: misfit, attributes: attributesIn(misfit.text) },
+      isSummary: true,
+    };
+    const lean = uses.flatMap((use) => (use === first ? summary : covered.includes(use.guard) ? [] : use));
+    this.#uses.set(action, this.#withProvisos(lean));
+    // One of the covered guards holds, so none after them can decide.
+    const fault = { ...action, uid: faultUid(action.uid) };
+    const details = uses.slice(uses.indexOf(first), action.guards.indexOf(covered.at(-1) as Guard) + 1);
+    this.#uses.set(fault, this.#withProvisos(details.map((use) => ({ ...use, action: fault }))));
+  }
+
+  #withProvisos(uses: readonly Use[]): Use[] {
     // Cedar skips a `forbid` that reads a missing attribute, so nothing is permitted without them all.
-    const required = this.#attributes(conditions).filter((attribute) => attribute.required);
+    const required = this.#attributes(uses).filter((attribute) => attribute.required);
     const complete = allOf(required.map(({ name }) => hasAttribute(name)));
     // In Cedar any `forbid` beats any `permit`, where among guards the earlier wins.
     const permitted: Code[] = [];
-    return action.guards.map((guard, index) => {
-      const condition = conditions[index] as Condition;
+    return uses.map((use) => {
       let provisos = permitted.length > 0 ? `\nunless { ${anyOf(permitted).text} }` : "";
-      if (guard.decision.verdict === "allow") {
-        permitted.push(condition.code);
+      if (use.guard.decision.verdict === "allow") {
+        permitted.push(use.condition.code);
         provisos = complete === YES ? "" : `\nwhen { ${complete.text} }`;
       }
-      return { action, guard, order: this.#entry.length + index, condition, provisos };
+      return { ...use, provisos };
     });
   }
 }

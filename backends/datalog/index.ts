@@ -1,6 +1,6 @@
 import type { Engine } from "../../ir/engine.js";
 import type { Policy } from "../../ir/policy.js";
-import type { Backend, Files } from "../backend.js";
+import { type Backend, type Files, textOf } from "../backend.js";
 import { parsedFacts } from "../parsed-facts.js";
 import { emitProgram } from "./emit.js";
 import { loadProgram } from "./load.js";
@@ -17,7 +17,6 @@ export const backend: Backend = {
   },
 
   async load(policy: Policy, files?: Files): Promise<Engine> {
-    const program = files?.[PROGRAM_FILE] ?? emitProgram(policy);
-    return loadProgram(typeof program === "string" ? program : new TextDecoder().decode(program));
+    return loadProgram(textOf(files, PROGRAM_FILE) ?? emitProgram(policy));
   },
 };

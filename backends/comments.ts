@@ -1,0 +1,25 @@
+import type { Guard } from "../ir/policy.js";
+import { printExpression } from "../ir/print.js";
+
+const LONGEST_LINE = 400;
+
+/**
+ * A manifest's text, fit for a line comment in any of the four languages: nothing in it can end the line, or change
+ * how an editor shows the code around it.
+ */
+export function commentText(text: string): string {
+  const line = text.length > LONGEST_LINE ? `${text.slice(0, LONGEST_LINE)} ...` : text;
+  return line
+    .replace(/\s*\n\s*/g, " ")
+    .replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)
+    .trimEnd();
+}
+
+/** `mark` starts a line comment. */
+export function comments(mark: string, lines: readonly string[]): string {
+  return lines.map((line) => `${mark} ${commentText(line)}\n`).join("");
+}
+
+export function conditionLines(guard: Guard): string[] {
+  return [printExpression(guard.when)];
+}
