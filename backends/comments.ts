@@ -1,7 +1,8 @@
+import { isLiteral } from "../ir/construct.js";
 import type { Guard } from "../ir/policy.js";
 import { printExpression } from "../ir/print.js";
 
-const LONGEST_LINE = 400;
+const LONGEST_LINE = 1000;
 
 /**
  * A manifest's text, fit for a line comment in any of the four languages: nothing in it can end the line, or change
@@ -20,6 +21,9 @@ export function comments(mark: string, lines: readonly string[]): string {
   return lines.map((line) => `${mark} ${commentText(line)}\n`).join("");
 }
 
-export function conditionLines(guard: Guard): string[] {
-  return [printExpression(guard.when)];
+/** The guard's condition as its author wrote it. The first word keeps it from passing for a tool's directive. */
+export function conditionLines({ when, written }: Guard): string[] {
+  if (isLiteral(when, true)) return [];
+  const text = written?.text ?? printExpression(when);
+  return [text.startsWith("unless ") ? text : `when ${text}`];
 }

@@ -1,9 +1,9 @@
 import { type Expression, typeOf } from "../ir/expression.js";
 import { type Definition, definitionsOf, type Guard, type Policy } from "../ir/policy.js";
-import { printExpression } from "../ir/print.js";
 import { freeVariables, mapOperands, visit } from "../ir/traverse.js";
 import type { DerivedFact } from "./backend.js";
 import { type FactValues, factValues } from "./fact-values.js";
+import { expressionName, uniqueNames } from "./naming.js";
 
 /**
  * Whether an engine can say this one node, given the values of its operands. It is not asked of a `definition`, and
@@ -31,17 +31,6 @@ export function resolveDefinition(node: Expression, definitions: ReadonlyMap<str
   return value ? resolveDefinition(value, definitions) : node;
 }
 
-const SIGNS: Readonly<Record<string, string>> = { "+": "plus", "-": "minus", "*": "times" };
-const MOST_WORDS = 7;
-
-/** The opening words of the expression: `args_to_domain` for `parse(args.to).domain`. */
-export function wordsOf(expression: Expression): string {
-  const text = printExpression(expression).replace(/\bparse\(| ([-+*]) /g, (_, sign = "") => ` ${SIGNS[sign] ?? ""} `);
-  const words = text.slice(0, 200).match(/[A-Z]?[a-z]+\d*|[A-Z]+\d*|\d+/g) ?? [];
-  const name = words.slice(0, MOST_WORDS).join("_").toLowerCase();
-  return /^[a-z]/.test(name) ? name : `${expression.op}_${name}`;
-}
-
 /**
  * Replaces each smallest closed subexpression that is not native by a fact. Where such a node reads a bound variable,
  * that is the nearest quantifier that closes it. A field of a derived value is derived too, so that no more is handed
@@ -52,6 +41,7 @@ export function deriveFacts(policy: Policy, isNative: IsNative, numbered = false
   const rewritten = new Map<string, Expression>();
   const facts = new Map<string, DerivedFact>();
   const references = new Map<string, Expression>();
+  const unique = uniqueNames(original.keys());
   const counts = new Map<string, number>();
 
   const isDerived = (node: Expression, quantified: boolean, parent?: Expression): boolean => {
@@ -62,18 +52,17 @@ export function deriveFacts(policy: Policy, isNative: IsNative, numbered = false
     return node.operands.some((operand) => freeVariables(operand).length > 0 && isDerived(operand, true, node));
   };
 
-  const freshName = (stem: string): string => {
-    const count = (counts.get(stem) ?? 0) + 1;
-    counts.set(stem, count);
-    const name = count > 1 || numbered ? `${stem}_${count}` : stem;
-    return original.has(name) || facts.has(name) ? freshName(stem) : name;
+  const numberedName = (op: string): string => {
+    const count = (counts.get(op) ?? 0) + 1;
+    counts.set(op, count);
+    return original.has(`${op}_${count}`) ? numberedName(op) : `${op}_${count}`;
   };
 
   const factFor = (expression: Expression, definitionName?: string): Expression => {
     const key = JSON.stringify(expression);
     const known = references.get(key);
     if (known) return known;
-    const name = definitionName ?? freshName(numbered ? expression.op : wordsOf(expression));
+    const name = definitionName ?? (numbered ? numberedName(expression.op) : unique(expressionName(expression)));
     const reference: Expression = { op: "definition", operands: [], name, type: typeOf(expression) };
     facts.set(name, { name, expression });
     references.set(key, reference);

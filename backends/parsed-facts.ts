@@ -2,7 +2,7 @@ import type { Policy } from "../ir/policy.js";
 import { printExpression } from "../ir/print.js";
 import { visit } from "../ir/traverse.js";
 import type { DerivedFact } from "./backend.js";
-import { wordsOf } from "./derived.js";
+import { expressionName } from "./naming.js";
 
 /** The derived facts of an engine that says all but parsing itself. What the runtime answers is part of the request. */
 export function parsedFacts({ definitions, entry, tools }: Policy): DerivedFact[] {
@@ -12,7 +12,7 @@ export function parsedFacts({ definitions, entry, tools }: Policy): DerivedFact[
     visit(root, (expression) => {
       if (expression.op !== "parse" && expression.op !== "parses") return;
       const key = printExpression(expression) + JSON.stringify(expression.shape);
-      if (!facts.has(key)) facts.set(key, { name: wordsOf(expression), expression });
+      if (!facts.has(key)) facts.set(key, { name: expressionName(expression), expression });
     });
   }
   return [...facts.values()];

@@ -35,5 +35,8 @@ export function signatureTest(guards: readonly Guard[]): { covered: Guard[]; mis
   const fitting = tests.size > 1 && signatures([...tests.values()]);
   if (!fitting) return undefined;
   const signature = attribute(attributeName(["args"], "signature"));
-  return { covered: [...tests.keys()], misfit: allOf(fitting.map((text) => relation(signature, "!=", constant(text)))) };
+  return {
+    covered: [...tests.keys()],
+    misfit: allOf(fitting.map((text) => relation(signature, "!=", constant(text)))),
+  };
 }

@@ -1,6 +1,7 @@
 import type { Decision } from "../../ir/decision.js";
 import type { Guard, Policy } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
+import { comments, conditionLines } from "../comments.js";
 import { atom, constant } from "./clause.js";
 import { modesOfView } from "./engine/view.js";
 import { Shared, titled } from "./shared.js";
@@ -40,7 +41,7 @@ export function emitProgram(policy: Policy): string {
       const number = ++count;
       const translation = new Translation(`guard${number}`, shared);
       translation.holdsWhen(atom(relation, [...key, String(number)]), guard.when);
-      return [...comment(guard), ...translation.lines(), outcome(number, guard.decision)].join("\n");
+      return comment(guard) + [...translation.lines(), outcome(number, guard.decision)].join("\n");
     });
 
   const entry = writeGuards(policy.entry, "refuses", []);
@@ -62,9 +63,14 @@ export function emitProgram(policy: Policy): string {
   ].join("\n\n")}\n`;
 }
 
-function comment({ decision: { rule }, source }: Guard): string[] {
+function comment(guard: Guard): string {
+  const {
+    decision: { rule },
+    source,
+  } = guard;
   const parts = [rule === null ? "" : `rule ${quote(rule)}`, source ? `${quote(source.file)}:${source.line}` : ""];
-  return parts.some(Boolean) ? [`% ${parts.filter(Boolean).join(", ")}`] : [];
+  const origin = parts.filter(Boolean).join(", ");
+  return comments("%", [...(origin ? [origin] : []), ...conditionLines(guard)]);
 }
 
 function outcome(guard: number, { verdict, reason, action, rule, message, approvers }: Decision): string {

@@ -1,10 +1,10 @@
 import { type Expression, type Scalar, typeOf } from "../../ir/expression.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
 import { constant } from "./clause.js";
-import { Translation } from "./translate.js";
+import { type SharedRelations, Translation } from "./translate.js";
 
 /** The tables and definitions that guards use. Each is written once, and only if it is used. */
-export class Shared {
+export class Shared implements SharedRelations {
   private readonly definitions: ReadonlyMap<string, Expression>;
   private readonly used = new Set<string>();
   /** By the array itself, which spares a long one being read at every use, and by its text. */

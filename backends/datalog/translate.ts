@@ -1,10 +1,17 @@
 import { choose, FALSE, field, REQUEST, TRUE } from "../../ir/construct.js";
-import { type Expression, type ExpressionOf, type Type, typeOf } from "../../ir/expression.js";
+import { type Expression, type ExpressionOf, type Scalar, type Type, typeOf } from "../../ir/expression.js";
 import { freeVariables, requestPath } from "../../ir/traverse.js";
 import { atom, type Binding, Clause, constant } from "./clause.js";
 import { alternatives, isOrdered, isScalarLiteral, isSimple, knownItemType } from "./forms.js";
-import type { Shared } from "./shared.js";
 import { isRequestField, typeName } from "./views.js";
+
+/** The relations that a program writes once for all its guards. */
+export interface SharedRelations {
+  resolve(node: Expression): Expression;
+  definition(name: string): string;
+  tableFor(list: Expression): string | undefined;
+  table(values: readonly Scalar[]): string;
+}
 
 type Bindings = readonly (readonly [string, Binding])[];
 
@@ -37,7 +44,7 @@ export class Translation {
 
   constructor(
     private readonly partPrefix: string,
-    private readonly shared: Shared,
+    private readonly shared: SharedRelations,
   ) {}
 
   lines(): string[] {

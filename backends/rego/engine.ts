@@ -1,5 +1,5 @@
 import type { Dict } from "../../ir/data.js";
-import { type Decision, ENGINE_ERROR, freezeDecision } from "../../ir/decision.js";
+import { type Decision, ENGINE_ERROR, freezeDecision, VERDICTS } from "../../ir/decision.js";
 import type { Engine } from "../../ir/engine.js";
 import { definitionsOf, type Guard } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
@@ -7,7 +7,7 @@ import { toolFinder } from "../../ir/resolve.js";
 import type { DerivedFact } from "../backend.js";
 import type { Derivation } from "../derived.js";
 import type { FactValues } from "../fact-values.js";
-import { type Instance, instantiate } from "./instance.js";
+import { instantiate, type OpaInstance } from "./instance.js";
 import type { ProgramData } from "./program.js";
 import { type Readings, readingSharer, readingsOf } from "./reading.js";
 
@@ -20,16 +20,17 @@ export async function regoEngine(derivation: Derivation, wasm: Uint8Array, data:
   const module = await WebAssembly.compile(wasm as BufferSource);
   // The module's constants must fit from the start, and are no larger than the module. The rest grows on demand.
   const pages = Math.ceil(wasm.length / 65_536) + 4;
-  const decisions = data.decisions.map(freezeDecision);
+  const decisions = new Map<string, Decision>();
   const needsOf = needsFinder(derivation);
-  let instance: Instance | undefined = instantiate(module, pages, data);
+  let instance: OpaInstance | undefined = instantiate(module, pages, data);
   return {
     decide(request: unknown): Decision {
       try {
         const needs = needsOf((request as Partial<Request> | undefined)?.tool);
         const facts = needs.derived ? computeFacts(needs.derived, derivation.valuesFor(request)) : undefined;
         instance ??= instantiate(module, pages, data);
-        return decisions[instance(request, facts, needs)] ?? ENGINE_ERROR;
+        const result = instance(request, facts, needs);
+        return decisions.get(result) ?? (decisions.set(result, resultToDecision(result, data)).get(result) as Decision);
       } catch {
         // A throw leaks the instance's stack, until valid requests fail too.
         instance = undefined;
@@ -37,6 +38,14 @@ export async function regoEngine(derivation: Derivation, wasm: Uint8Array, data:
       }
     },
   };
+}
+
+/** Joins the program's verdict to the rest of its decision, as `data.ahc.decision` does. */
+function resultToDecision(result: string, { decisions }: ProgramData): Decision {
+  const outcome = JSON.parse(result)[0]?.result;
+  const [verdict, name] = Array.isArray(outcome) ? outcome : [undefined, outcome];
+  const decision = Object.hasOwn(decisions, name) && ({ verdict, ...decisions[name] } as Decision);
+  return decision && VERDICTS.includes(decision.verdict) ? freezeDecision(decision) : ENGINE_ERROR;
 }
 
 /** A tool's needs are worked out at its first call. */

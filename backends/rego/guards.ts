@@ -1,34 +1,25 @@
-import { type Decision, ENGINE_ERROR } from "../../ir/decision.js";
+import { ENGINE_ERROR } from "../../ir/decision.js";
 import { type Expression, type Type, typeOf } from "../../ir/expression.js";
-import type { Guard, Source } from "../../ir/policy.js";
+import type { Guard } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
+import { conditionLines } from "../comments.js";
 import { isArgs, negated, paramOf } from "../param-guards.js";
-import { alternatives } from "./conditions.js";
+import { alternatives } from "./expression.js";
 import type { Module } from "./module.js";
 import type { Body, Branch } from "./syntax.js";
 
-type Numbering = (decision: Decision) => number;
 type Head = Required<Omit<Branch, "body">>;
 
-export function placeOf(source: Source | undefined): string {
-  return source ? ` (${quote(source.file).slice(1, -1)}:${source.line})` : "";
-}
-
-/** The head of a branch that gives the decision, by its number. */
-export function outcome(decision: Decision, numberOf: Numbering, source?: Source): Head {
+/** The head of a branch that gives the guard's decision. */
+export function outcome(guard: Guard, module: Module): Head {
+  const { decision, source } = guard;
   const rule = decision.rule === null ? "" : `, rule ${quote(decision.rule)}`;
-  return {
-    value: String(numberOf(decision)),
-    comment: `${decision.verdict} ${decision.reason}${rule}${placeOf(source)}`,
-  };
+  const place = source ? ` (${source.file}:${source.line})` : "";
+  return { value: module.outcome(guard), comments: [`${decision.reason}${rule}${place}`, ...conditionLines(guard)] };
 }
 
 /** The `else` chain of some guards. It has a branch for each derived fact, just before that is first needed. */
-export function guardBranches(
-  guards: readonly Guard[],
-  module: Module,
-  numberOf: Numbering = module.decision,
-): Branch[] {
+export function guardBranches(guards: readonly Guard[], module: Module): Branch[] {
   const branches: Branch[] = [];
   const checkedFacts = new Set<string>();
   const required = new Set<string>();
@@ -38,16 +29,16 @@ export function guardBranches(
       if (checkedFacts.has(name)) continue;
       checkedFacts.add(name);
       const test = module.call("has_fact", quote(name), quote(typeName(typeOf(expression))));
-      branches.push({ ...outcome(ENGINE_ERROR, numberOf), body: [`not ${test}`] });
+      branches.push({ value: module.outcome({ decision: ENGINE_ERROR }), body: [`not ${test}`] });
     }
     const name = paramOf("has", negated(guard.when));
     if (name !== undefined) required.add(name);
     // An absent argument fails its test of kind too, so a call that passes both guards need pay for only one.
     if (name !== undefined && name === paramOf("is", negated(guards[index + 1]?.when))) {
-      absence = { name, head: outcome(guard.decision, numberOf) };
+      absence = { name, head: outcome(guard, module) };
       continue;
     }
-    const own = outcome(guard.decision, numberOf, guard.source);
+    const own = outcome(guard, module);
     const head = absence ? eitherOutcome(absence.name, absence.head, own, module) : own;
     for (const body of bodies(guard.when, required, module)) branches.push({ ...head, body });
     absence = undefined;
@@ -58,7 +49,7 @@ export function guardBranches(
 function eitherOutcome(name: string, first: Head, second: Head, module: Module): Head {
   return {
     value: module.call("if_absent", quote(name), first.value, second.value),
-    comment: `${first.comment} if absent, else ${second.comment}`,
+    comments: [...first.comments, ...second.comments],
   };
 }
 

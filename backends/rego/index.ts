@@ -2,11 +2,11 @@ import { gzipSync } from "node:zlib";
 import { createTar } from "nanotar";
 import type { Engine } from "../../ir/engine.js";
 import type { Policy } from "../../ir/policy.js";
-import type { Backend, DerivedFact, Files } from "../backend.js";
+import { type Backend, type DerivedFact, type Files, textOf } from "../backend.js";
 import { cachedWasm } from "./cache.js";
 import { compileToWasm, PROGRAM_FILE } from "./compile.js";
 import { regoEngine } from "./engine.js";
-import { deriveForRego } from "./native.js";
+import { deriveForRego, deriveNumbered } from "./native.js";
 import { type ProgramData, writeProgram } from "./program.js";
 
 const WASM_FILE = "policy.wasm";
@@ -19,10 +19,6 @@ function bundle(policy: Policy, sources: Readonly<Record<string, string>>): Uint
   const archive = createTar(files, { attrs: { mtime: 0, mode: "644", uid: 0, gid: 0 } });
   // A tar file ends in two empty blocks, which `createTar` adds only by chance.
   return gzipSync(Buffer.concat([archive, Buffer.alloc(1024)]));
-}
-
-function textOf(content: string | Uint8Array): string {
-  return typeof content === "string" ? content : new TextDecoder().decode(content);
 }
 
 export const backend: Backend = {
@@ -39,12 +35,13 @@ export const backend: Backend = {
   },
 
   async load(policy: Policy, files: Files = {}): Promise<Engine> {
-    const derivation = deriveForRego(policy);
+    const json = textOf(files, DATA_FILE);
+    const built = json === undefined ? undefined : (JSON.parse(json).ahc as ProgramData);
+    const derivation = Array.isArray(built?.decisions) ? deriveNumbered(policy) : deriveForRego(policy);
     const program = writeProgram(derivation);
-    const wasm = files[WASM_FILE] ?? (await cachedWasm(textOf(files[PROGRAM_FILE] ?? program.text)));
+    const wasm = files[WASM_FILE] ?? (await cachedWasm(textOf(files, PROGRAM_FILE) ?? program.text));
     if (typeof wasm === "string") throw new Error(`${WASM_FILE} must be given as bytes, not as text.`);
-    const json = files[DATA_FILE];
-    return regoEngine(derivation, wasm, json ? (JSON.parse(textOf(json)).ahc as ProgramData) : program.data);
+    return regoEngine(derivation, wasm, built ?? program.data);
   },
 
   derivedFacts(policy: Policy): readonly DerivedFact[] {

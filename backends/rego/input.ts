@@ -15,19 +15,19 @@ const hasOwn = Object.prototype.hasOwnProperty;
 
 /** Writes a program's input as JSON, straight into its memory, leaving out what it does not read. */
 export class InputWriter {
-  private bytes: Uint8Array;
+  private bytes: Buffer;
   private position = 0;
 
   constructor(
     private readonly memory: WebAssembly.Memory,
     private readonly start: number,
   ) {
-    this.bytes = new Uint8Array(memory.buffer);
+    this.bytes = Buffer.from(memory.buffer);
   }
 
   /** The whole memory. A view of it is emptied when it grows. */
-  view(): Uint8Array {
-    if (this.bytes.length === 0) this.bytes = new Uint8Array(this.memory.buffer);
+  view(): Buffer {
+    if (this.bytes.length === 0) this.bytes = Buffer.from(this.memory.buffer);
     return this.bytes;
   }
 

@@ -18,16 +18,14 @@ type Evaluate = (
   format: 0,
 ) => number;
 
-/** Gives `data.ahc.outcome`, or -1 where that is no number. After a throw it must not be called again. */
-export type Instance = (request: unknown, facts: Dict | undefined, readings: Readings) => number;
-
-const RESULT_PREFIX = '[{"result":'.length;
+/** Gives `data.ahc.outcome`, as the JSON of a result set. After a throw it must not be called again. */
+export type OpaInstance = (request: unknown, facts: Dict | undefined, readings: Readings) => string;
 
 /**
  * opa-wasm loads the program and its data. Its `evaluate` would serialise the whole request twice over and parse the
  * result, so the function that it wraps is called directly.
  */
-export function instantiate(module: WebAssembly.Module, pages: number, { tables }: ProgramData): Instance {
+export function instantiate(module: WebAssembly.Module, pages: number, { tables }: ProgramData): OpaInstance {
   const loaded = loadPolicySync(module, { initial: pages });
   loaded.setData({ ahc: { tables } });
   const { dataAddr, dataHeapPtr: start } = loaded;
@@ -38,18 +36,7 @@ export function instantiate(module: WebAssembly.Module, pages: number, { tables 
   return (request, facts, readings) => {
     const end = writer.write(request, facts, readings);
     const result = evaluate(0, entrypoint, dataAddr, start, end - start, (end + 15) & ~7, 0);
-    return readNumber(writer.view(), result);
+    const bytes = writer.view();
+    return bytes.toString("utf8", result, bytes.indexOf(0, result));
   };
-}
-
-/** Reads `[{"result":12}]`. An undefined result is `[]`. */
-function readNumber(bytes: Uint8Array, address: number): number {
-  if (bytes[address + 1] !== 0x7b) return -1;
-  let number = 0;
-  for (let position = address + RESULT_PREFIX; bytes[position] !== 0x7d; position++) {
-    const digit = (bytes[position] as number) - 0x30;
-    if (!(digit >= 0 && digit <= 9)) return -1;
-    number = number * 10 + digit;
-  }
-  return number;
 }

@@ -1,7 +1,9 @@
 import type { Decision } from "../../ir/decision.js";
 import type { Expression } from "../../ir/expression.js";
-import { definitionsOf } from "../../ir/policy.js";
+import { definitionsOf, type Guard } from "../../ir/policy.js";
+import { quote } from "../../ir/print.js";
 import type { Derivation } from "../derived.js";
+import { decisionName, snakeCase, uniqueNames } from "../naming.js";
 import type { LibraryFunction } from "./library.js";
 
 /** Stands for a helper's name in its text until that is known to be new. No quoted text holds a bare control. */
@@ -13,11 +15,11 @@ export class Module {
   readonly used = new Set<LibraryFunction>();
   /** Lookups that live in data, because Wasm builds a literal anew at every evaluation. */
   readonly tables: Record<string, unknown> = {};
-  readonly decisions: Decision[] = [];
-  private readonly numbers = new Map<string, number>();
+  /** All but the verdict of each decision, by its name. */
+  readonly decisions: Record<string, Omit<Decision, "verdict">> = {};
   private pending: string[] = [];
   private readonly names = new Map<unknown, string>();
-  private readonly counts = new Map<string, number>();
+  private readonly freshName = uniqueNames();
 
   constructor(readonly derivation: Derivation) {
     this.definitions = definitionsOf(derivation.policy);
@@ -28,15 +30,14 @@ export class Module {
     return `${name}(${terms.join(", ")})`;
   }
 
-  /** The decision's place in `decisions`. */
-  readonly decision = (decision: Decision): number => this.decisionsInARow([decision]);
-
-  /** The place of the first in `decisions`, where the others follow it. */
-  decisionsInARow(decisions: readonly Decision[]): number {
-    const key = JSON.stringify(decisions);
-    const number = this.numbers.get(key) ?? this.decisions.push(...decisions) - decisions.length;
-    this.numbers.set(key, number);
-    return number;
+  /** The term for a guard's verdict and the name of its decision. */
+  outcome(guard: Pick<Guard, "decision" | "written">): string {
+    const { verdict, ...details } = guard.decision;
+    const name = this.once(JSON.stringify(guard.decision), () => {
+      return this.freshName(`${snakeCase(details.action ?? "")}/${decisionName(guard)}`.replace(/^\//, ""));
+    });
+    this.decisions[name] = details;
+    return `[${quote(verdict)}, ${quote(name)}]`;
   }
 
   /** The name of the rule that `write` gives, which is added unless an equal one was. */
@@ -81,11 +82,5 @@ export class Module {
     const name = this.names.get(key) ?? add();
     this.names.set(key, name);
     return name;
-  }
-
-  private freshName(stem: string): string {
-    const count = (this.counts.get(stem) ?? 0) + 1;
-    this.counts.set(stem, count);
-    return `${stem}_${count}`;
   }
 }

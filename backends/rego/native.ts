@@ -2,6 +2,7 @@ import type { Expression, Operator } from "../../ir/expression.js";
 import type { Policy } from "../../ir/policy.js";
 import { freeVariables } from "../../ir/traverse.js";
 import { type Derivation, deriveFacts } from "../derived.js";
+import { suitsWasm } from "./patterns.js";
 
 /** The member of the input that holds the derived facts, by name. */
 export const DERIVED_FIELD = "derived";
@@ -26,5 +27,10 @@ function isNative(node: Expression): boolean {
 }
 
 export function deriveForRego(policy: Policy): Derivation {
-  return deriveFacts(policy, isNative);
+  return deriveFacts(policy, (node) => isNative(node) && (!("pattern" in node) || suitsWasm(node)));
+}
+
+/** The facts that a program built by 0.1.0 reads. */
+export function deriveNumbered(policy: Policy): Derivation {
+  return deriveFacts(policy, isNative, true);
 }

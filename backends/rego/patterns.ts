@@ -1,8 +1,28 @@
+import { RE2JS } from "re2js";
 import { and, equals, literal, or, TRUE } from "../../ir/construct.js";
 import type { Expression, ExpressionOf } from "../../ir/expression.js";
 import { escapeRegex, globToRegex } from "../../parsed/glob.js";
 
 // Wasm compiles a regex anew at every evaluation, so the plainest patterns are said without one.
+
+/** In RE2's instructions. Wasm takes some microseconds to compile each, and refuses a very large regex. */
+const LARGEST_REGEX = 256;
+
+/** Whether OPA matches the pattern quickly, and as JavaScript does whatever version of Unicode it knows. */
+export function suitsWasm({ op, pattern }: ExpressionOf<"matches" | "glob">): boolean {
+  if (op === "glob") return !pattern.includes("*") || pattern.length <= LARGEST_REGEX;
+  const tokens = pattern.match(/\\.|./gsu) ?? [];
+  if (tokens.some((token) => token === "\\p" || token === "\\P")) return false;
+  const beyondAscii = tokens.filter((token) => /^\\[x1-7]|\P{ASCII}/u.test(token)).length;
+  if (beyondAscii > 0 && /\(\?[msU]*i/.test(pattern)) return false;
+  try {
+    // A class is one instruction here, but in Wasm it has some for each range of bytes.
+    const regex = RE2JS.compile(pattern);
+    return regex.programSize() * (pattern.includes("[") ? 1 + beyondAscii : 1) <= LARGEST_REGEX;
+  } catch {
+    return false;
+  }
+}
 
 function textTest(op: "startsWith" | "endsWith" | "contains", text: Expression, part: string): Expression {
   return { op, operands: [text, literal(part)] };

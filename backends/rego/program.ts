@@ -1,10 +1,11 @@
-import { equals, field, literal, REQUEST } from "../../ir/construct.js";
+import { equals, field, literal, REQUEST, TRUE } from "../../ir/construct.js";
 import { type Decision, ENGINE_ERROR } from "../../ir/decision.js";
 import type { Tool } from "../../ir/policy.js";
 import { printExpression, quote } from "../../ir/print.js";
+import { comments } from "../comments.js";
 import type { Derivation } from "../derived.js";
-import { compactBranches } from "./compact.js";
-import { statements } from "./conditions.js";
+import { snakeCase } from "../naming.js";
+import { statements } from "./expression.js";
 import { guardBranches, outcome } from "./guards.js";
 import { libraryRules } from "./library.js";
 import { Module } from "./module.js";
@@ -15,11 +16,11 @@ import { type Branch, chain } from "./syntax.js";
 /** What the program reads under `data.ahc`. */
 export interface ProgramData {
   readonly tables: Readonly<Record<string, unknown>>;
-  /** By the number that `data.ahc.outcome` gives. */
-  readonly decisions: readonly Decision[];
+  /** All but the verdict, by the name that `data.ahc.outcome` gives. In a build of 0.1.0, a list of whole decisions. */
+  readonly decisions: Readonly<Record<string, Omit<Decision, "verdict">>>;
 }
 
-export interface Program {
+export interface RegoProgram {
   readonly text: string;
   readonly data: ProgramData;
 }
@@ -27,37 +28,33 @@ export interface Program {
 /** A longer chain goes on in other rules, as Wasm limits the size of a function. */
 const CHAIN_LENGTH = 64;
 
-/** Up to this many tools, each has every guard written in its own chain. */
-const MOST_TOOLS_SPELT_OUT = 64;
-
-/** How much of a derived fact the header shows. */
-const FACT_LENGTH = 200;
-
 const TOOL_NAME = field(REQUEST, "tool", "string");
 
-export function writeProgram(derivation: Derivation): Program {
+export function writeProgram(derivation: Derivation): RegoProgram {
   const { policy, facts } = derivation;
   const module = new Module(derivation);
   const branches = guardBranches(policy.entry, module);
-  if (policy.tools.some(isLookedUp)) branches.push({ value: "number", body: ["number := tools[input.tool]"] });
+  if (policy.tools.some(isLookedUp)) branches.push({ value: "found", body: ["found := tools[input.tool]"] });
   const sections = module.takeRules();
-  const branchesOf = policy.tools.length > MOST_TOOLS_SPELT_OUT ? compactBranches : guardBranches;
   for (const tool of policy.tools) {
-    const guards = shortened(branchesOf(tool.guards, module), module);
+    const guards = shortened(guardBranches(tool.guards, module), module);
     if (isLookedUp(tool)) sections.push(chain(`tools[${quote(tool.name)}]`, guards));
     else {
-      const value = module.helper("tool", (name) => `# Tool ${quote(tool.name)}\n${chain(name, guards)}`);
+      const value = module.helper(
+        snakeCase(`tool ${tool.name}`),
+        (name) => comments("#", [`Tool ${quote(tool.name)}`]) + chain(name, guards),
+      );
       const fits = tool.glob ? toolGlobAsCondition(TOOL_NAME, tool.name) : equals(TOOL_NAME, literal(tool.name));
       branches.push({ value, body: statements(fits, true, module) });
     }
     sections.push(...module.takeRules());
   }
-  branches.push({ ...outcome(policy.unknownTool, module.decision), body: [] });
+  branches.push({ ...outcome({ when: TRUE, decision: policy.unknownTool, gate: "resolution" }, module), body: [] });
   const parts = [
     header(derivation),
     `default decision := ${quote(ENGINE_ERROR)}`,
-    "decision := data.ahc.decisions[outcome]",
-    `# The number of the decision, from the first branch that holds.\n${chain("outcome", shortened(branches, module))}`,
+    'decision := object.union(data.ahc.decisions[outcome[1]], {"verdict": outcome[0]})',
+    `# The verdict and the name of the decision, from the first branch that holds.\n${chain("outcome", shortened(branches, module))}`,
     ...module.takeRules(),
     ...sections,
     ...libraryRules(module.used, facts.size > 0),
@@ -72,11 +69,8 @@ function header({ policy, facts }: Derivation): string {
     "Query data.ahc.decision with a request as input, and data.json loaded.",
   ];
   if (facts.size > 0) lines.push(`The caller must compute these facts and supply them in input.${DERIVED_FIELD}:`);
-  for (const { name, expression } of facts.values()) {
-    const text = printExpression(expression).replace(/[\p{Cc}\ufeff]/gu, " ");
-    lines.push(`  ${name}: ${text.length > FACT_LENGTH ? `${text.slice(0, FACT_LENGTH).toWellFormed()} ...` : text}`);
-  }
-  return `${lines.map((line) => `# ${line}\n`).join("")}package ahc`;
+  for (const { name, expression } of facts.values()) lines.push(`  ${name}: ${printExpression(expression)}`);
+  return `${comments("#", lines)}package ahc`;
 }
 
 /** OPA writes its index of rules with Go's escapes and reads it as JSON, so one such character would void it all. */
@@ -89,7 +83,7 @@ function shortened(branches: readonly Branch[], module: Module): readonly Branch
   const parts: Branch[] = [];
   for (let start = 0; start < branches.length; start += CHAIN_LENGTH) {
     const part = module.helper("guards", (name) => chain(name, branches.slice(start, start + CHAIN_LENGTH)));
-    parts.push({ value: "number", body: [`number := ${part}`] });
+    parts.push({ value: "found", body: [`found := ${part}`] });
   }
   return shortened(parts, module);
 }

@@ -1,4 +1,5 @@
 import { quote } from "../../ir/print.js";
+import { commentText } from "../comments.js";
 
 /** Statements that must all hold. One may span lines. */
 export type Body = readonly string[];
@@ -7,7 +8,7 @@ export type Body = readonly string[];
 export interface Branch {
   readonly value: string;
   readonly body: Body;
-  readonly comment?: string;
+  readonly comments?: readonly string[];
 }
 
 const KEYWORDS = new Set(
@@ -26,8 +27,8 @@ export function block(body: Body): string {
 /** A rule with the value of the first branch that holds. A branch with no body always does, and ends the chain. */
 export function chain(head: string, branches: readonly Branch[]): string {
   const last = branches.findIndex(({ body }) => body.length === 0);
-  const links = branches.slice(0, last < 0 ? undefined : last + 1).map(({ value, body, comment }) => {
-    const note = comment ? [`# ${comment}`] : [];
+  const links = branches.slice(0, last < 0 ? undefined : last + 1).map(({ value, body, comments = [] }) => {
+    const note = comments.map((line) => `# ${commentText(line)}`);
     return body.length > 0 ? `:= ${value} if ${block([...note, ...body])}` : [`:= ${value}`, ...note].join(" ");
   });
   return `${head} ${links.join(" else ")}`;

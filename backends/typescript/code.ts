@@ -1,4 +1,5 @@
 import { quote } from "../../ir/print.js";
+import { commentText } from "../comments.js";
 
 /** JavaScript source. It is another type than string, so that a manifest's text cannot become code by mistake. */
 export class Code {
@@ -43,6 +44,10 @@ export function lines(pieces: readonly Code[]): Code {
 /** The statements, or members, indented between braces. */
 export function block(pieces: readonly Code[]): Code {
   return new Code(`{\n  ${lines(pieces).text.replaceAll("\n", "\n  ")}\n}`);
+}
+
+export function comment(text: string): Code {
+  return new Code(`// ${commentText(text)}`);
 }
 
 /** Text for inside a comment of either kind, which nothing in it can end. */

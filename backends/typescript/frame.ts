@@ -2,15 +2,11 @@ import type { Expression } from "../../ir/expression.js";
 import { visit } from "../../ir/traverse.js";
 import { isArgs } from "../param-guards.js";
 import { block, type Code, commas, identifier, js } from "./code.js";
-import type { Call } from "./library/call.js";
-import type { Helper, Shared } from "./shared.js";
+import type { Helper, Input, Shared } from "./shared.js";
 import { Holes } from "./template.js";
 
 /** Past this many names, looking each one up beats comparing every key with all of them. */
 export const MOST_NAMES_IN_A_PASS = 32;
-
-/** The call, or a member of it. */
-export type Input = keyof Call | "call";
 
 /** One generated function: its inputs, its variables and its holes. */
 export class Frame {

@@ -1,8 +1,8 @@
 import type { Tool } from "../../ir/policy.js";
 import { block, type Code, commas, identifier, js } from "./code.js";
-import { Frame, type Input } from "./frame.js";
+import { Frame } from "./frame.js";
 import { guardStatements } from "./guards.js";
-import type { Shared } from "./shared.js";
+import type { Input, Shared } from "./shared.js";
 import { declareConstants, fill } from "./template.js";
 
 /** Gives the statement that makes `check` serve the tool. */

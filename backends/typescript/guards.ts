@@ -1,7 +1,10 @@
 import { isLiteral } from "../../ir/construct.js";
 import type { Decision } from "../../ir/decision.js";
 import type { Guard } from "../../ir/policy.js";
-import { type Code, commas, js, remark } from "./code.js";
+import { quote } from "../../ir/print.js";
+import { conditionLines } from "../comments.js";
+import { decisionName, uniqueNames } from "../naming.js";
+import { type Code, commas, comment, identifier, js } from "./code.js";
 import { Translator } from "./expression.js";
 import type { Frame } from "./frame.js";
 import type { Shared } from "./shared.js";
@@ -11,26 +14,24 @@ export function decisionCode(shared: Shared, { verdict, reason, action, rule, me
   return js`${shared.helper("decision")}(${commas(values.map((value) => js`${value}`))})`;
 }
 
-/** Where in the manifest each guard comes from, for comments. An action's line is given once, and a rule's always. */
-export function placesOf(guards: readonly Guard[]): (Code | undefined)[] {
-  const given = new Set<string>();
-  return guards.map(({ source, decision }) => {
-    const place = source && `${source.file}:${source.line}`;
-    if (!place || (given.has(place) && decision.rule === null)) return undefined;
-    given.add(place);
-    return remark(place);
-  });
+/** What stands above a guard: its rule and source line, and its condition as it was written. */
+export function guardComments(guard: Guard): Code[] {
+  const { decision, source } = guard;
+  const rule = decision.rule === null ? [] : [`Rule ${quote(decision.rule)}`];
+  const origin = [...rule, ...(source ? [`${source.file}:${source.line}`] : [])].join(", ");
+  return conditionLines(guard).map((line) => comment(origin ? `${origin}: ${line}` : line));
 }
 
-/** The body of a function that tries the guards in turn. Each line names its reason, its rule and its source. */
+/** The body of a function that tries the guards in turn. */
 export function guardStatements(frame: Frame, guards: readonly Guard[]): Code[] {
   const translator = new Translator(frame);
-  const places = placesOf(guards);
-  const statements = guards.map(({ when, decision }, index) => {
-    const name = frame.holes.constant(decision.verdict, decisionCode(frame.shared, decision));
-    const rule = decision.rule === null ? js`` : js` ${decision.rule}`;
-    const outcome = js`return ${name}; // ${remark(decision.reason)}${rule}${places[index] ? js`, ${places[index]}` : js``}`;
-    return isLiteral(when, true) ? outcome : js`if (${translator.code(when)}) ${outcome}`;
+  const unique = uniqueNames();
+  const statements = guards.flatMap((guard) => {
+    const { when, decision } = guard;
+    const stem = `${decision.verdict}_${decisionName(guard)}`.replace(/_(.)/g, (_, first) => first.toUpperCase());
+    const name = frame.holes.named(identifier(unique(stem)), decisionCode(frame.shared, decision));
+    if (isLiteral(when, true)) return js`return ${name};`;
+    return [...guardComments(guard), js`if (${translator.code(when)}) return ${name};`];
   });
   return [...frame.prologue(), ...statements];
 }

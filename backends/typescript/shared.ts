@@ -1,8 +1,8 @@
 import type { Expression, ParsedType, ParseShape } from "../../ir/expression.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
 import { type Code, commas, identifier, js } from "./code.js";
-import type { Input } from "./frame.js";
 import type * as library from "./library/all.js";
+import type { Call } from "./library/call.js";
 
 export type Helper = keyof typeof library;
 
@@ -17,6 +17,9 @@ function parsedTypes(shape: ParseShape): ParsedType[] {
   if ("as" in shape) return [shape.as];
   return "items" in shape ? parsedTypes(shape.items) : shape.fields.flatMap((field) => parsedTypes(field.shape));
 }
+
+/** The call, or a member of it. */
+export type Input = keyof Call | "call";
 
 /** A definition as a function. */
 export interface Callable {

@@ -6,7 +6,7 @@ import { type Code, commas, identifier, js, lines } from "./code.js";
 import { Translator } from "./expression.js";
 import { Frame, MOST_NAMES_IN_A_PASS } from "./frame.js";
 import type { Checks, Register } from "./functions.js";
-import { decisionCode, placesOf } from "./guards.js";
+import { decisionCode, guardComments } from "./guards.js";
 import type { Shared } from "./shared.js";
 import { fill, type Hole } from "./template.js";
 
@@ -70,10 +70,9 @@ export function toolTables(shared: Shared, tools: readonly Tool[], register: Reg
     return { tool, rows, last: tool.guards[end] as Guard };
   });
   const statements = tables.map(({ tool, rows, last }) => {
-    const places = placesOf(tool.guards);
-    const written = rows.map(({ guard: { decision }, when }, index) => {
-      const note = places[index] ? js` // ${places[index]}` : js``;
-      return js`  [${decisionCode(shared, decision)}, ${typeof when === "function" ? when() : when}],${note}`;
+    const written = rows.flatMap(({ guard, when }) => {
+      const row = js`[${decisionCode(shared, guard.decision)}, ${typeof when === "function" ? when() : when}],`;
+      return [...guardComments(guard), row].map((line) => js`  ${line}`);
     });
     const opening = js`new ${shared.helper("Table")}(() => [`;
     return register(tool, lines([opening, ...written, js`], ${decisionCode(shared, last.decision)})`]));

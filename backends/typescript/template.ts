@@ -35,6 +35,11 @@ export class Holes {
     return this.#add({ kind: "constant", name: this.#name(stem), value });
   }
 
+  /** A constant under a name of the caller's own, which must be new. */
+  named(name: Code, value: Code): Code {
+    return this.#add({ kind: "constant", name, value });
+  }
+
   member(name: string): Code {
     return this.#add({ kind: "member", name: this.#name("key"), value: js`${name}` });
   }

@@ -5,9 +5,9 @@ import type { Expression, Scalar } from "../../ir/expression.js";
 import type { Policy, Tool } from "../../ir/policy.js";
 import { amount, drawAnswer } from "./answers.js";
 import type { Dice } from "./dice.js";
-import type { Path } from "./distance.js";
 import { ANY_STRING, type Hint, hintsOf } from "./hints.js";
 import { CHANNELS, NAMES } from "./pools.js";
+import type { Path } from "./spoil.js";
 import { outsideAnswers, valueAt, withMember, withValueAt } from "./spoil.js";
 import { Values } from "./values.js";
 

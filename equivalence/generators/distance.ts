@@ -2,12 +2,10 @@ import { bind, evaluate, holds, type Scope } from "../../ir/evaluate.js";
 import type { Expression } from "../../ir/expression.js";
 import { requestPath, visit } from "../../ir/traverse.js";
 import type { Dice } from "./dice.js";
-import { valueAt } from "./spoil.js";
+import { type Path, valueAt } from "./spoil.js";
 
 /** A condition, and the truth that it should have. */
 export type Demand = readonly [Expression, boolean];
-
-export type Path = readonly string[];
 
 /** What a parser reads to place a path. */
 const FOLDERS: readonly Path[] = [

@@ -1,7 +1,9 @@
 import { type Dict, isDict, member } from "../../ir/data.js";
 import type { Dice } from "./dice.js";
-import type { Path } from "./distance.js";
 import { MISFITS, NAMES } from "./pools.js";
+
+/** The names that lead from a request to a value. */
+export type Path = readonly string[];
 
 const FIELDS = ["tool", "args", "actor", "trust", "taint", "data", "context", "meta", "sessionFacts"];
 const STRAY_FIELDS = ["tainted", "derived", "Args", "now", "depth", "granted", "answers"];

@@ -70,19 +70,16 @@ export function stockAnswer(files, encoded, schema = files["policy.cedarschema"]
   return answer.response;
 }
 
-/** The build is valid, the built and the edited program decide as the reference does, and stock Cedar allows just the same calls. */
+/** The build is valid, its program decides as the reference does, and stock Cedar allows just the same calls. */
 export async function expectAgreement(policy, requests, stockRequests = requests.length) {
   const files = await backend.build(policy);
   expectValid(files);
-  const engines = [
-    await backend.load(policy),
-    await backend.load(policy, { "policy.cedar": `${files["policy.cedar"]}// Edited.\n` }),
-  ];
+  const engine = await backend.load(policy, files);
   const reference = referenceEngine(policy);
   const encode = encoder(policy);
   return requests.map((request, index) => {
     const expected = reference.decide(request);
-    for (const engine of engines) expect(engine.decide(request), `request ${index}`).toEqual(expected);
+    expect(engine.decide(request), `request ${index}`).toEqual(expected);
     if (index < stockRequests) {
       const { decision, diagnostics } = stockAnswer(files, encode(request));
       expect([decision === "allow", diagnostics.errors], `request ${index}`).toEqual([

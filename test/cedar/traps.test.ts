@@ -29,7 +29,7 @@ describe("errors", () => {
 
   it("denies when a forbid errs, which Cedar would skip, unless an earlier one has denied", async () => {
     const engine = await loadEdited(policy, (program) =>
-      program.replace('when { context["derived.matches_1:bool"] }', "when { context.missing }"),
+      program.replace('when { context["derived.args_x_matches_bad:bool"] }', "when { context.missing }"),
     );
     expect(engine.decide(call({ x: "fine" })).reason).toBe("ENGINE_ERROR");
     expect(engine.decide(call({ x: "first" })).rule).toBe("r0");
@@ -102,7 +102,7 @@ describe("values", () => {
   it("sends only what the tool's policies read", () => {
     const policy = policyWith([tool("t", [guard(has(arg("x")), "r"), ALLOW]), tool("u", [guard(isText("a"), "r")])]);
     const { context, entities } = encoder(policy)(call({ x: "a".repeat(1e6), y: 0.5, z: null }, { meta: "\ud800" }));
-    expect([context, entities]).toEqual([{ "derived.wellFormed_1:bool": true, "args.x:kind": "string" }, []]);
+    expect([context, entities]).toEqual([{ "derived.well_formed_request:bool": true, "args.x:kind": "string" }, []]);
   });
 
   it("takes deep data, long strings and bad requests", async () => {

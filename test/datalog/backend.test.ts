@@ -62,7 +62,7 @@ describe("the program text", () => {
     const policy = structuredClone(limited);
     policy.tools[0].guards[0].source = { file: "ahc.yaml", line: 12 };
     expect(backend.emit(policy)).toContain(
-      '% rule "r0", "ahc.yaml":12\nfires("pay", 2) :- arg_as("amount", "number", Amount), 100 < Amount.\n',
+      '% rule "r0", "ahc.yaml":12\n% when args.amount > 100\nfires("pay", 2) :- arg_as("amount", "number", Amount), 100 < Amount.\n',
     );
   });
 

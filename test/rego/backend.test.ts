@@ -121,7 +121,9 @@ describe("the files", () => {
   });
 
   test("a guard keeps its verdict, its rule's id and its source line", () => {
-    expect(backend.emit(refunds)).toContain('# deny RULE_MATCHED, rule "rule-0" (ahc.yaml:7)');
+    expect(backend.emit(refunds)).toContain(
+      '["deny", "refund/rule_0"] if {\n\t# RULE_MATCHED, rule "rule-0" (ahc.yaml:7)\n\t# when args.amount > 100\n',
+    );
   });
 });
 
@@ -136,10 +138,15 @@ describe("loading", () => {
 
   test("it is the program that decides", async () => {
     const program = backend.emit(refunds);
-    const load = (from, to) => backend.load(refunds, { "policy.rego": program.replace(from, to) });
+    const load = (from, to) => backend.load(refunds, { "policy.rego": program.replaceAll(from, to) });
     expect((await load("> 100", "> 200")).decide(refund(150)).verdict).toBe("allow");
     expect((await load("not well_formed", "false")).decide({ ...refund(1), tainted: true }).verdict).toBe("allow");
-    expect((await load(/(?<=tools\["refund"\] := )\d+/, '"1"')).decide(refund(150)).reason).toBe("ENGINE_ERROR");
+    expect((await load('"deny", "refund/rule_0"', '"simulate", "refund/rule_0"')).decide(refund(150)).verdict).toBe(
+      "simulate",
+    );
+    for (const outcome of ['"1"', '["maybe", "refund/rule_0"]', '["allow", "toString"]']) {
+      expect((await load('["deny", "refund/rule_0"]', outcome)).decide(refund(150)).reason).toBe("ENGINE_ERROR");
+    }
     await expect(load("> 100", "> >")).rejects.toThrow(/could not compile policy.rego.*policy.rego:\d+/s);
   });
 

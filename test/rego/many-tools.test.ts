@@ -1,27 +1,25 @@
 import { expect, test } from "vitest";
-import { backend } from "../../backends/rego/index.js";
 import { workloadManifest, workloadTools } from "../../bench/workload.js";
 import { workloadRequests } from "../../bench/workload-requests.js";
 import { compile } from "../../compiler/index.js";
 import { expectAgreement } from "./support.js";
 
-test("many tools share their guards on params, and decide as the reference", async () => {
+test("many tools decide as the reference", async () => {
   const tools = workloadTools(70);
   const policy = compile(workloadManifest(tools));
-  expect(backend.emit(policy)).toContain("fault := argument_fault_1(");
   const reasons = new Set((await expectAgreement(policy, workloadRequests(tools, 400))).map(({ reason }) => reason));
   for (const reason of ["MISSING_REQUIRED_PARAM", "TYPE_MISMATCH", "UNKNOWN_PARAM"])
     expect(reasons).toContain(`SCHEMA_${reason}`);
 });
 
-test("shared guards keep their place among constraints, whatever the params are named", async () => {
+test("guards on params keep their place among constraints, whatever the params are named", async () => {
   const params = {
     $2: { type: "str", required: true },
     name1: { type: "int", required: true, max: 5 },
     'a "$1"\n': { type: "bool", required: true },
     $1: "float",
   };
-  const actions = Array.from({ length: 70 }, (_, index) => [`t${index}`, { action_class: "read_only", params }]);
+  const actions = Array.from({ length: 2 }, (_, index) => [`t${index}`, { action_class: "read_only", params }]);
   const policy = compile(
     JSON.stringify({ version: "2.0", manifest: { name: "x" }, actions: Object.fromEntries(actions) }),
   );
@@ -29,6 +27,6 @@ test("shared guards keep their place among constraints, whatever the params are 
   const changes = [...Object.keys(params), "other"].flatMap((name) =>
     [null, 9, "x"].map((value) => ({ [name]: value })),
   );
-  const calls = changes.flatMap((one) => changes.map((two) => ({ tool: "t69", args: { ...good, ...one, ...two } })));
+  const calls = changes.flatMap((one) => changes.map((two) => ({ tool: "t1", args: { ...good, ...one, ...two } })));
   expect(new Set((await expectAgreement(policy, calls)).map(({ message }) => message)).size).toBe(10);
 });

@@ -25,6 +25,11 @@ const number = arg("x", "number");
 const KINDS = ["string", "number", "int", "bool", "list", "dict"];
 const ODD = [undefined, null, 0, "", false, true, [], {}, [1], [null], "5", { a: "x" }, { a: null }, 500, 1.5, "x"];
 
+function loadWithBrokenPattern(condition) {
+  const policy = policyOf([tool("t", [condition])]);
+  return backend.load(policy, { "policy.rego": backend.emit(policy).replaceAll('"fine"', '"("') });
+}
+
 describe("Rego's own traps", () => {
   test("a negated test of an absent value still fires", () =>
     expectConditions([node("endsWith", [text, literal("x")]), is(field(arg("x"), "a"), "string")], ODD));
@@ -130,8 +135,26 @@ describe("Rego's own traps", () => {
     );
   });
 
+  test.each([
+    ["^[\\p{L} ]{1,100}$", "\u{11f04}".repeat(100)],
+    ["^[\\pL\\pN]{1,1000}$", "é".repeat(1000)],
+    ["^\\PL$", "\u{11f04}"],
+    ["(?i)\ua7d0", "\ua7d1"],
+    ["(?i:\\x{a7d0})", "\ua7d1"],
+    ["^(?:.{1,100},){1,10}$", "a,b,"],
+    ["^[а-яёα-ω]{1,100}$", "яω"],
+  ])("%s is derived, being large or tied to a version of Unicode", (pattern, value) => {
+    const matches = node("matches", [text], { pattern });
+    expect(backend.derivedFacts(policyOf([tool("t", [matches])]))).toHaveLength(1);
+    return expectConditions([matches], [value, "!", ""]);
+  });
+
+  test.each(["^\\\\p$", "(?i)^[a-z]{2}-\\d{1,20}$", "^Müller$"])("%s is left to Rego", (pattern) => {
+    expect(backend.derivedFacts(policyOf([tool("t", [node("matches", [text], { pattern })])]))).toEqual([]);
+  });
+
   test("a pattern that the engine cannot compile denies instead of skipping its rule", async () => {
-    const engine = await backend.load(policyOf([tool("t", [node("matches", [text], { pattern: "(" })])]));
+    const engine = await loadWithBrokenPattern(node("matches", [text], { pattern: "fine" }));
     expect(engine.decide({ tool: "t", args: { x: "a" } }).reason).toBe("ENGINE_ERROR");
   });
 
@@ -206,8 +229,8 @@ describe("Wasm's traps", () => {
   });
 
   test("valid requests are still decided after the engine has thrown over a thousand times", async () => {
-    const throws = and(has(arg("x")), node("matches", [text], { pattern: "(" }));
-    const engine = await backend.load(policyOf([tool("t", [throws])]));
+    const throws = and(has(arg("x")), node("matches", [text], { pattern: "fine" }));
+    const engine = await loadWithBrokenPattern(throws);
     for (let count = 0; count < 1500; count++) {
       expect(engine.decide({ tool: "t", args: { x: "a" } }).reason).toBe("ENGINE_ERROR");
     }
