@@ -13,8 +13,8 @@ export interface Mutant {
 
 /** One guard, with its condition as the first group. */
 const GUARDS: Readonly<Record<BackendName, RegExp>> = {
-  typescript: /^ *if \((.*)\) return (?:deny|ask|simulate|replan)\w*;.*\n/dgm,
-  rego: /^\} else := .+ if \{\n\t# .*\n((?:\t.*\n)+)/dgm,
+  typescript: /^ *if \((.*)\) return (?:deny|ask|simulate|replan)\w*;\n/dgm,
+  rego: /^\} else := .+ if \{\n(?:\t# .*\n)+((?:\t.*\n)+)/dgm,
   cedar: /^(?:@.*\n)+forbid .*\nwhen \{ (.*) \};\n/dgm,
   datalog: /^fires\("(?:\\.|[^"\\])*", \d+\) :-(.*\n(?: {2}.*\n)*)/dgm,
 };
