@@ -5,7 +5,7 @@ import { ifPresent, replaceFile } from "../files/disk.js";
 import { withLock } from "../files/lock.js";
 import type { Json } from "../state.js";
 import { BufferedTransaction } from "./buffered.js";
-import type { Store, Transaction } from "./store.js";
+import { inRange, type KeyRange, type Store, type Transaction } from "./store.js";
 import { Tree, writeHeader } from "./tree.js";
 
 /** Each file's new header, or null to remove it. Applying it twice does no harm. */
@@ -77,6 +77,12 @@ export function fileStore(path: string): Store {
     },
     async entries(space: string): Promise<[string, Json][]> {
       return locked((treeOf) => treeOf(space).entries());
+    },
+    async range(space: string, range: KeyRange): Promise<[string, Json][]> {
+      return inRange(await this.entries(space), range);
+    },
+    read<T>(work: (transaction: Transaction) => T): T | Promise<T> {
+      return this.transact(work);
     },
     async close(): Promise<void> {},
   };

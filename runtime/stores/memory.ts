@@ -1,5 +1,5 @@
 import type { Json, State } from "../state.js";
-import type { Store, Transaction } from "./store.js";
+import { inRange, type KeyRange, type Store, type Transaction } from "./store.js";
 
 /** A key's place, so that changing its value takes one lookup. */
 interface Slot {
@@ -95,6 +95,14 @@ class MemoryStore implements Store, Transaction {
 
   async entries(space: string): Promise<[string, Json][]> {
     return Array.from(this.#spaces.get(space)?.slots ?? [], ([key, { value }]) => [key, value]);
+  }
+
+  async range(space: string, range: KeyRange): Promise<[string, Json][]> {
+    return inRange(await this.entries(space), range);
+  }
+
+  read<T>(work: (transaction: Transaction) => T): T | Promise<T> {
+    return this.transact(work);
   }
 
   async close(): Promise<void> {}

@@ -1,7 +1,7 @@
 import type { Json } from "../state.js";
 import { BufferedTransaction } from "./buffered.js";
 import { redisConnection } from "./redis-connection.js";
-import type { Store, Transaction } from "./store.js";
+import { inRange, type KeyRange, type Store, type Transaction } from "./store.js";
 
 export interface RedisOptions {
   /** Such as `redis://user:password@host:6379/0`, or `rediss://` for TLS. */
@@ -88,7 +88,7 @@ export async function redisStore({ url, prefix = "ahc" }: RedisOptions): Promise
     return undefined;
   }
 
-  return {
+  const store: Store = {
     async transact<T>(work: (transaction: Transaction) => T, confirm?: (result: T) => void): Promise<T> {
       const cells = new Map<string, Cell>();
       const deadline = Date.now() + CONTENTION_MILLISECONDS;
@@ -111,8 +111,15 @@ export async function redisStore({ url, prefix = "ahc" }: RedisOptions): Promise
       const parsed = flat.map((text) => JSON.parse(text));
       return Array.from({ length: flat.length / 2 }, (_, index) => [parsed[2 * index], parsed[2 * index + 1]]);
     },
+    async range(space: string, range: KeyRange): Promise<[string, Json][]> {
+      return inRange(await this.entries(space), range);
+    },
+    read<T>(work: (transaction: Transaction) => T): T | Promise<T> {
+      return this.transact(work);
+    },
     async close(): Promise<void> {
       connection.close();
     },
   };
+  return store;
 }

@@ -7,15 +7,41 @@ export interface Transaction {
   drop(name: string): void;
 }
 
+/** A space whose name begins so is kept in the order of its keys, which are ASCII. Only such a one has ranges. */
+export const ORDERED = "ordered:";
+
+export interface KeyRange {
+  /** The least key that may be given. */
+  readonly from?: string;
+  /** Every key that is given sorts before this. */
+  readonly before?: string;
+  readonly limit: number;
+  /** Begin at the greatest key. */
+  readonly reverse?: boolean;
+}
+
 export interface Store {
+  /** It commits over a network and holds no lock, so it is never given a `confirm`. */
+  readonly isRemote?: boolean;
   /**
-   * Runs `work` as one atomic step, with no effect if it throws. It may be run several times.
+   * Runs `work` as one atomic step, with no effect if it throws, and answers once that is as durable as the store can
+   * make it. `work` may be run several times.
    *
-   * `confirm` runs once, on the result that counts. If it throws, so does `transact`, and a store that holds a lock
-   * meanwhile keeps nothing of the work.
+   * `confirm` runs once, just before the commit. If it throws, so does `transact`, and nothing of the work is kept.
    */
   transact<T>(work: (transaction: Transaction) => T, confirm?: (result: T) => void): T | Promise<T>;
+  /** As `transact`, for work that writes nothing. It waits for no writer. */
+  read<T>(work: (transaction: Transaction) => T): T | Promise<T>;
   /** All that a space holds at one moment. */
   entries(space: string): Promise<[string, Json][]>;
+  /** A page of an `ORDERED` space. */
+  range(space: string, range: KeyRange): Promise<[string, Json][]>;
   close(): Promise<void>;
+}
+
+/** The range among entries that are in no order. */
+export function inRange(entries: [string, Json][], { from = "", before, limit, reverse }: KeyRange): [string, Json][] {
+  const within = entries.filter(([key]) => key >= from && (before === undefined || key < before));
+  within.sort(([left], [right]) => (left < right ? -1 : 1));
+  return (reverse ? within.reverse() : within).slice(0, limit);
 }

@@ -47,6 +47,20 @@ describe.each(STORES)("%s", (kind) => {
     expect(await store.entries("other")).toEqual([["k", 1]]);
   });
 
+  test("gives pages of an ordered space", async () => {
+    const store = await openStore(kind, redis);
+    await store.transact((transaction) => {
+      for (const key of ["b", "a!", "d", "a", 'c"', "gone"]) transaction.space("ordered:x").set(key, key);
+      transaction.space("ordered:y").set("b2", 0);
+    });
+    await store.transact((transaction) => transaction.space("ordered:x").delete("gone"));
+    const keys = async (range) => (await store.range("ordered:x", range)).map(([key]) => key);
+    expect(await keys({ limit: 9 })).toEqual(["a", "a!", "b", 'c"', "d"]);
+    expect(await keys({ from: "a!", before: "d", limit: 9 })).toEqual(["a!", "b", 'c"']);
+    expect(await keys({ before: "d", limit: 2, reverse: true })).toEqual(['c"', "b"]);
+    expect(await store.range("ordered:x", { from: "d", limit: 1 })).toEqual([["d", "d"]]);
+  });
+
   test("keeps nothing of a transaction that throws", async () => {
     const store = await openStore(kind, redis);
     await store.transact((transaction) => transaction.space("a").set("kept", 1));

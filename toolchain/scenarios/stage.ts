@@ -20,6 +20,8 @@ export class Stage {
       engine,
       store: {
         transact: (work, confirm) => this.store.transact(work, confirm),
+        read: (work) => this.store.read(work),
+        range: (space, range) => this.store.range(space, range),
         entries: (space) => this.store.entries(space),
         close: () => this.store.close(),
       },
