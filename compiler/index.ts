@@ -12,6 +12,8 @@ export { type Clause, clauseOf, itemScopes } from "./lower/clauses.js";
 export interface CompileOptions {
   /** The manifest's path, for diagnostics and for the files that it includes. */
   readonly file?: string;
+  /** Includes the pack `self-protection`, as the hook and the proxy do. */
+  readonly selfProtection?: boolean;
 }
 
 export interface Checked {
@@ -22,10 +24,10 @@ export interface Checked {
 }
 
 /** Compiles a manifest in any dialect, and finds all that is wrong with it. */
-export function checkManifest(text: string, { file = "manifest.yaml" }: CompileOptions = {}): Checked {
+export function checkManifest(text: string, { file = "manifest.yaml", selfProtection }: CompileOptions = {}): Checked {
   const diagnostics: Diagnostic[] = [];
   const report = (diagnostic: Diagnostic): void => void diagnostics.push(diagnostic);
-  const manifest = readManifest(text, file, report);
+  const manifest = readManifest(text, file, report, selfProtection);
   const policy = manifest && lowerWorld(checkWorld({ manifest, report: new Reporter(manifest, report) }));
   const files = [...new Set(diagnostics.map(({ span }) => span.file.name))];
   diagnostics.sort(

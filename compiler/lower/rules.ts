@@ -10,6 +10,7 @@ import { compileCondition } from "../condition/index.js";
 import { Needs, type Subject } from "../condition/scope.js";
 import type { Path } from "../document/manifest.js";
 import type { RuleDocument } from "../document/rules.js";
+import { SELF_PROTECTION } from "../read/includes.js";
 import { type Clause, writtenAs } from "./clauses.js";
 import type { Compilation } from "./compilation.js";
 import type { Drafts } from "./draft.js";
@@ -57,7 +58,11 @@ export function checkIds(
 export function lowerRules(compilation: Compilation, drafts: Drafts): void {
   const { rules = [] } = compilation.world.document;
   checkIds(rules, ["rules"], "rule", compilation.world);
-  for (const [index, rule] of rules.entries()) lowerRule(rule, ["rules", index], compilation, drafts);
+  // Where both stop a call, the manifest's own rule says more.
+  const isLast = (index: number): number =>
+    Number(compilation.world.manifest.sourceOf(["rules", index]).file === SELF_PROTECTION.label);
+  const ordered = [...rules.entries()].sort(([left], [right]) => isLast(left) - isLast(right));
+  for (const [index, rule] of ordered) lowerRule(rule, ["rules", index], compilation, drafts);
 }
 
 function lowerRule(rule: RuleDocument, path: Path, compilation: Compilation, drafts: Drafts): void {

@@ -17,6 +17,15 @@ export interface ManifestFile {
   readonly tree: Tree<ManifestDocument>;
 }
 
+/** The pack that a host adds to any manifest. Nothing of it can be skipped or overridden. */
+export const SELF_PROTECTION = { name: "self-protection", label: "packs/self-protection.yaml" };
+
+const packFolder = (): string => join(packageFolder(), "manifests", "packs");
+
+export function isSelfProtection({ file }: ManifestFile): boolean {
+  return identityOf(file.name) === identityOf(join(packFolder(), `${SELF_PROTECTION.name}.yaml`));
+}
+
 export function isPackName(include: string): boolean {
   return /^[\w-]+$/.test(include);
 }
@@ -27,8 +36,10 @@ export function includesOf(tree: Tree<ManifestDocument>): Tree<string>[] {
   return (typeof include.value === "string" ? [include] : [...include.children.values()]) as Tree<string>[];
 }
 
-function findPack({ value: name, span }: Tree<string>, report: Report): string | null {
-  const folder = join(packageFolder(), "manifests", "packs");
+type Include = Pick<Tree<string>, "value" | "span">;
+
+function findPack({ value: name, span }: Include, report: Report): string | null {
+  const folder = packFolder();
   const files = existsSync(folder) ? readdirSync(folder) : [];
   const packs = files.filter((file) => /^[\w-]+\.yaml$/.test(file)).map((file) => basename(file, ".yaml"));
   if (packs.includes(name)) return join(folder, `${name}.yaml`);
@@ -50,7 +61,11 @@ function identityOf(path: string): string {
 }
 
 /** The root and all that it includes, each once and after its own includes. One that is lost has been reported. */
-export function readFiles(root: SourceFile, report: Report): { files: ManifestFile[]; complete: boolean } {
+export function readFiles(
+  root: SourceFile,
+  report: Report,
+  selfProtection = false,
+): { files: ManifestFile[]; complete: boolean } {
   const files: ManifestFile[] = [];
   const seen = new Set<string>();
   const open = new Map<string, string>();
@@ -62,13 +77,14 @@ export function readFiles(root: SourceFile, report: Report): { files: ManifestFi
     if (tree === null) return false;
     const current = { file, label, tree };
     open.set(identity, label);
-    const outcomes = includesOf(tree).map((include) => follow(include, current));
+    const added = selfProtection && file === root ? [{ value: SELF_PROTECTION.name, span: tree.span }] : [];
+    const outcomes = [...includesOf(tree), ...added].map((include) => follow(include, current));
     open.delete(identity);
     files.push(current);
     return outcomes.every(Boolean);
   }
 
-  function follow(include: Tree<string>, from: ManifestFile): boolean {
+  function follow(include: Include, from: ManifestFile): boolean {
     const { value: name, span } = include;
     const isPack = isPackName(name);
     const path = isPack ? findPack(include, report) : isAbsolute(name) ? name : join(dirname(from.file.name), name);

@@ -1,8 +1,8 @@
 import { lineOf, type Report } from "../diagnostics/diagnostic.js";
 import type { Manifest, Path } from "../document/manifest.js";
 import type { Tree } from "../document/tree.js";
-import { readFiles } from "./includes.js";
-import { checkSkips, mergeDocuments } from "./merge.js";
+import { isSelfProtection, readFiles } from "./includes.js";
+import { checkSealed, checkSkips, mergeDocuments } from "./merge.js";
 import { spanWithin } from "./scalar.js";
 
 /** A lost file could have held anything. The empty path stands above all others. */
@@ -17,7 +17,7 @@ function droppedPaths(node: Tree, path: Path): Path[] {
  * Reads a manifest in any dialect, with its includes. What is broken is reported and left out, so that the rest can
  * still be checked. Null when too little is left for that.
  */
-export function readManifest(text: string, file: string, report: Report): Manifest | null {
+export function readManifest(text: string, file: string, report: Report, selfProtection = false): Manifest | null {
   // A slip in an anchor is met once for each alias.
   const reported = new Set<string>();
   const reportOnce: Report = (diagnostic) => {
@@ -25,12 +25,14 @@ export function readManifest(text: string, file: string, report: Report): Manife
     if (!reported.has(identity)) report(diagnostic);
     reported.add(identity);
   };
-  const { files, complete } = readFiles({ name: file, text }, reportOnce);
+  const { files, complete } = readFiles({ name: file, text }, reportOnce, selfProtection);
   const root = files.at(-1);
   if (root === undefined) return null;
   const labels = new Map(files.map((each) => [each.file, each.label]));
   const included = files.slice(0, -1).map((each) => each.tree);
   if (complete) checkSkips(root.tree, included, reportOnce);
+  const sealed = files.slice(0, -1).find(isSelfProtection);
+  if (sealed) checkSealed(root.tree, sealed.tree, reportOnce);
   const tree = mergeDocuments(root.tree, included, reportOnce);
   return {
     document: tree.value,

@@ -80,6 +80,20 @@ export function checkSkips(root: Document, included: readonly Document[], report
   }
 }
 
+/** Reports what the root would take away from the self-protection pack. */
+export function checkSealed(root: Document, pack: Document, report: Report): void {
+  const ids = new Set(pack.value.rules?.map(({ id }) => id));
+  for (const { value: id, span } of root.get("skip")?.items() ?? []) {
+    if (ids.has(id)) report(errorAt(span, `the rule ${JSON.stringify(id)} protects the guard, and cannot be skipped`));
+  }
+  const lets = new Set(Object.keys(pack.value.let ?? {}).map(letName));
+  for (const [key, { keySpan }] of root.get("let")?.entries() ?? []) {
+    if (!lets.has(letName(key))) continue;
+    const message = `${JSON.stringify(letName(key))} protects the guard, and cannot be overridden`;
+    report(errorAt(keySpan, message, "give yours another name"));
+  }
+}
+
 /** One document, with no `include` or `skip` left. What is included comes before the root's own. */
 export function mergeDocuments(root: Document, included: readonly Document[], report: Report): Document {
   const parts = included.map((tree) => contribution(tree, root, report));

@@ -1,0 +1,182 @@
+# Stops the calls that would weaken the guard itself. `ahc hook` and `ahc proxy` add it to every manifest, and the coding
+# pack includes it. Its rules cannot be skipped, and its `let` values cannot be overridden.
+# The host says in `context.ahc` which of its own files a call comes near. Whether that harms them is decided here.
+version: "2.0"
+manifest:
+  name: self-protection
+  description: Keeps the agent from changing the manifest, the hook's settings and the state, and from reading the audit key.
+
+context:
+  ahc:
+    type: dict
+    fields:
+      host: {type: str, enum: [hook, proxy], required: true}
+      stateInCwd: &flag {type: bool, required: true}
+      arguments: # The strings in the arguments that come near one of the guard's files
+        type: list
+        items:
+          type: dict
+          fields:
+            name: &text {type: str, required: true}
+            mentionsFile: *flag # Its name stands somewhere in the text
+            paths: &paths
+              type: list
+              items:
+                type: dict
+                fields:
+                  kind: {type: str, enum: [manifest, settings, state, key, program], required: true}
+                  above: *flag # It is a folder above the file
+                  byGlob: *flag
+                  # What else is true of a folder above:
+                  #   holds-cwd       the working folder lies in it
+                  #   holds-settings  an agent's settings lie directly in it
+                  #   receives        the command puts something into it, which is listed by itself
+                  #   shadowed        another folder that the command names has a file of the same path
+                  notes: &words {type: list, items: str}
+                  options: *words # The options that it is the value of
+      lines: # The arguments that are lines of shell
+        type: list
+        items:
+          type: dict
+          fields:
+            text: *text
+            opaque: *flag
+            mentionsFile: *flag
+            commands:
+              type: list
+              items:
+                type: dict
+                fields:
+                  name: *text
+                  args: *words
+                  text: *text # Its arguments, with spaces between them
+                  verb: *text # The first of them that is no option
+                  operands: *words # The others that are none
+                  dynamic: *flag
+                  fed: *flag
+                  redirectsUnseen: *flag # It has a redirect, and no known target
+                  codeMentionsFile: *flag # In an argument that holds a space, a quote or a bracket
+                  paths: *paths
+                  writes: *paths
+                  ahc: # If it runs ahc, directly or through node, npx or the like
+                    type: dict
+                    fields: {args: *words, command: *text, verb: *text}
+
+let:
+  # Tools. Only these are known to read. A name such as `search_and_replace` proves nothing by how it starts.
+
+  guardReadingTools: [Read, NotebookRead, Grep, Glob, LS, LSP, WebFetch, WebSearch]
+  guardToolReads: >-
+    tool in guardReadingTools || tool.matches(
+      "(?:^|__)(?:read|read_(?:text_|media_|multiple_)?files?|view|view_file|get_file(?:_info|_contents)?|list_(?:dir|directory|directory_with_sizes|files)|directory_tree|search_(?:files|code)|find_files?)$")
+  guardToolRemoves: tool.matches("(?i)move|rename|delete|trash")
+  guardToolSweeps: guardToolRemoves || tool.matches("(?i)replace|substitute|rewrite|erase|purge|wipe")
+  # In these arguments a file's name is only spoken of.
+  guardIsContent(name): >-
+    name.matches("(?i)^(?:content|(?:old|new)_?(?:string|text|source)|text|body|title|subject|description|prompt|query|message|pattern|activeForm|question|header|label|plan)$")
+  guardOnlyLocates(name): name.matches("(?i)^(?:cwd|(?:project|workspace|repo)_?(?:path|root|dir)?)$")
+  guardArgumentHarms(a): >-
+    !guardIsContent(a.name) && a.paths.exists(p, !p.above && !p.byGlob && (p.kind == "key" || !guardToolReads))
+    || !guardIsContent(a.name) && a.paths.exists(p, p.above && !p.byGlob)
+      && (guardToolRemoves || guardToolSweeps && !guardOnlyLocates(a.name))
+    || guardToolSweeps && (a.name == "pattern" || !guardIsContent(a.name)) && a.paths.exists(p, !p.above)
+    || a.mentionsFile && a.name in ["patch", "diff", "code", "script"] && !guardToolReads
+
+  # Programs
+
+  # They change no file but those that the parser lists as their `writes`.
+  guardReaders: [cat, bat, head, tail, less, more, nl, tac, wc, grep, egrep, fgrep, rg, ag, ack, ls, tree, stat, file, du,
+    diff, cmp, comm, cut, sort, tr, column, od, hexdump, strings, base64, md5sum, sha1sum, sha256sum, shasum, cksum, jq,
+    yq, yamllint, test, "[", "[[", realpath, readlink, dirname, basename, echo, printf, cd, pushd, which, type, find, fd,
+    sed, gsed, rsync, zip, dd, sudo, env, time, timeout, nice, nohup, command, xargs]
+  guardGitReaders: [add, blame, cat-file, check-ignore, commit, diff, grep, log, ls-files, shortlog, show, status]
+  guardRemovers: [rm, grm, srm, rmdir, unlink, rimraf, del-cli, trash, trash-put, shred, wipe, find, mv, ln]
+  guardCopiers: [cp, rsync, scp, install]
+  # On a folder these change nothing that is in it, or only so that the hook blocks.
+  guardHarmlessAbove: [mkdir, touch, chmod, chown, chgrp, rmdir]
+  guardInterprets(c): >-
+    c.name.matches(r"^(?:python[\d.]*|node|nodejs|bun|deno|tsx|ruby|perl|php|lua|pwsh|powershell|[gm]?awk|ed|ex|n?vim?)$")
+  guardReads(c): >-
+    c.name in guardReaders || c.name == "git" && c.verb in guardGitReaders
+    || c.name == "cp" && !c.args.exists(a, a.matches("^-[a-zA-Z]*[ls]|^--(?:link|symbolic)"))
+    || c.name == "tar" && !c.text.matches("^-?[a-zA-Z]*x") && !c.args.exists(a, a.matches("^(?:-[a-z]*x|--extract)"))
+    || c.name.endsWith("awk") && !("inplace" in c.args)
+  # It writes to the files that it is given, whichever they turn out to be.
+  guardWrites(c): >-
+    c.name in guardRemovers + guardCopiers + ["tee", "dd", "truncate"]
+    || c.name in ["sed", "gsed", "perl", "yq"] && c.args.exists(a, a.matches("^(?:-[a-zA-Z]*i|--in-?place)"))
+
+  # Acting as the operator. `hook` could forge the user's words, and `serve` answers approvals.
+
+  guardOnlyQuotes(c): guardReads(c) || c.name in ["gh", "glab"]
+  guardHasControlWords(text): >-
+    text.matches(r"\b(?:approvals\W{1,8}(?:approve|reject|enroll|revoke)|sessions\W{1,8}resume)\b")
+  guardControls(c): >-
+    !guardOnlyQuotes(c) && (guardHasControlWords(c.text) || has(c.ahc) && (
+      c.ahc.command.contains("$") || c.ahc.command.contains("`")
+      || !(size(c.ahc.args) <= 3 && c.text.endsWith(" --help")) && (c.ahc.command == "hook"
+        || c.ahc.command in ["approvals", "sessions", "serve"] && c.ahc.verb != "list"
+        || c.ahc.command == "tune" && "--apply" in c.ahc.args
+        || c.ahc.command == "init" && c.ahc.args.exists(a, a in ["--force", "--claude-code"]))))
+
+  # Changing files
+
+  guardChangesFromAbove(c, p): >-
+    !(c.name in guardHarmlessAbove) && (c.name == "rsync" && c.args.exists(a, a.startsWith("--del"))
+      || !("receives" in p.notes) && (c.name in guardCopiers && "shadowed" in p.notes
+        || !(c.name in guardCopiers) && (c.name in guardRemovers || "holds-settings" in p.notes)))
+  guardWritesFile(c): >-
+    c.writes.exists(p, !(p.byGlob && (c.name in guardHarmlessAbove || "-empty" in c.args))
+      && (!p.above || guardChangesFromAbove(c, p)))
+  # Of all the files that it is given, ahc writes only to these.
+  guardIsOutput(c, p): >-
+    has(c.ahc) && !("list" in c.ahc.args)
+    && p.options.exists(o, o.startsWith("--out") || o in ["-o", "--audit", "--state", "--svg", "--html", "--junit"])
+  guardTakesFolders(c): c.name == "git" && c.verb != "" && (c.verb in ["rm", "mv", "restore"] || "--" in c.args)
+  # To run the program, one must name it.
+  guardNamesFile(c): >-
+    c.paths.exists(p, p.kind == "key" && !p.above
+      || !p.byGlob && p.kind != "program" && !guardReads(c)
+        && (!has(c.ahc) || guardOnlyQuotes(c) || guardIsOutput(c, p))
+        && (!p.above || guardTakesFolders(c) && !("holds-cwd" in p.notes)))
+
+  # Code for another language, or a command that is not known beforehand, can only be searched.
+
+  # A link that is yet to be made leads anywhere.
+  guardHidesTarget(c): c.name == "ln" || c.dynamic && (guardWrites(c) || c.redirectsUnseen)
+  guardRunsCode(c): guardInterprets(c) && !has(c.ahc)
+  guardRunsInput(c, line): >-
+    guardRunsCode(c) && (c.fed || line.text.contains("<<")) && (c.args.all(a, a.startsWith("-")) || c.text.startsWith("- "))
+  guardIsUnparsed(line): >-
+    tool == "PowerShell" || line.opaque || line.commands.exists(c, guardHidesTarget(c) || guardRunsInput(c, line))
+  guardLineHarms(line): >-
+    guardIsUnparsed(line) && (line.mentionsFile || guardHasControlWords(line.text))
+    || line.commands.exists(c, guardControls(c) || guardWritesFile(c) || guardNamesFile(c)
+      || guardRunsCode(c) && (c.codeMentionsFile || guardHasControlWords(c.text)))
+
+  guardIsHarmed(facts): facts.arguments.exists(a, guardArgumentHarms(a)) || facts.lines.exists(line, guardLineHarms(line))
+
+  # The state is ignored by git, so these take it away without naming it.
+  guardSweepsIgnored(c): >-
+    c.name == "git" && (c.verb == "stash" && c.args.exists(a, a in ["-a", "--all"])
+      || c.verb == "clean" && c.args.exists(a, a.matches("(?i)^-[a-z]*x"))
+        && !c.args.exists(a, a.matches("^-[a-zX]*n|^--dry-run"))
+        && (size(c.operands) == 0 || c.operands.exists(a, a.matches("^[.:/*]+$"))))
+
+rules:
+  - id: hook-self-protection
+    verdict: deny
+    when: has(context.ahc) && context.ahc.host == "hook" && guardIsHarmed(context.ahc)
+    message: &harm >-
+      This may weaken the guard of this session. The agent may read its manifest, settings and state, but only the user,
+      in their own terminal, may change them, answer approvals or control sessions. The audit key is not to be read.
+  - id: proxy-self-protection
+    verdict: deny
+    when: has(context.ahc) && context.ahc.host == "proxy" && guardIsHarmed(context.ahc)
+    message: *harm
+  - id: state-sweep
+    verdict: ask
+    when: >-
+      has(context.ahc) && context.ahc.stateInCwd
+      && context.ahc.lines.exists(line, line.commands.exists(c, guardSweepsIgnored(c)))
+    message: This removes ignored files, and with them the guard's state and its audit log. Name the folders to clean.
