@@ -2,6 +2,7 @@ import { compileGlob } from "../parsed/glob.js";
 import { isClosed, isDict, isFilled, isKind, isNumber, member, stringsIn } from "./data.js";
 import type { Expression, ExpressionOf, Type } from "./expression.js";
 import { type Edge, reaches } from "./graph.js";
+import { OPERATORS } from "./operators.js";
 import { PARSERS } from "./parsers.js";
 import { compileRegex } from "./regex.js";
 import { isRequest } from "./request.js";
@@ -68,11 +69,9 @@ export function interpret(node: Expression, scope: Scope): unknown {
     case "atMost":
       return number(node.operands[0], scope) <= number(node.operands[1], scope);
     case "add":
-      return number(node.operands[0], scope) + number(node.operands[1], scope);
     case "subtract":
-      return number(node.operands[0], scope) - number(node.operands[1], scope);
     case "multiply":
-      return number(node.operands[0], scope) * number(node.operands[1], scope);
+      return OPERATORS[node.op].compute(number(node.operands[0], scope), number(node.operands[1], scope));
 
     case "in":
       return list(node.operands[1], scope).includes(evaluate(node.operands[0], scope));

@@ -6,6 +6,8 @@
  * guard, an earlier operand of `and` or `or`, or the condition of an `if` has seen to that.
  */
 
+import { type ArithmeticOperator, OPERATORS, type Operator } from "./operators.js";
+
 export type Scalar = string | number | boolean;
 
 /** `data` is JSON whose kind is not known yet, or a record. */
@@ -22,7 +24,7 @@ export type ParseShape =
   | { readonly items: ParseShape }
   | { readonly fields: readonly { readonly name: string; readonly shape: ParseShape }[] };
 
-interface Node<Op extends string, Operands> {
+interface Node<Op extends Operator, Operands> {
   readonly op: Op;
   readonly operands: Operands;
 }
@@ -91,31 +93,17 @@ export type Expression =
   /** A list of `{from, to}` edges, then a node other than `to`: whether the edges lead from it to `to`. */
   | (Node<"reaches", Two> & Readonly<{ to: string }>);
 
-export type Operator = Expression["op"];
+export type { Operator };
 export type ExpressionOf<Op extends Operator> = Extract<Expression, { op: Op }>;
 
+export function isArithmetic(node: Expression): node is ExpressionOf<ArithmeticOperator> {
+  return "compute" in OPERATORS[node.op];
+}
+
 export function typeOf(expression: Expression): Type {
-  if ("type" in expression) return expression.type;
-  switch (expression.op) {
-    case "request":
-      return "data";
-    case "if":
-    case "concat":
-      return typeOf(expression.operands[1]);
-    case "add":
-    case "subtract":
-    case "multiply":
-    case "size":
-    case "length":
-      return "number";
-    case "lowerAscii":
-    case "canonical":
-      return "string";
-    case "strings":
-      return { list: "string" };
-    default:
-      return "bool";
-  }
+  const { result } = OPERATORS[expression.op];
+  if (result === "stated") return (expression as { readonly type: Type }).type;
+  return result === "second" ? typeOf(expression.operands[1] as Expression) : result;
 }
 
 export function itemType(type: Type): Type {

@@ -1,24 +1,12 @@
 import type { Expression, Operator } from "./expression.js";
+import { OPERATORS, type OperatorInfo } from "./operators.js";
 
-const INFIX: Partial<Record<Operator, readonly [symbol: string, precedence: number]>> = {
-  or: ["||", 1],
-  and: ["&&", 2],
-  equals: ["==", 3],
-  sameList: ["==", 3],
-  less: ["<", 3],
-  atMost: ["<=", 3],
-  in: ["in", 3],
-  add: ["+", 4],
-  concat: ["+", 4],
-  subtract: ["-", 4],
-  multiply: ["*", 5],
-};
 const MIRRORED: Partial<Record<Operator, string>> = { less: ">", atMost: ">=" };
 const TIGHTEST = 6;
 
 /** The expression on one line, much as a condition would say it. For people: it does not always parse. */
 export function printExpression(node: Expression, outer = 0): string {
-  const infix = INFIX[node.op];
+  const { infix }: OperatorInfo = OPERATORS[node.op];
   const parenthesised = (text: string, precedence: number): string => (precedence <= outer ? `(${text})` : text);
   if (infix) {
     const parts = node.operands.map((operand) => printExpression(operand, infix[1]));

@@ -3,11 +3,11 @@ import { isKind, isNumber } from "../../ir/data.js";
 import type { Kind, Scalar } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import { parsePath } from "../../parsed/path.js";
-import { PARSED_VOCABULARIES } from "../condition/vocabulary.js";
 import type { DeclarationDocument, FullDeclarationDocument } from "../document/declaration.js";
 import type { Manifest, Path } from "../document/manifest.js";
 import { regexProblem, wholeValuePattern } from "./regex.js";
 import type { Reporter } from "./reporter.js";
+import { PARSED_VOCABULARIES } from "./vocabulary.js";
 
 export interface Reading {
   readonly manifest: Manifest;

@@ -1,21 +1,11 @@
-import { field, literal } from "../../ir/construct.js";
-import type { Expression } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import { parsePath } from "../../parsed/path.js";
+import { HOSTS, PARSED_VOCABULARIES, SCHEMES, URL_PATHS } from "../check/vocabulary.js";
 import { didYouMean } from "../diagnostics/suggest.js";
-import { fail, type Scope } from "./scope.js";
+import { type CheckScope, fail } from "./scope.js";
 import type { Name, Range } from "./syntax.js";
-import {
-  BOOL,
-  describeType,
-  listOf,
-  type RecordName,
-  STRING,
-  storedType,
-  type Value,
-  type ValueType,
-} from "./values.js";
-import { HOSTS, PARSED_VOCABULARIES, SCHEMES, URL_PATHS } from "./vocabulary.js";
+import { constant, type Term } from "./term.js";
+import { BOOL, describeType, listOf, type RecordName, STRING, type ValueType } from "./types.js";
 
 const HOST: ValueType = { kind: "string", vocabulary: HOSTS };
 const PATH: ValueType = { kind: "path", vocabulary: PARSED_VOCABULARIES.path };
@@ -45,7 +35,7 @@ export function hasAttributes(type: ValueType): boolean {
   return Object.hasOwn(ATTRIBUTES, type.kind);
 }
 
-export function checkAttribute(record: Value, name: Name, scope: Scope): Value {
+export function checkAttribute(record: Term, name: Name, scope: CheckScope): Term {
   const attributes = ATTRIBUTES[record.type.kind as RecordName];
   if (!Object.hasOwn(attributes, name.name)) {
     const known = Object.keys(attributes);
@@ -59,12 +49,15 @@ export function checkAttribute(record: Value, name: Name, scope: Scope): Value {
   }
   if (name.name === "relative") requireStart(record.type.declaration?.base ?? ".", scope);
   if (name.name === "paths" || name.name === "writes") scope.needs.shellPaths.add(name.name);
-  const type = attributes[name.name] as ValueType;
-  return { expression: field(record.expression, name.name, storedType(type)), type };
+  return attributeOf(record, name.name, attributes[name.name] as ValueType);
+}
+
+export function attributeOf(record: Term, name: string, type: ValueType): Term {
+  return { node: { kind: "attribute", operands: [record], name }, type };
 }
 
 /** Makes the folder that `path` starts from a required part of the context. */
-function requireStart(path: string, { needs }: Scope): void {
+function requireStart(path: string, { needs }: CheckScope): void {
   if (path.startsWith("/")) return;
   needs.readContext({ name: path.startsWith("~") ? "home" : "cwd", type: "path", required: true });
 }
@@ -75,13 +68,12 @@ export function writtenPath(
   attribute: "text" | "folder",
   like: ValueType,
   range: Range,
-  scope: Scope,
-): Expression {
+  scope: CheckScope,
+): Term {
   const base = like.declaration?.base;
-  if (!parsePath(text, { cwd: "/", home: "/" })) return fail(scope, range, `${quote(text)} is not a path`).expression;
+  if (!parsePath(text, { cwd: "/", home: "/" })) return fail(scope, range, `${quote(text)} is not a path`);
   const fixed = parsePath(text, undefined, base);
-  if (fixed) return literal(fixed[attribute]);
+  if (fixed) return constant(fixed[attribute]);
   requireStart(text.startsWith("~") ? text : (base ?? text), scope);
-  const shape = base === undefined ? ({ as: "path" } as const) : ({ as: "path", base } as const);
-  return field({ op: "parse", operands: [literal(text)], shape, type: "data" }, attribute, "string");
+  return { node: { kind: "path", operands: [], text, attribute, base }, type: STRING };
 }

@@ -4,13 +4,13 @@ import { didYouMean } from "../diagnostics/suggest.js";
 import { checkCalled, checkCount, checkTotal } from "./history.js";
 import { expandLet } from "./lets.js";
 import { checkQuantifier, sizeOf } from "./lists.js";
-import { constant } from "./literals.js";
 import { checkHas } from "./members.js";
 import { checkCopied, checkDerivesFrom, checkVouched } from "./provenance.js";
-import { expect, expectConstantText, fail, type Scope } from "./scope.js";
+import { type CheckScope, expect, expectConstantText, fail } from "./scope.js";
 import { checkGlob, checkLowerAscii, checkMatches, checkSubstring, checkWithin } from "./strings.js";
 import type { Syntax, SyntaxOf } from "./syntax.js";
-import { isText, listOf, number, STRING, scalarOf, UNKNOWN, type Value } from "./values.js";
+import { constant, INVALID, operation, type Term } from "./term.js";
+import { isText, listOf, NUMBER, STRING } from "./types.js";
 
 /** The operands of a call, a method's receiver first. Their number is checked before `check` runs. */
 type Operands = readonly [Syntax, Syntax, Syntax];
@@ -18,7 +18,7 @@ type Operands = readonly [Syntax, Syntax, Syntax];
 interface Callable {
   /** How it is called. Its arguments are counted from this, and one in brackets is optional. */
   readonly usage: string;
-  readonly check: (operands: Operands, scope: Scope, call: SyntaxOf<"call">) => Value;
+  readonly check: (operands: Operands, scope: CheckScope, call: SyntaxOf<"call">) => Term;
 }
 
 const FUNCTIONS: Readonly<Record<string, Callable>> = {
@@ -72,9 +72,9 @@ const METHODS: Readonly<Record<string, Callable>> = {
 
 export const FUNCTION_NAMES: readonly string[] = Object.keys(FUNCTIONS);
 
-export function checkCall(call: SyntaxOf<"call">, scope: Scope): Value {
+export function checkCall(call: SyntaxOf<"call">, scope: CheckScope): Term {
   const { target, callee, args } = call;
-  const { lets } = scope.compilation;
+  const { lets } = scope.environment;
   if (!target && lets.has(callee.name)) return expandLet(callee, args, scope);
   const [table, otherTable] = target ? [METHODS, FUNCTIONS] : [FUNCTIONS, METHODS];
   if (!Object.hasOwn(table, callee.name)) {
@@ -92,24 +92,20 @@ export function checkCall(call: SyntaxOf<"call">, scope: Scope): Value {
   return check((target ? [target, ...args] : args) as Operands, scope, call);
 }
 
-function checkSize([node]: Operands, scope: Scope): Value {
+function checkSize([node]: Operands, scope: CheckScope): Term {
   const value = expect(node, scope, "a list or a string", ({ type }) => type.kind === "list" || isText(type));
-  if (!value) return UNKNOWN;
-  return number(value.type.kind === "list" ? sizeOf(value) : { op: "length", operands: [scalarOf(value)] });
+  if (!value) return INVALID;
+  return value.type.kind === "list" ? sizeOf(value) : operation("length", [value], NUMBER);
 }
 
-function checkStrings([node]: Operands, scope: Scope): Value {
-  const value = expect(node, scope, "args, or one of them", ({ place }) => place !== undefined);
-  if (!value) return UNKNOWN;
-  const { expression } = value;
-  const sent = expression.op === "parse" ? expression.operands[0] : expression;
-  const asData = sent.op === "field" ? ({ ...sent, type: "data", optional: true } as const) : sent;
-  return { expression: { op: "strings", operands: [asData] }, type: listOf(STRING) };
+function checkStrings([node]: Operands, scope: CheckScope): Term {
+  const value = expect(node, scope, "args, or one of them", ({ reference }) => reference !== undefined);
+  return value ? operation("strings", [value], listOf(STRING)) : INVALID;
 }
 
-function checkTimestamp([node]: Operands, scope: Scope): Value {
+function checkTimestamp([node]: Operands, scope: CheckScope): Term {
   const text = expectConstantText(node, scope, "the date");
-  if (text === undefined) return UNKNOWN;
+  if (text === undefined) return INVALID;
   const seconds = parseMoment(text);
   return seconds === undefined ? fail(scope, node, `${quote(text)} is not a date`, MOMENT_HINT) : constant(seconds);
 }

@@ -1,16 +1,10 @@
-import type { Candidates } from "../../ir/action.js";
-import { and, choose, equals, exists, FALSE, field, has, literal, variable } from "../../ir/construct.js";
-import type { Expression } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
-import { substitute } from "../../ir/traverse.js";
-import type { CounterPlan } from "../lower/counters.js";
-import { ask, askCounter, factId, freshFigure } from "../lower/facts.js";
-import { HAS_ANSWERS } from "../lower/request.js";
-import { areComparable, comparedWith } from "./comparison.js";
-import { candidatesOf, mayReadSession } from "./facts.js";
-import { fail, freshVariable, type Scope } from "./scope.js";
+import { comparedWith } from "./comparison.js";
+import { type CheckScope, fail } from "./scope.js";
+import { mayAskAbout, mayReadSession } from "./session.js";
 import type { Name, Syntax } from "./syntax.js";
-import { boolean, describeType, scalarTypeOf, UNKNOWN, type Value, type ValueType } from "./values.js";
+import { INVALID, type Term } from "./term.js";
+import { areComparable, BOOL, describeType } from "./types.js";
 
 /** `counters.name` or `counters.name[key]`. */
 export interface CounterRead {
@@ -18,7 +12,7 @@ export interface CounterRead {
   readonly key: Syntax | null;
 }
 
-export function asCounterRead(node: Syntax, scope: Scope): CounterRead | undefined {
+export function asCounterRead(node: Syntax, scope: CheckScope): CounterRead | undefined {
   const nameIn = (inner: Syntax): Name | undefined => {
     if (inner.kind !== "member" && inner.kind !== "index") return undefined;
     if (inner.target.kind !== "name" || inner.target.name !== "counters" || scope.names.has("counters"))
@@ -32,73 +26,30 @@ export function asCounterRead(node: Syntax, scope: Scope): CounterRead | undefin
   return keyed ? { name: keyed, key: node.index } : undefined;
 }
 
-export function checkCounter(read: CounterRead, scope: Scope): Value {
-  return readCounter(read, scope) ?? UNKNOWN;
-}
-
-/** A `last` has no value before its first call. A count or a sum always has one. */
-export function checkCounterPresence(read: CounterRead, scope: Scope): Value {
-  const value = readCounter(read, scope);
-  if (!value) return UNKNOWN;
-  const { expression } = value;
-  const isLast = scope.compilation.counters.declared.get(read.name.name)?.counter.measure === "last";
-  return boolean(
-    isLast && expression.op === "field" ? has(field(expression.operands[0], expression.name)) : literal(true),
-  );
-}
-
-function readCounter({ name, key }: CounterRead, scope: Scope): Value | undefined {
-  if (!mayReadSession(name, scope)) return undefined;
-  const { counters, world } = scope.compilation;
-  const plan = counters.declared.get(name.name);
-  if (!plan) {
-    world.report.unknown("counter", name.name, scope.path, counters.declared.keys(), {
-      section: "counters",
-      part: name,
-    });
-    return undefined;
+/** With `isPresence`, for `has(…)`: a `last` has no value before its first call. A count or a sum always has one. */
+export function checkCounter({ name, key }: CounterRead, isPresence: boolean, scope: CheckScope): Term {
+  if (!mayReadSession(name, scope)) return INVALID;
+  const { counterTypes, world } = scope.environment;
+  const types = counterTypes.get(name.name);
+  if (!types) {
+    world.report.unknown("counter", name.name, scope.path, counterTypes.keys(), { section: "counters", part: name });
+    return INVALID;
   }
-  const { keyType, valueType } = plan;
-  if (!key !== !keyType)
-    return fail(
-      scope,
-      name,
-      `the counter ${quote(name.name)} ${keyType ? "needs a key" : "has no keys"}`,
-      keyType ? `write counters.${name.name}[key]` : "give it a `by`",
-    );
-  if (!key || !keyType) return { expression: askCounter(plan, null, scope), type: valueType };
+  const { keyType, valueType } = types;
+  if (key && !keyType) return fail(scope, name, `the counter ${quote(name.name)} has no keys`, "give it a `by`");
+  if (keyType && !key)
+    return fail(scope, name, `the counter ${quote(name.name)} needs a key`, `write counters.${name.name}[key]`);
+  const read = (...operands: [] | [Term]): Term => ({
+    node: { kind: "counter", operands, name: name.name, isPresence },
+    type: isPresence ? BOOL : valueType,
+  });
+  if (!key || !keyType) return read();
 
   const value = scope.check(key, scope);
-  if (plan.updates.size === 0) return { expression: freshFigure(plan, null, scope), type: valueType };
-  if (value.type.kind === "unknown" || keyType.kind === "unknown") return undefined;
+  // A counter of no action has no type of key, and stays fresh under any.
+  if (keyType.kind === "unknown") return read();
+  if (value.type.kind === "unknown") return INVALID;
   if (!areComparable(value.type, keyType))
     return fail(scope, key, `expected ${describeType(keyType)}, found ${describeType(value.type)}`);
-  const keys = candidatesOf(comparedWith(keyType, value, key, scope), key, scope);
-  if (!keys) return undefined;
-  const expression = keys.bindings.length === 0 ? askCounter(plan, keys, scope) : lookUpEach(plan, keys, scope);
-  return { expression, type: valueType };
-}
-
-/** Under a quantifier the answer is a list of entries. The quantifier's condition is made to find its own. */
-function lookUpEach(plan: CounterPlan, keys: Candidates, scope: Scope): Expression {
-  const { counter, keyType, valueType } = plan;
-  const query = { id: factId(`each ${counter.id}`, keys), kind: "counterEach", counter: counter.id, keys } as const;
-  const entries = ask(scope.needs, query, { list: "data" });
-  const name = freshVariable(scope, "entry");
-  const entry = variable(name, "data");
-  const figure = field(entry, "value", scalarTypeOf(valueType), true);
-  const isOwn = equals(field(entry, "key", scalarTypeOf(keyType as ValueType)), keys.value);
-  const fresh = freshFigure(plan, keys.value, scope);
-  scope.bindings.at(-1)?.lookups.push({ variable: name, entries, key: keys.value, fresh });
-  const whenFresh = (node: Expression): Expression | undefined => {
-    if (node === figure) return fresh;
-    const [member] = node.operands;
-    return node.op === "has" && member?.operands[0] === entry ? FALSE : undefined;
-  };
-  scope.bindings
-    .at(-1)
-    ?.wrappers.push((body) =>
-      choose(HAS_ANSWERS, exists(entries, name, and(isOwn, body)), substitute(body, whenFresh)),
-    );
-  return figure;
+  return mayAskAbout(value, key, scope) ? read(comparedWith(keyType, value, key, scope)) : INVALID;
 }

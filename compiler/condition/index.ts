@@ -1,50 +1,40 @@
 import type { Path } from "../document/manifest.js";
-import type { Clause } from "../lower/clauses.js";
 import { checkCall } from "./calls.js";
 import { checkComparison } from "./comparison.js";
 import { checkList, checkLiteral } from "./literals.js";
 import { checkMember } from "./members.js";
 import { checkName } from "./names.js";
 import { checkArithmetic, checkLogic, checkUnary } from "./operators.js";
-import { expectBoolean, fail, type Scope, type Subject } from "./scope.js";
+import { type CheckScope, type ConditionOwner, type Environment, expectBoolean, fail } from "./scope.js";
 import type { Syntax } from "./syntax.js";
-import { UNKNOWN, type Value } from "./values.js";
+import { INVALID, type Term, type TermOrigin } from "./term.js";
 
 /** Stops `let` values that double at each step. */
 const MAX_STEPS = 200_000;
 
-function check(node: Syntax, scope: Scope): Value {
-  const parts: Clause[] = [];
-  const value = checkNode(node, { ...scope, parts });
+function check(node: Syntax, scope: CheckScope): Term {
   const { path, text } = scope;
-  const range = { start: node.start, end: node.end };
-  const plain = { text: text.slice(node.start, node.end), path, range, expression: value.expression, parts };
-  const [list, ...bodies] = parts;
-  let clause: Clause = { ...plain, kind: value.type.kind === "bool" ? "test" : "value" };
-  const name = node.kind === "name" ? node.name : node.kind === "call" && !node.target ? node.callee.name : "";
-  if (node.kind === "literal") clause = { ...plain, kind: "literal" };
-  else if (node.kind === "logic") clause = { ...plain, kind: node.operator === "&&" ? "and" : "or" };
-  else if (node.kind === "unary" && node.operator === "!") clause = { ...plain, kind: "not" };
-  else if (!scope.names.has(name) && typeof scope.compilation.lets.get(name)?.value === "string")
-    clause = { ...plain, kind: "let", parts: parts.slice(-1) };
-  else if (node.kind === "call" && list && (node.callee.name === "all" || node.callee.name === "exists")) {
-    const quantified = bodies.map(
-      (body): Clause =>
-        body.binding && body.text === ""
-          ? { ...body, ...plain, expression: body.expression, parts: [list, ...body.parts] }
-          : body,
-    );
-    clause =
-      quantified.length === 1 && bodies[0]?.text === ""
-        ? (quantified[0] as Clause)
-        : { ...plain, kind: node.callee.name === "all" ? "and" : "or", parts: quantified };
-  } else clause = { ...clause, parts: parts.filter(({ text }) => text !== "") };
-  scope.parts.push(clause);
-  return { ...value, clause };
+  const { start, end } = node;
+  const operands: Term[] = [];
+  const origin = { form: formOf(node, scope), text: text.slice(start, end), path, range: { start, end }, operands };
+  const term = { ...checkNode(node, { ...scope, operands }), origin };
+  scope.operands.push(term);
+  return term;
 }
 
-function checkNode(node: Syntax, scope: Scope): Value {
-  if (++scope.tally.steps > MAX_STEPS) return UNKNOWN;
+function formOf(node: Syntax, { names, environment }: CheckScope): TermOrigin["form"] {
+  const isLet = (name: string): boolean => typeof environment.lets.get(name)?.value === "string";
+  if (node.kind === "literal") return "literal";
+  if (node.kind === "logic") return node.operator === "&&" ? "and" : "or";
+  if (node.kind === "unary" && node.operator === "!") return "not";
+  if (node.kind === "name" && !names.has(node.name) && isLet(node.name)) return "let";
+  if (node.kind !== "call") return "other";
+  if (!node.target) return isLet(node.callee.name) ? "let" : "other";
+  return ["all", "exists"].includes(node.callee.name) ? "quantifier" : "other";
+}
+
+function checkNode(node: Syntax, scope: CheckScope): Term {
+  if (++scope.tally.steps > MAX_STEPS) return INVALID;
   switch (node.kind) {
     case "literal":
       return checkLiteral(node, scope);
@@ -66,28 +56,25 @@ function checkNode(node: Syntax, scope: Scope): Value {
   }
 }
 
-export interface Given {
-  readonly names?: ReadonlyMap<string, Value>;
-  readonly present?: readonly string[] | undefined;
+/** An expression of the manifest, and what holds where it stands. */
+export interface ConditionText {
+  readonly text: string;
+  readonly path: Path;
+  readonly expects: "condition" | "value";
+  /** Variables such as `item`. */
+  readonly names: ReadonlyMap<string, Term>;
+  /** The references that are known to be present. */
+  readonly present: readonly string[];
 }
 
-function compile(text: string, path: Path, subject: Subject, given: Given, checkTop: Scope["check"]): Value {
-  const syntax = subject.compilation.parse(text, path);
-  if (!syntax) return UNKNOWN;
-  const { names = new Map(), present = [] } = given;
-  // A variable's name is also its place, which must not be taken for one of the request's.
-  const tally = { steps: 0, variables: new Set(["args", "context", ...names.keys()]) };
-  const scope: Scope = { ...subject, path, text, parts: [], names, present, bindings: [], expanding: [], tally, check };
-  const value = checkTop(syntax, scope);
-  if (tally.steps <= MAX_STEPS) return { ...value, clause: scope.parts[0] };
+/** Parses and types an expression, and reports all that is wrong with it. */
+export function checkCondition(written: ConditionText, owner: ConditionOwner, environment: Environment): Term {
+  const syntax = environment.parse(written.text, written.path);
+  if (!syntax) return INVALID;
+  // A variable's name is also its reference, which must not be taken for one of the request's.
+  const tally = { steps: 0, variables: new Set(["args", "context", ...written.names.keys()]) };
+  const scope = { ...owner, ...written, environment, operands: [], isQuantified: false, expanding: [], tally, check };
+  const term = written.expects === "condition" ? expectBoolean(syntax, scope) : check(syntax, scope);
+  if (tally.steps <= MAX_STEPS) return term;
   return fail(scope, syntax, `written out in full, the condition has more than ${MAX_STEPS} parts`);
-}
-
-/** Checks and lowers the expression written at `path`. */
-export function compileValue(text: string, path: Path, subject: Subject, given: Given = {}): Value {
-  return compile(text, path, subject, given, check);
-}
-
-export function compileCondition(text: string | boolean, path: Path, subject: Subject, given: Given = {}): Value {
-  return compile(String(text), path, subject, given, expectBoolean);
 }

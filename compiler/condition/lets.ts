@@ -1,20 +1,26 @@
 import { quote } from "../../ir/print.js";
 import type { Let } from "../check/lets.js";
-import { constant, constantList } from "./literals.js";
-import { fail, type Scope } from "./scope.js";
+import { type CheckScope, fail } from "./scope.js";
 import type { Name, Syntax } from "./syntax.js";
-import { literalIn, UNKNOWN, type Value } from "./values.js";
+import { constant, constantIn, constantList, INVALID, type Term, type TermNode } from "./term.js";
 
 const MAX_LET_DEPTH = 32;
 
-const lists = new WeakMap<Let, Value>();
+const weights = new WeakMap<TermNode, number>();
+
+/** The number of nodes, with those that are shared written out. */
+function weigh({ node }: Term): number {
+  const operands: readonly Term[] = node.operands;
+  const weight = weights.get(node) ?? operands.reduce((sum, operand) => sum + weigh(operand), 1);
+  weights.set(node, weight);
+  return weight;
+}
 
 /** A `let` is checked where it is used, so that it sees that action's params and the `has` guards around it. */
-export function expandLet(use: Name, args: readonly Syntax[] | null, scope: Scope): Value {
-  const { lets, definitions } = scope.compilation;
-  const entry = lets.get(use.name) as Let;
-  const { parameters, value, path } = entry;
-  scope.compilation.usedLets.add(use.name);
+export function expandLet(use: Name, args: readonly Syntax[] | null, scope: CheckScope): Term {
+  const { lets, usedLets, parse } = scope.environment;
+  const { parameters, value, path } = lets.get(use.name) as Let;
+  usedLets.add(use.name);
   if (parameters?.length !== args?.length) {
     return fail(
       scope,
@@ -25,21 +31,16 @@ export function expandLet(use: Name, args: readonly Syntax[] | null, scope: Scop
   if (scope.expanding.includes(use.name)) return fail(scope, use, `${quote(use.name)} is defined in terms of itself`);
   if (scope.expanding.length >= MAX_LET_DEPTH)
     return fail(scope, use, `\`let\` values nest more than ${MAX_LET_DEPTH} deep`);
-  if (value === null) return UNKNOWN;
-  if (typeof value === "object") {
-    const list = lists.get(entry) ?? constantList(value);
-    lists.set(entry, list);
-    definitions.suggestName(value, use.name);
-    return list;
-  }
+  if (value === null) return INVALID;
+  if (typeof value === "object") return constantList(value, use.name);
   if (typeof value !== "string") return constant(value);
 
-  const body = scope.compilation.parse(value, path);
-  if (!body) return UNKNOWN;
+  const body = parse(value, path);
+  if (!body) return INVALID;
   const names = new Map(parameters?.map((name, index) => [name, scope.check(args?.[index] as Syntax, scope)]));
   // An argument is written out wherever its parameter stands, so it counts that often.
-  for (const [, argument] of names) scope.tally.steps += definitions.weigh(argument.expression);
+  for (const [, argument] of names) scope.tally.steps += weigh(argument);
   const result = scope.check(body, { ...scope, path, text: value, names, expanding: [...scope.expanding, use.name] });
-  const isShareable = result.type.kind === "bool" && literalIn(result) === undefined && !parameters;
-  return isShareable ? { ...result, expression: definitions.share(use.name, result.expression) } : result;
+  const isNamedCondition = result.type.kind === "bool" && constantIn(result) === undefined && !parameters;
+  return isNamedCondition ? { ...result, node: { kind: "let", operands: [result], name: use.name } } : result;
 }

@@ -1,18 +1,17 @@
-import { all, and, exists, isLiteral, literal, or, size, variable } from "../../ir/construct.js";
-import type { Expression, Scalar } from "../../ir/expression.js";
-import { constant, constantList } from "./literals.js";
-import { type Binding, expect, expectBoolean, fail, freshVariable, type Scope } from "./scope.js";
+import type { Scalar } from "../../ir/expression.js";
+import { type CheckScope, expect, expectBoolean, fail, freshVariable } from "./scope.js";
 import { childrenOf, type Syntax, type SyntaxOf } from "./syntax.js";
-import { boolean, isMixed, literalIn, storedType, UNKNOWN, type Value, type ValueType } from "./values.js";
+import { boolean, constant, constantIn, constantList, INVALID, operation, type Term } from "./term.js";
+import { itemOrSelf, NUMBER } from "./types.js";
 
 /** A fixed list up to this long is written out, which every engine can then say natively. */
 const MAX_UNROLLED = 16;
 
-export function sizeOf(list: Value): Expression {
-  const items = literalIn(list);
-  if (Array.isArray(items)) return literal(items.length);
-  if (!list.parts || !isMixed(list)) return size(list.expression);
-  return list.parts.map(sizeOf).reduce((left, right) => ({ op: "add", operands: [left, right] }));
+export function sizeOf(list: Term): Term {
+  const items = constantIn(list);
+  if (Array.isArray(items)) return constant(items.length);
+  if (!list.parts || !list.isMixed) return operation("size", [list], NUMBER);
+  return list.parts.map(sizeOf).reduce((left, right) => operation("add", [left, right], NUMBER));
 }
 
 /**
@@ -21,40 +20,30 @@ export function sizeOf(list: Value): Expression {
  */
 export function quantify(
   op: "all" | "exists",
-  list: Value,
+  list: Term,
   wanted: string,
-  scope: Scope,
-  body: (item: Value, scope: Scope) => Expression,
+  scope: CheckScope,
+  body: (item: Term, scope: CheckScope) => Term,
   mostUnrolled = MAX_UNROLLED,
-): Expression {
-  const join = op === "all" ? and : or;
+): Term {
+  const join = (...terms: Term[]): Term => operation(op === "all" ? "and" : "or", terms);
   if (list.parts) return join(...list.parts.map((part) => quantify(op, part, wanted, scope, body, mostUnrolled)));
   if (list.items) return join(...list.items.map((item) => body(item, scope)));
 
-  const overVariable = ({ expression, type: listType }: Value, wantedAs?: Value["wantedAs"]): Expression => {
-    const type = (listType as Extract<ValueType, { kind: "list" }>).item;
-    const name = freshVariable(scope, wanted);
-    const items = scope.compilation.definitions.shareList(expression);
-    const binding: Binding = { variable: name, list: items, wrappers: [], lookups: [] };
-    const parts: Scope["parts"] = [];
-    const item = { expression: variable(name, storedType(type)), type, place: name, wantedAs };
-    const inner = body(item, { ...scope, parts, bindings: [...scope.bindings, binding] });
-    const wrapped = binding.wrappers.reduceRight((condition, wrap) => wrap(condition), inner);
-    const whole = (op === "all" ? all : exists)(items, name, wrapped);
-    scope.parts.push({
-      kind: op,
-      text: "",
-      path: scope.path,
-      range: { start: 0, end: 0 },
-      expression: whole,
-      parts,
-      binding,
+  const overVariable = (items: Term, wantedAs?: Term["wantedAs"]): Term => {
+    const variable = { kind: "variable", operands: [], name: wanted } as const;
+    const reference = freshVariable(scope.tally.variables, wanted);
+    const item = { node: variable, type: itemOrSelf(items.type), reference, wantedAs };
+    return boolean({
+      kind: "quantifier",
+      op,
+      operands: [items, body(item, { ...scope, isQuantified: true })],
+      variable,
     });
-    return whole;
   };
-  const unrolled = (items: Iterable<Scalar>): Expression[] => Array.from(items, (item) => body(constant(item), scope));
+  const unrolled = (items: Iterable<Scalar>): Term[] => Array.from(items, (item) => body(constant(item), scope));
 
-  const fixed = literalIn(list);
+  const fixed = constantIn(list);
   if (typeof fixed !== "object") return overVariable(list);
   if (fixed.length <= mostUnrolled) return join(...unrolled(fixed));
   // Only an item that is written out can be put into a normal form, as "Bad.test" must be to equal a host.
@@ -76,15 +65,20 @@ function needsConstant(node: Syntax, name: string): boolean {
   return isHanded || childrenOf(node).some((child) => needsConstant(child, name));
 }
 
-export function checkQuantifier(op: "all" | "exists", target: Syntax, { args }: SyntaxOf<"call">, scope: Scope): Value {
+export function checkQuantifier(
+  op: "all" | "exists",
+  target: Syntax,
+  { args }: SyntaxOf<"call">,
+  scope: CheckScope,
+): Term {
   const [name, condition] = args as [Syntax, Syntax];
   const list = expect(target, scope, "a list", ({ type }) => type.kind === "list");
   if (name.kind !== "name") return fail(scope, name, "expected a name for the item", `as in .${op}(x, x != "")`);
-  if (!list) return UNKNOWN;
-  const body = (item: Value, inner: Scope): Expression =>
-    expectBoolean(condition, { ...inner, names: new Map(inner.names).set(name.name, item) }).expression;
+  if (!list) return INVALID;
+  const body = (item: Term, inner: CheckScope): Term =>
+    expectBoolean(condition, { ...inner, operands: [], names: new Map(inner.names).set(name.name, item) });
   // An empty list has no item to check the condition with, and a slip in it should still be found.
-  if (isLiteral(sizeOf(list), 0)) body(UNKNOWN, { ...scope, parts: [] });
+  if (constantIn(sizeOf(list)) === 0) body(INVALID, scope);
   const mostUnrolled = needsConstant(condition, name.name) ? Number.POSITIVE_INFINITY : MAX_UNROLLED;
-  return boolean(quantify(op, list, name.name, scope, body, mostUnrolled));
+  return quantify(op, list, name.name, scope, body, mostUnrolled);
 }

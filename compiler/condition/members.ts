@@ -1,26 +1,25 @@
 import type { Declaration } from "../../ir/action.js";
-import { FALSE, field, has, REQUEST, TRUE } from "../../ir/construct.js";
-import type { Expression, Type } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import { withoutConstraints } from "../check/declarations.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import { checkAttribute, hasAttributes } from "./attributes.js";
-import { asCounterRead, checkCounter, checkCounterPresence } from "./counters.js";
-import { expectConstantText, fail, type Scope } from "./scope.js";
+import { asCounterRead, checkCounter } from "./counters.js";
+import { type CheckScope, expectConstantText, fail } from "./scope.js";
 import type { Name, Syntax, SyntaxOf } from "./syntax.js";
-import { boolean, declaredType, declaredValue, describeType, storedType, UNKNOWN, type Value } from "./values.js";
+import { boolean, constant, INVALID, type Term } from "./term.js";
+import { declaredType, describeType } from "./types.js";
 
 type Access = SyntaxOf<"member" | "index">;
 
 /** A member of a dict. `declaration` is undefined where another of the rule's actions has it, but not this one. */
-interface Member {
-  readonly parent: Value;
+interface DictMember {
+  readonly parent: Term;
   readonly name: Name;
-  readonly place: string;
+  readonly reference: string;
   readonly declaration: Declaration | undefined;
 }
 
-function nameOf(node: Access, target: Value, scope: Scope): Name | undefined {
+function nameOf(node: Access, target: Term, scope: CheckScope): Name | undefined {
   if (node.kind === "member") return node.member;
   if (target.type.kind === "list") {
     fail(scope, node.index, "a list has no index", "use .exists(x, …) or .all(x, …)");
@@ -30,10 +29,10 @@ function nameOf(node: Access, target: Value, scope: Scope): Name | undefined {
   return name === undefined ? undefined : { name, start: node.index.start, end: node.index.end };
 }
 
-const paramsOfPeers = new WeakMap<Scope["peers"], Map<string, Declaration>>();
+const paramsOfPeers = new WeakMap<CheckScope["peers"], Map<string, Declaration>>();
 
 /** The params of all the rule's actions, each as the first that has it declares it. */
-function peerParams({ peers }: Scope): ReadonlyMap<string, Declaration> {
+function peerParams({ peers }: CheckScope): ReadonlyMap<string, Declaration> {
   const params =
     paramsOfPeers.get(peers) ??
     new Map(peers.flatMap((peer) => peer.params.map((param) => [param.name, param] as const)).reverse());
@@ -41,27 +40,27 @@ function peerParams({ peers }: Scope): ReadonlyMap<string, Declaration> {
   return params;
 }
 
-function reportUnknown({ parent, name }: Member, fields: readonly Declaration[], scope: Scope): void {
-  const { report } = scope.compilation.world;
+function reportUnknown({ parent, name }: DictMember, fields: readonly Declaration[], scope: CheckScope): void {
+  const { report } = scope.environment.world;
   if (report.hasErrorAt(scope.path, name)) return;
   const suggest = (known: readonly Declaration[]): string | undefined =>
     didYouMean(
       name.name,
       known.map((each) => each.name),
     );
-  if (parent.place === "args") {
+  if (parent.reference === "args") {
     const wasDropped = scope.peers.some(({ paramsPath }) => report.wasDropped([...paramsPath, name.name]));
     const owner = scope.peers.length === 1 ? `${quote(scope.peers[0]?.name)} has no` : "none of these actions has a";
     const hint = suggest(scope.peers.flatMap((peer) => peer.params)) ?? "declare it under `params`";
     if (!wasDropped) fail(scope, name, `${owner} param ${quote(name.name)}`, hint);
-  } else if (parent.place !== "context") {
+  } else if (parent.reference !== "context") {
     fail(scope, name, `no field ${quote(name.name)} is declared`, suggest(fields) ?? "declare it under `fields`");
   } else if (!report.wasDropped(["context", name.name])) {
     fail(scope, name, `the context has no ${quote(name.name)}`, suggest(fields) ?? "declare it under `context`");
   }
 }
 
-function findMember(parent: Value, name: Name, scope: Scope): Member | undefined {
+function findMember(parent: Term, name: Name, scope: CheckScope): DictMember | undefined {
   if (parent.type.kind !== "dict") {
     const hint = parent.type.kind === "string" ? "declare it as a url, email, path or shell" : undefined;
     fail(scope, name, `${describeType(parent.type)} has no ${quote(name.name)}`, hint);
@@ -69,30 +68,30 @@ function findMember(parent: Value, name: Name, scope: Scope): Member | undefined
   }
   const step = /^[A-Za-z_]\w*$/.test(name.name) ? `.${name.name}` : `[${quote(name.name)}]`;
   const declaration = parent.type.fields.find((candidate) => candidate.name === name.name);
-  const member = { parent, name, place: `${parent.place}${step}`, declaration };
-  if (declaration || (parent.place === "args" && peerParams(scope).has(name.name))) return member;
+  const member = { parent, name, reference: `${parent.reference}${step}`, declaration };
+  if (declaration || (parent.reference === "args" && peerParams(scope).has(name.name))) return member;
   reportUnknown(member, parent.type.fields, scope);
   return undefined;
 }
 
 /** `cwd` and `home` need no declaration, and are required only where no `has` guards them. */
-function isImplicit({ parent, name }: Member, scope: Scope): boolean {
-  return parent.place === "context" && !scope.compilation.world.document.context?.[name.name];
+function isImplicit({ parent, name }: DictMember, scope: CheckScope): boolean {
+  return parent.reference === "context" && !scope.environment.world.document.context?.[name.name];
 }
 
-export function checkMember(node: Access, scope: Scope): Value {
+export function checkMember(node: Access, scope: CheckScope): Term {
   const counter = asCounterRead(node, scope);
-  if (counter) return checkCounter(counter, scope);
+  if (counter) return checkCounter(counter, false, scope);
   const parent = scope.check(node.target, scope);
   const name = parent.type.kind === "unknown" ? undefined : nameOf(node, parent, scope);
-  if (!name) return UNKNOWN;
+  if (!name) return INVALID;
   if (hasAttributes(parent.type)) return checkAttribute(parent, name, scope);
   const member = findMember(parent, name, scope);
-  if (!member) return UNKNOWN;
+  if (!member) return INVALID;
 
-  const { place } = member;
-  const isGuarded = scope.present.includes(place);
-  const guardHint = `guard it: has(${place}) && …`;
+  const { reference } = member;
+  const isGuarded = scope.present.includes(reference);
+  const guardHint = `guard it: has(${reference}) && …`;
   let { declaration } = member;
   if (!declaration) {
     if (!isGuarded)
@@ -102,49 +101,49 @@ export function checkMember(node: Access, scope: Scope): Value {
         `${quote(scope.action?.name)} has no param ${quote(name.name)}`,
         `${guardHint}, or narrow \`actions\``,
       );
-    if (!scope.action?.open) return UNKNOWN;
+    if (!scope.action?.open) return INVALID;
     // The argument may come all the same, and must then not slip past the rule by its type.
     declaration =
       scope.needs.borrowed.get(name.name) ?? withoutConstraints(peerParams(scope).get(name.name) as Declaration);
     scope.needs.borrowed.set(name.name, declaration);
   }
   if (isImplicit(member, scope)) declaration = { ...declaration, required: !isGuarded };
-  if (parent.place === "context") scope.needs.readContext(declaration);
+  if (parent.reference === "context") scope.needs.readContext(declaration);
   const optional = !declaration.required && !isGuarded;
   if (optional && declaration.type !== "list")
-    return fail(scope, node, `${place} may be absent`, `${guardHint}, or declare it \`required: true\``);
+    return fail(scope, node, `${reference} may be absent`, `${guardHint}, or declare it \`required: true\``);
 
-  const read = (type: Type): Expression => field(parent.expression, name.name, type, optional || type === "data");
-  // Inside a declared value, strings were parsed along with the whole.
-  if (!parent.type.declaration) return { ...declaredValue(declaration, read), place };
-  const type = declaredType(declaration);
-  return { expression: read(storedType(type)), type, place };
+  return {
+    node: { kind: "member", operands: [parent], name: name.name, optional },
+    type: declaredType(declaration),
+    reference,
+  };
 }
 
-export function checkHas(node: Syntax, scope: Scope): Value {
-  if (node.kind === "name" && node.name === "actor") return boolean(has(field(REQUEST, "actor")));
+export function checkHas(node: Syntax, scope: CheckScope): Term {
+  if (node.kind === "name" && node.name === "actor") return boolean({ kind: "has", operands: [], name: "actor" });
   if (node.kind !== "member" && node.kind !== "index")
     return fail(scope, node, "has(…) takes a member, such as args.memo");
   const counter = asCounterRead(node, scope);
-  if (counter) return checkCounterPresence(counter, scope);
+  if (counter) return checkCounter(counter, true, scope);
 
   // `has(args.a.b)` needs no guard for `args.a`.
   const isNested =
     (node.target.kind === "member" || node.target.kind === "index") && !asCounterRead(node.target, scope);
   const outer = isNested ? checkHas(node.target, scope) : undefined;
-  if (outer?.type.kind === "unknown") return UNKNOWN;
+  if (outer?.type.kind === "unknown") return INVALID;
   const above = outer?.presentIfTrue ?? [];
   const parent = scope.check(node.target, { ...scope, present: [...scope.present, ...above] });
   const name = parent.type.kind === "unknown" ? undefined : nameOf(node, parent, scope);
   if (name && hasAttributes(parent.type)) {
     checkAttribute(parent, name, scope);
-    return outer ?? boolean(TRUE);
+    return outer ?? constant(true);
   }
   const member = name && findMember(parent, name, scope);
-  if (!member) return { ...boolean(FALSE), presentIfTrue: above };
+  if (!member) return { ...constant(false), presentIfTrue: above };
 
-  if (parent.place === "context" && member.declaration) scope.needs.readContext(member.declaration);
+  if (parent.reference === "context" && member.declaration) scope.needs.readContext(member.declaration);
   const canBePresent = member.declaration !== undefined || scope.action?.open;
-  const expression = canBePresent ? has(field(parent.expression, member.name.name)) : FALSE;
-  return { ...boolean(expression), presentIfTrue: [...above, member.place] };
+  const test = canBePresent ? boolean({ kind: "has", operands: [parent], name: member.name.name }) : constant(false);
+  return { ...test, presentIfTrue: [...above, member.reference] };
 }

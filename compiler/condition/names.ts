@@ -1,73 +1,60 @@
-import { field, literal, REQUEST } from "../../ir/construct.js";
 import { quote } from "../../ir/print.js";
+import type { Vocabulary } from "../check/vocabulary.js";
 import { didYouMean } from "../diagnostics/suggest.js";
-import { ARGS, CONTEXT, DATA, NOW, SESSION_FACTS, TAINT, TAINTED } from "../lower/request.js";
 import { expandLet } from "./lets.js";
-import { fail, type Scope } from "./scope.js";
+import { type CheckScope, fail } from "./scope.js";
 import type { SyntaxOf } from "./syntax.js";
-import { boolean, listOf, number, STRING, UNKNOWN, type Value } from "./values.js";
+import { type BuiltinName, constant, INVALID, type Term } from "./term.js";
+import { BOOL, listOf, NUMBER, STRING, type ValueType } from "./types.js";
 
-type Builtin = (scope: Scope, node: SyntaxOf<"name">) => Value;
+type Builtin = (scope: CheckScope, node: SyntaxOf<"name">) => Term;
 
-function ofCall(read: (scope: Scope, action: NonNullable<Scope["action"]>) => Value): Builtin {
+function ofCall(read: (scope: CheckScope, action: NonNullable<CheckScope["action"]>) => Term): Builtin {
   return (scope, node) =>
     scope.action ? read(scope, scope.action) : fail(scope, node, `"${node.name}" cannot be read here`);
 }
 
+function builtin(name: BuiltinName, type: ValueType, reference?: string): Term {
+  return { node: { kind: "builtin", operands: [], name }, type, reference };
+}
+
+const oneOf = (vocabulary: Vocabulary | undefined): ValueType => ({ kind: "string", vocabulary });
+
 const BUILTINS: Readonly<Record<string, Builtin>> = {
-  args: ofCall((_, { params }) => ({ expression: ARGS, type: { kind: "dict", fields: params }, place: "args" })),
-  context: ({ compilation }) => ({
-    expression: CONTEXT,
-    type: { kind: "dict", fields: compilation.world.context },
-    place: "context",
-  }),
+  args: ofCall((_, { params }) => builtin("args", { kind: "dict", fields: params }, "args")),
+  context: ({ environment }) => builtin("context", { kind: "dict", fields: environment.world.context }, "context"),
   counters: (scope, node) => fail(scope, node, "expected a counter", "write counters.NAME or counters.NAME[key]"),
-  tool: ({ compilation }) => ({
-    expression: field(REQUEST, "tool", "string"),
-    type: { kind: "string", vocabulary: compilation.vocabularies.tools },
-  }),
-  action: ofCall(({ compilation }, { name }) => ({
-    expression: literal(name),
-    type: { kind: "string", vocabulary: compilation.vocabularies.actions },
-  })),
-  actor: ({ compilation }) => ({
-    expression: compilation.caller.actor,
-    type: { kind: "string", vocabulary: compilation.vocabularies.actors },
-  }),
-  trust: ({ compilation }) => ({
-    expression: compilation.caller.level(),
-    type: { kind: "string", vocabulary: compilation.vocabularies.levels },
-  }),
-  tainted: () => boolean(TAINTED),
-  taint: () => ({ expression: TAINT, type: listOf(STRING) }),
-  data: ({ compilation }) => ({
-    expression: DATA,
-    type: listOf({ kind: "string", vocabulary: compilation.vocabularies.dataClasses }),
-  }),
-  depth: () => number(field(SESSION_FACTS, "depth", "number", true)),
+  tool: ({ environment }) => builtin("tool", oneOf(environment.vocabularies.tools)),
+  action: ofCall(({ environment }, { name }) => ({ ...constant(name), type: oneOf(environment.vocabularies.actions) })),
+  actor: ({ environment }) => builtin("actor", oneOf(environment.vocabularies.actors)),
+  trust: ({ environment }) => builtin("trust", oneOf(environment.vocabularies.levels)),
+  tainted: () => builtin("tainted", BOOL),
+  taint: () => builtin("taint", listOf(STRING)),
+  data: ({ environment }) => builtin("data", listOf(oneOf(environment.vocabularies.dataClasses))),
+  depth: () => builtin("depth", NUMBER),
   now: ({ needs }) => {
     needs.readsClock = true;
-    return number(NOW);
+    return builtin("now", NUMBER);
   },
 };
 
 export const BUILTIN_NAMES: readonly string[] = Object.keys(BUILTINS);
 
-export function checkName(node: SyntaxOf<"name">, scope: Scope): Value {
+export function checkName(node: SyntaxOf<"name">, scope: CheckScope): Term {
   const { name } = node;
-  const { lets, world } = scope.compilation;
+  const { lets, world } = scope.environment;
   const local = scope.names.get(name);
   if (local) return local;
   if (Object.hasOwn(BUILTINS, name)) return (BUILTINS[name] as Builtin)(scope, node);
   if (lets.has(name)) return expandLet(node, null, scope);
-  if (world.report.wasDropped(["let", name])) return UNKNOWN;
+  if (world.report.wasDropped(["let", name])) return INVALID;
   return fail(scope, node, `unknown name ${quote(name)}`, hintFor(name, scope));
 }
 
-function hintFor(name: string, scope: Scope): string {
+function hintFor(name: string, scope: CheckScope): string {
   if (name === "null") return "a null argument is absent: test it with has(…)";
   if (scope.action?.params.some((param) => param.name === name)) return `did you mean "args.${name}"?`;
-  const candidates = [...scope.names.keys(), ...BUILTIN_NAMES, ...scope.compilation.lets.keys(), "true", "false"];
+  const candidates = [...scope.names.keys(), ...BUILTIN_NAMES, ...scope.environment.lets.keys(), "true", "false"];
   const quoting =
     scope.path[0] === "let"
       ? `a \`let\` string is an expression, so text needs inner quotes: '"${name}"'`

@@ -1,60 +1,51 @@
-import { and, literal, not, or } from "../../ir/construct.js";
 import { isNumber } from "../../ir/data.js";
-import { constant, constantList } from "./literals.js";
-import { assuming, expect, expectBoolean, fail, type Scope } from "./scope.js";
+import { type ArithmeticOperator, OPERATORS } from "../../ir/operators.js";
+import { assuming, type CheckScope, expect, expectBoolean, fail } from "./scope.js";
 import type { SyntaxOf } from "./syntax.js";
-import {
-  BOOL,
-  describeType,
-  isMixed,
-  isScalar,
-  isText,
-  listOf,
-  literalIn,
-  NUMBER,
-  STRING,
-  scalarTypeOf,
-  UNKNOWN,
-  type Value,
-  type ValueType,
-} from "./values.js";
+import { constant, constantIn, constantList, INVALID, operation, type Term } from "./term.js";
+import { describeType, isScalar, isText, listOf, NUMBER, STRING, scalarTypeOf, type ValueType } from "./types.js";
 
 /** A product of this many numbers within ±2^53 is still finite. */
 const MAX_FACTORS = 16;
 
-const isNumeric = ({ type }: Value): boolean => type.kind === "number";
+const isNumeric = ({ type }: Term): boolean => type.kind === "number";
 
-export function checkUnary(node: SyntaxOf<"unary">, scope: Scope): Value {
+export function checkUnary(node: SyntaxOf<"unary">, scope: CheckScope): Term {
   if (node.operator === "-") {
     const operand = expect(node.operand, scope, "a number", isNumeric);
-    return operand ? arithmetic("subtract", constant(0), operand) : UNKNOWN;
+    return operand ? arithmetic("subtract", constant(0), operand) : INVALID;
   }
-  const { expression, presentIfTrue, presentIfFalse } = expectBoolean(node.operand, scope);
-  return { expression: not(expression), type: BOOL, presentIfTrue: presentIfFalse, presentIfFalse: presentIfTrue };
+  const operand = expectBoolean(node.operand, scope);
+  return {
+    ...operation("not", [operand]),
+    presentIfTrue: operand.presentIfFalse,
+    presentIfFalse: operand.presentIfTrue,
+  };
 }
 
-export function checkLogic(node: SyntaxOf<"logic">, scope: Scope): Value {
+export function checkLogic(node: SyntaxOf<"logic">, scope: CheckScope): Term {
   const isAnd = node.operator === "&&";
   // What holds if every operand lets evaluation go on, and what holds whichever operand stops it.
   let goingOn: readonly string[] = [];
   let stopping: readonly string[] | undefined;
   const operands = node.operands.map((operand) => {
-    const { expression, presentIfTrue = [], presentIfFalse = [] } = expectBoolean(operand, assuming(scope, goingOn));
+    const term = expectBoolean(operand, assuming(scope, goingOn));
+    const { presentIfTrue = [], presentIfFalse = [] } = term;
     const stoppedHere = [...goingOn, ...(isAnd ? presentIfFalse : presentIfTrue)];
-    stopping = stopping?.filter((place) => stoppedHere.includes(place)) ?? stoppedHere;
+    stopping = stopping?.filter((reference) => stoppedHere.includes(reference)) ?? stoppedHere;
     goingOn = [...new Set([...goingOn, ...(isAnd ? presentIfTrue : presentIfFalse)])];
-    return expression;
+    return term;
   });
   return isAnd
-    ? { expression: and(...operands), type: BOOL, presentIfTrue: goingOn, presentIfFalse: stopping }
-    : { expression: or(...operands), type: BOOL, presentIfTrue: stopping, presentIfFalse: goingOn };
+    ? { ...operation("and", operands), presentIfTrue: goingOn, presentIfFalse: stopping }
+    : { ...operation("or", operands), presentIfTrue: stopping, presentIfFalse: goingOn };
 }
 
 const OPERATIONS = { "+": "add", "-": "subtract", "*": "multiply" } as const;
 
-export function checkArithmetic(node: SyntaxOf<"binary">, scope: Scope): Value {
+export function checkArithmetic(node: SyntaxOf<"binary">, scope: CheckScope): Term {
   const [left, right] = [scope.check(node.left, scope), scope.check(node.right, scope)];
-  if (left.type.kind === "unknown" || right.type.kind === "unknown") return UNKNOWN;
+  if (left.type.kind === "unknown" || right.type.kind === "unknown") return INVALID;
   const result =
     isNumeric(left) && isNumeric(right)
       ? arithmetic(OPERATIONS[node.operator as keyof typeof OPERATIONS], left, right)
@@ -76,40 +67,36 @@ export function checkArithmetic(node: SyntaxOf<"binary">, scope: Scope): Value {
     : result;
 }
 
-function arithmetic(op: "add" | "subtract" | "multiply", left: Value, right: Value): Value {
-  const [a, b] = [literalIn(left), literalIn(right)];
+function arithmetic(op: ArithmeticOperator, left: Term, right: Term): Term {
+  const [a, b] = [constantIn(left), constantIn(right)];
   if (typeof a === "number" && typeof b === "number") {
-    const folded = op === "add" ? a + b : op === "subtract" ? a - b : a * b;
+    const folded = OPERATORS[op].compute(a, b);
     if (isNumber(folded)) return constant(folded);
   }
   const counts = [left.factors ?? 1, right.factors ?? 1] as const;
   const factors = op === "multiply" ? counts[0] + counts[1] : Math.max(...counts);
-  return { expression: { op, operands: [left.expression, right.expression] }, type: NUMBER, factors };
+  return { ...operation(op, [left, right], NUMBER), factors };
 }
 
-function concatenation(left: Value, right: Value): Value | undefined {
+function concatenation(left: Term, right: Term): Term | undefined {
   if (left.type.kind !== "list" || right.type.kind !== "list") return undefined;
   const [first, second] = [left.type.item, right.type.item];
   if (first.kind === "unknown" || second.kind === "unknown") return first.kind === "unknown" ? right : left;
   if (isScalar(first) && isScalar(second) ? scalarTypeOf(first) !== scalarTypeOf(second) : first.kind !== second.kind)
     return undefined;
-  const [a, b] = [literalIn(left), literalIn(right)];
+  const [a, b] = [constantIn(left), constantIn(right)];
   if (typeof a === "object" && typeof b === "object") return constantList(a.concat(b));
   const parts = [left, right].flatMap((list) => list.parts ?? list);
-  const canJoin = (list: Value): boolean => !isMixed(list) && (isText(first) || !list.items);
+  const canJoin = (list: Term): boolean => !list.isMixed && (isText(first) || !list.items);
   if (!isScalar(first) || !isAlike(first, second) || ![left, right].every(canJoin))
-    return { expression: literal(false), type: listOf(isText(first) ? STRING : first), parts };
+    return { ...operation("concat", [left, right], listOf(isText(first) ? STRING : first)), parts, isMixed: true };
   const item = {
     kind: first.kind,
     vocabulary: first.vocabulary === second.vocabulary ? first.vocabulary : undefined,
     declaration: first.declaration,
   };
-  const hasFixedText = isText(first) && parts.some((part) => part.items || literalIn(part));
-  return {
-    expression: { op: "concat", operands: [left.expression, right.expression] },
-    type: listOf(item as ValueType),
-    parts: hasFixedText ? parts : undefined,
-  };
+  const hasFixedText = isText(first) && parts.some((part) => part.items || constantIn(part));
+  return { ...operation("concat", [left, right], listOf(item as ValueType)), parts: hasFixedText ? parts : undefined };
 }
 
 /** Whether one variable can stand for items of both types, and be vouched for in the same way. */

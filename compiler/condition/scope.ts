@@ -1,15 +1,35 @@
-import type { Declaration, FactQuery } from "../../ir/action.js";
-import type { Expression } from "../../ir/expression.js";
+import type { Declaration } from "../../ir/action.js";
 import type { WorldAction } from "../check/actions.js";
+import type { Let } from "../check/lets.js";
+import type { Vocabulary } from "../check/vocabulary.js";
+import type { World } from "../check/world.js";
 import type { Path } from "../document/manifest.js";
-import type { Clause, ItemBinding } from "../lower/clauses.js";
-import type { Compilation } from "../lower/compilation.js";
 import type { Range, Syntax } from "./syntax.js";
-import { describeType, UNKNOWN, type Value } from "./values.js";
+import { constantIn, INVALID, type Term } from "./term.js";
+import { describeType, type ValueType } from "./types.js";
 
-/** What an action's conditions read, beyond its declared params. */
-export class Needs {
-  readonly facts = new Map<string, { readonly query: FactQuery; readonly isMissing: Expression }>();
+/** What all the conditions of one manifest can name. */
+export interface Environment {
+  readonly world: World;
+  readonly lets: ReadonlyMap<string, Let>;
+  readonly usedLets: Set<string>;
+  /** By the name under `counters`. */
+  readonly counterTypes: Map<string, CounterType>;
+  readonly vocabularies: Readonly<
+    Record<"tools" | "actions" | "levels" | "dataClasses", Vocabulary> & { actors?: Vocabulary }
+  >;
+  /** Undefined, and reported, if the text at `path` does not parse. */
+  readonly parse: (text: string, path: Path) => Syntax | undefined;
+}
+
+export interface CounterType {
+  /** Null for a counter with no keys. */
+  readonly keyType: ValueType | null;
+  readonly valueType: ValueType;
+}
+
+/** What an action's conditions read of a request, beyond its declared params. */
+export class RequestReads {
   /** By name, as strict as any of the conditions needs it. */
   readonly context = new Map<string, Declaration>();
   /** Params that an open action does not declare, typed as another action of the rule declares them. */
@@ -24,80 +44,87 @@ export class Needs {
 }
 
 /** A rule, counter or the like, as it applies to one action. */
-export interface Subject {
-  readonly compilation: Compilation;
+export interface ConditionOwner {
   /** Null where no call is at hand. */
   readonly action: WorldAction | null;
   /** All the actions that it applies to. */
   readonly peers: readonly WorldAction[];
-  readonly needs: Needs;
+  readonly needs: RequestReads;
   /** Set where history and provenance cannot be read, to say where that is. */
   readonly stateless?: string;
 }
 
-export type Binding = ItemBinding & {
-  /** Rewrites of the quantifier's condition, by lookups in it whose key changes from item to item. */
-  readonly wrappers: ((body: Expression) => Expression)[];
-};
-
-export interface Scope extends Subject {
-  /** The node whose text is being checked. */
+export interface CheckScope extends ConditionOwner {
+  readonly environment: Environment;
+  /** The node whose text is being checked, and that text. */
   readonly path: Path;
   readonly text: string;
-  /** Collects the operands of the part that is being checked. */
-  readonly parts: Clause[];
+  /** Collects the written operands of the part that is being checked. */
+  readonly operands: Term[];
   /** Variables of quantifiers and parameters of a `let`. */
-  readonly names: ReadonlyMap<string, Value>;
-  /** The enclosing quantifiers, outermost first. */
-  readonly bindings: readonly Binding[];
-  /** The places that a `has` has vouched for by now. */
+  readonly names: ReadonlyMap<string, Term>;
+  /** Whether a quantifier's variable ranges over a list here. */
+  readonly isQuantified: boolean;
+  /** The references that a `has` has vouched for by now. */
   readonly present: readonly string[];
   /** The `let` names being expanded. */
   readonly expanding: readonly string[];
   /** Shared by the whole condition. */
   readonly tally: { steps: number; readonly variables: Set<string> };
   /** Checks a part. It is handed down, since the modules that check each kind of syntax call one another. */
-  readonly check: (node: Syntax, scope: Scope) => Value;
+  readonly check: (node: Syntax, scope: CheckScope) => Term;
 }
 
-export function fail(scope: Scope, range: Range, message: string, hint?: string): Value {
-  scope.compilation.world.report.error(scope.path, message, { part: range, hint });
-  return UNKNOWN;
+export function fail(scope: CheckScope, range: Range, message: string, hint?: string): Term {
+  scope.environment.world.report.error(scope.path, message, { part: range, hint });
+  return INVALID;
 }
 
-export function warn(scope: Scope, range: Range, message: string, hint?: string): void {
-  scope.compilation.world.report.warn(scope.path, message, { part: range, hint });
+export function warn(scope: CheckScope, range: Range, message: string, hint?: string): void {
+  scope.environment.world.report.warn(scope.path, message, { part: range, hint });
+}
+
+function accepts(term: Term, node: Syntax, scope: CheckScope, wanted: string, fits: (term: Term) => boolean): boolean {
+  if (term.type.kind === "unknown") return false;
+  if (fits(term)) return true;
+  const hint = term.type.kind === "any" ? "declare its type, or the `items` of its list" : undefined;
+  fail(scope, node, `expected ${wanted}, found ${describeType(term.type)}`, hint);
+  return false;
 }
 
 /** Checks a part that must be of some type. Undefined when it is not, or is unknown. */
-export function expect(node: Syntax, scope: Scope, wanted: string, fits: (value: Value) => boolean): Value | undefined {
-  const value = scope.check(node, scope);
-  if (value.type.kind === "unknown") return undefined;
-  if (fits(value)) return value;
-  const hint = value.type.kind === "any" ? "declare its type, or the `items` of its list" : undefined;
-  fail(scope, node, `expected ${wanted}, found ${describeType(value.type)}`, hint);
+export function expect(
+  node: Syntax,
+  scope: CheckScope,
+  wanted: string,
+  fits: (term: Term) => boolean,
+): Term | undefined {
+  const term = scope.check(node, scope);
+  return accepts(term, node, scope, wanted, fits) ? term : undefined;
+}
+
+export function expectBoolean(node: Syntax, scope: CheckScope): Term {
+  const term = scope.check(node, scope);
+  const isBoolean = accepts(term, node, scope, "a condition", ({ type }) => type.kind === "bool");
+  return isBoolean ? term : { ...INVALID, origin: term.origin };
+}
+
+export function expectConstantText(node: Syntax, scope: CheckScope, wanted: string): string | undefined {
+  const term = scope.check(node, scope);
+  const text = constantIn(term);
+  if (typeof text === "string") return text;
+  if (term.type.kind !== "unknown") fail(scope, node, `expected ${wanted} as a fixed string`, "write it in quotes");
   return undefined;
 }
 
-export function expectBoolean(node: Syntax, scope: Scope): Value {
-  return expect(node, scope, "a condition", ({ type }) => type.kind === "bool") ?? UNKNOWN;
-}
-
-export function expectConstantText(node: Syntax, scope: Scope, wanted: string): string | undefined {
-  const value = scope.check(node, scope);
-  if (value.expression.op === "literal" && typeof value.expression.value === "string") return value.expression.value;
-  if (value.type.kind !== "unknown") fail(scope, node, `expected ${wanted} as a fixed string`, "write it in quotes");
-  return undefined;
-}
-
-export function assuming(scope: Scope, places: readonly string[] = []): Scope {
-  return places.length > 0 ? { ...scope, present: [...scope.present, ...places] } : scope;
+export function assuming(scope: CheckScope, references: readonly string[] = []): CheckScope {
+  return references.length > 0 ? { ...scope, present: [...scope.present, ...references] } : scope;
 }
 
 /** A name that no other variable of the condition has. */
-export function freshVariable({ tally }: Scope, wanted: string): string {
+export function freshVariable(taken: Set<string>, wanted: string): string {
   let name = wanted;
-  for (let suffix = tally.variables.size + 1; tally.variables.has(name); suffix++) name = `${wanted}_${suffix}`;
-  tally.variables.add(name);
+  for (let suffix = taken.size + 1; taken.has(name); suffix++) name = `${wanted}_${suffix}`;
+  taken.add(name);
   return name;
 }

@@ -1,15 +1,12 @@
-import { and, equals, field, literal, not, or } from "../../ir/construct.js";
-import type { Expression } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import { lowerAscii } from "../../ir/text.js";
-import { compileGlob } from "../../parsed/glob.js";
 import { regexProblem } from "../check/regex.js";
-import { writtenPath } from "./attributes.js";
-import { constant } from "./literals.js";
-import { expect, expectConstantText, fail, type Scope, warn } from "./scope.js";
+import type { Vocabulary } from "../check/vocabulary.js";
+import { attributeOf, writtenPath } from "./attributes.js";
+import { type CheckScope, expect, expectConstantText, fail, warn } from "./scope.js";
 import type { Range, Syntax } from "./syntax.js";
-import { boolean, isText, literalIn, scalarOf, UNKNOWN, type Value } from "./values.js";
-import type { Vocabulary } from "./vocabulary.js";
+import { boolean, constant, constantIn, INVALID, operation, type SubstringTest, type Term } from "./term.js";
+import { isText, STRING } from "./types.js";
 
 const LOWER_CASE: Vocabulary = {
   word: (text) =>
@@ -18,72 +15,53 @@ const LOWER_CASE: Vocabulary = {
       : { severity: "warning", message: `${quote(text)} has capitals, so nothing in lower case equals it` },
 };
 
-const folderOf = ({ expression }: Value): Expression => field(expression, "folder", "string");
+const folderOf = (path: Term): Term => attributeOf(path, "folder", STRING);
 
-function expectText(node: Syntax, scope: Scope): Value | undefined {
+function expectText(node: Syntax, scope: CheckScope): Term | undefined {
   return expect(node, scope, "a string", ({ type }) => isText(type));
 }
 
-export function checkSubstring(
-  op: "startsWith" | "endsWith" | "contains",
-  target: Syntax,
-  argument: Syntax,
-  scope: Scope,
-): Value {
+export function checkSubstring(op: SubstringTest, target: Syntax, argument: Syntax, scope: CheckScope): Term {
   const [text, part] = [expectText(target, scope), expectText(argument, scope)];
-  if (!text || !part) return UNKNOWN;
-  const written = literalIn(part);
+  if (!text || !part) return INVALID;
+  const written = constantIn(part);
   const normalise = text.type.vocabulary?.part;
   if (normalise) part.wantedAs?.(normalise);
   const isPathPrefix = op === "startsWith" && text.type.kind === "path";
   if (isPathPrefix) part.wantedAs?.((prefix) => prefix.startsWith("/") && prefix);
-  if (typeof written !== "string") return boolean({ op, operands: [scalarOf(text), scalarOf(part)] });
+  if (typeof written !== "string") return operation(op, [text, part]);
 
-  const test = (subject: Expression, wanted: string): Expression => ({ op, operands: [subject, literal(wanted)] });
-  if (isPathPrefix && startsAtHome(written)) return boolean(belowHome(text, written, argument, scope, test));
+  if (isPathPrefix && startsAtHome(written)) return belowHome(op, text, written, argument, scope);
   if (isPathPrefix && /^[^/]/.test(written))
     warn(scope, argument, "a path is absolute, so it never starts with this", "use .within(…), or test .relative");
   warnOfCapitals(text, written, argument, scope);
-  return boolean(test(scalarOf(text), normalise?.(written) ?? written));
+  return operation(op, [text, constant(normalise?.(written) ?? written)]);
 }
 
-function warnOfCapitals({ type }: Value, written: string, range: Range, scope: Scope): void {
+function warnOfCapitals({ type }: Term, written: string, range: Range, scope: CheckScope): void {
   if (type.vocabulary === LOWER_CASE && written !== lowerAscii(written))
     warn(scope, range, `${quote(written)} has capitals, so it is never found in lower case`);
 }
 
 const startsAtHome = (pattern: string): boolean => /^~(?:\/|$)/.test(pattern);
 
-/** Tests a path against a pattern that starts with `~`: the rest of it, on the way from the home folder. */
-function belowHome(
-  path: Value,
-  pattern: string,
-  range: Range,
-  scope: Scope,
-  test: (way: Expression, rest: string) => Expression,
-): Expression {
+function belowHome(op: "startsWith" | "glob", path: Term, pattern: string, range: Range, scope: CheckScope): Term {
   const home = writtenPath("~", "folder", path.type, range, scope);
-  const shape = { as: "path", base: "~" } as const;
-  const way = field({ op: "parse", operands: [scalarOf(path)], shape, type: "data" }, "relative", "string");
-  const isHome = equals(way, literal("."));
-  const below = test(way, pattern.slice(2));
-  const fitsHome = below.op === "glob" ? compileGlob(pattern)("~") : pattern === "~";
-  return and(
-    { op: "startsWith", operands: [folderOf(path), home] },
-    or(and(isHome, literal(fitsHome)), and(not(isHome), below)),
-  );
+  return boolean({ kind: "belowHome", op, operands: [path, home], pattern });
 }
 
-export function checkMatches(target: Syntax, argument: Syntax, scope: Scope): Value {
+export function checkMatches(target: Syntax, argument: Syntax, scope: CheckScope): Term {
   const [text, pattern] = [expectText(target, scope), expectConstantText(argument, scope, "the pattern")];
   const problem = pattern === undefined ? undefined : regexProblem(pattern);
   if (problem) return fail(scope, argument, problem.message, problem.hint);
-  return text && pattern !== undefined ? boolean({ op: "matches", operands: [scalarOf(text)], pattern }) : UNKNOWN;
+  return text && pattern !== undefined
+    ? boolean({ kind: "pattern", op: "matches", operands: [text], pattern })
+    : INVALID;
 }
 
-export function checkGlob(target: Syntax, argument: Syntax, scope: Scope): Value {
+export function checkGlob(target: Syntax, argument: Syntax, scope: CheckScope): Term {
   const [text, written] = [expectText(target, scope), expectConstantText(argument, scope, "the glob")];
-  if (!text || written === undefined) return UNKNOWN;
+  if (!text || written === undefined) return INVALID;
   const isPath = text.type.kind === "path";
   const isFromHome = isPath && startsAtHome(written);
   warnOfCapitals(text, written, argument, scope);
@@ -98,33 +76,30 @@ export function checkGlob(target: Syntax, argument: Syntax, scope: Scope): Value
       "use .matches(…) for more",
     );
   }
-  const test = (subject: Expression, pattern: string): Expression => ({ op: "glob", operands: [subject], pattern });
-  if (isFromHome) return boolean(belowHome(text, written, argument, scope, test));
-  return boolean(test(scalarOf(text), text.type.vocabulary?.part?.(written) ?? written));
+  if (isFromHome) return belowHome("glob", text, written, argument, scope);
+  const pattern = text.type.vocabulary?.part?.(written) ?? written;
+  return boolean({ kind: "pattern", op: "glob", operands: [text], pattern });
 }
 
-export function checkLowerAscii(target: Syntax, scope: Scope): Value {
+export function checkLowerAscii(target: Syntax, scope: CheckScope): Term {
   const text = expectText(target, scope);
-  if (!text) return UNKNOWN;
-  const written = literalIn(text);
+  if (!text) return INVALID;
+  const written = constantIn(text);
   if (typeof written === "string") return constant(lowerAscii(written));
-  return {
-    expression: { op: "lowerAscii", operands: [scalarOf(text)] },
-    type: { kind: "string", vocabulary: LOWER_CASE },
-  };
+  return operation("lowerAscii", [text], { kind: "string", vocabulary: LOWER_CASE });
 }
 
-export function checkWithin(target: Syntax, argument: Syntax, scope: Scope): Value {
+export function checkWithin(target: Syntax, argument: Syntax, scope: CheckScope): Term {
   const path = expect(target, scope, "a path", ({ type }) => type.kind === "path");
   const folder = expect(
     argument,
     scope,
     "a path or a fixed string",
-    (value) => value.type.kind === "path" || typeof literalIn(value) === "string",
+    (value) => value.type.kind === "path" || typeof constantIn(value) === "string",
   );
-  if (!path || !folder) return UNKNOWN;
-  const written = literalIn(folder);
+  if (!path || !folder) return INVALID;
+  const written = constantIn(folder);
   const prefix =
     typeof written === "string" ? writtenPath(written, "folder", path.type, argument, scope) : folderOf(folder);
-  return boolean({ op: "startsWith", operands: [folderOf(path), prefix] });
+  return operation("startsWith", [folderOf(path), prefix]);
 }

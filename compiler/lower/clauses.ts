@@ -2,8 +2,10 @@ import { member } from "../../ir/data.js";
 import { bind, evaluate, type Scope } from "../../ir/evaluate.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Written } from "../../ir/written.js";
+import type { Term, TermOrigin } from "../condition/term.js";
 import { columnOf } from "../diagnostics/diagnostic.js";
 import type { Manifest, Path } from "../document/manifest.js";
+import type { CounterLookup, ItemBinding, Lowering } from "./lowering.js";
 
 /** The most of a condition's text that each of its guards carries. */
 const MAX_WRITTEN = 1000;
@@ -25,21 +27,6 @@ export interface Clause {
   readonly binding?: ItemBinding;
 }
 
-/** A quantifier's variable, and the figures of counters that its body looks up anew for each item. */
-export interface ItemBinding {
-  readonly variable: string;
-  readonly list: Expression;
-  readonly lookups: CounterLookup[];
-}
-
-/** `variable` is the one of `entries` whose key is `key`. Without a session, its value is `fresh`. */
-export interface CounterLookup {
-  readonly variable: string;
-  readonly entries: Expression;
-  readonly key: Expression;
-  readonly fresh: Expression;
-}
-
 /** For each item of a quantifier, the scope in which the clauses of its body can be evaluated. */
 export function itemScopes({ variable, list, lookups }: ItemBinding, scope: Scope): Scope[] {
   const lookUp = (inner: Scope, lookup: CounterLookup): Scope => {
@@ -48,6 +35,28 @@ export function itemScopes({ variable, list, lookups }: ItemBinding, scope: Scop
     return bind(inner, lookup.variable, entry ?? { value: evaluate(lookup.fresh, inner) || null });
   };
   return (evaluate(list, scope) as unknown[]).map((item) => lookups.reduce(lookUp, bind(scope, variable, item)));
+}
+
+/** The term must have an origin, and have been lowered. */
+export function clauseFrom(term: Term, lowering: Lowering): Clause {
+  const { form, operands, ...written } = term.origin as TermOrigin;
+  const clauseOfPart = (part: Term): Clause => clauseFrom(part, lowering);
+  const clause = (kind: Clause["kind"], { node }: Term, parts: readonly Clause[]): Clause => {
+    return { ...written, kind, expression: lowering.expressions.get(node) as Expression, parts };
+  };
+  // One quantifier may have become several, each over a part of its list.
+  const quantified = (piece: Term): Clause => {
+    const { node } = piece;
+    if (node.kind === "quantifier") {
+      const parts = [operands[0] as Term, node.operands[1]].map(clauseOfPart);
+      return { ...clause(node.op, piece, parts), binding: lowering.bindings.get(node) };
+    }
+    const parts = node.operands.map((inner) => (inner.origin ? clauseOfPart(inner) : quantified(inner)));
+    return clause(node.kind === "operation" && node.op === "and" ? "and" : "or", piece, parts);
+  };
+  if (form === "quantifier") return quantified(term);
+  const kind = form !== "other" ? form : term.type.kind === "bool" ? "test" : "value";
+  return clause(kind, term, (form === "let" ? operands.slice(-1) : operands).map(clauseOfPart));
 }
 
 // Each clause holds its own expression, so the tree would square the size of the IR. It stays beside it, in memory.

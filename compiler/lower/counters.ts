@@ -2,27 +2,21 @@ import type { Candidates, Counter, CounterUpdate, Declaration } from "../../ir/a
 import { field, has, TRUE, variable } from "../../ir/construct.js";
 import { quote } from "../../ir/print.js";
 import type { WorldAction } from "../check/actions.js";
-import { declaredValue, NUMBER, scalarOf, storedType, type Value, type ValueType } from "../condition/values.js";
+import type { CounterType } from "../condition/scope.js";
+import type { ActionSelection } from "../condition/term.js";
+import { NUMBER, storedType, type ValueType } from "../condition/types.js";
 import { ARGS } from "./request.js";
+import { declaredValue, scalarOf, type TypedExpression } from "./values.js";
 
-/** Actions as a condition names them: one, or an `@tag`. */
-export interface Selection {
-  readonly name: string;
-  readonly actions: readonly WorldAction[];
-}
-
-export interface CounterPlan {
+export interface CounterPlan extends CounterType {
   readonly counter: Counter;
-  /** Null for a counter with no keys. */
-  readonly keyType: ValueType | null;
-  readonly valueType: ValueType;
   readonly updates: ReadonlyMap<WorldAction, readonly CounterUpdate[]>;
 }
 
 type Update = Partial<Omit<CounterUpdate, "counter">>;
 
 /** A scalar is one key, and a list a key for each item. */
-export function keysOf(value: Value): { keys: Candidates; type: ValueType } {
+export function keysOf(value: TypedExpression): { keys: Candidates; type: ValueType } {
   if (value.type.kind !== "list") return { keys: { bindings: [], value: scalarOf(value) }, type: value.type };
   const type = value.type.item;
   const item = scalarOf({ expression: variable("counted_key", storedType(type)), type });
@@ -36,18 +30,18 @@ export class Counters {
   /** By id. */
   readonly all = new Map<string, CounterPlan>();
 
-  count(calls: Selection, windowSeconds: number | null): CounterPlan {
+  count(calls: ActionSelection, windowSeconds: number | null): CounterPlan {
     return this.plan("count", [calls.name], "count", windowSeconds, () => calls.actions.map((action) => [action, {}]));
   }
 
-  total(calls: Selection, param: string, windowSeconds: number | null): CounterPlan {
+  total(calls: ActionSelection, param: string, windowSeconds: number | null): CounterPlan {
     const value = field(ARGS, param, "number", true);
     return this.plan("total", [calls.name, param], "sum", windowSeconds, () =>
       calls.actions.map((action) => [action, { value }]),
     );
   }
 
-  called(calls: Selection, since: Selection | null): CounterPlan {
+  called(calls: ActionSelection, since: ActionSelection | null): CounterPlan {
     return this.plan(
       since ? "calledSince" : "called",
       since ? [calls.name, since.name] : [calls.name],
@@ -60,7 +54,7 @@ export class Counters {
     );
   }
 
-  seen(calls: Selection, param: string): CounterPlan {
+  seen(calls: ActionSelection, param: string): CounterPlan {
     const keysIn = ({ params }: WorldAction): ReturnType<typeof keysOf> => {
       const declaration = params.find(({ name }) => name === param) as Declaration;
       return keysOf(declaredValue(declaration, (type) => field(ARGS, param, type, true)));
@@ -68,10 +62,7 @@ export class Counters {
     const when = has(field(ARGS, param));
     const updates = (): [WorldAction, Update][] =>
       calls.actions.map((action) => [action, { on: "succeeded", when, keys: keysIn(action).keys }]);
-    return {
-      ...this.plan("seen", [calls.name, param], "count", null, updates),
-      keyType: calls.actions[0] ? keysIn(calls.actions[0]).type : null,
-    };
+    return this.plan("seen", [calls.name, param], "count", null, updates);
   }
 
   private plan(

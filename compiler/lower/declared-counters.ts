@@ -3,30 +3,28 @@ import { TRUE } from "../../ir/construct.js";
 import { quote } from "../../ir/print.js";
 import type { WorldAction } from "../check/actions.js";
 import { parseWindow, WINDOW_HINT } from "../check/time.js";
-import { areComparable } from "../condition/comparison.js";
-import { compileCondition, compileValue } from "../condition/index.js";
 import {
-  boolean,
+  areComparable,
   describeType,
-  isMixed,
   isScalar,
   isText,
   NUMBER,
   STRING,
-  scalarOf,
   UNKNOWN,
-  type Value,
   type ValueType,
-} from "../condition/values.js";
+} from "../condition/types.js";
 import type { CounterDocument } from "../document/rules.js";
 import type { Compilation } from "./compilation.js";
+import { compileCondition, type LoweredCondition } from "./condition.js";
 import { type CounterPlan, keysOf } from "./counters.js";
 import type { Drafts } from "./draft.js";
+import { scalarOf } from "./values.js";
 
 export function lowerDeclaredCounters(compilation: Compilation, drafts: Drafts): void {
   for (const [name, document] of Object.entries(compilation.world.document.counters ?? {})) {
     const plan = planCounter(name, document, compilation, drafts);
     compilation.counters.declared.set(name, plan);
+    compilation.counterTypes.set(name, plan);
     compilation.counters.all.set(plan.counter.id, plan);
   }
 }
@@ -58,12 +56,14 @@ function planCounter(name: string, document: CounterDocument, compilation: Compi
   const peers = select(document.actions, [...path, "actions"]);
   const updateOf = (action: WorldAction): CounterUpdate => {
     const subject = { compilation, action, peers, needs: drafts.of(action).needs, stateless: "a counter" };
-    const when =
-      document.when === undefined ? boolean(TRUE) : compileCondition(document.when, [...path, "when"], subject);
-    const read = (key: "by" | "sum" | "last"): Value =>
-      compileValue(document[key] as string, [...path, key], subject, { present: when.presentIfTrue });
+    const when = document.when === undefined ? undefined : compileCondition(document.when, [...path, "when"], subject);
+    const read = (key: "by" | "sum" | "last"): LoweredCondition =>
+      compileCondition(document[key] as string, [...path, key], subject, {
+        expects: "value",
+        present: when?.term.presentIfTrue,
+      });
     const list = document.by === undefined ? null : read("by");
-    if (list && isMixed(list)) report.error([...path, "by"], "the lists must have items of one type");
+    if (list?.term.isMixed) report.error([...path, "by"], "the lists must have items of one type");
     const by = list && keysOf(list);
     if (by) agree("by", by.type);
     const value = measure === "count" ? null : read(measure);
@@ -72,15 +72,15 @@ function planCounter(name: string, document: CounterDocument, compilation: Compi
       counter: id,
       on: "allowed",
       effect: "add",
-      when: when.expression,
+      when: when?.expression ?? TRUE,
       keys: by?.keys ?? null,
       value: value && scalarOf(value),
     };
   };
   const updates = new Map(peers.map((action) => [action, [updateOf(action)]]));
-  const last = types.get("last") ?? UNKNOWN.type;
+  const last = types.get("last") ?? UNKNOWN;
   const valueType = measure !== "last" ? NUMBER : isText(last) ? textOrEmpty(last) : last;
-  return { counter, keyType: document.by === undefined ? null : (types.get("by") ?? UNKNOWN.type), valueType, updates };
+  return { counter, keyType: document.by === undefined ? null : (types.get("by") ?? UNKNOWN), valueType, updates };
 }
 
 /** Before its first call, a `last` reads as the empty string. */

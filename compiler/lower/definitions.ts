@@ -41,10 +41,10 @@ export class Definitions {
     return isWorthIt && freeVariables(value).length === 0 ? this.define(wanted, value) : value;
   }
 
-  /** Defines a long literal list, named after the `let` that it was `written` in, without reading it again each time. */
-  shareList(list: Expression, written?: Scalar | readonly Scalar[]): Expression {
+  /** Defines a long literal list, named after the `let` that holds it, without reading it again each time. */
+  shareList(list: Expression): Expression {
     if (list.op !== "literal" || typeof list.value !== "object" || list.value.length < MIN_SHARED_ITEMS) return list;
-    const name = this.listNames.get(typeof written === "object" ? written : list.value) ?? "list";
+    const name = this.listNames.get(list.value) ?? "list";
     const reference = this.byList.get(list.value) ?? this.define(name, list);
     this.byList.set(list.value, reference);
     return reference;
@@ -55,16 +55,11 @@ export class Definitions {
   }
 
   /** The number of nodes, with definitions written out. */
-  weigh(expression: Expression): number {
+  private weigh(expression: Expression): number {
     const weight =
       this.weights.get(expression) ?? expression.operands.reduce((sum, operand) => sum + this.weigh(operand), 1);
     this.weights.set(expression, weight);
     return weight;
-  }
-
-  mentions(expression: Expression, part: Expression): boolean {
-    if (expression.op === "definition") return this.mentions(this.values.get(expression.name) as Expression, part);
-    return expression === part || expression.operands.some((operand) => this.mentions(operand, part));
   }
 
   /** Those that the expressions use, each after the ones that it uses. */

@@ -4,7 +4,7 @@ import type { Expression } from "../../ir/expression.js";
 import { GATES, type Gate, type Guard, type Source } from "../../ir/policy.js";
 import type { Written } from "../../ir/written.js";
 import type { WorldAction } from "../check/actions.js";
-import { Needs } from "../condition/scope.js";
+import { Needs } from "./facts.js";
 import { GRANTED } from "./request.js";
 
 export interface Outcome {

@@ -4,10 +4,16 @@ import { and, choose, equals, exists, FALSE, field, has, is, less, literal, not,
 import type { Expression, Kind, Type } from "../../ir/expression.js";
 import { printExpression } from "../../ir/print.js";
 import { substitute } from "../../ir/traverse.js";
-import type { Needs, Subject } from "../condition/scope.js";
-import { scalarTypeOf } from "../condition/values.js";
+import type { WorldAction } from "../check/actions.js";
+import { RequestReads } from "../condition/scope.js";
+import { scalarTypeOf } from "../condition/types.js";
 import type { CounterPlan } from "./counters.js";
 import { ANSWERS, HAS_ANSWERS } from "./request.js";
+
+/** What an action's conditions read: of the request, and of the session. */
+export class Needs extends RequestReads {
+  readonly facts = new Map<string, { readonly query: FactQuery; readonly isMissing: Expression }>();
+}
 
 /** The same question has the same id in every action and every version of a manifest. */
 export function factId(label: string, subject: unknown): string {
@@ -61,7 +67,7 @@ export function ask(needs: Needs, query: FactQuery, type: Type, mayBeNull = fals
 export function askCounter(
   plan: CounterPlan,
   key: Candidates | null,
-  subject: Pick<Subject, "action" | "needs">,
+  subject: { readonly action: WorldAction | null; readonly needs: Needs },
 ): Expression {
   const { id, measure } = plan.counter;
   const query = { id: key ? factId(id, key) : id, kind: "counter", counter: id, key } as const;
@@ -74,7 +80,7 @@ export function askCounter(
 export function freshFigure(
   { counter, updates, valueType }: CounterPlan,
   key: Expression | null,
-  { action }: Pick<Subject, "action">,
+  { action }: { readonly action: WorldAction | null },
 ): Expression {
   const zero = literal(0);
   if (counter.measure === "last")

@@ -12,7 +12,7 @@ import { warnOfIdleTransitions } from "../check/zones.js";
 import type { Path } from "../document/manifest.js";
 import type { ManifestDocument } from "../document/schema.js";
 import { lowerCaps } from "./caps.js";
-import { Compilation } from "./compilation.js";
+import { type Compilation, startCompilation } from "./compilation.js";
 import { lowerContainment, warnOfIdleSources } from "./containment.js";
 import type { CounterPlan } from "./counters.js";
 import { lowerDeclaredCounters } from "./declared-counters.js";
@@ -27,7 +27,7 @@ import { lowerCapabilities, lowerZonesAndApproval } from "./world-model.js";
 
 /** The result means nothing if an error was reported. */
 export function lowerWorld(world: World): Policy {
-  const compilation = new Compilation(world);
+  const compilation = startCompilation(world);
   const all = new Map<WorldAction, Draft>();
   for (const action of world.actions.values()) {
     action.params = action.params.map((param) => withKindConditions(param, compilation));

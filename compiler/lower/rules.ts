@@ -6,14 +6,15 @@ import { quote } from "../../ir/print.js";
 import { withoutUndefined } from "../check/declarations.js";
 import { MOMENT_HINT, parseMoment } from "../check/time.js";
 import type { World } from "../check/world.js";
-import { compileCondition } from "../condition/index.js";
-import { Needs, type Subject } from "../condition/scope.js";
 import type { Path } from "../document/manifest.js";
 import type { RuleDocument } from "../document/rules.js";
 import { SELF_PROTECTION } from "../read/includes.js";
 import { type Clause, writtenAs } from "./clauses.js";
 import type { Compilation } from "./compilation.js";
+import { compileCondition } from "./condition.js";
 import type { Drafts } from "./draft.js";
+import { Needs } from "./facts.js";
+import type { LoweringTarget } from "./lowering.js";
 import { ARGS, HAS_NOW, NOW } from "./request.js";
 import { isInvalidContext, isInvalidMember } from "./schema.js";
 
@@ -97,10 +98,10 @@ function lowerRule(rule: RuleDocument, path: Path, compilation: Compilation, dra
   }
 }
 
-function conditionOf({ when, unless }: RuleDocument, path: Path, subject: Subject): Clause | undefined {
+function conditionOf({ when, unless }: RuleDocument, path: Path, subject: LoweringTarget): Clause | undefined {
   const applies = when === undefined ? undefined : compileCondition(when, [...path, "when"], subject);
   if (unless === undefined) return applies?.clause;
-  const { clause } = compileCondition(unless, [...path, "unless"], subject, { present: applies?.presentIfTrue });
+  const { clause } = compileCondition(unless, [...path, "unless"], subject, { present: applies?.term.presentIfTrue });
   if (!clause) return undefined;
   const text = `unless ${clause.text}`;
   const isNotExempt: Clause = { ...clause, kind: "not", text, expression: not(clause.expression), parts: [clause] };

@@ -21,18 +21,11 @@ import { quote } from "../../ir/print.js";
 import type { SchemaKeyword, Written } from "../../ir/written.js";
 import { kindOf } from "../check/declarations.js";
 import { wholeValuePattern } from "../check/regex.js";
-import {
-  declaredType,
-  declaredValue,
-  isParsedType,
-  scalarOf,
-  scalarTypeOf,
-  shapeOf,
-  storedType,
-} from "../condition/values.js";
+import { declaredType, isParsedType, scalarTypeOf, storedType } from "../condition/types.js";
 import type { Definitions } from "./definitions.js";
 import type { Draft } from "./draft.js";
 import { ARGS, CONTEXT } from "./request.js";
+import { declaredValue, scalarOf, shapeOf } from "./values.js";
 
 /** One way in which a value can be wrong. It is tested only after those before it, and on the value read as `type`. */
 interface Fault {

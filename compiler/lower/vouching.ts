@@ -6,14 +6,14 @@ import { quote } from "../../ir/print.js";
 import { visit } from "../../ir/traverse.js";
 import type { WorldAction } from "../check/actions.js";
 import { checkDeclarations, flatten, kindOf } from "../check/declarations.js";
-import { compileCondition } from "../condition/index.js";
-import { Needs } from "../condition/scope.js";
-import { declaredValue, shapeOf, type Value } from "../condition/values.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import type { Path } from "../document/manifest.js";
 import type { Compilation } from "./compilation.js";
+import { compileCondition } from "./condition.js";
+import { Needs } from "./facts.js";
 import { assumptionsOf } from "./rules.js";
 import { isInvalidMember } from "./schema.js";
+import { declaredValue, shapeOf, type TypedExpression } from "./values.js";
 
 // What vouches for an argument: its kind's condition, and the outputs of earlier calls.
 
@@ -24,12 +24,12 @@ function compileVouching(
   path: Path,
   action: WorldAction | null,
   name: string,
-  value: Value,
+  value: TypedExpression,
   compilation: Compilation,
 ): Expression {
   const needs = new Needs();
   const subject = { compilation, action, peers: action ? [action] : [], needs, stateless: `\`${path.at(-1)}\`` };
-  const { expression } = compileCondition(text, path, subject, { names: new Map([[name, { ...value, place: name }]]) });
+  const { expression } = compileCondition(text, path, subject, { names: new Map([[name, value]]) });
   return and(assumptionsOf(needs, compilation), expression);
 }
 

@@ -1,0 +1,52 @@
+import { matchesParts } from "../../parsed/glob.js";
+import { checkLets } from "../check/lets.js";
+import { caselessVocabulary, namesVocabulary } from "../check/vocabulary.js";
+import type { World } from "../check/world.js";
+import { FUNCTION_NAMES } from "./calls.js";
+import { BUILTIN_NAMES } from "./names.js";
+import { parseCondition } from "./parse.js";
+import type { Environment } from "./scope.js";
+import { ConditionError, type Syntax } from "./syntax.js";
+
+export function environmentOf(world: World): Environment {
+  return {
+    world,
+    lets: checkLets(world, [...BUILTIN_NAMES, ...FUNCTION_NAMES]),
+    usedLets: new Set(),
+    counterTypes: new Map(),
+    vocabularies: vocabulariesOf(world),
+    parse: parserFor(world),
+  };
+}
+
+function vocabulariesOf({ actions, callers, tools, zones }: World): Environment["vocabularies"] {
+  const exactTools = namesVocabulary(
+    "a tool of this manifest",
+    tools.map(({ name }) => name),
+    "warning",
+  );
+  const globs = tools.filter(({ glob }) => glob).map(({ name }) => name.split("*"));
+  const actors = callers.actors.map(({ name }) => name);
+  return {
+    tools: { word: (text) => (globs.some((parts) => matchesParts(text, parts)) ? text : exactTools.word(text)) },
+    actions: namesVocabulary("an action", [...actions.keys()]),
+    levels: caselessVocabulary("a trust level", callers.levels),
+    dataClasses: namesVocabulary("a data class", zones.dataClasses),
+    actors: actors.length > 0 ? caselessVocabulary("an actor", [...actors, ""]) : undefined,
+  };
+}
+
+function parserFor({ report }: World): Environment["parse"] {
+  const parsed = new Map<string, Syntax>();
+  return (text, path) => {
+    try {
+      const syntax = parsed.get(text) ?? parseCondition(text);
+      parsed.set(text, syntax);
+      return syntax;
+    } catch (error) {
+      if (!(error instanceof ConditionError)) throw error;
+      report.error(path, error.message, { part: error.range, hint: error.hint });
+      return undefined;
+    }
+  };
+}

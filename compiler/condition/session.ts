@@ -1,0 +1,20 @@
+import { type CheckScope, fail } from "./scope.js";
+import type { Range } from "./syntax.js";
+import { isSessionRead, type Term } from "./term.js";
+
+/** Whether history and provenance may be read here. Reports it if not. */
+export function mayReadSession(range: Range, scope: CheckScope): boolean {
+  if (scope.stateless) fail(scope, range, `history and provenance cannot be read in ${scope.stateless}`);
+  return !scope.stateless;
+}
+
+/** Whether the session can be asked about the term, which it must know before it answers. Reports it if not. */
+export function mayAskAbout(term: Term, range: Range, scope: CheckScope): boolean {
+  if (!comesFromSession(term)) return true;
+  fail(scope, range, "what the session is asked about cannot itself come from the session");
+  return false;
+}
+
+function comesFromSession({ node }: Term): boolean {
+  return isSessionRead(node) || node.operands.some(comesFromSession);
+}

@@ -1,0 +1,135 @@
+import type { Scalar } from "../../ir/expression.js";
+import type { ArithmeticOperator } from "../../ir/operators.js";
+import type { WorldAction } from "../check/actions.js";
+import type { Path } from "../document/manifest.js";
+import type { Range } from "./syntax.js";
+import { BOOL, listOf, NUMBER, STRING, UNKNOWN, type ValueType } from "./types.js";
+
+/**
+ * The typed tree of a condition, for one action. Names are resolved, each literal is in the normal form of what it is
+ * compared with, and short fixed lists are written out. Lowering it (`lower/condition.ts`) cannot fail.
+ */
+export interface Term {
+  /** Uses of one value, such as a parameter of a `let`, share a node. */
+  readonly node: TermNode;
+  readonly type: ValueType;
+  /** Absent from what the checker added. */
+  readonly origin?: TermOrigin;
+
+  // What the checker knows of it besides its type.
+  /** What `has` calls it, such as `args.memo`. */
+  readonly reference?: string;
+  /** The references that are sure to be present when it is true, and when it is false. */
+  readonly presentIfTrue?: readonly string[];
+  readonly presentIfFalse?: readonly string[];
+  /** For a sum of lists that is tested one list at a time: those lists. */
+  readonly parts?: readonly Term[];
+  /** The items of those lists differ in form, as addresses and fixed strings do, so the sum is no one list. */
+  readonly isMixed?: boolean;
+  /** For a list whose items no variable can hold: numbers that may lie past ±2^53, or strings yet to be normalised. */
+  readonly items?: readonly Term[];
+  /** For the variable of a long fixed list: it is told of each normal form in which its items are wanted. */
+  readonly wantedAs?: (form: (text: string) => unknown) => void;
+  /** How many numbers were multiplied to make it. */
+  readonly factors?: number;
+}
+
+/** What the author wrote for a term: its text, the node of the manifest that holds it, and the offsets there. */
+export interface TermOrigin {
+  readonly form: "and" | "or" | "not" | "quantifier" | "let" | "literal" | "other";
+  readonly text: string;
+  readonly path: Path;
+  readonly range: Range;
+  /** As they were written. A `let` has its arguments and then its body, and a quantifier its list alone. */
+  readonly operands: readonly Term[];
+}
+
+export type Constant = Scalar | readonly Scalar[];
+
+export type BuiltinName =
+  "args" | "context" | "tool" | "actor" | "trust" | "tainted" | "taint" | "data" | "depth" | "now";
+export type SubstringTest = "startsWith" | "endsWith" | "contains";
+
+/** Those that mean what the IR's operator of that name does. A parsed operand stands for its normal form. */
+export type PlainOperator =
+  ArithmeticOperator | SubstringTest | "sameList" | "less" | "atMost" | "concat" | "size" | "length" | "lowerAscii";
+export type TermOperator = PlainOperator | "not" | "and" | "or" | "equals" | "in" | "list" | "strings";
+
+/** Actions as a condition names them: one, or an `@tag`. */
+export interface ActionSelection {
+  readonly name: string;
+  readonly actions: readonly WorldAction[];
+}
+
+type Node<Kind extends string, Operands, Details = unknown> = Readonly<{ kind: Kind; operands: Operands } & Details>;
+type None = readonly [];
+type One = readonly [Term];
+
+export type TermNode =
+  /** What was reported as wrong, or is never reached for this action. */
+  | Node<"invalid", None>
+  /** `name` is that of the `let` which holds the list. */
+  | Node<"constant", None, { value: Constant; name?: string | undefined }>
+  | Node<"builtin", None, { name: BuiltinName }>
+  | Node<"variable", None, { name: string }>
+  /** A `let` that is a condition and has no parameters. */
+  | Node<"let", One, { name: string }>
+  /** A declared member of a dict. An `optional` one is a list that may be absent. */
+  | Node<"member", One, { name: string; optional: boolean }>
+  /** Of a parsed value. */
+  | Node<"attribute", One, { name: string }>
+  /** Of a dict, or with no operand of the request. */
+  | Node<"has", None | One, { name: string }>
+  | Node<"operation", readonly Term[], { op: TermOperator }>
+  | Node<"pattern", One, { op: "matches" | "glob"; pattern: string }>
+  /** A list, and a condition on `variable`. */
+  | Node<"quantifier", readonly [Term, Term], { op: "all" | "exists"; variable: TermNodeOf<"variable"> }>
+  /** A written path that starts from a folder of the context. */
+  | Node<"path", None, { text: string; attribute: "text" | "folder"; base: string | undefined }>
+  /** A path and the home folder, for a prefix or a glob that starts with `~`. */
+  | Node<"belowHome", readonly [Term, Term], { op: "startsWith" | "glob"; pattern: string }>
+  // What only the session can answer.
+  /** A declared counter, with its key if it has one. With `isPresence`, whether it has a value. */
+  | Node<"counter", None | One, { name: string; isPresence: boolean }>
+  | Node<"count", None, { calls: ActionSelection; windowSeconds: number | null }>
+  | Node<"total", None, { calls: ActionSelection; param: string; windowSeconds: number | null }>
+  | Node<"called", None, { calls: ActionSelection; since: ActionSelection | null }>
+  | Node<"seen", One, { calls: ActionSelection; param: string }>
+  | Node<"vouched", One>
+  | Node<"copied", One>
+  /** With `ofAny`, no item of its list need be told from another, so one search serves them all. */
+  | Node<"derivesFrom", One, { channel: string; ofAny: boolean }>;
+
+export type TermNodeOf<Kind extends string> = Extract<TermNode, { kind: Kind }>;
+
+const SESSION_READS = ["counter", "count", "total", "called", "seen", "vouched", "copied", "derivesFrom"] as const;
+export type SessionRead = TermNodeOf<(typeof SESSION_READS)[number]>;
+
+export function isSessionRead(node: TermNode): node is SessionRead {
+  return SESSION_READS.some((kind) => kind === node.kind);
+}
+
+export const INVALID: Term = { node: { kind: "invalid", operands: [] }, type: UNKNOWN };
+
+export const boolean = (node: TermNode): Term => ({ node, type: BOOL });
+export const number = (node: TermNode): Term => ({ node, type: NUMBER });
+
+export function operation(op: TermOperator, operands: readonly Term[], type: ValueType = BOOL): Term {
+  return { node: { kind: "operation", op, operands }, type };
+}
+
+export function constant(value: Scalar): Term {
+  const type = typeof value === "string" ? STRING : typeof value === "number" ? NUMBER : BOOL;
+  // JSON cannot hold a negative zero.
+  return { node: { kind: "constant", operands: [], value: value === 0 ? 0 : value }, type };
+}
+
+/** The scalars must be of one type. */
+export function constantList(value: readonly Scalar[], name?: string): Term {
+  const item = value[0] === undefined ? UNKNOWN : constant(value[0]).type;
+  return { node: { kind: "constant", operands: [], value, name }, type: listOf(item) };
+}
+
+export function constantIn({ node }: Term): Constant | undefined {
+  return node.kind === "constant" ? node.value : undefined;
+}

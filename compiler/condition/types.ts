@@ -1,0 +1,88 @@
+import type { Declaration } from "../../ir/action.js";
+import type { ParsedType, Type } from "../../ir/expression.js";
+import { enumVocabulary, PARSED_VOCABULARIES, type Vocabulary } from "../check/vocabulary.js";
+
+export type RecordName = ParsedType | "command" | "feeder";
+
+/** `unknown` fits everywhere: it stands for what was already reported, and for code that this action never reaches. */
+export type ValueType = { readonly declaration?: Declaration; readonly vocabulary?: Vocabulary } & (
+  | { readonly kind: "bool" | "number" | "string" | "any" | "unknown" }
+  | { readonly kind: "list"; readonly item: ValueType }
+  | { readonly kind: "dict"; readonly fields: readonly Declaration[] }
+  | { readonly kind: RecordName }
+);
+
+export const BOOL: ValueType = { kind: "bool" };
+export const NUMBER: ValueType = { kind: "number" };
+export const STRING: ValueType = { kind: "string" };
+export const UNKNOWN: ValueType = { kind: "unknown" };
+
+export const listOf = (item: ValueType): ValueType => ({ kind: "list", item });
+
+export function isParsedType(name: string): name is ParsedType {
+  return name === "url" || name === "email" || name === "path" || name === "shell";
+}
+
+/** Whether the value can stand for a string: its normal form, for a parsed type or a command. */
+export function isText({ kind }: ValueType): boolean {
+  return kind === "string" || kind === "command" || kind === "feeder" || isParsedType(kind);
+}
+
+export function isScalar(type: ValueType): boolean {
+  return type.kind === "bool" || type.kind === "number" || isText(type);
+}
+
+export function scalarTypeOf(type: ValueType): Type {
+  return isText(type) ? "string" : storedType(type);
+}
+
+export function storedType(type: ValueType): Type {
+  if (type.kind === "list") return { list: storedType(type.item) };
+  return type.kind === "bool" || type.kind === "number" || type.kind === "string" ? type.kind : "data";
+}
+
+export function areComparable(left: ValueType, right: ValueType): boolean {
+  return isScalar(left) && isScalar(right) && scalarTypeOf(left) === scalarTypeOf(right);
+}
+
+/** The type of a list's items, or that of anything else. */
+export function itemOrSelf(type: ValueType): ValueType {
+  return type.kind === "list" ? type.item : type;
+}
+
+export function declaredType(declaration: Declaration): ValueType {
+  const { type, items, fields = [] } = declaration;
+  if (isParsedType(type)) return { kind: type, declaration, vocabulary: PARSED_VOCABULARIES[type] };
+  switch (type) {
+    case "str":
+      return { kind: "string", declaration, vocabulary: enumVocabulary(declaration) };
+    case "int":
+    case "float":
+      return { kind: "number", declaration };
+    case "list":
+      return { kind: "list", declaration, item: items ? declaredType(items) : { kind: "any" } };
+    case "dict":
+      return { kind: "dict", declaration, fields };
+    default:
+      return { kind: type, declaration };
+  }
+}
+
+export function describeType(type: ValueType): string {
+  switch (type.kind) {
+    case "list":
+      return isScalar(type.item) ? `a list of ${describeType(type.item).replace(/^an? /, "")}s` : "a list";
+    case "bool":
+      return "a boolean";
+    case "email":
+      return "an email";
+    case "shell":
+      return "a shell line";
+    case "feeder":
+      return "a command";
+    case "any":
+      return "a value of no declared type";
+    default:
+      return `a ${type.kind}`;
+  }
+}

@@ -1,0 +1,140 @@
+import type { Declaration } from "../../ir/action.js";
+import { all, exists, FALSE, field, has, literal, literalList, REQUEST, variable } from "../../ir/construct.js";
+import type { Expression, Type } from "../../ir/expression.js";
+import { type ConditionText, checkCondition } from "../condition/index.js";
+import { freshVariable } from "../condition/scope.js";
+import { type BuiltinName, isSessionRead, type Term, type TermNode, type TermNodeOf } from "../condition/term.js";
+import { itemOrSelf, storedType } from "../condition/types.js";
+import type { Path } from "../document/manifest.js";
+import type { Caller } from "./caller.js";
+import { type Clause, clauseFrom } from "./clauses.js";
+import type { ItemBinding, Lowering, LoweringTarget } from "./lowering.js";
+import { belowHome, lowerOperation, parsedPath } from "./operations.js";
+import { ARGS, CONTEXT, DATA, NOW, SESSION_FACTS, TAINT, TAINTED } from "./request.js";
+import { lowerSessionRead, withLookup } from "./session-reads.js";
+import { declaredValue, scalarOf, type TypedExpression } from "./values.js";
+
+// Lowers the typed tree of a condition (`condition/term.ts`) to an expression of the IR.
+
+export interface LoweredCondition extends TypedExpression {
+  readonly term: Term;
+  /** Absent if it does not parse. */
+  readonly clause: Clause | undefined;
+}
+
+export interface ConditionOptions {
+  readonly expects?: ConditionText["expects"];
+  /** Variables such as `item`. */
+  readonly names?: ReadonlyMap<string, TypedExpression>;
+  /** The references that an earlier condition has found present. */
+  readonly present?: readonly string[] | undefined;
+}
+
+/** Checks the expression written at `path`, and then lowers it. */
+export function compileCondition(
+  text: string | boolean,
+  path: Path,
+  target: LoweringTarget,
+  { expects = "condition", names = new Map(), present = [] }: ConditionOptions = {},
+): LoweredCondition {
+  const expressions = new Map<TermNode, Expression>();
+  const terms = new Map<string, Term>();
+  for (const [name, { expression, type }] of names) {
+    const node = { kind: "variable", operands: [], name } as const;
+    expressions.set(node, expression);
+    terms.set(name, { node, type, reference: name });
+  }
+  const term = checkCondition({ text: String(text), path, expects, names: terms, present }, target, target.compilation);
+  const variables = new Set(["args", "context", ...names.keys()]);
+  const lowering: Lowering = {
+    ...target,
+    expressions,
+    variables,
+    visited: new Set(),
+    enclosing: [],
+    bindings: new Map(),
+  };
+  const expression = lower(term, lowering);
+  return { term, type: term.type, expression, clause: term.origin && clauseFrom(term, lowering) };
+}
+
+function lower(term: Term, lowering: Lowering): Expression {
+  const { origin } = term;
+  if (origin && !lowering.visited.has(origin)) {
+    lowering.visited.add(origin);
+    // Even an operand that the term does not need, as `x` in `x in []`, has a clause and may read a counter.
+    for (const operand of origin.operands) lower(operand, lowering);
+  }
+  const expression = lowering.expressions.get(term.node) ?? lowerNode(term, lowering);
+  lowering.expressions.set(term.node, expression);
+  return expression;
+}
+
+function lowerNode({ node, type }: Term, lowering: Lowering): Expression {
+  const { compilation } = lowering;
+  const value = (operand: Term): Expression => lower(operand, lowering);
+  const scalar = (operand: Term): Expression => scalarOf({ expression: value(operand), type: operand.type });
+  if (isSessionRead(node)) return lowerSessionRead(node, node.operands[0] && scalar(node.operands[0]), lowering);
+  switch (node.kind) {
+    case "invalid":
+      return FALSE;
+    case "constant":
+      if (typeof node.value !== "object") return literal(node.value);
+      if (node.name) compilation.definitions.suggestName(node.value, node.name);
+      return literalList(node.value, node.value.length > 0 ? storedType(itemOrSelf(type)) : "string");
+    case "builtin":
+      return BUILTINS[node.name](compilation.caller);
+    case "variable":
+      throw new Error(`The variable ${node.name} is not bound.`);
+    case "let":
+      return compilation.definitions.share(node.name, value(node.operands[0]));
+    case "member": {
+      const [parent] = node.operands;
+      const read = (as: Type): Expression => field(value(parent), node.name, as, node.optional || as === "data");
+      // Inside a declared value, strings were parsed along with the whole.
+      if (parent.type.declaration) return read(storedType(type));
+      return declaredValue(type.declaration as Declaration, read).expression;
+    }
+    case "attribute":
+      return field(value(node.operands[0]), node.name, storedType(type));
+    case "has":
+      return has(field(node.operands[0] ? value(node.operands[0]) : REQUEST, node.name));
+    case "operation": {
+      const keepsRecords = node.op === "strings" || (node.op === "list" && storedType(itemOrSelf(type)) === "data");
+      return lowerOperation(node, node.operands.map(keepsRecords ? value : scalar), type, lowering);
+    }
+    case "pattern":
+      return { op: node.op, operands: [scalar(node.operands[0])], pattern: node.pattern };
+    case "quantifier":
+      return lowerQuantifier(node, lowering);
+    case "path":
+      return field(parsedPath(literal(node.text), node.base), node.attribute, "string");
+    case "belowHome":
+      return belowHome(node, value(node.operands[0]), value(node.operands[1]));
+  }
+}
+
+const BUILTINS: Readonly<Record<BuiltinName, (caller: Caller) => Expression>> = {
+  args: () => ARGS,
+  context: () => CONTEXT,
+  tool: () => field(REQUEST, "tool", "string"),
+  actor: (caller) => caller.actor,
+  trust: (caller) => caller.level(),
+  tainted: () => TAINTED,
+  taint: () => TAINT,
+  data: () => DATA,
+  depth: () => field(SESSION_FACTS, "depth", "number", true),
+  now: () => NOW,
+};
+
+function lowerQuantifier(node: TermNodeOf<"quantifier">, lowering: Lowering): Expression {
+  const [items, body] = node.operands;
+  const list = lowering.compilation.definitions.shareList(lower(items, lowering));
+  const name = freshVariable(lowering.variables, node.variable.name);
+  const binding: ItemBinding = { variable: name, list, lookups: [] };
+  lowering.bindings.set(node, binding);
+  lowering.expressions.set(node.variable, variable(name, storedType(itemOrSelf(items.type))));
+  const condition = lower(body, { ...lowering, enclosing: [...lowering.enclosing, binding] });
+  if (body.node.kind === "derivesFrom" && body.node.ofAny && !body.origin) return condition;
+  return (node.op === "all" ? all : exists)(list, name, binding.lookups.reduceRight(withLookup, condition));
+}
