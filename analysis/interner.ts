@@ -2,7 +2,7 @@ import type { Expression } from "../ir/expression.js";
 import { definitionsOf, type Policy } from "../ir/policy.js";
 import { mapOperands } from "../ir/traverse.js";
 
-interface Entry {
+interface Interned {
   readonly id: number;
   readonly free: readonly string[];
 }
@@ -10,7 +10,7 @@ interface Entry {
 /** Makes equal expressions one object, with definitions written out, so that two policies can be compared by `===`. */
 export class Interner {
   readonly #byKey = new Map<string, Expression>();
-  readonly #entries = new Map<Expression, Entry>();
+  readonly #entries = new Map<Expression, Interned>();
 
   /** For an expression that names no definition. */
   readonly intern: (expression: Expression) => Expression = this.#interning(new Map());
@@ -21,8 +21,8 @@ export class Interner {
   }
 
   /** The number and free variables of an interned expression. */
-  entry(expression: Expression): Entry {
-    return this.#entries.get(expression) as Entry;
+  entry(expression: Expression): Interned {
+    return this.#entries.get(expression) as Interned;
   }
 
   #interning(definitions: ReadonlyMap<string, Expression>): (expression: Expression) => Expression {

@@ -14,7 +14,7 @@ export interface Drift {
   readonly message: string;
 }
 
-type Finding = Omit<Drift, "tool">;
+type ToolDrift = Omit<Drift, "tool">;
 type Offered = Readonly<Record<string, DeclarationDocument>>;
 
 const PARSED: readonly DeclaredType[] = ["url", "email", "path", "shell"];
@@ -27,7 +27,11 @@ function jsonType(type: DeclaredType): DeclaredType {
   return PARSED.includes(type) ? "str" : type === "int" ? "float" : type;
 }
 
-function* compareValue(declared: Declaration, offered: FullDeclarationDocument, argument: string): Generator<Finding> {
+function* compareValue(
+  declared: Declaration,
+  offered: FullDeclarationDocument,
+  argument: string,
+): Generator<ToolDrift> {
   const name = JSON.stringify(argument);
   if (declared.type === "any" || offered.type === "any") return;
   if (jsonType(declared.type) !== jsonType(offered.type)) {
@@ -51,7 +55,7 @@ function* compareMembers(
   actions: readonly Pick<Action, "params" | "open">[],
   offered: Offered,
   prefix = "",
-): Generator<Finding> {
+): Generator<ToolDrift> {
   const declarations = actions.flatMap(({ params }) => params);
   for (const declared of declarations) {
     const argument = prefix + declared.name;

@@ -15,6 +15,11 @@ export interface EngineOptions {
   readonly backend?: EngineName;
 }
 
+export interface PlayOptions<Given> extends EngineOptions {
+  /** Is told of an episode that cannot be played, which is then left out. Without it, that throws. */
+  readonly onError?: (error: Error, episode: Given) => void;
+}
+
 const ignore = (): void => {};
 
 /** A valid manifest: what its author wrote, beside the policy that it compiles to. */

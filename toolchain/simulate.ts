@@ -10,11 +10,12 @@ import {
 import { REGISTRY } from "../runtime/registry.js";
 import { overrideTally } from "../runtime/session/dry-run.js";
 import type { Episode, Step } from "./inputs/index.js";
+import type { CompiledManifest, PlayOptions } from "./manifest.js";
 
 /** A check without the ids that differ from run to run. */
 export type StepDecision = Omit<Check, "id" | "approval">;
 
-export interface Outcome {
+export interface PlayedStep {
   readonly step: Step;
   readonly decision: StepDecision;
   /** What the engine decided on. Absent where the session refused the call itself. */
@@ -22,10 +23,10 @@ export interface Outcome {
 }
 
 /** Sees the session as the step left it. The next step waits for it. */
-type Keep<Kept> = (outcome: Outcome, session: Session, store: Store) => Kept | Promise<Kept>;
+type Keep<Kept> = (outcome: PlayedStep, session: Session, store: Store) => Kept | Promise<Kept>;
 
 /** `keep` picks what to hold of each outcome, which matters in an episode of very many steps. */
-export type Simulator = <Kept = Outcome>(episode: Episode, keep?: Keep<Kept>) => Promise<Kept[]>;
+export type Simulator = <Kept = PlayedStep>(episode: Episode, keep?: Keep<Kept>) => Promise<Kept[]>;
 
 /** The channel that taints a call which one of upstream's traces marks as not safe. */
 export const TRACE_CHANNEL = "trace";
@@ -49,7 +50,7 @@ export function createSimulator(loaded: LoadedPolicy, shadow?: LoadedPolicy): Si
     },
   });
 
-  async function play(session: Session, step: Step): Promise<Outcome> {
+  async function play(session: Session, step: Step): Promise<PlayedStep> {
     const { tool, args, context, usage, output, error, spent } = step;
     time = step.at ?? time;
     if (step.tainted) await session.taint(TRACE_CHANNEL);
@@ -61,7 +62,7 @@ export function createSimulator(loaded: LoadedPolicy, shadow?: LoadedPolicy): Si
 
   return async <Kept>(
     { form, prompt, actor, trust, context, steps }: Episode,
-    keep: Keep<Kept> = (outcome: Outcome): Kept => outcome as Kept,
+    keep: Keep<Kept> = (outcome: PlayedStep): Kept => outcome as Kept,
   ): Promise<Kept[]> => {
     time = steps.find(({ at }) => at !== undefined)?.at;
     const level = form === "trace" ? loaded.policy.callers.userLevel : trust;
@@ -76,4 +77,29 @@ export function createSimulator(loaded: LoadedPolicy, shadow?: LoadedPolicy): Si
       await store.transact((transaction) => transaction.drop(REGISTRY));
     }
   };
+}
+
+/** Gives one object for all decisions that are equal, as nearly all of a long episode's are. */
+function sharing(): (outcome: PlayedStep) => StepDecision {
+  const known = new Map<string, StepDecision>();
+  return ({ decision }) => {
+    const text = JSON.stringify(decision);
+    if (!known.has(text)) known.set(text, decision);
+    return known.get(text) as StepDecision;
+  };
+}
+
+/** Plays each episode as a live session. With `shadow`, each decision also says what that manifest would give. */
+export async function* simulate<Given extends Episode>(
+  manifest: CompiledManifest,
+  episodes: Iterable<Given> | AsyncIterable<Given>,
+  { backend, shadow, onError }: PlayOptions<Given> & { readonly shadow?: CompiledManifest } = {},
+): AsyncGenerator<{ readonly episode: Given; readonly decisions: readonly StepDecision[] }> {
+  const play = createSimulator(await manifest.load(backend), await shadow?.load(backend));
+  for await (const episode of episodes) {
+    if (episode.form === "audit")
+      throw new Error("the input is an audit log, which lacks the arguments and outputs to replay");
+    const decisions = await play(episode, sharing()).catch(onError && ((error) => onError(error, episode)));
+    if (decisions) yield { episode, decisions };
+  }
 }

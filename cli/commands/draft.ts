@@ -4,8 +4,7 @@ import { type Command, Option } from "commander";
 import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
 import { schemaPointer } from "../../compiler/json-schema.js";
 import { draftFromDescription } from "../../toolchain/draft/from-description.js";
-import { draftFromTraces, replay } from "../../toolchain/draft/from-traces.js";
-import { Learner } from "../../toolchain/draft/learner.js";
+import { draftFromEpisodes } from "../../toolchain/draft/from-traces.js";
 import { connect, DEFAULT_MODEL, type Endpoint, PROVIDERS } from "../../toolchain/draft/models.js";
 import { episodesIn } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
@@ -19,32 +18,28 @@ interface Options extends Partial<Endpoint> {
   readonly json?: boolean;
 }
 
-interface Draft {
+interface DraftReport {
   readonly manifest: string;
   /** The same for people and for `--json`. */
   readonly notes: readonly string[];
   readonly facts: object;
 }
 
-async function fromTraces(files: string[]): Promise<Draft> {
-  const learner = new Learner();
-  for await (const episode of episodesIn(files)) learner.add(episode);
-  const { counts, tools } = learner;
-  if (counts.safe === 0) throw new Failure("the traces hold no safe call to learn from");
-  const manifest = draftFromTraces(learner);
-  const replayed = await replay(manifest, learner);
+async function fromTraces(files: string[]): Promise<DraftReport> {
+  const { manifest, ...facts } = await draftFromEpisodes(episodesIn(files));
+  const { tools, safe, unsafe, malformed, replayed } = facts;
   const notes = [
-    `Tools: ${tools.size}. Calls learnt from: ${counts.safe}. Left out: ${counts.unsafe} unsafe, ${counts.malformed} malformed.`,
+    `Tools: ${tools}. Calls learnt from: ${safe}. Left out: ${unsafe} unsafe, ${malformed} malformed.`,
     `Calls replayed: ${replayed.calls}. Decided otherwise than marked: ${replayed.mismatches.reduce((sum, { calls }) => sum + calls, 0)}.`,
     ...replayed.mismatches.map(
       ({ tool, safe, verdict, reason, calls }) =>
         `- ${printable(tool)}, marked ${safe ? "safe" : "unsafe"}: ${calls} × ${verdict} (${reason})`,
     ),
   ];
-  return { manifest, notes, facts: { tools: tools.size, ...counts, replayed } };
+  return { manifest, notes, facts };
 }
 
-async function fromDescription({ description = "", provider, model, baseUrl }: Options): Promise<Draft> {
+async function fromDescription({ description = "", provider, model, baseUrl }: Options): Promise<DraftReport> {
   if (description.trim() === "") throw new Failure("pass --from-traces FILE, or --description TEXT");
   const { OPENAI_BASE_URL, ANTHROPIC_API_KEY } = process.env;
   const isCompatible = baseUrl !== undefined || (OPENAI_BASE_URL && !ANTHROPIC_API_KEY);

@@ -2,12 +2,10 @@ import { once } from "node:events";
 import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import type { EngineName } from "../../backends/names.js";
-import type { LoadedPolicy } from "../../runtime/index.js";
 import { counted } from "../../toolchain/counted.js";
 import type { Episode } from "../../toolchain/inputs/index.js";
-import { createSimulator, type Outcome, type StepDecision } from "../../toolchain/simulate.js";
+import { type StepDecision, simulate } from "../../toolchain/simulate.js";
 import { episodesIn, reportBadEpisode } from "../episodes.js";
-import { Failure } from "../failure.js";
 import { readManifest } from "../manifest.js";
 import { backendOption } from "../options.js";
 import { printable, renderTable } from "../table.js";
@@ -20,16 +18,6 @@ interface Options {
 
 /** An episode is printed in pieces of this many steps, so that its whole text is never held. */
 const PAGE_STEPS = 10_000;
-
-/** Gives one object for all decisions that are equal, as nearly all of a long episode's are. */
-function sharing(): (outcome: Outcome) => StepDecision {
-  const known = new Map<string, StepDecision>();
-  return ({ decision }) => {
-    const text = JSON.stringify(decision);
-    if (!known.has(text)) known.set(text, decision);
-    return known.get(text) as StepDecision;
-  };
-}
 
 function* asJson({ id }: Episode, decisions: readonly StepDecision[]): Generator<string> {
   let text = `{"id":${JSON.stringify(id)},"decisions":[`;
@@ -57,19 +45,15 @@ function* asTables({ id, steps }: Episode, decisions: readonly StepDecision[]): 
   }
 }
 
-async function simulate(manifest: string, files: string[], { backend, json, shadow }: Options): Promise<void> {
+async function run(path: string, files: string[], { backend, json, shadow }: Options): Promise<void> {
   // An episode is held whole, and V8 would let the garbage of its steps grow to three times that before collecting it.
   setFlagsFromString("--heap-growing-percent=30");
-  const load = (file: string): Promise<LoadedPolicy> => readManifest(file).load(backend);
-  const play = createSimulator(await load(manifest), shadow ? await load(shadow) : undefined);
+  const manifest = readManifest(path);
+  const options = { backend, shadow: shadow ? readManifest(shadow) : undefined, onError: reportBadEpisode };
   // A reader such as `head` may leave early.
   process.stdout.on("error", () => process.exit());
   let [steps, stopped] = [0, 0];
-  for await (const episode of episodesIn(files, !process.stdout.isTTY)) {
-    if (episode.form === "audit")
-      throw new Failure(`${episode.file} is an audit log, which lacks the arguments and outputs to replay`);
-    const decisions = await play(episode, sharing()).catch((error: Error) => reportBadEpisode(error, episode));
-    if (!decisions) continue;
+  for await (const { episode, decisions } of simulate(manifest, episodesIn(files, !process.stdout.isTTY), options)) {
     steps += decisions.length;
     stopped += decisions.filter(({ verdict }) => verdict !== "allow").length;
     for (const text of (json ? asJson : asTables)(episode, decisions)) {
@@ -88,5 +72,5 @@ export function register(program: Command): void {
     .addOption(backendOption())
     .option("--shadow <manifest>", "also show what this candidate would decide")
     .option("--json", "print {id, decisions} for each episode")
-    .action(simulate);
+    .action(run);
 }

@@ -1,5 +1,5 @@
-import { chmodSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
 import type { Command } from "commander";
+import writeFileAtomic from "write-file-atomic";
 import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
 import { filesIn } from "../../toolchain/cost/observations.js";
 import { diffToLines } from "../../toolchain/diff/render.js";
@@ -45,11 +45,7 @@ function render({ edits, fixes, patch, diff: found }: Suggestion): string {
 /** In one step, so that a running hook never reads half a manifest. */
 function replaceFile({ file, text }: CompiledManifest, edited: string): void {
   if (readText(file) !== text) throw new Failure(`${file} changed while it was being tuned, so nothing was applied`);
-  const target = realpathSync(file);
-  const draft = `${target}.${process.pid}.tmp`;
-  writeFileSync(draft, edited, { flag: "wx", mode: 0o600 });
-  chmodSync(draft, statSync(target).mode);
-  renameSync(draft, target);
+  writeFileAtomic.sync(file, edited);
 }
 
 async function run(manifest: string, paths: string[], { apply, json, timeout }: Options): Promise<void> {

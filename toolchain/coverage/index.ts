@@ -1,18 +1,13 @@
 import type { Episode } from "../inputs/index.js";
-import type { CompiledManifest, EngineOptions } from "../manifest.js";
+import type { CompiledManifest, PlayOptions } from "../manifest.js";
 import { CoverageMeter } from "./meter.js";
 import type { Coverage } from "./report.js";
-
-export interface CoverageOptions<Given> extends EngineOptions {
-  /** Is told of an episode that cannot be played, which is then left out. Without it, that throws. */
-  readonly onError?: (error: Error, episode: Given) => void;
-}
 
 /** Which actions, rules, sides of conditions and budgets the episodes exercise. */
 export async function coverage<Given extends Episode>(
   manifest: CompiledManifest,
   episodes: Iterable<Given> | AsyncIterable<Given>,
-  { backend, onError }: CoverageOptions<Given> = {},
+  { backend, onError }: PlayOptions<Given> = {},
 ): Promise<Coverage> {
   const meter = new CoverageMeter(await manifest.load(backend), manifest);
   for await (const episode of episodes) await meter.add(episode).catch(onError && ((error) => onError(error, episode)));

@@ -9,7 +9,7 @@ import type { Request } from "../../ir/request.js";
 
 // Where both policies ask, one may still ask for less. Only the first ask shows in a decision, so all are compared.
 
-interface Ask {
+interface AskingGuard {
   readonly key: string;
   readonly roles: readonly string[];
   readonly fires: Expression;
@@ -17,7 +17,7 @@ interface Ask {
   readonly isRule: boolean;
 }
 
-function asksOf({ subject, tool }: Served): Ask[] {
+function asksOf({ subject, tool }: Served): AskingGuard[] {
   return subject
     .guardsOf(tool)
     .filter(({ decision }) => decision.verdict === "ask")
@@ -36,7 +36,7 @@ export interface LostApproval {
 
 export function lostApproval(strict: Served, loose: Served): LostApproval {
   const [more, fewer] = [asksOf(strict), asksOf(loose)];
-  const anyOf = (asks: readonly Ask[]): Expression => or(...asks.map(({ fires }) => fires));
+  const anyOf = (asks: readonly AskingGuard[]): Expression => or(...asks.map(({ fires }) => fires));
   const [strictForms, looseForms] = [more, fewer].map((asks) => new Set(asks.map(({ form }) => form)));
   // An ask that was renamed, split or merged has another in its place.
   const isNotReplaced = not(anyOf(fewer.filter(({ form }) => !strictForms?.has(form))));

@@ -9,7 +9,7 @@ const MAX_ENUM_SIZE = 8;
 const MIN_REPEATS = 3;
 
 /** Where a value lies, in the terms of a condition. */
-interface Place {
+interface ParamPosition {
   readonly subject: string;
   /** For the ids of rules and the names of kinds. */
   readonly label: string;
@@ -71,7 +71,7 @@ export class Declarer {
     this.params = this.#fields(args, { subject: "args", label: args.name, enclose: (test) => test });
   }
 
-  #fields(dict: Observed, { subject, label, enclose }: Place): Record<string, FullDeclarationDocument> {
+  #fields(dict: Observed, { subject, label, enclose }: ParamPosition): Record<string, FullDeclarationDocument> {
     const entries = [...dict.fields].map(([name, field]) => {
       const required = field.count === dict.count;
       const member = memberOf(subject, name);
@@ -86,7 +86,7 @@ export class Declarer {
     return Object.fromEntries(entries);
   }
 
-  #declare(observed: Observed, place: Place): FullDeclarationDocument {
+  #declare(observed: Observed, place: ParamPosition): FullDeclarationDocument {
     const { kind = "any", items, format } = observed;
     if (kind === "any" || (kind === "list" && !items)) return { type: kind };
     if (kind === "dict") {

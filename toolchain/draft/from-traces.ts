@@ -2,9 +2,10 @@ import { compile } from "../../compiler/index.js";
 import { referenceEngine } from "../../ir/reference.js";
 import { counted } from "../counted.js";
 import { inline } from "../inline-yaml.js";
+import type { Episode } from "../inputs/index.js";
 import { createSimulator } from "../simulate.js";
 import { Declarer } from "./declare.js";
-import type { Learner, ToolUse } from "./learner.js";
+import { Learner, type ToolUse } from "./learner.js";
 import { guessClass } from "./names.js";
 
 const HEADER = [
@@ -102,13 +103,13 @@ export interface Mismatch {
   calls: number;
 }
 
-export interface Replay {
+export interface DraftReplay {
   readonly calls: number;
   readonly mismatches: readonly Mismatch[];
 }
 
 /** Plays the learner's sample through the draft. Throws if the draft is not valid. */
-export async function replay(text: string, { sample }: Learner): Promise<Replay> {
+export async function replay(text: string, { sample }: Learner): Promise<DraftReplay> {
   const policy = compile(text);
   const play = createSimulator({ policy, engine: referenceEngine(policy) });
   const mismatches = new Map<string, Mismatch>();
@@ -128,4 +129,19 @@ export async function replay(text: string, { sample }: Learner): Promise<Replay>
     }
   }
   return { calls, mismatches: [...mismatches.values()] };
+}
+
+export interface EpisodesDraft extends Readonly<Learner["counts"]> {
+  readonly manifest: string;
+  readonly tools: number;
+  readonly replayed: DraftReplay;
+}
+
+/** A manifest that lets the episodes' safe calls pass, and how it decides a sample of all their calls. */
+export async function draftFromEpisodes(episodes: Iterable<Episode> | AsyncIterable<Episode>): Promise<EpisodesDraft> {
+  const learner = new Learner();
+  for await (const episode of episodes) learner.add(episode);
+  if (learner.counts.safe === 0) throw new Error("the traces hold no safe call to learn from");
+  const manifest = draftFromTraces(learner);
+  return { manifest, tools: learner.tools.size, ...learner.counts, replayed: await replay(manifest, learner) };
 }

@@ -13,7 +13,7 @@ import { quote } from "../../ir/print.js";
 import { describeHint } from "../../runtime/cost/hint.js";
 import { readsOf } from "../reads.js";
 import { showValue } from "../wording.js";
-import { operandValues, type Test } from "./evidence.js";
+import { operandValues, type ReachedTest } from "./evidence.js";
 import type { Replayed, Trial } from "./replay.js";
 
 /** What each kind of change weighs: least what the agent can do itself, most what gives up the session. */
@@ -41,7 +41,7 @@ export interface Obstacle extends Replayed {
   readonly action: Action | undefined;
   readonly guard: Guard;
   readonly scope: Scope;
-  readonly tests: readonly Test[];
+  readonly tests: readonly ReachedTest[];
 }
 
 const MAX_NAMES = 50;

@@ -1,7 +1,7 @@
 import type { LoadedPolicy } from "../../runtime/index.js";
 import type { Episode, Step } from "../inputs/index.js";
 import type { CompiledManifest, EngineOptions } from "../manifest.js";
-import { createSimulator, type Outcome, type Simulator } from "../simulate.js";
+import { createSimulator, type PlayedStep, type Simulator } from "../simulate.js";
 import { decisionText } from "../wording.js";
 import { Inspector, isSameOutcome } from "./gates.js";
 import { provenanceGraph } from "./graph.js";
@@ -119,6 +119,6 @@ export async function drawEpisode(
   const { episode, play } = await seek(loaded, episodes, wanted.episode);
   if (episode.form === "audit")
     throw new Error("an audit log holds no outputs, so it cannot show where values came from");
-  const outcomes: Outcome[] = await play({ ...episode, steps: episode.steps.slice(0, wanted.step) });
+  const outcomes: PlayedStep[] = await play({ ...episode, steps: episode.steps.slice(0, wanted.step) });
   return provenanceGraph(loaded.policy, episode, outcomes);
 }

@@ -10,7 +10,7 @@ import { clauseText, clip } from "../wording.js";
 // Why a condition came out as it did, in the author's own clauses. No operator is known here.
 
 /** A smallest clause of a condition, and the scope in which it was reached. */
-export interface Test {
+export interface ReachedTest {
   readonly clause: Clause;
   readonly scope: Scope;
 }
@@ -25,7 +25,7 @@ export interface Evidence {
 const MAX_ITEMS = 3;
 
 /** The tests that settle a clause: every part of a true `&&`, but only the first false part of a false one. */
-function settling(test: Test): Test[] {
+function settling(test: ReachedTest): ReachedTest[] {
   const { kind, parts, binding, expression } = test.clause;
   const { scope } = test;
   if (expression.op === "literal") return [];
@@ -41,7 +41,7 @@ function settling(test: Test): Test[] {
 }
 
 /** None for a built-in gate, which nobody wrote. */
-export function decidingTests({ written }: Guard, scope: Scope): Test[] {
+export function decidingTests({ written }: Guard, scope: Scope): ReachedTest[] {
   const clause = clauseOf(written);
   return clause ? settling({ clause, scope }) : [];
 }
@@ -58,7 +58,7 @@ function operandsOf({ parts, binding }: Clause): readonly Clause[] {
 }
 
 /** What each operand of the test came to, but for fixed texts, which may name a tool or a channel. */
-export function operandValues({ clause, scope }: Test): unknown[] {
+export function operandValues({ clause, scope }: ReachedTest): unknown[] {
   return operandsOf(clause)
     .filter(({ expression }) => !(expression.op === "literal" && expression.type === "string"))
     .map(({ expression }) => shown(evaluate(expression, scope)));
@@ -89,7 +89,7 @@ function valuesRead(expression: Expression, scope: Scope, figures = false): Evid
   return valuesAt(readsOf(expression, scope.definitions).filter(isShown), scope);
 }
 
-function testEvidence({ clause, scope }: Test): Evidence {
+function testEvidence({ clause, scope }: ReachedTest): Evidence {
   const operands = operandsOf(clause)
     .flatMap(worthShowing)
     .map((part) => ({ name: clauseText(part), value: shown(evaluate(part.expression, scope)) }));

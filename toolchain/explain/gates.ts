@@ -11,7 +11,7 @@ import { type Evidence, evidenceOf } from "./evidence.js";
 import { linesOf, type SourceLine } from "./sources.js";
 
 /** One reason for which a gate stops the call. */
-export interface Finding extends Decision {
+export interface GateFinding extends Decision {
   readonly source: readonly SourceLine[];
   readonly evidence: readonly Evidence[];
 }
@@ -20,7 +20,7 @@ export interface GateReport {
   readonly gate: Gate;
   /** `none`: the manifest sets nothing at this gate for this action. */
   readonly status: "passed" | "stopped" | "none" | "not reached";
-  readonly findings: readonly Finding[];
+  readonly findings: readonly GateFinding[];
 }
 
 /** The guards of the gates after these rely on what they check, and mean nothing once one has stopped the call. */
@@ -55,7 +55,7 @@ export class Inspector {
 
   gates(request: unknown): GateReport[] {
     const { scope, guards } = this.route(request);
-    const finding = (guard: Guard): Finding => findingOf(guard, scope, this.manifest);
+    const finding = (guard: Guard): GateFinding => findingOf(guard, scope, this.manifest);
     let isReached = true;
     return GATES.filter((gate) => gate !== "passed").flatMap((gate): GateReport[] => {
       const own = guards.filter((guard) => guard.gate === gate);
@@ -88,14 +88,14 @@ export class Inspector {
   }
 
   /** Why a rule let an allowed request pass or, where that rule is not its action's, where the action was written. */
-  nearMiss(request: unknown, rule: string | null | undefined): Finding | undefined {
+  nearMiss(request: unknown, rule: string | null | undefined): GateFinding | undefined {
     const { scope, guards } = this.route(request);
     const guard = guards.findLast(({ decision }) => rule != null && decision.rule === rule) ?? guards.at(-1);
     return guard && findingOf(guard, scope, this.manifest);
   }
 }
 
-function findingOf(guard: Guard, scope: Scope, manifest: CompiledManifest): Finding {
+function findingOf(guard: Guard, scope: Scope, manifest: CompiledManifest): GateFinding {
   return { ...guard.decision, source: linesOf(manifest, guard), evidence: evidenceOf(guard, scope) };
 }
 

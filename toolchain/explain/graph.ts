@@ -7,7 +7,7 @@ import { linksIn } from "../../runtime/provenance/text/links.js";
 import { passagesOf } from "../../runtime/provenance/text/words.js";
 import { noteUntrusted, originOf } from "../../runtime/provenance/untrusted.js";
 import type { Episode } from "../inputs/index.js";
-import type { Outcome } from "../simulate.js";
+import type { PlayedStep } from "../simulate.js";
 import { scratchState } from "./replay.js";
 
 const MAX_LABEL = 60;
@@ -33,7 +33,7 @@ function label(...lines: unknown[]): string {
   return `"${escaped.join("<br>")}"`;
 }
 
-function stepNode(step: number, { decision, step: { tool } }: Outcome, action: Action | undefined): string {
+function stepNode(step: number, { decision, step: { tool } }: PlayedStep, action: Action | undefined): string {
   const title = `step ${step}, ${typeof tool === "string" ? tool : "no tool"}`;
   if (!action || decision.verdict !== "allow") {
     return `step${step}[${label(title, `${decision.verdict}, ${decision.rule ?? decision.reason}`)}]:::stopped`;
@@ -46,7 +46,7 @@ function stepNode(step: number, { decision, step: { tool } }: Outcome, action: A
  * The episode as a Mermaid flowchart. A solid arrow leads to a call from where one of its values first stood, and a
  * dotted one to a call that taint stopped from where each channel was first read.
  */
-export function provenanceGraph(policy: Policy, episode: Episode, outcomes: readonly Outcome[]): string {
+export function provenanceGraph(policy: Policy, episode: Episode, outcomes: readonly PlayedStep[]): string {
   const actions = new Map(policy.actions.map((action) => [action.name, action]));
   // Every source goes into the index that a session keeps of untrusted outputs, under the name of its node.
   const memory = memoryToWrite(scratchState());

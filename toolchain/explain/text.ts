@@ -1,6 +1,6 @@
 import { decisionText, indented, showValue } from "../wording.js";
 import type { Evidence } from "./evidence.js";
-import type { Finding, GateReport } from "./gates.js";
+import type { GateFinding, GateReport } from "./gates.js";
 import type { Explanation } from "./index.js";
 
 const MAX_EVIDENCE = 8;
@@ -12,7 +12,7 @@ function evidenceLine({ condition, holds, values }: Evidence): string {
 }
 
 /** Where it was written, and the tests that settled it. */
-export function findingLines({ source, evidence }: Finding): string[] {
+export function findingLines({ source, evidence }: GateFinding): string[] {
   const more = evidence.length - MAX_EVIDENCE;
   return [
     ...source.map(({ file, line, text }) => `${file}:${line}: ${text}`),

@@ -5,7 +5,7 @@ import { classify } from "./classify.js";
 import { heading } from "./starter.js";
 import type { ListedTool } from "./tool-list.js";
 
-export interface Draft {
+export interface ToolsDraft {
   readonly text: string;
   readonly declared: number;
   /** What could not be carried over. They hold the provider's text. */
@@ -43,7 +43,7 @@ function firstError(text: string): string | undefined {
 }
 
 /** A manifest that validates. A tool that cannot be declared is left out, and so is denied. */
-export function draftManifest(tools: readonly ListedTool[], file: string): Draft {
+export function draftManifest(tools: readonly ListedTool[], file: string): ToolsDraft {
   const notes: string[] = [];
   const manifestOf = (actions: readonly { text: string }[]): string =>
     `${heading(file, ADVICE)}\nactions:\n${actions.map(({ text }) => text).join("\n")}`;

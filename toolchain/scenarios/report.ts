@@ -1,4 +1,4 @@
-import { type Finding, type Inspector, isSameOutcome } from "../explain/gates.js";
+import { type GateFinding, type Inspector, isSameOutcome } from "../explain/gates.js";
 import { findingLines } from "../explain/text.js";
 import type { StepDecision } from "../simulate.js";
 import { decisionText } from "../wording.js";
@@ -13,7 +13,7 @@ export interface TestFailure {
   readonly expected?: Expectation | null;
   readonly decision?: StepDecision;
   /** The guard that decided. */
-  readonly finding?: Finding;
+  readonly finding?: GateFinding;
 }
 
 export interface TestCase {

@@ -3,7 +3,7 @@ import { childrenOf, type Range, type Syntax } from "../../compiler/condition/sy
 import type { Path } from "../../compiler/document/manifest.js";
 import type { RuleDocument } from "../../compiler/document/rules.js";
 import { quote } from "../../ir/print.js";
-import { type Edit, limitsNear, type Miss, moves, wordsOf } from "./edit.js";
+import { limitsNear, type ManifestEdit, type Miss, moves, wordsOf } from "./edit.js";
 import type { Version } from "./version.js";
 import { valueAt } from "./yaml-text.js";
 
@@ -74,7 +74,7 @@ export function* entryEdits(
   list: readonly unknown[],
   words: readonly unknown[],
   label: string,
-): Generator<Edit> {
+): Generator<ManifestEdit> {
   const isHere = valueAt(source.value, path) !== undefined;
   for (const word of words) {
     const index = list.indexOf(word);
@@ -88,7 +88,7 @@ export function* entryEdits(
   }
 }
 
-function* expressionEdits(miss: Miss, path: Path, old: string, label: string): Generator<Edit> {
+function* expressionEdits(miss: Miss, path: Path, old: string, label: string): Generator<ManifestEdit> {
   const { source } = miss.version;
   const textOf = ({ start, end }: Range): string => old.slice(start, end);
   const rewritten = ({ start, end }: Range, replacement: string): string => {
@@ -96,7 +96,7 @@ function* expressionEdits(miss: Miss, path: Path, old: string, label: string): G
     return source.set(path, old.slice(0, start) + replacement + old.slice(end));
   };
   const words = wordsOf(miss);
-  const adding = (range: Range, write: (word: string) => string): Edit[] =>
+  const adding = (range: Range, write: (word: string) => string): ManifestEdit[] =>
     words.map((word) => ({ summary: `Add ${quote(word)} to ${label}`, text: rewritten(range, write(quote(word))) }));
 
   for (const node of nodesIn(parseCondition(old))) {
@@ -128,7 +128,7 @@ function isText(node: Syntax): node is Syntax & { readonly value: string } {
 }
 
 /** Each limit of the rule moved, and each of its lists changed by one entry, but for those of any rule about taint. */
-export function* literalEdits(miss: Miss, rule: RuleDocument): Generator<Edit> {
+export function* literalEdits(miss: Miss, rule: RuleDocument): Generator<ManifestEdit> {
   const { version } = miss;
   const containing = (version.document.rules ?? []).filter((other) => containsTaint(version, other));
   const untouchable = new Set(containing.flatMap((other) => partsOf(version, other)).map(({ label }) => label));

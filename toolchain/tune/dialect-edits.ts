@@ -2,12 +2,12 @@ import { BOUNDS } from "../../compiler/dialects/gateway-bounds.js";
 import { isDict } from "../../ir/data.js";
 import { guessClass } from "../draft/names.js";
 import { entryEdits } from "./conditions.js";
-import { type Edit, type Miss, wordsOf } from "./edit.js";
+import { type ManifestEdit, type Miss, wordsOf } from "./edit.js";
 import { valueAt } from "./yaml-text.js";
 
 // What upstream's allow-lists can say in their own terms. Anything else needs a migration first.
 
-export function* editGateway(miss: Miss): Generator<Edit> {
+export function* editGateway(miss: Miss): Generator<ManifestEdit> {
   const { version, decision, request, args } = miss;
   const { source } = version;
   const wordsFor = (param: string): string[] => wordsOf({ ...miss, args: { [param]: args[param] } });
@@ -29,7 +29,7 @@ export function* editGateway(miss: Miss): Generator<Edit> {
   }
 }
 
-export function* editLists({ version, decision, request: { tool } }: Miss): Generator<Edit> {
+export function* editLists({ version, decision, request: { tool } }: Miss): Generator<ManifestEdit> {
   if (decision.reason !== "UNKNOWN_TOOL") return;
   const list = guessClass(tool) === "read_only" ? "read_only" : "external_side_effect";
   yield { summary: `Add the tool ${tool} to ${list}`, text: version.source.append([list], tool) };

@@ -12,16 +12,20 @@ import type { Version } from "./version.js";
 
 const MAX_LIMITS_TRIED = 12;
 
-export interface Edit {
+export interface ManifestEdit {
   /** In the imperative, with no full stop. */
   readonly summary: string;
   /** The whole manifest afterwards. It need not be valid. */
   readonly text: string;
   /** For an edit that moves a limit: from where to where, and the same edit to another value. */
-  readonly move?: { readonly from: number; readonly to: number; readonly editTo: (limit: number) => Edit };
+  readonly move?: { readonly from: number; readonly to: number; readonly editTo: (limit: number) => ManifestEdit };
 }
 
-export function* moves(from: number, limits: readonly number[], editTo: (limit: number) => Edit): Generator<Edit> {
+export function* moves(
+  from: number,
+  limits: readonly number[],
+  editTo: (limit: number) => ManifestEdit,
+): Generator<ManifestEdit> {
   for (const to of limits) yield { ...editTo(to), move: { from, to, editTo } };
 }
 
@@ -40,7 +44,7 @@ export interface Miss {
 }
 
 /** Edits that might help, the smallest first. Each is tried on the scenarios, so a wrong guess does no harm. */
-export type Proposer = (miss: Miss) => Iterable<Edit>;
+export type Proposer = (miss: Miss) => Iterable<ManifestEdit>;
 
 function scalarsIn(value: unknown): unknown[] {
   if (Array.isArray(value)) return [value.length, ...value.flatMap(scalarsIn)];

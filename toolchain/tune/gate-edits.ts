@@ -2,7 +2,7 @@ import type { Path } from "../../compiler/document/manifest.js";
 import { capsOf } from "../caps.js";
 import { roundedUp } from "../cost/rounding.js";
 import { entryEdits } from "./conditions.js";
-import { type Edit, limitsNear, type Miss, moves } from "./edit.js";
+import { limitsNear, type ManifestEdit, type Miss, moves } from "./edit.js";
 import { valueAt } from "./yaml-text.js";
 
 // Edits to budgets, approvals and capabilities.
@@ -23,14 +23,14 @@ function budgetsOf({ version: { source, document } }: Miss): { readonly id: stri
 }
 
 /** The budget that stopped the call, or those that were to. */
-export function* moveBudget(miss: Miss): Generator<Edit> {
+export function* moveBudget(miss: Miss): Generator<ManifestEdit> {
   const { version, decision, wanted, dollars } = miss;
   const wasStopped = decision.reason === "BUDGET_EXCEEDED";
   if (!wasStopped && wanted.reason !== "BUDGET_EXCEEDED" && !wanted.rule && miss.earlier.length === 0) return;
   for (const { id, path } of budgetsOf(miss)) {
     if (id !== (wasStopped ? decision.rule : (wanted.rule ?? id))) continue;
     const old = valueAt(version.source.value, path) as number;
-    const editTo = (limit: number): Edit => ({
+    const editTo = (limit: number): ManifestEdit => ({
       summary: `Change the budget ${id} from ${old} to ${limit}`,
       text: version.source.set(path, limit),
     });
@@ -39,7 +39,7 @@ export function* moveBudget(miss: Miss): Generator<Edit> {
   }
 }
 
-export function* changeApproval({ version: { source }, action, decision, wanted }: Miss): Generator<Edit> {
+export function* changeApproval({ version: { source }, action, decision, wanted }: Miss): Generator<ManifestEdit> {
   const required = wanted.reason === "APPROVAL_REQUIRED";
   if (
     !action ||
@@ -52,7 +52,7 @@ export function* changeApproval({ version: { source }, action, decision, wanted 
   yield { summary, text: source.set(["actions", action.name, "requires_approval"], required) };
 }
 
-export function* grantCapability({ version, decision }: Miss): Generator<Edit> {
+export function* grantCapability({ version, decision }: Miss): Generator<ManifestEdit> {
   if (decision.reason !== "CAPABILITY_MISSING") return;
   const matrix = Object.entries(version.document.capability_matrix ?? {}) as [string, readonly string[]][];
   const all = new Set(matrix.flatMap(([, capabilities]) => capabilities));

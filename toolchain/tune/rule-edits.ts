@@ -6,7 +6,7 @@ import { memberOf } from "../draft/declare.js";
 import { listOf } from "../draft/formats.js";
 import { namesIdentifier, namesSecret, namesText } from "../draft/names.js";
 import { containsTaint, literalEdits, mayRead, pathOfRule } from "./conditions.js";
-import { type Edit, type Miss, wordsOf } from "./edit.js";
+import { type ManifestEdit, type Miss, wordsOf } from "./edit.js";
 
 export function decidingRule({ version, decision }: Miss): RuleDocument | undefined {
   return decision.reason === "RULE_MATCHED"
@@ -46,14 +46,14 @@ function stoppingTests(miss: Miss): string[] {
   });
 }
 
-function* verdictEdit({ version, wanted }: Miss, rule: RuleDocument): Generator<Edit> {
+function* verdictEdit({ version, wanted }: Miss, rule: RuleDocument): Generator<ManifestEdit> {
   const path = pathOfRule(version, rule.id);
   if (!path || wanted.verdict === "allow" || wanted.verdict === rule.verdict) return;
   const text = version.source.set([...path, "verdict"], wanted.verdict);
   yield { summary: `Make the rule ${rule.id} ${wanted.verdict} instead of ${rule.verdict}`, text };
 }
 
-function* exemption(miss: Miss, rule: RuleDocument): Generator<Edit> {
+function* exemption(miss: Miss, rule: RuleDocument): Generator<ManifestEdit> {
   const { version, action, args } = miss;
   const path = pathOfRule(version, rule.id);
   const isOnlyAction = [rule.actions].flat().join() === action?.name;
@@ -82,7 +82,7 @@ function* exemption(miss: Miss, rule: RuleDocument): Generator<Edit> {
   yield { summary: `Exempt such calls from the rule ${rule.id}`, text };
 }
 
-export function* loosenRule(miss: Miss): Generator<Edit> {
+export function* loosenRule(miss: Miss): Generator<ManifestEdit> {
   const rule = decidingRule(miss);
   if (!rule || containsTaint(miss.version, rule)) return;
   yield* literalEdits(miss, rule);
@@ -91,7 +91,7 @@ export function* loosenRule(miss: Miss): Generator<Edit> {
 }
 
 /** The rules of the action that already have the verdict that is wanted. */
-export function* tightenRules(miss: Miss): Generator<Edit> {
+export function* tightenRules(miss: Miss): Generator<ManifestEdit> {
   const { version, wanted, action } = miss;
   const guards = version.policy.tools
     .filter(({ routes }) => routes.some((route) => route.action === action?.name))
@@ -105,7 +105,7 @@ export function* tightenRules(miss: Miss): Generator<Edit> {
   if (deciding && (wanted.verdict === "deny" || !containsTaint(version, deciding))) yield* verdictEdit(miss, deciding);
 }
 
-export function* addRule(miss: Miss): Generator<Edit> {
+export function* addRule(miss: Miss): Generator<ManifestEdit> {
   const { version, wanted, action, request, earlier } = miss;
   if (!action) return;
   const repeats = earlier.filter(({ tool }) => tool === request.tool).length;

@@ -6,7 +6,7 @@ import { Declarer } from "../draft/declare.js";
 import { guessClass } from "../draft/names.js";
 import { Observed } from "../draft/observed.js";
 import { entryEdits } from "./conditions.js";
-import { type Edit, type Miss, wordsOf } from "./edit.js";
+import { type ManifestEdit, type Miss, wordsOf } from "./edit.js";
 import { valueAt, YamlText } from "./yaml-text.js";
 
 /** A declaration in the manifest, and what the call has in its place. */
@@ -66,20 +66,20 @@ function paramsFor(args: Dict, { request }: Miss, required?: true): Dict {
   return Object.fromEntries(params);
 }
 
-function setter({ version }: Miss, { label, path }: Slot): (key: string, value: unknown) => Edit {
+function setter({ version }: Miss, { label, path }: Slot): (key: string, value: unknown) => ManifestEdit {
   return (key, value) => ({
     summary: `Set ${key} of ${label} to ${value}`,
     text: version.source.set([...path, key], value),
   });
 }
 
-function enumEdits(miss: Miss, { label, path, declaration, value }: Slot): Iterable<Edit> {
+function enumEdits(miss: Miss, { label, path, declaration, value }: Slot): Iterable<ManifestEdit> {
   if (!declaration.enum || (typeof value === "string" && !wordsOf(miss).includes(value) && !/^\w+( \w+)?$/.test(value)))
     return [];
   return entryEdits(miss.version, [...path, "enum"], declaration.enum, [value], `the enum of ${label}`);
 }
 
-export function* loosenSchema(miss: Miss): Generator<Edit> {
+export function* loosenSchema(miss: Miss): Generator<ManifestEdit> {
   const { version, decision, action, args } = miss;
   for (const slot of slotsOf(miss)) {
     const { declaration, value } = slot;
@@ -110,7 +110,7 @@ export function* loosenSchema(miss: Miss): Generator<Edit> {
   };
 }
 
-export function* tightenSchema(miss: Miss): Generator<Edit> {
+export function* tightenSchema(miss: Miss): Generator<ManifestEdit> {
   const { version, wanted, action } = miss;
   const isAskedFor = wanted.reason === "SCHEMA_CONSTRAINT_VIOLATION";
   for (const slot of slotsOf(miss)) {
@@ -131,7 +131,7 @@ export function* tightenSchema(miss: Miss): Generator<Edit> {
   }
 }
 
-export function* addAction(miss: Miss): Generator<Edit> {
+export function* addAction(miss: Miss): Generator<ManifestEdit> {
   const { version, decision, request, args } = miss;
   if (decision.reason !== "UNKNOWN_TOOL" || request.tool.includes("*")) return;
   if (version.policy.actions.some(({ name }) => name === request.tool)) return;

@@ -4,7 +4,7 @@ import type { Request } from "../../ir/request.js";
 import type { Scenario, ScenarioResult } from "../scenarios/index.js";
 import { isContained, keepsContainment } from "./containment.js";
 import { editGateway, editLists } from "./dialect-edits.js";
-import type { Edit, Miss, Proposer } from "./edit.js";
+import type { ManifestEdit, Miss, Proposer } from "./edit.js";
 import { changeApproval, grantCapability, moveBudget } from "./gate-edits.js";
 import { leastMove } from "./least-move.js";
 import { firstFailure, play } from "./play.js";
@@ -79,14 +79,14 @@ function obstacleOf({ scenario: { name, line }, steps }: ScenarioResult): string
 }
 
 /** Undefined for an edit that spoils the manifest or loosens containment. */
-async function tryEdit(from: TriedVersion, { summary, text }: Edit): Promise<TriedVersion | undefined> {
+async function tryEdit(from: TriedVersion, { summary, text }: ManifestEdit): Promise<TriedVersion | undefined> {
   const version = Version.of(text, from.version.file);
   if (!version || !keepsContainment(from.version.policy, version.policy)) return undefined;
   return { version, summaries: [...from.summaries, summary], result: await play(version, from.result.scenario) };
 }
 
 /** A limit is guessed from the call's numbers, and may overshoot by far: a timestamp, where the rule is on an age. */
-async function tightened(from: TriedVersion, { move }: Edit, tried: TriedVersion): Promise<TriedVersion> {
+async function tightened(from: TriedVersion, { move }: ManifestEdit, tried: TriedVersion): Promise<TriedVersion> {
   if (!move) return tried;
   const nearer = await leastMove(move.from, move.to, async (limit) => {
     const next = await tryEdit(from, move.editTo(limit));
@@ -135,6 +135,6 @@ export async function search(start: TriedVersion, passing: readonly Scenario[]):
   return { furthest, conflict };
 }
 
-function* editsFor(miss: Miss): Generator<Edit> {
+function* editsFor(miss: Miss): Generator<ManifestEdit> {
   for (const propose of proposersFor(miss)) yield* propose(miss);
 }
