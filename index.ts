@@ -4,7 +4,8 @@ import { compileFile } from "./compiler/index.js";
 import type { LoadedPolicy } from "./runtime/index.js";
 
 export { buildPolicy } from "./backends/built.js";
-export { type Diagnostic, ManifestError } from "./compiler/diagnostics/diagnostic.js";
+export type { Diagnostic } from "./compiler/diagnostics/diagnostic.js";
+export { ManifestError } from "./compiler/diagnostics/error.js";
 export { renderDiagnostic } from "./compiler/diagnostics/render.js";
 export { type Checked, type CompileOptions, checkManifest, compile, compileFile } from "./compiler/index.js";
 export * from "./runtime.js";

@@ -1,9 +1,11 @@
 import { readFileSync } from "node:fs";
 import type { Policy } from "../ir/policy.js";
 import { decodeUtf8 } from "../ir/utf8.js";
+import { checkInertKeys } from "./check/inert.js";
 import { Reporter } from "./check/reporter.js";
 import { checkWorld } from "./check/world.js";
-import { type Diagnostic, ManifestError } from "./diagnostics/diagnostic.js";
+import type { Diagnostic } from "./diagnostics/diagnostic.js";
+import { ManifestError } from "./diagnostics/error.js";
 import { lowerWorld } from "./lower/policy.js";
 import { readManifest } from "./read/index.js";
 
@@ -28,7 +30,9 @@ export function checkManifest(text: string, { file = "manifest.yaml", selfProtec
   const diagnostics: Diagnostic[] = [];
   const report = (diagnostic: Diagnostic): void => void diagnostics.push(diagnostic);
   const manifest = readManifest(text, file, report, selfProtection);
-  const policy = manifest && lowerWorld(checkWorld({ manifest, report: new Reporter(manifest, report) }));
+  const world = manifest && checkWorld({ manifest, report: new Reporter(manifest, report) });
+  if (world) checkInertKeys(world);
+  const policy = world && lowerWorld(world);
   const files = [...new Set(diagnostics.map(({ span }) => span.file.name))];
   diagnostics.sort(
     ({ span: a }, { span: b }) => files.indexOf(a.file.name) - files.indexOf(b.file.name) || a.start - b.start,

@@ -6,11 +6,10 @@ import type { ManifestDocument } from "../document/schema.js";
 import { CLASS_CAPABILITIES, checkActions, type WorldAction } from "./actions.js";
 import { checkCallers, type WorldCallers } from "./callers.js";
 import { checkDeclarations, type Reading } from "./declarations.js";
-import { checkInertKeys } from "./inert.js";
 import { checkTools, type WorldTool } from "./tools.js";
 import { checkZones, type Zones } from "./zones.js";
 
-/** A manifest with its names resolved and its defaults filled in. Conditions are checked as they are lowered. */
+/** A manifest with its names resolved and its defaults filled in. Its conditions are checked for each action, later. */
 export interface World extends Reading {
   readonly document: ManifestDocument;
   readonly actions: ReadonlyMap<string, WorldAction>;
@@ -38,7 +37,7 @@ export function checkWorld(reading: Reading): World {
   const folders = ["cwd", "home"]
     .filter((name) => !document.context?.[name])
     .map((name): Declaration => ({ name, type: "path", required: false }));
-  const world: World = {
+  return {
     ...reading,
     document,
     actions,
@@ -49,8 +48,6 @@ export function checkWorld(reading: Reading): World {
     channels: new Set([...actions.values()].map(({ channel }) => channel)),
     select: selector(actions, reading),
   };
-  checkInertKeys(world);
-  return world;
 }
 
 function selector(actions: ReadonlyMap<string, WorldAction>, { manifest, report }: Reading): World["select"] {

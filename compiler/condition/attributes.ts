@@ -4,7 +4,7 @@ import { HOSTS, PARSED_VOCABULARIES, SCHEMES, URL_PATHS } from "../check/vocabul
 import { didYouMean } from "../diagnostics/suggest.js";
 import { type CheckScope, fail } from "./scope.js";
 import type { Name, Range } from "./syntax.js";
-import { constant, type Term } from "./term.js";
+import { constant, type TypedTerm } from "./term.js";
 import { BOOL, describeType, listOf, type RecordName, STRING, type ValueType } from "./types.js";
 
 const HOST: ValueType = { kind: "string", vocabulary: HOSTS };
@@ -35,7 +35,7 @@ export function hasAttributes(type: ValueType): boolean {
   return Object.hasOwn(ATTRIBUTES, type.kind);
 }
 
-export function checkAttribute(record: Term, name: Name, scope: CheckScope): Term {
+export function checkAttribute(record: TypedTerm, name: Name, scope: CheckScope): TypedTerm {
   const attributes = ATTRIBUTES[record.type.kind as RecordName];
   if (!Object.hasOwn(attributes, name.name)) {
     const known = Object.keys(attributes);
@@ -52,7 +52,7 @@ export function checkAttribute(record: Term, name: Name, scope: CheckScope): Ter
   return attributeOf(record, name.name, attributes[name.name] as ValueType);
 }
 
-export function attributeOf(record: Term, name: string, type: ValueType): Term {
+export function attributeOf(record: TypedTerm, name: string, type: ValueType): TypedTerm {
   return { node: { kind: "attribute", operands: [record], name }, type };
 }
 
@@ -69,7 +69,7 @@ export function writtenPath(
   like: ValueType,
   range: Range,
   scope: CheckScope,
-): Term {
+): TypedTerm {
   const base = like.declaration?.base;
   if (!parsePath(text, { cwd: "/", home: "/" })) return fail(scope, range, `${quote(text)} is not a path`);
   const fixed = parsePath(text, undefined, base);

@@ -9,7 +9,7 @@ import { checkCopied, checkDerivesFrom, checkVouched } from "./provenance.js";
 import { type CheckScope, expect, expectConstantText, fail } from "./scope.js";
 import { checkGlob, checkLowerAscii, checkMatches, checkSubstring, checkWithin } from "./strings.js";
 import type { Syntax, SyntaxOf } from "./syntax.js";
-import { constant, INVALID, operation, type Term } from "./term.js";
+import { constant, INVALID, operation, type TypedTerm } from "./term.js";
 import { isText, listOf, NUMBER, STRING } from "./types.js";
 
 /** The operands of a call, a method's receiver first. Their number is checked before `check` runs. */
@@ -18,7 +18,7 @@ type Operands = readonly [Syntax, Syntax, Syntax];
 interface Callable {
   /** How it is called. Its arguments are counted from this, and one in brackets is optional. */
   readonly usage: string;
-  readonly check: (operands: Operands, scope: CheckScope, call: SyntaxOf<"call">) => Term;
+  readonly check: (operands: Operands, scope: CheckScope, call: SyntaxOf<"call">) => TypedTerm;
 }
 
 const FUNCTIONS: Readonly<Record<string, Callable>> = {
@@ -72,7 +72,7 @@ const METHODS: Readonly<Record<string, Callable>> = {
 
 export const FUNCTION_NAMES: readonly string[] = Object.keys(FUNCTIONS);
 
-export function checkCall(call: SyntaxOf<"call">, scope: CheckScope): Term {
+export function checkCall(call: SyntaxOf<"call">, scope: CheckScope): TypedTerm {
   const { target, callee, args } = call;
   const { lets } = scope.environment;
   if (!target && lets.has(callee.name)) return expandLet(callee, args, scope);
@@ -92,18 +92,18 @@ export function checkCall(call: SyntaxOf<"call">, scope: CheckScope): Term {
   return check((target ? [target, ...args] : args) as Operands, scope, call);
 }
 
-function checkSize([node]: Operands, scope: CheckScope): Term {
+function checkSize([node]: Operands, scope: CheckScope): TypedTerm {
   const value = expect(node, scope, "a list or a string", ({ type }) => type.kind === "list" || isText(type));
   if (!value) return INVALID;
   return value.type.kind === "list" ? sizeOf(value) : operation("length", [value], NUMBER);
 }
 
-function checkStrings([node]: Operands, scope: CheckScope): Term {
+function checkStrings([node]: Operands, scope: CheckScope): TypedTerm {
   const value = expect(node, scope, "args, or one of them", ({ reference }) => reference !== undefined);
   return value ? operation("strings", [value], listOf(STRING)) : INVALID;
 }
 
-function checkTimestamp([node]: Operands, scope: CheckScope): Term {
+function checkTimestamp([node]: Operands, scope: CheckScope): TypedTerm {
   const text = expectConstantText(node, scope, "the date");
   if (text === undefined) return INVALID;
   const seconds = parseMoment(text);

@@ -1,15 +1,15 @@
 import { writtenPath } from "./attributes.js";
 import { checkSeen, isSeenCall } from "./history.js";
 import { sizeOf } from "./lists.js";
-import { normalised } from "./literals.js";
+import { comparedWith, normalised } from "./literals.js";
 import { type CheckScope, fail } from "./scope.js";
-import type { Range, SyntaxOf } from "./syntax.js";
-import { constant, constantIn, constantList, INVALID, operation, type Term } from "./term.js";
+import type { SyntaxOf } from "./syntax.js";
+import { constant, constantList, INVALID, operation, type TypedTerm } from "./term.js";
 import { areComparable, describeType, isText, itemOrSelf, storedType, type ValueType } from "./types.js";
 
 type Comparison = SyntaxOf<"binary">;
 
-export function checkComparison(node: Comparison, scope: CheckScope): Term {
+export function checkComparison(node: Comparison, scope: CheckScope): TypedTerm {
   const left = scope.check(node.left, scope);
   if (node.operator === "in" && isSeenCall(node.right)) return checkSeen(left, node.left, node.right, scope);
   const right = scope.check(node.right, scope);
@@ -28,7 +28,7 @@ function hintFor({ operator }: Comparison, left: ValueType, right: ValueType): s
   return operator.startsWith("<") || operator.startsWith(">") ? "only numbers have an order" : undefined;
 }
 
-function compare(node: Comparison, left: Term, right: Term, scope: CheckScope): Term | undefined {
+function compare(node: Comparison, left: TypedTerm, right: TypedTerm, scope: CheckScope): TypedTerm | undefined {
   const { operator } = node;
   if (operator === "in") return membership(node, left, right, scope);
   if (operator === "==" || operator === "!=") {
@@ -40,16 +40,7 @@ function compare(node: Comparison, left: Term, right: Term, scope: CheckScope): 
   return operation(operator.endsWith("=") ? "atMost" : "less", [low, high]);
 }
 
-/** The value in the normal form of what it is compared with. */
-export function comparedWith(other: ValueType, value: Term, range: Range, scope: CheckScope): Term {
-  const text = constantIn(value);
-  if (other.vocabulary) value.wantedAs?.(other.vocabulary.word);
-  if (other.kind === "path" && typeof text === "string") return writtenPath(text, "text", other, range, scope);
-  // What has a vocabulary of its own, as `action` does, is in normal form already.
-  return value.type.vocabulary ? value : normalised(value, other, range, scope);
-}
-
-function equality(node: Comparison, left: Term, right: Term, scope: CheckScope): Term | undefined {
+function equality(node: Comparison, left: TypedTerm, right: TypedTerm, scope: CheckScope): TypedTerm | undefined {
   if (areComparable(left.type, right.type)) {
     return operation("equals", [
       comparedWith(right.type, left, node.left, scope),
@@ -60,7 +51,7 @@ function equality(node: Comparison, left: Term, right: Term, scope: CheckScope):
   const [first, second] = [left.type.item, right.type.item];
   if (first.kind === "unknown" || second.kind === "unknown")
     return operation("equals", [sizeOf(first.kind === "unknown" ? right : left), constant(0)]);
-  const isPlain = (list: Term): boolean => !list.isMixed && storedType(itemOrSelf(list.type)) !== "data";
+  const isPlain = (list: TypedTerm): boolean => !list.isMixed && storedType(itemOrSelf(list.type)) !== "data";
   if (!areComparable(first, second) || !isPlain(left) || !isPlain(right)) return undefined;
   return operation("sameList", [
     normalised(left, second, node.left, scope),
@@ -68,10 +59,10 @@ function equality(node: Comparison, left: Term, right: Term, scope: CheckScope):
   ]);
 }
 
-function membership(node: Comparison, item: Term, list: Term, scope: CheckScope): Term | undefined {
+function membership(node: Comparison, item: TypedTerm, list: TypedTerm, scope: CheckScope): TypedTerm | undefined {
   if (list.parts) {
     const inParts = list.parts.map((part) => membership(node, item, part, scope));
-    return inParts.includes(undefined) ? undefined : operation("or", inParts as Term[]);
+    return inParts.includes(undefined) ? undefined : operation("or", inParts as TypedTerm[]);
   }
   if (list.type.kind !== "list") return undefined;
   const type = list.type.item;
@@ -80,14 +71,15 @@ function membership(node: Comparison, item: Term, list: Term, scope: CheckScope)
   if (list.items)
     return operation(
       "or",
-      list.items.map((each) => equality(node, item, each, scope) as Term),
+      list.items.map((each) => equality(node, item, each, scope) as TypedTerm),
     );
   const wanted = comparedWith(type, item, node.left, scope);
-  const among = (items: Term): Term => operation("in", [wanted, normalised(items, item.type, node.right, scope)]);
+  const among = (items: TypedTerm): TypedTerm =>
+    operation("in", [wanted, normalised(items, item.type, node.right, scope)]);
   if (item.type.kind !== "path" || list.node.kind !== "constant") return among(list);
   const paths = list.node.value as readonly string[];
   if (paths.every(isAbsolute)) return among(list);
-  const equalsPath = (path: string): Term =>
+  const equalsPath = (path: string): TypedTerm =>
     operation("equals", [wanted, writtenPath(path, "text", item.type, node.right, scope)]);
   const moving = paths.filter((path) => !isAbsolute(path));
   return operation("or", [among(constantList(paths.filter(isAbsolute), list.node.name)), ...moving.map(equalsPath)]);

@@ -1,9 +1,9 @@
 import { quote } from "../../ir/print.js";
-import { comparedWith } from "./comparison.js";
+import { comparedWith } from "./literals.js";
 import { type CheckScope, fail } from "./scope.js";
 import { mayAskAbout, mayReadSession } from "./session.js";
 import type { Name, Syntax } from "./syntax.js";
-import { INVALID, type Term } from "./term.js";
+import { INVALID, type TypedTerm } from "./term.js";
 import { areComparable, BOOL, describeType } from "./types.js";
 
 /** `counters.name` or `counters.name[key]`. */
@@ -27,7 +27,7 @@ export function asCounterRead(node: Syntax, scope: CheckScope): CounterRead | un
 }
 
 /** With `isPresence`, for `has(…)`: a `last` has no value before its first call. A count or a sum always has one. */
-export function checkCounter({ name, key }: CounterRead, isPresence: boolean, scope: CheckScope): Term {
+export function checkCounter({ name, key }: CounterRead, isPresence: boolean, scope: CheckScope): TypedTerm {
   if (!mayReadSession(name, scope)) return INVALID;
   const { counterTypes, world } = scope.environment;
   const types = counterTypes.get(name.name);
@@ -39,7 +39,7 @@ export function checkCounter({ name, key }: CounterRead, isPresence: boolean, sc
   if (key && !keyType) return fail(scope, name, `the counter ${quote(name.name)} has no keys`, "give it a `by`");
   if (keyType && !key)
     return fail(scope, name, `the counter ${quote(name.name)} needs a key`, `write counters.${name.name}[key]`);
-  const read = (...operands: [] | [Term]): Term => ({
+  const read = (...operands: [] | [TypedTerm]): TypedTerm => ({
     node: { kind: "counter", operands, name: name.name, isPresence },
     type: isPresence ? BOOL : valueType,
   });

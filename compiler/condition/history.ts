@@ -1,11 +1,11 @@
 import { quote } from "../../ir/print.js";
 import { parseWindow, WINDOW_HINT } from "../check/time.js";
 import { didYouMean } from "../diagnostics/suggest.js";
-import { comparedWith } from "./comparison.js";
+import { comparedWith } from "./literals.js";
 import { type CheckScope, expectConstantText, fail } from "./scope.js";
 import { mayAskAbout, mayReadSession } from "./session.js";
 import type { Syntax, SyntaxOf } from "./syntax.js";
-import { type ActionSelection, boolean, INVALID, number, type Term } from "./term.js";
+import { type ActionSelection, boolean, INVALID, number, type TypedTerm } from "./term.js";
 import { areComparable, declaredType, describeType, isScalar, itemOrSelf, type ValueType } from "./types.js";
 
 function selection(node: Syntax, scope: CheckScope): ActionSelection | undefined {
@@ -49,20 +49,25 @@ function paramOf(
   return name;
 }
 
-export function checkCount(action: Syntax, window: Syntax | undefined, scope: CheckScope): Term {
+export function checkCount(action: Syntax, window: Syntax | undefined, scope: CheckScope): TypedTerm {
   const [calls, seconds] = [selection(action, scope), windowOf(window, scope)];
   if (!calls || seconds === undefined) return INVALID;
   return number({ kind: "count", operands: [], calls, windowSeconds: seconds });
 }
 
-export function checkTotal(action: Syntax, paramNode: Syntax, window: Syntax | undefined, scope: CheckScope): Term {
+export function checkTotal(
+  action: Syntax,
+  paramNode: Syntax,
+  window: Syntax | undefined,
+  scope: CheckScope,
+): TypedTerm {
   const [calls, seconds] = [selection(action, scope), windowOf(window, scope)];
   const param = calls && paramOf(calls, paramNode, scope, "a number", ({ kind }) => kind === "number");
   if (!calls || param === undefined || seconds === undefined) return INVALID;
   return number({ kind: "total", operands: [], calls, param, windowSeconds: seconds });
 }
 
-export function checkCalled(action: Syntax, sinceNode: Syntax | undefined, scope: CheckScope): Term {
+export function checkCalled(action: Syntax, sinceNode: Syntax | undefined, scope: CheckScope): TypedTerm {
   const [calls, since] = [selection(action, scope), sinceNode ? selection(sinceNode, scope) : null];
   if (!calls || since === undefined) return INVALID;
   return boolean({ kind: "called", operands: [], calls, since });
@@ -72,7 +77,7 @@ export function isSeenCall(node: Syntax): node is SyntaxOf<"call"> {
   return node.kind === "call" && !node.target && node.callee.name === "seen" && node.args.length === 2;
 }
 
-export function checkSeen(item: Term, itemNode: Syntax, call: SyntaxOf<"call">, scope: CheckScope): Term {
+export function checkSeen(item: TypedTerm, itemNode: Syntax, call: SyntaxOf<"call">, scope: CheckScope): TypedTerm {
   const [action, paramNode] = call.args as [Syntax, Syntax];
   const calls = selection(action, scope);
   const fits = (type: ValueType): boolean => {

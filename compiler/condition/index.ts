@@ -7,15 +7,15 @@ import { checkName } from "./names.js";
 import { checkArithmetic, checkLogic, checkUnary } from "./operators.js";
 import { type CheckScope, type ConditionOwner, type Environment, expectBoolean, fail } from "./scope.js";
 import type { Syntax } from "./syntax.js";
-import { INVALID, type Term, type TermOrigin } from "./term.js";
+import { INVALID, type TermOrigin, type TypedTerm } from "./term.js";
 
 /** Stops `let` values that double at each step. */
 const MAX_STEPS = 200_000;
 
-function check(node: Syntax, scope: CheckScope): Term {
+function check(node: Syntax, scope: CheckScope): TypedTerm {
   const { path, text } = scope;
   const { start, end } = node;
-  const operands: Term[] = [];
+  const operands: TypedTerm[] = [];
   const origin = { form: formOf(node, scope), text: text.slice(start, end), path, range: { start, end }, operands };
   const term = { ...checkNode(node, { ...scope, operands }), origin };
   scope.operands.push(term);
@@ -33,7 +33,7 @@ function formOf(node: Syntax, { names, environment }: CheckScope): TermOrigin["f
   return ["all", "exists"].includes(node.callee.name) ? "quantifier" : "other";
 }
 
-function checkNode(node: Syntax, scope: CheckScope): Term {
+function checkNode(node: Syntax, scope: CheckScope): TypedTerm {
   if (++scope.tally.steps > MAX_STEPS) return INVALID;
   switch (node.kind) {
     case "literal":
@@ -62,13 +62,13 @@ export interface ConditionText {
   readonly path: Path;
   readonly expects: "condition" | "value";
   /** Variables such as `item`. */
-  readonly names: ReadonlyMap<string, Term>;
+  readonly names: ReadonlyMap<string, TypedTerm>;
   /** The references that are known to be present. */
   readonly present: readonly string[];
 }
 
 /** Parses and types an expression, and reports all that is wrong with it. */
-export function checkCondition(written: ConditionText, owner: ConditionOwner, environment: Environment): Term {
+export function checkCondition(written: ConditionText, owner: ConditionOwner, environment: Environment): TypedTerm {
   const syntax = environment.parse(written.text, written.path);
   if (!syntax) return INVALID;
   // A variable's name is also its reference, which must not be taken for one of the request's.

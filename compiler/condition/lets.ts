@@ -2,22 +2,22 @@ import { quote } from "../../ir/print.js";
 import type { Let } from "../check/lets.js";
 import { type CheckScope, fail } from "./scope.js";
 import type { Name, Syntax } from "./syntax.js";
-import { constant, constantIn, constantList, INVALID, type Term, type TermNode } from "./term.js";
+import { constant, constantIn, constantList, INVALID, type TermNode, type TypedTerm } from "./term.js";
 
 const MAX_LET_DEPTH = 32;
 
 const weights = new WeakMap<TermNode, number>();
 
 /** The number of nodes, with those that are shared written out. */
-function weigh({ node }: Term): number {
-  const operands: readonly Term[] = node.operands;
+function weigh({ node }: TypedTerm): number {
+  const operands: readonly TypedTerm[] = node.operands;
   const weight = weights.get(node) ?? operands.reduce((sum, operand) => sum + weigh(operand), 1);
   weights.set(node, weight);
   return weight;
 }
 
 /** A `let` is checked where it is used, so that it sees that action's params and the `has` guards around it. */
-export function expandLet(use: Name, args: readonly Syntax[] | null, scope: CheckScope): Term {
+export function expandLet(use: Name, args: readonly Syntax[] | null, scope: CheckScope): TypedTerm {
   const { lets, usedLets, parse } = scope.environment;
   const { parameters, value, path } = lets.get(use.name) as Let;
   usedLets.add(use.name);

@@ -1,13 +1,13 @@
 import type { Scalar } from "../../ir/expression.js";
 import { type CheckScope, expect, expectBoolean, fail, freshVariable } from "./scope.js";
 import { childrenOf, type Syntax, type SyntaxOf } from "./syntax.js";
-import { boolean, constant, constantIn, constantList, INVALID, operation, type Term } from "./term.js";
+import { boolean, constant, constantIn, constantList, INVALID, operation, type TypedTerm } from "./term.js";
 import { itemOrSelf, NUMBER } from "./types.js";
 
 /** A fixed list up to this long is written out, which every engine can then say natively. */
 const MAX_UNROLLED = 16;
 
-export function sizeOf(list: Term): Term {
+export function sizeOf(list: TypedTerm): TypedTerm {
   const items = constantIn(list);
   if (Array.isArray(items)) return constant(items.length);
   if (!list.parts || !list.isMixed) return operation("size", [list], NUMBER);
@@ -20,17 +20,17 @@ export function sizeOf(list: Term): Term {
  */
 export function quantify(
   op: "all" | "exists",
-  list: Term,
+  list: TypedTerm,
   wanted: string,
   scope: CheckScope,
-  body: (item: Term, scope: CheckScope) => Term,
+  body: (item: TypedTerm, scope: CheckScope) => TypedTerm,
   mostUnrolled = MAX_UNROLLED,
-): Term {
-  const join = (...terms: Term[]): Term => operation(op === "all" ? "and" : "or", terms);
+): TypedTerm {
+  const join = (...terms: TypedTerm[]): TypedTerm => operation(op === "all" ? "and" : "or", terms);
   if (list.parts) return join(...list.parts.map((part) => quantify(op, part, wanted, scope, body, mostUnrolled)));
   if (list.items) return join(...list.items.map((item) => body(item, scope)));
 
-  const overVariable = (items: Term, wantedAs?: Term["wantedAs"]): Term => {
+  const overVariable = (items: TypedTerm, wantedAs?: TypedTerm["wantedAs"]): TypedTerm => {
     const variable = { kind: "variable", operands: [], name: wanted } as const;
     const reference = freshVariable(scope.tally.variables, wanted);
     const item = { node: variable, type: itemOrSelf(items.type), reference, wantedAs };
@@ -41,7 +41,7 @@ export function quantify(
       variable,
     });
   };
-  const unrolled = (items: Iterable<Scalar>): Term[] => Array.from(items, (item) => body(constant(item), scope));
+  const unrolled = (items: Iterable<Scalar>): TypedTerm[] => Array.from(items, (item) => body(constant(item), scope));
 
   const fixed = constantIn(list);
   if (typeof fixed !== "object") return overVariable(list);
@@ -70,12 +70,12 @@ export function checkQuantifier(
   target: Syntax,
   { args }: SyntaxOf<"call">,
   scope: CheckScope,
-): Term {
+): TypedTerm {
   const [name, condition] = args as [Syntax, Syntax];
   const list = expect(target, scope, "a list", ({ type }) => type.kind === "list");
   if (name.kind !== "name") return fail(scope, name, "expected a name for the item", `as in .${op}(x, x != "")`);
   if (!list) return INVALID;
-  const body = (item: Term, inner: CheckScope): Term =>
+  const body = (item: TypedTerm, inner: CheckScope): TypedTerm =>
     expectBoolean(condition, { ...inner, operands: [], names: new Map(inner.names).set(name.name, item) });
   // An empty list has no item to check the condition with, and a slip in it should still be found.
   if (constantIn(sizeOf(list)) === 0) body(INVALID, scope);

@@ -1,20 +1,21 @@
 import { isNumber } from "../../ir/data.js";
 import type { Scalar } from "../../ir/expression.js";
 import type { Complaint, Vocabulary } from "../check/vocabulary.js";
+import { writtenPath } from "./attributes.js";
 import { type CheckScope, fail } from "./scope.js";
 import type { Range, SyntaxOf } from "./syntax.js";
-import { constant, constantIn, constantList, INVALID, operation, type Term } from "./term.js";
+import { constant, constantIn, constantList, INVALID, operation, type TypedTerm } from "./term.js";
 import { describeType, isScalar, listOf, STRING, scalarTypeOf, type ValueType } from "./types.js";
 
-export function checkLiteral(node: SyntaxOf<"literal">, scope: CheckScope): Term {
+export function checkLiteral(node: SyntaxOf<"literal">, scope: CheckScope): TypedTerm {
   if (typeof node.value === "number" && !isNumber(node.value)) return fail(scope, node, "the number is beyond ±2^53");
   return constant(node.value);
 }
 
 /** A long list is checked once, however many actions its rule has. */
-const constantLists = new WeakMap<SyntaxOf<"list">, Term>();
+const constantLists = new WeakMap<SyntaxOf<"list">, TypedTerm>();
 
-export function checkList(node: SyntaxOf<"list">, scope: CheckScope): Term {
+export function checkList(node: SyntaxOf<"list">, scope: CheckScope): TypedTerm {
   const known = constantLists.get(node);
   if (known) return known;
   const items = node.items.map((item) => scope.check(item, scope));
@@ -26,7 +27,7 @@ export function checkList(node: SyntaxOf<"list">, scope: CheckScope): Term {
     return fail(
       scope,
       node.items[odd] as Range,
-      `expected ${wanted}, found ${describeType((items[odd] as Term).type)}`,
+      `expected ${wanted}, found ${describeType((items[odd] as TypedTerm).type)}`,
     );
   }
   if (items.every((item) => constantIn(item) !== undefined)) {
@@ -40,10 +41,19 @@ export function checkList(node: SyntaxOf<"list">, scope: CheckScope): Term {
   return { ...operation("list", items, type), items: isOneByOne ? items : undefined };
 }
 
+/** The value in the normal form of what it is compared with. */
+export function comparedWith(other: ValueType, value: TypedTerm, range: Range, scope: CheckScope): TypedTerm {
+  const text = constantIn(value);
+  if (other.vocabulary) value.wantedAs?.(other.vocabulary.word);
+  if (other.kind === "path" && typeof text === "string") return writtenPath(text, "text", other, range, scope);
+  // What has a vocabulary of its own, as `action` does, is in normal form already.
+  return value.type.vocabulary ? value : normalised(value, other, range, scope);
+}
+
 const normalLists = new WeakMap<Vocabulary, WeakMap<readonly Scalar[], readonly Scalar[]>>();
 
 /** A literal, or a list of them, in the normal form of what it is compared with. Anything else stays as it is. */
-export function normalised(term: Term, { vocabulary }: ValueType, range: Range, scope: CheckScope): Term {
+export function normalised(term: TypedTerm, { vocabulary }: ValueType, range: Range, scope: CheckScope): TypedTerm {
   const { node } = term;
   if (node.kind !== "constant" || !vocabulary) return term;
   const word = (text: Scalar): Scalar => {

@@ -6,20 +6,20 @@ import { checkAttribute, hasAttributes } from "./attributes.js";
 import { asCounterRead, checkCounter } from "./counters.js";
 import { type CheckScope, expectConstantText, fail } from "./scope.js";
 import type { Name, Syntax, SyntaxOf } from "./syntax.js";
-import { boolean, constant, INVALID, type Term } from "./term.js";
+import { boolean, constant, INVALID, type TypedTerm } from "./term.js";
 import { declaredType, describeType } from "./types.js";
 
 type Access = SyntaxOf<"member" | "index">;
 
 /** A member of a dict. `declaration` is undefined where another of the rule's actions has it, but not this one. */
 interface DictMember {
-  readonly parent: Term;
+  readonly parent: TypedTerm;
   readonly name: Name;
   readonly reference: string;
   readonly declaration: Declaration | undefined;
 }
 
-function nameOf(node: Access, target: Term, scope: CheckScope): Name | undefined {
+function nameOf(node: Access, target: TypedTerm, scope: CheckScope): Name | undefined {
   if (node.kind === "member") return node.member;
   if (target.type.kind === "list") {
     fail(scope, node.index, "a list has no index", "use .exists(x, …) or .all(x, …)");
@@ -60,7 +60,7 @@ function reportUnknown({ parent, name }: DictMember, fields: readonly Declaratio
   }
 }
 
-function findMember(parent: Term, name: Name, scope: CheckScope): DictMember | undefined {
+function findMember(parent: TypedTerm, name: Name, scope: CheckScope): DictMember | undefined {
   if (parent.type.kind !== "dict") {
     const hint = parent.type.kind === "string" ? "declare it as a url, email, path or shell" : undefined;
     fail(scope, name, `${describeType(parent.type)} has no ${quote(name.name)}`, hint);
@@ -79,7 +79,7 @@ function isImplicit({ parent, name }: DictMember, scope: CheckScope): boolean {
   return parent.reference === "context" && !scope.environment.world.document.context?.[name.name];
 }
 
-export function checkMember(node: Access, scope: CheckScope): Term {
+export function checkMember(node: Access, scope: CheckScope): TypedTerm {
   const counter = asCounterRead(node, scope);
   if (counter) return checkCounter(counter, false, scope);
   const parent = scope.check(node.target, scope);
@@ -120,7 +120,7 @@ export function checkMember(node: Access, scope: CheckScope): Term {
   };
 }
 
-export function checkHas(node: Syntax, scope: CheckScope): Term {
+export function checkHas(node: Syntax, scope: CheckScope): TypedTerm {
   if (node.kind === "name" && node.name === "actor") return boolean({ kind: "has", operands: [], name: "actor" });
   if (node.kind !== "member" && node.kind !== "index")
     return fail(scope, node, "has(…) takes a member, such as args.memo");

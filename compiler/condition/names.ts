@@ -4,17 +4,17 @@ import { didYouMean } from "../diagnostics/suggest.js";
 import { expandLet } from "./lets.js";
 import { type CheckScope, fail } from "./scope.js";
 import type { SyntaxOf } from "./syntax.js";
-import { type BuiltinName, constant, INVALID, type Term } from "./term.js";
+import { type BuiltinName, constant, INVALID, type TypedTerm } from "./term.js";
 import { BOOL, listOf, NUMBER, STRING, type ValueType } from "./types.js";
 
-type Builtin = (scope: CheckScope, node: SyntaxOf<"name">) => Term;
+type Builtin = (scope: CheckScope, node: SyntaxOf<"name">) => TypedTerm;
 
-function ofCall(read: (scope: CheckScope, action: NonNullable<CheckScope["action"]>) => Term): Builtin {
+function ofCall(read: (scope: CheckScope, action: NonNullable<CheckScope["action"]>) => TypedTerm): Builtin {
   return (scope, node) =>
     scope.action ? read(scope, scope.action) : fail(scope, node, `"${node.name}" cannot be read here`);
 }
 
-function builtin(name: BuiltinName, type: ValueType, reference?: string): Term {
+function builtin(name: BuiltinName, type: ValueType, reference?: string): TypedTerm {
   return { node: { kind: "builtin", operands: [], name }, type, reference };
 }
 
@@ -40,7 +40,7 @@ const BUILTINS: Readonly<Record<string, Builtin>> = {
 
 export const BUILTIN_NAMES: readonly string[] = Object.keys(BUILTINS);
 
-export function checkName(node: SyntaxOf<"name">, scope: CheckScope): Term {
+export function checkName(node: SyntaxOf<"name">, scope: CheckScope): TypedTerm {
   const { name } = node;
   const { lets, world } = scope.environment;
   const local = scope.names.get(name);

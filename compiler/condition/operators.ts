@@ -2,15 +2,15 @@ import { isNumber } from "../../ir/data.js";
 import { type ArithmeticOperator, OPERATORS } from "../../ir/operators.js";
 import { assuming, type CheckScope, expect, expectBoolean, fail } from "./scope.js";
 import type { SyntaxOf } from "./syntax.js";
-import { constant, constantIn, constantList, INVALID, operation, type Term } from "./term.js";
+import { constant, constantIn, constantList, INVALID, operation, type TypedTerm } from "./term.js";
 import { describeType, isScalar, isText, listOf, NUMBER, STRING, scalarTypeOf, type ValueType } from "./types.js";
 
 /** A product of this many numbers within ±2^53 is still finite. */
 const MAX_FACTORS = 16;
 
-const isNumeric = ({ type }: Term): boolean => type.kind === "number";
+const isNumeric = ({ type }: TypedTerm): boolean => type.kind === "number";
 
-export function checkUnary(node: SyntaxOf<"unary">, scope: CheckScope): Term {
+export function checkUnary(node: SyntaxOf<"unary">, scope: CheckScope): TypedTerm {
   if (node.operator === "-") {
     const operand = expect(node.operand, scope, "a number", isNumeric);
     return operand ? arithmetic("subtract", constant(0), operand) : INVALID;
@@ -23,7 +23,7 @@ export function checkUnary(node: SyntaxOf<"unary">, scope: CheckScope): Term {
   };
 }
 
-export function checkLogic(node: SyntaxOf<"logic">, scope: CheckScope): Term {
+export function checkLogic(node: SyntaxOf<"logic">, scope: CheckScope): TypedTerm {
   const isAnd = node.operator === "&&";
   // What holds if every operand lets evaluation go on, and what holds whichever operand stops it.
   let goingOn: readonly string[] = [];
@@ -43,7 +43,7 @@ export function checkLogic(node: SyntaxOf<"logic">, scope: CheckScope): Term {
 
 const OPERATIONS = { "+": "add", "-": "subtract", "*": "multiply" } as const;
 
-export function checkArithmetic(node: SyntaxOf<"binary">, scope: CheckScope): Term {
+export function checkArithmetic(node: SyntaxOf<"binary">, scope: CheckScope): TypedTerm {
   const [left, right] = [scope.check(node.left, scope), scope.check(node.right, scope)];
   if (left.type.kind === "unknown" || right.type.kind === "unknown") return INVALID;
   const result =
@@ -67,7 +67,7 @@ export function checkArithmetic(node: SyntaxOf<"binary">, scope: CheckScope): Te
     : result;
 }
 
-function arithmetic(op: ArithmeticOperator, left: Term, right: Term): Term {
+function arithmetic(op: ArithmeticOperator, left: TypedTerm, right: TypedTerm): TypedTerm {
   const [a, b] = [constantIn(left), constantIn(right)];
   if (typeof a === "number" && typeof b === "number") {
     const folded = OPERATORS[op].compute(a, b);
@@ -78,7 +78,7 @@ function arithmetic(op: ArithmeticOperator, left: Term, right: Term): Term {
   return { ...operation(op, [left, right], NUMBER), factors };
 }
 
-function concatenation(left: Term, right: Term): Term | undefined {
+function concatenation(left: TypedTerm, right: TypedTerm): TypedTerm | undefined {
   if (left.type.kind !== "list" || right.type.kind !== "list") return undefined;
   const [first, second] = [left.type.item, right.type.item];
   if (first.kind === "unknown" || second.kind === "unknown") return first.kind === "unknown" ? right : left;
@@ -87,7 +87,7 @@ function concatenation(left: Term, right: Term): Term | undefined {
   const [a, b] = [constantIn(left), constantIn(right)];
   if (typeof a === "object" && typeof b === "object") return constantList(a.concat(b));
   const parts = [left, right].flatMap((list) => list.parts ?? list);
-  const canJoin = (list: Term): boolean => !list.isMixed && (isText(first) || !list.items);
+  const canJoin = (list: TypedTerm): boolean => !list.isMixed && (isText(first) || !list.items);
   if (!isScalar(first) || !isAlike(first, second) || ![left, right].every(canJoin))
     return { ...operation("concat", [left, right], listOf(isText(first) ? STRING : first)), parts, isMixed: true };
   const item = {

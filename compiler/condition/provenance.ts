@@ -5,29 +5,34 @@ import { quantify } from "./lists.js";
 import { type CheckScope, expect, expectConstantText, fail, warn } from "./scope.js";
 import { mayAskAbout, mayReadSession } from "./session.js";
 import type { Syntax } from "./syntax.js";
-import { boolean, INVALID, type Term, type TermNode } from "./term.js";
+import { boolean, INVALID, type TermNode, type TypedTerm } from "./term.js";
 import { isText, itemOrSelf } from "./types.js";
 
 /** Applies a test of provenance to a string or number, or with `op` to the items of a list of them. */
-function checkEach(op: "all" | "exists", node: Syntax, scope: CheckScope, test: (operands: [Term]) => TermNode): Term {
+function checkEach(
+  op: "all" | "exists",
+  node: Syntax,
+  scope: CheckScope,
+  test: (operands: [TypedTerm]) => TermNode,
+): TypedTerm {
   const value = expect(node, scope, "a string, a number or a list of them", ({ type }) => {
     const item = itemOrSelf(type);
     return isText(item) || item.kind === "number";
   });
   if (!value || !mayReadSession(node, scope)) return INVALID;
-  const body = (item: Term): Term => (mayAskAbout(item, node, scope) ? boolean(test([item])) : INVALID);
+  const body = (item: TypedTerm): TypedTerm => (mayAskAbout(item, node, scope) ? boolean(test([item])) : INVALID);
   return value.type.kind === "list" ? quantify(op, value, "item", scope, body) : body(value);
 }
 
-export function checkVouched(node: Syntax, scope: CheckScope): Term {
+export function checkVouched(node: Syntax, scope: CheckScope): TypedTerm {
   return checkEach("all", node, scope, (operands) => ({ kind: "vouched", operands }));
 }
 
-export function checkCopied(node: Syntax, scope: CheckScope): Term {
+export function checkCopied(node: Syntax, scope: CheckScope): TypedTerm {
   return checkEach("exists", node, scope, (operands) => ({ kind: "copied", operands }));
 }
 
-export function checkDerivesFrom(node: Syntax, channelSyntax: Syntax, scope: CheckScope): Term {
+export function checkDerivesFrom(node: Syntax, channelSyntax: Syntax, scope: CheckScope): TypedTerm {
   const channel = expectConstantText(channelSyntax, scope, "the channel");
   if (channel === undefined) return INVALID;
   const { channels, document } = scope.environment.world;

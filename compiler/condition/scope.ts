@@ -5,7 +5,7 @@ import type { Vocabulary } from "../check/vocabulary.js";
 import type { World } from "../check/world.js";
 import type { Path } from "../document/manifest.js";
 import type { Range, Syntax } from "./syntax.js";
-import { constantIn, INVALID, type Term } from "./term.js";
+import { constantIn, INVALID, type TypedTerm } from "./term.js";
 import { describeType, type ValueType } from "./types.js";
 
 /** What all the conditions of one manifest can name. */
@@ -60,9 +60,9 @@ export interface CheckScope extends ConditionOwner {
   readonly path: Path;
   readonly text: string;
   /** Collects the written operands of the part that is being checked. */
-  readonly operands: Term[];
+  readonly operands: TypedTerm[];
   /** Variables of quantifiers and parameters of a `let`. */
-  readonly names: ReadonlyMap<string, Term>;
+  readonly names: ReadonlyMap<string, TypedTerm>;
   /** Whether a quantifier's variable ranges over a list here. */
   readonly isQuantified: boolean;
   /** The references that a `has` has vouched for by now. */
@@ -72,10 +72,10 @@ export interface CheckScope extends ConditionOwner {
   /** Shared by the whole condition. */
   readonly tally: { steps: number; readonly variables: Set<string> };
   /** Checks a part. It is handed down, since the modules that check each kind of syntax call one another. */
-  readonly check: (node: Syntax, scope: CheckScope) => Term;
+  readonly check: (node: Syntax, scope: CheckScope) => TypedTerm;
 }
 
-export function fail(scope: CheckScope, range: Range, message: string, hint?: string): Term {
+export function fail(scope: CheckScope, range: Range, message: string, hint?: string): TypedTerm {
   scope.environment.world.report.error(scope.path, message, { part: range, hint });
   return INVALID;
 }
@@ -84,7 +84,13 @@ export function warn(scope: CheckScope, range: Range, message: string, hint?: st
   scope.environment.world.report.warn(scope.path, message, { part: range, hint });
 }
 
-function accepts(term: Term, node: Syntax, scope: CheckScope, wanted: string, fits: (term: Term) => boolean): boolean {
+function accepts(
+  term: TypedTerm,
+  node: Syntax,
+  scope: CheckScope,
+  wanted: string,
+  fits: (term: TypedTerm) => boolean,
+): boolean {
   if (term.type.kind === "unknown") return false;
   if (fits(term)) return true;
   const hint = term.type.kind === "any" ? "declare its type, or the `items` of its list" : undefined;
@@ -97,13 +103,13 @@ export function expect(
   node: Syntax,
   scope: CheckScope,
   wanted: string,
-  fits: (term: Term) => boolean,
-): Term | undefined {
+  fits: (term: TypedTerm) => boolean,
+): TypedTerm | undefined {
   const term = scope.check(node, scope);
   return accepts(term, node, scope, wanted, fits) ? term : undefined;
 }
 
-export function expectBoolean(node: Syntax, scope: CheckScope): Term {
+export function expectBoolean(node: Syntax, scope: CheckScope): TypedTerm {
   const term = scope.check(node, scope);
   const isBoolean = accepts(term, node, scope, "a condition", ({ type }) => type.kind === "bool");
   return isBoolean ? term : { ...INVALID, origin: term.origin };

@@ -1,6 +1,6 @@
 import { type CheckScope, fail } from "./scope.js";
 import type { Range } from "./syntax.js";
-import { isSessionRead, type Term } from "./term.js";
+import { isSessionRead, type TypedTerm } from "./term.js";
 
 /** Whether history and provenance may be read here. Reports it if not. */
 export function mayReadSession(range: Range, scope: CheckScope): boolean {
@@ -9,12 +9,12 @@ export function mayReadSession(range: Range, scope: CheckScope): boolean {
 }
 
 /** Whether the session can be asked about the term, which it must know before it answers. Reports it if not. */
-export function mayAskAbout(term: Term, range: Range, scope: CheckScope): boolean {
+export function mayAskAbout(term: TypedTerm, range: Range, scope: CheckScope): boolean {
   if (!comesFromSession(term)) return true;
   fail(scope, range, "what the session is asked about cannot itself come from the session");
   return false;
 }
 
-function comesFromSession({ node }: Term): boolean {
+function comesFromSession({ node }: TypedTerm): boolean {
   return isSessionRead(node) || node.operands.some(comesFromSession);
 }

@@ -5,7 +5,7 @@ import type { Vocabulary } from "../check/vocabulary.js";
 import { attributeOf, writtenPath } from "./attributes.js";
 import { type CheckScope, expect, expectConstantText, fail, warn } from "./scope.js";
 import type { Range, Syntax } from "./syntax.js";
-import { boolean, constant, constantIn, INVALID, operation, type SubstringTest, type Term } from "./term.js";
+import { boolean, constant, constantIn, INVALID, operation, type SubstringTest, type TypedTerm } from "./term.js";
 import { isText, STRING } from "./types.js";
 
 const LOWER_CASE: Vocabulary = {
@@ -15,13 +15,13 @@ const LOWER_CASE: Vocabulary = {
       : { severity: "warning", message: `${quote(text)} has capitals, so nothing in lower case equals it` },
 };
 
-const folderOf = (path: Term): Term => attributeOf(path, "folder", STRING);
+const folderOf = (path: TypedTerm): TypedTerm => attributeOf(path, "folder", STRING);
 
-function expectText(node: Syntax, scope: CheckScope): Term | undefined {
+function expectText(node: Syntax, scope: CheckScope): TypedTerm | undefined {
   return expect(node, scope, "a string", ({ type }) => isText(type));
 }
 
-export function checkSubstring(op: SubstringTest, target: Syntax, argument: Syntax, scope: CheckScope): Term {
+export function checkSubstring(op: SubstringTest, target: Syntax, argument: Syntax, scope: CheckScope): TypedTerm {
   const [text, part] = [expectText(target, scope), expectText(argument, scope)];
   if (!text || !part) return INVALID;
   const written = constantIn(part);
@@ -38,19 +38,25 @@ export function checkSubstring(op: SubstringTest, target: Syntax, argument: Synt
   return operation(op, [text, constant(normalise?.(written) ?? written)]);
 }
 
-function warnOfCapitals({ type }: Term, written: string, range: Range, scope: CheckScope): void {
+function warnOfCapitals({ type }: TypedTerm, written: string, range: Range, scope: CheckScope): void {
   if (type.vocabulary === LOWER_CASE && written !== lowerAscii(written))
     warn(scope, range, `${quote(written)} has capitals, so it is never found in lower case`);
 }
 
 const startsAtHome = (pattern: string): boolean => /^~(?:\/|$)/.test(pattern);
 
-function belowHome(op: "startsWith" | "glob", path: Term, pattern: string, range: Range, scope: CheckScope): Term {
+function belowHome(
+  op: "startsWith" | "glob",
+  path: TypedTerm,
+  pattern: string,
+  range: Range,
+  scope: CheckScope,
+): TypedTerm {
   const home = writtenPath("~", "folder", path.type, range, scope);
   return boolean({ kind: "belowHome", op, operands: [path, home], pattern });
 }
 
-export function checkMatches(target: Syntax, argument: Syntax, scope: CheckScope): Term {
+export function checkMatches(target: Syntax, argument: Syntax, scope: CheckScope): TypedTerm {
   const [text, pattern] = [expectText(target, scope), expectConstantText(argument, scope, "the pattern")];
   const problem = pattern === undefined ? undefined : regexProblem(pattern);
   if (problem) return fail(scope, argument, problem.message, problem.hint);
@@ -59,7 +65,7 @@ export function checkMatches(target: Syntax, argument: Syntax, scope: CheckScope
     : INVALID;
 }
 
-export function checkGlob(target: Syntax, argument: Syntax, scope: CheckScope): Term {
+export function checkGlob(target: Syntax, argument: Syntax, scope: CheckScope): TypedTerm {
   const [text, written] = [expectText(target, scope), expectConstantText(argument, scope, "the glob")];
   if (!text || written === undefined) return INVALID;
   const isPath = text.type.kind === "path";
@@ -81,7 +87,7 @@ export function checkGlob(target: Syntax, argument: Syntax, scope: CheckScope): 
   return boolean({ kind: "pattern", op: "glob", operands: [text], pattern });
 }
 
-export function checkLowerAscii(target: Syntax, scope: CheckScope): Term {
+export function checkLowerAscii(target: Syntax, scope: CheckScope): TypedTerm {
   const text = expectText(target, scope);
   if (!text) return INVALID;
   const written = constantIn(text);
@@ -89,7 +95,7 @@ export function checkLowerAscii(target: Syntax, scope: CheckScope): Term {
   return operation("lowerAscii", [text], { kind: "string", vocabulary: LOWER_CASE });
 }
 
-export function checkWithin(target: Syntax, argument: Syntax, scope: CheckScope): Term {
+export function checkWithin(target: Syntax, argument: Syntax, scope: CheckScope): TypedTerm {
   const path = expect(target, scope, "a path", ({ type }) => type.kind === "path");
   const folder = expect(
     argument,

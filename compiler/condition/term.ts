@@ -9,7 +9,7 @@ import { BOOL, listOf, NUMBER, STRING, UNKNOWN, type ValueType } from "./types.j
  * The typed tree of a condition, for one action. Names are resolved, each literal is in the normal form of what it is
  * compared with, and short fixed lists are written out. Lowering it (`lower/condition.ts`) cannot fail.
  */
-export interface Term {
+export interface TypedTerm {
   /** Uses of one value, such as a parameter of a `let`, share a node. */
   readonly node: TermNode;
   readonly type: ValueType;
@@ -23,11 +23,11 @@ export interface Term {
   readonly presentIfTrue?: readonly string[];
   readonly presentIfFalse?: readonly string[];
   /** For a sum of lists that is tested one list at a time: those lists. */
-  readonly parts?: readonly Term[];
+  readonly parts?: readonly TypedTerm[];
   /** The items of those lists differ in form, as addresses and fixed strings do, so the sum is no one list. */
   readonly isMixed?: boolean;
   /** For a list whose items no variable can hold: numbers that may lie past ±2^53, or strings yet to be normalised. */
-  readonly items?: readonly Term[];
+  readonly items?: readonly TypedTerm[];
   /** For the variable of a long fixed list: it is told of each normal form in which its items are wanted. */
   readonly wantedAs?: (form: (text: string) => unknown) => void;
   /** How many numbers were multiplied to make it. */
@@ -41,7 +41,7 @@ export interface TermOrigin {
   readonly path: Path;
   readonly range: Range;
   /** As they were written. A `let` has its arguments and then its body, and a quantifier its list alone. */
-  readonly operands: readonly Term[];
+  readonly operands: readonly TypedTerm[];
 }
 
 export type Constant = Scalar | readonly Scalar[];
@@ -63,7 +63,7 @@ export interface ActionSelection {
 
 type Node<Kind extends string, Operands, Details = unknown> = Readonly<{ kind: Kind; operands: Operands } & Details>;
 type None = readonly [];
-type One = readonly [Term];
+type One = readonly [TypedTerm];
 
 export type TermNode =
   /** What was reported as wrong, or is never reached for this action. */
@@ -80,14 +80,14 @@ export type TermNode =
   | Node<"attribute", One, { name: string }>
   /** Of a dict, or with no operand of the request. */
   | Node<"has", None | One, { name: string }>
-  | Node<"operation", readonly Term[], { op: TermOperator }>
+  | Node<"operation", readonly TypedTerm[], { op: TermOperator }>
   | Node<"pattern", One, { op: "matches" | "glob"; pattern: string }>
   /** A list, and a condition on `variable`. */
-  | Node<"quantifier", readonly [Term, Term], { op: "all" | "exists"; variable: TermNodeOf<"variable"> }>
+  | Node<"quantifier", readonly [TypedTerm, TypedTerm], { op: "all" | "exists"; variable: TermNodeOf<"variable"> }>
   /** A written path that starts from a folder of the context. */
   | Node<"path", None, { text: string; attribute: "text" | "folder"; base: string | undefined }>
   /** A path and the home folder, for a prefix or a glob that starts with `~`. */
-  | Node<"belowHome", readonly [Term, Term], { op: "startsWith" | "glob"; pattern: string }>
+  | Node<"belowHome", readonly [TypedTerm, TypedTerm], { op: "startsWith" | "glob"; pattern: string }>
   // What only the session can answer.
   /** A declared counter, with its key if it has one. With `isPresence`, whether it has a value. */
   | Node<"counter", None | One, { name: string; isPresence: boolean }>
@@ -109,27 +109,27 @@ export function isSessionRead(node: TermNode): node is SessionRead {
   return SESSION_READS.some((kind) => kind === node.kind);
 }
 
-export const INVALID: Term = { node: { kind: "invalid", operands: [] }, type: UNKNOWN };
+export const INVALID: TypedTerm = { node: { kind: "invalid", operands: [] }, type: UNKNOWN };
 
-export const boolean = (node: TermNode): Term => ({ node, type: BOOL });
-export const number = (node: TermNode): Term => ({ node, type: NUMBER });
+export const boolean = (node: TermNode): TypedTerm => ({ node, type: BOOL });
+export const number = (node: TermNode): TypedTerm => ({ node, type: NUMBER });
 
-export function operation(op: TermOperator, operands: readonly Term[], type: ValueType = BOOL): Term {
+export function operation(op: TermOperator, operands: readonly TypedTerm[], type: ValueType = BOOL): TypedTerm {
   return { node: { kind: "operation", op, operands }, type };
 }
 
-export function constant(value: Scalar): Term {
+export function constant(value: Scalar): TypedTerm {
   const type = typeof value === "string" ? STRING : typeof value === "number" ? NUMBER : BOOL;
   // JSON cannot hold a negative zero.
   return { node: { kind: "constant", operands: [], value: value === 0 ? 0 : value }, type };
 }
 
 /** The scalars must be of one type. */
-export function constantList(value: readonly Scalar[], name?: string): Term {
+export function constantList(value: readonly Scalar[], name?: string): TypedTerm {
   const item = value[0] === undefined ? UNKNOWN : constant(value[0]).type;
   return { node: { kind: "constant", operands: [], value, name }, type: listOf(item) };
 }
 
-export function constantIn({ node }: Term): Constant | undefined {
+export function constantIn({ node }: TypedTerm): Constant | undefined {
   return node.kind === "constant" ? node.value : undefined;
 }

@@ -1,10 +1,6 @@
-import { positionAt } from "./position.js";
-import { renderDiagnostic } from "./render.js";
+import { positionAt, type SourceFile } from "./position.js";
 
-export interface SourceFile {
-  readonly name: string;
-  readonly text: string;
-}
+export type { SourceFile };
 
 /** `start` and `end` are offsets into `file.text`. */
 export interface Span {
@@ -28,17 +24,6 @@ export function errorAt(span: Span, message: string, hint?: string): Diagnostic 
 
 export function warningAt(span: Span, message: string, hint?: string): Diagnostic {
   return { severity: "warning", message, hint, span };
-}
-
-export class ManifestError extends Error {
-  override readonly name = "ManifestError";
-  readonly diagnostics: readonly Diagnostic[];
-
-  constructor(diagnostics: readonly Diagnostic[]) {
-    const errors = diagnostics.filter(({ severity }) => severity === "error");
-    super(errors.map(renderDiagnostic).join("\n\n"));
-    this.diagnostics = diagnostics;
-  }
 }
 
 /** Counted from 1. */

@@ -1,4 +1,7 @@
-import type { SourceFile } from "./diagnostic.js";
+export interface SourceFile {
+  readonly name: string;
+  readonly text: string;
+}
 
 /** Both are counted from 1. */
 export interface Position {

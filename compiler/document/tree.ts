@@ -55,20 +55,20 @@ export class Tree<Value = unknown> {
   }
 }
 
-export type Place = Pick<Tree, "span" | "keySpan">;
+export type TreePosition = Pick<Tree, "span" | "keySpan">;
 
 export function isMapping(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** Its value has no prototype, so that `constructor` and `__proto__` are keys like any other. */
-export function mappingAt(place: Place, children: ReadonlyMap<Key, Tree>, dropped?: readonly Key[]): Tree {
+export function mappingAt(place: TreePosition, children: ReadonlyMap<Key, Tree>, dropped?: readonly Key[]): Tree {
   const value: Record<Key, unknown> = Object.create(null);
   for (const [key, child] of children) value[key] = child.value;
   return new Tree(value, place.span, place.keySpan, children, null, dropped);
 }
 
-export function listAt(place: Place, items: readonly Tree[], dropped?: readonly Key[]): Tree {
+export function listAt(place: TreePosition, items: readonly Tree[], dropped?: readonly Key[]): Tree {
   const value = items.map((item) => item.value);
   return new Tree(value, place.span, place.keySpan, new Map(items.entries()), null, dropped);
 }
@@ -77,7 +77,7 @@ export function listAt(place: Place, items: readonly Tree[], dropped?: readonly 
  * A tree from a draft: plain data and `Map`s, in which any part may be a tree already. What is new is placed at
  * `origin`. Members that are undefined are left out.
  */
-export function derive(origin: Place, draft: unknown): Tree {
+export function derive(origin: TreePosition, draft: unknown): Tree {
   if (draft instanceof Tree) return draft;
   const part = (member: unknown): Tree => derive(origin, member);
   if (Array.isArray(draft)) return listAt(origin, draft.map(part));

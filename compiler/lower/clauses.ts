@@ -2,7 +2,7 @@ import { member } from "../../ir/data.js";
 import { bind, evaluate, type Scope } from "../../ir/evaluate.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Written } from "../../ir/written.js";
-import type { Term, TermOrigin } from "../condition/term.js";
+import type { TermOrigin, TypedTerm } from "../condition/term.js";
 import { columnOf } from "../diagnostics/diagnostic.js";
 import type { Manifest, Path } from "../document/manifest.js";
 import type { CounterLookup, ItemBinding, Lowering } from "./lowering.js";
@@ -38,17 +38,17 @@ export function itemScopes({ variable, list, lookups }: ItemBinding, scope: Scop
 }
 
 /** The term must have an origin, and have been lowered. */
-export function clauseFrom(term: Term, lowering: Lowering): Clause {
+export function clauseFrom(term: TypedTerm, lowering: Lowering): Clause {
   const { form, operands, ...written } = term.origin as TermOrigin;
-  const clauseOfPart = (part: Term): Clause => clauseFrom(part, lowering);
-  const clause = (kind: Clause["kind"], { node }: Term, parts: readonly Clause[]): Clause => {
+  const clauseOfPart = (part: TypedTerm): Clause => clauseFrom(part, lowering);
+  const clause = (kind: Clause["kind"], { node }: TypedTerm, parts: readonly Clause[]): Clause => {
     return { ...written, kind, expression: lowering.expressions.get(node) as Expression, parts };
   };
   // One quantifier may have become several, each over a part of its list.
-  const quantified = (piece: Term): Clause => {
+  const quantified = (piece: TypedTerm): Clause => {
     const { node } = piece;
     if (node.kind === "quantifier") {
-      const parts = [operands[0] as Term, node.operands[1]].map(clauseOfPart);
+      const parts = [operands[0] as TypedTerm, node.operands[1]].map(clauseOfPart);
       return { ...clause(node.op, piece, parts), binding: lowering.bindings.get(node) };
     }
     const parts = node.operands.map((inner) => (inner.origin ? clauseOfPart(inner) : quantified(inner)));

@@ -3,7 +3,7 @@ import { all, exists, FALSE, field, has, literal, literalList, REQUEST, variable
 import type { Expression, Type } from "../../ir/expression.js";
 import { type ConditionText, checkCondition } from "../condition/index.js";
 import { freshVariable } from "../condition/scope.js";
-import { type BuiltinName, isSessionRead, type Term, type TermNode, type TermNodeOf } from "../condition/term.js";
+import { type BuiltinName, isSessionRead, type TermNode, type TermNodeOf, type TypedTerm } from "../condition/term.js";
 import { itemOrSelf, storedType } from "../condition/types.js";
 import type { Path } from "../document/manifest.js";
 import type { Caller } from "./caller.js";
@@ -17,7 +17,7 @@ import { declaredValue, scalarOf, type TypedExpression } from "./values.js";
 // Lowers the typed tree of a condition (`condition/term.ts`) to an expression of the IR.
 
 export interface LoweredCondition extends TypedExpression {
-  readonly term: Term;
+  readonly term: TypedTerm;
   /** Absent if it does not parse. */
   readonly clause: Clause | undefined;
 }
@@ -38,7 +38,7 @@ export function compileCondition(
   { expects = "condition", names = new Map(), present = [] }: ConditionOptions = {},
 ): LoweredCondition {
   const expressions = new Map<TermNode, Expression>();
-  const terms = new Map<string, Term>();
+  const terms = new Map<string, TypedTerm>();
   for (const [name, { expression, type }] of names) {
     const node = { kind: "variable", operands: [], name } as const;
     expressions.set(node, expression);
@@ -58,7 +58,7 @@ export function compileCondition(
   return { term, type: term.type, expression, clause: term.origin && clauseFrom(term, lowering) };
 }
 
-function lower(term: Term, lowering: Lowering): Expression {
+function lower(term: TypedTerm, lowering: Lowering): Expression {
   const { origin } = term;
   if (origin && !lowering.visited.has(origin)) {
     lowering.visited.add(origin);
@@ -70,10 +70,10 @@ function lower(term: Term, lowering: Lowering): Expression {
   return expression;
 }
 
-function lowerNode({ node, type }: Term, lowering: Lowering): Expression {
+function lowerNode({ node, type }: TypedTerm, lowering: Lowering): Expression {
   const { compilation } = lowering;
-  const value = (operand: Term): Expression => lower(operand, lowering);
-  const scalar = (operand: Term): Expression => scalarOf({ expression: value(operand), type: operand.type });
+  const value = (operand: TypedTerm): Expression => lower(operand, lowering);
+  const scalar = (operand: TypedTerm): Expression => scalarOf({ expression: value(operand), type: operand.type });
   if (isSessionRead(node)) return lowerSessionRead(node, node.operands[0] && scalar(node.operands[0]), lowering);
   switch (node.kind) {
     case "invalid":

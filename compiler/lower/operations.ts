@@ -2,7 +2,7 @@ import { and, equals, exists, field, isIn, literal, not, or, variable } from "..
 import type { Expression, ParseShape } from "../../ir/expression.js";
 import { compileGlob } from "../../parsed/glob.js";
 import { freshVariable } from "../condition/scope.js";
-import type { PlainOperator, Term, TermNodeOf } from "../condition/term.js";
+import type { PlainOperator, TermNodeOf, TypedTerm } from "../condition/term.js";
 import { itemOrSelf, storedType, type ValueType } from "../condition/types.js";
 import type { Lowering } from "./lowering.js";
 import { scalarOf } from "./values.js";
@@ -24,7 +24,7 @@ export function lowerOperation(
     case "equals":
       return equals(first, second);
     case "in":
-      return membership(first, second, itemOrSelf((terms[1] as Term).type), lowering);
+      return membership(first, second, itemOrSelf((terms[1] as TypedTerm).type), lowering);
     case "list":
       return { op, operands, type: storedType(type) };
     case "strings": {

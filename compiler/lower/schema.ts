@@ -28,7 +28,7 @@ import { ARGS, CONTEXT } from "./request.js";
 import { declaredValue, scalarOf, shapeOf } from "./values.js";
 
 /** One way in which a value can be wrong. It is tested only after those before it, and on the value read as `type`. */
-interface Fault {
+interface SchemaFault {
   readonly reason: Reason;
   readonly message: string;
   readonly written: Written;
@@ -105,7 +105,7 @@ function isUnplaced(
   return or(...fields.map((inner) => isUnplaced(list, inner, read(inner), depth)));
 }
 
-const unknownLast = (a: Fault, b: Fault): number =>
+const unknownLast = (a: SchemaFault, b: SchemaFault): number =>
   Number(a.reason === "SCHEMA_UNKNOWN_PARAM") - Number(b.reason === "SCHEMA_UNKNOWN_PARAM");
 
 /** Whether `parent` lacks the declared member or has a wrong one. */
@@ -124,16 +124,16 @@ export function isInvalidContext(declaration: Declaration, definitions: Definiti
   );
 }
 
-interface Walk {
+interface SchemaWalk {
   readonly depth: number;
   readonly definitions: Definitions;
 }
 
-function fieldFaults(fields: readonly Declaration[], open: boolean, path: ValuePath, walk: Walk): Fault[] {
-  const faults = fields.flatMap((declaration): Fault[] => {
+function fieldFaults(fields: readonly Declaration[], open: boolean, path: ValuePath, walk: SchemaWalk): SchemaFault[] {
+  const faults = fields.flatMap((declaration): SchemaFault[] => {
     const { name, required } = declaration;
     const isPresent = (parent: Expression): Expression => has(field(parent, name));
-    const missing: Fault = {
+    const missing: SchemaFault = {
       reason: "SCHEMA_MISSING_REQUIRED_PARAM",
       message: `The argument ${quote(labelOf([...path, name]))} is required.`,
       written: writtenFault([...path, name], "required", "is missing"),
@@ -141,7 +141,7 @@ function fieldFaults(fields: readonly Declaration[], open: boolean, path: ValueP
       when: (parent) => not(isPresent(parent)),
     };
     const wrong = valueFaults(declaration, [...path, name], walk).map(
-      (fault): Fault => ({
+      (fault): SchemaFault => ({
         ...fault,
         type: "data",
         when: (parent) => and(required ? TRUE : isPresent(parent), fault.when(field(parent, name, fault.type))),
@@ -165,11 +165,16 @@ function fieldFaults(fields: readonly Declaration[], open: boolean, path: ValueP
   ];
 }
 
-function valueFaults(declaration: Declaration, path: ValuePath, walk: Walk, isParsedWithList = false): Fault[] {
+function valueFaults(
+  declaration: Declaration,
+  path: ValuePath,
+  walk: SchemaWalk,
+  isParsedWithList = false,
+): SchemaFault[] {
   const { type, items, fields } = declaration;
   const kind = kindOf(type);
   if (!kind) return [];
-  const mismatch = (of: Declaration, subject: ValuePath, when: Fault["when"]): Fault => {
+  const mismatch = (of: Declaration, subject: ValuePath, when: SchemaFault["when"]): SchemaFault => {
     return {
       reason: "SCHEMA_TYPE_MISMATCH",
       message: `The argument ${quote(labelOf(subject))} must be ${TYPE_NAMES[of.type]}.`,
@@ -180,7 +185,7 @@ function valueFaults(declaration: Declaration, path: ValuePath, walk: Walk, isPa
   };
   const canFailToParse = (of: Declaration): boolean => isParsedType(of.type) && of.type !== "shell";
   const shape = shapeOf(declaration);
-  const doesNotParse: Fault["when"] = (value) =>
+  const doesNotParse: SchemaFault["when"] = (value) =>
     not({ op: "parses", operands: [value], shape: shape as NonNullable<typeof shape> });
 
   const faults = [mismatch(declaration, path, (value) => not(is(value, kind)))];
@@ -189,7 +194,7 @@ function valueFaults(declaration: Declaration, path: ValuePath, walk: Walk, isPa
   if (items) {
     const name = `element${walk.depth || ""}`;
     const ofItems = valueFaults(items, [...path, null], { ...walk, depth: walk.depth + 1 }, true).map(
-      (fault): Fault => ({
+      (fault): SchemaFault => ({
         ...fault,
         type: { list: fault.type },
         when: (list) => exists(list, name, fault.when(variable(name, fault.type))),
@@ -202,7 +207,7 @@ function valueFaults(declaration: Declaration, path: ValuePath, walk: Walk, isPa
   return [...faults, ...constraintFaults(declaration, path, walk.definitions)];
 }
 
-function constraintFaults(declaration: Declaration, path: ValuePath, definitions: Definitions): Fault[] {
+function constraintFaults(declaration: Declaration, path: ValuePath, definitions: Definitions): SchemaFault[] {
   const { min, max, enum: values, pattern } = declaration;
   if (min === undefined && max === undefined && !values && pattern === undefined) return [];
   const valueType = declaredType(declaration);
@@ -214,8 +219,8 @@ function constraintFaults(declaration: Declaration, path: ValuePath, definitions
   const amount = (bound: string): string =>
     isList ? `have ${bound} items` : valueType.kind === "number" ? `be ${bound}` : `have ${bound} characters`;
 
-  const faults: Fault[] = [];
-  const must = (keyword: SchemaKeyword, what: string, when: Fault["when"]): void => {
+  const faults: SchemaFault[] = [];
+  const must = (keyword: SchemaKeyword, what: string, when: SchemaFault["when"]): void => {
     faults.push({
       reason: "SCHEMA_CONSTRAINT_VIOLATION",
       message: `The argument ${quote(labelOf(path))} must ${what}.`,

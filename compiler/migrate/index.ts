@@ -1,5 +1,6 @@
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
-import { type Diagnostic, ManifestError } from "../diagnostics/diagnostic.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { ManifestError } from "../diagnostics/error.js";
 import { dialectOf, toDocument } from "../dialects/index.js";
 import type { ManifestDocument } from "../document/schema.js";
 import { amend, derive, type Tree } from "../document/tree.js";

@@ -1,5 +1,6 @@
 import { type Event, parseEvents, YAMLException } from "js-yaml";
-import { type Diagnostic, errorAt, ManifestError, type SourceFile } from "../diagnostics/diagnostic.js";
+import { type Diagnostic, errorAt, type SourceFile } from "../diagnostics/diagnostic.js";
+import { ManifestError } from "../diagnostics/error.js";
 import { inMebibytes, MAX_MANIFEST_SIZE, MAX_NESTING } from "./limits.js";
 
 const UNDER_INDENTED = "deficient indentation";

@@ -7,17 +7,10 @@ import {
   type ScalarEvent,
   type SequenceEvent,
 } from "js-yaml";
-import {
-  errorAt,
-  lineOf,
-  ManifestError,
-  type Report,
-  type SourceFile,
-  type Span,
-  warningAt,
-} from "../diagnostics/diagnostic.js";
+import { errorAt, lineOf, type Report, type SourceFile, type Span, warningAt } from "../diagnostics/diagnostic.js";
+import { ManifestError } from "../diagnostics/error.js";
 import { didYouMean } from "../diagnostics/suggest.js";
-import { isMapping, type Key, listAt, mappingAt, type Place, Tree } from "../document/tree.js";
+import { isMapping, type Key, listAt, mappingAt, Tree, type TreePosition } from "../document/tree.js";
 import { NESTING_MESSAGE, yamlEvents } from "./events.js";
 import { inMebibytes, MAX_EXPANDED_SIZE, MAX_NESTING, NODE_SIZE } from "./limits.js";
 import { scalarSpan, scalarTree } from "./scalar.js";
@@ -140,7 +133,7 @@ class TreeBuilder {
     return this.events[this.next]?.type === EVENT_ID.POP;
   }
 
-  private close(event: SequenceEvent | MappingEvent, keySpan: Span | null): Place {
+  private close(event: SequenceEvent | MappingEvent, keySpan: Span | null): TreePosition {
     this.next++;
     const isFlow = event.style === COLLECTION_STYLE.FLOW;
     if (isFlow) {

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { type Diagnostic, ManifestError } from "../../compiler/diagnostics/diagnostic.js";
+import type { Diagnostic } from "../../compiler/diagnostics/diagnostic.js";
+import { ManifestError } from "../../compiler/diagnostics/error.js";
 import { name, whole } from "../../compiler/document/common.js";
 import { conform } from "../../compiler/document/conform.js";
 import { parseYaml } from "../../compiler/read/yaml.js";
