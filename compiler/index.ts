@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { refuseUnknownOptions } from "../ir/options.js";
 import type { Policy } from "../ir/policy.js";
 import { decodeUtf8 } from "../ir/utf8.js";
 import { checkInertKeys } from "./check/inert.js";
@@ -26,7 +27,9 @@ export interface Checked {
 }
 
 /** Compiles a manifest in any dialect, and finds all that is wrong with it. */
-export function checkManifest(text: string, { file = "manifest.yaml", selfProtection }: CompileOptions = {}): Checked {
+export function checkManifest(text: string, options: CompileOptions = {}): Checked {
+  refuseUnknownOptions("compile", options, { file: true, selfProtection: true });
+  const { file = "manifest.yaml", selfProtection } = options;
   const diagnostics: Diagnostic[] = [];
   const report = (diagnostic: Diagnostic): void => void diagnostics.push(diagnostic);
   const manifest = readManifest(text, file, report, selfProtection);

@@ -139,7 +139,14 @@ export interface CostLimit {
 export const UNKNOWN_COST = "unknown_cost";
 
 export interface Economics {
-  readonly models: readonly { readonly name: string; readonly inputPer1k: Money; readonly outputPer1k: Money }[];
+  readonly models: readonly {
+    readonly name: string;
+    readonly inputPer1k: Money;
+    readonly outputPer1k: Money;
+    /** Of input that is read from the model's cache, and that is written to it. `inputPer1k` where absent. */
+    readonly cachedInputPer1k?: Money;
+    readonly cacheWritePer1k?: Money;
+  }[];
   readonly multiplier: string;
   readonly limits: readonly CostLimit[];
 }

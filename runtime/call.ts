@@ -12,9 +12,18 @@ export interface Usage {
 /** What a call did use. Without `cost` the tokens are priced. What is left out stays as it was estimated. */
 export interface Spent {
   readonly cost?: number | Money;
+  /** All of the input, with what was read from the cache or written to it. */
   readonly inputTokens?: number;
   readonly outputTokens?: number;
+  readonly cachedInputTokens?: number;
+  readonly cacheWriteTokens?: number;
 }
+
+/** The `usage` of a response from Anthropic, OpenAI or the AI SDK, as it comes. */
+export type ProviderUsage =
+  | { readonly input_tokens?: number | null; readonly output_tokens: number }
+  | { readonly prompt_tokens: number }
+  | { readonly totalTokens: number | undefined };
 
 export interface ToolCall {
   /** Made up if absent. Checking an id again charges nothing twice. */
@@ -39,6 +48,11 @@ export interface CallResult {
   readonly output?: unknown;
   readonly error?: boolean;
   readonly spent?: Spent;
+}
+
+/** A result as the host gives it. */
+export interface GivenResult extends Omit<CallResult, "spent"> {
+  readonly spent?: Spent | ProviderUsage | null;
 }
 
 /** A cheaper call that fits the budget. */

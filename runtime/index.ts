@@ -2,7 +2,17 @@ export { ApprovalRefused, Approvals } from "./approvals/desk.js";
 export type { Approval, Approver } from "./approvals/record.js";
 export { type AuditEntry, type AuditLog, auditLog, type KeyOption } from "./audit/log.js";
 export { type Verification, verifyAuditLog } from "./audit/verify.js";
-export type { CallResult, Check, CheckOptions, Hint, Spent, ToolCall, Usage } from "./call.js";
+export type {
+  CallResult,
+  Check,
+  CheckOptions,
+  GivenResult,
+  Hint,
+  ProviderUsage,
+  Spent,
+  ToolCall,
+  Usage,
+} from "./call.js";
 export { CallStopped } from "./call.js";
 export type { Facilities } from "./facilities.js";
 export { stateFolder } from "./folder.js";

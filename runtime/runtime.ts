@@ -1,3 +1,4 @@
+import { refuseUnknownOptions } from "../ir/options.js";
 import type { Policy } from "../ir/policy.js";
 import { Approvals } from "./approvals/desk.js";
 import type { KeyOption } from "./audit/log.js";
@@ -33,6 +34,16 @@ export class Runtime {
   #reloads: Promise<unknown> = Promise.resolve();
 
   constructor(options: RuntimeOptions) {
+    refuseUnknownOptions("createRuntime", options, {
+      policy: true,
+      engine: true,
+      shadow: true,
+      store: true,
+      audit: true,
+      clock: true,
+      approvalSeconds: true,
+      onDecision: true,
+    });
     const { store = memoryStore(), audit, clock, shadow, approvalSeconds = 3600, onDecision } = options;
     if (!(Number.isFinite(approvalSeconds) && approvalSeconds > 0)) {
       throw new RangeError("approvalSeconds must be a number above zero.");
@@ -65,8 +76,9 @@ export class Runtime {
   }
 
   /** Carries on a session from another store. */
-  async restore(checkpoint: string, { key }: KeyOption = {}): Promise<Session> {
-    const [opened, now] = [openCheckpoint(key || loadKey("verify"), checkpoint), secondsNow(this.#services)];
+  async restore(checkpoint: string, options: KeyOption = {}): Promise<Session> {
+    refuseUnknownOptions("restore", options, { key: true });
+    const [opened, now] = [openCheckpoint(options.key || loadKey("verify"), checkpoint), secondsNow(this.#services)];
     const stored = await this.#services.store.transact((transaction) => restoreCheckpoint(transaction, opened, now));
     return new Session(this.#services, stored);
   }

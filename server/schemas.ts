@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { VERDICTS } from "../ir/decision.js";
+import { readSpent } from "../runtime/cost/spent.js";
 import { type Code, STATUSES } from "./problem.js";
 
 const text = z.string();
@@ -7,7 +8,6 @@ const names = z.array(text);
 const dict = z.looseObject({});
 const amount = z.number().min(0);
 const seconds = z.number().describe("Seconds since 1970.");
-const money = text.regex(/^\d{1,15}(\.\d{1,40})?$/).describe("Dollars, as an exact decimal.");
 const dollars = text.describe("Dollars, as an exact decimal.");
 
 const caller = { actor: text.nullish(), trust: text.nullish() };
@@ -69,12 +69,18 @@ export const Result = z
     output: z.unknown().optional().describe("Text, JSON or an MCP tool result. For a failed call, the error's text."),
     error: z.boolean().nullish(),
     spent: z
-      .strictObject({
-        cost: z.union([amount, money]).nullish(),
-        inputTokens: amount.nullish(),
-        outputTokens: amount.nullish(),
+      .record(z.string(), z.unknown())
+      .superRefine((spent, context) => {
+        try {
+          readSpent(spent);
+        } catch (error) {
+          context.addIssue((error as Error).message);
+        }
       })
-      .nullish(),
+      .nullish()
+      .describe(
+        "`cost`, `inputTokens`, `outputTokens`, `cachedInputTokens` and `cacheWriteTokens`, or a model's `usage`.",
+      ),
   })
   .meta({ id: "Result" });
 

@@ -15,6 +15,7 @@ export interface EquivOptions extends SolverOptions {
 }
 
 export interface Equivalence {
+  /** No backend differs, and nothing was left undecided. */
   readonly agree: boolean;
   readonly backends: readonly BackendName[];
   readonly requests: { readonly solver: number; readonly random: number; readonly seed: number };
@@ -40,7 +41,7 @@ export async function equiv(policy: Policy, options: EquivOptions): Promise<Equi
   const contenders = await loadContenders(policy, load);
   const found = findMismatches({}, contenders, requests, requests.map(referenceEngine(policy).decide));
   return {
-    agree: found.length === 0,
+    agree: found.length === 0 && coverage.outcomes.undecided + coverage.sides.undecided === 0,
     backends: [...contenders.keys()],
     requests: { solver: solved.length, random, seed },
     ...coverage,
@@ -78,5 +79,10 @@ export function equivalenceToLines({
     ...(agree
       ? [`${backends.join(", ")} and the reference agree on all ${requests.solver + requests.random} requests.`]
       : []),
+    ...(agree || mismatches.length > 0
+      ? []
+      : [
+          "Undecided: no backend differed, but what is undecided above may not have been tried. A longer --timeout may settle it.",
+        ]),
   ];
 }

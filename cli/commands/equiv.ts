@@ -21,7 +21,9 @@ async function run(manifest: string, options: Options): Promise<void> {
   const result = await equiv(readPolicy(manifest), { random, seed, seconds: timeout });
   printResult(result, equivalenceToLines, options);
   if (result.agree) return;
-  process.exitCode = result.mismatches.every(({ found }) => typeof found === "string") ? EXIT_USAGE : EXIT_FINDING;
+  const { mismatches } = result;
+  const onlyFailedToLoad = mismatches.length > 0 && mismatches.every(({ found }) => typeof found === "string");
+  process.exitCode = onlyFailedToLoad ? EXIT_USAGE : EXIT_FINDING;
 }
 
 export function register(program: Command): void {

@@ -51,7 +51,14 @@ const oneOf = z.union([name, names]).optional();
 
 export const economic = z.strictObject({
   budgets: dollars.optional(),
-  model_pricing: named(z.strictObject({ input_per_1k: amount, output_per_1k: amount })),
+  model_pricing: named(
+    z.strictObject({
+      input_per_1k: amount,
+      output_per_1k: amount,
+      cached_input_per_1k: amount.optional().describe("Of input read from the cache. `input_per_1k` by default."),
+      cache_write_per_1k: amount.optional().describe("Of input written to the cache. `input_per_1k` by default."),
+    }),
+  ),
   uncertainty_multiplier: z.number().min(1).optional(),
   policies: z
     .array(

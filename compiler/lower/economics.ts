@@ -53,6 +53,8 @@ export function lowerEconomics(compilation: Compilation): PlacedEconomics | null
       name,
       inputPer1k: money(price.input_per_1k),
       outputPer1k: money(price.output_per_1k),
+      ...(price.cached_input_per_1k !== undefined && { cachedInputPer1k: money(price.cached_input_per_1k) }),
+      ...(price.cache_write_per_1k !== undefined && { cacheWritePer1k: money(price.cache_write_per_1k) }),
     })),
     multiplier: money(economic.uncertainty_multiplier ?? 1),
     limits: [...limitsOf(budgets, null, null, ["economic", "budgets"]), ...overrides],

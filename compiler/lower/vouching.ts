@@ -6,6 +6,7 @@ import { quote } from "../../ir/print.js";
 import { visit } from "../../ir/traverse.js";
 import type { WorldAction } from "../check/actions.js";
 import { checkDeclarations, flatten, kindOf } from "../check/declarations.js";
+import { checkVouchingPath } from "../check/vouching-path.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import type { Path } from "../document/manifest.js";
 import type { Compilation } from "./compilation.js";
@@ -100,14 +101,7 @@ export function lowerOutput(action: WorldAction, compilation: Compilation): Outp
   const fields = checkDeclarations(written.fields, [...path, "fields"], { open: true }, world);
   const vouches = (written.vouches ?? []).map(({ field, kind = null, take = "value", when }, index): Vouching => {
     const place = [...path, "vouches", index];
-    const hint =
-      fields.some((each) => each.name === field) || field === "."
-        ? undefined
-        : didYouMean(
-            field,
-            fields.map((each) => each.name),
-          );
-    if (hint) world.report.warn([...place, "field"], `no field ${quote(field)} is declared`, { hint });
+    checkVouchingPath({ field, take }, fields, [...place, "field"], world.report);
     return {
       field,
       kind,

@@ -7,6 +7,7 @@ import { toDocument, withInheritedVersion } from "../dialects/index.js";
 import type { ManifestDocument } from "../document/schema.js";
 import type { Tree } from "../document/tree.js";
 import { packageFolder } from "../package-folder.js";
+import { checkCharacters } from "./characters.js";
 import { inMebibytes, MAX_MANIFEST_SIZE } from "./limits.js";
 import { parseYaml } from "./yaml.js";
 
@@ -73,6 +74,7 @@ export function readFiles(
   function visit(file: SourceFile, label: string, identity: string): boolean {
     seen.add(identity);
     const written = parseYaml(file, report);
+    if (written && /\P{ASCII}/u.test(file.text)) checkCharacters(written, report);
     const tree = written && toDocument(file === root ? written : withInheritedVersion(written), report);
     if (tree === null) return false;
     const current = { file, label, tree };

@@ -3,7 +3,7 @@ import { isForUser } from "../approve.js";
 import { History } from "./history.js";
 import { Judge } from "./judge.js";
 import { consentTo, type SdkCall } from "./messages.js";
-import type { GuardToolsOptions } from "./options.js";
+import { type GuardToolsOptions, requireOptions } from "./options.js";
 import { finalValue, run, stopped } from "./run.js";
 
 // The SDK's own types are not imported: these few fit versions 6 and 7 alike.
@@ -46,8 +46,8 @@ export function guardTools<Tools extends Readonly<Record<string, object>>>(
   tools: Tools,
   options: GuardToolsOptions,
 ): GuardedTools<Tools> {
-  const { runtime, session, unchecked = [] } = options;
-  if (!runtime?.approvals || !session?.id) throw new TypeError("guardTools needs a runtime, and a session of it.");
+  requireOptions(options);
+  const { session, unchecked = [] } = options;
   const originals = new Map<string, SdkTool>(Object.entries(tools));
   requireExecute(originals, unchecked);
   const names = (test: (tool: SdkTool) => unknown): string[] =>

@@ -1,3 +1,4 @@
+import { refuseUnknownOptions } from "../../ir/options.js";
 import type { Runtime, Session } from "../../runtime/index.js";
 import type { Folders } from "../local/local-call.js";
 
@@ -11,4 +12,20 @@ export interface GuardToolsOptions {
   readonly local?: Folders | false;
   /** Tools with no `execute`, which the provider or the client runs. They are not checked, but their results taint. */
   readonly unchecked?: readonly string[];
+}
+
+export function requireOptions(options: GuardToolsOptions): void {
+  refuseUnknownOptions("guardTools", options, {
+    runtime: true,
+    session: true,
+    userMessagesVouch: true,
+    local: true,
+    unchecked: true,
+  });
+  const { runtime, session, userMessagesVouch = false, local = {}, unchecked = [] } = options;
+  if (!runtime?.approvals || !session?.id) throw new TypeError("guardTools needs a runtime, and a session of it.");
+  // The text "false" would count as true, and a text in place of a list would match parts of names.
+  if (typeof userMessagesVouch !== "boolean") throw new TypeError("userMessagesVouch is true or false.");
+  if (!Array.isArray(unchecked)) throw new TypeError("unchecked is a list of the names of tools.");
+  if (local !== false) refuseUnknownOptions("local", local, { cwd: true, home: true });
 }

@@ -1,5 +1,6 @@
 import { constants, fstatSync, ftruncateSync, readSync } from "node:fs";
 import { resolve } from "node:path";
+import { refuseUnknownOptions } from "../../ir/options.js";
 import { replaceFile, withFile, writeAt } from "../files/disk.js";
 import { withLock } from "../files/lock.js";
 import { loadKey } from "../key.js";
@@ -60,6 +61,7 @@ function appendTo(file: string, key: string, entry: AuditEntry): void {
 
 /** A hash-chained JSON Lines log that any number of processes may write to. Its signed head is `FILE.head`. */
 export function auditLog(path: string, options: KeyOption = {}): AuditLog {
+  refuseUnknownOptions("auditLog", options, { key: true });
   const file = resolve(path);
   let { key } = options;
   return {

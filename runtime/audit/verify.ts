@@ -1,3 +1,4 @@
+import { refuseUnknownOptions } from "../../ir/options.js";
 import { withFile } from "../files/disk.js";
 import { loadKey } from "../key.js";
 import { BrokenLog, followChain, headFile, type Position, readHead, START } from "./chain.js";
@@ -19,6 +20,7 @@ function settledHead(file: string, key: string): Position | undefined {
 
 /** Throws only if the file or the key cannot be read. */
 export function verifyAuditLog(file: string, options: KeyOption = {}): Verification {
+  refuseUnknownOptions("verifyAuditLog", options, { key: true });
   return withFile(file, "r", (descriptor) => {
     const key = options.key || loadKey("verify");
     try {

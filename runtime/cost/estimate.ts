@@ -3,7 +3,7 @@ import type { ActionCost, CostLimit, Economics, Money } from "../../ir/action.js
 import { holds, type Scope } from "../../ir/evaluate.js";
 import type { Spent, Usage } from "../call.js";
 
-function isAmount(value: unknown): value is number {
+export function isAmount(value: unknown): value is number {
   return typeof value === "number" && value >= 0 && value <= 2 ** 53;
 }
 
@@ -40,9 +40,14 @@ export function estimateCost(economics: Economics, cost: ActionCost, usage?: Usa
   return priceOf(economics, cost.fixed, usageOf(cost, usage))?.times(economics.multiplier).toFixed() ?? null;
 }
 
-export function isValidSpent({ cost, inputTokens, outputTokens }: Spent): boolean {
-  const validCost = typeof cost === "string" ? /^\d{1,15}(\.\d{1,40})?$/.test(cost) : isAmount(cost ?? 0);
-  return validCost && isAmount(inputTokens ?? 0) && isAmount(outputTokens ?? 0);
+/** What the tokens that a model read from its cache, or wrote to it, cost more than other input. Mostly negative. */
+export function cacheSurcharge(economics: Economics, name: string | undefined, spent: Spent): Big {
+  const model = economics.models.find((each) => each.name === name);
+  const extra = (price: Money | undefined, tokens = 0): Big =>
+    model && price !== undefined ? new Big(price).minus(model.inputPer1k).times(tokens).times("0.001") : new Big(0);
+  return extra(model?.cachedInputPer1k, spent.cachedInputTokens).plus(
+    extra(model?.cacheWritePer1k, spent.cacheWriteTokens),
+  );
 }
 
 /** The limits that hold for a request: for each of `request` and `session` the tightest policy, else the base. */

@@ -1,7 +1,15 @@
 import { type Action, type Economics, type Money, UNKNOWN_COST } from "../../ir/action.js";
 import type { Scope } from "../../ir/evaluate.js";
 import type { Hint, Spent, Usage } from "../call.js";
-import { estimateCost, estimateTokens, exceededLimit, limitsFor, priceOf, usageOf } from "../cost/estimate.js";
+import {
+  cacheSurcharge,
+  estimateCost,
+  estimateTokens,
+  exceededLimit,
+  limitsFor,
+  priceOf,
+  usageOf,
+} from "../cost/estimate.js";
 import { cheaperCall } from "../cost/hint.js";
 import { decimalToText, minus, plus } from "../decimal.js";
 import type { Tally } from "./tally.js";
@@ -56,7 +64,8 @@ export function withSettlement(
     maxOutputTokens: spent.outputTokens ?? usage.maxOutputTokens,
   };
   const counted = economics && (spent.inputTokens ?? spent.outputTokens) != null;
-  const actual = spent.cost ?? (counted ? priceOf(economics, fixed, used)?.toFixed() : undefined) ?? cost ?? 0;
+  const priced = counted ? priceOf(economics, fixed, used)?.plus(cacheSurcharge(economics, used.model, spent)) : null;
+  const actual = spent.cost ?? priced?.toFixed() ?? cost ?? 0;
   return {
     tally: {
       ...tally,

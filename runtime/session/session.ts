@@ -1,9 +1,10 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { type Dict, member } from "../../ir/data.js";
 import { refusal } from "../../ir/decision.js";
+import { refuseUnknownOptions } from "../../ir/options.js";
 import type { KeyOption } from "../audit/log.js";
-import { type CallResult, CallStopped, type Check, type CheckOptions, type ToolCall } from "../call.js";
-import { isValidSpent } from "../cost/estimate.js";
+import { CallStopped, type Check, type CheckOptions, type GivenResult, type Spent, type ToolCall } from "../call.js";
+import { readSpent } from "../cost/spent.js";
 import { logEvent, secondsNow } from "../facilities.js";
 import { loadKey } from "../key.js";
 import type { StoredSession } from "../registry.js";
@@ -42,6 +43,7 @@ export class Session {
       ((made: Observation) => logEvent(services, "decision", decisionFields(ledgers, stored, call?.tool, made)));
     let observed: Observation;
     try {
+      if (options) refuseUnknownOptions("check", options, { hostAsks: true });
       const print = fingerprint(call);
       if (typeof print === "string") {
         const hostAsks = options?.hostAsks === true;
@@ -72,20 +74,20 @@ export class Session {
    * Takes in a call's result, by its id. Do so before the model sees it. If the session did not let that id through,
    * the output vouches for nothing, and it taints unless the whole call is given and its action's output does not.
    */
-  async record(call: string | (ToolCall & { readonly id: string }), result: CallResult = {}): Promise<void> {
+  async record(call: string | (ToolCall & { readonly id: string }), result: GivenResult = {}): Promise<void> {
     const [id, whole] = typeof call === "string" ? [call] : [call.id, typeof call.tool === "string" ? call : undefined];
-    const valid = isValidSpent(result.spent ?? {});
+    const { spent, fault } = spentOf(result);
     const error = Boolean(result.error) || member(result.output, "isError") === true;
-    const taken = { output: result.output, error, spent: valid ? result.spent : undefined };
+    const taken = { output: result.output, error, spent };
     const settled = await this.#read({
       key: this.#stored.callPrefix + id,
       call: whole,
       channel: "unknown",
       result: taken,
     });
-    if (!valid) throw new RangeError("What the call spent is negative or no number, so its estimate stands.");
+    if (fault) throw fault;
     if (!settled) return;
-    const { inputTokens, outputTokens } = result.spent ?? {};
+    const { inputTokens, outputTokens } = spent ?? {};
     logEvent(this.#services, "cost", { session: this.id, call: id, ...settled, inputTokens, outputTokens });
   }
 
@@ -137,10 +139,11 @@ export class Session {
   }
 
   /** The session's whole state as signed text, for `restore`. It is not encrypted. */
-  async checkpoint({ key }: KeyOption = {}): Promise<string> {
+  async checkpoint(options: KeyOption = {}): Promise<string> {
+    refuseUnknownOptions("checkpoint", options, { key: true });
     const entries = await this.#services.store.entries(this.#stored.space);
     await this.status();
-    return sealCheckpoint(key || loadKey("sign"), this.#stored.identity, entries);
+    return sealCheckpoint(options.key || loadKey("sign"), this.#stored.identity, entries);
   }
 
   /** Frees the session's state for good. */
@@ -161,6 +164,18 @@ export class Session {
   #newCallId(): string {
     this.#idPrefix ??= `${randomBytes(6).toString("hex")}-`;
     return this.#idPrefix + ++this.#madeIds;
+  }
+}
+
+/** The fault is thrown only once the output is taken in, as the model may see it all the same. */
+function spentOf(result: GivenResult): { readonly spent?: Spent; readonly fault?: Error } {
+  try {
+    refuseUnknownOptions("record", result, { output: true, error: true, spent: true });
+    return { spent: result.spent == null ? undefined : readSpent(result.spent) };
+  } catch (error) {
+    const fault = error as Error;
+    if (fault instanceof RangeError) fault.message = `The call's estimate stands, since ${fault.message}.`;
+    return { fault };
   }
 }
 

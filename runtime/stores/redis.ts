@@ -1,3 +1,4 @@
+import { refuseUnknownOptions } from "../../ir/options.js";
 import type { Json } from "../state.js";
 import { BufferedTransaction } from "./buffered.js";
 import { redisConnection } from "./redis-connection.js";
@@ -37,7 +38,9 @@ interface Cell {
 }
 
 /** State that a fleet shares. Transactions are optimistic: they hold no lock, so a dead process stalls nobody. */
-export async function redisStore({ url, prefix = "ahc" }: RedisOptions): Promise<Store> {
+export async function redisStore(options: RedisOptions): Promise<Store> {
+  refuseUnknownOptions("redisStore", options, { url: true, prefix: true });
+  const { url, prefix = "ahc" } = options;
   const connection = await redisConnection(url);
   const hashName = (space: string): string => `{${prefix}}:${JSON.stringify(space).slice(1, -1)}`;
   let retries: Promise<unknown> = Promise.resolve();

@@ -126,6 +126,12 @@ describe("ahc equiv", () => {
     expect(gaps).toContainEqual({ tool: "refund", target: "deny RULE_MATCHED negative", status: "unreachable" });
   });
 
+  test("it does not claim agreement on what it left undecided", () => {
+    const cwd = scratchFolder({ shop: textOf(shop) });
+    const { status, stdout } = ahc(["equiv", "shop", "--timeout", "0.001", "--random", "5"], { cwd });
+    expect([status, /agree/.test(stdout), /^Undecided/m.test(stdout)]).toEqual([1, false, true]);
+  });
+
   test("the solver's requests alone catch a backend that is wrong on a boundary", async () => {
     const [right, wrong] = [">", ">="].map((operator) => policyWith(denying("float", `args.v ${operator} 123.456`)));
     const load = (policy, backend) => loadEngine(backend === "cedar" ? wrong : policy, "reference");

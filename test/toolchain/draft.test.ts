@@ -203,6 +203,7 @@ describe("a draft from a description", () => {
     expect(JSON.parse((await run([...compatible, "--json"])).stdout)).toMatchObject({ attempts: 2, manifest: EXAMPLE });
     expect(written()).toContain(EXAMPLE);
     expect(requests[1].body.model).toBe("local");
+    expect(requests[1].body).not.toHaveProperty("max_tokens");
     expect(requests[1].body.messages.at(-1).content).toMatch(/draft\.yaml:\d+:\d+: error: .*amont/);
     expect((await run(compatible)).stderr).toContain("--force");
     expect(requests).toHaveLength(2);

@@ -4,11 +4,9 @@ import type { Money } from "../../ir/action.js";
 import { type Dict, isDict } from "../../ir/data.js";
 import type { Policy } from "../../ir/policy.js";
 import { type ActionFinder, actionFinder } from "../../ir/routing.js";
-import { isValidSpent } from "../../runtime/cost/estimate.js";
-import type { Spent } from "../../runtime/index.js";
 import { reservationFor, withSettlement } from "../../runtime/ledger/spending.js";
 import { CLEAN } from "../../runtime/ledger/tally.js";
-import { type Episode, isEpisode, Malformed, toEpisode } from "../inputs/episode.js";
+import { type Episode, isEpisode, Malformed, spentFrom, toEpisode } from "../inputs/episode.js";
 import { BadLine, isAuditRecord, type ReadOptions, readJsonLines } from "../inputs/index.js";
 import { report } from "../inputs/json-lines.js";
 
@@ -34,13 +32,17 @@ export function filesIn(paths: readonly string[]): string[] {
 function observation(action: unknown, model: unknown, spent: Dict, session: unknown): CostObservation {
   if (typeof action !== "string" || action === "") throw new Malformed("the action's name must be text");
   if (model != null && typeof model !== "string") throw new Malformed("the model's name must be text");
-  if (spent.cost == null || !isValidSpent(spent)) throw new Malformed("the cost and tokens must be numbers, 0 or more");
-  const { cost, inputTokens } = spent as Required<Spent>;
+  const { cost, inputTokens } = spentFrom({
+    cost: spent.cost,
+    inputTokens: spent.inputTokens,
+    outputTokens: spent.outputTokens,
+  });
+  if (cost === undefined) throw new Malformed("the cost must be a number, 0 or more");
   return {
     action,
     model: model || null,
     cost,
-    inputTokens: inputTokens ?? undefined,
+    inputTokens,
     session: session ? String(session) : undefined,
   };
 }
@@ -52,10 +54,10 @@ function* spentIn(
   find?: ActionFinder,
 ): Generator<CostObservation> {
   for (const { tool, args, usage, spent } of steps) {
-    if (!isDict(spent)) continue;
+    if (!spent) continue;
     const action = find?.({ tool, args }) ?? policy?.actions.find(({ name }) => name === tool);
-    let { cost } = spent as Spent;
-    if (cost == null && action && policy?.economics && isValidSpent(spent)) {
+    let { cost } = spent;
+    if (cost == null && action && policy?.economics) {
       const reservation = reservationFor(policy.economics, action, usage);
       if (reservation.cost !== null) cost = withSettlement(policy.economics, CLEAN, reservation, spent).cost;
     }

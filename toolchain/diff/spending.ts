@@ -52,6 +52,21 @@ function comparePrices(before: Economics, after: Economics): Note[] {
     return [
       ...compareAmounts(`the input price of ${quote(name)}`, old.inputPer1k, young.inputPer1k, "less"),
       ...compareAmounts(`the output price of ${quote(name)}`, old.outputPer1k, young.outputPer1k, "less"),
+      ...(
+        [
+          ["cachedInputPer1k", "cached input"],
+          ["cacheWritePer1k", "cache write"],
+        ] as const
+      )
+        .filter(([key]) => (old[key] ?? young[key]) !== undefined)
+        .flatMap(([key, what]) =>
+          compareAmounts(
+            `the ${what} price of ${quote(name)}`,
+            old[key] ?? old.inputPer1k,
+            young[key] ?? young.inputPer1k,
+            "less",
+          ),
+        ),
     ];
   });
   return [...ofModels, ...compareAmounts("the uncertainty multiplier", before.multiplier, after.multiplier, "less")];

@@ -2,11 +2,15 @@ import type { LanguageModel, ModelMessage } from "ai";
 import { loadOptional } from "../../runtime/optional.js";
 
 export const PROVIDERS = ["anthropic", "openai-compatible"] as const;
-export const DEFAULT_MODEL = "claude-sonnet-4-5";
+export const DEFAULT_MODEL = "claude-sonnet-5-5";
 
 const PACKAGES = { anthropic: "@ai-sdk/anthropic@3", "openai-compatible": "@ai-sdk/openai-compatible@2" };
 const TIMEOUT_MILLISECONDS = 300_000;
-const MAX_OUTPUT_TOKENS = 16_000;
+/**
+ * Anthropic's API requires a cap. Other endpoints get none, as they disagree on its name: newer OpenAI models refuse
+ * `max_tokens`, and some servers refuse `max_completion_tokens`.
+ */
+const MAX_OUTPUT_TOKENS = { anthropic: 32_000, "openai-compatible": undefined };
 
 export interface Endpoint {
   readonly provider: (typeof PROVIDERS)[number];
@@ -48,7 +52,7 @@ export async function connect(endpoint: Endpoint): Promise<Ask> {
       system,
       messages,
       abortSignal,
-      maxOutputTokens: MAX_OUTPUT_TOKENS,
+      maxOutputTokens: MAX_OUTPUT_TOKENS[endpoint.provider],
     }).catch((cause: Error) => {
       throw new Error(`the model did not answer: ${cause.message}`, { cause });
     });

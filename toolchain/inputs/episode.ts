@@ -1,5 +1,7 @@
+import { didYouMean } from "../../compiler/diagnostics/suggest.js";
 import { type Dict, isDict } from "../../ir/data.js";
 import type { Decision } from "../../ir/decision.js";
+import { isProviderUsage, readSpent } from "../../runtime/cost/spent.js";
 import type { Spent, Usage } from "../../runtime/index.js";
 
 /** What an audit log says was decided, and in which state. */
@@ -44,6 +46,13 @@ export interface Episode {
   readonly source: Dict;
 }
 
+/** Ours first, then those of other agents' logs. */
+const ARGUMENT_KEYS = ["args", "arguments", "input", "params", "parameters", "kwargs", "tool_input", "tool_args"];
+const OUTPUT_KEYS = ["output", "result", "response", "observation", "content", "tool_response", "tool_output"];
+const ERROR_KEYS = ["error", "is_error", "isError"];
+const STEP_KEYS = ["tool", "context", "usage", "spent", ...ARGUMENT_KEYS, ...OUTPUT_KEYS, ...ERROR_KEYS];
+const EPISODE_KEYS = ["prompt", "actor", "trust", "context", "steps"];
+
 /** A value is not of the form that it should be. */
 export class Malformed extends Error {}
 
@@ -70,15 +79,56 @@ function moment(at: unknown): number | undefined {
   return milliseconds;
 }
 
+export function spentFrom(value: unknown): Spent {
+  try {
+    return readSpent(value);
+  } catch (error) {
+    throw new Malformed((error as Error).message);
+  }
+}
+
+/** Any other key is a label, unless it looks like a slip for one that is missing. */
+function refuseMisspelt(source: Dict, known: readonly string[]): void {
+  for (const key of Object.keys(source)) {
+    if (known.includes(key)) continue;
+    const hint = didYouMean(
+      key,
+      known.filter((name) => !(name in source)),
+    );
+    if (hint) throw new Malformed(`${JSON.stringify(key)} is not read: ${hint}`);
+  }
+}
+
+function argumentsOf(source: Dict): unknown {
+  const [name, other] = ARGUMENT_KEYS.filter((key) => source[key] != null);
+  if (other) throw new Malformed(`a step has both "${name}" and "${other}": keep one`);
+  const args = name && source[name];
+  if (name === "args" || typeof args !== "string") return args;
+  // OpenAI gives arguments as JSON in a string.
+  try {
+    return JSON.parse(args || "{}");
+  } catch {
+    throw new Malformed(`"${name}" must be an object, or one as JSON text`);
+  }
+}
+
 function episodeStep(source: Dict): Step {
-  const { tool, args, context, usage, output, error, spent, at } = source;
-  return { tool, args, context, usage, output, error: Boolean(error), spent, at: moment(at), source } as Step;
+  refuseMisspelt(source, STEP_KEYS);
+  const { tool, context, at } = source;
+  const first = (keys: readonly string[]): unknown => source[keys.find((key) => key in source) ?? ""];
+  // The `usage` of a model's response tells what was spent, not what was expected.
+  const isSpent = source.spent == null && isProviderUsage(source.usage);
+  const stated = isSpent ? source.usage : source.spent;
+  const spent = stated == null ? undefined : spentFrom(stated);
+  const usage = isSpent ? { inputTokens: spent?.inputTokens } : source.usage;
+  const [args, output, error] = [argumentsOf(source), first(OUTPUT_KEYS), Boolean(first(ERROR_KEYS))];
+  return { tool, args, context, usage, output, error, spent, at: moment(at), source } as Step;
 }
 
 function traceStep(source: Dict): Step {
-  const { tool, params, safe } = source;
+  const { tool, safe } = source;
   if (safe != null && typeof safe !== "boolean") throw new Malformed('"safe" must be true or false');
-  return { tool, args: params, tainted: safe == null ? undefined : !safe, source } as Step;
+  return { tool, args: argumentsOf(source), tainted: safe == null ? undefined : !safe, source } as Step;
 }
 
 /** Whether it is meant as an episode or as one of upstream's traces. */
@@ -94,6 +144,7 @@ export function toEpisode(source: unknown, line: number): Episode {
   if (!("steps" in source)) {
     return { form: "trace", id: source.workflow_id ?? line, steps: stepsOf(source, "calls", traceStep), line, source };
   }
+  refuseMisspelt(source, EPISODE_KEYS);
   const context = source.context ?? undefined;
   if (context !== undefined && !isDict(context)) throw new Malformed('"context" must be an object');
   return {

@@ -4,6 +4,8 @@ import { conform } from "../../compiler/document/conform.js";
 import { isMapping, type Tree } from "../../compiler/document/tree.js";
 import { parseYaml } from "../../compiler/read/yaml.js";
 import type { Dict } from "../../ir/data.js";
+import type { Spent } from "../../runtime/call.js";
+import { readSpent } from "../../runtime/cost/spent.js";
 import { TRACE_CHANNEL } from "../simulate.js";
 import type { Scenario, ScenarioStep } from "./scenario.js";
 import { call, type ScenarioDocument, type StepDocument, scenariosSchema } from "./schema.js";
@@ -23,12 +25,22 @@ function timeOf(node: Tree<StepDocument>, report: Report): number | undefined {
   return undefined;
 }
 
+function spentOf(node: Tree<StepDocument>, report: Report): Spent | undefined {
+  const spent = node.get("spent");
+  try {
+    return spent && readSpent(spent.value);
+  } catch (error) {
+    report(errorAt(node.at("spent").span, (error as Error).message));
+    return undefined;
+  }
+}
+
 function taintOf({ taint = [], tainted }: StepDocument): readonly string[] {
   return tainted && taint.length === 0 ? [TRACE_CHANNEL] : taint;
 }
 
 function toStep(node: Tree<StepDocument>, report: Report): ScenarioStep {
-  const { name, tool, args, params, context, usage, output, error, spent, expect, reason, rule } = node.value;
+  const { name, tool, args, params, context, usage, output, error, expect, reason, rule } = node.value;
   const { data = [], depth = 0, approved = false } = node.value;
   if (tool === undefined) report(errorAt(node.span, 'a call needs "tool"'));
   if (args && params) report(errorAt(node.at("params").keySpan, '"params" is another name for "args"', "keep one"));
@@ -37,7 +49,7 @@ function toStep(node: Tree<StepDocument>, report: Report): ScenarioStep {
     name: name?.toString(),
     line: lineOf(node.span),
     call: { tool: tool ?? "", args: args ?? params, context, usage },
-    result: { output, error, spent },
+    result: { output, error, spent: spentOf(node, report) },
     taint: taintOf(node.value),
     data,
     depth,

@@ -31,9 +31,7 @@ export const call = {
     .optional(),
   output: z.unknown().optional(),
   error: z.boolean().optional(),
-  spent: z
-    .strictObject({ cost: amount.optional(), inputTokens: amount.optional(), outputTokens: amount.optional() })
-    .optional(),
+  spent: values,
   expect: z.enum(EXPECTED).optional(),
   reason: name.optional(),
   rule: z.union([name, z.literal(null)]).optional(),

@@ -1,0 +1,65 @@
+import type { Declaration, Vouching } from "../../ir/action.js";
+import { quote } from "../../ir/print.js";
+import { didYouMean } from "../diagnostics/suggest.js";
+import type { Path } from "../document/manifest.js";
+import { kindOf } from "./declarations.js";
+import type { Reporter } from "./reporter.js";
+
+/** The kinds of value from which each `take` gets nothing. */
+const BARREN: Readonly<Record<Vouching["take"], readonly unknown[]>> = {
+  value: ["dict", "list"],
+  keys: ["string", "number", "int", "bool", "list"],
+  links: ["number", "int", "bool"],
+};
+
+/** Reports a vouching field that the output's declared `fields` cannot hold, since it would vouch for nothing. */
+export function checkVouchingPath(
+  { field, take }: Pick<Vouching, "field" | "take">,
+  fields: readonly Declaration[],
+  path: Path,
+  report: Reporter,
+): void {
+  const refuse = (why: string, hint?: string): void =>
+    report.error(path, `${quote(field)} can vouch for nothing: ${why}`, { hint });
+
+  function follow(rest: string, holder: Pick<Declaration, "name" | "fields" | "open">): void {
+    const declared = holder.fields ?? [];
+    const named = (name: string | undefined): Declaration | undefined => declared.find((each) => each.name === name);
+    const [first = "", ...others] = rest.split(".");
+    const found = named(rest) ?? named(first);
+    if (!found) {
+      const hint = didYouMean(
+        first,
+        declared.map(({ name }) => name),
+      );
+      if (!holder.open) refuse(`${quote(holder.name)} has no field ${quote(first)}`, hint);
+      // An output need declare only the fields that a `when` reads.
+      else if (hint || (declared !== fields && declared.length > 0))
+        report.warn(path, `no field ${quote(first)} is declared`, { hint });
+      return;
+    }
+    const item = found.type === "list" ? found.items : found;
+    const kind = item && kindOf(item.type);
+    if (!item || !kind) return;
+    if (found.name !== rest) {
+      if (kind === "dict") follow(others.join("."), item);
+      else refuse(`${quote(first)} holds a ${item.type}, which has no fields`);
+    } else if (BARREN[take].includes(kind)) {
+      refuse(
+        `\`take: ${take}\` gets nothing from a ${item.type}`,
+        kind === "dict" ? "name one of its fields, or write `take: keys`" : undefined,
+      );
+    }
+  }
+
+  if (field === ".") return;
+  const isDeclared = (name: string | undefined): boolean => fields.some((each) => each.name === name);
+  const steps = field.split(".");
+  if (!isDeclared(field) && steps.some((step) => /^[$*]?$|\[[\d*]*\]$/.test(step))) {
+    refuse("a path is names with dots between them", "lists are entered by themselves, as in orders.id");
+  } else {
+    // `fields` may describe the inner records, which `when` reads as `item`, and say nothing of the way to them.
+    const isOfInner = !isDeclared(field) && !isDeclared(steps[0]) && isDeclared(steps.at(-1));
+    follow(isOfInner ? (steps.at(-1) as string) : field, { name: "the output", fields, open: true });
+  }
+}
