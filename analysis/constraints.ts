@@ -1,5 +1,5 @@
 import type { Implicant } from "./implicant.js";
-import type { Meaning, Place, Reading, Text } from "./place.js";
+import type { Meaning, Reading, RequestPlace, Text } from "./place.js";
 import type { Formula } from "./script.js";
 import type { Constraint } from "./text/solve.js";
 import { longerThan } from "./text/tests.js";
@@ -14,8 +14,8 @@ export interface Wants {
 }
 
 /** Sorts what the implicant asks of strings by their place and reading. */
-export function wantsOf({ atoms, model }: Implicant): Map<Place, Map<string, Wants>> {
-  const byPlace = new Map<Place, Map<string, Wants>>();
+export function wantsOf({ atoms, model }: Implicant): Map<RequestPlace, Map<string, Wants>> {
+  const byPlace = new Map<RequestPlace, Map<string, Wants>>();
   const of = (reading: Reading): Wants => {
     const readings = byPlace.get(reading.place) ?? new Map<string, Wants>();
     const wants = readings.get(reading.key) ?? { reading, constraints: [], relations: [] };

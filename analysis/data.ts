@@ -1,7 +1,7 @@
 import type { Kind, ParseShape, Type } from "../ir/expression.js";
 import { always, either, truth } from "./cases.js";
 import { numberTerm } from "./numbers.js";
-import type { Place } from "./place.js";
+import type { RequestPlace } from "./place.js";
 import { type Formula, NO, Unsupported, YES } from "./script.js";
 import { constant, dataAt, type Term, type TermOf, textOf, textTerm, type Value } from "./terms.js";
 import { oneOf } from "./text/tests.js";
@@ -48,7 +48,7 @@ export function isPresent({ place, shape }: Data): Formula {
   return script.all([isString, script.once(`${key} parses`, () => script.flag({ kind: "parses", reading }))]);
 }
 
-export function isWhollyParsed(place: Place, shape: ParseShape): Formula {
+export function isWhollyParsed(place: RequestPlace, shape: ParseShape): Formula {
   const { script } = place;
   const data = dataAt(place, shape);
   const inner =
@@ -89,12 +89,12 @@ export function fieldOf(data: Data, name: string, type: Type): Value {
 }
 
 /** The place of data as it was sent. */
-export function sentPlace(term: Term): Place {
+export function sentPlace(term: Term): RequestPlace {
   if ((term.kind === "data" || term.kind === "items") && !term.shape) return term.place;
   throw new Unsupported("it tests the form of a computed value");
 }
 
-export function isOfKind(place: Place, kind: Kind): Formula {
+export function isOfKind(place: RequestPlace, kind: Kind): Formula {
   if (kind !== "int") return place.is(kind);
   const { script } = place;
   place.isWhole = script.arithmetic(`(is_int ${place.number("value")})`, {
@@ -104,7 +104,7 @@ export function isOfKind(place: Place, kind: Kind): Formula {
   return script.all([place.is("number"), place.isWhole]);
 }
 
-export function isClosed(place: Place, keys: readonly string[]): Formula {
+export function isClosed(place: RequestPlace, keys: readonly string[]): Formula {
   const { script } = place;
   for (const key of keys) place.field(key);
   const allowed = new Set(keys);
@@ -116,7 +116,7 @@ export function isClosed(place: Place, keys: readonly string[]): Formula {
   );
 }
 
-export function isFilled(place: Place): Formula {
+export function isFilled(place: RequestPlace): Formula {
   const { script } = place;
   return script.once(`${place.name} filled`, () =>
     script.defer(() => {
@@ -136,9 +136,14 @@ export function isFilled(place: Place): Formula {
 }
 
 /** Whether some string in the data meets `body`. `withKeys` counts the keys of the outermost dict too. */
-export function someString(place: Place, withKeys: boolean, key: string, body: (item: Value) => Formula): Formula {
+export function someString(
+  place: RequestPlace,
+  withKeys: boolean,
+  key: string,
+  body: (item: Value) => Formula,
+): Formula {
   const { script } = place;
-  const ofText = (at: Place): Formula => body(always(textTerm(textOf(at.reading()))));
+  const ofText = (at: RequestPlace): Formula => body(always(textTerm(textOf(at.reading()))));
   return script.once(`${place.name} strings ${withKeys} ${key}`, () => {
     const itself = script.all([place.is("string"), ofText(place)]);
     return script.defer(() => {

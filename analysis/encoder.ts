@@ -6,7 +6,7 @@ import type { Interner } from "./interner.js";
 import { areEqual, areSameList, includes, listTerm, reaches, sizeOf, someItem, truthOf } from "./lists.js";
 import { calculate, compare, numberTerm } from "./numbers.js";
 import type { Meaning } from "./place.js";
-import { Place } from "./place.js";
+import { RequestPlace } from "./place.js";
 import { type Formula, Script, YES } from "./script.js";
 import { constant, dataAt, expectTerm, keyOf, type Term, type Value } from "./terms.js";
 import { HOLDS_LINK, matching, matchingGlob } from "./text/tests.js";
@@ -17,9 +17,9 @@ type Variables = ReadonlyMap<string, Value>;
 /** Turns interned expressions into formulas on one unknown request, which is taken to be well formed. */
 export class Encoder {
   readonly script = new Script<Meaning>();
-  readonly request = new Place(this.script);
+  readonly request = new RequestPlace(this.script);
   readonly #values = new Map<string, Value>();
-  readonly #written = new Map<string, Place>();
+  readonly #written = new Map<string, RequestPlace>();
 
   constructor(readonly interner: Interner) {}
 
@@ -157,9 +157,9 @@ export class Encoder {
     return numberTerm(`(to_real ${smt})`, { lengths: [{ text, smt }] });
   }
 
-  #placeOf(term: Term): Place {
+  #placeOf(term: Term): RequestPlace {
     if (term.kind !== "constant") return data.sentPlace(term);
-    const place = this.#written.get(term.key) ?? new Place(this.script, undefined, true);
+    const place = this.#written.get(term.key) ?? new RequestPlace(this.script, undefined, true);
     place.written = term.value as string;
     this.#written.set(term.key, place);
     return place;

@@ -1,18 +1,18 @@
-import type { Ingredients, Meaning, Place, Quantifier, Slot } from "./place.js";
+import type { Ingredients, Meaning, Quantifier, RequestPlace, Slot } from "./place.js";
 import type { Formula, Model } from "./script.js";
 
 /** The part of a model that makes a goal true. The rest of the request can be left out, so witnesses are small. */
 export class Implicant {
   readonly atoms = new Map<Formula, Meaning>();
-  readonly places = new Set<Place>();
+  readonly places = new Set<RequestPlace>();
   /** The lists whose size matters. */
-  readonly sized = new Set<Place>();
+  readonly sized = new Set<RequestPlace>();
   readonly slots = new Set<Slot>();
   readonly numbers: Ingredients[] = [];
   /** Quantifiers that the model makes true without an item to show for it. */
-  readonly unsupported: { readonly place: Place; readonly quantifier: Quantifier }[] = [];
+  readonly unsupported: { readonly place: RequestPlace; readonly quantifier: Quantifier }[] = [];
   readonly #needed = new Set<Formula>();
-  readonly #denied = new Map<Place, Quantifier[]>();
+  readonly #denied = new Map<RequestPlace, Quantifier[]>();
 
   constructor(
     goal: Formula,
@@ -64,7 +64,7 @@ export class Implicant {
     }
   }
 
-  #quantify(place: Place, quantifier: Quantifier, value: boolean): void {
+  #quantify(place: RequestPlace, quantifier: Quantifier, value: boolean): void {
     const { instances } = quantifier;
     if (!value) {
       this.#denied.set(place, [...(this.#denied.get(place) ?? []), quantifier]);
@@ -80,13 +80,13 @@ export class Implicant {
     }
   }
 
-  #useSlot(list: Place, slot: Slot): void {
+  #useSlot(list: RequestPlace, slot: Slot): void {
     this.slots.add(slot);
     this.#use(slot.place);
     for (const { instances } of this.#denied.get(list) ?? []) this.#needed.add(instances.get(slot) as Formula);
   }
 
-  #use(place: Place): void {
-    for (let at: Place | undefined = place; at && !this.places.has(at); at = at.parent) this.places.add(at);
+  #use(place: RequestPlace): void {
+    for (let at: RequestPlace | undefined = place; at && !this.places.has(at); at = at.parent) this.places.add(at);
   }
 }

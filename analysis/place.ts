@@ -6,7 +6,7 @@ import type { Relation, TextTest } from "./text/tests.js";
 /** A string of the request, as it was sent or in the normal form of a parsed type. */
 export interface Reading {
   readonly key: string;
-  readonly place: Place;
+  readonly place: RequestPlace;
   readonly as?: Exclude<ParsedType, "shell">;
   readonly base?: string;
 }
@@ -29,23 +29,23 @@ export interface Operation {
 
 /** What a number is made of. */
 export interface Ingredients {
-  readonly values?: readonly Place[];
-  readonly sizes?: readonly Place[];
+  readonly values?: readonly RequestPlace[];
+  readonly sizes?: readonly RequestPlace[];
   readonly lengths?: readonly { readonly text: Text; readonly smt: string }[];
   readonly operations?: readonly Operation[];
 }
 
 /** What a request must do to give an atom its value. */
 export type Meaning =
-  | { readonly kind: "shape"; readonly place: Place }
+  | { readonly kind: "shape"; readonly place: RequestPlace }
   | { readonly kind: "arithmetic"; readonly of: Ingredients }
   | { readonly kind: "test"; readonly text: Text; readonly test: TextTest }
   | { readonly kind: "relation"; readonly relation: Relation; readonly left: Text; readonly right: Text }
   | { readonly kind: "parses"; readonly reading: Reading }
-  | { readonly kind: "some"; readonly place: Place; readonly quantifier: Quantifier }
+  | { readonly kind: "some"; readonly place: RequestPlace; readonly quantifier: Quantifier }
   /** Made true by giving the list these items, or those of another list. */
-  | { readonly kind: "sameList"; readonly place: Place; readonly like: readonly Scalar[] | Place }
-  | { readonly kind: "reaches"; readonly place: Place; readonly from: string | Text; readonly to: string };
+  | { readonly kind: "sameList"; readonly place: RequestPlace; readonly like: readonly Scalar[] | RequestPlace }
+  | { readonly kind: "reaches"; readonly place: RequestPlace; readonly from: string | Text; readonly to: string };
 
 export type RequestScript = Script<Meaning>;
 
@@ -54,13 +54,13 @@ export type Sort = Exclude<Kind, "int">;
 /** One item of a list. Items that are present are different members of it. */
 export interface Slot {
   readonly present: Formula;
-  readonly place: Place;
+  readonly place: RequestPlace;
 }
 
 /** "Some item meets `body`". */
 export interface Quantifier {
   readonly formula: Formula;
-  readonly body: (item: Place) => Formula;
+  readonly body: (item: RequestPlace) => Formula;
   readonly instances: Map<Slot, Formula>;
 }
 
@@ -70,14 +70,14 @@ type Hidden = "shell" | "strings" | "keys";
 const LIMIT = doubleToSmt(2 ** 53);
 
 /** A position in the unknown request. Its variables are declared as expressions read them. */
-export class Place {
+export class RequestPlace {
   readonly name: string;
   readonly has: Formula;
   readonly sorts = new Map<Sort, Formula>();
-  readonly fields = new Map<string, Place>();
+  readonly fields = new Map<string, RequestPlace>();
   readonly slots: Slot[] = [];
   readonly quantifiers: Quantifier[] = [];
-  readonly hidden = new Map<Hidden, Place>();
+  readonly hidden = new Map<Hidden, RequestPlace>();
   readonly flags = new Map<"true" | "extra", Formula>();
   readonly numbers = new Map<"value" | "size", string>();
   /** Set on a string that a condition writes out, such as a path that starts at `context.cwd`. */
@@ -89,7 +89,7 @@ export class Place {
   /** A `typed` place is not sent but computed, so it is always there and of the sort that is asked for. */
   constructor(
     readonly script: RequestScript,
-    readonly parent?: Place,
+    readonly parent?: RequestPlace,
     readonly typed: boolean = parent?.typed ?? false,
   ) {
     this.name = script.name();
@@ -107,11 +107,11 @@ export class Place {
     return formula;
   }
 
-  field(name: string): Place {
+  field(name: string): RequestPlace {
     let field = this.fields.get(name);
     if (!field) {
       if (this.#isListed) this.script.isSound = false;
-      field = new Place(this.script, this);
+      field = new RequestPlace(this.script, this);
       this.fields.set(name, field);
       this.script.implies(field.has, this.is("dict"));
     }
@@ -119,7 +119,7 @@ export class Place {
   }
 
   /** All fields that will ever be read. The flag `extra` stands for any other. */
-  members(): [string, Place][] {
+  members(): [string, RequestPlace][] {
     this.#isListed = true;
     return [...this.fields];
   }
@@ -155,14 +155,14 @@ export class Place {
     return { key: `${this.name}${as ? JSON.stringify([as, base]) : ""}`, place: this, as, base };
   }
 
-  part(name: Hidden): Place {
-    const part = this.hidden.get(name) ?? new Place(this.script, this, true);
+  part(name: Hidden): RequestPlace {
+    const part = this.hidden.get(name) ?? new RequestPlace(this.script, this, true);
     this.hidden.set(name, part);
     return part;
   }
 
   /** Each slot that meets `body` makes it true. The converse waits for `witness`, as it costs a slot. */
-  some(key: string, body: (item: Place) => Formula): Formula {
+  some(key: string, body: (item: RequestPlace) => Formula): Formula {
     return this.script.once(`${this.name} some ${key}`, () => {
       const quantifier = { body, instances: new Map() } as Quantifier & { formula: Formula };
       quantifier.formula = this.script.flag({ kind: "some", place: this, quantifier });
@@ -187,7 +187,7 @@ export class Place {
 
   #addSlot(): Slot {
     if (this.#isListed && this.slots.length === 0) this.script.isSound = false;
-    const slot = { present: this.script.flag(), place: new Place(this.script, this) };
+    const slot = { present: this.script.flag(), place: new RequestPlace(this.script, this) };
     this.slots.push(slot);
     const counts = this.slots.map(({ present }) => `(ite ${present.smt} 1 0)`);
     this.script.assert(`(<= (+ 0 ${counts.join(" ")}) ${this.number("size")})`);

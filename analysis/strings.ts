@@ -4,7 +4,7 @@ import { lowerAscii } from "../ir/text.js";
 import { parsePath } from "../parsed/path.js";
 import { type Wants, wantsOf } from "./constraints.js";
 import type { Implicant } from "./implicant.js";
-import type { Place, Reading, Text } from "./place.js";
+import type { Reading, RequestPlace, Text } from "./place.js";
 import type { Formula } from "./script.js";
 import { FORMS, type Form } from "./text/forms.js";
 import { type Constraint, type Setting, solveText } from "./text/solve.js";
@@ -23,28 +23,28 @@ const STOCK = ["x", "\\", "", "a@example.com", "https://example.com/", "/a", "~/
 /** Picks the strings of an implicant, one place after another. */
 export class Strings {
   readonly conflicts: Conflict[] = [];
-  readonly #sent = new Map<Place, string>();
+  readonly #sent = new Map<RequestPlace, string>();
   readonly #folders: Record<string, string | undefined> = {};
 
   constructor(
     readonly implicant: Implicant,
-    request: Place,
+    request: RequestPlace,
     readonly deadline: number,
   ) {
     const wants = wantsOf(implicant);
     const context = request.fields.get("context");
-    const folders = new Map<Place | undefined, keyof typeof FOLDERS>();
+    const folders = new Map<RequestPlace | undefined, keyof typeof FOLDERS>();
     for (const name of ["cwd", "home"] as const) folders.set(context?.fields.get(name), name);
     // A string comes after those that it is built around, and the session's answers echo the arguments.
-    const rank = (place: Place): number => {
+    const rank = (place: RequestPlace): number => {
       if (folders.has(place)) return 0;
       if (place.written !== undefined) return 1;
       const relations = [...(wants.get(place)?.values() ?? [])].flatMap((each) => each.relations);
       if (relations.some(([, { relation, right }]) => relation !== "equals" && right.reading.place === place)) return 2;
       return liesIn(place, request.fields.get("sessionFacts")) ? 5 : liesIn(place, context) ? 4 : 3;
     };
-    const picked = new Set<Place>();
-    const settle = (place: Place): void => {
+    const picked = new Set<RequestPlace>();
+    const settle = (place: RequestPlace): void => {
       if (picked.has(place)) return;
       picked.add(place);
       const [folder, readings] = [folders.get(place), [...(wants.get(place)?.values() ?? [])]];
@@ -61,7 +61,7 @@ export class Strings {
     for (const place of [...wants.keys()].sort((a, b) => rank(a) - rank(b))) settle(place);
   }
 
-  sentAt(place: Place): string | undefined {
+  sentAt(place: RequestPlace): string | undefined {
     return this.#sent.get(place);
   }
 
@@ -76,7 +76,7 @@ export class Strings {
     return as ? PARSERS[as](sent, this.#folders, base) : { text: sent };
   }
 
-  #pick(place: Place, readings: readonly Wants[], example: string | undefined): string | undefined {
+  #pick(place: RequestPlace, readings: readonly Wants[], example: string | undefined): string | undefined {
     const { model } = this.implicant;
     const mustFail = ({ parses }: Wants): boolean => parses !== undefined && !model.holds(parses);
     const all = readings.map((wants) => ({
@@ -160,6 +160,6 @@ export class Strings {
   }
 }
 
-function liesIn(place: Place | undefined, outer: Place | undefined): boolean {
+function liesIn(place: RequestPlace | undefined, outer: RequestPlace | undefined): boolean {
   return place !== undefined && (place === outer || liesIn(place.parent, outer));
 }

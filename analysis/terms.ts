@@ -1,5 +1,5 @@
 import type { ParseShape, Scalar, Type } from "../ir/expression.js";
-import type { Ingredients, Place, Reading, Text } from "./place.js";
+import type { Ingredients, Reading, RequestPlace, Text } from "./place.js";
 import { type Formula, Unsupported } from "./script.js";
 
 // What an expression stands for while the request is unknown.
@@ -11,11 +11,11 @@ export type Term = { readonly key: string } & (
   /** It is known to be none of `except`, in any letter case. */
   | { readonly kind: "text"; readonly text: Text; readonly except?: ReadonlySet<string> }
   /** With a shape, the data as parsed. */
-  | { readonly kind: "data"; readonly place: Place; readonly shape?: ParseShape }
-  | { readonly kind: "items"; readonly place: Place; readonly shape?: ParseShape; readonly item: Type }
+  | { readonly kind: "data"; readonly place: RequestPlace; readonly shape?: ParseShape }
+  | { readonly kind: "items"; readonly place: RequestPlace; readonly shape?: ParseShape; readonly item: Type }
   | { readonly kind: "list"; readonly items: readonly Value[] }
   | { readonly kind: "concat"; readonly lists: readonly Value[] }
-  | { readonly kind: "strings"; readonly place: Place; readonly withKeys: boolean }
+  | { readonly kind: "strings"; readonly place: RequestPlace; readonly withKeys: boolean }
 );
 export type TermOf<Kind extends Term["kind"]> = Extract<Term, { kind: Kind }>;
 
@@ -31,7 +31,7 @@ export function constant(value: TermOf<"constant">["value"]): Term {
   return { kind: "constant", key: JSON.stringify(value) ?? "null", value };
 }
 
-export function dataAt(place: Place, shape?: ParseShape): TermOf<"data"> {
+export function dataAt(place: RequestPlace, shape?: ParseShape): TermOf<"data"> {
   return { kind: "data", key: `${place.name}${JSON.stringify(shape) ?? ""}`, place, shape };
 }
 

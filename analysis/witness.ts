@@ -1,5 +1,5 @@
 import type { Implicant } from "./implicant.js";
-import type { Meaning, Place, Sort } from "./place.js";
+import type { Meaning, RequestPlace, Sort } from "./place.js";
 import type { Formula } from "./script.js";
 import { type WantedLine, writeLine } from "./shell-line.js";
 import type { Strings } from "./strings.js";
@@ -10,16 +10,16 @@ const OF_NO_SORT = 1e300;
 const MAX_ITEMS = 200_000;
 
 /** The JSON that an implicant describes, with its shell lines in the given style. */
-export function writeWitness(request: Place, implicant: Implicant, strings: Strings, style: number): unknown {
+export function writeWitness(request: RequestPlace, implicant: Implicant, strings: Strings, style: number): unknown {
   const { model, places, slots, sized, atoms } = implicant;
   const holds = (formula: Formula | undefined): boolean => formula !== undefined && model.holds(formula);
-  const dictated = new Map<Place, Meaning[]>();
+  const dictated = new Map<RequestPlace, Meaning[]>();
   for (const [atom, meaning] of atoms) {
     if ((meaning.kind === "reaches" || meaning.kind === "sameList") && holds(atom))
       dictated.set(meaning.place, [...(dictated.get(meaning.place) ?? []), meaning]);
   }
 
-  function write(place: Place | undefined): unknown {
+  function write(place: RequestPlace | undefined): unknown {
     if (!place || !places.has(place) || !holds(place.has)) return undefined;
     const sort = SORTS.find((each) => holds(place.sorts.get(each))) ?? SORTS.find((each) => !place.sorts.has(each));
     switch (sort) {
@@ -38,7 +38,7 @@ export function writeWitness(request: Place, implicant: Implicant, strings: Stri
     }
   }
 
-  function writeString(place: Place): string {
+  function writeString(place: RequestPlace): string {
     const sent = strings.sentAt(place);
     const record = write(place.hidden.get("shell")) as WantedLine | undefined;
     const line = record ? writeLine(record, style) : "";
@@ -47,15 +47,15 @@ export function writeWitness(request: Place, implicant: Implicant, strings: Stri
     return [`${line} ${sent}`, `${sent}; ${line}`, line, sent][style] as string;
   }
 
-  function hiddenStrings(place: Place, name: "strings" | "keys"): string[] {
+  function hiddenStrings(place: RequestPlace, name: "strings" | "keys"): string[] {
     const part = place.hidden.get(name);
     return part && places.has(part) ? writeList(part).map((item) => String(item ?? "x")) : [];
   }
 
-  function writeList(place: Place): unknown[] {
+  function writeList(place: RequestPlace): unknown[] {
     const given = dictated.get(place)?.flatMap((meaning): unknown[] => {
       if (meaning.kind === "sameList")
-        return Array.isArray(meaning.like) ? meaning.like : writeList(meaning.like as Place);
+        return Array.isArray(meaning.like) ? meaning.like : writeList(meaning.like as RequestPlace);
       if (meaning.kind !== "reaches") return [];
       return [
         { from: typeof meaning.from === "string" ? meaning.from : strings.valueOf(meaning.from), to: meaning.to },
@@ -71,7 +71,7 @@ export function writeWitness(request: Place, implicant: Implicant, strings: Stri
     return items;
   }
 
-  function writeDict(place: Place): object {
+  function writeDict(place: RequestPlace): object {
     const entries = [...place.fields]
       .map(([name, field]) => [name, write(field)])
       .filter(([, value]) => value !== undefined);

@@ -6,7 +6,7 @@ import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 
 /** An outside program that is installed on first use if the machine lacks it. */
-export interface Program {
+export interface ExternalProgram {
   /** Its command. */
   readonly name: string;
   /** Its package on conda-forge, if that has another name. */
@@ -30,7 +30,7 @@ export function cacheFolder(): string {
 }
 
 /** The path of the program: from its variable, else from PATH, else from the cache, into which it is installed once. */
-export async function findProgram(program: Program): Promise<string> {
+export async function findProgram(program: ExternalProgram): Promise<string> {
   const named = process.env[program.variable];
   if (!named) return onPath(program.name) ?? installed(program);
   const found = isExecutable(named) ? resolve(named) : onPath(named);
@@ -57,7 +57,7 @@ export function onPath(name: string): string | undefined {
 }
 
 /** The path of the program in the cache, at its own version whatever is on PATH. */
-export async function installed(program: Program): Promise<string> {
+export async function installed(program: ExternalProgram): Promise<string> {
   const prefix = join(cacheFolder(), "programs", `${program.name}-${program.version}`);
   const files = ["bin", "Library/bin"].map((folder) => executableIn(join(prefix, folder), program.name));
   // Written last, so that an install which was cut short is never taken for a whole one.
@@ -80,7 +80,7 @@ export async function installed(program: Program): Promise<string> {
   return ready() as string;
 }
 
-async function install(program: Program, prefix: string, files: readonly string[]): Promise<void> {
+async function install(program: ExternalProgram, prefix: string, files: readonly string[]): Promise<void> {
   const { name, version, variable, homepage, fallback } = program;
   const managers = ["micromamba", "conda"].flatMap((manager) => onPath(manager) ?? []);
   const ways = managers.map(

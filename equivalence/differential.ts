@@ -1,16 +1,16 @@
-import { loadBackend, loadEngine } from "../backends/index.js";
-import { BACKEND_NAMES, type BackendName } from "../backends/names.js";
+import { BACKEND_NAMES } from "../backends/names.js";
 import type { Dict } from "../ir/data.js";
 import type { Decision } from "../ir/decision.js";
 import type { Engine } from "../ir/engine.js";
 import type { Policy } from "../ir/policy.js";
 import { referenceEngine } from "../ir/reference.js";
 import { type Case, caseToText, policyOf, shrinkCase } from "./case.js";
+import { type FormName, loadForm } from "./forms.js";
 
-export type EngineLoader = (policy: Policy, backend: BackendName) => Promise<Engine>;
+export type EngineLoader = (policy: Policy, backend: FormName) => Promise<Engine>;
 
 export interface Mismatch extends Case {
-  readonly backend: BackendName;
+  readonly backend: FormName;
   readonly expected: Decision;
   /** The backend's decision, or why it could not be loaded. */
   readonly found: Decision | string;
@@ -29,26 +29,30 @@ export function decideAlike(left: Decision, right: Decision): boolean {
 
 /** The engine as it runs from the files of `ahc build`. */
 export const loadBuilt: EngineLoader = async (policy, name) => {
-  const backend = await loadBackend(name);
+  const backend = await loadForm(name);
   return backend.load(policy, await backend.build(policy));
 };
 
 /** The engine as it runs from a manifest. Rego is built all the same, which keeps its Wasm out of the user's cache. */
-export const loadUncached: EngineLoader = (policy, name) =>
-  name === "rego" ? loadBuilt(policy, name) : loadEngine(policy, name);
+export const loadUncached: EngineLoader = async (policy, name) =>
+  name === "rego" ? loadBuilt(policy, name) : (await loadForm(name)).load(policy);
 
 /** Decides a request, or says why the engine could not be loaded. */
 export type Contender = (request: unknown) => Decision | string;
 
-function loadContender(policy: Policy, backend: BackendName, load: EngineLoader): Promise<Contender> {
+function loadContender(policy: Policy, backend: FormName, load: EngineLoader): Promise<Contender> {
   return load(policy, backend).then(
     ({ decide }) => decide,
     (error: Error) => () => error.message,
   );
 }
 
-export async function loadContenders(policy: Policy, load = loadUncached): Promise<Map<BackendName, Contender>> {
-  const loading = BACKEND_NAMES.map(async (name) => [name, await loadContender(policy, name, load)] as const);
+export async function loadContenders(
+  policy: Policy,
+  load = loadUncached,
+  names: readonly FormName[] = BACKEND_NAMES,
+): Promise<Map<FormName, Contender>> {
+  const loading = names.map(async (name) => [name, await loadContender(policy, name, load)] as const);
   return new Map(await Promise.all(loading));
 }
 
@@ -59,7 +63,7 @@ function agrees(found: Decision | string, expected: Decision): boolean {
 /** For each backend, the first request that it does not decide as `expected` says. */
 export function findMismatches(
   manifest: Dict,
-  contenders: ReadonlyMap<BackendName, Contender>,
+  contenders: ReadonlyMap<FormName, Contender>,
   requests: readonly unknown[],
   expected: readonly Decision[],
 ): Mismatch[] {

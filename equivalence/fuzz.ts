@@ -1,4 +1,3 @@
-import type { BackendName } from "../backends/names.js";
 import { compile } from "../compiler/index.js";
 import type { Dict } from "../ir/data.js";
 import type { Reason } from "../ir/decision.js";
@@ -14,8 +13,9 @@ import {
   type Mismatch,
   shrinkMismatch,
 } from "./differential.js";
-import { drawWithSeed } from "./generators/dice.js";
-import { drawManifest } from "./generators/manifests.js";
+import { FORM_NAMES, type FormName } from "./forms.js";
+import { type Dice, drawWithSeed } from "./generators/dice.js";
+import { drawManifest, drawWorld } from "./generators/manifests.js";
 import { sampleRequests } from "./generators/requests.js";
 import { indexesOf, type Share } from "./jobs.js";
 
@@ -43,9 +43,15 @@ export interface Trial {
 /** Node never frees a module, so only this many manifests of a run are loaded from their built files. */
 const BUILT_MANIFESTS = 100;
 const BATCH = 10_000;
+/** One manifest in so many is large. */
+const LARGE_EVERY = 16;
+
+function drawAt(index: number): (dice: Dice) => Dict {
+  return index % LARGE_EVERY === LARGE_EVERY - 1 ? (dice) => drawWorld(dice, true) : drawManifest;
+}
 
 /** The manifest at `index` of a run. It does not depend on the ones before it. */
-export function trialAt(runSeed: number, index: number, draw = drawManifest): Trial {
+export function trialAt(runSeed: number, index: number, draw = drawAt(index)): Trial {
   const seed = (Math.imul(runSeed, 1_000_003) + index) | 0;
   const manifest = drawWithSeed(seed, draw);
   return { manifest, policy: compile(JSON.stringify(manifest)), seed };
@@ -55,9 +61,9 @@ export async function* fuzz(options: FuzzOptions): AsyncGenerator<Round> {
   const { manifests, requests, seed: runSeed, job = 0, jobs = 1 } = options;
   const loaderAt = (index: number): EngineLoader =>
     index < 3 * BUILT_MANIFESTS && index % 3 === 0 ? loadBuilt : loadUncached;
-  const prepare = (index: number): [Trial, Promise<Map<BackendName, Contender>>] => {
+  const prepare = (index: number): [Trial, Promise<Map<FormName, Contender>>] => {
     const trial = trialAt(runSeed, index);
-    return [trial, loadContenders(trial.policy, loaderAt(index))];
+    return [trial, loadContenders(trial.policy, loaderAt(index), FORM_NAMES)];
   };
   let next = prepare(job);
   for (const index of indexesOf(manifests, options)) {

@@ -1,5 +1,5 @@
 import type { Policy } from "../../ir/policy.js";
-import type { Backend } from "../backend.js";
+import { type Backend, textOf } from "../backend.js";
 import { parsedFacts } from "../parsed-facts.js";
 import { type Code, join, js, remark } from "./code.js";
 import { linkLibrary } from "./link.js";
@@ -14,22 +14,29 @@ function fileText(policy: Policy, sections: readonly Code[]): string {
   return `${join([header, ...sections], "\n\n").text}\n`;
 }
 
-function emit(policy: Policy): string {
-  const { code, helpers } = generateProgram(policy);
+function emit(policy: Policy, asTables?: boolean): string {
+  const { code, helpers } = generateProgram(policy, asTables);
   const library = js`// The meaning of the operators and parsed types. No text of the manifest lies below.\n${linkLibrary(helpers)}`;
   return fileText(policy, [js`export { decide };`, code, library]);
 }
 
-export const backend: Backend = {
-  programFile: PROGRAM_FILE,
-  emit,
-  build: async (policy) => ({
-    [PROGRAM_FILE]: emit(policy),
-    "policy.d.mts": fileText(policy, [generateTypes(policy)]),
-  }),
-  async load(policy, files) {
-    const text = files?.[PROGRAM_FILE];
-    return text === undefined ? loadProgram(generateProgram(policy)) : loadModule(text);
-  },
-  derivedFacts: parsedFacts,
-};
+function typescriptBackend(asTables?: boolean): Backend {
+  return {
+    programFile: PROGRAM_FILE,
+    emit: (policy) => emit(policy, asTables),
+    build: async (policy) => ({
+      [PROGRAM_FILE]: emit(policy, asTables),
+      "policy.d.mts": fileText(policy, [generateTypes(policy)]),
+    }),
+    async load(policy, files) {
+      const text = textOf(files, PROGRAM_FILE);
+      return text === undefined ? loadProgram(generateProgram(policy, asTables)) : loadModule(text);
+    },
+    derivedFacts: parsedFacts,
+  };
+}
+
+export const backend: Backend = typescriptBackend();
+
+/** Writes every policy in the form that large ones get, so that small ones can test it. */
+export const tableBackend: Backend = typescriptBackend(true);

@@ -1,10 +1,10 @@
 import { ENGINE_ERROR } from "../../ir/decision.js";
 import type { Engine } from "../../ir/engine.js";
 import * as core from "./library/core.js";
-import type { Program } from "./program.js";
+import type { TypeScriptProgram } from "./program.js";
 
 /** Runs the program on the helpers that this process has, in place of a copy of their text. */
-export async function loadProgram({ code, helpers }: Program): Promise<Engine> {
+export async function loadProgram({ code, helpers }: TypeScriptProgram): Promise<Engine> {
   const library = {
     ...core,
     ...(helpers.includes("compileRegex") && (await import("../../ir/regex.js"))),

@@ -10,7 +10,7 @@ import { declareConstants, fill } from "./template.js";
 /** Past this many guards, a function for each tool is more code than stays optimised and in the caches. */
 const MOST_GUARDS_AS_FUNCTIONS = 800;
 
-export interface Program {
+export interface TypeScriptProgram {
   /** Statements that take their helpers from `library()` and declare `decide`. */
   readonly code: Code;
   readonly helpers: readonly Helper[];
@@ -45,10 +45,15 @@ function register({ name, glob }: Tool, check: Code): Code {
   return glob ? js`globs.push({ parts: ${name.split("*")}, check: ${check} });` : js`tools.set(${name}, ${check});`;
 }
 
-export function generateProgram(policy: Policy): Program {
+/** Unless `asTables` says, the size of the policy chooses the form. */
+export function generateProgram(policy: Policy, asTables?: boolean): TypeScriptProgram {
   const shared = new Shared(policy);
   const guards = policy.tools.reduce((sum, tool) => sum + tool.guards.length, 0);
-  const checks = (guards > MOST_GUARDS_AS_FUNCTIONS ? toolTables : toolFunctions)(shared, policy.tools, register);
+  const checks = ((asTables ?? guards > MOST_GUARDS_AS_FUNCTIONS) ? toolTables : toolFunctions)(
+    shared,
+    policy.tools,
+    register,
+  );
   const decide = decideFunction(shared, policy, checks);
   const helpers = [...shared.helpers].sort();
   const opening = lines([

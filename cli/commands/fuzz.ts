@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { BACKEND_NAMES } from "../../backends/names.js";
 import { saveCase } from "../../equivalence/case.js";
 import { describeMismatch } from "../../equivalence/differential.js";
+import { FORM_NAMES } from "../../equivalence/forms.js";
 import { type FuzzOptions, fuzz } from "../../equivalence/fuzz.js";
 import { gatherFromJobs, sendToParent } from "../../equivalence/jobs.js";
 import { FATES, type MutantResult, runMutants } from "../../equivalence/mutants/index.js";
@@ -47,7 +47,7 @@ async function compareBackends(options: Options): Promise<void> {
   }
   console.log(renderTable([["Reason", "Requests"], ...[...totals].sort(([, left], [, right]) => right - left)]));
   console.log(
-    `\nSeed ${seed}: ${manifests} manifests, ${manifests * requests} decisions on each of ${BACKEND_NAMES.join(", ")}.`,
+    `\nSeed ${seed}: ${manifests} manifests, ${manifests * requests} decisions on each of ${FORM_NAMES.join(", ")}.`,
   );
   console.log(`Mismatches with the reference: ${mismatchCount}`);
   if (mismatchCount > 0) process.exitCode = EXIT_FINDING;
@@ -63,7 +63,7 @@ async function injectFaults(options: Options): Promise<void> {
   }
   const count = (fate: string, name?: string): number =>
     results.filter((result) => result.fate === fate && (name ?? result.backend) === result.backend).length;
-  const rows = BACKEND_NAMES.map((name) => [name, ...FATES.map((fate) => count(fate, name))]);
+  const rows = FORM_NAMES.map((name) => [name, ...FATES.map((fate) => count(fate, name))]);
   console.log(renderTable([["Backend", ...FATES], ...rows]));
   console.log(
     `\nCaught ${count("caught")} of the ${count("caught") + count("missed")} mutants known to change a decision.`,

@@ -18,7 +18,7 @@ export const KIND = "address";
 const TOOL_GLOBS = ["mcp__*", "mcp__git__*", "*__read", "mcp*d", "a*b*c", "*", 'x"*\\', "😀*", "s*", "*d"];
 
 /** Params of one name have one type, so that a rule can read them across actions. */
-export function drawActions(dice: Dice, names: readonly string[], world: Sections): DrawnAction[] {
+export function drawActions(dice: Dice, names: readonly string[], world: Sections, isLarge: boolean): DrawnAction[] {
   const shared = dice.some(NAMES, 2, 5).map((name): [string, Declared] => {
     const source = dice.maybe(0.2, () => dice.pick(["user", "any"] as const));
     const declared = drawDeclaration(dice);
@@ -28,9 +28,24 @@ export function drawActions(dice: Dice, names: readonly string[], world: Section
     ];
   });
   const globs = dice.some(TOOL_GLOBS, TOOL_GLOBS.length, TOOL_GLOBS.length);
-  return names.map((name) => ({
+  const plain = (index: number): [string, Declared] => [
+    `p${index}`,
+    { type: dice.pick(["str", "int", "bool"] as const), required: dice.maybe(0.1, () => true) },
+  ];
+  const listed: [string, Declared][] = isLarge
+    ? [
+        ["word", { type: "str" }],
+        ["code", { type: "float" }],
+      ]
+    : [];
+  const many = isLarge ? dice.times(33, 70, plain) : [];
+  return names.map((name, index) => ({
     name,
-    params: Object.fromEntries(dice.some(shared, dice.chance(0.1) ? 0 : 2, 4)),
+    params: Object.fromEntries([
+      ...dice.some(shared, dice.chance(0.1) ? 0 : 2, 4),
+      ...listed,
+      ...(index === 0 ? many : []),
+    ]),
     document: {
       ...drawTraits(dice, world),
       tools: dice.maybe(0.3, () =>

@@ -13,6 +13,8 @@ type Conditions = Expression[];
 
 /** A backend may merge two guards, which makes a neighbour of the one after them. */
 const NEIGHBOURS = 2;
+/** Of a longer list, only so many items are aimed at. */
+const MOST_ITEMS = 32;
 const KINDS: readonly Kind[] = ["string", "int", "bool", "list", "dict"];
 
 const not = (node: Expression): Expression => ({ op: "not", operands: [node] });
@@ -41,7 +43,7 @@ export function* goalsOf(guards: readonly Guard[], definitions: Definitions): Ge
 }
 
 function areTwins({ decision: one }: Guard, { decision: other }: Guard): boolean {
-  return one.reason === other.reason && one.rule === other.rule && one.action === other.action;
+  return (["verdict", "reason", "rule", "action"] as const).every((key) => one[key] === other[key]);
 }
 
 /** For each test inside a condition, the cases in which the condition turns on that test alone. */
@@ -94,7 +96,8 @@ function* edgesOf(node: Expression, definitions: Definitions): Generator<Conditi
   } else if (node.op === "in") {
     const list = right.op === "definition" ? (definitions.get(right.name) as Expression) : right;
     const items = list.op === "literal" ? [list.value].flat().map(literal) : list.op === "list" ? list.operands : [];
-    for (const item of items) yield [equals(left, item)];
+    const step = Math.ceil(items.length / MOST_ITEMS);
+    for (const item of items.filter((_, index) => index % step === 0)) yield [equals(left, item)];
   } else if (node.op === "is") {
     for (const kind of KINDS) yield [is(left, kind)];
     yield [is(left, "number"), not(is(left, "int"))];

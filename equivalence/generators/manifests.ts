@@ -11,11 +11,12 @@ import { drawRules, MOMENTS } from "./rules.js";
 import { membersOf, termsOf } from "./terms.js";
 import { drawCallers, drawCaps, drawEconomics, drawRecordKeeping, drawZones, STANDARD_LEVELS } from "./world.js";
 
-export function drawWorld(dice: Dice): ManifestDocument {
+/** A large one has the many params and long lists that backends write in other forms. */
+export function drawWorld(dice: Dice, isLarge = false): ManifestDocument {
   const names = dice.some(
     NAMES.filter((name) => !name.includes("*")),
     1,
-    3,
+    isLarge ? 6 : 3,
   );
   const callers = drawCallers(dice);
   const world = {
@@ -28,7 +29,7 @@ export function drawWorld(dice: Dice): ManifestDocument {
       max_tokens_per_session: dice.pick([undefined, 5000]),
     })),
   };
-  const actions = drawActions(dice, names, world);
+  const actions = drawActions(dice, names, world, isLarge);
   const context = keyed(dice.some(NAMES, 0, 2), () => drawDeclaration(dice));
   const inSchemas = actions.filter(() => dice.chance(0.15));
   const escalation = () => ({ condition: dice.pick(["always", "tainted", "tainted"] as const) });
@@ -53,7 +54,7 @@ export function drawWorld(dice: Dice): ManifestDocument {
     schemas: Object.fromEntries(inSchemas.map(({ name, params }) => [name, params])),
     predicates: dice.maybe(0.2, () => drawPredicates(dice, actions)),
     escalation_rules: dice.maybe(0.1, () => keyed(dice.some(names, 1, 1), escalation)),
-    ...drawRules(dice, { actions, world, context: membersOf("context", context) }),
+    ...drawRules(dice, { actions, world, context: membersOf("context", context), isLarge }),
   };
 }
 

@@ -7,10 +7,11 @@ import { isNumeric, isTextual, membersOf, quoted, type Shape, type Term, termsOf
 import { type Sections, STANDARD_LEVELS } from "./world.js";
 
 /** What the conditions of a manifest can be about. */
-export interface Subject {
+export interface RuleSubject {
   readonly actions: readonly DrawnAction[];
   readonly world: Sections;
   readonly context: readonly Term[];
+  readonly isLarge: boolean;
 }
 
 const NUMBER: Shape = { type: "float" };
@@ -20,9 +21,9 @@ const TEXT: Shape = { type: "str" };
 export const MOMENTS = ["2027-06-30", "2030-01-01T12:00:00+02:00"];
 
 /** The sections that hold conditions. Only rules and invariants read taint and held data. */
-export function drawRules(dice: Dice, subject: Subject): Sections {
+export function drawRules(dice: Dice, subject: RuleSubject): Sections {
   const counters = dice.maybe(0.35, () => keyed(dice.some(["n", "x-y"], 1, 2), () => drawCounter(dice, subject)));
-  const lets = dice.maybe(0.35, () => drawLets(dice));
+  const lets = dice.maybe(subject.isLarge ? 1 : 0.35, () => drawLets(dice, subject.isLarge));
   const conditionOn = (actions: readonly DrawnAction[]): string => {
     const { terms, tests } = sessionVocabulary(dice, subject, counters ?? {});
     const own = argumentTerms(actions);
@@ -49,10 +50,14 @@ export function drawRules(dice: Dice, subject: Subject): Sections {
       expires: dice.maybe(0.04, () => dice.pick(MOMENTS)),
     };
   };
+  const onLongLists = (): RuleDocument[] => [
+    { id: "long words", verdict: "simulate", when: "has(args.word) && args.word in words" },
+    { id: "long codes", verdict: "simulate", when: "has(args.code) && args.code in codes" },
+  ];
   return {
     let: lets,
     counters,
-    rules: dice.some(NAMES, 1, 6).map(rule),
+    rules: [...dice.some(NAMES, 1, 6).map(rule), ...(subject.isLarge ? onLongLists() : [])],
     invariants: dice.maybe(0.1, () => [{ id: "claim", never: conditionOn(subject.actions) }]),
   };
 }
@@ -76,7 +81,7 @@ function argumentTerms(actions: readonly DrawnAction[]): Term[] {
   return membersOf("args", Object.fromEntries(merged));
 }
 
-function requestTerms({ actions, world }: Subject): Term[] {
+function requestTerms({ actions, world }: RuleSubject): Term[] {
   const among = (words: readonly string[]): Shape => ({ type: "str", words });
   const classes = Object.keys(world.data_classes ?? {});
   const actors = Object.keys(world.actors ?? {});
@@ -102,17 +107,18 @@ const LET_TERMS: readonly Term[] = [
   ...termsOf("words", { type: "list", items: { type: "str", words: STRINGS } }),
 ];
 
-function drawLets(dice: Dice): Sections["let"] {
+function drawLets(dice: Dice, isLarge: boolean): Sections["let"] {
   const terms = termsOf("text", TEXT);
   return {
     limit: dice.pick(NUMBERS),
-    words: dice.some(STRINGS, 1, 12),
+    words: [...dice.some(STRINGS, 1, 12), ...(isLarge ? dice.times(33, 500, (index) => `word ${index}`) : [])],
+    ...(isLarge && { codes: dice.times(33, 100, (index) => 3 * index + 1) }),
     isDeep: drawCondition(dice, { terms: termsOf("depth", NUMBER), tests: [] }),
     "fits(text)": `${drawCondition(dice, { terms, tests: [] })} || text in words`,
   };
 }
 
-function drawCounter(dice: Dice, { actions }: Subject): CounterDocument {
+function drawCounter(dice: Dice, { actions }: RuleSubject): CounterDocument {
   const action = dice.pick(actions);
   const terms = argumentTerms([action]);
   const present = (fits: (shape: Shape) => boolean): string | undefined =>
@@ -134,7 +140,7 @@ function drawCounter(dice: Dice, { actions }: Subject): CounterDocument {
 /** History, counters and provenance. */
 function sessionVocabulary(
   dice: Dice,
-  { actions }: Subject,
+  { actions }: RuleSubject,
   counters: Readonly<Record<string, CounterDocument>>,
 ): Vocabulary {
   const earlier = dice.pick(actions);

@@ -1,11 +1,11 @@
-import { loadBackend } from "../../backends/index.js";
-import { BACKEND_NAMES, type BackendName } from "../../backends/names.js";
+import { runInNewContext } from "node:vm";
 import { compileToWasm } from "../../backends/rego/compile.js";
 import type { Decision } from "../../ir/decision.js";
 import type { Engine } from "../../ir/engine.js";
 import type { Policy } from "../../ir/policy.js";
 import { referenceEngine } from "../../ir/reference.js";
 import { decideAlike } from "../differential.js";
+import { FORM_NAMES, type FormName, loadForm } from "../forms.js";
 import { type FuzzOptions, trialAt } from "../fuzz.js";
 import { drawWithSeed } from "../generators/dice.js";
 import { sampleRequests } from "../generators/requests.js";
@@ -17,7 +17,7 @@ import { onePerGuard, requestsAround } from "./search.js";
 export const FATES = ["caught", "missed", "unchanged", "refused"] as const;
 
 export interface MutantResult extends Omit<Mutant, "program"> {
-  readonly backend: BackendName;
+  readonly backend: FormName;
   readonly fault: Fault;
   readonly fate: (typeof FATES)[number];
 }
@@ -25,9 +25,26 @@ export interface MutantResult extends Omit<Mutant, "program"> {
 /** How many times the ordinary number of requests a survivor gets, under another seed. */
 const LARGER_SEARCH = 3;
 
+/** A faulty helper can loop for ever. No sound engine takes this long over a few requests. */
+const PATIENCE = { milliseconds: 20_000, requests: 200 };
+
+/** Whether the test holds of a request, or never ends on one. */
+function someOrHangs(requests: readonly unknown[], test: (request: unknown) => boolean): boolean {
+  for (let start = 0; start < requests.length; start += PATIENCE.requests) {
+    const search = (): boolean => requests.slice(start, start + PATIENCE.requests).some(test);
+    try {
+      if (runInNewContext("search()", { search }, { timeout: PATIENCE.milliseconds })) return true;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return true;
+      throw error;
+    }
+  }
+  return false;
+}
+
 /** Null if the backend refuses the text. */
-async function loadMutant(policy: Policy, name: BackendName, { program }: Mutant): Promise<Engine | null> {
-  const backend = await loadBackend(name);
+async function loadMutant(policy: Policy, name: FormName, { program }: Mutant): Promise<Engine | null> {
+  const backend = await loadForm(name);
   try {
     // Compiling here keeps the mutant out of the user's cache.
     const wasm = name === "rego" && { "policy.wasm": await compileToWasm(program) };
@@ -43,12 +60,8 @@ export async function* runMutants(options: FuzzOptions): AsyncGenerator<MutantRe
     const { policy, seed } = trialAt(options.seed, index);
     const reference = referenceEngine(policy);
     const expected = new Map<unknown, Decision>();
-    const differs = (engine: Engine, requests: Iterable<unknown>): boolean => {
-      for (const request of requests) {
-        if (!decideAlike(engine.decide(request), expected.get(request) ?? reference.decide(request))) return true;
-      }
-      return false;
-    };
+    const differs = (engine: Engine, requests: readonly unknown[]): boolean =>
+      someOrHangs(requests, (each) => !decideAlike(engine.decide(each), expected.get(each) ?? reference.decide(each)));
     const sample = (count: number, from: number): unknown[] => {
       const requests = sampleRequests(policy, count, from);
       for (const request of requests) expected.set(request, reference.decide(request));
@@ -66,15 +79,15 @@ export async function* runMutants(options: FuzzOptions): AsyncGenerator<MutantRe
       return differs(engine, requestsAround(bases, mutant, options.requests)) ? "missed" : "unchanged";
     };
     const results: MutantResult[] = [];
-    for (const backend of BACKEND_NAMES) {
-      const { emit } = await loadBackend(backend);
+    for (const backend of FORM_NAMES) {
+      const { emit } = await loadForm(backend);
       const program = emit(policy);
       // Otherwise a fault of the backend itself would count as a catch for each of its mutants.
       const intact = await loadMutant(policy, backend, { program, before: "", after: "" });
       if (!intact || differs(intact, ordinary))
         throw new Error(`${backend} differs from the reference with no fault in it.`);
       for (const [kind, fault] of FAULTS.entries()) {
-        const all = mutantsOf(program, backend, fault).filter((mutant) => mutant.program !== program);
+        const all = mutantsOf(program, backend, fault).filter((mutant) => mutant.before !== mutant.after);
         for (const mutant of drawWithSeed(seed + kind, (dice) => dice.some(all, 1, 1))) {
           const fate = fateOf(await loadMutant(policy, backend, mutant), mutant);
           results.push({ backend, fault, before: mutant.before, after: mutant.after, fate });

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { loadBackend } from "../../backends/index.js";
-import { BACKEND_NAMES } from "../../backends/names.js";
+import { FORM_NAMES, loadForm } from "../../equivalence/forms.js";
 import { trialAt } from "../../equivalence/fuzz.js";
 import { FAULTS, mutantsOf } from "../../equivalence/mutants/faults.js";
 import { runMutants } from "../../equivalence/mutants/index.js";
@@ -15,14 +14,19 @@ test("each kind of fault is put into each backend, and no mutant is missed", asy
   const results = await mutate({ manifests: 3, requests: 1000, seed: 1 });
   expect(results.filter(({ fate }) => fate === "missed")).toEqual([]);
   const loaded = results.filter(({ fate }) => fate !== "refused");
-  expect(new Set(loaded.map(({ backend, fault }) => backend + fault)).size).toBe(BACKEND_NAMES.length * FAULTS.length);
+  const injected = new Set(loaded.map(({ backend, fault }) => `${backend}: ${fault}`));
+  const lacking = FORM_NAMES.flatMap((form) => FAULTS.map((fault) => `${form}: ${fault}`)).filter(
+    (kind) => !injected.has(kind),
+  );
+  // A table's rows hold no comparison. Those are in the conditions that they share, which count as helpers.
+  expect(lacking).toEqual(["typescript tables: flipped comparison"]);
   const caught = results.filter(({ fate }) => fate === "caught");
-  expect(new Set(caught.map(({ backend }) => backend))).toEqual(new Set(BACKEND_NAMES));
+  expect(new Set(caught.map(({ backend }) => backend))).toEqual(new Set(FORM_NAMES));
   expect(new Set(caught.map(({ fault }) => fault))).toEqual(new Set(FAULTS));
 }, 120_000);
 
-test.each(BACKEND_NAMES)("most guards are found in the text of %s", async (backend) => {
-  const { emit } = await loadBackend(backend);
+test.each(FORM_NAMES)("most guards are found in the text of %s", async (backend) => {
+  const { emit } = await loadForm(backend);
   const policies = Array.from({ length: 20 }, (_, index) => trialAt(1, index).policy);
   const guards = policies.flatMap(({ tools }) => tools.flatMap((tool) => tool.guards.slice(0, -1)));
   const found = policies.flatMap((policy) => mutantsOf(emit(policy), backend, "dropped guard"));

@@ -3,9 +3,9 @@ import {
   type Atom,
   COMPARATORS,
   type Comparator,
+  type DatalogProgram,
   type Declaration,
   type Literal,
-  type Program,
   type Rule,
   type Scalar,
   type Term,
@@ -15,7 +15,7 @@ const WILDCARD: Term = { kind: "wildcard" };
 const NAMED_CONSTANTS = new Set(["true", "false", "null"]);
 
 /** Throws a `DatalogError` at the first mistake. */
-export function parseProgram(text: string): Program {
+export function parseProgram(text: string): DatalogProgram {
   return { text, ...new Parser(text).program() };
 }
 
@@ -23,7 +23,7 @@ class Parser extends Scanner {
   /** By their text, so that a repeated term is stored once and equal lists are one value. */
   private readonly terms = new Map<string, Term>([["_", WILDCARD]]);
 
-  program(): Omit<Program, "text"> {
+  program(): Omit<DatalogProgram, "text"> {
     const declarations: Declaration[] = [];
     const rules: Rule[] = [];
     while (this.kind !== "end") {

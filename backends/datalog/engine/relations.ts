@@ -1,6 +1,6 @@
 import { components } from "./components.js";
 import { blockingTerm, demandedVariables, isBound, type ModesOf, planBody } from "./plan.js";
-import { type Atom, DatalogError, type Declaration, type Literal, type Program, type Rule } from "./syntax.js";
+import { type Atom, DatalogError, type DatalogProgram, type Declaration, type Literal, type Rule } from "./syntax.js";
 import { modesOfView, type View, type Views } from "./view.js";
 
 export interface Relation {
@@ -23,7 +23,7 @@ export interface Relation {
 export type Relations = ReadonlyMap<string, Relation>;
 
 /** Checks arities, definitions, safety and stratification. Throws a `DatalogError` at the first mistake. */
-export function analyse(program: Program, views: Views): Relations {
+export function analyse(program: DatalogProgram, views: Views): Relations {
   return new Analysis(program, views).relations;
 }
 
@@ -32,7 +32,7 @@ class Analysis {
   private readonly modesOf: ModesOf = (name) => this.relations.get(name)?.modes;
 
   constructor(
-    private readonly program: Program,
+    private readonly program: DatalogProgram,
     private readonly views: Views,
   ) {
     for (const declaration of program.declarations) this.declare(declaration);

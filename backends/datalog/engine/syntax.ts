@@ -46,7 +46,7 @@ export interface Declaration {
   readonly offset: number;
 }
 
-export interface Program {
+export interface DatalogProgram {
   readonly text: string;
   readonly declarations: readonly Declaration[];
   readonly rules: readonly Rule[];

@@ -1,0 +1,27 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { loadBuilt } from "../../backends/built.js";
+import { loadEngine } from "../../backends/index.js";
+import { BACKEND_NAMES } from "../../backends/names.js";
+import { sampleRequests } from "../../equivalence/generators/requests.js";
+import { referenceEngine } from "../../ir/reference.js";
+import { projectPath } from "../support/cli.js";
+
+// Each folder is what `ahc build ahc.yaml --backend NAME` of 0.1.0 wrote.
+const folderOf = (name) => projectPath(`test/stored/fixtures/0.1.0/backends/${name}`);
+
+test.each(BACKEND_NAMES)("a %s folder that 0.1.0 built decides as its policy says", async (name) => {
+  const { policy, engine } = await loadBuilt(folderOf(name));
+  const requests = sampleRequests(policy, 300, 1);
+  const expected = requests.map(referenceEngine(policy).decide);
+  expect(requests.map(engine.decide)).toEqual(expected);
+  expect(new Set(expected.map(({ rule }) => rule))).toEqual(new Set([null, "large", "outsider", "nameless"]));
+});
+
+test("an edit to the policy.cedar of 0.1.0 still counts", async () => {
+  const { policy } = await loadBuilt(folderOf("cedar"));
+  const edited = readFileSync(`${folderOf("cedar")}/policy.cedar`, "utf8").replaceAll("> 100", "> 10");
+  const { decide } = await loadEngine(policy, "cedar", { "policy.cedar": edited });
+  const pay = (amount) => decide({ tool: "pay", args: { to: "ann@acme.test", name: "Zoë", amount } }).verdict;
+  expect([pay(5), pay(6)]).toEqual(["allow", "ask"]);
+});
