@@ -1,4 +1,4 @@
-import { BACKEND_NAMES } from "../backends/names.js";
+import { BACKEND_NAMES, type BackendName } from "../backends/names.js";
 import type { Dict } from "../ir/data.js";
 import type { Decision } from "../ir/decision.js";
 import type { Engine } from "../ir/engine.js";
@@ -9,8 +9,8 @@ import { type FormName, loadForm } from "./forms.js";
 
 export type EngineLoader = (policy: Policy, backend: FormName) => Promise<Engine>;
 
-export interface Mismatch extends Case {
-  readonly backend: FormName;
+export interface Mismatch<Name extends FormName = FormName> extends Case {
+  readonly backend: Name;
   readonly expected: Decision;
   /** The backend's decision, or why it could not be loaded. */
   readonly found: Decision | string;
@@ -47,11 +47,15 @@ function loadContender(policy: Policy, backend: FormName, load: EngineLoader): P
   );
 }
 
-export async function loadContenders(
+export function loadContenders(policy: Policy, load = loadUncached): Promise<Map<BackendName, Contender>> {
+  return loadForms(BACKEND_NAMES, policy, load);
+}
+
+export async function loadForms<Name extends FormName>(
+  names: readonly Name[],
   policy: Policy,
-  load = loadUncached,
-  names: readonly FormName[] = BACKEND_NAMES,
-): Promise<Map<FormName, Contender>> {
+  load: EngineLoader,
+): Promise<Map<Name, Contender>> {
   const loading = names.map(async (name) => [name, await loadContender(policy, name, load)] as const);
   return new Map(await Promise.all(loading));
 }
@@ -61,12 +65,12 @@ function agrees(found: Decision | string, expected: Decision): boolean {
 }
 
 /** For each backend, the first request that it does not decide as `expected` says. */
-export function findMismatches(
+export function findMismatches<Name extends FormName>(
   manifest: Dict,
-  contenders: ReadonlyMap<FormName, Contender>,
+  contenders: ReadonlyMap<Name, Contender>,
   requests: readonly unknown[],
   expected: readonly Decision[],
-): Mismatch[] {
+): Mismatch<Name>[] {
   return [...contenders].flatMap(([backend, decide]) => {
     for (const [index, request] of requests.entries()) {
       const [found, wanted] = [decide(request), expected[index] as Decision];

@@ -8,7 +8,7 @@ import {
   type EngineLoader,
   findMismatches,
   loadBuilt,
-  loadContenders,
+  loadForms,
   loadUncached,
   type Mismatch,
   shrinkMismatch,
@@ -63,7 +63,7 @@ export async function* fuzz(options: FuzzOptions): AsyncGenerator<Round> {
     index < 3 * BUILT_MANIFESTS && index % 3 === 0 ? loadBuilt : loadUncached;
   const prepare = (index: number): [Trial, Promise<Map<FormName, Contender>>] => {
     const trial = trialAt(runSeed, index);
-    return [trial, loadContenders(trial.policy, loaderAt(index), FORM_NAMES)];
+    return [trial, loadForms(FORM_NAMES, trial.policy, loaderAt(index))];
   };
   let next = prepare(job);
   for (const index of indexesOf(manifests, options)) {

@@ -1,4 +1,5 @@
-import type { Expression, ExpressionOf, Kind, Scalar } from "../../ir/expression.js";
+import { equals, has, is, less, literal, not } from "../../ir/construct.js";
+import type { Expression, ExpressionOf, Kind } from "../../ir/expression.js";
 import { typeOf } from "../../ir/expression.js";
 import type { Guard } from "../../ir/policy.js";
 
@@ -16,18 +17,6 @@ const NEIGHBOURS = 2;
 /** Of a longer list, only so many items are aimed at. */
 const MOST_ITEMS = 32;
 const KINDS: readonly Kind[] = ["string", "int", "bool", "list", "dict"];
-
-const not = (node: Expression): Expression => ({ op: "not", operands: [node] });
-const equals = (...operands: [Expression, Expression]): Expression => ({ op: "equals", operands });
-const less = (...operands: [Expression, Expression]): Expression => ({ op: "less", operands });
-const is = (node: Expression, kind: Kind): Expression => ({ op: "is", operands: [node], kind });
-const has = (node: Expression): Expression => ({ op: "has", operands: [node] });
-const literal = (value: Scalar): Expression => ({
-  op: "literal",
-  operands: [],
-  value,
-  type: typeof value === "string" ? "string" : typeof value === "number" ? "number" : "bool",
-});
 
 /** Each guard deciding, alone and against a neighbour, and each test in it settling the matter either way. */
 export function* goalsOf(guards: readonly Guard[], definitions: Definitions): Generator<Goal> {

@@ -1,5 +1,5 @@
 import { demandedVariables, planBody, termsOf } from "../../backends/datalog/engine/plan.js";
-import type { Atom, Literal, Program, Rule, Term } from "../../backends/datalog/engine/syntax.js";
+import type { Atom, DatalogProgram, Literal, Rule, Term } from "../../backends/datalog/engine/syntax.js";
 import type { Value } from "../../backends/datalog/engine/view.js";
 
 /**
@@ -32,7 +32,7 @@ export class Symbols {
   }
 }
 
-export function constantsOf({ rules }: Program): Value[] {
+export function constantsOf({ rules }: DatalogProgram): Value[] {
   return rules
     .flatMap(({ head, body }) => [...head.terms, ...body.flatMap(termsOf)])
     .flatMap((term) => (term.kind === "constant" ? [term.value] : []));
@@ -43,7 +43,7 @@ export function constantsOf({ rules }: Program): Value[] {
  * Wherever a relation with binding modes is used, `need_x` holds of the arguments. Once they are given back as
  * `asked_x`, its rules apply to them. Kept apart so, the demand cannot break the stratification.
  */
-export function programToClingo({ declarations, rules }: Program, symbols: Symbols): string {
+export function programToClingo({ declarations, rules }: DatalogProgram, symbols: Symbols): string {
   const modes = new Map(declarations.map((declaration) => [declaration.relation, declaration.modes]));
   const term = (written: Term): string =>
     written.kind === "constant"
