@@ -181,3 +181,14 @@ test("a wider kind on the argument of a trusted lookup", async () => {
   const finding = await onlyWidening(lookingUp(["sales"]), lookingUp(["sales", "guests"]));
   expect(toolsOf(finding)).toEqual(["read", "members", "t"]);
 });
+
+test("two channels made one are the same only where no rule counts channels", async () => {
+  const reading = (channel) => action({}, { action_class: "read_only", output: { trust: "untrusted", channel } });
+  const manifest = (channel, when) => ({
+    actions: { browse: reading("web"), fetch: reading(channel), write: action() },
+    rules: [{ id: "mixed", actions: ["write"], when, verdict: "deny" }],
+  });
+  const merged = (when) => compare(manifest("mail", when), manifest("web", when));
+  expect((await merged("size(taint) > 1")).same).toBe(false);
+  expect((await merged("tainted")).same).toBe(true);
+});

@@ -1,5 +1,5 @@
 import { type Action, channelNode, type Declaration, type Output, type Vouching } from "../../ir/action.js";
-import { and, FALSE, field, not, or, REQUEST, TRUE } from "../../ir/construct.js";
+import { and, FALSE, field, isLiteral, not, or, REQUEST, TRUE } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import { requestPath, substitute } from "../../ir/traverse.js";
@@ -119,9 +119,11 @@ function namesChannel({ subjects }: Comparison, channels: readonly string[]): bo
     node?.op === "field" && requestPath(node)?.join() === "taint";
   const tells = (node: Expression): boolean => {
     if (node.op === "reaches") return channels.some((channel) => node.to === channelNode(channel));
-    if (node.op === "size" || !node.operands.some(isTaint)) return node.operands.some(tells);
-    const [item] = node.operands;
-    return node.op !== "in" || item?.op !== "literal" || channels.includes(item.value as string);
+    const [item, other] = node.operands as [Expression, Expression];
+    // `tainted` asks only whether there is any. Any other count changes when two channels become one.
+    if (node.op === "less" && isLiteral(item, 0) && other.op === "size" && isTaint(other.operands[0])) return false;
+    if (!node.operands.some(isTaint)) return node.operands.some(tells);
+    return node.op !== "in" || item.op !== "literal" || channels.includes(item.value as string);
   };
   return subjects.some(({ policy: { definitions, economics, tools, actions } }) =>
     [

@@ -107,6 +107,6 @@ export function evidenceOf(guard: Guard, scope: Scope): Evidence[] {
   const { text, schema } = written;
   // A fault in a list's items is shown with the whole list.
   const path = schema && ([schema.of, ...schema.path.slice(0, [...schema.path, null].indexOf(null))] as string[]);
-  const values = path ? valuesAt([path], scope) : valuesRead(when, scope, true);
+  const values = path ? valuesAt([path], scope).filter(({ value }) => value !== null) : valuesRead(when, scope, true);
   return [{ condition: clip(text), holds: holds(when, scope), values }];
 }
