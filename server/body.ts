@@ -1,26 +1,35 @@
 import type { HttpBindings } from "@hono/node-server";
 import getRawBody, { type RawBodyError } from "raw-body";
+import { isDict, member } from "../ir/data.js";
 import { MAX_REQUEST_BYTES, MAX_REQUEST_DEPTH, nestsDeeperThan } from "../ir/limits.js";
 import { decodeUtf8 } from "../ir/utf8.js";
+import { noteLongNumbers } from "../runtime/exact-engine.js";
+import { markLongNumbers, withDigitsAsText } from "../runtime/long-numbers.js";
 import { Problem } from "./problem.js";
 
 /** JSON, whatever the content type says. An empty body is an empty object. */
 export async function readBody({ incoming, outgoing }: HttpBindings): Promise<unknown> {
   const { expect, "content-length": length } = incoming.headers;
   if (expect !== undefined && !(Number(length) > MAX_REQUEST_BYTES)) outgoing.writeContinue();
-  let value: unknown;
   // From Node's own stream, as Hono's readers first build a web stream around it.
   const bytes = await getRawBody(incoming, { length, limit: MAX_REQUEST_BYTES }).catch(({ status }: RawBodyError) => {
     if (status === 413) throw new Problem("too_large", `The body is larger than ${MAX_REQUEST_BYTES / 2 ** 20} MiB.`);
     throw new Problem("bad_request", "The body broke off.");
   });
+  let [text, marked, value] = ["", "", {} as unknown];
   try {
-    value = JSON.parse(decodeUtf8(bytes, "body").trim() || "{}");
+    text = decodeUtf8(bytes, "body").trim() || "{}";
+    marked = markLongNumbers(text);
+    value = JSON.parse(marked);
   } catch (error) {
     throw new Problem("bad_request", `The body is not valid ${error instanceof SyntaxError ? "JSON" : "UTF-8"}.`);
   }
   if (bytes.length > 2 * MAX_REQUEST_DEPTH && nestsDeeperThan(value, MAX_REQUEST_DEPTH)) {
     throw new Problem("bad_request", `The body nests more than ${MAX_REQUEST_DEPTH} deep.`);
   }
-  return value;
+  if (marked === text) return value;
+  const body = withDigitsAsText(value);
+  const [args, markedArgs] = [member(body, "args"), member(value, "args")];
+  if (isDict(args) && isDict(markedArgs)) noteLongNumbers(args, markedArgs);
+  return body;
 }

@@ -2,6 +2,7 @@ import { readsClock, withClock } from "../ir/clock.js";
 import { member } from "../ir/data.js";
 import { type Decision, ENGINE_ERROR, refusal } from "../ir/decision.js";
 import type { Policy } from "../ir/policy.js";
+import { exactEngine } from "../runtime/exact-engine.js";
 import { createRuntime, type Facilities, type Policies, type Runtime } from "../runtime/index.js";
 import { Metrics } from "./metrics.js";
 import { Problem } from "./problem.js";
@@ -28,6 +29,10 @@ function decider({ policy, engine, shadow }: Policies): Decide {
   return (request) => ({ ...decide(request), shadow: decideInShadow(request) });
 }
 
+function exact({ policy, engine, shadow }: Policies): Policies {
+  return { policy, engine: exactEngine(policy, engine), shadow: shadow && exact(shadow) };
+}
+
 function identity({ name, hash }: Policy): object {
   return { name, hash };
 }
@@ -42,7 +47,8 @@ export class Service {
   #decide: Decide;
 
   constructor(options: ServiceOptions) {
-    const { policies, store, audit, clock, maxSessions } = options;
+    const { store, audit, clock, maxSessions } = options;
+    const policies = exact(options.policies);
     this.#options = options;
     this.#policies = policies;
     this.#decide = decider(policies);
@@ -85,7 +91,7 @@ export class Service {
     let loaded = this.#policies;
     try {
       await this.runtime.reload(async () => {
-        loaded = await load();
+        loaded = exact(await load());
         return loaded;
       });
     } catch (error) {

@@ -9,9 +9,10 @@ import { shellWord } from "../../integrations/claude-code/shell-word.js";
 import type { Target } from "../../integrations/mcp/connect.js";
 import { protectedEngine } from "../../integrations/mcp/engine.js";
 import { MCP_PACKAGES } from "../../integrations/mcp/packages.js";
-import { parseContext, parseHeaders, parseSettings } from "../../integrations/mcp/settings.js";
+import { checkAgainstPolicy, parseContext, parseHeaders, parseSettings } from "../../integrations/mcp/settings.js";
 import type { OwnFiles } from "../../integrations/protection/places.js";
 import type { Policy } from "../../ir/policy.js";
+import { exactEngine } from "../../runtime/exact-engine.js";
 import { createRuntime, type SessionOptions } from "../../runtime/index.js";
 import { loadOptional } from "../../runtime/optional.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
@@ -46,7 +47,7 @@ function targetOf(command: string[], { url, header = [], headerEnv = [] }: Optio
 
 function sessionOptions(options: Options, policy: Policy): SessionOptions {
   const file = options.config === undefined ? {} : parseSettings(readText(options.config), options.config);
-  return {
+  const opening = {
     id: options.session,
     prompt: [...(file.vouched ?? []), ...(options.vouch ?? [])].join("\n"),
     context: { ...file.context, ...parseContext(options.context ?? [], policy) },
@@ -54,6 +55,8 @@ function sessionOptions(options: Options, policy: Policy): SessionOptions {
     trust: options.trust ?? file.trust,
     user: options.user ?? file.user,
   };
+  checkAgainstPolicy(opening, policy);
+  return opening;
 }
 
 /** On disk even by default, or no decision would be logged and no approval could be given from outside. */
@@ -80,7 +83,11 @@ async function proxy(manifest: string, command: string[], options: Options): Pro
   const folders = "command" in target ? { cwd: folder("cwd"), home: folder("home") } : undefined;
   const engine = folders ? protectedEngine(loaded, policy, ownFiles(manifest, state, options), folders) : loaded;
 
-  const runtime = createRuntime({ policy, engine, ...(await openFacilities({ ...options, state })) });
+  const runtime = createRuntime({
+    policy,
+    engine: exactEngine(policy, engine),
+    ...(await openFacilities({ ...options, state })),
+  });
   try {
     const session = await runtime.open(opening);
     try {
@@ -111,7 +118,7 @@ export function register(program: Command): void {
     .description("Guard an MCP server: stand between it and a client that speaks on standard input and output.")
     .argument("<manifest>")
     .argument("[command...]", "the server's command, after --")
-    .option("--url <url>", "a Streamable HTTP server, in place of a command")
+    .option("--url <url>", "a Streamable HTTP or HTTP+SSE server, in place of a command")
     .option("--header <name: value>", "a header for it (repeatable)", repeated)
     .option("--header-env <name=variable>", "a header whose value is in the environment (repeatable)", repeated)
     .option("--vouch <value>", "a value that counts as the user's own words (repeatable)", repeated)

@@ -1,15 +1,10 @@
-import {
-  Client,
-  type ClientCapabilities,
-  type Implementation,
-  StreamableHTTPClientTransport,
-  type Transport,
-} from "@modelcontextprotocol/client";
+import { Client, type ClientCapabilities, type Implementation, type Transport } from "@modelcontextprotocol/client";
 import { type Dict, isDict, member } from "../../ir/data.js";
 import { type Message, NO_TIMEOUT } from "./caller.js";
+import { type HttpTransport, httpStatusOf, RemoteServer, type ServerAddress } from "./remote-server.js";
 import { ServerProcess } from "./server-process.js";
 
-export type Target = { readonly command: readonly string[] } | { readonly url: URL; readonly headers: Headers };
+export type Target = { readonly command: readonly string[] } | ServerAddress;
 
 /** What the client said of itself in its first request. */
 export interface Greeting {
@@ -59,35 +54,37 @@ export class Connection {
     this.#transport.onclose = () => this.#listener.ended();
   }
 
-  /** Tries the client's own revision first, as it needs no translating. A failed handshake may end the server. */
+  /**
+   * Tries the client's own revision first, as it needs no translating, then the other, and for an address that takes
+   * no POST the HTTP+SSE transport. A failed handshake may end the server.
+   */
   async open(greeting: Greeting): Promise<Client> {
     this.#transport.onclose = undefined;
-    try {
-      return await this.#handshake(greeting, greeting.isNew);
-    } catch (first) {
+    const errors: unknown[] = [];
+    const attempt = (tryNew: boolean): Promise<Client | undefined> =>
+      this.#handshake(greeting, tryNew).catch((error: unknown) => void errors.push(error));
+    const retry = async (tryNew: boolean, http: HttpTransport): Promise<Client | undefined> => {
       await this.#transport.close();
-      if (this.#closing) throw first;
-      this.#transport = this.#newTransport();
-      return this.#handshake(greeting, !greeting.isNew).catch(() => Promise.reject(first));
-    }
+      if (this.#closing) return undefined;
+      this.#transport = this.#newTransport(http);
+      return attempt(tryNew);
+    };
+    const withStatus = (statuses: readonly unknown[]): unknown =>
+      errors.find((error) => statuses.includes(httpStatusOf(error)));
+    let client = (await attempt(greeting.isNew)) ?? (await retry(!greeting.isNew, "streamable"));
+    if (!client && withStatus([400, 404, 405])) client = await retry(false, "sse");
+    if (!client) throw withStatus([401, 403]) ?? errors[0];
+    return client;
   }
 
   async close(): Promise<void> {
     this.#closing = true;
-    const transport = this.#transport;
-    if (transport instanceof StreamableHTTPClientTransport) {
-      const timer = setTimeout(() => transport.close(), 1000);
-      // A server that is down has no session to end.
-      await transport.terminateSession().catch(() => {});
-      clearTimeout(timer);
-    }
-    await transport.close();
+    await this.#transport.close();
   }
 
-  #newTransport(): Transport {
+  #newTransport(http: HttpTransport = "streamable"): Transport {
     const target = this.#target;
-    if ("command" in target) return new ServerProcess(target.command);
-    return new StreamableHTTPClientTransport(target.url, { requestInit: { headers: target.headers } });
+    return "command" in target ? new ServerProcess(target.command) : new RemoteServer(target, http);
   }
 
   async #handshake({ info, capabilities }: Greeting, tryNew: boolean): Promise<Client> {

@@ -1,7 +1,10 @@
 import { INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, ProtocolError } from "@modelcontextprotocol/server";
 import { type Dict, isDict, member } from "../../ir/data.js";
+import { MAX_REQUEST_DEPTH, nestsDeeperThan } from "../../ir/limits.js";
 import { toolFinder } from "../../ir/resolve.js";
+import { noteLongNumbers } from "../../runtime/exact-engine.js";
 import type { Check, Runtime, Session, ToolCall } from "../../runtime/index.js";
+import { withDigitsAsText } from "../../runtime/long-numbers.js";
 import { approveForUser, isForUser } from "../approve.js";
 import { callPreparer, type Folders, type Prepare } from "../local/local-call.js";
 import { approvalQuestion, canBeAsked } from "./approval.js";
@@ -22,6 +25,7 @@ type Take = (output: unknown, error: boolean) => Promise<void>;
 
 /** Lets the session take in a result or an error before the client does. What it cannot take in is withheld. */
 async function takenIn(result: Promise<Dict>, take: Take): Promise<Dict> {
+  const record = async (output: unknown, error: boolean): Promise<void> => take(withDigitsAsText(output), error);
   const withhold = (fault: Error): never => {
     const text = `The server has answered, but its answer is withheld, as it could not be recorded. ${fault.message}`;
     throw new ProtocolError(INTERNAL_ERROR, text);
@@ -30,10 +34,10 @@ async function takenIn(result: Promise<Dict>, take: Take): Promise<Dict> {
   try {
     output = await result;
   } catch (error) {
-    await take([(error as Error).message, member(error, "data")], true).catch(withhold);
+    await record([(error as Error).message, member(error, "data")], true).catch(withhold);
     throw error;
   }
-  await take(output, false).catch(withhold);
+  await record(output, false).catch(withhold);
   return output;
 }
 
@@ -62,7 +66,7 @@ export class Guard {
     run: (args: Dict) => Promise<Dict>,
   ): Promise<{ result: Dict } | { stopped: string; simulated: boolean }> {
     const { runtime, session, prefix } = this.#options;
-    const prepare = (): ReturnType<Prepare> => this.#prepare(prefix + name, args);
+    const prepare = (): ReturnType<Prepare> => this.#prepareExactly(prefix + name, args);
     let { call, handed } = prepare();
     let check = await session.check(call);
     if (!this.declares(name)) throw new ProtocolError(INVALID_PARAMS, `Unknown tool: ${name}`);
@@ -104,8 +108,19 @@ export class Guard {
     if (passed.tools !== undefined || passed.toolChoice !== undefined) {
       throw new ProtocolError(INVALID_PARAMS, "Sampling with tools is refused, as no policy would see their calls.");
     }
-    await session.taint(method === "elicitation/create" ? "elicitation" : "sampling", passed);
+    await session.taint(method === "elicitation/create" ? "elicitation" : "sampling", withDigitsAsText(passed));
     return { method, params: passed };
+  }
+
+  /** The session gets the digits of a long number as text, and the server gets the number. */
+  #prepareExactly(tool: string, args: Dict): ReturnType<Prepare> {
+    const prepared = this.#prepare(tool, args);
+    // The session refuses what nests too deep to be searched.
+    const judged = nestsDeeperThan(args, MAX_REQUEST_DEPTH) ? args : withDigitsAsText(args);
+    if (judged === args) return prepared;
+    const { call } = this.#prepare(tool, judged);
+    noteLongNumbers(call.args, args);
+    return { call, handed: prepared.handed };
   }
 
   async #requireRunning(): Promise<void> {

@@ -1,45 +1,59 @@
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-
-/** A longer line ends the connection. It is far above what a session takes, so that a large call gets a refusal. */
-export const MOST_LINE_BYTES = 256 * 2 ** 20;
+import type { ChildProcessByStdio } from "node:child_process";
+import { once } from "node:events";
+import type { Readable, Writable } from "node:stream";
+import spawn from "cross-spawn";
+import { LineTransport } from "./line-transport.js";
 
 /** With these a server could sign the audit log, approve its own calls or reach the store. */
 const OUR_SECRETS = /^AHC_.*(?:KEY|CREDENTIAL|TOKEN|URL)$/;
 
 /** A server that runs as a child process, in our environment and with our stderr. */
-export class ServerProcess extends StdioClientTransport {
+export class ServerProcess extends LineTransport {
+  /** By this and `pid` the SDK knows a server on stdio, whose silence on a probe means that it is an old one. */
+  readonly stderr = null;
+  readonly #command: readonly string[];
+  #child: ChildProcessByStdio<Writable, Readable, null> | undefined;
   #started: Promise<void> | undefined;
-  #closed: Promise<void> | undefined;
+  #ended: Promise<unknown> | undefined;
 
-  constructor([command = "", ...args]: readonly string[]) {
-    const inherited = Object.entries(process.env).filter(([name]) => !OUR_SECRETS.test(name));
-    const env = Object.fromEntries(inherited) as Record<string, string>;
-    super({ command, args, env, maxBufferSize: MOST_LINE_BYTES });
+  constructor(command: readonly string[]) {
+    super();
+    this.#command = command;
+  }
+
+  get pid(): number | null {
+    return this.#child?.pid ?? null;
   }
 
   /** It starts with the proxy, before there is a client to connect for. */
-  override start(): Promise<void> {
-    this.#started ??= super.start();
+  start(): Promise<void> {
+    this.#started ??= this.#spawn();
     return this.#started;
   }
 
-  override close(): Promise<void> {
-    this.#closed ??= this.#end();
-    return this.#closed;
+  /** Soon, since our own client gives us two seconds and the server would be left. */
+  async close(): Promise<void> {
+    const child = this.#child;
+    if (!child) return;
+    child.stdin.end();
+    const kill = (): void => {
+      child.kill("SIGKILL");
+      // A process that it started may hold the pipe open.
+      child.stdout.destroy();
+    };
+    const timers = [setTimeout(() => child.kill("SIGTERM"), 700), setTimeout(kill, 1800)];
+    await this.#ended;
+    timers.forEach(clearTimeout);
   }
 
-  /** Sooner than the SDK would, since our own client gives us no longer than that and the server would be left. */
-  async #end(): Promise<void> {
-    const { pid } = this;
-    const send = (signal: NodeJS.Signals): void => {
-      try {
-        if (pid !== null) process.kill(pid, signal);
-      } catch {
-        // It has ended already.
-      }
-    };
-    const timers = [setTimeout(send, 700, "SIGTERM"), setTimeout(send, 1800, "SIGKILL")];
-    await super.close();
-    timers.forEach(clearTimeout);
+  async #spawn(): Promise<void> {
+    const [command = "", ...args] = this.#command;
+    const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !OUR_SECRETS.test(name)));
+    const child = spawn(command, args, { env, stdio: ["pipe", "pipe", "inherit"], windowsHide: true });
+    this.#child = child as ChildProcessByStdio<Writable, Readable, null>;
+    this.#ended = new Promise((resolve) => child.once("close", resolve)).then(() => this.onclose?.());
+    child.on("error", (error) => this.onerror?.(error));
+    this.attach(this.#child.stdout, this.#child.stdin);
+    await once(child, "spawn");
   }
 }

@@ -23,6 +23,22 @@ export function parseSettings(text: string, file: string): Settings {
   }
 }
 
+function holdsRoundedInteger(value: unknown): boolean {
+  if (typeof value === "object" && value !== null) return Object.values(value).some(holdsRoundedInteger);
+  return typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+}
+
+/** Refuses at the start what would go wrong in every call, or without a word. */
+export function checkAgainstPolicy({ trust, context = {} }: Settings, { callers: { levels } }: Policy): void {
+  if (trust !== undefined && !levels.includes(trust)) {
+    throw new Error(`the manifest has no trust level ${JSON.stringify(trust)}. Its levels are ${levels.join(", ")}`);
+  }
+  const rounded = Object.keys(context).find((name) => holdsRoundedInteger(context[name]));
+  if (rounded !== undefined) {
+    throw new Error(`the context's ${rounded} has a number past 2^53, which would be rounded. Give it as a string`);
+  }
+}
+
 function split(pair: string, separator: string, form: string): [string, string] {
   const at = pair.indexOf(separator);
   // The text is not repeated, as it may be a secret.

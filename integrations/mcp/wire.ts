@@ -1,14 +1,7 @@
-import { PassThrough } from "node:stream";
-import {
-  CLIENT_CAPABILITIES_META_KEY,
-  CLIENT_INFO_META_KEY,
-  type JSONRPCMessage,
-  type Transport,
-} from "@modelcontextprotocol/server";
-import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { CLIENT_CAPABILITIES_META_KEY, CLIENT_INFO_META_KEY, type JSONRPCMessage } from "@modelcontextprotocol/server";
 import { member } from "../../ir/data.js";
 import type { Greeting } from "./connect.js";
-import { MOST_LINE_BYTES } from "./server-process.js";
+import { LineTransport } from "./line-transport.js";
 
 export interface WireListener {
   /** The SDK serves `subscriptions/listen` itself, so only here can the proxy learn which resources it names. */
@@ -18,18 +11,15 @@ export interface WireListener {
 }
 
 /** Standard input and output. Unlike the SDK's transport it outlives its input, so that requests are still answered. */
-export class Wire implements Transport {
-  onmessage: Transport["onmessage"];
-  onerror: Transport["onerror"];
-  onclose: Transport["onclose"];
-  readonly #input = new PassThrough();
-  readonly #stdio = new StdioServerTransport(this.#input, process.stdout, { maxBufferSize: MOST_LINE_BYTES });
+export class Wire extends LineTransport {
   readonly #listener: WireListener;
   readonly #unanswered = new Set<unknown>();
   #opening: { readonly method: string; readonly params?: unknown } | undefined;
+  #isClosed = false;
   #onAnswered: (() => void) | undefined;
 
   constructor(listener: WireListener) {
+    super();
     this.#listener = listener;
   }
 
@@ -45,22 +35,12 @@ export class Wire implements Transport {
   }
 
   async start(): Promise<void> {
-    this.#stdio.onmessage = (message) => {
-      this.#note(message);
-      this.onmessage?.(message);
-    };
-    this.#stdio.onerror = (error) => this.onerror?.(error);
-    this.#stdio.onclose = () => {
-      this.onclose?.();
-      this.#listener.ended();
-    };
-    await this.#stdio.start();
-    const ended = (): unknown => setImmediate(() => this.#listener.ended());
-    process.stdin.once("end", ended).once("error", ended).pipe(this.#input, { end: false });
+    this.attach(process.stdin, process.stdout);
+    process.stdin.once("end", () => setImmediate(() => this.#listener.ended()));
   }
 
-  async send(message: JSONRPCMessage): Promise<void> {
-    await this.#stdio.send(message);
+  override async send(message: JSONRPCMessage): Promise<void> {
+    await super.send(message);
     if (!("method" in message)) this.#settle(message.id);
   }
 
@@ -74,8 +54,16 @@ export class Wire implements Transport {
   }
 
   async close(): Promise<void> {
+    if (this.#isClosed) return;
+    this.#isClosed = true;
     process.stdin.destroy();
-    await this.#stdio.close();
+    this.onclose?.();
+    this.#listener.ended();
+  }
+
+  protected override receive(message: JSONRPCMessage): void {
+    this.#note(message);
+    super.receive(message);
   }
 
   #settle(id: unknown): void {

@@ -66,7 +66,7 @@ const QUESTIONS = {
 };
 
 /** An official client of the `old` or `new` revision, connected to `ahc proxy ahc.yaml ...args`. */
-export async function connect(revision, args, { place = workplace(), answers = {}, env = {} } = {}) {
+export async function connect(revision, args, { place = workplace(), answers = {}, env = {}, onStderr } = {}) {
   const isOld = revision === "old";
   const capabilities = Object.fromEntries(Object.keys(answers).map((name) => [name, {}]));
   const options = { capabilities, versionNegotiation: { mode: { pin: "2026-07-28" } } };
@@ -87,6 +87,7 @@ export async function connect(revision, args, { place = workplace(), answers = {
   let stderr = "";
   transport.stderr.on("data", (chunk) => {
     stderr += chunk;
+    onStderr?.(chunk);
   });
   // After a failed handshake `close` does not wait for the proxy, which may still be writing to the folder.
   const ended = once(transport.stderr, "end");

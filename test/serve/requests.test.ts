@@ -81,6 +81,26 @@ test("every route refuses a key that it does not know, in its body or its query,
   expect((await operator(`POST /v1/approvals/${approval}/approve`, {})).status).toBe(200);
 });
 
+test("a long number is refused where a rule would read it rounded, and is otherwise judged by its digits", async () => {
+  const { agent, operator, open } = await serve(`version: "2.0"
+manifest: {name: numbers}
+actions:
+  pay: {action_class: reversible_internal, params: {id: int, amount: {type: float, required: true}}, output: neutral}
+rules:
+  - {id: large, when: args.amount > 100, verdict: ask}`);
+  const pay = (id, amount) => `{"tool": "pay", "args": {"id": ${id}, "amount": ${amount}}}`;
+  const session = await open();
+  for (const line of ["POST /v1/decide", `POST ${session.path}/check`]) {
+    expect((await agent(line, pay("1234567890123456789", 100))).body.verdict).toBe("allow");
+    expect((await agent(line, pay(1, "100.000000000000001"))).body.reason).toBe("SCHEMA_TYPE_MISMATCH");
+  }
+  const check = async (id) => (await session.post("check", pay(id, 101))).body;
+  const { body } = await operator(`POST /v1/approvals/${(await check("1234567890123456789")).approval}/approve`);
+  expect(body.args.id).toBe("1234567890123456789");
+  expect((await check("1234567890123456788")).verdict).toBe("ask");
+  expect((await check("1234567890123456789")).verdict).toBe("allow");
+});
+
 test("a body past the limit is refused before it has come", async () => {
   const { url, agent } = await serve();
   const tooLong = `content-length: ${MAX_REQUEST_BYTES + 1}`;
