@@ -8,7 +8,8 @@ import { isDict, isNumber } from "../ir/data.js";
 const MARK = `long${randomBytes(12).toString("hex")}:`;
 const MARKED = new RegExp(`(?<!\\\\)"${MARK}([-+.\\deE]+)"|${MARK}`, "g");
 const MAY_BE_LONG = /[\d.]{16}|\d[eE][+-]?\d{3}/;
-const TOKEN = /\\.|"|(-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?)(\s*:)?/g;
+/** An escape, a quote, or a number where JSON could have one, with the colon that would make it a key. */
+const TOKEN = /\\.|"|(?<![^\s:,[])(-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?)(\s*:)?/g;
 
 export function markLongNumbers(json: string): string {
   if (!MAY_BE_LONG.test(json)) return json;

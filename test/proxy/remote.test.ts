@@ -37,7 +37,7 @@ async function withSse() {
     const id = new URL(request.url, "http://localhost").searchParams.get("sessionId");
     if (id) return sessions.get(id).handlePostMessage(request, response);
     if (request.method !== "GET") return void response.writeHead(405).end();
-    const transport = new SSEServerTransport("/messages", response);
+    const transport = new SSEServerTransport("/messages/1234567890123456789/a-5e400", response);
     sessions.set(transport.sessionId, transport);
     await createServer(calls).connect(transport);
   });
