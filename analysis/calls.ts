@@ -1,9 +1,10 @@
 import { and, TRUE } from "../ir/construct.js";
 import type { Expression } from "../ir/expression.js";
-import type { Tool } from "../ir/policy.js";
+import type { Guard, Tool } from "../ir/policy.js";
 import { requestPath, visit } from "../ir/traverse.js";
 import { isServedBy } from "./guards.js";
 import { type Answer, isMetBy, type Solver } from "./index.js";
+import { isFromSession } from "./sessions.js";
 import type { Subject } from "./subject.js";
 
 /** Some tool names. */
@@ -42,4 +43,20 @@ export function callSearch(
     const named = { tool: isNameless ? names.label : names.label.replaceAll("*", "x"), ...rest };
     return { status: "found", request: isNameless || isMetBy(and(setting, goal), named) ? named : { tool, ...rest } };
   };
+}
+
+/** A tool's guards, and the search for calls of it that a session could make. */
+export interface ToolSearch {
+  readonly tool: Tool;
+  readonly guards: readonly Guard[];
+  /** What holds of every call that is searched. */
+  readonly given: Expression;
+  readonly search: (goal: Expression) => Promise<Answer>;
+}
+
+export function toolSearch(solver: Solver, subject: Subject, tool: Tool, only: Expression = TRUE): ToolSearch {
+  const guards = subject.guardsOf(tool);
+  const given = and(subject.passesEntry, isFromSession([{ subject, tool }]), only);
+  const conditions = guards.map(({ when }) => when);
+  return { tool, guards, given, search: callSearch(solver, namesOf(subject, tool), given, conditions) };
 }

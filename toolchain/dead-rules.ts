@@ -1,26 +1,21 @@
-import { callSearch, namesOf } from "../analysis/calls.js";
+import { type ToolSearch, toolSearch } from "../analysis/calls.js";
 import { decidedBy, givesVerdict } from "../analysis/guards.js";
-import { type Answer, isMetBy, type Solver, type SolverOptions, withSolver } from "../analysis/index.js";
-import { isFromSession } from "../analysis/sessions.js";
+import { type Answer, isMetBy, type SolverOptions, withSolver } from "../analysis/index.js";
 import { Subject } from "../analysis/subject.js";
 import { type Diagnostic, warningAt } from "../compiler/diagnostics/diagnostic.js";
 import { and, not, or } from "../ir/construct.js";
 import type { Expression } from "../ir/expression.js";
-import type { Guard, Policy, Tool } from "../ir/policy.js";
+import type { Guard, Policy } from "../ir/policy.js";
 import { quote } from "../ir/print.js";
 import { CompiledManifest } from "./manifest.js";
 
 type Warning = readonly [message: string, hint: string];
 
-/** A tool, and the search for calls of it. */
-interface Site {
-  readonly tool: Tool;
-  readonly guards: readonly Guard[];
-  readonly search: (goal: Expression) => Promise<Answer>;
-}
-
 /** The first request that any of the sites has. Else undecided, if any of them is. */
-async function findAtAny<At extends Site>(sites: readonly At[], goalAt: (site: At) => Expression): Promise<Answer> {
+async function findAtAny<At extends ToolSearch>(
+  sites: readonly At[],
+  goalAt: (site: At) => Expression,
+): Promise<Answer> {
   let result: Answer = { status: "none" };
   for (const site of sites) {
     const answer = await site.search(goalAt(site));
@@ -30,12 +25,12 @@ async function findAtAny<At extends Site>(sites: readonly At[], goalAt: (site: A
   return result;
 }
 
-function isValidCall({ guards }: Site): Expression {
+function isValidCall({ guards }: ToolSearch): Expression {
   return not(decidedBy(guards, ({ gate }) => gate === "resolution" || gate === "schema"));
 }
 
 /** Names what decides the request, where only one tool can have been called. */
-function forExample([site, other]: readonly Site[], answer: Answer): string {
+function forExample([site, other]: readonly ToolSearch[], answer: Answer): string {
   if (!site || other || answer.status !== "found") return "";
   const { rule, reason } = (site.guards.find(({ when }) => isMetBy(when, answer.request)) as Guard).decision;
   return `, for example by ${rule === null ? reason : `the rule ${quote(rule)}`}`;
@@ -44,7 +39,7 @@ function forExample([site, other]: readonly Site[], answer: Answer): string {
 async function checkRule(
   subject: Subject,
   id: string,
-  sites: readonly (Site & { guard: Guard })[],
+  sites: readonly (ToolSearch & { guard: Guard })[],
 ): Promise<Warning | undefined> {
   const rule = `the rule ${quote(id)}`;
   const matters = await findAtAny(sites, ({ tool, guards, guard }) => {
@@ -68,7 +63,7 @@ async function checkRule(
   return [`${rule} is always hidden`, `every call that it fits is decided before it${forExample(sites, fires)}`];
 }
 
-async function checkAction(subject: Subject, name: string, sites: readonly Site[]): Promise<Warning | undefined> {
+async function checkAction(subject: Subject, name: string, sites: readonly ToolSearch[]): Promise<Warning | undefined> {
   const action = `the action ${quote(name)}`;
   const passes = await findAtAny(sites, ({ tool, guards }) =>
     and(subject.routesTo(tool, name), givesVerdict(guards, "ask", "allow")),
@@ -83,13 +78,6 @@ async function checkAction(subject: Subject, name: string, sites: readonly Site[
   return [`${action} can never be allowed`, hint];
 }
 
-function siteOf(solver: Solver, subject: Subject, tool: Tool): Site {
-  const guards = subject.guardsOf(tool);
-  const given = and(subject.passesEntry, isFromSession([{ subject, tool }]));
-  const conditions = guards.map(({ when }) => when);
-  return { tool, guards, search: callSearch(solver, namesOf(subject, tool), given, conditions) };
-}
-
 /** Warns of rules that can never fire or are always hidden, and of actions that can never be allowed. */
 export function deepWarnings(
   text: string,
@@ -100,8 +88,8 @@ export function deepWarnings(
   const { merged, document } = new CompiledManifest(text, file, policy);
   return withSolver(options, async (solver) => {
     const subject = new Subject(policy, solver.interner);
-    const sites = new Map(policy.tools.map((tool) => [tool, siteOf(solver, subject, tool)]));
-    const ruleSites = new Map(document.rules?.map(({ id }) => [id, [] as (Site & { guard: Guard })[]]));
+    const sites = new Map(policy.tools.map((tool) => [tool, toolSearch(solver, subject, tool)]));
+    const ruleSites = new Map(document.rules?.map(({ id }) => [id, [] as (ToolSearch & { guard: Guard })[]]));
     for (const site of sites.values()) {
       for (const guard of site.guards)
         if (guard.decision.reason === "RULE_MATCHED")
@@ -115,7 +103,7 @@ export function deepWarnings(
       if (warning) warnings.push(warningAt(merged.locate(["rules", index, "id"]), ...warning));
     }
     for (const { name } of policy.actions) {
-      const own = subject.toolsOf(name).map((tool) => sites.get(tool) as Site);
+      const own = subject.toolsOf(name).map((tool) => sites.get(tool) as ToolSearch);
       const warning = await checkAction(subject, name, own);
       if (warning) warnings.push(warningAt(merged.locate(["actions", name], "key"), ...warning));
     }

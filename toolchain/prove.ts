@@ -1,7 +1,7 @@
-import { callSearch, namesOf } from "../analysis/calls.js";
+import { toolSearch } from "../analysis/calls.js";
 import { givesVerdict } from "../analysis/guards.js";
 import { type Solver, type SolverOptions, withSolver } from "../analysis/index.js";
-import { isFromSession, withoutClock } from "../analysis/sessions.js";
+import { withoutClock } from "../analysis/sessions.js";
 import { Subject } from "../analysis/subject.js";
 import { loadEngine } from "../backends/index.js";
 import { withClock } from "../ir/clock.js";
@@ -42,19 +42,8 @@ async function check(solver: Solver, subject: Subject, { cases, evenIfApproved }
   let outcome: ProofStatus = { status: "proved" };
   for (const { action, when } of cases) {
     for (const tool of subject.toolsOf(action)) {
-      const guards = subject.guardsOf(tool);
-      const given = and(
-        subject.passesEntry,
-        isFromSession([{ subject, tool }]),
-        subject.routesTo(tool, action),
-        subject.intern(when),
-      );
-      const search = callSearch(
-        solver,
-        namesOf(subject, tool),
-        given,
-        guards.map((guard) => guard.when),
-      );
+      const meetsCase = and(subject.routesTo(tool, action), subject.intern(when));
+      const { guards, given, search } = toolSearch(solver, subject, tool, meetsCase);
       for (const verdict of evenIfApproved ? (["allow", "ask"] as const) : (["allow"] as const)) {
         const goal = givesVerdict(guards, verdict);
         const answer = await search(goal);

@@ -1,4 +1,3 @@
-import type { ModelMessage } from "ai";
 import { type Diagnostic, errorAt } from "../../compiler/diagnostics/diagnostic.js";
 import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
 import { toDocument } from "../../compiler/dialects/index.js";
@@ -6,7 +5,7 @@ import { checkManifest } from "../../compiler/index.js";
 import { includesOf, isPackName } from "../../compiler/read/includes.js";
 import { parseYaml } from "../../compiler/read/yaml.js";
 import { instructions } from "./instructions.js";
-import type { Ask } from "./models.js";
+import type { Ask, ModelMessage } from "./models.js";
 
 const MAX_ATTEMPTS = 4;
 const MAX_SENT_DIAGNOSTICS = 20;

@@ -1,4 +1,4 @@
-import type { LanguageModel, ModelMessage } from "ai";
+import type { LanguageModel } from "ai";
 import { loadOptional } from "../../runtime/optional.js";
 
 export const PROVIDERS = ["anthropic", "openai-compatible"] as const;
@@ -16,6 +16,11 @@ export interface Endpoint {
   readonly provider: (typeof PROVIDERS)[number];
   readonly model?: string;
   readonly baseUrl?: string;
+}
+
+export interface ModelMessage {
+  readonly role: "user" | "assistant";
+  readonly content: string;
 }
 
 /** Gives the model's next answer. */

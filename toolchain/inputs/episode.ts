@@ -137,7 +137,7 @@ export function isEpisode(value: unknown): value is Dict {
 }
 
 /** From an episode, or from one of upstream's traces. */
-export function toEpisode(source: unknown, line: number): Episode {
+export function toEpisode(source: unknown, line = 1): Episode {
   if (!isEpisode(source)) {
     throw new Malformed('expected an episode with "steps", a trace with "calls" or an audit record');
   }
