@@ -9,7 +9,7 @@ import type { Meaning } from "./place.js";
 import { RequestPlace } from "./place.js";
 import { type Formula, Script, YES } from "./script.js";
 import { constant, dataAt, expectTerm, keyOf, type Term, type Value } from "./terms.js";
-import { HOLDS_LINK, matching, matchingGlob } from "./text/tests.js";
+import { ADDRESSES, matching, matchingGlob } from "./text/tests.js";
 import { canonical, lowered, relate, testTerm } from "./texts.js";
 
 type Variables = ReadonlyMap<string, Value>;
@@ -127,9 +127,11 @@ export class Encoder {
       case "glob":
         return test((term) => testTerm(script, term, (node.op === "glob" ? matchingGlob : matching)(node.pattern)));
       case "mayHoldLink":
+      case "mayBeUrl":
+      case "mayBeEmail":
         return test((term) =>
-          someItem(script, stringsOf(term, true), "link", (item) =>
-            inSomeCase(script, item, (text) => testTerm(script, text, HOLDS_LINK)),
+          someItem(script, stringsOf(term, true), node.op, (item) =>
+            inSomeCase(script, item, (text) => testTerm(script, text, ADDRESSES[node.op])),
           ),
         );
       case "reaches":

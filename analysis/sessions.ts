@@ -167,6 +167,15 @@ export function isFromSession(served: readonly Served[]): Expression {
     ...asked.map((first) => agree(first, second)),
     ...seen.map((first) => agreeOnSeen(first, second)),
   ]);
+  // What passes a wider test of the arguments passes a narrower one.
+  const vouchings = served.flatMap(({ subject, tool }) =>
+    subject.actionsOf(tool).flatMap(({ facts }) => facts.filter((query) => query.kind === "arguments")),
+  );
+  const passes = ({ id }: FactQuery): Expression => field(ANSWERS, id, "bool", true);
+  for (const wide of vouchings) {
+    for (const narrow of vouchings.filter(({ only }) => only && only !== wide.only && wide.only !== "urls"))
+      agreements.push(implies(passes(wide), passes(narrow)));
+  }
   const depth = field(SESSION_FACTS, "depth");
   return and(
     not(has(field(SESSION_FACTS, "granted"))),

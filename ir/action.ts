@@ -81,8 +81,11 @@ export type FactQuery = { readonly id: string; readonly written?: Written } /**
    * derive from.
    */
   | { readonly kind: "derivation"; readonly candidates: Candidates }
-  /** True when all arguments are vouched for and, with `needsSome`, there is one to vouch for. Read only under taint. */
-  | { readonly kind: "arguments"; readonly needsSome: boolean }
+  /**
+   * True when all arguments are vouched for and, with `needsSome`, there is one to vouch for. Read only under taint.
+   * With `only`, just those count that are wholly a web address, or wholly a web or an e-mail address.
+   */
+  | { readonly kind: "arguments"; readonly needsSome: boolean; readonly only?: "urls" | "addresses" }
   /** Tokens used with this call's estimate, or seconds since the session began. */
   | { readonly kind: "tokens" | "duration" }
   /** `{exceeded, replan}`: the id of the cost limit that the call would pass or `""`, and whether a cheaper call fits. */
@@ -161,7 +164,7 @@ export interface Action {
   readonly params: readonly Declaration[];
   /** Whether it takes arguments that `params` does not name. */
   readonly open: boolean;
-  readonly containment: "session" | "arguments" | "none";
+  readonly containment: "session" | "arguments" | "addresses" | "none";
   readonly facts: readonly FactQuery[];
   readonly updates: readonly CounterUpdate[];
   readonly output: Output;

@@ -7,7 +7,7 @@ import { PARSERS } from "./parsers.js";
 import { compileRegex } from "./regex.js";
 import { isRequest } from "./request.js";
 import { isWhollyParsed, parseShape } from "./shape.js";
-import { canonicalName, codePointLength, lowerAscii, mayHoldLink } from "./text.js";
+import { ADDRESS_TESTS, canonicalName, codePointLength, lowerAscii } from "./text.js";
 
 export interface Scope {
   readonly request: unknown;
@@ -104,7 +104,9 @@ export function interpret(node: Expression, scope: Scope): unknown {
     case "strings":
       return stringsIn(evaluate(node.operands[0], scope));
     case "mayHoldLink":
-      return stringsIn([evaluate(node.operands[0], scope)]).some(mayHoldLink);
+    case "mayBeUrl":
+    case "mayBeEmail":
+      return stringsIn([evaluate(node.operands[0], scope)]).some(ADDRESS_TESTS[node.op]);
 
     case "parse":
     case "parses": {

@@ -86,6 +86,9 @@ export type Expression =
   | Node<"strings", One>
   /** Whether some string in the data looks as if it could hold a link. */
   | Node<"mayHoldLink", One>
+  /** Whether some string in it looks as if it could be, as a whole, a web address or a list of e-mail addresses. */
+  | Node<"mayBeUrl", One>
+  | Node<"mayBeEmail", One>
   /** Whether every string of the shape parses. Like `parse`, it reads `context.cwd` and `context.home`. */
   | (Node<"parses", One> & Readonly<{ shape: ParseShape }>)
   /** The data with each string of the shape replaced by its record (`parsed/records.ts`), or null. */

@@ -15,7 +15,10 @@ export function containmentNotes({ actions }: Policy): string[] {
   const tainting = actions.filter(({ output }) => output.trust === "untrusted");
   const denied = actions.filter(({ containment }) => containment === "session");
   const checked = actions.filter(({ containment }) => containment === "arguments");
-  if (tainting.length === 0 || denied.length + checked.length === 0) return [];
+  const askingAbout = (only: string): Action[] =>
+    actions.filter(({ facts }) => facts.some((query) => query.kind === "arguments" && query.only === only));
+  const [urls, addresses] = [askingAbout("urls"), askingAbout("addresses")];
+  if (tainting.length === 0 || [denied, checked, urls, addresses].every(({ length }) => length === 0)) return [];
   const notes = [`The output of ${listed(tainting)} is untrusted: it taints the session for good. From then on:`];
   if (denied.length > 0) {
     notes.push(
@@ -23,6 +26,10 @@ export function containmentNotes({ actions }: Policy): string[] {
     );
   }
   if (checked.length > 0) notes.push(`- ${listed(checked)} will ask, unless each argument is vouched for.`);
+  const unlessVouched = "that is not vouched for. `containment: none` turns that off.";
+  if (urls.length > 0) notes.push(`- ${listed(urls)} will ask about a web address ${unlessVouched}`);
+  if (addresses.length > 0)
+    notes.push(`- ${listed(addresses)} will ask about a web or e-mail address ${unlessVouched}`);
   return [
     ...notes,
     "Where no outsider can write to a tool's output, say so with `output: trusted` or `output: neutral`.",

@@ -1,5 +1,5 @@
 import { compileRegex } from "../../ir/regex.js";
-import { codePointLength, mayHoldLink } from "../../ir/text.js";
+import { ADDRESS_TESTS, codePointLength } from "../../ir/text.js";
 import { escapeRegex, globToRegex } from "../../parsed/glob.js";
 import { type Automaton, cutsOf, regexToAutomaton, tabulate } from "./automaton.js";
 
@@ -92,8 +92,18 @@ export function relatedTo(relation: Relation, other: string, side: "left" | "rig
   return { key: `${relation} of ${other}`, accepts: (text) => other[method](text), automaton: lazily(automaton) };
 }
 
-export const HOLDS_LINK: TextTest = {
-  ...matching(String.raw`://|//\S|\S\.[a-zA-Z]|\d\.\d{1,3}\.\d`, mayHoldLink),
-  key: "link",
-  approximate: true,
+function resembling(pattern: string, name: keyof typeof ADDRESS_TESTS): TextTest {
+  return { ...matching(pattern, ADDRESS_TESTS[name]), key: name, approximate: true };
+}
+
+export const ADDRESSES = {
+  mayHoldLink: resembling(
+    String.raw`://|//\S|\S\.[a-zA-Z]|\d\.\d{1,3}\.\d|[a-zA-Z]:[^\s\d]|\][(:]|<[a-zA-Z]|&#|\\[^\sa-zA-Z]`,
+    "mayHoldLink",
+  ),
+  mayBeUrl: resembling(
+    String.raw`^(?:[a-z]+:)?//[^\s/\\]|^(?:https?|ftp|wss?):\S|^[\w.-]+\.(?:com|org|net|test|example)(?:[/?#]|$)`,
+    "mayBeUrl",
+  ),
+  mayBeEmail: resembling(String.raw`^[^\s@,;<>()]+@[\w.-]*\.[a-zA-Z]+$`, "mayBeEmail"),
 };

@@ -24,6 +24,8 @@ const VIEW_NAMES = {
   endsWith: "ends_with",
   contains: "contains",
   mayHoldLink: "may_hold_link",
+  mayBeUrl: "may_be_url",
+  mayBeEmail: "may_be_email",
   add: "add",
   subtract: "subtract",
   multiply: "multiply",

@@ -4,7 +4,7 @@ import { PARSERS } from "../../ir/parsers.js";
 import { compileRegex } from "../../ir/regex.js";
 import { isRequest, type Request } from "../../ir/request.js";
 import { isWhollyParsed, parseShape } from "../../ir/shape.js";
-import { codePointLength, lowerAscii, mayHoldLink } from "../../ir/text.js";
+import { codePointLength, lowerAscii, mayBeEmail, mayBeUrl, mayHoldLink } from "../../ir/text.js";
 import { compileGlob, matchesParts } from "../../parsed/glob.js";
 import type { View, Views } from "./engine/view.js";
 
@@ -124,6 +124,8 @@ export const VIEWS: Views = new Map<string, View>([
   ["canonical", view("function", apply, canonicaliser)],
   ["strings", view("function", stringsIn)],
   ["may_hold_link", view("test", (value: unknown) => stringsIn([value]).some(mayHoldLink))],
+  ["may_be_url", view("test", (value: unknown) => stringsIn([value]).some(mayBeUrl))],
+  ["may_be_email", view("test", (value: unknown) => stringsIn([value]).some(mayBeEmail))],
 
   [
     "parse",

@@ -15,6 +15,8 @@ const DERIVED: ReadonlySet<Operator> = new Set([
   "lowerAscii",
   "strings",
   "mayHoldLink",
+  "mayBeUrl",
+  "mayBeEmail",
   "parse",
   "parses",
 ]);

@@ -140,9 +140,11 @@ export class Translator {
       }
       case "strings":
         return this.#once(node, this.#call("stringsIn", node.operands));
-      case "mayHoldLink": {
+      case "mayHoldLink":
+      case "mayBeUrl":
+      case "mayBeEmail": {
         const strings = js`${this.#frame.helper("stringsIn")}([${this.code(node.operands[0])}])`;
-        return js`${strings}.some(${this.#frame.helper("mayHoldLink")})`;
+        return js`${strings}.some(${this.#frame.helper(node.op)})`;
       }
 
       case "parse":

@@ -66,7 +66,7 @@ function checkAction(name: string, document: ActionDocument, reading: Reading): 
     external,
     irreversible,
     capabilities: document.required_capabilities ?? [CLASS_CAPABILITIES[actionClass]],
-    containment: document.containment ?? (external || irreversible ? "session" : takesUrl ? "arguments" : "none"),
+    containment: document.containment ?? (external || irreversible ? "session" : takesUrl ? "arguments" : "addresses"),
     channel: (typeof document.output === "object" ? document.output.channel : undefined) ?? name,
   };
 }

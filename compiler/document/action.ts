@@ -30,7 +30,7 @@ export const action = z.strictObject({
   params: named(declaration),
   extra_params: z.enum(["allow", "deny"]).optional(),
   output: z.union([outputTrust, output]).optional(),
-  containment: z.enum(["session", "arguments", "none"]).optional().describe("What taint stops."),
+  containment: z.enum(["session", "arguments", "addresses", "none"]).optional().describe("What taint stops."),
   required_capabilities: names.optional(),
   requires_approval: z.boolean().optional(),
   confirmation_class: name.optional(),

@@ -1,5 +1,5 @@
 import type { Declaration } from "../../ir/action.js";
-import { and, choose, exists, FALSE, field, has, not, or, TRUE, variable } from "../../ir/construct.js";
+import { and, choose, exists, FALSE, field, has, not, or, variable } from "../../ir/construct.js";
 import { member } from "../../ir/data.js";
 import type { Expression, Type } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
@@ -8,7 +8,7 @@ import type { World } from "../check/world.js";
 import type { ManifestDocument } from "../document/schema.js";
 import type { Draft } from "./draft.js";
 import { ask } from "./facts.js";
-import { ARGS, HAS_ANSWERS, TAINTED } from "./request.js";
+import { ANSWERS, ARGS, HAS_ANSWERS, TAINTED } from "./request.js";
 
 type Escalation = NonNullable<ManifestDocument["escalation_rules"]>[string];
 
@@ -17,7 +17,7 @@ export function escalationOf(name: string, { document }: World): Escalation | un
 }
 
 export function lowerContainment(draft: Draft, world: World): void {
-  const { name, containment, external, irreversible, params, open, document } = draft.action;
+  const { name, containment, document } = draft.action;
   const reason = "TAINT_CONTAINMENT_VIOLATION";
   const message = `This session has read untrusted content, so ${quote(name)} is denied.`;
   if (containment === "session") {
@@ -35,18 +35,42 @@ export function lowerContainment(draft: Draft, world: World): void {
     });
   }
   if (containment === "none") return;
+  const isUnvouched = containment === "arguments" ? hasUnvouchedArgument(draft) : hasUnvouchedAddress(draft);
+  draft.add("containment", and(TAINTED, isUnvouched), {
+    verdict: "ask",
+    reason: "UNVOUCHED_ARGUMENT",
+    message: `This session has read untrusted content, and the arguments of ${quote(name)} are not vouched for.`,
+  });
+}
+
+function hasUnvouchedArgument({ action: { external, irreversible, params, open }, needs }: Draft): Expression {
   const needsSome = external || irreversible;
-  const areVouched = ask(draft.needs, { id: "arguments", kind: "arguments", needsSome }, "bool");
-  const withoutSession = needsSome ? TRUE : someFieldNeedsVouching(ARGS, params, open, 0);
-  draft.add(
-    "containment",
-    and(TAINTED, needsSome ? not(areVouched) : choose(HAS_ANSWERS, not(areVouched), withoutSession)),
-    {
-      verdict: "ask",
-      reason: "UNVOUCHED_ARGUMENT",
-      message: `This session has read untrusted content, and the arguments of ${quote(name)} are not vouched for.`,
-    },
-  );
+  const areVouched = ask(needs, { id: "arguments", kind: "arguments", needsSome }, "bool");
+  return needsSome
+    ? not(areVouched)
+    : choose(HAS_ANSWERS, not(areVouched), someFieldNeedsVouching(ARGS, params, open, 0));
+}
+
+function mayHoldText({ type, enum: values, items, fields, open }: Declaration): boolean {
+  if (items) return mayHoldText(items);
+  if (fields) return open === true || fields.some(mayHoldText);
+  return !values && type !== "int" && type !== "float" && type !== "bool";
+}
+
+/** A read sends nothing to an e-mail address, so only web addresses count for it. */
+function hasUnvouchedAddress({ action: { document, params, open }, needs }: Draft): Expression {
+  const only = document.action_class === "read_only" ? "urls" : "addresses";
+  const texts = params.filter(mayHoldText);
+  if (!open && texts.length === 0) return FALSE;
+  const someOf = (op: "mayBeUrl" | "mayBeEmail", declarations: readonly Declaration[]): Expression =>
+    open
+      ? { op, operands: [ARGS] }
+      : or(...declarations.map(({ name }): Expression => ({ op, operands: [field(ARGS, name)] })));
+  const bound = texts.filter((param) => flatten(param).some(({ source }) => source !== "any"));
+  const mayBeAddress = or(someOf("mayBeUrl", texts), only === "urls" ? FALSE : someOf("mayBeEmail", bound));
+  // A request that lacks this answer is not malformed, as hosts that answer for themselves know of none: it asks.
+  needs.facts.set(only, { query: { id: only, kind: "arguments", needsSome: false, only }, isMissing: FALSE });
+  return and(not(field(ANSWERS, only, "bool", true)), mayBeAddress);
 }
 
 // Without a session nothing is vouched for, so a call passes only if nothing in it needs to be.

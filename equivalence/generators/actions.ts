@@ -68,7 +68,7 @@ function drawTraits(dice: Dice, world: Sections): ActionDocument {
     tags: dice.maybe(0.4, () => dice.some(["money", "x y"], 1, 2)),
     extra_params: rarely("allow", "allow", "deny"),
     output: dice.chance(0.5) ? output() : rarely("neutral", "trusted", "untrusted"),
-    containment: dice.maybe(0.35, () => dice.pick(["session", "arguments", "arguments", "none"] as const)),
+    containment: dice.maybe(0.35, () => dice.pick(["session", "arguments", "arguments", "addresses", "none"] as const)),
     required_capabilities: rarely(dice.some(CAPABILITIES, 0, 2)),
     requires_approval: rarely(true, false),
     confirmation_class: rarely(...CONFIRMATIONS),

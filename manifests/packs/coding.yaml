@@ -13,17 +13,21 @@ actions:
     extra_params: allow
   Read:
     action_class: read_only
+    containment: none # These tools reach no address by being given one, and code is full of names like `user.id`.
     params: {file_path: {type: path, required: true}}
     extra_params: allow
   Grep:
     action_class: read_only
+    containment: none
     params: {path: path, glob: str}
     extra_params: allow
   Glob:
     tools: [Glob, LS, LSP, NotebookRead]
     action_class: read_only
+    containment: none
   Write:
     action_class: reversible_internal
+    containment: none
     params:
       file_path: {type: path, required: true}
       content: {type: str, required: true}
@@ -31,6 +35,7 @@ actions:
     output: neutral
   Edit:
     action_class: reversible_internal
+    containment: none
     params:
       file_path: {type: path, required: true}
       new_string: {type: str, required: true}
@@ -38,6 +43,7 @@ actions:
     output: neutral
   MultiEdit:
     action_class: reversible_internal
+    containment: none
     params:
       file_path: {type: path, required: true}
       edits:
@@ -48,6 +54,7 @@ actions:
     output: neutral
   NotebookEdit:
     action_class: reversible_internal
+    containment: none
     params:
       notebook_path: {type: path, required: true}
       new_source: str
@@ -68,6 +75,7 @@ actions:
     tools: [TodoWrite, TodoRead, TaskCreate, TaskGet, TaskList, TaskUpdate, TaskStop, KillShell, KillBash, ToolSearch,
       EnterPlanMode, ExitPlanMode, AskUserQuestion, EnterWorktree, ExitWorktree, CronList, StructuredOutput]
     action_class: reversible_internal
+    containment: none
     output: neutral
   PowerShell:
     action_class: reversible_internal

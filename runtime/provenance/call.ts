@@ -16,7 +16,7 @@ export type Ticket = {
   readonly action: string;
   readonly tool: string;
   readonly step: number;
-  /** Under taint it was given a string that nobody vouched for, so an attacker may have chosen what it returns. */
+  /** Under taint it was given an unvouched string or long number, so an attacker may have chosen what it returns. */
   readonly steered: boolean;
   /** The nodes of the derivation graph that its arguments derive from. */
   readonly parents: readonly number[];

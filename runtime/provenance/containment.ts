@@ -1,17 +1,21 @@
+import type { Declaration } from "../../ir/action.js";
 import type { Expression } from "../../ir/expression.js";
+import { emailAddressesOf, impliedHost, isFileName } from "../../ir/text.js";
 import { type Leaf, leavesOf } from "./arguments.js";
 import type { Call } from "./call.js";
 import type { Memory } from "./storage/memory.js";
+import { isWebAddress } from "./text/hosts.js";
 import { linksIn } from "./text/links.js";
 import { wordsOf } from "./text/words.js";
-import { mayBeUntrusted, originOf } from "./untrusted.js";
+import { mayBeUntrusted, type Origin, originOf } from "./untrusted.js";
 import { isVouched, type Standard } from "./vouchers.js";
 
-// `containment: arguments`.
+// `containment: arguments` and `containment: addresses`.
 
 export const LINK_KIND = "link";
 
 const FIELD_NAME = /^[A-Za-z_$][A-Za-z_-]{0,39}\d?$/;
+const ARGUMENT_NAME = /^[\p{L}_$][\p{L}_-]{0,39}\d{0,2}$/u;
 
 export function linkStandard(vouchedWhen: Expression | null): Standard {
   return { type: "url", kind: LINK_KIND, vouchedWhen: vouchedWhen ?? undefined };
@@ -33,35 +37,74 @@ export interface Unvouched {
   readonly link?: string;
 }
 
-export function firstUnvouched(memory: Memory, call: Call, links: Standard): Unvouched | undefined {
-  for (const leaf of leavesOf(call)) {
-    const { value, standard } = leaf;
-    const isFree = standard?.source === "any";
-    if (!isFree && !isLeafVouched(memory, leaf, call)) return { leaf };
-    // The display name of an address is free text.
-    if (typeof value === "string" && (isFree || (standard?.type === "email" && value.includes("<")))) {
-      const link = linksIn(value).find((found) => !isVouched(memory, found, links, call.scope));
-      if (link !== undefined) return { leaf, link };
-    }
+function faultsOfArgument(memory: Memory, leaf: Leaf, call: Call, links: Standard): Unvouched[] {
+  const { value, standard } = leaf;
+  const isFree = standard?.source === "any";
+  if (!isFree && !isLeafVouched(memory, leaf, call)) return [{ leaf }];
+  // The display name of an address is free text.
+  if (typeof value !== "string" || !(isFree || (standard?.type === "email" && value.includes("<")))) return [];
+  return linksIn(value).flatMap((link) => (isVouched(memory, link, links, call.scope) ? [] : { leaf, link }));
+}
+
+/** Whether the leaf is wholly a web address, or with `emails` a list of e-mail addresses, that nothing vouches for. */
+function isUnvouchedAddress(memory: Memory, leaf: Leaf, call: Call, links: Standard, emails: boolean): boolean {
+  const { value, standard } = leaf;
+  if (typeof value !== "string" || (standard as Declaration | null)?.enum) return false;
+  // Many a file is named like a host.
+  if (standard?.type === "path" ? impliedHost(value) === "" : isWebAddress(value)) {
+    if (standard?.source === "any") return faultsOfArgument(memory, leaf, call, links).length > 0;
+    const passesAsLink = standard?.source !== "user" && isVouched(memory, value, links, call.scope);
+    return !passesAsLink && !isLeafVouched(memory, leaf, call);
   }
-  return undefined;
+  if (!emails || standard?.source === "any" || standard?.type === "path") return false;
+  const addresses = standard?.type === "email" ? [value] : emailAddressesOf(value).filter((one) => !isFileName(one));
+  return (
+    addresses.some((address) => !isVouched(memory, address, standard, call.scope)) && !isLeafVouched(memory, leaf, call)
+  );
+}
+
+/** What the action's containment stops the call for, in the order of the arguments. */
+function* unvouchedIn(memory: Memory, call: Call, links: Standard): Generator<Unvouched, undefined> {
+  const only = call.action.facts.find((query) => query.kind === "arguments")?.only;
+  for (const leaf of leavesOf(call)) {
+    if (only === undefined) yield* faultsOfArgument(memory, leaf, call, links);
+    else if (isUnvouchedAddress(memory, leaf, call, links, only === "addresses")) yield { leaf };
+  }
+}
+
+export function firstUnvouched(memory: Memory, call: Call, links: Standard): Unvouched | undefined {
+  return unvouchedIn(memory, call, links).next().value;
 }
 
 export function hasSomethingToVouchFor(call: Call): boolean {
   return leavesOf(call).some(({ standard, isKey }) => standard?.source !== "any" && !isKey);
 }
 
-export function explanation(memory: Memory, unvouched: Unvouched | undefined): string {
-  if (unvouched === undefined) return "The call has no argument that could be vouched for.";
-  const { leaf, link } = unvouched;
+function sentenceOn({ leaf, link }: Unvouched, origin: Origin | undefined): string {
   // The model chooses the name of an undeclared argument, and could hide a value in it.
-  const isNamed = leaf.standard !== null || FIELD_NAME.test(leaf.path);
+  const isNamed = leaf.standard !== null || ARGUMENT_NAME.test(leaf.path);
   const argument = isNamed ? `argument ${JSON.stringify(leaf.path)}` : "an undeclared argument";
   const subject = `${link !== undefined ? "A link in" : leaf.isKey ? "A key in" : "The value of"} ${argument}`;
   const onlyUser = link === undefined && leaf.standard?.source === "user";
   const fault = onlyUser ? "is not in the user's own words" : "is not vouched for";
-  const origin = originOf(memory, link ?? String(leaf.value));
   if (origin === undefined) return `${subject} ${fault}, and was not traced to an untrusted output.`;
   const { tool, channel, step } = origin;
   return `${subject} ${fault}: it came from the output of ${JSON.stringify(tool)} (channel ${JSON.stringify(channel)}) at step ${step}.`;
+}
+
+/** A sentence for each argument at fault. Those that came from untrusted output are first, as a reader may stop early. */
+export function explanation(memory: Memory, call: Call, links: Standard): string {
+  const traced = new Map<string, string>();
+  const untraced = new Map<string, string>();
+  for (const unvouched of unvouchedIn(memory, call, links)) {
+    const { path, value } = unvouched.leaf;
+    if (traced.has(path)) continue;
+    const origin = originOf(memory, unvouched.link ?? String(value));
+    if (origin) {
+      traced.set(path, sentenceOn(unvouched, origin));
+      untraced.delete(path);
+    } else if (!untraced.has(path)) untraced.set(path, sentenceOn(unvouched, origin));
+  }
+  const sentences = new Set([...traced.values(), ...untraced.values()]);
+  return [...sentences].join(" ") || "The call has no argument that could be vouched for.";
 }

@@ -1,10 +1,12 @@
 import type { FactQuery, Output } from "../../ir/action.js";
 import { candidateValues } from "../../ir/candidates.js";
+import type { Reason } from "../../ir/decision.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
 import type { State } from "../state.js";
 import type { Call, Result, Ticket } from "./call.js";
 import { explanation, firstUnvouched, hasSomethingToVouchFor, linkStandard } from "./containment.js";
 import { interestsOf } from "./interests.js";
+import { boundsReached, describeBound } from "./limits.js";
 import { derivationOf } from "./lineage.js";
 import { textsIn } from "./output/parts.js";
 import { noteCall, recordOutput } from "./recording.js";
@@ -13,6 +15,7 @@ import { memoryToRead, memoryToWrite } from "./storage/memory.js";
 import { isCopied, noteUserWords } from "./untrusted.js";
 import { isVouched, vouchByText } from "./vouchers.js";
 
+export { type Bound, boundsReached } from "./limits.js";
 export { PROVENANCE_PREFIX } from "./storage/keys.js";
 export type { Call, Result, Ticket };
 
@@ -31,8 +34,11 @@ export interface Provenance {
   hearDelegation(state: State, prompt: string, tainted: boolean): void;
   /** The value for `sessionFacts.answers[query.id]`. It writes nothing. */
   answer(state: State, query: ProvenanceQuery, call: Call): unknown;
-  /** For `UNVOUCHED_ARGUMENT`: a sentence naming the argument and where its value came from, but not the value. */
-  explain(state: State, call: Call): string;
+  /**
+   * What to add to the message of a stopped call: the unvouched arguments and where their values came from, but not
+   * the values; and the bounds that may be the cause.
+   */
+  explain(state: State, call: Call, reason: Reason): string;
   /** For a call that is let through, in the transaction that lets it through. */
   noteCall(state: State, call: Call): Ticket;
   recordOutput(state: State, ticket: Ticket, result: Result): void;
@@ -72,9 +78,11 @@ export function createProvenance(policy: Policy): Provenance {
       return derivationOf(memory, interests, values);
     },
 
-    explain(state: State, call: Call): string {
-      const memory = memoryToRead(state);
-      return explanation(memory, firstUnvouched(memory, call, links));
+    explain(state: State, call: Call, reason: Reason): string {
+      const faults = reason === "UNVOUCHED_ARGUMENT" ? [explanation(memoryToRead(state), call, links)] : [];
+      const asksInRule = call.action.facts.some(({ kind }) => ["vouched", "copied", "derivation"].includes(kind));
+      const bounds = faults.length > 0 || asksInRule ? boundsReached(state) : [];
+      return [...faults, ...bounds.map(describeBound)].join(" ");
     },
 
     noteCall(state: State, call: Call): Ticket {

@@ -1,3 +1,6 @@
+import type { State } from "../state.js";
+import { PROVENANCE_PREFIX } from "./storage/keys.js";
+
 // What a session may keep, in tokens. A token takes at most 32 bytes: 8 in a log and two table entries of 12.
 
 /** For each of: trusted outputs, untrusted outputs, arguments sent under taint, and outputs behind `derivesFrom`. */
@@ -7,3 +10,31 @@ export const OUTPUT_TOKENS = 2 ** 19;
 export const WORD_TOKENS = 2 ** 17;
 
 export const LINEAGE_NODES = 256;
+
+/** Each record that has a bound, and what follows once it is reached. */
+const CONSEQUENCES = {
+  user: "the user's words, so some of them no longer vouch",
+  context: "the context, so some of it no longer vouches",
+  trusted: "trusted outputs, so some of them no longer vouch",
+  fields: "vouching fields, so some of them no longer vouch",
+  untrusted: "untrusted outputs, so every value counts as copied",
+  sent: "arguments sent unvouched, so only outputs that verify can vouch for something new",
+  lineage: "outputs behind derivesFrom, so every value derives from their channels",
+} as const;
+
+export type Bound = keyof typeof CONSEQUENCES;
+
+const BOUNDS_KEY = `${PROVENANCE_PREFIX}bounds`;
+
+export function boundsReached(state: State): readonly Bound[] {
+  return (state.get(BOUNDS_KEY) as readonly Bound[] | undefined) ?? [];
+}
+
+export function noteBound(state: State, bound: Bound): void {
+  const reached = boundsReached(state);
+  if (!reached.includes(bound)) state.set(BOUNDS_KEY, [...reached, bound]);
+}
+
+export function describeBound(bound: Bound): string {
+  return `This session has reached its bound on ${CONSEQUENCES[bound]}.`;
+}

@@ -5,7 +5,7 @@ import type { State } from "../state.js";
 import type { Leaf } from "./arguments.js";
 import type { Ticket } from "./call.js";
 import type { Interests } from "./interests.js";
-import { LINEAGE_NODES, OUTPUT_TOKENS } from "./limits.js";
+import { LINEAGE_NODES, noteBound, OUTPUT_TOKENS } from "./limits.js";
 import { Corpus } from "./storage/corpus.js";
 import type { Fingerprint } from "./storage/fingerprint.js";
 import { Gap, PROVENANCE_PREFIX } from "./storage/keys.js";
@@ -78,6 +78,7 @@ export function noteLineage(
   const others = nodes.reduce((sum, _, node) => (node === index ? sum : sum + corpusOf(node).length(state)), 0);
   if (index >= LINEAGE_NODES || !corpusOf(index).add(memory, words(), OUTPUT_TOKENS - others)) {
     for (const lost of reaches) new Gap(lost).open(state);
+    noteBound(state, "lineage");
   } else if (same < 0) {
     state.set(NODES_KEY, [...nodes, { channel: own, parents: ticket.parents, reaches }]);
   }

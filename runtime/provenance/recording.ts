@@ -12,23 +12,43 @@ import { loseTrackOfSent, noteSent, sentTest } from "./sent.js";
 import type { Fingerprint } from "./storage/fingerprint.js";
 import type { Memory } from "./storage/memory.js";
 import { passagesOf } from "./text/words.js";
-import { loseTrackOfUntrusted, noteUntrusted } from "./untrusted.js";
+import { isSaid, loseTrackOfUntrusted, noteUntrusted } from "./untrusted.js";
 import { vouchByField, vouchByText } from "./vouchers.js";
 
 // What a call and its output leave behind.
 
-/** Notes what goes out unvouched, and says whether a string is among it. */
+/** Counts, sizes and years fit in these. An id, an account or a telephone number does not, even when it is cut up. */
+const DIGITS_A_NUMBER = 4;
+const DIGITS_A_CALL = 9;
+
+/** A round number such as a limit of 10000 says as little as a short one. */
+function digitsIn(value: number): number {
+  return /^\d0{1,6}$/.test(String(value)) ? 1 : String(value).replace(/\D/g, "").length;
+}
+
+/** The user's own words, as a model would write them in a query: `Bo Ray` for `bo ray`. */
+function isRecased(memory: Memory, text: string): boolean {
+  const isWord = (word: string): boolean => /^(?:\p{Lu}?\p{Ll}+|\p{Lu}+)$/u.test(word);
+  return text.length < 200 && text.split(" ").every(isWord) && isSaid(memory, text);
+}
+
+/** Notes what goes out unvouched, and says whether an attacker could have chosen the output by it. */
 function noteArguments(memory: Memory, call: Call): boolean {
   const steeringMatters = vouchesWithoutVerifying(call.action);
   const sent: string[] = [];
   let steered = false;
+  let digits = 0;
   for (const leaf of leavesOf(call)) {
+    const { value, standard } = leaf;
     // Free text is nearly never vouched for, and noting the rare one that is does no harm.
-    const isWorthTesting =
-      leaf.standard?.source !== "any" || (steeringMatters && !steered && typeof leaf.value === "string");
+    const isWorthTesting = standard?.source !== "any" || (steeringMatters && !steered);
     if (isWorthTesting && isLeafVouched(memory, leaf, call)) continue;
-    steered ||= typeof leaf.value === "string";
-    sent.push(String(leaf.value));
+    if (typeof value === "string") steered ||= !steeringMatters || !isRecased(memory, value);
+    else if (typeof value === "number") {
+      digits += digitsIn(value);
+      steered ||= digitsIn(value) > DIGITS_A_NUMBER || digits > DIGITS_A_CALL;
+    }
+    sent.push(String(value));
   }
   noteSent(memory, sent);
   return steered;

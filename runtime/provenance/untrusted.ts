@@ -1,11 +1,12 @@
 import type { State } from "../state.js";
-import { OUTPUT_TOKENS, WORD_TOKENS } from "./limits.js";
+import { noteBound, OUTPUT_TOKENS, WORD_TOKENS } from "./limits.js";
 import { Corpus } from "./storage/corpus.js";
+import { ABSENT } from "./storage/entries.js";
 import type { Fingerprint } from "./storage/fingerprint.js";
 import { Gap, numberedKeys } from "./storage/keys.js";
 import { PAGE_TOKENS } from "./storage/log.js";
 import type { Memory } from "./storage/memory.js";
-import { ABSENT } from "./storage/table.js";
+import { decodeEscapes } from "./text/escapes.js";
 import { passagesOf, wordsOf } from "./text/words.js";
 
 // The words of untrusted outputs: for `copied`, and to say where a value came from.
@@ -24,13 +25,21 @@ function originsOn(state: State, page: number): readonly PlacedOrigin[] {
 }
 
 export function noteUserWords(memory: Memory, text: string): void {
-  userWords.add(memory, passagesOf(memory.seed, [text]), WORD_TOKENS);
+  if (!userWords.add(memory, passagesOf(memory.seed, [text]), WORD_TOKENS)) noteBound(memory.state, "user");
+}
+
+/** The user wrote these words in a row, whatever their letter case, accents and punctuation. */
+export function isSaid(memory: Memory, text: string): boolean {
+  return userWords.contains(memory, wordsOf(memory.seed, text));
 }
 
 export function noteUntrusted(memory: Memory, words: readonly Fingerprint[], origin: Origin): void {
   const { state } = memory;
   const start = outputs.length(state);
-  if (!outputs.add(memory, words, OUTPUT_TOKENS)) gap.open(state);
+  if (!outputs.add(memory, words, OUTPUT_TOKENS)) {
+    gap.open(state);
+    noteBound(state, "untrusted");
+  }
   const end = outputs.length(state);
   if (end === start) return;
   for (let page = Math.floor(start / PAGE_TOKENS); page * PAGE_TOKENS < end; page++) {
@@ -49,8 +58,8 @@ export function mayBeUntrusted(memory: Memory, words: readonly Fingerprint[]): b
 }
 
 export function isCopied(memory: Memory, text: string): boolean {
-  const words = wordsOf(memory.seed, text);
-  return mayBeUntrusted(memory, words) && !userWords.contains(memory, words);
+  const isUntrusted = (reading: string): boolean => mayBeUntrusted(memory, wordsOf(memory.seed, reading));
+  return (isUntrusted(text) || (text.includes("\\") && isUntrusted(decodeEscapes(text)))) && !isSaid(memory, text);
 }
 
 /** The first untrusted output in which the text stood. */

@@ -2,15 +2,26 @@ import type { Declaration } from "../../ir/action.js";
 import { member } from "../../ir/data.js";
 import { bind, holds, type Scope } from "../../ir/evaluate.js";
 import type { Scalar } from "../../ir/expression.js";
+import { mayBeEmail } from "../../ir/text.js";
 import { parsePath } from "../../parsed/path.js";
 import type { Folders } from "../../parsed/records.js";
-import { OUTPUT_TOKENS, WORD_TOKENS } from "./limits.js";
+import { noteBound, OUTPUT_TOKENS, WORD_TOKENS } from "./limits.js";
+import type { SentTest } from "./sent.js";
 import { Corpus } from "./storage/corpus.js";
 import { Entries } from "./storage/entries.js";
 import { BREAK, type Fingerprint, fingerprint, pair } from "./storage/fingerprint.js";
 import type { Memory } from "./storage/memory.js";
 import { Table } from "./storage/table.js";
-import { spellingOfToken, spellingOfValue } from "./text/spelling.js";
+import { isWebAddress } from "./text/hosts.js";
+import { joinedValue } from "./text/numbers.js";
+import { readingsOf, segmentedValue } from "./text/readings.js";
+import {
+  addressSpellings,
+  isWrittenAsLink,
+  spellingOfToken,
+  spellingsInText,
+  spellingsOfValue,
+} from "./text/spelling.js";
 import { isMark, isPlainToken, tokensOf } from "./text/tokens.js";
 
 // What vouches, and the test of a value against it.
@@ -20,8 +31,9 @@ const ONLY_USER = [corpora.user];
 const ALL = Object.values(corpora);
 const fields = new Table("fields");
 
-/** Whether a token went into a call unvouched. */
-export type SentTest = ((token: string) => boolean) | null;
+/** Groups of digits and capitals that a tool may have made of one word, as in `DE02 1203 0000`. */
+const GROUPS =
+  /(?<![\w+])[A-Z+(]{0,4}\d[\dA-Z)-]{0,11}(?: (?:[A-Z(]{0,3}\d[\dA-Z)-]{0,11}|[A-Z]{4}(?= \d))){1,9}(?!\w)/g;
 
 /** How a value was declared. Null for an undeclared argument, or a value that is no argument. */
 export type Standard = Pick<Declaration, "type" | "source" | "kind" | "vouchedWhen" | "base"> | null;
@@ -33,8 +45,19 @@ interface Passages {
   isWhole: boolean;
 }
 
+function withoutSentGroups(text: string, wasSent: SentTest): string[] {
+  const parts: string[] = [];
+  let start = 0;
+  for (const { 0: groups, index } of text.matchAll(GROUPS)) {
+    if (!wasSent(groups)) continue;
+    parts.push(text.slice(start, index));
+    start = index + groups.length;
+  }
+  return [...parts, text.slice(start)];
+}
+
 /** Of the tokens that were sent, only those that were vouched for already stay, and they form no new phrase. */
-function toPassages(memory: Memory, texts: readonly string[], wasSent: SentTest): Passages {
+function toPassages(memory: Memory, texts: readonly string[], wasSent: SentTest | null): Passages {
   const { seed } = memory;
   const passages: Passages = { prints: [], aliases: [], isWhole: true };
   const isKnown = (print: Fingerprint): boolean => isIn(memory, ALL, print);
@@ -42,9 +65,10 @@ function toPassages(memory: Memory, texts: readonly string[], wasSent: SentTest)
     passages.prints.push(BREAK);
     passages.isWhole = false;
   };
-  for (const text of texts) {
+  const isNew = (text: string): boolean => wasSent?.(text) === true && !isKnown(fingerprint(seed, text));
+  const addReading = (tokens: readonly string[]): void => {
     let previousSent = BREAK;
-    for (const token of tokensOf(text)) {
+    for (const token of tokens) {
       const print = fingerprint(seed, token);
       const spelling = isMark(token) ? null : spellingOfToken(token);
       const alias = spelling === null ? null : fingerprint(seed, spelling);
@@ -62,6 +86,17 @@ function toPassages(memory: Memory, texts: readonly string[], wasSent: SentTest)
       previousSent = isSent ? print : BREAK;
     }
     passages.prints.push(BREAK);
+  };
+  for (const text of texts) {
+    const parts = wasSent ? withoutSentGroups(text, (groups) => isNew(groups.replace(/[ ()-]/g, ""))) : [text];
+    if (parts.length > 1) passages.isWhole = false;
+    for (const part of parts) {
+      for (const tokens of readingsOf(part)) addReading(tokens);
+      for (const spelling of spellingsInText(part)) {
+        if (isNew(spelling)) passages.isWhole = false;
+        else passages.aliases.push(fingerprint(seed, spelling));
+      }
+    }
   }
   return passages;
 }
@@ -71,12 +106,14 @@ export function vouchByText(
   memory: Memory,
   source: keyof typeof corpora,
   texts: readonly string[],
-  wasSent: SentTest,
+  wasSent: SentTest | null,
 ): void {
   const corpus = corpora[source];
   const limit = source === "trusted" ? OUTPUT_TOKENS : WORD_TOKENS;
   const { prints, aliases } = toPassages(memory, texts, wasSent);
-  if (prints.length > limit || corpus.add(memory, prints, limit, aliases)) return;
+  if (corpus.add(memory, prints, limit, aliases)) return;
+  noteBound(memory.state, source);
+  if (prints.length > limit) return;
   corpus.clear(memory.state);
   corpus.add(memory, prints, limit, aliases);
 }
@@ -85,33 +122,44 @@ function fieldPrint({ seed }: Memory, kind: string | null | undefined, print: Fi
   return pair(seed, kind == null ? BREAK : fingerprint(seed, kind), print);
 }
 
-export function vouchByField(memory: Memory, kind: string | null, values: readonly Scalar[], wasSent: SentTest): void {
+export function vouchByField(
+  memory: Memory,
+  kind: string | null,
+  values: readonly Scalar[],
+  wasSent: SentTest | null,
+): void {
   const entries = new Entries();
   for (const value of values) {
     const text = String(value).toWellFormed();
     if (wasSent !== null && !toPassages(memory, [text], wasSent).isWhole) continue;
-    for (const spelling of [text, /\s/.test(text) ? namedAddress(text) : spellingOfToken(text)]) {
+    for (const spelling of [text, ...spellingsOfField(text)]) {
       if (spelling) entries.add(fieldPrint(memory, kind, fingerprint(memory.seed, spelling)), 0);
     }
   }
-  if (entries.prints.length > 2 * WORD_TOKENS || fields.add(memory.state, entries, 2 * WORD_TOKENS)) return;
+  if (fields.add(memory.state, entries, 2 * WORD_TOKENS)) return;
+  noteBound(memory.state, "fields");
+  if (entries.prints.length > 2 * WORD_TOKENS) return;
   fields.clear(memory.state);
   fields.add(memory.state, entries);
 }
 
-/** As in a header: `Bo <bo@x.test>`. */
-function namedAddress(text: string): string | null {
-  return text.endsWith(">") ? spellingOfValue(text, "email") : null;
+function spellingsOfField(text: string): (string | null)[] {
+  // As in a header: `Bo <bo@x.test>`.
+  if (text.endsWith(">")) return addressSpellings(text);
+  return [/\s/.test(text) ? null : spellingOfToken(text), joinedValue(text)];
 }
 
 function stands(memory: Memory, sources: readonly Corpus[], text: string): boolean {
   if (isPlainToken(text)) return isIn(memory, sources, fingerprint(memory.seed, text));
   // Free text seldom gets past its first word, which spares reading the rest.
-  const space = text.length > 32 ? text.indexOf(" ") : -1;
-  if (space > 0 && !standsWhole(memory, sources, tokensOf(text.slice(0, space)))) return false;
-  const tokens = tokensOf(text);
+  const first = text.length > 32 ? /^[a-z]+(?= )/i.exec(text) : null;
+  if (first && !standsWhole(memory, sources, first)) return false;
   // No record is kept of bare punctuation that was sent, so only the user can vouch for a `/` or a `*`.
-  return !tokens.every(isMark) && standsWhole(memory, /[\p{L}\p{N}]/u.test(text) ? sources : ONLY_USER, tokens);
+  const allowed = /[\p{L}\p{N}]/u.test(text) ? sources : ONLY_USER;
+  const isThere = (tokens: readonly string[] | null): boolean =>
+    tokens !== null && !tokens.every(isMark) && standsWhole(memory, allowed, tokens);
+  // With the word that touches it, an address would be another address.
+  return isThere(tokensOf(text)) || (!mayBeEmail(text) && !isWebAddress(text) && isThere(segmentedValue(text)));
 }
 
 function isIn({ state }: Memory, sources: readonly Corpus[], print: Fingerprint): boolean {
@@ -132,14 +180,12 @@ export function isVouched(memory: Memory, value: Scalar, standard: Standard, sco
   const isWritten = (text: string): boolean =>
     stands(memory, sources, text) || (hasFields && isField(fingerprint(seed, text.toWellFormed())));
 
-  if (isWritten(String(value))) return true;
+  if ((standard?.type !== "url" || isWrittenAsLink(String(value))) && isWritten(String(value))) return true;
   if (!onlyUser && standard?.vouchedWhen && holds(standard.vouchedWhen, bind(scope, "value", value))) return true;
   if (standard?.type === "path" && typeof value === "string") {
     const path = parsePath(value, member(scope.request, "context") as Folders | undefined, standard.base);
     return path !== null && (isWritten(path.text) || (path.relative !== "." && isWritten(path.relative)));
   }
-  const spelling = spellingOfValue(value, standard?.type);
-  if (spelling === null) return false;
-  const alias = fingerprint(seed, spelling);
-  return isIn(memory, sources, alias) || (hasFields && isField(alias));
+  const prints = spellingsOfValue(value, standard?.type).map((spelling) => fingerprint(seed, spelling));
+  return prints.some((print) => isIn(memory, sources, print) || (hasFields && isField(print)));
 }

@@ -29,8 +29,8 @@ export function toCheck(id: string, { verdict, reason, action, rule, message, ap
 
 function explained(ledger: Ledger, session: State, { call, hint }: PreparedCall, decision: Decision): Decision {
   let more = "";
-  if (call && decision.reason === "UNVOUCHED_ARGUMENT") more = ledger.provenance.explain(session, call);
-  else if (hint && decision.verdict === "replan") more = describeHint(hint);
+  if (hint && decision.verdict === "replan") more = describeHint(hint);
+  else if (call) more = ledger.provenance.explain(session, call, decision.reason);
   return more ? { ...decision, message: `${decision.message} ${more}` } : decision;
 }
 

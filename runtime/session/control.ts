@@ -4,6 +4,7 @@ import { APPROVALS, openedBy, removeApproval } from "../approvals/record.js";
 import { decimalToText } from "../decimal.js";
 import { type Facilities, logEvent, secondsNow } from "../facilities.js";
 import { readTally } from "../ledger/tally.js";
+import { type Bound, boundsReached } from "../provenance/index.js";
 import {
   prepareStore,
   REGISTRATION_PREFIX,
@@ -33,6 +34,8 @@ export interface SessionStatus {
   /** Used or reserved. */
   readonly tokens: number;
   readonly spent: Money;
+  /** The records of provenance that have outgrown their bounds. Absent while none has. */
+  readonly boundsReached?: readonly Bound[];
 }
 
 export function statusOf(transaction: Transaction, stored: StoredSession, now: number): SessionStatus {
@@ -41,6 +44,7 @@ export function statusOf(transaction: Transaction, stored: StoredSession, now: n
   const state = readControl(transaction.space(SHARED)).stopped ? "stopped" : stored.stateAt(transaction, now);
   const { taint, data, tokens, spent } = readTally(session);
   const steps = stepsTaken(session);
+  const bounds = boundsReached(session);
   return {
     id: stored.id,
     state,
@@ -51,6 +55,7 @@ export function statusOf(transaction: Transaction, stored: StoredSession, now: n
     data: [...data],
     tokens,
     spent: decimalToText(spent),
+    ...(bounds.length > 0 && { boundsReached: [...bounds] }),
   };
 }
 

@@ -50,7 +50,19 @@ test("the test that serves without a session holds wherever it finds one", () =>
 });
 
 test.each([
-  ["See [x.test/plan](HTTP://www.x.test/plan).", "allow"],
+  ["See [x.test/plan](HTTPS://www.x.test/plan).", "allow"],
+  ["See [x.test/plan](http://www.x.test/plan).", "ask"],
+  ['<a href="https://x.test/plan">the plan</a> or <https://x.test/plan>', "allow"],
+  ['<a href="https://acme.test/a?b=1&amp;c=2">R&amp;D</a>, [a](docs/a.md) and [b](#top)', "allow"],
+  ["请看https://x.test/plan，3天内回复。https://x.test/plan을", "allow"],
+  ["Note:see C:\\Users\\bo at 10:30, or std::map<a, b>", "allow"],
+  ["https://x.test/plan。SECRET", "ask"],
+  ["https://acme.test。中国", "ask"],
+  ["https://x.test/plan>SECRET", "ask"],
+  ["[a](<https://x.test/plan SECRET>)", "ask"],
+  ['<img src="https://acme.test\n.shop">', "ask"],
+  ['<p style="background:url(\\2f\\2f evilhost)">', "ask"],
+  ['<img srcset="a.png 1x,ht&#9;tp:evilhost 2x">', "ask"],
   ["See https://acme.test/any/page and report.pdf", "allow"],
   ["See [x.test/plan](https://y.test)", "ask"],
   ["See https://x.test/plan?secret=1", "ask"],

@@ -18,7 +18,7 @@ actions:
   page: {action_class: read_only, output: {channel: web}}
   lookup: {action_class: read_only, output: trusted}
   search: {action_class: read_only, params: {query: {type: str, source: any}}, output: trusted}
-  note: {action_class: reversible_internal, output: neutral}
+  note: {action_class: reversible_internal, containment: none, output: neutral}
   files:
     action_class: read_only
     output:

@@ -35,7 +35,10 @@ export function keepsContainment(before: Policy, after: Policy): boolean {
   return before.actions.every((action) => {
     const edited = actions.get(action.name);
     // A first `url` param brings containment with it.
-    const gained = edited && action.containment === "none" ? { ...action, containment: edited.containment } : action;
+    const gained =
+      edited && ["none", "addresses"].includes(action.containment) && edited.containment === "arguments"
+        ? { ...action, containment: edited.containment }
+        : action;
     return edited !== undefined && describeBefore(gained) === describeAfter(edited);
   });
 }

@@ -4,7 +4,7 @@ export { isClosed, isDict, isFilled, isNumber, member, stringsIn } from "../../.
 export { ENGINE_ERROR } from "../../../ir/decision.js";
 export { reaches } from "../../../ir/graph.js";
 export { isRequest } from "../../../ir/request.js";
-export { codePointLength, lowerAscii, mayHoldLink } from "../../../ir/text.js";
+export { codePointLength, lowerAscii, mayBeEmail, mayBeUrl, mayHoldLink } from "../../../ir/text.js";
 export { parseEmail } from "../../../parsed/email.js";
 export { compileGlob, matchesParts } from "../../../parsed/glob.js";
 export { parsePath } from "../../../parsed/path.js";

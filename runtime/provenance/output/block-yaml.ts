@@ -1,5 +1,4 @@
-import type { Schema } from "js-yaml";
-import { yaml } from "../libraries.js";
+import { boolCoreTag, defineScalarTag, FAILSAFE_SCHEMA, load, NOT_RESOLVED, nullCoreTag, type Schema } from "js-yaml";
 
 /** `007`, `1e3` and a twenty-digit account number are ids, which must not turn into other numbers. */
 const PLAIN_NUMBER = /^-?(?:0|[1-9]\d{0,14})(?:\.\d+)?$/;
@@ -7,7 +6,6 @@ const PLAIN_NUMBER = /^-?(?:0|[1-9]\d{0,14})(?:\.\d+)?$/;
 let schema: Schema | undefined;
 
 function createSchema(): Schema {
-  const { FAILSAFE_SCHEMA, NOT_RESOLVED, boolCoreTag, defineScalarTag, nullCoreTag } = yaml();
   const number = defineScalarTag("tag:yaml.org,2002:float", {
     implicit: true,
     resolve: (source) => (PLAIN_NUMBER.test(source) ? Number(source) : NOT_RESOLVED),
@@ -24,7 +22,7 @@ export function looksLikeYaml(text: string): boolean {
 export function parseYaml(text: string): unknown {
   schema ??= createSchema();
   try {
-    return yaml().load(text, { schema });
+    return load(text, { schema });
   } catch {
     return undefined;
   }

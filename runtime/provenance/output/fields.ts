@@ -1,5 +1,5 @@
 import type { Output, Vouching } from "../../../ir/action.js";
-import { isDict, member } from "../../../ir/data.js";
+import { type Dict, isDict, member } from "../../../ir/data.js";
 import { bind, holds, type Scope } from "../../../ir/evaluate.js";
 import type { Scalar } from "../../../ir/expression.js";
 import { linksIn } from "../text/links.js";
@@ -11,9 +11,14 @@ function itemsOf(value: unknown): readonly unknown[] {
   return Array.isArray(value) ? value : [value];
 }
 
+/** Its keys are data, such as ids, and not the names of a record's fields. */
+function isMap(dict: Dict): boolean {
+  return Object.keys(dict).some((key) => !/^[$@]?[A-Za-z_-]+$/.test(key));
+}
+
 /**
- * Takes the records out of a wrapper such as `{"orders": [...], "total": 2}`. A dict with any text of its own, or with a
- * field that the output names, is a record itself, and what it holds may be an outsider's.
+ * Takes the records out of a wrapper such as `{"orders": [...], "total": 2}`, or out of a map. A dict with any text of
+ * its own, or with a field that the output names, is a record itself, and what it holds may be an outsider's.
  */
 export function unwrap(data: unknown, { fields, vouches }: Output): unknown {
   const names = [...fields.map(({ name }) => name), ...vouches.map(({ field }) => field)];
@@ -22,7 +27,7 @@ export function unwrap(data: unknown, { fields, vouches }: Output): unknown {
   let records = data;
   for (let depth = 0; depth < WRAPPER_DEPTH && isDict(records) && !Object.keys(records).some(isNamed); depth++) {
     const held = Object.values(records).filter((value) => value != null && !/^(?:number|boolean)$/.test(typeof value));
-    if (held.length !== 1) break;
+    if (held.length !== 1) return isMap(records) && held.every(isDict) ? held : records;
     [records] = held;
   }
   return records;

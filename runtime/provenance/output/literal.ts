@@ -1,4 +1,4 @@
-import { decodeEscapes } from "./escapes.js";
+import { decodeEscapes } from "../text/escapes.js";
 
 // An unclosed string runs to the end, so that no quote is tried twice.
 const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*(?:"(\s*:)?|$)/gs;

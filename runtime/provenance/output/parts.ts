@@ -1,6 +1,6 @@
-import { isDict, member } from "../../../ir/data.js";
+import { type Dict, isDict, member } from "../../../ir/data.js";
+import { decodeEscapes } from "../text/escapes.js";
 import { looksLikeYaml, parseYaml } from "./block-yaml.js";
-import { decodeEscapes } from "./escapes.js";
 import { looksLikeLiteral, parseLiteral } from "./literal.js";
 
 const RESULT_KEYS = ["content", "structuredContent", "isError", "_meta", "resultType"];
@@ -33,29 +33,31 @@ function isOnlyBlock(block: unknown): boolean {
   return isBlock(block) && !Object.keys(block as object).some((key) => !BLOCK_KEY.test(key));
 }
 
-/** Every scalar as text, and with `withKeys` every key. It ends on cycles, and nests as deep as the value does. */
+/** Each distinct scalar as text, and with `withKeys` each key. It ends on cycles, and nests as deep as the value does. */
 export function textsIn(value: unknown, withKeys: boolean): string[] {
-  const texts: string[] = [];
-  const visited = new Set<object>();
-  const pending = [value];
+  const texts = new Set<string>();
+  const pending = new Set<object>();
+  const take = (next: unknown): void => {
+    if (typeof next === "object") {
+      if (next !== null && !ArrayBuffer.isView(next)) pending.add(next);
+    } else if (next !== undefined && typeof next !== "function") texts.add(String(next));
+  };
+  const takeMember = (inner: unknown, key: unknown): void => {
+    if (withKeys) take(key);
+    take(inner);
+  };
+  take(value);
   for (const next of pending) {
-    if (typeof next !== "object") {
-      if (next !== undefined && typeof next !== "function") texts.push(String(next));
-    } else if (next !== null && !visited.has(next) && !ArrayBuffer.isView(next)) {
-      visited.add(next);
-      const json = (next as { toJSON?: unknown }).toJSON;
-      if (typeof json === "function") pending.push(json.call(next));
-      else if (Array.isArray(next) || next instanceof Set) for (const item of next) pending.push(item);
-      else {
-        if (next instanceof Error) texts.push(next.message);
-        for (const [key, inner] of next instanceof Map ? next : Object.entries(next)) {
-          if (withKeys) pending.push(key);
-          pending.push(inner);
-        }
-      }
+    const json = (next as { toJSON?: unknown }).toJSON;
+    if (typeof json === "function") take(json.call(next));
+    else if (Array.isArray(next) || next instanceof Set) for (const item of next) take(item);
+    else if (next instanceof Map) next.forEach(takeMember);
+    else {
+      if (next instanceof Error) take(next.message);
+      for (const key of Object.keys(next)) takeMember((next as Dict)[key], key);
     }
   }
-  return texts;
+  return [...texts];
 }
 
 function asLiteral(part: unknown): unknown {
@@ -67,9 +69,27 @@ export function vouchingTexts(parts: readonly unknown[]): string[] {
   return textsIn(parts.map(asLiteral), true);
 }
 
+/** The stretches between quotes that hold a backslash. */
+function escapedStrings(literal: string): string[] {
+  const strings: string[] = [];
+  const rest = /(?:\\+"?[^"\\]*){1,1000}/y;
+  for (let at = literal.indexOf("\\"); at >= 0; at = literal.indexOf("\\", rest.lastIndex)) {
+    const start = Math.max(literal.lastIndexOf('"', at), rest.lastIndex);
+    rest.lastIndex = at;
+    rest.test(literal);
+    strings.push(literal.slice(start, rest.lastIndex));
+  }
+  return strings;
+}
+
 /** All that a reader could take from an output: text with escapes counts both as written and as meant. */
 export function readableTexts(parts: readonly unknown[]): string[] {
-  return textsIn(parts, true).flatMap((text) => (text.includes("\\") ? [decodeEscapes(text), text] : text));
+  const texts: string[] = [];
+  for (const text of textsIn(parts, true)) {
+    if (!text.includes("\\")) texts.push(text);
+    else texts.push(decodeEscapes(text), /^\s*(?:\[\s*)?\{\s*"/.test(text) ? escapedStrings(text).join('"') : text);
+  }
+  return texts;
 }
 
 /** The data that a part holds. Only the part itself is parsed, never a string inside it. */

@@ -1,10 +1,10 @@
 import type { State } from "../../state.js";
 import { FINGERPRINT_WIDTH, fingerprintsToDigits } from "./digits.js";
-import { tokensAndPairs } from "./entries.js";
+import { ABSENT, tokensAndPairs } from "./entries.js";
 import { BREAK, type Fingerprint, pair } from "./fingerprint.js";
 import { Log } from "./log.js";
 import type { Memory } from "./memory.js";
-import { ABSENT, Table } from "./table.js";
+import { Table } from "./table.js";
 
 /** Text from one kind of source, in which a run of tokens can be looked up exactly. */
 export class Corpus {
@@ -28,12 +28,14 @@ export class Corpus {
   add(memory: Memory, prints: readonly Fingerprint[], limit: number, aliases: readonly Fingerprint[] = []): boolean {
     const { state, seed } = memory;
     if (prints.every((print) => print === BREAK)) return true;
-    const whole = prints.reduce((sum, print) => pair(seed, sum, print), prints.length);
+    let whole = prints.length;
+    for (let index = 0; index < prints.length; index++) whole = pair(seed, whole, prints[index] as Fingerprint);
     if (this.#table.has(state, whole)) return true;
     const length = this.length(state);
     if (length + prints.length > limit) return false;
     const entries = tokensAndPairs(seed, prints, length);
-    for (const print of [whole, ...aliases]) entries.add(print, length);
+    entries.add(whole, length);
+    for (const print of aliases) entries.add(print, length);
     if (!this.#table.add(state, entries, 2 * limit)) return false;
     this.#log.append(state, fingerprintsToDigits(prints));
     return true;

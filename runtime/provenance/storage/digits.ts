@@ -9,8 +9,16 @@ export const NUMBER_WIDTH = 4;
 export const FINGERPRINT_WIDTH = 8;
 
 /** For a whole number below 2^24. */
-export function numberToDigits(value: number): string {
-  return String.fromCharCode(digit(value, 18), digit(value, 12), digit(value, 6), digit(value, 0));
+export function writeNumber(bytes: Buffer, start: number, value: number): void {
+  bytes[start] = digit(value, 18);
+  bytes[start + 1] = digit(value, 12);
+  bytes[start + 2] = digit(value, 6);
+  bytes[start + 3] = digit(value, 0);
+}
+
+export function writeFingerprint(bytes: Buffer, start: number, print: Fingerprint): void {
+  writeNumber(bytes, start, print / HALF);
+  writeNumber(bytes, start + NUMBER_WIDTH, print);
 }
 
 export function fingerprintToDigits(print: Fingerprint): string {
@@ -24,7 +32,10 @@ export function fingerprintToDigits(print: Fingerprint): string {
 }
 
 export function fingerprintsToDigits(prints: readonly Fingerprint[]): string {
-  return prints.map(fingerprintToDigits).join("");
+  const bytes = Buffer.allocUnsafe(prints.length * FINGERPRINT_WIDTH);
+  for (let index = 0; index < prints.length; index++)
+    writeFingerprint(bytes, index * FINGERPRINT_WIDTH, prints[index] as Fingerprint);
+  return bytes.toString("latin1");
 }
 
 export function digitsToNumber(digits: string, start: number): number {

@@ -1,24 +1,52 @@
 import { BREAK, type Fingerprint, pair, type Seed } from "./fingerprint.js";
 
-/** Fingerprints with their positions, in two plain lists: a `Map` of a large output's would take most of the time. */
+export const ABSENT = -1;
+
+/** Distinct fingerprints, each with its first position. A `Map` of a large output's would take most of the time. */
 export class Entries {
   readonly prints: Fingerprint[] = [];
   readonly positions: number[] = [];
+  /** An open-addressed hash table of indexes into the lists, counted from 1. Fingerprints are random already. */
+  #slots = new Int32Array(16);
 
   add(print: Fingerprint, position: number): void {
-    this.prints.push(print);
+    const slot = this.#slotOf(print);
+    if (this.#slots[slot] !== 0) return;
+    this.#slots[slot] = this.prints.push(print);
     this.positions.push(position);
+    if (2 * this.prints.length > this.#slots.length) this.#grow();
+  }
+
+  indexOf(print: Fingerprint): number {
+    return (this.#slots[this.#slotOf(print)] as number) - 1;
+  }
+
+  #slotOf(print: Fingerprint): number {
+    const slots = this.#slots;
+    let slot = print & (slots.length - 1);
+    while (slots[slot] !== 0 && this.prints[(slots[slot] as number) - 1] !== print)
+      slot = (slot + 1) & (slots.length - 1);
+    return slot;
+  }
+
+  #grow(): void {
+    this.#slots = new Int32Array(8 * this.#slots.length);
+    for (let index = 0; index < this.prints.length; index++)
+      this.#slots[this.#slotOf(this.prints[index] as Fingerprint)] = index + 1;
   }
 }
 
 /** Each token and each pair of neighbours, with its place. */
 export function tokensAndPairs(seed: Seed, prints: readonly Fingerprint[], offset: number): Entries {
   const entries = new Entries();
-  prints.forEach((print, index) => {
-    if (print === BREAK) return;
-    entries.add(print, offset + index);
-    const next = prints[index + 1] ?? BREAK;
-    if (next !== BREAK) entries.add(pair(seed, print, next), offset + index);
-  });
+  let previous = BREAK;
+  for (let index = 0; index < prints.length; index++) {
+    const print = prints[index] as Fingerprint;
+    if (print !== BREAK) {
+      if (previous !== BREAK) entries.add(pair(seed, previous, print), offset + index - 1);
+      entries.add(print, offset + index);
+    }
+    previous = print;
+  }
   return entries;
 }

@@ -13,12 +13,12 @@ function reduce(value: number, prime: number): number {
   return value - Math.floor(value * (1 / prime)) * prime;
 }
 
-/** Four bases, drawn at random. */
-export type Seed = readonly [number, number, number, number];
+/** Four bases, drawn at random, and the edition of the rules by which its session cuts words. The first is unnumbered. */
+export type Seed = readonly [number, number, number, number, ...edition: number[]];
 
 export function randomSeed(): Seed {
   const bases = Array.from(crypto.getRandomValues(new Uint32Array(4)), (bits) => 2 ** 16 + (bits % (2 ** 23 * 1.5)));
-  return bases as unknown as Seed;
+  return [...bases, 2] as unknown as Seed;
 }
 
 /**

@@ -5,16 +5,17 @@ import {
   FINGERPRINT_WIDTH,
   fingerprintToDigits,
   NUMBER_WIDTH,
-  numberToDigits,
+  writeFingerprint,
+  writeNumber,
 } from "./digits.js";
-import type { Entries } from "./entries.js";
+import { ABSENT, type Entries } from "./entries.js";
 import type { Fingerprint } from "./fingerprint.js";
 import { numberedKeys, PROVENANCE_PREFIX, readNumber, readText } from "./keys.js";
 
-export const ABSENT = -1;
-
 const ENTRY_WIDTH = FINGERPRINT_WIDTH + NUMBER_WIDTH;
 const BUCKET_ENTRIES = 128;
+
+type Listed = Pick<Entries, "prints" | "positions">;
 
 function bucketsFor(size: number): number {
   let buckets = 1;
@@ -22,15 +23,27 @@ function bucketsFor(size: number): number {
   return buckets;
 }
 
-function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => number): Map<number, Item[]> {
-  const groups = new Map<number, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
+/** The entries as digits, by the index of their bucket. A counting sort lets all be written into one buffer. */
+function inBuckets({ prints, positions }: Listed, buckets: number): Map<number, string> {
+  const ends = new Int32Array(buckets);
+  const used: number[] = [];
+  for (let index = 0; index < prints.length; index++) {
+    const bucket = (prints[index] as Fingerprint) & (buckets - 1);
+    if (ends[bucket] === 0) used.push(bucket);
+    ends[bucket] = (ends[bucket] as number) + ENTRY_WIDTH;
   }
-  return groups;
+  let length = 0;
+  for (const bucket of used) [ends[bucket], length] = [length, length + (ends[bucket] as number)];
+  const bytes = Buffer.allocUnsafe(length);
+  for (let index = 0; index < prints.length; index++) {
+    const print = prints[index] as Fingerprint;
+    const start = ends[print & (buckets - 1)] as number;
+    writeFingerprint(bytes, start, print);
+    writeNumber(bytes, start + FINGERPRINT_WIDTH, positions[index] as number);
+    ends[print & (buckets - 1)] = start + ENTRY_WIDTH;
+  }
+  const endOf = (bucket: number | undefined): number => (bucket === undefined ? 0 : (ends[bucket] as number));
+  return new Map(used.map((bucket, at) => [bucket, bytes.toString("latin1", endOf(used[at - 1]), endOf(bucket))]));
 }
 
 /**
@@ -65,21 +78,19 @@ export class Table {
   /** A fingerprint keeps its first position. Adds nothing, and says so, if the table would grow past `limit`. */
   add(state: State, entries: Entries, limit = Number.POSITIVE_INFINITY): boolean {
     const size = this.size(state);
-    const fresh = this.#fresh(state, entries);
-    if (fresh.length === 0) return true;
-    if (size + fresh.length > limit) return false;
+    const fresh = size === 0 ? entries : this.#fresh(state, entries);
+    const total = size + fresh.prints.length;
+    if (total === size) return true;
+    if (total > limit) return false;
 
-    const buckets = bucketsFor(size + fresh.length);
-    const grows = size === 0 || buckets > bucketsFor(size);
-    const contents = groupBy(
-      grows ? this.#drain(state).concat(fresh) : fresh,
-      (entry) => digitsToFingerprint(entry, 0) & (buckets - 1),
-    );
-    for (const [index, added] of contents) {
+    const buckets = bucketsFor(total);
+    const grows = size > 0 && buckets > bucketsFor(size);
+    if (grows) this.#drainInto(state, fresh);
+    for (const [index, added] of inBuckets(fresh, buckets)) {
       const key = this.#bucketKey(index);
-      state.set(key, (grows ? "" : readText(state, key)) + added.join(""));
+      state.set(key, size === 0 || grows ? added : readText(state, key) + added);
     }
-    state.set(this.#sizeKey, size + fresh.length);
+    state.set(this.#sizeKey, total);
     return true;
   }
 
@@ -90,33 +101,36 @@ export class Table {
     state.delete(this.#sizeKey);
   }
 
-  /** The entries that are not there yet, as digits. Repeats are found group by group, as small sets stay fast. */
-  #fresh(state: State, { prints, positions }: Entries): string[] {
-    const fresh: string[] = [];
-    const mask = bucketsFor(prints.length) - 1;
-    for (const group of groupBy(prints.keys(), (index) => (prints[index] as Fingerprint) & mask).values()) {
-      const seen = new Set<Fingerprint>();
-      for (const index of group) {
-        const print = prints[index] as Fingerprint;
-        if (seen.has(print)) continue;
-        seen.add(print);
-        if (!this.has(state, print))
-          fresh.push(fingerprintToDigits(print) + numberToDigits(positions[index] as number));
+  /** The entries that are not there yet. Each bucket that could hold one is read once. */
+  #fresh(state: State, entries: Entries): Listed {
+    const { prints, positions } = entries;
+    const mask = bucketsFor(this.size(state)) - 1;
+    const isKnown = new Uint8Array(prints.length);
+    const isRead = new Uint8Array(mask + 1);
+    const fresh: Listed = { prints: [], positions: [] };
+    for (let index = 0; index < prints.length; index++) {
+      const print = prints[index] as Fingerprint;
+      const bucket = isRead[print & mask] ? "" : readText(state, this.#bucketKey(print & mask));
+      isRead[print & mask] = 1;
+      for (let start = 0; start < bucket.length; start += ENTRY_WIDTH) {
+        const known = entries.indexOf(digitsToFingerprint(bucket, start));
+        if (known !== ABSENT) isKnown[known] = 1;
       }
+      if (isKnown[index]) continue;
+      fresh.prints.push(print);
+      fresh.positions.push(positions[index] as number);
     }
     return fresh;
   }
 
-  #drain(state: State): string[] {
-    const entries: string[] = [];
-    const size = this.size(state);
-    for (let index = size === 0 ? -1 : bucketsFor(size) - 1; index >= 0; index--) {
+  #drainInto(state: State, { prints, positions }: Listed): void {
+    for (let index = bucketsFor(this.size(state)) - 1; index >= 0; index--) {
       const bucket = readText(state, this.#bucketKey(index));
       for (let start = 0; start < bucket.length; start += ENTRY_WIDTH) {
-        entries.push(bucket.slice(start, start + ENTRY_WIDTH));
+        prints.push(digitsToFingerprint(bucket, start));
+        positions.push(digitsToNumber(bucket, start + FINGERPRINT_WIDTH));
       }
     }
     this.clear(state);
-    return entries;
   }
 }

@@ -1,42 +1,38 @@
-import { mayHoldLink } from "../../../ir/text.js";
-import { parseHost } from "../../../parsed/url.js";
-import { tldts } from "../libraries.js";
+import { isFileName, mayHoldLink } from "../../../ir/text.js";
+import { isHost, isUnlistedDomain, isWebAddress } from "./hosts.js";
+import { renderingsOf, targetsIn } from "./markup.js";
 import { endOfWord } from "./tokens.js";
 
 // A linkifier finds what is surely a link and stops where it surely ends. A guard needs the opposite: whatever some
 // reader might follow, to the furthest point where it might end.
 
-/** Top-level domains that far more often end a file's name. With `www.` or a path they are still links. */
-const FILE_NAME = /^(?!www\.)[^/:?#]*\.(?:md|py|sh|rs|pl|pm|so|tf|mk|ps|zip|mov|cab|java)$/i;
-/** Reserved or in private use, and so missing from the public suffix list. */
-const UNLISTED_DOMAINS = new Set(["test", "example", "invalid", "localhost", "local", "internal", "lan", "corp"]);
-
-const SCHEME = /(?:[a-z][a-z\d+-]{0,31})?:\/\/|\b(?:mailto|javascript):\S|\bdata:[\w.+-]{0,31}[/,;]|(?<=^|=)\/\/[\w[]/i;
+/** In prose a word before a colon is mostly a label. As the target of markup, any scheme counts. */
+const SCHEME = new RegExp(
+  [
+    /(?:[a-z][a-z\d+-]{0,31})?:\/\//,
+    /(?<![a-z\d])(?:https?|ftps?|wss?|mailto|javascript|vbscript|xmpp|sips?|skype|callto|facetime|magnet|bitcoin):[^\s*_]/,
+    /(?<![a-z\d])(?:(?:tel|sms|geo):[+-]?\d|file:[/\\]|data:[\w.+-]{0,31}[/,;]|(?:ms-[a-z-]{1,31}|search-ms):[a-z/])/,
+    /(?<![a-z\d/])\/\/[\p{L}\p{N}_[]/u,
+    // A UNC path.
+    /(?<![\w\\:])\\\\(?:[\p{L}\p{N}_.?-]{1,2}[\\/@]|[\p{L}\p{N}_.-]{3})/u,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "iu",
+);
 const DOTTED = /[\p{L}\p{M}\p{N}\p{Cf}_%-]+(?:(?:[.．｡]|。(?=[a-z]))(?![_-])[\p{L}\p{M}\p{N}\p{Cf}_%-]+)*/giu;
-const IP_ADDRESS = /^(?:\d{1,3}\.){3}\d{1,3}$/;
 const GOES_ON = /^(?:\/|[?#][\w=]|:\d+\/)/;
 const LOCAL_PART_GOES_ON = /^[\w+.-]{0,64}@\w/;
 /** Where one reader ends a link and another does not. */
-const MAY_END_LINK = /[()[\]{}"'`|,;]/;
+const MAY_END_LINK = /[()\]{}"'`|,;]|(?<!\/\/)\[/;
 
-export function isFileName(text: string): boolean {
-  return FILE_NAME.test(text);
-}
-
-function isTopLevelDomain(label: string): boolean {
-  const domain = /^[a-z]+$/i.test(label) ? label.toLowerCase() : parseHost(`a.${label}`)?.slice(2);
-  return domain !== undefined && (UNLISTED_DOMAINS.has(domain) || tldts().parse(`a.b.${domain}`).isIcann === true);
-}
-
-function isHost(name: string): boolean {
-  if (IP_ADDRESS.test(name)) return true;
-  const labels = name.split(/[.．｡。]/);
-  const last = labels.at(-1) as string;
-  if (labels.length < 2 || !/^\p{L}/u.test(last)) return false;
-  // Emphasis, a dash, or a script written without spaces may follow at once.
-  const [leading] = /^[a-z]+(?=[_-]+$|--|[^\p{sc=Latin}\d_%-])/iu.exec(last) ?? [];
-  return isTopLevelDomain(last) || (leading !== undefined && isTopLevelDomain(leading));
-}
+/** A tag or an autolink as Markdown reads it. No other `>` is sure to end a link. */
+const TAG =
+  /(?<!\\)(<[a-z][a-z\d+.-]*(?::[^\s<>`]*|(?:\s+[a-z_:][\w.:-]*(?:=(?:"[^"<>`]*"|'[^'<>`]*'|[^\s"'<>`]+))?){1,64}\s*\/?))>/gi;
+/** White space, `<`, the end of a Markdown link's text if its target is a link too, and where a sentence leads into one. */
+const BETWEEN_RUNS = /(?:[^\S\ufeff]|<)+|\]\((?=[a-z]+:|www\.|\/\/)|(?<=[\p{Lo}，。、；：])(?=https?:\/\/)/iu;
+/** Where a sentence may go on with no space: at punctuation outside ASCII, or a caseless letter after an ASCII one. */
+const SENTENCE_GOES_ON = /(?![\0-\x7f])\p{P}|(?<=[a-z\d)])\p{Lo}|\p{Bidi_Control}/iu;
 
 function startOfBareLink(piece: string): number {
   for (const { 0: name, index } of piece.matchAll(DOTTED)) {
@@ -44,10 +40,10 @@ function startOfBareLink(piece: string): number {
     const before = piece.slice(Math.max(index - 2, 0), index);
     if (!GOES_ON.test(rest)) {
       const inAddress = /[\p{L}\p{N}_]@$/u.test(before) || LOCAL_PART_GOES_ON.test(rest);
-      const isDotFile = /^\/?\.$/.test(before) && UNLISTED_DOMAINS.has(name.slice(name.lastIndexOf(".") + 1));
+      const isDotFile = /^\/?\.$/.test(before) && isUnlistedDomain(name.slice(name.lastIndexOf(".") + 1));
       if (inAddress || isDotFile || isFileName(name)) continue;
     }
-    if (isHost(name) || /^www\..+\../i.test(name)) return index + name.search(/[^_-]/);
+    if (isHost(name)) return index + name.search(/[^_-]/);
   }
   return -1;
 }
@@ -55,18 +51,33 @@ function startOfBareLink(piece: string): number {
 function startOfLink(piece: string): number {
   const scheme = piece.search(SCHEME);
   const bare = scheme === 0 ? -1 : startOfBareLink(scheme < 0 ? piece : piece.slice(0, scheme));
-  return bare < 0 ? scheme : bare;
+  const start = bare < 0 ? scheme : bare;
+  return start < 0 ? piece.search(/(?<![a-z\d.@/-])www\.[\w-]/i) : start;
+}
+
+/** Words that touch a link are left out of it, unless they could carry data or change its host. */
+function withoutSentence(link: string): string {
+  const end = link.search(SENTENCE_GOES_ON);
+  if (end <= 0 || /[a-z/\\@=%]|\d{5}/i.test(link.slice(end).normalize("NFKC"))) return link;
+  const start = link.indexOf("//") < 0 ? 0 : link.indexOf("//") + 2;
+  const isInHost = !/[/?#]/.test(link.slice(start, end));
+  const domains = isInHost
+    ? link
+        .slice(end)
+        .split(/[.。．｡]/)
+        .slice(1)
+    : [];
+  return domains.some((domain) => isHost(`a.${/^[\p{L}\p{M}]*/u.exec(domain)}`)) ? link : link.slice(0, end);
 }
 
 function linkAt(text: string, start: number): string {
-  return text.slice(start, Math.max(endOfWord(text, start), start + 1));
+  const link = withoutSentence(text.slice(start));
+  return link.slice(0, Math.max(endOfWord(link), 1));
 }
 
-/** The links in free text, as written. An e-mail address or a file's name is none. */
-export function linksIn(text: string): string[] {
-  if (!/[.:/。．｡]\S/.test(text) || !mayHoldLink(text)) return [];
+function linksInProse(text: string): string[] {
   const links: string[] = [];
-  for (const run of text.split(/[\s<>]+|\]\(/)) {
+  for (const run of text.replace(TAG, "$1 ").split(BETWEEN_RUNS)) {
     if (!mayHoldLink(run)) continue;
     let offset = 0;
     let isFirst = true;
@@ -80,4 +91,12 @@ export function linksIn(text: string): string[] {
     }
   }
   return links;
+}
+
+/** The links in free text, as it is written and as it may be rendered. An e-mail address or a file's name is none. */
+export function linksIn(text: string): string[] {
+  if (!mayHoldLink(text)) return [];
+  const links = renderingsOf(text).flatMap((rendering) => linksInProse(rendering).concat(targetsIn(rendering)));
+  // A tool may take the whole text for an address where no reader would, as with `localhost:8080/a`.
+  return links.length === 0 && !text.trim().includes(" ") && isWebAddress(text) ? [text] : [...new Set(links)];
 }

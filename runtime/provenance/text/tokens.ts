@@ -1,4 +1,5 @@
-// Text as vouching sees it: exact tokens, with the punctuation around them as marks of their own.
+// Text as vouching sees it: exact tokens, with the punctuation around them as marks of their own. Sessions store the
+// fingerprints of these tokens, so a new way to cut text is a further reading (readings.ts), and no change here.
 
 const OPENING = /[\p{Ps}\p{Pi}\p{Pf}\p{Sc}'"`<*_#@,;:!?¿¡…—–•]/u;
 const CLOSING = /[\p{Pe}\p{Pi}\p{Pf}\p{Sc}%'"`>*_.,;:!?…—–。，、；：！？]/u;
@@ -65,6 +66,7 @@ function pushSegment(segment: string, tokens: string[]): void {
  * of the value, but the value can bring none of its own.
  */
 export function tokensOf(text: string): string[] {
+  if (isPlainToken(text)) return [text];
   const tokens: string[] = [];
   for (const run of text.toWellFormed().match(/\S+/g) ?? []) {
     if (isPlainToken(run) || ONLY_PUNCTUATION.test(run)) tokens.push(run);

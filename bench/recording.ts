@@ -1,0 +1,65 @@
+// Times recording 1 MB of JSON records beside parsing the same text: npm run bench -- recording
+import { loadEngine } from "../backends/index.js";
+import { compile } from "../compiler/index.js";
+import { createRuntime } from "../runtime/index.js";
+import { quantile } from "./timing.js";
+
+const ROUNDS = 21;
+
+const policy = compile(`
+version: "2.0"
+actions:
+  untrusted: {action_class: read_only}
+  trusted: {action_class: read_only, output: trusted}
+  fields: {action_class: read_only, output: {vouches: [{field: id}]}}
+  send: {action_class: external_boundary, containment: arguments}
+`);
+const runtime = createRuntime({ policy, engine: await loadEngine(policy) });
+
+const NAMES = ["Ann Lee", "Bo Ray", "Cy Young", "Di Marco", "Ed Stone", "Flo Weber", "Gus Hall"];
+const WORDS = "the parcel was left at a door and signed for by one neighbour who called us later about it".split(" ");
+
+function records(ending: string): string {
+  const lines: string[] = [];
+  for (let index = 0, size = 0; size < 1e6; index++) {
+    const note = Array.from({ length: 8 }, (_, at) => WORDS[(index * (at + 3) + (index >> at)) % WORDS.length]);
+    const line = JSON.stringify({
+      id: `ORD-${100_000 + index}`,
+      name: NAMES[index % NAMES.length],
+      email: `user${index}@shop.test`,
+      total: ((index * 7919) % 100_000) / 100,
+      paid: index % 3 > 0,
+      note: note.join(" ") + ending,
+    });
+    size += Buffer.byteLength(line) + 1;
+    lines.push(line);
+  }
+  return `[${lines.join()}]`;
+}
+
+async function measure(tool: string, text: string, asValue = false): Promise<object> {
+  const [parsing, recording]: [number[], number[]] = [[], []];
+  for (let round = 0; round < ROUNDS; round++) {
+    const session = await runtime.open({ prompt: "Sum up the orders." });
+    const { id } = await session.check({ tool });
+    const start = performance.now();
+    const value: unknown = JSON.parse(text);
+    const parsed = performance.now();
+    await session.record(id, { output: asValue ? value : text });
+    recording.push(performance.now() - parsed);
+    parsing.push(parsed - start);
+    await session.end();
+  }
+  const [parse, record] = [quantile(parsing, 0.5), quantile(recording, 0.5)];
+  const rounded = (figure: number): number => Number(figure.toFixed(1));
+  return { "JSON.parse, ms": rounded(parse), "recording, ms": rounded(record), ratio: rounded(record / parse) };
+}
+
+const plain = records("");
+console.table({
+  "untrusted text": await measure("untrusted", plain),
+  "untrusted text, with escapes and accents": await measure("untrusted", records("\nGrüße")),
+  "untrusted value": await measure("untrusted", plain, true),
+  "untrusted text, with a vouching field": await measure("fields", plain),
+  "trusted text": await measure("trusted", plain),
+});
