@@ -4,7 +4,9 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { buildSync } from "esbuild";
 
-const NAMES = ["sessions", "hook", "proxy", "serve", "scale"].filter((name) => existsSync(`bench/${name}.ts`));
+const NAMES = ["sessions", "recording", "hook", "proxy", "serve", "scale"].filter((name) =>
+  existsSync(`bench/${name}.ts`),
+);
 const [name, ...rest] = process.argv.slice(2);
 if (!NAMES.includes(name)) {
   console.error(`Usage: npm run bench -- ${NAMES.join("|")} [ARGUMENTS]`);
