@@ -51,6 +51,8 @@ export const OPERATORS = {
   canonical: { result: "string" },
   strings: { result: { list: "string" } },
   mayHoldLink: { result: "bool" },
+  mayBeUrl: { result: "bool" },
+  mayBeEmail: { result: "bool" },
 
   parses: { result: "bool" },
   parse: { result: "stated" },

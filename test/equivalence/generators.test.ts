@@ -20,7 +20,7 @@ test("generated manifests are valid, and use every operator", () => {
   const all =
     "literal request variable definition field wellFormed has filled is closed not and or if equals sameList less " +
     "atMost add subtract multiply in list concat size all exists startsWith endsWith contains matches glob length " +
-    "lowerAscii canonical strings mayHoldLink parses parse reaches";
+    "lowerAscii canonical strings mayHoldLink mayBeUrl mayBeEmail parses parse reaches";
   expect(all.split(" ").filter((name) => !operators.has(name))).toEqual([]);
 });
 

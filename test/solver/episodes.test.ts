@@ -59,8 +59,21 @@ test("containment loosened", async () => {
   expect([widened[0].before.reason, narrowed]).toEqual(["TAINT_CONTAINMENT_VIOLATION", []]);
 });
 
+test("the default containment of a read lies between `arguments` and `none`", async () => {
+  const get = (containment) => ({
+    actions: { get: { action_class: "read_only", params: { url: "str" }, containment } },
+  });
+  for (const [before, after] of [
+    ["arguments", undefined],
+    [undefined, "none"],
+  ]) {
+    const { widened, narrowed } = await compare(get(before), get(after));
+    expect([widened[0].before.reason, narrowed]).toEqual(["UNVOUCHED_ARGUMENT", []]);
+  }
+});
+
 test("a lesson that no call depends on is still a widening", async () => {
-  const reading = (output) => ({ actions: { read: { action_class: "read_only", output } } });
+  const reading = (output) => ({ actions: { read: { action_class: "read_only", containment: "none", output } } });
   expect(await onlyWidening(reading("untrusted"), reading("trusted"))).toMatchObject({ structural: true });
 });
 

@@ -91,7 +91,8 @@ export async function* teachingEpisodes(comparison: Comparison, lesson: Lesson):
     Number(action.containment === "session") * 2 +
     Number(action.class !== "read_only");
   const probed = new Set([...comparison.pairs.toSorted((a, b) => needs(b) - needs(a)).slice(0, MAX_TRIED)]);
-  for (const pair of new Set([...(needsVouching(own.actions[0]) ? [own] : []), ...probed, own])) {
+  const asksOfItself = needsVouching(own.actions[0]) && own.actions[0].containment !== "addresses";
+  for (const pair of new Set([...(asksOfItself ? [own] : []), ...probed, own])) {
     for await (const found of probesOf(comparison, pair)) {
       for (const caller of callersFor(comparison, found)) {
         const earlier = await stepsBefore(comparison, pair.region, { ...found, taint: [], data: [] }, caller);
