@@ -1,5 +1,5 @@
-import type { AuditLog } from "./audit/log.js";
-import type { Store } from "./stores/store.js";
+import type { AuditEntry, AuditLog } from "./audit/log.js";
+import type { Store, Transaction } from "./stores/store.js";
 
 /** What an operator needs as well as a session, and no policy. */
 export interface Facilities {
@@ -14,6 +14,33 @@ export function secondsNow({ clock = Date.now }: Facilities): number {
   return clock() / 1000;
 }
 
-export function logEvent({ audit, clock = Date.now }: Facilities, event: string, fields: object): void {
-  audit?.append({ time: new Date(clock()).toISOString(), event, ...fields });
+function entryOf({ clock = Date.now }: Facilities, event: string, fields: object): AuditEntry {
+  return { time: new Date(clock()).toISOString(), event, ...fields };
+}
+
+export async function logEvent(facilities: Facilities, event: string, fields: object): Promise<void> {
+  await facilities.audit?.append(entryOf(facilities, event, fields));
+}
+
+/** A transaction whose result is logged. If the log fails, so does this, and only a remote store keeps the work. */
+export function transactLogged<T>(
+  facilities: Facilities,
+  work: (transaction: Transaction) => T,
+  event: string,
+  fieldsOf: (result: T) => object,
+): T | Promise<T> {
+  const { store, audit } = facilities;
+  if (!audit) return store.transact(work);
+  if (audit.appendWith && !store.isRemote) {
+    return audit.appendWith(store, work, (result) => entryOf(facilities, event, fieldsOf(result)));
+  }
+  return Promise.resolve(store.transact(work)).then(async (result) => {
+    await logEvent(facilities, event, fieldsOf(result));
+    return result;
+  });
+}
+
+export async function closeFacilities({ store, audit }: Facilities): Promise<void> {
+  await audit?.close?.();
+  await store.close();
 }

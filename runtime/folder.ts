@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { type AuditLog, auditLog } from "./audit/log.js";
-import { fileStore } from "./stores/files.js";
+import { fileStore } from "./stores/sqlite/store.js";
 import type { Store } from "./stores/store.js";
 
 /** The store and the log of a state folder, laid out as `--state` expects. Spread it into a runtime's options. */

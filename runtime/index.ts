@@ -1,6 +1,6 @@
 export { ApprovalRefused, Approvals } from "./approvals/desk.js";
 export type { Approval, Approver } from "./approvals/record.js";
-export { type AuditEntry, type AuditLog, auditLog, type KeyOption } from "./audit/log.js";
+export { type AuditEntry, type AuditLog, type AuditLogOptions, auditLog } from "./audit/log.js";
 export { type Verification, verifyAuditLog } from "./audit/verify.js";
 export type {
   CallResult,
@@ -16,7 +16,7 @@ export type {
 export { CallStopped } from "./call.js";
 export type { Facilities } from "./facilities.js";
 export { stateFolder } from "./folder.js";
-export { keyFile } from "./key.js";
+export { type KeyOption, keyFile } from "./key.js";
 export type { LoadedPolicy } from "./ledger/ledger.js";
 export { SessionGone } from "./registry.js";
 export { createRuntime, type Policies, type Runtime, type RuntimeOptions } from "./runtime.js";
@@ -24,7 +24,7 @@ export { SessionControl, type SessionStatus } from "./session/control.js";
 export type { SessionOptions, SubAgentOptions } from "./session/open.js";
 export type { Observation } from "./session/services.js";
 export type { Session } from "./session/session.js";
-export { fileStore } from "./stores/files.js";
 export { memoryStore } from "./stores/memory.js";
 export { type RedisOptions, redisStore } from "./stores/redis.js";
+export { fileStore } from "./stores/sqlite/store.js";
 export type { Store, Transaction } from "./stores/store.js";

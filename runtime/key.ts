@@ -4,6 +4,11 @@ import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { errorCode, makePrivateFolder, PRIVATE_FILE } from "./files/disk.js";
 
+export interface KeyOption {
+  /** By default `AHC_AUDIT_KEY`, or else a private file that is made on first use. */
+  readonly key?: string;
+}
+
 /** The place for one of this user's secrets. */
 export function secretFile(name: string): string {
   return resolve(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "ahc", name);

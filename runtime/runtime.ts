@@ -1,11 +1,10 @@
 import { refuseUnknownOptions } from "../ir/options.js";
 import type { Policy } from "../ir/policy.js";
 import { Approvals } from "./approvals/desk.js";
-import type { KeyOption } from "./audit/log.js";
-import { type Facilities, secondsNow } from "./facilities.js";
-import { loadKey } from "./key.js";
+import { closeFacilities, type Facilities, secondsNow } from "./facilities.js";
+import { type KeyOption, loadKey } from "./key.js";
 import { Ledger, type LoadedPolicy } from "./ledger/ledger.js";
-import { prepareStore, StoredSession } from "./registry.js";
+import { readControl, SHARED, StoredSession } from "./registry.js";
 import { openCheckpoint, restoreCheckpoint } from "./session/checkpoint.js";
 import { SessionControl } from "./session/control.js";
 import { pruneCounters } from "./session/lapsed.js";
@@ -66,9 +65,9 @@ export class Runtime {
   /** Opens a session that must exist. */
   async resume(id: string): Promise<Session> {
     const now = secondsNow(this.#services);
-    const stored = await this.#services.store.transact((transaction) => {
-      prepareStore(transaction);
+    const stored = await this.#services.store.read((transaction) => {
       const found = StoredSession.find(transaction, id);
+      readControl(transaction.space(SHARED));
       found.enter(transaction, now);
       return found;
     });
@@ -104,7 +103,7 @@ export class Runtime {
   }
 
   close(): Promise<void> {
-    return this.#services.store.close();
+    return closeFacilities(this.#services);
   }
 }
 

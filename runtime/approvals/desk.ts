@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { sha256 } from "../digest.js";
-import { type Facilities, logEvent, secondsNow } from "../facilities.js";
+import { type Facilities, logEvent, secondsNow, transactLogged } from "../facilities.js";
 import { prepareStore } from "../registry.js";
 import type { Transaction } from "../stores/store.js";
 import { APPROVALS, type Approval, type Approver, readApproval, removeApproval, writeApproval } from "./record.js";
@@ -81,7 +81,7 @@ export class Approvals {
 
   /** Whose credential this is. */
   async identify(credential: string): Promise<Approver> {
-    return structuredClone(await this.#facilities.store.transact((transaction) => identify(transaction, credential)));
+    return structuredClone(await this.#facilities.store.read((transaction) => identify(transaction, credential)));
   }
 
   /** An approval that names roles needs the credential of a person who has one. Any other needs none. */
@@ -102,14 +102,16 @@ export class Approvals {
     if (personKey(name) === "" || roles.length === 0) throw new Error("An approver needs a name and a role.");
     const credential = `ahc_${randomBytes(32).toString("base64url")}`;
     const digest = sha256(credential);
-    await this.#facilities.store.transact(
+    await transactLogged(
+      this.#facilities,
       (transaction) => {
         prepareStore(transaction);
         withdraw(transaction, name);
         transaction.space(APPROVERS).set(`person:${personKey(name)}`, digest);
         transaction.space(APPROVERS).set(`credential:${digest}`, { name, roles: [...roles] });
       },
-      () => logEvent(this.#facilities, "enroll", { person: name, roles }),
+      "enroll",
+      () => ({ person: name, roles }),
     );
     return credential;
   }
@@ -124,7 +126,7 @@ export class Approvals {
     await store.transact((transaction) => {
       for (const id of ids) takeBack(transaction, id, name);
     });
-    logEvent(this.#facilities, "revoke", { person: name });
+    await logEvent(this.#facilities, "revoke", { person: name });
   }
 
   async #answer(
@@ -151,9 +153,9 @@ export class Approvals {
     };
     // Logged first, as not every store can take back an answer that the log then refuses.
     const { store } = this.#facilities;
-    const { approval, person } = await store.transact(answered);
+    const { approval, person } = await store.read(answered);
     const { session, action, rule, policy } = approval;
-    logEvent(this.#facilities, event, { approval: id, person: person?.name, session, action, rule, policy });
+    await logEvent(this.#facilities, event, { approval: id, person: person?.name, session, action, rule, policy });
     return store.transact((transaction) => {
       const current = answered(transaction).approval;
       writeApproval(transaction.space(APPROVALS), current);

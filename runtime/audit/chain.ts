@@ -12,7 +12,17 @@ export interface Position {
   readonly bytes: number;
 }
 
+/** The end of the log, signed. `bytes` counts in the current file, which begins after `rotated` records. */
+export interface Head extends Position {
+  readonly rotated?: number;
+}
+
 export const START: Position = { records: 0, last: "", bytes: 0 };
+
+/** The start of a file whose earlier files are not read. The first record's own signed `prev` is then believed. */
+export function startAfter(records: number): Position {
+  return { ...START, records };
+}
 
 /** The log is not as it was written. */
 export class BrokenLog extends Error {}
@@ -22,14 +32,14 @@ export function headFile(file: string): string {
 }
 
 /** Always of one length, so that it can be overwritten in one write. */
-export function headText(key: string, { records, last, bytes }: Position): string {
-  return `${seal(key, "audit head", { v: AUDIT_VERSION, records, last, bytes }).text.padEnd(HEAD_BYTES - 1)}\n`;
+export function headText(key: string, { records, last, bytes, rotated }: Head): string {
+  return `${seal(key, "audit head", { v: AUDIT_VERSION, records, last, bytes, rotated }).text.padEnd(HEAD_BYTES - 1)}\n`;
 }
 
-export function readHead(file: string, key: string): Position | undefined {
+export function readHead(file: string, key: string): Head | undefined {
   const text = readIfPresent(headFile(file));
   if (text === undefined) return undefined;
-  const head = unseal<Position & { v: number }>(key, "audit head", text.trim());
+  const head = unseal<Head & { v: number }>(key, "audit head", text.trim());
   if (!head) throw new BrokenLog(`its head, ${headFile(file)}, was edited or signed with another key`);
   if (head.v !== AUDIT_VERSION) throw new BrokenLog(`it has format ${head.v}, and this version reads ${AUDIT_VERSION}`);
   return head;
@@ -65,7 +75,7 @@ function* linesFrom(descriptor: number, start: number): Generator<Buffer> {
 
 /** Whether the text is what a writer leaves when it is killed halfway through the record after `end`. */
 function isTornRecord(text: string, end: Position): boolean {
-  const opening = JSON.stringify(linkAfter(end)).slice(0, -1);
+  const opening = JSON.stringify(linkAfter(end)).slice(0, -2);
   if (!opening.startsWith(text) && !text.startsWith(opening)) return false;
   try {
     // What parses is whole, and a reader of the log would take it for a record.
@@ -76,10 +86,7 @@ function isTornRecord(text: string, end: Position): boolean {
   }
 }
 
-/**
- * Checks the records after `from` and gives the end of the last whole one. The log may run past its head, as the head
- * is written second, but must reach it.
- */
+/** Checks the records after `from` and gives the end of the last whole one. */
 export function followChain(descriptor: number, key: string, from: Position, head: Position): Position {
   let end = from;
   let number = 0;
@@ -94,14 +101,18 @@ export function followChain(descriptor: number, key: string, from: Position, hea
     const record = unseal<{ seq: number; prev: string }>(key, "audit record", text);
     if (!record && line.at(-1) !== 10 && isTornRecord(text, end)) break;
     if (!record) throw new BrokenLog(`line ${number} was edited, or not written with this key`);
-    if (record.seq !== end.records + 1 || record.prev !== end.last) {
+    if (record.seq !== end.records + 1 || (end.last !== "" && record.prev !== end.last)) {
       throw new BrokenLog(`line ${number} does not follow the record before it: one was removed, added or moved`);
     }
     end = { records: record.seq, last: record.mac, bytes };
     if (end.records === head.records && end.last !== head.last) throw new BrokenLog("its head is another log's");
   }
+  return end;
+}
+
+/** The log may run past its head, as the head is written second, but must reach it. */
+export function requireReached(end: Position, head: Position): void {
   if (end.records < head.records) {
     throw new BrokenLog(`it was cut short: it has ${end.records} of the ${head.records} records that its head signs`);
   }
-  return end;
 }

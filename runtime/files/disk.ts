@@ -1,6 +1,26 @@
-import { closeSync, mkdirSync, openSync, readFileSync, renameSync, writeFileSync, writeSync } from "node:fs";
+import {
+  closeSync,
+  fdatasync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  writeFileSync,
+  writeSync,
+} from "node:fs";
+import { dirname } from "node:path";
+import { promisify } from "node:util";
 
 export const PRIVATE_FILE = 0o600;
+
+/** Waits, off the event loop, until what was written to a file is on the disk. */
+export const syncFile: (descriptor: number) => Promise<void> = promisify(fdatasync);
+
+/** A file that was made or renamed outlasts a power cut only once its folder is synced. Windows cannot do that. */
+export function syncFolder(folder: string): void {
+  if (process.platform !== "win32") withFile(folder, "r", fsyncSync);
+}
 
 export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException).code;
@@ -21,13 +41,14 @@ export function readIfPresent(file: string): string | undefined {
 }
 
 export function makePrivateFolder(folder: string): void {
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  if (mkdirSync(folder, { recursive: true, mode: 0o700 })) syncFolder(dirname(folder));
 }
 
-/** A reader finds the whole text or none of it. The caller holds a lock on the file. */
+/** A reader finds the whole text or none of it, even after a power cut. The caller holds a lock on the file. */
 export function replaceFile(file: string, text: string): void {
-  writeFileSync(`${file}.new`, text, { mode: PRIVATE_FILE });
+  writeFileSync(`${file}.new`, text, { mode: PRIVATE_FILE, flush: true });
   renameSync(`${file}.new`, file);
+  syncFolder(dirname(file));
 }
 
 export function writeAt(descriptor: number, position: number, text: string): void {

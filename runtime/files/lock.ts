@@ -1,56 +1,50 @@
-import { mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { errorCode, ifPresent, makePrivateFolder, PRIVATE_FILE } from "./disk.js";
-import { holderName, isAbandoned } from "./holder.js";
+import { makePrivateFolder } from "./disk.js";
+import { type DatabaseFile, isBusy, openDatabaseFile } from "./sqlite.js";
 
-// A lock is a folder with one file in it, which is renamed to take it. Of several processes that find its holder dead
-// only one can rename that holder's file, so it is taken over at once. Libraries wait seconds for a lock to go stale.
+/**
+ * A lock among processes that ends with its holder. Node has no such call, so it is the write lock of an empty
+ * database.
+ */
+export class FileLock {
+  readonly #file: string;
+  #database: DatabaseFile | undefined;
 
-const FREE = "free";
-const WAIT_MILLISECONDS = 10_000;
-
-function create(folder: string): void {
-  makePrivateFolder(dirname(folder));
-  const draft = mkdtempSync(`${folder}-`);
-  try {
-    writeFileSync(join(draft, FREE), "", { mode: PRIVATE_FILE });
-    renameSync(draft, folder);
-  } catch (error) {
-    rmSync(draft, { recursive: true, force: true });
-    // Another process made it first.
-    if (!["ENOTEMPTY", "EEXIST", "EPERM"].includes(errorCode(error) ?? "")) throw error;
+  constructor(file: string) {
+    this.#file = file;
   }
-}
 
-function take(folder: string, from: string): string | undefined {
-  const held = join(folder, holderName());
-  return ifPresent(() => {
-    renameSync(join(folder, from), held);
-    return held;
-  });
-}
-
-function acquire(folder: string): string {
-  const deadline = Date.now() + WAIT_MILLISECONDS;
-  for (;;) {
-    const held = take(folder, FREE);
-    if (held) return held;
-    const names = ifPresent(() => readdirSync(folder)) ?? [];
-    const abandoned = names.find((name) => name.startsWith("held-") && isAbandoned(name));
-    const taken = abandoned && take(folder, abandoned);
-    if (taken) return taken;
-    if (Date.now() > deadline) throw new Error(`Another process has held the lock ${folder} for too long.`);
-    if (names.length === 0) create(folder);
-    else Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 0.2 + Math.random() * 2);
+  async tryLock(): Promise<boolean> {
+    try {
+      if (this.#database?.hasMoved()) this.close();
+      if (!this.#database) {
+        makePrivateFolder(dirname(this.#file));
+        // 0.1.0 locks by renaming this file, so without it a process of that version cannot write beside us.
+        rmSync(join(dirname(this.#file), "free"), { force: true });
+        this.#database = await openDatabaseFile(this.#file);
+        const { connection } = this.#database;
+        // Locking a file that has no first page takes five times as long.
+        if (connection.prepare("PRAGMA page_count").get().page_count === 0) connection.exec("PRAGMA user_version = 1");
+      }
+      this.#database.connection.exec("BEGIN IMMEDIATE");
+      return true;
+    } catch (error) {
+      if (isBusy(error)) return false;
+      this.close();
+      throw new Error(
+        `The lock ${this.#file} cannot be taken: ${(error as Error).message}. It holds no data, and may be removed.`,
+        { cause: error },
+      );
+    }
   }
-}
 
-/** Runs `work` while no other process does under this lock. */
-export function withLock<T>(folder: string, work: () => T): T {
-  const held = acquire(folder);
-  try {
-    return work();
-  } finally {
-    renameSync(held, join(folder, FREE));
+  unlock(): void {
+    this.#database?.connection.exec("ROLLBACK");
+  }
+
+  close(): void {
+    this.#database?.connection.close();
+    this.#database = undefined;
   }
 }

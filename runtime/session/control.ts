@@ -78,7 +78,7 @@ export class SessionControl {
     const listed = [];
     for (const stored of sessions) {
       try {
-        const status = await store.transact((transaction) =>
+        const status = await store.read((transaction) =>
           stored.stateAt(transaction, now) === "ended" ? undefined : statusOf(transaction, stored, now),
         );
         if (status) listed.push(status);
@@ -112,7 +112,7 @@ export class SessionControl {
 
   /** Whether `stopAll` is in force. */
   async allStopped(): Promise<boolean> {
-    return this.#facilities.store.transact((transaction) => readControl(transaction.space(SHARED)).stopped);
+    return this.#facilities.store.read((transaction) => readControl(transaction.space(SHARED)).stopped);
   }
 
   /**
@@ -160,7 +160,7 @@ export class SessionControl {
       change(transaction);
     });
     try {
-      logEvent(this.#facilities, event, fields);
+      await logEvent(this.#facilities, event, fields);
     } catch (cause) {
       throw new Error(`The ${event} took effect, but was not logged. ${(cause as Error).message}`, { cause });
     }

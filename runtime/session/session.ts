@@ -2,11 +2,10 @@ import { randomBytes, randomUUID } from "node:crypto";
 import { type Dict, member } from "../../ir/data.js";
 import { refusal } from "../../ir/decision.js";
 import { refuseUnknownOptions } from "../../ir/options.js";
-import type { KeyOption } from "../audit/log.js";
 import { CallStopped, type Check, type CheckOptions, type GivenResult, type Spent, type ToolCall } from "../call.js";
 import { readSpent } from "../cost/spent.js";
-import { logEvent, secondsNow } from "../facilities.js";
-import { loadKey } from "../key.js";
+import { logEvent, secondsNow, transactLogged } from "../facilities.js";
+import { type KeyOption, loadKey } from "../key.js";
 import type { StoredSession } from "../registry.js";
 import type { Transaction } from "../stores/store.js";
 import { decisionFields } from "./audit-record.js";
@@ -35,12 +34,10 @@ export class Session {
   /** Decides a call and, in the same step, charges it if it is allowed. A fault is a denial with `ENGINE_ERROR`. */
   async check(call: ToolCall, options?: CheckOptions): Promise<Check> {
     const services = this.#services;
-    const { ledgers, store, audit, approvalSeconds } = services;
+    const { ledgers, approvalSeconds } = services;
     const stored = this.#stored;
     const id = typeof call?.id === "string" ? call.id.slice(0, MAX_ID_LENGTH) : this.#newCallId();
-    const log =
-      audit &&
-      ((made: Observation) => logEvent(services, "decision", decisionFields(ledgers, stored, call?.tool, made)));
+    const fieldsOf = (made: Observation): object => decisionFields(ledgers, stored, call?.tool, made);
     let observed: Observation;
     try {
       if (options) refuseUnknownOptions("check", options, { hostAsks: true });
@@ -49,22 +46,19 @@ export class Session {
         const hostAsks = options?.hostAsks === true;
         const now = secondsNow(services);
         const input = { ledgers, stored, call, id, fingerprint: print, hostAsks, now, approvalSeconds };
-        const outcome = store.transact((transaction) => checkCall(transaction, input), log);
+        const outcome = transactLogged(services, (transaction) => checkCall(transaction, input), "decision", fieldsOf);
         observed = outcome instanceof Promise ? await outcome : outcome;
       } else {
         observed = { session: this.id, check: toCheck(id, print) };
-        log?.(observed);
+        await logEvent(services, "decision", fieldsOf(observed));
       }
     } catch (error) {
       observed = {
         session: this.id,
         check: toCheck(id, refusal("ENGINE_ERROR", `The call is denied after a fault. ${errorText(error)}`)),
       };
-      try {
-        log?.(observed);
-      } catch {
-        // The log may be the very fault, which the denial names.
-      }
+      // The log may be the very fault, which the denial names.
+      await logEvent(services, "decision", fieldsOf(observed)).catch(() => {});
     }
     services.onDecision?.(observed);
     return observed.check;
@@ -88,7 +82,7 @@ export class Session {
     if (fault) throw fault;
     if (!settled) return;
     const { inputTokens, outputTokens } = spent ?? {};
-    logEvent(this.#services, "cost", { session: this.id, call: id, ...settled, inputTokens, outputTokens });
+    await logEvent(this.#services, "cost", { session: this.id, call: id, ...settled, inputTokens, outputTokens });
   }
 
   /** The function with each call checked and recorded. A call that is not allowed throws `CallStopped`. */
@@ -134,8 +128,9 @@ export class Session {
     return openSession(this.#services, options, this.#stored);
   }
 
-  status(): Promise<SessionStatus> {
-    return this.#transact((transaction, now) => statusOf(transaction, this.#stored, now));
+  async status(): Promise<SessionStatus> {
+    const now = secondsNow(this.#services);
+    return this.#services.store.read((transaction) => statusOf(transaction, this.#stored, now));
   }
 
   /** The session's whole state as signed text, for `restore`. It is not encrypted. */

@@ -1,3 +1,4 @@
+import type { Settled } from "../files/write-queue.js";
 import type { Json, State } from "../state.js";
 import type { Transaction } from "./store.js";
 
@@ -20,7 +21,8 @@ export class BufferedTransaction implements Transaction {
     };
     const get = (key: string): Json | undefined => {
       const changes = this.changes.get(name);
-      return changes?.has(key) ? changes.get(key) : this.#read(name, key);
+      if (changes?.has(key)) return changes.get(key);
+      return this.dropped.has(name) ? undefined : this.#read(name, key);
     };
     return { get, set, delete: (key) => set(key, undefined) };
   }
@@ -29,4 +31,28 @@ export class BufferedTransaction implements Transaction {
     this.changes.delete(name);
     this.dropped.add(name);
   }
+
+  commitTo(target: Transaction): void {
+    for (const name of this.dropped) target.drop(name);
+    for (const [name, changes] of this.changes) {
+      const space = target.space(name);
+      for (const [key, value] of changes) {
+        if (value === undefined) space.delete(key);
+        else space.set(key, value);
+      }
+    }
+  }
+}
+
+/** Runs one of several pieces of work that share a transaction. If it throws, the others go on without it. */
+export function runNested<T>(outer: Transaction, work: (transaction: Transaction) => T): Settled<T> {
+  const nested = new BufferedTransaction((space, key) => outer.space(space).get(key));
+  let value: T;
+  try {
+    value = work(nested);
+  } catch (error) {
+    return { error };
+  }
+  nested.commitTo(outer);
+  return { value };
 }

@@ -92,7 +92,8 @@ export async function redisStore(options: RedisOptions): Promise<Store> {
   }
 
   const store: Store = {
-    async transact<T>(work: (transaction: Transaction) => T, confirm?: (result: T) => void): Promise<T> {
+    isRemote: true,
+    async transact<T>(work: (transaction: Transaction) => T): Promise<T> {
       const cells = new Map<string, Cell>();
       const deadline = Date.now() + CONTENTION_MILLISECONDS;
       let done = await attempt(work, cells);
@@ -106,7 +107,6 @@ export async function redisStore(options: RedisOptions): Promise<Store> {
         retries = turn.catch(() => {});
         done = await turn;
       }
-      confirm?.(done.result);
       return done.result;
     },
     async entries(space: string): Promise<[string, Json][]> {

@@ -3,7 +3,7 @@ import type { Json, State } from "../state.js";
 /** Keys lie in named spaces: one for each session with its sub-agents, and a few that all sessions share. */
 export interface Transaction {
   space(name: string): State;
-  /** Removes every key of a space, which this transaction must not use afterwards. */
+  /** Removes every key of a space, which the same piece of work must not use afterwards. */
   drop(name: string): void;
 }
 

@@ -1,0 +1,92 @@
+import type { StatementSyncInstance as Statement } from "@photostructure/sqlite";
+import { sha256 } from "../../digest.js";
+import type { Connection } from "../../files/sqlite.js";
+import type { Json } from "../../state.js";
+import type { BufferedTransaction } from "../buffered.js";
+import type { KeyRange } from "../store.js";
+import { DamagedStore } from "./damage.js";
+
+export const CREATE_TABLE = `CREATE TABLE state (
+  space TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, checksum TEXT NOT NULL, PRIMARY KEY (space, key)
+) WITHOUT ROWID`;
+
+interface Row {
+  readonly key: string;
+  readonly value: string;
+  readonly checksum: string;
+}
+
+/** UTF-8 has no lone surrogates, so a name that has one is stored as JSON, after a mark that sorts last in ASCII. */
+function encode(name: string): string {
+  return name.isWellFormed() && name[0] !== "\x7f" ? name : `\x7f${JSON.stringify(name)}`;
+}
+
+function decode(name: string): string {
+  return name[0] === "\x7f" ? JSON.parse(name.slice(1)) : name;
+}
+
+/** SQLite notices damage to its structure, and none inside a value. */
+function checksumOf(space: string, key: string, value: string): string {
+  return sha256(`${space}\n${key}\n${value}`).slice(0, 8);
+}
+
+/** The one table of the database: JSON values by space and key. */
+export class StateTable {
+  readonly #file: string;
+  readonly #statements: Record<"get" | "set" | "delete" | "drop" | "all" | "forward" | "backward", Statement>;
+
+  constructor(connection: Connection, file: string) {
+    const select = "SELECT key, value, checksum FROM state WHERE space = ?";
+    this.#file = file;
+    this.#statements = {
+      get: connection.prepare("SELECT value, checksum FROM state WHERE space = ? AND key = ?"),
+      set: connection.prepare("INSERT OR REPLACE INTO state VALUES (?, ?, ?, ?)"),
+      delete: connection.prepare("DELETE FROM state WHERE space = ? AND key = ?"),
+      drop: connection.prepare("DELETE FROM state WHERE space = ?"),
+      all: connection.prepare(select),
+      forward: connection.prepare(`${select} AND key >= ? AND key < ? ORDER BY key LIMIT ?`),
+      backward: connection.prepare(`${select} AND key >= ? AND key < ? ORDER BY key DESC LIMIT ?`),
+    };
+  }
+
+  get(space: string, key: string): Json | undefined {
+    const row = this.#statements.get.get(encode(space), encode(key)) as Omit<Row, "key"> | undefined;
+    return row && this.#parse(space, key, row);
+  }
+
+  set(space: string, key: string, value: Json): void {
+    const text = JSON.stringify(value);
+    this.#statements.set.run(encode(space), encode(key), text, checksumOf(space, key, text));
+  }
+
+  entries(space: string): [string, Json][] {
+    return this.#entriesOf(space, this.#statements.all.all(encode(space)));
+  }
+
+  range(space: string, { from = "", before = "\u{10ffff}", limit, reverse }: KeyRange): [string, Json][] {
+    const statement = this.#statements[reverse ? "backward" : "forward"];
+    return this.#entriesOf(space, statement.all(encode(space), from, before, limit));
+  }
+
+  apply({ dropped, changes }: BufferedTransaction): void {
+    for (const space of dropped) this.#statements.drop.run(encode(space));
+    for (const [space, values] of changes) {
+      for (const [key, value] of values) {
+        if (value === undefined) this.#statements.delete.run(encode(space), encode(key));
+        else this.set(space, key, value);
+      }
+    }
+  }
+
+  #entriesOf(space: string, rows: readonly Row[]): [string, Json][] {
+    return rows.map((row) => {
+      const key = decode(row.key);
+      return [key, this.#parse(space, key, row)];
+    });
+  }
+
+  #parse(space: string, key: string, { value, checksum }: Omit<Row, "key">): Json {
+    if (checksum === checksumOf(space, key, value)) return JSON.parse(value);
+    throw new DamagedStore(this.#file, `a value of ${JSON.stringify(space)} fails its checksum`);
+  }
+}
