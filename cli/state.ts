@@ -1,51 +1,37 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { type Command, Option } from "commander";
-import { auditLog, type Facilities, redisStore, stateFolder } from "../runtime/index.js";
+import type { Command } from "commander";
+import { closeFacilities, type Facilities } from "../runtime/facilities.js";
+import { storeIn } from "../runtime/folder.js";
+import { locateState, openState, type StateLocation, type StateOptions } from "../runtime/location.js";
 import { Failure } from "./failure.js";
 
-export interface StateOptions {
-  readonly state?: string;
-  readonly redis?: string;
-  readonly redisPrefix?: string;
-  readonly audit?: string;
-}
+export type { StateOptions };
 
-/** Adds the options that say where sessions are kept. */
+/** Adds the options that say where sessions are kept. `locateState` reads them, and the environment. */
 export function withStateOptions(command: Command): Command {
   return command
-    .addOption(new Option("--state <folder>", "the folder of the sessions and their audit log").env("AHC_STATE"))
-    .addOption(new Option("--redis <url>", "keep the sessions in Redis instead").env("AHC_REDIS_URL"))
-    .option("--redis-prefix <name>", "the prefix of their keys (default: ahc)")
+    .option("--state <folder>", "the folder of the sessions and their audit log, or a redis:// address (env: AHC_STATE)")
+    .option("--redis <url>", "keep the sessions in Redis, and only the log in the folder (env: AHC_REDIS_URL)")
+    .option("--redis-prefix <name>", "the prefix of their keys (default: ahc, env: AHC_REDIS_PREFIX)")
     .option("--audit <file>", "the audit log (default: audit.jsonl in the state folder)");
 }
 
-/** Undefined where the options name no store. */
-export async function openFacilities({
-  state,
-  redis,
-  redisPrefix,
-  audit,
-}: StateOptions): Promise<Facilities | undefined> {
-  const folder = state ? stateFolder(state) : undefined;
-  const store = redis ? await redisStore({ url: redis, prefix: redisPrefix }) : folder?.store;
-  return store && { store, audit: audit ? auditLog(audit) : folder?.audit };
+/** A mistyped folder must not pass for one with nothing in it to stop. */
+export function locateExisting(options: StateOptions, mayCreate = false): StateLocation {
+  const location = locateState(options, process.env);
+  const { folder, redis } = location;
+  if (redis) return location;
+  if (!folder) throw new Failure("say where the sessions are, with --state or --redis");
+  if (!mayCreate && !existsSync(storeIn(folder))) throw new Failure(`${folder} holds no sessions`);
+  return location;
 }
 
-/** Runs an operator's command on a store. A mistyped folder must not pass for one with nothing in it to stop. */
-export async function operate(
-  options: StateOptions,
-  work: (facilities: Facilities) => Promise<void>,
-  mayCreate = false,
-): Promise<void> {
-  if (!mayCreate && options.state && !options.redis && !existsSync(join(options.state, "store"))) {
-    throw new Failure(`${options.state} holds no sessions`);
-  }
-  const facilities = await openFacilities(options);
-  if (!facilities) throw new Failure("say where the sessions are, with --state or --redis");
+/** Runs an operator's command on a store. */
+export async function operate(options: StateOptions, work: (facilities: Facilities) => Promise<void>, mayCreate = false): Promise<void> {
+  const facilities = await openState(locateExisting(options, mayCreate));
   try {
     await work(facilities);
   } finally {
-    await facilities.store.close();
+    await closeFacilities(facilities);
   }
 }

@@ -28,3 +28,4 @@ export { memoryStore } from "./stores/memory.js";
 export { type RedisOptions, redisStore } from "./stores/redis.js";
 export { fileStore } from "./stores/sqlite/store.js";
 export type { Store, Transaction } from "./stores/store.js";
+export { IDLE_SECONDS } from "./session/idle.js";

@@ -58,14 +58,14 @@ export function writeControl(shared: State, stopped: boolean): void {
 }
 
 /** Marks a new store with its format, and refuses one of another format or with a part missing. */
-export function prepareStore(transaction: Transaction): void {
+export function prepareStore(transaction: Transaction): Control {
   const [registry, shared] = [transaction.space(REGISTRY), transaction.space(SHARED)];
   const hasControl = shared.get("control") !== undefined;
   if (registry.get("version") === undefined) {
     registry.set("version", STATE_VERSION);
     if (!hasControl) writeControl(shared, false);
   }
-  readControl(shared);
+  return readControl(shared);
 }
 
 /** A session as it lies in a store. A sub-agent keeps all its state in its root's space. */

@@ -5,6 +5,7 @@ import * as schemas from "./schemas.js";
 
 const SESSION_SECONDS = 24 * 3600;
 const IN_SESSION = { method: "POST", access: "agent", errors: ["session_gone"] } as const;
+const ADDS_TO_SESSION = { ...IN_SESSION, grows: true } as const;
 
 function check(session: Session, body: unknown): unknown {
   if (!isDict(body) || typeof (body.hostAsks ?? false) !== "boolean") return session.check(body as ToolCall);
@@ -33,6 +34,7 @@ export const AGENT_ROUTES: readonly Route[] = [
     body: schemas.SessionOptions,
     answer: schemas.Session,
     creates: true,
+    grows: true,
     errors: ["too_many_sessions"],
     async run({ runtime, quota }, { body }) {
       const expiresInSeconds = body.expiresInSeconds ?? SESSION_SECONDS;
@@ -40,7 +42,7 @@ export const AGENT_ROUTES: readonly Route[] = [
     },
   }),
   {
-    ...IN_SESSION,
+    ...ADDS_TO_SESSION,
     operation: "check",
     path: "/v1/sessions/{id}/check",
     summary: "Decide a call and, if it is allowed, charge it.",
@@ -50,7 +52,7 @@ export const AGENT_ROUTES: readonly Route[] = [
     run: async ({ runtime }, { id, body }) => check(await runtime.resume(id), body),
   },
   route({
-    ...IN_SESSION,
+    ...ADDS_TO_SESSION,
     operation: "record",
     path: "/v1/sessions/{id}/record",
     summary: "Take in a call's result, before the model sees it.",
@@ -59,7 +61,7 @@ export const AGENT_ROUTES: readonly Route[] = [
       (await runtime.resume(id)).record(call, result as CallResult),
   }),
   route({
-    ...IN_SESSION,
+    ...ADDS_TO_SESSION,
     operation: "hear",
     path: "/v1/sessions/{id}/hear",
     summary: "Add words that the user wrote.",
@@ -67,7 +69,7 @@ export const AGENT_ROUTES: readonly Route[] = [
     run: async ({ runtime }, { id, body }) => (await runtime.resume(id)).hear(body.prompt),
   }),
   route({
-    ...IN_SESSION,
+    ...ADDS_TO_SESSION,
     operation: "taint",
     path: "/v1/sessions/{id}/taint",
     summary: "Report something untrusted that reached the agent by no tool call.",
@@ -75,7 +77,7 @@ export const AGENT_ROUTES: readonly Route[] = [
     run: async ({ runtime }, { id, body }) => (await runtime.resume(id)).taint(body.channel, body.content),
   }),
   route({
-    ...IN_SESSION,
+    ...ADDS_TO_SESSION,
     operation: "spawn",
     path: "/v1/sessions/{id}/spawn",
     summary: "Open a sub-agent's session.",

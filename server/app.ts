@@ -17,6 +17,7 @@ export interface AppOptions {
   /** The names that a Host header may have besides loopback's, or undefined for any. */
   readonly hosts: readonly string[] | undefined;
   readonly isClosing: () => boolean;
+  readonly isFull?: () => boolean;
   readonly log: (line: string) => void;
 }
 
@@ -24,6 +25,8 @@ interface AppEnv {
   Bindings: HttpBindings;
   Variables: { route?: Route; hasToken?: boolean };
 }
+
+const FULL = new Problem("unavailable", "The sessions have filled their memory. End some, or raise --max-memory.");
 
 function validated(part: "body" | "query", schema: z.ZodType, value: unknown): unknown {
   const { data, error } = schema.safeParse(value);
@@ -51,7 +54,7 @@ function refuse({ env: { incoming, outgoing } }: Context<AppEnv>, problem: Probl
   return RESPONSE_ALREADY_SENT;
 }
 
-export function createApp(service: Service, { tokens, hosts, isClosing, log }: AppOptions): Hono<AppEnv> {
+export function createApp(service: Service, { tokens, hosts, isClosing, isFull, log }: AppOptions): Hono<AppEnv> {
   const doorkeeper = new Doorkeeper(tokens, service.runtime.approvals);
   const app = new Hono<AppEnv>();
 
@@ -77,6 +80,7 @@ export function createApp(service: Service, { tokens, hosts, isClosing, log }: A
       const query = validated("query", route.query ?? Nothing, context.req.query());
       const body = route.method === "GET" ? {} : await readBody(context.env);
       if (!route.decidesBody) validated("body", route.body ?? Nothing.nullable(), body);
+      if (route.grows && isFull?.()) throw FULL;
       const answer = await route.run(service, { id: context.req.param("id") ?? "", body, query, person });
       if (answer instanceof Response) return answer;
       return route.answer ? context.json(answer as object, successStatus(route) as 200) : context.body(null, 204);

@@ -27,6 +27,8 @@ export interface Route<Body = unknown, Query = unknown> {
   /** A schema, or the media type of a `Response` that `run` makes itself. Without one the answer has no content. */
   readonly answer?: z.ZodType | string;
   readonly creates?: true;
+  /** It adds to what sessions hold, so it is refused while their memory is full. */
+  readonly grows?: true;
   /** Those beyond what any route may give. */
   readonly errors?: readonly Code[];
   run(service: Service, input: RouteInput<Body, Query>): unknown;

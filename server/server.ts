@@ -13,6 +13,8 @@ export interface ServerOptions extends ServiceOptions {
   readonly host: string;
   readonly port: number;
   readonly allowHosts?: readonly string[];
+  /** Whether the store may take no more. */
+  readonly isFull?: () => boolean;
   /** How long a client may take to send a request, and a request under way may hold up `close`. */
   readonly patienceSeconds?: number;
 }
@@ -55,7 +57,7 @@ async function listen(server: Server, host: string, port: number): Promise<Addre
 }
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  const { tokens, host, port, allowHosts, patienceSeconds = 20, log } = options;
+  const { tokens, host, port, allowHosts, patienceSeconds = 20, isFull, log } = options;
   const patience = patienceSeconds * 1000;
   const service = new Service(options);
   const server = createServer({
@@ -80,7 +82,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const name = bound.family === "IPv6" ? `[${bound.address}]` : bound.address;
   const hosts =
     isLoopback || allowHosts ? [name, host, ...(allowHosts ?? [])].map((one) => one.toLowerCase()) : undefined;
-  const app = createApp(service, { tokens, hosts, log, isClosing: () => !server.listening });
+  const app = createApp(service, { tokens, hosts, log, isFull, isClosing: () => !server.listening });
   const handle = getRequestListener(app.fetch, { hostname: name, errorHandler: () => NOT_HTTP.response() });
   server.on("request", handle).on("checkContinue", handle).on("clientError", refuseConnection);
   server.on("error", ({ message }) => log(message));

@@ -1,10 +1,21 @@
 import type { Command } from "commander";
 import { SessionControl } from "../../runtime/index.js";
 import { Failure } from "../failure.js";
-import { operate, type StateOptions, withStateOptions } from "../state.js";
+import { logEvent } from "../../runtime/facilities.js";
+import { storeIn } from "../../runtime/folder.js";
+import { recoverStore } from "../../runtime/recovery.js";
+import { counted } from "../../toolchain/counted.js";
+import { locateExisting, operate, type StateOptions, withStateOptions } from "../state.js";
 import { printable, renderTable } from "../table.js";
 
 type Options = StateOptions & { readonly all?: boolean; readonly json?: boolean };
+
+const LOSSES: Record<string, string> = {
+  sessions: "the list of sessions. Do not use an old id again, in case the audit log does not name it",
+  shared: "the shared counters, which begin at zero",
+  approvals: "the open approvals",
+  approvers: "the approvers, who must be enrolled again",
+};
 
 function list(options: Options): Promise<void> {
   return operate(options, async (facilities) => {
@@ -43,8 +54,23 @@ function end(ids: string[], options: Options): Promise<void> {
   });
 }
 
+async function recover(options: Options): Promise<void> {
+  const { folder, redis, audit } = locateExisting(options);
+  if (redis || !folder || !audit) throw new Failure("only a state folder can be recovered");
+  const recovery = await recoverStore(storeIn(folder), audit);
+  const { kept, ended, lost, allStopped, aside } = recovery;
+  await operate(options, (facilities) => logEvent(facilities, "recover", { kept, ended: ended.length, lost }));
+  const lines = [
+    `Kept ${counted(kept, "session")}, and ended ${ended.length} that could not be read.`,
+    ...lost.map((space) => `Lost: ${LOSSES[space] ?? printable(space)}.`),
+    ...(allStopped ? ["All sessions are stopped. `ahc sessions resume --all` lets them go on."] : []),
+    `The old files are in ${aside}.`,
+  ];
+  console.log(options.json ? JSON.stringify(recovery) : lines.join("\n"));
+}
+
 export function register(program: Command): void {
-  const sessions = program.command("sessions").description("List, stop, resume and end sessions.");
+  const sessions = program.command("sessions").description("List, stop, resume, end and recover sessions.");
   const command = (usage: string, description: string): Command =>
     withStateOptions(sessions.command(usage).description(description));
   command("list", "Show each session's state, taint and spending.").option("--json", "print JSON").action(list);
@@ -55,4 +81,6 @@ export function register(program: Command): void {
     .option("--all", "undo `stop --all`")
     .action(throwSwitch("resume", "Resumed"));
   command("end <ids...>", "Free a session's state. It can never be opened again.").action(end);
+  command("recover", "Rebuild a damaged state folder: keep the sessions that are whole, and end the others.")
+.option("--json", "print JSON").action(recover);
 }

@@ -86,10 +86,7 @@ export class Approvals {
 
   /** An approval that names roles needs the credential of a person who has one. Any other needs none. */
   approve(id: string, credential?: string): Promise<Approval> {
-    return this.#answer("approve", id, credential, (approval, person) => {
-      if (approval.status !== "pending") throw new ApprovalRefused(`${id} is ${approval.status} already.`, "answered");
-      return approvedWith(approval, person);
-    });
+    return this.#answer("approve", id, credential, approvedWith);
   }
 
   /** The same call is then denied until the approval expires. */
@@ -149,6 +146,7 @@ export class Approvals {
       if (approvers.length > 0 && !person?.roles.some((role) => approvers.includes(role))) {
         throw new ApprovalRefused(`This needs the credential of a person with a role among: ${approvers.join(", ")}.`);
       }
+      if (approval.status !== "pending") throw new ApprovalRefused(`${id} is ${approval.status} already.`, "answered");
       return { approval: change(approval, person), person };
     };
     // Logged first, as not every store can take back an answer that the log then refuses.

@@ -10,6 +10,7 @@ import { resolveAsks } from "./asking.js";
 import { type CallRecord, madeId, nextStep, readCall, rememberCall, updateCall } from "./calls.js";
 import type { CheckInput } from "./check-input.js";
 import type { Observation } from "./services.js";
+import { noteUse } from "./idle.js";
 import { inShadow } from "./shadow.js";
 
 const HALTED = {
@@ -74,6 +75,7 @@ export function checkCall(transaction: Transaction, input: CheckInput): Observat
   const { session } = states;
 
   const earlier = isMade ? undefined : readCall(session, stored.callPrefix + id);
+  noteUse(session, now);
   const state = readControl(states.shared).stopped ? "stopped" : stored.stateAt(transaction, now);
   if (state !== "running") return { session: stored.id, check: toCheck(id, HALTED[state]) };
   if (earlier && earlier.fingerprint !== fingerprint) return { session: stored.id, check: toCheck(id, REUSED_ID) };

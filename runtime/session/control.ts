@@ -11,6 +11,7 @@ import {
   REGISTRY,
   type Registration,
   readControl,
+  readRegistration,
   register,
   SessionGone,
   type SessionState,
@@ -20,7 +21,11 @@ import {
 } from "../registry.js";
 import { inBatches } from "../stores/batches.js";
 import type { Transaction } from "../stores/store.js";
+import type { Json } from "../state.js";
+import { DUE, dueKey, fileAsDue, idleFrom } from "./idle.js";
 import { stepsTaken } from "./calls.js";
+
+const SWEPT_AT_ONCE = 20;
 
 export interface SessionStatus {
   readonly id: string;
@@ -144,14 +149,19 @@ export class SessionControl {
 
   /** Frees a session's state for good. Its id can never be opened again. */
   end(id: string): Promise<void> {
-    return this.#change("end", { session: id }, (transaction) => {
-      const stored = StoredSession.find(transaction, id);
-      register(transaction, id, "ended");
-      if (stored.identity.ids.length === 1) {
-        for (const approval of approvalsOf(transaction, stored)) removeApproval(transaction.space(APPROVALS), approval);
-        transaction.drop(stored.space);
-      } else if (stored.stateAt(transaction, 0) !== "ended") stored.setSwitch(transaction, "ended");
-    });
+    return this.#change("end", { session: id }, (transaction) => endSession(transaction, id));
+  }
+
+  /** Ends some of the sessions that have passed their `idleSeconds`. Opening a new such session does so too. */
+  async sweepIdle(): Promise<void> {
+    const { store } = this.#facilities;
+    const now = secondsNow(this.#facilities);
+    const due = await store.range(DUE, { before: dueKey(Math.floor(now)), limit: SWEPT_AT_ONCE });
+    const sweep = async ([key, id]: [string, Json]): Promise<void> => {
+      const hasEnded = await store.transact((transaction) => endIfIdle(transaction, key, id as string, now));
+      if (hasEnded) await logEvent(this.#facilities, "end", { session: id, idle: true });
+    };
+    await Promise.all(due.map(sweep));
   }
 
   async #change(event: string, fields: object, change: (transaction: Transaction) => void): Promise<void> {
@@ -165,6 +175,26 @@ export class SessionControl {
       throw new Error(`The ${event} took effect, but was not logged. ${(cause as Error).message}`, { cause });
     }
   }
+}
+
+function endSession(transaction: Transaction, id: string): void {
+  const stored = StoredSession.find(transaction, id);
+  register(transaction, id, "ended");
+  if (stored.identity.ids.length === 1) {
+    for (const approval of approvalsOf(transaction, stored)) removeApproval(transaction.space(APPROVALS), approval);
+    transaction.drop(stored.space);
+  } else if (stored.stateAt(transaction, 0) !== "ended") stored.setSwitch(transaction, "ended");
+}
+
+/** One that has been used meanwhile is filed again. */
+function endIfIdle(transaction: Transaction, key: string, id: string, now: number): boolean {
+  transaction.space(DUE).delete(key);
+  const identity = readRegistration(transaction, id);
+  if (identity === undefined || identity === "ended") return false;
+  const time = idleFrom(transaction.space(new StoredSession(identity).space)) ?? now;
+  if (time > now) fileAsDue(transaction, id, time);
+  else endSession(transaction, id);
+  return time <= now;
 }
 
 /** Another process may have ended it first. */

@@ -34,12 +34,15 @@ export interface SessionOptions extends SubAgentOptions {
   readonly user?: string;
   /** Counted from when the session was first opened. By default it never expires. */
   readonly expiresInSeconds?: number;
+  /** Once it has not been used for this long, it may be ended. The first that is given holds. */
+  readonly idleSeconds?: number;
 }
 
 /** A call is decided once for each ancestor. */
 const MAX_DEPTH = 100;
 
 const isText = (value: unknown): boolean => typeof value === "string";
+const isDuration = (value: unknown): boolean => Number.isFinite(value) && (value as number) > 0;
 const SUB_AGENT_OPTIONS = {
   id: (value: unknown) => typeof value === "string" && value !== "" && value.length <= MAX_ID_LENGTH,
   prompt: isText,
@@ -50,7 +53,8 @@ const SESSION_OPTIONS = {
   ...SUB_AGENT_OPTIONS,
   context: (value: unknown) => typeof fingerprint({ tool: "", context: value as Dict }) === "string",
   user: isText,
-  expiresInSeconds: (value: unknown) => Number.isFinite(value) && (value as number) > 0,
+  expiresInSeconds: isDuration,
+  idleSeconds: isDuration,
 };
 
 /** A misspelt `trust` must not open a session at the default level. */

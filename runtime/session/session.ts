@@ -13,6 +13,7 @@ import { checkCall, toCheck } from "./check.js";
 import { sealCheckpoint } from "./checkpoint.js";
 import { SessionControl, type SessionStatus, statusOf } from "./control.js";
 import { fingerprint, MAX_ID_LENGTH } from "./fingerprint.js";
+import { limitIdleTime, noteUse } from "./idle.js";
 import { findOrCreate, hear, requireOptions, type SessionOptions, type SubAgentOptions } from "./open.js";
 import { type Reading, recordReading } from "./record.js";
 import type { Observation, Services } from "./services.js";
@@ -113,7 +114,7 @@ export class Session {
     requireOptions({ prompt }, undefined);
     const { ledgers } = this.#services;
     await this.#transact((transaction, now) => {
-      this.#stored.enter(transaction, now);
+      noteUse(this.#stored.enter(transaction, now), now);
       hear(transaction, ledgers, this.#stored, { prompt });
     });
   }
@@ -185,10 +186,14 @@ export async function openSession(
 ): Promise<Session> {
   requireOptions(options, parent);
   const [id, now, { ledgers }] = [options.id ?? randomUUID(), secondsNow(services), services];
-  const stored = await services.store.transact((transaction) => {
+  const { idleSeconds } = options;
+  const { stored, addsToSweep } = await services.store.transact((transaction) => {
     const opened = findOrCreate(transaction, id, options, parent, now);
     hear(transaction, ledgers, opened, options);
-    return opened;
+    noteUse(transaction.space(opened.space), now);
+    return { stored: opened, addsToSweep: idleSeconds && limitIdleTime(transaction, opened, idleSeconds, now) };
   });
+  // Each new session clears away some old ones, so no timer is needed. A fault in one of those is not this one's.
+  if (addsToSweep) await new SessionControl(services).sweepIdle().catch(() => {});
   return new Session(services, stored);
 }

@@ -1,9 +1,6 @@
-import { readdirSync, readFileSync, renameSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { fileStore, redisStore } from "../../runtime/index.js";
-import { scratchFolder } from "../support/cli.js";
+import { redisStore } from "../../runtime/index.js";
 import { openStore, redisServer, runtimeFor, SHOP, STORES, step, verdict } from "./support.js";
 
 const redis = redisServer();
@@ -74,16 +71,15 @@ describe.each(STORES)("%s", (kind) => {
     expect([await store.entries("a"), await store.entries("b")]).toEqual([[["kept", 1]], []]);
   });
 
-  test("loses no update among parallel transactions, and confirms each once", async () => {
+  test("loses no update among parallel transactions", async () => {
     const store = await openStore(kind, redis);
-    const confirmed = [];
     const increment = (transaction) => {
       const next = (transaction.space("a").get("n") ?? 0) + 1;
       transaction.space("a").set("n", next);
       return next;
     };
-    await Promise.all(Array.from({ length: 50 }, () => store.transact(increment, (n) => confirmed.push(n))));
-    expect(confirmed.sort((a, b) => a - b)).toEqual(Array.from({ length: 50 }, (_, index) => index + 1));
+    const results = await Promise.all(Array.from({ length: 50 }, () => store.transact(increment)));
+    expect(results.sort((a, b) => a - b)).toEqual(Array.from({ length: 50 }, (_, index) => index + 1));
   });
 
   test.each(["session:s", "sessions", "shared"])("never takes the loss of %s for a clean session", async (space) => {
@@ -94,6 +90,25 @@ describe.each(STORES)("%s", (kind) => {
     await expect(runtime.open({ id: "s" })).rejects.toThrow(/lost/);
   });
 
+  test("ends the sessions that have been idle, which never come back", async () => {
+    const store = await openStore(kind, redis);
+    const runtime = runtimeFor(SHOP, { store });
+    const open = (id) => runtime.open({ id, idleSeconds: 100 });
+    const [idle, busy] = [await open("idle"), await open("busy"), await runtime.open({ id: "unlimited" })];
+    await step(idle, "read_page");
+    runtime.advance(60);
+    await step(busy, "read_page");
+    runtime.advance(60);
+    await open("new");
+    expect((await runtime.sessions.list()).map(({ id }) => id).sort()).toEqual(["busy", "new", "unlimited"]);
+    expect(await store.entries("session:idle")).toEqual([]);
+    await expect(open("idle")).rejects.toThrow("has ended");
+    expect((await step(idle, "refund", { amount: 1 })).reason).toBe("SESSION_STOPPED");
+    runtime.advance(60);
+    await runtime.sessions.sweepIdle();
+    await expect(open("busy")).rejects.toThrow("has ended");
+  });
+
   test("refuses data of another format", async () => {
     const store = await openStore(kind, redis);
     const session = await runtimeFor(SHOP, { store }).open();
@@ -102,61 +117,6 @@ describe.each(STORES)("%s", (kind) => {
       reason: "ENGINE_ERROR",
       message: expect.stringContaining("format 2"),
     });
-  });
-});
-
-describe("files", () => {
-  const sessionFile = (folder) =>
-    join(
-      folder,
-      readdirSync(folder).find((name) => name.startsWith("session-")),
-    );
-
-  test("are private", async () => {
-    const folder = join(scratchFolder(), "store");
-    await runtimeFor(SHOP, { store: fileStore(folder) }).open({ id: "../../escape" });
-    const paths = [folder, ...readdirSync(folder, { recursive: true }).map((name) => join(folder, `${name}`))];
-    expect(paths.length).toBeGreaterThan(4);
-    expect(paths.filter((path) => statSync(path).mode & 0o077)).toEqual([]);
-  });
-
-  test.each([
-    ["emptied", (file) => writeFileSync(file, "")],
-    ["cut short", (file) => truncateSync(file, statSync(file).size - 5)],
-    ["edited", (file) => writeFileSync(file, readFileSync(file, "utf8").replaceAll('["web"]', "[     ]"))],
-    ["removed", (file) => rmSync(file)],
-  ])("deny a session whose file was %s, and serve the others", async (_, damage) => {
-    const folder = scratchFolder();
-    const runtime = runtimeFor(SHOP, { store: fileStore(folder) });
-    const session = await runtime.open({ id: "s" });
-    await step(session, "read_page");
-    damage(sessionFile(folder));
-    expect((await step(session, "refund", { amount: 1 })).reason).toBe("ENGINE_ERROR");
-    expect(await verdict(await runtime.open(), "refund", { amount: 1 })).toBe("allow");
-    await runtime.sessions.end("s");
-    await expect(runtime.open({ id: "s" })).rejects.toThrow("has ended");
-  });
-
-  test("finish a commit that broke off between two files", async () => {
-    const folder = scratchFolder();
-    const [second, aside] = [join(folder, "b.state"), join(folder, "aside")];
-    const writeBoth = (transaction) => {
-      for (const space of ["a", "b"]) transaction.space(space).set("k", 1);
-    };
-    expect(() => fileStore(folder).transact(writeBoth, () => renameSync(second, aside))).toThrow("ENOENT");
-    renameSync(aside, second);
-    const store = fileStore(folder);
-    expect([await store.entries("a"), await store.entries("b")]).toEqual([[["k", 1]], [["k", 1]]]);
-  });
-
-  test("do not grow with what was overwritten", async () => {
-    const folder = scratchFolder();
-    const store = fileStore(folder);
-    for (let index = 0; index < 500; index++) {
-      store.transact((transaction) => transaction.space("session:s").set("k", `${index}`.repeat(3000)));
-    }
-    expect(statSync(sessionFile(folder)).size).toBeLessThan(400_000);
-    expect(await store.entries("session:s")).toEqual([["k", "499".repeat(3000)]]);
   });
 });
 

@@ -80,6 +80,25 @@ test("the operator approves a call once, and the agent cannot", async () => {
   expect((await session.check("refund", { amount: 3 })).verdict).toBe("deny");
 });
 
+test("an approval that is settled takes no further answer", async () => {
+  const { operator, open } = await serve();
+  for (const [first, verdict] of [
+    ["reject", "deny"],
+    ["approve", "allow"],
+  ]) {
+    const session = await open();
+    const path = `POST /v1/approvals/${(await session.check("refund", { amount: 3 })).approval}`;
+    expect((await operator(`${path}/${first}`)).status).toBe(200);
+    for (const second of ["reject", "approve"]) {
+      expect(await operator(`${path}/${second}`)).toMatchObject({
+        status: 409,
+        body: { error: { code: "already_answered" } },
+      });
+    }
+    expect((await session.check("refund", { amount: 3 })).verdict).toBe(verdict);
+  }
+});
+
 test("roles need each approver's own credential, which is good for nothing else", async () => {
   const { url, operator, open } = await serve();
   const enroll = async (name, role) =>

@@ -11,7 +11,7 @@ import type { StateTable } from "./table.js";
 const OLD_FORMAT = "ahc-space-1";
 const HEADER_BYTES = 128;
 const OLD_HOLD_MILLISECONDS = 30_000;
-const COMMON_SPACES = ["sessions", "shared", "approvals", "approvers"];
+export const COMMON_SPACES = ["sessions", "shared", "approvals", "approvers"];
 
 type Pointer = readonly [offset: number, length: number, checksum: string];
 
@@ -28,12 +28,14 @@ function fileName(space: string): string {
   return `${COMMON_SPACES.includes(space) ? space : `session-${sha256(JSON.stringify(space)).slice(0, 32)}`}.state`;
 }
 
+export const MARK_FILE = fileName("shared");
+
 export function isMarked(folder: string): boolean {
-  return readIfPresent(join(folder, fileName("shared"))) === MARK;
+  return readIfPresent(join(folder, MARK_FILE)) === MARK;
 }
 
 export function mark(folder: string): void {
-  replaceFile(join(folder, fileName("shared")), MARK);
+  replaceFile(join(folder, MARK_FILE), MARK);
 }
 
 /** The headers of a commit that spanned files and was cut off. Null removes a file. */
@@ -111,7 +113,7 @@ export function importOldFiles(folder: string, table: StateTable): void {
 /** Only once the database is on the disk. */
 export function removeOldFiles(folder: string): void {
   for (const name of readdirSync(folder)) {
-    const isOld = /^(?:journal|lock|.*\.state)(?:\.new)?$/.test(name) && name !== fileName("shared");
+    const isOld = /^(?:journal|lock|.*\.state)(?:\.new)?$/.test(name) && name !== MARK_FILE;
     if (isOld) rmSync(join(folder, name), { recursive: true, force: true });
   }
 }

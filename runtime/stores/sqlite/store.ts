@@ -73,9 +73,10 @@ class SqliteStore implements Store {
 
   async #begin(): Promise<boolean> {
     try {
-      if (this.#database?.hasMoved()) this.#disconnect();
       this.#database ??= await openStateDatabase(this.#folder);
       this.#database?.connection.exec("BEGIN IMMEDIATE");
+      // Asked with the lock held, since a recovery replaces the file under that lock.
+      if (this.#database?.hasMoved()) this.#disconnect();
       return this.#database !== undefined;
     } catch (error) {
       if (isBusy(error)) return false;
@@ -89,6 +90,7 @@ class SqliteStore implements Store {
     try {
       const batch = new BufferedTransaction((space, key) => table.get(space, key));
       const outcomes = jobs.map((work) => runNested(batch, work));
+      if (!connection.isTransaction) throw new Error(`SQLite gave up a transaction on ${this.#file} after a fault.`);
       table.apply(batch);
       connection.exec("COMMIT");
       // Also with nothing written: an answer may rest on what another process has committed and not yet synced.

@@ -33,7 +33,7 @@ function checksumOf(space: string, key: string, value: string): string {
 /** The one table of the database: JSON values by space and key. */
 export class StateTable {
   readonly #file: string;
-  readonly #statements: Record<"get" | "set" | "delete" | "drop" | "all" | "forward" | "backward", Statement>;
+  readonly #statements: Record<"get" | "set" | "delete" | "drop" | "spaces" | "all" | "forward" | "backward", Statement>;
 
   constructor(connection: Connection, file: string) {
     const select = "SELECT key, value, checksum FROM state WHERE space = ?";
@@ -43,6 +43,7 @@ export class StateTable {
       set: connection.prepare("INSERT OR REPLACE INTO state VALUES (?, ?, ?, ?)"),
       delete: connection.prepare("DELETE FROM state WHERE space = ? AND key = ?"),
       drop: connection.prepare("DELETE FROM state WHERE space = ?"),
+      spaces: connection.prepare("SELECT DISTINCT space FROM state"),
       all: connection.prepare(select),
       forward: connection.prepare(`${select} AND key >= ? AND key < ? ORDER BY key LIMIT ?`),
       backward: connection.prepare(`${select} AND key >= ? AND key < ? ORDER BY key DESC LIMIT ?`),
@@ -57,6 +58,10 @@ export class StateTable {
   set(space: string, key: string, value: Json): void {
     const text = JSON.stringify(value);
     this.#statements.set.run(encode(space), encode(key), text, checksumOf(space, key, text));
+  }
+
+  spaces(): string[] {
+    return this.#statements.spaces.all().map(({ space }) => decode(space));
   }
 
   entries(space: string): [string, Json][] {
