@@ -7,13 +7,24 @@ import { Failure } from "./failure.js";
 
 export type { StateOptions };
 
-/** Adds the options that say where sessions are kept. `locateState` reads them, and the environment. */
+/** Adds the options that say where sessions are kept. The command gets them with the environment's filled in. */
 export function withStateOptions(command: Command): Command {
   return command
-    .option("--state <folder>", "the folder of the sessions and their audit log, or a redis:// address (env: AHC_STATE)")
+    .option(
+      "--state <folder>",
+      "the folder of the sessions and their audit log, or a redis:// address (env: AHC_STATE)",
+    )
     .option("--redis <url>", "keep the sessions in Redis, and only the log in the folder (env: AHC_REDIS_URL)")
     .option("--redis-prefix <name>", "the prefix of their keys (default: ahc, env: AHC_REDIS_PREFIX)")
-    .option("--audit <file>", "the audit log (default: audit.jsonl in the state folder)");
+    .option("--audit <file>", "the audit log (default: audit.jsonl in the state folder)")
+    .hook("preAction", () => {
+      const { folder, redis } = locateState(command.opts(), process.env);
+      command.setOptionValue("state", folder).setOptionValue("redis", redis?.url);
+    });
+}
+
+export function openFacilities(options: StateOptions): Promise<Facilities> {
+  return openState(locateState(options, process.env));
 }
 
 /** A mistyped folder must not pass for one with nothing in it to stop. */
@@ -27,7 +38,11 @@ export function locateExisting(options: StateOptions, mayCreate = false): StateL
 }
 
 /** Runs an operator's command on a store. */
-export async function operate(options: StateOptions, work: (facilities: Facilities) => Promise<void>, mayCreate = false): Promise<void> {
+export async function operate(
+  options: StateOptions,
+  work: (facilities: Facilities) => Promise<void>,
+  mayCreate = false,
+): Promise<void> {
   const facilities = await openState(locateExisting(options, mayCreate));
   try {
     await work(facilities);

@@ -23,7 +23,11 @@ export interface StateLocation {
 const isRedis = (name: string | undefined): boolean => /^rediss?[\w+-]*:\/\//i.test(name ?? "");
 
 /** A store that the options name always wins over one that the environment names, so that a stop cannot miss. */
-export function locateState(options: StateOptions, environment: NodeJS.ProcessEnv, defaultFolder?: string): StateLocation {
+export function locateState(
+  options: StateOptions,
+  environment: NodeJS.ProcessEnv,
+  defaultFolder?: string,
+): StateLocation {
   const { AHC_STATE, AHC_REDIS_URL, AHC_REDIS_PREFIX } = environment;
   const { state, redis } = options.state || options.redis ? options : { state: AHC_STATE, redis: AHC_REDIS_URL };
   const url = redis || (isRedis(state) ? state : undefined);

@@ -1,7 +1,16 @@
 import { createReadStream, existsSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { rotatedEnds, rotatedFile } from "./audit/rotation.js";
-import { prepareStore, REGISTRATION_PREFIX, REGISTRY, type Registration, register, SHARED, StoredSession, writeControl } from "./registry.js";
+import {
+  prepareStore,
+  REGISTRATION_PREFIX,
+  REGISTRY,
+  type Registration,
+  register,
+  SHARED,
+  StoredSession,
+  writeControl,
+} from "./registry.js";
 import { type Remains, rebuildStore } from "./stores/sqlite/salvage.js";
 import type { Transaction } from "./stores/store.js";
 

@@ -51,7 +51,11 @@ export function register(program: Command): void {
       .option("--state <folder>", "the folder of the log, in place of its file (env: AHC_STATE)")
       .option("--json", "print the result as JSON");
   command("verify", "Check that no record was edited, removed or moved, and that the log was not cut short.")
-    .option("--after <number>", "skip the earlier files up to the one of this number, as when they were archived", recordNumber)
+    .option(
+      "--after <number>",
+      "skip the earlier files up to the one of this number, as when they were archived",
+      recordNumber,
+    )
     .action(verify);
   command("rotate", "Move the records so far to a file of their own. No call is denied meanwhile.").action(rotate);
 }

@@ -1,18 +1,18 @@
 import { join, parse, resolve } from "node:path";
 import { getHeapStatistics } from "node:v8";
-import { sha256 } from "../../runtime/digest.js";
-import { secretFile } from "../../runtime/key.js";
-import { locateState, openState } from "../../runtime/location.js";
-import { boundedMemory } from "../../server/bounded-memory.js";
-import { Failure } from "../failure.js";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { loadEngine } from "../../backends/index.js";
 import type { EngineName } from "../../backends/names.js";
 import { compileFile } from "../../compiler/index.js";
 import type { Policy } from "../../ir/policy.js";
+import { sha256 } from "../../runtime/digest.js";
 import { auditLog, type LoadedPolicy, type Policies } from "../../runtime/index.js";
+import { secretFile } from "../../runtime/key.js";
+import { locateState, openState } from "../../runtime/location.js";
+import { boundedMemory } from "../../server/bounded-memory.js";
 import type { RunningServer, ServerOptions } from "../../server/server.js";
 import { loadTokens, TOKEN_VARIABLES, type Tokens, tokenFile } from "../../server/tokens.js";
+import { Failure } from "../failure.js";
 import { readPolicy } from "../manifest.js";
 import { backendOption } from "../options.js";
 import { type StateOptions, withStateOptions } from "../state.js";
@@ -78,7 +78,7 @@ function greeting({ url, isLoopback }: RunningServer, { sessions, log }: Keeping
     `Listening on ${url}`,
     ...(isLoopback ? [] : ["Other machines can reach this address, and nothing is encrypted. Put TLS in front of it."]),
     `Sessions are kept in ${sessions}.`,
- log ? `Decisions are logged to ${log}.` : "Nothing is logged.",
+    log ? `Decisions are logged to ${log}.` : "Nothing is logged.",
     `Agent's token:    ${source("agent")}`,
     `Operator's token: ${source("operator")}`,
     `Description:      ${url}/openapi.json`,
@@ -127,8 +127,14 @@ export function register(program: Command): void {
     .option("--host <address>", "the address to listen on", address, "127.0.0.1")
     .option("--allow-host <names...>", "names that a Host header may have, as behind a proxy")
     .option("--max-sessions <number>", "how many may be open at once", wholeNumber(1, 1_000_000), 10_000)
-    .addOption(new Option("--memory", "keep the sessions in memory only, and log only to --audit").conflicts(["state", "redis"]))
-    .option("--max-memory <MiB>", "with --memory, the most that all sessions hold (default: a quarter of Node's heap)", wholeNumber(1, 1_000_000))
+    .addOption(
+      new Option("--memory", "keep the sessions in memory only, and log only to --audit").conflicts(["state", "redis"]),
+    )
+    .option(
+      "--max-memory <MiB>",
+      "with --memory, the most that all sessions hold (default: a quarter of Node's heap)",
+      wholeNumber(1, 1_000_000),
+    )
     .option("--shadow <manifest>", "also decide by this candidate, and never enforce it")
     .addOption(backendOption());
   withStateOptions(command).action(serve);

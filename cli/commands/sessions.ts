@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import { SessionControl } from "../../runtime/index.js";
-import { Failure } from "../failure.js";
 import { logEvent } from "../../runtime/facilities.js";
 import { storeIn } from "../../runtime/folder.js";
+import { SessionControl } from "../../runtime/index.js";
 import { recoverStore } from "../../runtime/recovery.js";
 import { counted } from "../../toolchain/counted.js";
+import { Failure } from "../failure.js";
 import { locateExisting, operate, type StateOptions, withStateOptions } from "../state.js";
 import { printable, renderTable } from "../table.js";
 
@@ -82,5 +82,6 @@ export function register(program: Command): void {
     .action(throwSwitch("resume", "Resumed"));
   command("end <ids...>", "Free a session's state. It can never be opened again.").action(end);
   command("recover", "Rebuild a damaged state folder: keep the sessions that are whole, and end the others.")
-.option("--json", "print JSON").action(recover);
+    .option("--json", "print JSON")
+    .action(recover);
 }

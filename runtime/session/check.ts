@@ -9,8 +9,8 @@ import type { Transaction } from "../stores/store.js";
 import { resolveAsks } from "./asking.js";
 import { type CallRecord, madeId, nextStep, readCall, rememberCall, updateCall } from "./calls.js";
 import type { CheckInput } from "./check-input.js";
-import type { Observation } from "./services.js";
 import { noteUse } from "./idle.js";
+import type { Observation } from "./services.js";
 import { inShadow } from "./shadow.js";
 
 const HALTED = {

@@ -19,11 +19,11 @@ import {
   StoredSession,
   writeControl,
 } from "../registry.js";
+import type { Json } from "../state.js";
 import { inBatches } from "../stores/batches.js";
 import type { Transaction } from "../stores/store.js";
-import type { Json } from "../state.js";
-import { DUE, dueKey, fileAsDue, idleFrom } from "./idle.js";
 import { stepsTaken } from "./calls.js";
+import { DUE, dueKey, fileAsDue, idleFrom } from "./idle.js";
 
 const SWEPT_AT_ONCE = 20;
 

@@ -29,7 +29,12 @@ export function fileAsDue(transaction: Transaction, id: string, time: number): v
 }
 
 /** Gives a session an idle time, and says whether it had none before. */
-export function limitIdleTime(transaction: Transaction, { id, space }: StoredSession, idleSeconds: number, now: number): boolean {
+export function limitIdleTime(
+  transaction: Transaction,
+  { id, space }: StoredSession,
+  idleSeconds: number,
+  now: number,
+): boolean {
   const session = transaction.space(space);
   if (idleFrom(session) !== undefined) return false;
   session.set("use", { idleSeconds, last: now });

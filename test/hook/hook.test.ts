@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, it } from "vitest";
-import { withLock } from "../../runtime/files/lock.js";
 import { ANYTHING, BIN, CODING, project } from "./project.js";
 
 const SHOP = `version: "2.0"
@@ -198,7 +198,11 @@ describe("a failure of the hook", () => {
 
   it("blocks when a lock is never released", () => {
     const { run, words, preToolUse, state } = project({ "ahc.yaml": ANYTHING });
-    withLock(join(state, "store", "lock"), () => expectBlocked(run(words, preToolUse("Bash", {})), "lock"));
+    run(words, preToolUse("Bash", {}));
+    const holder = new DatabaseSync(join(state, "store", "state.db"));
+    holder.exec("BEGIN IMMEDIATE");
+    expectBlocked(run(words, preToolUse("Bash", {})), "lock");
+    holder.close();
   });
 
   it.each(['Promise.reject(new Error("fault"))', 'process.nextTick(() => { throw new Error("fault"); })'])(

@@ -1,4 +1,15 @@
-import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DatabaseSync } from "@photostructure/sqlite";
@@ -52,7 +63,10 @@ test("of transactions that share a commit, one that throws takes no other with i
       if (key === "bad") throw new Error(key);
     });
   await Promise.allSettled(["a", "bad", "c"].map(write));
-  expect(await store.entries("a")).toEqual([["a", 1], ["c", 1]]);
+  expect(await store.entries("a")).toEqual([
+    ["a", 1],
+    ["c", 1],
+  ]);
 });
 
 describe("damage", () => {

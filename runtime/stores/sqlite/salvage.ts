@@ -47,7 +47,8 @@ function replaceByRebuilt(folder: string): string {
   ifPresent(() => copyFileSync(join(folder, MARK_FILE), join(aside, MARK_FILE)));
   mark(folder);
   for (const name of readdirSync(folder).sort()) {
-    if (/^(?:state\.db|journal$|lock$)|\.state$/.test(name) && name !== MARK_FILE) renameSync(join(folder, name), join(aside, name));
+    if (/^(?:state\.db|journal$|lock$)|\.state$/.test(name) && name !== MARK_FILE)
+      renameSync(join(folder, name), join(aside, name));
   }
   renameSync(join(folder, REBUILT, DATABASE_NAME), join(folder, DATABASE_NAME));
   rmSync(join(folder, REBUILT), { recursive: true });
@@ -56,17 +57,23 @@ function replaceByRebuilt(folder: string): string {
 }
 
 /** Replaces a store by the one that `rebuild` writes, and gives the folder to which the old files were moved. */
-export async function rebuildStore(folder: string, rebuild: (remains: Remains, transaction: Transaction) => void): Promise<string> {
+export async function rebuildStore(
+  folder: string,
+  rebuild: (remains: Remains, transaction: Transaction) => void,
+): Promise<string> {
   const file = join(folder, DATABASE_NAME);
   const hasDatabase = statSync(file, { throwIfNoEntry: false })?.size;
   const database = hasDatabase ? await openDatabaseFile(file) : undefined;
   try {
     const current = database && remainsOf(database.connection, file);
     const isOld = !isMarked(folder) && !current?.read("sessions");
-    const readOld = (space: string): [string, Json][] | undefined => (isOld ? unlessDamaged(() => readOldSpace(folder, space)) : undefined);
+    const readOld = (space: string): [string, Json][] | undefined =>
+      isOld ? unlessDamaged(() => readOldSpace(folder, space)) : undefined;
     rmSync(join(folder, REBUILT), { recursive: true, force: true });
     const rebuilt = fileStore(join(folder, REBUILT));
-    await rebuilt.transact((transaction) => rebuild(current && !isOld ? current : { spaces: COMMON_SPACES, read: readOld }, transaction));
+    await rebuilt.transact((transaction) =>
+      rebuild(current && !isOld ? current : { spaces: COMMON_SPACES, read: readOld }, transaction),
+    );
     await rebuilt.close();
     return replaceByRebuilt(folder);
   } finally {

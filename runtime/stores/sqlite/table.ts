@@ -33,7 +33,10 @@ function checksumOf(space: string, key: string, value: string): string {
 /** The one table of the database: JSON values by space and key. */
 export class StateTable {
   readonly #file: string;
-  readonly #statements: Record<"get" | "set" | "delete" | "drop" | "spaces" | "all" | "forward" | "backward", Statement>;
+  readonly #statements: Record<
+    "get" | "set" | "delete" | "drop" | "spaces" | "all" | "forward" | "backward",
+    Statement
+  >;
 
   constructor(connection: Connection, file: string) {
     const select = "SELECT key, value, checksum FROM state WHERE space = ?";
