@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { makePrivateFolder } from "./disk.js";
-import { type DatabaseFile, isBusy, openDatabaseFile } from "./sqlite.js";
+import { type Connection, connect, isBusy } from "./sqlite.js";
 
 /**
  * A lock among processes that ends with its holder. Node has no such call, so it is the write lock of an empty
@@ -9,7 +9,7 @@ import { type DatabaseFile, isBusy, openDatabaseFile } from "./sqlite.js";
  */
 export class FileLock {
   readonly #file: string;
-  #database: DatabaseFile | undefined;
+  #connection: Connection | undefined;
 
   constructor(file: string) {
     this.#file = file;
@@ -17,17 +17,17 @@ export class FileLock {
 
   async tryLock(): Promise<boolean> {
     try {
-      if (this.#database?.hasMoved()) this.close();
-      if (!this.#database) {
+      if (this.#connection?.hasMoved()) this.close();
+      if (!this.#connection) {
         makePrivateFolder(dirname(this.#file));
         // 0.1.0 locks by renaming this file, so without it a process of that version cannot write beside us.
         rmSync(join(dirname(this.#file), "free"), { force: true });
-        this.#database = await openDatabaseFile(this.#file);
-        const { connection } = this.#database;
+        this.#connection = await connect(this.#file);
         // Locking a file that has no first page takes five times as long.
-        if (connection.prepare("PRAGMA page_count").get().page_count === 0) connection.exec("PRAGMA user_version = 1");
+        if (this.#connection.statement("PRAGMA page_count").get().page_count === 0)
+          this.#connection.exec("PRAGMA user_version = 1");
       }
-      this.#database.connection.exec("BEGIN IMMEDIATE");
+      this.#connection.exec("BEGIN IMMEDIATE");
       return true;
     } catch (error) {
       if (isBusy(error)) return false;
@@ -40,11 +40,11 @@ export class FileLock {
   }
 
   unlock(): void {
-    this.#database?.connection.exec("ROLLBACK");
+    this.#connection?.exec("ROLLBACK");
   }
 
   close(): void {
-    this.#database?.connection.close();
-    this.#database = undefined;
+    this.#connection?.close();
+    this.#connection = undefined;
   }
 }

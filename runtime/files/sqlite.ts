@@ -1,8 +1,8 @@
 import { statSync, writeFileSync } from "node:fs";
-import type { DatabaseSyncInstance } from "@photostructure/sqlite";
+import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite";
 import { errorCode, PRIVATE_FILE } from "./disk.js";
 
-export type Connection = DatabaseSyncInstance;
+export type Statement = StatementSyncInstance;
 
 const BUSY = [5, 15];
 const DAMAGED = [11, 26];
@@ -17,13 +17,51 @@ export const isBusy = (error: unknown): boolean => BUSY.includes(resultCode(erro
 export const isDamaged = (error: unknown): boolean => DAMAGED.includes(resultCode(error));
 
 /** An open database, private to its owner. It never waits for a lock: a statement that meets one throws at once. */
-export interface DatabaseFile {
-  readonly connection: Connection;
+export class Connection {
+  readonly #file: string;
+  readonly #inode: number;
+  readonly #database: DatabaseSyncInstance;
+  readonly #statements = new Map<string, Statement>();
+
+  constructor(file: string, inode: number, database: DatabaseSyncInstance) {
+    this.#file = file;
+    this.#inode = inode;
+    this.#database = database;
+  }
+
+  get isTransaction(): boolean {
+    return this.#database.isTransaction;
+  }
+
+  /** Prepared once. */
+  statement(sql: string): Statement {
+    if (!this.#statements.has(sql)) this.#statements.set(sql, this.#database.prepare(sql));
+    return this.#statements.get(sql) as Statement;
+  }
+
+  exec(sql: string): void {
+    this.#database.exec(sql);
+  }
+
   /** Whether its file was removed or replaced since. */
-  hasMoved(): boolean;
+  hasMoved(): boolean {
+    return statSync(this.#file, { throwIfNoEntry: false })?.ino !== this.#inode;
+  }
+
+  /** The library closes the file only when its last statement is collected as garbage, so this does not wait for that. */
+  close(): void {
+    try {
+      if (this.isTransaction) this.exec("ROLLBACK");
+      if (!this.hasMoved()) this.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+    } catch {
+      // What is committed stays in the write-ahead log, where the next connection finds it.
+    }
+    this.#statements.clear();
+    this.#database.close();
+  }
 }
 
-export async function openDatabaseFile(file: string): Promise<DatabaseFile> {
+export async function connect(file: string): Promise<Connection> {
   // On use, so that a program which keeps nothing on disk loads no native code.
   const { DatabaseSync } = await import("@photostructure/sqlite");
   try {
@@ -32,7 +70,5 @@ export async function openDatabaseFile(file: string): Promise<DatabaseFile> {
   } catch (error) {
     if (errorCode(error) !== "EEXIST") throw error;
   }
-  const { ino } = statSync(file);
-  const connection = new DatabaseSync(file, { timeout: 0 });
-  return { connection, hasMoved: () => statSync(file, { throwIfNoEntry: false })?.ino !== ino };
+  return new Connection(file, statSync(file).ino, new DatabaseSync(file, { timeout: 0 }));
 }

@@ -133,7 +133,8 @@ describe("a folder of 0.1.0", () => {
 
   test("is migrated once by several at a time, and its old files go", async () => {
     const { folder, sessionFile } = oldFolder();
-    for (const taint of await Promise.all([folder, folder, folder].map(taintIn))) expect(taint).toHaveLength(1);
+    for (const taint of await Promise.all([folder, folder, folder].map(taintIn)))
+      expect(taint).toEqual(["tickets", "shop"]);
     expect(existsSync(sessionFile)).toBe(false);
   });
 
@@ -143,7 +144,7 @@ describe("a folder of 0.1.0", () => {
     writeFileSync(path("journal"), JSON.stringify([[sessionFile.split(/[\\/]/).at(-1), header]]));
     edit(sessionFile, header, " ".repeat(128));
     renameSync(path("lock/free"), path("lock/held-machine-1-1-0"));
-    expect(await taintIn(folder)).toHaveLength(1);
+    expect(await taintIn(folder)).toEqual(["tickets", "shop"]);
   });
 
   test("waits for a process of 0.1.0 that is writing", async () => {
@@ -153,7 +154,7 @@ describe("a folder of 0.1.0", () => {
     const reading = taintIn(folder);
     expect(await Promise.race([reading, sleep(100, "waiting")])).toBe("waiting");
     renameSync(held, path("lock/free"));
-    expect(await reading).toHaveLength(1);
+    expect(await reading).toEqual(["tickets", "shop"]);
   });
 
   test("with a damaged session denies that one, and serves others", async () => {
@@ -169,7 +170,7 @@ describe("a folder of 0.1.0", () => {
     writeFileSync(path("shared.state"), "");
     await expect(taintIn(folder)).rejects.toThrow(`${path("shared.state")} is damaged`);
     expect(await recover(folder)).toMatchObject({ kept: 1, lost: ["shared"] });
-    expect(await taintIn(folder)).toHaveLength(1);
+    expect(await taintIn(folder)).toEqual(["tickets", "shop"]);
   });
 });
 

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, fdatasyncSync, openSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { makePrivateFolder, syncFile, syncFolder, withFile } from "../../files/disk.js";
-import { type Connection, type DatabaseFile, openDatabaseFile } from "../../files/sqlite.js";
+import { type Connection, connect } from "../../files/sqlite.js";
 import { DamagedStore } from "./damage.js";
 import { importOldFiles, isMarked, lockOldFiles, mark, removeOldFiles } from "./migration.js";
 import { CREATE_TABLE, StateTable } from "./table.js";
@@ -14,7 +14,8 @@ const SCHEMA_VERSION = 1;
 const SETTINGS = `PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST;
   PRAGMA journal_size_limit = ${2 ** 24}`;
 
-export interface StateDatabase extends DatabaseFile {
+export interface StateDatabase {
+  readonly connection: Connection;
   readonly table: StateTable;
   /** Waits until every commit so far is on the disk. */
   sync(): Promise<void>;
@@ -22,7 +23,7 @@ export interface StateDatabase extends DatabaseFile {
 }
 
 function schemaVersion(connection: Connection): number {
-  return connection.prepare("PRAGMA user_version").get().user_version;
+  return connection.statement("PRAGMA user_version").get().user_version;
 }
 
 /** Each step is whole or absent and may be done again, so a kill loses nothing. False while 0.1.0 is writing. */
@@ -51,7 +52,7 @@ export async function openStateDatabase(folder: string): Promise<StateDatabase |
   if (hasHadDatabase && !statSync(file, { throwIfNoEntry: false })?.size) {
     throw new DamagedStore(file, "it is missing or empty");
   }
-  const { connection, hasMoved } = await openDatabaseFile(file);
+  const connection = await connect(file);
   let database: StateDatabase | undefined;
   try {
     connection.exec(SETTINGS);
@@ -67,7 +68,7 @@ export async function openStateDatabase(folder: string): Promise<StateDatabase |
       closeSync(log);
       connection.close();
     };
-    database = { connection, hasMoved, table, sync: () => syncFile(log), close };
+    database = { connection, table, sync: () => syncFile(log), close };
     return database;
   } finally {
     if (!database) connection.close();

@@ -1,7 +1,7 @@
-import { copyFileSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { copyFileSync, fsyncSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { ifPresent, syncFolder } from "../../files/disk.js";
-import { type Connection, isBusy, openDatabaseFile } from "../../files/sqlite.js";
+import { ifPresent, syncFolder, withFile } from "../../files/disk.js";
+import { type Connection, connect, isBusy } from "../../files/sqlite.js";
 import type { Json } from "../../state.js";
 import type { Transaction } from "../store.js";
 import { DATABASE_NAME } from "./database.js";
@@ -50,7 +50,11 @@ function replaceByRebuilt(folder: string): string {
     if (/^(?:state\.db|journal$|lock$)|\.state$/.test(name) && name !== MARK_FILE)
       renameSync(join(folder, name), join(aside, name));
   }
-  renameSync(join(folder, REBUILT, DATABASE_NAME), join(folder, DATABASE_NAME));
+  // A copy, since this process may still have the rebuilt file open, with the locks of its old path.
+  const copy = join(folder, REBUILT, "copy");
+  copyFileSync(join(folder, REBUILT, DATABASE_NAME), copy);
+  withFile(copy, "r+", fsyncSync);
+  renameSync(copy, join(folder, DATABASE_NAME));
   rmSync(join(folder, REBUILT), { recursive: true });
   syncFolder(folder);
   return aside;
@@ -63,9 +67,9 @@ export async function rebuildStore(
 ): Promise<string> {
   const file = join(folder, DATABASE_NAME);
   const hasDatabase = statSync(file, { throwIfNoEntry: false })?.size;
-  const database = hasDatabase ? await openDatabaseFile(file) : undefined;
+  const connection = hasDatabase ? await connect(file) : undefined;
   try {
-    const current = database && remainsOf(database.connection, file);
+    const current = connection && remainsOf(connection, file);
     const isOld = !isMarked(folder) && !current?.read("sessions");
     const readOld = (space: string): [string, Json][] | undefined =>
       isOld ? unlessDamaged(() => readOldSpace(folder, space)) : undefined;
@@ -75,8 +79,11 @@ export async function rebuildStore(
       rebuild(current && !isOld ? current : { spaces: COMMON_SPACES, read: readOld }, transaction),
     );
     await rebuilt.close();
+    if (statSync(join(folder, REBUILT, `${DATABASE_NAME}-wal`), { throwIfNoEntry: false })?.size) {
+      throw new Error(`The rebuilt database could not be written whole. Is the disk of ${folder} full?`);
+    }
     return replaceByRebuilt(folder);
   } finally {
-    database?.connection.close();
+    connection?.close();
   }
 }

@@ -55,7 +55,7 @@ class SqliteStore implements Store {
   async #query<T>(query: (table: StateTable) => T): Promise<T> {
     const database = this.#database;
     try {
-      if (database && !database.hasMoved()) {
+      if (database && !database.connection.hasMoved()) {
         // Unlike BEGIN, this also works where a batch has just taken the lock.
         database.connection.exec("SAVEPOINT reading");
         try {
@@ -76,7 +76,7 @@ class SqliteStore implements Store {
       this.#database ??= await openStateDatabase(this.#folder);
       this.#database?.connection.exec("BEGIN IMMEDIATE");
       // Asked with the lock held, since a recovery replaces the file under that lock.
-      if (this.#database?.hasMoved()) this.#disconnect();
+      if (this.#database?.connection.hasMoved()) this.#disconnect();
       return this.#database !== undefined;
     } catch (error) {
       if (isBusy(error)) return false;

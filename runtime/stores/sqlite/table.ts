@@ -1,6 +1,5 @@
-import type { StatementSyncInstance as Statement } from "@photostructure/sqlite";
 import { sha256 } from "../../digest.js";
-import type { Connection } from "../../files/sqlite.js";
+import type { Connection, Statement } from "../../files/sqlite.js";
 import type { Json } from "../../state.js";
 import type { BufferedTransaction } from "../buffered.js";
 import type { KeyRange } from "../store.js";
@@ -42,14 +41,14 @@ export class StateTable {
     const select = "SELECT key, value, checksum FROM state WHERE space = ?";
     this.#file = file;
     this.#statements = {
-      get: connection.prepare("SELECT value, checksum FROM state WHERE space = ? AND key = ?"),
-      set: connection.prepare("INSERT OR REPLACE INTO state VALUES (?, ?, ?, ?)"),
-      delete: connection.prepare("DELETE FROM state WHERE space = ? AND key = ?"),
-      drop: connection.prepare("DELETE FROM state WHERE space = ?"),
-      spaces: connection.prepare("SELECT DISTINCT space FROM state"),
-      all: connection.prepare(select),
-      forward: connection.prepare(`${select} AND key >= ? AND key < ? ORDER BY key LIMIT ?`),
-      backward: connection.prepare(`${select} AND key >= ? AND key < ? ORDER BY key DESC LIMIT ?`),
+      get: connection.statement("SELECT value, checksum FROM state WHERE space = ? AND key = ?"),
+      set: connection.statement("INSERT OR REPLACE INTO state VALUES (?, ?, ?, ?)"),
+      delete: connection.statement("DELETE FROM state WHERE space = ? AND key = ?"),
+      drop: connection.statement("DELETE FROM state WHERE space = ?"),
+      spaces: connection.statement("SELECT DISTINCT space FROM state"),
+      all: connection.statement(select),
+      forward: connection.statement(`${select} AND key >= ? AND key < ? ORDER BY key LIMIT ?`),
+      backward: connection.statement(`${select} AND key >= ? AND key < ? ORDER BY key DESC LIMIT ?`),
     };
   }
 
