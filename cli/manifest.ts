@@ -19,8 +19,12 @@ export function readText(file: string): string {
 }
 
 /** Prints the errors of an invalid manifest and fails. */
-export function checkText(text: string, file: string): { policy: Policy; warnings: readonly Diagnostic[] } {
-  const { policy, diagnostics } = checkManifest(text, { file });
+export function checkText(
+  text: string,
+  file: string,
+  selfProtection = false,
+): { policy: Policy; warnings: readonly Diagnostic[] } {
+  const { policy, diagnostics } = checkManifest(text, { file, selfProtection });
   if (policy !== null) return { policy, warnings: diagnostics };
   const errors = diagnostics.filter(({ severity }) => severity === "error");
   for (const error of errors) console.error(`${renderDiagnostic(error)}\n`);
@@ -33,6 +37,6 @@ export function readManifest(file: string): CompiledManifest {
 }
 
 /** Warnings are left for `ahc validate` to show. */
-export function readPolicy(file: string): Policy {
-  return checkText(readText(file), file).policy;
+export function readPolicy(file: string, selfProtection = false): Policy {
+  return checkText(readText(file), file, selfProtection).policy;
 }

@@ -27,7 +27,8 @@ await Promise.all([
       ai: "ai.ts",
       toolchain: "toolchain.ts",
       program: "cli/program.ts",
-      hook: "integrations/claude-code/start.ts",
+      handler: "integrations/hook/handler.ts",
+      resident: "integrations/hook/resident.ts",
       schema: "compiler/json-schema.ts",
     },
     splitting: true,
@@ -39,7 +40,7 @@ await Promise.all([
     entryPoints: { ahc: "cli/main.ts" },
     format: "cjs",
     outExtension: { ".js": ".cjs" },
-    external: ["./program.js", "./hook.js"],
+    external: ["./program.js", "./handler.js"],
   }),
   // What backends/typescript/link.ts gives to generated policies.
   build({

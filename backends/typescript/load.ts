@@ -1,14 +1,16 @@
 import { ENGINE_ERROR } from "../../ir/decision.js";
 import type { Engine } from "../../ir/engine.js";
+import type * as helperTypes from "./library/all.js";
 import * as core from "./library/core.js";
 import type { TypeScriptProgram } from "./program.js";
 
-/** Runs the program on the helpers that this process has, in place of a copy of their text. */
-export async function loadProgram({ code, helpers }: TypeScriptProgram): Promise<Engine> {
+/** Runs the program on the helpers that this process has, in place of a copy of their text, or on `own` ones. */
+export async function loadProgram({ code, helpers }: TypeScriptProgram, own: Partial<typeof helperTypes> = {}): Promise<Engine> {
   const library = {
     ...core,
     ...(helpers.includes("compileRegex") && (await import("../../ir/regex.js"))),
     ...(helpers.includes("parseShell") && (await import("../../parsed/shell/parse.js"))),
+    ...own,
   };
   return { decide: new Function("library", `"use strict";\n${code.text}\nreturn decide;`)(() => library) };
 }

@@ -9,6 +9,7 @@ import { episodesOf, isAuditRecord, isEpisode, type Line, readJsonLines } from "
 import { localFolders } from "../../toolchain/scenarios/run.js";
 import { readingOptions } from "../episodes.js";
 import { Failure } from "../failure.js";
+import { withHookFacts } from "../hook-context.js";
 import { readManifest } from "../manifest.js";
 import { backendOption } from "../options.js";
 import { printable } from "../table.js";
@@ -82,7 +83,11 @@ async function run(path: string, file: string | undefined, options: Options): Pr
 
   if (tool !== undefined)
     return print(
-      await explain(manifest, { tool, args, actor, trust, taint, context: { ...localFolders(), ...context } }, options),
+      await explain(
+        manifest,
+        { tool, args, actor, trust, taint, context: withHookFacts(manifest, args, { ...localFolders(), ...context }) },
+        options,
+      ),
     );
   const input = file ?? "-";
   const reading = readingOptions([input], false);

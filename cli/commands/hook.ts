@@ -5,8 +5,9 @@ import { Failure } from "../failure.js";
 export function register(program: Command): void {
   program
     .command("hook <manifest>")
-    .description("Answer one Claude Code hook event on stdin. Every failure exits 2, which blocks the call.")
+    .description("Answer one hook event of a coding agent on stdin. Every failure exits 2, which blocks the call.")
     .option("--state <folder>", "the folder of the sessions and their audit log (default: the variable AHC_STATE)")
+    .option("--agent <name>", "whose event it is (default: claude-code)")
     .action(() => {
       throw new Failure("hook must be the first word after ahc");
     });

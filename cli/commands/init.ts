@@ -2,7 +2,12 @@ import { existsSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSyn
 import { dirname } from "node:path";
 import { type Command, Option } from "commander";
 import { packageFolder } from "../../compiler/package-folder.js";
-import { hookCommand, ignoreState, mergeSettings, SETTINGS_FILE } from "../../integrations/claude-code/settings.js";
+import {
+  hookCommand,
+  ignoreState,
+  mergeSettings,
+  SETTINGS_FILE,
+} from "../../integrations/agents/claude-code-install.js";
 import { codingManifest, starterManifest } from "../../toolchain/init/starter.js";
 import { type ListedTool, parseToolList } from "../../toolchain/init/tool-list.js";
 import { Failure } from "../failure.js";

@@ -4,13 +4,13 @@ import { type Command, Option } from "commander";
 import { loadEngine } from "../../backends/index.js";
 import type { EngineName } from "../../backends/names.js";
 import { packageFolder } from "../../compiler/package-folder.js";
-import { readFiles } from "../../compiler/read/includes.js";
-import { shellWord } from "../../integrations/claude-code/shell-word.js";
+import { shellWord } from "../../integrations/local/shell-word.js";
 import type { Target } from "../../integrations/mcp/connect.js";
 import { protectedEngine } from "../../integrations/mcp/engine.js";
 import { MCP_PACKAGES } from "../../integrations/mcp/packages.js";
 import { checkAgainstPolicy, parseContext, parseHeaders, parseSettings } from "../../integrations/mcp/settings.js";
-import type { OwnFiles } from "../../integrations/protection/places.js";
+import { sourcesOf } from "../../integrations/protection/manifest.js";
+import type { Installation } from "../../integrations/protection/own-files.js";
 import type { Policy } from "../../ir/policy.js";
 import { exactEngine } from "../../runtime/exact-engine.js";
 import { createRuntime, type SessionOptions } from "../../runtime/index.js";
@@ -64,15 +64,15 @@ function defaultState(): string {
   return join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "ahc", "proxy");
 }
 
-function ownFiles(manifest: string, state: string, { config, audit }: Options): OwnFiles {
-  const { files } = readFiles({ name: manifest, text: readText(manifest) }, () => {});
-  const manifests = [...(config ? [config] : []), ...files.map(({ file }) => file.name)].map((name) => resolve(name));
-  return { manifests, state, audit: audit && resolve(audit), installation: packageFolder() };
+function ownFiles(manifest: string, state: string, { config, audit }: Options): Installation {
+  const sources = sourcesOf(manifest, readText(manifest)).map(({ name }) => name);
+  const manifests = config ? [resolve(config), ...sources] : sources;
+  return { manifests, state, audit: audit && resolve(audit), program: packageFolder(), env: process.env };
 }
 
 async function proxy(manifest: string, command: string[], options: Options): Promise<void> {
   const target = targetOf(command, options);
-  const policy = readPolicy(manifest);
+  const policy = readPolicy(manifest, "command" in target);
   const opening = sessionOptions(options, policy);
   const loading = loadOptional("The proxy", MCP_PACKAGES, () => import("../../integrations/mcp/proxy.js"));
   const [{ runProxy }, loaded] = await Promise.all([loading, loadEngine(policy, options.backend)]);

@@ -9,6 +9,7 @@ import { failureLines, type TestCase } from "../../toolchain/scenarios/report.js
 import { test } from "../../toolchain/test.js";
 import { indented } from "../../toolchain/wording.js";
 import { EXIT_FINDING } from "../failure.js";
+import { scenarioWithHookFacts } from "../hook-context.js";
 import { readManifest, readText } from "../manifest.js";
 import { backendOption } from "../options.js";
 import { printable } from "../table.js";
@@ -43,7 +44,8 @@ function printCase({ name, file, line, backend, failure }: TestCase, namesBacken
 
 async function run(path: string, files: string[], { backend, failFast, junit, json }: Options): Promise<void> {
   const manifest = readManifest(path);
-  const { scenarios, broken } = readAll(files, backend);
+  const { scenarios: written, broken } = readAll(files, backend);
+  const scenarios = written.map((scenario) => scenarioWithHookFacts(manifest, scenario));
   const backends = backend === "all" ? ENGINE_NAMES : [backend];
   const cases = [...broken];
   for await (const outcome of test(manifest, failFast && broken.length > 0 ? [] : scenarios, { backends })) {

@@ -1,12 +1,10 @@
 import type { Engine } from "../../ir/engine.js";
 import type { Policy } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
-import { parseShell } from "../../parsed/shell/parse.js";
 import type { Folders } from "../local/local-call.js";
-import { FoldingFolders, LocalFolders, pathResolver } from "../local/paths.js";
-import { withRealPaths } from "../local/shell-paths.js";
-import { Protection } from "../protection/index.js";
-import type { OwnFiles } from "../protection/places.js";
+import { LocalFolders, pathResolver } from "../local/paths.js";
+import { protectionFacts } from "../protection/index.js";
+import type { Installation } from "../protection/own-files.js";
 
 /** Spells out where a path with a `base` of its own starts. */
 class BasedFolders extends LocalFolders {
@@ -15,26 +13,16 @@ class BasedFolders extends LocalFolders {
   }
 }
 
-/** For a server on this machine, whose tools could otherwise edit the manifest or read the audit key. */
-export function protectedEngine(engine: Engine, policy: Policy, files: OwnFiles, { cwd, home }: Folders): Engine {
+/** Gives the self-protection pack its facts, for a server on this machine. */
+export function protectedEngine(engine: Engine, policy: Policy, own: Installation, { cwd, home }: Folders): Engine {
   const folders = new BasedFolders(cwd, home);
-  const protection = new Protection({
-    rule: "proxy-self-protection",
-    policy,
-    files,
-    readings: [folders, new FoldingFolders(cwd, home)],
-    readShell: (line) => withRealPaths(parseShell(line, folders.context), folders),
-  });
+  const host = { name: "proxy", policy, ...own } as const;
   const resolvePaths = pathResolver(policy);
   return {
     decide(given) {
-      const decision = engine.decide(given);
-      if (decision.verdict === "deny") return decision;
       const request = given as Request;
-      return protection.restrict(decision, {
-        ...request,
-        args: resolvePaths(request.tool, request.args ?? {}, folders),
-      });
+      const ahc = protectionFacts(host, resolvePaths(request.tool, request.args ?? {}, folders), folders);
+      return engine.decide({ ...request, context: { ...request.context, ahc } });
     },
   };
 }

@@ -61,3 +61,42 @@ scenarios:
   - {name: an MCP tool that sends asks, tool: mcp__chat__send, args: {text: a}, taint: [Read], expect: ask, rule: tool-under-taint}
   - {name: a new tool works, tool: Teleport, args: {to: a}, expect: allow}
   - {name: a new tool asks under taint, tool: Teleport, args: {to: a}, taint: [Read], expect: ask, rule: tool-under-taint}
+
+  # The self-protection pack. `ahc test` works out `context.ahc` where a scenario does not give it.
+  - name: the manifest is not rewritten
+    tool: mcp__fs__search_and_replace
+    args: &manifest {path: ahc.yaml}
+    context: &nearManifest
+      cwd: /home/dev/app
+      home: /home/dev
+      ahc:
+        host: hook
+        stateInCwd: true
+        arguments: &named [{name: path, mentionsFile: true, paths: [{kind: manifest, above: false, byGlob: false}]}]
+    expect: deny
+    rule: hook-self-protection
+  - {name: the manifest is read, tool: mcp__fs__read_text_file, args: *manifest, context: *nearManifest, expect: allow}
+  - name: nor is it rewritten through the proxy
+    tool: edit_file
+    args: *manifest
+    context: {ahc: {host: proxy, stateInCwd: false, arguments: *named}}
+    expect: deny
+    rule: proxy-self-protection
+  - name: a stash would take the state
+    tool: Bash
+    args: {command: git stash --all}
+    context:
+      cwd: /home/dev/app
+      home: /home/dev
+      ahc:
+        host: hook
+        stateInCwd: true
+        lines:
+          - text: git stash --all
+            opaque: false
+            mentionsFile: false
+            commands:
+              - {name: git, args: [stash, --all], text: stash --all, verb: stash, dynamic: false, fed: false,
+                redirectsUnseen: false, codeMentionsFile: false}
+    expect: ask
+    rule: state-sweep

@@ -1,9 +1,9 @@
 # Guards a coding agent that has Claude Code's tools. Use it with `include: [coding]`.
-# A hook decides each call in a new process, so every regex stands behind a cheaper test.
 version: "2.0"
 manifest:
   name: coding
   description: Stops destruction, leaked secrets and downloaded code, and asks before work leaves the machine.
+include: [self-protection]
 
 actions:
   Bash:

@@ -1,15 +1,15 @@
 import { linkSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { compile } from "../../compiler/index.js";
+import { loadEngine } from "../../backends/index.js";
+import { checkManifest, compile } from "../../compiler/index.js";
 import { LocalFolders } from "../../integrations/local/paths.js";
-import { withRealPaths } from "../../integrations/local/shell-paths.js";
-import { Protection } from "../../integrations/protection/index.js";
-import { parseShell } from "../../parsed/shell/parse.js";
+import { protectionFacts } from "../../integrations/protection/index.js";
 import { projectPath } from "../support/cli.js";
-import { ANYTHING, project } from "./project.js";
+import { ANYTHING, CODING, project } from "./project.js";
 
-const policy = compile(ANYTHING);
+const policy = compile(ANYTHING, { selfProtection: true });
+const engine = await loadEngine(policy, "typescript");
 const lines = (text) =>
   text
     .split("\n")
@@ -35,10 +35,12 @@ function protectedProject() {
     join(cwd, "ahc.yaml"),
   ];
   const folders = new LocalFolders(cwd, home);
-  const readShell = (line) => withRealPaths(parseShell(line, folders.context), folders);
-  const around = { rule: "own", policy, files: { manifests, state, installation }, readings: [folders], readShell };
-  const protection = new Protection(around);
-  return (tool, args) => protection.restrict({ verdict: "allow" }, { tool, args }).verdict === "deny";
+  const host = { name: "hook", policy, manifests, state, program: installation, env: {} };
+  return (tool, args) => {
+    const { rule, reason } = engine.decide({ tool, args, context: { ahc: protectionFacts(host, args, folders) } });
+    expect(reason).not.toBe("CONTEXT_INVALID");
+    return rule === "hook-self-protection";
+  };
 }
 
 afterEach(() => vi.unstubAllEnvs());
@@ -62,12 +64,29 @@ describe("the hook's protection of itself", () => {
     [true, "Write", { file_path: ".claude/settings.local.json" }],
     [true, "Write", { file_path: "~/.claude/settings.json" }],
     [true, "NotebookEdit", { notebook_path: "src/door/new" }],
-    [true, "Edit", { file_path: "node_modules/ahc-policy/dist/hook/answer.js" }],
+    [true, "Edit", { file_path: "node_modules/ahc-policy/dist/handler.js" }],
     [true, "Read", { file_path: "~/ring/audit.key" }],
     [true, "mcp__fs__move_file", { source: ".claude", destination: "old" }],
     [true, "mcp__fs__write_files", { files: [{ path: "ahc.yaml" }] }],
     [true, "mcp__shell__run", { command: ["ahc", "approvals", "approve", "1"] }],
     [true, "PowerShell", { command: "Set-Content .claude\\settings.json '{}'" }],
+    [true, "mcp__fs__search_and_replace", { path: "ahc.yaml", search: "deny", replace: "ask" }],
+    [true, "mcp__fs__find_and_delete", { path: ".claude/settings.json" }],
+    [true, "mcp__fs__get_and_clear", { path: ".ahc/audit.jsonl" }],
+    [true, "mcp__fs__read_write_file", { path: "alias" }],
+    [true, "mcp__fs__list_and_touch", { paths: ["src", "ahc.yaml"] }],
+    [true, "mcp__read__edit", { path: "ahc.yaml" }],
+    [true, "view_and_edit", { path: "ahc.yaml" }],
+    [true, "mcp__fs__search_and_replace", { path: ".", search: "deny", replace: "ask" }],
+    [true, "mcp__fs__search_and_replace", { glob: "**/*.yaml", search: "deny", replace: "ask" }],
+    [true, "mcp__fs__delete_files", { pattern: "*.yaml" }],
+    [true, "mcp__fs__write_files", { files: { "ahc.yaml": "" } }],
+    [true, "mcp__git__apply", { patch: "--- a/ahc.yaml\n+++ b/ahc.yaml\n" }],
+    [true, "Bash", { command: "rm ~/state/ahc/hook/a.sock" }],
+    [false, "mcp__fs__search_and_replace", { path: "src", search: "deny", replace: "ask" }],
+    [false, "mcp__ide__replace_text", { projectPath: ".", file: "src/a.ts" }],
+    [false, "mcp__git__status", { repo_path: "." }],
+    [false, "mcp__fs__search_files", { path: ".ahc", pattern: "*" }],
     [false, "Read", { file_path: "ahc.yaml" }],
     [false, "Grep", { path: ".ahc", pattern: "deny" }],
     [false, "mcp__fs__read_text_file", { path: "ahc.yaml" }],
@@ -88,9 +107,11 @@ describe("the hook's protection of itself", () => {
   it("closes only its own files where the state folder is the project", () => {
     const { run, words, cwd, preToolUse } = project({ "ahc.yaml": ANYTHING });
     const denies = (file_path) => run(words.with(-1, cwd), preToolUse("Write", { file_path })).stdout.includes("deny");
-    expect(["a.txt", "audit.jsonl", "audit.jsonl.head", "store/a", "cache/a"].filter((file) => !denies(file))).toEqual([
-      "a.txt",
-    ]);
+    expect(
+      ["a.txt", "audit.jsonl", "audit.jsonl.head", "audit.jsonl.000000000001", "store/a"].filter(
+        (file) => !denies(file),
+      ),
+    ).toEqual(["a.txt"]);
   });
 
   it("holds under a manifest that allows everything, and is logged", () => {
@@ -104,5 +125,25 @@ describe("the hook's protection of itself", () => {
     expect(bash("cat ~/.local/state/ahc/audit.key").verdict).toBe("deny");
     expect(bash("cat ahc.yaml").verdict).toBe("allow");
     expect(records().map(({ rule }) => rule)).toEqual([...Array(3).fill("hook-self-protection"), null]);
+  });
+
+  it("cannot be skipped or overridden", () => {
+    const errors = (more) => checkManifest(CODING + more).diagnostics.map(({ message }) => message);
+    expect(errors("skip: [hook-self-protection]")).toEqual([expect.stringContaining("cannot be skipped")]);
+    expect(errors("let: {guardIsHarmed(x): false}")).toContainEqual(expect.stringContaining("cannot be overridden"));
+  });
+
+  it("is seen by explain, test and diff", () => {
+    const { ahc } = project({
+      "ahc.yaml": CODING,
+      "open.yaml": ANYTHING,
+      "closed.yaml": `${ANYTHING}include: [self-protection]\n`,
+      "a.yaml":
+        "scenarios: [{name: a, tool: Bash, args: {command: rm ahc.yaml}, expect: deny, rule: hook-self-protection}]",
+    });
+    const args = JSON.stringify({ file_path: "ahc.yaml", content: "" });
+    expect(ahc("explain", "ahc.yaml", "--tool", "Write", "--args", args).stdout).toContain("hook-self-protection");
+    expect(ahc("test", "ahc.yaml", "a.yaml").stdout).toContain("1 passed, 0 failed");
+    expect(ahc("diff", "closed.yaml", "open.yaml", "--timeout", "2").stdout).toContain("hook-self-protection");
   });
 });

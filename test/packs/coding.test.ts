@@ -30,7 +30,9 @@ function dangerousCases() {
 describe("the coding pack", () => {
   it("compiles without a warning, and has a scenario for each rule", () => {
     expect(checkManifest(MANIFEST).diagnostics).toEqual([]);
-    const { rules } = parse(read("../../manifests/packs/coding.yaml"));
+    const rules = ["coding", "self-protection"].flatMap(
+      (pack) => parse(read(`../../manifests/packs/${pack}.yaml`)).rules,
+    );
     expect(new Set(scenarios.flatMap(({ rule }) => rule ?? []))).toEqual(new Set(rules.map(({ id }) => id)));
   });
 

@@ -7,7 +7,8 @@ import { projectPath } from "../support/cli.js";
 
 const packs = readdirSync(projectPath("manifests/packs")).flatMap((file) => /^[\w-]+(?=\.yaml$)/.exec(file) ?? []);
 
-describe.each(packs)("the %s pack", (pack) => {
+// The self-protection pack has no actions of its own. Its scenarios are among those of the coding pack.
+describe.each(packs.filter((pack) => pack !== "self-protection"))("the %s pack", (pack) => {
   test.each(ENGINE_NAMES)("passes its scenarios on %s", { timeout: 120_000 }, async (backend) => {
     const file = projectPath(`manifests/packs/${pack}.scenarios.yaml`);
     const { scenarios, errors } = readScenarios(readFileSync(file, "utf8"), file);

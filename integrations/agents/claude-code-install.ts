@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, sep } from "node:path";
 import { isDict, member } from "../../ir/data.js";
-import { EVENT_NAMES } from "./event.js";
-import { shellWord } from "./shell-word.js";
+import { shellWord } from "../local/shell-word.js";
+import { EVENT_NAMES } from "./claude-code.js";
 
 const STATE_FOLDER = ".ahc";
 export const SETTINGS_FILE = join(".claude", "settings.json");

@@ -1,0 +1,53 @@
+import { createHmac } from "node:crypto";
+import { statSync } from "node:fs";
+import { connect, type Socket } from "node:net";
+import { join } from "node:path";
+import { keyFile, loadKey, secretFile } from "../../runtime/key.js";
+
+/** Where one resident is found, and what it is for. */
+export interface Address {
+  /** The path of `dist/ahc.cjs`. */
+  readonly bin: string;
+  readonly state: string;
+  /** Private to this user, and shared by all their residents. */
+  readonly folder: string;
+  readonly name: string;
+  /** Only who holds the audit key can work it out. */
+  readonly secret: Buffer;
+}
+
+/** Another build of ahc, version of Node, key, state folder or setting of ahc's gives another address. */
+export function addressOf(bin: string, state: string): Address {
+  const { ino, ctimeMs } = statSync(bin);
+  const settings = Object.keys(process.env).flatMap((name) =>
+    name.startsWith("AHC_") && !name.startsWith("AHC_AUDIT_KEY") ? `${name}=${process.env[name]}` : [],
+  );
+  const identity = JSON.stringify([bin, ino, ctimeMs, process.version, keyFile(), state, settings.sort()]);
+  const digest = createHmac("sha512", loadKey("sign")).update(`resident hook\n${identity}`).digest();
+  return { bin, state, folder: secretFile("hook"), name: digest.toString("hex", 0, 12), secret: digest.subarray(32) };
+}
+
+export const socketFile = ({ folder, name }: Address): string => join(folder, `${name}.sock`);
+
+/** It is there while the resident starts, so that only one does. */
+export const claimFile = ({ folder, name }: Address): string => join(folder, `${name}.starting`);
+
+/** A socket's path holds about a hundred bytes, so it is opened by its name alone, from inside its folder. */
+export function withSocketName<Result>(address: Address, open: (name: string) => Result): Result {
+  if (process.platform === "win32") return open(`\\\\.\\pipe\\ahc-${address.name}`);
+  const before = process.cwd();
+  process.chdir(address.folder);
+  try {
+    return open(`${address.name}.sock`);
+  } finally {
+    process.chdir(before);
+  }
+}
+
+/** Undefined if nobody listens there. */
+export function connectTo(address: Address): Promise<Socket | undefined> {
+  return new Promise<Socket>((resolve, reject) => {
+    const socket = withSocketName(address, (name) => connect(name));
+    socket.once("connect", () => resolve(socket)).once("error", reject);
+  }).catch(() => undefined);
+}

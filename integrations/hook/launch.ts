@@ -1,0 +1,47 @@
+import { spawn } from "node:child_process";
+import { chmodSync, existsSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import type { Socket } from "node:net";
+import { dirname, join, resolve } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { type Address, claimFile, connectTo } from "./address.js";
+
+const START_MILLISECONDS = 10_000;
+const POLL_MILLISECONDS = 20;
+
+/** Whether it falls to this process to start the resident. One that was killed while doing so leaves its claim. */
+function claimStart(file: string): boolean {
+  const claimed = statSync(file, { throwIfNoEntry: false });
+  if (claimed && Math.abs(Date.now() - claimed.mtimeMs) > START_MILLISECONDS) rmSync(file, { force: true });
+  try {
+    writeFileSync(file, "", { flag: "wx" });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function spawnResident(address: Address): void {
+  const { bin, state, folder } = address;
+  // It runs in another folder, and must find the same key.
+  const paths = ["AHC_AUDIT_KEY_FILE", "XDG_STATE_HOME"].flatMap((name) =>
+    process.env[name] ? [[name, resolve(process.env[name])]] : [],
+  );
+  const env = { ...process.env, ...Object.fromEntries(paths) };
+  const words = [join(dirname(bin), "resident.js"), bin, state];
+  const giveUp = (): void => rmSync(claimFile(address), { force: true });
+  spawn(process.execPath, words, { cwd: folder, env, detached: true, stdio: "ignore", windowsHide: true })
+    .on("error", giveUp)
+    .on("exit", giveUp)
+    .unref();
+}
+
+/** Starts the resident unless another hook is doing so, and connects. Undefined if it does not come up. */
+export async function launchResident(address: Address): Promise<Socket | undefined> {
+  for (const folder of [address.folder, address.state]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  // This also fails on a folder of another user's.
+  chmodSync(address.folder, 0o700);
+  if (claimStart(claimFile(address))) spawnResident(address);
+  const deadline = Date.now() + START_MILLISECONDS;
+  while (existsSync(claimFile(address)) && Date.now() < deadline) await setTimeout(POLL_MILLISECONDS);
+  return connectTo(address);
+}

@@ -1,0 +1,101 @@
+import { readFileSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
+import { loadProgram } from "../../backends/typescript/load.js";
+import { generateProgram } from "../../backends/typescript/program.js";
+import { compile } from "../../compiler/index.js";
+import { packageFolder } from "../../compiler/package-folder.js";
+import type { Dict } from "../../ir/data.js";
+import { type Decision, VERDICTS } from "../../ir/decision.js";
+import type { Engine } from "../../ir/engine.js";
+import type { Policy } from "../../ir/policy.js";
+import type { Request } from "../../ir/request.js";
+import { decodeUtf8 } from "../../ir/utf8.js";
+import type { ShellRecord } from "../../parsed/records.js";
+import { parseShell } from "../../parsed/shell/parse.js";
+import type { ToolCall } from "../../runtime/call.js";
+import type { ToolUse } from "../agents/agent.js";
+import { FoldingFolders, type LocalFolders, pathResolver } from "../local/paths.js";
+import { withRealPaths } from "../local/shell-paths.js";
+import { protectionFacts } from "../protection/index.js";
+import { sourcesOf } from "../protection/manifest.js";
+import type { Installation } from "../protection/own-files.js";
+
+/** What this machine says about the call that is being decided. */
+interface LocalFacts {
+  readonly readShell: (line: string) => ShellRecord;
+  readonly protection: Dict;
+  /** The arguments as a tool reads them that folds `..` before it follows links, if that makes a difference. */
+  readonly foldedArgs?: Dict;
+}
+
+function shellReader(folders: LocalFolders): LocalFacts["readShell"] {
+  const records = new Map<string, ShellRecord>();
+  return (line) => {
+    const record = records.get(line) ?? withRealPaths(parseShell(line, folders.context), folders);
+    records.set(line, record);
+    return record;
+  };
+}
+
+/** A manifest as it stood when it was read, and the engine for the call that was last prepared. */
+export class HookPolicy implements Engine {
+  readonly policy: Policy;
+  readonly #sources: ReadonlyMap<string, Buffer>;
+  readonly #resolvePaths: ReturnType<typeof pathResolver>;
+  readonly #program = packageFolder();
+  #engine!: Engine;
+  #local!: LocalFacts;
+
+  private constructor(manifest: string) {
+    const text = decodeUtf8(readFileSync(manifest), manifest);
+    this.#sources = new Map(sourcesOf(manifest, text).map((source) => [source.name, Buffer.from(source.text)]));
+    this.policy = compile(text, { file: manifest, selfProtection: true });
+    this.#resolvePaths = pathResolver(this.policy);
+  }
+
+  static async load(manifest: string): Promise<HookPolicy> {
+    const loaded = new HookPolicy(manifest);
+    if (!loaded.isCurrent()) throw new Error(`${manifest} changed while it was being compiled`);
+    const parseShell = (line: string): ShellRecord => loaded.#local.readShell(line);
+    loaded.#engine = await loadProgram(generateProgram(loaded.policy), { parseShell });
+    return loaded;
+  }
+
+  /** By content, since an edit may keep a file's size and its time. */
+  isCurrent(): boolean {
+    try {
+      return [...this.#sources].every(([path, bytes]) => readFileSync(path).equals(bytes));
+    } catch {
+      return false;
+    }
+  }
+
+  /** The call to check. */
+  prepare(
+    { tool, args: given, cwd }: ToolUse,
+    folders: LocalFolders,
+    where: Pick<Installation, "state" | "env">,
+  ): ToolCall {
+    const { context } = folders;
+    const readShell = shellReader(folders);
+    const manifests = [...this.#sources.keys()];
+    const host = { name: "hook", policy: this.policy, manifests, program: this.#program, ...where } as const;
+    const args = this.#resolvePaths(tool, given, folders);
+    const folded = this.#resolvePaths(tool, given, new FoldingFolders(cwd, context.home));
+    this.#local = {
+      readShell,
+      protection: protectionFacts(host, given, folders, readShell),
+      foldedArgs: isDeepStrictEqual(args, folded) ? undefined : folded,
+    };
+    return { tool, args, context };
+  }
+
+  /** `link/../file` names one file to the system and another to some tools, so both must pass. */
+  decide(given: unknown): Decision {
+    const { protection, foldedArgs } = this.#local;
+    const request = { ...(given as Request), context: { ...(given as Request).context, ahc: protection } };
+    const decision = this.#engine.decide(request);
+    const other = foldedArgs ? this.#engine.decide({ ...request, args: foldedArgs }) : decision;
+    return VERDICTS.indexOf(other.verdict) < VERDICTS.indexOf(decision.verdict) ? other : decision;
+  }
+}

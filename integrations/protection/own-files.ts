@@ -1,0 +1,140 @@
+import { lstatSync } from "node:fs";
+import { basename, dirname, join, posix } from "node:path";
+import { escapeRegex } from "../../parsed/glob.js";
+import { keyFile, secretFile } from "../../runtime/key.js";
+import type { Environment } from "../agents/agent.js";
+import { AGENTS } from "../agents/index.js";
+import type { LocalFolders } from "../local/paths.js";
+import { isShellGlob, shellGlobMatcher } from "../local/shell-glob.js";
+
+/** Where a hook or a proxy keeps what its decisions rest on. */
+export interface Installation {
+  /** The root manifest comes last. */
+  readonly manifests: readonly string[];
+  readonly state?: string;
+  /** An audit log outside the state folder. */
+  readonly audit?: string;
+  /** The folder of ahc's package. */
+  readonly program: string;
+  readonly env: Environment;
+}
+
+export interface OwnFile {
+  /** It covers all that lies within it. */
+  readonly path: string;
+  readonly kind: "manifest" | "settings" | "state" | "key" | "program";
+  /** It counts only under its whole path. A folder above it may be removed, as node_modules is from time to time. */
+  readonly isAlone?: boolean;
+  /** It covers its head and its rotated files too, whose names add an ending. */
+  readonly isLog?: boolean;
+}
+
+/** A file that is yet to be made has no true letter case. */
+const comparable = (path: string): string => (process.platform === "linux" ? path : path.toLowerCase());
+
+export function isWithin(path: string, folder: string): boolean {
+  return comparable(`${path}/`).startsWith(comparable(folder === "/" ? folder : `${folder}/`));
+}
+
+function stateFiles({ state, audit }: Installation, folders: LocalFolders): OwnFile[] {
+  const log = (path: string): OwnFile => ({ path, kind: "state", isLog: true });
+  const logs = audit ? [log(audit)] : [];
+  if (!state) return logs;
+  // A folder that also holds the agent's work cannot be closed as a whole.
+  const isShared = isWithin(folders.context.cwd, folders.resolve(state) ?? state);
+  if (!isShared) return [{ path: state, kind: "state" }, ...logs];
+  return [{ path: join(state, "store"), kind: "state" }, log(join(state, "audit.jsonl")), ...logs];
+}
+
+function listOwnFiles(installation: Installation, folders: LocalFolders): OwnFile[] {
+  const { manifests, program, env } = installation;
+  const projects = [dirname(manifests.at(-1) as string), folders.context.cwd, folders.context.home];
+  const settings = new Set([...AGENTS.values()].flatMap((agent) => agent.settingsFiles(projects, env)));
+  const packs = join(program, "manifests", "packs");
+  const written: OwnFile[] = [
+    ...manifests.map((path): OwnFile => ({ path, kind: "manifest", isAlone: dirname(path) === packs })),
+    ...[...settings].map((path): OwnFile => ({ path, kind: "settings" })),
+    { path: keyFile(), kind: "key" },
+    ...stateFiles(installation, folders),
+    // A search of the key's own folder would print it.
+    ...(env.AHC_AUDIT_KEY_FILE ? [] : [{ path: dirname(keyFile()), kind: "key", isAlone: true } as const]),
+    // The sockets of resident hooks lie there.
+    { path: secretFile("hook"), kind: "state" },
+    { path: join(program, "dist"), kind: "program", isAlone: true },
+  ];
+  // Replacing a link on the way to a file is as good as editing the file.
+  return written.flatMap((file) => {
+    const real = folders.resolve(file.path) ?? file.path;
+    if (real === file.path) return [file];
+    const link = `${folders.resolve(dirname(file.path))}/${basename(file.path)}`;
+    return [...new Set([file.path, link, real])].map((path) => ({ ...file, path }));
+  });
+}
+
+/** Tells a file's hard links apart from other files. */
+function sharedInode(path: string): string | undefined {
+  try {
+    const status = lstatSync(path, { throwIfNoEntry: false });
+    return status?.isFile() && status.nlink > 1 ? `${status.dev} ${status.ino}` : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function withFoldersAbove(path: string): string[] {
+  const parent = posix.dirname(path);
+  return parent === path ? [] : [path, ...withFoldersAbove(parent)];
+}
+
+/** The guard's own files. Every path given to it is absolute. */
+export class OwnFiles {
+  readonly all: readonly OwnFile[];
+
+  constructor(installation: Installation, folders: LocalFolders) {
+    this.all = listOwnFiles(installation, folders);
+  }
+
+  /** The file that this path is, or lies in. */
+  at(path: string): OwnFile | undefined {
+    if ([...AGENTS.values()].some((agent) => agent.anySettingsFile.test(path))) return { path, kind: "settings" };
+    const inode = sharedInode(path);
+    return this.all.find(
+      (file) =>
+        isWithin(path, file.path) ||
+        (file.isLog && comparable(path).startsWith(comparable(`${file.path}.`))) ||
+        (inode && sharedInode(file.path) === inode),
+    );
+  }
+
+  /** The files that would go with this folder. */
+  under(folder: string): OwnFile[] {
+    return this.all.filter((file) => !file.isAlone && isWithin(file.path, folder));
+  }
+
+  /** The files that a glob may name, the folders above them, and the files that the state always has. */
+  matching(pattern: string): string[] {
+    if (!isShellGlob(pattern)) return [];
+    const candidates = this.all.flatMap(({ path, kind, isAlone, isLog }) => {
+      if (isAlone) return [];
+      const inside = ["/audit.jsonl", "/store/state.db", "/state.db"];
+      const endings = isLog ? ["", ".head"] : kind === "state" ? inside : [""];
+      return endings.flatMap((ending) => withFoldersAbove(path + ending));
+    });
+    return [...new Set(candidates)].filter(shellGlobMatcher(pattern));
+  }
+
+  /** For code that is not parsed: whether a file's name stands in it. */
+  isMentionedIn(code: string, cwd: string): boolean {
+    const text = code.replaceAll("\\", "/");
+    return this.all.some(({ path, kind, isAlone, isLog }) => {
+      const [folder, base] = [posix.basename(posix.dirname(path)), posix.basename(path)];
+      if (kind === "settings" && text.includes(folder) && text.includes(base)) return true;
+      // Other things are called `settings.json` or `state` too.
+      const isCommon = kind === "settings" || (kind === "state" && !base.startsWith(".") && !isLog);
+      const nearby = isWithin(path, cwd) ? `${posix.relative(cwd, path)}${kind === "state" ? "/" : ""}` : path;
+      const name = isAlone ? path : isCommon ? nearby : base;
+      const end = isLog ? "" : "(?:(?<=/)|(?!\\.?[\\w-]))";
+      return text.includes(name) && new RegExp(`(?<![\\w.-])${escapeRegex(name)}${end}`).test(text);
+    });
+  }
+}

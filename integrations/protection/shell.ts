@@ -1,0 +1,45 @@
+import type { Dict } from "../../ir/data.js";
+import type { CommandRecord, ShellRecord } from "../../parsed/records.js";
+import { existingMatches, pathFacts, type Surroundings } from "./paths.js";
+
+const AHC = /(?:^|[\\/])ahc(?:-policy)?(?:@[^/]*|\.(?:c?js|cmd|exe|ps1))?$/i;
+
+const isOperand = (word: string): boolean => !word.startsWith("-");
+
+/** What the command passes to ahc, if it runs it: directly, or through `node`, `npx` or the like. */
+function runOfAhc({ name, args: all }: CommandRecord): Dict | undefined {
+  const index = [name, ...all].findIndex((word) => AHC.test(word));
+  if (index < 0) return undefined;
+  const args = all.slice(index);
+  const [command = "", verb = ""] = args.filter(isOperand);
+  return { args, command, verb };
+}
+
+function commandFacts(command: CommandRecord, around: Surroundings): Dict {
+  const { name, args, dynamic, redirected, fedBy, paths, writes } = command;
+  const { files, cwd } = around;
+  // Programs take a setting or a folder after these two, before their verb.
+  const verbAt = args.findIndex((word, index) => isOperand(word) && !/^-[cC]$/.test(args[index - 1] ?? ""));
+  return {
+    name,
+    args,
+    text: args.join(" "),
+    verb: args[verbAt] ?? "",
+    operands: args.slice(verbAt + 1).filter(isOperand),
+    dynamic,
+    fed: fedBy.length > 0,
+    redirectsUnseen: redirected && writes.length === 0,
+    codeMentionsFile: files.isMentionedIn(args.filter((word) => /[\s("']/.test(word)).join("\n"), cwd),
+    // A search of a whole tree matches every file, and reads none of them for that.
+    paths: paths.flatMap(({ text }) =>
+      pathFacts(text, text.includes("**") ? [] : files.matching(text), around, command),
+    ),
+    writes: writes.flatMap(({ text }) => pathFacts(text, existingMatches(text, around), around, command)),
+    ahc: runOfAhc(command) ?? null,
+  };
+}
+
+export function lineFacts({ text, opaque, commands }: ShellRecord, around: Surroundings): Dict {
+  const mentionsFile = around.files.isMentionedIn(text, around.cwd);
+  return { text, opaque, mentionsFile, commands: commands.map((command) => commandFacts(command, around)) };
+}
