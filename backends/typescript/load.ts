@@ -5,7 +5,10 @@ import * as core from "./library/core.js";
 import type { TypeScriptProgram } from "./program.js";
 
 /** Runs the program on the helpers that this process has, in place of a copy of their text, or on `own` ones. */
-export async function loadProgram({ code, helpers }: TypeScriptProgram, own: Partial<typeof helperTypes> = {}): Promise<Engine> {
+export async function loadProgram(
+  { code, helpers }: TypeScriptProgram,
+  own: Partial<typeof helperTypes> = {},
+): Promise<Engine> {
   const library = {
     ...core,
     ...(helpers.includes("compileRegex") && (await import("../../ir/regex.js"))),
