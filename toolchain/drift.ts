@@ -1,8 +1,10 @@
 import { paramsFromJsonSchema } from "../compiler/dialects/input-schema.js";
 import type { DeclarationDocument, FullDeclarationDocument } from "../compiler/document/declaration.js";
+import type { ManifestDocument } from "../compiler/document/schema.js";
 import type { Action, Declaration, DeclaredType } from "../ir/action.js";
 import type { Policy } from "../ir/policy.js";
 import { toolFinder } from "../ir/resolve.js";
+import { changedParts, toolDigest } from "./init/tool-digest.js";
 import type { ListedTool } from "./init/tool-list.js";
 
 export interface Drift {
@@ -86,17 +88,28 @@ function* compareMembers(
   }
 }
 
-/** Where a policy and the real tools differ, in either direction. */
-export function findDrift(policy: Policy, tools: readonly ListedTool[]): Drift[] {
+function* compareDigest(tool: ListedTool, digest: string | undefined): Generator<Finding> {
+  const changed = digest === undefined ? [] : changedParts(tool, digest);
+  if (changed.length === 0) return;
+  const what = `its ${changed.join(" and ")} ${changed.length > 1 ? "have" : "has"} changed since the manifest was written`;
+  yield { severity: "drift", message: `${what}. Review the tool, then set tool_digest: ${toolDigest(tool)}` };
+}
+
+/** Where a policy and the real tools differ, in either direction. `document` has each action's `tool_digest`. */
+export function findDrift(policy: Policy, tools: readonly ListedTool[], document?: ManifestDocument): Drift[] {
   const findTool = toolFinder(policy);
   const actions = new Map(policy.actions.map((action) => [action.name, action]));
   const real = new Set(tools.map(({ name }) => name));
-  const differences = tools.flatMap(({ name: tool, schema }): Drift[] => {
+  const differences = tools.flatMap((listed): Drift[] => {
+    const { name: tool, schema } = listed;
     const routes = findTool(tool)?.routes;
     if (!routes)
       return [{ severity: "drift", tool, message: "the manifest does not declare it, so every call is denied" }];
     const serving = routes.map(({ action }) => actions.get(action) as Action);
-    const findings = [...compareMembers(serving, paramsFromJsonSchema(schema).params)];
+    const findings = [
+      ...compareMembers(serving, paramsFromJsonSchema(schema).params),
+      ...serving.flatMap(({ name }) => [...compareDigest(listed, document?.actions?.[name]?.tool_digest)]),
+    ];
     return [...new Map(findings.map((finding) => [finding.message, { tool, ...finding }])).values()];
   });
   const gone = policy.tools

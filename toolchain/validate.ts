@@ -7,6 +7,7 @@ import { decodeUtf8 } from "../ir/utf8.js";
 import { containmentNotes } from "./containment-notes.js";
 import { type Drift, findDrift } from "./drift.js";
 import type { ListedTool } from "./init/tool-list.js";
+import { CompiledManifest } from "./manifest.js";
 
 export interface ValidateOptions extends SolverOptions {
   /** In place of what the file holds. */
@@ -36,6 +37,6 @@ export async function validate(file: string, options: ValidateOptions = {}): Pro
     policy,
     diagnostics: [...diagnostics, ...dead],
     notes: containmentNotes(policy),
-    drift: tools && findDrift(policy, tools),
+    drift: tools && findDrift(policy, tools, new CompiledManifest(text, file, policy).document),
   };
 }

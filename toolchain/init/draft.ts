@@ -3,6 +3,7 @@ import { paramsFromJsonSchema } from "../../compiler/dialects/input-schema.js";
 import { checkManifest } from "../../compiler/index.js";
 import { classify } from "./classify.js";
 import { heading } from "./starter.js";
+import { toolDigest } from "./tool-digest.js";
 import type { ListedTool } from "./tool-list.js";
 
 export interface ToolsDraft {
@@ -20,7 +21,7 @@ const ADVICE = `# A draft from the tools' own descriptions, which nobody has che
 
 function actionText(tool: ListedTool, params: object): string {
   const { why, ...classified } = classify(tool);
-  const action = { ...classified, description: tool.description, params };
+  const action = { ...classified, description: tool.description, params, tool_digest: toolDigest(tool) };
   const document = new Document({ actions: new Map([[tool.name, action]]) }, { aliasDuplicateObjects: false });
   visit(document, {
     Scalar(_, node) {

@@ -6,6 +6,7 @@ export interface ListedTool {
   readonly description?: string;
   /** The JSON Schema of its arguments. */
   readonly schema: unknown;
+  readonly outputSchema?: unknown;
   readonly annotations: Dict;
 }
 
@@ -19,6 +20,7 @@ function toTool(entry: unknown, index: number): ListedTool {
     name,
     description: typeof description === "string" ? description.trim() || undefined : undefined,
     schema,
+    outputSchema: member(tool, "outputSchema"),
     annotations: isDict(annotations) ? annotations : {},
   };
 }
