@@ -25,6 +25,7 @@ export const action = z.strictObject({
   action_class: z.enum(["read_only", "reversible_internal", "irreversible_internal", "external_boundary"]),
   description: note.optional(),
   risk_class: z.enum(["low", "medium", "high", "critical"]).optional().describe("Documentation only."),
+  tool_digest: z.string().optional().describe("Of the tool's description and schemas, for validate --tools."),
   tools: names.min(1).optional().describe("The tools that it serves, by name or glob. Its own name by default."),
   tags: names.optional(),
   params: named(declaration),
