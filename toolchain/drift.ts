@@ -88,7 +88,7 @@ function* compareMembers(
   }
 }
 
-function* compareDigest(tool: ListedTool, digest: string | undefined): Generator<Finding> {
+function* compareDigest(tool: ListedTool, digest: string | undefined): Generator<ToolDrift> {
   const changed = digest === undefined ? [] : changedParts(tool, digest);
   if (changed.length === 0) return;
   const what = `its ${changed.join(" and ")} ${changed.length > 1 ? "have" : "has"} changed since the manifest was written`;
