@@ -2,9 +2,17 @@ import type { Folders, PathRecord } from "./records.js";
 
 const REFUSED = /[\\\p{Cc}]|^[a-z][a-z0-9+.-]*:|^~[^/]|^$/iu;
 
+/**
+ * Unicode's composed form, NFC: macOS takes `é` and `e` with an accent after it for one name. Normalising takes
+ * quadratic time on a run of accents, so it goes by pieces that are longer than any file's name.
+ */
+export function composed(text: string): string {
+  return /[^ -~]/.test(text) ? text.replace(/[^/]{1,1024}/gu, (name) => name.normalize()) : text;
+}
+
 function fold(path: string, start: readonly string[]): string[] {
   const segments = [...start];
-  for (const segment of path.split("/")) {
+  for (const segment of composed(path).split("/")) {
     if (segment === "..") segments.pop();
     else if (segment !== "" && segment !== ".") segments.push(segment);
   }

@@ -33,6 +33,8 @@ export interface ToolCall {
   /** Laid over the session's context for this call alone. Unlike that, it vouches for nothing. */
   readonly context?: Dict;
   readonly usage?: Usage;
+  /** Other spellings of the same call, such as a path by way of a link. The strictest verdict holds. */
+  readonly alternatives?: readonly { readonly args: Dict; readonly context?: Dict }[];
 }
 
 export interface CheckOptions {

@@ -2,7 +2,7 @@ import type { Declaration, DeclaredType } from "../../ir/action.js";
 import { isKind, isNumber } from "../../ir/data.js";
 import type { Kind, Scalar } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
-import { parsePath } from "../../parsed/path.js";
+import { composed, parsePath } from "../../parsed/path.js";
 import type { DeclarationDocument, FullDeclarationDocument } from "../document/declaration.js";
 import type { Manifest, Path } from "../document/manifest.js";
 import { regexProblem, wholeValuePattern } from "./regex.js";
@@ -88,7 +88,7 @@ function checkDeclaration(
     enum: fits("enum")
       ? document.enum?.map((value, index) => enumValue(value, type, [...path, "enum", index], reading.report))
       : undefined,
-    pattern: document.pattern?.toWellFormed(),
+    pattern: (type === "path" && document.pattern ? composed(document.pattern) : document.pattern)?.toWellFormed(),
     source: inherited.source,
     kind: inherited.kind,
   });

@@ -3,7 +3,7 @@ import type { ParsedType } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import { canonicalName } from "../../ir/text.js";
 import { parseEmail } from "../../parsed/email.js";
-import { parsePath } from "../../parsed/path.js";
+import { composed, parsePath } from "../../parsed/path.js";
 import { normalPath, parseHost, parseUrl } from "../../parsed/url.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 
@@ -51,13 +51,15 @@ function urlPath(text: string): string {
 
 export const URL_PATHS: Vocabulary = { word: urlPath, part: urlPath };
 
+export const RELATIVE_PATHS: Vocabulary = { word: composed, part: composed };
+
 export const PARSED_VOCABULARIES: Readonly<Partial<Record<ParsedType, Vocabulary>>> = {
   url: normalForms("a URL", (text) => parseUrl(text)?.text),
   email: {
     ...normalForms("one e-mail address", (text) => parseEmail(text)?.text),
     part: (text) => text.toLowerCase().replace(/@.*/s, hostPart),
   },
-  path: normalForms("an absolute path", (text) => parsePath(text, undefined)?.text),
+  path: { ...normalForms("an absolute path", (text) => parsePath(text, undefined)?.text), part: composed },
 };
 
 export function namesVocabulary(

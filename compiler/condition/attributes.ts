@@ -1,6 +1,6 @@
 import { quote } from "../../ir/print.js";
 import { parsePath } from "../../parsed/path.js";
-import { HOSTS, PARSED_VOCABULARIES, SCHEMES, URL_PATHS } from "../check/vocabulary.js";
+import { HOSTS, PARSED_VOCABULARIES, RELATIVE_PATHS, SCHEMES, URL_PATHS } from "../check/vocabulary.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import { type CheckScope, fail } from "./scope.js";
 import type { Name, Range } from "./syntax.js";
@@ -25,7 +25,7 @@ const FEEDER = {
 const ATTRIBUTES: Readonly<Record<RecordName, Readonly<Record<string, ValueType>>>> = {
   url: { scheme: { kind: "string", vocabulary: SCHEMES }, host: HOST, path: { kind: "string", vocabulary: URL_PATHS } },
   email: { domain: HOST },
-  path: { relative: STRING },
+  path: { relative: { kind: "string", vocabulary: RELATIVE_PATHS } },
   shell: { commands: listOf({ kind: "command" }), opaque: BOOL },
   command: { ...FEEDER, fedBy: listOf({ kind: "feeder" }) },
   feeder: FEEDER,

@@ -1,5 +1,6 @@
 import { quote } from "../../ir/print.js";
 import { lowerAscii } from "../../ir/text.js";
+import { composed } from "../../parsed/path.js";
 import { regexProblem } from "../check/regex.js";
 import type { Vocabulary } from "../check/vocabulary.js";
 import { attributeOf, writtenPath } from "./attributes.js";
@@ -14,6 +15,9 @@ const LOWER_CASE: Vocabulary = {
       ? text
       : { severity: "warning", message: `${quote(text)} has capitals, so nothing in lower case equals it` },
 };
+const LOWER_CASE_PATHS: Vocabulary = { word: (text) => LOWER_CASE.word(composed(text)), part: composed };
+
+const isOfPath = ({ type }: TypedTerm): boolean => type.vocabulary?.part === composed;
 
 const folderOf = (path: TypedTerm): TypedTerm => attributeOf(path, "folder", STRING);
 
@@ -39,7 +43,7 @@ export function checkSubstring(op: SubstringTest, target: Syntax, argument: Synt
 }
 
 function warnOfCapitals({ type }: TypedTerm, written: string, range: Range, scope: CheckScope): void {
-  if (type.vocabulary === LOWER_CASE && written !== lowerAscii(written))
+  if ([LOWER_CASE, LOWER_CASE_PATHS].includes(type.vocabulary as Vocabulary) && written !== lowerAscii(written))
     warn(scope, range, `${quote(written)} has capitals, so it is never found in lower case`);
 }
 
@@ -53,7 +57,7 @@ function belowHome(
   scope: CheckScope,
 ): TypedTerm {
   const home = writtenPath("~", "folder", path.type, range, scope);
-  return boolean({ kind: "belowHome", op, operands: [path, home], pattern });
+  return boolean({ kind: "belowHome", op, operands: [path, home], pattern: composed(pattern) });
 }
 
 export function checkMatches(target: Syntax, argument: Syntax, scope: CheckScope): TypedTerm {
@@ -61,7 +65,12 @@ export function checkMatches(target: Syntax, argument: Syntax, scope: CheckScope
   const problem = pattern === undefined ? undefined : regexProblem(pattern);
   if (problem) return fail(scope, argument, problem.message, problem.hint);
   return text && pattern !== undefined
-    ? boolean({ kind: "pattern", op: "matches", operands: [text], pattern })
+    ? boolean({
+        kind: "pattern",
+        op: "matches",
+        operands: [text],
+        pattern: isOfPath(text) ? composed(pattern) : pattern,
+      })
     : INVALID;
 }
 
@@ -92,7 +101,10 @@ export function checkLowerAscii(target: Syntax, scope: CheckScope): TypedTerm {
   if (!text) return INVALID;
   const written = constantIn(text);
   if (typeof written === "string") return constant(lowerAscii(written));
-  return operation("lowerAscii", [text], { kind: "string", vocabulary: LOWER_CASE });
+  return operation("lowerAscii", [text], {
+    kind: "string",
+    vocabulary: isOfPath(text) ? LOWER_CASE_PATHS : LOWER_CASE,
+  });
 }
 
 export function checkWithin(target: Syntax, argument: Syntax, scope: CheckScope): TypedTerm {

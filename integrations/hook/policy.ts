@@ -14,6 +14,7 @@ import type { ShellRecord } from "../../parsed/records.js";
 import { parseShell } from "../../parsed/shell/parse.js";
 import type { ToolCall } from "../../runtime/call.js";
 import type { ToolUse } from "../agents/agent.js";
+import { LinkedFolders } from "../local/linked-folders.js";
 import { FoldingFolders, type LocalFolders, pathResolver } from "../local/paths.js";
 import { withRealPaths } from "../local/shell-paths.js";
 import { protectionFacts } from "../protection/index.js";
@@ -28,10 +29,10 @@ interface LocalFacts {
   readonly foldedArgs?: Dict;
 }
 
-function shellReader(folders: LocalFolders): LocalFacts["readShell"] {
+function shellReader(folders: LocalFolders, links: LinkedFolders): LocalFacts["readShell"] {
   const records = new Map<string, ShellRecord>();
   return (line) => {
-    const record = records.get(line) ?? withRealPaths(parseShell(line, folders.context), folders);
+    const record = records.get(line) ?? withRealPaths(parseShell(line, folders.context), folders, links);
     records.set(line, record);
     return record;
   };
@@ -42,6 +43,7 @@ export class HookPolicy implements Engine {
   readonly policy: Policy;
   readonly #sources: ReadonlyMap<string, Buffer>;
   readonly #resolvePaths: ReturnType<typeof pathResolver>;
+  readonly #links: LinkedFolders;
   readonly #program = packageFolder();
   #engine!: Engine;
   #local!: LocalFacts;
@@ -51,6 +53,7 @@ export class HookPolicy implements Engine {
     this.#sources = new Map(sourcesOf(manifest, text).map((source) => [source.name, Buffer.from(source.text)]));
     this.policy = compile(text, { file: manifest, selfProtection: true });
     this.#resolvePaths = pathResolver(this.policy);
+    this.#links = new LinkedFolders(this.policy);
   }
 
   static async load(manifest: string): Promise<HookPolicy> {
@@ -77,7 +80,7 @@ export class HookPolicy implements Engine {
     where: Pick<Installation, "state" | "env">,
   ): ToolCall {
     const { context } = folders;
-    const readShell = shellReader(folders);
+    const readShell = shellReader(folders, this.#links);
     const manifests = [...this.#sources.keys()];
     const host = { name: "hook", policy: this.policy, manifests, program: this.#program, ...where } as const;
     const args = this.#resolvePaths(tool, given, folders);
@@ -87,7 +90,7 @@ export class HookPolicy implements Engine {
       protection: protectionFacts(host, given, folders, readShell),
       foldedArgs: isDeepStrictEqual(args, folded) ? undefined : folded,
     };
-    return { tool, args, context };
+    return this.#links.respell({ tool, args, context }, folders);
   }
 
   /** `link/../file` names one file to the system and another to some tools, so both must pass. */

@@ -2,6 +2,8 @@ import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import type { Dict } from "../../ir/data.js";
 import type { Policy } from "../../ir/policy.js";
+import type { ToolCall } from "../../runtime/call.js";
+import { LinkedFolders } from "./linked-folders.js";
 import { LocalFolders, pathResolver } from "./paths.js";
 
 export interface Folders {
@@ -11,7 +13,7 @@ export interface Folders {
 
 export interface PreparedCall {
   /** To check. */
-  readonly call: { readonly tool: string; readonly args: Dict; readonly context?: Dict };
+  readonly call: ToolCall & { readonly args: Dict };
   /** To hand to the tool once the call is allowed. */
   readonly handed: Dict;
 }
@@ -40,14 +42,19 @@ class PlainSpelling extends LocalFolders {
   }
 }
 
+/** All conversations under one policy share it, as it remembers where links led at first. */
+const linksOf = new WeakMap<Policy, LinkedFolders>();
+
 /** Prepares the calls of a host that hands arguments to tools itself. Without `folders` the tools run elsewhere. */
 export function callPreparer(policy: Policy, folders: Folders | undefined): Prepare {
   if (!folders) return (tool, args) => ({ call: { tool, args }, handed: args });
   const { cwd = process.cwd(), home = homedir() } = folders;
   const [judged, plain] = [new LocalFolders(cwd, home), new PlainSpelling(cwd, home)];
   const resolvePaths = pathResolver(policy);
+  const links = linksOf.get(policy) ?? new LinkedFolders(policy);
+  linksOf.set(policy, links);
   return (tool, args) => ({
-    call: { tool, args: resolvePaths(tool, args, judged), context: judged.context },
+    call: links.respell({ tool, args: resolvePaths(tool, args, judged), context: judged.context }, judged),
     handed: resolvePaths(tool, args, plain),
   });
 }

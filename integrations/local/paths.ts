@@ -4,7 +4,7 @@ import type { Declaration } from "../../ir/action.js";
 import { type Dict, isDict } from "../../ir/data.js";
 import type { Policy } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";
-import { parsePath } from "../../parsed/path.js";
+import { composed, parsePath } from "../../parsed/path.js";
 import { isWindowsPath, realPath } from "./real-path.js";
 
 /** The schema gate refuses it. */
@@ -40,25 +40,30 @@ export class LocalFolders {
     const checked = this.#windows ? path.replace(/^[a-z]:/i, "/").replaceAll("\\", "/") : path;
     if (parsePath(checked, this.context, base) === null) return path;
     const real = this.resolve(path, base) ?? UNRESOLVABLE;
-    return real === parsePath(path, this.context, base)?.text ? path : real;
+    return composed(real) === parsePath(path, this.context, base)?.text ? path : real;
   }
 }
 
 /** Reads a path as a tool does that folds `..` before the file system sees it. */
 export class FoldingFolders extends LocalFolders {
   override resolve(path: string, base?: string): string | null {
-    return super.resolve(parsePath(path, this.context, base)?.text ?? posix.normalize(path), base);
+    if (parsePath(path, this.context, base) === null) return super.resolve(posix.normalize(path), base);
+    // Not the parser's text, which is composed and so may name another file.
+    const { cwd, home } = this.context;
+    return super.resolve(posix.resolve(cwd, ...[base ?? ".", path].map((text) => text.replace(/^~/, () => home))));
   }
 }
 
-function resolveValue(value: unknown, declaration: Declaration, folders: LocalFolders): unknown {
+type Speller = Pick<LocalFolders, "argument">;
+
+function resolveValue(value: unknown, declaration: Declaration, folders: Speller): unknown {
   const { type, items, fields, base } = declaration;
   if (type === "path" && typeof value === "string") return folders.argument(value, base);
   if (items && Array.isArray(value)) return value.map((item) => resolveValue(item, items, folders));
   return fields && isDict(value) ? resolveMembers(value, fields, folders) : value;
 }
 
-function resolveMembers(dict: Dict, declarations: readonly Declaration[], folders: LocalFolders): Dict {
+function resolveMembers(dict: Dict, declarations: readonly Declaration[], folders: Speller): Dict {
   const resolved = declarations
     .filter(({ name }) => Object.hasOwn(dict, name))
     .map((declaration) => [declaration.name, resolveValue(dict[declaration.name], declaration, folders)]);
@@ -70,7 +75,7 @@ function resolveMembers(dict: Dict, declarations: readonly Declaration[], folder
  * resolved fails the schema gate. Some tools fold `..` before they follow links, so where you can, hand the tool the
  * arguments that were judged.
  */
-export function pathResolver(policy: Policy): (tool: string, args: Dict, folders: LocalFolders) => Dict {
+export function pathResolver(policy: Policy): (tool: string, args: Dict, folders: Speller) => Dict {
   const findTool = toolFinder(policy);
   const paramsOf = new Map(policy.actions.map(({ name, params }) => [name, params]));
   // The route may depend on the path, so what any of them declares is resolved.

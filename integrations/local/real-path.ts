@@ -1,5 +1,6 @@
-import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
-import { win32 } from "node:path";
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
+import { posix, win32 } from "node:path";
+import { composed } from "../../parsed/path.js";
 
 /** More than any system follows. */
 const MOST_LINKS = 64;
@@ -84,4 +85,50 @@ export function realPath(path: string, start: string, windows: boolean = process
   } catch {
     return null;
   }
+}
+
+/** Gives a quick test of whether an absolute path goes through a link. It looks at each folder once. */
+export function linkDetector(): (path: string) => boolean {
+  if (process.platform === "win32") return () => true;
+  const kinds = new Map<string, ReturnType<typeof kindOf>>([["/", "other"]]);
+  function firstOnTheWay(path: string): ReturnType<typeof kindOf> {
+    if (!kinds.has(path)) {
+      const above = firstOnTheWay(posix.dirname(path));
+      kinds.set(path, above === "other" ? kindOf(path) : above);
+    }
+    return kinds.get(path) as ReturnType<typeof kindOf>;
+  }
+  return (path) => {
+    try {
+      return firstOnTheWay(path) === "link";
+    } catch {
+      // A name that the system refuses, as for its length, is no link.
+      return false;
+    }
+  };
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    // A tool cannot list it either.
+    return [];
+  }
+}
+
+/** An absolute, composed path, and those that exist and compose to it. On Linux each of them is another file. */
+export function spellingsOnDisk(path: string): string[] {
+  if (!/\P{ASCII}/u.test(path)) return [path];
+  let spellings = [""];
+  for (const segment of path.split("/").slice(1)) {
+    const twinsIn = (folder: string): string[] =>
+      /\P{ASCII}/u.test(segment)
+        ? namesIn(`${folder}/`).filter((name) => name !== segment && composed(name) === segment)
+        : [];
+    spellings = spellings
+      .flatMap((folder) => [segment, ...twinsIn(folder)].map((name) => `${folder}/${name}`))
+      .slice(0, MOST_LINKS);
+  }
+  return spellings;
 }

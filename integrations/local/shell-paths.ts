@@ -1,8 +1,10 @@
 import { readdirSync } from "node:fs";
 import { posix } from "node:path";
-import { parsePath } from "../../parsed/path.js";
+import { composed, parsePath } from "../../parsed/path.js";
 import type { FeederRecord, PathRecord, ShellRecord } from "../../parsed/records.js";
+import type { LinkedFolders } from "./linked-folders.js";
 import type { LocalFolders } from "./paths.js";
+import { spellingsOnDisk } from "./real-path.js";
 import { isShellGlob, shellGlobMatcher } from "./shell-glob.js";
 
 /** These act on a link itself, unless its name ends in a slash. */
@@ -45,21 +47,25 @@ function realPathsOf(
   return (path) => {
     // What lies behind /dev/stdout and its like differs from one process to the next.
     if (/^\/dev\/(?:std|fd\/)/.test(path.text)) return [path];
-    const found = [...new Set([path.text, unfolded.get(path.text) ?? path.text])].flatMap(resolve);
-    const others = found.flatMap((real) => (real && real !== path.text && parsePath(real, folders.context)) || []);
+    const found = [...new Set([...spellingsOnDisk(path.text), unfolded.get(path.text) ?? path.text])].flatMap(resolve);
+    const others = found.flatMap(
+      (real) => (real && composed(real) !== path.text && parsePath(real, folders.context)) || [],
+    );
     return [path, ...others];
   };
 }
 
 /** The line with what each path leads to listed beside it, so that a rule sees through links that exist already. */
-export function withRealPaths(shell: ShellRecord, folders: LocalFolders): ShellRecord {
+export function withRealPaths(shell: ShellRecord, folders: LocalFolders, links?: LinkedFolders): ShellRecord {
+  const spellings = links?.spellings(folders) ?? ((path: PathRecord): PathRecord[] => [path]);
   const unfolded = unfoldedWords(shell.text, folders);
   const done = new Map<readonly PathRecord[], Pick<FeederRecord, "paths" | "writes">>();
   function resolved<Command extends FeederRecord>(command: Command): Command {
     if (command.paths.length + command.writes.length === 0) return command;
     // A command stands in the `fedBy` of all that follow it in a pipe.
     if (!done.has(command.paths)) {
-      const realPaths = realPathsOf(command, unfolded, folders);
+      const leadsTo = realPathsOf(command, unfolded, folders);
+      const realPaths = (path: PathRecord): PathRecord[] => leadsTo(path).flatMap(spellings);
       done.set(command.paths, { paths: command.paths.flatMap(realPaths), writes: command.writes.flatMap(realPaths) });
     }
     return { ...command, ...done.get(command.paths) };

@@ -1,6 +1,7 @@
 import { lstatSync } from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
 import { escapeRegex } from "../../parsed/glob.js";
+import { composed } from "../../parsed/path.js";
 import { keyFile, secretFile } from "../../runtime/key.js";
 import type { Environment } from "../agents/agent.js";
 import { AGENTS } from "../agents/index.js";
@@ -30,7 +31,7 @@ export interface OwnFile {
 }
 
 /** A file that is yet to be made has no true letter case. */
-const comparable = (path: string): string => (process.platform === "linux" ? path : path.toLowerCase());
+const comparable = (path: string): string => composed(process.platform === "linux" ? path : path.toLowerCase());
 
 export function isWithin(path: string, folder: string): boolean {
   return comparable(`${path}/`).startsWith(comparable(folder === "/" ? folder : `${folder}/`));

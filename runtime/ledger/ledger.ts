@@ -97,7 +97,7 @@ export class Ledger {
     return name === null ? undefined : this.#actions.get(name);
   }
 
-  prepare(states: States, { tool, args, usage }: ToolCall, origin: CallOrigin): PreparedCall {
+  prepare(states: States, { tool, args, usage, alternatives }: ToolCall, origin: CallOrigin): PreparedCall {
     const { context, now, step } = origin;
     const tally = readTally(states.session);
     const { taint, data } = tally;
@@ -143,7 +143,10 @@ export class Ledger {
       }
       changes = changes.length === 0 ? own : withOthers(changes, own);
     }
-    return { requests, call, changes, reservation, hint };
+    const respelled = alternatives?.flatMap((other) =>
+      requests.map((request) => ({ ...request, args: other.args, context: { ...context, ...other.context } })),
+    );
+    return { requests: respelled ? [...requests, ...respelled] : requests, call, changes, reservation, hint };
   }
 
   /** The strictest of the engine's decisions for the callers. */

@@ -61,7 +61,7 @@ export function digestOf(value: unknown): string {
   return sha256(text.isWellFormed() ? text : JSON.stringify(text));
 }
 
-const CALL_FIELDS = ["id", "tool", "args", "context", "usage"];
+const CALL_FIELDS = ["id", "tool", "args", "context", "usage", "alternatives"];
 const USAGE_FIELDS = ["model", "inputTokens", "maxOutputTokens"];
 
 function hasOnly(value: unknown, fields: readonly string[]): boolean {

@@ -1,0 +1,124 @@
+import type { Dict } from "../../ir/data.js";
+import type { Policy } from "../../ir/policy.js";
+import { composed, parsePath } from "../../parsed/path.js";
+import type { PathRecord } from "../../parsed/records.js";
+import type { ToolCall } from "../../runtime/call.js";
+import { type NamedPath, namedPaths } from "./named-paths.js";
+import { type LocalFolders, pathResolver } from "./paths.js";
+import { linkDetector, spellingsOnDisk } from "./real-path.js";
+
+/** A path as the manifest writes it, and where that leads. */
+interface Link {
+  readonly written: string;
+  readonly real: string;
+}
+
+type LocalCall = ToolCall & { readonly args: Dict };
+
+const isWithin = (path: string, folder: string): boolean => folder === "/" || `${path}/`.startsWith(`${folder}/`);
+
+/** The path by way of the first of the links that leads to it. */
+function through(links: readonly Link[], path: string): string | undefined {
+  const link = links.find(({ real }) => isWithin(path, real));
+  return link && parsePath(`${link.written}/${path.slice(link.real.length)}`, undefined)?.text;
+}
+
+function linksAmong(names: readonly NamedPath[], folders: LocalFolders): Link[] {
+  const mayBeLinked = linkDetector();
+  return names.flatMap(({ path }) => {
+    const written = parsePath(path, folders.context)?.text;
+    if (written === undefined) return [];
+    const reals = spellingsOnDisk(written)
+      .filter(mayBeLinked)
+      .map((spelling) => composed(folders.resolve(spelling) ?? written));
+    return reals.filter((real) => real !== written).map((real) => ({ written, real }));
+  });
+}
+
+/**
+ * Arguments are judged by their real paths, which a rule on a folder that is a symbolic link would never match, as
+ * `/etc` is on macOS. This spells a real path as the manifest does.
+ */
+export class LinkedFolders {
+  readonly #names: readonly NamedPath[];
+  readonly #resolvePaths: ReturnType<typeof pathResolver>;
+  readonly #exempting = new Map<string, readonly Link[]>();
+
+  constructor(policy: Policy) {
+    this.#names = namedPaths(policy);
+    this.#resolvePaths = pathResolver(policy);
+  }
+
+  /** From a call whose paths are resolved, one that is also judged by way of each link that a rule restricts. */
+  respell(call: LocalCall, folders: LocalFolders): LocalCall {
+    const exempted = this.#exempted(folders);
+    const reals: string[] = [];
+    const spelled = (spell: (real: string) => string | undefined): Dict =>
+      this.#resolvePaths(call.tool, call.args, {
+        argument(path, base) {
+          const real = parsePath(path, folders.context, base)?.text;
+          return (real && spell(real)) ?? path;
+        },
+      });
+    const args = spelled((real) => {
+      reals.push(real);
+      return exempted(real);
+    });
+    if (reals.length === 0) return call;
+    const links = this.#restricting(folders).filter((link) => reals.some((real) => isWithin(real, link.real)));
+    if (links.length === 0) return { ...call, args };
+    // A rule may name one linked folder for each of two arguments.
+    const ways = [...links.map((link) => [link]), ...(links.length > 1 ? [links] : [])];
+    const alternatives = ways.map((way) => {
+      const moved = (folder: string): string =>
+        through(
+          way.filter(({ written }) => !isWithin(written, folder)),
+          folder,
+        ) ?? folder;
+      return {
+        args: spelled((real) => through(way, real) ?? exempted(real) ?? real),
+        context: { cwd: moved(folders.context.cwd), home: moved(folders.context.home) },
+      };
+    });
+    return { ...call, args, alternatives };
+  }
+
+  /** Gives the function that lists a path of a shell command in each spelling that the manifest has for it. */
+  spellings(folders: LocalFolders): (path: PathRecord) => PathRecord[] {
+    const exempted = this.#exempted(folders);
+    let links: readonly Link[] | undefined;
+    return (path) => {
+      links ??= this.#restricting(folders);
+      const texts = [exempted(path.text) ?? path.text, ...links.map((link) => through([link], path.text))];
+      return [...new Set(texts)].flatMap((text) =>
+        text === path.text ? path : (text && parsePath(text, folders.context)) || [],
+      );
+    };
+  }
+
+  #restricting(folders: LocalFolders): Link[] {
+    return linksAmong(
+      this.#names.filter(({ restricts }) => restricts),
+      folders,
+    );
+  }
+
+  /**
+   * The spelling to judge in place of a real path. So that neither the agent nor a cloned project can move an allowed
+   * folder, a link counts as it stood at the first call, and never if it is named from the working folder.
+   */
+  #exempted(folders: LocalFolders): (real: string) => string | undefined {
+    const { home } = folders.context;
+    const isFixed = ({ path, exempts }: NamedPath): boolean => exempts && /^[/~]/.test(path);
+    const links = this.#exempting.get(home) ?? linksAmong(this.#names.filter(isFixed), folders);
+    this.#exempting.set(home, links);
+    return (real) => {
+      const written = through(links, real);
+      const isLost = ({ path }: NamedPath): boolean => {
+        const folder = parsePath(path, folders.context)?.text;
+        return folder !== undefined && isWithin(real, folder) && !isWithin(written as string, folder);
+      };
+      return written === undefined || this.#names.some(isLost) ? undefined : written;
+    };
+  }
+}

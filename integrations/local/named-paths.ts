@@ -1,0 +1,71 @@
+import type { Expression } from "../../ir/expression.js";
+import { definitionsOf, type Policy } from "../../ir/policy.js";
+
+/** A file or folder that a condition names. */
+export interface NamedPath {
+  /** Absolute, or from `~`, or from the working folder. */
+  readonly path: string;
+  /** Being in it can stop a call, as in `when`. */
+  restricts: boolean;
+  /** Being in it can let a call through, as in `unless`. */
+  exempts: boolean;
+}
+
+const COMPARISONS = ["startsWith", "equals", "in"];
+
+const from = (base: string | undefined, path: string): string =>
+  base === undefined || /^[/~]/.test(path) ? path : `${base}/${path}`;
+
+/** The whole segments that every match of a test's pattern begins with. */
+function fixedStart(test: Expression): string[] {
+  if (test.op === "glob") return [test.pattern.replace(/[^/]*\*.*/s, "")];
+  if (test.op !== "matches") return [];
+  const start = /^\^((?:[^\\^$.*+?()[\]{}|]|\\[./-])*)(?:\/|\(\/|\(\?:\/|\$)/.exec(test.pattern)?.[1];
+  return start ? [start.replaceAll("\\", "")] : [];
+}
+
+export function namedPaths(policy: Policy): NamedPath[] {
+  const definitions = definitionsOf(policy);
+  const defined = (node: Expression): Expression =>
+    node.op === "definition" ? defined(definitions.get(node.name) as Expression) : node;
+  const baseOf = (node: Expression): string | undefined =>
+    node.op === "parse" && "as" in node.shape ? node.shape.base : undefined;
+
+  function writtenIn(operand: Expression): string[] {
+    const node = defined(operand);
+    if (node.op === "literal") return [node.value].flat().filter((text) => typeof text === "string");
+    const record = node.op === "field" ? defined(node.operands[0]) : node;
+    // One that depends on the working folder or on home is parsed with each call.
+    return record.op === "parse" ? writtenIn(record.operands[0]).map((text) => from(baseOf(record) ?? ".", text)) : [];
+  }
+
+  function pathsIn(test: Expression): string[] {
+    const operands = test.operands.map(defined);
+    const texts = COMPARISONS.includes(test.op) ? operands.flatMap(writtenIn) : fixedStart(test);
+    return operands.flatMap((subject) => {
+      if (subject.op !== "field") return [];
+      if (subject.name === "text" || subject.name === "folder") return texts.filter((text) => /^[/~.]/.test(text));
+      if (subject.name !== "relative") return [];
+      const start = baseOf(defined(subject.operands[0])) ?? ".";
+      return [start, ...texts.map((text) => from(start, text))];
+    });
+  }
+
+  const named = new Map<string, NamedPath>();
+  const visited = { restricts: new Set<Expression>(), exempts: new Set<Expression>() };
+  function walk(node: Expression, role: keyof typeof visited): void {
+    if (visited[role].has(node)) return;
+    visited[role].add(node);
+    for (const path of pathsIn(node)) {
+      named.set(path, { path, restricts: false, exempts: false, ...named.get(path), [role]: true });
+    }
+    const opposite = role === "restricts" ? "exempts" : "restricts";
+    for (const operand of node.op === "definition" ? [defined(node)] : node.operands) {
+      if (node.op !== "not") walk(operand, role);
+      if (node.op === "not" || node.op === "if" || node.op === "equals") walk(operand, opposite);
+    }
+  }
+  for (const { when } of policy.tools.flatMap(({ guards }) => guards)) walk(when, "restricts");
+  // What lies behind /dev/stdout and its like differs from one process to the next.
+  return [...named.values()].filter(({ path }) => !/^\/(?:dev|proc)\//.test(path));
+}
