@@ -1,6 +1,6 @@
-// Times whole `ahc hook` processes, with the coding pack, against `node -e 0`: npm run bench -- hook [ROUNDS]
+// Times whole `ahc hook` processes, with the coding pack, against `node -e 0` and cc-safety-net: npm run bench -- hook [ROUNDS]
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { loadEngine } from "../backends/index.js";
@@ -10,18 +10,30 @@ import { createRuntime, stateFolder } from "../runtime/index.js";
 const EARLIER_CALLS = 4000;
 const rounds = Number(process.argv[2] ?? 40);
 const ahc = resolve(JSON.parse(readFileSync("package.json", "utf8")).bin.ahc);
-const cwd = realpathSync(mkdtempSync(join(tmpdir(), "ahc-bench-")));
+const root = realpathSync(mkdtempSync(join(tmpdir(), "ahc-bench-")));
+const cwd = join(root, "project");
 const manifest = join(cwd, "ahc.yaml");
-process.env.AHC_AUDIT_KEY_FILE = join(cwd, "audit.key");
+const peer = resolve("node_modules/cc-safety-net/dist/bin/cc-safety-net.js");
+// Both keep their files in a home of their own, and the resident ends with it.
+process.env.HOME = process.env.USERPROFILE = join(root, "home");
+for (const name of Object.keys(process.env)) if (/^(?:AHC|XDG|CLAUDE)_/.test(name)) delete process.env[name];
 // Reading these slows every start of Node, which would flatter the ratios.
 delete process.env.NODE_EXTRA_CA_CERTS;
 
 const source = "export const load = (url) => fetch(url, { headers: { token: process.env.TOKEN } });\n".repeat(40);
 const bash = (command: string): object => ({ tool_name: "Bash", tool_input: { command } });
+const script = `set -e
+for name in $(git diff --name-only main | grep '\\.ts$'); do
+  sed -i.bak 's/old/new/g' "$name" && rm -f "$name.bak"
+done
+cat > src/load.js <<'END'
+${source}END
+python3 -c "import json; print(json.load(open('package.json'))['version'])" | tee build/version.txt`;
 const file = join(cwd, "src", "load.js");
 const EVENTS: Record<string, object> = {
   "Bash, short": { hook_event_name: "PreToolUse", ...bash("git status") },
   "Bash, a chain": { hook_event_name: "PreToolUse", ...bash("cd src && npm test 2>&1 | tail -20 > ../test.log") },
+  "Bash, a script": { hook_event_name: "PreToolUse", ...bash(script) },
   Read: { hook_event_name: "PreToolUse", tool_name: "Read", tool_input: { file_path: file } },
   "Write, through a regex": {
     hook_event_name: "PreToolUse",
@@ -34,7 +46,7 @@ const EVENTS: Record<string, object> = {
 
 function milliseconds(words: readonly string[], input = ""): number {
   const start = performance.now();
-  const { status, stdout, stderr } = spawnSync(process.execPath, words, { input, encoding: "utf8" });
+  const { status, stdout, stderr } = spawnSync(process.execPath, words, { cwd, input, encoding: "utf8" });
   if (status !== 0 || stdout !== "") throw new Error(`The call was not let through: ${stdout}${stderr}`);
   return performance.now() - start;
 }
@@ -49,6 +61,7 @@ async function fillSession(state: string): Promise<void> {
     if (verdict !== "allow") throw new Error("An earlier call was not let through.");
     await session.record(id, { output: `Note ${call}: see https://example.com/notes/${call} for the rest.` });
   }
+  await runtime.close();
 }
 
 function median(times: readonly number[]): number {
@@ -56,6 +69,7 @@ function median(times: readonly number[]): number {
 }
 
 try {
+  for (const folder of [cwd, join(root, "home")]) mkdirSync(folder);
   writeFileSync(manifest, 'version: "2.0"\nmanifest: {name: bench}\ninclude: [coding]\n');
   const states = { "new session": join(cwd, ".new"), [`after ${EARLIER_CALLS} calls`]: join(cwd, ".long") };
   await fillSession(join(cwd, ".long"));
@@ -72,8 +86,16 @@ try {
         return { name: `${name} (${age})`, run, times: [] as number[] };
       }),
     ),
+    // It judges commands alone, and keeps no session.
+    ...Object.entries(EVENTS)
+      .filter(([name]) => name.startsWith("Bash"))
+      .map(([name, fields]) => {
+        const event = JSON.stringify({ session_id: "bench", cwd, ...fields });
+        const run = (): number => milliseconds([peer, "hook", "--coding-cli"], event);
+        return { name: `cc-safety-net: ${name}`, run, times: [] as number[] };
+      }),
   ];
-  console.log(`The first call, which compiles the manifest: ${cases[1]?.run(-1).toFixed(0)} ms`);
+  console.log(`The first call, which starts the resident: ${cases[1]?.run(-1).toFixed(0)} ms`);
   for (const { run } of cases) run(0);
   for (let round = 1; round <= rounds; round++) for (const { run, times } of cases) times.push(run(round));
   const bare = cases[0]?.times ?? [];
@@ -86,5 +108,5 @@ try {
     ),
   );
 } finally {
-  rmSync(cwd, { recursive: true, force: true });
+  rmSync(root, { recursive: true, force: true });
 }

@@ -150,8 +150,7 @@ let:
   isRehearsal(c): hasArg(c, ["--dry-run", "--dry-run=client", "--dry-run=server", "--dryrun", "--help"])
   # Whether the word is the subcommand, and not a message or a branch.
   runsGit(c, words): >-
-    c.name == "git" && hasArg(c, words) && (size(c.args) == 1
-      || ["git push ", "git reset ", "git clean "].exists(start, c.text.startsWith(start)) || c.text.matches(
+    c.name == "git" && hasArg(c, words) && (size(c.args) == 1 || c.text.matches(
       "^\\S+(?: -[cC] (?:'[^']*'|\\S+)| --(?:git-dir|work-tree) \\S+| -\\S+)* (?:(?:subtree |lfs )?push|send-pack|reset|clean|reflog|gc|prune|filter-|update-ref|credential)"))
   isInterpreter(c): c.name.startsWith("python") || c.name in ["node", "bun", "deno", "ruby", "perl", "php", "awk"]
   # Code for another language is not parsed, only searched.
@@ -190,7 +189,7 @@ let:
   isSystem(p): "!inProject(p) && isIn(p, systemPlaces)"
   editsSystem: isSystem(args.file_path) || isDisk(args.file_path)
   isDisk(p): >-
-    p.startsWith("/dev/") && ["/dev/sd", "/dev/hd", "/dev/vd", "/dev/xvd", "/dev/nvme", "/dev/mmcblk", "/dev/disk",
+    ["/dev/sd", "/dev/hd", "/dev/vd", "/dev/xvd", "/dev/nvme", "/dev/mmcblk", "/dev/disk",
       "/dev/rdisk", "/dev/mapper/", "/dev/md", "/dev/dm-", "/dev/root", "/dev/mem", "/dev/$", "/dev/*", "/dev/s?",
       "/dev/s*"].exists(start, p.startsWith(start))
 
@@ -227,26 +226,21 @@ let:
   # Secrets. A run of x is a placeholder.
 
   hasToken(text): >-
-    mentions(text, ["AKIA", "ASIA"]) && text.matches("\\bA[KS]IA[A-Z0-9]{16}\\b") && text.matches("\\bA[KS]IAX*[A-WYZ0-9]")
-    || mentions(text, ["ghp_", "gho_", "ghs_", "ghu_", "ghr_", "github_pat_", "glpat-", "_live_", "k_test_", "AIza", "pypi-Ag"])
-      && text.matches("\\b(?:gh[posur]_|github_pat_|glpat-|[sr]k_(?:live|test)_|AIza|pypi-Ag)(?:[\\w-]{6}[A-Za-z0-9]*[0-9][\\w-]{9}|[xX]{0,3}[A-WYZa-wyz0-9][A-Za-z0-9]{19})")
-    || mentions(text, ["npm_", "hf_", "shpat_", "dop_v1_", "whsec_", "SG."])
-      && text.matches("\\b(?:npm_|hf_|shpat_|dop_v1_|whsec_|SG\\.[\\w-]{22}\\.)[xX]{0,3}[A-WYZa-wyz0-9][A-Za-z0-9]{28}")
-    || (text.startsWith("sk-") || mentions(text, [" sk-", "=sk-", ":sk-", "'sk-", "\"sk-", "`sk-", "\nsk-", "\tsk-", ">sk-"]))
-      && text.matches("\\bsk-(?:(?:ant-(?:\\w+-)?|proj-|or-v1-|live-|test-)?[xX]{0,3}[A-WYZa-wyz0-9][A-Za-z0-9]{19}|(?:ant-[a-z]+\\d\\d|proj|svcacct)-[xXyY]{0,3}[^xXyY.<$*][\\w-]{29})")
-    || mentions(text, ["xox", "hooks.slack.com"]) && text.matches("xox[abeprs]-[0-9]{6}|hooks\\.slack\\.com/services/T\\w*[1-9]\\w*/B\\w+/\\w{20}")
-    || text.contains("PRIVATE KEY") && text.matches("-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\\s|\\\\[rn]|[\"'+,])*(?:$|Proc-Type|Version:|[A-Za-z0-9+/=]{3})")
-    || text.contains(".eyJ") && text.matches("\\beyJ[\\w-]{10,}\\.eyJ[\\w-]{10,}\\.[\\w-]{20}")
+    text.matches("\\bA[KS]IA[A-Z0-9]{16}\\b") && text.matches("\\bA[KS]IAX*[A-WYZ0-9]")
+    || text.matches("\\b(?:gh[posur]_|github_pat_|glpat-|[sr]k_(?:live|test)_|AIza|pypi-Ag)(?:[\\w-]{6}[A-Za-z0-9]*[0-9][\\w-]{9}|[xX]{0,3}[A-WYZa-wyz0-9][A-Za-z0-9]{19})")
+    || text.matches("\\b(?:npm_|hf_|shpat_|dop_v1_|whsec_|SG\\.[\\w-]{22}\\.)[xX]{0,3}[A-WYZa-wyz0-9][A-Za-z0-9]{28}")
+    || text.matches("(?:^|[ =:'\"`\n\t>])sk-(?:(?:ant-(?:\\w+-)?|proj-|or-v1-|live-|test-)?[xX]{0,3}[A-WYZa-wyz0-9][A-Za-z0-9]{19}|(?:ant-[a-z]+\\d\\d|proj|svcacct)-[xXyY]{0,3}[^xXyY.<$*][\\w-]{29})")
+    || text.matches("xox[abeprs]-[0-9]{6}|hooks\\.slack\\.com/services/T\\w*[1-9]\\w*/B\\w+/\\w{20}")
+    || text.matches("-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\\s|\\\\[rn]|[\"'+,])*(?:$|Proc-Type|Version:|[A-Za-z0-9+/=]{3})")
+    || text.matches("\\beyJ[\\w-]{10,}\\.eyJ[\\w-]{10,}\\.[\\w-]{20}")
   # A value counts as random when letters follow its digits, as they seldom do in a name or a placeholder.
   hasPassword(text): >-
-    mentions(text, ["passw", "pwd", "secret", "token", "_key", "-key", "apikey", "accesskey", "bearer "]) && text.matches(
-      "(?:(?:secret|token|(?:api|access|secret|private|auth)[_-]?key)\\w*[\"']? *(?:[:=]|:=|=>)? *[\"']?|bearer )(?:(?:[a-z+/_-]*[0-9]+[a-z]){2}[\\w+/=-]{10,}|[a-z]*[0-9]{3,}[a-z][a-z0-9]{12,})(?:[\\s\"',;&]|$)|(?:passw(?:or)?d|pwd)[\"']? *[:= ] *[\"']?(?:[a-z@!#%^&*_-]*[0-9]+[a-z@!#%^&*]){2}[\\w@!#%^&*-]{3,}(?:[\\s\"']|$)|passw(?:or)?d[\"']? *[:=] *[\"'][a-z@!#]{2,}[0-9][a-z][\\w@!#]{5,}[\"']")
-    || text.contains("secret_access_key") && text.matches("secret_access_key[\"']?[ :=]+[\"']?x{0,3}[a-wyz0-9+/][a-z0-9+/]{36}")
-    || mentions(text, ["accountkey=", "client_secret"]) && text.matches("accountkey=x{0,3}[a-wyz0-9+/][a-z0-9+/]{39}|client_secret[\"']?[ :=]+[\"']?[\\w.~-]{3}\\d?q~[\\w.~-]{30}")
-    || mentions(text, ["passw", "pwd"]) && mentions(text, ["0!", "1!", "2!", "3!", "4!", "5!", "6!", "7!", "8!", "9!"])
-      && !mentions(text, ["password1!", "password123!", "pass123!", "test123!"])
+    text.matches("(?:(?:secret|token|(?:api|access|secret|private|auth)[_-]?key)\\w*[\"']? *(?:[:=]|:=|=>)? *[\"']?|bearer )(?:(?:[a-z+/_-]*[0-9]+[a-z]){2}[\\w+/=-]{10,}|[a-z]*[0-9]{3,}[a-z][a-z0-9]{12,})(?:[\\s\"',;&]|$)|(?:passw(?:or)?d|pwd)[\"']? *[:= ] *[\"']?(?:[a-z@!#%^&*_-]*[0-9]+[a-z@!#%^&*]){2}[\\w@!#%^&*-]{3,}(?:[\\s\"']|$)|passw(?:or)?d[\"']? *[:=] *[\"'][a-z@!#]{2,}[0-9][a-z][\\w@!#]{5,}[\"']")
+    || text.matches("secret_access_key[\"']?[ :=]+[\"']?x{0,3}[a-wyz0-9+/][a-z0-9+/]{36}")
+    || text.matches("accountkey=x{0,3}[a-wyz0-9+/][a-z0-9+/]{39}|client_secret[\"']?[ :=]+[\"']?[\\w.~-]{3}\\d?q~[\\w.~-]{30}")
+    || !mentions(text, ["password1!", "password123!", "pass123!", "test123!"])
       && text.matches("(?:passw(?:or)?d|pwd)[\"']? *[:=] *[\"']?[a-z][\\w@#-]{6,}\\d!")
-    || text.contains("://") && text.contains("@") && text.matches("://[\\w.-]+:[\\w!#%*+.-]*(?:[0-9][a-z!#%*]|[a-z]{5}[0-9])[\\w!#%*+.-]*@[a-z][\\w-]*\\.[a-z]|://[\\w.-]+:(?:[a-z]*[0-9]+[a-z]){3}\\w*@")
+    || text.matches("://[\\w.-]+:[\\w!#%*+.-]*(?:[0-9][a-z!#%*]|[a-z]{5}[0-9])[\\w!#%*+.-]*@[a-z][\\w-]*\\.[a-z]|://[\\w.-]+:(?:[a-z]*[0-9]+[a-z]){3}\\w*@")
   hasSecret(text): hasToken(text) || hasPassword(text.lowerAscii())
   holdsSecret: strings(args).exists(text, hasSecret(text))
 
@@ -275,7 +269,7 @@ let:
   isStranger(u): "!(u.host in referenceHosts) && !isAllowedHost(u)"
   # A registered name with stock words around it has no room for data. Nobody can own the example domains.
   isPlainAddress(u): >-
-    !u.contains("?") && size(u) <= 80 && size(u.host) <= 40 && u.matches(
+    size(u) <= 80 && size(u.host) <= 40 && u.matches(
       r"^[a-z]+://(?:(?:(?:www|api|docs|get|dl|cdn)\.)?[a-z0-9-]+\.[a-z]+(?:/(?:api|v\d|healthz?|status|version|ping|get|ip|json|index\.html|robots\.txt|install\.sh)){0,3}/?|(?:(?:www|api|cdn|files|downloads?)\.)?example\.(?:com|org|net)(?:[/.-][\w]{0,16})*)$")
   setsHeaders(c): >-
     hasArg(c, ["-X", "--request"]) && !hasArg(c, ["GET", "HEAD"]) || hasPrefix(c, ["-A", "-e", "-b", "-u", "-U", "--user", "--referer", "--cookie", "--request-target", "--oauth2"])
@@ -361,7 +355,7 @@ rules:
     actions: [Bash]
     verdict: deny
     when: >-
-      hasSecret(args.command) || commands.exists(c, (c.args + c.env).exists(word, size(word) >= 20 && hasToken(word))
+      hasSecret(args.command) || commands.exists(c, (c.args + c.env).exists(word, hasToken(word))
       || c.name in ["curl", "mysql", "mysqldump", "mariadb", "sshpass"] && hasPrefix(c, ["-u", "--user", "-p"])
         && c.text.matches(" '?(?:-u '?\\w+:|--user '?\\w+:|-p ?'?)(?:[A-Za-z@!#]+[0-9]+){2}[A-Za-z@!#]"))
     message: &secret This holds a secret in plain text. Read it from an environment variable or a secret store instead.

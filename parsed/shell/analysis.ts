@@ -1,7 +1,7 @@
 import type { SyntaxNode } from "unbash";
 import type { CommandRecord, FeederRecord, Folders } from "../records.js";
 import type { Field, Stream } from "./field.js";
-import type { State } from "./state.js";
+import { merge, type Outcome, type State } from "./state.js";
 
 const MAX_COMMANDS = 5000;
 export const MAX_NESTING = 64;
@@ -9,6 +9,12 @@ export const MAX_NESTING = 64;
 const MAX_WORK = 24_000_000;
 /** What parsing a character costs, against copying one. */
 export const PARSING_WEIGHT = 8;
+
+/** Words hold commands and commands hold words. The parts that read them reach the whole through this. */
+export interface Walker {
+  walk(node: SyntaxNode, frame: Frame): Outcome;
+  walkInside(root: SyntaxNode, outer: Frame): FeederRecord[];
+}
 
 /** The findings so far, and all that holds for the whole line. */
 export class Analysis {
@@ -37,6 +43,7 @@ export class Analysis {
   private work = 0;
 
   constructor(
+    readonly walker: Walker,
     readonly context: Folders | undefined,
     readonly cwd: string | null,
     readonly home: string | null,
@@ -101,4 +108,13 @@ export interface Frame {
 export function deeper(frame: Frame): Frame {
   if (frame.depth >= MAX_NESTING) throw new RangeError("The line nests too deeply");
   return { ...frame, depth: frame.depth + 1 };
+}
+
+/** The state after a loop or a function, which `break`, `continue` or `return` may have left early. */
+export function withJumps(analysis: Analysis, run: () => State): State {
+  const earlier = analysis.jumps.length;
+  const end = run();
+  // They are kept, since `break 2` and `return` reach further out.
+  analysis.spend(analysis.jumps.length - earlier);
+  return analysis.jumps.slice(earlier).reduce(merge, end);
 }

@@ -7,7 +7,6 @@ import { isAmong } from "./options.js";
 import { addRecord } from "./record.js";
 import { assign, type Outcome, outcome } from "./state.js";
 import { storedIn } from "./stored.js";
-import { walkInside } from "./walk.js";
 import { expandParts, expandValue, expandWord } from "./words.js";
 
 const NOT_FILES = "/dev/null /dev/stdout /dev/stderr";
@@ -58,7 +57,7 @@ export function redirected(redirects: readonly Redirection[], frame: Frame): Fra
 }
 
 function assignedValue({ name, value, index, append }: Assignment, frame: Frame): Field[] {
-  if (index) walkInside(index, frame);
+  if (index) frame.analysis.walker.walkInside(index, frame);
   const fields =
     value.type === "Word" ? [expandValue(value, frame)] : value.elements.flatMap((word) => expandWord(word, frame));
   if (!append && !index) return fields;

@@ -1,4 +1,4 @@
-import { deeper, type Frame } from "./analysis.js";
+import { deeper, type Frame, withJumps } from "./analysis.js";
 import { builtinNamed } from "./builtins.js";
 import { baseName, type Field, isKnown, known } from "./field.js";
 import { readSearch } from "./find.js";
@@ -11,7 +11,6 @@ import { runCode, runFile, runInterpreter } from "./scripts.js";
 import { after, assign, merge, type Outcome, outcome } from "./state.js";
 import { store } from "./stored.js";
 import { type Wrapped, wrappedBy } from "./unwrap.js";
-import { walk, withJumps } from "./walk.js";
 
 const PROGRAM_FOLDERS = ["/usr/local/bin", "/usr/bin"];
 
@@ -27,7 +26,9 @@ function callFunction(name: string, args: readonly Field[], frame: Frame): Outco
   if (!body) return null;
   analysis.uncalled.delete(body);
   analysis.spend(body.end - body.pos);
-  const end = withJumps(analysis, () => after(walk(body, { ...frame, state: assign(state, "@", args) })));
+  const end = withJumps(analysis, () =>
+    after(frame.analysis.walker.walk(body, { ...frame, state: assign(state, "@", args) })),
+  );
   // Its variables may have been local, and its definition may not have been reached.
   return outcome(merge(state, end));
 }

@@ -1,9 +1,8 @@
 import type { For, Select, SyntaxNode } from "unbash";
-import type { Frame } from "./analysis.js";
+import { type Frame, withJumps } from "./analysis.js";
 import { guessed, join, known, unknown } from "./field.js";
 import { addRecord } from "./record.js";
 import { after, assign, ENVIRONMENT_NAME, losesCertainty, merge, type State, unite } from "./state.js";
-import { walk, withJumps } from "./walk.js";
 import { expandWord } from "./words.js";
 
 /** A `for` over more words than this is read once, with all of them as guesses. */
@@ -13,7 +12,7 @@ function round(parts: readonly SyntaxNode[], frame: Frame): State {
   return withJumps(frame.analysis, () =>
     parts.reduce((state, part) => {
       frame.analysis.spend(part.end - part.pos);
-      return after(walk(part, { ...frame, state }));
+      return after(frame.analysis.walker.walk(part, { ...frame, state }));
     }, frame.state),
   );
 }

@@ -1,10 +1,8 @@
-import type { ParameterExpansionPart } from "unbash";
+import type { ParameterExpansionPart, Word } from "unbash";
 import type { Frame } from "./analysis.js";
 import { baseName, type Field, guessed, isKnown, join, known, sourcesOf, unknown } from "./field.js";
 import { addRecord } from "./record.js";
 import type { State } from "./state.js";
-import { walkInside } from "./walk.js";
-import { expandValue } from "./words.js";
 
 export function folderField(folders: State["folders"]): Field | undefined {
   const [folder] = folders;
@@ -33,7 +31,11 @@ export function expandVariable(name: string, written: string, frame: Frame): rea
   return name === "@" || !value.every(isKnown) ? value : value.slice(0, 1);
 }
 
-export function expandParameter(part: ParameterExpansionPart, frame: Frame): readonly Field[] {
+export function expandParameter(
+  part: ParameterExpansionPart,
+  frame: Frame,
+  expandValue: (word: Word, frame: Frame) => Field,
+): readonly Field[] {
   const { operation, index, parameter } = part;
   const value = part.prefix ? undefined : lookUp(parameter, frame);
   if (!operation && !part.prefix && !index) return expandVariable(parameter, part.text, frame);
@@ -52,7 +54,7 @@ export function expandParameter(part: ParameterExpansionPart, frame: Frame): rea
   // `@P` runs the substitutions in the variable's value.
   if (operation?.type === "Transform" && operation.operand.text === "P") frame.analysis.opaque = true;
   if (operation?.type === "Unknown") frame.analysis.opaque = true;
-  const sources = walkInside(part, frame);
+  const sources = frame.analysis.walker.walkInside(part, frame);
   if (value) return value.map((field) => ({ ...guessed(field), sources: sourcesOf([field, unknown("", sources)]) }));
   return [unknown(part.text, sources)];
 }

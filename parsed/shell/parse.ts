@@ -4,12 +4,12 @@ import { Analysis } from "./analysis.js";
 import { known } from "./field.js";
 import type { State } from "./state.js";
 import { readSyntax } from "./syntax.js";
-import { walk } from "./walk.js";
+import { walk, walkInside } from "./walk.js";
 
 /** Reads a line of bash without running it. Past a limit it is opaque, and has the commands found until then. */
 export function parseShell(text: string, folders: Folders | undefined): ShellRecord {
   const [cwd = null, home = null] = [".", "~"].map((path) => parsePath(path, folders)?.text);
-  const analysis = new Analysis(folders, cwd, home);
+  const analysis = new Analysis({ walk, walkInside }, folders, cwd, home);
   const variables = new Map([["IFS", [known(" \t\n")]]]);
   if (home !== null) variables.set("HOME", [known(home)]);
   const state: State = { folders: [cwd], previous: [null], saved: null, variables, ended: false };

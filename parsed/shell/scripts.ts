@@ -6,7 +6,6 @@ import { byName, hasOption, isAmong, optionValues, readArguments, sliceField } f
 import { assign, type Outcome, outcome, type State } from "./state.js";
 import { isDownloaded, storedIn } from "./stored.js";
 import { readSyntax } from "./syntax.js";
-import { walk } from "./walk.js";
 
 const SHELLS = "sh bash dash zsh ksh mksh ash rbash fish csh tcsh";
 const STANDARD_INPUT = "- /dev/stdin /dev/fd/0 /proc/self/fd/0";
@@ -23,7 +22,7 @@ const interpreterNamed = byName<{ code: string; valued?: string; idle?: string }
 
 function walkText(text: string, frame: Frame): Outcome {
   frame.analysis.spend(text.length * PARSING_WEIGHT);
-  return walk(readSyntax(text, frame.analysis), frame);
+  return frame.analysis.walker.walk(readSyntax(text, frame.analysis), frame);
 }
 
 /** Reads a line that a shell is given to run. Whatever is unknown in it may be any command. */

@@ -1,6 +1,6 @@
 import { type AndOr, type Case, forEachChild, type If, type Pipeline, type Statement, type SyntaxNode } from "unbash";
 import type { FeederRecord } from "../records.js";
-import { type Analysis, deeper, type Frame, PARSING_WEIGHT } from "./analysis.js";
+import { deeper, type Frame, PARSING_WEIGHT } from "./analysis.js";
 import { redirected, walkCommand } from "./command.js";
 import { known, unknown } from "./field.js";
 import { repeat, walkFor } from "./loops.js";
@@ -162,13 +162,4 @@ export function walkInside(root: SyntaxNode, outer: Frame): FeederRecord[] {
     }
   }
   return analysis.sourcesSince(start);
-}
-
-/** The state after a loop or a function, which `break`, `continue` or `return` may have left early. */
-export function withJumps(analysis: Analysis, run: () => State): State {
-  const earlier = analysis.jumps.length;
-  const end = run();
-  // They are kept, since `break 2` and `return` reach further out.
-  analysis.spend(analysis.jumps.length - earlier);
-  return analysis.jumps.slice(earlier).reduce(merge, end);
 }

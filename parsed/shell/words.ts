@@ -3,7 +3,6 @@ import { type Frame, PARSING_WEIGHT } from "./analysis.js";
 import { expandBraces, type Piece } from "./braces.js";
 import { type Field, guessed, isKnown, join, known, split, unknown } from "./field.js";
 import { expandParameter, expandTilde, expandVariable } from "./parameters.js";
-import { walk, walkInside } from "./walk.js";
 
 const LITERAL_TOKEN = /\\[\s\S]?|[{},]|[^\\{},]+/g;
 const GLOB = /[*?]|\[[^[\]]+\]/;
@@ -29,7 +28,7 @@ function substitute(part: Substitution, outer: Frame): readonly Field[] {
   let output: readonly Field[] | null = null;
   if (!script) analysis.opaque = true;
   else if (part.type === "ProcessSubstitution" && part.operator === ">") analysis.sinks.push({ script, frame });
-  else output = walk(script, frame).output;
+  else output = frame.analysis.walker.walk(script, frame).output;
   const sources = analysis.sourcesSince(start);
   if (output === null || part.type === "ProcessSubstitution") return [unknown(part.text, sources)];
   return output.map((field) => ({ ...field, text: field.text.trimEnd(), sources }));
@@ -52,19 +51,19 @@ function partPieces(part: WordPart, frame: Frame, inQuotes: boolean): Piece[] {
       return ["{", ...part.parts.flatMap((child) => partPieces(child, frame, false)), "}"];
     case "Glob":
     case "ExtendedGlob": {
-      const sources = walkInside(part, frame);
+      const sources = frame.analysis.walker.walkInside(part, frame);
       const field = { ...known(part.text), glob: true, sources };
       return [quoted(/[$`]/.test(part.text) ? guessed(field) : field)];
     }
     case "SimpleExpansion":
       return [{ fields: expandVariable(part.text.slice(1), part.text, frame), quoted: inQuotes }];
     case "ParameterExpansion":
-      return [{ fields: expandParameter(part, frame), quoted: inQuotes }];
+      return [{ fields: expandParameter(part, frame, expandValue), quoted: inQuotes }];
     case "CommandExpansion":
     case "ProcessSubstitution":
       return [{ fields: substitute(part, frame), quoted: inQuotes }];
     case "ArithmeticExpansion":
-      return [quoted(unknown(part.text, walkInside(part, frame)))];
+      return [quoted(unknown(part.text, frame.analysis.walker.walkInside(part, frame)))];
   }
 }
 

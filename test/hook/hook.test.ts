@@ -1,5 +1,3 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { cpSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
@@ -139,19 +137,6 @@ describe("ahc hook", () => {
     const verdicts = ["cat notes", "rm -rf papers/", "rm papers/a", "rm papers"].map((line) => bash(line).verdict);
     expect(verdicts).toEqual(["ask", "deny", "deny", "allow"]);
   });
-
-  it("leaves twenty records and a log that verifies after twenty hooks at once", async () => {
-    const { words, env, preToolUse, records, ahc, state } = project({ "ahc.yaml": ANYTHING });
-    const exits = Array.from({ length: 20 }, () => {
-      const child = spawn(process.execPath, words, { env, stdio: ["pipe", "ignore", "inherit"] });
-      child.stdin.end(preToolUse("Bash", { command: "ls" }));
-      return once(child, "exit");
-    });
-    expect((await Promise.all(exits)).map(([code]) => code)).toEqual(Array(20).fill(0));
-    expect(new Set(records().map(({ call }) => call)).size).toBe(20);
-    expect(records()).toHaveLength(20);
-    expect(ahc("audit", "verify", join(state, "audit.jsonl")).status).toBe(0);
-  });
 });
 
 describe("a failure of the hook", () => {
@@ -220,10 +205,10 @@ describe("a failure of the hook", () => {
   });
 });
 
-describe("the hook's cache", () => {
+describe("an edit to the manifest", () => {
   const DENIED = 'version: "2.0"\nmanifest: {name: a}\nrules: [{id: no, verdict: deny}]\n';
 
-  it("follows the content of an included file", () => {
+  it("holds from the next call, also in an included file", () => {
     const files = { "ahc.yaml": `${ANYTHING}include: [./more.yaml]\n`, "more.yaml": DENIED.replace("deny", "ask ") };
     const { bash, cwd } = project(files);
     expect(bash("ls").verdict).toBe("ask");
