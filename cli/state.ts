@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { closeFacilities, type Facilities } from "../runtime/facilities.js";
-import { storeIn } from "../runtime/folder.js";
-import { locateState, openState, type StateLocation, type StateOptions } from "../runtime/location.js";
+import { openState } from "../runtime/folder.js";
+import { locateState, type StateLocation, type StateOptions, storeIn } from "../runtime/location.js";
 import { Failure } from "./failure.js";
 
 export type { StateOptions };

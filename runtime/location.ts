@@ -1,8 +1,10 @@
-import { auditLog } from "./audit/log.js";
-import type { Facilities } from "./facilities.js";
-import { logIn, storeIn } from "./folder.js";
-import { type RedisOptions, redisStore } from "./stores/redis.js";
-import { fileStore } from "./stores/sqlite/store.js";
+// The hook's client imports this, so it loads no store.
+
+import { join } from "node:path";
+import type { RedisOptions } from "./stores/redis.js";
+
+export const storeIn = (folder: string): string => join(folder, "store");
+export const logIn = (folder: string): string => join(folder, "audit.jsonl");
 
 /** The options by which every command names a store. */
 export interface StateOptions {
@@ -37,10 +39,4 @@ export function locateState(
     redis: url ? { url, prefix: options.redisPrefix ?? (AHC_REDIS_PREFIX || undefined) } : undefined,
     audit: options.audit || (folder && logIn(folder)),
   };
-}
-
-export async function openState({ folder, redis, audit }: StateLocation): Promise<Facilities> {
-  const store = redis ? await redisStore(redis) : folder && fileStore(storeIn(folder));
-  if (!store) throw new Error("say where the sessions are, with --state or --redis");
-  return { store, audit: audit ? auditLog(audit) : undefined };
 }

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { logEvent } from "../../runtime/facilities.js";
-import { storeIn } from "../../runtime/folder.js";
 import { SessionControl } from "../../runtime/index.js";
+import { storeIn } from "../../runtime/location.js";
 import { recoverStore } from "../../runtime/recovery.js";
 import { counted } from "../../toolchain/counted.js";
 import { Failure } from "../failure.js";

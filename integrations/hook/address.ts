@@ -3,12 +3,13 @@ import { statSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import { join } from "node:path";
 import { keyFile, loadKey, secretFile } from "../../runtime/key.js";
+import type { StateLocation } from "../../runtime/location.js";
 
 /** Where one resident is found, and what it is for. */
 export interface Address {
   /** The path of `dist/ahc.cjs`. */
   readonly bin: string;
-  readonly state: string;
+  readonly location: StateLocation;
   /** Private to this user, and shared by all their residents. */
   readonly folder: string;
   readonly name: string;
@@ -16,15 +17,18 @@ export interface Address {
   readonly secret: Buffer;
 }
 
-/** Another build of ahc, version of Node, key, state folder or setting of ahc's gives another address. */
-export function addressOf(bin: string, state: string): Address {
+/** Another build of ahc, version of Node, key or store gives another address. */
+export function addressOf(bin: string, location: StateLocation): Address {
   const { ino, ctimeMs } = statSync(bin);
-  const settings = Object.keys(process.env).flatMap((name) =>
-    name.startsWith("AHC_") && !name.startsWith("AHC_AUDIT_KEY") ? `${name}=${process.env[name]}` : [],
-  );
-  const identity = JSON.stringify([bin, ino, ctimeMs, process.version, keyFile(), state, settings.sort()]);
+  const identity = JSON.stringify([bin, ino, ctimeMs, process.version, keyFile(), location]);
   const digest = createHmac("sha512", loadKey("sign")).update(`resident hook\n${identity}`).digest();
-  return { bin, state, folder: secretFile("hook"), name: digest.toString("hex", 0, 12), secret: digest.subarray(32) };
+  return {
+    bin,
+    location,
+    folder: secretFile("hook"),
+    name: digest.toString("hex", 0, 12),
+    secret: digest.subarray(32),
+  };
 }
 
 export const socketFile = ({ folder, name }: Address): string => join(folder, `${name}.sock`);

@@ -3,6 +3,7 @@
 
 import { readSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { locateState, type StateLocation } from "../../runtime/location.js";
 import { type Address, addressOf, connectTo, socketFile } from "./address.js";
 import { Channel } from "./channel.js";
 import { failureOf, type Invocation, MAX_EVENT_MEBIBYTES, type Outcome } from "./invocation.js";
@@ -10,6 +11,7 @@ import { failureOf, type Invocation, MAX_EVENT_MEBIBYTES, type Outcome } from ".
 /** Agents let a call through on any other exit code. */
 const EXIT_BLOCK = 2;
 const USAGE = "usage: ahc hook <manifest> --state <folder> [--agent <name>]";
+const OPTIONS = ["--state", "--redis", "--redis-prefix", "--audit", "--agent"];
 const GREETING_MILLISECONDS = 5000;
 const OUTCOME_MILLISECONDS = 20_000;
 
@@ -21,14 +23,21 @@ function block(error: unknown): never {
   }
 }
 
-function readArguments(words: readonly string[]): { manifest: string; state: string; agent?: string } {
+/** By hand, as even Node's own parser takes a millisecond to load. */
+function readArguments(words: readonly string[]): { manifest: string; location: StateLocation; agent?: string } {
   const rest = words.flatMap((word) => (word.startsWith("--") ? word.split(/=(.*)/s, 2) : word));
-  const option = (name: string): string | undefined =>
-    rest.includes(name) ? (rest.splice(rest.indexOf(name), 2)[1] ?? "") : undefined;
-  const [state = process.env.AHC_STATE, agent] = [option("--state"), option("--agent")];
+  const [state, redis, redisPrefix, audit, agent] = OPTIONS.map((name) =>
+    rest.includes(name) ? rest.splice(rest.indexOf(name), 2)[1] || block(USAGE) : undefined,
+  );
+  const found = locateState({ state, redis, redisPrefix, audit }, process.env);
   const [manifest] = rest;
-  if (!manifest || !state || rest.length > 1) throw new Error(USAGE);
-  return { manifest: resolve(manifest), state: resolve(state), agent };
+  if (!manifest || rest.length > 1 || !(found.folder || found.redis)) throw new Error(USAGE);
+  const location = {
+    ...found,
+    folder: found.folder && resolve(found.folder),
+    audit: found.audit && resolve(found.audit),
+  };
+  return { manifest: resolve(manifest), location, agent };
 }
 
 /** Without `process.stdin`, whose streams take longer to load than the event takes to decide. */
@@ -68,21 +77,21 @@ async function askResident(address: Address, invocation: Invocation, event: Buff
   }
 }
 
-async function handleHere(state: string, invocation: Invocation, event: Buffer): Promise<Outcome> {
+async function handleHere(location: StateLocation, invocation: Invocation, event: Buffer): Promise<Outcome> {
   const { Handler } = await import("./handler.js").catch((error: Error) => block(`cannot start: ${error.message}`));
-  const handler = new Handler(state);
+  const handler = new Handler(location);
   return handler.handle(invocation, event).finally(() => handler.close());
 }
 
 async function run(bin: string, words: readonly string[]): Promise<void> {
-  const { state, ...named } = readArguments(words);
+  const { location, ...named } = readArguments(words);
   const event = readStandardInput();
   const invocation = { ...named, cwd: process.cwd(), env: process.env };
   const asked =
     process.env.AHC_RESIDENT === "off"
       ? undefined
-      : await askResident(addressOf(bin, state), invocation, event).catch(() => undefined);
-  const outcome = asked ?? (await handleHere(state, invocation, event));
+      : await askResident(addressOf(bin, location), invocation, event).catch(() => undefined);
+  const outcome = asked ?? (await handleHere(location, invocation, event));
   if ("failure" in outcome) block(outcome.failure);
   if (outcome.output) writeFileSync(1, outcome.output);
 }

@@ -3,8 +3,11 @@ import { homedir } from "node:os";
 import { join, parse } from "node:path";
 import { type Dict, isDict } from "../../ir/data.js";
 import { decodeUtf8 } from "../../ir/utf8.js";
-import { stateFolder } from "../../runtime/folder.js";
+import { closeFacilities, type Facilities } from "../../runtime/facilities.js";
+import { openState } from "../../runtime/folder.js";
+import { type StateLocation, storeIn } from "../../runtime/location.js";
 import { createRuntime, type Runtime } from "../../runtime/runtime.js";
+import { DATABASE_NAME } from "../../runtime/stores/sqlite/database.js";
 import type { Agent, HookEvent } from "../agents/agent.js";
 import { AGENTS, DEFAULT_AGENT } from "../agents/index.js";
 import { LocalFolders } from "../local/paths.js";
@@ -15,11 +18,11 @@ import { failureOf, type Invocation, type Outcome } from "./invocation.js";
 import { HookPolicy } from "./policy.js";
 
 interface OpenState {
-  readonly facilities: ReturnType<typeof stateFolder>;
+  readonly facilities: Facilities;
   readonly conversations: Conversations;
   readonly runtimes: WeakMap<HookPolicy, Runtime>;
-  /** Which files it had open after the last event. */
-  inodes?: string;
+  /** Of the database that it has open. */
+  inode?: number;
 }
 
 function parseEvent(input: Buffer): Dict {
@@ -46,15 +49,15 @@ function foldersOf({ cwd, env }: Invocation, named = cwd): LocalFolders {
   return new LocalFolders(named, (process.platform === "win32" ? env.USERPROFILE : env.HOME) || homedir());
 }
 
-/** Handles the events of one state folder, one at a time: in the resident, or in a hook that has none. */
+/** Handles the events of one store, one at a time: in the resident, or in a hook that has none. */
 export class Handler {
-  readonly #folder: string;
+  readonly #location: StateLocation;
   readonly #policies = new Map<string, HookPolicy>();
   #state: OpenState | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(folder: string) {
-    this.#folder = folder;
+  constructor(location: StateLocation) {
+    this.#location = location;
   }
 
   /** A hook that has stopped waiting decides by itself, so its event must not count here too. */
@@ -71,7 +74,7 @@ export class Handler {
         await this.#closeState();
         return failureOf(error);
       } finally {
-        process.chdir(parse(this.#folder).root);
+        process.chdir(parse(invocation.cwd).root);
       }
     });
     this.#queue = outcome.catch(() => {});
@@ -89,7 +92,7 @@ export class Handler {
     const runtime = state.runtimes.get(loaded) ?? createRuntime({ policy, engine: loaded, ...state.facilities });
     state.runtimes.set(loaded, runtime);
     const session = await state.conversations.open(runtime, event, agent);
-    state.inodes ??= this.#inodes();
+    state.inode ??= this.#inode();
 
     if (event.kind === "prompt") await session.hear(event.text);
     if (event.kind === "notification") await session.taint("notification", event.text);
@@ -98,10 +101,12 @@ export class Handler {
       await session.record({ id: callId(event) ?? "", tool, args }, { output, error });
     }
     if (event.kind !== "call") return "";
-    const call = loaded.prepare(event, foldersOf(invocation, event.cwd), { state: this.#folder, env: invocation.env });
+    const { folder, audit, redis } = this.#location;
+    const call = loaded.prepare(event, foldersOf(invocation, event.cwd), { state: folder, audit, env: invocation.env });
     const check = await checkCall(session, policy, { ...call, id: callId(event) });
     state.conversations.noteCall(event.session);
-    return agent.writeAnswer(answerFor(check, `--state ${shellWord(this.#folder)}`));
+    // The address of Redis may hold a password, and the model reads this.
+    return agent.writeAnswer(answerFor(check, redis ? "--redis URL" : `--state ${shellWord(folder ?? "")}`));
   }
 
   async #policyOf(manifest: string): Promise<HookPolicy> {
@@ -113,22 +118,24 @@ export class Handler {
 
   /** A database that was removed or replaced goes on working for whoever has it open, and nobody else would see it. */
   async #openState(): Promise<OpenState> {
-    if (this.#state && this.#state.inodes !== this.#inodes()) await this.#closeState();
+    if (this.#state && this.#state.inode !== this.#inode()) await this.#closeState();
     this.#state ??= {
-      facilities: stateFolder(this.#folder),
-      conversations: new Conversations(this.#folder),
+      facilities: await openState(this.#location),
+      conversations: new Conversations(this.#location),
       runtimes: new WeakMap(),
     };
     return this.#state;
   }
 
-  #inodes(): string {
-    const paths = ["store", "store/state.db"].map((name) => join(this.#folder, name));
-    return paths.map((path) => statSync(path, { throwIfNoEntry: false })?.ino).join();
+  #inode(): number | undefined {
+    const { folder, redis } = this.#location;
+    return folder && !redis
+      ? statSync(join(storeIn(folder), DATABASE_NAME), { throwIfNoEntry: false })?.ino
+      : undefined;
   }
 
   async #closeState(): Promise<void> {
-    const closing = this.#state?.facilities.store.close();
+    const closing = this.#state && closeFacilities(this.#state.facilities);
     this.#state = undefined;
     await closing?.catch(() => {});
   }

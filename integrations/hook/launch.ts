@@ -1,8 +1,9 @@
 import { spawn } from "node:child_process";
-import { chmodSync, existsSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, rmSync, statSync, writeFileSync } from "node:fs";
 import type { Socket } from "node:net";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { makePrivateFolder } from "../../runtime/files/disk.js";
 import { type Address, claimFile, connectTo } from "./address.js";
 
 const START_MILLISECONDS = 10_000;
@@ -21,13 +22,14 @@ function claimStart(file: string): boolean {
 }
 
 function spawnResident(address: Address): void {
-  const { bin, state, folder } = address;
+  const { bin, location, folder } = address;
   // It runs in another folder, and must find the same key.
   const paths = ["AHC_AUDIT_KEY_FILE", "XDG_STATE_HOME"].flatMap((name) =>
     process.env[name] ? [[name, resolve(process.env[name])]] : [],
   );
-  const env = { ...process.env, ...Object.fromEntries(paths) };
-  const words = [join(dirname(bin), "resident.js"), bin, state];
+  // Other users can read a command line, and the address of Redis may hold a password. The folder is there for `ps`.
+  const env = { ...process.env, ...Object.fromEntries(paths), AHC_RESIDENT_STORE: JSON.stringify(location) };
+  const words = [join(dirname(bin), "resident.js"), bin, location.folder ?? ""];
   const giveUp = (): void => rmSync(claimFile(address), { force: true });
   spawn(process.execPath, words, { cwd: folder, env, detached: true, stdio: "ignore", windowsHide: true })
     .on("error", giveUp)
@@ -37,7 +39,7 @@ function spawnResident(address: Address): void {
 
 /** Starts the resident unless another hook is doing so, and connects. Undefined if it does not come up. */
 export async function launchResident(address: Address): Promise<Socket | undefined> {
-  for (const folder of [address.folder, address.state]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (const folder of [address.folder, address.location.folder]) if (folder) makePrivateFolder(folder);
   // This also fails on a folder of another user's.
   chmodSync(address.folder, 0o700);
   if (claimStart(claimFile(address))) spawnResident(address);

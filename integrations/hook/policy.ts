@@ -77,7 +77,7 @@ export class HookPolicy implements Engine {
   prepare(
     { tool, args: given, cwd }: ToolUse,
     folders: LocalFolders,
-    where: Pick<Installation, "state" | "env">,
+    where: Pick<Installation, "state" | "audit" | "env">,
   ): ToolCall {
     const { context } = folders;
     const readShell = shellReader(folders, this.#links);

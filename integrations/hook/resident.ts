@@ -1,12 +1,14 @@
-// The process that hooks hand their events to: node dist/resident.js BIN STATE
+// The process that hooks hand their events to: node dist/resident.js BIN, as launch.ts starts it.
 // It may end at any moment, since a hook that gets no answer decides by itself.
 
 import { once } from "node:events";
 import { chmodSync, existsSync, readdirSync, rmSync, type Stats, statSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { join } from "node:path";
+import type { StateLocation } from "../../runtime/location.js";
 import { addressOf, claimFile, connectTo, socketFile, withSocketName } from "./address.js";
 import { Channel } from "./channel.js";
+import { removeOldMarks } from "./conversations.js";
 import { Handler } from "./handler.js";
 
 const IDLE_MILLISECONDS = 600_000;
@@ -14,8 +16,8 @@ const WATCH_MILLISECONDS = 500;
 /** Each takes some 100 MB. A script that makes state folder after state folder must not fill the memory. */
 const MOST_RESIDENTS = 12;
 
-const [bin = "", state = ""] = process.argv.slice(2);
-const address = addressOf(bin, state);
+const location: StateLocation = JSON.parse(process.env.AHC_RESIDENT_STORE ?? "");
+const address = addressOf(process.argv[2] ?? "", location);
 const file = socketFile(address);
 const statusOf = (path: string): Stats | undefined => statSync(path, { throwIfNoEntry: false });
 
@@ -32,7 +34,7 @@ function dismissOldest(): void {
 // A hook may have found no resident just before one came up.
 if (await connectTo(address)) process.exit();
 
-const handler = new Handler(state);
+const handler = new Handler(location);
 let connections = 0;
 let lastEvent = performance.now();
 
@@ -62,10 +64,12 @@ const own = statusOf(file)?.ino;
 if (own !== undefined) chmodSync(file, 0o600);
 rmSync(claimFile(address), { force: true });
 dismissOldest();
+removeOldMarks();
 
 const watch = setInterval(() => {
   const isListed = statusOf(file)?.ino === own;
-  if (isListed && existsSync(state) && performance.now() - lastEvent < IDLE_MILLISECONDS) return;
+  if (isListed && existsSync(location.folder ?? address.folder) && performance.now() - lastEvent < IDLE_MILLISECONDS)
+    return;
   if (isListed) rmSync(file, { force: true });
   if (connections > 0) return;
   clearInterval(watch);

@@ -43,7 +43,7 @@ function stateFiles({ state, audit }: Installation, folders: LocalFolders): OwnF
   if (!state) return logs;
   // A folder that also holds the agent's work cannot be closed as a whole.
   const isShared = isWithin(folders.context.cwd, folders.resolve(state) ?? state);
-  if (!isShared) return [{ path: state, kind: "state" }, ...logs];
+  if (!isShared) return [{ path: state, kind: "state" }, ...(audit && isWithin(audit, state) ? [] : logs)];
   return [{ path: join(state, "store"), kind: "state" }, log(join(state, "audit.jsonl")), ...logs];
 }
 
