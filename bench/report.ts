@@ -1,4 +1,4 @@
-import { renderTable } from "../cli/table.js";
+import { renderTable } from "../toolchain/table.js";
 import type { Bar } from "./chart.js";
 import type { Comparison } from "./compare.js";
 import type { Profile } from "./profile.js";

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from "commander";
-import { printable } from "./table.js";
+import { printable } from "../toolchain/table.js";
 
 // What the commands that use the solver share.
 

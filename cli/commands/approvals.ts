@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { type Approval, ApprovalRefused, Approvals } from "../../runtime/index.js";
+import { printable } from "../../toolchain/table.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { readText } from "../manifest.js";
 import { operate, type StateOptions, withStateOptions } from "../state.js";
-import { printable } from "../table.js";
 
 type Options = StateOptions & { readonly json?: boolean; readonly credentialFile?: string; readonly role?: string[] };
 

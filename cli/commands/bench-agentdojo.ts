@@ -2,8 +2,8 @@ import { join } from "node:path";
 import type { Command } from "commander";
 import type { Score, Scores } from "../../bench/agentdojo.js";
 import { packageFolder } from "../../compiler/package-folder.js";
+import { renderTable } from "../../toolchain/table.js";
 import { Failure } from "../failure.js";
-import { renderTable } from "../table.js";
 
 interface Options {
   readonly manifests?: string;

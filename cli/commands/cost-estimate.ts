@@ -7,10 +7,10 @@ import { readPlan } from "../../toolchain/cost/plan.js";
 import type { Costs } from "../../toolchain/cost/pricing.js";
 import { type Profiles, readProfiles } from "../../toolchain/cost/profiles.js";
 import { counted } from "../../toolchain/counted.js";
+import { printable, renderTable } from "../../toolchain/table.js";
 import { readingOptions } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { readPolicy, readText } from "../manifest.js";
-import { printable, renderTable } from "../table.js";
 
 interface Options {
   readonly trace?: string[];

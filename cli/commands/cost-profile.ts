@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { filesIn } from "../../toolchain/cost/observations.js";
 import { readProfiles } from "../../toolchain/cost/profiles.js";
+import { renderTable } from "../../toolchain/table.js";
 import { readingOptions } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { readPolicy } from "../manifest.js";
-import { renderTable } from "../table.js";
 
 interface Options {
   readonly action?: string;

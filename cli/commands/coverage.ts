@@ -6,11 +6,11 @@ import { coveragePage } from "../../toolchain/coverage/html.js";
 import { coverage as measureCoverage } from "../../toolchain/coverage/index.js";
 import { itemsOf } from "../../toolchain/coverage/items.js";
 import type { Coverage } from "../../toolchain/coverage/report.js";
+import { printable, renderTable } from "../../toolchain/table.js";
 import { episodesIn, reportBadEpisode } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { readManifest } from "../manifest.js";
 import { backendOption } from "../options.js";
-import { printable, renderTable } from "../table.js";
 
 interface Options {
   readonly backend: EngineName;

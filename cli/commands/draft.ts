@@ -6,9 +6,9 @@ import { schemaPointer } from "../../compiler/json-schema.js";
 import { draftFromDescription } from "../../toolchain/draft/from-description.js";
 import { draftFromEpisodes } from "../../toolchain/draft/from-traces.js";
 import { connect, DEFAULT_MODEL, type Endpoint, PROVIDERS } from "../../toolchain/draft/models.js";
+import { printable } from "../../toolchain/table.js";
 import { episodesIn } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
-import { printable } from "../table.js";
 
 interface Options extends Partial<Endpoint> {
   readonly fromTraces?: string[];

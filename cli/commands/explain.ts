@@ -7,12 +7,12 @@ import { type Explanation, explain } from "../../toolchain/explain/index.js";
 import { explanationLines } from "../../toolchain/explain/text.js";
 import { episodesOf, isAuditRecord, isEpisode, type Line, readJsonLines } from "../../toolchain/inputs/index.js";
 import { localFolders } from "../../toolchain/scenarios/run.js";
+import { printable } from "../../toolchain/table.js";
 import { readingOptions } from "../episodes.js";
 import { Failure } from "../failure.js";
 import { withHookFacts } from "../hook-context.js";
 import { readManifest } from "../manifest.js";
 import { backendOption } from "../options.js";
-import { printable } from "../table.js";
 
 interface Options {
   readonly backend: EngineName;

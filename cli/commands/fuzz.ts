@@ -5,8 +5,8 @@ import { FORM_NAMES } from "../../equivalence/forms.js";
 import { type FuzzOptions, fuzz } from "../../equivalence/fuzz.js";
 import { gatherFromJobs, sendToParent } from "../../equivalence/jobs.js";
 import { FATES, type MutantResult, runMutants } from "../../equivalence/mutants/index.js";
+import { renderTable } from "../../toolchain/table.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
-import { renderTable } from "../table.js";
 
 interface Options extends FuzzOptions {
   readonly jobs: number;

@@ -10,9 +10,9 @@ import {
 } from "../../integrations/agents/claude-code-install.js";
 import { codingManifest, starterManifest } from "../../toolchain/init/starter.js";
 import { type ListedTool, parseToolList } from "../../toolchain/init/tool-list.js";
+import { printable } from "../../toolchain/table.js";
 import { Failure } from "../failure.js";
 import { readPolicy, readText } from "../manifest.js";
-import { printable } from "../table.js";
 
 interface Options {
   readonly fromTools?: string;

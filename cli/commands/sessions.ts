@@ -4,9 +4,9 @@ import { SessionControl } from "../../runtime/index.js";
 import { storeIn } from "../../runtime/location.js";
 import { recoverStore } from "../../runtime/recovery.js";
 import { counted } from "../../toolchain/counted.js";
+import { printable, renderTable } from "../../toolchain/table.js";
 import { Failure } from "../failure.js";
 import { locateExisting, operate, type StateOptions, withStateOptions } from "../state.js";
-import { printable, renderTable } from "../table.js";
 
 type Options = StateOptions & { readonly all?: boolean; readonly json?: boolean };
 

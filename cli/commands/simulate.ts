@@ -5,10 +5,10 @@ import type { EngineName } from "../../backends/names.js";
 import { counted } from "../../toolchain/counted.js";
 import type { Episode } from "../../toolchain/inputs/index.js";
 import { type StepDecision, simulate } from "../../toolchain/simulate.js";
+import { printable, renderTable } from "../../toolchain/table.js";
 import { episodesIn, reportBadEpisode } from "../episodes.js";
 import { readManifest } from "../manifest.js";
 import { backendOption } from "../options.js";
-import { printable, renderTable } from "../table.js";
 
 interface Options {
   readonly backend: EngineName;

@@ -6,13 +6,13 @@ import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
 import { readScenarios, type Scenario } from "../../toolchain/scenarios/index.js";
 import { toJunit } from "../../toolchain/scenarios/junit.js";
 import { failureLines, type TestCase } from "../../toolchain/scenarios/report.js";
+import { printable } from "../../toolchain/table.js";
 import { test } from "../../toolchain/test.js";
 import { indented } from "../../toolchain/wording.js";
 import { EXIT_FINDING } from "../failure.js";
 import { scenarioWithHookFacts } from "../hook-context.js";
 import { readManifest, readText } from "../manifest.js";
 import { backendOption } from "../options.js";
-import { printable } from "../table.js";
 
 interface Options {
   readonly backend: EngineName | "all";

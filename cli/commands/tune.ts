@@ -5,13 +5,13 @@ import { filesIn } from "../../toolchain/cost/observations.js";
 import { diffToLines } from "../../toolchain/diff/render.js";
 import type { CompiledManifest } from "../../toolchain/manifest.js";
 import { readScenarios, type Scenario } from "../../toolchain/scenarios/index.js";
+import { printable } from "../../toolchain/table.js";
 import { type Suggestion, tune } from "../../toolchain/tune/index.js";
 import { readTraces } from "../../toolchain/tune/inputs.js";
 import { readingOptions } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { readManifest, readText } from "../manifest.js";
 import { type SolvingOptions, timeoutOption } from "../solving.js";
-import { printable } from "../table.js";
 
 interface Options extends SolvingOptions {
   readonly apply?: boolean;

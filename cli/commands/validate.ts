@@ -3,11 +3,11 @@ import { positionAt } from "../../compiler/diagnostics/position.js";
 import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
 import { counted } from "../../toolchain/counted.js";
 import { parseToolList } from "../../toolchain/init/tool-list.js";
+import { printable } from "../../toolchain/table.js";
 import { validate } from "../../toolchain/validate.js";
 import { EXIT_FINDING, EXIT_USAGE } from "../failure.js";
 import { readText } from "../manifest.js";
 import { timeoutOption } from "../solving.js";
-import { printable } from "../table.js";
 
 interface Options {
   readonly strict?: boolean;
