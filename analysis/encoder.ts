@@ -1,4 +1,5 @@
 import type { Expression, ExpressionOf } from "../ir/expression.js";
+import type { TestOperator, ValueOperator } from "../ir/operators.js";
 import { codePointLength } from "../ir/text.js";
 import { always, either, inSomeCase, mapCases, truth } from "./cases.js";
 import * as data from "./data.js";
@@ -64,6 +65,13 @@ export class Encoder {
       case "subtract":
       case "multiply":
         return map((left) => mapCases(script, operand(1), (right) => always(calculate(script, node.op, left, right))));
+      case "min":
+      case "max": {
+        const isFirstLess = (left: Term): Formula =>
+          inSomeCase(script, operand(1), (right) => compare(script, "<", left, right));
+        const [ifLess, otherwise] = node.op === "min" ? [0, 1] : [1, 0];
+        return either(script, inSomeCase(script, operand(0), isFirstLess), operand(ifLess), operand(otherwise));
+      }
       case "list":
       case "concat":
         return always(listTerm(node.op, [...node.operands.keys()].map(operand)));
@@ -78,6 +86,7 @@ export class Encoder {
       case "strings":
         return map((term) => always(stringsOf(term, false)));
       default:
+        node.op satisfies TestOperator | "definition";
         return always(data.truthTerm(this.#condition(node, variables)));
     }
   }
@@ -139,7 +148,7 @@ export class Encoder {
       case "wellFormed":
         return YES;
       default:
-        throw new Error(`The operator ${node.op} is no condition.`);
+        throw new Error(`The operator ${node.op satisfies ValueOperator} is no condition.`);
     }
   }
 

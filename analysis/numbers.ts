@@ -1,3 +1,4 @@
+import { OPERATORS } from "../ir/operators.js";
 import { truth } from "./cases.js";
 import { doubleToSmt, gapAround } from "./doubles.js";
 import type { Ingredients, RequestScript } from "./place.js";
@@ -8,11 +9,7 @@ import { testText } from "./texts.js";
 
 // A double is a real, and an operation gives any real within its rounding error. So `unsat` holds of doubles too.
 
-const OPERATIONS = {
-  add: ["+", (left: number, right: number): number => left + right],
-  subtract: ["-", (left: number, right: number): number => left - right],
-  multiply: ["*", (left: number, right: number): number => left * right],
-} as const;
+const SYMBOLS = { add: "+", subtract: "-", multiply: "*" } as const;
 const RELATIVE_ERROR = doubleToSmt(2 ** -53);
 /** More than a product can lose by underflow. */
 const ABSOLUTE_ERROR = doubleToSmt(2 ** -200);
@@ -37,13 +34,13 @@ function mix(left: Ingredients, right: Ingredients): Required<Ingredients> {
   };
 }
 
-export function calculate(script: RequestScript, op: keyof typeof OPERATIONS, first: Term, second: Term): Term {
-  const [symbol, apply] = OPERATIONS[op];
+export function calculate(script: RequestScript, op: keyof typeof SYMBOLS, first: Term, second: Term): Term {
+  const apply = OPERATORS[op].compute;
   if (first.kind === "constant" && second.kind === "constant")
     return constant(apply(first.value as number, second.value as number));
   const [left, right] = [asNumber(first), asNumber(second)];
   const operands = [left.smt, right.smt] as const;
-  const exact = `(${symbol} ${(op === "subtract" ? operands : operands.toSorted()).join(" ")})`;
+  const exact = `(${SYMBOLS[op]} ${(op === "subtract" ? operands : operands.toSorted()).join(" ")})`;
   const result = script.numberOnce(exact, "Real", (name) => {
     const error = `(+ (* ${RELATIVE_ERROR} (abs ${exact})) ${op === "multiply" ? ABSOLUTE_ERROR : 0})`;
     script.assert(`(<= (- ${exact} ${error}) ${name} (+ ${exact} ${error}))`);

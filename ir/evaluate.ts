@@ -71,6 +71,8 @@ export function interpret(node: Expression, scope: Scope): unknown {
     case "add":
     case "subtract":
     case "multiply":
+    case "min":
+    case "max":
       return OPERATORS[node.op].compute(number(node.operands[0], scope), number(node.operands[1], scope));
 
     case "in":

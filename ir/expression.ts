@@ -63,6 +63,8 @@ export type Expression =
   | Node<"add", Two>
   | Node<"subtract", Two>
   | Node<"multiply", Two>
+  | Node<"min", Two>
+  | Node<"max", Two>
   /** A scalar, then a list of its type. */
   | Node<"in", Two>
   | (Node<"list", readonly Expression[]> & Readonly<{ type: Type }>)

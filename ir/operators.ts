@@ -33,6 +33,8 @@ export const OPERATORS = {
   add: { result: "number", infix: ["+", 4], compute: (left: number, right: number): number => left + right },
   subtract: { result: "number", infix: ["-", 4], compute: (left: number, right: number): number => left - right },
   multiply: { result: "number", infix: ["*", 5], compute: (left: number, right: number): number => left * right },
+  min: { result: "number", compute: Math.min },
+  max: { result: "number", compute: Math.max },
 
   in: { result: "bool", infix: ["in", 3] },
   list: { result: "stated" },
@@ -61,6 +63,12 @@ export const OPERATORS = {
 
 export type Operator = keyof typeof OPERATORS;
 
-export type ArithmeticOperator = {
-  [Op in Operator]: (typeof OPERATORS)[Op] extends { compute: unknown } ? Op : never;
-}[Operator];
+type OperatorWith<Info> = { [Op in Operator]: (typeof OPERATORS)[Op] extends Info ? Op : never }[Operator];
+
+// A switch that leaves a whole class of operators to its `default` says which, as in `node.op satisfies TestOperator`.
+// A new operator is then a type error wherever it would fall through unhandled.
+
+export type ArithmeticOperator = OperatorWith<{ compute: unknown }>;
+/** Those whose value is always a boolean. */
+export type TestOperator = OperatorWith<{ result: "bool" }>;
+export type ValueOperator = Exclude<Operator, TestOperator>;

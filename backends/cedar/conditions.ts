@@ -1,8 +1,17 @@
-import { type Expression, type ExpressionOf, itemType, type Scalar, type Type, typeOf } from "../../ir/expression.js";
+import {
+  type Expression,
+  type ExpressionOf,
+  isArithmetic,
+  itemType,
+  type Scalar,
+  type Type,
+  typeOf,
+} from "../../ir/expression.js";
+import type { ValueOperator } from "../../ir/operators.js";
 import type { Derivation } from "../derived.js";
 import { attributeName, DERIVED, NODE_TYPE, type Route } from "./attributes.js";
 import { nodeId } from "./graph.js";
-import { branchesOf, isArithmetic, resolverOf } from "./native.js";
+import { branchesOf, type DerivedOperator, resolverOf } from "./native.js";
 import {
   emptinessTest,
   kindNames,
@@ -92,6 +101,7 @@ export class ConditionWriter {
         return relation(cedar.attribute(name), "in", cedar.entity(NODE_TYPE, nodeId(name, node.to)));
       }
       default:
+        node.op satisfies ValueOperator | DerivedOperator;
         return this.#view(node, "bool");
     }
   }

@@ -1,4 +1,5 @@
-import { type Expression, itemType, type Type, typeOf } from "../../ir/expression.js";
+import { type Expression, isArithmetic, itemType, type Type, typeOf } from "../../ir/expression.js";
+import type { ArithmeticOperator } from "../../ir/operators.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
 import { type Derivation, deriveFacts, type IsNative, resolveDefinition } from "../derived.js";
 import { emptinessTest, pathOf, type Resolve, witnessTest } from "./patterns.js";
@@ -13,9 +14,20 @@ export function resolverOf(policy: Policy): Resolve {
   return (node) => resolveDefinition(node, definitions);
 }
 
-export function isArithmetic(node: Expression): boolean {
-  return node.op === "add" || node.op === "subtract" || node.op === "multiply";
-}
+/** Cedar has no doubles and no patterns but `like`, and cannot take a string apart. */
+export type DerivedOperator =
+  | ArithmeticOperator
+  | "definition"
+  | "wellFormed"
+  | "matches"
+  | "glob"
+  | "length"
+  | "lowerAscii"
+  | "canonical"
+  | "strings"
+  | "mayHoldLink"
+  | "parses"
+  | "parse";
 
 function isScalar(type: Type): boolean {
   return type === "string" || type === "number" || type === "bool";
@@ -106,6 +118,7 @@ export function deriveForCedar(policy: Policy, numbered = false): Derivation {
       case "reaches":
         return pathOf(node.operands[0], resolve) !== undefined && isText(node.operands[1]);
       default:
+        node.op satisfies DerivedOperator;
         return false;
     }
   };

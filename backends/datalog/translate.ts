@@ -1,5 +1,12 @@
 import { choose, FALSE, field, REQUEST, TRUE } from "../../ir/construct.js";
-import { type Expression, type ExpressionOf, type Scalar, type Type, typeOf } from "../../ir/expression.js";
+import {
+  type Expression,
+  type ExpressionOf,
+  type Operator,
+  type Scalar,
+  type Type,
+  typeOf,
+} from "../../ir/expression.js";
 import { freeVariables, requestPath } from "../../ir/traverse.js";
 import { atom, type Binding, Clause, constant } from "./clause.js";
 import { alternatives, isOrdered, isScalarLiteral, isSimple, knownItemType } from "./forms.js";
@@ -29,12 +36,42 @@ const VIEW_NAMES = {
   add: "add",
   subtract: "subtract",
   multiply: "multiply",
+  min: "minimum",
+  max: "maximum",
   concat: "concat",
   size: "size",
   length: "length",
   lowerAscii: "lower_ascii",
   strings: "strings",
-} as const;
+} as const satisfies Record<Exclude<Operator, TranslatedOperator>, string>;
+
+/** The others, each of which has a case of its own below. */
+type TranslatedOperator =
+  | "literal"
+  | "request"
+  | "variable"
+  | "definition"
+  | "field"
+  | "has"
+  | "is"
+  | "closed"
+  | "not"
+  | "and"
+  | "or"
+  | "if"
+  | "equals"
+  | "less"
+  | "atMost"
+  | "in"
+  | "list"
+  | "all"
+  | "exists"
+  | "matches"
+  | "glob"
+  | "canonical"
+  | "parses"
+  | "parse"
+  | "reaches";
 
 /**
  * Turns the expression of one guard or definition into rules. Every value is total, as in the IR, so a negation only

@@ -1,5 +1,6 @@
 import { isDict, isFilled, isKind, isNumber, member, stringsIn } from "../../ir/data.js";
 import type { ParseShape, Type } from "../../ir/expression.js";
+import { OPERATORS } from "../../ir/operators.js";
 import { PARSERS } from "../../ir/parsers.js";
 import { compileRegex } from "../../ir/regex.js";
 import { isRequest, type Request } from "../../ir/request.js";
@@ -101,9 +102,11 @@ export const VIEWS: Views = new Map<string, View>([
   ["is_list", view("test", Array.isArray)],
   ["is_dict", view("test", isDict)],
 
-  ["add", view("function", (left: number, right: number) => left + right)],
-  ["subtract", view("function", (left: number, right: number) => left - right)],
-  ["multiply", view("function", (left: number, right: number) => left * right)],
+  ["add", view("function", OPERATORS.add.compute)],
+  ["subtract", view("function", OPERATORS.subtract.compute)],
+  ["multiply", view("function", OPERATORS.multiply.compute)],
+  ["minimum", view("function", OPERATORS.min.compute)],
+  ["maximum", view("function", OPERATORS.max.compute)],
 
   ["size", { ...view("function", (list: unknown) => asList(list).length), trivial: true }],
   ["singleton", view("function", (item: unknown) => [item])],

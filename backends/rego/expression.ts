@@ -1,5 +1,6 @@
 import { isLiteral } from "../../ir/construct.js";
 import { type Expression, type ExpressionOf, type Kind, type Scalar, typeOf } from "../../ir/expression.js";
+import type { TestOperator, ValueOperator } from "../../ir/operators.js";
 import { quote } from "../../ir/print.js";
 import { canonicalName, lowerAscii } from "../../ir/text.js";
 import { freeVariables, requestPath } from "../../ir/traverse.js";
@@ -7,6 +8,7 @@ import { resolveDefinition } from "../derived.js";
 import { expressionName } from "../naming.js";
 import { isArgs } from "../param-guards.js";
 import type { Module } from "./module.js";
+import type { DerivedOperator } from "./native.js";
 import { DERIVED_FIELD } from "./native.js";
 import { globAsCondition, portablePattern } from "./patterns.js";
 import { anyOf, type Body, type Branch, block, chain, mentions, reference } from "./syntax.js";
@@ -100,7 +102,7 @@ export function statements(node: Expression, wanted: boolean, module: Module, la
     case "if":
       break;
     default:
-      throw new Error(`Rego has no condition for "${node.op}".`);
+      throw new Error(`Rego has no condition for "${node.op satisfies ValueOperator | DerivedOperator}".`);
   }
   return [`${term(node, module)} == ${wanted}`];
 }
@@ -200,6 +202,7 @@ function term(node: Expression, module: Module): string {
       return module.call("canonical", operand(0), names);
     }
     default:
+      node.op satisfies TestOperator | DerivedOperator;
       return truthValue(node, module);
   }
 }

@@ -8,10 +8,12 @@ import { suitsWasm } from "./patterns.js";
 export const DERIVED_FIELD = "derived";
 
 /** Rego's arithmetic is decimal and its `lower` knows Unicode; the rest it has no exact way to say. */
-const DERIVED: ReadonlySet<Operator> = new Set([
+const DERIVED = [
   "add",
   "subtract",
   "multiply",
+  "min",
+  "max",
   "lowerAscii",
   "strings",
   "mayHoldLink",
@@ -19,13 +21,14 @@ const DERIVED: ReadonlySet<Operator> = new Set([
   "mayBeEmail",
   "parse",
   "parses",
-]);
+] as const satisfies Operator[];
+export type DerivedOperator = (typeof DERIVED)[number];
 
 function isNative(node: Expression): boolean {
   if (node.op === "wellFormed") return node.operands[0].op === "request";
   // Only a rule can index edges in linear time, and a rule takes no variable.
   if (node.op === "reaches") return freeVariables(node.operands[0]).length === 0;
-  return !DERIVED.has(node.op);
+  return !DERIVED.some((op) => op === node.op);
 }
 
 export function deriveForRego(policy: Policy): Derivation {

@@ -104,6 +104,10 @@ export class Translator {
         return this.#arithmetic(node.operands, js`-`, SUM, least);
       case "multiply":
         return this.#arithmetic(node.operands, js`*`, PRODUCT, least);
+      case "min":
+        return js`Math.min(${commas(node.operands.map((operand) => this.code(operand)))})`;
+      case "max":
+        return js`Math.max(${commas(node.operands.map((operand) => this.code(operand)))})`;
 
       case "in":
         return this.#membership(node.operands[0], node.operands[1]);

@@ -5,6 +5,7 @@ import { checkCalled, checkCount, checkTotal } from "./history.js";
 import { expandLet } from "./lets.js";
 import { checkQuantifier, sizeOf } from "./lists.js";
 import { checkHas } from "./members.js";
+import { checkExtreme } from "./operators.js";
 import { checkCopied, checkDerivesFrom, checkVouched } from "./provenance.js";
 import { type CheckScope, expect, expectConstantText, fail } from "./scope.js";
 import { checkGlob, checkLowerAscii, checkMatches, checkSubstring, checkWithin } from "./strings.js";
@@ -21,7 +22,7 @@ interface Callable {
   readonly check: (operands: Operands, scope: CheckScope, call: SyntaxOf<"call">) => TypedTerm;
 }
 
-const FUNCTIONS: Readonly<Record<string, Callable>> = {
+const RESERVED_FUNCTIONS: Readonly<Record<string, Callable>> = {
   has: { usage: "has(args.x)", check: ([member], scope) => checkHas(member, scope) },
   size: { usage: "size(x)", check: checkSize },
   strings: { usage: "strings(args)", check: checkStrings },
@@ -43,6 +44,13 @@ const FUNCTIONS: Readonly<Record<string, Callable>> = {
     usage: 'derivesFrom(x, "channel")',
     check: ([value, channel], scope) => checkDerivesFrom(value, channel, scope),
   },
+};
+
+/** A new function goes here, where it does not take its name from a manifest that has a `let` of that name. */
+const FUNCTIONS: Readonly<Record<string, Callable>> = {
+  ...RESERVED_FUNCTIONS,
+  min: { usage: "min(a, b)", check: ([first, second], scope) => checkExtreme("min", first, second, scope) },
+  max: { usage: "max(a, b)", check: ([first, second], scope) => checkExtreme("max", first, second, scope) },
 };
 
 const METHODS: Readonly<Record<string, Callable>> = {
@@ -70,12 +78,18 @@ const METHODS: Readonly<Record<string, Callable>> = {
   within: { usage: "path.within(folder)", check: ([path, folder], scope) => checkWithin(path, folder, scope) },
 };
 
-export const FUNCTION_NAMES: readonly string[] = Object.keys(FUNCTIONS);
+export const RESERVED_FUNCTION_NAMES: readonly string[] = Object.keys(RESERVED_FUNCTIONS);
+
+/** With `let: {max: 100}`, `max` is that number and `max(a, b)` is still the function. */
+export function callsLet({ target, callee }: SyntaxOf<"call">, { environment }: CheckScope): boolean {
+  const entry = target ? undefined : environment.lets.get(callee.name);
+  return entry !== undefined && (entry.parameters !== null || !Object.hasOwn(FUNCTIONS, callee.name));
+}
 
 export function checkCall(call: SyntaxOf<"call">, scope: CheckScope): TypedTerm {
   const { target, callee, args } = call;
   const { lets } = scope.environment;
-  if (!target && lets.has(callee.name)) return expandLet(callee, args, scope);
+  if (callsLet(call, scope)) return expandLet(callee, args, scope);
   const [table, otherTable] = target ? [METHODS, FUNCTIONS] : [FUNCTIONS, METHODS];
   if (!Object.hasOwn(table, callee.name)) {
     if (target) scope.check(target, scope);

@@ -2,7 +2,7 @@ import { matchesParts } from "../../parsed/glob.js";
 import { checkLets } from "../check/lets.js";
 import { caselessVocabulary, namesVocabulary } from "../check/vocabulary.js";
 import type { World } from "../check/world.js";
-import { FUNCTION_NAMES } from "./calls.js";
+import { RESERVED_FUNCTION_NAMES } from "./calls.js";
 import { BUILTIN_NAMES } from "./names.js";
 import { parseCondition } from "./parse.js";
 import type { Environment } from "./scope.js";
@@ -11,7 +11,7 @@ import { ConditionError, type Syntax } from "./syntax.js";
 export function environmentOf(world: World): Environment {
   return {
     world,
-    lets: checkLets(world, [...BUILTIN_NAMES, ...FUNCTION_NAMES]),
+    lets: checkLets(world, [...BUILTIN_NAMES, ...RESERVED_FUNCTION_NAMES]),
     usedLets: new Set(),
     counterTypes: new Map(),
     vocabularies: vocabulariesOf(world),

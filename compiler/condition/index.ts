@@ -1,5 +1,5 @@
 import type { Path } from "../document/manifest.js";
-import { checkCall } from "./calls.js";
+import { callsLet, checkCall } from "./calls.js";
 import { checkComparison } from "./comparison.js";
 import { checkList, checkLiteral } from "./literals.js";
 import { checkMember } from "./members.js";
@@ -22,15 +22,16 @@ function check(node: Syntax, scope: CheckScope): TypedTerm {
   return term;
 }
 
-function formOf(node: Syntax, { names, environment }: CheckScope): TermOrigin["form"] {
+function formOf(node: Syntax, scope: CheckScope): TermOrigin["form"] {
+  const { names, environment } = scope;
   const isLet = (name: string): boolean => typeof environment.lets.get(name)?.value === "string";
   if (node.kind === "literal") return "literal";
   if (node.kind === "logic") return node.operator === "&&" ? "and" : "or";
   if (node.kind === "unary" && node.operator === "!") return "not";
   if (node.kind === "name" && !names.has(node.name) && isLet(node.name)) return "let";
   if (node.kind !== "call") return "other";
-  if (!node.target) return isLet(node.callee.name) ? "let" : "other";
-  return ["all", "exists"].includes(node.callee.name) ? "quantifier" : "other";
+  if (callsLet(node, scope) && isLet(node.callee.name)) return "let";
+  return node.target && ["all", "exists"].includes(node.callee.name) ? "quantifier" : "other";
 }
 
 function checkNode(node: Syntax, scope: CheckScope): TypedTerm {

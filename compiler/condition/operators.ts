@@ -1,7 +1,7 @@
 import { isNumber } from "../../ir/data.js";
 import { type ArithmeticOperator, OPERATORS } from "../../ir/operators.js";
 import { assuming, type CheckScope, expect, expectBoolean, fail } from "./scope.js";
-import type { SyntaxOf } from "./syntax.js";
+import type { Syntax, SyntaxOf } from "./syntax.js";
 import { constant, constantIn, constantList, INVALID, operation, type TypedTerm } from "./term.js";
 import { describeType, isScalar, isText, listOf, NUMBER, STRING, scalarTypeOf, type ValueType } from "./types.js";
 
@@ -65,6 +65,11 @@ export function checkArithmetic(node: SyntaxOf<"binary">, scope: CheckScope): Ty
   return (result.factors ?? 1) > MAX_FACTORS
     ? fail(scope, node, `a product of more than ${MAX_FACTORS} numbers could overflow`)
     : result;
+}
+
+export function checkExtreme(op: "min" | "max", first: Syntax, second: Syntax, scope: CheckScope): TypedTerm {
+  const [left, right] = [first, second].map((node) => expect(node, scope, "a number", isNumeric));
+  return left && right ? arithmetic(op, left, right) : INVALID;
 }
 
 function arithmetic(op: ArithmeticOperator, left: TypedTerm, right: TypedTerm): TypedTerm {

@@ -1,3 +1,4 @@
+import type { ArithmeticOperator } from "../../ir/operators.js";
 import type { Dice } from "./dice.js";
 import { EMAILS, GLOBS, HOSTS, NUMBERS, PATHS, PROGRAMS, REGEXES, STRINGS, URLS } from "./pools.js";
 import { isNumeric, isTextual, quoted, type Term, termsOf } from "./terms.js";
@@ -10,6 +11,13 @@ export interface Vocabulary {
   readonly isStandard?: boolean;
 }
 
+const ARITHMETIC: Record<ArithmeticOperator, (left: string, right: string) => string> = {
+  add: (left, right) => `${left} + ${right}`,
+  subtract: (left, right) => `${left} - ${right}`,
+  multiply: (left, right) => `${left} * ${right}`,
+  min: (left, right) => `min(${left}, ${right})`,
+  max: (left, right) => `max(${right}, ${left})`,
+};
 const COMPARISONS = ["<", "<=", ">", ">=", "==", "!="];
 
 /** A well-typed condition, with each of its parts in brackets. */
@@ -75,8 +83,8 @@ class Atom {
     const { dice } = this;
     const operand = (): string => (dice.chance(0.3) && this.another(({ shape }) => isNumeric(shape))) || this.number();
     if (dice.chance(0.15)) return `${text} in ${this.list(dice.chance(0.3) ? operand : () => this.number())}`;
-    const steps = dice.chance(0.3) ? dice.times(1, 2, () => `${dice.pick(["+", "-", "*"])} ${operand()}`) : [];
-    const sides = dice.some([[text, ...steps].join(" "), operand()], 2, 2);
+    const steps = dice.chance(0.3) ? dice.times(1, 2, () => dice.pick(Object.values(ARITHMETIC))) : [];
+    const sides = dice.some([steps.reduce((left, write) => write(left, operand()), text), operand()], 2, 2);
     return sides.join(` ${dice.pick(COMPARISONS)} `);
   }
 

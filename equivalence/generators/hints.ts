@@ -1,4 +1,6 @@
 import type { Expression, Scalar, Type } from "../../ir/expression.js";
+import { isArithmetic } from "../../ir/expression.js";
+import type { ArithmeticOperator } from "../../ir/operators.js";
 import { globExamples, regexExamples } from "./examples.js";
 
 /** What a policy tests of one place in the request. A list shares its hint with its items. */
@@ -76,15 +78,11 @@ class Collector {
     const node = this.resolve(expression);
     if (node.op === "size" || node.op === "length") {
       for (const place of this.places(node.operands[0], variables)) place.sizes.push(...(values as number[]));
-    } else if (node.op === "add" || node.op === "subtract" || node.op === "multiply") {
+    } else if (isArithmetic(node)) {
       for (const side of [0, 1] as const) {
         const other = this.resolve(node.operands[side === 0 ? 1 : 0]);
         const known = other.op === "literal" ? (other.value as number) : 1;
-        const undo = (target: number): number => {
-          if (node.op === "multiply") return target / known;
-          if (node.op === "add") return target - known;
-          return side === 0 ? target + known : known - target;
-        };
+        const undo = (target: number): number => INVERSES[node.op](target, known, side);
         this.aim(node.operands[side], (values as number[]).map(undo).filter(Number.isFinite), variables);
       }
     } else if (node.op === "if") {
@@ -115,11 +113,20 @@ class Collector {
   }
 }
 
+/** The operand on `side` that gives `target`, when the other is `known`. */
+const INVERSES: Record<ArithmeticOperator, (target: number, known: number, side: 0 | 1) => number> = {
+  add: (target, known) => target - known,
+  subtract: (target, known, side) => (side === 0 ? target + known : known - target),
+  multiply: (target, known) => target / known,
+  min: (target) => target,
+  max: (target) => target,
+};
+
 const MAX_BOUND_VALUES = 100;
 const COMPARISONS = new Set(["equals", "sameList", "less", "atMost", "in", "startsWith", "endsWith", "contains"]);
-const CARRIERS = new Set("field parse strings lowerAscii canonical list concat add subtract multiply".split(" "));
+const CARRIERS = new Set("field parse strings lowerAscii canonical list concat".split(" "));
 
 /** The operands whose values pass into the node's own. */
 function carriers(node: Expression): readonly Expression[] {
-  return node.op === "if" ? node.operands.slice(1) : CARRIERS.has(node.op) ? node.operands : [];
+  return node.op === "if" ? node.operands.slice(1) : CARRIERS.has(node.op) || isArithmetic(node) ? node.operands : [];
 }
