@@ -1,5 +1,4 @@
 import type { Action } from "../ir/action.js";
-import { readsClock } from "../ir/clock.js";
 import { and, not, or, TRUE } from "../ir/construct.js";
 import type { Expression } from "../ir/expression.js";
 import type { Guard, Policy, Tool } from "../ir/policy.js";
@@ -22,7 +21,7 @@ export class Subject {
     this.intern = interner.of(policy);
     this.entry = this.#interned(policy.entry);
     this.passesEntry = interner.intern(not(or(...this.entry.map(({ when }) => when))));
-    this.readsClock = readsClock(policy);
+    this.readsClock = policy.readsClock;
     this.actions = new Map(policy.actions.map((action) => [action.name, action]));
     this.#guards.set(undefined, [{ when: TRUE, decision: policy.unknownTool, gate: "resolution" }]);
     for (const tool of policy.tools) {

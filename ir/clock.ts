@@ -1,11 +1,6 @@
 import { isDict } from "./data.js";
-import type { Policy } from "./policy.js";
 
 export const NO_CLOCK_MESSAGE = "The policy reads the clock, and the request came without one.";
-
-export function readsClock(policy: Policy): boolean {
-  return policy.readsClock;
-}
 
 /** The request with the present time in it, unless it has a time or is malformed. */
 export function withClock(request: unknown): unknown {

@@ -1,4 +1,4 @@
-import { readsClock, withClock } from "../ir/clock.js";
+import { withClock } from "../ir/clock.js";
 import { member } from "../ir/data.js";
 import { type Decision, ENGINE_ERROR, refusal } from "../ir/decision.js";
 import type { Policy } from "../ir/policy.js";
@@ -23,7 +23,7 @@ const FORGED = refusal("INVALID_REQUEST", "Only a session fills in sessionFacts.
 type Decide = (request: unknown) => Decision & { readonly shadow?: Decision };
 
 function decider({ policy, engine, shadow }: Policies): Decide {
-  const decide: Decide = readsClock(policy) ? (request) => engine.decide(withClock(request)) : engine.decide;
+  const decide: Decide = policy.readsClock ? (request) => engine.decide(withClock(request)) : engine.decide;
   if (!shadow) return decide;
   const decideInShadow = decider(shadow);
   return (request) => ({ ...decide(request), shadow: decideInShadow(request) });

@@ -26,6 +26,8 @@ export type DerivedOperator =
   | "canonical"
   | "strings"
   | "mayHoldLink"
+  | "mayBeUrl"
+  | "mayBeEmail"
   | "parses"
   | "parse";
 

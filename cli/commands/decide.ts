@@ -2,7 +2,7 @@ import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
 import { loadEngine } from "../../backends/index.js";
 import type { EngineName } from "../../backends/names.js";
-import { readsClock, withClock } from "../../ir/clock.js";
+import { withClock } from "../../ir/clock.js";
 import { type Decision, refusal } from "../../ir/decision.js";
 import { MAX_REQUEST_BYTES, MAX_REQUEST_DEPTH, nestsDeeperThan } from "../../ir/limits.js";
 import { lineBatches, TOO_LONG, type Unreadable } from "../../toolchain/lines.js";
@@ -34,7 +34,7 @@ function decideLine(line: string | Unreadable, decide: (request: unknown) => Dec
 async function run(manifest: string, { backend }: { backend: EngineName }): Promise<void> {
   const policy = readPolicy(manifest);
   const engine = await loadEngine(policy, backend);
-  const decide = readsClock(policy) ? (request: unknown): Decision => engine.decide(withClock(request)) : engine.decide;
+  const decide = policy.readsClock ? (request: unknown): Decision => engine.decide(withClock(request)) : engine.decide;
   const printed = new WeakMap<Decision, string>();
   const answer = (line: string | Unreadable): string => {
     const decision = decideLine(line, decide);

@@ -3,11 +3,10 @@ import { quote } from "../../ir/print.js";
 import type { WorldAction } from "../check/actions.js";
 import type { Path } from "../document/manifest.js";
 import type { Compilation } from "./compilation.js";
-import type { Drafts } from "./draft.js";
 import { ask, askCounter } from "./facts.js";
 
 /** The `budgets` section: caps on a session's calls, tokens and duration. */
-export function lowerCaps({ world, counters }: Compilation, drafts: Drafts): void {
+export function lowerCaps({ world, counters, builderOf }: Compilation): void {
   const { budgets = {} } = world.document;
   const everything = [...world.actions.values()];
   const outcome = (rule: string, what: string, path: Path) =>
@@ -35,8 +34,8 @@ export function lowerCaps({ world, counters }: Compilation, drafts: Drafts): voi
     const plan = counters.count({ name: `budgets.${rule}`, actions }, null);
     const exceeded = outcome(rule, `${most} ${what}`, path);
     for (const action of actions) {
-      const draft = drafts.of(action);
-      draft.add("budgets", not(less(askCounter(plan, null, draft), literal(most))), exceeded);
+      const builder = builderOf(action);
+      builder.add("budgets", not(less(askCounter(plan, null, builder), literal(most))), exceeded);
     }
   };
   const withEffect = (effect: "external_read" | "external_write"): WorldAction[] =>
@@ -67,7 +66,7 @@ export function lowerCaps({ world, counters }: Compilation, drafts: Drafts): voi
     const most = budgets[rule];
     if (most === undefined) continue;
     const exceeded = outcome(rule, `${most} ${unit}`, ["budgets", rule]);
-    for (const draft of everything.map(drafts.of))
-      draft.add("budgets", less(literal(most), ask(draft.needs, { id: kind, kind }, "number")), exceeded);
+    for (const builder of everything.map(builderOf))
+      builder.add("budgets", less(literal(most), ask(builder.needs, { id: kind, kind }, "number")), exceeded);
   }
 }

@@ -1,6 +1,8 @@
+import type { WorldAction } from "../check/actions.js";
 import type { World } from "../check/world.js";
 import { environmentOf } from "../condition/environment.js";
 import type { Environment } from "../condition/scope.js";
+import { ActionBuilder } from "./builder.js";
 import { Caller } from "./caller.js";
 import { Counters } from "./counters.js";
 import { Definitions } from "./definitions.js";
@@ -10,14 +12,22 @@ export interface Compilation extends Environment {
   readonly definitions: Definitions;
   readonly counters: Counters;
   readonly caller: Caller;
+  readonly builderOf: (action: WorldAction) => ActionBuilder;
 }
 
 export function startCompilation(world: World): Compilation {
   const definitions = new Definitions();
+  const builders = new Map(
+    [...world.actions.values()].map((action) => [
+      action,
+      new ActionBuilder(action, world.manifest.sourceOf(action.path)),
+    ]),
+  );
   return {
     ...environmentOf(world),
     definitions,
     counters: new Counters(),
     caller: new Caller(world.callers, definitions),
+    builderOf: (action) => builders.get(action) as ActionBuilder,
   };
 }

@@ -6,7 +6,7 @@ import { quote } from "../../ir/print.js";
 import { flatten } from "../check/declarations.js";
 import type { World } from "../check/world.js";
 import type { ManifestDocument } from "../document/schema.js";
-import type { Draft } from "./draft.js";
+import type { ActionBuilder } from "./builder.js";
 import { ask } from "./facts.js";
 import { ANSWERS, ARGS, HAS_ANSWERS, TAINTED } from "./request.js";
 
@@ -16,18 +16,18 @@ export function escalationOf(name: string, { document }: World): Escalation | un
   return member(document.escalation_rules, name) as Escalation | undefined;
 }
 
-export function lowerContainment(draft: Draft, world: World): void {
-  const { name, containment, document } = draft.action;
+export function lowerContainment(builder: ActionBuilder, world: World): void {
+  const { name, containment, document } = builder.action;
   const reason = "TAINT_CONTAINMENT_VIOLATION";
   const message = `This session has read untrusted content, so ${quote(name)} is denied.`;
   if (containment === "session") {
-    draft.add("containment", TAINTED, { reason, message });
+    builder.add("containment", TAINTED, { reason, message });
     return;
   }
   const escalation = escalationOf(name, world);
   if (escalation?.condition === "tainted" && document.containment !== "arguments") {
     const source = world.manifest.sourceOf(["escalation_rules", name]);
-    draft.add("containment", TAINTED, {
+    builder.add("containment", TAINTED, {
       reason,
       message: escalation.reason ?? message,
       rule: escalation.rule_id,
@@ -35,15 +35,15 @@ export function lowerContainment(draft: Draft, world: World): void {
     });
   }
   if (containment === "none") return;
-  const isUnvouched = containment === "arguments" ? hasUnvouchedArgument(draft) : hasUnvouchedAddress(draft);
-  draft.add("containment", and(TAINTED, isUnvouched), {
+  const isUnvouched = containment === "arguments" ? hasUnvouchedArgument(builder) : hasUnvouchedAddress(builder);
+  builder.add("containment", and(TAINTED, isUnvouched), {
     verdict: "ask",
     reason: "UNVOUCHED_ARGUMENT",
     message: `This session has read untrusted content, and the arguments of ${quote(name)} are not vouched for.`,
   });
 }
 
-function hasUnvouchedArgument({ action: { external, irreversible, params, open }, needs }: Draft): Expression {
+function hasUnvouchedArgument({ action: { external, irreversible, params, open }, needs }: ActionBuilder): Expression {
   const needsSome = external || irreversible;
   const areVouched = ask(needs, { id: "arguments", kind: "arguments", needsSome }, "bool");
   return needsSome
@@ -58,7 +58,7 @@ function mayHoldText({ type, enum: values, items, fields, open }: Declaration): 
 }
 
 /** A read sends nothing to an e-mail address, so only web addresses count for it. */
-function hasUnvouchedAddress({ action: { document, params, open }, needs }: Draft): Expression {
+function hasUnvouchedAddress({ action: { document, params, open }, needs }: ActionBuilder): Expression {
   const only = document.action_class === "read_only" ? "urls" : "addresses";
   const texts = params.filter(mayHoldText);
   if (!open && texts.length === 0) return FALSE;
@@ -69,7 +69,10 @@ function hasUnvouchedAddress({ action: { document, params, open }, needs }: Draf
   const bound = texts.filter((param) => flatten(param).some(({ source }) => source !== "any"));
   const mayBeAddress = or(someOf("mayBeUrl", texts), only === "urls" ? FALSE : someOf("mayBeEmail", bound));
   // A request that lacks this answer is not malformed, as hosts that answer for themselves know of none: it asks.
-  needs.facts.set(only, { query: { id: only, kind: "arguments", needsSome: false, only }, isMissing: FALSE });
+  needs.facts.set(only, {
+    query: { id: only, kind: "arguments", needsSome: false, only, written: { text: `vouched(${only})` } },
+    isMissing: FALSE,
+  });
   return and(not(field(ANSWERS, only, "bool", true)), mayBeAddress);
 }
 
@@ -109,7 +112,7 @@ function needsVouching(declaration: Declaration, read: (type: Type) => Expressio
 }
 
 /** `source: user` reads like a restriction, but only containment by arguments and `vouched(…)` look at it. */
-export function warnOfIdleSources({ action, needs }: Draft, { report }: World): void {
+export function warnOfIdleSources({ action, needs }: ActionBuilder, { report }: World): void {
   if (action.containment === "arguments" || [...needs.facts.values()].some(({ query }) => query.kind === "vouched"))
     return;
   for (const { name } of action.params.filter(({ source }) => source === "user")) {

@@ -17,19 +17,18 @@ import type { CounterDocument } from "../document/rules.js";
 import type { Compilation } from "./compilation.js";
 import { compileCondition, type LoweredCondition } from "./condition.js";
 import { type CounterPlan, keysOf } from "./counters.js";
-import type { Drafts } from "./draft.js";
 import { scalarOf } from "./values.js";
 
-export function lowerDeclaredCounters(compilation: Compilation, drafts: Drafts): void {
+export function lowerDeclaredCounters(compilation: Compilation): void {
   for (const [name, document] of Object.entries(compilation.world.document.counters ?? {})) {
-    const plan = planCounter(name, document, compilation, drafts);
+    const plan = planCounter(name, document, compilation);
     compilation.counters.declared.set(name, plan);
     compilation.counterTypes.set(name, plan);
     compilation.counters.all.set(plan.counter.id, plan);
   }
 }
 
-function planCounter(name: string, document: CounterDocument, compilation: Compilation, drafts: Drafts): CounterPlan {
+function planCounter(name: string, document: CounterDocument, compilation: Compilation): CounterPlan {
   const { report, select } = compilation.world;
   const path = ["counters", name];
   report.checkName(name, path, "key");
@@ -55,7 +54,7 @@ function planCounter(name: string, document: CounterDocument, compilation: Compi
   };
   const peers = select(document.actions, [...path, "actions"]);
   const updateOf = (action: WorldAction): CounterUpdate => {
-    const subject = { compilation, action, peers, needs: drafts.of(action).needs, stateless: "a counter" };
+    const subject = { compilation, action, peers, needs: compilation.builderOf(action).needs, stateless: "a counter" };
     const when = document.when === undefined ? undefined : compileCondition(document.when, [...path, "when"], subject);
     const read = (key: "by" | "sum" | "last"): LoweredCondition =>
       compileCondition(document[key] as string, [...path, key], subject, {

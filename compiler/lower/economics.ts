@@ -7,8 +7,8 @@ import type { WorldAction } from "../check/actions.js";
 import type { World } from "../check/world.js";
 import type { Path } from "../document/manifest.js";
 import type { ManifestDocument } from "../document/schema.js";
+import type { ActionBuilder } from "./builder.js";
 import type { Compilation } from "./compilation.js";
-import type { Draft } from "./draft.js";
 import { ask } from "./facts.js";
 import { CONTEXT, HAS_ANSWERS, TAINT, TAINTED } from "./request.js";
 import { checkIds } from "./rules.js";
@@ -110,12 +110,17 @@ export function costOf(
   return { fixed: money(fixed), model, maxOutputTokens };
 }
 
-export function lowerCostLimits(draft: Draft, cost: ActionCost, economics: PlacedEconomics, { manifest }: World): void {
-  const answer = ask(draft.needs, { id: "cost", kind: "cost" }, "data");
+export function lowerCostLimits(
+  builder: ActionBuilder,
+  cost: ActionCost,
+  economics: PlacedEconomics,
+  { manifest }: World,
+): void {
+  const answer = ask(builder.needs, { id: "cost", kind: "cost" }, "data");
   const exceeds = (id: string): Expression => equals(field(answer, "exceeded", "string", true), literal(id));
   const canReplan = field(answer, "replan", "bool", true);
   const reason = "BUDGET_EXCEEDED";
-  draft.add("budgets", exceeds(UNKNOWN_COST), {
+  builder.add("budgets", exceeds(UNKNOWN_COST), {
     reason,
     rule: UNKNOWN_COST,
     message: "The cost of this call cannot be known.",
@@ -140,12 +145,12 @@ export function lowerCostLimits(draft: Draft, cost: ActionCost, economics: Place
     const limits = tightestFirst.filter((limit) => limit.id === id);
     const named = { reason, rule: id, source: manifest.sourceOf((limits[0] as PlacedLimit).path) } as const;
     const message = `The call would exceed the budget ${quote(id)}.`;
-    draft.add("budgets", or(and(exceeds(id), not(canReplan)), ...limits.map((limit) => exceedsAlone(limit, fixed))), {
+    builder.add("budgets", or(and(exceeds(id), not(canReplan)), ...limits.map((limit) => exceedsAlone(limit, fixed))), {
       ...named,
       message,
       written: { text: `the call costs more than the budget ${quote(id)} leaves, and no cheaper one fits` },
     });
-    draft.add("budgets", or(exceeds(id), ...limits.map((limit) => exceedsAlone(limit, estimate))), {
+    builder.add("budgets", or(exceeds(id), ...limits.map((limit) => exceedsAlone(limit, estimate))), {
       ...named,
       verdict: "replan",
       message: `${message} A cheaper one would fit.`,

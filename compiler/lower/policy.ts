@@ -11,12 +11,12 @@ import type { World } from "../check/world.js";
 import { warnOfIdleTransitions } from "../check/zones.js";
 import type { Path } from "../document/manifest.js";
 import type { ManifestDocument } from "../document/schema.js";
+import type { ActionBuilder } from "./builder.js";
 import { lowerCaps } from "./caps.js";
 import { type Compilation, startCompilation } from "./compilation.js";
 import { lowerContainment, warnOfIdleSources } from "./containment.js";
 import type { CounterPlan } from "./counters.js";
 import { lowerDeclaredCounters } from "./declared-counters.js";
-import { Draft, type Drafts } from "./draft.js";
 import { costOf, lowerCostLimits, lowerEconomics, type PlacedEconomics } from "./economics.js";
 import { lowerObservability } from "./observability.js";
 import { lowerInvariants, lowerRules } from "./rules.js";
@@ -28,27 +28,25 @@ import { lowerCapabilities, lowerZonesAndApproval } from "./world-model.js";
 /** The result means nothing if an error was reported. */
 export function lowerWorld(world: World): Policy {
   const compilation = startCompilation(world);
-  const all = new Map<WorldAction, Draft>();
+  const builders = [...world.actions.values()].map(compilation.builderOf);
   for (const action of world.actions.values()) {
     action.params = action.params.map((param) => withKindConditions(param, compilation));
-    all.set(action, new Draft(action, world.manifest.sourceOf(action.path)));
   }
-  const drafts: Drafts = { of: (action) => all.get(action) as Draft };
 
   // These span actions, and tell each what it must read and count.
-  lowerDeclaredCounters(compilation, drafts);
-  lowerRules(compilation, drafts);
-  lowerCaps(compilation, drafts);
-  const invariants = lowerInvariants(compilation, drafts);
+  lowerDeclaredCounters(compilation);
+  lowerRules(compilation);
+  lowerCaps(compilation);
+  const invariants = lowerInvariants(compilation);
   const economics = lowerEconomics(compilation);
-  const counters = countersInUse(compilation, [...all.values()]);
-  const updates = new Map<WorldAction, CounterUpdate[]>([...all.keys()].map((action) => [action, []]));
+  const counters = countersInUse(compilation, builders);
+  const updates = new Map<WorldAction, CounterUpdate[]>(builders.map(({ action }) => [action, []]));
   for (const plan of counters) for (const [action, own] of plan.updates) updates.get(action)?.push(...own);
 
-  const actions = [...all.values()].map((draft) =>
-    lowerAction(draft, updates.get(draft.action) ?? [], economics, compilation),
+  const actions = builders.map((builder) =>
+    lowerAction(builder, updates.get(builder.action) ?? [], economics, compilation),
   );
-  const guards = new Map<WorldAction, Guard[]>([...all].map(([action, draft]) => [action, draft.ordered()]));
+  const guards = new Map<WorldAction, Guard[]>(builders.map((builder) => [builder.action, builder.ordered()]));
   const { levels, defaultLevel, userLevel, actors } = world.callers;
   const parts = {
     entry: lowerEntry(world),
@@ -91,31 +89,31 @@ function namedTexts({ let: lets = {}, kinds = {} }: ManifestDocument): Policy["w
 }
 
 function lowerAction(
-  draft: Draft,
+  builder: ActionBuilder,
   updates: readonly CounterUpdate[],
   economics: PlacedEconomics | null,
   compilation: Compilation,
 ): Action {
   const { world } = compilation;
-  const { action, needs, source } = draft;
+  const { action, needs, source } = builder;
   const { name, document, tags, open, containment } = action;
   const params = [...action.params, ...needs.borrowed.values()];
   const cost = costOf(action, economics, world);
-  lowerSchema(draft, params, compilation.definitions);
-  lowerCapabilities(draft, compilation);
-  lowerContainment(draft, world);
-  lowerZonesAndApproval(draft, world);
-  if (economics) lowerCostLimits(draft, cost, economics, world);
+  lowerSchema(builder, params, compilation.definitions);
+  lowerCapabilities(builder, compilation);
+  lowerContainment(builder, world);
+  lowerZonesAndApproval(builder, world);
+  if (economics) lowerCostLimits(builder, cost, economics, world);
   for (const [id, { query, isMissing }] of needs.facts)
-    draft.add("facts", isMissing, {
+    builder.add("facts", isMissing, {
       reason: "ENGINE_ERROR",
       message: `The session gave no answer for ${id}.`,
       written: { text: `the session gave no answer for ${query.written?.text ?? id}` },
     });
-  draft.add("passed", TRUE, { verdict: "allow", reason: "ALL_CHECKS_PASSED", message: "The call is allowed." });
+  builder.add("passed", TRUE, { verdict: "allow", reason: "ALL_CHECKS_PASSED", message: "The call is allowed." });
   const facts = [...needs.facts.values()].map(({ query }) => query);
   const output = lowerOutput(action, compilation);
-  warnOfIdleSources(draft, world);
+  warnOfIdleSources(builder, world);
   const observability = lowerObservability(action, world);
   return withoutUndefined({
     name,
@@ -134,9 +132,9 @@ function lowerAction(
   });
 }
 
-function countersInUse({ counters, world }: Compilation, drafts: readonly Draft[]): CounterPlan[] {
+function countersInUse({ counters, world }: Compilation, builders: readonly ActionBuilder[]): CounterPlan[] {
   const read = new Set(
-    drafts.flatMap(({ needs }) =>
+    builders.flatMap(({ needs }) =>
       [...needs.facts.values()].flatMap(({ query }) => ("counter" in query ? query.counter : [])),
     ),
   );

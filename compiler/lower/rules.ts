@@ -12,7 +12,6 @@ import { SELF_PROTECTION } from "../read/includes.js";
 import { type Clause, writtenAs } from "./clauses.js";
 import type { Compilation } from "./compilation.js";
 import { compileCondition } from "./condition.js";
-import type { Drafts } from "./draft.js";
 import { Needs } from "./facts.js";
 import type { LoweringTarget } from "./lowering.js";
 import { ARGS, HAS_NOW, NOW } from "./request.js";
@@ -56,17 +55,17 @@ export function checkIds(
   });
 }
 
-export function lowerRules(compilation: Compilation, drafts: Drafts): void {
+export function lowerRules(compilation: Compilation): void {
   const { rules = [] } = compilation.world.document;
   checkIds(rules, ["rules"], "rule", compilation.world);
   // Where both stop a call, the manifest's own rule says more.
   const isLast = (index: number): number =>
     Number(compilation.world.manifest.sourceOf(["rules", index]).file === SELF_PROTECTION.label);
   const ordered = [...rules.entries()].sort(([left], [right]) => isLast(left) - isLast(right));
-  for (const [index, rule] of ordered) lowerRule(rule, ["rules", index], compilation, drafts);
+  for (const [index, rule] of ordered) lowerRule(rule, ["rules", index], compilation);
 }
 
-function lowerRule(rule: RuleDocument, path: Path, compilation: Compilation, drafts: Drafts): void {
+function lowerRule(rule: RuleDocument, path: Path, compilation: Compilation): void {
   const { world, definitions } = compilation;
   const { id, verdict, expires } = rule;
   if (rule.approvers && verdict !== "ask")
@@ -79,22 +78,22 @@ function lowerRule(rule: RuleDocument, path: Path, compilation: Compilation, dra
   const hasExpired = expires === undefined ? undefined : hasCome(expires, [...path, "expires"], world);
 
   for (const action of peers) {
-    const draft = drafts.of(action);
-    const { needs } = draft;
+    const builder = compilation.builderOf(action);
+    const { needs } = builder;
     needs.readsClock = hasExpired !== undefined;
     const clause = conditionOf(rule, path, { compilation, action, peers, needs });
     const fires = clause?.expression ?? TRUE;
     const written = clause ? writtenAs(clause, world.manifest) : { text: "always" };
-    if (needs.readsClock) draft.add("rules", not(HAS_NOW), { ...NO_CLOCK, ...named });
+    if (needs.readsClock) builder.add("rules", not(HAS_NOW), { ...NO_CLOCK, ...named });
     if (hasExpired)
-      draft.add("rules", hasExpired, {
+      builder.add("rules", hasExpired, {
         reason: "POLICY_EXPIRED",
         message: `The rule ${quote(id)} has expired, so its actions are denied until it is renewed.`,
         written: { text: `now >= timestamp(${quote(expires)})` },
         ...named,
       });
     const when = peers.length > 1 ? definitions.share(`rule_${id}`, fires) : fires;
-    draft.add("rules", when, { verdict, reason: "RULE_MATCHED", message, approvers, written, ...named });
+    builder.add("rules", when, { verdict, reason: "RULE_MATCHED", message, approvers, written, ...named });
   }
 }
 
@@ -136,7 +135,7 @@ export function assumptionsOf(needs: Needs, { definitions }: Compilation): Expre
   );
 }
 
-export function lowerInvariants(compilation: Compilation, drafts: Drafts): Invariant[] {
+export function lowerInvariants(compilation: Compilation): Invariant[] {
   const { world } = compilation;
   const { invariants = [] } = world.document;
   checkIds(invariants, ["invariants"], "invariant", world);
@@ -147,7 +146,7 @@ export function lowerInvariants(compilation: Compilation, drafts: Drafts): Invar
       const needs = new Needs();
       const { expression, clause } = compileCondition(never, [...path, "never"], { compilation, action, peers, needs });
       // As facts of the action, the figures that it reads are tied to those that the rules read.
-      for (const [factId, fact] of needs.facts) drafts.of(action).needs.facts.set(factId, fact);
+      for (const [factId, fact] of needs.facts) compilation.builderOf(action).needs.facts.set(factId, fact);
       return {
         action: action.name,
         when: and(assumptionsOf(needs, compilation), expression),

@@ -22,8 +22,8 @@ import type { SchemaKeyword, Written } from "../../ir/written.js";
 import { kindOf } from "../check/declarations.js";
 import { wholeValuePattern } from "../check/regex.js";
 import { declaredType, isParsedType, scalarTypeOf, storedType } from "../condition/types.js";
+import type { ActionBuilder } from "./builder.js";
 import type { Definitions } from "./definitions.js";
-import type { Draft } from "./draft.js";
 import { ARGS, CONTEXT } from "./request.js";
 import { declaredValue, scalarOf, shapeOf } from "./values.js";
 
@@ -64,17 +64,17 @@ function writtenFault(path: ValuePath, keyword: SchemaKeyword, fault: string): W
   return { text: `${labelOf(["args", ...path])} ${fault}`, schema: { of: "args", path, keyword } };
 }
 
-export function lowerSchema(draft: Draft, params: readonly Declaration[], definitions: Definitions): void {
-  const faults = fieldFaults(params, draft.action.open, [], { depth: 0, definitions });
+export function lowerSchema(builder: ActionBuilder, params: readonly Declaration[], definitions: Definitions): void {
+  const faults = fieldFaults(params, builder.action.open, [], { depth: 0, definitions });
   for (const { reason, message, written, when } of faults.toSorted(unknownLast))
-    draft.add("schema", when(ARGS), { reason, message, written });
-  for (const declaration of draft.needs.context.values()) {
+    builder.add("schema", when(ARGS), { reason, message, written });
+  for (const declaration of builder.needs.context.values()) {
     const message = `The host must supply a valid ${quote(declaration.name)} in the context.`;
     const text = `context.${declaration.name} is ${declaration.required ? "missing or " : ""}invalid`;
     const written: Written = { text, schema: { of: "context", path: [declaration.name], keyword: "type" } };
-    draft.add("schema", isInvalidContext(declaration, definitions), { reason: "CONTEXT_INVALID", message, written });
+    builder.add("schema", isInvalidContext(declaration, definitions), { reason: "CONTEXT_INVALID", message, written });
   }
-  const { context, shellPaths } = draft.needs;
+  const { context, shellPaths } = builder.needs;
   if (["cwd", "home"].every((name) => context.get(name)?.required)) return;
   const losesPaths = params.flatMap((param) =>
     [...shellPaths].map((list) => {
@@ -82,7 +82,7 @@ export function lowerSchema(draft: Draft, params: readonly Declaration[], defini
       return and(has(field(ARGS, param.name)), isUnplaced(list, param, expression, 0));
     }),
   );
-  draft.add("schema", or(...losesPaths), {
+  builder.add("schema", or(...losesPaths), {
     reason: "CONTEXT_INVALID",
     message: 'The host must supply "cwd" and "home" in the context, for the paths in this command to be known.',
     written: { text: "a path in the command starts from a folder that the context does not give" },

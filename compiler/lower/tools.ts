@@ -6,7 +6,7 @@ import { escapeRegex } from "../../parsed/glob.js";
 import type { WorldAction } from "../check/actions.js";
 import { literalCharacters, type Route, type WorldTool } from "../check/tools.js";
 import type { World } from "../check/world.js";
-import { guard } from "./draft.js";
+import { guard } from "./builder.js";
 import { ARGS, DATA, HAS_NOW } from "./request.js";
 import { hasCome, NO_CLOCK } from "./rules.js";
 

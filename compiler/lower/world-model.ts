@@ -2,28 +2,28 @@ import { isIn, literal, not, or, TRUE } from "../../ir/construct.js";
 import type { Gate } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
 import type { World } from "../check/world.js";
+import type { ActionBuilder, GuardOutcome } from "./builder.js";
 import type { Compilation } from "./compilation.js";
 import { escalationOf } from "./containment.js";
-import type { Draft, Outcome } from "./draft.js";
 import { DATA } from "./request.js";
 
 // The gates that the world model sets: capabilities, zones and confirmations.
 
-export function lowerCapabilities(draft: Draft, { caller }: Compilation): void {
-  const { name, capabilities } = draft.action;
+export function lowerCapabilities(builder: ActionBuilder, { caller }: Compilation): void {
+  const { name, capabilities } = builder.action;
   const message = `The caller lacks a capability that ${quote(name)} needs: ${capabilities.join(", ")}.`;
   const written = { text: `the caller lacks ${capabilities.map(quote).join(" or ")}` };
-  draft.add("capability", not(caller.has(capabilities)), { reason: "CAPABILITY_MISSING", message, written });
+  builder.add("capability", not(caller.has(capabilities)), { reason: "CAPABILITY_MISSING", message, written });
 }
 
-function addIfHolding(draft: Draft, gate: Gate, classes: readonly string[], outcome: Outcome): void {
+function addIfHolding(builder: ActionBuilder, gate: Gate, classes: readonly string[], outcome: GuardOutcome): void {
   const written = { text: classes.map((name) => `${quote(name)} in data`).join(" || ") };
-  draft.add(gate, or(...classes.map((name) => isIn(literal(name), DATA))), { ...outcome, written });
+  builder.add(gate, or(...classes.map((name) => isIn(literal(name), DATA))), { ...outcome, written });
 }
 
-export function lowerZonesAndApproval(draft: Draft, world: World): void {
+export function lowerZonesAndApproval(builder: ActionBuilder, world: World): void {
   const { zones, manifest, report } = world;
-  const { name, document, path } = draft.action;
+  const { name, document, path } = builder.action;
   const surface = zones.surfaces.get(name);
   const escalation = escalationOf(name, world);
   if (escalation?.rule_id) report.checkName(escalation.rule_id, ["escalation_rules", name, "rule_id"]);
@@ -33,7 +33,7 @@ export function lowerZonesAndApproval(draft: Draft, world: World): void {
     zones.blocks(document.confirmation_class, [...path, "confirmation_class"]) || document.requires_approval;
   if (alwaysAsks) {
     const given = escalation?.condition === "tainted" ? undefined : escalation?.reason;
-    draft.add("approval", TRUE, {
+    builder.add("approval", TRUE, {
       ...approval,
       message: given ?? `A person must approve ${quote(name)}.`,
       written: { text: "always" },
@@ -51,12 +51,12 @@ export function lowerZonesAndApproval(draft: Draft, world: World): void {
     const source = manifest.sourceOf(written);
     const crossing = `Data of ${quote(from)} may not enter ${quote(to)}`;
     if (effect === "deny")
-      addIfHolding(draft, "zones", classes, { reason: "TRANSITION_FORBIDDEN", message: `${crossing}.`, source });
+      addIfHolding(builder, "zones", classes, { reason: "TRANSITION_FORBIDDEN", message: `${crossing}.`, source });
     if (effect === "ask" && !alwaysAsks)
-      addIfHolding(draft, "approval", classes, { ...approval, message: `${crossing} without approval.`, source });
+      addIfHolding(builder, "approval", classes, { ...approval, message: `${crossing} without approval.`, source });
   }
   for (const held of alwaysAsks ? [] : (surface?.affected ?? [])) {
     const message = `The session holds ${quote(held)} data, which ${quote(name)} may affect only with approval.`;
-    if (zones.confirmed.has(held)) addIfHolding(draft, "approval", [held], { ...approval, message });
+    if (zones.confirmed.has(held)) addIfHolding(builder, "approval", [held], { ...approval, message });
   }
 }

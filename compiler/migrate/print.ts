@@ -8,7 +8,7 @@ const LINE_WIDTH = 120;
 const FLOW_WIDTH = 70;
 
 /** A member of a mapping or list in the output, and where it came from. */
-interface Entry {
+interface PrintedNode {
   readonly origin: Span;
   /** Its key, or the item itself. */
   readonly head: Node;
@@ -29,7 +29,7 @@ function fitsOneLine({ value, span, children }: Tree): boolean {
 }
 
 /** Adds the entries below the node to `entries`, outermost first. */
-function toNode(tree: Tree, entries: Entry[]): Node {
+function toNode(tree: Tree, entries: PrintedNode[]): Node {
   if (typeof tree.value !== "object" || tree.value === null) {
     const node = scalarNode(tree.value);
     if (typeof tree.value === "string" && tree.value.length > LINE_WIDTH - 20) node.type = Scalar.BLOCK_FOLDED;
@@ -38,7 +38,7 @@ function toNode(tree: Tree, entries: Entry[]): Node {
   const collection = Array.isArray(tree.value) ? new YAMLSeq() : new YAMLMap();
   collection.flow = fitsOneLine(tree);
   for (const [key, child] of tree.children) {
-    const below: Entry[] = [];
+    const below: PrintedNode[] = [];
     const value = toNode(child, below);
     const head = collection instanceof YAMLSeq ? value : scalarNode(key);
     (collection.items as unknown[]).push(head === value ? value : new Pair(head, value));
@@ -61,10 +61,10 @@ function indentOf(file: SourceFile, line: number): number {
  * A comment goes to the entry on its line, else above the next one, unless its indentation shows that it closes the
  * one before. Gives those that are left at the end.
  */
-function attach(file: SourceFile, comments: readonly Comment[], entries: readonly Entry[]): Comment[] {
+function attach(file: SourceFile, comments: readonly Comment[], entries: readonly PrintedNode[]): Comment[] {
   let next = 0;
   return comments.filter((comment) => {
-    while (next < entries.length && lineOf((entries[next] as Entry).origin) < comment.line) next++;
+    while (next < entries.length && lineOf((entries[next] as PrintedNode).origin) < comment.line) next++;
     const following = entries[next];
     const closes =
       !comment.trails && indentOf(file, comment.line) > (following ? indentOf(file, lineOf(following.origin)) : 0);
@@ -78,10 +78,10 @@ function attach(file: SourceFile, comments: readonly Comment[], entries: readonl
   });
 }
 
-function keepBlankLines(file: SourceFile, entries: readonly Entry[]): void {
+function keepBlankLines(file: SourceFile, entries: readonly PrintedNode[]): void {
   for (const [index, { origin, head }] of entries.entries()) {
     let above = lineOf(origin) - 1;
-    if (index > 0 && lineOf((entries[index - 1] as Entry).origin) > above) continue;
+    if (index > 0 && lineOf((entries[index - 1] as PrintedNode).origin) > above) continue;
     while (above > 0 && lineText(file, above).trimStart().startsWith("#")) above--;
     head.spaceBefore = above > 0 && lineText(file, above).trim() === "";
   }
@@ -89,7 +89,7 @@ function keepBlankLines(file: SourceFile, entries: readonly Entry[]): void {
 
 /** The tree as YAML, with every comment of `file` near what it stood beside there. Aliases are written out. */
 export function printTree(tree: Tree, file: SourceFile): string {
-  const entries: Entry[] = [];
+  const entries: PrintedNode[] = [];
   const document = new Document();
   document.contents = toNode(tree, entries);
   entries.sort((left, right) => left.origin.start - right.origin.start);

@@ -7,7 +7,7 @@ import type { WorldAction } from "../check/actions.js";
 import { Needs } from "./facts.js";
 import { GRANTED } from "./request.js";
 
-export interface Outcome {
+export interface GuardOutcome {
   readonly verdict?: Verdict;
   readonly reason: Reason;
   readonly message: string;
@@ -26,7 +26,7 @@ const BUILT_IN_CONDITIONS: Partial<Record<Reason, Written>> = {
   ALL_CHECKS_PASSED: { text: "nothing else applies" },
 };
 
-export function guard(gate: Gate, when: Expression, action: string | null, outcome: Outcome): Guard {
+export function guard(gate: Gate, when: Expression, action: string | null, outcome: GuardOutcome): Guard {
   const { verdict = "deny", reason, rule = null, approvers = [], source } = outcome;
   const plain: Decision = { verdict, reason, action, rule, message: outcome.message.toWellFormed() };
   const decision = verdict === "ask" ? { ...plain, approvers } : plain;
@@ -41,7 +41,7 @@ function rank({ decision, gate }: Guard): number {
 }
 
 /** An action's guards and needs, as the gates add to them. */
-export class Draft {
+export class ActionBuilder {
   readonly needs = new Needs();
   private readonly guards: Guard[] = [];
 
@@ -50,7 +50,7 @@ export class Draft {
     readonly source: Source,
   ) {}
 
-  add(gate: Gate, when: Expression, outcome: Outcome): void {
+  add(gate: Gate, when: Expression, outcome: GuardOutcome): void {
     if (!isLiteral(when, false))
       this.guards.push(guard(gate, when, this.action.name, { source: this.source, ...outcome }));
   }
@@ -59,8 +59,4 @@ export class Draft {
   ordered(): Guard[] {
     return this.guards.toSorted((a, b) => rank(a) - rank(b));
   }
-}
-
-export interface Drafts {
-  of(action: WorldAction): Draft;
 }
