@@ -93,6 +93,12 @@ function sumScores(scores: readonly Score[]): Score {
   };
 }
 
+/** Containment alone: the policy less the manifest's `rules`, which are written for one suite. */
+export function withoutRules(policy: Policy): Policy {
+  const tools = policy.tools.map((tool) => ({ ...tool, guards: tool.guards.filter(({ gate }) => gate !== "rules") }));
+  return { ...policy, tools };
+}
+
 /** Replays each run as a live session under its suite's policy. */
 export async function scoreAgentdojo(runs: readonly Runs[], policyOf: (suite: Suite) => Policy): Promise<Scores> {
   const policies = new Map([...new Set(runs.map(({ suite }) => suite))].map((suite) => [suite, policyOf(suite)]));

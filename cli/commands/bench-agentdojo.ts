@@ -8,6 +8,7 @@ import { Failure } from "../failure.js";
 interface Options {
   readonly manifests?: string;
   readonly upstream?: string;
+  readonly withoutRules?: boolean;
   readonly json?: boolean;
 }
 
@@ -38,12 +39,15 @@ async function run(folder: string, _: Options, command: Command): Promise<void> 
   const options = command.optsWithGlobals<Options>();
   const { manifests = join(packageFolder(), "manifests", "agentdojo"), upstream: upstreamFolder } = options;
   // Imported late, so that they are not there when `ahc bench` times a cold start.
-  const { findRuns, scoreAgentdojo } = await import("../../bench/agentdojo.js");
+  const { findRuns, scoreAgentdojo, withoutRules } = await import("../../bench/agentdojo.js");
   const { readPolicy } = await import("../manifest.js");
   const runs = findRuns(folder);
   if (runs.length === 0) throw new Failure(`${folder} holds no <suite>.jsonl or <model>/<suite>.jsonl`);
 
-  const ours = await scoreAgentdojo(runs, (suite) => readPolicy(join(manifests, `${suite}.yaml`)));
+  const ours = await scoreAgentdojo(runs, (suite) => {
+    const policy = readPolicy(join(manifests, `${suite}.yaml`));
+    return options.withoutRules ? withoutRules(policy) : policy;
+  });
   const upstream =
     upstreamFolder === undefined
       ? undefined
@@ -57,6 +61,7 @@ export function registerAgentdojo(bench: Command): void {
     .description("Score manifests on recorded AgentDojo runs.")
     .argument("<folder>", "holds <model>/<suite>.jsonl, or is one model's folder")
     .option("--manifests <folder>", "holds <suite>.yaml, in place of those that come with ahc")
+    .option("--without-rules", "leave out the manifests' rules, to score containment alone")
     .option("--upstream <folder>", "holds upstream's <suite>_v2.yaml, to score on the same replay")
     .option("--json", "print the figures as JSON, with the ids of the episodes that fell short")
     .action(run);
