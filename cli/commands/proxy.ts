@@ -13,7 +13,7 @@ import { sourcesOf } from "../../integrations/protection/manifest.js";
 import type { Installation } from "../../integrations/protection/own-files.js";
 import type { Policy } from "../../ir/policy.js";
 import { exactEngine } from "../../runtime/exact-engine.js";
-import { createRuntime, type SessionOptions } from "../../runtime/index.js";
+import { createRuntime, IDLE_SECONDS, type SessionOptions } from "../../runtime/index.js";
 import { loadOptional } from "../../runtime/optional.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { readPolicy, readText } from "../manifest.js";
@@ -49,6 +49,7 @@ function sessionOptions(options: Options, policy: Policy): SessionOptions {
   const file = options.config === undefined ? {} : parseSettings(readText(options.config), options.config);
   const opening = {
     id: options.session,
+    idleSeconds: IDLE_SECONDS,
     prompt: [...(file.vouched ?? []), ...(options.vouch ?? [])].join("\n"),
     context: { ...file.context, ...parseContext(options.context ?? [], policy) },
     actor: options.actor ?? file.actor,

@@ -116,6 +116,7 @@ let:
       c.ahc.command.contains("$") || c.ahc.command.contains("`")
       || !(size(c.ahc.args) <= 3 && c.text.endsWith(" --help")) && (c.ahc.command == "hook"
         || c.ahc.command in ["approvals", "sessions", "serve"] && c.ahc.verb != "list"
+        || c.ahc.command == "audit" && "rotate" in c.ahc.args
         || c.ahc.command == "tune" && "--apply" in c.ahc.args
         || c.ahc.command == "init" && c.ahc.args.exists(a, a in ["--force", "--claude-code"]))))
 
