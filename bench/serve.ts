@@ -35,7 +35,7 @@ async function freePort(): Promise<number> {
 /** Gives the server's address once it is healthy. */
 async function start(program: string, argumentsFor: (port: number) => string[]): Promise<string> {
   const port = await freePort();
-  const env = { ...process.env, AHC_AGENT_TOKEN: token, AHC_OPERATOR_TOKEN: randomUUID() };
+  const env = { ...process.env, AHC_AGENT_TOKEN: token, AHC_OPERATOR_TOKEN: randomUUID(), XDG_STATE_HOME: folder };
   const server = spawn(program, argumentsFor(port), {
     env: { ...env, AHC_STATE: undefined, AHC_REDIS_URL: undefined },
     stdio: ["ignore", "ignore", "inherit"],
@@ -83,6 +83,22 @@ async function compare(targets: Readonly<Record<string, Target>>, connections: n
   console.table(Object.fromEntries(rows));
 }
 
+/** How long one caller's checks take while another session takes in a large output. */
+async function besideLargeOutput(check: Target, taint: URL): Promise<void> {
+  const content = Array.from({ length: 400_000 }, (_, index) => `w${100_000 + index}`).join(" ");
+  const body = JSON.stringify({ channel: "web", content });
+  const start = performance.now();
+  const [{ latencies }, taken] = await Promise.all([
+    drive(check, 1, MOST_A_ROUND, 3000),
+    fetch(taint, { method: "POST", headers: { authorization: `Bearer ${token}` }, body }).then(
+      () => performance.now() - start,
+    ),
+  ]);
+  console.log(
+    `An output of ${(body.length / 1e6).toFixed(1)} MB took ${Math.round(taken)} ms, and held up another caller for at most ${Math.round(quantile(latencies, 1))} ms.`,
+  );
+}
+
 async function main(): Promise<void> {
   if (!(Number.isInteger(ROUNDS) && ROUNDS >= 1 && ROUNDS <= 100)) throw new Error("Give 1 to 100 rounds.");
   const tools = workloadTools(24);
@@ -112,15 +128,17 @@ async function main(): Promise<void> {
   }
   console.log(`Both servers give the same decisions on ${requests.length} requests to ${tools.length} tools.`);
 
-  const { id } = await post(new URL("/v1/sessions", ours), '{"trust": "trusted"}');
   const calls = requests.map(({ tool, args }) => ({ tool, args }));
-  const check = target(ours, `/v1/sessions/${id}/check`, calls);
+  const open = async (): Promise<string> =>
+    `/v1/sessions/${(await post(new URL("/v1/sessions", ours), '{"trust": "trusted"}')).id}`;
+  const check = target(ours, `${await open()}/check`, calls);
   for (const connections of [1, 32]) {
     await compare(
-      { "opa run --server": opa, "ahc serve, decide": decide, "ahc serve, in a session": check },
+      { "opa run --server": opa, "ahc serve, decide": decide, "ahc serve, in a session, synced": check },
       connections,
     );
   }
+  await besideLargeOutput(check, new URL(`${await open()}/taint`, ours));
 }
 
 try {

@@ -94,7 +94,7 @@ async function onFiles(): Promise<object> {
   try {
     const audit = auditLog(join(folder, "audit.jsonl"), { key: "a key for timing" });
     const runtime = createRuntime({ policy, engine, store: fileStore(folder), audit });
-    return { "files and audit log": await earlyAndLate(runtime, LOOK_UP, false, 4000) };
+    return { "SQLite and audit log, synced": await earlyAndLate(runtime, LOOK_UP, false, 4000) };
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

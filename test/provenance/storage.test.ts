@@ -17,11 +17,12 @@ test("another runtime carries on from the files, which hold no text", async () =
   const later = driver(await createRuntime({ ...WORLD, store: fileStore(folder) }).resume(session.id));
   await later.session.record(id, { output: `plantedsecret foundsecret ${ids(0, 20_000)}` });
   expect(await later.act({ secret: "hunter2secret", value: ["foundsecret", ids(500, 40)] })).toBe("allow");
-  expect(await later.act({ value: "plantedsecret" })).toBe("ask");
   const files = readdirSync(folder).filter((name) => name.startsWith("state.db"));
   expect(files.length).toBeGreaterThan(0);
   for (const name of files)
     expect(readFileSync(join(folder, name), "utf8")).not.toMatch(/(hunter2|planted|found)secret/);
+  // Last, since an open approval does hold its call's arguments.
+  expect(await later.act({ value: "plantedsecret" })).toBe("ask");
 });
 
 test("nothing is lost as the index grows", async () => {

@@ -1,6 +1,6 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "esbuild";
@@ -8,6 +8,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { createRuntime, stateFolder, verifyAuditLog } from "../../runtime/index.js";
 import { projectPath, scratchFolder } from "../support/cli.js";
 import { parseLines, readLines } from "../support/shared.js";
+import { canTrace } from "../support/system.js";
 import { KEY, load, redisServer, SHOP } from "./support.js";
 
 const redis = redisServer();
@@ -53,7 +54,7 @@ test.each(["files", "redis"])(
 );
 
 test("after 100 kills at random moments nothing acknowledged is lost, and the log verifies", async () => {
-  // The shared counter makes each commit span two files.
+  // The shared counter makes each commit span two spaces.
   const loaded = load(`
 counters:
   own: {actions: [refund]}
@@ -88,4 +89,37 @@ rules: [{id: torn, when: counters.own != counters.all, verdict: deny}]`);
   expect((await session.check({ tool: "refund" })).verdict).toBe("allow");
   expect(counts[0]).toBeGreaterThanOrEqual(acknowledged.length);
   expect(counts[0]).toBeLessThanOrEqual(logged.size);
+});
+
+test.skipIf(!canTrace())("a kill at any step of migrating a folder of 0.1.0 loses nothing", async () => {
+  const contents = async (folder) => {
+    const { store } = stateFolder(folder);
+    const entries = [await store.entries("session:stored"), await store.entries("shared")];
+    await store.close();
+    return entries;
+  };
+  const oldFolder = () => {
+    const folder = scratchFolder({ "policy.json": JSON.stringify(load(SHOP).policy) });
+    cpSync(projectPath("test/stored/fixtures/0.1.0/store"), join(folder, "store"), { recursive: true });
+    return folder;
+  };
+  const whole = await contents(oldFolder());
+  expect(whole[0].length).toBeGreaterThan(5);
+  let kills = 0;
+  for (const [calls, stride] of [
+    ["/^rename", 1],
+    ["/^unlink", 1],
+    ["/^f(data)?sync", 2],
+    ["pwrite64", 7],
+  ] as const) {
+    for (let when = 1, isKilled = true; isKilled; when += stride) {
+      const folder = oldFolder();
+      const strace = ["-o", "/dev/null", "-e", `trace=${calls}`, "-e", `inject=${calls}:signal=KILL:when=${when}`];
+      const worker = [process.execPath, join(bundle, "worker.mjs"), JSON.stringify({ folder, calls: 0 })];
+      isKilled = spawnSync("strace", [...strace, ...worker], { input: "" }).signal === "SIGKILL";
+      if (isKilled) kills++;
+      expect(await contents(folder), `${calls} ${when}`).toEqual(whole);
+    }
+  }
+  expect(kills).toBeGreaterThan(10);
 });

@@ -21,7 +21,7 @@ async function check() {
   writeSync(1, `${JSON.stringify({ id, verdict, reason })}\n`);
 }
 
-if (calls) {
+if (calls !== undefined) {
   writeSync(2, "ready");
   await once(process.stdin.resume(), "end");
   await Promise.all(Array.from({ length: calls }, check));

@@ -109,9 +109,10 @@ export const head = (path, ...headers) =>
 export const TOKENS = { AHC_AGENT_TOKEN: AGENT, AHC_OPERATOR_TOKEN: OPERATOR };
 export const environment = (folder, more) => ({ PATH: process.env.PATH, XDG_STATE_HOME: folder, ...more });
 
-/** The built command, on ahc.yaml in `folder`. */
-export async function command(folder, flags = [], env = TOKENS) {
-  const child = spawn(process.execPath, [AHC, "serve", "ahc.yaml", "--port", "0", ...flags], {
+/** The built command, on ahc.yaml in `folder`. `launcher` is a command that runs it. */
+export async function command(folder, flags = [], env = TOKENS, launcher = []) {
+  const [program, ...words] = [...launcher, process.execPath, AHC, "serve", "ahc.yaml", "--port", "0", ...flags];
+  const child = spawn(program, words, {
     cwd: folder,
     env: environment(folder, env),
   });
