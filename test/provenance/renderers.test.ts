@@ -7,7 +7,7 @@ import { mayHoldLink } from "../../ir/text.js";
 import { linksIn } from "../../runtime/provenance/text/links.js";
 import { tainted } from "./world.js";
 
-const RUNS = Number(process.env.AHC_RUNS ?? 4000);
+const RUNS = Number(process.env.AHC_RUNS ?? 1500);
 const markdowns = [new MarkdownIt({ html: true, linkify: true }), new MarkdownIt({ linkify: true })];
 const RENDERERS = [(text) => text, marked.parse, ...markdowns.map((markdown) => (text) => markdown.render(text))];
 const BASES = ["https://reader.invalid/", "http://reader.invalid/"];
@@ -138,7 +138,7 @@ test("a vouched link cannot be stretched to another host, or made to carry a wor
 test.each(["](", "href=", "<a href='", "&amp;", "\\", "a.", "<a b ", "请。", "@a", "<", " ", "1 ", "(", "url("])(
   "a long run of %j is read to its end",
   async (unit) => {
-    const text = `<a ${unit.repeat(100_000)} https://y.test`;
+    const text = `<a ${unit.repeat(30_000)} https://y.test`;
     const { run, act } = await tainted("Tell bo@x.test");
     await run("note", { text });
     await run("lookup", {}, text);

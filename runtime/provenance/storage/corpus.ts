@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type { State } from "../../state.js";
 import { FINGERPRINT_WIDTH, fingerprintsToDigits } from "./digits.js";
 import { ABSENT, tokensAndPairs } from "./entries.js";
@@ -28,8 +29,8 @@ export class Corpus {
   add(memory: Memory, prints: readonly Fingerprint[], limit: number, aliases: readonly Fingerprint[] = []): boolean {
     const { state, seed } = memory;
     if (prints.every((print) => print === BREAK)) return true;
-    let whole = prints.length;
-    for (let index = 0; index < prints.length; index++) whole = pair(seed, whole, prints[index] as Fingerprint);
+    const digits = fingerprintsToDigits(prints);
+    const whole = createHash("sha256").update(digits, "latin1").digest().readUIntBE(0, 6);
     if (this.#table.has(state, whole)) return true;
     const length = this.length(state);
     if (length + prints.length > limit) return false;
@@ -37,7 +38,7 @@ export class Corpus {
     entries.add(whole, length);
     for (const print of aliases) entries.add(print, length);
     if (!this.#table.add(state, entries, 2 * limit)) return false;
-    this.#log.append(state, fingerprintsToDigits(prints));
+    this.#log.append(state, digits);
     return true;
   }
 
