@@ -26,7 +26,7 @@ export function snakeCase(text: string): string {
 /** The opening words of an expression: `args_to_domain` for `parse(args.to).domain`. */
 export function expressionName(expression: Expression): string {
   if (expression.op === "if") return expressionName(expression.operands[1]);
-  const filler = /\bparse\(|\bsessionFacts\.answers(?=[.[])| ([-+*]) /g;
+  const filler = /\bparse\(|\bsessionFacts(?:\.answers)?(?=[.[])| ([-+*]) /g;
   const name = snakeCase(printExpression(expression).replace(filler, (_, sign = "") => ` ${SIGNS[sign] ?? ""} `));
   return /^[a-z]/.test(name) ? name : snakeCase(`${expression.op} ${name}`);
 }

@@ -82,8 +82,14 @@ export function statements(node: Expression, wanted: boolean, module: Module, la
       return comparison(node, wanted, module);
     case "sameList":
       return signed(module.call("same_list", operand(0), operand(1)));
-    case "in":
-      return signed(membership(node, module));
+    case "in": {
+      // Wasm builds a written list anew in every decision, which costs more than a few comparisons.
+      const [item, list] = node.operands;
+      const entries =
+        !wanted && item.op === "field" && !item.optional && list.op === "literal" ? [list.value].flat() : [];
+      if (entries.length === 0 || entries.length > INLINE_ITEMS) return signed(membership(node, module));
+      return entries.map((entry) => `${operand(0)} != ${quote(entry)}`);
+    }
     case "all":
     case "exists":
       return quantifier(node, wanted, module, last);

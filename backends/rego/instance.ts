@@ -33,10 +33,24 @@ export function instantiate(module: WebAssembly.Module, pages: number, { tables 
   const entrypoint = (loaded.entrypoints as Record<string, number>)["ahc/outcome"];
   if (entrypoint === undefined) throw new Error("policy.wasm was not built by ahc: it has no entrypoint ahc/outcome.");
   const writer = new InputWriter(loaded.mem, start);
+  const results = new Map<number, string>();
   return (request, facts, readings) => {
     const end = writer.write(request, facts, readings);
     const result = evaluate(0, entrypoint, dataAddr, start, end - start, (end + 15) & ~7, 0);
-    const bytes = writer.view();
-    return bytes.toString("utf8", result, bytes.indexOf(0, result));
+    return textAt(writer.view(), result, results);
   };
+}
+
+/** The ASCII text that ends at a NUL. One that was seen before is found by its hash, which is quicker than decoding it. */
+function textAt(bytes: Buffer, start: number, seen: Map<number, string>): string {
+  let hash = 0;
+  let end = start;
+  for (let byte = bytes[end]; byte; byte = bytes[++end]) hash = (hash * 31 + byte) & 0x1ffffff;
+  const known = seen.get(hash) ?? "";
+  let same = 0;
+  while (same < known.length && known.charCodeAt(same) === bytes[start + same]) same++;
+  if (same === known.length && start + same === end) return known;
+  const text = bytes.toString("utf8", start, end);
+  seen.set(hash, text);
+  return text;
 }

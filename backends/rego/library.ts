@@ -1,39 +1,39 @@
 import { DERIVED_FIELD } from "./native.js";
 import { LEADING_TO } from "./reachability.js";
+import { anyOf } from "./syntax.js";
 
 /** A function that gives its argument if that is of one type, and otherwise that type's empty value. */
 function typedRead(name: string, test: string, empty: string): string {
   return `${name}(value) := value if {\n\t${test}(value)\n} else := ${empty}`;
 }
 
-function nullable(name: string, test: string): string {
-  return `${name}(value) if {\n\t${test}(value)\n} else if {\n\tvalue == null\n}`;
+type Field = readonly [key: string, test?: string];
+
+/** A branch for each field, the commonest first. One with no test takes any value, and the others take null too. */
+function fieldTest(name: string, fields: readonly Field[]): string {
+  const bodies = fields.map(([key, test]) => [`key == "${key}"`, ...(test ? [`${test}(value)`] : [])]);
+  const nullable = fields.flatMap(([key, test]) => (test && key !== DERIVED_FIELD ? `"${key}"` : []));
+  return anyOf(`${name}(key, value)`, [...bodies, ["value == null", `key in {${nullable.join(", ")}}`]]);
 }
 
-/** One test for each field, the commonest first. A key with no test takes any value. */
-function fieldTest(name: string, fields: readonly (readonly [key: string, test?: string])[]): string {
-  const bodies = fields.map(([key, test]) => `{\n\tkey == "${key}"${test ? `\n\t${test}(value)` : ""}\n}`);
-  return `${name}(key, value) if ${bodies.join(" else if ")}`;
-}
-
-const REQUEST_FIELDS = [
+const REQUEST_FIELDS: readonly Field[] = [
   ["tool"],
-  ["args", "null_or_object"],
-  ["trust", "null_or_string"],
-  ["taint", "null_or_strings"],
-  ["actor", "null_or_string"],
-  ["context", "null_or_object"],
-  ["data", "null_or_strings"],
-  ["sessionFacts", "null_or_session_facts"],
+  ["args", "is_object"],
+  ["trust", "is_string"],
+  ["taint", "is_strings"],
+  ["actor", "is_string"],
+  ["context", "is_object"],
+  ["data", "is_strings"],
+  ["sessionFacts", "is_session_facts"],
   ["meta"],
-] as const;
+];
 
-const SESSION_FIELDS = [
-  ["now", "null_or_amount"],
-  ["depth", "null_or_amount"],
-  ["granted", "null_or_strings"],
-  ["answers", "null_or_object"],
-] as const;
+const SESSION_FIELDS: readonly Field[] = [
+  ["now", "is_amount"],
+  ["depth", "is_amount"],
+  ["granted", "is_strings"],
+  ["answers", "is_object"],
+];
 
 function requestGate(hasDerivedFacts: boolean): string {
   const fields = hasDerivedFacts ? [...REQUEST_FIELDS, [DERIVED_FIELD, "is_object"] as const] : REQUEST_FIELDS;
@@ -49,34 +49,24 @@ ${fieldTest("is_request_field", fields)}
 
 ${fieldTest("is_session_field", SESSION_FIELDS)}
 
-${nullable("null_or_object", "is_object")}
-
-${nullable("null_or_string", "is_string")}
-
-null_or_strings(value) if {
+is_strings(value) if {
 	is_array(value)
 	every item in value {
 		is_string(item)
 	}
-} else if {
-	value == null
 }
 
-null_or_amount(value) if {
+is_amount(value) if {
 	is_number(value)
 	value >= 0
 	value <= 9007199254740992
-} else if {
-	value == null
 }
 
-null_or_session_facts(facts) if {
+is_session_facts(facts) if {
 	is_object(facts)
 	every key, value in facts {
 		is_session_field(key, value)
 	}
-} else if {
-	facts == null
 }`;
 }
 

@@ -89,7 +89,9 @@ class Climber {
     this.calls.set(action, usual);
     const earlier = [...this.reached].flatMap(([request, position]) => (position >= goal.position ? [request] : []));
     let best: Attempt | undefined;
-    for (const request of dice.some(earlier, STARTS, STARTS)) {
+    // Those that met another goal of this very guard are often one step away.
+    const close = earlier.filter((request) => this.reached.get(request) === goal.position);
+    for (const request of [...dice.some(close, STARTS, STARTS), ...dice.some(earlier, STARTS, STARTS)]) {
       best = this.measure(request, goal, best ? best.distance - 1 : Infinity) ?? best;
       if (best?.distance === 0) return best.request;
     }

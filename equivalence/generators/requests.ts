@@ -3,12 +3,13 @@ import { type Dict, isDict } from "../../ir/data.js";
 import { holds, type Scope } from "../../ir/evaluate.js";
 import type { Expression } from "../../ir/expression.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
+import { isRequest } from "../../ir/request.js";
 import { toolFinder } from "../../ir/resolve.js";
 import { aimedRequests } from "./aim.js";
 import { Calls } from "./calls.js";
 import { type Dice, drawn, drawWithSeed } from "./dice.js";
 import { NAMES } from "./pools.js";
-import { spoil, spoilEach } from "./spoil.js";
+import { spoil, spoilEach, withValueAt } from "./spoil.js";
 
 /** A well-formed request, and what it came from. */
 interface Specimen {
@@ -60,7 +61,15 @@ const AIMED_SHARE = 0.6;
 /** Requests for a policy: first those aimed at its guards, then as many that explore it as make up the count. */
 export function sampleRequests(policy: Policy, count: number, seed: number): unknown[] {
   const aimed = drawWithSeed(seed, (dice) => aimedRequests(dice, policy, Math.floor(count * AIMED_SHARE)));
-  return [...aimed, ...exploringRequests(policy, count - aimed.length, seed)];
+  const first = [...aimed, ...aimed.filter(isRequest).slice(0, 1).flatMap(gateEdges)].slice(0, count);
+  return [...first, ...exploringRequests(policy, count - first.length, seed)];
+}
+
+/** The request with each number of the session at, and just past, the limits that the request gate sets. */
+function gateEdges(request: Dict): Dict[] {
+  const withValue = (value: number): Dict[] =>
+    ["now", "depth"].map((name) => withValueAt(request, ["sessionFacts", name], value));
+  return [0, -1, 2 ** 53, 2 ** 53 + 2].flatMap(withValue);
 }
 
 /**
