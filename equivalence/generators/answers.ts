@@ -56,7 +56,7 @@ export function amount(values: Values, hint: Hint, isWhole: boolean): number {
 /** Each call leads only to later ones, so there is no cycle. A few graphs are long, or have many paths that meet. */
 function drawGraph(dice: Dice, candidates: readonly Scalar[], { actions }: Policy): unknown {
   const starts = candidates.map((value, index) => ({ value, node: `value:${index}` }));
-  const calls = dice.chance(0.15) ? 70 : dice.between(1, 6);
+  const calls = dice.chance(0.03) ? 70 : dice.between(1, 6);
   const edges: Edge[] = starts.flatMap(({ node }) => [
     { from: VALUE_NODE, to: node },
     ...dice.times(0, 2, () => ({ from: node, to: `call:${dice.between(0, Math.min(calls - 1, 3))}` })),
@@ -68,5 +68,7 @@ function drawGraph(dice: Dice, candidates: readonly Scalar[], { actions }: Polic
     for (const step of [1, 2])
       if (call + step < calls && dice.chance(0.6)) edges.push({ from, to: `call:${call + step}` });
   }
+  // Edges that lead nowhere change no answer, but Rego searches a graph with many branches in another way.
+  if (dice.chance(0.6)) edges.push(...dice.times(8, 8, (index) => ({ from: "call:aside", to: `call:aside ${index}` })));
   return { starts, edges };
 }

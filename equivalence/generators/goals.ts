@@ -20,9 +20,12 @@ const KINDS: readonly Kind[] = ["string", "int", "bool", "list", "dict"];
 
 /** Each guard deciding, alone and against a neighbour, and each test in it settling the matter either way. */
 export function* goalsOf(guards: readonly Guard[], definitions: Definitions): Generator<Goal> {
+  const closing = guards.findLastIndex(({ decision }) => decision.reason === "SCHEMA_UNKNOWN_PARAM");
   for (const [position, { when }] of guards.entries()) {
     const neighbours = guards.slice(position + 1, position + 1 + NEIGHBOURS);
     for (const neighbour of neighbours) yield { position, conditions: [when, neighbour.when] };
+    // Cedar has a second copy of the guards among those on params, which decides only when one of those holds too.
+    if (closing > position + NEIGHBOURS) yield { position, conditions: [when, (guards[closing] as Guard).when] };
     // A fault in this guard is hidden by a later one that holds too and decides alike.
     const twins = guards.slice(position + 1).filter((later) => areTwins(later, guards[position] as Guard));
     const alone = twins.filter((twin) => !neighbours.includes(twin)).map((twin) => not(twin.when));

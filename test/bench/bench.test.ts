@@ -17,6 +17,7 @@ context:
 actions:
   refund:
     action_class: reversible_internal
+    containment: none
     params:
       id: {type: str, required: true, pattern: "[A-Z]{2}-\\\\d+"}
       amount: {type: int, required: true, min: 5, max: 50}
