@@ -26,6 +26,6 @@ export type { SessionOptions, SubAgentOptions } from "./session/open.js";
 export type { Observation } from "./session/services.js";
 export type { Session } from "./session/session.js";
 export { memoryStore } from "./stores/memory.js";
-export { type RedisOptions, redisStore } from "./stores/redis.js";
+export { type RedisOptions, redisStore } from "./stores/redis/store.js";
 export { fileStore } from "./stores/sqlite/store.js";
 export type { Store, Transaction } from "./stores/store.js";

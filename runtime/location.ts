@@ -1,7 +1,7 @@
 // The hook's client imports this, so it loads no store.
 
 import { join } from "node:path";
-import type { RedisOptions } from "./stores/redis.js";
+import type { RedisOptions } from "./stores/redis/store.js";
 
 export const storeIn = (folder: string): string => join(folder, "store");
 export const logIn = (folder: string): string => join(folder, "audit.jsonl");
