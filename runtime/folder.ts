@@ -1,7 +1,7 @@
 import { type AuditLog, auditLog } from "./audit/log.js";
 import type { Facilities } from "./facilities.js";
 import { logIn, type StateLocation, storeIn } from "./location.js";
-import { redisStore } from "./stores/redis.js";
+import { redisStore } from "./stores/redis/store.js";
 import { fileStore } from "./stores/sqlite/store.js";
 import type { Store } from "./stores/store.js";
 

@@ -1,9 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { Session, SessionControl } from "../runtime/index.js";
+import { DISPOSABLE_PREFIX } from "../runtime/session/disposable.js";
 import { Problem } from "./problem.js";
 
-/** The server picks every id and none twice, so it may forget a session without the risk of its coming back clean. */
-const ID_PREFIX = "http-";
 const RECOUNT_MILLISECONDS = 1000;
 
 /** Keeps the number of sessions that were opened over HTTP within a limit. */
@@ -28,7 +27,7 @@ export class SessionQuota {
       throw new Problem("too_many_sessions", `There are ${this.#limit} sessions. End some, or raise --max-sessions.`);
     }
     this.#held++;
-    return open(ID_PREFIX + randomUUID());
+    return open(DISPOSABLE_PREFIX + randomUUID());
   }
 
   async end(id: string): Promise<void> {
@@ -46,7 +45,7 @@ export class SessionQuota {
 
   async #recount(): Promise<void> {
     const before = this.#held;
-    const kept = await this.#control.prune(ID_PREFIX);
+    const kept = await this.#control.prune();
     this.#held += kept - before;
     this.#fullUntil = kept >= this.#limit ? performance.now() + RECOUNT_MILLISECONDS : 0;
     this.#onCount(kept);

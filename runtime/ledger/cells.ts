@@ -130,15 +130,14 @@ export function counterOfCell(name: string): string | undefined {
   return quoted && JSON.parse(quoted);
 }
 
-/** Deletes a shared cell, with its pages, unless it has been used meanwhile. */
+/** Deletes a shared cell whose window has passed, with its pages. */
 export function forgetLapsed(state: State, counter: Counter, name: string, now: number): void {
-  const cell = state.get(name);
-  if (cell === undefined || !hasLapsed(cell, counter, now)) return;
   readCell(state, counter, name, now);
   state.delete(name);
 }
 
-/** Whether a stored cell says no more than a missing one would. One that was ever reset must keep its epoch. */
-export function hasLapsed(cell: Json, { windowSeconds }: Counter, now: number): boolean {
-  return windowSeconds !== null && (cell as Cell).epoch === 0 && (cell as Cell).newest <= now - windowSeconds;
+/** From when a stored cell says no more than a missing one would. One that was ever reset must keep its epoch. */
+export function lapsesAt(cell: Json, { windowSeconds }: Counter): number {
+  const { epoch, newest } = cell as Cell;
+  return windowSeconds !== null && epoch === 0 ? newest + windowSeconds : Number.POSITIVE_INFINITY;
 }

@@ -74,6 +74,8 @@ export class Ledger {
   readonly provenance: Provenance;
   readonly findAction: ActionFinder;
   readonly #engine: Engine;
+  /** It has a counter that sessions share and whose cells lapse. */
+  readonly sharesWindows: boolean;
   readonly #counters: Counters;
   readonly #actions: ReadonlyMap<string, Action>;
   readonly #definitions: ReadonlyMap<string, Expression>;
@@ -88,6 +90,9 @@ export class Ledger {
     this.provenance = createProvenance(policy);
     this.#engine = engine;
     this.#counters = new Counters(policy.counters);
+    this.sharesWindows = policy.counters.some(
+      ({ scope, windowSeconds }) => scope === "shared" && windowSeconds !== null,
+    );
     this.#actions = new Map(policy.actions.map((action) => [action.name, action]));
     this.#definitions = definitionsOf(policy);
     this.findAction = actionFinder(policy);

@@ -3,13 +3,14 @@ import type { Check, ToolCall } from "../call.js";
 import { describeHint } from "../cost/hint.js";
 import type { States } from "../ledger/counters.js";
 import type { CallOrigin, Charge, DecidedCall, Ledger, PreparedCall } from "../ledger/ledger.js";
-import { readContext, readControl, SHARED } from "../registry.js";
+import { readContext, readControl } from "../registry.js";
 import type { State } from "../state.js";
 import type { Transaction } from "../stores/store.js";
 import { resolveAsks } from "./asking.js";
 import { type CallRecord, madeId, nextStep, readCall, rememberCall, updateCall } from "./calls.js";
 import type { CheckInput } from "./check-input.js";
 import { noteUse } from "./idle.js";
+import { sharedState } from "./lapsed.js";
 import type { Observation } from "./services.js";
 import { inShadow } from "./shadow.js";
 
@@ -71,7 +72,7 @@ export function checkCall(transaction: Transaction, input: CheckInput): Observat
   const isMade = call.id == null;
   let { id } = input;
   const { live, shadow } = input.ledgers;
-  const states: States = { session: transaction.space(stored.space), shared: transaction.space(SHARED) };
+  const states: States = { session: transaction.space(stored.space), shared: sharedState(transaction, input.ledgers) };
   const { session } = states;
 
   const earlier = isMade ? undefined : readCall(session, stored.callPrefix + id);

@@ -2,6 +2,7 @@ import { seal, unseal } from "../digest.js";
 import { type Identity, prepareStore, readRegistration, register, STATE_VERSION, StoredSession } from "../registry.js";
 import type { Json } from "../state.js";
 import type { Transaction } from "../stores/store.js";
+import { scheduleDisposal } from "./disposable.js";
 
 interface Checkpoint {
   readonly version: number;
@@ -40,6 +41,7 @@ export function restoreCheckpoint(
     register(transaction, id, { ...identity, ids: identity.ids.slice(index), callers: identity.callers.slice(index) });
   });
   for (const [key, value] of entries) session.set(key, value);
+  for (const id of identity.ids) scheduleDisposal(transaction, id);
   stored.enter(transaction, now);
   return stored;
 }

@@ -1,5 +1,4 @@
 import type { Money } from "../../ir/action.js";
-import { isDict } from "../../ir/data.js";
 import { APPROVALS, openedBy, removeApproval } from "../approvals/record.js";
 import { decimalToText } from "../decimal.js";
 import { type Facilities, logEvent, secondsNow } from "../facilities.js";
@@ -9,21 +8,20 @@ import {
   prepareStore,
   REGISTRATION_PREFIX,
   REGISTRY,
-  type Registration,
   readControl,
   readRegistration,
   register,
-  SessionGone,
   type SessionState,
   SHARED,
   StoredSession,
   writeControl,
 } from "../registry.js";
 import type { Json } from "../state.js";
-import { inBatches } from "../stores/batches.js";
 import type { Transaction } from "../stores/store.js";
 import { stepsTaken } from "./calls.js";
+import { DISPOSALS, disposableCount, dispose, hastenDisposal, scheduleDisposal } from "./disposable.js";
 import { DUE, dueKey, fileAsDue, idleFrom } from "./idle.js";
+import { completeSchedule, sweepDue } from "./sweep.js";
 
 const SWEPT_AT_ONCE = 20;
 
@@ -120,31 +118,17 @@ export class SessionControl {
     return this.#facilities.store.read((transaction) => readControl(transaction.space(SHARED)).stopped);
   }
 
-  /**
-   * Among the sessions whose ids begin with `prefix`, ends those that have expired, erases every mark of those that
-   * have ended, and counts the rest. Only for ids that nobody will open again, since they would come back clean.
-   */
-  async prune(prefix: string): Promise<number> {
+  /** Ends the disposable sessions that have expired, erases every mark of those that are over, and counts the rest. */
+  async prune(): Promise<number> {
     const { store } = this.#facilities;
-    const now = secondsNow(this.#facilities);
     await store.transact(prepareStore);
-    const registered = new Map(await store.entries(REGISTRY)) as Map<string, Registration>;
-    const gone: string[] = [];
-    let kept = 0;
-    for (const [key, registration] of registered) {
-      if (!key.startsWith(REGISTRATION_PREFIX + prefix)) continue;
-      if (registration !== "ended") {
-        const { ids, expires = Number.POSITIVE_INFINITY } = registration;
-        if (now < expires && isDict(registered.get(REGISTRATION_PREFIX + ids.at(-1)))) {
-          kept++;
-          continue;
-        }
-        if (ids.length === 1) await this.end(ids[0] as string).catch(unlessGone);
-      }
-      gone.push(key);
-    }
-    await inBatches(store, gone, (transaction, key) => transaction.space(REGISTRY).delete(key));
-    return kept;
+    await completeSchedule(store, DISPOSALS, REGISTRY, (transaction, key) =>
+      scheduleDisposal(transaction, key.slice(REGISTRATION_PREFIX.length)),
+    );
+    const logEnd = (hasEnded: boolean, id: string): unknown =>
+      hasEnded && logEvent(this.#facilities, "end", { session: id });
+    await sweepDue(store, DISPOSALS, secondsNow(this.#facilities), endAndDispose, logEnd);
+    return store.read(disposableCount);
   }
 
   /** Frees a session's state for good. Its id can never be opened again. */
@@ -180,6 +164,7 @@ export class SessionControl {
 function endSession(transaction: Transaction, id: string): void {
   const stored = StoredSession.find(transaction, id);
   register(transaction, id, "ended");
+  hastenDisposal(transaction, stored);
   if (stored.identity.ids.length === 1) {
     for (const approval of approvalsOf(transaction, stored)) removeApproval(transaction.space(APPROVALS), approval);
     transaction.drop(stored.space);
@@ -197,9 +182,13 @@ function endIfIdle(transaction: Transaction, key: string, id: string, now: numbe
   return time <= now;
 }
 
-/** Another process may have ended it first. */
-function unlessGone(error: unknown): void {
-  if (!(error instanceof SessionGone)) throw error;
+/** Says whether a session had to be ended for it. */
+function endAndDispose(transaction: Transaction, id: string): boolean {
+  const registration = readRegistration(transaction, id);
+  const mustEnd = typeof registration === "object" && registration.ids.length === 1;
+  if (mustEnd) endSession(transaction, id);
+  dispose(transaction, id);
+  return mustEnd;
 }
 
 /** A session that is too damaged to say can still be ended, and its approvals expire. */

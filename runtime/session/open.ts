@@ -14,6 +14,7 @@ import {
 } from "../registry.js";
 import type { State } from "../state.js";
 import type { Transaction } from "../stores/store.js";
+import { scheduleDisposal } from "./disposable.js";
 import { fingerprint, MAX_ID_LENGTH } from "./fingerprint.js";
 import type { Ledgers } from "./services.js";
 import { inShadow } from "./shadow.js";
@@ -138,6 +139,7 @@ export function findOrCreate(
     return stored;
   }
   register(transaction, id, stored.identity);
+  scheduleDisposal(transaction, id);
   if (!parent) {
     const session = transaction.space(stored.space);
     if (session.get("head") !== undefined)

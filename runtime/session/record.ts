@@ -2,9 +2,10 @@ import type { Money } from "../../ir/action.js";
 import type { CallResult, ToolCall } from "../call.js";
 import type { States } from "../ledger/counters.js";
 import type { Charge, Ledger } from "../ledger/ledger.js";
-import { readContext, SHARED, type StoredSession } from "../registry.js";
+import { readContext, type StoredSession } from "../registry.js";
 import type { Transaction } from "../stores/store.js";
 import { readCall, stepsTaken, updateCall } from "./calls.js";
+import { sharedState } from "./lapsed.js";
 import type { Ledgers } from "./services.js";
 import { inShadow } from "./shadow.js";
 
@@ -27,14 +28,15 @@ export interface Settlement {
 /** Takes in a result. It is counted only the first time, and only for a call that the session let through. */
 export function recordReading(
   transaction: Transaction,
-  { live, shadow }: Ledgers,
+  ledgers: Ledgers,
   stored: StoredSession,
   { key, call, channel, result }: Reading,
   now: number,
 ): Settlement | undefined {
+  const { live, shadow } = ledgers;
   const record = key === undefined ? undefined : readCall(transaction.space(stored.space), key);
   const session = stored.enter(transaction, now);
-  const liveStates: States = { session, shared: transaction.space(SHARED) };
+  const liveStates: States = { session, shared: sharedState(transaction, ledgers) };
   const admitted = record?.admitted;
   const context = admitted?.context ? { ...readContext(session), ...admitted.context } : readContext(session);
 
