@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import { APPROVALS } from "../../approvals/record.js";
 import type { Settled } from "../../files/write-queue.js";
 import { REGISTRATION_PREFIX, REGISTRY, SessionGone, SHARED } from "../../registry.js";
 import type { Json } from "../../state.js";
@@ -56,7 +55,7 @@ export class Batch {
   constructor(cache: Cache) {
     this.#cache = cache;
     // Any check may come to read these, so every round trip brings their changes along.
-    for (const space of [SHARED, APPROVALS]) this.#part(space);
+    for (const space of [SHARED, "approvals"]) this.#part(space);
   }
 
   attempt(work: (transaction: Transaction) => unknown): Attempt {
