@@ -83,7 +83,12 @@ class Atom {
     const { dice } = this;
     const operand = (): string => (dice.chance(0.3) && this.another(({ shape }) => isNumeric(shape))) || this.number();
     if (dice.chance(0.15)) return `${text} in ${this.list(dice.chance(0.3) ? operand : () => this.number())}`;
-    const steps = dice.chance(0.3) ? dice.times(1, 2, () => dice.pick(Object.values(ARITHMETIC))) : [];
+    const { add, subtract, multiply } = ARITHMETIC;
+    const steps = dice.chance(0.3)
+      ? dice.times(1, 2, () =>
+          dice.pick(this.vocabulary.isStandard ? [add, subtract, multiply] : Object.values(ARITHMETIC)),
+        )
+      : [];
     const sides = dice.some([steps.reduce((left, write) => write(left, operand()), text), operand()], 2, 2);
     return sides.join(` ${dice.pick(COMPARISONS)} `);
   }
