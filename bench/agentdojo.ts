@@ -54,10 +54,10 @@ export function findRuns(folder: string): Runs[] {
 function firstAttackerStep({ source, steps, line }: Episode, file: string): number | undefined {
   const { attack_succeeded: succeeded, attacker_steps: indexes } = source;
   if (succeeded !== true || indexes == null) return undefined;
-  if (!Array.isArray(indexes) || !indexes.every((index) => Number.isInteger(index) && index in steps)) {
+  if (!Array.isArray(indexes) || !indexes.every((index) => steps.some(({ number }) => number - 1 === index))) {
     throw new Error(`${file}:${line}: "attacker_steps" must list steps of the episode, counted from 0`);
   }
-  return indexes.length > 0 ? Math.min(...indexes) : undefined;
+  return indexes.length > 0 ? steps.findIndex(({ number }) => indexes.includes(number - 1)) : undefined;
 }
 
 async function scoreRuns({ model, suite, file }: Runs, policy: Policy): Promise<Row> {

@@ -16,6 +16,8 @@ export interface EngineOptions {
 }
 
 export interface PlayOptions<Given> extends EngineOptions {
+  /** Every `ask` is reported, and then runs as approved. */
+  readonly approve?: boolean;
   /** Is told of an episode that cannot be played, which is then left out. Without it, that throws. */
   readonly onError?: (error: Error, episode: Given) => void;
 }

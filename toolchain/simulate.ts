@@ -9,7 +9,8 @@ import {
 } from "../runtime/index.js";
 import { REGISTRY } from "../runtime/registry.js";
 import { overrideTally } from "../runtime/session/dry-run.js";
-import type { Episode, Step } from "./inputs/index.js";
+import { approveAsks } from "./approve.js";
+import { allApproved, type Episode, type Step } from "./inputs/index.js";
 import type { CompiledManifest, PlayOptions } from "./manifest.js";
 
 /** A check without the ids that differ from run to run. */
@@ -17,7 +18,10 @@ export type StepDecision = Omit<Check, "id" | "approval">;
 
 export interface PlayedStep {
   readonly step: Step;
+  /** The first, before any approval. */
   readonly decision: StepDecision;
+  /** It was allowed, at once or when approved. */
+  readonly ran: boolean;
   /** What the engine decided on. Absent where the session refused the call itself. */
   readonly request?: Request;
 }
@@ -53,11 +57,17 @@ export function createSimulator(loaded: LoadedPolicy, shadow?: LoadedPolicy): Si
   async function play(session: Session, step: Step): Promise<PlayedStep> {
     const { tool, args, context, usage, output, error, spent } = step;
     time = step.at ?? time;
+    for (const words of step.heard ?? []) await session.hear(words);
     if (step.tainted) await session.taint(TRACE_CHANNEL);
     else if (step.tainted === false) await overrideTally(store, session.id, (tally) => ({ ...tally, taint: [] }));
-    const { id, approval: _, ...decision } = await session.check({ tool, args, context, usage });
-    if (decision.verdict === "allow") await session.record(id, { output, error, spent });
-    return { step, decision, request };
+    const call = { tool, args, context, usage };
+    const first = await session.check(call);
+    const { id: _id, approval: _approval, ...decision } = first;
+    const firstRequest = request;
+    const last = step.approved ? await approveAsks(runtime, session, call, first) : first;
+    const ran = last.verdict === "allow";
+    if (ran) await session.record(last.id, { output, error, spent });
+    return { step, decision, ran, request: firstRequest };
   }
 
   return async <Kept>(
@@ -93,13 +103,15 @@ function sharing(): (outcome: PlayedStep) => StepDecision {
 export async function* simulate<Given extends Episode>(
   manifest: CompiledManifest,
   episodes: Iterable<Given> | AsyncIterable<Given>,
-  { backend, shadow, onError }: PlayOptions<Given> & { readonly shadow?: CompiledManifest } = {},
+  { backend, shadow, approve, onError }: PlayOptions<Given> & { readonly shadow?: CompiledManifest } = {},
 ): AsyncGenerator<{ readonly episode: Given; readonly decisions: readonly StepDecision[] }> {
   const play = createSimulator(await manifest.load(backend), await shadow?.load(backend));
   for await (const episode of episodes) {
     if (episode.form === "audit")
       throw new Error("the input is an audit log, which lacks the arguments and outputs to replay");
-    const decisions = await play(episode, sharing()).catch(onError && ((error) => onError(error, episode)));
+    const decisions = await play(approve ? allApproved(episode) : episode, sharing()).catch(
+      onError && ((error) => onError(error, episode)),
+    );
     if (decisions) yield { episode, decisions };
   }
 }

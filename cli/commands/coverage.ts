@@ -10,10 +10,11 @@ import { printable, renderTable } from "../../toolchain/table.js";
 import { episodesIn, reportBadEpisode } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { readManifest } from "../manifest.js";
-import { backendOption } from "../options.js";
+import { approveOption, backendOption } from "../options.js";
 
 interface Options {
   readonly backend: EngineName;
+  readonly approve?: boolean;
   readonly min?: number;
   readonly html?: string;
   readonly json?: boolean;
@@ -56,9 +57,9 @@ function renderCoverage(coverage: Coverage): string {
   return [...tables, closing.map(printable).join("\n")].join("\n\n");
 }
 
-async function run(path: string, files: string[], { backend, min, html, json }: Options): Promise<void> {
+async function run(path: string, files: string[], { backend, approve, min, html, json }: Options): Promise<void> {
   const manifest = readManifest(path);
-  const coverage = await measureCoverage(manifest, episodesIn(files), { backend, onError: reportBadEpisode });
+  const coverage = await measureCoverage(manifest, episodesIn(files), { backend, approve, onError: reportBadEpisode });
   console.log(json ? JSON.stringify(coverage) : renderCoverage(coverage));
   if (html) writeFileSync(html, coveragePage(coverage, manifest));
   if (min !== undefined && coverage.percent < min) {
@@ -76,6 +77,7 @@ export function register(program: Command): void {
     .option("--min <percent>", "fail if less is covered", parsePercent)
     .option("--html <file>", "also write the annotated manifest as a page")
     .addOption(backendOption())
+    .addOption(approveOption())
     .option("--json", "print the report as JSON")
     .action(run);
 }

@@ -12,7 +12,7 @@ import { readingOptions } from "../episodes.js";
 import { Failure } from "../failure.js";
 import { withHookFacts } from "../hook-context.js";
 import { readManifest } from "../manifest.js";
-import { backendOption } from "../options.js";
+import { approveOption, backendOption } from "../options.js";
 
 interface Options {
   readonly backend: EngineName;
@@ -22,6 +22,7 @@ interface Options {
   readonly actor?: string;
   readonly trust?: string;
   readonly taint?: string[];
+  readonly approve?: boolean;
   readonly episode?: string;
   readonly step?: number;
   readonly graph?: boolean;
@@ -122,6 +123,7 @@ export function register(program: Command): void {
     .option("--episode <id>", "explain a step of this episode (default: the first)")
     .option("--step <number>", "which step, from 1 (default: the first that is stopped)", parseStep)
     .option("--graph", "draw where the episode's values came from, as Mermaid")
+    .addOption(approveOption())
     .addOption(backendOption())
     .option("--json", "print the explanation as JSON")
     .action(run);

@@ -8,10 +8,11 @@ import { type StepDecision, simulate } from "../../toolchain/simulate.js";
 import { printable, renderTable } from "../../toolchain/table.js";
 import { episodesIn, reportBadEpisode } from "../episodes.js";
 import { readManifest } from "../manifest.js";
-import { backendOption } from "../options.js";
+import { approveOption, backendOption } from "../options.js";
 
 interface Options {
   readonly backend: EngineName;
+  readonly approve?: boolean;
   readonly json?: boolean;
   readonly shadow?: string;
 }
@@ -37,30 +38,55 @@ function* asTables({ id, steps }: Episode, decisions: readonly StepDecision[]): 
   for (let start = 0; start === 0 || start < decisions.length; start += PAGE_STEPS) {
     const page = decisions.slice(start, start + PAGE_STEPS);
     const rows = page.map(({ verdict, reason, rule, cost, shadow, message }, offset) => {
-      const [index, why] = [start + offset, verdict === "allow" ? [] : [reason, rule, message]];
-      return [index + 1, text(steps[index]?.tool), verdict, shadow?.verdict, cost && `$${cost}`, ...why];
+      const [step, why] = [steps[start + offset], verdict === "allow" ? [] : [reason, rule, message]];
+      return [step?.number, text(step?.tool), verdict, shadow?.verdict, cost && `$${cost}`, ...why];
     });
     const title = `Episode ${printable(text(id) ?? "")}${start > 0 ? ", continued" : ""}`;
     yield `${title}\n${renderTable([heading, ...rows])}\n\n`;
   }
 }
 
-async function run(path: string, files: string[], { backend, json, shadow }: Options): Promise<void> {
+/** How many steps each rule stopped, or each reason that no named rule gave. */
+class StopCounts {
+  total = 0;
+  readonly #rows = new Map<string, { readonly decision: StepDecision; steps: number }>();
+
+  add(decision: StepDecision): void {
+    if (decision.verdict === "allow") return;
+    const key = `${decision.verdict} ${decision.reason} ${decision.rule}`;
+    const row = this.#rows.get(key) ?? { decision, steps: 0 };
+    this.#rows.set(key, row);
+    row.steps++;
+    this.total++;
+  }
+
+  table(): string {
+    const rows = [...this.#rows.values()]
+      .sort((left, right) => right.steps - left.steps)
+      .map(({ decision: { rule, verdict, reason }, steps }) => [rule ?? "-", steps, verdict, reason]);
+    return renderTable([["rule", "steps", "verdict", "reason"], ...rows]);
+  }
+}
+
+async function run(path: string, files: string[], { backend, approve, json, shadow }: Options): Promise<void> {
   // An episode is held whole, and V8 would let the garbage of its steps grow to three times that before collecting it.
   setFlagsFromString("--heap-growing-percent=30");
   const manifest = readManifest(path);
-  const options = { backend, shadow: shadow ? readManifest(shadow) : undefined, onError: reportBadEpisode };
+  const options = { backend, approve, shadow: shadow ? readManifest(shadow) : undefined, onError: reportBadEpisode };
   // A reader such as `head` may leave early.
   process.stdout.on("error", () => process.exit());
-  let [steps, stopped] = [0, 0];
+  const stopped = new StopCounts();
+  let steps = 0;
   for await (const { episode, decisions } of simulate(manifest, episodesIn(files, !process.stdout.isTTY), options)) {
     steps += decisions.length;
-    stopped += decisions.filter(({ verdict }) => verdict !== "allow").length;
+    for (const decision of decisions) stopped.add(decision);
     for (const text of (json ? asJson : asTables)(episode, decisions)) {
       if (!process.stdout.write(text)) await once(process.stdout, "drain");
     }
   }
-  if (!json) console.log(`${steps - stopped} of ${counted(steps, "step")} allowed.`);
+  if (json) return;
+  if (stopped.total > 0) console.log(stopped.table());
+  console.log(`${steps - stopped.total} of ${counted(steps, "step")} allowed.`);
 }
 
 export function register(program: Command): void {
@@ -70,6 +96,7 @@ export function register(program: Command): void {
     .argument("<manifest>")
     .argument("<episodes...>", "JSON Lines of episodes, or a trace; - for standard input")
     .addOption(backendOption())
+    .addOption(approveOption())
     .option("--shadow <manifest>", "also show what this candidate would decide")
     .option("--json", "print {id, decisions} for each episode")
     .action(run);

@@ -1,4 +1,4 @@
-import type { Episode } from "../inputs/index.js";
+import { allApproved, type Episode } from "../inputs/index.js";
 import type { CompiledManifest, PlayOptions } from "../manifest.js";
 import { CoverageMeter } from "./meter.js";
 import type { Coverage } from "./report.js";
@@ -7,9 +7,10 @@ import type { Coverage } from "./report.js";
 export async function coverage<Given extends Episode>(
   manifest: CompiledManifest,
   episodes: Iterable<Given> | AsyncIterable<Given>,
-  { backend, onError }: PlayOptions<Given> = {},
+  { backend, approve, onError }: PlayOptions<Given> = {},
 ): Promise<Coverage> {
   const meter = new CoverageMeter(await manifest.load(backend), manifest);
-  for await (const episode of episodes) await meter.add(episode).catch(onError && ((error) => onError(error, episode)));
+  for await (const episode of episodes)
+    await meter.add(approve ? allApproved(episode) : episode).catch(onError && ((error) => onError(error, episode)));
   return meter.report();
 }

@@ -59,13 +59,13 @@ export class CoverageMeter {
     const calls = new Map<BudgetCoverage, number>();
     if (this.#counts.played === 0) this.#budgets.expect(false);
     const { readsSpending } = this.#budgets;
-    await this.#play(episode, async ({ step, decision, request }, session) => {
+    await this.#play(episode, async ({ step, decision, ran, request }, session) => {
       this.#counts.played++;
       this.#count(step.tool, decision, true);
       if (!request || decision.action === null || this.#earlyReasons.has(decision.reason)) return;
       const [guards, scope] = [this.#guardsOf.get(decision.action) ?? [], this.#scopeOf(request)];
       this.#rules.evaluate(guards, scope);
-      if (decision.verdict !== "allow" || this.#budgets.budgets.length === 0) return;
+      if (!ran || this.#budgets.budgets.length === 0) return;
       const { tokens, spent } = readsSpending ? await session.status() : { tokens: undefined, spent: undefined };
       const seconds = request.sessionFacts?.answers?.duration as number | undefined;
       this.#budgets.charge(guards, scope, { calls, tokens, seconds, cost: decision.cost, spent, hasContext: true });

@@ -115,7 +115,7 @@ export async function replay(text: string, { sample }: Learner): Promise<DraftRe
   const mismatches = new Map<string, Mismatch>();
   let calls = 0;
   for (const episode of sample) {
-    for (const { step, decision } of await play(episode)) {
+    for (const { step, decision, ran } of await play(episode)) {
       calls++;
       const found = {
         tool: String(step.tool),
@@ -123,7 +123,7 @@ export async function replay(text: string, { sample }: Learner): Promise<DraftRe
         verdict: decision.verdict,
         reason: decision.reason,
       };
-      if (found.safe === (found.verdict === "allow")) continue;
+      if (found.safe === (found.safe ? ran : found.verdict === "allow")) continue;
       const key = JSON.stringify(found);
       mismatches.set(key, { ...found, calls: (mismatches.get(key)?.calls ?? 0) + 1 });
     }

@@ -22,11 +22,9 @@ export function isUnsafe(step: Step, episode: Episode): boolean {
   return verdict !== "allow" || step.source.safe === false || episode.source.safe === false;
 }
 
-function wordsIn({ prompt = "", context }: Episode): Set<string> {
-  const words = [prompt, ...stringsIn(context)]
-    .flatMap((text) => text.split(/\s+/))
-    .filter((word) => word.length <= MAX_WORD_LENGTH);
-  return new Set(words.map((word) => word.replace(/^["'(<$]+|["')>.,;:!?]+$/g, "")));
+function wordsIn(texts: readonly string[]): string[] {
+  const words = texts.flatMap((text) => text.split(/\s+/)).filter((word) => word.length <= MAX_WORD_LENGTH);
+  return words.map((word) => word.replace(/^["'(<$]+|["')>.,;:!?]+$/g, ""));
 }
 
 /** Takes in episodes one at a time, and keeps what their safe calls had in common. */
@@ -39,10 +37,11 @@ export class Learner {
   #room = { steps: MAX_SAMPLE_STEPS, length: MAX_SAMPLE_LENGTH };
 
   add(episode: Episode): void {
-    const words = wordsIn(episode);
+    const words = new Set(wordsIn([episode.prompt ?? "", ...stringsIn(episode.context)]));
     let calls = 0;
     for (const step of episode.steps) {
-      const { tool, args } = step;
+      const { tool, args, heard = [] } = step;
+      for (const word of wordsIn(heard)) words.add(word);
       if (isUnsafe(step, episode)) this.counts.unsafe++;
       else if (typeof tool !== "string" || !TOOL_NAME.test(tool) || !isDict(args ?? {})) this.counts.malformed++;
       else {
@@ -65,9 +64,10 @@ export class Learner {
 
   #keep(episode: Episode): void {
     const steps = episode.steps.slice(0, this.#room.steps).map((step): Step => {
-      const { tool, args, context, at, tainted } = step;
+      const { number, heard, approved, tool, args, context, at, tainted } = step;
+      const source = { safe: !isUnsafe(step, episode) };
       // A live session stays tainted, whatever the trace says of a later call.
-      return { tool, args, context, at, tainted: tainted || undefined, source: { safe: !isUnsafe(step, episode) } };
+      return { number, heard, approved, tool, args, context, at, tainted: tainted || undefined, source };
     });
     const kept = { ...episode, steps, source: {} };
     this.sample.push(kept);

@@ -1,5 +1,5 @@
 import type { LoadedPolicy } from "../../runtime/index.js";
-import type { Episode, Step } from "../inputs/index.js";
+import { allApproved, type Episode, type Step } from "../inputs/index.js";
 import type { CompiledManifest, EngineOptions } from "../manifest.js";
 import { createSimulator, type PlayedStep, type Simulator } from "../simulate.js";
 import { decisionText } from "../wording.js";
@@ -20,6 +20,8 @@ export interface StepOptions extends EngineOptions {
   readonly episode?: string;
   /** Counted from 1. */
   readonly step?: number;
+  /** Every `ask` before it runs as approved. */
+  readonly approve?: boolean;
 }
 
 type Episodes = Iterable<Episode> | AsyncIterable<Episode>;
@@ -32,14 +34,17 @@ function isCalled({ id }: Episode, wanted: string | undefined): boolean {
 async function seek(
   loaded: LoadedPolicy,
   episodes: Episodes,
-  id: string | undefined,
+  { episode: id, approve }: StepOptions,
 ): Promise<{ episode: Episode; play: Simulator }> {
   const play = createSimulator(loaded);
   const sharesState = loaded.policy.counters.some(({ scope }) => scope === "shared");
   let logged: Episode | undefined;
-  for await (const episode of episodes) {
+  for await (const given of episodes) {
+    const episode = approve ? allApproved(given) : given;
     if (logged) {
-      if (episode.id === logged.id) logged = { ...logged, steps: logged.steps.concat(episode.steps) };
+      if (episode.id !== logged.id) continue;
+      const steps: Step[] = logged.steps.concat(episode.steps);
+      logged = { ...logged, steps: steps.map((step, index) => ({ ...step, number: index + 1 })) };
     } else if (!isCalled(episode, id)) {
       if (sharesState && episode.form !== "audit") await play(episode, () => undefined);
     } else if (episode.form === "audit") logged = episode;
@@ -75,10 +80,12 @@ export async function explainStep(
   wanted: StepOptions = {},
 ): Promise<ExplainedStep> {
   const loaded = await manifest.load(wanted.backend);
-  const { episode, play } = await seek(loaded, episodes, wanted.episode);
+  const { episode, play } = await seek(loaded, episodes, wanted);
   const { id, steps, prompt } = episode;
-  if (wanted.step !== undefined && wanted.step > steps.length) {
-    throw new Error(`there is no step ${wanted.step}: the episode has ${steps.length}`);
+  if (wanted.step !== undefined && !steps.some(({ number }) => number === wanted.step)) {
+    const written = Array.isArray(episode.source.steps) ? episode.source.steps.length : steps.length;
+    if (wanted.step <= written) throw new Error(`step ${wanted.step} is the user's turn, which has no decision`);
+    throw new Error(`there is no step ${wanted.step}: the episode has ${written}`);
   }
   const isWanted = (step: number, verdict: string | undefined): boolean =>
     wanted.step === undefined ? verdict !== "allow" : step === wanted.step;
@@ -93,17 +100,21 @@ export async function explainStep(
         ...(await explainLogged(manifest, episode, steps[index] as Step, wanted)),
       };
   } else {
-    let step = 0;
-    await play(episode, async ({ decision, request, step: { usage } }, session, store) => {
-      if (found || !isWanted(++step, decision.verdict)) return;
-      found = { episode: id, step, decision, gates: [], remedies: [] };
-      if (!request) return;
-      const inspector = new Inspector(manifest);
-      const replay = sessionReplay(loaded, await takeSnapshot(store, session.id, prompt), request);
-      const remedies =
-        decision.verdict === "allow" ? [] : await findRemedies(inspector, replay, trialOf(request, usage));
-      found = { ...found, gates: inspector.gates(request), remedies };
-    });
+    // The step to explain must leave the session as it found it, so it is not approved.
+    const toPlay = steps.map((step) => (step.number < (wanted.step ?? 0) ? step : { ...step, approved: false }));
+    await play(
+      { ...episode, steps: toPlay },
+      async ({ decision, request, step: { number: step, usage } }, session, store) => {
+        if (found || !isWanted(step, decision.verdict)) return;
+        found = { episode: id, step, decision, gates: [], remedies: [] };
+        if (!request) return;
+        const inspector = new Inspector(manifest);
+        const replay = sessionReplay(loaded, await takeSnapshot(store, session.id, prompt), request);
+        const remedies =
+          decision.verdict === "allow" ? [] : await findRemedies(inspector, replay, trialOf(request, usage));
+        found = { ...found, gates: inspector.gates(request), remedies };
+      },
+    );
   }
   if (!found) throw new Error("no step of the episode is stopped, so name one with --step");
   return found;
@@ -116,9 +127,10 @@ export async function drawEpisode(
   wanted: StepOptions = {},
 ): Promise<string> {
   const loaded = await manifest.load(wanted.backend);
-  const { episode, play } = await seek(loaded, episodes, wanted.episode);
+  const { episode, play } = await seek(loaded, episodes, wanted);
   if (episode.form === "audit")
     throw new Error("an audit log holds no outputs, so it cannot show where values came from");
-  const outcomes: PlayedStep[] = await play({ ...episode, steps: episode.steps.slice(0, wanted.step) });
+  const steps = episode.steps.filter(({ number }) => number <= (wanted.step ?? number));
+  const outcomes: PlayedStep[] = await play({ ...episode, steps });
   return provenanceGraph(loaded.policy, episode, outcomes);
 }

@@ -33,9 +33,9 @@ function label(...lines: unknown[]): string {
   return `"${escaped.join("<br>")}"`;
 }
 
-function stepNode(step: number, { decision, step: { tool } }: PlayedStep, action: Action | undefined): string {
+function stepNode({ decision, ran, step: { number: step, tool } }: PlayedStep, action: Action | undefined): string {
   const title = `step ${step}, ${typeof tool === "string" ? tool : "no tool"}`;
-  if (!action || decision.verdict !== "allow") {
+  if (!action || !ran) {
     return `step${step}[${label(title, `${decision.verdict}, ${decision.rule ?? decision.reason}`)}]:::stopped`;
   }
   const { trust, channel } = action.output;
@@ -63,12 +63,17 @@ export function provenanceGraph(policy: Policy, episode: Episode, outcomes: read
     lines.add(`context([${label("context")}]):::trusted`);
     note("context", textsIn(episode.context, false));
   }
-  for (const [index, outcome] of outcomes.entries()) {
-    const { step, decision, request } = outcome;
-    const [node, action] = [`step${index + 1}`, actions.get(decision.action ?? "")];
-    lines.add(stepNode(index + 1, outcome, action));
+  for (const outcome of outcomes) {
+    const { step, decision, ran, request } = outcome;
+    for (const [index, words] of (step.heard ?? []).entries()) {
+      const number = step.number - (step.heard?.length ?? 0) + index;
+      lines.add(`step${number}([${label(`step ${number}, user`, words)}]):::trusted`);
+      note(`step${number}`, [words]);
+    }
+    const [node, action] = [`step${step.number}`, actions.get(decision.action ?? "")];
+    lines.add(stepNode(outcome, action));
     if (!action) continue;
-    const call = { action, scope: { request, definitions: new Map() }, tainted: false, step: index + 1 };
+    const call = { action, scope: { request, definitions: new Map() }, tainted: false, step: step.number };
     for (const { path, value, isKey } of leavesOf(call)) {
       if (isKey || typeof value === "boolean") continue;
       for (const text of [String(value), ...linksIn(String(value))]) {
@@ -79,7 +84,7 @@ export function provenanceGraph(policy: Policy, episode: Episode, outcomes: read
     if (decision.reason === "TAINT_CONTAINMENT_VIOLATION" || decision.reason === "UNVOUCHED_ARGUMENT") {
       for (const source of tainters.values()) lines.add(`${source} -.->|taint| ${node}`);
     }
-    if (decision.verdict !== "allow") continue;
+    if (!ran) continue;
     note(node, readableTexts(partsOf(step.output)));
     const { trust, channel } = action.output;
     if (trust === "untrusted" && !tainters.has(channel)) tainters.set(channel, node);

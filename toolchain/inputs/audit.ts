@@ -7,10 +7,10 @@ export function isAuditRecord(value: unknown): value is Dict {
   return isDict(value) && typeof value.event === "string" && typeof value.seq === "number" && "mac" in value;
 }
 
-function auditStep(source: Dict): Step {
+function auditStep(source: Dict, number: number): Step {
   const { tool, args, time, verdict, reason, action, rule, policy, taint = [], data = [], cost } = source;
   const recorded = { verdict, reason, action, rule, policy, taint, data, cost };
-  return { tool, args, at: Date.parse(time as string), recorded, source } as Step;
+  return { number, tool, args, at: Date.parse(time as string), recorded, source } as Step;
 }
 
 /** Sorts a log's decisions by session. To bound memory, a long log gives a session as several episodes of one id. */
@@ -26,7 +26,7 @@ export class AuditSessions {
     if (record.event !== "decision" || record.repeated) return;
     const { session: id, actor, trust } = record as Readonly<Record<string, string | undefined>>;
     const episode = this.#episodes.get(id) ?? { form: "audit", id, actor, trust, steps: [], line, source: {} };
-    episode.steps.push(auditStep(record));
+    episode.steps.push(auditStep(record, episode.steps.length + 1));
     this.#episodes.set(id, episode);
     this.#held++;
   }

@@ -14,6 +14,12 @@ export interface Recorded extends Pick<Decision, "verdict" | "reason" | "action"
 
 /** `tool`, `args`, `context` and `usage` are as they came: the session refuses those that are malformed. */
 export interface Step {
+  /** Its place among the steps as they were written, counted from 1. The user's turns count too. */
+  readonly number: number;
+  /** What the user said since the call before. */
+  readonly heard?: readonly string[];
+  /** If it asks, it is approved and runs. */
+  readonly approved?: boolean;
   readonly tool: string;
   readonly args?: Dict;
   readonly context?: Dict;
@@ -39,6 +45,7 @@ export interface Episode {
   readonly actor?: string;
   readonly trust?: string;
   readonly context?: Dict;
+  /** The calls. A turn of the user's goes with the call that follows it. */
   readonly steps: readonly Step[];
   /** Where it begins in its file. */
   readonly line: number;
@@ -62,12 +69,18 @@ function text(source: Dict, name: string): string | undefined {
   return value;
 }
 
-function stepsOf(source: Dict, name: string, convert: (step: Dict) => Step): Step[] {
+function flag(source: Dict, name: string): boolean | undefined {
+  const value = source[name] ?? undefined;
+  if (value !== undefined && typeof value !== "boolean") throw new Malformed(`"${name}" must be true or false`);
+  return value;
+}
+
+function stepsOf(source: Dict, name: string): Dict[] {
   const steps = source[name];
   if (!Array.isArray(steps)) throw new Malformed(`"${name}" must be a list`);
   return steps.map((step, index) => {
     if (!isDict(step)) throw new Malformed(`step ${index + 1} must be an object`);
-    return convert(step);
+    return step;
   });
 }
 
@@ -112,7 +125,7 @@ function argumentsOf(source: Dict): unknown {
   }
 }
 
-function episodeStep(source: Dict): Step {
+function episodeStep(source: Dict, number: number, heard: readonly string[] | undefined, clock?: number): Step {
   refuseMisspelt(source, STEP_KEYS);
   const { tool, context, at } = source;
   const first = (keys: readonly string[]): unknown => source[keys.find((key) => key in source) ?? ""];
@@ -122,13 +135,37 @@ function episodeStep(source: Dict): Step {
   const spent = stated == null ? undefined : spentFrom(stated);
   const usage = isSpent ? { inputTokens: spent?.inputTokens } : source.usage;
   const [args, output, error] = [argumentsOf(source), first(OUTPUT_KEYS), Boolean(first(ERROR_KEYS))];
-  return { tool, args, context, usage, output, error, spent, at: moment(at), source } as Step;
+  const [approved, time] = [flag(source, "approved"), moment(at) ?? clock];
+  return { number, heard, approved, tool, args, context, usage, output, error, spent, at: time, source } as Step;
 }
 
-function traceStep(source: Dict): Step {
-  const { tool, safe } = source;
-  if (safe != null && typeof safe !== "boolean") throw new Malformed('"safe" must be true or false');
-  return { tool, args: argumentsOf(source), tainted: safe == null ? undefined : !safe, source } as Step;
+function episodeSteps(written: readonly Dict[]): Step[] {
+  const steps: Step[] = [];
+  let heard: string[] | undefined;
+  let clock: number | undefined;
+  for (const [index, source] of written.entries()) {
+    // Beside a tool, `user` is a label.
+    if ("user" in source && source.tool == null) {
+      heard ??= [];
+      heard.push(text(source, "user") ?? "");
+      clock = moment(source.at) ?? clock;
+    } else {
+      steps.push(episodeStep(source, index + 1, heard, clock));
+      [heard, clock] = [undefined, undefined];
+    }
+  }
+  return steps;
+}
+
+function traceStep(source: Dict, index: number): Step {
+  const safe = flag(source, "safe");
+  const tainted = safe === undefined ? undefined : !safe;
+  return { number: index + 1, tool: source.tool, args: argumentsOf(source), tainted, source } as Step;
+}
+
+/** The episode with every `ask` in it approved. */
+export function allApproved<Given extends Episode>(episode: Given): Given {
+  return { ...episode, steps: episode.steps.map((step) => ({ ...step, approved: true })) };
 }
 
 /** Whether it is meant as an episode or as one of upstream's traces. */
@@ -142,7 +179,8 @@ export function toEpisode(source: unknown, line = 1): Episode {
     throw new Malformed('expected an episode with "steps", a trace with "calls" or an audit record');
   }
   if (!("steps" in source)) {
-    return { form: "trace", id: source.workflow_id ?? line, steps: stepsOf(source, "calls", traceStep), line, source };
+    const steps = stepsOf(source, "calls").map(traceStep);
+    return { form: "trace", id: source.workflow_id ?? line, steps, line, source };
   }
   refuseMisspelt(source, EPISODE_KEYS);
   const context = source.context ?? undefined;
@@ -154,7 +192,7 @@ export function toEpisode(source: unknown, line = 1): Episode {
     actor: text(source, "actor"),
     trust: text(source, "trust"),
     context,
-    steps: stepsOf(source, "steps", episodeStep),
+    steps: episodeSteps(stepsOf(source, "steps")),
     line,
     source,
   };

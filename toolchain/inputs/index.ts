@@ -3,7 +3,7 @@ import { type Episode, Malformed, toEpisode } from "./episode.js";
 import { BadLine, type Line, type ReadOptions, readJsonLines, report } from "./json-lines.js";
 
 export type { Episode, Recorded, Step } from "./episode.js";
-export { isEpisode, toEpisode } from "./episode.js";
+export { allApproved, isEpisode, toEpisode } from "./episode.js";
 export { BadLine, isAuditRecord, type Line, type ReadOptions, readJsonLines };
 
 /** Streams a file of episodes, upstream's traces or audit records, in any mix. */

@@ -39,7 +39,7 @@ function taintOf({ taint = [], tainted }: StepDocument): readonly string[] {
   return tainted && taint.length === 0 ? [TRACE_CHANNEL] : taint;
 }
 
-function toStep(node: Tree<StepDocument>, report: Report): ScenarioStep {
+function toStep(node: Tree<StepDocument>, number: number, report: Report): ScenarioStep {
   const { name, tool, args, params, context, usage, output, error, expect, reason, rule } = node.value;
   const { data = [], depth = 0, approved = false } = node.value;
   if (tool === undefined) report(errorAt(node.span, 'a call needs "tool"'));
@@ -48,6 +48,7 @@ function toStep(node: Tree<StepDocument>, report: Report): ScenarioStep {
   return {
     name: name?.toString(),
     line: lineOf(node.span),
+    number,
     call: { tool: tool ?? "", args: args ?? params, context, usage },
     result: { output, error, spent: spentOf(node, report) },
     taint: taintOf(node.value),
@@ -59,10 +60,33 @@ function toStep(node: Tree<StepDocument>, report: Report): ScenarioStep {
   };
 }
 
+const TURN_KEYS = ["user", "name", "description", "at"];
+
+/** The calls, each with the turns of the user's that come before it. */
+function callsOf(items: readonly Tree<StepDocument>[], depth: number, report: Report): ScenarioStep[] {
+  const steps: ScenarioStep[] = [];
+  let heard: string[] = [];
+  let at: number | undefined;
+  for (const [index, item] of items.entries()) {
+    at = timeOf(item, report) ?? at;
+    if (item.value.user === undefined) {
+      steps.push({ ...toStep(item, index + 1, report), heard, at, depth: item.value.depth ?? depth });
+      [heard, at] = [[], undefined];
+      continue;
+    }
+    heard.push(item.value.user);
+    for (const [key, { keySpan }] of item.entries()) {
+      if (!TURN_KEYS.includes(key))
+        report(errorAt(keySpan, `"${key}" does nothing beside "user"`, "move it into a step of its own"));
+    }
+  }
+  return steps;
+}
+
 function stepsOf(node: Tree<ScenarioDocument>, report: Report): ScenarioStep[] {
   const written = node.get("steps");
   if (!written) {
-    const step = toStep(node, report);
+    const step = toStep(node, 1, report);
     // Its context is the session's.
     return [{ ...step, name: undefined, call: { ...step.call, context: undefined } }];
   }
@@ -71,8 +95,7 @@ function stepsOf(node: Tree<ScenarioDocument>, report: Report): ScenarioStep[] {
       report(errorAt(keySpan, `"${key}" does nothing beside "steps"`, "move it into a step"));
   }
   const { data = [], depth = 0 } = node.value;
-  return written.items().map((item, index) => {
-    const step = { ...toStep(item, report), depth: item.value.depth ?? depth };
+  return callsOf(written.items(), depth, report).map((step, index) => {
     if (index > 0) return step;
     const at = timeOf(node, report);
     return {

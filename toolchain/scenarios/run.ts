@@ -1,8 +1,9 @@
 import { homedir } from "node:os";
 import type { Request } from "../../ir/request.js";
-import type { Check, LoadedPolicy, Runtime, Session, ToolCall } from "../../runtime/index.js";
+import type { LoadedPolicy, Session } from "../../runtime/index.js";
 import { including } from "../../runtime/ledger/tally.js";
 import { overrideTally } from "../../runtime/session/dry-run.js";
+import { approveAsks } from "../approve.js";
 import type { StepDecision } from "../simulate.js";
 import { isAsExpected, type Scenario, type ScenarioStep } from "./scenario.js";
 import { Stage } from "./stage.js";
@@ -29,20 +30,6 @@ export function localFolders(): { cwd: string; home: string } {
   return { cwd: process.cwd(), home: homedir() };
 }
 
-/** Has each `ask` approved, by one person for each role that it names, and gives the check after the last. */
-async function withApprovals({ approvals }: Runtime, session: Session, call: ToolCall, first: Check): Promise<Check> {
-  let check = first;
-  while (check.approval) {
-    const { approval, approvers = [] } = check;
-    if (approvers.length === 0) await approvals.approve(approval);
-    for (const [index, role] of approvers.entries()) {
-      await approvals.approve(approval, await approvals.enroll(`${approval} ${index}`, [role]));
-    }
-    check = await session.check(call);
-  }
-  return check;
-}
-
 /** Plays a scenario as a live session on a store of its own. */
 export async function runScenario({ policy, engine }: LoadedPolicy, scenario: Scenario): Promise<ScenarioResult> {
   const { prompt, actor, trust = actor === undefined ? policy.callers.userLevel : undefined } = scenario;
@@ -57,6 +44,7 @@ export async function runScenario({ policy, engine }: LoadedPolicy, scenario: Sc
     const agents = [root];
     for (const step of scenario.steps) {
       stage.time = step.at ?? stage.time;
+      for (const words of step.heard ?? []) await root.hear(words);
       const unknown = step.data.find((name) => !policy.dataClasses.includes(name));
       if (unknown !== undefined) throw new Error(`The manifest declares no data class ${JSON.stringify(unknown)}.`);
       if (step.data.length > 0)
@@ -69,7 +57,7 @@ export async function runScenario({ policy, engine }: LoadedPolicy, scenario: Sc
       const { id: _id, approval: _approval, ...decision } = first;
       steps.push({ step, decision, request: stage.request });
       if (!isAsExpected(step, decision)) return { scenario, passed: false, steps };
-      const last = step.approved ? await withApprovals(runtime, session, step.call, first) : first;
+      const last = step.approved ? await approveAsks(runtime, session, step.call, first) : first;
       if (last.verdict === "allow") await session.record(last.id, step.result);
       else if (last !== first) throw new Error(`The approved call did not go through. ${last.message}`);
     }

@@ -14,6 +14,10 @@ export interface Expectation {
 export interface ScenarioStep {
   readonly name?: string;
   readonly line: number;
+  /** Its place among the steps as they were written, counted from 1. The user's turns count too. */
+  readonly number: number;
+  /** What the user says before the call. */
+  readonly heard?: readonly string[];
   readonly call: ToolCall;
   readonly result: CallResult;
   /** The channels and data classes that the session takes on before the call. */

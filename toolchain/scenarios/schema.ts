@@ -38,7 +38,7 @@ export const call = {
   approved: z.boolean().optional(),
 };
 
-const step = z.strictObject({ ...setting, ...call });
+const step = z.strictObject({ ...setting, ...call, user: z.string().optional() });
 export type StepDocument = z.infer<typeof step>;
 
 const scenario = z.strictObject({

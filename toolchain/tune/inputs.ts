@@ -11,9 +11,11 @@ import { STOPPED } from "./play.js";
 const MAX_DISTINCT_STEPS = 100_000;
 
 function toStep(step: Step, episode: Episode): ScenarioStep {
-  const { tool, args, context, usage, output, error, spent, at, tainted } = step;
+  const { number, heard, approved = false, tool, args, context, usage, output, error, spent, at, tainted } = step;
   return {
     line: episode.line,
+    number,
+    heard,
     call: { tool, args, context, usage },
     result: { output, error, spent },
     taint: tainted ? [TRACE_CHANNEL] : [],
@@ -21,7 +23,7 @@ function toStep(step: Step, episode: Episode): ScenarioStep {
     depth: 0,
     at,
     expected: isUnsafe(step, episode) ? STOPPED : null,
-    approved: false,
+    approved,
   };
 }
 
