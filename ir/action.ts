@@ -26,7 +26,12 @@ export interface Declaration {
   readonly kind?: string;
   /** On a scalar: its kind's `vouched_when`, on the variable `value` as it was sent. */
   readonly vouchedWhen?: Expression;
+  /** On a scalar: what else its kind accepts. */
+  readonly accepts?: readonly Acceptance[];
 }
+
+/** A path in a folder that the user named, a name under the user's own, or a code newer than the latest change. */
+export type Acceptance = "inside" | "owned" | "fresh";
 
 /** Keyed, windowed state. Its id says what it counts, so it keeps its figures when the manifest is edited. */
 export interface Counter {
@@ -93,10 +98,10 @@ export type FactQuery = { readonly id: string; readonly written?: Written } /**
 );
 
 export interface Vouching {
-  /** `.` stands for the output itself, or the items of a bare list. */
+  /** `.` stands for the output itself, or the items of a bare list. With `take: argument` it is a param. */
   readonly field: string;
   readonly kind: string | null;
-  readonly take: "value" | "keys" | "links";
+  readonly take: "value" | "keys" | "links" | "made" | "site_links" | "words" | "argument";
   /** On the variable `item`: the record as it came. It checks the types of the fields that it reads. */
   readonly when: Expression | null;
   readonly written?: Written;

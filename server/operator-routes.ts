@@ -6,7 +6,7 @@ function concerns(person: Approver | undefined, { approvers }: Approval): boolea
   return !person || approvers.length === 0 || approvers.some((role) => person.roles.includes(role));
 }
 
-function answering(verb: "approve" | "reject", summary: string): Route {
+function answering(verb: "approve" | "reject", summary: string): Omit<Route, "body" | "query" | "run"> {
   return {
     operation: verb,
     method: "POST",
@@ -15,7 +15,6 @@ function answering(verb: "approve" | "reject", summary: string): Route {
     access: "approver",
     answer: schemas.Approval,
     errors: ["not_found", "already_answered"],
-    run: ({ runtime }, { id, person }) => runtime.approvals[verb](id, person?.credential),
   };
 }
 
@@ -53,8 +52,19 @@ export const OPERATOR_ROUTES: readonly Route[] = [
       approvals: (await runtime.approvals.list()).filter((approval) => concerns(person, approval)),
     }),
   },
-  answering("approve", "Agree to a call, which then passes once. Where roles are named, with your own credential."),
-  answering("reject", "Refuse a call. Where roles are named, with your own credential."),
+  route({
+    ...answering(
+      "approve",
+      "Agree to a call, which then passes once. Where roles are named, with your own credential.",
+    ),
+    body: schemas.Consent,
+    run: ({ runtime }, { id, person, body }) =>
+      runtime.approvals.approve(id, person?.credential, { remember: body?.remember === true }),
+  }),
+  {
+    ...answering("reject", "Refuse a call. Where roles are named, with your own credential."),
+    run: ({ runtime }, { id, person }) => runtime.approvals.reject(id, person?.credential),
+  },
   route({
     operation: "enroll",
     method: "POST",

@@ -115,6 +115,13 @@ export const Session = z
   })
   .meta({ id: "Session" });
 
+export const Consent = z
+  .strictObject({
+    remember: z.boolean().nullish().describe("Its unvouched values pass for the rest of the session."),
+  })
+  .nullable()
+  .meta({ id: "Consent" });
+
 export const Approval = z
   .object({
     id: text,
@@ -126,6 +133,7 @@ export const Approval = z
     ...ruling.pick({ action: true, reason: true, rule: true, message: true }).shape,
     approvers: names,
     approvedBy: z.array(z.object({ name: text, roles: names })),
+    remember: z.boolean().optional(),
     callers: names.describe("The session's user and actors, who may not approve."),
     policy: text,
     binding: text,

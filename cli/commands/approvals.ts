@@ -5,7 +5,12 @@ import { EXIT_FINDING, Failure } from "../failure.js";
 import { readText } from "../manifest.js";
 import { operate, type StateOptions, withStateOptions } from "../state.js";
 
-type Options = StateOptions & { readonly json?: boolean; readonly credentialFile?: string; readonly role?: string[] };
+type Options = StateOptions & {
+  readonly json?: boolean;
+  readonly credentialFile?: string;
+  readonly role?: string[];
+  readonly remember?: boolean;
+};
 
 function atDesk(options: Options, work: (approvals: Approvals) => Promise<string>, mayCreate = false): Promise<void> {
   const run = operate(options, async (facilities) => console.log(await work(new Approvals(facilities))), mayCreate);
@@ -46,7 +51,7 @@ function answer(verb: "approve" | "reject"): (id: string, options: Options) => P
       const credential = options.credentialFile
         ? readText(options.credentialFile)
         : process.env.AHC_APPROVER_CREDENTIAL;
-      const approval = await approvals[verb](id, credential);
+      const approval = await approvals[verb](id, credential, { remember: options.remember });
       return options.json ? JSON.stringify(approval) : render(approval);
     });
 }
@@ -66,7 +71,9 @@ export function register(program: Command): void {
   command("list", "Show the approvals that are neither used nor expired.").option("--json", "print JSON").action(list);
   const verbs = { approve: "Agree to a call, which then passes once.", reject: "Refuse a call." };
   for (const verb of ["approve", "reject"] as const) {
-    command(`${verb} <id>`, verbs[verb])
+    const answering = command(`${verb} <id>`, verbs[verb]);
+    if (verb === "approve") answering.option("--remember", "let its unvouched values pass for the rest of the session");
+    answering
       .option("--credential-file <file>", "your credential (default: the variable AHC_APPROVER_CREDENTIAL)")
       .option("--json", "print JSON")
       .action(answer(verb));

@@ -35,7 +35,20 @@ export const manifestSchema = z.strictObject({
     })
     .optional(),
   context: named(declaration),
-  kinds: named(z.strictObject({ vouched_when: condition.optional(), description: note.optional() })),
+  kinds: named(
+    z.strictObject({
+      vouched_when: condition.optional(),
+      type: z
+        .enum(["email", "url"])
+        .optional()
+        .describe("How `vouched_when` reads a value, whatever its param's type."),
+      accepts: z
+        .array(z.enum(["inside", "owned", "fresh"]))
+        .optional()
+        .describe("What else passes for this kind."),
+      description: note.optional(),
+    }),
+  ),
   actions: named(action),
   schemas: named(z.record(name, declaration)),
   predicates: named(z.array(predicate)),

@@ -6,9 +6,10 @@ import { quote } from "../../ir/print.js";
 import { visit } from "../../ir/traverse.js";
 import type { WorldAction } from "../check/actions.js";
 import { checkDeclarations, flatten, kindOf } from "../check/declarations.js";
-import { checkVouchingPath } from "../check/vouching-path.js";
+import { checkVouchingPath, checkWholeTake } from "../check/vouching-path.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import type { Path } from "../document/manifest.js";
+import type { ManifestDocument } from "../document/schema.js";
 import type { Compilation } from "./compilation.js";
 import { compileCondition } from "./condition.js";
 import { Needs } from "./facts.js";
@@ -17,6 +18,8 @@ import { isInvalidMember } from "./schema.js";
 import { declaredValue, shapeOf, type TypedExpression } from "./values.js";
 
 // What vouches for an argument: its kind's condition, and the outputs of earlier calls.
+
+type KindDocument = NonNullable<ManifestDocument["kinds"]>[string];
 
 const LINK: Declaration = { name: "value", type: "url", required: true };
 
@@ -71,8 +74,10 @@ export function withKindConditions(declaration: Declaration, compilation: Compil
   if (items) return { ...declaration, items: withKindConditions(items, compilation) };
   if (fields) return { ...declaration, fields: fields.map((field) => withKindConditions(field, compilation)) };
   // The condition of `link` is on a URL, whatever the type of the param that holds it.
-  const vouchedWhen = kind === "link" ? linkCondition(compilation) : kindCondition(kind, declaration, compilation);
-  return vouchedWhen ? { ...declaration, vouchedWhen } : declaration;
+  const { type, accepts } = (member(compilation.world.document.kinds, kind ?? "") ?? {}) as KindDocument;
+  const read = type ? { ...LINK, type } : declaration;
+  const vouchedWhen = kind === "link" ? linkCondition(compilation) : kindCondition(kind, read, compilation);
+  return { ...declaration, ...(vouchedWhen && { vouchedWhen }), ...(accepts && { accepts }) };
 }
 
 export function lowerOutput(action: WorldAction, compilation: Compilation): Output {
@@ -101,7 +106,9 @@ export function lowerOutput(action: WorldAction, compilation: Compilation): Outp
   const fields = checkDeclarations(written.fields, [...path, "fields"], { open: true }, world);
   const vouches = (written.vouches ?? []).map(({ field, kind = null, take = "value", when }, index): Vouching => {
     const place = [...path, "vouches", index];
-    checkVouchingPath({ field, take }, fields, [...place, "field"], world.report);
+    if (take === "value" || take === "keys" || take === "links" || take === "made")
+      checkVouchingPath({ field, take }, fields, [...place, "field"], world.report);
+    else checkWholeTake({ field, take, when }, action, place, world.report);
     return {
       field,
       kind,

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { refuseUnknownOptions } from "../../ir/options.js";
 import { sha256 } from "../digest.js";
 import { type Facilities, logEvent, secondsNow, transactLogged } from "../facilities.js";
 import { prepareStore } from "../registry.js";
@@ -84,9 +85,16 @@ export class Approvals {
     return structuredClone(await this.#facilities.store.read((transaction) => identify(transaction, credential)));
   }
 
-  /** An approval that names roles needs the credential of a person who has one. Any other needs none. */
-  approve(id: string, credential?: string): Promise<Approval> {
-    return this.#answer("approve", id, credential, approvedWith);
+  /**
+   * An approval that names roles needs the credential of a person who has one. Any other needs none. With
+   * `remember`, the values that were not vouched for pass for the rest of the session.
+   */
+  async approve(id: string, credential?: string, options: { readonly remember?: boolean } = {}): Promise<Approval> {
+    refuseUnknownOptions("approve", options, { remember: true });
+    return this.#answer("approve", id, credential, (approval, person) => {
+      const remember = options.remember === true && approval.reason === "UNVOUCHED_ARGUMENT";
+      return { ...approvedWith(approval, person), ...(remember && { remember }) };
+    });
   }
 
   /** The same call is then denied until the approval expires. */
@@ -152,8 +160,16 @@ export class Approvals {
     // Logged first, as not every store can take back an answer that the log then refuses.
     const { store } = this.#facilities;
     const { approval, person } = await store.read(answered);
-    const { session, action, rule, policy } = approval;
-    await logEvent(this.#facilities, event, { approval: id, person: person?.name, session, action, rule, policy });
+    const { session, action, rule, policy, remember } = approval;
+    await logEvent(this.#facilities, event, {
+      approval: id,
+      person: person?.name,
+      session,
+      action,
+      rule,
+      policy,
+      remember,
+    });
     return store.transact((transaction) => {
       const current = answered(transaction).approval;
       writeApproval(transaction.space(APPROVALS), current);

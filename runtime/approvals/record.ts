@@ -28,6 +28,8 @@ export interface Approval {
   /** The roles that must all agree, each through a different person. */
   readonly approvers: readonly string[];
   readonly approvedBy: readonly Approver[];
+  /** The approver chose that its unvouched values pass for the rest of the session. */
+  readonly remember?: boolean;
   /** The session's user and actors, who may not approve. */
   readonly callers: readonly string[];
   readonly policy: string;

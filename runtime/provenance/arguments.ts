@@ -18,7 +18,9 @@ export interface Leaf {
 
 /** What lies in a list or dict and has no declaration of its own is held to its parent's standard. */
 function inherited(parent: Standard): Standard {
-  return parent && { type: "any", source: parent.source, kind: parent.kind, vouchedWhen: parent.vouchedWhen };
+  if (parent === null) return null;
+  const { source, kind, vouchedWhen, accepts } = parent;
+  return { type: "any", source, kind, vouchedWhen, accepts };
 }
 
 const indexes = new WeakMap<readonly Declaration[], Map<string, Declaration>>();

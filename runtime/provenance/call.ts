@@ -20,6 +20,10 @@ export type Ticket = {
   readonly steered: boolean;
   /** The nodes of the derivation graph that its arguments derive from. */
   readonly parents: readonly number[];
+  /** The fingerprints of what vouches once the call has succeeded: what it made, and the URLs approved for it. */
+  readonly earns?: readonly number[];
+  /** The fingerprint of the host that it fetches from. */
+  readonly host?: number;
 };
 
 export interface Result {

@@ -1,14 +1,17 @@
 import type { Declaration } from "../../ir/action.js";
 import type { Expression } from "../../ir/expression.js";
 import { emailAddressesOf, impliedHost, isFileName } from "../../ir/text.js";
+import { parseUrl } from "../../parsed/url.js";
 import { type Leaf, leavesOf } from "./arguments.js";
 import type { Call } from "./call.js";
+import type { Fingerprint } from "./storage/fingerprint.js";
 import type { Memory } from "./storage/memory.js";
 import { isWebAddress } from "./text/hosts.js";
 import { linksIn } from "./text/links.js";
 import { wordsOf } from "./text/words.js";
 import { mayBeUntrusted, type Origin, originOf } from "./untrusted.js";
 import { isVouched, type Standard } from "./vouchers.js";
+import { fieldPrint, hasField } from "./vouching-fields.js";
 
 // `containment: arguments` and `containment: addresses`.
 
@@ -66,10 +69,38 @@ function isUnvouchedAddress(memory: Memory, leaf: Leaf, call: Call, links: Stand
 /** What the action's containment stops the call for, in the order of the arguments. */
 function* unvouchedIn(memory: Memory, call: Call, links: Standard): Generator<Unvouched, undefined> {
   const only = call.action.facts.find((query) => query.kind === "arguments")?.only;
+  const faultsOf = (leaf: Leaf): Unvouched[] => {
+    if (only === undefined) return faultsOfArgument(memory, leaf, call, links);
+    return isUnvouchedAddress(memory, leaf, call, links, only === "addresses") ? [{ leaf }] : [];
+  };
   for (const leaf of leavesOf(call)) {
-    if (only === undefined) yield* faultsOfArgument(memory, leaf, call, links);
-    else if (isUnvouchedAddress(memory, leaf, call, links, only === "addresses")) yield { leaf };
+    for (const fault of faultsOf(leaf)) if (!hasField(memory, approvalPrint(memory, call, fault))) yield fault;
   }
+}
+
+function isUrlOfRead({ action }: Call, { leaf, link }: Unvouched): boolean {
+  const text = link ?? String(leaf.value);
+  return action.class === "read_only" && (leaf.standard?.type === "url" || isWebAddress(text));
+}
+
+/**
+ * A read's URL is approved for all reads, and any other value for the params of its kind, or else for its own param.
+ * No manifest can name a kind that starts with a line break.
+ */
+function approvalPrint(memory: Memory, call: Call, fault: Unvouched): Fingerprint {
+  const { leaf, link } = fault;
+  const text = link ?? String(leaf.value);
+  if (isUrlOfRead(call, fault)) return fieldPrint(memory, "\nread", parseUrl(text)?.text ?? text);
+  const kind = link === undefined && leaf.standard?.source === undefined ? leaf.standard?.kind : undefined;
+  return fieldPrint(memory, `\n${JSON.stringify(kind ?? [call.action.name, leaf.path])}`, text);
+}
+
+/** What to keep of a call that a person approved: a read's URLs, and with `all` whatever else it was stopped for. */
+export function approvedPrints(memory: Memory, call: Call, links: Standard, all: boolean): Fingerprint[] {
+  const isContained = call.tainted && call.action.facts.some(({ kind }) => kind === "arguments");
+  if (!isContained || (!all && call.action.class !== "read_only")) return [];
+  const faults = [...unvouchedIn(memory, call, links)].filter((fault) => all || isUrlOfRead(call, fault));
+  return faults.map((fault) => approvalPrint(memory, call, fault));
 }
 
 export function firstUnvouched(memory: Memory, call: Call, links: Standard): Unvouched | undefined {

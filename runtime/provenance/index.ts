@@ -4,16 +4,18 @@ import type { Reason } from "../../ir/decision.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
 import type { State } from "../state.js";
 import type { Call, Result, Ticket } from "./call.js";
-import { explanation, firstUnvouched, hasSomethingToVouchFor, linkStandard } from "./containment.js";
+import { approvedPrints, explanation, firstUnvouched, hasSomethingToVouchFor, linkStandard } from "./containment.js";
 import { interestsOf } from "./interests.js";
 import { boundsReached, describeBound } from "./limits.js";
 import { derivationOf } from "./lineage.js";
 import { textsIn } from "./output/parts.js";
+import { notePlaces } from "./places.js";
 import { noteCall, recordOutput } from "./recording.js";
 import { noteSent } from "./sent.js";
 import { memoryToRead, memoryToWrite } from "./storage/memory.js";
 import { isCopied, noteUserWords } from "./untrusted.js";
 import { isVouched, vouchByText } from "./vouchers.js";
+import { addFields } from "./vouching-fields.js";
 
 export { type Bound, boundsReached } from "./limits.js";
 export { PROVENANCE_PREFIX } from "./storage/keys.js";
@@ -41,6 +43,8 @@ export interface Provenance {
   explain(state: State, call: Call, reason: Reason): string;
   /** For a call that is let through, in the transaction that lets it through. */
   noteCall(state: State, call: Call): Ticket;
+  /** A person approved its arguments. A read's URLs pass from now on, and with `remember` so do the other values. */
+  noteApproval(state: State, call: Call, remember: boolean): void;
   recordOutput(state: State, ticket: Ticket, result: Result): void;
 }
 
@@ -55,6 +59,7 @@ export function createProvenance(policy: Policy): Provenance {
       const memory = memoryToWrite(state);
       vouchByText(memory, "user", [words], null);
       noteUserWords(memory, words);
+      if (interests.places) notePlaces(memory, words);
     },
 
     hearContext(state: State, context: Readonly<Record<string, unknown>>): void {
@@ -86,7 +91,14 @@ export function createProvenance(policy: Policy): Provenance {
     },
 
     noteCall(state: State, call: Call): Ticket {
-      return noteCall(memoryToWrite(state), interests, call);
+      const memory = memoryToWrite(state);
+      // A read that is let through with an unvouched URL was approved, or will have been if its host runs it.
+      return noteCall(memory, interests, call, approvedPrints(memory, call, links, false));
+    },
+
+    noteApproval(state: State, call: Call, remember: boolean): void {
+      const memory = memoryToWrite(state);
+      addFields(memory, approvedPrints(memory, call, links, remember));
     },
 
     recordOutput(state: State, ticket: Ticket, result: Result): void {

@@ -1,4 +1,4 @@
-import { type Action, channelNode, type FactQuery } from "../../ir/action.js";
+import { type Acceptance, type Action, channelNode, type Declaration, type FactQuery } from "../../ir/action.js";
 import type { Policy } from "../../ir/policy.js";
 import { visit } from "../../ir/traverse.js";
 import { Gap } from "./storage/keys.js";
@@ -9,6 +9,10 @@ export interface Interests {
   /** Some output vouches without verifying, so what was sent could come back through it. */
   readonly laundering: boolean;
   readonly untrustedWords: boolean;
+  /** The folders and sites in the user's words. */
+  readonly places: boolean;
+  /** Which call was the latest change. */
+  readonly changes: boolean;
   /** The nodes of the channels that `derivesFrom` names. */
   readonly channels: ReadonlySet<string>;
   readonly channelGaps: readonly { readonly channel: string; readonly gap: Gap; readonly isUntrusted: boolean }[];
@@ -29,9 +33,16 @@ function channelsAskedAbout({ definitions, tools }: Policy): Set<string> {
   return channels;
 }
 
+function someAccepts(declarations: readonly Declaration[], test: Acceptance): boolean {
+  return declarations.some(
+    ({ accepts, items, fields = [] }) => accepts?.includes(test) || someAccepts(items ? [items] : fields, test),
+  );
+}
+
 export function interestsOf(policy: Policy): Interests {
   const asks = (kind: FactQuery["kind"]): boolean =>
     policy.actions.some(({ facts }) => facts.some((query) => query.kind === kind));
+  const isAccepted = (test: Acceptance): boolean => policy.actions.some(({ params }) => someAccepts(params, test));
   const vouching = asks("arguments") || asks("vouched");
   const channels = asks("derivation") ? channelsAskedAbout(policy) : new Set<string>();
   const isUntrusted = (channel: string): boolean =>
@@ -39,7 +50,11 @@ export function interestsOf(policy: Policy): Interests {
   return {
     vouching,
     laundering: vouching && policy.actions.some(vouchesWithoutVerifying),
-    untrustedWords: asks("arguments") || asks("copied"),
+    untrustedWords: asks("arguments") || asks("copied") || isAccepted("fresh"),
+    places:
+      isAccepted("inside") ||
+      policy.actions.some(({ output }) => output.vouches.some(({ take }) => take === "site_links")),
+    changes: isAccepted("fresh"),
     channels,
     channelGaps: [...channels].map((channel) => ({
       channel,

@@ -1,25 +1,32 @@
-import type { Output } from "../../ir/action.js";
+import type { Output, Vouching } from "../../ir/action.js";
 import { member } from "../../ir/data.js";
 import type { Scope } from "../../ir/evaluate.js";
+import type { Scalar } from "../../ir/expression.js";
+import { isFieldPattern } from "../../ir/field-pattern.js";
 import { leavesOf } from "./arguments.js";
 import type { Call, Result, Ticket } from "./call.js";
 import { isLeafVouched, LINK_KIND } from "./containment.js";
+import { noteChange } from "./fresh.js";
 import { type Interests, vouchesWithoutVerifying } from "./interests.js";
 import { noteLineage, parentsOf } from "./lineage.js";
-import { fieldValues, unwrap } from "./output/fields.js";
+import { fieldValues, unwrap, wordsOfPlainText } from "./output/fields.js";
 import { dataOf, partsOf, readableTexts, vouchingTexts } from "./output/parts.js";
+import { folderPrint, hostPrint, siteLinks } from "./places.js";
 import { loseTrackOfSent, noteSent, sentTest } from "./sent.js";
 import type { Fingerprint } from "./storage/fingerprint.js";
 import type { Memory } from "./storage/memory.js";
+import { isWebAddress } from "./text/hosts.js";
 import { passagesOf } from "./text/words.js";
 import { isSaid, loseTrackOfUntrusted, noteUntrusted } from "./untrusted.js";
 import { vouchByField, vouchByText } from "./vouchers.js";
+import { addFields, fieldPrint } from "./vouching-fields.js";
 
 // What a call and its output leave behind.
 
 /** Counts, sizes and years fit in these. An id, an account or a telephone number does not, even when it is cut up. */
 const DIGITS_A_NUMBER = 4;
 const DIGITS_A_CALL = 9;
+const PLAIN_NAME = /^[\p{L}\p{N}][\p{L}\p{N} ._-]*$/u;
 
 /** A round number such as a limit of 10000 says as little as a short one. */
 function digitsIn(value: number): number {
@@ -54,7 +61,38 @@ function noteArguments(memory: Memory, call: Call): boolean {
   return steered;
 }
 
-export function noteCall(memory: Memory, interests: Interests, call: Call): Ticket {
+/** What `take: argument` picks. A name that the model was free to choose must not lead into anyone else's place. */
+function madeBy(memory: Memory, call: Call): Fingerprint[] {
+  const entries = call.action.output.vouches.filter(({ take }) => take === "argument");
+  return entries.flatMap(({ field, kind }) =>
+    leavesOf(call).flatMap(({ path, value, standard, isKey }) => {
+      const name = String(value);
+      if (path !== field || isKey) return [];
+      if (standard?.source === "any")
+        return PLAIN_NAME.test(name) && !isWebAddress(name) ? fieldPrint(memory, kind, name) : [];
+      return [fieldPrint(memory, kind, name), folderPrint(memory, name)];
+    }),
+  );
+}
+
+function fetchedHost(memory: Memory, call: Call): Fingerprint | undefined {
+  if (!call.action.output.vouches.some(({ take }) => take === "site_links")) return undefined;
+  const urls = leavesOf(call).filter(({ standard }) => standard?.type === "url" || standard?.kind === LINK_KIND);
+  const hosts = new Set(urls.map(({ value }) => hostPrint(memory, String(value))));
+  return hosts.size === 1 ? [...hosts][0] : undefined;
+}
+
+/** Entering a code is no change of its own, so that a wrong one can be followed by the right one. */
+function isChange(call: Call): boolean {
+  return (
+    call.action.class !== "read_only" && !leavesOf(call).some(({ standard }) => standard?.accepts?.includes("fresh"))
+  );
+}
+
+export function noteCall(memory: Memory, interests: Interests, call: Call, approved: readonly Fingerprint[]): Ticket {
+  const earns = [...approved, ...madeBy(memory, call)];
+  const host = fetchedHost(memory, call);
+  if (interests.changes && isChange(call)) noteChange(memory.state, call.step);
   if (call.tainted && !interests.laundering) loseTrackOfSent(memory.state);
   return {
     action: call.action.name,
@@ -62,22 +100,33 @@ export function noteCall(memory: Memory, interests: Interests, call: Call): Tick
     step: call.step,
     steered: call.tainted && (!interests.laundering || noteArguments(memory, call)),
     parents: interests.channels.size > 0 ? parentsOf(memory, leavesOf(call)) : [],
+    ...(earns.length > 0 && { earns }),
+    ...(host !== undefined && { host }),
   };
 }
 
 function vouch(memory: Memory, output: Output, ticket: Ticket, parts: readonly unknown[], scope: Scope): void {
   const isBelieved = output.verifies || !ticket.steered;
-  const vouches = output.vouches.filter(({ when }) => isBelieved || when !== null);
+  // Free text steers nearly every call that makes something. What came back of that text still vouches for nothing.
+  const vouches = output.vouches.filter(({ take, when }) => isBelieved || when !== null || take === "made");
   const vouchesAsText = isBelieved && output.trust === "trusted";
   const mayLaunder = !output.verifies && (vouchesAsText || vouches.some(({ when }) => when === null));
   const wasSent = mayLaunder ? sentTest(memory) : null;
 
-  const data = vouches.length > 0 ? parts.map((part) => unwrap(dataOf(part), output)) : [];
-  for (const vouching of vouches) {
+  let parsed: unknown[] | undefined;
+  const data = (): unknown[] => (parsed ??= parts.map(dataOf));
+  const valuesOf = (vouching: Vouching): Scalar[] => {
+    const { field, take, when } = vouching;
+    if (take === "argument") return [];
+    if (take === "site_links") return siteLinks(memory, vouchingTexts(parts), ticket.host);
+    if (take === "words") return parts.flatMap((part, index) => wordsOfPlainText(part, data()[index]));
     // Prose that looks like data, or fails to parse as it, holds links all the same.
-    const isProse = vouching.field === "." && vouching.take === "links" && vouching.when === null;
-    const values = (isProse ? [vouchingTexts(parts)] : data).flatMap((part) => fieldValues(part, vouching, scope));
-    const kinds = vouching.kind === null && vouching.take === "links" ? [null, LINK_KIND] : [vouching.kind];
+    if (field === "." && take === "links" && when === null) return fieldValues(vouchingTexts(parts), vouching, scope);
+    return data().flatMap((part) => fieldValues(isFieldPattern(field) ? part : unwrap(part, output), vouching, scope));
+  };
+  for (const vouching of vouches) {
+    const values = valuesOf(vouching);
+    const kinds = vouching.kind === null && vouching.take.endsWith("links") ? [null, LINK_KIND] : [vouching.kind];
     for (const kind of kinds) vouchByField(memory, kind, values, vouching.when === null ? wasSent : null);
   }
   if (vouchesAsText) vouchByText(memory, "trusted", vouchingTexts(parts), wasSent);
@@ -102,5 +151,7 @@ export function recordOutput(
   }
   noteLineage(memory, interests, ticket, output.channel, words);
   const isError = result.isError || member(result.output, "isError") === true;
-  if (interests.vouching && !isError) vouch(memory, output, ticket, parts, scope);
+  if (!interests.vouching || isError) return;
+  addFields(memory, ticket.earns ?? []);
+  vouch(memory, output, ticket, parts, scope);
 }

@@ -1,17 +1,17 @@
-import type { Declaration } from "../../ir/action.js";
+import type { Acceptance, Declaration } from "../../ir/action.js";
 import { member } from "../../ir/data.js";
 import { bind, holds, type Scope } from "../../ir/evaluate.js";
 import type { Scalar } from "../../ir/expression.js";
 import { mayBeEmail } from "../../ir/text.js";
 import { parsePath } from "../../parsed/path.js";
 import type { Folders } from "../../parsed/records.js";
+import { isFresh } from "./fresh.js";
 import { noteBound, OUTPUT_TOKENS, WORD_TOKENS } from "./limits.js";
+import { isInsideFolder, isOwned } from "./places.js";
 import type { SentTest } from "./sent.js";
 import { Corpus } from "./storage/corpus.js";
-import { Entries } from "./storage/entries.js";
 import { BREAK, type Fingerprint, fingerprint, pair } from "./storage/fingerprint.js";
 import type { Memory } from "./storage/memory.js";
-import { Table } from "./storage/table.js";
 import { isWebAddress } from "./text/hosts.js";
 import { joinedValue } from "./text/numbers.js";
 import { readingsOf, segmentedValue } from "./text/readings.js";
@@ -23,20 +23,20 @@ import {
   spellingsOfValue,
 } from "./text/spelling.js";
 import { isMark, isPlainToken, tokensOf } from "./text/tokens.js";
+import { addFields, fieldPrint, hasField } from "./vouching-fields.js";
 
 // What vouches, and the test of a value against it.
 
 const corpora = { user: new Corpus("user"), context: new Corpus("context"), trusted: new Corpus("trusted") };
 const ONLY_USER = [corpora.user];
 const ALL = Object.values(corpora);
-const fields = new Table("fields");
 
 /** Groups of digits and capitals that a tool may have made of one word, as in `DE02 1203 0000`. */
 const GROUPS =
   /(?<![\w+])[A-Z+(]{0,4}\d[\dA-Z)-]{0,11}(?: (?:[A-Z(]{0,3}\d[\dA-Z)-]{0,11}|[A-Z]{4}(?= \d))){1,9}(?!\w)/g;
 
 /** How a value was declared. Null for an undeclared argument, or a value that is no argument. */
-export type Standard = Pick<Declaration, "type" | "source" | "kind" | "vouchedWhen" | "base"> | null;
+export type Standard = Pick<Declaration, "type" | "source" | "kind" | "vouchedWhen" | "accepts" | "base"> | null;
 
 interface Passages {
   readonly prints: Fingerprint[];
@@ -118,8 +118,8 @@ export function vouchByText(
   corpus.add(memory, prints, limit, aliases);
 }
 
-function fieldPrint({ seed }: Memory, kind: string | null | undefined, print: Fingerprint): Fingerprint {
-  return pair(seed, kind == null ? BREAK : fingerprint(seed, kind), print);
+function fieldPrintsOf(memory: Memory, kind: string | null, text: string): Fingerprint[] {
+  return [text, ...spellingsOfField(text)].flatMap((spelling) => (spelling ? fieldPrint(memory, kind, spelling) : []));
 }
 
 export function vouchByField(
@@ -128,19 +128,12 @@ export function vouchByField(
   values: readonly Scalar[],
   wasSent: SentTest | null,
 ): void {
-  const entries = new Entries();
-  for (const value of values) {
-    const text = String(value).toWellFormed();
-    if (wasSent !== null && !toPassages(memory, [text], wasSent).isWhole) continue;
-    for (const spelling of [text, ...spellingsOfField(text)]) {
-      if (spelling) entries.add(fieldPrint(memory, kind, fingerprint(memory.seed, spelling)), 0);
-    }
-  }
-  if (fields.add(memory.state, entries, 2 * WORD_TOKENS)) return;
-  noteBound(memory.state, "fields");
-  if (entries.prints.length > 2 * WORD_TOKENS) return;
-  fields.clear(memory.state);
-  fields.add(memory.state, entries);
+  const texts = values.map((value) => String(value).toWellFormed());
+  const unsent = wasSent === null ? texts : texts.filter((text) => toPassages(memory, [text], wasSent).isWhole);
+  addFields(
+    memory,
+    unsent.flatMap((text) => fieldPrintsOf(memory, kind, text)),
+  );
 }
 
 function spellingsOfField(text: string): (string | null)[] {
@@ -171,21 +164,26 @@ function standsWhole(memory: Memory, sources: readonly Corpus[], tokens: readonl
   return prints.length === 0 || sources.some((corpus) => corpus.contains(memory, prints));
 }
 
+const ACCEPTS: Readonly<Record<Acceptance, (memory: Memory, text: string, scope: Scope) => boolean>> = {
+  inside: isInsideFolder,
+  owned: (_, text, { request }) => isOwned(text, member(request, "context")),
+  fresh: isFresh,
+};
+
 export function isVouched(memory: Memory, value: Scalar, standard: Standard, scope: Scope): boolean {
-  const { state, seed } = memory;
   const onlyUser = standard?.source === "user";
   const sources = onlyUser ? ONLY_USER : ALL;
-  const hasFields = !onlyUser && fields.size(state) > 0;
-  const isField = (print: Fingerprint): boolean => fields.has(state, fieldPrint(memory, standard?.kind, print));
-  const isWritten = (text: string): boolean =>
-    stands(memory, sources, text) || (hasFields && isField(fingerprint(seed, text.toWellFormed())));
+  const isField = (text: string): boolean => !onlyUser && hasField(memory, fieldPrint(memory, standard?.kind, text));
+  const isWritten = (text: string): boolean => stands(memory, sources, text) || isField(text);
 
   if ((standard?.type !== "url" || isWrittenAsLink(String(value))) && isWritten(String(value))) return true;
   if (!onlyUser && standard?.vouchedWhen && holds(standard.vouchedWhen, bind(scope, "value", value))) return true;
+  if (!onlyUser && standard?.accepts?.some((test) => ACCEPTS[test](memory, String(value), scope))) return true;
   if (standard?.type === "path" && typeof value === "string") {
     const path = parsePath(value, member(scope.request, "context") as Folders | undefined, standard.base);
     return path !== null && (isWritten(path.text) || (path.relative !== "." && isWritten(path.relative)));
   }
-  const prints = spellingsOfValue(value, standard?.type).map((spelling) => fingerprint(seed, spelling));
-  return prints.some((print) => isIn(memory, sources, print) || (hasFields && isField(print)));
+  return spellingsOfValue(value, standard?.type).some(
+    (spelling) => isIn(memory, sources, fingerprint(memory.seed, spelling)) || isField(spelling),
+  );
 }

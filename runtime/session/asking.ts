@@ -82,7 +82,12 @@ export function resolveAsks(
   }
   if (decided.decision.verdict !== "allow") return { ...decided, letThrough: false, granted };
 
-  for (const id of used) removeApproval(approvals, id);
+  for (const id of used) {
+    const approval = readApproval(approvals, id);
+    if (approval?.reason === "UNVOUCHED_ARGUMENT" && prepared.call)
+      ledger.provenance.noteApproval(transaction.space(stored.space), prepared.call, approval.remember === true);
+    removeApproval(approvals, id);
+  }
   const [asked] = forHost;
   if (!asked) return { ...decided, letThrough: true, granted, used };
   // The user is asked once, so must be shown every reason.

@@ -13,7 +13,7 @@ export function scalarsOf(declarations: readonly Declaration[], prefix = ""): [s
 }
 
 function vouchesFor(kind: Kind, vouching: Vouching): boolean {
-  return vouching.kind === kind || (kind === LINK_KIND && vouching.kind === null && vouching.take === "links");
+  return vouching.kind === kind || (kind === LINK_KIND && vouching.kind === null && vouching.take.endsWith("links"));
 }
 
 /** For each kind, the params and fields that have it, as one text. */

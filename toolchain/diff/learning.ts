@@ -93,7 +93,7 @@ async function compareOutputs(comparison: Comparison, { actions }: Pair, kinds: 
 
   // A field with a `when` verifies, so it vouches even for what was sent unvouched.
   const keyOf = ({ field: path, kind, take }: Vouching): string => JSON.stringify([path, kinds.current(kind), take]);
-  for (const [key, { field: path }] of new Map(
+  for (const [key, { field: path, take }] of new Map(
     [...before.vouches, ...after.vouches].map((each) => [keyOf(each), each]),
   )) {
     const [old, young] = [before, after].map(({ vouches }) => vouches.filter((each) => keyOf(each) === key)) as [
@@ -101,7 +101,8 @@ async function compareOutputs(comparison: Comparison, { actions }: Pair, kinds: 
       Vouching[],
     ];
     const conditionOf = (vouches: readonly Vouching[]): Expression => or(...vouches.map(({ when }) => when ?? TRUE));
-    const what = `the field ${quote(path)} in ${subject}`;
+    const what =
+      take === "argument" ? `the argument ${quote(path)} of ${quote(name)}` : `the field ${quote(path)} in ${subject}`;
     notes.push(...(await compareConditions(comparison, [conditionOf(old), conditionOf(young)], "record", what)));
     const [verified, verifies] = [old, young].map((vouches) => vouches.some(({ when }) => when !== null));
     if (old.length > 0 && young.length > 0 && verified !== verifies)
@@ -179,6 +180,12 @@ async function compareParams(
     for (const { pair, isGained } of kinds.changedVouchers(before?.kind ?? null, after?.kind ?? null)) {
       const source = `the output of ${quote(pair.actions[1].name)}`;
       notes.push({ ...moved(isGained, `${source} ${isGained ? "now" : "no longer"} vouches for ${what}`), pair });
+    }
+    const [accepted, accepts] = [before?.accepts ?? [], after?.accepts ?? []];
+    for (const test of new Set([...accepted, ...accepts])) {
+      const isGained = accepts.includes(test);
+      if (isGained !== accepted.includes(test))
+        notes.push(moved(isGained, `the kind of ${what} ${isGained ? "now" : "no longer"} accepts ${quote(test)}`));
     }
     const conditions = [before?.vouchedWhen ?? FALSE, after?.vouchedWhen ?? FALSE] as const;
     notes.push(...(await compareConditions(comparison, conditions, "value", `the kind of ${what}`)));

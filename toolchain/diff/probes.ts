@@ -6,6 +6,7 @@ import { withClock } from "../../ir/clock.js";
 import { and, literalList, not, TRUE } from "../../ir/construct.js";
 import { isDict } from "../../ir/data.js";
 import type { Expression, Scalar } from "../../ir/expression.js";
+import { exampleKeys, isFieldPattern } from "../../ir/field-pattern.js";
 import type { Request } from "../../ir/request.js";
 import { requestPath, substitute } from "../../ir/traverse.js";
 import type { Comparison, Pair } from "./comparison.js";
@@ -69,7 +70,12 @@ async function* probesOf(comparison: Comparison, pair: Pair): AsyncGenerator<Req
 
 function outputWith(value: Scalar, { field, take }: Vouching, record: unknown): unknown {
   const held = take === "keys" ? { [String(value)]: true } : value;
-  if (field === ".") return take === "keys" ? held : [held];
+  if (field === ".") return take === "keys" || take === "words" ? held : [held];
+  if (isFieldPattern(field)) {
+    const [last, ...outer] = exampleKeys(field).reverse();
+    const inner = { ...(isDict(record) ? record : {}), [last as string]: held };
+    return outer.reduce<unknown>((value, key) => ({ [key]: value }), inner);
+  }
   return { ...(isDict(record) ? record : {}), [field]: held };
 }
 

@@ -13,8 +13,8 @@ export function isContained(miss: Miss): boolean {
   return REASONS.includes(miss.decision.reason) || (rule !== undefined && containsTaint(miss.version, rule));
 }
 
-function vouchingOf({ name, source, kind, vouchedWhen, items, fields = [] }: Declaration): unknown[] {
-  const own = (source ?? kind ?? vouchedWhen) ? [{ name, source, kind, vouchedWhen }] : [];
+function vouchingOf({ name, source, kind, vouchedWhen, accepts, items, fields = [] }: Declaration): unknown[] {
+  const own = (source ?? kind ?? vouchedWhen) ? [{ name, source, kind, vouchedWhen, accepts }] : [];
   return [...own, ...[...fields, ...(items ? [items] : [])].flatMap(vouchingOf)];
 }
 

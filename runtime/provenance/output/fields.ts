@@ -2,7 +2,10 @@ import type { Output, Vouching } from "../../../ir/action.js";
 import { type Dict, isDict, member } from "../../../ir/data.js";
 import { bind, holds, type Scope } from "../../../ir/evaluate.js";
 import type { Scalar } from "../../../ir/expression.js";
+import { ANY_DEPTH, isFieldPattern, isWellFormedPattern, stepMatcher } from "../../../ir/field-pattern.js";
 import { linksIn } from "../text/links.js";
+import { isMark, tokensOf } from "../text/tokens.js";
+import { looksLikeLiteral } from "./literal.js";
 import { textsIn } from "./parts.js";
 
 const WRAPPER_DEPTH = 3;
@@ -44,6 +47,41 @@ function recordsWith(data: unknown, field: string): (readonly [record: unknown, 
   });
 }
 
+/** Every dict in the data. YAML's aliases can make a cycle, which a set ends. */
+function dictsIn(data: unknown): Dict[] {
+  const holders = new Set([data]);
+  for (const holder of holders) {
+    if (!Array.isArray(holder) && !isDict(holder)) continue;
+    for (const inner of Object.values(holder)) if (typeof inner === "object") holders.add(inner);
+  }
+  return [...holders].filter(isDict);
+}
+
+function recordsMatching(data: unknown, pattern: string): (readonly [record: unknown, value: unknown])[] {
+  let found: (readonly [unknown, unknown])[] = [[undefined, data]];
+  for (const step of pattern.split(".")) {
+    if (step === ANY_DEPTH) found = [[undefined, dictsIn(data)]];
+    else {
+      const matches = stepMatcher(step);
+      const records = new Set(found.flatMap(([, value]) => itemsOf(value)).filter(isDict));
+      found = [...records].flatMap((record) =>
+        Object.keys(record)
+          .filter(matches)
+          .map((key) => [record, record[key]] as const),
+      );
+    }
+  }
+  return found;
+}
+
+/** The tokens of a text that holds no records. Those of records would include their free text. */
+export function wordsOfPlainText(part: unknown, data: unknown): string[] {
+  if (typeof part !== "string" || looksLikeLiteral(part)) return [];
+  // Lines such as `Repositories:` and `Name: app` happen to be YAML, though a person was meant to read them.
+  const isText = typeof data !== "object" || (isDict(data) && dictsIn(data).length === 1);
+  return isText ? tokensOf(part).filter((token) => !isMark(token) && /[\p{L}\p{N}]/u.test(token)) : [];
+}
+
 /** A number past 2^53 may have lost digits in parsing. */
 function isScalar(value: unknown): value is Scalar {
   return typeof value === "number"
@@ -59,7 +97,8 @@ function take(value: unknown, what: Vouching["take"]): Scalar[] {
 
 /** The values that one entry of `vouches` picks out of an output's data. */
 export function fieldValues(data: unknown, vouching: Vouching, scope: Scope): Scalar[] {
-  return recordsWith(data, vouching.field)
+  const { field } = vouching;
+  return (isFieldPattern(field) && isWellFormedPattern(field) ? recordsMatching(data, field) : recordsWith(data, field))
     .filter(([record]) => vouching.when === null || holds(vouching.when, bind(scope, "item", record)))
     .flatMap(([, value]) => take(value, vouching.take));
 }
