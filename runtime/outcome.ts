@@ -1,0 +1,31 @@
+import type { Output } from "../ir/action.js";
+import { member } from "../ir/data.js";
+import { bind, holds, type Scope } from "../ir/evaluate.js";
+import type { CallResult } from "./call.js";
+import { partsOf } from "./provenance/output/parts.js";
+
+/** Both of the last two are errors. Only of a call that the tool `refused` is it known that it changed nothing. */
+export type Outcome = "succeeded" | "refused" | "failed";
+
+/** Text as it is, the text of an MCP result, and any other data as JSON. */
+function textOf(output: unknown): string {
+  const parts = partsOf(output).filter((part) => part !== undefined);
+  const texts = parts.filter((part) => typeof part === "string");
+  if (texts.length > 0 || parts.length === 0) return texts.join("\n");
+  if (parts[0] instanceof Error) return String(parts[0]);
+  try {
+    return JSON.stringify(parts[0], (_, inner) => (typeof inner === "bigint" ? String(inner) : inner)) ?? "";
+  } catch {
+    // It has a cycle, and must be taken in all the same.
+    return "";
+  }
+}
+
+export function outcomeOf({ output, error }: CallResult, declared: Output | undefined, scope: Scope): Outcome {
+  if (error) return "failed";
+  if (declared?.errorWhen && holds(declared.errorWhen, bind(scope, "text", textOf(output)))) {
+    // Whoever writes an untrusted output could fake a refusal.
+    return declared.trust === "untrusted" ? "failed" : "refused";
+  }
+  return member(output, "isError") === true ? "failed" : "succeeded";
+}

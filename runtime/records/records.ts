@@ -1,0 +1,149 @@
+import type { Action, FactQuery } from "../../ir/action.js";
+import { type Dict, member } from "../../ir/data.js";
+import { evaluate, type Scope } from "../../ir/evaluate.js";
+import type { Scalar } from "../../ir/expression.js";
+import { distinctKeys, keyMember, type RecordChange, type RecordSource, type RecordType } from "../../ir/records.js";
+import { sha256 } from "../digest.js";
+import type { Outcome } from "../outcome.js";
+import type { Json, State } from "../state.js";
+import { changeEntries, type Entry, entryName, readEntry } from "./entries.js";
+import { fitting, recordsIn } from "./extract.js";
+
+export type RecordQuery = Extract<FactQuery, { kind: "record" | "recordEach" }>;
+
+/** A changing call with no result for this long is taken to have ended, or its record could never be read again. */
+const SILENCE_SECONDS = 600;
+
+/** What a call that was let through has to do with records, kept until its result comes. */
+export type RecordClaim = {
+  readonly step: number;
+  /** The entries that it changes. */
+  readonly changes: readonly string[];
+  /** The stamps of the sources that its result feeds, and the arguments that their keys read. */
+  readonly gives: readonly string[];
+  readonly args: { readonly [name: string]: Json };
+};
+
+export interface ClaimedResult {
+  readonly output: unknown;
+  readonly outcome: Outcome;
+  /** Makes the scope of the call, with these arguments. */
+  readonly scopeWith: (args: Dict) => Scope;
+  /** The session's latest step. */
+  readonly step: number;
+  readonly now: number;
+}
+
+interface Source {
+  readonly type: RecordType;
+  readonly source: RecordSource;
+  readonly stamp: string;
+}
+
+/** A record outlasts a change of policy if it would have been read, and kept up to date, in just the same way. */
+function stampOf({ name, each, fields, changedBy }: RecordType, source: RecordSource): string {
+  const definition = [name, each, fields, changedBy, source];
+  return sha256(JSON.stringify(definition, (key, value) => (key === "description" ? undefined : value))).slice(0, 16);
+}
+
+function addTo<Value>(groups: Map<string, Value[]>, name: string, value: Value): void {
+  groups.set(name, [...(groups.get(name) ?? []), value]);
+}
+
+/** The records of one policy. It keeps nothing itself: all is in the session's `State`. */
+export class Records {
+  readonly #types = new Map<string, RecordType>();
+  readonly #byStamp = new Map<string, Source>();
+  /** By action. */
+  readonly #sources = new Map<string, Source[]>();
+  readonly #changes = new Map<string, (RecordChange & { readonly record: string })[]>();
+
+  constructor(types: readonly RecordType[]) {
+    for (const type of types) {
+      this.#types.set(type.name, type);
+      for (const change of type.changedBy) addTo(this.#changes, change.action, { ...change, record: type.name });
+      for (const source of type.from) {
+        const stamped = { type, source, stamp: stampOf(type, source) };
+        this.#byStamp.set(stamped.stamp, stamped);
+        addTo(this.#sources, source.action, stamped);
+      }
+    }
+  }
+
+  answer(state: State, query: RecordQuery, scope: Scope, now: number): unknown {
+    const type = this.#types.get(query.record) as RecordType;
+    if (query.kind === "record") {
+      const key = query.keys.map((part) => evaluate(part, scope) as Scalar);
+      return this.#read(state, type, key, scope, now) ?? null;
+    }
+    return [...distinctKeys(query, scope).values()].flatMap((key) => {
+      const value = this.#read(state, type, key, scope, now);
+      return value ? { ...Object.fromEntries(key.map((part, index) => [keyMember(index), part])), value } : [];
+    });
+  }
+
+  #read(state: State, type: RecordType, key: readonly Scalar[], scope: Scope, now: number): Dict | undefined {
+    const { held, running } = readEntry(state, entryName(type.name, key));
+    if (!held || running.length > 0) return undefined;
+    if (type.maxAgeSeconds !== null && now - held.at > type.maxAgeSeconds) return undefined;
+    if (this.#byStamp.has(held.stamp)) return held.value;
+    // The first cannot be read anew under a changed definition, so it serves as long as it fits.
+    return type.keep === "first" ? fitting(held.value, type, scope) : undefined;
+  }
+
+  /** For a call that is let through. From now on the records that it changes are absent. */
+  claim(state: State, { name }: Action, scope: Scope, step: number, now: number): RecordClaim | undefined {
+    if (!this.#sources.has(name) && !this.#changes.has(name)) return undefined;
+    const sources = this.#sources.get(name) ?? [];
+    const changes = new Set<string>();
+    for (const change of this.#changes.get(name) ?? []) {
+      for (const key of distinctKeys(change, scope).values()) changes.add(entryName(change.record, key));
+    }
+    changeEntries(state, [...changes], (entry) => {
+      const current = withoutSilent(entry, now);
+      return { ...current, running: [...current.running, [step, now]] };
+    });
+    const given = member(scope.request, "args");
+    const args = sources.flatMap(({ source }) => source.args).map((arg) => [arg, copyOf(member(given, arg))]);
+    return { step, changes: [...changes], gives: sources.map(({ stamp }) => stamp), args: Object.fromEntries(args) };
+  }
+
+  settle(state: State, claim: RecordClaim, { output, outcome, scopeWith, step, now }: ClaimedResult): void {
+    const withoutOwn = (entry: Entry): Entry => ({
+      ...entry,
+      held: outcome === "refused" ? entry.held : null,
+      running: entry.running.filter(([other]) => other !== claim.step),
+    });
+    changeEntries(state, claim.changes, withoutOwn);
+    for (const stamp of outcome === "succeeded" ? claim.gives : []) {
+      // The policy may have been reloaded since.
+      const source = this.#byStamp.get(stamp);
+      if (!source) continue;
+      const found = recordsIn(output, source.type, source.source, scopeWith(claim.args));
+      changeEntries(state, [...found.keys()], (entry, name) =>
+        withResult(entry, found.get(name), source, claim.step, now),
+      );
+    }
+    // Only now, since a call does not overlap its own change.
+    changeEntries(state, claim.changes, (entry) => ({ ...entry, changed: step }));
+  }
+}
+
+function copyOf(value: unknown): unknown {
+  return typeof value === "object" ? structuredClone(value) : (value ?? null);
+}
+
+/** A change that has gone silent may have happened. */
+function withoutSilent(entry: Entry, now: number): Entry {
+  const running = entry.running.filter(([, since]) => now - since < SILENCE_SECONDS);
+  return running.length === entry.running.length ? entry : { ...entry, held: null, running };
+}
+
+/** The entry once the call of `step` has given this value for it, or one that does not fit. */
+function withResult(before: Entry, value: Dict | undefined, { type, stamp }: Source, step: number, now: number): Entry {
+  const entry = withoutSilent(before, now);
+  const hasOverlapped = entry.running.length > 0 || entry.changed >= step;
+  if (hasOverlapped || (type.keep === "first" && entry.held)) return entry;
+  if (!value) return entry.held ? { ...entry, held: null } : entry;
+  return { ...entry, held: { value, bytes: Buffer.byteLength(JSON.stringify(value)), at: now, stamp } };
+}
