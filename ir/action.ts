@@ -60,6 +60,12 @@ export interface Candidates {
   readonly value: Expression;
 }
 
+/** The keys of a record that the parts in `keys` make up, as each variable ranges over its list. */
+export interface RecordKeys {
+  readonly bindings: Candidates["bindings"];
+  readonly keys: readonly Expression[];
+}
+
 /** The node that `derivation` edges start from, and the node of a channel. */
 export const VALUE_NODE = "value";
 export function channelNode(channel: string): string {
@@ -74,6 +80,10 @@ export type FactQuery = { readonly id: string; readonly written?: Written } /**
   | { readonly kind: "counter"; readonly counter: string; readonly key: Candidates | null }
   /** The same for each distinct candidate, as a list of `{key, value}`. */
   | { readonly kind: "counterEach"; readonly counter: string; readonly keys: Candidates }
+  /** The record under the key that has these parts, or null. A key may read the answers to earlier questions. */
+  | { readonly kind: "record"; readonly record: string; readonly keys: readonly Expression[] }
+  /** Those that are there, of several keys, as a list of `{key0, key1, …, value}`. */
+  | ({ readonly kind: "recordEach"; readonly record: string } & RecordKeys)
   /** The candidates whose count is above zero, as a list. */
   | { readonly kind: "seen"; readonly counter: string; readonly candidates: Candidates }
   /** The candidates that are vouched for, as a list. `as` is what they were declared as, if they are arguments. */
@@ -116,6 +126,8 @@ export interface Output {
   readonly vouches: readonly Vouching[];
   /** The action is a clearing operation: its output vouches whatever went into the call. */
   readonly verifies: boolean;
+  /** On the variable `text`, the output as text: whether the result is an error. */
+  readonly errorWhen?: Expression;
 }
 
 export interface Observability {

@@ -1,6 +1,7 @@
 import type { Action, Counter, Declaration, Economics, Observability } from "./action.js";
 import type { Decision } from "./decision.js";
 import type { Expression } from "./expression.js";
+import type { RecordType } from "./records.js";
 import type { NamedText, Source, Written } from "./written.js";
 
 export type { Source };
@@ -82,6 +83,8 @@ export interface Policy {
   readonly callers: Callers;
   readonly dataClasses: readonly string[];
   readonly counters: readonly Counter[];
+  /** Absent where there are none. */
+  readonly records?: readonly RecordType[];
   readonly economics: Economics | null;
   /** What to log of a call whose action is not known. */
   readonly observability: Observability;

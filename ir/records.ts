@@ -1,4 +1,4 @@
-import type { Candidates, Declaration } from "./action.js";
+import type { Declaration, RecordKeys } from "./action.js";
 import { bindingScopes } from "./candidates.js";
 import { evaluate, type Scope } from "./evaluate.js";
 import type { Expression, Scalar } from "./expression.js";
@@ -28,12 +28,6 @@ export interface RecordSource {
   readonly keys: readonly Expression[];
   /** The arguments that these read, which the session keeps until the result comes. */
   readonly args: readonly string[];
-}
-
-/** The keys that the parts in `keys` make up, as each variable ranges over its list. */
-export interface RecordKeys {
-  readonly bindings: Candidates["bindings"];
-  readonly keys: readonly Expression[];
 }
 
 /** Its keys are evaluated on the request with the answers in it. */

@@ -14,6 +14,7 @@ export function environmentOf(world: World): Environment {
     lets: checkLets(world, [...BUILTIN_NAMES, ...RESERVED_FUNCTION_NAMES]),
     usedLets: new Set(),
     counterTypes: new Map(),
+    recordTypes: new Map(),
     vocabularies: vocabulariesOf(world),
     parse: parserFor(world),
   };

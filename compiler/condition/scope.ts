@@ -1,6 +1,7 @@
 import type { Declaration } from "../../ir/action.js";
 import type { WorldAction } from "../check/actions.js";
 import type { Let } from "../check/lets.js";
+import type { WorldRecord } from "../check/records.js";
 import type { Vocabulary } from "../check/vocabulary.js";
 import type { World } from "../check/world.js";
 import type { Path } from "../document/manifest.js";
@@ -15,6 +16,8 @@ export interface Environment {
   readonly usedLets: Set<string>;
   /** By the name under `counters`. */
   readonly counterTypes: Map<string, CounterType>;
+  /** By the name under `records`, with the type of each part of the key. */
+  readonly recordTypes: Map<string, { readonly record: WorldRecord; readonly keyTypes: readonly ValueType[] }>;
   readonly vocabularies: Readonly<
     Record<"tools" | "actions" | "levels" | "dataClasses", Vocabulary> & { actors?: Vocabulary }
   >;

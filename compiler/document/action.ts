@@ -4,10 +4,13 @@ import { declaration } from "./declaration.js";
 
 const outputTrust = z.enum(["untrusted", "neutral", "trusted"]);
 
+export const errorWhen = condition.optional().describe("On `text`, the output as text: whether the result is an error.");
+
 const output = z.strictObject({
   trust: outputTrust.optional(),
   channel: name.optional().describe("The name under which it taints. The action's own by default."),
   data: names.optional().describe("The data classes that the session holds afterwards."),
+  error_when: errorWhen,
   fields: named(declaration),
   vouches: z
     .array(

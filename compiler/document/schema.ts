@@ -1,7 +1,8 @@
 import * as z from "zod";
-import { action, escalation, predicate } from "./action.js";
+import { action, errorWhen, escalation, predicate } from "./action.js";
 import { condition, moment, name, named, names, note } from "./common.js";
 import { declaration } from "./declaration.js";
+import { record } from "./records.js";
 import { budgets, counter, economic, invariant, letValue, rule } from "./rules.js";
 import { worldSections } from "./world.js";
 
@@ -26,6 +27,7 @@ export const manifestSchema = z.strictObject({
   defaults: z
     .strictObject({
       trust: name.optional().describe("The level of a request that names neither trust nor actor."),
+      error_when: errorWhen,
       unknown_action: deny,
       unknown_tool: deny,
       missing_capability: deny,
@@ -54,6 +56,7 @@ export const manifestSchema = z.strictObject({
   predicates: named(z.array(predicate)),
   escalation_rules: named(escalation),
   let: named(letValue),
+  records: named(record),
   counters: named(counter),
   rules: z.array(rule).optional(),
   invariants: z.array(invariant).optional(),

@@ -28,6 +28,9 @@ function describeFact(query: FactQuery): string {
       return query.key ? `${query.counter}[${about(query.key)}]` : query.counter;
     case "counterEach":
       return `${query.counter}[${about(query.keys)}]`;
+    case "record":
+    case "recordEach":
+      return `records.${query.record}${query.keys.length > 0 ? `[${query.keys.map(printReference).join(", ")}]` : ""}`;
     case "seen":
       return `${about(query.candidates)} in ${query.counter}`;
     case "vouched":

@@ -19,6 +19,8 @@ import type { CounterPlan } from "./counters.js";
 import { lowerDeclaredCounters } from "./declared-counters.js";
 import { costOf, lowerCostLimits, lowerEconomics, type PlacedEconomics } from "./economics.js";
 import { lowerObservability } from "./observability.js";
+import { lowerRecords, recordsInUse } from "./records.js";
+import { lowerErrorWhen } from "./error-when.js";
 import { lowerInvariants, lowerRules } from "./rules.js";
 import { lowerSchema } from "./schema.js";
 import { lowerEntry, lowerTools } from "./tools.js";
@@ -34,6 +36,7 @@ export function lowerWorld(world: World): Policy {
   }
 
   // These span actions, and tell each what it must read and count.
+  const recordTypes = lowerRecords(compilation);
   lowerDeclaredCounters(compilation);
   lowerRules(compilation);
   lowerCaps(compilation);
@@ -47,6 +50,7 @@ export function lowerWorld(world: World): Policy {
     lowerAction(builder, updates.get(builder.action) ?? [], economics, compilation),
   );
   const guards = new Map<WorldAction, Guard[]>(builders.map((builder) => [builder.action, builder.ordered()]));
+  const records = recordsInUse(recordTypes, actions, compilation);
   const { levels, defaultLevel, userLevel, actors } = world.callers;
   const parts = {
     entry: lowerEntry(world),
@@ -57,6 +61,7 @@ export function lowerWorld(world: World): Policy {
     callers: { levels, defaultLevel, userLevel, actors: actors.map(({ name, level }) => ({ name, level })) },
     dataClasses: world.zones.dataClasses,
     counters: counters.map(({ counter }) => counter),
+    ...(records.length > 0 && { records }),
     economics: economics && { ...economics, limits: economics.limits.map(({ path: _, ...limit }) => limit) },
     observability: lowerObservability(null, world),
     linkVouchedWhen: linkCondition(compilation),
@@ -112,7 +117,7 @@ function lowerAction(
     });
   builder.add("passed", TRUE, { verdict: "allow", reason: "ALL_CHECKS_PASSED", message: "The call is allowed." });
   const facts = [...needs.facts.values()].map(({ query }) => query);
-  const output = lowerOutput(action, compilation);
+  const output = { ...lowerOutput(action, compilation), ...lowerErrorWhen(action, compilation) };
   warnOfIdleSources(builder, world);
   const observability = lowerObservability(action, world);
   return withoutUndefined({

@@ -11,7 +11,7 @@ export const WORD_TOKENS = 2 ** 17;
 
 export const LINEAGE_NODES = 256;
 
-/** Each record that has a bound, and what follows once it is reached. */
+/** Each thing that has a bound, and what follows once it is reached. */
 const CONSEQUENCES = {
   user: "the user's words, so some of them no longer vouch",
   context: "the context, so some of it no longer vouches",
@@ -20,6 +20,7 @@ const CONSEQUENCES = {
   untrusted: "untrusted outputs, so every value counts as copied",
   sent: "arguments sent unvouched, so only outputs that verify can vouch for something new",
   lineage: "outputs behind derivesFrom, so every value derives from their channels",
+  records: "records, so every call that reads one is denied",
 } as const;
 
 export type Bound = keyof typeof CONSEQUENCES;

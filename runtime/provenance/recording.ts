@@ -113,6 +113,7 @@ function vouch(memory: Memory, output: Output, ticket: Ticket, parts: readonly u
   const mayLaunder = !output.verifies && (vouchesAsText || vouches.some(({ when }) => when === null));
   const wasSent = mayLaunder ? sentTest(memory) : null;
 
+  const names = [...output.fields.map(({ name }) => name), ...output.vouches.map(({ field }) => field)];
   let parsed: unknown[] | undefined;
   const data = (): unknown[] => (parsed ??= parts.map(dataOf));
   const valuesOf = (vouching: Vouching): Scalar[] => {
@@ -122,7 +123,7 @@ function vouch(memory: Memory, output: Output, ticket: Ticket, parts: readonly u
     if (take === "words") return parts.flatMap((part, index) => wordsOfPlainText(part, data()[index]));
     // Prose that looks like data, or fails to parse as it, holds links all the same.
     if (field === "." && take === "links" && when === null) return fieldValues(vouchingTexts(parts), vouching, scope);
-    return data().flatMap((part) => fieldValues(isFieldPattern(field) ? part : unwrap(part, output), vouching, scope));
+    return data().flatMap((part) => fieldValues(isFieldPattern(field) ? part : unwrap(part, names), vouching, scope));
   };
   for (const vouching of vouches) {
     const values = valuesOf(vouching);

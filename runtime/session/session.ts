@@ -1,5 +1,5 @@
 import { randomBytes, randomUUID } from "node:crypto";
-import { type Dict, member } from "../../ir/data.js";
+import type { Dict } from "../../ir/data.js";
 import { refusal } from "../../ir/decision.js";
 import { refuseUnknownOptions } from "../../ir/options.js";
 import { CallStopped, type Check, type CheckOptions, type GivenResult, type Spent, type ToolCall } from "../call.js";
@@ -72,8 +72,7 @@ export class Session {
   async record(call: string | (ToolCall & { readonly id: string }), result: GivenResult = {}): Promise<void> {
     const [id, whole] = typeof call === "string" ? [call] : [call.id, typeof call.tool === "string" ? call : undefined];
     const { spent, fault } = spentOf(result);
-    const error = Boolean(result.error) || member(result.output, "isError") === true;
-    const taken = { output: result.output, error, spent };
+    const taken = { output: result.output, error: Boolean(result.error), spent };
     const settled = await this.#read({
       key: this.#stored.callPrefix + id,
       call: whole,

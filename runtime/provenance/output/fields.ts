@@ -1,4 +1,4 @@
-import type { Output, Vouching } from "../../../ir/action.js";
+import type { Vouching } from "../../../ir/action.js";
 import { type Dict, isDict, member } from "../../../ir/data.js";
 import { bind, holds, type Scope } from "../../../ir/evaluate.js";
 import type { Scalar } from "../../../ir/expression.js";
@@ -10,7 +10,7 @@ import { textsIn } from "./parts.js";
 
 const WRAPPER_DEPTH = 3;
 
-function itemsOf(value: unknown): readonly unknown[] {
+export function itemsOf(value: unknown): readonly unknown[] {
   return Array.isArray(value) ? value : [value];
 }
 
@@ -21,10 +21,9 @@ function isMap(dict: Dict): boolean {
 
 /**
  * Takes the records out of a wrapper such as `{"orders": [...], "total": 2}`, or out of a map. A dict with any text of
- * its own, or with a field that the output names, is a record itself, and what it holds may be an outsider's.
+ * its own, or with one of the fields in `names`, is a record itself, and what it holds may be an outsider's.
  */
-export function unwrap(data: unknown, { fields, vouches }: Output): unknown {
-  const names = [...fields.map(({ name }) => name), ...vouches.map(({ field }) => field)];
+export function unwrap(data: unknown, names: readonly string[]): unknown {
   if (names.includes(".")) return data;
   const isNamed = (key: string): boolean => names.some((name) => name === key || name.startsWith(`${key}.`));
   let records = data;
