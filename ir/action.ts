@@ -40,6 +40,8 @@ export interface Counter {
   readonly measure: "count" | "sum" | "last";
   readonly windowSeconds: number | null;
   readonly scope: "session" | "shared";
+  /** What a call added is given back if the tool refuses it. */
+  readonly refundFailed?: true;
 }
 
 export interface CounterUpdate {

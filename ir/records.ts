@@ -1,5 +1,6 @@
 import type { Declaration, RecordKeys } from "./action.js";
 import { bindingScopes } from "./candidates.js";
+import type { Dict } from "./data.js";
 import { evaluate, type Scope } from "./evaluate.js";
 import type { Expression, Scalar } from "./expression.js";
 import type { Source } from "./written.js";
@@ -38,6 +39,10 @@ export interface RecordChange extends RecordKeys {
 /** The member that holds a part of the key, in an entry of the answer to `recordEach`. */
 export function keyMember(index: number): string {
   return `key${index}`;
+}
+
+export function keyedRecord(key: readonly Scalar[], value: unknown): Dict {
+  return { ...Object.fromEntries(key.map((part, index) => [keyMember(index), part])), value };
 }
 
 /** Each distinct key, by its JSON. */

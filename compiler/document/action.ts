@@ -4,7 +4,9 @@ import { declaration } from "./declaration.js";
 
 const outputTrust = z.enum(["untrusted", "neutral", "trusted"]);
 
-export const errorWhen = condition.optional().describe("On `text`, the output as text: whether the result is an error.");
+export const errorWhen = condition
+  .optional()
+  .describe("On `text`, the output as text: whether the result is an error.");
 
 const output = z.strictObject({
   trust: outputTrust.optional(),

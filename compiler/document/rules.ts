@@ -25,6 +25,7 @@ export const counter = z.strictObject({
   last: z.string().optional(),
   window: z.string().optional().describe("Such as 30s, 15m, 5h, 7d or 2w."),
   scope: z.enum(["session", "shared"]).optional(),
+  refund_failed: z.boolean().optional().describe("Gives back what a call added, if the tool refuses it."),
   description: note.optional(),
 });
 export type CounterDocument = z.infer<typeof counter>;

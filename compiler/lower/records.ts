@@ -35,7 +35,17 @@ export function lowerRecords(compilation: Compilation): RecordType[] {
       actions.map((action) => lowerChange(key, action, actions, keyTypes, compilation)),
     );
     const fits = and(is(ITEM, "dict"), areValid(fields, compilation));
-    return { name, fields, fits, each, keep, maxAgeSeconds, from, changedBy, source: world.manifest.sourceOf(record.path) };
+    return {
+      name,
+      fields,
+      fits,
+      each,
+      keep,
+      maxAgeSeconds,
+      from,
+      changedBy,
+      source: world.manifest.sourceOf(record.path),
+    };
   });
 }
 
@@ -125,17 +135,27 @@ function lowerChange(
 }
 
 /** Those that some action reads. No other is kept. */
-export function recordsInUse(types: readonly RecordType[], actions: readonly Action[], { world }: Compilation): RecordType[] {
+export function recordsInUse(
+  types: readonly RecordType[],
+  actions: readonly Action[],
+  { world }: Compilation,
+): RecordType[] {
   const { manifest, report } = world;
-  const read = new Set(actions.flatMap(({ facts }) => facts.flatMap((query) => ("record" in query ? query.record : []))));
+  const read = new Set(
+    actions.flatMap(({ facts }) => facts.flatMap((query) => ("record" in query ? query.record : []))),
+  );
   const untrusted = new Set(actions.filter(({ output }) => output.trust === "untrusted").map(({ name }) => name));
   for (const { name, from } of types) {
     const path = ["records", name];
     const doubtful = from.map(({ action }) => action).filter((action) => untrusted.has(action));
     if (doubtful.length > 0)
-      report.warn([...path, "from"], `the record ${quote(name)} comes from the untrusted output of ${doubtful.map(quote).join(", ")}`, {
-        hint: "whoever writes that output decides what rules read: keep only fields that they cannot set, or, if it is your own system's, give it `output: neutral`",
-      });
+      report.warn(
+        [...path, "from"],
+        `the record ${quote(name)} comes from the untrusted output of ${doubtful.map(quote).join(", ")}`,
+        {
+          hint: "whoever writes that output decides what rules read: keep only fields that they cannot set, or, if it is your own system's, give it `output: neutral`",
+        },
+      );
     if (!read.has(name) && manifest.dropped.length === 0 && !manifest.isIncluded(path))
       report.warn(path, `no rule reads the record ${quote(name)}`, { part: "key" });
   }

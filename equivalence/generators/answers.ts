@@ -4,6 +4,7 @@ import type { Scope } from "../../ir/evaluate.js";
 import type { Scalar } from "../../ir/expression.js";
 import type { Edge } from "../../ir/graph.js";
 import type { Policy } from "../../ir/policy.js";
+import { distinctKeys, keyedRecord } from "../../ir/records.js";
 import type { Dice } from "./dice.js";
 import type { Hint } from "./hints.js";
 import type { Values } from "./values.js";
@@ -22,7 +23,15 @@ export function drawAnswer(values: Values, query: FactQuery, hint: Hint, policy:
         ? dice.chance(0.5)
         : values.number(place, false);
   };
+  const record = (name: string, place: Hint): unknown =>
+    values.members(policy.records?.find((type) => type.name === name)?.fields ?? [], place, false);
   switch (query.kind) {
+    case "record":
+      return dice.chance(0.1) ? null : record(query.record, hint);
+    case "recordEach":
+      return [...distinctKeys(query, scope).values()]
+        .filter(() => dice.chance(0.9))
+        .map((key) => keyedRecord(key, record(query.record, hint.at("value"))));
     case "counter":
       return figure(query.counter, hint);
     case "counterEach":

@@ -125,14 +125,15 @@ export class Calls {
 
   private readonly answers = inner("sessionFacts", "answers", (values, request) => {
     const hint = this.hint.at("sessionFacts").at("answers");
-    const scope = { request, definitions: this.definitions };
-    const draw = (): Dict =>
-      Object.fromEntries(
-        (this.action?.facts ?? []).map((query) => [
-          query.id,
-          drawAnswer(values, query, hint.at(query.id), this.policy, scope),
-        ]),
-      );
+    const draw = (): Dict => {
+      const answers: Record<string, unknown> = {};
+      // A question may be about the answer to an earlier one.
+      const sessionFacts = { ...(request.sessionFacts as Dict), answers };
+      const scope = { request: { ...request, sessionFacts }, definitions: this.definitions };
+      for (const query of this.action?.facts ?? [])
+        answers[query.id] = drawAnswer(values, query, hint.at(query.id), this.policy, scope);
+      return answers;
+    };
     return values.dice.maybe(0.8, draw);
   });
 }

@@ -22,6 +22,9 @@ type Cell = {
 };
 type Event = readonly [time: number, amount: Decimal];
 
+/** When an amount was added, and its place in the queue. */
+export type Receipt = readonly [time: number, event: number];
+
 const EMPTY: Cell = { value: null, epoch: 0, first: 0, end: 0, oldest: 0, newest: 0, lastPage: [] };
 const PAGE_EVENTS = 8;
 const LONGEST_RUN = 4096;
@@ -96,7 +99,7 @@ export function readCell(state: State, counter: Counter, name: string, now: numb
   return save(state, counter, name, cell, current);
 }
 
-export function addToCell(state: State, counter: Counter, name: string, amount: Scalar, now: number): void {
+export function addToCell(state: State, counter: Counter, name: string, amount: Scalar, now: number): Receipt {
   const cell = readCell(state, counter, name, now);
   // A clock that is set back must not put the queue out of order.
   const newest = Math.max(now, cell.newest);
@@ -117,6 +120,29 @@ export function addToCell(state: State, counter: Counter, name: string, amount: 
     newest,
     lastPage,
   });
+  return [newest, cell.end];
+}
+
+/** Undoes an addition, unless it has left the window. */
+export function takeFromCell(
+  state: State,
+  counter: Counter,
+  name: string,
+  amount: Decimal,
+  [time, event]: Receipt,
+  now: number,
+): void {
+  const cell = readCell(state, counter, name, now);
+  if (cell.value === null || time < cell.oldest) return;
+  let { lastPage } = cell;
+  if (cell.end > cell.first) {
+    // The event keeps its place in the queue, with nothing to take away when it leaves.
+    const page = pageName(name, pageOf(event));
+    const emptied = (events: readonly Event[]): Event[] => events.with(event % PAGE_EVENTS, [time, 0]);
+    if (pageOf(event) === pageOf(cell.end)) lastPage = emptied(lastPage);
+    else state.set(page, emptied(state.get(page) as Event[]));
+  }
+  save(state, counter, name, cell, { ...cell, value: minus(cell.value as Decimal, amount), lastPage });
 }
 
 export function resetCell(state: State, counter: Counter, name: string, now: number): void {

@@ -4,7 +4,7 @@ import { evaluate, holds, type Scope } from "../../ir/evaluate.js";
 import type { Scalar } from "../../ir/expression.js";
 import { type Decimal, decimalToAnswer, plus } from "../decimal.js";
 import type { State } from "../state.js";
-import { addToCell, cellCount, cellNamer, readCell, resetCell } from "./cells.js";
+import { addToCell, cellCount, cellNamer, type Receipt, readCell, resetCell, takeFromCell } from "./cells.js";
 
 /** Where each scope of counter is kept. */
 export interface States {
@@ -23,6 +23,9 @@ export type Change = {
 
 /** A change that waits for the call's result. It lapses if its cell is reset meanwhile. */
 export type Deferred = readonly [change: Change, epoch: number];
+
+/** A change that is undone if the tool refuses the call. */
+export type Refund = readonly [change: Change, receipt: Receipt];
 
 export type CounterQuery = Extract<FactQuery, { kind: "counter" | "counterEach" | "seen" }>;
 
@@ -76,17 +79,33 @@ export class Counters {
   }
 
   /** Applies what counts once a call is let through, and gives the rest. */
-  admit(states: States, changes: readonly Change[], now: number): Deferred[] {
+  admit(states: States, changes: readonly Change[], now: number): { deferred: Deferred[]; refunds: Refund[] } {
     const deferred: Deferred[] = [];
+    const refunds: Refund[] = [];
     for (const change of changes) {
       const counter = this.#counter(change.counter);
       if (counter.scope === "session") ensureRoom(states.session, counter, change.cell);
       if (change.onSuccess) deferred.push([change, readCell(states[counter.scope], counter, change.cell, now).epoch]);
-      else if (change.effect === "add") addToCell(states[counter.scope], counter, change.cell, change.amount, now);
+      else if (change.effect === "add") {
+        const receipt = addToCell(states[counter.scope], counter, change.cell, change.amount, now);
+        if (counter.refundFailed) refunds.push([change, receipt]);
+      }
     }
     for (const change of changes) if (!change.onSuccess && change.effect === "reset") this.#reset(states, change, now);
     // The copy has no spare room, and it is kept with the call.
-    return deferred.slice();
+    return { deferred: deferred.slice(), refunds };
+  }
+
+  /** The policy may have been reloaded since the change was made. */
+  isRefundable({ counter }: Change): boolean {
+    return this.has(counter) && this.#counter(counter).refundFailed === true;
+  }
+
+  refund(states: States, refunds: readonly Refund[], now: number): void {
+    for (const [change, receipt] of refunds.filter(([change]) => this.isRefundable(change))) {
+      const counter = this.#counter(change.counter);
+      takeFromCell(states[counter.scope], counter, change.cell, change.amount as number, receipt, now);
+    }
   }
 
   succeed(states: States, deferred: readonly Deferred[], now: number): void {

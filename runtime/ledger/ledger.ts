@@ -9,10 +9,13 @@ import type { Request, SessionFacts } from "../../ir/request.js";
 import { type ActionFinder, actionFinder } from "../../ir/routing.js";
 import type { CallResult, Hint, ToolCall } from "../call.js";
 import { decimalToAnswer } from "../decimal.js";
+import { type Outcome, outcomeOf } from "../outcome.js";
 import { type Call, createProvenance, type Provenance, type Ticket } from "../provenance/index.js";
+import { isFull, RECORDS_FULL } from "../records/entries.js";
+import { isRecordQuery, type RecordClaim, Records } from "../records/records.js";
 import type { State } from "../state.js";
-import { refuseLongLists } from "./candidates.js";
-import { type Change, Counters, type Deferred, type States } from "./counters.js";
+import { hasTooManyCandidates, TOO_MANY_CANDIDATES } from "./candidates.js";
+import { type Change, Counters, type Deferred, type Refund, type States } from "./counters.js";
 import { FREE, judgeCost, type Reservation, reservationFor, withReservation, withSettlement } from "./spending.js";
 import { including, outsideChannel, readTally, type Tally, writeTally } from "./tally.js";
 
@@ -66,7 +69,22 @@ export type Charge = {
   readonly ticket: Ticket;
   readonly deferred: readonly Deferred[];
   readonly reservation: Reservation | null;
+  /** Present until the result comes. */
+  readonly attempt?: Attempt;
+  /** The tool refused the call, and what could be given back was. */
+  readonly isRefunded?: boolean;
 };
+
+/** What hangs on the outcome of one run of a call. Unlike the rest of a charge, it begins anew if the id is tried again. */
+type Attempt = { readonly claim?: RecordClaim; readonly refunds: readonly Refund[] };
+
+/** A result, with what its conditions may read. */
+export interface ArrivedResult extends CallResult {
+  readonly context: Dict | undefined;
+  readonly now: number;
+  /** The session's latest step. */
+  readonly step: number;
+}
 
 /** Keeps the books of one policy: answers its facts from a session's state, and writes down what calls do to it. */
 export class Ledger {
@@ -77,6 +95,7 @@ export class Ledger {
   /** It has a counter that sessions share and whose cells lapse. */
   readonly sharesWindows: boolean;
   readonly #counters: Counters;
+  readonly #records: Records;
   readonly #actions: ReadonlyMap<string, Action>;
   readonly #definitions: ReadonlyMap<string, Expression>;
 
@@ -93,6 +112,7 @@ export class Ledger {
     this.sharesWindows = policy.counters.some(
       ({ scope, windowSeconds }) => scope === "shared" && windowSeconds !== null,
     );
+    this.#records = new Records(policy.records ?? []);
     this.#actions = new Map(policy.actions.map((action) => [action.name, action]));
     this.#definitions = definitionsOf(policy);
     this.findAction = actionFinder(policy);
@@ -112,21 +132,30 @@ export class Ledger {
     const scopes = requests.map((request): Scope => ({ request, definitions: this.#definitions }));
     const action = this.findAction(requests[0]);
     if (!action) return { requests, changes: [], reservation: FREE };
-    const refusal = refuseLongLists(action, scopes);
-    if (refusal) return { requests, changes: [], reservation: FREE, refusal };
+    const refused = (refusal: Decision): PreparedCall => {
+      return { requests, changes: [], reservation: FREE, refusal: { ...refusal, action: action.name } };
+    };
+    if (action.facts.some(isRecordQuery) && isFull(states.session)) return refused(RECORDS_FULL);
 
     const call: Call = { action, scope: scopes[0] as Scope, tainted: taint.length > 0, step };
     const reservation = reservationFor(this.policy.economics, action, usage);
     const { exceeded, hint } = judgeCost(this.policy.economics, action, reservation, tally, scopes);
     let changes: Change[] = [];
     for (const scope of scopes) {
-      const own = this.#counters.changesOf(action, scope);
+      // Not yet, since what a call adds to a counter may be read from a record.
+      let own: Change[] | undefined;
       const answers = ((scope.request as Request).sessionFacts as SessionFacts).answers as Record<string, unknown>;
       for (const query of action.facts) {
+        if (hasTooManyCandidates(query, scope)) return refused(TOO_MANY_CANDIDATES);
         switch (query.kind) {
+          case "record":
+          case "recordEach":
+            answers[query.id] = this.#records.answer(states.session, query, scope, now);
+            break;
           case "counter":
           case "counterEach":
           case "seen":
+            own ??= this.#counters.changesOf(action, scope);
             answers[query.id] = this.#counters.answer(states, query, scope, own, now);
             break;
           case "tokens":
@@ -146,6 +175,7 @@ export class Ledger {
             );
         }
       }
+      own ??= this.#counters.changesOf(action, scope);
       changes = changes.length === 0 ? own : withOthers(changes, own);
     }
     const respelled = alternatives?.flatMap((other) =>
@@ -177,11 +207,46 @@ export class Ledger {
     const before = readTally(states.session);
     const tally = exposed(reservation === FREE ? before : withReservation(before, reservation), call.action);
     if (tally !== before) writeTally(states.session, tally);
-    return {
-      ticket: this.provenance.noteCall(states.session, call),
-      deferred: this.#counters.admit(states, changes, now),
-      reservation: reservation === FREE ? null : reservation,
-    };
+    const ticket = this.provenance.noteCall(states.session, call);
+    const { deferred, refunds } = this.#counters.admit(states, changes, now);
+    const charge = { ticket, deferred, reservation: reservation === FREE ? null : reservation };
+    return this.#withAttempt(states, charge, call, refunds, now);
+  }
+
+  /** For an id that is let through again: it may change its records again, and what was given back is charged anew. */
+  chargeAgain(states: States, { call, changes }: PreparedCall, charge: Charge, now: number): Charge {
+    if (!call || charge.attempt) return charge;
+    const owed = charge.isRefunded ? changes.filter((change) => this.#counters.isRefundable(change)) : [];
+    const { refunds } = this.#counters.admit(states, owed, now);
+    return this.#withAttempt(states, charge, call, refunds, now);
+  }
+
+  #withAttempt(states: States, charge: Charge, call: Call, refunds: readonly Refund[], now: number): Charge {
+    const claim = this.#records.claim(states.session, call.action, call.scope, call.step, now);
+    return claim || refunds.length > 0 ? { ...charge, attempt: { claim, refunds }, isRefunded: false } : charge;
+  }
+
+  outcomeOf(ticket: Ticket, result: ArrivedResult): Outcome {
+    return outcomeOf(result, this.action(ticket.action)?.output, this.#scopeOf(ticket, result));
+  }
+
+  #scopeOf({ tool }: Ticket, { context, now }: ArrivedResult, args?: Dict): Scope {
+    return { request: { tool, args, context, sessionFacts: { now } }, definitions: this.#definitions };
+  }
+
+  /** Ends the call's attempt, if it has one open, and gives what is left of its charge. */
+  conclude(states: States, charge: Charge, result: ArrivedResult, outcome: Outcome): Charge {
+    if (!charge.attempt) return charge;
+    const { attempt, ...rest } = charge;
+    const { claim, refunds } = attempt;
+    const { output, step, now } = result;
+    if (claim) {
+      const scope = this.#scopeOf(charge.ticket, result, claim.args);
+      this.#records.settle(states.session, claim, { output, outcome, scope, step, now });
+    }
+    const isRefunded = outcome === "refused" && refunds.length > 0;
+    if (isRefunded) this.#counters.refund(states, refunds, now);
+    return { ...rest, isRefunded };
   }
 
   /** Counts a result, and gives the actual cost if the result states what was spent. */

@@ -1,4 +1,5 @@
 import type { Dict } from "../../ir/data.js";
+import { type Decision, refusal } from "../../ir/decision.js";
 import type { Scalar } from "../../ir/expression.js";
 import { sha256 } from "../digest.js";
 import { boundsReached, noteBound } from "../provenance/limits.js";
@@ -10,6 +11,12 @@ export const MAX_RECORDS = 50_000;
 export const MAX_RECORD_BYTES = 16 * 1024 * 1024;
 const USAGE = "records";
 const LONGEST_KEY = 80;
+
+export const RECORDS_FULL: Decision = refusal(
+  "VALUE_MISSING",
+  `This session has passed its bound of ${MAX_RECORDS} records or ${MAX_RECORD_BYTES / 2 ** 20} MiB of them, so every ` +
+    "call that reads one is denied. Begin a new session.",
+);
 
 export interface Held {
   readonly value: Dict;

@@ -2,7 +2,7 @@ import type { Action, FactQuery } from "../../ir/action.js";
 import { type Dict, member } from "../../ir/data.js";
 import { evaluate, type Scope } from "../../ir/evaluate.js";
 import type { Scalar } from "../../ir/expression.js";
-import { distinctKeys, keyMember, type RecordChange, type RecordSource, type RecordType } from "../../ir/records.js";
+import { distinctKeys, keyedRecord, type RecordChange, type RecordSource, type RecordType } from "../../ir/records.js";
 import { sha256 } from "../digest.js";
 import type { Outcome } from "../outcome.js";
 import type { Json, State } from "../state.js";
@@ -10,6 +10,10 @@ import { changeEntries, type Entry, entryName, readEntry } from "./entries.js";
 import { fitting, recordsIn } from "./extract.js";
 
 export type RecordQuery = Extract<FactQuery, { kind: "record" | "recordEach" }>;
+
+export function isRecordQuery(query: FactQuery): query is RecordQuery {
+  return query.kind === "record" || query.kind === "recordEach";
+}
 
 /** A changing call with no result for this long is taken to have ended, or its record could never be read again. */
 const SILENCE_SECONDS = 600;
@@ -27,8 +31,8 @@ export type RecordClaim = {
 export interface ClaimedResult {
   readonly output: unknown;
   readonly outcome: Outcome;
-  /** Makes the scope of the call, with these arguments. */
-  readonly scopeWith: (args: Dict) => Scope;
+  /** Its request has the claim's arguments. */
+  readonly scope: Scope;
   /** The session's latest step. */
   readonly step: number;
   readonly now: number;
@@ -78,7 +82,7 @@ export class Records {
     }
     return [...distinctKeys(query, scope).values()].flatMap((key) => {
       const value = this.#read(state, type, key, scope, now);
-      return value ? { ...Object.fromEntries(key.map((part, index) => [keyMember(index), part])), value } : [];
+      return value ? keyedRecord(key, value) : [];
     });
   }
 
@@ -108,7 +112,7 @@ export class Records {
     return { step, changes: [...changes], gives: sources.map(({ stamp }) => stamp), args: Object.fromEntries(args) };
   }
 
-  settle(state: State, claim: RecordClaim, { output, outcome, scopeWith, step, now }: ClaimedResult): void {
+  settle(state: State, claim: RecordClaim, { output, outcome, scope, step, now }: ClaimedResult): void {
     const withoutOwn = (entry: Entry): Entry => ({
       ...entry,
       held: outcome === "refused" ? entry.held : null,
@@ -119,7 +123,7 @@ export class Records {
       // The policy may have been reloaded since.
       const source = this.#byStamp.get(stamp);
       if (!source) continue;
-      const found = recordsIn(output, source.type, source.source, scopeWith(claim.args));
+      const found = recordsIn(output, source.type, source.source, scope);
       changeEntries(state, [...found.keys()], (entry, name) =>
         withResult(entry, found.get(name), source, claim.step, now),
       );

@@ -53,15 +53,15 @@ function decideInShadow(
   call: ToolCall,
   origin: CallOrigin,
   granted: readonly string[] | undefined,
-  isCharged: boolean,
+  letThrough: boolean,
+  admitted: CallRecord["admitted"],
 ): { readonly decision: Decision; readonly charge?: Charge } {
   const outcome = inShadow(live, (states) => {
     const prepared = ledger.prepare(states, call, origin);
     const { decision } = ledger.decide(prepared, granted);
-    return {
-      decision,
-      charge: isCharged && prepared.call ? ledger.charge(states, prepared, origin.now) : undefined,
-    };
+    if (!letThrough || !prepared.call) return { decision };
+    if (!admitted) return { decision, charge: ledger.charge(states, prepared, origin.now) };
+    return { decision, charge: admitted.shadow && ledger.chargeAgain(states, prepared, admitted.shadow, origin.now) };
   });
   return outcome ?? { decision: ENGINE_ERROR };
 }
@@ -82,7 +82,7 @@ export function checkCall(transaction: Transaction, input: CheckInput): Observat
   if (earlier && earlier.fingerprint !== fingerprint) return { session: stored.id, check: toCheck(id, REUSED_ID) };
   const admitted = earlier?.admitted;
   // A call that has yet to run keeps its decision. Deciding again would hold its own charge against it.
-  if (admitted && !admitted.recorded && admitted.policy === live.policy.hash) {
+  if (admitted && (!admitted.recorded || admitted.live.attempt) && admitted.policy === live.policy.hash) {
     if (admitted.decision.verdict === "allow" || input.hostAsks) {
       return { session: stored.id, check: { ...toCheck(id, admitted.decision), repeated: true } };
     }
@@ -96,7 +96,7 @@ export function checkCall(transaction: Transaction, input: CheckInput): Observat
   const prepared = live.prepare(states, call, origin);
   const { decision, request, letThrough, granted, pending, used } = decideLive(transaction, input, prepared);
   const isCharged = letThrough && !admitted;
-  const shadowed = shadow && decideInShadow(shadow, states, call, origin, granted, isCharged);
+  const shadowed = shadow && decideInShadow(shadow, states, call, origin, granted, letThrough, admitted);
 
   if (isCharged) {
     const charge = live.charge(states, prepared, now);
@@ -113,6 +113,12 @@ export function checkCall(transaction: Transaction, input: CheckInput): Observat
     };
     if (earlier) updateCall(session, key, record);
     else rememberCall(session, key, record, origin.step, isMade);
+  } else if (letThrough && admitted) {
+    const charges = { live: live.chargeAgain(states, prepared, admitted.live, now), shadow: shadowed?.charge };
+    updateCall(session, key, {
+      fingerprint,
+      admitted: { ...admitted, ...charges, policy: live.policy.hash, decision },
+    });
   } else if (!earlier && decision.verdict !== "replan") {
     // After a `replan` the id stays free for the cheaper call.
     rememberCall(session, key, { fingerprint }, origin.step, isMade);

@@ -39,23 +39,31 @@ export function recordReading(
   const liveStates: States = { session, shared: sharedState(transaction, ledgers) };
   const admitted = record?.admitted;
   const context = admitted?.context ? { ...readContext(session), ...admitted.context } : readContext(session);
+  const step = stepsTaken(session);
 
-  const takeIn = (ledger: Ledger, states: States, charge: Charge | undefined): Money | undefined => {
+  const takeIn = (ledger: Ledger, states: States, charge: Charge | undefined): { cost?: Money; left?: Charge } => {
     if (charge) {
-      ledger.read(states.session, charge.ticket, result, context);
-      return admitted?.recorded ? undefined : ledger.settle(states, charge, result, now);
+      const arrived = { ...result, context, now, step };
+      const outcome = ledger.outcomeOf(charge.ticket, arrived);
+      const judged = { ...result, error: outcome !== "succeeded" };
+      ledger.read(states.session, charge.ticket, judged, context);
+      const cost = admitted?.recorded ? undefined : ledger.settle(states, charge, judged, now);
+      return { cost, left: ledger.conclude(states, charge, arrived, outcome) };
     }
     const action = (call && ledger.findAction({ tool: call.tool, args: call.args })?.name) ?? "";
-    const ticket = { action, tool: call?.tool ?? channel, step: stepsTaken(session), steered: true, parents: [] };
+    const ticket = { action, tool: call?.tool ?? channel, step, steered: true, parents: [] };
     // Read as an error is: it taints, and vouches for nothing.
     ledger.read(states.session, ticket, { output: result.output, error: true }, context);
-    return undefined;
+    return {};
   };
 
-  if (shadow) inShadow(liveStates, (states) => takeIn(shadow, states, admitted?.shadow));
-  const cost = takeIn(live, liveStates, admitted?.live);
-  if (!admitted || admitted.recorded) return undefined;
-  updateCall(session, key as string, { ...record, admitted: { ...admitted, recorded: true } });
+  const shadowed = shadow && inShadow(liveStates, (states) => takeIn(shadow, states, admitted?.shadow));
+  const { cost, left } = takeIn(live, liveStates, admitted?.live);
+  if (!admitted || !left) return undefined;
+  updateCall(session, key as string, {
+    ...record,
+    admitted: { ...admitted, live: left, shadow: shadowed?.left, recorded: true },
+  });
   const { ticket, reservation } = admitted.live;
   return cost === undefined ? undefined : { action: ticket.action, model: reservation?.usage.model, cost };
 }
