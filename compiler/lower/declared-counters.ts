@@ -13,6 +13,7 @@ import {
   UNKNOWN,
   type ValueType,
 } from "../condition/types.js";
+import type { Path } from "../document/manifest.js";
 import type { CounterDocument } from "../document/rules.js";
 import type { Compilation } from "./compilation.js";
 import { compileCondition, type LoweredCondition } from "./condition.js";
@@ -39,7 +40,13 @@ function planCounter(name: string, document: CounterDocument, compilation: Compi
     report.error([...path, "window"], `${quote(document.window)} is not a length of time`, { hint: WINDOW_HINT });
   const measure = document.sum !== undefined ? "sum" : document.last !== undefined ? "last" : "count";
   const id = `counters.${name}(${measure}${windowSeconds ? `, ${windowSeconds}s` : ""})`;
-  const counter: Counter = { id, measure, windowSeconds, scope: document.scope ?? "session" };
+  const counter: Counter = {
+    id,
+    measure,
+    windowSeconds,
+    scope: document.scope ?? "session",
+    ...refundOf(document, path, compilation),
+  };
 
   // Each of `by`, `sum` and `last` must have one type for all the actions.
   const types = new Map<string, ValueType>();
@@ -80,6 +87,14 @@ function planCounter(name: string, document: CounterDocument, compilation: Compi
   const last = types.get("last") ?? UNKNOWN;
   const valueType = measure !== "last" ? NUMBER : isText(last) ? textOrEmpty(last) : last;
   return { counter, keyType: document.by === undefined ? null : (types.get("by") ?? UNKNOWN), valueType, updates };
+}
+
+function refundOf(document: CounterDocument, path: Path, { world }: Compilation): Pick<Counter, "refundFailed"> {
+  if (!document.refund_failed) return {};
+  const place = [...path, "refund_failed"];
+  if (document.last !== undefined)
+    world.report.error(place, "only a count or a sum can be given back", { part: "key" });
+  return { refundFailed: true };
 }
 
 /** Before its first call, a `last` reads as the empty string. */
