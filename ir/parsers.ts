@@ -1,7 +1,18 @@
 import { parseEmail } from "../parsed/email.js";
 import { parsePath } from "../parsed/path.js";
+import type { Folders, ShellRecord } from "../parsed/records.js";
 import { parseShell } from "../parsed/shell/parse.js";
 import { parseUrl } from "../parsed/url.js";
 import type { Parsers } from "./shape.js";
 
-export const PARSERS: Required<Parsers> = { url: parseUrl, email: parseEmail, path: parsePath, shell: parseShell };
+let last: { readonly text: string; readonly folders: Folders; readonly record: ShellRecord } | undefined;
+
+/** A session reads one call's line again for each of the facts about it. */
+function parseShellOnce(text: string, { cwd, home }: Folders = {}): ShellRecord {
+  if (last?.text !== text || last.folders.cwd !== cwd || last.folders.home !== home) {
+    last = { text, folders: { cwd, home }, record: parseShell(text, { cwd, home }) };
+  }
+  return last.record;
+}
+
+export const PARSERS: Required<Parsers> = { url: parseUrl, email: parseEmail, path: parsePath, shell: parseShellOnce };

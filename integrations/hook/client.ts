@@ -12,7 +12,7 @@ import { failureOf, type Invocation, MAX_EVENT_MEBIBYTES, type Outcome } from ".
 const EXIT_BLOCK = 2;
 const USAGE = "usage: ahc hook <manifest> --state <folder> [--agent <name>]";
 const OPTIONS = ["--state", "--redis", "--redis-prefix", "--audit", "--agent"];
-const GREETING_MILLISECONDS = 5000;
+const GREETING_MILLISECONDS = 10_000;
 const OUTCOME_MILLISECONDS = 20_000;
 
 function block(error: unknown): never {

@@ -39,15 +39,15 @@ export class Conversations {
   /** Those of which the store is known to have a call. */
   readonly #begun = new Set<string>();
 
+  #last: { readonly runtime: Runtime; readonly root: Session; readonly opened: number } | undefined;
+
   constructor(location: StateLocation) {
     this.#location = location;
   }
 
   async open(runtime: Runtime, event: HookEvent, agent: Agent): Promise<Session> {
     const { session: id, subAgent } = event;
-    const root = this.#begun.has(id)
-      ? await runtime.open({ id, idleSeconds: IDLE_SECONDS })
-      : await this.#meet(runtime, event, agent);
+    const root = this.#begun.has(id) ? await this.#reopen(runtime, id) : await this.#meet(runtime, event, agent);
     return subAgent ? root.spawn({ id: `${id}/${subAgent}` }) : root;
   }
 
@@ -61,6 +61,14 @@ export class Conversations {
     } catch {
       // Without a home that can be written to, the transcript alone tells.
     }
+  }
+
+  /** Opening a session tells the store that it is in use, which need not be said at every event. */
+  async #reopen(runtime: Runtime, id: string): Promise<Session> {
+    const last = this.#last;
+    if (last?.runtime === runtime && last.root.id === id && Date.now() - last.opened < 60_000) return last.root;
+    this.#last = { runtime, root: await runtime.open({ id, idleSeconds: IDLE_SECONDS }), opened: Date.now() };
+    return this.#last.root;
   }
 
   #markOf(id: string): string {

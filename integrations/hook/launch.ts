@@ -6,7 +6,7 @@ import { setTimeout } from "node:timers/promises";
 import { makePrivateFolder } from "../../runtime/files/disk.js";
 import { type Address, claimFile, connectTo } from "./address.js";
 
-const START_MILLISECONDS = 10_000;
+const START_MILLISECONDS = 15_000;
 const POLL_MILLISECONDS = 20;
 
 /** Whether it falls to this process to start the resident. One that was killed while doing so leaves its claim. */
