@@ -8,7 +8,7 @@ import type { Parsers } from "./shape.js";
 let last: { readonly text: string; readonly folders: Folders; readonly record: ShellRecord } | undefined;
 
 /** A session reads one call's line again for each of the facts about it. */
-function parseShellOnce(text: string, { cwd, home }: Folders = {}): ShellRecord {
+export function parseShellOnce(text: string, { cwd, home }: Folders = {}): ShellRecord {
   if (last?.text !== text || last.folders.cwd !== cwd || last.folders.home !== home) {
     last = { text, folders: { cwd, home }, record: parseShell(text, { cwd, home }) };
   }

@@ -7,7 +7,7 @@ import { packageFolder } from "../../compiler/package-folder.js";
 import type { Dict } from "../../ir/data.js";
 import { type Decision, VERDICTS } from "../../ir/decision.js";
 import type { Engine } from "../../ir/engine.js";
-import { PARSERS } from "../../ir/parsers.js";
+import { parseShellOnce } from "../../ir/parsers.js";
 import type { Policy } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
 import { decodeUtf8 } from "../../ir/utf8.js";
@@ -32,7 +32,7 @@ interface LocalFacts {
 function shellReader(folders: LocalFolders, links: LinkedFolders): LocalFacts["readShell"] {
   const records = new Map<string, ShellRecord>();
   return (line) => {
-    const record = records.get(line) ?? withRealPaths(PARSERS.shell(line, folders.context), folders, links);
+    const record = records.get(line) ?? withRealPaths(parseShellOnce(line, folders.context), folders, links);
     records.set(line, record);
     return record;
   };
