@@ -98,6 +98,7 @@ async function proxy(manifest: string, command: string[], options: Options): Pro
         target,
         prefix: options.prefix ?? "",
         folders,
+        context: opening.context,
         approvalCommand: (approval) => `ahc approvals approve ${approval} ${where}`,
         warn: (error) => console.error(`ahc: ${error.message}`),
       });

@@ -3,9 +3,9 @@ import type { Policy } from "../../ir/policy.js";
 import { composed, parsePath } from "../../parsed/path.js";
 import type { PathRecord } from "../../parsed/records.js";
 import type { ToolCall } from "../../runtime/call.js";
-import { type NamedPath, namedPaths } from "./named-paths.js";
+import { contextPaths, type NamedPath, namedPaths } from "./named-paths.js";
 import { type LocalFolders, pathResolver } from "./paths.js";
-import { linkDetector, spellingsOnDisk } from "./real-path.js";
+import { hasOnlySystemLinks, linkDetector, spellingsOnDisk } from "./real-path.js";
 
 /** A path as the manifest writes it, and where that leads. */
 interface Link {
@@ -23,15 +23,17 @@ function through(links: readonly Link[], path: string): string | undefined {
   return link && parsePath(`${link.written}/${path.slice(link.real.length)}`, undefined)?.text;
 }
 
-function linksAmong(names: readonly NamedPath[], folders: LocalFolders): Link[] {
+function linksAmong(names: readonly NamedPath[], folders: LocalFolders, counts?: (path: string) => boolean): Link[] {
   const mayBeLinked = linkDetector();
   return names.flatMap(({ path }) => {
     const written = parsePath(path, folders.context)?.text;
     if (written === undefined) return [];
-    const reals = spellingsOnDisk(written)
+    return spellingsOnDisk(written)
       .filter(mayBeLinked)
-      .map((spelling) => composed(folders.resolve(spelling) ?? written));
-    return reals.filter((real) => real !== written).map((real) => ({ written, real }));
+      .flatMap((spelling) => {
+        const real = composed(folders.resolve(spelling) ?? written);
+        return real === written || counts?.(spelling) === false ? [] : { written, real };
+      });
   });
 }
 
@@ -42,10 +44,9 @@ function linksAmong(names: readonly NamedPath[], folders: LocalFolders): Link[] 
 export class LinkedFolders {
   readonly #names: readonly NamedPath[];
   readonly #resolvePaths: ReturnType<typeof pathResolver>;
-  readonly #exempting = new Map<string, readonly Link[]>();
 
-  constructor(policy: Policy) {
-    this.#names = namedPaths(policy);
+  constructor(policy: Policy, context: Dict = {}) {
+    this.#names = [...namedPaths(policy), ...contextPaths(policy, context)];
     this.#resolvePaths = pathResolver(policy);
   }
 
@@ -105,14 +106,16 @@ export class LinkedFolders {
 
   /**
    * The spelling to judge in place of a real path. So that neither the agent nor a cloned project can move an allowed
-   * folder, a link counts as it stood at the first call, and never if it is named from the working folder.
+   * folder, only the system's own links count.
    */
   #exempted(folders: LocalFolders): (real: string) => string | undefined {
-    const { home } = folders.context;
-    const isFixed = ({ path, exempts }: NamedPath): boolean => exempts && /^[/~]/.test(path);
-    const links = this.#exempting.get(home) ?? linksAmong(this.#names.filter(isFixed), folders);
-    this.#exempting.set(home, links);
+    let links: readonly Link[] | undefined;
     return (real) => {
+      links ??= linksAmong(
+        this.#names.filter(({ exempts }) => exempts),
+        folders,
+        hasOnlySystemLinks,
+      );
       const written = through(links, real);
       const isLost = ({ path }: NamedPath): boolean => {
         const folder = parsePath(path, folders.context)?.text;

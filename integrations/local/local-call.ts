@@ -42,17 +42,13 @@ class PlainSpelling extends LocalFolders {
   }
 }
 
-/** All conversations under one policy share it, as it remembers where links led at first. */
-const linksOf = new WeakMap<Policy, LinkedFolders>();
-
 /** Prepares the calls of a host that hands arguments to tools itself. Without `folders` the tools run elsewhere. */
-export function callPreparer(policy: Policy, folders: Folders | undefined): Prepare {
+export function callPreparer(policy: Policy, folders: Folders | undefined, context?: Dict): Prepare {
   if (!folders) return (tool, args) => ({ call: { tool, args }, handed: args });
   const { cwd = process.cwd(), home = homedir() } = folders;
   const [judged, plain] = [new LocalFolders(cwd, home), new PlainSpelling(cwd, home)];
   const resolvePaths = pathResolver(policy);
-  const links = linksOf.get(policy) ?? new LinkedFolders(policy);
-  linksOf.set(policy, links);
+  const links = new LinkedFolders(policy, context);
   return (tool, args) => ({
     call: links.respell({ tool, args: resolvePaths(tool, args, judged), context: judged.context }, judged),
     handed: resolvePaths(tool, args, plain),

@@ -1,3 +1,5 @@
+import type { Declaration } from "../../ir/action.js";
+import { type Dict, isDict, member } from "../../ir/data.js";
 import type { Expression } from "../../ir/expression.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
 
@@ -68,4 +70,16 @@ export function namedPaths(policy: Policy): NamedPath[] {
   for (const { when } of policy.tools.flatMap(({ guards }) => guards)) walk(when, "restricts");
   // What lies behind /dev/stdout and its like differs from one process to the next.
   return [...named.values()].filter(({ path }) => !/^\/(?:dev|proc)\//.test(path));
+}
+
+function declaredPaths(value: unknown, { type, base, items, fields = [] }: Declaration): string[] {
+  if (type === "path" && typeof value === "string") return [from(base, value)];
+  if (items && Array.isArray(value)) return value.flatMap((item) => declaredPaths(item, items));
+  return isDict(value) ? fields.flatMap((field) => declaredPaths(member(value, field.name), field)) : [];
+}
+
+/** The paths in a session's context, which a condition may use either way. `cwd` and `home` are resolved already. */
+export function contextPaths(policy: Policy, { cwd: _cwd, home: _home, ...context }: Dict): NamedPath[] {
+  const paths = policy.context.flatMap((field) => declaredPaths(member(context, field.name), field));
+  return paths.map((path) => ({ path, restricts: true, exempts: true }));
 }

@@ -22,7 +22,7 @@ function kindOf(path: string): "link" | "other" | "missing" {
 }
 
 /** The system's own `realpath` cannot serve alone: it fails on a dangling link and on a file yet to be written. */
-function followPosix(path: string): string {
+function followPosix(path: string, onLink?: (link: string) => void): string {
   const ahead = path.split("/").reverse();
   const found: string[] = [];
   const missing: string[] = [];
@@ -40,6 +40,7 @@ function followPosix(path: string): string {
       continue;
     }
     if (++links > MOST_LINKS) throw new Error("The path has a loop of symbolic links.");
+    onLink?.(next as string);
     const target = readlinkSync(next as string);
     if (target.startsWith("/")) found.length = 0;
     ahead.push(...target.split("/").reverse());
@@ -85,6 +86,20 @@ export function realPath(path: string, start: string, windows: boolean = process
   } catch {
     return null;
   }
+}
+
+function onlyRootChanges(folder: string): boolean {
+  const { uid, mode } = lstatSync(folder);
+  return uid === 0 && (mode & 0o022) === 0 && (folder === "/" || onlyRootChanges(posix.dirname(folder)));
+}
+
+/** Whether a tool that runs as this user could have made none of the links on an absolute path. */
+export function hasOnlySystemLinks(path: string): boolean {
+  // Root can make any link, and on Windows there is no telling.
+  if (!process.geteuid?.()) return false;
+  const links: string[] = [];
+  followPosix(path, (link) => links.push(link));
+  return links.every((link) => onlyRootChanges(posix.dirname(link)));
 }
 
 /** Gives a quick test of whether an absolute path goes through a link. It looks at each folder once. */

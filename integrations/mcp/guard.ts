@@ -17,6 +17,8 @@ export interface GuardOptions {
   readonly prefix: string;
   /** Where the server runs, if on this machine. */
   readonly folders: Folders | undefined;
+  /** What the session was opened with. */
+  readonly context?: Dict;
   /** The command with which a person grants a pending approval. */
   readonly approvalCommand: (approval: string) => string;
 }
@@ -50,7 +52,7 @@ export class Guard {
   constructor(options: GuardOptions) {
     const { policy } = options.runtime;
     this.#options = options;
-    this.#prepare = callPreparer(policy, options.folders);
+    this.#prepare = callPreparer(policy, options.folders, options.context);
     this.#findTool = toolFinder(policy);
   }
 

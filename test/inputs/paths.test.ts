@@ -1,6 +1,6 @@
-import { mkdirSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { mkdirSync, realpathSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { afterEach, describe, expect, test, vi } from "vitest";
 import { loadEngine } from "../../backends/index.js";
 import { compile } from "../../compiler/index.js";
 import { LinkedFolders } from "../../integrations/local/linked-folders.js";
@@ -18,6 +18,7 @@ function policyOf(rules) {
   return compile(
     JSON.stringify({
       version: "2.0",
+      context: { folder: { type: "path", required: true }, folders: { type: "list", items: "path" } },
       actions: Object.fromEntries(rules.map((_, index) => [`t${index}`, { action_class: "read_only", params }])),
       rules: rules.map((rule, index) => ({ id: `r${index}`, actions: [`t${index}`], verdict: "deny", ...rule })),
     }),
@@ -54,16 +55,20 @@ test.each(["reference", "typescript", "cedar", "datalog", "rego"])(
 );
 
 describe("a rule on a folder that is a link", () => {
+  const runAs = (user) => vi.spyOn(process, "geteuid").mockReturnValue(user);
+  afterEach(() => vi.restoreAllMocks());
+
   /** In `root`, which is also home, `etc` leads to `private/etc`, and so does `work/etc`. */
   async function machine(ruleFor) {
     const root = realpathSync(scratchFolder({ "private/etc/key": "", "work/a": "", "other/key": "" }));
     for (const link of ["etc", "work/etc"]) symlinkSync(join(root, "private/etc"), join(root, link));
     const policy = policyOf(ruleFor(root));
     const folders = { cwd: join(root, "work"), home: root };
-    const session = await createRuntime({ policy, engine: await loadEngine(policy, "reference") }).open();
-    const verdict = async (path, tool = "t0") =>
-      (await session.check(callPreparer(policy, folders)(tool, { p: join(root, path) }).call)).verdict;
-    return { root, policy, folders: new LocalFolders(folders.cwd, root), verdict };
+    const context = { folder: join(root, "etc"), folders: [join(root, "etc")] };
+    const session = await createRuntime({ policy, engine: await loadEngine(policy, "reference") }).open({ context });
+    const prepare = callPreparer(policy, folders, context);
+    const verdict = async (path) => (await session.check(prepare("t0", { p: join(root, path) }).call)).verdict;
+    return { root, policy, session, prepare, folders: new LocalFolders(folders.cwd, root), verdict };
   }
 
   test.each([
@@ -86,20 +91,37 @@ describe("a rule on a folder that is a link", () => {
     ]);
   });
 
-  test("lets calls through, but not once the link is moved", async () => {
-    const { root, verdict } = await machine(() => [{ unless: 'args.p.within("~/etc")' }]);
-    expect([await verdict("etc/key"), await verdict("other/key")]).toEqual(["allow", "deny"]);
-    rmSync(join(root, "etc"));
-    symlinkSync(join(root, "other"), join(root, "etc"));
-    expect(await verdict("etc/key")).toBe("deny");
+  test.each(["ROOT/etc", "~/etc", "etc"])(
+    "lets nothing through by a link that the agent could make: %s",
+    async (folder) => {
+      const { verdict } = await machine((root) => [{ unless: `args.p.within("${folder.replace("ROOT", root)}")` }]);
+      for (const user of [0, 1000]) {
+        runAs(user);
+        expect([await verdict("etc/key"), await verdict("work/etc/key")]).toEqual(["deny", "deny"]);
+      }
+    },
+  );
+
+  const systemLink = ["/tmp", "/bin"].find((folder) => realpathSync(folder) !== folder);
+  test.skipIf(!systemLink)("lets calls through by a link of the system's, unless the agent is root", async () => {
+    const unless = `args.p.within("${systemLink}")`;
+    const check = async (rules, user) => {
+      runAs(user);
+      const { session, prepare } = await machine(() => rules);
+      return (await session.check(prepare("t0", { p: `${systemLink}/a` }).call)).verdict;
+    };
+    expect(await check([{ unless }], 1000)).toBe("allow");
+    expect(await check([{ unless }], 0)).toBe("deny");
+    expect(await check([{ unless }, { when: `args.p.within("${realpathSync(systemLink)}")` }], 1000)).toBe("deny");
   });
 
-  test("lets nothing through by a project's own link, or past a rule on the real folder", async () => {
-    const own = await machine(() => [{ unless: 'args.p.within("etc")' }]);
-    expect(await own.verdict("work/etc/key")).toBe("deny");
-    const both = await machine(() => [{ when: 'args.p.within("~/private")' }, { unless: 'args.p.within("~/etc")' }]);
-    expect(await both.verdict("etc/key")).toBe("deny");
-  });
+  test.each(["args.p.within(context.folder)", "context.folders.exists(f, args.p.within(f))"])(
+    "holds where the context names it: %s",
+    async (when) => {
+      const { verdict } = await machine(() => [{ when }]);
+      expect([await verdict("private/etc/key"), await verdict("other/key")]).toEqual(["deny", "allow"]);
+    },
+  );
 
   test("holds in a shell line, where a link with a decomposed name is followed too", async () => {
     const when = 'has(args.line) && args.line.commands.exists(c, c.paths.exists(p, p.within("~/etc")))';
