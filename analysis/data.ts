@@ -40,6 +40,10 @@ export function isPresent({ place, shape }: Data): Formula {
   if (!shape) return place.has;
   if (!("as" in shape)) return place.is("items" in shape ? "list" : "dict");
   const isString = place.is("string");
+  if (shape.as === "time") {
+    const { script } = place;
+    return script.all([isString, script.once(`${place.name} is a time in ${shape.zone}`, () => script.flag())]);
+  }
   if (shape.as === "shell" || (place.typed && place.written === undefined)) return isString;
   const reading = place.reading(shape.as, shape.base);
   const { script } = place;
@@ -56,7 +60,9 @@ export function isWhollyParsed(place: RequestPlace, shape: ParseShape): Formula 
       ? [script.not(place.some(`fails ${data.key}`, (item) => script.not(isWhollyParsed(item, shape.items))))]
       : "fields" in shape
         ? shape.fields.map((field) => isWhollyParsed(place.field(field.name), field.shape))
-        : [];
+        : "values" in shape
+          ? [script.once(`${data.key} parses`, () => script.flag())]
+          : [];
   return script.any([script.not(place.has), script.all([isPresent(data), ...inner])]);
 }
 
@@ -68,6 +74,8 @@ export function asType(data: Data, type: Type): Value {
     const key = `${data.key} as ${JSON.stringify(type)}`;
     return always({ kind: "items", key, place, shape: shape?.items, item: type.list });
   }
+  if (shape && "as" in shape && shape.as === "time" && type === "number")
+    return either(place.script, isPresent(data), asType(dataAt(place.part(`time ${shape.zone}`)), type), emptyOf(type));
   if (shape) return emptyOf(type);
   if (type === "bool") return always(truthTerm(place.flag("true")));
   if (type === "number") return always(numberTerm(place.number("value"), { values: [place] }));
@@ -78,7 +86,8 @@ export function fieldOf(data: Data, name: string, type: Type): Value {
   const { place, shape } = data;
   if (!shape || "fields" in shape)
     return asType(dataAt(place.field(name), shape?.fields.find((field) => field.name === name)?.shape), type);
-  if ("items" in shape) return emptyOf(type);
+  if ("values" in shape) return asType(dataAt(place.field(name), shape.values), type);
+  if ("items" in shape || shape.as === "time") return emptyOf(type);
   const attribute =
     shape.as !== "shell"
       ? always(textTerm(textOf(place.reading(shape.as, shape.base), name)))

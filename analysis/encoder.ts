@@ -1,4 +1,4 @@
-import type { Expression, ExpressionOf } from "../ir/expression.js";
+import { type Expression, type ExpressionOf, type Type, typeOf } from "../ir/expression.js";
 import type { TestOperator, ValueOperator } from "../ir/operators.js";
 import { codePointLength } from "../ir/text.js";
 import { always, either, inSomeCase, mapCases, truth } from "./cases.js";
@@ -77,6 +77,22 @@ export class Encoder {
         return always(listTerm(node.op, [...node.operands.keys()].map(operand)));
       case "size":
         return map((list) => sizeOf(script, list));
+      case "filter":
+      case "map": {
+        const [key, body] = [this.#key(node, variables), node.operands[1]];
+        const bound = (item: Value): Variables => new Map(variables).set(node.variable, item);
+        const step =
+          node.op === "map"
+            ? { make: (item: Value): Value => this.#value(body, bound(item)) }
+            : { keep: (item: Value): Formula => this.formula(body, bound(item)) };
+        return always({ kind: "mapped", key, list: operand(0), ...step });
+      }
+      case "at":
+      case "keys":
+      case "indices":
+      case "sum":
+      case "calendar":
+        return this.#anyValue(this.#key(node, variables), typeOf(node));
       case "length":
         return map((term) => always(this.#length(term)));
       case "lowerAscii":
@@ -110,6 +126,7 @@ export class Encoder {
       case "filled":
         return test((term) => data.isFilled(data.sentPlace(term)));
       case "is":
+        if (typeOf(node.operands[0]) === "number") return script.flag();
         return test((term) => data.isOfKind(data.sentPlace(term), node.kind));
       case "closed":
         return test((term) => data.isClosed(data.sentPlace(term), node.keys));
@@ -159,6 +176,14 @@ export class Encoder {
     const meets = (item: Value): Formula => signed(this.formula(body, new Map(variables).set(node.variable, item)));
     const key = this.#key(node, variables);
     return signed(inSomeCase(script, this.#value(list, variables), (term) => someItem(script, term, key, meets)));
+  }
+
+  /** A value that is tied to nothing but its expression. What is proved of it holds, but its witnesses may fail. */
+  #anyValue(key: string, type: Type): Value {
+    const { script } = this;
+    if (type !== "number") return data.asType(dataAt(new RequestPlace(script)), type);
+    const smt = script.numberOnce(`any ${key}`, "Real", () => {});
+    return always(numberTerm(smt, {}));
   }
 
   #length(term: Term): Term {

@@ -46,7 +46,7 @@ export class Interner {
     const known = this.#byKey.get(key);
     if (known) return known;
     const free = new Set(node.op === "variable" ? [node.name] : inner.flatMap((entry) => entry.free));
-    if ("variable" in node) free.delete(node.variable);
+    if ("variable" in node && !inner[0]?.free.includes(node.variable)) free.delete(node.variable);
     this.#byKey.set(key, node);
     this.#entries.set(node, { id: this.#entries.size, free: [...free] });
     return node;

@@ -32,6 +32,10 @@ export function someItem(script: RequestScript, list: Term, key: string, body: (
       return script.any(
         list.lists.map((part) => inSomeCase(script, part, (term) => someItem(script, term, key, body))),
       );
+    case "mapped": {
+      const meets = (item: Value): Formula => script.all([list.keep?.(item) ?? YES, body(list.make?.(item) ?? item)]);
+      return inSomeCase(script, list.list, (term) => someItem(script, term, `${list.key} ${key}`, meets));
+    }
     case "strings":
       return someString(list.place, list.withKeys, key, body);
     default: {
@@ -51,6 +55,7 @@ export function includes(script: RequestScript, list: Term, item: Term): Formula
 }
 
 export function sizeOf(script: RequestScript, list: Term): Value {
+  if (list.kind === "mapped" && !list.keep) return mapCases(script, list.list, (term) => sizeOf(script, term));
   switch (list.kind) {
     case "constant":
       return always(constant((list.value as Scalar[]).length));
@@ -67,7 +72,7 @@ export function sizeOf(script: RequestScript, list: Term): Value {
     case "items":
       return always(numberTerm(`(to_real ${list.place.number("size")})`, { sizes: [list.place] }));
     default: {
-      // Of the strings in some data, only whether there are any is tied to the request.
+      // Of the strings in some data, and of what a filter keeps, only whether there are any is tied to the request.
       const any = someItem(script, list, "any", () => YES);
       const count = script.numberOnce(list.key, "Int", (name) => script.assert(`(< 0 ${name})`));
       return [

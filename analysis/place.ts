@@ -64,8 +64,8 @@ export interface Quantifier {
   readonly instances: Map<Slot, Formula>;
 }
 
-/** Parts that no name leads to: a shell line's record, and the strings and keys that no field or slot stands for. */
-type Hidden = "shell" | "strings" | "keys";
+/** Parts that no name leads to: a shell line's record, a time's seconds, and the strings and keys that no field or slot stands for. */
+type Hidden = "shell" | `time ${string}` | "strings" | "keys";
 
 const LIMIT = doubleToSmt(2 ** 53);
 

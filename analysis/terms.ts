@@ -15,6 +15,8 @@ export type Term = { readonly key: string } & (
   | { readonly kind: "items"; readonly place: RequestPlace; readonly shape?: ParseShape; readonly item: Type }
   | { readonly kind: "list"; readonly items: readonly Value[] }
   | { readonly kind: "concat"; readonly lists: readonly Value[] }
+  /** What `filter` or `map` makes of a list. */
+  | { readonly kind: "mapped"; readonly list: Value; keep?(item: Value): Formula; make?(item: Value): Value }
   | { readonly kind: "strings"; readonly place: RequestPlace; readonly withKeys: boolean }
 );
 export type TermOf<Kind extends Term["kind"]> = Extract<Term, { kind: Kind }>;

@@ -39,6 +39,8 @@ export function writeWitness(request: RequestPlace, implicant: Implicant, string
   }
 
   function writeString(place: RequestPlace): string {
+    const time = [...place.hidden].find(([name]) => name.startsWith("time "))?.[1].numbers.get("value");
+    if (time) return new Date(model.double(time) * 1000).toJSON() ?? "";
     const sent = strings.sentAt(place);
     const record = write(place.hidden.get("shell")) as WantedLine | undefined;
     const line = record ? writeLine(record, style) : "";

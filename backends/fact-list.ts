@@ -3,6 +3,8 @@ import { printExpression, quote } from "../ir/print.js";
 import type { DerivedFact } from "./backend.js";
 
 function shapeText(shape: ParseShape): string {
+  if ("values" in shape) return `map of ${shapeText(shape.values)}`;
+  if ("as" in shape && shape.as === "time") return shape.zone === undefined ? "time" : `time in ${quote(shape.zone)}`;
   if ("as" in shape) return shape.base === undefined ? shape.as : `${shape.as} from ${quote(shape.base)}`;
   if ("items" in shape) return `list of ${shapeText(shape.items)}`;
   return `{${shape.fields.map(({ name, shape }) => `${quote(name)}: ${shapeText(shape)}`).join(", ")}}`;

@@ -7,7 +7,7 @@ import { freeVariables } from "../ir/traverse.js";
 import type { DerivedFact } from "./backend.js";
 
 /** Null where the fact is absent. Undefined where it cannot be computed, so that only a guard that needs it fails. */
-export type FactValues = (fact: DerivedFact) => unknown;
+export type FactValues = (fact: Pick<DerivedFact, "expression">, variables?: Scope["variables"]) => unknown;
 
 /** A quicker way to a value. `known` holds what this decision has worked out so far. */
 type Shortcut<Value = unknown> = (scope: Scope, known: Map<unknown, unknown>) => Value;
@@ -89,10 +89,9 @@ export function factValues(definitions: ReadonlyMap<string, Expression>): (reque
       }
       return shortcut ? shortcut(scope, known) : interpret(node, scope);
     };
-    const scope = { request, definitions, evaluator };
-    return ({ expression }) => {
+    return ({ expression }, variables) => {
       try {
-        return evaluate(expression, scope) ?? null;
+        return evaluate(expression, { request, definitions, evaluator, variables }) ?? null;
       } catch {
         return undefined;
       }

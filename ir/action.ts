@@ -3,7 +3,7 @@ import type { Source, Written } from "./written.js";
 
 // The runtime's part of the IR. Its expressions are evaluated on the request, before any answer is in it.
 
-export type DeclaredType = "str" | "int" | "float" | "bool" | "list" | "dict" | "any" | ParsedType;
+export type DeclaredType = "str" | "int" | "float" | "bool" | "list" | "dict" | "map" | "time" | "any" | ParsedType;
 
 /** A param, a field of one, a field of an output record or a member of the context. Items have their list's name. */
 export interface Declaration {
@@ -12,10 +12,14 @@ export interface Declaration {
   readonly required: boolean;
   readonly description?: string;
   readonly items?: Declaration;
+  /** Of a map. */
+  readonly values?: Declaration;
   readonly fields?: readonly Declaration[];
   /** Whether a dict takes members that `fields` does not name. */
   readonly open?: boolean;
   readonly base?: string;
+  /** Of a time that has no offset. */
+  readonly zone?: string;
   /** Of a number, or the size of a string or list. */
   readonly min?: number;
   readonly max?: number;

@@ -1,4 +1,4 @@
-import type { Expression, Kind, Scalar, Type } from "./expression.js";
+import { type Expression, type Kind, type Scalar, type Type, typeOf } from "./expression.js";
 
 // Constructors of expressions. Those for logic fold constants, so that guards which cannot hold disappear.
 
@@ -90,4 +90,22 @@ export function exists(list: Expression, name: string, body: Expression): Expres
 
 export function all(list: Expression, name: string, body: Expression): Expression {
   return isLiteral(body, true) ? TRUE : { op: "all", operands: [list, body], variable: name };
+}
+
+export function filter(list: Expression, name: string, body: Expression): Expression {
+  return { op: "filter", operands: [list, body], variable: name, type: typeOf(list) };
+}
+
+export function map(list: Expression, name: string, body: Expression): Expression {
+  return { op: "map", operands: [list, body], variable: name, type: { list: typeOf(body) } };
+}
+
+export function at(container: Expression, key: Expression, type: Type = "data"): Expression {
+  // As data, a list is not read whole for the sake of one item.
+  const isRead = container.op === "field" || container.op === "parse" || container.op === "at";
+  return { op: "at", operands: [isRead ? { ...container, type: "data" } : container, key], type };
+}
+
+export function keys(dict: Expression): Expression {
+  return { op: "keys", operands: [dict] };
 }

@@ -34,6 +34,27 @@ export function member(value: unknown, name: string): unknown {
   return isDict(value) && Object.hasOwn(value, name) ? value[name] : undefined;
 }
 
+export function at(container: unknown, key: unknown): unknown {
+  if (typeof key === "string") return member(container, key);
+  return Array.isArray(container) ? container[key as number] : undefined;
+}
+
+function byCodePoints(left: string, right: string): number {
+  let index = 0;
+  while (index < left.length && left[index] === right[index]) index++;
+  return (left.codePointAt(index) ?? -1) - (right.codePointAt(index) ?? -1);
+}
+
+/** Sorted, so that no decision depends on the order in which a dict was written. */
+export function keysIn(value: unknown): string[] {
+  const keys = isDict(value) ? Object.keys(value).filter((key) => value[key] != null) : [];
+  return keys.map((key) => key.toWellFormed()).sort(byCodePoints);
+}
+
+export function indicesOf(list: readonly unknown[]): number[] {
+  return [...list.keys()];
+}
+
 export function isFilled(value: unknown): boolean {
   if (value == null || value === "") return false;
   return typeof value !== "object" || (Array.isArray(value) ? value : Object.keys(value)).length > 0;

@@ -1,5 +1,7 @@
 import { compileGlob } from "../parsed/glob.js";
-import { isClosed, isDict, isFilled, isKind, isNumber, member, stringsIn } from "./data.js";
+import { calendarPart } from "../parsed/time.js";
+import { at, indicesOf, isClosed, isDict, isFilled, isKind, isNumber, keysIn, member, stringsIn } from "./data.js";
+import { decimalSum } from "./decimal.js";
 import type { Expression, ExpressionOf, Type } from "./expression.js";
 import { type Edge, reaches } from "./graph.js";
 import { OPERATORS } from "./operators.js";
@@ -33,7 +35,7 @@ export function interpret(node: Expression, scope: Scope): unknown {
     case "request":
       return scope.request;
     case "variable":
-      return asType(member(scope.variables, node.name), node.type);
+      return asItem(member(scope.variables, node.name), node.type);
     case "definition":
       return evaluate(scope.definitions.get(node.name) as Expression, scope);
     case "field":
@@ -87,6 +89,18 @@ export function interpret(node: Expression, scope: Scope): unknown {
       return list(node.operands[0], scope).every((item) => holds(node.operands[1], bind(scope, node.variable, item)));
     case "exists":
       return list(node.operands[0], scope).some((item) => holds(node.operands[1], bind(scope, node.variable, item)));
+    case "filter":
+      return list(node.operands[0], scope).filter((item) => holds(node.operands[1], bind(scope, node.variable, item)));
+    case "map":
+      return list(node.operands[0], scope).map((item) => evaluate(node.operands[1], bind(scope, node.variable, item)));
+    case "at":
+      return asItem(at(evaluate(node.operands[0], scope), evaluate(node.operands[1], scope)), node.type);
+    case "keys":
+      return keysIn(evaluate(node.operands[0], scope));
+    case "indices":
+      return indicesOf(list(node.operands[0], scope));
+    case "sum":
+      return decimalSum(list(node.operands[0], scope) as number[]);
 
     case "startsWith":
       return text(node.operands[0], scope).startsWith(text(node.operands[1], scope));
@@ -117,6 +131,8 @@ export function interpret(node: Expression, scope: Scope): unknown {
       const parsed = parseShape(value, node.shape, isDict(context) ? context : undefined, PARSERS);
       return node.op === "parse" ? asType(parsed, node.type) : isWhollyParsed(value, parsed, node.shape);
     }
+    case "calendar":
+      return calendarPart(number(node.operands[0], scope), node.zone, node.part);
     case "reaches":
       return reaches(list(node.operands[0], scope) as Edge[], text(node.operands[1], scope), node.to);
   }
@@ -136,6 +152,11 @@ export function asType(value: unknown, type: Type): unknown {
   if (type === "number") return isNumber(value) ? value : 0;
   if (type === "bool") return value === true;
   return Array.isArray(value) ? Array.from(value, (item) => asType(item, type.list)) : [];
+}
+
+/** An item of a list may have been computed, and so lie past ±2^53. */
+function asItem(value: unknown, type: Type): unknown {
+  return type === "number" && typeof value === "number" ? value : asType(value, type);
 }
 
 const matchers = new WeakMap<Expression, (text: string) => boolean>();

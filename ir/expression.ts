@@ -6,6 +6,7 @@
  * guard, an earlier operand of `and` or `or`, or the condition of an `if` has seen to that.
  */
 
+import type { CalendarPart } from "../parsed/time.js";
 import { type ArithmeticOperator, OPERATORS, type Operator } from "./operators.js";
 
 export type Scalar = string | number | boolean;
@@ -21,7 +22,9 @@ export type ParsedType = "url" | "email" | "path" | "shell";
 /** Where the strings to parse lie inside a value. Fields that a shape does not name are kept as they are. */
 export type ParseShape =
   | { readonly as: ParsedType; readonly base?: string }
+  | { readonly as: "time"; readonly zone?: string }
   | { readonly items: ParseShape }
+  | { readonly values: ParseShape }
   | { readonly fields: readonly { readonly name: string; readonly shape: ParseShape }[] };
 
 interface Node<Op extends Operator, Operands> {
@@ -73,6 +76,16 @@ export type Expression =
   /** A list, then a condition on `variable`. No variable shadows another. */
   | (Node<"all", Two> & Readonly<{ variable: string }>)
   | (Node<"exists", Two> & Readonly<{ variable: string }>)
+  | (Node<"filter", Two> & Readonly<{ variable: string; type: Type }>)
+  /** A list, then what to make of `variable`. */
+  | (Node<"map", Two> & Readonly<{ variable: string; type: Type }>)
+  /** A list's item for a number, or a dict's member for a string. What is not there is the empty value of `type`. */
+  | (Node<"at", Two> & Readonly<{ type: Type }>)
+  /** Of a dict's members that are not null, in the order of their code points. */
+  | Node<"keys", One>
+  | Node<"indices", One>
+  /** Of a list of numbers: exact in decimal, and rounded once. */
+  | Node<"sum", One>
   /** The text, then the part to look for. */
   | Node<"startsWith", Two>
   | Node<"endsWith", Two>
@@ -93,8 +106,10 @@ export type Expression =
   | Node<"mayBeEmail", One>
   /** Whether every string of the shape parses. Like `parse`, it reads `context.cwd` and `context.home`. */
   | (Node<"parses", One> & Readonly<{ shape: ParseShape }>)
-  /** The data with each string of the shape replaced by its record (`parsed/records.ts`), or null. */
+  /** The data with each string of the shape replaced by its record (`parsed/records.ts`) or its time, or null. */
   | (Node<"parse", One> & Readonly<{ shape: ParseShape; type: Type }>)
+  /** What the zone's calendars or clocks show at a time. */
+  | (Node<"calendar", One> & Readonly<{ zone: string; part: CalendarPart }>)
   /** A list of `{from, to}` edges, then a node other than `to`: whether the edges lead from it to `to`. */
   | (Node<"reaches", Two> & Readonly<{ to: string }>);
 

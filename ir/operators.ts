@@ -1,6 +1,6 @@
 export interface OperatorInfo {
   /** The type of its value: a fixed one, the one that the node states, or that of its second operand. */
-  readonly result: "bool" | "number" | "string" | "data" | { readonly list: "string" } | "stated" | "second";
+  readonly result: "bool" | "number" | "string" | "data" | { readonly list: "string" | "number" } | "stated" | "second";
   /** How it is printed between its operands. A higher precedence binds tighter. */
   readonly infix?: readonly [symbol: string, precedence: number];
   /** For arithmetic: what it makes of two numbers. */
@@ -42,6 +42,12 @@ export const OPERATORS = {
   size: { result: "number" },
   all: { result: "bool" },
   exists: { result: "bool" },
+  filter: { result: "stated" },
+  map: { result: "stated" },
+  at: { result: "stated" },
+  keys: { result: { list: "string" } },
+  indices: { result: { list: "number" } },
+  sum: { result: "number" },
 
   startsWith: { result: "bool" },
   endsWith: { result: "bool" },
@@ -58,6 +64,7 @@ export const OPERATORS = {
 
   parses: { result: "bool" },
   parse: { result: "stated" },
+  calendar: { result: "number" },
   reaches: { result: "bool" },
 } as const satisfies Record<string, OperatorInfo>;
 

@@ -2,6 +2,7 @@ import { parseEmail } from "../parsed/email.js";
 import { parsePath } from "../parsed/path.js";
 import type { Folders, ShellRecord } from "../parsed/records.js";
 import { parseShell } from "../parsed/shell/parse.js";
+import { parseTime } from "../parsed/time.js";
 import { parseUrl } from "../parsed/url.js";
 import type { Parsers } from "./shape.js";
 
@@ -15,4 +16,10 @@ export function parseShellOnce(text: string, { cwd, home }: Folders = {}): Shell
   return last.record;
 }
 
-export const PARSERS: Required<Parsers> = { url: parseUrl, email: parseEmail, path: parsePath, shell: parseShellOnce };
+export const PARSERS: Required<Parsers> = {
+  url: parseUrl,
+  email: parseEmail,
+  path: parsePath,
+  shell: parseShellOnce,
+  time: parseTime,
+};

@@ -41,7 +41,13 @@ export function printExpression(node: Expression, outer = 0): string {
       return `[${plain().join(", ")}]`;
     case "all":
     case "exists":
+    case "filter":
+    case "map":
       return `${tight(node.operands[0])}.${node.op}(${node.variable}, ${printExpression(node.operands[1])})`;
+    case "at":
+      return `${tight(node.operands[0])}[${printExpression(node.operands[1])}]`;
+    case "calendar":
+      return call(quote(node.zone), node.part);
     case "startsWith":
     case "endsWith":
     case "contains":

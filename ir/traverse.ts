@@ -15,8 +15,9 @@ export function mapOperands(expression: Expression, map: (operand: Expression) =
 /** The variables that the expression reads and does not bind. */
 export function freeVariables(expression: Expression): string[] {
   if (expression.op === "variable") return [expression.name];
-  const inner = expression.operands.flatMap(freeVariables);
-  return "variable" in expression ? inner.filter((name) => name !== expression.variable) : inner;
+  if (!("variable" in expression)) return expression.operands.flatMap(freeVariables);
+  const [list, body] = expression.operands;
+  return [...freeVariables(list), ...freeVariables(body).filter((name) => name !== expression.variable)];
 }
 
 /** The names that lead from the request to a field, or undefined for any other expression. */

@@ -11,7 +11,7 @@ import { requestPath } from "../ir/traverse.js";
 import { inexactDigits } from "./long-numbers.js";
 
 interface LongArgument {
-  /** The keys that lead to it. A list adds none. */
+  /** The keys that lead to it. A list or a map adds none. */
   readonly path: readonly string[];
   readonly digits: string;
   readonly declared: Declaration | undefined;
@@ -43,7 +43,7 @@ function* longArguments(marked: unknown, path: string[], declared: Declaration |
   else if (isDict(marked)) {
     for (const [key, item] of Object.entries(marked)) {
       const field = declared?.fields?.find(({ name }) => name === key);
-      yield* longArguments(item, [...path, key], field);
+      yield* longArguments(item, declared?.values ? path : [...path, key], field ?? declared?.values);
     }
   }
 }

@@ -45,7 +45,12 @@ await Promise.all([
   // What backends/typescript/link.ts gives to generated policies.
   build({
     ...common,
-    entryPoints: { core: "backends/typescript/library/core.ts", regex: "ir/regex.ts", shell: "parsed/shell/parse.ts" },
+    entryPoints: {
+      core: "backends/typescript/library/core.ts",
+      decimal: "ir/decimal.ts",
+      regex: "ir/regex.ts",
+      shell: "parsed/shell/parse.ts",
+    },
     outdir: "dist/policy-helpers",
     platform: "neutral",
   }),

@@ -1,5 +1,5 @@
 import { paramsFromJsonSchema } from "../compiler/dialects/input-schema.js";
-import type { DeclarationDocument, FullDeclarationDocument } from "../compiler/document/declaration.js";
+import { type DeclarationDocument, type FullDeclarationDocument, inFull } from "../compiler/document/declaration.js";
 import type { ManifestDocument } from "../compiler/document/schema.js";
 import type { Action, Declaration, DeclaredType } from "../ir/action.js";
 import type { Policy } from "../ir/policy.js";
@@ -19,14 +19,10 @@ export interface Drift {
 type ToolDrift = Omit<Drift, "tool">;
 type Offered = Readonly<Record<string, DeclarationDocument>>;
 
-const PARSED: readonly DeclaredType[] = ["url", "email", "path", "shell"];
-
-function inFull(declaration: DeclarationDocument): FullDeclarationDocument {
-  return typeof declaration === "string" ? { type: declaration } : declaration;
-}
+const PARSED: readonly DeclaredType[] = ["url", "email", "path", "shell", "time"];
 
 function jsonType(type: DeclaredType): DeclaredType {
-  return PARSED.includes(type) ? "str" : type === "int" ? "float" : type;
+  return PARSED.includes(type) ? "str" : type === "int" ? "float" : type === "map" ? "dict" : type;
 }
 
 function* compareValue(

@@ -28,6 +28,13 @@ export type DerivedOperator =
   | "mayHoldLink"
   | "mayBeUrl"
   | "mayBeEmail"
+  | "filter"
+  | "map"
+  | "at"
+  | "keys"
+  | "indices"
+  | "sum"
+  | "calendar"
   | "parses"
   | "parse";
 

@@ -1,5 +1,5 @@
 import { FALSE } from "../../ir/construct.js";
-import { type Expression, itemType, type Type, typeOf } from "../../ir/expression.js";
+import { type Expression, itemType, type Operator, type Type, typeOf } from "../../ir/expression.js";
 import { requestPath } from "../../ir/traverse.js";
 import { readerOf, typeName } from "./views.js";
 
@@ -27,9 +27,11 @@ export function isScalarLiteral(node: Expression): boolean {
   return node.op === "literal" && !Array.isArray(node.value);
 }
 
-/** The type that a list's items have with no need to `read` them. */
+const TYPED_LISTS: readonly Operator[] = ["field", "parse", "strings", "keys"];
+
+/** The type that a list's items have with no need to `read` them, which would make 0 of a large computed number. */
 export function knownItemType(list: Expression): Type {
   const type = typeOf(list);
   if (list.op === "literal") return readerOf(typeName(type))(list.value) === list.value ? itemType(type) : "data";
-  return list.op === "field" || list.op === "parse" || list.op === "strings" ? itemType(type) : "data";
+  return TYPED_LISTS.includes(list.op) || itemType(type) === "number" ? itemType(type) : "data";
 }

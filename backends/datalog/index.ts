@@ -10,7 +10,7 @@ const PROGRAM_FILE = "policy.dl";
 export const backend: Backend = {
   programFile: PROGRAM_FILE,
   emit: emitProgram,
-  derivedFacts: parsedFacts,
+  derivedFacts: (policy) => parsedFacts(policy, ["filter", "map"]),
 
   async build(policy: Policy): Promise<Files> {
     return { [PROGRAM_FILE]: emitProgram(policy) };

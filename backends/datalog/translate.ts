@@ -1,4 +1,4 @@
-import { choose, FALSE, field, REQUEST, TRUE } from "../../ir/construct.js";
+import { choose, FALSE, field, REQUEST, TRUE, variable } from "../../ir/construct.js";
 import {
   type Expression,
   type ExpressionOf,
@@ -7,7 +7,7 @@ import {
   type Type,
   typeOf,
 } from "../../ir/expression.js";
-import { freeVariables, requestPath } from "../../ir/traverse.js";
+import { freeVariables, requestPath, substitute } from "../../ir/traverse.js";
 import { atom, type Binding, Clause, constant } from "./clause.js";
 import { alternatives, isOrdered, isScalarLiteral, isSimple, knownItemType } from "./forms.js";
 import { isRequestField, typeName } from "./views.js";
@@ -43,6 +43,9 @@ const VIEW_NAMES = {
   length: "length",
   lowerAscii: "lower_ascii",
   strings: "strings",
+  keys: "keys",
+  indices: "indices",
+  sum: "sum",
 } as const satisfies Record<Exclude<Operator, TranslatedOperator>, string>;
 
 /** The others, each of which has a case of its own below. */
@@ -66,6 +69,10 @@ type TranslatedOperator =
   | "list"
   | "all"
   | "exists"
+  | "filter"
+  | "map"
+  | "at"
+  | "calendar"
   | "matches"
   | "glob"
   | "canonical"
@@ -173,6 +180,7 @@ export class Translation {
       }
       case "field":
       case "variable":
+      case "at":
       case "if":
         clause.add(`${this.value(node, clause)} ${wanted ? "=" : "!="} true`);
         return;
@@ -254,6 +262,15 @@ export class Translation {
         return this.list(node.operands, clause);
       case "canonical":
         return clause.result("canonical", [this.value(node.operands[0], clause), constant(node.names)], "name");
+      case "at":
+        return this.at(node, clause);
+      case "filter":
+      case "map":
+        return this.derived(node, clause);
+      case "calendar": {
+        const inputs = [this.value(node.operands[0], clause), constant(node.zone), constant(node.part)];
+        return clause.result("calendar", inputs, node.part);
+      }
       case "parse":
         return read(this.parsed(node, clause), node.type, clause);
       case "if":
@@ -263,6 +280,29 @@ export class Translation {
         if (node.op === "definition") return clause.result(this.shared.definition(node.name), [], node.name);
         return this.view(node, (name, inputs) => clause.result(name, inputs, name), clause);
     }
+  }
+
+  private at({ operands: [container, key], type }: ExpressionOf<"at">, clause: Clause): string {
+    const inputs = [this.value(container, clause), this.value(key, clause)];
+    if (type !== "number" || typeOf(container) === "data")
+      return read(clause.result("at", inputs, "item"), type, clause);
+    // A number that was computed may lie past ±2^53.
+    return clause.result("number_at", inputs, "item");
+  }
+
+  private derived(node: ExpressionOf<"filter" | "map">, clause: Clause): string {
+    const writtenOut = (inner: Expression): Expression | undefined =>
+      inner.op === "definition" ? substitute(this.shared.resolve(inner), writtenOut) : undefined;
+    const bindings = freeBindings(node, clause);
+    const values = this.list(
+      bindings.map(([name, { type }]) => variable(name, type)),
+      clause,
+    );
+    const json = JSON.stringify({
+      variables: bindings.map(([name]) => name),
+      expression: substitute(node, writtenOut),
+    });
+    return clause.result("derived", [this.value(REQUEST, clause), values, constant(json)], "list");
   }
 
   private choice(node: ExpressionOf<"if">, clause: Clause): string {

@@ -1,5 +1,6 @@
-import { isDict, isFilled, isKind, isNumber, member, stringsIn } from "../../ir/data.js";
-import type { ParseShape, Type } from "../../ir/expression.js";
+import { at, indicesOf, isDict, isFilled, isKind, isNumber, keysIn, member, stringsIn } from "../../ir/data.js";
+import { decimalSum } from "../../ir/decimal.js";
+import type { Expression, ParseShape, Type } from "../../ir/expression.js";
 import { OPERATORS } from "../../ir/operators.js";
 import { PARSERS } from "../../ir/parsers.js";
 import { compileRegex } from "../../ir/regex.js";
@@ -7,6 +8,8 @@ import { isRequest, type Request } from "../../ir/request.js";
 import { isWhollyParsed, parseShape } from "../../ir/shape.js";
 import { codePointLength, lowerAscii, mayBeEmail, mayBeUrl, mayHoldLink } from "../../ir/text.js";
 import { compileGlob, matchesParts } from "../../parsed/glob.js";
+import { calendarPart } from "../../parsed/time.js";
+import { factValues } from "../fact-values.js";
 import type { View, Views } from "./engine/view.js";
 
 type List = readonly unknown[];
@@ -60,6 +63,20 @@ function view(kind: View["kind"], run: View["run"], prepare?: View["prepare"]): 
 const apply = (value: unknown, prepared: Reader): unknown => prepared(value);
 const shapeOf = (json: string): ParseShape => JSON.parse(json);
 
+type Computation = (request: unknown, values: List) => unknown;
+
+/** The language cannot build a list item by item, so the program hands that to the IR's interpreter. */
+function computationOf(json: string): Computation {
+  const { variables, expression }: { variables: string[]; expression: Expression } = JSON.parse(json);
+  const valuesFor = factValues(new Map());
+  return (request, values) => {
+    const bound = Object.fromEntries(variables.map((name, index) => [name, values[index]]));
+    const value = valuesFor(request)({ expression }, bound);
+    if (value === undefined) throw new Error("A derived fact could not be computed.");
+    return value;
+  };
+}
+
 /** The value, which was read from the request by that name, if it is the request's own. */
 function own(request: unknown, name: keyof Request, value: unknown): unknown {
   return value != null && isDict(request) && Object.hasOwn(request, name) ? value : null;
@@ -109,6 +126,11 @@ export const VIEWS: Views = new Map<string, View>([
   ["maximum", view("function", OPERATORS.max.compute)],
 
   ["size", { ...view("function", (list: unknown) => asList(list).length), trivial: true }],
+  ["at", view("function", at)],
+  ["number_at", view("function", (list: unknown, index: unknown) => at(list, index) ?? 0)],
+  ["keys", view("function", keysIn)],
+  ["indices", view("function", (list: unknown) => indicesOf(asList(list)))],
+  ["sum", view("function", (list: unknown) => decimalSum(asList(list) as number[]))],
   ["singleton", view("function", (item: unknown) => [item])],
   ["concat", view("function", (left: unknown, right: unknown) => asList(left).concat(asList(right)))],
   [
@@ -138,6 +160,11 @@ export const VIEWS: Views = new Map<string, View>([
         parseShape(value, shape, isDict(context) ? context : undefined, PARSERS),
       shapeOf,
     ),
+  ],
+  ["calendar", view("function", calendarPart)],
+  [
+    "derived",
+    view("function", (request: unknown, values: List, compute: Computation) => compute(request, values), computationOf),
   ],
   ["wholly_parsed", view("test", isWhollyParsed, shapeOf)],
 ]);

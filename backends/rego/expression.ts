@@ -105,6 +105,7 @@ export function statements(node: Expression, wanted: boolean, module: Module, la
       return signed(`${nodesLeadingTo(node.to, operand(0), module)}[${operand(1)}]`);
     case "field":
     case "variable":
+    case "at":
     case "if":
       break;
     default:
@@ -200,6 +201,15 @@ function term(node: Expression, module: Module): string {
       return `[${node.operands.map((item) => term(item, module)).join(", ")}]`;
     case "concat":
       return `array.concat(${operand(0)}, ${operand(1)})`;
+    case "filter":
+    case "map":
+      return choice(node, module, [{ value: comprehension(node, module), body: [] }]);
+    case "at":
+      return element(node, module);
+    case "keys":
+      return module.call("sorted_keys", operand(0));
+    case "indices":
+      return module.call("indices", operand(0));
     case "size":
     case "length":
       return `count(${operand(0)})`;
@@ -211,6 +221,26 @@ function term(node: Expression, module: Module): string {
       node.op satisfies TestOperator | DerivedOperator;
       return truthValue(node, module);
   }
+}
+
+function comprehension(
+  { op, variable, operands: [list, body] }: ExpressionOf<"filter" | "map">,
+  module: Module,
+): string {
+  const [name, items] = [variableName(variable), term(list, module)];
+  if (items === "[]") return items;
+  const [made, steps] =
+    op === "filter" ? [name, statements(body, true, module)] : ["made", [`made := ${term(body, module)}`]];
+  const bound = mentions([made, ...steps].join("\n"), name) ? name : "_";
+  return `[${made} |${block([`some ${bound} in ${items}`, ...steps]).slice(1, -1)}]`;
+}
+
+function element({ operands: [container, key], type }: ExpressionOf<"at">, module: Module): string {
+  const item = module.call("member", term(container, module), term(key, module));
+  if (type === "data") return item;
+  // A number that was computed may lie past ±2^53.
+  if (type === "number" && typeOf(container) !== "data") return module.call("or_zero", item);
+  return module.call(typeof type === "object" ? "as_array" : TYPED_READS[type], item);
 }
 
 /** The prefix keeps a variable from shadowing a keyword, a rule or a built-in function. */

@@ -79,7 +79,10 @@ export class InputWriter {
       // Guards read only own members, but the request gate sees inherited ones too.
       if (!hasOwn.call(dict, name) && !(args && (!member || name === "tool"))) continue;
       if (member) this.member(name, dict[name], member);
-      else if (reading.others) {
+      else if (reading.values) {
+        const key = name.isWellFormed() ? name : unusedName(`${name.toWellFormed()}'`, dict, reading);
+        if (dict[name] != null) this.member(key, dict[name], reading.values);
+      } else if (reading.others) {
         // A name must not pass for another: that of the derived facts, or the one that mending a surrogate gives.
         const safe = name !== DERIVED_FIELD && name.isWellFormed();
         this.member(safe ? name : unusedName(JSON.stringify(name), dict, reading), dict[name], KIND);

@@ -84,6 +84,7 @@ member(parent, name) := value if {
 } else := absent`,
   as_string: typedRead("as_string", "is_string", '""'),
   as_number: typedRead("as_number", "is_double", "0"),
+  or_zero: typedRead("or_zero", "is_number", "0"),
   as_boolean: typedRead("as_boolean", "is_boolean", "false"),
   as_array: typedRead("as_array", "is_array", "[]"),
   as_object: typedRead("as_object", "is_object", "{}"),
@@ -103,6 +104,11 @@ is_double(value) if {
 	value != []
 	value != {}
 }`,
+  sorted_keys: `sorted_keys(dict) := sort([key |
+	some key, value in as_object(dict)
+	value != null
+])`,
+  indices: "indices(list) := [index | some index, _ in list]",
   same_list: "same_list(left, right) if left == right",
   canonical: `# The declared name that the text spells, ASCII letter case aside. \`lower\` would fold other letters too.
 canonical(text, names) := name if {
@@ -129,7 +135,11 @@ conflict(pattern) := false if is_string(pattern)`,
 
 export type LibraryFunction = keyof typeof FUNCTIONS;
 
-const NEEDS: Partial<Record<LibraryFunction, LibraryFunction>> = { as_number: "is_double", is_whole: "is_double" };
+const NEEDS: Partial<Record<LibraryFunction, LibraryFunction>> = {
+  as_number: "is_double",
+  is_whole: "is_double",
+  sorted_keys: "as_object",
+};
 
 /** The fixed part of a program: the request gate, and the functions that it uses. */
 export function libraryRules(used: ReadonlySet<LibraryFunction>, hasDerivedFacts: boolean): string[] {

@@ -19,6 +19,8 @@ const DERIVED = [
   "mayHoldLink",
   "mayBeUrl",
   "mayBeEmail",
+  "sum",
+  "calendar",
   "parse",
   "parses",
 ] as const satisfies Operator[];

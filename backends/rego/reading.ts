@@ -1,4 +1,4 @@
-import type { Expression, ExpressionOf } from "../../ir/expression.js";
+import { type Expression, type ExpressionOf, typeOf } from "../../ir/expression.js";
 import type { Guard } from "../../ir/policy.js";
 import { DERIVED_FIELD } from "./native.js";
 
@@ -10,6 +10,8 @@ export interface Reading {
   /** The names and kinds of the members that `members` does not list. */
   others: boolean;
   items: Reading | undefined;
+  /** Of every member, with its name. */
+  values: Reading | undefined;
 }
 
 /** What some guards read of the request, and of the derived facts as one dict. */
@@ -21,7 +23,7 @@ export interface Readings {
 }
 
 function reading(parts: Partial<Reading> = {}): Reading {
-  return { text: false, members: new Map(), others: false, items: undefined, ...parts };
+  return { text: false, members: new Map(), others: false, items: undefined, values: undefined, ...parts };
 }
 
 function dict(members: Readonly<Record<string, Reading>>, others = false): Reading {
@@ -39,11 +41,13 @@ const GATE = dict({ tool: TEXT, taint: KINDS, data: KINDS, sessionFacts: dict({ 
 function merge(into: Reading, from: Reading): void {
   into.text ||= from.text;
   into.others ||= from.others;
-  if (from.items) {
-    into.items ??= reading();
-    merge(into.items, from.items);
+  for (const part of ["items", "values"] as const) {
+    if (!from[part]) continue;
+    into[part] ??= reading();
+    merge(into[part], from[part]);
   }
   for (const [name, member] of from.members) mergeMember(into, name, member);
+  if (into.values) for (const member of into.members.values()) merge(member, into.values);
 }
 
 function mergeMember(into: Reading, name: string, from: Reading): void {
@@ -76,6 +80,11 @@ function operandReadings(node: Expression, wanted: Reading): Reading[] {
       return node.operands.map(() => wanted.items ?? KIND);
     case "concat":
       return [wanted, wanted];
+    case "at":
+      return [reading(typeOf(node.operands[1]) === "string" ? { values: wanted } : { items: wanted }), TEXT];
+    case "keys":
+      return [reading({ values: KIND })];
+    case "indices":
     case "size":
       return [KINDS];
     case "reaches":
@@ -94,9 +103,10 @@ export function readingsOf(guards: readonly Guard[], definitions: ReadonlyMap<st
     if (node.op === "request") merge(request, wanted);
     else if (node.op === "variable") merge(variables.get(node.name) as Reading, wanted);
     else if (node.op === "definition") readDefinition(node, wanted);
-    else if (node.op === "all" || node.op === "exists") {
+    else if ("variable" in node) {
       const items = reading();
-      read(node.operands[1], KIND, new Map(variables).set(node.variable, items));
+      if (node.op === "filter" && wanted.items) merge(items, wanted.items);
+      read(node.operands[1], (node.op === "map" && wanted.items) || KIND, new Map(variables).set(node.variable, items));
       read(node.operands[0], reading({ items }), variables);
     } else {
       const readings = operandReadings(node, wanted);
@@ -122,8 +132,15 @@ export function readingsOf(guards: readonly Guard[], definitions: ReadonlyMap<st
 
 /** Drops the members that `others` covers, so that more tools have equal readings. */
 function withoutImplied(whole: Reading): Reading {
-  const isImplied = ([name, { text, members, others, items }]: [string, Reading]): boolean =>
-    whole.others && /^\w+$/.test(name) && name !== DERIVED_FIELD && !text && !others && !items && members.size === 0;
+  const isImplied = ([name, { text, members, others, items, values }]: [string, Reading]): boolean =>
+    whole.others &&
+    /^\w+$/.test(name) &&
+    name !== DERIVED_FIELD &&
+    !text &&
+    !others &&
+    !items &&
+    !values &&
+    members.size === 0;
   return reading({ ...whole, members: new Map([...whole.members].filter((member) => !isImplied(member))) });
 }
 
@@ -134,9 +151,10 @@ export function readingSharer(): (reading: Reading) => Reading {
   const share = (original: Reading): Reading => {
     const members = [...original.members].map(([name, member]) => [name, share(member)] as const);
     const items = original.items && share(original.items);
+    const values = original.values && share(original.values);
     const parts = members.map(([name, member]) => [name, numbers.get(member)]).sort();
-    const key = JSON.stringify([original.text, original.others, numbers.get(items), parts]);
-    const shared = known.get(key) ?? reading({ ...original, members: new Map(members), items });
+    const key = JSON.stringify([original.text, original.others, numbers.get(items), numbers.get(values), parts]);
+    const shared = known.get(key) ?? reading({ ...original, members: new Map(members), items, values });
     if (!known.has(key)) numbers.set(shared, known.set(key, shared).size);
     return shared;
   };

@@ -24,6 +24,8 @@ const LONGEST_SCAN = 8;
 /** Up to this many are compared one by one, unless the function is shared by lists of other lengths. */
 const LONGEST_CHAIN = 5;
 
+const LOOPS = { all: "every", exists: "some", filter: "filter", map: "map" } as const;
+
 function bracket(code: Code, precedence: number, least: number): Code {
   return precedence < least ? js`(${code})` : code;
 }
@@ -123,6 +125,22 @@ export class Translator {
           return bracket(js`${this.code(node.operands[0], CALL, true)}.length > 0`, COMPARISON, least);
         }
         return this.#quantifier(node);
+      case "filter":
+      case "map":
+        return this.#quantifier(node);
+      case "at": {
+        const item = this.#call("at", node.operands);
+        // A number that was computed may lie past ±2^53.
+        return node.type === "number" && typeOf(node.operands[0]) !== "data"
+          ? js`(${item} ?? 0)`
+          : readAs(this.#frame, item, node.type, false, false);
+      }
+      case "keys":
+        return this.#once(node, this.#call("keysIn", node.operands));
+      case "indices":
+        return this.#call("indicesOf", node.operands, true);
+      case "sum":
+        return this.#once(node, this.#call("decimalSum", node.operands));
 
       case "startsWith":
         return this.#search(node.operands, js`startsWith`);
@@ -155,6 +173,8 @@ export class Translator {
         return readAs(this.#frame, this.#parse(node), node.type, false, loose);
       case "parses":
         return this.#parse(node);
+      case "calendar":
+        return js`${this.#frame.helper("calendarPart")}(${this.code(node.operands[0])}, ${node.zone}, ${node.part})`;
       case "reaches": {
         const operands = commas(node.operands.map((operand) => this.code(operand)));
         return js`${this.#frame.helper("reaches")}(${operands}, ${holes.value("value", js`${node.to}`)})`;
@@ -255,15 +275,15 @@ export class Translator {
     return js`${set}.has(${this.code(item)})`;
   }
 
-  #quantifier({ op, variable: name, operands: [list, body] }: ExpressionOf<"all" | "exists">): Code {
-    const items = this.code(list, CHOICE, isRead(list));
+  #quantifier({ op, variable: name, operands: [list, body] }: ExpressionOf<keyof typeof LOOPS>): Code {
+    const items = this.code(list, CHOICE, isRead(list) && op !== "filter");
     const type: Type = itemType(typeOf(list));
     const isChecked = type !== "data" && (!isRead(list) || (list.op === "field" && !list.optional));
     const variable = identifier(`item${this.#items.size + 1}`);
     this.#items.set(name, { variable, type, isChecked });
     const test = this.code(body);
     this.#items.delete(name);
-    return js`${this.#frame.helper(op === "all" ? "every" : "some")}(${items}, (${variable}) => ${test})`;
+    return js`${this.#frame.helper(LOOPS[op])}(${items}, (${variable}) => ${test})`;
   }
 
   #parse({ op, shape, operands }: ExpressionOf<"parse" | "parses">): Code {

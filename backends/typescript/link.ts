@@ -7,6 +7,7 @@ import type { Helper } from "./shared.js";
 /** The helpers that are not in `core`: their module in `dist/policy-helpers/`, and the library that it brings. */
 const LARGE: Partial<Record<Helper, { readonly module: string; readonly library: string }>> = {
   compileRegex: { module: "regex", library: "re2js" },
+  decimalSum: { module: "decimal", library: "big.js" },
   parseShell: { module: "shell", library: "unbash" },
 };
 

@@ -13,6 +13,7 @@ export async function loadProgram(
     ...core,
     ...(helpers.includes("compileRegex") && (await import("../../ir/regex.js"))),
     ...(helpers.includes("parseShell") && (await import("../../parsed/shell/parse.js"))),
+    ...(helpers.includes("decimalSum") && (await import("../../ir/decimal.js"))),
     ...own,
   };
   return { decide: new Function("library", `"use strict";\n${code.text}\nreturn decide;`)(() => library) };

@@ -6,14 +6,16 @@ import type { Call } from "./library/call.js";
 
 export type Helper = keyof typeof library;
 
-const PARSERS: Record<ParsedType, Helper> = {
+const PARSERS: Record<ParsedType | "time", Helper> = {
+  time: "parseTime",
   url: "parseUrl",
   email: "parseEmail",
   path: "parsePath",
   shell: "parseShell",
 };
 
-function parsedTypes(shape: ParseShape): ParsedType[] {
+function parsedTypes(shape: ParseShape): (keyof typeof PARSERS)[] {
+  if ("values" in shape) return parsedTypes(shape.values);
   if ("as" in shape) return [shape.as];
   return "items" in shape ? parsedTypes(shape.items) : shape.fields.flatMap((field) => parsedTypes(field.shape));
 }

@@ -23,6 +23,7 @@ function valueType(declaration: Declaration): Code {
     case "email":
     case "path":
     case "shell":
+    case "time":
       return js`string`;
     case "int":
     case "float":
@@ -31,6 +32,8 @@ function valueType(declaration: Declaration): Code {
       return js`boolean`;
     case "list":
       return js`ReadonlyArray<${declaration.items ? valueType(declaration.items) : js`unknown`}>`;
+    case "map":
+      return js`Readonly<Record<string, ${declaration.values ? valueType(declaration.values) : js`unknown`}>>`;
     case "dict":
       return recordType(declaration.fields ?? [], declaration.open ?? !declaration.fields);
     case "any":

@@ -3,10 +3,12 @@ import { isKind, isNumber } from "../../ir/data.js";
 import type { Kind, Scalar } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import { composed, parsePath } from "../../parsed/path.js";
-import type { DeclarationDocument, FullDeclarationDocument } from "../document/declaration.js";
+import { isZone } from "../../parsed/time.js";
+import { type DeclarationDocument, type FullDeclarationDocument, inFull } from "../document/declaration.js";
 import type { Manifest, Path } from "../document/manifest.js";
 import { regexProblem, wholeValuePattern } from "./regex.js";
 import type { Reporter } from "./reporter.js";
+import { ZONE_HINT } from "./time.js";
 import { PARSED_VOCABULARIES } from "./vocabulary.js";
 
 export interface Reading {
@@ -15,22 +17,27 @@ export interface Reading {
 }
 
 /** What a declaration passes on to its items and fields. */
-type Inherited = Pick<Declaration, "source" | "kind" | "base"> & { readonly open: boolean };
+type Inherited = Pick<Declaration, "source" | "kind" | "base" | "zone"> & { readonly open: boolean };
 
 const TEXT: readonly DeclaredType[] = ["str", "url", "email", "path", "shell"];
 const APPLIES_TO: Partial<Record<keyof FullDeclarationDocument, readonly DeclaredType[]>> = {
   items: ["list"],
+  values: ["map"],
   fields: ["dict"],
   extra_fields: ["dict"],
-  base: ["path", "list"],
-  min: [...TEXT, "int", "float", "list"],
-  max: [...TEXT, "int", "float", "list"],
+  base: ["path", "list", "map"],
+  zone: ["time", "list", "map"],
+  min: [...TEXT, "int", "float", "list", "map"],
+  max: [...TEXT, "int", "float", "list", "map"],
   enum: [...TEXT, "int", "float", "bool"],
   pattern: TEXT,
 };
 
+const HINTS: Partial<Record<DeclaredType, string>> = { list: "put it under `items`", map: "put it under `values`" };
+
 export function kindOf(type: DeclaredType): Kind | undefined {
-  if (TEXT.includes(type)) return "string";
+  if (TEXT.includes(type) || type === "time") return "string";
+  if (type === "map") return "dict";
   return type === "any" ? undefined : type === "float" ? "number" : (type as Kind);
 }
 
@@ -59,11 +66,13 @@ function checkDeclaration(
   outer: Inherited,
   reading: Reading,
 ): Declaration {
-  const document: FullDeclarationDocument = typeof written === "string" ? { type: written } : written;
-  const { type, description, items, fields } = document;
+  const document = inFull(written);
+  const { type, description, items, values, fields } = document;
+  if (typeof written === "object" && written.required === false && document.required)
+    reading.report.error([...path, "required"], `the type ${written.type} says that it is required`);
   const fits = (key: keyof FullDeclarationDocument): boolean => APPLIES_TO[key]?.includes(type) ?? true;
   for (const key of Object.keys(document) as (keyof FullDeclarationDocument)[]) {
-    const hint = type === "list" ? "put it under `items`" : undefined;
+    const hint = HINTS[type];
     if (!fits(key))
       reading.report.error([...path, key], `\`${key}\` does not apply to the type ${type}`, { part: "key", hint });
   }
@@ -72,6 +81,7 @@ function checkDeclaration(
     source: document.source === "vouched" ? undefined : (document.source ?? outer.source),
     kind: document.kind ?? outer.kind,
     base: document.base ?? outer.base,
+    zone: document.zone ?? outer.zone,
     open: document.extra_fields ? document.extra_fields === "allow" : outer.open,
   };
   const declaration = withoutUndefined({
@@ -80,9 +90,12 @@ function checkDeclaration(
     required: document.required ?? false,
     description,
     items: items && fits("items") ? checkDeclaration(name, items, [...path, "items"], inherited, reading) : undefined,
+    values:
+      values && fits("values") ? checkDeclaration(name, values, [...path, "values"], inherited, reading) : undefined,
     fields: fields && fits("fields") ? checkDeclarations(fields, [...path, "fields"], inherited, reading) : undefined,
     open: type === "dict" ? inherited.open || (!fields && !document.extra_fields) : undefined,
     base: type === "path" ? inherited.base : undefined,
+    zone: type === "time" ? inherited.zone : undefined,
     min: document.min,
     max: document.max,
     enum: fits("enum")
@@ -92,12 +105,23 @@ function checkDeclaration(
     source: inherited.source,
     kind: inherited.kind,
   });
-  if (document.base !== undefined && type === "list" && !flatten(declaration).some((inner) => inner.type === "path"))
-    reading.report.error([...path, "base"], "`base` does not apply to a list that holds no path", { part: "key" });
+  for (const [key, held] of [
+    ["base", "path"],
+    ["zone", "time"],
+  ] as const) {
+    if (document[key] !== undefined && fits(key) && !flatten(declaration).some((inner) => inner.type === held))
+      reading.report.error([...path, key], `\`${key}\` does not apply to a ${type} that holds no ${held}`, {
+        part: "key",
+      });
+  }
   return declaration;
 }
 
-function checkConstraints({ min, max, pattern, base }: FullDeclarationDocument, path: Path, report: Reporter): void {
+function checkConstraints(
+  { min, max, pattern, base, zone }: FullDeclarationDocument,
+  path: Path,
+  report: Reporter,
+): void {
   for (const [key, bound] of Object.entries({ min, max })) {
     if (bound !== undefined && !isNumber(bound)) report.error([...path, key], "the number is beyond ±2^53");
   }
@@ -108,6 +132,8 @@ function checkConstraints({ min, max, pattern, base }: FullDeclarationDocument, 
   if (problem) report.error([...path, "pattern"], problem.message, { hint: problem.hint });
   if (base !== undefined && !parsePath(base, { cwd: "/", home: "/" }))
     report.error([...path, "base"], `${quote(base)} is not a path`);
+  if (zone !== undefined && !isZone(zone))
+    report.error([...path, "zone"], `${quote(zone)} is not a time zone`, { hint: ZONE_HINT });
 }
 
 function enumValue(value: Scalar, type: DeclaredType, path: Path, report: Reporter): Scalar {
@@ -131,7 +157,7 @@ export function withoutUndefined<Shape extends object>(record: Shape): Shape {
 }
 
 /** An optional value of the same type, for an action that does not declare it. */
-export function withoutConstraints({ name, type, items, fields, base }: Declaration): Declaration {
+export function withoutConstraints({ name, type, items, values, fields, base, zone }: Declaration): Declaration {
   const inner = fields?.map((field) => ({ ...withoutConstraints(field), required: field.required }));
   const open = type === "dict" || undefined;
   return withoutUndefined({
@@ -139,14 +165,16 @@ export function withoutConstraints({ name, type, items, fields, base }: Declarat
     type,
     required: false,
     items: items && withoutConstraints(items),
+    values: values && withoutConstraints(values),
     fields: inner,
     open,
     base,
+    zone,
   });
 }
 
 /** The declaration and all that it holds. */
 export function flatten(declaration: Declaration): Declaration[] {
-  const { items, fields = [] } = declaration;
+  const { items = declaration.values, fields = [] } = declaration;
   return [declaration, ...(items ? flatten(items) : []), ...fields.flatMap(flatten)];
 }

@@ -1,13 +1,14 @@
-import { isNumber } from "../../ir/data.js";
-import type { Scalar } from "../../ir/expression.js";
+import { isDict, isNumber } from "../../ir/data.js";
 import { quote } from "../../ir/print.js";
 import type { Path } from "../document/manifest.js";
+import type { Table } from "../document/rules.js";
 import type { Reading } from "./declarations.js";
+import type { Reporter } from "./reporter.js";
 
 export interface Let {
   readonly parameters: readonly string[] | null;
   /** A string is an expression. Null stands for a value that was reported as broken. */
-  readonly value: Scalar | readonly Scalar[] | null;
+  readonly value: Table[string] | null;
   readonly path: Path;
 }
 
@@ -26,24 +27,31 @@ export function checkLets({ manifest, report }: Reading, reserved: readonly stri
     else if (lets.has(name) || [...reserved, "true", "false", "in"].includes(name))
       report.error(path, `the name ${quote(name)} is taken`, { part: "key" });
     else {
-      const items = [written].flat();
-      const odd = items.findIndex(
-        (item) => typeof item !== typeof items[0] || (typeof item === "number" && !isNumber(item)),
-      );
-      if (odd >= 0)
-        report.error(
-          Array.isArray(written) ? [...path, odd] : path,
-          typeof items[odd] === typeof items[0]
-            ? "the number is beyond ±2^53"
-            : `expected a ${typeof items[0]} like the first item`,
-        );
-      const clean = items.map((item) => (typeof item === "string" ? item.toWellFormed() : item === 0 ? 0 : item));
-      lets.set(name, {
-        parameters: parameters?.split(/\s*,\s*/) ?? null,
-        value: odd >= 0 ? null : Array.isArray(written) ? clean : written,
-        path,
-      });
+      const value = typeof written === "string" ? written : checkConstant(written, path, report);
+      lets.set(name, { parameters: parameters?.split(/\s*,\s*/) ?? null, value, path });
     }
   }
   return lets;
+}
+
+function checkConstant(written: Table[string], path: Path, report: Reporter): Let["value"] {
+  if (isDict(written)) {
+    const rows = Object.entries(written).map(([key, row]) => [
+      key.toWellFormed(),
+      checkConstant(row, [...path, key], report),
+    ]);
+    return rows.some(([, row]) => row === null) ? null : Object.fromEntries(rows);
+  }
+  const items = [written].flat();
+  const odd = items.findIndex(
+    (item) => typeof item !== typeof items[0] || (typeof item === "number" && !isNumber(item)),
+  );
+  if (odd >= 0) {
+    const isTooLarge = typeof items[odd] === typeof items[0];
+    const message = isTooLarge ? "the number is beyond ±2^53" : `expected a ${typeof items[0]} like the first item`;
+    report.error(Array.isArray(written) ? [...path, odd] : path, message);
+    return null;
+  }
+  const clean = items.map((item) => (typeof item === "string" ? item.toWellFormed() : item === 0 ? 0 : item));
+  return Array.isArray(written) ? clean : (clean[0] ?? null);
 }

@@ -1,5 +1,9 @@
+import Big from "big.js";
+import { decimalSum } from "../../ir/decimal.js";
+
 export const WINDOW_HINT = "write it like 30s, 15m, 5h, 7d, 2w or 1h30m";
 export const MOMENT_HINT = "write it like 2027-06-30 or 2027-06-30T17:00:00Z";
+export const ZONE_HINT = "write an IANA name, such as Europe/Berlin or UTC";
 
 const SECONDS = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
 
@@ -10,6 +14,17 @@ export function parseWindow(text: string): number | undefined {
   for (const [, count, unit] of text.matchAll(/([\d.]+)(\w)/g))
     seconds += Number(count) * SECONDS[unit as keyof typeof SECONDS];
   return seconds > 0 ? seconds : undefined;
+}
+
+const DURATION_UNITS = { ...SECONDS, ms: 1e-3, us: 1e-6, ns: 1e-9 };
+
+/** In seconds. As CEL writes it, or with the days and weeks of a window. */
+export function parseDuration(text: string): number | undefined {
+  if (!/^[+-]?(?:0|(?:(?:\d{1,9}(?:\.\d*)?|\.\d+)(?:[mun]s|[smhdw]))+)$/.test(text)) return undefined;
+  const parts = [...text.matchAll(/([\d.]+)([a-z]+)/g)].map(([, count, unit]) =>
+    new Big(count as string).times(DURATION_UNITS[unit as keyof typeof DURATION_UNITS]).toNumber(),
+  );
+  return decimalSum(parts) * (text.startsWith("-") ? -1 : 1);
 }
 
 /** In seconds since 1970. A time needs its zone, so that a build does not depend on where it ran. */

@@ -53,7 +53,7 @@ export function checkAttribute(record: TypedTerm, name: Name, scope: CheckScope)
 }
 
 export function attributeOf(record: TypedTerm, name: string, type: ValueType): TypedTerm {
-  return { node: { kind: "attribute", operands: [record], name }, type };
+  return { node: { kind: "attribute", operands: [record], name }, type, presence: record.presence };
 }
 
 /** Makes the folder that `path` starts from a required part of the context. */

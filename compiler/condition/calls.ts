@@ -1,16 +1,20 @@
 import { quote } from "../../ir/print.js";
-import { MOMENT_HINT, parseMoment } from "../check/time.js";
+import type { CalendarPart } from "../../parsed/time.js";
 import { didYouMean } from "../diagnostics/suggest.js";
+import { checkExistsOne, checkFilter, checkMap, checkSum } from "./comprehensions.js";
+import { hasElements, sizeOf } from "./elements.js";
+import { hintForCall, NAMESPACES } from "./hints.js";
 import { checkCalled, checkCount, checkTotal } from "./history.js";
 import { expandLet } from "./lets.js";
-import { checkQuantifier, sizeOf } from "./lists.js";
+import { checkQuantifier } from "./lists.js";
 import { checkHas } from "./members.js";
 import { checkExtreme } from "./operators.js";
 import { checkCopied, checkDerivesFrom, checkVouched } from "./provenance.js";
-import { type CheckScope, expect, expectConstantText, fail } from "./scope.js";
+import { type CheckScope, expect, fail } from "./scope.js";
 import { checkGlob, checkLowerAscii, checkMatches, checkSubstring, checkWithin } from "./strings.js";
 import type { Syntax, SyntaxOf } from "./syntax.js";
-import { constant, INVALID, operation, type TypedTerm } from "./term.js";
+import { INVALID, operation, type TypedTerm } from "./term.js";
+import { checkCalendar, checkDuration, checkTimestamp } from "./times.js";
 import { isText, listOf, NUMBER, STRING } from "./types.js";
 
 /** The operands of a call, a method's receiver first. Their number is checked before `check` runs. */
@@ -26,7 +30,7 @@ const RESERVED_FUNCTIONS: Readonly<Record<string, Callable>> = {
   has: { usage: "has(args.x)", check: ([member], scope) => checkHas(member, scope) },
   size: { usage: "size(x)", check: checkSize },
   strings: { usage: "strings(args)", check: checkStrings },
-  timestamp: { usage: 'timestamp("2027-06-30")', check: checkTimestamp },
+  timestamp: { usage: 'timestamp("2027-06-30")', check: ([text], scope) => checkTimestamp(text, scope) },
   count: { usage: 'count("action", ["1h"])', check: ([action, window], scope) => checkCount(action, window, scope) },
   total: {
     usage: 'total("action", "param", ["1h"])',
@@ -49,16 +53,40 @@ const RESERVED_FUNCTIONS: Readonly<Record<string, Callable>> = {
 /** A new function goes here, where it does not take its name from a manifest that has a `let` of that name. */
 const FUNCTIONS: Readonly<Record<string, Callable>> = {
   ...RESERVED_FUNCTIONS,
+  duration: { usage: 'duration("90m")', check: ([text], scope) => checkDuration(text, scope) },
   min: { usage: "min(a, b)", check: ([first, second], scope) => checkExtreme("min", first, second, scope) },
   max: { usage: "max(a, b)", check: ([first, second], scope) => checkExtreme("max", first, second, scope) },
 };
 
+function calendar(method: string, part: CalendarPart): Callable {
+  return {
+    usage: `time.${method}("Europe/Berlin")`,
+    check: ([time, zone], scope) => checkCalendar(part, time, zone, scope),
+  };
+}
+
 const METHODS: Readonly<Record<string, Callable>> = {
-  all: { usage: "list.all(x, condition)", check: ([list], scope, call) => checkQuantifier("all", list, call, scope) },
+  all: {
+    usage: "list.all([i], x, condition)",
+    check: ([list], scope, call) => checkQuantifier("all", list, call, scope),
+  },
   exists: {
-    usage: "list.exists(x, condition)",
+    usage: "list.exists([i], x, condition)",
     check: ([list], scope, call) => checkQuantifier("exists", list, call, scope),
   },
+  exists_one: {
+    usage: "list.exists_one(x, condition)",
+    check: ([list], scope, call) => checkExistsOne(list, call, scope),
+  },
+  filter: { usage: "list.filter(x, condition)", check: ([list], scope, call) => checkFilter(list, call, scope) },
+  map: { usage: "list.map(x, [condition], value)", check: ([list], scope, call) => checkMap(list, call, scope) },
+  sum: { usage: "list.sum()", check: ([list], scope) => checkSum(list, scope) },
+  getFullYear: calendar("getFullYear", "fullYear"),
+  getMonth: calendar("getMonth", "month"),
+  getDate: calendar("getDate", "date"),
+  getDayOfWeek: calendar("getDayOfWeek", "dayOfWeek"),
+  getHours: calendar("getHours", "hours"),
+  getMinutes: calendar("getMinutes", "minutes"),
   size: { usage: "x.size()", check: checkSize },
   startsWith: {
     usage: "text.startsWith(prefix)",
@@ -91,35 +119,39 @@ export function checkCall(call: SyntaxOf<"call">, scope: CheckScope): TypedTerm 
   const { lets } = scope.environment;
   if (callsLet(call, scope)) return expandLet(callee, args, scope);
   const [table, otherTable] = target ? [METHODS, FUNCTIONS] : [FUNCTIONS, METHODS];
-  if (!Object.hasOwn(table, callee.name)) {
-    if (target) scope.check(target, scope);
-    const hint = Object.hasOwn(otherTable, callee.name)
-      ? `write ${otherTable[callee.name]?.usage}`
-      : didYouMean(callee.name, [...Object.keys(table), ...(target ? [] : lets.keys())]);
+  const receiver =
+    target?.kind === "name" && !lets.has(target.name) && !scope.names.has(target.name) ? target.name : "";
+  const isOfExtension = NAMESPACES.includes(receiver);
+  if (isOfExtension || !Object.hasOwn(table, callee.name)) {
+    if (target && !isOfExtension) scope.check(target, scope);
+    const hint =
+      hintForCall(callee.name, target !== null, receiver) ??
+      (Object.hasOwn(otherTable, callee.name)
+        ? `write ${otherTable[callee.name]?.usage}`
+        : didYouMean(callee.name, [...Object.keys(table), ...(target ? [] : lets.keys())]));
     return fail(scope, callee, `unknown function ${quote(callee.name)}`, hint);
   }
   const { usage, check } = table[callee.name] as Callable;
   const most = usage.endsWith("()") ? 0 : usage.split(",").length;
   if (args.length > most || args.length < (usage.includes("[") ? most - 1 : most)) {
-    return fail(scope, call, `wrong number of arguments for ${callee.name}`, `write ${usage}`);
+    const ofDuration = /^get(?:Hours|Minutes)$/.test(callee.name) ? ', or compare a duration with duration("2h")' : "";
+    return fail(scope, call, `wrong number of arguments for ${callee.name}`, `write ${usage}${ofDuration}`);
   }
   return check((target ? [target, ...args] : args) as Operands, scope, call);
 }
 
 function checkSize([node]: Operands, scope: CheckScope): TypedTerm {
-  const value = expect(node, scope, "a list or a string", ({ type }) => type.kind === "list" || isText(type));
+  const value = expect(node, scope, "a list or a string", ({ type }) => hasElements(type) || isText(type));
   if (!value) return INVALID;
-  return value.type.kind === "list" ? sizeOf(value) : operation("length", [value], NUMBER);
+  return hasElements(value.type) ? sizeOf(value) : operation("length", [value], NUMBER);
 }
 
 function checkStrings([node]: Operands, scope: CheckScope): TypedTerm {
-  const value = expect(node, scope, "args, or one of them", ({ reference }) => reference !== undefined);
+  const value = expect(
+    node,
+    scope,
+    "args, or one of them",
+    ({ reference }) => reference !== undefined && !reference.includes("#"),
+  );
   return value ? operation("strings", [value], listOf(STRING)) : INVALID;
-}
-
-function checkTimestamp([node]: Operands, scope: CheckScope): TypedTerm {
-  const text = expectConstantText(node, scope, "the date");
-  if (text === undefined) return INVALID;
-  const seconds = parseMoment(text);
-  return seconds === undefined ? fail(scope, node, `${quote(text)} is not a date`, MOMENT_HINT) : constant(seconds);
 }

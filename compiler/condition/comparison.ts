@@ -1,8 +1,9 @@
 import { writtenPath } from "./attributes.js";
+import { perBranch } from "./choice.js";
+import { hasKey, sizeOf } from "./elements.js";
 import { checkSeen, isSeenCall } from "./history.js";
-import { sizeOf } from "./lists.js";
 import { comparedWith, normalised } from "./literals.js";
-import { type CheckScope, fail } from "./scope.js";
+import { type CheckScope, fail, UNTYPED_HINT } from "./scope.js";
 import type { SyntaxOf } from "./syntax.js";
 import { constant, constantList, INVALID, operation, type TypedTerm } from "./term.js";
 import { areComparable, describeType, isText, itemOrSelf, storedType, type ValueType } from "./types.js";
@@ -21,11 +22,18 @@ export function checkComparison(node: Comparison, scope: CheckScope): TypedTerm 
 }
 
 function hintFor({ operator }: Comparison, left: ValueType, right: ValueType): string | undefined {
-  if ([left, right].some((type) => itemOrSelf(type).kind === "any"))
-    return "declare its type, or the `items` of its list";
+  if ([left, right].some((type) => itemOrSelf(type).kind === "any")) return UNTYPED_HINT;
   if (operator === "in" && isText(right)) return "look inside a string with .contains(…)";
+  if (operator === "in" && right.kind === "dict") return "test a field with has(x.y), or declare it as a `map`";
+  if ([left, right].some((type) => type.declaration?.type === "time") && [left, right].some(isText))
+    return 'write a fixed time as timestamp("2027-06-30T17:00:00Z")';
+  if (left.kind === "map" && right.kind === "map")
+    return "write size(a) == size(b) && a.all(k, k in b && a[k] == b[k])";
+  if (left.kind === "dict") return "compare the fields one by one";
   if (left.kind === "list") return "test each item with .all(x, …) or .exists(x, …)";
-  return operator.startsWith("<") || operator.startsWith(">") ? "only numbers have an order" : undefined;
+  return operator.startsWith("<") || operator.startsWith(">")
+    ? "only numbers have an order: declare a date as a `time`"
+    : undefined;
 }
 
 function compare(node: Comparison, left: TypedTerm, right: TypedTerm, scope: CheckScope): TypedTerm | undefined {
@@ -48,6 +56,16 @@ function equality(node: Comparison, left: TypedTerm, right: TypedTerm, scope: Ch
     ]);
   }
   if (left.type.kind !== "list" || right.type.kind !== "list") return undefined;
+  if (left.node.kind === "choice" || right.node.kind === "choice") {
+    let isComparable = true;
+    const ofBranches = (one: TypedTerm, other: TypedTerm): TypedTerm => {
+      const same = equality(node, one, other, scope);
+      isComparable &&= same !== undefined;
+      return same ?? INVALID;
+    };
+    const same = perBranch(left, (one) => perBranch(right, (other) => ofBranches(one, other)));
+    return isComparable ? same : undefined;
+  }
   const [first, second] = [left.type.item, right.type.item];
   if (first.kind === "unknown" || second.kind === "unknown")
     return operation("equals", [sizeOf(first.kind === "unknown" ? right : left), constant(0)]);
@@ -60,6 +78,12 @@ function equality(node: Comparison, left: TypedTerm, right: TypedTerm, scope: Ch
 }
 
 function membership(node: Comparison, item: TypedTerm, list: TypedTerm, scope: CheckScope): TypedTerm | undefined {
+  if (list.type.kind === "map" || list.type.kind === "table") return hasKey(list, item, node.left, scope) ?? INVALID;
+  if (list.node.kind === "choice" && list.type.kind === "list") {
+    const { item: type } = list.type;
+    if (type.kind !== "unknown" && !areComparable(item.type, type)) return undefined;
+    return perBranch(list, (branch) => membership(node, item, branch, scope) as TypedTerm);
+  }
   if (list.parts) {
     const inParts = list.parts.map((part) => membership(node, item, part, scope));
     return inParts.includes(undefined) ? undefined : operation("or", inParts as TypedTerm[]);

@@ -13,6 +13,7 @@ export function environmentOf(world: World): Environment {
     world,
     lets: checkLets(world, [...BUILTIN_NAMES, ...RESERVED_FUNCTION_NAMES]),
     usedLets: new Set(),
+    references: new Map(),
     counterTypes: new Map(),
     recordTypes: new Map(),
     vocabularies: vocabulariesOf(world),

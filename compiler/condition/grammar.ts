@@ -17,6 +17,21 @@ export class Grammar {
   }
 
   private condition(): Syntax {
+    // A loop, since a chain of choices is not bounded by its brackets.
+    const cases: [Syntax, Syntax][] = [];
+    let last = this.disjunction();
+    while (this.take("?")) {
+      cases.push([last, this.disjunction()]);
+      this.expect(":");
+      last = this.disjunction();
+    }
+    const choose = (ifFalse: Syntax, [condition, ifTrue]: [Syntax, Syntax]): Syntax => {
+      return { kind: "choice", condition, ifTrue, ifFalse, start: condition.start, end: ifFalse.end };
+    };
+    return cases.reduceRight(choose, last);
+  }
+
+  private disjunction(): Syntax {
     return this.chain("||", () => this.conjunction());
   }
 

@@ -55,6 +55,8 @@ export function checkCount(action: Syntax, window: Syntax | undefined, scope: Ch
   return number({ kind: "count", operands: [], calls, windowSeconds: seconds });
 }
 
+const isAmount = ({ kind, declaration }: ValueType): boolean => kind === "number" && declaration?.type !== "time";
+
 export function checkTotal(
   action: Syntax,
   paramNode: Syntax,
@@ -62,7 +64,7 @@ export function checkTotal(
   scope: CheckScope,
 ): TypedTerm {
   const [calls, seconds] = [selection(action, scope), windowOf(window, scope)];
-  const param = calls && paramOf(calls, paramNode, scope, "a number", ({ kind }) => kind === "number");
+  const param = calls && paramOf(calls, paramNode, scope, "a number", isAmount);
   if (!calls || param === undefined || seconds === undefined) return INVALID;
   return number({ kind: "total", operands: [], calls, param, windowSeconds: seconds });
 }

@@ -1,8 +1,10 @@
 import type { Path } from "../document/manifest.js";
 import { callsLet, checkCall } from "./calls.js";
+import { checkChoice } from "./choice.js";
 import { checkComparison } from "./comparison.js";
 import { checkList, checkLiteral } from "./literals.js";
 import { checkMember } from "./members.js";
+import { inOrder } from "./missing.js";
 import { checkName } from "./names.js";
 import { checkArithmetic, checkLogic, checkUnary } from "./operators.js";
 import { type CheckScope, type ConditionOwner, type Environment, expectBoolean, fail } from "./scope.js";
@@ -17,9 +19,17 @@ function check(node: Syntax, scope: CheckScope): TypedTerm {
   const { start, end } = node;
   const operands: TypedTerm[] = [];
   const origin = { form: formOf(node, scope), text: text.slice(start, end), path, range: { start, end }, operands };
-  const term = { ...checkNode(node, { ...scope, operands }), origin };
+  const checked = checkNode(node, { ...scope, operands });
+  const misses = isLazy(node, scope) ? checked.misses : inOrder([...operands, checked].map((part) => part.misses));
+  const term = { ...checked, origin, misses };
   scope.operands.push(term);
   return term;
+}
+
+/** Whether it may leave a written operand unread. Anything else reads them all, from left to right. */
+function isLazy(node: Syntax, scope: CheckScope): boolean {
+  if (node.kind !== "call") return node.kind === "logic" || node.kind === "choice";
+  return (!node.target && node.callee.name === "has") || callsLet(node, scope);
 }
 
 function formOf(node: Syntax, scope: CheckScope): TermOrigin["form"] {
@@ -50,6 +60,8 @@ function checkNode(node: Syntax, scope: CheckScope): TypedTerm {
       return checkCall(node, scope);
     case "unary":
       return checkUnary(node, scope);
+    case "choice":
+      return checkChoice(node, scope);
     case "logic":
       return checkLogic(node, scope);
     case "binary":

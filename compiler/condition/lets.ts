@@ -1,8 +1,9 @@
 import { quote } from "../../ir/print.js";
 import type { Let } from "../check/lets.js";
+import { constantTerm } from "./elements.js";
 import { type CheckScope, fail } from "./scope.js";
 import type { Name, Syntax } from "./syntax.js";
-import { constant, constantIn, constantList, INVALID, type TermNode, type TypedTerm } from "./term.js";
+import { constantIn, INVALID, type TermNode, type TypedTerm } from "./term.js";
 
 const MAX_LET_DEPTH = 32;
 
@@ -32,8 +33,7 @@ export function expandLet(use: Name, args: readonly Syntax[] | null, scope: Chec
   if (scope.expanding.length >= MAX_LET_DEPTH)
     return fail(scope, use, `\`let\` values nest more than ${MAX_LET_DEPTH} deep`);
   if (value === null) return INVALID;
-  if (typeof value === "object") return constantList(value, use.name);
-  if (typeof value !== "string") return constant(value);
+  if (typeof value !== "string") return constantTerm(value, use.name);
 
   const body = parse(value, path);
   if (!body) return INVALID;

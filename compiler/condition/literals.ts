@@ -2,9 +2,10 @@ import { isNumber } from "../../ir/data.js";
 import type { Scalar } from "../../ir/expression.js";
 import type { Complaint, Vocabulary } from "../check/vocabulary.js";
 import { writtenPath } from "./attributes.js";
+import { perBranch } from "./choice.js";
 import { type CheckScope, fail } from "./scope.js";
 import type { Range, SyntaxOf } from "./syntax.js";
-import { constant, constantIn, constantList, INVALID, operation, type TypedTerm } from "./term.js";
+import { constant, constantIn, constantList, INVALID, mostFactors, operation, type TypedTerm } from "./term.js";
 import { describeType, isScalar, listOf, STRING, scalarTypeOf, type ValueType } from "./types.js";
 
 export function checkLiteral(node: SyntaxOf<"literal">, scope: CheckScope): TypedTerm {
@@ -30,19 +31,29 @@ export function checkList(node: SyntaxOf<"list">, scope: CheckScope): TypedTerm 
       `expected ${wanted}, found ${describeType((items[odd] as TypedTerm).type)}`,
     );
   }
-  if (items.every((item) => constantIn(item) !== undefined)) {
-    const value = constantList(items.map(constantIn) as Scalar[]);
-    if (node.items.every(({ kind }) => kind === "literal")) constantLists.set(node, value);
-    return value;
-  }
+  const list = listOfTerms(items, false);
+  if (node.items.every(({ kind }) => kind === "literal")) constantLists.set(node, list);
+  return list;
+}
+
+/** The items must be of one type, or all be text. With `keepsTypes`, each keeps all that is known of it. */
+export function listOfTerms(items: readonly TypedTerm[], keepsTypes = true): TypedTerm {
+  const isFixed = (item: TypedTerm): boolean => isScalar(item.type) && constantIn(item) !== undefined;
+  if (items.every(isFixed)) return constantList(items.map(constantIn) as Scalar[]);
+  const first = (items[0] as TypedTerm).type;
   const alike = items.every(({ type }) => type.kind === first.kind);
-  const type = listOf(alike ? ({ kind: first.kind } as ValueType) : STRING);
-  const isOneByOne = items.some((item) => item.factors !== undefined || typeof constantIn(item) === "string");
-  return { ...operation("list", items, type), items: isOneByOne ? items : undefined };
+  const type = listOf(keepsTypes ? first : alike ? ({ kind: first.kind } as ValueType) : STRING);
+  const factors = mostFactors(items);
+  const hasFixedText = (item: TypedTerm): boolean =>
+    typeof constantIn(item) === "string" || item.node.kind === "choice";
+  const isOneByOne = keepsTypes || factors !== undefined || items.some(hasFixedText);
+  return { ...operation("list", items, type), items: isOneByOne ? items : undefined, factors };
 }
 
 /** The value in the normal form of what it is compared with. */
 export function comparedWith(other: ValueType, value: TypedTerm, range: Range, scope: CheckScope): TypedTerm {
+  if (value.node.kind === "choice" && other.vocabulary)
+    return perBranch(value, (branch) => comparedWith(other, branch, range, scope));
   const text = constantIn(value);
   if (other.vocabulary) value.wantedAs?.(other.vocabulary.word);
   if (other.kind === "path" && typeof text === "string") return writtenPath(text, "text", other, range, scope);

@@ -4,7 +4,9 @@ import { withoutConstraints } from "../check/declarations.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import { checkAttribute, hasAttributes } from "./attributes.js";
 import { asCounterRead, checkCounter } from "./counters.js";
-import { type CheckScope, expectConstantText, fail } from "./scope.js";
+import { checkElement, hasElements } from "./elements.js";
+import { inOrder, presenceOf, referenceOf } from "./missing.js";
+import { assuming, type CheckScope, expectConstantText, fail } from "./scope.js";
 import type { Name, Syntax, SyntaxOf } from "./syntax.js";
 import { boolean, constant, INVALID, type TypedTerm } from "./term.js";
 import { declaredType, describeType } from "./types.js";
@@ -19,13 +21,9 @@ interface DictMember {
   readonly declaration: Declaration | undefined;
 }
 
-function nameOf(node: Access, target: TypedTerm, scope: CheckScope): Name | undefined {
+function nameOf(node: Access, scope: CheckScope): Name | undefined {
   if (node.kind === "member") return node.member;
-  if (target.type.kind === "list") {
-    fail(scope, node.index, "a list has no index", "use .exists(x, …) or .all(x, …)");
-    return undefined;
-  }
-  const name = expectConstantText(node.index, scope, "the name");
+  const name = expectConstantText(node.index, scope, "the name", "write it in quotes, or declare a `map`");
   return name === undefined ? undefined : { name, start: node.index.start, end: node.index.end };
 }
 
@@ -68,7 +66,7 @@ function findMember(parent: TypedTerm, name: Name, scope: CheckScope): DictMembe
   }
   const step = /^[A-Za-z_]\w*$/.test(name.name) ? `.${name.name}` : `[${quote(name.name)}]`;
   const declaration = parent.type.fields.find((candidate) => candidate.name === name.name);
-  const member = { parent, name, reference: `${parent.reference}${step}`, declaration };
+  const member = { parent, name, reference: `${referenceOf(parent, scope)}${step}`, declaration };
   if (declaration || (parent.reference === "args" && peerParams(scope).has(name.name))) return member;
   reportUnknown(member, parent.type.fields, scope);
   return undefined;
@@ -83,15 +81,17 @@ export function checkMember(node: Access, scope: CheckScope): TypedTerm {
   const counter = asCounterRead(node, scope);
   if (counter) return checkCounter(counter, false, scope);
   const parent = scope.check(node.target, scope);
-  const name = parent.type.kind === "unknown" ? undefined : nameOf(node, parent, scope);
-  if (!name) return INVALID;
+  if (hasElements(parent.type)) return checkElement(node, parent, false, scope);
+  const name = parent.type.kind === "unknown" ? undefined : nameOf(node, scope);
+  if (!name) return { ...INVALID, presence: parent.presence };
   if (hasAttributes(parent.type)) return checkAttribute(parent, name, scope);
   const member = findMember(parent, name, scope);
   if (!member) return INVALID;
 
   const { reference } = member;
   const isGuarded = scope.present.includes(reference);
-  const guardHint = `guard it: has(${reference}) && …`;
+  const shown = /[[#]/.test(reference) ? scope.text.slice(node.start, node.end) : reference;
+  const guardHint = `guard it: has(${shown}) && …`;
   let { declaration } = member;
   if (!declaration) {
     if (!isGuarded)
@@ -111,33 +111,48 @@ export function checkMember(node: Access, scope: CheckScope): TypedTerm {
   if (parent.reference === "context") scope.needs.readContext(declaration);
   const optional = !declaration.required && !isGuarded;
   if (optional && declaration.type !== "list")
-    return fail(scope, node, `${reference} may be absent`, `${guardHint}, or declare it \`required: true\``);
+    return fail(scope, node, `${shown} may be absent`, `${guardHint}, or declare it \`required: true\``);
 
   return {
     node: { kind: "member", operands: [parent], name: name.name, optional },
     type: declaredType(declaration),
     reference,
+    presence: parent.presence,
   };
 }
 
+/** What lies on the way to the member is not missed, but a key on that way must be there. */
 export function checkHas(node: Syntax, scope: CheckScope): TypedTerm {
+  const test = probe(node, scope);
+  const misses = inOrder(scope.operands.map((operand) => operand.misses));
+  return { ...test, misses: misses?.filter(({ reference }) => !test.presentIfTrue?.includes(reference)) };
+}
+
+function probe(node: Syntax, scope: CheckScope): TypedTerm {
   if (node.kind === "name" && node.name === "actor") return boolean({ kind: "has", operands: [], name: "actor" });
-  if (node.kind !== "member" && node.kind !== "index")
-    return fail(scope, node, "has(…) takes a member, such as args.memo");
+  if (node.kind !== "member" && node.kind !== "index") {
+    const value = node.kind === "name" || node.kind === "call" ? scope.check(node, scope) : undefined;
+    if (value?.presence && value.presence.presentIfTrue?.at(-1) === value.reference) return presenceOf(value);
+    return value?.type.kind === "unknown" ? INVALID : fail(scope, node, "has(…) takes a member, such as args.memo");
+  }
   const counter = asCounterRead(node, scope);
   if (counter) return checkCounter(counter, true, scope);
 
   // `has(args.a.b)` needs no guard for `args.a`.
   const isNested =
     (node.target.kind === "member" || node.target.kind === "index") && !asCounterRead(node.target, scope);
-  const outer = isNested ? checkHas(node.target, scope) : undefined;
+  const outer = isNested ? probe(node.target, scope) : undefined;
   if (outer?.type.kind === "unknown") return INVALID;
-  const above = outer?.presentIfTrue ?? [];
-  const parent = scope.check(node.target, { ...scope, present: [...scope.present, ...above] });
-  const name = parent.type.kind === "unknown" ? undefined : nameOf(node, parent, scope);
+  const parent = scope.check(node.target, assuming(scope, outer?.presentIfTrue));
+  const above = [...(outer?.presentIfTrue ?? []), ...(parent.presence?.presentIfTrue ?? [])];
+  if (hasElements(parent.type)) {
+    const { presence = INVALID } = checkElement(node, parent, true, scope);
+    return { ...presence, presentIfTrue: [...above, ...(presence.presentIfTrue ?? [])] };
+  }
+  const name = parent.type.kind === "unknown" ? undefined : nameOf(node, scope);
   if (name && hasAttributes(parent.type)) {
     checkAttribute(parent, name, scope);
-    return outer ?? constant(true);
+    return outer ?? parent.presence ?? constant(true);
   }
   const member = name && findMember(parent, name, scope);
   if (!member) return { ...constant(false), presentIfTrue: above };

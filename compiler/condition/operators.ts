@@ -1,9 +1,10 @@
 import { isNumber } from "../../ir/data.js";
 import { type ArithmeticOperator, OPERATORS } from "../../ir/operators.js";
+import { junction } from "./missing.js";
 import { assuming, type CheckScope, expect, expectBoolean, fail } from "./scope.js";
 import type { Syntax, SyntaxOf } from "./syntax.js";
-import { constant, constantIn, constantList, INVALID, operation, type TypedTerm } from "./term.js";
-import { describeType, isScalar, isText, listOf, NUMBER, STRING, scalarTypeOf, type ValueType } from "./types.js";
+import { constant, constantIn, constantList, INVALID, mostFactors, operation, type TypedTerm } from "./term.js";
+import { describeType, isAlike, isScalar, isText, listOf, NUMBER, STRING, scalarTypeOf } from "./types.js";
 
 /** A product of this many numbers within ±2^53 is still finite. */
 const MAX_FACTORS = 16;
@@ -37,8 +38,8 @@ export function checkLogic(node: SyntaxOf<"logic">, scope: CheckScope): TypedTer
     return term;
   });
   return isAnd
-    ? { ...operation("and", operands), presentIfTrue: goingOn, presentIfFalse: stopping }
-    : { ...operation("or", operands), presentIfTrue: stopping, presentIfFalse: goingOn };
+    ? { ...junction("and", operands), presentIfTrue: goingOn, presentIfFalse: stopping }
+    : { ...junction("or", operands), presentIfTrue: stopping, presentIfFalse: goingOn };
 }
 
 const OPERATIONS = { "+": "add", "-": "subtract", "*": "multiply" } as const;
@@ -53,7 +54,7 @@ export function checkArithmetic(node: SyntaxOf<"binary">, scope: CheckScope): Ty
   if (!result) {
     const hint =
       isText(left.type) && isText(right.type)
-        ? "strings cannot be joined: test the parts with .startsWith and .endsWith"
+        ? "strings cannot be joined: for x == a + b, write x.startsWith(a) && x.endsWith(b) && size(x) == size(a) + size(b)"
         : undefined;
     return fail(
       scope,
@@ -83,7 +84,7 @@ function arithmetic(op: ArithmeticOperator, left: TypedTerm, right: TypedTerm): 
   return { ...operation(op, [left, right], NUMBER), factors };
 }
 
-function concatenation(left: TypedTerm, right: TypedTerm): TypedTerm | undefined {
+export function concatenation(left: TypedTerm, right: TypedTerm): TypedTerm | undefined {
   if (left.type.kind !== "list" || right.type.kind !== "list") return undefined;
   const [first, second] = [left.type.item, right.type.item];
   if (first.kind === "unknown" || second.kind === "unknown") return first.kind === "unknown" ? right : left;
@@ -92,20 +93,16 @@ function concatenation(left: TypedTerm, right: TypedTerm): TypedTerm | undefined
   const [a, b] = [constantIn(left), constantIn(right)];
   if (typeof a === "object" && typeof b === "object") return constantList(a.concat(b));
   const parts = [left, right].flatMap((list) => list.parts ?? list);
-  const canJoin = (list: TypedTerm): boolean => !list.isMixed && (isText(first) || !list.items);
-  if (!isScalar(first) || !isAlike(first, second) || ![left, right].every(canJoin))
-    return { ...operation("concat", [left, right], listOf(isText(first) ? STRING : first)), parts, isMixed: true };
+  const factors = mostFactors([left, right]);
+  if (!(isScalar(first) || first === second) || !isAlike(first, second) || left.isMixed || right.isMixed) {
+    const type = listOf(isText(first) ? STRING : first);
+    return { ...operation("concat", [left, right], type), parts, isMixed: true, factors };
+  }
   const item = {
-    kind: first.kind,
+    ...first,
     vocabulary: first.vocabulary === second.vocabulary ? first.vocabulary : undefined,
-    declaration: first.declaration,
   };
-  const hasFixedText = isText(first) && parts.some((part) => part.items || constantIn(part));
-  return { ...operation("concat", [left, right], listOf(item as ValueType)), parts: hasFixedText ? parts : undefined };
-}
-
-/** Whether one variable can stand for items of both types, and be vouched for in the same way. */
-function isAlike(first: ValueType, second: ValueType): boolean {
-  const keys = ["kind", "source", "base"] as const;
-  return first.kind === second.kind && keys.every((key) => first.declaration?.[key] === second.declaration?.[key]);
+  const isFixed = (part: TypedTerm): boolean => Boolean(part.items || constantIn(part)) || part.node.kind === "choice";
+  const isOneByOne = !isScalar(first) || (isText(first) && parts.some(isFixed));
+  return { ...operation("concat", [left, right], listOf(item)), parts: isOneByOne ? parts : undefined, factors };
 }

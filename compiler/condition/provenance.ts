@@ -1,6 +1,7 @@
 import { member } from "../../ir/data.js";
 import { quote } from "../../ir/print.js";
 import { didYouMean } from "../diagnostics/suggest.js";
+import { perBranch } from "./choice.js";
 import { quantify } from "./lists.js";
 import { type CheckScope, expect, expectConstantText, fail, warn } from "./scope.js";
 import { mayAskAbout, mayReadSession } from "./session.js";
@@ -17,10 +18,12 @@ function checkEach(
 ): TypedTerm {
   const value = expect(node, scope, "a string, a number or a list of them", ({ type }) => {
     const item = itemOrSelf(type);
-    return isText(item) || item.kind === "number";
+    return isText(item) || (item.kind === "number" && item.declaration?.type !== "time");
   });
   if (!value || !mayReadSession(node, scope)) return INVALID;
-  const body = (item: TypedTerm): TypedTerm => (mayAskAbout(item, node, scope) ? boolean(test([item])) : INVALID);
+  // Each side of a choice is held to its own declaration.
+  const body = (item: TypedTerm): TypedTerm =>
+    perBranch(item, (branch) => (mayAskAbout(branch, node, scope) ? boolean(test([branch])) : INVALID));
   return value.type.kind === "list" ? quantify(op, value, "item", scope, body) : body(value);
 }
 

@@ -6,7 +6,7 @@ import type { Vocabulary } from "../check/vocabulary.js";
 import type { World } from "../check/world.js";
 import type { Path } from "../document/manifest.js";
 import type { Range, Syntax } from "./syntax.js";
-import { constantIn, INVALID, type TypedTerm } from "./term.js";
+import { constantIn, INVALID, type TermNode, type TypedTerm } from "./term.js";
 import { describeType, type ValueType } from "./types.js";
 
 /** What all the conditions of one manifest can name. */
@@ -21,6 +21,8 @@ export interface Environment {
   readonly vocabularies: Readonly<
     Record<"tools" | "actions" | "levels" | "dataClasses", Vocabulary> & { actors?: Vocabulary }
   >;
+  /** The names that `referenceOf` has given, by node and by form. */
+  readonly references: Map<TermNode | string, string>;
   /** Undefined, and reported, if the text at `path` does not parse. */
   readonly parse: (text: string, path: Path) => Syntax | undefined;
 }
@@ -87,6 +89,8 @@ export function warn(scope: CheckScope, range: Range, message: string, hint?: st
   scope.environment.world.report.warn(scope.path, message, { part: range, hint });
 }
 
+export const UNTYPED_HINT = "declare its type, or the `items` of its list";
+
 function accepts(
   term: TypedTerm,
   node: Syntax,
@@ -96,7 +100,7 @@ function accepts(
 ): boolean {
   if (term.type.kind === "unknown") return false;
   if (fits(term)) return true;
-  const hint = term.type.kind === "any" ? "declare its type, or the `items` of its list" : undefined;
+  const hint = term.type.kind === "any" ? UNTYPED_HINT : undefined;
   fail(scope, node, `expected ${wanted}, found ${describeType(term.type)}`, hint);
   return false;
 }
@@ -115,14 +119,19 @@ export function expect(
 export function expectBoolean(node: Syntax, scope: CheckScope): TypedTerm {
   const term = scope.check(node, scope);
   const isBoolean = accepts(term, node, scope, "a condition", ({ type }) => type.kind === "bool");
-  return isBoolean ? term : { ...INVALID, origin: term.origin };
+  return isBoolean ? term : { ...INVALID, origin: term.origin, misses: term.misses };
 }
 
-export function expectConstantText(node: Syntax, scope: CheckScope, wanted: string): string | undefined {
+export function expectConstantText(
+  node: Syntax,
+  scope: CheckScope,
+  wanted: string,
+  hint = "write it in quotes",
+): string | undefined {
   const term = scope.check(node, scope);
   const text = constantIn(term);
   if (typeof text === "string") return text;
-  if (term.type.kind !== "unknown") fail(scope, node, `expected ${wanted} as a fixed string`, "write it in quotes");
+  if (term.type.kind !== "unknown") fail(scope, node, `expected ${wanted} as a fixed string`, hint);
   return undefined;
 }
 

@@ -16,5 +16,6 @@ export function mayAskAbout(term: TypedTerm, range: Range, scope: CheckScope): b
 }
 
 function comesFromSession({ node }: TypedTerm): boolean {
+  if (node.kind === "variable") return node.list !== undefined && comesFromSession(node.list);
   return isSessionRead(node) || node.operands.some(comesFromSession);
 }

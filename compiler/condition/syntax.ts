@@ -22,6 +22,7 @@ export type Syntax = Range &
     | { readonly kind: "call"; readonly target: Syntax | null; readonly callee: Name; readonly args: readonly Syntax[] }
     | { readonly kind: "unary"; readonly operator: "!" | "-"; readonly operand: Syntax }
     | { readonly kind: "binary"; readonly operator: BinaryOperator; readonly left: Syntax; readonly right: Syntax }
+    | { readonly kind: "choice"; readonly condition: Syntax; readonly ifTrue: Syntax; readonly ifFalse: Syntax }
     | { readonly kind: "logic"; readonly operator: "&&" | "||"; readonly operands: readonly Syntax[] }
   );
 
@@ -55,6 +56,8 @@ export function childrenOf(node: Syntax): readonly Syntax[] {
       return [node.operand];
     case "binary":
       return [node.left, node.right];
+    case "choice":
+      return [node.condition, node.ifTrue, node.ifFalse];
     case "logic":
       return node.operands;
   }

@@ -1,7 +1,9 @@
 import type { Scalar } from "../../ir/expression.js";
 import type { ArithmeticOperator } from "../../ir/operators.js";
+import type { CalendarPart } from "../../parsed/time.js";
 import type { WorldAction } from "../check/actions.js";
 import type { Path } from "../document/manifest.js";
+import type { Table } from "../document/rules.js";
 import type { Range } from "./syntax.js";
 import { BOOL, listOf, NUMBER, STRING, UNKNOWN, type ValueType } from "./types.js";
 
@@ -22,6 +24,10 @@ export interface TypedTerm {
   /** The references that are sure to be present when it is true, and when it is false. */
   readonly presentIfTrue?: readonly string[];
   readonly presentIfFalse?: readonly string[];
+  /** The reads in it that deny the call if they find nothing, in the order of evaluation. */
+  readonly misses?: readonly Miss[] | undefined;
+  /** For such a read, and for what lies in it: whether it is there. */
+  readonly presence?: TypedTerm | undefined;
   /** For a sum of lists that is tested one list at a time: those lists. */
   readonly parts?: readonly TypedTerm[];
   /** The items of those lists differ in form, as addresses and fixed strings do, so the sum is no one list. */
@@ -30,8 +36,20 @@ export interface TypedTerm {
   readonly items?: readonly TypedTerm[];
   /** For the variable of a long fixed list: it is told of each normal form in which its items are wanted. */
   readonly wantedAs?: (form: (text: string) => unknown) => void;
-  /** How many numbers were multiplied to make it. */
+  /** How many numbers were multiplied to make it, or each item of it. */
   readonly factors?: number;
+}
+
+/** A read of a record, an index or a key that may not be there. */
+export interface Miss {
+  readonly reference: string;
+  /** Evaluation comes to it and it is not there, given that nothing before it was missed. */
+  readonly when: TypedTerm;
+  /** Evaluation always comes to it. */
+  readonly isAlwaysRead: boolean;
+  /** Its name in a message, and a sentence on how to supply it. */
+  readonly what: string;
+  readonly advice?: string | undefined;
 }
 
 /** What the author wrote for a term: its text, the node of the manifest that holds it, and the offsets there. */
@@ -52,8 +70,21 @@ export type SubstringTest = "startsWith" | "endsWith" | "contains";
 
 /** Those that mean what the IR's operator of that name does. A parsed operand stands for its normal form. */
 export type PlainOperator =
-  ArithmeticOperator | SubstringTest | "sameList" | "less" | "atMost" | "concat" | "size" | "length" | "lowerAscii";
-export type TermOperator = PlainOperator | "not" | "and" | "or" | "equals" | "in" | "list" | "strings";
+  | ArithmeticOperator
+  | SubstringTest
+  | "sameList"
+  | "less"
+  | "atMost"
+  | "concat"
+  | "size"
+  | "length"
+  | "lowerAscii"
+  | "keys"
+  | "indices"
+  | "sum";
+export type TermOperator =
+  PlainOperator | "not" | "and" | "or" | "equals" | "in" | "list" | "strings" | "at" | "hasKey" | "isWhole";
+export type LoopOperator = "all" | "exists" | "filter" | "map";
 
 /** Actions as a condition names them: one, or an `@tag`. */
 export interface ActionSelection {
@@ -71,7 +102,13 @@ export type TermNode =
   /** `name` is that of the `let` which holds the list. */
   | Node<"constant", None, { value: Constant; name?: string | undefined }>
   | Node<"builtin", None, { name: BuiltinName }>
-  | Node<"variable", None, { name: string }>
+  /** A `let` that is a mapping, or a row of one. */
+  | Node<"table", None, { rows: Table }>
+  /** `list` is what it ranges over, unless the manifest's section binds it. */
+  | Node<"variable", None, { name: string; list?: TypedTerm }>
+  /** A condition, and the values for when it holds and when it does not. */
+  | Node<"choice", readonly [TypedTerm, TypedTerm, TypedTerm]>
+  | Node<"calendar", One, { zone: string; part: CalendarPart }>
   /** A `let` that is a condition and has no parameters. */
   | Node<"let", One, { name: string }>
   /** A declared member of a dict. An `optional` one is a list that may be absent. */
@@ -82,8 +119,8 @@ export type TermNode =
   | Node<"has", None | One, { name: string }>
   | Node<"operation", readonly TypedTerm[], { op: TermOperator }>
   | Node<"pattern", One, { op: "matches" | "glob"; pattern: string }>
-  /** A list, and a condition on `variable`. */
-  | Node<"quantifier", readonly [TypedTerm, TypedTerm], { op: "all" | "exists"; variable: TermNodeOf<"variable"> }>
+  /** A list, and a condition on `variable` or for `map` what to make of it. */
+  | Node<"quantifier", readonly [TypedTerm, TypedTerm], { op: LoopOperator; variable: TermNodeOf<"variable"> }>
   /** A written path that starts from a folder of the context. */
   | Node<"path", None, { text: string; attribute: "text" | "folder"; base: string | undefined }>
   /** A path and the home folder, for a prefix or a glob that starts with `~`. */
@@ -132,4 +169,14 @@ export function constantList(value: readonly Scalar[], name?: string): TypedTerm
 
 export function constantIn({ node }: TypedTerm): Constant | undefined {
   return node.kind === "constant" ? node.value : undefined;
+}
+
+/** The items of a list whose length is fixed. */
+export function writtenOut({ node, items }: TypedTerm): readonly TypedTerm[] | undefined {
+  if (node.kind === "operation" && node.op === "list") return items ?? node.operands;
+  return node.kind === "constant" && typeof node.value === "object" ? node.value.map(constant) : undefined;
+}
+
+export function mostFactors(terms: readonly TypedTerm[]): number | undefined {
+  return terms.reduce((most, { factors = 0 }) => Math.max(most, factors), 0) || undefined;
 }

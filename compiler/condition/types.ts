@@ -6,8 +6,9 @@ export type RecordName = ParsedType | "command" | "feeder";
 
 /** `unknown` fits everywhere: it stands for what was already reported, and for code that this action never reaches. */
 export type ValueType = { readonly declaration?: Declaration; readonly vocabulary?: Vocabulary } & (
-  | { readonly kind: "bool" | "number" | "string" | "any" | "unknown" }
+  | { readonly kind: "bool" | "number" | "string" | "table" | "any" | "unknown" }
   | { readonly kind: "list"; readonly item: ValueType }
+  | { readonly kind: "map"; readonly item: ValueType }
   | { readonly kind: "dict"; readonly fields: readonly Declaration[] }
   | { readonly kind: RecordName }
 );
@@ -45,22 +46,31 @@ export function areComparable(left: ValueType, right: ValueType): boolean {
   return isScalar(left) && isScalar(right) && scalarTypeOf(left) === scalarTypeOf(right);
 }
 
+/** Whether one variable can stand for items of both types, and be vouched for in the same way. */
+export function isAlike(first: ValueType, second: ValueType): boolean {
+  const keys = ["kind", "source", "base"] as const;
+  return first.kind === second.kind && keys.every((key) => first.declaration?.[key] === second.declaration?.[key]);
+}
+
 /** The type of a list's items, or that of anything else. */
 export function itemOrSelf(type: ValueType): ValueType {
   return type.kind === "list" ? type.item : type;
 }
 
 export function declaredType(declaration: Declaration): ValueType {
-  const { type, items, fields = [] } = declaration;
+  const { type, items, values, fields = [] } = declaration;
   if (isParsedType(type)) return { kind: type, declaration, vocabulary: PARSED_VOCABULARIES[type] };
   switch (type) {
     case "str":
       return { kind: "string", declaration, vocabulary: enumVocabulary(declaration) };
     case "int":
     case "float":
+    case "time":
       return { kind: "number", declaration };
     case "list":
       return { kind: "list", declaration, item: items ? declaredType(items) : { kind: "any" } };
+    case "map":
+      return { kind: "map", declaration, item: values ? declaredType(values) : { kind: "any" } };
     case "dict":
       return { kind: "dict", declaration, fields };
     default:
@@ -72,6 +82,8 @@ export function describeType(type: ValueType): string {
   switch (type.kind) {
     case "list":
       return isScalar(type.item) ? `a list of ${describeType(type.item).replace(/^an? /, "")}s` : "a list";
+    case "number":
+      return type.declaration?.type === "time" ? "a time" : "a number";
     case "bool":
       return "a boolean";
     case "email":

@@ -28,6 +28,8 @@ function branchFor(value: unknown, schema: Schema): Schema | undefined {
     case "optional":
     case "nullable":
       return branchFor(value, definition.innerType);
+    case "lazy":
+      return branchFor(value, definition.getter());
     case "union":
       return definition.options.map((option) => branchFor(value, option)).find(Boolean);
     case "unknown":

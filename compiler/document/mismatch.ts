@@ -13,6 +13,7 @@ export function definitionOf(schema: Schema): z.core.$ZodTypes["_zod"]["def"] {
 function alternativesOf(schema: Schema): readonly Schema[] {
   const definition = definitionOf(schema);
   if (definition.type === "optional" || definition.type === "nullable") return alternativesOf(definition.innerType);
+  if (definition.type === "lazy") return alternativesOf(definition.getter());
   return definition.type === "union" ? definition.options.flatMap(alternativesOf) : [schema];
 }
 
@@ -26,6 +27,9 @@ const SYNONYMS = new Map(
     array: "list",
     object: "dict",
     uri: "url",
+    date: "time",
+    datetime: "time",
+    timestamp: "time",
     require_approval: "ask",
     block: "deny",
     yes: "true",
@@ -51,7 +55,7 @@ function choicesOf(schema: Schema): string[] {
 
 export function describeExpected(schema: Schema): string {
   const kinds = alternativesOf(schema).map((alternative) => {
-    const choices = choicesOf(alternative);
+    const choices = choicesOf(alternative).filter((choice) => !choice.endsWith("!"));
     if (choices.length === 0) return KINDS[definitionOf(alternative).type];
     return choices.length === 1 ? JSON.stringify(choices[0]) : `one of ${choices.join(", ")}`;
   });
@@ -72,7 +76,7 @@ export function meantValue(value: unknown, schema: Schema): string | boolean | u
   const choices: (string | boolean)[] = alternatives.flatMap(choicesOf);
   if (alternatives.some((alternative) => definitionOf(alternative).type === "boolean")) choices.push(true, false);
   const spellings = choices.map(String);
-  const word = SYNONYMS.get(value.toLowerCase()) ?? value;
+  const word = value.replace(/^[^!]+/, (stem) => SYNONYMS.get(stem.toLowerCase()) ?? stem);
   const meant = spellings.includes(word) ? word : nearest(value, spellings);
   return choices.find((choice) => String(choice) === meant);
 }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Scalar } from "../../ir/expression.js";
 import { amount, condition, moment, name, named, names, note, scalar, selector, whole } from "./common.js";
 
 export const rule = z.strictObject({
@@ -14,8 +15,17 @@ export const rule = z.strictObject({
 });
 export type RuleDocument = z.infer<typeof rule>;
 
+/** Constants by key, to any depth. A string in it is text. */
+export interface Table {
+  readonly [key: string]: Scalar | readonly Scalar[] | Table;
+}
+const table: z.ZodType<Table> = z.record(
+  z.string(),
+  z.lazy(() => z.union([scalar, z.array(scalar), table])),
+);
+
 /** A string is an expression. A key such as `isInternal(address)` takes parameters. */
-export const letValue = z.union([scalar, z.array(scalar)]);
+export const letValue = z.union([scalar, z.array(scalar), table]);
 
 export const counter = z.strictObject({
   actions: selector.optional(),

@@ -47,9 +47,10 @@ export function clauseFrom(term: TypedTerm, lowering: Lowering): Clause {
   // One quantifier may have become several, each over a part of its list.
   const quantified = (piece: TypedTerm): Clause => {
     const { node } = piece;
-    if (node.kind === "quantifier") {
+    if (node.kind === "choice") return clause("test", piece, operands.map(clauseOfPart));
+    if (node.kind === "quantifier" && (node.op === "all" || node.op === "exists")) {
       const parts = [operands[0] as TypedTerm, node.operands[1]].map(clauseOfPart);
-      return { ...clause(node.op, piece, parts), binding: lowering.bindings.get(node) };
+      return { ...clause(node.op, piece, parts), binding: lowering.bindings.get(node.variable) };
     }
     const parts = node.operands.map((inner) => (inner.origin ? clauseOfPart(inner) : quantified(inner)));
     return clause(node.kind === "operation" && node.op === "and" ? "and" : "or", piece, parts);

@@ -1,7 +1,21 @@
 import type { Declaration } from "../../ir/action.js";
-import { all, exists, FALSE, field, has, literal, literalList, REQUEST, variable } from "../../ir/construct.js";
+import {
+  all,
+  choose,
+  exists,
+  FALSE,
+  field,
+  filter,
+  has,
+  literal,
+  literalList,
+  map,
+  REQUEST,
+  variable,
+} from "../../ir/construct.js";
 import type { Expression, Type } from "../../ir/expression.js";
 import { type ConditionText, checkCondition } from "../condition/index.js";
+import { readBy } from "../condition/missing.js";
 import { freshVariable } from "../condition/scope.js";
 import { type BuiltinName, isSessionRead, type TermNode, type TermNodeOf, type TypedTerm } from "../condition/term.js";
 import { itemOrSelf, storedType } from "../condition/types.js";
@@ -9,7 +23,8 @@ import type { Path } from "../document/manifest.js";
 import type { Caller } from "./caller.js";
 import { type Clause, clauseFrom } from "./clauses.js";
 import type { ItemBinding, Lowering, LoweringTarget } from "./lowering.js";
-import { belowHome, lowerOperation, parsedPath } from "./operations.js";
+import type { MissingValue } from "./missing.js";
+import { belowHome, converted, lowerOperation, parsedPath } from "./operations.js";
 import { ARGS, CONTEXT, DATA, NOW, SESSION_FACTS, TAINT, TAINTED } from "./request.js";
 import { lowerSessionRead, withLookup } from "./session-reads.js";
 import { declaredValue, scalarOf, type TypedExpression } from "./values.js";
@@ -20,6 +35,10 @@ export interface LoweredCondition extends TypedExpression {
   readonly term: TypedTerm;
   /** Absent if it does not parse. */
   readonly clause: Clause | undefined;
+  /** Where one of these holds, `expression` means nothing. */
+  readonly missing: readonly MissingValue[];
+  /** The references that are present where it holds and nothing is missing. */
+  readonly present: readonly string[];
 }
 
 export interface ConditionOptions {
@@ -55,7 +74,14 @@ export function compileCondition(
     bindings: new Map(),
   };
   const expression = lower(term, lowering);
-  return { term, type: term.type, expression, clause: term.origin && clauseFrom(term, lowering) };
+  return {
+    term,
+    type: term.type,
+    expression,
+    clause: term.origin && clauseFrom(term, lowering),
+    missing: (term.misses ?? []).map(({ when, what, advice }) => ({ when: lower(when, lowering), what, advice })),
+    present: [...present, ...(term.presentIfTrue ?? []), ...readBy(term)],
+  };
 }
 
 function lower(term: TypedTerm, lowering: Lowering): Expression {
@@ -73,7 +99,8 @@ function lower(term: TypedTerm, lowering: Lowering): Expression {
 function lowerNode({ node, type }: TypedTerm, lowering: Lowering): Expression {
   const { compilation } = lowering;
   const value = (operand: TypedTerm): Expression => lower(operand, lowering);
-  const scalar = (operand: TypedTerm): Expression => scalarOf({ expression: value(operand), type: operand.type });
+  const scalar = (operand: TypedTerm): Expression =>
+    scalarOf({ expression: value(operand), type: operand.type }, mayBeAbsent(operand));
   if (isSessionRead(node)) return lowerSessionRead(node, node.operands[0] && scalar(node.operands[0]), lowering);
   switch (node.kind) {
     case "invalid":
@@ -82,6 +109,15 @@ function lowerNode({ node, type }: TypedTerm, lowering: Lowering): Expression {
       if (typeof node.value !== "object") return literal(node.value);
       if (node.name) compilation.definitions.suggestName(node.value, node.name);
       return literalList(node.value, node.value.length > 0 ? storedType(itemOrSelf(type)) : "string");
+    case "table":
+      return literalList(Object.keys(node.rows));
+    case "choice": {
+      const [condition, ifTrue, ifFalse] = node.operands;
+      const branch = (term: TypedTerm): Expression => converted(value(term), term, type, lowering);
+      return choose(value(condition), branch(ifTrue), branch(ifFalse));
+    }
+    case "calendar":
+      return { op: "calendar", operands: [value(node.operands[0])], zone: node.zone, part: node.part };
     case "builtin":
       return BUILTINS[node.name](compilation.caller);
     case "variable":
@@ -90,13 +126,19 @@ function lowerNode({ node, type }: TypedTerm, lowering: Lowering): Expression {
       return compilation.definitions.share(node.name, value(node.operands[0]));
     case "member": {
       const [parent] = node.operands;
-      const read = (as: Type): Expression => field(value(parent), node.name, as, node.optional || as === "data");
+      const read = (as: Type): Expression =>
+        field(value(parent), node.name, as, node.optional || as === "data" || mayBeAbsent(parent));
       // Inside a declared value, strings were parsed along with the whole.
       if (parent.type.declaration) return read(storedType(type));
       return declaredValue(type.declaration as Declaration, read).expression;
     }
     case "attribute":
-      return field(value(node.operands[0]), node.name, storedType(type));
+      return field(
+        value(node.operands[0]),
+        node.name,
+        storedType(type),
+        mayBeAbsent(node.operands[0]) || storedType(type) === "data",
+      );
     case "has":
       return has(field(node.operands[0] ? value(node.operands[0]) : REQUEST, node.name));
     case "operation": {
@@ -114,6 +156,9 @@ function lowerNode({ node, type }: TypedTerm, lowering: Lowering): Expression {
   }
 }
 
+/** The guards for missing values read it before they know that it is there. */
+const mayBeAbsent = ({ presence }: TypedTerm): boolean => presence !== undefined;
+
 const BUILTINS: Readonly<Record<BuiltinName, (caller: Caller) => Expression>> = {
   args: () => ARGS,
   context: () => CONTEXT,
@@ -130,11 +175,16 @@ const BUILTINS: Readonly<Record<BuiltinName, (caller: Caller) => Expression>> = 
 function lowerQuantifier(node: TermNodeOf<"quantifier">, lowering: Lowering): Expression {
   const [items, body] = node.operands;
   const list = lowering.compilation.definitions.shareList(lower(items, lowering));
-  const name = freshVariable(lowering.variables, node.variable.name);
-  const binding: ItemBinding = { variable: name, list, lookups: [] };
-  lowering.bindings.set(node, binding);
+  // The tests for what the body misses run over the same variable.
+  const binding: ItemBinding = lowering.bindings.get(node.variable) ?? {
+    variable: freshVariable(lowering.variables, node.variable.name),
+    list,
+    lookups: [],
+  };
+  const name = binding.variable;
+  lowering.bindings.set(node.variable, binding);
   lowering.expressions.set(node.variable, variable(name, storedType(itemOrSelf(items.type))));
   const condition = lower(body, { ...lowering, enclosing: [...lowering.enclosing, binding] });
   if (body.node.kind === "derivesFrom" && body.node.ofAny && !body.origin) return condition;
-  return (node.op === "all" ? all : exists)(list, name, binding.lookups.reduceRight(withLookup, condition));
+  return { all, exists, filter, map }[node.op](list, name, binding.lookups.reduceRight(withLookup, condition));
 }

@@ -18,6 +18,7 @@ import type { CounterDocument } from "../document/rules.js";
 import type { Compilation } from "./compilation.js";
 import { compileCondition, type LoweredCondition } from "./condition.js";
 import { type CounterPlan, keysOf } from "./counters.js";
+import { denyMissing, missingIf } from "./missing.js";
 import { scalarOf } from "./values.js";
 
 export function lowerDeclaredCounters(compilation: Compilation): void {
@@ -64,16 +65,18 @@ function planCounter(name: string, document: CounterDocument, compilation: Compi
     const subject = { compilation, action, peers, needs: compilation.builderOf(action).needs, stateless: "a counter" };
     const when = document.when === undefined ? undefined : compileCondition(document.when, [...path, "when"], subject);
     const read = (key: "by" | "sum" | "last"): LoweredCondition =>
-      compileCondition(document[key] as string, [...path, key], subject, {
-        expects: "value",
-        present: when?.term.presentIfTrue,
-      });
+      compileCondition(document[key] as string, [...path, key], subject, { expects: "value", present: when?.present });
     const list = document.by === undefined ? null : read("by");
     if (list?.term.isMixed) report.error([...path, "by"], "the lists must have items of one type");
     const by = list && keysOf(list);
     if (by) agree("by", by.type);
     const value = measure === "count" ? null : read(measure);
     if (value) agree(measure, value.type, measure === "sum" ? NUMBER : undefined);
+    // A call that cannot be counted must not pass uncounted.
+    const ofCounted = missingIf(when?.expression ?? TRUE, [...(list?.missing ?? []), ...(value?.missing ?? [])]);
+    denyMissing(compilation.builderOf(action), [...(when?.missing ?? []), ...ofCounted], `The counter ${quote(name)}`, {
+      source: compilation.world.manifest.sourceOf(path),
+    });
     return {
       counter: id,
       on: "allowed",

@@ -13,7 +13,7 @@ export interface LoweringTarget extends ConditionOwner {
 /** The state of lowering one condition. */
 export interface Lowering extends LoweringTarget {
   readonly expressions: Map<TermNode, Expression>;
-  /** Of each quantifier. */
+  /** By the variable of each quantifier. */
   readonly bindings: Map<TermNode, ItemBinding>;
   /** Those of the quantifiers around this part, outermost first. */
   readonly enclosing: readonly ItemBinding[];

@@ -1,5 +1,20 @@
-import { and, equals, exists, field, isIn, literal, not, or, variable } from "../../ir/construct.js";
-import type { Expression, ParseShape } from "../../ir/expression.js";
+import {
+  and,
+  at,
+  equals,
+  exists,
+  field,
+  has,
+  is,
+  isIn,
+  literal,
+  literalList,
+  map,
+  not,
+  or,
+  variable,
+} from "../../ir/construct.js";
+import type { Expression, ParseShape, Type } from "../../ir/expression.js";
 import { compileGlob } from "../../parsed/glob.js";
 import { freshVariable } from "../condition/scope.js";
 import type { PlainOperator, TermNodeOf, TypedTerm } from "../condition/term.js";
@@ -25,15 +40,48 @@ export function lowerOperation(
       return equals(first, second);
     case "in":
       return membership(first, second, itemOrSelf((terms[1] as TypedTerm).type), lowering);
+    case "at":
+      return elementAt(first, second, storedType(type));
+    case "hasKey":
+      return has(elementAt(first, second, "data"));
+    case "isWhole":
+      return is(first, "int");
     case "list":
       return { op, operands, type: storedType(type) };
     case "strings": {
       const sent = first.op === "parse" ? first.operands[0] : first;
-      return { op, operands: [sent.op === "field" ? { ...sent, type: "data", optional: true } : sent] };
+      return { op, operands: [asData(sent)] };
     }
     default:
       return { op: op satisfies PlainOperator, operands: operands as readonly Expression[] } as Expression;
   }
+}
+
+function asData(read: Expression): Expression {
+  if (read.op === "at") return { ...read, type: "data" };
+  return read.op === "field" ? { ...read, type: "data", optional: true } : read;
+}
+
+/** A fixed key is a field, which every engine can read. */
+function elementAt(container: Expression, key: Expression, type: Type): Expression {
+  return key.op === "literal" && typeof key.value === "string"
+    ? field(container, key.value, type, true)
+    : at(container, key, type);
+}
+
+/** A branch of a choice, laid out as the choice's own type has it. */
+export function converted(
+  expression: Expression,
+  { type: from, presence }: TypedTerm,
+  to: ValueType,
+  lowering: Lowering,
+): Expression {
+  if (to.kind === "string") return scalarOf({ expression, type: from }, presence !== undefined);
+  if (from.kind !== "list" || to.kind !== "list") return expression;
+  if (from.item.kind === "unknown") return literalList([], storedType(to.item));
+  if (to.item.kind !== "string" || from.item.kind === "string") return expression;
+  const name = freshVariable(lowering.variables, "item");
+  return map(expression, name, scalarOf({ expression: variable(name, "data"), type: from.item }));
 }
 
 function membership(item: Expression, list: Expression, type: ValueType, lowering: Lowering): Expression {

@@ -1,5 +1,5 @@
 import { NO_CLOCK_MESSAGE } from "../../ir/clock.js";
-import { and, less, literal, not, TRUE } from "../../ir/construct.js";
+import { and, less, literal, not, or, TRUE } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Invariant } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
@@ -11,9 +11,10 @@ import type { RuleDocument } from "../document/rules.js";
 import { SELF_PROTECTION } from "../read/includes.js";
 import { type Clause, writtenAs } from "./clauses.js";
 import type { Compilation } from "./compilation.js";
-import { compileCondition } from "./condition.js";
+import { compileCondition, type LoweredCondition } from "./condition.js";
 import { Needs } from "./facts.js";
 import type { LoweringTarget } from "./lowering.js";
+import { anyMissing, denyMissing, missingIf } from "./missing.js";
 import { ARGS, HAS_NOW, NOW } from "./request.js";
 import { isInvalidContext, isInvalidMember } from "./schema.js";
 
@@ -81,7 +82,7 @@ function lowerRule(rule: RuleDocument, path: Path, compilation: Compilation): vo
     const builder = compilation.builderOf(action);
     const { needs } = builder;
     needs.readsClock = hasExpired !== undefined;
-    const clause = conditionOf(rule, path, { compilation, action, peers, needs });
+    const { clause, missing } = conditionOf(rule, path, { compilation, action, peers, needs });
     const fires = clause?.expression ?? TRUE;
     const written = clause ? writtenAs(clause, world.manifest) : { text: "always" };
     if (needs.readsClock) builder.add("rules", not(HAS_NOW), { ...NO_CLOCK, ...named });
@@ -92,16 +93,23 @@ function lowerRule(rule: RuleDocument, path: Path, compilation: Compilation): vo
         written: { text: `now >= timestamp(${quote(expires)})` },
         ...named,
       });
+    denyMissing(builder, missing, `The rule ${quote(id)}`, named);
     const when = peers.length > 1 ? definitions.share(`rule_${id}`, fires) : fires;
     builder.add("rules", when, { verdict, reason: "RULE_MATCHED", message, approvers, written, ...named });
   }
 }
 
-function conditionOf({ when, unless }: RuleDocument, path: Path, subject: LoweringTarget): Clause | undefined {
+type RuleCondition = Pick<LoweredCondition, "clause" | "missing">;
+
+function conditionOf({ when, unless }: RuleDocument, path: Path, subject: LoweringTarget): RuleCondition {
   const applies = when === undefined ? undefined : compileCondition(when, [...path, "when"], subject);
-  if (unless === undefined) return applies?.clause;
-  const { clause } = compileCondition(unless, [...path, "unless"], subject, { present: applies?.term.presentIfTrue });
-  if (!clause) return undefined;
+  if (unless === undefined) return applies ?? { clause: undefined, missing: [] };
+  const exempts = compileCondition(unless, [...path, "unless"], subject, { present: applies?.present });
+  const missing = [...(applies?.missing ?? []), ...missingIf(applies?.expression ?? TRUE, exempts.missing)];
+  return { clause: exempts.clause && withException(applies, exempts.clause), missing };
+}
+
+function withException(applies: LoweredCondition | undefined, clause: Clause): Clause {
   const text = `unless ${clause.text}`;
   const isNotExempt: Clause = { ...clause, kind: "not", text, expression: not(clause.expression), parts: [clause] };
   if (!applies?.clause) return isNotExempt;
@@ -144,13 +152,14 @@ export function lowerInvariants(compilation: Compilation): Invariant[] {
     const peers = world.select(actions, [...path, "actions"]);
     const cases = peers.map((action) => {
       const needs = new Needs();
-      const { expression, clause } = compileCondition(never, [...path, "never"], { compilation, action, peers, needs });
+      const claim = compileCondition(never, [...path, "never"], { compilation, action, peers, needs });
       // As facts of the action, the figures that it reads are tied to those that the rules read.
       for (const [factId, fact] of needs.facts) compilation.builderOf(action).needs.facts.set(factId, fact);
       return {
         action: action.name,
-        when: and(assumptionsOf(needs, compilation), expression),
-        written: clause && writtenAs(clause, world.manifest),
+        // A call of which the claim cannot be judged breaks it.
+        when: and(assumptionsOf(needs, compilation), or(anyMissing(claim), claim.expression)),
+        written: claim.clause && writtenAs(claim.clause, world.manifest),
       };
     });
     return withoutUndefined({ id, description, evenIfApproved, cases, source: world.manifest.sourceOf(path) });

@@ -1,11 +1,13 @@
 import type { Declaration } from "../../ir/action.js";
 import {
   and,
+  at,
   exists,
   field,
   has,
   is,
   isIn,
+  keys,
   less,
   literal,
   literalList,
@@ -43,16 +45,19 @@ const TYPE_NAMES: Readonly<Record<Declaration["type"], string>> = {
   bool: "a boolean",
   list: "a list",
   dict: "an object",
+  map: "an object",
+  time: "an ISO 8601 date and time with its offset, such as 2027-06-30T17:00:00+02:00",
   any: "present",
   url: "a URL with no user info, backslash or control character",
   email: "one e-mail address",
   path: "a plain path from a known folder",
   shell: "a string",
 };
+const LOCAL_TIME = "an ISO 8601 date, or a date and time that clocks show once, such as 2027-06-30T17:00:00";
 /** A message lists the values of an `enum` up to this long. */
 const MAX_LISTED = 12;
 
-/** The way from `args` to a value, with null for a list's items. */
+/** The way from `args` to a value, with null for a list's items and a map's values. */
 type ValuePath = readonly (string | null)[];
 
 /** Such as `lines[].price`. */
@@ -92,13 +97,17 @@ export function lowerSchema(builder: ActionBuilder, params: readonly Declaration
 /** Whether a shell line in the parsed value leaves out of `list` a path that a rule would have judged. */
 function isUnplaced(
   list: string,
-  { type, items, fields = [] }: Declaration,
+  { type, items, values, fields = [] }: Declaration,
   value: Expression,
   depth: number,
 ): Expression {
   if (type === "shell") return isIn(literal(list), field(value, "unplaced", { list: "string" }, true));
+  const name = `element${depth || ""}`;
+  if (values) {
+    const held = at(value, variable(name, "string"), storedType(declaredType(values)));
+    return exists(keys(value), name, isUnplaced(list, values, held, depth + 1));
+  }
   if (items) {
-    const name = `element${depth || ""}`;
     return exists(value, name, isUnplaced(list, items, variable(name, storedType(declaredType(items))), depth + 1));
   }
   const read = (inner: Declaration): Expression => field(value, inner.name, storedType(declaredType(inner)), true);
@@ -150,9 +159,9 @@ function fieldFaults(fields: readonly Declaration[], open: boolean, path: ValueP
     return required ? [missing, ...wrong] : wrong;
   });
   if (open) return faults;
-  const keys = fields.map(({ name }) => name);
+  const names = fields.map(({ name }) => name);
   const owner = path.length > 0 ? quote(labelOf(path)) : "This tool";
-  const message = keys.length > 0 ? `${owner} takes only: ${keys.join(", ")}.` : `${owner} takes no arguments.`;
+  const message = names.length > 0 ? `${owner} takes only: ${names.join(", ")}.` : `${owner} takes no arguments.`;
   return [
     ...faults,
     {
@@ -160,7 +169,7 @@ function fieldFaults(fields: readonly Declaration[], open: boolean, path: ValueP
       message,
       written: writtenFault(path, "extra_fields", "has a member that is not declared"),
       type: "data",
-      when: (parent) => not({ op: "closed", operands: [parent], keys }),
+      when: (parent) => not({ op: "closed", operands: [parent], keys: names }),
     },
   ];
 }
@@ -171,19 +180,21 @@ function valueFaults(
   walk: SchemaWalk,
   isParsedWithList = false,
 ): SchemaFault[] {
-  const { type, items, fields } = declaration;
+  const { type, items, values, fields } = declaration;
   const kind = kindOf(type);
   if (!kind) return [];
   const mismatch = (of: Declaration, subject: ValuePath, when: SchemaFault["when"]): SchemaFault => {
+    const wanted = of.zone === undefined ? TYPE_NAMES[of.type] : LOCAL_TIME;
     return {
       reason: "SCHEMA_TYPE_MISMATCH",
-      message: `The argument ${quote(labelOf(subject))} must be ${TYPE_NAMES[of.type]}.`,
-      written: writtenFault(subject, "type", `is not ${TYPE_NAMES[of.type]}`),
+      message: `The argument ${quote(labelOf(subject))} must be ${wanted}.`,
+      written: writtenFault(subject, "type", `is not ${wanted}`),
       type: "data",
       when,
     };
   };
-  const canFailToParse = (of: Declaration): boolean => isParsedType(of.type) && of.type !== "shell";
+  const canFailToParse = (of: Declaration): boolean =>
+    of.type === "time" || (isParsedType(of.type) && of.type !== "shell");
   const shape = shapeOf(declaration);
   const doesNotParse: SchemaFault["when"] = (value) =>
     not({ op: "parses", operands: [value], shape: shape as NonNullable<typeof shape> });
@@ -191,8 +202,26 @@ function valueFaults(
   const faults = [mismatch(declaration, path, (value) => not(is(value, kind)))];
   if (canFailToParse(declaration) && !isParsedWithList) faults.push(mismatch(declaration, path, doesNotParse));
   if (type === "dict") faults.push(...fieldFaults(fields ?? [], declaration.open === true, path, walk));
+  const name = `element${walk.depth || ""}`;
+  if (type === "map") {
+    const key = variable(name, "string");
+    // Parsers mend a lone surrogate in different ways, so that two keys may be one to the tool and two to a rule.
+    faults.push({
+      reason: "SCHEMA_TYPE_MISMATCH",
+      message: `The keys of the argument ${quote(labelOf(path))} must be valid Unicode, with no U+FFFD.`,
+      written: writtenFault(path, "type", "has a key that is not valid Unicode"),
+      type: "data",
+      when: (map) => exists(keys(map), name, { op: "contains", operands: [key, literal("\ufffd")] }),
+    });
+    const ofValues = values ? valueFaults(values, [...path, null], { ...walk, depth: walk.depth + 1 }) : [];
+    for (const fault of ofValues)
+      faults.push({
+        ...fault,
+        type: "data",
+        when: (map) => exists(keys(map), name, fault.when(at(map, key, fault.type))),
+      });
+  }
   if (items) {
-    const name = `element${walk.depth || ""}`;
     const ofItems = valueFaults(items, [...path, null], { ...walk, depth: walk.depth + 1 }, true).map(
       (fault): SchemaFault => ({
         ...fault,
@@ -215,9 +244,19 @@ function constraintFaults(declaration: Declaration, path: ValuePath, definitions
   const type: Type = isList ? { list: "data" } : storedType(valueType);
   const scalar = (value: Expression): Expression => scalarOf(declaredValue(declaration, () => value));
   const measure = (value: Expression): Expression =>
-    isList ? size(value) : valueType.kind === "number" ? value : { op: "length", operands: [scalar(value)] };
+    isList
+      ? size(value)
+      : valueType.kind === "map"
+        ? size(keys(value))
+        : valueType.kind === "number"
+          ? value
+          : { op: "length", operands: [scalar(value)] };
   const amount = (bound: string): string =>
-    isList ? `have ${bound} items` : valueType.kind === "number" ? `be ${bound}` : `have ${bound} characters`;
+    isList || valueType.kind === "map"
+      ? `have ${bound} items`
+      : valueType.kind === "number"
+        ? `be ${bound}`
+        : `have ${bound} characters`;
 
   const faults: SchemaFault[] = [];
   const must = (keyword: SchemaKeyword, what: string, when: SchemaFault["when"]): void => {

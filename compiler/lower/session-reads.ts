@@ -1,11 +1,13 @@
 import { type Candidates, channelNode, type FactQuery, VALUE_NODE } from "../../ir/action.js";
 import {
   and,
+  at,
   choose,
   equals,
   exists,
   FALSE,
   field,
+  filter,
   has,
   isIn,
   less,
@@ -99,7 +101,12 @@ export function withLookup(body: Expression, { variable: name, entries, key, fre
     return node.op === "has" && isFigure(node.operands[0]) ? FALSE : undefined;
   };
   const isOwn = equals(field(variable(name, "data"), "key", typeOf(key)), key);
-  return choose(HAS_ANSWERS, exists(entries, name, and(isOwn, body)), substitute(body, whenFresh));
+  const own = at(filter(entries, name, isOwn), literal(0));
+  const answered =
+    typeOf(body) === "bool"
+      ? exists(entries, name, and(isOwn, body))
+      : substitute(body, (node) => (node.op === "variable" && node.name === name ? own : undefined));
+  return choose(HAS_ANSWERS, answered, substitute(body, whenFresh));
 }
 
 function derivesFrom(

@@ -10,13 +10,16 @@ export interface TypedExpression {
 }
 
 /** A parsed value stands for its normal form. */
-export function scalarOf({ expression, type }: TypedExpression): Expression {
-  return isText(type) && type.kind !== "string" ? field(expression, "text", "string") : expression;
+export function scalarOf({ expression, type }: TypedExpression, mayBeAbsent = false): Expression {
+  return isText(type) && type.kind !== "string" ? field(expression, "text", "string", mayBeAbsent) : expression;
 }
 
 /** Where a declared value has strings to parse, if it has any. */
-export function shapeOf({ type, base, items, fields = [] }: Declaration): ParseShape | undefined {
+export function shapeOf({ type, base, zone, items, values, fields = [] }: Declaration): ParseShape | undefined {
   if (isParsedType(type)) return base === undefined ? { as: type } : { as: type, base };
+  if (type === "time") return zone === undefined ? { as: type } : { as: type, zone };
+  const ofValues = values && shapeOf(values);
+  if (ofValues) return { values: ofValues };
   const ofItems = items && shapeOf(items);
   if (ofItems) return { items: ofItems };
   const ofFields = fields.flatMap((inner) => {

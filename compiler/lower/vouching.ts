@@ -13,6 +13,7 @@ import type { ManifestDocument } from "../document/schema.js";
 import type { Compilation } from "./compilation.js";
 import { compileCondition } from "./condition.js";
 import { Needs } from "./facts.js";
+import { anyMissing } from "./missing.js";
 import { assumptionsOf } from "./rules.js";
 import { isInvalidMember } from "./schema.js";
 import { declaredValue, shapeOf, type TypedExpression } from "./values.js";
@@ -33,8 +34,8 @@ function compileVouching(
 ): Expression {
   const needs = new Needs();
   const subject = { compilation, action, peers: action ? [action] : [], needs, stateless: `\`${path.at(-1)}\`` };
-  const { expression } = compileCondition(text, path, subject, { names: new Map([[name, value]]) });
-  return and(assumptionsOf(needs, compilation), expression);
+  const condition = compileCondition(text, path, subject, { names: new Map([[name, value]]) });
+  return and(assumptionsOf(needs, compilation), not(anyMissing(condition)), condition.expression);
 }
 
 function kindCondition(
@@ -70,8 +71,9 @@ export function linkCondition(compilation: Compilation): Expression | null {
 
 /** The declaration, with its kind's condition on each scalar in it. */
 export function withKindConditions(declaration: Declaration, compilation: Compilation): Declaration {
-  const { items, fields, kind } = declaration;
+  const { items, values, fields, kind } = declaration;
   if (items) return { ...declaration, items: withKindConditions(items, compilation) };
+  if (values) return { ...declaration, values: withKindConditions(values, compilation) };
   if (fields) return { ...declaration, fields: fields.map((field) => withKindConditions(field, compilation)) };
   // The condition of `link` is on a URL, whatever the type of the param that holds it.
   const { type, accepts } = (member(compilation.world.document.kinds, kind ?? "") ?? {}) as KindDocument;

@@ -45,6 +45,14 @@ function value(declaration: Declaration): fc.Arbitrary<unknown> {
       const maxLength = minLength + Math.floor(Math.min(span, 3));
       return fc.array(declaration.items ? value(declaration.items) : word, { minLength, maxLength });
     }
+    case "map":
+      return fc.dictionary(word, declaration.values ? value(declaration.values) : word, {
+        minKeys: Math.min(Math.ceil(Math.max(min, 0)), 6),
+        maxKeys: Math.min(Math.ceil(Math.max(min, 0)), 6) + Math.floor(Math.min(span, 2)),
+        noNullPrototype: true,
+      });
+    case "time":
+      return fc.integer({ min: 10, max: 28 }).map((day) => `2027-06-${day}T12:00:00Z`);
     case "dict":
       return everydayDict(declaration.fields ?? []);
   }

@@ -1,5 +1,6 @@
-import type { Expression, Scalar, Type } from "../../ir/expression.js";
-import { isArithmetic } from "../../ir/expression.js";
+import { keys } from "../../ir/construct.js";
+import type { Expression, ExpressionOf, Scalar, Type } from "../../ir/expression.js";
+import { isArithmetic, typeOf } from "../../ir/expression.js";
 import type { ArithmeticOperator } from "../../ir/operators.js";
 import { globExamples, regexExamples } from "./examples.js";
 
@@ -26,6 +27,10 @@ export class Hint {
 /** Under `args`, the hint for what `strings(args)` reads. No param has this name. */
 export const ANY_STRING = "";
 
+/** Under a map, the hints for its keys, and for the values under keys that no condition names. */
+export const ANY_KEY = "\0key";
+export const ANY_VALUE = "\0value";
+
 type Variables = ReadonlyMap<string, readonly Hint[]>;
 
 /** The hints for a request, from the conditions that will judge it. */
@@ -47,7 +52,8 @@ class Collector {
       this.entered.add(node.name);
       return;
     }
-    if (node.op === "all" || node.op === "exists") {
+    if (node.op === "at") this.lookUp(node, variables);
+    if ("variable" in node) {
       const [list, body] = node.operands;
       const constants = Object.assign(new Hint(), { values: this.constants(list, variables) });
       this.collect(list, variables);
@@ -64,6 +70,15 @@ class Collector {
     else if (COMPARISONS.has(node.op)) {
       this.compare(first, second, variables);
       this.compare(second, first, variables);
+    }
+  }
+
+  /** A key often names a member of its map, and an index an item of its list. */
+  private lookUp({ operands: [container, key] }: ExpressionOf<"at">, variables: Variables): void {
+    if (typeOf(key) === "number") this.aim(key, [0, 1], variables);
+    else {
+      this.compare(keys(container), key, variables);
+      this.compare(key, keys(container), variables);
     }
   }
 
@@ -95,7 +110,13 @@ class Collector {
     const node = this.resolve(expression);
     if (node.op === "request") return [this.root];
     if (node.op === "variable") return [...(variables.get(node.name) ?? [])];
+    if (node.op === "map") {
+      const items = this.places(node.operands[0], variables);
+      return this.places(node.operands[1], new Map(variables).set(node.variable, items));
+    }
     const inner = carriers(node).flatMap((operand) => this.places(operand, variables));
+    if (node.op === "keys") return inner.map((place) => place.at(ANY_KEY));
+    if (node.op === "at" && typeOf(node.operands[1]) === "string") return inner.map((place) => place.at(ANY_VALUE));
     if (node.op === "field") return inner.map((place) => place.at(node.name));
     return node.op === "strings" ? inner.map((place) => place.at(ANY_STRING)) : inner;
   }
@@ -124,9 +145,10 @@ const INVERSES: Record<ArithmeticOperator, (target: number, known: number, side:
 
 const MAX_BOUND_VALUES = 100;
 const COMPARISONS = new Set(["equals", "sameList", "less", "atMost", "in", "startsWith", "endsWith", "contains"]);
-const CARRIERS = new Set("field parse strings lowerAscii canonical list concat".split(" "));
+const CARRIERS = new Set("field parse strings lowerAscii canonical list concat keys sum".split(" "));
 
 /** The operands whose values pass into the node's own. */
 function carriers(node: Expression): readonly Expression[] {
+  if (node.op === "at" || node.op === "filter") return [node.operands[0]];
   return node.op === "if" ? node.operands.slice(1) : CARRIERS.has(node.op) || isArithmetic(node) ? node.operands : [];
 }

@@ -20,6 +20,26 @@ export function drawParsed(values: TextSource, type: ParsedType, hint: Hint): st
   return values.dice.chance(0.02) ? values.dice.pick(AMBIGUOUS) : DRAWS[type](values, hint);
 }
 
+/** The last two are skipped and repeated by Berlin's clocks. */
+const ODD_TIMES = ["2027-02-30", "2027-06-30T24:00Z", "1/2/2027", "2027-03-28T02:30", "2027-10-31T02:30"];
+/** The start of 2027. */
+const RECENT = 1_798_761_600;
+
+/** A time at `seconds` in one of its spellings. One near 1970 is mostly moved to a day and hour of 2027. */
+export function drawTime(dice: Dice, seconds: number): string {
+  if (dice.chance(0.04)) return dice.pick(ODD_TIMES);
+  const isMoved = Math.abs(seconds) < 1e6 && dice.chance(0.7);
+  const time = isMoved ? RECENT + dice.between(0, 365 * 24) * 3600 + seconds : seconds;
+  const spelt = (ahead: number): string => new Date((time + ahead) * 1000).toJSON() ?? "";
+  return dice.pick([
+    spelt(0),
+    spelt(0),
+    spelt(0),
+    spelt(19_800).replace("Z", "+05:30"),
+    spelt(0).slice(0, dice.pick([10, 19])),
+  ]);
+}
+
 /** Most are tidied so that they parse. */
 function tidied(values: TextSource, text: string, unwanted: RegExp): string {
   return values.dice.chance(0.95) ? text.replace(unwanted, "") : text;

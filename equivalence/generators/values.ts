@@ -3,8 +3,8 @@ import type { Scalar } from "../../ir/expression.js";
 import { compileRegex } from "../../ir/regex.js";
 import { codePointLength } from "../../ir/text.js";
 import type { Dice } from "./dice.js";
-import type { Hint } from "./hints.js";
-import { drawParsed } from "./parsed-values.js";
+import { ANY_KEY, ANY_VALUE, type Hint } from "./hints.js";
+import { drawParsed, drawTime } from "./parsed-values.js";
 import { BROKEN_STRINGS, MISFITS, NAMES, NUMBERS, STRINGS } from "./pools.js";
 
 const ATTEMPTS = 12;
@@ -49,7 +49,7 @@ export class Values {
 
   private attempt(declaration: Declaration, hint: Hint): unknown {
     const { dice } = this;
-    const { type, items } = declaration;
+    const { type, items, values } = declaration;
     if (declaration.enum && dice.chance(0.5)) return dice.pick(declaration.enum);
     switch (type) {
       case "str":
@@ -63,6 +63,10 @@ export class Values {
         return this.list(hint, () => (items ? this.of(items, hint) : this.untyped(hint)));
       case "dict":
         return this.members(declaration.fields ?? [], hint, declaration.open ?? !declaration.fields);
+      case "map":
+        return this.map(hint, (place) => (values ? this.of(values, place) : this.untyped(place)));
+      case "time":
+        return drawTime(dice, this.number(hint, dice.chance(0.8)));
       case "any":
         return this.untyped(hint);
       default:
@@ -89,6 +93,18 @@ export class Values {
       return hint.values.slice(start, start + dice.between(1, 4));
     }
     return Array.from({ length: this.size(hint) ?? dice.pick([0, 1, 1, 1, 2, 2, 3]) }, item);
+  }
+
+  /** Its keys are those that the policy names, or strings that it may look up. */
+  private map(hint: Hint, value: (hint: Hint) => unknown): Record<string, unknown> {
+    const { dice } = this;
+    const named = [...hint.members.keys()].filter((name) => name !== ANY_KEY && name !== ANY_VALUE);
+    const entry = (): [string, unknown] => {
+      const key = named.length > 0 && dice.chance(0.6) ? dice.pick(named) : this.text(hint.at(ANY_KEY));
+      this.earlier.push(key);
+      return [key, dice.chance(0.05) ? null : value(hint.at(named.includes(key) ? key : ANY_VALUE))];
+    };
+    return Object.fromEntries(Array.from({ length: this.size(hint.at(ANY_KEY)) ?? dice.between(0, 3) }, entry));
   }
 
   number(hint: Hint, isWhole: boolean): number {

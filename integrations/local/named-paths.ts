@@ -31,7 +31,7 @@ export function namedPaths(policy: Policy): NamedPath[] {
   const defined = (node: Expression): Expression =>
     node.op === "definition" ? defined(definitions.get(node.name) as Expression) : node;
   const baseOf = (node: Expression): string | undefined =>
-    node.op === "parse" && "as" in node.shape ? node.shape.base : undefined;
+    node.op === "parse" && "base" in node.shape ? node.shape.base : undefined;
 
   function writtenIn(operand: Expression): string[] {
     const node = defined(operand);

@@ -57,9 +57,11 @@ export class FoldingFolders extends LocalFolders {
 type Speller = Pick<LocalFolders, "argument">;
 
 function resolveValue(value: unknown, declaration: Declaration, folders: Speller): unknown {
-  const { type, items, fields, base } = declaration;
+  const { type, items, values, fields, base } = declaration;
   if (type === "path" && typeof value === "string") return folders.argument(value, base);
   if (items && Array.isArray(value)) return value.map((item) => resolveValue(item, items, folders));
+  if (values && isDict(value))
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, resolveValue(item, values, folders)]));
   return fields && isDict(value) ? resolveMembers(value, fields, folders) : value;
 }
 

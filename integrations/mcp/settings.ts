@@ -51,7 +51,7 @@ export function parseContext(pairs: readonly string[], policy: Policy): Record<s
   const entries = pairs.map((pair) => {
     const [name, text] = split(pair, "=", "--context NAME=VALUE");
     const type = policy.context.find((declared) => declared.name === name)?.type ?? "str";
-    if (!["int", "float", "bool", "list", "dict"].includes(type)) return [name, text];
+    if (!["int", "float", "bool", "list", "dict", "map"].includes(type)) return [name, text];
     try {
       return [name, JSON.parse(text)];
     } catch {

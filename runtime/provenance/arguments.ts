@@ -45,7 +45,7 @@ function collect(value: unknown, path: string, standard: Standard, leaves: Leaf[
       else {
         const open = inherited(standard);
         if (key !== "") leaves.push({ path, value: key, standard: open, isKey: true, isVouched: false });
-        collect(inner, path, open, leaves);
+        collect(inner, path, declared?.values ?? open, leaves);
       }
     }
   } else leaves.push({ path, value: value as Scalar, standard, isKey: false, isVouched: false });

@@ -35,7 +35,8 @@ function channelsAskedAbout({ definitions, tools }: Policy): Set<string> {
 
 function someAccepts(declarations: readonly Declaration[], test: Acceptance): boolean {
   return declarations.some(
-    ({ accepts, items, fields = [] }) => accepts?.includes(test) || someAccepts(items ? [items] : fields, test),
+    ({ accepts, values, items = values, fields = [] }) =>
+      accepts?.includes(test) || someAccepts(items ? [items] : fields, test),
   );
 }
 

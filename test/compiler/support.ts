@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { expect } from "vitest";
 import { loadEngine } from "../../backends/index.js";
 import { ENGINE_NAMES } from "../../backends/names.js";
@@ -15,6 +16,20 @@ export async function deciderOf(sections) {
     for (const [index, decision] of decisions.entries())
       expect(decision, ENGINE_NAMES[index]).toEqual(decisions.at(-1));
     return decisions[0];
+  };
+}
+
+/** Decides by one of the rules at a time. They share a policy, each on its own copy of the action, to be built once. */
+export function deciderOfEach(action, rules, sections = {}) {
+  const tools = rules.map((_, index) => `t${index}`);
+  let decider: ReturnType<typeof deciderOf> | undefined;
+  return async (rule, request) => {
+    decider ??= deciderOf({
+      ...sections,
+      actions: Object.fromEntries(tools.map((tool) => [tool, action])),
+      rules: rules.map((each, index) => ({ id: tools[index], actions: tools[index], verdict: "ask", ...each })),
+    });
+    return (await decider)({ ...request, tool: tools[rules.findIndex((each) => isDeepStrictEqual(each, rule))] });
   };
 }
 

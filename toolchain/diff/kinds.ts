@@ -6,7 +6,7 @@ type Kind = string | null;
 
 export function scalarsOf(declarations: readonly Declaration[], prefix = ""): [string, Declaration][] {
   return declarations.flatMap((declaration): [string, Declaration][] => {
-    const { name, items, fields } = declaration;
+    const { name, values, items = values, fields } = declaration;
     if (items) return scalarsOf([items], prefix);
     return fields ? scalarsOf(fields, `${prefix}${name}.`) : [[prefix + name, declaration]];
   });

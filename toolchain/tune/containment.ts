@@ -13,7 +13,16 @@ export function isContained(miss: Miss): boolean {
   return REASONS.includes(miss.decision.reason) || (rule !== undefined && containsTaint(miss.version, rule));
 }
 
-function vouchingOf({ name, source, kind, vouchedWhen, accepts, items, fields = [] }: Declaration): unknown[] {
+function vouchingOf({
+  name,
+  source,
+  kind,
+  vouchedWhen,
+  accepts,
+  values,
+  items = values,
+  fields = [],
+}: Declaration): unknown[] {
   const own = (source ?? kind ?? vouchedWhen) ? [{ name, source, kind, vouchedWhen, accepts }] : [];
   return [...own, ...[...fields, ...(items ? [items] : [])].flatMap(vouchingOf)];
 }

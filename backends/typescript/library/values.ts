@@ -41,7 +41,7 @@ export function asList(value: unknown): readonly unknown[] {
   return Array.isArray(value) ? value : NO_ITEMS;
 }
 
-// Unlike the methods of arrays, `some` and `every` do not skip the holes of a sparse one.
+// Unlike the methods of arrays, these do not skip the holes of a sparse one.
 
 export function some(list: readonly unknown[], test: (item: unknown) => boolean): boolean {
   for (let index = 0; index < list.length; index++) if (test(list[index])) return true;
@@ -51,6 +51,14 @@ export function some(list: readonly unknown[], test: (item: unknown) => boolean)
 export function every(list: readonly unknown[], test: (item: unknown) => boolean): boolean {
   for (let index = 0; index < list.length; index++) if (!test(list[index])) return false;
   return true;
+}
+
+export function filter(list: readonly unknown[], test: (item: unknown) => boolean): unknown[] {
+  return [...list].filter(test);
+}
+
+export function map(list: readonly unknown[], make: (item: unknown) => unknown): unknown[] {
+  return [...list].map(make);
 }
 
 export function sameList(left: readonly unknown[], right: readonly unknown[]): boolean {
