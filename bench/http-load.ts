@@ -4,6 +4,8 @@ export interface Target {
   readonly url: URL;
   readonly token: string;
   readonly bodies: readonly string[];
+  /** One for each body, in place of the path of `url`. */
+  readonly paths?: readonly string[];
 }
 
 export interface Load {
@@ -14,10 +16,13 @@ export interface Load {
 
 const SILENCE_MILLISECONDS = 10_000;
 
-function encode({ url, token, bodies }: Target): Buffer[] {
-  const head = `POST ${url.pathname} HTTP/1.1\r\nhost: ${url.host}\r\nauthorization: Bearer ${token}\r\n`;
-  return bodies.map((body) =>
-    Buffer.from(`${head}content-type: application/json\r\ncontent-length: ${Buffer.byteLength(body)}\r\n\r\n${body}`),
+function encode({ url, token, bodies, paths }: Target): Buffer[] {
+  const head = (path = url.pathname): string =>
+    `POST ${path} HTTP/1.1\r\nhost: ${url.host}\r\nauthorization: Bearer ${token}\r\n`;
+  return bodies.map((body, index) =>
+    Buffer.from(
+      `${head(paths?.[index])}content-type: application/json\r\ncontent-length: ${Buffer.byteLength(body)}\r\n\r\n${body}`,
+    ),
   );
 }
 

@@ -1,16 +1,16 @@
 // Times `ahc serve` beside `opa run --server`, on one policy and the same requests: npm run bench -- serve [ROUNDS]
+
 import { deepStrictEqual } from "node:assert";
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findOpa } from "../backends/rego/opa.js";
 import type { Request } from "../ir/request.js";
 import { drive, type Load, type Target } from "./http-load.js";
+import { freePort } from "./redis-server.js";
 import { quantile } from "./timing.js";
 import { workloadManifest, workloadTools } from "./workload.js";
 import { workloadRequests } from "./workload-requests.js";
@@ -23,14 +23,6 @@ const AHC = "dist/ahc.cjs";
 const token = randomUUID();
 const folder = mkdtempSync(join(tmpdir(), "ahc-bench-"));
 const servers: ChildProcess[] = [];
-
-async function freePort(): Promise<number> {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  return port;
-}
 
 /** Gives the server's address once it is healthy. */
 async function start(program: string, argumentsFor: (port: number) => string[]): Promise<string> {

@@ -1,11 +1,5 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { createServer } from "node:net";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
-import { findProgram } from "../../backends/programs.js";
+import { RedisServer } from "../../bench/redis-server.js";
 import { compile } from "../../compiler/index.js";
 import { referenceEngine } from "../../ir/reference.js";
 import { createRuntime, fileStore, memoryStore, redisStore } from "../../runtime/index.js";
@@ -37,60 +31,11 @@ export async function step(session, tool, args = {}, result = { output: "done" }
 
 export const verdict = async (...parts: Parameters<typeof step>) => (await step(...parts)).verdict;
 
-const REDIS = { name: "redis-server", variable: "AHC_REDIS_SERVER", version: "8.8.0", homepage: "https://redis.io" };
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as { port: number };
-  await once(server.close(), "close");
-  return port;
-}
-
-/** A real server on loopback for the tests of one file. Its data outlasts `stop` and `start`. */
+/** A real server on loopback for the tests of one file. */
 export function redisServer() {
-  let folder: string;
-  let port: number;
-  let child: ReturnType<typeof spawn>;
-  const server = {
-    url: "",
-    async start() {
-      const options = [
-        "--bind",
-        "127.0.0.1",
-        "--port",
-        `${port}`,
-        "--dir",
-        folder,
-        "--appendonly",
-        "yes",
-        "--save",
-        "",
-      ];
-      child = spawn(await findProgram(REDIS), options);
-      await new Promise((resolve, reject) => {
-        let output = "";
-        child.stdout.on("data", (chunk) => {
-          output += chunk;
-          if (output.includes("Ready to accept connections")) resolve(undefined);
-        });
-        child.on("exit", () => reject(new Error(output)));
-      });
-    },
-    async stop() {
-      if (child?.kill("SIGKILL")) await once(child, "exit");
-    },
-  };
-  beforeAll(async () => {
-    folder = mkdtempSync(join(tmpdir(), "ahc-redis-"));
-    port = await freePort();
-    server.url = `redis://127.0.0.1:${port}`;
-    await server.start();
-  });
-  afterAll(async () => {
-    await server.stop();
-    rmSync(folder, { recursive: true, force: true });
-  });
+  const server = new RedisServer();
+  beforeAll(async () => void (await server.start()));
+  afterAll(() => server.remove());
   return server;
 }
 

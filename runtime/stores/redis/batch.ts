@@ -130,9 +130,10 @@ export class Batch {
       const [part, field] = [this.#part(space), fieldOf(space, key)];
       read = [part, field, part.written.get(field) ?? (part.isDropped ? ABSENT : part.cached.get(field))];
       reads.set(name, read);
-      // Whoever looks for a session reads its state next.
+      // Whoever looks for a session reads its state and the kill switch next.
       if (space === REGISTRY && key.startsWith(REGISTRATION_PREFIX) && read[2] === ABSENT) {
         this.#part(SESSION_SPACE + key.slice(REGISTRATION_PREFIX.length));
+        this.#read(reads, SHARED, "control");
       }
     }
     const value = valueIn(read[2]);
