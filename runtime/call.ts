@@ -39,7 +39,7 @@ export interface ToolCall {
 
 export interface CheckOptions {
   /**
-   * The host will itself put an `ask` that names no approvers to the user, and may never learn the answer. The call is
+   * The host will itself put an `ask` that needs nobody else to the user, and may never learn the answer. The call is
    * then charged and taints as if it were allowed, and no approval is opened.
    */
   readonly hostAsks?: boolean;

@@ -1,5 +1,6 @@
 import { refuseUnknownOptions } from "../ir/options.js";
 import type { Policy } from "../ir/policy.js";
+import { refuseEnrolledUsers } from "./approvals/approvers.js";
 import { Approvals } from "./approvals/desk.js";
 import { closeFacilities, type Facilities, secondsNow } from "./facilities.js";
 import { type KeyOption, loadKey } from "./key.js";
@@ -31,6 +32,7 @@ export class Runtime {
   readonly sessions: SessionControl;
   readonly #services: Services;
   #reloads: Promise<unknown> = Promise.resolve();
+  #isStoreChecked = false;
 
   constructor(options: RuntimeOptions) {
     refuseUnknownOptions("createRuntime", options, {
@@ -58,12 +60,14 @@ export class Runtime {
   }
 
   /** Opens the session of this id, or a clean one if the store has never known it. One that is gone throws. */
-  open(options: SessionOptions = {}): Promise<Session> {
+  async open(options: SessionOptions = {}): Promise<Session> {
+    if (!this.#isStoreChecked) await this.#checkStore();
     return openSession(this.#services, options);
   }
 
   /** Opens a session that must exist. */
   async resume(id: string): Promise<Session> {
+    if (!this.#isStoreChecked) await this.#checkStore();
     const now = secondsNow(this.#services);
     const stored = await this.#services.store.read((transaction) => {
       const found = StoredSession.find(transaction, id);
@@ -77,6 +81,7 @@ export class Runtime {
   /** Carries on a session from another store. */
   async restore(checkpoint: string, options: KeyOption = {}): Promise<Session> {
     refuseUnknownOptions("restore", options, { key: true });
+    if (!this.#isStoreChecked) await this.#checkStore();
     const [opened, now] = [openCheckpoint(options.key || loadKey("verify"), checkpoint), secondsNow(this.#services)];
     const stored = await this.#services.store.transact((transaction) => restoreCheckpoint(transaction, opened, now));
     return new Session(this.#services, stored);
@@ -104,6 +109,11 @@ export class Runtime {
 
   close(): Promise<void> {
     return closeFacilities(this.#services);
+  }
+
+  async #checkStore(): Promise<void> {
+    await refuseEnrolledUsers(this.#services.store);
+    this.#isStoreChecked = true;
   }
 }
 

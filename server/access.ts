@@ -1,11 +1,12 @@
 import { timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
+import { USER_ROLE } from "../runtime/approvals/roles.js";
 import { ApprovalRefused, type Approvals, type Approver } from "../runtime/index.js";
 import { Problem } from "./problem.js";
 import type { Tokens } from "./tokens.js";
 
-/** Who may call a route, besides the operator. */
-export type Access = "anyone" | "agent" | "approver" | "operator";
+/** Who may call a route, besides the operator. An `answerer` is an approver, or the agent's host for the user. */
+export type Access = "anyone" | "agent" | "approver" | "answerer" | "operator";
 
 export interface Person extends Approver {
   readonly credential: string;
@@ -45,18 +46,24 @@ export class Doorkeeper {
   }
 
   /** Throws unless the request may pass. Gives the person where it came with an approver's own credential. */
-  admit({ headers }: IncomingMessage, access: Access): Promise<Person> | undefined {
+  admit({ headers }: IncomingMessage, access: Access, id = ""): Promise<Person | undefined> | undefined {
     if (access === "anyone") return undefined;
     const token = /^bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
     if (token === undefined) throw unauthorized('Send a token, as "Authorization: Bearer TOKEN".');
     const given = Buffer.from(token);
     if (isSame(given, this.#agent)) {
       if (access === "agent") return undefined;
+      if (access === "answerer") return this.#requireForUser(id);
       throw new Problem("forbidden", "The agent's token may not do this. Use the operator's.");
     }
     if (isSame(given, this.#operator)) return undefined;
-    if (access === "approver") return this.#identify(token);
+    if (access === "approver" || access === "answerer") return this.#identify(token);
     throw unauthorized("The token is not valid here.");
+  }
+
+  async #requireForUser(id: string): Promise<undefined> {
+    if ((await this.#approvals.get(id))?.approvers.includes(USER_ROLE)) return undefined;
+    throw new Problem("forbidden", "The agent's token answers only an open approval whose approvers include the user.");
   }
 
   async #identify(credential: string): Promise<Person> {

@@ -70,6 +70,18 @@ export const AGENT_ROUTES: readonly Route[] = [
   }),
   route({
     ...ADDS_TO_SESSION,
+    operation: "addContext",
+    path: "/v1/sessions/{id}/context",
+    summary: "Add facts from the host to the session's context.",
+    body: schemas.Context,
+    async run({ runtime }, { id, body: { context } }) {
+      // Opening an id that is not known would make a session.
+      await runtime.resume(id);
+      await runtime.open({ id, context });
+    },
+  }),
+  route({
+    ...ADDS_TO_SESSION,
     operation: "taint",
     path: "/v1/sessions/{id}/taint",
     summary: "Report something untrusted that reached the agent by no tool call.",

@@ -75,7 +75,7 @@ export function createApp(service: Service, { tokens, hosts, isClosing, isFull, 
   for (const route of ROUTES) {
     app.on(route.method, route.path.replace("{id}", ":id"), async (context) => {
       context.set("route", route);
-      const person = await doorkeeper.admit(context.env.incoming, route.access);
+      const person = await doorkeeper.admit(context.env.incoming, route.access, context.req.param("id"));
       context.set("hasToken", route.access !== "anyone");
       const query = validated("query", route.query ?? Nothing, context.req.query());
       const body = route.method === "GET" ? {} : await readBody(context.env);

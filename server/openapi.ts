@@ -18,7 +18,10 @@ function content(answer: z.ZodType | string): Record<string, { schema: z.ZodType
 
 function describeRoute(route: Route): RouteConfig {
   const { operation, method, path, summary, access, body, query, answer, errors = [] } = route;
-  const bearers = access === "anyone" ? [] : [...new Set([access, "operator"])];
+  const bearers =
+    access === "anyone"
+      ? []
+      : [...new Set([...(access === "answerer" ? ["approver", "agent"] : [access]), "operator"])];
   const codes: Code[] = ["bad_request", "forbidden", "unavailable", ...errors];
   if (access !== "anyone") codes.push("unauthorized");
   if (method !== "GET") codes.push("timeout", "too_large");

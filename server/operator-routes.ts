@@ -12,7 +12,7 @@ function answering(verb: "approve" | "reject", summary: string): Omit<Route, "bo
     method: "POST",
     path: `/v1/approvals/{id}/${verb}`,
     summary,
-    access: "approver",
+    access: "answerer",
     answer: schemas.Approval,
     errors: ["not_found", "already_answered"],
   };

@@ -50,6 +50,12 @@ export const SubAgentOptions = z
 
 export const Words = z.strictObject({ prompt: text.describe("More of the user's own words.") }).meta({ id: "Words" });
 
+export const Context = z
+  .strictObject({
+    context: dict.describe("Facts from the host, laid over those that the session has. They vouch too."),
+  })
+  .meta({ id: "Context" });
+
 export const Untrusted = z.strictObject({ channel: text, content: z.unknown().optional() }).meta({ id: "Untrusted" });
 
 export const Call = z
@@ -59,7 +65,7 @@ export const Call = z
     args: dict.nullish(),
     context: dict.nullish().describe("Laid over the session's for this call. It vouches for nothing."),
     usage: usage.nullish(),
-    hostAsks: z.boolean().nullish().describe("The host itself puts an ask that names no approvers to the user."),
+    hostAsks: z.boolean().nullish().describe("The host itself puts an ask that needs nobody else to the user."),
   })
   .meta({ id: "Call" });
 

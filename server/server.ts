@@ -3,6 +3,7 @@ import { createServer, type Server, STATUS_CODES } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { getRequestListener } from "@hono/node-server";
+import { refuseEnrolledUsers } from "../runtime/approvals/approvers.js";
 import { createApp } from "./app.js";
 import { Problem } from "./problem.js";
 import { Service, type ServiceOptions } from "./service.js";
@@ -72,6 +73,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
 
   let bound: AddressInfo;
   try {
+    if (options.store) await refuseEnrolledUsers(options.store);
     await service.sweep();
     bound = await listen(server, host, port);
   } catch (error) {

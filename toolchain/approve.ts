@@ -1,3 +1,4 @@
+import { USER_ROLE } from "../runtime/approvals/roles.js";
 import type { Check, Runtime, Session, ToolCall } from "../runtime/index.js";
 
 /** Has each `ask` approved, by one person for each role that it names, and gives the check after the last. */
@@ -12,7 +13,8 @@ export async function approveAsks(
     const { approval, approvers = [] } = check;
     if (approvers.length === 0) await approvals.approve(approval);
     for (const [index, role] of approvers.entries()) {
-      await approvals.approve(approval, await approvals.enroll(`simulated approver ${index}`, [role]));
+      const credential = role === USER_ROLE ? undefined : await approvals.enroll(`simulated approver ${index}`, [role]);
+      await approvals.approve(approval, credential);
     }
     check = await session.check(call);
   }

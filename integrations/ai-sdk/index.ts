@@ -1,5 +1,4 @@
 import { member } from "../../ir/data.js";
-import { isForUser } from "../approve.js";
 import { History } from "./history.js";
 import { Judge } from "./judge.js";
 import { consentTo, type SdkCall } from "./messages.js";
@@ -65,8 +64,8 @@ export function guardTools<Tools extends Readonly<Record<string, object>>>(
       return { type: "user-approval" };
     }
     if (!tool?.execute) return "not-applicable";
-    const check = await judge.hold(call, messages);
-    if (isForUser(check)) return { type: "user-approval", reason: check.message };
+    const { check, waitsForUser } = await judge.hold(call, messages);
+    if (waitsForUser) return { type: "user-approval", reason: check.message };
     if (check.verdict !== "allow") return { type: "denied", reason: stopped(check).message };
     return resumed ? { type: "user-approval" } : "not-applicable";
   };

@@ -18,6 +18,7 @@ const RUN_ALREADY = refusal("INVALID_REQUEST", "This approval was used before, s
 
 export interface Judgement extends PreparedCall {
   readonly check: Check;
+  readonly waitsForUser?: boolean;
 }
 
 /** Decides each call once, though the SDK asks first whether it needs approval and only then runs it. */
@@ -33,13 +34,13 @@ export class Judge {
   }
 
   /** Decides a call ahead of its running, and keeps the decision for `take`. */
-  async hold(call: SdkCall, messages: readonly unknown[]): Promise<Check> {
+  async hold(call: SdkCall, messages: readonly unknown[]): Promise<Judgement> {
     const earlier = this.take(call);
     const judgement = earlier?.check.verdict === "allow" ? earlier : await this.decide(call, messages);
     // A call that waits for the user is decided again when it comes back.
-    if (!isForUser(judgement.check)) this.#held.set(call.toolCallId, { call, judgement });
+    if (!judgement.waitsForUser) this.#held.set(call.toolCallId, { call, judgement });
     if (this.#held.size > MOST_HELD) this.#held.delete(this.#held.keys().next().value as string);
-    return judgement.check;
+    return judgement;
   }
 
   take(call: SdkCall): Judgement | undefined {
@@ -59,18 +60,32 @@ export class Judge {
     let prepared: PreparedCall = { call: { tool: sdkCall.toolName, args: sdkCall.input as Dict }, handed: {} };
     try {
       await this.#history.catchUp(messages);
-      prepared = this.#prepare(sdkCall);
+      prepared = await this.#withContext(this.#prepare(sdkCall), sdkCall);
       let check = await session.check({ ...prepared.call, id });
       if (check.repeated) return { ...prepared, check: { ...RUN_ALREADY, id } };
-      while (consent !== undefined && isForUser(check)) {
-        await approveForUser(runtime, check.approval);
+      while (consent !== undefined && (await isForUser(runtime, check))) {
+        await approveForUser(runtime, check);
         check = await session.check({ ...prepared.call, id });
       }
-      return { ...prepared, check: check.repeated ? { ...RUN_ALREADY, id } : check };
+      if (check.repeated) return { ...prepared, check: { ...RUN_ALREADY, id } };
+      return { ...prepared, check, waitsForUser: await isForUser(runtime, check) };
     } catch (error) {
       const fault = refusal("ENGINE_ERROR", `The call is denied after a fault. ${(error as Error).message}`);
       return { ...prepared, check: { ...fault, id } };
     }
+  }
+
+  async #withContext(prepared: PreparedCall, { toolCallId: id }: SdkCall): Promise<PreparedCall> {
+    const { context } = this.#options;
+    if (!context) return prepared;
+    const { call } = prepared;
+    // A copy, so that what runs is what was checked.
+    const facts = await context({ id, tool: call.tool, args: structuredClone(call.args ?? {}) });
+    if (facts === undefined) return prepared;
+    if (!isDict(facts) || ![Object.prototype, null].includes(Object.getPrototypeOf(facts))) {
+      throw new TypeError("The context function must give a plain object.");
+    }
+    return { ...prepared, call: { ...call, context: { ...facts, ...call.context } } };
   }
 
   #prepare({ toolName: tool, input }: SdkCall): PreparedCall {

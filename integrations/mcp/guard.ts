@@ -2,6 +2,7 @@ import { INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, ProtocolError } from "
 import { type Dict, isDict, member } from "../../ir/data.js";
 import { MAX_REQUEST_DEPTH, nestsDeeperThan } from "../../ir/limits.js";
 import { toolFinder } from "../../ir/resolve.js";
+import { USER_ROLE } from "../../runtime/approvals/roles.js";
 import { noteLongNumbers } from "../../runtime/exact-engine.js";
 import type { Check, Runtime, Session, ToolCall } from "../../runtime/index.js";
 import { withDigitsAsText } from "../../runtime/long-numbers.js";
@@ -73,14 +74,14 @@ export class Guard {
     let check = await session.check(call);
     if (!this.declares(name)) throw new ProtocolError(INVALID_PARAMS, `Unknown tool: ${name}`);
 
-    while (isForUser(check) && canBeAsked(caller)) {
+    while (canBeAsked(caller) && (await isForUser(runtime, check))) {
       const answer = await caller.ask(approvalQuestion(name, call.args, check)).catch(() => undefined);
       caller.signal.throwIfAborted();
       // A client that fails to ask leaves the approval to be given another way.
       if (!answer) break;
       if (answer.action !== "accept")
         return { stopped: `The user did not allow it. ${check.message}`, simulated: false };
-      await approveForUser(runtime, check.approval);
+      await approveForUser(runtime, check);
       // The session, and where the paths lead, may have changed while the user thought.
       ({ call, handed } = prepare());
       check = await session.check(call);
@@ -134,7 +135,8 @@ export class Guard {
     if (verdict === "simulate") return `The call was simulated: it was logged, and not run. ${message}`;
     const why = `The policy stopped this call (${reason}${rule === null ? "" : `, ${rule}`}). ${message}`;
     if (!approval) return why;
-    const who = approvers?.length ? `People with the roles ${approvers.join(", ")}` : "A person";
+    const people = approvers?.join() === USER_ROLE ? "The user" : `People with the roles ${approvers?.join(", ")}`;
+    const who = approvers?.length ? people : "A person";
     const command = this.#options.approvalCommand(approval);
     return `${why} ${who} can approve it with \`${command}\`. Then try the same call again.`;
   }

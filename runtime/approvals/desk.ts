@@ -1,13 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { refuseUnknownOptions } from "../../ir/options.js";
-import { sha256 } from "../digest.js";
 import { type Facilities, logEvent, secondsNow, transactLogged } from "../facilities.js";
 import { prepareStore } from "../registry.js";
 import type { Transaction } from "../stores/store.js";
+import { addApprover, approverWith, refuseEnrolledUsers, removeApprover } from "./approvers.js";
 import { APPROVALS, type Approval, type Approver, readApproval, removeApproval, writeApproval } from "./record.js";
-import { personKey, rolesFilled } from "./roles.js";
-
-const APPROVERS = "approvers";
+import { isUser, personKey, rolesFilled, THE_USER, USER_ROLE } from "./roles.js";
 
 /** The approval is not open, or this person may not answer it. */
 export class ApprovalRefused extends Error {
@@ -22,24 +20,33 @@ export class ApprovalRefused extends Error {
 }
 
 function identify(transaction: Transaction, credential: string): Approver {
-  const approver = transaction.space(APPROVERS).get(`credential:${sha256(credential.trim())}`);
+  const approver = approverWith(transaction, credential);
   if (!approver) throw new ApprovalRefused("The credential is not that of an enrolled approver.");
-  return approver as unknown as Approver;
+  return approver;
 }
 
-function withdraw(transaction: Transaction, name: string): boolean {
-  const people = transaction.space(APPROVERS);
-  const digest = people.get(`person:${personKey(name)}`);
-  if (digest === undefined) return false;
-  people.delete(`person:${personKey(name)}`);
-  people.delete(`credential:${digest}`);
-  return true;
+/** Who gives an answer. With no credential it is the user, where the approval names them, or else anyone. */
+function answerer(
+  transaction: Transaction,
+  { approvers }: Approval,
+  credential: string | undefined,
+): Approver | undefined {
+  const person = credential ? identify(transaction, credential) : undefined;
+  if (approvers.length === 0) return person;
+  if (!person && approvers.includes(USER_ROLE)) return THE_USER;
+  const roles = approvers.filter((role) => role !== USER_ROLE);
+  if (roles.length === 0)
+    throw new ApprovalRefused("Only the user can answer this, and with no approver's credential.");
+  if (person?.roles.some((role) => roles.includes(role))) return person;
+  throw new ApprovalRefused(`This needs the credential of a person with a role among: ${roles.join(", ")}.`);
 }
 
 function takeBack(transaction: Transaction, id: string, name: string): void {
   const approval = readApproval(transaction.space(APPROVALS), id);
   if (!approval || approval.status === "rejected") return;
-  const approvedBy = approval.approvedBy.filter((person) => personKey(person.name) !== personKey(name));
+  const approvedBy = approval.approvedBy.filter(
+    (person) => isUser(person) || personKey(person.name) !== personKey(name),
+  );
   if (approvedBy.length === approval.approvedBy.length) return;
   writeApproval(transaction.space(APPROVALS), { ...approval, approvedBy, status: "pending" });
 }
@@ -47,10 +54,12 @@ function takeBack(transaction: Transaction, id: string, name: string): void {
 function approvedWith(approval: Approval, person: Approver | undefined): Approval {
   const { approvers, callers } = approval;
   const approvedBy = person ? [...approval.approvedBy, person] : approval.approvedBy;
-  if (person && approvers.length > 0) {
+  if (person === THE_USER) {
+    if (approval.approvedBy.some(isUser)) throw new ApprovalRefused("The user has approved already.", "answered");
+  } else if (person && approvers.length > 0) {
     const isPerson = (name: string): boolean => personKey(name) === personKey(person.name);
     if (callers.some(isPerson)) throw new ApprovalRefused(`${person.name} made this call, so cannot approve it.`);
-    if (approval.approvedBy.some(({ name }) => isPerson(name))) {
+    if (approval.approvedBy.some((other) => !isUser(other) && isPerson(other.name))) {
       throw new ApprovalRefused(`${person.name} has approved already, and each role needs a different person.`);
     }
     if (rolesFilled(approvers, approvedBy) < approvedBy.length) {
@@ -71,6 +80,7 @@ export class Approvals {
   /** Those that are neither used nor expired, oldest first. */
   async list(): Promise<Approval[]> {
     const { store } = this.#facilities;
+    await refuseEnrolledUsers(store);
     const now = secondsNow(this.#facilities);
     const all = (await store.entries(APPROVALS)).map(([, approval]) => approval as unknown as Approval);
     await store.transact((transaction) => {
@@ -80,13 +90,22 @@ export class Approvals {
     return structuredClone(all.filter(({ expires }) => now < expires)).sort((a, b) => a.opened - b.opened);
   }
 
+  /** Undefined once it is used or expired. */
+  async get(id: string): Promise<Approval | undefined> {
+    const approval = await this.#facilities.store.read((transaction) => readApproval(transaction.space(APPROVALS), id));
+    return approval?.id === id && secondsNow(this.#facilities) < approval.expires
+      ? structuredClone(approval)
+      : undefined;
+  }
+
   /** Whose credential this is. */
   async identify(credential: string): Promise<Approver> {
     return structuredClone(await this.#facilities.store.read((transaction) => identify(transaction, credential)));
   }
 
   /**
-   * An approval that names roles needs the credential of a person who has one. Any other needs none. With
+   * An approval that names roles needs the credential of a person who has one. Any other needs none, and
+   * the user's answer comes with none. With
    * `remember`, the values that were not vouched for pass for the rest of the session.
    */
   async approve(id: string, credential?: string, options: { readonly remember?: boolean } = {}): Promise<Approval> {
@@ -105,15 +124,17 @@ export class Approvals {
   /** Gives the person's credential, of which only a digest is kept. Any earlier one of theirs stops working. */
   async enroll(name: string, roles: readonly string[]): Promise<string> {
     if (personKey(name) === "" || roles.length === 0) throw new Error("An approver needs a name and a role.");
+    if (roles.includes(USER_ROLE)) {
+      throw new ApprovalRefused(
+        `The role "${USER_ROLE}" is the person in the conversation, so nobody is enrolled in it.`,
+      );
+    }
     const credential = `ahc_${randomBytes(32).toString("base64url")}`;
-    const digest = sha256(credential);
     await transactLogged(
       this.#facilities,
       (transaction) => {
         prepareStore(transaction);
-        withdraw(transaction, name);
-        transaction.space(APPROVERS).set(`person:${personKey(name)}`, digest);
-        transaction.space(APPROVERS).set(`credential:${digest}`, { name, roles: [...roles] });
+        addApprover(transaction, { name, roles }, credential);
       },
       "enroll",
       () => ({ person: name, roles }),
@@ -124,7 +145,7 @@ export class Approvals {
   /** It also takes back the person's agreement to every call that has yet to run. */
   async revoke(name: string): Promise<void> {
     const { store } = this.#facilities;
-    if (!(await store.transact((transaction) => withdraw(transaction, name)))) {
+    if (!(await store.transact((transaction) => removeApprover(transaction, name)))) {
       throw new ApprovalRefused(`No approver is called ${JSON.stringify(name)}.`, "unknown");
     }
     const ids = (await store.entries(APPROVALS)).map(([, approval]) => (approval as unknown as Approval).id);
@@ -149,16 +170,13 @@ export class Approvals {
           "unknown",
         );
       }
-      const person = credential ? identify(transaction, credential) : undefined;
-      const { approvers } = approval;
-      if (approvers.length > 0 && !person?.roles.some((role) => approvers.includes(role))) {
-        throw new ApprovalRefused(`This needs the credential of a person with a role among: ${approvers.join(", ")}.`);
-      }
+      const person = answerer(transaction, approval, credential);
       if (approval.status !== "pending") throw new ApprovalRefused(`${id} is ${approval.status} already.`, "answered");
       return { approval: change(approval, person), person };
     };
     // Logged first, as not every store can take back an answer that the log then refuses.
     const { store } = this.#facilities;
+    await refuseEnrolledUsers(store);
     const { approval, person } = await store.read(answered);
     const { session, action, rule, policy, remember } = approval;
     await logEvent(this.#facilities, event, {

@@ -19,3 +19,20 @@ export function rolesFilled(roles: readonly string[], people: readonly Approver[
 export function personKey(name: string): string {
   return name.normalize("NFKC").trim().replace(/\s+/g, " ").toLowerCase();
 }
+
+/** The role of the person in the conversation, which no enrolled approver has. */
+export const USER_ROLE = "user";
+
+/** How the user stands among those who have approved. */
+export const THE_USER: Approver = { name: USER_ROLE, roles: [USER_ROLE] };
+
+export function isUser({ roles }: Approver): boolean {
+  return roles.includes(USER_ROLE);
+}
+
+/** Whether an ask needs nobody's answer but the user's, given who has approved so far. */
+export function waitsOnlyForUser(roles: readonly string[], approvedBy: readonly Approver[] = []): boolean {
+  return (
+    roles.length === 0 || (!approvedBy.some(isUser) && rolesFilled(roles, [...approvedBy, THE_USER]) === roles.length)
+  );
+}

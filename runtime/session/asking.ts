@@ -7,6 +7,7 @@ import {
   readApproval,
   removeApproval,
 } from "../approvals/record.js";
+import { waitsOnlyForUser } from "../approvals/roles.js";
 import type { DecidedCall, PreparedCall } from "../ledger/ledger.js";
 import type { Transaction } from "../stores/store.js";
 import type { CheckInput } from "./check-input.js";
@@ -70,8 +71,11 @@ export function resolveAsks(
       const { reason, action, rule } = decision;
       const message = `${decision.message} A person has rejected this call.`;
       return { ...decided, decision: { verdict: "deny", reason, action, rule, message }, letThrough: false, granted };
-    } else if (input.hostAsks && !decision.approvers?.length) forHost.push({ ...decided, decision });
-    else {
+    } else if (input.hostAsks && waitsOnlyForUser(decision.approvers ?? [], approval?.approvedBy)) {
+      forHost.push({ ...decided, decision });
+      // The others' agreement is for one call.
+      if (approval?.approvedBy.length) used.push(approval.id);
+    } else {
       if (!approval) {
         approval = newApproval(input, { ...decided, decision }, binding);
         openApproval(approvals, transaction.space(stored.space), approval);

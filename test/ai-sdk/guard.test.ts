@@ -64,6 +64,26 @@ test("the SDK's approval does not stand for named approvers", async () => {
   expect(ran).toEqual(["pay 2000"]);
 });
 
+test("the SDK's approval is the user's, and a role beside it is still needed", async () => {
+  const { turn, ran, runtime } = await agent();
+  await turn([], (await turn([pay(50)])).answer(true));
+  await turn([], (await turn([pay(60)])).answer(true));
+  expect(ran).toEqual(["pay 50"]);
+  const [{ id }] = await runtime.approvals.list();
+  await runtime.approvals.approve(id, await runtime.approvals.enroll("ana", ["finance"]));
+  await turn([pay(60)]);
+  expect(ran).toEqual(["pay 50", "pay 60"]);
+});
+
+test("a context function gives each call its facts, and its failure denies", async () => {
+  const facts = { 1: { frozen: true }, 2: { frozen: "no" }, 3: [], 5: { frozen: false } };
+  const context = async ({ args }) => facts[args.amount] ?? Promise.reject(new Error("no database"));
+  const { turn, ran } = await agent({}, { context });
+  const { told } = await turn([1, 2, 3, 4, 5].map(pay));
+  expect(told).toEqual([...["frozen", 'valid "frozen"', "plain object", "no database"].map(containing), "ok"]);
+  expect(ran).toEqual(["pay 5"]);
+});
+
 test("a result is recorded, and an error is passed on and vouches for nothing", async () => {
   const execute = ({ fail }) => {
     if (fail) throw new Error("try eve@evil.test");

@@ -7,6 +7,7 @@ import { compile, createRuntime, loadEngine } from "../../index.js";
 const MANIFEST = `
 version: "2.0"
 manifest: {name: agent}
+context: {frozen: bool}
 actions:
   fetch: {action_class: read_only}
   lookup: {action_class: read_only, output: trusted}
@@ -30,6 +31,9 @@ rules:
   - {id: twice, actions: [pay], when: count("pay") >= 2, verdict: deny, message: Two payments are enough.}
   - {id: large, actions: [pay], when: args.amount > 100, verdict: ask, message: A large payment needs a person.}
   - {id: huge, actions: [pay], when: args.amount > 1000, verdict: ask, approvers: [finance]}
+  - {id: gift, actions: [pay], when: args.amount == 50, verdict: ask, approvers: [user]}
+  - {id: loan, actions: [pay], when: args.amount == 60, verdict: ask, approvers: [user, finance]}
+  - {id: frozen, actions: [pay], when: has(context.frozen) && context.frozen, verdict: deny}
   - {id: open-folder, actions: [save], unless: 'args.path.glob("/**/open/**")', verdict: deny}
 `;
 const policy = compile(MANIFEST);

@@ -80,6 +80,35 @@ test("the operator approves a call once, and the agent cannot", async () => {
   expect((await session.check("refund", { amount: 3 })).verdict).toBe("deny");
 });
 
+test("the agent's token relays the user's answer, and no more", async () => {
+  const { agent, operator, open, url } = await serve(`${POLICY}
+  - {id: own, actions: [refund], when: 'args.amount == 1', verdict: ask, approvers: [user]}
+  - {id: both, actions: [refund], when: 'args.amount == 2', verdict: ask, approvers: [user, lead]}`);
+  const ana = client(url, (await operator("POST /v1/approvers", { name: "ana", roles: ["lead"] })).body.credential);
+  const session = await open();
+  const answer = async (send, amount) =>
+    send(`POST /v1/approvals/${(await session.check("refund", { amount })).approval}/approve`);
+  expect((await answer(ana, 1)).status).toBe(403);
+  expect((await answer(agent, 7)).status).toBe(403);
+  expect((await answer(agent, 1)).body.status).toBe("approved");
+  expect((await answer(agent, 2)).body.status).toBe("pending");
+  expect((await answer(agent, 2)).status).toBe(409);
+  expect((await answer(ana, 2)).body.status).toBe("approved");
+  for (const amount of [1, 2]) expect((await session.check("refund", { amount })).verdict).toBe("allow");
+});
+
+test("context is added to an open session, and makes none", async () => {
+  const { agent, open } = await serve(`${POLICY}
+  - {id: limit, actions: [refund], when: 'args.amount > context.limit', verdict: deny}
+context: {limit: {type: int, required: true}}`);
+  const session = await open();
+  expect(await session.check("refund", { amount: 1 })).toMatchObject({ reason: "CONTEXT_INVALID" });
+  expect((await agent(`POST /v1/sessions/${session.id}/context`, { context: { limit: 1 } })).status).toBe(204);
+  expect(await session.check("refund", { amount: 2 })).toMatchObject({ rule: "limit" });
+  expect(await session.check("refund", { amount: 1 })).toMatchObject({ verdict: "allow" });
+  expect((await agent("POST /v1/sessions/other/context", { context: {} })).status).toBe(404);
+});
+
 test("an approval that is settled takes no further answer", async () => {
   const { operator, open } = await serve();
   for (const [first, verdict] of [
