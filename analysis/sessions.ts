@@ -155,7 +155,7 @@ export function isFromSession(served: readonly Served[]): Expression {
         if (query.kind === "cost") return equals(field(field(ANSWERS, query.id), "exceeded", "string"), literal(""));
         if (query.kind === "tokens" || query.kind === "duration")
           return atMost(literal(0), field(ANSWERS, query.id, "number"));
-        if (query.kind === "seen" || query.kind === "vouched" || query.kind === "copied")
+        if (query.kind === "seen" || query.kind === "vouched" || query.kind === "copied" || query.kind === "said")
           return all(entriesOf(query), "#entry", isLike(variable("#entry", "data"), query.candidates));
         if (query.kind !== "counter" && query.kind !== "counterEach") return [];
         asked.push({ subject, query, counter });

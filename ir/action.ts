@@ -96,6 +96,8 @@ export type FactQuery = { readonly id: string; readonly written?: Written } /**
   | { readonly kind: "vouched"; readonly candidates: Candidates; readonly as: Declaration | null }
   /** The candidates that are a run of words from untrusted output which the user did not write, as a list. */
   | { readonly kind: "copied"; readonly candidates: Candidates }
+  /** The candidates that the user wrote as whole words, as a list. */
+  | { readonly kind: "said"; readonly candidates: Candidates }
   /**
    * `{starts: [{value, node}], edges: [{from, to}]}`, with no cycle. `VALUE_NODE` leads to the node of each candidate,
    * that to the calls in whose output it stands, and a call to its `channelNode` and to the calls that its arguments

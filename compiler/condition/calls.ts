@@ -9,7 +9,7 @@ import { expandLet } from "./lets.js";
 import { checkQuantifier } from "./lists.js";
 import { checkHas } from "./members.js";
 import { checkExtreme } from "./operators.js";
-import { checkCopied, checkDerivesFrom, checkVouched } from "./provenance.js";
+import { checkCopied, checkDerivesFrom, checkSaid, checkVouched } from "./provenance.js";
 import { type CheckScope, expect, fail } from "./scope.js";
 import { checkGlob, checkLowerAscii, checkMatches, checkSubstring, checkWithin } from "./strings.js";
 import type { Syntax, SyntaxOf } from "./syntax.js";
@@ -54,6 +54,7 @@ const RESERVED_FUNCTIONS: Readonly<Record<string, Callable>> = {
 const FUNCTIONS: Readonly<Record<string, Callable>> = {
   ...RESERVED_FUNCTIONS,
   duration: { usage: 'duration("90m")', check: ([text], scope) => checkDuration(text, scope) },
+  said: { usage: "said(words)", check: ([words], scope) => checkSaid(words, scope) },
   min: { usage: "min(a, b)", check: ([first, second], scope) => checkExtreme("min", first, second, scope) },
   max: { usage: "max(a, b)", check: ([first, second], scope) => checkExtreme("max", first, second, scope) },
 };

@@ -6,7 +6,7 @@ import { quantify } from "./lists.js";
 import { type CheckScope, expect, expectConstantText, fail, warn } from "./scope.js";
 import { mayAskAbout, mayReadSession } from "./session.js";
 import type { Syntax } from "./syntax.js";
-import { boolean, INVALID, type TermNode, type TypedTerm } from "./term.js";
+import { boolean, constantIn, INVALID, type TermNode, type TypedTerm } from "./term.js";
 import { isText, itemOrSelf } from "./types.js";
 
 /** Applies a test of provenance to a string or number, or with `op` to the items of a list of them. */
@@ -33,6 +33,15 @@ export function checkVouched(node: Syntax, scope: CheckScope): TypedTerm {
 
 export function checkCopied(node: Syntax, scope: CheckScope): TypedTerm {
   return checkEach("exists", node, scope, (operands) => ({ kind: "copied", operands }));
+}
+
+export function checkSaid(node: Syntax, scope: CheckScope): TypedTerm {
+  return checkEach("exists", node, scope, (operands) => {
+    const phrase = constantIn(operands[0]);
+    if (typeof phrase === "string" && !/[\p{L}\p{N}\p{So}]/u.test(phrase))
+      fail(scope, node, `${quote(phrase)} holds no word, so the user can never have said it`);
+    return { kind: "said", operands };
+  });
 }
 
 export function checkDerivesFrom(node: Syntax, channelSyntax: Syntax, scope: CheckScope): TypedTerm {

@@ -134,12 +134,23 @@ export type TermNode =
   | Node<"seen", One, { calls: ActionSelection; param: string }>
   | Node<"vouched", One>
   | Node<"copied", One>
+  | Node<"said", One>
   /** With `ofAny`, no item of its list need be told from another, so one search serves them all. */
   | Node<"derivesFrom", One, { channel: string; ofAny: boolean }>;
 
 export type TermNodeOf<Kind extends string> = Extract<TermNode, { kind: Kind }>;
 
-const SESSION_READS = ["counter", "count", "total", "called", "seen", "vouched", "copied", "derivesFrom"] as const;
+const SESSION_READS = [
+  "counter",
+  "count",
+  "total",
+  "called",
+  "seen",
+  "vouched",
+  "copied",
+  "said",
+  "derivesFrom",
+] as const;
 export type SessionRead = TermNodeOf<(typeof SESSION_READS)[number]>;
 
 export function isSessionRead(node: TermNode): node is SessionRead {

@@ -35,6 +35,7 @@ function describeFact(query: FactQuery): string {
       return `${about(query.candidates)} in ${query.counter}`;
     case "vouched":
     case "copied":
+    case "said":
     case "derivation":
       return `${query.kind}(${about(query.candidates)})`;
     case "arguments":

@@ -61,7 +61,8 @@ export function lowerSessionRead(node: SessionRead, subject: Expression | undefi
       });
     }
     case "copied":
-      return isAmongAnswer({ id: factId("copied", candidates), kind: "copied", candidates });
+    case "said":
+      return isAmongAnswer({ id: factId(node.kind, candidates), kind: node.kind, candidates });
     case "derivesFrom":
       return derivesFrom(node, candidates, lowering);
   }

@@ -38,6 +38,7 @@ export function drawAnswer(values: Values, query: FactQuery, hint: Hint, policy:
       return distinct(query.keys).map((key) => ({ key, value: figure(query.counter, hint.at("value")) }));
     case "seen":
     case "vouched":
+    case "said":
     case "copied": {
       const share = dice.pick([0, 0.5, 1]);
       return distinct(query.candidates).filter(() => dice.chance(share));

@@ -166,12 +166,13 @@ function sessionVocabulary(
     terms: [
       ...termsOf(`count(${name}${window})`, NUMBER),
       ...termsOf(`called(${name})`, BOOLEAN),
+      ...termsOf('said(["yes", "go ahead"])', BOOLEAN),
       ...termsOf(`calledSince(${name}, ${quoted(dice.pick(actions).name)})`, BOOLEAN),
       ...params(isNumeric).flatMap((param) => termsOf(`total(${name}, ${param}${window})`, NUMBER)),
       ...unkeyed.flatMap(({ text, last }) => termsOf(text, NUMBER, last ? [text] : [])),
     ],
     tests: [
-      onItems((text) => `${dice.pick(["vouched", "copied"])}(${text})`),
+      onItems((text) => `${dice.pick(["vouched", "copied", "said"])}(${text})`),
       ...channels.slice(0, 1).map((channel) => onItems((text) => `derivesFrom(${text}, ${quoted(channel)})`)),
       ...params((shape) => isTextual(shape.items ?? shape))
         .slice(0, 1)

@@ -11,6 +11,7 @@ import { derivationOf } from "./lineage.js";
 import { textsIn } from "./output/parts.js";
 import { notePlaces } from "./places.js";
 import { noteCall, recordOutput } from "./recording.js";
+import { noteSpoken, wasSpoken } from "./said.js";
 import { noteSent } from "./sent.js";
 import { memoryToRead, memoryToWrite } from "./storage/memory.js";
 import { isCopied, noteUserWords } from "./untrusted.js";
@@ -21,7 +22,7 @@ export { type Bound, boundsReached } from "./limits.js";
 export { PROVENANCE_PREFIX } from "./storage/keys.js";
 export type { Call, Result, Ticket };
 
-export type ProvenanceQuery = Extract<FactQuery, { kind: "vouched" | "copied" | "derivation" | "arguments" }>;
+export type ProvenanceQuery = Extract<FactQuery, { kind: "vouched" | "copied" | "said" | "derivation" | "arguments" }>;
 
 /**
  * Where a session's values came from. It keeps nothing itself: all is in the `State`, and taint is the session's to
@@ -59,6 +60,7 @@ export function createProvenance(policy: Policy): Provenance {
       const memory = memoryToWrite(state);
       vouchByText(memory, "user", [words], null);
       noteUserWords(memory, words);
+      noteSpoken(memory, words);
       if (interests.places) notePlaces(memory, words);
     },
 
@@ -79,6 +81,7 @@ export function createProvenance(policy: Policy): Provenance {
       }
       const values = [...new Set(candidateValues(query.candidates, call.scope))];
       if (query.kind === "vouched") return values.filter((value) => isVouched(memory, value, query.as, call.scope));
+      if (query.kind === "said") return values.filter((value) => wasSpoken(memory, String(value)));
       if (query.kind === "copied") return values.filter((value) => isCopied(memory, String(value)));
       return derivationOf(memory, interests, values);
     },

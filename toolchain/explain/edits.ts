@@ -170,7 +170,9 @@ function earlierCalls({ policy, trial, scope }: Obstacle, query: FactQuery): Tri
 
 function userEdits({ scope, unvouched }: Obstacle, queries: readonly FactQuery[]): TrialEdit[] {
   const asked = queries.flatMap((query) =>
-    query.kind === "vouched" || query.kind === "copied" ? candidateValues(query.candidates, scope).map(String) : [],
+    query.kind === "vouched" || query.kind === "copied" || query.kind === "said"
+      ? candidateValues(query.candidates, scope).map(String)
+      : [],
   );
   return [...asked.slice(0, MAX_NAMES), ...(unvouched === undefined ? [] : [unvouched])].map((value) =>
     edit(

@@ -7,7 +7,7 @@ import { limitsNear, type ManifestEdit, type Miss, moves, wordsOf } from "./edit
 import type { Version } from "./version.js";
 import { valueAt } from "./yaml-text.js";
 
-const CONTAINMENT_WORDS = ["tainted", "taint", "data", "vouched", "copied", "derivesFrom"];
+const CONTAINMENT_WORDS = ["tainted", "taint", "data", "vouched", "copied", "said", "derivesFrom"];
 
 /** A condition, or the value of a `let`. */
 interface ConditionPart {
