@@ -32,9 +32,9 @@ actions:
       order_id: {type: str, required: true}
     output:
       trust: neutral
-      fields: {id: str, status: str}
+      fields: {id: str}
       vouches:
-        - {field: id, kind: order, when: 'has(item.status) && item.status == "received"'}
+        - {field: id, kind: order, when: has(item.id)}
 
   flag_invoice:
     action_class: reversible_internal
@@ -52,6 +52,9 @@ actions:
       currency: {type: str, required: true, enum: [EUR], source: any}
     output: neutral
 
+records:
+  order: {from: [get_order], key: item.id, fields: {id: str!, status: str!}}
+
 counters:
   # Shared, so that a new session does not start from nothing.
   paid: {actions: [pay], by: args.iban, sum: args.amount, window: 1d, scope: shared}
@@ -60,9 +63,9 @@ counters:
 rules:
   - id: match-the-order
     actions: [pay]
-    unless: args.order_id in seen("get_order", "order_id")
+    unless: args.order_id in records.order && records.order[args.order_id].status == "received"
     verdict: deny
-    message: Look up the purchase order first.
+    message: Look up the purchase order first. It is paid only once its goods are received.
   - id: daily-limit
     actions: [pay]
     when: counters.paid[args.iban] > daily_limit_per_account

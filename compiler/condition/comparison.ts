@@ -3,6 +3,7 @@ import { perBranch } from "./choice.js";
 import { hasKey, sizeOf } from "./elements.js";
 import { checkSeen, isSeenCall } from "./history.js";
 import { comparedWith, normalised } from "./literals.js";
+import { checkAmongRecords } from "./records.js";
 import { type CheckScope, fail, UNTYPED_HINT } from "./scope.js";
 import type { SyntaxOf } from "./syntax.js";
 import { constant, constantList, INVALID, operation, type TypedTerm } from "./term.js";
@@ -11,6 +12,8 @@ import { areComparable, describeType, isText, itemOrSelf, storedType, type Value
 type Comparison = SyntaxOf<"binary">;
 
 export function checkComparison(node: Comparison, scope: CheckScope): TypedTerm {
+  const isAmongRecords = node.operator === "in" && checkAmongRecords(node.left, node.right, scope);
+  if (isAmongRecords) return isAmongRecords;
   const left = scope.check(node.left, scope);
   if (node.operator === "in" && isSeenCall(node.right)) return checkSeen(left, node.left, node.right, scope);
   const right = scope.check(node.right, scope);

@@ -6,6 +6,7 @@ import { checkAttribute, hasAttributes } from "./attributes.js";
 import { asCounterRead, checkCounter } from "./counters.js";
 import { checkElement, hasElements } from "./elements.js";
 import { inOrder, presenceOf, referenceOf } from "./missing.js";
+import { asRecordRead, checkRecord } from "./records.js";
 import { assuming, type CheckScope, expectConstantText, fail } from "./scope.js";
 import type { Name, Syntax, SyntaxOf } from "./syntax.js";
 import { boolean, constant, INVALID, type TypedTerm } from "./term.js";
@@ -80,6 +81,8 @@ function isImplicit({ parent, name }: DictMember, scope: CheckScope): boolean {
 export function checkMember(node: Access, scope: CheckScope): TypedTerm {
   const counter = asCounterRead(node, scope);
   if (counter) return checkCounter(counter, false, scope);
+  const record = asRecordRead(node, scope);
+  if (record) return checkRecord(record, scope);
   const parent = scope.check(node.target, scope);
   if (hasElements(parent.type)) return checkElement(node, parent, false, scope);
   const name = parent.type.kind === "unknown" ? undefined : nameOf(node, scope);
@@ -137,6 +140,7 @@ function probe(node: Syntax, scope: CheckScope): TypedTerm {
   }
   const counter = asCounterRead(node, scope);
   if (counter) return checkCounter(counter, true, scope);
+  if (asRecordRead(node, scope)) return scope.check(node, scope).presence ?? INVALID;
 
   // `has(args.a.b)` needs no guard for `args.a`.
   const isNested =

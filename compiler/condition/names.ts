@@ -47,6 +47,7 @@ export function checkName(node: SyntaxOf<"name">, scope: CheckScope): TypedTerm 
   if (local) return local;
   if (Object.hasOwn(BUILTINS, name)) return (BUILTINS[name] as Builtin)(scope, node);
   if (lets.has(name)) return expandLet(node, null, scope);
+  if (name === "records") return fail(scope, node, "expected a record", "write records.NAME or records.NAME[key]");
   if (world.report.wasDropped(["let", name])) return INVALID;
   return fail(scope, node, `unknown name ${quote(name)}`, hintFor(name, scope));
 }
@@ -54,7 +55,14 @@ export function checkName(node: SyntaxOf<"name">, scope: CheckScope): TypedTerm 
 function hintFor(name: string, scope: CheckScope): string {
   if (name === "null") return "a null argument is absent: test it with has(…)";
   if (scope.action?.params.some((param) => param.name === name)) return `did you mean "args.${name}"?`;
-  const candidates = [...scope.names.keys(), ...BUILTIN_NAMES, ...scope.environment.lets.keys(), "true", "false"];
+  const candidates = [
+    ...scope.names.keys(),
+    "records",
+    ...BUILTIN_NAMES,
+    ...scope.environment.lets.keys(),
+    "true",
+    "false",
+  ];
   const quoting =
     scope.path[0] === "let"
       ? `a \`let\` string is an expression, so text needs inner quotes: '"${name}"'`

@@ -57,6 +57,8 @@ export interface ConditionOwner {
   readonly needs: RequestReads;
   /** Set where history and provenance cannot be read, to say where that is. */
   readonly stateless?: string;
+  /** Records can be read there all the same. */
+  readonly readsRecords?: true;
 }
 
 export interface CheckScope extends ConditionOwner {

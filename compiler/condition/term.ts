@@ -125,6 +125,9 @@ export type TermNode =
   | Node<"path", None, { text: string; attribute: "text" | "folder"; base: string | undefined }>
   /** A path and the home folder, for a prefix or a glob that starts with `~`. */
   | Node<"belowHome", readonly [TypedTerm, TypedTerm], { op: "startsWith" | "glob"; pattern: string }>
+  /** A record, with the parts of its key. The session answers for it first, so anything may be asked about it. */
+  | Node<"record", readonly TypedTerm[], { name: string }>
+  | Node<"hasRecord", One>
   // What only the session can answer.
   /** A declared counter, with its key if it has one. With `isPresence`, whether it has a value. */
   | Node<"counter", None | One, { name: string; isPresence: boolean }>

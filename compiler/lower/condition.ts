@@ -25,6 +25,7 @@ import { type Clause, clauseFrom } from "./clauses.js";
 import type { ItemBinding, Lowering, LoweringTarget } from "./lowering.js";
 import type { MissingValue } from "./missing.js";
 import { belowHome, converted, lowerOperation, parsedPath } from "./operations.js";
+import { lowerRecordRead } from "./record-reads.js";
 import { ARGS, CONTEXT, DATA, NOW, SESSION_FACTS, TAINT, TAINTED } from "./request.js";
 import { lowerSessionRead, withLookup } from "./session-reads.js";
 import { declaredValue, scalarOf, type TypedExpression } from "./values.js";
@@ -141,6 +142,10 @@ function lowerNode({ node, type }: TypedTerm, lowering: Lowering): Expression {
       );
     case "has":
       return has(field(node.operands[0] ? value(node.operands[0]) : REQUEST, node.name));
+    case "record":
+      return lowerRecordRead(node.name, node.operands.map(scalar), lowering);
+    case "hasRecord":
+      return has(value(node.operands[0]));
     case "operation": {
       const keepsRecords = node.op === "strings" || (node.op === "list" && storedType(itemOrSelf(type)) === "data");
       return lowerOperation(node, node.operands.map(keepsRecords ? value : scalar), type, lowering);

@@ -62,7 +62,8 @@ function planCounter(name: string, document: CounterDocument, compilation: Compi
   };
   const peers = select(document.actions, [...path, "actions"]);
   const updateOf = (action: WorldAction): CounterUpdate => {
-    const subject = { compilation, action, peers, needs: compilation.builderOf(action).needs, stateless: "a counter" };
+    const { needs } = compilation.builderOf(action);
+    const subject = { compilation, action, peers, needs, stateless: "a counter", readsRecords: true } as const;
     const when = document.when === undefined ? undefined : compileCondition(document.when, [...path, "when"], subject);
     const read = (key: "by" | "sum" | "last"): LoweredCondition =>
       compileCondition(document[key] as string, [...path, key], subject, { expects: "value", present: when?.present });

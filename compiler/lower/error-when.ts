@@ -1,10 +1,11 @@
 import type { Output } from "../../ir/action.js";
-import { and, isLiteral, variable } from "../../ir/construct.js";
+import { and, isLiteral, not, variable } from "../../ir/construct.js";
 import type { WorldAction } from "../check/actions.js";
 import { STRING } from "../condition/types.js";
 import type { Compilation } from "./compilation.js";
 import { compileCondition } from "./condition.js";
 import { Needs } from "./facts.js";
+import { anyMissing } from "./missing.js";
 import { assumptionsOf } from "./rules.js";
 
 const TEXT = new Map([["text", { expression: variable("text", "string"), type: STRING }]]);
@@ -17,6 +18,7 @@ export function lowerErrorWhen(action: WorldAction, compilation: Compilation): P
   if (text === undefined) return {};
   const path = own === undefined ? ["defaults", "error_when"] : [...action.path, "output", "error_when"];
   const target = { compilation, action: null, peers: [], needs: new Needs(), stateless: "`error_when`" };
-  const { expression } = compileCondition(text, path, target, { names: TEXT });
-  return isLiteral(expression, false) ? {} : { errorWhen: and(assumptionsOf(target.needs, compilation), expression) };
+  const condition = compileCondition(text, path, target, { names: TEXT });
+  const errorWhen = and(assumptionsOf(target.needs, compilation), not(anyMissing(condition)), condition.expression);
+  return isLiteral(errorWhen, false) ? {} : { errorWhen };
 }

@@ -1,6 +1,20 @@
 import { createHash } from "node:crypto";
 import type { Candidates, FactQuery } from "../../ir/action.js";
-import { and, choose, equals, exists, FALSE, field, has, is, less, literal, not, TRUE } from "../../ir/construct.js";
+import {
+  and,
+  choose,
+  equals,
+  exists,
+  FALSE,
+  field,
+  has,
+  is,
+  less,
+  literal,
+  not,
+  or,
+  TRUE,
+} from "../../ir/construct.js";
 import type { Expression, Kind, Type } from "../../ir/expression.js";
 import { printExpression } from "../../ir/print.js";
 import { substitute } from "../../ir/traverse.js";
@@ -58,12 +72,18 @@ function printReference(expression: Expression): string {
 }
 
 /** Puts the query to the runtime, and reads its answer: the empty value of the type, where there is no session. */
-export function ask(needs: Needs, query: FactQuery, type: Type, mayBeNull = false): Expression {
+export function ask(
+  needs: Needs,
+  query: FactQuery,
+  type: Type,
+  mayBeNull = false,
+  isUnfit: Expression = FALSE,
+): Expression {
   const answer = field(ANSWERS, query.id);
   const kind: Kind = typeof type === "object" ? "list" : type === "data" ? "dict" : type;
   needs.facts.set(query.id, {
     query: { ...query, written: { text: describeFact(query) } },
-    isMissing: and(mayBeNull ? has(answer) : HAS_ANSWERS, not(is(answer, kind))),
+    isMissing: or(and(mayBeNull ? has(answer) : HAS_ANSWERS, not(is(answer, kind))), isUnfit),
   });
   return field(ANSWERS, query.id, type, true);
 }

@@ -23,6 +23,8 @@ import { lowerObservability } from "./observability.js";
 import { lowerRecords, recordsInUse } from "./records.js";
 import { lowerInvariants, lowerRules } from "./rules.js";
 import { lowerSchema } from "./schema.js";
+import { warnOfSilencedRules } from "./silenced-rules.js";
+import { warnOfStateVouching } from "./state-vouching.js";
 import { lowerEntry, lowerTools } from "./tools.js";
 import { checkKinds, linkCondition, lowerOutput, withKindConditions } from "./vouching.js";
 import { lowerCapabilities, lowerZonesAndApproval } from "./world-model.js";
@@ -68,6 +70,9 @@ export function lowerWorld(world: World): Policy {
     invariants,
   };
   checkKinds(compilation);
+  warnOfStateVouching(actions, world);
+  for (const action of actions)
+    warnOfSilencedRules(action, guards.get(world.actions.get(action.name) as WorldAction) ?? [], compilation);
   checkLetsInUse(compilation);
   warnOfIdleTransitions(world.zones, new Set(actions.flatMap(({ output }) => output.data)), world);
 

@@ -12,6 +12,7 @@ import type { Compilation } from "./compilation.js";
 import { compileCondition } from "./condition.js";
 import { keysOf } from "./counters.js";
 import { Needs } from "./facts.js";
+import { anyMissing, denyMissing } from "./missing.js";
 import { assumptionsOf } from "./rules.js";
 import { isInvalidMember } from "./schema.js";
 import { scalarOf } from "./values.js";
@@ -79,13 +80,17 @@ function lowerSource(
     return first === "item" ? withRequired(all, steps) : all;
   }, record.fields);
   const names = new Map([["item", { expression: ITEM, type: { kind: "dict", fields } as const }]]);
-  const keys = record.key.map((part, index) => {
+  const parts = record.key.map((part, index) => {
     const key = compileCondition(part.text, part.path, target, { expects: "value", names });
     agree(keyTypes, index, key.type, part, compilation);
-    return scalarOf(key);
+    return key;
   });
-  const read = new Set(nodesOf(keys, compilation).flatMap((node) => (node.op === "field" ? node.name : [])));
-  const when = and(assumptionsOf(target.needs, compilation), areValid(onlyNamed(fields, read), compilation));
+  const keys = parts.map((part) => scalarOf(part));
+  const isWhole = and(...parts.map((part) => not(anyMissing(part))));
+  const read = new Set(
+    nodesOf([...keys, isWhole], compilation).flatMap((node) => (node.op === "field" ? node.name : [])),
+  );
+  const when = and(assumptionsOf(target.needs, compilation), areValid(onlyNamed(fields, read), compilation), isWhole);
   const args = nodesOf([when, ...keys], compilation).flatMap((node) => {
     const [root, name] = requestPath(node) ?? [];
     return root === "args" && name !== undefined ? name : [];
@@ -122,9 +127,14 @@ function lowerChange(
   keyTypes: ValueType[],
   compilation: Compilation,
 ): RecordChange {
-  const target = { compilation, action, peers, needs: compilation.builderOf(action).needs };
+  const builder = compilation.builderOf(action);
+  const { needs } = builder;
+  const target = { compilation, action, peers, needs, stateless: "`changed_by`", readsRecords: true } as const;
   const parts = key.map((part, index) => {
     const value = compileCondition(part.text, part.path, target, { expects: "value" });
+    // A call whose change cannot be told must not pass, and leave a stale record.
+    const source = compilation.world.manifest.sourceOf(part.path);
+    denyMissing(builder, value.missing, `The record ${quote(part.path[1])}`, { source });
     // As with a counter's `by`, a list stands for each of its items.
     const { keys, type } =
       key.length === 1 ? keysOf(value) : { keys: { bindings: [], value: scalarOf(value) }, type: value.type };

@@ -69,7 +69,7 @@ export function lowerSessionRead(node: SessionRead, subject: Expression | undefi
 }
 
 /** The values that the runtime must answer for: `value`, over those enclosing quantifiers that it depends on. */
-function candidatesOf(value: Expression, { enclosing }: Lowering): Candidates {
+export function candidatesOf(value: Expression, { enclosing }: Lowering): Candidates {
   const needed = new Set(freeVariables(value));
   const bindings: Candidates["bindings"][number][] = [];
   for (const { variable, list } of enclosing.toReversed()) {

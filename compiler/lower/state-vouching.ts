@@ -21,7 +21,9 @@ function fieldsTested({ when }: Vouching): string[] {
 /** Vouching for an id `when` its record is in some state looks like a check of that state, and fails open. */
 export function warnOfStateVouching(actions: readonly Action[], { manifest, report }: World): void {
   const kindsInRules = new Set(
-    actions.flatMap(({ facts }) => facts.flatMap((query) => (query.kind === "vouched" ? [query.as?.kind ?? null] : []))),
+    actions.flatMap(({ facts }) =>
+      facts.flatMap((query) => (query.kind === "vouched" ? [query.as?.kind ?? null] : [])),
+    ),
   );
   for (const { name, output } of actions) {
     output.vouches.forEach((vouching, index) => {
@@ -29,9 +31,13 @@ export function warnOfStateVouching(actions: readonly Action[], { manifest, repo
       const isRelied = IDENTIFIER.test(vouching.field) || kindsInRules.has(vouching.kind);
       const state = isRelied ? fieldsTested(vouching).find((field) => STATE.test(field)) : undefined;
       if (state === undefined || manifest.isIncluded(path)) return;
-      report.warn(path, `this does not check ${quote(state)}: a value stays vouched for, and the user's words vouch too`, {
-        hint: `to require a state, keep it under \`records\` and have a rule read records.NAME[key].${state}`,
-      });
+      report.warn(
+        path,
+        `this does not check ${quote(state)}: a value stays vouched for, and the user's words vouch too`,
+        {
+          hint: `to require a state, keep it under \`records\` and have a rule read records.NAME[key].${state}`,
+        },
+      );
     });
   }
 }

@@ -17,10 +17,14 @@ function asJson(value: unknown): unknown {
 }
 
 /** What is declared of the value. One of another type stays as it is, to be found unfit. */
-function declaredPart(given: unknown, { items, fields }: Pick<Declaration, "items" | "fields">): unknown {
+function declaredPart(
+  given: unknown,
+  { items, values, fields }: Pick<Declaration, "items" | "values" | "fields">,
+): unknown {
   const value = asJson(given);
   if (items && Array.isArray(value)) return value.map((item) => declaredPart(item, items));
   if (!isDict(value)) return value;
+  if (values) return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, declaredPart(each, values)]));
   if (fields)
     return Object.fromEntries(fields.map((field) => [field.name, declaredPart(member(value, field.name), field)]));
   return value;

@@ -176,7 +176,10 @@ test.each([
   ["JSON text", JSON.stringify(order())],
   ["a list", [order({ id: "B" }), order()]],
   ["a wrapper", { orders: [order()], total: 1 }],
-  ["MCP text beside prose", { content: [JSON.stringify(order()), "Found it."].map((text) => ({ type: "text", text })) }],
+  [
+    "MCP text beside prose",
+    { content: [JSON.stringify(order()), "Found it."].map((text) => ({ type: "text", text })) },
+  ],
   ["structured content", mcp("Found it.", { structuredContent: order() })],
   ["a Date", order({ placed: new Date("2029-12-20") })],
   ["Python", "{'id': 'A1', 'user': 'ann', 'status': 'pending', 'refunded': 0, 'placed': '2029-12-20', 'items': None}"],
