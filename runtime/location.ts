@@ -22,7 +22,7 @@ export interface StateLocation {
   readonly audit?: string;
 }
 
-const isRedis = (name: string | undefined): boolean => /^rediss?[\w+-]*:\/\//i.test(name ?? "");
+export const isRedis = (name: string | undefined): boolean => /^rediss?[\w+-]*:\/\//i.test(name ?? "");
 
 /** A store that the options name always wins over one that the environment names, so that a stop cannot miss. */
 export function locateState(

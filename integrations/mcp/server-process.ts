@@ -2,10 +2,15 @@ import type { ChildProcessByStdio } from "node:child_process";
 import { once } from "node:events";
 import type { Readable, Writable } from "node:stream";
 import spawn from "cross-spawn";
+import { isRedis } from "../../runtime/location.js";
 import { LineTransport } from "./line-transport.js";
 
 /** With these a server could sign the audit log, approve its own calls or reach the store. */
 const OUR_SECRETS = /^AHC_.*(?:KEY|CREDENTIAL|TOKEN|URL)$/;
+
+function isOurSecret(name: string, value: string | undefined): boolean {
+  return OUR_SECRETS.test(name) || (name === "AHC_STATE" && isRedis(value));
+}
 
 /** A server that runs as a child process, in our environment and with our stderr. */
 export class ServerProcess extends LineTransport {
@@ -48,7 +53,7 @@ export class ServerProcess extends LineTransport {
 
   async #spawn(): Promise<void> {
     const [command = "", ...args] = this.#command;
-    const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !OUR_SECRETS.test(name)));
+    const env = Object.fromEntries(Object.entries(process.env).filter((variable) => !isOurSecret(...variable)));
     const child = spawn(command, args, { env, stdio: ["pipe", "pipe", "inherit"], windowsHide: true });
     this.#child = child as ChildProcessByStdio<Writable, Readable, null>;
     this.#ended = new Promise((resolve) => child.once("close", resolve)).then(() => this.onclose?.());

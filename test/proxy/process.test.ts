@@ -43,12 +43,14 @@ test("piped requests are all answered, and only they are on stdout", () => {
 });
 
 test("the server has our environment, less our secrets, and ends with the client", async () => {
-  const { client, call, place } = await connect("old", fixture(), { env: { TOKEN: "t", AHC_AUDIT_KEY: "k" } });
-  const { TOKEN, AHC_AUDIT_KEY, pid } = JSON.parse(textOf(await call("environment")));
-  expect([TOKEN, AHC_AUDIT_KEY, isRunning(pid)]).toEqual(["t", undefined, true]);
+  // --state wins, so this address is never used.
+  const env = { TOKEN: "t", AHC_AUDIT_KEY: "k", AHC_STATE: "redis://:password@redis.invalid" };
+  const { client, call, place } = await connect("old", ["--state", "state", ...fixture()], { env });
+  const { TOKEN, AHC_AUDIT_KEY, AHC_STATE, pid } = JSON.parse(textOf(await call("environment")));
+  expect([TOKEN, AHC_AUDIT_KEY, AHC_STATE, isRunning(pid)]).toEqual(["t", undefined, undefined, true]);
   await client.close();
   expect(isRunning(pid)).toBe(false);
-  expect(place.audit().at(-1).event).toBe("end");
+  expect(place.audit(`${place.cwd}/state`).at(-1).event).toBe("end");
 });
 
 test("a signal ends even a server that ignores it", async () => {
