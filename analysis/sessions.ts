@@ -97,16 +97,21 @@ interface Asked<Query = Tally> {
   readonly counter: Counter;
 }
 
+/** With room for a change of the clocks. */
+const LONGEST_HOURS = { day: 27, week: 7 * 24 + 3, month: 31 * 24 + 3 };
+
+/** Whether the first window never reaches further back than the second. A period may only just have begun. */
+function isWindowWithin({ windowSeconds, period }: Counter, other: Counter): boolean {
+  if (other.period) return period?.zone === other.period.zone && ["day", other.period.every].includes(period.every);
+  const longest = period ? LONGEST_HOURS[period.every] * 3600 : (windowSeconds ?? Infinity);
+  return longest <= (other.windowSeconds ?? Infinity);
+}
+
 /** Whether the first counts nothing that the second leaves out. */
 function countsNoMore(first: Asked<FactQuery>, second: Asked): boolean {
-  const { measure, scope, windowSeconds } = first.counter;
+  const { measure, scope } = first.counter;
   const { counter: other } = second;
-  if (
-    measure !== other.measure ||
-    scope !== other.scope ||
-    (windowSeconds ?? Infinity) > (other.windowSeconds ?? Infinity)
-  )
-    return false;
+  if (measure !== other.measure || scope !== other.scope || !isWindowWithin(first.counter, other)) return false;
   const [few, many] = [feedsOf(first.subject, first.counter.id), feedsOf(second.subject, other.id)];
   const isWithin = (part: Set<string>, whole: Set<string>): boolean => [...part].every((feed) => whole.has(feed));
   // A key that a list holds twice may be counted twice.

@@ -1,3 +1,4 @@
+import type { CalendarPeriod } from "../parsed/time.js";
 import type { Expression, ParsedType, Scalar } from "./expression.js";
 import type { Source, Written } from "./written.js";
 
@@ -43,6 +44,8 @@ export interface Counter {
   /** `sum` is an exact decimal sum to which negatives add nothing. */
   readonly measure: "count" | "sum" | "last";
   readonly windowSeconds: number | null;
+  /** In place of `windowSeconds`: it starts again with each of these. */
+  readonly period?: CalendarPeriod;
   readonly scope: "session" | "shared";
   /** What a call added is given back if the tool refuses it. */
   readonly refundFailed?: true;
@@ -179,6 +182,16 @@ export interface Economics {
   readonly limits: readonly CostLimit[];
 }
 
+/** A rule whose `ask`, once approved, is not asked again in that session for the same values. */
+export interface RememberedAsk {
+  readonly rule: string;
+  /** Null for the tool and all its arguments. These may read the answers. */
+  readonly values: readonly Expression[] | null;
+  /** Where it holds, nothing is remembered. */
+  readonly isMissing: Expression;
+  readonly written: Written;
+}
+
 export type ActionClass = "read_only" | "reversible_internal" | "irreversible_internal" | "external_boundary";
 
 export interface Action {
@@ -192,6 +205,7 @@ export interface Action {
   readonly containment: "session" | "arguments" | "addresses" | "none";
   readonly facts: readonly FactQuery[];
   readonly updates: readonly CounterUpdate[];
+  readonly remembered?: readonly RememberedAsk[];
   readonly output: Output;
   readonly cost: ActionCost;
   readonly observability: Observability;

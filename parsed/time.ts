@@ -61,6 +61,22 @@ export function startOfDay(midnight: number, zone: string): number {
   return timesShowing(midnight, zone)[0] ?? midnight - offsetAt(midnight - DAY, zone);
 }
 
+export interface CalendarPeriod {
+  /** A week starts on Monday. */
+  readonly every: "day" | "week" | "month";
+  readonly zone: string;
+}
+
+/** When the next such period starts. */
+export function endOfPeriod(seconds: number, { every, zone }: CalendarPeriod): number {
+  const date = new Date(Math.floor((seconds + offsetAt(seconds, zone)) / DAY) * DAY * 1000);
+  if (every === "month") date.setUTCMonth(date.getUTCMonth() + 1, 1);
+  else date.setUTCDate(date.getUTCDate() + (every === "day" ? 1 : 7 - ((date.getUTCDay() + 6) % 7)));
+  const end = startOfDay(date.getTime() / 1000, zone);
+  // Clocks that go back just after midnight show the old date once more.
+  return end > seconds ? end : endOfPeriod(end, { every, zone });
+}
+
 /**
  * An ISO 8601 date, or date and time. Null for what two parsers could read differently: 30 February, 24:00, a leap
  * second, no offset and no zone, or a time that the zone's clocks skip or repeat.

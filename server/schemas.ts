@@ -140,6 +140,10 @@ export const Approval = z
     approvers: names,
     approvedBy: z.array(z.object({ name: text, roles: names })),
     remember: z.boolean().optional(),
+    memo: z
+      .object({ digest: text, tainted: z.boolean(), subject: text })
+      .optional()
+      .describe("Its rule remembers a Yes, for the same `subject`."),
     callers: names.describe("The session's user and actors, who may not approve."),
     policy: text,
     binding: text,

@@ -27,6 +27,7 @@ function render(approval: Approval): string {
     context: context && JSON.stringify(context),
     session,
     why: `${rule ?? reason}: ${message}`,
+    holds: approval.memo && `for the rest of the session, for the same ${approval.memo.subject}`,
     needs: approvers.join(", "),
     agreed: approvedBy.map(({ name }) => name).join(", "),
     expires: new Date(expires * 1000).toISOString(),

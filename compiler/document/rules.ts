@@ -9,7 +9,11 @@ export const rule = z.strictObject({
   when: condition.optional(),
   unless: condition.optional(),
   message: z.string().optional(),
-  approvers: names.optional().describe("Roles, all of which must agree."),
+  approvers: names.optional().describe("Roles, all of which must agree. `user` is the person in the conversation."),
+  remember: z
+    .union([condition, z.array(z.string()).min(1)])
+    .optional()
+    .describe("Once approved, it is not asked again in that session for the same values. `true` is the whole call."),
   expires: moment.optional().describe("From then on the rule denies every call of its actions."),
   description: note.optional(),
 });
@@ -33,7 +37,10 @@ export const counter = z.strictObject({
   by: z.string().optional().describe("The key. A list counts under each of its items."),
   sum: z.string().optional(),
   last: z.string().optional(),
-  window: z.string().optional().describe("Such as 30s, 15m, 5h, 7d or 2w."),
+  window: z
+    .union([z.string(), z.strictObject({ every: z.enum(["day", "week", "month"]), zone: z.string() })])
+    .optional()
+    .describe("Such as 30s, 15m, 5h, 7d or 2w; or a period of the calendar, with which it starts again."),
   scope: z.enum(["session", "shared"]).optional(),
   refund_failed: z.boolean().optional().describe("Gives back what a call added, if the tool refuses it."),
   description: note.optional(),

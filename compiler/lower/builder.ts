@@ -1,3 +1,4 @@
+import type { RememberedAsk } from "../../ir/action.js";
 import { and, isIn, isLiteral, literal, not } from "../../ir/construct.js";
 import { type Decision, grantKey, type Reason, VERDICTS, type Verdict } from "../../ir/decision.js";
 import type { Expression } from "../../ir/expression.js";
@@ -43,6 +44,7 @@ function rank({ decision, gate }: Guard): number {
 /** An action's guards and needs, as the gates add to them. */
 export class ActionBuilder {
   readonly needs = new Needs();
+  readonly remembered: RememberedAsk[] = [];
   private readonly guards: Guard[] = [];
 
   constructor(

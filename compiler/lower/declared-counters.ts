@@ -1,8 +1,9 @@
 import type { Counter, CounterUpdate } from "../../ir/action.js";
 import { TRUE } from "../../ir/construct.js";
 import { quote } from "../../ir/print.js";
+import { isZone } from "../../parsed/time.js";
 import type { WorldAction } from "../check/actions.js";
-import { parseWindow, WINDOW_HINT } from "../check/time.js";
+import { parseWindow, WINDOW_HINT, ZONE_HINT } from "../check/time.js";
 import {
   areComparable,
   describeType,
@@ -36,15 +37,15 @@ function planCounter(name: string, document: CounterDocument, compilation: Compi
   report.checkName(name, path, "key");
   if (document.sum !== undefined && document.last !== undefined)
     report.error([...path, "last"], "a counter has `sum` or `last`, not both", { part: "key" });
-  const windowSeconds = document.window === undefined ? null : (parseWindow(document.window) ?? null);
-  if (document.window !== undefined && !windowSeconds)
-    report.error([...path, "window"], `${quote(document.window)} is not a length of time`, { hint: WINDOW_HINT });
+  const { windowSeconds, period } = windowOf(document, [...path, "window"], compilation);
   const measure = document.sum !== undefined ? "sum" : document.last !== undefined ? "last" : "count";
-  const id = `counters.${name}(${measure}${windowSeconds ? `, ${windowSeconds}s` : ""})`;
+  const window = period ? `, every ${period.every} in ${period.zone}` : windowSeconds ? `, ${windowSeconds}s` : "";
+  const id = `counters.${name}(${measure}${window})`;
   const counter: Counter = {
     id,
     measure,
     windowSeconds,
+    ...(period && { period }),
     scope: document.scope ?? "session",
     ...refundOf(document, path, compilation),
   };
@@ -91,6 +92,22 @@ function planCounter(name: string, document: CounterDocument, compilation: Compi
   const last = types.get("last") ?? UNKNOWN;
   const valueType = measure !== "last" ? NUMBER : isText(last) ? textOrEmpty(last) : last;
   return { counter, keyType: document.by === undefined ? null : (types.get("by") ?? UNKNOWN), valueType, updates };
+}
+
+function windowOf(
+  { window }: CounterDocument,
+  path: Path,
+  { world }: Compilation,
+): Pick<Counter, "windowSeconds" | "period"> {
+  if (window === undefined) return { windowSeconds: null };
+  if (typeof window === "string") {
+    const windowSeconds = parseWindow(window) ?? null;
+    if (!windowSeconds) world.report.error(path, `${quote(window)} is not a length of time`, { hint: WINDOW_HINT });
+    return { windowSeconds };
+  }
+  const { every, zone } = window;
+  if (!isZone(zone)) world.report.error([...path, "zone"], `${quote(zone)} is not a time zone`, { hint: ZONE_HINT });
+  return { windowSeconds: null, period: { every, zone } };
 }
 
 function refundOf(document: CounterDocument, path: Path, { world }: Compilation): Pick<Counter, "refundFailed"> {

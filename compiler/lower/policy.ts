@@ -135,6 +135,7 @@ function lowerAction(
     containment,
     facts,
     updates,
+    remembered: builder.remembered.length > 0 ? builder.remembered : undefined,
     output,
     cost,
     observability,

@@ -15,6 +15,7 @@ import { compileCondition, type LoweredCondition } from "./condition.js";
 import { Needs } from "./facts.js";
 import type { LoweringTarget } from "./lowering.js";
 import { anyMissing, denyMissing, missingIf } from "./missing.js";
+import { lowerRemember } from "./remember.js";
 import { ARGS, HAS_NOW, NOW } from "./request.js";
 import { isInvalidContext, isInvalidMember } from "./schema.js";
 
@@ -71,6 +72,8 @@ function lowerRule(rule: RuleDocument, path: Path, compilation: Compilation): vo
   const { id, verdict, expires } = rule;
   if (rule.approvers && verdict !== "ask")
     world.report.error([...path, "approvers"], "only a rule that asks has approvers", { part: "key" });
+  if (rule.remember && verdict !== "ask")
+    world.report.error([...path, "remember"], "only a rule that asks can remember the answer", { part: "key" });
   const peers = world.select(rule.actions, [...path, "actions"]);
   if (peers.length === 0) checkIdleRule(rule, path, compilation);
   const named = { rule: id, source: world.manifest.sourceOf(path) };
@@ -82,7 +85,10 @@ function lowerRule(rule: RuleDocument, path: Path, compilation: Compilation): vo
     const builder = compilation.builderOf(action);
     const { needs } = builder;
     needs.readsClock = hasExpired !== undefined;
-    const { clause, missing } = conditionOf(rule, path, { compilation, action, peers, needs });
+    const target = { compilation, action, peers, needs };
+    const { clause, missing, present } = conditionOf(rule, path, target);
+    const remembered = lowerRemember(rule, path, target, present);
+    if (remembered) builder.remembered.push(remembered);
     const fires = clause?.expression ?? TRUE;
     const written = clause ? writtenAs(clause, world.manifest) : { text: "always" };
     if (needs.readsClock) builder.add("rules", not(HAS_NOW), { ...NO_CLOCK, ...named });
@@ -99,14 +105,15 @@ function lowerRule(rule: RuleDocument, path: Path, compilation: Compilation): vo
   }
 }
 
-type RuleCondition = Pick<LoweredCondition, "clause" | "missing">;
+type RuleCondition = Pick<LoweredCondition, "clause" | "missing" | "present">;
 
 function conditionOf({ when, unless }: RuleDocument, path: Path, subject: LoweringTarget): RuleCondition {
   const applies = when === undefined ? undefined : compileCondition(when, [...path, "when"], subject);
-  if (unless === undefined) return applies ?? { clause: undefined, missing: [] };
+  if (unless === undefined) return applies ?? { clause: undefined, missing: [], present: [] };
   const exempts = compileCondition(unless, [...path, "unless"], subject, { present: applies?.present });
+  const present = [...(applies?.present ?? []), ...(exempts.term.presentIfFalse ?? [])];
   const missing = [...(applies?.missing ?? []), ...missingIf(applies?.expression ?? TRUE, exempts.missing)];
-  return { clause: exempts.clause && withException(applies, exempts.clause), missing };
+  return { clause: exempts.clause && withException(applies, exempts.clause), missing, present };
 }
 
 function withException(applies: LoweredCondition | undefined, clause: Clause): Clause {

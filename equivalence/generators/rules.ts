@@ -46,7 +46,8 @@ export function drawRules(dice: Dice, subject: RuleSubject): Sections {
       when,
       unless: dice.maybe(when ? 0.2 : 0.9, () => conditionOn(selected)),
       message: dice.maybe(0.3, () => dice.pick(NAMES)),
-      approvers: verdict === "ask" ? dice.maybe(0.5, () => dice.some(NAMES, 1, 2)) : undefined,
+      approvers: verdict === "ask" ? dice.maybe(0.5, () => dice.some([...NAMES, "user"], 1, 2)) : undefined,
+      remember: verdict === "ask" ? dice.maybe(0.3, () => dice.pick([true, "tool", conditionOn(selected)])) : undefined,
       expires: dice.maybe(0.04, () => dice.pick(MOMENTS)),
     };
   };
@@ -132,7 +133,7 @@ function drawCounter(dice: Dice, { actions }: RuleSubject): CounterDocument {
     when: terms.length > 0 ? dice.maybe(0.3, () => drawCondition(dice, { terms, tests: [] }, 0)) : undefined,
     by: dice.maybe(0.6, () => present((shape) => isTextual(shape.items ?? shape)) ?? "tool"),
     ...dice.pick([{}, { sum: present(isNumeric) ?? "1" }, { last: present(isNumeric) ?? "depth" }]),
-    window: dice.maybe(0.3, () => dice.pick(WINDOWS)),
+    window: dice.maybe(0.3, () => dice.pick([...WINDOWS, { every: "week", zone: "Europe/Berlin" } as const])),
     scope: dice.maybe(0.2, () => "shared" as const),
   };
 }

@@ -1,10 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { refuseUnknownOptions } from "../../ir/options.js";
 import { type Facilities, logEvent, secondsNow, transactLogged } from "../facilities.js";
-import { prepareStore } from "../registry.js";
+import { prepareStore, StoredSession } from "../registry.js";
 import type { Transaction } from "../stores/store.js";
 import { addApprover, approverWith, refuseEnrolledUsers, removeApprover } from "./approvers.js";
 import { APPROVALS, type Approval, type Approver, readApproval, removeApproval, writeApproval } from "./record.js";
+import { remember } from "./remembered.js";
 import { isUser, personKey, rolesFilled, THE_USER, USER_ROLE } from "./roles.js";
 
 /** The approval is not open, or this person may not answer it. */
@@ -111,8 +112,8 @@ export class Approvals {
   async approve(id: string, credential?: string, options: { readonly remember?: boolean } = {}): Promise<Approval> {
     refuseUnknownOptions("approve", options, { remember: true });
     return this.#answer("approve", id, credential, (approval, person) => {
-      const remember = options.remember === true && approval.reason === "UNVOUCHED_ARGUMENT";
-      return { ...approvedWith(approval, person), ...(remember && { remember }) };
+      const isRemembered = options.remember === true && approval.reason === "UNVOUCHED_ARGUMENT";
+      return { ...approvedWith(approval, person), ...(isRemembered && { remember: true }) };
     });
   }
 
@@ -178,7 +179,7 @@ export class Approvals {
     const { store } = this.#facilities;
     await refuseEnrolledUsers(store);
     const { approval, person } = await store.read(answered);
-    const { session, action, rule, policy, remember } = approval;
+    const { session, action, rule, policy } = approval;
     await logEvent(this.#facilities, event, {
       approval: id,
       person: person?.name,
@@ -186,11 +187,15 @@ export class Approvals {
       action,
       rule,
       policy,
-      remember,
+      remember: approval.remember,
     });
     return store.transact((transaction) => {
       const current = answered(transaction).approval;
       writeApproval(transaction.space(APPROVALS), current);
+      if (current.status === "approved" && current.memo) {
+        const state = StoredSession.find(transaction, session).enter(transaction, now);
+        remember(state, policy, current.memo, current.approvedBy);
+      }
       return structuredClone(current);
     });
   }

@@ -14,6 +14,19 @@ export interface Approver {
   readonly roles: readonly string[];
 }
 
+/** What a Yes to a rule with `remember` is remembered by. */
+export type Memo = {
+  /** Of the rule and the values. */
+  readonly digest: string;
+  /** Whether the session was tainted when it asked. */
+  readonly tainted: boolean;
+  /** The values, as the rule writes them. */
+  readonly subject: string;
+};
+
+/** One that waits for the user's Yes, with who has agreed besides. */
+export type PendingMemo = { readonly memo: Memo; readonly approvedBy: readonly Approver[] };
+
 export interface Approval {
   readonly id: string;
   readonly status: "pending" | "approved" | "rejected";
@@ -30,6 +43,7 @@ export interface Approval {
   readonly approvedBy: readonly Approver[];
   /** The approver chose that its unvouched values pass for the rest of the session. */
   readonly remember?: boolean;
+  readonly memo?: Memo;
   /** The session's user and actors, who may not approve. */
   readonly callers: readonly string[];
   readonly policy: string;

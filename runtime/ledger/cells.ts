@@ -1,5 +1,6 @@
 import type { Counter } from "../../ir/action.js";
 import type { Scalar } from "../../ir/expression.js";
+import { endOfPeriod } from "../../parsed/time.js";
 import { type Decimal, minus, plus } from "../decimal.js";
 import { sha256 } from "../digest.js";
 import type { Json, State } from "../state.js";
@@ -91,6 +92,9 @@ function withoutOld(state: State, name: string, cell: Cell, cutoff: number): Cel
 /** The cell as of `now`. */
 export function readCell(state: State, counter: Counter, name: string, now: number): Cell {
   const cell = (state.get(name) as Cell | undefined) ?? EMPTY;
+  if (counter.period && cell.value !== null && now >= endOfPeriod(cell.newest, counter.period)) {
+    return save(state, counter, name, cell, { ...cell, value: null });
+  }
   if (counter.windowSeconds === null || cell.value === null) return cell;
   const cutoff = now - counter.windowSeconds;
   if (cell.oldest > cutoff) return cell;
@@ -163,7 +167,8 @@ export function forgetLapsed(state: State, counter: Counter, name: string, now: 
 }
 
 /** From when a stored cell says no more than a missing one would. One that was ever reset must keep its epoch. */
-export function lapsesAt(cell: Json, { windowSeconds }: Counter): number {
+export function lapsesAt(cell: Json, { windowSeconds, period }: Counter): number {
   const { epoch, newest } = cell as Cell;
+  if (period && epoch === 0) return endOfPeriod(newest, period);
   return windowSeconds !== null && epoch === 0 ? newest + windowSeconds : Number.POSITIVE_INFINITY;
 }

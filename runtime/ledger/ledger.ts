@@ -7,6 +7,7 @@ import type { Expression } from "../../ir/expression.js";
 import { definitionsOf, IR_FORMAT, IR_VERSION, type Policy } from "../../ir/policy.js";
 import type { Request, SessionFacts } from "../../ir/request.js";
 import { type ActionFinder, actionFinder } from "../../ir/routing.js";
+import type { PendingMemo } from "../approvals/record.js";
 import type { CallResult, Hint, ToolCall } from "../call.js";
 import { decimalToAnswer } from "../decimal.js";
 import { type Outcome, outcomeOf } from "../outcome.js";
@@ -62,6 +63,10 @@ export interface DecidedCall {
   readonly pending?: string;
   /** The approvals that it used up. */
   readonly used?: readonly string[];
+  /** The rules that did not ask, as they remember an approval. */
+  readonly remembered?: readonly string[];
+  /** What to remember if the host's user says Yes. */
+  readonly ifApproved?: readonly PendingMemo[];
 }
 
 /** What is kept of a call that was let through, for when its result comes. */
@@ -110,7 +115,7 @@ export class Ledger {
     this.#engine = engine;
     this.#counters = new Counters(policy.counters);
     this.sharesWindows = policy.counters.some(
-      ({ scope, windowSeconds }) => scope === "shared" && windowSeconds !== null,
+      ({ scope, windowSeconds, period }) => scope === "shared" && (windowSeconds !== null || period !== undefined),
     );
     this.#records = new Records(policy.records ?? []);
     this.#actions = new Map(policy.actions.map((action) => [action.name, action]));

@@ -4,14 +4,17 @@ import {
   type Approval,
   newApprovalId,
   openApproval,
+  type PendingMemo,
   readApproval,
   removeApproval,
 } from "../approvals/record.js";
+import { forgetOtherPolicies, isRemembered } from "../approvals/remembered.js";
 import { waitsOnlyForUser } from "../approvals/roles.js";
 import type { DecidedCall, PreparedCall } from "../ledger/ledger.js";
 import type { Transaction } from "../stores/store.js";
 import type { CheckInput } from "./check-input.js";
 import { digestOf } from "./fingerprint.js";
+import { memoOf } from "./memo.js";
 
 function newApproval(input: CheckInput, { decision, request }: DecidedCall, binding: string): Approval {
   const { stored, call, now } = input;
@@ -54,15 +57,21 @@ export function resolveAsks(
   const granted = [...(input.granted ?? [])];
   const used: string[] = [];
   const forHost: DecidedCall[] = [];
+  const remembered: string[] = [];
+  const ifApproved: PendingMemo[] = [];
+  const session = transaction.space(stored.space);
+  const { hash } = ledger.policy;
+  forgetOtherPolicies(session, hash);
   let decided = first;
   while (decided.decision.verdict === "ask") {
     const decision = explain(decided.decision);
     const key = grantKey(decision);
     const skipped = [...granted, ...forHost.map((asked) => grantKey(asked.decision))];
     if (skipped.includes(key)) throw new Error("The engine asks again for an approval that was granted.");
-    const binding = digestOf([stored.id, input.fingerprint, first.request.context, ledger.policy.hash, key]);
+    const binding = digestOf([stored.id, input.fingerprint, first.request.context, hash, key]);
     let approval = readApproval(approvals, binding);
     if (approval && input.now >= approval.expires) approval = undefined;
+    const memo = memoOf(prepared, decision);
 
     if (approval?.status === "approved") {
       granted.push(key);
@@ -71,14 +80,18 @@ export function resolveAsks(
       const { reason, action, rule } = decision;
       const message = `${decision.message} A person has rejected this call.`;
       return { ...decided, decision: { verdict: "deny", reason, action, rule, message }, letThrough: false, granted };
+    } else if (memo && isRemembered(transaction, session, hash, memo)) {
+      granted.push(key);
+      remembered.push(decision.rule as string);
     } else if (input.hostAsks && waitsOnlyForUser(decision.approvers ?? [], approval?.approvedBy)) {
       forHost.push({ ...decided, decision });
+      if (memo) ifApproved.push({ memo, approvedBy: approval?.approvedBy ?? [] });
       // The others' agreement is for one call.
       if (approval?.approvedBy.length) used.push(approval.id);
     } else {
       if (!approval) {
-        approval = newApproval(input, { ...decided, decision }, binding);
-        openApproval(approvals, transaction.space(stored.space), approval);
+        approval = { ...newApproval(input, { ...decided, decision }, binding), ...(memo && { memo }) };
+        openApproval(approvals, session, approval);
       }
       return { ...decided, decision, letThrough: false, granted, pending: approval.id };
     }
@@ -89,12 +102,20 @@ export function resolveAsks(
   for (const id of used) {
     const approval = readApproval(approvals, id);
     if (approval?.reason === "UNVOUCHED_ARGUMENT" && prepared.call)
-      ledger.provenance.noteApproval(transaction.space(stored.space), prepared.call, approval.remember === true);
+      ledger.provenance.noteApproval(session, prepared.call, approval.remember === true);
     removeApproval(approvals, id);
   }
   const [asked] = forHost;
-  if (!asked) return { ...decided, letThrough: true, granted, used };
+  if (!asked) return { ...decided, letThrough: true, granted, used, remembered };
   // The user is asked once, so must be shown every reason.
   const message = [...new Set(forHost.map(({ decision }) => decision.message))].join(" ");
-  return { ...asked, decision: { ...asked.decision, message }, letThrough: true, granted, used };
+  return {
+    ...asked,
+    decision: { ...asked.decision, message },
+    letThrough: true,
+    granted,
+    used,
+    remembered,
+    ifApproved,
+  };
 }

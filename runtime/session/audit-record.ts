@@ -32,7 +32,7 @@ export function decisionFields(
   tool: unknown,
   observation: Observation,
 ): object {
-  const { check, request, used } = observation;
+  const { check, request, used, remembered } = observation;
   const { ids, callers, user } = stored.identity;
   const action = live.action(check.action);
   return {
@@ -54,6 +54,7 @@ export function decisionFields(
     cost: check.cost,
     approval: check.approval,
     approvals: used?.length ? used : undefined,
+    remembered: remembered?.length ? remembered : undefined,
     repeated: check.repeated,
     shadow: check.shadow && {
       policy: shadow?.policy.hash,

@@ -1,5 +1,6 @@
 import type { Dict } from "../../ir/data.js";
 import type { Decision } from "../../ir/decision.js";
+import type { PendingMemo } from "../approvals/record.js";
 import type { Charge } from "../ledger/ledger.js";
 import type { Json, State } from "../state.js";
 
@@ -16,6 +17,8 @@ export interface CallRecord {
     readonly shadow?: Charge;
     /** The call's own, which the `when` of a vouching field may read. */
     readonly context?: Dict;
+    /** Where the host asks: what to remember if the call turns out to have run. */
+    readonly ifApproved?: readonly PendingMemo[];
     readonly recorded: boolean;
   };
 }

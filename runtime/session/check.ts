@@ -94,7 +94,8 @@ export function checkCall(transaction: Transaction, input: CheckInput): Observat
   if (isMade) id = madeId(id, origin.step);
   const key = stored.callPrefix + id;
   const prepared = live.prepare(states, call, origin);
-  const { decision, request, letThrough, granted, pending, used } = decideLive(transaction, input, prepared);
+  const decided = decideLive(transaction, input, prepared);
+  const { decision, request, letThrough, granted, pending, used, remembered, ifApproved } = decided;
   const isCharged = letThrough && !admitted;
   const shadowed = shadow && decideInShadow(shadow, states, call, origin, granted, letThrough, admitted);
 
@@ -108,6 +109,7 @@ export function checkCall(transaction: Transaction, input: CheckInput): Observat
         live: charge,
         shadow: shadowed?.charge,
         context: call.context && structuredClone(call.context),
+        ifApproved,
         recorded: false,
       },
     };
@@ -131,5 +133,5 @@ export function checkCall(transaction: Transaction, input: CheckInput): Observat
   if (decision.verdict === "replan") check.hint = prepared.hint;
   if (admitted) check.repeated = true;
   if (shadowed) check.shadow = shadowed.decision;
-  return { session: stored.id, check, request, used };
+  return { session: stored.id, check, request, used, remembered };
 }

@@ -1,4 +1,5 @@
 import type { Money } from "../../ir/action.js";
+import { remember } from "../approvals/remembered.js";
 import type { CallResult, ToolCall } from "../call.js";
 import type { States } from "../ledger/counters.js";
 import type { Charge, Ledger } from "../ledger/ledger.js";
@@ -47,6 +48,11 @@ export function recordReading(
       const outcome = ledger.outcomeOf(charge.ticket, arrived);
       const judged = { ...result, error: outcome !== "succeeded" };
       ledger.read(states.session, charge.ticket, judged, context);
+      // An error may be the host's report of a No.
+      if (ledger === live && !judged.error && !admitted?.recorded && admitted?.policy === live.policy.hash) {
+        for (const { memo, approvedBy } of admitted.ifApproved ?? [])
+          remember(session, admitted.policy, memo, approvedBy);
+      }
       const cost = admitted?.recorded ? undefined : ledger.settle(states, charge, judged, now);
       return { cost, left: ledger.conclude(states, charge, arrived, outcome) };
     }

@@ -11,6 +11,8 @@ export interface Observation {
   readonly request?: Request;
   /** The approvals that the call used up. */
   readonly used?: readonly string[];
+  /** The rules that did not ask, as they remember an approval. */
+  readonly remembered?: readonly string[];
 }
 
 export interface Ledgers {

@@ -7,6 +7,7 @@ import { evaluate } from "../../ir/evaluate.js";
 import type { Expression, Scalar } from "../../ir/expression.js";
 import { definitionsOf } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
+import { endOfPeriod } from "../../parsed/time.js";
 import type { Comparison, Pair } from "./comparison.js";
 import { isCounted } from "./counting.js";
 import type { Caller, WrittenEpisode, WrittenStep } from "./findings.js";
@@ -129,8 +130,18 @@ function* withPauses(
   const at =
     first.at ?? (subjects.some(({ readsClock }) => readsClock) ? Math.floor(Date.now() / 1000) : START_SECONDS);
   const earlier = episode.steps.length > 1 ? episode.steps.slice(1, -1) : [];
-  for (const seconds of new Set([...more, ...windows.map((window) => window + 1)]))
-    yield { ...episode, steps: [{ ...first, at }, ...earlier, { ...last, at: at + seconds }] };
+  const pauses = [...new Set([...more, ...windows.map((window) => window + 1)])];
+  const paused = (start: number, seconds: number): WrittenEpisode => ({
+    ...episode,
+    steps: [{ ...first, at: start }, ...earlier, { ...last, at: start + seconds }],
+  });
+  for (const seconds of pauses) yield paused(at, seconds);
+  for (const period of subjects.flatMap(({ policy }) => policy.counters.flatMap(({ period }) => period ?? []))) {
+    // Across the turn of a period, and from the start of one.
+    const turn = endOfPeriod(at, period);
+    yield paused(turn - 1, 1);
+    for (const seconds of pauses) yield paused(turn, seconds);
+  }
 }
 
 /** The request, then with one of its placeholders made unlike those of earlier steps, and long enough to be copied. */

@@ -9,6 +9,7 @@ import { compareDecisions } from "./decisions.js";
 import type { Diff, WrittenEpisode } from "./findings.js";
 import { type Lesson, lessonsOf } from "./learning.js";
 import { teachingEpisodes } from "./probes.js";
+import { rememberingEpisodes, rememberingLessons } from "./remembering.js";
 import { spendingEpisodes, spendingLessons } from "./spending.js";
 import { findStep } from "./steps.js";
 
@@ -31,6 +32,7 @@ export function comparePolicies(
     await compareDecisions(comparison);
     await reportLessons(comparison, await lessonsOf(comparison), teachingEpisodes);
     await reportLessons(comparison, await countingLessons(comparison), teachingEpisodes);
+    await reportLessons(comparison, rememberingLessons(comparison), rememberingEpisodes);
     await reportLessons(comparison, spendingLessons(comparison), spendingEpisodes);
     const { findings } = comparison;
     const same = Object.values(findings).every((list) => list.length === 0);

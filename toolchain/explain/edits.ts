@@ -182,10 +182,12 @@ function userEdits({ scope, unvouched }: Obstacle, queries: readonly FactQuery[]
   );
 }
 
-function approvalEdit({ decision }: Obstacle): TrialEdit {
+function approvalEdit({ decision, action }: Obstacle): TrialEdit {
   const [key, { approvers = [], rule, reason }] = [grantKey(decision), decision];
   const who = approvers.length > 0 ? approvers.join(" and ") : "a person";
-  const description = `have ${who} approve it (${rule ?? reason})`;
+  const remembered = reason === "RULE_MATCHED" && action?.remembered?.find((each) => each.rule === rule);
+  const lasting = remembered ? `, which is remembered for the same ${remembered.written.text}` : "";
+  const description = `have ${who} approve it (${rule ?? reason})${lasting}`;
   return edit({ kind: "approval", target: key, value: approvers, description }, (next) => ({
     ...next,
     granted: [...(next.granted ?? []), key],

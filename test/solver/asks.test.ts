@@ -1,0 +1,32 @@
+import { expect, test } from "vitest";
+import { comparePolicies } from "../../toolchain/diff/index.js";
+import { load } from "../runtime/support.js";
+
+const policy = (rule, window = "1h") =>
+  load(`
+actions: {pay: {action_class: read_only, params: {to: str!, amount: int!}, output: neutral}}
+counters: {paid: {window: ${window}}}
+rules: [{id: pay, verdict: ask, ${rule}}]
+`).policy;
+const large = (more = "") => policy(`when: args.amount > 5, ${more}`);
+const second = (window) => policy("when: counters.paid >= 1", window);
+const every = (period, zone = "UTC") => second(`{every: ${period}, zone: ${zone}}`);
+
+test.each([
+  ["a new remember", large(), large("remember: true")],
+  ["a remember of less", large("remember: true"), large("remember: args.to")],
+  ["a remember of fewer values", large("remember: [args.to, args.amount]"), large("remember: args.to")],
+  ["a dropped user", large("approvers: [user, lead]"), large("approvers: [lead]")],
+  ["another word", policy(`unless: 'said(["buy"])'`), policy(`unless: 'said(["buy", "get"])'`)],
+  ["a shorter period", every("month"), every("day")],
+  ["a day for two", second("2d"), every("day")],
+])("%s only widens, with a witness", async (_, before, after) => {
+  const { widened, narrowed, undecided } = await comparePolicies(before, after);
+  expect([narrowed, undecided]).toEqual([[], []]);
+  expect(widened.filter(({ structural }) => !structural)).not.toEqual([]);
+});
+
+test("another zone moves both ways", async () => {
+  const { widened, narrowed } = await comparePolicies(every("day"), every("day", "Asia/Tokyo"));
+  expect([widened.length > 0, narrowed.length > 0]).toEqual([true, true]);
+});

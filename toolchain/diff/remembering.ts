@@ -1,0 +1,100 @@
+import { givesVerdict } from "../../analysis/guards.js";
+import { ANSWERS } from "../../analysis/requests.js";
+import { isFromSession, type Served } from "../../analysis/sessions.js";
+import type { RememberedAsk } from "../../ir/action.js";
+import { and, has, not, or } from "../../ir/construct.js";
+import type { Expression } from "../../ir/expression.js";
+import { definitionsOf } from "../../ir/policy.js";
+import { quote } from "../../ir/print.js";
+import { readsOf } from "../reads.js";
+import type { Comparison, Pair } from "./comparison.js";
+import { DIRECTIONS, type WrittenEpisode } from "./findings.js";
+import { stepsBefore } from "./history.js";
+import type { Lesson } from "./learning.js";
+import { findRequest, leavesOf, MAX_TRIED, stepOf, withLeaf } from "./steps.js";
+
+// Edits to `remember`. They change no decision on one request, but how often a person is asked.
+
+interface AskingRule {
+  readonly rule: string;
+  readonly fires: Expression;
+  readonly remembered: RememberedAsk | undefined;
+  /** What it remembers by, in a form that can be compared. Null for the whole call. */
+  readonly values: readonly string[] | null | undefined;
+  /** So the same call gives the same values. */
+  readonly readsOnlyCall: boolean;
+}
+
+function askingRules({ subject, tool }: Served, { remembered: all }: Pair["actions"][0]): AskingRule[] {
+  return subject
+    .guardsOf(tool)
+    .filter(({ decision }) => decision.verdict === "ask" && decision.reason === "RULE_MATCHED")
+    .map((guard) => {
+      const rule = guard.decision.rule as string;
+      const remembered = all?.find((each) => each.rule === rule);
+      const values = remembered && (remembered.values?.map((value) => subject.fingerprint(value)) ?? null);
+      const reads = (remembered?.values ?? []).flatMap((value) => readsOf(value, definitionsOf(subject.policy)));
+      const readsOnlyCall = reads.every(([root]) => root === "args" || root === "tool");
+      return { rule, fires: subject.fires(tool, guard), remembered, values, readsOnlyCall };
+    });
+}
+
+/** Whether a Yes under the first is sure to spare no ask that it would not spare under the second. */
+function sparesNoMore({ values }: AskingRule, other: AskingRule): boolean {
+  if (values === undefined || other.values === undefined) return values === undefined;
+  if (other.values === null) return values === null;
+  if (values !== null) return other.values.every((value) => values.includes(value));
+  return other.readsOnlyCall;
+}
+
+export function rememberingLessons(comparison: Comparison): Lesson[] {
+  return comparison.pairs.flatMap((pair) => {
+    if (pair.actions.every(({ remembered }) => !remembered)) return [];
+    const [old, young] = comparison.served(pair.region);
+    const sides = [askingRules(old, pair.actions[0]), askingRules(young, pair.actions[1])] as const;
+    return DIRECTIONS.flatMap((direction) => {
+      const [strict, loose] = direction === "widened" ? sides : [sides[1], sides[0]];
+      const gone = strict.filter(({ rule }) => !loose.some((other) => other.rule === rule));
+      return loose.flatMap((asking): Lesson[] => {
+        const same = strict.filter(({ rule }) => rule === asking.rule);
+        // A rule that is new may stand in for any that is gone.
+        const rivals = (same.length > 0 ? same : gone).filter((rival) => !sparesNoMore(asking, rival));
+        if (rivals.length === 0) return [];
+        const tense = direction === "widened" ? "remembers" : "remembered";
+        const why = `the rule ${quote(asking.rule)} ${tense} an approval for the same ${asking.remembered?.written.text}`;
+        const otherwise = same[0] && !same[0].remembered ? "stands" : "undecided";
+        return [{ pair, direction, why, otherwise, when: and(asking.fires, or(...rivals.map(({ fires }) => fires))) }];
+      });
+    });
+  });
+}
+
+const unlike = (leaf: unknown): unknown[] =>
+  typeof leaf === "number" ? [leaf + 1, leaf - 1] : typeof leaf === "boolean" ? [!leaf] : [`${leaf}a`, `a${leaf}`];
+
+/** An ask that is approved, then the same call, or one that differs in a value. */
+export async function* rememberingEpisodes(
+  comparison: Comparison,
+  { pair, when }: Lesson,
+): AsyncGenerator<WrittenEpisode> {
+  const served = comparison.served(pair.region);
+  const bothAsk = served.map(({ subject, tool }) => givesVerdict(subject.guardsOf(tool), "ask"));
+  const goal = and(
+    pair.region.condition(),
+    ...served.map(({ subject }) => subject.passesEntry),
+    isFromSession(served),
+    ...bothAsk,
+    when as Expression,
+  );
+  const request =
+    (await findRequest(comparison, and(goal, not(has(ANSWERS))))) ?? (await findRequest(comparison, goal));
+  if (!request) return;
+  const caller = { actor: request.actor, trust: request.trust };
+  const earlier = await stepsBefore(comparison, pair.region, request, caller);
+  const others = leavesOf(request.args)
+    .slice(0, MAX_TRIED)
+    .flatMap((leaf, index) => unlike(leaf).map((value) => withLeaf(request, index, () => value)));
+  for (const again of [request, ...others]) {
+    yield { ...caller, steps: [...earlier, { ...stepOf(request), approved: true }, stepOf(again)] };
+  }
+}
