@@ -1,7 +1,7 @@
 import { member } from "../ir/data.js";
 import { PARSERS } from "../ir/parsers.js";
 import { lowerAscii } from "../ir/text.js";
-import { parsePath } from "../parsed/path.js";
+import { PROJECT_BASE, parsePath } from "../parsed/path.js";
 import { type Wants, wantsOf } from "./constraints.js";
 import type { Implicant } from "./implicant.js";
 import type { Reading, RequestPlace, Text } from "./place.js";
@@ -16,7 +16,7 @@ export interface Conflict {
   readonly proven: boolean;
 }
 
-const FOLDERS = { cwd: "/work", home: "/home/user" } as const;
+const FOLDERS = { cwd: "/work", project: "/work", home: "/home/user" } as const;
 /** Tried where a string must parse in one way and not in another. */
 const STOCK = ["x", "\\", "", "a@example.com", "https://example.com/", "/a", "~/a"];
 
@@ -34,7 +34,7 @@ export class Strings {
     const wants = wantsOf(implicant);
     const context = request.fields.get("context");
     const folders = new Map<RequestPlace | undefined, keyof typeof FOLDERS>();
-    for (const name of ["cwd", "home"] as const) folders.set(context?.fields.get(name), name);
+    for (const name of ["cwd", "home", "project"] as const) folders.set(context?.fields.get(name), name);
     // A string comes after those that it is built around, and the session's answers echo the arguments.
     const rank = (place: RequestPlace): number => {
       if (folders.has(place)) return 0;
@@ -128,7 +128,7 @@ export class Strings {
 
   #setting({ as, base }: Reading, example: string | undefined): Setting {
     const form: Form = FORMS[as ?? "string"];
-    const start = as === "path" ? parsePath(".", this.#folders, base)?.text : undefined;
+    const start = as === "path" ? parsePath(".", this.#folders, base ?? PROJECT_BASE)?.text : undefined;
     return { form: example ? { ...form, example } : form, start, deadline: this.deadline };
   }
 

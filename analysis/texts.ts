@@ -55,7 +55,7 @@ function orderFolders(script: RequestScript, formula: Formula, left: Text, { rea
   const { place, base } = reading;
   if (place.written === undefined || attribute !== "folder" || lower || `${place.written} ${base}`.includes(".."))
     return;
-  const folder = parsePath(place.written, { cwd: "/cwd", home: "/home" }, base)?.folder;
+  const folder = parsePath(place.written, { cwd: "/cwd", project: "/project", home: "/home" }, base)?.folder;
   if (folder === undefined || place.written.startsWith("/") || base?.startsWith("/")) return;
   const byText = foldersByScript.get(script) ?? new Map<string, Map<Formula, string>>();
   const others = byText.get(left.key) ?? new Map<Formula, string>();

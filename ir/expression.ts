@@ -104,7 +104,7 @@ export type Expression =
   /** Whether some string in it looks as if it could be, as a whole, a web address or a list of e-mail addresses. */
   | Node<"mayBeUrl", One>
   | Node<"mayBeEmail", One>
-  /** Whether every string of the shape parses. Like `parse`, it reads `context.cwd` and `context.home`. */
+  /** Whether every string of the shape parses. Like `parse`, it reads `context.cwd`, `.home` and `.project`. */
   | (Node<"parses", One> & Readonly<{ shape: ParseShape }>)
   /** The data with each string of the shape replaced by its record (`parsed/records.ts`) or its time, or null. */
   | (Node<"parse", One> & Readonly<{ shape: ParseShape; type: Type }>)

@@ -9,9 +9,15 @@ import type { Parsers } from "./shape.js";
 let last: { readonly text: string; readonly folders: Folders; readonly record: ShellRecord } | undefined;
 
 /** A session reads one call's line again for each of the facts about it. */
-export function parseShellOnce(text: string, { cwd, home }: Folders = {}): ShellRecord {
-  if (last?.text !== text || last.folders.cwd !== cwd || last.folders.home !== home) {
-    last = { text, folders: { cwd, home }, record: parseShell(text, { cwd, home }) };
+export function parseShellOnce(text: string, { cwd, home, project }: Folders = {}, base?: string): ShellRecord {
+  const folders = { cwd, home, project: base === undefined ? project : undefined };
+  if (
+    last?.text !== text ||
+    last.folders.cwd !== cwd ||
+    last.folders.home !== home ||
+    last.folders.project !== folders.project
+  ) {
+    last = { text, folders, record: parseShell(text, folders) };
   }
   return last.record;
 }

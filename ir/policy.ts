@@ -108,3 +108,8 @@ export interface Callers {
 export function definitionsOf(policy: Policy): Map<string, Expression> {
   return new Map(policy.definitions.map(({ name, value }) => [name, value]));
 }
+
+/** Whether `context.project` is the project's root, and not declared as something else. */
+export function takesProject({ context }: Policy): boolean {
+  return context.every(({ name, type }) => name !== "project" || type === "path");
+}

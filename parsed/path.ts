@@ -36,6 +36,7 @@ function folderReader(): (folder: unknown) => Segments {
 
 const readCwd = /* @__PURE__ */ folderReader();
 const readHome = /* @__PURE__ */ folderReader();
+const readProject = /* @__PURE__ */ folderReader();
 
 function resolve(text: string, start: Segments, folders: Folders | undefined): Segments {
   if (text.startsWith("/")) return fold(text, []);
@@ -57,12 +58,19 @@ function relativeTo(start: readonly string[], segments: readonly string[]): stri
   return ("/..".repeat(start.length - shared) + joined(segments, shared)).slice(1) || ".";
 }
 
-/** A relative path starts at `base`, else at `folders.cwd`. `base` may itself be relative, or start with `~`. */
+/** The `base` of a path that starts at the project, or without one at the working folder. It is no path itself. */
+export const PROJECT_BASE = "project:";
+
+/**
+ * A relative path starts at `base`, else at `folders.cwd`, and `relative` at `base`, else at the project. `base` may
+ * itself be relative, or start with `~`.
+ */
 export function parsePath(text: string, folders: Folders | undefined, base?: string): PathRecord | null {
   if (REFUSED.test(text)) return null;
   const cwd = readCwd(folders?.cwd);
-  const start = base === undefined ? cwd : resolve(base, cwd, folders);
-  const segments = resolve(text, start, folders);
+  const start =
+    base === undefined || base === PROJECT_BASE ? (readProject(folders?.project) ?? cwd) : resolve(base, cwd, folders);
+  const segments = resolve(text, base === undefined ? cwd : start, folders);
   if (segments === null) return null;
   const absolute = joined(segments, 0) || "/";
   return {

@@ -52,8 +52,9 @@ export interface ShellRecord {
   readonly unplaced: readonly ("paths" | "writes")[];
 }
 
-/** The host's `context`, of which parsing reads two members. They are not checked yet. */
+/** The host's `context`, of which parsing reads three members. They are not checked yet. */
 export interface Folders {
   readonly cwd?: unknown;
   readonly home?: unknown;
+  readonly project?: unknown;
 }

@@ -6,7 +6,7 @@ import { drawEpisode, explainStep } from "../../toolchain/explain/episode.js";
 import { type Explanation, explain } from "../../toolchain/explain/index.js";
 import { explanationLines } from "../../toolchain/explain/text.js";
 import { episodesOf, isAuditRecord, isEpisode, type Line, readJsonLines } from "../../toolchain/inputs/index.js";
-import { localFolders } from "../../toolchain/scenarios/run.js";
+import { withLocalFolders } from "../../toolchain/scenarios/run.js";
 import { printable } from "../../toolchain/table.js";
 import { readingOptions } from "../episodes.js";
 import { Failure } from "../failure.js";
@@ -86,7 +86,14 @@ async function run(path: string, file: string | undefined, options: Options): Pr
     return print(
       await explain(
         manifest,
-        { tool, args, actor, trust, taint, context: withHookFacts(manifest, args, { ...localFolders(), ...context }) },
+        {
+          tool,
+          args,
+          actor,
+          trust,
+          taint,
+          context: withHookFacts(manifest, args, withLocalFolders(manifest.policy, context)),
+        },
         options,
       ),
     );

@@ -41,6 +41,12 @@ export function kindOf(type: DeclaredType): Kind | undefined {
   return type === "any" ? undefined : type === "float" ? "number" : (type as Kind);
 }
 
+/** Where a manifest uses `context.project` for something that is no path, its paths are tied to the working folder. */
+export function defaultBase({ manifest }: Reading): "." | undefined {
+  const project = manifest.document.context?.project;
+  return project && inFull(project).type !== "path" ? "." : undefined;
+}
+
 /** The members of a section such as `params`, in the order written. */
 export function checkDeclarations(
   section: Readonly<Record<string, DeclarationDocument>> | undefined,
@@ -94,7 +100,8 @@ function checkDeclaration(
       values && fits("values") ? checkDeclaration(name, values, [...path, "values"], inherited, reading) : undefined,
     fields: fields && fits("fields") ? checkDeclarations(fields, [...path, "fields"], inherited, reading) : undefined,
     open: type === "dict" ? inherited.open || (!fields && !document.extra_fields) : undefined,
-    base: type === "path" ? inherited.base : undefined,
+    base:
+      type === "path" ? (inherited.base ?? defaultBase(reading)) : type === "shell" ? defaultBase(reading) : undefined,
     zone: type === "time" ? inherited.zone : undefined,
     min: document.min,
     max: document.max,

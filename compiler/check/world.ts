@@ -34,7 +34,7 @@ export function checkWorld(reading: Reading): World {
     report.warn(["actions"], "the manifest has no actions, so every call is denied");
   }
   const declared = checkDeclarations(document.context, ["context"], { open: true }, reading);
-  const folders = ["cwd", "home"]
+  const folders = ["cwd", "home", "project"]
     .filter((name) => !document.context?.[name])
     .map((name): Declaration => ({ name, type: "path", required: false }));
   return {

@@ -1,5 +1,6 @@
 import { quote } from "../../ir/print.js";
-import { parsePath } from "../../parsed/path.js";
+import { PROJECT_BASE, parsePath } from "../../parsed/path.js";
+import { defaultBase } from "../check/declarations.js";
 import { HOSTS, PARSED_VOCABULARIES, RELATIVE_PATHS, SCHEMES, URL_PATHS } from "../check/vocabulary.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import { type CheckScope, fail } from "./scope.js";
@@ -75,5 +76,6 @@ export function writtenPath(
   const fixed = parsePath(text, undefined, base);
   if (fixed) return constant(fixed[attribute]);
   requireStart(text.startsWith("~") ? text : (base ?? text), scope);
-  return { node: { kind: "path", operands: [], text, attribute, base }, type: STRING };
+  const start = text.startsWith("~") ? base : (base ?? defaultBase(scope.environment.world) ?? PROJECT_BASE);
+  return { node: { kind: "path", operands: [], text, attribute, base: start }, type: STRING };
 }

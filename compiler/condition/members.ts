@@ -73,7 +73,7 @@ function findMember(parent: TypedTerm, name: Name, scope: CheckScope): DictMembe
   return undefined;
 }
 
-/** `cwd` and `home` need no declaration, and are required only where no `has` guards them. */
+/** `cwd`, `home` and `project` need no declaration, and are required only where no `has` guards them. */
 function isImplicit({ parent, name }: DictMember, scope: CheckScope): boolean {
   return parent.reference === "context" && !scope.environment.world.document.context?.[name.name];
 }

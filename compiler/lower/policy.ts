@@ -59,7 +59,8 @@ export function lowerWorld(world: World): Policy {
     tools: lowerTools(world, (action) => guards.get(action) ?? []),
     unknownTool: refusal("UNKNOWN_TOOL", "There is no such tool in this world."),
     actions,
-    context: world.context,
+    // An integration must know whether `project` is the manifest's own.
+    context: world.context.filter(({ name }) => name !== "project" || world.document.context?.project),
     callers: { levels, defaultLevel, userLevel, actors: actors.map(({ name, level }) => ({ name, level })) },
     dataClasses: world.zones.dataClasses,
     counters: counters.map(({ counter }) => counter),

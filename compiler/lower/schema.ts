@@ -124,8 +124,8 @@ export function isInvalidMember(parent: Expression, declaration: Declaration, de
 
 export function isInvalidContext(declaration: Declaration, definitions: Definitions): Expression {
   const { name, type } = declaration;
-  // Paths start from these two, so they cannot start from each other.
-  const isFolder = type === "path" && (name === "cwd" || name === "home");
+  // Paths start from these, so they cannot start from each other.
+  const isFolder = type === "path" && ["cwd", "home", "project"].includes(name);
   const isAbsolute: Expression = { op: "startsWith", operands: [field(CONTEXT, name, "string"), literal("/")] };
   return or(
     isInvalidMember(CONTEXT, declaration, definitions),

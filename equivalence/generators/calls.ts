@@ -17,7 +17,11 @@ interface Step {
   readonly draw: (request: Dict, values: Values) => Dict;
 }
 
-const FOLDERS: Readonly<Record<string, readonly string[]>> = { cwd: ["/work", "/work", "/a", "/"], home: ["/home/u"] };
+const FOLDERS: Readonly<Record<string, readonly string[]>> = {
+  cwd: ["/work", "/work", "/a", "/"],
+  home: ["/home/u"],
+  project: ["/work", "/work", "/"],
+};
 
 /** Well-formed calls of one action through one tool. */
 export class Calls {

@@ -11,6 +11,7 @@ export type Demand = readonly [Expression, boolean];
 const FOLDERS: readonly Path[] = [
   ["context", "cwd"],
   ["context", "home"],
+  ["context", "project"],
 ];
 
 /** Tells how far a request is from meeting a condition, and which parts of it matter. */

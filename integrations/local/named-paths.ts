@@ -2,10 +2,12 @@ import type { Declaration } from "../../ir/action.js";
 import { type Dict, isDict, member } from "../../ir/data.js";
 import type { Expression } from "../../ir/expression.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
+import { PROJECT_BASE, parsePath } from "../../parsed/path.js";
+import type { Folders } from "../../parsed/records.js";
 
 /** A file or folder that a condition names. */
 export interface NamedPath {
-  /** Absolute, or from `~`, or from the working folder. */
+  /** Absolute, or from `~`, or from the working folder, or from `PROJECT_BASE`. */
   readonly path: string;
   /** Being in it can stop a call, as in `when`. */
   restricts: boolean;
@@ -17,6 +19,15 @@ const COMPARISONS = ["startsWith", "equals", "in"];
 
 const from = (base: string | undefined, path: string): string =>
   base === undefined || /^[/~]/.test(path) ? path : `${base}/${path}`;
+
+export function absolutePathOf({ path }: NamedPath, folders: Folders): string | undefined {
+  const isInProject = path.startsWith(PROJECT_BASE);
+  return parsePath(
+    isInProject ? `.${path.slice(PROJECT_BASE.length)}` : path,
+    folders,
+    isInProject ? PROJECT_BASE : undefined,
+  )?.text;
+}
 
 /** The whole segments that every match of a test's pattern begins with. */
 function fixedStart(test: Expression): string[] {
@@ -46,9 +57,10 @@ export function namedPaths(policy: Policy): NamedPath[] {
     const texts = COMPARISONS.includes(test.op) ? operands.flatMap(writtenIn) : fixedStart(test);
     return operands.flatMap((subject) => {
       if (subject.op !== "field") return [];
-      if (subject.name === "text" || subject.name === "folder") return texts.filter((text) => /^[/~.]/.test(text));
+      if (subject.name === "text" || subject.name === "folder")
+        return texts.filter((text) => /^[/~.]/.test(text) || text.startsWith(PROJECT_BASE));
       if (subject.name !== "relative") return [];
-      const start = baseOf(defined(subject.operands[0])) ?? ".";
+      const start = baseOf(defined(subject.operands[0])) ?? PROJECT_BASE;
       return [start, ...texts.map((text) => from(start, text))];
     });
   }
@@ -78,8 +90,11 @@ function declaredPaths(value: unknown, { type, base, items, fields = [] }: Decla
   return isDict(value) ? fields.flatMap((field) => declaredPaths(member(value, field.name), field)) : [];
 }
 
-/** The paths in a session's context, which a condition may use either way. `cwd` and `home` are resolved already. */
-export function contextPaths(policy: Policy, { cwd: _cwd, home: _home, ...context }: Dict): NamedPath[] {
+/** The paths in a session's context, which a condition may use either way. The folders are resolved already. */
+export function contextPaths(
+  policy: Policy,
+  { cwd: _cwd, home: _home, project: _project, ...context }: Dict,
+): NamedPath[] {
   const paths = policy.context.flatMap((field) => declaredPaths(member(context, field.name), field));
   return paths.map((path) => ({ path, restricts: true, exempts: true }));
 }

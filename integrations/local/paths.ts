@@ -13,17 +13,17 @@ const UNRESOLVABLE = "";
 /** Where a tool on this machine runs, as the file system resolves it. */
 export class LocalFolders {
   /** To give as a call's `context`. */
-  readonly context: { readonly cwd: string; readonly home: string };
+  readonly context: { readonly cwd: string; readonly home: string; readonly project?: string };
   readonly #windows: boolean;
 
-  constructor(cwd: string = process.cwd(), home: string = homedir()) {
+  constructor(cwd: string = process.cwd(), home: string = homedir(), project?: string) {
     this.#windows = process.platform === "win32" || isWindowsPath(cwd);
     const real = (folder: string): string => {
       const path = realPath(folder, folder.startsWith("/") ? "/" : process.cwd(), this.#windows);
       if (path === null) throw new Error(`The folder ${folder} cannot be resolved.`);
       return path;
     };
-    this.context = { cwd: real(cwd), home: real(home) };
+    this.context = { cwd: real(cwd), home: real(home), ...(project !== undefined && { project: real(project) }) };
   }
 
   /** The file that a tool would open, or null where that cannot be known. A relative path starts at `base`. */

@@ -6,8 +6,12 @@ import type { State } from "./state.js";
 import { readSyntax } from "./syntax.js";
 import { walk, walkInside } from "./walk.js";
 
-/** Reads a line of bash without running it. Past a limit it is opaque, and has the commands found until then. */
-export function parseShell(text: string, folders: Folders | undefined): ShellRecord {
+/**
+ * Reads a line of bash without running it. Past a limit it is opaque, and has the commands found until then. A `base`
+ * is always ".", and keeps the `relative` of its paths at the working folder.
+ */
+export function parseShell(text: string, given: Folders | undefined, base?: string): ShellRecord {
+  const folders = base === undefined ? given : { cwd: given?.cwd, home: given?.home };
   const [cwd = null, home = null] = [".", "~"].map((path) => parsePath(path, folders)?.text);
   const analysis = new Analysis({ walk, walkInside }, folders, cwd, home);
   const variables = new Map([["IFS", [known(" \t\n")]]]);

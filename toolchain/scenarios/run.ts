@@ -1,4 +1,6 @@
 import { homedir } from "node:os";
+import type { Dict } from "../../ir/data.js";
+import { type Policy, takesProject } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
 import type { LoadedPolicy, Session } from "../../runtime/index.js";
 import { including } from "../../runtime/ledger/tally.js";
@@ -25,9 +27,10 @@ export interface ScenarioResult {
   readonly error?: string;
 }
 
-/** The context that a local integration supplies. */
-export function localFolders(): { cwd: string; home: string } {
-  return { cwd: process.cwd(), home: homedir() };
+/** The context, laid over what a local integration supplies. */
+export function withLocalFolders(policy: Policy, context: Dict = {}): Dict {
+  const { cwd = process.cwd() } = context;
+  return { cwd, home: homedir(), ...(takesProject(policy) && { project: cwd }), ...context };
 }
 
 /** Plays a scenario as a live session on a store of its own. */
@@ -39,7 +42,7 @@ export async function runScenario({ policy, engine }: LoadedPolicy, scenario: Sc
 
   const steps: StepResult[] = [];
   try {
-    const context = { ...localFolders(), ...scenario.context };
+    const context = withLocalFolders(policy, scenario.context);
     const root = await runtime.open({ prompt, actor, trust, context });
     const agents = [root];
     for (const step of scenario.steps) {
