@@ -54,6 +54,12 @@ export class Subject {
     return and(this.routesTo(tool, decision.action), when);
   }
 
+  /** Whether it is an ask that a session may skip, as it remembers an approval. */
+  remembers({ decision: { action, reason, rule } }: Guard): boolean {
+    const remembered = this.actions.get(action ?? "")?.remembered ?? [];
+    return reason === "RULE_MATCHED" && remembered.some((each) => each.rule === rule);
+  }
+
   /** The same text for values that differ in nothing but how their expressions are named and shared. */
   fingerprint(value: unknown): string {
     return JSON.stringify(value ?? null, (_, inner) =>

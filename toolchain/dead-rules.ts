@@ -43,14 +43,16 @@ async function checkRule(
 ): Promise<Warning | undefined> {
   const rule = `the rule ${quote(id)}`;
   const matters = await findAtAny(sites, ({ tool, guards, guard }) => {
-    // An ask that another hides still matters if it brings in a role of its own.
-    const earlier = guards.slice(0, guards.indexOf(guard));
+    // An ask that another hides still matters if it brings in a role of its own, or if the other may be remembered.
+    const earlier = guards.slice(0, guards.indexOf(guard)).filter((other) => !subject.remembers(other));
+    const asksAgain =
+      guard.decision.verdict === "ask" ? [not(or(...earlier.map((other) => subject.fires(tool, other))))] : [];
     const addsRole = (guard.decision.approvers ?? []).map((role) =>
       not(
         or(...earlier.flatMap((other) => (other.decision.approvers?.includes(role) ? subject.fires(tool, other) : []))),
       ),
     );
-    const asksMore = and(or(...addsRole), subject.fires(tool, guard), givesVerdict(guards, "ask"));
+    const asksMore = and(or(...addsRole, ...asksAgain), subject.fires(tool, guard), givesVerdict(guards, "ask"));
     return or(
       decidedBy(guards, (other) => other === guard),
       asksMore,

@@ -38,6 +38,15 @@ test("named approvers are needed besides the user", async () => {
   expect(await reached()).toEqual(["pay"]);
 });
 
+test("a rule that names the user is put to the user, once if it remembers", async () => {
+  let questions = 0;
+  const answers = { elicitation: () => ++questions && { action: "accept", content: {} } };
+  const { call, reached } = await connect("new", fixture(), { answers });
+  await call("pay", { amount: 77 });
+  await call("pay", { amount: 77 });
+  expect([questions, await reached()]).toEqual([1, ["pay", "pay"]]);
+});
+
 test("a requestState is good once, unaltered, and for its own call", async () => {
   const { client, reached } = await connect("new", fixture(), { answers: { elicitation: () => ({}) } });
   const pay = (amount, more = {}) =>

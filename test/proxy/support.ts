@@ -40,6 +40,7 @@ rules:
   - {id: over-limit, actions: [pay], when: has(context.limit) && args.amount > context.limit, verdict: deny}
   - {id: large, actions: [pay], when: args.amount > 100, verdict: ask, message: A large payment needs a person.}
   - {id: huge, actions: [pay], when: args.amount > 1000, verdict: ask, approvers: [finance]}
+  - {id: gift, actions: [pay], when: args.amount == 77, verdict: ask, approvers: [user], remember: true}
 `;
 
 export const fixture = (revision = "both") => ["--", process.execPath, projectPath("test/proxy/server.mjs"), revision];

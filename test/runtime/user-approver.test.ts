@@ -56,7 +56,9 @@ test("a store in which somebody has the role is refused, until they have another
   expect((await (await runtime.open()).check({ tool: "own" })).verdict).toBe("ask");
 });
 
-test("the hook puts it to the person at the keyboard", () => {
-  const { call } = project({ "ahc.yaml": manifest(POLICY) });
+test("the hook puts it to the person at the keyboard, and learns of a Yes from the result", () => {
+  const { call, send } = project({ "ahc.yaml": manifest(POLICY.replace("[user]}", "[user], remember: true}")) });
   expect([call("own", {}).verdict, call("both", {}).verdict]).toEqual(["ask", "deny"]);
+  send("PostToolUse", { tool_name: "own", tool_input: {}, tool_use_id: "call-1", tool_response: "done" });
+  expect(call("own", {}).verdict).toBe("allow");
 });

@@ -15,6 +15,7 @@ interface AskingGuard {
   readonly fires: Expression;
   readonly form: string;
   readonly isRule: boolean;
+  readonly remembers: boolean;
 }
 
 function asksOf({ subject, tool }: Served): AskingGuard[] {
@@ -24,7 +25,8 @@ function asksOf({ subject, tool }: Served): AskingGuard[] {
     .map((guard) => {
       const [key, fires] = [grantKey(guard.decision), subject.fires(tool, guard)];
       const form = subject.fingerprint([key, fires]);
-      return { key, roles: guard.decision.approvers ?? [], fires, form, isRule: guard.gate === "rules" };
+      const [isRule, remembers] = [guard.gate === "rules", subject.remembers(guard)];
+      return { key, roles: guard.decision.approvers ?? [], fires, form, isRule, remembers };
     });
 }
 
@@ -38,16 +40,19 @@ export function lostApproval(strict: Served, loose: Served): LostApproval {
   const [more, fewer] = [asksOf(strict), asksOf(loose)];
   const anyOf = (asks: readonly AskingGuard[]): Expression => or(...asks.map(({ fires }) => fires));
   const [strictForms, looseForms] = [more, fewer].map((asks) => new Set(asks.map(({ form }) => form)));
+  const isNew = ({ form }: AskingGuard): boolean => !strictForms?.has(form);
   // An ask that was renamed, split or merged has another in its place.
-  const isNotReplaced = not(anyOf(fewer.filter(({ form }) => !strictForms?.has(form))));
-  // Where another rule asks too, a rule adds nothing but its roles.
-  const noRuleAsks = not(anyOf(fewer.filter(({ isRule }) => isRule)));
+  const isNotReplaced = not(anyOf(fewer.filter(isNew)));
+  // Where another rule asks too, a rule adds nothing but its roles. One that remembers may not ask a second time.
+  const noRuleAsks = not(anyOf(fewer.filter(({ isRule, remembers }) => isRule && !remembers)));
   const allRoles = [...new Set(more.flatMap(({ roles }) => roles))];
+  const sureToAsk = fewer.filter((ask) => !ask.remembers || isNew(ask));
   const isNotAsked = new Map(
-    allRoles.map((role) => [role, not(anyOf(fewer.filter((ask) => ask.roles.includes(role))))]),
+    allRoles.map((role) => [role, not(anyOf(sureToAsk.filter((ask) => ask.roles.includes(role))))]),
   );
   const losses = more.map(({ key, roles, fires, form, isRule }) => {
-    const lostRoles = roles.map((role) => isNotAsked.get(role) as Expression);
+    const keptRoles = fewer.find((ask) => ask.form === form)?.roles ?? [];
+    const lostRoles = roles.flatMap((role) => (keptRoles.includes(role) ? [] : (isNotAsked.get(role) as Expression)));
     const isGone = looseForms?.has(form)
       ? []
       : [and(isNotReplaced, isRule ? noRuleAsks : not(anyOf(fewer.filter((ask) => ask.key === key))))];
@@ -61,7 +66,7 @@ export function lostApproval(strict: Served, loose: Served): LostApproval {
       const lost = losses.findIndex(holds);
       const hiding = more.slice(0, lost).filter(({ fires }) => holds(fires));
       // With every other ask granted, the looser policy lets the call through.
-      const rest = more[lost]?.roles.length ? [] : fewer.filter(({ fires }) => holds(fires));
+      const rest = fewer.filter(({ fires, remembers }) => (remembers || !more[lost]?.roles.length) && holds(fires));
       const granted = [...new Set([...hiding, ...rest].map(({ key }) => key))].filter((key) => key !== more[lost]?.key);
       return granted.length > 0 ? { ...request, sessionFacts: { ...request.sessionFacts, granted } } : request;
     },

@@ -39,7 +39,7 @@ function describeFailure({ steps, error }: ScenarioResult): string {
   const last = steps.at(-1);
   if (error !== undefined || !last) return error ?? "";
   const expected = last.step.expected === STOPPED ? "this step to be stopped" : describeExpected(last.step);
-  return `${steps.length > 1 ? `Step ${steps.length}: e` : "E"}xpected ${expected}, got ${decisionText(last.decision)}.`;
+  return `${last.step.number > 1 ? `Step ${last.step.number}: e` : "E"}xpected ${expected}, got ${decisionText(last.decision)}.`;
 }
 
 function explain(result: ScenarioResult, { furthest, conflict }: Search): Unfixed {
