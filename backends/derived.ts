@@ -1,7 +1,7 @@
 import { type Expression, typeOf } from "../ir/expression.js";
 import { type Definition, definitionsOf, type Guard, type Policy } from "../ir/policy.js";
 import { freeVariables, mapOperands, visit } from "../ir/traverse.js";
-import type { DerivedFact } from "./backend.js";
+import { type DerivedFact, type Files, textOf } from "./backend.js";
 import { type FactValues, factValues } from "./fact-values.js";
 import { expressionName, uniqueNames } from "./naming.js";
 
@@ -10,6 +10,10 @@ import { expressionName, uniqueNames } from "./naming.js";
  * the root of a guard or definition has no parent.
  */
 export type IsNative = (node: Expression, parent?: Expression) => boolean;
+
+type IsDerived = (node: Expression, quantified: boolean, parent?: Expression) => boolean;
+
+const DERIVED_FILE = "derived.json";
 
 export interface Derivation {
   /**
@@ -38,13 +42,10 @@ export function resolveDefinition(node: Expression, definitions: ReadonlyMap<str
  */
 export function deriveFacts(policy: Policy, isNative: IsNative, numbered = false): Derivation {
   const original = definitionsOf(policy);
-  const rewritten = new Map<string, Expression>();
-  const facts = new Map<string, DerivedFact>();
-  const references = new Map<string, Expression>();
   const unique = uniqueNames(original.keys());
   const counts = new Map<string, number>();
 
-  const isDerived = (node: Expression, quantified: boolean, parent?: Expression): boolean => {
+  const isDerived: IsDerived = (node, quantified, parent) => {
     if (node.op === "definition") return false;
     if (!isNative(node, parent)) return true;
     if (node.op === "field" && isDerived(resolveDefinition(node.operands[0], original), quantified)) return true;
@@ -58,11 +59,43 @@ export function deriveFacts(policy: Policy, isNative: IsNative, numbered = false
     return original.has(`${op}_${count}`) ? numberedName(op) : `${op}_${count}`;
   };
 
+  const newName = (fact: Expression): string => (numbered ? numberedName(fact.op) : unique(expressionName(fact)));
+  return withFacts(policy, isDerived, (fact, definitionName) => definitionName ?? newName(fact));
+}
+
+/** A build lists the facts that its program reads, as a later release may choose or name them otherwise. */
+export function derivedFile({ facts }: Derivation): Files {
+  const lines = Array.from(facts.values(), (fact) => `\n  ${JSON.stringify(fact)}`);
+  return { [DERIVED_FILE]: `[${lines.join()}\n]\n` };
+}
+
+/** With the facts that a build lists, if it does. */
+export function builtDerivation(policy: Policy, files: Files | undefined): Derivation | undefined {
+  const text = textOf(files, DERIVED_FILE);
+  if (text === undefined) return undefined;
+  const facts = JSON.parse(text) as DerivedFact[];
+  const operators = new Set(facts.map(({ expression }) => expression.op));
+  const names = new Map(facts.map(({ name, expression }) => [JSON.stringify(expression), name]));
+  const nameOf = (node: Expression): string => names.get(JSON.stringify(node)) ?? "";
+  const derivation = withFacts(policy, (node) => operators.has(node.op) && nameOf(node) !== "", nameOf);
+  return { ...derivation, facts: new Map(facts.map((fact) => [fact.name, fact])) };
+}
+
+function withFacts(
+  policy: Policy,
+  isDerived: IsDerived,
+  nameOf: (fact: Expression, definitionName?: string) => string,
+): Derivation {
+  const original = definitionsOf(policy);
+  const rewritten = new Map<string, Expression>();
+  const facts = new Map<string, DerivedFact>();
+  const references = new Map<string, Expression>();
+
   const factFor = (expression: Expression, definitionName?: string): Expression => {
     const key = JSON.stringify(expression);
     const known = references.get(key);
     if (known) return known;
-    const name = definitionName ?? (numbered ? numberedName(expression.op) : unique(expressionName(expression)));
+    const name = nameOf(expression, definitionName);
     const reference: Expression = { op: "definition", operands: [], name, type: typeOf(expression) };
     facts.set(name, { name, expression });
     references.set(key, reference);

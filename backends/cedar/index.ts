@@ -1,6 +1,7 @@
 import type { Engine } from "../../ir/engine.js";
 import type { Policy } from "../../ir/policy.js";
 import { type Backend, type DerivedFact, type Files, textOf } from "../backend.js";
+import { builtDerivation, derivedFile } from "../derived.js";
 import { cedarEngine } from "./engine.js";
 import { startCedar, syntaxErrors } from "./instance.js";
 import { deriveForCedar } from "./native.js";
@@ -27,8 +28,9 @@ export const backend: Backend = {
   },
 
   async build(policy: Policy): Promise<Files> {
-    const writer = new PolicyWriter(deriveForCedar(policy));
-    return { [PROGRAM_FILE]: writer.program(), "policy.cedarschema": schemaText(writer) };
+    const derivation = deriveForCedar(policy);
+    const writer = new PolicyWriter(derivation);
+    return { [PROGRAM_FILE]: writer.program(), "policy.cedarschema": schemaText(writer), ...derivedFile(derivation) };
   },
 
   async load(policy: Policy, files?: Files): Promise<Engine> {
@@ -38,7 +40,8 @@ export const backend: Backend = {
     const program = textOf(files, PROGRAM_FILE) ?? emitted;
     // Parsing a large program whole is slow, and needless for one that is as it was built.
     if (program !== emitted) checkSyntax(program);
-    return cedarEngine(NUMBERED_FACT.test(program) ? deriveForCedar(policy, true) : derivation, program);
+    const built = NUMBERED_FACT.test(program) ? deriveForCedar(policy, true) : builtDerivation(policy, files);
+    return cedarEngine(built ?? derivation, program);
   },
 
   derivedFacts(policy: Policy): readonly DerivedFact[] {

@@ -3,6 +3,7 @@ import { createTar } from "nanotar";
 import type { Engine } from "../../ir/engine.js";
 import type { Policy } from "../../ir/policy.js";
 import { type Backend, type DerivedFact, type Files, textOf } from "../backend.js";
+import { builtDerivation, derivedFile } from "../derived.js";
 import { cachedWasm } from "./cache.js";
 import { compileToWasm, PROGRAM_FILE } from "./compile.js";
 import { regoEngine } from "./engine.js";
@@ -29,19 +30,22 @@ export const backend: Backend = {
   },
 
   async build(policy: Policy): Promise<Files> {
-    const { text, data } = writeProgram(deriveForRego(policy));
+    const derivation = deriveForRego(policy);
+    const { text, data } = writeProgram(derivation);
     const sources = { [PROGRAM_FILE]: text, [DATA_FILE]: `${JSON.stringify({ ahc: data }, null, 2)}\n` };
-    return { ...sources, [WASM_FILE]: await compileToWasm(text), "bundle.tar.gz": bundle(policy, sources) };
+    const compiled = { [WASM_FILE]: await compileToWasm(text), "bundle.tar.gz": bundle(policy, sources) };
+    return { ...sources, ...compiled, ...derivedFile(derivation) };
   },
 
   async load(policy: Policy, files: Files = {}): Promise<Engine> {
     const json = textOf(files, DATA_FILE);
     const built = json === undefined ? undefined : (JSON.parse(json).ahc as ProgramData);
-    const derivation = Array.isArray(built?.decisions) ? deriveNumbered(policy) : deriveForRego(policy);
-    const program = writeProgram(derivation);
-    const wasm = files[WASM_FILE] ?? (await cachedWasm(textOf(files, PROGRAM_FILE) ?? program.text));
+    const derivation = builtDerivation(policy, files) ?? (Array.isArray(built?.decisions) ? deriveNumbered : deriveForRego)(policy);
+    const wasm = files[WASM_FILE];
     if (typeof wasm === "string") throw new Error(`${WASM_FILE} must be given as bytes, not as text.`);
-    return regoEngine(derivation, wasm, built ?? program.data);
+    if (wasm && built) return regoEngine(derivation, wasm, built);
+    const { text, data } = writeProgram(derivation);
+    return regoEngine(derivation, wasm ?? (await cachedWasm(textOf(files, PROGRAM_FILE) ?? text)), built ?? data);
   },
 
   derivedFacts(policy: Policy): readonly DerivedFact[] {

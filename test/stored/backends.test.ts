@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { loadBuilt } from "../../backends/built.js";
-import { loadEngine } from "../../backends/index.js";
+import { loadBackend, loadEngine } from "../../backends/index.js";
+import { compileFile } from "../../compiler/index.js";
 import { BACKEND_NAMES } from "../../backends/names.js";
 import { sampleRequests } from "../../equivalence/generators/requests.js";
 import { referenceEngine } from "../../ir/reference.js";
@@ -24,4 +25,16 @@ test("an edit to the policy.cedar of 0.1.0 still counts", async () => {
   const { decide } = await loadEngine(policy, "cedar", { "policy.cedar": edited });
   const pay = (amount) => decide({ tool: "pay", args: { to: "ann@acme.test", name: "Zoë", amount } }).verdict;
   expect([pay(5), pay(6)]).toEqual(["allow", "ask"]);
+});
+
+test.each(["rego", "cedar"])("a %s build decides alike where its facts were named otherwise", async (name) => {
+  const policy = compileFile(folderOf("ahc.yaml"));
+  const built = await (await loadBackend(name)).build(policy);
+  const facts = JSON.parse(built["derived.json"]).map((fact) => fact.name);
+  expect(facts).toContain("args_to_domain");
+  const renamed = (file) => [file, built[file].replaceAll("args_to_domain", "recipient")];
+  const files = Object.fromEntries(["derived.json", `policy.${name}`].map(renamed));
+  const { decide } = await loadEngine(policy, name, files);
+  const requests = sampleRequests(policy, 300, 1);
+  expect(requests.map(decide)).toEqual(requests.map(referenceEngine(policy).decide));
 });
