@@ -1,4 +1,4 @@
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Engine } from "../ir/engine.js";
 import type { Policy } from "../ir/policy.js";
@@ -23,16 +23,6 @@ export async function buildPolicy(policy: Policy, backend: BackendName = "typesc
   const files = await (await loadBackend(backend)).build(policy);
   const index: BuildIndex = { backend, policy: policy.hash, files: Object.keys(files) };
   return { ...files, [IR_FILE]: policyToText(policy), [INDEX_FILE]: `${JSON.stringify(index, null, 2)}\n` };
-}
-
-/** A program that reads the folder meanwhile never sees half a file. */
-export async function writeFiles(folder: string, files: Files): Promise<void> {
-  await mkdir(folder, { recursive: true });
-  for (const [name, content] of Object.entries(files)) {
-    const draft = join(folder, `.${name}.${process.pid}`);
-    await writeFile(draft, content);
-    await rename(draft, join(folder, name));
-  }
 }
 
 /** Loads what `ahc build` wrote, with no compiler and no `opa`. */

@@ -1,3 +1,4 @@
+import { escapeMarkup } from "../toolchain/markup.js";
 import { duration } from "./units.js";
 
 export interface Bar {
@@ -15,11 +16,7 @@ const GAP = 10;
 const COLOURS = ["#2a6fbb", "#e08a1e", "#8a8f98"];
 
 function text(x: number, y: number, content: string, attributes = ""): string {
-  const escaped = content
-    .toWellFormed()
-    .replace(/\p{Cc}/gu, " ")
-    .replace(/[&<>]/g, (mark) => `&#${mark.charCodeAt(0)};`);
-  return `<text x="${x}" y="${y}"${attributes}>${escaped}</text>`;
+  return `<text x="${x}" y="${y}"${attributes}>${escapeMarkup(content)}</text>`;
 }
 
 /** Bars grouped by name, on a logarithmic scale, since engines differ by powers of ten. */

@@ -1,6 +1,7 @@
-import { createHash, randomUUID } from "node:crypto";
-import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import { createHash } from "node:crypto";
+import { mkdir, readdir, readFile, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
 import { cacheFolder } from "../programs.js";
 import { compileToWasm } from "./compile.js";
 
@@ -19,9 +20,7 @@ export async function cachedWasm(program: string): Promise<Uint8Array> {
 
 async function keep(folder: string, file: string, wasm: Uint8Array): Promise<void> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
-  const draft = join(folder, randomUUID());
-  await writeFile(draft, wasm);
-  await rename(draft, file);
+  await writeFileAtomic(file, Buffer.from(wasm), { fsync: false });
   const paths = (await readdir(folder)).map((name) => join(folder, name));
   const entries = await Promise.all(paths.map(async (path) => ({ path, written: (await stat(path)).mtimeMs })));
   entries.sort((left, right) => right.written - left.written);

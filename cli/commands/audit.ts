@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { auditLog } from "../../runtime/audit/log.js";
 import { verifyAuditLog } from "../../runtime/audit/verify.js";
 import { locateState } from "../../runtime/location.js";
 import { counted } from "../../toolchain/counted.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
+import { wholeNumber } from "../options.js";
 
 interface Options {
   readonly state?: string;
@@ -16,11 +17,6 @@ function logNamed(file: string | undefined, { state }: Options): string {
   const { audit } = locateState({ state, audit: file }, process.env);
   if (!audit) throw new Failure("name the log's file, or its folder with --state");
   return audit;
-}
-
-function recordNumber(text: string): number {
-  if (/^\d+$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("Give the number that ends an earlier file's name.");
 }
 
 function verify(given: string | undefined, options: Options): void {
@@ -54,7 +50,7 @@ export function register(program: Command): void {
     .option(
       "--after <number>",
       "skip the earlier files up to the one of this number, as when they were archived",
-      recordNumber,
+      wholeNumber(0),
     )
     .action(verify);
   command("rotate", "Move the records so far to a file of their own. No call is denied meanwhile.").action(rotate);

@@ -6,7 +6,9 @@ import { Disagreement } from "../../bench/agreement.js";
 import { type Bar, chart } from "../../bench/chart.js";
 import { coldStart, timeStart } from "../../bench/cold-start.js";
 import { comparisonBars, comparisonText, profileBars, profileText } from "../../bench/report.js";
+import { readJsonLines } from "../../toolchain/inputs/json-lines.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
+import { wholeNumber } from "../options.js";
 import { registerAgentdojo } from "./bench-agentdojo.js";
 
 interface Options {
@@ -25,12 +27,7 @@ interface Report {
   readonly bars: readonly Bar[];
 }
 
-const MOST = 10_000;
-
-function count(text: string): number {
-  if (!/^[1-9]\d*$/.test(text) || Number(text) > MOST) throw new InvalidArgumentError(`Expected 1 to ${MOST}.`);
-  return Number(text);
-}
+const count = wholeNumber(1, 10_000);
 
 function backendNames(text: string): BackendName[] {
   const names = [...new Set(text.split(","))] as BackendName[];
@@ -38,14 +35,9 @@ function backendNames(text: string): BackendName[] {
   throw new InvalidArgumentError(`Choose from ${BACKEND_NAMES.join(", ")}.`);
 }
 
-function parseRequests(text: string, file: string): unknown[] {
-  const requests = text.split("\n").flatMap((line, index) => {
-    try {
-      return line.trim() === "" ? [] : [JSON.parse(line.trim())];
-    } catch (error) {
-      throw new Failure(`${file}:${index + 1}: ${(error as Error).message}`);
-    }
-  });
+async function readRequests(file: string): Promise<unknown[]> {
+  const requests: unknown[] = [];
+  for await (const { value } of readJsonLines(file)) requests.push(value);
   if (requests.length === 0) throw new Failure(`${file} holds no request`);
   return requests;
 }
@@ -61,13 +53,13 @@ async function comparison({ backend, tools = [24, 1000], requests, rounds }: Opt
 
 async function profile(manifest: string, { backend, tools, requests: file, rounds }: Options): Promise<Report> {
   if (tools !== undefined) throw new Failure("--tools is for the comparison with peers, which takes no manifest");
-  const { readPolicy, readText } = await import("../manifest.js");
+  const { readPolicy } = await import("../manifest.js");
   const { profilePolicy } = await import("../../bench/profile.js");
   const { sampleRequests } = await import("../../bench/sample-requests.js");
   const policy = readPolicy(manifest);
   const figures = await profilePolicy(policy, {
     backends: backend,
-    requests: file === undefined ? sampleRequests(policy) : parseRequests(readText(file), file),
+    requests: file === undefined ? sampleRequests(policy) : await readRequests(file),
     rounds,
     coldStart: (start) => coldStart([process.argv[1] as string, "bench", "cold-start"], start),
   });

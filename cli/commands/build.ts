@@ -1,10 +1,11 @@
-import { parse } from "node:path";
+import { join, parse } from "node:path";
 import { type Command, Option } from "commander";
-import { buildPolicy, IR_FILE, writeFiles } from "../../backends/built.js";
+import { buildPolicy, IR_FILE } from "../../backends/built.js";
 import { factList } from "../../backends/fact-list.js";
 import { loadBackend } from "../../backends/index.js";
 import { BACKEND_NAMES, type BackendName } from "../../backends/names.js";
 import { policyToText } from "../../ir/serialise.js";
+import { writeWhole } from "../files.js";
 import { readPolicy } from "../manifest.js";
 import { backendOption } from "../options.js";
 
@@ -24,7 +25,7 @@ async function build(manifest: string, { backend, output, emit }: Options): Prom
   }
   const folder = output ?? `${parse(manifest).name}_compiled`;
   const files = emit ? { [IR_FILE]: policyToText(policy) } : await buildPolicy(policy, backend);
-  await writeFiles(folder, files);
+  for (const [name, content] of Object.entries(files)) writeWhole(join(folder, name), content);
   console.log(`Wrote ${Object.keys(files).join(", ")} to ${folder}`);
   if (emit) return;
   const facts = (await loadBackend(backend)).derivedFacts(policy);

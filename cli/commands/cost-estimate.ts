@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import type { Policy } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
 import { estimatePlan, type PlanEstimate } from "../../toolchain/cost/estimate-plan.js";
@@ -11,6 +11,7 @@ import { printable, renderTable } from "../../toolchain/table.js";
 import { readingOptions } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { readPolicy, readText } from "../manifest.js";
+import { wholeNumber } from "../options.js";
 
 interface Options {
   readonly trace?: string[];
@@ -74,11 +75,6 @@ async function costEstimate(action: string | undefined, options: Options): Promi
   if (estimate.verdict !== "allow") process.exitCode ??= EXIT_FINDING;
 }
 
-function tokens(text: string): number {
-  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
-  return Number(text);
-}
-
 export function register(program: Command): void {
   const percentile = new Option("--percentile <p>", "which to look up (default: 90)").choices(["50", "90", "99"]);
   const plan = new Option("--plan <file>", "steps of models, tools and retrievals, as YAML or JSON");
@@ -95,8 +91,8 @@ export function register(program: Command): void {
     .addOption(percentile.conflicts("manifest"))
     .option("--manifest <file>", "the prices and budgets")
     .addOption(plan.conflicts(["model", "inputTokens", "maxOutputTokens"]))
-    .option("--input-tokens <count>", "the action's input", tokens)
-    .option("--max-output-tokens <count>", "the action's output cap", tokens)
+    .option("--input-tokens <count>", "the action's input", wholeNumber(0))
+    .option("--max-output-tokens <count>", "the action's output cap", wholeNumber(0))
     .option("--json", "report as JSON")
     .action(costEstimate);
 }

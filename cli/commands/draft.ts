@@ -1,5 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
 import { schemaPointer } from "../../compiler/json-schema.js";
@@ -9,6 +8,7 @@ import { connect, DEFAULT_MODEL, type Endpoint, PROVIDERS } from "../../toolchai
 import { printable } from "../../toolchain/table.js";
 import { episodesIn } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
+import { writeNew } from "../files.js";
 
 interface Options extends Partial<Endpoint> {
   readonly fromTraces?: string[];
@@ -61,10 +61,7 @@ async function draft(options: Options): Promise<void> {
   const { manifest, notes, facts } = await (options.fromTraces
     ? fromTraces(options.fromTraces)
     : fromDescription(options));
-  if (output) {
-    mkdirSync(dirname(output), { recursive: true });
-    writeFileSync(output, `${schemaPointer(output)}\n${manifest.replace(/^\uFEFF/, "")}`, { flag: force ? "w" : "wx" });
-  }
+  if (output) writeNew(output, `${schemaPointer(output)}\n${manifest.replace(/^\uFEFF/, "")}`, force);
   if (json) console.log(JSON.stringify({ manifest, file: output ?? null, ...facts }));
   else if (output) console.log([...notes, `Wrote ${output}`].join("\n"));
   else {

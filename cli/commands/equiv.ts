@@ -1,19 +1,13 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { equiv, equivalenceToLines } from "../../toolchain/equiv.js";
 import { EXIT_FINDING, EXIT_USAGE } from "../failure.js";
 import { readPolicy } from "../manifest.js";
+import { wholeNumber } from "../options.js";
 import { printResult, type SolvingOptions, timeoutOption } from "../solving.js";
 
 interface Options extends SolvingOptions {
   readonly random: number;
   readonly seed: number;
-}
-
-function upTo(most: number): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from 0 to ${most}.`);
-  };
 }
 
 async function run(manifest: string, options: Options): Promise<void> {
@@ -31,8 +25,8 @@ export function register(program: Command): void {
     .command("equiv")
     .description("Check that all backends decide this manifest alike, on every outcome and side of a condition.")
     .argument("<manifest>")
-    .option("--random <count>", "how many random requests to add", upTo(1_000_000), 1000)
-    .option("--seed <number>", "of the random requests", upTo(2 ** 31 - 1), 1)
+    .option("--random <count>", "how many random requests to add", wholeNumber(0, 1_000_000), 1000)
+    .option("--seed <number>", "of the random requests", wholeNumber(0, 2 ** 31 - 1), 1)
     .addOption(timeoutOption())
     .option("--json", "report as JSON")
     .action(run);

@@ -12,7 +12,7 @@ import { readingOptions } from "../episodes.js";
 import { Failure } from "../failure.js";
 import { withHookFacts } from "../hook-context.js";
 import { readManifest } from "../manifest.js";
-import { approveOption, backendOption } from "../options.js";
+import { approveOption, backendOption, wholeNumber } from "../options.js";
 
 interface Options {
   readonly backend: EngineName;
@@ -38,11 +38,6 @@ function parseObject(text: string): Dict {
   }
   if (!isDict(value)) throw new InvalidArgumentError("It must be a JSON object.");
   return value;
-}
-
-function parseStep(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Steps are counted from 1.");
-  return Number(text);
 }
 
 const isSession = (value: unknown): boolean => isAuditRecord(value) || isEpisode(value);
@@ -128,7 +123,7 @@ export function register(program: Command): void {
     .option("--trust <level>", "at which level")
     .option("--taint <channel...>", "the untrusted channels read so far")
     .option("--episode <id>", "explain a step of this episode (default: the first)")
-    .option("--step <number>", "which step, from 1 (default: the first that is stopped)", parseStep)
+    .option("--step <number>", "which step, from 1 (default: the first that is stopped)", wholeNumber(1))
     .option("--graph", "draw where the episode's values came from, as Mermaid")
     .addOption(approveOption())
     .addOption(backendOption())

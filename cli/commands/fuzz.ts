@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { saveCase } from "../../equivalence/case.js";
 import { describeMismatch } from "../../equivalence/differential.js";
 import { FORM_NAMES } from "../../equivalence/forms.js";
@@ -7,6 +7,7 @@ import { gatherFromJobs, sendToParent } from "../../equivalence/jobs.js";
 import { FATES, type MutantResult, runMutants } from "../../equivalence/mutants/index.js";
 import { renderTable } from "../../toolchain/table.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
+import { wholeNumber } from "../options.js";
 
 interface Options extends FuzzOptions {
   readonly jobs: number;
@@ -16,13 +17,6 @@ interface Options extends FuzzOptions {
 
 const PROGRESS_LINES = 20;
 const MAX_JOBS = 64;
-
-function wholeNumber(least: number, most = 999_999_999): (text: string) => number {
-  return (text) => {
-    if (/^\d{1,9}$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
-  };
-}
 
 /** One result for each manifest, from this process or from several. */
 function resultsOf<Result>(run: (options: Options) => AsyncIterable<Result>, options: Options): AsyncIterable<Result> {
@@ -77,7 +71,7 @@ export function register(program: Command): void {
     .description("Compare the backends with the reference on generated manifests and requests.")
     .option("--manifests <count>", "how many manifests", wholeNumber(1), 50)
     .option("--requests <count>", "how many requests for each manifest", wholeNumber(1), 500)
-    .option("--seed <number>", "the same seed gives the same run", wholeNumber(0), 1)
+    .option("--seed <number>", "the same seed gives the same run", wholeNumber(0, 2 ** 31 - 1), 1)
     .option("--jobs <count>", "how many processes share the work", wholeNumber(1, MAX_JOBS), 1)
     .addOption(new Option("--job <number>").argParser(wholeNumber(0, MAX_JOBS)).hideHelp())
     .option("--save <folder>", "write each mismatch there, as a fixture")

@@ -1,5 +1,4 @@
-import { existsSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { packageFolder } from "../../compiler/package-folder.js";
 import {
@@ -12,6 +11,7 @@ import { codingManifest, starterManifest } from "../../toolchain/init/starter.js
 import { type ListedTool, parseToolList } from "../../toolchain/init/tool-list.js";
 import { printable } from "../../toolchain/table.js";
 import { Failure } from "../failure.js";
+import { writeWhole } from "../files.js";
 import { readPolicy, readText } from "../manifest.js";
 
 interface Options {
@@ -26,15 +26,10 @@ const MANIFEST = "ahc.yaml";
 
 const readOrEmpty = (file: string): string => (existsSync(file) ? readText(file) : "");
 
-/** A failed write loses nothing, and a link stays a link. */
 function write(file: string, text: string): void {
   const exists = existsSync(file);
   if (exists && readText(file) === text) return;
-  const target = exists ? realpathSync(file) : file;
-  const draft = `${target}.${process.pid}.tmp`;
-  mkdirSync(dirname(target), { recursive: true });
-  writeFileSync(draft, text, { mode: exists ? statSync(target).mode : undefined });
-  renameSync(draft, target);
+  writeWhole(file, text);
   console.log(`${exists ? "Updated" : "Wrote"} ${file}.`);
 }
 

@@ -1,24 +1,15 @@
-import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, parse } from "node:path";
 import type { Command } from "commander";
 import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
 import { migrateManifest } from "../../compiler/migrate/index.js";
-import { Failure } from "../failure.js";
+import { writeNew } from "../files.js";
 import { checkText, readText } from "../manifest.js";
 
 function migrate(file: string, options: { output?: string; force?: boolean }): void {
   const target = options.output ?? join(dirname(file), `${parse(file).name}_v2.yaml`);
   const text = readText(file);
   for (const warning of checkText(text, file).warnings) console.error(`${renderDiagnostic(warning)}\n`);
-  const migrated = migrateManifest(text, file, target);
-  try {
-    mkdirSync(dirname(target), { recursive: true });
-    writeFileSync(target, migrated, { flag: options.force ? "w" : "wx" });
-  } catch (error) {
-    const { code, syscall, message } = error as NodeJS.ErrnoException;
-    const exists = code === "EEXIST" && syscall === "open";
-    throw new Failure(exists ? `${target} exists; pass --force to overwrite it` : `cannot write ${target}: ${message}`);
-  }
+  writeNew(target, migrateManifest(text, file, target), options.force);
   console.log(`Wrote ${target}`);
 }
 

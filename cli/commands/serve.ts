@@ -15,7 +15,7 @@ import type { RunningServer, ServerOptions } from "../../server/server.js";
 import { loadTokens, TOKEN_VARIABLES, type Tokens, tokenFile } from "../../server/tokens.js";
 import { Failure } from "../failure.js";
 import { readPolicy } from "../manifest.js";
-import { backendOption } from "../options.js";
+import { backendOption, wholeNumber } from "../options.js";
 import { type StateOptions, withStateOptions } from "../state.js";
 
 interface Options extends StateOptions {
@@ -54,13 +54,6 @@ function inMemory({ audit, maxMemory }: Options): Keeping {
     facilities: { ...boundedMemory(maxBytes), audit: audit ? auditLog(audit) : undefined },
     sessions: `memory, up to ${Math.round(maxBytes / 2 ** 20)} MiB, until this process ends`,
     log: audit,
-  };
-}
-
-function wholeNumber(least: number, most: number): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
   };
 }
 

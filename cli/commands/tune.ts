@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import writeFileAtomic from "write-file-atomic";
 import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
 import { filesIn } from "../../toolchain/cost/observations.js";
 import { diffToLines } from "../../toolchain/diff/render.js";
@@ -10,6 +9,7 @@ import { type Suggestion, tune } from "../../toolchain/tune/index.js";
 import { readTraces } from "../../toolchain/tune/inputs.js";
 import { readingOptions } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
+import { writeWhole } from "../files.js";
 import { readManifest, readText } from "../manifest.js";
 import { type SolvingOptions, timeoutOption } from "../solving.js";
 
@@ -42,10 +42,9 @@ function render({ edits, fixes, patch, diff: found }: Suggestion): string {
   return `${lines.map(comment).join("\n")}\n${patch}`;
 }
 
-/** In one step, so that a running hook never reads half a manifest. */
 function replaceFile({ file, text }: CompiledManifest, edited: string): void {
   if (readText(file) !== text) throw new Failure(`${file} changed while it was being tuned, so nothing was applied`);
-  writeFileAtomic.sync(file, edited);
+  writeWhole(file, edited);
 }
 
 async function run(manifest: string, paths: string[], { apply, json, timeout }: Options): Promise<void> {

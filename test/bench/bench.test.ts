@@ -92,7 +92,7 @@ test("a manifest is measured on its own requests, as a table, JSON and a chart",
 });
 
 test.each([
-  [["--tools", "0"], "Expected 1 to 10000"],
+  [["--tools", "0"], "from 1 to 10000"],
   [["--backend", "rust"], "Choose from typescript"],
   [["--requests", "calls.jsonl"], "needs a manifest"],
   [["ahc.yaml", "--requests", "calls.jsonl"], "calls.jsonl:2:"],
