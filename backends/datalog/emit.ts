@@ -2,6 +2,7 @@ import type { Decision } from "../../ir/decision.js";
 import type { Guard, Policy } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
 import { comments, conditionLines } from "../comments.js";
+import { decisionName } from "../naming.js";
 import { atom, constant } from "./clause.js";
 import { modesOfView } from "./engine/view.js";
 import { Shared, titled } from "./shared.js";
@@ -20,7 +21,7 @@ arg_as(Name, Type, Value) :- arg(Name, Raw), read(Raw, Type, Value).
 .demand field_as(+, +, +, -)
 field_as(Dict, Name, Type, Value) :- field(Dict, Name, Raw), read(Raw, Type, Value).`;
 
-const DECIDING = `% Guards are numbered, and of those that hold the lowest decides. What it decides is
+const DECIDING = `% A guard's number is its rank: of those that hold, the lowest decides. What it decides is
 % outcome(Guard, Verdict, Reason, Action, Rule, Message, Approvers).
 .demand refuses(-)
 .demand fires(+, -)
@@ -39,7 +40,7 @@ export function emitProgram(policy: Policy): string {
   const writeGuards = (guards: readonly Guard[], relation: string, key: readonly string[]): string[] =>
     guards.map((guard) => {
       const number = ++count;
-      const translation = new Translation(`guard${number}`, shared);
+      const translation = new Translation(`${guard.decision.verdict}_${decisionName(guard)}_${number}`, shared);
       translation.holdsWhen(atom(relation, [...key, String(number)]), guard.when);
       return comment(guard) + [...translation.lines(), outcome(number, guard.decision)].join("\n");
     });

@@ -1,5 +1,7 @@
 import { type Expression, type Scalar, typeOf } from "../../ir/expression.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
+import { resolveDefinition } from "../derived.js";
+import { snakeCase, uniqueNames } from "../naming.js";
 import { constant } from "./clause.js";
 import { type SharedRelations, Translation } from "./translate.js";
 
@@ -10,6 +12,7 @@ export class Shared implements SharedRelations {
   /** By the array itself, which spares a long one being read at every use, and by its text. */
   private readonly tableNames = new Map<readonly Scalar[] | string, string>();
   private readonly tables: string[] = [];
+  private readonly unique = uniqueNames();
 
   constructor(policy: Policy) {
     this.definitions = definitionsOf(policy);
@@ -17,7 +20,7 @@ export class Shared implements SharedRelations {
 
   /** What an expression stands for, if it is a definition. */
   resolve(node: Expression): Expression {
-    return node.op === "definition" ? this.resolve(this.definitions.get(node.name) as Expression) : node;
+    return resolveDefinition(node, this.definitions);
   }
 
   definition(name: string): string {
@@ -38,7 +41,7 @@ export class Shared implements SharedRelations {
     const text = JSON.stringify(values);
     let name = this.tableNames.get(text);
     if (!name) {
-      name = `in_${title ?? this.tables.length + 1}`;
+      name = this.unique(`in_${title ?? (snakeCase(values.slice(0, 3).join(" ")) || "list")}`);
       this.tables.push(values.map((value) => `${name}(${constant(value)}).`).join("\n"));
     }
     this.tableNames.set(values, name).set(text, name);

@@ -1,6 +1,8 @@
 import { isLiteral } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Guard, Tool } from "../../ir/policy.js";
+import { visit } from "../../ir/traverse.js";
+import { snakeCase, uniqueNames } from "../naming.js";
 import { paramGuards } from "../param-guards.js";
 import { type Code, commas, identifier, js, lines } from "./code.js";
 import { Translator } from "./expression.js";
@@ -19,9 +21,20 @@ interface Shape {
   readonly isPassed: boolean[];
 }
 
+/** After its operators, as in `when_not_ends_with`, since guards on other params share it. */
+function shapeName(condition: Expression): string {
+  const words = ["when"];
+  visit(condition, (node) => {
+    if (node.op === "definition") words.push(node.name);
+    else if (node.operands.length > 0 && node.op !== "field") words.push(node.op);
+  });
+  return snakeCase(words.join(" "));
+}
+
 class Conditions {
   readonly #shared: Shared;
   readonly #shapes = new Map<string, Shape>();
+  readonly #unique = uniqueNames();
 
   constructor(shared: Shared) {
     this.#shared = shared;
@@ -33,7 +46,7 @@ class Conditions {
     const body = frame.body(new Translator(frame).code(condition));
     const holes = frame.holes.all;
     const shape = this.#shapes.get(body.text) ?? {
-      name: identifier(`condition${this.#shapes.size + 1}`),
+      name: identifier(this.#unique(shapeName(condition))),
       body,
       holes,
       isPassed: holes.map(({ kind }) => kind === "constant"),

@@ -2,11 +2,16 @@ import { DatalogError } from "./syntax.js";
 
 export type TokenKind = "name" | "variable" | "string" | "number" | "symbol" | "end";
 
-const SPACE = /\s*/y;
-const WORD = /\w+/y;
-const NUMBER = /-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
-const SYMBOL = /:-|[!<>]=|\.(?:input|demand)\b|[()[\].:=<>+-]/y;
-const UNESCAPED = /[^"\\\n]*/y;
+const SPACE_AND_COMMENTS = /\s*(?:%[^\n]*\s*)*/y;
+
+const TOKENS: readonly (readonly [TokenKind, RegExp])[] = [
+  ["number", /-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/y],
+  ["symbol", /:-|[!<>]=|\.(?:input|demand)\b|[()[\],.:=<>+-]/y],
+  ["name", /[a-z]\w*/y],
+  ["variable", /[A-Z_]\w*/y],
+  ["string", /"[^"\\\n]*(?:\\.[^"\\\n]*)*"/y],
+  ["end", /$/y],
+];
 
 /** Stands on one token at a time, so that a program of any size is read without a list of its tokens. */
 export class Scanner {
@@ -21,9 +26,17 @@ export class Scanner {
   /** Moves on, and gives the token that it stood on. */
   advance(): string {
     const passed = this.token;
-    this.offset = this.skipSpace(this.offset + passed.length);
-    this.token = this.text.slice(this.offset, this.findTokenEnd());
-    return passed;
+    this.offset += passed.length;
+    this.offset += this.match(SPACE_AND_COMMENTS)?.length ?? 0;
+    for (const [kind, pattern] of TOKENS) {
+      const token = this.match(pattern);
+      if (token === undefined) continue;
+      this.kind = kind;
+      this.token = token;
+      return passed;
+    }
+    const first = this.text[this.offset];
+    this.fail(first === '"' ? "this string is not closed" : `unexpected character ${JSON.stringify(first)}`);
   }
 
   accept(token: string): boolean {
@@ -44,46 +57,8 @@ export class Scanner {
     throw new DatalogError(problem, this.text, offset);
   }
 
-  private skipSpace(start: number): number {
-    for (let position = start; ; ) {
-      if (this.text[position] === " ") position++;
-      const code = this.text.charCodeAt(position);
-      if (code <= 0x20 || code > 0x7e) position = this.endOf(SPACE, position);
-      if (this.text[position] !== "%") return position;
-      position = this.text.indexOf("\n", position);
-      if (position < 0) return this.text.length;
-    }
-  }
-
-  private findTokenEnd(): number {
-    const first = this.text[this.offset];
-    if (first === undefined) return this.found("end", this.offset);
-    if (first === ",") return this.found("symbol", this.offset + 1);
-    if (first === '"') return this.found("string", this.findStringEnd());
-    if (first >= "a" && first <= "z") return this.found("name", this.endOf(WORD));
-    if ((first >= "A" && first <= "Z") || first === "_") return this.found("variable", this.endOf(WORD));
-    const numberEnd = first === "-" || (first >= "0" && first <= "9") ? this.endOf(NUMBER) : 0;
-    if (numberEnd) return this.found("number", numberEnd);
-    return this.found("symbol", this.endOf(SYMBOL) || this.fail(`unexpected character ${JSON.stringify(first)}`));
-  }
-
-  private findStringEnd(): number {
-    for (let position = this.offset + 1; position < this.text.length; position += 2) {
-      position = this.endOf(UNESCAPED, position);
-      if (this.text[position] === '"') return position + 1;
-      if (this.text[position] !== "\\") break;
-    }
-    this.fail("this string is not closed");
-  }
-
-  private found(kind: TokenKind, end: number): number {
-    this.kind = kind;
-    return end;
-  }
-
-  /** Zero when the pattern does not match here. */
-  private endOf(pattern: RegExp, start = this.offset): number {
-    pattern.lastIndex = start;
-    return pattern.test(this.text) ? pattern.lastIndex : 0;
+  private match(pattern: RegExp): string | undefined {
+    pattern.lastIndex = this.offset;
+    return pattern.test(this.text) ? this.text.slice(this.offset, pattern.lastIndex) : undefined;
   }
 }
