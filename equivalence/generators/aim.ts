@@ -17,8 +17,14 @@ const ROUNDS = [6, 12, 25, 50, 100];
 /** How many earlier requests are looked at for a place to start from. */
 const STARTS = 10;
 
+/** A request, and the calls that it is one of. */
+export interface Specimen {
+  readonly calls: Calls;
+  readonly request: Dict;
+}
+
 /** At most `count` requests, each found by changing another step by step until it meets a goal. */
-export function aimedRequests(dice: Dice, policy: Policy, count: number): Dict[] {
+export function aimedRequests(dice: Dice, policy: Policy, count: number): Specimen[] {
   const definitions = definitionsOf(policy);
   const setting = {
     dice,
@@ -34,16 +40,16 @@ export function aimedRequests(dice: Dice, policy: Policy, count: number): Dict[]
     for (const goal of goalsOf(climber.guards, definitions)) if (open.push([climber, goal]) > 4 * count) break;
     if (open.length > 4 * count) break;
   }
-  const found = new Set<Dict>();
+  const found = new Map<Dict, Calls>();
   for (const steps of ROUNDS) {
     open = dice.some(open, open.length, open.length).filter(([climber, goal]) => {
       if (found.size >= count || setting.stepsLeft <= 0) return false;
       const request = climber.reach(goal, steps);
-      for (const each of request ? withNullMember(request, goal) : []) found.add(each);
+      for (const each of request ? withNullMember(request, goal) : []) found.set(each, climber.callsFor(goal));
       return !request;
     });
   }
-  return [...found].slice(0, count);
+  return Array.from(found, ([request, calls]) => ({ request, calls })).slice(0, count);
 }
 
 /** No condition tells a null member from none, so a dict that must be closed is also given one. */
@@ -61,7 +67,7 @@ interface Setting {
   stepsLeft: number;
 }
 
-interface Attempt {
+interface Foothold {
   readonly request: Dict;
   readonly distance: number;
   /** The conditions and earlier guards that stand in the way. */
@@ -82,13 +88,19 @@ class Climber {
     this.guards = [...setting.policy.entry, ...tool.guards];
   }
 
+  /** The usual calls of the action that the goal's guard belongs to. */
+  callsFor({ position }: Goal): Calls {
+    const action = this.guards[position]?.decision.action ?? null;
+    const calls = this.calls.get(action) ?? this.callsOf(action);
+    this.calls.set(action, calls);
+    return calls;
+  }
+
   reach(goal: Goal, steps: number): Dict | undefined {
     const { dice } = this.setting;
-    const action = this.guards[goal.position]?.decision.action ?? null;
-    const usual = this.calls.get(action) ?? this.callsOf(action);
-    this.calls.set(action, usual);
+    const usual = this.callsFor(goal);
     const earlier = [...this.reached].flatMap(([request, position]) => (position >= goal.position ? [request] : []));
-    let best: Attempt | undefined;
+    let best: Foothold | undefined;
     // Those that met another goal of this very guard are often one step away.
     const close = earlier.filter((request) => this.reached.get(request) === goal.position);
     for (const request of [...dice.some(close, STARTS, STARTS), ...dice.some(earlier, STARTS, STARTS)]) {
@@ -99,7 +111,7 @@ class Climber {
     let focused: Calls | undefined;
     const pickCalls = (): Calls => {
       if (dice.chance(0.3)) return usual;
-      focused ??= this.callsOf(action, goal.conditions);
+      focused ??= this.callsOf(this.guards[goal.position]?.decision.action ?? null, goal.conditions);
       return focused;
     };
     for (let step = 0; best && best.distance > 0 && step < steps; step++) {
@@ -114,7 +126,7 @@ class Climber {
   }
 
   /** The request with a change to something that an obstacle reads. */
-  private change({ request, obstacles }: Attempt, pickCalls: () => Calls): unknown {
+  private change({ request, obstacles }: Foothold, pickCalls: () => Calls): unknown {
     const { dice, gauge, definitions } = this.setting;
     const [test, wanted] = gauge.blame(dice, dice.pick(obstacles), { request, definitions });
     const [path] = dice.some(gauge.pathsOf(test), 1, 1);
@@ -137,7 +149,7 @@ class Climber {
   }
 
   /** Nothing if the request is further from the goal than `limit`, or calls another tool. */
-  private measure(request: unknown, { position, conditions }: Goal, limit: number): Attempt | undefined {
+  private measure(request: unknown, { position, conditions }: Goal, limit: number): Foothold | undefined {
     const { definitions, gauge, findTool } = this.setting;
     if (!isDict(request) || typeof request.tool !== "string" || findTool(request.tool) !== this.tool) return undefined;
     const scope = { request, definitions };

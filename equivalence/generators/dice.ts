@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { smallerValues } from "./shrink.js";
+import { xorshift128plus } from "pure-rand/generator/xorshift128plus";
 
 /** fast-check's randomness, for values whose later parts depend on their earlier ones. */
 export class Dice {
@@ -38,31 +38,11 @@ export class Dice {
   }
 }
 
-class Drawn<Value> extends fc.Arbitrary<Value> {
-  constructor(private readonly draw: (dice: Dice) => Value) {
-    super();
-  }
-
-  generate(random: fc.Random): fc.Value<Value> {
-    return new fc.Value(this.draw(new Dice(random)), undefined);
-  }
-
-  canShrinkWithoutContext(_value: unknown): _value is Value {
-    return true;
-  }
-
-  shrink(value: Value): fc.Stream<fc.Value<Value>> {
-    return fc.stream(smallerValues(value)).map((smaller) => new fc.Value(smaller as Value, undefined));
-  }
-}
-
-/** An arbitrary of JSON that shrinks by leaving parts out. */
-export function drawn<Value>(draw: (dice: Dice) => Value): fc.Arbitrary<Value> {
-  return new Drawn(draw);
-}
-
 export function drawWithSeed<Value>(seed: number, draw: (dice: Dice) => Value): Value {
-  return fc.sample(drawn(draw), { seed, numRuns: 1 })[0] as Value;
+  const random = xorshift128plus(seed);
+  // The first numbers of neighbouring seeds are alike.
+  random.jump();
+  return draw(new Dice(new fc.Random(random)));
 }
 
 /** An object with a member for each name. Unlike an assignment, this takes `__proto__` as a name. */

@@ -1,11 +1,10 @@
-import type fc from "fast-check";
 import type { ManifestDocument } from "../../compiler/document/schema.js";
 import type { Dict } from "../../ir/data.js";
 import { drawActions, drawPredicates, KIND } from "./actions.js";
 import { drawCondition } from "./conditions.js";
 import { drawDeclaration } from "./declarations.js";
 import { drawGateway, drawLists, drawSchemaDialect } from "./dialects.js";
-import { type Dice, drawn, keyed } from "./dice.js";
+import { type Dice, keyed } from "./dice.js";
 import { NAMES } from "./pools.js";
 import { drawRules, MOMENTS } from "./rules.js";
 import { membersOf, termsOf } from "./terms.js";
@@ -68,5 +67,3 @@ export function drawManifest(dice: Dice): Dict {
   if (dice.chance(0.8)) return drawWorld(dice);
   return dice.pick([drawSuite, drawSchemaDialect, drawSchemaDialect, drawGateway, drawGateway, drawLists])(dice);
 }
-
-export const manifests: fc.Arbitrary<Dict> = drawn(drawManifest);

@@ -1,21 +1,11 @@
-import type fc from "fast-check";
 import { type Dict, isDict } from "../../ir/data.js";
-import { holds, type Scope } from "../../ir/evaluate.js";
-import type { Expression } from "../../ir/expression.js";
-import { definitionsOf, type Policy } from "../../ir/policy.js";
-import { isRequest } from "../../ir/request.js";
-import { toolFinder } from "../../ir/resolve.js";
-import { aimedRequests } from "./aim.js";
+import { definitionsOf, type Gate, type Policy } from "../../ir/policy.js";
+import { guardFinder } from "../../ir/reference.js";
+import { aimedRequests, type Specimen } from "./aim.js";
 import { Calls } from "./calls.js";
-import { type Dice, drawn, drawWithSeed } from "./dice.js";
+import { type Dice, drawWithSeed } from "./dice.js";
 import { NAMES } from "./pools.js";
-import { spoil, spoilEach, withValueAt } from "./spoil.js";
-
-/** A well-formed request, and what it came from. */
-interface Specimen {
-  readonly calls: Calls;
-  readonly request: Dict;
-}
+import { partsOf, spoil, spoilPart, withValueAt } from "./spoil.js";
 
 /** Gives the draw of a fresh call. Nothing is worked out for a tool until it is drawn. */
 function specimensOf(policy: Policy): (dice: Dice) => Specimen | undefined {
@@ -33,36 +23,47 @@ function specimensOf(policy: Policy): (dice: Dice) => Specimen | undefined {
   };
 }
 
-function finish(dice: Dice, specimen: Specimen | undefined): unknown {
+function spoilt(dice: Dice, specimen: Specimen | undefined): unknown {
   if (!specimen) return spoil(dice, { tool: dice.pick(NAMES) });
   const { request } = specimen;
   if (!dice.chance(0.015)) {
-    const spoilt = spoil(dice, request);
+    const once = spoil(dice, request);
     // Only a request with two faults shows which of them is reported first.
-    return isDict(spoilt) && dice.chance(0.3) ? spoil(dice, spoilt) : spoilt;
+    return isDict(once) && dice.chance(0.3) ? spoil(dice, once) : once;
   }
   const tool = request.tool as string;
   return { ...request, tool: dice.pick([`${tool} `, tool.toUpperCase(), tool.slice(1), "", dice.pick(NAMES)]) };
 }
 
+const AIMED_SHARE = 0.6;
 const SPOILT_SHARE = 0.25;
+const SHAPE_GATES: readonly Gate[] = ["request", "resolution", "schema"];
 
-/** Independent requests aimed at a policy: JSON, and mostly valid enough to reach its rules. */
-export function requestsFor(policy: Policy): fc.Arbitrary<unknown> {
-  const drawSpecimen = specimensOf(policy);
-  return drawn((dice) => {
-    const specimen = drawSpecimen(dice);
-    return specimen && !dice.chance(SPOILT_SHARE) ? specimen.request : finish(dice, specimen);
+/** Requests for a policy: first those aimed at its guards, then neighbours of those and fresh ones, some spoilt. */
+export function sampleRequests(policy: Policy, count: number, seed: number): unknown[] {
+  const [drawSpecimen, findGuard] = [specimensOf(policy), guardFinder(policy)];
+  return drawWithSeed(seed, (dice) => {
+    const aimed = aimedRequests(dice, policy, Math.floor(count * AIMED_SHARE));
+    const sound = aimed.filter(({ request }) => !SHAPE_GATES.includes(findGuard(request)?.gate ?? "request"));
+    const first = [...aimed.map(({ request }) => request), ...(sound[0] ? gateEdges(sound[0].request) : [])];
+    const owed = dice.some(spoiltOnce(sound), count, count);
+    const drawAnother = (): unknown => {
+      const parent = sound.length > 0 && dice.chance(0.65) ? dice.pick(sound) : undefined;
+      const specimen = parent ?? drawSpecimen(dice);
+      if (!specimen || dice.chance(SPOILT_SHARE))
+        return owed.length > 0 && dice.chance(0.7) ? owed.pop() : spoilt(dice, specimen);
+      return parent ? parent.calls.vary(dice, parent.request) : specimen.request;
+    };
+    return dice.times(count, count, (index) => first[index] ?? drawAnother());
   });
 }
 
-const AIMED_SHARE = 0.6;
-
-/** Requests for a policy: first those aimed at its guards, then as many that explore it as make up the count. */
-export function sampleRequests(policy: Policy, count: number, seed: number): unknown[] {
-  const aimed = drawWithSeed(seed, (dice) => aimedRequests(dice, policy, Math.floor(count * AIMED_SHARE)));
-  const first = [...aimed, ...aimed.filter(isRequest).slice(0, 1).flatMap(gateEdges)].slice(0, count);
-  return [...first, ...exploringRequests(policy, count - first.length, seed)];
+/** Chance alone seldom spoils a given field deep in a request, so each that a tool has is spoilt once. */
+function spoiltOnce(specimens: readonly Specimen[]): unknown[] {
+  const parts = specimens.flatMap(({ request }) =>
+    Array.from(partsOf(request), (part) => [JSON.stringify([request.tool, part.path]), part] as const),
+  );
+  return [...new Map(parts).values()].filter(({ path }) => path.length > 1).flatMap(spoilPart);
 }
 
 /** The request with each number of the session at, and just past, the limits that the request gate sets. */
@@ -70,68 +71,4 @@ function gateEdges(request: Dict): Dict[] {
   const withValue = (value: number): Dict[] =>
     ["now", "depth"].map((name) => withValueAt(request, ["sessionFacts", name], value));
   return [0, -1, 2 ** 53, 2 ** 53 + 2].flatMap(withValue);
-}
-
-/**
- * Requests that explore a policy. One that takes a new way through the guards is kept, and later ones differ from a
- * kept one in a single part. That reaches deep conditions, and puts requests on either side of each.
- */
-function exploringRequests(policy: Policy, count: number, seed: number): unknown[] {
-  const drawSpecimen = specimensOf(policy);
-  const wayOf = wayFinder(policy);
-  const ways = new Set<string>();
-  const kept: Specimen[] = [];
-  // Chance alone seldom spoils a given field deep in a request, so each is spoilt once for certain.
-  const owed: unknown[] = [];
-  const places = new Map<Calls, Set<string>>();
-  const keep = (specimen: Specimen): void => {
-    kept.push(specimen);
-    const seen = places.get(specimen.calls) ?? new Set();
-    places.set(specimen.calls, seen);
-    for (const [place, requests] of spoilEach(specimen.request)) {
-      if (!seen.has(place)) owed.push(...requests);
-      seen.add(place);
-    }
-  };
-  return drawWithSeed(seed, (dice) =>
-    dice.times(count, count, () => {
-      const parent = kept.length > 0 && dice.chance(0.65) ? dice.pick(kept) : undefined;
-      if (dice.chance(SPOILT_SHARE)) {
-        return owed.length > 0 && dice.chance(0.7) ? owed.pop() : finish(dice, parent ?? drawSpecimen(dice));
-      }
-      const specimen = parent ? { ...parent, request: parent.calls.vary(dice, parent.request) } : drawSpecimen(dice);
-      if (!specimen) return finish(dice, specimen);
-      const way = wayOf(specimen.request);
-      if (way !== undefined && !ways.has(way)) {
-        ways.add(way);
-        keep(specimen);
-      }
-      return specimen.request;
-    }),
-  );
-}
-
-/** Gives the truth of each test that a request meets on the way to its decision, unless its shape stops it. */
-function wayFinder(policy: Policy): (request: Dict) => string | undefined {
-  const definitions = definitionsOf(policy);
-  const findTool = toolFinder(policy);
-  return (request) => {
-    const scope: Scope = { request, definitions };
-    const tool = findTool(request.tool as string);
-    let way = `${tool?.name} `;
-    const trace = (node: Expression): boolean => {
-      if (node.op === "and") return node.operands.every(trace);
-      if (node.op === "or") return node.operands.some(trace);
-      if (node.op === "not") return !trace(node.operands[0]);
-      if (node.op === "definition") return trace(definitions.get(node.name) as Expression);
-      const result = holds(node, scope);
-      way += Number(result);
-      return result;
-    };
-    for (const { when, gate } of [...policy.entry, ...(tool?.guards ?? [])]) {
-      const isOnShape = gate === "request" || gate === "resolution" || gate === "schema";
-      if (isOnShape ? holds(when, scope) : trace(when)) return isOnShape ? undefined : way;
-    }
-    return undefined;
-  };
 }

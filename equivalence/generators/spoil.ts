@@ -11,6 +11,9 @@ const STRAY_FIELDS = ["tainted", "derived", "Args", "now", "depth", "granted", "
 /** Only the runtime fills in answers, so engines must agree on their kind, and not on what is inside one. */
 const WRONG_ANSWERS = [undefined, null, true, 1, 1.5, "a", 2 ** 53 + 2, [], {}];
 
+/** Where a list belongs, its length breaks a limit too. */
+const LONG_TEXT = "a".repeat(30);
+
 /** The request with one part of it absent, null, mistyped or added. */
 export function spoil(dice: Dice, request: Dict): unknown {
   if (dice.chance(0.02)) return dice.pick(MISFITS);
@@ -90,17 +93,29 @@ export function withMember(dict: Dict, name: string, value: unknown): Dict {
   return copy;
 }
 
-/** Where a list belongs, its length breaks a limit too. */
-const LONG_TEXT = "a".repeat(30);
+/** One value inside a request. */
+export interface RequestPart {
+  /** The names that lead to it. An item of a list has the empty one. */
+  readonly path: Path;
+  readonly value: unknown;
+  /** Gives the request with another value in its place. */
+  readonly put: (value: unknown) => unknown;
+}
 
-/** For each place in the arguments, context and answers, its path and the request with it absent and mistyped. */
-export function* spoilEach(value: unknown, path = ""): Generator<[string, unknown[]]> {
-  if (path.startsWith("/sessionFacts/answers/") || typeof value !== "object" || value === null) return;
-  for (const [key, item] of Object.entries(value)) {
-    const put = (part: unknown): unknown =>
-      Array.isArray(value) ? value.with(Number(key), part ?? null) : withMember(value as Dict, key, part);
-    const place = `${path}/${Array.isArray(value) ? "" : key}`;
-    if (path !== "") yield [place, [put(undefined), put(typeof item === "string" ? true : LONG_TEXT)]];
-    for (const [inner, parts] of spoilEach(item, place)) yield [inner, parts.map(put)];
+/** The part and all those inside it, but for those inside an answer. */
+export function* partsOf(value: unknown, path: Path = [], put = (other: unknown) => other): Generator<RequestPart> {
+  yield { path, value, put };
+  if (path[0] === "sessionFacts" && path[1] === "answers" && path.length > 2) return;
+  if (Array.isArray(value)) {
+    for (const [index, item] of value.entries())
+      yield* partsOf(item, [...path, ""], (other) => put(value.with(index, other ?? null)));
+  } else if (isDict(value)) {
+    for (const [name, inner] of Object.entries(value))
+      yield* partsOf(inner, [...path, name], (other) => put(withMember(value, name, other)));
   }
+}
+
+/** The request with the part absent, and with it mistyped. */
+export function spoilPart({ value, put }: RequestPart): unknown[] {
+  return [put(undefined), put(typeof value === "string" ? true : LONG_TEXT)];
 }

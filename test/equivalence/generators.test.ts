@@ -1,15 +1,15 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
 import { policyOf } from "../../equivalence/case.js";
-import { manifests } from "../../equivalence/generators/manifests.js";
-import { requestsFor, sampleRequests } from "../../equivalence/generators/requests.js";
+import { drawWithSeed } from "../../equivalence/generators/dice.js";
+import { drawManifest } from "../../equivalence/generators/manifests.js";
+import { sampleRequests } from "../../equivalence/generators/requests.js";
 import { referenceEngine } from "../../ir/reference.js";
 import { visit } from "../../ir/traverse.js";
 import { trials } from "./support.js";
 
 test("generated manifests are valid, and use every operator", () => {
   const operators = new Set();
-  for (const manifest of fc.sample(manifests, { seed: 1, numRuns: 400 })) {
+  for (const manifest of Array.from({ length: 400 }, (_, seed) => drawWithSeed(seed, drawManifest))) {
     const policy = policyOf(manifest);
     expect(policy, JSON.stringify(manifest)).not.toBeNull();
     const guards = [...policy.entry, ...policy.tools.flatMap((tool) => tool.guards)];
@@ -52,15 +52,13 @@ test("a request is aimed at two rules that hold together only on one value of ea
   });
 });
 
-test("the arbitrary of requests reaches both sides of a boundary", () => {
+test("requests reach both sides of a boundary", () => {
   const policy = policyOf({
     version: "2.0",
     actions: { pay: { action_class: "read_only", params: { sum: { type: "float", required: true } } } },
     rules: [{ id: "large", verdict: "deny", when: "args.sum > 737.25" }],
   });
-  const near = fc
-    .sample(requestsFor(policy), { seed: 1, numRuns: 300 })
-    .filter((request) => Math.abs(request?.args?.sum - 737.25) < 1e-9);
+  const near = sampleRequests(policy, 300, 1).filter((request) => Math.abs(request?.args?.sum - 737.25) < 1e-9);
   expect(near.map((request) => referenceEngine(policy).decide(request).verdict)).toEqual(
     expect.arrayContaining(["allow", "deny"]),
   );
