@@ -81,7 +81,7 @@ function drawTraits(dice: Dice, world: Sections): ActionDocument {
 
 /** One more tool, which the arguments route to an action, to none, or to several. */
 export function drawPredicates(dice: Dice, actions: readonly DrawnAction[]): Sections["predicates"] {
-  const routed = dice.some(actions, 1, 3);
+  const routed = dice.some(actions, 2, 3);
   const names = [...new Set(routed.flatMap(({ params }) => Object.keys(params)))];
   const entries = routed.map(({ name, params }) => ({
     action: name,

@@ -9,7 +9,7 @@ import { hasShared, sharedPath } from "../support/shared.js";
 import { DIALECTS, fixture } from "./support.js";
 
 const withoutSources = (policy) =>
-  JSON.stringify(policy, (key, value) => (key === "source" && value.line ? undefined : value));
+  JSON.stringify(policy, (key, value) => (["source", "span"].includes(key) && value?.line ? undefined : value));
 
 function expectLossless(text) {
   const migrated = migrateManifest(text, "old.yaml", "new.yaml");
