@@ -40,7 +40,8 @@ export const backend: Backend = {
   async load(policy: Policy, files: Files = {}): Promise<Engine> {
     const json = textOf(files, DATA_FILE);
     const built = json === undefined ? undefined : (JSON.parse(json).ahc as ProgramData);
-    const derivation = builtDerivation(policy, files) ?? (Array.isArray(built?.decisions) ? deriveNumbered : deriveForRego)(policy);
+    const derivation =
+      builtDerivation(policy, files) ?? (Array.isArray(built?.decisions) ? deriveNumbered : deriveForRego)(policy);
     const wasm = files[WASM_FILE];
     if (typeof wasm === "string") throw new Error(`${WASM_FILE} must be given as bytes, not as text.`);
     if (wasm && built) return regoEngine(derivation, wasm, built);
