@@ -24,6 +24,8 @@ export interface PlayedStep {
   readonly ran: boolean;
   /** What the engine decided on. Absent where the session refused the call itself. */
   readonly request?: Request;
+  /** The rules that did not ask, as they remember an approval. */
+  readonly remembered?: readonly string[];
 }
 
 /** Sees the session as the step left it. The next step waits for it. */
@@ -42,7 +44,7 @@ export const TRACE_CHANNEL = "trace";
 export function createSimulator(loaded: LoadedPolicy, shadow?: LoadedPolicy): Simulator {
   const store = memoryStore();
   let time: number | undefined;
-  let request: Request | undefined;
+  let observed: Pick<PlayedStep, "request" | "remembered"> = {};
   const runtime = createRuntime({
     policy: loaded.policy,
     engine: loaded.engine,
@@ -50,7 +52,7 @@ export function createSimulator(loaded: LoadedPolicy, shadow?: LoadedPolicy): Si
     store,
     clock: () => time ?? Date.now(),
     onDecision: (observation) => {
-      request = observation.request;
+      observed = observation;
     },
   });
 
@@ -63,11 +65,11 @@ export function createSimulator(loaded: LoadedPolicy, shadow?: LoadedPolicy): Si
     const call = { tool, args, context, usage };
     const first = await session.check(call);
     const { id: _id, approval: _approval, ...decision } = first;
-    const firstRequest = request;
+    const { request, remembered } = observed;
     const last = step.approved ? await approveAsks(runtime, session, call, first) : first;
     const ran = last.verdict === "allow";
     if (ran) await session.record(last.id, { output, error, spent });
-    return { step, decision, ran, request: firstRequest };
+    return { step, decision, ran, request, remembered };
   }
 
   return async <Kept>(

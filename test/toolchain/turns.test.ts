@@ -40,6 +40,15 @@ test("an approved ask is reported as an ask, and runs", () => {
   expect(JSON.parse(run("coverage", [pay, pay], "--approve", "--json").stdout).summary.rules.covered).toBe(2);
 });
 
+test("explain names the rule that remembers an approval", () => {
+  const policy = POLICY.replace("legal]}", "legal], remember: true}");
+  const small = { tool: "pay", args: { amount: 1 }, approved: true };
+  const cwd = scratchFolder({ "ahc.yaml": policy, "in.jsonl": JSON.stringify({ steps: [small, small] }) });
+  expect(ahc(["explain", "ahc.yaml", "in.jsonl", "--step", "2"], { cwd }).stdout).toContain(
+    '"two-people" does not ask',
+  );
+});
+
 test("simulate ends with counts by rule", () => {
   expect(run("simulate", [pay, pay, pay], "--approve").stdout).toMatch(
     /\ncap +2 +deny +RULE_MATCHED\ntwo-people +1 +ask +RULE_MATCHED\n0 of 3 steps allowed.\n$/,

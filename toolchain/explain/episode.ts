@@ -104,9 +104,9 @@ export async function explainStep(
     const toPlay = steps.map((step) => (step.number < (wanted.step ?? 0) ? step : { ...step, approved: false }));
     await play(
       { ...episode, steps: toPlay },
-      async ({ decision, request, step: { number: step, usage } }, session, store) => {
+      async ({ decision, request, remembered, step: { number: step, usage } }, session, store) => {
         if (found || !isWanted(step, decision.verdict)) return;
-        found = { episode: id, step, decision, gates: [], remedies: [] };
+        found = { episode: id, step, decision, gates: [], remedies: [], ...(remembered?.length ? { remembered } : {}) };
         if (!request) return;
         const inspector = new Inspector(manifest);
         const replay = sessionReplay(loaded, await takeSnapshot(store, session.id, prompt), request);

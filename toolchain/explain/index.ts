@@ -12,6 +12,8 @@ export interface Explanation {
   readonly gates: readonly GateReport[];
   /** Lightest first. Empty for a call that is allowed, and where none was found. */
   readonly remedies: readonly Remedy[];
+  /** The rules that did not ask, as they remember an approval. */
+  readonly remembered?: readonly string[];
   /** It rests on a log's word, and so has only the gate that decided, with no values and no remedy. */
   readonly recordedOnly?: true;
 }

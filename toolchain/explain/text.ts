@@ -1,3 +1,4 @@
+import { quote } from "../../ir/print.js";
 import { decisionText, indented, showValue } from "../wording.js";
 import type { Evidence } from "./evidence.js";
 import type { GateFinding, GateReport } from "./gates.js";
@@ -54,10 +55,11 @@ function remedyLines({ decision, remedies, gates, recordedOnly }: Explanation): 
 }
 
 export function explanationLines(explanation: Explanation): string[] {
-  const { decision, gates } = explanation;
+  const { decision, gates, remembered = [] } = explanation;
   return [
     `${decision.action === null ? "" : `${decision.action}: `}${decisionText(decision)}`,
     decision.message,
+    ...remembered.map((rule) => `The rule ${quote(rule)} does not ask, as it remembers an earlier approval.`),
     ...(gates.length > 0 ? ["", ...indented(gates.flatMap(gateLines))] : []),
     ...remedyLines(explanation),
   ];
