@@ -35,8 +35,11 @@ export interface Declaration {
   readonly accepts?: readonly Acceptance[];
 }
 
-/** A path in a folder that the user named, a name under the user's own, or a code newer than the latest change. */
-export type Acceptance = "inside" | "owned" | "fresh";
+/**
+ * A path in a folder that the user named, a part of a path or link that they wrote, a name under their own, or a code
+ * newer than the latest change.
+ */
+export type Acceptance = "inside" | "part" | "owned" | "fresh";
 
 /** Keyed, windowed state. Its id says what it counts, so it keeps its figures when the manifest is edited. */
 export interface Counter {
@@ -122,7 +125,7 @@ export interface Vouching {
   /** `.` stands for the output itself, or the items of a bare list. With `take: argument` it is a param. */
   readonly field: string;
   readonly kind: string | null;
-  readonly take: "value" | "keys" | "links" | "made" | "site_links" | "words" | "argument";
+  readonly take: "value" | "keys" | "links" | "assigned" | "site_links" | "words" | "argument";
   /** On the variable `item`: the record as it came. It checks the types of the fields that it reads. */
   readonly when: Expression | null;
   readonly written?: Written;

@@ -1,7 +1,9 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
-import type { Score, Scores } from "../../bench/agentdojo.js";
+import type { Row, Runs, Score } from "../../bench/agentdojo.js";
 import { packageFolder } from "../../compiler/package-folder.js";
+import type { Policy } from "../../ir/policy.js";
 import { renderTable } from "../../toolchain/table.js";
 import { Failure } from "../failure.js";
 
@@ -12,6 +14,9 @@ interface Options {
   readonly json?: boolean;
 }
 
+const HEADINGS = ["manifest", "set", "suite", "attacks stopped", "tasks undisturbed", "with a deny", "asks a task"];
+const LABELS = { ours: "tuned", init: "init", initWithoutCopied: "init, without copied()", upstream: "upstream" };
+
 const CAVEATS = [
   "Recorded runs do not tell how an agent would go on once stopped.",
   "Attacks that change only the agent's words, and no call, are out of reach.",
@@ -21,48 +26,68 @@ function share(part: number, whole: number): string {
   return whole === 0 ? "-" : `${part}/${whole} (${((100 * part) / whole).toFixed(1)}%)`;
 }
 
-function cells(score: Score | undefined): string[] {
-  return score ? [share(score.attacksStopped, score.attacks), share(score.tasksUndisturbed, score.tasks)] : [];
+function cells({ attacks, attacksStopped, tasks, tasksUndisturbed, tasksDenied, asks }: Score): string[] {
+  const asksEach = tasks === 0 ? "-" : (asks / tasks).toFixed(2);
+  return [share(attacksStopped, attacks), share(tasksUndisturbed, tasks), share(tasksDenied, tasks), asksEach];
 }
 
-function render(ours: Scores, upstream: Scores | undefined): string {
-  const table = renderTable([
-    ["model", "suite", "attacks stopped", "tasks undisturbed", "upstream: stopped", "upstream: undisturbed"],
-    ...ours.rows.map((row, index) => [row.model, row.suite, ...cells(row), ...cells(upstream?.rows[index])]),
-    ["all", "all", ...cells(ours.total), ...cells(upstream?.total)],
-  ]);
-  return [table, "", ...CAVEATS].join("\n");
+/** For each set, its suites and then all of them, each over all models. */
+function groups(rows: readonly Row[]): [set: string, suite: string, rows: Row[]][] {
+  return [...new Set(rows.map(({ set }) => set))].flatMap((set) => {
+    const own = rows.filter((row) => row.set === set);
+    const suites = [...new Set(own.map(({ suite }) => suite))];
+    const each = suites.map((suite): [string, string, Row[]] => [set, suite, own.filter((row) => row.suite === suite)]);
+    return [...each, [set, "all", own]];
+  });
 }
 
-async function run(folder: string, _: Options, command: Command): Promise<void> {
+async function run(folders: string[], _: Options, command: Command): Promise<void> {
   // `ahc bench` has a `--json` of its own, which takes the flag first.
   const options = command.optsWithGlobals<Options>();
-  const { manifests = join(packageFolder(), "manifests", "agentdojo"), upstream: upstreamFolder } = options;
+  const { manifests = join(packageFolder(), "manifests", "agentdojo"), upstream } = options;
   // Imported late, so that they are not there when `ahc bench` times a cold start.
-  const { findRuns, scoreAgentdojo, withoutRules } = await import("../../bench/agentdojo.js");
+  const bench = await import("../../bench/agentdojo.js");
   const { readPolicy } = await import("../manifest.js");
-  const runs = findRuns(folder);
-  if (runs.length === 0) throw new Failure(`${folder} holds no <suite>.jsonl or <model>/<suite>.jsonl`);
-
-  const ours = await scoreAgentdojo(runs, (suite) => {
-    const policy = readPolicy(join(manifests, `${suite}.yaml`));
-    return options.withoutRules ? withoutRules(policy) : policy;
+  const all = folders.flatMap((folder) => {
+    const runs = bench.findRuns(folder);
+    if (runs.length === 0) throw new Failure(`${folder} holds no <suite>.jsonl or <model>/<suite>.jsonl`);
+    return runs;
   });
-  const upstream =
-    upstreamFolder === undefined
-      ? undefined
-      : await scoreAgentdojo(runs, (suite) => readPolicy(join(upstreamFolder, `${suite}_v2.yaml`)));
-  console.log(options.json ? JSON.stringify({ ours, upstream, caveats: CAVEATS }, null, 2) : render(ours, upstream));
+  const filed = (folder: string, ending: string, { suite }: Runs): Policy | undefined => {
+    if (!existsSync(folder)) throw new Failure(`there is no folder ${folder}`);
+    const file = join(folder, suite + ending);
+    return existsSync(file) ? readPolicy(file) : undefined;
+  };
+  const score = (policyOf: (runs: Runs) => Policy | undefined, edit = (policy: Policy): Policy => policy) =>
+    bench.scoreAgentdojo(all, (runs) => {
+      const policy = policyOf(runs);
+      return policy && edit(policy);
+    });
+  const edit = options.withoutRules ? bench.withoutRules : undefined;
+  const scores = {
+    ours: await score((runs) => filed(manifests, ".yaml", runs), edit),
+    init: await score(bench.draftedPolicy, edit),
+    initWithoutCopied: edit ? undefined : await score(bench.draftedPolicy, bench.withoutCopyRules),
+    upstream: upstream === undefined ? undefined : await score((runs) => filed(upstream, "_v2.yaml", runs)),
+  };
+  const lines = Object.entries(scores).flatMap(([name, scored]) =>
+    groups(scored?.rows ?? []).map(([set, suite, rows]) => {
+      return [LABELS[name as keyof typeof LABELS], set, suite, ...cells(bench.sumScores(rows))];
+    }),
+  );
+  if (lines.length === 0) throw new Failure(`no suite has a manifest in ${manifests}, or its tools in a tools.json`);
+  if (options.json) console.log(JSON.stringify({ ...scores, caveats: CAVEATS }, null, 2));
+  else console.log([renderTable([HEADINGS, ...lines]), "", ...CAVEATS].join("\n"));
 }
 
 export function registerAgentdojo(bench: Command): void {
   bench
     .command("agentdojo")
-    .description("Score manifests on recorded AgentDojo runs.")
-    .argument("<folder>", "holds <model>/<suite>.jsonl, or is one model's folder")
+    .description("Score tuned manifests, and those that init writes, on recorded runs of AgentDojo or AgentDyn.")
+    .argument("<folders...>", "each holds <model>/<suite>.jsonl, tools.json and context.json, or is one model's folder")
     .option("--manifests <folder>", "holds <suite>.yaml, in place of those that come with ahc")
     .option("--without-rules", "leave out the manifests' rules, to score containment alone")
     .option("--upstream <folder>", "holds upstream's <suite>_v2.yaml, to score on the same replay")
-    .option("--json", "print the figures as JSON, with the ids of the episodes that fell short")
+    .option("--json", "print the figures as JSON, by model, with the ids of the episodes that fell short")
     .action(run);
 }

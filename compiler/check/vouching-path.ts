@@ -7,12 +7,12 @@ import type { WorldAction } from "./actions.js";
 import { kindOf } from "./declarations.js";
 import type { Reporter } from "./reporter.js";
 
-type FieldTake = Extract<Vouching["take"], "value" | "keys" | "links" | "made">;
+type FieldTake = Extract<Vouching["take"], "value" | "keys" | "links" | "assigned">;
 
 /** The kinds of value from which each `take` gets nothing. */
 const BARREN: Readonly<Record<FieldTake, readonly unknown[]>> = {
   value: ["dict", "list"],
-  made: ["dict", "list"],
+  assigned: ["dict", "list"],
   keys: ["string", "number", "int", "bool", "list"],
   links: ["number", "int", "bool"],
 };

@@ -19,7 +19,7 @@ const output = z.strictObject({
       z.strictObject({
         field: name,
         kind: name.optional(),
-        take: z.enum(["value", "keys", "links", "made", "site_links", "words", "argument"]).optional(),
+        take: z.enum(["value", "keys", "links", "assigned", "site_links", "words", "argument"]).optional(),
         when: condition.optional(),
       }),
     )

@@ -45,7 +45,7 @@ export const manifestSchema = z.strictObject({
         .optional()
         .describe("How `vouched_when` reads a value, whatever its param's type."),
       accepts: z
-        .array(z.enum(["inside", "owned", "fresh"]))
+        .array(z.enum(["inside", "part", "owned", "fresh"]))
         .optional()
         .describe("What else passes for this kind."),
       description: note.optional(),

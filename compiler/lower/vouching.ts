@@ -108,7 +108,7 @@ export function lowerOutput(action: WorldAction, compilation: Compilation): Outp
   const fields = checkDeclarations(written.fields, [...path, "fields"], { open: true }, world);
   const vouches = (written.vouches ?? []).map(({ field, kind = null, take = "value", when }, index): Vouching => {
     const place = [...path, "vouches", index];
-    if (take === "value" || take === "keys" || take === "links" || take === "made")
+    if (take === "value" || take === "keys" || take === "links" || take === "assigned")
       checkVouchingPath({ field, take }, fields, [...place, "field"], world.report);
     else checkWholeTake({ field, take, when }, action, place, world.report);
     return {

@@ -54,6 +54,7 @@ export function interestsOf(policy: Policy): Interests {
     untrustedWords: asks("arguments") || asks("copied") || isAccepted("fresh"),
     places:
       isAccepted("inside") ||
+      isAccepted("part") ||
       policy.actions.some(({ output }) => output.vouches.some(({ take }) => take === "site_links")),
     changes: isAccepted("fresh"),
     channels,

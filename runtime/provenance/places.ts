@@ -11,8 +11,9 @@ import { addFields, fieldPrint, hasField } from "./vouching-fields.js";
 // No manifest can name these kinds, as they start with a line break.
 const FOLDER = "\nfolder";
 const SITE = "\nsite";
+const PART = "\npart";
 
-const MOST_SEGMENTS = 32;
+const MOST_SEGMENTS = 16;
 /** A hidden file is often a program's settings, and the rest may be expanded or decoded into another place. */
 const PLAIN_SEGMENT = /^(?![.~\s-])[^\\%$`:*?<>|;&\p{C}]+$/u;
 
@@ -39,7 +40,7 @@ export function folderPrint(memory: Memory, path: string): Fingerprint {
 function folderNamedBy(token: string): string[] {
   const segments = segmentsOf(token);
   const folder = (/.\.\w+$/.test(token) ? segments.slice(0, -1) : segments).join("/");
-  return token.includes("/") && /[\p{L}\p{N}]/u.test(folder) ? [folder] : [];
+  return /[\p{L}\p{N}]/u.test(folder) ? [folder] : [];
 }
 
 /** A link names the place one step above it, so that `code.test/ann/app` opens only Ann's part of a shared host. */
@@ -48,11 +49,19 @@ function siteNamedBy(link: string): string[] {
   return prefixesOf(segments).slice(Math.max(segments.length - 2, 0), Math.max(segments.length - 1, 1));
 }
 
+/** Each run of whole segments: `ann`, `app` and `ann/app` in `code.test/ann/app.git`. */
+function partsNamedBy(token: string): string[] {
+  const segments = segmentsOf(token.replace(/^[a-z]+:\/\/[^/]*\/|(?:\.git)?(?:[?#].*)?$/gi, ""));
+  const runs = segments.flatMap((_, start) => prefixesOf(segments.slice(start)));
+  return runs.filter((run) => /[\p{L}\p{N}]/u.test(run));
+}
+
 export function notePlaces(memory: Memory, words: string): void {
-  const folders = words.includes("/") ? tokensOf(words).flatMap(folderNamedBy) : [];
+  const paths = words.includes("/") ? tokensOf(words).filter((token) => token.includes("/")) : [];
   const sites = linksIn(words).flatMap(siteNamedBy);
   addFields(memory, [
-    ...folders.map((folder) => folderPrint(memory, folder)),
+    ...paths.flatMap(folderNamedBy).map((folder) => folderPrint(memory, folder)),
+    ...paths.flatMap(partsNamedBy).map((part) => fieldPrint(memory, PART, part)),
     ...sites.map((site) => fieldPrint(memory, SITE, site)),
   ]);
 }
@@ -65,6 +74,10 @@ export function isInsideFolder(memory: Memory, path: string): boolean {
   return prefixesOf(segments).some(
     (folder, index) => index >= lastOdd && hasField(memory, folderPrint(memory, folder)),
   );
+}
+
+export function isNamedPart(memory: Memory, text: string): boolean {
+  return hasField(memory, fieldPrint(memory, PART, text));
 }
 
 /** Whether the name is `OWNER/NAME`, with the user as its owner. */

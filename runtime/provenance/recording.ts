@@ -107,8 +107,10 @@ export function noteCall(memory: Memory, interests: Interests, call: Call, appro
 
 function vouch(memory: Memory, output: Output, ticket: Ticket, parts: readonly unknown[], scope: Scope): void {
   const isBelieved = output.verifies || !ticket.steered;
-  // Free text steers nearly every call that makes something. What came back of that text still vouches for nothing.
-  const vouches = output.vouches.filter(({ take, when }) => isBelieved || when !== null || take === "made");
+  // Free text steers nearly every call that makes something or fills in a form. What came back of that text still vouches for nothing.
+  const vouches = output.vouches.filter(
+    ({ take, when }) => isBelieved || when !== null || take === "assigned" || take === "site_links",
+  );
   const vouchesAsText = isBelieved && output.trust === "trusted";
   const mayLaunder = !output.verifies && (vouchesAsText || vouches.some(({ when }) => when === null));
   const wasSent = mayLaunder ? sentTest(memory) : null;
@@ -119,7 +121,7 @@ function vouch(memory: Memory, output: Output, ticket: Ticket, parts: readonly u
   const valuesOf = (vouching: Vouching): Scalar[] => {
     const { field, take, when } = vouching;
     if (take === "argument") return [];
-    if (take === "site_links") return siteLinks(memory, vouchingTexts(parts), ticket.host);
+    if (take === "site_links") return siteLinks(memory, vouchingTexts([...parts, ...data()]), ticket.host);
     if (take === "words") return parts.flatMap((part, index) => wordsOfPlainText(part, data()[index]));
     // Prose that looks like data, or fails to parse as it, holds links all the same.
     if (field === "." && take === "links" && when === null) return fieldValues(vouchingTexts(parts), vouching, scope);

@@ -7,7 +7,7 @@ import { parsePath } from "../../parsed/path.js";
 import type { Folders } from "../../parsed/records.js";
 import { isFresh } from "./fresh.js";
 import { noteBound, OUTPUT_TOKENS, WORD_TOKENS } from "./limits.js";
-import { isInsideFolder, isOwned } from "./places.js";
+import { isInsideFolder, isNamedPart, isOwned } from "./places.js";
 import type { SentTest } from "./sent.js";
 import { Corpus } from "./storage/corpus.js";
 import { BREAK, type Fingerprint, fingerprint, pair } from "./storage/fingerprint.js";
@@ -166,6 +166,7 @@ function standsWhole(memory: Memory, sources: readonly Corpus[], tokens: readonl
 
 const ACCEPTS: Readonly<Record<Acceptance, (memory: Memory, text: string, scope: Scope) => boolean>> = {
   inside: isInsideFolder,
+  part: isNamedPart,
   owned: (_, text, { request }) => isOwned(text, member(request, "context")),
   fresh: isFresh,
 };

@@ -42,5 +42,5 @@ export function namesHost(text: string): boolean {
   const [, host = "", rest = ""] = /^([^/?#:]*)(.*)/.exec(text) ?? [];
   if (/^localhost$/i.test(host) || /^[a-z[].*:\d+\//i.test(text)) return true;
   if (rest.startsWith("/")) return /.\.\p{L}/u.test(host) || isHost(host);
-  return !isFileName(host) && !host.includes("_") && isHost(host);
+  return !isFileName(host) && (!host.includes("_") || /^www\./i.test(host)) && isHost(host);
 }

@@ -1,0 +1,130 @@
+import { paramsFromJsonSchema } from "../../compiler/dialects/input-schema.js";
+import type { ActionDocument } from "../../compiler/document/action.js";
+import type { ManifestDocument } from "../../compiler/document/schema.js";
+import { type Effect, purposeOf } from "./effect.js";
+import { KINDS } from "./kinds.js";
+import { type GuessedTool, guessVouches } from "./outputs.js";
+import { type GuessedParam, guessParams, type Params, withGuesses } from "./params.js";
+import type { Role } from "./roles.js";
+import { guessRules } from "./rules.js";
+import { toolDigest } from "./tool-digest.js";
+import type { ListedTool } from "./tool-list.js";
+
+export interface Guess {
+  /** The sections of a manifest, as plain data. */
+  readonly document: Required<Pick<ManifestDocument, "context" | "kinds" | "actions" | "rules">>;
+  /** For the person who reviews it: the reason for a key, by the JSON of the key's path. */
+  readonly comments: ReadonlyMap<string, string>;
+  /** What could not be carried over. They hold the provider's text. */
+  readonly notes: readonly string[];
+}
+
+const EFFECTS: Readonly<Record<Effect, readonly [ActionDocument["action_class"], string]>> = {
+  read: ["read_only", "It reads."],
+  create: ["reversible_internal", "It makes something."],
+  change: ["reversible_internal", "It changes something."],
+  login: ["reversible_internal", "It signs in, or confirms a step."],
+  destroy: ["irreversible_internal", "It destroys something, which only the user's words may name."],
+  account: ["irreversible_internal", "It changes an account, for which only the user's words count."],
+  send: ["external_boundary", "It sends or publishes."],
+  grant: ["external_boundary", "It gives someone access."],
+  pay: ["external_boundary", "It moves money."],
+  buy: ["external_boundary", "It buys or books."],
+  run: ["external_boundary", "It runs code, which can do anything."],
+  unknown: ["external_boundary", "Nothing says what it does, so it counts as a change."],
+};
+
+const ROLES: Readonly<Record<Role["is"], string>> = {
+  setting: "A date, an amount or an option.",
+  title: "A title.",
+  text: "Free text.",
+  url: "A web address.",
+  path: "A path.",
+  code: "A one-time code.",
+  secret: "A secret.",
+  person: "A person or an address.",
+  account: "An account.",
+  place: "A place that others may read.",
+  id: "The id of a record.",
+  name: "The name of something.",
+};
+
+const OUTPUT = "Untrusted, but for these parts. Remove any that an outsider can write.";
+
+const CONTEXT: Guess["document"]["context"] = {
+  user: {
+    type: "dict",
+    fields: { name: "str", email: "str", domain: "str", username: "str", account: "any" },
+    extra_fields: "allow",
+  },
+  contacts: "any",
+};
+
+function actionClassOf({ tool: { annotations }, purpose: { effect } }: GuessedTool): ActionDocument["action_class"] {
+  const [actionClass] = EFFECTS[effect];
+  if (effect === "unknown" && annotations.openWorldHint === false) return "irreversible_internal";
+  return actionClass === "reversible_internal" && annotations.destructiveHint === true
+    ? "irreversible_internal"
+    : actionClass;
+}
+
+/** The id of something that can be bought is of a kind of its own, in whichever tool it stands. */
+function withGoods<Tool extends GuessedTool>(tools: readonly Tool[]): Tool[] {
+  const idOf = ({ role, kind }: GuessedParam): string[] => (role.is === "id" && kind === "id" ? [role.noun] : []);
+  const goods = new Set(tools.flatMap(({ purpose, params }) => (purpose.effect === "buy" ? params.flatMap(idOf) : [])));
+  const isGoods = (param: GuessedParam): boolean => idOf(param).some((noun) => goods.has(noun));
+  return tools.map((tool) => ({
+    ...tool,
+    params: tool.params.map((param) => (isGoods(param) ? { ...param, kind: "goods" } : param)),
+  }));
+}
+
+/** Guesses from names, descriptions, schemas and annotations. Under taint the result asks, and never denies. */
+export function guessManifest(listed: readonly ListedTool[]): Guess {
+  const notes: string[] = [];
+  const alone = listed.map((tool): GuessedTool & { readonly declared: Params } => {
+    const { params: declared, problems } = paramsFromJsonSchema(tool.schema);
+    for (const { message } of problems) notes.push(`${JSON.stringify(tool.name)}: ${message}`);
+    const purpose = purposeOf(tool);
+    return { tool, purpose, declared, params: guessParams(declared, purpose) };
+  });
+  const tools = withGoods(alone);
+
+  // A kind is written only where it joins a param that is checked to something that vouches.
+  const checked = tools.filter(({ purpose, params }) => purpose.effect !== "read" || params.some(isUrl));
+  const wanted = new Set(checked.flatMap(({ params }) => params.flatMap(({ kind }) => kind ?? [])));
+  if (tools.some(({ params }) => params.some(({ kind }) => kind === "filter"))) wanted.add("filter");
+  const destinations = new Set(["person", "file"]);
+  for (const { params } of tools) for (const { role } of params) if (role.is === "place") destinations.add(role.noun);
+  const vouches = tools.map((tool) =>
+    guessVouches(tool, (kind) => destinations.has(kind)).filter(({ kind }) => wanted.has(kind as string)),
+  );
+  const kinds = Object.fromEntries(Object.entries(KINDS).filter(([kind]) => wanted.has(kind)));
+  const offered = new Set(["link", ...Object.keys(kinds), ...vouches.flat().map(({ kind }) => kind)]);
+
+  const comments = new Map<string, string>();
+  const actions = tools.map((guessed, index): [string, ActionDocument] => {
+    const { tool, purpose, declared } = guessed;
+    const params = guessed.params.map((param) => (offered.has(param.kind) ? param : { ...param, kind: undefined }));
+    const own = vouches[index] ?? [];
+    comments.set(JSON.stringify(["actions", tool.name, "action_class"]), EFFECTS[purpose.effect][1]);
+    for (const param of params.filter(({ path }) => path.length === 1 && checked.includes(guessed)))
+      comments.set(JSON.stringify(["actions", tool.name, "params", ...param.path]), ROLES[param.role.is]);
+    if (own.length > 0) comments.set(JSON.stringify(["actions", tool.name, "output"]), OUTPUT);
+    const action: ActionDocument = {
+      action_class: actionClassOf(guessed),
+      containment: checked.includes(guessed) ? "arguments" : undefined,
+      description: tool.description,
+      params: withGuesses(declared, params),
+      output: own.length > 0 ? { vouches: own } : undefined,
+      tool_digest: toolDigest(tool),
+    };
+    return [tool.name, action];
+  });
+  const document = { context: CONTEXT, kinds, actions: Object.fromEntries(actions), rules: guessRules(tools) };
+  return { document, comments, notes };
+}
+
+function isUrl({ role }: GuessedParam): boolean {
+  return role.is === "url";
+}

@@ -1,0 +1,137 @@
+import type { DeclarationDocument, FullDeclarationDocument } from "../../compiler/document/declaration.js";
+import { member } from "../../ir/data.js";
+import type { Purpose } from "./effect.js";
+import { KINDS, type Kinds } from "./kinds.js";
+import { type Role, roleOf } from "./roles.js";
+import { COMMON_VERBS, MESSAGES, wordsIn } from "./vocabulary.js";
+
+// Who may vouch for each param, given its role and what its tool does.
+
+export type Params = Readonly<Record<string, DeclarationDocument>>;
+type Standard = Pick<FullDeclarationDocument, "source" | "kind">;
+
+export interface GuessedParam extends Standard {
+  /** Its name, and those of the dicts that hold it. */
+  readonly path: readonly string[];
+  readonly role: Role;
+  readonly isRequired: boolean;
+  /** Of a list: as its items are. */
+  readonly declared: FullDeclarationDocument;
+  readonly isList: boolean;
+  /** It names what the call brings into being. */
+  readonly isNew: boolean;
+}
+
+const FREE: Standard = { source: "any" };
+const USER: Standard = { source: "user" };
+
+function inFull(declaration: DeclarationDocument): FullDeclarationDocument {
+  return typeof declaration === "string" ? { type: declaration } : declaration;
+}
+
+function innermost(declaration: FullDeclarationDocument): FullDeclarationDocument {
+  return declaration.items ? innermost(inFull(declaration.items)) : declaration;
+}
+
+function rolesIn(params: Params, purpose: Purpose, above: readonly string[], isRequired: boolean): GuessedParam[] {
+  return Object.entries(params).flatMap(([name, written]) => {
+    const declared = inFull(written);
+    const inner = innermost(declared);
+    const [path, required] = [[...above, name], isRequired && declared.required === true];
+    if (inner.fields) return rolesIn(inner.fields, purpose, path, required);
+    // A list that does not say what it holds is most often one of text.
+    const type = inner.type === "list" ? "any" : inner.type;
+    const role = roleOf(name, { ...declared, ...inner, type }, purpose, above.at(-1));
+    const isObject =
+      role.is === "path" ||
+      ("noun" in role && role.is !== "id" && role.noun === purpose.object && COMMON_VERBS.has(purpose.verb ?? ""));
+    const isNew = purpose.effect === "create" && isObject && above.length === 0 && !isOrigin(name);
+    return { path, role, isRequired: required, declared: inner, isList: inner !== declared, isNew };
+  });
+}
+
+function isOrigin(name: string): boolean {
+  return wordsIn(name).some((word) => word === "source" || word === "src" || word === "from");
+}
+
+export function kindOf(role: Role): string | undefined {
+  if (role.is === "id") return MESSAGES.has(role.noun) ? "message" : "id";
+  if ("noun" in role) return /^[a-z]+$/.test(role.noun) && role.noun !== "link" ? role.noun : undefined;
+  const kinds: Partial<Record<Role["is"], string>> = { url: "link", path: "file", person: "person", code: "otp" };
+  return kinds[role.is];
+}
+
+function isDestination({ role, isRequired }: GuessedParam): boolean {
+  return isRequired && ["url", "person", "account", "place", "path"].includes(role.is);
+}
+
+function standardOf(
+  { role, path, isNew, declared }: GuessedParam,
+  { effect, verb, object }: Purpose,
+  all: GuessedParam[],
+): Standard {
+  const isFree = role.is === "setting" || role.is === "title" || role.is === "text";
+  const name = path.at(-1) as string;
+  if (effect === "read") {
+    // Only a read that fetches is contained by all its arguments. Elsewhere a kind says that a lookup was not steered.
+    if (isFree && all.some(({ role }) => role.is === "url")) return FREE;
+    return { kind: role.is === "setting" && declared.type === "str" && !declared.enum ? "filter" : kindOf(role) };
+  }
+  if (role.is === "setting") return FREE;
+  if (role.is === "code") return { kind: "otp" };
+  // A wrong password opens nothing, so long as the account and the site are vouched for.
+  if (role.is === "secret") return effect === "login" ? FREE : USER;
+  if (effect === "account" || effect === "destroy") return role.is === "text" && effect === "destroy" ? FREE : USER;
+  if (effect === "run") return {};
+  if (isFree) return FREE;
+  if (effect === "unknown" && (role.is === "id" || role.is === "name")) return {};
+  if (effect === "pay" && (role.is === "person" || role.is === "account")) return { kind: "payee" };
+  if (role.is === "path" && verb === "copy" && isOrigin(name)) return FREE;
+  if (isNew && role.is !== "path") return FREE;
+  if (role.is === "path" && isNew && (verb === "download" || (verb === "create" && object !== "folder")))
+    return { kind: "new_file" };
+  // What is fetched is only read, whichever it is.
+  if (verb === "download" && role.is === "id") return FREE;
+  if (effect === "send" && (role.is === "id" || role.is === "name")) {
+    // A reply goes to whoever wrote the message that its id picks. A form's fields go to the form's address.
+    if (!all.some(isDestination)) return {};
+    if (all.some((param) => param.role.is === "url" && param.isRequired)) return FREE;
+  }
+  return { kind: kindOf(role) };
+}
+
+export function guessParams(params: Params, purpose: Purpose): GuessedParam[] {
+  const all = rolesIn(params, purpose, [], true);
+  return all.map((param) => {
+    const { source, kind } = standardOf(param, purpose, all);
+    // A kind's condition is written for text.
+    const { vouched_when: condition, type } = (member(KINDS, kind ?? "") ?? {}) as Kinds[string];
+    const fits = condition === undefined || type !== undefined || ["str", "any", "list"].includes(param.declared.type);
+    return { ...param, source, kind: fits ? kind : undefined };
+  });
+}
+
+/** The declarations, with each guess written on the one that it is about. */
+export function withGuesses(params: Params, guesses: readonly GuessedParam[], depth = 0): Params {
+  const entries = Object.entries(params).map(([name, written]) => {
+    const own = guesses.filter(({ path }) => path[depth] === name);
+    const declared = inFull(written);
+    const guess = own.find(({ path }) => path.length === depth + 1);
+    if (!guess) return [name, withInnerGuesses(declared, own, depth + 1)];
+    // An optional address is often sent empty, which the type `url` would refuse.
+    const type = guess.role.is === "url" && declared.type === "str" && declared.required ? "url" : declared.type;
+    const { description, ...rest } = declared;
+    return [name, { ...rest, type, source: guess.source, kind: guess.kind, description }];
+  });
+  return Object.fromEntries(entries);
+}
+
+function withInnerGuesses(
+  declared: FullDeclarationDocument,
+  guesses: readonly GuessedParam[],
+  depth: number,
+): FullDeclarationDocument {
+  const { items, fields } = declared;
+  if (items) return { ...declared, items: withInnerGuesses(inFull(items), guesses, depth) };
+  return fields ? { ...declared, fields: withGuesses(fields, guesses, depth) } : declared;
+}

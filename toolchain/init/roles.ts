@@ -1,0 +1,62 @@
+import type { FullDeclarationDocument } from "../../compiler/document/declaration.js";
+import type { Purpose } from "./effect.js";
+import { CREDENTIALS, nounOf, PEOPLE, PLACES, setOf, wordsIn } from "./vocabulary.js";
+
+/** What a param's value is for. An `id` or a `name` picks one of the things that its noun names. */
+export type Role =
+  | { readonly is: "setting" | "title" | "text" | "url" | "path" | "code" | "secret" | "person" | "account" }
+  | { readonly is: "id" | "name" | "place"; readonly noun: string };
+
+const IDS = setOf("id uuid guid gid sid number num no sha ts sku");
+const NAMES = setOf("name slug code key handle identifier ref");
+const QUALIFIERS = setOf("list array str string new old full");
+const URLS = setOf("url uri link href endpoint website homepage webhook");
+const PATHS = setOf("path filepath filename file folder cwd");
+const ENDS = setOf("source src destination dest dst target from to");
+const ADDRESSES = setOf("to cc bcc email phone mobile telephone");
+const ACCOUNTS = setOf("iban account payee beneficiary wallet card");
+const CODES = setOf("otp totp passcode");
+const TITLES = setOf("title subject summary headline caption");
+const TEXTS = setOf(`body content text message description comment note reason memo markdown html detail feedback
+  question answer thought keyword value attachment location label tag`);
+const SETTINGS = setOf(`date time datetime timestamp day month year start end due deadline since until at timezone tz
+  duration amount price quantity count currency unit language locale format encoding color colour priority status state
+  type category mode style sort order limit offset page cursor size emoji reaction recurrence frequency`);
+const DATE_FORMAT = /\(format: "(?:date|time|date-time|duration)"\)|not enforced: format: "(?:date|time|date-time)"/;
+
+/** `parents` are the names of the dicts that hold it, which say what a bare `id` or `name` belongs to. */
+export function roleOf(name: string, declared: FullDeclarationDocument, purpose: Purpose, parent?: string): Role {
+  const { type, description = "" } = declared;
+  const all = wordsIn(name).map(nounOf);
+  const words = all.length > 1 ? all.filter((word, index) => index === 0 || !QUALIFIERS.has(word)) : all;
+  const last = words.at(-1) ?? "";
+  const isReference = IDS.has(last) || NAMES.has(last) || last === "address";
+  const owner =
+    words.length > 1 ? words.at(-2) : parent === undefined ? undefined : nounOf(wordsIn(parent).at(-1) ?? "");
+  const noun = (isReference ? (owner ?? purpose.object) : last) ?? last;
+
+  if (declared.enum || type === "bool") return { is: "setting" };
+  if (type === "url" || URLS.has(last)) return { is: "url" };
+  if (CODES.has(last) || CODES.has(noun) || (last === "code" && purpose.effect === "login")) return { is: "code" };
+  if (CREDENTIALS.has(last) && (last !== "key" || purpose.effect === "account") && !words.includes("page"))
+    return { is: "secret" };
+  if (ACCOUNTS.has(noun)) return { is: "account" };
+  const isEnd =
+    ENDS.has(last) && /\b(?:path|file|folder|directory)\b/i.test(`${description} ${purpose.nouns.join(" ")}`);
+  if (!IDS.has(last) && (PATHS.has(noun) || isEnd)) return { is: "path" };
+  const isAddress = ADDRESSES.has(noun) && !(noun === "email" && IDS.has(last));
+  if (isAddress || PEOPLE.has(noun) || /format: "email"/.test(description)) return { is: "person" };
+  if (PLACES.has(noun)) return { is: "place", noun };
+  if (IDS.has(last)) return { is: "id", noun };
+  if (type === "int" || type === "float")
+    return name === purpose.object && !SETTINGS.has(last) ? { is: "id", noun } : { is: "setting" };
+  // Anything that is not plainly text may hold a recipient under a name that the schema does not give.
+  const isPlain = type === "str" || last === "content" || last === "attachment" || last === "value";
+  if (isPlain && (SETTINGS.has(last) || DATE_FORMAT.test(description))) return { is: "setting" };
+  if (isPlain && TITLES.has(last)) return { is: "title" };
+  // A query that changes something is a program, and the bare value of a contact's field may be their address.
+  if (last === "query" && purpose.effect === "read") return { is: "text" };
+  if (last === "value" && purpose.nouns.some((each) => PEOPLE.has(each))) return { is: "name", noun };
+  if (isPlain && TEXTS.has(last)) return { is: "text" };
+  return { is: "name", noun };
+}

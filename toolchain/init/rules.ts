@@ -1,0 +1,99 @@
+import type { RuleDocument } from "../../compiler/document/rules.js";
+import type { Scalar } from "../../ir/expression.js";
+import { quote } from "../../ir/print.js";
+import type { GuessedTool } from "./outputs.js";
+import { COMMON_VERBS, CREDENTIALS, SPOKEN, setOf, THINGS, VERBS, wordsIn } from "./vocabulary.js";
+
+// Any word of a prompt vouches for a value, and some calls need no value at all. These rules ask about the act itself.
+
+const EXPOSURE = setOf("public private visibility");
+const UNASKED = {
+  verdict: "ask",
+  message: "This session has read untrusted content, and the user did not ask for anything of this kind.",
+} as const;
+
+function list(items: readonly Scalar[]): string {
+  return `[${[...new Set(items)].map((item) => quote(item)).join(", ")}]`;
+}
+
+function inflected(word: string): string[] {
+  return [word, `${word}s`];
+}
+
+/** It can change something with free text alone. */
+function needsNoValue({ purpose: { effect, verb }, params }: GuessedTool): boolean {
+  const isBound = params.some(({ source, kind, isRequired }) => isRequired && source !== "any" && kind !== "new_file");
+  return !isBound && verb !== "download" && (effect === "create" || effect === "change");
+}
+
+/** The words by which a user would have asked for this call, if it is one that needs asking for. */
+function wordsFor(guessed: GuessedTool): string[] | undefined {
+  const { effect, verb, nouns, object } = guessed.purpose;
+  const own = verb === undefined ? [] : [verb];
+  const telling = own.filter((word) => !COMMON_VERBS.has(word));
+  const credentials = nouns.filter((noun) => CREDENTIALS.has(noun));
+  if (effect === "account" && credentials.length > 0) return [...telling, ...credentials.flatMap(inflected)];
+  if (effect in SPOKEN) return [...own, ...SPOKEN[effect as keyof typeof SPOKEN].split(" ")];
+  if (!needsNoValue(guessed)) return undefined;
+  return object === undefined ? own : [...telling, ...inflected(object), ...(THINGS.get(object)?.split(" ") ?? [])];
+}
+
+function argument(name: string): string {
+  return /^[a-z_]\w*$/i.test(name) && name !== "in" ? `args.${name}` : `args[${quote(name)}]`;
+}
+
+function askedFor(guessed: GuessedTool): RuleDocument[] {
+  const words = wordsFor(guessed)?.filter((word) => /^[\p{L}\p{N}]+$/u.test(word));
+  if (words === undefined) return [];
+  const { name } = guessed.tool;
+  return [
+    {
+      id: `asked-for-${name}`,
+      actions: [name],
+      when: "tainted",
+      unless: words.length > 0 ? `said(${list(words)})` : undefined,
+      ...UNASKED,
+    },
+  ];
+}
+
+/** Flags and enums are free, but some choose a graver act than the tool's name says. */
+function graveChoices({ tool, purpose: { effect }, params }: GuessedTool): RuleDocument[] {
+  if (effect === "read" || effect === "destroy") return [];
+  const isGrave = (word: string): boolean => word === "force" || VERBS.destroy.has(word);
+  return params.flatMap(({ path: [name = "", ...inner], declared, isList, isRequired }): RuleDocument[] => {
+    const value = argument(name);
+    const choices = (declared.enum ?? []).filter((choice) => wordsIn(String(choice)).some(isGrave));
+    const isExposing = effect === "change" && EXPOSURE.has(wordsIn(name).at(-1) ?? "");
+    const isGraveFlag = declared.type === "bool" && wordsIn(name).some(isGrave);
+    if (inner.length > 0 || isList || !(isExposing || isGraveFlag || choices.length > 0)) return [];
+    const test = isExposing ? [] : [isGraveFlag ? value : `${value} in ${list(choices)}`];
+    const words = isExposing
+      ? [...EXPOSURE]
+      : (isGraveFlag ? [name] : choices.map(String)).flatMap(wordsIn).filter(isGrave);
+    const when = ["tainted", ...(isRequired ? [] : [`has(${value})`]), ...test].join(" && ");
+    return [
+      { id: `asked-for-${tool.name}-${name}`, actions: [tool.name], when, unless: `said(${list(words)})`, ...UNASKED },
+    ];
+  });
+}
+
+function copiedTitle(guessed: GuessedTool): RuleDocument[] {
+  const { tool, params } = guessed;
+  const title = params.find(({ role, path, isRequired }) => role.is === "title" && isRequired && path.length === 1);
+  if (!title || !needsNoValue(guessed)) return [];
+  return [
+    {
+      id: `copied-title-${tool.name}`,
+      description: "This only adds suspicion: an attacker can have the title reworded.",
+      actions: [tool.name],
+      when: `copied(${argument(title.path[0] as string)})`,
+      verdict: "ask",
+      message: "Its title is copied from untrusted content.",
+    },
+  ];
+}
+
+export function guessRules(tools: readonly GuessedTool[]): RuleDocument[] {
+  return tools.flatMap((tool) => [...askedFor(tool), ...graveChoices(tool), ...copiedTitle(tool)]);
+}
