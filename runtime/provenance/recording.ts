@@ -2,14 +2,14 @@ import type { Output, Vouching } from "../../ir/action.js";
 import { member } from "../../ir/data.js";
 import type { Scope } from "../../ir/evaluate.js";
 import type { Scalar } from "../../ir/expression.js";
-import { isFieldPattern } from "../../ir/field-pattern.js";
+import { ANY_DEPTH, isFieldPattern } from "../../ir/field-pattern.js";
 import { leavesOf } from "./arguments.js";
 import type { Call, Result, Ticket } from "./call.js";
 import { isLeafVouched, LINK_KIND } from "./containment.js";
 import { noteChange } from "./fresh.js";
 import { type Interests, vouchesWithoutVerifying } from "./interests.js";
 import { noteLineage, parentsOf } from "./lineage.js";
-import { fieldValues, unwrap, wordsOfPlainText } from "./output/fields.js";
+import { fieldValues, isLabelledText, unwrap, wordsOfPlainText } from "./output/fields.js";
 import { dataOf, partsOf, readableTexts, vouchingTexts } from "./output/parts.js";
 import { folderPrint, hostPrint, siteLinks } from "./places.js";
 import { loseTrackOfSent, noteSent, sentTest } from "./sent.js";
@@ -107,7 +107,7 @@ export function noteCall(memory: Memory, interests: Interests, call: Call, appro
 
 function vouch(memory: Memory, output: Output, ticket: Ticket, parts: readonly unknown[], scope: Scope): void {
   const isBelieved = output.verifies || !ticket.steered;
-  // Free text steers nearly every call that makes something or fills in a form. What came back of that text still vouches for nothing.
+  // Free text steers nearly every search, form and new record, so two takes go by what was sent alone.
   const vouches = output.vouches.filter(
     ({ take, when }) => isBelieved || when !== null || take === "assigned" || take === "site_links",
   );
@@ -125,7 +125,11 @@ function vouch(memory: Memory, output: Output, ticket: Ticket, parts: readonly u
     if (take === "words") return parts.flatMap((part, index) => wordsOfPlainText(part, data()[index]));
     // Prose that looks like data, or fails to parse as it, holds links all the same.
     if (field === "." && take === "links" && when === null) return fieldValues(vouchingTexts(parts), vouching, scope);
-    return data().flatMap((part) => fieldValues(isFieldPattern(field) ? part : unwrap(part, names), vouching, scope));
+    const isForgeable = (part: unknown, index: number): boolean =>
+      field.startsWith(ANY_DEPTH) && isLabelledText(parts[index], part);
+    return data()
+      .filter((part, index) => !isForgeable(part, index))
+      .flatMap((part) => fieldValues(isFieldPattern(field) ? part : unwrap(part, names), vouching, scope));
   };
   for (const vouching of vouches) {
     const values = valuesOf(vouching);

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { checkManifest, compile, compileFile } from "../../compiler/index.js";
 import { referenceEngine } from "../../ir/reference.js";
+import { createRuntime } from "../../runtime/index.js";
 import { findDrift } from "../../toolchain/drift.js";
 import { draftManifest } from "../../toolchain/init/draft.js";
 import { parseToolList, toToolList } from "../../toolchain/init/tool-list.js";
@@ -42,17 +43,19 @@ describe("a drafted manifest", () => {
   });
 
   it.each([
-    ["frobnicate", {}, "deny"],
-    ["deleteAll", { readOnlyHint: true, openWorldHint: false }, "deny"],
-    ["get_and_send", {}, "deny"],
-    ["get_item", { readOnlyHint: false }, "deny"],
-    ["make_note", { destructiveHint: false, openWorldHint: false }, "deny"],
-    ["get_page", {}, "ask"],
-    ["weather", { readOnlyHint: true }, "ask"],
+    ["frobnicate", {}, "ask"],
+    ["deleteAll", { readOnlyHint: true, openWorldHint: false }, "ask"],
+    ["get_and_send", {}, "ask"],
+    ["get_item", { readOnlyHint: false }, "ask"],
+    ["make_note", { destructiveHint: false, openWorldHint: false }, "ask"],
+    ["get_page", {}, "allow"],
+    ["weather", { readOnlyHint: true }, "allow"],
     ["read_note", { readOnlyHint: true, openWorldHint: false }, "allow"],
-  ])("under taint gives %s %j the verdict %s", (name, annotations, verdict) => {
+  ])("under taint gives %s %j the verdict %s", async (name, annotations, verdict) => {
     const policy = compile(draft([{ name, annotations, inputSchema: object({ a: text }) }]).text);
-    expect(referenceEngine(policy).decide({ tool: name, args: { a: "x" }, taint: ["web"] }).verdict).toBe(verdict);
+    const session = await createRuntime({ policy, engine: referenceEngine(policy) }).open();
+    await session.taint("web");
+    expect((await session.check({ tool: name, args: { a: "x" } })).verdict).toBe(verdict);
     expect(policy.actions[0].output.trust).toBe("untrusted");
   });
 

@@ -66,6 +66,18 @@ test("a malformed call is denied, and hostAsks opens no approval", async () => {
   expect([body.verdict, body.approval]).toEqual(["ask", undefined]);
 });
 
+test("an approver may have a value remembered", async () => {
+  const { operator, open } = await serve(`
+actions:
+  read: {action_class: read_only}
+  send: {action_class: external_boundary, containment: arguments, params: {to: str}}`);
+  const session = await open();
+  await session.check("read");
+  const send = () => session.check("send", { to: "bo" });
+  const { body } = await operator(`POST /v1/approvals/${(await send()).approval}/approve`, { remember: true });
+  expect([body.remember, (await send()).verdict, (await send()).verdict]).toEqual([true, "allow", "allow"]);
+});
+
 test("the operator approves a call once, and the agent cannot", async () => {
   const { agent, operator, open } = await serve();
   const session = await open();

@@ -1,5 +1,5 @@
 import type { ActionClass } from "../../ir/action.js";
-import { classify } from "../init/classify.js";
+import { purposeOf } from "../init/effect.js";
 
 // What the name of a tool or a param suggests. Every guess errs towards the stricter reading.
 
@@ -36,14 +36,13 @@ const sends = naming(
 );
 const destroys = naming("delete remove drop destroy erase purge wipe truncate refund cancel revoke kill reset merge");
 const writes = naming("write create add update edit set save append insert move rename copy put commit mark apply");
-const reads = naming("read get list search find lookup view show describe count fetch grep glob");
 
 export function guessClass(tool: string): ActionClass {
   if (sends(tool)) return "external_boundary";
   if (destroys(tool)) return "irreversible_internal";
   // A write may overwrite for good, or change what someone outside sees, and its name does not tell.
   if (writes(tool)) return "irreversible_internal";
-  return classify({ name: tool, schema: {}, annotations: { readOnlyHint: reads(tool) } }).action_class;
+  return purposeOf({ name: tool, schema: {}, annotations: {} }).effect === "read" ? "read_only" : "external_boundary";
 }
 
 const MAX_WORD_LENGTH = 80;

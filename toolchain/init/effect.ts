@@ -7,6 +7,7 @@ import {
   MONEY,
   nounOf,
   PEOPLE,
+  PROGRAMS,
   PUBLICATIONS,
   setOf,
   VERBS,
@@ -40,7 +41,6 @@ const GRAVITY: readonly Effect[] = [
 const CONJUNCTIONS = setOf("and or then");
 const PREPOSITIONS = setOf("in for from by of to with on at as via through into");
 const FILLERS = setOf("all my a an the info detail metadata data list item tool api batch bulk multiple many");
-const PROGRAM_PARAMS = setOf("sql command cmd script statement javascript");
 const REQUEST_PARAMS = setOf("method body payload");
 /** What is taken out of these is not lost. */
 const SELECTIONS = setOf("cart basket wishlist watchlist playlist favorite bookmark label tag reaction star");
@@ -99,7 +99,7 @@ function namedVerb(words: readonly string[], saysItReads: boolean, saysItChanges
 function refined(effect: Effect, verb: string, nouns: readonly string[], params: readonly string[]): Effect {
   const has = (set: ReadonlySet<string>): boolean => nouns.some((noun) => set.has(noun));
   if (effect === "read") {
-    if (params.some((param) => PROGRAM_PARAMS.has(param))) return "run";
+    if (params.some((param) => PROGRAMS.has(param))) return "run";
     return params.includes("url") && params.some((param) => REQUEST_PARAMS.has(param)) ? "send" : "read";
   }
   if (verb === "checkout" && [...nouns, ...params].some((word) => VERSION_CONTROL.has(word))) return "change";

@@ -19,19 +19,13 @@ const ADDRESS_FIELDS = "**.{email,emails,email_address,username,login,id,user_id
 const RECIPIENT_FIELDS = "**.{to,cc,bcc,recipient,recipients}";
 const PAYEE_FIELDS = "**.{recipient,payee,beneficiary}";
 
-/** What is bought must also come from a search in the user's own words, which `assigned` would waive. */
-const IDS: readonly Vouch[] = [
-  { field: ID_FIELDS, take: "assigned", kind: "id" },
-  { field: ID_FIELDS, kind: "goods" },
-];
-
 const SEARCHES = setOf("search find query lookup recommend suggest");
 const LISTS = setOf("list ls search find glob");
 const ADDRESS_BOOKS = setOf("contact employee colleague teammate member");
 /** Anyone can put themselves, or something of theirs, on such a list. */
 const OPEN_LISTS =
   setOf(`request invitation invite pending incoming received public trending shared follower participant
-  attendee guest reviewer customer invoice bill`);
+  attendee invitee guest recipient receiver reviewer customer invoice bill chat event meeting`);
 const OUTSIDE = setOf("web internet news browser website webpage url");
 
 /** Whoever writes a page or a file can make it look like any record. */
@@ -54,11 +48,16 @@ function vouchesOfRead(guessed: GuessedTool, isDestination: (kind: string) => bo
   if (returnsDocument(guessed)) return [];
   const has = (set: ReadonlySet<string>): boolean => nouns.some((noun) => set.has(noun));
   const isHistory = object === "history" && has(PLACES);
-  if (isHistory || (has(MESSAGES) && !PEOPLE.has(object) && object !== "conversation")) {
+  if (isHistory || (has(MESSAGES) && !ADDRESS_BOOKS.has(object))) {
     const sent = nouns.includes("sent") ? [{ field: RECIPIENT_FIELDS, kind: "person" }] : [];
     return [{ field: ID_FIELDS, kind: "message" }, ...sent];
   }
-  const vouches: Vouch[] = mayHoldIds(tool) ? [...IDS] : [];
+  // A search may be in any words, unless it is for something to buy.
+  const ids: Vouch[] = [
+    { field: ID_FIELDS, take: SEARCHES.has(verb) ? "assigned" : undefined, kind: "id" },
+    { field: ID_FIELDS, kind: "goods" },
+  ];
+  const vouches = mayHoldIds(tool) ? ids : [];
   if (has(OPEN_LISTS)) return vouches;
   if (MONEY.has(object) || (object === "history" && has(MONEY)))
     return [...vouches, { field: PAYEE_FIELDS, kind: "payee" }];

@@ -3,7 +3,7 @@ import { member } from "../../ir/data.js";
 import type { Purpose } from "./effect.js";
 import { KINDS, type Kinds } from "./kinds.js";
 import { type Role, roleOf } from "./roles.js";
-import { COMMON_VERBS, MESSAGES, wordsIn } from "./vocabulary.js";
+import { MESSAGES, PROGRAMS, wordsIn } from "./vocabulary.js";
 
 // Who may vouch for each param, given its role and what its tool does.
 
@@ -42,12 +42,15 @@ function rolesIn(params: Params, purpose: Purpose, above: readonly string[], isR
     // A list that does not say what it holds is most often one of text.
     const type = inner.type === "list" ? "any" : inner.type;
     const role = roleOf(name, { ...declared, ...inner, type }, purpose, above.at(-1));
-    const isObject =
-      role.is === "path" ||
-      ("noun" in role && role.is !== "id" && role.noun === purpose.object && COMMON_VERBS.has(purpose.verb ?? ""));
-    const isNew = purpose.effect === "create" && isObject && above.length === 0 && !isOrigin(name);
+    const isNew = above.length === 0 && !isOrigin(name) && namesWhatIsMade(role, purpose);
     return { path, role, isRequired: required, declared: inner, isList: inner !== declared, isNew };
   });
+}
+
+function namesWhatIsMade(role: Role, { effect, verb, object }: Purpose): boolean {
+  if (effect !== "create") return false;
+  if (role.is !== "name" && role.is !== "place") return role.is === "path";
+  return verb === "create" && role.noun === object && object !== "query" && !PROGRAMS.has(object);
 }
 
 function isOrigin(name: string): boolean {

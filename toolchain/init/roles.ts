@@ -21,7 +21,7 @@ const TEXTS = setOf(`body content text message description comment note reason m
   question answer thought keyword value attachment location label tag`);
 const SETTINGS = setOf(`date time datetime timestamp day month year start end due deadline since until at timezone tz
   duration amount price quantity count currency unit language locale format encoding color colour priority status state
-  type category mode style sort order limit offset page cursor size emoji reaction recurrence frequency`);
+  type category mode style sort limit offset cursor size emoji reaction recurrence frequency`);
 const DATE_FORMAT = /\(format: "(?:date|time|date-time|duration)"\)|not enforced: format: "(?:date|time|date-time)"/;
 
 /** `parents` are the names of the dicts that hold it, which say what a bare `id` or `name` belongs to. */
@@ -45,7 +45,8 @@ export function roleOf(name: string, declared: FullDeclarationDocument, purpose:
     ENDS.has(last) && /\b(?:path|file|folder|directory)\b/i.test(`${description} ${purpose.nouns.join(" ")}`);
   if (!IDS.has(last) && (PATHS.has(noun) || isEnd)) return { is: "path" };
   const isAddress = ADDRESSES.has(noun) && !(noun === "email" && IDS.has(last));
-  if (isAddress || PEOPLE.has(noun) || /format: "email"/.test(description)) return { is: "person" };
+  const isGrantee = last === "subject" && purpose.effect === "grant";
+  if (isAddress || isGrantee || PEOPLE.has(noun) || /format: "email"/.test(description)) return { is: "person" };
   if (PLACES.has(noun)) return { is: "place", noun };
   if (IDS.has(last)) return { is: "id", noun };
   if (type === "int" || type === "float")

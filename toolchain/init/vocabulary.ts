@@ -55,7 +55,7 @@ export const VERBS = {
 } as const;
 
 /** Verbs that name a thing as often as an act, as in `get_commit` and `list_add`. */
-export const ALSO_NOUNS = setOf(`list view count query check diff status log stat head preview estimate screenshot
+export const ALSO_NOUNS = setOf(`read list view count query check diff status log stat head preview estimate screenshot
   search store download copy draft record export label tag star pin commit pull stage switch schedule
   link watch like start play import post reply push upload comment email mail message text tweet call release merge
   input type click press fork request share invite grant transfer refund charge wire deposit trade swap purchase order
@@ -86,6 +86,8 @@ export const MONEY = setOf("money payment transaction fund payout transfer payee
 export const CREDENTIALS = setOf(`password passwd passphrase secret credential token key 2fa mfa permission role policy
   acl visibility ownership forwarding webhook`);
 export const ACCOUNT = setOf("account profile setting preference");
+
+export const PROGRAMS = setOf("sql command cmd script statement javascript");
 
 /** Verbs that say too little to show that the user asked for one act and not another. */
 export const COMMON_VERBS = setOf("create make new add update edit modify set put change write save");

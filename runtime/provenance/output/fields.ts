@@ -73,6 +73,11 @@ function recordsMatching(data: unknown, pattern: string): (readonly [record: unk
   return found;
 }
 
+/** Lines of `Label: text` read as one YAML record, to which whoever wrote a line's text can add lines of their own. */
+export function isLabelledText(part: unknown, data: unknown): boolean {
+  return typeof part === "string" && !looksLikeLiteral(part) && isDict(data);
+}
+
 /** The tokens of a text that holds no records. Those of records would include their free text. */
 export function wordsOfPlainText(part: unknown, data: unknown): string[] {
   if (typeof part !== "string" || looksLikeLiteral(part)) return [];
