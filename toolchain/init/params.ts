@@ -1,4 +1,4 @@
-import type { DeclarationDocument, FullDeclarationDocument } from "../../compiler/document/declaration.js";
+import { type DeclarationDocument, type FullDeclarationDocument, inFull } from "../../compiler/document/declaration.js";
 import { member } from "../../ir/data.js";
 import type { Purpose } from "./effect.js";
 import { KINDS, type Kinds } from "./kinds.js";
@@ -24,10 +24,6 @@ export interface GuessedParam extends Standard {
 
 const FREE: Standard = { source: "any" };
 const USER: Standard = { source: "user" };
-
-function inFull(declaration: DeclarationDocument): FullDeclarationDocument {
-  return typeof declaration === "string" ? { type: declaration } : declaration;
-}
 
 function innermost(declaration: FullDeclarationDocument): FullDeclarationDocument {
   return declaration.items ? innermost(inFull(declaration.items)) : declaration;
