@@ -1,6 +1,6 @@
 import { type Expression, type ExpressionOf, typeOf } from "../../ir/expression.js";
 import type { Guard } from "../../ir/policy.js";
-import { DERIVED_FIELD } from "./native.js";
+import { DERIVED_FIELD, type DerivedOperator } from "./native.js";
 
 /** How much of a value a program reads. Its kind is always read, and whether a string or list is empty. */
 export interface Reading {
@@ -56,6 +56,11 @@ function mergeMember(into: Reading, name: string, from: Reading): void {
   merge(member, from);
 }
 
+/** Those that `readingsOf` follows itself, and those whose operands are all scalars. */
+type Followed = "request" | "variable" | "definition" | "all" | "exists" | "filter" | "map";
+type OfScalars = "literal" | "not" | "and" | "or" | "equals" | "less" | "atMost";
+type OfText = "startsWith" | "endsWith" | "contains" | "matches" | "glob" | "length" | "canonical";
+
 /** What an operator reads of each operand, when `wanted` is read of its value. One that is not listed is a scalar. */
 function operandReadings(node: Expression, wanted: Reading): Reading[] {
   switch (node.op) {
@@ -90,6 +95,7 @@ function operandReadings(node: Expression, wanted: Reading): Reading[] {
     case "reaches":
       return [EDGES, TEXT];
     default:
+      node.op satisfies Followed | OfScalars | OfText | DerivedOperator;
       return [];
   }
 }
