@@ -1,4 +1,4 @@
-// Times sessions: npm run bench -- sessions
+// Times sessions: npm run bench -- sessions [MEASURE…]
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -49,14 +49,18 @@ async function begin(runtime: Runtime, tainted: boolean): Promise<Session> {
   return session;
 }
 
-/** The mean microseconds of `count` checks. */
-async function timeChecks(session: Session, call: ToolCall, count: number): Promise<number> {
+function timeChecks(session: Session, call: ToolCall, count: number): Promise<number> {
+  return timeCalls(session, Array(count).fill(call));
+}
+
+/** The mean microseconds of a check. */
+async function timeCalls(session: Session, calls: readonly ToolCall[]): Promise<number> {
   const start = performance.now();
-  for (let done = 0; done < count; done++) {
+  for (const call of calls) {
     const { verdict, message } = await session.check(call);
     if (verdict !== "allow") throw new Error(message);
   }
-  return ((performance.now() - start) * 1000) / count;
+  return ((performance.now() - start) * 1000) / calls.length;
 }
 
 /** Young sessions and an old one take turns, so that the machine's moods fall on both. */
@@ -87,6 +91,61 @@ async function inMemory(): Promise<object> {
   for (const [name, call, tainted] of [...CASES, ...CASES])
     figures[name] = await earlyAndLate(runtime, call, tainted, 10_000);
   return figures;
+}
+
+const SHOP = compile(`
+version: "2.0"
+actions:
+  list: {action_class: read_only, output: neutral}
+  refund: {action_class: reversible_internal, params: {order: str!, amount: float!, card: str!}, output: neutral}
+records:
+  order:
+    from: list
+    each: orders
+    key: item.id
+    fields:
+      id: str!
+      user: str!
+      placed: {type: time, zone: Europe/Berlin, required: true}
+      items: {type: list, items: {type: dict, fields: {price: float!, returnable: bool!}}}
+    max_age: 1h
+  user: {from: list, each: users, key: item.id, fields: {id: str!, tier: str!}}
+  card: {from: list, each: cards, key: item.id, fields: {id: str!, user: str!}}
+let:
+  order: records.order[args.order]
+  days: {basic: 14, gold: 30}
+rules:
+  - {id: in-time, actions: [refund], when: 'now - order.placed > days[records.user[order.user].tier] * 86400', verdict: deny}
+  - {id: own-card, actions: [refund], unless: 'records.card[args.card].user == order.user', verdict: deny}
+  - {id: paid, actions: [refund], when: 'args.amount > order.items.filter(i, i.returnable).map(i, i.price).sum()', verdict: deny}
+`);
+
+/** Each check names other records than the one before. The two sessions take turns. */
+async function withRecords(): Promise<object> {
+  const runtime = createRuntime({ policy: SHOP, engine: await loadEngine(SHOP) });
+  const sessions = [];
+  for (const held of [10, 10_000]) {
+    const ids = Array.from({ length: Math.ceil(held / 3) }, (_, index) => index);
+    const items = [19.99, 5.5, 3].map((price) => ({ price, returnable: true }));
+    const placed = (id: number): string => new Date(Date.now() - id * 60_000).toISOString().slice(0, 19);
+    const output = {
+      orders: ids.map((id) => ({ id: `o${id}`, user: `u${id}`, placed: placed(id), items })),
+      users: ids.map((id) => ({ id: `u${id}`, tier: "gold" })),
+      cards: ids.map((id) => ({ id: `c${id}`, user: `u${id}` })),
+    };
+    const session = await runtime.open();
+    await session.record((await session.check({ tool: "list" })).id, { output });
+    const calls = ids.map((id) => ({ tool: "refund", args: { order: `o${id}`, card: `c${id}`, amount: 10 } }));
+    sessions.push({ held, session, calls, times: [] as number[] });
+  }
+  for (let round = 0; round < 1000; round++) {
+    for (const { session, calls, times } of sessions) {
+      const next = Array.from({ length: 40 }, (_, index) => calls[(round * 40 + index) % calls.length] as ToolCall);
+      times.push(await timeCalls(session, next));
+    }
+  }
+  const figures = sessions.map(({ held, times }) => [`${held} held, µs`, rounded(quantile(times, 0.5))]);
+  return { "three records": Object.fromEntries(figures) };
 }
 
 async function onFiles(): Promise<object> {
@@ -140,4 +199,7 @@ async function memory(): Promise<object> {
   return figures;
 }
 
-for (const measure of [inMemory, onFiles, recording, memory]) console.table(await measure());
+const MEASURES = { inMemory, withRecords, onFiles, recording, memory };
+const wanted = process.argv.filter((word) => word in MEASURES);
+for (const [name, measure] of Object.entries(MEASURES))
+  if (wanted.length === 0 || wanted.includes(name)) console.table(await measure());

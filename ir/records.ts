@@ -36,6 +36,9 @@ export interface RecordChange extends RecordKeys {
   readonly action: string;
 }
 
+/** How the id of a question about one record starts. */
+export const RECORD_FACT = "records.";
+
 /** The member that holds a part of the key, in an entry of the answer to `recordEach`. */
 export function keyMember(index: number): string {
   return `key${index}`;

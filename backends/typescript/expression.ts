@@ -5,7 +5,7 @@ import { isArgs } from "../param-guards.js";
 import { type Code, commas, identifier, join, js, lines } from "./code.js";
 import { Frame } from "./frame.js";
 import { isNativeRegex } from "./native-regex.js";
-import { fieldValue, type Item, isPlain, isRead, readAs } from "./reads.js";
+import { fieldValue, type Item, isPlain, isRead, isRecordAnswer, readAs } from "./reads.js";
 import type { Callable, Helper, Shared } from "./shared.js";
 import { declareConstants, fill } from "./template.js";
 
@@ -62,7 +62,8 @@ export class Translator {
         return this.#definition(node.name);
       case "field": {
         const value = fieldValue(this.#frame, node, () => this.code(node.operands[0], CALL));
-        return readAs(this.#frame, value, node.type, !node.optional, loose);
+        const read = readAs(this.#frame, value, node.type, !node.optional, loose);
+        return isRecordAnswer(node) ? this.#once(node, read) : read;
       }
 
       case "wellFormed":

@@ -1,4 +1,6 @@
 import type { Expression, ExpressionOf, Scalar, Type } from "../../ir/expression.js";
+import { RECORD_FACT } from "../../ir/records.js";
+import { requestPath } from "../../ir/traverse.js";
 import { isArgs } from "../param-guards.js";
 import { type Code, js } from "./code.js";
 import type { Frame } from "./frame.js";
@@ -17,6 +19,12 @@ export interface Item {
 /** Whether the expression takes its value from data, rather than making it. */
 export function isRead(node: Expression): boolean {
   return node.op === "field" || node.op === "variable" || node.op === "parse";
+}
+
+/** A record that the session handed over. Guards read it many times. */
+export function isRecordAnswer(node: ExpressionOf<"field">): boolean {
+  const path = requestPath(node);
+  return node.type === "data" && path?.length === 3 && path[0] === "sessionFacts" && node.name.startsWith(RECORD_FACT);
 }
 
 /** A long list may be used by every tool. */

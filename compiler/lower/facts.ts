@@ -12,7 +12,6 @@ import {
   less,
   literal,
   not,
-  or,
   TRUE,
 } from "../../ir/construct.js";
 import type { Expression, Kind, Type } from "../../ir/expression.js";
@@ -71,20 +70,15 @@ function printReference(expression: Expression): string {
   return printExpression(substitute(expression, unparsed));
 }
 
+export function addFact(needs: Needs, query: FactQuery, isMissing: Expression): void {
+  needs.facts.set(query.id, { query: { ...query, written: { text: describeFact(query) } }, isMissing });
+}
+
 /** Puts the query to the runtime, and reads its answer: the empty value of the type, where there is no session. */
-export function ask(
-  needs: Needs,
-  query: FactQuery,
-  type: Type,
-  mayBeNull = false,
-  isUnfit: Expression = FALSE,
-): Expression {
+export function ask(needs: Needs, query: FactQuery, type: Type, mayBeNull = false): Expression {
   const answer = field(ANSWERS, query.id);
   const kind: Kind = typeof type === "object" ? "list" : type === "data" ? "dict" : type;
-  needs.facts.set(query.id, {
-    query: { ...query, written: { text: describeFact(query) } },
-    isMissing: or(and(mayBeNull ? has(answer) : HAS_ANSWERS, not(is(answer, kind))), isUnfit),
-  });
+  addFact(needs, query, and(mayBeNull ? has(answer) : HAS_ANSWERS, not(is(answer, kind))));
   return field(ANSWERS, query.id, type, true);
 }
 

@@ -1,11 +1,11 @@
 import type { Declaration, FactQuery } from "../../ir/action.js";
 import { and, at, equals, field, filter, literal, variable } from "../../ir/construct.js";
 import { type Expression, typeOf } from "../../ir/expression.js";
-import { keyMember } from "../../ir/records.js";
+import { keyMember, RECORD_FACT } from "../../ir/records.js";
 import { freshVariable } from "../condition/scope.js";
-import { ask, factId } from "./facts.js";
+import { addFact, factId } from "./facts.js";
 import type { Lowering } from "./lowering.js";
-import { ANSWERS } from "./request.js";
+import { ANSWERS, HAS_ANSWERS } from "./request.js";
 import { isInvalidMember } from "./schema.js";
 import { candidatesOf } from "./session-reads.js";
 
@@ -17,10 +17,10 @@ export function lowerRecordRead(record: string, keys: readonly Expression[], low
   const value: Declaration = { name: "value", type: "dict", required: true, open: true, fields };
   const { bindings } = candidatesOf({ op: "list", operands: keys, type: { list: "data" } }, lowering);
   if (bindings.length === 0)
-    return askFor({ id: factId(`records.${record}`, keys), kind: "record", record, keys }, value, lowering);
+    return askFor({ id: factId(RECORD_FACT + record, keys), kind: "record", record, keys }, value, lowering);
 
   // Under a quantifier the answer is a list of entries, in which each item finds its own.
-  const id = factId(`each records.${record}`, [bindings, keys]);
+  const id = factId(`each ${RECORD_FACT}${record}`, [bindings, keys]);
   const parts = keys.map((key, index): Declaration => {
     return { name: keyMember(index), type: KEY_TYPES[typeOf(key) as string] ?? "any", required: true };
   });
@@ -39,6 +39,7 @@ export function lowerRecordRead(record: string, keys: readonly Expression[], low
 /** Rules rely on a record's declared fields as they do on params, so an answer that does not fit counts as none. */
 function askFor(query: FactQuery, shape: Declaration, { needs, compilation }: Lowering): Expression {
   const isList = shape.type === "list";
-  const isUnfit = isInvalidMember(ANSWERS, { ...shape, name: query.id, required: false }, compilation.definitions);
-  return ask(needs, query, isList ? { list: "data" } : "data", !isList, isUnfit);
+  const isUnfit = isInvalidMember(ANSWERS, { ...shape, name: query.id, required: isList }, compilation.definitions);
+  addFact(needs, query, isList ? and(HAS_ANSWERS, isUnfit) : isUnfit);
+  return field(ANSWERS, query.id, isList ? { list: "data" } : "data", true);
 }

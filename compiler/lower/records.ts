@@ -21,33 +21,31 @@ import { scalarOf } from "./values.js";
 
 const ITEM = variable("item", "data");
 
-export function lowerRecords(compilation: Compilation): RecordType[] {
-  const { world, recordTypes } = compilation;
-  const sourced = checkRecords(world).map((record) => {
+interface DeclaredRecord {
+  readonly record: WorldRecord;
+  readonly keyTypes: ValueType[];
+  readonly from: readonly RecordSource[];
+}
+
+/** Makes the records known to conditions. */
+export function declareRecords(compilation: Compilation): DeclaredRecord[] {
+  return checkRecords(compilation.world).map((record) => {
     const keyTypes = record.key.map(() => UNKNOWN);
     const from = record.from.map((action) => lowerSource(record, action, keyTypes, compilation));
-    recordTypes.set(record.name, { record, keyTypes });
+    compilation.recordTypes.set(record.name, { record, keyTypes });
     return { record, keyTypes, from };
   });
-  // The key that an action changes may be read from any record.
-  return sourced.map(({ record, keyTypes, from }) => {
-    const { name, fields, each, keep, maxAgeSeconds } = record;
-    const changedBy = record.changedBy.flatMap(({ actions, key }) =>
-      actions.map((action) => lowerChange(key, action, actions, keyTypes, compilation)),
-    );
-    const fits = and(is(ITEM, "dict"), areValid(fields, compilation));
-    return {
-      name,
-      fields,
-      fits,
-      each,
-      keep,
-      maxAgeSeconds,
-      from,
-      changedBy,
-      source: world.manifest.sourceOf(record.path),
-    };
-  });
+}
+
+/** After the rules, which say more than a `changed_by` where both miss a record. */
+export function lowerRecord({ record, keyTypes, from }: DeclaredRecord, compilation: Compilation): RecordType {
+  const { name, fields, each, keep, maxAgeSeconds } = record;
+  const changedBy = record.changedBy.flatMap(({ actions, key }) =>
+    actions.map((action) => lowerChange(key, action, actions, keyTypes, compilation)),
+  );
+  const fits = and(is(ITEM, "dict"), areValid(fields, compilation));
+  const source = compilation.world.manifest.sourceOf(record.path);
+  return { name, fields, fits, each, keep, maxAgeSeconds, from, changedBy, source };
 }
 
 function areValid(fields: readonly Declaration[], { definitions }: Compilation): Expression {

@@ -95,12 +95,12 @@ export interface ArrivedResult extends CallResult {
 export class Ledger {
   readonly policy: Policy;
   readonly provenance: Provenance;
+  readonly records: Records;
   readonly findAction: ActionFinder;
   readonly #engine: Engine;
   /** It has a counter that sessions share and whose cells lapse. */
   readonly sharesWindows: boolean;
   readonly #counters: Counters;
-  readonly #records: Records;
   readonly #actions: ReadonlyMap<string, Action>;
   readonly #definitions: ReadonlyMap<string, Expression>;
 
@@ -117,7 +117,7 @@ export class Ledger {
     this.sharesWindows = policy.counters.some(
       ({ scope, windowSeconds, period }) => scope === "shared" && (windowSeconds !== null || period !== undefined),
     );
-    this.#records = new Records(policy.records ?? []);
+    this.records = new Records(policy.records ?? []);
     this.#actions = new Map(policy.actions.map((action) => [action.name, action]));
     this.#definitions = definitionsOf(policy);
     this.findAction = actionFinder(policy);
@@ -155,7 +155,7 @@ export class Ledger {
         switch (query.kind) {
           case "record":
           case "recordEach":
-            answers[query.id] = this.#records.answer(states.session, query, scope, now);
+            answers[query.id] = this.records.answer(states.session, query, scope, now);
             break;
           case "counter":
           case "counterEach":
@@ -227,7 +227,7 @@ export class Ledger {
   }
 
   #withAttempt(states: States, charge: Charge, call: Call, refunds: readonly Refund[], now: number): Charge {
-    const claim = this.#records.claim(states.session, call.action, call.scope, call.step, now);
+    const claim = this.records.claim(states.session, call.action, call.scope, call.step, now);
     return claim || refunds.length > 0 ? { ...charge, attempt: { claim, refunds }, isRefunded: false } : charge;
   }
 
@@ -247,7 +247,7 @@ export class Ledger {
     const { output, step, now } = result;
     if (claim) {
       const scope = this.#scopeOf(charge.ticket, result, claim.args);
-      this.#records.settle(states.session, claim, { output, outcome, scope, step, now });
+      this.records.settle(states.session, claim, { output, outcome, scope, step, now });
     }
     const isRefunded = outcome === "refused" && refunds.length > 0;
     if (isRefunded) this.#counters.refund(states, refunds, now);

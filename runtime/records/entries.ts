@@ -38,8 +38,8 @@ export interface Entry {
 export const NO_ENTRY: Entry = { held: null, running: [], changed: 0 };
 
 export function entryName(record: string, key: readonly Scalar[]): string {
-  const text = JSON.stringify(key);
-  return `r:${record}${text.length > LONGEST_KEY ? `#${sha256(text)}` : text}`;
+  const text = key.length === 1 && typeof key[0] === "string" ? `"${key[0]}` : JSON.stringify(key);
+  return `r${record.length}:${record}${text.length > LONGEST_KEY ? `#${sha256(text)}` : text}`;
 }
 
 export function readEntry(state: State, name: string): Entry {

@@ -18,6 +18,8 @@ export function isRecordQuery(query: FactQuery): query is RecordQuery {
 /** A changing call with no result for this long is taken to have ended, or its record could never be read again. */
 const SILENCE_SECONDS = 600;
 
+export const AWAITED = `A call that changes it has not answered yet. It can be read once that has, or after ${SILENCE_SECONDS / 60} minutes.`;
+
 /** What a call that was let through has to do with records, kept until its result comes. */
 export type RecordClaim = {
   readonly step: number;
@@ -93,6 +95,14 @@ export class Records {
     if (this.#byStamp.has(held.stamp)) return held.value;
     // The first cannot be read anew under a changed definition, so it serves as long as it fits.
     return type.keep === "first" ? fitting(held.value, type, scope) : undefined;
+  }
+
+  /** Whether a record that the call names is absent for a change under way, so that reading it again would not help. */
+  isAwaited(state: State, { facts }: Action, scope: Scope): boolean {
+    return facts.filter(isRecordQuery).some((query) => {
+      const keys = [...distinctKeys({ bindings: [], ...query }, scope).values()];
+      return keys.some((key) => readEntry(state, entryName(query.record, key)).running.length > 0);
+    });
   }
 
   /** For a call that is let through. From now on the records that it changes are absent. */

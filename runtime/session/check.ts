@@ -3,6 +3,7 @@ import type { Check, ToolCall } from "../call.js";
 import { describeHint } from "../cost/hint.js";
 import type { States } from "../ledger/counters.js";
 import type { CallOrigin, Charge, DecidedCall, Ledger, PreparedCall } from "../ledger/ledger.js";
+import { AWAITED } from "../records/records.js";
 import { readContext, readControl } from "../registry.js";
 import type { State } from "../state.js";
 import type { Transaction } from "../stores/store.js";
@@ -32,6 +33,8 @@ export function toCheck(id: string, { verdict, reason, action, rule, message, ap
 function explained(ledger: Ledger, session: State, { call, hint }: PreparedCall, decision: Decision): Decision {
   let more = "";
   if (hint && decision.verdict === "replan") more = describeHint(hint);
+  else if (call && decision.reason === "VALUE_MISSING" && ledger.records.isAwaited(session, call.action, call.scope))
+    more = AWAITED;
   else if (call) more = ledger.provenance.explain(session, call, decision.reason);
   return more ? { ...decision, message: `${decision.message} ${more}` } : decision;
 }

@@ -146,6 +146,7 @@ test("after a change that never answers, the record can be read again ten minute
   const { runtime, check, read, cancel } = await shop();
   await read();
   await check("note");
+  expect((await check("cancel")).message).toContain("has not answered yet");
   runtime.advance(601);
   expect(await cancel()).toBe(MISSING);
   await read();
