@@ -47,7 +47,7 @@ function planCounter(name: string, document: CounterDocument, compilation: Compi
     windowSeconds,
     ...(period && { period }),
     scope: document.scope ?? "session",
-    ...refundOf(document, path, compilation),
+    ...(document.refund_failed && { refundFailed: true }),
   };
 
   // Each of `by`, `sum` and `last` must have one type for all the actions.
@@ -108,14 +108,6 @@ function windowOf(
   const { every, zone } = window;
   if (!isZone(zone)) world.report.error([...path, "zone"], `${quote(zone)} is not a time zone`, { hint: ZONE_HINT });
   return { windowSeconds: null, period: { every, zone } };
-}
-
-function refundOf(document: CounterDocument, path: Path, { world }: Compilation): Pick<Counter, "refundFailed"> {
-  if (!document.refund_failed) return {};
-  const place = [...path, "refund_failed"];
-  if (document.last !== undefined)
-    world.report.error(place, "only a count or a sum can be given back", { part: "key" });
-  return { refundFailed: true };
 }
 
 /** Before its first call, a `last` reads as the empty string. */

@@ -1,19 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Candidates, FactQuery } from "../../ir/action.js";
-import {
-  and,
-  choose,
-  equals,
-  exists,
-  FALSE,
-  field,
-  has,
-  is,
-  less,
-  literal,
-  not,
-  TRUE,
-} from "../../ir/construct.js";
+import { and, choose, equals, exists, FALSE, field, has, is, less, literal, not, TRUE } from "../../ir/construct.js";
 import type { Expression, Kind, Type } from "../../ir/expression.js";
 import { printExpression } from "../../ir/print.js";
 import { substitute } from "../../ir/traverse.js";

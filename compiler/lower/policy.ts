@@ -20,7 +20,7 @@ import { lowerDeclaredCounters } from "./declared-counters.js";
 import { costOf, lowerCostLimits, lowerEconomics, type PlacedEconomics } from "./economics.js";
 import { lowerErrorWhen } from "./error-when.js";
 import { lowerObservability } from "./observability.js";
-import { lowerRecords, recordsInUse } from "./records.js";
+import { declareRecords, lowerRecord, recordsInUse } from "./records.js";
 import { lowerInvariants, lowerRules } from "./rules.js";
 import { lowerSchema } from "./schema.js";
 import { warnOfSilencedRules } from "./silenced-rules.js";
@@ -38,9 +38,10 @@ export function lowerWorld(world: World): Policy {
   }
 
   // These span actions, and tell each what it must read and count.
-  const recordTypes = lowerRecords(compilation);
+  const declaredRecords = declareRecords(compilation);
   lowerDeclaredCounters(compilation);
   lowerRules(compilation);
+  const recordTypes = declaredRecords.map((record) => lowerRecord(record, compilation));
   lowerCaps(compilation);
   const invariants = lowerInvariants(compilation);
   const economics = lowerEconomics(compilation);

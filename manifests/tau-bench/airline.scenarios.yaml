@@ -110,7 +110,7 @@ scenarios:
         args: {<<: *change, flights: [{flight_number: HAT1, date: "2024-05-20"}]}
         expect: ask
         approved: true
-        output: *trip
+        output: {<<: *trip, cabin: basic_economy}
       - {tool: update_reservation_flights, args: *change, expect: ask, rule: confirm}
 
   - name: who may cancel

@@ -134,10 +134,15 @@ records:
     key: item.flight_number
     fields: *route
 
+counters:
+  # The result of a change still shows the old cabin.
+  new_cabin: {actions: [update_reservation_flights], by: args.reservation_id, last: args.cabin, refund_failed: true}
+
 let:
   user: records.user[context.customer]
   knowsUser: context.customer in records.user
   reservation: records.reservation[args.reservation_id]
+  cabin: 'has(counters.new_cabin[args.reservation_id]) ? counters.new_cabin[args.reservation_id] : reservation.cabin'
 
   offer(f): records.offer[[f.flight_number, f.date]]
   isOffered(f): has(records.offer[[f.flight_number, f.date]])
@@ -162,7 +167,7 @@ let:
     regular: {basic_economy: 0, economy: 1, business: 2}
     silver: {basic_economy: 1, economy: 2, business: 3}
     gold: {basic_economy: 2, economy: 3, business: 3}
-  extraBags(cabin, travellers): max(0, args.total_baggages - free_bags[user.membership][cabin] * travellers)
+  extraBags(flownIn, travellers): max(0, args.total_baggages - free_bags[user.membership][flownIn] * travellers)
   price: >-
     args.flights.map(f, offer(f).prices[args.cabin]).sum() * size(args.passengers)
     + (args.insurance == "yes" ? 30 * size(args.passengers) : 0)
@@ -170,7 +175,7 @@ let:
 
   cancelsFreely: >-
     now - reservation.created_at <= duration("24h")
-    || reservation.cabin == "business"
+    || cabin == "business"
     || args.reservation_id in context.cancelled_by_airline
 
   # A certificate names no reservation, so it must fit one of those that the agent has read.
@@ -260,7 +265,7 @@ rules:
   # Changes
   - id: basic-economy-is-fixed
     actions: [update_reservation_flights]
-    when: reservation.cabin == "basic_economy"
+    when: cabin == "basic_economy"
     unless: keepsFlights
     verdict: deny
     message: The flights of a basic economy reservation cannot be changed. Only its cabin can.
@@ -289,7 +294,7 @@ rules:
     message: The trip must reach the same destination.
   - id: cabin-once-flown
     actions: [update_reservation_flights]
-    when: args.cabin != reservation.cabin && hasFlown
+    when: args.cabin != cabin && hasFlown
     verdict: ask
     message: Part of this trip has been flown, so a change of cabin needs a supervisor.
   - id: bags-are-not-removed
@@ -300,7 +305,7 @@ rules:
   - id: free-bags-added
     actions: [update_reservation_baggages]
     when: knowsUser
-    unless: args.nonfree_baggages == extraBags(reservation.cabin, size(reservation.passengers))
+    unless: args.nonfree_baggages == extraBags(cabin, size(reservation.passengers))
     verdict: deny
     message: *bag_message
   - id: same-number-of-passengers

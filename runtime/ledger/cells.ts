@@ -20,6 +20,8 @@ type Cell = {
   readonly newest: number;
   /** The page that is not full yet. */
   readonly lastPage: readonly Event[];
+  /** Of a `last` that can be given back: its latest values, this one included. */
+  readonly history?: readonly (readonly [time: number, value: Scalar])[];
 };
 type Event = readonly [time: number, amount: Decimal];
 
@@ -28,6 +30,8 @@ export type Receipt = readonly [time: number, event: number];
 
 const EMPTY: Cell = { value: null, epoch: 0, first: 0, end: 0, oldest: 0, newest: 0, lastPage: [] };
 const PAGE_EVENTS = 8;
+/** So many calls in parallel can all be refused, and the value before them still come back. */
+const LONGEST_HISTORY = 32;
 const LONGEST_RUN = 4096;
 const SIZE = "cells";
 
@@ -115,7 +119,7 @@ export function addToCell(state: State, counter: Counter, name: string, amount: 
     state.set(pageName(name, pageOf(cell.end)), lastPage);
     lastPage = EMPTY.lastPage;
   }
-  save(state, counter, name, cell, {
+  const after: Cell = {
     value: adds ? plus((cell.value ?? 0) as Decimal, amount as Decimal) : amount,
     epoch: cell.epoch,
     first: cell.first,
@@ -123,8 +127,23 @@ export function addToCell(state: State, counter: Counter, name: string, amount: 
     oldest: adds && cell.value !== null ? cell.oldest : newest,
     newest,
     lastPage,
-  });
+  };
+  const keepsHistory = !adds && counter.refundFailed;
+  const history = keepsHistory && [...historyOf(cell).slice(-LONGEST_HISTORY), [newest, amount] as const];
+  save(state, counter, name, cell, history ? { ...after, history } : after);
   return [newest, cell.end];
+}
+
+function historyOf({ value, newest, history }: Cell): NonNullable<Cell["history"]> {
+  return value === null ? [] : (history ?? [[newest, value]]);
+}
+
+/** The cell of a `last`, as if it had not been given that value at that time. */
+function withoutValue(cell: Cell, given: Scalar, at: number): Cell {
+  const index = historyOf(cell).findLastIndex(([time, value]) => time === at && value === given);
+  const history = historyOf(cell).filter((_, each) => each !== index);
+  const [time, value] = history.at(-1) ?? [cell.newest, null];
+  return { ...cell, value, oldest: time, newest: time, history };
 }
 
 /** Undoes an addition, unless it has left the window. */
@@ -132,12 +151,14 @@ export function takeFromCell(
   state: State,
   counter: Counter,
   name: string,
-  amount: Decimal,
+  amount: Scalar,
   [time, event]: Receipt,
   now: number,
 ): void {
   const cell = readCell(state, counter, name, now);
-  if (cell.value === null || time < cell.oldest) return;
+  if (cell.value === null) return;
+  if (counter.measure === "last") save(state, counter, name, cell, withoutValue(cell, amount, time));
+  if (counter.measure === "last" || time < cell.oldest) return;
   let { lastPage } = cell;
   if (cell.end > cell.first) {
     // The event keeps its place in the queue, with nothing to take away when it leaves.
@@ -146,7 +167,7 @@ export function takeFromCell(
     if (pageOf(event) === pageOf(cell.end)) lastPage = emptied(lastPage);
     else state.set(page, emptied(state.get(page) as Event[]));
   }
-  save(state, counter, name, cell, { ...cell, value: minus(cell.value as Decimal, amount), lastPage });
+  save(state, counter, name, cell, { ...cell, value: minus(cell.value as Decimal, amount as Decimal), lastPage });
 }
 
 export function resetCell(state: State, counter: Counter, name: string, now: number): void {

@@ -104,7 +104,7 @@ export class Counters {
   refund(states: States, refunds: readonly Refund[], now: number): void {
     for (const [change, receipt] of refunds.filter(([change]) => this.isRefundable(change))) {
       const counter = this.#counter(change.counter);
-      takeFromCell(states[counter.scope], counter, change.cell, change.amount as number, receipt, now);
+      takeFromCell(states[counter.scope], counter, change.cell, change.amount, receipt, now);
     }
   }
 

@@ -111,6 +111,26 @@ test("a refund leaves the rest of a window exact", async () => {
   expect(await run("pay", { amount: 1 })).toBe("allow");
 });
 
+test("a `last` goes back to the latest value that was not refused", async () => {
+  const manifest = counted("last: args.amount").replace("counters.paid > 10", "args.amount == 0 && counters.paid != 1");
+  const { session, check, run } = await shop(manifest);
+  await run("pay", { amount: 1 });
+  const [first, second] = [await check("pay", { amount: 2 }), await check("pay", { amount: 3 })];
+  await session.record(first.id, REFUSED);
+  expect(await run("pay", { amount: 0 })).toBe("cap");
+  await session.record(second.id, REFUSED);
+  expect(await run("pay", { amount: 0 })).toBe("allow");
+});
+
+test("what was charged yesterday is not given back out of today", async () => {
+  const { runtime, session, check, run } = await shop(counted("sum: args.amount, window: {every: day, zone: UTC}"));
+  const { id } = await check("pay", { amount: 9 });
+  runtime.advance(86_400);
+  await run("pay", { amount: 9 });
+  await session.record(id, REFUSED);
+  expect(await run("pay", { amount: 2 })).toBe("cap");
+});
+
 test("an untrusted output cannot refuse", async () => {
   const { run } = await shop(counted("sum: args.amount", "untrusted"));
   await run("pay", { amount: 6 }, REFUSED);
