@@ -25,7 +25,7 @@ ${rules}${more}`;
 const findings = (text) => checkManifest(text).diagnostics.map(({ severity, message }) => `${severity}: ${message}`);
 
 test.each([
-  [{ rules: rule("when: has(records.ordr[args.id])") }, 'error: unknown record "ordr"'],
+  [{ rules: rule("when: 'has(records.ordr[args.id])'") }, 'error: unknown record "ordr"'],
   [{ rules: rule("when: records.order.hold") }, 'error: the record "order" needs a key'],
   [{ rules: rule("when: 'has(records.order[[args.id, 1]])'") }, 'error: the record "order" needs a key'],
   [{ rules: rule("when: args.n in records.order") }, "error: expected a string, found a number"],
@@ -68,7 +68,7 @@ test.each([
 test("the shop draws no warning", () => expect(findings(SHOP)).toEqual([]));
 
 test("a `let` may still be called records", () => {
-  const text = `version: "2.0"\nactions: {act: {action_class: read_only}}\nlet: {records: [a]}\nrules:\n`;
+  const text = `version: "2.0"\nactions: {act: {action_class: read_only}}\nlet: {records: [act]}\nrules:\n`;
   expect(findings(text + rule("when: tool in records"))).toEqual([]);
 });
 
