@@ -148,11 +148,6 @@ function checkSize([node]: Operands, scope: CheckScope): TypedTerm {
 }
 
 function checkStrings([node]: Operands, scope: CheckScope): TypedTerm {
-  const value = expect(
-    node,
-    scope,
-    "args, or one of them",
-    ({ reference }) => reference !== undefined && !reference.includes("#"),
-  );
+  const value = expect(node, scope, "args, or one of them", ({ reference }) => reference !== undefined);
   return value ? operation("strings", [value], listOf(STRING)) : INVALID;
 }

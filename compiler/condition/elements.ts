@@ -1,3 +1,4 @@
+import { keysIn } from "../../ir/data.js";
 import type { Scalar } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import { didYouMean } from "../diagnostics/suggest.js";
@@ -41,7 +42,7 @@ export function sizeOf(container: TypedTerm): TypedTerm {
 export function keysOf(container: TypedTerm): TypedTerm {
   if (container.type.kind === "map") return operation("keys", [container], listOf(keyTypeOf(container.type)));
   return perBranch(container, (branch) => {
-    if (branch.node.kind === "table") return constantList(Object.keys(branch.node.rows));
+    if (branch.node.kind === "table") return constantList(keysIn(branch.node.rows));
     const items = writtenOut(branch);
     return items ? constantList([...items.keys()]) : operation("indices", [branch], listOf(INDEX));
   });

@@ -84,9 +84,8 @@ export interface ConditionText {
 export function checkCondition(written: ConditionText, owner: ConditionOwner, environment: Environment): TypedTerm {
   const syntax = environment.parse(written.text, written.path);
   if (!syntax) return INVALID;
-  // A variable's name is also its reference, which must not be taken for one of the request's.
-  const tally = { steps: 0, variables: new Set(["args", "context", ...written.names.keys()]) };
-  const scope = { ...owner, ...written, environment, operands: [], isQuantified: false, expanding: [], tally, check };
+  const tally = { steps: 0 };
+  const scope = { ...owner, ...written, environment, operands: [], loops: [], expanding: [], tally, check };
   const term = written.expects === "condition" ? expectBoolean(syntax, scope) : check(syntax, scope);
   if (tally.steps <= MAX_STEPS) return term;
   return fail(scope, syntax, `written out in full, the condition has more than ${MAX_STEPS} parts`);

@@ -1,8 +1,8 @@
 import type { Scalar } from "../../ir/expression.js";
 import { perBranch } from "./choice.js";
 import { elementOf, elementReference, hasElements, keysOf, sizeOf } from "./elements.js";
-import { junction, type Misses } from "./missing.js";
-import { assuming, type CheckScope, expect, expectBoolean, fail, freshVariable } from "./scope.js";
+import { junction, type Misses, referenceOf } from "./missing.js";
+import { assuming, type CheckScope, expect, expectBoolean, fail } from "./scope.js";
 import { childrenOf, type Syntax, type SyntaxOf } from "./syntax.js";
 import {
   constant,
@@ -40,9 +40,11 @@ export function overVariable(
   wantedAs?: TypedTerm["wantedAs"],
 ): TypedTerm {
   const variable: Variable = { kind: "variable", operands: [], name: wanted, list };
-  const reference = freshVariable(scope.tally.variables, wanted);
+  // It does not depend on the variable's name, so that two uses of a `let` with a loop in it are known to be equal.
+  const source = referenceOf(list, scope);
+  const reference = `${source}[#item${scope.loops.filter((outer) => outer === source).length}]`;
   const item = { node: variable, type: itemOrSelf(list.type), reference, wantedAs, factors: list.factors };
-  const result = body(item, { ...scope, isQuantified: true });
+  const result = body(item, { ...scope, loops: [...scope.loops, source] });
   return { ...loop(op, list, variable, result), misses: missesOfLoop(op, list, variable, result) };
 }
 

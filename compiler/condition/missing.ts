@@ -67,7 +67,9 @@ export function readBy({ misses = [] }: TypedTerm): string[] {
 export function referenceOf(term: TypedTerm, scope: CheckScope): string {
   const { node, reference } = term;
   const { references } = scope.environment;
-  const known = reference ?? references.get(node);
+  // A long list or table has a new node at each use.
+  const identity = node.kind === "table" ? node.rows : Array.isArray(constantIn(term)) ? constantIn(term) : node;
+  const known = reference ?? references.get(identity);
   if (known !== undefined) return known;
   const details = JSON.stringify(node, function (this: unknown, key, value) {
     const isImplied =
@@ -76,6 +78,6 @@ export function referenceOf(term: TypedTerm, scope: CheckScope): string {
   });
   const form = `${details}(${node.operands.map((operand) => referenceOf(operand, scope))})`;
   const name = references.get(form) ?? `#${references.size}`;
-  references.set(form, name).set(node, name);
+  references.set(form, name).set(identity, name);
   return name;
 }

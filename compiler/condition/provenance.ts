@@ -54,6 +54,6 @@ export function checkDerivesFrom(node: Syntax, channelSyntax: Syntax, scope: Che
     const report = member(document.trust_channels, channel) ? warn : fail;
     report(scope, channelSyntax, `no output has the channel ${quote(channel)}`, hint);
   }
-  const ofAny = !scope.isQuantified;
+  const ofAny = scope.loops.length === 0;
   return checkEach("exists", node, scope, (operands) => ({ kind: "derivesFrom", operands, channel, ofAny }));
 }

@@ -6,7 +6,7 @@ import type { Vocabulary } from "../check/vocabulary.js";
 import type { World } from "../check/world.js";
 import type { Path } from "../document/manifest.js";
 import type { Range, Syntax } from "./syntax.js";
-import { constantIn, INVALID, type TermNode, type TypedTerm } from "./term.js";
+import { constantIn, INVALID, type TypedTerm } from "./term.js";
 import { describeType, type ValueType } from "./types.js";
 
 /** What all the conditions of one manifest can name. */
@@ -21,8 +21,8 @@ export interface Environment {
   readonly vocabularies: Readonly<
     Record<"tools" | "actions" | "levels" | "dataClasses", Vocabulary> & { actors?: Vocabulary }
   >;
-  /** The names that `referenceOf` has given, by node and by form. */
-  readonly references: Map<TermNode | string, string>;
+  /** The names that `referenceOf` has given, by node, by constant and by form. */
+  readonly references: Map<unknown, string>;
   /** Undefined, and reported, if the text at `path` does not parse. */
   readonly parse: (text: string, path: Path) => Syntax | undefined;
 }
@@ -70,14 +70,14 @@ export interface CheckScope extends ConditionOwner {
   readonly operands: TypedTerm[];
   /** Variables of quantifiers and parameters of a `let`. */
   readonly names: ReadonlyMap<string, TypedTerm>;
-  /** Whether a quantifier's variable ranges over a list here. */
-  readonly isQuantified: boolean;
+  /** The references of the lists that a variable ranges over here, outermost first. */
+  readonly loops: readonly string[];
   /** The references that a `has` has vouched for by now. */
   readonly present: readonly string[];
   /** The `let` names being expanded. */
   readonly expanding: readonly string[];
   /** Shared by the whole condition. */
-  readonly tally: { steps: number; readonly variables: Set<string> };
+  readonly tally: { steps: number };
   /** Checks a part. It is handed down, since the modules that check each kind of syntax call one another. */
   readonly check: (node: Syntax, scope: CheckScope) => TypedTerm;
 }

@@ -21,7 +21,7 @@ import type { Reason } from "../../ir/decision.js";
 import type { Expression, Type } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import type { SchemaKeyword, Written } from "../../ir/written.js";
-import { kindOf } from "../check/declarations.js";
+import { flatten, kindOf } from "../check/declarations.js";
 import { wholeValuePattern } from "../check/regex.js";
 import { declaredType, isParsedType, scalarTypeOf, storedType } from "../condition/types.js";
 import type { ActionBuilder } from "./builder.js";
@@ -73,12 +73,7 @@ export function lowerSchema(builder: ActionBuilder, params: readonly Declaration
   const faults = fieldFaults(params, builder.action.open, [], { depth: 0, definitions });
   for (const { reason, message, written, when } of faults.toSorted(unknownLast))
     builder.add("schema", when(ARGS), { reason, message, written });
-  for (const declaration of builder.needs.context.values()) {
-    const message = `The host must supply a valid ${quote(declaration.name)} in the context.`;
-    const text = `context.${declaration.name} is ${declaration.required ? "missing or " : ""}invalid`;
-    const written: Written = { text, schema: { of: "context", path: [declaration.name], keyword: "type" } };
-    builder.add("schema", isInvalidContext(declaration, definitions), { reason: "CONTEXT_INVALID", message, written });
-  }
+  for (const declaration of builder.needs.context.values()) lowerContext(builder, declaration, definitions);
   const { context, shellPaths } = builder.needs;
   if (["cwd", "home"].every((name) => context.get(name)?.required)) return;
   const losesPaths = params.flatMap((param) =>
@@ -92,6 +87,27 @@ export function lowerSchema(builder: ActionBuilder, params: readonly Declaration
     message: 'The host must supply "cwd" and "home" in the context, for the paths in this command to be known.',
     written: { text: "a path in the command starts from a folder that the context does not give" },
   });
+}
+
+/** A guard for each field of a member of the context, so that the message can name it. */
+function lowerContext(builder: ActionBuilder, declaration: Declaration, definitions: Definitions): void {
+  const deny = (path: ValuePath, when: Expression, mayBeMissing: boolean, more = ""): void =>
+    builder.add("schema", when, {
+      reason: "CONTEXT_INVALID",
+      message: `The host must supply a valid ${quote(labelOf(path))} in the context.${more}`,
+      written: {
+        text: `context.${labelOf(path)} is ${mayBeMissing ? "missing or " : ""}invalid`,
+        schema: { of: "context", path, keyword: "type" },
+      },
+    });
+  if (!flatten(declaration).some(({ fields }) => fields)) {
+    deny([declaration.name], isInvalidContext(declaration, definitions), declaration.required);
+    return;
+  }
+  for (const { when, written, message } of fieldFaults([declaration], true, [], { depth: 0, definitions })) {
+    const { path, keyword } = written.schema as NonNullable<Written["schema"]>;
+    deny(path, when(CONTEXT), keyword === "required", keyword === "extra_fields" ? ` ${message}` : "");
+  }
 }
 
 /** Whether a shell line in the parsed value leaves out of `list` a path that a rule would have judged. */

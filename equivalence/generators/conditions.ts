@@ -1,7 +1,8 @@
 import type { ArithmeticOperator } from "../../ir/operators.js";
+import { derivedTerms, drawKey, KEY, type Surroundings } from "./collections.js";
 import type { Dice } from "./dice.js";
 import { EMAILS, GLOBS, HOSTS, NUMBERS, PATHS, PROGRAMS, REGEXES, STRINGS, URLS } from "./pools.js";
-import { isNumeric, isTextual, quoted, type Term, termsOf } from "./terms.js";
+import { isNumeric, isTextual, quoted, type Shape, type Term, termsOf } from "./terms.js";
 
 export interface Vocabulary {
   readonly terms: readonly Term[];
@@ -18,6 +19,8 @@ const ARITHMETIC: Record<ArithmeticOperator, (left: string, right: string) => st
   min: (left, right) => `min(${left}, ${right})`,
   max: (left, right) => `max(${right}, ${left})`,
 };
+/** No more is made of a term this long. */
+const LONGEST_DERIVED = 200;
 const COMPARISONS = ["<", "<=", ">", ">=", "==", "!="];
 
 /** A well-typed condition, with each of its parts in brackets. */
@@ -60,13 +63,65 @@ class Atom {
   private test(term: Term): string {
     const { dice, vocabulary } = this;
     const text = this.read(term);
+    if (
+      term.shape.type === "time" ||
+      (text.length < LONGEST_DERIVED && dice.chance(term.shape.type === "map" ? 0.6 : term.shape.items ? 0.35 : 0.08))
+    ) {
+      const derived = derivedTerms(term, this.surroundings(text));
+      if (derived.length > 0) return this.test(dice.pick(derived));
+    }
     const special = vocabulary.tests.length > 0 && dice.chance(0.2) && dice.pick(vocabulary.tests)(term);
     if (special) return special;
     if (isNumeric(term.shape)) return this.numberTest(text);
     if (isTextual(term.shape)) return this.textTest(term);
     if (term.shape.type === "list") return this.listTest(term);
+    if (term.shape.type === "map") return this.mapTest(term);
     if (term.shape.type === "bool") return dice.pick([text, `!${text}`, `${text} == false`, `${text} != false`]);
     return String(term.needs.length > 0 || dice.chance(0.5));
+  }
+
+  private surroundings(text: string): Surroundings {
+    return {
+      dice: this.dice,
+      isStandard: this.vocabulary.isStandard === true,
+      another: (fits) => this.another(fits),
+      variable: `v${this.vocabulary.terms.length}`,
+      condition: (about) => this.conditionAbout(about, 0, this.vocabularyFor(text)),
+    };
+  }
+
+  /** A list that was made may come from the session, which then cannot be asked about its items. */
+  private vocabularyFor(list: string): Vocabulary {
+    return /\.(?:filter|map)\(| \? |\[\(/.test(list) ? { ...this.vocabulary, tests: [] } : this.vocabulary;
+  }
+
+  private conditionAbout(own: readonly Term[], depth: number, vocabulary: Vocabulary): string {
+    const { dice } = this;
+    if (own.length === 0) return drawCondition(dice, vocabulary, depth);
+    // The variable is listed often enough for most of the body to be about it.
+    const copies = Array.from({ length: Math.ceil((3 * vocabulary.terms.length) / own.length) }, () => own).flat();
+    const isDeep = vocabulary.terms.length > 300;
+    const outer = isDeep ? [] : vocabulary.terms;
+    const terms = [...outer, ...copies].filter(({ shape }) => !isDeep || !["list", "map"].includes(shape.type));
+    return terms.length > 0 ? drawCondition(dice, { ...vocabulary, terms }, depth) : "true";
+  }
+
+  /** With `second`, the first variable is an index or a key, and the second its value. */
+  private quantifier(text: string, first: Shape, second?: Shape): string {
+    const name = `v${this.vocabulary.terms.length}`;
+    const own = [...termsOf(name, first), ...(second ? termsOf(`${name}_value`, second) : [])];
+    const method = this.dice.pick(second ? ["all", "exists"] : ["all", "all", "exists", "exists", "exists_one"]);
+    const body = this.conditionAbout(own, this.dice.pick([0, 0, 1]), this.vocabularyFor(text));
+    return `${text}.${method}(${name}, ${second ? `${name}_value, ` : ""}${body})`;
+  }
+
+  private mapTest({ text, shape }: Term): string {
+    return this.dice.either(
+      () => `${drawKey(this.surroundings(text))} in ${text}`,
+      () => this.sizeTest(text),
+      () => this.quantifier(text, KEY),
+      () => this.quantifier(text, KEY, shape.values),
+    );
   }
 
   private number(): string {
@@ -141,15 +196,8 @@ class Atom {
         () => `${term.text} ${dice.pick(["==", "!="])} ${dice.chance(0.3) ? peer() : this.list(literal)}`,
       );
     }
-    const name = `v${vocabulary.terms.length}`;
-    const own = termsOf(name, items);
-    // The variable is listed often enough for most of the body to be about it.
-    const copies = Array.from({ length: Math.ceil((3 * vocabulary.terms.length) / own.length) }, () => own).flat();
-    const isDeep = vocabulary.terms.length > 300;
-    const outer = isDeep ? [] : vocabulary.terms;
-    const terms = [...outer, ...copies].filter(({ shape }) => !isDeep || shape.type !== "list");
-    const body = terms.length > 0 ? drawCondition(dice, { ...vocabulary, terms }, dice.pick([0, 0, 1])) : "true";
-    return `${text}.${dice.pick(["all", "exists"])}(${name}, ${body})`;
+    if (!vocabulary.isStandard && dice.chance(0.15)) return this.quantifier(text, { type: "int" }, items);
+    return this.quantifier(text, items);
   }
 }
 

@@ -38,6 +38,7 @@ export const URLS = ["https://acme.test/", "acme.test/a", "http://evil.test:8080
 export const EMAILS = ["ann@acme.test", "Bob@Acme.Test", "eve@evil.test", "Ann <ann@acme.test>"];
 export const PROGRAMS = ["ls", "cat", "rm", "curl", "sh", "git"];
 export const CHANNELS = ["web", "email", 'the "inbox"', "__proto__"];
+export const ZONES = ["UTC", "Europe/Berlin", "America/St_Johns", "Asia/Kathmandu"];
 export const WINDOWS = ["30s", "15m", "5h", "7d", "2w"];
 
 /** What may stand where something else belongs. */

@@ -1,5 +1,6 @@
 import type { CounterDocument, RuleDocument } from "../../compiler/document/rules.js";
 import type { DrawnAction } from "./actions.js";
+import { KEYS } from "./collections.js";
 import { drawCondition, type Vocabulary } from "./conditions.js";
 import { type Dice, keyed } from "./dice.js";
 import { CHANNELS, NAMES, NUMBERS, STRINGS, WINDOWS } from "./pools.js";
@@ -98,12 +99,15 @@ function requestTerms({ actions, world }: RuleSubject): Term[] {
     ...termsOf("taint", { type: "list", items: among(CHANNELS) }),
     ...(classes.length > 0 ? termsOf("data", { type: "list", items: among(classes) }) : []),
     ...["depth", "now", '(now - timestamp("2027-06-30"))'].flatMap((text) => termsOf(text, NUMBER)),
+    ...termsOf("now", { type: "time" }),
     ...termsOf("strings(args)", { type: "list", items: TEXT }),
   ];
 }
 
 const LET_TERMS: readonly Term[] = [
   ...termsOf("limit", NUMBER),
+  ...termsOf("prices", { type: "map", values: NUMBER }),
+  ...termsOf("groups", { type: "map", values: { type: "map", values: { type: "list", items: TEXT } } }),
   ...termsOf("isDeep", BOOLEAN),
   ...termsOf("words", { type: "list", items: { type: "str", words: STRINGS } }),
 ];
@@ -114,6 +118,8 @@ function drawLets(dice: Dice, isLarge: boolean): Sections["let"] {
     limit: dice.pick(NUMBERS),
     words: [...dice.some(STRINGS, 1, 12), ...(isLarge ? dice.times(33, 500, (index) => `word ${index}`) : [])],
     ...(isLarge && { codes: dice.times(33, 100, (index) => 3 * index + 1) }),
+    prices: keyed([...KEYS, ...dice.some(STRINGS.filter(Boolean), 0, isLarge ? 40 : 3)], () => dice.pick(NUMBERS)),
+    groups: keyed(KEYS, () => keyed([...KEYS, ...dice.some(NAMES, 0, 1)], () => dice.some(STRINGS, 0, 2))),
     isDeep: drawCondition(dice, { terms: termsOf("depth", NUMBER), tests: [] }),
     "fits(text)": `${drawCondition(dice, { terms, tests: [] })} || text in words`,
   };
@@ -156,7 +162,7 @@ function sessionVocabulary(
   const onValue =
     (test: (term: Term) => string | undefined) =>
     (term: Term): string | undefined =>
-      /^(?:args|context|v\d)/.test(term.text) ? test(term) : undefined;
+      /^(?:args|context|v\d)/.test(term.text) && !/[(]/.test(term.text) ? test(term) : undefined;
   const onItems = (test: (text: string) => string): Vocabulary["tests"][number] =>
     onValue(({ text, shape }) =>
       isTextual(shape.items ?? shape) || isNumeric(shape.items ?? shape) ? test(text) : undefined,

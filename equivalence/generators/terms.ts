@@ -6,6 +6,8 @@ export interface Shape {
   readonly type: TypeName | "command" | "feeder";
   readonly required?: boolean;
   readonly items?: Shape;
+  /** Of a map or a table. */
+  readonly values?: Shape;
   readonly fields?: Readonly<Record<string, Shape>>;
   /** The only literals that it may be compared with. */
   readonly words?: readonly string[];

@@ -38,6 +38,7 @@ const lets = {
   byNumber: { 1: "one", 2: "two" },
   byHost: { "BAD.test": true },
   large: Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`k${index}`, index])),
+  dearest: "args.lines.filter(l, l.price > 3)[0]",
   card: "args.cards[args.key]",
   "either(c, x)": "c || x",
 };
@@ -55,6 +56,7 @@ const HOLDING = [
   ["args.lines.filter(l, has(l.ok) && l.ok).map(l, l.price).sum() == 3.3"],
   ["args.lines.map(l, has(l.tag), l.tag) == ['t']"],
   ["args.lines.filter(l, l.price > 2)[1].price == 5 && args.words[size(args.words) - 1] == 'b'"],
+  ["has(dearest.tag) && args.words.all(w, dearest.tag == 't')"],
   ["args.lines.exists_one(l, l.price > 3) && !args.lines.exists_one(l, l.price > 2)"],
   ["args.words.all(i, w, args.words.all(j, v, i >= j || w != v))"],
   ["args.lines.exists(i, l, i > 0 && args.lines[i - 1].price > l.price)"],
@@ -184,6 +186,17 @@ test.each([
   [{ cards: { a: { active: true, other: 1 } } }, "SCHEMA_UNKNOWN_PARAM"],
 ])("the schema refuses the map in %j", async (args, reason) => {
   expect(await outcomeOf({ when: "false" }, args)).toBe(reason);
+});
+
+test("CONTEXT_INVALID names the field", async () => {
+  const context = { user: { type: "dict!", fields: { name: "str!", email: "email" } } };
+  const decide = await deciderOf({ ...sections({ when: "context.user.name == ''" }), context });
+  const messages = [undefined, {}, { name: "a", email: "a" }].map(
+    (user) => decide({ tool: "t", args: usual, context: { user } }).message,
+  );
+  expect(messages).toEqual(
+    ["user", "user.name", "user.email"].map((name) => `The host must supply a valid "${name}" in the context.`),
+  );
 });
 
 test.each([
