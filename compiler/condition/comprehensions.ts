@@ -4,9 +4,9 @@ import { choice, perBranch } from "./choice.js";
 import { sizeOf } from "./elements.js";
 import { type Body, checkEvenIfEmpty, checkIteration, overVariable } from "./lists.js";
 import { listOfTerms } from "./literals.js";
-import { inOrder } from "./missing.js";
+import { filledBy, inOrder } from "./missing.js";
 import { concatenation } from "./operators.js";
-import { assuming, type CheckScope, expect, expectBoolean, fail } from "./scope.js";
+import { type CheckScope, expect, expectBoolean, fail } from "./scope.js";
 import type { Syntax, SyntaxOf } from "./syntax.js";
 import { constant, constantIn, constantList, INVALID, operation, type TypedTerm, writtenOut } from "./term.js";
 import { describeType, itemOrSelf, NUMBER } from "./types.js";
@@ -38,7 +38,8 @@ function transform(
   };
   const ofItem = (item: TypedTerm): TypedTerm => {
     const { misses, ...made } = body(item, scope);
-    if (op === "filter") return { ...choice(made, listOfTerms([item]), EMPTY), misses };
+    if (op === "filter")
+      return { ...choice(made, listOfTerms([{ ...item, filled: filledBy(made, item) }]), EMPTY), misses };
     return { ...(made.type.kind === "unknown" ? EMPTY : listOfTerms([made])), misses };
   };
   const ofList = (list: TypedTerm): TypedTerm => {
@@ -73,8 +74,7 @@ export function checkMap(target: Syntax, call: SyntaxOf<"call">, scope: CheckSco
   const test: Body = (item, outer) => expectBoolean(condition, scopeFor(item, outer));
   const kept = condition === value ? list : transform("filter", list, name, scope, test);
   const make: Body = (item, outer) => {
-    const known = condition === value ? undefined : test(item, outer).presentIfTrue;
-    const made = scope.check(value, assuming(scopeFor(item, outer), known));
+    const made = scope.check(value, scopeFor(item, outer));
     const isNested = made.type.kind === "table" || (made.type.kind === "list" && (made.isMixed || made.factors));
     if (!isNested) return made;
     return fail(

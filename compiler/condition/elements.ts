@@ -97,7 +97,7 @@ export function elementOf(container: TypedTerm, key: TypedTerm, range: Range, sc
     const [first, ...others] = (branch.isMixed && branch.parts) || [branch];
     if (others.length > 0) return elementOfParts(first as TypedTerm, others, key, range, scope);
     const { item } = branch.type as Extract<ValueType, { item: unknown }>;
-    return { ...operation("at", [branch, key], item), factors: branch.factors };
+    return { ...operation("at", [branch, key], item), factors: branch.factors, filled: branch.filled };
   });
   const { origin, misses, ...value } = element;
   return { ...value, reference: elementReference(container, key, scope) };

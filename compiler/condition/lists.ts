@@ -1,7 +1,7 @@
 import type { Scalar } from "../../ir/expression.js";
 import { perBranch } from "./choice.js";
 import { elementOf, elementReference, hasElements, keysOf, sizeOf } from "./elements.js";
-import { junction, type Misses, referenceOf } from "./missing.js";
+import { filledBy, junction, type Misses, referenceOf } from "./missing.js";
 import { assuming, type CheckScope, expect, expectBoolean, fail } from "./scope.js";
 import { childrenOf, type Syntax, type SyntaxOf } from "./syntax.js";
 import {
@@ -43,9 +43,17 @@ export function overVariable(
   // It does not depend on the variable's name, so that two uses of a `let` with a loop in it are known to be equal.
   const source = referenceOf(list, scope);
   const reference = `${source}[#item${scope.loops.filter((outer) => outer === source).length}]`;
-  const item = { node: variable, type: itemOrSelf(list.type), reference, wantedAs, factors: list.factors };
+  const item = {
+    node: variable,
+    type: itemOrSelf(list.type),
+    reference,
+    wantedAs,
+    factors: list.factors,
+    filled: list.filled,
+  };
   const result = body(item, { ...scope, loops: [...scope.loops, source] });
-  return { ...loop(op, list, variable, result), misses: missesOfLoop(op, list, variable, result) };
+  const filled = op === "filter" ? filledBy(result, item) : undefined;
+  return { ...loop(op, list, variable, result), filled, misses: missesOfLoop(op, list, variable, result) };
 }
 
 function missesOfLoop(op: LoopOperator, list: TypedTerm, variable: Variable, body: TypedTerm): Misses {

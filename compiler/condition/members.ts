@@ -5,7 +5,7 @@ import { didYouMean } from "../diagnostics/suggest.js";
 import { checkAttribute, hasAttributes } from "./attributes.js";
 import { asCounterRead, checkCounter } from "./counters.js";
 import { checkElement, hasElements } from "./elements.js";
-import { inOrder, presenceOf, referenceOf } from "./missing.js";
+import { inOrder, presenceOf, referenceOf, withoutPrefix } from "./missing.js";
 import { asRecordRead, checkRecord } from "./records.js";
 import { assuming, type CheckScope, expectConstantText, fail } from "./scope.js";
 import type { Name, Syntax, SyntaxOf } from "./syntax.js";
@@ -18,6 +18,8 @@ type Access = SyntaxOf<"member" | "index">;
 interface DictMember {
   readonly parent: TypedTerm;
   readonly name: Name;
+  /** Such as `.memo`. */
+  readonly step: string;
   readonly reference: string;
   readonly declaration: Declaration | undefined;
 }
@@ -67,7 +69,7 @@ function findMember(parent: TypedTerm, name: Name, scope: CheckScope): DictMembe
   }
   const step = /^[A-Za-z_]\w*$/.test(name.name) ? `.${name.name}` : `[${quote(name.name)}]`;
   const declaration = parent.type.fields.find((candidate) => candidate.name === name.name);
-  const member = { parent, name, reference: `${referenceOf(parent, scope)}${step}`, declaration };
+  const member = { parent, name, step, reference: `${referenceOf(parent, scope)}${step}`, declaration };
   if (declaration || (parent.reference === "args" && peerParams(scope).has(name.name))) return member;
   reportUnknown(member, parent.type.fields, scope);
   return undefined;
@@ -91,8 +93,8 @@ export function checkMember(node: Access, scope: CheckScope): TypedTerm {
   const member = findMember(parent, name, scope);
   if (!member) return INVALID;
 
-  const { reference } = member;
-  const isGuarded = scope.present.includes(reference);
+  const { reference, step } = member;
+  const isGuarded = scope.present.includes(reference) || parent.filled?.includes(step) === true;
   const shown = /[[#]/.test(reference) ? scope.text.slice(node.start, node.end) : reference;
   const guardHint = `guard it: has(${shown}) && …`;
   let { declaration } = member;
@@ -116,10 +118,12 @@ export function checkMember(node: Access, scope: CheckScope): TypedTerm {
   if (optional && declaration.type !== "list")
     return fail(scope, node, `${shown} may be absent`, `${guardHint}, or declare it \`required: true\``);
 
+  const type = declaredType(declaration);
   return {
     node: { kind: "member", operands: [parent], name: name.name, optional },
-    type: declaredType(declaration),
+    type,
     reference,
+    filled: type.kind === "dict" && parent.filled ? withoutPrefix(parent.filled, step) : undefined,
     presence: parent.presence,
   };
 }

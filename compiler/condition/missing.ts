@@ -81,3 +81,15 @@ export function referenceOf(term: TypedTerm, scope: CheckScope): string {
   references.set(form, name).set(identity, name);
   return name;
 }
+
+/** The fields of an item that are present once the condition has let it through. */
+export function filledBy({ presentIfTrue = [] }: TypedTerm, { reference, filled = [] }: TypedTerm): string[] {
+  const below = reference === undefined ? [] : withoutPrefix(presentIfTrue, reference);
+  return [...filled, ...below.filter((path) => !path.includes("#"))];
+}
+
+export function withoutPrefix(paths: readonly string[], prefix: string): string[] {
+  return paths.flatMap((path) =>
+    path.startsWith(prefix) && /^[.[]/.test(path.slice(prefix.length)) ? path.slice(prefix.length) : [],
+  );
+}

@@ -24,6 +24,8 @@ export interface TypedTerm {
   /** The references that are sure to be present when it is true, and when it is false. */
   readonly presentIfTrue?: readonly string[];
   readonly presentIfFalse?: readonly string[];
+  /** The fields, such as `.memo`, that a filter has found present in it, or in each of its items. */
+  readonly filled?: readonly string[] | undefined;
   /** The reads in it that deny the call if they find nothing, in the order of evaluation. */
   readonly misses?: readonly Miss[] | undefined;
   /** For such a read, and for what lies in it: whether it is there. */

@@ -3,6 +3,7 @@ import { policyOf } from "../../equivalence/case.js";
 import { drawWithSeed } from "../../equivalence/generators/dice.js";
 import { drawManifest } from "../../equivalence/generators/manifests.js";
 import { sampleRequests } from "../../equivalence/generators/requests.js";
+import { OPERATORS } from "../../ir/operators.js";
 import { referenceEngine } from "../../ir/reference.js";
 import { visit } from "../../ir/traverse.js";
 import { trials } from "./support.js";
@@ -17,11 +18,7 @@ test("generated manifests are valid, and use every operator", () => {
       visit(root, ({ op }) => operators.add(op));
     }
   }
-  const all =
-    "literal request variable definition field wellFormed has filled is closed not and or if equals sameList less " +
-    "atMost add subtract multiply in list concat size all exists startsWith endsWith contains matches glob length " +
-    "lowerAscii canonical strings mayHoldLink mayBeUrl mayBeEmail parses parse reaches";
-  expect(all.split(" ").filter((name) => !operators.has(name))).toEqual([]);
+  expect(Object.keys(OPERATORS).filter((name) => !operators.has(name))).toEqual([]);
 });
 
 test("requests reach every verdict and reason, and most get past the schema", () => {
@@ -29,7 +26,7 @@ test("requests reach every verdict and reason, and most get past the schema", ()
   const share = (pattern) => decisions.filter(({ reason }) => pattern.test(reason)).length / decisions.length;
   expect(new Set(decisions.map(({ verdict }) => verdict)).size).toBe(5);
   // All but SESSION_STOPPED, which no engine gives.
-  expect(new Set(decisions.map(({ reason }) => reason)).size).toBe(19);
+  expect(new Set(decisions.map(({ reason }) => reason)).size).toBe(20);
   expect(share(/RULE_MATCHED|ALL_CHECKS_PASSED/)).toBeGreaterThan(0.4);
   expect(share(/SCHEMA|INVALID/)).toBeLessThan(0.4);
 });

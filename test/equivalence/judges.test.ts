@@ -57,7 +57,7 @@ function drawStandardManifest(dice) {
 test("cel-js gives conditions the same truth", () => {
   const cel = new Environment({ unlistedVariablesAreDyn: true, homogeneousAggregateLiterals: false });
   const counts = { true: 0, false: 0 };
-  for (const { manifest, requests, decisions } of trials(14, 300, 25, drawStandardManifest)) {
+  for (const { manifest, requests, decisions } of trials(14, 400, 25, drawStandardManifest)) {
     const [{ when }] = manifest.rules;
     // cel-js matches with JavaScript's regexes in place of RE2, and its `lowerAscii` lowers all of Unicode.
     if (/\.matches\(|\.lowerAscii\(/.test(when)) continue;
