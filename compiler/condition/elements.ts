@@ -1,4 +1,4 @@
-import { keysIn } from "../../ir/data.js";
+import { at, keysIn, member } from "../../ir/data.js";
 import type { Scalar } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import { didYouMean } from "../diagnostics/suggest.js";
@@ -60,8 +60,15 @@ function keyTypeOf({ declaration }: ValueType): ValueType {
 
 /** Undefined unless the container is fixed. YAML has made text of a table's keys, so they are read as `key` is. */
 function rowsOf(container: TypedTerm, key: TypedTerm, range: Range, scope: CheckScope): Row[] | undefined {
-  if (container.node.kind !== "table") return writtenOut(container)?.map((item, index) => [index, item]);
-  return Object.entries(container.node.rows).flatMap(([text, row]): Row[] => {
+  const { node } = container;
+  const fixed = constantIn(key);
+  // A loop that is written out asks for one row at a time, and must not read all the others each time.
+  if (fixed !== undefined && !key.type.vocabulary && (node.kind === "table" || node.kind === "constant")) {
+    const row = node.kind === "table" ? member(node.rows, String(fixed)) : at(node.value, fixed);
+    return row === undefined ? [] : [[fixed as Scalar, constantTerm(row as Table[string])]];
+  }
+  if (node.kind !== "table") return writtenOut(container)?.map((item, index) => [index, item]);
+  return Object.entries(node.rows).flatMap(([text, row]): Row[] => {
     const read = { number: Number(text), bool: text === "true" }[key.type.kind as string];
     if (read === undefined)
       return [[constantIn(normalised(constant(text), key.type, range, scope)) as string, constantTerm(row)]];

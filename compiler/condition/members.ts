@@ -9,7 +9,7 @@ import { inOrder, presenceOf, referenceOf, withoutPrefix } from "./missing.js";
 import { asRecordRead, checkRecord } from "./records.js";
 import { assuming, type CheckScope, expectConstantText, fail } from "./scope.js";
 import type { Name, Syntax, SyntaxOf } from "./syntax.js";
-import { boolean, constant, INVALID, type TypedTerm } from "./term.js";
+import { boolean, constant, INVALID, operation, type TypedTerm } from "./term.js";
 import { declaredType, describeType } from "./types.js";
 
 type Access = SyntaxOf<"member" | "index">;
@@ -155,7 +155,10 @@ function probe(node: Syntax, scope: CheckScope): TypedTerm {
   const above = [...(outer?.presentIfTrue ?? []), ...(parent.presence?.presentIfTrue ?? [])];
   if (hasElements(parent.type)) {
     const { presence = INVALID } = checkElement(node, parent, true, scope);
-    return { ...presence, presentIfTrue: [...above, ...(presence.presentIfTrue ?? [])] };
+    return {
+      ...(outer ? operation("and", [outer, presence]) : presence),
+      presentIfTrue: [...above, ...(presence.presentIfTrue ?? [])],
+    };
   }
   const name = parent.type.kind === "unknown" ? undefined : nameOf(node, scope);
   if (name && hasAttributes(parent.type)) {

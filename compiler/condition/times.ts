@@ -45,8 +45,15 @@ export function checkDuration(node: Syntax, scope: CheckScope): TypedTerm {
 
 export function checkCalendar(part: CalendarPart, target: Syntax, zoneNode: Syntax, scope: CheckScope): TypedTerm {
   const time = expect(target, scope, "now, or a value declared as a `time`", ({ type }) => type.kind === "number");
-  return perText(scope.check(zoneNode, scope), zoneNode, scope, "the zone", (zone) => {
-    if (!isZone(zone)) return fail(scope, zoneNode, `${quote(zone)} is not a time zone`, ZONE_HINT);
-    return time ? number({ kind: "calendar", operands: [time], zone, part }) : INVALID;
-  });
+  return perText(
+    scope.check(zoneNode, scope),
+    zoneNode,
+    scope,
+    "the zone",
+    (zone) => {
+      if (!isZone(zone)) return fail(scope, zoneNode, `${quote(zone)} is not a time zone`, ZONE_HINT);
+      return time ? number({ kind: "calendar", operands: [time], zone, part }) : INVALID;
+    },
+    "write it in quotes, or look it up in a table under `let`",
+  );
 }

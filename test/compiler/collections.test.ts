@@ -101,6 +101,7 @@ const MISSING = [
   ["args.key in args.cards && card.active", false],
   ["!(args.key in days) || days[args.key] > 0", true],
   ["has(card) || has(card.memo) || has(args.cards[args.key].site.host) || has(args.lines[7].tag)", false],
+  ["has(args.words[0])", false, null],
   ["has(bags[args.key].economy) || has(days.nothing)", false],
   ["has(args.stock[args.words[5]])", "missing"],
   ["['b', 'z'].exists(k, args.stock[k] > 0)", true],
