@@ -21,7 +21,8 @@ function check(node: Syntax, scope: CheckScope): TypedTerm {
   const origin = { form: formOf(node, scope), text: text.slice(start, end), path, range: { start, end }, operands };
   const checked = checkNode(node, { ...scope, operands });
   const misses = isLazy(node, scope) ? checked.misses : inOrder([...operands, checked].map((part) => part.misses));
-  const term = { ...checked, origin, misses };
+  // V8 is slow to add members to what it has spread.
+  const term = Object.assign({}, checked, { origin, misses });
   scope.operands.push(term);
   return term;
 }
@@ -85,7 +86,7 @@ export function checkCondition(written: ConditionText, owner: ConditionOwner, en
   const syntax = environment.parse(written.text, written.path);
   if (!syntax) return INVALID;
   const tally = { steps: 0 };
-  const scope = { ...owner, ...written, environment, operands: [], loops: [], expanding: [], tally, check };
+  const scope = { environment, operands: [], loops: [], expanding: [], tally, check, ...owner, ...written };
   const term = written.expects === "condition" ? expectBoolean(syntax, scope) : check(syntax, scope);
   if (tally.steps <= MAX_STEPS) return term;
   return fail(scope, syntax, `written out in full, the condition has more than ${MAX_STEPS} parts`);

@@ -39,10 +39,10 @@ export function itemScopes({ variable, list, lookups }: ItemBinding, scope: Scop
 
 /** The term must have an origin, and have been lowered. */
 export function clauseFrom(term: TypedTerm, lowering: Lowering): Clause {
-  const { form, operands, ...written } = term.origin as TermOrigin;
+  const { form, operands, text, path, range } = term.origin as TermOrigin;
   const clauseOfPart = (part: TypedTerm): Clause => clauseFrom(part, lowering);
   const clause = (kind: Clause["kind"], { node }: TypedTerm, parts: readonly Clause[]): Clause => {
-    return { ...written, kind, expression: lowering.expressions.get(node) as Expression, parts };
+    return { text, path, range, kind, expression: lowering.expressions.get(node) as Expression, parts };
   };
   // One quantifier may have become several, each over a part of its list.
   const quantified = (piece: TypedTerm): Clause => {

@@ -67,12 +67,12 @@ export function compileCondition(
   const term = checkCondition({ text: String(text), path, expects, names: terms, present }, target, target.compilation);
   const variables = new Set(["args", "context", ...names.keys()]);
   const lowering: Lowering = {
-    ...target,
     expressions,
     variables,
     visited: new Set(),
     enclosing: [],
     bindings: new Map(),
+    ...target,
   };
   const expression = lower(term, lowering);
   return {
