@@ -1,16 +1,18 @@
 // Times whole `ahc hook` processes, with the coding pack, against `node -e 0` and cc-safety-net: npm run bench -- hook [ROUNDS]
+
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { loadEngine } from "../backends/index.js";
 import { compileFile } from "../compiler/index.js";
 import { createRuntime, stateFolder } from "../runtime/index.js";
+import { scratchFolder } from "./scratch.js";
+import { quantile } from "./timing.js";
 
 const EARLIER_CALLS = 4000;
 const rounds = Number(process.argv[2] ?? 40);
 const ahc = resolve(JSON.parse(readFileSync("package.json", "utf8")).bin.ahc);
-const root = realpathSync(mkdtempSync(join(tmpdir(), "ahc-bench-")));
+const root = scratchFolder();
 const cwd = join(root, "project");
 const manifest = join(cwd, "ahc.yaml");
 const peer = resolve("node_modules/cc-safety-net/dist/bin/cc-safety-net.js");
@@ -64,49 +66,42 @@ async function fillSession(state: string): Promise<void> {
   await runtime.close();
 }
 
-function median(times: readonly number[]): number {
-  return times.toSorted((left, right) => left - right)[times.length >> 1] as number;
-}
-
-try {
-  for (const folder of [cwd, join(root, "home")]) mkdirSync(folder);
-  writeFileSync(manifest, 'version: "2.0"\nmanifest: {name: bench}\ninclude: [coding]\n');
-  const states = { "new session": join(cwd, ".new"), [`after ${EARLIER_CALLS} calls`]: join(cwd, ".long") };
-  await fillSession(join(cwd, ".long"));
-  const cases = [
-    { name: "node -e 0", run: () => milliseconds(["-e", "0"]), times: [] as number[] },
-    ...Object.entries(states).flatMap(([age, state]) =>
-      Object.entries(EVENTS).map(([name, fields], index) => {
-        const run = (round: number): number => {
-          // A result answers the first call of its round.
-          const id = `${round}-${"tool_response" in fields ? 0 : index}`;
-          const event = JSON.stringify({ session_id: "bench", cwd, tool_use_id: id, ...fields });
-          return milliseconds([ahc, "hook", manifest, "--state", state], event);
-        };
-        return { name: `${name} (${age})`, run, times: [] as number[] };
-      }),
-    ),
-    // It judges commands alone, and keeps no session.
-    ...Object.entries(EVENTS)
-      .filter(([name]) => name.startsWith("Bash"))
-      .map(([name, fields]) => {
-        const event = JSON.stringify({ session_id: "bench", cwd, ...fields });
-        const run = (): number => milliseconds([peer, "hook", "--coding-cli"], event);
-        return { name: `cc-safety-net: ${name}`, run, times: [] as number[] };
-      }),
-  ];
-  console.log(`The first call, which starts the resident: ${cases[1]?.run(-1).toFixed(0)} ms`);
-  for (const { run } of cases) run(0);
-  for (let round = 1; round <= rounds; round++) for (const { run, times } of cases) times.push(run(round));
-  const bare = cases[0]?.times ?? [];
-  const figures = (times: readonly number[], pick: (times: readonly number[]) => number): string =>
-    `${pick(times).toFixed(1)} ms, ${(pick(times) / pick(bare)).toFixed(2)}x`;
-  const least = (times: readonly number[]): number => Math.min(...times);
-  console.table(
-    Object.fromEntries(
-      cases.map(({ name, times }) => [name, { median: figures(times, median), least: figures(times, least) }]),
-    ),
-  );
-} finally {
-  rmSync(root, { recursive: true, force: true });
-}
+for (const folder of [cwd, join(root, "home")]) mkdirSync(folder);
+writeFileSync(manifest, 'version: "2.0"\nmanifest: {name: bench}\ninclude: [coding]\n');
+const states = { "new session": join(cwd, ".new"), [`after ${EARLIER_CALLS} calls`]: join(cwd, ".long") };
+await fillSession(join(cwd, ".long"));
+const cases = [
+  { name: "node -e 0", run: () => milliseconds(["-e", "0"]), times: [] as number[] },
+  ...Object.entries(states).flatMap(([age, state]) =>
+    Object.entries(EVENTS).map(([name, fields], index) => {
+      const run = (round: number): number => {
+        // A result answers the first call of its round.
+        const id = `${round}-${"tool_response" in fields ? 0 : index}`;
+        const event = JSON.stringify({ session_id: "bench", cwd, tool_use_id: id, ...fields });
+        return milliseconds([ahc, "hook", manifest, "--state", state], event);
+      };
+      return { name: `${name} (${age})`, run, times: [] as number[] };
+    }),
+  ),
+  // It judges commands alone, and keeps no session.
+  ...Object.entries(EVENTS)
+    .filter(([name]) => name.startsWith("Bash"))
+    .map(([name, fields]) => {
+      const event = JSON.stringify({ session_id: "bench", cwd, ...fields });
+      const run = (): number => milliseconds([peer, "hook", "--coding-cli"], event);
+      return { name: `cc-safety-net: ${name}`, run, times: [] as number[] };
+    }),
+];
+console.log(`The first call, which starts the resident: ${cases[1]?.run(-1).toFixed(0)} ms`);
+for (const { run } of cases) run(0);
+for (let round = 1; round <= rounds; round++) for (const { run, times } of cases) times.push(run(round));
+const bare = cases[0]?.times ?? [];
+const figures = (times: readonly number[], pick: (times: readonly number[]) => number): string =>
+  `${pick(times).toFixed(1)} ms, ${(pick(times) / pick(bare)).toFixed(2)}x`;
+const median = (times: readonly number[]): number => quantile(times, 0.5);
+const least = (times: readonly number[]): number => Math.min(...times);
+console.table(
+  Object.fromEntries(
+    cases.map(({ name, times }) => [name, { median: figures(times, median), least: figures(times, least) }]),
+  ),
+);

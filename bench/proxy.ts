@@ -1,9 +1,10 @@
 // Times what `ahc proxy` adds to a call of the real filesystem server: npm run bench -- proxy
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+
+import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { scratchFolder } from "./scratch.js";
 import { quantile } from "./timing.js";
 
 const WARM_UP_ROUNDS = 10;
@@ -18,7 +19,7 @@ rules:
   - {id: inside, unless: args.path.within(context.cwd), verdict: deny}
 `;
 
-const folder = mkdtempSync(join(tmpdir(), "ahc-bench-"));
+const folder = scratchFolder();
 const path = join(folder, "note.txt");
 writeFileSync(join(folder, "ahc.yaml"), MANIFEST);
 writeFileSync(path, "Orders ship on Mondays. Write to help@acme.test about any that is late.\n".repeat(4));
@@ -63,7 +64,6 @@ try {
   }
 } finally {
   await Promise.all(lanes.map(({ client }) => client.close()));
-  rmSync(folder, { recursive: true });
 }
 
 const direct = quantile(lanes[0]?.times ?? [], 0.5);

@@ -1,15 +1,16 @@
 // Times two servers that share 500 sessions in one Redis: npm run bench -- redis [ROUNDS]
+
 import { type ChildProcess, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createClient } from "redis";
 import type { Request } from "../ir/request.js";
 import { drive, type Target } from "./http-load.js";
 import { Random } from "./random.js";
 import { RedisServer } from "./redis-server.js";
+import { scratchFolder } from "./scratch.js";
 import { quantile } from "./timing.js";
 import { workloadManifest, workloadTools } from "./workload.js";
 import { workloadRequests } from "./workload-requests.js";
@@ -21,7 +22,7 @@ const ROUND_MILLISECONDS = 2000;
 const MOST_A_ROUND = 50_000;
 
 const token = randomUUID();
-const folder = mkdtempSync(join(tmpdir(), "ahc-bench-"));
+const folder = scratchFolder();
 const redis = new RedisServer();
 const servers: ChildProcess[] = [];
 
@@ -95,5 +96,4 @@ try {
 } finally {
   await Promise.all(servers.map((server) => server.kill() && once(server, "exit")));
   await redis.remove();
-  rmSync(folder, { recursive: true, force: true });
 }

@@ -1,8 +1,8 @@
 // Times the backends and the commands on small and large inputs, and prints each figure beside its target.
 // npm run bench -- scale [--backend NAME] [--only WORD] [MANIFEST...], where each manifest's module is also weighed.
+
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
 import { gzipSync } from "node:zlib";
@@ -14,6 +14,7 @@ import { referenceEngine } from "../ir/reference.js";
 import { renderTable } from "../toolchain/table.js";
 import { checkAgreement } from "./agreement.js";
 import { CODING_REQUESTS, parsedParams, SCALE_CASES, type ScaleCase, workload } from "./scale-cases.js";
+import { scratchFolder } from "./scratch.js";
 import { type Contender, race } from "./timing.js";
 import { duration } from "./units.js";
 
@@ -33,7 +34,7 @@ const { values: options, positionals: manifests } = parseArgs({
   allowPositionals: true,
 });
 const backends = (options.backend ?? BACKEND_NAMES) as readonly BackendName[];
-const folder = mkdtempSync(join(tmpdir(), "ahc-scale-"));
+const folder = scratchFolder();
 
 function judged(figure: number, bound: "at most" | "at least", target: number, unit: string): Row {
   const met = bound === "at most" ? figure <= target : figure >= target;
@@ -128,11 +129,7 @@ const sections: [title: string, measure: () => Row[] | Promise<Row[]>][] = [
   ...SCALE_CASES.map((each): [string, () => Promise<Row[]>] => [each.name, () => growth(each)]),
   ["coding pack", codingPack],
 ];
-try {
-  for (const [title, measure] of sections.filter(([title]) => title.includes(options.only))) {
-    const [head = [], ...rows] = await measure();
-    console.log(`${renderTable([head.with(0, title), ...rows])}\n`);
-  }
-} finally {
-  rmSync(folder, { recursive: true });
+for (const [title, measure] of sections.filter(([title]) => title.includes(options.only))) {
+  const [head = [], ...rows] = await measure();
+  console.log(`${renderTable([head.with(0, title), ...rows])}\n`);
 }

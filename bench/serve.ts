@@ -3,14 +3,14 @@
 import { deepStrictEqual } from "node:assert";
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findOpa } from "../backends/rego/opa.js";
 import type { Request } from "../ir/request.js";
 import { drive, type Load, type Target } from "./http-load.js";
 import { freePort } from "./redis-server.js";
+import { scratchFolder } from "./scratch.js";
 import { quantile } from "./timing.js";
 import { workloadManifest, workloadTools } from "./workload.js";
 import { workloadRequests } from "./workload-requests.js";
@@ -21,7 +21,7 @@ const MOST_A_ROUND = 50_000;
 const AHC = "dist/ahc.cjs";
 
 const token = randomUUID();
-const folder = mkdtempSync(join(tmpdir(), "ahc-bench-"));
+const folder = scratchFolder();
 const servers: ChildProcess[] = [];
 
 /** Gives the server's address once it is healthy. */
@@ -137,5 +137,4 @@ try {
   await main();
 } finally {
   for (const server of servers) server.kill();
-  rmSync(folder, { recursive: true, force: true });
 }

@@ -1,12 +1,12 @@
 // Times sessions: npm run bench -- sessions [MEASURE…]
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+
 import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { loadEngine } from "../backends/index.js";
 import { compile } from "../compiler/index.js";
 import { auditLog, createRuntime, fileStore, type Runtime, type Session, type ToolCall } from "../runtime/index.js";
+import { scratchFolder } from "./scratch.js";
 import { quantile } from "./timing.js";
 
 const policy = compile(`
@@ -149,14 +149,10 @@ async function withRecords(): Promise<object> {
 }
 
 async function onFiles(): Promise<object> {
-  const folder = mkdtempSync(join(tmpdir(), "ahc-bench-"));
-  try {
-    const audit = auditLog(join(folder, "audit.jsonl"), { key: "a key for timing" });
-    const runtime = createRuntime({ policy, engine, store: fileStore(folder), audit });
-    return { "SQLite and audit log, synced": await earlyAndLate(runtime, LOOK_UP, false, 4000) };
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+  const folder = scratchFolder();
+  const audit = auditLog(join(folder, "audit.jsonl"), { key: "a key for timing" });
+  const runtime = createRuntime({ policy, engine, store: fileStore(folder), audit });
+  return { "SQLite and audit log, synced": await earlyAndLate(runtime, LOOK_UP, false, 4000) };
 }
 
 async function recording(): Promise<object> {

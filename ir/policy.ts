@@ -2,7 +2,7 @@ import type { Action, Counter, Declaration, Economics, Observability } from "./a
 import type { Decision } from "./decision.js";
 import type { Expression } from "./expression.js";
 import type { RecordType } from "./records.js";
-import type { NamedText, Source, Written } from "./written.js";
+import type { Source, Written } from "./written.js";
 
 export type { Source };
 
@@ -93,7 +93,6 @@ export interface Policy {
   readonly invariants: readonly Invariant[];
   /** Whether some guard needs `sessionFacts.now`. */
   readonly readsClock: boolean;
-  readonly written?: { readonly lets: readonly NamedText[]; readonly kinds: readonly NamedText[] };
 }
 
 export interface Callers {

@@ -25,9 +25,3 @@ export interface Written {
   /** On the guard that denies a request without the time. It comes before each guard that reads the time. */
   readonly needsClock?: true;
 }
-
-/** A `let`, or a kind's `vouched_when`. */
-export interface NamedText {
-  readonly name: string;
-  readonly text: string;
-}

@@ -10,7 +10,6 @@ import { withoutUndefined } from "../check/declarations.js";
 import type { World } from "../check/world.js";
 import { warnOfIdleTransitions } from "../check/zones.js";
 import type { Path } from "../document/manifest.js";
-import type { ManifestDocument } from "../document/schema.js";
 import type { ActionBuilder } from "./builder.js";
 import { lowerCaps } from "./caps.js";
 import { type Compilation, startCompilation } from "./compilation.js";
@@ -85,19 +84,7 @@ export function lowerWorld(world: World): Policy {
   } as const;
   const body = { definitions: compilation.definitions.usedBy(expressionsIn(parts)), ...parts };
   const readsClock = [parts.entry, ...guards.values()].some((list) => list.some(({ written }) => written?.needsClock));
-  return { ...head, hash: hashOf({ ...head, ...body }), ...body, readsClock, written: namedTexts(world.document) };
-}
-
-function namedTexts({ let: lets = {}, kinds = {} }: ManifestDocument): Policy["written"] {
-  return {
-    lets: Object.entries(lets).map(([name, value]) => ({
-      name,
-      text: typeof value === "string" ? value : quote(value),
-    })),
-    kinds: Object.entries(kinds).flatMap(([name, { vouched_when: when }]) =>
-      when === undefined ? [] : { name, text: String(when) },
-    ),
-  };
+  return { ...head, hash: hashOf({ ...head, ...body }), ...body, readsClock };
 }
 
 function lowerAction(
