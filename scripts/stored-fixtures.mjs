@@ -9,7 +9,11 @@ const version = process.argv[2] ?? JSON.parse(readFileSync("package.json", "utf8
 const path = (name) => join("test/stored/fixtures", version, name);
 if (existsSync(path(""))) throw new Error(`${path("")} exists, and what a release stored is never changed.`);
 
-execFileSync(process.execPath, ["dist/ahc.cjs", "build", "manifests/support.yaml", "-o", path("built")]);
+const build = (...words) => execFileSync(process.execPath, ["dist/ahc.cjs", "build", ...words]);
+build("manifests/support.yaml", "-o", path("built"));
+for (const name of ["typescript", "rego", "cedar", "datalog"])
+  build("test/stored/fixtures/0.1.0/backends/ahc.yaml", "--backend", name, "-o", path(`backends/${name}`));
+
 const key = "the key of the stored fixtures";
 const audit = auditLog(path("audit.jsonl"), { key });
 const facilities = { store: fileStore(path("store")), audit, clock: () => Date.UTC(2027, 0, 1) };

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { loadBuilt } from "../../backends/built.js";
 import { loadBackend, loadEngine } from "../../backends/index.js";
@@ -8,11 +8,14 @@ import { sampleRequests } from "../../equivalence/generators/requests.js";
 import { referenceEngine } from "../../ir/reference.js";
 import { projectPath } from "../support/cli.js";
 
-// Each folder is what `ahc build ahc.yaml --backend NAME` of 0.1.0 wrote.
-const folderOf = (name) => projectPath(`test/stored/fixtures/0.1.0/backends/${name}`);
+// Each folder is what `ahc build ahc.yaml --backend NAME` of a release wrote.
+const folderOf = (name, release = "0.1.0") => projectPath(`test/stored/fixtures/${release}/backends/${name}`);
+const builds = readdirSync(projectPath("test/stored/fixtures")).flatMap((release) =>
+  BACKEND_NAMES.map((name) => [name, release]),
+);
 
-test.each(BACKEND_NAMES)("a %s folder that 0.1.0 built decides as its policy says", async (name) => {
-  const { policy, engine } = await loadBuilt(folderOf(name));
+test.each(builds)("a %s folder that %s built decides as its policy says", async (name, release) => {
+  const { policy, engine } = await loadBuilt(folderOf(name, release));
   const requests = sampleRequests(policy, 300, 1);
   const expected = requests.map(referenceEngine(policy).decide);
   expect(requests.map(engine.decide)).toEqual(expected);
