@@ -30,7 +30,8 @@ function offsetsOf(timeZone: string): Offsets {
   };
   return (seconds) => {
     const day = Math.floor(seconds / DAY);
-    return atMidnight(day) === atMidnight(day + 1) ? atMidnight(day) : exact(Math.floor(seconds));
+    const offset = atMidnight(day);
+    return offset === atMidnight(day + 1) ? offset : exact(Math.floor(seconds));
   };
 }
 
@@ -52,8 +53,8 @@ export function isZone(zone: string): boolean {
 
 /** When the zone's clocks show `wall`, earliest first: never as they go forward over it, and twice as they go back. */
 function timesShowing(wall: number, zone: string): number[] {
-  const candidates = new Set([-DAY, DAY].map((away) => wall - offsetAt(wall + away, zone)));
-  return [...candidates].filter((time) => time + offsetAt(time, zone) === wall);
+  const [before, after] = [wall - offsetAt(wall - DAY, zone), wall - offsetAt(wall + DAY, zone)];
+  return (before === after ? [before] : [before, after]).filter((time) => time + offsetAt(time, zone) === wall);
 }
 
 /** When a day starts in the zone, given when it does in UTC. */
