@@ -1,6 +1,10 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { fileStore } from "../../runtime/index.js";
 import { MAX_RECORDS } from "../../runtime/records/entries.js";
 import { KEY, load, openStore, redisServer, runtimeFor, STORES, step } from "../runtime/support.js";
+import { scratchFolder } from "../support/cli.js";
 import { A1, order, outcome, SHOP, shop, USER } from "./support.js";
 
 const redis = redisServer();
@@ -85,6 +89,20 @@ describe.each(STORES)("on %s", (kind) => {
     expect(outcome(await pay(5))).toBe("cap");
     expect(await run("pay", { amount: 4 })).toBe("allow");
   });
+});
+
+test("an ended session leaves none of its records in the database's file", async () => {
+  const folder = scratchFolder();
+  const { runtime, session, read } = await shop(SHOP, { store: fileStore(folder) });
+  await read(Array.from({ length: 300 }, (_, id) => order({ id: `B${id}`, status: "confidential ".repeat(id * 2) })));
+  const holdsThem = () =>
+    readdirSync(folder, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .some(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes("confidential"));
+  expect(holdsThem()).toBe(true);
+  await session.end();
+  await runtime.close();
+  expect(holdsThem()).toBe(false);
 });
 
 const counted = (counter, output = "neutral") => `

@@ -10,8 +10,8 @@ export const DATABASE_NAME = "state.db";
 const SCHEMA_VERSION = 1;
 
 // A commit only writes to the write-ahead log. `sync` then does what `synchronous = FULL` would, but off the event loop
-// and with the lock given up. Erased values are overwritten where that costs no extra write.
-const SETTINGS = `PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST;
+// and with the lock given up. Erased values are overwritten, since records hold what tools said of people.
+const SETTINGS = `PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;
   PRAGMA journal_size_limit = ${2 ** 24}`;
 
 export interface StateDatabase {
