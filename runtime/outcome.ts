@@ -24,8 +24,8 @@ function textOf(output: unknown): string {
 export function outcomeOf({ output, error }: CallResult, declared: Output | undefined, scope: Scope): Outcome {
   if (error) return "failed";
   if (declared?.errorWhen && holds(declared.errorWhen, bind(scope, "text", textOf(output)))) {
-    // Whoever writes an untrusted output could fake a refusal.
-    return declared.trust === "untrusted" ? "failed" : "refused";
+    // Whoever writes an untrusted output could fake a refusal, and no output at all says nothing.
+    return declared.trust === "untrusted" || output == null ? "failed" : "refused";
   }
   return member(output, "isError") === true ? "failed" : "succeeded";
 }

@@ -171,6 +171,31 @@ test.each([
   expect(await cancel()).toBe(expected);
 });
 
+test("a result with no output is no refusal, whatever error_when makes of empty text", async () => {
+  const { run, read, cancel } = await shop(SHOP.replace('text.startsWith("Error")', '!text.startsWith("{")'));
+  await read();
+  expect(await run("cancel", A1, { output: "busy" })).toBe("allow");
+  expect(await run("cancel", A1, {})).toBe("allow");
+  expect(await cancel()).toBe(MISSING);
+});
+
+test("a record with no key is changed by the actions listed", async () => {
+  const { run } = await shop(`
+actions:
+  cart: {action_class: read_only, output: neutral}
+  add: {action_class: reversible_internal, output: neutral}
+  pay: {action_class: reversible_internal, output: neutral}
+records:
+  cart: {from: cart, fields: {total: float!}, changed_by: [add]}
+rules:
+  - {id: small, actions: [pay], when: records.cart.total > 10, verdict: deny}
+`);
+  await run("cart", {}, { output: { total: 5 } });
+  expect(await run("pay")).toBe("allow");
+  await run("add");
+  expect(await run("pay")).toBe(MISSING);
+});
+
 test("a refusal does not bring back what a parallel change took", async () => {
   const { session, check, read, cancel } = await shop();
   await read();
