@@ -2,18 +2,29 @@
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 
-const events = (list) => list.map((data) => `${data.type ? `event: ${data.type}\n` : ""}data: ${JSON.stringify(data)}\n\n`).join("");
-const blocksOf = (messages, key) => (messages ?? []).flatMap((message) => (Array.isArray(message[key]) ? message[key] : []));
+const events = (list) =>
+  list.map((data) => `${data.type ? `event: ${data.type}\n` : ""}data: ${JSON.stringify(data)}\n\n`).join("");
+const blocksOf = (messages, key) =>
+  (messages ?? []).flatMap((message) => (Array.isArray(message[key]) ? message[key] : []));
 
 const anthropic = {
   results: (body) => blocksOf(body.messages, "content").filter(({ type }) => type === "tool_result"),
   answer(call, id) {
     const usage = { input_tokens: 1, output_tokens: 1 };
     const [content_block, delta] = call
-      ? [{ type: "tool_use", id, name: call.tool, input: {} }, { type: "input_json_delta", partial_json: JSON.stringify(call.args) }]
-      : [{ type: "text", text: "" }, { type: "text_delta", text: "Done." }];
+      ? [
+          { type: "tool_use", id, name: call.tool, input: {} },
+          { type: "input_json_delta", partial_json: JSON.stringify(call.args) },
+        ]
+      : [
+          { type: "text", text: "" },
+          { type: "text_delta", text: "Done." },
+        ];
     return events([
-      { type: "message_start", message: { id: `m${id}`, type: "message", role: "assistant", model: "mock", content: [], usage } },
+      {
+        type: "message_start",
+        message: { id: `m${id}`, type: "message", role: "assistant", model: "mock", content: [], usage },
+      },
       { type: "content_block_start", index: 0, content_block },
       { type: "content_block_delta", index: 0, delta },
       { type: "content_block_stop", index: 0 },
@@ -40,8 +51,18 @@ const responses = {
 const chat = {
   results: (body) => body.messages.filter(({ role }) => role === "tool"),
   answer(call, id) {
-    const made = call && { index: 0, id, type: "function", function: { name: call.tool, arguments: JSON.stringify(call.args) } };
-    const chunk = (delta, finish_reason) => ({ id, object: "chat.completion.chunk", model: "mock", choices: [{ index: 0, delta, finish_reason }] });
+    const made = call && {
+      index: 0,
+      id,
+      type: "function",
+      function: { name: call.tool, arguments: JSON.stringify(call.args) },
+    };
+    const chunk = (delta, finish_reason) => ({
+      id,
+      object: "chat.completion.chunk",
+      model: "mock",
+      choices: [{ index: 0, delta, finish_reason }],
+    });
     const delta = { role: "assistant", ...(call ? { tool_calls: [made] } : { content: "Done." }) };
     return `${events([chunk(delta, null), chunk({}, call ? "tool_calls" : "stop")])}data: [DONE]\n\n`;
   },
@@ -55,7 +76,12 @@ const gemini = {
   },
 };
 
-const PROTOCOLS = { "/messages": anthropic, "/responses": responses, "/chat/completions": chat, ":streamGenerateContent": gemini };
+const PROTOCOLS = {
+  "/messages": anthropic,
+  "/responses": responses,
+  "/chat/completions": chat,
+  ":streamGenerateContent": gemini,
+};
 
 /** `onResults` gets what the model has been told of its calls so far, before it makes the next. */
 export function scriptedModel(calls, onResults) {
