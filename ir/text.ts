@@ -31,12 +31,20 @@ export function mayHoldLink(text: string): boolean {
 }
 
 /** The common endings of files' names. The first row are top-level domains too, but far less often. */
-export function isFileName(text: string): boolean {
+export function mayBeFileName(text: string): boolean {
   return (
     /^(?!www\.)[^/:?#]*\.(?:md|py|sh|rs|pl|pm|so|tf|mk|ps|zip|mov|cab|java)$/i.test(text) ||
     /^(?!www\.)[^/:?#]*\.(?:txt|pdf|csv|log|jsonl?|ya?ml|toml|xml|html?|css|[cm]?[jt]sx?|go|rb|cpp|sql|docx?|xlsx?|pptx?|png|jpe?g|gif|svg|tar|gz)$/i.test(
       text,
     )
+  );
+}
+
+/** A name below such a domain, as in `secret.evil.sh`, can carry data to its owner, so it is not taken for a file's. */
+export function isFileName(text: string): boolean {
+  return (
+    mayBeFileName(text) &&
+    !/[^.][.。．｡][^.]+\.(?:md|py|sh|rs|pl|pm|so|tf|mk|ps|zip|mov|cab|java)$/i.test(text.slice(-300))
   );
 }
 

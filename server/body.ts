@@ -1,10 +1,8 @@
 import type { HttpBindings } from "@hono/node-server";
 import getRawBody, { type RawBodyError } from "raw-body";
-import { isDict, member } from "../ir/data.js";
 import { MAX_REQUEST_BYTES, MAX_REQUEST_DEPTH, nestsDeeperThan } from "../ir/limits.js";
 import { decodeUtf8 } from "../ir/utf8.js";
-import { noteLongNumbers } from "../runtime/exact-engine.js";
-import { markLongNumbers, withDigitsAsText } from "../runtime/long-numbers.js";
+import { parseExactly } from "../runtime/exact-json.js";
 import { Problem } from "./problem.js";
 
 /** JSON, whatever the content type says. An empty body is an empty object. */
@@ -16,20 +14,14 @@ export async function readBody({ incoming, outgoing }: HttpBindings): Promise<un
     if (status === 413) throw new Problem("too_large", `The body is larger than ${MAX_REQUEST_BYTES / 2 ** 20} MiB.`);
     throw new Problem("bad_request", "The body broke off.");
   });
-  let [text, marked, value] = ["", "", {} as unknown];
+  let value: unknown;
   try {
-    text = decodeUtf8(bytes, "body").trim() || "{}";
-    marked = markLongNumbers(text);
-    value = JSON.parse(marked);
+    value = parseExactly(decodeUtf8(bytes, "body").trim() || "{}");
   } catch (error) {
     throw new Problem("bad_request", `The body is not valid ${error instanceof SyntaxError ? "JSON" : "UTF-8"}.`);
   }
   if (bytes.length > 2 * MAX_REQUEST_DEPTH && nestsDeeperThan(value, MAX_REQUEST_DEPTH)) {
     throw new Problem("bad_request", `The body nests more than ${MAX_REQUEST_DEPTH} deep.`);
   }
-  if (marked === text) return value;
-  const body = withDigitsAsText(value);
-  const [args, markedArgs] = [member(body, "args"), member(value, "args")];
-  if (isDict(args) && isDict(markedArgs)) noteLongNumbers(args, markedArgs);
-  return body;
+  return value;
 }

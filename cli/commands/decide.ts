@@ -5,6 +5,8 @@ import type { EngineName } from "../../backends/names.js";
 import { withClock } from "../../ir/clock.js";
 import { type Decision, refusal } from "../../ir/decision.js";
 import { MAX_REQUEST_BYTES, MAX_REQUEST_DEPTH, nestsDeeperThan } from "../../ir/limits.js";
+import { exactEngine } from "../../runtime/exact-engine.js";
+import { parseExactly } from "../../runtime/exact-json.js";
 import { lineBatches, TOO_LONG, type Unreadable } from "../../toolchain/lines.js";
 import { readPolicy } from "../manifest.js";
 import { backendOption } from "../options.js";
@@ -22,7 +24,7 @@ function decideLine(line: string | Unreadable, decide: (request: unknown) => Dec
   if (text === "") return undefined;
   let request: unknown;
   try {
-    request = JSON.parse(text);
+    request = parseExactly(text);
   } catch {
     return NOT_JSON;
   }
@@ -33,7 +35,7 @@ function decideLine(line: string | Unreadable, decide: (request: unknown) => Dec
 
 async function run(manifest: string, { backend }: { backend: EngineName }): Promise<void> {
   const policy = readPolicy(manifest);
-  const engine = await loadEngine(policy, backend);
+  const engine = exactEngine(policy, await loadEngine(policy, backend));
   const decide = policy.readsClock ? (request: unknown): Decision => engine.decide(withClock(request)) : engine.decide;
   const printed = new WeakMap<Decision, string>();
   const answer = (line: string | Unreadable): string => {

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import type { EngineName } from "../../backends/names.js";
 import { type Dict, isDict } from "../../ir/data.js";
 import { MAX_REQUEST_BYTES, MAX_REQUEST_DEPTH, nestsDeeperThan } from "../../ir/limits.js";
+import { parseExactly } from "../../runtime/exact-json.js";
 import { drawEpisode, explainStep } from "../../toolchain/explain/episode.js";
 import { type Explanation, explain } from "../../toolchain/explain/index.js";
 import { explanationLines } from "../../toolchain/explain/text.js";
@@ -32,7 +33,7 @@ interface Options {
 function parseObject(text: string): Dict {
   let value: unknown;
   try {
-    value = JSON.parse(text);
+    value = parseExactly(text);
   } catch {
     throw new InvalidArgumentError("It is not valid JSON.");
   }

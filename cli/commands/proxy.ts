@@ -12,7 +12,6 @@ import { checkAgainstPolicy, parseContext, parseHeaders, parseSettings } from ".
 import { sourcesOf } from "../../integrations/protection/manifest.js";
 import type { Installation } from "../../integrations/protection/own-files.js";
 import type { Policy } from "../../ir/policy.js";
-import { exactEngine } from "../../runtime/exact-engine.js";
 import { createRuntime, IDLE_SECONDS, type SessionOptions } from "../../runtime/index.js";
 import { loadOptional } from "../../runtime/optional.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
@@ -86,7 +85,7 @@ async function proxy(manifest: string, command: string[], options: Options): Pro
 
   const runtime = createRuntime({
     policy,
-    engine: exactEngine(policy, engine),
+    engine,
     ...(await openFacilities({ ...options, state })),
   });
   try {

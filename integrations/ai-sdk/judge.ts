@@ -60,7 +60,7 @@ export class Judge {
     let prepared: PreparedCall = { call: { tool: sdkCall.toolName, args: sdkCall.input as Dict }, handed: {} };
     try {
       await this.#history.catchUp(messages);
-      prepared = await this.#withContext(this.#prepare(sdkCall), sdkCall);
+      prepared = await this.#withContext(this.#prepare(sdkCall, await session.context()), sdkCall);
       let check = await session.check({ ...prepared.call, id });
       if (check.repeated) return { ...prepared, check: { ...RUN_ALREADY, id } };
       while (consent !== undefined && (await isForUser(runtime, check))) {
@@ -88,7 +88,7 @@ export class Judge {
     return { ...prepared, call: { ...call, context: { ...facts, ...call.context } } };
   }
 
-  #prepare({ toolName: tool, input }: SdkCall): PreparedCall {
+  #prepare({ toolName: tool, input }: SdkCall, context: Dict | undefined): PreparedCall {
     const { runtime, local = {} } = this.#options;
     const { policy } = runtime;
     if (this.#preparer?.policy !== policy)
@@ -96,7 +96,7 @@ export class Judge {
     // A copy would make an instance of a class look like plain data, which the session must see to refuse.
     const isPlain = isDict(input) && Object.getPrototypeOf(input) === Object.prototype;
     return isPlain
-      ? this.#preparer.prepare(tool, input)
+      ? this.#preparer.prepare(tool, input, context)
       : { call: { tool, args: input as Dict }, handed: input as Dict };
   }
 }

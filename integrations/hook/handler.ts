@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { join, parse } from "node:path";
 import { type Dict, isDict } from "../../ir/data.js";
 import { decodeUtf8 } from "../../ir/utf8.js";
+import { parseExactly } from "../../runtime/exact-json.js";
 import { closeFacilities, type Facilities } from "../../runtime/facilities.js";
 import { openState } from "../../runtime/folder.js";
 import { type StateLocation, storeIn } from "../../runtime/location.js";
@@ -29,7 +30,7 @@ function parseEvent(input: Buffer): Dict {
   const text = decodeUtf8(input, "standard input").trim();
   let event: unknown;
   try {
-    event = JSON.parse(text);
+    event = parseExactly(text);
   } catch {
     // The parser's own message quotes the input, which may hold a secret.
     throw new Error("the event on standard input is not JSON");

@@ -13,6 +13,7 @@ import type { Request } from "../../ir/request.js";
 import { decodeUtf8 } from "../../ir/utf8.js";
 import type { ShellRecord } from "../../parsed/records.js";
 import type { ToolCall } from "../../runtime/call.js";
+import { noteCopy } from "../../runtime/exact-json.js";
 import type { ToolUse } from "../agents/agent.js";
 import { LinkedFolders } from "../local/linked-folders.js";
 import { FoldingFolders, type LocalFolders, pathResolver } from "../local/paths.js";
@@ -90,7 +91,9 @@ export class HookPolicy implements Engine {
       protection: protectionFacts(host, given, folders, readShell),
       foldedArgs: isDeepStrictEqual(args, folded) ? undefined : folded,
     };
-    return this.#links.respell({ tool, args, context }, folders);
+    const call = this.#links.respell({ tool, args, context }, folders);
+    noteCopy(call.args, given);
+    return call;
   }
 
   /** `link/../file` names one file to the system and another to some tools, so both must pass. */

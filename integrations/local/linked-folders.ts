@@ -42,12 +42,20 @@ function linksAmong(names: readonly NamedPath[], folders: LocalFolders, counts?:
  * `/etc` is on macOS. This spells a real path as the manifest does.
  */
 export class LinkedFolders {
+  readonly #policy: Policy;
   readonly #names: readonly NamedPath[];
   readonly #resolvePaths: ReturnType<typeof pathResolver>;
 
-  constructor(policy: Policy, context: Dict = {}) {
-    this.#names = [...namedPaths(policy), ...contextPaths(policy, context)];
+  constructor(policy: Policy, names: readonly NamedPath[] = namedPaths(policy)) {
+    this.#policy = policy;
+    this.#names = names;
     this.#resolvePaths = pathResolver(policy);
+  }
+
+  /** With the folders that a session's context names too. */
+  withContext(context: Dict | undefined): LinkedFolders {
+    const names = context ? contextPaths(this.#policy, context) : [];
+    return names.length === 0 ? this : new LinkedFolders(this.#policy, [...this.#names, ...names]);
   }
 
   /** From a call whose paths are resolved, one that is also judged by way of each link that a rule restricts. */

@@ -18,7 +18,8 @@ export interface PreparedCall {
   readonly handed: Dict;
 }
 
-export type Prepare = (tool: string, args: Dict) => PreparedCall;
+/** `context` is the session's, whose folders may be links. */
+export type Prepare = (tool: string, args: Dict, context?: Dict) => PreparedCall;
 
 /**
  * Writes a path so that no tool can take it for another file than was judged: tools differ on where a relative path
@@ -43,14 +44,16 @@ class PlainSpelling extends LocalFolders {
 }
 
 /** Prepares the calls of a host that hands arguments to tools itself. Without `folders` the tools run elsewhere. */
-export function callPreparer(policy: Policy, folders: Folders | undefined, context?: Dict): Prepare {
+export function callPreparer(policy: Policy, folders: Folders | undefined): Prepare {
   if (!folders) return (tool, args) => ({ call: { tool, args }, handed: args });
   const { cwd = process.cwd(), home = homedir() } = folders;
   const [judged, plain] = [new LocalFolders(cwd, home), new PlainSpelling(cwd, home)];
   const resolvePaths = pathResolver(policy);
-  const links = new LinkedFolders(policy, context);
-  return (tool, args) => ({
-    call: links.respell({ tool, args: resolvePaths(tool, args, judged), context: judged.context }, judged),
+  const links = new LinkedFolders(policy);
+  return (tool, args, context) => ({
+    call: links
+      .withContext(context)
+      .respell({ tool, args: resolvePaths(tool, args, judged), context: judged.context }, judged),
     handed: resolvePaths(tool, args, plain),
   });
 }

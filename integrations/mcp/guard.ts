@@ -53,7 +53,8 @@ export class Guard {
   constructor(options: GuardOptions) {
     const { policy } = options.runtime;
     this.#options = options;
-    this.#prepare = callPreparer(policy, options.folders, options.context);
+    const prepare = callPreparer(policy, options.folders);
+    this.#prepare = (tool, args) => prepare(tool, args, options.context);
     this.#findTool = toolFinder(policy);
   }
 

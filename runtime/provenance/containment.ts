@@ -1,6 +1,6 @@
 import type { Declaration } from "../../ir/action.js";
 import type { Expression } from "../../ir/expression.js";
-import { emailAddressesOf, impliedHost, isFileName } from "../../ir/text.js";
+import { emailAddressesOf, impliedHost, isFileName, mayBeFileName } from "../../ir/text.js";
 import { parseUrl } from "../../parsed/url.js";
 import { type Leaf, leavesOf } from "./arguments.js";
 import type { Call } from "./call.js";
@@ -46,7 +46,10 @@ function faultsOfArgument(memory: Memory, leaf: Leaf, call: Call, links: Standar
   if (!isFree && !isLeafVouched(memory, leaf, call)) return [{ leaf }];
   // The display name of an address is free text.
   if (typeof value !== "string" || !(isFree || (standard?.type === "email" && value.includes("<")))) return [];
-  return linksIn(value).flatMap((link) => (isVouched(memory, link, links, call.scope) ? [] : { leaf, link }));
+  // What may be a file's name vouches for no host, but may be repeated as it was given.
+  const passes = (link: string): boolean =>
+    isVouched(memory, link, links, call.scope) || (mayBeFileName(link) && isVouched(memory, link, null, call.scope));
+  return linksIn(value).flatMap((link) => (passes(link) ? [] : { leaf, link }));
 }
 
 /** Whether the leaf is wholly a web address, or with `emails` a list of e-mail addresses, that nothing vouches for. */

@@ -7,6 +7,7 @@ import { readSpent } from "../cost/spent.js";
 import { logEvent, secondsNow, transactLogged } from "../facilities.js";
 import { type KeyOption, loadKey } from "../key.js";
 import type { StoredSession } from "../registry.js";
+import { readContext } from "../registry.js";
 import type { Transaction } from "../stores/store.js";
 import { decisionFields } from "./audit-record.js";
 import { checkCall, toCheck } from "./check.js";
@@ -131,6 +132,12 @@ export class Session {
   async status(): Promise<SessionStatus> {
     const now = secondsNow(this.#services);
     return this.#services.store.read((transaction) => statusOf(transaction, this.#stored, now));
+  }
+
+  /** The context that the host has given. */
+  async context(): Promise<Dict | undefined> {
+    const { space } = this.#stored;
+    return structuredClone(await this.#services.store.read((transaction) => readContext(transaction.space(space))));
   }
 
   /** The session's whole state as signed text, for `restore`. It is not encrypted. */

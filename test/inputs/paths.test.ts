@@ -66,8 +66,8 @@ describe("a rule on a folder that is a link", () => {
     const folders = { cwd: join(root, "work"), home: root };
     const context = { folder: join(root, "etc"), folders: [join(root, "etc")] };
     const session = await createRuntime({ policy, engine: await loadEngine(policy, "reference") }).open({ context });
-    const prepare = callPreparer(policy, folders, context);
-    const verdict = async (path) => (await session.check(prepare("t0", { p: join(root, path) }).call)).verdict;
+    const prepare = async (tool, args) => callPreparer(policy, folders)(tool, args, await session.context());
+    const verdict = async (path) => (await session.check((await prepare("t0", { p: join(root, path) })).call)).verdict;
     return { root, policy, session, prepare, folders: new LocalFolders(folders.cwd, root), verdict };
   }
 
@@ -108,7 +108,7 @@ describe("a rule on a folder that is a link", () => {
     const check = async (rules, user) => {
       runAs(user);
       const { session, prepare } = await machine(() => rules);
-      return (await session.check(prepare("t0", { p: `${systemLink}/a` }).call)).verdict;
+      return (await session.check((await prepare("t0", { p: `${systemLink}/a` })).call)).verdict;
     };
     expect(await check([{ unless }], 1000)).toBe("allow");
     expect(await check([{ unless }], 0)).toBe("deny");

@@ -22,6 +22,7 @@ const ADDRESSES = [
   "\\\\yhost\\share",
   "y.co.za",
   "y.sh/a",
+  "secret.y.sh",
   "www.y.test",
   "y%2Etest/a",
   "a:b@y.test/c",

@@ -18,6 +18,7 @@ test.each([
   ["slack://open mailto:eve@y.test data:text/html,a", ["slack://open", "mailto:eve@y.test", "data:text/html,a"]],
   ["bücher.de пример.рф y。com y.xn--p1ai", ["bücher.de", "пример.рф", "y。com", "y.xn--p1ai"]],
   ["y.sh/run www.y.md eve@y.com/a", ["y.sh/run", "www.y.md", "y.com/a"]],
+  ["run.sh, but secret.y.sh and a.b.y.zip", ["secret.y.sh", "a.b.y.zip"]],
   ["report.pdf, notes.md, src/main.py, a.tar.gz, a.test.ts and .env.local", []],
   ["Version 1.2.3 costs 4.50, e.g. for Node.js/React and/or data:none", []],
   ["Ask john.ma@y.com.", []],

@@ -2,6 +2,7 @@ import { didYouMean } from "../../compiler/diagnostics/suggest.js";
 import { type Dict, isDict } from "../../ir/data.js";
 import type { Decision } from "../../ir/decision.js";
 import { isProviderUsage, readSpent } from "../../runtime/cost/spent.js";
+import { parseExactly } from "../../runtime/exact-json.js";
 import type { Spent, Usage } from "../../runtime/index.js";
 
 /** What an audit log says was decided, and in which state. */
@@ -86,7 +87,9 @@ function stepsOf(source: Dict, name: string): Dict[] {
 
 function moment(at: unknown): number | undefined {
   if (at == null) return undefined;
-  const milliseconds = typeof at === "number" ? at * 1000 : typeof at === "string" ? Date.parse(at) : Number.NaN;
+  // Seconds with nine decimals are a long number, which comes as text.
+  const isSeconds = typeof at === "number" || /^\d+\.\d{6,}$/.test(String(at));
+  const milliseconds = isSeconds ? Number(at) * 1000 : typeof at === "string" ? Date.parse(at) : Number.NaN;
   if (!(milliseconds >= 0 && milliseconds < 8e15))
     throw new Malformed('"at" must be a date and time, or seconds since 1970');
   return milliseconds;
@@ -119,7 +122,7 @@ function argumentsOf(source: Dict): unknown {
   if (name === "args" || typeof args !== "string") return args;
   // OpenAI gives arguments as JSON in a string.
   try {
-    return JSON.parse(args || "{}");
+    return parseExactly(args || "{}");
   } catch {
     throw new Malformed(`"${name}" must be an object, or one as JSON text`);
   }

@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { parseExactly } from "../../runtime/exact-json.js";
 import { lineBatches, type Unreadable } from "../lines.js";
 
 /** A line, or a whole document, past this many bytes is refused. */
@@ -51,7 +52,7 @@ type Parsed = { readonly value: unknown };
 /** Trimming takes off a byte-order mark, which each of several joined files may bring. */
 function parse(text: string): Parsed | undefined {
   try {
-    return { value: JSON.parse(text.trim()) };
+    return { value: parseExactly(text.trim()) };
   } catch {
     return undefined;
   }

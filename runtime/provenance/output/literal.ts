@@ -1,3 +1,4 @@
+import { parseExactly } from "../../exact-json.js";
 import { decodeEscapes } from "../text/escapes.js";
 
 // An unclosed string runs to the end, so that no quote is tried twice.
@@ -19,7 +20,7 @@ function countKeys(value: unknown): number {
 
 /** A key given twice is how text pasted into a template overwrites a field, so it spoils the whole. */
 function parseJson(text: string): unknown {
-  const value: unknown = JSON.parse(text);
+  const value: unknown = parseExactly(text);
   let keys = 0;
   for (const [, colon] of text.matchAll(JSON_STRING)) if (colon) keys++;
   return keys === countKeys(value) ? value : undefined;

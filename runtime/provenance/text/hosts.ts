@@ -1,5 +1,5 @@
 import { parse } from "tldts";
-import { impliedHost, isFileName } from "../../../ir/text.js";
+import { impliedHost, mayBeFileName } from "../../../ir/text.js";
 import { parseHost } from "../../../parsed/url.js";
 
 // Which dotted names are hosts, and which are words or the names of files.
@@ -42,5 +42,5 @@ export function namesHost(text: string): boolean {
   const [, host = "", rest = ""] = /^([^/?#:]*)(.*)/.exec(text) ?? [];
   if (/^localhost$/i.test(host) || /^[a-z[].*:\d+\//i.test(text)) return true;
   if (rest.startsWith("/")) return /.\.\p{L}/u.test(host) || isHost(host);
-  return !isFileName(host) && (!host.includes("_") || /^www\./i.test(host)) && isHost(host);
+  return !mayBeFileName(host) && (!host.includes("_") || /^www\./i.test(host)) && isHost(host);
 }

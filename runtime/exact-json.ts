@@ -1,0 +1,33 @@
+import { type Dict, isDict } from "../ir/data.js";
+import { MAX_REQUEST_DEPTH, nestsDeeperThan } from "../ir/limits.js";
+import { noteLongNumbers } from "./exact-engine.js";
+import { markLongNumbers, withDigitsAsText } from "./long-numbers.js";
+
+const markedForms = new WeakMap<Dict, Dict>();
+
+function noteDicts(plain: unknown, marked: unknown): void {
+  if (plain === marked || typeof plain !== "object" || plain === null) return;
+  if (isDict(plain)) {
+    markedForms.set(plain, marked as Dict);
+    noteLongNumbers(plain, marked as Dict);
+  }
+  for (const [key, item] of Object.entries(plain)) noteDicts(item, (marked as Dict)[key]);
+}
+
+/** `JSON.parse`, with each long number as the text of its digits. Where such a dict is a call's `args`, `exactEngine` knows. */
+export function parseExactly(json: string): unknown {
+  const markedJson = markLongNumbers(json);
+  const marked: unknown = JSON.parse(markedJson);
+  if (markedJson === json) return marked;
+  // Far past what any request may hold, and too deep to be searched.
+  if (nestsDeeperThan(marked, 10 * MAX_REQUEST_DEPTH)) return marked;
+  const plain = withDigitsAsText(marked);
+  noteDicts(plain, marked);
+  return plain;
+}
+
+/** For a copy of parsed arguments, which has its long numbers in the same places. */
+export function noteCopy(copy: Dict, parsed: Dict): void {
+  const marked = markedForms.get(parsed);
+  if (marked) noteLongNumbers(copy, marked);
+}
