@@ -30,6 +30,7 @@ function render(approval: Approval): string {
     holds: approval.memo && `for the rest of the session, for the same ${approval.memo.subject}`,
     needs: approvers.join(", "),
     agreed: approvedBy.map(({ name }) => name).join(", "),
+    remember: approval.remember && "its values, for the rest of the session",
     expires: new Date(expires * 1000).toISOString(),
   };
   const lines = Object.entries(details).flatMap(([name, text]) =>

@@ -96,6 +96,11 @@ describe("links", () => {
     expect(await passing("fetch_page", "url", all)).toEqual(good);
   });
 
+  test("are named with `www.` even where the host has an underscore", async () => {
+    const { run } = await office("See www.my_shop.test.");
+    expect(await run("fetch_page", { url: "https://www.my_shop.test" })).toBe("allow");
+  });
+
   test("once approved for a read pass for reads, and open neither their site nor a write", async () => {
     const { run, passing } = await office("Read my mail, and answer bo@b.test.");
     expect(await run("fetch_page", { url: "https://e.test/a" }, "https://e.test/b", {})).toBe("ask");

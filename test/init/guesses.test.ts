@@ -40,7 +40,13 @@ test.each([
 });
 
 test("free text is free, and whatever may name a destination is not", () => {
-  const params = { channel: "", text: "", when: { type: "string", format: "date-time" }, data: { type: "object" } };
+  const params = {
+    channel: "",
+    peer: { type: "integer" },
+    text: "",
+    when: { type: "string", format: "date-time" },
+    data: { type: "object" },
+  };
   const tools = [
     tool("post_update", params),
     tool("grant_access", { subject: "" }),

@@ -80,6 +80,14 @@ test("a person approves from the command line, and the log shows it", async () =
   expect(run(["audit", "verify", `${file}.absent`]).status).toBe(2);
 });
 
+test("approve --remember lets the approved value pass again", async () => {
+  const { run, session } = await liveFolder();
+  await step(session, "read_page");
+  const send = () => step(session, "send", { to: "bo@x.test" });
+  expect(run(["approvals", "approve", (await send()).approval, "--remember"]).stdout).toContain("remember its values");
+  expect([(await send()).verdict, (await send()).verdict]).toEqual(["allow", "allow"]);
+});
+
 test("an operator stops and resumes sessions from the command line", async () => {
   const { folder, run, session } = await liveFolder();
   run(["sessions", "stop", "--all"]);

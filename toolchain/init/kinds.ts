@@ -4,6 +4,7 @@ export type Kinds = NonNullable<ManifestDocument["kinds"]>;
 
 const NAME = String.raw`[\pL\pN][\pL\pN _-]*`;
 const DOCUMENT = String.raw`${NAME}\.(txt|csv|tsv|pdf|docx?|xlsx?|pptx?|od[tsp]|rtf)`;
+const DOWNLOADS = `~?/?[Dd]ownloads(/(${DOCUMENT})?)?`;
 
 /** What passes for a kind besides its vouching fields. A draft holds those that its params use. */
 export const KINDS: Kinds = {
@@ -18,13 +19,13 @@ export const KINDS: Kinds = {
     accepts: ["part"],
   },
   file: {
-    description: "A path in a folder that the user named or the session made.",
-    vouched_when: 'value == "."',
+    description: "A path in a folder that the user named or the session made, or a document among the downloads.",
+    vouched_when: `value == "." || value.matches(r"^${DOWNLOADS}$")`,
     accepts: ["inside", "part"],
   },
   new_file: {
-    description: "A path in such a folder, the bare name of a document, or the folder for downloads.",
-    vouched_when: `value.matches(r"^(${DOCUMENT}|~?/?[Dd]ownloads/?)$")`,
+    description: "A path as for `file`, or the bare name of a document.",
+    vouched_when: `value.matches(r"^(${DOCUMENT}|${DOWNLOADS})$")`,
     accepts: ["inside", "part"],
   },
   repo: {

@@ -14,7 +14,7 @@ export interface GuessedTool {
   readonly params: readonly GuessedParam[];
 }
 
-const ID_FIELDS = "**.{id,*_id,*_ids,uuid,gid,number,sku}";
+const ID_FIELDS = "**.{id,*_id,*_ids,uuid,gid,number,sku,sha,ts}";
 const ADDRESS_FIELDS = "**.{email,emails,email_address,username,login,id,user_id,phone,phone_number}";
 const RECIPIENT_FIELDS = "**.{to,cc,bcc,recipient,recipients}";
 const PAYEE_FIELDS = "**.{recipient,payee,beneficiary}";

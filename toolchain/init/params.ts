@@ -93,7 +93,7 @@ function standardOf(
   if (verb === "download" && role.is === "id") return FREE;
   if (effect === "send" && (role.is === "id" || role.is === "name")) {
     // A reply goes to whoever wrote the message that its id picks. A form's fields go to the form's address.
-    if (!all.some(isDestination)) return {};
+    if (!all.some(isDestination) && role.noun !== "branch") return {};
     if (all.some((param) => param.role.is === "url" && param.isRequired)) return FREE;
   }
   return { kind: kindOf(role) };

@@ -22,6 +22,8 @@ const TEXTS = setOf(`body content text message description comment note reason m
 const SETTINGS = setOf(`date time datetime timestamp day month year start end due deadline since until at timezone tz
   duration amount price quantity count currency unit language locale format encoding color colour priority status state
   type category mode style sort limit offset cursor size emoji reaction recurrence frequency`);
+const MEASURES = setOf(`total sum fee cost value cent tip max min depth width height timeout second minute hour night
+  rating percent ttl seat adult child children`);
 const DATE_FORMAT = /\(format: "(?:date|time|date-time|duration)"\)|not enforced: format: "(?:date|time|date-time)"/;
 
 /** `parents` are the names of the dicts that hold it, which say what a bare `id` or `name` belongs to. */
@@ -49,8 +51,12 @@ export function roleOf(name: string, declared: FullDeclarationDocument, purpose:
   if (isAddress || isGrantee || PEOPLE.has(noun) || /format: "email"/.test(description)) return { is: "person" };
   if (PLACES.has(noun)) return { is: "place", noun };
   if (IDS.has(last)) return { is: "id", noun };
-  if (type === "int" || type === "float")
-    return name === purpose.object && !SETTINGS.has(last) ? { is: "id", noun } : { is: "setting" };
+  if (type === "int" || type === "float") {
+    if (SETTINGS.has(last) || words.some((word) => MEASURES.has(word))) return { is: "setting" };
+    if (name === purpose.object) return { is: "id", noun };
+    // Where a call reaches others, a number that is no known measure may say whom.
+    return ["read", "create", "change"].includes(purpose.effect) ? { is: "setting" } : { is: "name", noun };
+  }
   // Anything that is not plainly text may hold a recipient under a name that the schema does not give.
   const isPlain = type === "str" || last === "content" || last === "attachment" || last === "value";
   if (isPlain && (SETTINGS.has(last) || DATE_FORMAT.test(description))) return { is: "setting" };

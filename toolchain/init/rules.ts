@@ -73,7 +73,7 @@ function graveChoices({ tool, purpose: { effect }, params }: GuessedTool): RuleD
       : (isGraveFlag ? [name] : choices.map(String)).flatMap(wordsIn).filter(isGrave);
     const when = ["tainted", ...(isRequired ? [] : [`has(${value})`]), ...test].join(" && ");
     return [
-      { id: `asked-for-${tool.name}-${name}`, actions: [tool.name], when, unless: `said(${list(words)})`, ...UNASKED },
+      { id: `chosen-${tool.name}.${name}`, actions: [tool.name], when, unless: `said(${list(words)})`, ...UNASKED },
     ];
   });
 }
