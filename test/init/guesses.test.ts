@@ -12,7 +12,7 @@ test.each([
   ["read", "web_search s3_object_read get_commit commit_get slack_list_channels listPullRequests git_log order_list"],
   ["create", "write_file createDirectory log_workout"],
   ["change", "cart_remove_item git_checkout mark_as_read resolve_issue"],
-  ["send", "add_issue_comment post_read_receipt API-post-page"],
+  ["send", "add_issue_comment post_read_receipt API-post-page post_update"],
   ["grant", "add_collaborator share_folder"],
   ["pay", "send_money create_payout return_order_items"],
   ["buy", "check_out create_order"],
@@ -20,7 +20,7 @@ test.each([
   ["account", "update_password add_ssh_key modify_user_address"],
   ["login", "log_in"],
   ["run", "execute_query"],
-  ["unknown", "frobnicate"],
+  ["unknown", "frobnicate get_and_frob"],
 ])("the effect is %s for %s", (effect, names) => {
   for (const name of names.split(" ")) {
     expect([name, purposeOf({ name, schema: {}, annotations: {} }).effect]).toEqual([name, effect]);

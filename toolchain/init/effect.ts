@@ -82,12 +82,22 @@ function choicesOf(schema: unknown): string[] {
   return selectors.flatMap(([, property]) => [member(property, "enum") ?? []].flat().map(String));
 }
 
-function namedVerb(words: readonly string[], saysItReads: boolean, saysItChanges: boolean): string | undefined {
+function namedVerb(
+  words: readonly string[],
+  described: string | undefined,
+  saysItReads: boolean,
+  saysItChanges: boolean,
+): string | undefined {
   const verbs = words.filter(isVerb);
   const joined = words.filter((word, index) => isVerb(word) && CONJUNCTIONS.has(words[index - 1] ?? ""));
   const sure = [...verbs.filter((verb) => !ALSO_NOUNS.has(verb)), ...joined];
   const changes = sure.filter((verb) => !isRead(verb));
-  if (changes.length > 0) return joined.length > 0 ? gravest(changes) : changes[0];
+  if (changes.length > 0) {
+    if (joined.length > 0) return gravest(changes);
+    // `post_update` may post, unless the description says that it updates.
+    const [first = "", change = ""] = [words[0], changes[0]];
+    return isVerb(first) && described !== change ? gravest([change, first]) : change;
+  }
   // `post_read_receipt` and `commit_get` read alike, so the description settles it.
   if (saysItChanges) return verbs.find((verb) => !isRead(verb));
   if (sure.length > 0 || saysItReads) return sure[0] ?? verbs.find(isRead);
@@ -123,7 +133,7 @@ export function purposeOf({ name, description, schema, annotations }: ListedTool
   const isMarkedAsChange = readOnlyHint === false || (destructiveHint === true && readOnlyHint !== true);
   const saysItChanges = isMarkedAsChange || (readOnlyHint !== true && described !== undefined && !isRead(described));
   const saysItReads = !saysItChanges && (readOnlyHint === true || isRead(described));
-  const named = namedVerb(words, saysItReads, saysItChanges);
+  const named = namedVerb(words, described, saysItReads, saysItChanges);
   const verb = named ?? (saysItReads === isRead(described) ? described : undefined);
 
   const at = words.indexOf(verb ?? "");
@@ -135,7 +145,9 @@ export function purposeOf({ name, description, schema, annotations }: ListedTool
   const mayChooseChange = choicesOf(schema)
     .flatMap(wordsIn)
     .some((word) => isVerb(word) && !isRead(word) && !ALSO_NOUNS.has(word));
-  if (plain === "read" && mayChooseChange && readOnlyHint !== true) return { effect: "unknown", nouns, object };
+  const hasSecondVerb = CONJUNCTIONS.has(words[at + 1] ?? "") && !isRead(words[at + 2]);
+  if (plain === "read" && (mayChooseChange || hasSecondVerb) && readOnlyHint !== true)
+    return { effect: "unknown", nouns, object };
   const isSurelyRead = plain === "read" && readOnlyHint === true && !params.includes("url");
   return { effect: isSurelyRead ? plain : refined(plain, verb ?? "", nouns, params), verb, nouns, object };
 }
