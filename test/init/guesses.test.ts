@@ -57,6 +57,20 @@ test("free text is free, and whatever may name a destination is not", () => {
   expect(free).toEqual(["text", "when"]);
 });
 
+test("only a plain web address gets the type url, which refuses what it cannot parse", () => {
+  const nested = { type: "object", properties: { url: { type: "string" } }, required: ["url"] };
+  const inner = { name: "fetch_many", inputSchema: { properties: { request: nested }, required: ["request"] } };
+  const tools = toToolList([
+    tool("fetch", { url: "" }),
+    tool("git_clone", { url: "" }),
+    tool("call", { endpoint: "" }),
+    inner,
+  ]);
+  const { policy } = checkManifest(draftManifest(tools, "ahc.yaml").text);
+  const types = Object.fromEntries(policy.actions.map(({ name, params }) => [name, params[0].type]));
+  expect(types).toEqual({ fetch: "url", git_clone: "str", call: "str", fetch_many: "dict" });
+});
+
 test("each guess is explained where it is written", () => {
   const { text } = draftManifest(toToolList([tool("send_note", { to: "" })]), "ahc.yaml");
   expect(text).toContain("action_class: external_boundary # It sends or publishes.");

@@ -80,7 +80,9 @@ function vouchesOfChange({ tool, purpose: { effect, verb }, params }: GuessedToo
 }
 
 export function guessVouches(guessed: GuessedTool, isDestination: (kind: string) => boolean): Vouch[] {
-  const isOnSite = guessed.params.some(({ role, kind, isRequired }) => role.is === "url" && kind && isRequired);
+  const isOnSite = guessed.params.some(
+    ({ kind, isRequired, path }) => kind === "link" && isRequired && path.length === 1,
+  );
   if (isOnSite) return [{ field: ".", take: "site_links", kind: "link" }];
   return guessed.purpose.effect === "read" ? vouchesOfRead(guessed, isDestination) : vouchesOfChange(guessed);
 }

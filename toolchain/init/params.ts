@@ -3,7 +3,7 @@ import { member } from "../../ir/data.js";
 import type { Purpose } from "./effect.js";
 import { KINDS, type Kinds } from "./kinds.js";
 import { type Role, roleOf } from "./roles.js";
-import { MESSAGES, PROGRAMS, wordsIn } from "./vocabulary.js";
+import { MESSAGES, PROGRAMS, setOf, wordsIn } from "./vocabulary.js";
 
 // Who may vouch for each param, given its role and what its tool does.
 
@@ -18,9 +18,13 @@ export interface GuessedParam extends Standard {
   /** Of a list: as its items are. */
   readonly declared: FullDeclarationDocument;
   readonly isList: boolean;
+  /** It can take the type `url` and refuse no honest call. */
+  readonly isWebAddress: boolean;
   /** It names what the call brings into being. */
   readonly isNew: boolean;
 }
+
+const NOT_WEB = setOf("git clone repo repository remote ssh database connection relative path");
 
 const FREE: Standard = { source: "any" };
 const USER: Standard = { source: "user" };
@@ -39,7 +43,15 @@ function rolesIn(params: Params, purpose: Purpose, above: readonly string[], isR
     const type = inner.type === "list" ? "any" : inner.type;
     const role = roleOf(name, { ...declared, ...inner, type }, purpose, above.at(-1));
     const isNew = above.length === 0 && !isOrigin(name) && namesWhatIsMade(role, purpose);
-    return { path, role, isRequired: required, declared: inner, isList: inner !== declared, isNew };
+    return {
+      path,
+      role,
+      isRequired: required,
+      declared: inner,
+      isList: inner !== declared,
+      isWebAddress: isWebAddress(name, declared, purpose),
+      isNew,
+    };
   });
 }
 
@@ -47,6 +59,18 @@ function namesWhatIsMade(role: Role, { effect, verb, object }: Purpose): boolean
   if (effect !== "create") return false;
   if (role.is !== "name" && role.is !== "place") return role.is === "path";
   return verb === "create" && role.noun === object && object !== "query" && !PROGRAMS.has(object);
+}
+
+/** An optional address is often sent empty, an endpoint may be relative, and git has addresses of its own. */
+function isWebAddress(
+  name: string,
+  { type, required, description }: FullDeclarationDocument,
+  purpose: Purpose,
+): boolean {
+  const about = wordsIn([name, description, purpose.verb, ...purpose.nouns].join(" "));
+  return (
+    type === "str" && required === true && wordsIn(name).at(-1) === "url" && !about.some((word) => NOT_WEB.has(word))
+  );
 }
 
 function isOrigin(name: string): boolean {
@@ -117,8 +141,7 @@ export function withGuesses(params: Params, guesses: readonly GuessedParam[], de
     const declared = inFull(written);
     const guess = own.find(({ path }) => path.length === depth + 1);
     if (!guess) return [name, withInnerGuesses(declared, own, depth + 1)];
-    // An optional address is often sent empty, which the type `url` would refuse.
-    const type = guess.role.is === "url" && declared.type === "str" && declared.required ? "url" : declared.type;
+    const type = guess.isWebAddress ? "url" : declared.type;
     const { description, ...rest } = declared;
     return [name, { ...rest, type, source: guess.source, kind: guess.kind, description }];
   });
