@@ -15,10 +15,18 @@ import { quantile } from "./timing.js";
 import { workloadManifest, workloadTools } from "./workload.js";
 import { workloadRequests } from "./workload-requests.js";
 
-const ROUNDS = Number(process.argv[2] ?? 7);
-const ROUND_MILLISECONDS = 500;
+const ROUNDS = Number(process.argv[2] ?? 5);
+const ROUND_MILLISECONDS = 400;
 const MOST_A_ROUND = 50_000;
+const SESSIONS = 32;
 const AHC = "dist/ahc.cjs";
+const KEEPS_WORDS = `
+version: "2.0"
+actions:
+  post: {action_class: reversible_internal, params: {text: str!}, output: neutral}
+rules:
+  - {id: own-words, actions: [post], when: copied(args.text), verdict: deny}
+`;
 
 const token = randomUUID();
 const folder = scratchFolder();
@@ -75,31 +83,51 @@ async function compare(targets: Readonly<Record<string, Target>>, connections: n
   console.table(Object.fromEntries(rows));
 }
 
-/** How long one caller's checks take while another session takes in a large output. */
-async function besideLargeOutput(check: Target, taint: URL): Promise<void> {
-  const content = Array.from({ length: 400_000 }, (_, index) => `w${100_000 + index}`).join(" ");
-  const body = JSON.stringify({ channel: "web", content });
-  const start = performance.now();
-  const [{ latencies }, taken] = await Promise.all([
-    drive(check, 1, MOST_A_ROUND, 3000),
-    fetch(taint, { method: "POST", headers: { authorization: `Bearer ${token}` }, body }).then(
-      () => performance.now() - start,
-    ),
-  ]);
-  console.log(
-    `An output of ${(body.length / 1e6).toFixed(1)} MB took ${Math.round(taken)} ms, and held up another caller for at most ${Math.round(quantile(latencies, 1))} ms.`,
-  );
+async function openSession(server: string): Promise<string> {
+  return `/v1/sessions/${(await post(new URL("/v1/sessions", server), '{"trust": "trusted"}')).id}`;
+}
+
+function startOurs(name: string, text: string): Promise<string> {
+  writeFileSync(join(folder, name), text);
+  return start(process.execPath, (port) => [AHC, "serve", join(folder, name), "--port", `${port}`]);
+}
+
+/** The longest that one caller waits while another session records distinct words, all of which the policy keeps. */
+async function besideLargeOutputs(): Promise<void> {
+  const server = await startOurs("outputs.yaml", KEEPS_WORDS);
+  const check = target(server, `${await openSession(server)}/check`, [{ tool: "post", args: { text: "Hello" } }]);
+  const rows: Record<string, object> = {};
+  // The first warms up.
+  for (const megabytes of [1, 1, 3.9]) {
+    const content = Array.from({ length: megabytes * 125_000 }, (_, index) => `w${100_000 + index}`).join(" ");
+    const url = new URL(`${await openSession(server)}/taint`, server);
+    const request = {
+      method: "POST",
+      headers: { authorization: `Bearer ${token}` },
+      body: Buffer.from(JSON.stringify({ channel: "web", content })),
+    };
+    const [start, latencies] = [performance.now(), [] as number[]];
+    let taken = 0;
+    const recorded = fetch(url, request).finally(() => {
+      taken = performance.now() - start;
+    });
+    while (!taken) latencies.push(...(await drive(check, 1, MOST_A_ROUND, 50)).latencies);
+    if (!(await recorded).ok) throw new Error("The output was not recorded.");
+    rows[`${megabytes} MB`] = {
+      "recording, ms": Math.round(taken),
+      "another's checks meanwhile": latencies.length,
+      "the slowest, ms": Math.round(quantile(latencies, 1)),
+    };
+  }
+  console.table(rows);
 }
 
 async function main(): Promise<void> {
   if (!(Number.isInteger(ROUNDS) && ROUNDS >= 1 && ROUNDS <= 100)) throw new Error("Give 1 to 100 rounds.");
   const tools = workloadTools(24);
   const requests = workloadRequests(tools, 1024) as Request[];
-  const manifest = join(folder, "ahc.yaml");
-  writeFileSync(manifest, workloadManifest(tools));
-  execFileSync(process.execPath, [AHC, "build", manifest, "--backend", "rego", "-o", folder]);
-
-  const ours = await start(process.execPath, (port) => [AHC, "serve", manifest, "--port", `${port}`]);
+  const ours = await startOurs("ahc.yaml", workloadManifest(tools));
+  execFileSync(process.execPath, [AHC, "build", join(folder, "ahc.yaml"), "--backend", "rego", "-o", folder]);
   // OPA would otherwise log every request, and ask the internet for its latest version.
   const quiet = ["--log-level", "error", "--skip-version-check"];
   const bundle = ["--bundle", join(folder, "bundle.tar.gz")];
@@ -121,16 +149,15 @@ async function main(): Promise<void> {
   console.log(`Both servers give the same decisions on ${requests.length} requests to ${tools.length} tools.`);
 
   const calls = requests.map(({ tool, args }) => ({ tool, args }));
-  const open = async (): Promise<string> =>
-    `/v1/sessions/${(await post(new URL("/v1/sessions", ours), '{"trust": "trusted"}')).id}`;
-  const check = target(ours, `${await open()}/check`, calls);
+  const sessions = await Promise.all(Array.from({ length: SESSIONS }, () => openSession(ours)));
+  const check = { ...target(ours, "/", calls), paths: calls.map((_, index) => `${sessions[index % SESSIONS]}/check`) };
   for (const connections of [1, 32]) {
     await compare(
       { "opa run --server": opa, "ahc serve, decide": decide, "ahc serve, in a session, synced": check },
       connections,
     );
   }
-  await besideLargeOutput(check, new URL(`${await open()}/taint`, ours));
+  await besideLargeOutputs();
 }
 
 try {

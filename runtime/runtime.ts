@@ -10,7 +10,7 @@ import { openCheckpoint, restoreCheckpoint } from "./session/checkpoint.js";
 import { SessionControl } from "./session/control.js";
 import { pruneCounters } from "./session/lapsed.js";
 import type { SessionOptions } from "./session/open.js";
-import type { Observation, Services } from "./session/services.js";
+import type { Observation, Recorder, Services } from "./session/services.js";
 import { openSession, Session } from "./session/session.js";
 import { memoryStore } from "./stores/memory.js";
 
@@ -34,7 +34,7 @@ export class Runtime {
   #reloads: Promise<unknown> = Promise.resolve();
   #isStoreChecked = false;
 
-  constructor(options: RuntimeOptions) {
+  constructor(options: RuntimeOptions, recorder?: Recorder) {
     refuseUnknownOptions("createRuntime", options, {
       policy: true,
       engine: true,
@@ -50,7 +50,7 @@ export class Runtime {
       throw new RangeError("approvalSeconds must be a number above zero.");
     }
     const ledgers = { live: new Ledger(options), shadow: shadow && new Ledger(shadow) };
-    this.#services = { store, audit, clock, ledgers, approvalSeconds, onDecision };
+    this.#services = { store, audit, clock, ledgers, approvalSeconds, onDecision, recorder };
     this.approvals = new Approvals(this.#services);
     this.sessions = new SessionControl(this.#services);
   }
@@ -107,8 +107,9 @@ export class Runtime {
     return pruneCounters(this.#services);
   }
 
-  close(): Promise<void> {
-    return closeFacilities(this.#services);
+  async close(): Promise<void> {
+    await this.#services.recorder?.close();
+    await closeFacilities(this.#services);
   }
 
   async #checkStore(): Promise<void> {

@@ -29,6 +29,7 @@ await Promise.all([
       program: "cli/program.ts",
       handler: "integrations/hook/handler.ts",
       resident: "integrations/hook/resident.ts",
+      "output-worker": "server/outputs/worker.ts",
       schema: "compiler/json-schema.ts",
     },
     splitting: true,

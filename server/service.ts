@@ -3,8 +3,10 @@ import { member } from "../ir/data.js";
 import { type Decision, ENGINE_ERROR, refusal } from "../ir/decision.js";
 import type { Policy } from "../ir/policy.js";
 import { exactEngine } from "../runtime/exact-engine.js";
-import { createRuntime, type Facilities, type Policies, type Runtime } from "../runtime/index.js";
+import type { Facilities, Policies } from "../runtime/index.js";
+import { Runtime } from "../runtime/runtime.js";
 import { Metrics } from "./metrics.js";
+import { LargeOutputs } from "./outputs/large-outputs.js";
 import { Problem } from "./problem.js";
 import { SessionQuota } from "./quota.js";
 
@@ -52,13 +54,16 @@ export class Service {
     this.#options = options;
     this.#policies = policies;
     this.#decide = decider(policies);
-    this.runtime = createRuntime({
-      ...policies,
-      store,
-      audit,
-      clock,
-      onDecision: ({ check }) => this.metrics.countDecision(check, check.shadow),
-    });
+    this.runtime = new Runtime(
+      {
+        ...policies,
+        store,
+        audit,
+        clock,
+        onDecision: ({ check }) => this.metrics.countDecision(check, check.shadow),
+      },
+      new LargeOutputs(),
+    );
     this.quota = new SessionQuota(this.runtime.sessions, maxSessions, (held) => this.metrics.sessions.set(held));
   }
 

@@ -265,15 +265,14 @@ export class Ledger {
     return settled.cost;
   }
 
-  /** Takes in an output. One whose action is not known is untrusted, on a channel named after its tool. */
-  read(state: State, ticket: Ticket, { output, error }: CallResult, context: Dict | undefined): void {
+  /** Taints by an output. One whose action is not known is untrusted, on a channel named after its tool. */
+  expose(state: State, ticket: Ticket): void {
     const before = readTally(state);
     const action = this.action(ticket.action);
     const tally = action
       ? exposed(before, action)
       : { ...before, taint: including(before.taint, [outsideChannel(before, ticket.tool)]) };
     if (tally !== before) writeTally(state, tally);
-    this.provenance.recordOutput(state, ticket, { output, isError: Boolean(error), context });
   }
 }
 

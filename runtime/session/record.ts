@@ -1,30 +1,19 @@
 import type { Money } from "../../ir/action.js";
 import { remember } from "../approvals/remembered.js";
-import type { CallResult, ToolCall } from "../call.js";
 import type { States } from "../ledger/counters.js";
 import type { Charge, Ledger } from "../ledger/ledger.js";
+import type { Result, Ticket } from "../provenance/index.js";
 import { readContext, type StoredSession } from "../registry.js";
+import type { State } from "../state.js";
 import type { Transaction } from "../stores/store.js";
 import { readCall, stepsTaken, updateCall } from "./calls.js";
 import { sharedState } from "./lapsed.js";
-import type { Ledgers } from "./services.js";
+import type { Ledgers, Reading, Settlement } from "./services.js";
 import { inShadow } from "./shadow.js";
 
-/** Something that the agent read: a call's result, or what reached it by another way. */
-export interface Reading {
-  /** Under which the session would remember the call. */
-  readonly key?: string;
-  /** What to go by if it does not. Without it the output is untrusted, on `channel`. */
-  readonly call?: ToolCall;
-  readonly channel: string;
-  readonly result: CallResult;
-}
+export type RecordOutput = (ledger: Ledger, state: State, ticket: Ticket, result: Result) => void;
 
-export interface Settlement {
-  readonly action: string;
-  readonly model?: string;
-  readonly cost: Money;
-}
+const recordAtOnce: RecordOutput = ({ provenance }, ...rest) => provenance.recordOutput(...rest);
 
 /** Takes in a result. It is counted only the first time, and only for a call that the session let through. */
 export function recordReading(
@@ -33,6 +22,7 @@ export function recordReading(
   stored: StoredSession,
   { key, call, channel, result }: Reading,
   now: number,
+  recordOutput = recordAtOnce,
 ): Settlement | undefined {
   const { live, shadow } = ledgers;
   const record = key === undefined ? undefined : readCall(transaction.space(stored.space), key);
@@ -42,12 +32,16 @@ export function recordReading(
   const context = admitted?.context ? { ...readContext(session), ...admitted.context } : readContext(session);
   const step = stepsTaken(session);
 
+  const read = (ledger: Ledger, state: State, ticket: Ticket, isError: boolean): void => {
+    ledger.expose(state, ticket);
+    recordOutput(ledger, state, ticket, { output: result.output, isError, context });
+  };
   const takeIn = (ledger: Ledger, states: States, charge: Charge | undefined): { cost?: Money; left?: Charge } => {
     if (charge) {
       const arrived = { ...result, context, now, step };
       const outcome = ledger.outcomeOf(charge.ticket, arrived);
       const judged = { ...result, error: outcome !== "succeeded" };
-      ledger.read(states.session, charge.ticket, judged, context);
+      read(ledger, states.session, charge.ticket, judged.error);
       // An error may be the host's report of a No.
       if (ledger === live && !judged.error && !admitted?.recorded && admitted?.policy === live.policy.hash) {
         for (const { memo, approvedBy } of admitted.ifApproved ?? [])
@@ -59,7 +53,7 @@ export function recordReading(
     const action = (call && ledger.findAction({ tool: call.tool, args: call.args })?.name) ?? "";
     const ticket = { action, tool: call?.tool ?? channel, step, steered: true, parents: [] };
     // Read as an error is: it taints, and vouches for nothing.
-    ledger.read(states.session, ticket, { output: result.output, error: true }, context);
+    read(ledger, states.session, ticket, true);
     return {};
   };
 

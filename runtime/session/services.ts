@@ -1,7 +1,9 @@
+import type { Money } from "../../ir/action.js";
 import type { Request } from "../../ir/request.js";
-import type { Check } from "../call.js";
+import type { CallResult, Check, ToolCall } from "../call.js";
 import type { Facilities } from "../facilities.js";
 import type { Ledger } from "../ledger/ledger.js";
+import type { StoredSession } from "../registry.js";
 
 /** A check as `onDecision` and the audit log see it. */
 export interface Observation {
@@ -20,10 +22,35 @@ export interface Ledgers {
   readonly shadow?: Ledger;
 }
 
+/** Something that the agent read: a call's result, or what reached it by another way. */
+export interface Reading {
+  /** Under which the session would remember the call. */
+  readonly key?: string;
+  /** What to go by if it does not. Without it the output is untrusted, on `channel`. */
+  readonly call?: ToolCall;
+  readonly channel: string;
+  readonly result: CallResult;
+}
+
+export interface Settlement {
+  readonly action: string;
+  readonly model?: string;
+  readonly cost: Money;
+}
+
+/** Takes in readings over several transactions, for a process that has other sessions to serve meanwhile. */
+export interface Recorder {
+  record(services: Services, stored: StoredSession, reading: Reading): Promise<Settlement | undefined>;
+  /** What the session's next call must wait for, if anything. It never fails. */
+  underWay(stored: StoredSession): Promise<unknown> | undefined;
+  close(): Promise<void>;
+}
+
 /** What all the sessions of a runtime use. */
 export interface Services extends Facilities {
   /** Replaced as a whole on reload, so that no transaction sees two policies. */
   ledgers: Ledgers;
   readonly approvalSeconds: number;
+  readonly recorder?: Recorder;
   readonly onDecision?: (observation: Observation) => void;
 }

@@ -16,8 +16,8 @@ import { SessionControl, type SessionStatus, statusOf } from "./control.js";
 import { fingerprint, MAX_ID_LENGTH } from "./fingerprint.js";
 import { limitIdleTime, noteUse } from "./idle.js";
 import { findOrCreate, hear, requireOptions, type SessionOptions, type SubAgentOptions } from "./open.js";
-import { type Reading, recordReading } from "./record.js";
-import type { Observation, Services } from "./services.js";
+import { recordReading } from "./record.js";
+import type { Observation, Reading, Services } from "./services.js";
 
 /** A handle on a session. Its state is all in the store, so any number of handles and processes may share it. */
 export class Session {
@@ -42,6 +42,7 @@ export class Session {
     const fieldsOf = (made: Observation): object => decisionFields(ledgers, stored, call?.tool, made);
     let observed: Observation;
     try {
+      while (services.recorder?.underWay(stored)) await services.recorder.underWay(stored);
       if (options) refuseUnknownOptions("check", options, { hostAsks: true });
       const print = fingerprint(call);
       if (typeof print === "string") {
@@ -154,7 +155,8 @@ export class Session {
   }
 
   #read(reading: Reading): Promise<ReturnType<typeof recordReading>> {
-    const { ledgers } = this.#services;
+    const { ledgers, recorder } = this.#services;
+    if (recorder) return recorder.record(this.#services, this.#stored, reading);
     return this.#transact((transaction, now) => recordReading(transaction, ledgers, this.#stored, reading, now));
   }
 

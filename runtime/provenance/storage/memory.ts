@@ -1,4 +1,5 @@
 import type { State } from "../../state.js";
+import { finishBacklog, voidBacklog } from "./backlog.js";
 import { randomSeed, type Seed } from "./fingerprint.js";
 import { PROVENANCE_PREFIX } from "./keys.js";
 
@@ -14,6 +15,7 @@ const SEED_KEY = `${PROVENANCE_PREFIX}seed`;
 let ownSeed: Seed | undefined;
 
 export function memoryToRead(state: State): Memory {
+  finishBacklog(state);
   const seed = state.get(SEED_KEY) as Seed | undefined;
   if (seed !== undefined) return { state, seed };
   ownSeed ??= randomSeed();
@@ -22,6 +24,7 @@ export function memoryToRead(state: State): Memory {
 
 export function memoryToWrite(state: State): Memory {
   const memory = memoryToRead(state);
+  voidBacklog(state);
   if (state.get(SEED_KEY) === undefined) state.set(SEED_KEY, memory.seed);
   return memory;
 }
