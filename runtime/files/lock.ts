@@ -27,7 +27,7 @@ export class FileLock {
         if (this.#connection.statement("PRAGMA page_count").get().page_count === 0)
           this.#connection.exec("PRAGMA user_version = 1");
       }
-      this.#connection.exec("BEGIN IMMEDIATE");
+      this.#connection.run("BEGIN IMMEDIATE");
       return true;
     } catch (error) {
       if (isBusy(error)) return false;
@@ -40,7 +40,7 @@ export class FileLock {
   }
 
   unlock(): void {
-    this.#connection?.exec("ROLLBACK");
+    this.#connection?.run("ROLLBACK");
   }
 
   close(): void {

@@ -39,6 +39,11 @@ export class Connection {
     return this.#statements.get(sql) as Statement;
   }
 
+  /** For a single statement that is run often. */
+  run(sql: string): void {
+    this.statement(sql).run();
+  }
+
   exec(sql: string): void {
     this.#database.exec(sql);
   }

@@ -57,11 +57,12 @@ class SqliteStore implements Store {
     try {
       if (database && !database.connection.hasMoved()) {
         // Unlike BEGIN, this also works where a batch has just taken the lock.
-        database.connection.exec("SAVEPOINT reading");
+        database.connection.run("SAVEPOINT reading");
         try {
+          database.table.refresh();
           return query(database.table);
         } finally {
-          database.connection.exec("RELEASE reading");
+          database.connection.run("RELEASE reading");
         }
       }
     } catch (error) {
@@ -74,7 +75,7 @@ class SqliteStore implements Store {
   async #begin(): Promise<boolean> {
     try {
       this.#database ??= await openStateDatabase(this.#folder);
-      this.#database?.connection.exec("BEGIN IMMEDIATE");
+      this.#database?.connection.run("BEGIN IMMEDIATE");
       // Asked with the lock held, since a recovery replaces the file under that lock.
       if (this.#database?.connection.hasMoved()) this.#disconnect();
       return this.#database !== undefined;
@@ -88,15 +89,17 @@ class SqliteStore implements Store {
   async #commit(jobs: readonly Work[]): Promise<Settled[]> {
     const { connection, table, sync } = this.#database as StateDatabase;
     try {
+      table.refresh();
       const batch = new BufferedTransaction((space, key) => table.get(space, key));
       const outcomes = jobs.map((work) => runNested(batch, work));
       if (!connection.isTransaction) throw new Error(`SQLite gave up a transaction on ${this.#file} after a fault.`);
       table.apply(batch);
-      connection.exec("COMMIT");
+      connection.run("COMMIT");
       // Also with nothing written: an answer may rest on what another process has committed and not yet synced.
       await sync();
       return outcomes.map((outcome) => ("error" in outcome ? { error: this.#explained(outcome.error) } : outcome));
     } catch (error) {
+      table.forget();
       if (connection.isTransaction) connection.exec("ROLLBACK");
       throw this.#explained(error);
     }

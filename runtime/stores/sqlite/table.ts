@@ -4,6 +4,7 @@ import type { Json } from "../../state.js";
 import type { BufferedTransaction } from "../buffered.js";
 import type { KeyRange } from "../store.js";
 import { DamagedStore } from "./damage.js";
+import { RecentValues } from "./recent.js";
 
 export const CREATE_TABLE = `CREATE TABLE state (
   space TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, checksum TEXT NOT NULL, PRIMARY KEY (space, key)
@@ -33,14 +34,17 @@ function checksumOf(space: string, key: string, value: string): string {
 export class StateTable {
   readonly #file: string;
   readonly #statements: Record<
-    "get" | "set" | "delete" | "drop" | "spaces" | "all" | "forward" | "backward",
+    "version" | "get" | "set" | "delete" | "drop" | "spaces" | "all" | "forward" | "backward",
     Statement
   >;
+  readonly #recent = new RecentValues();
+  #version: number | undefined;
 
   constructor(connection: Connection, file: string) {
     const select = "SELECT key, value, checksum FROM state WHERE space = ?";
     this.#file = file;
     this.#statements = {
+      version: connection.statement("PRAGMA data_version"),
       get: connection.statement("SELECT value, checksum FROM state WHERE space = ? AND key = ?"),
       set: connection.statement("INSERT OR REPLACE INTO state VALUES (?, ?, ?, ?)"),
       delete: connection.statement("DELETE FROM state WHERE space = ? AND key = ?"),
@@ -52,14 +56,28 @@ export class StateTable {
     };
   }
 
+  /** At the start of each transaction. */
+  refresh(): void {
+    const version = this.#statements.version.get().data_version;
+    if (version !== this.#version) this.#recent.clear();
+    this.#version = version;
+  }
+
+  /** After a transaction whose writes may not have been kept. */
+  forget(): void {
+    this.#recent.clear();
+  }
+
   get(space: string, key: string): Json | undefined {
-    const row = this.#statements.get.get(encode(space), encode(key)) as Omit<Row, "key"> | undefined;
-    return row && this.#parse(space, key, row);
+    const stored = this.#recent.get(space, key) ?? this.#recent.set(space, key, { text: this.#select(space, key) });
+    if (stored.text !== undefined) stored.value ??= JSON.parse(stored.text);
+    return stored.value;
   }
 
   set(space: string, key: string, value: Json): void {
     const text = JSON.stringify(value);
     this.#statements.set.run(encode(space), encode(key), text, checksumOf(space, key, text));
+    this.#recent.set(space, key, { text });
   }
 
   spaces(): string[] {
@@ -76,24 +94,37 @@ export class StateTable {
   }
 
   apply({ dropped, changes }: BufferedTransaction): void {
-    for (const space of dropped) this.#statements.drop.run(encode(space));
+    for (const space of dropped) {
+      this.#statements.drop.run(encode(space));
+      this.#recent.drop(space);
+    }
     for (const [space, values] of changes) {
       for (const [key, value] of values) {
-        if (value === undefined) this.#statements.delete.run(encode(space), encode(key));
+        if (value === undefined) this.#delete(space, key);
         else this.set(space, key, value);
       }
     }
   }
 
+  #delete(space: string, key: string): void {
+    this.#statements.delete.run(encode(space), encode(key));
+    this.#recent.set(space, key, {});
+  }
+
+  #select(space: string, key: string): string | undefined {
+    const row = this.#statements.get.get(encode(space), encode(key)) as Omit<Row, "key"> | undefined;
+    return row && this.#checked(space, key, row);
+  }
+
   #entriesOf(space: string, rows: readonly Row[]): [string, Json][] {
     return rows.map((row) => {
       const key = decode(row.key);
-      return [key, this.#parse(space, key, row)];
+      return [key, JSON.parse(this.#checked(space, key, row))];
     });
   }
 
-  #parse(space: string, key: string, { value, checksum }: Omit<Row, "key">): Json {
-    if (checksum === checksumOf(space, key, value)) return JSON.parse(value);
+  #checked(space: string, key: string, { value, checksum }: Omit<Row, "key">): string {
+    if (checksum === checksumOf(space, key, value)) return value;
     throw new DamagedStore(this.#file, `a value of ${JSON.stringify(space)} fails its checksum`);
   }
 }
