@@ -65,7 +65,8 @@ function carryOver(remains: Remains, transaction: Transaction, logged: Logged): 
   const { stopped } = prepareStore(transaction);
 
   const registered = lost.includes(REGISTRY) ? [] : (remains.read(REGISTRY) ?? []);
-  const ended = new Set(lost.includes(REGISTRY) ? logged.sessions : []);
+  const found = remains.spaces.flatMap((space) => (space.startsWith("session:") ? space.slice("session:".length) : []));
+  const ended = new Set(lost.includes(REGISTRY) ? [...logged.sessions, ...found] : []);
   let kept = 0;
   for (const [key, value] of registered) {
     const identity = value as Registration;

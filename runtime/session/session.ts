@@ -1,4 +1,4 @@
-import { randomBytes, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import type { Dict } from "../../ir/data.js";
 import { refusal } from "../../ir/decision.js";
 import { refuseUnknownOptions } from "../../ir/options.js";
@@ -166,7 +166,7 @@ export class Session {
   }
 
   #newCallId(): string {
-    this.#idPrefix ??= `${randomBytes(6).toString("hex")}-`;
+    this.#idPrefix ??= `${randomUUID().slice(-12)}-`;
     return this.#idPrefix + ++this.#madeIds;
   }
 }

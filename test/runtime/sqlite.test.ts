@@ -69,6 +69,18 @@ test("of transactions that share a commit, one that throws takes no other with i
   ]);
 });
 
+test("a value that was read before is seen anew once another connection has changed it", async () => {
+  const folder = scratchFolder();
+  const [one, other] = [fileStore(folder), fileStore(folder)];
+  onTestFinished(() => Promise.all([one.close(), other.close()]));
+  const get = (transaction) => transaction.space("a").get("n");
+  for (const way of ["read", "transact"]) {
+    await one[way](get);
+    await other.transact((transaction) => transaction.space("a").set("n", way));
+    expect(await one[way](get)).toBe(way);
+  }
+});
+
 describe("damage", () => {
   async function used() {
     const folder = scratchFolder();
@@ -106,6 +118,15 @@ describe("damage", () => {
     await expect(runtime.open({ id: "tainted" })).rejects.toThrow("has ended");
     await runtime.close();
     expect((await other.status()).steps).toBe(3);
+  });
+
+  test("with the list of sessions lost, one that the log never named is ended too", async () => {
+    const { folder, runtime, file } = await used();
+    await (await runtime.open({ id: "silent" })).taint("web");
+    await runtime.close();
+    edit(file, '"ids":["other"]', '"ids":["OTHER"]');
+    expect((await recover(folder)).lost).toEqual(["sessions"]);
+    await expect(runtime.open({ id: "silent" })).rejects.toThrow("has ended");
   });
 
   test.each([
