@@ -3,7 +3,7 @@ import type { Policy } from "../../ir/policy.js";
 import { composed, parsePath } from "../../parsed/path.js";
 import type { PathRecord } from "../../parsed/records.js";
 import type { ToolCall } from "../../runtime/call.js";
-import { contextPaths, type NamedPath, namedPaths } from "./named-paths.js";
+import { absolutePathOf, contextPaths, type NamedPath, namedPaths } from "./named-paths.js";
 import { type LocalFolders, pathResolver } from "./paths.js";
 import { hasOnlySystemLinks, linkDetector, spellingsOnDisk } from "./real-path.js";
 
@@ -25,8 +25,8 @@ function through(links: readonly Link[], path: string): string | undefined {
 
 function linksAmong(names: readonly NamedPath[], folders: LocalFolders, counts?: (path: string) => boolean): Link[] {
   const mayBeLinked = linkDetector();
-  return names.flatMap(({ path }) => {
-    const written = parsePath(path, folders.context)?.text;
+  return names.flatMap((name) => {
+    const written = absolutePathOf(name, folders.context);
     if (written === undefined) return [];
     return spellingsOnDisk(written)
       .filter(mayBeLinked)
@@ -86,7 +86,7 @@ export class LinkedFolders {
         ) ?? folder;
       return {
         args: spelled((real) => through(way, real) ?? exempted(real) ?? real),
-        context: { cwd: moved(folders.context.cwd), home: moved(folders.context.home) },
+        context: Object.fromEntries(Object.entries(folders.context).map(([name, folder]) => [name, moved(folder)])),
       };
     });
     return { ...call, args, alternatives };
@@ -125,8 +125,8 @@ export class LinkedFolders {
         hasOnlySystemLinks,
       );
       const written = through(links, real);
-      const isLost = ({ path }: NamedPath): boolean => {
-        const folder = parsePath(path, folders.context)?.text;
+      const isLost = (name: NamedPath): boolean => {
+        const folder = absolutePathOf(name, folders.context);
         return folder !== undefined && isWithin(real, folder) && !isWithin(written as string, folder);
       };
       return written === undefined || this.#names.some(isLost) ? undefined : written;

@@ -2,7 +2,7 @@ import { parseExactly } from "../../exact-json.js";
 import { decodeEscapes } from "../text/escapes.js";
 
 // An unclosed string runs to the end, so that no quote is tried twice.
-const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*(?:"(\s*:)?|$)/gs;
+const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*(?:"(?:\s*:)?|$)/gs;
 const PYTHON_TOKEN = /(['"])((?:(?!\1)[^\\]|\\.)*)(\1|\\?$)|[A-Za-z_][\w.]*(\((?:[^()'"]|'[\w.:+ -]*')*\))?|[()]/gs;
 const PYTHON_WORDS: Readonly<Record<string, string>> = {
   True: "true",
@@ -22,7 +22,8 @@ function countKeys(value: unknown): number {
 function parseJson(text: string): unknown {
   const value: unknown = parseExactly(text);
   let keys = 0;
-  for (const [, colon] of text.matchAll(JSON_STRING)) if (colon) keys++;
+  JSON_STRING.lastIndex = 0;
+  while (JSON_STRING.test(text)) if (text[JSON_STRING.lastIndex - 1] === ":") keys++;
   return keys === countKeys(value) ? value : undefined;
 }
 
