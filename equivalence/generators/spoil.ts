@@ -115,7 +115,8 @@ export function* partsOf(value: unknown, path: Path = [], put = (other: unknown)
   }
 }
 
-/** The request with the part absent, and with it mistyped. */
+/** The request with the part absent, and with it mistyped. A number out of range is so, and passes a bound too. */
 export function spoilPart({ value, put }: RequestPart): unknown[] {
-  return [put(undefined), put(typeof value === "string" ? true : LONG_TEXT)];
+  const outOfRange = typeof value === "number" ? [2 ** 54, -(2 ** 54)] : [];
+  return [undefined, typeof value === "string" ? true : LONG_TEXT, ...outOfRange].map(put);
 }

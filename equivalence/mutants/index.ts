@@ -54,46 +54,50 @@ async function loadMutant(policy: Policy, name: FormName, { program }: Mutant): 
   }
 }
 
-/** For each generated manifest, one mutant of each kind in each backend, and what became of it. */
 export async function* runMutants(options: FuzzOptions): AsyncGenerator<MutantResult[]> {
   for (const index of indexesOf(options.manifests, options)) {
     const { policy, seed } = trialAt(options.seed, index);
-    const reference = referenceEngine(policy);
-    const expected = new Map<unknown, Decision>();
-    const differs = (engine: Engine, requests: readonly unknown[]): boolean =>
-      someOrHangs(requests, (each) => !decideAlike(engine.decide(each), expected.get(each) ?? reference.decide(each)));
-    const sample = (count: number, from: number): unknown[] => {
-      const requests = sampleRequests(policy, count, from);
-      for (const request of requests) expected.set(request, reference.decide(request));
-      return requests;
-    };
-    const ordinary = sample(options.requests, seed);
-    let larger: unknown[] | undefined;
-    let bases: unknown[] | undefined;
-    const fateOf = (engine: Engine | null, mutant: Mutant): MutantResult["fate"] => {
-      if (!engine) return "refused";
-      if (differs(engine, ordinary)) return "caught";
-      larger ??= sample(LARGER_SEARCH * options.requests, ~seed);
-      if (differs(engine, larger)) return "missed";
-      bases ??= onePerGuard(policy, larger);
-      return differs(engine, requestsAround(bases, mutant, options.requests)) ? "missed" : "unchanged";
-    };
-    const results: MutantResult[] = [];
-    for (const backend of FORM_NAMES) {
-      const { emit } = await loadForm(backend);
-      const program = emit(policy);
-      // Otherwise a fault of the backend itself would count as a catch for each of its mutants.
-      const intact = await loadMutant(policy, backend, { program, before: "", after: "" });
-      if (!intact || differs(intact, ordinary))
-        throw new Error(`${backend} differs from the reference with no fault in it.`);
-      for (const [kind, fault] of FAULTS.entries()) {
-        const all = mutantsOf(program, backend, fault).filter((mutant) => mutant.before !== mutant.after);
-        for (const mutant of drawWithSeed(seed + kind, (dice) => dice.some(all, 1, 1))) {
-          const fate = fateOf(await loadMutant(policy, backend, mutant), mutant);
-          results.push({ backend, fault, before: mutant.before, after: mutant.after, fate });
-        }
+    yield await mutate(policy, options.requests, seed);
+  }
+}
+
+/** One mutant of each kind in each backend, and what became of it on `count` requests. */
+export async function mutate(policy: Policy, count: number, seed: number): Promise<MutantResult[]> {
+  const reference = referenceEngine(policy);
+  const expected = new Map<unknown, Decision>();
+  const differs = (engine: Engine, requests: readonly unknown[]): boolean =>
+    someOrHangs(requests, (each) => !decideAlike(engine.decide(each), expected.get(each) ?? reference.decide(each)));
+  const sample = (size: number, from: number): unknown[] => {
+    const requests = sampleRequests(policy, size, from);
+    for (const request of requests) expected.set(request, reference.decide(request));
+    return requests;
+  };
+  const ordinary = sample(count, seed);
+  let larger: unknown[] | undefined;
+  let bases: unknown[] | undefined;
+  const fateOf = (engine: Engine | null, mutant: Mutant): MutantResult["fate"] => {
+    if (!engine) return "refused";
+    if (differs(engine, ordinary)) return "caught";
+    larger ??= sample(LARGER_SEARCH * count, ~seed);
+    if (differs(engine, larger)) return "missed";
+    bases ??= onePerGuard(policy, larger);
+    return differs(engine, requestsAround(bases, mutant, count)) ? "missed" : "unchanged";
+  };
+  const results: MutantResult[] = [];
+  for (const backend of FORM_NAMES) {
+    const { emit } = await loadForm(backend);
+    const program = emit(policy);
+    // Otherwise a fault of the backend itself would count as a catch for each of its mutants.
+    const intact = await loadMutant(policy, backend, { program, before: "", after: "" });
+    if (!intact || differs(intact, ordinary))
+      throw new Error(`${backend} differs from the reference with no fault in it.`);
+    for (const [kind, fault] of FAULTS.entries()) {
+      const all = mutantsOf(program, backend, fault).filter((mutant) => mutant.before !== mutant.after);
+      for (const mutant of drawWithSeed(seed + kind, (dice) => dice.some(all, 1, 1))) {
+        const fate = fateOf(await loadMutant(policy, backend, mutant), mutant);
+        results.push({ backend, fault, before: mutant.before, after: mutant.after, fate });
       }
     }
-    yield results;
   }
+  return results;
 }
