@@ -46,7 +46,7 @@ export function derivedTerms(term: Term, around: Surroundings): Term[] {
 
 /** Guarded, or left to be missed. */
 function element(text: string, shape: Shape, dice: Dice): Term[] {
-  return termsOf(text, shape, dice.chance(0.3) ? [text] : []);
+  return termsOf(text, shape, dice.chance(0.5) ? [text] : []);
 }
 
 function ofList(text: string, items: Shape, around: Surroundings): Term[] {

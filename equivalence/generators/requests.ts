@@ -36,7 +36,7 @@ function spoilt(dice: Dice, specimen: Specimen | undefined): unknown {
 }
 
 const AIMED_SHARE = 0.6;
-const SPOILT_SHARE = 0.25;
+const SPOILT_SHARE = 0.18;
 const SHAPE_GATES: readonly Gate[] = ["request", "resolution", "schema", "facts"];
 
 /** Requests for a policy: first those aimed at its guards, then neighbours of those and fresh ones, some spoilt. */

@@ -1,7 +1,9 @@
 import type { Declaration } from "../../ir/action.js";
+import { keysIn } from "../../ir/data.js";
 import type { Scalar } from "../../ir/expression.js";
 import { compileRegex } from "../../ir/regex.js";
 import { codePointLength } from "../../ir/text.js";
+import { parseTime } from "../../parsed/time.js";
 import type { Dice } from "./dice.js";
 import { ANY_KEY, ANY_VALUE, type Hint } from "./hints.js";
 import { drawParsed, drawTime } from "./parsed-values.js";
@@ -169,7 +171,10 @@ const patterns = new WeakMap<Declaration, (text: string) => boolean>();
 /** A guess at what the schema gate will say, so that most requests get past it. */
 function fits(value: unknown, declaration: Declaration): boolean {
   const { min = -(2 ** 53), max = 2 ** 53, enum: values, pattern } = declaration;
-  const size = typeof value === "string" ? codePointLength(value) : Array.isArray(value) ? value.length : value;
+  if (declaration.type === "time") return parseTime(value as string, declaration.zone) !== null;
+  const items = declaration.type === "map" ? keysIn(value) : value;
+  if (declaration.type === "map" && String(items).includes("\ufffd")) return false;
+  const size = typeof items === "string" ? codePointLength(items) : Array.isArray(items) ? items.length : items;
   if (typeof size === "number" && (size < min || size > max)) return false;
   if (values && !values.includes((typeof value === "string" ? value.toWellFormed() : value) as Scalar)) return false;
   if (pattern === undefined || typeof value !== "string") return true;
