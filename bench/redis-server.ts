@@ -32,7 +32,8 @@ export class RedisServer {
     return `redis://127.0.0.1:${this.port}`;
   }
 
-  async start(): Promise<this> {
+  /** `launcher` is a command that runs it in its own place, such as `strace -D`. */
+  async start(launcher: readonly string[] = []): Promise<this> {
     const program = await findProgram(REDIS);
     if (!this.#folder) {
       this.#folder = mkdtempSync(join(tmpdir(), "ahc-redis-"));
@@ -41,7 +42,8 @@ export class RedisServer {
       writeFileSync(join(this.#folder, "redis.conf"), lines.join("\n"));
     }
     const mode = this.#settings.some((line) => line.startsWith("sentinel")) ? ["--sentinel"] : [];
-    const child = spawn(program, ["redis.conf", ...mode], { cwd: this.#folder });
+    const [command, ...words] = [...launcher, program, "redis.conf", ...mode];
+    const child = spawn(command as string, words, { cwd: this.#folder });
     this.process = child;
     return new Promise((resolve, reject) => {
       let output = "";

@@ -5,21 +5,22 @@ import { type Dict, isDict } from "../../ir/data.js";
 import type { Policy } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";
 import { composed, parsePath } from "../../parsed/path.js";
-import { isWindowsPath, realPath } from "./real-path.js";
+import { DiskView, isWindowsPath, realPath } from "./real-path.js";
 
 /** The schema gate refuses it. */
 const UNRESOLVABLE = "";
 
-/** Where a tool on this machine runs, as the file system resolves it. */
+/** Where a tool on this machine runs, as the file system resolves it. Make one for each call. */
 export class LocalFolders {
   /** To give as a call's `context`. */
   readonly context: { readonly cwd: string; readonly home: string; readonly project?: string };
   readonly #windows: boolean;
+  readonly #disk = new DiskView();
 
   constructor(cwd: string = process.cwd(), home: string = homedir(), project?: string) {
     this.#windows = process.platform === "win32" || isWindowsPath(cwd);
     const real = (folder: string): string => {
-      const path = realPath(folder, folder.startsWith("/") ? "/" : process.cwd(), this.#windows);
+      const path = realPath(folder, folder.startsWith("/") ? "/" : process.cwd(), this.#windows, this.#disk);
       if (path === null) throw new Error(`The folder ${folder} cannot be resolved.`);
       return path;
     };
@@ -32,7 +33,7 @@ export class LocalFolders {
     const start = base === undefined ? cwd : this.resolve(base);
     const slashed = this.#windows ? path.replaceAll("\\", "/") : path;
     const fromHome = slashed === "~" || slashed.startsWith("~/");
-    return start && realPath(fromHome ? home + slashed.slice(1) : slashed, start, this.#windows);
+    return start && realPath(fromHome ? home + slashed.slice(1) : slashed, start, this.#windows, this.#disk);
   }
 
   /** A `path` argument to judge. It stays as written unless that would mislead, so the user's words still vouch. */

@@ -21,8 +21,22 @@ function kindOf(path: string): "link" | "other" | "missing" {
   }
 }
 
+function remembering<Answer>(ask: (path: string) => Answer): (path: string) => Answer {
+  const answers = new Map<string, Answer>();
+  return (path) => {
+    if (!answers.has(path)) answers.set(path, ask(path));
+    return answers.get(path) as Answer;
+  };
+}
+
+/** The file system as one call finds it. Its paths share most of their folders, so each is looked at once. */
+export class DiskView {
+  readonly kindOf = remembering(kindOf);
+  readonly trueName = remembering((path) => realpathSync.native(path));
+}
+
 /** The system's own `realpath` cannot serve alone: it fails on a dangling link and on a file yet to be written. */
-function followPosix(path: string, onLink?: (link: string) => void): string {
+function followPosix(path: string, disk: DiskView, onLink?: (link: string) => void): string {
   const ahead = path.split("/").reverse();
   const found: string[] = [];
   const missing: string[] = [];
@@ -34,7 +48,7 @@ function followPosix(path: string, onLink?: (link: string) => void): string {
       continue;
     }
     const next = missing.length > 0 ? undefined : `/${[...found, segment].join("/")}`;
-    const kind = next === undefined ? "missing" : kindOf(next);
+    const kind = next === undefined ? "missing" : disk.kindOf(next);
     if (kind !== "link") {
       (kind === "missing" ? missing : found).push(segment);
       continue;
@@ -46,7 +60,7 @@ function followPosix(path: string, onLink?: (link: string) => void): string {
     ahead.push(...target.split("/").reverse());
   }
   // Only the system knows a name's true letter case.
-  const existing = found.length > 0 ? realpathSync.native(`/${found.join("/")}`) : "";
+  const existing = found.length > 0 ? disk.trueName(`/${found.join("/")}`) : "";
   return [existing, ...missing].join("/") || "/";
 }
 
@@ -80,9 +94,14 @@ function realWindowsPath(path: string, start: string): string {
  * The file that `path` names from the absolute folder `start`, whether or not it exists yet. Null where that cannot be
  * known. Windows paths come out as Git Bash writes them: `C:\a` as `/c/a`, and `\\host\share` as `/UNC/host/share`.
  */
-export function realPath(path: string, start: string, windows: boolean = process.platform === "win32"): string | null {
+export function realPath(
+  path: string,
+  start: string,
+  windows: boolean = process.platform === "win32",
+  disk = new DiskView(),
+): string | null {
   try {
-    return windows ? realWindowsPath(path, start) : followPosix(path.startsWith("/") ? path : `${start}/${path}`);
+    return windows ? realWindowsPath(path, start) : followPosix(path.startsWith("/") ? path : `${start}/${path}`, disk);
   } catch {
     return null;
   }
@@ -98,7 +117,7 @@ export function hasOnlySystemLinks(path: string): boolean {
   // Root can make any link, and on Windows there is no telling.
   if (!process.geteuid?.()) return false;
   const links: string[] = [];
-  followPosix(path, (link) => links.push(link));
+  followPosix(path, new DiskView(), (link) => links.push(link));
   return links.every((link) => onlyRootChanges(posix.dirname(link)));
 }
 

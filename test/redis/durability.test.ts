@@ -5,6 +5,7 @@ import { auditLog, redisStore } from "../../runtime/index.js";
 import { KEY, manifest, step } from "../runtime/support.js";
 import { environment, TOKENS } from "../serve/support.js";
 import { ahc, scratchFolder } from "../support/cli.js";
+import { canTrace } from "../support/system.js";
 import {
   DURABLE,
   eventually,
@@ -90,6 +91,22 @@ test("crashes under load lose nothing that was acknowledged, and the log has one
   expect(new Set(taints)).toEqual(new Set(["web"]));
   const records = readFileSync(file, "utf8").trim().split("\n").map(JSON.parse);
   expect(records.map(({ call, verdict }) => [call, verdict]).sort()).toEqual([...verdicts].sort());
+});
+
+test.skipIf(!canTrace())("under everysec, a crash during a slow sync loses nothing that was acknowledged", async () => {
+  const redis = await startRedis([...DURABLE, "appendfsync everysec"]);
+  await redis.stop();
+  const slow = ["-e", "trace=fdatasync", "-e", "inject=fdatasync:delay_enter=1000000"];
+  await redis.start(["strace", "-D", "-f", "--seccomp-bpf", "-o", "/dev/null", ...slow]);
+  const session = await (await runtimeOn(redis.url)).open({ id: "s" });
+  // From now on Redis answers first, and writes to its file only when this sync is over.
+  await eventually(async () => (await redis.send("INCR", "n")) && redis.send("INFO", "persistence")).toContain(
+    "aof_pending_bio_fsync:1",
+  );
+  await session.taint("web");
+  await redis.stop();
+  await redis.start();
+  expect((await (await (await runtimeOn(redis.url)).resume("s")).status()).taint).toEqual(["web"]);
 });
 
 test("a call whose answer was lost is denied, and is charged once when it comes again", async () => {

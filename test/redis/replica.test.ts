@@ -8,6 +8,7 @@ import {
   startRedis,
   startRelay,
   usedSession,
+  withWaitTimedOut,
 } from "./support.js";
 
 test("nothing is acknowledged that the replica lacks, and it takes over behind the same address", async () => {
@@ -15,7 +16,7 @@ test("nothing is acknowledged that the replica lacks, and it takes over behind t
   const front = await startRelay(primary.port);
   const session = await usedSession(await runtimeOn(front.url));
   replica.process.kill("SIGSTOP");
-  const read = () => session.check({ id: "b", tool: "read_page" });
+  const read = () => withWaitTimedOut(primary, session.check({ id: "b", tool: "read_page" }));
   // The second time the primary has the call already, and there is nothing to write.
   for (const { message } of [await read(), await read()]) expect(message).toContain("replica did not confirm");
   await primary.stop();
@@ -59,5 +60,5 @@ test("a replica that joins later is waited for from the next call", async () => 
   await replica.send("REPLICAOF", "127.0.0.1", primary.port);
   await eventually(() => primary.send("INFO", "replication")).toContain("state=online");
   replica.process.kill("SIGSTOP");
-  await expect(session.taint("mail")).rejects.toThrow("replica did not confirm");
+  await expect(withWaitTimedOut(primary, session.taint("mail"))).rejects.toThrow("replica did not confirm");
 });

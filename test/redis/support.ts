@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { createClient } from "redis";
 import { expect, onTestFinished } from "vitest";
 import { RedisServer } from "../../bench/redis-server.js";
@@ -24,11 +25,24 @@ export async function startRedis(settings = DURABLE) {
   return Object.assign(server, { send });
 }
 
-export const eventually = (read) => expect.poll(read, { timeout: 30_000, interval: 100 });
+export const eventually = (read) => expect.poll(read, { timeout: 30_000, interval: 50 });
 
 export async function untilFollowed(primary, replica) {
   await eventually(() => replica.send("INFO", "replication")).toContain("master_link_status:up");
   await eventually(() => primary.send("INFO", "replication")).toMatch(/state=online/);
+}
+
+/** Has the WAIT that `call` comes to end as it would after its time, and gives what `call` gives. */
+export async function withWaitTimedOut(primary, call) {
+  const isOver = call.then(
+    () => true,
+    () => true,
+  );
+  while (!(await Promise.race([isOver, sleep(20)]))) {
+    const id = /^id=(\d+) .* flags=b .*cmd=wait/m.exec(await primary.send("CLIENT", "LIST"))?.[1];
+    if (id) await primary.send("CLIENT", "UNBLOCK", id, "TIMEOUT");
+  }
+  return call;
 }
 
 export async function startPair(port = (primary) => primary.port) {

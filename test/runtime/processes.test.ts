@@ -19,12 +19,14 @@ beforeAll(async () => {
   mkdirSync(projectPath("node_modules/.cache"), { recursive: true });
   bundle = mkdtempSync(projectPath("node_modules/.cache/ahc-worker-"));
   const [entry, outfile] = [projectPath("test/runtime/worker.ts"), join(bundle, "worker.mjs")];
-  await build({ entryPoints: [entry], outfile, bundle: true, format: "esm", platform: "node", packages: "external" });
+  // With its libraries inside and unused code left out, it starts in half the time. It is started over a hundred times.
+  const external = ["@photostructure/sqlite", "redis"];
+  await build({ entryPoints: [entry], outfile, bundle: true, minify: true, format: "esm", platform: "node", external });
 });
 afterAll(() => rmSync(bundle, { recursive: true, force: true }));
 
 function startWorker(options) {
-  const env = { ...process.env, AHC_AUDIT_KEY: KEY };
+  const env = { AHC_AUDIT_KEY: KEY };
   const child = spawn(process.execPath, [join(bundle, "worker.mjs"), JSON.stringify(options)], { env });
   onTestFinished(() => void child.kill("SIGKILL"));
   let output = "";
@@ -116,7 +118,9 @@ test.skipIf(!canTrace())("a kill at any step of migrating a folder of 0.1.0 lose
       const folder = oldFolder();
       const strace = ["-o", "/dev/null", "-e", `trace=${calls}`, "-e", `inject=${calls}:signal=KILL:when=${when}`];
       const worker = [process.execPath, join(bundle, "worker.mjs"), JSON.stringify({ folder, calls: 0 })];
-      isKilled = spawnSync("strace", [...strace, ...worker], { input: "" }).signal === "SIGKILL";
+      isKilled =
+        spawnSync("strace", [...strace, ...worker], { input: "", env: { PATH: process.env.PATH } }).signal ===
+        "SIGKILL";
       if (isKilled) kills++;
       expect(await contents(folder), `${calls} ${when}`).toEqual(whole);
     }
