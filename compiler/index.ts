@@ -10,8 +10,6 @@ import { ManifestError } from "./diagnostics/error.js";
 import { lowerWorld } from "./lower/policy.js";
 import { readManifest } from "./read/index.js";
 
-export { type Clause, clauseOf, itemScopes } from "./lower/clauses.js";
-
 export interface CompileOptions {
   /** The manifest's path, for diagnostics and for the files that it includes. */
   readonly file?: string;

@@ -27,7 +27,7 @@ export const isRedis = (name: string | undefined): boolean => /^rediss?[\w+-]*:\
 /** A store that the options name always wins over one that the environment names, so that a stop cannot miss. */
 export function locateState(
   options: StateOptions,
-  environment: NodeJS.ProcessEnv,
+  environment: Readonly<Record<string, string | undefined>>,
   defaultFolder?: string,
 ): StateLocation {
   const { AHC_STATE, AHC_REDIS_URL, AHC_REDIS_PREFIX } = environment;

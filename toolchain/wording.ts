@@ -1,4 +1,4 @@
-import type { Clause } from "../compiler/index.js";
+import type { Clause } from "../compiler/lower/clauses.js";
 import type { Decision } from "../ir/decision.js";
 import { quote } from "../ir/print.js";
 

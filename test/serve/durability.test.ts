@@ -34,7 +34,7 @@ test("with no option it logs, and a kill loses neither spending nor the kill swi
 
 test("with --memory it answers 503 once all sessions together are past the bound, until some end", async () => {
   const { agent, open } = await command(project(), ["--memory", "--max-memory", "1"]);
-  const prompt = Array.from({ length: 5000 }, (_, index) => `word${index}`).join(" ");
+  const prompt = Array.from({ length: 1000 }, (_, index) => `word${index}`).join(" ");
   const kept = await open();
   const opened = [];
   while (opened.length < 50) {

@@ -1,4 +1,4 @@
-import { type Clause, clauseOf } from "../../compiler/index.js";
+import { type Clause, clauseOf } from "../../compiler/lower/clauses.js";
 import { holds, type Scope } from "../../ir/evaluate.js";
 import type { Guard } from "../../ir/policy.js";
 import type { CompiledManifest } from "../manifest.js";

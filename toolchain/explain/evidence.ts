@@ -1,4 +1,4 @@
-import { type Clause, clauseOf, itemScopes } from "../../compiler/index.js";
+import { type Clause, clauseOf, itemScopes } from "../../compiler/lower/clauses.js";
 import { valueAt } from "../../equivalence/generators/spoil.js";
 import { isDict } from "../../ir/data.js";
 import { evaluate, holds, type Scope } from "../../ir/evaluate.js";
