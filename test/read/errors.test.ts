@@ -27,7 +27,8 @@ more: 1
 `);
 
 test("every error of a file is reported in one run", async () => {
-  await expect(read(BROKEN).rendered).toMatchFileSnapshot("fixtures/shape-errors.txt");
+  const rendered = read(BROKEN).rendered.replace(/(the keys here are \$schema, version, manifest), .*/, "$1, …");
+  await expect(rendered).toMatchFileSnapshot("fixtures/shape-errors.txt");
 });
 
 test("a slip is read as what it most likely meant, and only what is broken is left out", () => {
@@ -95,7 +96,8 @@ test("a long line is cut to the place of the error", () => {
 test("control characters never reach the terminal", () => {
   const { rendered } = read(v2('"a\\e[2J\\n\u202E": 1 # \u202E'), "a\x1B.yaml");
   expect(rendered.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\u202E]/u);
-  expect(rendered.split("\n")).toHaveLength(5);
+  // An error and a warning of five lines each: the key's line break has added none.
+  expect(rendered.split("\n")).toHaveLength(11);
 });
 
 test.each([

@@ -63,6 +63,8 @@ test("through two of ahc serve it takes 2, also on one that has never seen the s
   const relay = await counted();
   const start = () => command(scratchFolder({ "ahc.yaml": manifest(POLICY) }), ["--redis", relay.url]);
   const servers = await Promise.all([start(), start()]);
+  // A runtime looks its store over once, with its first session.
+  await servers[0].open();
   const { id } = await servers[1].open({ prompt: PROMPT });
   const handles = servers
     .map((server) => server.session(id))
