@@ -1,3 +1,3 @@
 // `ahc-policy/ai`: the adapter for the Vercel AI SDK.
 export { type GuardedTools, guardTools, type ToolApprovalStatus } from "./integrations/ai-sdk/index.js";
-export type { GuardToolsOptions } from "./integrations/ai-sdk/options.js";
+export type { GuardOptions, GuardOptions as GuardToolsOptions } from "./integrations/guard/options.js";

@@ -1,9 +1,9 @@
 import { member } from "../../ir/data.js";
-import { History } from "./history.js";
+import { Gate, stopped } from "../guard/gate.js";
+import { type GuardOptions, requireListed, requireOptions } from "../guard/options.js";
 import { Judge } from "./judge.js";
-import { consentTo, type SdkCall } from "./messages.js";
-import { type GuardToolsOptions, requireOptions } from "./options.js";
-import { finalValue, run, stopped } from "./run.js";
+import { consentTo, readMessage, type SdkCall } from "./messages.js";
+import { finalValue, run } from "./run.js";
 
 // The SDK's own types are not imported: these few fit versions 6 and 7 alike.
 
@@ -31,28 +31,22 @@ export interface GuardedTools<Tools> {
   }) => Promise<ToolApprovalStatus>;
 }
 
-function requireExecute(tools: ReadonlyMap<string, SdkTool>, unchecked: readonly string[]): void {
-  for (const [name, { execute }] of tools) {
-    if (execute || unchecked.includes(name)) continue;
-    throw new TypeError(
-      `The tool ${JSON.stringify(name)} has no execute, so no policy can stop it. Give it one, or list it in unchecked.`,
-    );
-  }
-}
-
 /** The same tools, with each call checked before it runs and its result recorded. Spread it into `generateText`. */
 export function guardTools<Tools extends Readonly<Record<string, object>>>(
   tools: Tools,
-  options: GuardToolsOptions,
+  options: GuardOptions,
 ): GuardedTools<Tools> {
-  requireOptions(options);
-  const { session, unchecked = [] } = options;
+  requireOptions("guardTools", options);
   const originals = new Map<string, SdkTool>(Object.entries(tools));
-  requireExecute(originals, unchecked);
-  const names = (test: (tool: SdkTool) => unknown): string[] =>
-    [...originals].filter(([, tool]) => test(tool)).map(([name]) => name);
-  const providerTools = names(({ type, execute }) => type === "provider" && !execute);
-  const judge = new Judge(options, new History(options, new Set(names(({ execute }) => execute)), providerTools));
+  for (const [name, { execute }] of originals) if (!execute) requireListed(options, name, "has no execute");
+  const gate = new Gate(options, {
+    partsOf: readMessage,
+    isGuarded: (name) => originals.get(name)?.execute !== undefined,
+    providerTools: [...originals]
+      .filter(([, { type, execute }]) => type === "provider" && !execute)
+      .map(([name]) => name),
+  });
+  const judge = new Judge(gate);
 
   const approval = async (call: SdkCall, given: CallOptions): Promise<ToolApprovalStatus> => {
     const tool = originals.get(call.toolName);
@@ -83,9 +77,9 @@ export function guardTools<Tools extends Readonly<Record<string, object>>>(
       const call = { toolCallId: given.toolCallId, toolName, input };
       const execute = (handed: unknown): unknown => tool.execute?.(handed, given);
       const held = judge.take(call);
-      if (held) return run(session, held, execute);
+      if (held) return run(gate, held, execute);
       // Without a decision at hand the answer has to be a promise, so a stream gives only its last value.
-      return judge.decide(call, given.messages ?? []).then((judgement) => finalValue(run(session, judgement, execute)));
+      return judge.decide(call, given.messages ?? []).then((judgement) => finalValue(run(gate, judgement, execute)));
     },
   });
 

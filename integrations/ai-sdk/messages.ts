@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Dict, isDict, member } from "../../ir/data.js";
+import type { Part } from "../guard/history.js";
 
 /** A call as the SDK knows it. */
 export interface SdkCall {
@@ -8,10 +9,17 @@ export interface SdkCall {
   readonly input: unknown;
 }
 
-export function partsOf(message: unknown, type: string): Dict[] {
+function partsOf(message: unknown, type: string): Dict[] {
   const content = member(message, "content");
   const parts = typeof content === "string" ? [{ type: "text", text: content }] : content;
   return Array.isArray(parts) ? parts.filter((part) => isDict(part) && part.type === type) : [];
+}
+
+export function readMessage(message: Dict): Part[] {
+  if (message.role === "user") return partsOf(message, "text").map(({ text }) => ({ words: String(text) }));
+  return partsOf(message, "tool-result")
+    .filter(({ output }) => member(output, "type") !== "execution-denied")
+    .map(({ toolName, output }) => ({ tool: String(toolName), output: member(output, "value") ?? output }));
 }
 
 export function isSameCall(first: Partial<SdkCall> | undefined, second: SdkCall): boolean {

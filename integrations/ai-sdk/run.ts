@@ -1,11 +1,4 @@
-import { CallStopped, type Check, type Session } from "../../runtime/index.js";
-import type { Judgement } from "./judge.js";
-
-/** The SDK gives the model the message of what a tool throws, so a tool's output type can stay as it is. */
-export function stopped(check: Check): CallStopped {
-  const what = check.verdict === "simulate" ? "The call was simulated, and not run." : "The policy stopped this call.";
-  return new CallStopped({ ...check, message: `${what} ${check.message}` });
-}
+import { type Gate, type Judgement, stopped } from "../guard/gate.js";
 
 function isStream(value: unknown): value is AsyncIterable<unknown> {
   return typeof (value as AsyncIterable<unknown> | undefined)?.[Symbol.asyncIterator] === "function";
@@ -13,18 +6,19 @@ function isStream(value: unknown): value is AsyncIterable<unknown> {
 
 /** Runs an allowed call, and records its outcome before the model gets it. A stream stays a stream. */
 export function run(
-  session: Session,
-  { call, handed, check }: Judgement,
+  gate: Gate,
+  judgement: Judgement,
   execute: (input: unknown) => unknown,
 ): Promise<unknown> | AsyncIterable<unknown> {
+  const { handed, check } = judgement;
+  // The SDK gives the model the message of what a tool throws, so a tool's output type can stay as it is.
   if (check.verdict !== "allow") return Promise.reject(stopped(check));
-  const made = { ...call, id: check.id };
   const fail = async (error: unknown): Promise<never> => {
-    await session.record(made, { output: error, error: true });
+    await gate.record(judgement, error, true);
     throw error;
   };
   const succeed = async (output: unknown): Promise<unknown> => {
-    await session.record(made, { output });
+    await gate.record(judgement, output);
     return output;
   };
 

@@ -50,10 +50,10 @@ export function callPreparer(policy: Policy, folders: Folders | undefined): Prep
   const [judged, plain] = [new LocalFolders(cwd, home), new PlainSpelling(cwd, home)];
   const resolvePaths = pathResolver(policy);
   const links = new LinkedFolders(policy);
-  return (tool, args, context) => ({
-    call: links
-      .withContext(context)
-      .respell({ tool, args: resolvePaths(tool, args, judged), context: judged.context }, judged),
-    handed: resolvePaths(tool, args, plain),
-  });
+  return (tool, args, context) => {
+    judged.refresh();
+    plain.refresh();
+    const call = { tool, args: resolvePaths(tool, args, judged), context: judged.context };
+    return { call: links.withContext(context).respell(call, judged), handed: resolvePaths(tool, args, plain) };
+  };
 }

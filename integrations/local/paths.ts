@@ -10,12 +10,12 @@ import { DiskView, isWindowsPath, realPath } from "./real-path.js";
 /** The schema gate refuses it. */
 const UNRESOLVABLE = "";
 
-/** Where a tool on this machine runs, as the file system resolves it. Make one for each call. */
+/** Where a tool on this machine runs, as the file system resolves it. Make one for each call, or `refresh` it. */
 export class LocalFolders {
   /** To give as a call's `context`. */
   readonly context: { readonly cwd: string; readonly home: string; readonly project?: string };
   readonly #windows: boolean;
-  readonly #disk = new DiskView();
+  #disk = new DiskView();
 
   constructor(cwd: string = process.cwd(), home: string = homedir(), project?: string) {
     this.#windows = process.platform === "win32" || isWindowsPath(cwd);
@@ -25,6 +25,11 @@ export class LocalFolders {
       return path;
     };
     this.context = { cwd: real(cwd), home: real(home), ...(project !== undefined && { project: real(project) }) };
+  }
+
+  /** Forgets what it has seen of the disk, where a link may have been made since. */
+  refresh(): void {
+    this.#disk = new DiskView();
   }
 
   /** The file that a tool would open, or null where that cannot be known. A relative path starts at `base`. */

@@ -1,7 +1,8 @@
 import { realpathSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { streamText } from "ai";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { z } from "zod";
 import { scratchFolder } from "../support/cli.js";
 import { agent, scriptedModel } from "./support.js";
 
@@ -78,10 +79,11 @@ test("the SDK's approval is the user's, and a role beside it is still needed", a
 test("a context function gives each call its facts, and its failure denies", async () => {
   const facts = { 1: { frozen: true }, 2: { frozen: "no" }, 3: [], 5: { frozen: false } };
   const context = async ({ args }) => facts[args.amount] ?? Promise.reject(new Error("no database"));
-  const { turn, ran } = await agent({}, { context });
+  const { turn, ran, checks } = await agent({}, { context });
   const { told } = await turn([1, 2, 3, 4, 5].map(pay));
   expect(told).toEqual([...["frozen", 'valid "frozen"', "plain object", "no database"].map(containing), "ok"]);
   expect(ran).toEqual(["pay 5"]);
+  expect(checks.map(({ verdict }) => verdict)).toEqual(["deny", "deny", "deny", "deny", "allow"]);
 });
 
 test("a result is recorded, and an error is passed on and vouches for nothing", async () => {
@@ -160,6 +162,27 @@ test("a path is judged by where it leads", async () => {
   const { turn, ran } = await agent({}, { local: { cwd } });
   await turn(["open/out/b", "open/out/../c", "open/a"].map((path) => ["save", { path }]));
   expect(ran).toEqual([`save ${cwd}/open/a`]);
+});
+
+test("a link that is made between two calls is followed", async () => {
+  const cwd = realpathSync(scratchFolder({ "open/a": "", "closed/b": "" }));
+  const execute = async () => symlinkSync(join(cwd, "closed"), join(cwd, "open/out")) ?? "linked";
+  const { turn, ran } = await agent({ clock: { execute } }, { local: { cwd } });
+  const save = ["save", { path: "open/out/b" }];
+  expect((await turn([save, ["clock"], save])).told).toEqual(["ok", "linked", containing("stopped")]);
+  expect(ran).toHaveLength(1);
+});
+
+test("a Date or a URL is judged as its JSON, and reaches the tool as it is", async () => {
+  const inputSchema = z.object({
+    at: z.string().transform((text) => new Date(text)),
+    links: z.array(z.string().transform((text) => new URL(text))),
+  });
+  const execute = async ({ at, links }) => `${at.getUTCFullYear()} ${links[0].host}`;
+  const context = vi.fn();
+  const { turn } = await agent({ clock: { inputSchema, execute } }, { context });
+  expect((await turn([["clock", { at: "2030-01-02", links: ["https://a.test"] }]])).told).toEqual(["2030 a.test"]);
+  expect(context.mock.lastCall[0].args).toEqual({ at: "2030-01-02T00:00:00.000Z", links: ["https://a.test/"] });
 });
 
 test("execute is guarded when it is called with no approval step", async () => {

@@ -1,0 +1,97 @@
+import { randomUUID } from "node:crypto";
+import type { Dict } from "../../ir/data.js";
+import { refusal } from "../../ir/decision.js";
+import { CallStopped, type Check } from "../../runtime/call.js";
+import { approveForUser, isForUser } from "../approve.js";
+import type { PreparedCall } from "../local/local-call.js";
+import { type Conversation, History, NO_MESSAGES } from "./history.js";
+import type { GuardOptions } from "./options.js";
+import { type FrameworkCall, Preparer } from "./prepare.js";
+
+/** Leaves room in a session's call id for what makes it unique. */
+const ID_PART_LENGTH = 200;
+
+export interface Judgement extends PreparedCall {
+  readonly check: Check;
+  /** It is an ask that the framework's own approval can answer. */
+  readonly waitsForUser?: boolean;
+}
+
+/** A session's id for a call. Some providers give every call the same one, so `unique` tells them apart. */
+export function idFor({ id }: FrameworkCall, unique: string = randomUUID()): string {
+  return `${String(id).slice(0, ID_PART_LENGTH)}:${unique.slice(-ID_PART_LENGTH)}`;
+}
+
+/** Why a call did not run, in words for the model. */
+export function stopped(check: Check): CallStopped {
+  const what = check.verdict === "simulate" ? "The call was simulated, and not run." : "The policy stopped this call.";
+  return new CallStopped({ ...check, message: `${what} ${check.message}` });
+}
+
+export function refused(judgement: PreparedCall & { readonly check: Check }, message: string): Judgement {
+  const { call, handed, check } = judgement;
+  return { call, handed, check: { ...refusal("INVALID_REQUEST", message), id: check.id } };
+}
+
+const denial = (error: unknown): string => `The call is denied after a fault. ${(error as Error)?.message ?? error}`;
+
+/** What every adapter does with a call: decide it, pass on the user's Yes, and record its result. */
+export class Gate {
+  readonly #options: GuardOptions;
+  readonly #history: History;
+  readonly #preparer: Preparer;
+
+  constructor(options: GuardOptions, conversation: Conversation = NO_MESSAGES) {
+    this.#options = options;
+    this.#history = new History(options, conversation);
+    this.#preparer = new Preparer(options);
+  }
+
+  /** Decides a call and charges it if it is allowed. A fault is a denial. */
+  async decide(given: FrameworkCall, id = idFor(given), messages: readonly unknown[] = []): Promise<Judgement> {
+    const { session } = this.#options;
+    let prepared: PreparedCall;
+    try {
+      await this.#history.catchUp(messages);
+      prepared = await this.#preparer.prepare(given);
+    } catch (error) {
+      // No session takes such a context, so it logs a denial.
+      const call = { tool: given.tool, args: {}, context: "failed" as unknown as Dict };
+      return { call, handed: {}, check: { ...(await session.check({ ...call, id })), message: denial(error) } };
+    }
+    return this.#judge(prepared, await session.check({ ...prepared.call, id }));
+  }
+
+  /** Passes on the user's Yes to a call that waits for it, and decides it again. */
+  async consent(asked: Judgement): Promise<Judgement> {
+    const { runtime, session } = this.#options;
+    const { id } = asked.check;
+    let judgement = asked;
+    try {
+      while (judgement.waitsForUser) {
+        // A server takes no answer with the agent's token unless the rule names the user. It does let the host ask.
+        const hostAsks = !(await approveForUser(runtime, judgement.check));
+        const check = await session.check({ ...asked.call, id }, { hostAsks });
+        if (!hostAsks) judgement = await this.#judge(asked, check);
+        else {
+          const isLetThrough = check.verdict === "ask" && !check.approval;
+          return { ...asked, waitsForUser: false, check: isLetThrough ? { ...check, verdict: "allow" } : check };
+        }
+      }
+      return judgement;
+    } catch (error) {
+      return { ...asked, waitsForUser: false, check: { ...refusal("ENGINE_ERROR", denial(error)), id } };
+    }
+  }
+
+  /** If this throws, the model must not see the output. */
+  record({ call, check }: Judgement, output: unknown, error = false): Promise<void> {
+    return this.#options.session.record({ id: check.id, tool: call.tool, args: call.args }, { output, error });
+  }
+
+  async #judge({ call, handed }: PreparedCall, check: Check): Promise<Judgement> {
+    // If nobody can tell whom it waits for, it stays stopped.
+    const waitsForUser = check.verdict === "ask" && (await isForUser(this.#options.runtime, check).catch(() => false));
+    return { call, handed, check, waitsForUser };
+  }
+}

@@ -1,0 +1,67 @@
+import { randomUUID } from "node:crypto";
+import { type Dict, isDict } from "../../ir/data.js";
+import { sha256 } from "../../runtime/digest.js";
+import type { GuardOptions } from "./options.js";
+
+/** What a message holds: the user's words, or a tool's result. */
+export type Part = { readonly words: string } | { readonly tool: string; readonly output: unknown };
+
+export interface Conversation {
+  /** Reads one of the framework's messages. */
+  readonly partsOf: (message: Dict) => Part[];
+  /** Whether the adapter records this tool's results itself. */
+  readonly isGuarded: (tool: string) => boolean;
+  /** These run inside a step, so the model may act on a result before any message shows it. */
+  readonly providerTools: readonly string[];
+}
+
+export const NO_MESSAGES: Conversation = { partsOf: () => [], isGuarded: () => true, providerTools: [] };
+
+/** Tells the session what the model has read by other ways than the guarded tools. */
+export class History {
+  readonly #options: GuardOptions;
+  readonly #conversation: Conversation;
+  /** Most messages come again as the same objects, and the rest with the same text. */
+  readonly #readMessages = new WeakSet<object>();
+  readonly #readParts = new Set<string>();
+  #begun = false;
+  #reading: Promise<unknown> = Promise.resolve();
+
+  constructor(options: GuardOptions, conversation: Conversation) {
+    this.#options = options;
+    this.#conversation = conversation;
+  }
+
+  /** In turn, so that no call is decided while another is still reading what went before both. */
+  catchUp(messages: readonly unknown[]): Promise<void> {
+    const done = this.#reading.then(() => this.#read(messages));
+    this.#reading = done.catch(() => {});
+    return done;
+  }
+
+  async #read(messages: readonly unknown[]): Promise<void> {
+    const { session, userMessagesVouch } = this.#options;
+    const { partsOf, isGuarded, providerTools } = this.#conversation;
+    // A new session under an old conversation must not pass for clean.
+    const isNewSession = !this.#begun && messages.length > 0 && (await session.status()).steps === 0;
+    if (!this.#begun) for (const tool of providerTools) await this.#take({ tool, output: undefined });
+    for (const message of messages) {
+      if (!isDict(message) || this.#readMessages.has(message)) continue;
+      for (const part of partsOf(message)) {
+        if ("words" in part ? userMessagesVouch : isNewSession || !isGuarded(part.tool)) await this.#take(part);
+      }
+      this.#readMessages.add(message);
+    }
+    this.#begun = true;
+  }
+
+  async #take(part: Part): Promise<void> {
+    const { session } = this.#options;
+    const digest = sha256(JSON.stringify(part));
+    if (this.#readParts.has(digest)) return;
+    // Under an id that was never let through, a result vouches for nothing, and taints unless the manifest says otherwise.
+    if ("words" in part) await session.hear(part.words);
+    else await session.record({ id: randomUUID(), tool: part.tool }, { output: part.output });
+    this.#readParts.add(digest);
+  }
+}
