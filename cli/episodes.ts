@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { BadLine, type Episode, type ReadOptions, readEpisodes } from "../toolchain/inputs/index.js";
+import { BadLine, type Episode, filesIn, type ReadOptions, readEpisodes } from "../toolchain/inputs/index.js";
 import { EXIT_USAGE } from "./failure.js";
 
 type FileEpisode = Episode & { readonly file: string };
@@ -17,9 +17,14 @@ export function reportBadEpisode(error: Error, { file, line }: FileEpisode): voi
   reportBadLine(new BadLine(file, line, error.message));
 }
 
+const REPORTING: ReadOptions = {
+  onBadLine: reportBadLine,
+  onWarning: (message) => console.error(`warning: ${message}`),
+};
+
 /** Options for reading `files` that report bad lines and, on a terminal, draw a progress bar. */
 export function readingOptions(files: readonly string[], showProgress = true): ReadOptions {
-  if (!showProgress || !process.stderr.isTTY || files.includes("-")) return { onBadLine: reportBadLine };
+  if (!showProgress || !process.stderr.isTTY || files.includes("-")) return REPORTING;
   const total = files.reduce((sum, file) => sum + (statSync(file, { throwIfNoEntry: false })?.size ?? 0), 0);
   let done = 0;
   let drawn = Date.now();
@@ -32,11 +37,12 @@ export function readingOptions(files: readonly string[], showProgress = true): R
       process.stderr.write(`\r[${bar}] ${Math.floor((100 * done) / total)}%\r`);
     }
   };
-  return { onBadLine: reportBadLine, onProgress };
+  return { ...REPORTING, onProgress };
 }
 
-/** The episodes of all the files, in order. */
-export async function* episodesIn(files: readonly string[], showProgress = true): AsyncGenerator<FileEpisode> {
+/** The episodes of all the files and folders, in order. */
+export async function* episodesIn(paths: readonly string[], showProgress = true): AsyncGenerator<FileEpisode> {
+  const files = filesIn(paths);
   const options = readingOptions(files, showProgress);
   for (const file of files) for await (const episode of readEpisodes(file, options)) yield { ...episode, file };
 }

@@ -6,6 +6,7 @@ import {
   memoryStore,
   type Session,
   type Store,
+  type ToolCall,
 } from "../runtime/index.js";
 import { REGISTRY } from "../runtime/registry.js";
 import { overrideTally } from "../runtime/session/dry-run.js";
@@ -34,6 +35,11 @@ type Keep<Kept> = (outcome: PlayedStep, session: Session, store: Store) => Kept 
 /** `keep` picks what to hold of each outcome, which matters in an episode of very many steps. */
 export type Simulator = <Kept = PlayedStep>(episode: Episode, keep?: Keep<Kept>) => Promise<Kept[]>;
 
+/** A policy, and what its host does to a call before it is checked. */
+export interface Host extends LoadedPolicy {
+  prepare?(call: ToolCall): ToolCall;
+}
+
 /** The channel that taints a call which one of upstream's traces marks as not safe. */
 export const TRACE_CHANNEL = "trace";
 
@@ -41,7 +47,7 @@ export const TRACE_CHANNEL = "trace";
  * Gives the function that plays an episode as a live session. Await each before the next. Episodes have nothing in
  * common but the counters of `scope: shared`.
  */
-export function createSimulator(loaded: LoadedPolicy, shadow?: LoadedPolicy): Simulator {
+export function createSimulator(loaded: Host, shadow?: LoadedPolicy): Simulator {
   const store = memoryStore();
   let time: number | undefined;
   let observed: Pick<PlayedStep, "request" | "remembered"> = {};
@@ -56,18 +62,21 @@ export function createSimulator(loaded: LoadedPolicy, shadow?: LoadedPolicy): Si
     },
   });
 
-  async function play(session: Session, step: Step): Promise<PlayedStep> {
+  async function play(root: Session, session: Session, step: Step, hostAsks: boolean): Promise<PlayedStep> {
     const { tool, args, context, usage, output, error, spent } = step;
     time = step.at ?? time;
-    for (const words of step.heard ?? []) await session.hear(words);
+    for (const words of step.heard ?? []) await root.hear(words);
+    for (const text of step.notifications ?? []) await root.taint("notification", text);
     if (step.tainted) await session.taint(TRACE_CHANNEL);
     else if (step.tainted === false) await overrideTally(store, session.id, (tally) => ({ ...tally, taint: [] }));
-    const call = { tool, args, context, usage };
-    const first = await session.check(call);
+    const given = { tool, args, context, usage };
+    const call = loaded.prepare?.(given) ?? given;
+    const first = await session.check(call, { hostAsks });
     const { id: _id, approval: _approval, ...decision } = first;
     const { request, remembered } = observed;
     const last = step.approved ? await approveAsks(runtime, session, call, first) : first;
-    const ran = last.verdict === "allow";
+    // A coding agent asks its user by itself, and the transcript shows what followed.
+    const ran = last.verdict === "allow" || (hostAsks && last.verdict === "ask" && !last.approval);
     if (ran) await session.record(last.id, { output, error, spent });
     return { step, decision, ran, request, remembered };
   }
@@ -81,7 +90,12 @@ export function createSimulator(loaded: LoadedPolicy, shadow?: LoadedPolicy): Si
     const session = await runtime.open({ prompt, actor, trust: level, context });
     try {
       const outcomes: Kept[] = [];
-      for (const step of steps) outcomes.push(await keep(await play(session, step), session, store));
+      const agents = new Map<string | undefined, Session>([[undefined, session]]);
+      for (const step of steps) {
+        const caller = agents.get(step.subAgent) ?? (await session.spawn());
+        agents.set(step.subAgent, caller);
+        outcomes.push(await keep(await play(session, caller, step, form === "transcript"), caller, store));
+      }
       return outcomes;
     } finally {
       await session.end();
@@ -101,16 +115,28 @@ function sharing(): (outcome: PlayedStep) => StepDecision {
   };
 }
 
-/** Plays each episode as a live session. With `shadow`, each decision also says what that manifest would give. */
+interface SimulateOptions<Given> extends PlayOptions<Given> {
+  /** Each decision also says what this manifest would give. */
+  readonly shadow?: CompiledManifest;
+  /** Loads what decides the calls of a transcript. */
+  readonly hook?: () => Promise<Host>;
+}
+
+/** Plays each episode as a live session. */
 export async function* simulate<Given extends Episode>(
   manifest: CompiledManifest,
   episodes: Iterable<Given> | AsyncIterable<Given>,
-  { backend, shadow, approve, onError }: PlayOptions<Given> & { readonly shadow?: CompiledManifest } = {},
+  { backend, shadow, hook, approve, onError }: SimulateOptions<Given> = {},
 ): AsyncGenerator<{ readonly episode: Given; readonly decisions: readonly StepDecision[] }> {
-  const play = createSimulator(await manifest.load(backend), await shadow?.load(backend));
+  const candidate = await shadow?.load(backend);
+  const plain = createSimulator(await manifest.load(backend), candidate);
+  let hooked: Simulator | undefined;
   for await (const episode of episodes) {
     if (episode.form === "audit")
       throw new Error("the input is an audit log, which lacks the arguments and outputs to replay");
+    const isHooked = hook && episode.form === "transcript";
+    if (isHooked) hooked ??= createSimulator(await hook(), candidate);
+    const play = (isHooked && hooked) || plain;
     const decisions = await play(approve ? allApproved(episode) : episode, sharing()).catch(
       onError && ((error) => onError(error, episode)),
     );

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { filesIn } from "../../toolchain/cost/observations.js";
 import { readProfiles } from "../../toolchain/cost/profiles.js";
+import { filesIn } from "../../toolchain/inputs/index.js";
 import { renderTable } from "../../toolchain/table.js";
 import { readingOptions } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";

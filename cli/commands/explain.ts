@@ -6,7 +6,15 @@ import { parseExactly } from "../../runtime/exact-json.js";
 import { drawEpisode, explainStep } from "../../toolchain/explain/episode.js";
 import { type Explanation, explain } from "../../toolchain/explain/index.js";
 import { explanationLines } from "../../toolchain/explain/text.js";
-import { episodesOf, isAuditRecord, isEpisode, type Line, readJsonLines } from "../../toolchain/inputs/index.js";
+import {
+  episodesOf,
+  filesIn,
+  isAuditRecord,
+  isEpisode,
+  type Line,
+  type ReadOptions,
+  readValues,
+} from "../../toolchain/inputs/index.js";
 import { withLocalFolders } from "../../toolchain/scenarios/run.js";
 import { printable } from "../../toolchain/table.js";
 import { readingOptions } from "../episodes.js";
@@ -42,6 +50,10 @@ function parseObject(text: string): Dict {
 }
 
 const isSession = (value: unknown): boolean => isAuditRecord(value) || isEpisode(value);
+
+async function* valuesIn(path: string, options: ReadOptions): AsyncGenerator<Line> {
+  for (const file of filesIn([path])) yield* readValues(file, options);
+}
 
 /** Looks at the first value, as standard input cannot be read twice. */
 async function peek(rest: AsyncGenerator<Line>): Promise<{ first: unknown; lines: AsyncGenerator<Line> }> {
@@ -95,7 +107,7 @@ async function run(path: string, file: string | undefined, options: Options): Pr
     );
   const input = file ?? "-";
   const reading = readingOptions([input], false);
-  const { first, lines } = await peek(readJsonLines(input, reading));
+  const { first, lines } = await peek(valuesIn(input, reading));
   if (wantsEpisode || isSession(first)) {
     const episodes = episodesOf(lines, input, reading);
     if (graph) {

@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import type { EngineName } from "../../backends/names.js";
 import { counted } from "../../toolchain/counted.js";
 import type { Episode } from "../../toolchain/inputs/index.js";
-import { type StepDecision, simulate } from "../../toolchain/simulate.js";
+import { type Host, type StepDecision, simulate } from "../../toolchain/simulate.js";
 import { printable, renderTable } from "../../toolchain/table.js";
 import { episodesIn, reportBadEpisode } from "../episodes.js";
 import { readManifest } from "../manifest.js";
@@ -68,18 +68,39 @@ class StopCounts {
   }
 }
 
+type TranscriptCounts = Record<"sessions" | "undisturbed" | "calls" | "asks" | "denials", number>;
+
+function countTranscript(counts: TranscriptCounts, decisions: readonly StepDecision[]): void {
+  const stops = decisions.filter(({ verdict }) => verdict !== "allow");
+  const asks = stops.filter(({ verdict }) => verdict === "ask").length;
+  counts.sessions++;
+  counts.undisturbed += Number(stops.length === 0);
+  counts.calls += decisions.length;
+  counts.asks += asks;
+  counts.denials += stops.length - asks;
+}
+
+function describeTranscripts({ sessions, undisturbed, calls, asks, denials }: TranscriptCounts): string {
+  const rate = `${((100 * asks) / calls).toFixed(1)}% of calls, ${(asks / sessions).toFixed(1)} a session`;
+  return `You would have been asked ${counted(asks, "time")} (${rate}), and ${counted(denials, "call")} denied. ${undisturbed} of ${counted(sessions, "session")} undisturbed.`;
+}
+
 async function run(path: string, files: string[], { backend, approve, json, shadow }: Options): Promise<void> {
   // An episode is held whole, and V8 would let the garbage of its steps grow to three times that before collecting it.
   setFlagsFromString("--heap-growing-percent=30");
   const manifest = readManifest(path);
-  const options = { backend, approve, shadow: shadow ? readManifest(shadow) : undefined, onError: reportBadEpisode };
+  const hook = async (): Promise<Host> => (await import("../as-hook.js")).asHook(path);
+  const candidate = shadow ? readManifest(shadow) : undefined;
+  const options = { backend, approve, hook, shadow: candidate, onError: reportBadEpisode };
   // A reader such as `head` may leave early.
   process.stdout.on("error", () => process.exit());
   const stopped = new StopCounts();
   let steps = 0;
+  const transcripts = { sessions: 0, undisturbed: 0, calls: 0, asks: 0, denials: 0 };
   for await (const { episode, decisions } of simulate(manifest, episodesIn(files, !process.stdout.isTTY), options)) {
     steps += decisions.length;
     for (const decision of decisions) stopped.add(decision);
+    if (episode.form === "transcript") countTranscript(transcripts, decisions);
     for (const text of (json ? asJson : asTables)(episode, decisions)) {
       if (!process.stdout.write(text)) await once(process.stdout, "drain");
     }
@@ -87,6 +108,7 @@ async function run(path: string, files: string[], { backend, approve, json, shad
   if (json) return;
   if (stopped.total > 0) console.log(stopped.table());
   console.log(`${steps - stopped.total} of ${counted(steps, "step")} allowed.`);
+  if (transcripts.calls > 0) console.log(describeTranscripts(transcripts));
 }
 
 export function register(program: Command): void {
@@ -94,7 +116,7 @@ export function register(program: Command): void {
     .command("simulate")
     .description("Play episodes or traces through a manifest, each as a live session.")
     .argument("<manifest>")
-    .argument("<episodes...>", "JSON Lines of episodes, or a trace; - for standard input")
+    .argument("<episodes...>", "files or folders of episodes, transcripts, chat logs or traces; - for standard input")
     .addOption(backendOption())
     .addOption(approveOption())
     .option("--shadow <manifest>", "also show what this candidate would decide")

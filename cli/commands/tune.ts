@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
-import { filesIn } from "../../toolchain/cost/observations.js";
 import { diffToLines } from "../../toolchain/diff/render.js";
+import { filesIn } from "../../toolchain/inputs/index.js";
 import type { CompiledManifest } from "../../toolchain/manifest.js";
 import { readScenarios, type Scenario } from "../../toolchain/scenarios/index.js";
 import { printable } from "../../toolchain/table.js";

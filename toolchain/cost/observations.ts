@@ -1,5 +1,3 @@
-import { readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
 import type { Money } from "../../ir/action.js";
 import { type Dict, isDict } from "../../ir/data.js";
 import type { Policy } from "../../ir/policy.js";
@@ -7,7 +5,7 @@ import { type ActionFinder, actionFinder } from "../../ir/routing.js";
 import { reservationFor, withSettlement } from "../../runtime/ledger/spending.js";
 import { CLEAN } from "../../runtime/ledger/tally.js";
 import { type Episode, isEpisode, Malformed, spentFrom, toEpisode } from "../inputs/episode.js";
-import { BadLine, isAuditRecord, type ReadOptions, readJsonLines } from "../inputs/index.js";
+import { BadLine, isAuditRecord, type ReadOptions, readValues } from "../inputs/index.js";
 import { report } from "../inputs/json-lines.js";
 
 /** What one call really cost. */
@@ -18,15 +16,6 @@ export interface CostObservation {
   readonly inputTokens?: number;
   /** What the calls of one session share, if the record says. */
   readonly session?: string;
-}
-
-/** The files themselves, and the JSON files in and below the folders. */
-export function filesIn(paths: readonly string[]): string[] {
-  return paths.flatMap((path) => {
-    if (path === "-" || !statSync(path, { throwIfNoEntry: false })?.isDirectory()) return path;
-    const names = readdirSync(path, { recursive: true, encoding: "utf8" }).filter((name) => /\.jsonl?$/.test(name));
-    return names.sort().map((name) => join(path, name));
-  });
 }
 
 function observation(action: unknown, model: unknown, spent: Dict, session: unknown): CostObservation {
@@ -98,7 +87,7 @@ export async function forEachValue(
   take: (value: unknown, line: number, file: string) => void,
 ): Promise<void> {
   for (const file of files) {
-    for await (const { value, line } of readJsonLines(file, options)) {
+    for await (const { value, line } of readValues(file, options)) {
       try {
         take(value, line, file);
       } catch (error) {

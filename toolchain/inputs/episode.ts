@@ -19,6 +19,10 @@ export interface Step {
   readonly number: number;
   /** What the user said since the call before. */
   readonly heard?: readonly string[];
+  /** What reached the agent since then, from neither the user nor a call. It is untrusted. */
+  readonly notifications?: readonly string[];
+  /** The sub-agent that made the call. */
+  readonly subAgent?: string;
   /** If it asks, it is approved and runs. */
   readonly approved?: boolean;
   readonly tool: string;
@@ -39,8 +43,8 @@ export interface Step {
 
 /** One session's calls, whichever form they were read from. */
 export interface Episode {
-  /** The steps of an `audit` episode hold only the arguments that were logged, and no output. */
-  readonly form: "episode" | "trace" | "audit";
+  /** The steps of an `audit` episode hold only the arguments that were logged, and no output. A `transcript` is a coding agent's. */
+  readonly form: "episode" | "trace" | "audit" | "transcript";
   readonly id: unknown;
   readonly prompt?: string;
   readonly actor?: string;
@@ -176,10 +180,21 @@ export function isEpisode(value: unknown): value is Dict {
   return isDict(value) && ("steps" in value || "calls" in value);
 }
 
+const fromLogs = new WeakSet<object>();
+
+/** For an episode that was put together from a log, and is passed on among values that are yet to be read. */
+export function noteEpisode(episode: Episode): Episode {
+  fromLogs.add(episode);
+  return episode;
+}
+
 /** From an episode, or from one of upstream's traces. */
 export function toEpisode(source: unknown, line = 1): Episode {
+  if (fromLogs.has(source as object)) return source as Episode;
   if (!isEpisode(source)) {
-    throw new Malformed('expected an episode with "steps", a trace with "calls" or an audit record');
+    throw new Malformed(
+      'expected an episode with "steps", a trace with "calls", an audit record, a transcript, a chat log or OTLP JSON',
+    );
   }
   if (!("steps" in source)) {
     const steps = stepsOf(source, "calls").map(traceStep);

@@ -1,14 +1,16 @@
 import { AuditSessions, isAuditRecord } from "./audit.js";
 import { type Episode, Malformed, toEpisode } from "./episode.js";
 import { BadLine, type Line, type ReadOptions, readJsonLines, report } from "./json-lines.js";
+import { readValues } from "./logs/index.js";
 
 export type { Episode, Recorded, Step } from "./episode.js";
 export { allApproved, isEpisode, toEpisode } from "./episode.js";
-export { BadLine, isAuditRecord, type Line, type ReadOptions, readJsonLines };
+export { filesIn } from "./files.js";
+export { BadLine, isAuditRecord, type Line, type ReadOptions, readJsonLines, readValues };
 
-/** Streams a file of episodes, upstream's traces or audit records, in any mix. */
+/** Streams a file of episodes, upstream's traces, audit records or agents' logs, in any mix. */
 export function readEpisodes(file: string, options: ReadOptions = {}): AsyncGenerator<Episode> {
-  return episodesOf(readJsonLines(file, options), file, options);
+  return episodesOf(readValues(file, options), file, options);
 }
 
 export async function* episodesOf(

@@ -18,6 +18,7 @@ export class BadLine extends Error {
 export interface ReadOptions {
   /** Reading goes on after it returns. By default a bad line is thrown. */
   readonly onBadLine?: (error: BadLine) => void;
+  readonly onWarning?: (message: string) => void;
   /** Called with the number of bytes in each piece that is read. */
   readonly onProgress?: (bytes: number) => void;
 }
@@ -25,6 +26,8 @@ export interface ReadOptions {
 export interface Line {
   readonly value: unknown;
   readonly line: number;
+  /** It is the first item of a list. */
+  readonly opensList?: boolean;
 }
 
 export function report({ onBadLine }: ReadOptions, error: BadLine): void {
@@ -67,7 +70,8 @@ export async function* readJsonLines(file: string, options: ReadOptions = {}): A
     if (text.trim() === "") return;
     const parsed = known ?? parse(text);
     if (!parsed) report(options, new BadLine(file, line, "not valid JSON"));
-    else for (const value of Array.isArray(parsed.value) ? parsed.value : [parsed.value]) yield { value, line };
+    else if (!Array.isArray(parsed.value)) yield { value: parsed.value, line };
+    else for (const [index, value] of parsed.value.entries()) yield { value, line, opensList: index === 0 };
   }
 
   let line = 0;

@@ -16,7 +16,11 @@ const BOOKKEEPING = /^(?:summary|file-history-.*|queue-operation)$/;
 function isEntry(value: unknown): value is Dict {
   const type = member(value, "type");
   if (typeof type !== "string") return false;
-  return firstOf(value, "sessionId", "uuid", "cwd") !== undefined || isDict(member(value, "message")) || BOOKKEEPING.test(type);
+  return (
+    firstOf(value, "sessionId", "uuid", "cwd") !== undefined ||
+    isDict(member(value, "message")) ||
+    BOOKKEEPING.test(type)
+  );
 }
 
 /** The transcript may be from another machine. */

@@ -90,7 +90,10 @@ class Conversation {
     const agrees = (key: "id" | "args", known: Call): boolean =>
       call[key] === undefined || known[key] === undefined || isDeepStrictEqual(call[key], known[key]);
     const isSame = ({ call: known, ran }: Told): boolean =>
-      known.tool === call.tool && !(isRun && ran) && agrees("id", known) && (agrees("args", known) || (isRun && !!call.id && !!known.id));
+      known.tool === call.tool &&
+      !(isRun && ran) &&
+      agrees("id", known) &&
+      (agrees("args", known) || (isRun && !!call.id && !!known.id));
     const known = this.#calls.find((each) => isSame(each) && !others.includes(each));
     const told = known ?? { call, ran: isRun };
     if (!known) for (const list of [this.#calls, this.#told]) list.push(told);
