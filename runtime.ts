@@ -6,4 +6,5 @@ export type { Decision, Reason, Verdict } from "./ir/decision.js";
 export type { Engine } from "./ir/engine.js";
 export type { Policy } from "./ir/policy.js";
 export type { Request } from "./ir/request.js";
+export { createRuntime } from "./programs/runtime.js";
 export * from "./runtime/index.js";

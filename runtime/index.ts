@@ -23,6 +23,7 @@ export { createRuntime, type Policies, type Runtime, type RuntimeOptions } from 
 export { SessionControl, type SessionStatus } from "./session/control.js";
 export { IDLE_SECONDS } from "./session/idle.js";
 export type { SessionOptions, SubAgentOptions } from "./session/open.js";
+export type { Program, Run, RunOptions } from "./session/run.js";
 export type { Observation } from "./session/services.js";
 export type { Session } from "./session/session.js";
 export { memoryStore } from "./stores/memory.js";

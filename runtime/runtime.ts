@@ -10,7 +10,7 @@ import { openCheckpoint, restoreCheckpoint } from "./session/checkpoint.js";
 import { SessionControl } from "./session/control.js";
 import { pruneCounters } from "./session/lapsed.js";
 import type { SessionOptions } from "./session/open.js";
-import type { Observation, Recorder, Services } from "./session/services.js";
+import type { Observation, Services } from "./session/services.js";
 import { openSession, Session } from "./session/session.js";
 import { memoryStore } from "./stores/memory.js";
 
@@ -34,7 +34,7 @@ export class Runtime {
   #reloads: Promise<unknown> = Promise.resolve();
   #isStoreChecked = false;
 
-  constructor(options: RuntimeOptions, recorder?: Recorder) {
+  constructor(options: RuntimeOptions, parts: Pick<Services, "recorder" | "execute"> = {}) {
     refuseUnknownOptions("createRuntime", options, {
       policy: true,
       engine: true,
@@ -50,7 +50,7 @@ export class Runtime {
       throw new RangeError("approvalSeconds must be a number above zero.");
     }
     const ledgers = { live: new Ledger(options), shadow: shadow && new Ledger(shadow) };
-    this.#services = { store, audit, clock, ledgers, approvalSeconds, onDecision, recorder };
+    this.#services = { store, audit, clock, ledgers, approvalSeconds, onDecision, ...parts };
     this.approvals = new Approvals(this.#services);
     this.sessions = new SessionControl(this.#services);
   }
@@ -118,6 +118,7 @@ export class Runtime {
   }
 }
 
+/** Its sessions run no programs. The package exports the one in `programs/`, whose sessions do. */
 export function createRuntime(options: RuntimeOptions): Runtime {
   return new Runtime(options);
 }

@@ -30,6 +30,7 @@ await Promise.all([
       handler: "integrations/hook/handler.ts",
       resident: "integrations/hook/resident.ts",
       "output-worker": "server/outputs/worker.ts",
+      "program-worker": "programs/sandbox/worker.ts",
       schema: "compiler/json-schema.ts",
     },
     splitting: true,

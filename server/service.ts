@@ -62,7 +62,7 @@ export class Service {
         clock,
         onDecision: ({ check }) => this.metrics.countDecision(check, check.shadow),
       },
-      new LargeOutputs(),
+      { recorder: new LargeOutputs() },
     );
     this.quota = new SessionQuota(this.runtime.sessions, maxSessions, (held) => this.metrics.sessions.set(held));
   }

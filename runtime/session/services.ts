@@ -4,6 +4,7 @@ import type { CallResult, Check, ToolCall } from "../call.js";
 import type { Facilities } from "../facilities.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { StoredSession } from "../registry.js";
+import type { Executor } from "./run.js";
 
 /** A check as `onDecision` and the audit log see it. */
 export interface Observation {
@@ -52,5 +53,6 @@ export interface Services extends Facilities {
   ledgers: Ledgers;
   readonly approvalSeconds: number;
   readonly recorder?: Recorder;
+  readonly execute?: Executor;
   readonly onDecision?: (observation: Observation) => void;
 }

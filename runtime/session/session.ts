@@ -17,6 +17,7 @@ import { fingerprint, MAX_ID_LENGTH } from "./fingerprint.js";
 import { limitIdleTime, noteUse } from "./idle.js";
 import { findOrCreate, hear, requireOptions, type SessionOptions, type SubAgentOptions } from "./open.js";
 import { recordReading } from "./record.js";
+import type { FromProgram, Program, Run, RunHost, RunOptions } from "./run.js";
 import type { Observation, Reading, Services } from "./services.js";
 
 /** A handle on a session. Its state is all in the store, so any number of handles and processes may share it. */
@@ -34,7 +35,11 @@ export class Session {
   }
 
   /** Decides a call and, in the same step, charges it if it is allowed. A fault is a denial with `ENGINE_ERROR`. */
-  async check(call: ToolCall, options?: CheckOptions): Promise<Check> {
+  check(call: ToolCall, options?: CheckOptions): Promise<Check> {
+    return this.#check(call, options);
+  }
+
+  async #check(call: ToolCall, options?: CheckOptions, from?: FromProgram): Promise<Check> {
     const services = this.#services;
     const { ledgers, approvalSeconds } = services;
     const stored = this.#stored;
@@ -44,7 +49,7 @@ export class Session {
     try {
       while (services.recorder?.underWay(stored)) await services.recorder.underWay(stored);
       if (options) refuseUnknownOptions("check", options, { hostAsks: true });
-      const print = fingerprint(call);
+      const print = from?.refusal ?? fingerprint(call);
       if (typeof print === "string") {
         const hostAsks = options?.hostAsks === true;
         const now = secondsNow(services);
@@ -108,6 +113,21 @@ export class Session {
       await this.record(call, { output });
       return output;
     };
+  }
+
+  /** Runs a program in a sandbox. Each of its calls is checked, run and recorded, and an `ask` suspends it. */
+  async run(program: Program, options: RunOptions): Promise<Run> {
+    const services = this.#services;
+    if (!services.execute) throw new Error("This runtime was made without the sandbox for programs.");
+    const host: RunHost = {
+      session: this.id,
+      policy: services.ledgers.live.policy,
+      now: () => secondsNow(services),
+      check: (call, from) => this.#check(call, undefined, from),
+      record: (call, result) => this.record(call, result),
+      transact: (work) => this.#transact((transaction, now) => work(this.#stored.enter(transaction, now))),
+    };
+    return services.execute(host, program, options);
   }
 
   /** Adds words that the user wrote, which vouch for the values in them. */
@@ -183,7 +203,7 @@ function spentOf(result: GivenResult): { readonly spent?: Spent; readonly fault?
   }
 }
 
-function errorText(error: unknown): string {
+export function errorText(error: unknown): string {
   return error instanceof Error ? error.message : typeof error === "string" ? error : (JSON.stringify(error) ?? "");
 }
 

@@ -28,7 +28,7 @@ function serving(store, after = async (_backlog) => {}, options = {}) {
       return result;
     },
   };
-  return new Runtime({ ...loaded, store: watched, clock, ...options }, recorder);
+  return new Runtime({ ...loaded, store: watched, clock, ...options }, { recorder });
 }
 
 /** Whether each end of the order vouches, as another process sees it. It changes nothing. */

@@ -1,0 +1,64 @@
+// What running calls in a program adds to making them directly on a session.
+
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { loadEngine } from "../backends/index.js";
+import { compile } from "../compiler/index.js";
+import { createRuntime } from "../programs/runtime.js";
+import { fileStore, memoryStore, type Store } from "../runtime/index.js";
+import { quantile } from "./timing.js";
+
+const CALLS = 200;
+const ROUNDS = 21;
+const LOOP = `for (let n = 0; n < ${CALLS}; n++) await tools.get_order({ id: "order-" + n });`;
+const policy = compile(`
+version: "2.0"
+manifest: {name: bench}
+actions:
+  get_order: {action_class: read_only, params: {id: str!}, output: neutral}
+`);
+const engine = await loadEngine(policy);
+const tools = { get_order: async ({ id }: { id: string }) => ({ id, status: "pending", total: 42.5 }) };
+
+async function milliseconds(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+async function measure(title: string, store: Store, hasId: boolean): Promise<void> {
+  const runtime = createRuntime({ policy, engine, store });
+  const times = { direct: [] as number[], program: [] as number[], start: [] as number[] };
+  for (let round = 0; round < ROUNDS; round++) {
+    const [first, second] = [await runtime.open(), await runtime.open()];
+    const run = async (code: string, id: string): Promise<void> => {
+      const { error } = await second.run(code, { tools, id: hasId ? id : undefined });
+      if (error) throw new Error(error.message);
+    };
+    const getOrder = first.guard("get_order", tools.get_order);
+    const direct = async (): Promise<void> => {
+      for (let n = 0; n < CALLS; n++) await getOrder({ id: `order-${n}` });
+    };
+    times.direct.push(await milliseconds(direct));
+    times.program.push(await milliseconds(() => run(LOOP, "loop")));
+    times.start.push(await milliseconds(() => run("return 1", "empty")));
+  }
+  await runtime.close();
+  const [direct, program] = [quantile(times.direct, 0.5) / CALLS, quantile(times.program, 0.5) / CALLS];
+  console.log(
+    `${title}: a direct call ${direct.toFixed(3)} ms, in a program ${(program - direct).toFixed(3)} ms more; ` +
+      `an empty run ${quantile(times.start, 0.5).toFixed(2)} ms`,
+  );
+}
+
+const cold = await createRuntime({ policy, engine }).open();
+console.log(`The first run of a process: ${(await milliseconds(() => cold.run("", { tools }))).toFixed(0)} ms`);
+const folder = mkdtempSync(join(tmpdir(), "ahc-bench-"));
+try {
+  await measure("In memory", memoryStore(), false);
+  await measure("On disk", fileStore(join(folder, "plain")), false);
+  await measure("On disk, with an id", fileStore(join(folder, "named")), true);
+} finally {
+  rmSync(folder, { recursive: true, force: true });
+}

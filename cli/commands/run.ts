@@ -1,0 +1,148 @@
+import { randomUUID } from "node:crypto";
+import { join, parse, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { type Command, InvalidArgumentError } from "commander";
+import { loadEngine } from "../../backends/index.js";
+import type { EngineName } from "../../backends/names.js";
+import { packageFolder } from "../../compiler/package-folder.js";
+import { callPreparer } from "../../integrations/local/local-call.js";
+import { shellWord } from "../../integrations/local/shell-word.js";
+import { protectedEngine } from "../../integrations/mcp/engine.js";
+import { checkAgainstPolicy, parseContext } from "../../integrations/mcp/settings.js";
+import { sourcesOf } from "../../integrations/protection/manifest.js";
+import { isDict } from "../../ir/data.js";
+import { createRuntime } from "../../programs/runtime.js";
+import { sha256 } from "../../runtime/digest.js";
+import { IDLE_SECONDS, type Run, type RunOptions, SessionGone, type Store } from "../../runtime/index.js";
+import { secretFile } from "../../runtime/key.js";
+import { printable, renderTable } from "../../toolchain/table.js";
+import { EXIT_FINDING, Failure } from "../failure.js";
+import { readPolicy, readText } from "../manifest.js";
+import { backendOption } from "../options.js";
+import { openFacilities, type StateOptions, withStateOptions } from "../state.js";
+
+interface Options extends StateOptions {
+  readonly backend: EngineName;
+  readonly tools: string;
+  readonly input?: string;
+  readonly prompt?: string;
+  readonly timeout?: number;
+  readonly context?: string[];
+  readonly actor?: string;
+  readonly trust?: string;
+  readonly user?: string;
+  readonly session?: string;
+  readonly id?: string;
+  readonly json?: boolean;
+}
+
+/** For each command whose run waits, its session. */
+const WAITING = "waiting-runs";
+
+function seconds(text: string): number {
+  if (Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError("Give a number of seconds above zero.");
+}
+
+function parseInput(json = "{}"): unknown {
+  try {
+    return JSON.parse(json);
+  } catch (error) {
+    throw new Failure(`--input is not JSON: ${(error as Error).message}`);
+  }
+}
+
+async function loadTools(file: string): Promise<RunOptions["tools"]> {
+  const { default: byDefault, ...named } = await import(pathToFileURL(resolve(file)).href).catch((error: Error) => {
+    throw new Failure(`cannot load ${file}: ${error.message}`);
+  });
+  const exported = Object.entries({ ...(isDict(byDefault) && byDefault), ...named });
+  return Object.fromEntries(exported.filter(([, tool]) => typeof tool === "function")) as RunOptions["tools"];
+}
+
+function takeWaiting(store: Store, command: string): string | undefined | Promise<string | undefined> {
+  return store.transact((transaction) => {
+    const session = transaction.space(WAITING).get(command) as string | undefined;
+    transaction.space(WAITING).delete(command);
+    return session;
+  });
+}
+
+function render({ status, result, calls, error, approval }: Run, where: string): string {
+  const rows = calls.map(({ tool, verdict, reason, rule, message }, index) => {
+    return [index + 1, tool, verdict, ...(verdict === "allow" ? [] : [reason, rule, message])];
+  });
+  const table = renderTable([["call", "tool", "verdict", "reason", "rule", "message"], ...rows]);
+  const last = {
+    done: `Done: ${JSON.stringify(result)}`,
+    waiting: `Waiting. After \`ahc approvals approve ${approval} ${where}\`, give this command again.`,
+    failed: `Failed (${error?.reason}): ${error?.message}`,
+  }[status];
+  return `${rows.length > 0 ? `${table}\n\n` : ""}${printable(last)}`;
+}
+
+async function run(manifest: string, file: string, options: Options): Promise<never> {
+  const policy = readPolicy(manifest, true);
+  const program = readText(file);
+  const input = parseInput(options.input);
+  const { prompt, actor, trust, user } = options;
+  const opening = { prompt, actor, trust, user, context: parseContext(options.context ?? [], policy) };
+  checkAgainstPolicy(opening, policy);
+  // What the tools print must not mix with the outcome.
+  const print = process.stdout.write.bind(process.stdout);
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+  const tools = await loadTools(options.tools);
+
+  const own = `${parse(manifest).name}-${sha256(resolve(manifest)).slice(0, 8)}`;
+  const state = resolve(options.state || secretFile(join("run", own)));
+  const manifests = sourcesOf(manifest, readText(manifest)).map(({ name }) => name);
+  const audit = options.audit && resolve(options.audit);
+  const installation = { manifests, state, audit, program: packageFolder(), env: process.env };
+  const engine = protectedEngine(await loadEngine(policy, options.backend), policy, installation, {});
+  const facilities = await openFacilities({ ...options, state });
+  const runtime = createRuntime({ policy, engine, ...facilities });
+  let outcome: Run;
+  try {
+    const named = options.session ?? (options.id && `run:${options.id}`);
+    const command = sha256(JSON.stringify([resolve(manifest), program, input, opening]));
+    const open = (id: string = randomUUID()) => runtime.open({ ...opening, id, idleSeconds: IDLE_SECONDS });
+    const session = await open(named ?? (await takeWaiting(facilities.store, command))).catch((error) => {
+      if (named || !(error instanceof SessionGone)) throw error;
+      throw new Failure(`the run that waited cannot go on, and this command now starts anew. ${error.message}`);
+    });
+    const prepare = callPreparer(policy, {});
+    const adapter = { prepare: (tool: string, args: never) => prepare(tool, args, opening.context) };
+    outcome = await session.run(program, { tools, input, id: options.id, timeoutSeconds: options.timeout, adapter });
+    if (!named && outcome.status === "waiting") {
+      await facilities.store.transact((transaction) => transaction.space(WAITING).set(command, session.id));
+    } else if (!named) await session.end();
+  } finally {
+    await runtime.close();
+  }
+  const where = options.redis ? "--redis URL" : `--state ${shellWord(state)}`;
+  await new Promise((done) => print(`${options.json ? JSON.stringify(outcome) : render(outcome, where)}\n`, done));
+  // A tool that never answered may hold the process open.
+  process.exit(outcome.status === "done" ? 0 : EXIT_FINDING);
+}
+
+export function register(program: Command): void {
+  const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+  const command = program
+    .command("run")
+    .description("Run a program in a sandbox, with each of its tool calls checked.")
+    .argument("<manifest>")
+    .argument("<program>", "a file with the body of an async function, or the name of an accepted program")
+    .requiredOption("--tools <module>", "a JavaScript module that exports a function for each tool")
+    .option("--input <json>", "the program's input")
+    .option("--prompt <text>", "the user's own words, which vouch for the values in them")
+    .option("--timeout <seconds>", "for the program and its tools (default: 30)", seconds)
+    .option("--context <name=value>", "a fact of the manifest's context (repeatable)", repeated)
+    .option("--actor <name>", "who calls")
+    .option("--trust <level>", "the caller's level")
+    .option("--user <name>", "the person for whom it runs, who cannot approve as an approver")
+    .option("--session <id>", "run in this session (default: one of its own)")
+    .option("--id <id>", "a name for the run, under which it goes on after a crash and never runs twice")
+    .addOption(backendOption())
+    .option("--json", "print {status, result, calls}");
+  withStateOptions(command).action(run);
+}

@@ -1,0 +1,101 @@
+import type { Dict } from "../ir/data.js";
+import { refusal } from "../ir/decision.js";
+import type { Check, ToolCall } from "../runtime/call.js";
+import { sha256 } from "../runtime/digest.js";
+import type { Run, RunHost, RunOptions, ToolFunction } from "../runtime/session/run.js";
+import { errorText } from "../runtime/session/session.js";
+import { RunFailure } from "./failure.js";
+import type { Journal } from "./journal.js";
+import type { Answer } from "./sandbox/messages.js";
+
+/** The code to run. Only an accepted program has a name, and a list of the tools that it may call. */
+export interface Source {
+  readonly code: string;
+  readonly name?: string;
+  readonly tools?: readonly string[];
+}
+
+const NOT_ITS_TOOL = refusal("CAPABILITY_MISSING", "The program was not accepted with this tool.");
+const failed = (message: string): Answer => ({ error: { reason: "TOOL_ERROR", message } });
+
+/** A program's calls: checked in the order in which it made them, and then run side by side. */
+export class Calls {
+  /** The ask that suspends the run. No later call is checked. */
+  ask: Run["calls"][number] | undefined;
+  /** One for each call that has been answered, or will be. */
+  readonly answers: Promise<Answer>[] = [];
+  readonly #host: RunHost;
+  readonly #source: Source;
+  readonly #options: RunOptions;
+  readonly #journal: Journal;
+  readonly #signal: AbortSignal;
+
+  constructor(host: RunHost, source: Source, options: RunOptions, journal: Journal, signal: AbortSignal) {
+    this.#host = host;
+    this.#source = source;
+    this.#options = options;
+    this.#journal = journal;
+    this.#signal = signal;
+  }
+
+  /** Ends once the call has begun. */
+  async make(tool: string, argsJson: string): Promise<void> {
+    if (this.ask) return;
+    const [journal, index] = [this.#journal, this.answers.length];
+    const digest = sha256(JSON.stringify(tool) + argsJson);
+    const earlier = journal.entries[index];
+    if (earlier) {
+      if (earlier.digest !== digest) throw new RunFailure("DIVERGED", "The program no longer makes the same calls.");
+      this.answers.push(Promise.resolve(earlier.answer as Answer));
+      return;
+    }
+
+    const args: Dict = JSON.parse(argsJson);
+    const prepared = this.#options.adapter?.prepare?.(tool, args) ?? { call: { tool, args }, handed: args };
+    const call = { ...prepared.call, id: `${journal.head.nonce}:${index}` };
+    const decision = { tool, ...(await this.#check(call)) };
+    const { verdict, reason, rule, message } = decision;
+    if (verdict === "ask") {
+      this.ask = decision;
+      return;
+    }
+    const denial = verdict === "allow" ? undefined : { error: { reason, rule, message } };
+    await journal.add({ digest, decision, ...(denial && { answer: denial }) });
+    const answer = denial ? Promise.resolve(denial) : this.#run(tool, call, prepared.handed, index);
+    // It is awaited in its turn, which may never come.
+    answer.catch(() => {});
+    this.answers.push(answer);
+  }
+
+  #check(call: ToolCall & { readonly id: string }): Check | Promise<Check> {
+    const { name, tools } = this.#source;
+    return this.#host.check(call, {
+      program: name,
+      refusal: tools?.includes(call.tool) === false ? NOT_ITS_TOOL : undefined,
+    });
+  }
+
+  async #run(tool: string, call: ToolCall & { readonly id: string }, args: Dict, index: number): Promise<Answer> {
+    const { tools, adapter } = this.#options;
+    let result: { readonly output: unknown; readonly error?: true };
+    try {
+      this.#signal.throwIfAborted();
+      if (!Object.hasOwn(tools, tool)) throw new Error(`The host has no tool called ${JSON.stringify(tool)}.`);
+      result = { output: await (tools[tool] as ToolFunction)(args as never, { id: call.id, signal: this.#signal }) };
+    } catch (error) {
+      result = { output: errorText(error), error: true };
+    }
+    await this.#host.record(call, result).catch((fault: Error) => {
+      throw new RunFailure("ENGINE_ERROR", `A result is withheld, as it could not be recorded. ${fault.message}`);
+    });
+    let answer: Answer;
+    try {
+      if (result.error) throw result.output;
+      answer = { json: JSON.stringify(adapter?.read ? adapter.read(result.output) : result.output) };
+    } catch (error) {
+      answer = failed(errorText(error));
+    }
+    await this.#journal.answer(index, answer);
+    return answer;
+  }
+}
