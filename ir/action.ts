@@ -209,6 +209,10 @@ export interface Action {
   readonly facts: readonly FactQuery[];
   readonly updates: readonly CounterUpdate[];
   readonly remembered?: readonly RememberedAsk[];
+  /** The name of the definition that gives the call's profile. Absent where the policy has none. */
+  readonly profile?: string;
+  /** The rules that stop the session. Their conditions may read the answers. */
+  readonly stops?: readonly { readonly rule: string; readonly when: Expression }[];
   readonly output: Output;
   readonly cost: ActionCost;
   readonly observability: Observability;

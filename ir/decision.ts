@@ -14,6 +14,7 @@ export type Reason =
   | "SCHEMA_UNKNOWN_PARAM"
   | "CONTEXT_INVALID"
   | "CAPABILITY_MISSING"
+  | "NOT_IN_PROFILE"
   | "TAINT_CONTAINMENT_VIOLATION"
   | "UNVOUCHED_ARGUMENT"
   | "TRANSITION_FORBIDDEN"
@@ -23,6 +24,7 @@ export type Reason =
   | "APPROVAL_REQUIRED"
   | "ALL_CHECKS_PASSED"
   | "SESSION_STOPPED"
+  | "ACTION_BLOCKED"
   | "ENGINE_ERROR";
 
 /** Engines hand out the same frozen object for every call that a guard decides. */

@@ -16,6 +16,7 @@ export const GATES = [
   "schema",
   "capability",
   "facts",
+  "profile",
   "containment",
   "zones",
   "rules",
@@ -85,6 +86,8 @@ export interface Policy {
   readonly counters: readonly Counter[];
   /** Absent where there are none. */
   readonly records?: readonly RecordType[];
+  /** Their names. Absent where there are none. */
+  readonly profiles?: readonly string[];
   readonly economics: Economics | null;
   /** What to log of a call whose action is not known. */
   readonly observability: Observability;

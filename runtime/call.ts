@@ -71,6 +71,8 @@ export interface Hint {
 export interface Check extends Decision {
   /** The call's id, under which to record its result. */
   readonly id: string;
+  /** The one that `linking` picked, where the policy has profiles. */
+  readonly profile?: string;
   /** On an `ask`: the id of the pending approval. */
   readonly approval?: string;
   /** The estimate, where the policy prices calls. */

@@ -12,6 +12,7 @@ import { pruneCounters } from "./session/lapsed.js";
 import type { SessionOptions } from "./session/open.js";
 import type { Observation, Services } from "./session/services.js";
 import { openSession, Session } from "./session/session.js";
+import { noteVocabulary } from "./session/vocabulary.js";
 import { memoryStore } from "./stores/memory.js";
 
 export interface Policies extends LoadedPolicy {
@@ -52,7 +53,7 @@ export class Runtime {
     const ledgers = { live: new Ledger(options), shadow: shadow && new Ledger(shadow) };
     this.#services = { store, audit, clock, ledgers, approvalSeconds, onDecision, ...parts };
     this.approvals = new Approvals(this.#services);
-    this.sessions = new SessionControl(this.#services);
+    this.sessions = new SessionControl(this.#services, () => this.policy);
   }
 
   get policy(): Policy {
@@ -97,6 +98,7 @@ export class Runtime {
       const loaded = await load();
       const shadow = loaded.shadow ? new Ledger(loaded.shadow) : this.#services.ledgers.shadow;
       this.#services.ledgers = { live: new Ledger(loaded), shadow };
+      this.#isStoreChecked = false;
     });
     this.#reloads = done.catch(() => {});
     return done;
@@ -114,6 +116,7 @@ export class Runtime {
 
   async #checkStore(): Promise<void> {
     await refuseEnrolledUsers(this.#services.store);
+    await noteVocabulary(this.#services.store, this.policy);
     this.#isStoreChecked = true;
   }
 }

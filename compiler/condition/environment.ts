@@ -21,7 +21,7 @@ export function environmentOf(world: World): Environment {
   };
 }
 
-function vocabulariesOf({ actions, callers, tools, zones }: World): Environment["vocabularies"] {
+function vocabulariesOf({ actions, callers, document, tools, zones }: World): Environment["vocabularies"] {
   const exactTools = namesVocabulary(
     "a tool of this manifest",
     tools.map(({ name }) => name),
@@ -34,6 +34,7 @@ function vocabulariesOf({ actions, callers, tools, zones }: World): Environment[
     actions: namesVocabulary("an action", [...actions.keys()]),
     levels: caselessVocabulary("a trust level", callers.levels),
     dataClasses: namesVocabulary("a data class", zones.dataClasses),
+    profiles: namesVocabulary("a profile", Object.keys(document.profiles ?? {})),
     actors: actors.length > 0 ? caselessVocabulary("an actor", [...actors, ""]) : undefined,
   };
 }

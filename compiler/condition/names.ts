@@ -45,8 +45,14 @@ export function checkName(node: SyntaxOf<"name">, scope: CheckScope): TypedTerm 
   const { lets, world } = scope.environment;
   const local = scope.names.get(name);
   if (local) return local;
+  if (scope.picksProfile && ["args", "tool", "action", "profile"].includes(name))
+    return fail(scope, node, `\`linking\` cannot read ${quote(name)}`, "a profile holds for every call: write a rule");
   if (Object.hasOwn(BUILTINS, name)) return (BUILTINS[name] as Builtin)(scope, node);
   if (lets.has(name)) return expandLet(node, null, scope);
+  if (name === "profile" && (world.document.profiles || world.report.wasDropped(["profiles"]))) {
+    if (scope.stateless) return fail(scope, node, `"profile" cannot be read in ${scope.stateless}`);
+    return { node: { kind: "profile", operands: [] }, type: oneOf(scope.environment.vocabularies.profiles) };
+  }
   if (name === "records") return fail(scope, node, "expected a record", "write records.NAME or records.NAME[key]");
   if (world.report.wasDropped(["let", name])) return INVALID;
   return fail(scope, node, `unknown name ${quote(name)}`, hintFor(name, scope));
@@ -55,6 +61,7 @@ export function checkName(node: SyntaxOf<"name">, scope: CheckScope): TypedTerm 
 function hintFor(name: string, scope: CheckScope): string {
   if (name === "null") return "a null argument is absent: test it with has(…)";
   if (scope.action?.params.some((param) => param.name === name)) return `did you mean "args.${name}"?`;
+  if (name === "profile") return "declare `profiles` and `linking` first";
   const candidates = [
     ...scope.names.keys(),
     "records",

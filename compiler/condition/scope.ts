@@ -19,7 +19,7 @@ export interface Environment {
   /** By the name under `records`, with the type of each part of the key. */
   readonly recordTypes: Map<string, { readonly record: WorldRecord; readonly keyTypes: readonly ValueType[] }>;
   readonly vocabularies: Readonly<
-    Record<"tools" | "actions" | "levels" | "dataClasses", Vocabulary> & { actors?: Vocabulary }
+    Record<"tools" | "actions" | "levels" | "dataClasses" | "profiles", Vocabulary> & { actors?: Vocabulary }
   >;
   /** The names that `referenceOf` has given, by node, by constant and by form. */
   readonly references: Map<unknown, string>;
@@ -59,6 +59,8 @@ export interface ConditionOwner {
   readonly stateless?: string;
   /** Records can be read there all the same. */
   readonly readsRecords?: true;
+  /** An entry of `linking`, which is about the session and not about the call. */
+  readonly picksProfile?: true;
 }
 
 export interface CheckScope extends ConditionOwner {

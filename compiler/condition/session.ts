@@ -17,5 +17,5 @@ export function mayAskAbout(term: TypedTerm, range: Range, scope: CheckScope): b
 
 function comesFromSession({ node }: TypedTerm): boolean {
   if (node.kind === "variable") return node.list !== undefined && comesFromSession(node.list);
-  return isSessionRead(node) || node.operands.some(comesFromSession);
+  return isSessionRead(node) || node.kind === "profile" || node.operands.some(comesFromSession);
 }

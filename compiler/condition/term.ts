@@ -104,6 +104,8 @@ export type TermNode =
   /** `name` is that of the `let` which holds the list. */
   | Node<"constant", None, { value: Constant; name?: string | undefined }>
   | Node<"builtin", None, { name: BuiltinName }>
+  /** The one that `linking` picks. */
+  | Node<"profile", None>
   /** A `let` that is a mapping, or a row of one. */
   | Node<"table", None, { rows: Table }>
   /** `list` is what it ranges over, unless the manifest's section binds it. */

@@ -14,6 +14,7 @@ export const rule = z.strictObject({
     .union([condition, z.array(z.string()).min(1)])
     .optional()
     .describe("Once approved, it is not asked again in that session for the same values. `true` is the whole call."),
+  stops_session: z.boolean().optional().describe("Whenever its condition holds, every later call is denied too."),
   expires: moment.optional().describe("From then on the rule denies every call of its actions."),
   description: note.optional(),
 });

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { action, errorWhen, escalation, predicate } from "./action.js";
 import { condition, moment, name, named, names, note } from "./common.js";
 import { declaration } from "./declaration.js";
+import { linking, profile } from "./profiles.js";
 import { record } from "./records.js";
 import { budgets, counter, economic, invariant, letValue, rule } from "./rules.js";
 import { worldSections } from "./world.js";
@@ -58,6 +59,8 @@ export const manifestSchema = z.strictObject({
   let: named(letValue),
   records: named(record),
   counters: named(counter),
+  profiles: named(profile),
+  linking: linking.optional(),
   rules: z.array(rule).optional(),
   invariants: z.array(invariant).optional(),
   budgets: budgets.optional(),

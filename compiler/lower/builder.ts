@@ -1,7 +1,7 @@
-import type { RememberedAsk } from "../../ir/action.js";
+import type { Action, RememberedAsk } from "../../ir/action.js";
 import { and, isIn, isLiteral, literal, not } from "../../ir/construct.js";
 import { type Decision, grantKey, type Reason, VERDICTS, type Verdict } from "../../ir/decision.js";
-import type { Expression } from "../../ir/expression.js";
+import type { Expression, ExpressionOf } from "../../ir/expression.js";
 import { GATES, type Gate, type Guard, type Source } from "../../ir/policy.js";
 import type { Written } from "../../ir/written.js";
 import type { WorldAction } from "../check/actions.js";
@@ -45,6 +45,9 @@ function rank({ decision, gate }: Guard): number {
 export class ActionBuilder {
   readonly needs = new Needs();
   readonly remembered: RememberedAsk[] = [];
+  readonly stops: NonNullable<Action["stops"]>[number][] = [];
+  /** What `profile` stands for in its conditions. */
+  profile: ExpressionOf<"definition"> | undefined;
   private readonly guards: Guard[] = [];
 
   constructor(

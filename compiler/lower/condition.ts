@@ -121,6 +121,8 @@ function lowerNode({ node, type }: TypedTerm, lowering: Lowering): Expression {
       return { op: "calendar", operands: [value(node.operands[0])], zone: node.zone, part: node.part };
     case "builtin":
       return BUILTINS[node.name](compilation.caller);
+    case "profile":
+      return (lowering.action && compilation.builderOf(lowering.action).profile) ?? literal("");
     case "variable":
       throw new Error(`The variable ${node.name} is not bound.`);
     case "let":

@@ -1,5 +1,6 @@
 import { and, or } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
+import type { Gate } from "../../ir/policy.js";
 import type { ActionBuilder, GuardOutcome } from "./builder.js";
 
 /** The most of a read's text that a message repeats. */
@@ -28,6 +29,7 @@ export function denyMissing(
   missing: readonly MissingValue[],
   reader: string,
   named: Pick<GuardOutcome, "rule" | "source">,
+  gate: Gate = "rules",
 ): void {
   let run: Expression[] = [];
   missing.forEach(({ when, what, advice }, index) => {
@@ -36,7 +38,7 @@ export function denyMissing(
     if (next?.what === what && next.advice === advice) return;
     const text = what.replace(/\s+/g, " ");
     const value = (text.length > MAX_QUOTED ? `${text.slice(0, MAX_QUOTED)}…` : text).toWellFormed();
-    builder.add("rules", or(...run), {
+    builder.add(gate, or(...run), {
       reason: "VALUE_MISSING",
       message: `${reader} needs ${value}, which is not there.${advice ? ` ${advice}` : ""}`,
       written: { text: `${value} is not there` },

@@ -19,6 +19,7 @@ import { lowerDeclaredCounters } from "./declared-counters.js";
 import { costOf, lowerCostLimits, lowerEconomics, type PlacedEconomics } from "./economics.js";
 import { lowerErrorWhen } from "./error-when.js";
 import { lowerObservability } from "./observability.js";
+import { lowerProfiles } from "./profiles.js";
 import { declareRecords, lowerRecord, recordsInUse } from "./records.js";
 import { lowerInvariants, lowerRules } from "./rules.js";
 import { lowerSchema } from "./schema.js";
@@ -39,6 +40,7 @@ export function lowerWorld(world: World): Policy {
   // These span actions, and tell each what it must read and count.
   const declaredRecords = declareRecords(compilation);
   lowerDeclaredCounters(compilation);
+  const profiles = lowerProfiles(compilation);
   lowerRules(compilation);
   const recordTypes = declaredRecords.map((record) => lowerRecord(record, compilation));
   lowerCaps(compilation);
@@ -65,6 +67,7 @@ export function lowerWorld(world: World): Policy {
     dataClasses: world.zones.dataClasses,
     counters: counters.map(({ counter }) => counter),
     ...(records.length > 0 && { records }),
+    ...(profiles.length > 0 && { profiles }),
     economics: economics && { ...economics, limits: economics.limits.map(({ path: _, ...limit }) => limit) },
     observability: lowerObservability(null, world),
     linkVouchedWhen: linkCondition(compilation),
@@ -125,6 +128,8 @@ function lowerAction(
     facts,
     updates,
     remembered: builder.remembered.length > 0 ? builder.remembered : undefined,
+    profile: builder.profile?.name,
+    stops: builder.stops.length > 0 ? builder.stops : undefined,
     output,
     cost,
     observability,

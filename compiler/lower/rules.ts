@@ -3,6 +3,7 @@ import { and, less, literal, not, or, TRUE } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Invariant } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
+import { requestPath, visit } from "../../ir/traverse.js";
 import { withoutUndefined } from "../check/declarations.js";
 import { MOMENT_HINT, parseMoment } from "../check/time.js";
 import type { World } from "../check/world.js";
@@ -101,8 +102,26 @@ function lowerRule(rule: RuleDocument, path: Path, compilation: Compilation): vo
       });
     denyMissing(builder, missing, `The rule ${quote(id)}`, named);
     const when = peers.length > 1 ? definitions.share(`rule_${id}`, fires) : fires;
+    if (rule.stops_session) {
+      const isJudged = and(readsValidParams(fires, target), not(anyMissing({ missing })));
+      builder.stops.push({ rule: id, when: and(isJudged, when) });
+    }
     builder.add("rules", when, { verdict, reason: "RULE_MATCHED", message, approvers, written, ...named });
   }
+}
+
+/** Where the schema gate has stopped a call, a condition still means something if what it reads is in order. */
+function readsValidParams(condition: Expression, { action, needs, compilation }: LoweringTarget): Expression {
+  const { definitions } = compilation;
+  const read = new Set<string>();
+  for (const part of [condition, ...definitions.usedBy([condition]).map(({ value }) => value)])
+    visit(part, (node) => read.add(String(requestPath(node))));
+  const params = [...(action?.params ?? []), ...needs.borrowed.values()].filter(({ name }) => read.has(`args,${name}`));
+  const context = [...needs.context.values()].filter(({ name }) => read.has(`context,${name}`));
+  return and(
+    ...params.map((param) => not(isInvalidMember(ARGS, param, definitions))),
+    ...context.map((member) => not(isInvalidContext(member, definitions))),
+  );
 }
 
 type RuleCondition = Pick<LoweredCondition, "clause" | "missing" | "present">;

@@ -1,6 +1,7 @@
 import { INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, ProtocolError } from "@modelcontextprotocol/server";
 import { type Dict, isDict, member } from "../../ir/data.js";
 import { MAX_REQUEST_DEPTH, nestsDeeperThan } from "../../ir/limits.js";
+import type { Tool } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";
 import { USER_ROLE } from "../../runtime/approvals/roles.js";
 import { noteLongNumbers } from "../../runtime/exact-engine.js";
@@ -48,14 +49,27 @@ async function takenIn(result: Promise<Dict>, take: Take): Promise<Dict> {
 export class Guard {
   readonly #options: GuardOptions;
   readonly #prepare: Prepare;
-  readonly #findTool: (name: string) => unknown;
+  readonly #findTool: (name: string) => Tool | undefined;
+  readonly #listed: ReadonlySet<string>;
 
-  constructor(options: GuardOptions) {
+  constructor(options: GuardOptions, listed: readonly string[]) {
     const { policy } = options.runtime;
     this.#options = options;
     const prepare = callPreparer(policy, options.folders);
     this.#prepare = (tool, args) => prepare(tool, args, options.context);
     this.#findTool = toolFinder(policy);
+    this.#listed = new Set(listed);
+  }
+
+  /** Clients keep the list that they first got, so it stays that of the session's opening level and profile. */
+  static async open(options: GuardOptions): Promise<Guard> {
+    const { context } = callPreparer(options.runtime.policy, options.folders)("", {}, options.context).call;
+    return new Guard(options, await options.session.tools({ context }));
+  }
+
+  lists(name: unknown): boolean {
+    const tool = typeof name === "string" ? this.#findTool(this.#options.prefix + name) : undefined;
+    return tool !== undefined && this.#listed.has(tool.name);
   }
 
   declares(name: unknown): name is string {

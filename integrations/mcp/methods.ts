@@ -38,7 +38,7 @@ const listTools: Method = async (request, caller, { guard, upstream }) => {
   const listed: Tool[] = Array.isArray(page.tools) ? page.tools : [];
   const tools = listed.filter((tool) => guard.declares(member(tool, "name")));
   for (const tool of tools) upstream.tools.set(tool.name, tool);
-  return { ...page, tools };
+  return { ...page, tools: tools.filter(({ name }) => guard.lists(name)) };
 };
 
 const callTool: Method = async (request, caller, { guard, upstream, server }) => {

@@ -36,7 +36,7 @@ function causesOf(error: unknown): string {
 /** Serves one client on standard input and output until it leaves. Throws if the server fails or ends first. */
 export async function runProxy(options: ProxyOptions): Promise<void> {
   const { target, warn } = options;
-  const guard = new Guard(options);
+  const guard = await Guard.open(options);
   const [ended, end] = awaited<Error | undefined>();
   const [signalled, signal] = awaited<void>();
   const [connected, connect] = awaited<Omit<Parts, "server">>();

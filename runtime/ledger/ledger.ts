@@ -2,7 +2,7 @@ import type { Action, Money } from "../../ir/action.js";
 import type { Dict } from "../../ir/data.js";
 import { type Decision, VERDICTS } from "../../ir/decision.js";
 import type { Engine } from "../../ir/engine.js";
-import type { Scope } from "../../ir/evaluate.js";
+import { evaluate, holds, type Scope } from "../../ir/evaluate.js";
 import type { Expression } from "../../ir/expression.js";
 import { definitionsOf, IR_FORMAT, IR_VERSION, type Policy } from "../../ir/policy.js";
 import type { Request, SessionFacts } from "../../ir/request.js";
@@ -19,6 +19,7 @@ import { isRecordQuery, type RecordClaim, Records } from "../records/records.js"
 import type { State } from "../state.js";
 import { hasTooManyCandidates, TOO_MANY_CANDIDATES } from "./candidates.js";
 import { type Change, Counters, type Deferred, type Refund, type States } from "./counters.js";
+import { type PinnedPolicy, pinnedPolicy } from "./pinned.js";
 import { FREE, judgeCost, type Reservation, reservationFor, withReservation, withSettlement } from "./spending.js";
 import { including, outsideChannel, readTally, type Tally, writeTally } from "./tally.js";
 
@@ -39,6 +40,8 @@ export interface CallOrigin {
   readonly now: number;
   readonly began: number;
   readonly step: number;
+  /** The profiles that an operator holds the session to, besides the one that the policy picks. */
+  readonly pins?: readonly string[];
 }
 
 /** A call with its facts answered: one request for each caller. */
@@ -51,6 +54,7 @@ export interface PreparedCall {
   readonly hint?: Hint;
   /** Present where the call is past a limit, so that the engine is not asked. */
   readonly refusal?: Decision;
+  readonly pins?: readonly string[];
 }
 
 /** A decision, with the request that it answers and the approvals that bore on it. */
@@ -105,6 +109,7 @@ export class Ledger {
   readonly #counters: Counters;
   readonly #actions: ReadonlyMap<string, Action>;
   readonly #definitions: ReadonlyMap<string, Expression>;
+  readonly #pinned = new Map<string, PinnedPolicy>();
 
   constructor({ policy, engine }: LoadedPolicy) {
     if (policy?.format !== IR_FORMAT || policy.version !== IR_VERSION || typeof engine?.decide !== "function") {
@@ -188,16 +193,38 @@ export class Ledger {
     const respelled = alternatives?.flatMap((other) =>
       requests.map((request) => ({ ...request, args: other.args, context: { ...context, ...other.context } })),
     );
-    return { requests: respelled ? [...requests, ...respelled] : requests, call, changes, reservation, hint };
+    const { pins } = origin;
+    return { requests: respelled ? [...requests, ...respelled] : requests, call, changes, reservation, hint, pins };
+  }
+
+  pinnedTo(profile: string): PinnedPolicy {
+    const pinned = this.#pinned.get(profile) ?? pinnedPolicy(this.policy, profile);
+    this.#pinned.set(profile, pinned);
+    return pinned;
+  }
+
+  /** The one that `linking` picks for the session's own caller. */
+  profileOf({ call }: PreparedCall): string | undefined {
+    const picked = call?.action.profile && this.#definitions.get(call.action.profile);
+    return picked ? (evaluate(picked, call.scope) as string) : undefined;
+  }
+
+  /** The first rule with `stops_session` whose condition holds, for any caller, spelling or pin. */
+  stoppingRule({ call, requests, pins = [] }: PreparedCall): string | undefined {
+    if (!call?.action.stops) return undefined;
+    const views = [this.#definitions, ...pins.map((pin) => this.pinnedTo(pin).definitions)];
+    const scopes = views.flatMap((definitions) => requests.map((request) => ({ request, definitions })));
+    return call.action.stops.find(({ when }) => scopes.some((scope) => holds(when, scope)))?.rule;
   }
 
   /** The strictest of the engine's decisions for the callers. */
-  decide({ requests, refusal }: PreparedCall, granted?: readonly string[]): DecidedCall {
+  decide({ requests, refusal, pins }: PreparedCall, granted?: readonly string[]): DecidedCall {
     if (refusal) return { decision: refusal, request: requests[0] as Request, letThrough: false };
     let strictest: DecidedCall | undefined;
     for (const asked of requests) {
       const request = granted ? { ...asked, sessionFacts: { ...asked.sessionFacts, granted } } : asked;
-      const decision = this.#engine.decide(request);
+      let decision = this.#engine.decide(request);
+      if (pins) for (const pin of pins) decision = this.pinnedTo(pin).narrow(decision, request);
       if (!strictest || VERDICTS.indexOf(decision.verdict) < VERDICTS.indexOf(strictest.decision.verdict)) {
         strictest = { decision, request, letThrough: decision.verdict === "allow", granted };
       }

@@ -48,6 +48,7 @@ export function decisionFields(
     user,
     actor: callers[0]?.actor,
     trust: callers[0]?.trust,
+    profile: check.profile,
     taint: request?.taint,
     data: request?.data,
     args: loggedArguments(request?.args, action?.observability ?? unresolvedObservability(live.policy)),

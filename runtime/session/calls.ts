@@ -19,6 +19,8 @@ export interface CallRecord {
     readonly context?: Dict;
     /** Where the host asks: what to remember if the call turns out to have run. */
     readonly ifApproved?: readonly PendingMemo[];
+    /** The operator's pins that it was decided under. */
+    readonly pins?: readonly string[];
     readonly recorded: boolean;
   };
 }

@@ -12,11 +12,13 @@ import { type CallRecord, madeId, nextStep, readCall, rememberCall, updateCall }
 import type { CheckInput } from "./check-input.js";
 import { noteUse } from "./idle.js";
 import { sharedState } from "./lapsed.js";
+import { noteProfile } from "./profile.js";
+import { blocked, restrictionsOn } from "./restrictions.js";
 import type { Observation } from "./services.js";
 import { inShadow } from "./shadow.js";
 
 const HALTED = {
-  stopped: refusal("SESSION_STOPPED", "An operator has stopped this session, so every call is denied."),
+  stopped: refusal("SESSION_STOPPED", "This session has been stopped, so every call is denied."),
   expired: refusal("SESSION_STOPPED", "This session has expired, so every call is denied."),
   ended: refusal("SESSION_STOPPED", "This session has ended, so every call is denied."),
 };
@@ -84,20 +86,29 @@ export function checkCall(transaction: Transaction, input: CheckInput): Observat
   if (state !== "running") return { session: stored.id, check: toCheck(id, HALTED[state]) };
   if (earlier && earlier.fingerprint !== fingerprint) return { session: stored.id, check: toCheck(id, REUSED_ID) };
   const admitted = earlier?.admitted;
+  const restrictions = restrictionsOn(states, stored, now);
+  const { pins } = restrictions;
   // A call that has yet to run keeps its decision. Deciding again would hold its own charge against it.
   if (admitted && (!admitted.recorded || admitted.live.attempt) && admitted.policy === live.policy.hash) {
-    if (admitted.decision.verdict === "allow" || input.hostAsks) {
-      return { session: stored.id, check: { ...toCheck(id, admitted.decision), repeated: true } };
+    const isNarrowed = String(admitted.pins ?? "") !== String(pins) && pins.length > 0;
+    if ((admitted.decision.verdict === "allow" || input.hostAsks) && !isNarrowed) {
+      const kept = blocked(restrictions, live.action(admitted.decision.action)) ?? admitted.decision;
+      return { session: stored.id, check: { ...toCheck(id, kept), repeated: true } };
     }
   }
 
   const context = call.context ? { ...readContext(session), ...call.context } : readContext(session);
   const { callers, began } = stored.identity;
-  const origin: CallOrigin = { callers, context, now, began, step: nextStep(session) };
+  const origin: CallOrigin = { callers, context, now, began, step: nextStep(session), pins };
   if (isMade) id = madeId(id, origin.step);
   const key = stored.callPrefix + id;
   const prepared = live.prepare(states, call, origin);
-  const decided = decideLive(transaction, input, prepared);
+  const block = blocked(restrictions, prepared.call?.action);
+  const decided = decideLive(transaction, input, block ? { ...prepared, refusal: block } : prepared);
+  const profile = live.profileOf(prepared);
+  const switched = profile === undefined ? undefined : noteProfile(session, stored, profile);
+  const stoppedBy = live.stoppingRule(prepared);
+  if (stoppedBy !== undefined) stored.setSwitch(transaction, "stopped");
   const { decision, request, letThrough, granted, pending, used, remembered, ifApproved } = decided;
   const isCharged = letThrough && !admitted;
   const shadowed = shadow && decideInShadow(shadow, states, call, origin, granted, letThrough, admitted);
@@ -113,6 +124,7 @@ export function checkCall(transaction: Transaction, input: CheckInput): Observat
         shadow: shadowed?.charge,
         context: call.context && structuredClone(call.context),
         ifApproved,
+        pins: pins.length > 0 ? pins : undefined,
         recorded: false,
       },
     };
@@ -131,10 +143,11 @@ export function checkCall(transaction: Transaction, input: CheckInput): Observat
 
   const check = toCheck(id, decision);
   const { cost } = prepared.reservation;
+  if (profile !== undefined) check.profile = profile;
   if (pending) check.approval = pending;
   if (live.policy.economics && prepared.call && cost !== null) check.cost = cost;
   if (decision.verdict === "replan") check.hint = prepared.hint;
   if (admitted) check.repeated = true;
   if (shadowed) check.shadow = shadowed.decision;
-  return { session: stored.id, check, request, used, remembered };
+  return { session: stored.id, check, request, used, remembered, switched, stoppedBy };
 }

@@ -1,4 +1,6 @@
 import type { Money } from "../../ir/action.js";
+import { refuseUnknownOptions } from "../../ir/options.js";
+import type { Policy } from "../../ir/policy.js";
 import { APPROVALS, openedBy, removeApproval } from "../approvals/record.js";
 import { decimalToText } from "../decimal.js";
 import { type Facilities, logEvent, secondsNow } from "../facilities.js";
@@ -21,7 +23,10 @@ import type { Transaction } from "../stores/store.js";
 import { stepsTaken } from "./calls.js";
 import { DISPOSALS, disposableCount, dispose, hastenDisposal, scheduleDisposal } from "./disposable.js";
 import { DUE, dueKey, fileAsDue, idleFrom } from "./idle.js";
+import { lastProfile } from "./profile.js";
+import { type Block, blocksIn, currentIn, replaceRestriction, restrictionsOn } from "./restrictions.js";
 import { completeSchedule, sweepDue } from "./sweep.js";
+import { requireKnown } from "./vocabulary.js";
 
 const SWEPT_AT_ONCE = 20;
 
@@ -37,8 +42,18 @@ export interface SessionStatus {
   /** Used or reserved. */
   readonly tokens: number;
   readonly spent: Money;
+  /** Where the policy has profiles. A list of sessions gives it as of each one's latest call. */
+  readonly profile?: string;
+  /** What an operator has pinned it to and blocked, itself or from above. Absent while there is nothing. */
+  readonly pinned?: readonly string[];
+  readonly blocked?: readonly Block[];
   /** The records of provenance that have outgrown their bounds. Absent while none has. */
   readonly boundsReached?: readonly Bound[];
+}
+
+export interface BlockOptions {
+  /** How long it lasts. By default, until it is lifted. */
+  readonly seconds?: number;
 }
 
 export function statusOf(transaction: Transaction, stored: StoredSession, now: number): SessionStatus {
@@ -48,6 +63,8 @@ export function statusOf(transaction: Transaction, stored: StoredSession, now: n
   const { taint, data, tokens, spent } = readTally(session);
   const steps = stepsTaken(session);
   const bounds = boundsReached(session);
+  const profile = lastProfile(session, stored);
+  const { pins, blocks } = restrictionsOn({ session, shared: transaction.space(SHARED) }, stored, now);
   return {
     id: stored.id,
     state,
@@ -58,6 +75,9 @@ export function statusOf(transaction: Transaction, stored: StoredSession, now: n
     data: [...data],
     tokens,
     spent: decimalToText(spent),
+    ...(profile !== undefined && { profile }),
+    ...(pins.length > 0 && { pinned: pins }),
+    ...(blocks.length > 0 && { blocked: blocks }),
     ...(bounds.length > 0 && { boundsReached: [...bounds] }),
   };
 }
@@ -65,9 +85,11 @@ export function statusOf(transaction: Transaction, stored: StoredSession, now: n
 /** The operator's side of sessions. A switch is thrown before it is logged, so a broken log cannot keep it open. */
 export class SessionControl {
   readonly #facilities: Facilities;
+  readonly #policy: (() => Policy) | undefined;
 
-  constructor(facilities: Facilities) {
+  constructor(facilities: Facilities, policy?: () => Policy) {
     this.#facilities = facilities;
+    this.#policy = policy;
   }
 
   /** Those that have not ended, oldest first. One that has expired or is damaged has a `problem` for its status. */
@@ -118,6 +140,42 @@ export class SessionControl {
     return this.#facilities.store.read((transaction) => readControl(transaction.space(SHARED)).stopped);
   }
 
+  /** Holds the session and its sub-agents to this profile as well as their own. It replaces an earlier pin. */
+  async pin(id: string, profile: string): Promise<void> {
+    await requireKnown(this.#facilities.store, this.#policy?.(), "profile", profile);
+    await this.#restrict("pin", { session: requireId(id) }, { pin: profile });
+  }
+
+  /** This and the two that lift a block say whether there was anything to lift. */
+  async unpin(id: string): Promise<boolean> {
+    return this.#restrict("unpin", { session: requireId(id) });
+  }
+
+  /** Takes an action, or those of an `@tag`, away from the session and its sub-agents. */
+  async block(id: string, action: string, options?: BlockOptions): Promise<void> {
+    await this.#block(requireId(id), action, options);
+  }
+
+  async unblock(id: string, action: string): Promise<boolean> {
+    return this.#restrict("unblock", { session: requireId(id), action: String(action) });
+  }
+
+  /** Holds for sessions opened later too. */
+  blockAll(action: string, options?: BlockOptions): Promise<void> {
+    return this.#block(null, action, options);
+  }
+
+  /** A block on one session stays. */
+  unblockAll(action: string): Promise<boolean> {
+    return this.#restrict("unblock", { session: null, action: String(action) });
+  }
+
+  /** Those of `blockAll` that are in force. */
+  async blocks(): Promise<Block[]> {
+    const now = secondsNow(this.#facilities);
+    return this.#facilities.store.read((transaction) => blocksIn(currentIn(transaction.space(SHARED), now)));
+  }
+
   /** Ends the disposable sessions that have expired, erases every mark of those that are over, and counts the rest. */
   async prune(): Promise<number> {
     const { store } = this.#facilities;
@@ -148,6 +206,32 @@ export class SessionControl {
     await Promise.all(due.map(sweep));
   }
 
+  async #block(session: string | null, action: string, options: BlockOptions = {}): Promise<void> {
+    refuseUnknownOptions("block", options, { seconds: true });
+    const { seconds } = options;
+    if (seconds !== undefined && !(Number.isFinite(seconds) && seconds > 0))
+      throw new RangeError("A block's seconds must be a number above zero.");
+    await requireKnown(this.#facilities.store, this.#policy?.(), "action", action);
+    const block = seconds === undefined ? { action } : { action, until: secondsNow(this.#facilities) + seconds };
+    await this.#restrict("block", { session, action }, block);
+  }
+
+  async #restrict(
+    event: string,
+    subject: { readonly session: string | null; readonly action?: string },
+    next?: Block | { readonly pin: string },
+  ): Promise<boolean> {
+    const { session, action } = subject;
+    const now = secondsNow(this.#facilities);
+    const details = next && ("pin" in next ? { profile: next.pin } : { until: next.until });
+    let wasThere = false;
+    await this.#change(event, { ...(session === null ? { all: true } : { session }), action, ...details }, (store) => {
+      const state = session === null ? store.space(SHARED) : StoredSession.find(store, session).enter(store, now);
+      wasThere = replaceRestriction(state, subject, next && { session, ...next }, now);
+    });
+    return wasThere;
+  }
+
   async #change(event: string, fields: object, change: (transaction: Transaction) => void): Promise<void> {
     await this.#facilities.store.transact((transaction) => {
       prepareStore(transaction);
@@ -159,6 +243,12 @@ export class SessionControl {
       throw new Error(`The ${event} took effect, but was not logged. ${(cause as Error).message}`, { cause });
     }
   }
+}
+
+/** A missing id must not be taken for every session. */
+function requireId(id: string): string {
+  if (typeof id !== "string") throw new TypeError("A session's id is a string.");
+  return id;
 }
 
 function endSession(transaction: Transaction, id: string): void {

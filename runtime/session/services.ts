@@ -4,6 +4,7 @@ import type { CallResult, Check, ToolCall } from "../call.js";
 import type { Facilities } from "../facilities.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { StoredSession } from "../registry.js";
+import type { ProfileSwitch } from "./profile.js";
 import type { Executor } from "./run.js";
 
 /** A check as `onDecision` and the audit log see it. */
@@ -16,6 +17,10 @@ export interface Observation {
   readonly used?: readonly string[];
   /** The rules that did not ask, as they remember an approval. */
   readonly remembered?: readonly string[];
+  /** Present where the profile is another than at the call before. */
+  readonly switched?: ProfileSwitch;
+  /** The rule that has stopped the session on this call. */
+  readonly stoppedBy?: string;
 }
 
 export interface Ledgers {

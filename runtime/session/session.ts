@@ -16,6 +16,7 @@ import { SessionControl, type SessionStatus, statusOf } from "./control.js";
 import { fingerprint, MAX_ID_LENGTH } from "./fingerprint.js";
 import { limitIdleTime, noteUse } from "./idle.js";
 import { findOrCreate, hear, requireOptions, type SessionOptions, type SubAgentOptions } from "./open.js";
+import { lastProfile, noteProfile, Outlook } from "./profile.js";
 import { recordReading } from "./record.js";
 import type { FromProgram, Program, Run, RunHost, RunOptions } from "./run.js";
 import type { Observation, Reading, Services } from "./services.js";
@@ -56,6 +57,7 @@ export class Session {
         const input = { ledgers, stored, call, id, fingerprint: print, hostAsks, now, approvalSeconds };
         const outcome = transactLogged(services, (transaction) => checkCall(transaction, input), "decision", fieldsOf);
         observed = outcome instanceof Promise ? await outcome : outcome;
+        if (observed.switched || observed.stoppedBy !== undefined) await logEffects(services, observed);
       } else {
         observed = { session: this.id, check: toCheck(id, print) };
         await logEvent(services, "decision", fieldsOf(observed));
@@ -152,7 +154,25 @@ export class Session {
 
   async status(): Promise<SessionStatus> {
     const now = secondsNow(this.#services);
-    return this.#services.store.read((transaction) => statusOf(transaction, this.#stored, now));
+    const { store, ledgers } = this.#services;
+    return store.read((transaction) => {
+      const status = statusOf(transaction, this.#stored, now);
+      if (!ledgers.live.policy.profiles) return status;
+      return { ...status, profile: new Outlook(transaction, ledgers.live, this.#stored, now).profile() };
+    });
+  }
+
+  /**
+   * The names of the tools that the caller's level, the profile and an operator's pins and blocks leave it now, with
+   * each `*` as the manifest has it. `context` is what each call would lay over the session's.
+   */
+  async tools(options: { readonly context?: Dict } = {}): Promise<string[]> {
+    refuseUnknownOptions("tools", options, { context: true });
+    const { store, ledgers } = this.#services;
+    const now = secondsNow(this.#services);
+    return store.read((transaction) =>
+      new Outlook(transaction, ledgers.live, this.#stored, now, options.context).tools(),
+    );
   }
 
   /** The context that the host has given. */
@@ -191,6 +211,11 @@ export class Session {
   }
 }
 
+async function logEffects(services: Services, { session, check, switched, stoppedBy }: Observation): Promise<void> {
+  if (switched) await logEvent(services, "profile", { session, call: check.id, ...switched });
+  if (stoppedBy !== undefined) await logEvent(services, "stop", { session, call: check.id, rule: stoppedBy });
+}
+
 /** The fault is thrown only once the output is taken in, as the model may see it all the same. */
 function spentOf(result: GivenResult): { readonly spent?: Spent; readonly fault?: Error } {
   try {
@@ -218,7 +243,12 @@ export async function openSession(
   const { stored, addsToSweep } = await services.store.transact((transaction) => {
     const opened = findOrCreate(transaction, id, options, parent, now);
     hear(transaction, ledgers, opened, options);
-    noteUse(transaction.space(opened.space), now);
+    const session = transaction.space(opened.space);
+    noteUse(session, now);
+    if (ledgers.live.policy.profiles && lastProfile(session, opened) === undefined) {
+      const profile = new Outlook(transaction, ledgers.live, opened, now).profile();
+      if (profile) noteProfile(session, opened, profile);
+    }
     return { stored: opened, addsToSweep: idleSeconds && limitIdleTime(transaction, opened, idleSeconds, now) };
   });
   // Each new session clears away some old ones, so no timer is needed. A fault in one of those is not this one's.

@@ -25,7 +25,7 @@ export class CoverageMeter {
   readonly #actions: ReadonlyMap<string, ActionCoverage>;
   readonly #guardsOf = new Map<string | null, Guard[]>();
   /** The reasons with which a call is stopped before any rule is tried. */
-  readonly #earlyReasons = new Set(["ENGINE_ERROR", "SESSION_STOPPED"]);
+  readonly #earlyReasons = new Set(["ENGINE_ERROR", "SESSION_STOPPED", "ACTION_BLOCKED"]);
   readonly #unknownTools = new Map<string, number>();
   readonly #counts = { episodes: 0, played: 0, logged: 0, foreign: 0 };
 

@@ -21,6 +21,7 @@ const NOUNS = new Map([
   ["model_pricing", "model"],
   ["params", "param"],
   ["policies", "budget"],
+  ["profiles", "profile"],
   ["records", "record"],
   ["rules", "rule"],
 ]);

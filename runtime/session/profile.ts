@@ -1,0 +1,84 @@
+import type { Dict } from "../../ir/data.js";
+import { holds } from "../../ir/evaluate.js";
+import type { Tool } from "../../ir/policy.js";
+import { visit } from "../../ir/traverse.js";
+import type { States } from "../ledger/counters.js";
+import type { CallOrigin, Ledger, PreparedCall } from "../ledger/ledger.js";
+import { readContext, SHARED, type StoredSession } from "../registry.js";
+import type { State } from "../state.js";
+import type { Transaction } from "../stores/store.js";
+import { stepsTaken } from "./calls.js";
+import { blocked, restrictionsOn } from "./restrictions.js";
+
+export interface ProfileSwitch {
+  readonly from: string;
+  readonly to: string;
+}
+
+/** As of the session's opening or its latest call. */
+export function lastProfile(session: State, { id }: StoredSession): string | undefined {
+  return session.get(`profile:${id}`) as string | undefined;
+}
+
+export function noteProfile(session: State, stored: StoredSession, to: string): ProfileSwitch | undefined {
+  const from = lastProfile(session, stored);
+  if (from === to) return undefined;
+  session.set(`profile:${stored.id}`, to);
+  return from === undefined ? undefined : { from, to };
+}
+
+/** What the policy says of a session as it stands, whatever the arguments of its next call. It changes nothing. */
+export class Outlook {
+  readonly #ledger: Ledger;
+  readonly #states: States;
+  readonly #stored: StoredSession;
+  readonly #origin: CallOrigin;
+
+  constructor(transaction: Transaction, ledger: Ledger, stored: StoredSession, now: number, context?: Dict) {
+    const session = stored.enter(transaction, now);
+    const { callers, began } = stored.identity;
+    this.#ledger = ledger;
+    this.#stored = stored;
+    this.#states = { session, shared: transaction.space(SHARED) };
+    this.#origin = { callers, began, now, context: { ...readContext(session), ...context }, step: stepsTaken(session) };
+  }
+
+  profile(): string | undefined {
+    for (const tool of this.#ledger.policy.tools) {
+      const profile = this.#bareCalls(tool)
+        .map((prepared) => this.#ledger.profileOf(prepared))
+        .find(Boolean);
+      if (profile) return profile;
+    }
+    return undefined;
+  }
+
+  /** The tools with an action that passes the capability and profile gates for every caller, and is not blocked. */
+  tools(): string[] {
+    const restrictions = restrictionsOn(this.#states, this.#stored, this.#origin.now);
+    if (restrictions.pins.length > 0 && !this.#ledger.policy.profiles) return [];
+    const isLeft = ({ guards }: Tool, { call, requests }: PreparedCall): boolean => {
+      if (!call || blocked(restrictions, call.action)) return false;
+      const gates = guards.filter(({ decision }) => ["CAPABILITY_MISSING", "NOT_IN_PROFILE"].includes(decision.reason));
+      const views = [call.scope.definitions, ...restrictions.pins.map((pin) => this.#ledger.pinnedTo(pin).definitions)];
+      return views.every((definitions) =>
+        requests.every((request) => !gates.some(({ when }) => holds(when, { request, definitions }))),
+      );
+    };
+    const left = this.#ledger.policy.tools.filter((tool) => this.#bareCalls(tool).some((call) => isLeft(tool, call)));
+    return left.map(({ name }) => name);
+  }
+
+  /** For each action of the tool, a call with no arguments but those that lead to it. */
+  #bareCalls({ name, routes }: Tool): PreparedCall[] {
+    return routes.map(({ when }) => {
+      const filled: string[] = [];
+      visit(when, (node) => {
+        if (node.op === "filled" && node.operands[0].op === "field") filled.push(node.operands[0].name);
+        return node.op !== "not";
+      });
+      const args = Object.fromEntries(filled.map((param) => [param, true]));
+      return this.#ledger.prepare(this.#states, { tool: name, args }, this.#origin);
+    });
+  }
+}
