@@ -34,6 +34,8 @@ export class Runtime {
   readonly #services: Services;
   #reloads: Promise<unknown> = Promise.resolve();
   #isStoreChecked = false;
+  /** The policy whose names the store is known to have. */
+  #noted: Policy | undefined;
 
   constructor(options: RuntimeOptions, parts: Pick<Services, "recorder" | "execute"> = {}) {
     refuseUnknownOptions("createRuntime", options, {
@@ -63,6 +65,9 @@ export class Runtime {
   /** Opens the session of this id, or a clean one if the store has never known it. One that is gone throws. */
   async open(options: SessionOptions = {}): Promise<Session> {
     if (!this.#isStoreChecked) await this.#checkStore();
+    const { policy } = this;
+    if (this.#noted !== policy) await noteVocabulary(this.#services.store, policy);
+    this.#noted = policy;
     return openSession(this.#services, options);
   }
 
@@ -98,7 +103,6 @@ export class Runtime {
       const loaded = await load();
       const shadow = loaded.shadow ? new Ledger(loaded.shadow) : this.#services.ledgers.shadow;
       this.#services.ledgers = { live: new Ledger(loaded), shadow };
-      this.#isStoreChecked = false;
     });
     this.#reloads = done.catch(() => {});
     return done;
@@ -116,7 +120,6 @@ export class Runtime {
 
   async #checkStore(): Promise<void> {
     await refuseEnrolledUsers(this.#services.store);
-    await noteVocabulary(this.#services.store, this.policy);
     this.#isStoreChecked = true;
   }
 }

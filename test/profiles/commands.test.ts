@@ -14,7 +14,7 @@ test("the proxy lists the opening profile's tools, and an operator narrows its s
   const listed = async () => (await client.listTools()).tools.map(({ name }) => name);
   const sessions = (...args) => place.ahc(["sessions", ...args, "--state", "state"]);
   const opening = await listed();
-  expect([opening.includes("pay"), opening.includes("send")]).toEqual([true, false]);
+  expect([opening.includes("fetch"), opening.includes("send")]).toEqual([true, false]);
   expect(textOf(await call("send"))).toContain("NOT_IN_PROFILE");
 
   expect(sessions("block", "--all", "py")).toMatchObject({ status: 2, stderr: expect.stringContaining('"pay"') });
