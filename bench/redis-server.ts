@@ -6,7 +6,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { findProgram } from "../backends/programs.js";
 
-const REDIS = { name: "redis-server", variable: "AHC_REDIS_SERVER", version: "8.8.0", homepage: "https://redis.io" };
+export const REDIS = {
+  name: "redis-server",
+  variable: "AHC_REDIS_SERVER",
+  version: "8.8.0",
+  homepage: "https://redis.io",
+};
 
 export async function freePort(): Promise<number> {
   const probe = createServer().listen(0, "127.0.0.1");

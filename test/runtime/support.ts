@@ -1,8 +1,9 @@
 import { afterAll, beforeAll, onTestFinished } from "vitest";
-import { RedisServer } from "../../bench/redis-server.js";
+import { REDIS, RedisServer } from "../../bench/redis-server.js";
 import { compile } from "../../compiler/index.js";
 import { referenceEngine } from "../../ir/reference.js";
 import { createRuntime, fileStore, memoryStore, redisStore } from "../../runtime/index.js";
+import { isAbsent, skipWithout } from "../support/absent.js";
 import { scratchFolder } from "../support/cli.js";
 
 export const KEY = "a key for tests";
@@ -34,6 +35,7 @@ export const verdict = async (...parts: Parameters<typeof step>) => (await step(
 /** A real server on loopback for the tests of one file. */
 export function redisServer() {
   const server = new RedisServer();
+  if (isAbsent(REDIS.variable)) return Object.defineProperty(server, "url", { get: () => skipWithout(REDIS.name) });
   beforeAll(async () => void (await server.start()));
   afterAll(() => server.remove());
   return server;
