@@ -144,10 +144,19 @@ export interface Output {
   readonly errorWhen?: Expression;
 }
 
+/** How long history keeps an event: seconds, until its session ends, for good, or never with its values. */
+export type Retention = number | "session" | "forever" | "never";
+
 export interface Observability {
   /** Arguments whose values are logged. Names that are no argument's mean nothing. */
   readonly log: readonly string[];
   readonly redact: readonly string[];
+  /** Only the policy has it, and only if it keeps a history. */
+  readonly record?: "calls" | "all";
+  /** An action without one has the policy's. */
+  readonly retention?: Retention;
+  /** Where one of these holds, a call of the action is logged and recorded without its arguments. */
+  readonly conceal?: readonly Expression[];
 }
 
 /** Dollars as exact decimal text. */

@@ -16,8 +16,16 @@ export type {
 export { CallStopped } from "./call.js";
 export type { Facilities } from "./facilities.js";
 export { stateFolder } from "./folder.js";
+export type { Note } from "./history/append.js";
+export type { CountQuery, HistoryCounts, Period, Total } from "./history/counts.js";
+export type { CallEvent, HistoryEvent, SessionSummary } from "./history/events.js";
+export type { GraphEdge, GraphNode, ProvenanceGraph } from "./history/graph.js";
+export { type FollowOptions, History } from "./history/history.js";
+export type { EventFilter, EventPage, EventQuery } from "./history/list.js";
+export type { SessionPage, SessionQuery } from "./history/sessions.js";
 export { type KeyOption, keyFile } from "./key.js";
 export type { LoadedPolicy } from "./ledger/ledger.js";
+export type { ArgumentOrigin } from "./provenance/origins.js";
 export { SessionGone } from "./registry.js";
 export { createRuntime, type Policies, type Runtime, type RuntimeOptions } from "./runtime.js";
 export { type BlockOptions, SessionControl, type SessionStatus } from "./session/control.js";

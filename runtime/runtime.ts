@@ -3,6 +3,8 @@ import type { Policy } from "../ir/policy.js";
 import { refuseEnrolledUsers } from "./approvals/approvers.js";
 import { Approvals } from "./approvals/desk.js";
 import { closeFacilities, type Facilities, secondsNow } from "./facilities.js";
+import { History } from "./history/history.js";
+import { Upkeep } from "./history/upkeep.js";
 import { type KeyOption, loadKey } from "./key.js";
 import { Ledger, type LoadedPolicy } from "./ledger/ledger.js";
 import { readControl, SHARED, StoredSession } from "./registry.js";
@@ -23,6 +25,8 @@ export interface Policies extends LoadedPolicy {
 export interface RuntimeOptions extends Policies, Partial<Facilities> {
   /** How long an approval may be given and used, from when the call first asked. An hour by default. */
   readonly approvalSeconds?: number;
+  /** False records no history, whatever the manifest says: for a simulation. */
+  readonly history?: boolean;
   /** Sees each check, with the request that was decided. */
   readonly onDecision?: (observation: Observation) => void;
 }
@@ -31,6 +35,7 @@ export interface RuntimeOptions extends Policies, Partial<Facilities> {
 export class Runtime {
   readonly approvals: Approvals;
   readonly sessions: SessionControl;
+  readonly history: History;
   readonly #services: Services;
   #reloads: Promise<unknown> = Promise.resolve();
   #isStoreChecked = false;
@@ -47,13 +52,16 @@ export class Runtime {
       clock: true,
       approvalSeconds: true,
       onDecision: true,
+      history: true,
     });
     const { store = memoryStore(), audit, clock, shadow, approvalSeconds = 3600, onDecision } = options;
     if (!(Number.isFinite(approvalSeconds) && approvalSeconds > 0)) {
       throw new RangeError("approvalSeconds must be a number above zero.");
     }
-    const ledgers = { live: new Ledger(options), shadow: shadow && new Ledger(shadow) };
+    const upkeep = options.history === false ? undefined : new Upkeep({ store, clock });
+    const ledgers = { live: new Ledger(options), shadow: shadow && new Ledger(shadow), upkeep };
     this.#services = { store, audit, clock, ledgers, approvalSeconds, onDecision, ...parts };
+    this.history = new History(this.#services);
     this.approvals = new Approvals(this.#services);
     this.sessions = new SessionControl(this.#services, () => this.policy);
   }
@@ -102,7 +110,7 @@ export class Runtime {
     const done = this.#reloads.then(async () => {
       const loaded = await load();
       const shadow = loaded.shadow ? new Ledger(loaded.shadow) : this.#services.ledgers.shadow;
-      this.#services.ledgers = { live: new Ledger(loaded), shadow };
+      this.#services.ledgers = { ...this.#services.ledgers, live: new Ledger(loaded), shadow };
     });
     this.#reloads = done.catch(() => {});
     return done;
@@ -115,6 +123,7 @@ export class Runtime {
 
   async close(): Promise<void> {
     await this.#services.recorder?.close();
+    await this.#services.ledgers.upkeep?.idle();
     await closeFacilities(this.#services);
   }
 

@@ -55,6 +55,7 @@ export function createSimulator(loaded: Host, shadow?: LoadedPolicy): Simulator 
     policy: loaded.policy,
     engine: loaded.engine,
     shadow,
+    history: false,
     store,
     clock: () => time ?? Date.now(),
     onDecision: (observation) => {

@@ -67,7 +67,9 @@ function checkActionKey(name: string, path: Path, { actions, tools, report }: Wo
 
 function warnOfRetention({ document, report }: World): void {
   const { data_classes: classes = {}, observability = {} } = document;
+  if ((observability.record ?? "none") !== "none") return;
   const paths = [
+    ...(observability.retention === undefined ? [] : [["observability", "retention"]]),
     ...Object.keys(classes)
       .filter((name) => classes[name]?.retention !== undefined)
       .map((name) => ["data_classes", name, "retention"]),
@@ -81,6 +83,6 @@ function warnOfRetention({ document, report }: World): void {
   if (paths[0])
     report.warn(paths[0], "`retention` and `retain_duration` do nothing", {
       part: "key",
-      hint: "the audit log is never pruned: rotate it yourself",
+      hint: "they apply to history: switch that on with `observability: {record: calls}`",
     });
 }

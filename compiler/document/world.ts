@@ -44,7 +44,17 @@ export const worldSections = {
       }),
     )
     .optional(),
-  observability: z.strictObject({ defaults: logging.optional(), per_action: named(logging) }).optional(),
+  observability: z
+    .strictObject({
+      record: z
+        .enum(["none", "calls", "all"])
+        .optional()
+        .describe("What history keeps. `all` adds results to `calls`."),
+      retention: period.describe("How long it keeps that, such as 12h or 90d. 30d by default."),
+      defaults: logging.optional(),
+      per_action: named(logging),
+    })
+    .optional(),
 
   trust_levels: names.min(1).optional().describe("Lowest first."),
   trust_channels: named(

@@ -48,6 +48,8 @@ export class ActionBuilder {
   readonly stops: NonNullable<Action["stops"]>[number][] = [];
   /** What `profile` stands for in its conditions. */
   profile: ExpressionOf<"definition"> | undefined;
+  /** The conditions of its rules with `conceal`. */
+  readonly concealed: Expression[] = [];
   private readonly guards: Guard[] = [];
 
   constructor(

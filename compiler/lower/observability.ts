@@ -1,9 +1,12 @@
-import type { Observability } from "../../ir/action.js";
+import type { Observability, Output } from "../../ir/action.js";
 import { member } from "../../ir/data.js";
 import { quote } from "../../ir/print.js";
 import type { WorldAction } from "../check/actions.js";
+import { withoutUndefined } from "../check/declarations.js";
 import type { World } from "../check/world.js";
 import { didYouMean } from "../diagnostics/suggest.js";
+import type { ActionBuilder } from "./builder.js";
+import { actionRetention, isRecorded, usualRetention } from "./retention.js";
 
 interface Logging {
   readonly log_fields?: readonly string[];
@@ -13,7 +16,7 @@ interface Logging {
 /** Upstream's names for what every audit record holds anyway. They name no argument. */
 const RECORD_FIELDS = ["action", "timestamp", "actor", "decision", "taint_status"];
 
-export function lowerObservability(action: WorldAction | null, { document, report }: World): Observability {
+function lowerLogging(action: WorldAction | null, { document, report }: World): Observability {
   const defaults: Logging = document.observability?.defaults ?? {};
   const own: Logging =
     (action && (member(document.observability?.per_action, action.name) as Logging | undefined)) ?? {};
@@ -28,4 +31,24 @@ export function lowerObservability(action: WorldAction | null, { document, repor
   }
   const merged = (key: keyof Logging): string[] => [...new Set([...(defaults[key] ?? []), ...(own[key] ?? [])])];
   return { log: merged("log_fields").filter((name) => !RECORD_FIELDS.includes(name)), redact: merged("redact_fields") };
+}
+
+export function policyObservability(world: World): Observability {
+  const [logging, retention] = [lowerLogging(null, world), usualRetention(world)];
+  const record = world.document.observability?.record;
+  if (!record || record === "none") return logging;
+  if (retention === "never") {
+    world.report.error(["observability", "record"], "a history with the retention `never` would hold nothing", {
+      hint: "write `record: none`, or another retention",
+    });
+  }
+  return withoutUndefined({ ...logging, record, retention });
+}
+
+export function actionObservability({ action, concealed }: ActionBuilder, output: Output, world: World): Observability {
+  return withoutUndefined({
+    ...lowerLogging(action, world),
+    retention: isRecorded(world.document) ? actionRetention(action.name, output.data, world) : undefined,
+    conceal: concealed.length > 0 ? concealed : undefined,
+  });
 }

@@ -18,7 +18,7 @@ import type { CounterPlan } from "./counters.js";
 import { lowerDeclaredCounters } from "./declared-counters.js";
 import { costOf, lowerCostLimits, lowerEconomics, type PlacedEconomics } from "./economics.js";
 import { lowerErrorWhen } from "./error-when.js";
-import { lowerObservability } from "./observability.js";
+import { actionObservability, policyObservability } from "./observability.js";
 import { lowerProfiles } from "./profiles.js";
 import { declareRecords, lowerRecord, recordsInUse } from "./records.js";
 import { lowerInvariants, lowerRules } from "./rules.js";
@@ -69,7 +69,7 @@ export function lowerWorld(world: World): Policy {
     ...(records.length > 0 && { records }),
     ...(profiles.length > 0 && { profiles }),
     economics: economics && { ...economics, limits: economics.limits.map(({ path: _, ...limit }) => limit) },
-    observability: lowerObservability(null, world),
+    observability: policyObservability(world),
     linkVouchedWhen: linkCondition(compilation),
     invariants,
   };
@@ -116,7 +116,7 @@ function lowerAction(
   const facts = [...needs.facts.values()].map(({ query }) => query);
   const output = { ...lowerOutput(action, compilation), ...lowerErrorWhen(action, compilation) };
   warnOfIdleSources(builder, world);
-  const observability = lowerObservability(action, world);
+  const observability = actionObservability(builder, output, world);
   return withoutUndefined({
     name,
     class: document.action_class,

@@ -106,6 +106,8 @@ function lowerRule(rule: RuleDocument, path: Path, compilation: Compilation): vo
       const isJudged = and(readsValidParams(fires, target), not(anyMissing({ missing })));
       builder.stops.push({ rule: id, when: and(isJudged, when) });
     }
+    // Where a value is missing, the condition may have held.
+    if (rule.conceal) builder.concealed.push(or(anyMissing({ missing }), when));
     builder.add("rules", when, { verdict, reason: "RULE_MATCHED", message, approvers, written, ...named });
   }
 }

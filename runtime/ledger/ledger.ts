@@ -108,7 +108,7 @@ export class Ledger {
   readonly sharesWindows: boolean;
   readonly #counters: Counters;
   readonly #actions: ReadonlyMap<string, Action>;
-  readonly #definitions: ReadonlyMap<string, Expression>;
+  readonly definitions: ReadonlyMap<string, Expression>;
   readonly #pinned = new Map<string, PinnedPolicy>();
 
   constructor({ policy, engine }: LoadedPolicy) {
@@ -126,7 +126,7 @@ export class Ledger {
     );
     this.records = new Records(policy.records ?? []);
     this.#actions = new Map(policy.actions.map((action) => [action.name, action]));
-    this.#definitions = definitionsOf(policy);
+    this.definitions = definitionsOf(policy);
     this.findAction = actionFinder(policy);
   }
 
@@ -141,7 +141,7 @@ export class Ledger {
     const requests = origin.callers.map(({ actor, trust, depth }): Request => {
       return { tool, args, actor, trust, taint, data, context, sessionFacts: { now, depth, answers: {} } };
     });
-    const scopes = requests.map((request): Scope => ({ request, definitions: this.#definitions }));
+    const scopes = requests.map((request): Scope => ({ request, definitions: this.definitions }));
     const action = this.findAction(requests[0]);
     if (!action) return { requests, changes: [], reservation: FREE };
     const refused = (refusal: Decision): PreparedCall => {
@@ -205,14 +205,14 @@ export class Ledger {
 
   /** The one that `linking` picks for the session's own caller. */
   profileOf({ call }: PreparedCall): string | undefined {
-    const picked = call?.action.profile && this.#definitions.get(call.action.profile);
+    const picked = call?.action.profile && this.definitions.get(call.action.profile);
     return picked ? (evaluate(picked, call.scope) as string) : undefined;
   }
 
   /** The first rule with `stops_session` whose condition holds, for any caller, spelling or pin. */
   stoppingRule({ call, requests, pins = [] }: PreparedCall): string | undefined {
     if (!call?.action.stops) return undefined;
-    const views = [this.#definitions, ...pins.map((pin) => this.pinnedTo(pin).definitions)];
+    const views = [this.definitions, ...pins.map((pin) => this.pinnedTo(pin).definitions)];
     const scopes = views.flatMap((definitions) => requests.map((request) => ({ request, definitions })));
     return call.action.stops.find(({ when }) => scopes.some((scope) => holds(when, scope)))?.rule;
   }
@@ -265,7 +265,7 @@ export class Ledger {
   }
 
   #scopeOf({ tool }: Ticket, { context, now }: ArrivedResult, args?: Dict): Scope {
-    return { request: { tool, args, context, sessionFacts: { now } }, definitions: this.#definitions };
+    return { request: { tool, args, context, sessionFacts: { now } }, definitions: this.definitions };
   }
 
   /** Ends the call's attempt, if it has one open, and gives what is left of its charge. */

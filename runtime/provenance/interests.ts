@@ -9,6 +9,8 @@ export interface Interests {
   /** Some output vouches without verifying, so what was sent could come back through it. */
   readonly laundering: boolean;
   readonly untrustedWords: boolean;
+  /** History says which output each argument came from. */
+  readonly origins: boolean;
   /** The folders and sites in the user's words. */
   readonly places: boolean;
   /** Which call was the latest change. */
@@ -52,6 +54,7 @@ export function interestsOf(policy: Policy): Interests {
     vouching,
     laundering: vouching && policy.actions.some(vouchesWithoutVerifying),
     untrustedWords: asks("arguments") || asks("copied") || isAccepted("fresh"),
+    origins: policy.observability.record !== undefined,
     places:
       isAccepted("inside") ||
       isAccepted("part") ||

@@ -9,6 +9,7 @@ import { isLeafVouched, LINK_KIND } from "./containment.js";
 import { noteChange } from "./fresh.js";
 import { type Interests, vouchesWithoutVerifying } from "./interests.js";
 import { noteLineage, parentsOf } from "./lineage.js";
+import { noteOther } from "./origins.js";
 import { fieldValues, isLabelledText, unwrap, wordsOfPlainText } from "./output/fields.js";
 import { dataOf, partsOf, readableTexts, vouchingTexts } from "./output/parts.js";
 import { folderPrint, hostPrint, siteLinks } from "./places.js";
@@ -156,6 +157,8 @@ export function recordOutput(
     if (interests.untrustedWords) noteUntrusted(memory, words(), origin);
     else loseTrackOfUntrusted(memory.state);
   }
+  if (interests.origins && !(output.trust === "untrusted" && interests.untrustedWords))
+    noteOther(memory, words(), output, ticket);
   noteLineage(memory, interests, ticket, output.channel, words);
   const isError = result.isError || member(result.output, "isError") === true;
   if (!interests.vouching || isError) return;

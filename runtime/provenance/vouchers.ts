@@ -155,6 +155,10 @@ function stands(memory: Memory, sources: readonly Corpus[], text: string): boole
   return isThere(tokensOf(text)) || (!mayBeEmail(text) && !isWebAddress(text) && isThere(segmentedValue(text)));
 }
 
+export function isInContext(memory: Memory, text: string): boolean {
+  return stands(memory, [corpora.context], text) && /[\p{L}\p{N}]/u.test(text);
+}
+
 function isIn({ state }: Memory, sources: readonly Corpus[], print: Fingerprint): boolean {
   return sources.some((corpus) => corpus.has(state, print));
 }

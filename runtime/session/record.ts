@@ -7,6 +7,7 @@ import { readContext, type StoredSession } from "../registry.js";
 import type { State } from "../state.js";
 import type { Transaction } from "../stores/store.js";
 import { readCall, stepsTaken, updateCall } from "./calls.js";
+import { historyOf } from "./history.js";
 import { sharedState } from "./lapsed.js";
 import type { Ledgers, Reading, Settlement } from "./services.js";
 import { inShadow } from "./shadow.js";
@@ -59,6 +60,9 @@ export function recordReading(
 
   const shadowed = shadow && inShadow(liveStates, (states) => takeIn(shadow, states, admitted?.shadow));
   const { cost, left } = takeIn(live, liveStates, admitted?.live);
+  const history = historyOf(transaction, ledgers, stored, now);
+  if (key === undefined) history?.tainted(channel, result.output);
+  else history?.returned(key.slice(stored.callPrefix.length), admitted?.live.ticket, call, result);
   if (!admitted || !left) return undefined;
   updateCall(session, key as string, {
     ...record,

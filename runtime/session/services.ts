@@ -2,6 +2,7 @@ import type { Money } from "../../ir/action.js";
 import type { Request } from "../../ir/request.js";
 import type { CallResult, Check, ToolCall } from "../call.js";
 import type { Facilities } from "../facilities.js";
+import type { Upkeep } from "../history/upkeep.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { StoredSession } from "../registry.js";
 import type { ProfileSwitch } from "./profile.js";
@@ -26,6 +27,8 @@ export interface Observation {
 export interface Ledgers {
   readonly live: Ledger;
   readonly shadow?: Ledger;
+  /** Without it no history is recorded, whatever the policy says. */
+  readonly upkeep?: Upkeep;
 }
 
 /** Something that the agent read: a call's result, or what reached it by another way. */

@@ -7,13 +7,14 @@ import { readSpent } from "../cost/spent.js";
 import { logEvent, secondsNow, transactLogged } from "../facilities.js";
 import { type KeyOption, loadKey } from "../key.js";
 import type { StoredSession } from "../registry.js";
-import { readContext } from "../registry.js";
+import { readContext, readRegistration } from "../registry.js";
 import type { Transaction } from "../stores/store.js";
 import { decisionFields } from "./audit-record.js";
 import { checkCall, toCheck } from "./check.js";
 import { sealCheckpoint } from "./checkpoint.js";
 import { SessionControl, type SessionStatus, statusOf } from "./control.js";
 import { fingerprint, MAX_ID_LENGTH } from "./fingerprint.js";
+import { historyOf, isRecording, keepUp, withHistory } from "./history.js";
 import { limitIdleTime, noteUse } from "./idle.js";
 import { findOrCreate, hear, requireOptions, type SessionOptions, type SubAgentOptions } from "./open.js";
 import { lastProfile, noteProfile, Outlook } from "./profile.js";
@@ -55,13 +56,17 @@ export class Session {
         const hostAsks = options?.hostAsks === true;
         const now = secondsNow(services);
         const input = { ledgers, stored, call, id, fingerprint: print, hostAsks, now, approvalSeconds };
-        const outcome = transactLogged(services, (transaction) => checkCall(transaction, input), "decision", fieldsOf);
+        const work = (transaction: Transaction): Observation =>
+          withHistory(transaction, input, checkCall(transaction, input));
+        const outcome = transactLogged(services, work, "decision", fieldsOf);
         observed = outcome instanceof Promise ? await outcome : outcome;
         if (observed.switched || observed.stoppedBy !== undefined) await logEffects(services, observed);
       } else {
         observed = { session: this.id, check: toCheck(id, print) };
         await logEvent(services, "decision", fieldsOf(observed));
+        if (isRecording(ledgers)) await this.#recordRefusal(call?.tool, observed);
       }
+      if (isRecording(ledgers)) await keepUp(services, stored);
     } catch (error) {
       observed = {
         session: this.id,
@@ -138,6 +143,7 @@ export class Session {
     const { ledgers } = this.#services;
     await this.#transact((transaction, now) => {
       noteUse(this.#stored.enter(transaction, now), now);
+      historyOf(transaction, ledgers, this.#stored, now)?.opened(false, { prompt });
       hear(transaction, ledgers, this.#stored, { prompt });
     });
   }
@@ -196,8 +202,16 @@ export class Session {
 
   #read(reading: Reading): Promise<ReturnType<typeof recordReading>> {
     const { ledgers, recorder } = this.#services;
-    if (recorder) return recorder.record(this.#services, this.#stored, reading);
-    return this.#transact((transaction, now) => recordReading(transaction, ledgers, this.#stored, reading, now));
+    const read = recorder
+      ? recorder.record(this.#services, this.#stored, reading)
+      : this.#transact((transaction, now) => recordReading(transaction, ledgers, this.#stored, reading, now));
+    return isRecording(ledgers) ? read.finally(() => keepUp(this.#services, this.#stored)) : read;
+  }
+
+  /** Of a call that the session does not take, only the tool's name is recorded. */
+  #recordRefusal(tool: unknown, observed: Observation): Promise<unknown> {
+    const [{ ledgers }, stored, call] = [this.#services, this.#stored, { tool: typeof tool === "string" ? tool : "" }];
+    return this.#transact((transaction, now) => withHistory(transaction, { ledgers, stored, call, now }, observed));
   }
 
   async #transact<T>(work: (transaction: Transaction, now: number) => T): Promise<T> {
@@ -241,7 +255,9 @@ export async function openSession(
   const [id, now, { ledgers }] = [options.id ?? randomUUID(), secondsNow(services), services];
   const { idleSeconds } = options;
   const { stored, addsToSweep } = await services.store.transact((transaction) => {
+    const isNew = readRegistration(transaction, id) === undefined;
     const opened = findOrCreate(transaction, id, options, parent, now);
+    historyOf(transaction, ledgers, opened, now)?.opened(isNew, options);
     hear(transaction, ledgers, opened, options);
     const session = transaction.space(opened.space);
     noteUse(session, now);
@@ -253,5 +269,6 @@ export async function openSession(
   });
   // Each new session clears away some old ones, so no timer is needed. A fault in one of those is not this one's.
   if (addsToSweep) await new SessionControl(services).sweepIdle().catch(() => {});
+  await keepUp(services, stored);
   return new Session(services, stored);
 }

@@ -1,13 +1,16 @@
+import { EmptyBTree } from "sorted-btree";
 import type { Json, State } from "../state.js";
-import { inRange, type KeyRange, type Store, type Transaction } from "./store.js";
+import { type KeyRange, ORDERED, type Store, type Transaction } from "./store.js";
 
 /** A key's place, so that changing its value takes one lookup. */
 interface Slot {
   value: Json;
 }
 
+type Slots = Map<string, Slot> | typeof EmptyBTree;
+
 interface Change {
-  readonly slots: Map<string, Slot>;
+  readonly slots: Slots;
   readonly key: string;
   readonly before: Json | undefined;
   readonly earlier: Change | undefined;
@@ -19,10 +22,11 @@ interface Journal {
 }
 
 class MemorySpace implements State {
-  readonly slots = new Map<string, Slot>();
+  readonly slots: Slots;
   readonly #journal: Journal;
 
-  constructor(journal: Journal) {
+  constructor(name: string, journal: Journal) {
+    this.slots = name.startsWith(ORDERED) ? EmptyBTree.clone() : new Map();
     this.#journal = journal;
   }
 
@@ -57,7 +61,7 @@ class MemoryStore implements Store, Transaction {
   space(name: string): State {
     let space = this.#spaces.get(name);
     if (!space) {
-      space = new MemorySpace(this.#journal);
+      space = new MemorySpace(name, this.#journal);
       this.#spaces.set(name, space);
       this.#made = [...(this.#made ?? []), name];
     }
@@ -94,11 +98,18 @@ class MemoryStore implements Store, Transaction {
   }
 
   async entries(space: string): Promise<[string, Json][]> {
-    return Array.from(this.#spaces.get(space)?.slots ?? [], ([key, { value }]) => [key, value]);
+    return Array.from(this.#spaces.get(space)?.slots.entries() ?? [], ([key, { value }]) => [key, value]);
   }
 
-  async range(space: string, range: KeyRange): Promise<[string, Json][]> {
-    return inRange(await this.entries(space), range);
+  async range(space: string, { from = "", before, limit, reverse }: KeyRange): Promise<[string, Json][]> {
+    const slots = this.#spaces.get(space)?.slots;
+    if (!slots || slots instanceof Map) return [];
+    const page: [string, Json][] = [];
+    for (const [key, { value }] of reverse ? slots.entriesReversed(before, undefined, true) : slots.entries(from)) {
+      if (page.length === limit || key < from || (before !== undefined && key >= before)) break;
+      page.push([key, value]);
+    }
+    return page;
   }
 
   read<T>(work: (transaction: Transaction) => T): T | Promise<T> {

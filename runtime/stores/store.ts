@@ -36,12 +36,7 @@ export interface Store {
   entries(space: string): Promise<[string, Json][]>;
   /** A page of an `ORDERED` space. */
   range(space: string, range: KeyRange): Promise<[string, Json][]>;
+  /** Rids its files of values that were replaced or deleted, where they linger in a log. */
+  purge?(): Promise<void>;
   close(): Promise<void>;
-}
-
-/** The range among entries that are in no order. */
-export function inRange(entries: [string, Json][], { from = "", before, limit, reverse }: KeyRange): [string, Json][] {
-  const within = entries.filter(([key]) => key >= from && (before === undefined || key < before));
-  within.sort(([left], [right]) => (left < right ? -1 : 1));
-  return (reverse ? within.reverse() : within).slice(0, limit);
 }

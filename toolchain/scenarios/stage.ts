@@ -18,6 +18,7 @@ export class Stage {
     this.runtime = createRuntime({
       policy,
       engine,
+      history: false,
       store: {
         transact: (work, confirm) => this.store.transact(work, confirm),
         read: (work) => this.store.read(work),

@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { isBusy, isDamaged, isSqliteError } from "../../files/sqlite.js";
 import { type Settled, WriteQueue } from "../../files/write-queue.js";
 import type { Json } from "../../state.js";
@@ -7,6 +8,8 @@ import type { KeyRange, Store, Transaction } from "../store.js";
 import { DamagedStore } from "./damage.js";
 import { DATABASE_NAME, openStateDatabase, type StateDatabase } from "./database.js";
 import type { StateTable } from "./table.js";
+
+const PURGE_TRIES = 100;
 
 type Work<T = unknown> = (transaction: Transaction) => T;
 
@@ -44,6 +47,15 @@ class SqliteStore implements Store {
 
   range(space: string, range: KeyRange): Promise<[string, Json][]> {
     return this.#query((table) => table.range(space, range));
+  }
+
+  /** Empties the write-ahead log, which needs a moment in which nobody else uses it. */
+  async purge(): Promise<void> {
+    for (let tries = 0; tries < PURGE_TRIES && this.#database; tries++) {
+      const { connection } = this.#database;
+      if (!connection.isTransaction && !connection.statement("PRAGMA wal_checkpoint(TRUNCATE)").get().busy) return;
+      await sleep(2);
+    }
   }
 
   /** It opens again if it is used again. */

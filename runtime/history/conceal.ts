@@ -1,0 +1,35 @@
+import type { Action } from "../../ir/action.js";
+import { holds } from "../../ir/evaluate.js";
+import type { Request } from "../../ir/request.js";
+import type { ToolCall } from "../call.js";
+import type { Ledger } from "../ledger/ledger.js";
+
+/** A call that reached no action may have been meant for any, so what any of them redacts is redacted. */
+export function redactedNames({ policy }: Ledger, action?: Action): readonly string[] {
+  if (action) return action.observability.redact;
+  return [...new Set([policy, ...policy.actions].flatMap(({ observability }) => observability.redact))];
+}
+
+/** Whether the condition of a rule with `conceal` holds for any spelling of the call, whichever rule is reported. */
+export function isConcealed(ledger: Ledger, request: Request, alternatives: ToolCall["alternatives"] = []): boolean {
+  const action = ledger.findAction(request);
+  if (action?.observability.retention === "never") return true;
+  const conditions = (action ? [action] : ledger.policy.actions).flatMap(
+    ({ observability }) => observability.conceal ?? [],
+  );
+  if (conditions.length === 0) return false;
+  const { definitions } = ledger;
+  const others = alternatives.map(({ args, context }) => ({
+    ...request,
+    args,
+    context: { ...request.context, ...context },
+  }));
+  try {
+    return [request, ...others].some((one) => {
+      const scope = { request: one, definitions };
+      return conditions.some((condition) => holds(condition, scope));
+    });
+  } catch {
+    return true;
+  }
+}

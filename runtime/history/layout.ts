@@ -1,0 +1,100 @@
+import type { Retention } from "../../ir/action.js";
+import type { Reason, Verdict } from "../../ir/decision.js";
+import type { Decimal } from "../decimal.js";
+import { sha256 } from "../digest.js";
+import { ORDERED } from "../stores/store.js";
+import type { EventBody, SessionSummary } from "./events.js";
+import type { Hidden } from "./hidden.js";
+
+// No key here is read and then written by every call of a fleet, since on Redis those calls would collide.
+
+/** Each event by its id. */
+export const EVENTS = `${ORDERED}history`;
+/** Each facet by its key. */
+export const FACETS = `${ORDERED}history:facets`;
+/** `FACET:ID`, for each event. */
+export const BY_FACET = `${ORDERED}history:by-facet`;
+/** `SESSION:ID` holds the event's facet, for its session and each one above. `SESSION~` holds a root's `Head`. */
+export const BY_SESSION = `${ORDERED}history:by-session`;
+/** Each root's id, under that of one of its latest events. */
+export const RECENT = `${ORDERED}history:recent`;
+/** `HOUR:SHARD` holds `Counts`. */
+export const COUNTS = `${ORDERED}history:counts`;
+/** `SESSION` holds a `Chore`. */
+export const CHORES = `${ORDERED}history:chores`;
+
+/** `hour` holds the last in which history was pruned. */
+export const PRUNED = `${ORDERED}history:pruned`;
+
+/** It sorts after every id. */
+export const LAST = "~";
+export const HOUR = 3_600_000;
+export const DEFAULT_RETENTION = 30 * 24 * 3600;
+
+/** All that events are filtered and counted by. There are few facets, so one index serves any mix of filters. */
+export interface Facet {
+  readonly manifest: string;
+  readonly kind: EventBody["kind"];
+  readonly name?: string;
+  readonly action?: string | null;
+  readonly verdict?: Verdict;
+  readonly reason?: Reason;
+  readonly rule?: string | null;
+  readonly retention: Retention;
+}
+
+/** By facet: how many events, and what they added to spending. */
+export type Counts = { readonly [facet: string]: readonly [events: number, spent?: Decimal] };
+
+/** What history keeps of a root session. */
+export interface Head extends Omit<SessionSummary, "prompt" | "spent"> {
+  readonly spent: Decimal;
+  readonly retention: Retention;
+  /** Of the latest event. */
+  readonly stamp: number;
+  /** Its key in `RECENT`. */
+  readonly listed: string;
+  /** The id of the user's first words. */
+  readonly first?: string;
+  /** Some event is kept only until the session ends. */
+  readonly isFleeting?: true;
+}
+
+/** Work on a session's earlier events, which no transaction can list. It is filed in the one that calls for it. */
+export interface Chore {
+  readonly root: string;
+  /** How many of the latest events may hold a value that is now hidden. */
+  readonly depth?: number;
+  readonly hidden?: Hidden;
+  readonly hasEnded?: true;
+}
+
+const STAMP_WIDTH = 11;
+
+/** A stamp is microseconds since 1970. An id begins with one. */
+export function stampKey(stamp: number): string {
+  const bounded = Math.min(Math.max(Math.round(stamp), 0), Number.MAX_SAFE_INTEGER);
+  return bounded.toString(36).padStart(STAMP_WIDTH, "0");
+}
+
+export function timeKey(milliseconds: number): string {
+  return stampKey(milliseconds * 1000);
+}
+
+export function timeOf(key: string): number {
+  return Number.parseInt(key.slice(0, STAMP_WIDTH), 36) / 1000;
+}
+
+export function sessionKey(id: string): string {
+  return sha256(JSON.stringify(id)).slice(0, 20);
+}
+
+export function facetKey(facet: Facet): string {
+  return sha256(JSON.stringify(facet)).slice(0, 12);
+}
+
+/** The time before which events of this retention are gone. */
+export function erasedBefore(retention: Retention, now: number): number {
+  if (retention === "forever") return 0;
+  return now - 1000 * (typeof retention === "number" ? retention : DEFAULT_RETENTION);
+}

@@ -1,0 +1,89 @@
+import { decimalToText } from "../decimal.js";
+import type { Store, Transaction } from "../stores/store.js";
+import { readHead } from "./append.js";
+import type { SessionSummary, UserBody } from "./events.js";
+import { pagesOf } from "./index-scan.js";
+import { EVENTS, erasedBefore, RECENT, timeKey } from "./layout.js";
+import { copied, limitOf, type Paging, requireTimes } from "./list.js";
+
+const PROMPT_LENGTH = 300;
+/** A search that has read this many gives what it has, with a `next`. */
+const MOST_READ = 10_000;
+
+export interface SessionQuery extends Paging {
+  /** Words that must all be in the id, user, actor or first prompt, in any letter case. */
+  readonly search?: string;
+  readonly manifest?: string;
+  /** Only those in which a call was stopped. */
+  readonly stopped?: boolean;
+  readonly tainted?: boolean;
+  /** Only those in use since then, in milliseconds since 1970. */
+  readonly since?: number;
+}
+
+export interface SessionPage {
+  /** The one last in use comes first. */
+  readonly sessions: SessionSummary[];
+  readonly next?: string;
+}
+
+export function summaryOf(transaction: Transaction, root: string, now: number): SessionSummary | undefined {
+  const head = readHead(transaction, root);
+  if (!head) return undefined;
+  const { id, manifest, actor, trust, user, began, last, calls, stopped, taint, first } = head;
+  const isKept = first && first >= timeKey(erasedBefore(head.retention, now));
+  const prompt = isKept ? (transaction.space(EVENTS).get(first) as UserBody | undefined)?.text : undefined;
+  return {
+    id,
+    manifest,
+    actor,
+    trust,
+    user,
+    began,
+    last,
+    prompt,
+    calls,
+    stopped,
+    taint,
+    spent: decimalToText(head.spent),
+  };
+}
+
+export function shortened(summary: SessionSummary): SessionSummary {
+  return copied({ ...summary, prompt: summary.prompt?.slice(0, PROMPT_LENGTH).toWellFormed() });
+}
+
+function matches(
+  summary: SessionSummary,
+  { search = "", manifest, stopped, tainted, since = 0 }: SessionQuery,
+): boolean {
+  if ((stopped && summary.stopped === 0) || (tainted && summary.taint.length === 0)) return false;
+  if ((manifest !== undefined && summary.manifest !== manifest) || Date.parse(summary.last) < since) return false;
+  const text = [summary.id, summary.user, summary.actor, summary.prompt].join("\n").toLowerCase();
+  return search
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word));
+}
+
+export async function listSessions(store: Store, query: SessionQuery, now: number): Promise<SessionPage> {
+  const limit = limitOf(query);
+  requireTimes(query);
+  const sessions: SessionSummary[] = [];
+  // A session is listed under a time that may be some seconds before its last event.
+  const span = { from: timeKey((query.since ?? 0) - 60_000), before: query.cursor, reverse: true };
+  let [read, next] = [0, ""];
+  for await (const page of pagesOf(store, RECENT, "", span)) {
+    const summaries = await store.read((transaction) =>
+      page.map(([, root]) => summaryOf(transaction, root as string, now)),
+    );
+    for (const [index, [key]] of page.entries()) {
+      const summary = summaries[index];
+      const isWanted = summary && matches(summary, query);
+      if ((isWanted && sessions.length === limit) || read++ === MOST_READ) return { sessions, next };
+      if (isWanted) sessions.push(shortened(summary));
+      next = key;
+    }
+  }
+  return { sessions };
+}

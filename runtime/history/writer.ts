@@ -1,0 +1,159 @@
+import type { Action, Retention } from "../../ir/action.js";
+import type { Dict } from "../../ir/data.js";
+import type { Request } from "../../ir/request.js";
+import type { CallResult, Check, ToolCall } from "../call.js";
+import type { Ledger } from "../ledger/ledger.js";
+import type { Ticket } from "../provenance/index.js";
+import { originsOf, wasRead } from "../provenance/origins.js";
+import { dataOf, partsOf, textsIn } from "../provenance/output/parts.js";
+import { readContext, type StoredSession } from "../registry.js";
+import type { State } from "../state.js";
+import type { Transaction } from "../stores/store.js";
+import { append, rootOf } from "./append.js";
+import { isConcealed, redactedNames } from "./conceal.js";
+import type { CallBody, EventBody, ResultBody } from "./events.js";
+import { hiddenIn, hide, scrubbedValues, valuesNamed } from "./hidden.js";
+import { DEFAULT_RETENTION } from "./layout.js";
+import { fileChore, type Upkeep } from "./upkeep.js";
+
+const MAX_NAME_LENGTH = 256;
+/** Earlier arguments and tasks are in no index, so this many events are searched for a hidden value in any case. */
+const ALWAYS_SEARCHED = 200;
+
+/** A call and what was made of it. */
+export interface Checked {
+  readonly check: Check;
+  readonly request?: Request;
+  readonly used?: readonly string[];
+  readonly remembered?: readonly string[];
+}
+
+/** Writes one session's events into one transaction. */
+export class HistoryWriter {
+  readonly #transaction: Transaction;
+  readonly #ledger: Ledger;
+  readonly #stored: StoredSession;
+  readonly #state: State;
+  readonly #now: number;
+  readonly #upkeep: Upkeep;
+
+  constructor(transaction: Transaction, ledger: Ledger, stored: StoredSession, now: number, upkeep: Upkeep) {
+    this.#transaction = transaction;
+    this.#ledger = ledger;
+    this.#stored = stored;
+    this.#state = transaction.space(stored.space);
+    this.#now = now;
+    this.#upkeep = upkeep;
+  }
+
+  /** Call it before the session takes in the context. */
+  opened(isNew: boolean, { prompt, context }: { readonly prompt?: string; readonly context?: Dict }): void {
+    const { ids, callers, user } = this.#stored.identity;
+    const known = readContext(this.#state);
+    const changes = context && JSON.stringify({ ...known, ...context }) !== JSON.stringify(known);
+    const task = ids.length > 1 ? prompt : undefined;
+    this.#hide(valuesNamed(context, redactedNames(this.#ledger)));
+    if (isNew || changes || task) {
+      const { actor, trust } = callers[0] ?? {};
+      const values = this.#scrubbed({ task, context });
+      this.#append({ kind: isNew ? "open" : "context", parent: ids[1], actor, trust, user, ...values });
+    }
+    if (prompt && !task) this.#append({ kind: "user", ...this.#scrubbed({ text: prompt }) });
+  }
+
+  /** `hasEnded` sessions keep no fingerprints, so nothing that their calls hold can be shown to be safe. */
+  called(call: ToolCall, { check, request, used, remembered }: Checked, step: number, hasEnded: boolean): void {
+    const { id, action, verdict, reason, rule, approvers, approval, repeated, cost, shadow } = check;
+    const { args, context, usage, alternatives } = call;
+    const ledger = this.#ledger;
+    const asked = request ?? { tool: call.tool, args, context };
+    const declared = ledger.findAction(asked);
+    const concealed = hasEnded || isConcealed(ledger, asked, alternatives);
+    const given = { args, context, alternatives };
+    if (!hasEnded) this.#hide(concealed ? [args] : valuesNamed(given, redactedNames(ledger, declared)));
+    if (concealed && !hasEnded && request) this.#state.set(`concealed:${step}`, true);
+    const values = concealed ? { concealed } : { ...given, origins: originsOf(this.#state, asked) };
+    const { profile, program } = (request?.sessionFacts ?? {}) as Pick<CallBody, "profile" | "program">;
+    const body: CallBody = {
+      kind: "call",
+      call: id,
+      step: request && step,
+      tool: call.tool.slice(0, MAX_NAME_LENGTH),
+      ...this.#scrubbed(values, declared),
+      usage: usage && { ...usage },
+      action,
+      verdict,
+      reason,
+      rule,
+      message: check.message,
+      policy: ledger.policy.hash,
+      taint: request?.taint,
+      approvers,
+      approval,
+      approvals: used?.length ? used : undefined,
+      remembered: remembered?.length ? remembered : undefined,
+      hostAsked: (verdict === "ask" && !approval) || undefined,
+      repeated,
+      cost,
+      profile: profile || undefined,
+      program: program || undefined,
+      shadow: shadow && { verdict: shadow.verdict, reason: shadow.reason, rule: shadow.rule },
+    };
+    this.#append(body, declared);
+  }
+
+  /** `ticket` is absent for a call that the session did not let through, of which the host may have given the whole. */
+  returned(id: string, ticket: Ticket | undefined, call: ToolCall | undefined, result: CallResult): void {
+    const { output, error, spent } = result;
+    const unchecked = ticket ? undefined : call;
+    const declared = unchecked ? this.#ledger.findAction(unchecked) : this.#ledger.action(ticket?.action ?? null);
+    const concealed = unchecked
+      ? isConcealed(this.#ledger, unchecked)
+      : this.#state.get(`concealed:${ticket?.step}`) !== undefined;
+    if (declared?.observability.retention === "never") this.#hide(partsOf(output).map(dataOf));
+    const body: ResultBody = {
+      kind: "result",
+      call: id.slice(0, 2 * MAX_NAME_LENGTH),
+      step: ticket?.step,
+      tool: (ticket ?? call)?.tool.slice(0, MAX_NAME_LENGTH),
+      action: declared?.name ?? null,
+      ...(concealed ? { concealed } : this.#kept(output)),
+      error: error || undefined,
+      spent,
+    };
+    this.#append(body, declared);
+  }
+
+  tainted(channel: string, content: unknown): void {
+    this.#append({ kind: "taint", channel: channel.slice(0, MAX_NAME_LENGTH), ...this.#kept(content) });
+  }
+
+  #kept(output: unknown): { readonly output?: unknown } {
+    const names = redactedNames(this.#ledger);
+    // JSON in a text has names too.
+    if (names.length > 0) this.#hide(valuesNamed(partsOf(output).map(dataOf), names));
+    return this.#ledger.policy.observability.record === "all" ? this.#scrubbed({ output }) : {};
+  }
+
+  #hide(values: readonly unknown[]): void {
+    const added = values.length > 0 ? hide(this.#state, textsIn(values, false)) : [];
+    if (added.length === 0) return;
+    const depth = added.some((text) => wasRead(this.#state, text)) ? Number.MAX_SAFE_INTEGER : ALWAYS_SEARCHED;
+    fileChore(this.#transaction, rootOf(this.#stored), { depth, hidden: hiddenIn(this.#state) });
+    this.#upkeep.expect(rootOf(this.#stored));
+  }
+
+  #scrubbed<Values extends object>(values: Values, action?: Action): Values {
+    const [hidden, names] = [hiddenIn(this.#state), redactedNames(this.#ledger, action)];
+    return scrubbedValues(values, hidden, names);
+  }
+
+  #append(body: EventBody, action?: Action): void {
+    const { name: manifest, observability } = this.#ledger.policy;
+    const usual: Retention = observability.retention ?? DEFAULT_RETENTION;
+    const own = action?.observability.retention;
+    // That a call with such data was made is still recorded.
+    const retention = own === undefined || own === "never" ? usual : own;
+    append(this.#transaction, this.#stored, this.#now, body, { manifest, retention }, usual);
+  }
+}
