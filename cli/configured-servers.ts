@@ -13,10 +13,12 @@ import { Failure } from "./failure.js";
 import { writeWhole } from "./files.js";
 import { readText } from "./manifest.js";
 import { listServerTools } from "./server-tools.js";
+import { proxyState } from "./state.js";
 import { warn } from "./tool-file.js";
 
 /** Whoever names such a file knows that it holds commands. Under another name it may pass for a list of tools. */
-const CONFIGURATION = /^(?:\.?mcp(?:[-_.]?(?:config|settings|servers))?|claude_desktop_config|\.claude|opencode|settings|config)\.\w+$/;
+const CONFIGURATION =
+  /^(?:\.?mcp(?:[-_.]?(?:config|settings|servers))?|claude_desktop_config|\.claude|opencode|settings)\.jsonc?$|^config\.toml$/;
 
 /** Undefined where there is nobody to ask. */
 async function confirm(question: string): Promise<boolean | undefined> {
@@ -44,7 +46,9 @@ export async function listConfigured(
   console.error(`To list their tools, the servers of ${file} have to be started or contacted:`);
   for (const { name, command, url, env } of servers) {
     const variables = Object.keys(env).map((variable) => `${variable}=…`);
-    console.error(printable(`  ${name}: ${url?.replace(/\?.*/, "?…") ?? [...variables, ...command.map(shellWord)].join(" ")}`));
+    console.error(
+      printable(`  ${name}: ${url?.replace(/\?.*/, "?…") ?? [...variables, ...command.map(shellWord)].join(" ")}`),
+    );
   }
   if (!(yes || ((await confirm("Go on?")) ?? CONFIGURATION.test(basename(file)))))
     throw new Failure("nothing was started. If you trust these commands, add --yes");
@@ -78,12 +82,21 @@ export async function offerProxy(
   const isEditable = !/\.(?:toml|ya?ml)$/i.test(file);
   const what = `${counted(open.length, "server")} in ahc proxy`;
   if (isEditable && (wrap || (await confirm(`Edit ${file} to wrap ${what}?`)))) {
-    writeWhole(file, open.reduce((edited, server) => withProxy(edited, server, proxy), text));
+    writeWhole(
+      file,
+      open.reduce((edited, server) => withProxy(edited, server, proxy), text),
+    );
     console.log(`Updated ${file}: wrapped ${what}.`);
-    if (session[1]) console.log(`They share a session, which stays tainted until: ahc sessions end ${session[1]} --state ${shellWord(proxyState())}`);
+    const end = `ahc sessions end ${session[1]} --state ${shellWord(proxyState())}`;
+    if (session[1]) console.log(`They share one session. Once tainted it stays so, until you run: ${end}`);
     return;
   }
-  const byHand = open.map((server) => `  ahc proxy ${[...proxy.slice(3), "--prefix", prefixOf(server)].map(shellWord).join(" ")} ${server.url ? "--url URL" : "-- COMMAND"}`);
-  console.log(`Nothing is guarded yet. To wrap ${what}, ${isEditable ? "run this again with --force --wrap, or " : ""}start each as:`);
+  const byHand = open.map(
+    (server) =>
+      `  ahc proxy ${[...proxy.slice(3), "--prefix", prefixOf(server)].map(shellWord).join(" ")} ${server.url ? "--url URL" : "-- COMMAND"}`,
+  );
+  console.log(
+    `Nothing is guarded yet. To wrap ${what}, ${isEditable ? "run this again with --force --wrap, or " : ""}start each as:`,
+  );
   console.log(byHand.join("\n"));
 }

@@ -1,15 +1,21 @@
+import type { Target } from "../integrations/mcp/connect.js";
 import { MCP_PACKAGES } from "../integrations/mcp/packages.js";
 import { loadOptional } from "../runtime/optional.js";
 import { type ListedTool, toToolList } from "../toolchain/init/tool-list.js";
 import { Failure } from "./failure.js";
+import { warn } from "./tool-file.js";
 
 const ignore = async (): Promise<void> => {};
 
 /** Starts an MCP server of either revision, takes every page of its tools, and ends it. */
-export async function listServerTools(command: readonly string[], seconds: number): Promise<ListedTool[]> {
-  const { Connection } = await loadOptional("--from-mcp", MCP_PACKAGES, () => import("../integrations/mcp/connect.js"));
+export async function listServerTools(target: Target, seconds: number): Promise<ListedTool[]> {
+  const { Connection } = await loadOptional(
+    "Listing a server's tools",
+    MCP_PACKAGES,
+    () => import("../integrations/mcp/connect.js"),
+  );
   const question = (): Promise<never> => Promise.reject(new Error("Only the list of tools is wanted."));
-  const connection = new Connection({ command }, { question, notification: ignore, trouble: ignore, ended: ignore });
+  const connection = new Connection(target, { question, notification: ignore, trouble: ignore, ended: ignore });
 
   async function list(): Promise<ListedTool[]> {
     const client = await connection.open({ isNew: false, info: { name: "ahc-init", version: "1" }, capabilities: {} });
@@ -19,7 +25,7 @@ export async function listServerTools(command: readonly string[], seconds: numbe
       const page = await client.request({ method: "tools/list", params: { cursor } }, { timeout: seconds * 1000 });
       for (const tool of page.tools) tools.push(tool);
       cursor = page.nextCursor;
-      if (cursor === undefined) return toToolList(tools);
+      if (cursor === undefined) return toToolList(tools, warn);
       if (cursors.has(cursor)) throw new Error("its pages go round in a circle");
       cursors.add(cursor);
     }
@@ -31,7 +37,9 @@ export async function listServerTools(command: readonly string[], seconds: numbe
   try {
     return await Promise.race([list(), timeout]);
   } catch (error) {
-    throw new Failure(`cannot list the tools of ${command[0]}: ${(error as Error).message}`);
+    throw new Failure(
+      `cannot list the tools of ${"url" in target ? target.url.host : target.command[0]}: ${(error as Error).message}`,
+    );
   } finally {
     await connection.close();
   }

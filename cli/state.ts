@@ -1,4 +1,6 @@
 import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
 import type { Command } from "commander";
 import { closeFacilities, type Facilities } from "../runtime/facilities.js";
 import { openState } from "../runtime/folder.js";
@@ -49,4 +51,9 @@ export async function operate(
   } finally {
     await closeFacilities(facilities);
   }
+}
+
+/** The proxy keeps its state on disk even by default, or no decision would be logged and no approval could be given from outside. */
+export function proxyState(): string {
+  return join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "ahc", "proxy");
 }

@@ -8,8 +8,6 @@ import {
   SETTINGS_FILE,
 } from "../../integrations/agents/claude-code-install.js";
 import { codingManifest, starterManifest } from "../../toolchain/init/starter.js";
-import { type ListedTool, parseToolList } from "../../toolchain/init/tool-list.js";
-import { printable } from "../../toolchain/table.js";
 import { Failure } from "../failure.js";
 import { writeWhole } from "../files.js";
 import { readPolicy, readText } from "../manifest.js";
@@ -51,13 +49,6 @@ function setUpClaudeCode(keepsManifest: boolean): void {
   }
 }
 
-async function listTools(server: readonly string[], { fromTools, timeout }: Options): Promise<ListedTool[]> {
-  if (fromTools !== undefined) return parseToolList(readText(fromTools), fromTools);
-  const seconds = Number(timeout);
-  if (!(seconds > 0 && seconds <= 3600)) throw new Failure("--timeout takes a number of seconds, at most 3600");
-  return (await import("../server-tools.js")).listServerTools(server, seconds);
-}
-
 async function init(server: string[], options: Options): Promise<void> {
   if (server.length > 0 !== Boolean(options.fromMcp)) {
     throw new Failure("a server's command goes with --from-mcp, as in: ahc init --from-mcp -- npx my-server");
@@ -66,11 +57,7 @@ async function init(server: string[], options: Options): Promise<void> {
   if (options.claudeCode) return setUpClaudeCode(keepsManifest);
   if (keepsManifest) throw new Failure(`${MANIFEST} exists. To replace it, add --force`);
   if (options.fromTools === undefined && !options.fromMcp) return write(MANIFEST, starterManifest(MANIFEST));
-  const tools = await listTools(server, options);
-  const { text, declared, notes } = (await import("../../toolchain/init/draft.js")).draftManifest(tools, MANIFEST);
-  for (const note of notes) console.error(`warning: ${printable(note)}`);
-  write(MANIFEST, text);
-  console.log(`It declares ${declared} of ${tools.length} tools. Review it, then run: ahc validate ${MANIFEST}`);
+  return (await import("../draft-from-tools.js")).draftFromTools(MANIFEST, server, options);
 }
 
 export function register(program: Command): void {
@@ -78,12 +65,14 @@ export function register(program: Command): void {
     .command("init")
     .description(`Write ${MANIFEST} in the working folder.`)
     .argument("[server...]", "with --from-mcp, after --: the command that starts the server")
-    .addOption(new Option("--from-tools <file>", "draft it from an MCP, OpenAI or Anthropic tool list"))
+    .addOption(new Option("--from-tools <file>", "draft it from a list of tools, OpenAPI or .mcp.json"))
     .addOption(new Option("--from-mcp", "draft it from the tools of an MCP server").conflicts("fromTools"))
     .addOption(
       new Option("--claude-code", "guard Claude Code with the coding pack").conflicts(["fromTools", "fromMcp"]),
     )
     .option("--timeout <seconds>", "how long the server has to list its tools", "60")
+    .option("--yes", "start the servers that the file configures without asking")
+    .option("--wrap", "edit that file, to put the proxy before each server")
     .option("--force", `replace ${MANIFEST} if it exists`)
     .action(init);
 }

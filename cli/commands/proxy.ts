@@ -1,5 +1,4 @@
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { loadEngine } from "../../backends/index.js";
 import type { EngineName } from "../../backends/names.js";
@@ -17,7 +16,7 @@ import { loadOptional } from "../../runtime/optional.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { readPolicy, readText } from "../manifest.js";
 import { backendOption } from "../options.js";
-import { openFacilities, type StateOptions, withStateOptions } from "../state.js";
+import { openFacilities, proxyState, type StateOptions, withStateOptions } from "../state.js";
 
 interface Options extends StateOptions {
   readonly backend: EngineName;
@@ -59,11 +58,6 @@ function sessionOptions(options: Options, policy: Policy): SessionOptions {
   return opening;
 }
 
-/** On disk even by default, or no decision would be logged and no approval could be given from outside. */
-function defaultState(): string {
-  return join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "ahc", "proxy");
-}
-
 function ownFiles(manifest: string, state: string, { config, audit }: Options): Installation {
   const sources = sourcesOf(manifest, readText(manifest)).map(({ name }) => name);
   const manifests = config ? [resolve(config), ...sources] : sources;
@@ -76,7 +70,7 @@ async function proxy(manifest: string, command: string[], options: Options): Pro
   const opening = sessionOptions(options, policy);
   const loading = loadOptional("The proxy", MCP_PACKAGES, () => import("../../integrations/mcp/proxy.js"));
   const [{ runProxy }, loaded] = await Promise.all([loading, loadEngine(policy, options.backend)]);
-  const state = resolve(options.state || defaultState());
+  const state = resolve(options.state || proxyState());
   // The address of Redis may hold a password, and the model reads this.
   const where = options.redis ? "--redis URL" : `--state ${shellWord(state)}`;
   const folder = (name: string): string | undefined => opening.context?.[name]?.toString();

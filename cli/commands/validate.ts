@@ -2,7 +2,6 @@ import type { Command } from "commander";
 import { positionAt } from "../../compiler/diagnostics/position.js";
 import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
 import { counted } from "../../toolchain/counted.js";
-import { parseToolList } from "../../toolchain/init/tool-list.js";
 import { printable } from "../../toolchain/table.js";
 import { validate } from "../../toolchain/validate.js";
 import { EXIT_FINDING, EXIT_USAGE } from "../failure.js";
@@ -19,7 +18,7 @@ interface Options {
 
 async function run(file: string, options: Options): Promise<void> {
   const text = readText(file);
-  const tools = options.tools === undefined ? undefined : parseToolList(readText(options.tools), options.tools);
+  const tools = options.tools === undefined ? undefined : (await import("../tool-file.js")).readTools(options.tools);
   const { deep, timeout: seconds } = options;
   const { policy, diagnostics, notes, drift } = await validate(file, { text, deep, seconds, tools });
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;

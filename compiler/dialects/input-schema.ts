@@ -56,7 +56,11 @@ function takeType(keywords: Keywords, choices: readonly unknown[] | undefined): 
 }
 
 function takeBounds(keywords: Keywords, type: TypeName): { min?: number; max?: number } {
-  const bound = (name: string): number | undefined => take(keywords, name, isNumber)?.value;
+  const bound = (name: string): number | undefined => {
+    const value = take(keywords, name, isNumber)?.value;
+    // No argument lies beyond ±2^53, so a bound such as that of int64 says nothing.
+    return Math.abs(value ?? 0) < 2 ** 53 ? value : undefined;
+  };
   if (type === "str" || type === "url") return { min: bound("minLength"), max: bound("maxLength") };
   if (type === "list") return { min: bound("minItems"), max: bound("maxItems") };
   if (type !== "int" && type !== "float") return {};

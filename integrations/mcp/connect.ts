@@ -2,9 +2,9 @@ import { Client, type ClientCapabilities, type Implementation, type Transport } 
 import { type Dict, isDict, member } from "../../ir/data.js";
 import { type Message, NO_TIMEOUT } from "./caller.js";
 import { type HttpTransport, httpStatusOf, RemoteServer, type ServerAddress } from "./remote-server.js";
-import { ServerProcess } from "./server-process.js";
+import { type ServerCommand, ServerProcess } from "./server-process.js";
 
-export type Target = { readonly command: readonly string[] } | ServerAddress;
+export type Target = ServerCommand | ServerAddress;
 
 /** What the client said of itself in its first request. */
 export interface Greeting {
@@ -84,7 +84,7 @@ export class Connection {
 
   #newTransport(http: HttpTransport = "streamable"): Transport {
     const target = this.#target;
-    return "command" in target ? new ServerProcess(target.command) : new RemoteServer(target, http);
+    return "command" in target ? new ServerProcess(target) : new RemoteServer(target, http);
   }
 
   async #handshake({ info, capabilities }: Greeting, tryNew: boolean): Promise<Client> {

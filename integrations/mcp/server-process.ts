@@ -12,18 +12,25 @@ function isOurSecret(name: string, value: string | undefined): boolean {
   return OUR_SECRETS.test(name) || (name === "AHC_STATE" && isRedis(value));
 }
 
+export interface ServerCommand {
+  readonly command: readonly string[];
+  /** Added to our own. */
+  readonly env?: Readonly<Record<string, string>>;
+  readonly cwd?: string;
+}
+
 /** A server that runs as a child process, in our environment and with our stderr. */
 export class ServerProcess extends LineTransport {
   /** By this and `pid` the SDK knows a server on stdio, whose silence on a probe means that it is an old one. */
   readonly stderr = null;
-  readonly #command: readonly string[];
+  readonly #server: ServerCommand;
   #child: ChildProcessByStdio<Writable, Readable, null> | undefined;
   #started: Promise<void> | undefined;
   #ended: Promise<unknown> | undefined;
 
-  constructor(command: readonly string[]) {
+  constructor(server: ServerCommand) {
     super();
-    this.#command = command;
+    this.#server = server;
   }
 
   get pid(): number | null {
@@ -52,9 +59,10 @@ export class ServerProcess extends LineTransport {
   }
 
   async #spawn(): Promise<void> {
-    const [command = "", ...args] = this.#command;
-    const env = Object.fromEntries(Object.entries(process.env).filter((variable) => !isOurSecret(...variable)));
-    const child = spawn(command, args, { env, stdio: ["pipe", "pipe", "inherit"], windowsHide: true });
+    const [command = "", ...args] = this.#server.command;
+    const ours = Object.entries(process.env).filter((variable) => !isOurSecret(...variable));
+    const [env, cwd] = [{ ...Object.fromEntries(ours), ...this.#server.env }, this.#server.cwd];
+    const child = spawn(command, args, { env, cwd, stdio: ["pipe", "pipe", "inherit"], windowsHide: true });
     this.#child = child as ChildProcessByStdio<Writable, Readable, null>;
     this.#ended = new Promise((resolve) => child.once("close", resolve)).then(() => this.onclose?.());
     child.on("error", (error) => this.onerror?.(error));

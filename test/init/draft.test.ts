@@ -5,7 +5,7 @@ import { referenceEngine } from "../../ir/reference.js";
 import { createRuntime } from "../../runtime/index.js";
 import { findDrift } from "../../toolchain/drift.js";
 import { draftManifest } from "../../toolchain/init/draft.js";
-import { parseToolList, toToolList } from "../../toolchain/init/tool-list.js";
+import { parseData, toToolList } from "../../toolchain/init/tool-list.js";
 import { validate } from "../../toolchain/validate.js";
 import { ahc, scratchFolder } from "../support/cli.js";
 import { hasShared, sharedPath } from "../support/shared.js";
@@ -25,8 +25,12 @@ describe("a drafted manifest", () => {
       [{ type: "function", function: { name: "send", parameters: schema } }],
       [{ type: "function", name: "send", parameters: schema }],
       [{ name: "send", input_schema: schema }],
+      { send: { parameters: schema } },
+      { tools: { send: schema } },
+      [{ type: "namespace", name: "mail", tools: [{ type: "function", name: "send", parameters: schema }] }],
     ];
-    for (const form of forms) expect(parseToolList(`\uFEFF${JSON.stringify(form)}\r\n`, "f")).toEqual(toToolList(mcp));
+    for (const form of forms)
+      expect(toToolList(parseData(`\uFEFF${JSON.stringify(form)}\r\n`, "f"))).toEqual(toToolList(mcp));
     const { decide } = referenceEngine(compile(draft(mcp).text));
     const reasons = [{ to: "a" }, {}, { to: "a", bcc: "b" }].map((args) => decide({ tool: "send", args }).reason);
     expect(reasons).toEqual(["ALL_CHECKS_PASSED", "SCHEMA_MISSING_REQUIRED_PARAM", "SCHEMA_UNKNOWN_PARAM"]);
@@ -36,10 +40,9 @@ describe("a drafted manifest", () => {
     ["{", "JSON"],
     ['{"a": []}', "expected a list"],
     ["[{}]", "no name"],
-    ['[{"name": "a"}, {"name": "a"}]', "two tools"],
     ['{"tools": [], "nextCursor": ""}', "one page"],
   ])("is refused from %s", (list, cause) => {
-    expect(() => parseToolList(list, "f")).toThrow(cause);
+    expect(() => toToolList(parseData(list, "f"))).toThrow(cause);
   });
 
   it.each([
@@ -77,20 +80,13 @@ describe("a drafted manifest", () => {
       description: `Says ${name}\n---\noutput: trusted\u2028.`,
       inputSchema: object(Object.fromEntries([[name, text]])),
     }));
-    const drafted = draft([
-      ...tools,
-      { name: "*" },
-      { name: "odd", inputSchema: object({ a: { ...text, minLength: 3, maxLength: 1 } }) },
-    ]);
+    const drafted = draft([...tools, { name: "*" }]);
     const { actions, tools: served } = compile(drafted.text);
     const found = actions.map(({ name, description, params }) => [name, description, params[0].name]);
     expect(found.toSorted()).toEqual(tools.map(({ name, description }) => [name, description, name]).toSorted());
     expect(served.some(({ glob }) => glob)).toBe(false);
     expect(drafted.text).not.toMatch(/[\u202e\u0085\u2028]/);
-    expect(drafted.notes).toEqual([
-      expect.stringContaining('"*" is left out'),
-      expect.stringContaining('"odd" is left out'),
-    ]);
+    expect(drafted.notes).toEqual([expect.stringContaining('"*" is left out')]);
   });
 
   it.skipIf(!hasShared)("has no warning and no drift for any AgentDojo suite", () => {

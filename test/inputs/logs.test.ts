@@ -93,7 +93,7 @@ describe("chat logs", () => {
     const [steps] = await read(lines({ object: "response", output }));
     expect(steps.map(([, tool, args]) => [tool, args])).toEqual([
       ["web_search", { query: "q" }],
-      ["crm.find", {}],
+      ["find", {}],
     ]);
   });
 });

@@ -1,4 +1,5 @@
 import { Document, isCollection, isNode, isScalar, Scalar, visit } from "yaml";
+import { paramsFromJsonSchema } from "../../compiler/dialects/input-schema.js";
 import { checkManifest } from "../../compiler/index.js";
 import { type Guess, guessManifest } from "./guess.js";
 import { heading } from "./starter.js";
@@ -62,30 +63,49 @@ function firstError(text: string): string | undefined {
   return checkManifest(text).diagnostics.find(({ severity }) => severity === "error")?.message;
 }
 
-/** A manifest that validates. A tool that cannot be declared is left out, and so is denied. */
-export function draftManifest(tools: readonly ListedTool[], file: string): ToolsDraft {
-  const leftOut: string[] = [];
-  const draftOf = (some: readonly ListedTool[]): ToolsDraft => {
-    const guess = guessManifest(some);
-    const text = `${heading(file, ADVICE)}\n${printGuess(guess).trimStart()}`;
-    return { text, declared: some.length, notes: [...guess.notes, ...leftOut] };
-  };
-  const without = (some: readonly ListedTool[], faultOf: (tool: ListedTool) => string | undefined): ListedTool[] => {
-    const kept = some.filter((tool) => {
-      const fault = faultOf(tool);
-      if (fault) leftOut.push(`${JSON.stringify(tool.name)} is left out: ${fault}`);
-      return !fault;
-    });
-    if (kept.length === 0) throw new Error(`there is no tool to declare${leftOut[0] ? `: ${leftOut[0]}` : ""}`);
-    return kept;
-  };
-  const named = without(tools, ({ name }) =>
-    name.includes("*") ? "a star in its name would cover other tools" : undefined,
-  );
-  const whole = draftOf(named);
-  if (!firstError(whole.text)) return whole;
-  const rest = draftOf(without(named, (tool) => firstError(draftOf([tool]).text)));
-  const error = firstError(rest.text);
+const faultOf = (tools: readonly ListedTool[]): string | undefined => firstError(printDraft(guessManifest(tools), ""));
+
+/** The tool with each param that cannot be declared left unchecked. */
+function loosened(tool: ListedTool, notes: string[]): ListedTool {
+  const names = Object.keys(paramsFromJsonSchema(tool.schema).params);
+  const faults = names.map((name) => faultOf([{ ...tool, unchecked: names.filter((other) => other !== name) }]));
+  const unchecked = names.filter((name, index) => {
+    if (faults[index])
+      notes.push(`${JSON.stringify(tool.name)}: ${JSON.stringify(name)} takes any value: ${faults[index]}`);
+    return faults[index];
+  });
+  return { ...tool, unchecked };
+}
+
+/** Halves the list until the faults are found, since most lists have none. */
+function declarable(tools: readonly ListedTool[], notes: string[]): ListedTool[] {
+  const [tool] = tools;
+  const isPattern = tools.some(({ name }) => name.includes("*"));
+  if (!tool || (!isPattern && !faultOf(tools))) return [...tools];
+  const half = tools.length >> 1;
+  if (half > 0) return [tools.slice(0, half), tools.slice(half)].flatMap((some) => declarable(some, notes));
+  const loose = loosened(tool, notes);
+  const fault = isPattern ? "a star in its name would cover other tools" : faultOf([loose]);
+  if (fault) notes.push(`${JSON.stringify(tool.name)} is left out: ${fault}`);
+  return fault ? [] : [loose];
+}
+
+/** A guess that validates. A tool that cannot be declared is left out, and so is denied. */
+export function validGuess(listed: readonly ListedTool[]): Guess {
+  const notes: string[] = [];
+  const tools = declarable(listed, notes);
+  if (tools.length === 0) throw new Error(`there is no tool to declare${notes[0] ? `: ${notes[0]}` : ""}`);
+  const error = notes.length > 0 && faultOf(tools);
   if (error) throw new Error(`these tools do not make a valid manifest: ${error}`);
-  return rest;
+  const guess = guessManifest(tools);
+  return { ...guess, notes: [...notes, ...guess.notes] };
+}
+
+function printDraft(guess: Guess, file: string): string {
+  return `${heading(file, ADVICE)}\n${printGuess(guess).trimStart()}`;
+}
+
+export function draftManifest(tools: readonly ListedTool[], file: string): ToolsDraft {
+  const guess = validGuess(tools);
+  return { text: printDraft(guess, file), declared: Object.keys(guess.document.actions).length, notes: guess.notes };
 }

@@ -127,14 +127,16 @@ function refined(effect: Effect, verb: string, nouns: readonly string[], params:
 
 /** Name, description and annotations all come from the provider, so a tool is a read only if none says otherwise. */
 export function purposeOf({ name, description, schema, annotations }: ListedTool): Purpose {
-  const words = withPhrasalVerbs(wordsIn(name));
+  // A server's name says nothing of what one of its tools does.
+  const words = withPhrasalVerbs(wordsIn(name.replace(/^mcp__.+?__(?=.)/, "")));
   const { readOnlyHint, destructiveHint } = annotations;
   const described = describedVerb(description, words);
   const isMarkedAsChange = readOnlyHint === false || (destructiveHint === true && readOnlyHint !== true);
   const saysItChanges = isMarkedAsChange || (readOnlyHint !== true && described !== undefined && !isRead(described));
   const saysItReads = !saysItChanges && (readOnlyHint === true || isRead(described));
   const named = namedVerb(words, described, saysItReads, saysItChanges);
-  const verb = named ?? (saysItReads === isRead(described) ? described : undefined);
+  const stated = named ?? (saysItReads === isRead(described) ? described : undefined);
+  const verb = annotations.method === "delete" && effectOf(stated) !== "destroy" ? "delete" : stated;
 
   const at = words.indexOf(verb ?? "");
   const nouns = words.filter((_, index) => index !== at).map(nounOf);

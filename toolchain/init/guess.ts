@@ -1,5 +1,6 @@
 import { paramsFromJsonSchema } from "../../compiler/dialects/input-schema.js";
 import type { ActionDocument } from "../../compiler/document/action.js";
+import { inFull } from "../../compiler/document/declaration.js";
 import type { ManifestDocument } from "../../compiler/document/schema.js";
 import { type Effect, purposeOf } from "./effect.js";
 import { KINDS } from "./kinds.js";
@@ -83,7 +84,12 @@ function withGoods<Tool extends GuessedTool>(tools: readonly Tool[]): Tool[] {
 export function guessManifest(listed: readonly ListedTool[]): Guess {
   const notes: string[] = [];
   const alone = listed.map((tool): GuessedTool & { readonly declared: Params } => {
-    const { params: declared, problems } = paramsFromJsonSchema(tool.schema);
+    const { params, problems } = paramsFromJsonSchema(tool.schema);
+    const open = tool.unchecked?.map((name) => [
+      name,
+      { type: "any", required: inFull(params[name] ?? "any").required },
+    ]);
+    const declared: Params = { ...params, ...Object.fromEntries(open ?? []) };
     for (const { message } of problems) notes.push(`${JSON.stringify(tool.name)}: ${message}`);
     const purpose = purposeOf(tool);
     return { tool, purpose, declared, params: guessParams(declared, purpose) };
@@ -116,6 +122,7 @@ export function guessManifest(listed: readonly ListedTool[]): Guess {
       containment: checked.includes(guessed) ? "arguments" : undefined,
       description: tool.description,
       params: withGuesses(declared, params),
+      extra_params: tool.isOpen ? "allow" : undefined,
       output: own.length > 0 ? { vouches: own } : undefined,
       tool_digest: toolDigest(tool),
     };

@@ -22,16 +22,21 @@ const SECTIONS = [["mcpServers"], ["servers"], ["mcp", "servers"], ["mcp_servers
 
 const textsIn = (value: unknown): Record<string, string> =>
   Object.fromEntries(Object.entries(isDict(value) ? value : {}).map(([key, text]) => [key, String(text)]));
-const urlOf = (entry: unknown): unknown => member(entry, "url") ?? member(entry, "httpUrl") ?? member(entry, "serverUrl");
+const urlOf = (entry: unknown): unknown =>
+  member(entry, "url") ?? member(entry, "httpUrl") ?? member(entry, "serverUrl");
 const isServer = (entry: unknown): boolean =>
   [member(entry, "command") ?? urlOf(entry)].flat().some((word) => typeof word === "string");
 
 function toServer(name: string, path: readonly string[], entry: Dict): ConfiguredServer {
   const words = [entry.command ?? [], entry.args ?? []].flat().map(String);
   const env = textsIn(entry.env ?? entry.environment);
-  const isWrapped = words.some((word, index) => /(?:^|[\\/])ahc(?:-policy|\.cjs)?$/.test(word) && words[index + 1] === "proxy");
+  const isWrapped = words.some(
+    (word, index) => /(?:^|[\\/])ahc(?:-policy|\.cjs)?$/.test(word) && words[index + 1] === "proxy",
+  );
   const after = (flag: string): string[] => words.filter((_, index) => isWrapped && words[index - 1] === flag);
-  const moved = after("--header-env").map((pair) => pair.split("=").map((part, at) => (at ? (env[part] ?? `\${${part}}`) : part)));
+  const moved = after("--header-env").map((pair) =>
+    pair.split("=").map((part, at) => (at ? (env[part] ?? `\${${part}}`) : part)),
+  );
   const url = after("--url")[0] ?? (words.length === 0 ? (urlOf(entry) as string | undefined) : undefined);
   return {
     name,
@@ -81,7 +86,12 @@ export function withProxy(text: string, server: ConfiguredServer, proxy: readonl
   // A header may hold a secret, which a command line would show to everyone on the machine.
   const headers = Object.entries(server.headers).map(([name, value], index) => [name, `MCP_HEADER_${index}`, value]);
   const passed = headers.flatMap(([name, variable]) => ["--header-env", `${name}=${variable}`]);
-  const words = [...proxy, "--prefix", prefixOf(server), ...(url ? ["--url", url, ...passed] : ["--", ...server.command])];
+  const words = [
+    ...proxy,
+    "--prefix",
+    prefixOf(server),
+    ...(url ? ["--url", url, ...passed] : ["--", ...server.command]),
+  ];
   const isOneList = Array.isArray(entry.command) || entry.type === "remote";
   const variables = { ...env, ...Object.fromEntries(headers.map((header) => header.slice(1))) };
   const changes = {

@@ -87,7 +87,11 @@ function merged(schemas: readonly Dict[]): Dict {
   const { properties: _, required: __, ...rest } = Object.assign({}, ...schemas);
   const properties = Object.fromEntries(schemas.flatMap((schema) => Object.entries(dictOf(schema.properties))));
   const required = [...new Set(schemas.flatMap((schema) => listOf(schema.required)))];
-  return { ...rest, ...(Object.keys(properties).length > 0 && { properties }), ...(required.length > 0 && { required }) };
+  return {
+    ...rest,
+    ...(Object.keys(properties).length > 0 && { properties }),
+    ...(required.length > 0 && { required }),
+  };
 }
 
 /** What lets each of the options through: the one that is not null, or the fields of all. */

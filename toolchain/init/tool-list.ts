@@ -16,6 +16,8 @@ export interface ListedTool {
   readonly annotations: Dict;
   /** Its schema is ours, and does not name every argument. */
   readonly isOpen?: boolean;
+  /** The params whose schemas cannot be declared, which take any value. */
+  readonly unchecked?: readonly string[];
 }
 
 export type Warn = (message: string) => void;

@@ -40,8 +40,7 @@ function callsOf(item: unknown): LogEvent[] {
   const [type, id] = [typeOf(item), idOf(item)];
   const inner = firstOf(item, "function", "custom") ?? item;
   // A built-in tool of Responses is named by its item's type.
-  const name = firstOf(inner, "name", "toolName") ?? type.replace(/_call$/, "");
-  const tool = [member(item, "namespace"), name].filter(Boolean).join(".");
+  const tool = firstOf(inner, "name", "toolName") ?? type.replace(/_call$/, "");
   const given = firstOf(inner, "arguments", "input", "args", "action", "operation");
   const isFreeform = type.startsWith("custom");
   const call = { kind: "call", id, tool, args: isFreeform ? { input: given } : decoded(given || {}) } as Call;

@@ -1,0 +1,46 @@
+import { draftManifest } from "../toolchain/init/draft.js";
+import { serversIn } from "../toolchain/init/mcp-config.js";
+import type { ListedTool } from "../toolchain/init/tool-list.js";
+import { listConfigured, offerProxy } from "./configured-servers.js";
+import { Failure } from "./failure.js";
+import { writeWhole } from "./files.js";
+import { listServerTools } from "./server-tools.js";
+import { readData, readTools, warn } from "./tool-file.js";
+
+export interface ToolOptions {
+  readonly fromTools?: string;
+  readonly timeout: string;
+  readonly yes?: boolean;
+  readonly wrap?: boolean;
+}
+
+/** A large API can draw thousands. */
+const MAX_WARNINGS = 30;
+
+function write(manifest: string, tools: readonly ListedTool[]): void {
+  const { text, declared, notes } = draftManifest(tools, manifest);
+  for (const note of notes.slice(0, MAX_WARNINGS)) warn(note);
+  if (notes.length > MAX_WARNINGS) warn(`and ${notes.length - MAX_WARNINGS} more, noted in the params' descriptions`);
+  writeWhole(manifest, text);
+  console.log(`Wrote ${manifest}.`);
+  console.log(`It declares ${declared} of ${tools.length} tools. Review it, then run: ahc validate ${manifest}`);
+}
+
+/** From the tools that a file lists, from the servers that it configures, or else from the server of `command`. */
+export async function draftFromTools(
+  manifest: string,
+  command: readonly string[],
+  options: ToolOptions,
+): Promise<void> {
+  const { fromTools: file, timeout, yes, wrap } = options;
+  const seconds = Number(timeout);
+  if (!(seconds > 0 && seconds <= 3600)) throw new Failure("--timeout takes a number of seconds, at most 3600");
+  const data = file === undefined ? undefined : readData(file);
+  const servers = serversIn(data);
+  if (wrap && !servers) throw new Failure("--wrap goes with a file that configures MCP servers, such as .mcp.json");
+  if (file === undefined) return write(manifest, await listServerTools({ command }, seconds));
+  if (!servers) return write(manifest, readTools(file, data));
+  const { tools, listed } = await listConfigured(file, servers, { seconds, yes });
+  write(manifest, tools);
+  await offerProxy(file, listed, manifest, wrap);
+}
