@@ -12,10 +12,14 @@ const FLOORS = [
 
 const anyOf = (folders) => `^(?:${folders.join("|")})/`;
 
+// The console takes the types of the HTTP API from the server, and nothing else.
 const floors = FLOORS.map((floor, index) => ({
   name: "imports-point-down",
   from: { path: `^(${floor.join("|")})/` },
-  to: { path: anyOf(FLOORS.slice(0, index + 1).flat()), pathNot: "^$1/" },
+  to: {
+    path: anyOf(FLOORS.slice(0, index + 1).flat()),
+    pathNot: ["^$1/", ...(floor.includes("console") ? ["^server/api\\.ts$"] : [])],
+  },
 }));
 
 module.exports = {

@@ -43,6 +43,8 @@ export interface CheckOptions {
    * then charged and taints as if it were allowed, and no approval is opened.
    */
   readonly hostAsks?: boolean;
+  /** The W3C header under which to trace the decision. By default its span is a child of the active one. */
+  readonly traceparent?: string;
 }
 
 export interface CallResult {
@@ -75,6 +77,8 @@ export interface Check extends Decision {
   readonly profile?: string;
   /** On an `ask`: the id of the pending approval. */
   readonly approval?: string;
+  /** What the people who approved or rejected the call wrote for the agent. The message ends with it. */
+  readonly note?: string;
   /** The estimate, where the policy prices calls. */
   readonly cost?: Money;
   /** On a `replan`. */

@@ -1,5 +1,7 @@
 export { ApprovalRefused, Approvals } from "./approvals/desk.js";
+export type { ApprovalPage, ApprovalQuery } from "./approvals/reader.js";
 export type { Approval, Approver } from "./approvals/record.js";
+export type { ApprovalView } from "./approvals/view.js";
 export { type AuditEntry, type AuditLog, type AuditLogOptions, auditLog } from "./audit/log.js";
 export { type Verification, verifyAuditLog } from "./audit/verify.js";
 export type {

@@ -10,12 +10,16 @@ export const STATE_VERSION = 1;
 export const REGISTRY = "sessions";
 export const SHARED = "shared";
 
+/** The host's own names for a session, such as a ticket's number. No rule reads them. */
+export type Labels = { readonly [name: string]: string };
+
 /** Who a session is. It never changes. */
 export type Identity = {
   /** Its own id first and its root's last, and their callers in the same order. */
   readonly ids: readonly string[];
   readonly callers: readonly Caller[];
   readonly user?: string;
+  readonly labels?: Labels;
   /** In seconds, of the root. */
   readonly began: number;
   readonly expires?: number;

@@ -1,76 +1,91 @@
-import { timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
-import { USER_ROLE } from "../runtime/approvals/roles.js";
-import { ApprovalRefused, type Approvals, type Approver } from "../runtime/index.js";
+import { ApprovalRefused, type Approver } from "../runtime/index.js";
 import { Problem } from "./problem.js";
-import type { Tokens } from "./tokens.js";
+import type { Service } from "./service.js";
+import type { SignIn } from "./sign-in.js";
+import { isSameSecret } from "./tokens.js";
 
-/** Who may call a route, besides the operator. An `answerer` is an approver, or the agent's host for the user. */
-export type Access = "anyone" | "agent" | "approver" | "answerer" | "operator";
+export const ROLES = ["agent", "approver", "viewer", "operator"] as const;
+export type Role = (typeof ROLES)[number];
+
+/** Who may call a route, besides the operator. `anyone` needs no token. */
+export type Access = "anyone" | Role | readonly Role[];
+
+export function rolesOf(access: Access): readonly Role[] {
+  return access === "anyone" ? ROLES : [...new Set<Role>([access, "operator" as const].flat())];
+}
 
 export interface Person extends Approver {
   readonly credential: string;
 }
 
+export interface Caller {
+  /** Undefined on a route that needs no token. */
+  readonly role?: Role;
+  /** The manifests that the token reaches. */
+  readonly services: readonly Service[];
+  /** Where it is an approver's own credential. */
+  readonly person?: Person;
+  /** Where it came from a sign-in, in seconds since 1970. */
+  readonly expires?: number;
+}
+
 const LOOPBACK_HOST = /^(?:localhost|127(?:\.\d{1,3}){3}|\[::1\])(?::\d+)?$/i;
 
 /**
- * Keeps out web pages, which send an Origin or, after DNS rebinding, a Host of their own. `hosts` has the names that
- * are accepted besides loopback's. Without it any name is.
+ * Keeps out the web pages of other origins, which send their Origin or, after DNS rebinding, a Host of their own.
+ * `hosts` has the names that are accepted besides loopback's. Without it any name is.
  */
-export function refuseBrowsers({ headers }: IncomingMessage, hosts: readonly string[] | undefined): void {
-  if (headers.origin !== undefined) throw new Problem("forbidden", "Requests from web pages are refused.");
-  const { host = "" } = headers;
+export function refuseOtherOrigins({ headers }: IncomingMessage, hosts: readonly string[] | undefined): void {
+  const { origin, host = "" } = headers;
+  if (origin !== undefined && origin.replace(/^https?:\/\//, "") !== host.toLowerCase()) {
+    throw new Problem("forbidden", "Requests from the web pages of other origins are refused.");
+  }
   if (hosts && !LOOPBACK_HOST.test(host) && !hosts.includes(host.replace(/:\d+$/, "").toLowerCase())) {
     throw new Problem("forbidden", "The Host header names another server. Behind a proxy, use --allow-host.");
   }
 }
 
-function unauthorized(message: string): Problem {
+export function unauthorized(message: string): Problem {
   return new Problem("unauthorized", message, { "www-authenticate": "Bearer" });
 }
 
-function isSame(given: Buffer, token: Buffer): boolean {
-  return given.length === token.length && timingSafeEqual(given, token);
-}
-
 export class Doorkeeper {
-  readonly #agent: Buffer;
-  readonly #operator: Buffer;
-  readonly #approvals: Approvals;
+  readonly #services: readonly Service[];
+  readonly #callers: readonly (readonly [token: string, caller: Caller])[];
+  readonly #signIn: SignIn;
 
-  constructor({ agent, operator }: Tokens, approvals: Approvals) {
-    this.#agent = Buffer.from(agent);
-    this.#operator = Buffer.from(operator);
-    this.#approvals = approvals;
+  constructor(services: readonly Service[], callers: readonly (readonly [string, Caller])[], signIn: SignIn) {
+    this.#services = services;
+    this.#callers = callers;
+    this.#signIn = signIn;
   }
 
-  /** Throws unless the request may pass. Gives the person where it came with an approver's own credential. */
-  admit({ headers }: IncomingMessage, access: Access, id = ""): Promise<Person | undefined> | undefined {
-    if (access === "anyone") return undefined;
+  /** Throws unless the request comes from one of these roles. */
+  admit({ headers }: IncomingMessage, roles: readonly Role[]): Caller | Promise<Caller> {
     const token = /^bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
     if (token === undefined) throw unauthorized('Send a token, as "Authorization: Bearer TOKEN".');
-    const given = Buffer.from(token);
-    if (isSame(given, this.#agent)) {
-      if (access === "agent") return undefined;
-      if (access === "answerer") return this.#requireForUser(id);
-      throw new Problem("forbidden", "The agent's token may not do this. Use the operator's.");
+    const caller = this.#callers.find(([known]) => isSameSecret(token, known))?.[1] ?? this.#signedIn(token);
+    if (!caller) return this.#approver(token, roles.includes("approver") ? this.#services : []);
+    if (roles.includes(caller.role as Role)) return caller;
+    throw new Problem("forbidden", `The ${caller.role}'s token may not do this. Use the operator's.`);
+  }
+
+  #signedIn(token: string): Caller | undefined {
+    const grant = this.#signIn.verify(token);
+    return grant && { ...grant, services: this.#services };
+  }
+
+  /** A person is enrolled for one manifest. */
+  async #approver(credential: string, services: readonly Service[]): Promise<Caller> {
+    for (const service of services) {
+      try {
+        const person = { ...(await service.runtime.approvals.identify(credential)), credential };
+        return { role: "approver", services: [service], person };
+      } catch (error) {
+        if (!(error instanceof ApprovalRefused)) throw error;
+      }
     }
-    if (isSame(given, this.#operator)) return undefined;
-    if (access === "approver" || access === "answerer") return this.#identify(token);
     throw unauthorized("The token is not valid here.");
-  }
-
-  async #requireForUser(id: string): Promise<undefined> {
-    if ((await this.#approvals.get(id))?.approvers.includes(USER_ROLE)) return undefined;
-    throw new Problem("forbidden", "The agent's token answers only an open approval whose approvers include the user.");
-  }
-
-  async #identify(credential: string): Promise<Person> {
-    try {
-      return { ...(await this.#approvals.identify(credential)), credential };
-    } catch (error) {
-      throw error instanceof ApprovalRefused ? unauthorized("The token is not valid here.") : error;
-    }
   }
 }

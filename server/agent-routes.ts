@@ -1,20 +1,21 @@
 import { isDict } from "../ir/data.js";
 import type { CallResult, Session, SessionOptions, SubAgentOptions, ToolCall } from "../runtime/index.js";
-import { type Route, route } from "./route.js";
+import { route } from "./route.js";
 import * as schemas from "./schemas.js";
 
 const SESSION_SECONDS = 24 * 3600;
 const IN_SESSION = { method: "POST", access: "agent", errors: ["session_gone"] } as const;
 const ADDS_TO_SESSION = { ...IN_SESSION, grows: true } as const;
 
-function check(session: Session, body: unknown): unknown {
-  if (!isDict(body) || typeof (body.hostAsks ?? false) !== "boolean") return session.check(body as ToolCall);
+function check(session: Session, body: unknown, traceparent: string | undefined): unknown {
+  if (!isDict(body) || typeof (body.hostAsks ?? false) !== "boolean")
+    return session.check(body as ToolCall, { traceparent });
   const { hostAsks, ...call } = body;
-  return session.check(call as unknown as ToolCall, { hostAsks: hostAsks === true });
+  return session.check(call as unknown as ToolCall, { hostAsks: hostAsks === true, traceparent });
 }
 
-export const AGENT_ROUTES: readonly Route[] = [
-  {
+export const AGENT_ROUTES = [
+  route({
     operation: "decide",
     method: "POST",
     path: "/v1/decide",
@@ -23,8 +24,8 @@ export const AGENT_ROUTES: readonly Route[] = [
     body: schemas.DecisionRequest,
     decidesBody: true,
     answer: schemas.Decision,
-    run: (service, { body }) => service.decide(body),
-  },
+    run: (service, { body, headers }) => service.decide(body, headers.traceparent as string | undefined),
+  }),
   route({
     operation: "openSession",
     method: "POST",
@@ -41,7 +42,7 @@ export const AGENT_ROUTES: readonly Route[] = [
       return (await quota.open((id) => runtime.open({ ...(body as SessionOptions), id, expiresInSeconds }))).status();
     },
   }),
-  {
+  route({
     ...ADDS_TO_SESSION,
     operation: "check",
     path: "/v1/sessions/{id}/check",
@@ -49,8 +50,9 @@ export const AGENT_ROUTES: readonly Route[] = [
     body: schemas.Call,
     decidesBody: true,
     answer: schemas.Check,
-    run: async ({ runtime }, { id, body }) => check(await runtime.resume(id), body),
-  },
+    run: async ({ runtime }, { id, body, headers }) =>
+      check(await runtime.resume(id), body, headers.traceparent as string | undefined),
+  }),
   route({
     ...ADDS_TO_SESSION,
     operation: "record",
@@ -102,21 +104,22 @@ export const AGENT_ROUTES: readonly Route[] = [
       return (await quota.open((id) => parent.spawn({ ...(body as SubAgentOptions), id }))).status();
     },
   }),
-  {
+  route({
     ...IN_SESSION,
     operation: "getSession",
     method: "GET",
     path: "/v1/sessions/{id}",
     summary: "Show a session's state, taint and spending.",
+    access: ["agent", "viewer"],
     answer: schemas.Session,
     run: async ({ runtime }, { id }) => (await runtime.resume(id)).status(),
-  },
-  {
+  }),
+  route({
     ...IN_SESSION,
     operation: "endSession",
     method: "DELETE",
     path: "/v1/sessions/{id}",
     summary: "Free a session's state for good.",
     run: ({ quota }, { id }) => quota.end(id),
-  },
+  }),
 ];

@@ -3,29 +3,33 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
 import { methodNotAllowed } from "hono/method-not-allowed";
 import type * as z from "zod";
-import { Doorkeeper, refuseBrowsers } from "./access.js";
+import { type Caller, type Doorkeeper, refuseOtherOrigins, rolesOf } from "./access.js";
 import { readBody } from "./body.js";
+import { dispatch, named } from "./dispatch.js";
 import { knownProblem, Problem } from "./problem.js";
-import { type Route, successStatus } from "./route.js";
-import { ROUTES } from "./routes.js";
+import { type Route, type Site, successStatus } from "./route.js";
 import { Nothing } from "./schemas.js";
 import type { Service } from "./service.js";
-import type { Tokens } from "./tokens.js";
 
-export interface AppOptions {
-  readonly tokens: Tokens;
+export interface AppOptions extends Site {
+  readonly services: readonly Service[];
+  readonly doorkeeper: Doorkeeper;
   /** The names that a Host header may have besides loopback's, or undefined for any. */
   readonly hosts: readonly string[] | undefined;
-  readonly isClosing: () => boolean;
-  readonly isFull?: () => boolean;
-  readonly log: (line: string) => void;
+  readonly closing: AbortSignal;
+  readonly pages?: Pages;
 }
+
+/** Answers a GET that is for no route, such as one for the console's files, with no token. Undefined is a 404. */
+export type Pages = (path: string) => Response | undefined | Promise<Response | undefined>;
 
 interface AppEnv {
   Bindings: HttpBindings;
-  Variables: { route?: Route; hasToken?: boolean };
+  Variables: { route?: Route; hasToken?: boolean; service?: Service };
 }
 
+/** The most that is read from a caller with no token. */
+const OPEN_BODY_BYTES = 2 ** 20;
 const FULL = new Problem("unavailable", "The sessions have filled their memory. End some, or raise --max-memory.");
 
 function validated(part: "body" | "query", schema: z.ZodType, value: unknown): unknown {
@@ -54,34 +58,62 @@ function refuse({ env: { incoming, outgoing } }: Context<AppEnv>, problem: Probl
   return RESPONSE_ALREADY_SENT;
 }
 
-export function createApp(service: Service, { tokens, hosts, isClosing, isFull, log }: AppOptions): Hono<AppEnv> {
-  const doorkeeper = new Doorkeeper(tokens, service.runtime.approvals);
+/** Aborted when the answer is over or cut off, or the server closes. */
+function leavingSignal({ outgoing }: HttpBindings, closing: AbortSignal): AbortSignal {
+  const controller = new AbortController();
+  const abort = (): void => controller.abort();
+  closing.addEventListener("abort", abort, { signal: controller.signal });
+  outgoing.once("close", abort);
+  if (closing.aborted || outgoing.destroyed) abort();
+  return controller.signal;
+}
+
+export function createApp(site: AppOptions): Hono<AppEnv> {
+  const { services, doorkeeper, hosts, closing, pages } = site;
+  const first = services[0] as Service;
   const app = new Hono<AppEnv>();
 
   app.use(async (context, next) => {
     const start = performance.now();
     await next();
     const { outgoing } = context.env;
-    if (isClosing()) outgoing.shouldKeepAlive = false;
+    if (closing.aborted) outgoing.shouldKeepAlive = false;
     const status = outgoing.headersSent ? outgoing.statusCode : context.res.status;
-    service.metrics.timeRequest(context.get("route")?.operation ?? "none", status, performance.now() - start);
+    const { metrics } = context.get("service") ?? first;
+    metrics.timeRequest(context.get("route")?.operation ?? "none", status, performance.now() - start);
   });
   app.use(({ env: { incoming } }, next) => {
-    refuseBrowsers(incoming, hosts);
+    refuseOtherOrigins(incoming, hosts);
     refuseMalformed(incoming.url as string);
     return next();
   });
 
-  for (const route of ROUTES) {
+  for (const route of site.routes) {
+    const roles = rolesOf(route.access);
     app.on(route.method, route.path.replace("{id}", ":id"), async (context) => {
+      const { incoming } = context.env;
       context.set("route", route);
-      const person = await doorkeeper.admit(context.env.incoming, route.access, context.req.param("id"));
-      context.set("hasToken", route.access !== "anyone");
-      const query = validated("query", route.query ?? Nothing, context.req.query());
-      const body = route.method === "GET" ? {} : await readBody(context.env);
+      const caller: Caller = route.access === "anyone" ? { services } : await doorkeeper.admit(incoming, roles);
+      context.set("hasToken", caller.role !== undefined);
+      const { manifest, ...fields } = context.req.query();
+      const query = validated("query", route.query ?? Nothing, fields);
+      const body = route.method === "GET" ? {} : await readBody(context.env, caller.role ? undefined : OPEN_BODY_BYTES);
       if (!route.decidesBody) validated("body", route.body ?? Nothing.nullable(), body);
-      if (route.grows && isFull?.()) throw FULL;
-      const answer = await route.run(service, { id: context.req.param("id") ?? "", body, query, person });
+      const leaving = (): AbortSignal => leavingSignal(context.env, closing);
+      const input = {
+        id: context.req.param("id") ?? "",
+        body,
+        query,
+        headers: incoming.headers,
+        caller,
+        site,
+        leaving,
+      };
+      const answer = await dispatch(route, named(caller.services, manifest), (service) => {
+        context.set("service", service);
+        if (route.grows && service.isFull()) throw FULL;
+        return route.run(service, input);
+      });
       if (answer instanceof Response) return answer;
       return route.answer ? context.json(answer as object, successStatus(route) as 200) : context.body(null, 204);
     });
@@ -96,11 +128,14 @@ export function createApp(service: Service, { tokens, hosts, isClosing, isFull, 
       },
     }),
   );
-  app.notFound(() => new Problem("not_found", "There is no such path. GET /openapi.json lists them.").response());
+  app.notFound(async ({ req }) => {
+    const page = req.method === "GET" || req.method === "HEAD" ? await pages?.(req.path) : undefined;
+    return page ?? new Problem("not_found", "There is no such path. GET /openapi.json lists them.").response();
+  });
   app.onError((error, context) => {
     const known = knownProblem(error);
     if (known) return refuse(context, known);
-    log(`${context.get("route")?.operation} failed: ${JSON.stringify(error.message)}`);
+    first.log(`${context.get("route")?.operation} failed: ${JSON.stringify(error.message)}`);
     // The cause may name files and hosts, which only a caller with a token is told.
     const message = context.get("hasToken") ? error.message : "The server cannot reach its store.";
     return refuse(context, new Problem("unavailable", message));

@@ -6,12 +6,12 @@ import { parseExactly } from "../runtime/exact-json.js";
 import { Problem } from "./problem.js";
 
 /** JSON, whatever the content type says. An empty body is an empty object. */
-export async function readBody({ incoming, outgoing }: HttpBindings): Promise<unknown> {
+export async function readBody({ incoming, outgoing }: HttpBindings, limit = MAX_REQUEST_BYTES): Promise<unknown> {
   const { expect, "content-length": length } = incoming.headers;
-  if (expect !== undefined && !(Number(length) > MAX_REQUEST_BYTES)) outgoing.writeContinue();
+  if (expect !== undefined && !(Number(length) > limit)) outgoing.writeContinue();
   // From Node's own stream, as Hono's readers first build a web stream around it.
-  const bytes = await getRawBody(incoming, { length, limit: MAX_REQUEST_BYTES }).catch(({ status }: RawBodyError) => {
-    if (status === 413) throw new Problem("too_large", `The body is larger than ${MAX_REQUEST_BYTES / 2 ** 20} MiB.`);
+  const bytes = await getRawBody(incoming, { length, limit }).catch(({ status }: RawBodyError) => {
+    if (status === 413) throw new Problem("too_large", `The body is larger than ${limit / 2 ** 20} MiB.`);
     throw new Problem("bad_request", "The body broke off.");
   });
   let value: unknown;

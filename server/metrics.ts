@@ -32,6 +32,12 @@ export class Metrics {
     labelNames: ["result"],
     registers: [this.registry],
   });
+  readonly webhooks = new Counter({
+    name: "ahc_webhooks_total",
+    help: "Attempts to announce an ask.",
+    labelNames: ["result"],
+    registers: [this.registry],
+  });
   readonly sessions = new Gauge({
     name: "ahc_sessions",
     help: "Sessions opened over HTTP that the store held at the last sweep.",

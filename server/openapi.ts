@@ -1,12 +1,14 @@
 import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
 import type * as z from "zod";
+import { rolesOf } from "./access.js";
 import { type Code, STATUSES } from "./problem.js";
 import { type Route, successStatus } from "./route.js";
-import { Failure, PathParameters } from "./schemas.js";
+import { Failure, ManifestQuery, PathParameters } from "./schemas.js";
 
 const BEARERS = {
   agent: "The token of the agent's host.",
   approver: "An enrolled person's own credential.",
+  viewer: "The token that can only read.",
   operator: "The operator's token.",
 };
 
@@ -18,11 +20,8 @@ function content(answer: z.ZodType | string): Record<string, { schema: z.ZodType
 
 function describeRoute(route: Route): RouteConfig {
   const { operation, method, path, summary, access, body, query, answer, errors = [] } = route;
-  const bearers =
-    access === "anyone"
-      ? []
-      : [...new Set([...(access === "answerer" ? ["approver", "agent"] : [access]), "operator"])];
-  const codes: Code[] = ["bad_request", "forbidden", "unavailable", ...errors];
+  const bearers = access === "anyone" ? [] : rolesOf(access);
+  const codes: Code[] = ["bad_request", "forbidden", "not_found", "unavailable", ...errors];
   if (access !== "anyone") codes.push("unauthorized");
   if (method !== "GET") codes.push("timeout", "too_large");
   return {
@@ -33,7 +32,7 @@ function describeRoute(route: Route): RouteConfig {
     security: bearers.map((bearer) => ({ [bearer]: [] })),
     request: {
       params: path.includes("{id}") ? PathParameters : undefined,
-      query,
+      query: ManifestQuery.extend(query?.shape ?? {}),
       body: body && { required: !body.safeParse({}).success, content: content(body) },
     },
     responses: {

@@ -10,6 +10,7 @@ export const STATUSES = {
   method_not_allowed: 405,
   timeout: 408,
   already_answered: 409,
+  conflict: 409,
   too_large: 413,
   invalid_manifest: 422,
   too_many_sessions: 429,

@@ -1,7 +1,15 @@
+import type { IncomingHttpHeaders } from "node:http";
 import type * as z from "zod";
-import type { Access, Person } from "./access.js";
+import type { Access, Caller } from "./access.js";
 import type { Code } from "./problem.js";
 import type { Service } from "./service.js";
+import type { SignIn } from "./sign-in.js";
+
+/** What the routes of a server have in common, whichever manifest they are for. */
+export interface Site {
+  readonly routes: readonly Route[];
+  readonly signIn: SignIn;
+}
 
 export interface RouteInput<Body, Query> {
   /** What stood for `{id}` in the path. */
@@ -9,33 +17,61 @@ export interface RouteInput<Body, Query> {
   /** As it came, since a parsed copy would lack keys such as `__proto__`. */
   readonly body: Body;
   readonly query: Query;
-  readonly person: Person | undefined;
+  readonly headers: IncomingHttpHeaders;
+  readonly caller: Caller;
+  readonly site: Site;
+  /** For a route that waits: a signal that is aborted when the client leaves or the server closes. */
+  readonly leaving: () => AbortSignal;
 }
 
-/** One operation, from which its handling, the checks of its input and its description all come. */
-export interface Route<Body = unknown, Query = unknown> {
-  readonly operation: string;
-  readonly method: "GET" | "POST" | "DELETE";
-  readonly path: string;
+type Output<Schema> = Schema extends z.ZodType ? z.output<Schema> : unknown;
+type BodySchema = z.ZodType | undefined;
+type QuerySchema = z.ZodObject | undefined;
+type AnswerSchema = z.ZodType | string | undefined;
+
+/** One operation, from which its handling, the checks of its input, its description and its types all come. */
+export interface Route<
+  Body extends BodySchema = BodySchema,
+  Query extends QuerySchema = QuerySchema,
+  Answer extends AnswerSchema = AnswerSchema,
+  Operation extends string = string,
+  Method extends string = "GET" | "POST" | "PUT" | "DELETE",
+  Path extends string = string,
+> {
+  readonly operation: Operation;
+  readonly method: Method;
+  readonly path: Path;
   readonly summary: string;
   readonly access: Access;
   /** Without a schema, any key of a body or a query is refused. */
-  readonly body?: z.ZodType<Body>;
-  readonly query?: z.ZodType<Query> & z.ZodObject;
+  readonly body?: Body;
+  readonly query?: Query;
   /** A body that does not fit is left for the policy, which denies and logs it like any other call. */
   readonly decidesBody?: true;
   /** A schema, or the media type of a `Response` that `run` makes itself. Without one the answer has no content. */
-  readonly answer?: z.ZodType | string;
+  readonly answer?: Answer;
   readonly creates?: true;
   /** It adds to what sessions hold, so it is refused while their memory is full. */
   readonly grows?: true;
+  /**
+   * For a token that reaches several manifests, and a request that names none: the route is run for `each`, or for
+   * `any` one. Otherwise it is run for the manifest that knows its `{id}`, and refused if it has none.
+   */
+  readonly manifests?: "each" | "any";
   /** Those beyond what any route may give. */
   readonly errors?: readonly Code[];
-  run(service: Service, input: RouteInput<Body, Query>): unknown;
+  run(service: Service, input: RouteInput<Output<Body>, Output<Query>>): unknown;
 }
 
-/** Gives `run` the types of the route's schemas. */
-export function route<Body, Query>(definition: Route<Body, Query>): Route {
+/** Gives `run` the types of the route's schemas, and keeps them for `api.ts`. */
+export function route<
+  Operation extends string,
+  Method extends Route["method"],
+  Path extends string,
+  Body extends BodySchema = undefined,
+  Query extends QuerySchema = undefined,
+  Answer extends AnswerSchema = undefined,
+>(definition: Route<Body, Query, Answer, Operation, Method, Path>): typeof definition {
   return definition;
 }
 

@@ -1,49 +1,49 @@
+import { ACCOUNT_ROUTES } from "./account-routes.js";
 import { AGENT_ROUTES } from "./agent-routes.js";
+import { APPROVAL_ROUTES } from "./approval-routes.js";
 import { describeRoutes } from "./openapi.js";
 import { OPERATOR_ROUTES } from "./operator-routes.js";
-import type { Route } from "./route.js";
+import { POLICY_ROUTES } from "./policy-routes.js";
+import { route, type Site } from "./route.js";
 import * as schemas from "./schemas.js";
 
-let description: object | undefined;
+const descriptions = new WeakMap<Site, object>();
 
-export const ROUTES: readonly Route[] = [
+export const ROUTES = [
   ...AGENT_ROUTES,
+  ...APPROVAL_ROUTES,
   ...OPERATOR_ROUTES,
-  {
-    operation: "getPolicy",
-    method: "GET",
-    path: "/v1/policy",
-    summary: "Name the policy in force.",
-    access: "agent",
-    answer: schemas.Policy,
-    run: (service) => service.describePolicy(),
-  },
-  {
+  ...POLICY_ROUTES,
+  ...ACCOUNT_ROUTES,
+  route({
     operation: "metrics",
     method: "GET",
     path: "/metrics",
     summary: "Metrics for Prometheus.",
-    access: "agent",
+    access: ["agent", "viewer"],
     answer: "text/plain",
     run: async ({ metrics: { registry } }) =>
       new Response(await registry.metrics(), { headers: { "content-type": registry.contentType } }),
-  },
-  {
+  }),
+  route({
     operation: "health",
     method: "GET",
     path: "/health",
     summary: "Whether the server can reach its store.",
     access: "anyone",
+    manifests: "each",
     answer: schemas.Health,
     run: ({ runtime }) => runtime.sessions.allStopped().then(() => ({ status: "ok" })),
-  },
-  {
+  }),
+  route({
     operation: "describe",
     method: "GET",
     path: "/openapi.json",
     summary: "This description.",
     access: "anyone",
+    manifests: "any",
     answer: schemas.Description,
-    run: () => (description ??= describeRoutes(ROUTES)),
-  },
+    run: (_service, { site }) =>
+      descriptions.get(site) ?? descriptions.set(site, describeRoutes(site.routes)).get(site),
+  }),
 ];

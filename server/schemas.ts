@@ -1,7 +1,12 @@
 import * as z from "zod";
 import { VERDICTS } from "../ir/decision.js";
+import { MAX_NOTE_LENGTH } from "../runtime/approvals/desk.js";
+import { APPROVAL_STATUSES } from "../runtime/approvals/view.js";
 import { readSpent } from "../runtime/cost/spent.js";
+import { LABEL_LIMITS } from "../runtime/session/open.js";
+import { ROLES } from "./access.js";
 import { type Code, STATUSES } from "./problem.js";
+import { SIGN_IN_ROLES } from "./sign-in.js";
 
 const text = z.string();
 const names = z.array(text);
@@ -11,6 +16,15 @@ const seconds = z.number().describe("Seconds since 1970.");
 const dollars = text.describe("Dollars, as an exact decimal.");
 
 const caller = { actor: text.nullish(), trust: text.nullish() };
+const labels = z
+  .record(text.regex(LABEL_LIMITS.name), text.max(LABEL_LIMITS.length))
+  .refine((all) => Object.keys(all).length <= LABEL_LIMITS.count, `It has more than ${LABEL_LIMITS.count} labels`)
+  .describe("Your own names for a session, to find it by. No rule reads them.");
+const note = text
+  .max(MAX_NOTE_LENGTH)
+  .nullish()
+  .describe("For the agent, which reads it when it tries the call again.");
+const person = z.object({ name: text, roles: names });
 const usage = z.strictObject({
   model: text.nullish(),
   inputTokens: amount.nullish(),
@@ -39,13 +53,14 @@ export const SessionOptions = z
     prompt: text.nullish().describe("The user's own words, which vouch for the values in them."),
     context: dict.nullish().describe("Facts from the host, which vouch too."),
     ...caller,
+    labels: labels.nullish(),
     user: text.nullish().describe("The person for whom the agent acts, who cannot approve its calls."),
     expiresInSeconds: z.number().positive().nullish().describe("A day by default."),
   })
   .meta({ id: "SessionOptions" });
 
 export const SubAgentOptions = z
-  .strictObject({ prompt: text.nullish().describe("Its task."), ...caller })
+  .strictObject({ prompt: text.nullish().describe("Its task."), ...caller, labels: labels.nullish() })
   .meta({ id: "SubAgentOptions" });
 
 export const Words = z.strictObject({ prompt: text.describe("More of the user's own words.") }).meta({ id: "Words" });
@@ -94,6 +109,37 @@ export const Enrolment = z
   .strictObject({ name: text.max(512).regex(/\S/), roles: names.min(1) })
   .meta({ id: "Enrolment" });
 
+export const Refusal = z.strictObject({ note }).nullable().meta({ id: "Refusal" });
+
+export const Rollback = z
+  .strictObject({ from: text.nullish().describe("Refuse unless the policy of this hash is still in force.") })
+  .meta({ id: "Rollback" });
+
+export const LinkRequest = z.strictObject({ role: z.enum(SIGN_IN_ROLES) }).meta({ id: "LinkRequest" });
+
+export const SignIn = z.strictObject({ code: text }).meta({ id: "SignIn" });
+
+// Queries.
+
+export const ManifestQuery = z.object({
+  manifest: text.optional().describe("Its name, where the token reaches several."),
+});
+
+export const Wait = z.strictObject({
+  wait: z.coerce.number().min(0).optional().describe("Seconds to wait while it is pending. More than 60 counts as 60."),
+});
+
+export const ApprovalQuery = z.strictObject({
+  status: z.enum(APPROVAL_STATUSES).optional().describe("`open` by default. `answered` is approved or rejected."),
+  session: text.optional(),
+  tool: text.optional().describe("The tool's name or the action's."),
+  rule: text.optional(),
+  role: text.optional().describe("One of its `approvers`."),
+  since: z.coerce.number().optional().describe("Opened at or after this, in seconds since 1970."),
+  limit: z.coerce.number().int().min(1).max(1000).optional(),
+  cursor: text.optional().describe("The `next` of the page before."),
+});
+
 // Answers.
 
 const ruling = z.object({
@@ -112,6 +158,7 @@ export const Session = z
     id: text,
     state: z.enum(["running", "stopped"]),
     parent: text.optional(),
+    labels: labels.optional(),
     began: seconds,
     steps: z.int(),
     taint: names,
@@ -124,6 +171,7 @@ export const Session = z
 export const Consent = z
   .strictObject({
     remember: z.boolean().nullish().describe("Its unvouched values pass for the rest of the session."),
+    note,
   })
   .nullable()
   .meta({ id: "Consent" });
@@ -131,14 +179,25 @@ export const Consent = z
 export const Approval = z
   .object({
     id: text,
-    status: z.enum(["pending", "approved", "rejected"]),
+    status: z.enum(["pending", "approved", "rejected", "expired"]),
+    open: z.boolean().describe("It is neither used nor lapsed."),
     session: text,
+    labels: labels.optional(),
+    call: text.optional().describe("The id of the call that first asked."),
     tool: text,
-    args: dict,
+    args: dict.optional().describe("Kept only while it is open."),
     context: dict.optional(),
     ...ruling.pick({ action: true, reason: true, rule: true, message: true }).shape,
     approvers: names,
-    approvedBy: z.array(z.object({ name: text, roles: names })),
+    written: z
+      .object({ file: text, line: z.int(), text })
+      .partial()
+      .optional()
+      .describe("Where the manifest says to ask, and the condition."),
+    approvedBy: z.array(person),
+    waitingFor: names.describe("The roles still needed."),
+    rejectedBy: person.optional(),
+    note: text.optional().describe("What those who answered wrote for the agent."),
     remember: z.boolean().optional(),
     memo: z
       .object({ digest: text, tainted: z.boolean(), subject: text })
@@ -149,6 +208,9 @@ export const Approval = z
     binding: text,
     opened: seconds,
     expires: seconds,
+    secondsLeft: z.int(),
+    answered: seconds.optional(),
+    used: seconds.optional().describe("When it let its call through."),
   })
   .meta({ id: "Approval" });
 
@@ -159,6 +221,7 @@ export const Check = ruling
     shadow,
     id: text.describe("Under which to record the result."),
     approval: text.optional().describe("On an ask: the id of the pending approval."),
+    note: text.optional().describe("What those who answered the ask wrote. The message ends with it."),
     cost: dollars.optional(),
     hint: z
       .object({ kind: text, usage, parts: z.int(), cost: dollars })
@@ -175,13 +238,45 @@ export const Sessions = z
   })
   .meta({ id: "Sessions" });
 
-export const Approvals = z.object({ approvals: z.array(Approval) }).meta({ id: "Approvals" });
+export const Approvals = z.object({ approvals: z.array(Approval), next: text.optional() }).meta({ id: "Approvals" });
 
 export const Credential = z
   .object({ credential: text.describe("Shown once. The store keeps only its digest.") })
   .meta({ id: "Credential" });
 
-export const Policy = policy.extend({ shadow: policy.optional() }).meta({ id: "Policy" });
+export const Policy = policy
+  .extend({
+    shadow: policy.optional(),
+    rolledBackFrom: text.optional().describe("The hash that the manifest's file gave."),
+  })
+  .meta({ id: "Policy" });
+
+const kept = policy.extend({ firstRun: seconds, lastRun: seconds });
+
+export const KeptPolicies = z.object({ live: text, policies: z.array(kept) }).meta({ id: "KeptPolicies" });
+
+export const KeptPolicy = kept
+  .extend({ sources: z.array(z.object({ file: text, text })).describe("The manifest, and then what it includes.") })
+  .meta({ id: "KeptPolicy" });
+
+export const Me = z
+  .object({
+    role: z.enum(ROLES),
+    name: text.optional().describe("An approver's."),
+    roles: names.optional().describe("An approver's."),
+    expires: seconds.optional(),
+    manifests: names.describe("Those that the token reaches."),
+    operations: names.describe("The ids of those that it may call."),
+  })
+  .meta({ id: "Me" });
+
+export const Link = z
+  .object({ path: text.describe("To put after the server's address."), code: text, expires: seconds })
+  .meta({ id: "Link" });
+
+export const SignedIn = z
+  .object({ token: text, role: z.enum(SIGN_IN_ROLES), expires: seconds })
+  .meta({ id: "SignedIn" });
 
 export const Health = z.object({ status: z.literal("ok") }).meta({ id: "Health" });
 

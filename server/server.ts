@@ -1,21 +1,29 @@
-import { once } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import { createServer, type Server, STATUS_CODES } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { getRequestListener } from "@hono/node-server";
-import { refuseEnrolledUsers } from "../runtime/approvals/approvers.js";
-import { createApp } from "./app.js";
+import { type Caller, Doorkeeper } from "./access.js";
+import { createApp, type Pages } from "./app.js";
 import { Problem } from "./problem.js";
+import type { Route } from "./route.js";
+import { ROUTES } from "./routes.js";
 import { Service, type ServiceOptions } from "./service.js";
-import type { Tokens } from "./tokens.js";
+import { SignIn, type SignInRole } from "./sign-in.js";
+import { requireDistinct, type Tokens } from "./tokens.js";
+import { Webhook, type WebhookOptions } from "./webhook.js";
 
 export interface ServerOptions extends ServiceOptions {
   readonly tokens: Tokens;
+  /** More manifests, each with a store and an agent's token of its own. */
+  readonly others?: readonly (ServiceOptions & { readonly agentToken: string })[];
+  readonly webhook?: WebhookOptions;
+  /** Besides those of every server. */
+  readonly routes?: readonly Route[];
+  readonly pages?: Pages;
   readonly host: string;
   readonly port: number;
   readonly allowHosts?: readonly string[];
-  /** Whether the store may take no more. */
-  readonly isFull?: () => boolean;
   /** How long a client may take to send a request, and a request under way may hold up `close`. */
   readonly patienceSeconds?: number;
 }
@@ -23,6 +31,10 @@ export interface ServerOptions extends ServiceOptions {
 export interface RunningServer {
   readonly url: string;
   readonly isLoopback: boolean;
+  /** One for each manifest. */
+  readonly services: readonly Service[];
+  /** An address that signs one browser in, within 15 minutes. */
+  signInLink(role?: SignInRole): string;
   /** Throws, and keeps the old policy, if the new one cannot be loaded. */
   reload(): Promise<void>;
   /** Answers the requests under way, then closes the store. */
@@ -57,10 +69,32 @@ async function listen(server: Server, host: string, port: number): Promise<Addre
   }
 }
 
+/** Each token, and whose it is. */
+function callersOf({ tokens, others = [] }: ServerOptions, services: readonly Service[]): [string, Caller][] {
+  const agents = [tokens.agent, ...others.map(({ agentToken }) => agentToken)];
+  const callers = agents.map((token, index): [string, Caller] => [
+    token,
+    { role: "agent", services: services.slice(index, index + 1) },
+  ]);
+  callers.push([tokens.operator, { role: "operator", services }]);
+  if (tokens.viewer) callers.push([tokens.viewer, { role: "viewer", services }]);
+  requireDistinct(callers.map(([token]) => token));
+  return callers;
+}
+
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  const { tokens, host, port, allowHosts, patienceSeconds = 20, isFull, log } = options;
+  const { tokens, host, port, allowHosts, patienceSeconds = 20, others = [], webhook, pages, log } = options;
   const patience = patienceSeconds * 1000;
-  const service = new Service(options);
+  const services = [options, ...others].map((one) => new Service(one));
+  const callers = callersOf(options, services);
+  const signIn = new SignIn(tokens.operator, options.clock);
+  const webhooks = webhook ? services.map((service) => new Webhook(service, webhook)) : [];
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  const release = async (): Promise<void> => {
+    await Promise.all(webhooks.map((one) => one.close()));
+    await Promise.all(services.map(({ runtime }) => runtime.close()));
+  };
   const server = createServer({
     headersTimeout: patience / 2,
     requestTimeout: patience,
@@ -73,35 +107,41 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
 
   let bound: AddressInfo;
   try {
-    if (options.store) await refuseEnrolledUsers(options.store);
-    await service.sweep();
+    for (const part of [...services, ...webhooks]) await part.start();
     bound = await listen(server, host, port);
   } catch (error) {
-    await service.runtime.close();
+    await release();
     throw error;
   }
   const isLoopback = /^(?:(?:::ffff:)?127\.|::1$)/.test(bound.address);
   const name = bound.family === "IPv6" ? `[${bound.address}]` : bound.address;
   const hosts =
     isLoopback || allowHosts ? [name, host, ...(allowHosts ?? [])].map((one) => one.toLowerCase()) : undefined;
-  const app = createApp(service, { tokens, hosts, log, isFull, isClosing: () => !server.listening });
+  const doorkeeper = new Doorkeeper(services, callers, signIn);
+  const routes = [...ROUTES, ...(options.routes ?? [])];
+  const app = createApp({ services, doorkeeper, routes, signIn, hosts, pages, closing: closing.signal });
   const handle = getRequestListener(app.fetch, { hostname: name, errorHandler: () => NOT_HTTP.response() });
   server.on("request", handle).on("checkContinue", handle).on("clientError", refuseConnection);
   server.on("error", ({ message }) => log(message));
   const sweeper = setInterval(() => {
-    service.sweep().catch(({ message }: Error) => log(`Old state was not freed: ${JSON.stringify(message)}`));
+    for (const part of [...services, ...webhooks])
+      part.sweep().catch(({ message }: Error) => log(`Old state was not freed: ${JSON.stringify(message)}`));
   }, SWEEP_MILLISECONDS);
 
+  const url = `http://${name}:${bound.port}`;
   return {
-    url: `http://${name}:${bound.port}`,
+    url,
+    services,
+    signInLink: (role = "operator") => url + signIn.newLink(role).path,
     isLoopback,
-    reload: () => service.reload(),
+    reload: async () => void (await Promise.all(services.map((service) => service.reload()))),
     async close(): Promise<void> {
       clearInterval(sweeper);
+      closing.abort();
       const deadline = setTimeout(() => server.closeAllConnections(), patience / 2);
       await once(server.close(), "close");
       clearTimeout(deadline);
-      await service.runtime.close();
+      await release();
     },
   };
 }

@@ -1,19 +1,36 @@
+import { loadEngine } from "../backends/index.js";
+import type { EngineName } from "../backends/names.js";
 import { withClock } from "../ir/clock.js";
 import { member } from "../ir/data.js";
 import { type Decision, ENGINE_ERROR, refusal } from "../ir/decision.js";
 import type { Policy } from "../ir/policy.js";
+import { refuseEnrolledUsers } from "../runtime/approvals/approvers.js";
 import { exactEngine } from "../runtime/exact-engine.js";
-import type { Facilities, Policies } from "../runtime/index.js";
+import { logEvent } from "../runtime/facilities.js";
+import { type Facilities, memoryStore, type Policies } from "../runtime/index.js";
 import { Runtime } from "../runtime/runtime.js";
+import { isTraced, traceDecision } from "../runtime/tracing.js";
+import { PolicyArchive, type Rollback, type SourceText } from "./archive.js";
 import { Metrics } from "./metrics.js";
 import { LargeOutputs } from "./outputs/large-outputs.js";
 import { Problem } from "./problem.js";
 import { SessionQuota } from "./quota.js";
 
+export interface ServedPolicies extends Policies {
+  /** The live policy's, to keep with it. */
+  readonly sources?: readonly SourceText[];
+}
+
 export interface ServiceOptions extends Partial<Facilities> {
-  readonly policies: Policies;
+  /** By which requests name the manifest. The first policy's name by default. */
+  readonly name?: string;
+  readonly policies: ServedPolicies;
   /** Reads the manifests again. */
-  readonly load: () => Promise<Policies>;
+  readonly load: () => Promise<ServedPolicies>;
+  /** The engine for a policy that is rolled back to. */
+  readonly backend?: EngineName;
+  /** Whether the store may take no more. */
+  readonly isFull?: () => boolean;
   readonly maxSessions: number;
   /** For what an operator should know. It is never given a token or an argument. */
   readonly log: (line: string) => void;
@@ -39,27 +56,37 @@ function identity({ name, hash }: Policy): object {
   return { name, hash };
 }
 
-/** What the routes work on. */
+/** One manifest at work on a store of its own, which is what the routes work on. */
 export class Service {
+  readonly name: string;
+  readonly facilities: Facilities;
   readonly runtime: Runtime;
   readonly quota: SessionQuota;
+  readonly archive: PolicyArchive;
   readonly metrics = new Metrics();
+  readonly log: ServiceOptions["log"];
+  readonly isFull: () => boolean;
   readonly #options: ServiceOptions;
   #policies: Policies;
   #decide: Decide;
+  #rollback: Rollback | undefined;
+  #changes: Promise<unknown> = Promise.resolve();
 
   constructor(options: ServiceOptions) {
-    const { store, audit, clock, maxSessions } = options;
+    const { store = memoryStore(), audit, clock, maxSessions } = options;
     const policies = exact(options.policies);
+    this.name = options.name ?? policies.policy.name;
+    this.facilities = { store, audit, clock };
+    this.archive = new PolicyArchive(this.facilities);
+    this.log = options.log;
+    this.isFull = options.isFull ?? (() => false);
     this.#options = options;
     this.#policies = policies;
     this.#decide = decider(policies);
     this.runtime = new Runtime(
       {
         ...policies,
-        store,
-        audit,
-        clock,
+        ...this.facilities,
         onDecision: ({ check }) => this.metrics.countDecision(check, check.shadow),
       },
       { recorder: new LargeOutputs() },
@@ -67,13 +94,29 @@ export class Service {
     this.quota = new SessionQuota(this.runtime.sessions, maxSessions, (held) => this.metrics.sessions.set(held));
   }
 
+  /** Those in force. */
+  get policies(): Policies {
+    return this.#policies;
+  }
+
+  /** A restart does not undo a rollback, unless the manifest has been changed since. */
+  async start(): Promise<void> {
+    const { policy, sources } = this.#options.policies;
+    await refuseEnrolledUsers(this.facilities.store);
+    await this.sweep();
+    const rollback = await this.archive.rollback();
+    if (rollback?.from === policy.hash) await this.rollBack(rollback.to);
+    else await this.archive.keep(policy, sources);
+  }
+
   describePolicy(): object {
     const { policy, shadow } = this.#policies;
-    return { ...identity(policy), shadow: shadow && identity(shadow.policy) };
+    return { ...identity(policy), shadow: shadow && identity(shadow.policy), rolledBackFrom: this.#rollback?.from };
   }
 
   /** A request outside any session. */
-  async decide(request: unknown): Promise<Decision> {
+  async decide(request: unknown, traceparent?: string): Promise<Decision> {
+    const tracedFrom = isTraced() && performance.now();
     let decision: ReturnType<Decide>;
     try {
       if (await this.runtime.sessions.allStopped()) decision = STOPPED;
@@ -82,6 +125,7 @@ export class Service {
       decision = { ...ENGINE_ERROR, message: `The call is denied after a fault. ${(error as Error).message}` };
     }
     this.metrics.countDecision(decision, decision.shadow);
+    if (tracedFrom) await traceDecision(this.runtime.policy, decision, tracedFrom, traceparent);
     return decision;
   }
 
@@ -91,23 +135,52 @@ export class Service {
     await this.runtime.pruneCounters();
   }
 
-  async reload(): Promise<void> {
-    const { load, log } = this.#options;
-    let loaded = this.#policies;
-    try {
-      await this.runtime.reload(async () => {
-        loaded = exact(await load());
-        return loaded;
-      });
-    } catch (error) {
-      const message = `The old policy stays, as the new one cannot be loaded:\n${(error as Error).message}`;
-      this.metrics.reloads.inc({ result: "failure" });
-      log(message);
-      throw new Problem("invalid_manifest", message);
-    }
-    this.#policies = loaded;
-    this.#decide = decider(loaded);
-    this.metrics.reloads.inc({ result: "success" });
-    log(`Reloaded. The policy is ${loaded.policy.hash}.`);
+  /** Puts in force what `load` gives, by default from the manifests' files. */
+  reload(load = this.#options.load): Promise<void> {
+    return this.#inTurn(async () => {
+      try {
+        await this.#putInForce(await load());
+      } catch (error) {
+        const message = `The old policy stays, as the new one cannot be loaded:\n${(error as Error).message}`;
+        this.metrics.reloads.inc({ result: "failure" });
+        this.log(message);
+        throw error instanceof Problem ? error : new Problem("invalid_manifest", message);
+      }
+      this.metrics.reloads.inc({ result: "success" });
+      this.log(`Reloaded. The policy is ${this.runtime.policy.hash}.`);
+    });
+  }
+
+  /** Puts a kept policy in force. With `expected`, only in place of the policy of that hash. */
+  rollBack(hash: string, expected?: string): Promise<void> {
+    return this.#inTurn(async () => {
+      const live = this.runtime.policy.hash;
+      if (expected !== undefined && expected !== live) {
+        throw new Problem("conflict", `The policy in force has changed. It is now ${live}.`);
+      }
+      const policy = await this.archive.policy((await this.archive.find(hash)).hash);
+      const engine = await loadEngine(policy, this.#options.backend);
+      const from = this.#rollback?.from ?? live;
+      await logEvent(this.facilities, "rollback", { policy: policy.hash, from: live });
+      await this.#putInForce({ policy, engine }, from === policy.hash ? undefined : { from, to: policy.hash });
+      this.log(`Rolled back. The policy is ${policy.hash}, until a reload or a change of the manifest.`);
+    });
+  }
+
+  /** The shadow policy stays, unless another is given. */
+  async #putInForce(given: ServedPolicies, rollback?: Rollback): Promise<void> {
+    const loaded = exact(given);
+    await this.archive.keep(given.policy, given.sources, rollback);
+    await this.runtime.reload(() => loaded);
+    this.#policies = { ...loaded, shadow: loaded.shadow ?? this.#policies.shadow };
+    this.#decide = decider(this.#policies);
+    this.#rollback = rollback;
+  }
+
+  /** So that a slow change never replaces a later one. */
+  #inTurn(change: () => Promise<void>): Promise<void> {
+    const done = this.#changes.then(change);
+    this.#changes = done.catch(() => {});
+    return done;
   }
 }

@@ -1,32 +1,44 @@
+import { timingSafeEqual } from "node:crypto";
 import { readSecret, secretFile } from "../runtime/key.js";
 
 export interface Tokens {
   readonly agent: string;
   readonly operator: string;
+  readonly viewer?: string;
 }
 
-export const TOKEN_VARIABLES: Tokens = { agent: "AHC_AGENT_TOKEN", operator: "AHC_OPERATOR_TOKEN" };
-
-/** Undefined where the token comes from the environment. */
-export function tokenFile(role: keyof Tokens): string | undefined {
-  return process.env[TOKEN_VARIABLES[role]] ? undefined : secretFile(`${role}.token`);
+/** A secret that comes from a variable, or else from a private file that is made on first use. */
+export interface Secret {
+  readonly value: string;
+  readonly variable: string;
+  /** Undefined where it comes from the variable. */
+  readonly file?: string;
 }
 
-function loadToken(role: keyof Tokens): string {
-  const file = tokenFile(role);
-  const token = file ? readSecret(file) : (process.env[TOKEN_VARIABLES[role]] as string).trim();
-  if (!/^[!-~]{16,1024}$/.test(token)) {
-    throw new Error(
-      `The token in ${file ?? TOKEN_VARIABLES[role]} must be 16 to 1024 ASCII characters, with no space.`,
-    );
+/** `billing-agent.token` is also `AHC_BILLING_AGENT_TOKEN`. */
+export function loadSecret(name: string): Secret {
+  const variable = `AHC_${name.toUpperCase().replace(/\W/g, "_")}`;
+  const file = process.env[variable] ? undefined : secretFile(name);
+  const value = file ? readSecret(file) : (process.env[variable] as string).trim();
+  if (!/^[!-~]{16,1024}$/.test(value)) {
+    throw new Error(`The token in ${file ?? variable} must be 16 to 1024 ASCII characters, with no space.`);
   }
-  return token;
+  return { value, variable, file };
 }
 
-export function loadTokens(): Tokens {
-  const tokens = { agent: loadToken("agent"), operator: loadToken("operator") };
-  if (tokens.agent === tokens.operator) {
-    throw new Error("The operator's token must differ from the agent's, or an agent could approve its own calls.");
-  }
-  return tokens;
+export function loadTokens(): Required<Tokens> {
+  const token = (role: keyof Tokens): string => loadSecret(`${role}.token`).value;
+  return { agent: token("agent"), operator: token("operator"), viewer: token("viewer") };
+}
+
+export function requireDistinct(tokens: readonly string[]): void {
+  if (new Set(tokens).size === tokens.length) return;
+  throw new Error(
+    "Each token must differ from the others, or an agent could approve its own calls or reach another's.",
+  );
+}
+
+export function isSameSecret(given: string, secret: string): boolean {
+  const [left, right] = [Buffer.from(given), Buffer.from(secret)];
+  return left.length === right.length && timingSafeEqual(left, right);
 }

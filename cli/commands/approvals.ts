@@ -1,16 +1,22 @@
-import type { Command } from "commander";
-import { type Approval, ApprovalRefused, Approvals } from "../../runtime/index.js";
+import { type Command, Option } from "commander";
+import { APPROVAL_STATUSES, type ApprovalFilter } from "../../runtime/approvals/view.js";
+import { ApprovalRefused, Approvals, type ApprovalView } from "../../runtime/index.js";
 import { printable } from "../../toolchain/table.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { readText } from "../manifest.js";
+import { wholeNumber } from "../options.js";
 import { operate, type StateOptions, withStateOptions } from "../state.js";
 
-type Options = StateOptions & {
-  readonly json?: boolean;
-  readonly credentialFile?: string;
-  readonly role?: string[];
-  readonly remember?: boolean;
-};
+type Options = StateOptions &
+  ApprovalFilter & {
+    readonly note?: string;
+    readonly limit?: number;
+    readonly timeout?: number;
+    readonly json?: boolean;
+    readonly credentialFile?: string;
+    readonly role?: string[];
+    readonly remember?: boolean;
+  };
 
 function atDesk(options: Options, work: (approvals: Approvals) => Promise<string>, mayCreate = false): Promise<void> {
   const run = operate(options, async (facilities) => console.log(await work(new Approvals(facilities))), mayCreate);
@@ -20,18 +26,22 @@ function atDesk(options: Options, work: (approvals: Approvals) => Promise<string
 }
 
 /** The call is shown whole, as that is what a person agrees to. */
-function render(approval: Approval): string {
-  const { id, status, session, tool, args, context, rule, reason, message, approvers, approvedBy, expires } = approval;
+function render(approval: ApprovalView): string {
+  const { id, status, session, tool, args, context, rule, reason, message, written, approvedBy, expires } = approval;
   const details = {
-    call: `${tool} ${JSON.stringify(args)}`,
+    call: args ? `${tool} ${JSON.stringify(args)}` : tool,
     context: context && JSON.stringify(context),
     session,
     why: `${rule ?? reason}: ${message}`,
+    rule: written?.file && `${written.file}:${written.line}`,
     holds: approval.memo && `for the rest of the session, for the same ${approval.memo.subject}`,
-    needs: approvers.join(", "),
+    needs: approval.waitingFor.join(", "),
     agreed: approvedBy.map(({ name }) => name).join(", "),
+    refused: approval.rejectedBy?.name,
+    note: approval.note,
     remember: approval.remember && "its values, for the rest of the session",
-    expires: new Date(expires * 1000).toISOString(),
+    expires:
+      approval.open && `${new Date(expires * 1000).toISOString()}, in ${Math.ceil(approval.secondsLeft / 60)} min`,
   };
   const lines = Object.entries(details).flatMap(([name, text]) =>
     text ? `  ${name.padEnd(8)} ${printable(text)}` : [],
@@ -41,8 +51,19 @@ function render(approval: Approval): string {
 
 function list(options: Options): Promise<void> {
   return atDesk(options, async (approvals) => {
-    const open = await approvals.list();
-    return options.json ? JSON.stringify(open) : open.map(render).join("\n\n") || "No call is waiting.";
+    const { status, session, tool, rule, limit } = options;
+    const found = (await approvals.search({ status, session, tool, rule, limit })).approvals;
+    const none = status ? "There is no such approval." : "No call is waiting.";
+    return options.json ? JSON.stringify(found) : found.map(render).join("\n\n") || none;
+  });
+}
+
+function wait(id: string, options: Options): Promise<void> {
+  return atDesk(options, async (approvals) => {
+    const approval = await approvals.wait(id, { seconds: options.timeout });
+    if (!approval) throw new ApprovalRefused(`There is no approval ${JSON.stringify(id)}.`, "unknown");
+    if (approval.status !== "approved") process.exitCode = EXIT_FINDING;
+    return options.json ? JSON.stringify(approval) : render(approval);
   });
 }
 
@@ -53,7 +74,8 @@ function answer(verb: "approve" | "reject"): (id: string, options: Options) => P
       const credential = options.credentialFile
         ? readText(options.credentialFile)
         : process.env.AHC_APPROVER_CREDENTIAL;
-      const approval = await approvals[verb](id, credential, { remember: options.remember });
+      const { remember, note } = options;
+      const approval = await approvals[verb](id, credential, remember ? { remember, note } : { note });
       return options.json ? JSON.stringify(approval) : render(approval);
     });
 }
@@ -70,12 +92,24 @@ export function register(program: Command): void {
   const approvals = program.command("approvals").description("Answer the calls that wait for a person.");
   const command = (usage: string, description: string): Command =>
     withStateOptions(approvals.command(usage).description(description));
-  command("list", "Show the approvals that are neither used nor expired.").option("--json", "print JSON").action(list);
+  command("list", "Show the approvals that are neither used nor expired.")
+    .addOption(new Option("--status <status>", "show these instead, past ones too").choices(APPROVAL_STATUSES))
+    .option("--session <id>", "only this session's")
+    .option("--tool <name>", "only those of this tool or action")
+    .option("--rule <id>", "only those of this rule")
+    .option("--limit <number>", "at most so many (default: 100 past ones)", wholeNumber(1, 100_000))
+    .option("--json", "print JSON")
+    .action(list);
+  command("wait <id>", "Show an approval once it is answered or has lapsed. Exit 0 only if it is approved.")
+    .option("--timeout <seconds>", "wait no longer than this", wholeNumber(0, 1_000_000))
+    .option("--json", "print JSON")
+    .action(wait);
   const verbs = { approve: "Agree to a call, which then passes once.", reject: "Refuse a call." };
   for (const verb of ["approve", "reject"] as const) {
     const answering = command(`${verb} <id>`, verbs[verb]);
     if (verb === "approve") answering.option("--remember", "let its unvouched values pass for the rest of the session");
     answering
+      .option("--note <text>", "for the agent, which reads it when it tries the call again")
       .option("--credential-file <file>", "your credential (default: the variable AHC_APPROVER_CREDENTIAL)")
       .option("--json", "print JSON")
       .action(answer(verb));

@@ -1,20 +1,22 @@
+import { existsSync } from "node:fs";
 import { join, parse, resolve } from "node:path";
 import { getHeapStatistics } from "node:v8";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { loadEngine } from "../../backends/index.js";
 import type { EngineName } from "../../backends/names.js";
-import { compileFile } from "../../compiler/index.js";
 import type { Policy } from "../../ir/policy.js";
 import { sha256 } from "../../runtime/digest.js";
 import { openState } from "../../runtime/folder.js";
-import { auditLog, type LoadedPolicy, type Policies } from "../../runtime/index.js";
+import { auditLog } from "../../runtime/index.js";
 import { secretFile } from "../../runtime/key.js";
-import { locateState } from "../../runtime/location.js";
+import { locateState, logIn, type StateLocation, storeIn } from "../../runtime/location.js";
 import { boundedMemory } from "../../server/bounded-memory.js";
-import type { RunningServer, ServerOptions } from "../../server/server.js";
-import { loadTokens, TOKEN_VARIABLES, type Tokens, tokenFile } from "../../server/tokens.js";
+import type { RunningServer } from "../../server/server.js";
+import type { ServedPolicies, ServiceOptions } from "../../server/service.js";
+import { loadSecret, type Secret } from "../../server/tokens.js";
+import type { WebhookOptions } from "../../server/webhook.js";
 import { Failure } from "../failure.js";
-import { readPolicy } from "../manifest.js";
+import { checkText, readText } from "../manifest.js";
 import { backendOption, wholeNumber } from "../options.js";
 import { type StateOptions, withStateOptions } from "../state.js";
 
@@ -27,13 +29,21 @@ interface Options extends StateOptions {
   readonly maxSessions: number;
   readonly memory?: boolean;
   readonly maxMemory?: number;
+  readonly webhook?: string;
 }
 
 /** Where the server keeps its sessions and its log, and the same in words. */
 interface Keeping {
-  readonly facilities: Pick<ServerOptions, "store" | "audit" | "isFull">;
+  readonly facilities: Pick<ServiceOptions, "store" | "audit" | "isFull">;
   readonly sessions: string;
   readonly log?: string;
+}
+
+/** One of the manifests of a server. */
+interface Tenant {
+  readonly service: ServiceOptions;
+  readonly keeping: Keeping;
+  readonly agent: Secret;
 }
 
 /** One for each manifest, so that two servers share no kill switch and no counter by accident. */
@@ -41,15 +51,31 @@ function defaultFolder(manifest: string): string {
   return secretFile(join("serve", `${parse(manifest).name}-${sha256(resolve(manifest)).slice(0, 8)}`));
 }
 
-async function durably(manifest: string, options: Options): Promise<Keeping> {
-  if (options.maxMemory !== undefined) throw new Failure("--max-memory goes with --memory");
-  const location = locateState(options, process.env, defaultFolder(manifest));
+/** `name` is given where a server has several manifests. Each then has a place of its own within the one named. */
+function locate(manifest: string, name: string | undefined, options: Options): StateLocation {
+  const own = defaultFolder(manifest);
+  const location = locateState(options, process.env, own);
+  const { folder = own, redis } = location;
+  if (name === undefined) return location;
+  if (folder !== own && existsSync(storeIn(folder))) {
+    throw new Failure(`${folder} holds the state of one manifest. Move all that is in it to ${join(folder, "NAME")}`);
+  }
+  const within = folder === own ? own : join(folder, name);
+  return {
+    folder: within,
+    audit: logIn(within),
+    redis: redis && { ...redis, prefix: `${redis.prefix ?? "ahc"}.${name}` },
+  };
+}
+
+async function durably(location: StateLocation): Promise<Keeping> {
   const sessions = location.redis ? "Redis" : (location.folder as string);
   return { facilities: await openState(location), sessions, log: location.audit };
 }
 
-function inMemory({ audit, maxMemory }: Options): Keeping {
-  const maxBytes = maxMemory === undefined ? getHeapStatistics().heap_size_limit / 4 : maxMemory * 2 ** 20;
+function inMemory({ audit, maxMemory }: Options, shares: number): Keeping {
+  const total = maxMemory === undefined ? getHeapStatistics().heap_size_limit / 4 : maxMemory * 2 ** 20;
+  const maxBytes = total / shares;
   return {
     facilities: { ...boundedMemory(maxBytes), audit: audit ? auditLog(audit) : undefined },
     sessions: `memory, up to ${Math.round(maxBytes / 2 ** 20)} MiB, until this process ends`,
@@ -63,51 +89,112 @@ function address(text: string): string {
   return text;
 }
 
+/** The error never shows it, as such an address is often a secret. */
+function webhookOf(url: string): WebhookOptions {
+  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  if (!parsed || !/^https?:$/.test(parsed.protocol) || parsed.username || parsed.password) {
+    throw new Failure("the webhook needs an http:// or https:// address, with no user or password in it");
+  }
+  return { url, secret: loadSecret("webhook.secret").value };
+}
+
+/** Their names, in a form that fits a folder and a variable. */
+function namesOf(policies: readonly Policy[]): string[] {
+  const names = policies.map(({ name }) =>
+    name
+      .toLowerCase()
+      .replace(/[^a-z\d]+/g, "-")
+      .replace(/^-|-$/g, ""),
+  );
+  if (new Set(names).size === names.length && !names.includes("")) return names;
+  const given = policies.map(({ name }) => JSON.stringify(name)).join(", ");
+  throw new Failure(`each manifest needs a name of its own, in ASCII letters or digits. They are: ${given}`);
+}
+
 /** It says where the tokens are, and never what they are. */
-function greeting({ url, isLoopback }: RunningServer, { sessions, log }: Keeping): string {
-  const source = (role: keyof Tokens): string => tokenFile(role) ?? `$${TOKEN_VARIABLES[role]}`;
-  const file = tokenFile("agent");
-  const token = file ? `$(cat '${file.replaceAll("'", "'\\''")}')` : source("agent");
+function greeting({ url, isLoopback }: RunningServer, tenants: readonly Tenant[], hasWebhook: boolean): string {
+  const source = ({ file, variable }: Secret): string => file ?? `$${variable}`;
+  const { agent } = tenants[0] as Tenant;
+  const token = agent.file ? `$(cat '${agent.file.replaceAll("'", "'\\''")}')` : source(agent);
   return [
     `Listening on ${url}`,
     ...(isLoopback ? [] : ["Other machines can reach this address, and nothing is encrypted. Put TLS in front of it."]),
-    `Sessions are kept in ${sessions}.`,
-    log ? `Decisions are logged to ${log}.` : "Nothing is logged.",
-    `Agent's token:    ${source("agent")}`,
-    `Operator's token: ${source("operator")}`,
+    ...tenants.flatMap(({ service: { name }, keeping: { sessions, log }, agent }) => {
+      const lines = [
+        `Sessions are kept in ${sessions}.`,
+        log ? `Decisions are logged to ${log}.` : "Nothing is logged.",
+        `Agent's token:    ${source(agent)}`,
+      ];
+      return name ? [`Manifest ${name}:`, ...lines.map((line) => `  ${line}`)] : lines;
+    }),
+    `Operator's token: ${source(loadSecret("operator.token"))}`,
+    `Viewer's token:   ${source(loadSecret("viewer.token"))}`,
+    ...(hasWebhook ? [`Webhook's secret: ${source(loadSecret("webhook.secret"))}`] : []),
     `Description:      ${url}/openapi.json`,
     "Try:",
     `  curl ${url}/v1/decide -H "Authorization: Bearer ${token}" -d '{"tool": "NAME", "args": {}}'`,
   ].join("\n");
 }
 
-async function serve(manifest: string, options: Options): Promise<void> {
-  const { backend, shadow, host, port, allowHost, maxSessions } = options;
-  const load = async (read: (file: string) => Policy): Promise<Policies> => {
-    const loadOne = async (policy: Policy): Promise<LoadedPolicy> => ({
-      policy,
-      engine: await loadEngine(policy, backend),
-    });
-    return { ...(await loadOne(read(manifest))), shadow: shadow ? await loadOne(read(shadow)) : undefined };
+async function openTenants(manifests: readonly string[], options: Options): Promise<Tenant[]> {
+  const { backend, shadow, maxSessions } = options;
+  const isAlone = manifests.length === 1;
+  if (options.maxMemory !== undefined && !options.memory) throw new Failure("--max-memory goes with --memory");
+  if (!isAlone && (shadow || options.audit)) throw new Failure("--shadow and --audit go with one manifest");
+  const { loadManifest, sourcesOf } = await import("../../server/manifest.js");
+  // Unlike a reload, the first reading prints its errors as other commands do.
+  const read = async (file: string): Promise<ServedPolicies> => {
+    const text = readText(file);
+    const { policy } = checkText(text, file);
+    return { policy, engine: await loadEngine(policy, backend), sources: sourcesOf(text, file) };
   };
+  const withShadow = async (manifest: string, load: typeof read): Promise<ServedPolicies> => ({
+    ...(await load(manifest)),
+    shadow: shadow ? await load(shadow) : undefined,
+  });
+  const loaded = await Promise.all(manifests.map((manifest) => withShadow(manifest, read)));
+  const names = isAlone ? [] : namesOf(loaded.map(({ policy }) => policy));
+  const tenants: Tenant[] = [];
+  for (const [index, manifest] of manifests.entries()) {
+    const name = names[index];
+    const agent = loadSecret(name ? `${name}-agent.token` : "agent.token");
+    const keeping = options.memory
+      ? inMemory(options, manifests.length)
+      : await durably(locate(manifest, name, options));
+    const service: ServiceOptions = {
+      name,
+      policies: loaded[index] as ServedPolicies,
+      load: () => withShadow(manifest, (file) => loadManifest(file, backend)),
+      backend,
+      maxSessions,
+      ...keeping.facilities,
+      log: (line) => console.error(`ahc: ${name ? `${name}: ` : ""}${line}`),
+    };
+    tenants.push({ service, keeping, agent });
+  }
+  return tenants;
+}
+
+async function serve(manifests: string[], options: Options): Promise<void> {
+  const { host, port, allowHost } = options;
   const { startServer } = await import("../../server/server.js");
-  const policies = await load(readPolicy);
-  const keeping = options.memory ? inMemory(options) : await durably(manifest, options);
+  const webhook = options.webhook ? webhookOf(options.webhook) : undefined;
+  const [operator, viewer] = [loadSecret("operator.token").value, loadSecret("viewer.token").value];
+  const tenants = await openTenants(manifests, options);
+  const [first, ...others] = tenants as [Tenant, ...Tenant[]];
   const server = await startServer({
-    policies,
-    load: () => load(compileFile),
-    tokens: loadTokens(),
-    ...keeping.facilities,
+    ...first.service,
+    tokens: { agent: first.agent.value, operator, viewer },
+    others: others.map(({ service, agent }) => ({ ...service, agentToken: agent.value })),
+    webhook,
     host,
     port,
     allowHosts: allowHost,
-    maxSessions,
-    log: (line) => console.error(`ahc: ${line}`),
   });
   // A reload that fails has logged why.
   process.on("SIGHUP", () => server.reload().catch(() => {}));
   const stopped = new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
-  console.log(greeting(server, keeping));
+  console.log(greeting(server, tenants, webhook !== undefined));
   await stopped;
   await server.close();
 }
@@ -116,7 +203,7 @@ export function register(program: Command): void {
   const command = program
     .command("serve")
     .description("Serve sessions and decisions over HTTP, for agents in any language.")
-    .argument("<manifest>")
+    .argument("<manifests...>", "each with its own sessions and its own agent's token")
     .option("--port <number>", "0 for any that is free", wholeNumber(0, 65_535), 8484)
     .option("--host <address>", "the address to listen on", address, "127.0.0.1")
     .option("--allow-host <names...>", "names that a Host header may have, as behind a proxy")
@@ -130,6 +217,7 @@ export function register(program: Command): void {
       wholeNumber(1, 1_000_000),
     )
     .option("--shadow <manifest>", "also decide by this candidate, and never enforce it")
+    .addOption(new Option("--webhook <url>", "announce each ask to this address").env("AHC_WEBHOOK_URL"))
     .addOption(backendOption());
   withStateOptions(command).action(serve);
 }

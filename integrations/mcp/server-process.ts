@@ -6,7 +6,7 @@ import { isRedis } from "../../runtime/location.js";
 import { LineTransport } from "./line-transport.js";
 
 /** With these a server could sign the audit log, approve its own calls or reach the store. */
-const OUR_SECRETS = /^AHC_.*(?:KEY|CREDENTIAL|TOKEN|URL)$/;
+const OUR_SECRETS = /^AHC_.*(?:KEY|SECRET|CREDENTIAL|TOKEN|URL)$/;
 
 function isOurSecret(name: string, value: string | undefined): boolean {
   return OUR_SECRETS.test(name) || (name === "AHC_STATE" && isRedis(value));

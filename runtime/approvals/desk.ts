@@ -4,9 +4,18 @@ import { type Facilities, logEvent, secondsNow, transactLogged } from "../facili
 import { prepareStore, StoredSession } from "../registry.js";
 import type { Transaction } from "../stores/store.js";
 import { addApprover, approverWith, refuseEnrolledUsers, removeApprover } from "./approvers.js";
-import { APPROVALS, type Approval, type Approver, readApproval, removeApproval, writeApproval } from "./record.js";
+import { ApprovalReader } from "./reader.js";
+import { APPROVALS, type Approval, type Approver, readApproval, writeApproval } from "./record.js";
 import { remember } from "./remembered.js";
 import { isUser, personKey, rolesFilled, THE_USER, USER_ROLE } from "./roles.js";
+import { type OpenApproval, viewOfOpen } from "./view.js";
+
+export const MAX_NOTE_LENGTH = 2000;
+
+export interface AnswerOptions {
+  /** For the agent, which reads it in the decision when it tries the call again. */
+  readonly note?: string;
+}
 
 /** The approval is not open, or this person may not answer it. */
 export class ApprovalRefused extends Error {
@@ -43,13 +52,13 @@ function answerer(
 }
 
 function takeBack(transaction: Transaction, id: string, name: string): void {
-  const approval = readApproval(transaction.space(APPROVALS), id);
+  const approval = readApproval(transaction, id);
   if (!approval || approval.status === "rejected") return;
   const approvedBy = approval.approvedBy.filter(
     (person) => isUser(person) || personKey(person.name) !== personKey(name),
   );
   if (approvedBy.length === approval.approvedBy.length) return;
-  writeApproval(transaction.space(APPROVALS), { ...approval, approvedBy, status: "pending" });
+  writeApproval(transaction, { ...approval, approvedBy, status: "pending" });
 }
 
 function approvedWith(approval: Approval, person: Approver | undefined): Approval {
@@ -71,32 +80,12 @@ function approvedWith(approval: Approval, person: Approver | undefined): Approva
 }
 
 /** The people's side of an `ask`. An approved call passes when the agent next tries it, under any id, once. */
-export class Approvals {
+export class Approvals extends ApprovalReader {
   readonly #facilities: Facilities;
 
   constructor(facilities: Facilities) {
+    super(facilities);
     this.#facilities = facilities;
-  }
-
-  /** Those that are neither used nor expired, oldest first. */
-  async list(): Promise<Approval[]> {
-    const { store } = this.#facilities;
-    await refuseEnrolledUsers(store);
-    const now = secondsNow(this.#facilities);
-    const all = (await store.entries(APPROVALS)).map(([, approval]) => approval as unknown as Approval);
-    await store.transact((transaction) => {
-      prepareStore(transaction);
-      for (const { id, expires } of all) if (now >= expires) removeApproval(transaction.space(APPROVALS), id);
-    });
-    return structuredClone(all.filter(({ expires }) => now < expires)).sort((a, b) => a.opened - b.opened);
-  }
-
-  /** Undefined once it is used or expired. */
-  async get(id: string): Promise<Approval | undefined> {
-    const approval = await this.#facilities.store.read((transaction) => readApproval(transaction.space(APPROVALS), id));
-    return approval?.id === id && secondsNow(this.#facilities) < approval.expires
-      ? structuredClone(approval)
-      : undefined;
   }
 
   /** Whose credential this is. */
@@ -109,17 +98,26 @@ export class Approvals {
    * the user's answer comes with none. With
    * `remember`, the values that were not vouched for pass for the rest of the session.
    */
-  async approve(id: string, credential?: string, options: { readonly remember?: boolean } = {}): Promise<Approval> {
-    refuseUnknownOptions("approve", options, { remember: true });
-    return this.#answer("approve", id, credential, (approval, person) => {
+  async approve(
+    id: string,
+    credential?: string,
+    options: AnswerOptions & { readonly remember?: boolean } = {},
+  ): Promise<OpenApproval> {
+    refuseUnknownOptions("approve", options, { remember: true, note: true });
+    return this.#answer("approve", id, credential, options, (approval, person) => {
       const isRemembered = options.remember === true && approval.reason === "UNVOUCHED_ARGUMENT";
       return { ...approvedWith(approval, person), ...(isRemembered && { remember: true }) };
     });
   }
 
   /** The same call is then denied until the approval expires. */
-  reject(id: string, credential?: string): Promise<Approval> {
-    return this.#answer("reject", id, credential, (approval) => ({ ...approval, status: "rejected" }));
+  async reject(id: string, credential?: string, options: AnswerOptions = {}): Promise<OpenApproval> {
+    refuseUnknownOptions("reject", options, { note: true });
+    return this.#answer("reject", id, credential, options, (approval, person) => ({
+      ...approval,
+      status: "rejected",
+      ...(person && { rejectedBy: person }),
+    }));
   }
 
   /** Gives the person's credential, of which only a digest is kept. Any earlier one of theirs stops working. */
@@ -160,11 +158,15 @@ export class Approvals {
     event: string,
     id: string,
     credential: string | undefined,
+    { note }: AnswerOptions,
     change: (approval: Approval, person: Approver | undefined) => Approval,
-  ): Promise<Approval> {
+  ): Promise<OpenApproval> {
+    if (note != null && !(typeof note === "string" && note.length <= MAX_NOTE_LENGTH)) {
+      throw new RangeError(`A note is text of at most ${MAX_NOTE_LENGTH} characters.`);
+    }
     const now = secondsNow(this.#facilities);
     const answered = (transaction: Transaction): { approval: Approval; person?: Approver } => {
-      const approval = readApproval(transaction.space(APPROVALS), id);
+      const approval = readApproval(transaction, id);
       if (approval?.id !== id || now >= approval.expires) {
         throw new ApprovalRefused(
           `There is no open approval ${JSON.stringify(id)}. It may be used or expired.`,
@@ -173,7 +175,8 @@ export class Approvals {
       }
       const person = answerer(transaction, approval, credential);
       if (approval.status !== "pending") throw new ApprovalRefused(`${id} is ${approval.status} already.`, "answered");
-      return { approval: change(approval, person), person };
+      const notes = [approval.note, note?.trim()].filter(Boolean).join("\n");
+      return { approval: { ...change(approval, person), answered: now, ...(notes && { note: notes }) }, person };
     };
     // Logged first, as not every store can take back an answer that the log then refuses.
     const { store } = this.#facilities;
@@ -191,12 +194,12 @@ export class Approvals {
     });
     return store.transact((transaction) => {
       const current = answered(transaction).approval;
-      writeApproval(transaction.space(APPROVALS), current);
+      writeApproval(transaction, current);
       if (current.status === "approved" && current.memo) {
         const state = StoredSession.find(transaction, session).enter(transaction, now);
         remember(state, policy, current.memo, current.approvedBy);
       }
-      return structuredClone(current);
+      return viewOfOpen(current, now);
     });
   }
 }

@@ -2,6 +2,9 @@ import { randomBytes } from "node:crypto";
 import type { Dict } from "../../ir/data.js";
 import type { Reason } from "../../ir/decision.js";
 import type { Json, State } from "../state.js";
+import type { Transaction } from "../stores/store.js";
+import { writeEntry } from "./journal.js";
+import type { WrittenRule } from "./written.js";
 
 export const APPROVALS = "approvals";
 
@@ -31,6 +34,10 @@ export interface Approval {
   readonly id: string;
   readonly status: "pending" | "approved" | "rejected";
   readonly session: string;
+  /** The session's. */
+  readonly labels?: Readonly<Record<string, string>>;
+  /** The id of the call that first asked. */
+  readonly call?: string;
   readonly tool: string;
   readonly args: Dict;
   readonly context?: Dict;
@@ -38,9 +45,13 @@ export interface Approval {
   readonly reason: Reason;
   readonly rule: string | null;
   readonly message: string;
+  readonly written?: WrittenRule;
   /** The roles that must all agree, each through a different person. */
   readonly approvers: readonly string[];
   readonly approvedBy: readonly Approver[];
+  readonly rejectedBy?: Approver;
+  /** What those who answered have written for the agent, a line each. */
+  readonly note?: string;
   /** The approver chose that its unvouched values pass for the rest of the session. */
   readonly remember?: boolean;
   readonly memo?: Memo;
@@ -52,6 +63,14 @@ export interface Approval {
   /** Seconds since 1970. */
   readonly opened: number;
   readonly expires: number;
+  /** When the latest answer came. */
+  readonly answered?: number;
+}
+
+/** What is kept of an approval after it is used or has lapsed. */
+export interface PastApproval extends Omit<Approval, "args" | "context"> {
+  /** When it let its call through. */
+  readonly used?: number;
 }
 
 /** An id begins as its binding does, so a record is found by either. */
@@ -64,17 +83,26 @@ export function newApprovalId(binding: string): string {
   return keyOf(binding) + randomBytes(4).toString("hex");
 }
 
-export function readApproval(approvals: State, idOrBinding: string): Approval | undefined {
-  const approval = approvals.get(keyOf(idOrBinding)) as Approval | undefined;
+export function readApproval(transaction: Transaction, idOrBinding: string): Approval | undefined {
+  const approval = transaction.space(APPROVALS).get(keyOf(idOrBinding)) as Approval | undefined;
   return approval?.id === idOrBinding || approval?.binding === idOrBinding ? approval : undefined;
 }
 
-export function writeApproval(approvals: State, approval: Approval): void {
-  approvals.set(keyOf(approval.id), approval as unknown as Json);
+function withoutValues({ args, context, ...rest }: Approval, used?: number): PastApproval {
+  return used === undefined ? rest : { ...rest, used };
 }
 
-export function removeApproval(approvals: State, id: string): void {
-  if (readApproval(approvals, id)) approvals.delete(keyOf(id));
+export function writeApproval(transaction: Transaction, approval: Approval): void {
+  transaction.space(APPROVALS).set(keyOf(approval.id), approval as unknown as Json);
+  writeEntry(transaction, withoutValues(approval));
+}
+
+/** With `used`, the time at which it let its call through. Without, it has lapsed. */
+export function removeApproval(transaction: Transaction, id: string, used?: number): void {
+  const approval = readApproval(transaction, id);
+  if (!approval) return;
+  transaction.space(APPROVALS).delete(keyOf(id));
+  writeEntry(transaction, withoutValues(approval, used));
 }
 
 /** The ids of the latest approvals that a session opened. */
@@ -82,9 +110,9 @@ export function openedBy(session: State): readonly string[] {
   return (session.get("approvals") as string[] | undefined) ?? [];
 }
 
-export function openApproval(approvals: State, session: State, approval: Approval): void {
+export function openApproval(transaction: Transaction, session: State, approval: Approval): void {
   const ids = [...openedBy(session), approval.id];
-  if (ids.length > MAX_OPEN_APPROVALS) removeApproval(approvals, ids.shift() as string);
+  if (ids.length > MAX_OPEN_APPROVALS) removeApproval(transaction, ids.shift() as string);
   session.set("approvals", ids);
-  writeApproval(approvals, approval);
+  writeApproval(transaction, approval);
 }

@@ -15,6 +15,12 @@ export function rolesFilled(roles: readonly string[], people: readonly Approver[
   return roles.filter((role) => fill(role, new Set())).length;
 }
 
+/** The roles of which one more person would fill more than the people do. */
+export function rolesNeeded(roles: readonly string[], people: readonly Approver[]): string[] {
+  const filled = rolesFilled(roles, people);
+  return [...new Set(roles)].filter((role) => rolesFilled(roles, [...people, { name: "", roles: [role] }]) > filled);
+}
+
 /** Letter case and spacing do not make a second person. */
 export function personKey(name: string): string {
   return name.normalize("NFKC").trim().replace(/\s+/g, " ").toLowerCase();

@@ -67,6 +67,8 @@ export interface DecidedCall {
   readonly granted?: readonly string[];
   /** The approval that the call waits for. */
   readonly pending?: string;
+  /** What its approvers wrote for the agent. */
+  readonly note?: string;
   /** The approvals that it used up. */
   readonly used?: readonly string[];
   /** The rules that did not ask, as they remember an approval. */

@@ -1,6 +1,5 @@
 import { type Decision, grantKey } from "../../ir/decision.js";
 import {
-  APPROVALS,
   type Approval,
   newApprovalId,
   openApproval,
@@ -10,6 +9,7 @@ import {
 } from "../approvals/record.js";
 import { forgetOtherPolicies, isRemembered } from "../approvals/remembered.js";
 import { waitsOnlyForUser } from "../approvals/roles.js";
+import { writtenRule } from "../approvals/written.js";
 import type { DecidedCall, PreparedCall } from "../ledger/ledger.js";
 import type { Transaction } from "../stores/store.js";
 import type { CheckInput } from "./check-input.js";
@@ -18,11 +18,13 @@ import { memoOf } from "./memo.js";
 
 function newApproval(input: CheckInput, { decision, request }: DecidedCall, binding: string): Approval {
   const { stored, call, now } = input;
-  const { user, callers } = stored.identity;
+  const { user, callers, labels } = stored.identity;
   return {
     id: newApprovalId(binding),
     status: "pending",
     session: stored.id,
+    ...(labels && { labels }),
+    call: input.id,
     tool: call.tool,
     args: structuredClone(call.args ?? {}),
     context: structuredClone(request.context),
@@ -30,6 +32,7 @@ function newApproval(input: CheckInput, { decision, request }: DecidedCall, bind
     reason: decision.reason,
     rule: decision.rule,
     message: decision.message,
+    written: writtenRule(input.ledgers.live.policy, decision),
     approvers: decision.approvers ?? [],
     approvedBy: [],
     callers: [user, ...callers.map(({ actor }) => actor)].filter((name) => name !== undefined),
@@ -38,6 +41,12 @@ function newApproval(input: CheckInput, { decision, request }: DecidedCall, bind
     opened: now,
     expires: now + input.approvalSeconds,
   };
+}
+
+function withNote(decided: DecidedCall, note: string | undefined): DecidedCall {
+  if (!note) return decided;
+  const message = `${decided.decision.message} The approver's note: ${note}`;
+  return { ...decided, decision: { ...decided.decision, message }, note };
 }
 
 /**
@@ -53,7 +62,6 @@ export function resolveAsks(
 ): DecidedCall {
   const { stored } = input;
   const ledger = input.ledgers.live;
-  const approvals = transaction.space(APPROVALS);
   const granted = [...(input.granted ?? [])];
   const used: string[] = [];
   const forHost: DecidedCall[] = [];
@@ -69,7 +77,7 @@ export function resolveAsks(
     const skipped = [...granted, ...forHost.map((asked) => grantKey(asked.decision))];
     if (skipped.includes(key)) throw new Error("The engine asks again for an approval that was granted.");
     const binding = digestOf([stored.id, input.fingerprint, first.request.context, hash, key]);
-    let approval = readApproval(approvals, binding);
+    let approval = readApproval(transaction, binding);
     if (approval && input.now >= approval.expires) approval = undefined;
     const memo = memoOf(prepared, decision);
 
@@ -79,7 +87,8 @@ export function resolveAsks(
     } else if (approval?.status === "rejected") {
       const { reason, action, rule } = decision;
       const message = `${decision.message} A person has rejected this call.`;
-      return { ...decided, decision: { verdict: "deny", reason, action, rule, message }, letThrough: false, granted };
+      const denial: Decision = { verdict: "deny", reason, action, rule, message };
+      return withNote({ ...decided, decision: denial, letThrough: false, granted }, approval.note);
     } else if (memo && isRemembered(transaction, session, hash, memo)) {
       granted.push(key);
       remembered.push(decision.rule as string);
@@ -91,7 +100,7 @@ export function resolveAsks(
     } else {
       if (!approval) {
         approval = { ...newApproval(input, { ...decided, decision }, binding), ...(memo && { memo }) };
-        openApproval(approvals, session, approval);
+        openApproval(transaction, session, approval);
       }
       return { ...decided, decision, letThrough: false, granted, pending: approval.id };
     }
@@ -99,23 +108,27 @@ export function resolveAsks(
   }
   if (decided.decision.verdict !== "allow") return { ...decided, letThrough: false, granted };
 
+  const note = used.flatMap((id) => readApproval(transaction, id)?.note ?? []).join("\n");
   for (const id of used) {
-    const approval = readApproval(approvals, id);
+    const approval = readApproval(transaction, id);
     if (approval?.reason === "UNVOUCHED_ARGUMENT" && prepared.call)
       ledger.provenance.noteApproval(session, prepared.call, approval.remember === true);
-    removeApproval(approvals, id);
+    removeApproval(transaction, id, input.now);
   }
   const [asked] = forHost;
-  if (!asked) return { ...decided, letThrough: true, granted, used, remembered };
+  if (!asked) return withNote({ ...decided, letThrough: true, granted, used, remembered }, note);
   // The user is asked once, so must be shown every reason.
   const message = [...new Set(forHost.map(({ decision }) => decision.message))].join(" ");
-  return {
-    ...asked,
-    decision: { ...asked.decision, message },
-    letThrough: true,
-    granted,
-    used,
-    remembered,
-    ifApproved,
-  };
+  return withNote(
+    {
+      ...asked,
+      decision: { ...asked.decision, message },
+      letThrough: true,
+      granted,
+      used,
+      remembered,
+      ifApproved,
+    },
+    note,
+  );
 }

@@ -41,14 +41,14 @@ function explained(ledger: Ledger, session: State, { call, hint }: PreparedCall,
   return more ? { ...decision, message: `${decision.message} ${more}` } : decision;
 }
 
-function decideLive(transaction: Transaction, input: CheckInput, prepared: PreparedCall): DecidedCall {
+function decideLive(transaction: Transaction, input: CheckInput, prepared: PreparedCall, id: string): DecidedCall {
   const ledger = input.ledgers.live;
   const decided = ledger.decide(prepared, input.granted);
   if (decided.letThrough) return decided;
   const session = transaction.space(input.stored.space);
   const explain = (plain: Decision): Decision => explained(ledger, session, prepared, plain);
   if (decided.decision.verdict !== "ask") return { ...decided, decision: explain(decided.decision) };
-  return resolveAsks(transaction, input, prepared, decided, explain);
+  return resolveAsks(transaction, { ...input, id }, prepared, decided, explain);
 }
 
 /** The shadow policy's books follow what really happens, whatever it would have decided. */
@@ -104,7 +104,7 @@ export function checkCall(transaction: Transaction, input: CheckInput): Observat
   const key = stored.callPrefix + id;
   const prepared = live.prepare(states, call, origin);
   const block = blocked(restrictions, prepared.call?.action);
-  const decided = decideLive(transaction, input, block ? { ...prepared, refusal: block } : prepared);
+  const decided = decideLive(transaction, input, block ? { ...prepared, refusal: block } : prepared, id);
   const profile = live.profileOf(prepared);
   const switched = profile === undefined ? undefined : noteProfile(session, stored, profile);
   const stoppedBy = live.stoppingRule(prepared);
@@ -145,6 +145,7 @@ export function checkCall(transaction: Transaction, input: CheckInput): Observat
   const { cost } = prepared.reservation;
   if (profile !== undefined) check.profile = profile;
   if (pending) check.approval = pending;
+  if (decided.note) check.note = decided.note;
   if (live.policy.economics && prepared.call && cost !== null) check.cost = cost;
   if (decision.verdict === "replan") check.hint = prepared.hint;
   if (admitted) check.repeated = true;

@@ -1,12 +1,13 @@
 import type { Money } from "../../ir/action.js";
 import { refuseUnknownOptions } from "../../ir/options.js";
 import type { Policy } from "../../ir/policy.js";
-import { APPROVALS, openedBy, removeApproval } from "../approvals/record.js";
+import { openedBy, removeApproval } from "../approvals/record.js";
 import { decimalToText } from "../decimal.js";
 import { type Facilities, logEvent, secondsNow } from "../facilities.js";
 import { readTally } from "../ledger/tally.js";
 import { type Bound, boundsReached } from "../provenance/index.js";
 import {
+  type Labels,
   prepareStore,
   REGISTRATION_PREFIX,
   REGISTRY,
@@ -34,6 +35,7 @@ export interface SessionStatus {
   readonly id: string;
   readonly state: SessionState;
   readonly parent?: string;
+  readonly labels?: Labels;
   /** Seconds since 1970. This and what follows are the same for a session and its sub-agents. */
   readonly began: number;
   readonly steps: number;
@@ -58,7 +60,7 @@ export interface BlockOptions {
 
 export function statusOf(transaction: Transaction, stored: StoredSession, now: number): SessionStatus {
   const session = stored.enter(transaction, now);
-  const { ids, began } = stored.identity;
+  const { ids, began, labels } = stored.identity;
   const state = readControl(transaction.space(SHARED)).stopped ? "stopped" : stored.stateAt(transaction, now);
   const { taint, data, tokens, spent } = readTally(session);
   const steps = stepsTaken(session);
@@ -69,6 +71,7 @@ export function statusOf(transaction: Transaction, stored: StoredSession, now: n
     id: stored.id,
     state,
     parent: ids[1],
+    ...(labels && { labels: { ...labels } }),
     began,
     steps,
     taint: [...taint],
@@ -256,7 +259,7 @@ function endSession(transaction: Transaction, id: string): void {
   register(transaction, id, "ended");
   hastenDisposal(transaction, stored);
   if (stored.identity.ids.length === 1) {
-    for (const approval of approvalsOf(transaction, stored)) removeApproval(transaction.space(APPROVALS), approval);
+    for (const approval of approvalsOf(transaction, stored)) removeApproval(transaction, approval);
     transaction.drop(stored.space);
   } else if (stored.stateAt(transaction, 0) !== "ended") stored.setSwitch(transaction, "ended");
 }

@@ -3,6 +3,7 @@ import { CLEAN, readTally, writeTally } from "../ledger/tally.js";
 import type { Provenance } from "../provenance/index.js";
 import {
   type Identity,
+  type Labels,
   prepareStore,
   readContext,
   readRegistration,
@@ -26,6 +27,8 @@ export interface SubAgentOptions {
   readonly prompt?: string;
   readonly actor?: string;
   readonly trust?: string;
+  /** To find it by. The first that are given hold, and a sub-agent's are laid over its parent's. */
+  readonly labels?: Labels;
 }
 
 export interface SessionOptions extends SubAgentOptions {
@@ -44,11 +47,19 @@ const MAX_DEPTH = 100;
 
 const isText = (value: unknown): boolean => typeof value === "string";
 const isDuration = (value: unknown): boolean => Number.isFinite(value) && (value as number) > 0;
+export const LABEL_LIMITS = { count: 32, name: /^[\w./-]{1,64}$/, length: 256 };
+const areLabels = (value: unknown): boolean =>
+  isDict(value) &&
+  Object.keys(value).length <= LABEL_LIMITS.count &&
+  Object.entries(value).every(
+    ([name, text]) => LABEL_LIMITS.name.test(name) && typeof text === "string" && text.length <= LABEL_LIMITS.length,
+  );
 const SUB_AGENT_OPTIONS = {
   id: (value: unknown) => typeof value === "string" && value !== "" && value.length <= MAX_ID_LENGTH,
   prompt: isText,
   actor: isText,
   trust: isText,
+  labels: areLabels,
 };
 const SESSION_OPTIONS = {
   ...SUB_AGENT_OPTIONS,
@@ -79,9 +90,10 @@ function newIdentity(id: string, options: SessionOptions, parent: Identity | und
     trust: options.trust ?? above?.trust,
     depth: parent?.ids.length ?? 0,
   };
-  if (parent) return { ...parent, ids: [id, ...parent.ids], callers: [caller, ...parent.callers] };
+  const labelled = options.labels && { labels: { ...parent?.labels, ...options.labels } };
+  if (parent) return { ...parent, ...labelled, ids: [id, ...parent.ids], callers: [caller, ...parent.callers] };
   const expires = options.expiresInSeconds ? now + options.expiresInSeconds : undefined;
-  return { ids: [id], callers: [caller], user: options.user ?? undefined, began: now, expires };
+  return { ids: [id], callers: [caller], user: options.user ?? undefined, began: now, expires, ...labelled };
 }
 
 function requireSame(

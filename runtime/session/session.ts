@@ -9,6 +9,7 @@ import { type KeyOption, loadKey } from "../key.js";
 import type { StoredSession } from "../registry.js";
 import { readContext, readRegistration } from "../registry.js";
 import type { Transaction } from "../stores/store.js";
+import { isTraced, traceDecision } from "../tracing.js";
 import { decisionFields } from "./audit-record.js";
 import { checkCall, toCheck } from "./check.js";
 import { sealCheckpoint } from "./checkpoint.js";
@@ -47,10 +48,11 @@ export class Session {
     const stored = this.#stored;
     const id = typeof call?.id === "string" ? call.id.slice(0, MAX_ID_LENGTH) : this.#newCallId();
     const fieldsOf = (made: Observation): object => decisionFields(ledgers, stored, call?.tool, made);
+    const tracedFrom = isTraced() && performance.now();
     let observed: Observation;
     try {
       while (services.recorder?.underWay(stored)) await services.recorder.underWay(stored);
-      if (options) refuseUnknownOptions("check", options, { hostAsks: true });
+      if (options) refuseUnknownOptions("check", options, { hostAsks: true, traceparent: true });
       const print = from?.refusal ?? fingerprint(call);
       if (typeof print === "string") {
         const hostAsks = options?.hostAsks === true;
@@ -74,6 +76,11 @@ export class Session {
       };
       // The log may be the very fault, which the denial names.
       await logEvent(services, "decision", fieldsOf(observed)).catch(() => {});
+    }
+    if (tracedFrom) {
+      const { check } = observed;
+      const about = { session: this.id, call: check.id, approval: check.approval };
+      await traceDecision(ledgers.live.policy, check, tracedFrom, options?.traceparent, about);
     }
     services.onDecision?.(observed);
     return observed.check;

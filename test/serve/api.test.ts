@@ -238,6 +238,18 @@ test("sub-agents nest only so deep", async () => {
   });
 });
 
+test("a past approval, a policy's source and a sign-in are served", async () => {
+  const { agent, operator, open, url } = await serve();
+  const { approval } = await (await open()).check("refund", { amount: 3 });
+  expect((await agent(`GET /v1/approvals/${approval}`)).body.status).toBe("pending");
+  const { live } = (await operator("GET /v1/policies")).body;
+  expect((await operator(`GET /v1/policies/${live}`)).body.name).toBe("test");
+  expect((await operator(`POST /v1/policies/${live}/rollback`)).body.hash).toBe(live);
+  const { code } = (await operator("POST /v1/sign-in/links", { role: "viewer" })).body;
+  const { token } = (await client(url, undefined)("POST /v1/sign-in", { code })).body;
+  expect((await client(url, token)("GET /v1/me")).body.role).toBe("viewer");
+});
+
 test("the description is valid OpenAPI, and the tests above tried all of it", async () => {
   const anyone = client((await serve()).url, undefined);
   expect((await anyone("GET /health")).body).toEqual({ status: "ok" });

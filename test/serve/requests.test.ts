@@ -6,7 +6,7 @@ import { AGENT, client, head, POLICY, rawRequest, serve } from "./support.js";
 
 const READ = '{"tool": "read_page"}';
 
-test("every route but two needs a token, and the agent's opens none of the operator's", async () => {
+test("every route but three needs a token, and the agent's opens none of the operator's", async () => {
   const { url, agent } = await serve();
   const strangers = [undefined, `${AGENT}x`, AGENT.toUpperCase()].map((token) => client(url, token));
   const [open, barred] = [[], []];
@@ -16,17 +16,18 @@ test("every route but two needs a token, and the agent's opens none of the opera
     if (answers.some(({ status }) => status !== 401)) open.push(path);
     if ((await agent(line)).status === 403) barred.push(operation);
   }
-  expect(open).toEqual(["/health", "/openapi.json"]);
+  expect(open).toEqual(["/v1/sign-in", "/health", "/openapi.json"]);
   expect(barred.join(" ")).toBe(
-    "listApprovals approve reject enroll revoke listSessions stopSession stopAll resumeSession resumeAll reload",
+    "listApprovals approve reject enroll revoke listSessions stopSession resumeSession stopAll resumeAll reload listPolicies getKeptPolicy rollBack makeSignInLink",
   );
 });
 
-test("web pages are refused, by their Origin or their Host", async () => {
+test("web pages of other origins are refused, by their Origin or their Host", async () => {
   const { url, agent } = await serve(POLICY, { allowHosts: ["Policy.test"] });
-  for (const origin of ["https://page.test", "null", url]) {
+  for (const origin of ["https://page.test", "null", "http://127.0.0.1:1", url.replace("127.0.0.1", "localhost")]) {
     expect((await agent("POST /v1/decide", READ, { origin })).status).toBe(403);
   }
+  expect((await agent("POST /v1/decide", READ, { origin: url })).status).toBe(200);
   const statuses = [];
   for (const host of ["page.test", "localhost.page.test", "127.0.0.1.page.test", "[::1]:80", "policy.test:443"]) {
     const answer = await rawRequest(url, `GET /health HTTP/1.1\r\nhost: ${host}\r\n\r\n`).until(/\}$/);

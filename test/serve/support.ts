@@ -10,7 +10,8 @@ import { load, SHOP } from "../runtime/support.js";
 import { AHC } from "../support/cli.js";
 
 export const AGENT = "the-agents-token-0123";
-const OPERATOR = "the-operators-token-0";
+export const OPERATOR = "the-operators-token-0";
+export const VIEWER = "the-viewers-token-012";
 
 export const POLICY = `${SHOP}
   - {id: odd, actions: [refund], when: 'args.amount == 3', verdict: ask}
@@ -24,7 +25,8 @@ const ajv = new Ajv2020({ strict: false }).addSchema(description, "api");
 export const exercised = new Set();
 
 function expectDescribed(method, path, response, body) {
-  const template = path.split("?")[0].replace(/^(\/v1\/\w+\/)[^/]+/, "$1{id}");
+  const [plain] = path.split("?");
+  const template = description.paths[plain] ? plain : plain.replace(/^(\/v1\/\w+\/)[^/]+/, "$1{id}");
   const operation = description.paths[template]?.[method.toLowerCase()];
   const described = operation?.responses[response.status];
   if (operation) expect(described, `${response.status} for ${method} ${template}`).toBeDefined();
@@ -61,7 +63,7 @@ export function clients(url, agentToken = AGENT, operatorToken = OPERATOR) {
   });
   const open = async (options?) => session((await agent("POST /v1/sessions", options)).body.id);
   const decide = async (request) => (await agent("POST /v1/decide", request)).body;
-  return { url, agent, operator: client(url, operatorToken), session, open, decide };
+  return { url, agent, operator: client(url, operatorToken), viewer: client(url, VIEWER), session, open, decide };
 }
 
 /** A server in this process, until the test ends. */
@@ -69,15 +71,17 @@ export async function serve(body = POLICY, options = {}) {
   const server = await startServer({
     policies: load(body),
     load: async () => load(body),
-    tokens: { agent: AGENT, operator: OPERATOR },
+    tokens: { agent: AGENT, operator: OPERATOR, viewer: VIEWER },
     host: "127.0.0.1",
     port: 0,
     maxSessions: 100,
     log: () => {},
     ...options,
   });
-  onTestFinished(() => server.close());
-  return clients(server.url);
+  let closed: Promise<void> | undefined;
+  const close = () => (closed ??= server.close());
+  onTestFinished(close);
+  return { ...clients(server.url), server, close };
 }
 
 /** Gathers a stream's text. `until` waits for it to match. */

@@ -1,0 +1,31 @@
+// The HTTP API as types, for the console and other clients. Import it with `import type`.
+
+import type * as z from "zod";
+import type { Route } from "./route.js";
+import type { ROUTES } from "./routes.js";
+import type * as schemas from "./schemas.js";
+
+type Input<Schema> = Schema extends z.ZodType ? z.input<Schema> : undefined;
+type Output<Schema> = Schema extends z.ZodType ? z.output<Schema> : Schema extends string ? string : undefined;
+type Fields<Schema> = Schema extends z.ZodType ? Partial<z.output<Schema>> : unknown;
+
+/** What each of these routes takes and gives, by the name of its operation. */
+export type OperationsOf<Routes extends readonly Route[]> = {
+  [One in Routes[number] as One["operation"]]: {
+    readonly method: One["method"];
+    readonly path: One["path"];
+    readonly body: Input<NonNullable<One["body"]>>;
+    readonly query: Fields<[NonNullable<One["query"]>] extends [never] ? undefined : NonNullable<One["query"]>> & {
+      manifest?: string;
+    };
+    readonly answer: Output<NonNullable<One["answer"]>>;
+  };
+};
+
+/** `Operations["getApproval"]["answer"]`. A route with no body or no answer has `never` there. */
+export type Operations = OperationsOf<typeof ROUTES>;
+
+/** `Schemas["Approval"]`. */
+export type Schemas = {
+  [Name in keyof typeof schemas]: Output<(typeof schemas)[Name]>;
+};

@@ -1,0 +1,101 @@
+import { USER_ROLE } from "../runtime/approvals/roles.js";
+import type { ApprovalView } from "../runtime/index.js";
+import type { Caller } from "./access.js";
+import { Problem } from "./problem.js";
+import { route } from "./route.js";
+import * as schemas from "./schemas.js";
+import type { Service } from "./service.js";
+
+/** Within what proxies and clients commonly allow. */
+const LONGEST_WAIT_SECONDS = 60;
+const ANSWERING = {
+  method: "POST",
+  access: ["approver", "agent"],
+  answer: schemas.Approval,
+  errors: ["not_found", "already_answered"],
+} as const;
+
+function concerns({ person }: Caller, { approvers }: ApprovalView): boolean {
+  return !person || approvers.length === 0 || approvers.some((role) => person.roles.includes(role));
+}
+
+/** With which the caller answers. The agent's host has none, and speaks only for the user. */
+async function credentialOf({ runtime }: Service, { role, person }: Caller, id: string): Promise<string | undefined> {
+  if (role !== "agent" || (await runtime.approvals.get(id))?.approvers.includes(USER_ROLE)) return person?.credential;
+  throw new Problem("forbidden", "The agent's token answers only an open approval whose approvers include the user.");
+}
+
+export const APPROVAL_ROUTES = [
+  route({
+    operation: "listApprovals",
+    method: "GET",
+    path: "/v1/approvals",
+    summary: "List approvals, by default the open ones. An approver sees those that they may answer.",
+    access: ["approver", "viewer"],
+    query: schemas.ApprovalQuery,
+    answer: schemas.Approvals,
+    run: ({ runtime }, { caller, query }) =>
+      runtime.approvals.search({ ...query, where: (approval) => concerns(caller, approval) }),
+  }),
+  route({
+    operation: "getApproval",
+    method: "GET",
+    path: "/v1/approvals/{id}",
+    summary: "Show an approval, open or past, or wait for its answer.",
+    access: ["agent", "approver", "viewer"],
+    query: schemas.Wait,
+    answer: schemas.Approval,
+    errors: ["not_found"],
+    async run({ runtime: { approvals } }, { id, caller, query, leaving }) {
+      const found = await approvals.find(id);
+      if (!found || !concerns(caller, found)) {
+        throw new Problem("not_found", `There is no approval ${JSON.stringify(id)}.`);
+      }
+      return (
+        (query.wait &&
+          (await approvals.wait(id, { seconds: Math.min(query.wait, LONGEST_WAIT_SECONDS), signal: leaving() }))) ||
+        found
+      );
+    },
+  }),
+  route({
+    ...ANSWERING,
+    operation: "approve",
+    path: "/v1/approvals/{id}/approve",
+    summary: "Agree to a call, which then passes once. Where roles are named, with your own credential.",
+    body: schemas.Consent,
+    async run(service, { id, caller, body }) {
+      const options = { remember: body?.remember === true, note: body?.note ?? undefined };
+      return service.runtime.approvals.approve(id, await credentialOf(service, caller, id), options);
+    },
+  }),
+  route({
+    ...ANSWERING,
+    operation: "reject",
+    path: "/v1/approvals/{id}/reject",
+    summary: "Refuse a call. Where roles are named, with your own credential.",
+    body: schemas.Refusal,
+    run: async (service, { id, caller, body }) =>
+      service.runtime.approvals.reject(id, await credentialOf(service, caller, id), { note: body?.note ?? undefined }),
+  }),
+  route({
+    operation: "enroll",
+    method: "POST",
+    path: "/v1/approvers",
+    summary: "Make a credential for a person, in place of any earlier one.",
+    access: "operator",
+    body: schemas.Enrolment,
+    answer: schemas.Credential,
+    creates: true,
+    run: async ({ runtime }, { body }) => ({ credential: await runtime.approvals.enroll(body.name, body.roles) }),
+  }),
+  route({
+    operation: "revoke",
+    method: "DELETE",
+    path: "/v1/approvers/{id}",
+    summary: "Withdraw the credential of the person of this name.",
+    access: "operator",
+    errors: ["not_found"],
+    run: ({ runtime }, { id }) => runtime.approvals.revoke(id),
+  }),
+];
