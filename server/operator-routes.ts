@@ -14,6 +14,7 @@ export const OPERATOR_ROUTES = [
     answer: schemas.Sessions,
     run: async ({ runtime: { sessions } }) => ({
       allStopped: await sessions.allStopped(),
+      blocked: await sessions.blocks(),
       sessions: await sessions.list(),
     }),
   }),

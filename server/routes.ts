@@ -4,6 +4,7 @@ import { APPROVAL_ROUTES } from "./approval-routes.js";
 import { describeRoutes } from "./openapi.js";
 import { OPERATOR_ROUTES } from "./operator-routes.js";
 import { POLICY_ROUTES } from "./policy-routes.js";
+import { RESTRICTION_ROUTES } from "./restriction-routes.js";
 import { route, type Site } from "./route.js";
 import * as schemas from "./schemas.js";
 
@@ -13,6 +14,7 @@ export const ROUTES = [
   ...AGENT_ROUTES,
   ...APPROVAL_ROUTES,
   ...OPERATOR_ROUTES,
+  ...RESTRICTION_ROUTES,
   ...POLICY_ROUTES,
   ...ACCOUNT_ROUTES,
   route({

@@ -111,6 +111,16 @@ export const Enrolment = z
 
 export const Refusal = z.strictObject({ note }).nullable().meta({ id: "Refusal" });
 
+export const Pin = z.strictObject({ profile: text }).meta({ id: "Pin" });
+
+const action = text.describe("An action's name, or `@tag`.");
+
+export const Block = z
+  .strictObject({ action, seconds: z.number().positive().nullish().describe("By default, until it is lifted.") })
+  .meta({ id: "Block" });
+
+export const Unblock = z.strictObject({ action }).meta({ id: "Unblock" });
+
 export const Rollback = z
   .strictObject({ from: text.nullish().describe("Refuse unless the policy of this hash is still in force.") })
   .meta({ id: "Rollback" });
@@ -153,6 +163,10 @@ const ruling = z.object({
 const shadow = ruling.optional().describe("What the shadow policy would have decided.");
 export const Decision = ruling.extend({ shadow }).meta({ id: "Decision" });
 
+const blocks = z.array(z.object({ action, until: seconds.optional() }));
+
+export const Tools = z.object({ tools: names }).meta({ id: "Tools" });
+
 export const Session = z
   .object({
     id: text,
@@ -165,6 +179,9 @@ export const Session = z
     data: names,
     tokens: z.number(),
     spent: dollars,
+    profile: text.optional(),
+    pinned: names.optional(),
+    blocked: blocks.optional(),
   })
   .meta({ id: "Session" });
 
@@ -222,6 +239,7 @@ export const Check = ruling
     id: text.describe("Under which to record the result."),
     approval: text.optional().describe("On an ask: the id of the pending approval."),
     note: text.optional().describe("What those who answered the ask wrote. The message ends with it."),
+    profile: text.optional().describe("Where the policy has profiles."),
     cost: dollars.optional(),
     hint: z
       .object({ kind: text, usage, parts: z.int(), cost: dollars })
@@ -234,6 +252,7 @@ export const Check = ruling
 export const Sessions = z
   .object({
     allStopped: z.boolean(),
+    blocked: blocks.describe("For all sessions."),
     sessions: z.array(z.union([Session, z.object({ id: text, problem: text })])),
   })
   .meta({ id: "Sessions" });

@@ -174,6 +174,24 @@ test("the kill switch stops one session, or every call", async () => {
   expect(await verdicts()).toEqual(["allow", "allow", "allow"]);
 });
 
+test("an operator pins a session and blocks actions, and its tools follow", async () => {
+  const { agent, operator, open, decide } = await serve(`${SHOP}
+profiles: {all: {actions: [read_page, get_order, refund]}, reading: {actions: ["@read_only"]}}
+linking: [{profile: all}]`);
+  const { path, check } = await open();
+  await operator(`POST ${path}/pin`, { profile: "reading" });
+  expect((await agent(`GET ${path}/tools`)).body.tools.sort()).toEqual(["get_order", "read_page"]);
+  expect((await operator(`POST ${path}/pin`, { profile: "other" })).status).toBe(400);
+  await operator(`POST ${path}/unpin`);
+  for (const scope of [path, "/v1"]) {
+    await operator(`POST ${scope}/block`, { action: "refund", seconds: 60 });
+    expect((await check("refund", { amount: 1 })).reason).toBe("ACTION_BLOCKED");
+    expect((await decide(refund(1))).verdict).toBe(scope === path ? "allow" : "deny");
+    await operator(`POST ${scope}/unblock`, { action: "refund" });
+    expect(await check("refund", { amount: 1 })).toMatchObject({ verdict: "allow", profile: "all" });
+  }
+});
+
 test("a reload changes the live and the shadow policy under running sessions", async () => {
   const { agent, operator, open, decide } = await serve(POLICY, {
     policies: { ...load(POLICY), shadow: load(SHOP) },
