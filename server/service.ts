@@ -6,9 +6,11 @@ import { type Decision, ENGINE_ERROR, refusal } from "../ir/decision.js";
 import type { Policy } from "../ir/policy.js";
 import { refuseEnrolledUsers } from "../runtime/approvals/approvers.js";
 import { exactEngine } from "../runtime/exact-engine.js";
-import { logEvent } from "../runtime/facilities.js";
+import { logEvent, secondsNow } from "../runtime/facilities.js";
 import { type Facilities, memoryStore, type Policies } from "../runtime/index.js";
+import { readControl, SHARED } from "../runtime/registry.js";
 import { Runtime } from "../runtime/runtime.js";
+import { blocked, blocksIn, currentIn } from "../runtime/session/restrictions.js";
 import { isTraced, traceDecision } from "../runtime/tracing.js";
 import { PolicyArchive, type Rollback, type SourceText } from "./archive.js";
 import { Metrics } from "./metrics.js";
@@ -119,8 +121,19 @@ export class Service {
     const tracedFrom = isTraced() && performance.now();
     let decision: ReturnType<Decide>;
     try {
-      if (await this.runtime.sessions.allStopped()) decision = STOPPED;
+      const { stopped, blocks } = await this.facilities.store.read((transaction) => {
+        const shared = transaction.space(SHARED);
+        return {
+          stopped: readControl(shared).stopped,
+          blocks: blocksIn(currentIn(shared, secondsNow(this.facilities))),
+        };
+      });
+      if (stopped) decision = STOPPED;
       else decision = member(request, "sessionFacts") == null ? this.#decide(request) : FORGED;
+      if (blocks.length > 0) {
+        const action = this.runtime.policy.actions.find(({ name }) => name === decision.action);
+        decision = blocked({ pins: [], blocks }, action) ?? decision;
+      }
     } catch (error) {
       decision = { ...ENGINE_ERROR, message: `The call is denied after a fault. ${(error as Error).message}` };
     }
