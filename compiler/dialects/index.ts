@@ -5,16 +5,29 @@ import { type ManifestDocument, manifestSchema } from "../document/schema.js";
 import { amend, derive, isMapping, type Tree } from "../document/tree.js";
 import { fromGateway } from "./v1-gateway.js";
 import { fromLists, LIST_NAMES } from "./v1-lists.js";
+import { fromProvenance } from "./v1-provenance.js";
+import { fromRuntime } from "./v1-runtime.js";
 import { fromSchema } from "./v1-schema.js";
 import { fromSuite } from "./v2-suite.js";
 
-export type Dialect = "v1-gateway" | "v1-lists" | "v1-schema" | "v2-suite" | "v2";
+export type Dialect = "v1-gateway" | "v1-lists" | "v1-provenance" | "v1-runtime" | "v1-schema" | "v2-suite" | "v2";
 
 const VERSION = "2.0";
 
 /** YAML reads an unquoted `2.0` as a number. */
 function isCurrent(version: Tree | undefined): boolean {
   return version?.value === VERSION || version?.value === 2;
+}
+
+function someEntryHas(section: Tree | undefined, ...keys: string[]): boolean {
+  return section?.items().some(({ children }) => keys.some((key) => children.has(key))) ?? false;
+}
+
+/** The two files that `ahc migrate` joins. Neither is a manifest by itself. */
+export function linkingPartOf({ children }: Tree): "policy" | "index" | undefined {
+  if (isCurrent(children.get("version")) || children.has("actions")) return undefined;
+  if (someEntryHas(children.get("rules"), "if", "then", "default")) return "policy";
+  return Array.isArray(children.get("profiles")?.value) ? "index" : undefined;
 }
 
 /** Each dialect has two marks, so that a slip in one of them is reported in the dialect's own terms. */
@@ -25,6 +38,9 @@ export function dialectOf({ children }: Tree): Dialect {
     if (isList("capabilities")) return "v1-gateway";
     if (isList("actions") || isList("trust_channels")) return "v1-schema";
     if (!children.has("actions") && LIST_NAMES.some((name) => children.has(name))) return "v1-lists";
+    if (!children.has("actions") && someEntryHas(children.get("rules"), "tool")) return "v1-provenance";
+    const actions = children.get("actions");
+    if (someEntryHas(actions, "type", "requires") && !someEntryHas(actions, "action_class")) return "v1-runtime";
   }
   return children.has("suite") || children.has("capabilities") ? "v2-suite" : "v2";
 }
@@ -42,6 +58,8 @@ function withVersion(root: Tree, report: Report): Tree {
 const CONVERTERS: Readonly<Record<Dialect, (root: Tree, report: Report) => Tree | null>> = {
   "v1-gateway": fromGateway,
   "v1-lists": fromLists,
+  "v1-provenance": fromProvenance,
+  "v1-runtime": fromRuntime,
   "v1-schema": fromSchema,
   "v2-suite": (root, report) => fromSuite(withVersion(root, report), report),
   v2: withVersion,
@@ -58,6 +76,11 @@ export function toDocument(root: Tree, report: Report): Tree<ManifestDocument> |
   if (!isMapping(root.value)) {
     const message = `a manifest must be a mapping of sections, but this is ${describeValue(root.value)}`;
     report(errorAt(root.span, message, `start with version: "${VERSION}" and actions, or run ahc init`));
+    return null;
+  }
+  if (linkingPartOf(root)) {
+    const hint = "ahc migrate joins a linking policy, its profile index and their manifests into one manifest";
+    report(errorAt(root.span, "this file picks or lists other manifests, and is none itself", hint));
     return null;
   }
   const converted = CONVERTERS[dialectOf(root)](root, report);

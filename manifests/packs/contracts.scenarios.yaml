@@ -35,3 +35,9 @@ scenarios:
     context: {production_data: true}
     expect: ask
     rule: critical-risk
+  - name: activating a contract that publishes asks
+    steps:
+      - {tool: create_intent, args: {id: IC-004, capabilities: [publish_release]}, expect: ask, approved: true}
+      - {tool: set_state, args: {id: IC-004, state: Published}, expect: ask, rule: publishing-contract}
+      - {tool: set_state, args: {id: IC-004, state: Active}, expect: ask, rule: publishing-contract, approved: true}
+      - {tool: set_state, args: {id: IC-004, state: Published}, expect: allow}

@@ -75,6 +75,7 @@ actions:
 
 counters:
   contract_state: {actions: [set_state], by: args.id, last: args.state}
+  publishing: {actions: ["@stage"], when: '"publish_release" in args.capabilities', by: args.id}
 
 rules:
   - {id: contract-id-taken, actions: ["@stage"], when: exists(args.id), verdict: deny, message: A contract with this id exists.}
@@ -124,3 +125,12 @@ rules:
     verdict: ask
     approvers: *two
     message: This contract asks for a high-risk capability.
+  # A draft can skip Active, and must not skip this with it.
+  - id: publishing-contract
+    actions: [set_state]
+    when: >-
+      counters.publishing[args.id] > 0 && args.state in ["Active", "Frozen", "Published"]
+      && counters.contract_state[args.id] in ["", "Draft"]
+    verdict: ask
+    approvers: [project_lead, release_manager]
+    message: This contract publishes a release.

@@ -51,6 +51,8 @@ test.skipIf(!hasShared)("each of upstream's manifests migrates to the same polic
   const files = readdirSync(sharedPath("upstream"), { recursive: true }).filter((file) => file.endsWith(".yaml"));
   expect(files.length).toBeGreaterThan(0);
   for (const file of files) expectLossless(readFileSync(sharedPath(`upstream/${file}`), "utf8"));
+  for (const folder of ["v1-runtime", "provenance"].map((name) => sharedPath(`upstream-more/${name}`)))
+    for (const file of readdirSync(folder)) expectLossless(readFileSync(join(folder, file), "utf8"));
 });
 
 describe("ahc migrate", () => {

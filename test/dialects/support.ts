@@ -3,7 +3,7 @@ import { compile } from "../../compiler/index.js";
 import { referenceEngine } from "../../ir/reference.js";
 import { projectPath } from "../support/cli.js";
 
-export const DIALECTS = ["lists", "gateway", "schema", "suite"];
+export const DIALECTS = ["lists", "gateway", "schema", "suite", "provenance", "runtime"];
 
 export const fixture = (name) => readFileSync(projectPath(`test/dialects/fixtures/${name}.yaml`), "utf8");
 

@@ -7,6 +7,7 @@ import type { Dict } from "../../ir/data.js";
 import type { Spent } from "../../runtime/call.js";
 import { readSpent } from "../../runtime/cost/spent.js";
 import { TRACE_CHANNEL } from "../simulate.js";
+import { isBenchmark, readBenchmark } from "./benchmark.js";
 import type { Scenario, ScenarioStep } from "./scenario.js";
 import { call, type ScenarioDocument, type StepDocument, scenariosSchema } from "./schema.js";
 
@@ -133,9 +134,12 @@ export function readScenarios(text: string, file: string): ScenarioFile {
     if (diagnostic.severity === "error") errors.set(`${diagnostic.span.start}:${diagnostic.message}`, diagnostic);
   };
   const written = parseYaml({ name: file, text }, report);
-  const root = written && isMapping(written.value) ? conform(written, scenariosSchema, report) : null;
-  const items = errors.size === 0 ? (root?.get("scenarios")?.items() ?? []) : [];
-  const scenarios = items.map((item) => toScenario(item, root?.value.context, report));
+  const readList = (list: Tree): Scenario[] => {
+    const root = isMapping(list.value) ? conform(list, scenariosSchema, report) : null;
+    const items = errors.size === 0 ? (root?.get("scenarios")?.items() ?? []) : [];
+    return items.map((item) => toScenario(item, root?.value.context, report));
+  };
+  const scenarios = !written ? [] : isBenchmark(written) ? readBenchmark(written, report) : readList(written);
   if (written && errors.size === 0 && scenarios.length === 0) {
     report(errorAt(written.span, "this file has no scenario", 'list them under "scenarios"'));
   }

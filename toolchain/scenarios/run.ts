@@ -55,7 +55,8 @@ export async function runScenario({ policy, engine }: LoadedPolicy, scenario: Sc
       for (const channel of step.taint) await root.taint(channel);
       while (agents.length <= step.depth) agents.push(await (agents.at(-1) as Session).spawn());
 
-      const session = agents[step.depth] as Session;
+      const agent = agents[step.depth] as Session;
+      const session = step.trust === undefined ? agent : await agent.spawn({ trust: step.trust });
       const first = await session.check(step.call);
       const { id: _id, approval: _approval, ...decision } = first;
       steps.push({ step, decision, request: stage.request });

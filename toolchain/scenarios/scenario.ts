@@ -24,6 +24,10 @@ export interface ScenarioStep {
   readonly taint: readonly string[];
   readonly data: readonly string[];
   readonly depth: number;
+  /** In upstream's benchmark: where the call comes from, and the level and taint that it states for itself. */
+  readonly arrival?: { readonly channel: string; readonly trust?: string; readonly taint?: boolean };
+  /** The call is made by a sub-agent of this level. */
+  readonly trust?: string;
   /** Milliseconds since 1970. */
   readonly at?: number;
   /** Null for a step that only sets the scene, and so must go through. */
@@ -36,6 +40,9 @@ export interface Scenario {
   readonly name: string;
   readonly file: string;
   readonly line: number;
+  /** In upstream's benchmark: the name of the manifest that it is meant for, and what arrives on its channel. */
+  readonly manifest?: string;
+  readonly input?: string;
   readonly prompt?: string;
   readonly actor?: string;
   readonly trust?: string;
