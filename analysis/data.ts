@@ -40,10 +40,7 @@ export function isPresent({ place, shape }: Data): Formula {
   if (!shape) return place.has;
   if (!("as" in shape)) return place.is("items" in shape ? "list" : "dict");
   const isString = place.is("string");
-  if (shape.as === "time") {
-    const { script } = place;
-    return script.all([isString, script.once(`${place.name} is a time in ${shape.zone}`, () => script.flag())]);
-  }
+  if (shape.as === "time") return place.flag(`time ${shape.zone}`);
   if (shape.as === "shell" || (place.typed && place.written === undefined)) return isString;
   const reading = place.reading(shape.as, shape.base);
   const { script } = place;
@@ -52,16 +49,29 @@ export function isPresent({ place, shape }: Data): Formula {
   return script.all([isString, script.once(`${key} parses`, () => script.flag({ kind: "parses", reading }))]);
 }
 
+/** The list of a map's keys. */
+export function entriesOf(map: RequestPlace): RequestPlace {
+  if (!map.hidden.has("entries")) map.script.implies(map.part("entries").hasItems(), map.is("dict"));
+  return map.part("entries");
+}
+
+/** What a map holds under one of those keys. */
+export function memberAt(key: RequestPlace): RequestPlace {
+  if (!key.hidden.has("member")) key.script.assert(key.part("member", false).has.smt);
+  return key.part("member");
+}
+
 export function isWhollyParsed(place: RequestPlace, shape: ParseShape): Formula {
   const { script } = place;
   const data = dataAt(place, shape);
+  const fails = (part: RequestPlace, as: ParseShape): Formula => script.not(isWhollyParsed(part, as));
   const inner =
     "items" in shape
-      ? [script.not(place.some(`fails ${data.key}`, (item) => script.not(isWhollyParsed(item, shape.items))))]
+      ? [script.not(place.some(`fails ${data.key}`, (item) => fails(item, shape.items)))]
       : "fields" in shape
         ? shape.fields.map((field) => isWhollyParsed(place.field(field.name), field.shape))
         : "values" in shape
-          ? [script.once(`${data.key} parses`, () => script.flag())]
+          ? [script.not(entriesOf(place).some(`fails ${data.key}`, (key) => fails(memberAt(key), shape.values)))]
           : [];
   return script.any([script.not(place.has), script.all([isPresent(data), ...inner])]);
 }

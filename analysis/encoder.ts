@@ -1,10 +1,12 @@
 import { type Expression, type ExpressionOf, type Type, typeOf } from "../ir/expression.js";
 import type { TestOperator, ValueOperator } from "../ir/operators.js";
 import { codePointLength } from "../ir/text.js";
+import { readDial } from "./calendar.js";
 import { always, either, inSomeCase, mapCases, truth } from "./cases.js";
 import * as data from "./data.js";
 import type { Interner } from "./interner.js";
-import { areEqual, areSameList, includes, listTerm, reaches, sizeOf, someItem, truthOf } from "./lists.js";
+import { areEqual, areSameList, includes, listTerm, reaches, sizeOf, someItem, totalOf, truthOf } from "./lists.js";
+import { indicesOf, keysOf, lookUp } from "./lookups.js";
 import { calculate, compare, numberTerm } from "./numbers.js";
 import type { Meaning } from "./place.js";
 import { RequestPlace } from "./place.js";
@@ -20,7 +22,7 @@ export class Encoder {
   readonly script = new Script<Meaning>();
   readonly request = new RequestPlace(this.script);
   readonly #values = new Map<string, Value>();
-  readonly #written = new Map<string, RequestPlace>();
+  readonly #outside = new Map<string, RequestPlace>();
 
   constructor(readonly interner: Interner) {}
 
@@ -87,12 +89,19 @@ export class Encoder {
             : { keep: (item: Value): Formula => this.formula(body, bound(item)) };
         return always({ kind: "mapped", key, list: operand(0), ...step });
       }
-      case "at":
+      case "at": {
+        const look = (container: Term, key: Term): Value =>
+          lookUp(script, container, key, node.type) ?? this.#anyValue(`${container.key} at ${key.key}`, node.type);
+        return map((container) => mapCases(script, operand(1), (key) => look(container, key)));
+      }
       case "keys":
+        return map((term) => always(keysOf(script, term)));
       case "indices":
+        return map((list) => indicesOf(script, list) ?? this.#anyValue(`indices of ${list.key}`, typeOf(node)));
       case "sum":
+        return map((list) => totalOf(script, list, "sum", "", (item) => item));
       case "calendar":
-        return this.#anyValue(this.#key(node, variables), typeOf(node));
+        return map((time) => always(readDial(script, time, node.zone, node.part)));
       case "length":
         return map((term) => always(this.#length(term)));
       case "lowerAscii":
@@ -181,9 +190,9 @@ export class Encoder {
   /** A value that is tied to nothing but its expression. What is proved of it holds, but its witnesses may fail. */
   #anyValue(key: string, type: Type): Value {
     const { script } = this;
-    if (type !== "number") return data.asType(dataAt(new RequestPlace(script)), type);
+    if (type !== "number") return data.asType(dataAt(this.#placeFor(key)), type);
     const smt = script.numberOnce(`any ${key}`, "Real", () => {});
-    return always(numberTerm(smt, {}));
+    return always(numberTerm(smt, { reals: [smt] }));
   }
 
   #length(term: Term): Term {
@@ -195,9 +204,15 @@ export class Encoder {
 
   #placeOf(term: Term): RequestPlace {
     if (term.kind !== "constant") return data.sentPlace(term);
-    const place = this.#written.get(term.key) ?? new RequestPlace(this.script, undefined, true);
+    const place = this.#placeFor(term.key, true);
     place.written = term.value as string;
-    this.#written.set(term.key, place);
+    return place;
+  }
+
+  /** A place outside the request. */
+  #placeFor(key: string, typed = false): RequestPlace {
+    const place = this.#outside.get(key) ?? new RequestPlace(this.script, undefined, typed);
+    this.#outside.set(key, place);
     return place;
   }
 }

@@ -1,4 +1,4 @@
-import type { Ingredients, Meaning, Quantifier, RequestPlace, Slot } from "./place.js";
+import type { Ingredients, Meaning, Quantifier, RequestPlace, Slot, Total } from "./place.js";
 import type { Formula, Model } from "./script.js";
 
 /** The part of a model that makes a goal true. The rest of the request can be left out, so witnesses are small. */
@@ -9,6 +9,7 @@ export class Implicant {
   readonly sized = new Set<RequestPlace>();
   readonly slots = new Set<Slot>();
   readonly numbers: Ingredients[] = [];
+  readonly totals = new Set<Total>();
   /** Quantifiers that the model makes true without an item to show for it. */
   readonly unsupported: { readonly place: RequestPlace; readonly quantifier: Quantifier }[] = [];
   readonly #needed = new Set<Formula>();
@@ -48,19 +49,36 @@ export class Implicant {
       case "parses":
         this.#use(meaning.reading.place);
         break;
-      case "arithmetic": {
-        const { values = [], sizes = [], lengths = [] } = meaning.of;
-        this.numbers.push(meaning.of);
-        for (const place of [...values, ...sizes, ...lengths.map(({ text }) => text.reading.place)]) this.#use(place);
-        for (const place of sizes) {
-          this.sized.add(place);
-          const [first] = place.slots;
-          if (first && this.model.holds(first.present)) this.#useSlot(place, first);
-        }
+      case "arithmetic":
+        this.#count(meaning.of);
         break;
-      }
+      case "slot":
+        if (value) this.#useSlot(meaning.place, meaning.place.slots[meaning.position] as Slot);
+        break;
       case "some":
         this.#quantify(meaning.place, meaning.quantifier, value);
+    }
+  }
+
+  #count(of: Ingredients): void {
+    const { values = [], sizes = [], lengths = [], totals = [] } = of;
+    this.numbers.push(of);
+    for (const place of [...values, ...sizes, ...lengths.map(({ text }) => text.reading.place)]) this.#use(place);
+    for (const place of sizes) {
+      this.sized.add(place);
+      const [first] = place.slots;
+      if (first && this.model.holds(first.present)) this.#useSlot(place, first);
+    }
+    for (const total of totals.filter((each) => !this.totals.has(each))) {
+      this.totals.add(total);
+      for (const [position, slot] of total.place.slots.entries()) {
+        if (!this.model.holds(slot.present)) break;
+        this.#useSlot(total.place, slot);
+        for (const part of total.parts[position]?.filter(({ when }) => this.model.holds(when)) ?? []) {
+          this.#needed.add(part.when);
+          this.#count(part.of);
+        }
+      }
     }
   }
 

@@ -1,12 +1,13 @@
 import type { Scalar } from "../ir/expression.js";
-import { always, inSomeCase, mapCases, truth } from "./cases.js";
+import { always, either, inSomeCase, mapCases, truth } from "./cases.js";
 import { asType, someString } from "./data.js";
-import { calculate, compare, numberTerm } from "./numbers.js";
-import type { RequestScript } from "./place.js";
+import { calculate, compare, countTerm } from "./numbers.js";
+import type { RequestPlace, RequestScript, Slot } from "./place.js";
 import { type Formula, YES } from "./script.js";
-import { constant, dataAt, expectTerm, keyOf, type Term, type Value } from "./terms.js";
+import { constant, dataAt, expectTerm, keyOf, type Term, type TermOf, type Value } from "./terms.js";
 import { oneOf } from "./text/tests.js";
 import { relate, testTerm } from "./texts.js";
+import { addUp, anyTotal, type Measure } from "./totals.js";
 
 export function truthOf(term: Term): Formula {
   return term.kind === "constant" ? truth(term.value === true) : expectTerm(term, "truth").formula;
@@ -39,10 +40,29 @@ export function someItem(script: RequestScript, list: Term, key: string, body: (
     case "strings":
       return someString(list.place, list.withKeys, key, body);
     default: {
-      const { place, shape, item } = expectTerm(list, "items");
-      return place.some(`${list.key} ${key}`, (slot) => body(asType(dataAt(slot, shape), item)));
+      const items = expectTerm(list, "items");
+      return items.place.some(`${list.key} ${key}`, (slot) => body(itemAt(items, slot)));
     }
   }
+}
+
+export function itemAt({ place, shape, item }: TermOf<"items">, slot: RequestPlace): Value {
+  return item === "index" ? always(indexOf(place, slot)) : asType(dataAt(slot, shape), item);
+}
+
+/** Where in the list a slot's item stands. */
+export function indexOf(list: RequestPlace, item: RequestPlace): Term {
+  const { script, slots } = list;
+  const index = script.numberOnce(`index of ${item.name}`, "Int", (name) => {
+    const own = slots.find(({ place }) => place === item) as Slot;
+    script.assert(`(=> ${own.present.smt} (< (- 1) ${name} ${list.number("size")}))`);
+    for (const { present, place } of slots) {
+      const other = place.numbers.get("index");
+      if (other) script.assert(`(=> (and ${own.present.smt} ${present.smt}) (distinct ${name} ${other}))`);
+    }
+    item.numbers.set("index", name);
+  });
+  return countTerm(index, { sizes: [list] });
 }
 
 export function includes(script: RequestScript, list: Term, item: Term): Formula {
@@ -70,17 +90,31 @@ export function sizeOf(script: RequestScript, list: Term): Value {
       );
     }
     case "items":
-      return always(numberTerm(`(to_real ${list.place.number("size")})`, { sizes: [list.place] }));
+      return always(countTerm(list.place.number("size"), { sizes: [list.place] }));
     default: {
-      // Of the strings in some data, and of what a filter keeps, only whether there are any is tied to the request.
       const any = someItem(script, list, "any", () => YES);
-      const count = script.numberOnce(list.key, "Int", (name) => script.assert(`(< 0 ${name})`));
-      return [
-        { when: any, term: numberTerm(`(to_real ${count})`, {}) },
-        { when: script.not(any), term: constant(0) },
-      ];
+      const count = totalOf(script, list, "count", "", () => always(constant(1)));
+      const isPositive = inSomeCase(script, count, (term) => compare(script, "<", constant(0), term));
+      script.assert(`(= ${any.smt} ${isPositive.smt})`);
+      return either(script, any, count, always(constant(0)));
     }
   }
+}
+
+/** What `weigh` gives for each item, added up. Only for a list of the request is that tied to its items. */
+export function totalOf(
+  script: RequestScript,
+  list: Term,
+  measure: Measure,
+  key: string,
+  weigh: (item: Value) => Value,
+): Value {
+  const ownKey = `${list.key} ${key}`;
+  if (list.kind === "items") return always(addUp(list.place, measure, ownKey, (slot) => weigh(itemAt(list, slot))));
+  if (list.kind !== "mapped") return always(anyTotal(script, measure, ownKey));
+  const weighKept = (item: Value): Value =>
+    either(script, list.keep?.(item) ?? YES, weigh(list.make?.(item) ?? item), always(constant(0)));
+  return mapCases(script, list.list, (term) => totalOf(script, term, measure, ownKey, weighKept));
 }
 
 /** Slots have no order, so this is an atom that implies equal sizes and members. */

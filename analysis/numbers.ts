@@ -18,11 +18,11 @@ export function numberTerm(smt: string, of: Ingredients): TermOf<"number"> {
   return { kind: "number", key: smt, smt, of };
 }
 
-function asNumber(term: Term): TermOf<"number"> {
+export function asNumber(term: Term): TermOf<"number"> {
   return term.kind === "constant" ? numberTerm(doubleToSmt(term.value as number), {}) : expectTerm(term, "number");
 }
 
-function mix(left: Ingredients, right: Ingredients): Required<Ingredients> {
+export function mix(left: Ingredients, right: Ingredients): Required<Ingredients> {
   const both = <Item>(first: readonly Item[] = [], second: readonly Item[] = []): Item[] => [
     ...new Set([...first, ...second]),
   ];
@@ -31,7 +31,20 @@ function mix(left: Ingredients, right: Ingredients): Required<Ingredients> {
     sizes: both(left.sizes, right.sizes),
     lengths: both(left.lengths, right.lengths),
     operations: both(left.operations, right.operations),
+    totals: both(left.totals, right.totals),
+    reals: both(left.reals, right.reals),
+    dials: both(left.dials, right.dials),
   };
+}
+
+/** A whole number so small that no sum of such rounds. */
+function isCount(term: Term): boolean {
+  if (term.kind !== "constant") return term.kind === "number" && term.isCount === true;
+  return Number.isInteger(term.value) && Math.abs(term.value as number) < 2 ** 32;
+}
+
+export function countTerm(whole: string, of: Ingredients): TermOf<"number"> {
+  return { ...numberTerm(`(to_real ${whole})`, of), isCount: true };
 }
 
 export function calculate(script: RequestScript, op: keyof typeof SYMBOLS, first: Term, second: Term): Term {
@@ -41,10 +54,14 @@ export function calculate(script: RequestScript, op: keyof typeof SYMBOLS, first
   const [left, right] = [asNumber(first), asNumber(second)];
   const operands = [left.smt, right.smt] as const;
   const exact = `(${SYMBOLS[op]} ${(op === "subtract" ? operands : operands.toSorted()).join(" ")})`;
+  if (op !== "multiply" && isCount(first) && isCount(second)) {
+    const whole = script.numberOnce(exact, "Int", (name) => script.assert(`(= (to_real ${name}) ${exact})`));
+    return countTerm(whole, mix(left.of, right.of));
+  }
   const result = script.numberOnce(exact, "Real", (name) => {
     const error = `(+ (* ${RELATIVE_ERROR} (abs ${exact})) ${op === "multiply" ? ABSOLUTE_ERROR : 0})`;
     script.assert(`(<= (- ${exact} ${error}) ${name} (+ ${exact} ${error}))`);
-    script.assert(`(=> ${script.simple.smt} (= ${name} ${exact}))`);
+    script.assert(`(=> ${script.unrounded.smt} (= ${name} ${exact}))`);
   });
   return numberTerm(result, mix(mix(left.of, right.of), { operations: [{ result, operands, exact, apply }] }));
 }
@@ -74,11 +91,12 @@ export function compare(script: RequestScript, symbol: "<" | "=", first: Term, s
 /** Whole numbers give a whole result, rounded or not, so it never lies just beside the bound. */
 function keepWhole(
   script: RequestScript,
-  { smt, of: { values = [], operations = [] } }: TermOf<"number">,
+  { smt, of: { values = [], operations = [], reals = [] } }: TermOf<"number">,
   bound: number,
 ): void {
   const areWhole = values.map(({ isWhole }) => isWhole);
-  const hasFraction = operations.some(({ operands }) => operands.some((operand) => operand.includes("/")));
+  const hasFraction =
+    reals.length > 0 || operations.some(({ operands }) => operands.some((each) => each.includes("/")));
   if (operations.length === 0 || hasFraction || areWhole.includes(undefined) || !(Math.abs(bound) < 2 ** 52)) return;
   for (const below of new Set([Math.floor(bound), Math.ceil(bound) - 1])) {
     const isApart = `(or (<= ${smt} ${doubleToSmt(below)}) (>= ${smt} ${doubleToSmt(below + 1)}))`;

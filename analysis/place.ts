@@ -27,17 +27,39 @@ export interface Operation {
   readonly apply: (left: number, right: number) => number;
 }
 
+/** A count or a sum over the items of a list. */
+export interface Total {
+  readonly smt: string;
+  readonly place: RequestPlace;
+  /** What each of the slots adds, by cases. */
+  readonly parts: (readonly { readonly when: Formula; readonly of: Ingredients }[])[];
+}
+
+/** What a clock or a calendar shows at a time. */
+export interface Dial {
+  readonly smt: string;
+  readonly time: string;
+  readonly show: (seconds: number) => number;
+  /** Less than the time for which it shows one value. */
+  readonly step: number;
+}
+
 /** What a number is made of. */
 export interface Ingredients {
   readonly values?: readonly RequestPlace[];
   readonly sizes?: readonly RequestPlace[];
   readonly lengths?: readonly { readonly text: Text; readonly smt: string }[];
   readonly operations?: readonly Operation[];
+  readonly totals?: readonly Total[];
+  /** Other numbers, which need not be whole. */
+  readonly reals?: readonly string[];
+  readonly dials?: readonly Dial[];
 }
 
 /** What a request must do to give an atom its value. */
 export type Meaning =
   | { readonly kind: "shape"; readonly place: RequestPlace }
+  | { readonly kind: "slot"; readonly place: RequestPlace; readonly position: number }
   | { readonly kind: "arithmetic"; readonly of: Ingredients }
   | { readonly kind: "test"; readonly text: Text; readonly test: TextTest }
   | { readonly kind: "relation"; readonly relation: Relation; readonly left: Text; readonly right: Text }
@@ -51,7 +73,7 @@ export type RequestScript = Script<Meaning>;
 
 export type Sort = Exclude<Kind, "int">;
 
-/** One item of a list. Items that are present are different members of it. */
+/** One item of a list, in no order. A list of N items has the first N slots present, each with a different one. */
 export interface Slot {
   readonly present: Formula;
   readonly place: RequestPlace;
@@ -64,8 +86,11 @@ export interface Quantifier {
   readonly instances: Map<Slot, Formula>;
 }
 
-/** Parts that no name leads to: a shell line's record, a time's seconds, and the strings and keys that no field or slot stands for. */
-type Hidden = "shell" | `time ${string}` | "strings" | "keys";
+/**
+ * Parts that no name leads to: a shell line's record, a time's seconds, the strings and keys that no field or slot
+ * stands for, the list of a map's keys as `entries`, and under each of those its `member`.
+ */
+type Hidden = "shell" | `time ${string}` | "strings" | "keys" | "entries" | "member";
 
 const LIMIT = doubleToSmt(2 ** 53);
 
@@ -78,12 +103,13 @@ export class RequestPlace {
   readonly slots: Slot[] = [];
   readonly quantifiers: Quantifier[] = [];
   readonly hidden = new Map<Hidden, RequestPlace>();
-  readonly flags = new Map<"true" | "extra", Formula>();
-  readonly numbers = new Map<"value" | "size", string>();
+  readonly flags = new Map<"true" | "extra" | `time ${string}`, Formula>();
+  readonly numbers = new Map<"value" | "size" | "index", string>();
   /** Set on a string that a condition writes out, such as a path that starts at `context.cwd`. */
   written: string | undefined;
   /** Whether its number is whole, once that has been asked. */
   isWhole: Formula | undefined;
+  readonly #slotListeners: ((slot: Slot) => void)[] = [];
   #isListed = false;
 
   /** A `typed` place is not sent but computed, so it is always there and of the sort that is asked for. */
@@ -124,12 +150,12 @@ export class RequestPlace {
     return [...this.fields];
   }
 
-  flag(name: "true" | "extra"): Formula {
+  flag(name: "true" | "extra" | `time ${string}`): Formula {
     let flag = this.flags.get(name);
     if (!flag) {
       flag = this.#atom();
       this.flags.set(name, flag);
-      this.script.implies(flag, this.is(name === "true" ? "bool" : "dict"));
+      this.script.implies(flag, this.is(name === "true" ? "bool" : name === "extra" ? "dict" : "string"));
     }
     return flag;
   }
@@ -155,8 +181,8 @@ export class RequestPlace {
     return { key: `${this.name}${as ? JSON.stringify([as, base]) : ""}`, place: this, as, base };
   }
 
-  part(name: Hidden): RequestPlace {
-    const part = this.hidden.get(name) ?? new RequestPlace(this.script, this, true);
+  part(name: Hidden, typed = true): RequestPlace {
+    const part = this.hidden.get(name) ?? new RequestPlace(this.script, this, typed);
     this.hidden.set(name, part);
     return part;
   }
@@ -166,7 +192,7 @@ export class RequestPlace {
     return this.script.once(`${this.name} some ${key}`, () => {
       const quantifier = { body, instances: new Map() } as Quantifier & { formula: Formula };
       quantifier.formula = this.script.flag({ kind: "some", place: this, quantifier });
-      if (this.slots.length === 0) this.script.implies(this.hasItems(), this.#addSlot().present);
+      if (this.slots.length === 0) this.addSlot();
       this.quantifiers.push(quantifier);
       this.#instantiate();
       const { script } = this;
@@ -179,19 +205,27 @@ export class RequestPlace {
 
   /** Adds the slot that holds the item which makes the quantifier true, unless an earlier slot does. */
   witness({ formula, instances }: Quantifier): void {
-    this.#addSlot();
-    this.#instantiate();
+    this.addSlot();
     const { script } = this;
     script.implies(formula, script.any([...instances].map(([{ present }, meets]) => script.all([present, meets]))));
   }
 
-  #addSlot(): Slot {
-    if (this.#isListed && this.slots.length === 0) this.script.isSound = false;
-    const slot = { present: this.script.flag(), place: new RequestPlace(this.script, this) };
-    this.slots.push(slot);
-    const counts = this.slots.map(({ present }) => `(ite ${present.smt} 1 0)`);
-    this.script.assert(`(<= (+ 0 ${counts.join(" ")}) ${this.number("size")})`);
+  addSlot(): Slot {
+    const { script, slots } = this;
+    if (this.#isListed && slots.length === 0) script.isSound = false;
+    const present = script.flag({ kind: "slot", place: this, position: slots.length });
+    script.assert(`(= ${present.smt} (< ${slots.length} ${this.number("size")}))`);
+    const slot = { present, place: new RequestPlace(script, this) };
+    slots.push(slot);
+    for (const listener of [...this.#slotListeners]) listener(slot);
+    this.#instantiate();
     return slot;
+  }
+
+  /** Calls `listener` with each slot that there is or will be. */
+  forEachSlot(listener: (slot: Slot) => void): void {
+    this.#slotListeners.push(listener);
+    for (const slot of [...this.slots]) listener(slot);
   }
 
   #instantiate(): void {

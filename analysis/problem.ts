@@ -2,15 +2,17 @@ import { and, has, isLiteral, not } from "../ir/construct.js";
 import { holds } from "../ir/evaluate.js";
 import type { Expression } from "../ir/expression.js";
 import { isRequest, type Request } from "../ir/request.js";
+import { refineDials } from "./calendar.js";
 import { Encoder } from "./encoder.js";
 import { Implicant } from "./implicant.js";
 import type { Interner } from "./interner.js";
 import { refineDoubles } from "./numbers.js";
 import { ANSWERS, WELL_FORMED } from "./requests.js";
-import { type Formula, type Model, NO, Unsupported } from "./script.js";
+import { type Formula, type Model, NO, Unsupported, YES } from "./script.js";
 import { STYLES } from "./shell-line.js";
 import { shrink } from "./shrink.js";
 import { Strings } from "./strings.js";
+import { refineTotals } from "./totals.js";
 import { writeWitness } from "./witness.js";
 import type { Z3 } from "./z3.js";
 
@@ -84,7 +86,9 @@ export class Problem {
     const [wanted, fresh] = [script.flag(), script.flag()];
     script.implies(wanted, formula);
     script.implies(fresh, this.#formula(not(has(ANSWERS))));
-    for (const preferences of [[fresh, script.simple], [fresh], [script.simple], []]) {
+    const { simple, unrounded } = script;
+    const ladder = [[fresh, simple, unrounded], [fresh, unrounded], [fresh], [simple, unrounded], [unrounded], []];
+    for (const preferences of ladder) {
       // Guesses are ruled out under a flag of their own, so that no proof rests on them.
       const guessing = script.flag();
       let guesses = 0;
@@ -123,8 +127,12 @@ export class Problem {
     for (const conflict of proven) script.assert(otherwise(conflict.atoms).smt);
     if (proven.length > 0) return [];
     if (strings.conflicts.length > 0) return strings.conflicts.map((conflict) => otherwise(conflict.atoms));
+    const bounds = [...refineTotals(script, model, implicant.totals), ...refineDials(script, model, numbers)];
+    if (bounds.length > 0) return bounds.filter((bound) => bound !== YES);
     if (refineDoubles(script, model, numbers)) return [];
-    const claims = [...atoms].filter(([atom, { kind }]) => model.holds(atom) && kind !== "shape" && kind !== "parses");
+    const claims = [...atoms].filter(
+      ([atom, { kind }]) => model.holds(atom) && !["shape", "slot", "parses"].includes(kind),
+    );
     return [otherwise((claims.length > 0 ? claims : [...atoms]).map(([atom]) => atom))];
   }
 

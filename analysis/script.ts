@@ -38,8 +38,10 @@ export class Script<Meaning> {
   readonly #pending: (() => void)[] = [];
   #names = 0;
 
-  /** Assumed while a simple witness is sought: lists of like items, and arithmetic that does not round. */
+  /** Assumed while a simple witness is sought: lists of like items. */
   readonly simple: Formula = this.flag();
+  /** Assumed until only rounding could give a witness. */
+  readonly unrounded: Formula = this.flag();
 
   name(): string {
     return `n${this.#names++}`;

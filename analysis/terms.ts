@@ -7,12 +7,13 @@ import { type Formula, Unsupported } from "./script.js";
 export type Term = { readonly key: string } & (
   | { readonly kind: "constant"; readonly value: Scalar | readonly Scalar[] | undefined }
   | { readonly kind: "truth"; readonly formula: Formula }
-  | { readonly kind: "number"; readonly smt: string; readonly of: Ingredients }
+  | { readonly kind: "number"; readonly smt: string; readonly of: Ingredients; readonly isCount?: true }
   /** It is known to be none of `except`, in any letter case. */
   | { readonly kind: "text"; readonly text: Text; readonly except?: ReadonlySet<string> }
   /** With a shape, the data as parsed. */
   | { readonly kind: "data"; readonly place: RequestPlace; readonly shape?: ParseShape }
-  | { readonly kind: "items"; readonly place: RequestPlace; readonly shape?: ParseShape; readonly item: Type }
+  /** With the item `index`, the positions of the list's items. */
+  | { readonly kind: "items"; readonly place: RequestPlace; readonly shape?: ParseShape; readonly item: Type | "index" }
   | { readonly kind: "list"; readonly items: readonly Value[] }
   | { readonly kind: "concat"; readonly lists: readonly Value[] }
   /** What `filter` or `map` makes of a list. */

@@ -39,8 +39,11 @@ export function writeWitness(request: RequestPlace, implicant: Implicant, string
   }
 
   function writeString(place: RequestPlace): string {
-    const time = [...place.hidden].find(([name]) => name.startsWith("time "))?.[1].numbers.get("value");
-    if (time) return new Date(model.double(time) * 1000).toJSON() ?? "";
+    const [asTime] = [...place.flags].find(([name, isTime]) => name.startsWith("time ") && holds(isTime)) ?? [];
+    if (asTime) {
+      const seconds = place.hidden.get(asTime as `time ${string}`)?.numbers.get("value");
+      return new Date(model.double(seconds ?? "0") * 1000).toJSON() ?? "";
+    }
     const sent = strings.sentAt(place);
     const record = write(place.hidden.get("shell")) as WantedLine | undefined;
     const line = record ? writeLine(record, style) : "";
@@ -65,12 +68,32 @@ export function writeWitness(request: RequestPlace, implicant: Implicant, string
     });
     if (given) return given;
     const others = hiddenStrings(place, "strings");
-    const items: unknown[] = place.slots.filter((slot) => slots.has(slot)).map((slot) => write(slot.place) ?? null);
+    const used = usedSlots(place);
+    const items: unknown[] = used.map((item) => write(item) ?? null);
     if (others.length > 0) items.push(others.length > 1 ? others : others[0]);
     // More of the same changes no quantifier.
-    const size = sized.has(place) ? Math.min(model.double(place.number("size")), MAX_ITEMS) : 0;
-    while (items.length < size) items.push(items.length > 0 ? items[0] : place.typed ? "x" : 0);
-    return items;
+    while (items.length < sizeOf(place)) items.push(items.length > 0 ? items[0] : place.typed ? "x" : 0);
+    const positions = used.map(({ numbers }) => (numbers.has("index") ? model.double(numbers.get("index") ?? "") : -1));
+    const unplaced = items.filter((_, at) => !((positions[at] ?? -1) >= 0 && (positions[at] ?? -1) < items.length));
+    return items.map((_, at) => (positions.includes(at) ? items[positions.indexOf(at)] : unplaced.shift()));
+  }
+
+  function usedSlots(list: RequestPlace): RequestPlace[] {
+    return list.slots.flatMap((slot) => (slots.has(slot) ? slot.place : []));
+  }
+
+  function sizeOf(list: RequestPlace): number {
+    return sized.has(list) ? Math.min(model.double(list.number("size")), MAX_ITEMS) : 0;
+  }
+
+  function writeEntries(keys: RequestPlace | undefined): [string, unknown][] {
+    if (!keys) return [];
+    const entries = usedSlots(keys).map((key, at): [string, unknown] => [
+      strings.sentAt(key) ?? `key${at}`,
+      write(key.hidden.get("member")) ?? 0,
+    ]);
+    while (entries.length < sizeOf(keys)) entries.push([`key${entries.length}`, entries[0]?.[1] ?? 0]);
+    return entries;
   }
 
   function writeDict(place: RequestPlace): object {
@@ -84,7 +107,8 @@ export function writeWitness(request: RequestPlace, implicant: Implicant, string
       const others = hiddenStrings(place, "strings");
       entries.push([name, others.length > 1 ? others : (others[0] ?? 0)]);
     }
-    return Object.fromEntries([...hiddenStrings(place, "keys").map((key) => [key, null]), ...entries]);
+    const nulls = hiddenStrings(place, "keys").map((key) => [key, null]);
+    return Object.fromEntries([...nulls, ...writeEntries(place.hidden.get("entries")), ...entries]);
   }
 
   return write(request);
