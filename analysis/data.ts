@@ -76,6 +76,15 @@ export function isWhollyParsed(place: RequestPlace, shape: ParseShape): Formula 
   return script.any([script.not(place.has), script.all([isPresent(data), ...inner])]);
 }
 
+function secondsAt(place: RequestPlace, zone: string | undefined): RequestPlace {
+  const isNew = !place.hidden.has(`time ${zone}`);
+  const seconds = place.part(`time ${zone}`);
+  // A year has four digits, and an offset is less than two days.
+  if (isNew) place.script.assert(`(< (- 62167392000.0) ${seconds.number("value")} 253402473600.0)`);
+  if (isNew) place.script.assert(`(=> ${place.script.whole.smt} (<= 0.0 ${seconds.number("value")} 250000000000.0))`);
+  return seconds;
+}
+
 export function asType(data: Data, type: Type): Value {
   const { place, shape } = data;
   if (type === "data") return always(data);
@@ -85,7 +94,7 @@ export function asType(data: Data, type: Type): Value {
     return always({ kind: "items", key, place, shape: shape?.items, item: type.list });
   }
   if (shape && "as" in shape && shape.as === "time" && type === "number")
-    return either(place.script, isPresent(data), asType(dataAt(place.part(`time ${shape.zone}`)), type), emptyOf(type));
+    return either(place.script, isPresent(data), asType(dataAt(secondsAt(place, shape.zone)), type), emptyOf(type));
   if (shape) return emptyOf(type);
   if (type === "bool") return always(truthTerm(place.flag("true")));
   if (type === "number") return always(numberTerm(place.number("value"), { values: [place] }));

@@ -168,6 +168,7 @@ export class RequestPlace {
       smt = this.script.number(isValue ? "Real" : "Int");
       this.numbers.set(name, smt);
       this.script.assert(isValue ? `(<= (- ${LIMIT}) ${smt} ${LIMIT})` : `(<= 0 ${smt})`);
+      if (isValue) this.script.assert(`(=> ${this.script.whole.smt} (is_int ${smt}))`);
       this.script.assert(`(or ${this.is(isValue ? "number" : "list").smt} (= ${smt} 0))`);
     }
     return smt;

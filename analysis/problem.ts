@@ -86,9 +86,9 @@ export class Problem {
     const [wanted, fresh] = [script.flag(), script.flag()];
     script.implies(wanted, formula);
     script.implies(fresh, this.#formula(not(has(ANSWERS))));
-    const { simple, unrounded } = script;
-    const ladder = [[fresh, simple, unrounded], [fresh, unrounded], [fresh], [simple, unrounded], [unrounded], []];
-    for (const preferences of ladder) {
+    const { simple, unrounded, whole } = script;
+    const plainFirst = [[simple, unrounded, whole], [unrounded, whole], [simple, unrounded], []];
+    for (const preferences of [...plainFirst.map((plain) => [fresh, ...plain]), ...plainFirst]) {
       // Guesses are ruled out under a flag of their own, so that no proof rests on them.
       const guessing = script.flag();
       let guesses = 0;

@@ -42,6 +42,8 @@ export class Script<Meaning> {
   readonly simple: Formula = this.flag();
   /** Assumed until only rounding could give a witness. */
   readonly unrounded: Formula = this.flag();
+  /** Assumed while a witness without fractions is sought. */
+  readonly whole: Formula = this.flag();
 
   name(): string {
     return `n${this.#names++}`;
