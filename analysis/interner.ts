@@ -5,6 +5,8 @@ import { mapOperands } from "../ir/traverse.js";
 interface Interned {
   readonly id: number;
   readonly free: readonly string[];
+  /** How deep its quantifiers are nested. */
+  readonly depth: number;
 }
 
 /** Makes equal expressions one object, with definitions written out, so that two policies can be compared by `===`. */
@@ -33,11 +35,27 @@ export class Interner {
         seen.get(node) ??
         (node.op === "definition"
           ? intern(definitions.get(node.name) as Expression)
-          : this.#unique(mapOperands(node, intern)));
+          : this.#unique(this.#withPlainVariable(mapOperands(node, intern))));
       seen.set(node, result);
       return result;
     };
     return intern;
+  }
+
+  /** A bound variable is named after its depth, so that conditions which differ only in such names are one. */
+  #withPlainVariable(node: Expression): Expression {
+    if (!("variable" in node)) return node;
+    const [list, body] = node.operands;
+    const name = `#${this.entry(body).depth}`;
+    const renamed = new Map<Expression, Expression>();
+    const rename = (part: Expression): Expression => {
+      if (!this.entry(part).free.includes(node.variable)) return part;
+      const result =
+        renamed.get(part) ?? this.#unique(part.op === "variable" ? { ...part, name } : mapOperands(part, rename));
+      renamed.set(part, result);
+      return result;
+    };
+    return { ...node, variable: name, operands: [list, rename(body)] };
   }
 
   #unique(node: Expression): Expression {
@@ -47,8 +65,9 @@ export class Interner {
     if (known) return known;
     const free = new Set(node.op === "variable" ? [node.name] : inner.flatMap((entry) => entry.free));
     if ("variable" in node && !inner[0]?.free.includes(node.variable)) free.delete(node.variable);
+    const depth = inner.reduce((most, entry) => Math.max(most, entry.depth), 0) + ("variable" in node ? 1 : 0);
     this.#byKey.set(key, node);
-    this.#entries.set(node, { id: this.#entries.size, free: [...free] });
+    this.#entries.set(node, { id: this.#entries.size, free: [...free], depth });
     return node;
   }
 }
