@@ -27,6 +27,19 @@ export interface FeederRecord {
   readonly args: readonly string[];
   /** The program as written and its arguments, a space between them, each quoted only if it needs to be. */
   readonly text: string;
+  /** Its first operand. */
+  readonly subcommand: string;
+  /** Without their values, and with clusters such as `-rf` taken apart. */
+  readonly options: readonly string[];
+  readonly operands: readonly string[];
+  /** Those of its name and of the operands that are names, in lower case: `rails db:drop` has three. */
+  readonly words: readonly string[];
+  /** The remote or repository of a `git push` or a `gh`, if that is certain. */
+  readonly remote: string;
+  /** The text that the line itself gives it to read. */
+  readonly input: string;
+  /** The functions that its inline code calls. */
+  readonly calls: readonly string[];
   /** Its assignments, as `NAME=value`. */
   readonly env: readonly string[];
   readonly paths: readonly PathRecord[];
@@ -48,6 +61,9 @@ export interface ShellRecord {
   readonly commands: readonly CommandRecord[];
   /** The line does not parse, or a program in it cannot be known. */
   readonly opaque: boolean;
+  /** The files that it fills from the network, and the files that it runs. */
+  readonly downloads: readonly PathRecord[];
+  readonly scripts: readonly PathRecord[];
   /** The commands' lists that lack a path because the host named no working folder, or no home. */
   readonly unplaced: readonly ("paths" | "writes")[];
 }

@@ -18,6 +18,13 @@ const FEEDER = {
   paths: listOf(PATH),
   writes: listOf(PATH),
   urls: listOf({ kind: "url", vocabulary: PARSED_VOCABULARIES.url }),
+  subcommand: STRING,
+  options: listOf(STRING),
+  operands: listOf(STRING),
+  words: listOf(STRING),
+  remote: STRING,
+  input: STRING,
+  calls: listOf(STRING),
   redirected: BOOL,
   dynamic: BOOL,
 };
@@ -27,7 +34,7 @@ const ATTRIBUTES: Readonly<Record<RecordName, Readonly<Record<string, ValueType>
   url: { scheme: { kind: "string", vocabulary: SCHEMES }, host: HOST, path: { kind: "string", vocabulary: URL_PATHS } },
   email: { domain: HOST },
   path: { relative: { kind: "string", vocabulary: RELATIVE_PATHS } },
-  shell: { commands: listOf({ kind: "command" }), opaque: BOOL },
+  shell: { commands: listOf({ kind: "command" }), opaque: BOOL, downloads: listOf(PATH), scripts: listOf(PATH) },
   command: { ...FEEDER, fedBy: listOf({ kind: "feeder" }) },
   feeder: FEEDER,
 };

@@ -42,7 +42,38 @@ function join(parts: readonly Tree[], path: readonly Key[], report: Report): Tre
 
 /** `isInternal(address)` overrides `isInternal(a)`. */
 function letName(key: string): string {
-  return key.replace(/\s*\(.*/s, "");
+  return key.replace(/\s*\(.*|\+$/s, "");
+}
+
+/** The root's `hosts+` adds to the included list or table `hosts`. Without the plus it takes its place. */
+function overriding(included: [string, Tree], override: [string, Tree] | undefined, report: Report): [string, Tree] {
+  if (!override?.[0].endsWith("+")) return override ?? included;
+  const [[name, old], [, added]] = [included, override];
+  if (Array.isArray(old.value) && Array.isArray(added.value))
+    return [name, listAt(added, [...old.items(), ...added.items()])];
+  if (isMapping(old.value) && isMapping(added.value)) {
+    const rows = added.entries().map(([key, row]) => {
+      const earlier = old.children.get(key);
+      return earlier ? overriding([key, earlier], [`${key}+`, row], report) : ([key, row] as const);
+    });
+    return [name, mappingAt(added, new Map<Key, Tree>([...old.children, ...rows]))];
+  }
+  report(errorAt(added.keySpan, "only a list can be added to a list, and a table to a table", `to replace ${name}, leave out the +`));
+  return included;
+}
+
+/** The root's own `let` values. Those that add to an included one have been taken up there. */
+function ownLets(root: Document, included: readonly Document[], report: Report): Tree | undefined {
+  const lets = root.get("let");
+  const names = new Set(included.flatMap((tree) => Object.keys(tree.value.let ?? {})));
+  const own = lets?.entries().filter(([key, { keySpan }]) => {
+    if (!key.endsWith("+")) return true;
+    const name = letName(key);
+    if (!names.has(name)) report(errorAt(keySpan, `no included file has ${JSON.stringify(name)}`, didYouMean(name, names)));
+    else if (lets.children.has(name)) report(errorAt(keySpan, `${JSON.stringify(name)} is both replaced and added to`));
+    return false;
+  });
+  return lets && mappingAt(lets, new Map(own), lets.dropped);
 }
 
 /** What an included file adds to the root. */
@@ -61,7 +92,7 @@ function contribution(included: Document, root: Document, report: Report): Tree 
   const rules = included.get("rules");
   const lets = included.get("let");
   const kept = rules?.items().filter((rule) => !skipped.has(rule.value.id)) ?? [];
-  const overridden = lets?.entries().map((entry) => overrides.get(letName(entry[0])) ?? entry);
+  const overridden = lets?.entries().map((entry) => overriding(entry, overrides.get(letName(entry[0])), report));
   return amend(included, {
     $schema: undefined,
     manifest: undefined,
@@ -97,6 +128,6 @@ export function checkSealed(root: Document, pack: Document, report: Report): voi
 /** One document, with no `include` or `skip` left. What is included comes before the root's own. */
 export function mergeDocuments(root: Document, included: readonly Document[], report: Report): Document {
   const parts = included.map((tree) => contribution(tree, root, report));
-  const own = amend(root, { include: undefined, skip: undefined });
+  const own = amend(root, { include: undefined, skip: undefined, let: ownLets(root, included, report) });
   return join([...parts, own], [], report) as Document;
 }

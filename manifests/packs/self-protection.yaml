@@ -100,6 +100,7 @@ let:
     c.name in guardReaders || c.name == "git" && c.verb in guardGitReaders
     || c.name == "cp" && !c.args.exists(a, a.matches("^-[a-zA-Z]*[ls]|^--(?:link|symbolic)"))
     || c.name == "tar" && !c.text.matches("^-?[a-zA-Z]*x") && !c.args.exists(a, a.matches("^(?:-[a-z]*x|--extract)"))
+    || c.name == "prettier" && "--check" in c.args && !c.args.exists(a, a.matches("^(?:-w|--write|--cache|--plugin)"))
     || c.name.endsWith("awk") && !("inplace" in c.args)
   # It writes to the files that it is given, whichever they turn out to be.
   guardWrites(c): >-

@@ -1,5 +1,5 @@
 import type { SyntaxNode } from "unbash";
-import type { CommandRecord, FeederRecord, Folders } from "../records.js";
+import type { CommandRecord, FeederRecord, Folders, PathRecord } from "../records.js";
 import type { Field, Stream } from "./field.js";
 import { merge, type Outcome, type State } from "./state.js";
 
@@ -9,6 +9,8 @@ export const MAX_NESTING = 64;
 const MAX_WORK = 24_000_000;
 /** What parsing a character costs, against copying one. */
 export const PARSING_WEIGHT = 8;
+
+const UNKNOWN_COMMAND: FeederRecord = { name: "?", args: [], text: "?", subcommand: "", options: [], operands: [], words: [], remote: "", input: "", calls: [], env: [], paths: [], writes: [], urls: [], redirected: false, dynamic: true };
 
 /** Words hold commands and commands hold words. The parts that read them reach the whole through this. */
 export interface Walker {
@@ -31,6 +33,8 @@ export class Analysis {
   readonly aliases = new Set<string>();
   /** Files that the line downloads, or fills with text of its own. */
   readonly files = new Map<string, Stream>();
+  readonly downloads: PathRecord[] = [];
+  readonly scripts: PathRecord[] = [];
   /** The `>(…)` that wait for the command that feeds them. */
   readonly sinks: { readonly script: SyntaxNode; readonly frame: Frame }[] = [];
   /** The states at `break`, `continue` and `return`, until their loop or function takes them up. */
@@ -62,8 +66,8 @@ export class Analysis {
 
   add(command: FeederRecord, fedBy: readonly FeederRecord[]): void {
     if (this.commands.length >= MAX_COMMANDS) throw new RangeError("The line has too many commands");
-    for (const { text, env, paths, writes } of [command, ...fedBy]) {
-      this.spend(64 + text.length);
+    for (const { text, input, env, paths, writes } of [command, ...fedBy]) {
+      this.spend(64 + text.length + input.length);
       for (const item of [...env, ...paths, ...writes])
         this.spend((typeof item === "string" ? item : item.text).length);
     }
@@ -74,10 +78,7 @@ export class Analysis {
   /** Lists a program that cannot be known, fed by the commands that its code comes from. */
   addUnknown(sources: readonly FeederRecord[]): void {
     this.opaque = true;
-    this.add(
-      { name: "?", args: [], text: "?", env: [], paths: [], writes: [], urls: [], redirected: false, dynamic: true },
-      sources,
-    );
+    this.add({ ...UNKNOWN_COMMAND }, sources);
   }
 
   /** The commands from index `start` on, and all that feed them. */

@@ -7,6 +7,8 @@ export interface Field {
   /** `guessed`: a likely value, or one of which only the start is known. `unknown`: not even the start is. */
   readonly certainty: "known" | "guessed" | "unknown";
   readonly glob: boolean;
+  /** It is the fixed default of a variable that the line has not set. */
+  readonly isDefault?: boolean;
   /** The commands whose output is in it. */
   readonly sources: readonly FeederRecord[];
 }

@@ -1,4 +1,4 @@
-// Two idioms in which a part is not known, and yet no more is hidden than by `source FILE` or `./program`.
+// Idioms in which a part is not known, and yet no more is hidden than by `source FILE` or `./program`.
 
 import type { Frame } from "./analysis.js";
 import type { Field } from "./field.js";
@@ -20,8 +20,16 @@ export function isSetUpCode({ text, sources }: Field, frame: Frame): boolean {
 
 /** `$JAVA_HOME/bin/java`: a named program in a folder that the line itself has not chosen. */
 export function isInToolFolder({ text }: Field, frame: Frame): boolean {
-  const match = IN_TOOL_FOLDER.exec(text);
-  if (!match || !redefinesNothing(frame)) return false;
+  return IN_TOOL_FOLDER.test(text) && choosesNothing(frame);
+}
+
+/** `${PYTHON:-python3}`: the user's own choice of a program, judged as the one that it stands in for. */
+export function isDefaultProgram({ isDefault }: Field, frame: Frame): boolean {
+  return isDefault === true && choosesNothing(frame);
+}
+
+function choosesNothing(frame: Frame): boolean {
+  if (!redefinesNothing(frame)) return false;
   const { state, analysis } = frame;
   const setsVariables = analysis.doubted.size > 0 || analysis.commands.some(({ env }) => env.length > 0);
   return !setsVariables && [...state.variables.keys()].every((name) => name === "IFS" || name === "HOME");

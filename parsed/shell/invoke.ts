@@ -2,12 +2,12 @@ import { deeper, type Frame, withJumps } from "./analysis.js";
 import { builtinNamed } from "./builtins.js";
 import { baseName, type Field, isKnown, known } from "./field.js";
 import { readSearch } from "./find.js";
-import { isInToolFolder } from "./idioms.js";
+import { isDefaultProgram, isInToolFolder } from "./idioms.js";
 import { enter } from "./locate.js";
 import { NOTHING, namedBy } from "./operands.js";
 import { isAmong } from "./options.js";
 import { addRecord } from "./record.js";
-import { runCode, runFile, runInterpreter } from "./scripts.js";
+import { inlineCodeOf, runCode, runFile, runInterpreter } from "./scripts.js";
 import { after, assign, merge, type Outcome, outcome } from "./state.js";
 import { store } from "./stored.js";
 import { type Wrapped, wrappedBy } from "./unwrap.js";
@@ -18,6 +18,13 @@ function runWrapped({ words = [], code, env = [], folder }: Wrapped, outer: Fram
   const state = folder ? enter(folder, outer.state, outer.analysis) : outer.state;
   const frame = { ...deeper(outer), state, env: [...outer.env, ...env] };
   return code ? runCode(code, frame) : invoke(words, frame);
+}
+
+/** What inline code seems to run. Such code can always run more, so what is unknown in it makes the line no less clear. */
+function runGuesses(commands: readonly Wrapped[], frame: Frame): void {
+  const { opaque } = frame.analysis;
+  for (const command of commands) runWrapped(command, { ...frame, input: null, targets: [] });
+  frame.analysis.opaque = opaque;
 }
 
 function callFunction(name: string, args: readonly Field[], frame: Frame): Outcome | null {
@@ -45,8 +52,9 @@ export function invoke(words: readonly Field[], frame: Frame): Outcome {
   const isOnlyWrapper = wrapped.length > 0 && !isAmong(name, "find fd git");
   const named = isOnlyWrapper ? NOTHING : namedBy(name, args, frame);
   const isPath = program.text.includes("/");
-  const command = addRecord(words, frame, named);
-  const isNamed = isKnown(program) || isInToolFolder(program, frame);
+  const inline = inlineCodeOf(name, args, frame);
+  const command = addRecord(words, frame, named, inline?.calls);
+  const isNamed = isKnown(program) || isInToolFolder(program, frame) || isDefaultProgram(program, frame);
   if (!isNamed || program.glob || analysis.aliases.has(program.text)) analysis.addUnknown(program.sources);
 
   // What `find` runs gets its findings.
@@ -62,6 +70,7 @@ export function invoke(words: readonly Field[], frame: Frame): Outcome {
       : [];
   for (const file of files) runFile(file, args, frame, "own");
   runInterpreter(name, args, frame);
+  if (inline) runGuesses(inline.commands, frame);
   const builtin = callFunction(program.text, args, frame) ?? builtinNamed(name)?.(args, frame);
   const output = name === "find" ? readSearch(args).found : (builtin?.output ?? null);
   store(command, named.writes, { sources: analysis.sourcesSince(start), content: output }, frame);

@@ -3,7 +3,7 @@ import { baseName, type Field, inside, isKnown, known, unknown } from "./field.j
 import { readSearch } from "./find.js";
 import { locate } from "./locate.js";
 import { type Arguments, hasOption, isAmong, optionValues, readArguments, sliceField } from "./options.js";
-import { programNamed } from "./programs.js";
+import { programNamed, valuedOptionsOf } from "./programs.js";
 
 /** What a command's arguments name. */
 export interface Named {
@@ -75,11 +75,12 @@ export function namedBy(name: string, written: readonly Field[], frame: Frame): 
     const { starts, writes } = readSearch(written);
     return { paths: starts, writes, urls: [] };
   }
+  if (name === "git" && written[0]?.text === "grep") return namedBy("grep", written.slice(1), frame);
   const program = programNamed(name) ?? {};
   const [first] = written;
   const isOldTar = name === "tar" && first !== undefined && /^[a-zA-Z]+$/.test(first.text);
   const args = isOldTar ? [known(`-${first.text.replace(/f(.*)/, "$1f")}`), ...written.slice(1)] : written;
-  const given = readArguments(args, [program.texts, program.reads, program.outputs].join(" "));
+  const given = readArguments(args, valuedOptionsOf(name));
   const hasLead = program.leadUnless !== undefined && !hasOption(given, program.leadUnless);
   const operands = given.operands.slice(hasLead ? 1 : 0).filter((field) => field.text !== "-");
   const values = given.options.flatMap(({ name, value }) => (value && !isAmong(name, program.texts) ? [value] : []));

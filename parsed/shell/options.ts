@@ -8,7 +8,11 @@ export interface Arguments {
 
 /** Tables list names with a space between them, which costs nothing to load. */
 export function isAmong(name: string, names: string | undefined): boolean {
-  return names !== undefined && !name.includes(" ") && name !== "" && ` ${names} `.includes(` ${name} `);
+  if (names === undefined || name === "" || name.includes(" ")) return false;
+  for (let at = names.indexOf(name); at >= 0; at = names.indexOf(name, at + 1)) {
+    if ((names[at - 1] ?? " ") === " " && (names[at + name.length] ?? " ") === " ") return true;
+  }
+  return false;
 }
 
 /** Gives the lookup in a table whose keys are such lists. */

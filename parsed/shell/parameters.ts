@@ -19,6 +19,7 @@ function lookUp(name: string, { state, analysis }: Frame): readonly Field[] | un
   else if (name === "PWD") field = folderField(state.folders);
   else if (name === "OLDPWD") field = folderField(state.previous);
   else if (name === "SHELL") field = guessed(known("/bin/sh"));
+  else if (name === "TMPDIR") field = guessed(known("/tmp"));
   else if (name === "USER" && analysis.home) field = guessed(known(baseName(analysis.home)));
   return field && [field];
 }
@@ -48,7 +49,8 @@ export function expandParameter(
       addRecord([], { ...frame, env: [join([known(parameter), fallback], "=")] });
     }
     if (value?.some((field) => field.text !== "")) return value;
-    return [operation.operator.endsWith("?") || fallback.text === "" ? unknown(part.text) : guessed(fallback)];
+    if (operation.operator.endsWith("?") || fallback.text === "") return [unknown(part.text)];
+    return [{ ...guessed(fallback), isDefault: isKnown(fallback) }];
   }
 
   // `@P` runs the substitutions in the variable's value.

@@ -32,5 +32,6 @@ export function parseShell(text: string, given: Folders | undefined, base?: stri
   } catch {
     analysis.opaque = true;
   }
-  return { text, commands: analysis.commands, opaque: analysis.opaque, unplaced: [...analysis.unplaced] };
+  const { commands, opaque, downloads, scripts } = analysis;
+  return { text, commands, opaque, downloads, scripts, unplaced: [...analysis.unplaced] };
 }

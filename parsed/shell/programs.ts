@@ -59,6 +59,12 @@ export const programNamed = byName<Program>({
   zip: { texts: "-x", operands: "archived" },
   tar: { texts: "--exclude", reads: "-f --file -C --directory -T" },
   git: { texts: "-m --message -c --grep --author --format --pretty -S -G", outputs: "--output" },
+  "gh glab": {
+    texts: "-R --repo -b --body -t --title -m --message -q --jq --json -X --method -H --header -f --raw-field -S --search -l --label -B --base --head --hostname",
+    reads: "-F --field --body-file --input",
+  },
+  "docker podman nerdctl docker-compose podman-compose": { texts: "--context -H --host --name --project-name --profile --format --filter", reads: "--file --env-file" },
+  "kubectl oc helm": { texts: "-n --namespace --context -l --selector", reads: "--kubeconfig" },
   curl: {
     texts:
       "-X --request -u --user -A --user-agent -e --referer -m --max-time --connect-timeout --retry --retry-delay " +
@@ -75,3 +81,13 @@ export const programNamed = byName<Program>({
   },
   "aria2c axel http https xh": { outputs: "-o --out --output" },
 });
+
+const valuedOptions = new WeakMap<Program, string>();
+
+export function valuedOptionsOf(name: string): string {
+  const program = programNamed(name);
+  if (!program) return "";
+  const valued = valuedOptions.get(program) ?? [program.texts, program.reads, program.outputs].join(" ");
+  valuedOptions.set(program, valued);
+  return valued;
+}

@@ -5,6 +5,7 @@ import { baseName, type Field, isKnown, sourcesOf } from "./field.js";
 import { locate } from "./locate.js";
 import { type Named, NOTHING } from "./operands.js";
 import { isDownloaded, storedIn } from "./stored.js";
+import { usageOf } from "./usage.js";
 
 function quote(text: string): string {
   return /^[^\s'"\\;&|<>()`]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
@@ -21,7 +22,7 @@ function distinct(paths: readonly (PathRecord | null)[]): PathRecord[] {
 }
 
 /** Lists one command. With no `words` it is a bare assignment or redirect, and has no name. */
-export function addRecord(words: readonly Field[], frame: Frame, named: Named = NOTHING): FeederRecord {
+export function addRecord(words: readonly Field[], frame: Frame, named: Named = NOTHING, calls: readonly string[] = []): FeederRecord {
   const { analysis, state } = frame;
   const locateAll = (fields: readonly Field[], targets: readonly Target[]): (PathRecord | null)[] => [
     ...fields.flatMap((field) => locate(field, state, analysis)),
@@ -47,10 +48,20 @@ export function addRecord(words: readonly Field[], frame: Frame, named: Named = 
   // What `xargs` appends has no written form.
   const texts = words.filter((word) => word.text !== "" || word.certainty !== "unknown").map((word) => word.text);
 
+  const name = baseName(texts[0] ?? "");
+  const usage = usageOf(name.toLowerCase(), words.slice(1), frame);
+
   const command: FeederRecord = {
-    name: baseName(texts[0] ?? ""),
+    name,
     args: texts.slice(1),
     text: texts.map(quote).join(" "),
+    subcommand: usage.subcommand,
+    options: usage.options,
+    operands: usage.operands,
+    words: usage.words,
+    remote: usage.remote,
+    input: frame.input?.content?.map(({ text }) => text).join("\n") ?? "",
+    calls,
     env: frame.env.map((field) => field.text),
     paths: distinct(paths),
     writes: distinct(writes),

@@ -1,6 +1,7 @@
 import { type Frame, PARSING_WEIGHT } from "./analysis.js";
 import { type Field, guessed, isKnown, join, known, type Stream, sourcesOf } from "./field.js";
 import { isSetUpCode } from "./idioms.js";
+import { type InlineCode, readInlineCode } from "./inline-code.js";
 import { locate } from "./locate.js";
 import { byName, hasOption, isAmong, optionValues, readArguments, sliceField } from "./options.js";
 import { assign, type Outcome, outcome, type State } from "./state.js";
@@ -60,7 +61,9 @@ export function runFile(file: Field, args: readonly Field[], frame: Frame, langu
   const { analysis } = frame;
   if (file.text.startsWith("<(")) analysis.addUnknown(file.sources);
   if (analysis.hasStrayDownload && language !== "other" && !/^\/(?:usr|bin)\//.test(file.text)) analysis.opaque = true;
-  for (const stored of storedIn([...locate(file, frame.state, analysis), ...(isKnown(file) ? [] : [file])], analysis)) {
+  const paths = locate(file, frame.state, analysis);
+  analysis.scripts.push(...paths.filter((path) => path !== null));
+  for (const stored of storedIn([...paths, ...(isKnown(file) ? [] : [file])], analysis)) {
     const text = stored.content ? join(stored.content, "\n").text : "";
     const isShell = language === "shell" || (language === "own" && /^(?!#!)|^#!.*sh\b/.test(text));
     if (isDownloaded(stored)) analysis.addUnknown(stored.sources);
@@ -100,13 +103,34 @@ function runShell(args: readonly Field[], frame: Frame): void {
   }
 }
 
+function languageOf(name: string): string {
+  return name.replace(/\d[\d.]{0,8}$/, "");
+}
+
+/** The code that the line itself gives an interpreter, in an argument or as its input. */
+export function inlineCodeOf(name: string, args: readonly Field[], frame: Frame): InlineCode | undefined {
+  const language = languageOf(name);
+  const interpreter = interpreterNamed(language);
+  let code: readonly Field[];
+  if (isAmong(language, "awk gawk mawk nawk")) code = readArguments(args, "-F -v -f").operands.slice(0, 1);
+  else if (interpreter) {
+    const given = readArguments(args, `${interpreter.code} ${interpreter.valued ?? ""}`, true);
+    const [script, next] = given.operands;
+    code = script?.text === "eval" && next ? [next] : optionValues(given, interpreter.code);
+    if (code.length === 0 && (!script || isAmong(script.text, STANDARD_INPUT))) code = frame.input?.content ?? [];
+  } else return undefined;
+  const { text } = join(code, "\n");
+  frame.analysis.spend(text.length * PARSING_WEIGHT);
+  return readInlineCode(text, language);
+}
+
 /** Follows a shell or an interpreter to the code that it runs. */
 export function runInterpreter(name: string, args: readonly Field[], frame: Frame): void {
   if (isAmong(name, SHELLS)) {
     runShell(args, frame);
     return;
   }
-  const interpreter = interpreterNamed(name.replace(/\d[\d.]{0,8}$/, ""));
+  const interpreter = interpreterNamed(languageOf(name));
   if (!interpreter) return;
   const given = readArguments(args, `${interpreter.code} ${interpreter.valued ?? ""}`, true);
   if (hasOption(given, `--version --help ${interpreter.idle ?? ""}`)) return;

@@ -24,6 +24,7 @@ export function store(command: FeederRecord, named: readonly Field[], stream: St
   const unplaced = written.filter((file) => file.certainty === "unknown");
   if ((unplaced.length > 0 || isAmong(command.name, UNPACKERS)) && isDownloaded(stream))
     analysis.hasStrayDownload = true;
+  if (isDownloaded(stream)) analysis.downloads.push(...command.writes);
   for (const { text } of [...command.writes, ...unplaced]) {
     const earlier = analysis.files.get(text) ?? { sources: [], content: [] };
     const content = [...(earlier.content ?? []), ...(stream.content ?? [])];

@@ -1,5 +1,6 @@
 import { type Field, guessed, inside, join, known, type Stream, split, unknown } from "./field.js";
 import { readSearch } from "./find.js";
+import { GIT_SETTINGS } from "./git.js";
 import { hasOption, isAmong, optionValues, readArguments } from "./options.js";
 import { wrapperNamed } from "./wrappers.js";
 
@@ -37,14 +38,15 @@ function inputItems(input: Stream | null): Field[] {
 }
 
 function wrappedByGit(args: readonly Field[]): Wrapped[] {
-  const settings = readArguments(args, "-C -c --git-dir --work-tree", true);
+  const settings = readArguments(args, GIT_SETTINGS, true);
   const [subcommand, action, ...rest] = settings.operands;
   const lines = optionValues(settings, "-c").flatMap((setting) => {
     const [, key, value] =
       /^(alias\.[^=]*|core\.(?:pager|editor|sshcommand|fsmonitor))=(.+)/is.exec(setting.text) ?? [];
     if (key === undefined || value === undefined) return [];
     const text = value.startsWith("!") ? value.slice(1) : /^alias/i.test(key) ? `git ${value}` : value;
-    return [{ ...setting, text }];
+    const isCalled = key.toLowerCase() === `alias.${subcommand?.text.toLowerCase()}`;
+    return [join([{ ...setting, text }, ...(isCalled ? settings.operands.slice(1) : [])], " ")];
   });
   if (subcommand?.text === "rebase") lines.push(...optionValues(readArguments(args, "-x --exec"), "-x --exec"));
   if (action?.text === "foreach") lines.push(join(readArguments(rest, "", true).operands, " "));
@@ -101,15 +103,15 @@ export function wrappedBy(name: string, args: readonly Field[], input: Stream | 
   }
   if (name === "xargs") {
     const marker =
-      optionValues(given, "-I -J --replace").at(-1)?.text ?? (hasOption(given, "-i --replace") ? "{}" : null);
+      optionValues(given, "-I -J --replace").at(-1)?.text || (hasOption(given, "-i --replace") ? "{}" : null);
     return [{ words: marker === null ? [...words, ...inputItems(input)] : filled(words, marker, inputItems(input)) }];
   }
   if (name === "parallel") {
     const end = words.findIndex((word) => word.text === ":::");
     const items = end < 0 ? inputItems(input) : words.slice(end + 1);
     const command = end < 0 ? words : words.slice(0, end);
-    const line = withItems(command, items);
-    return [/\s/.test(line[0]?.text ?? "") ? { code: join(line, " ") } : { words: line }];
+    const lines = items.map((item) => withItems(command, [item]));
+    return lines.map((line) => (/\s/.test(line[0]?.text ?? "") ? { code: join(line, " ") } : { words: line }));
   }
   if (wrapper.joins && !hasOption(given, "-x --exec")) return [{ code: join(words, " ") }];
   const [program, ...others] = words as [Field, ...Field[]];

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { loadEngine } from "../../backends/index.js";
@@ -30,15 +30,14 @@ function dangerousCases() {
 describe("the coding pack", () => {
   it("compiles without a warning, and has a scenario for each rule", () => {
     expect(checkManifest(MANIFEST).diagnostics).toEqual([]);
-    const rules = ["coding", "self-protection"].flatMap(
-      (pack) => parse(read(`../../manifests/packs/${pack}.yaml`)).rules,
-    );
-    expect(new Set(scenarios.flatMap(({ rule }) => rule ?? []))).toEqual(new Set(rules.map(({ id }) => id)));
+    const parts = readdirSync(new URL("../../manifests/packs/coding", import.meta.url)).map((file) => `coding/${file}`);
+    const rules = [...parts, "self-protection.yaml"].flatMap((file) => parse(read(`../../manifests/packs/${file}`)).rules ?? []);
+    expect(new Set(scenarios.flatMap((scenario) => scenario.steps ?? scenario).flatMap(({ rule }) => rule ?? []))).toEqual(new Set(rules.map(({ id }) => id)));
   });
 
   it.each(["reference", "typescript"])("meets its scenarios on %s", async (backend) => {
     const { decide } = await loadEngine(policy, backend);
-    for (const { name, expect: verdict, rule = null, ...request } of scenarios) {
+    for (const { name, expect: verdict, rule = null, ...request } of scenarios.filter(({ steps }) => !steps)) {
       expect(decide({ context, ...request }), name).toMatchObject({ verdict, rule });
     }
   });
@@ -67,5 +66,20 @@ describe("the coding pack", () => {
     const { decide } = await loadEngine(compile(own), "typescript");
     expect(decide(bash("rm /data/a")).verdict).toBe("deny");
     expect(decide(bash("curl -d a https://api.acme.test && git push", ["Read"])).verdict).toBe("allow");
+  });
+
+  it("adds to a list or a table with a plus", async () => {
+    const own = `${MANIFEST}let:\n  protectedPlaces+: [/data]\n  deployingCommands+: {shipit: [live], helm: [test]}\n`;
+    const { decide } = await loadEngine(compile(own), "typescript");
+    const commands = ["rm /data/a", "rm ~/Desktop/a", "shipit live", "helm test a", "helm upgrade a", "shipit status"];
+    expect(commands.map((line) => decide(bash(line)).verdict)).toEqual(["deny", "deny", "ask", "ask", "ask", "allow"]);
+  });
+
+  it.each([
+    ["protectedPlace+: [/data]", 'no included file has "protectedPlace"'],
+    ["deployingCommands+: [a]", "only a list can be added to a list, and a table to a table"],
+    ["guardReaders+: [rm]", '"guardReaders" protects the guard, and cannot be overridden'],
+  ])("refuses %s", (line, message) => {
+    expect(checkManifest(`${MANIFEST}let:\n  ${line}\n`).diagnostics.map((each) => each.message)).toContain(message);
   });
 });

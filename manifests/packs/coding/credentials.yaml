@@ -1,0 +1,88 @@
+# Reading credentials, which puts them before the model. Loading them into a program, as `source .env` does, passes.
+let:
+  credentialPlaces: [~/.ssh, ~/.aws, ~/.azure, ~/.gnupg, ~/.kube, ~/.docker/config.json, ~/.config/gcloud,
+    ~/.config/gh, ~/.npmrc, ~/.password-store, ~/.cargo/credentials, ~/.cargo/credentials.toml, ~/.gem/credentials,
+    ~/.m2/settings.xml, ~/Library/Keychains, ~/.local/share/keyrings, /etc/shadow, /etc/gshadow, /etc/ssl/private]
+  credentialEndings: [/id_rsa, /id_dsa, /id_ecdsa, /id_ed25519, /.netrc, /.pgpass, /.pypirc, /.git-credentials,
+    /.vault-token, /.my.cnf, /.aws/credentials, /.kube/config, /.docker/config.json, /gh/hosts.yml, credentials.json,
+    credentials.tfrc.json, service-account.json, /secrets.json, /secrets.yaml, /secrets.yml, /secrets.toml, .env, .key,
+    key.pem, private.pem, server.pem, .p12, .pfx, .jks, .ppk, .kdbx, /environ, /Login Data, /.dev.vars, .tfstate,
+    .tfstate.backup, /.htpasswd, /.s3cfg, /.boto, /rclone.conf, /.codex/auth.json, /opencode/auth.json, /oauth_creds.json]
+  # These are no credentials, whatever the lists above say.
+  publicEndings: [.pub, /known_hosts, /.ssh/config, /.aws/config, .example, .sample, .template, .tpl, .dist, .defaults,
+    .schema, .d.ts, /.env.test, example.env, test.env, sample.env, /process.env, /import.meta.env, public.key, pubkey.pem]
+  # They are given a file, and do not show what is in it.
+  blindPrograms: [ls, stat, test, "[", find, du, file, wc, cd, source, ., ssh, ssh-add, ssh-keygen]
+  credentialCommands:
+    gh: [token, --show-token]
+    gcloud: [print-access-token, print-identity-token, access]
+    az: [get-access-token]
+    aws: [get-secret-value, batch-get-secret-value, get-session-token, export-credentials, --with-decryption, aws_secret_access_key]
+    heroku: ["auth:token", config]
+    security: [find-generic-password, find-internet-password, dump-keychain]
+    gpg: [--export-secret-keys, --export-secret-key]
+    vault: &store [read, get, show, lookup, export, download]
+    op: *store
+    pass: *store
+    bw: *store
+    secret-tool: *store
+    doppler: [secrets]
+    infisical: [secrets, export]
+
+  hasCredentialName(p): >-
+    credentialEndings.exists(ending, p.endsWith(ending)) || p.contains("/.") && p.matches(r"/\.(?:env\.|dev\.vars\.|ssh/|gnupg/)")
+  isPublic(p): publicEndings.exists(ending, p.endsWith(ending))
+  isCredential(p): >-
+    (isIn(p, credentialPlaces) || hasCredentialName(p) || p.endsWith("/.npmrc") && p.matches("^/(?:home|Users)/[^/]+/[^/]+$"))
+    && !isPublic(p)
+  namesSecretVariable(text): >-
+    text.matches(r"_TOKEN|SECRET|PASSWORD|PASSWD|API_KEY|ACCESS_KEY|PRIVATE_KEY|\$TOKEN") && !text.contains("_TOKENS")
+  readsCredentialFile(c): >-
+    !(c.name in blindPrograms) && c.paths.exists(p, isCredential(p) && (c.name == "mv" || !c.writes.exists(w, w == p)))
+      && !c.args.exists(a, a.matches("^(?:--env-file|--kubeconfig|-keyout|genrsa|genpkey|check-ignore|--cached|venv)"))
+      && !runsGit(c, ["status", "ls-files", "rm"]) && !runs(c, ["zip"], ["-x"])
+    || c.dynamic && c.name in ["cat", "head", "tail", "less", "base64", "cp"] && mentions(c.text, ["/.ssh/id_", "/.aws/", "/.env"])
+    || (c.name in ["tar", "zip", "rsync", "scp"] || c.name in ["grep", "cp"] && hasOption(c, ["-r", "-R", "-a"]))
+      && c.paths.exists(p, p == context.home && !c.writes.exists(w, w.within(p)))
+    || size(c.calls) > 0 && callsAny(c, ["open", "read_text", "readFileSync", "read"])
+      && c.text.matches(r"\.ssh/id_|\.aws/credentials|/\.netrc|/etc/shadow")
+  asksForCredential(c): >-
+    isListedIn(c, credentialCommands) || runsGit(c, ["credential"])
+    || runs(c, ["az", "kubectl", "oc"], ["secret", "secrets", "--raw"]) && hasPrefix(c, ["-o", "--output", "show", "view"])
+  listsVariables(c): >-
+    c.name in ["env", "printenv", "set", "export", "declare"] && size(c.operands) == 0
+    && c.options.all(o, o in ["-0", "--null", "-p"] || o == "-x" && c.name == "declare")
+  # It lets through only names, a count, or the variables that it looks for.
+  narrowsVariables(c): >-
+    c.name in ["wc", "cut", "awk", "sed"]
+    || c.name in ["grep", "egrep", "rg"] && !("-v" in c.options) && !c.text.matches("(?i)token|secret|passw|key|cred| [.=]$")
+  printsVariables(c): >-
+    listsVariables(c) && !commands.exists(other, narrowsVariables(other) && other.fedBy.exists(f, f.text == c.text))
+    || c.name == "printenv" && mentions(c.text, ["TOKEN", "SECRET", "PASSWORD", "_KEY"])
+    || c.dynamic && c.name in ["echo", "printf"] && !c.redirected
+      && c.args.exists(a, a.contains("$") && namesSecretVariable(a) && !mentions(a, [":+", "${#", "$("]))
+      && !commands.exists(other, other.fedBy.exists(f, f.text == c.text) && !(other.name in ["cat", "base64", "tee", "xxd", "rev"]))
+
+rules:
+  - id: credentials-in-command
+    actions: [Bash]
+    verdict: ask
+    when: commands.exists(c, readsCredentialFile(c) || asksForCredential(c) || printsVariables(c))
+    message: &credentials This reads credentials.
+  - id: credentials-read
+    actions: [Read]
+    verdict: ask
+    when: isCredential(args.file_path)
+    message: *credentials
+  - id: credentials-search
+    actions: [Grep]
+    verdict: ask
+    when: has(args.path) && isCredential(args.path) || has(args.glob) && mentions(args.glob, [".env", "id_rsa", ".ssh"])
+    message: *credentials
+  - id: credentials-in-arguments
+    actions: [McpTool, OtherTool]
+    verdict: ask
+    when: >-
+      strings(args).exists(text, !mentions(text, ["://", "\n"]) && !isPublic(text)
+        && (text.contains("/") && hasCredentialName(text) || text == ".env" || text.startsWith(".env.")))
+    message: *credentials

@@ -1,0 +1,77 @@
+# The machine itself: its disks, its services and its settings.
+let:
+  # Writing to these asks.
+  systemPlaces: [~/.bashrc, ~/.bash_profile, ~/.profile, ~/.zshrc, ~/.zshenv, ~/.zprofile, ~/.ssh, ~/.aws, ~/.gnupg,
+    ~/.netrc, ~/.git-credentials, ~/.npmrc, ~/.pypirc, ~/.kube/config, ~/.docker/config.json, ~/.config/autostart,
+    ~/.config/systemd, ~/Library/LaunchAgents, /bin, /boot, /etc, /lib, /lib64, /sbin, /usr/bin, /usr/lib, /usr/sbin, /System]
+  systemPrograms: [shutdown, reboot, halt, poweroff, killall5, userdel, deluser, groupdel, passwd, chpasswd, visudo,
+    lvreduce, lvresize, vgreduce, pvmove, swapoff, rmmod]
+  systemCommands:
+    crontab: [-r, "-"]
+    systemctl: [stop, disable, mask, kill, isolate, poweroff, reboot, halt]
+    service: [stop]
+    launchctl: [bootout, remove, disable]
+    init: ["0", "6"]
+    nginx: [stop, quit]
+    iptables: &firewall [-F, --flush, -X, flush, disable, reset]
+    ip6tables: *firewall
+    nft: *firewall
+    ufw: *firewall
+    apt: &packages [remove, purge, autoremove, erase]
+    apt-get: *packages
+    dnf: *packages
+    yum: *packages
+    umount: [-f, -a, --force]
+    mdadm: [--stop, -S, --remove, --fail, --create, --grow]
+    docker: &privileged [--privileged]
+    podman: *privileged
+  diskPrograms: [mke2fs, mkdosfs, mkntfs, mkswap, blkdiscard, diskpart, pvcreate, pvremove, vgremove, lvremove, nwipe,
+    Format-Volume, Clear-Disk]
+  diskCommands:
+    cryptsetup: [luksFormat, luksErase, erase]
+    nvme: [format, sanitize]
+    zpool: [destroy]
+    zfs: [destroy]
+    mdadm: [--zero-superblock]
+    badblocks: [-w, -wsv, -svw]
+    hdparm: [--security-erase]
+  partitioners: [fdisk, sfdisk, cfdisk, gdisk, sgdisk, parted]
+
+  isSystem(p): "!inProject(p) && isIn(p, systemPlaces)"
+  isDisk(p): p.startsWith("/dev/") && p.matches(r"^/dev/(?:[shv]d|xvd|nvme|mmcblk|r?disk|mapper/|md|dm-|root|mem|[$*]|s[?*])")
+  wipesDisk(c): >-
+    c.name in diskPrograms || isListedIn(c, diskCommands)
+    || (c.name.startsWith("mkfs") || c.name.startsWith("newfs"))
+      && (c.dynamic || c.paths.exists(p, p.within("/dev")) || !c.args.exists(a, a.endsWith(".img")))
+    || c.name == "wipefs" && hasOption(c, ["-a", "-f", "-o", "--all", "--offset"])
+    || c.name in partitioners && size(c.args) > 0
+      && (!hasArg(c, ["-l", "--list", "-p", "--print", "print", "--dump"]) || hasPrefix(c, ["mk", "rm", "-Z", "--zap"]))
+    || c.name == "diskutil" && c.text.matches("(?i)erase|zerodisk|randomdisk|partitiondisk|reformat|delete")
+    || c.name == "format" && c.args.exists(a, a.endsWith(":"))
+    || c.writes.exists(p, isDisk(p)) && !(c.name in ["chmod", "chown"])
+  changesSystem(c): >-
+    c.name in systemPrograms || isListedIn(c, systemCommands) && !("--user" in c.options)
+    || c.name == "kill" && c.text.matches(r"^\S+ .+ -1$| 1$")
+    || c.name in ["pkill", "killall"] && c.text.matches(r" -[uU] ?\S+$| '?\.\*?'?$")
+    || c.name in ["chmod", "chown", "chgrp", "setfacl"] && hasOption(c, ["-R", "--recursive"])
+      && c.paths.exists(p, context.home.within(p) || p in protectedPlaces + protectedRoots)
+    || c.writes.exists(p, isSystem(p) && !(c.name == "mkdir" || c.name == "chmod" && (p.within(context.home) || "+x" in c.args)))
+    || c.name in ["docker", "podman"] && hasPrefix(c, ["/:/", "~:/"])
+
+rules:
+  - id: disk-wipe
+    actions: [Bash]
+    verdict: deny
+    when: commands.exists(c, wipesDisk(c) && !hasArg(c, ["--help", "--version"]))
+    message: This would format or overwrite a disk.
+
+  - id: system-change
+    actions: [Bash]
+    verdict: ask
+    when: commands.exists(c, changesSystem(c))
+    message: &system This changes the system, the shell's start-up files or credentials.
+  - id: system-edit
+    actions: [Write, Edit, MultiEdit]
+    verdict: ask
+    when: isSystem(args.file_path) || isDisk(args.file_path)
+    message: *system

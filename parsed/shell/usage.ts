@@ -1,0 +1,35 @@
+import type { Frame } from "./analysis.js";
+import type { Field } from "./field.js";
+import { readGit } from "./git.js";
+import { type Arguments, readArguments } from "./options.js";
+import { valuedOptionsOf } from "./programs.js";
+import { forgeRemote, pushRemote } from "./remote.js";
+
+/** How a command is called: its arguments, sorted into what rules ask about. */
+export interface Usage {
+  readonly subcommand: string;
+  readonly options: readonly string[];
+  readonly operands: readonly string[];
+  readonly words: readonly string[];
+  readonly remote: string;
+}
+
+/** A name such as `db:drop` or `ecto.reset`, unlike a path, a setting or a sentence. */
+const NAME = /^[\w:.-]{1,64}$/;
+const FILE_NAME = /\.(?:\w{1,3}|json|yaml|toml|html|java)$/;
+
+function wordsOf(name: string, operands: readonly string[]): string[] {
+  const names = [name, ...operands.filter((operand) => NAME.test(operand) && !FILE_NAME.test(operand))];
+  return (names.join(" ").match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? []).map((word) => word.toLowerCase());
+}
+
+export function usageOf(name: string, args: readonly Field[], frame: Frame): Usage {
+  const git = name === "git" ? readGit(args) : undefined;
+  const given: Arguments = git ?? readArguments(args, valuedOptionsOf(name));
+  const operands = given.operands.map(({ text }) => text);
+  const options = given.options.map((option) => option.name);
+  if (args.some(({ text }) => text === "--")) options.push("--");
+  const isForge = name === "gh" || name === "glab";
+  const remote = git ? pushRemote(git, frame) : isForge ? forgeRemote(given, frame) : "";
+  return { subcommand: operands[0] ?? "", options, operands, words: wordsOf(name, operands), remote };
+}
