@@ -58,7 +58,13 @@ function overriding(included: [string, Tree], override: [string, Tree] | undefin
     });
     return [name, mappingAt(added, new Map<Key, Tree>([...old.children, ...rows]))];
   }
-  report(errorAt(added.keySpan, "only a list can be added to a list, and a table to a table", `to replace ${name}, leave out the +`));
+  report(
+    errorAt(
+      added.keySpan,
+      "only a list can be added to a list, and a table to a table",
+      `to replace ${name}, leave out the +`,
+    ),
+  );
   return included;
 }
 
@@ -69,7 +75,8 @@ function ownLets(root: Document, included: readonly Document[], report: Report):
   const own = lets?.entries().filter(([key, { keySpan }]) => {
     if (!key.endsWith("+")) return true;
     const name = letName(key);
-    if (!names.has(name)) report(errorAt(keySpan, `no included file has ${JSON.stringify(name)}`, didYouMean(name, names)));
+    if (!names.has(name))
+      report(errorAt(keySpan, `no included file has ${JSON.stringify(name)}`, didYouMean(name, names)));
     else if (lets.children.has(name)) report(errorAt(keySpan, `${JSON.stringify(name)} is both replaced and added to`));
     return false;
   });

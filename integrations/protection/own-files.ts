@@ -53,7 +53,7 @@ function listOwnFiles(installation: Installation, folders: LocalFolders): OwnFil
   const settings = new Set([...AGENTS.values()].flatMap((agent) => agent.settingsFiles(projects, env)));
   const packs = join(program, "manifests", "packs");
   const written: OwnFile[] = [
-    ...manifests.map((path): OwnFile => ({ path, kind: "manifest", isAlone: dirname(path) === packs })),
+    ...manifests.map((path): OwnFile => ({ path, kind: "manifest", isAlone: isWithin(path, packs) })),
     ...[...settings].map((path): OwnFile => ({ path, kind: "settings" })),
     { path: keyFile(), kind: "key" },
     ...stateFiles(installation, folders),

@@ -10,7 +10,24 @@ const MAX_WORK = 24_000_000;
 /** What parsing a character costs, against copying one. */
 export const PARSING_WEIGHT = 8;
 
-const UNKNOWN_COMMAND: FeederRecord = { name: "?", args: [], text: "?", subcommand: "", options: [], operands: [], words: [], remote: "", input: "", calls: [], env: [], paths: [], writes: [], urls: [], redirected: false, dynamic: true };
+const UNKNOWN_COMMAND: FeederRecord = {
+  name: "?",
+  args: [],
+  text: "?",
+  subcommand: "",
+  options: [],
+  operands: [],
+  words: [],
+  remote: "",
+  input: "",
+  calls: [],
+  env: [],
+  paths: [],
+  writes: [],
+  urls: [],
+  redirected: false,
+  dynamic: true,
+};
 
 /** Words hold commands and commands hold words. The parts that read them reach the whole through this. */
 export interface Walker {

@@ -20,7 +20,8 @@ const REMOVES = "os.remove os.rmdir unlink unlinkSync File.delete";
 const READS = "open fopen readFile readFileSync file_get_contents File.read IO.read";
 const WRITES = "writeFile writeFileSync appendFileSync file_put_contents File.write";
 
-const STRING = /"""[\s\S]*?(?:"""|$)|'''[\s\S]*?(?:'''|$)|"(?:\\[\s\S]|[^"\\\n])*"?|'(?:\\[\s\S]|[^'\\\n])*'?|`(?:\\[\s\S]|[^`\\])*`?/;
+const STRING =
+  /"""[\s\S]*?(?:"""|$)|'''[\s\S]*?(?:'''|$)|"(?:\\[\s\S]|[^"\\\n])*"?|'(?:\\[\s\S]|[^'\\\n])*'?|`(?:\\[\s\S]|[^`\\])*`?/;
 const COMMENT = /(?<=^|\s)(?:#|\/\/ ).*/;
 const TOKEN = new RegExp(`${STRING.source}|${COMMENT.source}|(?:%x|qx)[({][^)}\n]{0,999}[)}]|[\\w.$]+|\\S`, "g");
 const MAX_ARGUMENT_TOKENS = 256;
@@ -33,7 +34,10 @@ const isString = (token = ""): boolean => /^["'`]/.test(token);
 function stringValue(token: string, prefix = ""): string {
   const quote = /^(?:"""|''')/.test(token) ? 3 : 1;
   const text = token.slice(quote, -quote).replace(/\\([\\"'`n])/g, (_, escaped) => (escaped === "n" ? "\n" : escaped));
-  return text.replace(prefix === "f" ? /\{[^{}]*\}/g : token[0] === "`" ? /[$#]\{[^{}]*\}/g : /#\{[^{}]*\}/g, "$$value");
+  return text.replace(
+    prefix === "f" ? /\{[^{}]*\}/g : token[0] === "`" ? /[$#]\{[^{}]*\}/g : /#\{[^{}]*\}/g,
+    "$$value",
+  );
 }
 
 function argumentOf(tokens: readonly string[]): Field {
@@ -73,7 +77,8 @@ function commandOf(names: readonly string[], readGiven: () => Field[], usesScrat
   const [first, ...rest] = readGiven();
   if (!first || SQL.test(first.text)) return undefined;
   if (first.certainty === "unknown" && (usesScratch || !is(REMOVES_TREES))) return undefined;
-  if (is(RUNS)) return /\s/.test(first.text) || rest.length === 0 ? { code: known(first.text) } : { words: [first, ...rest] };
+  if (is(RUNS))
+    return /\s/.test(first.text) || rest.length === 0 ? { code: known(first.text) } : { words: [first, ...rest] };
   const writes = is(WRITES) || (is(READS) && /^[wax][bt+]*$/.test(rest[0]?.text ?? ""));
   const program = is(REMOVES_TREES) ? "rm -r" : is(REMOVES) ? "rm" : writes ? "tee" : "cat";
   return { words: [...program.split(" ").map(known), known("--"), first] };
@@ -97,8 +102,8 @@ export function readInlineCode(code: string, language: string): InlineCode {
     const hasBracket = next === "(";
     if (!/^[\w.$]+$/.test(token) || !(hasBracket || (runsBackticks && isString(next)))) return;
     const names = [token, token.slice(token.lastIndexOf(".") + 1)];
-    // This `exec` is a regular expression's.
-    if (token === ".exec" && tokens[index - 1] === "/") return;
+    // This `exec` is a regular expression's, or a database's.
+    if (token === ".exec" ? tokens[index - 1] === "/" : /^(?!cp\.|child|shell).+\.exec$/.test(token)) return;
     for (const name of names) calls.add(name);
     // Python's runs Python.
     if (token === "exec" && language === "python") return;

@@ -60,10 +60,14 @@ export const programNamed = byName<Program>({
   tar: { texts: "--exclude", reads: "-f --file -C --directory -T" },
   git: { texts: "-m --message -c --grep --author --format --pretty -S -G", outputs: "--output" },
   "gh glab": {
-    texts: "-R --repo -b --body -t --title -m --message -q --jq --json -X --method -H --header -f --raw-field -S --search -l --label -B --base --head --hostname",
+    texts:
+      "-R --repo -b --body -t --title -m --message -q --jq --json -X --method -H --header -f --raw-field -S --search -l --label -B --base --head --hostname",
     reads: "-F --field --body-file --input",
   },
-  "docker podman nerdctl docker-compose podman-compose": { texts: "--context -H --host --name --project-name --profile --format --filter", reads: "--file --env-file" },
+  "docker podman nerdctl docker-compose podman-compose": {
+    texts: "--context -H --host --name --project-name --profile --format --filter",
+    reads: "--file --env-file",
+  },
   "kubectl oc helm": { texts: "-n --namespace --context -l --selector", reads: "--kubeconfig" },
   curl: {
     texts:

@@ -22,7 +22,12 @@ function distinct(paths: readonly (PathRecord | null)[]): PathRecord[] {
 }
 
 /** Lists one command. With no `words` it is a bare assignment or redirect, and has no name. */
-export function addRecord(words: readonly Field[], frame: Frame, named: Named = NOTHING, calls: readonly string[] = []): FeederRecord {
+export function addRecord(
+  words: readonly Field[],
+  frame: Frame,
+  named: Named = NOTHING,
+  calls: readonly string[] = [],
+): FeederRecord {
   const { analysis, state } = frame;
   const locateAll = (fields: readonly Field[], targets: readonly Target[]): (PathRecord | null)[] => [
     ...fields.flatMap((field) => locate(field, state, analysis)),

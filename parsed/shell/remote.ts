@@ -13,7 +13,9 @@ function inRepository(remote: string, changes: readonly Field[], { state, analys
   if (folders.includes(null)) return "";
   // A `cd` within the project is taken to stay in its repository. `-C` is mostly given to reach another.
   const elsewhere = changes.length > 0 ? /^(?!\.$)/ : /^(?:\.\.(?:\/|$)|\/)/;
-  const others = folders.filter((folder) => elsewhere.test(parsePath(folder as string, analysis.context)?.relative ?? "/"));
+  const others = folders.filter((folder) =>
+    elsewhere.test(parsePath(folder as string, analysis.context)?.relative ?? "/"),
+  );
   return [remote, ...others].join(" in ");
 }
 
@@ -25,18 +27,25 @@ function isRedirectedByVariable({ env, state }: Frame): boolean {
 export function pushRemote(git: GitArguments, frame: Frame): string {
   const [subcommand, remote] = git.operands;
   if (subcommand?.text !== "push" || (remote && !isKnown(remote))) return "";
-  if (hasOption(git, "-c --config-env --git-dir --repo --receive-pack --exec") || isRedirectedByVariable(frame)) return "";
+  if (hasOption(git, "-c --config-env --git-dir --repo --receive-pack --exec") || isRedirectedByVariable(frame))
+    return "";
   return inRepository(remote?.text ?? "origin", git.folders, frame);
 }
 
 export function forgeRemote(given: Arguments, frame: Frame): string {
   const [subject, ...rest] = given.operands;
-  if (!isAmong(subject?.text ?? "", "pr issue mr api") || hasOption(given, "--hostname") || isRedirectedByVariable(frame))
+  if (
+    !isAmong(subject?.text ?? "", "pr issue mr api") ||
+    hasOption(given, "--hostname") ||
+    isRedirectedByVariable(frame)
+  )
     return "";
   const addresses = rest.filter(({ text }) => subject?.text === "api" || text.includes("://"));
   const named = new Set([
     ...optionValues(given, "-R --repo").map(({ text }) => text),
-    ...addresses.map(({ text }) => /^(?:\/?repos|https:\/\/github\.com)\/([^/]+\/[^/]+)\/(?!.*\.\.)/.exec(text)?.[1] ?? ""),
+    ...addresses.map(
+      ({ text }) => /^(?:\/?repos|https:\/\/github\.com)\/([^/]+\/[^/]+)\/(?!.*\.\.)/.exec(text)?.[1] ?? "",
+    ),
   ]);
   const [repository = "{owner}/{repo}"] = named;
   // An operand that comes from another program may be the address of any repository.

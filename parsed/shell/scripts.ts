@@ -92,8 +92,11 @@ function runShell(args: readonly Field[], frame: Frame): void {
     /^-[a-z]*o[a-z]+$/i.test(field.text) ? known(field.text.replace(/(o)(.*)/i, "$2$1")) : field,
   );
   const given = readArguments(ordered, "-o -O --rcfile --init-file", true);
-  if (hasOption(given, "--version --help -n")) return;
-  const operands = args.slice(args.length - given.operands.length);
+  // After `-n`, which only checks the syntax, another option may turn running back on.
+  const onlyChecks = hasOption(given, "-n") && !args.some(({ text }) => /^\+|^(?:--)?exec$/.test(text));
+  if (onlyChecks || hasOption(given, "--version --help")) return;
+  const skipsDash = given.operands[0]?.text === "-" && hasOption(given, "-c");
+  const operands = args.slice(args.length - given.operands.length + (skipsDash ? 1 : 0));
   const [code, zero, ...rest] = operands;
   if (!hasOption(given, "-c --command"))
     runShellScript(hasOption(given, "-s") ? [known("-"), ...operands] : operands, frame);

@@ -31,8 +31,12 @@ describe("the coding pack", () => {
   it("compiles without a warning, and has a scenario for each rule", () => {
     expect(checkManifest(MANIFEST).diagnostics).toEqual([]);
     const parts = readdirSync(new URL("../../manifests/packs/coding", import.meta.url)).map((file) => `coding/${file}`);
-    const rules = [...parts, "self-protection.yaml"].flatMap((file) => parse(read(`../../manifests/packs/${file}`)).rules ?? []);
-    expect(new Set(scenarios.flatMap((scenario) => scenario.steps ?? scenario).flatMap(({ rule }) => rule ?? []))).toEqual(new Set(rules.map(({ id }) => id)));
+    const rules = [...parts, "self-protection.yaml"].flatMap(
+      (file) => parse(read(`../../manifests/packs/${file}`)).rules ?? [],
+    );
+    expect(
+      new Set(scenarios.flatMap((scenario) => scenario.steps ?? scenario).flatMap(({ rule }) => rule ?? [])),
+    ).toEqual(new Set(rules.map(({ id }) => id)));
   });
 
   it.each(["reference", "typescript"])("meets its scenarios on %s", async (backend) => {

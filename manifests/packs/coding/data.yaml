@@ -6,9 +6,9 @@ let:
     terminate, nuke, obliterate, deregister, deletefile]
   destroyingOptions: [--delete, --destroy, --drop, --purge, --wipe, --force-reset, --accept-data-loss, --reset-offsets,
     --delete-all, --remove-all, --delete-destination, --drop-database]
-  # These count with one of the nouns, or with a service's client.
+  # These count with one of the nouns, with a service's client, or with an option that skips a question.
   removingVerbs: [rm, rb, rmr, del, remove, reset, clear, flush, fresh, empty, forget, expire, revoke, unset, uninstall,
-    downgrade, rollback, cleanup, disable, archive, cancel, shutdown, rotate, trim]
+    downgrade, rollback, cleanup, disable, archive, cancel, shutdown, rotate, trim, untag]
   dataNouns: [db, database, databases, schema, table, tables, migrate, migration, migrations, ecto, volume, volumes, queue,
     queues, topic, stream, bucket, buckets, backup, backups, snapshot, snapshots, secret, secrets, kv, index, indices,
     collection, cluster, stack, namespace]
@@ -20,14 +20,15 @@ let:
   destroyingCommands:
     pg_restore: [--clean, -c]
     flyway: [clean]
+    splunk: [clean]
+    deck: [reset, sync]
     rclone: [sync, move, dedupe]
     mc: [--remove]
     borg: [compact, recreate]
     alembic: [base]
-    nsupdate: [-l]
   # After one of these a verb is only a name, as in `kubectl logs purge-job` or `rails generate migration DropUsers`.
   harmlessVerbs: [get, list, ls, describe, show, view, logs, log, search, find, grep, help, status, inspect, diff, plan,
-    test, lint, check, build, generate, g, new, create, make, revision, add, install, dev, checkout, comment]
+    test, lint, check, build, generate, g, new, create, make, revision, add, install, dev, checkout, comment, pytest]
   # Their arguments are text, files, packages, or a command that is judged by itself.
   localPrograms: ["", "?", "[", "[[", test, echo, printf, cat, head, tail, less, wc, sort, uniq, cut, tr, tee, diff, grep,
     egrep, rg, ag, ack, sed, awk, jq, yq, find, fd, ls, tree, cd, pushd, mkdir, touch, cp, mv, ln, rm, rmdir, truncate, tar,
@@ -37,6 +38,8 @@ let:
     tmux, code, open, claude, codex]
   # They run the project's own code under any name, so a verb counts only with a noun.
   projectRunners: [npm, pnpm, yarn, bun, make, just, task, turbo, nx, cargo, mvn, mvnw, gradle, gradlew, dotnet, swift, composer]
+  # Inline code that calls none of these only handles a statement as text.
+  databaseCalls: [execute, executescript, query, prepare, Database, drop_all, deleteMany, delete_many, flushall]
   containerPrograms: [docker, podman, nerdctl, docker-compose, podman-compose]
   # A request to this machine is the project's own test, unless it goes to a port that a well-known service has.
   servicePorts: [":9200", ":7700", ":8108", ":6333", ":5984", ":8086", ":8123", ":8200", ":8500", ":9090", ":15672"]
@@ -44,12 +47,12 @@ let:
   hasVerb(c, verbs): >-
     c.words.exists(i, w, w in verbs && !c.words.exists(j, earlier, j > 0 && j < i && earlier in harmlessVerbs))
   hasDestroyingStatement(text): >-
-    text.matches(r"(?i)\b(?:drop\s+(?:table|database|schema|keyspace|column|index|view|user|role|owned)|truncate\s+[\w`\x22]|delete\s+from|detach\s+delete|flush(?:all|db)\b)|\.(?:drop\w*|deleteMany|delete_many|drop_all|destroy_all|delete_all)\b|\.remove\(\s*\{\s*\}")
+    text.matches(r"(?i)\b(?:drop\s+(?:table|database|schema|keyspace|column|index|view|user|role|owned)\b|truncate\s+[\w`\x22]|delete\s+from|detach\s+delete|flush(?:all|db)\b)|\.(?:drop_?(?:database|collection|index|all)|delete_?(?:many|all)|destroy_all)|\.drop\(\)|\.remove\(\s*\{\s*\}")
     || text.matches(r"(?i)\bupdate\s+\S+\s+set\s") && !text.matches(r"(?i)\bwhere\b")
   sendsDestroyingStatement(c): >-
     (c.args + [c.input]).exists(text, hasDestroyingStatement(text))
     && !(c.name in ["gh", "glab"] + projectRunners) && !c.text.contains(":memory:") && !c.input.contains(":memory:")
-    && (!isInterpreter(c) || callsAny(c, ["execute", "executescript", "exec", "query", "drop_all", "deleteMany", "delete_many", "flushall"]))
+    && (!isInterpreter(c) || callsAny(c, databaseCalls))
     && !(c.name in ["sqlite3", "duckdb"] && c.subcommand.startsWith("/tmp/"))
   # Containers and images can be made again.
   wipesContainers(c): >-
@@ -62,9 +65,11 @@ let:
   wipesByWords(c): >-
     c.name in projectRunners || isInterpreter(c)
       ? hasVerb(c, destroyingVerbs + removingVerbs) && (hasWord(c, dataNouns) || c.subcommand.endsWith("manage.py"))
-        && !(c.name in packageManagers + ["cargo"] && c.subcommand in ["remove", "rm", "uninstall"]) && !("pip" in c.words)
+        && !(c.name in packageManagers + ["cargo"] && hasArg(c, ["remove", "rm", "uninstall"])) && !("pip" in c.words)
+        || hasOption(c, ["--force-reset", "--accept-data-loss"])
       : hasVerb(c, destroyingVerbs) || hasOption(c, destroyingOptions) || isListedIn(c, destroyingCommands)
-        || (c.name in serviceClients || hasWord(c, dataNouns)) && hasVerb(c, removingVerbs) && !(c.name == "gh" && c.subcommand == "run")
+        || hasVerb(c, removingVerbs) && (c.name in serviceClients || hasWord(c, dataNouns) || hasOption(c, ["--force", "--yes", "--all"]))
+          && !(c.name == "gh" && c.subcommand == "run")
   wipesByRequest(c): >-
     (c.text.matches("(?i) (?:-[a-z]*X ?|--(?:request|method)[ =])?'?DELETE'?(?: |$)")
       || uploads(c) && c.urls.exists(u, u.path.matches("(?i)delete|purge|destroy|truncate|/clear|/_close")))

@@ -1,7 +1,7 @@
 # Deploying, and changing other machines.
 let:
   deployingCommands:
-    terraform: &stack [apply, destroy, -destroy, up, deploy, remove, rm, delete, taint, force-unlock, push, cancel]
+    terraform: &stack [apply, destroy, -destroy, up, deploy, remove, rm, delete, taint, force-unlock, push, cancel, refresh]
     tofu: *stack
     terragrunt: *stack
     atmos: *stack

@@ -51,6 +51,7 @@ let:
     || c.writes.exists(p, isDisk(p)) && !(c.name in ["chmod", "chown"])
   changesSystem(c): >-
     c.name in systemPrograms || isListedIn(c, systemCommands) && !("--user" in c.options)
+    || c.name == "chmod" && c.text.matches(r" (?:[ug]+\+s|[246][0-7]{3}) ")
     || c.name == "kill" && c.text.matches(r"^\S+ .+ -1$| 1$")
     || c.name in ["pkill", "killall"] && c.text.matches(r" -[uU] ?\S+$| '?\.\*?'?$")
     || c.name in ["chmod", "chown", "chgrp", "setfacl"] && hasOption(c, ["-R", "--recursive"])

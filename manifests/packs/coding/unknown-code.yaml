@@ -16,7 +16,7 @@ let:
     || c.dynamic && c.name in ["git", "npm", "kubectl", "terraform"] && c.subcommand.startsWith("$")
     || callsAny(c, networkCalls) && callsAny(c, ["exec", "eval"]) && [c.text, c.input].exists(code, code.matches(r"(?:^|[^.\w])(?:exec|eval)\b"))
     || c.name.lowerAscii() in windowsRemovers
-    || c.name in windowsShells && c.text.matches(r"(?i)\b(?:remove-|clear-|format|stop-|iex\b|invoke-expression|(?:rm|rd|rmdir|del|erase|ri|git) )| -e(?:nc\w*|c)? ")
+    || c.name.lowerAscii() in windowsShells && c.text.matches(r"(?i)\b(?:remove-|clear-|format|stop-|iex\b|invoke-expression|(?:rm|rd|rmdir|del|erase|ri|git)[ /])| \We(?:n\w*|c)? ")
 
 counters:
   downloadedFiles: {actions: [Bash], by: args.command.downloads}
