@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { ApprovalRefused, type Approver } from "../runtime/index.js";
+import { ApprovalRefused, type ApprovalView, type Approver } from "../runtime/index.js";
 import { Problem } from "./problem.js";
 import type { Service } from "./service.js";
 import type { SignIn } from "./sign-in.js";
@@ -28,6 +28,11 @@ export interface Caller {
   readonly person?: Person;
   /** Where it came from a sign-in, in seconds since 1970. */
   readonly expires?: number;
+}
+
+/** An approver sees only the approvals that they may answer. */
+export function concerns({ person }: Caller, { approvers }: ApprovalView): boolean {
+  return !person || approvers.length === 0 || approvers.some((role) => person.roles.includes(role));
 }
 
 const LOOPBACK_HOST = /^(?:localhost|127(?:\.\d{1,3}){3}|\[::1\])(?::\d+)?$/i;

@@ -1,6 +1,7 @@
 // The HTTP API as types, for the console and other clients. Import it with `import type`.
 
 import type * as z from "zod";
+import type * as historySchemas from "./history-schemas.js";
 import type { Route } from "./route.js";
 import type { ROUTES } from "./routes.js";
 import type * as schemas from "./schemas.js";
@@ -25,7 +26,9 @@ export type OperationsOf<Routes extends readonly Route[]> = {
 /** `Operations["getApproval"]["answer"]`. A route with no body or no answer has `never` there. */
 export type Operations = OperationsOf<typeof ROUTES>;
 
+type AllSchemas = typeof schemas & typeof historySchemas;
+
 /** `Schemas["Approval"]`. */
 export type Schemas = {
-  [Name in keyof typeof schemas]: Output<(typeof schemas)[Name]>;
+  [Name in keyof AllSchemas]: Output<AllSchemas[Name]>;
 };

@@ -1,6 +1,6 @@
 import { USER_ROLE } from "../runtime/approvals/roles.js";
-import type { ApprovalView } from "../runtime/index.js";
-import type { Caller } from "./access.js";
+import { type Caller, concerns } from "./access.js";
+import { withDetails } from "./approval-details.js";
 import { Problem } from "./problem.js";
 import { route } from "./route.js";
 import * as schemas from "./schemas.js";
@@ -14,10 +14,6 @@ const ANSWERING = {
   answer: schemas.Approval,
   errors: ["not_found", "already_answered"],
 } as const;
-
-function concerns({ person }: Caller, { approvers }: ApprovalView): boolean {
-  return !person || approvers.length === 0 || approvers.some((role) => person.roles.includes(role));
-}
 
 /** With which the caller answers. The agent's host has none, and speaks only for the user. */
 async function credentialOf({ runtime }: Service, { role, person }: Caller, id: string): Promise<string | undefined> {
@@ -44,18 +40,17 @@ export const APPROVAL_ROUTES = [
     summary: "Show an approval, open or past, or wait for its answer.",
     access: ["agent", "approver", "viewer"],
     query: schemas.Wait,
-    answer: schemas.Approval,
+    answer: schemas.DetailedApproval,
     errors: ["not_found"],
-    async run({ runtime: { approvals } }, { id, caller, query, leaving }) {
+    async run(service, { id, caller, query, leaving }) {
+      const { approvals } = service.runtime;
       const found = await approvals.find(id);
       if (!found || !concerns(caller, found)) {
         throw new Problem("not_found", `There is no approval ${JSON.stringify(id)}.`);
       }
-      return (
-        (query.wait &&
-          (await approvals.wait(id, { seconds: Math.min(query.wait, LONGEST_WAIT_SECONDS), signal: leaving() }))) ||
-        found
-      );
+      const seconds = Math.min(query.wait ?? 0, LONGEST_WAIT_SECONDS);
+      const approval = (seconds > 0 && (await approvals.wait(id, { seconds, signal: leaving() }))) || found;
+      return caller.role === "agent" ? approval : withDetails(service, approval);
     },
   }),
   route({

@@ -1,6 +1,7 @@
 import { ACCOUNT_ROUTES } from "./account-routes.js";
 import { AGENT_ROUTES } from "./agent-routes.js";
 import { APPROVAL_ROUTES } from "./approval-routes.js";
+import { HISTORY_ROUTES } from "./history-routes.js";
 import { describeRoutes } from "./openapi.js";
 import { OPERATOR_ROUTES } from "./operator-routes.js";
 import { POLICY_ROUTES } from "./policy-routes.js";
@@ -15,6 +16,7 @@ export const ROUTES = [
   ...APPROVAL_ROUTES,
   ...OPERATOR_ROUTES,
   ...RESTRICTION_ROUTES,
+  ...HISTORY_ROUTES,
   ...POLICY_ROUTES,
   ...ACCOUNT_ROUTES,
   route({

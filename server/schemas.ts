@@ -131,6 +131,19 @@ export const SignIn = z.strictObject({ code: text }).meta({ id: "SignIn" });
 
 // Queries.
 
+export const moment = z
+  .preprocess(
+    (value) =>
+      /^\d{4}-\d\d-\d\d(?:$|T.*(?:Z|[+-]\d\d:\d\d)$)/.test(String(value))
+        ? Date.parse(String(value)) / 1000
+        : Number(value),
+    z
+      .number("Give seconds since 1970, a date, or a time in ISO 8601 with its offset")
+      .min(0)
+      .max(1e11, "Give seconds, not milliseconds"),
+  )
+  .describe("Seconds since 1970, or ISO 8601.");
+
 export const ManifestQuery = z.object({
   manifest: text.optional().describe("Its name, where the token reaches several."),
 });
@@ -145,7 +158,7 @@ export const ApprovalQuery = z.strictObject({
   tool: text.optional().describe("The tool's name or the action's."),
   rule: text.optional(),
   role: text.optional().describe("One of its `approvers`."),
-  since: z.coerce.number().optional().describe("Opened at or after this, in seconds since 1970."),
+  since: moment.optional(),
   limit: z.coerce.number().int().min(1).max(1000).optional(),
   cursor: text.optional().describe("The `next` of the page before."),
 });
@@ -202,7 +215,7 @@ export const Approval = z
     labels: labels.optional(),
     call: text.optional().describe("The id of the call that first asked."),
     tool: text,
-    args: dict.optional().describe("Kept only while it is open."),
+    args: dict.optional().describe("Of a past one, only as history has them, and in no list."),
     context: dict.optional(),
     ...ruling.pick({ action: true, reason: true, rule: true, message: true }).shape,
     approvers: names,
@@ -230,6 +243,31 @@ export const Approval = z
     used: seconds.optional().describe("When it let its call through."),
   })
   .meta({ id: "Approval" });
+
+export const Origin = z
+  .object({
+    path: text.describe("Such as `to[0]` or `address.city`."),
+    from: z.enum(["user", "context", "output", "agent"]),
+    trusted: z.boolean(),
+    tool: text.optional(),
+    channel: text.optional(),
+    step: z.int().optional(),
+    partly: z.literal(true).optional().describe("Only an address or a link inside the value came from there."),
+  })
+  .meta({ id: "Origin" });
+
+export const DetailedApproval = z
+  .object({
+    ...Approval.shape,
+    origins: z.array(Origin).optional().describe("With no history, only those that are traced."),
+    words: names
+      .optional()
+      .describe("The user's latest words before the ask. This and what follows come from history."),
+    root: text.optional(),
+    step: z.int().optional(),
+    taint: names.optional(),
+  })
+  .meta({ id: "DetailedApproval" });
 
 const policy = z.object({ name: text, hash: text });
 

@@ -133,11 +133,14 @@ export class Webhook {
 
   async #post(id: string, body: string): Promise<void> {
     const time = new Date();
+    // Node 20 may collect the signal of `AbortSignal.timeout` while only `AbortSignal.any` holds it.
+    const attempt = new AbortController();
+    void this.#pause(ATTEMPT_SECONDS * 1000).then(() => attempt.abort(new Error("It was not answered in time.")));
     const response = await fetch(this.#options.url, {
       method: "POST",
       body,
       redirect: "manual",
-      signal: AbortSignal.any([this.#stop.signal, AbortSignal.timeout(ATTEMPT_SECONDS * 1000)]),
+      signal: attempt.signal,
       headers: {
         "content-type": "application/json",
         "webhook-id": id,

@@ -109,6 +109,7 @@ export function append(
     actor,
     trust,
     user: stored.identity.user,
+    labels: before ? before.labels : stored.identity.labels,
     began: before?.began ?? time,
     last: time,
     calls: (before?.calls ?? 0) + Number(kind === "call"),

@@ -9,6 +9,7 @@ export interface Opening {
   readonly actor?: string;
   readonly trust?: string;
   readonly user?: string;
+  readonly labels?: Readonly<Record<string, string>>;
 }
 
 /** A session or a sub-agent begins, or its host gives it other context. */

@@ -84,7 +84,15 @@ export class History {
 
   /** A page of root sessions. */
   async sessions(query: SessionQuery = {}): Promise<SessionPage> {
-    const known = { ...PAGING, search: true, manifest: true, stopped: true, tainted: true, since: true } as const;
+    const known = {
+      ...PAGING,
+      search: true,
+      label: true,
+      manifest: true,
+      stopped: true,
+      tainted: true,
+      since: true,
+    } as const;
     refuseUnknownOptions("sessions", query, known);
     return listSessions(this.#facilities.store, query, this.#now());
   }

@@ -11,8 +11,10 @@ const PROMPT_LENGTH = 300;
 const MOST_READ = 10_000;
 
 export interface SessionQuery extends Paging {
-  /** Words that must all be in the id, user, actor or first prompt, in any letter case. */
+  /** Words that must all be in the id, user, actor, labels or first prompt, in any letter case. */
   readonly search?: string;
+  /** `NAME=VALUE`, or a `NAME` with any value. */
+  readonly label?: string;
   readonly manifest?: string;
   /** Only those in which a call was stopped. */
   readonly stopped?: boolean;
@@ -30,7 +32,7 @@ export interface SessionPage {
 export function summaryOf(transaction: Transaction, root: string, now: number): SessionSummary | undefined {
   const head = readHead(transaction, root);
   if (!head) return undefined;
-  const { id, manifest, actor, trust, user, began, last, calls, stopped, taint, first } = head;
+  const { id, manifest, actor, trust, user, labels, began, last, calls, stopped, taint, first } = head;
   const isKept = first && first >= timeKey(erasedBefore(head.retention, now));
   const prompt = isKept ? (transaction.space(EVENTS).get(first) as UserBody | undefined)?.text : undefined;
   return {
@@ -39,6 +41,7 @@ export function summaryOf(transaction: Transaction, root: string, now: number): 
     actor,
     trust,
     user,
+    labels,
     began,
     last,
     prompt,
@@ -55,11 +58,13 @@ export function shortened(summary: SessionSummary): SessionSummary {
 
 function matches(
   summary: SessionSummary,
-  { search = "", manifest, stopped, tainted, since = 0 }: SessionQuery,
+  { search = "", label, manifest, stopped, tainted, since = 0 }: SessionQuery,
 ): boolean {
   if ((stopped && summary.stopped === 0) || (tainted && summary.taint.length === 0)) return false;
   if ((manifest !== undefined && summary.manifest !== manifest) || Date.parse(summary.last) < since) return false;
-  const text = [summary.id, summary.user, summary.actor, summary.prompt].join("\n").toLowerCase();
+  const labels = Object.entries(summary.labels ?? {}).flatMap(([name, value]) => [name, `${name}=${value}`]);
+  if (label !== undefined && !labels.includes(label)) return false;
+  const text = [summary.id, summary.user, summary.actor, ...labels, summary.prompt].join("\n").toLowerCase();
   return search
     .toLowerCase()
     .split(/\s+/)

@@ -48,7 +48,7 @@ export class HistoryWriter {
 
   /** Call it before the session takes in the context. */
   opened(isNew: boolean, { prompt, context }: { readonly prompt?: string; readonly context?: Dict }): void {
-    const { ids, callers, user } = this.#stored.identity;
+    const { ids, callers, user, labels } = this.#stored.identity;
     const known = readContext(this.#state);
     const changes = context && JSON.stringify({ ...known, ...context }) !== JSON.stringify(known);
     const task = ids.length > 1 ? prompt : undefined;
@@ -56,7 +56,7 @@ export class HistoryWriter {
     if (isNew || changes || task) {
       const { actor, trust } = callers[0] ?? {};
       const values = this.#scrubbed({ task, context });
-      this.#append({ kind: isNew ? "open" : "context", parent: ids[1], actor, trust, user, ...values });
+      this.#append({ kind: isNew ? "open" : "context", parent: ids[1], actor, trust, user, labels, ...values });
     }
     if (prompt && !task) this.#append({ kind: "user", ...this.#scrubbed({ text: prompt }) });
   }

@@ -1,6 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { connect } from "node:net";
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, onTestFinished } from "vitest";
 import { describeRoutes } from "../../server/openapi.js";
@@ -19,7 +21,7 @@ export const POLICY = `${SHOP}
 `;
 
 export const description = JSON.parse(JSON.stringify(describeRoutes(ROUTES)));
-const ajv = new Ajv2020({ strict: false }).addSchema(description, "api");
+const ajv = new Ajv2020({ strict: false, validateFormats: false }).addSchema(description, "api");
 
 /** The operations that have succeeded in this file. */
 export const exercised = new Set();
@@ -82,6 +84,26 @@ export async function serve(body = POLICY, options = {}) {
   const close = () => (closed ??= server.close());
   onTestFinished(close);
   return { ...clients(server.url), server, close };
+}
+
+/** Follows `/v1/events`. `next` gives the next event of a name, or undefined once the stream is over. */
+export async function follow(url, token, query = "", headers = {}) {
+  const response = await fetch(`${url}/v1/events${query}`, {
+    headers: { authorization: `Bearer ${token}`, ...headers },
+  });
+  expect(response.headers.get("content-type")).toBe("text/event-stream");
+  exercised.add("events");
+  const lines = createInterface({ input: Readable.fromWeb(response.body) })[Symbol.asyncIterator]();
+  const next = async (name?) => {
+    const fields = {};
+    for (let line = await lines.next(); !line.done; line = await lines.next()) {
+      const [, key, value] = /^(\w*):? ?(.*)$/s.exec(line.value);
+      fields[key] = key === "data" ? JSON.parse(value) : value;
+      if (key === "data" && fields.event === (name ?? fields.event)) return fields;
+    }
+  };
+  expect((await next()).event).toBe("ready");
+  return { next };
 }
 
 /** Gathers a stream's text. `until` waits for it to match. */

@@ -1,0 +1,95 @@
+import { eventStream } from "./event-stream.js";
+import * as schemas from "./history-schemas.js";
+import { Problem } from "./problem.js";
+import { route } from "./route.js";
+import type { Service } from "./service.js";
+
+const READING = { method: "GET", access: "viewer" } as const;
+const OF_SESSION = { method: "GET", access: ["agent", "viewer"], errors: ["session_gone"] } as const;
+
+/** History counts in milliseconds. */
+function timed<Query extends { readonly since?: number; readonly until?: number }>(query: Query): Query {
+  const { since, until } = query;
+  return { ...query, ...(since && { since: since * 1000 }), ...(until && { until: until * 1000 }) };
+}
+
+/** A history outlives its session, and a session may have none. */
+async function requireKnown({ runtime }: Service, session: string): Promise<void> {
+  if ((await runtime.history.list({ session, limit: 1 })).events.length === 0) await runtime.resume(session);
+}
+
+export const HISTORY_ROUTES = [
+  route({
+    ...READING,
+    operation: "listHistory",
+    path: "/v1/history",
+    summary: "List what happened, newest first.",
+    query: schemas.HistoryQuery,
+    answer: schemas.Events,
+    run: ({ runtime }, { query }) => runtime.history.list(timed(query)),
+  }),
+  route({
+    ...READING,
+    operation: "countHistory",
+    path: "/v1/history/counts",
+    summary: "Count decisions and spending over time.",
+    query: schemas.CountQuery,
+    answer: schemas.Counts,
+    run: ({ runtime }, { query }) => runtime.history.counts(timed(query)),
+  }),
+  route({
+    ...READING,
+    operation: "searchSessions",
+    path: "/v1/history/sessions",
+    summary: "Search the sessions that have a history, ended ones too. The one last in use is first.",
+    query: schemas.SessionQuery,
+    answer: schemas.Summaries,
+    run: ({ runtime }, { query }) => runtime.history.sessions(timed(query)),
+  }),
+  route({
+    ...OF_SESSION,
+    operation: "getSummary",
+    path: "/v1/sessions/{id}/summary",
+    summary: "Sum up the history of a session with its sub-agents.",
+    answer: schemas.Summary,
+    async run({ runtime }, { id }) {
+      const summary = await runtime.history.session(id);
+      if (!summary) throw new Problem("not_found", `No history is recorded for a root session ${JSON.stringify(id)}.`);
+      return summary;
+    },
+  }),
+  route({
+    ...OF_SESSION,
+    operation: "getTimeline",
+    path: "/v1/sessions/{id}/history",
+    summary: "List what happened in a session and its sub-agents, newest first.",
+    query: schemas.TimelineQuery,
+    answer: schemas.Events,
+    async run(service, { id, query }) {
+      await requireKnown(service, id);
+      return service.runtime.history.list({ ...timed(query), session: id });
+    },
+  }),
+  route({
+    ...OF_SESSION,
+    operation: "getGraph",
+    path: "/v1/sessions/{id}/graph",
+    summary: "Show the graph from a session's words and outputs to the arguments that came from them.",
+    answer: schemas.Graph,
+    async run(service, { id }) {
+      await requireKnown(service, id);
+      return service.runtime.history.graph(id);
+    },
+  }),
+  route({
+    operation: "events",
+    method: "GET",
+    path: "/v1/events",
+    summary:
+      "Follow approvals, history and the policy in force, as server-sent events. An approver gets their approvals.",
+    access: ["approver", "viewer"],
+    query: schemas.StreamQuery,
+    answer: "text/event-stream",
+    run: eventStream,
+  }),
+];
