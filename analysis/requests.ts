@@ -34,6 +34,7 @@ export const WELL_FORMED: Expression = and(
   ...["actor", "trust"].map((name) => isOptional(REQUEST, name, "string")),
   ...["taint", "data"].map((name) => isOptional(REQUEST, name, "list")),
   ...["now", "depth"].map((name) => isOptional(SESSION_FACTS, name, "number")),
+  isOptional(SESSION_FACTS, "program", "string"),
   isOptional(SESSION_FACTS, "granted", "list"),
   isOptional(SESSION_FACTS, "answers", "dict"),
 );

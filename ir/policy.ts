@@ -88,6 +88,14 @@ export interface Policy {
   readonly records?: readonly RecordType[];
   /** Their names. Absent where there are none. */
   readonly profiles?: readonly string[];
+  /** Which programs run by name. Absent where the manifest does not say. */
+  readonly programs?: {
+    readonly keys: readonly string[];
+    /** Roles, each to be filled by a different reviewer. */
+    readonly reviewers: readonly string[];
+    /** From the root manifest's folder. */
+    readonly registry?: string;
+  };
   readonly economics: Economics | null;
   /** What to log of a call whose action is not known. */
   readonly observability: Observability;

@@ -6,6 +6,8 @@ export interface SessionFacts {
   readonly now?: number;
   /** How many parents the session has. */
   readonly depth?: number;
+  /** The name of the accepted program that makes this call. */
+  readonly program?: string;
   /** The `grantKey` of each approval given for this very call. */
   readonly granted?: readonly string[];
   /** An answer for each of the action's fact queries, by its id. Once this is present, a missing answer denies. */
@@ -40,6 +42,8 @@ function isSessionFacts(facts: unknown): boolean {
     const value = facts[key];
     if (key === "now" || key === "depth") {
       if (value != null && !(typeof value === "number" && value >= 0 && value <= 2 ** 53)) return false;
+    } else if (key === "program") {
+      if (value != null && typeof value !== "string") return false;
     } else if (key === "granted") {
       if (value != null && !isStringList(value)) return false;
     } else if (key !== "answers" || (value != null && !isDict(value))) return false;

@@ -1,19 +1,16 @@
-import type { Dict } from "../ir/data.js";
+import { type Dict, isDict } from "../ir/data.js";
 import { refusal } from "../ir/decision.js";
 import type { Check, ToolCall } from "../runtime/call.js";
 import { sha256 } from "../runtime/digest.js";
+import { isError, textOf } from "../runtime/outcome.js";
 import type { Run, RunHost, RunOptions, ToolFunction } from "../runtime/session/run.js";
 import { errorText } from "../runtime/session/session.js";
 import { RunFailure } from "./failure.js";
 import type { Journal } from "./journal.js";
 import type { Answer } from "./sandbox/messages.js";
+import type { Source } from "./source.js";
 
-/** The code to run. Only an accepted program has a name, and a list of the tools that it may call. */
-export interface Source {
-  readonly code: string;
-  readonly name?: string;
-  readonly tools?: readonly string[];
-}
+type Call = ToolCall & { readonly id: string };
 
 const NOT_ITS_TOOL = refusal("CAPABILITY_MISSING", "The program was not accepted with this tool.");
 const failed = (message: string): Answer => ({ error: { reason: "TOOL_ERROR", message } });
@@ -50,10 +47,8 @@ export class Calls {
       return;
     }
 
-    const args: Dict = JSON.parse(argsJson);
-    const prepared = this.#options.adapter?.prepare?.(tool, args) ?? { call: { tool, args }, handed: args };
-    const call = { ...prepared.call, id: `${journal.head.nonce}:${index}` };
-    const decision = { tool, ...(await this.#check(call)) };
+    const { call, handed, check } = await this.#check(tool, JSON.parse(argsJson), `${journal.head.nonce}:${index}`);
+    const decision = { tool, ...check };
     const { verdict, reason, rule, message } = decision;
     if (verdict === "ask") {
       this.ask = decision;
@@ -61,21 +56,27 @@ export class Calls {
     }
     const denial = verdict === "allow" ? undefined : { error: { reason, rule, message } };
     await journal.add({ digest, decision, ...(denial && { answer: denial }) });
-    const answer = denial ? Promise.resolve(denial) : this.#run(tool, call, prepared.handed, index);
+    const answer = denial ? Promise.resolve(denial) : this.#run(call, handed, check, index);
     // It is awaited in its turn, which may never come.
     answer.catch(() => {});
     this.answers.push(answer);
   }
 
-  #check(call: ToolCall & { readonly id: string }): Check | Promise<Check> {
+  async #check(tool: string, args: Dict, id: string): Promise<{ call: Call; handed: Dict; check: Check }> {
     const { name, tools } = this.#source;
-    return this.#host.check(call, {
-      program: name,
-      refusal: tools?.includes(call.tool) === false ? NOT_ITS_TOOL : undefined,
-    });
+    let prepared: { readonly call: ToolCall; readonly handed: Dict } = { call: { tool, args }, handed: args };
+    let refused = tools && !tools.includes(tool) ? NOT_ITS_TOOL : undefined;
+    try {
+      if (!refused && isDict(args)) prepared = (await this.#options.adapter?.prepare?.(tool, args, id)) ?? prepared;
+    } catch (error) {
+      refused = refusal("INVALID_REQUEST", errorText(error));
+    }
+    const call = { ...prepared.call, id };
+    return { call, handed: prepared.handed, check: await this.#host.check(call, { program: name, refusal: refused }) };
   }
 
-  async #run(tool: string, call: ToolCall & { readonly id: string }, args: Dict, index: number): Promise<Answer> {
+  async #run(call: Call, args: Dict, { action }: Check, index: number): Promise<Answer> {
+    const { tool } = call;
     const { tools, adapter } = this.#options;
     let result: { readonly output: unknown; readonly error?: true };
     try {
@@ -90,7 +91,7 @@ export class Calls {
     });
     let answer: Answer;
     try {
-      if (result.error) throw result.output;
+      if (isError(this.#host.policy, action, result)) throw textOf(result.output);
       answer = { json: JSON.stringify(adapter?.read ? adapter.read(result.output) : result.output) };
     } catch (error) {
       answer = failed(errorText(error));

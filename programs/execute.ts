@@ -1,23 +1,16 @@
 import { setMaxListeners } from "node:events";
 import { sha256 } from "../runtime/digest.js";
 import type { Program, Run, RunHost, RunLimits, RunOptions } from "../runtime/session/run.js";
-import { Calls, type Source } from "./calls.js";
+import { Calls } from "./calls.js";
 import { drive } from "./drive.js";
 import { RunFailure } from "./failure.js";
 import { Journal } from "./journal.js";
 import { limitsOf } from "./limits.js";
-
-const MAX_CODE_LENGTH = 2 ** 20;
+import { type Source, sourceOf } from "./source.js";
 
 function failure(error: unknown, calls: Run["calls"]): Run {
   const reason = error instanceof RunFailure ? error.reason : "ENGINE_ERROR";
   return { status: "failed", result: null, calls, error: { reason, message: (error as Error).message } };
-}
-
-function sourceOf(_host: RunHost, program: Program): Source {
-  if (typeof program !== "string") throw new TypeError("A program is text.");
-  if (program.length > MAX_CODE_LENGTH) throw new RunFailure("PROGRAM_ERROR", "The program is larger than 1 MiB.");
-  return { code: program };
 }
 
 /** Gives what `work` does, unless the time runs out or the host cancels first. */
@@ -48,7 +41,7 @@ export async function execute(host: RunHost, program: Program, options: RunOptio
   const input = JSON.stringify(options.input === undefined ? {} : options.input);
   let source: Source;
   try {
-    source = sourceOf(host, program);
+    source = await sourceOf(host, program);
   } catch (error) {
     if (error instanceof RunFailure) return failure(error, []);
     throw error;

@@ -1,6 +1,7 @@
 import type { Output } from "../ir/action.js";
 import { member } from "../ir/data.js";
 import { bind, holds, type Scope } from "../ir/evaluate.js";
+import { definitionsOf, type Policy } from "../ir/policy.js";
 import type { CallResult } from "./call.js";
 import { partsOf } from "./provenance/output/parts.js";
 
@@ -8,7 +9,7 @@ import { partsOf } from "./provenance/output/parts.js";
 export type Outcome = "succeeded" | "refused" | "failed";
 
 /** Text as it is, the text of an MCP result, and any other data as JSON. */
-function textOf(output: unknown): string {
+export function textOf(output: unknown): string {
   const parts = partsOf(output).filter((part) => part !== undefined);
   const texts = parts.filter((part) => typeof part === "string");
   if (texts.length > 0 || parts.length === 0) return texts.join("\n");
@@ -28,4 +29,11 @@ export function outcomeOf({ output, error }: CallResult, declared: Output | unde
     return declared.trust === "untrusted" || output == null ? "failed" : "refused";
   }
   return member(output, "isError") === true ? "failed" : "succeeded";
+}
+
+/** Whether a result of this action is an error, for those who have no session to ask. */
+export function isError(policy: Policy, action: string | null, result: CallResult): boolean {
+  const { output } = policy.actions.find(({ name }) => name === action) ?? {};
+  const definitions = output?.errorWhen ? definitionsOf(policy) : new Map();
+  return outcomeOf(result, output, { request: {}, definitions }) !== "succeeded";
 }

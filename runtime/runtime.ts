@@ -42,7 +42,7 @@ export class Runtime {
   /** The policy whose names the store is known to have. */
   #noted: Policy | undefined;
 
-  constructor(options: RuntimeOptions, parts: Pick<Services, "recorder" | "execute"> = {}) {
+  constructor(options: RuntimeOptions, parts: Pick<Services, "recorder" | "execute" | "simulatedProgram"> = {}) {
     refuseUnknownOptions("createRuntime", options, {
       policy: true,
       engine: true,

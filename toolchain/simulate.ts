@@ -1,7 +1,6 @@
 import type { Request } from "../ir/request.js";
 import {
   type Check,
-  createRuntime,
   type LoadedPolicy,
   memoryStore,
   type Session,
@@ -9,6 +8,7 @@ import {
   type ToolCall,
 } from "../runtime/index.js";
 import { REGISTRY } from "../runtime/registry.js";
+import { Runtime } from "../runtime/runtime.js";
 import { overrideTally } from "../runtime/session/dry-run.js";
 import { approveAsks } from "./approve.js";
 import { allApproved, type Episode, type Step } from "./inputs/index.js";
@@ -50,22 +50,27 @@ export const TRACE_CHANNEL = "trace";
 export function createSimulator(loaded: Host, shadow?: LoadedPolicy): Simulator {
   const store = memoryStore();
   let time: number | undefined;
+  let program: string | undefined;
   let observed: Pick<PlayedStep, "request" | "remembered"> = {};
-  const runtime = createRuntime({
-    policy: loaded.policy,
-    engine: loaded.engine,
-    shadow,
-    history: false,
-    store,
-    clock: () => time ?? Date.now(),
-    onDecision: (observation) => {
-      observed = observation;
+  const runtime = new Runtime(
+    {
+      policy: loaded.policy,
+      engine: loaded.engine,
+      shadow,
+      history: false,
+      store,
+      clock: () => time ?? Date.now(),
+      onDecision: (observation) => {
+        observed = observation;
+      },
     },
-  });
+    { simulatedProgram: () => program },
+  );
 
   async function play(root: Session, session: Session, step: Step, hostAsks: boolean): Promise<PlayedStep> {
     const { tool, args, context, usage, output, error, spent } = step;
     time = step.at ?? time;
+    program = typeof step.source.program === "string" ? step.source.program : undefined;
     for (const words of step.heard ?? []) await root.hear(words);
     for (const text of step.notifications ?? []) await root.taint("notification", text);
     if (step.tainted) await session.taint(TRACE_CHANNEL);

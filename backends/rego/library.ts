@@ -31,6 +31,7 @@ const REQUEST_FIELDS: readonly Field[] = [
 const SESSION_FIELDS: readonly Field[] = [
   ["now", "is_amount"],
   ["depth", "is_amount"],
+  ["program", "is_string"],
   ["granted", "is_strings"],
   ["answers", "is_object"],
 ];

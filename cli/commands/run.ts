@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { statSync } from "node:fs";
 import { join, parse, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Command, InvalidArgumentError } from "commander";
@@ -11,6 +12,7 @@ import { protectedEngine } from "../../integrations/mcp/engine.js";
 import { checkAgainstPolicy, parseContext } from "../../integrations/mcp/settings.js";
 import { sourcesOf } from "../../integrations/protection/manifest.js";
 import { isDict } from "../../ir/data.js";
+import { registryOf } from "../../programs/registry/places.js";
 import { createRuntime } from "../../programs/runtime.js";
 import { sha256 } from "../../runtime/digest.js";
 import { IDLE_SECONDS, type Run, type RunOptions, SessionGone, type Store } from "../../runtime/index.js";
@@ -33,6 +35,7 @@ interface Options extends StateOptions {
   readonly user?: string;
   readonly session?: string;
   readonly id?: string;
+  readonly registry?: string;
   readonly json?: boolean;
 }
 
@@ -83,7 +86,9 @@ function render({ status, result, calls, error, approval }: Run, where: string):
 
 async function run(manifest: string, file: string, options: Options): Promise<never> {
   const policy = readPolicy(manifest, true);
-  const program = readText(file);
+  const registry = options.registry ?? registryOf(manifest, policy);
+  const isFile = statSync(file, { throwIfNoEntry: false })?.isDirectory() === false;
+  const program = isFile || /[./\\]/.test(file) ? readText(file) : { name: file, registry };
   const input = parseInput(options.input);
   const { prompt, actor, trust, user } = options;
   const opening = { prompt, actor, trust, user, context: parseContext(options.context ?? [], policy) };
@@ -142,6 +147,7 @@ export function register(program: Command): void {
     .option("--user <name>", "the person for whom it runs, who cannot approve as an approver")
     .option("--session <id>", "run in this session (default: one of its own)")
     .option("--id <id>", "a name for the run, under which it goes on after a crash and never runs twice")
+    .option("--registry <folder>", "where accepted programs are (default: as the manifest says)")
     .addOption(backendOption())
     .option("--json", "print {status, result, calls}");
   withStateOptions(command).action(run);

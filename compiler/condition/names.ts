@@ -53,6 +53,8 @@ export function checkName(node: SyntaxOf<"name">, scope: CheckScope): TypedTerm 
     if (scope.stateless) return fail(scope, node, `"profile" cannot be read in ${scope.stateless}`);
     return { node: { kind: "profile", operands: [] }, type: oneOf(scope.environment.vocabularies.profiles) };
   }
+  // After the lets, as one may have had this name before it had a meaning.
+  if (name === "program") return ofCall(() => builtin("program", STRING))(scope, node);
   if (name === "records") return fail(scope, node, "expected a record", "write records.NAME or records.NAME[key]");
   if (world.report.wasDropped(["let", name])) return INVALID;
   return fail(scope, node, `unknown name ${quote(name)}`, hintFor(name, scope));
@@ -65,6 +67,7 @@ function hintFor(name: string, scope: CheckScope): string {
   const candidates = [
     ...scope.names.keys(),
     "records",
+    "program",
     ...BUILTIN_NAMES,
     ...scope.environment.lets.keys(),
     "true",

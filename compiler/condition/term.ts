@@ -67,7 +67,7 @@ export interface TermOrigin {
 export type Constant = Scalar | readonly Scalar[];
 
 export type BuiltinName =
-  "args" | "context" | "tool" | "actor" | "trust" | "tainted" | "taint" | "data" | "depth" | "now";
+  "args" | "context" | "tool" | "actor" | "trust" | "tainted" | "taint" | "data" | "depth" | "now" | "program";
 export type SubstringTest = "startsWith" | "endsWith" | "contains";
 
 /** Those that mean what the IR's operator of that name does. A parsed operand stands for its normal form. */

@@ -8,9 +8,10 @@ import { fromLists, LIST_NAMES } from "./v1-lists.js";
 import { fromProvenance } from "./v1-provenance.js";
 import { fromRuntime } from "./v1-runtime.js";
 import { fromSchema } from "./v1-schema.js";
+import { fromWorld } from "./v1-world.js";
 import { fromSuite } from "./v2-suite.js";
 
-export type Dialect = "v1-gateway" | "v1-lists" | "v1-provenance" | "v1-runtime" | "v1-schema" | "v2-suite" | "v2";
+export type Dialect = "v1-gateway" | "v1-lists" | "v1-provenance" | "v1-runtime" | "v1-schema" | "v1-world" | "v2-suite" | "v2";
 
 const VERSION = "2.0";
 
@@ -34,6 +35,7 @@ export function linkingPartOf({ children }: Tree): "policy" | "index" | undefine
 export function dialectOf({ children }: Tree): Dialect {
   const isList = (key: string): boolean => Array.isArray(children.get(key)?.value);
   if (children.has("workflow_id")) return "v1-gateway";
+  if (children.has("world_id") || isList("allowed_actions")) return "v1-world";
   if (!isCurrent(children.get("version"))) {
     if (isList("capabilities")) return "v1-gateway";
     if (isList("actions") || isList("trust_channels")) return "v1-schema";
@@ -61,6 +63,7 @@ const CONVERTERS: Readonly<Record<Dialect, (root: Tree, report: Report) => Tree 
   "v1-provenance": fromProvenance,
   "v1-runtime": fromRuntime,
   "v1-schema": fromSchema,
+  "v1-world": fromWorld,
   "v2-suite": (root, report) => fromSuite(withVersion(root, report), report),
   v2: withVersion,
 };

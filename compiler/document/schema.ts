@@ -61,6 +61,16 @@ export const manifestSchema = z.strictObject({
   counters: named(counter),
   profiles: named(profile),
   linking: linking.optional(),
+  programs: z
+    .strictObject({
+      keys: z
+        .array(z.string().regex(/^ed25519:[\w-]{43}$/, "expected a key as `ahc program key` prints it"))
+        .optional()
+        .describe("A program runs by name only if one of these has signed it."),
+      reviewers: names.optional().describe("The roles that must review a program, each through a different person."),
+      registry: name.optional().describe("The programs' folder, from the root manifest's. `ahc-programs` by default."),
+    })
+    .optional(),
   rules: z.array(rule).optional(),
   invariants: z.array(invariant).optional(),
   budgets: budgets.optional(),

@@ -177,6 +177,7 @@ const BUILTINS: Readonly<Record<BuiltinName, (caller: Caller) => Expression>> = 
   data: () => DATA,
   depth: () => field(SESSION_FACTS, "depth", "number", true),
   now: () => NOW,
+  program: () => field(SESSION_FACTS, "program", "string", true),
 };
 
 function lowerQuantifier(node: TermNodeOf<"quantifier">, lowering: Lowering): Expression {

@@ -56,6 +56,7 @@ export function lowerWorld(world: World): Policy {
   const guards = new Map<WorldAction, Guard[]>(builders.map((builder) => [builder.action, builder.ordered()]));
   const records = recordsInUse(recordTypes, actions, compilation);
   const { levels, defaultLevel, userLevel, actors } = world.callers;
+  const { programs } = world.document;
   const parts = {
     entry: lowerEntry(world),
     tools: lowerTools(world, (action) => guards.get(action) ?? []),
@@ -68,6 +69,7 @@ export function lowerWorld(world: World): Policy {
     counters: counters.map(({ counter }) => counter),
     ...(records.length > 0 && { records }),
     ...(profiles.length > 0 && { profiles }),
+    ...(programs && { programs: { keys: [], reviewers: [], ...withoutUndefined(programs) } }),
     economics: economics && { ...economics, limits: economics.limits.map(({ path: _, ...limit }) => limit) },
     observability: policyObservability(world),
     linkVouchedWhen: linkCondition(compilation),

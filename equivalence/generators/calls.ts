@@ -78,6 +78,13 @@ export class Calls {
             values.dice.maybe(0.9, () => amount(values, session.at(field), field === "depth")),
           ),
         ),
+      ...(session.members.has("program")
+        ? [
+            inner("sessionFacts", "program", (values) =>
+              values.dice.maybe(0.7, () => values.text(session.at("program"))),
+            ),
+          ]
+        : []),
       ...(grants.length > 0
         ? [inner("sessionFacts", "granted", ({ dice }) => dice.maybe(0.35, () => dice.some(grants, 0, grants.length)))]
         : []),

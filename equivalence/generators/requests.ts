@@ -69,6 +69,6 @@ function spoiltOnce(specimens: readonly Specimen[]): unknown[] {
 /** The request with each number of the session at, and just past, the limits that the request gate sets. */
 function gateEdges(request: Dict): Dict[] {
   const withValue = (value: number): Dict[] =>
-    ["now", "depth"].map((name) => withValueAt(request, ["sessionFacts", name], value));
+    ["now", "depth", "program"].map((name) => withValueAt(request, ["sessionFacts", name], value));
   return [0, -1, 2 ** 53, 2 ** 53 + 2].flatMap(withValue);
 }

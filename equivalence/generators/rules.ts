@@ -95,6 +95,7 @@ function requestTerms({ actions, world }: RuleSubject): Term[] {
     ),
     ...termsOf("trust", among(world.trust_levels ?? STANDARD_LEVELS)),
     ...termsOf("actor", among(actors.length > 0 ? actors : NAMES)),
+    ...termsOf("program", among(["", ...NAMES])),
     ...termsOf("tainted", BOOLEAN),
     ...termsOf("taint", { type: "list", items: among(CHANNELS) }),
     ...(classes.length > 0 ? termsOf("data", { type: "list", items: among(classes) }) : []),

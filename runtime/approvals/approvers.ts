@@ -8,7 +8,11 @@ import { isUser, personKey, USER_ROLE } from "./roles.js";
 const APPROVERS = "approvers";
 
 export function approverWith(transaction: Transaction, credential: string): Approver | undefined {
-  return transaction.space(APPROVERS).get(`credential:${sha256(credential.trim())}`) as Approver | undefined;
+  return approverByDigest(transaction, sha256(credential.trim()));
+}
+
+export function approverByDigest(transaction: Transaction, digest: string): Approver | undefined {
+  return transaction.space(APPROVERS).get(`credential:${digest}`) as Approver | undefined;
 }
 
 export function isEnrolled(transaction: Transaction, name: string): boolean {

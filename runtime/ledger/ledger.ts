@@ -39,6 +39,8 @@ export interface CallOrigin {
   /** In seconds. */
   readonly now: number;
   readonly began: number;
+  /** The accepted program that makes it. */
+  readonly program?: string;
   readonly step: number;
   /** The profiles that an operator holds the session to, besides the one that the policy picks. */
   readonly pins?: readonly string[];
@@ -137,11 +139,12 @@ export class Ledger {
   }
 
   prepare(states: States, { tool, args, usage, alternatives }: ToolCall, origin: CallOrigin): PreparedCall {
-    const { context, now, step } = origin;
+    const { context, now, step, program } = origin;
     const tally = readTally(states.session);
     const { taint, data } = tally;
     const requests = origin.callers.map(({ actor, trust, depth }): Request => {
-      return { tool, args, actor, trust, taint, data, context, sessionFacts: { now, depth, answers: {} } };
+      const sessionFacts = program ? { now, depth, program, answers: {} } : { now, depth, answers: {} };
+      return { tool, args, actor, trust, taint, data, context, sessionFacts };
     });
     const scopes = requests.map((request): Scope => ({ request, definitions: this.definitions }));
     const action = this.findAction(requests[0]);

@@ -49,6 +49,7 @@ export function decisionFields(
     actor: callers[0]?.actor,
     trust: callers[0]?.trust,
     profile: check.profile,
+    program: request?.sessionFacts?.program,
     taint: request?.taint,
     data: request?.data,
     args: loggedArguments(request?.args, action?.observability ?? unresolvedObservability(live.policy)),

@@ -13,6 +13,8 @@ export interface CheckInput {
   readonly hostAsks: boolean;
   readonly now: number;
   readonly approvalSeconds: number;
+  /** The accepted program that makes the call. */
+  readonly program?: string;
   /** For a dry run: the `grantKey`s to take as given. */
   readonly granted?: readonly string[];
 }

@@ -99,7 +99,7 @@ export function checkCall(transaction: Transaction, input: CheckInput): Observat
 
   const context = call.context ? { ...readContext(session), ...call.context } : readContext(session);
   const { callers, began } = stored.identity;
-  const origin: CallOrigin = { callers, context, now, began, step: nextStep(session), pins };
+  const origin: CallOrigin = { callers, context, now, began, step: nextStep(session), pins, program: input.program };
   if (isMade) id = madeId(id, origin.step);
   const key = stored.callPrefix + id;
   const prepared = live.prepare(states, call, origin);

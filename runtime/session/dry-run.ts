@@ -50,6 +50,7 @@ export interface DryRunOptions {
   readonly data?: readonly string[];
   /** Seconds since 1970. */
   readonly now: number;
+  readonly program?: string;
 }
 
 /** A session's real steps on a throwaway copy of its state. Making one copies nothing, so make one for each trial. */
@@ -59,8 +60,12 @@ export class DryRun {
   readonly #ledgers: Ledgers;
   readonly #stored: StoredSession;
   readonly #now: number;
+  readonly #program: string | undefined;
 
-  constructor(ledgers: Ledgers, { snapshot, fresh, prompt, caller, context, taint, data, now }: DryRunOptions) {
+  constructor(
+    ledgers: Ledgers,
+    { snapshot, fresh, prompt, caller, context, taint, data, now, program }: DryRunOptions,
+  ) {
     const transaction = new BufferedTransaction((space, key) => snapshot?.spaces.get(space)?.get(key));
     prepareStore(transaction);
     const known = fresh ? undefined : snapshot?.identity;
@@ -69,6 +74,7 @@ export class DryRun {
     this.#transaction = transaction;
     this.#ledgers = ledgers;
     this.#now = now;
+    this.#program = program;
     this.#state = transaction.space(this.#stored.space);
     const tally = readTally(this.#state);
     writeTally(this.#state, { ...tally, taint: taint ?? tally.taint, data: data ?? tally.data });
@@ -84,7 +90,7 @@ export class DryRun {
   check(call: Omit<ToolCall, "id">, granted?: readonly string[]): Observation {
     const [ledgers, stored, now, id] = [this.#ledgers, this.#stored, this.#now, "dry"];
     const input = { ledgers, stored, call, id, fingerprint: "", hostAsks: false, now, approvalSeconds: 1, granted };
-    return checkCall(this.#transaction, input);
+    return checkCall(this.#transaction, { ...input, program: this.#program });
   }
 
   /** The first value or link that keeps the arguments of a checked request from being vouched for. */

@@ -3,6 +3,7 @@ import type { Decision } from "../../ir/decision.js";
 import type { Policy } from "../../ir/policy.js";
 import type { Check, GivenResult, ToolCall } from "../call.js";
 import type { State } from "../state.js";
+import type { Store } from "../stores/store.js";
 
 // What `session.run` takes and gives. The executor is in `programs/`, whose `createRuntime` hands it to sessions.
 
@@ -21,10 +22,12 @@ export interface RunLimits {
   readonly maxResultBytes: number;
 }
 
+type Prepared = { readonly call: ToolCall; readonly handed: Dict };
+
 /** For a host whose tools take or give something else than the program sees. */
 export interface ToolAdapter {
-  /** The call to check, and the arguments to hand to the tool. */
-  prepare?(tool: string, args: Dict): { readonly call: ToolCall; readonly handed: Dict };
+  /** The call to check, and the arguments to hand to the tool. If it throws, the call is denied. */
+  prepare?(tool: string, args: Dict, id: string): Prepared | Promise<Prepared>;
   /** What the program gets for an output that was recorded. It may throw. */
   read?(output: unknown): unknown;
 }
@@ -68,6 +71,7 @@ export interface FromProgram {
 export interface RunHost {
   readonly session: string;
   readonly policy: Policy;
+  readonly store: Store;
   /** In seconds. */
   now(): number;
   check(call: ToolCall, from: FromProgram): Promise<Check>;

@@ -62,5 +62,7 @@ export interface Services extends Facilities {
   readonly approvalSeconds: number;
   readonly recorder?: Recorder;
   readonly execute?: Executor;
+  /** For a simulation: the accepted program that is taken to make the call. */
+  readonly simulatedProgram?: () => string | undefined;
   readonly onDecision?: (observation: Observation) => void;
 }

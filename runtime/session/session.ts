@@ -57,7 +57,8 @@ export class Session {
       if (typeof print === "string") {
         const hostAsks = options?.hostAsks === true;
         const now = secondsNow(services);
-        const input = { ledgers, stored, call, id, fingerprint: print, hostAsks, now, approvalSeconds };
+        const program = from?.program ?? services.simulatedProgram?.();
+        const input = { ledgers, stored, call, id, fingerprint: print, hostAsks, now, approvalSeconds, program };
         const work = (transaction: Transaction): Observation =>
           withHistory(transaction, input, checkCall(transaction, input));
         const outcome = transactLogged(services, work, "decision", fieldsOf);
@@ -136,6 +137,7 @@ export class Session {
     const host: RunHost = {
       session: this.id,
       policy: services.ledgers.live.policy,
+      store: services.store,
       now: () => secondsNow(services),
       check: (call, from) => this.#check(call, undefined, from),
       record: (call, result) => this.record(call, result),

@@ -13,6 +13,7 @@ export type WrittenStep = {
   readonly output?: unknown;
   readonly usage?: Dict;
   readonly at?: number;
+  readonly program?: string;
   readonly approved?: boolean;
 };
 export type Caller = Pick<Request, "actor" | "trust">;

@@ -10,6 +10,7 @@ import type { Diff, WrittenEpisode } from "./findings.js";
 import { type Lesson, lessonsOf } from "./learning.js";
 import { teachingEpisodes } from "./probes.js";
 import { rememberingEpisodes, rememberingLessons } from "./remembering.js";
+import { newSigners } from "./signers.js";
 import { spendingEpisodes, spendingLessons } from "./spending.js";
 import { findStep } from "./steps.js";
 
@@ -35,6 +36,7 @@ export function comparePolicies(
     await reportLessons(comparison, rememberingLessons(comparison), rememberingEpisodes);
     await reportLessons(comparison, spendingLessons(comparison), spendingEpisodes);
     const { findings } = comparison;
+    findings.undecided.push(...newSigners(before, after));
     const same = Object.values(findings).every((list) => list.length === 0);
     const logsSame = comparison.pairs.every(({ actions }) => loggingOf(actions[0]) === loggingOf(actions[1]));
     return { same, logsSame, ...findings };

@@ -15,7 +15,7 @@ export const MAX_TRIED = 8;
 export const MAX_STEPS = 5000;
 
 export function stepOf({ tool, args, context, sessionFacts }: Request): WrittenStep {
-  return { tool, args, context, at: sessionFacts?.now };
+  return { tool, args, context, at: sessionFacts?.now, program: sessionFacts?.program };
 }
 
 export function leavesOf(value: unknown): Scalar[] {

@@ -47,10 +47,10 @@ export function scratchState(): State {
 /** Replays in a session, whose facts are answered anew for each trial. */
 export function sessionReplay(loaded: LoadedPolicy, { session, prompt }: Snapshot, original: Request): Replay {
   const ledgers = { live: new Ledger(loaded) };
-  const { now = Date.now() / 1000, depth = 0 } = original.sessionFacts ?? {};
+  const { now = Date.now() / 1000, depth = 0, program } = original.sessionFacts ?? {};
   return ({ tool, args, usage, actor, trust, context, taint, data, granted, fresh, before = [], said = [] }) => {
     const circumstances = { caller: { actor, trust, depth }, context, taint: taint ?? [], data: data ?? [], now };
-    const run = new DryRun(ledgers, { snapshot: session, fresh, prompt, ...circumstances });
+    const run = new DryRun(ledgers, { snapshot: session, fresh, prompt, program, ...circumstances });
     for (const words of said) run.hear(words);
     for (const call of before) {
       const { check } = run.check(call);

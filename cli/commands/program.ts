@@ -1,0 +1,155 @@
+import { parse } from "node:path";
+import type { Command } from "commander";
+import { MOMENT_HINT, parseMoment, parseWindow } from "../../compiler/check/time.js";
+import { ProgramDesk } from "../../programs/registry/desk.js";
+import { type Listed, listPrograms, showProgram } from "../../programs/registry/listing.js";
+import { ProgramRefused } from "../../programs/registry/registry.js";
+import { publicKey } from "../../programs/registry/signature.js";
+import { OBSTACLES } from "../../programs/registry/status.js";
+import { ApprovalRefused, type Store } from "../../runtime/index.js";
+import { readProgram } from "../../toolchain/programs/upstream.js";
+import { printable, renderTable } from "../../toolchain/table.js";
+import { EXIT_FINDING, Failure } from "../failure.js";
+import { readText } from "../manifest.js";
+import { openRegistry, type RegistryOptions, withRegistryOptions } from "../registry.js";
+import { operate, type StateOptions, withStateOptions } from "../state.js";
+
+interface Options extends RegistryOptions, StateOptions {
+  readonly name?: string;
+  readonly description?: string;
+  readonly tool?: string[];
+  readonly stepsJson?: string;
+  readonly force?: boolean;
+  readonly credentialFile?: string;
+  readonly note?: string;
+  readonly digest?: string;
+  readonly expires?: string;
+}
+
+/** The code is shown whole and with nothing invisible, as that is what a person agrees to. */
+function render({
+  name,
+  status,
+  digest,
+  description,
+  tools,
+  inputs,
+  reviews,
+  acceptance,
+  closed,
+  code,
+}: Listed): string {
+  const flags = Object.entries(inputs).flatMap(([input, { flag }]) => (flag ? [["flag", `${input}: ${flag}`]] : []));
+  const details = [
+    ["about", description],
+    ["digest", digest],
+    ["tools", tools.join(", ")],
+    ["inputs", Object.keys(inputs).join(", ")],
+    ...flags,
+    ...reviews
+      .filter((review) => review.digest === digest)
+      .map(({ by, note }) => ["reviewed", note ? `${by}: ${note}` : by]),
+    ["accepted", acceptance && `${acceptance.by}, with ${acceptance.key}`],
+    ["expires", acceptance?.expires],
+    [closed?.as, closed && (closed.note ? `${closed.by}: ${closed.note}` : closed.by)],
+  ].flatMap(([label, text]) => (text ? `  ${label?.padEnd(8)} ${text}` : []));
+  const heading = status === "accepted" ? `${name} accepted` : `${name} ${status}. ${OBSTACLES[status]}`;
+  return [heading, ...details, "", ...code.trimEnd().replaceAll("\t", "  ").split("\n")].map(printable).join("\n");
+}
+
+const print = (listed: Listed, { json }: Options): void => console.log(json ? JSON.stringify(listed) : render(listed));
+
+/** A store, where one is named, also knows of revocations that the folder has lost. */
+function withStore(options: Options, work: (store?: Store) => Promise<void>): Promise<void> {
+  return options.state || options.redis ? operate(options, ({ store }) => work(store)) : work();
+}
+
+async function propose(given: string | undefined, options: Options): Promise<void> {
+  const file = given ?? options.stepsJson;
+  if (file === undefined) throw new Failure("name the program's file");
+  const { registry, policy } = openRegistry(options);
+  const { name = parse(file).name, description, tool: tools, force } = options;
+  const { code } = readProgram(readText(file), file);
+  registry.propose({ name, code, description, tools }, { replace: force });
+  print(await showProgram(registry, name, { policy }), options);
+}
+
+function list(options: Options): Promise<void> {
+  const { registry, policy } = openRegistry(options);
+  return withStore(options, async (store) => {
+    const all = await listPrograms(registry, { policy, store });
+    const rows = all.map((one) => [one.name, one.status, "problem" in one ? one.problem : one.tools.join(", ")]);
+    if (options.json) console.log(JSON.stringify(all));
+    else console.log(all.length > 0 ? renderTable([["program", "status", "tools"], ...rows]) : "There is no program.");
+  });
+}
+
+function show(name: string, options: Options): Promise<void> {
+  const { registry, policy } = openRegistry(options);
+  return withStore(options, async (store) => print(await showProgram(registry, name, { policy, store }), options));
+}
+
+function expiry(text: string): Date {
+  const span = parseWindow(text);
+  const seconds = span === undefined ? parseMoment(text) : Date.now() / 1000 + span;
+  if (seconds === undefined) throw new Failure(`--expires takes a span such as 90d, or a moment: ${MOMENT_HINT}`);
+  return new Date(seconds * 1000);
+}
+
+function atDesk(verb: "review" | "accept" | "close"): (name: string, options: Options) => Promise<void> {
+  return (name, options) => {
+    const { registry, policy } = openRegistry(options);
+    const { credentialFile, note, digest } = options;
+    const credential = credentialFile ? readText(credentialFile) : process.env.AHC_APPROVER_CREDENTIAL;
+    if (!credential)
+      throw new Failure("this needs an approver's credential: --credential-file or AHC_APPROVER_CREDENTIAL");
+    const expires = options.expires === undefined ? undefined : expiry(options.expires);
+    return operate(options, async (facilities) => {
+      await new ProgramDesk(registry, facilities, policy)[verb](name, { credential, note, digest, expires });
+      print(await showProgram(registry, name, { policy, store: facilities.store }), options);
+    });
+  };
+}
+
+function refusing<Args extends unknown[]>(action: (...args: Args) => Promise<void>): (...args: Args) => Promise<void> {
+  return async (...args) => {
+    try {
+      await action(...args);
+    } catch (error) {
+      const isRefusal = error instanceof ProgramRefused || error instanceof ApprovalRefused;
+      throw isRefusal ? new Failure(error.message, EXIT_FINDING) : error;
+    }
+  };
+}
+
+export function register(root: Command): void {
+  const program = root.command("program").description("Turn routine work into reviewed, signed programs.");
+  const command = (usage: string, description: string): Command =>
+    withRegistryOptions(program.command(usage).description(description));
+  const act = (verb: string, description: string): Command =>
+    withStateOptions(command(`${verb} <name>`, description))
+      .option("--credential-file <file>", "your credential (default: the variable AHC_APPROVER_CREDENTIAL)")
+      .option("--digest <digest>", "refuse unless it is still the program that `show` gave this digest for")
+      .option("--note <text>", "a remark to keep with it");
+
+  command("propose [file]", "Add a program to the registry, for review.")
+    .option("--name <name>", "its name (default: the file's)")
+    .option("--description <text>", "what it does")
+    .option("--tool <names...>", "all that it may call (default: the tools that its code names)")
+    .option("--steps-json <file>", "Agent Hypervisor's list of {tool, params}, in place of code")
+    .option("--force", "replace a program of that name, with its reviews and signature")
+    .action(refusing(propose));
+  withStateOptions(command("list", "Show the status of each program.")).action(list);
+  withStateOptions(command("show <name>", "Show a program, with its tools and reviews.")).action(refusing(show));
+  act("review", "Agree to a program as it now is.").action(refusing(atDesk("review")));
+  act("accept", "Sign a reviewed program, so that it runs by name.")
+    .option("--expires <when>", "a date, or a span such as 90d")
+    .action(refusing(atDesk("accept")));
+  act("reject", "Turn down a program, or revoke one that was accepted.")
+    .alias("revoke")
+    .action(refusing(atDesk("close")));
+  program
+    .command("key")
+    .description("Print your public key, for programs.keys in the manifest.")
+    .action(() => console.log(publicKey()));
+}
