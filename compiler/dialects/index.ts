@@ -11,7 +11,8 @@ import { fromSchema } from "./v1-schema.js";
 import { fromWorld } from "./v1-world.js";
 import { fromSuite } from "./v2-suite.js";
 
-export type Dialect = "v1-gateway" | "v1-lists" | "v1-provenance" | "v1-runtime" | "v1-schema" | "v1-world" | "v2-suite" | "v2";
+export type Dialect =
+  "v1-gateway" | "v1-lists" | "v1-provenance" | "v1-runtime" | "v1-schema" | "v1-world" | "v2-suite" | "v2";
 
 const VERSION = "2.0";
 

@@ -6,6 +6,8 @@ import { type Comment, commentsOf } from "./comments.js";
 
 const LINE_WIDTH = 120;
 const FLOW_WIDTH = 70;
+/** YAML takes these only as escapes, which the printer does not know. */
+const NONCHARACTERS = /[\ufffe\uffff]/g;
 
 /** A member of a mapping or list in the output, and where it came from. */
 interface PrintedNode {
@@ -17,7 +19,7 @@ interface PrintedNode {
 
 function scalarNode(value: unknown): Scalar {
   const node = new Scalar(value);
-  if (value === "<<") node.type = Scalar.QUOTE_DOUBLE;
+  if (value === "<<" || String(value).search(NONCHARACTERS) >= 0) node.type = Scalar.QUOTE_DOUBLE;
   return node;
 }
 
@@ -106,5 +108,7 @@ export function printTree(tree: Tree, file: SourceFile): string {
       if (members[0]) (members[0] as Node).spaceBefore = false;
     },
   });
-  return document.toString({ lineWidth: LINE_WIDTH, flowCollectionPadding: false });
+  return document
+    .toString({ lineWidth: LINE_WIDTH, flowCollectionPadding: false })
+    .replace(NONCHARACTERS, (character) => `\\u${character.charCodeAt(0).toString(16)}`);
 }

@@ -69,6 +69,8 @@ function spoiltOnce(specimens: readonly Specimen[]): unknown[] {
 /** The request with each number of the session at, and just past, the limits that the request gate sets. */
 function gateEdges(request: Dict): Dict[] {
   const withValue = (value: number): Dict[] =>
-    ["now", "depth", "program"].map((name) => withValueAt(request, ["sessionFacts", name], value));
-  return [0, -1, 2 ** 53, 2 ** 53 + 2].flatMap(withValue);
+    ["now", "depth"].map((name) => withValueAt(request, ["sessionFacts", name], value));
+  // Few policies read these two, so few other requests have them.
+  const withRareFields = withValueAt({ data: [], ...request }, ["sessionFacts", "program"], "a");
+  return [...[0, -1, 2 ** 53, 2 ** 53 + 2].flatMap(withValue), withRareFields];
 }
