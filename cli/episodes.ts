@@ -1,6 +1,20 @@
-import { statSync } from "node:fs";
-import { BadLine, type Episode, filesIn, type ReadOptions, readEpisodes } from "../toolchain/inputs/index.js";
-import { EXIT_USAGE } from "./failure.js";
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { History } from "../runtime/index.js";
+import { isRedis, storeIn } from "../runtime/location.js";
+import { DATABASE_NAME } from "../runtime/stores/sqlite/database.js";
+import { historyEpisodes } from "../toolchain/history/episodes.js";
+import {
+  BadLine,
+  type Episode,
+  filesIn,
+  HISTORY,
+  type Line,
+  type ReadOptions,
+  readEpisodes,
+} from "../toolchain/inputs/index.js";
+import { EXIT_USAGE, Failure } from "./failure.js";
+import { type HistoryOptions, NOT_RECORDED, openHistoryStore } from "./history.js";
 
 type FileEpisode = Episode & { readonly file: string };
 
@@ -40,9 +54,43 @@ export function readingOptions(files: readonly string[], showProgress = true): R
   return { ...REPORTING, onProgress };
 }
 
-/** The episodes of all the files and folders, in order. */
-export async function* episodesIn(paths: readonly string[], showProgress = true): AsyncGenerator<FileEpisode> {
-  const files = filesIn(paths);
-  const options = readingOptions(files, showProgress);
-  for (const file of files) for await (const episode of readEpisodes(file, options)) yield { ...episode, file };
+async function* recorded(options: HistoryOptions): AsyncGenerator<Line> {
+  const facilities = await openHistoryStore(options);
+  const { session, since } = options;
+  let line = 0;
+  try {
+    for await (const value of historyEpisodes(new History(facilities), { session, since }))
+      yield { value, line: ++line };
+  } finally {
+    await facilities.store.close();
+  }
+  if (line > 0) return;
+  const isFiltered = session !== undefined || since !== undefined;
+  throw new Failure(isFiltered ? "no recorded session with a call matches" : `history holds no call. ${NOT_RECORDED}`);
+}
+
+/** What to read, and how. A state folder or a Redis address among the paths stands for its history. */
+export function inputsOf(
+  paths: readonly string[],
+  options: HistoryOptions = {},
+  showProgress = true,
+): { readonly files: string[]; readonly reading: ReadOptions } {
+  const stores = paths.filter((path) => isRedis(path) || existsSync(join(storeIn(path), DATABASE_NAME)));
+  if (stores.length > 1) throw new Failure("only one store's history can be read at a time");
+  const files = filesIn(paths.filter((path) => !stores.includes(path)));
+  const reading = readingOptions(files, showProgress);
+  if (stores.length === 0 && !options.history) return { files, reading };
+  const named = stores[0] ? { ...options, state: stores[0], redis: undefined } : options;
+  return { files: [...files, HISTORY], reading: { ...reading, history: () => recorded(named) } };
+}
+
+/** The episodes of all the files and folders, in order, and then those of history. */
+export async function* episodesIn(
+  paths: readonly string[],
+  options?: HistoryOptions,
+  showProgress = true,
+): AsyncGenerator<FileEpisode> {
+  const { files, reading } = inputsOf(paths, options, showProgress);
+  if (files.length === 0) throw new Failure("give files to read, or --history");
+  for (const file of files) for await (const episode of readEpisodes(file, reading)) yield { ...episode, file };
 }

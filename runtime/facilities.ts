@@ -1,4 +1,5 @@
 import type { AuditEntry, AuditLog } from "./audit/log.js";
+import { noteAudited } from "./history/notes.js";
 import type { Store, Transaction } from "./stores/store.js";
 
 /** What an operator needs as well as a session, and no policy. */
@@ -20,6 +21,7 @@ function entryOf({ clock = Date.now }: Facilities, event: string, fields: object
 
 export async function logEvent(facilities: Facilities, event: string, fields: object): Promise<void> {
   await facilities.audit?.append(entryOf(facilities, event, fields));
+  await noteAudited(facilities.store, secondsNow(facilities), event, fields);
 }
 
 /** A transaction whose result is logged. If the log fails, so does this, and only a remote store keeps the work. */

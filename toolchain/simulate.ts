@@ -13,6 +13,7 @@ import { overrideTally } from "../runtime/session/dry-run.js";
 import { approveAsks } from "./approve.js";
 import { allApproved, type Episode, type Step } from "./inputs/index.js";
 import type { CompiledManifest, PlayOptions } from "./manifest.js";
+import { hasRun, Playing } from "./playing.js";
 
 /** A check without the ids that differ from run to run. */
 export type StepDecision = Omit<Check, "id" | "approval">;
@@ -67,23 +68,26 @@ export function createSimulator(loaded: Host, shadow?: LoadedPolicy): Simulator 
     { simulatedProgram: () => program },
   );
 
-  async function play(root: Session, session: Session, step: Step, hostAsks: boolean): Promise<PlayedStep> {
-    const { tool, args, context, usage, output, error, spent } = step;
+  async function play(playing: Playing, step: Step, isTranscript: boolean): Promise<PlayedStep> {
+    const { tool, args, context, usage, output, error, spent, live } = step;
     time = step.at ?? time;
     program = typeof step.source.program === "string" ? step.source.program : undefined;
+    for (const event of live?.before ?? []) await playing.happen(event);
+    const [{ root }, session] = [playing, await playing.agent(step.subAgent)];
     for (const words of step.heard ?? []) await root.hear(words);
     for (const text of step.notifications ?? []) await root.taint("notification", text);
     if (step.tainted) await session.taint(TRACE_CHANNEL);
     else if (step.tainted === false) await overrideTally(store, session.id, (tally) => ({ ...tally, taint: [] }));
-    const given = { tool, args, context, usage };
+    if (live?.refused) return { step, decision: { verdict: "deny", ...live.refused } as StepDecision, ran: false };
+    const given = { id: playing.idOf(live?.repeats), tool, args, context, usage, alternatives: live?.alternatives };
     const call = loaded.prepare?.(given) ?? given;
-    const first = await session.check(call, { hostAsks });
+    const first = await session.check(call, { hostAsks: isTranscript || live?.hostAsks });
     const { id: _id, approval: _approval, ...decision } = first;
     const { request, remembered } = observed;
     const last = step.approved ? await approveAsks(runtime, session, call, first) : first;
-    // A coding agent asks its user by itself, and the transcript shows what followed.
-    const ran = last.verdict === "allow" || (hostAsks && last.verdict === "ask" && !last.approval);
-    if (ran) await session.record(last.id, { output, error, spent });
+    if (live) playing.remember(session, step, last);
+    const ran = hasRun(last);
+    if (ran && !live?.pending) await session.record(last.id, { output, error, spent });
     return { step, decision, ran, request, remembered };
   }
 
@@ -91,16 +95,16 @@ export function createSimulator(loaded: Host, shadow?: LoadedPolicy): Simulator 
     { form, prompt, actor, trust, context, steps }: Episode,
     keep: Keep<Kept> = (outcome: PlayedStep): Kept => outcome as Kept,
   ): Promise<Kept[]> => {
-    time = steps.find(({ at }) => at !== undefined)?.at;
+    const began = steps[0]?.live?.began;
+    time = began ? Date.parse(began) : steps.find(({ at }) => at !== undefined)?.at;
     const level = form === "trace" ? loaded.policy.callers.userLevel : trust;
     const session = await runtime.open({ prompt, actor, trust: level, context });
     try {
       const outcomes: Kept[] = [];
-      const agents = new Map<string | undefined, Session>([[undefined, session]]);
+      const playing = new Playing(runtime, session);
       for (const step of steps) {
-        const caller = agents.get(step.subAgent) ?? (await session.spawn());
-        agents.set(step.subAgent, caller);
-        outcomes.push(await keep(await play(session, caller, step, form === "transcript"), caller, store));
+        const played = await play(playing, step, form === "transcript");
+        outcomes.push(await keep(played, await playing.agent(step.subAgent), store));
       }
       return outcomes;
     } finally {

@@ -9,10 +9,11 @@ import type { Coverage } from "../../toolchain/coverage/report.js";
 import { printable, renderTable } from "../../toolchain/table.js";
 import { episodesIn, reportBadEpisode } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
+import { type HistoryOptions, withHistoryOptions } from "../history.js";
 import { readManifest } from "../manifest.js";
 import { approveOption, backendOption } from "../options.js";
 
-interface Options {
+interface Options extends HistoryOptions {
   readonly backend: EngineName;
   readonly approve?: boolean;
   readonly min?: number;
@@ -57,9 +58,14 @@ function renderCoverage(coverage: Coverage): string {
   return [...tables, closing.map(printable).join("\n")].join("\n\n");
 }
 
-async function run(path: string, files: string[], { backend, approve, min, html, json }: Options): Promise<void> {
+async function run(path: string, files: string[], options: Options): Promise<void> {
+  const { backend, approve, min, html, json } = options;
   const manifest = readManifest(path);
-  const coverage = await measureCoverage(manifest, episodesIn(files), { backend, approve, onError: reportBadEpisode });
+  const coverage = await measureCoverage(manifest, episodesIn(files, options), {
+    backend,
+    approve,
+    onError: reportBadEpisode,
+  });
   console.log(json ? JSON.stringify(coverage) : renderCoverage(coverage));
   if (html) writeFileSync(html, coveragePage(coverage, manifest));
   if (min !== undefined && coverage.percent < min) {
@@ -69,11 +75,10 @@ async function run(path: string, files: string[], { backend, approve, min, html,
 }
 
 export function register(program: Command): void {
-  program
-    .command("coverage")
+  withHistoryOptions(program.command("coverage"))
     .description("Show which actions, rules, conditions and budgets a set of traces exercises.")
     .argument("<manifest>")
-    .argument("<traces...>", "episodes, traces or audit logs; - for standard input")
+    .argument("[traces...]", "episodes, traces or audit logs; - for standard input")
     .option("--min <percent>", "fail if less is covered", parsePercent)
     .option("--html <file>", "also write the annotated manifest as a page")
     .addOption(backendOption())

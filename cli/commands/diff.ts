@@ -1,16 +1,25 @@
 import { type Command, Option } from "commander";
 import { diff } from "../../toolchain/diff/index.js";
 import { diffToLines } from "../../toolchain/diff/render.js";
+import { flippedCalls, flipsToLines } from "../../toolchain/history/flips.js";
+import { episodesIn } from "../episodes.js";
 import { EXIT_FINDING } from "../failure.js";
+import { type HistoryOptions, withHistoryOptions } from "../history.js";
 import { readManifest } from "../manifest.js";
 import { printResult, type SolvingOptions, timeoutOption } from "../solving.js";
 
-interface Options extends SolvingOptions {
+interface Options extends SolvingOptions, HistoryOptions {
   readonly failOn: "any" | "widened";
 }
 
 async function run(before: string, after: string, options: Options): Promise<void> {
   const { failOn, timeout } = options;
+  if (options.history) {
+    const flips = await flippedCalls(readManifest(before), readManifest(after), episodesIn([], options));
+    printResult(flips, flipsToLines, options);
+    if ((failOn === "any" ? flips.flipped : flips.opened) > 0) process.exitCode = EXIT_FINDING;
+    return;
+  }
   const result = await diff(readManifest(before), readManifest(after), { seconds: timeout });
   printResult(result, diffToLines, options);
   const fails =
@@ -19,8 +28,7 @@ async function run(before: string, after: string, options: Options): Promise<voi
 }
 
 export function register(program: Command): void {
-  program
-    .command("diff")
+  withHistoryOptions(program.command("diff"), "list the recorded calls whose verdict the edit would flip")
     .description("Show what an edit lets through, and what it stops, each with a call.")
     .argument("<before>")
     .argument("<after>")

@@ -9,8 +9,9 @@ import { printable } from "../../toolchain/table.js";
 import { episodesIn } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { writeNew } from "../files.js";
+import { type HistoryOptions, withHistoryOptions } from "../history.js";
 
-interface Options extends Partial<Endpoint> {
+interface Options extends Partial<Endpoint>, HistoryOptions {
   readonly fromTraces?: string[];
   readonly description?: string;
   readonly output?: string;
@@ -25,8 +26,8 @@ interface DraftReport {
   readonly facts: object;
 }
 
-async function fromTraces(files: string[]): Promise<DraftReport> {
-  const { manifest, ...facts } = await draftFromEpisodes(episodesIn(files));
+async function fromTraces(options: Options): Promise<DraftReport> {
+  const { manifest, ...facts } = await draftFromEpisodes(episodesIn(options.fromTraces ?? [], options));
   const { tools, safe, unsafe, malformed, replayed } = facts;
   const notes = [
     `Tools: ${tools}. Calls learnt from: ${safe}. Left out: ${unsafe} unsafe, ${malformed} malformed.`,
@@ -40,7 +41,7 @@ async function fromTraces(files: string[]): Promise<DraftReport> {
 }
 
 async function fromDescription({ description = "", provider, model, baseUrl }: Options): Promise<DraftReport> {
-  if (description.trim() === "") throw new Failure("pass --from-traces FILE, or --description TEXT");
+  if (description.trim() === "") throw new Failure("pass --from-traces FILE, --history or --description TEXT");
   const { OPENAI_BASE_URL, ANTHROPIC_API_KEY } = process.env;
   const isCompatible = baseUrl !== undefined || (OPENAI_BASE_URL && !ANTHROPIC_API_KEY);
   const ask = await connect({
@@ -58,8 +59,8 @@ async function fromDescription({ description = "", provider, model, baseUrl }: O
 async function draft(options: Options): Promise<void> {
   const { output, force, json } = options;
   if (output && !force && existsSync(output)) throw new Failure(`${output} exists; pass --force to overwrite it`);
-  const { manifest, notes, facts } = await (options.fromTraces
-    ? fromTraces(options.fromTraces)
+  const { manifest, notes, facts } = await (options.fromTraces || options.history
+    ? fromTraces(options)
     : fromDescription(options));
   if (output) writeNew(output, `${schemaPointer(output)}\n${manifest.replace(/^\uFEFF/, "")}`, force);
   if (json) console.log(JSON.stringify({ manifest, file: output ?? null, ...facts }));
@@ -72,8 +73,7 @@ async function draft(options: Options): Promise<void> {
 
 export function register(program: Command): void {
   const fromFiles = new Option("--from-traces <files...>", "derive it from episodes, traces or an audit log");
-  program
-    .command("draft")
+  withHistoryOptions(program.command("draft"), "derive it from the recorded sessions")
     .description("Draft a manifest from traces, or have a model draft one from a description.")
     .addOption(fromFiles.conflicts(["description", "model", "provider", "baseUrl"]))
     .option("-d, --description <text>", "what the agent does, for a model to draft from")

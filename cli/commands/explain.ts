@@ -8,7 +8,7 @@ import { type Explanation, explain } from "../../toolchain/explain/index.js";
 import { explanationLines } from "../../toolchain/explain/text.js";
 import {
   episodesOf,
-  filesIn,
+  HISTORY,
   isAuditRecord,
   isEpisode,
   type Line,
@@ -17,13 +17,15 @@ import {
 } from "../../toolchain/inputs/index.js";
 import { withLocalFolders } from "../../toolchain/scenarios/run.js";
 import { printable } from "../../toolchain/table.js";
-import { readingOptions } from "../episodes.js";
+import { decisionText } from "../../toolchain/wording.js";
+import { inputsOf } from "../episodes.js";
 import { Failure } from "../failure.js";
+import { type HistoryOptions, latestStopped, withHistoryOptions } from "../history.js";
 import { withHookFacts } from "../hook-context.js";
 import { readManifest } from "../manifest.js";
 import { approveOption, backendOption, wholeNumber } from "../options.js";
 
-interface Options {
+interface Options extends HistoryOptions {
   readonly backend: EngineName;
   readonly tool?: string;
   readonly args?: Dict;
@@ -34,6 +36,7 @@ interface Options {
   readonly approve?: boolean;
   readonly episode?: string;
   readonly step?: number;
+  readonly last?: boolean;
   readonly graph?: boolean;
   readonly json?: boolean;
 }
@@ -51,8 +54,8 @@ function parseObject(text: string): Dict {
 
 const isSession = (value: unknown): boolean => isAuditRecord(value) || isEpisode(value);
 
-async function* valuesIn(path: string, options: ReadOptions): AsyncGenerator<Line> {
-  for (const file of filesIn([path])) yield* readValues(file, options);
+async function* valuesIn(files: readonly string[], options: ReadOptions): AsyncGenerator<Line> {
+  for (const file of files) yield* readValues(file, options);
 }
 
 /** Looks at the first value, as standard input cannot be read twice. */
@@ -76,12 +79,12 @@ async function* requestsIn(lines: AsyncIterable<Line>, file: string): AsyncGener
 
 async function run(path: string, file: string | undefined, options: Options): Promise<void> {
   const { tool, args, context, actor, trust, taint, episode, step, graph, json } = options;
-  const wantsEpisode = episode !== undefined || step !== undefined || graph;
+  const wantsEpisode = episode !== undefined || step !== undefined || graph || options.history;
   if (tool !== undefined && (file !== undefined || wantsEpisode))
     throw new Failure("--tool gives the whole request, so it takes no file, --episode, --step or --graph");
   if (tool === undefined && [args, context, actor, trust, taint].some((given) => given !== undefined))
     throw new Failure("--args, --context, --actor, --trust and --taint need --tool");
-  if (tool === undefined && file === undefined && process.stdin.isTTY)
+  if (tool === undefined && file === undefined && !options.history && process.stdin.isTTY)
     throw new Failure("give a request in a file, on standard input, or with --tool and --args");
 
   const manifest = readManifest(path);
@@ -105,9 +108,17 @@ async function run(path: string, file: string | undefined, options: Options): Pr
         options,
       ),
     );
-  const input = file ?? "-";
-  const reading = readingOptions([input], false);
-  const { first, lines } = await peek(valuesIn(input, reading));
+  const input = file ?? (options.history ? HISTORY : "-");
+  const { files, reading } = inputsOf(
+    input === HISTORY ? [] : [input],
+    { ...options, session: options.session ?? episode },
+    false,
+  );
+  if (files.includes(HISTORY) && options.session === undefined && episode === undefined) {
+    const session = await latestStopped(input === HISTORY ? options : { ...options, state: input, redis: undefined });
+    return run(path, file, { ...options, session, last: true });
+  }
+  const { first, lines } = await peek(valuesIn(files, reading));
   if (wantsEpisode || isSession(first)) {
     const episodes = episodesOf(lines, input, reading);
     if (graph) {
@@ -115,6 +126,10 @@ async function run(path: string, file: string | undefined, options: Options): Pr
       return console.log(json ? JSON.stringify({ mermaid }) : mermaid);
     }
     const explained = await explainStep(manifest, episodes, options);
+    if (explained.recorded) {
+      const cause = "the manifest has changed, or history lacks a result or a redacted value";
+      console.error(printable(`warning: this call was recorded as ${decisionText(explained.recorded)}: ${cause}`));
+    }
     return print(explained, `Episode ${JSON.stringify(explained.episode)}, step ${explained.step}`);
   }
   let count = 0;
@@ -124,8 +139,7 @@ async function run(path: string, file: string | undefined, options: Options): Pr
 }
 
 export function register(program: Command): void {
-  program
-    .command("explain")
+  withHistoryOptions(program.command("explain"), "explain a recorded call (default: the latest that was stopped)")
     .description("Show why a call gets its verdict, and the smallest change that would let it through.")
     .argument("<manifest>")
     .argument("[file]", "a request, or episodes; standard input by default")

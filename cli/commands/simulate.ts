@@ -7,10 +7,11 @@ import type { Episode } from "../../toolchain/inputs/index.js";
 import { type Host, type StepDecision, simulate } from "../../toolchain/simulate.js";
 import { printable, renderTable } from "../../toolchain/table.js";
 import { episodesIn, reportBadEpisode } from "../episodes.js";
+import { type HistoryOptions, withHistoryOptions } from "../history.js";
 import { readManifest } from "../manifest.js";
 import { approveOption, backendOption } from "../options.js";
 
-interface Options {
+interface Options extends HistoryOptions {
   readonly backend: EngineName;
   readonly approve?: boolean;
   readonly json?: boolean;
@@ -85,7 +86,8 @@ function describeTranscripts({ sessions, undisturbed, calls, asks, denials }: Tr
   return `You would have been asked ${counted(asks, "time")} (${rate}), and ${counted(denials, "call")} denied. ${undisturbed} of ${counted(sessions, "session")} undisturbed.`;
 }
 
-async function run(path: string, files: string[], { backend, approve, json, shadow }: Options): Promise<void> {
+async function run(path: string, files: string[], given: Options): Promise<void> {
+  const { backend, approve, json, shadow } = given;
   // An episode is held whole, and V8 would let the garbage of its steps grow to three times that before collecting it.
   setFlagsFromString("--heap-growing-percent=30");
   const manifest = readManifest(path);
@@ -97,7 +99,11 @@ async function run(path: string, files: string[], { backend, approve, json, shad
   const stopped = new StopCounts();
   let steps = 0;
   const transcripts = { sessions: 0, undisturbed: 0, calls: 0, asks: 0, denials: 0 };
-  for await (const { episode, decisions } of simulate(manifest, episodesIn(files, !process.stdout.isTTY), options)) {
+  for await (const { episode, decisions } of simulate(
+    manifest,
+    episodesIn(files, given, !process.stdout.isTTY),
+    options,
+  )) {
     steps += decisions.length;
     for (const decision of decisions) stopped.add(decision);
     if (episode.form === "transcript") countTranscript(transcripts, decisions);
@@ -112,11 +118,10 @@ async function run(path: string, files: string[], { backend, approve, json, shad
 }
 
 export function register(program: Command): void {
-  program
-    .command("simulate")
+  withHistoryOptions(program.command("simulate"))
     .description("Play episodes or traces through a manifest, each as a live session.")
     .argument("<manifest>")
-    .argument("<episodes...>", "files or folders of episodes, transcripts, chat logs or traces; - for standard input")
+    .argument("[episodes...]", "files or folders of episodes, transcripts, chat logs or traces; - for standard input")
     .addOption(backendOption())
     .addOption(approveOption())
     .option("--shadow <manifest>", "also show what this candidate would decide")

@@ -1,19 +1,19 @@
 import type { Command } from "commander";
 import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
 import { diffToLines } from "../../toolchain/diff/render.js";
-import { filesIn } from "../../toolchain/inputs/index.js";
 import type { CompiledManifest } from "../../toolchain/manifest.js";
 import { readScenarios, type Scenario } from "../../toolchain/scenarios/index.js";
 import { printable } from "../../toolchain/table.js";
 import { type Suggestion, tune } from "../../toolchain/tune/index.js";
 import { readTraces } from "../../toolchain/tune/inputs.js";
-import { readingOptions } from "../episodes.js";
+import { inputsOf } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { writeWhole } from "../files.js";
+import { type HistoryOptions, withHistoryOptions } from "../history.js";
 import { readManifest, readText } from "../manifest.js";
 import { type SolvingOptions, timeoutOption } from "../solving.js";
 
-interface Options extends SolvingOptions {
+interface Options extends SolvingOptions, HistoryOptions {
   readonly apply?: boolean;
 }
 
@@ -47,10 +47,14 @@ function replaceFile({ file, text }: CompiledManifest, edited: string): void {
   writeWhole(file, edited);
 }
 
-async function run(manifest: string, paths: string[], { apply, json, timeout }: Options): Promise<void> {
+async function run(manifest: string, paths: string[], options: Options): Promise<void> {
+  const { apply, json, timeout } = options;
   const original = readManifest(manifest);
-  const files = filesIn(paths.filter((path) => !isYaml(path)));
-  const traces = await readTraces(files, original.policy, readingOptions(files));
+  const { files, reading } = inputsOf(
+    paths.filter((path) => !isYaml(path)),
+    options,
+  );
+  const traces = await readTraces(files, original.policy, reading);
   const scenarios = [...paths.filter(isYaml).flatMap(scenariosIn), ...traces.scenarios];
   if (scenarios.length + traces.budgets.length === 0)
     throw new Failure("found no scenario, call or actual cost to tune on");
@@ -73,11 +77,10 @@ async function run(manifest: string, paths: string[], { apply, json, timeout }: 
 }
 
 export function register(program: Command): void {
-  program
-    .command("tune")
+  withHistoryOptions(program.command("tune"))
     .description("Propose the smallest patches that fix failing scenarios, and budgets from actual costs.")
     .argument("<manifest>")
-    .argument("<inputs...>", "scenarios (.yaml), traces, episodes, cost records or audit logs")
+    .argument("[inputs...]", "scenarios (.yaml), traces, episodes, cost records or audit logs")
     .option("--apply", "write the patched manifest")
     .addOption(timeoutOption())
     .option("--json", "report as JSON")

@@ -36,12 +36,14 @@ export function removeApprover(transaction: Transaction, name: string): boolean 
   return true;
 }
 
+export async function approversIn(store: Store): Promise<Approver[]> {
+  const entries = await store.entries(APPROVERS);
+  return entries.flatMap(([key, value]) => (key.startsWith("credential:") ? (value as unknown as Approver) : []));
+}
+
 /** In 0.1.0 `user` was a role like any other. A rule that names it would now pass on another person's word. */
 export async function refuseEnrolledUsers(store: Store): Promise<void> {
-  const names = (await store.entries(APPROVERS))
-    .flatMap(([key, value]) => (key.startsWith("credential:") ? (value as unknown as Approver) : []))
-    .filter(isUser)
-    .map(({ name }) => JSON.stringify(name));
+  const names = (await approversIn(store)).filter(isUser).map(({ name }) => JSON.stringify(name));
   if (names.length === 0) return;
   throw new Error(
     `The store has the role "${USER_ROLE}" enrolled for ${names.join(", ")}, and that now means the person in the conversation. ` +

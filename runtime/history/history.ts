@@ -59,6 +59,18 @@ export class History {
     } while (cursor);
   }
 
+  /** The last `most`, oldest first. */
+  async latest(filter: EventFilter, most: number): Promise<HistoryEvent[]> {
+    const events: HistoryEvent[] = [];
+    let cursor: string | undefined;
+    do {
+      const page = await this.list({ ...filter, cursor, limit: Math.min(most - events.length, 1000) });
+      events.push(...page.events);
+      cursor = page.next;
+    } while (cursor && events.length < most);
+    return events.reverse();
+  }
+
   /** Each new event once, whichever process writes it, until the signal aborts. */
   async *follow(filter: EventFilter = {}, { cursor, signal }: FollowOptions = {}): AsyncGenerator<HistoryEvent> {
     const start = cursor ?? timeKey(this.#now());

@@ -1,5 +1,6 @@
 import type { Action, Retention } from "../../ir/action.js";
 import type { Dict } from "../../ir/data.js";
+import type { Decision } from "../../ir/decision.js";
 import type { Request } from "../../ir/request.js";
 import type { CallResult, Check, ToolCall } from "../call.js";
 import type { Ledger } from "../ledger/ledger.js";
@@ -73,7 +74,7 @@ export class HistoryWriter {
     if (!hasEnded) this.#hide(concealed ? [args] : valuesNamed(given, redactedNames(ledger, declared)));
     if (concealed && !hasEnded && request) this.#state.set(`concealed:${step}`, true);
     const values = concealed ? { concealed } : { ...given, origins: originsOf(this.#state, asked) };
-    const { profile, program } = (request?.sessionFacts ?? {}) as Pick<CallBody, "profile" | "program">;
+    const { program } = (request?.sessionFacts ?? {}) as Pick<CallBody, "program">;
     const body: CallBody = {
       kind: "call",
       call: id,
@@ -95,7 +96,7 @@ export class HistoryWriter {
       hostAsked: (verdict === "ask" && !approval) || undefined,
       repeated,
       cost,
-      profile: profile || undefined,
+      profile: check.profile,
       program: program || undefined,
       shadow: shadow && { verdict: shadow.verdict, reason: shadow.reason, rule: shadow.rule },
     };
@@ -122,6 +123,11 @@ export class HistoryWriter {
       spent,
     };
     this.#append(body, declared);
+  }
+
+  /** The host asked its user about a call, which then ran. */
+  agreedTo(call: string, { action, rule }: Decision): void {
+    this.#append({ kind: "note", name: "approve", action, rule, data: { call } }, this.#ledger.action(action));
   }
 
   tainted(channel: string, content: unknown): void {

@@ -1,28 +1,19 @@
-import type { Observability } from "../../ir/action.js";
-import { type Dict, isDict } from "../../ir/data.js";
-import type { Policy } from "../../ir/policy.js";
+import type { Action } from "../../ir/action.js";
+import { isDict } from "../../ir/data.js";
+import type { Request } from "../../ir/request.js";
+import { isConcealed, redactedNames } from "../history/conceal.js";
+import { scrubbed } from "../history/hidden.js";
+import type { Ledger } from "../ledger/ledger.js";
 import type { StoredSession } from "../registry.js";
 import type { Ledgers, Observation } from "./services.js";
 
 const MAX_TOOL_LENGTH = 256;
 
-function redacted(value: unknown, names: readonly string[]): unknown {
-  if (Array.isArray(value)) return value.map((item) => redacted(item, names));
-  if (!isDict(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([name, inner]) => [name, names.includes(name) ? "[redacted]" : redacted(inner, names)]),
-  );
-}
-
-function loggedArguments(args: Dict | undefined, { log, redact }: Observability): unknown {
-  const named = isDict(args) ? Object.entries(args).filter(([name]) => log.includes(name)) : [];
-  return named.length > 0 ? redacted(Object.fromEntries(named), redact) : undefined;
-}
-
-/** A call that reached no action may have been meant for any, so what any of them redacts is redacted. */
-function unresolvedObservability({ observability: { log, redact }, actions }: Policy): Observability {
-  if (log.length === 0) return { log, redact };
-  return { log, redact: [...new Set([...redact, ...actions.flatMap(({ observability }) => observability.redact)])] };
+function loggedArguments(ledger: Ledger, request: Request, action: Action | undefined): unknown {
+  const { log } = (action ?? ledger.policy).observability;
+  const named = isDict(request.args) ? Object.entries(request.args).filter(([name]) => log.includes(name)) : [];
+  if (named.length === 0 || isConcealed(ledger, request)) return undefined;
+  return scrubbed(Object.fromEntries(named), undefined, redactedNames(ledger, action));
 }
 
 /** The fields of a decision's audit record. */
@@ -52,7 +43,7 @@ export function decisionFields(
     program: request?.sessionFacts?.program,
     taint: request?.taint,
     data: request?.data,
-    args: loggedArguments(request?.args, action?.observability ?? unresolvedObservability(live.policy)),
+    args: request && loggedArguments(live, request, action),
     cost: check.cost,
     approval: check.approval,
     approvals: used?.length ? used : undefined,

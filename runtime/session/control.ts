@@ -4,6 +4,7 @@ import type { Policy } from "../../ir/policy.js";
 import { openedBy, removeApproval } from "../approvals/record.js";
 import { decimalToText } from "../decimal.js";
 import { type Facilities, logEvent, secondsNow } from "../facilities.js";
+import { fileEnd, finishChore } from "../history/upkeep.js";
 import { readTally } from "../ledger/tally.js";
 import { type Bound, boundsReached } from "../provenance/index.js";
 import {
@@ -193,8 +194,9 @@ export class SessionControl {
   }
 
   /** Frees a session's state for good. Its id can never be opened again. */
-  end(id: string): Promise<void> {
-    return this.#change("end", { session: id }, (transaction) => endSession(transaction, id));
+  async end(id: string): Promise<void> {
+    await this.#change("end", { session: id }, (transaction) => endSession(transaction, id));
+    await finishChore(this.#facilities.store, id);
   }
 
   /** Ends some of the sessions that have passed their `idleSeconds`. Opening a new such session does so too. */
@@ -261,6 +263,7 @@ function endSession(transaction: Transaction, id: string): void {
   if (stored.identity.ids.length === 1) {
     for (const approval of approvalsOf(transaction, stored)) removeApproval(transaction, approval);
     transaction.drop(stored.space);
+    fileEnd(transaction, id);
   } else if (stored.stateAt(transaction, 0) !== "ended") stored.setSwitch(transaction, "ended");
 }
 

@@ -62,7 +62,12 @@ export function recordReading(
   const { cost, left } = takeIn(live, liveStates, admitted?.live);
   const history = historyOf(transaction, ledgers, stored, now);
   if (key === undefined) history?.tainted(channel, result.output);
-  else history?.returned(key.slice(stored.callPrefix.length), admitted?.live.ticket, call, result);
+  else {
+    const id = key.slice(stored.callPrefix.length);
+    if (admitted?.decision.verdict === "ask" && !admitted.recorded && !result.error)
+      history?.agreedTo(id, admitted.decision);
+    history?.returned(id, admitted?.live.ticket, call, result);
+  }
   if (!admitted || !left) return undefined;
   updateCall(session, key as string, {
     ...record,

@@ -1,3 +1,4 @@
+import type { Decision } from "../../ir/decision.js";
 import type { LoadedPolicy } from "../../runtime/index.js";
 import { allApproved, type Episode, type Step } from "../inputs/index.js";
 import type { CompiledManifest, EngineOptions } from "../manifest.js";
@@ -13,6 +14,8 @@ export interface ExplainedStep extends Explanation {
   readonly episode: unknown;
   /** Counted from 1. */
   readonly step: number;
+  /** What history has for it, where that is another verdict. */
+  readonly recorded?: Pick<Decision, "verdict" | "reason" | "rule">;
 }
 
 export interface StepOptions extends EngineOptions {
@@ -20,6 +23,8 @@ export interface StepOptions extends EngineOptions {
   readonly episode?: string;
   /** Counted from 1. */
   readonly step?: number;
+  /** Without `step`, take the last that history has as stopped, and not the first. */
+  readonly last?: boolean;
   /** Every `ask` before it runs as approved. */
   readonly approve?: boolean;
 }
@@ -73,15 +78,28 @@ async function explainLogged(
   );
 }
 
+/** History knows which calls were stopped. One without its arguments cannot be decided again. */
+function recordedStep({ steps }: Episode, { step, last }: StepOptions): number | undefined {
+  const stopped = steps.filter(({ live, source }) => live && source.safe === false);
+  const chosen = step === undefined ? stopped.at(last ? -1 : 0) : steps.find(({ number }) => number === step);
+  if (!chosen?.live) return step;
+  if (chosen.source.concealed) {
+    const decision = decisionText(chosen.source.recorded as Decision);
+    throw new Error(`step ${chosen.number} got ${decision}, and was recorded without its arguments`);
+  }
+  return chosen.number;
+}
+
 /** By default of the first episode, and of its first step that is not allowed. */
 export async function explainStep(
   manifest: CompiledManifest,
   episodes: Episodes,
-  wanted: StepOptions = {},
+  given: StepOptions = {},
 ): Promise<ExplainedStep> {
-  const loaded = await manifest.load(wanted.backend);
-  const { episode, play } = await seek(loaded, episodes, wanted);
+  const loaded = await manifest.load(given.backend);
+  const { episode, play } = await seek(loaded, episodes, given);
   const { id, steps, prompt } = episode;
+  const wanted = { ...given, step: recordedStep(episode, given) };
   if (wanted.step !== undefined && !steps.some(({ number }) => number === wanted.step)) {
     const written = Array.isArray(episode.source.steps) ? episode.source.steps.length : steps.length;
     if (wanted.step <= written) throw new Error(`step ${wanted.step} is the user's turn, which has no decision`);
@@ -107,6 +125,8 @@ export async function explainStep(
       async ({ decision, request, remembered, step: { number: step, usage } }, session, store) => {
         if (found || !isWanted(step, decision.verdict)) return;
         found = { episode: id, step, decision, gates: [], remedies: [], ...(remembered?.length ? { remembered } : {}) };
+        const was = steps.find(({ number, live }) => live && number === step)?.source.recorded as Decision | undefined;
+        if (was && was.verdict !== decision.verdict) found = { ...found, recorded: was };
         if (!request) return;
         const inspector = new Inspector(manifest);
         const replay = sessionReplay(loaded, await takeSnapshot(store, session.id, prompt), request);

@@ -1,10 +1,15 @@
 import { basename, dirname, resolve } from "node:path";
 import { schemaPointer } from "../../compiler/json-schema.js";
 
+const HISTORY = `
+# History, for \`ahc log\`: the user's words and each call. \`all\` keeps results too, and \`none\` nothing.
+observability: {record: calls, retention: 30d}
+`;
+
 /** How every new manifest at `file` begins. It is named after its folder. */
 export function heading(file: string, comment: string): string {
   const name = basename(dirname(resolve(file))).replace(/[^\w.-]+/g, "-") || "agent";
-  return `${schemaPointer(resolve(file))}\n${comment}version: "2.0"\nmanifest: {name: "${name}"}\n`;
+  return `${schemaPointer(resolve(file))}\n${comment}version: "2.0"\nmanifest: {name: "${name}"}\n${HISTORY}`;
 }
 
 export function starterManifest(file: string): string {

@@ -4,6 +4,7 @@ import type { Decision } from "../../ir/decision.js";
 import { isProviderUsage, readSpent } from "../../runtime/cost/spent.js";
 import { parseExactly } from "../../runtime/exact-json.js";
 import type { Spent, Usage } from "../../runtime/index.js";
+import { type Live, live } from "./live.js";
 
 /** What an audit log says was decided, and in which state. */
 export interface Recorded extends Pick<Decision, "verdict" | "reason" | "action" | "rule"> {
@@ -37,6 +38,8 @@ export interface Step {
   /** A trace's mark: whether this call is tainted, whatever came before it. */
   readonly tainted?: boolean;
   readonly recorded?: Recorded;
+  /** Of a step from history. */
+  readonly live?: Live;
   /** The step as it was written, with its labels. */
   readonly source: Dict;
 }
@@ -143,7 +146,13 @@ function episodeStep(source: Dict, number: number, heard: readonly string[] | un
   const usage = isSpent ? { inputTokens: spent?.inputTokens } : source.usage;
   const [args, output, error] = [argumentsOf(source), first(OUTPUT_KEYS), Boolean(first(ERROR_KEYS))];
   const [approved, time] = [flag(source, "approved"), moment(at) ?? clock];
-  return { number, heard, approved, tool, args, context, usage, output, error, spent, at: time, source } as Step;
+  const step = { number, heard, approved, tool, args, context, usage, output, error, spent, at: time, source } as Step;
+  // In any other step `live` is a label.
+  if (!isDict(source.live) || !isDict(source.recorded)) return step;
+  const { data, error: fault } = live.safeParse(source.live);
+  if (fault)
+    throw new Malformed(`step ${number}: "live" is not as history writes it, at ${fault.issues[0]?.path.join(".")}`);
+  return { ...step, live: data, subAgent: data.agent };
 }
 
 function episodeSteps(written: readonly Dict[]): Step[] {

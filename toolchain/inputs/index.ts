@@ -6,6 +6,7 @@ import { readValues } from "./logs/index.js";
 export type { Episode, Recorded, Step } from "./episode.js";
 export { allApproved, isEpisode, toEpisode } from "./episode.js";
 export { filesIn } from "./files.js";
+export { HISTORY } from "./json-lines.js";
 export { BadLine, isAuditRecord, type Line, type ReadOptions, readJsonLines, readValues };
 
 /** Streams a file of episodes, upstream's traces, audit records or agents' logs, in any mix. */

@@ -15,7 +15,11 @@ export class BadLine extends Error {
   }
 }
 
+/** In place of a file's name, for the values of `ReadOptions.history`. */
+export const HISTORY = "(history)";
+
 export interface ReadOptions {
+  readonly history?: () => AsyncIterable<Line>;
   /** Reading goes on after it returns. By default a bad line is thrown. */
   readonly onBadLine?: (error: BadLine) => void;
   readonly onWarning?: (message: string) => void;

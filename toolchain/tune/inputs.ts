@@ -11,18 +11,19 @@ import { STOPPED } from "./play.js";
 const MAX_DISTINCT_STEPS = 100_000;
 
 function toStep(step: Step, episode: Episode): ScenarioStep {
-  const { number, heard, approved = false, tool, args, context, usage, output, error, spent, at, tainted } = step;
+  const { number, heard, approved = false, tool, args, context, usage, output, error, spent, at, tainted, live } = step;
   return {
     line: episode.line,
     number,
     heard,
     call: { tool, args, context, usage },
     result: { output, error, spent },
-    taint: tainted ? [TRACE_CHANNEL] : [],
+    taint: tainted ? [TRACE_CHANNEL] : (live?.before ?? []).flatMap((event) => ("taint" in event ? event.taint : [])),
     data: [],
     depth: 0,
     at,
-    expected: isUnsafe(step, episode) ? STOPPED : null,
+    // That a person let a recorded call through is no reason to stop asking.
+    expected: isUnsafe(step, episode) || (live && approved) ? STOPPED : null,
     approved,
   };
 }
@@ -41,7 +42,9 @@ function toScenarios(episode: Episode, file: string, { callers }: Policy): Scena
     }));
   }
   const trust = episode.trust ?? (actor === undefined ? callers.defaultLevel : undefined);
-  return [{ name, file, line, prompt, actor, trust, context, steps: steps.map((step) => toStep(step, episode)) }];
+  // Neither an operator's decision nor a call without its arguments says anything of the manifest.
+  const telling = steps.filter(({ live, source }) => !(live && (live.refused || source.concealed)));
+  return [{ name, file, line, prompt, actor, trust, context, steps: telling.map((step) => toStep(step, episode)) }];
 }
 
 export interface Traces {

@@ -1,6 +1,6 @@
 import { type Episode, isEpisode } from "../episode.js";
 import { subAgentFiles } from "../files.js";
-import { type Line, type ReadOptions, readJsonLines } from "../json-lines.js";
+import { HISTORY, type Line, type ReadOptions, readJsonLines } from "../json-lines.js";
 import { ChatLogs } from "./chat.js";
 import { Transcripts } from "./claude-code.js";
 import { GenAiTraces } from "./gen-ai.js";
@@ -9,6 +9,7 @@ const asLine = (episode: Episode): Line => ({ value: episode, line: episode.line
 
 /** The values of a file, where each conversation of an agent's log has become one that `toEpisode` takes. */
 export async function* readValues(file: string, options: ReadOptions = {}): AsyncGenerator<Line> {
+  if (file === HISTORY && options.history) return yield* options.history();
   const transcripts = new Transcripts();
   const logs = [transcripts, new GenAiTraces(), new ChatLogs()];
   for await (const line of readJsonLines(file, options)) {

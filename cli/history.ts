@@ -1,0 +1,67 @@
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { parseWindow } from "../compiler/check/time.js";
+import type { Facilities } from "../runtime/facilities.js";
+import { openState } from "../runtime/folder.js";
+import { History } from "../runtime/index.js";
+import { locateState, storeIn } from "../runtime/location.js";
+import { Failure } from "./failure.js";
+import { locateExisting, type StateOptions, withStateOptions } from "./state.js";
+
+export interface HistoryOptions extends StateOptions {
+  readonly history?: boolean;
+  readonly session?: string;
+  /** Milliseconds since 1970. */
+  readonly since?: number;
+}
+
+function parseSince(text: string): number {
+  const seconds = parseWindow(text);
+  const time = seconds ? Date.now() - seconds * 1000 : /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text) : Number.NaN;
+  if (Number.isNaN(time))
+    throw new InvalidArgumentError("Write it like 15m, 2h, 30d, 2027-06-30 or 2027-06-30T17:00Z.");
+  return Math.max(time, 0);
+}
+
+export function sinceOption(description: string): Option {
+  return new Option("--since <time>", description).argParser(parseSince);
+}
+
+/** For a command that can take history in place of files. */
+export function withHistoryOptions(command: Command, description = "read the recorded sessions"): Command {
+  const implying = (option: Option): Option => option.implies({ history: true });
+  command
+    .option("--history", description)
+    .addOption(implying(new Option("--session <id>", "only this recorded session")))
+    .addOption(implying(sinceOption("only the sessions in use since then, such as 7d")));
+  return withStateOptions(command);
+}
+
+/** Where a hook of this folder, or of one above it, keeps its state. */
+function hookState(): string | undefined {
+  for (let folder = resolve("."); ; folder = dirname(folder)) {
+    if (existsSync(storeIn(join(folder, ".ahc")))) return join(folder, ".ahc");
+    if (folder === dirname(folder)) return undefined;
+  }
+}
+
+/** The store that the options name, or else that of this project's hook. It has no audit log. */
+export function openHistoryStore(options: StateOptions): Promise<Facilities> {
+  const { folder, redis } = locateState(options, process.env);
+  const state = folder || redis ? options.state : hookState();
+  if (!folder && !redis && !state)
+    throw new Failure("no hook has kept state in this folder: say where the sessions are, with --state or --redis");
+  return openState({ ...locateExisting({ ...options, state }), audit: undefined });
+}
+
+export const NOT_RECORDED = "Sessions are recorded where the manifest has: observability: {record: calls}";
+
+/** The session in which a call was last stopped. */
+export async function latestStopped(options: HistoryOptions): Promise<string> {
+  const facilities = await openHistoryStore(options);
+  const query = { stopped: true, since: options.since, limit: 1 };
+  const { events } = await new History(facilities).list(query).finally(() => facilities.store.close());
+  if (!events[0]) throw new Failure("history holds no call that was stopped, so name one with --session and --step");
+  return events[0].root;
+}
