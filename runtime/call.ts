@@ -89,6 +89,10 @@ export interface Check extends Decision {
   readonly shadow?: Decision;
 }
 
+export function noteForAgent(note: string): string {
+  return `The approver's note: ${note}`;
+}
+
 /** Thrown by a guarded function in place of running. Its message is fit to show the model. */
 export class CallStopped extends Error {
   override readonly name = "CallStopped";

@@ -26,9 +26,9 @@ export function loadSecret(name: string): Secret {
   return { value, variable, file };
 }
 
-export function loadTokens(): Required<Tokens> {
-  const token = (role: keyof Tokens): string => loadSecret(`${role}.token`).value;
-  return { agent: token("agent"), operator: token("operator"), viewer: token("viewer") };
+/** Whoever gives the operator's token by its variable may have no folder to write to, so none is made for a viewer. */
+export function loadViewerToken(): Secret | undefined {
+  return process.env.AHC_OPERATOR_TOKEN && !process.env.AHC_VIEWER_TOKEN ? undefined : loadSecret("viewer.token");
 }
 
 export function requireDistinct(tokens: readonly string[]): void {

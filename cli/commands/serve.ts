@@ -13,7 +13,7 @@ import { locateState, logIn, type StateLocation, storeIn } from "../../runtime/l
 import { boundedMemory } from "../../server/bounded-memory.js";
 import type { RunningServer } from "../../server/server.js";
 import type { ServedPolicies, ServiceOptions } from "../../server/service.js";
-import { loadSecret, type Secret } from "../../server/tokens.js";
+import { loadSecret, loadViewerToken, type Secret } from "../../server/tokens.js";
 import type { WebhookOptions } from "../../server/webhook.js";
 import { Failure } from "../failure.js";
 import { checkText, readText } from "../manifest.js";
@@ -114,6 +114,7 @@ function namesOf(policies: readonly Policy[]): string[] {
 /** It says where the tokens are, and never what they are. */
 function greeting({ url, isLoopback }: RunningServer, tenants: readonly Tenant[], hasWebhook: boolean): string {
   const source = ({ file, variable }: Secret): string => file ?? `$${variable}`;
+  const viewer = loadViewerToken();
   const { agent } = tenants[0] as Tenant;
   const token = agent.file ? `$(cat '${agent.file.replaceAll("'", "'\\''")}')` : source(agent);
   return [
@@ -128,7 +129,7 @@ function greeting({ url, isLoopback }: RunningServer, tenants: readonly Tenant[]
       return name ? [`Manifest ${name}:`, ...lines.map((line) => `  ${line}`)] : lines;
     }),
     `Operator's token: ${source(loadSecret("operator.token"))}`,
-    `Viewer's token:   ${source(loadSecret("viewer.token"))}`,
+    ...(viewer ? [`Viewer's token:   ${source(viewer)}`] : []),
     ...(hasWebhook ? [`Webhook's secret: ${source(loadSecret("webhook.secret"))}`] : []),
     `Description:      ${url}/openapi.json`,
     "Try:",
@@ -179,7 +180,7 @@ async function serve(manifests: string[], options: Options): Promise<void> {
   const { host, port, allowHost } = options;
   const { startServer } = await import("../../server/server.js");
   const webhook = options.webhook ? webhookOf(options.webhook) : undefined;
-  const [operator, viewer] = [loadSecret("operator.token").value, loadSecret("viewer.token").value];
+  const [operator, viewer] = [loadSecret("operator.token").value, loadViewerToken()?.value];
   const tenants = await openTenants(manifests, options);
   const [first, ...others] = tenants as [Tenant, ...Tenant[]];
   const server = await startServer({

@@ -4,6 +4,7 @@ import { MAX_REQUEST_DEPTH, nestsDeeperThan } from "../../ir/limits.js";
 import type { Tool } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";
 import { USER_ROLE } from "../../runtime/approvals/roles.js";
+import { noteForAgent } from "../../runtime/call.js";
 import { noteLongNumbers } from "../../runtime/exact-engine.js";
 import type { Check, Runtime, Session, ToolCall } from "../../runtime/index.js";
 import { withDigitsAsText } from "../../runtime/long-numbers.js";
@@ -104,7 +105,9 @@ export class Guard {
     if (check.verdict !== "allow") return { stopped: this.#explain(check), simulated: check.verdict === "simulate" };
 
     const made: ToolCall & { id: string } = { ...call, id: check.id };
-    return { result: await takenIn(run(handed), (output, error) => session.record(made, { output, error })) };
+    const result = await takenIn(run(handed), (output, error) => session.record(made, { output, error }));
+    if (!check.note || !Array.isArray(result.content)) return { result };
+    return { result: { ...result, content: [...result.content, { type: "text", text: noteForAgent(check.note) }] } };
   }
 
   /** A resource or a prompt. No action speaks for it, so it is untrusted. */

@@ -10,6 +10,7 @@ import {
 import { forgetOtherPolicies, isRemembered } from "../approvals/remembered.js";
 import { waitsOnlyForUser } from "../approvals/roles.js";
 import { writtenRule } from "../approvals/written.js";
+import { noteForAgent } from "../call.js";
 import type { DecidedCall, PreparedCall } from "../ledger/ledger.js";
 import type { Transaction } from "../stores/store.js";
 import type { CheckInput } from "./check-input.js";
@@ -45,7 +46,7 @@ function newApproval(input: CheckInput, { decision, request }: DecidedCall, bind
 
 function withNote(decided: DecidedCall, note: string | undefined): DecidedCall {
   if (!note) return decided;
-  const message = `${decided.decision.message} The approver's note: ${note}`;
+  const message = `${decided.decision.message} ${noteForAgent(note)}`;
   return { ...decided, decision: { ...decided.decision, message }, note };
 }
 

@@ -11,7 +11,7 @@ const THREE = { tool: "refund", args: { amount: 3 } };
 test("with nothing set up, it makes private tokens and says where they are", async () => {
   const folder = project();
   const { url, out, errors } = await command(folder, [], {});
-  const files = ["agent", "operator"].map((role) => join(folder, "ahc", `${role}.token`));
+  const files = ["agent", "operator", "viewer"].map((role) => join(folder, "ahc", `${role}.token`));
   const tokens = files.map((file) => readFileSync(file, "utf8").trim());
   const { decide, operator } = clients(url, ...tokens);
   expect(url).toMatch(/^http:\/\/127\.0\.0\.1:\d+$/);
@@ -33,12 +33,31 @@ test("what it cannot start with is named", async () => {
     [["ahc.yaml", "--port", "70000"], TOKENS, 2, "whole number"],
     [["ahc.yaml", "--host", ""], TOKENS, 2, "Give an address"],
     [["ahc.yaml", "--state", "bad.yaml/state"], TOKENS, 2, "bad.yaml"],
+    [["ahc.yaml", "ahc.yaml"], TOKENS, 2, "a name of its own"],
     [["bad.yaml"], TOKENS, 1, "bad.yaml:3"],
   ]) {
     const options = { cwd: folder, env: environment(folder, env), timeout: 60_000 };
     const result = ahc(["serve", "--port", "0", ...flags], options);
     expect([result.status, result.stderr]).toEqual([status, expect.stringContaining(message)]);
   }
+});
+
+test("several manifests have a token and a folder each, in which `ahc approvals` answers with a note", async () => {
+  const folder = project({ "billing.yaml": manifest(POLICY).replace("name: test", "name: Billing EU") });
+  const env = { ...TOKENS, AHC_TEST_AGENT_TOKEN: AGENT };
+  const { url, agent } = await command(folder, ["billing.yaml", "--state", "state"], env);
+  const billing = clients(url, readFileSync(join(folder, "ahc/billing-eu-agent.token"), "utf8").trim());
+  const session = await billing.open();
+  const { approval } = (await session.post("check", THREE)).body;
+  expect((await agent(`GET /v1/approvals/${approval}`)).status).toBe(404);
+  const approvals = (...words) =>
+    ahc(["approvals", ...words, "--state", "state/billing-eu"], { cwd: folder, env: environment(folder, {}) });
+  const waiting = billing.agent(`GET /v1/approvals/${approval}?wait=60`);
+  expect(approvals("reject", approval, "--note", "Not today.").stdout).toMatch(
+    /rule +billing.yaml:19\n +note +Not today/,
+  );
+  expect((await waiting).body).toMatchObject({ status: "rejected", note: "Not today." });
+  expect(approvals("wait", approval)).toMatchObject({ status: 1, stdout: expect.stringContaining("rejected") });
 });
 
 test("SIGHUP reloads, and an invalid manifest leaves the old policy", async () => {
