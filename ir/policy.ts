@@ -96,6 +96,8 @@ export interface Policy {
     /** From the root manifest's folder. */
     readonly registry?: string;
   };
+  /** Absent where the manifest has no such section. */
+  readonly sandbox?: Sandbox;
   readonly economics: Economics | null;
   /** What to log of a call whose action is not known. */
   readonly observability: Observability;
@@ -104,6 +106,13 @@ export interface Policy {
   readonly invariants: readonly Invariant[];
   /** Whether some guard needs `sessionFacts.now`. */
   readonly readsClock: boolean;
+}
+
+/** What a confined program may do. Paths start at the root manifest's folder. */
+export interface Sandbox {
+  readonly writable?: readonly string[];
+  readonly unreadable?: readonly string[];
+  readonly hosts?: readonly string[];
 }
 
 export interface Callers {

@@ -10,6 +10,7 @@ import { MCP_PACKAGES } from "../../integrations/mcp/packages.js";
 import { checkAgainstPolicy, parseContext, parseHeaders, parseSettings } from "../../integrations/mcp/settings.js";
 import { sourcesOf } from "../../integrations/protection/manifest.js";
 import type { Installation } from "../../integrations/protection/own-files.js";
+import { type Confined, confine } from "../../integrations/sandbox/index.js";
 import type { Policy } from "../../ir/policy.js";
 import { createRuntime, IDLE_SECONDS, type SessionOptions } from "../../runtime/index.js";
 import { loadOptional } from "../../runtime/optional.js";
@@ -31,14 +32,16 @@ interface Options extends StateOptions {
   readonly user?: string;
   readonly session?: string;
   readonly prefix?: string;
+  readonly sandbox?: boolean;
 }
 
-function targetOf(command: string[], { url, header = [], headerEnv = [] }: Options): Target {
+function targetOf(command: string[], { url, header = [], headerEnv = [], sandbox }: Options): Target {
   if (command.length > 0 === (url !== undefined)) throw new Failure("name one server: -- COMMAND..., or --url URL");
   if (url === undefined) {
     if (header.length + headerEnv.length > 0) throw new Failure("headers go with --url");
     return { command };
   }
+  if (sandbox) throw new Failure("--sandbox confines a command, and cannot confine a server at --url");
   if (!/^https?:/i.test(url) || !URL.canParse(url)) throw new Failure("--url takes an http or https address");
   return { url: new URL(url), headers: parseHeaders(header, headerEnv) };
 }
@@ -82,13 +85,15 @@ async function proxy(manifest: string, command: string[], options: Options): Pro
     engine,
     ...(await openFacilities({ ...options, state })),
   });
+  let confined: Confined | undefined;
   try {
+    if (options.sandbox) confined = await confine(command, policy.sandbox ?? {}, ownFiles(manifest, state, options));
     const session = await runtime.open(opening);
     try {
       await runProxy({
         runtime,
         session,
-        target,
+        target: confined ? { command: confined.command } : target,
         prefix: options.prefix ?? "",
         folders,
         context: opening.context,
@@ -102,6 +107,7 @@ async function proxy(manifest: string, command: string[], options: Options): Pro
       if (options.session === undefined) await session.end();
     }
   } finally {
+    await confined?.close();
     await runtime.close();
   }
 }
@@ -125,6 +131,7 @@ export function register(program: Command): void {
     .addOption(
       new Option("--session <id>", "a session to share with other proxies, or to go on with").env("AHC_SESSION"),
     )
+    .option("--sandbox", "confine the server as the manifest's `sandbox` section says")
     .option("--prefix <text>", "what stands before this server's tool names in the manifest")
     .addOption(backendOption());
   withStateOptions(command).action(proxy);

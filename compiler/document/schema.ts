@@ -5,6 +5,7 @@ import { declaration } from "./declaration.js";
 import { linking, profile } from "./profiles.js";
 import { record } from "./records.js";
 import { budgets, counter, economic, invariant, letValue, rule } from "./rules.js";
+import { sandbox } from "./sandbox.js";
 import { worldSections } from "./world.js";
 
 const deny = z.literal("deny").optional();
@@ -75,6 +76,7 @@ export const manifestSchema = z.strictObject({
   invariants: z.array(invariant).optional(),
   budgets: budgets.optional(),
   economic: economic.optional(),
+  sandbox: sandbox.optional(),
   ...worldSections,
 });
 

@@ -70,6 +70,7 @@ export function lowerWorld(world: World): Policy {
     ...(records.length > 0 && { records }),
     ...(profiles.length > 0 && { profiles }),
     ...(programs && { programs: { keys: [], reviewers: [], ...withoutUndefined(programs) } }),
+    ...(world.document.sandbox && { sandbox: { ...world.document.sandbox } }),
     economics: economics && { ...economics, limits: economics.limits.map(({ path: _, ...limit }) => limit) },
     observability: policyObservability(world),
     linkVouchedWhen: linkCondition(compilation),

@@ -8,7 +8,9 @@ type Document = Tree<ManifestDocument>;
 
 /** Lists to which each file adds. */
 const JOINED = new Set(
-  "rules invariants side_effect_surfaces transition_policies taint_rules budgets.custom economic.policies".split(" "),
+  "sandbox.writable sandbox.unreadable sandbox.hosts rules invariants side_effect_surfaces transition_policies taint_rules budgets.custom economic.policies".split(
+    " ",
+  ),
 );
 
 /** Mappings below a section to which each file adds, as it does to the sections themselves. */

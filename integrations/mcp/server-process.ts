@@ -2,15 +2,8 @@ import type { ChildProcessByStdio } from "node:child_process";
 import { once } from "node:events";
 import type { Readable, Writable } from "node:stream";
 import spawn from "cross-spawn";
-import { isRedis } from "../../runtime/location.js";
+import { environmentWithoutSecrets } from "../local/environment.js";
 import { LineTransport } from "./line-transport.js";
-
-/** With these a server could sign the audit log, approve its own calls or reach the store. */
-const OUR_SECRETS = /^AHC_.*(?:KEY|SECRET|CREDENTIAL|TOKEN|URL)$/;
-
-function isOurSecret(name: string, value: string | undefined): boolean {
-  return OUR_SECRETS.test(name) || (name === "AHC_STATE" && isRedis(value));
-}
 
 export interface ServerCommand {
   readonly command: readonly string[];
@@ -60,8 +53,7 @@ export class ServerProcess extends LineTransport {
 
   async #spawn(): Promise<void> {
     const [command = "", ...args] = this.#server.command;
-    const ours = Object.entries(process.env).filter((variable) => !isOurSecret(...variable));
-    const [env, cwd] = [{ ...Object.fromEntries(ours), ...this.#server.env }, this.#server.cwd];
+    const [env, cwd] = [{ ...environmentWithoutSecrets(), ...this.#server.env }, this.#server.cwd];
     const child = spawn(command, args, { env, cwd, stdio: ["pipe", "pipe", "inherit"], windowsHide: true });
     this.#child = child as ChildProcessByStdio<Writable, Readable, null>;
     this.#ended = new Promise((resolve) => child.once("close", resolve)).then(() => this.onclose?.());

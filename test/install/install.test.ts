@@ -124,6 +124,7 @@ const DRAFT = "ahc draft -d shop --model m --base-url http://ADDRESS";
 
 test.each([
   ["ahc diff shop.yaml coding.yaml", "z3-solver@5"],
+  ["ahc sandbox shop.yaml -- true", "@anthropic-ai/sandbox-runtime"],
   ["ahc prove shop.yaml", "z3-solver@5"],
   ["ahc sessions list --redis redis://ADDRESS", "redis@6"],
   ["ahc proxy shop.yaml -- node server.mjs", MCP],

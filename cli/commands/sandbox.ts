@@ -1,0 +1,48 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { constants } from "node:os";
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import { packageFolder } from "../../compiler/package-folder.js";
+import { environmentWithoutSecrets } from "../../integrations/local/environment.js";
+import { sourcesOf } from "../../integrations/protection/manifest.js";
+import { confine } from "../../integrations/sandbox/index.js";
+import { Failure } from "../failure.js";
+import { readPolicy, readText } from "../manifest.js";
+
+/** Its exit code, as a shell gives it. */
+async function runToEnd([program, ...args]: readonly [string, ...string[]]): Promise<number> {
+  const child = spawn(program, args, { stdio: "inherit", env: environmentWithoutSecrets() });
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, () => child.kill(signal));
+  const [code, signal] = (await once(child, "exit")) as [number | null, NodeJS.Signals];
+  return code ?? 128 + constants.signals[signal];
+}
+
+async function sandbox(words: string[], { state }: { state?: string }): Promise<void> {
+  // The parser of options does not say where `--` stood.
+  const command = process.argv.includes("--") ? process.argv.slice(process.argv.indexOf("--") + 1) : [];
+  if (command.length === 0 || words.length > command.length + 1)
+    throw new Failure("write: ahc sandbox [MANIFEST] -- COMMAND...");
+  const manifest = words.length > command.length ? (words[0] as string) : "ahc.yaml";
+  const confined = await confine(command, readPolicy(manifest).sandbox ?? {}, {
+    manifests: sourcesOf(manifest, readText(manifest)).map(({ name }) => name),
+    state: state && resolve(state),
+    program: packageFolder(),
+    env: process.env,
+  });
+  try {
+    process.exitCode = await runToEnd(confined.command);
+  } finally {
+    await confined.close();
+  }
+}
+
+export function register(program: Command): void {
+  program
+    .command("sandbox")
+    .description("Run a command that can write and reach only what the manifest's `sandbox` section lists.")
+    .usage("[options] [manifest] -- command...")
+    .argument("[words...]", "a manifest, by default the nearest ahc.yaml, then -- and the command")
+    .option("--state <folder>", "a state folder of your own, to close as the default ones are")
+    .action(sandbox);
+}
