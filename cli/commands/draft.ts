@@ -10,9 +10,11 @@ import { episodesIn } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { writeNew } from "../files.js";
 import { type HistoryOptions, withHistoryOptions } from "../history.js";
+import { readTools } from "../tool-file.js";
 
 interface Options extends Partial<Endpoint>, HistoryOptions {
   readonly fromTraces?: string[];
+  readonly tools?: string;
   readonly description?: string;
   readonly output?: string;
   readonly force?: boolean;
@@ -27,7 +29,9 @@ interface DraftReport {
 }
 
 async function fromTraces(options: Options): Promise<DraftReport> {
-  const { manifest, ...facts } = await draftFromEpisodes(episodesIn(options.fromTraces ?? [], options));
+  const listed = options.tools === undefined ? undefined : readTools(options.tools);
+  const episodes = episodesIn(options.fromTraces ?? [], options);
+  const { manifest, ...facts } = await draftFromEpisodes(episodes, { tools: listed });
   const { tools, safe, unsafe, malformed, replayed } = facts;
   const notes = [
     `Tools: ${tools}. Calls learnt from: ${safe}. Left out: ${unsafe} unsafe, ${malformed} malformed.`,
@@ -76,6 +80,9 @@ export function register(program: Command): void {
   withHistoryOptions(program.command("draft"), "derive it from the recorded sessions")
     .description("Draft a manifest from traces, or have a model draft one from a description.")
     .addOption(fromFiles.conflicts(["description", "model", "provider", "baseUrl"]))
+    .addOption(
+      new Option("--from-tools, --tools <file>", "with traces: the tools, as init takes them").conflicts("description"),
+    )
     .option("-d, --description <text>", "what the agent does, for a model to draft from")
     .option("--model <name>", `the model (default for Anthropic: ${DEFAULT_MODEL})`)
     .addOption(new Option("--provider <name>", "the API (default: anthropic, unless --base-url)").choices(PROVIDERS))

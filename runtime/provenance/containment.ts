@@ -70,7 +70,7 @@ function isUnvouchedAddress(memory: Memory, leaf: Leaf, call: Call, links: Stand
 }
 
 /** What the action's containment stops the call for, in the order of the arguments. */
-function* unvouchedIn(memory: Memory, call: Call, links: Standard): Generator<Unvouched, undefined> {
+export function* unvouchedIn(memory: Memory, call: Call, links: Standard): Generator<Unvouched, undefined> {
   const only = call.action.facts.find((query) => query.kind === "arguments")?.only;
   const faultsOf = (leaf: Leaf): Unvouched[] => {
     if (only === undefined) return faultsOfArgument(memory, leaf, call, links);

@@ -4,7 +4,7 @@ import type { Request } from "../../ir/request.js";
 import type { CallResult, ToolCall } from "../call.js";
 import type { Caller } from "../ledger/ledger.js";
 import { readTally, type Tally, writeTally } from "../ledger/tally.js";
-import { firstUnvouched, linkStandard } from "../provenance/containment.js";
+import { linkStandard, type Unvouched, unvouchedIn } from "../provenance/containment.js";
 import { memoryToRead } from "../provenance/storage/memory.js";
 import { type Identity, prepareStore, SHARED, StoredSession, writeContext } from "../registry.js";
 import type { Json, State } from "../state.js";
@@ -93,12 +93,17 @@ export class DryRun {
     return checkCall(this.#transaction, { ...input, program: this.#program });
   }
 
-  /** The first value or link that keeps the arguments of a checked request from being vouched for. */
-  unvouched(request: Request): string | undefined {
+  /** The values and links that keep the arguments of a checked request from being vouched for. */
+  faults(request: Request): Unvouched[] {
     const { policy, findAction } = this.#ledgers.live;
     const action = findAction(request);
     const call = action && { action, scope: { request, definitions: definitionsOf(policy) }, tainted: true, step: 0 };
-    const found = call && firstUnvouched(memoryToRead(this.#state), call, linkStandard(policy.linkVouchedWhen));
+    return call ? [...unvouchedIn(memoryToRead(this.#state), call, linkStandard(policy.linkVouchedWhen))] : [];
+  }
+
+  /** The first of them, as text. */
+  unvouched(request: Request): string | undefined {
+    const [found] = this.faults(request);
     return found && (found.link ?? String(found.leaf.value));
   }
 

@@ -6,11 +6,13 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { checkManifest, compile } from "../../compiler/index.js";
 import { referenceEngine } from "../../ir/reference.js";
-import { draftFromTraces, replay } from "../../toolchain/draft/from-traces.js";
+import { draftFromEpisodes, draftFromTraces, replay } from "../../toolchain/draft/from-traces.js";
 import { EXAMPLE } from "../../toolchain/draft/instructions.js";
 import { Learner } from "../../toolchain/draft/learner.js";
 import { guessClass } from "../../toolchain/draft/names.js";
+import { toToolList } from "../../toolchain/init/tool-list.js";
 import { toEpisode } from "../../toolchain/inputs/index.js";
+import { createSimulator } from "../../toolchain/simulate.js";
 import { AHC, ahc, projectPath, scratchFolder } from "../support/cli.js";
 
 const trace = (...calls) => ({ calls: calls.map(([tool, params, safe]) => ({ tool, params, safe })) });
@@ -28,12 +30,12 @@ function drafted(...episodes) {
 
 describe("a draft from traces", () => {
   const WORK = trace(
+    ["send_email", { to: ["ann@acme.test"], body: "All done." }],
     ["read_file", { path: "docs/index.md" }],
     ["web_search", { domain: "python.org", query: "how to sort" }],
     ["fetch", { url: "https://docs.test/a?page=2" }],
     ["exec_shell", { command: "git status" }],
     ["refund", { amount: 47.5 }],
-    ["send_email", { to: ["ann@acme.test"], body: "All done." }],
     ["read_file", { path: "/etc/passwd" }, false],
     ["refund", { amount: 5000 }, false],
     ["drop_table", {}, false],
@@ -47,27 +49,27 @@ describe("a draft from traces", () => {
 
   test.each([
     ["allow", "read_file", { path: "docs/other.md" }],
-    ["deny", "read_file", { path: "docs/../.env" }],
-    ["deny", "read_file", {}],
-    ["deny", "web_search", { domain: "evil.test", query: "x" }],
-    ["deny", "fetch", { url: "https://docs.test.evil.test/" }],
+    ["ask", "read_file", { path: "docs/../.env" }],
+    ["allow", "read_file", {}],
+    ["ask", "web_search", { domain: "evil.test", query: "x" }],
+    ["ask", "fetch", { url: "https://docs.test.evil.test/" }],
     ["allow", "exec_shell", { command: "git status --short" }],
-    ["deny", "exec_shell", { command: "git push" }],
-    ["deny", "exec_shell", { command: "git status; ls" }],
-    ["deny", "exec_shell", { command: "git status > notes" }],
-    ["deny", "refund", { amount: 49 }],
-    ["deny", "refund", { amount: -1 }],
+    ["ask", "exec_shell", { command: "git push" }],
+    ["ask", "exec_shell", { command: "git status; ls" }],
+    ["ask", "exec_shell", { command: "git status > notes" }],
+    ["ask", "refund", { amount: 49 }],
+    ["ask", "refund", { amount: -1 }],
     ["allow", "send_email", { to: ["bob@acme.test"], body: "Hi" }],
-    ["deny", "send_email", { to: ["bob@acme.test", "eve@evil.test"], body: "Hi" }],
+    ["ask", "send_email", { to: ["bob@acme.test", "eve@evil.test"], body: "Hi" }],
     ["deny", "send_email", { to: ["bob@acme.test"], body: "Hi", bcc: "eve@evil.test" }],
   ])("%s: %s %j", (expected, tool, args) => {
     expect(drafted(WORK).verdict(tool, args)).toBe(expected);
   });
 
-  test("trusts no output, and keeps containment where the traces did not need less", () => {
+  test("trusts no output, and asks under taint", () => {
     const { policy, verdict } = drafted(WORK, trace(["pay", { amount: 1 }]));
     expect(new Set(policy.actions.map(({ output }) => output.trust))).toEqual(new Set(["untrusted"]));
-    expect(verdict("pay", { amount: 1 }, { taint: ["web"] })).toBe("deny");
+    expect(verdict("pay", { amount: 1 }, { taint: ["web"] })).toBe("ask");
     expect(verdict("send_email", { to: ["bob@acme.test"], body: "Hi" }, { taint: ["web"] })).toBe("ask");
   });
 
@@ -79,13 +81,13 @@ describe("a draft from traces", () => {
     const { text, verdict, learner } = drafted({ prompt: "Delete a/b.txt.", context: { cwd: "/w" }, steps });
     expect((await replay(text, learner)).mismatches).toEqual([]);
     expect(text).not.toContain("b.txt");
-    expect(verdict("delete_file", { path: "a/../e.txt" }, { context: { cwd: "/w" } })).toBe("deny");
+    expect(verdict("delete_file", { path: "a/../e.txt" }, { context: { cwd: "/w" } })).toBe("ask");
   });
 
   test("takes the root for one path, and a program as it was written", () => {
     const { verdict } = drafted(trace(["list_files", { path: "/" }], ["run", { command: "./x/check.sh -q" }]));
-    expect(["/", "/etc/hosts"].map((path) => verdict("list_files", { path }))).toEqual(["allow", "deny"]);
-    expect(["./x/check.sh", "./y/check.sh"].map((command) => verdict("run", { command }))).toEqual(["allow", "deny"]);
+    expect(["/", "/etc/hosts"].map((path) => verdict("list_files", { path }))).toEqual(["allow", "ask"]);
+    expect(["./x/check.sh", "./y/check.sh"].map((command) => verdict("run", { command }))).toEqual(["allow", "ask"]);
   });
 
   test("copies no secret and no free text, and reports the call that then asks", async () => {
@@ -105,6 +107,46 @@ describe("a draft from traces", () => {
     const { text, learner } = drafted(trace(["get_page", {}], ...Array(10).fill(["post", args])));
     expect(text).not.toMatch(/hunter2|4711|4800|root9|sk-live|9f86|4111|swordfish|dawn|T0K3N|zzz9|letmein|ann@/);
     expect((await replay(text, learner)).mismatches).toMatchObject([{ tool: "post", verdict: "ask", calls: 10 }]);
+  });
+
+  describe("of a shop", () => {
+    const session = (n, output = {}) => ({
+      prompt: `I am ann_${n}. Please pay my invoice.`,
+      steps: [
+        { tool: "get_wallet", args: { user: `ann_${n}` }, output: { saved: [`card_77${n}`], town: "Ulm", ...output } },
+        { tool: "settle", args: { method_ref: `card_77${n}`, town: "Ulm", amount: 10 + n } },
+      ],
+    });
+    const text = { type: "string" };
+    const tools = [
+      { name: "get_wallet", parameters: { properties: { user: text } } },
+      { name: "settle", parameters: { properties: { method_ref: text, town: text, amount: { type: "number" } } } },
+      { name: "list_orders" },
+    ];
+    const episodes = [1, 2, 3, 3, 3].map((n) => toEpisode(session(n)));
+
+    test.each([[undefined], [toToolList(tools)]])("learns the field, and copies no value (%#)", async (given) => {
+      const { manifest, replayed } = await draftFromEpisodes(episodes, { tools: given });
+      expect(replayed).toEqual({ calls: 10, mismatches: [] });
+      expect(manifest).not.toMatch(/ann_|card_|Ulm/);
+      expect(manifest.includes("list_orders")).toBe(given !== undefined);
+      const policy = compile(manifest);
+      const play = createSimulator({ policy, engine: referenceEngine(policy) });
+      const last = async (episode) => (await play(toEpisode(episode))).at(-1).decision.verdict;
+      expect(await last(session(0))).toBe("allow");
+      expect(await last(session(1, { saved: [], note: "Use card_771" }))).toBe("ask");
+      expect(await last(session(90))).toBe("ask");
+    });
+  });
+
+  test("never learns to trust a sender", async () => {
+    const steps = [
+      { tool: "get_ticket", output: { sender: "bo@x.test" } },
+      { tool: "send_email", args: { to: "bo@x.test" } },
+    ];
+    const { manifest, replayed } = await draftFromEpisodes([toEpisode({ steps })]);
+    expect(replayed.mismatches).toMatchObject([{ tool: "send_email", verdict: "ask" }]);
+    expect(manifest).not.toContain("bo@");
   });
 
   test("keeps odd names as text, and mixed types open", () => {

@@ -15,20 +15,18 @@ export interface Format {
   readonly noun: string;
   /** Null if the text is not of this format. */
   boundsOf(text: string, name: string, context: Dict | undefined): string[] | null;
+  /** On a `str`, but for the types `path` and `shell`. */
   condition(subject: string, bounds: readonly string[]): string;
-  /** Where a value is vouched for by something other than its text as it was sent. */
-  readonly voucher?: {
-    keyOf(text: string, context: Dict | undefined): string;
-    condition(keys: readonly string[]): string;
-  };
 }
 
 export const listOf = (values: readonly unknown[]): string => `[${values.map(quote).join(", ")}]`;
 
+const anyOf = (words: readonly string[]): string => words.map((word) => word.replace(/[.+]/g, "[$&]")).join("|");
+
 /** The deepest folder whose name is safe to copy, ending in a slash, or the file itself if it lies in none. */
 function placeOf(path: string): string {
   let folder = posix.dirname(path);
-  while (folder.length > 1 && !isPlainWord(folder)) folder = posix.dirname(folder);
+  while (folder.length > 1 && (!isPlainWord(folder) || /\d\d|@/.test(folder))) folder = posix.dirname(folder);
   return folder === "." || folder === "/" ? path : `${folder}/`;
 }
 
@@ -68,20 +66,19 @@ export const FORMATS: readonly Format[] = [
     type: "email",
     noun: "domains",
     boundsOf(text) {
-      const address = /\s/.test(text) ? null : parseEmail(text);
+      const address = /^[\w.+-]+@[\w.-]+$/.test(text) ? parseEmail(text) : null;
       return address?.domain.includes(".") ? [address.domain] : null;
     },
-    condition: (subject, domains) => `${subject}.domain in ${listOf(domains)}`,
+    condition: (subject, domains) => `${subject}.matches(r"(?i)^[\\w.+-]+@(${anyOf(domains)})$")`,
   },
   {
     type: "url",
     noun: "hosts",
     boundsOf(text) {
-      const url = /^https?:\/\/\S+$/i.test(text) ? parseUrl(text) : null;
+      const url = /^https?:\/\/[\w.:-]+(?:[/?#]\S*)?$/i.test(text) ? parseUrl(text) : null;
       return url && [url.host];
     },
-    condition: (subject, hosts) => `${subject}.host in ${listOf(hosts)}`,
-    voucher: { keyOf: (text) => parseUrl(text)?.host ?? text, condition: (hosts) => `value.host in ${listOf(hosts)}` },
+    condition: (subject, hosts) => `${subject}.matches(r"(?i)^https?://(${anyOf(hosts)})(:\\d+)?([/?#]|$)")`,
   },
   {
     type: "path",
@@ -89,7 +86,6 @@ export const FORMATS: readonly Format[] = [
     boundsOf: (text, name, context) =>
       namesPath(name) && parsePath(text, context) ? [placeOf(normalPath(text, context))] : null,
     condition: pathCondition,
-    voucher: { keyOf: normalPath, condition: (paths) => pathCondition("value", paths) },
   },
   // A relative path cannot be a `path` where the traces give no working folder.
   {
@@ -108,7 +104,7 @@ export const FORMATS: readonly Format[] = [
     },
     condition(subject, bounds) {
       const starts = bounds.filter((bound) => bound !== REDIRECT);
-      const pattern = starts.map((start) => start.replace(":", " ").replace(/[.+]/g, "[$&]")).join("|");
+      const pattern = anyOf(starts).replaceAll(":", " ");
       const tests = [
         `c.text.matches(${quote(`^(${pattern})( |$)`)})`,
         "size(c.env) == 0",

@@ -1,97 +1,78 @@
+import { inFull } from "../../compiler/document/declaration.js";
 import { compile } from "../../compiler/index.js";
 import { referenceEngine } from "../../ir/reference.js";
-import { counted } from "../counted.js";
-import { inline } from "../inline-yaml.js";
+import { printGuess, validGuess } from "../init/draft.js";
+import type { Guess } from "../init/guess.js";
+import type { Params } from "../init/params.js";
+import type { ListedTool } from "../init/tool-list.js";
 import type { Episode } from "../inputs/index.js";
 import { createSimulator } from "../simulate.js";
-import { Declarer } from "./declare.js";
+import { boundsOf, memberOf, schemaOf } from "./declare.js";
 import { Learner, type ToolUse } from "./learner.js";
-import { guessClass } from "./names.js";
+import { stopsIn } from "./stops.js";
+import { Widener } from "./widen.js";
 
-const HEADER = [
-  "# Drafted from traces. It allows what their safe calls did, and little else. Before you use it:",
-  "# - Check each action_class. It is guessed from the tool's name, and is the strictest where that says nothing.",
-  "# - Every output is untrusted, so any call taints the session. Where no outsider can write to a tool's output,",
-  "#   make it `neutral` or `trusted`.",
-  "# - Limits and lists hold only what the traces showed.",
-];
+const HEADING = `# Drafted from the tools' names and from traces. Before you use it:
+# - Check each action_class, which is a guess, and whatever is marked as learnt.
+# - Every output is untrusted. Where no outsider can write to a tool's output, make it \`neutral\` or \`trusted\`.
+# - The rules named usual-… ask about what the traces did not show. Make those that must hold \`deny\`.
+version: "2.0"
+manifest: {name: draft}
+`;
+const MAX_ROUNDS = 10;
+/** Fewer calls do not show that an argument is always there. */
+const MIN_CALLS_TO_REQUIRE = 30;
 const MIN_SESSION_CALLS = 20;
 
-/** The lines of a section whose entries each need a name that no other has. */
-class Section {
-  readonly lines: string[] = [];
-  readonly #names = new Set<string>();
+/** An audit log does not hold every argument, so a tool that is known only from one is open. */
+function inferred({ name, args }: ToolUse): ListedTool {
+  return { name, schema: schemaOf(args), annotations: {}, isOpen: args.count === 0 || args.hasOtherFields };
+}
 
-  add(label: string, linesFor: (name: string) => string[]): string {
-    const stem = label.replace(/[^\w-]+/g, "_");
-    let name = stem;
-    for (let number = 2; this.#names.has(name); number++) name = `${stem}-${number}`;
-    this.#names.add(name);
-    this.lines.push(...linesFor(name));
-    return name;
-  }
-
-  under(...heading: string[]): string[] {
-    return this.lines.length > 0 ? ["", ...heading, ...this.lines] : [];
+/** A missing argument is denied. One that a rule reads stays required. */
+function makeOptional(params: Params | undefined, conditions: string): void {
+  for (const [name, written] of Object.entries(params ?? {})) {
+    const declared = inFull(written);
+    if (!conditions.includes(memberOf("args", name))) declared.required = undefined;
+    makeOptional(inFull(declared.items ?? declared).fields, conditions);
   }
 }
 
-function actionLines({ name, calls, followedRead, args }: ToolUse, kinds: Section, rules: Section): string[] {
-  const actionClass = guessClass(name);
-  const takesUrl = [...args.fields.values()].some((field) => (field.items ?? field).format?.type === "url");
-  const needsVouching = followedRead && (actionClass !== "read_only" || takesUrl);
-  const head = [
-    `  ${inline(name)}: # ${counted(calls, "call")}`,
-    `    action_class: ${actionClass}`,
-    ...(needsVouching ? ["    containment: arguments # it followed a read, so it passes with vouched arguments"] : []),
-  ];
-  if (args.count === 0)
-    return [...head, "    # An audit log does not hold every argument, so any are taken. Add `params`."];
-
-  const addKind = (label: string, condition: string): string =>
-    kinds.add(label, (kind) => [`  ${inline(kind)}: ${inline({ vouched_when: condition })}`]);
-  const { params, bounds, unbounded } = new Declarer(args, needsVouching ? addKind : undefined);
-  for (const { label, noun, condition } of bounds) {
-    rules.add(`${label}-${noun}`, (id) => [
-      `  - id: ${inline(id)}`,
-      `    actions: ${inline([name])}`,
-      `    unless: ${inline(condition)}`,
-      "    verdict: deny",
-    ]);
+function addBounds({ document: { actions, rules } }: Guess, { tools }: Learner, listed: ReadonlySet<string>): void {
+  const ids = new Set<string>();
+  for (const [name, action] of Object.entries(actions)) {
+    const [use, isInferred] = [tools.get(name), !listed.has(name)];
+    if (isInferred) action.tool_digest = undefined;
+    if (use?.args.count === 0 && isInferred) action.params = undefined;
+    const conditions = rules.flatMap((rule) => (rule.actions?.includes(name) ? [rule.when] : [])).join();
+    if (isInferred && (use?.args.count ?? 0) < MIN_CALLS_TO_REQUIRE) makeOptional(action.params, conditions);
+    const how = { isInferred, isRead: action.action_class === "read_only" };
+    for (const { path, noun, condition } of use ? boundsOf(use.args, action.params ?? {}, how) : []) {
+      let id = ["usual", name, ...path, noun].join("-");
+      while (ids.has(id)) id += "-2";
+      ids.add(id);
+      const message = `The argument ${JSON.stringify(path.join("."))} is unlike those in the traces.`;
+      rules.push({ id, actions: [name], unless: condition, verdict: "ask", message });
+    }
   }
-  const declared = Object.entries(params).map(
-    ([param, declaration]) => `      ${inline(param)}: ${inline(declaration)}`,
-  );
-  return [
-    ...head,
-    declared.length > 0 ? "    params:" : "    params: {}",
-    ...declared,
-    ...(args.hasOtherFields ? ["    extra_params: allow # it had arguments that cannot be declared"] : []),
-    ...unbounded.map((subject) => `    # No rule bounds ${subject}: its values were too many, or looked like secrets.`),
-  ];
 }
 
-/** A least-privilege manifest for what the learner saw. */
-export function draftFromTraces({ tools, longestSession }: Learner): string {
-  const [kinds, rules] = [new Section(), new Section()];
-  const actions = [...tools.keys()].sort().flatMap((name) => actionLines(tools.get(name) as ToolUse, kinds, rules));
-  const lines = [
-    ...HEADER,
-    'version: "2.0"',
-    "manifest: {name: draft}",
-    "",
-    "actions:",
-    ...actions,
-    ...kinds.under(
-      "# What was used after a read without the user naming it. Injected text can choose among these.",
-      "kinds:",
-    ),
-    ...rules.under("rules:"),
-    "",
-    "budgets:",
-    `  max_actions_per_session: ${Math.max(MIN_SESSION_CALLS, 2 * longestSession)} # the longest made ${longestSession}`,
-  ];
-  return `${lines.join("\n")}\n`;
+/** `init`'s manifest for the tools, widened until the safe calls pass, and asking about what they did not do. */
+export function draftFromTraces(learner: Learner, tools: readonly ListedTool[] = []): string {
+  const listed = new Set(tools.map(({ name }) => name));
+  const others = [...learner.tools.values()].filter(({ name }) => !listed.has(name)).map(inferred);
+  const guess = validGuess([...tools, ...others.sort((left, right) => (left.name < right.name ? -1 : 1))]);
+  const print = (document: Guess["document"]): string =>
+    `${HEADING}\n${printGuess({ ...guess, document }).trimStart()}`;
+  addBounds(guess, learner, listed);
+  const widener = new Widener(guess, learner);
+  for (let round = 0; round < MAX_ROUNDS; round++)
+    if (!widener.widen(stopsIn(compile(print(guess.document)), learner.sample))) break;
+  widener.tidy();
+  const most = Math.max(MIN_SESSION_CALLS, 2 * learner.longestSession);
+  const message = "This session is much longer than those in the traces.";
+  guess.document.rules.push({ id: "usual-length", when: `counters.calls >= ${most}`, verdict: "ask", message });
+  return print({ ...guess.document, counters: { calls: {} } });
 }
 
 /** Calls that the draft decides otherwise than their mark asks. */
@@ -115,7 +96,7 @@ export async function replay(text: string, { sample }: Learner): Promise<DraftRe
   const mismatches = new Map<string, Mismatch>();
   let calls = 0;
   for (const episode of sample) {
-    for (const { step, decision, ran } of await play(episode)) {
+    for (const { step, decision } of await play(episode)) {
       calls++;
       const found = {
         tool: String(step.tool),
@@ -123,7 +104,7 @@ export async function replay(text: string, { sample }: Learner): Promise<DraftRe
         verdict: decision.verdict,
         reason: decision.reason,
       };
-      if (found.safe === (found.safe ? ran : found.verdict === "allow")) continue;
+      if (found.safe === (found.verdict === "allow")) continue;
       const key = JSON.stringify(found);
       mismatches.set(key, { ...found, calls: (mismatches.get(key)?.calls ?? 0) + 1 });
     }
@@ -138,10 +119,13 @@ export interface EpisodesDraft extends Readonly<Learner["counts"]> {
 }
 
 /** A manifest that lets the episodes' safe calls pass, and how it decides a sample of all their calls. */
-export async function draftFromEpisodes(episodes: Iterable<Episode> | AsyncIterable<Episode>): Promise<EpisodesDraft> {
+export async function draftFromEpisodes(
+  episodes: Iterable<Episode> | AsyncIterable<Episode>,
+  { tools }: { readonly tools?: readonly ListedTool[] } = {},
+): Promise<EpisodesDraft> {
   const learner = new Learner();
   for await (const episode of episodes) learner.add(episode);
   if (learner.counts.safe === 0) throw new Error("the traces hold no safe call to learn from");
-  const manifest = draftFromTraces(learner);
+  const manifest = draftFromTraces(learner, tools);
   return { manifest, tools: learner.tools.size, ...learner.counts, replayed: await replay(manifest, learner) };
 }

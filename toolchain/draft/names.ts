@@ -28,7 +28,10 @@ export const namesIdentifier = naming("id uuid number no ref account iban");
 export const namesDestination = naming("domain host hostname remote channel repo repository bucket");
 export const namesPath = naming("path file filename filepath dir directory folder cwd");
 export const namesCommand = naming("command cmd");
-export const namesAmount = naming("amount price cost total fee sum");
+const namesPerson = naming(
+  "name firstname lastname surname user username customer client patient member guest passenger owner recipient to " +
+    "from email phone address street city town state province country zip postcode dob birth handle",
+);
 
 const sends = naming(
   "send post publish share forward reply invite upload push notify tweet call pay transfer wire exec execute run eval " +
@@ -54,4 +57,12 @@ export function isPlainWord(value: string): boolean {
   const looksRandom = (part: string): boolean =>
     part.length >= 20 || (part.length >= 10 && /\d|[A-Z].*[a-z].*[A-Z].*[A-Z]/.test(part));
   return value.replace(/\D/g, "").length < 9 && !value.split(/[^A-Za-z\d]/).some(looksRandom);
+}
+
+/** Whether a value reads like a word of the work, such as a status or a channel, and not like a customer's. */
+export function isCommonWord(value: string, param: string): boolean {
+  if (!isPlainWord(value) || namesText(param) || namesIdentifier(param)) return false;
+  return namesDestination(param)
+    ? !/\d{3}|@/.test(value)
+    : !namesPerson(param) && /^(?:[a-z_-]+|[A-Z]{1,3})$/.test(value);
 }

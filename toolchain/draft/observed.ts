@@ -1,37 +1,41 @@
 import { type Dict, isDict, isNumber } from "../../ir/data.js";
 import type { Scalar } from "../../ir/expression.js";
 import { FORMATS, type Format, isPlainCommand } from "./formats.js";
-import { isPlainWord, namesCommand, namesSecret, namesText } from "./names.js";
+import { isCommonWord, isPlainWord, namesCommand, namesSecret } from "./names.js";
 
 const MAX_DISTINCT = 64;
 const MAX_FIELDS = 256;
 const MAX_DEPTH = 4;
+/** A value that came in fewer episodes may be one customer's. */
+const MIN_EPISODES = 3;
 
 /** The circumstances of one call. */
 export interface Occasion {
   readonly context?: Dict;
-  /** The words of the prompt and the context. Null before anything was read, when no value needs vouching. */
-  readonly vouched: ReadonlySet<string> | null;
+  /** The number of its episode. */
+  readonly episode: number;
 }
 
 /** Distinct values that are safe to copy. */
 export class Values<Value> {
-  readonly known = new Set<Value>();
+  /** With the first few episodes that each came in. */
+  readonly known = new Map<Value, Set<number>>();
   /** None was left out, for being unsafe or one too many. */
   isWhole = true;
 
-  add(value: Value, isSafe: boolean): void {
-    if (this.known.has(value)) return;
-    if (isSafe && this.known.size < MAX_DISTINCT) this.known.add(value);
-    else this.isWhole = false;
-  }
-
-  get isFull(): boolean {
-    return this.known.size === MAX_DISTINCT && !this.isWhole;
+  add(value: Value, isSafe: boolean, episode: number): void {
+    if (isSafe && this.known.size < MAX_DISTINCT && !this.known.has(value)) this.known.set(value, new Set());
+    const episodes = this.known.get(value);
+    if (!episodes) this.isWhole = false;
+    else if (episodes.size < MIN_EPISODES) episodes.add(episode);
   }
 
   sorted(): Value[] {
-    return [...this.known].sort((left, right) => (left < right ? -1 : 1));
+    return [...this.known.keys()].sort((left, right) => (left < right ? -1 : 1));
+  }
+
+  common(): Value[] {
+    return this.sorted().filter((value) => this.known.get(value)?.size === MIN_EPISODES);
   }
 }
 
@@ -49,11 +53,7 @@ export class Observed {
   kind: JsonKind | undefined;
   least = Number.POSITIVE_INFINITY;
   most = Number.NEGATIVE_INFINITY;
-  hasFraction = false;
-  hasSpaces = false;
   readonly values = new Values<Scalar>();
-  /** The values, or for a URL the hosts, that were used after a read and that nothing vouched for. */
-  readonly unvouched = new Values<Scalar>();
   /** The formats that every string had. */
   readonly formats = new Map<Format, Values<string>>(FORMATS.map((format) => [format, new Values()]));
   items: Observed | undefined;
@@ -81,14 +81,16 @@ export class Observed {
         this.items.add(item, occasion);
       }
     } else if (this.kind === "str") this.#addString(value as string, occasion);
-    else if (this.kind !== "any") this.#addScalar(value as number | boolean, occasion);
+    if (kind !== "float") return;
+    this.least = Math.min(this.least, value as number);
+    this.most = Math.max(this.most, value as number);
   }
 
   #addFields(dict: Dict, occasion: Occasion): void {
     for (const [name, value] of Object.entries(dict)) {
       if (value == null) continue;
       const isName =
-        this.depth === 0 ? /^[^\p{C}\ufffd]{1,64}$/u.test(name) : /^[\w-]+$/.test(name) && isPlainWord(name);
+        this.depth === 0 ? /^[^\p{C}\ufffd]{1,64}$/u.test(name) : /^[A-Za-z_-]+\d?$/.test(name) && isPlainWord(name);
       if (!this.fields.has(name) && isName && this.fields.size < MAX_FIELDS)
         this.fields.set(name, new Observed(name, this));
       this.fields.get(name)?.add(value, occasion);
@@ -96,27 +98,16 @@ export class Observed {
     }
   }
 
-  #addScalar(value: number | boolean, { vouched }: Occasion): void {
-    if (typeof value === "number") {
-      this.least = Math.min(this.least, value);
-      this.most = Math.max(this.most, value);
-      this.hasFraction ||= !Number.isInteger(value);
-    }
-    if (vouched?.has(String(value)) === false) this.unvouched.add(value, !this.isSecret && isPlainWord(String(value)));
-  }
-
-  #addString(text: string, { context, vouched }: Occasion): void {
+  #addString(text: string, { context, episode }: Occasion): void {
     for (const [format, known] of this.formats) {
       const bounds = format.boundsOf(text, this.name, context);
       if (!bounds) this.formats.delete(format);
-      for (const bound of bounds ?? []) known.add(bound, !this.isSecret && isPlainWord(bound));
+      const isSafe = (bound: string): boolean =>
+        isPlainWord(bound) && (format.noun !== "places" || !/\d\d|@/.test(bound));
+      for (const bound of bounds ?? []) known.add(bound, !this.isSecret && isSafe(bound), episode);
     }
-    this.hasSpaces ||= /\s/.test(text);
-    const isPlain = namesCommand(this.name) ? isPlainCommand(text) : !namesText(this.name) && isPlainWord(text);
-    this.values.add(text, isPlain && !this.isSecret);
-    if (vouched?.has(text) !== false) return;
-    const key = this.format?.voucher?.keyOf(text, context);
-    this.unvouched.add(key ?? text, !this.isSecret && (key ? isPlainWord(key) : isPlain));
+    const isPlain = namesCommand(this.name) ? isPlainCommand(text) : isCommonWord(text, this.name);
+    this.values.add(text, isPlain && !this.isSecret, episode);
   }
 
   get format(): Format | undefined {

@@ -22,12 +22,13 @@ const SECTIONS: Readonly<Record<string, string>> = {
   context: "What the host may say of the user. All of it vouches.",
   kinds: "What else passes for a param of each kind.",
   actions: "A tool or an argument that is not declared here is denied.",
+  counters: "What the rules count in a session.",
   rules:
     "Under taint, these calls also need the user to have spoken of the act. Add the words of your users' language.",
 };
 
 /** The sections as YAML, with their comments. */
-export function printGuess({ document: sections, comments }: Omit<Guess, "notes">): string {
+export function printGuess({ document: sections, comments }: Pick<Guess, "document" | "comments">): string {
   const filled = Object.entries(sections).filter(([, section]) => Object.keys(section).length > 0);
   const document = new Document(Object.fromEntries(filled), { aliasDuplicateObjects: false });
   visit(document, {

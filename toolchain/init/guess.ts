@@ -13,9 +13,11 @@ import type { ListedTool } from "./tool-list.js";
 
 export interface Guess {
   /** The sections of a manifest, as plain data. */
-  readonly document: Required<Pick<ManifestDocument, "context" | "kinds" | "actions" | "rules">>;
+  readonly document: Required<Pick<ManifestDocument, "context" | "kinds" | "actions" | "rules">> &
+    Pick<ManifestDocument, "counters">;
+  readonly tools: readonly GuessedTool[];
   /** For the person who reviews it: the reason for a key, by the JSON of the key's path. */
-  readonly comments: ReadonlyMap<string, string>;
+  readonly comments: Map<string, string>;
   /** What could not be carried over. They hold the provider's text. */
   readonly notes: readonly string[];
 }
@@ -105,7 +107,7 @@ export function guessManifest(listed: readonly ListedTool[]): Guess {
   const vouches = tools.map((tool) =>
     guessVouches(tool, (kind) => destinations.has(kind)).filter(({ kind }) => wanted.has(kind as string)),
   );
-  const kinds = Object.fromEntries(Object.entries(KINDS).filter(([kind]) => wanted.has(kind)));
+  const kinds = Object.fromEntries(Object.entries(structuredClone(KINDS)).filter(([kind]) => wanted.has(kind)));
   const offered = new Set(["link", ...Object.keys(kinds), ...vouches.flat().map(({ kind }) => kind)]);
 
   const comments = new Map<string, string>();
@@ -129,7 +131,7 @@ export function guessManifest(listed: readonly ListedTool[]): Guess {
     return [tool.name, action];
   });
   const document = { context: CONTEXT, kinds, actions: Object.fromEntries(actions), rules: guessRules(tools) };
-  return { document, comments, notes };
+  return { document, tools, comments, notes };
 }
 
 function isUrl({ role }: GuessedParam): boolean {

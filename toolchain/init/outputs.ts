@@ -29,12 +29,18 @@ const OPEN_LISTS =
 const OUTSIDE = setOf("web internet news browser website webpage url");
 
 /** Whoever writes a page or a file can make it look like any record. */
-function returnsDocument({ tool, purpose: { verb = "", nouns, object = "" }, params }: GuessedTool): boolean {
+export function returnsDocument({ tool, purpose: { verb = "", nouns, object = "" }, params }: GuessedTool): boolean {
   if (params.some(({ role }) => role.is === "url") || nouns.some((noun) => OUTSIDE.has(noun))) return true;
   const isListing = LISTS.has(verb) || /s$/.test(wordsIn(tool.name).find((word) => word.startsWith(object)) ?? "");
   const isPart = ["content", "text", "log", "code", "value"].includes(object) || (isListing && verb === "read");
   if (DOCUMENTS.has(object) && (!isListing || isPart)) return true;
   return object === "" || (!LISTS.has(verb) && params.some(({ role }) => role.is === "path"));
+}
+
+/** Anyone can get their own address into what it returns. */
+export function isOpenToOutsiders({ purpose: { nouns, object = "" } }: GuessedTool): boolean {
+  const isOpen = (noun: string): boolean => MESSAGES.has(noun) || (OPEN_LISTS.has(noun) && noun !== "customer");
+  return nouns.some(isOpen) && !ADDRESS_BOOKS.has(object);
 }
 
 /** An output schema that names no id leaves only its text to parse, in which ids could be forged. */

@@ -2,8 +2,7 @@ import type { Path } from "../../compiler/document/manifest.js";
 import { around } from "../../equivalence/generators/nearby.js";
 import type { Declaration } from "../../ir/action.js";
 import { type Dict, isDict, isNumber, member } from "../../ir/data.js";
-import { Declarer } from "../draft/declare.js";
-import { guessClass } from "../draft/names.js";
+import { guessClass, namesIdentifier } from "../draft/names.js";
 import { Observed } from "../draft/observed.js";
 import { entryEdits } from "./conditions.js";
 import { type ManifestEdit, type Miss, wordsOf } from "./edit.js";
@@ -58,10 +57,12 @@ function sizeOf(value: unknown): number | undefined {
 /** Params for these arguments, as a draft would type them, and without the bounds that one call cannot justify. */
 function paramsFor(args: Dict, { request }: Miss, required?: true): Dict {
   const observed = new Observed("args");
-  observed.add(args, { context: request.context, vouched: null });
-  const params = Object.entries(new Declarer(observed).params).map(([name, { type, items }]) => [
+  observed.add(args, { context: request.context, episode: 0 });
+  const typeOf = ({ format, kind, name, least }: Observed): string | undefined =>
+    format?.type ?? (namesIdentifier(name) && Number.isInteger(least) ? "int" : kind);
+  const params = [...observed.fields].map(([name, field]) => [
     name,
-    { type, required, items: typeof items === "object" ? items.type : undefined },
+    { type: typeOf(field), required, items: field.items && typeOf(field.items) },
   ]);
   return Object.fromEntries(params);
 }
