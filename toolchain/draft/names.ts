@@ -28,6 +28,7 @@ export const namesIdentifier = naming("id uuid number no ref account iban");
 export const namesDestination = naming("domain host hostname remote channel repo repository bucket");
 export const namesPath = naming("path file filename filepath dir directory folder cwd");
 export const namesCommand = naming("command cmd");
+export const namesAmount = naming("amount price cost total fee sum");
 const namesPerson = naming(
   "name firstname lastname surname user username customer client patient member guest passenger owner recipient to " +
     "from email phone address street city town state province country zip postcode dob birth handle",

@@ -2,7 +2,7 @@ import type { Path } from "../../compiler/document/manifest.js";
 import { around } from "../../equivalence/generators/nearby.js";
 import type { Declaration } from "../../ir/action.js";
 import { type Dict, isDict, isNumber, member } from "../../ir/data.js";
-import { guessClass, namesIdentifier } from "../draft/names.js";
+import { guessClass, namesAmount } from "../draft/names.js";
 import { Observed } from "../draft/observed.js";
 import { entryEdits } from "./conditions.js";
 import { type ManifestEdit, type Miss, wordsOf } from "./edit.js";
@@ -59,7 +59,7 @@ function paramsFor(args: Dict, { request }: Miss, required?: true): Dict {
   const observed = new Observed("args");
   observed.add(args, { context: request.context, episode: 0 });
   const typeOf = ({ format, kind, name, least }: Observed): string | undefined =>
-    format?.type ?? (namesIdentifier(name) && Number.isInteger(least) ? "int" : kind);
+    format?.type ?? (!namesAmount(name) && Number.isInteger(least) ? "int" : kind);
   const params = [...observed.fields].map(([name, field]) => [
     name,
     { type: typeOf(field), required, items: field.items && typeOf(field.items) },
