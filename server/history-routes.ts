@@ -1,3 +1,5 @@
+import { inventory } from "../toolchain/inventory/index.js";
+import { CompiledManifest } from "../toolchain/manifest.js";
 import { eventStream } from "./event-stream.js";
 import * as schemas from "./history-schemas.js";
 import { Problem } from "./problem.js";
@@ -79,6 +81,19 @@ export const HISTORY_ROUTES = [
     async run(service, { id }) {
       await requireKnown(service, id);
       return service.runtime.history.graph(id);
+    },
+  }),
+  route({
+    ...READING,
+    operation: "getInventory",
+    path: "/v1/inventory",
+    summary: "Find what in the policy lies unused or does not work.",
+    query: schemas.InventoryQuery,
+    answer: schemas.Inventory,
+    async run({ runtime: { policy }, archive, facilities, file }, { query }) {
+      const [root] = await archive.sources(policy.hash);
+      if (!root) throw new Problem("not_found", "The server was not given the source of its policy.");
+      return inventory(new CompiledManifest(root.text, file ?? root.file, policy), facilities, timed(query));
     },
   }),
   route({

@@ -3,6 +3,7 @@ import { type Reason, VERDICTS } from "../ir/decision.js";
 import type { HistoryCounts } from "../runtime/history/counts.js";
 import type { HistoryEvent, SessionSummary } from "../runtime/history/events.js";
 import type { ProvenanceGraph } from "../runtime/history/graph.js";
+import type { Inventory as InventoryReport } from "../toolchain/inventory/index.js";
 import { moment, Origin } from "./schemas.js";
 
 const KINDS = ["open", "context", "user", "call", "result", "taint", "note"] as const;
@@ -67,6 +68,8 @@ export const StreamQuery = z.strictObject({
   only: z.enum(["approvals", "history"]).optional(),
   cursor: text.optional().describe("The id of the last event that was read, as is the header Last-Event-ID."),
 });
+
+export const InventoryQuery = z.strictObject({ since: moment.optional().describe("30 days ago by default.") });
 
 // Answers.
 
@@ -143,4 +146,15 @@ export const Counts = typed<HistoryCounts>(
       .describe("By kind, action, verdict, reason and rule, greatest first."),
   }),
   "Counts",
+);
+
+export const Inventory = typed<InventoryReport>(
+  z.object({
+    since: z.iso.datetime(),
+    calls: z.int(),
+    enoughTraffic: z.boolean().describe("Whether there were enough calls to say that an action is dormant."),
+    findings: z.array(z.looseObject({ kind: text, subject: text, cause: text, next: text })),
+    notes: names,
+  }),
+  "Inventory",
 );

@@ -26,6 +26,8 @@ export interface ServedPolicies extends Policies {
 export interface ServiceOptions extends Partial<Facilities> {
   /** By which requests name the manifest. The first policy's name by default. */
   readonly name?: string;
+  /** The manifest's path. */
+  readonly file?: string;
   readonly policies: ServedPolicies;
   /** Reads the manifests again. */
   readonly load: () => Promise<ServedPolicies>;
@@ -61,6 +63,7 @@ function identity({ name, hash }: Policy): object {
 /** One manifest at work on a store of its own, which is what the routes work on. */
 export class Service {
   readonly name: string;
+  readonly file: string | undefined;
   readonly facilities: Facilities;
   readonly runtime: Runtime;
   readonly quota: SessionQuota;
@@ -78,6 +81,7 @@ export class Service {
     const { store = memoryStore(), audit, clock, maxSessions } = options;
     const policies = exact(options.policies);
     this.name = options.name ?? policies.policy.name;
+    this.file = options.file;
     this.facilities = { store, audit, clock };
     this.archive = new PolicyArchive(this.facilities);
     this.log = options.log;

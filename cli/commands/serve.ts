@@ -164,6 +164,7 @@ async function openTenants(manifests: readonly string[], options: Options): Prom
       : await durably(locate(manifest, name, options));
     const service: ServiceOptions = {
       name,
+      file: manifest,
       policies: loaded[index] as ServedPolicies,
       load: () => withShadow(manifest, (file) => loadManifest(file, backend)),
       backend,

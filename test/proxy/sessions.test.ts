@@ -20,9 +20,10 @@ test.each([
 
 test("a client that cannot be asked gets a pending approval, which passes once", async () => {
   const { call, reached, place } = await connect("old", fixture());
-  expect(place.ahc(approvalIn(await call("pay", { amount: 200 }))).status).toBe(0);
+  expect(place.ahc([...approvalIn(await call("pay", { amount: 200 })), "--note", "Only once."]).status).toBe(0);
   expect((await call("pay", { amount: 201 })).isError).toBe(true);
-  expect((await call("pay", { amount: 200 })).isError).toBeUndefined();
+  const { isError, content } = await call("pay", { amount: 200 });
+  expect([isError, content.at(-1).text]).toEqual([undefined, "The approver's note: Only once."]);
   expect((await call("pay", { amount: 200 })).isError).toBe(true);
   expect(await reached()).toEqual(["pay"]);
 });

@@ -2,7 +2,7 @@ import { Validator } from "@seriousme/openapi-schema-validator";
 import { expect, test } from "vitest";
 import { memoryStore } from "../../runtime/index.js";
 import { ROUTES } from "../../server/routes.js";
-import { load, SHOP } from "../runtime/support.js";
+import { load, manifest, SHOP } from "../runtime/support.js";
 import { client, description, exercised, follow, POLICY, serve, VIEWER } from "./support.js";
 
 const refund = (amount) => ({ tool: "refund", args: { amount } });
@@ -292,6 +292,16 @@ test("history is listed, searched, counted and drawn, after its session has ende
   const { edges } = (await viewer(`GET ${session.path}/graph`)).body;
   expect(edges).toEqual([{ from: first.events[1].id, to: first.events[0].id, path: "to", trusted: false }]);
   expect((await viewer("GET /v1/sessions/none/graph")).status).toBe(404);
+});
+
+test("the inventory finds a role with nobody in it", async () => {
+  const sources = [{ file: "ahc.yaml", text: manifest(POLICY) }];
+  const { viewer } = await serve(POLICY, { policies: { ...load(POLICY), sources } });
+  const { body } = await viewer("GET /v1/inventory?since=2020-01-01");
+  expect(body).toMatchObject({
+    since: "2020-01-01T00:00:00.000Z",
+    findings: [{ subject: "lead" }, { subject: "security" }],
+  });
 });
 
 test("the description is valid OpenAPI, and the tests above tried all of it", async () => {
