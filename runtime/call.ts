@@ -85,6 +85,8 @@ export interface Check extends Decision {
   readonly hint?: Hint;
   /** This id was let through before, and is not charged again. */
   readonly repeated?: true;
+  /** What became of this id before: it asked the user, its result was recorded, or it named another call. */
+  readonly earlier?: { readonly asked: boolean; readonly ran: boolean; readonly differs: boolean };
   /** What the shadow policy would have decided. */
   readonly shadow?: Decision;
 }

@@ -284,6 +284,10 @@ export const Check = ruling
       .optional()
       .describe("On a replan: a cheaper call that fits."),
     repeated: z.literal(true).optional().describe("This id was let through before, and is not charged again."),
+    earlier: z
+      .object({ asked: z.boolean(), ran: z.boolean(), differs: z.boolean() })
+      .optional()
+      .describe("What became of this id before: it asked the user, its result was recorded, or it named another call."),
   })
   .meta({ id: "Check" });
 

@@ -1,14 +1,18 @@
 import { type Gate, idFor, type Judgement, refused } from "../guard/gate.js";
-import { consentTo, isSameCall, type SdkCall } from "./messages.js";
+import { Held } from "../guard/held.js";
+import type { FrameworkCall } from "../guard/prepare.js";
+import { consentTo, type SdkCall } from "./messages.js";
 
-/** Decisions whose calls the SDK never came back for, as after an abort, are forgotten past this many. */
-const MOST_HELD = 4096;
 const RUN_ALREADY = "This approval was used before, so the call is not run again.";
+
+function frameworkCall({ toolCallId, toolName, input }: SdkCall): FrameworkCall {
+  return { id: toolCallId, tool: toolName, input };
+}
 
 /** Decides each call once, though the SDK asks first whether it needs approval and only then runs it. */
 export class Judge {
   readonly #gate: Gate;
-  readonly #held = new Map<string, { readonly call: SdkCall; readonly judgement: Judgement }>();
+  readonly #held = new Held<Judgement>();
 
   constructor(gate: Gate) {
     this.#gate = gate;
@@ -19,20 +23,16 @@ export class Judge {
     const earlier = this.take(call);
     const judgement = earlier?.check.verdict === "allow" ? earlier : await this.decide(call, messages);
     // A call that waits for the user is decided again when it comes back.
-    if (!judgement.waitsForUser) this.#held.set(call.toolCallId, { call, judgement });
-    if (this.#held.size > MOST_HELD) this.#held.delete(this.#held.keys().next().value as string);
+    if (!judgement.waitsForUser) this.#held.put(frameworkCall(call), judgement);
     return judgement;
   }
 
   take(call: SdkCall): Judgement | undefined {
-    const held = this.#held.get(call.toolCallId);
-    if (!isSameCall(held?.call, call)) return undefined;
-    this.#held.delete(call.toolCallId);
-    return held?.judgement;
+    return this.#held.take(frameworkCall(call));
   }
 
   async decide(sdkCall: SdkCall, messages: readonly unknown[]): Promise<Judgement> {
-    const call = { id: sdkCall.toolCallId, tool: sdkCall.toolName, input: sdkCall.input };
+    const call = frameworkCall(sdkCall);
     const consent = consentTo(sdkCall, messages);
     // An approval's id is unique, and tells when it is sent twice.
     const judgement = await this.#gate.decide(call, idFor(call, consent), messages);

@@ -22,7 +22,7 @@ export function readMessage(message: Dict): Part[] {
     .map(({ toolName, output }) => ({ tool: String(toolName), output: member(output, "value") ?? output }));
 }
 
-export function isSameCall(first: Partial<SdkCall> | undefined, second: SdkCall): boolean {
+function isSameCall(first: Partial<SdkCall> | undefined, second: SdkCall): boolean {
   return first?.toolName === second.toolName && isDeepStrictEqual(first.input, second.input);
 }
 

@@ -28,8 +28,7 @@ export function stopped(check: Check): CallStopped {
   return new CallStopped({ ...check, message: `${what} ${check.message}` });
 }
 
-export function refused(judgement: PreparedCall & { readonly check: Check }, message: string): Judgement {
-  const { call, handed, check } = judgement;
+export function refused({ call, handed, check }: Judgement, message: string): Judgement {
   return { call, handed, check: { ...refusal("INVALID_REQUEST", message), id: check.id } };
 }
 
@@ -82,6 +81,11 @@ export class Gate {
     } catch (error) {
       return { ...asked, waitsForUser: false, check: { ...refusal("ENGINE_ERROR", denial(error)), id } };
     }
+  }
+
+  /** Tells the session that the model has this tool, which runs out of sight. */
+  expose(tool: string): Promise<void> {
+    return this.#history.take({ tool, output: undefined });
   }
 
   /** If this throws, the model must not see the output. */

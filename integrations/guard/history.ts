@@ -44,18 +44,18 @@ export class History {
     const { partsOf, isGuarded, providerTools } = this.#conversation;
     // A new session under an old conversation must not pass for clean.
     const isNewSession = !this.#begun && messages.length > 0 && (await session.status()).steps === 0;
-    if (!this.#begun) for (const tool of providerTools) await this.#take({ tool, output: undefined });
+    if (!this.#begun) for (const tool of providerTools) await this.take({ tool, output: undefined });
     for (const message of messages) {
       if (!isDict(message) || this.#readMessages.has(message)) continue;
       for (const part of partsOf(message)) {
-        if ("words" in part ? userMessagesVouch : isNewSession || !isGuarded(part.tool)) await this.#take(part);
+        if ("words" in part ? userMessagesVouch : isNewSession || !isGuarded(part.tool)) await this.take(part);
       }
       this.#readMessages.add(message);
     }
     this.#begun = true;
   }
 
-  async #take(part: Part): Promise<void> {
+  async take(part: Part): Promise<void> {
     const { session } = this.#options;
     const digest = sha256(JSON.stringify(part));
     if (this.#readParts.has(digest)) return;

@@ -96,8 +96,8 @@ export function resolveAsks(
     } else if (input.hostAsks && waitsOnlyForUser(decision.approvers ?? [], approval?.approvedBy)) {
       forHost.push({ ...decided, decision });
       if (memo) ifApproved.push({ memo, approvedBy: approval?.approvedBy ?? [] });
-      // The others' agreement is for one call.
-      if (approval?.approvedBy.length) used.push(approval.id);
+      // The others' agreement is for one call, and the user is not to answer twice.
+      if (approval) used.push(approval.id);
     } else {
       if (!approval) {
         approval = { ...newApproval(input, { ...decided, decision }, binding), ...(memo && { memo }) };

@@ -9,6 +9,8 @@ export const REMEMBERED_CALLS = 4096;
 
 export interface CallRecord {
   readonly fingerprint: string;
+  /** It opened an approval that the user may answer. */
+  readonly asked?: true;
   /** Present once the call was let through. */
   readonly admitted?: {
     readonly policy: string;

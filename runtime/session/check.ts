@@ -10,6 +10,7 @@ import type { Transaction } from "../stores/store.js";
 import { resolveAsks } from "./asking.js";
 import { type CallRecord, madeId, nextStep, readCall, rememberCall, updateCall } from "./calls.js";
 import type { CheckInput } from "./check-input.js";
+import { withEarlier } from "./earlier.js";
 import { noteUse } from "./idle.js";
 import { sharedState } from "./lapsed.js";
 import { noteProfile } from "./profile.js";
@@ -73,6 +74,10 @@ function decideInShadow(
 
 /** Decides a call and, if it is let through, charges it. */
 export function checkCall(transaction: Transaction, input: CheckInput): Observation {
+  return withEarlier(transaction, input, () => decideAndCharge(transaction, input));
+}
+
+function decideAndCharge(transaction: Transaction, input: CheckInput): Observation {
   const { stored, call, fingerprint, now } = input;
   const isMade = call.id == null;
   let { id } = input;

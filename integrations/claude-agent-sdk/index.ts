@@ -1,0 +1,106 @@
+import type { HookCallback, HookJSONOutput, Options } from "@anthropic-ai/claude-agent-sdk";
+import type { Dict } from "../../ir/data.js";
+import type { ToolUse } from "../agents/agent.js";
+import { claudeCode } from "../agents/claude-code.js";
+import { Gate, type Judgement, refused, stopped } from "../guard/gate.js";
+import { keep } from "../guard/held.js";
+import type { GuardSession } from "../guard/host.js";
+import { type GuardOptions, requireOptions } from "../guard/options.js";
+
+export interface GuardQueryOptions extends Omit<GuardOptions, "unchecked"> {
+  /** MCP servers whose tools the manifest names without `mcp__SERVER__`. */
+  readonly unprefixed?: readonly string[];
+}
+
+const EVENTS = ["UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure"] as const;
+/** The hook waits for the user's answer, so this is as long as a timer goes. */
+const TIMEOUT_SECONDS = 2_000_000;
+const WITHHELD = "The result is withheld, as it could not be recorded.";
+
+function verdict(permissionDecision: "allow" | "deny", more: object): HookJSONOutput {
+  return { hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision, ...more } };
+}
+
+/** The options of a `query`, with hooks that check each call before it runs and record its result. */
+export function guardQuery(query: Options, { unprefixed = [], ...options }: GuardQueryOptions): Options {
+  requireOptions("guardQuery", options, ["unchecked"]);
+  if (!Array.isArray(unprefixed)) throw new TypeError("unprefixed is a list of the names of MCP servers.");
+  const { session, userMessagesVouch } = options;
+  const subAgents = new Map<string, Promise<GuardSession>>();
+  const gates = new Map<string, Gate>();
+  const running = new Map<string, { readonly gate: Gate; readonly judgement: Judgement }>();
+  let isHistoryKnown = !query.resume && !query.continue;
+
+  const nameOf = (tool: string): string => {
+    const prefix = unprefixed.map((server) => `mcp__${server}__`).find((start) => tool.startsWith(start));
+    return tool.slice(prefix?.length);
+  };
+
+  /** The folder follows the agent's `cd`. */
+  const gateFor = async ({ subAgent, cwd }: ToolUse): Promise<Gate> => {
+    const own = subAgent ? await (subAgents.get(subAgent) ?? keep(subAgents, subAgent, session.spawn())) : session;
+    const key = `${own.id} ${cwd}`;
+    return (
+      gates.get(key) ??
+      keep(
+        gates,
+        key,
+        new Gate({ ...options, session: own, local: options.local !== false && { ...options.local, cwd } }),
+      )
+    );
+  };
+
+  /** From inside the hook. After a hook's `ask`, a permission rule or another hook could say Yes in the user's place. */
+  const askUser = async (gate: Gate, use: ToolUse, asked: Judgement, signal: AbortSignal): Promise<Judgement> => {
+    const { id = "", tool, args, subAgent } = use;
+    const about = { signal, toolUseID: id, requestId: id, agentID: subAgent, decisionReason: asked.check.message };
+    const answer = await query.canUseTool?.(tool, structuredClone(args), about);
+    if (!answer) return asked;
+    if (answer.behavior !== "allow") return refused(asked, `The user rejected it. ${answer.message ?? ""}`.trim());
+    // Decided again, since the user may have changed the input, and the session has gone on.
+    return gate.consent(await gate.decide({ id, tool: nameOf(tool), input: answer.updatedInput ?? args }));
+  };
+
+  const before = async (use: ToolUse, signal: AbortSignal): Promise<HookJSONOutput> => {
+    // A new session under an old conversation must not pass for clean.
+    if (!isHistoryKnown && (await session.status()).steps === 0) await session.taint("history");
+    isHistoryKnown = true;
+    const { id = "" } = use;
+    const gate = await gateFor(use);
+    const first = await gate.decide({ id, tool: nameOf(use.tool), input: use.args });
+    const judgement = first.waitsForUser ? await askUser(gate, use, first, signal) : first;
+    const { check, handed } = judgement;
+    if (check.verdict !== "allow") return verdict("deny", { permissionDecisionReason: stopped(check).message });
+    keep(running, id, { gate, judgement });
+    // Unless the user has just agreed, the query's own permissions still apply.
+    return first.waitsForUser ? verdict("allow", { updatedInput: handed }) : {};
+  };
+
+  const after = async ({ id = "", tool }: ToolUse, output: unknown, error: boolean): Promise<HookJSONOutput> => {
+    const call = running.get(id);
+    running.delete(id);
+    try {
+      await (call ? call.gate.record(call.judgement, output, error) : session.taint(tool, output));
+      return {};
+    } catch (fault) {
+      const replaced = { hookEventName: "PostToolUse", updatedToolOutput: WITHHELD } as const;
+      const stopReason = `${WITHHELD} ${(fault as Error).message}`;
+      return { continue: false, stopReason, hookSpecificOutput: error ? undefined : replaced };
+    }
+  };
+
+  const hook: HookCallback = async (input, _id, { signal }) => {
+    const event = claudeCode.readEvent(input as Dict);
+    if (event?.kind === "call") return before(event, signal);
+    if (event?.kind === "result") return after(event, event.output, event.error);
+    if (event?.kind === "notification") await session.taint("notification", event.text);
+    if (event?.kind === "prompt" && userMessagesVouch) await session.hear(event.text);
+    return {};
+  };
+
+  const hooks = { ...query.hooks };
+  for (const name of EVENTS) {
+    hooks[name] = [...(hooks[name] ?? []), { hooks: [hook], timeout: TIMEOUT_SECONDS, onFailure: "block" }];
+  }
+  return { ...query, hooks };
+}

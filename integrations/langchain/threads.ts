@@ -1,0 +1,41 @@
+import type { Dict } from "../../ir/data.js";
+import { Gate } from "../guard/gate.js";
+import { keep } from "../guard/held.js";
+import type { Conversation } from "../guard/history.js";
+import type { GuardSession } from "../guard/host.js";
+import { type GuardOptions, requireOptions } from "../guard/options.js";
+
+export interface GraphGuardOptions extends Omit<GuardOptions, "session"> {
+  /** The conversation's session or, where one graph serves many, a function from a `thread_id` to its session. */
+  readonly session: GuardSession | ((threadId: string) => GuardSession | PromiseLike<GuardSession>);
+}
+
+export type GateFinder = (configurable: Dict | undefined) => Gate | Promise<Gate>;
+
+const MESSAGES: Conversation = {
+  partsOf: ({ type, name, content, text }) => {
+    if (type === "human") return [{ words: String(text) }];
+    return type === "tool" ? [{ tool: String(name), output: content }] : [];
+  },
+  isGuarded: () => true,
+  providerTools: [],
+};
+
+export function gateFinder(owner: string, options: GraphGuardOptions): GateFinder {
+  const gateOf = (session: GuardSession): Gate => {
+    requireOptions(owner, { ...options, session });
+    return new Gate({ ...options, session }, MESSAGES);
+  };
+  const given = options?.session;
+  if (typeof given !== "function") {
+    const gate = gateOf(given);
+    return () => gate;
+  }
+  const gates = new Map<string, Gate>();
+  return async (configurable) => {
+    if (configurable?.thread_id == null)
+      throw new TypeError(`${owner} needs a thread_id, by which to find the session.`);
+    const session = await given(String(configurable.thread_id));
+    return gates.get(session?.id) ?? keep(gates, session?.id, gateOf(session));
+  };
+}
