@@ -1,0 +1,142 @@
+"""The adapter for the OpenAI Agents SDK."""
+
+import asyncio
+import copy
+import inspect
+import json
+import weakref
+from collections.abc import Collection
+from typing import Any, TypeVar
+
+from agents import Agent, FunctionTool, Handoff, RunContextWrapper, Tool
+from agents.tool_context import ToolContext
+
+from ._adapter import check_resumable, require_listed, waits_for_user
+from ._check import CallStopped, Check
+from ._session import Session
+
+__all__ = ["guard_agent"]
+
+Context = TypeVar("Context")
+
+# The SDK catches what a tool raises, and by default gives the model a text that starts so.
+_FAILED = "An error occurred while "
+
+
+def _parsed(arguments: str) -> Any:
+    try:
+        return json.loads(arguments or "{}")
+    except ValueError:
+        # For the server to refuse.
+        return arguments
+
+
+def _guard_tool(session: Session, tool: FunctionTool) -> FunctionTool:
+    name: str = getattr(tool, "qualified_name", tool.name)
+    held: dict[str, tuple[Any, Check]] = {}
+    failed: set[str] = set()
+    inner = copy.copy(tool)
+
+    if describe_error := getattr(tool, "_failure_error_function", None):
+
+        def note_error(context: Any, error: Exception) -> Any:
+            failed.add(context.tool_call_id)
+            return describe_error(context, error)
+
+        inner._failure_error_function = note_error
+
+    async def asks_by_itself(context: RunContextWrapper[Any], args: Any, call_id: str) -> bool:
+        own: Any = tool.needs_approval(context, args, call_id) if callable(tool.needs_approval) else tool.needs_approval
+        return bool(await own if inspect.isawaitable(own) else own)
+
+    async def needs_approval(context: RunContextWrapper[Any], args: dict[str, Any], call_id: str) -> bool:
+        # The SDK asks again on resume, and heeds a rejection only if this still holds.
+        if context.is_tool_approved(name, call_id) is not None or await asks_by_itself(context, args, call_id):
+            return True
+        check = (await asyncio.to_thread(check_resumable, session, call_id, name, args)).check
+        if not waits_for_user(check):
+            held[call_id] = (args, check)
+        return waits_for_user(check)
+
+    async def decide(context: ToolContext[Any], args: Any) -> Check:
+        call_id = context.tool_call_id
+        if (earlier := held.pop(call_id, None)) and earlier[0] == args:
+            return earlier[1]
+        resumed = await asyncio.to_thread(check_resumable, session, call_id, name, args)
+        if not waits_for_user(resumed.check) or resumed.answers_used or not context.is_tool_approved(name, call_id):
+            return resumed.check
+        # `always_approve` also covers calls that the user never saw.
+        if resumed.was_asked or await asks_by_itself(context, args, call_id):
+            return await asyncio.to_thread(session.consent, name, args, resumed.check)
+        return resumed.check
+
+    async def invoke(context: ToolContext[Any], arguments: str) -> Any:
+        check = await decide(context, _parsed(arguments))
+        if not check.allowed:
+            return str(CallStopped(check))
+        try:
+            output = await inner.on_invoke_tool(context, arguments)
+        except Exception as error:
+            await asyncio.to_thread(session.record, check.id, str(error), error=True)
+            raise
+        is_error = context.tool_call_id in failed or (isinstance(output, str) and output.startswith(_FAILED))
+        failed.discard(context.tool_call_id)
+        await asyncio.to_thread(session.record, check.id, output, error=is_error)
+        return output
+
+    guarded = copy.copy(tool)
+    guarded.needs_approval, guarded.on_invoke_tool = needs_approval, invoke
+    return guarded
+
+
+def guard_agent(agent: Agent[Context], session: Session, *, unchecked: Collection[str] = ()) -> Agent[Context]:
+    """A copy of the agent, and of those that it hands off to, in which each call is checked and its result recorded.
+
+    A tool that runs out of sight is refused. If it is listed in `unchecked`, it taints the session instead.
+    """
+    copies: dict[int, tuple[Agent[Any], Agent[Any]]] = {}
+
+    def unseen(name: str, why: str) -> None:
+        require_listed(unchecked, name, why)
+        session.taint(name)
+
+    def guard_any(tool: Tool) -> Tool:
+        sub_agent = getattr(tool, "_agent_instance", None)
+        guarded_by = getattr(sub_agent, "_ahc_session", None)
+        if not isinstance(tool, FunctionTool):
+            unseen(tool.name, "is not a function tool")
+        elif sub_agent and not guarded_by:
+            unseen(tool.name, "is an agent that is not guarded")
+        elif guarded_by != session.id:
+            return _guard_tool(session, tool)
+        return tool
+
+    def guard_handoff(handoff: Agent[Any] | Handoff[Any, Any]) -> Agent[Any] | Handoff[Any, Any]:
+        if not isinstance(handoff, Handoff):
+            return guard(handoff)
+
+        async def hand_off(context: RunContextWrapper[Any], arguments: str) -> Agent[Any]:
+            return guard(await handoff.on_invoke_handoff(context, arguments))
+
+        guarded = copy.copy(handoff)
+        guarded.on_invoke_handoff = hand_off
+        # A stored run finds its agents by this reference.
+        if handoff._agent_ref and (target := handoff._agent_ref()) and isinstance(target, Agent):
+            guarded._agent_ref = weakref.ref(guard(target))
+        return guarded
+
+    def guard(original: Agent[Any]) -> Agent[Any]:
+        if id(original) in copies:
+            return copies[id(original)][1]
+        for server in original.mcp_servers:
+            unseen(server.name, "is an MCP server, whose tools are not among the agent's")
+        # Its file and shell tools are added during the run.
+        if hasattr(original, "capabilities"):
+            unseen(original.name, "is a sandbox agent")
+        guarded = original.clone(tools=[guard_any(tool) for tool in original.tools])
+        vars(guarded)["_ahc_session"] = session.id
+        copies[id(original)] = (original, guarded)
+        guarded.handoffs = [guard_handoff(handoff) for handoff in original.handoffs]
+        return guarded
+
+    return guard(agent)
