@@ -25,6 +25,7 @@ await Promise.all([
       index: "index.ts",
       runtime: "runtime.ts",
       ai: "ai.ts",
+      client: "client.ts",
       "openai-agents": "openai-agents.ts",
       langchain: "langchain.ts",
       langgraph: "langgraph.ts",

@@ -2,7 +2,7 @@ import type { HookCallback, HookJSONOutput, Options } from "@anthropic-ai/claude
 import type { Dict } from "../../ir/data.js";
 import type { ToolUse } from "../agents/agent.js";
 import { claudeCode } from "../agents/claude-code.js";
-import { Gate, type Judgement, refused, stopped } from "../guard/gate.js";
+import { Gate, type Judgement, refused, stopped, withNote } from "../guard/gate.js";
 import { keep } from "../guard/held.js";
 import type { GuardSession } from "../guard/host.js";
 import { type GuardOptions, requireOptions } from "../guard/options.js";
@@ -17,7 +17,7 @@ const EVENTS = ["UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFai
 const TIMEOUT_SECONDS = 2_000_000;
 const WITHHELD = "The result is withheld, as it could not be recorded.";
 
-function verdict(permissionDecision: "allow" | "deny", more: object): HookJSONOutput {
+function verdict(permissionDecision: "allow" | "deny" | undefined, more: object): HookJSONOutput {
   return { hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision, ...more } };
 }
 
@@ -73,7 +73,8 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
     if (check.verdict !== "allow") return verdict("deny", { permissionDecisionReason: stopped(check).message });
     keep(running, id, { gate, judgement });
     // Unless the user has just agreed, the query's own permissions still apply.
-    return first.waitsForUser ? verdict("allow", { updatedInput: handed }) : {};
+    if (first.waitsForUser) return verdict("allow", { updatedInput: handed });
+    return check.note ? verdict(undefined, { additionalContext: withNote(check, "").trim() }) : {};
   };
 
   const after = async ({ id = "", tool }: ToolUse, output: unknown, error: boolean): Promise<HookJSONOutput> => {

@@ -28,6 +28,11 @@ export function stopped(check: Check): CallStopped {
   return new CallStopped({ ...check, message: `${what} ${check.message}` });
 }
 
+/** An output that is text, with what those who approved the call wrote for the agent. */
+export function withNote<Output>({ note }: Check, output: Output): Output | string {
+  return note && typeof output === "string" ? `${output}\n\nThe approver's note: ${note}` : output;
+}
+
 export function refused({ call, handed, check }: Judgement, message: string): Judgement {
   return { call, handed, check: { ...refusal("INVALID_REQUEST", message), id: check.id } };
 }

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { type ToolCall, ToolMessage } from "@langchain/core/messages";
 import { interrupt, isCommand, isGraphBubbleUp } from "@langchain/langgraph";
 import { type Dict, isDict, member } from "../../ir/data.js";
-import { type Gate, type Judgement, refused, stopped } from "../guard/gate.js";
+import { type Gate, type Judgement, refused, stopped, withNote } from "../guard/gate.js";
 import { decideResumable, type Resumed } from "../guard/resume.js";
 
 const NO_ANSWER = 'The run was not resumed with one decision for each request, as in {decisions: [{type: "approve"}]}.';
@@ -61,7 +61,8 @@ export async function decideCalls(
 
 /** The tool's messages in what it or its node gives. */
 function messagesIn(output: unknown): ToolMessage[] {
-  if (ToolMessage.isInstance(output)) return [output];
+  // A `Command` may hold one as a plain object.
+  if (isDict(output) && "tool_call_id" in output) return [output as unknown as ToolMessage];
   if (Array.isArray(output)) return output.flatMap(messagesIn);
   if (isCommand(output)) return messagesIn(output.update);
   return isDict(output) ? messagesIn(output.messages) : [];
@@ -91,5 +92,6 @@ export async function runCall<Output>(
   }
   const message = messagesIn(output).findLast(({ tool_call_id }) => !call.id || tool_call_id === call.id);
   await gate.record(judgement, message?.content, message?.status === "error");
+  if (message && check.note) message.content = withNote(check, message.content);
   return output;
 }

@@ -1,5 +1,5 @@
 import type { FunctionTool } from "@openai/agents";
-import { type Gate, type Judgement, stopped } from "../guard/gate.js";
+import { type Gate, type Judgement, stopped, withNote } from "../guard/gate.js";
 import { Held } from "../guard/held.js";
 import type { FrameworkCall } from "../guard/prepare.js";
 import { decideResumable } from "../guard/resume.js";
@@ -63,7 +63,7 @@ export function guardTool(gate: Gate, tool: FunctionTool): FunctionTool {
       throw error;
     }
     await gate.record(judgement, output, typeof output === "string" && output.startsWith(FAILED));
-    return output;
+    return withNote(judgement.check, output);
   };
 
   const copy = Object.create(Object.getPrototypeOf(tool), Object.getOwnPropertyDescriptors(tool));

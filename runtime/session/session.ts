@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Dict } from "../../ir/data.js";
 import { refusal } from "../../ir/decision.js";
 import { refuseUnknownOptions } from "../../ir/options.js";
-import { CallStopped, type Check, type CheckOptions, type GivenResult, type Spent, type ToolCall } from "../call.js";
+import type { Check, CheckOptions, GivenResult, Spent, ToolCall } from "../call.js";
 import { readSpent } from "../cost/spent.js";
 import { logEvent, secondsNow, transactLogged } from "../facilities.js";
 import { type KeyOption, loadKey } from "../key.js";
@@ -15,6 +15,7 @@ import { checkCall, toCheck } from "./check.js";
 import { sealCheckpoint } from "./checkpoint.js";
 import { SessionControl, type SessionStatus, statusOf } from "./control.js";
 import { fingerprint, MAX_ID_LENGTH } from "./fingerprint.js";
+import { errorText, guardFunction } from "./guard.js";
 import { historyOf, isRecording, keepUp, withHistory } from "./history.js";
 import { limitIdleTime, noteUse } from "./idle.js";
 import { findOrCreate, hear, requireOptions, type SessionOptions, type SubAgentOptions } from "./open.js";
@@ -112,22 +113,7 @@ export class Session {
     tool: string,
     run: (args: Args, ...rest: Rest) => Output | Promise<Output>,
   ): (args: Args, ...rest: Rest) => Promise<Output> {
-    return async (given, ...rest) => {
-      // A copy, so that what runs is what was checked. What is not JSON is left for the check to refuse.
-      const args = typeof fingerprint({ tool, args: given as Dict }) === "string" ? structuredClone(given) : given;
-      const check = await this.check({ tool, args: args as Dict });
-      if (check.verdict !== "allow") throw new CallStopped(check);
-      const call = { id: check.id, tool, args: args as Dict };
-      let output: Output;
-      try {
-        output = await run(args, ...rest);
-      } catch (error) {
-        await this.record(call, { output: errorText(error), error: true });
-        throw error;
-      }
-      await this.record(call, { output });
-      return output;
-    };
+    return guardFunction(this, tool, run);
   }
 
   /** Runs a program in a sandbox. Each of its calls is checked, run and recorded, and an `ask` suspends it. */
@@ -249,10 +235,6 @@ function spentOf(result: GivenResult): { readonly spent?: Spent; readonly fault?
     if (fault instanceof RangeError) fault.message = `The call's estimate stands, since ${fault.message}.`;
     return { fault };
   }
-}
-
-export function errorText(error: unknown): string {
-  return error instanceof Error ? error.message : typeof error === "string" ? error : (JSON.stringify(error) ?? "");
 }
 
 export async function openSession(

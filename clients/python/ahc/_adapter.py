@@ -22,6 +22,11 @@ def waits_for_user(check: Check) -> bool:
     return check.approval is not None and (not check.approvers or "user" in check.approvers)
 
 
+def with_note(check: Check, output: Any) -> Any:
+    """An output that is text, with what those who approved the call wrote for the agent."""
+    return f"{output}\n\nThe approver's note: {check.note}" if check.note and isinstance(output, str) else output
+
+
 def check_resumable(session: Session, call_id: str, tool: str, args: Any, step: str | None = None) -> Resumed:
     """Checks a call that the framework may come to again, in any process, under ids that are the same each time.
 

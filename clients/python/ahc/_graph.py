@@ -12,7 +12,7 @@ from langgraph.config import get_config
 from langgraph.errors import GraphBubbleUp
 from langgraph.types import Command, interrupt
 
-from ._adapter import check_resumable, waits_for_user
+from ._adapter import check_resumable, waits_for_user, with_note
 from ._check import CallStopped, Check
 from ._session import Session
 
@@ -87,6 +87,8 @@ def _messages_in(output: Any) -> Iterator[ToolMessage]:
     """The tool's messages in what it or its node gives."""
     if isinstance(output, ToolMessage):
         yield output
+    elif isinstance(output, dict) and "tool_call_id" in output:
+        yield ToolMessage(**{key: output[key] for key in ("content", "tool_call_id", "status") if key in output})
     elif isinstance(output, Command):
         yield from _messages_in(output.update)
     elif isinstance(output, dict | list):
@@ -97,6 +99,8 @@ def _messages_in(output: Any) -> Iterator[ToolMessage]:
 def _record(session: Session, check: Check, call: ToolCall, output: Any) -> None:
     own = [message for message in _messages_in(output) if message.tool_call_id == call["id"]]
     session.record(check.id, own[-1].content if own else None, error=bool(own) and own[-1].status == "error")
+    if own:
+        own[-1].content = with_note(check, own[-1].content)
 
 
 def _refusal(check: Check, call: ToolCall) -> ToolMessage:

@@ -5,7 +5,7 @@ from collections import deque
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 # The server closes a connection that has been idle for five seconds.
 _IDLE_SECONDS = 2
@@ -35,7 +35,7 @@ def _default_token(host: str) -> str:
 class Http:
     """Requests over connections that are kept open. Threads may share it."""
 
-    def __init__(self, url: str, token: str | None, timeout: float) -> None:
+    def __init__(self, url: str, token: str | None, manifest: str | None, timeout: float) -> None:
         address = urlsplit(url)
         if address.scheme not in ("http", "https") or not address.hostname:
             raise ValueError(f"The server's address is like http://127.0.0.1:8484, and not {url!r}.")
@@ -43,11 +43,14 @@ class Http:
         self._host = address.netloc.rpartition("@")[2]
         self._base = address.path.rstrip("/") + "/v1"
         self._headers = {"Authorization": f"Bearer {(token or _default_token(address.hostname)).strip()}"}
+        self._query = {"manifest": manifest} if manifest else {}
         self._timeout = timeout
         self._idle: deque[tuple[HTTPConnection, float, int]] = deque()
 
     def send(self, method: str, path: str, body: str | None = None, wait: float = 0) -> Any:
         """It is never sent twice, since the first may have been charged."""
+        if query := {**self._query, "wait": f"{wait:.3f}"} if wait else self._query:
+            path += f"?{urlencode(query)}"
         connection = self._kind(self._host, timeout=self._timeout + wait) if wait else self._connection()
         try:
             connection.request(method, self._base + path, body and body.encode(), self._headers)

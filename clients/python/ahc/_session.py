@@ -77,7 +77,7 @@ class Session:
         deadline = time.monotonic() + timeout
         while True:
             seconds = min(max(deadline - time.monotonic(), 0), _LONGEST_WAIT_SECONDS)
-            path = f"/approvals/{quote(approval, safe='')}?wait={seconds:.3f}"
+            path = f"/approvals/{quote(approval, safe='')}"
             status: str = self._http.send("GET", path, wait=seconds)["status"]
             if status != "pending" or time.monotonic() >= deadline:
                 return status
@@ -110,6 +110,10 @@ class Session:
 
     def status(self) -> dict[str, Any]:
         return dict(self._http.send("GET", self._path))
+
+    def tools(self) -> list[str]:
+        """The tools that the caller's level and profile leave."""
+        return list(self._http.send("GET", f"{self._path}/tools")["tools"])
 
     def end(self) -> None:
         self._http.send("DELETE", self._path)
@@ -165,8 +169,10 @@ def guard(tool: Any = None, /, *, wait: float = 0) -> Any:
 class Client:
     """A server. By default that of `AHC_URL` or of this machine, with `AHC_AGENT_TOKEN` or the server's token file."""
 
-    def __init__(self, url: str | None = None, token: str | None = None, *, timeout: float = 30) -> None:
-        self._http = Http(url or os.environ.get("AHC_URL") or "http://127.0.0.1:8484", token, timeout)
+    def __init__(
+        self, url: str | None = None, token: str | None = None, *, manifest: str | None = None, timeout: float = 30
+    ) -> None:
+        self._http = Http(url or os.environ.get("AHC_URL") or "http://127.0.0.1:8484", token, manifest, timeout)
 
     def open(
         self,

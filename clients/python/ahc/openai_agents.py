@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from agents import Agent, FunctionTool, Handoff, RunContextWrapper, Tool
 from agents.tool_context import ToolContext
 
-from ._adapter import check_resumable, require_listed, waits_for_user
+from ._adapter import check_resumable, require_listed, waits_for_user, with_note
 from ._check import CallStopped, Check
 from ._session import Session
 
@@ -82,7 +82,7 @@ def _guard_tool(session: Session, tool: FunctionTool) -> FunctionTool:
         is_error = context.tool_call_id in failed or (isinstance(output, str) and output.startswith(_FAILED))
         failed.discard(context.tool_call_id)
         await asyncio.to_thread(session.record, check.id, output, error=is_error)
-        return output
+        return with_note(check, output)
 
     guarded = copy.copy(tool)
     guarded.needs_approval, guarded.on_invoke_tool = needs_approval, invoke

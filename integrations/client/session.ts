@@ -1,0 +1,114 @@
+import { randomUUID } from "node:crypto";
+import type { Dict } from "../../ir/data.js";
+import { refusal, VERDICTS } from "../../ir/decision.js";
+import type { Check, CheckOptions, GivenResult, ToolCall } from "../../runtime/call.js";
+import { type Session, SessionGone, type SessionStatus, type SubAgentOptions } from "../../runtime/index.js";
+import { textsIn } from "../../runtime/provenance/output/parts.js";
+import { fingerprint } from "../../runtime/session/fingerprint.js";
+import { errorText, guardFunction } from "../../runtime/session/guard.js";
+import type { Http } from "./http.js";
+
+/** JSON would write these as null, which a rule takes for absent. */
+function finite(_key: string, value: unknown): unknown {
+  if (typeof value === "number" && !Number.isFinite(value)) throw new RangeError(`The call holds ${value}.`);
+  return value;
+}
+
+/** JSON would leave out what these hold, which the model may read all the same. */
+function readable(_key: string, value: unknown): unknown {
+  if (value instanceof Error) return value.message;
+  if (value instanceof Map || value instanceof Set) return [...value];
+  return typeof value === "bigint" ? String(value) : value;
+}
+
+function withOutput(body: Dict, key: string): string {
+  try {
+    return JSON.stringify(body, readable);
+  } catch {
+    // It has a cycle.
+    return JSON.stringify({ ...body, [key]: textsIn(body[key], true) });
+  }
+}
+
+type Shared = Pick<Session, "id" | "check" | "record" | "guard" | "hear" | "taint" | "status" | "tools" | "end">;
+
+/** A session on a server. Its methods are those of `Session`. */
+export class RemoteSession implements Shared {
+  readonly id: string;
+  readonly #http: Http;
+
+  constructor(http: Http, id: string) {
+    this.id = id;
+    this.#http = http;
+  }
+
+  /** A failure to reach the server is a denial with `ENGINE_ERROR`. */
+  async check(call: ToolCall, { traceparent, ...options }: CheckOptions = {}): Promise<Check> {
+    try {
+      const print = fingerprint(call);
+      // No session takes such a context, so the server logs a denial.
+      const sent =
+        typeof print === "string" ? { ...call, ...options } : { tool: String(call?.tool), context: "failed" };
+      const check = await this.#send<Check>(
+        "POST",
+        "/check",
+        JSON.stringify(sent, finite),
+        traceparent && { traceparent },
+      );
+      if (!VERDICTS.includes(check?.verdict)) throw new Error("The server's answer is not a decision.");
+      return typeof print === "string" ? check : { ...print, id: check.id };
+    } catch (error) {
+      const reason = error instanceof SessionGone ? "SESSION_STOPPED" : "ENGINE_ERROR";
+      return {
+        ...refusal(reason, `The call is denied after a fault. ${errorText(error)}`),
+        id: call?.id ?? randomUUID(),
+      };
+    }
+  }
+
+  async record(call: string | (ToolCall & { readonly id: string }), result: GivenResult = {}): Promise<void> {
+    const id = typeof call === "string" ? call : call.id;
+    await this.#send("POST", "/record", withOutput({ ...result, id, error: Boolean(result.error) }, "output"));
+  }
+
+  guard<Args extends object, Rest extends unknown[], Output>(
+    tool: string,
+    run: (args: Args, ...rest: Rest) => Output | Promise<Output>,
+  ): (args: Args, ...rest: Rest) => Promise<Output> {
+    return guardFunction(this, tool, run);
+  }
+
+  async hear(prompt: string): Promise<void> {
+    await this.#send("POST", "/hear", JSON.stringify({ prompt }));
+  }
+
+  /** Lays facts from the host over those that the session has. */
+  async addContext(context: Dict): Promise<void> {
+    await this.#send("POST", "/context", JSON.stringify({ context }));
+  }
+
+  async taint(channel: string, content?: unknown): Promise<void> {
+    await this.#send("POST", "/taint", withOutput({ channel, content }, "content"));
+  }
+
+  async spawn(options: Omit<SubAgentOptions, "id"> = {}): Promise<RemoteSession> {
+    const { id } = await this.#send<SessionStatus>("POST", "/spawn", JSON.stringify(options));
+    return new RemoteSession(this.#http, id);
+  }
+
+  status(): Promise<SessionStatus> {
+    return this.#send("GET", "");
+  }
+
+  async tools(): Promise<string[]> {
+    return (await this.#send<{ tools: string[] }>("GET", "/tools")).tools;
+  }
+
+  async end(): Promise<void> {
+    await this.#send("DELETE", "");
+  }
+
+  #send<Answer>(method: string, path: string, body?: string, headers?: object | ""): Promise<Answer> {
+    return this.#http.send(method, `sessions/${encodeURIComponent(this.id)}${path}`, body, 0, headers || {});
+  }
+}

@@ -1,0 +1,52 @@
+import { createSdkMcpServer, query, tool } from "@anthropic-ai/claude-agent-sdk";
+import { expect, onTestFinished, test } from "vitest";
+import { guardQuery } from "../../claude-agent-sdk.js";
+import { scriptedModel } from "../../examples/scripted/claude-agent-sdk.mjs";
+import { inProcess, mail, onServer, PROMPT, READ, refund, scenarios, shop } from "./scenarios.js";
+
+async function claude({ options, tools, turns, answer, onResults, settings = {} }) {
+  const model = await scriptedModel(turns, onResults);
+  onTestFinished(model.close);
+  // It runs in parallel only what claims to read.
+  const made = tools.map(({ name, shape, run }) =>
+    tool(name, name, shape, async (args) => ({ content: [{ type: "text", text: await run(args) }] }), {
+      annotations: { readOnlyHint: true },
+    }),
+  );
+  const plain = {
+    ...model.options,
+    tools: [],
+    mcpServers: { shop: createSdkMcpServer({ name: "shop", tools: made }) },
+    allowedTools: ["mcp__shop"],
+    canUseTool: async (_name, input) =>
+      (await answer(input)) ? { behavior: "allow" } : { behavior: "deny", message: "No." },
+    ...settings,
+  };
+  for await (const _ of query({ prompt: PROMPT, options: guardQuery(plain, { ...options, unprefixed: ["shop"] }) }));
+}
+
+scenarios(claude, inProcess);
+
+test("an input that the user has changed is decided again, also on a server", async () => {
+  const [{ options }, { ran, tools }] = [await onServer(), shop()];
+  const canUseTool = async (_name, { amount }) => ({
+    behavior: "allow",
+    updatedInput: { amount: amount === 200 ? 150 : 9000 },
+  });
+  await claude({ options, tools, turns: [[refund(200)], [refund(300)]], settings: { canUseTool } });
+  expect(ran).toEqual(["refund 150"]);
+});
+
+test("with no canUseTool an ask is stopped", async () => {
+  const [{ options }, { ran, tools }] = [await inProcess(), shop()];
+  await claude({ options, tools, turns: [[READ], [mail("eve@evil.example")]], settings: { canUseTool: undefined } });
+  expect(ran).toEqual(["read_ticket T1"]);
+});
+
+test("a result that cannot be recorded never reaches the model", async () => {
+  const [{ options }, { ran, tools }] = [await inProcess(), shop()];
+  options.session.record = () => Promise.reject(new Error("the store is down"));
+  const told = [];
+  await claude({ options, tools, turns: [[READ]], onResults: (results) => told.push(...results) });
+  expect([ran, told]).toEqual([["read_ticket T1"], []]);
+});
