@@ -33,6 +33,8 @@ export interface ToolCall {
   /** Laid over the session's context for this call alone. Unlike that, it vouches for nothing. */
   readonly context?: Dict;
   readonly usage?: Usage;
+  /** The kind of work, for routing. No rule sees it. `context.task_type` by default, else the action's name. */
+  readonly task?: string;
   /** Other spellings of the same call, such as a path by way of a link. The strictest verdict holds. */
   readonly alternatives?: readonly { readonly args: Dict; readonly context?: Dict }[];
 }
@@ -59,9 +61,9 @@ export interface GivenResult extends Omit<CallResult, "spent"> {
   readonly spent?: Spent | ProviderUsage | null;
 }
 
-/** A cheaper call that fits the budget. */
+/** A call that fits the budget. `other_model` is for one that was denied, as by a quota. */
 export interface Hint {
-  readonly kind: "cheaper_model" | "lower_output_cap" | "shorter_context" | "split";
+  readonly kind: "cheaper_model" | "other_model" | "lower_output_cap" | "shorter_context" | "split";
   /** To check in place of the call's own. With `split`, once for each of the `parts`. */
   readonly usage: Required<Usage>;
   readonly parts: number;
@@ -81,7 +83,7 @@ export interface Check extends Decision {
   readonly note?: string;
   /** The estimate, where the policy prices calls. */
   readonly cost?: Money;
-  /** On a `replan`. */
+  /** On a `replan`, and with weights on a denial that another model would not get. */
   readonly hint?: Hint;
   /** This id was let through before, and is not charged again. */
   readonly repeated?: true;

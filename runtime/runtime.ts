@@ -8,6 +8,7 @@ import { Upkeep } from "./history/upkeep.js";
 import { type KeyOption, loadKey } from "./key.js";
 import { Ledger, type LoadedPolicy } from "./ledger/ledger.js";
 import { readControl, SHARED, StoredSession } from "./registry.js";
+import { checkWeights, type Weights } from "./routing/weights.js";
 import { openCheckpoint, restoreCheckpoint } from "./session/checkpoint.js";
 import { SessionControl } from "./session/control.js";
 import { pruneCounters } from "./session/lapsed.js";
@@ -20,6 +21,8 @@ import { memoryStore } from "./stores/memory.js";
 export interface Policies extends LoadedPolicy {
   /** A candidate that is decided and logged beside the live policy, and never enforced. */
   readonly shadow?: LoadedPolicy;
+  /** What `ahc learn` wrote, for `session.route` and for hints. */
+  readonly weights?: Weights;
 }
 
 export interface RuntimeOptions extends Policies, Partial<Facilities> {
@@ -47,6 +50,7 @@ export class Runtime {
       policy: true,
       engine: true,
       shadow: true,
+      weights: true,
       store: true,
       audit: true,
       clock: true,
@@ -59,7 +63,8 @@ export class Runtime {
       throw new RangeError("approvalSeconds must be a number above zero.");
     }
     const upkeep = options.history === false ? undefined : new Upkeep({ store, clock });
-    const ledgers = { live: new Ledger(options), shadow: shadow && new Ledger(shadow), upkeep };
+    const weights = options.weights && checkWeights(options.weights);
+    const ledgers = { live: new Ledger(options), shadow: shadow && new Ledger(shadow), weights, upkeep };
     this.#services = { store, audit, clock, ledgers, approvalSeconds, onDecision, ...parts };
     this.history = new History(this.#services);
     this.approvals = new Approvals(this.#services);
@@ -103,17 +108,23 @@ export class Runtime {
 
   /**
    * Puts every session, with its state, under the policy that `load` gives. If `load` throws, so does this, and the
-   * old policy stays. The shadow policy stays too, unless `load` gives another.
+   * old policy stays. The shadow policy and the weights stay too, unless `load` gives others.
    */
   reload(load: () => Policies | Promise<Policies>): Promise<void> {
     // In turn, so that a slow load never replaces a later one.
     const done = this.#reloads.then(async () => {
       const loaded = await load();
       const shadow = loaded.shadow ? new Ledger(loaded.shadow) : this.#services.ledgers.shadow;
-      this.#services.ledgers = { ...this.#services.ledgers, live: new Ledger(loaded), shadow };
+      const weights = loaded.weights ? checkWeights(loaded.weights) : this.#services.ledgers.weights;
+      this.#services.ledgers = { ...this.#services.ledgers, live: new Ledger(loaded), shadow, weights };
     });
     this.#reloads = done.catch(() => {});
     return done;
+  }
+
+  /** Routes by these from now on. */
+  useWeights(weights: Weights): void {
+    this.#services.ledgers = { ...this.#services.ledgers, weights: checkWeights(weights) };
   }
 
   /** Frees the keys of shared counters whose window has passed. It changes no decision. */

@@ -7,6 +7,7 @@ import { OPERATOR_ROUTES } from "./operator-routes.js";
 import { POLICY_ROUTES } from "./policy-routes.js";
 import { RESTRICTION_ROUTES } from "./restriction-routes.js";
 import { route, type Site } from "./route.js";
+import { ROUTING_ROUTES } from "./routing-routes.js";
 import * as schemas from "./schemas.js";
 
 const descriptions = new WeakMap<Site, object>();
@@ -17,6 +18,7 @@ export const ROUTES = [
   ...OPERATOR_ROUTES,
   ...RESTRICTION_ROUTES,
   ...HISTORY_ROUTES,
+  ...ROUTING_ROUTES,
   ...POLICY_ROUTES,
   ...ACCOUNT_ROUTES,
   route({

@@ -80,6 +80,7 @@ export const Call = z
     args: dict.nullish(),
     context: dict.nullish().describe("Laid over the session's for this call. It vouches for nothing."),
     usage: usage.nullish(),
+    task: text.max(512).nullish().describe("The kind of work, for routing. No rule sees it."),
     hostAsks: z.boolean().nullish().describe("The host itself puts an ask that needs nobody else to the user."),
   })
   .meta({ id: "Call" });
@@ -282,7 +283,7 @@ export const Check = ruling
     hint: z
       .object({ kind: text, usage, parts: z.int(), cost: dollars })
       .optional()
-      .describe("On a replan: a cheaper call that fits."),
+      .describe("On a replan, and with weights on a denial too: another call that fits."),
     repeated: z.literal(true).optional().describe("This id was let through before, and is not charged again."),
     earlier: z
       .object({ asked: z.boolean(), ran: z.boolean(), differs: z.boolean() })

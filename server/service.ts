@@ -52,8 +52,8 @@ function decider({ policy, engine, shadow }: Policies): Decide {
   return (request) => ({ ...decide(request), shadow: decideInShadow(request) });
 }
 
-function exact({ policy, engine, shadow }: Policies): Policies {
-  return { policy, engine: exactEngine(policy, engine), shadow: shadow && exact(shadow) };
+function exact({ policy, engine, shadow, weights }: Policies): Policies {
+  return { policy, engine: exactEngine(policy, engine), shadow: shadow && exact(shadow), weights };
 }
 
 function identity({ name, hash }: Policy): object {

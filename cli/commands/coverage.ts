@@ -34,7 +34,7 @@ function parsePercent(text: string): number {
 function renderCoverage(coverage: Coverage): string {
   const { percent, summary, steps, episodes, unknownTools, notes } = coverage;
   const items = itemsOf(coverage);
-  const tables = (["action", "rule", "budget"] as const).flatMap((part) => {
+  const tables = (["action", "rule", "budget", "profile"] as const).flatMap((part) => {
     // A test that came out both ways needs no line.
     const own = items.filter(
       ({ kind, state }) => kind === part || (part === "rule" && kind === "test" && state !== "covered"),

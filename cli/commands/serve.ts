@@ -19,10 +19,12 @@ import { Failure } from "../failure.js";
 import { checkText, readText } from "../manifest.js";
 import { backendOption, wholeNumber } from "../options.js";
 import { type StateOptions, withStateOptions } from "../state.js";
+import { readWeights } from "../weights.js";
 
 interface Options extends StateOptions {
   readonly backend: EngineName;
   readonly shadow?: string;
+  readonly weights?: string;
   readonly host: string;
   readonly port: number;
   readonly allowHost?: string[];
@@ -152,6 +154,7 @@ async function openTenants(manifests: readonly string[], options: Options): Prom
   const withShadow = async (manifest: string, load: typeof read): Promise<ServedPolicies> => ({
     ...(await load(manifest)),
     shadow: shadow ? await load(shadow) : undefined,
+    weights: options.weights ? readWeights(options.weights) : undefined,
   });
   const loaded = await Promise.all(manifests.map((manifest) => withShadow(manifest, read)));
   const names = isAlone ? [] : namesOf(loaded.map(({ policy }) => policy));
@@ -218,6 +221,7 @@ export function register(program: Command): void {
       "with --memory, the most that all sessions hold (default: a quarter of Node's heap)",
       wholeNumber(1, 1_000_000),
     )
+    .option("--weights <file>", "route by what `ahc learn` wrote; a reload reads it again")
     .option("--shadow <manifest>", "also decide by this candidate, and never enforce it")
     .addOption(new Option("--webhook <url>", "announce each ask to this address").env("AHC_WEBHOOK_URL"))
     .addOption(backendOption());

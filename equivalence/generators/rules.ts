@@ -21,16 +21,29 @@ const TEXT: Shape = { type: "str" };
 
 export const MOMENTS = ["2027-06-30", "2030-01-01T12:00:00+02:00"];
 
-/** The sections that hold conditions. Only rules and invariants read taint and held data. */
+/** The sections that hold conditions. Only rules, linking and invariants read taint and held data. */
 export function drawRules(dice: Dice, subject: RuleSubject): Sections {
   const counters = dice.maybe(0.35, () => keyed(dice.some(["n", "x-y"], 1, 2), () => drawCounter(dice, subject)));
   const lets = dice.maybe(subject.isLarge ? 1 : 0.35, () => drawLets(dice, subject.isLarge));
+  const profiles = dice.maybe(0.2, () =>
+    keyed(dice.some(NAMES, 1, 3), () => ({ actions: drawSelection(dice, subject.actions)[0] ?? [] })),
+  );
+  const profileNames = Object.keys(profiles ?? {});
+  const link = (): string => {
+    const { terms } = sessionVocabulary(dice, subject, counters ?? {});
+    const ofSession = requestTerms(subject).filter(({ text }) => !/^(?:action|tool|strings)\b/.test(text));
+    return drawCondition(dice, { terms: dice.some([...ofSession, ...subject.context, ...terms], 1, 3), tests: [] });
+  };
   const conditionOn = (actions: readonly DrawnAction[]): string => {
     const { terms, tests } = sessionVocabulary(dice, subject, counters ?? {});
     const own = argumentTerms(actions);
     const others = [...requestTerms(subject), ...subject.context, ...terms, ...(lets ? LET_TERMS : [])];
     return drawCondition(dice, {
-      terms: [...own, ...dice.some(others, 1, 3)],
+      terms: [
+        ...own,
+        ...dice.some(others, 1, 3),
+        ...(profiles ? termsOf("profile", { type: "str", words: profileNames }) : []),
+      ],
       tests: lets
         ? [...tests, ({ text, shape }) => (shape.type === "str" && !shape.words ? `fits(${text})` : undefined)]
         : tests,
@@ -49,6 +62,7 @@ export function drawRules(dice: Dice, subject: RuleSubject): Sections {
       message: dice.maybe(0.3, () => dice.pick(NAMES)),
       approvers: verdict === "ask" ? dice.maybe(0.5, () => dice.some([...NAMES, "user"], 1, 2)) : undefined,
       remember: verdict === "ask" ? dice.maybe(0.3, () => dice.pick([true, "tool", conditionOn(selected)])) : undefined,
+      stops_session: dice.maybe(0.03, () => true),
       expires: dice.maybe(0.04, () => dice.pick(MOMENTS)),
     };
   };
@@ -59,6 +73,9 @@ export function drawRules(dice: Dice, subject: RuleSubject): Sections {
   return {
     let: lets,
     counters,
+    profiles,
+    linking:
+      profiles && [...dice.times(0, 3, link), undefined].map((when) => ({ when, profile: dice.pick(profileNames) })),
     rules: [...dice.some(NAMES, 1, 6).map(rule), ...(subject.isLarge ? onLongLists() : [])],
     invariants: dice.maybe(0.1, () => [{ id: "claim", never: conditionOn(subject.actions) }]),
   };

@@ -61,6 +61,7 @@ export function cheaperCall(budget: Budget, actionCost: ActionCost, stated?: Usa
 }
 
 export function describeHint({ kind, usage, parts, cost }: Hint): string {
+  if (kind === "other_model") return `Use the model ${usage.model}.`;
   const size = `${usage.inputTokens} input tokens and an output cap of ${usage.maxOutputTokens}`;
   const advice = {
     cheaper_model: `Use the model ${usage.model}`,

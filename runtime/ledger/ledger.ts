@@ -67,6 +67,8 @@ export interface DecidedCall {
   readonly letThrough: boolean;
   /** The `grantKey`s that people have given. */
   readonly granted?: readonly string[];
+  /** Another call that would pass. */
+  readonly hint?: Hint;
   /** The approval that the call waits for. */
   readonly pending?: string;
   /** What its approvers wrote for the agent. */

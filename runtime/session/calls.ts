@@ -2,6 +2,7 @@ import type { Dict } from "../../ir/data.js";
 import type { Decision } from "../../ir/decision.js";
 import type { PendingMemo } from "../approvals/record.js";
 import type { Charge } from "../ledger/ledger.js";
+import type { ModelUse } from "../routing/outcome.js";
 import type { Json, State } from "../state.js";
 
 /** How many of a session's latest checks it knows by id. An older id counts as new, and is charged. */
@@ -23,6 +24,8 @@ export interface CallRecord {
     readonly ifApproved?: readonly PendingMemo[];
     /** The operator's pins that it was decided under. */
     readonly pins?: readonly string[];
+    /** Where it goes to a model. */
+    readonly use?: ModelUse;
     readonly recorded: boolean;
   };
 }

@@ -15,6 +15,7 @@ import { noteUse } from "./idle.js";
 import { sharedState } from "./lapsed.js";
 import { noteProfile } from "./profile.js";
 import { blocked, restrictionsOn } from "./restrictions.js";
+import { bestThatFits, modelUse } from "./route.js";
 import type { Observation } from "./services.js";
 import { inShadow } from "./shadow.js";
 
@@ -35,7 +36,7 @@ export function toCheck(id: string, { verdict, reason, action, rule, message, ap
 
 function explained(ledger: Ledger, session: State, { call, hint }: PreparedCall, decision: Decision): Decision {
   let more = "";
-  if (hint && decision.verdict === "replan") more = describeHint(hint);
+  if (hint) more = describeHint(hint);
   else if (call && decision.reason === "VALUE_MISSING" && ledger.records.isAwaited(session, call.action, call.scope))
     more = AWAITED;
   else if (call) more = ledger.provenance.explain(session, call, decision.reason);
@@ -46,9 +47,13 @@ function decideLive(transaction: Transaction, input: CheckInput, prepared: Prepa
   const ledger = input.ledgers.live;
   const decided = ledger.decide(prepared, input.granted);
   if (decided.letThrough) return decided;
+  // The verdict is given. Weights only say which model to try next.
+  const { weights } = input.ledgers;
+  const best = weights && bestThatFits(transaction, input, weights, prepared, decided.decision);
+  const hint = best ?? (decided.decision.verdict === "replan" ? prepared.hint : undefined);
   const session = transaction.space(input.stored.space);
-  const explain = (plain: Decision): Decision => explained(ledger, session, prepared, plain);
-  if (decided.decision.verdict !== "ask") return { ...decided, decision: explain(decided.decision) };
+  const explain = (plain: Decision): Decision => explained(ledger, session, { ...prepared, hint }, plain);
+  if (decided.decision.verdict !== "ask") return { ...decided, decision: explain(decided.decision), hint };
   return resolveAsks(transaction, { ...input, id }, prepared, decided, explain);
 }
 
@@ -130,6 +135,7 @@ function decideAndCharge(transaction: Transaction, input: CheckInput): Observati
         context: call.context && structuredClone(call.context),
         ifApproved,
         pins: pins.length > 0 ? pins : undefined,
+        use: modelUse(call, prepared, live),
         recorded: false,
       },
     };
@@ -152,7 +158,7 @@ function decideAndCharge(transaction: Transaction, input: CheckInput): Observati
   if (pending) check.approval = pending;
   if (decided.note) check.note = decided.note;
   if (live.policy.economics && prepared.call && cost !== null) check.cost = cost;
-  if (decision.verdict === "replan") check.hint = prepared.hint;
+  if (decided.hint) check.hint = decided.hint;
   if (admitted) check.repeated = true;
   if (shadowed) check.shadow = shadowed.decision;
   return { session: stored.id, check, request, used, remembered, switched, stoppedBy };

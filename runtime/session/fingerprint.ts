@@ -61,7 +61,7 @@ export function digestOf(value: unknown): string {
   return sha256(text.isWellFormed() ? text : JSON.stringify(text));
 }
 
-const CALL_FIELDS = ["id", "tool", "args", "context", "usage", "alternatives"];
+const CALL_FIELDS = ["id", "tool", "args", "context", "usage", "task", "alternatives"];
 const USAGE_FIELDS = ["model", "inputTokens", "maxOutputTokens"];
 
 function hasOnly(value: unknown, fields: readonly string[]): boolean {
@@ -75,7 +75,10 @@ function requireShape(call: ToolCall): void {
   if (!hasOnly(call, CALL_FIELDS) || typeof call.tool !== "string") {
     throw new Unfit("A call is an object with a tool's name, and optionally id, args, context and usage.");
   }
-  const { id, context, usage } = call;
+  const { id, context, usage, task } = call;
+  if (task != null && !(typeof task === "string" && task.length <= MAX_ID_LENGTH)) {
+    throw new Unfit(`A call's task is text of at most ${MAX_ID_LENGTH} characters.`);
+  }
   if (id != null && !(typeof id === "string" && id !== "" && id.length <= MAX_ID_LENGTH)) {
     throw new Unfit(`A call's id is text of 1 to ${MAX_ID_LENGTH} characters.`);
   }

@@ -2,13 +2,14 @@ import type { Dict } from "../../ir/data.js";
 import { holds } from "../../ir/evaluate.js";
 import type { Tool } from "../../ir/policy.js";
 import { visit } from "../../ir/traverse.js";
+import type { ToolCall } from "../call.js";
 import type { States } from "../ledger/counters.js";
 import type { CallOrigin, Ledger, PreparedCall } from "../ledger/ledger.js";
-import { readContext, SHARED, type StoredSession } from "../registry.js";
+import { readContext, readControl, SHARED, type StoredSession } from "../registry.js";
 import type { State } from "../state.js";
 import type { Transaction } from "../stores/store.js";
 import { stepsTaken } from "./calls.js";
-import { blocked, restrictionsOn } from "./restrictions.js";
+import { blocked, type Restrictions, restrictionsOn } from "./restrictions.js";
 
 export interface ProfileSwitch {
   readonly from: string;
@@ -27,20 +28,35 @@ export function noteProfile(session: State, stored: StoredSession, to: string): 
   return from === undefined ? undefined : { from, to };
 }
 
-/** What the policy says of a session as it stands, whatever the arguments of its next call. It changes nothing. */
+/** What the policy says of a session as it stands. It changes nothing. */
 export class Outlook {
   readonly #ledger: Ledger;
   readonly #states: States;
-  readonly #stored: StoredSession;
   readonly #origin: CallOrigin;
+  readonly #restrictions: Restrictions;
+  readonly #isRunning: boolean;
 
   constructor(transaction: Transaction, ledger: Ledger, stored: StoredSession, now: number, context?: Dict) {
     const session = stored.enter(transaction, now);
     const { callers, began } = stored.identity;
     this.#ledger = ledger;
-    this.#stored = stored;
     this.#states = { session, shared: transaction.space(SHARED) };
-    this.#origin = { callers, began, now, context: { ...readContext(session), ...context }, step: stepsTaken(session) };
+    this.#restrictions = restrictionsOn(this.#states, stored, now);
+    this.#isRunning = !readControl(this.#states.shared).stopped && stored.stateAt(transaction, now) === "running";
+    const [step, { pins }] = [stepsTaken(session), this.#restrictions];
+    this.#origin = { callers, began, now, context: { ...readContext(session), ...context }, step, pins };
+  }
+
+  get context(): Dict | undefined {
+    return this.#origin.context;
+  }
+
+  /** The call with its facts, if a check would allow it now with nobody asked. */
+  ifAllowed(call: ToolCall): PreparedCall | undefined {
+    const context = { ...readContext(this.#states.session), ...call.context };
+    const prepared = this.#ledger.prepare(this.#states, call, { ...this.#origin, context });
+    const isOpen = this.#isRunning && !blocked(this.#restrictions, prepared.call?.action);
+    return isOpen && this.#ledger.decide(prepared).letThrough ? prepared : undefined;
   }
 
   profile(): string | undefined {
@@ -55,7 +71,7 @@ export class Outlook {
 
   /** The tools with an action that passes the capability and profile gates for every caller, and is not blocked. */
   tools(): string[] {
-    const restrictions = restrictionsOn(this.#states, this.#stored, this.#origin.now);
+    const restrictions = this.#restrictions;
     if (restrictions.pins.length > 0 && !this.#ledger.policy.profiles) return [];
     const isLeft = ({ guards }: Tool, { call, requests }: PreparedCall): boolean => {
       if (!call || blocked(restrictions, call.action)) return false;

@@ -69,9 +69,10 @@ export function recordReading(
     history?.returned(id, admitted?.live.ticket, call, result);
   }
   if (!admitted || !left) return undefined;
+  const use = admitted.use && cost !== undefined ? { ...admitted.use, cost } : admitted.use;
   updateCall(session, key as string, {
     ...record,
-    admitted: { ...admitted, live: left, shadow: shadowed?.left, recorded: true },
+    admitted: { ...admitted, live: left, shadow: shadowed?.left, use, recorded: true },
   });
   const { ticket, reservation } = admitted.live;
   return cost === undefined ? undefined : { action: ticket.action, model: reservation?.usage.model, cost };

@@ -5,6 +5,7 @@ import type { Facilities } from "../facilities.js";
 import type { Upkeep } from "../history/upkeep.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { StoredSession } from "../registry.js";
+import type { Weights } from "../routing/weights.js";
 import type { ProfileSwitch } from "./profile.js";
 import type { Executor } from "./run.js";
 
@@ -27,6 +28,7 @@ export interface Observation {
 export interface Ledgers {
   readonly live: Ledger;
   readonly shadow?: Ledger;
+  readonly weights?: Weights;
   /** Without it no history is recorded, whatever the policy says. */
   readonly upkeep?: Upkeep;
 }

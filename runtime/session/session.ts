@@ -8,6 +8,8 @@ import { logEvent, secondsNow, transactLogged } from "../facilities.js";
 import { type KeyOption, loadKey } from "../key.js";
 import type { StoredSession } from "../registry.js";
 import { readContext, readRegistration } from "../registry.js";
+import { checkOutcome, OUTCOME, type TaskOutcome } from "../routing/outcome.js";
+import type { Route } from "../routing/rank.js";
 import type { Transaction } from "../stores/store.js";
 import { isTraced, traceDecision } from "../tracing.js";
 import { decisionFields } from "./audit-record.js";
@@ -21,6 +23,7 @@ import { limitIdleTime, noteUse } from "./idle.js";
 import { findOrCreate, hear, requireOptions, type SessionOptions, type SubAgentOptions } from "./open.js";
 import { lastProfile, noteProfile, Outlook } from "./profile.js";
 import { recordReading } from "./record.js";
+import { noteOutcome, type RouteOptions, routesFor } from "./route.js";
 import type { FromProgram, Program, Run, RunHost, RunOptions } from "./run.js";
 import type { Observation, Reading, Services } from "./services.js";
 
@@ -106,6 +109,20 @@ export class Session {
     if (!settled) return;
     const { inputTokens, outputTokens } = spent ?? {};
     await logEvent(this.#services, "cost", { session: this.id, call: id, ...settled, inputTokens, outputTokens });
+  }
+
+  /** The candidates that the policy would allow now, by success for the cost, best first. It charges nothing. */
+  async route(call: ToolCall, options: RouteOptions = {}): Promise<Route[]> {
+    refuseUnknownOptions("route", options, { candidates: true });
+    const input = { ledgers: this.#services.ledgers, stored: this.#stored, call, now: secondsNow(this.#services) };
+    return this.#services.store.read((transaction) => routesFor(transaction, input, options));
+  }
+
+  /** Logs whether the model of a call did its task, for `ahc learn`. Record the call's result first, with its cost. */
+  async outcome(call: string, outcome: TaskOutcome): Promise<void> {
+    const checked = checkOutcome(outcome);
+    await this.#transact((transaction, now) => noteOutcome(transaction, this.#stored, call, checked, now));
+    await logEvent(this.#services, OUTCOME, { session: this.id, call, ...checked });
   }
 
   /** The function with each call checked and recorded. A call that is not allowed throws `CallStopped`. */

@@ -27,13 +27,24 @@ test("adding a rule never loosens a verdict", () => {
   );
 });
 
+test("profiles never loosen a verdict", () => {
+  expectOnlyTightening(
+    [...trials(6, 60, 60, drawWorld)].flatMap(({ manifest, seed, requests }) => {
+      if (!manifest.profiles) return [];
+      const rules = manifest.rules.filter((rule) => !/\bprofile\b/.test(JSON.stringify(rule)));
+      const plain = { ...manifest, invariants: undefined };
+      const [without, decide] = [{ ...plain, profiles: undefined, linking: undefined }, plain].map((each) => withRules(each, rules));
+      return requests.map((request) => ({ seed, request, before: without(request), after: decide(request) }));
+    }),
+  );
+});
+
 test("taint and held data never loosen a verdict, where rules only test for them", () => {
   expectOnlyTightening(
     [...trials(3, 50, 100, drawWorld)].flatMap(({ manifest, policy, seed, requests }) => {
-      const blind = manifest.rules.filter(
-        ({ when, unless }) => !/\b(?:taint|tainted|data)\b/.test(`${when} ${unless}`),
-      );
-      const decide = withRules(manifest, [...blind, { id: "wary", verdict: "ask", when: '"web" in taint' }]);
+      const isBlind = ({ when, unless }) => !/\b(?:taint|tainted|data)\b/.test(`${when} ${unless}`);
+      const linking = manifest.linking?.filter(isBlind);
+      const decide = withRules({ ...manifest, linking }, [...manifest.rules.filter(isBlind), { id: "wary", verdict: "ask", when: '"web" in taint' }]);
       return requests
         .filter(isRequest)
         .flatMap((request) =>

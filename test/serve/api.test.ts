@@ -55,6 +55,15 @@ test("parallel calls of a session and its sub-agent cannot pass a limit together
   expect(checks.filter(({ verdict }) => verdict === "allow")).toHaveLength(10);
 });
 
+test("a session routes a call and takes its outcome", async () => {
+  const session = await (await serve()).open();
+  const { body } = await session.post("route", { tool: "read_page", task: "sum", candidates: ["a", "b"] });
+  expect(body.routes.map(({ call }) => call.usage.model)).toEqual(expect.arrayContaining(["a", "b"]));
+  const { id } = (await session.post("check", body.routes[0].call)).body;
+  expect((await session.post("outcome", { id, success: true, source: "observed" })).status).toBe(204);
+  expect((await session.post("outcome", { id: "unknown", success: true })).status).toBe(400);
+});
+
 test("a malformed call is denied, and hostAsks opens no approval", async () => {
   const session = await (await serve()).open();
   for (const call of [{ tool: "read_page", arguments: {} }, { tool: "read_page", hostAsks: "yes" }, null, 7]) {

@@ -6,7 +6,13 @@ import { type CoverageLine, itemsOf } from "./items.js";
 import { type Coverage, percentOf, type Share } from "./report.js";
 import { STYLE } from "./style.js";
 
-const TITLES = { actions: "Actions", rules: "Rules", sides: "Sides of conditions", budgets: "Budgets" };
+const TITLES = {
+  actions: "Actions",
+  rules: "Rules",
+  sides: "Sides of conditions",
+  budgets: "Budgets",
+  profiles: "Profiles",
+};
 const WORST_FIRST = ["missed", "partial", "unknown", "covered"] as const;
 const MAX_LINKS = 200;
 

@@ -1,9 +1,17 @@
 import type { Source } from "../../ir/policy.js";
-import { type Coverage, describeAction, describeBudget, describeRule, describeTest, isBudgetUsed } from "./report.js";
+import {
+  type Coverage,
+  describeAction,
+  describeBudget,
+  describeProfile,
+  describeRule,
+  describeTest,
+  isBudgetUsed,
+} from "./report.js";
 
 /** One line of a report. */
 export interface CoverageLine {
-  readonly kind: "action" | "rule" | "test" | "budget";
+  readonly kind: "action" | "rule" | "test" | "budget" | "profile";
   readonly name: string;
   readonly source: Source | undefined;
   readonly state: "covered" | "partial" | "missed" | "unknown";
@@ -12,8 +20,8 @@ export interface CoverageLine {
   readonly use?: number;
 }
 
-/** Actions, then each rule followed by its tests, then budgets. */
-export function itemsOf({ actions, rules, budgets }: Coverage): CoverageLine[] {
+/** Actions, then each rule followed by its tests, then budgets and profiles. */
+export function itemsOf({ actions, rules, budgets, profiles = [] }: Coverage): CoverageLine[] {
   const ofActions = actions.map((action): CoverageLine => {
     const { name, source, calls } = action;
     return { kind: "action", name, source, state: calls > 0 ? "covered" : "missed", detail: describeAction(action) };
@@ -35,5 +43,9 @@ export function itemsOf({ actions, rules, budgets }: Coverage): CoverageLine[] {
     const use = peak === null || limit === 0 ? undefined : peak / limit;
     return { kind: "budget", name: id, source, state, detail: describeBudget(budget), use };
   });
-  return [...ofActions, ...ofRules, ...ofBudgets];
+  const ofProfiles = profiles.map((profile): CoverageLine => {
+    const { name, source, calls } = profile;
+    return { kind: "profile", name, source, state: calls > 0 ? "covered" : "missed", detail: describeProfile(profile) };
+  });
+  return [...ofActions, ...ofRules, ...ofBudgets, ...ofProfiles];
 }

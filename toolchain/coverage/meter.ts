@@ -1,15 +1,22 @@
-import type { Decision } from "../../ir/decision.js";
 import type { Scope } from "../../ir/evaluate.js";
 import { definitionsOf, type Guard, type Policy } from "../../ir/policy.js";
 import { type Decimal, decimalToText, plus } from "../../runtime/decimal.js";
-import type { LoadedPolicy } from "../../runtime/index.js";
+import type { Check, LoadedPolicy } from "../../runtime/index.js";
 import { counted } from "../counted.js";
 import { FOUNDATIONS } from "../explain/gates.js";
 import type { Episode } from "../inputs/index.js";
 import type { CompiledManifest } from "../manifest.js";
 import { createSimulator, type Simulator } from "../simulate.js";
 import { BudgetMeter } from "./budgets.js";
-import { type ActionCoverage, type BudgetCoverage, type Coverage, isBudgetUsed, percentOf, shareOf } from "./report.js";
+import {
+  type ActionCoverage,
+  type BudgetCoverage,
+  type Coverage,
+  isBudgetUsed,
+  type ProfileCoverage,
+  percentOf,
+  shareOf,
+} from "./report.js";
 import { RuleMeter } from "./rules.js";
 
 const MAX_UNKNOWN_TOOLS = 100;
@@ -23,6 +30,7 @@ export class CoverageMeter {
   readonly #rules: RuleMeter;
   readonly #budgets: BudgetMeter;
   readonly #actions: ReadonlyMap<string, ActionCoverage>;
+  readonly #profiles: ReadonlyMap<string, ProfileCoverage>;
   readonly #guardsOf = new Map<string | null, Guard[]>();
   /** The reasons with which a call is stopped before any rule is tried. */
   readonly #earlyReasons = new Set(["ENGINE_ERROR", "SESSION_STOPPED", "ACTION_BLOCKED"]);
@@ -37,6 +45,11 @@ export class CoverageMeter {
     this.#rules = new RuleMeter(manifest);
     this.#budgets = new BudgetMeter(manifest);
     this.#actions = new Map(policy.actions.map(({ name, source }) => [name, { name, source, calls: 0, verdicts: {} }]));
+    this.#profiles = new Map(
+      manifest.document.linking?.map(({ profile: name }) => {
+        return [name, { name, source: manifest.merged.sourceOf(["profiles", name]), calls: 0, denied: 0 }];
+      }),
+    );
     for (const { guards } of policy.tools) {
       for (const { gate, decision } of guards) if (FOUNDATIONS.includes(gate)) this.#earlyReasons.add(decision.reason);
       // Each tool of an action has the same guards.
@@ -94,12 +107,17 @@ export class CoverageMeter {
     return { request, definitions: this.#definitions };
   }
 
-  #count(tool: unknown, decision: Omit<Decision, "message"> & { readonly cost?: string }, wasPlayed: boolean): void {
+  #count(tool: unknown, decision: Omit<Check, "id" | "message">, wasPlayed: boolean): void {
     const { action: name, verdict, reason, rule, cost } = decision;
     const action = this.#actions.get(name ?? "");
     if (action) {
       action.calls++;
       action.verdicts[verdict] = (action.verdicts[verdict] ?? 0) + 1;
+    }
+    const profile = this.#profiles.get(decision.profile ?? "");
+    if (profile) {
+      profile.calls++;
+      profile.denied += Number(reason === "NOT_IN_PROFILE");
     }
     if (reason === "RULE_MATCHED") this.#rules.decided(rule ?? "", wasPlayed);
     else if (reason === "BUDGET_EXCEEDED") this.#budgets.exceeded(rule ?? "", cost);
@@ -129,11 +147,13 @@ export class CoverageMeter {
     if (played + logged === 0) this.#budgets.expect(false);
     const [actions, { budgets }] = [[...this.#actions.values()], this.#budgets];
     const rules = this.#rules.rules.map((rule) => (isOnlyLog ? { ...rule, tests: [] } : rule));
+    const profiles = [...this.#profiles.values()];
     const touched = {
       actions: actions.map(({ calls }) => calls > 0),
       rules: rules.map(({ fired }) => fired > 0),
       sides: rules.flatMap(({ tests }) => tests.flatMap((test) => [test.true > 0, test.false > 0])),
       budgets: budgets.map(isBudgetUsed),
+      profiles: profiles.map(({ calls }) => calls > 0),
     };
     return {
       policy: this.#policy.name,
@@ -145,10 +165,12 @@ export class CoverageMeter {
         rules: shareOf(touched.rules),
         sides: shareOf(touched.sides),
         budgets: shareOf(touched.budgets),
+        ...(profiles.length > 0 && { profiles: shareOf(touched.profiles) }),
       },
       actions,
       rules,
       budgets,
+      ...(profiles.length > 0 && { profiles }),
       unknownTools: [...this.#unknownTools].map(([tool, calls]) => ({ tool, calls })),
       notes: this.#notes(),
     };

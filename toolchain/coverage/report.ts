@@ -25,6 +25,15 @@ export interface RuleCoverage {
   readonly tests: TestCoverage[];
 }
 
+/** One that `linking` can pick. */
+export interface ProfileCoverage {
+  readonly name: string;
+  readonly source?: Source;
+  calls: number;
+  /** Those that it does not include. */
+  denied: number;
+}
+
 export interface BudgetCoverage {
   readonly id: string;
   readonly source?: Source;
@@ -48,10 +57,12 @@ export interface Coverage {
   readonly steps: number;
   /** Of all the parts of `summary` together. */
   readonly percent: number;
-  readonly summary: Readonly<Record<"actions" | "rules" | "sides" | "budgets", Share>>;
+  readonly summary: Readonly<Record<"actions" | "rules" | "sides" | "budgets", Share> & { profiles?: Share }>;
   readonly actions: readonly ActionCoverage[];
   readonly rules: readonly RuleCoverage[];
   readonly budgets: readonly BudgetCoverage[];
+  /** Absent where the manifest has none. */
+  readonly profiles?: readonly ProfileCoverage[];
   /** Tools that were called and that the manifest lacks. */
   readonly unknownTools: readonly { readonly tool: string; readonly calls: number }[];
   /** What the input could not tell. */
@@ -75,6 +86,10 @@ export function percentOf({ covered, total }: Share): number {
 export function describeAction({ calls, verdicts }: ActionCoverage): string {
   const parts = Object.entries(verdicts).map(([verdict, count]) => `${count} ${verdict}`);
   return calls === 0 ? "never called" : `${counted(calls, "call")}: ${parts.join(", ")}`;
+}
+
+export function describeProfile({ calls, denied }: ProfileCoverage): string {
+  return calls === 0 ? "never picked" : `picked for ${counted(calls, "call")}, ${denied} outside it`;
 }
 
 export function describeRule({ fired, decided }: RuleCoverage): string {

@@ -13,6 +13,7 @@ import { rememberingEpisodes, rememberingLessons } from "./remembering.js";
 import { newSigners } from "./signers.js";
 import { spendingEpisodes, spendingLessons } from "./spending.js";
 import { findStep } from "./steps.js";
+import { stoppingEpisodes, stoppingLessons } from "./stopping.js";
 
 export type { Diff, Difference, Direction, Undecided, WrittenEpisode } from "./findings.js";
 
@@ -35,6 +36,7 @@ export function comparePolicies(
     await reportLessons(comparison, await countingLessons(comparison), teachingEpisodes);
     await reportLessons(comparison, rememberingLessons(comparison), rememberingEpisodes);
     await reportLessons(comparison, spendingLessons(comparison), spendingEpisodes);
+    await reportLessons(comparison, await stoppingLessons(comparison), stoppingEpisodes);
     const { findings } = comparison;
     findings.undecided.push(...newSigners(before, after));
     const same = Object.values(findings).every((list) => list.length === 0);

@@ -8,8 +8,8 @@ export function isAuditRecord(value: unknown): value is Dict {
 }
 
 function auditStep(source: Dict, number: number): Step {
-  const { tool, args, time, verdict, reason, action, rule, policy, taint = [], data = [], cost } = source;
-  const recorded = { verdict, reason, action, rule, policy, taint, data, cost };
+  const { tool, args, time, verdict, reason, action, rule, policy, taint = [], data = [], cost, profile } = source;
+  const recorded = { verdict, reason, action, rule, policy, taint, data, cost, profile };
   return { number, tool, args, at: Date.parse(time as string), recorded, source } as Step;
 }
 

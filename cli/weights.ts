@@ -1,0 +1,12 @@
+import { checkWeights, type Weights } from "../runtime/routing/weights.js";
+import { Failure } from "./failure.js";
+import { readText } from "./manifest.js";
+
+export function readWeights(file: string): Weights {
+  const text = readText(file);
+  try {
+    return checkWeights(JSON.parse(text.replace(/^\uFEFF/, "")));
+  } catch (error) {
+    throw new Failure(`${file}: ${(error as Error).message}`);
+  }
+}

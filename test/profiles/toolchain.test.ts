@@ -1,0 +1,44 @@
+import { expect, test } from "vitest";
+import { coverage, explain, openManifest, prove } from "../../toolchain.js";
+import { manifest } from "../runtime/support.js";
+import { checkedDiff, NO_HURRY } from "../solver/support.js";
+import { BILLING, DESK } from "./support.js";
+
+const open = (body) => openManifest("desk.yaml", manifest(body));
+const compare = (before, after) => checkedDiff(open(before).policy, open(after).policy);
+
+test("diff finds the call that a wider profile lets through", async () => {
+  const { widened, narrowed } = await compare(DESK, DESK.replace("{profile: triage}", "{profile: refunds}"));
+  expect(widened.map(({ before }) => before.reason).sort()).toEqual(["NOT_IN_PROFILE", "RULE_MATCHED"]);
+  expect(narrowed).toEqual([]);
+  expect((await compare(DESK, DESK.replaceAll("triage", "sorting"))).same).toBe(true);
+});
+
+test("diff shows what follows once a rule no longer stops the session", async () => {
+  const stopping = `${DESK}  - {id: big, actions: [refund], when: args.amount > 9, verdict: deny, stops_session: true}`;
+  const { widened, narrowed } = await compare(stopping, stopping.replace("stops_session: true", ""));
+  expect(widened).toMatchObject([{ before: { reason: "SESSION_STOPPED" }, after: { verdict: "allow" } }]);
+  expect(narrowed).toEqual([]);
+});
+
+test("prove sees through linking", async () => {
+  const claims = `invariants:
+  - {id: web, actions: [refund], never: '"web" in taint || profile == "triage"'}
+  - {id: any, actions: [refund], never: tainted}`;
+  const results = await prove(open(DESK + claims), { seconds: NO_HURRY });
+  expect(results).toEqual([]);
+});
+
+test("explain names the entry that picked the profile, and a context that would pass", async () => {
+  const result = await explain(open(DESK), { tool: "refund", args: { amount: 1 }, context: { workflow: "sales" } });
+  expect(result).toEqual([]);
+});
+
+test("coverage counts each profile", async () => {
+  const steps = [{ tool: "refund", args: { amount: 1 } }, { tool: "get_order" }];
+  expect((await coverage(open(DESK), [{ steps }])).profiles).toMatchObject([
+    { name: "triage", calls: 2, denied: 1 },
+    { name: "refunds", calls: 0 },
+  ]);
+  expect((await coverage(open(DESK), [{ steps, ...BILLING }])).summary.profiles).toEqual({ covered: 1, total: 2 });
+});
