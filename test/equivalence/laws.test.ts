@@ -27,13 +27,19 @@ test("adding a rule never loosens a verdict", () => {
   );
 });
 
+function drawProfiled(dice) {
+  const manifest = drawWorld(dice);
+  return manifest.profiles ? manifest : drawProfiled(dice);
+}
+
 test("profiles never loosen a verdict", () => {
   expectOnlyTightening(
-    [...trials(6, 60, 60, drawWorld)].flatMap(({ manifest, seed, requests }) => {
-      if (!manifest.profiles) return [];
+    [...trials(6, 30, 100, drawProfiled)].flatMap(({ manifest, seed, requests }) => {
       const rules = manifest.rules.filter((rule) => !/\bprofile\b/.test(JSON.stringify(rule)));
       const plain = { ...manifest, invariants: undefined };
-      const [without, decide] = [{ ...plain, profiles: undefined, linking: undefined }, plain].map((each) => withRules(each, rules));
+      const [without, decide] = [{ ...plain, profiles: undefined, linking: undefined }, plain].map((each) =>
+        withRules(each, rules),
+      );
       return requests.map((request) => ({ seed, request, before: without(request), after: decide(request) }));
     }),
   );
@@ -44,7 +50,10 @@ test("taint and held data never loosen a verdict, where rules only test for them
     [...trials(3, 50, 100, drawWorld)].flatMap(({ manifest, policy, seed, requests }) => {
       const isBlind = ({ when, unless }) => !/\b(?:taint|tainted|data)\b/.test(`${when} ${unless}`);
       const linking = manifest.linking?.filter(isBlind);
-      const decide = withRules({ ...manifest, linking }, [...manifest.rules.filter(isBlind), { id: "wary", verdict: "ask", when: '"web" in taint' }]);
+      const decide = withRules({ ...manifest, linking }, [
+        ...manifest.rules.filter(isBlind),
+        { id: "wary", verdict: "ask", when: '"web" in taint' },
+      ]);
       return requests
         .filter(isRequest)
         .flatMap((request) =>

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { coverage, explain, openManifest, prove } from "../../toolchain.js";
+import { coverage, explain, openManifest, prove, toEpisode } from "../../toolchain.js";
 import { manifest } from "../runtime/support.js";
 import { checkedDiff, NO_HURRY } from "../solver/support.js";
 import { BILLING, DESK } from "./support.js";
@@ -25,20 +25,25 @@ test("prove sees through linking", async () => {
   const claims = `invariants:
   - {id: web, actions: [refund], never: '"web" in taint || profile == "triage"'}
   - {id: any, actions: [refund], never: tainted}`;
-  const results = await prove(open(DESK + claims), { seconds: NO_HURRY });
-  expect(results).toEqual([]);
+  const results = await prove(open(DESK + claims).policy, { seconds: NO_HURRY });
+  expect(results.invariants.map(({ status }) => status)).toEqual(["proved", "violated"]);
 });
 
 test("explain names the entry that picked the profile, and a context that would pass", async () => {
   const result = await explain(open(DESK), { tool: "refund", args: { amount: 1 }, context: { workflow: "sales" } });
-  expect(result).toEqual([]);
+  const { findings } = result.gates.find(({ gate }) => gate === "profile");
+  expect(findings[0].evidence).toMatchObject([{ condition: 'context.workflow == "billing"', holds: false }]);
+  expect(result.remedies[0].changes).toMatchObject([{ target: "context.workflow", value: "billing" }]);
 });
 
 test("coverage counts each profile", async () => {
   const steps = [{ tool: "refund", args: { amount: 1 } }, { tool: "get_order" }];
-  expect((await coverage(open(DESK), [{ steps }])).profiles).toMatchObject([
+  expect((await coverage(open(DESK), [toEpisode({ steps }, 1)])).profiles).toMatchObject([
     { name: "triage", calls: 2, denied: 1 },
     { name: "refunds", calls: 0 },
   ]);
-  expect((await coverage(open(DESK), [{ steps, ...BILLING }])).summary.profiles).toEqual({ covered: 1, total: 2 });
+  expect((await coverage(open(DESK), [toEpisode({ steps, ...BILLING }, 1)])).summary.profiles).toEqual({
+    covered: 1,
+    total: 2,
+  });
 });

@@ -32,7 +32,9 @@ const weightsOf = (rates, explore = 0) => ({
   format: "ahc-weights",
   version: 1,
   explore,
-  tasks: { sum: Object.fromEntries(Object.entries(rates).map(([model, success]) => [model, { success, evidence: 99 }])) },
+  tasks: {
+    sum: Object.fromEntries(Object.entries(rates).map(([model, success]) => [model, { success, evidence: 99 }])),
+  },
 });
 const WEIGHTS = weightsOf({ small: 0.1, medium: 0.9, large: 0.9, huge: 1 });
 const ranking = async (session, ...more) => (await session.route(callOf("huge"), ...more)).map(({ model }) => model);
@@ -47,7 +49,10 @@ test.each(STORES)("a spent quota or budget leads to the best model that fits, on
   const runtime = runtimeFor(FLEET, { store: await openStore(kind, redis), weights: WEIGHTS });
   const session = await runtime.open();
   expect(await ranking(session)).toEqual(["medium", "large", "small"]);
-  expect(await session.check(callOf("huge"))).toMatchObject({ verdict: "replan", hint: { usage: { model: "medium" } } });
+  expect(await session.check(callOf("huge"))).toMatchObject({
+    verdict: "replan",
+    hint: { usage: { model: "medium" } },
+  });
   for (let count = 0; count < 3; count++) {
     const [best] = await session.route(callOf("huge"));
     expect([best.model, (await session.check(best.call)).verdict]).toEqual(["medium", "allow"]);
@@ -80,13 +85,16 @@ test("no weight changes a verdict, and routing charges nothing", async () => {
   };
   const plain = await play(undefined);
   expect(new Set(plain.seen.map(([verdict]) => verdict))).toEqual(new Set(["allow", "deny", "replan"]));
-  for (const weights of [WEIGHTS, weightsOf({ huge: 1, other: 1, small: 0 }, 1)]) expect(await play(weights)).toEqual(plain);
+  for (const weights of [WEIGHTS, weightsOf({ huge: 1, other: 1, small: 0 }, 1)])
+    expect(await play(weights)).toEqual(plain);
 });
 
 test("a fixed share of calls explores, and the same call always alike", async () => {
   const runtime = runtimeFor(FLEET, { weights: { ...WEIGHTS, explore: 0.2 } });
   const firsts = async (session) =>
-    Promise.all(Array.from({ length: 500 }, async (_, id) => (await session.route({ ...callOf("small"), id: `${id}` }))[0]));
+    Promise.all(
+      Array.from({ length: 500 }, async (_, id) => (await session.route({ ...callOf("small"), id: `${id}` }))[0]),
+    );
   const routes = await firsts(await runtime.open());
   expect(await firsts(await runtime.open())).toEqual(routes);
   expect(routes.filter(({ explored }) => explored).length / 500).toBeCloseTo(0.2, 1);
@@ -117,7 +125,8 @@ test("an outcome fades with time, and with later ones", async () => {
   await report(session, "small", { success: true, source: "corroborated" });
   runtime.advance(7 * 24 * 3600);
   await report(session, "small", { success: false, source: "corroborated" });
-  const rate = async (halfLifeOutcomes) => (await learnWeights(runtime.history, { halfLifeOutcomes })).tasks.sum.small.success;
+  const rate = async (halfLifeOutcomes) =>
+    (await learnWeights(runtime.history, { halfLifeOutcomes })).tasks.sum.small.success;
   expect([await rate(Infinity), await rate(1)]).toEqual([0.3333, 0.2]);
 });
 

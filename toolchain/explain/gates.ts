@@ -67,6 +67,7 @@ export class Inspector {
       const isSet = own.length > 0 || gate === "resolution";
       // That gate is the runtime's concern, and worth a line only when it fails.
       if (gate === "facts") return [];
+      if (gate === "profile" && !this.manifest.policy.profiles) return [];
       return [{ gate, status: !isReached ? "not reached" : isSet ? "passed" : "none", findings: [] }];
     });
   }

@@ -12,6 +12,7 @@ export interface Recorded extends Pick<Decision, "verdict" | "reason" | "action"
   readonly taint: readonly string[];
   readonly data: readonly string[];
   readonly cost?: string;
+  readonly profile?: string;
 }
 
 /** `tool`, `args`, `context` and `usage` are as they came: the session refuses those that are malformed. */
