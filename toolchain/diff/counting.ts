@@ -106,6 +106,10 @@ export async function countingLessons(comparison: Comparison): Promise<Lesson[]>
       const notes = await compareUpdates(comparison, pair, after);
       if (before.scope !== after.scope)
         notes.push(moved(after.scope === "session", `the scope of ${id} was ${before.scope} and is ${after.scope}`));
+      if (before.refundFailed !== after.refundFailed)
+        notes.push(
+          moved(!before.refundFailed, `${id} ${before.refundFailed ? "no longer" : "now"} gives back refused calls`),
+        );
       lessons.push(...notes.map((note) => ({ ...note, pair })));
     }
   }

@@ -11,6 +11,7 @@ import { endOfPeriod } from "../../parsed/time.js";
 import type { Comparison, Pair } from "./comparison.js";
 import { isCounted } from "./counting.js";
 import type { Caller, WrittenEpisode, WrittenStep } from "./findings.js";
+import { recordSteps } from "./record-steps.js";
 import type { Region } from "./regions.js";
 import { callersFor, findStep, findTaintingStep, leavesOf, MAX_TRIED, repeated, stepOf, withLeaf } from "./steps.js";
 
@@ -80,12 +81,13 @@ async function stepsToReach(
   return [];
 }
 
-/** The calls that give the session the request's counters, taint and data. */
+/** The calls that give the session the request's counters, records, taint and data. */
 export async function stepsBefore(
   comparison: Comparison,
   region: Region,
   request: Request,
   caller: Caller,
+  preferredSource?: string,
 ): Promise<WrittenStep[]> {
   const queries = comparison
     .served(region)
@@ -99,7 +101,7 @@ export async function stepsBefore(
     const key = JSON.stringify(steps[0]);
     if (steps.length > (runs.get(key)?.length ?? 0)) runs.set(key, steps);
   }
-  const reads: (WrittenStep | undefined)[] = [];
+  const reads: (WrittenStep | undefined)[] = await recordSteps(comparison, caller, request, queries, preferredSource);
   for (const held of request.data ?? []) {
     const readers = comparison.pairs.filter(({ actions }) => actions.some(({ output }) => output.data.includes(held)));
     reads.push(await findStep(comparison, readers, caller));

@@ -9,6 +9,7 @@ import { compareDecisions } from "./decisions.js";
 import type { Diff, WrittenEpisode } from "./findings.js";
 import { type Lesson, lessonsOf } from "./learning.js";
 import { teachingEpisodes } from "./probes.js";
+import { recordEpisodes, recordLessons } from "./records.js";
 import { rememberingEpisodes, rememberingLessons } from "./remembering.js";
 import { newSigners } from "./signers.js";
 import { spendingEpisodes, spendingLessons } from "./spending.js";
@@ -34,6 +35,7 @@ export function comparePolicies(
     await compareDecisions(comparison);
     await reportLessons(comparison, await lessonsOf(comparison), teachingEpisodes);
     await reportLessons(comparison, await countingLessons(comparison), teachingEpisodes);
+    await reportLessons(comparison, await recordLessons(comparison), recordEpisodes);
     await reportLessons(comparison, rememberingLessons(comparison), rememberingEpisodes);
     await reportLessons(comparison, spendingLessons(comparison), spendingEpisodes);
     await reportLessons(comparison, await stoppingLessons(comparison), stoppingEpisodes);

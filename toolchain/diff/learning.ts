@@ -16,6 +16,8 @@ export interface Lesson {
   readonly otherwise: "stands" | "undecided" | "dropped";
   /** The calls that teach one policy only, where not all do. */
   readonly when?: Expression;
+  /** The name of the record that was edited. */
+  readonly record?: string;
   /** A value, or a record, that vouches under one policy only. */
   readonly sample?: {
     readonly value?: unknown;

@@ -1,0 +1,94 @@
+import { readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
+import { compileFile } from "../../compiler/index.js";
+import { prove } from "../../toolchain/prove.js";
+import { projectPath } from "../support/cli.js";
+import { action, compare, denying, NO_HURRY, onlyWidening, policyWith, required } from "./support.js";
+
+const toolsOf = ({ episode }) => episode.steps.map(({ tool }) => tool);
+
+const shop = (record = {}, more = {}) => ({
+  actions: { get: action({ id: "str!" }), search: action(), cancel: action({ id: "str!" }) },
+  records: {
+    order: {
+      from: ["get"],
+      key: "item.id",
+      fields: { id: "str!", status: "str!" },
+      changed_by: { cancel: "args.id" },
+      max_age: "15m",
+      ...record,
+    },
+  },
+  rules: [{ id: "r", actions: ["cancel"], unless: 'records.order[args.id].status == "pending"', verdict: "deny" }],
+  ...more,
+});
+
+describe("diff shows a looser record by an episode", () => {
+  test.each([
+    ["a new source", { from: ["get", "search"] }, ["search", "cancel"]],
+    ["a longer age", { max_age: "1h" }, ["get", "cancel"]],
+    ["no age", { max_age: undefined }, ["get", "cancel"]],
+    ["a dropped changed_by", { changed_by: undefined }, ["get", "cancel", "cancel"]],
+  ])("%s", async (_, edit, tools) => {
+    expect(toolsOf(await onlyWidening(shop(), shop(edit)))).toEqual(tools);
+    const back = await compare(shop(edit), shop());
+    expect([back.widened, back.narrowed.map(toolsOf), back.undecided]).toEqual([[], [tools], []]);
+  });
+
+  test("a tighter record may widen where a rule lets its absence pass", async () => {
+    const when = 'has(records.order[args.id]) && records.order[args.id].status != "pending"';
+    const rules = [{ id: "r", actions: ["cancel"], when, verdict: "deny" }];
+    const { widened, undecided } = await compare(shop({}, { rules }), shop({ max_age: "1m" }, { rules }));
+    expect([...widened, ...undecided.filter(({ direction }) => direction === "widened")]).not.toEqual([]);
+  });
+
+  test("other errors, or a refund, are never called the same", async () => {
+    const erring = (error_when) => shop({}, { defaults: { error_when } });
+    expect((await compare(erring('text == "a"'), erring('text == "b"'))).same).toBe(false);
+    const once = (refund_failed) => denying("str", "counters.n >= 1", { counters: { n: { refund_failed } } });
+    expect((await compare(once(false), once(true))).widened).not.toEqual([]);
+  });
+});
+
+const NUMBERS = required("list", { items: "int" });
+const PRICES = required("map", { values: "int" });
+
+test.each([
+  ["a map's member", PRICES, 'has(args.v["a"]) && args.v["a"] > LIMIT'],
+  ["a map's keys", PRICES, "args.v.exists(k, args.v[k] > LIMIT)"],
+  ["a map's size", PRICES, "size(args.v) > LIMIT"],
+  ["the last item", NUMBERS, "size(args.v) > 1 && args.v[size(args.v) - 1] - args.v[0] > LIMIT"],
+  ["positions", NUMBERS, "args.v.exists(i, x, i > LIMIT && x == 7)"],
+  ["a filter's size", NUMBERS, "size(args.v.filter(x, x == 1)) > LIMIT && args.v.exists(x, x == 2)"],
+  ["a sum", required("list", { items: { type: "int", min: 0, max: 1 } }), "args.v.sum() > LIMIT"],
+  ["an hour", required("time"), 'args.v.getHours("Asia/Kolkata") > LIMIT'],
+  ["a weekday", "str", 'now.getDayOfWeek("Europe/Berlin") > LIMIT'],
+])("diff settles an edit to a condition on %s", async (_, param, condition) => {
+  const [before, after] = [3, 4].map((limit) => denying(param, condition.replace("LIMIT", limit)));
+  await onlyWidening(before, after);
+});
+
+test("a sum of fractions is not taken to be whole", async () => {
+  const policy = policyWith({
+    actions: { t: action({ v: required("list", { items: "float" }) }) },
+    invariants: [{ id: "i", never: "args.v.sum() + 1 > 2 && args.v.sum() + 1 < 3" }],
+  });
+  expect((await prove(policy, { seconds: NO_HURRY })).invariants[0].status).toBe("violated");
+});
+
+describe("the airline's policy", () => {
+  const file = projectPath("manifests/tau-bench/airline.yaml");
+
+  test("keeps its invariants", async () => {
+    const { invariants } = await prove(compileFile(file), { seconds: NO_HURRY });
+    expect(invariants.map(({ status }) => status)).toEqual(["proved", "proved"]);
+  });
+
+  test("without the clause on bags, lets them be removed", async () => {
+    const before = parse(readFileSync(file, "utf8"));
+    const after = { ...before, rules: before.rules.filter(({ id }) => id !== "bags-are-not-removed") };
+    expect(toolsOf(await onlyWidening(before, after)).at(-1)).toBe("update_reservation_baggages");
+    expect((await prove(policyWith(after), { seconds: NO_HURRY })).invariants[0].status).toBe("violated");
+  });
+});
