@@ -7,7 +7,7 @@ import * as data from "./data.js";
 import type { Interner } from "./interner.js";
 import { areEqual, areSameList, includes, listTerm, reaches, sizeOf, someItem, totalOf, truthOf } from "./lists.js";
 import { indicesOf, keysOf, lookUp } from "./lookups.js";
-import { calculate, compare, numberTerm } from "./numbers.js";
+import { calculate, compare, isNumberOfKind, numberTerm } from "./numbers.js";
 import type { Meaning } from "./place.js";
 import { RequestPlace } from "./place.js";
 import { type Formula, Script, YES } from "./script.js";
@@ -135,7 +135,7 @@ export class Encoder {
       case "filled":
         return test((term) => data.isFilled(data.sentPlace(term)));
       case "is":
-        if (typeOf(node.operands[0]) === "number") return script.flag();
+        if (typeOf(node.operands[0]) === "number") return test((term) => isNumberOfKind(script, term, node.kind));
         return test((term) => data.isOfKind(data.sentPlace(term), node.kind));
       case "closed":
         return test((term) => data.isClosed(data.sentPlace(term), node.keys));

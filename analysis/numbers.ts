@@ -1,3 +1,4 @@
+import type { Kind } from "../ir/expression.js";
 import { OPERATORS } from "../ir/operators.js";
 import { truth } from "./cases.js";
 import { doubleToSmt, gapAround } from "./doubles.js";
@@ -86,6 +87,15 @@ export function compare(script: RequestScript, symbol: "<" | "=", first: Term, s
   if (second.kind === "constant") keepWhole(script, left, second.value as number);
   const sides = symbol === "=" ? [left.smt, right.smt].sort() : [left.smt, right.smt];
   return script.arithmetic(`(${symbol} ${sides.join(" ")})`, { kind: "arithmetic", of: mix(left.of, right.of) });
+}
+
+/** A computed number may lie past ±2^53, and is then of no kind. */
+export function isNumberOfKind(script: RequestScript, term: Term, kind: Kind): Formula {
+  if (kind !== "number" && kind !== "int") return truth(false);
+  const { smt, of } = asNumber(term);
+  const limit = doubleToSmt(2 ** 53);
+  const isWhole = kind === "int" && !isCount(term) ? `(is_int ${smt})` : "true";
+  return script.arithmetic(`(and ${isWhole} (<= (- ${limit}) ${smt} ${limit}))`, { kind: "arithmetic", of });
 }
 
 /** Whole numbers give a whole result, rounded or not, so it never lies just beside the bound. */

@@ -33,6 +33,8 @@ const OUT_OF_TIME: Answer = { status: "undecided", why: "the solver ran out of t
 const NO_WITNESS: Answer = { status: "undecided", why: "the solver found neither a request nor a proof" };
 /** Models that may fail to become requests under one set of preferences. */
 const MAX_GUESSES = 12;
+/** In z3's own steps. Its search for whole numbers need not end. */
+const BRIEF_EFFORT = 1_000_000;
 
 export function isMetBy(goal: Expression, request: unknown): request is Request {
   return isRequest(request) && holds(goal, { request, definitions: new Map() });
@@ -93,7 +95,7 @@ export class Problem {
       const guessing = script.flag();
       let guesses = 0;
       while (guesses < MAX_GUESSES) {
-        const model = await this.#check([wanted, guessing, ...preferences], deadline);
+        const model = await this.#check([wanted, guessing, ...preferences], deadline, preferences.includes(whole));
         if (model === undefined) return OUT_OF_TIME;
         if (model === null) break;
         const outcome = this.#realise(goal, new Implicant(formula, model, script.meanings), deadline);
@@ -136,18 +138,19 @@ export class Problem {
     return [otherwise((claims.length > 0 ? claims : [...atoms]).map(([atom]) => atom))];
   }
 
-  /** Null for `unsat`, undefined for no answer in time. */
-  async #check(assumptions: readonly Formula[], deadline: number): Promise<Model | null | undefined> {
+  /** Null for `unsat`, or for a brief try that came to nothing. Undefined for no answer in time. */
+  async #check(assumptions: readonly Formula[], deadline: number, isBrief = false): Promise<Model | null | undefined> {
     const { z3 } = this.resources;
     const { script } = this.#encoder;
     if (performance.now() > deadline) return undefined;
     script.writeDeferred();
     const news = z3.owner === this ? script.lines.slice(this.#linesSent) : ["(reset)", ...script.lines];
     [z3.owner, this.#linesSent] = [this, script.lines.length];
-    const check = `(check-sat-assuming (${assumptions.map(({ smt }) => smt).join(" ")}))`;
+    const effort = `(set-option :rlimit ${isBrief ? BRIEF_EFFORT : 0})`;
+    const check = `${effort}(check-sat-assuming (${assumptions.map(({ smt }) => smt).join(" ")}))(set-option :rlimit 0)`;
     const verdict = (await z3.run(`${news.join("\n")}${check}`, deadline - performance.now()))?.trim();
     if (verdict?.startsWith("(error")) throw new Error(`The solver refused its input: ${verdict}`);
-    if (verdict !== "sat") return verdict === "unsat" ? null : undefined;
+    if (verdict !== "sat") return verdict === "unsat" || (isBrief && verdict === "unknown") ? null : undefined;
     const values = await z3.run(script.modelQuery(), deadline - performance.now());
     return values === undefined ? undefined : script.readModel(values);
   }
