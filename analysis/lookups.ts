@@ -85,6 +85,8 @@ function overCases(
 }
 
 function inList(script: RequestScript, list: Term, index: Term): Choices | undefined {
+  if (list.kind === "data")
+    return overCases(script, asType(list, { list: "data" }), (term) => inList(script, term, index));
   if (list.kind === "items") return inItems(script, list, index);
   if (list.kind === "constant" || list.kind === "list") {
     const items =
