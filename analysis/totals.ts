@@ -19,7 +19,7 @@ function totalTerm(smt: string, measure: Measure, of: Ingredients): Term {
 
 function declare(script: RequestScript, measure: Measure, key: string, then: (smt: string) => void): string {
   return script.numberOnce(`${measure} ${key}`, measure === "count" ? "Int" : "Real", (smt) => {
-    if (measure === "count") script.assert(`(<= 0 ${smt})`);
+    script.assert(measure === "count" ? `(<= 0 ${smt})` : `(=> ${script.whole.smt} (is_int ${smt}))`);
     then(smt);
   });
 }
