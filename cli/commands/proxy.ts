@@ -12,11 +12,14 @@ import { sourcesOf } from "../../integrations/protection/manifest.js";
 import type { Installation } from "../../integrations/protection/own-files.js";
 import { type Confined, confine } from "../../integrations/sandbox/index.js";
 import type { Policy } from "../../ir/policy.js";
-import { createRuntime, IDLE_SECONDS, type SessionOptions } from "../../runtime/index.js";
+import { registryOf } from "../../programs/registry/places.js";
+import { Registry } from "../../programs/registry/registry.js";
+import { createRuntime } from "../../programs/runtime.js";
+import { IDLE_SECONDS, type SessionOptions } from "../../runtime/index.js";
 import { loadOptional } from "../../runtime/optional.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { readPolicy, readText } from "../manifest.js";
-import { backendOption } from "../options.js";
+import { backendOption, wholeNumber } from "../options.js";
 import { openFacilities, proxyState, type StateOptions, withStateOptions } from "../state.js";
 
 interface Options extends StateOptions {
@@ -33,6 +36,8 @@ interface Options extends StateOptions {
   readonly session?: string;
   readonly prefix?: string;
   readonly sandbox?: boolean;
+  readonly codeMode?: boolean;
+  readonly programTimeout?: number;
 }
 
 function targetOf(command: string[], { url, header = [], headerEnv = [], sandbox }: Options): Target {
@@ -96,6 +101,9 @@ async function proxy(manifest: string, command: string[], options: Options): Pro
         target: confined ? { command: confined.command } : target,
         prefix: options.prefix ?? "",
         folders,
+        codeMode: options.codeMode,
+        programSeconds: options.programTimeout,
+        registry: new Registry(registryOf(manifest, policy)),
         context: opening.context,
         approvalCommand: (approval) => `ahc approvals approve ${approval} ${where}`,
         warn: (error) => console.error(`ahc: ${error.message}`),
@@ -133,6 +141,8 @@ export function register(program: Command): void {
     )
     .option("--sandbox", "confine the server as the manifest's `sandbox` section says")
     .option("--prefix <text>", "what stands before this server's tool names in the manifest")
+    .option("--code-mode", "offer one tool that runs a program, in place of the server's tools")
+    .option("--program-timeout <seconds>", "for a program and its calls (default: 30)", wholeNumber(1, 86_400))
     .addOption(backendOption());
   withStateOptions(command).action(proxy);
 }

@@ -71,6 +71,6 @@ function gateEdges(request: Dict): Dict[] {
   const withValue = (value: number): Dict[] =>
     ["now", "depth"].map((name) => withValueAt(request, ["sessionFacts", name], value));
   // Few policies read these two, so few other requests have them.
-  const withRareFields = withValueAt({ data: [], ...request }, ["sessionFacts", "program"], "a");
+  const withRareFields = withValueAt({ ...request, data: null }, ["sessionFacts", "program"], "a");
   return [...[0, -1, 2 ** 53, 2 ** 53 + 2].flatMap(withValue), withRareFields];
 }

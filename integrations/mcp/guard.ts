@@ -3,6 +3,7 @@ import { type Dict, isDict, member } from "../../ir/data.js";
 import { MAX_REQUEST_DEPTH, nestsDeeperThan } from "../../ir/limits.js";
 import type { Tool } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";
+import type { Registry } from "../../programs/registry/registry.js";
 import { USER_ROLE } from "../../runtime/approvals/roles.js";
 import { noteForAgent } from "../../runtime/call.js";
 import { noteLongNumbers } from "../../runtime/exact-engine.js";
@@ -22,6 +23,11 @@ export interface GuardOptions {
   readonly folders: Folders | undefined;
   /** What the session was opened with. */
   readonly context?: Dict;
+  /** The client gets one tool that runs a program, in place of the server's. */
+  readonly codeMode?: boolean;
+  readonly programSeconds?: number;
+  /** Its accepted programs are offered as tools, if the manifest declares them. */
+  readonly registry?: Registry;
   /** The command with which a person grants a pending approval. */
   readonly approvalCommand: (approval: string) => string;
 }
@@ -48,14 +54,14 @@ async function takenIn(result: Promise<Dict>, take: Take): Promise<Dict> {
 
 /** All that the policy has to say about the traffic of one server. */
 export class Guard {
-  readonly #options: GuardOptions;
+  readonly options: GuardOptions;
   readonly #prepare: Prepare;
   readonly #findTool: (name: string) => Tool | undefined;
   readonly #listed: ReadonlySet<string>;
 
   constructor(options: GuardOptions, listed: readonly string[]) {
     const { policy } = options.runtime;
-    this.#options = options;
+    this.options = options;
     const prepare = callPreparer(policy, options.folders);
     this.#prepare = (tool, args) => prepare(tool, args, options.context);
     this.#findTool = toolFinder(policy);
@@ -69,12 +75,12 @@ export class Guard {
   }
 
   lists(name: unknown): boolean {
-    const tool = typeof name === "string" ? this.#findTool(this.#options.prefix + name) : undefined;
+    const tool = typeof name === "string" ? this.#findTool(this.options.prefix + name) : undefined;
     return tool !== undefined && this.#listed.has(tool.name);
   }
 
   declares(name: unknown): name is string {
-    return typeof name === "string" && this.#findTool(this.#options.prefix + name) !== undefined;
+    return typeof name === "string" && this.#findTool(this.options.prefix + name) !== undefined;
   }
 
   /** Gives the result of `run`, or else why it was not run. */
@@ -84,8 +90,8 @@ export class Guard {
     caller: Caller,
     run: (args: Dict) => Promise<Dict>,
   ): Promise<{ result: Dict } | { stopped: string; simulated: boolean }> {
-    const { runtime, session, prefix } = this.#options;
-    const prepare = (): ReturnType<Prepare> => this.#prepareExactly(prefix + name, args);
+    const { runtime, session, prefix } = this.options;
+    const prepare = (): ReturnType<Prepare> => this.prepare(prefix + name, args);
     let { call, handed } = prepare();
     let check = await session.check(call);
     if (!this.declares(name)) throw new ProtocolError(INVALID_PARAMS, `Unknown tool: ${name}`);
@@ -113,12 +119,12 @@ export class Guard {
   /** A resource or a prompt. No action speaks for it, so it is untrusted. */
   async read(channel: string, run: () => Promise<Dict>): Promise<Dict> {
     await this.#requireRunning();
-    return takenIn(run(), (output) => this.#options.session.taint(channel, output));
+    return takenIn(run(), (output) => this.options.session.taint(channel, output));
   }
 
   /** What the server asks of the client, as it may go on. */
   async screen({ method, params }: Message): Promise<Message> {
-    const { session } = this.#options;
+    const { session } = this.options;
     if (method === "roots/list") return { method, params };
     if (!isDict(params) || (method !== "elicitation/create" && method !== "sampling/createMessage")) {
       throw new ProtocolError(INVALID_REQUEST, "Only elicitation, sampling and roots may be asked of the client.");
@@ -134,7 +140,7 @@ export class Guard {
   }
 
   /** The session gets the digits of a long number as text, and the server gets the number. */
-  #prepareExactly(tool: string, args: Dict): ReturnType<Prepare> {
+  prepare(tool: string, args: Dict): ReturnType<Prepare> {
     const prepared = this.#prepare(tool, args);
     // The session refuses what nests too deep to be searched.
     const judged = nestsDeeperThan(args, MAX_REQUEST_DEPTH) ? args : withDigitsAsText(args);
@@ -145,7 +151,7 @@ export class Guard {
   }
 
   async #requireRunning(): Promise<void> {
-    const { state } = await this.#options.session.status();
+    const { state } = await this.options.session.status();
     if (state !== "running") throw new ProtocolError(INVALID_REQUEST, `The session is ${state}.`);
   }
 
@@ -155,7 +161,7 @@ export class Guard {
     if (!approval) return why;
     const people = approvers?.join() === USER_ROLE ? "The user" : `People with the roles ${approvers?.join(", ")}`;
     const who = approvers?.length ? people : "A person";
-    const command = this.#options.approvalCommand(approval);
+    const command = this.options.approvalCommand(approval);
     return `${why} ${who} can approve it with \`${command}\`. Then try the same call again.`;
   }
 }

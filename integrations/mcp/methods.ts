@@ -8,6 +8,7 @@ import {
 import { type Dict, isDict, member } from "../../ir/data.js";
 import type { Caller, Message } from "./caller.js";
 import type { Guard } from "./guard.js";
+import { Programs } from "./programs.js";
 import type { Subscriptions } from "./subscriptions.js";
 import type { Upstream } from "./upstream.js";
 
@@ -34,24 +35,30 @@ function read(channel: string): Method {
 
 /** A page keeps its cursor even when nothing is left on it. */
 const listTools: Method = async (request, caller, { guard, upstream }) => {
+  const programs = new Programs(guard, upstream);
+  if (guard.options.codeMode) return { tools: await programs.list(caller) };
   const page = await upstream.send(request, caller);
   const listed: Tool[] = Array.isArray(page.tools) ? page.tools : [];
   const tools = listed.filter((tool) => guard.declares(member(tool, "name")));
   for (const tool of tools) upstream.tools.set(tool.name, tool);
-  return { ...page, tools: tools.filter(({ name }) => guard.lists(name)) };
+  const own = page.nextCursor == null ? await programs.list(caller) : [];
+  return { ...page, tools: [...tools.filter(({ name }) => guard.lists(name)), ...own] };
 };
 
 const callTool: Method = async (request, caller, { guard, upstream, server }) => {
   const name = textParam(request, "name");
   const args = request.params?.arguments ?? {};
   if (!isDict(args)) throw new ProtocolError(INVALID_PARAMS, "The arguments of a tool are an object.");
+  const programs = new Programs(guard, upstream);
+  const ran = programs.runCode(name, args, caller);
+  if (ran) return ran;
   // Only what was judged goes on. With `task`, for one, the result would come back by a way that is not recorded.
-  const outcome = await guard.call(name, args, caller, (handed) =>
+  const send = (handed: Dict): Promise<Dict> =>
     upstream.send(
       { method: request.method, params: { name, arguments: handed, _meta: request.params?._meta } },
       caller,
-    ),
-  );
+    );
+  const outcome = await guard.call(name, args, caller, programs.accepted(name, caller) ?? send);
   const outputSchema = upstream.tools.get(name)?.outputSchema;
   if ("result" in outcome)
     return server.projectCallToolResult({ content: [], ...outcome.result } as CallToolResult, outputSchema);
