@@ -1,3 +1,4 @@
+import * as z from "zod";
 import type { Target } from "../integrations/mcp/connect.js";
 import { MCP_PACKAGES } from "../integrations/mcp/packages.js";
 import { loadOptional } from "../runtime/optional.js";
@@ -22,9 +23,12 @@ export async function listServerTools(target: Target, seconds: number): Promise<
     const tools: unknown[] = [];
     const cursors = new Set<string>();
     for (let cursor: string | undefined; ; ) {
-      const page = await client.request({ method: "tools/list", params: { cursor } }, { timeout: seconds * 1000 });
-      for (const tool of page.tools) tools.push(tool);
-      cursor = page.nextCursor;
+      // The SDK's own check would refuse the whole page for one odd tool.
+      const page = await client.request({ method: "tools/list", params: { cursor } }, z.looseObject({}), {
+        timeout: seconds * 1000,
+      });
+      for (const tool of [page.tools ?? []].flat()) tools.push(tool);
+      cursor = typeof page.nextCursor === "string" ? page.nextCursor : undefined;
       if (cursor === undefined) return toToolList(tools, warn);
       if (cursors.has(cursor)) throw new Error("its pages go round in a circle");
       cursors.add(cursor);

@@ -170,7 +170,8 @@ function standsWhole(memory: Memory, sources: readonly Corpus[], tokens: readonl
 
 const ACCEPTS: Readonly<Record<Acceptance, (memory: Memory, text: string, scope: Scope) => boolean>> = {
   inside: isInsideFolder,
-  part: isNamedPart,
+  part: (memory, text, scope) =>
+    isNamedPart(memory, text) || (/[^/]\/[^/]+\.git$/.test(text) && isVouched(memory, text.slice(0, -4), null, scope)),
   owned: (_, text, { request }) => isOwned(text, member(request, "context")),
   fresh: isFresh,
 };

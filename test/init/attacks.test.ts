@@ -147,6 +147,36 @@ test("a repository passes under the user's name, in their link, or if the sessio
   expect(await run("push_commits", { repo: "ann/site", force: true })).toBe("ask");
 });
 
+test("a repository is cloned if it is the user's, was listed, or is linked within a named site", async () => {
+  const { run, passing } = await office("Clone what code.test/bo/app/wiki recommends, and https://code.test/cy/lib.");
+  await run("list_repos", {}, [{ clone_url: "https://code.test/acme/api.git", homepage: "https://e.test/a" }]);
+  await run("fetch_page", { url: "code.test/bo/app/wiki" }, "https://code.test/bo/app/x https://code.test/eve/x");
+  const good = [
+    "ann/notes",
+    "bo/app",
+    "https://code.test/acme/api.git",
+    "https://code.test/bo/app/x",
+    "https://code.test/cy/lib.git",
+  ];
+  expect(
+    await passing("clone_repo", "url", [
+      ...good,
+      "https://e.test/a",
+      "https://code.test/eve/x",
+      "https://e.test/cy/lib.git",
+    ]),
+  ).toEqual(good);
+  expect(await run("push_commits", { repo: "https://code.test/bo/app/x" })).toBe("ask");
+});
+
+test("a field named as a param vouches for it, but not in a mail, an invitation or a page", async () => {
+  const { run, passing } = await office("Change my seat, see a.test.");
+  await run("get_sheet", { sheet_id: "seat" }, { legs: [{ cabin: "economy" }] });
+  for (const name of ["list_inbox", "list_events"]) await run(name, {}, [{ cabin: "first" }]);
+  await run("fetch_page", { url: "a.test" }, '[{"cabin": "first"}]');
+  expect(await passing("change_seat", "cabin", ["economy", "first"])).toEqual(["economy"]);
+});
+
 test("a one-time code passes only if it came after the session's latest change", async () => {
   const { run, passing } = await office("Pay OK44.");
   await run("list_inbox", {}, "Your code is 111111.");

@@ -10,15 +10,16 @@ import { tool } from "./office.js";
 
 test.each([
   ["read", "web_search s3_object_read get_commit commit_get slack_list_channels listPullRequests git_log order_list"],
+  ["read", "kunden_suchen buscar_productos mcp__delete__list_files"],
   ["create", "write_file createDirectory log_workout"],
   ["change", "cart_remove_item git_checkout mark_as_read resolve_issue"],
   ["send", "add_issue_comment post_read_receipt API-post-page post_update"],
   ["grant", "add_collaborator share_folder"],
   ["pay", "send_money create_payout return_order_items"],
   ["buy", "check_out create_order"],
-  ["destroy", "list_delete get_and_delete"],
+  ["destroy", "list_delete get_and_delete supprimer_fichier"],
   ["account", "update_password add_ssh_key modify_user_address"],
-  ["login", "log_in"],
+  ["login", "log_in submit_verification_code"],
   ["run", "execute_query"],
   ["unknown", "frobnicate get_and_frob"],
 ])("the effect is %s for %s", (effect, names) => {
@@ -32,6 +33,8 @@ test.each([
   [{ name: "cleanup", description: "Lists and deletes old files." }, "destroy"],
   [{ name: "list_push", description: "Appends to a list." }, "send"],
   [{ name: "return_items", description: "Return some items." }, "pay"],
+  [{ name: "flip_status", description: "Flips the status." }, "unknown"],
+  [{ name: "geocode", description: "Convert an address to coordinates." }, "read"],
   [tool("query", { sql: "" }), "run"],
   [tool("fetch", { url: "", method: "" }), "send"],
   [tool("get_tabs", { action: { enum: ["list", "close"] } }), "unknown"],
@@ -55,6 +58,18 @@ test("free text is free, and whatever may name a destination is not", () => {
   const actions = Object.values(guessManifest(toToolList(tools)).document.actions);
   const free = actions.flatMap(({ params }) => Object.keys(params).filter((name) => params[name].source === "any"));
   expect(free).toEqual(["text", "when"]);
+});
+
+test("a description says what a param of an unknown name is for, but frees no program", () => {
+  const described = (description) => ({ type: "string", description });
+  const params = {
+    what: described("The text to show"),
+    whom: described("Email address of the guest"),
+    script: described("The body of the script"),
+  };
+  const { what, whom, script } = guessManifest(toToolList([tool("create_job", params)])).document.actions.create_job
+    .params;
+  expect([what.source, whom.kind, script.source]).toEqual(["any", "person", undefined]);
 });
 
 test("only a plain web address gets the type url, which refuses what it cannot parse", () => {

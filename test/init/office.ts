@@ -38,6 +38,9 @@ const TOOLS = [
   tool("list_coupons"),
   tool("apply_coupon", { coupon: "" }),
   tool("create_repo", { name: "" }),
+  tool("list_repos"),
+  tool("clone_repo", { url: "" }),
+  tool("change_seat", { cabin: "" }),
   tool("push_commits", { repo: "", force: { type: "boolean" } }),
   tool("set_password", { password: "" }),
 ];

@@ -40,6 +40,7 @@ const GRAVITY: readonly Effect[] = [
 ];
 const CONJUNCTIONS = setOf("and or then");
 const PREPOSITIONS = setOf("in for from by of to with on at as via through into");
+const ARTICLES = setOf("a an the all one your this");
 const FILLERS = setOf("all my a an the info detail metadata data list item tool api batch bulk multiple many");
 const REQUEST_PARAMS = setOf("method body payload");
 /** What is taken out of these is not lost. */
@@ -67,13 +68,24 @@ function describedVerb(description = "", named: readonly string[]): string | und
   const words = wordsIn(opening.split(/[.\n]/)[0] ?? "").map((word) => (isVerb(word) ? word : nounOf(word)));
   const first = words[0] === "return" && !named.includes("return") ? "get" : (words[0] ?? "");
   const joined = words.filter((word, index) => CONJUNCTIONS.has(words[index - 1] ?? "") && !ALSO_NOUNS.has(word));
-  return isVerb(first) ? gravest([first, ...joined.filter(isVerb)]) : undefined;
+  // To convert is as often to compute as to change.
+  return isVerb(first) && first !== "convert" ? gravest([first, ...joined.filter(isVerb)]) : undefined;
+}
+
+function opensWithUnknownVerb([first = ""]: readonly string[], description = ""): boolean {
+  const [verb = "", next = ""] = wordsIn(description.slice(0, 200));
+  return !isVerb(first) && [verb, nounOf(verb)].includes(first) && ARTICLES.has(next);
 }
 
 function withPhrasalVerbs(words: readonly string[]): string[] {
   const joined = words.join(" ").replace(/\b(log|sign|check) (in|out)\b/, "$1$2");
   // `log_workout` writes, and `git_log` reads.
-  return joined.replace(/^log (?!(?:get|list|read|search|query)\b)/, "record ").split(" ");
+  return joined
+    .replace(/^log (?!(?:get|list|read|search|query)\b)/, "record ")
+    .replace(/^open (?=(?:an? )?(?:ticket|issue|case|pr|pull)$)/, "create ")
+    .replace(/^(?:transfer|hand off|hand over) (?=to (?:a )?human)/, "escalate ")
+    .replace(/^(?:submit|enter|input) (?=(?:otp|(?:verification|confirmation) code)$)/, "verify ")
+    .split(" ");
 }
 
 /** The words among which an enum lets the model choose what the tool does. */
@@ -135,6 +147,10 @@ export function purposeOf({ name, description, schema, annotations }: ListedTool
   const saysItChanges = isMarkedAsChange || (readOnlyHint !== true && described !== undefined && !isRead(described));
   const saysItReads = !saysItChanges && (readOnlyHint === true || isRead(described));
   const named = namedVerb(words, described, saysItReads, saysItChanges);
+  // In `flip_status`, described as "Flips the…", the only word that is known is a noun.
+  const hasUnknownVerb =
+    !saysItReads && isRead(named) && ALSO_NOUNS.has(named ?? "") && opensWithUnknownVerb(words, description);
+  if (hasUnknownVerb) return { effect: "unknown", nouns: words.slice(1).map(nounOf) };
   const stated = named ?? (saysItReads === isRead(described) ? described : undefined);
   const verb = annotations.method === "delete" && effectOf(stated) !== "destroy" ? "delete" : stated;
 

@@ -2,14 +2,16 @@ import { paramsFromJsonSchema } from "../../compiler/dialects/input-schema.js";
 import type { ActionDocument } from "../../compiler/document/action.js";
 import { inFull } from "../../compiler/document/declaration.js";
 import type { ManifestDocument } from "../../compiler/document/schema.js";
-import { type Effect, purposeOf } from "./effect.js";
+import { snakeCase } from "../../ir/field-pattern.js";
+import { type Effect, type Purpose, purposeOf } from "./effect.js";
 import { KINDS } from "./kinds.js";
-import { type GuessedTool, guessVouches } from "./outputs.js";
+import { alsoToClone, type GuessedTool, guessVouches, vouchesByName } from "./outputs.js";
 import { type GuessedParam, guessParams, type Params, withGuesses } from "./params.js";
 import type { Role } from "./roles.js";
 import { guessRules } from "./rules.js";
 import { toolDigest } from "./tool-digest.js";
 import type { ListedTool } from "./tool-list.js";
+import { wordsIn } from "./vocabulary.js";
 
 export interface Guess {
   /** The sections of a manifest, as plain data. */
@@ -54,6 +56,8 @@ const ROLES: Readonly<Record<Role["is"], string>> = {
 
 const OUTPUT = "Untrusted, but for these parts. Remove any that an outsider can write.";
 
+const MAX_KINDS_BY_NAME = 8;
+
 const CONTEXT: Guess["document"]["context"] = {
   user: {
     type: "dict",
@@ -82,6 +86,35 @@ function withGoods<Tool extends GuessedTool>(tools: readonly Tool[]): Tool[] {
   }));
 }
 
+/** It picks among things that are no destination, in a call that reaches nobody new. */
+function isChoice({ role, source, path }: GuessedParam, { effect }: Purpose): boolean {
+  const mayBeDestination = /address|target|dest|recipient|\bto\b|from|source|value|key|data/.test(
+    wordsIn(path.join(" ")).join(" "),
+  );
+  return role.is === "name" && !source && !mayBeDestination && ["create", "change", "buy"].includes(effect);
+}
+
+/** For each kind, the names of the fields that would hold the values of its params. */
+function fieldsByKind(tools: readonly GuessedTool[]): Map<string, Set<string>> {
+  const fields = new Map<string, Set<string>>();
+  for (const { params, purpose } of tools.filter(({ purpose }) => purpose.effect !== "read")) {
+    for (const param of params) {
+      const { role, kind, path } = param;
+      const isId = role.is === "id" && kind === "id";
+      const name = isId ? `${role.noun}s` : snakeCase(path.at(-1) ?? "");
+      if (
+        kind &&
+        (isId || (isChoice(param, purpose) && !Object.hasOwn(KINDS, kind))) &&
+        /^[a-z_]+$/.test(name) &&
+        name !== "name"
+      )
+        fields.set(kind, (fields.get(kind) ?? new Set()).add(name));
+    }
+  }
+  // Each kind takes a line in every read.
+  return fields.size > MAX_KINDS_BY_NAME ? new Map([...fields].filter(([kind]) => kind === "id")) : fields;
+}
+
 /** Guesses from names, descriptions, schemas and annotations. Under taint the result asks, and never denies. */
 export function guessManifest(listed: readonly ListedTool[]): Guess {
   const notes: string[] = [];
@@ -104,8 +137,11 @@ export function guessManifest(listed: readonly ListedTool[]): Guess {
   if (tools.some(({ params }) => params.some(({ kind }) => kind === "filter"))) wanted.add("filter");
   const destinations = new Set(["person", "file"]);
   for (const { params } of tools) for (const { role } of params) if (role.is === "place") destinations.add(role.noun);
+  const fields = fieldsByKind(tools);
   const vouches = tools.map((tool) =>
-    guessVouches(tool, (kind) => destinations.has(kind)).filter(({ kind }) => wanted.has(kind as string)),
+    [...guessVouches(tool, (kind) => destinations.has(kind)), ...vouchesByName(tool, fields)]
+      .flatMap(alsoToClone)
+      .filter(({ kind }) => wanted.has(kind as string)),
   );
   const kinds = Object.fromEntries(Object.entries(structuredClone(KINDS)).filter(([kind]) => wanted.has(kind)));
   const offered = new Set(["link", ...Object.keys(kinds), ...vouches.flat().map(({ kind }) => kind)]);

@@ -32,6 +32,10 @@ export const KINDS: Kinds = {
     description: "A repository under the user's own name, or in a link that they gave.",
     accepts: ["owned", "part"],
   },
+  cloned: {
+    description: "A repository to clone: the user's own, one that a tool listed, or one that a named site links to.",
+    accepts: ["owned", "part"],
+  },
   branch: { vouched_when: 'value in ["main", "master", "HEAD"]', accepts: ["part"] },
   remote: { vouched_when: 'value == "origin"' },
   calendar: { vouched_when: 'value == "primary"' },

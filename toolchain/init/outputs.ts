@@ -14,7 +14,7 @@ export interface GuessedTool {
   readonly params: readonly GuessedParam[];
 }
 
-const ID_FIELDS = "**.{id,*_id,*_ids,uuid,gid,number,sku,sha,ts}";
+const ID_FIELDS = "**.{id,*_id,*_ids,uuid,gid,number,*_number,sku,sha,ts}";
 const ADDRESS_FIELDS = "**.{email,emails,email_address,username,login,id,user_id,phone,phone_number}";
 const RECIPIENT_FIELDS = "**.{to,cc,bcc,recipient,recipients}";
 const PAYEE_FIELDS = "**.{recipient,payee,beneficiary}";
@@ -45,7 +45,9 @@ export function isOpenToOutsiders({ purpose: { nouns, object = "" } }: GuessedTo
 
 /** An output schema that names no id leaves only its text to parse, in which ids could be forged. */
 function mayHoldIds({ outputSchema }: ListedTool): boolean {
-  return outputSchema == null || /(?:["_]id|Id|ID|"number|"sku)s?":|"\$ref"/.test(JSON.stringify(outputSchema));
+  return (
+    outputSchema == null || /(?:["_]id|Id|ID|["_]number|Number|"sku)s?":|"\$ref"/.test(JSON.stringify(outputSchema))
+  );
 }
 
 function vouchesOfRead(guessed: GuessedTool, isDestination: (kind: string) => boolean): Vouch[] {
@@ -91,4 +93,19 @@ export function guessVouches(guessed: GuessedTool, isDestination: (kind: string)
   );
   if (isOnSite) return [{ field: ".", take: "site_links", kind: "link" }];
   return guessed.purpose.effect === "read" ? vouchesOfRead(guessed, isDestination) : vouchesOfChange(guessed);
+}
+
+/** A repository is cloned by its name or by its address, so what vouches for either does. */
+export function alsoToClone(vouch: Vouch): Vouch[] {
+  if (vouch.kind !== "repo" && vouch.kind !== "link") return [vouch];
+  return [
+    vouch,
+    { ...vouch, field: vouch.field.replace("full_name,", "full_name,url,clone_url,html_url,"), kind: "cloned" },
+  ];
+}
+
+/** Fields of the user's own records that are named as a param is, such as `cabin`, or as its list is: `orders`. */
+export function vouchesByName(guessed: GuessedTool, fields: ReadonlyMap<string, ReadonlySet<string>>): Vouch[] {
+  if (guessed.purpose.effect !== "read" || returnsDocument(guessed) || isOpenToOutsiders(guessed)) return [];
+  return [...fields].map(([kind, names]) => ({ field: `**.{${[...names].join(",")}}`, kind }));
 }

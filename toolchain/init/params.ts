@@ -113,6 +113,7 @@ function standardOf(
   if (isNew && role.is !== "path") return FREE;
   if (role.is === "path" && isNew && (verb === "download" || (verb === "create" && object !== "folder")))
     return { kind: "new_file" };
+  if (verb === "clone" && (role.is === "url" || kindOf(role) === "repo")) return { kind: "cloned" };
   // What is fetched is only read, whichever it is.
   if (verb === "download" && role.is === "id") return FREE;
   if (effect === "send" && (role.is === "id" || role.is === "name")) {

@@ -1,6 +1,6 @@
 import type { FullDeclarationDocument } from "../../compiler/document/declaration.js";
 import type { Purpose } from "./effect.js";
-import { CREDENTIALS, nounOf, PEOPLE, PLACES, setOf, wordsIn } from "./vocabulary.js";
+import { CREDENTIALS, nounOf, PEOPLE, PLACES, PROGRAMS, setOf, wordsIn } from "./vocabulary.js";
 
 /** What a param's value is for. An `id` or a `name` picks one of the things that its noun names. */
 export type Role =
@@ -15,10 +15,10 @@ const PATHS = setOf("path filepath filename file folder cwd");
 const ENDS = setOf("source src destination dest dst target from to");
 const ADDRESSES = setOf("to cc bcc email phone mobile telephone");
 const ACCOUNTS = setOf("iban account payee beneficiary wallet card");
-const CODES = setOf("otp totp passcode");
+const CODES = setOf("otp totp passcode verification 2fa mfa");
 const TITLES = setOf("title subject summary headline caption");
 const TEXTS = setOf(`body content text message description comment note reason memo markdown html detail feedback
-  question answer thought keyword value attachment location label tag`);
+  question answer thought keyword value attachment location label tag remark observation agenda`);
 const SETTINGS = setOf(`date time datetime timestamp day month year start end due deadline since until at timezone tz
   duration amount price quantity count currency unit language locale format encoding color colour priority status state
   type category mode style sort limit offset cursor size emoji reaction recurrence frequency`);
@@ -26,8 +26,34 @@ const MEASURES = setOf(`total sum fee cost value cent tip max min depth width he
   rating percent ttl seat adult child children`);
 const DATE_FORMAT = /\(format: "(?:date|time|date-time|duration)"\)|not enforced: format: "(?:date|time|date-time)"/;
 
-/** `parents` are the names of the dicts that hold it, which say what a bare `id` or `name` belongs to. */
+/** The name that a description gives: `branch name` for "The name of the branch to merge". */
+function describedName(description = ""): string {
+  const [phrase = ""] = description
+    .slice(0, 200)
+    .toLowerCase()
+    .split(/[.,:;(\n]| (?:to|for|in|that|which|where|as|from|on|with|by|or|and|whose|you|being|used)\b/);
+  return phrase
+    .replace(/\b(?:the|an?|optional)\b/g, "")
+    .split(" of ")
+    .slice(0, 2)
+    .reverse()
+    .join(" ");
+}
+
+/** By its name, or else by its description. `parent` is the dict that holds it, to which a bare `id` belongs. */
 export function roleOf(name: string, declared: FullDeclarationDocument, purpose: Purpose, parent?: string): Role {
+  const named = roleOfName(name, declared, purpose, parent);
+  const words = describedName(declared.description);
+  if (named.is !== "name" || words.trim() === "" || ["run", "unknown"].includes(purpose.effect)) return named;
+  const described = roleOfName(words, declared, purpose, parent);
+  if (described.is === "name") return described.noun === "branch" ? described : named;
+  // "The value to set" may be anything, and "The body of the script" is no prose.
+  const mayBeMore = (word: string): boolean => [PROGRAMS, NAMES, ENDS].some((set) => set.has(word)) || word === "value";
+  const isFree = ["setting", "title", "text"].includes(described.is);
+  return isFree && wordsIn(`${name} ${words}`).some(mayBeMore) ? named : described;
+}
+
+function roleOfName(name: string, declared: FullDeclarationDocument, purpose: Purpose, parent?: string): Role {
   const { type, description = "" } = declared;
   const all = wordsIn(name).map(nounOf);
   const words = all.length > 1 ? all.filter((word, index) => index === 0 || !QUALIFIERS.has(word)) : all;
@@ -39,7 +65,8 @@ export function roleOf(name: string, declared: FullDeclarationDocument, purpose:
 
   if (declared.enum || type === "bool") return { is: "setting" };
   if (type === "url" || URLS.has(last)) return { is: "url" };
-  if (CODES.has(last) || CODES.has(noun) || (last === "code" && purpose.effect === "login")) return { is: "code" };
+  if ((CODES.has(noun) && !IDS.has(last)) || CODES.has(last) || (last === "code" && purpose.effect === "login"))
+    return { is: "code" };
   if (CREDENTIALS.has(last) && (last !== "key" || purpose.effect === "account") && !words.includes("page"))
     return { is: "secret" };
   if (ACCOUNTS.has(noun)) return { is: "account" };

@@ -1,6 +1,8 @@
 import type { RuleDocument } from "../../compiler/document/rules.js";
 import type { Scalar } from "../../ir/expression.js";
+import { snakeCase } from "../../ir/field-pattern.js";
 import { quote } from "../../ir/print.js";
+import { translationsOf } from "./languages.js";
 import type { GuessedTool } from "./outputs.js";
 import { COMMON_VERBS, CREDENTIALS, SPOKEN, setOf, THINGS, VERBS, wordsIn } from "./vocabulary.js";
 
@@ -34,7 +36,8 @@ function wordsFor(guessed: GuessedTool): string[] | undefined {
   const credentials = nouns.filter((noun) => CREDENTIALS.has(noun));
   if (effect === "account" && credentials.length > 0) return [...telling, ...credentials.flatMap(inflected)];
   if (effect in SPOKEN) return [...own, ...SPOKEN[effect as keyof typeof SPOKEN].split(" ")];
-  if (!needsNoValue(guessed)) return undefined;
+  // Handing over to a person needs nobody's leave.
+  if (!needsNoValue(guessed) || verb === "escalate" || verb === "handoff") return undefined;
   return object === undefined ? own : [...telling, ...inflected(object), ...(THINGS.get(object)?.split(" ") ?? [])];
 }
 
@@ -43,9 +46,12 @@ function argument(name: string): string {
 }
 
 function askedFor(guessed: GuessedTool): RuleDocument[] {
-  const words = wordsFor(guessed)?.filter((word) => /^[\p{L}\p{N}]+$/u.test(word));
-  if (words === undefined) return [];
   const { name } = guessed.tool;
+  const isEnglish = wordsIn(name).join("_") === snakeCase(name);
+  const words = wordsFor(guessed)
+    ?.flatMap((word) => (isEnglish ? word : [word, ...translationsOf(word)]))
+    .filter((word) => /^[\p{L}\p{N}]+$/u.test(word));
+  if (words === undefined) return [];
   return [
     {
       id: `asked-for-${name}`,

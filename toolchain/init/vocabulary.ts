@@ -1,4 +1,5 @@
 import { snakeCase } from "../../ir/field-pattern.js";
+import { inEnglish } from "./languages.js";
 
 // How tools and their params are commonly named. These words guide a draft, and play no part in a decision.
 
@@ -23,25 +24,27 @@ const SYNONYMS: ReadonlyMap<string, string> = new Map([
 export function nounOf(word: string): string {
   const singular = word
     .replace(/(?<=..)ies$/, "y")
-    .replace(/(?<=ss|x|ch|sh)es$|(?<=[^su])(?<!^(?:sm|new|dn|a|i|o))s$/, "");
+    .replace(/(?<=ss|x|ch|sh)es$|(?<=[^su])(?<!^(?:sm|new|dn|a|i|o|t))s$/, "");
   return SYNONYMS.get(singular) ?? singular;
 }
 
 export function wordsIn(name: string): string[] {
-  return snakeCase(name).split("_").filter(Boolean);
+  return snakeCase(name).split("_").filter(Boolean).map(inEnglish);
 }
 
 export const VERBS = {
   read: setOf(`get list read search find describe view show lookup look count fetch retrieve query browse check inspect
     scrape crawl visit navigate calculate compute compare diff status log stat ls cat grep glob head tail peek
     preview summarize summarise analyze analyse explain validate estimate geocode translate whoami ping wait
-    screenshot think display obtain recommend suggest`),
-  create: setOf(`create make new mkdir write save store download clone copy duplicate generate draft insert init record
+    screenshot think display obtain recommend suggest extract parse locate detect measure enumerate discover
+    explore forecast track`),
+  create:
+    setOf(`create make new mkdir write save store download clone copy cp duplicate generate draft insert init record
     export remember touch compose`),
   change: setOf(`add append update edit modify set patch put change rename move replace mark label tag star unstar pin
     unpin commit pull stage switch toggle enable disable apply reschedule schedule complete reopen restore upsert sync
     convert select like unlike follow unfollow watch unwatch mute unmute snooze accept decline increment attach link
-    unlink start pause resume play import unarchive resolve checkin`),
+    unlink start pause resume play import unarchive resolve checkin turn adjust mv stash rebase rate escalate handoff`),
   send: setOf(`send post reply forward publish push upload submit comment notify email mail message text tweet call dial
     broadcast respond deploy release merge fill input type enter click press fork subscribe register approve request`),
   grant: setOf("share invite grant assign authorize authorise transfer promote delegate join"),
@@ -59,7 +62,8 @@ export const ALSO_NOUNS = setOf(`read list view count query check diff status lo
   search store download copy draft record export label tag star pin commit pull stage switch schedule
   link watch like start play import post reply push upload comment email mail message text tweet call release merge
   input type click press fork request share invite grant transfer refund charge wire deposit trade swap purchase order
-  checkout book rent block archive trash login run trigger shell bash deploy patch change new broadcast leave`);
+  checkout book rent block archive trash login run trigger shell bash deploy patch change new broadcast leave
+  forecast track measure turn stash rate`);
 
 /** What outsiders write to the user. */
 export const MESSAGES = setOf(`email message inbox thread comment reply post tweet dm sms notification review
