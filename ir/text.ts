@@ -9,6 +9,7 @@ export function codePointLength(text: string): number {
 }
 
 export function lowerAscii(text: string): string {
+  if (!/[A-Z]/.test(text)) return text;
   return text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
 }
 

@@ -12,7 +12,12 @@ export function composed(text: string): string {
 
 function fold(path: string, start: readonly string[]): string[] {
   const segments = [...start];
-  for (const segment of composed(path).split("/")) {
+  const text = composed(path);
+  // `split` is slow on a text that was just put together.
+  for (let from = 0, end = 0; from <= text.length; from = end + 1) {
+    end = text.indexOf("/", from);
+    if (end < 0) end = text.length;
+    const segment = text.slice(from, end);
     if (segment === "..") segments.pop();
     else if (segment !== "" && segment !== ".") segments.push(segment);
   }

@@ -171,7 +171,7 @@ export class Translator {
       }
 
       case "parse":
-        return readAs(this.#frame, this.#parse(node), node.type, false, loose);
+        return readAs(this.#frame, this.#once(node, this.#parse(node)), node.type, false, loose);
       case "parses":
         return this.#parse(node);
       case "calendar":
@@ -289,8 +289,13 @@ export class Translator {
 
   #parse({ op, shape, operands }: ExpressionOf<"parse" | "parses">): Code {
     const frame = this.#frame;
+    const [text] = operands;
+    if (op === "parse" && text.op === "literal" && "as" in shape && shape.as === "path") {
+      const fixed = frame.holes.constant("path", js`${frame.shared.parser(shape)}.fixed(${text.value})`);
+      return js`${fixed}(${frame.input("call")})`;
+    }
     const parser = frame.holes.value("parser", frame.shared.parser(shape));
-    const value = this.code(operands[0], CHOICE, typeOf(operands[0]) === "string");
+    const value = this.code(text, CHOICE, typeOf(text) === "string");
     return js`${parser}.${identifier(op)}(${value}, ${frame.input("call")})`;
   }
 

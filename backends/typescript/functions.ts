@@ -5,8 +5,11 @@ import { guardStatements } from "./guards.js";
 import type { Input, Shared } from "./shared.js";
 import { declareConstants, fill } from "./template.js";
 
-/** Gives the statement that makes `check` serve the tool. */
-export type Register = (tool: Tool, check: Code) => Code;
+/** Tools that have the same guards. */
+export type Alike = readonly [Tool, ...Tool[]];
+
+/** Gives the statements that make `check` serve the tools. */
+export type Register = (tools: Alike, check: Code) => Code;
 
 export interface Checks {
   readonly inputs: readonly Input[];
@@ -16,18 +19,19 @@ export interface Checks {
 }
 
 /** A function for each tool: the easiest form to read, and the fastest while all of them fit the processor's caches. */
-export function toolFunctions(shared: Shared, tools: readonly Tool[], register: Register): Checks {
-  const compiled = tools.map((tool) => {
+export function toolFunctions(shared: Shared, groups: readonly Alike[], register: Register): Checks {
+  const compiled = groups.map((tools) => {
+    const [tool] = tools;
     const frame = new Frame(
       shared,
       tool.guards.map((guard) => guard.when),
     );
-    return { tool, frame, body: block(guardStatements(frame, tool.guards)) };
+    return { tools, frame, body: block(guardStatements(frame, tool.guards)) };
   });
   const inputs = [...new Set(compiled.flatMap(({ frame }) => [...frame.inputs]))].sort();
-  const statements = compiled.map(({ tool, frame: { holes }, body }) => {
+  const statements = compiled.map(({ tools, frame: { holes }, body }) => {
     const check = js`(${commas(inputs.map(identifier))}) => ${fill(body, holes.all)}`;
-    return block([...declareConstants(holes.all), register(tool, check)]);
+    return block([...declareConstants(holes.all), register(tools, check)]);
   });
   return { inputs, run: js`check(${commas(inputs.map(identifier))})`, statements };
 }

@@ -1,7 +1,7 @@
-import type { Policy, Tool } from "../../ir/policy.js";
+import type { Guard, Policy, Tool } from "../../ir/policy.js";
 import { block, type Code, commas, identifier, join, js, lines } from "./code.js";
 import { Frame } from "./frame.js";
-import { type Checks, toolFunctions } from "./functions.js";
+import { type Alike, type Checks, toolFunctions } from "./functions.js";
 import { decisionCode, guardStatements } from "./guards.js";
 import { type Helper, Shared } from "./shared.js";
 import { toolTables } from "./tables.js";
@@ -41,17 +41,37 @@ function decideFunction(shared: Shared, policy: Policy, { inputs, run }: Checks)
   ]);
 }
 
-function register({ name, glob }: Tool, check: Code): Code {
-  return glob ? js`globs.push({ parts: ${name.split("*")}, check: ${check} });` : js`tools.set(${name}, ${check});`;
+function register(tools: Alike, check: Code): Code {
+  const [{ name, glob }] = tools;
+  if (glob) return js`globs.push({ parts: ${name.split("*")}, check: ${check} });`;
+  const aliases = tools.slice(1).map((other) => js`tools.set(${other.name}, tools.get(${name}));`);
+  return lines([js`tools.set(${name}, ${check});`, ...aliases]);
+}
+
+/** The tools of one action share its guards, and so need its code only once. Globs keep their order. */
+function groupAlike(tools: readonly Tool[]): Alike[] {
+  const groups: [Tool, ...Tool[]][] = [];
+  const byFirstGuard = new Map<Guard | undefined, [Tool, ...Tool[]]>();
+  for (const tool of tools) {
+    const group = tool.glob ? undefined : byFirstGuard.get(tool.guards[0]);
+    if (group?.[0].guards.every((guard, index) => guard === tool.guards[index])) group.push(tool);
+    else {
+      const own: [Tool] = [tool];
+      groups.push(own);
+      if (!tool.glob) byFirstGuard.set(tool.guards[0], own);
+    }
+  }
+  return groups;
 }
 
 /** Unless `asTables` says, the size of the policy chooses the form. */
 export function generateProgram(policy: Policy, asTables?: boolean): TypeScriptProgram {
   const shared = new Shared(policy);
-  const guards = policy.tools.reduce((sum, tool) => sum + tool.guards.length, 0);
+  const groups = groupAlike(policy.tools);
+  const guards = groups.reduce((sum, [tool]) => sum + tool.guards.length, 0);
   const checks = ((asTables ?? guards > MOST_GUARDS_AS_FUNCTIONS) ? toolTables : toolFunctions)(
     shared,
-    policy.tools,
+    groups,
     register,
   );
   const decide = decideFunction(shared, policy, checks);

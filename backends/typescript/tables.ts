@@ -1,13 +1,13 @@
 import { isLiteral } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
-import type { Guard, Tool } from "../../ir/policy.js";
+import type { Guard } from "../../ir/policy.js";
 import { visit } from "../../ir/traverse.js";
 import { snakeCase, uniqueNames } from "../naming.js";
 import { paramGuards } from "../param-guards.js";
 import { type Code, commas, identifier, js, lines } from "./code.js";
 import { Translator } from "./expression.js";
 import { Frame, MOST_NAMES_IN_A_PASS } from "./frame.js";
-import type { Checks, Register } from "./functions.js";
+import type { Alike, Checks, Register } from "./functions.js";
 import { decisionCode, guardComments } from "./guards.js";
 import type { Shared } from "./shared.js";
 import { fill, type Hole } from "./template.js";
@@ -70,9 +70,10 @@ class Conditions {
 }
 
 /** A table of guards for each tool, over the few conditions that they all share. Its code stays hot at any size. */
-export function toolTables(shared: Shared, tools: readonly Tool[], register: Register): Checks {
+export function toolTables(shared: Shared, groups: readonly Alike[], register: Register): Checks {
   const conditions = new Conditions(shared);
-  const tables = tools.map((tool) => {
+  const tables = groups.map((tools) => {
+    const [tool] = tools;
     const end = tool.guards.findIndex(({ when }) => isLiteral(when, true));
     const guards = tool.guards.slice(0, end);
     const tests = paramGuards(guards, MOST_NAMES_IN_A_PASS);
@@ -80,15 +81,15 @@ export function toolTables(shared: Shared, tools: readonly Tool[], register: Reg
       const test = tests.get(guard);
       return { guard, when: test ? commas(test.map((part) => js`${part}`)) : conditions.add(guard.when) };
     });
-    return { tool, rows, last: tool.guards[end] as Guard };
+    return { tools, rows, last: tool.guards[end] as Guard };
   });
-  const statements = tables.map(({ tool, rows, last }) => {
+  const statements = tables.map(({ tools, rows, last }) => {
     const written = rows.flatMap(({ guard, when }) => {
       const row = js`[${decisionCode(shared, guard.decision)}, ${typeof when === "function" ? when() : when}],`;
       return [...guardComments(guard), row].map((line) => js`  ${line}`);
     });
     const opening = js`new ${shared.helper("Table")}(() => [`;
-    return register(tool, lines([opening, ...written, js`], ${decisionCode(shared, last.decision)})`]));
+    return register(tools, lines([opening, ...written, js`], ${decisionCode(shared, last.decision)})`]));
   });
   return {
     inputs: ["call"],

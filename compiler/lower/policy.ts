@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Action, CounterUpdate } from "../../ir/action.js";
 import { TRUE } from "../../ir/construct.js";
+import { isDict } from "../../ir/data.js";
 import { refusal } from "../../ir/decision.js";
 import type { Expression } from "../../ir/expression.js";
 import { type Guard, IR_FORMAT, IR_VERSION, type Policy } from "../../ir/policy.js";
@@ -175,10 +176,18 @@ function expressionsIn(value: unknown, found: Expression[] = []): Expression[] {
   return found;
 }
 
+/** Expressions are the bulk of a policy, and hold nothing for people. A declaration's `source` is a string, and counts. */
+function withoutNotes(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutNotes);
+  if (!isDict(value) || Array.isArray(value.operands)) return value;
+  const kept = Object.entries(value).filter(
+    ([key, inner]) => key !== "written" && !(key === "source" && typeof inner === "object"),
+  );
+  return Object.fromEntries(kept.map(([key, inner]) => [key, withoutNotes(inner)]));
+}
+
 function hashOf(policy: object): string {
-  // A declaration's `source` is a string, and counts.
-  const isForPeople = (key: string, value: unknown): boolean =>
-    key === "written" || (key === "source" && typeof value === "object");
-  const text = JSON.stringify(policy, (key, value) => (isForPeople(key, value) ? undefined : value));
-  return createHash("sha256").update(text).digest("hex");
+  return createHash("sha256")
+    .update(JSON.stringify(withoutNotes(policy)))
+    .digest("hex");
 }

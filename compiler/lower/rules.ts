@@ -1,3 +1,4 @@
+import type { Declaration } from "../../ir/action.js";
 import { NO_CLOCK_MESSAGE } from "../../ir/clock.js";
 import { and, less, literal, not, or, TRUE } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
@@ -9,7 +10,7 @@ import { MOMENT_HINT, parseMoment } from "../check/time.js";
 import type { World } from "../check/world.js";
 import type { Path } from "../document/manifest.js";
 import type { RuleDocument } from "../document/rules.js";
-import { SELF_PROTECTION } from "../read/includes.js";
+import { isSelfProtection, SELF_PROTECTION } from "../read/includes.js";
 import { type Clause, writtenAs } from "./clauses.js";
 import type { Compilation } from "./compilation.js";
 import { compileCondition, type LoweredCondition } from "./condition.js";
@@ -82,12 +83,19 @@ function lowerRule(rule: RuleDocument, path: Path, compilation: Compilation): vo
   const message = rule.message?.trim() || `The rule ${quote(id)} ${DEFAULT_MESSAGES[verdict]}.`;
   const hasExpired = expires === undefined ? undefined : hasCome(expires, [...path, "expires"], world);
 
+  // The self-protection pack reads only the context, so its long conditions are the same for every action.
+  const isSameForAll = named.source.file === SELF_PROTECTION.label && isSelfProtection(world.manifest.locate(path));
+  let first: { readonly needs: Needs; readonly condition: ReturnType<typeof conditionOf> } | undefined;
+
   for (const action of peers) {
     const builder = compilation.builderOf(action);
     const { needs } = builder;
     needs.readsClock = hasExpired !== undefined;
     const target = { compilation, action, peers, needs };
-    const { clause, missing, present } = conditionOf(rule, path, target);
+    if (first) needs.readContext(first.needs.context.get(SELF_PROTECTION.context) as Declaration);
+    const condition = first?.condition ?? conditionOf(rule, path, target);
+    if (isSameForAll) first ??= { needs, condition };
+    const { clause, missing, present } = condition;
     const remembered = lowerRemember(rule, path, target, present);
     if (remembered) builder.remembered.push(remembered);
     const fires = clause?.expression ?? TRUE;

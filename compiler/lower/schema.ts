@@ -24,6 +24,7 @@ import type { SchemaKeyword, Written } from "../../ir/written.js";
 import { flatten, kindOf } from "../check/declarations.js";
 import { wholeValuePattern } from "../check/regex.js";
 import { declaredType, isParsedType, scalarTypeOf, storedType } from "../condition/types.js";
+import { SELF_PROTECTION } from "../read/includes.js";
 import type { ActionBuilder } from "./builder.js";
 import type { Definitions } from "./definitions.js";
 import { ARGS, CONTEXT } from "./request.js";
@@ -89,6 +90,8 @@ export function lowerSchema(builder: ActionBuilder, params: readonly Declaration
   });
 }
 
+const invalidFacts = new WeakMap<Declaration, Expression>();
+
 /** A guard for each field of a member of the context, so that the message can name it. */
 function lowerContext(builder: ActionBuilder, declaration: Declaration, definitions: Definitions): void {
   const deny = (path: ValuePath, when: Expression, mayBeMissing: boolean, more = ""): void =>
@@ -100,6 +103,14 @@ function lowerContext(builder: ActionBuilder, declaration: Declaration, definiti
         schema: { of: "context", path, keyword: "type" },
       },
     });
+  // Only our own hosts supply this one, and a guard for each of its many fields would be most of every tool's guards.
+  if (declaration.name === SELF_PROTECTION.context) {
+    const isInvalid =
+      invalidFacts.get(declaration) ?? definitions.define("invalid_ahc", isInvalidContext(declaration, definitions));
+    invalidFacts.set(declaration, isInvalid);
+    deny([declaration.name], isInvalid, declaration.required);
+    return;
+  }
   if (!flatten(declaration).some(({ fields }) => fields)) {
     deny([declaration.name], isInvalidContext(declaration, definitions), declaration.required);
     return;

@@ -19,11 +19,11 @@ export interface ManifestFile {
 }
 
 /** The pack that a host adds to any manifest. Nothing of it can be skipped or overridden. */
-export const SELF_PROTECTION = { name: "self-protection", label: "packs/self-protection.yaml" };
+export const SELF_PROTECTION = { name: "self-protection", label: "packs/self-protection.yaml", context: "ahc" };
 
 const packFolder = (): string => join(packageFolder(), "manifests", "packs");
 
-export function isSelfProtection({ file }: ManifestFile): boolean {
+export function isSelfProtection({ file }: Pick<ManifestFile, "file">): boolean {
   return identityOf(file.name) === identityOf(join(packFolder(), `${SELF_PROTECTION.name}.yaml`));
 }
 

@@ -1,6 +1,6 @@
 import type { SyntaxNode } from "unbash";
 import type { CommandRecord, FeederRecord, Folders, PathRecord } from "../records.js";
-import type { Field, Stream } from "./field.js";
+import { type Field, flatMap, type Stream } from "./field.js";
 import { merge, type Outcome, type State } from "./state.js";
 
 const MAX_COMMANDS = 5000;
@@ -89,7 +89,8 @@ export class Analysis {
         this.spend((typeof item === "string" ? item : item.text).length);
     }
     this.feeders.push(command);
-    this.commands.push({ ...command, fedBy });
+    // V8 is slow to add a member to what it has spread.
+    this.commands.push({ fedBy, ...command });
   }
 
   /** Lists a program that cannot be known, fed by the commands that its code comes from. */
@@ -100,7 +101,8 @@ export class Analysis {
 
   /** The commands from index `start` on, and all that feed them. */
   sourcesSince(start: number): FeederRecord[] {
-    const indirect = this.commands.slice(start).flatMap((command) => command.fedBy);
+    const indirect = flatMap(this.commands.slice(start), (command) => command.fedBy);
+    if (indirect.length === 0) return this.feeders.slice(start);
     return [...new Set([...indirect, ...this.feeders.slice(start)])];
   }
 }

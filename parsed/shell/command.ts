@@ -1,6 +1,6 @@
 import type { Assignment, Command, Redirection } from "unbash";
 import type { Frame, Target } from "./analysis.js";
-import { type Field, guessed, isKnown, join, known, sourcesOf } from "./field.js";
+import { type Field, flatMap, guessed, isKnown, join, known, sourcesOf } from "./field.js";
 import { invoke } from "./invoke.js";
 import { locate } from "./locate.js";
 import { isAmong } from "./options.js";
@@ -73,7 +73,7 @@ function assignmentField(name: string, value: readonly Field[]): Field {
 }
 
 export function walkCommand(command: Command, outer: Frame): Outcome {
-  const words = [...(command.name ? [command.name] : []), ...command.args].flatMap((word) => {
+  const words = flatMap(command.name ? [command.name, ...command.args] : command.args, (word) => {
     if (word.type === "Word") return expandWord(word, outer);
     const field = assignmentField(word.name, assignedValue(word, outer));
     const isPlain = word.value.type === "Word" && !/(?<!\$)\{/.test(word.text);

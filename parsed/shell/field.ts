@@ -38,9 +38,16 @@ export function isKnown(field: Field): boolean {
   return field.certainty === "known";
 }
 
+/** V8's own takes many times as long, and every command goes through several. */
+export function flatMap<Item, Part>(items: readonly Item[], partsOf: (item: Item) => readonly Part[]): Part[] {
+  const all: Part[] = [];
+  for (const item of items) for (const part of partsOf(item)) all.push(part);
+  return all;
+}
+
 export function sourcesOf(holders: readonly (Field | Stream)[]): FeederRecord[] {
-  const lists = new Set(holders.map((holder) => holder.sources));
-  return [...new Set([...lists].flat())];
+  const lists = holders.map((holder) => holder.sources).filter((sources) => sources.length > 0);
+  return lists.length === 0 ? [] : [...new Set(flatMap([...new Set(lists)], (sources) => sources))];
 }
 
 export function join(fields: readonly Field[], separator: string): Field {
@@ -61,6 +68,7 @@ export function split(field: Field): Field[] {
 }
 
 export function baseName(path: string): string {
+  if (!path.includes("/")) return path;
   return path.split("/").findLast((segment) => segment !== "") ?? path;
 }
 

@@ -2,7 +2,7 @@ import { matchesParts } from "../glob.js";
 import { parsePath } from "../path.js";
 import type { PathRecord } from "../records.js";
 import type { Analysis } from "./analysis.js";
-import type { Field } from "./field.js";
+import { type Field, flatMap } from "./field.js";
 import { type State, unite } from "./state.js";
 
 // No file system is at hand, so a glob is matched against the names that nearly every machine has.
@@ -42,7 +42,7 @@ function knownMatches(pattern: string, analysis: Analysis): string[] {
 export function locate(field: Field, state: State, analysis: Analysis): (PathRecord | null)[] {
   if (field.certainty === "unknown") return [null];
   if (field.text === "") return [];
-  return (field.text.startsWith("/") ? [""] : state.folders).flatMap((folder) => {
+  return flatMap(field.text.startsWith("/") ? [""] : state.folders, (folder) => {
     analysis.spend(64 + field.text.length + (folder?.length ?? 0));
     const path = folder === null ? null : parsePath(`${folder}/${field.text}`, analysis.context);
     if (!path || !field.glob) return [path];

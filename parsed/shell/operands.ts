@@ -1,5 +1,5 @@
 import type { Frame } from "./analysis.js";
-import { baseName, type Field, inside, isKnown, known, unknown } from "./field.js";
+import { baseName, type Field, flatMap, inside, isKnown, known, unknown } from "./field.js";
 import { readSearch } from "./find.js";
 import { locate } from "./locate.js";
 import { type Arguments, hasOption, isAmong, optionValues, readArguments, sliceField } from "./options.js";
@@ -83,7 +83,7 @@ export function namedBy(name: string, written: readonly Field[], frame: Frame): 
   const given = readArguments(args, valuedOptionsOf(name));
   const hasLead = program.leadUnless !== undefined && !hasOption(given, program.leadUnless);
   const operands = given.operands.slice(hasLead ? 1 : 0).filter((field) => field.text !== "-");
-  const values = given.options.flatMap(({ name, value }) => (value && !isAmong(name, program.texts) ? [value] : []));
+  const values = flatMap(given.options, ({ name, value }) => (value && !isAmong(name, program.texts) ? [value] : []));
   const role = program.when === undefined || hasOption(given, program.when) ? program.operands : undefined;
   if (role === "text") return NOTHING;
 

@@ -1,4 +1,4 @@
-import type { Field } from "./field.js";
+import { type Field, flatMap } from "./field.js";
 
 export interface Arguments {
   /** Each with its dashes, and clusters such as `-rf` taken apart. */
@@ -72,5 +72,5 @@ export function hasOption({ options }: Arguments, names: string | undefined): bo
 }
 
 export function optionValues({ options }: Arguments, names: string | undefined): Field[] {
-  return options.flatMap(({ name, value }) => (value && isAmong(name, names) ? [value] : []));
+  return flatMap(options, ({ name, value }) => (value && isAmong(name, names) ? [value] : []));
 }

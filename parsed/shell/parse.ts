@@ -12,7 +12,8 @@ import { walk, walkInside } from "./walk.js";
  */
 export function parseShell(text: string, given: Folders | undefined, base?: string): ShellRecord {
   const folders = base === undefined ? given : { cwd: given?.cwd, home: given?.home };
-  const [cwd = null, home = null] = [".", "~"].map((path) => parsePath(path, folders)?.text);
+  const cwd = parsePath(".", folders)?.text ?? null;
+  const home = parsePath("~", folders)?.text ?? null;
   const analysis = new Analysis({ walk, walkInside }, folders, cwd, home);
   const variables = new Map([["IFS", [known(" \t\n")]]]);
   if (home !== null) variables.set("HOME", [known(home)]);

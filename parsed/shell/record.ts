@@ -1,7 +1,7 @@
 import type { FeederRecord, PathRecord, UrlRecord } from "../records.js";
 import { parseUrl } from "../url.js";
 import type { Frame, Target } from "./analysis.js";
-import { baseName, type Field, isKnown, sourcesOf } from "./field.js";
+import { baseName, type Field, flatMap, isKnown, sourcesOf } from "./field.js";
 import { locate } from "./locate.js";
 import { type Named, NOTHING } from "./operands.js";
 import { isDownloaded, storedIn } from "./stored.js";
@@ -18,7 +18,8 @@ function readAddress(text: string): (UrlRecord | null)[] {
 }
 
 function distinct(paths: readonly (PathRecord | null)[]): PathRecord[] {
-  return [...new Map(paths.flatMap((path) => (path ? [[path.text, path] as const] : []))).values()];
+  const found = paths.filter((path) => path !== null);
+  return found.length < 2 ? found : [...new Map(found.map((path) => [path.text, path])).values()];
 }
 
 /** Lists one command. With no `words` it is a bare assignment or redirect, and has no name. */
@@ -30,8 +31,8 @@ export function addRecord(
 ): FeederRecord {
   const { analysis, state } = frame;
   const locateAll = (fields: readonly Field[], targets: readonly Target[]): (PathRecord | null)[] => [
-    ...fields.flatMap((field) => locate(field, state, analysis)),
-    ...targets.flatMap((target) => locate(target.file, target.state, analysis)),
+    ...flatMap(fields, (field) => locate(field, state, analysis)),
+    ...flatMap(targets, (target) => locate(target.file, target.state, analysis)),
   ];
   const paths = locateAll(named.paths, frame.targets);
   const writes = locateAll(
@@ -43,10 +44,10 @@ export function addRecord(
     if (writes.includes(null)) analysis.unplaced.add("writes");
   }
   const addresses = words
-    .slice(1)
+    .filter(({ text }, index) => index > 0 && text.includes("://"))
     .flatMap(({ text }) => /^(?:[\w-]+=)?([a-z][a-z\d+.-]*:\/\/.*)/is.exec(text)?.[1] ?? []);
   const bareAddresses = named.urls.filter((field) => field.certainty !== "unknown").map((field) => field.text);
-  const urls = [...new Set([...addresses, ...bareAddresses])].flatMap(readAddress);
+  const urls = flatMap([...new Set([...addresses, ...bareAddresses])], readAddress);
   // Where the host names no working folder, `git status` is not made unknown by its `status`.
   const isLost = analysis.cwd !== null && state.folders.includes(null) && paths.includes(null);
   const fields = [...words, ...frame.env, ...frame.targets.map((target) => target.file)];

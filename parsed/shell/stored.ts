@@ -13,6 +13,7 @@ export function isDownloaded({ sources }: Stream): boolean {
 
 /** What the line itself has put into these files. */
 export function storedIn(files: readonly (PathRecord | Field | null)[], analysis: Analysis): Stream[] {
+  if (analysis.files.size === 0) return [];
   return files.flatMap((file) => (file && analysis.files.get(file.text)) ?? []);
 }
 

@@ -5,6 +5,7 @@ const MAX_HERE_DOCUMENTS_IN_A_LINE = 256;
 
 /** The parser slows down with each substitution and here-document left open, so it gets none past the limits. */
 export function readSyntax(text: string, analysis: Analysis): ParsedScript {
+  if (text.length <= MAX_NESTING) return parse(text);
   let [substitutions, documents] = [0, 0];
   for (const { 0: token, index } of text.matchAll(/[$<>]\(|\)|<<|(?<!\\)\n/g)) {
     if (token === "\n") documents = 0;

@@ -72,6 +72,7 @@ export function wrappedBy(name: string, args: readonly Field[], input: Stream | 
   if (name === "fd") return wrappedByFd(args);
   const wrapper = wrapperNamed(name);
   if (!wrapper) return [];
+  if (wrapper.after && !args.some(({ text }) => isAmong(text, wrapper.after))) return [];
   const valued = [wrapper.valued, wrapper.folder, wrapper.code].join(" ");
   let rest = args;
   if (wrapper.after) {

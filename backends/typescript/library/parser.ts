@@ -6,6 +6,8 @@ import type { Call } from "./call.js";
 interface ShapeParser {
   parse(value: unknown, call: Call): unknown;
   parses(value: unknown, call: Call): boolean;
+  /** For a path that a rule names. It is parsed again only when the host's folders change. */
+  fixed(text: unknown): (call: Call) => unknown;
 }
 
 /** Each value is parsed once in a decision, however many guards read it. */
@@ -20,5 +22,14 @@ export function parserOf(shape: ParseShape, parsers: Parsers): ShapeParser {
     }
     return result;
   };
-  return { parse, parses: (value, call) => isWhollyParsed(value, parse(value, call), shape) };
+  const fixed: ShapeParser["fixed"] = (text) => {
+    let last: { cwd: unknown; home: unknown; project: unknown; result: unknown } | undefined;
+    return (call) => {
+      const { cwd, home, project } = isDict(call.context) ? call.context : {};
+      if (!last || last.cwd !== cwd || last.home !== home || last.project !== project)
+        last = { cwd, home, project, result: parse(text, call) };
+      return last.result;
+    };
+  };
+  return { parse, fixed, parses: (value, call) => isWhollyParsed(value, parse(value, call), shape) };
 }
