@@ -1,6 +1,9 @@
 // `ahc-policy/toolchain`: what the commands for authors do, as functions that print nothing and write no file.
 
 export type { SolverOptions } from "./analysis/index.js";
+export { ProgramDesk } from "./programs/registry/desk.js";
+export { listPrograms, showProgram } from "./programs/registry/listing.js";
+export { Registry } from "./programs/registry/registry.js";
 export { estimatePlan, type PlanEstimate } from "./toolchain/cost/estimate-plan.js";
 export { type Plan, readPlan } from "./toolchain/cost/plan.js";
 export { type Profile, readProfiles } from "./toolchain/cost/profiles.js";
@@ -22,6 +25,8 @@ export { type ListedTool, toToolList } from "./toolchain/init/tool-list.js";
 export { type Episode, readEpisodes, toEpisode } from "./toolchain/inputs/index.js";
 export { type Inventory, inventory } from "./toolchain/inventory/index.js";
 export { type CompiledManifest, openManifest } from "./toolchain/manifest.js";
+export { type Candidate, extractPrograms, proposeAll } from "./toolchain/programs/extract.js";
+export { brokenPrograms, type Replay, replayProgram } from "./toolchain/programs/replay.js";
 export { type Proofs, prove } from "./toolchain/prove.js";
 export { readScenarios, type Scenario } from "./toolchain/scenarios/index.js";
 export type { TestCase } from "./toolchain/scenarios/report.js";

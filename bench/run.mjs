@@ -4,9 +4,18 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { buildSync } from "esbuild";
 
-const NAMES = ["sessions", "recording", "hook", "proxy", "serve", "redis", "scale", "programs", "routing"].filter(
-  (name) => existsSync(`bench/${name}.ts`),
-);
+const NAMES = [
+  "sessions",
+  "recording",
+  "hook",
+  "proxy",
+  "serve",
+  "redis",
+  "scale",
+  "programs",
+  "extraction",
+  "routing",
+].filter((name) => existsSync(`bench/${name}.ts`));
 const [name, ...rest] = process.argv.slice(2);
 if (!NAMES.includes(name)) {
   console.error(`Usage: npm run bench -- ${NAMES.join("|")} [ARGUMENTS]`);

@@ -1,6 +1,7 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import type { Command } from "commander";
 import type { Policy } from "../ir/policy.js";
+import { PROGRAM_NAME } from "../programs/registry/entry.js";
 import { registryOf } from "../programs/registry/places.js";
 import { Registry } from "../programs/registry/registry.js";
 import { readPolicy } from "./manifest.js";
@@ -25,4 +26,9 @@ export function openRegistry(options: RegistryOptions): { registry: Registry; po
   const { manifest = USUAL_MANIFEST, registry } = options;
   const policy = options.manifest || existsSync(manifest) ? readPolicy(manifest) : undefined;
   return { registry: new Registry(registry ?? registryOf(manifest, policy)), policy };
+}
+
+/** Whether the word stands for a program's file, and not for its name in the registry. */
+export function namesFile(word: string): boolean {
+  return !PROGRAM_NAME.test(word) || statSync(word, { throwIfNoEntry: false })?.isDirectory() === false;
 }

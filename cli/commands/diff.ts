@@ -1,15 +1,20 @@
+import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
+import { Registry } from "../../programs/registry/registry.js";
 import { diff } from "../../toolchain/diff/index.js";
 import { diffToLines } from "../../toolchain/diff/render.js";
 import { flippedCalls, flipsToLines } from "../../toolchain/history/flips.js";
+import { brokenPrograms } from "../../toolchain/programs/replay.js";
+import { programChangesToLines } from "../../toolchain/programs/text.js";
 import { episodesIn } from "../episodes.js";
-import { EXIT_FINDING } from "../failure.js";
+import { EXIT_FINDING, Failure } from "../failure.js";
 import { type HistoryOptions, withHistoryOptions } from "../history.js";
 import { readManifest } from "../manifest.js";
 import { printResult, type SolvingOptions, timeoutOption } from "../solving.js";
 
 interface Options extends SolvingOptions, HistoryOptions {
   readonly failOn: "any" | "widened";
+  readonly programs?: string;
 }
 
 async function run(before: string, after: string, options: Options): Promise<void> {
@@ -18,6 +23,13 @@ async function run(before: string, after: string, options: Options): Promise<voi
     const flips = await flippedCalls(readManifest(before), readManifest(after), episodesIn([], options));
     printResult(flips, flipsToLines, options);
     if ((failOn === "any" ? flips.flipped : flips.opened) > 0) process.exitCode = EXIT_FINDING;
+    return;
+  }
+  if (options.programs !== undefined) {
+    if (!existsSync(options.programs)) throw new Failure(`there is no folder ${options.programs}`);
+    const changes = await brokenPrograms(new Registry(options.programs), readManifest(before), readManifest(after));
+    printResult(changes, programChangesToLines, options);
+    if (changes.broken.length > 0) process.exitCode = EXIT_FINDING;
     return;
   }
   const result = await diff(readManifest(before), readManifest(after), { seconds: timeout });
@@ -37,6 +49,7 @@ export function register(program: Command): void {
         .choices(["any", "widened"])
         .default("any"),
     )
+    .addOption(new Option("--programs <folder>", "list the programs there that the edit breaks").conflicts("history"))
     .addOption(timeoutOption())
     .option("--json", "report as JSON")
     .action(run);

@@ -5,13 +5,15 @@ import { ProgramDesk } from "../../programs/registry/desk.js";
 import { type Listed, listPrograms, showProgram } from "../../programs/registry/listing.js";
 import { ProgramRefused } from "../../programs/registry/registry.js";
 import { publicKey } from "../../programs/registry/signature.js";
-import { OBSTACLES } from "../../programs/registry/status.js";
 import { ApprovalRefused, type Store } from "../../runtime/index.js";
+import { programToLines } from "../../toolchain/programs/text.js";
 import { readProgram } from "../../toolchain/programs/upstream.js";
-import { printable, renderTable } from "../../toolchain/table.js";
+import { renderTable } from "../../toolchain/table.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { readText } from "../manifest.js";
+import { registerExtract, registerReplay } from "../program-runs.js";
 import { openRegistry, type RegistryOptions, withRegistryOptions } from "../registry.js";
+import { printResult } from "../solving.js";
 import { operate, type StateOptions, withStateOptions } from "../state.js";
 
 interface Options extends RegistryOptions, StateOptions {
@@ -26,38 +28,7 @@ interface Options extends RegistryOptions, StateOptions {
   readonly expires?: string;
 }
 
-/** The code is shown whole and with nothing invisible, as that is what a person agrees to. */
-function render({
-  name,
-  status,
-  digest,
-  description,
-  tools,
-  inputs,
-  reviews,
-  acceptance,
-  closed,
-  code,
-}: Listed): string {
-  const flags = Object.entries(inputs).flatMap(([input, { flag }]) => (flag ? [["flag", `${input}: ${flag}`]] : []));
-  const details = [
-    ["about", description],
-    ["digest", digest],
-    ["tools", tools.join(", ")],
-    ["inputs", Object.keys(inputs).join(", ")],
-    ...flags,
-    ...reviews
-      .filter((review) => review.digest === digest)
-      .map(({ by, note }) => ["reviewed", note ? `${by}: ${note}` : by]),
-    ["accepted", acceptance && `${acceptance.by}, with ${acceptance.key}`],
-    ["expires", acceptance?.expires],
-    [closed?.as, closed && (closed.note ? `${closed.by}: ${closed.note}` : closed.by)],
-  ].flatMap(([label, text]) => (text ? `  ${label?.padEnd(8)} ${text}` : []));
-  const heading = status === "accepted" ? `${name} accepted` : `${name} ${status}. ${OBSTACLES[status]}`;
-  return [heading, ...details, "", ...code.trimEnd().replaceAll("\t", "  ").split("\n")].map(printable).join("\n");
-}
-
-const print = (listed: Listed, { json }: Options): void => console.log(json ? JSON.stringify(listed) : render(listed));
+const print = (listed: Listed, options: Options): void => printResult(listed, programToLines, options);
 
 /** A store, where one is named, also knows of revocations that the folder has lost. */
 function withStore(options: Options, work: (store?: Store) => Promise<void>): Promise<void> {
@@ -132,6 +103,8 @@ export function register(root: Command): void {
       .option("--digest <digest>", "refuse unless it is still the program that `show` gave this digest for")
       .option("--note <text>", "a remark to keep with it");
 
+  registerExtract(command("extract [episodes...]", "Propose a program for each sequence of calls that recurs."));
+  registerReplay(command("replay <program>", "Play a program's calls under manifests, and show where they differ."));
   command("propose [file]", "Add a program to the registry, for review.")
     .option("--name <name>", "its name (default: the file's)")
     .option("--description <text>", "what it does")

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { statSync } from "node:fs";
 import { join, parse, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Command, InvalidArgumentError } from "commander";
@@ -17,10 +16,12 @@ import { createRuntime } from "../../programs/runtime.js";
 import { sha256 } from "../../runtime/digest.js";
 import { IDLE_SECONDS, type Run, type RunOptions, SessionGone, type Store } from "../../runtime/index.js";
 import { secretFile } from "../../runtime/key.js";
+import { readProgram } from "../../toolchain/programs/upstream.js";
 import { printable, renderTable } from "../../toolchain/table.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { readPolicy, readText } from "../manifest.js";
 import { backendOption } from "../options.js";
+import { namesFile } from "../registry.js";
 import { openFacilities, type StateOptions, withStateOptions } from "../state.js";
 
 interface Options extends StateOptions {
@@ -87,8 +88,7 @@ function render({ status, result, calls, error, approval }: Run, where: string):
 async function run(manifest: string, file: string, options: Options): Promise<never> {
   const policy = readPolicy(manifest, true);
   const registry = options.registry ?? registryOf(manifest, policy);
-  const isFile = statSync(file, { throwIfNoEntry: false })?.isDirectory() === false;
-  const program = isFile || /[./\\]/.test(file) ? readText(file) : { name: file, registry };
+  const program = namesFile(file) ? readProgram(readText(file), file).code : { name: file, registry };
   const input = parseInput(options.input);
   const { prompt, actor, trust, user } = options;
   const opening = { prompt, actor, trust, user, context: parseContext(options.context ?? [], policy) };

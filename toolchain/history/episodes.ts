@@ -32,8 +32,8 @@ class EpisodeWriter {
   #before: Happening[] = [];
   #isStoppedByRule = false;
 
-  constructor({ id, actor, trust, began }: SessionSummary) {
-    this.#head = { id, actor, trust };
+  constructor({ id, actor, trust, user, began }: SessionSummary) {
+    this.#head = { id, actor, trust, user };
     this.#began = began;
   }
 
