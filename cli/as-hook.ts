@@ -1,6 +1,7 @@
-import { dirname, join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { HookPolicy } from "../integrations/hook/policy.js";
 import { LocalFolders } from "../integrations/local/paths.js";
+import { defaultHookState } from "../integrations/local/places.js";
 import { isDict } from "../ir/data.js";
 import type { Host } from "../toolchain/simulate.js";
 
@@ -14,8 +15,8 @@ export async function asHook(manifest: string): Promise<Host> {
     prepare({ tool, args, context = {} }) {
       if (!isDict(args)) return { tool, args };
       const { cwd, home, project } = context as Partial<LocalFolders["context"]>;
-      const where = { state: join(dirname(file), ".ahc"), env: { ...process.env, CLAUDE_PROJECT_DIR: project } };
-      return hook.prepare({ session: "", tool, args, cwd }, new LocalFolders(cwd, home, project), where);
+      const own = { manifests: hook.files, project, state: defaultHookState(), env: process.env };
+      return hook.prepare({ tool, args }, new LocalFolders(cwd, home, project), own);
     },
   };
 }

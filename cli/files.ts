@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { Failure } from "./failure.js";
@@ -7,6 +7,12 @@ import { Failure } from "./failure.js";
 export function writeWhole(file: string, content: string | Uint8Array): void {
   mkdirSync(dirname(file), { recursive: true });
   writeFileAtomic.sync(file, Buffer.from(content));
+}
+
+export function writeAndSay(file: string, text: string): void {
+  const exists = existsSync(file);
+  writeWhole(file, text);
+  console.log(`${exists ? "Updated" : "Wrote"} ${file}.`);
 }
 
 export function writeNew(file: string, text: string, force: boolean | undefined): void {

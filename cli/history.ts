@@ -1,11 +1,13 @@
-import { existsSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseWindow } from "../compiler/check/time.js";
+import { defaultHookState } from "../integrations/local/places.js";
+import { foldersUpFrom } from "../integrations/local/project.js";
 import type { Facilities } from "../runtime/facilities.js";
 import { openState } from "../runtime/folder.js";
 import { History } from "../runtime/index.js";
-import { locateState, storeIn } from "../runtime/location.js";
+import { locateState, logIn, storeIn } from "../runtime/location.js";
 import { Failure } from "./failure.js";
 import { locateExisting, type StateOptions, withStateOptions } from "./state.js";
 
@@ -38,15 +40,15 @@ export function withHistoryOptions(command: Command, description = "read the rec
   return withStateOptions(command);
 }
 
-/** Where a hook of this folder, or of one above it, keeps its state. */
+/** Where the hook keeps its state. Settings written by 0.1.0 keep it in the project. */
 function hookState(): string | undefined {
-  for (let folder = resolve("."); ; folder = dirname(folder)) {
-    if (existsSync(storeIn(join(folder, ".ahc")))) return join(folder, ".ahc");
-    if (folder === dirname(folder)) return undefined;
-  }
+  const inProject = foldersUpFrom(resolve(".")).map((folder) => join(folder, ".ahc"));
+  const used = (folder: string): number => statSync(logIn(folder), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const [own, earlier] = [[defaultHookState()], inProject].map((all) => all.find((each) => existsSync(storeIn(each))));
+  return earlier && (!own || used(earlier) >= used(own)) ? earlier : own;
 }
 
-/** The store that the options name, or else that of this project's hook. It has no audit log. */
+/** The store that the options name, or else that of the hook. It has no audit log. */
 export function openHistoryStore(options: StateOptions): Promise<Facilities> {
   const { folder, redis } = locateState(options, process.env);
   const state = folder || redis ? options.state : hookState();

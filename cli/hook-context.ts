@@ -1,7 +1,8 @@
-import { dirname, join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { packageFolder } from "../compiler/package-folder.js";
 import { isSelfProtection } from "../compiler/read/includes.js";
 import { LocalFolders } from "../integrations/local/paths.js";
+import { defaultHookState } from "../integrations/local/places.js";
 import { protectionFacts } from "../integrations/protection/index.js";
 import { type Dict, isDict } from "../ir/data.js";
 import type { CompiledManifest } from "../toolchain/manifest.js";
@@ -11,11 +12,11 @@ import type { Scenario } from "../toolchain/scenarios/index.js";
  * The context with what the hook would add for a call with these arguments, if the manifest includes the
  * self-protection pack. The state is taken to lie where `ahc init` puts it.
  */
-export function withHookFacts({ files, file, policy }: CompiledManifest, args: unknown, context: Dict = {}): Dict {
+export function withHookFacts({ files, policy }: CompiledManifest, args: unknown, context: Dict = {}): Dict {
   if (!files.some(isSelfProtection) || "ahc" in context) return context;
   const [cwd, home] = [context.cwd, context.home].map((folder) => (typeof folder === "string" ? folder : undefined));
   const manifests = files.map((each) => resolve(each.file.name));
-  const where = { manifests, state: join(dirname(resolve(file)), ".ahc"), program: packageFolder(), env: process.env };
+  const where = { manifests, state: defaultHookState(), program: packageFolder(), env: process.env };
   const host = { name: "hook", policy, ...where } as const;
   return { ...context, ahc: protectionFacts(host, isDict(args) ? args : {}, new LocalFolders(cwd, home)) };
 }

@@ -14,7 +14,10 @@ export async function isForUser(runtime: Answerable, { approval, approvers = [] 
 }
 
 /** Passes on the user's consent, and tells whether it was taken. If the approval has lapsed, the next check says so. */
-export async function approveForUser(runtime: Answerable, { approval = "" }: Check): Promise<boolean> {
+export async function approveForUser(
+  runtime: Answerable,
+  { approval = "" }: Pick<Check, "approval">,
+): Promise<boolean> {
   try {
     await runtime.approvals.approve(approval);
     return true;

@@ -18,7 +18,7 @@ const common = {
 
 if (process.argv.includes("--clean")) rmSync("dist", { recursive: true, force: true });
 
-await Promise.all([
+const [{ metafile }] = await Promise.all([
   build({
     ...common,
     entryPoints: {
@@ -32,13 +32,14 @@ await Promise.all([
       "claude-agent-sdk": "claude-agent-sdk.ts",
       toolchain: "toolchain.ts",
       program: "cli/program.ts",
-      handler: "integrations/hook/handler.ts",
+      once: "integrations/hook/once.ts",
       resident: "integrations/hook/resident.ts",
       "output-worker": "server/outputs/worker.ts",
       "program-worker": "programs/sandbox/worker.ts",
       schema: "compiler/json-schema.ts",
     },
     splitting: true,
+    metafile: true,
     chunkNames: "chunks/[name]-[hash]",
   }),
   // The package's `bin` is CommonJS, because Node takes a fifth longer to start an ES module.
@@ -47,7 +48,7 @@ await Promise.all([
     entryPoints: { ahc: "cli/main.ts" },
     format: "cjs",
     outExtension: { ".js": ".cjs" },
-    external: ["./program.js", "./handler.js"],
+    external: ["./program.js"],
   }),
   // What backends/typescript/link.ts gives to generated policies.
   build({
@@ -62,6 +63,17 @@ await Promise.all([
     platform: "neutral",
   }),
 ]);
+
+// What `ahc init` copies out of the project for the hook: integrations/install/program.ts.
+const hookFiles = new Set(["dist/resident.js", "dist/once.js"]);
+const hookLibraries = new Set();
+for (const file of hookFiles) {
+  for (const { path, external } of metafile.outputs[file].imports) {
+    if (!external) hookFiles.add(path);
+    else if (!path.startsWith("node:")) hookLibraries.add(/^(?:@[^/]+\/)?[^/]+/.exec(path)[0]);
+  }
+}
+writeFileSync("dist/hook.json", JSON.stringify({ files: [...hookFiles], libraries: [...hookLibraries] }));
 
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--project", "scripts/tsconfig.types.json"], {
   stdio: "inherit",

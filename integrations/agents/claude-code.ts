@@ -1,60 +1,58 @@
 import { join } from "node:path";
-import { type Dict, isDict } from "../../ir/data.js";
-import type { Agent, Answer, Environment, HookEvent, Origin, Progress, ToolUse } from "./agent.js";
-import { optionalText, text } from "./fields.js";
-
-/** The events that the hook must be set up for. */
-export const EVENT_NAMES = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure"];
+import type { Dict } from "../../ir/data.js";
+import type { Agent, Call, Environment, FoundHook, HookEvent, Origin, Progress, Stop, ToolUse } from "./agent.js";
+import { dict, optionalText, otherEvent, promptOf, text } from "./fields.js";
 
 /** Claude Code submits what a background task or another agent wrote as a prompt, inside such a tag. */
 const RELAYED = /^\s*<(?:task-notification|teammate-message|agent-message|cross-session-message|channel)[\s>]/;
+const FILES = ["settings.json", "settings.local.json"];
 
-function originOf(event: Dict): Origin {
+export function originOf(event: Dict): Origin {
   return {
     session: text(event, "session_id"),
     subAgent: optionalText(event, "agent_id"),
     transcript: optionalText(event, "transcript_path"),
+    cwd: optionalText(event, "cwd"),
   };
 }
 
-function toolUseOf(event: Dict): ToolUse {
-  const [tool, cwd, args] = [text(event, "tool_name"), optionalText(event, "cwd"), event.tool_input];
-  if (!isDict(args)) throw new Error("the event's tool_input is not an object");
-  return { ...originOf(event), id: optionalText(event, "tool_use_id"), tool, args, cwd };
+export function startOf(event: Dict, origin: Origin): HookEvent {
+  const source = optionalText(event, "source") ?? "startup";
+  return { kind: "start", ...origin, carriesHistory: !["startup", "clear", "new"].includes(source) };
 }
 
-function readEvent(event: Dict): HookEvent | null {
+/** Codex sends the same events, for other tools. */
+export function readClaudeEvent(
+  event: Dict,
+  start: string | undefined,
+  translate: (tool: string, args: Dict) => Call[],
+): HookEvent | null {
   const name = text(event, "hook_event_name");
+  const origin = (): Origin => ({ ...originOf(event), start });
+  const use = (): ToolUse => ({
+    ...origin(),
+    id: optionalText(event, "tool_use_id"),
+    calls: translate(text(event, "tool_name"), dict(event, "tool_input")),
+  });
   switch (name) {
-    case "SessionStart": {
-      const source = optionalText(event, "source") ?? "startup";
-      return { kind: "start", ...originOf(event), carriesHistory: !["startup", "clear"].includes(source) };
-    }
-    case "UserPromptSubmit": {
-      const prompt = event.prompt === "" ? "" : text(event, "prompt");
-      return { kind: RELAYED.test(prompt) ? "notification" : "prompt", ...originOf(event), text: prompt };
-    }
+    case "SessionStart":
+      return startOf(event, origin());
+    case "UserPromptSubmit":
+      return { kind: RELAYED.test(promptOf(event)) ? "notification" : "prompt", ...origin(), text: promptOf(event) };
     case "PreToolUse":
-      return { kind: "call", ...toolUseOf(event) };
+      return { kind: "call", ...use() };
     case "PostToolUse":
-      return { kind: "result", ...toolUseOf(event), output: event.tool_response, error: false };
+      return { kind: "result", ...use(), output: event.tool_response, error: false };
     case "PostToolUseFailure":
-      return { kind: "result", ...toolUseOf(event), output: event.error, error: true };
+      return { kind: "result", ...use(), output: event.error, error: true };
   }
-  // Blocking `Stop` would keep the agent running, but an unknown event that names a tool may be about to run it.
-  if (event.tool_name === undefined || name.startsWith("Permission")) return null;
-  throw new Error(`the event ${JSON.stringify(name)} is not known`);
+  return otherEvent(name, event);
 }
 
-function writeAnswer(answer: Answer): string {
-  // To answer `allow` would skip the user's own permission settings.
-  if (answer.verdict === "allow") return "";
-  const hookSpecificOutput = {
-    hookEventName: "PreToolUse",
-    permissionDecision: answer.verdict,
-    permissionDecisionReason: answer.reason,
+function writeStop({ verdict, reason }: Stop): Dict {
+  return {
+    hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: verdict, permissionDecisionReason: reason },
   };
-  return `${JSON.stringify({ hookSpecificOutput })}\n`;
 }
 
 /** It is JSON, where a message's own quotes are escaped. */
@@ -63,17 +61,49 @@ function readProgress(transcript: Buffer): Progress {
   return /"(?:type|role)": ?"assistant"/.test(transcript.toString()) ? "answered" : "new";
 }
 
-function settingsFiles(folders: readonly string[], { CLAUDE_PROJECT_DIR, CLAUDE_CONFIG_DIR }: Environment): string[] {
-  const holders = [CLAUDE_PROJECT_DIR, ...folders].map((folder) => folder && join(folder, ".claude"));
-  return [...holders, CLAUDE_CONFIG_DIR].flatMap((folder) =>
-    folder ? [join(folder, "settings.json"), join(folder, "settings.local.json")] : [],
-  );
+const userFolder = (home: string, env: Environment): string => env.CLAUDE_CONFIG_DIR || join(home, ".claude");
+
+function settingsFiles(folders: readonly string[], home: string, env: Environment): string[] {
+  const holders = [env.CLAUDE_PROJECT_DIR, ...folders, home].flatMap((each) => (each ? join(each, ".claude") : []));
+  return [...holders, userFolder(home, env)].flatMap((folder) => FILES.map((name) => join(folder, name)));
+}
+
+function findFault({ project, home, env, read }: FoundHook): string | undefined {
+  const files = settingsFiles([project ?? process.cwd()], home, env);
+  const file = files.find((each) => read(each)?.disableAllHooks === true);
+  return file && `Remove disableAllHooks from ${file}.`;
 }
 
 export const claudeCode: Agent = {
-  readEvent,
-  writeAnswer,
+  title: "Claude Code",
+  canAsk: true,
+  readEvent: (event, env) => readClaudeEvent(event, env.CLAUDE_PROJECT_DIR, (tool, args) => [{ tool, args }]),
+  writeStop,
+  writePass: (_kind, note) =>
+    note ? { hookSpecificOutput: { hookEventName: "PreToolUse", additionalContext: note } } : undefined,
+  writeNotice: (systemMessage) => ({ systemMessage }),
   readProgress,
   settingsFiles,
   anySettingsFile: /\/\.claude\/settings(?:\.local)?\.json$|\/claude-?code\/managed-settings\.(?:json$|d\/)/i,
+  setup: {
+    // It runs a command that stands in both only once.
+    projectFiles: [
+      { path: ".claude/settings.json", reachesDown: false },
+      { path: ".claude/settings.local.json", reachesDown: true },
+    ],
+    userFile: (home, env) => join(userFolder(home, env), "settings.json"),
+    format: {
+      events: ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure"],
+      entry: (command) => ({ type: "command", command, onFailure: "block" }),
+      isGrouped: true,
+    },
+    probe: (session_id, cwd, file_path) => ({
+      hook_event_name: "PreToolUse",
+      session_id,
+      cwd,
+      tool_name: "Write",
+      tool_input: { file_path, content: "" },
+    }),
+    findFault,
+  },
 };

@@ -1,4 +1,4 @@
-import type { Dict } from "../../ir/data.js";
+import { type Dict, isDict } from "../../ir/data.js";
 
 export function text(event: Dict, name: string): string {
   const value = event[name];
@@ -8,4 +8,29 @@ export function text(event: Dict, name: string): string {
 
 export function optionalText(event: Dict, name: string): string | undefined {
   return (event[name] ?? "") === "" ? undefined : text(event, name);
+}
+
+export function promptOf(event: Dict): string {
+  return event.prompt === "" ? "" : text(event, "prompt");
+}
+
+export function dict(event: Dict, name: string): Dict {
+  const value = event[name];
+  if (!isDict(value)) throw new Error(`the event's ${name} is not an object`);
+  return value;
+}
+
+/** What an agent sends as it is, or as JSON text. */
+export function decoded(value: unknown): unknown {
+  try {
+    return typeof value === "string" ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}
+
+/** To block the end of a turn would keep the agent running, but an unknown event that names a tool may be about to run it. */
+export function otherEvent(name: string, event: Dict): null {
+  if (event.tool_name === undefined || /^permission/i.test(name)) return null;
+  throw new Error(`the event ${JSON.stringify(name)} is not known`);
 }

@@ -1,6 +1,6 @@
 import type { HookCallback, HookJSONOutput, Options } from "@anthropic-ai/claude-agent-sdk";
 import type { Dict } from "../../ir/data.js";
-import type { ToolUse } from "../agents/agent.js";
+import type { Call, ToolUse as Use } from "../agents/agent.js";
 import { claudeCode } from "../agents/claude-code.js";
 import { Gate, type Judgement, refused, stopped, withNote } from "../guard/gate.js";
 import { keep } from "../guard/held.js";
@@ -11,6 +11,9 @@ export interface GuardQueryOptions extends Omit<GuardOptions, "unchecked"> {
   /** MCP servers whose tools the manifest names without `mcp__SERVER__`. */
   readonly unprefixed?: readonly string[];
 }
+
+/** In Claude Code, one use of a tool is one call. */
+type ToolUse = Use & Call;
 
 const EVENTS = ["UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure"] as const;
 /** The hook waits for the user's answer, so this is as long as a timer goes. */
@@ -91,9 +94,9 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
   };
 
   const hook: HookCallback = async (input, _id, { signal }) => {
-    const event = claudeCode.readEvent(input as Dict);
-    if (event?.kind === "call") return before(event, signal);
-    if (event?.kind === "result") return after(event, event.output, event.error);
+    const event = claudeCode.readEvent(input as Dict, {});
+    if (event?.kind === "call") return before({ ...event, ...(event.calls[0] as Call) }, signal);
+    if (event?.kind === "result") return after({ ...event, ...(event.calls[0] as Call) }, event.output, event.error);
     if (event?.kind === "notification") await session.taint("notification", event.text);
     if (event?.kind === "prompt" && userMessagesVouch) await session.hear(event.text);
     return {};

@@ -1,15 +1,57 @@
+// One use of a tool may be several calls, each under two manifests. All of them must pass at once.
+
+import { randomUUID } from "node:crypto";
 import type { Policy } from "../../ir/policy.js";
-import type { Check, ToolCall } from "../../runtime/call.js";
+import { waitsOnlyForUser } from "../../runtime/approvals/roles.js";
+import type { CallResult, Check, ToolCall } from "../../runtime/call.js";
+import { StoredSession } from "../../runtime/registry.js";
+import type { Runtime } from "../../runtime/runtime.js";
 import { fingerprint } from "../../runtime/session/fingerprint.js";
 import type { Session } from "../../runtime/session/session.js";
-import type { Answer, ToolUse } from "../agents/agent.js";
+import type { Json } from "../../runtime/state.js";
+import type { Store } from "../../runtime/stores/store.js";
+import type { Call, ToolUse } from "../agents/agent.js";
+import { approveForUser } from "../approve.js";
+import { type Finding, isRefused } from "./answer.js";
 
 const ID_SHOWN = 200;
+const MOST_RUNNING = 16;
+const STALL_MILLISECONDS = 3_600_000;
+
+/** One manifest at work on a session. */
+export interface Guard {
+  readonly runtime: Runtime;
+  readonly session: Session;
+  prepare(call: Call): ToolCall;
+}
+
+/** A use of which some calls have passed, while others wait for approvals. */
+type Stall = {
+  readonly id: string;
+  readonly time: number;
+  /** What the sessions had read by then. */
+  readonly exposure: string;
+  /** Two manifests ask the same of the user, whose answer to the first holds for the second. */
+  readonly twins: readonly (readonly [string, string])[];
+};
+
+/** What the session keeps of the uses that have the same tool and arguments. */
+type Note = {
+  readonly stall?: Stall;
+  /** The ids that await a result, where the agent gives none or another. */
+  readonly running?: readonly string[];
+};
+
+/** The same for the events before and after one use. */
+export function digestOf({ subAgent = "", calls }: ToolUse): string {
+  const digests = calls.map(({ tool, args, workdir = "" }) => fingerprint({ tool, args, context: { workdir } }));
+  return `${fingerprint({ tool: subAgent, args: { digests } })}`;
+}
 
 /** Some gateways give many calls one id. With the digest each is decided by itself, and gets its own result. */
-export function callId({ id, tool, args }: ToolUse): string | undefined {
-  const digest = id && fingerprint({ tool, args, context: { id } });
-  return id && typeof digest === "string" ? `${id.slice(0, ID_SHOWN)}:${digest.slice(0, 16)}` : id;
+function callId(id: string, { tool, args }: Call): string {
+  const digest = fingerprint({ tool, args, context: { id } });
+  return typeof digest === "string" ? `${id.slice(0, ID_SHOWN)}:${digest.slice(0, 16)}` : id;
 }
 
 /** A repeated call keeps its verdict, which may be from before the session read something else. */
@@ -19,25 +61,101 @@ async function mayBeStale({ repeated, action }: Check, session: Session, { actio
   return (await session.status()).taint.some((channel) => channel !== own);
 }
 
-/** Throws on a fault. */
-export async function checkCall(session: Session, policy: Policy, call: ToolCall): Promise<Check> {
-  let check = await session.check(call, { hostAsks: true });
-  if (await mayBeStale(check, session, policy)) {
-    check = await session.check({ ...call, id: undefined }, { hostAsks: true });
-  }
-  if (check.reason === "ENGINE_ERROR") throw new Error(check.message);
-  return check;
+function areTwins({ call, check }: Finding, other: Finding): boolean {
+  const isForUser = ({ approval, approvers = [] }: Check): boolean => Boolean(approval) && waitsOnlyForUser(approvers);
+  const isSame = call === other.call && check.rule === other.check.rule && check.message === other.check.message;
+  return isSame && isForUser(check) && isForUser(other.check);
 }
 
-/** `storeOptions` name the store to `ahc approvals`. */
-export function answerFor(
-  { verdict, message, rule, reason, approval, approvers }: Check,
-  storeOptions: string,
-): Answer {
-  if (verdict === "allow") return { verdict };
-  const why = `${message} (ahc: ${rule ?? reason})`;
-  if (!approval) return { verdict: verdict === "ask" ? "ask" : "deny", reason: why };
-  const command = `ahc approvals approve ${approval} ${storeOptions}`;
-  const how = `It needs the approval of ${approvers?.join(" and ")}, given in their own terminal with: ${command}`;
-  return { verdict: "deny", reason: `${why} ${how}\nThen make the same call again.` };
+export class UseChecker {
+  readonly #store: Store;
+  readonly #guards: readonly Guard[];
+  readonly #use: ToolUse;
+  readonly #key: string;
+
+  constructor(store: Store, guards: readonly Guard[], use: ToolUse, digest: string) {
+    this.#store = store;
+    this.#guards = guards;
+    this.#use = use;
+    this.#key = `hook:${digest}`;
+  }
+
+  /** Throws on a fault. With `runsAnyway`, the calls after a denied one are decided too. */
+  async check(hostAsks: boolean, runsAnyway: boolean): Promise<Finding[]> {
+    const use = this.#use;
+    const isSingle = use.calls.length * this.#guards.length === 1;
+    const note = isSingle && use.id ? {} : await this.#readNote();
+    const stall = note.stall && (await this.#takeUp(note.stall));
+    // Under the id of the stalled attempt, the calls that passed then are not charged, or asked about, again.
+    const id = stall?.id ?? use.id ?? randomUUID();
+    const findings: Finding[] = [];
+    for (const call of use.calls) {
+      if (!runsAnyway && findings.some(isRefused)) break;
+      for (const { runtime, session, prepare } of this.#guards) {
+        const prepared = prepare(call);
+        let check = await session.check({ ...prepared, id: callId(id, call) }, { hostAsks });
+        if (!stall && (await mayBeStale(check, session, runtime.policy)))
+          check = await session.check(prepared, { hostAsks });
+        if (check.reason === "ENGINE_ERROR") throw new Error(check.message);
+        findings.push({ call, check });
+      }
+    }
+
+    const firsts = findings.map((finding) => findings.find((first) => areTwins(first, finding)) ?? finding);
+    const isDenied = !runsAnyway && findings.some(isRefused);
+    const waits = !runsAnyway && !isDenied && findings.some(({ check }) => check.approval);
+    if (waits && !isSingle) {
+      const twins = findings.flatMap(({ check }, index) => {
+        const first = firsts[index]?.check.approval;
+        return first && check.approval && first !== check.approval ? [[first, check.approval] as const] : [];
+      });
+      const time = stall?.time ?? Date.now();
+      await this.#writeNote({ running: note.running, stall: { id, time, exposure: await this.#exposure(), twins } });
+    } else if (!waits && !isDenied && id !== use.id) {
+      await this.#writeNote({ running: [...(note.running ?? []), id].slice(-MOST_RUNNING) });
+    } else if (note.stall) await this.#writeNote({ running: note.running });
+    return [...new Set(firsts)];
+  }
+
+  async record(result: CallResult): Promise<void> {
+    const { calls, id: given } = this.#use;
+    const note = given && calls.length * this.#guards.length === 1 ? {} : await this.#readNote();
+    // The latest, as an earlier one may be a call that the user refused, which has no result.
+    const id = note.running?.at(-1) ?? given ?? "";
+    for (const call of calls) {
+      const { tool, args } = call;
+      for (const { session } of this.#guards) await session.record({ id: callId(id, call), tool, args }, result);
+    }
+    if (note.running?.length) await this.#writeNote({ stall: note.stall, running: note.running.slice(0, -1) });
+  }
+
+  /** Undefined if what passed then may no longer. */
+  async #takeUp(stall: Stall): Promise<Stall | undefined> {
+    const { runtime } = this.#guards[0] as Guard;
+    for (const [first, approval] of stall.twins) {
+      if ((await runtime.approvals.get(first))?.status === "approved") await approveForUser(runtime, { approval });
+    }
+    const holds = Date.now() - stall.time < STALL_MILLISECONDS && stall.exposure === (await this.#exposure());
+    return holds ? stall : undefined;
+  }
+
+  async #exposure(): Promise<string> {
+    const statuses = await Promise.all(this.#guards.map(({ session }) => session.status()));
+    return JSON.stringify(statuses.map(({ taint, data }) => [taint, data]));
+  }
+
+  async #readNote(): Promise<Note> {
+    const note = await this.#store.read((transaction) =>
+      transaction.space(StoredSession.find(transaction, this.#use.session).space).get(this.#key),
+    );
+    return (note ?? {}) as Note;
+  }
+
+  async #writeNote({ stall, running = [] }: Note): Promise<void> {
+    await this.#store.transact((transaction) => {
+      const session = transaction.space(StoredSession.find(transaction, this.#use.session).space);
+      if (stall || running.length > 0) session.set(this.#key, { ...(stall && { stall }), running } as Json);
+      else session.delete(this.#key);
+    });
+  }
 }

@@ -4,40 +4,50 @@
 import { readSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { locateState, type StateLocation } from "../../runtime/location.js";
+import { defaultHookState } from "../local/places.js";
 import { type Address, addressOf, connectTo, socketFile } from "./address.js";
 import { Channel } from "./channel.js";
-import { failureOf, type Invocation, MAX_EVENT_MEBIBYTES, type Outcome } from "./invocation.js";
+import { failureOf, type Invocation, MAX_EVENT_MEBIBYTES, type Outcome, packMessage } from "./invocation.js";
 
 /** Agents let a call through on any other exit code. */
 const EXIT_BLOCK = 2;
-const USAGE = "usage: ahc hook <manifest> --state <folder> [--agent <name>]";
+const USAGE = "usage: ahc hook [manifest] [--agent <name>] [--state <folder>] [--user] [--observe]";
 const OPTIONS = ["--state", "--redis", "--redis-prefix", "--audit", "--agent"];
 const GREETING_MILLISECONDS = 10_000;
-const OUTCOME_MILLISECONDS = 20_000;
+/** Most agents run a call whose hook has timed out, and the shortest of their default time-outs is 30 seconds. */
+const DEADLINE_SECONDS = 25;
+const TOO_LATE = `there was no decision within ${DEADLINE_SECONDS} seconds. Try again, and if it goes on, run: ahc doctor`;
+
+const millisecondsLeft = (): number => Math.max(1, Math.round((DEADLINE_SECONDS - process.uptime()) * 1000));
 
 function block(error: unknown): never {
+  // A trial stops nothing, not even when it fails. Some agents take no output for a failure.
+  const observes = process.argv.includes("--observe");
   try {
     writeFileSync(2, `ahc hook: ${failureOf(error).failure}\n`);
+    if (observes) writeFileSync(1, process.argv.includes("cursor") ? '{"permission":"allow"}' : "{}");
   } finally {
-    process.exit(EXIT_BLOCK);
+    process.exit(observes ? 0 : EXIT_BLOCK);
   }
 }
 
 /** By hand, as even Node's own parser takes a millisecond to load. */
-function readArguments(words: readonly string[]): { manifest: string; location: StateLocation; agent?: string } {
+function readArguments(words: readonly string[]): Omit<Invocation, "cwd" | "env"> & { location: StateLocation } {
   const rest = words.flatMap((word) => (word.startsWith("--") ? word.split(/=(.*)/s, 2) : word));
   const [state, redis, redisPrefix, audit, agent] = OPTIONS.map((name) =>
     rest.includes(name) ? rest.splice(rest.indexOf(name), 2)[1] || block(USAGE) : undefined,
   );
-  const found = locateState({ state, redis, redisPrefix, audit }, process.env);
-  const [manifest] = rest;
-  if (!manifest || rest.length > 1 || !(found.folder || found.redis)) throw new Error(USAGE);
+  const [manifest, ...more] = rest.filter((word) => word !== "--user" && word !== "--observe");
+  if (more.length > 0 || manifest === "" || manifest?.startsWith("--")) throw new Error(USAGE);
+  const named = locateState({ state, redis, redisPrefix, audit }, process.env);
+  const found = named.folder || named.redis ? named : locateState({ state: defaultHookState(), audit }, {});
   const location = {
     ...found,
     folder: found.folder && resolve(found.folder),
     audit: found.audit && resolve(found.audit),
   };
-  return { manifest: resolve(manifest), location, agent };
+  const [isUsers, observes] = [rest.includes("--user"), rest.includes("--observe")];
+  return { manifest: manifest && resolve(manifest), location, agent, isUsers, observes };
 }
 
 /** Without `process.stdin`, whose streams take longer to load than the event takes to decide. */
@@ -59,15 +69,15 @@ function readStandardInput(): Buffer {
 }
 
 /** Undefined if no resident can be had. */
-async function askResident(address: Address, invocation: Invocation, event: Buffer): Promise<Outcome | undefined> {
+async function askResident(address: Address, message: Buffer): Promise<Outcome | undefined> {
   const socket = (await connectTo(address)) ?? (await (await import("./launch.js")).launchResident(address));
   if (!socket) return undefined;
   try {
     const channel = new Channel(socket, address.secret);
-    socket.setTimeout(GREETING_MILLISECONDS, () => socket.destroy());
+    socket.setTimeout(Math.min(GREETING_MILLISECONDS, millisecondsLeft()), () => socket.destroy());
     await channel.greetResident();
-    socket.setTimeout(OUTCOME_MILLISECONDS);
-    channel.send("event", Buffer.concat([Buffer.from(`${JSON.stringify(invocation)}\n`), event]));
+    socket.setTimeout(millisecondsLeft());
+    channel.send("event", message);
     return JSON.parse((await channel.receive("outcome")).toString());
   } catch {
     // Whatever listens there is of no use. The next hook starts a resident in its place.
@@ -77,21 +87,14 @@ async function askResident(address: Address, invocation: Invocation, event: Buff
   }
 }
 
-async function handleHere(location: StateLocation, invocation: Invocation, event: Buffer): Promise<Outcome> {
-  const { Handler } = await import("./handler.js").catch((error: Error) => block(`cannot start: ${error.message}`));
-  const handler = new Handler(location);
-  return handler.handle(invocation, event).finally(() => handler.close());
-}
-
 async function run(bin: string, words: readonly string[]): Promise<void> {
   const { location, ...named } = readArguments(words);
-  const event = readStandardInput();
-  const invocation = { ...named, cwd: process.cwd(), env: process.env };
-  const asked =
+  const message = packMessage({ ...named, cwd: process.cwd(), env: process.env }, readStandardInput());
+  let outcome =
     process.env.AHC_RESIDENT === "off"
       ? undefined
-      : await askResident(addressOf(bin, location), invocation, event).catch(() => undefined);
-  const outcome = asked ?? (await handleHere(location, invocation, event));
+      : await askResident(addressOf(bin, location), message).catch(() => undefined);
+  outcome ??= (await import("./launch.js")).decideOnce(bin, location, message, millisecondsLeft()) ?? block(TOO_LATE);
   if ("failure" in outcome) block(outcome.failure);
   if (outcome.output) writeFileSync(1, outcome.output);
 }

@@ -1,29 +1,16 @@
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { sha256 } from "../../runtime/digest.js";
-import { ifPresent, makePrivateFolder } from "../../runtime/files/disk.js";
-import { secretFile } from "../../runtime/key.js";
+import { existsSync, readFileSync } from "node:fs";
 import type { StateLocation } from "../../runtime/location.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { IDLE_SECONDS } from "../../runtime/session/idle.js";
 import type { Session } from "../../runtime/session/session.js";
 import type { Agent, HookEvent, Progress } from "../agents/agent.js";
-
-const MARK_MILLISECONDS = 3 * IDLE_SECONDS * 1000;
-
-const markFolder = (): string => join(secretFile("hook"), "conversations");
-
-export function removeOldMarks(): void {
-  for (const name of ifPresent(() => readdirSync(markFolder())) ?? []) {
-    const path = join(markFolder(), name);
-    const made = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    if (Date.now() - made > MARK_MILLISECONDS) rmSync(path, { force: true });
-  }
-}
+import { markFile, writeMark } from "./marks.js";
 
 function progressIn(transcript: string | undefined, agent: Agent): Progress {
   try {
-    return transcript && existsSync(transcript) ? agent.readProgress(readFileSync(transcript)) : "new";
+    return transcript && agent.readProgress && existsSync(transcript)
+      ? agent.readProgress(readFileSync(transcript))
+      : "new";
   } catch {
     // One that cannot be read may hold anything.
     return "used-tools";
@@ -38,8 +25,7 @@ export class Conversations {
   readonly #location: StateLocation;
   /** Those of which the store is known to have a call. */
   readonly #begun = new Set<string>();
-
-  #last: { readonly runtime: Runtime; readonly root: Session; readonly opened: number } | undefined;
+  readonly #last = new WeakMap<Runtime, { readonly root: Session; readonly opened: number }>();
 
   constructor(location: StateLocation) {
     this.#location = location;
@@ -55,24 +41,20 @@ export class Conversations {
   noteCall(id: string): void {
     if (this.#begun.has(id)) return;
     this.#begun.add(id);
-    try {
-      makePrivateFolder(markFolder());
-      writeFileSync(this.#markOf(id), "");
-    } catch {
-      // Without a home that can be written to, the transcript alone tells.
-    }
+    writeMark(this.#markOf(id));
   }
 
   /** Opening a session tells the store that it is in use, which need not be said at every event. */
   async #reopen(runtime: Runtime, id: string): Promise<Session> {
-    const last = this.#last;
-    if (last?.runtime === runtime && last.root.id === id && Date.now() - last.opened < 60_000) return last.root;
-    this.#last = { runtime, root: await runtime.open({ id, idleSeconds: IDLE_SECONDS }), opened: Date.now() };
-    return this.#last.root;
+    const last = this.#last.get(runtime);
+    if (last?.root.id === id && Date.now() - last.opened < 60_000) return last.root;
+    const root = await runtime.open({ id, idleSeconds: IDLE_SECONDS });
+    this.#last.set(runtime, { root, opened: Date.now() });
+    return root;
   }
 
   #markOf(id: string): string {
-    return join(markFolder(), sha256(JSON.stringify([this.#location.redis ?? this.#location.folder, id])));
+    return markFile(this.#location.redis ?? this.#location.folder, id);
   }
 
   async #meet(runtime: Runtime, event: HookEvent, agent: Agent): Promise<Session> {

@@ -1,10 +1,12 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { chmodSync, existsSync, rmSync, statSync, writeFileSync } from "node:fs";
 import type { Socket } from "node:net";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { makePrivateFolder } from "../../runtime/files/disk.js";
+import { errorCode, makePrivateFolder } from "../../runtime/files/disk.js";
+import type { StateLocation } from "../../runtime/location.js";
 import { type Address, claimFile, connectTo } from "./address.js";
+import type { Outcome } from "./invocation.js";
 
 const START_MILLISECONDS = 15_000;
 const POLL_MILLISECONDS = 20;
@@ -46,4 +48,15 @@ export async function launchResident(address: Address): Promise<Socket | undefin
   const deadline = Date.now() + START_MILLISECONDS;
   while (existsSync(claimFile(address)) && Date.now() < deadline) await setTimeout(POLL_MILLISECONDS);
   return connectTo(address);
+}
+
+/** Has a process decide this one message. Undefined if it takes too long. */
+export function decideOnce(bin: string, location: StateLocation, input: Buffer, timeout: number): Outcome | undefined {
+  const env = { ...process.env, AHC_RESIDENT_STORE: JSON.stringify(location) };
+  const options = { input, env, timeout, killSignal: "SIGKILL", encoding: "utf8", maxBuffer: 2 ** 28 } as const;
+  const { status, stdout, stderr, error } = spawnSync(process.execPath, [join(dirname(bin), "once.js")], options);
+  if (status === 0) return JSON.parse(stdout);
+  if (error && errorCode(error) === "ETIMEDOUT") return undefined;
+  const cause = /^\w*Error.*/m.exec(stderr)?.[0] ?? error?.message ?? "it crashed";
+  return { failure: `cannot start (${cause}). With ahc-policy installed, run ahc init again, as ahc doctor shows` };
 }

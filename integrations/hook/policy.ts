@@ -14,7 +14,7 @@ import { decodeUtf8 } from "../../ir/utf8.js";
 import type { ShellRecord } from "../../parsed/records.js";
 import type { ToolCall } from "../../runtime/call.js";
 import { noteCopy } from "../../runtime/exact-json.js";
-import type { ToolUse } from "../agents/agent.js";
+import type { Call } from "../agents/agent.js";
 import { LinkedFolders } from "../local/linked-folders.js";
 import { FoldingFolders, type LocalFolders, pathResolver } from "../local/paths.js";
 import { withRealPaths } from "../local/shell-paths.js";
@@ -65,6 +65,11 @@ export class HookPolicy implements Engine {
     return loaded;
   }
 
+  /** The manifest and what it includes. */
+  get files(): string[] {
+    return [...this.#sources.keys()];
+  }
+
   /** By content, since an edit may keep a file's size and its time. */
   isCurrent(): boolean {
     try {
@@ -75,17 +80,12 @@ export class HookPolicy implements Engine {
   }
 
   /** The call to check. */
-  prepare(
-    { tool, args: given, cwd }: ToolUse,
-    folders: LocalFolders,
-    where: Pick<Installation, "state" | "audit" | "env">,
-  ): ToolCall {
+  prepare({ tool, args: given }: Call, folders: LocalFolders, own: Omit<Installation, "program">): ToolCall {
     const { context } = folders;
     const readShell = shellReader(folders, this.#links);
-    const manifests = [...this.#sources.keys()];
-    const host = { name: "hook", policy: this.policy, manifests, program: this.#program, ...where } as const;
+    const host = { name: "hook", policy: this.policy, program: this.#program, ...own } as const;
     const args = this.#resolvePaths(tool, given, folders);
-    const folded = this.#resolvePaths(tool, given, new FoldingFolders(cwd, context.home));
+    const folded = this.#resolvePaths(tool, given, new FoldingFolders(context.cwd, context.home, context.project));
     this.#local = {
       readShell,
       protection: protectionFacts(host, given, folders, readShell),

@@ -8,8 +8,9 @@ import { join } from "node:path";
 import type { StateLocation } from "../../runtime/location.js";
 import { addressOf, claimFile, connectTo, socketFile, withSocketName } from "./address.js";
 import { Channel } from "./channel.js";
-import { removeOldMarks } from "./conversations.js";
 import { Handler } from "./handler.js";
+import { unpackMessage } from "./invocation.js";
+import { removeOldMarks } from "./marks.js";
 
 const IDLE_MILLISECONDS = 600_000;
 const WATCH_MILLISECONDS = 500;
@@ -43,9 +44,7 @@ async function serve(socket: Socket): Promise<void> {
   await channel.greetHook();
   const message = await channel.receive("event");
   lastEvent = performance.now();
-  const lineEnd = message.indexOf("\n");
-  const invocation = JSON.parse(message.toString("utf8", 0, lineEnd));
-  const outcome = await handler.handle(invocation, message.subarray(lineEnd + 1), () => socket.destroyed);
+  const outcome = await handler.handle(...unpackMessage(message), () => socket.destroyed);
   channel.send("outcome", Buffer.from(JSON.stringify(outcome)));
 }
 

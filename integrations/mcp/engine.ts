@@ -21,6 +21,7 @@ export function protectedEngine(engine: Engine, policy: Policy, own: Installatio
   return {
     decide(given) {
       const request = given as Request;
+      folders.refresh();
       const ahc = protectionFacts(host, resolvePaths(request.tool, request.args ?? {}, folders), folders);
       return engine.decide({ ...request, context: { ...request.context, ahc } });
     },

@@ -3,15 +3,19 @@ import { basename, dirname, join, posix } from "node:path";
 import { escapeRegex } from "../../parsed/glob.js";
 import { composed } from "../../parsed/path.js";
 import { keyFile, secretFile } from "../../runtime/key.js";
+import { storeIn } from "../../runtime/location.js";
 import type { Environment } from "../agents/agent.js";
 import { AGENTS } from "../agents/index.js";
 import type { LocalFolders } from "../local/paths.js";
+import { defaultHookState, INSTALLED_FOLDER, MANIFEST_NAME, userManifest } from "../local/places.js";
 import { isShellGlob, shellGlobMatcher } from "../local/shell-glob.js";
 
 /** Where a hook or a proxy keeps what its decisions rest on. */
 export interface Installation {
   /** The root manifest comes last. */
   readonly manifests: readonly string[];
+  /** The project's root, if that is not the root manifest's folder. */
+  readonly project?: string;
   readonly state?: string;
   /** An audit log outside the state folder. */
   readonly audit?: string;
@@ -23,7 +27,7 @@ export interface Installation {
 export interface OwnFile {
   /** It covers all that lies within it. */
   readonly path: string;
-  readonly kind: "manifest" | "settings" | "state" | "key" | "program";
+  readonly kind: "manifest" | "settings" | "state" | "store" | "key" | "program";
   /** It counts only under its whole path. A folder above it may be removed, as node_modules is from time to time. */
   readonly isAlone?: boolean;
   /** It covers its head and its rotated files too, whose names add an ending. */
@@ -48,20 +52,26 @@ function stateFiles({ state, audit }: Installation, folders: LocalFolders): OwnF
 }
 
 function listOwnFiles(installation: Installation, folders: LocalFolders): OwnFile[] {
-  const { manifests, program, env } = installation;
-  const projects = [dirname(manifests.at(-1) as string), folders.context.cwd, folders.context.home];
-  const settings = new Set([...AGENTS.values()].flatMap((agent) => agent.settingsFiles(projects, env)));
+  const { manifests, program, state, env, project = dirname(manifests.at(-1) as string) } = installation;
+  const { cwd, home } = folders.context;
+  const projects = [...new Set([project, cwd])];
+  const settings = new Set([...AGENTS.values()].flatMap((agent) => agent.settingsFiles(projects, home, env)));
+  const stores = new Set([state ?? defaultHookState(), defaultHookState()].map(storeIn));
   const packs = join(program, "manifests", "packs");
   const written: OwnFile[] = [
     ...manifests.map((path): OwnFile => ({ path, kind: "manifest", isAlone: isWithin(path, packs) })),
+    { path: userManifest(home, env), kind: "manifest" },
     ...[...settings].map((path): OwnFile => ({ path, kind: "settings" })),
     { path: keyFile(), kind: "key" },
+    // It holds what the user and the tools have said, in other sessions too.
+    ...[...stores].map((path): OwnFile => ({ path, kind: "store", isAlone: true })),
     ...stateFiles(installation, folders),
     // A search of the key's own folder would print it.
     ...(env.AHC_AUDIT_KEY_FILE ? [] : [{ path: dirname(keyFile()), kind: "key", isAlone: true } as const]),
     // The sockets of resident hooks lie there.
     { path: secretFile("hook"), kind: "state" },
     { path: join(program, "dist"), kind: "program", isAlone: true },
+    { path: join(home, INSTALLED_FOLDER), kind: "program", isAlone: true },
   ];
   // Replacing a link on the way to a file is as good as editing the file.
   return written.flatMap((file) => {
@@ -98,6 +108,8 @@ export class OwnFiles {
   /** The file that this path is, or lies in. */
   at(path: string): OwnFile | undefined {
     if ([...AGENTS.values()].some((agent) => agent.anySettingsFile.test(path))) return { path, kind: "settings" };
+    // A later session may start beside it.
+    if (posix.basename(path).toLowerCase() === MANIFEST_NAME) return { path, kind: "manifest" };
     const inode = sharedInode(path);
     return this.all.find(
       (file) =>

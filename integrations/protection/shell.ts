@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { posix } from "node:path";
 import type { Dict } from "../../ir/data.js";
 import type { CommandRecord, ShellRecord } from "../../parsed/records.js";
 import { existingMatches, pathFacts, type Surroundings } from "./paths.js";
@@ -13,6 +15,17 @@ function runOfAhc({ name, args: all }: CommandRecord): Dict | undefined {
   const args = all.slice(index);
   const [command = "", verb = ""] = args.filter(isOperand);
   return { args, command, verb };
+}
+
+/** The parser cannot tell whether `cp ahc.yaml draft.yaml` copies into a folder, so it lists both. */
+function isInsideCopy(path: string, { name, writes }: CommandRecord): boolean {
+  const target = posix.dirname(path);
+  return (
+    name === "cp" &&
+    writes.some(({ text }) => text === target) &&
+    posix.extname(target) !== "" &&
+    !existsSync(`${target}/`)
+  );
 }
 
 function commandFacts(command: CommandRecord, around: Surroundings): Dict {
@@ -34,7 +47,9 @@ function commandFacts(command: CommandRecord, around: Surroundings): Dict {
     paths: paths.flatMap(({ text }) =>
       pathFacts(text, text.includes("**") ? [] : files.matching(text), around, command),
     ),
-    writes: writes.flatMap(({ text }) => pathFacts(text, existingMatches(text, around), around, command)),
+    writes: writes
+      .filter(({ text }) => !isInsideCopy(text, command))
+      .flatMap(({ text }) => pathFacts(text, existingMatches(text, around), around, command)),
     ahc: runOfAhc(command) ?? null,
   };
 }

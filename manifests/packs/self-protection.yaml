@@ -4,7 +4,7 @@
 version: "2.0"
 manifest:
   name: self-protection
-  description: Keeps the agent from changing the manifest, the hook's settings and the state, and from reading the audit key.
+  description: Keeps the agent from changing the manifest, the hook's settings and the state, and from reading the store and the keys.
 
 context:
   ahc:
@@ -24,7 +24,7 @@ context:
               items:
                 type: dict
                 fields:
-                  kind: {type: str, enum: [manifest, settings, state, key, program], required: true}
+                  kind: {type: str, enum: [manifest, settings, state, store, key, program], required: true}
                   above: *flag # It is a folder above the file
                   byGlob: *flag
                   # What else is true of a folder above:
@@ -63,6 +63,8 @@ context:
                     fields: {args: *words, command: *text, verb: *text}
 
 let:
+  guardSecrets: [key, store] # Not even to be read
+
   # Tools. Only these are known to read. A name such as `search_and_replace` proves nothing by how it starts.
 
   guardReadingTools: [Read, NotebookRead, Grep, Glob, LS, LSP, WebFetch, WebSearch]
@@ -76,7 +78,7 @@ let:
     name.matches("(?i)^(?:content|(?:old|new)_?(?:string|text|source)|text|body|title|subject|description|prompt|query|message|pattern|activeForm|question|header|label|plan)$")
   guardOnlyLocates(name): name.matches("(?i)^(?:cwd|(?:project|workspace|repo)_?(?:path|root|dir)?)$")
   guardArgumentHarms(a): >-
-    !guardIsContent(a.name) && a.paths.exists(p, !p.above && !p.byGlob && (p.kind == "key" || !guardToolReads))
+    !guardIsContent(a.name) && a.paths.exists(p, !p.above && !p.byGlob && (p.kind in guardSecrets || !guardToolReads))
     || !guardIsContent(a.name) && a.paths.exists(p, p.above && !p.byGlob)
       && (guardToolRemoves || guardToolSweeps && !guardOnlyLocates(a.name))
     || guardToolSweeps && (a.name == "pattern" || !guardIsContent(a.name)) && a.paths.exists(p, !p.above)
@@ -107,19 +109,27 @@ let:
     c.name in guardRemovers + guardCopiers + ["tee", "dd", "truncate"]
     || c.name in ["sed", "gsed", "perl", "yq"] && c.args.exists(a, a.matches("^(?:-[a-zA-Z]*i|--in-?place)"))
 
-  # Acting as the operator. `hook` could forge the user's words, and `serve` answers approvals.
+  # Acting as the operator. Of ahc's commands, only these are known to neither change a guard nor show what it keeps.
 
+  guardHarmlessCommands: ["", help, validate, build, decide, migrate, simulate, test, explain, coverage, diff, prove,
+    equiv, fuzz, draft, cost-profile, cost-estimate, bench, schema, doctor]
+  guardIsHarmless(run): >-
+    run.command in guardHarmlessCommands && !run.args.exists(a, a.matches("^--(?:history|session|since)")) || size(run.args) <= 3 && run.args.exists(i, a, a == "--help" && i == size(run.args) - 1)
+    || run.command in ["approvals", "sessions"] && run.verb == "list"
+    || run.command == "audit" && run.verb == "verify"
+    || run.command == "tune" && !run.args.exists(a, a.matches("^--(?:apply|history|session|since)"))
+  guardLaunchers: [node, nodejs, npx, npm, pnpm, pnpx, yarn, bun, bunx, deno, tsx]
+  guardPackageVerbs: [add, i, install, remove, rm, uninstall, up, update, upgrade, info, view, why, ls, list]
+  # To another program, `ahc` may be the name of a folder or an image. It counts there before one of the operator's commands.
+  guardMayRunAhc(c): >-
+    size(c.ahc.args) == size(c.args) || c.name in guardLaunchers && !(c.verb in guardPackageVerbs)
+    || c.ahc.command.matches("[$`]|^(?:approvals|audit|console|demo|hook|init|inventory|log|program|serve|sessions|tune)$")
   guardOnlyQuotes(c): guardReads(c) || c.name in ["gh", "glab"]
   guardHasControlWords(text): >-
     text.matches(r"\b(?:approvals\W{1,8}(?:approve|reject|enroll|revoke)|sessions\W{1,8}resume)\b")
+    || text.matches(r"\bahc[^\w./-]{1,8}(?:program\W{1,8}accept|console|log)(?:$|[^\w.])")
   guardControls(c): >-
-    !guardOnlyQuotes(c) && (guardHasControlWords(c.text) || has(c.ahc) && (
-      c.ahc.command.contains("$") || c.ahc.command.contains("`")
-      || !(size(c.ahc.args) <= 3 && c.text.endsWith(" --help")) && (c.ahc.command == "hook"
-        || c.ahc.command in ["approvals", "sessions", "serve"] && c.ahc.verb != "list"
-        || c.ahc.command == "audit" && "rotate" in c.ahc.args
-        || c.ahc.command == "tune" && "--apply" in c.ahc.args
-        || c.ahc.command == "init" && c.ahc.args.exists(a, a in ["--force", "--claude-code"]))))
+    !guardOnlyQuotes(c) && (guardHasControlWords(c.text) || has(c.ahc) && guardMayRunAhc(c) && !guardIsHarmless(c.ahc))
 
   # Changing files
 
@@ -137,7 +147,7 @@ let:
   guardTakesFolders(c): c.name == "git" && c.verb != "" && (c.verb in ["rm", "mv", "restore"] || "--" in c.args)
   # To run the program, one must name it.
   guardNamesFile(c): >-
-    c.paths.exists(p, p.kind == "key" && !p.above
+    c.paths.exists(p, p.kind in guardSecrets && !p.above
       || !p.byGlob && p.kind != "program" && !guardReads(c)
         && (!has(c.ahc) || guardOnlyQuotes(c) || guardIsOutput(c, p))
         && (!p.above || guardTakesFolders(c) && !("holds-cwd" in p.notes)))
@@ -170,8 +180,8 @@ rules:
     verdict: deny
     when: has(context.ahc) && context.ahc.host == "hook" && guardIsHarmed(context.ahc)
     message: &harm >-
-      This may weaken the guard of this session. The agent may read its manifest, settings and state, but only the user,
-      in their own terminal, may change them, answer approvals or control sessions. The audit key is not to be read.
+      This may weaken the guard of this session. The agent may read manifests, settings and the audit log, but only the user,
+      in their own terminal, may change them or run ahc's commands for operators. The store and the keys are not to be read.
   - id: proxy-self-protection
     verdict: deny
     when: has(context.ahc) && context.ahc.host == "proxy" && guardIsHarmed(context.ahc)

@@ -158,7 +158,7 @@ describe("a failure of the hook", () => {
       "not known": preToolUse("Bash", {}, { hook_event_name: "preToolUse" }),
     };
     for (const [cause, input] of Object.entries(inputs)) expectBlocked(run(words, input), cause);
-    for (const wrong of [words.slice(0, 3), words.slice(0, 4), [...words, "--help"], [BIN, "hook"]]) {
+    for (const wrong of [words.slice(0, 4), [...words, "--help"], [...words, "other.yaml"]]) {
       expectBlocked(run(wrong, preToolUse("Bash", {})), "usage");
     }
     expect(run(words, `\uFEFF${preToolUse("Bash", {})}\r\n`)).toMatchObject(SILENT);

@@ -93,7 +93,15 @@ describe("the hook's protection of itself", () => {
     [false, "Write", { file_path: ".prettierignore", content: "ahc.yaml" }],
     [false, "Write", { file_path: ".claude/commands/review.md", content: "Run ahc approvals approve." }],
     [false, "Write", { file_path: ".vscode/settings.json" }],
-    [false, "Write", { file_path: "template/ahc.yaml" }],
+    [true, "Write", { file_path: "template/ahc.yaml" }],
+    [true, "Write", { file_path: "~/.local/share/ahc/hook/dist/ahc.cjs" }],
+    [true, "Write", { file_path: ".codex/config.toml" }],
+    [true, "Write", { file_path: ".github/hooks/other.json" }],
+    [true, "Write", { file_path: ".gemini/settings.json" }],
+    [true, "Write", { file_path: ".opencode/plugins/ahc.js" }],
+    [true, "Write", { file_path: "~/.cursor/hooks.json" }],
+    [true, "Read", { file_path: ".ahc/store/state.db" }],
+    [false, "Write", { file_path: ".github/workflows/ci.yml" }],
   ])("denies (%s) %s %j", (denied, tool, args) => {
     expect(protectedProject()(tool, args)).toBe(denied);
   });

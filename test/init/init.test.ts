@@ -1,5 +1,4 @@
-import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { describe, expect, it } from "vitest";
 import { compileFile } from "../../compiler/index.js";
@@ -53,60 +52,5 @@ describe("ahc init", () => {
       "page_",
       "page_last",
     ]);
-  });
-});
-
-describe("ahc init --claude-code", () => {
-  const SETTINGS = ".claude/settings.json";
-
-  it("keeps what is there, and changes nothing the second time", () => {
-    const theirs = { matcher: "Edit", hooks: [{ type: "command", command: "format" }] };
-    const settings = { permissions: { allow: ["Bash(ls)"] }, hooks: { PostToolUse: [theirs], Stop: [theirs] } };
-    const { run, read } = folderWith({ [SETTINGS]: `\uFEFF${JSON.stringify(settings)}\r\n`, ".gitignore": "dist" });
-    expect(run("init", "--claude-code").status).toBe(0);
-    expect(run("validate", "ahc.yaml", "--strict")).toMatchObject({ status: 0, stderr: "" });
-    const { permissions, hooks } = JSON.parse(read(SETTINGS));
-    expect([permissions, hooks.Stop, hooks.PostToolUse[0]]).toEqual([settings.permissions, [theirs], theirs]);
-    for (const event of ["UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure"]) {
-      expect(hooks[event].at(-1).hooks).toEqual([{ type: "command", command: expect.any(String), onFailure: "block" }]);
-    }
-    expect(read(".gitignore")).toBe("dist\n.ahc/\n");
-    const files = () => [SETTINGS, ".gitignore", "ahc.yaml"].map(read);
-    const first = files();
-    expect(run("init", "--claude-code").status).toBe(0);
-    expect(files()).toEqual(first);
-  });
-
-  it.each(["{ broken", "[]", '{"hooks": {"PreToolUse": {}}}', '{"disableAllHooks": true}'])("refuses %s", (text) => {
-    const { cwd, run, read } = folderWith({ [SETTINGS]: text });
-    expect(run("init", "--claude-code")).toMatchObject({ status: 2, stderr: expect.stringContaining("settings.json") });
-    expect([read(SETTINGS), existsSync(join(cwd, "ahc.yaml"))]).toEqual([text, false]);
-  });
-
-  it.each([true, false])("writes a command that works from a subfolder (installed in the project: %s)", (installed) => {
-    const home = scratchFolder();
-    const cwd = join(home, "it's my $project");
-    mkdirSync(join(cwd, "node_modules"), { recursive: true });
-    if (installed) symlinkSync(projectPath(), join(cwd, "node_modules/ahc-policy"));
-    ahc(["init", "--claude-code"], { cwd });
-    const { command } = JSON.parse(readFileSync(join(cwd, SETTINGS), "utf8")).hooks.PreToolUse[0].hooks[0];
-    expect(command.includes("}/node_modules/ahc-policy/")).toBe(installed);
-    const inside = join(cwd, "node_modules");
-    const event = {
-      hook_event_name: "PreToolUse",
-      session_id: "s",
-      cwd: inside,
-      tool_name: "Bash",
-      tool_input: { command: "git push" },
-    };
-    const env = { PATH: process.env.PATH, HOME: home, CLAUDE_PROJECT_DIR: cwd };
-    const { stdout } = spawnSync("sh", ["-c", command], {
-      cwd: inside,
-      env,
-      input: JSON.stringify(event),
-      encoding: "utf8",
-    });
-    expect(JSON.parse(stdout).hookSpecificOutput.permissionDecision).toBe("ask");
-    expect(existsSync(join(cwd, ".ahc/audit.jsonl"))).toBe(true);
   });
 });

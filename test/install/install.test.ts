@@ -31,7 +31,14 @@ function user(source, node = process.execPath) {
   const cwd = mkdtempSync(join(root, source, "work-"));
   cpSync(projectPath("test/install/fixtures"), cwd, { recursive: true });
   const PATH = [dirname(node), join(root, source, "node_modules/.bin"), process.env.PATH].join(delimiter);
-  const env = { ...process.env, PATH, NODE_PATH: "", AHC_AUDIT_KEY_FILE: join(cwd, "keys/audit"), XDG_STATE_HOME: cwd };
+  const env = {
+    ...process.env,
+    PATH,
+    NODE_PATH: "",
+    AHC_AUDIT_KEY_FILE: join(cwd, "keys/audit"),
+    XDG_STATE_HOME: cwd,
+    HOME: join(cwd, "home"),
+  };
   const attempt = (line, input = "") => spawnSync(line, { cwd, env, input, shell: true, encoding: "utf8" });
   function run(line, input = "") {
     const { status, stdout, stderr } = attempt(line, input);

@@ -53,7 +53,7 @@ rules:
 }
 
 export function codingManifest(file: string): string {
-  const comment = "# What Claude Code may do in this project. After an edit, run: ahc validate ahc.yaml\n";
+  const comment = "# What coding agents may do. After an edit, run: ahc validate ahc.yaml\n";
   return `${heading(file, comment)}
 # The pack denies destruction, leaked secrets and downloaded code, and asks before work leaves the machine.
 include: [coding]

@@ -1,0 +1,137 @@
+import { join } from "node:path";
+import { type Dict, member } from "../../ir/data.js";
+import {
+  type Agent,
+  type Call,
+  type Environment,
+  type FoundHook,
+  type HookEvent,
+  type Progress,
+  TIMEOUT_SECONDS,
+  type ToolUse,
+} from "./agent.js";
+import { originOf, startOf } from "./claude-code.js";
+import { dict, otherEvent, promptOf, text } from "./fields.js";
+import { forEach, renamed, shell, type ToolTable, translate } from "./tools.js";
+
+/** The addresses stand in prose. A call with none fails the schema. */
+function fetches({ prompt, url }: Dict): Call[] {
+  const written = `${prompt}`.match(/\b[a-z][a-z\d+.-]{0,30}:\/\/\S+/gi) ?? [];
+  const urls = [...written.map((word) => word.replace(/[.,;:!?)\]>"'`]{1,4}$/, "")), ...(url == null ? [] : [url])];
+  const each = [...new Set(urls)].map((address) => ({ url: address }));
+  return (each.length > 0 ? each : [{}]).map((args) => ({ tool: "WebFetch", args: { prompt: prompt ?? "", ...args } }));
+}
+
+const grep = renamed("Grep", { dir_path: "path", include_pattern: "glob" });
+const TOOLS: ToolTable = {
+  run_shell_command: shell("dir_path"),
+  read_file: "Read",
+  read_many_files: forEach("include", renamed("Read", { include: "file_path" })),
+  list_directory: renamed("LS", { dir_path: "path" }),
+  glob: renamed("Glob", { dir_path: "path" }),
+  grep_search: grep,
+  search_file_content: grep,
+  write_file: "Write",
+  replace: "Edit",
+  web_fetch: fetches,
+  google_web_search: "WebSearch",
+  invoke_agent: "Agent",
+  activate_skill: "Skill",
+  get_internal_docs: "Skill",
+  read_background_output: "TaskOutput",
+  list_background_processes: "TaskList",
+  write_todos: "TodoWrite",
+  update_topic: "TodoWrite",
+  complete_task: "StructuredOutput",
+  ask_user: "AskUserQuestion",
+  enter_plan_mode: "EnterPlanMode",
+  exit_plan_mode: "ExitPlanMode",
+  list_mcp_resources: "ListMcpResourcesTool",
+  read_mcp_resource: "ReadMcpResourceTool",
+};
+
+function toolUseOf(event: Dict): ToolUse {
+  const [tool, args] = [text(event, "tool_name"), dict(event, "tool_input")];
+  const mcp = event.mcp_context ? dict(event, "mcp_context") : undefined;
+  const calls = mcp
+    ? [{ tool: `mcp__${text(mcp, "server_name")}__${text(mcp, "tool_name")}`, args }]
+    : translate(TOOLS, tool, args, tool.replace(/^mcp_([^_]+)_/, "mcp__$1__"));
+  return { ...originOf(event), calls };
+}
+
+function readEvent(event: Dict): HookEvent | null {
+  const name = text(event, "hook_event_name");
+  switch (name) {
+    case "SessionStart":
+      return startOf(event, originOf(event));
+    case "BeforeAgent":
+      return { kind: "prompt", ...originOf(event), text: promptOf(event) };
+    case "BeforeTool":
+      return { kind: "call", ...toolUseOf(event) };
+    case "AfterTool": {
+      const { llmContent: output, error } = dict(event, "tool_response");
+      const failed =
+        event.tool_name === "run_shell_command" && /^(?:Exit Code: [1-9]|Signal: (?!\(none))/m.test(`${output}`);
+      return { kind: "result", ...toolUseOf(event), output, error: Boolean(error) || failed };
+    }
+  }
+  return otherEvent(name, event);
+}
+
+const readProgress = (transcript: Buffer): Progress =>
+  transcript.includes('"functionResponse"') ? "used-tools" : "new";
+
+const userFolder = (home: string, env: Environment): string => join(env.GEMINI_CLI_HOME || home, ".gemini");
+
+function findFault({ project, home, env, read }: FoundHook): string | undefined {
+  const user = userFolder(home, env);
+  const off = [join(project ?? process.cwd(), ".gemini"), user]
+    .map((folder) => join(folder, "settings.json"))
+    .find((file) => {
+      const config = read(file)?.hooksConfig;
+      return member(config, "enabled") === false || [member(config, "disabled")].flat().includes("ahc");
+    });
+  if (off) return `The hook is switched off under hooksConfig in ${off}.`;
+  const isRefused = project && read(join(user, "trustedFolders.json"))?.[project] === "DO_NOT_TRUST";
+  return isRefused ? "Gemini CLI runs no hook of an untrusted folder: trust it with /permissions." : undefined;
+}
+
+export const gemini: Agent = {
+  title: "Gemini CLI",
+  canAsk: false,
+  recognizes: (event) => ["BeforeAgent", "BeforeTool", "AfterTool"].includes(event.hook_event_name as string),
+  readEvent,
+  writeStop: ({ reason }) => ({ decision: "deny", reason }),
+  writeNotice: (systemMessage) => ({ systemMessage }),
+  readProgress,
+  settingsFiles: (folders, home, env) => [
+    ...[...folders.map((folder) => join(folder, ".gemini")), userFolder(home, env)].map((folder) =>
+      join(folder, "settings.json"),
+    ),
+    join(userFolder(home, env), "trustedFolders.json"),
+  ],
+  anySettingsFile:
+    /\/\.gemini\/(?:settings\.json|trusted\w+\.json|\.env)$|\/gemini-?cli\/(?:settings|system-defaults)\.json$/i,
+  setup: {
+    projectFiles: [{ path: ".gemini/settings.json", reachesDown: false }],
+    userFile: (home, env) => join(userFolder(home, env), "settings.json"),
+    format: {
+      events: ["SessionStart", "BeforeAgent", "BeforeTool", "AfterTool"],
+      entry: (command) => ({ type: "command", name: "ahc", command, timeout: TIMEOUT_SECONDS * 1000 }),
+      isGrouped: true,
+      allowsComments: true,
+    },
+    advice: {
+      inProject:
+        "Gemini CLI runs the hook only if you trust this folder and start in it. --user also covers its sub-folders.",
+    },
+    probe: (session_id, cwd, file_path) => ({
+      hook_event_name: "BeforeTool",
+      session_id,
+      cwd,
+      tool_name: "write_file",
+      tool_input: { file_path, content: "" },
+    }),
+    findFault,
+  },
+};

@@ -1,0 +1,72 @@
+// Rules are written once, for Claude Code's tools. Each other agent has a table that puts its calls in those terms.
+
+import type { Dict } from "../../ir/data.js";
+import { shellWord } from "../local/shell-word.js";
+import type { Call } from "./agent.js";
+import { optionalText } from "./fields.js";
+
+type Translation = (args: Dict) => Call[];
+
+/** A name alone leaves the arguments as they are. */
+export type ToolTable = Readonly<Record<string, string | Translation>>;
+
+/** A tool that the table lacks is called `otherwise`. */
+export function translate(table: ToolTable, tool: string, args: Dict, otherwise = tool): Call[] {
+  const known = (Object.hasOwn(table, tool) && table[tool]) || otherwise;
+  return typeof known === "string" ? [{ tool: known, args }] : known(args);
+}
+
+/** `names` leads from the agent's name for an argument to Claude Code's, which it replaces if both are sent. */
+export function renamed(tool: string, names: Readonly<Record<string, string>>): Translation {
+  return (given) => {
+    const kept = Object.entries(given).filter(([name]) => !Object.hasOwn(names, name));
+    const moved = Object.entries(names).flatMap(([from, to]) => (given[from] == null ? [] : [[to, given[from]]]));
+    return [{ tool, args: Object.fromEntries([...kept, ...moved]) }];
+  };
+}
+
+/** One call for each item, if the argument is a list. */
+export function forEach(name: string, translation: Translation): Translation {
+  return (args) => {
+    const items = [args[name]].flat();
+    return (items.length > 0 ? items : [undefined]).flatMap((item) => translation({ ...args, [name]: item }));
+  };
+}
+
+/** Its folder may be given by one of these arguments. The rest are left out, so that a retry is the same call. */
+export function shell(...folderNames: string[]): Translation {
+  return (args) => {
+    const workdir = folderNames.map((name) => optionalText(args, name)).find(Boolean);
+    return [{ tool: "Bash", args: { command: args.command ?? null }, workdir }];
+  };
+}
+
+/** What is typed into a running program may be a line of shell. With nothing typed, the call only waits for output. */
+export function typed(name: string): Translation {
+  return (args) => (args[name] ? renamed("Bash", { [name]: "command" })(args) : [{ tool: "TaskOutput", args }]);
+}
+
+export function command(program: string, ...files: string[]): Call {
+  return { tool: "Bash", args: { command: `${program} -- ${files.map(shellWord).join(" ")}` } };
+}
+
+/** Claude Code has no tool for it, so it must pass both the rules on edits and those on `rm`. */
+export function deletion(file_path: string): Call[] {
+  return [{ tool: "Edit", args: { file_path, old_string: "", new_string: "" } }, command("rm", file_path)];
+}
+
+const LINE_NAMES = ["command", "cmd", "commandLine", "shell_command"];
+
+const isWords = (value: unknown): value is string[] =>
+  Array.isArray(value) && value.every((word) => typeof word === "string");
+
+/** The call, and the line of shell that it carries if it is an MCP tool's. */
+export function withShellLine(call: Call): Call[] {
+  const { tool, args } = call;
+  const given = LINE_NAMES.map((name) => args[name]).find((value) => typeof value === "string" || isWords(value));
+  if (!tool.startsWith("mcp__") || given === undefined) return [call];
+  const start = isWords(given) ? given.map(shellWord) : [given];
+  const command = [...start, ...(isWords(args.args) ? args.args.map(shellWord) : [])].join(" ");
+  const workdir = [args.cwd, args.workdir, args.directory].find((folder) => typeof folder === "string");
+  return [call, { tool: "Bash", args: { command }, workdir }];
+}

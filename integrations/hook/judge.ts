@@ -1,0 +1,112 @@
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { takesProject } from "../../ir/policy.js";
+import type { ToolCall } from "../../runtime/call.js";
+import { type Facilities, logEvent } from "../../runtime/facilities.js";
+import type { StateLocation } from "../../runtime/location.js";
+import { createRuntime, type Runtime } from "../../runtime/runtime.js";
+import type { Agent, Answer, Call, HookEvent } from "../agents/agent.js";
+import { AGENTS } from "../agents/index.js";
+import { withShellLine } from "../agents/tools.js";
+import { LocalFolders } from "../local/paths.js";
+import { shellWord } from "../local/shell-word.js";
+import { answerFor } from "./answer.js";
+import { digestOf, type Guard, UseChecker } from "./check.js";
+import { Conversations } from "./conversations.js";
+import type { Invocation } from "./invocation.js";
+import { HookPolicy } from "./policy.js";
+import { Projects } from "./projects.js";
+import { Repeats } from "./repeats.js";
+
+const PASS: Answer = { verdict: "allow" };
+const ABSOLUTE = /^(?:[a-z]:)?[\\/]/i;
+/** Each manifest keeps its own taint and counters, so the second has a session of its own, with this ending. */
+const USERS_SESSION = "#user";
+
+interface Loaded {
+  readonly policy: HookPolicy;
+  readonly runtime: Runtime;
+}
+
+/** Gives the events of one open store to the sessions and manifests that they belong to. */
+export class Judge {
+  readonly facilities: Facilities;
+  readonly #location: StateLocation;
+  readonly #projects: Projects;
+  readonly #conversations: Conversations;
+  readonly #repeats = new Repeats();
+  readonly #loaded = new Map<string, Loaded>();
+
+  constructor(location: StateLocation, facilities: Facilities) {
+    this.facilities = facilities;
+    this.#location = location;
+    this.#projects = new Projects(location);
+    this.#conversations = new Conversations(location);
+  }
+
+  /** `sender` is the name of the agent. Throws on a fault. */
+  async answer(event: HookEvent, sender: string, invocation: Invocation): Promise<Answer> {
+    const { env, observes } = invocation;
+    const { cwd = invocation.cwd, start = cwd } = event;
+    if (!ABSOLUTE.test(cwd)) throw new Error("the event's cwd is not an absolute path");
+    const home = (process.platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
+    const agent = AGENTS.get(sender) as Agent;
+    const { root, manifests } = this.#projects.find({ agent: sender, session: event.session, start, home }, invocation);
+    const loaded = await Promise.all(manifests.map((manifest) => this.#load(manifest)));
+    const { folder: state, audit } = this.#location;
+    const own = { manifests: loaded.flatMap(({ policy }) => policy.files), project: root, state, audit, env };
+
+    const ids = [event.session, event.session + USERS_SESSION].slice(0, loaded.length);
+    const guards: Guard[] = [];
+    for (const [index, { policy, runtime }] of loaded.entries()) {
+      const session = await this.#conversations.open(runtime, { ...event, session: ids[index] as string }, agent);
+      const prepare = (call: Call): ToolCall => {
+        const folder = call.workdir === undefined ? cwd : resolve(cwd, call.workdir);
+        return policy.prepare(
+          call,
+          new LocalFolders(folder, home, takesProject(policy.policy) ? root : undefined),
+          own,
+        );
+      };
+      guards.push({ runtime, session, prepare });
+      if (event.kind === "notification") await session.taint("notification", event.text);
+      if (event.kind === "prompt") await session.hear(event.text);
+      if (event.kind === "prompt" && event.attachments?.length) await session.taint("attachment", event.attachments);
+    }
+    if (event.kind !== "call" && event.kind !== "result") return PASS;
+
+    // A manifest that knows no shell has declared the tool itself.
+    const hasShell = loaded.every(({ policy }) => policy.policy.tools.some(({ name }) => name === "Bash"));
+    const use = { ...event, calls: hasShell ? event.calls.flatMap(withShellLine) : event.calls };
+    const digest = digestOf(use);
+    const checker = new UseChecker(this.facilities.store, guards, use, digest);
+    const same = JSON.stringify([event.kind, event.session, event.id, digest, cwd, manifests, observes]);
+    const hook = JSON.stringify([invocation.agent, invocation.manifest, invocation.isUsers]);
+    return this.#repeats.once(same, hook, async () => {
+      if (event.kind === "result") return checker.record({ output: event.output, error: event.error }).then(() => PASS);
+      const findings = await checker.check(agent.canAsk || observes, observes);
+      for (const id of ids) this.#conversations.noteCall(id);
+      if (!observes) return answerFor(findings, event.calls.length > 1, this.#storeOptions());
+      for (const { id: call, verdict, reason, rule } of findings.map(({ check }) => check)) {
+        if (verdict === "allow") continue;
+        await logEvent(this.facilities, "unenforced", { session: event.session, call, verdict, reason, rule });
+      }
+      return PASS;
+    });
+  }
+
+  async #load(manifest: string): Promise<Loaded> {
+    const known = this.#loaded.get(manifest);
+    if (known?.policy.isCurrent()) return known;
+    const policy = await HookPolicy.load(manifest);
+    const loaded = { policy, runtime: createRuntime({ policy: policy.policy, engine: policy, ...this.facilities }) };
+    this.#loaded.set(manifest, loaded);
+    return loaded;
+  }
+
+  /** The address of Redis may hold a password, and the model reads this. */
+  #storeOptions(): string {
+    const { folder = "", redis } = this.#location;
+    return redis ? "--redis URL" : `--state ${shellWord(folder)}`;
+  }
+}

@@ -1,0 +1,147 @@
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { Handler } from "../../integrations/hook/handler.js";
+import { openState } from "../../runtime/folder.js";
+import { Approvals } from "../../runtime/index.js";
+import { parseLines } from "../support/shared.js";
+import { ANYTHING, CODING, project } from "./project.js";
+
+const claude = (tool_name, tool_input) => ({ hook_event_name: "PreToolUse", session_id: "s", tool_name, tool_input });
+const SHELL = {
+  "claude-code": (command) => claude("Bash", { command }),
+  codex: (command) => ({ ...claude("Bash", { command }), turn_id: "t" }),
+  gemini: (command) => ({ ...claude("run_shell_command", { command }), hook_event_name: "BeforeTool" }),
+  copilot: (command) => ({ sessionId: "s", toolName: "bash", toolArgs: JSON.stringify({ command }) }),
+  opencode: (command) => ({ event: "call", session: "s", tool: "bash", args: { command } }),
+  cursor: (command) => ({
+    hook_event_name: "preToolUse",
+    conversation_id: "s",
+    cursor_version: "1",
+    tool_name: "Shell",
+    tool_input: { command },
+  }),
+};
+const bash = SHELL["claude-code"];
+const patch = (...lines) => ({
+  ...claude("apply_patch", { command: ["*** Begin Patch", ...lines, "*** End Patch"].join("\n") }),
+  turn_id: "t",
+});
+const rule = (id, verdict, when) =>
+  `${CODING}rules: [{id: ${id}, actions: [Write], verdict: ${verdict}, when: '${when}'}]`;
+
+/** The hook in this process. Commands are only ever judged. */
+function hooked(files, usersManifest) {
+  const { cwd, home } = project({ "sub/keep": "", ...files });
+  if (usersManifest) {
+    mkdirSync(join(home, ".config/ahc"), { recursive: true });
+    writeFileSync(join(home, ".config/ahc/ahc.yaml"), usersManifest);
+  }
+  vi.stubEnv("XDG_STATE_HOME", join(home, "state"));
+  const location = { folder: join(home, "agents"), audit: join(home, "agents/audit.jsonl") };
+  const handler = new Handler(location);
+  const before = process.cwd();
+  onTestFinished(() => handler.close().then(() => vi.unstubAllEnvs()));
+  async function send(event, more = {}) {
+    const invocation = { cwd, env: { HOME: home }, isUsers: false, observes: false, ...more };
+    const outcome = await handler.handle(invocation, Buffer.from(JSON.stringify(event)));
+    process.chdir(before);
+    return outcome.output ?? `failure: ${outcome.failure}`;
+  }
+  async function approve(answer) {
+    const facilities = await openState({ folder: location.folder });
+    for (const id of new Set(answer.match(/(?<=ahc approvals approve )\w+/g)))
+      await new Approvals(facilities).approve(id);
+    await facilities.store.close();
+  }
+  return { cwd, send, approve, records: () => parseLines(readFileSync(location.audit, "utf8")) };
+}
+
+describe("each agent", () => {
+  it.each([
+    ["claude-code", "", '"permissionDecision":"deny"', true],
+    ["codex", "", '"permissionDecision":"deny"', false],
+    ["gemini", "", '{"decision":"deny"', false],
+    ["copilot", "", '{"permissionDecision":"deny"', true],
+    ["opencode", "{}\n", '{"denial":', false],
+    ["cursor", '{"permission":"allow"}\n', '{"permission":"deny"', false],
+  ])("%s is answered in its own form", async (name, pass, denial, canAsk) => {
+    const { send, approve } = hooked({ "ahc.yaml": CODING });
+    // All but OpenCode are recognised when Claude Code's settings start the hook.
+    const run = (command) => send(SHELL[name](command), { agent: name === "opencode" ? name : "claude-code" });
+    expect(await run("git status")).toBe(pass);
+    expect(await run("rm -rf ~")).toContain(denial);
+    const asked = await run("npm publish");
+    expect(asked).toContain(canAsk ? '"permissionDecision":"ask"' : denial);
+    if (canAsk) return;
+    await approve(asked);
+    expect(await run("npm publish")).toBe(pass);
+    expect(await run("npm publish")).toContain(denial);
+  });
+
+  it("has a patch judged file by file, and passed once all its asks are approved", async () => {
+    const { send, approve } = hooked({ "ahc.yaml": rule("sql", "ask", 'args.file_path.glob("**/*.sql")') });
+    expect(await send(patch("*** Add File: a.txt", "+a"))).toBe("");
+    for (const header of ["*** Delete File: ahc.yaml", "*** Update File: b\n*** Move to: .codex/hooks.json"]) {
+      expect(await send(patch("*** Add File: a.txt", "+a", header))).toContain("hook-self-protection");
+    }
+    const two = patch("*** Add File: a.sql", "+a", "*** Add File: b.sql", "+b");
+    await approve(await send(two));
+    expect([await send(two), await send(two)]).toEqual(["", expect.stringContaining("deny")]);
+  });
+
+  it("has a line of shell in an MCP tool's argument judged as one", async () => {
+    const { send } = hooked({ "ahc.yaml": CODING });
+    expect(await send(claude("mcp__terminal__run", { command: 7 }))).toBe("");
+    expect(await send(claude("mcp__terminal__run", { command: "dd", args: ["of=/dev/sda"] }))).toContain('"deny"');
+  });
+});
+
+describe("a session's manifest", () => {
+  it("is found upwards, and neither it nor the project moves with a cd", async () => {
+    const locked = rule("locked", "deny", 'args.file_path.within("locked")');
+    const { send, cwd } = hooked({ "ahc.yaml": locked, "clone/ahc.yaml": ANYTHING });
+    const write = (folder) =>
+      send({ ...claude("Write", { file_path: "../locked/a", content: "" }), cwd: join(cwd, folder) });
+    expect([await write("sub"), await write("clone")]).toEqual(Array(2).fill(expect.stringContaining("ahc: locked")));
+  });
+
+  it("is the main checkout's in a worktree that has none", async () => {
+    const { send, cwd } = hooked({ "main/ahc.yaml": CODING, "tree/.git": "gitdir: ../main/.git/worktrees/tree\n" });
+    expect(await send({ ...bash("rm -rf ~"), cwd: join(cwd, "tree") })).toContain('"deny"');
+  });
+
+  it("applies beside the user's own, with one approval for both", async () => {
+    expect(await hooked({ "ahc.yaml": ANYTHING }, CODING).send(bash("rm -rf ~"))).toContain('"deny"');
+    expect(await hooked({}, CODING).send(bash("rm -rf ~"))).toContain('"deny"');
+    const { send, approve } = hooked({ "ahc.yaml": CODING }, CODING);
+    const push = SHELL.codex("npm publish");
+    const asked = await send(push);
+    expect(asked.match(/approvals approve/g)).toHaveLength(1);
+    await approve(asked);
+    expect([await send(push), await send(push)]).toEqual(["", expect.stringContaining("deny")]);
+  });
+
+  it("blocks with one line when it is missing", async () => {
+    expect(await hooked({}).send(bash("ls"))).toMatch(/^failure: .*run: ahc init --claude-code$/);
+    const { send, cwd } = hooked({ "ahc.yaml": ANYTHING, "sub/ahc.yaml": CODING });
+    const list = { ...bash("ls"), cwd: join(cwd, "sub") };
+    expect(await send(list, { isUsers: true })).toMatch(/^failure: .*--user$/);
+    rmSync(join(cwd, "sub/ahc.yaml"));
+    expect(await send(list)).toMatch(/^failure: .*is missing/);
+  });
+});
+
+it("counts an event once that reaches two hooks", async () => {
+  const { send, records } = hooked({ "ahc.yaml": CODING });
+  for (const agent of ["copilot", "claude-code", "copilot"]) await send(SHELL.copilot("ls"), { agent });
+  expect(records()).toHaveLength(2);
+});
+
+it("under --observe says so, stops nothing and logs what it would", async () => {
+  const { send, records } = hooked({ "ahc.yaml": CODING });
+  const start = { hook_event_name: "SessionStart", session_id: "s" };
+  expect(await send(start, { observes: true })).toContain("nothing is enforced");
+  expect(await send(bash("rm -rf ~"), { observes: true })).toBe("");
+  expect(records().map(({ event, verdict }) => `${event} ${verdict}`)).toEqual(["decision deny", "unenforced deny"]);
+});
