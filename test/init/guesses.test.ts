@@ -65,11 +65,12 @@ test("a description says what a param of an unknown name is for, but frees no pr
   const params = {
     what: described("The text to show"),
     whom: described("Email address of the guest"),
+    bags: { type: "integer", description: "The number of bags" },
     script: described("The body of the script"),
   };
-  const { what, whom, script } = guessManifest(toToolList([tool("create_job", params)])).document.actions.create_job
-    .params;
-  expect([what.source, whom.kind, script.source]).toEqual(["any", "person", undefined]);
+  const { what, whom, bags, script } = guessManifest(toToolList([tool("create_job", params)])).document.actions
+    .create_job.params;
+  expect([what.source, whom.kind, bags.source, script.source]).toEqual(["any", "person", "any", undefined]);
 });
 
 test("only a plain web address gets the type url, which refuses what it cannot parse", () => {

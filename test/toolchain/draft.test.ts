@@ -14,6 +14,7 @@ import { toToolList } from "../../toolchain/init/tool-list.js";
 import { toEpisode } from "../../toolchain/inputs/index.js";
 import { createSimulator } from "../../toolchain/simulate.js";
 import { AHC, ahc, projectPath, scratchFolder } from "../support/cli.js";
+import { hasShared, sharedPath } from "../support/shared.js";
 
 const trace = (...calls) => ({ calls: calls.map(([tool, params, safe]) => ({ tool, params, safe })) });
 const lines = (values) => values.map((value) => `${JSON.stringify(value)}\n`).join("");
@@ -102,10 +103,11 @@ describe("a draft from traces", () => {
       remark: "meet at dawn",
       url: "https://hooks.test/T0K3N?key=zzz9",
       command: "mysql -pletmein",
+      cmd: "cat customers/8812.json",
       map: { "ann@acme.test": 1 },
     };
     const { text, learner } = drafted(trace(["get_page", {}], ...Array(10).fill(["post", args])));
-    expect(text).not.toMatch(/hunter2|4711|4800|root9|sk-live|9f86|4111|swordfish|dawn|T0K3N|zzz9|letmein|ann@/);
+    expect(text).not.toMatch(/hunter2|4711|4800|root9|sk-live|9f86|4111|swordfish|dawn|T0K3N|zzz9|letmein|8812|ann@/);
     expect((await replay(text, learner)).mismatches).toMatchObject([{ tool: "post", verdict: "ask", calls: 10 }]);
   });
 
@@ -137,6 +139,20 @@ describe("a draft from traces", () => {
       expect(await last(session(1, { saved: [], note: "Use card_771" }))).toBe("ask");
       expect(await last(session(90))).toBe("ask");
     });
+  });
+
+  test.skipIf(!hasShared)("passes tau-bench's runs, and holds no customer's id", async () => {
+    const listed = toToolList(JSON.parse(readFileSync(sharedPath("tau-bench/airline.tools.json"), "utf8")));
+    const runs = readFileSync(sharedPath("tau-bench/airline.jsonl"), "utf8").trim().split("\n").slice(0, 30);
+    const tools = listed.map((tool) =>
+      JSON.parse(JSON.stringify(tool, (key, value) => (key === "description" ? undefined : value))),
+    );
+    const { manifest, replayed } = await draftFromEpisodes(
+      runs.map((run) => toEpisode(JSON.parse(run))),
+      { tools },
+    );
+    expect(replayed.mismatches).toEqual([]);
+    expect(manifest).not.toMatch(/[a-z]_\d{4}|HAT\d|@example/);
   });
 
   test("never learns to trust a sender", async () => {

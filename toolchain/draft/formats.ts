@@ -120,5 +120,7 @@ export function isPlainCommand(text: string): boolean {
   const [program = "", ...words] = text.split(" ");
   const shape = WITH_SUBCOMMANDS.has(program) ? /^-?-?[a-z][a-z-]*$|\// : /^-[a-z]{1,3}$|^--[a-z-]+$|\/|\.[a-z]{1,4}$/;
   const isPlain = (word: string): boolean => isPlainWord(word) && shape.test(word);
-  return isPlainWord(program) && words.length <= 4 && words.every(isPlain) && !/login|token|auth|config/.test(text);
+  return (
+    isPlainWord(program) && words.length <= 4 && words.every(isPlain) && !/login|token|auth|config|\d\d|@/.test(text)
+  );
 }

@@ -19,6 +19,7 @@ import type { Stop } from "./stops.js";
 
 // A safe call that asks teaches where its values come from. The values themselves stay out of the manifest.
 
+const MAX_STEPS_BACK = 100;
 const DESTINATIONS: readonly Role["is"][] = ["person", "account", "place", "url", "path", "secret", "code"];
 /** Here a param of no known role may say whom the call reaches, or what it does. */
 const REACHING: readonly Effect[] = ["send", "grant", "pay", "run", "unknown", "destroy", "account"];
@@ -123,14 +124,17 @@ export class Widener {
     const isNumber = mayBeFree && typeof value === "number" && role.is !== "id";
     if (declared.source === "any" || ((isWritten || isNumber) && free())) return;
 
-    const sources = earlier.toReversed().flatMap((from) => {
-      const giver = this.#tools.get(from.tool);
-      if (giver?.purpose.effect !== "read" && (isDestination || giver?.purpose.effect === "destroy")) return [];
-      if (!giver || returnsDocument(giver) || (isDestination && isOpenToOutsiders(giver))) return [];
-      return fieldsHolding(from, value)
-        .filter(({ field }) => !isDestination || !OUTSIDERS_FIELDS.test(field))
-        .map((vouch) => ({ from: from.tool, vouch }));
-    });
+    const sources = earlier
+      .slice(-MAX_STEPS_BACK)
+      .toReversed()
+      .flatMap((from) => {
+        const giver = this.#tools.get(from.tool);
+        if (!giver || returnsDocument(giver)) return [];
+        if (isDestination && (giver.purpose.effect !== "read" || isOpenToOutsiders(giver))) return [];
+        return fieldsHolding(from, value)
+          .filter(({ field }) => !isDestination || !OUTSIDERS_FIELDS.test(field))
+          .map((vouch) => ({ from: from.tool, vouch }));
+      });
     // What a tool assigns vouches even where the model chose the query.
     const assigned = sources.flatMap(({ from, vouch }) =>
       isDestination || vouch.take ? [] : { from, vouch: { ...vouch, take: "assigned" as const } },

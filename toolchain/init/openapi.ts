@@ -145,12 +145,14 @@ export function operationsOf(root: Dict, warn: (message: string) => void, readBe
       ];
       const [, success] = Object.entries(dictOf(operation.responses)).find(([code]) => code.startsWith("2")) ?? [];
       const output = document.schema(schemaIn(document.open({ value: success, file })), false);
+      // A search may be posted, so there its name and summary decide.
+      const isSearch = method === "post" && /\/_?(?:search|lookup)\/?$/.test(path);
       return {
         name: String(operation.operationId || [method, ...(path.match(/[\p{L}\p{N}]+/gu) ?? [])].join("_")),
         description: operation.summary || operation.description,
         inputSchema: argumentsOf(document, parameters, { value: operation.requestBody, file }),
         outputSchema: output.properties || output.items ? output : undefined,
-        annotations: { readOnlyHint: method === "get" || method === "head", method },
+        annotations: { readOnlyHint: isSearch ? undefined : method === "get" || method === "head", method },
       };
     });
   });

@@ -31,6 +31,7 @@ function describedName(description = ""): string {
   const [phrase = ""] = description
     .slice(0, 200)
     .toLowerCase()
+    .replace(/\bnumber of\b.*/s, "count")
     .split(/[.,:;(\n]| (?:to|for|in|that|which|where|as|from|on|with|by|or|and|whose|you|being|used)\b/);
   return phrase
     .replace(/\b(?:the|an?|optional)\b/g, "")
