@@ -1,0 +1,149 @@
+// Times what each adapter adds to a call, and the clients of a server: npm run bench -- frameworks [adapters|clients]
+
+import { execFileSync, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { AIMessage } from "@langchain/core/messages";
+import { tool as langchainTool } from "@langchain/core/tools";
+import { ToolNode } from "@langchain/langgraph/prebuilt";
+import { Agent, type FunctionTool, tool as openaiTool, RunContext } from "@openai/agents";
+import { z } from "zod";
+import { loadEngine } from "../backends/index.js";
+import { compile } from "../compiler/index.js";
+import { guardTools } from "../integrations/ai-sdk/index.js";
+import { guardQuery } from "../integrations/claude-agent-sdk/index.js";
+import { connect } from "../integrations/client/index.js";
+import { guardMiddleware } from "../integrations/langchain/middleware.js";
+import { guardToolNode } from "../integrations/langchain/tool-node.js";
+import { guardAgent } from "../integrations/openai-agents/index.js";
+import { createRuntime } from "../runtime/index.js";
+import { scratchFolder } from "./scratch.js";
+import { quantile } from "./timing.js";
+
+const MANIFEST = `
+version: "2.0"
+actions:
+  refund: {action_class: reversible_internal, params: {order: str!, amount: float!}, output: neutral}
+rules:
+  - {id: large, actions: [refund], when: args.amount > 100, verdict: deny}
+`;
+const args = { order: "A1", amount: 20 };
+const described = { name: "refund", description: "Refunds." };
+const schema = z.object({ order: z.string(), amount: z.number() });
+
+let [ran, made] = [0, 0];
+const execute = async (): Promise<string> => (++ran ? "ok" : "");
+
+/** One call, through the callbacks that the framework would use. */
+type Call = (id: string) => unknown;
+
+/** The median microseconds of each, over rounds in which they take turns. The first third warm up. */
+async function time(calls: readonly Call[], perRound: number): Promise<number[]> {
+  const times = calls.map((): number[] => []);
+  for (let round = -30; round < 60; round++) {
+    for (const [index, call] of calls.entries()) {
+      const [start, before] = [performance.now(), ran];
+      for (let count = 0; count < perRound; count++) await call(`call_${made++}`);
+      if (ran - before !== perRound) throw new Error("A call did not run.");
+      if (round >= 0) times[index]?.push(((performance.now() - start) * 1000) / perRound);
+    }
+  }
+  return times.map((all) => quantile(all, 0.5));
+}
+
+async function adapters(): Promise<void> {
+  const policy = compile(MANIFEST);
+  const runtime = createRuntime({ policy, engine: await loadEngine(policy) });
+  const options = { runtime, session: await runtime.open() };
+
+  const bySession = options.session.guard("refund", execute);
+  const needsApproval = (_input: unknown, _given: object): boolean => false;
+  const aiSdk = guardTools({ refund: { needsApproval, execute: (_input: unknown, _given: object) => execute() } }, options);
+
+  const plain = openaiTool({ ...described, parameters: schema, execute }) as unknown as FunctionTool;
+  const [context, text] = [new RunContext(), JSON.stringify(args)];
+  const openai = (tool: FunctionTool): Call => async (callId) => {
+    await tool.needsApproval(context, args as never, callId);
+    await tool.invoke(context, text, { toolCall: { type: "function_call", callId, name: "refund", arguments: text } });
+  };
+
+  const { wrapToolCall } = guardMiddleware(options);
+  const graphRuntime = { configurable: { checkpoint_ns: `tools:${randomUUID()}` } };
+  const node = () => new ToolNode([langchainTool(execute, { ...described, schema })]);
+  const langgraph = (tools: { invoke(state: unknown): unknown }): Call => (id) =>
+    tools.invoke({ messages: [new AIMessage({ content: "", tool_calls: [{ id, name: "refund", args }] })] });
+
+  const hook = guardQuery({}, options).hooks?.PreToolUse?.[0]?.hooks[0];
+  const event = { session_id: "s", transcript_path: "", cwd: process.cwd(), tool_name: "refund", tool_input: args };
+  const signal = new AbortController();
+
+  const pairs: Record<string, [Call, Call]> = {
+    "session.guard": [execute, () => bySession(args)],
+    "AI SDK": [
+      execute,
+      async (toolCallId) => {
+        const given = { toolCallId, messages: [] };
+        await aiSdk.tools.refund.needsApproval(args, given);
+        await aiSdk.tools.refund.execute(args, given);
+      },
+    ],
+    "OpenAI Agents SDK": [openai(plain), openai(guardAgent(new Agent({ name: "a", tools: [plain] }), options).tools[0] as FunctionTool)],
+    LangChain: [
+      execute,
+      (id) => wrapToolCall?.({ toolCall: { id, name: "refund", args }, runtime: graphRuntime, state: { messages: [] } } as never, execute as never),
+    ],
+    LangGraph: [langgraph(node()), langgraph(guardToolNode(node(), options))],
+    "Claude Agent SDK": [
+      execute,
+      async (id) => {
+        const answer = await hook?.({ ...event, tool_use_id: id, hook_event_name: "PreToolUse" }, id, signal);
+        const tool_response = Object.keys(answer ?? {}).length === 0 && (await execute());
+        await hook?.({ ...event, tool_use_id: id, hook_event_name: "PostToolUse", tool_response }, id, signal);
+      },
+    ],
+  };
+  const rows: Record<string, object> = {};
+  for (const [name, pair] of Object.entries(pairs)) {
+    const [bare = 0, guarded = 0] = await time(pair, 200);
+    rows[name] = { "µs added": Number((guarded - bare).toFixed(1)), "µs unguarded": Number(bare.toFixed(1)) };
+  }
+  console.table(rows);
+}
+
+const PYTHON = `
+import ahc, statistics, time
+refund = ahc.Client().open().guard("refund")(lambda order, amount: "ok")
+def timed():
+    start = time.perf_counter()
+    refund("A1", 20)
+    return time.perf_counter() - start
+print(statistics.median([timed() for _ in range(3000)][1000:]) * 1e6)
+`;
+
+async function clients(): Promise<void> {
+  const [folder, token] = [scratchFolder(), randomUUID()];
+  writeFileSync(join(folder, "ahc.yaml"), MANIFEST);
+  const env = { PATH: process.env.PATH, AHC_AGENT_TOKEN: token, XDG_STATE_HOME: folder };
+  const rows: Record<string, object> = {};
+  for (const [name, flags] of Object.entries({ "on disk": [], "--memory": ["--memory"] })) {
+    const words = ["dist/ahc.cjs", "serve", join(folder, "ahc.yaml"), "--port", "0", ...flags];
+    const server = spawn(process.execPath, words, { env, stdio: ["ignore", "pipe", "inherit"] });
+    try {
+      const url = /http\S+/.exec(String(await once(server.stdout, "data")))?.[0];
+      const refund = (await connect({ url, token }).open()).guard("refund", execute);
+      const [typescript = 0] = await time([() => refund(args)], 30);
+      const python = execFileSync("python3", ["-Bc", PYTHON], { env: { ...env, AHC_URL: url, PYTHONPATH: "clients/python" } });
+      rows[name] = { "TypeScript, µs": Math.round(typescript), "Python, µs": Math.round(Number(String(python))) };
+    } finally {
+      server.kill();
+      await once(server, "exit");
+    }
+  }
+  console.table(rows);
+}
+
+for (const [name, measure] of Object.entries({ adapters, clients })) {
+  if ([undefined, name].includes(process.argv[2])) await measure();
+}
