@@ -60,20 +60,29 @@ async function adapters(): Promise<void> {
 
   const bySession = options.session.guard("refund", execute);
   const needsApproval = (_input: unknown, _given: object): boolean => false;
-  const aiSdk = guardTools({ refund: { needsApproval, execute: (_input: unknown, _given: object) => execute() } }, options);
+  const aiSdk = guardTools(
+    { refund: { needsApproval, execute: (_input: unknown, _given: object) => execute() } },
+    options,
+  );
 
   const plain = openaiTool({ ...described, parameters: schema, execute }) as unknown as FunctionTool;
   const [context, text] = [new RunContext(), JSON.stringify(args)];
-  const openai = (tool: FunctionTool): Call => async (callId) => {
-    await tool.needsApproval(context, args as never, callId);
-    await tool.invoke(context, text, { toolCall: { type: "function_call", callId, name: "refund", arguments: text } });
-  };
+  const openai =
+    (tool: FunctionTool): Call =>
+    async (callId) => {
+      await tool.needsApproval(context, args as never, callId);
+      await tool.invoke(context, text, {
+        toolCall: { type: "function_call", callId, name: "refund", arguments: text },
+      });
+    };
 
   const { wrapToolCall } = guardMiddleware(options);
   const graphRuntime = { configurable: { checkpoint_ns: `tools:${randomUUID()}` } };
   const node = () => new ToolNode([langchainTool(execute, { ...described, schema })]);
-  const langgraph = (tools: { invoke(state: unknown): unknown }): Call => (id) =>
-    tools.invoke({ messages: [new AIMessage({ content: "", tool_calls: [{ id, name: "refund", args }] })] });
+  const langgraph =
+    (tools: { invoke(state: unknown): unknown }): Call =>
+    (id) =>
+      tools.invoke({ messages: [new AIMessage({ content: "", tool_calls: [{ id, name: "refund", args }] })] });
 
   const hook = guardQuery({}, options).hooks?.PreToolUse?.[0]?.hooks[0];
   const event = { session_id: "s", transcript_path: "", cwd: process.cwd(), tool_name: "refund", tool_input: args };
@@ -89,18 +98,25 @@ async function adapters(): Promise<void> {
         await aiSdk.tools.refund.execute(args, given);
       },
     ],
-    "OpenAI Agents SDK": [openai(plain), openai(guardAgent(new Agent({ name: "a", tools: [plain] }), options).tools[0] as FunctionTool)],
+    "OpenAI Agents SDK": [
+      openai(plain),
+      openai(guardAgent(new Agent({ name: "a", tools: [plain] }), options).tools[0] as FunctionTool),
+    ],
     LangChain: [
       execute,
-      (id) => wrapToolCall?.({ toolCall: { id, name: "refund", args }, runtime: graphRuntime, state: { messages: [] } } as never, execute as never),
+      (id) =>
+        wrapToolCall?.(
+          { toolCall: { id, name: "refund", args }, runtime: graphRuntime, state: { messages: [] } } as never,
+          execute as never,
+        ),
     ],
     LangGraph: [langgraph(node()), langgraph(guardToolNode(node(), options))],
     "Claude Agent SDK": [
       execute,
       async (id) => {
-        const answer = await hook?.({ ...event, tool_use_id: id, hook_event_name: "PreToolUse" }, id, signal);
+        const answer = await hook?.({ tool_use_id: id, hook_event_name: "PreToolUse", ...event }, id, signal);
         const tool_response = Object.keys(answer ?? {}).length === 0 && (await execute());
-        await hook?.({ ...event, tool_use_id: id, hook_event_name: "PostToolUse", tool_response }, id, signal);
+        await hook?.({ tool_use_id: id, hook_event_name: "PostToolUse", tool_response, ...event }, id, signal);
       },
     ],
   };
@@ -134,7 +150,9 @@ async function clients(): Promise<void> {
       const url = /http\S+/.exec(String(await once(server.stdout, "data")))?.[0];
       const refund = (await connect({ url, token }).open()).guard("refund", execute);
       const [typescript = 0] = await time([() => refund(args)], 30);
-      const python = execFileSync("python3", ["-Bc", PYTHON], { env: { ...env, AHC_URL: url, PYTHONPATH: "clients/python" } });
+      const python = execFileSync("python3", ["-Bc", PYTHON], {
+        env: { ...env, AHC_URL: url, PYTHONPATH: "clients/python" },
+      });
       rows[name] = { "TypeScript, µs": Math.round(typescript), "Python, µs": Math.round(Number(String(python))) };
     } finally {
       server.kill();

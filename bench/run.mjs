@@ -13,6 +13,7 @@ const NAMES = [
   "redis",
   "scale",
   "programs",
+  "frameworks",
   "extraction",
   "routing",
 ].filter((name) => existsSync(`bench/${name}.ts`));

@@ -1,8 +1,7 @@
-import type { HookCallback, HookJSONOutput, Options } from "@anthropic-ai/claude-agent-sdk";
+import type { HookCallback, HookJSONOutput, Options, PreToolUseHookInput } from "@anthropic-ai/claude-agent-sdk";
 import type { Dict } from "../../ir/data.js";
-import type { Call, ToolUse as Use } from "../agents/agent.js";
 import { claudeCode } from "../agents/claude-code.js";
-import { Gate, type Judgement, refused, stopped, withNote } from "../guard/gate.js";
+import { denial, Gate, type Judgement, refused, stopped, withNote } from "../guard/gate.js";
 import { keep } from "../guard/held.js";
 import type { GuardSession } from "../guard/host.js";
 import { type GuardOptions, requireOptions } from "../guard/options.js";
@@ -12,8 +11,7 @@ export interface GuardQueryOptions extends Omit<GuardOptions, "unchecked"> {
   readonly unprefixed?: readonly string[];
 }
 
-/** In Claude Code, one use of a tool is one call. */
-type ToolUse = Use & Call;
+type ToolUse = Omit<PreToolUseHookInput, "hook_event_name">;
 
 const EVENTS = ["UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure"] as const;
 /** The hook waits for the user's answer, so this is as long as a timer goes. */
@@ -40,7 +38,7 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
   };
 
   /** The folder follows the agent's `cd`. */
-  const gateFor = async ({ subAgent, cwd }: ToolUse): Promise<Gate> => {
+  const gateFor = async ({ agent_id: subAgent, cwd }: ToolUse): Promise<Gate> => {
     const own = subAgent ? await (subAgents.get(subAgent) ?? keep(subAgents, subAgent, session.spawn())) : session;
     const key = `${own.id} ${cwd}`;
     return (
@@ -55,9 +53,9 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
 
   /** From inside the hook. After a hook's `ask`, a permission rule or another hook could say Yes in the user's place. */
   const askUser = async (gate: Gate, use: ToolUse, asked: Judgement, signal: AbortSignal): Promise<Judgement> => {
-    const { id = "", tool, args, subAgent } = use;
-    const about = { signal, toolUseID: id, requestId: id, agentID: subAgent, decisionReason: asked.check.message };
-    const answer = await query.canUseTool?.(tool, structuredClone(args), about);
+    const { tool_use_id: id, tool_name: tool, tool_input: args, agent_id: agentID } = use;
+    const about = { signal, toolUseID: id, requestId: id, agentID, decisionReason: asked.check.message };
+    const answer = await query.canUseTool?.(tool, structuredClone(args as Dict), about);
     if (!answer) return asked;
     if (answer.behavior !== "allow") return refused(asked, `The user rejected it. ${answer.message ?? ""}`.trim());
     // Decided again, since the user may have changed the input, and the session has gone on.
@@ -68,9 +66,9 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
     // A new session under an old conversation must not pass for clean.
     if (!isHistoryKnown && (await session.status()).steps === 0) await session.taint("history");
     isHistoryKnown = true;
-    const { id = "" } = use;
+    const id = use.tool_use_id;
     const gate = await gateFor(use);
-    const first = await gate.decide({ id, tool: nameOf(use.tool), input: use.args });
+    const first = await gate.decide({ id, tool: nameOf(use.tool_name), input: use.tool_input });
     const judgement = first.waitsForUser ? await askUser(gate, use, first, signal) : first;
     const { check, handed } = judgement;
     if (check.verdict !== "allow") return verdict("deny", { permissionDecisionReason: stopped(check).message });
@@ -80,7 +78,8 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
     return check.note ? verdict(undefined, { additionalContext: withNote(check, "").trim() }) : {};
   };
 
-  const after = async ({ id = "", tool }: ToolUse, output: unknown, error: boolean): Promise<HookJSONOutput> => {
+  const after = async (use: ToolUse, output: unknown, error: boolean): Promise<HookJSONOutput> => {
+    const { tool_use_id: id, tool_name: tool } = use;
     const call = running.get(id);
     running.delete(id);
     try {
@@ -94,9 +93,12 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
   };
 
   const hook: HookCallback = async (input, _id, { signal }) => {
+    if (input.hook_event_name === "PreToolUse") {
+      return before(input, signal).catch((fault) => verdict("deny", { permissionDecisionReason: denial(fault) }));
+    }
+    if (input.hook_event_name === "PostToolUse") return after(input, input.tool_response, false);
+    if (input.hook_event_name === "PostToolUseFailure") return after(input, input.error, true);
     const event = claudeCode.readEvent(input as Dict, {});
-    if (event?.kind === "call") return before({ ...event, ...(event.calls[0] as Call) }, signal);
-    if (event?.kind === "result") return after({ ...event, ...(event.calls[0] as Call) }, event.output, event.error);
     if (event?.kind === "notification") await session.taint("notification", event.text);
     if (event?.kind === "prompt" && userMessagesVouch) await session.hear(event.text);
     return {};

@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
+import { request } from "undici";
 import { member } from "../../ir/data.js";
 import { refuseUnknownOptions } from "../../ir/options.js";
 import { SessionGone } from "../../runtime/index.js";
@@ -33,6 +34,8 @@ function defaultToken({ hostname }: URL): string {
   throw new TypeError("There is no token for the server. Give one, or set AHC_AGENT_TOKEN.");
 }
 
+export type Method = "GET" | "POST" | "DELETE";
+
 export class Http {
   readonly #url: URL;
   readonly #headers: Record<string, string>;
@@ -49,22 +52,23 @@ export class Http {
   }
 
   /** It is never sent twice, since the first may have been charged. */
-  async send<Answer>(method: string, path: string, body?: string, waitSeconds = 0, headers = {}): Promise<Answer> {
+  async send<Answer>(method: Method, path: string, body?: string, waitSeconds = 0, headers = {}): Promise<Answer> {
     const { manifest, timeoutSeconds = 30 } = this.#options;
     const url = new URL(path, this.#url);
     if (manifest) url.searchParams.set("manifest", manifest);
     if (waitSeconds) url.searchParams.set("wait", waitSeconds.toFixed(3));
     let problem: unknown;
     try {
-      const signal = AbortSignal.timeout(Math.ceil(1000 * (timeoutSeconds + waitSeconds)));
-      const request = { method, body, signal, headers: { ...headers, ...this.#headers }, redirect: "error" } as const;
-      const response = await fetch(url, request);
-      const answer = JSON.parse((await response.text()) || "null");
-      if (response.ok) return answer;
+      const milliseconds = Math.ceil(1000 * (timeoutSeconds + waitSeconds));
+      const limits = { headersTimeout: milliseconds, bodyTimeout: milliseconds };
+      const response = await request(url, { method, body, headers: { ...headers, ...this.#headers }, ...limits });
+      const answer = JSON.parse((await response.body.text()) || "null");
+      if (response.statusCode < 300) return answer;
       problem = answer.error;
     } catch (cause) {
-      const { message } = ((cause as Error).cause ?? cause) as Error;
-      throw new ServerError("unreachable", `No ahc server answered at ${url.host}: ${message}`, { cause });
+      throw new ServerError("unreachable", `No ahc server answered at ${url.host}: ${(cause as Error).message}`, {
+        cause,
+      });
     }
     const [code, message] = [String(member(problem, "code")), String(member(problem, "message"))];
     throw code === "session_gone" ? new SessionGone(message) : new ServerError(code, message);

@@ -5,7 +5,7 @@ import {
   type SessionOptions,
   type SessionStatus,
 } from "../../runtime/index.js";
-import { type ConnectOptions, Http, ServerError } from "./http.js";
+import { type ConnectOptions, Http, type Method, ServerError } from "./http.js";
 import { RemoteSession } from "./session.js";
 
 const LONGEST_WAIT_SECONDS = 30;
@@ -58,7 +58,7 @@ class RemoteApprovals {
     }
   }
 
-  async #send<Answer>(method: string, id: string, verb: string, seconds = 0): Promise<Answer> {
+  async #send<Answer>(method: Method, id: string, verb: string, seconds = 0): Promise<Answer> {
     try {
       return await this.#http.send(method, `approvals/${encodeURIComponent(id)}${verb}`, undefined, seconds);
     } catch (error) {

@@ -6,7 +6,7 @@ import { type Session, SessionGone, type SessionStatus, type SubAgentOptions } f
 import { textsIn } from "../../runtime/provenance/output/parts.js";
 import { fingerprint } from "../../runtime/session/fingerprint.js";
 import { errorText, guardFunction } from "../../runtime/session/guard.js";
-import type { Http } from "./http.js";
+import type { Http, Method } from "./http.js";
 
 /** JSON would write these as null, which a rule takes for absent. */
 function finite(_key: string, value: unknown): unknown {
@@ -108,7 +108,7 @@ export class RemoteSession implements Shared {
     await this.#send("DELETE", "");
   }
 
-  #send<Answer>(method: string, path: string, body?: string, headers?: object | ""): Promise<Answer> {
+  #send<Answer>(method: Method, path: string, body?: string, headers?: object | ""): Promise<Answer> {
     return this.#http.send(method, `sessions/${encodeURIComponent(this.id)}${path}`, body, 0, headers || {});
   }
 }

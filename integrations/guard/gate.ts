@@ -1,4 +1,4 @@
-import { randomUUID } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import type { Dict } from "../../ir/data.js";
 import { refusal } from "../../ir/decision.js";
 import { CallStopped, type Check } from "../../runtime/call.js";
@@ -10,6 +10,8 @@ import { type FrameworkCall, Preparer } from "./prepare.js";
 
 /** Leaves room in a session's call id for what makes it unique. */
 const ID_PART_LENGTH = 200;
+const PROCESS = randomBytes(12).toString("base64url");
+let madeIds = 0;
 
 export interface Judgement extends PreparedCall {
   readonly check: Check;
@@ -18,7 +20,7 @@ export interface Judgement extends PreparedCall {
 }
 
 /** A session's id for a call. Some providers give every call the same one, so `unique` tells them apart. */
-export function idFor({ id }: FrameworkCall, unique: string = randomUUID()): string {
+export function idFor({ id }: FrameworkCall, unique: string = PROCESS + ++madeIds): string {
   return `${String(id).slice(0, ID_PART_LENGTH)}:${unique.slice(-ID_PART_LENGTH)}`;
 }
 
@@ -37,7 +39,8 @@ export function refused({ call, handed, check }: Judgement, message: string): Ju
   return { call, handed, check: { ...refusal("INVALID_REQUEST", message), id: check.id } };
 }
 
-const denial = (error: unknown): string => `The call is denied after a fault. ${(error as Error)?.message ?? error}`;
+export const denial = (error: unknown): string =>
+  `The call is denied after a fault. ${(error as Error)?.message ?? error}`;
 
 /** What every adapter does with a call: decide it, pass on the user's Yes, and record its result. */
 export class Gate {
@@ -63,7 +66,7 @@ export class Gate {
       const call = { tool: given.tool, args: {}, context: "failed" as unknown as Dict };
       return { call, handed: {}, check: { ...(await session.check({ ...call, id })), message: denial(error) } };
     }
-    return this.#judge(prepared, await session.check({ ...prepared.call, id }));
+    return this.#judge(prepared, await session.check({ id, ...prepared.call }));
   }
 
   /** Passes on the user's Yes to a call that waits for it, and decides it again. */

@@ -33,7 +33,8 @@ export class History {
   }
 
   /** In turn, so that no call is decided while another is still reading what went before both. */
-  catchUp(messages: readonly unknown[]): Promise<void> {
+  catchUp(messages: readonly unknown[]): Promise<void> | undefined {
+    if (this.#begun && messages.every((message) => this.#readMessages.has(message as object))) return undefined;
     const done = this.#reading.then(() => this.#read(messages));
     this.#reading = done.catch(() => {});
     return done;

@@ -13,7 +13,8 @@ export interface FrameworkCall {
 }
 
 function isPlain(value: unknown): value is Dict {
-  return isDict(value) && [Object.prototype, null].includes(Object.getPrototypeOf(value));
+  const prototype = isDict(value) && Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null;
 }
 
 /** A copy in which a `Date`, a `URL` and the like are their JSON. A `Map` stays, for the session to refuse. */
@@ -21,7 +22,9 @@ function asJson(value: unknown, levels = MAX_REQUEST_DEPTH): unknown {
   if (typeof value !== "object" || value === null || levels === 0) return value;
   if (Array.isArray(value)) return value.map((item) => asJson(item, levels - 1));
   if (!isPlain(value)) return "toJSON" in value && typeof value.toJSON === "function" ? value.toJSON() : value;
-  return Object.fromEntries(Object.entries(value).map(([name, member]) => [name, asJson(member, levels - 1)]));
+  const copy: Record<string, unknown> = { ...value };
+  for (const name in copy) if (typeof copy[name] === "object") copy[name] = asJson(copy[name], levels - 1);
+  return copy;
 }
 
 /** Turns a framework's call into the one to check, and the input to hand to the tool. */
@@ -34,9 +37,11 @@ export class Preparer {
   }
 
   async prepare({ id, tool, input }: FrameworkCall): Promise<PreparedCall> {
-    const { session, context } = this.#options;
+    const { runtime, session, context } = this.#options;
     if (!isPlain(input)) return { call: { tool, args: input as Dict }, handed: input as Dict };
-    const { call, handed } = this.#resolvePaths(tool, input, await session.context?.());
+    // A folder that the context names may be a link.
+    const known = runtime.policy?.context.length ? await session.context?.() : undefined;
+    const { call, handed } = this.#resolvePaths(tool, input, known);
     const args = asJson(call.args) as Dict;
     // A copy, so that what runs is what was checked.
     const facts = context && (await context({ id, tool, args: structuredClone(args) }));

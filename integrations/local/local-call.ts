@@ -52,8 +52,9 @@ export function callPreparer(policy: Policy, folders: Folders | undefined): Prep
   const links = new LinkedFolders(policy);
   return (tool, args, context) => {
     judged.refresh();
-    plain.refresh();
     const call = { tool, args: resolvePaths(tool, args, judged), context: judged.context };
+    if (call.args === args) return { call, handed: args };
+    plain.refresh();
     return { call: links.withContext(context).respell(call, judged), handed: resolvePaths(tool, args, plain) };
   };
 }

@@ -71,7 +71,12 @@ function resolveValue(value: unknown, declaration: Declaration, folders: Speller
   return fields && isDict(value) ? resolveMembers(value, fields, folders) : value;
 }
 
+function holdsPath({ type, items, values, fields = [] }: Declaration): boolean {
+  return type === "path" || [items, values, ...fields].some((inner) => inner && holdsPath(inner));
+}
+
 function resolveMembers(dict: Dict, declarations: readonly Declaration[], folders: Speller): Dict {
+  if (declarations.length === 0) return dict;
   const resolved = declarations
     .filter(({ name }) => Object.hasOwn(dict, name))
     .map((declaration) => [declaration.name, resolveValue(dict[declaration.name], declaration, folders)]);
@@ -85,7 +90,7 @@ function resolveMembers(dict: Dict, declarations: readonly Declaration[], folder
  */
 export function pathResolver(policy: Policy): (tool: string, args: Dict, folders: Speller) => Dict {
   const findTool = toolFinder(policy);
-  const paramsOf = new Map(policy.actions.map(({ name, params }) => [name, params]));
+  const paramsOf = new Map(policy.actions.map(({ name, params }) => [name, params.filter(holdsPath)]));
   // The route may depend on the path, so what any of them declares is resolved.
   return (tool, args, folders) =>
     (findTool(tool)?.routes ?? []).reduce(

@@ -1,3 +1,4 @@
+import type { Dict } from "../../ir/data.js";
 import { type Decision, ENGINE_ERROR, refusal } from "../../ir/decision.js";
 import type { Check, ToolCall } from "../call.js";
 import { describeHint } from "../cost/hint.js";
@@ -77,6 +78,11 @@ function decideInShadow(
   return outcome ?? { decision: ENGINE_ERROR };
 }
 
+/** Most are flat, and `structuredClone` would take as long as the rest of the check. */
+function copyOf(context: Dict): Dict {
+  return Object.values(context).some((value) => typeof value === "object") ? structuredClone(context) : { ...context };
+}
+
 /** Decides a call and, if it is let through, charges it. */
 export function checkCall(transaction: Transaction, input: CheckInput): Observation {
   return withEarlier(transaction, input, () => decideAndCharge(transaction, input));
@@ -132,7 +138,7 @@ function decideAndCharge(transaction: Transaction, input: CheckInput): Observati
         decision,
         live: charge,
         shadow: shadowed?.charge,
-        context: call.context && structuredClone(call.context),
+        context: call.context && copyOf(call.context),
         ifApproved,
         pins: pins.length > 0 ? pins : undefined,
         use: modelUse(call, prepared, live),
