@@ -37,6 +37,22 @@ test("an input that the user has changed is decided again, also on a server", as
   expect(ran).toEqual(["refund 150"]);
 });
 
+test.each([true, false])("a built-in tool is guarded too, with userMessagesVouch %s", async (userMessagesVouch) => {
+  const { options } = await inProcess(`
+actions:
+  Glob: {action_class: read_only}
+rules:
+  - {id: asked-for, actions: [Glob], unless: 'said(["list"])', verdict: deny, message: Nobody asked.}
+`);
+  let told = [];
+  const model = await scriptedModel([[["Glob", { pattern: "*" }]]], (results) => (told = results), "");
+  onTestFinished(model.close);
+  const guarded = guardQuery({ ...model.options, tools: ["Glob"] }, { ...options, userMessagesVouch });
+  for await (const _ of query({ prompt: "List the files.", options: guarded }));
+  expect(told[0][1].includes("Nobody asked.")).toBe(!userMessagesVouch);
+  expect((await options.session.status()).taint).toEqual(userMessagesVouch ? ["Glob"] : []);
+});
+
 test("with no canUseTool an ask is stopped", async () => {
   const [{ options }, { ran, tools }] = [await inProcess(), shop()];
   await claude({ options, tools, turns: [[READ], [mail("eve@evil.example")]], settings: { canUseTool: undefined } });

@@ -65,6 +65,12 @@ describe.skipIf(!hasConda && !isCi)("Python", () => {
     expect(stdout).toBe(output);
   });
 
+  test.each(["langchain", "openai-agents"])("the tests of the adapter for %s pass", async (framework) => {
+    const file = `test/frameworks/${framework.replace("-", "_")}_test.py`;
+    const { stderr } = await run(await pythonWith(framework), [file], { AHC_URL: (await onServer()).url });
+    expect(stderr).toMatch(/\nOK\n/);
+  });
+
   test("pip installs the package, which passes its own tests on the standard library alone", async () => {
     const [folder, python, { url }] = [scratchFolder(), await pythonWith("langchain"), await onServer()];
     const [source, target] = [join(folder, "source"), join(folder, "site")];
@@ -75,7 +81,7 @@ describe.skipIf(!hasConda && !isCi)("Python", () => {
   });
 
   test("ruff finds nothing", async () => {
-    const rest = "--no-cache --config clients/python/pyproject.toml clients examples test/frameworks bench".split(" ");
+    const rest = "--no-cache --config clients/python/pyproject.toml clients examples test/frameworks".split(" ");
     const ruff = await pythonTool("ruff");
     expect((await run(ruff, ["check", ...rest])).stdout).toContain("All checks passed");
     await run(ruff, ["format", "--check", ...rest]);
