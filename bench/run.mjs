@@ -7,6 +7,7 @@ import { buildSync } from "esbuild";
 const NAMES = [
   "sessions",
   "recording",
+  "history",
   "hook",
   "proxy",
   "serve",

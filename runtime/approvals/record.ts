@@ -41,6 +41,8 @@ export interface Approval {
   readonly tool: string;
   readonly args: Dict;
   readonly context?: Dict;
+  /** Only as it is stored: `args` and `context`, where they hold a redacted or concealed value. */
+  readonly sealed?: readonly string[];
   readonly action: string | null;
   readonly reason: Reason;
   readonly rule: string | null;
@@ -68,7 +70,7 @@ export interface Approval {
 }
 
 /** What is kept of an approval after it is used or has lapsed. */
-export interface PastApproval extends Omit<Approval, "args" | "context"> {
+export interface PastApproval extends Omit<Approval, "args" | "context" | "sealed"> {
   /** When it let its call through. */
   readonly used?: number;
 }
@@ -88,7 +90,7 @@ export function readApproval(transaction: Transaction, idOrBinding: string): App
   return approval?.id === idOrBinding || approval?.binding === idOrBinding ? approval : undefined;
 }
 
-function withoutValues({ args, context, ...rest }: Approval, used?: number): PastApproval {
+function withoutValues({ args, context, sealed, ...rest }: Approval, used?: number): PastApproval {
   return used === undefined ? rest : { ...rest, used };
 }
 

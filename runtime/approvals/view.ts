@@ -2,6 +2,7 @@ import type { Transaction } from "../stores/store.js";
 import { readEntry } from "./journal.js";
 import { type Approval, type PastApproval, readApproval } from "./record.js";
 import { rolesNeeded } from "./roles.js";
+import { unsealApproval } from "./sealed.js";
 
 /** An approval as it stands at one moment. Once it is no longer `open`, it has no `args` and no `context`. */
 export interface ApprovalView extends Omit<PastApproval, "status">, Partial<Pick<Approval, "args" | "context">> {
@@ -19,7 +20,12 @@ export type OpenApproval = Approval & ApprovalView;
 export function viewOfOpen(approval: Approval, now: number): OpenApproval {
   const { status, approvers, approvedBy, expires } = approval;
   const waitingFor = status === "pending" ? rolesNeeded(approvers, approvedBy) : [];
-  return { ...structuredClone(approval), open: true, waitingFor, secondsLeft: Math.ceil(expires - now) };
+  return {
+    ...structuredClone(unsealApproval(approval)),
+    open: true,
+    waitingFor,
+    secondsLeft: Math.ceil(expires - now),
+  };
 }
 
 function viewOfPast(past: PastApproval): ApprovalView {

@@ -1,35 +1,18 @@
 import { randomBytes } from "node:crypto";
 import type { Retention } from "../../ir/action.js";
-import { type Decimal, minus, plus } from "../decimal.js";
-import { hasTally, readTally } from "../ledger/tally.js";
+import { type Decimal, minus } from "../decimal.js";
+import { CLEAN, hasTally, readTally } from "../ledger/tally.js";
 import type { StoredSession } from "../registry.js";
-import type { Json } from "../state.js";
+import type { Json, State } from "../state.js";
 import type { Transaction } from "../stores/store.js";
 import type { EventBody, HistoryEvent, NoteBody } from "./events.js";
 import { hiddenIn, scrubbed } from "./hidden.js";
-import {
-  BY_FACET,
-  BY_SESSION,
-  COUNTS,
-  type Counts,
-  EVENTS,
-  FACETS,
-  type Facet,
-  facetKey,
-  type Head,
-  HOUR,
-  LAST,
-  RECENT,
-  sessionKey,
-  stampKey,
-  timeKey,
-  timeOf,
-} from "./layout.js";
+import { type Arrival, INBOX, stampKey } from "./layout.js";
 
-/** Keeps this process's ids apart from those of others. Its last digit picks one of 16 rows of counts. */
+/** Keeps this process's ids apart from those of others. */
 const WRITER = randomBytes(4).toString("hex");
-/** So that a burst of calls moves its session in the list only once. */
-const RELIST_MILLISECONDS = 5000;
+/** It sorts beside `steps`, which every check writes, so that SQLite has no further page to write. */
+const MARK = "steps:history";
 let latestStamp = 0;
 
 /** Under which manifest an event is written, and for how long. */
@@ -38,100 +21,77 @@ export interface Terms {
   readonly retention: Retention;
 }
 
+/** How a session stood at its latest event. */
+interface Mark extends Terms {
+  readonly stamp: number;
+  readonly channels: number;
+  readonly spent: Decimal;
+  /** Some event is kept only until the session ends. */
+  readonly isFleeting?: true;
+}
+
 export function rootOf({ identity }: StoredSession): string {
   return identity.ids.at(-1) as string;
 }
 
-export function readHead(transaction: Transaction, root: string): Head | undefined {
-  return transaction.space(BY_SESSION).get(sessionKey(root) + LAST) as Head | undefined;
+/** Undefined for a session that has no history. */
+export function readMark(session: State): Mark | undefined {
+  return session.get(MARK) as Mark | undefined;
 }
 
 /** Later than the session's last, and than this process's unless the clock was set back. */
-function nextStamp(time: number, head: Head | undefined): number {
+function nextStamp(time: number, mark: Mark | undefined): number {
   const isNear = latestStamp - time * 1000 < 100_000;
-  latestStamp = Math.max(time * 1000, (head?.stamp ?? 0) + 1, isNear ? latestStamp + 1 : 0);
+  latestStamp = Math.max(time * 1000, (mark?.stamp ?? 0) + 1, isNear ? latestStamp + 1 : 0);
   return latestStamp;
 }
 
-function count(transaction: Transaction, key: string, facet: Facet, time: number, spent: Decimal): void {
-  const row = `${timeKey(time - (time % HOUR))}:${WRITER.at(-1)}`;
-  const counts = transaction.space(COUNTS).get(row) as Counts | undefined;
-  const [events, before = 0] = counts?.[key] ?? [0];
-  if (events === 0) transaction.space(FACETS).set(key, facet as unknown as Json);
-  const total = spent === 0 ? before : plus(before, spent);
-  transaction.space(COUNTS).set(row, { ...counts, [key]: total === 0 ? [events + 1] : [events + 1, total] } as Json);
-}
-
-/** `body` must be JSON that nobody else holds. `usual` is the manifest's retention, where the event has another. */
+/** `body` must be JSON that nobody else holds. `retention` is the event's, where that is not the manifest's. */
 export function append(
   transaction: Transaction,
   stored: StoredSession,
   now: number,
   body: EventBody,
-  { manifest, retention }: Terms,
-  usual: Retention = retention,
+  { manifest, retention: usual }: Terms,
+  retention: Retention = usual,
 ): void {
-  const [root, milliseconds] = [rootOf(stored), Math.round(now * 1000)];
-  const before = readHead(transaction, root);
-  const stamp = nextStamp(milliseconds, before);
-  const [id, time] = [stampKey(stamp) + WRITER, new Date(milliseconds).toISOString()];
-  const state = transaction.space(stored.space);
-  const { taint, spent } = hasTally(state) ? readTally(state) : (before ?? { taint: [], spent: 0 });
-  const tainted = taint.filter((channel) => !before?.taint.includes(channel));
-  const above = stored.identity.ids.slice(1, -1);
+  const [state, time] = [transaction.space(stored.space), Math.round(now * 1000)];
+  const [before, hasEnded] = [readMark(state), !hasTally(state)];
+  const { taint, spent } = hasEnded ? CLEAN : readTally(state);
+  const { ids, callers, user, labels } = stored.identity;
+  const [stamp, above, tainted] = [nextStamp(time, before), ids.slice(1, -1), taint.slice(before?.channels)];
   const event: HistoryEvent = {
-    id,
-    time,
+    id: stampKey(stamp) + WRITER,
+    time: new Date(time).toISOString(),
     session: stored.id,
-    root,
+    root: rootOf(stored),
     ...(above.length > 0 && { above }),
     ...body,
     ...(tainted.length > 0 && { tainted }),
   };
-
-  const { kind, name, action, verdict, reason, rule } = body as Partial<Facet> & Pick<Facet, "kind">;
-  const facet: Facet = { manifest, kind, name, action, verdict, reason, rule, retention };
-  const key = facetKey(facet);
-  transaction.space(EVENTS).set(id, event as unknown as Json);
-  transaction.space(BY_FACET).set(`${key}:${id}`, 0);
-  for (const session of stored.identity.ids) transaction.space(BY_SESSION).set(`${sessionKey(session)}:${id}`, key);
-  count(transaction, key, facet, milliseconds, spent === before?.spent ? 0 : minus(spent, before?.spent ?? 0));
-
-  const isListed = before && milliseconds - timeOf(before.listed) < RELIST_MILLISECONDS;
-  if (!isListed) {
-    if (before) transaction.space(RECENT).delete(before.listed);
-    transaction.space(RECENT).set(id, root);
-  }
-  const { actor, trust } = stored.identity.callers.at(-1) ?? {};
-  const head: Head = {
-    id: root,
+  const { actor, trust } = callers.at(-1) ?? {};
+  const arrival: Arrival = {
+    event,
     manifest,
-    actor,
-    trust,
-    user: stored.identity.user,
-    labels: before ? before.labels : stored.identity.labels,
-    began: before?.began ?? time,
-    last: time,
-    calls: (before?.calls ?? 0) + Number(kind === "call"),
-    stopped: (before?.stopped ?? 0) + Number(kind === "call" && verdict !== "allow"),
-    taint,
-    spent,
-    retention: usual,
-    stamp,
-    listed: isListed ? before.listed : id,
-    first: before?.first ?? (kind === "user" ? id : undefined),
-    isFleeting: before?.isFleeting ?? (retention === "session" || undefined),
+    retention,
+    spent: spent === (before?.spent ?? 0) ? undefined : minus(spent, before?.spent ?? 0),
+    opening: before && body.kind !== "user" ? undefined : { actor, trust, user, labels },
   };
-  transaction.space(BY_SESSION).set(sessionKey(root) + LAST, head as unknown as Json);
+  transaction.space(INBOX).set(event.id, arrival as unknown as Json);
+  if (hasEnded) return;
+  const isFleeting = before?.isFleeting ?? (retention === "session" || undefined);
+  const mark: Mark = { manifest, retention: usual, stamp, channels: taint.length, spent, isFleeting };
+  state.set(MARK, mark as unknown as Json);
 }
 
 export type Note = Omit<NoteBody, "kind">;
 
 /** Adds an event of any other kind to a session that has a history. It needs no policy. `now` is in seconds. */
 export function addNote(transaction: Transaction, stored: StoredSession, now: number, note: Note): void {
-  const head = readHead(transaction, rootOf(stored));
-  if (!head) return;
+  const state = transaction.space(stored.space);
+  const mark = readMark(state);
+  if (!mark) return;
   const { name, action, rule } = note;
-  const data = scrubbed(note.data, hiddenIn(transaction.space(stored.space))) as NoteBody["data"];
-  append(transaction, stored, now, { kind: "note", name, action, rule, data }, head);
+  const data = scrubbed(note.data, hiddenIn(state)) as NoteBody["data"];
+  append(transaction, stored, now, { kind: "note", name, action, rule, data }, mark);
 }

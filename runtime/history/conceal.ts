@@ -3,11 +3,19 @@ import { holds } from "../../ir/evaluate.js";
 import type { Request } from "../../ir/request.js";
 import type { ToolCall } from "../call.js";
 import type { Ledger } from "../ledger/ledger.js";
+import type { State } from "../state.js";
+import { hiddenIn, scrubbed } from "./hidden.js";
+
+const allNames = new WeakMap<object, readonly string[]>();
 
 /** A call that reached no action may have been meant for any, so what any of them redacts is redacted. */
 export function redactedNames({ policy }: Ledger, action?: Action): readonly string[] {
   if (action) return action.observability.redact;
-  return [...new Set([policy, ...policy.actions].flatMap(({ observability }) => observability.redact))];
+  if (!allNames.has(policy))
+    allNames.set(policy, [
+      ...new Set([policy, ...policy.actions].flatMap(({ observability }) => observability.redact)),
+    ]);
+  return allNames.get(policy) as string[];
 }
 
 /** Whether the condition of a rule with `conceal` holds for any spelling of the call, whichever rule is reported. */
@@ -32,4 +40,16 @@ export function isConcealed(ledger: Ledger, request: Request, alternatives: Tool
   } catch {
     return true;
   }
+}
+
+/** Whether history would keep less than all of the call's values. */
+export function holdsHidden(
+  ledger: Ledger,
+  state: State,
+  request: Request,
+  alternatives?: ToolCall["alternatives"],
+): boolean {
+  const values = [request.args, request.context];
+  const kept = scrubbed(values, hiddenIn(state), redactedNames(ledger, ledger.findAction(request)));
+  return JSON.stringify(kept) !== JSON.stringify(values) || isConcealed(ledger, request, alternatives);
 }

@@ -51,12 +51,13 @@ function mayBeSecret({ text }: Word): boolean {
   return text.length >= 12 || (text.length >= 4 && /\d/.test(text)) || /\p{Ll}\p{Lu}.*\p{Lu}\p{Lu}/u.test(text);
 }
 
-/** Hides the texts from now on, and gives the parts of them that were not hidden yet. */
-export function hide(state: State, texts: readonly string[]): string[] {
+/** Hides the texts from now on, and gives the parts that were not hidden yet. No word of `known` is a secret by itself. */
+export function hide(state: State, texts: readonly string[], known = ""): string[] {
   if (texts.length === 0) return [];
   const { seed } = hiddenIn(state) ?? memoryToWrite(state);
   const phrases = new Map(hiddenIn(state)?.phrases.map((phrase) => [phrase[2], phrase]));
   const added: string[] = [];
+  const harmless = new Set(wordsIn(seed, known).map(({ print }) => print));
   const add = (text: string, words: readonly Word[]): void => {
     const phrase = phraseOf(seed, words);
     if (!phrases.has(phrase[2])) added.push(text);
@@ -66,17 +67,28 @@ export function hide(state: State, texts: readonly string[]): string[] {
     const words = wordsIn(seed, text);
     // To hide every 1, `no` or `true` would hide no secret.
     if (words.length === 0 || /^(?:[\0-\x7f]{0,2}|true|false)$/.test(text)) continue;
-    for (const word of words.filter(mayBeSecret)) add(word.text, [word]);
+    for (const word of words) if (mayBeSecret(word) && !harmless.has(word.print)) add(word.text, [word]);
     add(text, words);
   }
   if (added.length > 0) state.set(KEY, [...phrases.values()].slice(-MOST_PHRASES));
   return added;
 }
 
-function textScrubber({ seed, phrases }: Hidden): (text: string) => string {
+const indexes = new WeakMap<readonly Phrase[], Map<number, Phrase[]>>();
+
+/** By their first words, the longest first. */
+function indexOf(phrases: readonly Phrase[]): Map<number, Phrase[]> {
+  const known = indexes.get(phrases);
+  if (known) return known;
   const byFirst = new Map<number, Phrase[]>();
   for (const phrase of phrases.toSorted((left, right) => right[1] - left[1]))
     byFirst.set(phrase[0], [...(byFirst.get(phrase[0]) ?? []), phrase]);
+  indexes.set(phrases, byFirst);
+  return byFirst;
+}
+
+function textScrubber({ seed, phrases }: Hidden): (text: string) => string {
+  const byFirst = indexOf(phrases);
   return (text) => {
     const words = wordsIn(seed, text);
     let [kept, end] = ["", 0];
@@ -129,7 +141,7 @@ export function valuesNamed(value: unknown, names: readonly string[]): unknown[]
 }
 
 /** The members of an event that hold what the user, the model or a tool wrote. */
-const VALUES = ["text", "task", "args", "context", "alternatives", "output", "data"];
+const VALUES = ["text", "task", "args", "context", "alternatives", "output", "data", "message"];
 
 /** Some or all of an event, scrubbed. */
 export function scrubbedValues<Part extends object>(

@@ -2,9 +2,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { refuseUnknownOptions } from "../../ir/options.js";
 import { type Facilities, secondsNow } from "../facilities.js";
 import { StoredSession } from "../registry.js";
+import type { Store } from "../stores/store.js";
 import { addNote, type Note } from "./append.js";
 import { type CountQuery, countEvents, type HistoryCounts } from "./counts.js";
 import type { HistoryEvent, SessionSummary } from "./events.js";
+import { fileArrivals } from "./filing.js";
 import { graphOf, type ProvenanceGraph } from "./graph.js";
 import { timeKey, timeOf } from "./layout.js";
 import { copied, type EventFilter, type EventPage, type EventQuery, listEvents } from "./list.js";
@@ -46,7 +48,7 @@ export class History {
   /** A page of events, newest first unless `oldestFirst`. */
   async list(query: EventQuery = {}): Promise<EventPage> {
     refuseUnknownOptions("list", query, { ...FACET_FILTER, ...PAGING, session: true, oldestFirst: true });
-    return listEvents(this.#facilities.store, query, this.#now());
+    return listEvents(await this.#filed(), query, this.#now());
   }
 
   /** All that there are now, oldest first. */
@@ -106,13 +108,13 @@ export class History {
       since: true,
     } as const;
     refuseUnknownOptions("sessions", query, known);
-    return listSessions(this.#facilities.store, query, this.#now());
+    return listSessions(await this.#filed(), query, this.#now());
   }
 
   /** Undefined for a sub-agent, and for a session of which nothing is recorded. */
   async session(id: string): Promise<SessionSummary | undefined> {
     const now = this.#now();
-    const summary = await this.#facilities.store.read((transaction) => summaryOf(transaction, id, now));
+    const summary = await (await this.#filed()).read((transaction) => summaryOf(transaction, id, now));
     return summary && shortened(summary);
   }
 
@@ -124,7 +126,7 @@ export class History {
   /** Calls by verdict and rule, and spending, over time. It reads no event. */
   async counts(query: CountQuery = {}): Promise<HistoryCounts> {
     refuseUnknownOptions("counts", query, { ...FACET_FILTER, hours: true });
-    return countEvents(this.#facilities.store, query, this.#now());
+    return countEvents(await this.#filed(), query, this.#now());
   }
 
   /** Adds an event of the kind `note` to a session that has not ended, if it has a history. */
@@ -139,6 +141,11 @@ export class History {
   /** Erases what is past its retention. A runtime that records does so by itself, once an hour. */
   prune(): Promise<void> {
     return prune(this.#facilities);
+  }
+
+  async #filed(): Promise<Store> {
+    await fileArrivals(this.#facilities.store);
+    return this.#facilities.store;
   }
 
   #now(): number {

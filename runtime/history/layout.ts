@@ -3,11 +3,11 @@ import type { Reason, Verdict } from "../../ir/decision.js";
 import type { Decimal } from "../decimal.js";
 import { sha256 } from "../digest.js";
 import { ORDERED } from "../stores/store.js";
-import type { EventBody, SessionSummary } from "./events.js";
+import type { EventBody, HistoryEvent, Opening, SessionSummary } from "./events.js";
 import type { Hidden } from "./hidden.js";
 
-// No key here is read and then written by every call of a fleet, since on Redis those calls would collide.
-
+/** Each new event's `Arrival` by its id, until it is filed in the others. No two calls of a fleet share a key here. */
+export const INBOX = `${ORDERED}history:inbox`;
 /** Each event by its id. */
 export const EVENTS = `${ORDERED}history`;
 /** Each facet by its key. */
@@ -16,9 +16,9 @@ export const FACETS = `${ORDERED}history:facets`;
 export const BY_FACET = `${ORDERED}history:by-facet`;
 /** `SESSION:ID` holds the event's facet, for its session and each one above. `SESSION~` holds a root's `Head`. */
 export const BY_SESSION = `${ORDERED}history:by-session`;
-/** Each root's id, under that of one of its latest events. */
+/** Each root's id, under that of its latest event. */
 export const RECENT = `${ORDERED}history:recent`;
-/** `HOUR:SHARD` holds `Counts`. */
+/** `Counts` by the hour. */
 export const COUNTS = `${ORDERED}history:counts`;
 /** `SESSION` holds a `Chore`. */
 export const CHORES = `${ORDERED}history:chores`;
@@ -30,6 +30,16 @@ export const PRUNED = `${ORDERED}history:pruned`;
 export const LAST = "~";
 export const HOUR = 3_600_000;
 export const DEFAULT_RETENTION = 30 * 24 * 3600;
+
+export interface Arrival {
+  readonly event: HistoryEvent;
+  readonly manifest: string;
+  readonly retention: Retention;
+  /** What it added to the session's spending. */
+  readonly spent?: Decimal;
+  /** Of the root. Few events carry it. */
+  readonly opening?: Opening;
+}
 
 /** All that events are filtered and counted by. There are few facets, so one index serves any mix of filters. */
 export interface Facet {
@@ -49,23 +59,19 @@ export type Counts = { readonly [facet: string]: readonly [events: number, spent
 /** What history keeps of a root session. */
 export interface Head extends Omit<SessionSummary, "prompt" | "spent"> {
   readonly spent: Decimal;
-  readonly retention: Retention;
-  /** Of the latest event. */
-  readonly stamp: number;
   /** Its key in `RECENT`. */
   readonly listed: string;
-  /** The id of the user's first words. */
-  readonly first?: string;
-  /** Some event is kept only until the session ends. */
-  readonly isFleeting?: true;
+  /** The user's first words. */
+  readonly first?: { readonly id: string; readonly retention: Retention };
 }
 
 /** Work on a session's earlier events, which no transaction can list. It is filed in the one that calls for it. */
 export interface Chore {
   readonly root: string;
-  /** How many of the latest events may hold a value that is now hidden. */
-  readonly depth?: number;
+  /** To be taken out of them. */
   readonly hidden?: Hidden;
+  /** Some of it stood in the user's words or in an output, however long ago. */
+  readonly isAnywhere?: true;
   readonly hasEnded?: true;
 }
 

@@ -1,7 +1,7 @@
 import { decimalToText } from "../decimal.js";
 import type { Store, Transaction } from "../stores/store.js";
-import { readHead } from "./append.js";
 import type { SessionSummary, UserBody } from "./events.js";
+import { readHead } from "./filing.js";
 import { pagesOf } from "./index-scan.js";
 import { EVENTS, erasedBefore, RECENT, timeKey } from "./layout.js";
 import { copied, limitOf, type Paging, requireTimes } from "./list.js";
@@ -33,8 +33,8 @@ export function summaryOf(transaction: Transaction, root: string, now: number): 
   const head = readHead(transaction, root);
   if (!head) return undefined;
   const { id, manifest, actor, trust, user, labels, began, last, calls, stopped, taint, first } = head;
-  const isKept = first && first >= timeKey(erasedBefore(head.retention, now));
-  const prompt = isKept ? (transaction.space(EVENTS).get(first) as UserBody | undefined)?.text : undefined;
+  const isKept = first && first.id >= timeKey(erasedBefore(first.retention, now));
+  const prompt = isKept ? (transaction.space(EVENTS).get(first.id) as UserBody | undefined)?.text : undefined;
   return {
     id,
     manifest,
@@ -56,12 +56,9 @@ export function shortened(summary: SessionSummary): SessionSummary {
   return copied({ ...summary, prompt: summary.prompt?.slice(0, PROMPT_LENGTH).toWellFormed() });
 }
 
-function matches(
-  summary: SessionSummary,
-  { search = "", label, manifest, stopped, tainted, since = 0 }: SessionQuery,
-): boolean {
+function matches(summary: SessionSummary, { search = "", label, manifest, stopped, tainted }: SessionQuery): boolean {
   if ((stopped && summary.stopped === 0) || (tainted && summary.taint.length === 0)) return false;
-  if ((manifest !== undefined && summary.manifest !== manifest) || Date.parse(summary.last) < since) return false;
+  if (manifest !== undefined && summary.manifest !== manifest) return false;
   const labels = Object.entries(summary.labels ?? {}).flatMap(([name, value]) => [name, `${name}=${value}`]);
   if (label !== undefined && !labels.includes(label)) return false;
   const text = [summary.id, summary.user, summary.actor, ...labels, summary.prompt].join("\n").toLowerCase();
@@ -75,8 +72,7 @@ export async function listSessions(store: Store, query: SessionQuery, now: numbe
   const limit = limitOf(query);
   requireTimes(query);
   const sessions: SessionSummary[] = [];
-  // A session is listed under a time that may be some seconds before its last event.
-  const span = { from: timeKey((query.since ?? 0) - 60_000), before: query.cursor, reverse: true };
+  const span = { from: timeKey(query.since ?? 0), before: query.cursor, reverse: true };
   let [read, next] = [0, ""];
   for await (const page of pagesOf(store, RECENT, "", span)) {
     const summaries = await store.read((transaction) =>

@@ -1,10 +1,12 @@
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import { type Facilities, secondsNow } from "../facilities.js";
+import type { StoredSession } from "../registry.js";
 import type { Json } from "../state.js";
 import { inBatches } from "../stores/batches.js";
 import type { Store, Transaction } from "../stores/store.js";
-import { readHead } from "./append.js";
+import { readMark } from "./append.js";
 import type { HistoryEvent } from "./events.js";
+import { fileArrivals, readHead } from "./filing.js";
 import { scrubbedValues } from "./hidden.js";
 import { eventsAt, facetsIn, pagesOf } from "./index-scan.js";
 import {
@@ -15,6 +17,8 @@ import {
   COUNTS,
   EVENTS,
   erasedBefore,
+  FACETS,
+  type Facet,
   HOUR,
   LAST,
   PRUNED,
@@ -23,15 +27,22 @@ import {
   timeKey,
 } from "./layout.js";
 
+/** Earlier arguments and tasks are in no index, so this many events are searched for a hidden value in any case. */
+const ALWAYS_SEARCHED = 200;
+const FILED_AT_ONCE = 150;
+
 export function fileChore(transaction: Transaction, root: string, chore: Omit<Chore, "root">): void {
   const earlier = transaction.space(CHORES).get(sessionKey(root)) as Chore | undefined;
-  const depth = Math.max(earlier?.depth ?? 0, chore.depth ?? 0);
-  transaction.space(CHORES).set(sessionKey(root), { ...earlier, ...chore, root, depth } as unknown as Json);
+  transaction.space(CHORES).set(sessionKey(root), { ...earlier, ...chore, root } as unknown as Json);
 }
 
 /** For a root session that ends. */
-export function fileEnd(transaction: Transaction, root: string): void {
-  if (readHead(transaction, root)?.isFleeting) fileChore(transaction, root, { hasEnded: true });
+export function fileEnd(transaction: Transaction, { id, space }: StoredSession): void {
+  try {
+    if (readMark(transaction.space(space))?.isFleeting) fileChore(transaction, id, { hasEnded: true });
+  } catch {
+    // A damaged session can still be ended, and its events then last as long as any.
+  }
 }
 
 /** Takes events out, and with its last one a session. Each entry is an event's id and its facet. */
@@ -64,15 +75,19 @@ async function erase(store: Store, entries: readonly (readonly [id: string, face
 
 /** Says whether it changed anything. */
 async function doChore(store: Store, chore: Chore): Promise<boolean> {
-  const { root, depth = 0, hidden, hasEnded } = chore;
-  const facets = hasEnded ? await facetsIn(store) : undefined;
-  let [left, hasChanged] = [depth, false];
-  for await (const page of pagesOf(store, BY_SESSION, `${sessionKey(root)}:`, { reverse: true })) {
-    const fleeting = page.filter(([, facet]) => facets?.get(facet as string)?.retention === "session");
-    await erase(store, fleeting as [string, string][]);
+  const { root, hidden, isAnywhere, hasEnded } = chore;
+  await fileArrivals(store);
+  const facets = await facetsIn(store);
+  let hasChanged = false;
+  for await (const page of pagesOf(store, BY_SESSION, `${sessionKey(root)}:`, { reverse: true }, ALWAYS_SEARCHED)) {
+    const where = (holds: (facet: Facet | undefined) => unknown): [string, string][] =>
+      (page as [string, string][]).filter(([, facet]) => holds(facets.get(facet)));
+    const fleeting = where((facet) => hasEnded && facet?.retention === "session");
+    await erase(store, fleeting);
+    const suspects = where((facet) => hidden && (isAnywhere || facet?.kind !== "result"));
     const events = await eventsAt(
       store,
-      page.slice(0, Math.max(left, 0)).map(([id]) => id),
+      suspects.map(([id]) => id),
     );
     const soiled = events.filter((event) => JSON.stringify(scrubbedValues(event, hidden)) !== JSON.stringify(event));
     await inBatches(store, soiled, (transaction, { id }) => {
@@ -80,8 +95,7 @@ async function doChore(store: Store, chore: Chore): Promise<boolean> {
       if (event) transaction.space(EVENTS).set(id, scrubbedValues(event, hidden) as unknown as Json);
     });
     hasChanged ||= fleeting.length + soiled.length > 0;
-    left -= page.length;
-    if (left <= 0 && !hasEnded) break;
+    if (!isAnywhere && !hasEnded) break;
   }
   await store.transact((transaction) => {
     const chores = transaction.space(CHORES);
@@ -101,8 +115,8 @@ export async function finishChore(store: Store, root: string): Promise<boolean> 
 export async function prune(facilities: Facilities): Promise<void> {
   const [{ store }, now] = [facilities, secondsNow(facilities) * 1000];
   let [oldest, hasChanged] = [now, false];
+  await fileArrivals(store);
   const facets = await facetsIn(store);
-  if (facets.size === 0) return;
   for await (const page of pagesOf(store, CHORES, ""))
     for (const [, chore] of page) hasChanged = (await doChore(store, chore as unknown as Chore)) || hasChanged;
   for (const [facet, { retention }] of facets) {
@@ -127,10 +141,16 @@ export class Upkeep {
   readonly #facilities: Facilities;
   readonly #expected = new Set<string>();
   #prunedHour: number | undefined;
-  #pruning: Promise<void> | undefined;
+  #background: Promise<void> = Promise.resolve();
+  /** At random, so that processes which each make a few calls file too. */
+  #unfiled = Math.floor(Math.random() * FILED_AT_ONCE);
 
   constructor(facilities: Facilities) {
     this.#facilities = facilities;
+  }
+
+  countEvent(): void {
+    this.#unfiled++;
   }
 
   expect(root: string): void {
@@ -142,13 +162,21 @@ export class Upkeep {
     const hour = Math.floor((secondsNow(this.#facilities) * 1000) / HOUR);
     if (hour !== this.#prunedHour) {
       this.#prunedHour = hour;
-      this.#pruning = Promise.resolve(this.#pruning).then(() => this.#pruneOnce(hour).catch(() => {}));
+      this.#start(() => this.#pruneOnce(hour));
+    }
+    if (this.#unfiled >= FILED_AT_ONCE) {
+      this.#unfiled = 0;
+      this.#start(() => fileArrivals(this.#facilities.store));
     }
     return this.#expected.has(root) ? this.#finish(root) : undefined;
   }
 
   async idle(): Promise<void> {
-    await this.#pruning;
+    await this.#background;
+  }
+
+  #start(work: () => Promise<void>): void {
+    this.#background = this.#background.then(work).catch(() => {});
   }
 
   async #finish(root: string): Promise<void> {
@@ -160,6 +188,8 @@ export class Upkeep {
   /** One process of a fleet does it for all. */
   async #pruneOnce(hour: number): Promise<void> {
     const { store } = this.#facilities;
+    await fileArrivals(store);
+    if ((await store.range(FACETS, { limit: 1 })).length === 0) return;
     const isDue = (transaction: Transaction): boolean => transaction.space(PRUNED).get("hour") !== hour;
     if (!(await store.read(isDue))) return;
     await store.transact((transaction) => transaction.space(PRUNED).set("hour", hour));

@@ -1,5 +1,5 @@
 import type { Action, Retention } from "../../ir/action.js";
-import type { Dict } from "../../ir/data.js";
+import { type Dict, member } from "../../ir/data.js";
 import type { Decision } from "../../ir/decision.js";
 import type { Request } from "../../ir/request.js";
 import type { CallResult, Check, ToolCall } from "../call.js";
@@ -18,8 +18,6 @@ import { DEFAULT_RETENTION } from "./layout.js";
 import { fileChore, type Upkeep } from "./upkeep.js";
 
 const MAX_NAME_LENGTH = 256;
-/** Earlier arguments and tasks are in no index, so this many events are searched for a hidden value in any case. */
-const ALWAYS_SEARCHED = 200;
 
 /** A call and what was made of it. */
 export interface Checked {
@@ -71,7 +69,9 @@ export class HistoryWriter {
     const declared = ledger.findAction(asked);
     const concealed = hasEnded || isConcealed(ledger, asked, alternatives);
     const given = { args, context, alternatives };
-    if (!hasEnded) this.#hide(concealed ? [args] : valuesNamed(given, redactedNames(ledger, declared)));
+    // A concealed command often names the folder in which all the session's calls are made.
+    const folders = ["cwd", "home", "project"].map((name) => member(asked.context, name)).join(" ");
+    if (!hasEnded) this.#hide(concealed ? [args] : valuesNamed(given, redactedNames(ledger, declared)), folders);
     if (concealed && !hasEnded && request) this.#state.set(`concealed:${step}`, true);
     const values = concealed ? { concealed } : { ...given, origins: originsOf(this.#state, asked) };
     const { program } = (request?.sessionFacts ?? {}) as Pick<CallBody, "program">;
@@ -80,13 +80,12 @@ export class HistoryWriter {
       call: id,
       step: request && step,
       tool: call.tool.slice(0, MAX_NAME_LENGTH),
-      ...this.#scrubbed(values, declared),
+      ...this.#scrubbed({ ...values, message: check.message }, declared),
       usage: usage && { ...usage },
       action,
       verdict,
       reason,
       rule,
-      message: check.message,
       policy: ledger.policy.hash,
       taint: request?.taint,
       approvers,
@@ -141,11 +140,14 @@ export class HistoryWriter {
     return this.#ledger.policy.observability.record === "all" ? this.#scrubbed({ output }) : {};
   }
 
-  #hide(values: readonly unknown[]): void {
-    const added = values.length > 0 ? hide(this.#state, textsIn(values, false)) : [];
+  #hide(values: readonly unknown[], known?: string): void {
+    const added = values.length > 0 ? hide(this.#state, textsIn(values, false), known) : [];
     if (added.length === 0) return;
-    const depth = added.some((text) => wasRead(this.#state, text)) ? Number.MAX_SAFE_INTEGER : ALWAYS_SEARCHED;
-    fileChore(this.#transaction, rootOf(this.#stored), { depth, hidden: hiddenIn(this.#state) });
+    const isAnywhere = added.some((text) => wasRead(this.#state, text));
+    fileChore(this.#transaction, rootOf(this.#stored), {
+      hidden: hiddenIn(this.#state),
+      ...(isAnywhere && { isAnywhere }),
+    });
     this.#upkeep.expect(rootOf(this.#stored));
   }
 
@@ -155,11 +157,12 @@ export class HistoryWriter {
   }
 
   #append(body: EventBody, action?: Action): void {
+    this.#upkeep.countEvent();
     const { name: manifest, observability } = this.#ledger.policy;
     const usual: Retention = observability.retention ?? DEFAULT_RETENTION;
     const own = action?.observability.retention;
     // That a call with such data was made is still recorded.
     const retention = own === undefined || own === "never" ? usual : own;
-    append(this.#transaction, this.#stored, this.#now, body, { manifest, retention }, usual);
+    append(this.#transaction, this.#stored, this.#now, body, { manifest, retention: usual }, retention);
   }
 }

@@ -9,12 +9,15 @@ import {
 } from "../approvals/record.js";
 import { forgetOtherPolicies, isRemembered } from "../approvals/remembered.js";
 import { waitsOnlyForUser } from "../approvals/roles.js";
+import { sealApproval } from "../approvals/sealed.js";
 import { writtenRule } from "../approvals/written.js";
 import { noteForAgent } from "../call.js";
+import { holdsHidden } from "../history/conceal.js";
 import type { DecidedCall, PreparedCall } from "../ledger/ledger.js";
 import type { Transaction } from "../stores/store.js";
 import type { CheckInput } from "./check-input.js";
 import { digestOf } from "./fingerprint.js";
+import { isRecording } from "./history.js";
 import { memoOf } from "./memo.js";
 
 function newApproval(input: CheckInput, { decision, request }: DecidedCall, binding: string): Approval {
@@ -101,6 +104,8 @@ export function resolveAsks(
     } else {
       if (!approval) {
         approval = { ...newApproval(input, { ...decided, decision }, binding), ...(memo && { memo }) };
+        if (isRecording(input.ledgers) && holdsHidden(ledger, session, decided.request, input.call.alternatives))
+          approval = sealApproval(approval);
         openApproval(transaction, session, approval);
       }
       return { ...decided, decision, letThrough: false, granted, pending: approval.id };

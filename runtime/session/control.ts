@@ -262,8 +262,8 @@ function endSession(transaction: Transaction, id: string): void {
   hastenDisposal(transaction, stored);
   if (stored.identity.ids.length === 1) {
     for (const approval of approvalsOf(transaction, stored)) removeApproval(transaction, approval);
+    fileEnd(transaction, stored);
     transaction.drop(stored.space);
-    fileEnd(transaction, id);
   } else if (stored.stateAt(transaction, 0) !== "ended") stored.setSwitch(transaction, "ended");
 }
 

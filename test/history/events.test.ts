@@ -120,7 +120,7 @@ describe.each(STORES)("%s", (kind) => {
     runtime.advance(DAY + 7300);
     expect((await history.list()).events).toEqual([]);
     await history.prune();
-    for (const name of ["", ":by-facet", ":by-session", ":recent", ":counts"])
+    for (const name of ["", ":inbox", ":by-facet", ":by-session", ":recent", ":counts"])
       expect(await store.entries(`ordered:history${name}`)).toEqual([]);
   });
 

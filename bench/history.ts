@@ -1,0 +1,112 @@
+// What history costs a durable check, and how fast a large one is read: npm run bench -- history [CALLS] [FOLDER]
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { loadEngine } from "../backends/index.js";
+import { compile } from "../compiler/index.js";
+import { auditLog, createRuntime, fileStore, type Runtime, type Session, type ToolCall } from "../runtime/index.js";
+import { scratchFolder } from "./scratch.js";
+import { quantile } from "./timing.js";
+
+const [CALLS, FOLDER] = [Number(process.argv[2] ?? 1_000_000), process.argv[3]];
+const [ACTIONS, SESSION_CALLS, AT_ONCE, DAY] = [20, 100, 20, 86_400_000];
+
+function manifest(record: string): string {
+  const names = Array.from({ length: ACTIONS }, (_, index) => `tool${index}`);
+  const action = "{action_class: read_only, params: {order: str!, amount: float!, note: str}, output: neutral}";
+  return `version: "2.0"
+observability: {record: ${record}}
+actions: {${names.map((name) => `${name}: ${action}`).join(", ")}}
+rules:
+  - {id: rare, when: args.amount == 997, verdict: deny}
+  - {id: large, when: args.amount > 950, verdict: deny}
+  - {id: trial, when: args.amount > 930, verdict: simulate}`;
+}
+
+function callOf(index: number): ToolCall {
+  const args = { order: `A-${index}`, amount: (index * 7919) % 1009, note: "The customer asked for it by telephone." };
+  return { tool: `tool${index % ACTIONS}`, args };
+}
+
+async function runtimeOf(record: string, folder: string, more: object): Promise<Runtime> {
+  const policy = compile(manifest(record));
+  return createRuntime({ policy, engine: await loadEngine(policy), store: fileStore(join(folder, "store")), ...more });
+}
+
+const median = (times: number[]): number => Number(quantile(times, 0.5).toPrecision(3));
+
+const mean = (times: number[]): number => median([times.reduce((sum, time) => sum + time) / times.length]);
+
+async function timed(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+/** The two take turns, so that a busy machine slows both alike. */
+async function overhead(): Promise<object> {
+  const sides: { runtime: Runtime; session: Session; times: number[] }[] = [];
+  for (const record of ["none", "calls"]) {
+    const folder = scratchFolder();
+    const runtime = await runtimeOf(record, folder, {
+      audit: auditLog(join(folder, "audit.jsonl"), { key: "timing" }),
+    });
+    const session = await runtime.open({ prompt: "Look into order A-7 for me" });
+    await session.record((await session.check(callOf(0))).id, { output: "Orders A-1, A-2 and A-3 are open." });
+    sides.push({ runtime, session, times: [] });
+  }
+  // A turn is long enough to hold the work that history does between calls.
+  for (let turn = 0; turn < 4000; turn += 150)
+    for (const { session, times } of sides)
+      for (let index = turn; index < turn + 150; index++) times.push(await timed(() => session.check(callOf(index))));
+  for (const { runtime } of sides) await runtime.close();
+  const compared = (figure: (times: number[]) => number): object => {
+    const [without, recorded] = sides.map(({ times }) => figure(times.slice(1000))) as [number, number];
+    return { "none, ms": without, "calls, ms": recorded, "added, %": Math.round(100 * (recorded / without - 1)) };
+  };
+  return { "median check on SQLite, with the audit log": compared(median), mean: compared(mean) };
+}
+
+/** Real checks, spread over 29 days. */
+async function fill(folder: string): Promise<void> {
+  const start = Date.now() - 29 * DAY;
+  let done = 0;
+  const runtime = await runtimeOf("calls", folder, { clock: () => start + Math.floor((done / CALLS) * 29 * DAY) });
+  const converse = async (id: string): Promise<void> => {
+    const session = await runtime.open({ id, prompt: `Look into order A-${done}` });
+    await Promise.all(Array.from({ length: SESSION_CALLS }, () => session.check(callOf(done++))));
+    await session.end();
+  };
+  for (let sessions = 0; done < CALLS; )
+    await Promise.all(Array.from({ length: AT_ONCE }, () => converse(`session-${sessions++}`)));
+  await runtime.close();
+}
+
+async function reading(): Promise<object> {
+  const folder = FOLDER ?? scratchFolder();
+  if (!existsSync(join(folder, "store"))) await fill(folder);
+  const runtime = await runtimeOf("calls", folder, {});
+  const { history } = runtime;
+  const ago = (round: number): number => Date.now() - (round + 1) * DAY;
+  const queries: Record<string, (round: number) => Promise<unknown>> = {
+    "any event": (round) => history.list({ until: ago(round) }),
+    "by verdict": (round) => history.list({ verdict: "deny", until: ago(round) }),
+    "by session": (round) => history.list({ session: `session-${round}` }),
+    "by action": (round) => history.list({ action: `tool${round}` }),
+    "by a rare rule": (round) => history.list({ rule: "rare", until: ago(round) }),
+    "by rule, action and time": (round) => history.list({ rule: "rare", action: `tool${round}`, since: ago(round) }),
+    sessions: () => history.sessions(),
+    "sessions, with no match": () => history.sessions({ search: "nowhere" }),
+    "counts of 30 days": () => history.counts({ hours: 24 }),
+  };
+  const figures: Record<string, object> = {};
+  for (const [name, query] of Object.entries(queries)) {
+    const times: number[] = [];
+    for (let round = 0; round < 15; round++) times.push(await timed(() => query(round)));
+    figures[name] = { "median, ms": median(times), "slowest, ms": median([Math.max(...times)]) };
+  }
+  await runtime.close();
+  return figures;
+}
+
+console.table(await overhead());
+if (CALLS > 0) console.table(await reading());
