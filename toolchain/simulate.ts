@@ -1,3 +1,4 @@
+import { VERDICTS } from "../ir/decision.js";
 import type { Request } from "../ir/request.js";
 import {
   type Check,
@@ -38,6 +39,8 @@ export type Simulator = <Kept = PlayedStep>(episode: Episode, keep?: Keep<Kept>)
 
 /** A policy, and what its host does to a call before it is checked. */
 export interface Host extends LoadedPolicy {
+  /** The calls that one step stands for. The strictest verdict is the step's. */
+  split?(step: Step): Step[];
   prepare?(call: ToolCall): ToolCall;
 }
 
@@ -91,6 +94,17 @@ export function createSimulator(loaded: Host, shadow?: LoadedPolicy): Simulator 
     return { step, decision, ran, request, remembered };
   }
 
+  async function playAll(playing: Playing, step: Step, isTranscript: boolean): Promise<PlayedStep> {
+    const rank = ({ decision }: PlayedStep): number => VERDICTS.indexOf(decision.verdict);
+    const [first = step, ...others] = loaded.split?.(step) ?? [];
+    let strictest = await play(playing, first, isTranscript);
+    for (const other of strictest.ran ? others : []) {
+      const played = await play(playing, other, isTranscript);
+      if (rank(played) < rank(strictest)) strictest = played;
+    }
+    return strictest;
+  }
+
   return async <Kept>(
     { form, prompt, actor, trust, context, steps }: Episode,
     keep: Keep<Kept> = (outcome: PlayedStep): Kept => outcome as Kept,
@@ -103,7 +117,7 @@ export function createSimulator(loaded: Host, shadow?: LoadedPolicy): Simulator 
       const outcomes: Kept[] = [];
       const playing = new Playing(runtime, session);
       for (const step of steps) {
-        const played = await play(playing, step, form === "transcript");
+        const played = await playAll(playing, step, form === "transcript");
         outcomes.push(await keep(played, await playing.agent(step.subAgent), store));
       }
       return outcomes;

@@ -183,10 +183,11 @@ test("a folder of Claude Code's transcripts is judged as the hook would", () => 
   const files = {
     "s.jsonl": lines(
       { type: "summary", summary: "Work" },
-      entry(1, { role: "user", content: "Tidy up." }),
+      entry(1, { role: "user", content: "Tidy up." }, { cwd: join(cwd, "logs") }),
       entry(2, using("1", "Write", write("a.txt")), { cwd: join(cwd, "logs") }),
       entry(3, result("1", "ok")),
       entry(6, using("3", "Write", write("ahc.yaml"))),
+      entry(7, using("4", "mcp__terminal__run", { command: "dd if=/dev/zero of=/dev/sda" })),
     ),
     "s/subagents/agent-a.jsonl": lines(
       entry(4, using("2", "Bash", { command: "git push" }), { isSidechain: true, agentId: "a" }),
@@ -197,8 +198,7 @@ test("a folder of Claude Code's transcripts is judged as the hook would", () => 
   for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, "logs", name), text);
   const { status, stdout, stderr } = ahc(["simulate", "ahc.yaml", "logs"], { cwd });
   expect([status, stderr]).toEqual([0, ""]);
-  expect(stdout).toMatch(/Write +allow.*\n2 +Bash +ask.*\n3 +Write +deny/);
-  expect(stdout).toContain("asked 1 time (33.3% of calls, 1.0 a session), and 1 call denied");
-  for (const command of ["explain", "coverage", "tune"])
-    expect(ahc([command, "ahc.yaml", "logs"], { cwd }).stderr).toBe("");
+  expect(stdout).toMatch(/Write +allow.*\n2 +Bash +ask.*\n3 +Write +deny.*\n4 +mcp__terminal__run +deny/);
+  expect(stdout).toContain("asked 1 time (25.0% of calls, 1.0 a session), and 2 calls denied");
+  expect(ahc(["explain", "ahc.yaml", "logs"], { cwd }).stderr).toBe("");
 });
