@@ -28,6 +28,8 @@ test("an agent's token reaches nothing of another manifest", async () => {
   expect([(await decide(request)).verdict, (await other.decide(request)).verdict]).toEqual(["ask", "allow"]);
   const bodies = {
     check: request,
+    route: request,
+    outcome: { id: "a", success: true },
     record: { id: "a" },
     hear: { prompt: "a" },
     addContext: { context: {} },
