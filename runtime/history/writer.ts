@@ -67,7 +67,10 @@ export class HistoryWriter {
     const ledger = this.#ledger;
     const asked = request ?? { tool: call.tool, args, context };
     const declared = ledger.findAction(asked);
-    const concealed = hasEnded || isConcealed(ledger, asked, alternatives);
+    // A call that is allowed with nobody's leave has met no rule's condition, so those are not evaluated again.
+    const isPlain = verdict === "allow" && !request?.sessionFacts?.granted?.length;
+    const concealed =
+      hasEnded || (isPlain ? declared?.observability.retention === "never" : isConcealed(ledger, asked, alternatives));
     const given = { args, context, alternatives };
     // A concealed command often names the folder in which all the session's calls are made.
     const folders = ["cwd", "home", "project"].map((name) => member(asked.context, name)).join(" ");

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { diff } from "../../toolchain/diff/index.js";
 import { explainStep } from "../../toolchain/explain/episode.js";
 import { historyEpisodes } from "../../toolchain/history/episodes.js";
 import { flippedCalls } from "../../toolchain/history/flips.js";
@@ -104,4 +105,10 @@ test("lists the calls that an edit flips, and explains the last that was stopped
   });
   expect(await explainStep(before, episodes, { last: true })).toMatchObject({ step: 3, decision: { rule: "large" } });
   expect(await explainStep(after, episodes, { last: true })).toMatchObject({ recorded: { verdict: "ask" } });
+});
+
+test("diff sees that a call is no longer concealed", async () => {
+  const concealing = POLICY.replace("verdict: ask,", "verdict: ask, conceal: true,");
+  const [before, after] = [concealing, POLICY].map((text) => openManifest("m.yaml", text));
+  expect(await diff(before, after)).toMatchObject({ same: true, logsSame: false });
 });

@@ -1,6 +1,7 @@
 import { type SolverOptions, withSolver } from "../../analysis/index.js";
 import type { Action } from "../../ir/action.js";
-import type { Policy } from "../../ir/policy.js";
+import { definitionsOf, type Policy } from "../../ir/policy.js";
+import { visit } from "../../ir/traverse.js";
 import type { CompiledManifest } from "../manifest.js";
 import { describeChanges } from "./changes.js";
 import { Comparison } from "./comparison.js";
@@ -42,13 +43,24 @@ export function comparePolicies(
     const { findings } = comparison;
     findings.undecided.push(...newSigners(before, after));
     const same = Object.values(findings).every((list) => list.length === 0);
-    const logsSame = comparison.pairs.every(({ actions }) => loggingOf(actions[0]) === loggingOf(actions[1]));
+    const logsSame = comparison.pairs.every(
+      ({ actions }) => loggingOf(actions[0], before.policy) === loggingOf(actions[1], after.policy),
+    );
     return { same, logsSame, ...findings };
   });
 }
 
-function loggingOf({ observability: { log, redact } }: Action): string {
-  return JSON.stringify([log.toSorted(), redact.toSorted()]);
+function loggingOf({ observability }: Action, policy: Policy): string {
+  const { log, redact, retention = policy.observability.retention, conceal = [] } = observability;
+  // With the definitions that they use, which may have changed under the same names.
+  const [conditions, definitions] = [new Set(conceal), definitionsOf(policy)];
+  for (const condition of conditions) {
+    visit(condition, (node) => {
+      const value = "name" in node && definitions.get(node.name);
+      if (value) conditions.add(value);
+    });
+  }
+  return JSON.stringify([log.toSorted(), redact.toSorted(), policy.observability.record, retention, [...conditions]]);
 }
 
 async function reportLessons(

@@ -30,21 +30,24 @@ rules:
   - id: secret-in-command
     actions: [Bash]
     verdict: deny
+    conceal: true
     # Quotes may break a token up.
     when: hasToken(args.command) || mentions(args.command, ["'", "\"", "\\", "$"]) && commands.exists(c, (c.args + c.env).exists(word, hasToken(word)))
     message: &secret This holds a secret in plain text. Read it from an environment variable or a secret store instead.
-  - {id: secret-in-file, actions: [Write], verdict: deny, when: hasToken(args.content), message: *secret}
-  - {id: secret-in-edit, actions: [Edit], verdict: deny, when: hasToken(args.new_string), message: *secret}
-  - {id: secret-in-edits, actions: [MultiEdit], verdict: deny, when: "args.edits.exists(edit, hasToken(edit.new_string))", message: *secret}
+  - {id: secret-in-file, actions: [Write], verdict: deny, conceal: true, when: hasToken(args.content), message: *secret}
+  - {id: secret-in-edit, actions: [Edit], verdict: deny, conceal: true, when: hasToken(args.new_string), message: *secret}
+  - {id: secret-in-edits, actions: [MultiEdit], verdict: deny, conceal: true, when: "args.edits.exists(edit, hasToken(edit.new_string))", message: *secret}
   - id: secret-in-arguments
     actions: &others [NotebookEdit, WebFetch, WebSearch, PowerShell, McpTool, OtherTool]
     verdict: deny
+    conceal: true
     when: strings(args).exists(text, hasToken(text))
     message: *secret
 
   - id: password-in-command
     actions: [Bash]
     verdict: ask
+    conceal: true
     when: >-
       hasPassword(args.command.lowerAscii()) || commands.exists(c, c.name in ["curl", "mysql", "mysqldump", "mariadb", "sshpass"]
         && c.text.matches(r" '?(?:-u '?\w+:|--user '?\w+:|-p ?'?)(?:[A-Za-z@!#]+[0-9]+){2}[A-Za-z@!#]"))
@@ -52,6 +55,7 @@ rules:
   - id: password-in-file
     actions: [Write, Edit, MultiEdit]
     verdict: ask
+    conceal: true
     when: >-
       has(args.content) && hasPassword(args.content.lowerAscii()) || has(args.new_string) && hasPassword(args.new_string.lowerAscii())
       || has(args.edits) && args.edits.exists(edit, hasPassword(edit.new_string.lowerAscii()))
@@ -59,5 +63,6 @@ rules:
   - id: password-in-arguments
     actions: *others
     verdict: ask
+    conceal: true
     when: strings(args).exists(text, hasPassword(text.lowerAscii()))
     message: *password
