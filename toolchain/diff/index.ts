@@ -44,7 +44,7 @@ export function comparePolicies(
     findings.undecided.push(...newSigners(before, after));
     const same = Object.values(findings).every((list) => list.length === 0);
     const logsSame = comparison.pairs.every(
-      ({ actions }) => loggingOf(actions[0], before.policy) === loggingOf(actions[1], after.policy),
+      ({ actions }) => loggingOf(actions[0], before) === loggingOf(actions[1], after),
     );
     return { same, logsSame, ...findings };
   });
