@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { addApprover } from "../../runtime/approvals/approvers.js";
 import { memoryStore } from "../../runtime/index.js";
@@ -61,4 +63,18 @@ test("the hook puts it to the person at the keyboard, and learns of a Yes from t
   expect([call("own", {}).verdict, call("both", {}).verdict]).toEqual(["ask", "deny"]);
   send("PostToolUse", { tool_name: "own", tool_input: {}, tool_use_id: "call-1", tool_response: "done" });
   expect(call("own", {}).verdict).toBe("allow");
+});
+
+test("the hook shows the model an approver's note, on a No and on a Yes", () => {
+  const { call, ahc, state } = project({ "ahc.yaml": manifest(POLICY.replace("[user]}", "[lead]}")) });
+  const file = join(state, "ana.credential");
+  writeFileSync(file, ahc("approvals", "enroll", "ana", "--role", "lead", "--state", state).stdout);
+  const answered = (verb) => {
+    const [, id] = /approvals approve (\w+)/.exec(call("own", {}).reason);
+    ahc("approvals", verb, id, "--note", "Ask Bo.", "--credential-file", file, "--state", state);
+    return call("own", {});
+  };
+  const note = expect.stringContaining("Ask Bo.");
+  expect(answered("approve")).toMatchObject({ verdict: "allow", output: { additionalContext: note } });
+  expect(answered("reject")).toMatchObject({ verdict: "deny", reason: note });
 });
