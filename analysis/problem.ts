@@ -33,8 +33,7 @@ const OUT_OF_TIME: Answer = { status: "undecided", why: "the solver ran out of t
 const NO_WITNESS: Answer = { status: "undecided", why: "the solver found neither a request nor a proof" };
 /** Models that may fail to become requests under one set of preferences. */
 const MAX_GUESSES = 12;
-/** In z3's own steps. Its search for whole numbers need not end. */
-const BRIEF_EFFORT = 1_000_000;
+const FIRST_TRY_MILLISECONDS = 2000;
 
 export function isMetBy(goal: Expression, request: unknown): request is Request {
   return isRequest(request) && holds(goal, { request, definitions: new Map() });
@@ -89,23 +88,24 @@ export class Problem {
     script.implies(wanted, formula);
     script.implies(fresh, this.#formula(not(has(ANSWERS))));
     const { simple, unrounded, whole } = script;
-    const plainFirst = [[simple, unrounded, whole], [unrounded, whole], [simple, unrounded], []];
-    for (const preferences of [...plainFirst.map((plain) => [fresh, ...plain]), ...plainFirst]) {
-      // Guesses are ruled out under a flag of their own, so that no proof rests on them.
-      const guessing = script.flag();
-      let guesses = 0;
-      while (guesses < MAX_GUESSES) {
-        const model = await this.#check([wanted, guessing, ...preferences], deadline, preferences.includes(whole));
-        if (model === undefined) return OUT_OF_TIME;
-        if (model === null) break;
-        const outcome = this.#realise(goal, new Implicant(formula, model, script.meanings), deadline);
-        if (!Array.isArray(outcome)) return { status: "found", request: outcome };
-        for (const guess of outcome) script.implies(guessing, guess);
-        if (outcome.length > 0) guesses++;
+    for (const scope of [[wanted, fresh], [wanted]]) {
+      for (const preferences of [[simple, unrounded, whole], [unrounded, whole], [simple, unrounded], []]) {
+        // Guesses are ruled out under a flag of their own, so that no proof rests on them.
+        const guessing = script.flag();
+        for (let guesses = 0; guesses < MAX_GUESSES; ) {
+          const model = await this.#check([...scope, guessing, ...preferences], deadline, preferences.includes(whole));
+          if (!model) break;
+          const outcome = this.#realise(goal, new Implicant(formula, model, script.meanings), deadline);
+          if (!Array.isArray(outcome)) return { status: "found", request: outcome };
+          for (const guess of outcome) script.implies(guessing, guess);
+          if (outcome.length > 0) guesses++;
+        }
+        const isOpen = await this.#check(scope, deadline);
+        if (isOpen === undefined) return OUT_OF_TIME;
+        if (isOpen) continue;
+        if (scope.length > 1) break;
+        return script.isSound ? { status: "none" } : NO_WITNESS;
       }
-      const isOpen = preferences.length === 0 && guesses === 0 ? null : await this.#check([wanted], deadline);
-      if (isOpen === undefined) return OUT_OF_TIME;
-      if (isOpen === null) return script.isSound ? { status: "none" } : NO_WITNESS;
     }
     return NO_WITNESS;
   }
@@ -138,20 +138,25 @@ export class Problem {
     return [otherwise((claims.length > 0 ? claims : [...atoms]).map(([atom]) => atom))];
   }
 
-  /** Null for `unsat`, or for a brief try that came to nothing. Undefined for no answer in time. */
-  async #check(assumptions: readonly Formula[], deadline: number, isBrief = false): Promise<Model | null | undefined> {
+  /** Null for `unsat`, undefined for no answer in time. z3 can lose its way, so it starts afresh, for twice as long. */
+  async #check(assumptions: readonly Formula[], deadline: number, isOneTry = false): Promise<Model | null | undefined> {
     const { z3 } = this.resources;
     const { script } = this.#encoder;
-    if (performance.now() > deadline) return undefined;
     script.writeDeferred();
-    const news = z3.owner === this ? script.lines.slice(this.#linesSent) : ["(reset)", ...script.lines];
-    [z3.owner, this.#linesSent] = [this, script.lines.length];
-    const effort = `(set-option :rlimit ${isBrief ? BRIEF_EFFORT : 0})`;
-    const check = `${effort}(check-sat-assuming (${assumptions.map(({ smt }) => smt).join(" ")}))(set-option :rlimit 0)`;
-    const verdict = (await z3.run(`${news.join("\n")}${check}`, deadline - performance.now()))?.trim();
-    if (verdict?.startsWith("(error")) throw new Error(`The solver refused its input: ${verdict}`);
-    if (verdict !== "sat") return verdict === "unsat" || (isBrief && verdict === "unknown") ? null : undefined;
-    const values = await z3.run(script.modelQuery(), deadline - performance.now());
-    return values === undefined ? undefined : script.readModel(values);
+    for (let tries = 0; performance.now() < deadline && !(isOneTry && tries > 0); tries++) {
+      await z3.start();
+      const start = ["(reset)", `(set-option :random-seed ${tries})`];
+      const news = z3.owner === this ? script.lines.slice(this.#linesSent) : [...start, ...script.lines];
+      [z3.owner, this.#linesSent] = [this, script.lines.length];
+      const check = `(check-sat-assuming (${assumptions.map(({ smt }) => smt).join(" ")}))`;
+      const milliseconds = Math.min(FIRST_TRY_MILLISECONDS * 2 ** tries, deadline - performance.now());
+      const verdict = (await z3.run(`${news.join("\n")}${check}`, milliseconds))?.trim();
+      if (verdict === undefined) continue;
+      if (verdict.startsWith("(error")) throw new Error(`The solver refused its input: ${verdict}`);
+      if (verdict !== "sat") return verdict === "unsat" ? null : undefined;
+      const values = await z3.run(script.modelQuery(), deadline - performance.now());
+      return values === undefined ? undefined : script.readModel(values);
+    }
+    return undefined;
   }
 }

@@ -69,6 +69,12 @@ test.each([
   await onlyWidening(before, after);
 });
 
+test("an ask for the user does not stand in for one that an operator answers", async () => {
+  const confirm = { id: "confirm", verdict: "ask", approvers: ["user"] };
+  const asking = (...rules) => ({ actions: { t: action({ v: "int!" }) }, rules });
+  await onlyWidening(asking(confirm, { id: "large", when: "args.v > 9", verdict: "ask" }), asking(confirm));
+});
+
 test("a sum of fractions is not taken to be whole", async () => {
   const policy = policyWith({
     actions: { t: action({ v: required("list", { items: "float" }) }) },

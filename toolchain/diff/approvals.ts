@@ -6,6 +6,7 @@ import { and, not, or } from "../../ir/construct.js";
 import { grantKey } from "../../ir/decision.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Request } from "../../ir/request.js";
+import { USER_ROLE } from "../../runtime/approvals/roles.js";
 
 // Where both policies ask, one may still ask for less. Only the first ask shows in a decision, so all are compared.
 
@@ -44,7 +45,10 @@ export function lostApproval(strict: Served, loose: Served): LostApproval {
   // An ask that was renamed, split or merged has another in its place.
   const isNotReplaced = not(anyOf(fewer.filter(isNew)));
   // Where another rule asks too, a rule adds nothing but its roles. One that remembers may not ask a second time.
-  const noRuleAsks = not(anyOf(fewer.filter(({ isRule, remembers }) => isRule && !remembers)));
+  const askingRules = fewer.filter(({ isRule, remembers }) => isRule && !remembers);
+  // An ask that names no role may need an operator, so one for the user alone does not stand in for it.
+  const noRuleAsks = (roles: readonly string[]): Expression =>
+    not(anyOf(askingRules.filter((ask) => roles.length > 0 || ask.roles.join() !== USER_ROLE)));
   const allRoles = [...new Set(more.flatMap(({ roles }) => roles))];
   const sureToAsk = fewer.filter((ask) => !ask.remembers || isNew(ask));
   const isNotAsked = new Map(
@@ -55,7 +59,7 @@ export function lostApproval(strict: Served, loose: Served): LostApproval {
     const lostRoles = roles.flatMap((role) => (keptRoles.includes(role) ? [] : (isNotAsked.get(role) as Expression)));
     const isGone = looseForms?.has(form)
       ? []
-      : [and(isNotReplaced, isRule ? noRuleAsks : not(anyOf(fewer.filter((ask) => ask.key === key))))];
+      : [and(isNotReplaced, isRule ? noRuleAsks(roles) : not(anyOf(fewer.filter((ask) => ask.key === key))))];
     return and(fires, or(...lostRoles, ...isGone));
   });
   const bothAsk = [strict, loose].map(({ subject, tool }) => givesVerdict(subject.guardsOf(tool), "ask"));
