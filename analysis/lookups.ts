@@ -3,10 +3,9 @@ import { always, either, inSomeCase, mapCases } from "./cases.js";
 import { asType, emptyOf, entriesOf, isPresent, memberAt } from "./data.js";
 import { areEqual, indexOf, itemAt } from "./lists.js";
 import { asNumber, compare } from "./numbers.js";
-import type { RequestPlace, RequestScript } from "./place.js";
+import { MAX_SLOTS, type RequestPlace, type RequestScript } from "./place.js";
 import { type Formula, NO, YES } from "./script.js";
 import { constant, dataAt, type Term, type TermOf, type Value } from "./terms.js";
-import { MAX_SLOTS } from "./totals.js";
 
 // Reading a map by a key and a list by a position. Undefined stands for a read that the solver does not follow.
 

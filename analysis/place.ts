@@ -92,6 +92,8 @@ export interface Quantifier {
  */
 type Hidden = "shell" | `time ${string}` | "strings" | "keys" | "entries" | "member";
 
+/** No list gets more slots for the sake of a total or a lookup. */
+export const MAX_SLOTS = 12;
 const LIMIT = doubleToSmt(2 ** 53);
 
 /** A position in the unknown request. Its variables are declared as expressions read them. */
@@ -168,7 +170,7 @@ export class RequestPlace {
       smt = this.script.number(isValue ? "Real" : "Int");
       this.numbers.set(name, smt);
       this.script.assert(isValue ? `(<= (- ${LIMIT}) ${smt} ${LIMIT})` : `(<= 0 ${smt})`);
-      if (isValue) this.script.assert(`(=> ${this.script.whole.smt} (is_int ${smt}))`);
+      this.script.assert(`(=> ${this.script.whole.smt} ${isValue ? `(is_int ${smt})` : `(<= ${smt} ${MAX_SLOTS})`})`);
       this.script.assert(`(or ${this.is(isValue ? "number" : "list").smt} (= ${smt} 0))`);
     }
     return smt;

@@ -42,7 +42,7 @@ export class Script<Meaning> {
   readonly simple: Formula = this.flag();
   /** Assumed until only rounding could give a witness. */
   readonly unrounded: Formula = this.flag();
-  /** Assumed while a witness without fractions is sought. */
+  /** Assumed while a witness without fractions or long lists is sought. */
   readonly whole: Formula = this.flag();
 
   name(): string {

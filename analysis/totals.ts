@@ -1,6 +1,6 @@
 import { doubleToSmt } from "./doubles.js";
 import { asNumber, countTerm, numberTerm } from "./numbers.js";
-import type { Ingredients, RequestPlace, RequestScript, Total } from "./place.js";
+import { type Ingredients, MAX_SLOTS, type RequestPlace, type RequestScript, type Total } from "./place.js";
 import { type Formula, type Model, YES } from "./script.js";
 import type { Term, Value } from "./terms.js";
 
@@ -8,8 +8,6 @@ import type { Term, Value } from "./terms.js";
 
 export type Measure = "count" | "sum";
 
-/** No list gets more slots for the sake of a total or a lookup. */
-export const MAX_SLOTS = 12;
 /** `sum` reads each item as its shortest decimal and rounds once: less than this share of the items' magnitude. */
 const SUM_ERROR = doubleToSmt(2 ** -51);
 

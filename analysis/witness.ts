@@ -67,15 +67,20 @@ export function writeWitness(request: RequestPlace, implicant: Implicant, string
       ];
     });
     if (given) return given;
-    const others = hiddenStrings(place, "strings");
+    const texts = hiddenStrings(place, "strings");
     const used = usedSlots(place);
     const items: unknown[] = used.map((item) => write(item) ?? null);
-    if (others.length > 0) items.push(others.length > 1 ? others : others[0]);
+    if (texts.length > 0) items.push(texts.length > 1 ? texts : texts[0]);
     // More of the same changes no quantifier.
     while (items.length < sizeOf(place)) items.push(items.length > 0 ? items[0] : place.typed ? "x" : 0);
-    const positions = used.map(({ numbers }) => (numbers.has("index") ? model.double(numbers.get("index") ?? "") : -1));
-    const unplaced = items.filter((_, at) => !((positions[at] ?? -1) >= 0 && (positions[at] ?? -1) < items.length));
-    return items.map((_, at) => (positions.includes(at) ? items[positions.indexOf(at)] : unplaced.shift()));
+    const placed = new Map<number, unknown>();
+    const others = items.filter((item, at) => {
+      const index = used[at]?.numbers.get("index");
+      if (index) placed.set(model.double(index), item);
+      return !index;
+    });
+    others.reverse();
+    return items.map((_, at) => (placed.has(at) ? placed.get(at) : others.pop()));
   }
 
   function usedSlots(list: RequestPlace): RequestPlace[] {
