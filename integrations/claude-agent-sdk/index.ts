@@ -30,6 +30,8 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
   const subAgents = new Map<string, Promise<GuardSession>>();
   const gates = new Map<string, Gate>();
   const running = new Map<string, { readonly gate: Gate; readonly judgement: Judgement }>();
+  // A server is not told, as its manifest may mean something else by that name.
+  const project = options.runtime.policy && (query.cwd ?? process.cwd());
   let isHistoryKnown = !query.resume && !query.continue;
 
   const nameOf = (tool: string): string => {
@@ -46,7 +48,7 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
       keep(
         gates,
         key,
-        new Gate({ ...options, session: own, local: options.local !== false && { ...options.local, cwd } }),
+        new Gate({ ...options, session: own, local: options.local !== false && { project, ...options.local, cwd } }),
       )
     );
   };

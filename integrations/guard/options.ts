@@ -38,7 +38,7 @@ export function requireOptions(
   if (typeof userMessagesVouch !== "boolean") throw new TypeError("userMessagesVouch is true or false.");
   if (!Array.isArray(unchecked)) throw new TypeError("unchecked is a list of the names of tools.");
   if (context !== undefined && typeof context !== "function") throw new TypeError("context is a function of the call.");
-  if (local !== false) refuseUnknownOptions("local", local, { cwd: true, home: true });
+  if (local !== false) refuseUnknownOptions("local", local, { cwd: true, home: true, project: true });
 }
 
 /** Throws for a tool that runs out of the adapter's sight, unless it is listed. `why` follows the tool's name. */

@@ -58,7 +58,7 @@ export class Preparer {
     const { policy } = runtime;
     if (!policy) {
       // Only the server knows which arguments are paths, so it is told where they start.
-      const folders = local ? { cwd: local.cwd ?? process.cwd(), home: local.home ?? homedir() } : undefined;
+      const folders = local ? { ...local, cwd: local.cwd ?? process.cwd(), home: local.home ?? homedir() } : undefined;
       return { call: { tool, args, context: folders }, handed: args };
     }
     if (this.#paths?.policy !== policy) this.#paths = { policy, prepare: callPreparer(policy, local || undefined) };

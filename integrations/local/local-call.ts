@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import type { Dict } from "../../ir/data.js";
-import type { Policy } from "../../ir/policy.js";
+import { type Policy, takesProject } from "../../ir/policy.js";
 import type { ToolCall } from "../../runtime/call.js";
 import { LinkedFolders } from "./linked-folders.js";
 import { LocalFolders, pathResolver } from "./paths.js";
@@ -9,6 +9,8 @@ import { LocalFolders, pathResolver } from "./paths.js";
 export interface Folders {
   readonly cwd?: string;
   readonly home?: string;
+  /** By default `cwd`. */
+  readonly project?: string;
 }
 
 export interface PreparedCall {
@@ -46,11 +48,14 @@ class PlainSpelling extends LocalFolders {
 /** Prepares the calls of a host that hands arguments to tools itself. Without `folders` the tools run elsewhere. */
 export function callPreparer(policy: Policy, folders: Folders | undefined): Prepare {
   if (!folders) return (tool, args) => ({ call: { tool, args }, handed: args });
-  const { cwd = process.cwd(), home = homedir() } = folders;
-  const [judged, plain] = [new LocalFolders(cwd, home), new PlainSpelling(cwd, home)];
+  const { cwd = process.cwd(), home = homedir(), project = cwd } = folders;
+  const [bare, plain] = [new LocalFolders(cwd, home), new PlainSpelling(cwd, home)];
+  const rooted = takesProject(policy) ? new LocalFolders(cwd, home, project) : bare;
   const resolvePaths = pathResolver(policy);
   const links = new LinkedFolders(policy);
   return (tool, args, context) => {
+    // The host may have named the project itself.
+    const judged = context?.project === undefined ? rooted : bare;
     judged.refresh();
     const call = { tool, args: resolvePaths(tool, args, judged), context: judged.context };
     if (call.args === args) return { call, handed: args };

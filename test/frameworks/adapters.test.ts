@@ -35,6 +35,29 @@ test.each(Object.entries({ openaiAgents, langchain }))(
   },
 );
 
+test.each([
+  [{ cwd: "/shop" }, undefined, "/shop"],
+  [{ cwd: "/shop/src", project: "/shop" }, undefined, "/shop"],
+  [{ cwd: "/shop" }, { project: "/own" }, "/own"],
+])("with the folders %j and the context %j, the project is %s", async (local, context, project) => {
+  const { runtime } = (
+    await inProcess(`
+context: {project: path}
+actions:
+  refund: {action_class: read_only}
+rules:
+  - {id: here, actions: [refund], unless: 'has(context.project) && context.project.glob("${project}")', verdict: deny}
+`)
+  ).options;
+  const { ran, tools } = shop();
+  await langgraph({
+    options: { runtime, session: await runtime.open({ context }), local },
+    tools,
+    turns: [[refund(1)]],
+  });
+  expect(ran).toHaveLength(1);
+});
+
 describe("the OpenAI Agents SDK", () => {
   async function agentFor(turns, changes = {}) {
     const [{ options }, { ran, tools }] = [await inProcess(), shop()];

@@ -4,6 +4,7 @@ import { join, relative } from "node:path";
 import { nodeFileTrace } from "@vercel/nft";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
+import { cacheFolder } from "../../backends/programs.js";
 import { ahc, projectPath, scratchFolder } from "../support/cli.js";
 
 const MANIFEST = `
@@ -51,7 +52,9 @@ test.each([
 
 test("the runtime works with only the files that a tracer finds", async () => {
   const trace = async (handler, host) => {
-    const { fileList } = await nodeFileTrace([handler], { base: "/" });
+    // From the root, the tracer would also take the programs that this machine has installed.
+    const ignore = (name) => join("/", name).startsWith(cacheFolder());
+    const { fileList } = await nodeFileTrace([handler], { base: "/", ignore });
     for (const file of [...fileList].filter((name) => !name.endsWith("node_modules/ahc-policy")))
       cpSync(join("/", file), join(host, file), { dereference: true });
     const modules = join(host, handler, "../node_modules");
