@@ -170,7 +170,8 @@ export class RequestPlace {
       smt = this.script.number(isValue ? "Real" : "Int");
       this.numbers.set(name, smt);
       this.script.assert(isValue ? `(<= (- ${LIMIT}) ${smt} ${LIMIT})` : `(<= 0 ${smt})`);
-      this.script.assert(`(=> ${this.script.whole.smt} ${isValue ? `(is_int ${smt})` : `(<= ${smt} ${MAX_SLOTS})`})`);
+      const { whole, short } = this.script;
+      this.script.assert(isValue ? `(=> ${whole.smt} (is_int ${smt}))` : `(=> ${short.smt} (<= ${smt} ${MAX_SLOTS}))`);
       this.script.assert(`(or ${this.is(isValue ? "number" : "list").smt} (= ${smt} 0))`);
     }
     return smt;

@@ -87,9 +87,17 @@ export class Problem {
     const [wanted, fresh] = [script.flag(), script.flag()];
     script.implies(wanted, formula);
     script.implies(fresh, this.#formula(not(has(ANSWERS))));
-    const { simple, unrounded, whole } = script;
+    const { simple, unrounded, whole, short } = script;
+    const plainFirst = [
+      [simple, unrounded, whole, short],
+      [unrounded, whole, short],
+      [unrounded, short],
+      [short],
+      [simple, unrounded],
+      [],
+    ];
     for (const scope of [[wanted, fresh], [wanted]]) {
-      for (const preferences of [[simple, unrounded, whole], [unrounded, whole], [simple, unrounded], []]) {
+      for (const preferences of plainFirst) {
         // Guesses are ruled out under a flag of their own, so that no proof rests on them.
         const guessing = script.flag();
         for (let guesses = 0; guesses < MAX_GUESSES; ) {

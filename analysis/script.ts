@@ -42,8 +42,9 @@ export class Script<Meaning> {
   readonly simple: Formula = this.flag();
   /** Assumed until only rounding could give a witness. */
   readonly unrounded: Formula = this.flag();
-  /** Assumed while a witness without fractions or long lists is sought. */
+  /** Assumed while a witness without fractions is sought, and one without long lists. */
   readonly whole: Formula = this.flag();
+  readonly short: Formula = this.flag();
 
   name(): string {
     return `n${this.#names++}`;

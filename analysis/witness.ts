@@ -72,7 +72,8 @@ export function writeWitness(request: RequestPlace, implicant: Implicant, string
     const items: unknown[] = used.map((item) => write(item) ?? null);
     if (texts.length > 0) items.push(texts.length > 1 ? texts : texts[0]);
     // More of the same changes no quantifier.
-    while (items.length < sizeOf(place)) items.push(items.length > 0 ? items[0] : place.typed ? "x" : 0);
+    const size = sizeOf(place);
+    while (items.length < size) items.push(items.length > 0 ? items[0] : place.typed ? "x" : 0);
     const placed = new Map<number, unknown>();
     const others = items.filter((item, at) => {
       const index = used[at]?.numbers.get("index");
@@ -97,7 +98,8 @@ export function writeWitness(request: RequestPlace, implicant: Implicant, string
       strings.sentAt(key) ?? `key${at}`,
       write(key.hidden.get("member")) ?? 0,
     ]);
-    while (entries.length < sizeOf(keys)) entries.push([`key${entries.length}`, entries[0]?.[1] ?? 0]);
+    const size = sizeOf(keys);
+    while (entries.length < size) entries.push([`key${entries.length}`, entries[0]?.[1] ?? 0]);
     return entries;
   }
 
