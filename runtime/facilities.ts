@@ -1,4 +1,5 @@
 import type { AuditEntry, AuditLog } from "./audit/log.js";
+import { backgroundOf } from "./history/background.js";
 import { noteAudited } from "./history/notes.js";
 import type { Store, Transaction } from "./stores/store.js";
 
@@ -43,6 +44,7 @@ export function transactLogged<T>(
 }
 
 export async function closeFacilities({ store, audit }: Facilities): Promise<void> {
+  await backgroundOf(store);
   await audit?.close?.();
   await store.close();
 }

@@ -134,7 +134,6 @@ export class Runtime {
 
   async close(): Promise<void> {
     await this.#services.recorder?.close();
-    await this.#services.ledgers.upkeep?.idle();
     await closeFacilities(this.#services);
   }
 

@@ -5,6 +5,7 @@ import type { Json } from "../state.js";
 import { inBatches } from "../stores/batches.js";
 import type { Store, Transaction } from "../stores/store.js";
 import { readMark } from "./append.js";
+import { inBackground } from "./background.js";
 import type { HistoryEvent } from "./events.js";
 import { fileArrivals, readHead } from "./filing.js";
 import { scrubbedValues } from "./hidden.js";
@@ -141,7 +142,6 @@ export class Upkeep {
   readonly #facilities: Facilities;
   readonly #expected = new Set<string>();
   #prunedHour: number | undefined;
-  #background: Promise<void> = Promise.resolve();
   /** At random, so that processes which each make a few calls file too. */
   #unfiled = Math.floor(Math.random() * FILED_AT_ONCE);
 
@@ -159,24 +159,17 @@ export class Upkeep {
 
   /** Gives what the caller must wait for, if anything. Once an hour it also starts to prune, so no timer is needed. */
   follow(root: string): Promise<void> | undefined {
+    const { store } = this.#facilities;
     const hour = Math.floor((secondsNow(this.#facilities) * 1000) / HOUR);
     if (hour !== this.#prunedHour) {
       this.#prunedHour = hour;
-      this.#start(() => this.#pruneOnce(hour));
+      inBackground(store, () => this.#pruneOnce(hour));
     }
     if (this.#unfiled >= FILED_AT_ONCE) {
       this.#unfiled = 0;
-      this.#start(() => fileArrivals(this.#facilities.store));
+      inBackground(store, () => fileArrivals(store));
     }
     return this.#expected.has(root) ? this.#finish(root) : undefined;
-  }
-
-  async idle(): Promise<void> {
-    await this.#background;
-  }
-
-  #start(work: () => Promise<void>): void {
-    this.#background = this.#background.then(work).catch(() => {});
   }
 
   async #finish(root: string): Promise<void> {
@@ -185,14 +178,13 @@ export class Upkeep {
     if (!(await finishChore(this.#facilities.store, root).catch(() => false))) this.#expected.add(root);
   }
 
-  /** One process of a fleet does it for all. */
+  /** The first process of a fleet to finish spares the others. */
   async #pruneOnce(hour: number): Promise<void> {
     const { store } = this.#facilities;
+    if ((await store.read((transaction) => transaction.space(PRUNED).get("hour"))) === hour) return;
     await fileArrivals(store);
     if ((await store.range(FACETS, { limit: 1 })).length === 0) return;
-    const isDue = (transaction: Transaction): boolean => transaction.space(PRUNED).get("hour") !== hour;
-    if (!(await store.read(isDue))) return;
-    await store.transact((transaction) => transaction.space(PRUNED).set("hour", hour));
     await prune(this.#facilities);
+    await store.transact((transaction) => transaction.space(PRUNED).set("hour", hour));
   }
 }
