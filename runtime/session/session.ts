@@ -277,6 +277,7 @@ export async function openSession(
   });
   // Each new session clears away some old ones, so no timer is needed. A fault in one of those is not this one's.
   if (addsToSweep) await new SessionControl(services).sweepIdle().catch(() => {});
-  await keepUp(services, stored);
+  // Also where recording was switched off, what it left must be erased in time.
+  if (addsToSweep || isRecording(ledgers)) await keepUp(services, stored);
   return new Session(services, stored);
 }

@@ -24,6 +24,7 @@ export async function trace(code: string, input: unknown, run: RecordedRun): Pro
   const began = run.calls[0]?.at;
   const session = await createRuntime({
     ...allowing,
+    history: false,
     clock: began === undefined ? undefined : () => began * 1000,
   }).open();
   const unused = [...run.calls];
