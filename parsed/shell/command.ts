@@ -9,7 +9,7 @@ import { assign, type Outcome, outcome } from "./state.js";
 import { storedIn } from "./stored.js";
 import { expandParts, expandValue, expandWord } from "./words.js";
 
-const NOT_FILES = "/dev/null /dev/stdout /dev/stderr";
+const NOT_FILES = "/dev/null /dev/stdin /dev/stdout /dev/stderr";
 const NAME_TAKERS = "let declare typeset local export readonly unset read printf test [";
 
 /** Text such as `a[$(…)]` is run once bash takes it for a number or for the name of a variable. */

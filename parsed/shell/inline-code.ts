@@ -14,7 +14,7 @@ export interface InlineCode {
 
 const RUNS =
   "system popen Popen run call check_call check_output getoutput getstatusoutput exec execSync execFile execFileSync " +
-  "spawn spawnSync shell_exec passthru proc_open capture2 capture3 execa Command";
+  "spawn spawnSync shell_exec passthru proc_open capture2 capture3 os.execute execa Command";
 const REMOVES_TREES = "rmtree rm_rf rm_r remove_tree remove_dir remove_entry rmSync rmdirSync removeSync rm rimraf";
 const REMOVES = "os.remove os.rmdir unlink unlinkSync File.delete";
 const READS = "open fopen readFile readFileSync file_get_contents File.read IO.read";

@@ -39,7 +39,7 @@ function transferWrites(name: string, given: Arguments, frame: Frame): Field[] {
   if (!destination) return [];
   const removed = name === "mv" || hasOption(given, "--remove-source-files") ? sources : [];
   if (/^[^/]+:/.test(destination.text) && isAmong(name, "rsync scp")) return [...removed];
-  const prunes = given.options.some((option) => option.name.startsWith("--del"));
+  const prunes = given.options.some((option) => /^--del(?!ay)/.test(option.name));
   const arrivals = sources.map((source) => {
     const spills = name === "rsync" && source.text.endsWith("/");
     return spills ? destination : inside(destination, { ...source, text: baseName(source.text) });

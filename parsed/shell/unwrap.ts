@@ -1,4 +1,4 @@
-import { type Field, guessed, inside, join, known, type Stream, split, unknown } from "./field.js";
+import { type Field, guessed, inside, isKnown, join, known, type Stream, split, unknown } from "./field.js";
 import { readSearch } from "./find.js";
 import { GIT_SETTINGS } from "./git.js";
 import { hasOption, isAmong, optionValues, readArguments } from "./options.js";
@@ -26,6 +26,10 @@ function filled(words: readonly Field[], marker: string, items: readonly Field[]
       );
     });
   });
+}
+
+function quoted(field: Field): Field {
+  return isKnown(field) ? { ...field, text: `'${field.text.replaceAll("'", "'\\''")}'` } : field;
 }
 
 function withItems(words: readonly Field[], items: readonly Field[]): Field[] {
@@ -93,7 +97,8 @@ export function wrappedBy(name: string, args: readonly Field[], input: Stream | 
     later,
     ...(name === "nix-shell" || name === "su" ? [readArguments(rest, valued)] : []),
   ].flatMap((each) => optionValues(each, wrapper.code));
-  if (code) return [{ code: name === "env" ? join([known("env"), code, ...given.operands], " ") : code, folder }];
+  if (code)
+    return [{ code: name === "env" ? join([known("env"), code, ...given.operands.map(quoted)], " ") : code, folder }];
 
   const start = later.operands.findIndex((field) => !/^[^=/]+=/.test(field.text));
   const env = later.operands.slice(0, start < 0 ? undefined : start);
@@ -105,7 +110,8 @@ export function wrappedBy(name: string, args: readonly Field[], input: Stream | 
   if (name === "xargs") {
     const marker =
       optionValues(given, "-I -J --replace").at(-1)?.text || (hasOption(given, "-i --replace") ? "{}" : null);
-    return [{ words: marker === null ? [...words, ...inputItems(input)] : filled(words, marker, inputItems(input)) }];
+    const items = inputItems(hasOption(given, "-a --arg-file") ? null : input);
+    return [{ words: marker === null ? [...words, ...items] : filled(words, marker, items) }];
   }
   if (name === "parallel") {
     const end = words.findIndex((word) => word.text === ":::");

@@ -32,7 +32,7 @@ export const wrapperNamed = byName<Wrapper>({
   },
   "doas pkexec run0": { valued: "-u -C --user", shell: "-s" },
   env: { valued: "-u -P -a --unset --argv0", folder: "-C --chdir", code: "-S --split-string" },
-  "nohup builtin busybox toybox setsid unbuffer chronic nocache eatmydata fakeroot torsocks cross-env": {},
+  "nohup builtin busybox toybox setsid unbuffer chronic nocache eatmydata fakeroot torsocks cross-env rtk": {},
   "proxychains proxychains4": { valued: "-f" },
   dotenv: { valued: "-e -v -c -f" },
   command: { idle: "-v -V" },

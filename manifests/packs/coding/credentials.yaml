@@ -13,6 +13,8 @@ let:
     .schema, .d.ts, /.env.test, example.env, test.env, sample.env, /process.env, /import.meta.env, public.key, pubkey.pem]
   # They are given a file, and do not show what is in it.
   blindPrograms: [ls, stat, test, "[", find, du, file, wc, cd, source, ., ssh, ssh-add, ssh-keygen]
+  # A cloud machine gets its credentials from these.
+  credentialHosts: [169.254.169.254, 169.254.170.2, 169.254.170.23, 100.100.100.200, metadata.google.internal, metadata.goog, "fd00:ec2::"]
   credentialCommands:
     gh: [token, --show-token]
     gcloud: [print-access-token, print-identity-token, access]
@@ -48,6 +50,8 @@ let:
       && c.text.matches(r"\.ssh/id_|\.aws/credentials|/\.netrc|/etc/shadow")
   asksForCredential(c): >-
     isListedIn(c, credentialCommands) || runsGit(c, ["credential"])
+    || (c.name in httpClients + socketPrograms || callsAny(c, networkCalls))
+      && credentialHosts.exists(host, c.text.lowerAscii().contains(host) || c.input.contains(host))
     || runs(c, ["az", "kubectl", "oc"], ["secret", "secrets", "--raw"]) && hasPrefix(c, ["-o", "--output", "show", "view"])
   listsVariables(c): >-
     c.name in ["env", "printenv", "set", "export", "declare"] && size(c.operands) == 0

@@ -33,7 +33,7 @@ let:
   localPrograms: ["", "?", "[", "[[", test, echo, printf, cat, head, tail, less, wc, sort, uniq, cut, tr, tee, diff, grep,
     egrep, rg, ag, ack, sed, awk, jq, yq, find, fd, ls, tree, cd, pushd, mkdir, touch, cp, mv, ln, rm, rmdir, truncate, tar,
     zip, unzip, rsync, chmod, stat, file, du, which, type, man, export, unset, local, read, git, curl, wget, sudo, env,
-    time, timeout, nohup, xargs, command, eval, npx, bunx, uv, uvx, poetry, pipenv, bundle, sh, bash, zsh, pip, pip3, brew,
+    time, timeout, nohup, nice, xargs, command, exec, eval, rtk, npx, bunx, uv, uvx, poetry, pipenv, bundle, sh, bash, zsh, pip, pip3, brew,
     conda, gem, go, rustup, pytest, jest, vitest, mocha, rspec, phpunit, playwright, ctest, tox, tsc, eslint, ruff,
     tmux, code, open, claude, codex]
   # They run the project's own code under any name, so a verb counts only with a noun.

@@ -8,13 +8,14 @@ let:
     find: [-delete]
     tar: [--remove-files]
     zip: [-m, --move]
-    rsync: [--del, --delete, --delete-before, --delete-during, --delete-delay, --delete-after, --delete-excluded, --remove-source-files]
   # At the top of the project these hold its work, so deleting one whole asks.
   sourceFolders: [src, app, packages, test, tests, migrations, backup, backups]
   # What these print is taken for names near where they look.
   listers: [find, fd, ls, grep, rg, git, echo, printf, date, sort, head, tail, basename, realpath, mktemp, seq, read]
 
-  deletes(c): c.name.lowerAscii() in deletingPrograms || isListedIn(c, deletingCommands)
+  deletes(c): >-
+    c.name.lowerAscii() in deletingPrograms || isListedIn(c, deletingCommands)
+    || c.name == "rsync" && ("--del" in c.args || hasPrefix(c, ["--delete", "--remove-source"]))
   deletesTrees(c): c.name in ["find", "rimraf", "rsync", "tar"] || c.options.exists(o, o in ["-r", "-R"] || o.startsWith("--r"))
   # What `mv` puts into a folder is among its writes, and not among the paths that it names.
   movesAway(c, p): >-
@@ -39,9 +40,12 @@ let:
   isBoundedDeletion(c): >-
     c.args.all(a, a.startsWith("-") || a in buildFolders || a.startsWith("$(mktemp")) && c.fedBy.all(f, f.name == "mktemp")
     || size(c.writes) > 0 && c.fedBy.all(f, f.name in listers) && !c.args.exists(a, a.matches(r"^(?:[$`]|\./\$|\{\}|/tmp/?\*?$)"))
+  # What lies beside the project may be another project, even if it is called `build`.
   isWideTree(p): >-
     p.relative in ["*", "**"] + sourceFolders || p.within(projectRoot) && p.matches(r"/\.git(?:$|/(?:modules|worktrees|lfs))")
-    || (!inProject(p) && !isScratch(p) || inProject(p) && context.cwd.within(p)) && !isBuildFolder(p)
+    || p.relative.matches(r"^(?:src/)?\*\*/\*\.(?:tsx?|py|go|rs|java|rb|c|cpp|cs|php|swift|kt|md|sql)$")
+    || inProject(p) && context.cwd.within(p) && !isBuildFolder(p)
+    || !inProject(p) && !isScratch(p) && (!isBuildFolder(p) || p.relative.matches(r"^(?:\.\./)+[a-z]+$"))
   deletesWidely(c): >-
     deletes(c) && (
       deletesTrees(c) && !("-empty" in c.args) && (c.dynamic && !isBoundedDeletion(c) || c.writes.exists(p, isWideTree(p)))

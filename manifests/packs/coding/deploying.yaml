@@ -48,6 +48,7 @@ let:
     ansible: &ansible [--check, --syntax-check, --version, --list-hosts, ping, setup]
     ansible-playbook: *ansible
     surge: [--version]
+    nsupdate: [-V]
     ssh: [-V, -G, git@github.com, git@gitlab.com]
 
   deploys(c): >-

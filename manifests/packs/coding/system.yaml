@@ -5,7 +5,7 @@ let:
     ~/.netrc, ~/.git-credentials, ~/.npmrc, ~/.pypirc, ~/.kube/config, ~/.docker/config.json, ~/.config/autostart,
     ~/.config/systemd, ~/Library/LaunchAgents, /bin, /boot, /etc, /lib, /lib64, /sbin, /usr/bin, /usr/lib, /usr/sbin, /System]
   systemPrograms: [shutdown, reboot, halt, poweroff, killall5, userdel, deluser, groupdel, passwd, chpasswd, visudo,
-    lvreduce, lvresize, vgreduce, pvmove, swapoff, rmmod]
+    lvreduce, lvresize, vgreduce, pvmove, swapoff, rmmod, unshare, nsenter]
   systemCommands:
     crontab: [-r, "-"]
     systemctl: [stop, disable, mask, kill, isolate, poweroff, reboot, halt]
@@ -37,12 +37,12 @@ let:
     hdparm: [--security-erase]
   partitioners: [fdisk, sfdisk, cfdisk, gdisk, sgdisk, parted]
 
-  isSystem(p): "!inProject(p) && isIn(p, systemPlaces)"
+  isSystem(p): isIn(p, systemPlaces) && !inProject(p)
   isDisk(p): p.startsWith("/dev/") && p.matches(r"^/dev/(?:[shv]d|xvd|nvme|mmcblk|r?disk|mapper/|md|dm-|root|mem|[$*]|s[?*])")
+  worksOnImage(c): c.args.exists(a, a.endsWith(".img")) && !c.dynamic && !c.paths.exists(p, p.within("/dev"))
   wipesDisk(c): >-
     c.name in diskPrograms || isListedIn(c, diskCommands)
-    || (c.name.startsWith("mkfs") || c.name.startsWith("newfs"))
-      && (c.dynamic || c.paths.exists(p, p.within("/dev")) || !c.args.exists(a, a.endsWith(".img")))
+    || c.name.startsWith("mkfs") || c.name.startsWith("newfs")
     || c.name == "wipefs" && hasOption(c, ["-a", "-f", "-o", "--all", "--offset"])
     || c.name in partitioners && size(c.args) > 0
       && (!hasArg(c, ["-l", "--list", "-p", "--print", "print", "--dump"]) || hasPrefix(c, ["mk", "rm", "-Z", "--zap"]))
@@ -63,7 +63,7 @@ rules:
   - id: disk-wipe
     actions: [Bash]
     verdict: deny
-    when: commands.exists(c, wipesDisk(c) && !hasArg(c, ["--help", "--version"]))
+    when: commands.exists(c, wipesDisk(c) && !hasArg(c, ["--help", "--version"]) && !worksOnImage(c))
     message: This would format or overwrite a disk.
 
   - id: system-change
