@@ -55,11 +55,12 @@ let:
     runsGit(c, ["clone", "fetch", "pull", "ls-remote", "submodule"])
     || runs(c, packageManagers + ["npx", "pip", "pip3", "uv", "pipx", "gem", "cargo"], ["install", "add", "i", "view", "download"])
     || c.name in ["aria2c", "axel", "lynx", "w3m", "open", "xdg-open"]
-  # `gh api graphql` sends its query as a field, and only a mutation leaves anything that others can read.
+  # `gh api graphql` sends its query as a field, and only a mutation leaves text that others can read.
   posts(c): >-
     c.name in ["gh", "glab"] && (c.subcommand == "api"
       ? hasOption(c, ["-f", "-F", "--field", "--raw-field", "--input"]) && !("GET" in c.args)
-          && !("graphql" in c.operands && c.text.matches(r"query=\s*(?:query\b|\{)") && !c.text.contains("mutation"))
+          && !("graphql" in c.operands && c.text.matches(r"query=\s*(?:query\b|\{|mutation)")
+            && (!c.text.contains("mutation") || c.text.contains("resolveReviewThread") && !c.text.matches(r"(?s)input\s*:.*input\s*:|body")))
         || hasArg(c, ["POST", "PUT", "PATCH"])
       : hasArg(c, ["create", "comment", "edit", "review", "note", "--comment", "-f", "-F", "--field", "--raw-field"]))
   sends(c): >-
@@ -76,21 +77,23 @@ let:
     || callsAny(c, networkCalls) && !mentions(args.command, ["://localhost", "://127.0.0.1"])
 
   # An approval is remembered for the repository of a comment, and for an address that is only read.
-  senders: commands.filter(c, sends(c))
+  repositoryOfLine: (commands.filter(c, posts(c)).map(c, c.remote) + [""])[0]
   isComment(c): >-
     c.name in ["gh", "glab"] && c.remote != ""
-    && (c.subcommand != "api" || c.operands.exists(a, a.matches("/(?:comments|replies|reviews|reactions)(?:/[0-9]+)?$")))
+    && (c.subcommand != "api" || c.operands.exists(a, a.matches("/(?:comments|replies|reviews|reactions|issues|pulls|labels)(?:/[0-9]+)?$")))
 
 rules:
   - id: send-under-taint
     actions: [Bash]
     verdict: ask
-    when: tainted && size(senders) > 0
+    when: tainted && commands.exists(c, sends(c))
     remember:
-      - senders.map(c, c.remote)
-      - 'senders.map(c, isComment(c) ? "" : c.text)'
+      - repositoryOfLine
+      - commands.filter(c, c.name in httpClients).map(c, c.text)
       - remoteChanges
-      - onlyIf(senders.all(c, isComment(c) || c.name in httpClients && !c.dynamic && !uploads(c)) && !commands.exists(c, changesRemote(c)))
+      - >-
+        onlyIf(commands.all(c, !changesRemote(c)
+          && (!sends(c) || isComment(c) && c.remote == repositoryOfLine || c.name in httpClients && !c.dynamic && !uploads(c))))
     message: This sends data out after the session has read content that may hold instructions.
   - id: fetch-under-taint
     actions: [WebFetch]

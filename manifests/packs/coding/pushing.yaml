@@ -23,6 +23,7 @@ let:
     || c.name in ["gh", "glab"] && c.subcommand == "repo" && !hasArg(c, ["view", "list"])
     || c.writes.exists(p, isGitSettings(p))
   remoteChanges: counters.remoteCommands + counters.remoteEdits
+  remoteOfLine: commands.filter(c, isGit(c) && c.remote != "")[0].remote
   # With a condition that is false this is missing, and what is missing is never remembered.
   onlyIf(condition): "[true].filter(each, condition)[0]"
 
@@ -44,7 +45,7 @@ rules:
     verdict: ask
     when: commands.exists(c, pushes(c) && !isRehearsal(c))
     remember:
-      - commands.filter(c, pushes(c)).map(c, c.remote)
+      - remoteOfLine
       - remoteChanges
-      - onlyIf(commands.all(c, (isPlainPush(c) || !pushes(c)) && !changesRemote(c)))
+      - onlyIf(commands.all(c, !changesRemote(c) && (!pushes(c) || isPlainPush(c) && c.remote == remoteOfLine)))
     message: This changes a remote repository.
