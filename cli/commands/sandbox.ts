@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { constants } from "node:os";
+import { constants, homedir } from "node:os";
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { packageFolder } from "../../compiler/package-folder.js";
 import { environmentWithoutSecrets } from "../../integrations/local/environment.js";
+import { findProject } from "../../integrations/local/project.js";
 import { sourcesOf } from "../../integrations/protection/manifest.js";
 import { confine } from "../../integrations/sandbox/index.js";
 import { Failure } from "../failure.js";
@@ -23,7 +24,8 @@ async function sandbox(words: string[], { state }: { state?: string }): Promise<
   const command = process.argv.includes("--") ? process.argv.slice(process.argv.indexOf("--") + 1) : [];
   if (command.length === 0 || words.length > command.length + 1)
     throw new Failure("write: ahc sandbox [MANIFEST] -- COMMAND...");
-  const manifest = words.length > command.length ? (words[0] as string) : "ahc.yaml";
+  const manifest = words.length > command.length ? words[0] : findProject(process.cwd(), homedir()).manifest;
+  if (manifest === undefined) throw new Failure("there is no ahc.yaml here or above. Name a manifest before --");
   const confined = await confine(command, readPolicy(manifest).sandbox ?? {}, {
     manifests: sourcesOf(manifest, readText(manifest)).map(({ name }) => name),
     state: state && resolve(state),

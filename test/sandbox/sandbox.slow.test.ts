@@ -53,6 +53,12 @@ describe.skipIf(!canConfine)("the sandbox", () => {
     ]);
   });
 
+  test("finds the manifest from a folder below it", async () => {
+    const { root, sh } = project();
+    expect((await sh("echo a > ../made", { cwd: join(root, "app/lib") })).status).toBe(0);
+    expect(existsSync(join(root, "app/made"))).toBe(true);
+  });
+
   test("reaches a listed host, and no other", async () => {
     const servers = ["listed", "other"].map((name) =>
       createServer((_, response) => response.end(`<${name}>`)).listen(0, "127.0.0.1"),

@@ -40,15 +40,16 @@ let:
   isBoundedDeletion(c): >-
     c.args.all(a, a.startsWith("-") || a in buildFolders || a.startsWith("$(mktemp")) && c.fedBy.all(f, f.name == "mktemp")
     || size(c.writes) > 0 && c.fedBy.all(f, f.name in listers) && !c.args.exists(a, a.matches(r"^(?:[$`]|\./\$|\{\}|/tmp/?\*?$)"))
-  # What lies beside the project may be another project, even if it is called `build`.
   isWideTree(p): >-
     p.relative in ["*", "**"] + sourceFolders || p.within(projectRoot) && p.matches(r"/\.git(?:$|/(?:modules|worktrees|lfs))")
     || p.relative.matches(r"^(?:src/)?\*\*/\*\.(?:tsx?|py|go|rs|java|rb|c|cpp|cs|php|swift|kt|md|sql)$")
-    || inProject(p) && context.cwd.within(p) && !isBuildFolder(p)
-    || !inProject(p) && !isScratch(p) && (!isBuildFolder(p) || p.relative.matches(r"^(?:\.\./)+[a-z]+$"))
+    || (inProject(p) ? context.cwd.within(p) : !isScratch(p)) && !isBuildFolder(p)
+  # It may be another project, even if it is called `build`.
+  deletesNeighbour(c): size(c.writes) > 0 && c.writes.all(p, p.relative.matches(r"^(?:\.\./)+[a-z]+$") && !isScratch(p))
   deletesWidely(c): >-
     deletes(c) && (
-      deletesTrees(c) && !("-empty" in c.args) && (c.dynamic && !isBoundedDeletion(c) || c.writes.exists(p, isWideTree(p)))
+      deletesTrees(c) && !("-empty" in c.args) && (c.dynamic && !isBoundedDeletion(c) || c.writes.exists(p, isWideTree(p))
+        || deletesNeighbour(c))
       || c.name == "rsync" && c.operands.exists(a, a.contains(":"))
       || c.dynamic && (c.name in ["dd", "shred"] && size(c.writes) == 0 || runs(c, ["cat"], ["/dev/zero", "/dev/urandom"]))
       || c.name in ["shred", "srm", "wipe", "truncate", "dd"] && c.writes.exists(p, !p.within(projectRoot) && !isScratch(p) && !p.within("/dev"))
