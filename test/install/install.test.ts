@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join, relative } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { BACKEND_NAMES } from "../../backends/names.js";
+import { cacheFolder } from "../../backends/programs.js";
 import { projectPath } from "../support/cli.js";
 import { hasConda, isCi, nodeOfVersion } from "../support/programs.js";
 import { parseLines } from "../support/shared.js";
@@ -38,6 +39,7 @@ function user(source, node = process.execPath) {
     AHC_AUDIT_KEY_FILE: join(cwd, "keys/audit"),
     XDG_STATE_HOME: cwd,
     HOME: join(cwd, "home"),
+    AHC_CACHE_DIR: cacheFolder(),
   };
   const attempt = (line, input = "") => spawnSync(line, { cwd, env, input, shell: true, encoding: "utf8" });
   function run(line, input = "") {
