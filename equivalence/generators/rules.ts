@@ -25,9 +25,10 @@ export const MOMENTS = ["2027-06-30", "2030-01-01T12:00:00+02:00"];
 export function drawRules(dice: Dice, subject: RuleSubject): Sections {
   const counters = dice.maybe(0.35, () => keyed(dice.some(["n", "x-y"], 1, 2), () => drawCounter(dice, subject)));
   const lets = dice.maybe(subject.isLarge ? 1 : 0.35, () => drawLets(dice, subject.isLarge));
-  const profiles = dice.maybe(0.2, () =>
-    keyed(dice.some(NAMES, 1, 3), () => ({ actions: drawSelection(dice, subject.actions)[0] ?? [] })),
-  );
+  // Most profiles hold every action, so that most requests still reach the rules.
+  const included = (): string[] =>
+    dice.chance(0.6) ? subject.actions.map(({ name }) => name) : (drawSelection(dice, subject.actions)[0] ?? []);
+  const profiles = dice.maybe(0.15, () => keyed(dice.some(NAMES, 1, 3), () => ({ actions: included() })));
   const profileNames = Object.keys(profiles ?? {});
   const link = (): string => {
     const { terms } = sessionVocabulary(dice, subject, counters ?? {});

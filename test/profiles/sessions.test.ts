@@ -36,6 +36,24 @@ test("linking reads counters, which carry across a switch", async () => {
   expect(await refund(session)).toBe(PASSED);
 });
 
+test("linking reads records, the user's words and sums", async () => {
+  const runtime = runtimeFor(`${DESK.replace(/linking:.*/s, "")}
+records: {order: {from: [get_order], fields: {paid: bool!}}}
+linking:
+  - {when: 'total("refund", "amount") > 2', profile: triage}
+  - {when: 'has(records.order) && records.order.paid && said("refund")', profile: refunds}
+  - {profile: triage}`);
+  const session = await runtime.open({ prompt: "A refund, please" });
+  expect(await refund(session)).toBe("NOT_IN_PROFILE");
+  await step(session, "get_order", {}, { output: { paid: true } });
+  expect(await session.tools()).toContain("refund");
+  expect([await refund(session), await refund(session), await refund(session)]).toEqual([
+    PASSED,
+    PASSED,
+    "NOT_IN_PROFILE",
+  ]);
+});
+
 test("a sub-agent has no more than its parent's profile", async () => {
   const runtime = runtimeFor(DESK.replace(`'"web" in taint', profile: triage`, "depth > 0, profile: refunds"));
   const child = await (await runtime.open()).spawn();

@@ -72,6 +72,16 @@ test.each(STORES)("a spent quota or budget leads to the best model that fits, on
   expect(await ranking(session)).toEqual([]);
 });
 
+test("what a pin denies or a rule asks about is no route", async () => {
+  const profiles = "profiles: {all: {actions: call_model}, none: {actions: []}}\nlinking: [{profile: all}]";
+  const rules = `rules: [{id: dear, actions: call_model, when: 'args.model == "large"', verdict: ask}]`;
+  const runtime = runtimeFor(`${FLEET}${profiles}\n${rules}`, { weights: WEIGHTS });
+  const session = await runtime.open();
+  expect(await ranking(session)).toEqual(["medium", "small"]);
+  await runtime.sessions.pin(session.id, "none");
+  expect(await ranking(session)).toEqual([]);
+});
+
 test("no weight changes a verdict, and routing charges nothing", async () => {
   const play = async (weights) => {
     const [random, session, seen] = [new Random(7), await runtimeFor(FLEET, { weights }).open(), []];
