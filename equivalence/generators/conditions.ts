@@ -157,8 +157,10 @@ class Atom {
     const { dice } = this;
     const { text, shape } = term;
     const word = (): string => quoted(dice.pick(wordsFor(term)));
-    const operand = (): string =>
-      (dice.chance(0.25) && this.another((other) => isTextual(other.shape) && !other.shape.words)) || word();
+    // A fixed word that is compared with a path or an address must be one.
+    const isPeer = ({ shape: other }: Term): boolean =>
+      (shape.words ? other.type === "str" : isTextual(other)) && !other.words;
+    const operand = (): string => (dice.chance(0.25) && this.another(isPeer)) || word();
     const subject = dice.chance(0.15) ? `${text}.lowerAscii()` : text;
     const pattern = (method: string, pool: readonly string[]): string =>
       dice.chance(0.15)

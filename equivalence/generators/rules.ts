@@ -184,7 +184,7 @@ function sessionVocabulary(
       /^(?:args|context|v\d)/.test(term.text) && !/[(]/.test(term.text) ? test(term) : undefined;
   const onItems = (test: (text: string) => string): Vocabulary["tests"][number] =>
     onValue(({ text, shape }) =>
-      isTextual(shape.items ?? shape) || isNumeric(shape.items ?? shape) ? test(text) : undefined,
+      !shape.words && (isTextual(shape.items ?? shape) || isNumeric(shape.items ?? shape)) ? test(text) : undefined,
     );
   const onText = (test: (text: string) => string): Vocabulary["tests"][number] =>
     onValue(({ text, shape }) => (isTextual(shape) && !shape.words ? test(text) : undefined));

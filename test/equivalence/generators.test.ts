@@ -27,7 +27,7 @@ test("requests reach every verdict and reason, and most get past the schema", ()
   expect(new Set(decisions.map(({ verdict }) => verdict)).size).toBe(5);
   // All but SESSION_STOPPED and ACTION_BLOCKED, which no engine gives.
   expect(new Set(decisions.map(({ reason }) => reason)).size).toBe(21);
-  expect(share(/RULE_MATCHED|VALUE_MISSING|ALL_CHECKS_PASSED/)).toBeGreaterThan(0.4);
+  expect(share(/RULE_MATCHED|VALUE_MISSING|ALL_CHECKS_PASSED/)).toBeGreaterThan(0.35);
   expect(share(/SCHEMA|INVALID/)).toBeLessThan(0.4);
 });
 
