@@ -126,7 +126,7 @@ let:
     || c.ahc.command.matches("[$`]|^(?:approvals|audit|console|demo|hook|init|inventory|log|program|serve|sessions|tune)$")
   guardOnlyQuotes(c): guardReads(c) || c.name in ["gh", "glab"]
   guardHasControlWords(text): >-
-    text.matches(r"\b(?:approvals\W{1,8}(?:approve|reject|enroll|revoke)|sessions\W{1,8}resume)\b")
+    text.matches(r"\b(?:approvals\W{1,8}(?:approve|reject|enroll|revoke)|sessions\W{1,8}(?:resume|unpin|unblock))\b")
     || text.matches(r"\bahc[^\w./-]{1,8}(?:program\W{1,8}accept|console|log)(?:$|[^\w.])")
   guardControls(c): >-
     !guardOnlyQuotes(c) && (guardHasControlWords(c.text) || has(c.ahc) && guardMayRunAhc(c) && !guardIsHarmless(c.ahc))
