@@ -51,15 +51,21 @@ function readProgress(transcript: Buffer): Progress {
   return transcript.includes('"role":"assistant"') ? "answered" : "new";
 }
 
-/** Codex keeps, for each hook that the user has trusted, the hash of this JSON. Its keys are in order. */
-function isTrusted(states: unknown, file: string, { event, group, index, matcher, entry }: HookEntry): boolean {
+/** What Codex keeps once the user has trusted a hook: the hash of this JSON, whose keys are in order. */
+export function trustOf(
+  file: string,
+  { event, group, index, matcher, entry }: HookEntry,
+): { key: string; hash: string } {
   const event_name = event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
   const { command, statusMessage, timeout = 600, type } = entry;
   const identity = { event_name, hooks: [{ async: false, command, statusMessage, timeout, type }], matcher };
-  const state = member(states, `${file}:${event_name}:${group}:${index}`);
-  return (
-    member(state, "trusted_hash") === `sha256:${sha256(JSON.stringify(identity))}` && member(state, "enabled") !== false
-  );
+  return { key: `${file}:${event_name}:${group}:${index}`, hash: `sha256:${sha256(JSON.stringify(identity))}` };
+}
+
+function isTrusted(states: unknown, file: string, entry: HookEntry): boolean {
+  const { key, hash } = trustOf(file, entry);
+  const state = member(states, key);
+  return member(state, "trusted_hash") === hash && member(state, "enabled") !== false;
 }
 
 function findFault({ file, project, entries, home, env, read }: FoundHook): string | undefined {

@@ -35,6 +35,7 @@ it.for(RUNS)("%s, started in a sub-folder, is guarded by ahc init --%s", async (
   const env = { PATH: process.env.PATH, HOME: home, ...client.env };
   execFileSync("git", ["init", "--quiet"], { cwd: project, env });
   expect(ahc(["init", `--${flag}`, ...(client.init ?? [])], { cwd: project, env }).status).toBe(0);
+  client.trust?.(home, project);
 
   const calls = [
     ...["allowed", "denied", "asked", "asked"].map((file) => client.shell(`mkdir ${file}`)),
@@ -57,6 +58,8 @@ it.for(RUNS)("%s, started in a sub-folder, is guarded by ahc init --%s", async (
   ]);
   if (approved.length > 0) expect(told[2]).toContain("ahc approvals approve");
   if (name !== flag) return;
-  // The hook's trust in Codex was bypassed, not given.
-  expect(ahc(["doctor"], { cwd, env }).stdout).toMatch(name === "codex" ? "/hooks" : "latest session here");
+  expect(ahc(["doctor"], { cwd, env })).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("latest session here"),
+  });
 });

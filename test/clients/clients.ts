@@ -1,8 +1,10 @@
 // The real coding agents, and how each is pointed at the scripted model.
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { cacheFolder } from "../../backends/programs.js";
+import { codex, trustOf } from "../../integrations/agents/codex.js";
+import { entriesOf } from "../../integrations/install/settings.js";
 
 export const PORT = 8731;
 const MODEL = `http://127.0.0.1:${PORT}`;
@@ -19,7 +21,7 @@ export const CLIENTS = {
   },
   codex: {
     npm: ["codex", "@openai/codex", "0.177.4", ".bin/codex"],
-    words: ["exec", "-s", "workspace-write", "--dangerously-bypass-hook-trust", PROMPT],
+    words: ["exec", "-s", "workspace-write", PROMPT],
     home: (project) => ({
       ".codex/config.toml": `model = "mock"
 model_provider = "m"
@@ -31,6 +33,17 @@ wire_api = "responses"
 trust_level = "trusted"
 `,
     }),
+    /** As the user does in /hooks. */
+    trust(home, project) {
+      const file = join(project, ".codex/hooks.json");
+      for (const entry of entriesOf(JSON.parse(readFileSync(file, "utf8")), codex.setup.format)) {
+        const { key, hash } = trustOf(file, entry);
+        appendFileSync(
+          join(home, ".codex/config.toml"),
+          `[hooks.state.${JSON.stringify(key)}]\ntrusted_hash = "${hash}"\n`,
+        );
+      }
+    },
     shell: (cmd) => ({ tool: "exec_command", args: { cmd } }),
     write: (file) => ({
       tool: "exec_command",
