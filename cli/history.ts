@@ -41,7 +41,7 @@ export function withHistoryOptions(command: Command, description = "read the rec
 }
 
 /** Where the hook keeps its state. Settings written by 0.1.0 keep it in the project. */
-function hookState(): string | undefined {
+export function hookState(): string | undefined {
   const inProject = foldersUpFrom(resolve(".")).map((folder) => join(folder, ".ahc"));
   const used = (folder: string): number => statSync(logIn(folder), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const [own, earlier] = [[defaultHookState()], inProject].map((all) => all.find((each) => existsSync(storeIn(each))));

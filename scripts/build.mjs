@@ -1,8 +1,9 @@
-// Builds dist/. Only this project's own code is bundled: every library is loaded from node_modules.
+// Builds dist/. For Node only this project's own code is bundled: every library is loaded from node_modules.
 // `--clean` first removes what earlier builds left there.
 import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { buildConsole } from "./build-console.mjs";
 
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 const common = {
@@ -62,6 +63,7 @@ const [{ metafile }] = await Promise.all([
     outdir: "dist/policy-helpers",
     platform: "neutral",
   }),
+  buildConsole(),
 ]);
 
 // What `ahc init` copies out of the project for the hook: integrations/install/program.ts.

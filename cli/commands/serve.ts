@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { join, parse, resolve } from "node:path";
 import { getHeapStatistics } from "node:v8";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { loadEngine } from "../../backends/index.js";
 import type { EngineName } from "../../backends/names.js";
 import type { Policy } from "../../ir/policy.js";
 import { sha256 } from "../../runtime/digest.js";
@@ -16,8 +15,8 @@ import type { ServedPolicies, ServiceOptions } from "../../server/service.js";
 import { loadSecret, loadViewerToken, type Secret } from "../../server/tokens.js";
 import type { WebhookOptions } from "../../server/webhook.js";
 import { Failure } from "../failure.js";
-import { checkText, readText } from "../manifest.js";
 import { backendOption, wholeNumber } from "../options.js";
+import { readServed, untilSignal } from "../serving.js";
 import { type StateOptions, withStateOptions } from "../state.js";
 import { readWeights } from "../weights.js";
 
@@ -32,6 +31,8 @@ interface Options extends StateOptions {
   readonly memory?: boolean;
   readonly maxMemory?: number;
   readonly webhook?: string;
+  readonly console?: boolean;
+  readonly edit?: boolean;
 }
 
 /** Where the server keeps its sessions and its log, and the same in words. */
@@ -114,7 +115,7 @@ function namesOf(policies: readonly Policy[]): string[] {
 }
 
 /** It says where the tokens are, and never what they are. */
-function greeting({ url, isLoopback }: RunningServer, tenants: readonly Tenant[], hasWebhook: boolean): string {
+function greeting({ url, isLoopback }: RunningServer, tenants: readonly Tenant[], hasWebhook: boolean): string[] {
   const source = ({ file, variable }: Secret): string => file ?? `$${variable}`;
   const viewer = loadViewerToken();
   const { agent } = tenants[0] as Tenant;
@@ -136,7 +137,7 @@ function greeting({ url, isLoopback }: RunningServer, tenants: readonly Tenant[]
     `Description:      ${url}/openapi.json`,
     "Try:",
     `  curl ${url}/v1/decide -H "Authorization: Bearer ${token}" -d '{"tool": "NAME", "args": {}}'`,
-  ].join("\n");
+  ];
 }
 
 async function openTenants(manifests: readonly string[], options: Options): Promise<Tenant[]> {
@@ -144,13 +145,8 @@ async function openTenants(manifests: readonly string[], options: Options): Prom
   const isAlone = manifests.length === 1;
   if (options.maxMemory !== undefined && !options.memory) throw new Failure("--max-memory goes with --memory");
   if (!isAlone && (shadow || options.audit)) throw new Failure("--shadow and --audit go with one manifest");
-  const { loadManifest, sourcesOf } = await import("../../server/manifest.js");
-  // Unlike a reload, the first reading prints its errors as other commands do.
-  const read = async (file: string): Promise<ServedPolicies> => {
-    const text = readText(file);
-    const { policy } = checkText(text, file);
-    return { policy, engine: await loadEngine(policy, backend), sources: sourcesOf(text, file) };
-  };
+  const { loadManifest } = await import("../../server/manifest.js");
+  const read = (file: string): Promise<ServedPolicies> => readServed(file, backend);
   const withShadow = async (manifest: string, load: typeof read): Promise<ServedPolicies> => ({
     ...(await load(manifest)),
     shadow: shadow ? await load(shadow) : undefined,
@@ -183,6 +179,7 @@ async function openTenants(manifests: readonly string[], options: Options): Prom
 async function serve(manifests: string[], options: Options): Promise<void> {
   const { host, port, allowHost } = options;
   const { startServer } = await import("../../server/server.js");
+  const { withConsole } = await import("../../server/console.js");
   const webhook = options.webhook ? webhookOf(options.webhook) : undefined;
   const [operator, viewer] = [loadSecret("operator.token").value, loadViewerToken()?.value];
   const tenants = await openTenants(manifests, options);
@@ -192,16 +189,13 @@ async function serve(manifests: string[], options: Options): Promise<void> {
     tokens: { agent: first.agent.value, operator, viewer },
     others: others.map(({ service, agent }) => ({ ...service, agentToken: agent.value })),
     webhook,
+    ...(options.console && withConsole({ editing: options.edit === true })),
     host,
     port,
     allowHosts: allowHost,
   });
-  // A reload that fails has logged why.
-  process.on("SIGHUP", () => server.reload().catch(() => {}));
-  const stopped = new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
-  console.log(greeting(server, tenants, webhook !== undefined));
-  await stopped;
-  await server.close();
+  const link = options.console ? [`Open the console: ${server.signInLink()}`] : [];
+  await untilSignal(server, greeting(server, tenants, webhook !== undefined).toSpliced(1, 0, ...link));
 }
 
 export function register(program: Command): void {
@@ -221,6 +215,8 @@ export function register(program: Command): void {
       "with --memory, the most that all sessions hold (default: a quarter of Node's heap)",
       wholeNumber(1, 1_000_000),
     )
+    .option("--console", "serve the web console too")
+    .addOption(new Option("--edit", "let an operator change the manifest in the console").implies({ console: true }))
     .option("--weights <file>", "route by what `ahc learn` wrote; a reload reads it again")
     .option("--shadow <manifest>", "also decide by this candidate, and never enforce it")
     .addOption(new Option("--webhook <url>", "announce each ask to this address").env("AHC_WEBHOOK_URL"))

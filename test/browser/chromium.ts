@@ -8,7 +8,7 @@ import { scratchFolder } from "../support/cli.js";
 export const CHROMIUM =
   process.env.CHROMIUM_BIN || ["chromium", "chromium-browser", "google-chrome"].map(onPath).find(Boolean);
 
-const FLAGS = [
+export const FLAGS = [
   "--headless",
   "--disable-gpu",
   "--disable-quic",

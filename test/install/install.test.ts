@@ -117,8 +117,11 @@ describe("the package", () => {
     expect(filesIn(packageIn("git")).filter((file) => isLocal(readFileSync(file, "latin1")))).toEqual([]);
   });
 
-  test("holds no copy of a library", () => {
-    const scripts = filesIn(join(packageIn("git"), "dist")).filter((file) => /\.c?js$/.test(file));
+  test("holds no copy of a library, outside the console", () => {
+    const files = filesIn(join(packageIn("git"), "dist"));
+    const scripts = files.filter((file) => /\.c?js$/.test(file) && !file.includes("/dist/console/"));
+    const licences = files.find((file) => file.endsWith("/dist/console/LICENSES.txt"));
+    expect(readFileSync(licences, "utf8")).toMatch(/^preact \d/m);
     // The bundler heads each part with the name of its source file.
     expect(scripts.filter((file) => /^\/\/ .*node_modules\//m.test(readFileSync(file, "utf8")))).toEqual([]);
   });

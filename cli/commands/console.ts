@@ -1,0 +1,63 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import type { Command } from "commander";
+import { defaultHookState, MANIFEST_NAME, userManifest } from "../../integrations/local/places.js";
+import { foldersUpFrom } from "../../integrations/local/project.js";
+import { openState } from "../../runtime/folder.js";
+import { locateState } from "../../runtime/location.js";
+import { loadSecret, loadViewerToken } from "../../server/tokens.js";
+import { Failure } from "../failure.js";
+import { hookState } from "../history.js";
+import { wholeNumber } from "../options.js";
+import { readServed, untilSignal } from "../serving.js";
+import { type StateOptions, withStateOptions } from "../state.js";
+
+interface Options extends StateOptions {
+  readonly port: number;
+}
+
+/** The one that the hook would use here. */
+function findManifest(): string {
+  const inProject = foldersUpFrom(resolve(".")).map((folder) => join(folder, MANIFEST_NAME));
+  const found = [...inProject, userManifest(homedir(), process.env)].find(existsSync);
+  if (found) return found;
+  throw new Failure(`there is no ${MANIFEST_NAME} in or above this folder. Name a manifest, or try: ahc demo`);
+}
+
+async function openConsole(file: string = findManifest(), options: Options): Promise<void> {
+  const { startServer } = await import("../../server/server.js");
+  const { withConsole } = await import("../../server/console.js");
+  const { loadManifest } = await import("../../server/manifest.js");
+  const policies = await readServed(file);
+  const location = locateState(options, process.env, hookState() ?? defaultHookState());
+  const server = await startServer({
+    file,
+    policies,
+    load: () => loadManifest(file),
+    ...(await openState(location)),
+    ...withConsole({ editing: true }),
+    // No agent is given this one: agents reach the store by their hook, proxy or server.
+    tokens: { agent: randomUUID(), operator: loadSecret("operator.token").value, viewer: loadViewerToken()?.value },
+    host: "127.0.0.1",
+    port: options.port,
+    maxSessions: 10_000,
+    log: (line) => console.error(`ahc: ${line}`),
+  });
+  await untilSignal(server, [
+    `Open the console: ${server.signInLink()}`,
+    "The link signs one browser in, within 15 minutes.",
+    `Manifest: ${file}`,
+    `Sessions: ${location.redis ? "Redis" : location.folder}`,
+  ]);
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("console")
+    .description("Open the web console: answer asks, follow sessions, and edit and try the policy.")
+    .argument("[manifest]", "by default, that of this folder's hook, and likewise the sessions")
+    .option("--port <number>", "0 for any that is free", wholeNumber(0, 65_535), 8485);
+  withStateOptions(command).action(openConsole);
+}

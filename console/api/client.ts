@@ -1,0 +1,68 @@
+import type { Operations, Schemas } from "../../server/api.js";
+import { chosenManifest, storedToken } from "./credentials.js";
+
+export type { Operations, Schemas };
+
+type Endpoints = {
+  [Name in keyof Operations as `${Operations[Name]["method"]} ${Operations[Name]["path"]}`]: Operations[Name];
+};
+
+/** Such as `"GET /v1/approvals/{id}"`. */
+export type Endpoint = keyof Endpoints;
+export type Answer<Name extends Endpoint> = Endpoints[Name]["answer"];
+
+export interface Input<Name extends Endpoint> {
+  readonly id?: string;
+  readonly query?: Endpoints[Name]["query"];
+  readonly body?: Endpoints[Name]["body"];
+  readonly signal?: AbortSignal;
+  /** In place of the stored one. */
+  readonly token?: string;
+}
+
+/** Its message is for people. `status` is 0 where the server did not answer. */
+export class ApiError extends Error {
+  readonly status: number;
+  readonly code: string;
+
+  constructor(status: number, code: string, message: string) {
+    super(message);
+    this.status = status;
+    this.code = code;
+  }
+}
+
+/** Sent to `window` when the server refuses the stored token. */
+export const TOKEN_REFUSED = "ahc-token-refused";
+
+function addressOf(path: string, id = "", query: object = {}): string {
+  const fields = Object.entries({ manifest: chosenManifest(), ...query })
+    .filter(([, value]) => value !== undefined && value !== "")
+    .map(([name, value]) => [name, String(value)]);
+  return `${path.replace("{id}", encodeURIComponent(id))}?${new URLSearchParams(fields)}`;
+}
+
+/** The response itself, for an answer that is a stream. Throws an `ApiError` unless it is a success. */
+export async function send<Name extends Endpoint>(endpoint: Name, input: Input<Name> = {}): Promise<Response> {
+  const { id, query, body, signal, token = storedToken() } = input;
+  const [method, path] = endpoint.split(" ") as [string, string];
+  const response = await fetch(addressOf(path, id, query), {
+    method,
+    headers: token ? { authorization: `Bearer ${token}` } : {},
+    body: body === undefined ? undefined : JSON.stringify(body),
+    cache: "no-store",
+    signal,
+  }).catch((error: unknown) => {
+    throw signal?.aborted ? error : new ApiError(0, "unreachable", "The server does not answer. Is it still running?");
+  });
+  if (response.ok) return response;
+  const { error } = (await response.json().catch(() => ({}))) as Partial<Schemas["Failure"]>;
+  if (response.status === 401 && input.token === undefined) dispatchEvent(new Event(TOKEN_REFUSED));
+  const message = error?.message ?? `The server answered with status ${response.status}.`;
+  throw new ApiError(response.status, error?.code ?? "unavailable", message);
+}
+
+export async function api<Name extends Endpoint>(endpoint: Name, input?: Input<Name>): Promise<Answer<Name>> {
+  const response = await send(endpoint, input);
+  return (response.status === 204 ? undefined : await response.json()) as Answer<Name>;
+}

@@ -1,0 +1,34 @@
+import { Inbox, ListTree, type LucideIcon } from "lucide-preact";
+import type { ComponentType } from "preact";
+import { lazy } from "preact-iso";
+import type { Operations } from "../api/client.js";
+
+export interface View {
+  readonly label: string;
+  readonly icon: LucideIcon;
+  /** As preact-iso matches it. The first segment is the view's own address. */
+  readonly path: string;
+  /** It is shown only to those who may call this. */
+  readonly needs: keyof Operations;
+  readonly component: ComponentType;
+}
+
+/** In the order of the menu. Each is loaded when it is first opened. */
+export const VIEWS: readonly View[] = [
+  {
+    label: "Inbox",
+    icon: Inbox,
+    path: "/inbox/:id?",
+    needs: "listApprovals",
+    component: lazy(() => import("../views/inbox/inbox.js").then(({ Inbox }) => Inbox)),
+  },
+  {
+    label: "Sessions",
+    icon: ListTree,
+    path: "/sessions/:id?/:tab?",
+    needs: "searchSessions",
+    component: lazy(() => import("../views/sessions/sessions.js").then(({ Sessions }) => Sessions)),
+  },
+];
+
+export const addressOf = ({ path }: View): string => `/${path.split("/")[1]}`;

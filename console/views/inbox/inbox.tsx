@@ -1,0 +1,6 @@
+import type { VNode } from "preact";
+import { Page } from "../../ui/index.js";
+
+export function Inbox(): VNode {
+  return <Page title="Inbox" />;
+}
