@@ -10,6 +10,11 @@ const FLOORS = [
   ["parsed"],
 ];
 
+// dependency-cruiser 17, the last for Node 20, does not tell swc that a .tsx file has JSX.
+const swc = require("@swc/core");
+const { parseFileSync } = swc;
+swc.parseFileSync = (file, options) => parseFileSync(file, { ...options, tsx: file.endsWith(".tsx") });
+
 const anyOf = (folders) => `^(?:${folders.join("|")})/`;
 
 // The console takes the types of the HTTP API from the server, and nothing else.
