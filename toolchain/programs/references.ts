@@ -22,7 +22,7 @@ const itemsOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [
 
 /** A key such as an id is data, and would put one user's value into the code. */
 export function isFieldName(key: string): boolean {
-  return !/\d{3}|[@/]/.test(key) && key.length <= 64;
+  return !/\d{3}|[@/\s]/.test(key) && key.length <= 64;
 }
 
 /** The ways on from a reference, given the value that it has in one run. */
@@ -30,13 +30,18 @@ function* stepsFrom(from: Reference, value: unknown, input: Dict): Generator<Ref
   const then = (code: string, step: (value: unknown, variables: Variables) => unknown): Reference => {
     return { ...from, code, read: (variables) => step(from.read(variables), variables) };
   };
-  for (const key of isDict(value) ? Object.keys(value).filter(isFieldName) : []) {
+  const keys = isDict(value) ? Object.keys(value) : [];
+  const given = new Set<unknown>(Object.values(input).flat());
+  for (const name of Object.keys(input).filter((name) => keys.includes(input[name] as string))) {
+    yield then(`${from.code}[${memberCode("input", name)}]`, (parent, { input }) => member(parent, String(input[name])));
+  }
+  for (const key of keys.filter((key) => isFieldName(key) && !given.has(key))) {
     yield { ...then(memberCode(from.code, key), (parent) => member(parent, key)), name: key };
   }
   if (!Array.isArray(value)) return;
   for (const [name, wanted] of Object.entries(input).filter(([, given]) => typeof given === "string")) {
-    const keys = value.flatMap((item) => (isDict(item) ? Object.keys(item).filter((key) => item[key] === wanted) : []));
-    for (const key of new Set(keys)) {
+    const holders = value.flatMap((item) => (isDict(item) ? Object.keys(item).filter((key) => item[key] === wanted) : []));
+    for (const key of new Set(holders)) {
       const code = `${from.code}.find((each) => ${memberCode("each", key)} === ${memberCode("input", name)})`;
       yield then(code, (list, { input }) => itemsOf(list).find((item) => member(item, key) === input[name]));
     }

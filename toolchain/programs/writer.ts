@@ -105,9 +105,7 @@ export class Writer {
       ...moment,
       value: [...(moment.folded.cells[from] ?? []).keys()],
     }));
-    const inputOf = ({ code }: Reference): string | undefined =>
-      this.uses.find(({ name, field }) => field === null && code === memberCode("input", name))?.name;
-    if (listsFor(counted).some((list) => this.#loop(range, counted, list, inputOf(list)))) return;
+    if (listsFor(counted).some((list) => this.#loop(range, counted, list))) return;
     const rounds = counted[0]?.value ?? [];
     if (areAlike(counted) && rounds.length <= MOST_UNROLLED) {
       for (const round of rounds) for (let place = from; place < to; place++) this.#once(place, round);
