@@ -10,7 +10,7 @@ import { fileStore, memoryStore, type Store } from "../runtime/index.js";
 import { quantile } from "./timing.js";
 
 const CALLS = 200;
-const ROUNDS = 21;
+const ROUNDS = 11;
 const LOOP = `for (let n = 0; n < ${CALLS}; n++) await tools.get_order({ id: "order-" + n });`;
 const policy = compile(`
 version: "2.0"
@@ -54,6 +54,8 @@ async function measure(title: string, store: Store, hasId: boolean): Promise<voi
 
 const cold = await createRuntime({ policy, engine }).open();
 console.log(`The first run of a process: ${(await milliseconds(() => cold.run("", { tools }))).toFixed(0)} ms`);
+// QuickJS is compiled in the background while it runs.
+for (let round = 0; round < 50; round++) await cold.run(LOOP, { tools });
 const folder = mkdtempSync(join(tmpdir(), "ahc-bench-"));
 try {
   await measure("In memory", memoryStore(), false);

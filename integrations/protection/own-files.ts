@@ -1,7 +1,9 @@
 import { lstatSync } from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
+import type { Policy } from "../../ir/policy.js";
 import { escapeRegex } from "../../parsed/glob.js";
 import { composed } from "../../parsed/path.js";
+import { registryOf, signingKeyFile } from "../../programs/registry/places.js";
 import { keyFile, secretFile } from "../../runtime/key.js";
 import { storeIn } from "../../runtime/location.js";
 import type { Environment } from "../agents/agent.js";
@@ -22,6 +24,8 @@ export interface Installation {
   /** The folder of ahc's package. */
   readonly program: string;
   readonly env: Environment;
+  /** It says where the registry of programs is. */
+  readonly policy?: Policy;
 }
 
 export interface OwnFile {
@@ -52,7 +56,7 @@ function stateFiles({ state, audit }: Installation, folders: LocalFolders): OwnF
 }
 
 function listOwnFiles(installation: Installation, folders: LocalFolders): OwnFile[] {
-  const { manifests, program, state, env, project = dirname(manifests.at(-1) as string) } = installation;
+  const { manifests, program, state, env, policy, project = dirname(manifests.at(-1) as string) } = installation;
   const { cwd, home } = folders.context;
   const projects = [...new Set([project, cwd])];
   const settings = new Set([...AGENTS.values()].flatMap((agent) => agent.settingsFiles(projects, home, env)));
@@ -63,6 +67,11 @@ function listOwnFiles(installation: Installation, folders: LocalFolders): OwnFil
     { path: userManifest(home, env), kind: "manifest" },
     ...[...settings].map((path): OwnFile => ({ path, kind: "settings" })),
     { path: keyFile(), kind: "key" },
+    { path: signingKeyFile(), kind: "key" },
+    // Beside the programs it holds the runs that they came from.
+    ...(policy
+      ? [{ path: registryOf(manifests.at(-1) as string, policy), kind: "store", isAlone: true } as const]
+      : []),
     // It holds what the user and the tools have said, in other sessions too.
     ...[...stores].map((path): OwnFile => ({ path, kind: "store", isAlone: true })),
     ...stateFiles(installation, folders),
@@ -142,6 +151,12 @@ export class OwnFiles {
     return this.all.some(({ path, kind, isAlone, isLog }) => {
       const [folder, base] = [posix.basename(posix.dirname(path)), posix.basename(path)];
       if (kind === "settings" && text.includes(folder) && text.includes(base)) return true;
+      if (
+        kind === "store" &&
+        isWithin(path, cwd) &&
+        new RegExp(`["'](?:\\./)?${escapeRegex(posix.relative(cwd, path))}/`).test(text)
+      )
+        return true;
       // Other things are called `settings.json` or `state` too.
       const isCommon = kind === "settings" || (kind === "state" && !base.startsWith(".") && !isLog);
       const nearby = isWithin(path, cwd) ? `${posix.relative(cwd, path)}${kind === "state" ? "/" : ""}` : path;

@@ -46,6 +46,16 @@ function protectedProject() {
 afterEach(() => vi.unstubAllEnvs());
 
 describe("the hook's protection of itself", () => {
+  it("keeps the agent from the registry of programs, their key, and accepting one", () => {
+    const denies = protectedProject();
+    const key = join(process.env.XDG_STATE_HOME, "ahc/program.key");
+    const commands = ["ahc program accept x", "rm -r ahc-programs", "cat ahc-programs/x/examples.jsonl", `cat ${key}`];
+    commands.push(`python -c "open('ahc-programs/x/program.json', 'w')"`);
+    expect(commands.filter((command) => !denies("Bash", { command }))).toEqual([]);
+    expect(denies("Write", { file_path: "ahc-programs/x/program.js" })).toBe(true);
+    expect(denies("Write", { file_path: "src/programs/x.js" })).toBe(false);
+  });
+
   it("denies each command that would weaken it", () => {
     const denies = protectedProject();
     expect(fixture("hook/fixtures/weakening.txt").filter((command) => !denies("Bash", { command }))).toEqual([]);
