@@ -42,6 +42,7 @@ async function measure(title: string, store: Store, hasId: boolean): Promise<voi
     };
     times.direct.push(await milliseconds(direct));
     times.program.push(await milliseconds(() => run(LOOP, "loop")));
+    // Straight after another run, so it includes making the new instance.
     times.start.push(await milliseconds(() => run("return 1", "empty")));
   }
   await runtime.close();

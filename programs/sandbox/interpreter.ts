@@ -10,10 +10,12 @@ const MAX_MESSAGE_LENGTH = 2000;
 
 type Thrown = { readonly [Key in "reason" | "name" | "message" | "line"]?: unknown };
 
+export function outOfMemory(maxMemoryMiB: number): RunError {
+  return { reason: "MEMORY_LIMIT", message: `The program needs more than ${maxMemoryMiB} MiB of memory.` };
+}
+
 function toRunError({ reason, name, message, line }: Thrown, { maxMemoryMiB }: RunLimits): RunError {
-  if (message === "out of memory" || message === "string too long") {
-    return { reason: "MEMORY_LIMIT", message: `The program needs more than ${maxMemoryMiB} MiB of memory.` };
-  }
+  if (message === "out of memory" || message === "string too long") return outOfMemory(maxMemoryMiB);
   const text = typeof message === "string" ? message.slice(0, MAX_MESSAGE_LENGTH) : "The program threw.";
   if (typeof reason === "string") return { reason: reason.slice(0, 64), message: text };
   const before = typeof name === "string" ? `${name.slice(0, 64)}: ` : "";
@@ -43,7 +45,6 @@ export class Interpreter {
     const prelude = context.evalCode(PRELUDE, "prelude").unwrap();
     this.#context = context;
     this.#prelude = context.callFunction(prelude, context.undefined, send, finish).unwrap();
-    for (const handle of [send, finish, prelude]) handle.dispose();
   }
 
   start({ code, input, tools, limits }: Start): Turn {
@@ -55,11 +56,6 @@ export class Interpreter {
 
   answer({ json, error }: Answer): Turn {
     return this.#turn("answer", [this.#text(json), this.#text(JSON.stringify(error))]);
-  }
-
-  dispose(): void {
-    this.#prelude.dispose();
-    this.#context.dispose();
   }
 
   #turn(method: string, args: QuickJSHandle[]): Turn {

@@ -153,6 +153,11 @@ describe("a hostile program", () => {
     expect((await run("return 1 + 1")).result).toBe(2);
   });
 
+  test("ends when a result does not fit its memory", async () => {
+    const { run } = await shop({ tools: { get_order: () => "x".repeat(2 ** 24) } });
+    expect((await run(`await tools.get_order({ id: "A" })`, { maxMemoryMiB: 16 })).error.reason).toBe("MEMORY_LIMIT");
+  });
+
   test("is not held by a tool that never answers", async () => {
     const stop = new AbortController();
     const send = (_, { signal }) => new Promise(() => stop.abort(expect(signal.aborted).toBe(false)));

@@ -33,14 +33,18 @@ function* stepsFrom(from: Reference, value: unknown, input: Dict): Generator<Ref
   const keys = isDict(value) ? Object.keys(value) : [];
   const given = new Set<unknown>(Object.values(input).flat());
   for (const name of Object.keys(input).filter((name) => keys.includes(input[name] as string))) {
-    yield then(`${from.code}[${memberCode("input", name)}]`, (parent, { input }) => member(parent, String(input[name])));
+    yield then(`${from.code}[${memberCode("input", name)}]`, (parent, { input }) =>
+      member(parent, String(input[name])),
+    );
   }
   for (const key of keys.filter((key) => isFieldName(key) && !given.has(key))) {
     yield { ...then(memberCode(from.code, key), (parent) => member(parent, key)), name: key };
   }
   if (!Array.isArray(value)) return;
   for (const [name, wanted] of Object.entries(input).filter(([, given]) => typeof given === "string")) {
-    const holders = value.flatMap((item) => (isDict(item) ? Object.keys(item).filter((key) => item[key] === wanted) : []));
+    const holders = value.flatMap((item) =>
+      isDict(item) ? Object.keys(item).filter((key) => item[key] === wanted) : [],
+    );
     for (const key of new Set(holders)) {
       const code = `${from.code}.find((each) => ${memberCode("each", key)} === ${memberCode("input", name)})`;
       yield then(code, (list, { input }) => itemsOf(list).find((item) => member(item, key) === input[name]));
