@@ -2,6 +2,7 @@
 
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
+import { registryOf } from "../programs/registry/places.js";
 import { extractPrograms, proposeAll } from "../toolchain/programs/extract.js";
 import { type Replayable, replayProgram } from "../toolchain/programs/replay.js";
 import { candidatesToLines, replaysToLines } from "../toolchain/programs/text.js";
@@ -52,7 +53,8 @@ async function replay(word: string, options: RegistryOptions & { readonly under?
     program = { code };
     under ??= worlds.length > 0 ? [...worlds] : undefined;
   } else {
-    const manifest = options.manifest ?? (existsSync(USUAL_MANIFEST) ? undefined : under?.[0]);
+    const isHere = existsSync(USUAL_MANIFEST) || existsSync(registryOf(USUAL_MANIFEST));
+    const manifest = options.manifest ?? (isHere ? undefined : under?.[0]);
     const { registry } = openRegistry({ ...options, manifest });
     program = { ...registry.read(word), examples: registry.examples(word) };
   }
