@@ -9,24 +9,24 @@ import { isMetBy, type Solver } from "./index.js";
 import { Subject } from "./subject.js";
 import { sidesOf } from "./targets.js";
 
-export interface Tally {
+export interface CoverTally {
   covered: number;
   /** Proved to have no request. */
   unreachable: number;
   undecided: number;
 }
 
-export interface Gap {
+export interface CoverGap {
   readonly tool: string;
   readonly target: string;
   readonly status: "unreachable" | "undecided";
 }
 
-export interface Coverage {
-  readonly outcomes: Tally;
-  readonly sides: Tally;
+export interface SolverCover {
+  readonly outcomes: CoverTally;
+  readonly sides: CoverTally;
   /** The outcomes that no request was found for, and the sides that were left undecided. */
-  readonly gaps: Gap[];
+  readonly gaps: CoverGap[];
   readonly requests: Request[];
 }
 
@@ -37,14 +37,14 @@ async function coverGuards(
   names: Names,
   given: Expression,
   guards: readonly Guard[],
-  coverage: Coverage,
+  coverage: SolverCover,
 ): Promise<void> {
   const conditions = guards.map(({ when }) => when);
   const search = callSearch(solver, names, given, conditions);
   // The requests so far that come as far as the present guard. One often serves several targets.
   let arriving: Request[] = [];
   for (const [index, { when, decision }] of guards.entries()) {
-    const reach = async (goal: Expression, tally: Tally): Promise<Gap["status"] | undefined> => {
+    const reach = async (goal: Expression, tally: CoverTally): Promise<CoverGap["status"] | undefined> => {
       if (!arriving.some((request) => isMetBy(goal, request))) {
         const answer = await search(and(not(or(...conditions.slice(0, index))), goal));
         if (answer.status !== "found") {
@@ -71,10 +71,10 @@ async function coverGuards(
 }
 
 /** A well-formed request for each outcome that can be reached, and for each side of each test on the way. */
-export async function coverPolicy(solver: Solver, policy: Policy): Promise<Coverage> {
+export async function coverPolicy(solver: Solver, policy: Policy): Promise<SolverCover> {
   const subject = new Subject(policy, solver.interner);
-  const tally = (): Tally => ({ covered: 0, unreachable: 0, undecided: 0 });
-  const coverage: Coverage = { outcomes: tally(), sides: tally(), gaps: [], requests: [] };
+  const tally = (): CoverTally => ({ covered: 0, unreachable: 0, undecided: 0 });
+  const coverage: SolverCover = { outcomes: tally(), sides: tally(), gaps: [], requests: [] };
   const anyName = { label: "*", isExact: false, condition: () => TRUE };
   const unknown = { ...anyName, condition: () => isServedBy(policy, undefined) };
   await coverGuards(solver, anyName, TRUE, subject.entry.slice(1), coverage);

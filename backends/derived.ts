@@ -15,7 +15,7 @@ type IsDerived = (node: Expression, quantified: boolean, parent?: Expression) =>
 
 const DERIVED_FILE = "derived.json";
 
-export interface Derivation {
+export interface DerivedPolicy {
   /**
    * The policy with only native nodes in its guards and definitions, and only the definitions still in use. A derived
    * fact stands in it as a `definition` node whose name is a key of `facts`.
@@ -40,7 +40,7 @@ export function resolveDefinition(node: Expression, definitions: ReadonlyMap<str
  * that is the nearest quantifier that closes it. A field of a derived value is derived too, so that no more is handed
  * to the engine than it reads. Programs built by 0.1.0 read their facts `numbered`, as `field_1`.
  */
-export function deriveFacts(policy: Policy, isNative: IsNative, numbered = false): Derivation {
+export function deriveFacts(policy: Policy, isNative: IsNative, numbered = false): DerivedPolicy {
   const original = definitionsOf(policy);
   const unique = uniqueNames(original.keys());
   const counts = new Map<string, number>();
@@ -64,13 +64,13 @@ export function deriveFacts(policy: Policy, isNative: IsNative, numbered = false
 }
 
 /** A build lists the facts that its program reads, as a later release may choose or name them otherwise. */
-export function derivedFile({ facts }: Derivation): Files {
+export function derivedFile({ facts }: DerivedPolicy): Files {
   const lines = Array.from(facts.values(), (fact) => `\n  ${JSON.stringify(fact)}`);
   return { [DERIVED_FILE]: `[${lines.join()}\n]\n` };
 }
 
 /** With the facts that a build lists, if it does. */
-export function builtDerivation(policy: Policy, files: Files | undefined): Derivation | undefined {
+export function builtDerivation(policy: Policy, files: Files | undefined): DerivedPolicy | undefined {
   const text = textOf(files, DERIVED_FILE);
   if (text === undefined) return undefined;
   const facts = JSON.parse(text) as DerivedFact[];
@@ -85,7 +85,7 @@ function withFacts(
   policy: Policy,
   isDerived: IsDerived,
   nameOf: (fact: Expression, definitionName?: string) => string,
-): Derivation {
+): DerivedPolicy {
   const original = definitionsOf(policy);
   const rewritten = new Map<string, Expression>();
   const facts = new Map<string, DerivedFact>();

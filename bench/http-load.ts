@@ -1,6 +1,6 @@
 import { connect } from "node:net";
 
-export interface Target {
+export interface LoadTarget {
   readonly url: URL;
   readonly token: string;
   readonly bodies: readonly string[];
@@ -16,7 +16,7 @@ export interface Load {
 
 const SILENCE_MILLISECONDS = 10_000;
 
-function encode({ url, token, bodies, paths }: Target): Buffer[] {
+function encode({ url, token, bodies, paths }: LoadTarget): Buffer[] {
   const head = (path = url.pathname): string =>
     `POST ${path} HTTP/1.1\r\nhost: ${url.host}\r\nauthorization: Bearer ${token}\r\n`;
   return bodies.map((body, index) =>
@@ -36,7 +36,12 @@ function isWhole(answer: string): boolean {
  * Sends requests until `most` are answered or the time is up, each connection waiting for one answer before its next
  * request. On bare sockets, since Node's client takes more time than its server and would be what is measured.
  */
-export async function drive(target: Target, connections: number, most: number, milliseconds: number): Promise<Load> {
+export async function drive(
+  target: LoadTarget,
+  connections: number,
+  most: number,
+  milliseconds: number,
+): Promise<Load> {
   const requests = encode(target);
   const latencies: number[] = [];
   let sent = 0;

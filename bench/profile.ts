@@ -18,7 +18,7 @@ export interface BackendProfile {
   readonly files: readonly { readonly name: string; readonly bytes: number; readonly gzipBytes: number }[];
 }
 
-export interface Profile {
+export interface PolicyTimings {
   readonly manifest: string;
   /** How many requests ended for each reason, which shows how far through the gates they get. */
   readonly reasons: Readonly<Record<string, number>>;
@@ -39,7 +39,7 @@ function sizes(files: Files): BackendProfile["files"] {
 }
 
 /** Measures each backend on one policy, as built. */
-export async function profilePolicy(policy: Policy, options: ProfileOptions): Promise<Profile> {
+export async function profilePolicy(policy: Policy, options: ProfileOptions): Promise<PolicyTimings> {
   const decisions = options.requests.map(referenceEngine(policy).decide);
   const reasons: Record<string, number> = {};
   for (const { reason } of decisions) reasons[reason] = (reasons[reason] ?? 0) + 1;

@@ -7,7 +7,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createClient } from "redis";
 import type { Request } from "../ir/request.js";
-import { drive, type Target } from "./http-load.js";
+import { drive, type LoadTarget } from "./http-load.js";
 import { Random } from "./random.js";
 import { RedisServer } from "./redis-server.js";
 import { scratchFolder } from "./scratch.js";
@@ -61,7 +61,7 @@ async function main(): Promise<void> {
   // Any call may come to either server, as behind a balancer with no affinity.
   const random = new Random(1);
   const bodies = (workloadRequests(tools, 4096) as Request[]).map(({ tool, args }) => JSON.stringify({ tool, args }));
-  const targets = urls.map((url): Target => {
+  const targets = urls.map((url): LoadTarget => {
     const paths = bodies.map(() => `/v1/sessions/${random.pick(ids)}/check`);
     return { url: new URL(url), token, bodies, paths };
   });

@@ -1,7 +1,7 @@
 import { renderTable } from "../toolchain/table.js";
 import type { Bar } from "./chart.js";
 import type { Comparison } from "./compare.js";
-import type { Profile } from "./profile.js";
+import type { PolicyTimings } from "./profile.js";
 import { duration, size } from "./units.js";
 
 export function comparisonText({ timings, ratios, skipped }: Comparison): string {
@@ -24,7 +24,7 @@ export function comparisonText({ timings, ratios, skipped }: Comparison): string
   ].join("\n\n");
 }
 
-export function profileText({ backends, reasons }: Profile): string {
+export function profileText({ backends, reasons }: PolicyTimings): string {
   const times = backends.map(({ backend, nanoseconds: { median, p95, p99 }, coldStartMilliseconds }) => [
     backend,
     ...[median, p95, p99, coldStartMilliseconds * 1e6].map(duration),
@@ -48,7 +48,7 @@ export function comparisonBars({ timings }: Comparison): Bar[] {
   return timings.map(({ engine, tools, nanoseconds }) => bar(engine, `${tools} tools`, nanoseconds));
 }
 
-export function profileBars({ backends }: Profile): Bar[] {
+export function profileBars({ backends }: PolicyTimings): Bar[] {
   return backends.flatMap(({ backend, nanoseconds, coldStartMilliseconds }) => [
     bar(backend, "median", nanoseconds.median),
     bar(backend, "p99", nanoseconds.p99),

@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findOpa } from "../backends/rego/opa.js";
 import type { Request } from "../ir/request.js";
-import { drive, type Load, type Target } from "./http-load.js";
+import { drive, type Load, type LoadTarget } from "./http-load.js";
 import { freePort } from "./redis-server.js";
 import { scratchFolder } from "./scratch.js";
 import { quantile } from "./timing.js";
@@ -55,12 +55,12 @@ async function post(url: URL, body: string | undefined): Promise<Record<string, 
   return response.json() as Promise<Record<string, unknown>>;
 }
 
-function target(server: string, path: string, bodies: readonly unknown[]): Target {
+function target(server: string, path: string, bodies: readonly unknown[]): LoadTarget {
   return { url: new URL(path, server), token, bodies: bodies.map((body) => JSON.stringify(body)) };
 }
 
 /** The targets take turns, so that the machine's moods fall on all. The first two rounds warm up. */
-async function compare(targets: Readonly<Record<string, Target>>, connections: number): Promise<void> {
+async function compare(targets: Readonly<Record<string, LoadTarget>>, connections: number): Promise<void> {
   const lanes = Object.entries(targets).map(([name, target]) => ({ name, target, loads: [] as Load[] }));
   for (let round = -2; round < ROUNDS; round++) {
     for (const { target, loads } of lanes) {

@@ -7,12 +7,12 @@ import { defaultHookState } from "../integrations/local/places.js";
 import { findProject } from "../integrations/local/project.js";
 import { isDict } from "../ir/data.js";
 import { takesProject } from "../ir/policy.js";
-import type { Host } from "../toolchain/simulate.js";
+import type { HostedPolicy } from "../toolchain/simulate.js";
 
 type Folders = Partial<LocalFolders["context"]>;
 
 /** Decides as the hook does: with self-protection, and with paths as this machine's disk resolves them. */
-export async function asHook(manifest: string): Promise<Host> {
+export async function asHook(manifest: string): Promise<HostedPolicy> {
   const hook = await HookPolicy.load(resolve(manifest));
   const { policy } = hook;
   const hasShell = policy.tools.some(({ name }) => name === "Bash");

@@ -3,7 +3,7 @@ import { basename, join, resolve } from "node:path";
 import { createInterface } from "node:readline/promises";
 import { packageFolder } from "../compiler/package-folder.js";
 import { shellWord } from "../integrations/local/shell-word.js";
-import type { Target } from "../integrations/mcp/connect.js";
+import type { ServerTarget } from "../integrations/mcp/connect.js";
 import { sha256 } from "../runtime/digest.js";
 import { counted } from "../toolchain/counted.js";
 import { type ConfiguredServer, expanded, prefixOf, withProxy } from "../toolchain/init/mcp-config.js";
@@ -27,7 +27,7 @@ async function confirm(question: string): Promise<boolean | undefined> {
   return /^y/i.test(await terminal.question(`${question} [y/N] `).finally(() => terminal.close()));
 }
 
-function targetOf({ command, url, headers, env, cwd }: ConfiguredServer): Target {
+function targetOf({ command, url, headers, env, cwd }: ConfiguredServer): ServerTarget {
   const folders = { workspaceFolder: process.cwd(), CLAUDE_PROJECT_DIR: process.cwd(), userHome: homedir() };
   const fill = (text: string): string => expanded(text, { ...folders, ...process.env });
   const filled = (texts: object): Record<string, string> =>

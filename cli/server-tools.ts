@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Target } from "../integrations/mcp/connect.js";
+import type { ServerTarget } from "../integrations/mcp/connect.js";
 import { MCP_PACKAGES } from "../integrations/mcp/packages.js";
 import { loadOptional } from "../runtime/optional.js";
 import { type ListedTool, toToolList } from "../toolchain/init/tool-list.js";
@@ -9,14 +9,14 @@ import { warn } from "./tool-file.js";
 const ignore = async (): Promise<void> => {};
 
 /** Starts an MCP server of either revision, takes every page of its tools, and ends it. */
-export async function listServerTools(target: Target, seconds: number): Promise<ListedTool[]> {
-  const { Connection } = await loadOptional(
+export async function listServerTools(target: ServerTarget, seconds: number): Promise<ListedTool[]> {
+  const { ServerConnection } = await loadOptional(
     "Listing a server's tools",
     MCP_PACKAGES,
     () => import("../integrations/mcp/connect.js"),
   );
   const question = (): Promise<never> => Promise.reject(new Error("Only the list of tools is wanted."));
-  const connection = new Connection(target, { question, notification: ignore, trouble: ignore, ended: ignore });
+  const connection = new ServerConnection(target, { question, notification: ignore, trouble: ignore, ended: ignore });
 
   async function list(): Promise<ListedTool[]> {
     const client = await connection.open({ isNew: false, info: { name: "ahc-init", version: "1" }, capabilities: {} });

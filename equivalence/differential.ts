@@ -38,16 +38,16 @@ export const loadUncached: EngineLoader = async (policy, name) =>
   name === "rego" ? loadBuilt(policy, name) : (await loadForm(name)).load(policy);
 
 /** Decides a request, or says why the engine could not be loaded. */
-export type Contender = (request: unknown) => Decision | string;
+export type FormDecider = (request: unknown) => Decision | string;
 
-function loadContender(policy: Policy, backend: FormName, load: EngineLoader): Promise<Contender> {
+function loadContender(policy: Policy, backend: FormName, load: EngineLoader): Promise<FormDecider> {
   return load(policy, backend).then(
     ({ decide }) => decide,
     (error: Error) => () => error.message,
   );
 }
 
-export function loadContenders(policy: Policy, load = loadUncached): Promise<Map<BackendName, Contender>> {
+export function loadContenders(policy: Policy, load = loadUncached): Promise<Map<BackendName, FormDecider>> {
   return loadForms(BACKEND_NAMES, policy, load);
 }
 
@@ -55,7 +55,7 @@ export async function loadForms<Name extends FormName>(
   names: readonly Name[],
   policy: Policy,
   load: EngineLoader,
-): Promise<Map<Name, Contender>> {
+): Promise<Map<Name, FormDecider>> {
   const loading = names.map(async (name) => [name, await loadContender(policy, name, load)] as const);
   return new Map(await Promise.all(loading));
 }
@@ -67,7 +67,7 @@ function agrees(found: Decision | string, expected: Decision): boolean {
 /** For each backend, the first request that it does not decide as `expected` says. */
 export function findMismatches<Name extends FormName>(
   manifest: Dict,
-  contenders: ReadonlyMap<Name, Contender>,
+  contenders: ReadonlyMap<Name, FormDecider>,
   requests: readonly unknown[],
   expected: readonly Decision[],
 ): Mismatch<Name>[] {

@@ -4,8 +4,8 @@ import type { Reason } from "../ir/decision.js";
 import type { Policy } from "../ir/policy.js";
 import { referenceEngine } from "../ir/reference.js";
 import {
-  type Contender,
   type EngineLoader,
+  type FormDecider,
   findMismatches,
   loadBuilt,
   loadForms,
@@ -17,9 +17,9 @@ import { FORM_NAMES, type FormName } from "./forms.js";
 import { type Dice, drawWithSeed } from "./generators/dice.js";
 import { drawManifest, drawWorld } from "./generators/manifests.js";
 import { sampleRequests } from "./generators/requests.js";
-import { indexesOf, type Share } from "./jobs.js";
+import { indexesOf, type JobShare } from "./jobs.js";
 
-export interface FuzzOptions extends Share {
+export interface FuzzOptions extends JobShare {
   readonly manifests: number;
   /** For each manifest. */
   readonly requests: number;
@@ -27,14 +27,14 @@ export interface FuzzOptions extends Share {
 }
 
 /** One manifest's part of a run. */
-export interface Round {
+export interface FuzzRound {
   /** How often the reference gave each reason. */
   readonly reasons: ReadonlyMap<Reason, number>;
   /** Shrunk, and at most one for each backend. */
   readonly mismatches: readonly Mismatch[];
 }
 
-export interface Trial {
+export interface FuzzTrial {
   readonly manifest: Dict;
   readonly policy: Policy;
   readonly seed: number;
@@ -51,17 +51,17 @@ function drawAt(index: number): (dice: Dice) => Dict {
 }
 
 /** The manifest at `index` of a run. It does not depend on the ones before it. */
-export function trialAt(runSeed: number, index: number, draw = drawAt(index)): Trial {
+export function trialAt(runSeed: number, index: number, draw = drawAt(index)): FuzzTrial {
   const seed = (Math.imul(runSeed, 1_000_003) + index) | 0;
   const manifest = drawWithSeed(seed, draw);
   return { manifest, policy: compile(JSON.stringify(manifest)), seed };
 }
 
-export async function* fuzz(options: FuzzOptions): AsyncGenerator<Round> {
+export async function* fuzz(options: FuzzOptions): AsyncGenerator<FuzzRound> {
   const { manifests, requests, seed: runSeed, job = 0, jobs = 1 } = options;
   const loaderAt = (index: number): EngineLoader =>
     index < 3 * BUILT_MANIFESTS && index % 3 === 0 ? loadBuilt : loadUncached;
-  const prepare = (index: number): [Trial, Promise<Map<FormName, Contender>>] => {
+  const prepare = (index: number): [FuzzTrial, Promise<Map<FormName, FormDecider>>] => {
     const trial = trialAt(runSeed, index);
     return [trial, loadForms(FORM_NAMES, trial.policy, loaderAt(index))];
   };

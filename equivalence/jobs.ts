@@ -2,12 +2,12 @@ import { fork } from "node:child_process";
 import { on } from "node:events";
 
 /** One of `jobs` processes takes every `jobs`th manifest, starting at `job`. */
-export interface Share {
+export interface JobShare {
   readonly job?: number;
   readonly jobs?: number;
 }
 
-export function* indexesOf(count: number, { job = 0, jobs = 1 }: Share): Generator<number> {
+export function* indexesOf(count: number, { job = 0, jobs = 1 }: JobShare): Generator<number> {
   for (let index = job; index < count; index += jobs) yield index;
 }
 

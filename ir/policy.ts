@@ -97,7 +97,7 @@ export interface Policy {
     readonly registry?: string;
   };
   /** Absent where the manifest has no such section. */
-  readonly sandbox?: Sandbox;
+  readonly sandbox?: SandboxSettings;
   readonly economics: Economics | null;
   /** What to log of a call whose action is not known. */
   readonly observability: Observability;
@@ -109,7 +109,7 @@ export interface Policy {
 }
 
 /** What a confined program may do. Paths start at the root manifest's folder. */
-export interface Sandbox {
+export interface SandboxSettings {
   readonly writable?: readonly string[];
   readonly unreadable?: readonly string[];
   readonly hosts?: readonly string[];

@@ -8,7 +8,7 @@ import type { Run, RunHost, RunOptions, ToolFunction } from "../runtime/session/
 import { RunFailure } from "./failure.js";
 import type { Journal } from "./journal.js";
 import type { Answer } from "./sandbox/messages.js";
-import type { Source } from "./source.js";
+import type { ProgramSource } from "./source.js";
 
 type Call = ToolCall & { readonly id: string };
 
@@ -16,18 +16,18 @@ const NOT_ITS_TOOL = refusal("CAPABILITY_MISSING", "The program was not accepted
 const failed = (message: string): Answer => ({ error: { reason: "TOOL_ERROR", message } });
 
 /** A program's calls: checked in the order in which it made them, and then run side by side. */
-export class Calls {
+export class ProgramCalls {
   /** The ask that suspends the run. No later call is checked. */
   ask: Run["calls"][number] | undefined;
   /** One for each call that has been answered, or will be. */
   readonly answers: Promise<Answer>[] = [];
   readonly #host: RunHost;
-  readonly #source: Source;
+  readonly #source: ProgramSource;
   readonly #options: RunOptions;
   readonly #journal: Journal;
   readonly #signal: AbortSignal;
 
-  constructor(host: RunHost, source: Source, options: RunOptions, journal: Journal, signal: AbortSignal) {
+  constructor(host: RunHost, source: ProgramSource, options: RunOptions, journal: Journal, signal: AbortSignal) {
     this.#host = host;
     this.#source = source;
     this.#options = options;

@@ -1,5 +1,5 @@
 import { MAX_REQUEST_DEPTH, nestsDeeperThan } from "../ir/limits.js";
-import type { Calls } from "./calls.js";
+import type { ProgramCalls } from "./calls.js";
 import { RunFailure } from "./failure.js";
 import type { Answer, Start } from "./sandbox/messages.js";
 import { Sandbox } from "./sandbox/sandbox.js";
@@ -8,7 +8,11 @@ import { Sandbox } from "./sandbox/sandbox.js";
  * Plays a program until it has ended and its calls have too, or until it waits, which gives undefined. Answers go in
  * in the order of the calls, whichever tool was quicker, so that the same answers always lead to the same calls.
  */
-export async function drive(start: Start, calls: Calls, signal: AbortSignal): Promise<{ result: unknown } | undefined> {
+export async function drive(
+  start: Start,
+  calls: ProgramCalls,
+  signal: AbortSignal,
+): Promise<{ result: unknown } | undefined> {
   const sandbox = await Sandbox.take(start.limits.maxMemoryMiB);
   let isHeld = true;
   const release = (isSound: boolean): void => {

@@ -1,12 +1,12 @@
 import { setMaxListeners } from "node:events";
 import { sha256 } from "../runtime/digest.js";
 import type { Program, Run, RunHost, RunLimits, RunOptions } from "../runtime/session/run.js";
-import { Calls } from "./calls.js";
+import { ProgramCalls } from "./calls.js";
 import { drive } from "./drive.js";
 import { RunFailure } from "./failure.js";
 import { Journal } from "./journal.js";
 import { limitsOf } from "./limits.js";
-import { type Source, sourceOf } from "./source.js";
+import { type ProgramSource, sourceOf } from "./source.js";
 
 function failure(error: unknown, calls: Run["calls"]): Run {
   const reason = error instanceof RunFailure ? error.reason : "ENGINE_ERROR";
@@ -39,7 +39,7 @@ function inTime<T>(
 export async function execute(host: RunHost, program: Program, options: RunOptions): Promise<Run> {
   const limits = limitsOf(options);
   const input = JSON.stringify(options.input === undefined ? {} : options.input);
-  let source: Source;
+  let source: ProgramSource;
   try {
     source = await sourceOf(host, program);
   } catch (error) {
@@ -59,7 +59,7 @@ export async function execute(host: RunHost, program: Program, options: RunOptio
   const tools = Object.keys(options.tools);
   const start = { code: source.code, input, tools, time: Math.round(journal.head.began * 1000), limits };
   const play = async (signal: AbortSignal): Promise<Run> => {
-    const calls = new Calls(host, source, options, journal, signal);
+    const calls = new ProgramCalls(host, source, options, journal, signal);
     const ended = await drive(start, calls, signal);
     signal.throwIfAborted();
     if (ended) return { status: "done", result: ended.result, calls: decisions() };

@@ -4,7 +4,7 @@ import type { Json, State } from "../runtime/state.js";
 import { RunFailure } from "./failure.js";
 import type { Answer } from "./sandbox/messages.js";
 
-export interface Entry {
+export interface JournalEntry {
   /** Of the tool and its arguments, to tell that the program has made the same call again. */
   readonly digest: string;
   readonly decision: Run["calls"][number];
@@ -25,7 +25,7 @@ interface Head {
 }
 
 const read = <T>(state: State, key: string): T | undefined => state.get(key) as T | undefined;
-const write = (state: State, key: string, value: Head | Entry): void => state.set(key, value as unknown as Json);
+const write = (state: State, key: string, value: Head | JournalEntry): void => state.set(key, value as unknown as Json);
 
 /**
  * A run's calls and their answers, in the session's state. The program is played again from its start, and is given
@@ -34,12 +34,12 @@ const write = (state: State, key: string, value: Head | Entry): void => state.se
 export class Journal {
   readonly id: string;
   readonly head: Head;
-  readonly entries: Entry[];
+  readonly entries: JournalEntry[];
   readonly #host: RunHost;
   readonly #key: string;
   readonly #isStored: boolean;
 
-  private constructor(host: RunHost, id: string, head: Head, entries: Entry[], isStored: boolean) {
+  private constructor(host: RunHost, id: string, head: Head, entries: JournalEntry[], isStored: boolean) {
     this.id = id;
     this.head = head;
     this.entries = entries;
@@ -59,7 +59,10 @@ export class Journal {
       const found = read<Head>(state, key) ?? first;
       if (found.digest !== digest) throw new Error(`The run ${JSON.stringify(id)} has another program or input.`);
       if (id === waiting) state.delete(waitingKey(host, digest));
-      const entries = Array.from({ length: found.length }, (_, index) => read(state, `${key}:${index}`) as Entry);
+      const entries = Array.from(
+        { length: found.length },
+        (_, index) => read(state, `${key}:${index}`) as JournalEntry,
+      );
       // The process that made an unanswered call may be alive, and is left to go on.
       const isFree = !found.outcome && entries.every((entry) => entry?.answer);
       const head = isFree ? { ...found, attempt: found.attempt + 1 } : found;
@@ -69,7 +72,7 @@ export class Journal {
   }
 
   /** Before the tool runs. It throws if another process has taken up the run. */
-  async add(entry: Entry): Promise<void> {
+  async add(entry: JournalEntry): Promise<void> {
     const index = this.entries.length;
     if (this.#isStored) {
       await this.#host.transact((state) => {
@@ -82,7 +85,7 @@ export class Journal {
   }
 
   async answer(index: number, answer: Answer): Promise<void> {
-    const entry = { ...(this.entries[index] as Entry), answer };
+    const entry = { ...(this.entries[index] as JournalEntry), answer };
     this.entries[index] = entry;
     if (!this.#isStored) return;
     await this.#host.transact((state) => {

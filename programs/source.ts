@@ -4,14 +4,14 @@ import { RunFailure } from "./failure.js";
 const MAX_CODE_LENGTH = 2 ** 20;
 
 /** The code to run. Only an accepted program has a name, and a list of the tools that it may call. */
-export interface Source {
+export interface ProgramSource {
   readonly code: string;
   readonly name?: string;
   readonly tools?: readonly string[];
 }
 
 /** A program that is run by name is read and verified each time, so also when it goes on after an ask. */
-export async function sourceOf(host: RunHost, program: Program): Promise<Source> {
+export async function sourceOf(host: RunHost, program: Program): Promise<ProgramSource> {
   if (typeof program === "string") {
     if (program.length > MAX_CODE_LENGTH) throw new RunFailure("PROGRAM_ERROR", "The program is larger than 1 MiB.");
     return { code: program };

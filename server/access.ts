@@ -6,13 +6,13 @@ import type { SignIn } from "./sign-in.js";
 import { isSameSecret } from "./tokens.js";
 
 export const ROLES = ["agent", "approver", "viewer", "operator"] as const;
-export type Role = (typeof ROLES)[number];
+export type AccessRole = (typeof ROLES)[number];
 
 /** Who may call a route, besides the operator. `anyone` needs no token. */
-export type Access = "anyone" | Role | readonly Role[];
+export type Access = "anyone" | AccessRole | readonly AccessRole[];
 
-export function rolesOf(access: Access): readonly Role[] {
-  return access === "anyone" ? ROLES : [...new Set<Role>([access, "operator" as const].flat())];
+export function rolesOf(access: Access): readonly AccessRole[] {
+  return access === "anyone" ? ROLES : [...new Set<AccessRole>([access, "operator" as const].flat())];
 }
 
 export interface Person extends Approver {
@@ -21,7 +21,7 @@ export interface Person extends Approver {
 
 export interface Caller {
   /** Undefined on a route that needs no token. */
-  readonly role?: Role;
+  readonly role?: AccessRole;
   /** The manifests that the token reaches. */
   readonly services: readonly Service[];
   /** Where it is an approver's own credential. */
@@ -67,12 +67,12 @@ export class Doorkeeper {
   }
 
   /** Throws unless the request comes from one of these roles. */
-  admit({ headers }: IncomingMessage, roles: readonly Role[]): Caller | Promise<Caller> {
+  admit({ headers }: IncomingMessage, roles: readonly AccessRole[]): Caller | Promise<Caller> {
     const token = /^bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
     if (token === undefined) throw unauthorized('Send a token, as "Authorization: Bearer TOKEN".');
     const caller = this.#callers.find(([known]) => isSameSecret(token, known))?.[1] ?? this.#signedIn(token);
     if (!caller) return this.#approver(token, roles.includes("approver") ? this.#services : []);
-    if (roles.includes(caller.role as Role)) return caller;
+    if (roles.includes(caller.role as AccessRole)) return caller;
     throw new Problem("forbidden", `The ${caller.role}'s token may not do this. Use the operator's.`);
   }
 

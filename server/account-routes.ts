@@ -1,4 +1,4 @@
-import { ROLES, type Role, rolesOf, unauthorized } from "./access.js";
+import { type AccessRole, ROLES, rolesOf, unauthorized } from "./access.js";
 import { Problem } from "./problem.js";
 import { route } from "./route.js";
 import * as schemas from "./schemas.js";
@@ -19,7 +19,7 @@ export const ACCOUNT_ROUTES = [
       expires,
       manifests: services.map(({ name }) => name),
       operations: site.routes.flatMap(({ access, operation }) =>
-        rolesOf(access).includes(role as Role) ? operation : [],
+        rolesOf(access).includes(role as AccessRole) ? operation : [],
       ),
     }),
   }),

@@ -1,4 +1,4 @@
-import { coverPolicy, type Gap, type Tally } from "../analysis/cover.js";
+import { type CoverGap, type CoverTally, coverPolicy } from "../analysis/cover.js";
 import { type SolverOptions, withSolver } from "../analysis/index.js";
 import type { BackendName } from "../backends/names.js";
 import { type EngineLoader, findMismatches, loadContenders } from "../equivalence/differential.js";
@@ -19,9 +19,9 @@ export interface Equivalence {
   readonly agree: boolean;
   readonly backends: readonly BackendName[];
   readonly requests: { readonly solver: number; readonly random: number; readonly seed: number };
-  readonly outcomes: Tally;
-  readonly sides: Tally;
-  readonly gaps: readonly Gap[];
+  readonly outcomes: CoverTally;
+  readonly sides: CoverTally;
+  readonly gaps: readonly CoverGap[];
   /** The first of each backend. `found` is a text if the backend could not be loaded, and says why. */
   readonly mismatches: readonly {
     readonly backend: BackendName;
@@ -58,7 +58,7 @@ export function equivalenceToLines({
   gaps,
   mismatches,
 }: Equivalence): string[] {
-  const tallyText = ({ covered, unreachable, undecided }: Tally): string =>
+  const tallyText = ({ covered, unreachable, undecided }: CoverTally): string =>
     `${covered} covered, ${unreachable} unreachable, ${undecided} undecided`;
   return [
     `Outcomes             ${tallyText(outcomes)}`,

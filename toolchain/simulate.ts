@@ -38,7 +38,7 @@ type Keep<Kept> = (outcome: PlayedStep, session: Session, store: Store) => Kept 
 export type Simulator = <Kept = PlayedStep>(episode: Episode, keep?: Keep<Kept>) => Promise<Kept[]>;
 
 /** A policy, and what its host does to a call before it is checked. */
-export interface Host extends LoadedPolicy {
+export interface HostedPolicy extends LoadedPolicy {
   /** The calls that one step stands for. The strictest verdict is the step's. */
   split?(step: Step): Step[];
   prepare?(call: ToolCall): ToolCall;
@@ -51,7 +51,7 @@ export const TRACE_CHANNEL = "trace";
  * Gives the function that plays an episode as a live session. Await each before the next. Episodes have nothing in
  * common but the counters of `scope: shared`.
  */
-export function createSimulator(loaded: Host, shadow?: LoadedPolicy): Simulator {
+export function createSimulator(loaded: HostedPolicy, shadow?: LoadedPolicy): Simulator {
   const store = memoryStore();
   let time: number | undefined;
   let program: string | undefined;
@@ -143,7 +143,7 @@ interface SimulateOptions<Given> extends PlayOptions<Given> {
   /** Each decision also says what this manifest would give. */
   readonly shadow?: CompiledManifest;
   /** Loads what decides the calls of a transcript. */
-  readonly hook?: () => Promise<Host>;
+  readonly hook?: () => Promise<HostedPolicy>;
 }
 
 /** Plays each episode as a live session. */

@@ -1,6 +1,6 @@
 import type { Automaton } from "./automaton.js";
 
-export interface Demand {
+export interface AutomatonDemand {
   readonly automaton: Automaton;
   readonly holds: boolean;
 }
@@ -10,7 +10,7 @@ const READABLE = "abcdefghijklmnopqrstuvwxyz0123456789-_./ABCDEFGHIJKLMNOPQRSTUV
 const ASCII = Array.from({ length: 128 }, (_, index) => String.fromCharCode((index + 32) % 128));
 
 /** One character from each range that the automata can tell apart, the most readable first. */
-function alphabetOf(demands: readonly Demand[]): string[] {
+function alphabetOf(demands: readonly AutomatonDemand[]): string[] {
   const cuts = new Set([0, 0xe000, ...demands.flatMap(({ automaton }) => automaton.cuts)]);
   const ranges = new Map<number, string>();
   for (const character of [...READABLE, ...ASCII, "é"]) {
@@ -23,7 +23,7 @@ function alphabetOf(demands: readonly Demand[]): string[] {
 }
 
 /** A shortest string that meets all demands. Null if there is none, and undefined if the search was cut short. */
-export function shortestText(demands: readonly Demand[], deadline: number): string | null | undefined {
+export function shortestText(demands: readonly AutomatonDemand[], deadline: number): string | null | undefined {
   const alphabet = alphabetOf(demands);
   const isMet = (states: readonly number[]): boolean =>
     demands.every(({ automaton, holds }, index) => automaton.accepts(states[index] as number) === holds);

@@ -3,7 +3,7 @@ import { parsePath } from "../../parsed/path.js";
 import { type Automaton, cutsOf, tabulate } from "./automaton.js";
 
 /** Reads a normal form and writes one attribute of it, so that tests of different attributes meet on one string. */
-export interface View {
+export interface TextView {
   /** From the state `""`. Once the state is `DONE`, nothing more is written. */
   step(state: string, character: string): readonly [state: string, written: string];
   end?(state: string): string;
@@ -26,7 +26,7 @@ function nextPart(part: string, character: string): string {
   return character === "[" ? "bracket" : "host";
 }
 
-const VIEWS: Readonly<Record<string, View>> = {
+const VIEWS: Readonly<Record<string, TextView>> = {
   text: { step: (state, character) => [state, character] },
   domain: { step: (state, character) => (state ? [state, character] : [character === "@" ? "@" : "", ""]) },
   scheme: { step: (state, character) => (state || character === ":" ? [DONE, ""] : ["", character]) },
@@ -50,7 +50,7 @@ const VIEWS: Readonly<Record<string, View>> = {
 };
 
 /** Holds the path back for as long as it follows `start`. */
-function relativeTo(start: string): View {
+function relativeTo(start: string): TextView {
   const folder = start === "/" ? start : `${start}/`;
   const relative = (path: string): string => parsePath(path, undefined, start)?.relative ?? "";
   return {
@@ -67,8 +67,8 @@ function relativeTo(start: string): View {
 }
 
 /** `start` is the folder that a path's `relative` is taken from, if one is known. */
-export function viewOf(attribute: string, lower: boolean, start: string | undefined): View {
-  const view = attribute === "relative" && start ? relativeTo(start) : ((VIEWS[attribute] ?? VIEWS.text) as View);
+export function viewOf(attribute: string, lower: boolean, start: string | undefined): TextView {
+  const view = attribute === "relative" && start ? relativeTo(start) : ((VIEWS[attribute] ?? VIEWS.text) as TextView);
   if (!lower) return view;
   return {
     step(state, character) {
@@ -80,7 +80,7 @@ export function viewOf(attribute: string, lower: boolean, start: string | undefi
   };
 }
 
-export function applyView(view: View, text: string): string {
+export function applyView(view: TextView, text: string): string {
   if (view === VIEWS.text) return text;
   let [state, output] = ["", ""];
   for (const character of text) {
@@ -91,7 +91,7 @@ export function applyView(view: View, text: string): string {
 }
 
 /** Accepts the strings whose view `inner` accepts. */
-export function through(view: View, inner: Automaton): Automaton {
+export function through(view: TextView, inner: Automaton): Automaton {
   if (view === VIEWS.text) return inner;
   const feed = (state: number, text: string): number => [...text].reduce((at, each) => inner.step(at, each), state);
   return tabulate<readonly [string, number]>({

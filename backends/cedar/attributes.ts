@@ -1,6 +1,6 @@
 import { quote } from "../../ir/print.js";
 import { STRING_LITERAL, unquoted } from "./syntax.js";
-import { VIEWS, type View, type ViewName } from "./views.js";
+import { type CedarView, VIEWS, type ViewName } from "./views.js";
 
 // An attribute of the Cedar context is named `path:view`, as in `args.amount:ceil`. The name says all that is needed to
 // fill it, so both the schema and the adapter take what a policy reads from its text.
@@ -8,14 +8,14 @@ import { VIEWS, type View, type ViewName } from "./views.js";
 /** The first name in the path of a derived fact. */
 export const DERIVED = "derived";
 
-export type Route = readonly [from: string, to: string];
+export type GraphRoute = readonly [from: string, to: string];
 
 export type Attribute = Readonly<{ name: string; path: readonly string[]; type: string; required: boolean }> &
-  (Readonly<{ view: View }> | Readonly<{ route: Route }>);
+  (Readonly<{ view: CedarView }> | Readonly<{ route: GraphRoute }>);
 
 export const NODE_TYPE = "Node";
 
-export function attributeName(path: readonly string[], view: ViewName | Route): string {
+export function attributeName(path: readonly string[], view: ViewName | GraphRoute): string {
   const steps = path.map((step) => (/^[A-Za-z_]\w*$/.test(step) ? `.${step}` : `[${quote(step)}]`));
   return `${steps.join("").replace(/^\./, "")}:${typeof view === "string" ? view : `graph${quote(view)}`}`;
 }
@@ -30,9 +30,9 @@ function parseAttribute(name: string): Attribute | undefined {
   const path = Array.from(steps.matchAll(STEP), ([word, literal]) =>
     literal ? (JSON.parse(literal) as string) : word,
   );
-  if (route) return { name, path, type: NODE_TYPE, required: true, route: JSON.parse(route) as Route };
+  if (route) return { name, path, type: NODE_TYPE, required: true, route: JSON.parse(route) as GraphRoute };
   if (!Object.hasOwn(VIEWS, viewName)) return undefined;
-  const view: View = VIEWS[viewName as ViewName];
+  const view: CedarView = VIEWS[viewName as ViewName];
   return { name, path, type: view.type, required: !view.optional || path[0] === DERIVED, view };
 }
 

@@ -8,10 +8,10 @@ import {
   typeOf,
 } from "../../ir/expression.js";
 import type { ValueOperator } from "../../ir/operators.js";
-import type { Derivation } from "../derived.js";
-import { attributeName, DERIVED, NODE_TYPE, type Route } from "./attributes.js";
+import type { DerivedPolicy } from "../derived.js";
+import { attributeName, DERIVED, type GraphRoute, NODE_TYPE } from "./attributes.js";
 import { nodeId } from "./graph.js";
-import { branchesOf, type DerivedOperator, resolverOf } from "./native.js";
+import { branchesOf, type DerivedInCedar, resolverOf } from "./native.js";
 import {
   emptinessTest,
   kindNames,
@@ -32,10 +32,10 @@ const COMPARISONS = { less: ["<", ">"], atMost: ["<=", ">="] } as const;
 
 /** Writes the native expressions of a derivation as Cedar. Given its required attributes, none of the code can err. */
 export class ConditionWriter {
-  readonly #derivation: Derivation;
+  readonly #derivation: DerivedPolicy;
   readonly #resolve: Resolve;
 
-  constructor(derivation: Derivation) {
+  constructor(derivation: DerivedPolicy) {
     this.#derivation = derivation;
     this.#resolve = resolverOf(derivation.policy);
   }
@@ -96,12 +96,12 @@ export class ConditionWriter {
         return cedar.like(this.#view(node.operands[0], "string"), parts);
       }
       case "reaches": {
-        const route: Route = [this.#literal(node.operands[1]) as string, node.to];
+        const route: GraphRoute = [this.#literal(node.operands[1]) as string, node.to];
         const name = attributeName(this.#path(node.operands[0]), route);
         return relation(cedar.attribute(name), "in", cedar.entity(NODE_TYPE, nodeId(name, node.to)));
       }
       default:
-        node.op satisfies ValueOperator | DerivedOperator;
+        node.op satisfies ValueOperator | DerivedInCedar;
         return this.#view(node, "bool");
     }
   }

@@ -1,14 +1,14 @@
 import type { Context, EntityJson, StatefulAuthorizationCall, TypeAndId } from "@cedar-policy/cedar-wasm/nodejs";
 import { isNumber, member } from "../../ir/data.js";
 import type { Edge } from "../../ir/graph.js";
-import type { Derivation } from "../derived.js";
+import type { DerivedPolicy } from "../derived.js";
 import type { FactValues } from "../fact-values.js";
 import { PRINCIPAL, RESOURCE } from "./actions.js";
 import { type Attribute, DERIVED } from "./attributes.js";
 import { hierarchyOf, nodeUid } from "./graph.js";
 import { NUMBER_VIEWS } from "./views.js";
 
-export type Encoder = (request: unknown, facts: FactValues) => StatefulAuthorizationCall;
+export type CallEncoder = (request: unknown, facts: FactValues) => StatefulAuthorizationCall;
 
 type Fill = (value: unknown, context: Record<string, unknown>, entities: EntityJson[]) => void;
 
@@ -37,7 +37,11 @@ function filler(attribute: Attribute): Fill {
 }
 
 /** Gives the function that turns a request into a call of Cedar, with just these attributes in its context. */
-export function encoderFor(action: TypeAndId, attributes: readonly Attribute[], derivation: Derivation): Encoder {
+export function encoderFor(
+  action: TypeAndId,
+  attributes: readonly Attribute[],
+  derivation: DerivedPolicy,
+): CallEncoder {
   const sources = new Map<string, { path: readonly string[]; fills: Fill[] }>();
   for (const attribute of attributes) {
     const key = JSON.stringify(attribute.path);

@@ -4,7 +4,7 @@ import { type Decision, ENGINE_ERROR } from "../../ir/decision.js";
 import type { Engine } from "../../ir/engine.js";
 import type { Guard, Tool } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";
-import type { Derivation } from "../derived.js";
+import type { DerivedPolicy } from "../derived.js";
 import type { FactValues } from "../fact-values.js";
 import { actionOf, faultUid, unknownAction } from "./actions.js";
 import { attributesIn } from "./attributes.js";
@@ -16,7 +16,7 @@ import { sliceProgram } from "./slices.js";
 type Decider = (request: unknown, facts: FactValues) => Decision;
 
 /** Runs the text of a `policy.cedar`. A tool's policies are parsed at its first call. */
-export function cedarEngine(derivation: Derivation, program: string): Engine {
+export function cedarEngine(derivation: DerivedPolicy, program: string): Engine {
   const { policy } = derivation;
   const findTool = toolFinder(policy);
   const policiesOf = sliceProgram(program);

@@ -1,6 +1,6 @@
 import type { EntityJson, TypeAndId } from "@cedar-policy/cedar-wasm/nodejs";
 import { type Edge, reaches } from "../../ir/graph.js";
-import { NODE_TYPE, type Route } from "./attributes.js";
+import { type GraphRoute, NODE_TYPE } from "./attributes.js";
 import { escapedName } from "./views.js";
 
 /** Cedar stores every node's ancestors, which is quadratic in a long chain. */
@@ -25,7 +25,7 @@ function fitsHierarchy(edges: readonly Edge[]): boolean {
  * The edges as an entity hierarchy, for `in` to search. Cedar refuses a cycle, so a graph that has one, or is too
  * large, is first reduced to the one edge that is asked about.
  */
-export function hierarchyOf(attribute: string, [from, to]: Route, edges: readonly Edge[]): EntityJson[] {
+export function hierarchyOf(attribute: string, [from, to]: GraphRoute, edges: readonly Edge[]): EntityJson[] {
   const kept = fitsHierarchy(edges) ? edges : from !== to && reaches(edges, from, to) ? [{ from, to }] : [];
   const nodes = new Map<string, EntityJson>();
   for (const edge of kept) {

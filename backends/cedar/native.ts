@@ -1,7 +1,7 @@
 import { type Expression, isArithmetic, itemType, type Type, typeOf } from "../../ir/expression.js";
 import type { ArithmeticOperator } from "../../ir/operators.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
-import { type Derivation, deriveFacts, type IsNative, resolveDefinition } from "../derived.js";
+import { type DerivedPolicy, deriveFacts, type IsNative, resolveDefinition } from "../derived.js";
 import { emptinessTest, pathOf, type Resolve, witnessTest } from "./patterns.js";
 import { LONGEST_SET } from "./search.js";
 import { LONGEST_CHAIN } from "./syntax.js";
@@ -15,7 +15,7 @@ export function resolverOf(policy: Policy): Resolve {
 }
 
 /** Cedar has no doubles and no patterns but `like`, and cannot take a string apart. */
-export type DerivedOperator =
+export type DerivedInCedar =
   | ArithmeticOperator
   | "definition"
   | "wellFormed"
@@ -73,7 +73,7 @@ function depthMeter(resolve: Resolve): (node: Expression) => number {
 }
 
 /** Splits a policy into what Cedar says itself and the derived facts. */
-export function deriveForCedar(policy: Policy, numbered = false): Derivation {
+export function deriveForCedar(policy: Policy, numbered = false): DerivedPolicy {
   const resolve = resolverOf(policy);
   const depthOf = depthMeter(resolve);
   const isText = (node: Expression): boolean => {
@@ -127,7 +127,7 @@ export function deriveForCedar(policy: Policy, numbered = false): Derivation {
       case "reaches":
         return pathOf(node.operands[0], resolve) !== undefined && isText(node.operands[1]);
       default:
-        node.op satisfies DerivedOperator;
+        node.op satisfies DerivedInCedar;
         return false;
     }
   };

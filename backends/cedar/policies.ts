@@ -2,7 +2,7 @@ import type { Expression } from "../../ir/expression.js";
 import type { Guard } from "../../ir/policy.js";
 import { printExpression, quote } from "../../ir/print.js";
 import { comments, conditionLines } from "../comments.js";
-import type { Derivation } from "../derived.js";
+import type { DerivedPolicy } from "../derived.js";
 import { actionOf, type CedarAction, faultUid, unknownAction } from "./actions.js";
 import { type Attribute, attributesIn } from "./attributes.js";
 import { ConditionWriter } from "./conditions.js";
@@ -62,14 +62,14 @@ function policyText(uses: readonly Use[]): string {
 
 /** Writes a guard as a policy: a `permit` if it allows, else a `forbid`. */
 export class PolicyWriter {
-  readonly #derivation: Derivation;
+  readonly #derivation: DerivedPolicy;
   readonly #writer: ConditionWriter;
   readonly #conditions = new Map<string, Condition>();
   readonly #entry: readonly Use[];
   /** Of every action, the unknown tool last. */
   readonly #uses = new Map<CedarAction, Use[]>();
 
-  constructor(derivation: Derivation) {
+  constructor(derivation: DerivedPolicy) {
     this.#derivation = derivation;
     this.#writer = new ConditionWriter(derivation);
     this.#entry = derivation.policy.entry.map((guard, order) => {

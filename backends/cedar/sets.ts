@@ -8,13 +8,13 @@ export interface Findings {
 }
 
 /** Undefined where Cedar refuses the call. */
-export type Ask = (call: StatefulAuthorizationCall) => Findings | undefined;
+export type Authorize = (call: StatefulAuthorizationCall) => Findings | undefined;
 
 /** A longer `forbid` is worth a call of its own, so that all the tools that have it can share one parse. */
 const LONGEST_UNSHARED = 5000;
 
 /** Gives the function that makes a list of policies ready to be asked. */
-export function setMaker(): (policies: readonly string[]) => Ask {
+export function setMaker(): (policies: readonly string[]) => Authorize {
   const shared = new Map<string, PolicySet>();
   const alone = (policy: string): PolicySet => {
     const set = shared.get(policy) ?? [policy];

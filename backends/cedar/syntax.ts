@@ -130,15 +130,15 @@ export function sumOf(parts: readonly Code[]): Code {
   return parts.length > 0 ? chain("+", SUM, parts) : constant(0);
 }
 
-export type Branch = readonly [condition: Code, value: Code];
+export type CedarBranch = readonly [condition: Code, value: Code];
 
 /** The value of the first branch whose condition holds. A long chain is halved on whether any of its first half does. */
-export function firstOf(branches: readonly Branch[], otherwise: Code): Code {
+export function firstOf(branches: readonly CedarBranch[], otherwise: Code): Code {
   if (branches.every(([, value]) => value === otherwise)) return otherwise;
   if (branches.length > LONGEST_CHAIN) {
     const middle = branches.length >> 1;
     const early = branches.slice(0, middle);
-    const within = firstOf(early.slice(0, -1), (early.at(-1) as Branch)[1]);
+    const within = firstOf(early.slice(0, -1), (early.at(-1) as CedarBranch)[1]);
     return firstOf([[anyOf(early.map(([when]) => when)), within]], firstOf(branches.slice(middle), otherwise));
   }
   const heads = branches.map(([when, value]) => `if ${tighterThan(IF, when)} then ${tighterThan(IF, value)} else `);

@@ -3,7 +3,7 @@ import { isDict, isNumber } from "../../ir/data.js";
 // The typed encoding. Cedar has no null, float or list, and a dict with the key `__entity` would turn into an entity,
 // so no JSON is handed over as it is. A policy reads a value through views, each a plain Cedar value.
 
-export interface View {
+export interface CedarView {
   /** In the schema. */
   readonly type: string;
   /** Whether a value of the request may give nothing under it. */
@@ -80,11 +80,11 @@ export function hashOf(value: unknown): number {
 const asBool = (value: unknown): boolean => value === true;
 const asNumber = (value: unknown): number => (isNumber(value) ? value : 0);
 
-function numberView(encode: (value: number) => number): View {
+function numberView(encode: (value: number) => number): CedarView {
   return { type: "Long", encode: (value) => encode(typeof value === "number" ? value : 0) };
 }
 
-function setView(item: string, encode: (item: unknown) => unknown): View {
+function setView(item: string, encode: (item: unknown) => unknown): CedarView {
   return {
     type: `Set<${item}>`,
     optional: true,
@@ -92,7 +92,7 @@ function setView(item: string, encode: (item: unknown) => unknown): View {
   };
 }
 
-function sequenceView(encode: (item: unknown) => unknown): View {
+function sequenceView(encode: (item: unknown) => unknown): CedarView {
   return { type: "String", encode: (value) => JSON.stringify(Array.isArray(value) ? Array.from(value, encode) : []) };
 }
 
@@ -120,6 +120,6 @@ export const VIEWS = {
   stringSequence: sequenceView(asString),
   boolSequence: sequenceView(asBool),
   numberSequence: sequenceView(asNumber),
-} as const satisfies Record<string, View>;
+} as const satisfies Record<string, CedarView>;
 
 export type ViewName = keyof typeof VIEWS;

@@ -1,6 +1,6 @@
 import type { Type } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
-import type { Constant } from "./engine/syntax.js";
+import type { DatalogConstant } from "./engine/syntax.js";
 
 /** A variable of a quantifier. `type` is what its values are known to be, with no need to `read` them. */
 export interface Binding {
@@ -10,7 +10,7 @@ export interface Binding {
 
 const LINE_WIDTH = 120;
 
-export function constant(value: Constant): string {
+export function constant(value: DatalogConstant): string {
   return Array.isArray(value) ? `[${value.map(quote).join(", ")}]` : quote(value);
 }
 
@@ -19,7 +19,7 @@ export function atom(relation: string, terms: readonly string[]): string {
 }
 
 /** The body of one rule, as it is being written. */
-export class Clause {
+export class Conjunction {
   readonly bindings: Map<string, Binding>;
   private readonly literals: string[] = [];
   /** For each name in use, the next number to try after it. */

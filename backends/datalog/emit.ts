@@ -5,7 +5,7 @@ import { comments, conditionLines } from "../comments.js";
 import { decisionName } from "../naming.js";
 import { atom, constant } from "./clause.js";
 import { modesOfView } from "./engine/view.js";
-import { Shared, titled } from "./shared.js";
+import { SharedDefinitions, titled } from "./shared.js";
 import { Translation } from "./translate.js";
 import { VIEWS } from "./views.js";
 
@@ -35,7 +35,7 @@ decision(0) :- unnamed(Tool), not serves(Tool, _).
 unnamed(Tool) :- not refuses(_), tool(Tool), not fires(Tool, _).`;
 
 export function emitProgram(policy: Policy): string {
-  const shared = new Shared(policy);
+  const shared = new SharedDefinitions(policy);
   let count = 0;
   const writeGuards = (guards: readonly Guard[], relation: string, key: readonly string[]): string[] =>
     guards.map((guard) => {

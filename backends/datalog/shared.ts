@@ -6,7 +6,7 @@ import { constant } from "./clause.js";
 import { type SharedRelations, Translation } from "./translate.js";
 
 /** The tables and definitions that guards use. Each is written once, and only if it is used. */
-export class Shared implements SharedRelations {
+export class SharedDefinitions implements SharedRelations {
   private readonly definitions: ReadonlyMap<string, Expression>;
   private readonly used = new Set<string>();
   /** By the array itself, which spares a long one being read at every use, and by its text. */

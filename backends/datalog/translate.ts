@@ -8,7 +8,7 @@ import {
   typeOf,
 } from "../../ir/expression.js";
 import { freeVariables, requestPath, substitute } from "../../ir/traverse.js";
-import { atom, type Binding, Clause, constant } from "./clause.js";
+import { atom, type Binding, Conjunction, constant } from "./clause.js";
 import { alternatives, isOrdered, isScalarLiteral, isSimple, knownItemType } from "./forms.js";
 import { isRequestField, typeName } from "./views.js";
 
@@ -100,7 +100,7 @@ export class Translation {
   /** Rules by which `head` holds exactly when the condition does. */
   holdsWhen(head: string, condition: Expression, bindings: Bindings = [], wanted = true, section = 0): void {
     for (const [alternative, sign] of alternatives(condition, wanted)) {
-      const clause = new Clause(bindings);
+      const clause = new Conjunction(bindings);
       this.require(alternative, sign, clause, true);
       this.sections[section]?.push(clause.rule(head));
     }
@@ -110,13 +110,13 @@ export class Translation {
   hasValue(relation: string, value: Expression, bindings: Bindings = [], section = 0): void {
     const inputs = termsOf(bindings);
     if (value.op !== "if") {
-      this.valueRule(relation, inputs, value, new Clause(bindings), section);
+      this.valueRule(relation, inputs, value, new Conjunction(bindings), section);
       return;
     }
     const [condition, ifTrue, ifFalse] = value.operands;
-    const named = isSimple(condition) ? undefined : this.part(condition, true, new Clause(bindings));
+    const named = isSimple(condition) ? undefined : this.part(condition, true, new Conjunction(bindings));
     for (const wanted of [true, false]) {
-      const clause = new Clause(bindings);
+      const clause = new Conjunction(bindings);
       if (named) clause.add(named, wanted);
       else this.require(condition, wanted, clause, false);
       this.valueRule(relation, inputs, wanted ? ifTrue : ifFalse, clause, section);
@@ -127,7 +127,7 @@ export class Translation {
     relation: string,
     inputs: readonly string[],
     value: Expression,
-    clause: Clause,
+    clause: Conjunction,
     section: number,
   ): void {
     const head = atom(relation, [...inputs, this.value(value, clause)]);
@@ -135,7 +135,7 @@ export class Translation {
   }
 
   /** Adds literals that hold when the condition is as wanted. Only the `last` may loop, or loops would multiply. */
-  private require(node: Expression, wanted: boolean, clause: Clause, last: boolean): void {
+  private require(node: Expression, wanted: boolean, clause: Conjunction, last: boolean): void {
     const values = (): string[] => node.operands.map((operand) => this.value(operand, clause));
     switch (node.op) {
       case "not":
@@ -190,7 +190,7 @@ export class Translation {
   }
 
   /** The atom that says a condition. */
-  private test(node: Expression, clause: Clause): string {
+  private test(node: Expression, clause: Conjunction): string {
     const value = (index: number): string => this.value(node.operands[index] as Expression, clause);
     switch (node.op) {
       case "is":
@@ -212,7 +212,7 @@ export class Translation {
   }
 
   /** An item for which the condition of an `exists` holds, or that of an `all` fails. */
-  private requireItem(node: ExpressionOf<"all" | "exists">, clause: Clause): void {
+  private requireItem(node: ExpressionOf<"all" | "exists">, clause: Conjunction): void {
     const [list, condition] = node.operands;
     const table = this.shared.tableFor(list);
     const inputs = table ? [] : [this.value(list, clause)];
@@ -222,7 +222,7 @@ export class Translation {
     this.require(condition, node.op === "exists", clause, true);
   }
 
-  private requireOtherKey({ operands: [of], keys }: ExpressionOf<"closed">, clause: Clause): void {
+  private requireOtherKey({ operands: [of], keys }: ExpressionOf<"closed">, clause: Conjunction): void {
     const [dict, key] = [this.value(of, clause), clause.variable("key")];
     clause.add(atom("key", [dict, key]));
     if (keys.length > 0) clause.add(atom(this.shared.table(keys), [key]), false);
@@ -233,7 +233,7 @@ export class Translation {
   private leadingTo({ operands: [edges], to }: ExpressionOf<"reaches">): string {
     if (freeVariables(edges).length > 0) throw new Error("The edges of a graph cannot depend on a variable.");
     const { name, section } = this.newPart(0, false);
-    const clause = new Clause();
+    const clause = new Conjunction();
     const [list, edge] = [this.value(edges, clause), clause.variable("edge")];
     clause.add(atom("item", [list, edge]));
     const ends = ["from", "to"].map((end) => clause.result("field", [edge, constant(end)], end));
@@ -246,7 +246,7 @@ export class Translation {
   }
 
   /** Adds the literals that compute a value, and gives its term. */
-  private value(node: Expression, clause: Clause): string {
+  private value(node: Expression, clause: Conjunction): string {
     switch (node.op) {
       case "literal":
         return constant(node.value);
@@ -282,7 +282,7 @@ export class Translation {
     }
   }
 
-  private at({ operands: [container, key], type }: ExpressionOf<"at">, clause: Clause): string {
+  private at({ operands: [container, key], type }: ExpressionOf<"at">, clause: Conjunction): string {
     const inputs = [this.value(container, clause), this.value(key, clause)];
     if (type !== "number" || typeOf(container) === "data")
       return read(clause.result("at", inputs, "item"), type, clause);
@@ -290,7 +290,7 @@ export class Translation {
     return clause.result("number_at", inputs, "item");
   }
 
-  private derived(node: ExpressionOf<"filter" | "map">, clause: Clause): string {
+  private derived(node: ExpressionOf<"filter" | "map">, clause: Conjunction): string {
     const writtenOut = (inner: Expression): Expression | undefined =>
       inner.op === "definition" ? substitute(this.shared.resolve(inner), writtenOut) : undefined;
     const bindings = freeBindings(node, clause);
@@ -305,7 +305,7 @@ export class Translation {
     return clause.result("derived", [this.value(REQUEST, clause), values, constant(json)], "list");
   }
 
-  private choice(node: ExpressionOf<"if">, clause: Clause): string {
+  private choice(node: ExpressionOf<"if">, clause: Conjunction): string {
     const [condition, ...branches] = node.operands;
     const bindings = freeBindings(node, clause);
     const inputs = termsOf(bindings);
@@ -319,7 +319,7 @@ export class Translation {
     this.holdsWhen(atom(open.name, [...inputs, "1"]), condition, bindings, true, open.section);
     this.holdsWhen(atom(open.name, [...inputs, "2"]), TRUE, bindings, true, open.section);
     for (const [index, value] of branches.entries()) {
-      this.valueRule(values.name, [...inputs, String(index + 1)], value, new Clause(bindings), values.section);
+      this.valueRule(values.name, [...inputs, String(index + 1)], value, new Conjunction(bindings), values.section);
     }
     const [branch, each] = [clause.variable("branch"), clause.variable("open")];
     clause.add(`${branch} = min ${each} : ${atom(open.name, [...inputs, each])}`);
@@ -327,7 +327,7 @@ export class Translation {
   }
 
   /** Joined by halves, so that a long one is neither slow nor deep. */
-  private list(items: readonly Expression[], clause: Clause): string {
+  private list(items: readonly Expression[], clause: Conjunction): string {
     if (items.every(isScalarLiteral)) return `[${items.map((item) => this.value(item, clause)).join(", ")}]`;
     if (items.length === 1) return clause.result("singleton", [this.value(items[0] as Expression, clause)], "list");
     const halves = [items.slice(0, items.length / 2), items.slice(items.length / 2)];
@@ -338,12 +338,12 @@ export class Translation {
     );
   }
 
-  private view(node: Expression, write: (name: string, inputs: string[]) => string, clause: Clause): string {
+  private view(node: Expression, write: (name: string, inputs: string[]) => string, clause: Conjunction): string {
     const inputs = node.operands.map((operand) => this.value(operand, clause));
     return write(VIEW_NAMES[node.op as keyof typeof VIEW_NAMES], inputs);
   }
 
-  private field({ operands: [of], name, type }: ExpressionOf<"field">, clause: Clause): string {
+  private field({ operands: [of], name, type }: ExpressionOf<"field">, clause: Conjunction): string {
     const path = requestPath(of);
     if (path?.length === 0 && isRequestField(name)) return read(clause.result(name, [], name), type, clause);
     const isArgument = path?.length === 1 && path[0] === "args";
@@ -354,13 +354,13 @@ export class Translation {
     return clause.result(`${relation}_as`, [...inputs, constant(typeName(type))], name);
   }
 
-  private parsed({ operands: [of], shape }: ExpressionOf<"parse" | "parses">, clause: Clause): string {
+  private parsed({ operands: [of], shape }: ExpressionOf<"parse" | "parses">, clause: Conjunction): string {
     const inputs = [this.value(of, clause), this.value(field(REQUEST, "context"), clause)];
     return clause.result("parse", [...inputs, constant(JSON.stringify(shape))], "parsed");
   }
 
   /** Gives the atom of a new relation that holds when the condition is as wanted. */
-  private part(condition: Expression, wanted: boolean, clause: Clause): string {
+  private part(condition: Expression, wanted: boolean, clause: Conjunction): string {
     const bindings = freeBindings(condition, clause);
     const { name, section } = this.newPart(bindings.length, false);
     const head = atom(name, termsOf(bindings));
@@ -377,7 +377,7 @@ export class Translation {
   }
 }
 
-function freeBindings(node: Expression, { bindings }: Clause): Bindings {
+function freeBindings(node: Expression, { bindings }: Conjunction): Bindings {
   if (bindings.size === 0) return [];
   const free = new Set(freeVariables(node));
   return [...bindings].filter(([name]) => free.has(name));
@@ -387,6 +387,6 @@ function termsOf(bindings: Bindings): string[] {
   return bindings.map(([, { term }]) => term);
 }
 
-function read(term: string, type: Type, clause: Clause): string {
+function read(term: string, type: Type, clause: Conjunction): string {
   return type === "data" ? term : clause.result("read", [term, constant(typeName(type))], term);
 }

@@ -10,7 +10,7 @@ import { codePointLength, lowerAscii, mayBeEmail, mayBeUrl, mayHoldLink } from "
 import { compileGlob, matchesParts } from "../../parsed/glob.js";
 import { calendarPart } from "../../parsed/time.js";
 import { factValues } from "../fact-values.js";
-import type { View, Views } from "./engine/view.js";
+import type { HostRelation, Views } from "./engine/view.js";
 
 type List = readonly unknown[];
 type Reader = (value: unknown) => unknown;
@@ -56,7 +56,7 @@ function canonicaliser(names: readonly string[]): (text: string) => string {
   return (text) => spellings.get(text) ?? folded.get(lowerAscii(text)) ?? text;
 }
 
-function view(kind: View["kind"], run: View["run"], prepare?: View["prepare"]): View {
+function view(kind: HostRelation["kind"], run: HostRelation["run"], prepare?: HostRelation["prepare"]): HostRelation {
   return { kind, inputs: run.length, run, prepare };
 }
 
@@ -100,9 +100,9 @@ export function isRequestField(name: string): boolean {
 }
 
 /** The input relations of a policy program. None knows of the policy. */
-export const VIEWS: Views = new Map<string, View>([
+export const VIEWS: Views = new Map<string, HostRelation>([
   ["request", { kind: "function", inputs: 0, readsQuery: true, trivial: true, run: (request: unknown) => request }],
-  ...Object.entries(REQUEST_FIELDS).map(([name, run]): [string, View] => [
+  ...Object.entries(REQUEST_FIELDS).map(([name, run]): [string, HostRelation] => [
     name,
     { kind: "function", inputs: 0, readsQuery: true, run },
   ]),

@@ -5,7 +5,7 @@ import { definitionsOf, type Guard } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
 import { toolFinder } from "../../ir/resolve.js";
 import type { DerivedFact } from "../backend.js";
-import type { Derivation } from "../derived.js";
+import type { DerivedPolicy } from "../derived.js";
 import type { FactValues } from "../fact-values.js";
 import { instantiate, type OpaInstance } from "./instance.js";
 import type { ProgramData } from "./program.js";
@@ -16,7 +16,7 @@ interface Needs extends Readings {
   readonly derived: readonly DerivedFact[] | null;
 }
 
-export async function regoEngine(derivation: Derivation, wasm: Uint8Array, data: ProgramData): Promise<Engine> {
+export async function regoEngine(derivation: DerivedPolicy, wasm: Uint8Array, data: ProgramData): Promise<Engine> {
   const module = await WebAssembly.compile(wasm as BufferSource);
   // The module's constants must fit from the start, and are no larger than the module. The rest grows on demand.
   const pages = Math.ceil(wasm.length / 65_536) + 4;
@@ -49,7 +49,7 @@ function resultToDecision(result: string, { decisions }: ProgramData): Decision 
 }
 
 /** A tool's needs are worked out at its first call. */
-function needsFinder(derivation: Derivation): (name: unknown) => Needs {
+function needsFinder(derivation: DerivedPolicy): (name: unknown) => Needs {
   const { policy } = derivation;
   const findTool = toolFinder(policy);
   const definitions = definitionsOf(policy);

@@ -8,10 +8,10 @@ import { resolveDefinition } from "../derived.js";
 import { expressionName } from "../naming.js";
 import { isArgs } from "../param-guards.js";
 import type { Module } from "./module.js";
-import type { DerivedOperator } from "./native.js";
+import type { DerivedInRego } from "./native.js";
 import { DERIVED_FIELD } from "./native.js";
 import { globAsCondition, portablePattern } from "./patterns.js";
-import { anyOf, type Body, type Branch, block, chain, mentions, reference } from "./syntax.js";
+import { anyOf, block, chain, type ElseBranch, mentions, type RuleBody, reference } from "./syntax.js";
 
 // Negation is pushed down to single tests, whose terms are all defined: Rego's `not` fails on an undefined operand.
 
@@ -35,7 +35,7 @@ const COMPARISONS = {
 } as const;
 
 /** Bodies of which one holds exactly when the condition's value is `wanted`. */
-export function alternatives(node: Expression, wanted: boolean, module: Module): Body[] {
+export function alternatives(node: Expression, wanted: boolean, module: Module): RuleBody[] {
   if (node.op === "not") return alternatives(node.operands[0], !wanted, module);
   if (node.op === "glob") return alternatives(globAsCondition(node), wanted, module);
   if (node.op === (wanted ? "or" : "and")) return node.operands.flatMap((part) => alternatives(part, wanted, module));
@@ -46,9 +46,9 @@ export function alternatives(node: Expression, wanted: boolean, module: Module):
  * A body that holds exactly when the condition's value is `wanted`. Only the `last` statements of a body may iterate:
  * what came after them would be run once for each item.
  */
-export function statements(node: Expression, wanted: boolean, module: Module, last = true): Body {
+export function statements(node: Expression, wanted: boolean, module: Module, last = true): RuleBody {
   const operand = (index: number): string => term(node.operands[index] as Expression, module);
-  const signed = (test: string): Body => [wanted ? test : `not ${test}`];
+  const signed = (test: string): RuleBody => [wanted ? test : `not ${test}`];
   switch (node.op) {
     case "literal":
       return node.value === wanted ? [] : ["false"];
@@ -109,7 +109,7 @@ export function statements(node: Expression, wanted: boolean, module: Module, la
     case "if":
       break;
     default:
-      throw new Error(`Rego has no condition for "${node.op satisfies ValueOperator | DerivedOperator}".`);
+      throw new Error(`Rego has no condition for "${node.op satisfies ValueOperator | DerivedInRego}".`);
   }
   return [`${term(node, module)} == ${wanted}`];
 }
@@ -120,7 +120,7 @@ function named(node: Expression, wanted: boolean, module: Module): string {
   return helperCall(node, "condition", module, (head) => anyOf(head, bodies));
 }
 
-function comparison(node: ExpressionOf<keyof typeof COMPARISONS>, wanted: boolean, module: Module): Body {
+function comparison(node: ExpressionOf<keyof typeof COMPARISONS>, wanted: boolean, module: Module): RuleBody {
   const swapped = node.operands[0].op === "literal";
   const [left, right] = swapped ? [node.operands[1], node.operands[0]] : node.operands;
   const symbol = COMPARISONS[node.op][(swapped ? 2 : 0) + (wanted ? 0 : 1)];
@@ -137,7 +137,7 @@ function kindTest(kind: Kind, value: string, module: Module): string {
   return `${KIND_TESTS[kind]}(${value})`;
 }
 
-function unknownMember({ operands: [of], keys }: ExpressionOf<"closed">, module: Module): Body {
+function unknownMember({ operands: [of], keys }: ExpressionOf<"closed">, module: Module): RuleBody {
   const members = isArgs(of) ? "input.args" : module.call("as_object", term(of, module));
   const unknown =
     keys.length <= INLINE_ITEMS ? keys.map((key) => `key != ${quote(key)}`) : [`not ${setOf(keys, module)}[key]`];
@@ -161,7 +161,7 @@ function membership({ operands: [sought, list] }: ExpressionOf<"in">, module: Mo
   return `${module.helper(`set_of_${expressionName(list)}`, (name) => `${name} := {item | some item in ${items}}`)}[${item}]`;
 }
 
-function quantifier(node: ExpressionOf<"all" | "exists">, wanted: boolean, module: Module, last: boolean): Body {
+function quantifier(node: ExpressionOf<"all" | "exists">, wanted: boolean, module: Module, last: boolean): RuleBody {
   const [list, condition] = node.operands;
   const universal = (node.op === "all") === wanted;
   if (!universal && !last) return [named(node, wanted, module)];
@@ -218,7 +218,7 @@ function term(node: Expression, module: Module): string {
       return module.call("canonical", operand(0), names);
     }
     default:
-      node.op satisfies TestOperator | DerivedOperator;
+      node.op satisfies TestOperator | DerivedInRego;
       return truthValue(node, module);
   }
 }
@@ -257,12 +257,12 @@ function helperCall(node: Expression, role: string, module: Module, write: (head
   return `${module.helper(stem, (name) => write(`${name}(${parameters.join(", ")})`))}(${variables.join(", ")})`;
 }
 
-function choice(node: Expression, module: Module, branches: readonly Branch[]): string {
+function choice(node: Expression, module: Module, branches: readonly ElseBranch[]): string {
   return helperCall(node, "value", module, (head) => chain(head, branches));
 }
 
 /** A value as the branches of an `else` chain. */
-function cases(node: Expression, module: Module): Branch[] {
+function cases(node: Expression, module: Module): ElseBranch[] {
   if (node.op !== "if") return [{ value: term(node, module), body: [] }];
   const [condition, ifTrue, ifFalse] = node.operands;
   return [{ value: term(ifTrue, module), body: statements(condition, true, module) }, ...cases(ifFalse, module)];

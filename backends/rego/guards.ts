@@ -6,9 +6,9 @@ import { conditionLines } from "../comments.js";
 import { isArgs, negated, paramOf } from "../param-guards.js";
 import { alternatives } from "./expression.js";
 import type { Module } from "./module.js";
-import type { Body, Branch } from "./syntax.js";
+import type { ElseBranch, RuleBody } from "./syntax.js";
 
-type Head = Required<Omit<Branch, "body">>;
+type Head = Required<Omit<ElseBranch, "body">>;
 
 /** The head of a branch that gives the guard's decision. */
 export function outcome(guard: Guard, module: Module): Head {
@@ -19,8 +19,8 @@ export function outcome(guard: Guard, module: Module): Head {
 }
 
 /** The `else` chain of some guards. It has a branch for each derived fact, just before that is first needed. */
-export function guardBranches(guards: readonly Guard[], module: Module): Branch[] {
-  const branches: Branch[] = [];
+export function guardBranches(guards: readonly Guard[], module: Module): ElseBranch[] {
+  const branches: ElseBranch[] = [];
   const checkedFacts = new Set<string>();
   const required = new Set<string>();
   let absence: { name: string; head: Head } | undefined;
@@ -53,7 +53,7 @@ function eitherOutcome(name: string, first: Head, second: Head, module: Module):
   };
 }
 
-function bodies(when: Expression, required: ReadonlySet<string>, module: Module): Body[] {
+function bodies(when: Expression, required: ReadonlySet<string>, module: Module): RuleBody[] {
   const found = alternatives(when, true, module);
   const test = negated(when);
   if (test?.op !== "closed" || !isArgs(test.operands[0])) return found;

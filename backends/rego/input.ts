@@ -1,6 +1,6 @@
 import { type Dict, isDict } from "../../ir/data.js";
 import { DERIVED_FIELD } from "./native.js";
-import { KIND, type Reading, type Readings } from "./reading.js";
+import { KIND, type ReadExtent, type Readings } from "./reading.js";
 
 const PAGE_BYTES = 65_536;
 /** A longer string is copied faster by the platform than by a loop. */
@@ -44,7 +44,7 @@ export class InputWriter {
     return this.position;
   }
 
-  private value(value: unknown, reading: Reading): void {
+  private value(value: unknown, reading: ReadExtent): void {
     if (typeof value === "string") this.string(reading.text || value === "" ? value : "-");
     else if (value == null) this.ascii("null");
     else if (typeof value === "boolean") this.ascii(value ? "true" : "false");
@@ -62,7 +62,7 @@ export class InputWriter {
     else this.ascii(value === Number.NEGATIVE_INFINITY ? "-1e999" : "1e999");
   }
 
-  private list(list: readonly unknown[], items: Reading | undefined): void {
+  private list(list: readonly unknown[], items: ReadExtent | undefined): void {
     this.ascii(items || list.length === 0 ? "[" : "[null");
     for (let index = 0; items && index < list.length; index++) {
       this.value(list[index], items);
@@ -72,7 +72,7 @@ export class InputWriter {
   }
 
   /** Opens a dict. Only the request has `args`. */
-  private members(dict: Dict, reading: Reading, args?: Reading): void {
+  private members(dict: Dict, reading: ReadExtent, args?: ReadExtent): void {
     this.ascii("{");
     for (const name in dict) {
       const member = args && name === "args" ? args : reading.members.get(name);
@@ -90,7 +90,7 @@ export class InputWriter {
     }
   }
 
-  private member(name: string, value: unknown, reading: Reading): void {
+  private member(name: string, value: unknown, reading: ReadExtent): void {
     this.string(name);
     this.byte(COLON);
     this.value(value, reading);
@@ -143,7 +143,7 @@ export class InputWriter {
   }
 }
 
-function unusedName(name: string, dict: Dict, reading: Reading): string {
+function unusedName(name: string, dict: Dict, reading: ReadExtent): string {
   let unused = name;
   while (reading.members.has(unused) || Object.hasOwn(dict, unused)) unused += "'";
   return unused;

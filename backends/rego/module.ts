@@ -2,7 +2,7 @@ import type { Decision } from "../../ir/decision.js";
 import type { Expression } from "../../ir/expression.js";
 import { definitionsOf, type Guard } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
-import type { Derivation } from "../derived.js";
+import type { DerivedPolicy } from "../derived.js";
 import { decisionName, snakeCase, uniqueNames } from "../naming.js";
 import type { LibraryFunction } from "./library.js";
 
@@ -21,7 +21,7 @@ export class Module {
   private readonly names = new Map<unknown, string>();
   private readonly freshName = uniqueNames();
 
-  constructor(readonly derivation: Derivation) {
+  constructor(readonly derivation: DerivedPolicy) {
     this.definitions = definitionsOf(derivation.policy);
   }
 

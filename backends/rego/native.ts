@@ -1,7 +1,7 @@
 import type { Expression, Operator } from "../../ir/expression.js";
 import type { Policy } from "../../ir/policy.js";
 import { freeVariables } from "../../ir/traverse.js";
-import { type Derivation, deriveFacts } from "../derived.js";
+import { type DerivedPolicy, deriveFacts } from "../derived.js";
 import { suitsWasm } from "./patterns.js";
 
 /** The member of the input that holds the derived facts, by name. */
@@ -24,7 +24,7 @@ const DERIVED = [
   "parse",
   "parses",
 ] as const satisfies Operator[];
-export type DerivedOperator = (typeof DERIVED)[number];
+export type DerivedInRego = (typeof DERIVED)[number];
 
 function isNative(node: Expression): boolean {
   if (node.op === "wellFormed") return node.operands[0].op === "request";
@@ -33,11 +33,11 @@ function isNative(node: Expression): boolean {
   return !DERIVED.some((op) => op === node.op);
 }
 
-export function deriveForRego(policy: Policy): Derivation {
+export function deriveForRego(policy: Policy): DerivedPolicy {
   return deriveFacts(policy, (node) => isNative(node) && (!("pattern" in node) || suitsWasm(node)));
 }
 
 /** The facts that a program built by 0.1.0 reads. */
-export function deriveNumbered(policy: Policy): Derivation {
+export function deriveNumbered(policy: Policy): DerivedPolicy {
   return deriveFacts(policy, isNative, true);
 }

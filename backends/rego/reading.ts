@@ -1,36 +1,36 @@
 import { type Expression, type ExpressionOf, typeOf } from "../../ir/expression.js";
 import type { Guard } from "../../ir/policy.js";
-import { DERIVED_FIELD, type DerivedOperator } from "./native.js";
+import { DERIVED_FIELD, type DerivedInRego } from "./native.js";
 
 /** How much of a value a program reads. Its kind is always read, and whether a string or list is empty. */
-export interface Reading {
+export interface ReadExtent {
   /** The characters of a string. */
   text: boolean;
-  readonly members: Map<string, Reading>;
+  readonly members: Map<string, ReadExtent>;
   /** The names and kinds of the members that `members` does not list. */
   others: boolean;
-  items: Reading | undefined;
+  items: ReadExtent | undefined;
   /** Of every member, with its name. */
-  values: Reading | undefined;
+  values: ReadExtent | undefined;
 }
 
 /** What some guards read of the request, and of the derived facts as one dict. */
 export interface Readings {
   /** Without its `args`, so that most tools can share it. */
-  readonly request: Reading;
-  readonly args: Reading;
-  readonly facts: Reading;
+  readonly request: ReadExtent;
+  readonly args: ReadExtent;
+  readonly facts: ReadExtent;
 }
 
-function reading(parts: Partial<Reading> = {}): Reading {
+function reading(parts: Partial<ReadExtent> = {}): ReadExtent {
   return { text: false, members: new Map(), others: false, items: undefined, values: undefined, ...parts };
 }
 
-function dict(members: Readonly<Record<string, Reading>>, others = false): Reading {
+function dict(members: Readonly<Record<string, ReadExtent>>, others = false): ReadExtent {
   return reading({ members: new Map(Object.entries(members)), others });
 }
 
-export const KIND: Reading = reading();
+export const KIND: ReadExtent = reading();
 const TEXT = reading({ text: true });
 const KINDS = reading({ items: KIND });
 const TEXTS = reading({ items: TEXT });
@@ -38,7 +38,7 @@ const KEYS = reading({ others: true });
 const EDGES = reading({ items: dict({ from: TEXT, to: TEXT }) });
 const GATE = dict({ tool: TEXT, taint: KINDS, data: KINDS, sessionFacts: dict({ granted: KINDS }, true) }, true);
 
-function merge(into: Reading, from: Reading): void {
+function merge(into: ReadExtent, from: ReadExtent): void {
   into.text ||= from.text;
   into.others ||= from.others;
   for (const part of ["items", "values"] as const) {
@@ -50,7 +50,7 @@ function merge(into: Reading, from: Reading): void {
   if (into.values) for (const member of into.members.values()) merge(member, into.values);
 }
 
-function mergeMember(into: Reading, name: string, from: Reading): void {
+function mergeMember(into: ReadExtent, name: string, from: ReadExtent): void {
   const member = into.members.get(name) ?? reading();
   into.members.set(name, member);
   merge(member, from);
@@ -62,7 +62,7 @@ type OfScalars = "literal" | "not" | "and" | "or" | "equals" | "less" | "atMost"
 type OfText = "startsWith" | "endsWith" | "contains" | "matches" | "glob" | "length" | "canonical";
 
 /** What an operator reads of each operand, when `wanted` is read of its value. One that is not listed is a scalar. */
-function operandReadings(node: Expression, wanted: Reading): Reading[] {
+function operandReadings(node: Expression, wanted: ReadExtent): ReadExtent[] {
   switch (node.op) {
     case "field":
       return [dict({ [node.name]: wanted })];
@@ -95,7 +95,7 @@ function operandReadings(node: Expression, wanted: Reading): Reading[] {
     case "reaches":
       return [EDGES, TEXT];
     default:
-      node.op satisfies Followed | OfScalars | OfText | DerivedOperator;
+      node.op satisfies Followed | OfScalars | OfText | DerivedInRego;
       return [];
   }
 }
@@ -105,9 +105,9 @@ export function readingsOf(guards: readonly Guard[], definitions: ReadonlyMap<st
   const [request, facts] = [reading(), reading()];
   const scalarsRead = new Set<string>();
 
-  const read = (node: Expression, wanted: Reading, variables: ReadonlyMap<string, Reading>): void => {
+  const read = (node: Expression, wanted: ReadExtent, variables: ReadonlyMap<string, ReadExtent>): void => {
     if (node.op === "request") merge(request, wanted);
-    else if (node.op === "variable") merge(variables.get(node.name) as Reading, wanted);
+    else if (node.op === "variable") merge(variables.get(node.name) as ReadExtent, wanted);
     else if (node.op === "definition") readDefinition(node, wanted);
     else if ("variable" in node) {
       const items = reading();
@@ -120,7 +120,7 @@ export function readingsOf(guards: readonly Guard[], definitions: ReadonlyMap<st
     }
   };
 
-  const readDefinition = ({ name, type }: ExpressionOf<"definition">, wanted: Reading): void => {
+  const readDefinition = ({ name, type }: ExpressionOf<"definition">, wanted: ReadExtent): void => {
     const value = definitions.get(name);
     if (!value) mergeMember(facts, name, wanted);
     else if (type === "data" || typeof type === "object") read(value, wanted, new Map());
@@ -137,8 +137,8 @@ export function readingsOf(guards: readonly Guard[], definitions: ReadonlyMap<st
 }
 
 /** Drops the members that `others` covers, so that more tools have equal readings. */
-function withoutImplied(whole: Reading): Reading {
-  const isImplied = ([name, { text, members, others, items, values }]: [string, Reading]): boolean =>
+function withoutImplied(whole: ReadExtent): ReadExtent {
+  const isImplied = ([name, { text, members, others, items, values }]: [string, ReadExtent]): boolean =>
     whole.others &&
     /^\w+$/.test(name) &&
     name !== DERIVED_FIELD &&
@@ -151,10 +151,10 @@ function withoutImplied(whole: Reading): Reading {
 }
 
 /** Gives a function that makes equal readings one object. With many tools, that keeps them in the processor's cache. */
-export function readingSharer(): (reading: Reading) => Reading {
-  const known = new Map<string, Reading>();
-  const numbers = new Map<Reading | undefined, number>();
-  const share = (original: Reading): Reading => {
+export function readingSharer(): (reading: ReadExtent) => ReadExtent {
+  const known = new Map<string, ReadExtent>();
+  const numbers = new Map<ReadExtent | undefined, number>();
+  const share = (original: ReadExtent): ReadExtent => {
     const members = [...original.members].map(([name, member]) => [name, share(member)] as const);
     const items = original.items && share(original.items);
     const values = original.values && share(original.values);

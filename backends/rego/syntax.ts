@@ -2,12 +2,12 @@ import { quote } from "../../ir/print.js";
 import { commentText } from "../comments.js";
 
 /** Statements that must all hold. One may span lines. */
-export type Body = readonly string[];
+export type RuleBody = readonly string[];
 
 /** One link of an `else` chain. */
-export interface Branch {
+export interface ElseBranch {
   readonly value: string;
-  readonly body: Body;
+  readonly body: RuleBody;
   readonly comments?: readonly string[];
 }
 
@@ -19,13 +19,13 @@ export function reference(parent: string, name: string): string {
   return /^[A-Za-z_]\w*$/.test(name) && !KEYWORDS.has(name) ? `${parent}.${name}` : `${parent}[${quote(name)}]`;
 }
 
-export function block(body: Body): string {
+export function block(body: RuleBody): string {
   const statements = body.length > 0 ? body : ["true"];
   return `{\n\t${statements.join("\n").replaceAll("\n", "\n\t")}\n}`;
 }
 
 /** A rule with the value of the first branch that holds. A branch with no body always does, and ends the chain. */
-export function chain(head: string, branches: readonly Branch[]): string {
+export function chain(head: string, branches: readonly ElseBranch[]): string {
   const last = branches.findIndex(({ body }) => body.length === 0);
   const links = branches.slice(0, last < 0 ? undefined : last + 1).map(({ value, body, comments = [] }) => {
     const note = comments.map((line) => `# ${commentText(line)}`);
@@ -35,7 +35,7 @@ export function chain(head: string, branches: readonly Branch[]): string {
 }
 
 /** A rule that is true when one of the bodies holds. */
-export function anyOf(head: string, bodies: readonly Body[]): string {
+export function anyOf(head: string, bodies: readonly RuleBody[]): string {
   return `${head} if ${(bodies.length > 0 ? bodies : [["false"]]).map(block).join(" else if ")}`;
 }
 

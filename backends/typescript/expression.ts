@@ -6,7 +6,7 @@ import { type Code, commas, identifier, join, js, lines } from "./code.js";
 import { Frame } from "./frame.js";
 import { isNativeRegex } from "./native-regex.js";
 import { fieldValue, type Item, isPlain, isRead, isRecordAnswer, readAs } from "./reads.js";
-import type { Callable, Helper, Shared } from "./shared.js";
+import type { Callable, Helper, ModuleScope } from "./shared.js";
 import { declareConstants, fill } from "./template.js";
 
 // JavaScript's precedences, loosest first.
@@ -327,7 +327,7 @@ export class Translator {
   }
 }
 
-function declareDefinition(shared: Shared, definition: string, value: Expression): Callable {
+function declareDefinition(shared: ModuleScope, definition: string, value: Expression): Callable {
   const frame = new Frame(shared, [value], { prefix: `$${definition}$` });
   const body = fill(frame.body(new Translator(frame).code(value)), frame.holes.all);
   const callable = { name: identifier(`$${definition}`), inputs: [...frame.inputs].sort() };

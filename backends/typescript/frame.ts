@@ -2,7 +2,7 @@ import type { Expression } from "../../ir/expression.js";
 import { visit } from "../../ir/traverse.js";
 import { isArgs } from "../param-guards.js";
 import { block, type Code, commas, identifier, js } from "./code.js";
-import type { Helper, Input, Shared } from "./shared.js";
+import type { FunctionInput, Helper, ModuleScope } from "./shared.js";
 import { Holes } from "./template.js";
 
 /** Past this many names, looking each one up beats comparing every key with all of them. */
@@ -10,9 +10,9 @@ export const MOST_NAMES_IN_A_PASS = 32;
 
 /** One generated function: its inputs, its variables and its holes. */
 export class Frame {
-  readonly shared: Shared;
+  readonly shared: ModuleScope;
   readonly holes: Holes;
-  readonly inputs = new Set<Input>();
+  readonly inputs = new Set<FunctionInput>();
   /** The variable of each argument, where they are all read in one pass at the start. */
   readonly argumentVariables = new Map<string, Code>();
   readonly #uses = new Map<string, number>();
@@ -23,7 +23,7 @@ export class Frame {
   readonly takesCall: boolean;
 
   /** With `takesCall` its one parameter is the call. `prefix` starts the names of its constants. */
-  constructor(shared: Shared, body: readonly Expression[], { prefix = "", takesCall = false } = {}) {
+  constructor(shared: ModuleScope, body: readonly Expression[], { prefix = "", takesCall = false } = {}) {
     this.shared = shared;
     this.holes = new Holes(prefix);
     this.takesCall = takesCall;
@@ -45,7 +45,7 @@ export class Frame {
     return this.shared.helper(name);
   }
 
-  input(name: Input): Code {
+  input(name: FunctionInput): Code {
     this.inputs.add(name);
     return this.takesCall && name !== "call" ? js`call.${identifier(name)}` : identifier(name);
   }

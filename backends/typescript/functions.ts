@@ -2,7 +2,7 @@ import type { Tool } from "../../ir/policy.js";
 import { block, type Code, commas, identifier, js } from "./code.js";
 import { Frame } from "./frame.js";
 import { guardStatements } from "./guards.js";
-import type { Input, Shared } from "./shared.js";
+import type { FunctionInput, ModuleScope } from "./shared.js";
 import { declareConstants, fill } from "./template.js";
 
 /** Tools that have the same guards. */
@@ -12,14 +12,14 @@ export type Alike = readonly [Tool, ...Tool[]];
 export type Register = (tools: Alike, check: Code) => Code;
 
 export interface Checks {
-  readonly inputs: readonly Input[];
+  readonly inputs: readonly FunctionInput[];
   /** The decision of the tool's `check`, from the inputs. */
   readonly run: Code;
   readonly statements: readonly Code[];
 }
 
 /** A function for each tool: the easiest form to read, and the fastest while all of them fit the processor's caches. */
-export function toolFunctions(shared: Shared, groups: readonly Alike[], register: Register): Checks {
+export function toolFunctions(shared: ModuleScope, groups: readonly Alike[], register: Register): Checks {
   const compiled = groups.map((tools) => {
     const [tool] = tools;
     const frame = new Frame(

@@ -7,9 +7,12 @@ import { decisionName, uniqueNames } from "../naming.js";
 import { type Code, commas, comment, identifier, js } from "./code.js";
 import { Translator } from "./expression.js";
 import type { Frame } from "./frame.js";
-import type { Shared } from "./shared.js";
+import type { ModuleScope } from "./shared.js";
 
-export function decisionCode(shared: Shared, { verdict, reason, action, rule, message, approvers }: Decision): Code {
+export function decisionCode(
+  shared: ModuleScope,
+  { verdict, reason, action, rule, message, approvers }: Decision,
+): Code {
   const values = [verdict, reason, action, rule, message, ...(approvers ? [approvers] : [])];
   return js`${shared.helper("decision")}(${commas(values.map((value) => js`${value}`))})`;
 }

@@ -3,7 +3,7 @@ import { block, type Code, commas, identifier, join, js, lines } from "./code.js
 import { Frame } from "./frame.js";
 import { type Alike, type Checks, toolFunctions } from "./functions.js";
 import { decisionCode, guardStatements } from "./guards.js";
-import { type Helper, Shared } from "./shared.js";
+import { type Helper, ModuleScope } from "./shared.js";
 import { toolTables } from "./tables.js";
 import { declareConstants, fill } from "./template.js";
 
@@ -16,7 +16,7 @@ export interface TypeScriptProgram {
   readonly helpers: readonly Helper[];
 }
 
-function decideFunction(shared: Shared, policy: Policy, { inputs, run }: Checks): Code {
+function decideFunction(shared: ModuleScope, policy: Policy, { inputs, run }: Checks): Code {
   const frame = new Frame(
     shared,
     policy.entry.map((guard) => guard.when),
@@ -66,7 +66,7 @@ function groupAlike(tools: readonly Tool[]): Alike[] {
 
 /** Unless `asTables` says, the size of the policy chooses the form. */
 export function generateProgram(policy: Policy, asTables?: boolean): TypeScriptProgram {
-  const shared = new Shared(policy);
+  const shared = new ModuleScope(policy);
   const groups = groupAlike(policy.tools);
   const guards = groups.reduce((sum, [tool]) => sum + tool.guards.length, 0);
   const checks = ((asTables ?? guards > MOST_GUARDS_AS_FUNCTIONS) ? toolTables : toolFunctions)(

@@ -21,16 +21,16 @@ function parsedTypes(shape: ParseShape): (keyof typeof PARSERS)[] {
 }
 
 /** The call, or a member of it. */
-export type Input = keyof Call | "call";
+export type FunctionInput = keyof Call | "call";
 
 /** A definition as a function. */
 export interface Callable {
   readonly name: Code;
-  readonly inputs: readonly Input[];
+  readonly inputs: readonly FunctionInput[];
 }
 
 /** What the functions of one module share. Each part is declared when it is first used. */
-export class Shared {
+export class ModuleScope {
   readonly definitions: ReadonlyMap<string, Expression>;
   readonly helpers = new Set<Helper>();
   readonly declarations: Code[] = [];

@@ -9,7 +9,7 @@ import { Translator } from "./expression.js";
 import { Frame, MOST_NAMES_IN_A_PASS } from "./frame.js";
 import type { Alike, Checks, Register } from "./functions.js";
 import { decisionCode, guardComments } from "./guards.js";
-import type { Shared } from "./shared.js";
+import type { ModuleScope } from "./shared.js";
 import { fill, type Hole } from "./template.js";
 
 /** Conditions whose code differs only in its holes. */
@@ -32,11 +32,11 @@ function shapeName(condition: Expression): string {
 }
 
 class Conditions {
-  readonly #shared: Shared;
+  readonly #shared: ModuleScope;
   readonly #shapes = new Map<string, Shape>();
   readonly #unique = uniqueNames();
 
-  constructor(shared: Shared) {
+  constructor(shared: ModuleScope) {
     this.#shared = shared;
   }
 
@@ -70,7 +70,7 @@ class Conditions {
 }
 
 /** A table of guards for each tool, over the few conditions that they all share. Its code stays hot at any size. */
-export function toolTables(shared: Shared, groups: readonly Alike[], register: Register): Checks {
+export function toolTables(shared: ModuleScope, groups: readonly Alike[], register: Register): Checks {
   const conditions = new Conditions(shared);
   const tables = groups.map((tools) => {
     const [tool] = tools;

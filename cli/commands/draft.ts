@@ -4,7 +4,7 @@ import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
 import { schemaPointer } from "../../compiler/json-schema.js";
 import { draftFromDescription } from "../../toolchain/draft/from-description.js";
 import { draftFromEpisodes } from "../../toolchain/draft/from-traces.js";
-import { connect, DEFAULT_MODEL, type Endpoint, PROVIDERS } from "../../toolchain/draft/models.js";
+import { connect, DEFAULT_MODEL, type ModelEndpoint, PROVIDERS } from "../../toolchain/draft/models.js";
 import { printable } from "../../toolchain/table.js";
 import { episodesIn } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
@@ -12,7 +12,7 @@ import { writeNew } from "../files.js";
 import { type HistoryOptions, withHistoryOptions } from "../history.js";
 import { readTools } from "../tool-file.js";
 
-interface Options extends Partial<Endpoint>, HistoryOptions {
+interface Options extends Partial<ModelEndpoint>, HistoryOptions {
   readonly fromTraces?: string[];
   readonly tools?: string;
   readonly description?: string;

@@ -4,7 +4,7 @@ import { loadEngine } from "../../backends/index.js";
 import type { EngineName } from "../../backends/names.js";
 import { packageFolder } from "../../compiler/package-folder.js";
 import { shellWord } from "../../integrations/local/shell-word.js";
-import type { Target } from "../../integrations/mcp/connect.js";
+import type { ServerTarget } from "../../integrations/mcp/connect.js";
 import { protectedEngine } from "../../integrations/mcp/engine.js";
 import { MCP_PACKAGES } from "../../integrations/mcp/packages.js";
 import { checkAgainstPolicy, parseContext, parseHeaders, parseSettings } from "../../integrations/mcp/settings.js";
@@ -40,7 +40,7 @@ interface Options extends StateOptions {
   readonly programTimeout?: number;
 }
 
-function targetOf(command: string[], { url, header = [], headerEnv = [], sandbox }: Options): Target {
+function targetOf(command: string[], { url, header = [], headerEnv = [], sandbox }: Options): ServerTarget {
   if (command.length > 0 === (url !== undefined)) throw new Failure("name one server: -- COMMAND..., or --url URL");
   if (url === undefined) {
     if (header.length + headerEnv.length > 0) throw new Failure("headers go with --url");

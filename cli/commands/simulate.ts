@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import type { EngineName } from "../../backends/names.js";
 import { counted } from "../../toolchain/counted.js";
 import type { Episode } from "../../toolchain/inputs/index.js";
-import { type Host, type StepDecision, simulate } from "../../toolchain/simulate.js";
+import { type HostedPolicy, type StepDecision, simulate } from "../../toolchain/simulate.js";
 import { printable, renderTable } from "../../toolchain/table.js";
 import { episodesIn, reportBadEpisode } from "../episodes.js";
 import { type HistoryOptions, withHistoryOptions } from "../history.js";
@@ -91,7 +91,7 @@ async function run(path: string, files: string[], given: Options): Promise<void>
   // An episode is held whole, and V8 would let the garbage of its steps grow to three times that before collecting it.
   setFlagsFromString("--heap-growing-percent=30");
   const manifest = readManifest(path);
-  const hook = async (): Promise<Host> => (await import("../as-hook.js")).asHook(path);
+  const hook = async (): Promise<HostedPolicy> => (await import("../as-hook.js")).asHook(path);
   const candidate = shadow ? readManifest(shadow) : undefined;
   const options = { backend, approve, hook, shadow: candidate, onError: reportBadEpisode };
   // A reader such as `head` may leave early.

@@ -3,7 +3,7 @@ import { member } from "../../ir/data.js";
 import type { ActionDocument } from "../document/action.js";
 import type { DeclarationDocument } from "../document/declaration.js";
 import type { Path } from "../document/manifest.js";
-import { checkDeclarations, flatten, type Reading } from "./declarations.js";
+import { checkDeclarations, type DeclarationReader, flatten } from "./declarations.js";
 
 /** An action with its defaults filled in. */
 export interface WorldAction {
@@ -29,12 +29,12 @@ export const CLASS_CAPABILITIES: Readonly<Record<ActionClass, string>> = {
   external_boundary: "external_boundary",
 };
 
-export function checkActions(reading: Reading): Map<string, WorldAction> {
+export function checkActions(reading: DeclarationReader): Map<string, WorldAction> {
   const entries = Object.entries(reading.manifest.document.actions ?? {});
   return new Map(entries.map(([name, document]) => [name, checkAction(name, document, reading)]));
 }
 
-function checkAction(name: string, document: ActionDocument, reading: Reading): WorldAction {
+function checkAction(name: string, document: ActionDocument, reading: DeclarationReader): WorldAction {
   const { report, manifest } = reading;
   const path = ["actions", name];
   report.checkName(name, path, "key");

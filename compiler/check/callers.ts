@@ -1,9 +1,9 @@
 import { quote } from "../../ir/print.js";
 import { canonicalName, lowerAscii } from "../../ir/text.js";
 import { didYouMean } from "../diagnostics/suggest.js";
-import type { Part, Path } from "../document/manifest.js";
+import type { NodePart, Path } from "../document/manifest.js";
 import { CLASS_CAPABILITIES, type WorldAction } from "./actions.js";
-import type { Reading } from "./declarations.js";
+import type { DeclarationReader } from "./declarations.js";
 import type { Reporter } from "./reporter.js";
 
 const STANDARD_LEVELS = ["untrusted", "semi_trusted", "trusted"];
@@ -23,11 +23,11 @@ export interface WorldCallers {
   /** The capabilities of each level. Without it there is no capability gate. */
   readonly matrix: ReadonlyMap<string, readonly string[]> | undefined;
   /** A level's declared spelling. An unknown one is reported, and read as the lowest. */
-  readonly level: (name: string, path: Path, part?: Part) => string;
+  readonly level: (name: string, path: Path, part?: NodePart) => string;
 }
 
 export function checkCallers(
-  { manifest: { document }, report }: Reading,
+  { manifest: { document }, report }: DeclarationReader,
   actions: Iterable<WorldAction>,
 ): WorldCallers {
   const granted = Object.entries(document.capability_matrix ?? {});

@@ -11,7 +11,7 @@ import type { Reporter } from "./reporter.js";
 import { ZONE_HINT } from "./time.js";
 import { PARSED_VOCABULARIES } from "./vocabulary.js";
 
-export interface Reading {
+export interface DeclarationReader {
   readonly manifest: Manifest;
   readonly report: Reporter;
 }
@@ -42,7 +42,7 @@ export function kindOf(type: DeclaredType): Kind | undefined {
 }
 
 /** Where a manifest uses `context.project` for something that is no path, its paths are tied to the working folder. */
-export function defaultBase({ manifest }: Reading): "." | undefined {
+export function defaultBase({ manifest }: DeclarationReader): "." | undefined {
   const project = manifest.document.context?.project;
   return project && inFull(project).type !== "path" ? "." : undefined;
 }
@@ -52,7 +52,7 @@ export function checkDeclarations(
   section: Readonly<Record<string, DeclarationDocument>> | undefined,
   path: Path,
   inherited: Inherited,
-  reading: Reading,
+  reading: DeclarationReader,
 ): Declaration[] {
   if (!section) return [];
   const written = Object.keys(section);
@@ -70,7 +70,7 @@ function checkDeclaration(
   written: DeclarationDocument,
   path: Path,
   outer: Inherited,
-  reading: Reading,
+  reading: DeclarationReader,
 ): Declaration {
   const document = inFull(written);
   const { type, description, items, values, fields } = document;

@@ -1,20 +1,20 @@
 import { isDict, isNumber } from "../../ir/data.js";
 import { quote } from "../../ir/print.js";
 import type { Path } from "../document/manifest.js";
-import type { Table } from "../document/rules.js";
-import type { Reading } from "./declarations.js";
+import type { ConstantTable } from "../document/rules.js";
+import type { DeclarationReader } from "./declarations.js";
 import type { Reporter } from "./reporter.js";
 
 export interface Let {
   readonly parameters: readonly string[] | null;
   /** A string is an expression. Null stands for a value that was reported as broken. */
-  readonly value: Table[string] | null;
+  readonly value: ConstantTable[string] | null;
   readonly path: Path;
 }
 
 const KEY = /^([A-Za-z_]\w*)(?:\(\s*([A-Za-z_]\w*(?:\s*,\s*[A-Za-z_]\w*)*)\s*\))?$/;
 
-export function checkLets({ manifest, report }: Reading, reserved: readonly string[]): Map<string, Let> {
+export function checkLets({ manifest, report }: DeclarationReader, reserved: readonly string[]): Map<string, Let> {
   const lets = new Map<string, Let>();
   for (const [key, written] of Object.entries(manifest.document.let ?? {})) {
     const path = ["let", key];
@@ -34,7 +34,7 @@ export function checkLets({ manifest, report }: Reading, reserved: readonly stri
   return lets;
 }
 
-function checkConstant(written: Table[string], path: Path, report: Reporter): Let["value"] {
+function checkConstant(written: ConstantTable[string], path: Path, report: Reporter): Let["value"] {
   if (isDict(written)) {
     const rows = Object.entries(written).map(([key, row]) => [
       key.toWellFormed(),

@@ -1,10 +1,10 @@
 import { quote } from "../../ir/print.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { didYouMean } from "../diagnostics/suggest.js";
-import type { Manifest, Part, Path } from "../document/manifest.js";
+import type { Manifest, NodePart, Path } from "../document/manifest.js";
 
 export interface Details {
-  readonly part?: Part | undefined;
+  readonly part?: NodePart | undefined;
   readonly hint?: string | undefined;
 }
 
@@ -31,7 +31,7 @@ export class Reporter {
     name: string,
     path: Path,
     known: Iterable<string>,
-    { section, part }: { section: string; part?: Part | undefined },
+    { section, part }: { section: string; part?: NodePart | undefined },
   ): void {
     if (this.wasDropped([section, name]) || (typeof part === "object" && this.hasErrorAt(path, part))) return;
     this.error(path, `unknown ${what} ${quote(name)}`, {
@@ -41,7 +41,7 @@ export class Reporter {
   }
 
   /** It saves looking for a hint again with each action of a rule. */
-  hasErrorAt(path: Path, { start, end }: Exclude<Part, string>): boolean {
+  hasErrorAt(path: Path, { start, end }: Exclude<NodePart, string>): boolean {
     return this.reported.has(JSON.stringify(["error", path, [start, end]]));
   }
 
@@ -50,7 +50,7 @@ export class Reporter {
   }
 
   /** Engines read a lone surrogate as U+FFFD, so a name with either could be taken for another. */
-  checkName(name: string, path: Path, part?: Part): void {
+  checkName(name: string, path: Path, part?: NodePart): void {
     if (name.toWellFormed().includes("\ufffd"))
       this.error(path, "the name holds a broken character", { part, hint: "save the file as UTF-8" });
   }

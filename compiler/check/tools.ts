@@ -2,10 +2,10 @@ import { quote } from "../../ir/print.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import type { Path } from "../document/manifest.js";
 import type { WorldAction } from "./actions.js";
-import type { Reading } from "./declarations.js";
+import type { DeclarationReader } from "./declarations.js";
 import type { Reporter } from "./reporter.js";
 
-export interface Route {
+export interface ActionRoute {
   readonly action: WorldAction;
   readonly present: readonly string[];
   readonly absent: readonly string[];
@@ -15,7 +15,7 @@ export interface WorldTool {
   readonly name: string;
   readonly glob: boolean;
   readonly path: Path;
-  readonly routes: readonly Route[];
+  readonly routes: readonly ActionRoute[];
 }
 
 /** Beyond this many arguments, predicates are not searched for an overlap or a gap. */
@@ -26,7 +26,7 @@ export function literalCharacters({ name }: WorldTool): number {
 }
 
 /** Exact names first, then globs with the most literal characters. */
-export function checkTools(reading: Reading, actions: ReadonlyMap<string, WorldAction>): WorldTool[] {
+export function checkTools(reading: DeclarationReader, actions: ReadonlyMap<string, WorldAction>): WorldTool[] {
   const { report } = reading;
   const tools = new Map(predicateTools(reading, actions).map((tool) => [tool.name, tool]));
   const routed = new Set([...tools.values()].flatMap(({ routes }) => routes.map(({ action }) => action)));
@@ -59,11 +59,14 @@ export function checkTools(reading: Reading, actions: ReadonlyMap<string, WorldA
   return [...all.filter(({ glob }) => !glob), ...globs];
 }
 
-function predicateTools({ manifest, report }: Reading, actions: ReadonlyMap<string, WorldAction>): WorldTool[] {
+function predicateTools(
+  { manifest, report }: DeclarationReader,
+  actions: ReadonlyMap<string, WorldAction>,
+): WorldTool[] {
   return Object.entries(manifest.document.predicates ?? {}).map(([name, entries]) => {
     const path = ["predicates", name];
     report.checkName(name, path, "key");
-    const routes = entries.flatMap((entry, index): Route[] => {
+    const routes = entries.flatMap((entry, index): ActionRoute[] => {
       const action = actions.get(entry.action);
       if (!action)
         report.unknown("action", entry.action, [...path, index, "action"], actions.keys(), { section: "actions" });

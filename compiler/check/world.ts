@@ -1,16 +1,16 @@
 import type { Declaration } from "../../ir/action.js";
 import { quote } from "../../ir/print.js";
 import { didYouMean } from "../diagnostics/suggest.js";
-import type { Part, Path } from "../document/manifest.js";
+import type { NodePart, Path } from "../document/manifest.js";
 import type { ManifestDocument } from "../document/schema.js";
 import { CLASS_CAPABILITIES, checkActions, type WorldAction } from "./actions.js";
 import { checkCallers, type WorldCallers } from "./callers.js";
-import { checkDeclarations, type Reading } from "./declarations.js";
+import { checkDeclarations, type DeclarationReader } from "./declarations.js";
 import { checkTools, type WorldTool } from "./tools.js";
 import { checkZones, type Zones } from "./zones.js";
 
 /** A manifest with its names resolved and its defaults filled in. Its conditions are checked for each action, later. */
-export interface World extends Reading {
+export interface World extends DeclarationReader {
   readonly document: ManifestDocument;
   readonly actions: ReadonlyMap<string, WorldAction>;
   readonly tools: readonly WorldTool[];
@@ -22,11 +22,11 @@ export interface World extends Reading {
   readonly select: (
     selector: string | readonly string[] | undefined,
     path: Path,
-    part?: Part,
+    part?: NodePart,
   ) => readonly WorldAction[];
 }
 
-export function checkWorld(reading: Reading): World {
+export function checkWorld(reading: DeclarationReader): World {
   const { manifest, report } = reading;
   const { document } = manifest;
   const actions = checkActions(reading);
@@ -50,7 +50,7 @@ export function checkWorld(reading: Reading): World {
   };
 }
 
-function selector(actions: ReadonlyMap<string, WorldAction>, { manifest, report }: Reading): World["select"] {
+function selector(actions: ReadonlyMap<string, WorldAction>, { manifest, report }: DeclarationReader): World["select"] {
   const everything = [...actions.values()];
   const tagged = new Map(Object.keys(CLASS_CAPABILITIES).map((name): [string, WorldAction[]] => [`@${name}`, []]));
   for (const action of everything) {
@@ -63,7 +63,7 @@ function selector(actions: ReadonlyMap<string, WorldAction>, { manifest, report 
     const hint = "rename the action, and name the tool under `tools`";
     report.error(path, `${quote(name)} also stands for a tag`, { part: "key", hint });
   }
-  const selectOne = (name: string, path: Path, part?: Part): readonly WorldAction[] => {
+  const selectOne = (name: string, path: Path, part?: NodePart): readonly WorldAction[] => {
     const action = actions.get(name);
     const found = action ? [action] : tagged.get(name);
     if (found) return found;

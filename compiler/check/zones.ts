@@ -1,7 +1,7 @@
 import { quote } from "../../ir/print.js";
 import type { Path } from "../document/manifest.js";
 import type { WorldAction } from "./actions.js";
-import type { Reading } from "./declarations.js";
+import type { DeclarationReader } from "./declarations.js";
 
 export interface Surface {
   readonly zones: Set<string>;
@@ -32,7 +32,7 @@ export interface Zones {
 const STANDARD_CONFIRMATIONS = { auto: false, soft_confirm: false, hard_confirm: true, require_human: true };
 
 export function checkZones(
-  { manifest: { document }, report }: Reading,
+  { manifest: { document }, report }: DeclarationReader,
   actions: ReadonlyMap<string, WorldAction>,
 ): Zones {
   const entities = new Map(Object.entries(document.entities ?? {}));
@@ -113,7 +113,7 @@ export function checkZones(
 export function warnOfIdleTransitions(
   { transitions, surfaces }: Zones,
   read: ReadonlySet<string>,
-  { report }: Reading,
+  { report }: DeclarationReader,
 ): void {
   const entered = new Set([...surfaces.values()].flatMap((surface) => [...surface.zones]));
   for (const { from, to, classes, effect, path } of transitions) {

@@ -2,7 +2,7 @@ import { isNumber } from "../../ir/data.js";
 import { decimalSum } from "../../ir/decimal.js";
 import { choice, perBranch } from "./choice.js";
 import { sizeOf } from "./elements.js";
-import { type Body, checkEvenIfEmpty, checkIteration, overVariable } from "./lists.js";
+import { checkEvenIfEmpty, checkIteration, type ItemBody, overVariable } from "./lists.js";
 import { listOfTerms } from "./literals.js";
 import { filledBy, inOrder } from "./missing.js";
 import { concatenation } from "./operators.js";
@@ -28,7 +28,7 @@ function transform(
   whole: TypedTerm,
   name: string,
   scope: CheckScope,
-  body: Body,
+  body: ItemBody,
 ): TypedTerm | undefined {
   let isOfOneType = true;
   const together = (pieces: readonly TypedTerm[]): TypedTerm => {
@@ -71,9 +71,9 @@ export function checkMap(target: Syntax, call: SyntaxOf<"call">, scope: CheckSco
   const iteration = checkIteration(target, [variable], "map", scope);
   if (!iteration) return INVALID;
   const { list, name, scopeFor } = iteration;
-  const test: Body = (item, outer) => expectBoolean(condition, scopeFor(item, outer));
+  const test: ItemBody = (item, outer) => expectBoolean(condition, scopeFor(item, outer));
   const kept = condition === value ? list : transform("filter", list, name, scope, test);
-  const make: Body = (item, outer) => {
+  const make: ItemBody = (item, outer) => {
     const made = scope.check(value, scopeFor(item, outer));
     const isNested = made.type.kind === "table" || (made.type.kind === "list" && (made.isMixed || made.factors));
     if (!isNested) return made;

@@ -2,7 +2,7 @@ import { at, keysIn, member } from "../../ir/data.js";
 import type { Scalar } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import { didYouMean } from "../diagnostics/suggest.js";
-import type { Table } from "../document/rules.js";
+import type { ConstantTable } from "../document/rules.js";
 import { choice, perBranch } from "./choice.js";
 import { normalised } from "./literals.js";
 import { mayBeMissing, referenceOf } from "./missing.js";
@@ -23,10 +23,10 @@ export function hasElements({ kind }: ValueType): boolean {
   return kind === "list" || kind === "map" || kind === "table";
 }
 
-export function constantTerm(value: Table[string], name?: string): TypedTerm {
+export function constantTerm(value: ConstantTable[string], name?: string): TypedTerm {
   if (typeof value !== "object") return constant(value);
   if (Array.isArray(value)) return constantList(value, name);
-  return { node: { kind: "table", operands: [], rows: value as Table }, type: { kind: "table" } };
+  return { node: { kind: "table", operands: [], rows: value as ConstantTable }, type: { kind: "table" } };
 }
 
 export function sizeOf(container: TypedTerm): TypedTerm {
@@ -65,7 +65,7 @@ function rowsOf(container: TypedTerm, key: TypedTerm, range: Range, scope: Check
   // A loop that is written out asks for one row at a time, and must not read all the others each time.
   if (fixed !== undefined && !key.type.vocabulary && (node.kind === "table" || node.kind === "constant")) {
     const row = node.kind === "table" ? member(node.rows, String(fixed)) : at(node.value, fixed);
-    return row === undefined ? [] : [[fixed as Scalar, constantTerm(row as Table[string])]];
+    return row === undefined ? [] : [[fixed as Scalar, constantTerm(row as ConstantTable[string])]];
   }
   if (node.kind !== "table") return writtenOut(container)?.map((item, index) => [index, item]);
   return Object.entries(node.rows).flatMap(([text, row]): Row[] => {

@@ -5,10 +5,10 @@ import type { World } from "../check/world.js";
 import { RESERVED_FUNCTION_NAMES } from "./calls.js";
 import { BUILTIN_NAMES } from "./names.js";
 import { parseCondition } from "./parse.js";
-import type { Environment } from "./scope.js";
+import type { ConditionEnvironment } from "./scope.js";
 import { ConditionError, type Syntax } from "./syntax.js";
 
-export function environmentOf(world: World): Environment {
+export function environmentOf(world: World): ConditionEnvironment {
   return {
     world,
     lets: checkLets(world, [...BUILTIN_NAMES, ...RESERVED_FUNCTION_NAMES]),
@@ -21,7 +21,7 @@ export function environmentOf(world: World): Environment {
   };
 }
 
-function vocabulariesOf({ actions, callers, document, tools, zones }: World): Environment["vocabularies"] {
+function vocabulariesOf({ actions, callers, document, tools, zones }: World): ConditionEnvironment["vocabularies"] {
   const exactTools = namesVocabulary(
     "a tool of this manifest",
     tools.map(({ name }) => name),
@@ -39,7 +39,7 @@ function vocabulariesOf({ actions, callers, document, tools, zones }: World): En
   };
 }
 
-function parserFor({ report }: World): Environment["parse"] {
+function parserFor({ report }: World): ConditionEnvironment["parse"] {
   const parsed = new Map<string, Syntax>();
   return (text, path) => {
     try {

@@ -7,7 +7,7 @@ import { checkMember } from "./members.js";
 import { inOrder } from "./missing.js";
 import { checkName } from "./names.js";
 import { checkArithmetic, checkLogic, checkUnary } from "./operators.js";
-import { type CheckScope, type ConditionOwner, type Environment, expectBoolean, fail } from "./scope.js";
+import { type CheckScope, type ConditionEnvironment, type ConditionOwner, expectBoolean, fail } from "./scope.js";
 import type { Syntax } from "./syntax.js";
 import { INVALID, type TermOrigin, type TypedTerm } from "./term.js";
 
@@ -82,7 +82,11 @@ export interface ConditionText {
 }
 
 /** Parses and types an expression, and reports all that is wrong with it. */
-export function checkCondition(written: ConditionText, owner: ConditionOwner, environment: Environment): TypedTerm {
+export function checkCondition(
+  written: ConditionText,
+  owner: ConditionOwner,
+  environment: ConditionEnvironment,
+): TypedTerm {
   const syntax = environment.parse(written.text, written.path);
   if (!syntax) return INVALID;
   const tally = { steps: 0 };

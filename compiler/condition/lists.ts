@@ -20,7 +20,7 @@ import { BOOL, itemOrSelf, listOf } from "./types.js";
 const MAX_UNROLLED = 16;
 
 /** What is made of an item, in the scope in which it is bound. */
-export type Body = (item: TypedTerm, scope: CheckScope) => TypedTerm;
+export type ItemBody = (item: TypedTerm, scope: CheckScope) => TypedTerm;
 
 type Variable = TermNodeOf<"variable">;
 
@@ -36,7 +36,7 @@ export function overVariable(
   list: TypedTerm,
   wanted: string,
   scope: CheckScope,
-  body: Body,
+  body: ItemBody,
   wantedAs?: TypedTerm["wantedAs"],
 ): TypedTerm {
   const variable: Variable = { kind: "variable", operands: [], name: wanted, list };
@@ -76,7 +76,7 @@ export function quantify(
   list: TypedTerm,
   wanted: string,
   scope: CheckScope,
-  body: Body,
+  body: ItemBody,
   mostUnrolled = MAX_UNROLLED,
 ): TypedTerm {
   const join = (terms: readonly TypedTerm[]): TypedTerm => junction(op === "all" ? "and" : "or", terms);
@@ -145,7 +145,7 @@ export function checkIteration(
 }
 
 /** An empty list has no item to check the body with, and a slip in it should still be found. */
-export function checkEvenIfEmpty(list: TypedTerm, body: Body, scope: CheckScope): void {
+export function checkEvenIfEmpty(list: TypedTerm, body: ItemBody, scope: CheckScope): void {
   if (constantIn(sizeOf(list)) === 0) body(INVALID, scope);
 }
 
@@ -159,7 +159,7 @@ export function checkQuantifier(
   const iteration = checkIteration(target, variables, op, scope);
   if (!iteration) return INVALID;
   const { list, name, scopeFor } = iteration;
-  const body: Body = (item, outer) => expectBoolean(condition, scopeFor(item, outer));
+  const body: ItemBody = (item, outer) => expectBoolean(condition, scopeFor(item, outer));
   checkEvenIfEmpty(list, body, scope);
   const isWrittenOut = variables.length > 1 || needsConstant(condition, name);
   return quantify(op, list, name, scope, body, isWrittenOut ? Number.POSITIVE_INFINITY : MAX_UNROLLED);

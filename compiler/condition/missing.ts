@@ -1,9 +1,9 @@
 import type { CheckScope } from "./scope.js";
-import { constantIn, type Miss, operation, type TypedTerm } from "./term.js";
+import { constantIn, operation, type TypedTerm, type UnsureRead } from "./term.js";
 
 // A read of what is not there denies the call. The read itself stays total, and its term says when it would miss.
 
-export type Misses = readonly Miss[] | undefined;
+export type Misses = readonly UnsureRead[] | undefined;
 
 /**
  * A value that is there only if `isPresent`. Its `reference` must be set. With `within`, it lies in that value, which
@@ -12,7 +12,7 @@ export type Misses = readonly Miss[] | undefined;
 export function mayBeMissing(
   value: TypedTerm,
   isPresent: TypedTerm,
-  words: Pick<Miss, "what" | "advice">,
+  words: Pick<UnsureRead, "what" | "advice">,
   scope: CheckScope,
   within?: TypedTerm,
 ): TypedTerm {

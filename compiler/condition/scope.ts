@@ -10,7 +10,7 @@ import { constantIn, INVALID, type TypedTerm } from "./term.js";
 import { describeType, type ValueType } from "./types.js";
 
 /** What all the conditions of one manifest can name. */
-export interface Environment {
+export interface ConditionEnvironment {
   readonly world: World;
   readonly lets: ReadonlyMap<string, Let>;
   readonly usedLets: Set<string>;
@@ -64,7 +64,7 @@ export interface ConditionOwner {
 }
 
 export interface CheckScope extends ConditionOwner {
-  readonly environment: Environment;
+  readonly environment: ConditionEnvironment;
   /** The node whose text is being checked, and that text. */
   readonly path: Path;
   readonly text: string;

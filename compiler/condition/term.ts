@@ -3,7 +3,7 @@ import type { ArithmeticOperator } from "../../ir/operators.js";
 import type { CalendarPart } from "../../parsed/time.js";
 import type { WorldAction } from "../check/actions.js";
 import type { Path } from "../document/manifest.js";
-import type { Table } from "../document/rules.js";
+import type { ConstantTable } from "../document/rules.js";
 import type { Range } from "./syntax.js";
 import { BOOL, listOf, NUMBER, STRING, UNKNOWN, type ValueType } from "./types.js";
 
@@ -27,7 +27,7 @@ export interface TypedTerm {
   /** The fields, such as `.memo`, that a filter has found present in it, or in each of its items. */
   readonly filled?: readonly string[] | undefined;
   /** The reads in it that deny the call if they find nothing, in the order of evaluation. */
-  readonly misses?: readonly Miss[] | undefined;
+  readonly misses?: readonly UnsureRead[] | undefined;
   /** For such a read, and for what lies in it: whether it is there. */
   readonly presence?: TypedTerm | undefined;
   /** For a sum of lists that is tested one list at a time: those lists. */
@@ -43,7 +43,7 @@ export interface TypedTerm {
 }
 
 /** A read of a record, an index or a key that may not be there. */
-export interface Miss {
+export interface UnsureRead {
   readonly reference: string;
   /** Evaluation comes to it and it is not there, given that nothing before it was missed. */
   readonly when: TypedTerm;
@@ -107,7 +107,7 @@ export type TermNode =
   /** The one that `linking` picks. */
   | Node<"profile", None>
   /** A `let` that is a mapping, or a row of one. */
-  | Node<"table", None, { rows: Table }>
+  | Node<"table", None, { rows: ConstantTable }>
   /** `list` is what it ranges over, unless the manifest's section binds it. */
   | Node<"variable", None, { name: string; list?: TypedTerm }>
   /** A condition, and the values for when it holds and when it does not. */

@@ -1,7 +1,7 @@
 import { fnmatchToRegex } from "./fnmatch.js";
 
 /** What one of a gateway's constraints asks of the argument that it bounds. */
-export interface Bound {
+export interface GatewayBound {
   readonly param: string;
   readonly type: "path" | "shell" | "str";
   condition(allowed: readonly string[]): string;
@@ -39,7 +39,7 @@ function commandCondition(commands: readonly string[]): string {
   return `!args.command.opaque && size(args.command.commands) > 0 && args.command.commands.all(c, ${each})`;
 }
 
-function oneOf(param: string): Bound {
+function oneOf(param: string): GatewayBound {
   return { param, type: "str", condition: (allowed) => `args.${param} in ${listOf(allowed)}` };
 }
 
@@ -48,4 +48,4 @@ export const BOUNDS = {
   domains: oneOf("domain"),
   remotes: oneOf("remote"),
   commands: { param: "command", type: "shell", condition: commandCondition },
-} as const satisfies Record<string, Bound>;
+} as const satisfies Record<string, GatewayBound>;

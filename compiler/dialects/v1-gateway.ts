@@ -3,7 +3,7 @@ import { type Report, warningAt } from "../diagnostics/diagnostic.js";
 import { name, names, note } from "../document/common.js";
 import { conform } from "../document/conform.js";
 import { derive, type Tree } from "../document/tree.js";
-import { BOUNDS, type Bound } from "./gateway-bounds.js";
+import { BOUNDS, type GatewayBound } from "./gateway-bounds.js";
 
 const allowed = names.optional();
 
@@ -21,7 +21,7 @@ const gatewaySchema = z.strictObject({
   capabilities: z.array(capabilitySchema).optional(),
 });
 
-function boundsOf(capability: Capability): [Bound, readonly string[]][] {
+function boundsOf(capability: Capability): [GatewayBound, readonly string[]][] {
   const constraints = Object.entries(capability.value.constraints ?? {});
   return constraints.map(([key, values]) => [BOUNDS[key as keyof typeof BOUNDS], values ?? []]);
 }
@@ -45,9 +45,9 @@ function convertTool(entries: readonly [Capability, ...Capability[]]): { action:
   const tool = first.value.tool;
   const bounded = entries.map(boundsOf);
   const alternatives = bounded.some((bounds) => bounds.length === 0) ? [] : bounded;
-  const uses = new Map<Bound, number>();
+  const uses = new Map<GatewayBound, number>();
   for (const [bound] of alternatives.flat()) uses.set(bound, (uses.get(bound) ?? 0) + 1);
-  const isRequired = (bound: Bound): boolean => uses.get(bound) === alternatives.length;
+  const isRequired = (bound: GatewayBound): boolean => uses.get(bound) === alternatives.length;
   const params = [...uses.keys()].map((bound) => [bound.param, { type: bound.type, required: isRequired(bound) }]);
   const action = derive(first, {
     // The dialect does not say what a tool does, so it gets the most cautious class.
@@ -58,7 +58,7 @@ function convertTool(entries: readonly [Capability, ...Capability[]]): { action:
   });
   if (alternatives.length === 0) return { action, rule: null };
 
-  const test = ([bound, values]: [Bound, readonly string[]]): string =>
+  const test = ([bound, values]: [GatewayBound, readonly string[]]): string =>
     (isRequired(bound) ? "" : `has(args.${bound.param}) && `) + (values.length > 0 ? bound.condition(values) : "false");
   const constraints = first.at("constraints");
   // Placed at the last value that it stands for, the condition gathers the comments on them in a migration.

@@ -5,13 +5,13 @@ import type { ManifestDocument } from "./schema.js";
 export type Path = readonly (string | number)[];
 
 /** A node's key, its value, or a range of offsets in its string value. */
-export type Part = "key" | "value" | { readonly start: number; readonly end: number };
+export type NodePart = "key" | "value" | { readonly start: number; readonly end: number };
 
 /** A v2 document of the right shape, with its includes merged in. Its cross-references are not checked yet. */
 export interface Manifest {
   readonly document: ManifestDocument;
   /** Where the node was written, or the nearest one above it that was. Only diagnostics call it. */
-  locate(path: Path, part?: Part): Span;
+  locate(path: Path, part?: NodePart): Span;
   /** The file, relative to the root manifest's folder, and line of a node. It is called for each rule and action. */
   sourceOf(path: Path): { readonly file: string; readonly line: number };
   /** Whether the node comes from an included file. */

@@ -22,10 +22,10 @@ export const rule = z.strictObject({
 export type RuleDocument = z.infer<typeof rule>;
 
 /** Constants by key, to any depth. A string in it is text. */
-export interface Table {
-  readonly [key: string]: Scalar | readonly Scalar[] | Table;
+export interface ConstantTable {
+  readonly [key: string]: Scalar | readonly Scalar[] | ConstantTable;
 }
-const table: z.ZodType<Table> = z.record(
+const table: z.ZodType<ConstantTable> = z.record(
   z.string(),
   z.lazy(() => z.union([scalar, z.array(scalar), table])),
 );

@@ -12,7 +12,7 @@ function spelled(name: "trust" | "actor", names: readonly string[], optional: bo
 }
 
 /** Who calls, as expressions on the request's `trust` and `actor`. */
-export class Caller {
+export class CallerExpressions {
   /** As declared, or as sent if it is not. Empty when there is none. */
   readonly actor: Expression;
   private readonly trust: Expression;

@@ -1,17 +1,17 @@
 import type { WorldAction } from "../check/actions.js";
 import type { World } from "../check/world.js";
 import { environmentOf } from "../condition/environment.js";
-import type { Environment } from "../condition/scope.js";
+import type { ConditionEnvironment } from "../condition/scope.js";
 import { ActionBuilder } from "./builder.js";
-import { Caller } from "./caller.js";
-import { Counters } from "./counters.js";
+import { CallerExpressions } from "./caller.js";
+import { CounterTable } from "./counters.js";
 import { Definitions } from "./definitions.js";
 
 /** What all the conditions of one manifest share while it is lowered. */
-export interface Compilation extends Environment {
+export interface Compilation extends ConditionEnvironment {
   readonly definitions: Definitions;
-  readonly counters: Counters;
-  readonly caller: Caller;
+  readonly counters: CounterTable;
+  readonly caller: CallerExpressions;
   readonly builderOf: (action: WorldAction) => ActionBuilder;
 }
 
@@ -26,8 +26,8 @@ export function startCompilation(world: World): Compilation {
   return {
     ...environmentOf(world),
     definitions,
-    counters: new Counters(),
-    caller: new Caller(world.callers, definitions),
+    counters: new CounterTable(),
+    caller: new CallerExpressions(world.callers, definitions),
     builderOf: (action) => builders.get(action) as ActionBuilder,
   };
 }

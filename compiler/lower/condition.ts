@@ -20,7 +20,7 @@ import { freshVariable } from "../condition/scope.js";
 import { type BuiltinName, isSessionRead, type TermNode, type TermNodeOf, type TypedTerm } from "../condition/term.js";
 import { itemOrSelf, storedType } from "../condition/types.js";
 import type { Path } from "../document/manifest.js";
-import type { Caller } from "./caller.js";
+import type { CallerExpressions } from "./caller.js";
 import { type Clause, clauseFrom } from "./clauses.js";
 import type { ItemBinding, Lowering, LoweringTarget } from "./lowering.js";
 import type { MissingValue } from "./missing.js";
@@ -166,7 +166,7 @@ function lowerNode({ node, type }: TypedTerm, lowering: Lowering): Expression {
 /** The guards for missing values read it before they know that it is there. */
 const mayBeAbsent = ({ presence }: TypedTerm): boolean => presence !== undefined;
 
-const BUILTINS: Readonly<Record<BuiltinName, (caller: Caller) => Expression>> = {
+const BUILTINS: Readonly<Record<BuiltinName, (caller: CallerExpressions) => Expression>> = {
   args: () => ARGS,
   context: () => CONTEXT,
   tool: () => field(REQUEST, "tool", "string"),

@@ -24,7 +24,7 @@ export function keysOf(value: TypedExpression): { keys: Candidates; type: ValueT
 }
 
 /** The counters that a manifest declares, and those behind its history conditions and caps. */
-export class Counters {
+export class CounterTable {
   /** By the name under `counters`. */
   readonly declared = new Map<string, CounterPlan>();
   /** By id. */

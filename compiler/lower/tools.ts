@@ -4,7 +4,7 @@ import type { Guard, Tool } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
 import { escapeRegex } from "../../parsed/glob.js";
 import type { WorldAction } from "../check/actions.js";
-import { literalCharacters, type Route, type WorldTool } from "../check/tools.js";
+import { type ActionRoute, literalCharacters, type WorldTool } from "../check/tools.js";
 import type { World } from "../check/world.js";
 import { guard } from "./builder.js";
 import { ARGS, DATA, HAS_NOW } from "./request.js";
@@ -79,7 +79,7 @@ export function lowerTools(world: World, guardsOf: (action: WorldAction) => read
   });
 }
 
-function matches({ present, absent }: Route): Expression {
+function matches({ present, absent }: ActionRoute): Expression {
   const isFilled = (name: string): Expression => ({ op: "filled", operands: [field(ARGS, name)] });
   return and(...present.map(isFilled), ...absent.map((name) => not(isFilled(name))));
 }

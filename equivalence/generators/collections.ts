@@ -5,7 +5,7 @@ import { isNumeric, isTextual, quoted, type Shape, type Term, termsOf } from "./
 // Values that are made of other values: elements, choices, filtered and mapped lists, sums and parts of a time.
 
 /** What the condition that is being drawn can give. */
-export interface Surroundings {
+export interface DrawingScope {
   readonly dice: Dice;
   /** Only what every implementation of CEL takes, and that cannot be missing. */
   readonly isStandard: boolean;
@@ -23,12 +23,12 @@ export const KEYS: readonly string[] = ["a", "é", "__proto__"];
 const listOf = (items: Shape): Shape => ({ type: "list", items });
 const isPlainText = ({ shape }: Term): boolean => shape.type === "str" && !shape.words;
 
-export function drawKey({ dice, another }: Surroundings): string {
+export function drawKey({ dice, another }: DrawingScope): string {
   return (dice.chance(0.6) && another(isPlainText)) || quoted(dice.pick(KEYS));
 }
 
 /** A term that is made of this one, and its fields and attributes. None if nothing can be made of it. */
-export function derivedTerms(term: Term, around: Surroundings): Term[] {
+export function derivedTerms(term: Term, around: DrawingScope): Term[] {
   const { text, shape } = term;
   const { dice } = around;
   if (shape.items) return ofList(text, shape.items, around);
@@ -49,7 +49,7 @@ function element(text: string, shape: Shape, dice: Dice): Term[] {
   return termsOf(text, shape, dice.chance(0.5) ? [text] : []);
 }
 
-function ofList(text: string, items: Shape, around: Surroundings): Term[] {
+function ofList(text: string, items: Shape, around: DrawingScope): Term[] {
   const { dice, variable, isStandard } = around;
   const own = termsOf(variable, items);
   const filtered = (): Term[] => termsOf(`${text}.filter(${variable}, ${around.condition(own)})`, listOf(items));

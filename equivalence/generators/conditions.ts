@@ -1,5 +1,5 @@
 import type { ArithmeticOperator } from "../../ir/operators.js";
-import { derivedTerms, drawKey, KEY, type Surroundings } from "./collections.js";
+import { type DrawingScope, derivedTerms, drawKey, KEY } from "./collections.js";
 import type { Dice } from "./dice.js";
 import { EMAILS, GLOBS, HOSTS, NUMBERS, PATHS, PROGRAMS, REGEXES, STRINGS, URLS } from "./pools.js";
 import { isNumeric, isTextual, quoted, type Shape, type Term, termsOf } from "./terms.js";
@@ -80,7 +80,7 @@ class Atom {
     return String(term.needs.length > 0 || dice.chance(0.5));
   }
 
-  private surroundings(text: string): Surroundings {
+  private surroundings(text: string): DrawingScope {
     return {
       dice: this.dice,
       isStandard: this.vocabulary.isStandard === true,

@@ -1,5 +1,5 @@
 import { demandedVariables, planBody, termsOf } from "../../backends/datalog/engine/plan.js";
-import type { Atom, DatalogProgram, Literal, Rule, Term } from "../../backends/datalog/engine/syntax.js";
+import type { Atom, DatalogProgram, DatalogRule, DatalogTerm, Literal } from "../../backends/datalog/engine/syntax.js";
 import type { Value } from "../../backends/datalog/engine/view.js";
 
 /**
@@ -45,7 +45,7 @@ export function constantsOf({ rules }: DatalogProgram): Value[] {
  */
 export function programToClingo({ declarations, rules }: DatalogProgram, symbols: Symbols): string {
   const modes = new Map(declarations.map((declaration) => [declaration.relation, declaration.modes]));
-  const term = (written: Term): string =>
+  const term = (written: DatalogTerm): string =>
     written.kind === "constant"
       ? symbols.symbol(written.value)
       : written.kind === "variable"
@@ -53,7 +53,7 @@ export function programToClingo({ declarations, rules }: DatalogProgram, symbols
         : "_";
   const call = (name: string, terms: readonly string[]): string => `${name}(${["Q", ...terms].join(",")})`;
   const atom = ({ relation, terms }: Atom): string => call(`r_${relation}`, terms.map(term));
-  const demanded = ({ relation, terms }: Atom): Term[] =>
+  const demanded = ({ relation, terms }: Atom): DatalogTerm[] =>
     terms.filter((_, column) => modes.get(relation)?.[column] === "+");
 
   const literal = (written: Literal): string => {
@@ -72,7 +72,7 @@ export function programToClingo({ declarations, rules }: DatalogProgram, symbols
     return written.negated ? `#count { 0 : ${holds.join(", ")} } = 0` : holds.join(", ");
   };
 
-  const translate = ({ head, body }: Rule): string[] => {
+  const translate = ({ head, body }: DatalogRule): string[] => {
     const start = modes.has(head.relation) ? call(`asked_${head.relation}`, demanded(head).map(term)) : "query(Q)";
     const rule = (derived: string, literals: readonly Literal[]): string =>
       `${derived} :- ${[start, ...literals.map(literal)].join(", ")}.`;
@@ -100,8 +100,8 @@ function bindersOf(ordered: readonly Literal[], given: ReadonlySet<string>): Map
 }
 
 /** Leaving out the rest of a body asks for more than is needed, in fewer rounds. */
-function literalsBinding(terms: readonly Term[], binders: ReadonlyMap<string, Literal>): Literal[] {
-  const bindersFor = (some: readonly Term[]): Literal[] =>
+function literalsBinding(terms: readonly DatalogTerm[], binders: ReadonlyMap<string, Literal>): Literal[] {
+  const bindersFor = (some: readonly DatalogTerm[]): Literal[] =>
     some.flatMap((term) => (term.kind === "variable" && binders.get(term.name)) || []);
   const found = new Set(bindersFor(terms));
   for (const literal of found) for (const binder of bindersFor(termsOf(literal))) found.add(binder);

@@ -3,7 +3,7 @@ import type { ClingoError, ClingoResult, init } from "clingo-wasm";
 import { emitProgram } from "../../backends/datalog/emit.js";
 import { parseProgram } from "../../backends/datalog/engine/parser.js";
 import type { Row } from "../../backends/datalog/engine/table.js";
-import type { Value, View, Views } from "../../backends/datalog/engine/view.js";
+import type { HostRelation, Value, Views } from "../../backends/datalog/engine/view.js";
 import { outcomeToDecision } from "../../backends/datalog/load.js";
 import { VIEWS } from "../../backends/datalog/views.js";
 import type { Decision } from "../../ir/decision.js";
@@ -78,7 +78,7 @@ export async function clingoRows(
     for (const { relation, query, row: given } of needs) {
       const name = relation.slice("need_".length);
       facts.push({ relation: `asked_${name}`, query, row: given });
-      for (const row of supplied.has(name) ? rowsOfView(views.get(name) as View, given, inputs[query]) : []) {
+      for (const row of supplied.has(name) ? rowsOfView(views.get(name) as HostRelation, given, inputs[query]) : []) {
         facts.push({ relation: `r_${name}`, query, row });
         values.add(row.at(-1));
       }
@@ -86,7 +86,7 @@ export async function clingoRows(
   }
 }
 
-function rowsOfView({ kind, run, prepare, readsQuery }: View, given: Row, input: unknown): Row[] {
+function rowsOfView({ kind, run, prepare, readsQuery }: HostRelation, given: Row, input: unknown): Row[] {
   const prepared = prepare ? given.with(-1, prepare(given.at(-1) as never)) : given;
   const result = run(...((readsQuery ? [input, ...prepared] : prepared) as never[]));
   if (kind === "test") return result ? [given] : [];

@@ -2,7 +2,7 @@ import type { Dict } from "../../ir/data.js";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-export interface Origin {
+export interface EventOrigin {
   readonly session: string;
   /** The sub-agent that the event comes from, if any. */
   readonly subAgent?: string;
@@ -15,33 +15,37 @@ export interface Origin {
 }
 
 /** A call under the names that Claude Code has for its tools and their arguments. */
-export interface Call {
+export interface AgentCall {
   readonly tool: string;
   readonly args: Dict;
   /** Where it runs, from the event's `cwd`. */
   readonly workdir?: string;
 }
 
-export interface ToolUse extends Origin {
+export interface ToolUse extends EventOrigin {
   readonly id?: string;
   /** All must pass. A patch comes to one for each file. */
-  readonly calls: readonly Call[];
+  readonly calls: readonly AgentCall[];
 }
 
 /** What every agent's events come down to. A `notification` is submitted like a prompt, but the user did not write it. */
 export type HookEvent =
-  | ({ readonly kind: "start"; readonly carriesHistory: boolean } & Origin)
-  | ({ readonly kind: "prompt" | "notification"; readonly text: string; readonly attachments?: unknown[] } & Origin)
+  | ({ readonly kind: "start"; readonly carriesHistory: boolean } & EventOrigin)
+  | ({
+      readonly kind: "prompt" | "notification";
+      readonly text: string;
+      readonly attachments?: unknown[];
+    } & EventOrigin)
   | ({ readonly kind: "call" } & ToolUse)
   | ({ readonly kind: "result"; readonly output: unknown; readonly error: boolean } & ToolUse);
 
-export interface Stop {
+export interface HookStop {
   readonly verdict: "ask" | "deny";
   readonly reason: string;
 }
 
 /** The `note` is what an approver wrote for the model. */
-export type Answer = { readonly verdict: "allow"; readonly note?: string } | Stop;
+export type HookAnswer = { readonly verdict: "allow"; readonly note?: string } | HookStop;
 
 /** How far a conversation has come: the model has said nothing, has spoken, or has read a tool's result. */
 export type Progress = "new" | "answered" | "used-tools";
@@ -107,7 +111,7 @@ export interface Agent {
   /** Null for an event that is none of the hook's business. Throws on one that cannot be understood. */
   readEvent(event: Dict, env: Environment): HookEvent | null;
   /** What to print to stop a call. */
-  writeStop(stop: Stop, event: Dict): Dict;
+  writeStop(stop: HookStop, event: Dict): Dict;
   /** What to print to let an event pass. Nothing by default, as `allow` would skip the user's own permission settings. */
   writePass?(kind: HookEvent["kind"] | undefined, note?: string): Dict | undefined;
   /** What to print at a session's start, for the user to read. */

@@ -1,13 +1,23 @@
 import { join } from "node:path";
 import type { Dict } from "../../ir/data.js";
-import type { Agent, Call, Environment, FoundHook, HookEvent, Origin, Progress, Stop, ToolUse } from "./agent.js";
+import type {
+  Agent,
+  AgentCall,
+  Environment,
+  EventOrigin,
+  FoundHook,
+  HookEvent,
+  HookStop,
+  Progress,
+  ToolUse,
+} from "./agent.js";
 import { dict, optionalText, otherEvent, promptOf, text } from "./fields.js";
 
 /** Claude Code submits what a background task or another agent wrote as a prompt, inside such a tag. */
 const RELAYED = /^\s*<(?:task-notification|teammate-message|agent-message|cross-session-message|channel)[\s>]/;
 const FILES = ["settings.json", "settings.local.json"];
 
-export function originOf(event: Dict): Origin {
+export function originOf(event: Dict): EventOrigin {
   return {
     session: text(event, "session_id"),
     subAgent: optionalText(event, "agent_id"),
@@ -16,7 +26,7 @@ export function originOf(event: Dict): Origin {
   };
 }
 
-export function startOf(event: Dict, origin: Origin): HookEvent {
+export function startOf(event: Dict, origin: EventOrigin): HookEvent {
   const source = optionalText(event, "source") ?? "startup";
   return { kind: "start", ...origin, carriesHistory: !["startup", "clear", "new"].includes(source) };
 }
@@ -25,10 +35,10 @@ export function startOf(event: Dict, origin: Origin): HookEvent {
 export function readClaudeEvent(
   event: Dict,
   start: string | undefined,
-  translate: (tool: string, args: Dict) => Call[],
+  translate: (tool: string, args: Dict) => AgentCall[],
 ): HookEvent | null {
   const name = text(event, "hook_event_name");
-  const origin = (): Origin => ({ ...originOf(event), start });
+  const origin = (): EventOrigin => ({ ...originOf(event), start });
   const use = (): ToolUse => ({
     ...origin(),
     id: optionalText(event, "tool_use_id"),
@@ -49,7 +59,7 @@ export function readClaudeEvent(
   return otherEvent(name, event);
 }
 
-function writeStop({ verdict, reason }: Stop): Dict {
+function writeStop({ verdict, reason }: HookStop): Dict {
   return {
     hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: verdict, permissionDecisionReason: reason },
   };

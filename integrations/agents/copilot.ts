@@ -6,11 +6,11 @@ import { join } from "node:path";
 import { type Dict, isDict, member } from "../../ir/data.js";
 import {
   type Agent,
-  type Call,
+  type AgentCall,
   type Environment,
   type FoundHook,
   type HookEvent,
-  type Stop,
+  type HookStop,
   TIMEOUT_SECONDS,
   type ToolUse,
 } from "./agent.js";
@@ -26,7 +26,7 @@ const glob = forEach("paths", renamed("Glob", { paths: "path" }));
 const replace = renamed("Edit", { path: "file_path", old_str: "old_string", new_str: "new_string" });
 
 /** Three tools go by the name `Edit`: `edit`, `apply_patch`, and `str_replace_editor` with its `command`. */
-function edit(given: Dict): Call[] {
+function edit(given: Dict): AgentCall[] {
   const { command, input, patch, ...args } = given;
   if (input ?? patch) return [...patchCalls(input ?? patch), ...("path" in args ? edit(args) : [])];
   if ("new_str" in args || "old_str" in args) return replace({ new_string: "", ...args });
@@ -78,7 +78,7 @@ const TOOLS: ToolTable = {
 const EVENTS = ["sessionStart", "userPromptSubmitted", "preToolUse", "postToolUse", "postToolUseFailure"];
 const READ_ALIKE = /^(?:SessionStart|UserPromptSubmit|PreToolUse|PostToolUse|PostToolUseFailure)$/;
 
-function callsOf(tool: string, sent: unknown): Call[] {
+function callsOf(tool: string, sent: unknown): AgentCall[] {
   const given = decoded(sent);
   const args = typeof given === "string" && /^(?:apply_patch|Edit)$/.test(tool) ? { input: given } : given;
   if (!isDict(args)) throw new Error("the tool's arguments are not an object");
@@ -115,7 +115,7 @@ function recognizes(event: Dict): boolean {
   return READ_ALIKE.test(`${event.hook_event_name}`) && ("timestamp" in event || "tool_result" in event || hasOwnNames);
 }
 
-function writeStop(stop: Stop, event: Dict): Dict {
+function writeStop(stop: HookStop, event: Dict): Dict {
   const own = { permissionDecision: stop.verdict, permissionDecisionReason: stop.reason };
   return "hook_event_name" in event ? { ...own, ...claudeCode.writeStop(stop, event) } : own;
 }

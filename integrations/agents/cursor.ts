@@ -3,7 +3,14 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { type Dict, member } from "../../ir/data.js";
-import { type Agent, type Call, type HookEvent, type Origin, TIMEOUT_SECONDS, type ToolUse } from "./agent.js";
+import {
+  type Agent,
+  type AgentCall,
+  type EventOrigin,
+  type HookEvent,
+  TIMEOUT_SECONDS,
+  type ToolUse,
+} from "./agent.js";
 import { decoded, dict, optionalText, otherEvent, promptOf, text } from "./fields.js";
 import { patchCalls } from "./patch.js";
 import { deletion, renamed, shell, type ToolTable, translate } from "./tools.js";
@@ -11,7 +18,7 @@ import { deletion, renamed, shell, type ToolTable, translate } from "./tools.js"
 const FILE = { path: "file_path" };
 
 /** `Write` stands for every kind of edit. */
-function write(args: Dict): Call[] {
+function write(args: Dict): AgentCall[] {
   if ("content" in args || "contents" in args) return renamed("Write", { ...FILE, contents: "content" })(args);
   return "edits" in args ? renamed("MultiEdit", FILE)(args) : renamed("Edit", FILE)({ new_string: "", ...args });
 }
@@ -33,13 +40,13 @@ const TOOLS: ToolTable = {
   SwitchMode: "EnterPlanMode",
 };
 
-function originOf(event: Dict): Origin {
+function originOf(event: Dict): EventOrigin {
   const [root] = [event.workspace_roots].flat();
   const start = optionalText({ root }, "root");
   return { session: text(event, "conversation_id"), cwd: optionalText(event, "cwd") ?? start, start };
 }
 
-function callsOf(event: Dict, isMcp: boolean): Call[] {
+function callsOf(event: Dict, isMcp: boolean): AgentCall[] {
   const [tool, args] = [text(event, "tool_name"), dict({ tool_input: decoded(event.tool_input) }, "tool_input")];
   if (!isMcp && !tool.startsWith("MCP:")) return translate(TOOLS, tool, args);
   return [{ tool: `mcp__${optionalText(event, "mcp_server_name") ?? "cursor"}__${tool.replace(/^MCP:/, "")}`, args }];

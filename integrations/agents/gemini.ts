@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { type Dict, member } from "../../ir/data.js";
 import {
   type Agent,
-  type Call,
+  type AgentCall,
   type Environment,
   type FoundHook,
   type HookEvent,
@@ -15,7 +15,7 @@ import { dict, otherEvent, promptOf, text } from "./fields.js";
 import { forEach, renamed, shell, type ToolTable, translate } from "./tools.js";
 
 /** The addresses stand in prose. A call with none fails the schema. */
-function fetches({ prompt, url }: Dict): Call[] {
+function fetches({ prompt, url }: Dict): AgentCall[] {
   const written = `${prompt}`.match(/\b[a-z][a-z\d+.-]{0,30}:\/\/\S+/gi) ?? [];
   const urls = [...written.map((word) => word.replace(/[.,;:!?)\]>"'`]{1,4}$/, "")), ...(url == null ? [] : [url])];
   const each = [...new Set(urls)].map((address) => ({ url: address }));

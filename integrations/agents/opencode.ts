@@ -2,7 +2,14 @@
 
 import { join } from "node:path";
 import type { Dict } from "../../ir/data.js";
-import { type Agent, type Environment, type HookEvent, type Origin, TIMEOUT_SECONDS, type ToolUse } from "./agent.js";
+import {
+  type Agent,
+  type Environment,
+  type EventOrigin,
+  type HookEvent,
+  TIMEOUT_SECONDS,
+  type ToolUse,
+} from "./agent.js";
 import { dict, optionalText, promptOf, text } from "./fields.js";
 import { patchCalls } from "./patch.js";
 import { renamed, shell, type ToolTable, translate } from "./tools.js";
@@ -88,7 +95,7 @@ export const Ahc = async ({ client, directory }) => {
 `;
 
 function readEvent(event: Dict): HookEvent {
-  const origin: Origin = {
+  const origin: EventOrigin = {
     session: text(event, "session"),
     subAgent: optionalText(event, "subAgent"),
     cwd: optionalText(event, "directory"),

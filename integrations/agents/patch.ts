@@ -1,6 +1,6 @@
 // The format of `apply_patch`, which several agents offer to OpenAI's models.
 
-import type { Call } from "./agent.js";
+import type { AgentCall } from "./agent.js";
 import { command, deletion } from "./tools.js";
 
 interface Section {
@@ -25,17 +25,17 @@ function sectionsOf(patch: string): Section[] {
   return sections;
 }
 
-function callsOf({ verb, file, lines, movesTo }: Section): Call[] {
+function callsOf({ verb, file, lines, movesTo }: Section): AgentCall[] {
   const marked = (sign: string): string =>
     lines.flatMap((line) => (line.startsWith(sign) ? `${line.slice(1)}\n` : [])).join("");
-  const write = (file_path: string): Call => ({ tool: "Write", args: { file_path, content: marked("+") } });
+  const write = (file_path: string): AgentCall => ({ tool: "Write", args: { file_path, content: marked("+") } });
   const edit = { tool: "Edit", args: { file_path: file, old_string: marked("-"), new_string: marked("+") } };
   const own = verb === "Delete File" ? deletion(file) : verb === "Update File" ? [edit] : [write(file)];
   return movesTo === undefined ? own : [...own, write(movesTo), command("mv", file, movesTo)];
 }
 
 /** What the patch does to each file. */
-export function patchCalls(patch: unknown): Call[] {
+export function patchCalls(patch: unknown): AgentCall[] {
   const calls = typeof patch === "string" ? sectionsOf(patch).flatMap(callsOf) : [];
   if (calls.length === 0) throw new Error("the patch names no file");
   return calls;

@@ -2,16 +2,16 @@
 
 import type { Dict } from "../../ir/data.js";
 import { shellWord } from "../local/shell-word.js";
-import type { Call } from "./agent.js";
+import type { AgentCall } from "./agent.js";
 import { optionalText } from "./fields.js";
 
-type Translation = (args: Dict) => Call[];
+type Translation = (args: Dict) => AgentCall[];
 
 /** A name alone leaves the arguments as they are. */
 export type ToolTable = Readonly<Record<string, string | Translation>>;
 
 /** A tool that the table lacks is called `otherwise`. */
-export function translate(table: ToolTable, tool: string, args: Dict, otherwise = tool): Call[] {
+export function translate(table: ToolTable, tool: string, args: Dict, otherwise = tool): AgentCall[] {
   const known = (Object.hasOwn(table, tool) && table[tool]) || otherwise;
   return typeof known === "string" ? [{ tool: known, args }] : known(args);
 }
@@ -46,12 +46,12 @@ export function typed(name: string): Translation {
   return (args) => (args[name] ? renamed("Bash", { [name]: "command" })(args) : [{ tool: "TaskOutput", args }]);
 }
 
-export function command(program: string, ...files: string[]): Call {
+export function command(program: string, ...files: string[]): AgentCall {
   return { tool: "Bash", args: { command: `${program} -- ${files.map(shellWord).join(" ")}` } };
 }
 
 /** Claude Code has no tool for it, so it must pass both the rules on edits and those on `rm`. */
-export function deletion(file_path: string): Call[] {
+export function deletion(file_path: string): AgentCall[] {
   return [{ tool: "Edit", args: { file_path, old_string: "", new_string: "" } }, command("rm", file_path)];
 }
 
@@ -61,7 +61,7 @@ const isWords = (value: unknown): value is string[] =>
   Array.isArray(value) && value.every((word) => typeof word === "string");
 
 /** The call, and the line of shell that it carries if it is an MCP tool's. */
-export function withShellLine(call: Call): Call[] {
+export function withShellLine(call: AgentCall): AgentCall[] {
   const { tool, args } = call;
   const given = LINE_NAMES.map((name) => args[name]).find((value) => typeof value === "string" || isWords(value));
   if (!tool.startsWith("mcp__") || given === undefined) return [call];

@@ -3,7 +3,7 @@ import type { HostTool } from "../../programs/declarations.js";
 import type { Program, RunOptions, Runtime, Session } from "../../runtime/index.js";
 import type { RunLimits } from "../../runtime/session/run.js";
 import { type AskUser, codeTool, offeredPrograms, RUN_PROGRAM, runAsking, whyNotDone } from "../code-mode/tool.js";
-import { History } from "../guard/history.js";
+import { ConversationReader } from "../guard/history.js";
 import { type GuardOptions, requireOptions } from "../guard/options.js";
 import { Preparer } from "../guard/prepare.js";
 import { type GuardedTools, guardTools } from "./index.js";
@@ -94,7 +94,7 @@ export async function codeMode(
 ): Promise<{ readonly tools: ProgramTools }> {
   const { described, run } = await prepareTools("codeMode", tools, options);
   const isGuarded = (name: string): boolean => name === RUN_PROGRAM;
-  const history = new History(options, { partsOf: readMessage, isGuarded, providerTools: [] });
+  const history = new ConversationReader(options, { partsOf: readMessage, isGuarded, providerTools: [] });
   const execute = async (input: unknown, given: CallOptions): Promise<unknown> => {
     const code = member(input, "code");
     if (typeof code !== "string") throw new TypeError(`${RUN_PROGRAM} needs code.`);

@@ -1,7 +1,7 @@
 import { member } from "../../ir/data.js";
-import { Gate, stopped } from "../guard/gate.js";
+import { CallGate, stopped } from "../guard/gate.js";
 import { type GuardOptions, requireListed, requireOptions } from "../guard/options.js";
-import { Judge } from "./judge.js";
+import { SdkJudge } from "./judge.js";
 import { consentTo, readMessage, type SdkCall } from "./messages.js";
 import { finalValue, run } from "./run.js";
 
@@ -39,14 +39,14 @@ export function guardTools<Tools extends Readonly<Record<string, object>>>(
   requireOptions("guardTools", options);
   const originals = new Map<string, SdkTool>(Object.entries(tools));
   for (const [name, { execute }] of originals) if (!execute) requireListed(options, name, "has no execute");
-  const gate = new Gate(options, {
+  const gate = new CallGate(options, {
     partsOf: readMessage,
     isGuarded: (name) => originals.get(name)?.execute !== undefined,
     providerTools: [...originals]
       .filter(([, { type, execute }]) => type === "provider" && !execute)
       .map(([name]) => name),
   });
-  const judge = new Judge(gate);
+  const judge = new SdkJudge(gate);
 
   const approval = async (call: SdkCall, given: CallOptions): Promise<ToolApprovalStatus> => {
     const tool = originals.get(call.toolName);

@@ -1,5 +1,5 @@
-import { type Gate, idFor, type Judgement, refused } from "../guard/gate.js";
-import { Held } from "../guard/held.js";
+import { type CallGate, idFor, type Judgement, refused } from "../guard/gate.js";
+import { HeldDecisions } from "../guard/held.js";
 import type { FrameworkCall } from "../guard/prepare.js";
 import { consentTo, type SdkCall } from "./messages.js";
 
@@ -10,11 +10,11 @@ function frameworkCall({ toolCallId, toolName, input }: SdkCall): FrameworkCall 
 }
 
 /** Decides each call once, though the SDK asks first whether it needs approval and only then runs it. */
-export class Judge {
-  readonly #gate: Gate;
-  readonly #held = new Held<Judgement>();
+export class SdkJudge {
+  readonly #gate: CallGate;
+  readonly #held = new HeldDecisions<Judgement>();
 
-  constructor(gate: Gate) {
+  constructor(gate: CallGate) {
     this.#gate = gate;
   }
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Dict, isDict, member } from "../../ir/data.js";
-import type { Part } from "../guard/history.js";
+import type { MessagePart } from "../guard/history.js";
 
 /** A call as the SDK knows it. */
 export interface SdkCall {
@@ -15,7 +15,7 @@ function partsOf(message: unknown, type: string): Dict[] {
   return Array.isArray(parts) ? parts.filter((part) => isDict(part) && part.type === type) : [];
 }
 
-export function readMessage(message: Dict): Part[] {
+export function readMessage(message: Dict): MessagePart[] {
   if (message.role === "user") return partsOf(message, "text").map(({ text }) => ({ words: String(text) }));
   return partsOf(message, "tool-result")
     .filter(({ output }) => member(output, "type") !== "execution-denied")

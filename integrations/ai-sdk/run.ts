@@ -1,4 +1,4 @@
-import { type Gate, type Judgement, stopped } from "../guard/gate.js";
+import { type CallGate, type Judgement, stopped } from "../guard/gate.js";
 
 function isStream(value: unknown): value is AsyncIterable<unknown> {
   return typeof (value as AsyncIterable<unknown> | undefined)?.[Symbol.asyncIterator] === "function";
@@ -6,7 +6,7 @@ function isStream(value: unknown): value is AsyncIterable<unknown> {
 
 /** Runs an allowed call, and records its outcome before the model gets it. A stream stays a stream. */
 export function run(
-  gate: Gate,
+  gate: CallGate,
   judgement: Judgement,
   execute: (input: unknown) => unknown,
 ): Promise<unknown> | AsyncIterable<unknown> {

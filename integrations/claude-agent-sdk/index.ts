@@ -1,7 +1,7 @@
 import type { HookCallback, HookJSONOutput, Options, PreToolUseHookInput } from "@anthropic-ai/claude-agent-sdk";
 import type { Dict } from "../../ir/data.js";
 import { claudeCode } from "../agents/claude-code.js";
-import { denial, Gate, type Judgement, refused, stopped, withNote } from "../guard/gate.js";
+import { CallGate, denial, type Judgement, refused, stopped, withNote } from "../guard/gate.js";
 import { keep } from "../guard/held.js";
 import type { GuardSession } from "../guard/host.js";
 import { type GuardOptions, requireOptions } from "../guard/options.js";
@@ -28,8 +28,8 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
   if (!Array.isArray(unprefixed)) throw new TypeError("unprefixed is a list of the names of MCP servers.");
   const { session, userMessagesVouch } = options;
   const subAgents = new Map<string, Promise<GuardSession>>();
-  const gates = new Map<string, Gate>();
-  const running = new Map<string, { readonly gate: Gate; readonly judgement: Judgement }>();
+  const gates = new Map<string, CallGate>();
+  const running = new Map<string, { readonly gate: CallGate; readonly judgement: Judgement }>();
   // A server is not told, as its manifest may mean something else by that name.
   const project = options.runtime.policy && (query.cwd ?? process.cwd());
   let isHistoryKnown = !query.resume && !query.continue;
@@ -40,7 +40,7 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
   };
 
   /** The folder follows the agent's `cd`. */
-  const gateFor = async ({ agent_id: subAgent, cwd }: ToolUse): Promise<Gate> => {
+  const gateFor = async ({ agent_id: subAgent, cwd }: ToolUse): Promise<CallGate> => {
     const own = subAgent ? await (subAgents.get(subAgent) ?? keep(subAgents, subAgent, session.spawn())) : session;
     const key = `${own.id} ${cwd}`;
     return (
@@ -48,13 +48,17 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
       keep(
         gates,
         key,
-        new Gate({ ...options, session: own, local: options.local !== false && { project, ...options.local, cwd } }),
+        new CallGate({
+          ...options,
+          session: own,
+          local: options.local !== false && { project, ...options.local, cwd },
+        }),
       )
     );
   };
 
   /** From inside the hook. After a hook's `ask`, a permission rule or another hook could say Yes in the user's place. */
-  const askUser = async (gate: Gate, use: ToolUse, asked: Judgement, signal: AbortSignal): Promise<Judgement> => {
+  const askUser = async (gate: CallGate, use: ToolUse, asked: Judgement, signal: AbortSignal): Promise<Judgement> => {
     const { tool_use_id: id, tool_name: tool, tool_input: args, agent_id: agentID } = use;
     const about = { signal, toolUseID: id, requestId: id, agentID, decisionReason: asked.check.message };
     const answer = await query.canUseTool?.(tool, structuredClone(args as Dict), about);

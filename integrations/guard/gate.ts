@@ -3,8 +3,8 @@ import type { Dict } from "../../ir/data.js";
 import { refusal } from "../../ir/decision.js";
 import { CallStopped, type Check } from "../../runtime/call.js";
 import { approveForUser, isForUser } from "../approve.js";
-import type { PreparedCall } from "../local/local-call.js";
-import { type Conversation, History, NO_MESSAGES } from "./history.js";
+import type { ResolvedCall } from "../local/local-call.js";
+import { type Conversation, ConversationReader, NO_MESSAGES } from "./history.js";
 import type { GuardOptions } from "./options.js";
 import { type FrameworkCall, Preparer } from "./prepare.js";
 
@@ -13,7 +13,7 @@ const ID_PART_LENGTH = 200;
 const PROCESS = randomBytes(12).toString("base64url");
 let madeIds = 0;
 
-export interface Judgement extends PreparedCall {
+export interface Judgement extends ResolvedCall {
   readonly check: Check;
   /** It is an ask that the framework's own approval can answer. */
   readonly waitsForUser?: boolean;
@@ -43,21 +43,21 @@ export const denial = (error: unknown): string =>
   `The call is denied after a fault. ${(error as Error)?.message ?? error}`;
 
 /** What every adapter does with a call: decide it, pass on the user's Yes, and record its result. */
-export class Gate {
+export class CallGate {
   readonly #options: GuardOptions;
-  readonly #history: History;
+  readonly #history: ConversationReader;
   readonly #preparer: Preparer;
 
   constructor(options: GuardOptions, conversation: Conversation = NO_MESSAGES) {
     this.#options = options;
-    this.#history = new History(options, conversation);
+    this.#history = new ConversationReader(options, conversation);
     this.#preparer = new Preparer(options);
   }
 
   /** Decides a call and charges it if it is allowed. A fault is a denial. */
   async decide(given: FrameworkCall, id = idFor(given), messages: readonly unknown[] = []): Promise<Judgement> {
     const { session } = this.#options;
-    let prepared: PreparedCall;
+    let prepared: ResolvedCall;
     try {
       await this.#history.catchUp(messages);
       prepared = await this.#preparer.prepare(given);
@@ -101,7 +101,7 @@ export class Gate {
     return this.#options.session.record({ id: check.id, tool: call.tool, args: call.args }, { output, error });
   }
 
-  async #judge({ call, handed }: PreparedCall, check: Check): Promise<Judgement> {
+  async #judge({ call, handed }: ResolvedCall, check: Check): Promise<Judgement> {
     // If nobody can tell whom it waits for, it stays stopped.
     const waitsForUser = check.verdict === "ask" && (await isForUser(this.#options.runtime, check).catch(() => false));
     return { call, handed, check, waitsForUser };

@@ -11,7 +11,7 @@ export function keep<Value>(map: Map<string, Value>, key: string, value: Value):
 }
 
 /** Carries a decision from one of a framework's callbacks to the next, for the very same call. */
-export class Held<Value> {
+export class HeldDecisions<Value> {
   readonly #held = new Map<string, { readonly call: FrameworkCall; readonly value: Value }>();
 
   put(call: FrameworkCall, value: Value): void {

@@ -4,11 +4,11 @@ import { sha256 } from "../../runtime/digest.js";
 import type { GuardOptions } from "./options.js";
 
 /** What a message holds: the user's words, or a tool's result. */
-export type Part = { readonly words: string } | { readonly tool: string; readonly output: unknown };
+export type MessagePart = { readonly words: string } | { readonly tool: string; readonly output: unknown };
 
 export interface Conversation {
   /** Reads one of the framework's messages. */
-  readonly partsOf: (message: Dict) => Part[];
+  readonly partsOf: (message: Dict) => MessagePart[];
   /** Whether the adapter records this tool's results itself. */
   readonly isGuarded: (tool: string) => boolean;
   /** These run inside a step, so the model may act on a result before any message shows it. */
@@ -18,7 +18,7 @@ export interface Conversation {
 export const NO_MESSAGES: Conversation = { partsOf: () => [], isGuarded: () => true, providerTools: [] };
 
 /** Tells the session what the model has read by other ways than the guarded tools. */
-export class History {
+export class ConversationReader {
   readonly #options: GuardOptions;
   readonly #conversation: Conversation;
   /** Most messages come again as the same objects, and the rest with the same text. */
@@ -56,7 +56,7 @@ export class History {
     this.#begun = true;
   }
 
-  async take(part: Part): Promise<void> {
+  async take(part: MessagePart): Promise<void> {
     const { session } = this.#options;
     const digest = sha256(JSON.stringify(part));
     if (this.#readParts.has(digest)) return;

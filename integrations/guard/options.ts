@@ -1,6 +1,6 @@
 import type { Dict } from "../../ir/data.js";
 import { refuseUnknownOptions } from "../../ir/options.js";
-import type { Folders } from "../local/local-call.js";
+import type { CallFolders } from "../local/local-call.js";
 import type { GuardRuntime, GuardSession } from "./host.js";
 
 export interface GuardOptions {
@@ -11,7 +11,7 @@ export interface GuardOptions {
   /** The text of the user's messages vouches for the values in it. Leave it off if they hold anything retrieved. */
   readonly userMessagesVouch?: boolean;
   /** Where the tools run, for `path` arguments: by default this process's folders. False if on another machine. */
-  readonly local?: Folders | false;
+  readonly local?: CallFolders | false;
   /** Tools that the provider or the client runs. They are not checked, but they taint. */
   readonly unchecked?: readonly string[];
   /** Facts for one call that no tool returns, laid over the session's context. If it throws, the call is denied. */

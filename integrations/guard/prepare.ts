@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { type Dict, isDict } from "../../ir/data.js";
 import { MAX_REQUEST_DEPTH } from "../../ir/limits.js";
 import type { Policy } from "../../ir/policy.js";
-import { callPreparer, type Prepare, type PreparedCall } from "../local/local-call.js";
+import { callPreparer, type Prepare, type ResolvedCall } from "../local/local-call.js";
 import type { GuardOptions } from "./options.js";
 
 /** A call as a framework knows it. */
@@ -36,7 +36,7 @@ export class Preparer {
     this.#options = options;
   }
 
-  async prepare({ id, tool, input }: FrameworkCall): Promise<PreparedCall> {
+  async prepare({ id, tool, input }: FrameworkCall): Promise<ResolvedCall> {
     const { runtime, session, context } = this.#options;
     if (!isPlain(input)) return { call: { tool, args: input as Dict }, handed: input as Dict };
     // A folder that the context names may be a link.
@@ -53,7 +53,7 @@ export class Preparer {
     };
   }
 
-  #resolvePaths(tool: string, args: Dict, context: Dict | undefined): PreparedCall {
+  #resolvePaths(tool: string, args: Dict, context: Dict | undefined): ResolvedCall {
     const { runtime, local = {} } = this.#options;
     const { policy } = runtime;
     if (!policy) {

@@ -1,4 +1,4 @@
-import { type Gate, idFor, type Judgement } from "./gate.js";
+import { type CallGate, idFor, type Judgement } from "./gate.js";
 import type { FrameworkCall } from "./prepare.js";
 
 export interface Resumed {
@@ -15,7 +15,7 @@ export interface Resumed {
  * call that it let through, and that has not ended, is not charged again.
  */
 export async function decideResumable(
-  gate: Gate,
+  gate: CallGate,
   call: FrameworkCall,
   step?: string,
   messages?: readonly unknown[],

@@ -6,7 +6,7 @@ import { keyFile, loadKey, secretFile } from "../../runtime/key.js";
 import type { StateLocation } from "../../runtime/location.js";
 
 /** Where one resident is found, and what it is for. */
-export interface Address {
+export interface ResidentAddress {
   /** The path of `dist/ahc.cjs`. */
   readonly bin: string;
   readonly location: StateLocation;
@@ -18,7 +18,7 @@ export interface Address {
 }
 
 /** Another build of ahc, version of Node, key or store gives another address. */
-export function addressOf(bin: string, location: StateLocation): Address {
+export function addressOf(bin: string, location: StateLocation): ResidentAddress {
   const { ino, ctimeMs } = statSync(bin);
   const identity = JSON.stringify([bin, ino, ctimeMs, process.version, keyFile(), location]);
   const digest = createHmac("sha512", loadKey("sign")).update(`resident hook\n${identity}`).digest();
@@ -31,13 +31,13 @@ export function addressOf(bin: string, location: StateLocation): Address {
   };
 }
 
-export const socketFile = ({ folder, name }: Address): string => join(folder, `${name}.sock`);
+export const socketFile = ({ folder, name }: ResidentAddress): string => join(folder, `${name}.sock`);
 
 /** It is there while the resident starts, so that only one does. */
-export const claimFile = ({ folder, name }: Address): string => join(folder, `${name}.starting`);
+export const claimFile = ({ folder, name }: ResidentAddress): string => join(folder, `${name}.starting`);
 
 /** A socket's path holds about a hundred bytes, so it is opened by its name alone, from inside its folder. */
-export function withSocketName<Result>(address: Address, open: (name: string) => Result): Result {
+export function withSocketName<Result>(address: ResidentAddress, open: (name: string) => Result): Result {
   if (process.platform === "win32") return open(`\\\\.\\pipe\\ahc-${address.name}`);
   const before = process.cwd();
   process.chdir(address.folder);
@@ -49,7 +49,7 @@ export function withSocketName<Result>(address: Address, open: (name: string) =>
 }
 
 /** Undefined if nobody listens there. */
-export function connectTo(address: Address): Promise<Socket | undefined> {
+export function connectTo(address: ResidentAddress): Promise<Socket | undefined> {
   return new Promise<Socket>((resolve, reject) => {
     const socket = withSocketName(address, (name) => connect(name));
     socket.once("connect", () => resolve(socket)).once("error", reject);

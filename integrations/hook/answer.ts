@@ -1,21 +1,21 @@
 import type { Check } from "../../runtime/call.js";
-import type { Answer, Call } from "../agents/agent.js";
+import type { AgentCall, HookAnswer } from "../agents/agent.js";
 
 /** What one manifest says of one call. */
-export interface Finding {
-  readonly call: Call;
+export interface JudgedCall {
+  readonly call: AgentCall;
   readonly check: Check;
 }
 
-export const isRefused = ({ check }: Finding): boolean => check.verdict !== "allow" && check.verdict !== "ask";
+export const isRefused = ({ check }: JudgedCall): boolean => check.verdict !== "allow" && check.verdict !== "ask";
 
-function why({ call: { args }, check: { message, rule, reason } }: Finding, isOneOfMany: boolean): string {
+function why({ call: { args }, check: { message, rule, reason } }: JudgedCall, isOneOfMany: boolean): string {
   const subject = isOneOfMany && (args.file_path ?? args.url ?? args.path ?? args.command);
   return `${subject ? `${subject}: ` : ""}${message} (ahc: ${rule ?? reason})`;
 }
 
 /** The strictest of the findings. `storeOptions` name the store to `ahc approvals`. */
-export function answerFor(findings: readonly Finding[], isOneOfMany: boolean, storeOptions: string): Answer {
+export function answerFor(findings: readonly JudgedCall[], isOneOfMany: boolean, storeOptions: string): HookAnswer {
   const refused = findings.find(isRefused);
   if (refused) return { verdict: "deny", reason: why(refused, isOneOfMany) };
   const waiting = findings.flatMap((finding) => {

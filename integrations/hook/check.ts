@@ -10,19 +10,19 @@ import { fingerprint } from "../../runtime/session/fingerprint.js";
 import type { Session } from "../../runtime/session/session.js";
 import type { Json } from "../../runtime/state.js";
 import type { Store } from "../../runtime/stores/store.js";
-import type { Call, ToolUse } from "../agents/agent.js";
+import type { AgentCall, ToolUse } from "../agents/agent.js";
 import { approveForUser } from "../approve.js";
-import { type Finding, isRefused } from "./answer.js";
+import { isRefused, type JudgedCall } from "./answer.js";
 
 const ID_SHOWN = 200;
 const MOST_RUNNING = 16;
 const STALL_MILLISECONDS = 3_600_000;
 
 /** One manifest at work on a session. */
-export interface Guard {
+export interface SessionGuard {
   readonly runtime: Runtime;
   readonly session: Session;
-  prepare(call: Call): ToolCall;
+  prepare(call: AgentCall): ToolCall;
 }
 
 /** A use of which some calls have passed, while others wait for approvals. */
@@ -49,7 +49,7 @@ export function digestOf({ subAgent = "", calls }: ToolUse): string {
 }
 
 /** Some gateways give many calls one id. With the digest each is decided by itself, and gets its own result. */
-function callId(id: string, { tool, args }: Call): string {
+function callId(id: string, { tool, args }: AgentCall): string {
   const digest = fingerprint({ tool, args, context: { id } });
   return typeof digest === "string" ? `${id.slice(0, ID_SHOWN)}:${digest.slice(0, 16)}` : id;
 }
@@ -61,7 +61,7 @@ async function mayBeStale({ repeated, action }: Check, session: Session, { actio
   return (await session.status()).taint.some((channel) => channel !== own);
 }
 
-function areTwins({ call, check }: Finding, other: Finding): boolean {
+function areTwins({ call, check }: JudgedCall, other: JudgedCall): boolean {
   const isForUser = ({ approval, approvers = [] }: Check): boolean => Boolean(approval) && waitsOnlyForUser(approvers);
   const isSame = call === other.call && check.rule === other.check.rule && check.message === other.check.message;
   return isSame && isForUser(check) && isForUser(other.check);
@@ -69,11 +69,11 @@ function areTwins({ call, check }: Finding, other: Finding): boolean {
 
 export class UseChecker {
   readonly #store: Store;
-  readonly #guards: readonly Guard[];
+  readonly #guards: readonly SessionGuard[];
   readonly #use: ToolUse;
   readonly #key: string;
 
-  constructor(store: Store, guards: readonly Guard[], use: ToolUse, digest: string) {
+  constructor(store: Store, guards: readonly SessionGuard[], use: ToolUse, digest: string) {
     this.#store = store;
     this.#guards = guards;
     this.#use = use;
@@ -81,14 +81,14 @@ export class UseChecker {
   }
 
   /** Throws on a fault. With `runsAnyway`, the calls after a denied one are decided too. */
-  async check(hostAsks: boolean, runsAnyway: boolean): Promise<Finding[]> {
+  async check(hostAsks: boolean, runsAnyway: boolean): Promise<JudgedCall[]> {
     const use = this.#use;
     const isSingle = use.calls.length * this.#guards.length === 1;
     const note = isSingle && use.id ? {} : await this.#readNote();
     const stall = note.stall && (await this.#takeUp(note.stall));
     // Under the id of the stalled attempt, the calls that passed then are not charged, or asked about, again.
     const id = stall?.id ?? use.id ?? randomUUID();
-    const findings: Finding[] = [];
+    const findings: JudgedCall[] = [];
     for (const call of use.calls) {
       if (!runsAnyway && findings.some(isRefused)) break;
       for (const { runtime, session, prepare } of this.#guards) {
@@ -131,7 +131,7 @@ export class UseChecker {
 
   /** Undefined if what passed then may no longer. */
   async #takeUp(stall: Stall): Promise<Stall | undefined> {
-    const { runtime } = this.#guards[0] as Guard;
+    const { runtime } = this.#guards[0] as SessionGuard;
     for (const [first, approval] of stall.twins) {
       if ((await runtime.approvals.get(first))?.status === "approved") await approveForUser(runtime, { approval });
     }

@@ -5,9 +5,9 @@ import { readSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { locateState, type StateLocation } from "../../runtime/location.js";
 import { defaultHookState } from "../local/places.js";
-import { type Address, addressOf, connectTo, socketFile } from "./address.js";
+import { addressOf, connectTo, type ResidentAddress, socketFile } from "./address.js";
 import { Channel } from "./channel.js";
-import { failureOf, type Invocation, MAX_EVENT_MEBIBYTES, type Outcome, packMessage } from "./invocation.js";
+import { failureOf, type HookOutcome, type Invocation, MAX_EVENT_MEBIBYTES, packMessage } from "./invocation.js";
 
 /** Agents let a call through on any other exit code. */
 const EXIT_BLOCK = 2;
@@ -69,7 +69,7 @@ function readStandardInput(): Buffer {
 }
 
 /** Undefined if no resident can be had. */
-async function askResident(address: Address, message: Buffer): Promise<Outcome | undefined> {
+async function askResident(address: ResidentAddress, message: Buffer): Promise<HookOutcome | undefined> {
   const socket = (await connectTo(address)) ?? (await (await import("./launch.js")).launchResident(address));
   if (!socket) return undefined;
   try {

@@ -9,12 +9,12 @@ import { type StateLocation, storeIn } from "../../runtime/location.js";
 import { DATABASE_NAME } from "../../runtime/stores/sqlite/database.js";
 import type { Agent } from "../agents/agent.js";
 import { AGENTS, senderOf } from "../agents/index.js";
-import { failureOf, type Invocation, type Outcome } from "./invocation.js";
-import { Judge } from "./judge.js";
+import { failureOf, type HookOutcome, type Invocation } from "./invocation.js";
+import { HookJudge } from "./judge.js";
 
 const OBSERVING = "ahc is only observing: it logs what it would stop, and nothing is enforced.";
 
-const printed = (answer: Dict | undefined): Outcome => ({ output: answer ? `${JSON.stringify(answer)}\n` : "" });
+const printed = (answer: Dict | undefined): HookOutcome => ({ output: answer ? `${JSON.stringify(answer)}\n` : "" });
 
 function parseEvent(input: Buffer): Dict {
   const text = decodeUtf8(input, "standard input").trim();
@@ -32,7 +32,7 @@ function parseEvent(input: Buffer): Dict {
 /** Handles the events of one store, one at a time: in the resident, or in a process of its own. */
 export class Handler {
   readonly #location: StateLocation;
-  #judge: Judge | undefined;
+  #judge: HookJudge | undefined;
   /** Of the database that the judge has open. */
   #openInode: number | undefined;
   #queue: Promise<unknown> = Promise.resolve();
@@ -42,7 +42,7 @@ export class Handler {
   }
 
   /** A hook that has stopped waiting decides by itself, so its event must not count here too. */
-  handle(invocation: Invocation, input: Buffer, isAbandoned = (): boolean => false): Promise<Outcome> {
+  handle(invocation: Invocation, input: Buffer, isAbandoned = (): boolean => false): Promise<HookOutcome> {
     const outcome = this.#queue.then(async () => {
       if (isAbandoned()) return { failure: "the hook has stopped waiting" };
       try {
@@ -64,7 +64,7 @@ export class Handler {
     return this.#queue.then(() => this.#closeState());
   }
 
-  async #answer(sent: Dict, invocation: Invocation): Promise<Outcome> {
+  async #answer(sent: Dict, invocation: Invocation): Promise<HookOutcome> {
     const name = senderOf(sent, invocation.agent);
     const agent = AGENTS.get(name) as Agent;
     const event = agent.readEvent(sent, invocation.env);
@@ -78,9 +78,9 @@ export class Handler {
   }
 
   /** A database that was removed or replaced goes on working for whoever has it open, and nobody else would see it. */
-  async #openState(): Promise<Judge> {
+  async #openState(): Promise<HookJudge> {
     if (this.#judge && this.#openInode !== this.#inode()) await this.#closeState();
-    this.#judge ??= new Judge(this.#location, await openState(this.#location));
+    this.#judge ??= new HookJudge(this.#location, await openState(this.#location));
     return this.#judge;
   }
 

@@ -13,7 +13,7 @@ export interface Invocation {
 }
 
 /** What to print, or why the call is blocked. */
-export type Outcome = { readonly output: string } | { readonly failure: string };
+export type HookOutcome = { readonly output: string } | { readonly failure: string };
 
 /** A result may be larger than any request. */
 export const MAX_EVENT_MEBIBYTES = 64;

@@ -5,20 +5,20 @@ import type { ToolCall } from "../../runtime/call.js";
 import { type Facilities, logEvent } from "../../runtime/facilities.js";
 import type { StateLocation } from "../../runtime/location.js";
 import { createRuntime, type Runtime } from "../../runtime/runtime.js";
-import type { Agent, Answer, Call, HookEvent } from "../agents/agent.js";
+import type { Agent, AgentCall, HookAnswer, HookEvent } from "../agents/agent.js";
 import { AGENTS } from "../agents/index.js";
 import { withShellLine } from "../agents/tools.js";
 import { LocalFolders } from "../local/paths.js";
 import { shellWord } from "../local/shell-word.js";
 import { answerFor } from "./answer.js";
-import { digestOf, type Guard, UseChecker } from "./check.js";
+import { digestOf, type SessionGuard, UseChecker } from "./check.js";
 import { Conversations } from "./conversations.js";
 import type { Invocation } from "./invocation.js";
 import { HookPolicy } from "./policy.js";
 import { Projects } from "./projects.js";
 import { Repeats } from "./repeats.js";
 
-const PASS: Answer = { verdict: "allow" };
+const PASS: HookAnswer = { verdict: "allow" };
 const ABSOLUTE = /^(?:[a-z]:)?[\\/]/i;
 /** Each manifest keeps its own taint and counters, so the second has a session of its own, with this ending. */
 const USERS_SESSION = "#user";
@@ -29,7 +29,7 @@ interface Loaded {
 }
 
 /** Gives the events of one open store to the sessions and manifests that they belong to. */
-export class Judge {
+export class HookJudge {
   readonly facilities: Facilities;
   readonly #location: StateLocation;
   readonly #projects: Projects;
@@ -45,7 +45,7 @@ export class Judge {
   }
 
   /** `sender` is the name of the agent. Throws on a fault. */
-  async answer(event: HookEvent, sender: string, invocation: Invocation): Promise<Answer> {
+  async answer(event: HookEvent, sender: string, invocation: Invocation): Promise<HookAnswer> {
     const { env, observes } = invocation;
     const { cwd = invocation.cwd, start = cwd } = event;
     if (!ABSOLUTE.test(cwd)) throw new Error("the event's cwd is not an absolute path");
@@ -57,10 +57,10 @@ export class Judge {
     const own = { manifests: loaded.flatMap(({ policy }) => policy.files), project: root, state, audit, env };
 
     const ids = [event.session, event.session + USERS_SESSION].slice(0, loaded.length);
-    const guards: Guard[] = [];
+    const guards: SessionGuard[] = [];
     for (const [index, { policy, runtime }] of loaded.entries()) {
       const session = await this.#conversations.open(runtime, { ...event, session: ids[index] as string }, agent);
-      const prepare = (call: Call): ToolCall => {
+      const prepare = (call: AgentCall): ToolCall => {
         const folder = call.workdir === undefined ? cwd : resolve(cwd, call.workdir);
         return policy.prepare(
           call,

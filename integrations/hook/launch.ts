@@ -5,8 +5,8 @@ import { dirname, join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { errorCode, makePrivateFolder } from "../../runtime/files/disk.js";
 import type { StateLocation } from "../../runtime/location.js";
-import { type Address, claimFile, connectTo } from "./address.js";
-import type { Outcome } from "./invocation.js";
+import { claimFile, connectTo, type ResidentAddress } from "./address.js";
+import type { HookOutcome } from "./invocation.js";
 
 const START_MILLISECONDS = 15_000;
 const POLL_MILLISECONDS = 20;
@@ -23,7 +23,7 @@ function claimStart(file: string): boolean {
   }
 }
 
-function spawnResident(address: Address): void {
+function spawnResident(address: ResidentAddress): void {
   const { bin, location, folder } = address;
   // It runs in another folder, and must find the same key.
   const paths = ["AHC_AUDIT_KEY_FILE", "XDG_STATE_HOME"].flatMap((name) =>
@@ -40,7 +40,7 @@ function spawnResident(address: Address): void {
 }
 
 /** Starts the resident unless another hook is doing so, and connects. Undefined if it does not come up. */
-export async function launchResident(address: Address): Promise<Socket | undefined> {
+export async function launchResident(address: ResidentAddress): Promise<Socket | undefined> {
   for (const folder of [address.folder, address.location.folder]) if (folder) makePrivateFolder(folder);
   // This also fails on a folder of another user's.
   chmodSync(address.folder, 0o700);
@@ -51,7 +51,12 @@ export async function launchResident(address: Address): Promise<Socket | undefin
 }
 
 /** Has a process decide this one message. Undefined if it takes too long. */
-export function decideOnce(bin: string, location: StateLocation, input: Buffer, timeout: number): Outcome | undefined {
+export function decideOnce(
+  bin: string,
+  location: StateLocation,
+  input: Buffer,
+  timeout: number,
+): HookOutcome | undefined {
   const env = { ...process.env, AHC_RESIDENT_STORE: JSON.stringify(location) };
   const options = { input, env, timeout, killSignal: "SIGKILL", encoding: "utf8", maxBuffer: 2 ** 28 } as const;
   const { status, stdout, stderr, error } = spawnSync(process.execPath, [join(dirname(bin), "once.js")], options);

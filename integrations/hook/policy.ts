@@ -14,7 +14,7 @@ import { decodeUtf8 } from "../../ir/utf8.js";
 import type { ShellRecord } from "../../parsed/records.js";
 import type { ToolCall } from "../../runtime/call.js";
 import { noteCopy } from "../../runtime/exact-json.js";
-import type { Call } from "../agents/agent.js";
+import type { AgentCall } from "../agents/agent.js";
 import { LinkedFolders } from "../local/linked-folders.js";
 import { FoldingFolders, type LocalFolders, pathResolver } from "../local/paths.js";
 import { withRealPaths } from "../local/shell-paths.js";
@@ -80,7 +80,7 @@ export class HookPolicy implements Engine {
   }
 
   /** The call to check. */
-  prepare({ tool, args: given }: Call, folders: LocalFolders, own: Omit<Installation, "program">): ToolCall {
+  prepare({ tool, args: given }: AgentCall, folders: LocalFolders, own: Omit<Installation, "program">): ToolCall {
     const { context } = folders;
     const readShell = shellReader(folders, this.#links);
     const host = { name: "hook", policy: this.policy, program: this.#program, ...own } as const;

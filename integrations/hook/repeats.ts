@@ -1,4 +1,4 @@
-import type { Answer } from "../agents/agent.js";
+import type { HookAnswer } from "../agents/agent.js";
 
 const KEPT_MILLISECONDS = 30_000;
 
@@ -7,10 +7,10 @@ const KEPT_MILLISECONDS = 30_000;
  * The event must count once, and an approval that the first has used up must hold for the rest.
  */
 export class Repeats {
-  readonly #answers = new Map<string, { answer: Answer; hooks: Set<string>; time: number }>();
+  readonly #answers = new Map<string, { answer: HookAnswer; hooks: Set<string>; time: number }>();
 
   /** What another hook was told of this event. A hook that comes again has a new event. */
-  async once(event: string, hook: string, work: () => Promise<Answer>): Promise<Answer> {
+  async once(event: string, hook: string, work: () => Promise<HookAnswer>): Promise<HookAnswer> {
     for (const [key, { time }] of this.#answers) {
       if (performance.now() - time < KEPT_MILLISECONDS) break;
       this.#answers.delete(key);

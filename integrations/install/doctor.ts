@@ -15,7 +15,7 @@ import { findProject, foldersUpFrom } from "../local/project.js";
 import { initCommand, runsHook } from "./command.js";
 import { commandOf, entriesOf, parseSettings } from "./settings.js";
 
-export interface Place {
+export interface Workplace {
   readonly cwd: string;
   readonly home: string;
   readonly env: Environment;
@@ -44,7 +44,7 @@ function read(file: string): Dict | undefined {
   return file.endsWith(".toml") ? parseToml(readText(file)) : parseSettings(readText(file));
 }
 
-function candidatesOf({ setup }: Agent, { cwd, home, env }: Place): Candidate[] {
+function candidatesOf({ setup }: Agent, { cwd, home, env }: Workplace): Candidate[] {
   const own = setup.userFile(home, env);
   const folders = foldersUpFrom(cwd);
   const top = folders.findIndex((folder) => existsSync(join(folder, ".git")));
@@ -61,7 +61,7 @@ function candidatesOf({ setup }: Agent, { cwd, home, env }: Place): Candidate[] 
 }
 
 /** Has the hook judge a write to the manifest, which every manifest denies. Nothing is written. */
-function probe({ setup, writeStop }: Agent, command: string, { cwd, env }: Place): string | undefined {
+function probe({ setup, writeStop }: Agent, command: string, { cwd, env }: Workplace): string | undefined {
   const event = setup.probe(PROBE_PREFIX + randomUUID(), cwd, join(cwd, MANIFEST_NAME));
   const options = { cwd, env: { ...env, CLAUDE_PROJECT_DIR: cwd }, timeout: TIMEOUT_SECONDS * 1000 };
   const run = spawnSync("sh", ["-c", command], { ...options, input: JSON.stringify(event), encoding: "utf8" });
@@ -73,7 +73,12 @@ function probe({ setup, writeStop }: Agent, command: string, { cwd, env }: Place
 }
 
 /** Null if the file has no hook of ours. */
-function faultOf(name: string, agent: Agent, { file, project }: Candidate, place: Place): string | undefined | null {
+function faultOf(
+  name: string,
+  agent: Agent,
+  { file, project }: Candidate,
+  place: Workplace,
+): string | undefined | null {
   const { format, findFault } = agent.setup;
   const text = readText(file);
   const repair = `To repair it, run${project ? ` in ${project}` : ""}: ${initCommand(name, { user: !project })}`;
@@ -98,10 +103,10 @@ function faultOf(name: string, agent: Agent, { file, project }: Candidate, place
   return findFault?.({ ...place, file, project, entries, read });
 }
 
-function diagnoseAgent(name: string, agent: Agent, place: Place): Diagnosis[] {
+function diagnoseAgent(name: string, agent: Agent, place: Workplace): Diagnosis[] {
   const { title } = agent;
   const fired = statSync(firingMark(name, findProject(place.cwd, place.home).root), { throwIfNoEntry: false })?.mtime;
-  const diagnose = (candidate: Candidate, from: Place): Diagnosis[] => {
+  const diagnose = (candidate: Candidate, from: Workplace): Diagnosis[] => {
     const { file } = candidate;
     try {
       const fault = faultOf(name, agent, candidate, from);
@@ -119,6 +124,6 @@ function diagnoseAgent(name: string, agent: Agent, place: Place): Diagnosis[] {
     .map(({ file }) => ({ title, file, fault }));
 }
 
-export function diagnose(place: Place): Diagnosis[] {
+export function diagnose(place: Workplace): Diagnosis[] {
   return [...AGENTS].flatMap(([name, agent]) => diagnoseAgent(name, agent, place));
 }

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { type ToolCall, ToolMessage } from "@langchain/core/messages";
 import { interrupt, isCommand, isGraphBubbleUp } from "@langchain/langgraph";
 import { type Dict, isDict, member } from "../../ir/data.js";
-import { type Gate, type Judgement, refused, stopped, withNote } from "../guard/gate.js";
+import { type CallGate, type Judgement, refused, stopped, withNote } from "../guard/gate.js";
 import { decideResumable, type Resumed } from "../guard/resume.js";
 
 const NO_ANSWER = 'The run was not resumed with one decision for each request, as in {decisions: [{type: "approve"}]}.';
@@ -22,7 +22,7 @@ function ask(asked: readonly Resumed[]): { readonly decisions: unknown } | null 
   }
 }
 
-function answered(gate: Gate, judgement: Judgement, decision: unknown): Judgement | Promise<Judgement> {
+function answered(gate: CallGate, judgement: Judgement, decision: unknown): Judgement | Promise<Judgement> {
   if (member(decision, "type") === "approve") return gate.consent(judgement);
   if (member(decision, "type") !== "reject") return refused(judgement, NO_ANSWER);
   return refused(judgement, `The user rejected it. ${member(decision, "message") ?? ""}`.trim());
@@ -33,7 +33,7 @@ function answered(gate: Gate, judgement: Judgement, decision: unknown): Judgemen
  * step again on resume, so a call that had run before the interrupt would run twice.
  */
 export async function decideCalls(
-  gate: Gate,
+  gate: CallGate,
   calls: readonly ToolCall[],
   configurable: Dict | undefined,
   messages: readonly unknown[],
@@ -70,7 +70,7 @@ function messagesIn(output: unknown): ToolMessage[] {
 
 /** Runs a call if it is allowed, and records its result. Otherwise it gives the message that says why not. */
 export async function runCall<Output>(
-  gate: Gate,
+  gate: CallGate,
   judgement: Judgement,
   call: ToolCall,
   execute: (call: ToolCall) => Output | Promise<Output>,

@@ -1,5 +1,5 @@
 import type { Dict } from "../../ir/data.js";
-import { Gate } from "../guard/gate.js";
+import { CallGate } from "../guard/gate.js";
 import { keep } from "../guard/held.js";
 import type { Conversation } from "../guard/history.js";
 import type { GuardSession } from "../guard/host.js";
@@ -10,7 +10,7 @@ export interface GraphGuardOptions extends Omit<GuardOptions, "session"> {
   readonly session: GuardSession | ((threadId: string) => GuardSession | PromiseLike<GuardSession>);
 }
 
-export type GateFinder = (configurable: Dict | undefined) => Gate | Promise<Gate>;
+export type GateFinder = (configurable: Dict | undefined) => CallGate | Promise<CallGate>;
 
 const MESSAGES: Conversation = {
   partsOf: ({ type, name, content, text }) => {
@@ -22,16 +22,16 @@ const MESSAGES: Conversation = {
 };
 
 export function gateFinder(owner: string, options: GraphGuardOptions): GateFinder {
-  const gateOf = (session: GuardSession): Gate => {
+  const gateOf = (session: GuardSession): CallGate => {
     requireOptions(owner, { ...options, session });
-    return new Gate({ ...options, session }, MESSAGES);
+    return new CallGate({ ...options, session }, MESSAGES);
   };
   const given = options?.session;
   if (typeof given !== "function") {
     const gate = gateOf(given);
     return () => gate;
   }
-  const gates = new Map<string, Gate>();
+  const gates = new Map<string, CallGate>();
   return async (configurable) => {
     if (configurable?.thread_id == null)
       throw new TypeError(`${owner} needs a thread_id, by which to find the session.`);

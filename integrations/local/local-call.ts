@@ -6,14 +6,14 @@ import type { ToolCall } from "../../runtime/call.js";
 import { LinkedFolders } from "./linked-folders.js";
 import { LocalFolders, pathResolver } from "./paths.js";
 
-export interface Folders {
+export interface CallFolders {
   readonly cwd?: string;
   readonly home?: string;
   /** By default `cwd`. */
   readonly project?: string;
 }
 
-export interface PreparedCall {
+export interface ResolvedCall {
   /** To check. */
   readonly call: ToolCall & { readonly args: Dict };
   /** To hand to the tool once the call is allowed. */
@@ -21,7 +21,7 @@ export interface PreparedCall {
 }
 
 /** `context` is the session's, whose folders may be links. */
-export type Prepare = (tool: string, args: Dict, context?: Dict) => PreparedCall;
+export type Prepare = (tool: string, args: Dict, context?: Dict) => ResolvedCall;
 
 /**
  * Writes a path so that no tool can take it for another file than was judged: tools differ on where a relative path
@@ -46,7 +46,7 @@ class PlainSpelling extends LocalFolders {
 }
 
 /** Prepares the calls of a host that hands arguments to tools itself. Without `folders` the tools run elsewhere. */
-export function callPreparer(policy: Policy, folders: Folders | undefined): Prepare {
+export function callPreparer(policy: Policy, folders: CallFolders | undefined): Prepare {
   if (!folders) return (tool, args) => ({ call: { tool, args }, handed: args });
   const { cwd = process.cwd(), home = homedir(), project = cwd } = folders;
   const [bare, plain] = [new LocalFolders(cwd, home), new PlainSpelling(cwd, home)];

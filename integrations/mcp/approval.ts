@@ -1,11 +1,11 @@
 import { type Dict, isDict, member } from "../../ir/data.js";
 import type { Check } from "../../runtime/index.js";
-import type { Caller, Message } from "./caller.js";
+import type { McpCaller, McpMessage } from "./caller.js";
 
 const MOST_SHOWN = 2000;
 
 /** A bare `elicitation: {}` means forms. */
-export function canBeAsked({ capabilities }: Caller): boolean {
+export function canBeAsked({ capabilities }: McpCaller): boolean {
   const modes = member(capabilities, "elicitation");
   return isDict(modes) && (modes.form !== undefined || modes.url === undefined);
 }
@@ -18,7 +18,7 @@ function shown(value: unknown): string {
   return hidden > 0 ? `${text.slice(0, MOST_SHOWN).toWellFormed()}… (${hidden} more characters are not shown)` : text;
 }
 
-export function approvalQuestion(tool: string, args: Dict, { message }: Check): Message {
+export function approvalQuestion(tool: string, args: Dict, { message }: Check): McpMessage {
   const lines = Object.entries(args).map(([name, value]) => `  ${shown(name)}: ${shown(value)}`);
   return {
     method: "elicitation/create",

@@ -7,13 +7,13 @@ import {
 import { type Dict, member } from "../../ir/data.js";
 
 /** A request or a notification, without its id. */
-export interface Message {
+export interface McpMessage {
   readonly method: string;
   readonly params?: Dict;
 }
 
 /** The client, as the work on one of its requests sees it, on either revision. */
-export interface Caller {
+export interface McpCaller {
   readonly signal: AbortSignal;
   readonly capabilities: unknown;
   /** The lowest level of log messages that it wants, if it wants any. */
@@ -21,7 +21,7 @@ export interface Caller {
   /** Absent unless it asked for progress. */
   readonly progress: ((params: Dict) => void) | undefined;
   /** Puts an elicitation, sampling or roots request to it. */
-  ask(question: Message): Promise<Dict>;
+  ask(question: McpMessage): Promise<Dict>;
 }
 
 /** The longest timer there is. How long to wait is for the two ends to say. */
@@ -32,7 +32,7 @@ export const AS_IT_CAME: StandardSchemaV1<unknown, Dict> = {
   "~standard": { version: 1, vendor: "ahc", validate: (value) => ({ value: value as Dict }) },
 };
 
-export function progressOf({ mcpReq }: ServerContext): Caller["progress"] {
+export function progressOf({ mcpReq }: ServerContext): McpCaller["progress"] {
   const progressToken = mcpReq._meta?.progressToken;
   if (progressToken === undefined) return undefined;
   return (params) => {
@@ -42,7 +42,7 @@ export function progressOf({ mcpReq }: ServerContext): Caller["progress"] {
 }
 
 /** What a request of the new revision says of its client. */
-export function envelopeOf({ mcpReq }: ServerContext): Pick<Caller, "capabilities" | "logLevel"> {
+export function envelopeOf({ mcpReq }: ServerContext): Pick<McpCaller, "capabilities" | "logLevel"> {
   return {
     capabilities: member(mcpReq.envelope, CLIENT_CAPABILITIES_META_KEY),
     logLevel: member(mcpReq.envelope, LOG_LEVEL_META_KEY) as string | undefined,

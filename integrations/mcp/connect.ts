@@ -1,10 +1,10 @@
 import { Client, type ClientCapabilities, type Implementation, type Transport } from "@modelcontextprotocol/client";
 import { type Dict, isDict, member } from "../../ir/data.js";
-import { type Message, NO_TIMEOUT } from "./caller.js";
+import { type McpMessage, NO_TIMEOUT } from "./caller.js";
 import { type HttpTransport, httpStatusOf, RemoteServer, type ServerAddress } from "./remote-server.js";
 import { type ServerCommand, ServerProcess } from "./server-process.js";
 
-export type Target = ServerCommand | ServerAddress;
+export type ServerTarget = ServerCommand | ServerAddress;
 
 /** What the client said of itself in its first request. */
 export interface Greeting {
@@ -14,8 +14,8 @@ export interface Greeting {
 }
 
 export interface Listener {
-  question(question: Message, signal: AbortSignal): Promise<Dict>;
-  notification(notification: Message): Promise<void>;
+  question(question: McpMessage, signal: AbortSignal): Promise<Dict>;
+  notification(notification: McpMessage): Promise<void>;
   /** Something to tell the operator. */
   trouble(error: Error): void;
   ended(): void;
@@ -35,13 +35,13 @@ function carried(capabilities: unknown): ClientCapabilities {
 }
 
 /** The way to the server, from before the handshake until the end. */
-export class Connection {
-  readonly #target: Target;
+export class ServerConnection {
+  readonly #target: ServerTarget;
   readonly #listener: Listener;
   #transport: Transport;
   #closing = false;
 
-  constructor(target: Target, listener: Listener) {
+  constructor(target: ServerTarget, listener: Listener) {
     this.#target = target;
     this.#listener = listener;
     this.#transport = this.#newTransport();

@@ -1,7 +1,7 @@
 import type { Engine } from "../../ir/engine.js";
 import type { Policy } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
-import type { Folders } from "../local/local-call.js";
+import type { CallFolders } from "../local/local-call.js";
 import { LocalFolders, pathResolver } from "../local/paths.js";
 import { protectionFacts } from "../protection/index.js";
 import type { Installation } from "../protection/own-files.js";
@@ -14,7 +14,7 @@ class BasedFolders extends LocalFolders {
 }
 
 /** Gives the self-protection pack its facts, for a server on this machine. */
-export function protectedEngine(engine: Engine, policy: Policy, own: Installation, { cwd, home }: Folders): Engine {
+export function protectedEngine(engine: Engine, policy: Policy, own: Installation, { cwd, home }: CallFolders): Engine {
   const folders = new BasedFolders(cwd, home);
   const host = { name: "proxy", policy, ...own } as const;
   const resolvePaths = pathResolver(policy);

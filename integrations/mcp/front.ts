@@ -6,7 +6,7 @@ import {
   SUBSCRIPTION_ID_META_KEY,
 } from "@modelcontextprotocol/server";
 import { type Dict, isDict } from "../../ir/data.js";
-import { AS_IT_CAME, type Caller, envelopeOf, type Message, NO_TIMEOUT, progressOf } from "./caller.js";
+import { AS_IT_CAME, envelopeOf, type McpCaller, type McpMessage, NO_TIMEOUT, progressOf } from "./caller.js";
 import { METHODS, type Parts } from "./methods.js";
 import { Rounds } from "./rounds.js";
 
@@ -45,11 +45,11 @@ export class Front {
   }
 
   /** Puts a question of an old server to the client. */
-  ask(question: Message, signal: AbortSignal): Promise<Dict> {
+  ask(question: McpMessage, signal: AbortSignal): Promise<Dict> {
     return this.#rounds?.ask(question) ?? this.server.request(question, AS_IT_CAME, { signal, timeout: NO_TIMEOUT });
   }
 
-  async notify({ method, params }: Message): Promise<void> {
+  async notify({ method, params }: McpMessage): Promise<void> {
     if (!NOTIFICATIONS.includes(method) || (method === "notifications/message" && !this.#wantsLog(params?.level)))
       return;
     if (this.#rounds && method === "notifications/elicitation/complete") return;
@@ -81,10 +81,10 @@ export class Front {
     });
   }
 
-  async #serve({ method, params }: Message, context: ServerContext): Promise<Dict> {
+  async #serve({ method, params }: McpMessage, context: ServerContext): Promise<Dict> {
     const handle = METHODS.get(method);
     if (!handle) throw new ProtocolError(METHOD_NOT_FOUND, "Method not found");
-    const work = (caller: Caller): Promise<Dict> => handle({ method, params }, caller, this.#parts);
+    const work = (caller: McpCaller): Promise<Dict> => handle({ method, params }, caller, this.#parts);
     if (this.#rounds) {
       this.#logLevel = envelopeOf(context).logLevel;
       return this.#rounds.serve({ method, params }, context, work);

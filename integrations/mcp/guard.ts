@@ -10,17 +10,17 @@ import { noteLongNumbers } from "../../runtime/exact-engine.js";
 import type { Check, Runtime, Session, ToolCall } from "../../runtime/index.js";
 import { withDigitsAsText } from "../../runtime/long-numbers.js";
 import { approveForUser, isForUser } from "../approve.js";
-import { callPreparer, type Folders, type Prepare } from "../local/local-call.js";
+import { type CallFolders, callPreparer, type Prepare } from "../local/local-call.js";
 import { approvalQuestion, canBeAsked } from "./approval.js";
-import type { Caller, Message } from "./caller.js";
+import type { McpCaller, McpMessage } from "./caller.js";
 
-export interface GuardOptions {
+export interface TrafficGuardOptions {
   readonly runtime: Runtime;
   readonly session: Session;
   /** Stands before each of the server's tool names in the manifest. */
   readonly prefix: string;
   /** Where the server runs, if on this machine. */
-  readonly folders: Folders | undefined;
+  readonly folders: CallFolders | undefined;
   /** What the session was opened with. */
   readonly context?: Dict;
   /** The client gets one tool that runs a program, in place of the server's. */
@@ -53,13 +53,13 @@ async function takenIn(result: Promise<Dict>, take: Take): Promise<Dict> {
 }
 
 /** All that the policy has to say about the traffic of one server. */
-export class Guard {
-  readonly options: GuardOptions;
+export class TrafficGuard {
+  readonly options: TrafficGuardOptions;
   readonly #prepare: Prepare;
   readonly #findTool: (name: string) => Tool | undefined;
   readonly #listed: ReadonlySet<string>;
 
-  constructor(options: GuardOptions, listed: readonly string[]) {
+  constructor(options: TrafficGuardOptions, listed: readonly string[]) {
     const { policy } = options.runtime;
     this.options = options;
     const prepare = callPreparer(policy, options.folders);
@@ -69,9 +69,9 @@ export class Guard {
   }
 
   /** Clients keep the list that they first got, so it stays that of the session's opening level and profile. */
-  static async open(options: GuardOptions): Promise<Guard> {
+  static async open(options: TrafficGuardOptions): Promise<TrafficGuard> {
     const { context } = callPreparer(options.runtime.policy, options.folders)("", {}, options.context).call;
-    return new Guard(options, await options.session.tools({ context }));
+    return new TrafficGuard(options, await options.session.tools({ context }));
   }
 
   lists(name: unknown): boolean {
@@ -87,7 +87,7 @@ export class Guard {
   async call(
     name: string,
     args: Dict,
-    caller: Caller,
+    caller: McpCaller,
     run: (args: Dict) => Promise<Dict>,
   ): Promise<{ result: Dict } | { stopped: string; simulated: boolean }> {
     const { runtime, session, prefix } = this.options;
@@ -123,7 +123,7 @@ export class Guard {
   }
 
   /** What the server asks of the client, as it may go on. */
-  async screen({ method, params }: Message): Promise<Message> {
+  async screen({ method, params }: McpMessage): Promise<McpMessage> {
     const { session } = this.options;
     if (method === "roots/list") return { method, params };
     if (!isDict(params) || (method !== "elicitation/create" && method !== "sampling/createMessage")) {

@@ -6,22 +6,22 @@ import {
   type Tool,
 } from "@modelcontextprotocol/server";
 import { type Dict, isDict, member } from "../../ir/data.js";
-import type { Caller, Message } from "./caller.js";
-import type { Guard } from "./guard.js";
+import type { McpCaller, McpMessage } from "./caller.js";
+import type { TrafficGuard } from "./guard.js";
 import { Programs } from "./programs.js";
 import type { Subscriptions } from "./subscriptions.js";
 import type { Upstream } from "./upstream.js";
 
 export interface Parts {
-  readonly guard: Guard;
+  readonly guard: TrafficGuard;
   readonly upstream: Upstream;
   readonly subscriptions: Subscriptions;
   readonly server: Server;
 }
 
-type Method = (request: Message, caller: Caller, parts: Parts) => Promise<Dict>;
+type Method = (request: McpMessage, caller: McpCaller, parts: Parts) => Promise<Dict>;
 
-function textParam({ method, params }: Message, name: string): string {
+function textParam({ method, params }: McpMessage, name: string): string {
   const value = member(params, name);
   if (typeof value !== "string") throw new ProtocolError(INVALID_PARAMS, `${method} needs a ${name}.`);
   return value;

@@ -5,24 +5,24 @@ import type { Program } from "../../runtime/index.js";
 import { withDigitsAsText } from "../../runtime/long-numbers.js";
 import { type AskUser, codeTool, offeredPrograms, RUN_PROGRAM, runAsking, whyNotDone } from "../code-mode/tool.js";
 import { approvalQuestion, canBeAsked } from "./approval.js";
-import type { Caller } from "./caller.js";
-import type { Guard } from "./guard.js";
+import type { McpCaller } from "./caller.js";
+import type { TrafficGuard } from "./guard.js";
 import type { Upstream } from "./upstream.js";
 
 const MOST_PAGES = 1000;
 
 /** The tools that the proxy serves itself, by running a program whose calls go to the server. */
 export class Programs {
-  readonly #guard: Guard;
+  readonly #guard: TrafficGuard;
   readonly #upstream: Upstream;
 
-  constructor(guard: Guard, upstream: Upstream) {
+  constructor(guard: TrafficGuard, upstream: Upstream) {
     this.#guard = guard;
     this.#upstream = upstream;
   }
 
   /** The accepted programs, and in code mode the tool that runs any other. */
-  async list(caller: Caller): Promise<Dict[]> {
+  async list(caller: McpCaller): Promise<Dict[]> {
     const { runtime, prefix, codeMode } = this.#guard.options;
     const offered = (await this.#offered()).filter(({ name }) => this.#guard.lists(name));
     if (!codeMode) return offered;
@@ -32,14 +32,14 @@ export class Programs {
   }
 
   /** Undefined unless this is the tool of code mode. It is no call of the session: those of its program are. */
-  runCode(name: string, { code }: Dict, caller: Caller): Promise<Dict> | undefined {
+  runCode(name: string, { code }: Dict, caller: McpCaller): Promise<Dict> | undefined {
     if (name !== RUN_PROGRAM || !this.#guard.options.codeMode) return undefined;
     if (typeof code !== "string") throw new ProtocolError(INVALID_PARAMS, `${RUN_PROGRAM} needs code.`);
     return this.#run(code, {}, caller);
   }
 
   /** Undefined unless the registry has a program of this name, which is then never a call of the server. */
-  accepted(name: string, caller: Caller): ((input: Dict) => Promise<Dict>) | undefined {
+  accepted(name: string, caller: McpCaller): ((input: Dict) => Promise<Dict>) | undefined {
     const { runtime, prefix, registry } = this.#guard.options;
     if (!runtime.policy.programs || !registry?.has(prefix + name) || this.#upstream.tools.has(name)) return undefined;
     return (input) => this.#run({ name: prefix + name, registry: registry.folder }, withDigitsAsText(input), caller);
@@ -54,7 +54,7 @@ export class Programs {
       .filter(({ name }) => !this.#upstream.tools.has(name));
   }
 
-  async #serverTools(caller: Caller): Promise<Tool[]> {
+  async #serverTools(caller: McpCaller): Promise<Tool[]> {
     const tools: Tool[] = [];
     let cursor: unknown;
     for (let pages = 0; pages === 0 || (cursor != null && pages < MOST_PAGES); pages++) {
@@ -67,7 +67,7 @@ export class Programs {
     return tools;
   }
 
-  async #run(program: Program, input: Dict, caller: Caller): Promise<Dict> {
+  async #run(program: Program, input: Dict, caller: McpCaller): Promise<Dict> {
     const [guard, upstream] = [this.#guard, this.#upstream];
     const { prefix, approvalCommand, programSeconds } = guard.options;
     if (upstream.tools.size === 0) await this.#serverTools(caller);

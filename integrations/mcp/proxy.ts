@@ -1,15 +1,15 @@
 import type { Server } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { Connection, type Greeting, type Target } from "./connect.js";
+import { type Greeting, ServerConnection, type ServerTarget } from "./connect.js";
 import { Front } from "./front.js";
-import { Guard, type GuardOptions } from "./guard.js";
+import { TrafficGuard, type TrafficGuardOptions } from "./guard.js";
 import type { Parts } from "./methods.js";
 import { listenForChanges, Subscriptions } from "./subscriptions.js";
 import { Upstream } from "./upstream.js";
 import { Wire } from "./wire.js";
 
-export interface ProxyOptions extends GuardOptions {
-  readonly target: Target;
+export interface ProxyOptions extends TrafficGuardOptions {
+  readonly target: ServerTarget;
   /** Hears of trouble that does not end the proxy. */
   readonly warn: (error: Error) => void;
 }
@@ -36,7 +36,7 @@ function causesOf(error: unknown): string {
 /** Serves one client on standard input and output until it leaves. Throws if the server fails or ends first. */
 export async function runProxy(options: ProxyOptions): Promise<void> {
   const { target, warn } = options;
-  const guard = await Guard.open(options);
+  const guard = await TrafficGuard.open(options);
   const [ended, end] = awaited<Error | undefined>();
   const [signalled, signal] = awaited<void>();
   const [connected, connect] = awaited<Omit<Parts, "server">>();
@@ -49,7 +49,7 @@ export async function runProxy(options: ProxyOptions): Promise<void> {
     end(failure);
   };
 
-  const connection = new Connection(target, {
+  const connection = new ServerConnection(target, {
     question: (question, cancelled) =>
       ready.then(() => guard.screen(question)).then((screened) => front.ask(screened, cancelled)),
     notification: async (notification) => {

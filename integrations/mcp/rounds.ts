@@ -2,24 +2,24 @@ import { randomBytes } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { INVALID_PARAMS, INVALID_REQUEST, ProtocolError, type ServerContext } from "@modelcontextprotocol/server";
 import { type Dict, isDict, member } from "../../ir/data.js";
-import { type Caller, envelopeOf, type Message, progressOf } from "./caller.js";
+import { envelopeOf, type McpCaller, type McpMessage, progressOf } from "./caller.js";
 
 const MOST_WAITING = 256;
 const WAIT_MILLISECONDS = 3_600_000;
 /** The requests that may be answered with `input_required`. */
 const MAY_ASK = ["tools/call", "prompts/get", "resources/read"];
 
-type Work = (caller: Caller) => Promise<Dict>;
+type Work = (caller: McpCaller) => Promise<Dict>;
 
 interface Question {
-  readonly message: Message;
+  readonly message: McpMessage;
   readonly resolve: (answer: Dict) => void;
   readonly reject: (error: Error) => void;
 }
 
 /** The work on one request, which goes on while the client fetches answers and sends the request again. */
-class Conversation implements Caller {
-  readonly request: Message;
+class Conversation implements McpCaller {
+  readonly request: McpMessage;
   readonly #abort = new AbortController();
   readonly #questions = new Map<string, Question>();
   #asked = 0;
@@ -27,7 +27,7 @@ class Conversation implements Caller {
   #result: Promise<Dict> | undefined;
   #interrupt: (() => void) | undefined;
 
-  constructor(request: Message, round: ServerContext) {
+  constructor(request: McpMessage, round: ServerContext) {
     this.request = request;
     this.#round = round;
   }
@@ -44,7 +44,7 @@ class Conversation implements Caller {
     return envelopeOf(this.#round).logLevel;
   }
 
-  get progress(): Caller["progress"] {
+  get progress(): McpCaller["progress"] {
     // Each round has its own token, and between rounds there is none.
     return progressOf(this.#round) && ((params) => this.isAwaited && progressOf(this.#round)?.(params));
   }
@@ -54,7 +54,7 @@ class Conversation implements Caller {
     return this.#interrupt !== undefined;
   }
 
-  ask(message: Message): Promise<Dict> {
+  ask(message: McpMessage): Promise<Dict> {
     return new Promise((resolve, reject) => {
       this.signal.throwIfAborted();
       this.#questions.set(`question-${++this.#asked}`, { message, resolve, reject });
@@ -105,8 +105,8 @@ class Conversation implements Caller {
   }
 }
 
-function isSameRequest(first: Message, second: Message): boolean {
-  const essence = ({ method, params }: Message): unknown => [method, { ...params, _meta: undefined }];
+function isSameRequest(first: McpMessage, second: McpMessage): boolean {
+  const essence = ({ method, params }: McpMessage): unknown => [method, { ...params, _meta: undefined }];
   return isDeepStrictEqual(essence(first), essence(second));
 }
 
@@ -119,7 +119,7 @@ export class Rounds {
   readonly #waiting = new Map<string, { conversation: Conversation; timer: NodeJS.Timeout }>();
   readonly #forNext: ((conversation: Conversation) => Promise<unknown>)[] = [];
 
-  async serve(request: Message, round: ServerContext, work: Work): Promise<Dict> {
+  async serve(request: McpMessage, round: ServerContext, work: Work): Promise<Dict> {
     const state = round.mcpReq.requestState();
     const conversation = state === undefined ? new Conversation(request, round) : this.#retry(state, request, round);
     const mayAsk = MAY_ASK.includes(request.method);
@@ -142,7 +142,7 @@ export class Rounds {
   }
 
   /** An old server does not say which call a question is about, and asks for roots before there is any. */
-  async ask(question: Message): Promise<Dict> {
+  async ask(question: McpMessage): Promise<Dict> {
     const open = [...this.#open];
     const latest = open.findLast(({ isAwaited }) => isAwaited) ?? open.at(-1);
     if (latest) return latest.ask(question);
@@ -172,7 +172,7 @@ export class Rounds {
     conversation.abandon();
   }
 
-  #retry(state: unknown, request: Message, round: ServerContext): Conversation {
+  #retry(state: unknown, request: McpMessage, round: ServerContext): Conversation {
     const waiting = this.#waiting.get(state as string);
     if (!waiting || !isSameRequest(waiting.conversation.request, request)) {
       throw new ProtocolError(INVALID_PARAMS, "The requestState is unknown, used, expired or for another request.");

@@ -9,7 +9,7 @@ import {
   type Tool,
 } from "@modelcontextprotocol/client";
 import type { Dict } from "../../ir/data.js";
-import { AS_IT_CAME, type Caller, type Message, NO_TIMEOUT } from "./caller.js";
+import { AS_IT_CAME, type McpCaller, type McpMessage, NO_TIMEOUT } from "./caller.js";
 
 const MOST_ROUNDS = 100;
 /** Before trying again when the server has nothing to ask, and only is not ready. */
@@ -21,18 +21,18 @@ export class Upstream {
   readonly isNew: boolean;
   /** The declared tools that the server has listed so far. */
   readonly tools = new Map<string, Tool>();
-  readonly #screen: (question: Message) => Promise<Message>;
+  readonly #screen: (question: McpMessage) => Promise<McpMessage>;
   readonly #progress = new Map<unknown, (params: Dict) => void>();
   #tokens = 0;
 
-  constructor(client: Client, screen: (question: Message) => Promise<Message>) {
+  constructor(client: Client, screen: (question: McpMessage) => Promise<McpMessage>) {
     this.client = client;
     this.isNew = client.getProtocolEra() === "modern";
     this.#screen = screen;
   }
 
   /** Gives the final result, having put to the caller whatever the server needed first. */
-  async send({ method, params }: Message, caller: Caller): Promise<Dict> {
+  async send({ method, params }: McpMessage, caller: McpCaller): Promise<Dict> {
     const { progress, logLevel, signal } = caller;
     const progressToken = progress && ++this.#tokens;
     const added = {
@@ -49,7 +49,7 @@ export class Upstream {
         const { inputRequests = {}, requestState } = result;
         const answers = Object.entries(inputRequests).map(async ([key, question]) => [
           key,
-          await caller.ask(await this.#screen(question as Message)),
+          await caller.ask(await this.#screen(question as McpMessage)),
         ]);
         if (answers.length === 0) await sleep(PAUSE_MILLISECONDS, undefined, { signal });
         const inputResponses = Object.fromEntries(await Promise.all(answers));

@@ -1,5 +1,5 @@
 import type { Agent, FunctionTool, Handoff, Tool } from "@openai/agents";
-import { Gate } from "../guard/gate.js";
+import { CallGate } from "../guard/gate.js";
 import { NO_MESSAGES } from "../guard/history.js";
 import { type GuardOptions, requireListed, requireOptions } from "../guard/options.js";
 import { guardTool } from "./tool.js";
@@ -23,7 +23,7 @@ export function guardAgent<Given extends AnyAgent>(agent: Given, options: GuardA
   requireOptions("guardAgent", options, ["userMessagesVouch"]);
   const { session } = options;
   const providerTools: string[] = [];
-  const gate = new Gate(options, { ...NO_MESSAGES, providerTools });
+  const gate = new CallGate(options, { ...NO_MESSAGES, providerTools });
   const copies = new Map<AnyAgent, AnyAgent>();
 
   const unseen = (name: string, why: string): void => {

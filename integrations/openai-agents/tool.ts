@@ -1,6 +1,6 @@
 import type { FunctionTool } from "@openai/agents";
-import { type Gate, type Judgement, stopped, withNote } from "../guard/gate.js";
-import { Held } from "../guard/held.js";
+import { type CallGate, type Judgement, stopped, withNote } from "../guard/gate.js";
+import { HeldDecisions } from "../guard/held.js";
 import type { FrameworkCall } from "../guard/prepare.js";
 import { decideResumable } from "../guard/resume.js";
 
@@ -24,9 +24,9 @@ function parsed(input: string): unknown {
 }
 
 /** A copy of the tool, whose `invoke` enforces the policy and whose `needsApproval` puts an ask to the user. */
-export function guardTool(gate: Gate, tool: FunctionTool): FunctionTool {
+export function guardTool(gate: CallGate, tool: FunctionTool): FunctionTool {
   const name = qualifiedName(tool);
-  const held = new Held<Judgement>();
+  const held = new HeldDecisions<Judgement>();
 
   const needsApproval: FunctionTool["needsApproval"] = async (context, input, id = "") => {
     // The policy has its say once the user has had theirs, so that a call which they turn down is never charged.

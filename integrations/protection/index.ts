@@ -9,10 +9,10 @@ import { parseShell } from "../../parsed/shell/parse.js";
 import { FoldingFolders, type LocalFolders } from "../local/paths.js";
 import { withRealPaths } from "../local/shell-paths.js";
 import { type Installation, isWithin, OwnFiles } from "./own-files.js";
-import { existingMatches, pathFacts, type Surroundings } from "./paths.js";
+import { existingMatches, type PathSurroundings, pathFacts } from "./paths.js";
 import { lineFacts } from "./shell.js";
 
-export interface Host extends Installation {
+export interface ProtectedHost extends Installation {
   readonly name: "hook" | "proxy";
   readonly policy: Policy;
 }
@@ -52,7 +52,7 @@ function pathsIn(text: string, folders: LocalFolders): string[] {
   return spellings.flatMap((path) => readings.flatMap((reading) => reading.resolve(path) ?? []));
 }
 
-function argumentFacts(name: string, text: string, folders: LocalFolders, around: Surroundings): Dict[] {
+function argumentFacts(name: string, text: string, folders: LocalFolders, around: PathSurroundings): Dict[] {
   const paths = pathsIn(text, folders).flatMap((path) => pathFacts(path, existingMatches(path, around), around));
   const mentionsFile = around.files.isMentionedIn(text, around.cwd);
   return paths.length > 0 || mentionsFile ? [{ name, mentionsFile, paths }] : [];
@@ -60,7 +60,7 @@ function argumentFacts(name: string, text: string, folders: LocalFolders, around
 
 /** The value of `context.ahc` for a call with these arguments. */
 export function protectionFacts(
-  host: Host,
+  host: ProtectedHost,
   args: Dict,
   folders: LocalFolders,
   readShell = (line: string): ShellRecord => withRealPaths(parseShell(line, folders.context), folders),

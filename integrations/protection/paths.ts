@@ -12,7 +12,7 @@ export interface PathFact {
   readonly options: readonly string[];
 }
 
-export interface Surroundings {
+export interface PathSurroundings {
   readonly files: OwnFiles;
   readonly cwd: string;
 }
@@ -43,7 +43,7 @@ function optionsGiving(path: string, args: readonly string[] = []): string[] {
 export function pathFacts(
   path: string,
   matches: readonly string[],
-  { files, cwd }: Surroundings,
+  { files, cwd }: PathSurroundings,
   command?: CommandRecord,
 ): PathFact[] {
   return [path, ...matches].flatMap((each, index) => {
@@ -56,6 +56,6 @@ export function pathFacts(
   });
 }
 
-export function existingMatches(pattern: string, { files }: Surroundings): string[] {
+export function existingMatches(pattern: string, { files }: PathSurroundings): string[] {
   return files.matching(pattern).filter((path) => existsSync(path));
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import type { Dict } from "../../ir/data.js";
 import type { CommandRecord, ShellRecord } from "../../parsed/records.js";
-import { existingMatches, pathFacts, type Surroundings } from "./paths.js";
+import { existingMatches, type PathSurroundings, pathFacts } from "./paths.js";
 
 const AHC = /(?:^|[\\/])ahc(?:-policy)?(?:@[^/]*|\.(?:c?js|cmd|exe|ps1))?$/i;
 
@@ -28,7 +28,7 @@ function isInsideCopy(path: string, { name, writes }: CommandRecord): boolean {
   );
 }
 
-function commandFacts(command: CommandRecord, around: Surroundings): Dict {
+function commandFacts(command: CommandRecord, around: PathSurroundings): Dict {
   const { name, args, dynamic, redirected, fedBy, paths, writes } = command;
   const { files, cwd } = around;
   // Programs take a setting or a folder after these two, before their verb.
@@ -54,7 +54,7 @@ function commandFacts(command: CommandRecord, around: Surroundings): Dict {
   };
 }
 
-export function lineFacts({ text, opaque, commands }: ShellRecord, around: Surroundings): Dict {
+export function lineFacts({ text, opaque, commands }: ShellRecord, around: PathSurroundings): Dict {
   const mentionsFile = around.files.isMentionedIn(text, around.cwd);
   return { text, opaque, mentionsFile, commands: commands.map((command) => commandFacts(command, around)) };
 }

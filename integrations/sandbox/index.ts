@@ -5,7 +5,7 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import type { Sandbox } from "../../ir/policy.js";
+import type { SandboxSettings } from "../../ir/policy.js";
 import { makePrivateFolder } from "../../runtime/files/disk.js";
 import { secretFile } from "../../runtime/key.js";
 import { loadOptional } from "../../runtime/optional.js";
@@ -22,7 +22,7 @@ export interface Confined {
 /** Throws unless the sandbox has really run a program. */
 export async function confine(
   command: readonly string[],
-  section: Sandbox,
+  section: SandboxSettings,
   installation: Installation,
 ): Promise<Confined> {
   const { SandboxManager, SandboxRuntimeConfigSchema } = await loadOptional(

@@ -1,12 +1,12 @@
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import type { SandboxRuntimeConfig } from "@anthropic-ai/sandbox-runtime";
-import type { Sandbox } from "../../ir/policy.js";
+import type { SandboxSettings } from "../../ir/policy.js";
 import { LocalFolders } from "../local/paths.js";
 import { type Installation, OwnFiles } from "../protection/own-files.js";
 
 /** The section in the terms of the sandbox's library. Nothing in it can open the guard's own files. */
-export function limitsOf(section: Sandbox, installation: Installation, scratch: string): SandboxRuntimeConfig {
+export function limitsOf(section: SandboxSettings, installation: Installation, scratch: string): SandboxRuntimeConfig {
   const { writable = ["."], unreadable = [], hosts = [] } = section;
   const start = dirname(installation.manifests.at(-1) as string);
   const placed = (path: string): string => resolve(start, path.replace(/^~(?=\/|$)/, homedir));

@@ -1,7 +1,7 @@
 import type { SyntaxNode } from "unbash";
 import type { CommandRecord, FeederRecord, Folders, PathRecord } from "../records.js";
 import { type Field, flatMap, type Stream } from "./field.js";
-import { merge, type Outcome, type State } from "./state.js";
+import { type Ending, merge, type ShellState } from "./state.js";
 
 const MAX_COMMANDS = 5000;
 export const MAX_NESTING = 64;
@@ -31,8 +31,8 @@ const UNKNOWN_COMMAND: FeederRecord = {
 
 /** Words hold commands and commands hold words. The parts that read them reach the whole through this. */
 export interface Walker {
-  walk(node: SyntaxNode, frame: Frame): Outcome;
-  walkInside(root: SyntaxNode, outer: Frame): FeederRecord[];
+  walk(node: SyntaxNode, frame: ShellFrame): Ending;
+  walkInside(root: SyntaxNode, outer: ShellFrame): FeederRecord[];
 }
 
 /** The findings so far, and all that holds for the whole line. */
@@ -46,18 +46,18 @@ export class Analysis {
   readonly commands: CommandRecord[] = [];
   readonly functions = new Map<string, SyntaxNode>();
   /** A function's body is read where it is called, and otherwise at the end. */
-  readonly uncalled = new Map<SyntaxNode, Frame>();
+  readonly uncalled = new Map<SyntaxNode, ShellFrame>();
   readonly aliases = new Set<string>();
   /** Files that the line downloads, or fills with text of its own. */
   readonly files = new Map<string, Stream>();
   readonly downloads: PathRecord[] = [];
   readonly scripts: PathRecord[] = [];
   /** The `>(…)` that wait for the command that feeds them. */
-  readonly sinks: { readonly script: SyntaxNode; readonly frame: Frame }[] = [];
+  readonly sinks: { readonly script: SyntaxNode; readonly frame: ShellFrame }[] = [];
   /** The states at `break`, `continue` and `return`, until their loop or function takes them up. */
-  readonly jumps: State[] = [];
+  readonly jumps: ShellState[] = [];
   /** The redirects that some command has taken up. A group may have no command to do that. */
-  readonly listedTargets = new Set<Target>();
+  readonly listedTargets = new Set<RedirectTarget>();
   /** The variables that an expansion may have assigned to, as `:=` does. */
   readonly doubted = new Set<string>();
   private readonly feeders: FeederRecord[] = [];
@@ -108,30 +108,30 @@ export class Analysis {
 }
 
 /** A redirect's file, with the state in which it was opened. */
-export interface Target {
+export interface RedirectTarget {
   readonly file: Field;
   readonly written: boolean;
-  readonly state: State;
+  readonly state: ShellState;
 }
 
 /** What a command inherits from those around it. */
-export interface Frame {
+export interface ShellFrame {
   readonly analysis: Analysis;
-  readonly state: State;
+  readonly state: ShellState;
   readonly input: Stream | null;
-  readonly targets: readonly Target[];
+  readonly targets: readonly RedirectTarget[];
   /** Assignments in front of it, as `NAME=value`. */
   readonly env: readonly Field[];
   readonly depth: number;
 }
 
-export function deeper(frame: Frame): Frame {
+export function deeper(frame: ShellFrame): ShellFrame {
   if (frame.depth >= MAX_NESTING) throw new RangeError("The line nests too deeply");
   return { ...frame, depth: frame.depth + 1 };
 }
 
 /** The state after a loop or a function, which `break`, `continue` or `return` may have left early. */
-export function withJumps(analysis: Analysis, run: () => State): State {
+export function withJumps(analysis: Analysis, run: () => ShellState): ShellState {
   const earlier = analysis.jumps.length;
   const end = run();
   // They are kept, since `break 2` and `return` reach further out.

@@ -1,19 +1,19 @@
-import type { Frame } from "./analysis.js";
+import type { ShellFrame } from "./analysis.js";
 import { type Field, guessed, join, known, unknown } from "./field.js";
 import { enter } from "./locate.js";
 import { byName, hasOption, optionValues, readArguments, sliceField } from "./options.js";
 import { expandTilde, folderField } from "./parameters.js";
 import { runCode, runShellScript } from "./scripts.js";
-import { assign, doubt, type Outcome, outcome, type State } from "./state.js";
+import { assign, doubt, type Ending, outcome, type ShellState } from "./state.js";
 
-type Builtin = (args: readonly Field[], frame: Frame) => Outcome;
+type Builtin = (args: readonly Field[], frame: ShellFrame) => Ending;
 
-function moved(from: State, to: State): Outcome {
+function moved(from: ShellState, to: ShellState): Ending {
   const variables = new Map([...to.variables].filter(([name]) => name !== "PWD" && name !== "OLDPWD"));
   return { succeeded: { ...to, variables, previous: from.folders }, failed: from, output: null };
 }
 
-function changeFolder(args: readonly Field[], frame: Frame): Outcome {
+function changeFolder(args: readonly Field[], frame: ShellFrame): Ending {
   const { state } = frame;
   const [folder = expandTilde("~", frame)] = readArguments(args).operands;
   return moved(
@@ -22,7 +22,7 @@ function changeFolder(args: readonly Field[], frame: Frame): Outcome {
   );
 }
 
-function pushFolder(args: readonly Field[], frame: Frame): Outcome {
+function pushFolder(args: readonly Field[], frame: ShellFrame): Ending {
   const { state } = frame;
   const rotates = args.length !== 1 || /^[+-]/.test(args[0]?.text ?? "");
   if (rotates) return moved(state, { ...state, folders: [...state.folders, null], saved: null });
@@ -31,12 +31,12 @@ function pushFolder(args: readonly Field[], frame: Frame): Outcome {
   return changeFolder(args, { ...frame, state: { ...state, saved } });
 }
 
-function popFolder(args: readonly Field[], { state }: Frame): Outcome {
+function popFolder(args: readonly Field[], { state }: ShellFrame): Ending {
   const saved = args.length === 0 ? state.saved : null;
   return moved(state, { ...state, folders: saved?.folders ?? [null], saved: saved?.below ?? null });
 }
 
-function declare(args: readonly Field[], { state, analysis }: Frame): Outcome {
+function declare(args: readonly Field[], { state, analysis }: ShellFrame): Ending {
   const given = readArguments(args);
   // A name reference lets any later assignment change another variable.
   if (hasOption(given, "-n")) analysis.opaque = true;
@@ -50,7 +50,7 @@ function declare(args: readonly Field[], { state, analysis }: Frame): Outcome {
   return outcome(assigned);
 }
 
-function read(args: readonly Field[], { state, input }: Frame): Outcome {
+function read(args: readonly Field[], { state, input }: ShellFrame): Ending {
   const given = readArguments(args, "-a -d -n -N -p -t -u -i");
   const names = [...given.operands, ...optionValues(given, "-a")].map((field) => field.text);
   const sources = input?.sources ?? [];
@@ -60,12 +60,12 @@ function read(args: readonly Field[], { state, input }: Frame): Outcome {
   );
 }
 
-function forget(args: readonly Field[], { state }: Frame): Outcome {
+function forget(args: readonly Field[], { state }: ShellFrame): Ending {
   const names = args.map((field) => field.text).filter((name) => state.variables.has(name));
   return outcome(names.reduce((current, name) => assign(current, name, [unknown(`$${name}`)]), state));
 }
 
-function setParameters(args: readonly Field[], { state }: Frame): Outcome {
+function setParameters(args: readonly Field[], { state }: ShellFrame): Ending {
   const { operands } = readArguments(args, "-o", true);
   return outcome(operands.length > 0 ? assign(state, "@", operands.map(guessed)) : state);
 }
@@ -74,7 +74,7 @@ function unescaped(field: Field): Field {
   return guessed({ ...field, text: field.text.replace(/\\[n0]/g, "\n") });
 }
 
-function printFormatted(args: readonly Field[], frame: Frame): Outcome {
+function printFormatted(args: readonly Field[], frame: ShellFrame): Ending {
   const given = readArguments(args, "-v", true);
   const [format = known(""), ...values] = given.operands;
   const line = format.text.split(/%[sb]/).flatMap((text, index, all) => {
@@ -86,7 +86,7 @@ function printFormatted(args: readonly Field[], frame: Frame): Outcome {
   return variable ? outcome(assign(frame.state, variable.text, output)) : outcome(frame.state, output);
 }
 
-function defineAliases(args: readonly Field[], frame: Frame): Outcome {
+function defineAliases(args: readonly Field[], frame: ShellFrame): Ending {
   for (const field of args) {
     const equals = field.text.indexOf("=");
     if (equals < 0) continue;
@@ -96,18 +96,18 @@ function defineAliases(args: readonly Field[], frame: Frame): Outcome {
   return outcome(frame.state);
 }
 
-function trap(args: readonly Field[], frame: Frame): Outcome {
+function trap(args: readonly Field[], frame: ShellFrame): Ending {
   const [code, signal] = readArguments(args, "", true).operands;
   if (code && signal && code.text !== "-") runCode(code, frame);
   return outcome(frame.state);
 }
 
-function source(args: readonly Field[], frame: Frame): Outcome {
+function source(args: readonly Field[], frame: ShellFrame): Ending {
   runShellScript(args, frame);
   return outcome(doubt(frame.state, (name) => name !== "HOME" && name !== "IFS"));
 }
 
-function jump(_args: readonly Field[], { state, analysis }: Frame): Outcome {
+function jump(_args: readonly Field[], { state, analysis }: ShellFrame): Ending {
   analysis.jumps.push(state);
   return outcome(state);
 }

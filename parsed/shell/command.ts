@@ -1,11 +1,11 @@
 import type { Assignment, Command, Redirection } from "unbash";
-import type { Frame, Target } from "./analysis.js";
+import type { RedirectTarget, ShellFrame } from "./analysis.js";
 import { type Field, flatMap, guessed, isKnown, join, known, sourcesOf } from "./field.js";
 import { invoke } from "./invoke.js";
 import { locate } from "./locate.js";
 import { isAmong } from "./options.js";
 import { addRecord } from "./record.js";
-import { assign, type Outcome, outcome } from "./state.js";
+import { assign, type Ending, outcome } from "./state.js";
 import { storedIn } from "./stored.js";
 import { expandParts, expandValue, expandWord } from "./words.js";
 
@@ -13,11 +13,11 @@ const NOT_FILES = "/dev/null /dev/stdin /dev/stdout /dev/stderr";
 const NAME_TAKERS = "let declare typeset local export readonly unset read printf test [";
 
 /** Text such as `a[$(…)]` is run once bash takes it for a number or for the name of a variable. */
-function checkSubscripts(fields: readonly Field[], { analysis }: Frame): void {
+function checkSubscripts(fields: readonly Field[], { analysis }: ShellFrame): void {
   if (fields.some((field) => isKnown(field) && /\w\[[^[\]]*(?:\$\(|`)/.test(field.text))) analysis.opaque = true;
 }
 
-function hereText(redirect: Exclude<Redirection, { type: "Redirect" }>, frame: Frame): Field {
+function hereText(redirect: Exclude<Redirection, { type: "Redirect" }>, frame: ShellFrame): Field {
   if (redirect.type === "HereString") return redirect.target ? expandValue(redirect.target, frame) : known("");
   const { parts, text } = redirect.body;
   if (parts) return expandParts(parts, frame);
@@ -25,10 +25,10 @@ function hereText(redirect: Exclude<Redirection, { type: "Redirect" }>, frame: F
 }
 
 /** The frame of a command that has these redirects. */
-export function redirected(redirects: readonly Redirection[], frame: Frame): Frame {
+export function redirected(redirects: readonly Redirection[], frame: ShellFrame): ShellFrame {
   if (redirects.length === 0) return frame;
   const { state, analysis } = frame;
-  const targets: Target[] = [...frame.targets];
+  const targets: RedirectTarget[] = [...frame.targets];
   let { input } = frame;
   for (const redirect of redirects) {
     // Input on another descriptor adds to the sources, but is not what the command reads first.
@@ -56,7 +56,7 @@ export function redirected(redirects: readonly Redirection[], frame: Frame): Fra
   return { ...frame, targets, input };
 }
 
-function assignedValue({ name, value, index, append }: Assignment, frame: Frame): Field[] {
+function assignedValue({ name, value, index, append }: Assignment, frame: ShellFrame): Field[] {
   if (index) frame.analysis.walker.walkInside(index, frame);
   const fields =
     value.type === "Word" ? [expandValue(value, frame)] : value.elements.flatMap((word) => expandWord(word, frame));
@@ -72,7 +72,7 @@ function assignmentField(name: string, value: readonly Field[]): Field {
   return join([known(name), join(value, " ")], "=");
 }
 
-export function walkCommand(command: Command, outer: Frame): Outcome {
+export function walkCommand(command: Command, outer: ShellFrame): Ending {
   const words = flatMap(command.name ? [command.name, ...command.args] : command.args, (word) => {
     if (word.type === "Word") return expandWord(word, outer);
     const field = assignmentField(word.name, assignedValue(word, outer));

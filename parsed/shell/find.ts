@@ -4,7 +4,7 @@ import { isAmong } from "./options.js";
 const RUNS = "-exec -execdir -ok -okdir";
 const NARROWS = "-empty -mtime -mmin -atime -amin -ctime -cmin -newer -size -regex -iregex -xtype -lname -inum";
 
-export interface Search {
+export interface FindCommand {
   readonly starts: readonly Field[];
   /** A start itself where nothing narrows the search, and otherwise a glob below it. */
   readonly found: readonly Field[];
@@ -13,7 +13,7 @@ export interface Search {
 }
 
 /** Reads the arguments of `find`. */
-export function readSearch(args: readonly Field[]): Search {
+export function readSearch(args: readonly Field[]): FindCommand {
   let index = 0;
   const text = (offset = 0): string => args[index + offset]?.text ?? "";
   while (/^-(?:[HLPEXdsx-]|O\d)$/.test(text())) index++;

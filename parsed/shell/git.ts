@@ -1,5 +1,5 @@
 import type { Field } from "./field.js";
-import { type Arguments, byName, optionValues, readArguments } from "./options.js";
+import { byName, type CommandArguments, optionValues, readArguments } from "./options.js";
 
 export const GIT_SETTINGS = "-C -c --git-dir --work-tree --namespace --config-env";
 
@@ -15,7 +15,7 @@ const valuedIn = byName<string>({
   push: "-o --push-option --repo --receive-pack --exec",
 });
 
-export interface GitArguments extends Arguments {
+export interface GitArguments extends CommandArguments {
   /** What `-C` gives, in order. */
   readonly folders: readonly Field[];
 }

@@ -1,6 +1,6 @@
 // Idioms in which a part is not known, and yet no more is hidden than by `source FILE` or `./program`.
 
-import type { Frame } from "./analysis.js";
+import type { ShellFrame } from "./analysis.js";
 import type { Field } from "./field.js";
 
 const SET_UP =
@@ -9,26 +9,26 @@ const IN_TOOL_FOLDER =
   /^\$(?:\{?([A-Z_]+_(?:HOME|ROOT|PREFIX)|VIRTUAL_ENV|GOPATH|GOBIN|GOROOT)\}?|\((?:(?:npm|yarn|pnpm) bin|go env GO[A-Z]+|brew --prefix|git rev-parse --show-toplevel)\))(?:\/[\w.-]+)+$/;
 
 /** A function or an alias of the line may stand in for any program. */
-function redefinesNothing({ analysis }: Frame): boolean {
+function redefinesNothing({ analysis }: ShellFrame): boolean {
   return analysis.functions.size + analysis.aliases.size === 0;
 }
 
 /** `$(pyenv init -)`: the code with which an installed tool sets up a shell. */
-export function isSetUpCode({ text, sources }: Field, frame: Frame): boolean {
+export function isSetUpCode({ text, sources }: Field, frame: ShellFrame): boolean {
   return sources.length === 1 && SET_UP.test(text) && redefinesNothing(frame);
 }
 
 /** `$JAVA_HOME/bin/java`: a named program in a folder that the line itself has not chosen. */
-export function isInToolFolder({ text }: Field, frame: Frame): boolean {
+export function isInToolFolder({ text }: Field, frame: ShellFrame): boolean {
   return IN_TOOL_FOLDER.test(text) && choosesNothing(frame);
 }
 
 /** `${PYTHON:-python3}`: the user's own choice of a program, judged as the one that it stands in for. */
-export function isDefaultProgram({ isDefault }: Field, frame: Frame): boolean {
+export function isDefaultProgram({ isDefault }: Field, frame: ShellFrame): boolean {
   return isDefault === true && choosesNothing(frame);
 }
 
-function choosesNothing(frame: Frame): boolean {
+function choosesNothing(frame: ShellFrame): boolean {
   if (!redefinesNothing(frame)) return false;
   const { state, analysis } = frame;
   const setsVariables = analysis.doubted.size > 0 || analysis.commands.some(({ env }) => env.length > 0);

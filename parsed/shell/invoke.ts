@@ -1,4 +1,4 @@
-import { deeper, type Frame, withJumps } from "./analysis.js";
+import { deeper, type ShellFrame, withJumps } from "./analysis.js";
 import { builtinNamed } from "./builtins.js";
 import { baseName, type Field, isKnown, known } from "./field.js";
 import { readSearch } from "./find.js";
@@ -8,26 +8,26 @@ import { NOTHING, namedBy } from "./operands.js";
 import { isAmong } from "./options.js";
 import { addRecord } from "./record.js";
 import { inlineCodeOf, runCode, runFile, runInterpreter } from "./scripts.js";
-import { after, assign, merge, type Outcome, outcome } from "./state.js";
+import { after, assign, type Ending, merge, outcome } from "./state.js";
 import { store } from "./stored.js";
 import { type Wrapped, wrappedBy } from "./unwrap.js";
 
 const PROGRAM_FOLDERS = ["/usr/local/bin", "/usr/bin"];
 
-function runWrapped({ words = [], code, env = [], folder }: Wrapped, outer: Frame): Outcome {
+function runWrapped({ words = [], code, env = [], folder }: Wrapped, outer: ShellFrame): Ending {
   const state = folder ? enter(folder, outer.state, outer.analysis) : outer.state;
   const frame = { ...deeper(outer), state, env: [...outer.env, ...env] };
   return code ? runCode(code, frame) : invoke(words, frame);
 }
 
 /** What inline code seems to run. Such code can always run more, so what is unknown in it makes the line no less clear. */
-function runGuesses(commands: readonly Wrapped[], frame: Frame): void {
+function runGuesses(commands: readonly Wrapped[], frame: ShellFrame): void {
   const { opaque } = frame.analysis;
   for (const command of commands) runWrapped(command, { ...frame, input: null, targets: [] });
   frame.analysis.opaque = opaque;
 }
 
-function callFunction(name: string, args: readonly Field[], frame: Frame): Outcome | null {
+function callFunction(name: string, args: readonly Field[], frame: ShellFrame): Ending | null {
   const { analysis, state } = frame;
   const body = analysis.functions.get(name);
   if (!body) return null;
@@ -41,7 +41,7 @@ function callFunction(name: string, args: readonly Field[], frame: Frame): Outco
 }
 
 /** Lists a command whose words are expanded, and all that it runs. */
-export function invoke(words: readonly Field[], frame: Frame): Outcome {
+export function invoke(words: readonly Field[], frame: ShellFrame): Ending {
   const { analysis, state } = frame;
   const [program, ...args] = words;
   if (!program) return outcome(state);

@@ -3,7 +3,7 @@ import { parsePath } from "../path.js";
 import type { PathRecord } from "../records.js";
 import type { Analysis } from "./analysis.js";
 import { type Field, flatMap } from "./field.js";
-import { type State, unite } from "./state.js";
+import { type ShellState, unite } from "./state.js";
 
 // No file system is at hand, so a glob is matched against the names that nearly every machine has.
 const IN_ROOT = "Applications Library System Users bin boot dev etc home lib opt root sbin usr var";
@@ -39,7 +39,7 @@ function knownMatches(pattern: string, analysis: Analysis): string[] {
 }
 
 /** Every path that a field may name. Null stands for one that cannot be known. */
-export function locate(field: Field, state: State, analysis: Analysis): (PathRecord | null)[] {
+export function locate(field: Field, state: ShellState, analysis: Analysis): (PathRecord | null)[] {
   if (field.certainty === "unknown") return [null];
   if (field.text === "") return [];
   return flatMap(field.text.startsWith("/") ? [""] : state.folders, (folder) => {
@@ -51,7 +51,7 @@ export function locate(field: Field, state: State, analysis: Analysis): (PathRec
 }
 
 /** The state after a change of folder that succeeded. */
-export function enter(folder: Field, state: State, analysis: Analysis): State {
+export function enter(folder: Field, state: ShellState, analysis: Analysis): ShellState {
   const folders = locate(folder, state, analysis).map((path) => path?.text ?? null);
   const isSure = folder.certainty === "known" && !(state.variables.has("CDPATH") && !/^[./]/.test(folder.text));
   return { ...state, folders: unite(isSure ? [] : [null], folder.text === "" ? state.folders : folders) };

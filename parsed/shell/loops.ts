@@ -1,14 +1,14 @@
 import type { For, Select, SyntaxNode } from "unbash";
-import { type Frame, withJumps } from "./analysis.js";
+import { type ShellFrame, withJumps } from "./analysis.js";
 import { guessed, join, known, unknown } from "./field.js";
 import { addRecord } from "./record.js";
-import { after, assign, ENVIRONMENT_NAME, losesCertainty, merge, type State, unite } from "./state.js";
+import { after, assign, ENVIRONMENT_NAME, losesCertainty, merge, type ShellState, unite } from "./state.js";
 import { expandWord } from "./words.js";
 
 /** A `for` over more words than this is read once, with all of them as guesses. */
 const MAX_UNROLLED = 16;
 
-function round(parts: readonly SyntaxNode[], frame: Frame): State {
+function round(parts: readonly SyntaxNode[], frame: ShellFrame): ShellState {
   return withJumps(frame.analysis, () =>
     parts.reduce((state, part) => {
       frame.analysis.spend(part.end - part.pos);
@@ -18,7 +18,7 @@ function round(parts: readonly SyntaxNode[], frame: Frame): State {
 }
 
 /** Reads a loop again for as long as a round can start from a state that the one before did not cover. */
-export function repeat(parts: readonly SyntaxNode[], frame: Frame): State {
+export function repeat(parts: readonly SyntaxNode[], frame: ShellFrame): ShellState {
   for (let { state } = frame; ; ) {
     const next = merge(state, round(parts, { ...frame, state }));
     const wanders = !state.folders.includes(null) && next.folders.some((folder) => !state.folders.includes(folder));
@@ -27,7 +27,7 @@ export function repeat(parts: readonly SyntaxNode[], frame: Frame): State {
   }
 }
 
-export function walkFor(loop: For | Select, frame: Frame): State {
+export function walkFor(loop: For | Select, frame: ShellFrame): ShellState {
   const name = loop.name.value;
   const items = loop.wordlist?.flatMap((word) => expandWord(word, frame)) ??
     frame.state.variables.get("@") ?? [unknown("$@")];

@@ -1,8 +1,8 @@
-import type { Frame } from "./analysis.js";
+import type { ShellFrame } from "./analysis.js";
 import { baseName, type Field, flatMap, inside, isKnown, known, unknown } from "./field.js";
 import { readSearch } from "./find.js";
 import { locate } from "./locate.js";
-import { type Arguments, hasOption, isAmong, optionValues, readArguments, sliceField } from "./options.js";
+import { type CommandArguments, hasOption, isAmong, optionValues, readArguments, sliceField } from "./options.js";
 import { programNamed, valuedOptionsOf } from "./programs.js";
 
 /** What a command's arguments name. */
@@ -16,7 +16,7 @@ export interface Named {
 export const NOTHING: Named = { paths: [], writes: [], urls: [] };
 
 /** The file in `@file`, `name=@file` or `if=file`. */
-function embeddedPath(field: Field, { analysis }: Frame): Field {
+function embeddedPath(field: Field, { analysis }: ShellFrame): Field {
   const start = /^(?:[\w[\]-]*=?@|[\w-]+=<|[io]f=)/.exec(field.text)?.[0].length ?? 0;
   const isAddress = start > 1 && /^[\w-]+@[^/~.]/.test(field.text);
   if (start === 0 || isAddress) return field;
@@ -24,7 +24,7 @@ function embeddedPath(field: Field, { analysis }: Frame): Field {
   return analysis.home && path.text.startsWith("~/") ? { ...path, text: analysis.home + path.text.slice(1) } : path;
 }
 
-function isSurelyFolder(field: Field, { state, analysis }: Frame): boolean {
+function isSurelyFolder(field: Field, { state, analysis }: ShellFrame): boolean {
   if (/(?:^|\/)\.{0,2}$/.test(field.text)) return true;
   const isAbove = (folder: string): boolean =>
     [analysis.cwd, analysis.home].some((path) => `${path}/`.startsWith(folder));
@@ -32,7 +32,7 @@ function isSurelyFolder(field: Field, { state, analysis }: Frame): boolean {
 }
 
 /** A destination may be the new file or the folder that it goes into. Unless that is plain, both are listed. */
-function transferWrites(name: string, given: Arguments, frame: Frame): Field[] {
+function transferWrites(name: string, given: CommandArguments, frame: ShellFrame): Field[] {
   const [folder] = name === "rsync" || name === "scp" ? [] : optionValues(given, "-t --target-directory");
   const sources = folder ? given.operands : given.operands.slice(0, -1);
   const destination = folder ?? given.operands.at(-1);
@@ -53,7 +53,12 @@ function savedName(url: Field): Field {
   return /[$`)]/.test(text) ? unknown(text) : { ...known(text), certainty: isKnown(url) ? "known" : "guessed" };
 }
 
-function downloadWrites(name: string, given: Arguments, urls: readonly Field[], outputs: readonly Field[]): Field[] {
+function downloadWrites(
+  name: string,
+  given: CommandArguments,
+  urls: readonly Field[],
+  outputs: readonly Field[],
+): Field[] {
   const [folder] = optionValues(given, name === "curl" ? "--output-dir" : "-P --directory-prefix");
   const keepsName =
     name === "curl"
@@ -64,13 +69,13 @@ function downloadWrites(name: string, given: Arguments, urls: readonly Field[], 
   return name === "curl" ? placed([...outputs, ...saved]) : [...outputs, ...placed(saved)];
 }
 
-function tarWrites(given: Arguments): Field[] {
+function tarWrites(given: CommandArguments): Field[] {
   if (hasOption(given, "-x --extract")) return optionValues(given, "-C --directory");
   const archive = hasOption(given, "-c -r -u --create --append") ? optionValues(given, "-f --file") : [];
   return [...archive, ...(hasOption(given, "--remove-files") ? given.operands : [])];
 }
 
-export function namedBy(name: string, written: readonly Field[], frame: Frame): Named {
+export function namedBy(name: string, written: readonly Field[], frame: ShellFrame): Named {
   if (name === "find") {
     const { starts, writes } = readSearch(written);
     return { paths: starts, writes, urls: [] };

@@ -1,6 +1,6 @@
 import { type Field, flatMap } from "./field.js";
 
-export interface Arguments {
+export interface CommandArguments {
   /** Each with its dashes, and clusters such as `-rf` taken apart. */
   readonly options: readonly { readonly name: string; readonly value: Field | undefined }[];
   readonly operands: readonly Field[];
@@ -34,8 +34,8 @@ export function sliceField(field: Field, start: number): Field {
  * Reads arguments as getopt does. `valued` names the options that take a value. With `leading`, as for a wrapper, the
  * first operand ends the options, and a long one may be cut short.
  */
-export function readArguments(args: readonly Field[], valued = "", leading = false): Arguments {
-  const options: Arguments["options"][number][] = [];
+export function readArguments(args: readonly Field[], valued = "", leading = false): CommandArguments {
+  const options: CommandArguments["options"][number][] = [];
   const operands: Field[] = [];
   for (let index = 0; index < args.length; index++) {
     const field = args[index] as Field;
@@ -67,10 +67,10 @@ export function readArguments(args: readonly Field[], valued = "", leading = fal
   return { options, operands };
 }
 
-export function hasOption({ options }: Arguments, names: string | undefined): boolean {
+export function hasOption({ options }: CommandArguments, names: string | undefined): boolean {
   return options.some(({ name }) => isAmong(name, names));
 }
 
-export function optionValues({ options }: Arguments, names: string | undefined): Field[] {
+export function optionValues({ options }: CommandArguments, names: string | undefined): Field[] {
   return flatMap(options, ({ name, value }) => (value && isAmong(name, names) ? [value] : []));
 }

@@ -1,16 +1,16 @@
 import type { ParameterExpansionPart, Word } from "unbash";
-import type { Frame } from "./analysis.js";
+import type { ShellFrame } from "./analysis.js";
 import { baseName, type Field, guessed, isKnown, join, known, sourcesOf, unknown } from "./field.js";
 import { addRecord } from "./record.js";
-import type { State } from "./state.js";
+import type { ShellState } from "./state.js";
 
-export function folderField(folders: State["folders"]): Field | undefined {
+export function folderField(folders: ShellState["folders"]): Field | undefined {
   const [folder] = folders;
   if (folder == null) return undefined;
   return folders.length === 1 ? known(folder) : guessed(known(folder));
 }
 
-function lookUp(name: string, { state, analysis }: Frame): readonly Field[] | undefined {
+function lookUp(name: string, { state, analysis }: ShellFrame): readonly Field[] | undefined {
   const assigned = state.variables.get(name === "*" ? "@" : name);
   if (assigned) return analysis.doubted.has(name) ? assigned.map(guessed) : assigned;
   if (name === "HOME" && analysis.home === null) analysis.missesHome = true;
@@ -25,7 +25,7 @@ function lookUp(name: string, { state, analysis }: Frame): readonly Field[] | un
 }
 
 /** `$name`, where `written` stands for it if it is not known. */
-export function expandVariable(name: string, written: string, frame: Frame): readonly Field[] {
+export function expandVariable(name: string, written: string, frame: ShellFrame): readonly Field[] {
   const value = lookUp(name, frame) ?? [unknown(written)];
   if (name === "*") return [join(value, " ")];
   // An array gives its first item, but a guess may have several values.
@@ -34,8 +34,8 @@ export function expandVariable(name: string, written: string, frame: Frame): rea
 
 export function expandParameter(
   part: ParameterExpansionPart,
-  frame: Frame,
-  expandValue: (word: Word, frame: Frame) => Field,
+  frame: ShellFrame,
+  expandValue: (word: Word, frame: ShellFrame) => Field,
 ): readonly Field[] {
   const { operation, index, parameter } = part;
   const value = part.prefix ? undefined : lookUp(parameter, frame);
@@ -62,7 +62,7 @@ export function expandParameter(
 }
 
 /** `~`, `~user`, `~+` or `~-`. */
-export function expandTilde(written: string, frame: Frame): Field {
+export function expandTilde(written: string, frame: ShellFrame): Field {
   const name = { "~": "HOME", "~+": "PWD", "~-": "OLDPWD" }[written];
   if (name) return join(expandVariable(name, written, frame), " ");
   const { home } = frame.analysis;

@@ -2,7 +2,7 @@ import { parsePath } from "../path.js";
 import type { Folders, ShellRecord } from "../records.js";
 import { Analysis } from "./analysis.js";
 import { known } from "./field.js";
-import type { State } from "./state.js";
+import type { ShellState } from "./state.js";
 import { readSyntax } from "./syntax.js";
 import { walk, walkInside } from "./walk.js";
 
@@ -17,7 +17,7 @@ export function parseShell(text: string, given: Folders | undefined, base?: stri
   const analysis = new Analysis({ walk, walkInside }, folders, cwd, home);
   const variables = new Map([["IFS", [known(" \t\n")]]]);
   if (home !== null) variables.set("HOME", [known(home)]);
-  const state: State = { folders: [cwd], previous: [null], saved: null, variables, ended: false };
+  const state: ShellState = { folders: [cwd], previous: [null], saved: null, variables, ended: false };
   // Shells differ on whether a NUL is dropped or ends the line.
   analysis.opaque = text.includes("\0");
   try {

@@ -1,7 +1,7 @@
 import { byName } from "./options.js";
 
 /** How a well-known program uses its arguments. Of any other, every operand is taken for a path that it reads. */
-export interface Program {
+export interface KnownProgram {
   /** Options whose value is no file, a file read, and a file written. */
   readonly texts?: string;
   readonly reads?: string;
@@ -17,7 +17,7 @@ export interface Program {
 const TARGET = "-t --target-directory";
 const DATA = "-d --data --data-binary --data-raw --data-ascii --data-urlencode --json -F --form -H --header";
 
-export const programNamed = byName<Program>({
+export const programNamed = byName<KnownProgram>({
   "echo printf export declare local readonly typeset unset alias which type sleep kill tr seq printenv": {
     operands: "text",
   },
@@ -86,7 +86,7 @@ export const programNamed = byName<Program>({
   "aria2c axel http https xh": { outputs: "-o --out --output" },
 });
 
-const valuedOptions = new WeakMap<Program, string>();
+const valuedOptions = new WeakMap<KnownProgram, string>();
 
 export function valuedOptionsOf(name: string): string {
   const program = programNamed(name);

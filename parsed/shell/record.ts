@@ -1,6 +1,6 @@
 import type { FeederRecord, PathRecord, UrlRecord } from "../records.js";
 import { parseUrl } from "../url.js";
-import type { Frame, Target } from "./analysis.js";
+import type { RedirectTarget, ShellFrame } from "./analysis.js";
 import { baseName, type Field, flatMap, isKnown, sourcesOf } from "./field.js";
 import { locate } from "./locate.js";
 import { type Named, NOTHING } from "./operands.js";
@@ -25,12 +25,12 @@ function distinct(paths: readonly (PathRecord | null)[]): PathRecord[] {
 /** Lists one command. With no `words` it is a bare assignment or redirect, and has no name. */
 export function addRecord(
   words: readonly Field[],
-  frame: Frame,
+  frame: ShellFrame,
   named: Named = NOTHING,
   calls: readonly string[] = [],
 ): FeederRecord {
   const { analysis, state } = frame;
-  const locateAll = (fields: readonly Field[], targets: readonly Target[]): (PathRecord | null)[] => [
+  const locateAll = (fields: readonly Field[], targets: readonly RedirectTarget[]): (PathRecord | null)[] => [
     ...flatMap(fields, (field) => locate(field, state, analysis)),
     ...flatMap(targets, (target) => locate(target.file, target.state, analysis)),
   ];

@@ -1,14 +1,14 @@
 // Where `git push` and `gh` send things, as a name that is the same from call to call. It is empty where that is in doubt.
 
 import { parsePath } from "../path.js";
-import type { Frame } from "./analysis.js";
+import type { ShellFrame } from "./analysis.js";
 import { type Field, isKnown } from "./field.js";
 import type { GitArguments } from "./git.js";
 import { enter } from "./locate.js";
-import { type Arguments, hasOption, isAmong, optionValues } from "./options.js";
+import { type CommandArguments, hasOption, isAmong, optionValues } from "./options.js";
 
 /** A remote's name means something else in another repository. */
-function inRepository(remote: string, changes: readonly Field[], { state, analysis }: Frame): string {
+function inRepository(remote: string, changes: readonly Field[], { state, analysis }: ShellFrame): string {
   const { folders } = changes.reduce((before, folder) => enter(folder, before, analysis), state);
   if (folders.includes(null)) return "";
   // A `cd` within the project is taken to stay in its repository. `-C` is mostly given to reach another.
@@ -19,12 +19,12 @@ function inRepository(remote: string, changes: readonly Field[], { state, analys
   return [remote, ...others].join(" in ");
 }
 
-function isRedirectedByVariable({ env, state }: Frame): boolean {
+function isRedirectedByVariable({ env, state }: ShellFrame): boolean {
   const names = [...env.map(({ text }) => text), ...state.variables.keys()];
   return names.some((name) => /^(?:GIT_(?:DIR|CONFIG|SSH|PROXY)|GH_(?:REPO|HOST)|GITLAB_|https?_proxy)/i.test(name));
 }
 
-export function pushRemote(git: GitArguments, frame: Frame): string {
+export function pushRemote(git: GitArguments, frame: ShellFrame): string {
   const [subcommand, remote] = git.operands;
   if (subcommand?.text !== "push" || (remote && !isKnown(remote))) return "";
   if (hasOption(git, "-c --config-env --git-dir --repo --receive-pack --exec") || isRedirectedByVariable(frame))
@@ -32,7 +32,7 @@ export function pushRemote(git: GitArguments, frame: Frame): string {
   return inRepository(remote?.text ?? "origin", git.folders, frame);
 }
 
-export function forgeRemote(given: Arguments, frame: Frame): string {
+export function forgeRemote(given: CommandArguments, frame: ShellFrame): string {
   const [subject, ...rest] = given.operands;
   if (
     !isAmong(subject?.text ?? "", "pr issue mr api") ||

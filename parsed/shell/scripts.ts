@@ -1,10 +1,10 @@
-import { type Frame, PARSING_WEIGHT } from "./analysis.js";
+import { PARSING_WEIGHT, type ShellFrame } from "./analysis.js";
 import { type Field, guessed, isKnown, join, known, type Stream, sourcesOf } from "./field.js";
 import { isSetUpCode } from "./idioms.js";
 import { type InlineCode, readInlineCode } from "./inline-code.js";
 import { locate } from "./locate.js";
 import { byName, hasOption, isAmong, optionValues, readArguments, sliceField } from "./options.js";
-import { assign, type Outcome, outcome, type State } from "./state.js";
+import { assign, type Ending, outcome, type ShellState } from "./state.js";
 import { isDownloaded, storedIn } from "./stored.js";
 import { readSyntax } from "./syntax.js";
 
@@ -21,13 +21,13 @@ const interpreterNamed = byName<{ code: string; valued?: string; idle?: string }
   "pwsh powershell": { code: "-c" },
 });
 
-function walkText(text: string, frame: Frame): Outcome {
+function walkText(text: string, frame: ShellFrame): Ending {
   frame.analysis.spend(text.length * PARSING_WEIGHT);
   return frame.analysis.walker.walk(readSyntax(text, frame.analysis), frame);
 }
 
 /** Reads a line that a shell is given to run. Whatever is unknown in it may be any command. */
-export function runCode(code: Field, frame: Frame): Outcome {
+export function runCode(code: Field, frame: ShellFrame): Ending {
   if (isSetUpCode(code, frame)) return outcome(frame.state);
   if (!isKnown(code)) frame.analysis.addUnknown(code.sources);
   return code.certainty === "unknown" && !/[\s;]/.test(code.text.replace(/^\$\(.*\)$/s, ""))
@@ -36,7 +36,7 @@ export function runCode(code: Field, frame: Frame): Outcome {
 }
 
 /** The state in which another shell starts. It has a variable only if that was exported, which is not tracked. */
-function childState({ state, env }: Frame, args: readonly Field[]): State {
+function childState({ state, env }: ShellFrame, args: readonly Field[]): ShellState {
   const inherited = [...state.variables].map(
     ([name, value]) => [name, name === "HOME" ? value : value.map(guessed)] as const,
   );
@@ -46,18 +46,23 @@ function childState({ state, env }: Frame, args: readonly Field[]): State {
       const equals = field.text.indexOf("=");
       return assign(child, field.text.slice(0, equals), [sliceField(field, equals + 1)]);
     },
-    { ...state, variables } as State,
+    { ...state, variables } as ShellState,
   );
 }
 
-function runInput(input: Stream | null, frame: Frame): void {
+function runInput(input: Stream | null, frame: ShellFrame): void {
   const code = input?.content && join(input.content, "\n");
   if (code) runCode({ ...code, sources: input.sources }, { ...frame, input: null });
   else frame.analysis.addUnknown(input?.sources ?? []);
 }
 
 /** A file that is run. Nothing is known of it, unless this very line has downloaded or written it. */
-export function runFile(file: Field, args: readonly Field[], frame: Frame, language: "shell" | "other" | "own"): void {
+export function runFile(
+  file: Field,
+  args: readonly Field[],
+  frame: ShellFrame,
+  language: "shell" | "other" | "own",
+): void {
   const { analysis } = frame;
   if (file.text.startsWith("<(")) analysis.addUnknown(file.sources);
   if (analysis.hasStrayDownload && language !== "other" && !/^\/(?:usr|bin)\//.test(file.text)) analysis.opaque = true;
@@ -72,7 +77,7 @@ export function runFile(file: Field, args: readonly Field[], frame: Frame, langu
 }
 
 /** The script operand of a shell or of `source`. */
-export function runShellScript([script, ...args]: readonly Field[], frame: Frame): void {
+export function runShellScript([script, ...args]: readonly Field[], frame: ShellFrame): void {
   if (!script || isAmong(script.text, STANDARD_INPUT))
     runInput(frame.input, { ...frame, state: childState(frame, args) });
   else {
@@ -83,7 +88,7 @@ export function runShellScript([script, ...args]: readonly Field[], frame: Frame
   }
 }
 
-function runShell(args: readonly Field[], frame: Frame): void {
+function runShell(args: readonly Field[], frame: ShellFrame): void {
   const dashed = args.map((field) =>
     /^\+[a-zA-Z]+$/.test(field.text) ? known(field.text.replace(/^\+n?/, "-x")) : field,
   );
@@ -111,7 +116,7 @@ function languageOf(name: string): string {
 }
 
 /** The code that the line itself gives an interpreter, in an argument or as its input. */
-export function inlineCodeOf(name: string, args: readonly Field[], frame: Frame): InlineCode | undefined {
+export function inlineCodeOf(name: string, args: readonly Field[], frame: ShellFrame): InlineCode | undefined {
   const language = languageOf(name);
   const interpreter = interpreterNamed(language);
   let code: readonly Field[];
@@ -128,7 +133,7 @@ export function inlineCodeOf(name: string, args: readonly Field[], frame: Frame)
 }
 
 /** Follows a shell or an interpreter to the code that it runs. */
-export function runInterpreter(name: string, args: readonly Field[], frame: Frame): void {
+export function runInterpreter(name: string, args: readonly Field[], frame: ShellFrame): void {
   if (isAmong(name, SHELLS)) {
     runShell(args, frame);
     return;

@@ -4,12 +4,12 @@ const MAX_FOLDERS = 16;
 const MAX_VARIABLES = 256;
 
 /** What is known of the shell at one point of the line. */
-export interface State {
+export interface ShellState {
   /** Every folder that it may be in. Null is one that cannot be known. */
   readonly folders: readonly (string | null)[];
   /** The folders before the last `cd`, and those that `pushd` has saved. */
-  readonly previous: State["folders"];
-  readonly saved: { readonly folders: State["folders"]; readonly below: State["saved"] } | null;
+  readonly previous: ShellState["folders"];
+  readonly saved: { readonly folders: ShellState["folders"]; readonly below: ShellState["saved"] } | null;
   /** An array has several fields, and so has `@`. */
   readonly variables: ReadonlyMap<string, readonly Field[]>;
   /** After `exit` and the like: what follows does not run from here. */
@@ -17,40 +17,40 @@ export interface State {
 }
 
 /** The states after a command has succeeded and failed, and what it prints where that can be told. */
-export interface Outcome {
-  readonly succeeded: State;
-  readonly failed: State;
+export interface Ending {
+  readonly succeeded: ShellState;
+  readonly failed: ShellState;
   readonly output: readonly Field[] | null;
 }
 
-export function outcome(state: State, output: Outcome["output"] = null): Outcome {
+export function outcome(state: ShellState, output: Ending["output"] = null): Ending {
   return { succeeded: state, failed: state, output };
 }
 
-export function after({ succeeded, failed }: Outcome): State {
+export function after({ succeeded, failed }: Ending): ShellState {
   return merge(failed, succeeded);
 }
 
-export function assign(state: State, name: string, value: readonly Field[]): State {
+export function assign(state: ShellState, name: string, value: readonly Field[]): ShellState {
   if (state.variables.size >= MAX_VARIABLES && !state.variables.has(name)) return state;
   return { ...state, variables: new Map(state.variables).set(name, value) };
 }
 
 /** After something that may have assigned to the variables that `affects` picks. */
-export function doubt(state: State, affects: (name: string) => boolean): State {
+export function doubt(state: ShellState, affects: (name: string) => boolean): ShellState {
   const entries = [...state.variables].map(
     ([name, value]) => [name, affects(name) ? value.map(guessed) : value] as const,
   );
   return { ...state, variables: new Map(entries) };
 }
 
-export function unite(first: State["folders"], second: State["folders"]): State["folders"] {
+export function unite(first: ShellState["folders"], second: ShellState["folders"]): ShellState["folders"] {
   const folders = [...new Set([...second, ...first])];
   return folders.length > MAX_FOLDERS ? [...folders.slice(0, MAX_FOLDERS - 1), null] : folders;
 }
 
 /** The state where either may hold. A variable on which they differ keeps one value as a guess. */
-export function merge(first: State, second: State): State {
+export function merge(first: ShellState, second: ShellState): ShellState {
   if (first === second || first.ended) return second;
   if (second.ended) return first;
   let variables = second.variables;
@@ -71,7 +71,7 @@ export function merge(first: State, second: State): State {
 }
 
 /** Whether a variable that was certain no longer is. */
-export function losesCertainty(before: State, later: State): boolean {
+export function losesCertainty(before: ShellState, later: ShellState): boolean {
   return [...before.variables].some(([name, value]) => value.every(isKnown) && later.variables.get(name) !== value);
 }
 

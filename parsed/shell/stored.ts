@@ -1,5 +1,5 @@
 import type { FeederRecord, PathRecord } from "../records.js";
-import type { Analysis, Frame } from "./analysis.js";
+import type { Analysis, ShellFrame } from "./analysis.js";
 import { type Field, type Stream, sourcesOf } from "./field.js";
 import { isAmong } from "./options.js";
 
@@ -18,7 +18,7 @@ export function storedIn(files: readonly (PathRecord | Field | null)[], analysis
 }
 
 /** Notes what a command puts into files, in case the line goes on to run them. An unknown one goes by its spelling. */
-export function store(command: FeederRecord, named: readonly Field[], stream: Stream, frame: Frame): void {
+export function store(command: FeederRecord, named: readonly Field[], stream: Stream, frame: ShellFrame): void {
   const { analysis, targets } = frame;
   if (stream.content === null && !isDownloaded(stream)) return;
   const written = [...named, ...targets.filter((target) => target.written).map((target) => target.file)];

@@ -1,12 +1,12 @@
-import type { Frame } from "./analysis.js";
+import type { ShellFrame } from "./analysis.js";
 import type { Field } from "./field.js";
 import { readGit } from "./git.js";
-import { type Arguments, readArguments } from "./options.js";
+import { type CommandArguments, readArguments } from "./options.js";
 import { valuedOptionsOf } from "./programs.js";
 import { forgeRemote, pushRemote } from "./remote.js";
 
 /** How a command is called: its arguments, sorted into what rules ask about. */
-export interface Usage {
+export interface CommandUsage {
   readonly subcommand: string;
   readonly options: readonly string[];
   readonly operands: readonly string[];
@@ -23,9 +23,9 @@ function wordsOf(name: string, operands: readonly string[]): string[] {
   return (names.join(" ").match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? []).map((word) => word.toLowerCase());
 }
 
-export function usageOf(name: string, args: readonly Field[], frame: Frame): Usage {
+export function usageOf(name: string, args: readonly Field[], frame: ShellFrame): CommandUsage {
   const git = name === "git" ? readGit(args) : undefined;
-  const given: Arguments = git ?? readArguments(args, valuedOptionsOf(name));
+  const given: CommandArguments = git ?? readArguments(args, valuedOptionsOf(name));
   const operands = given.operands.map(({ text }) => text);
   const options = given.options.map((option) => option.name);
   if (args.some(({ text }) => text === "--")) options.push("--");

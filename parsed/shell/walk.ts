@@ -1,14 +1,14 @@
 import { type AndOr, type Case, forEachChild, type If, type Pipeline, type Statement, type SyntaxNode } from "unbash";
 import type { FeederRecord } from "../records.js";
-import { deeper, type Frame, PARSING_WEIGHT } from "./analysis.js";
+import { deeper, PARSING_WEIGHT, type ShellFrame } from "./analysis.js";
 import { redirected, walkCommand } from "./command.js";
 import { known, unknown } from "./field.js";
 import { repeat, walkFor } from "./loops.js";
 import { addRecord } from "./record.js";
-import { after, doubt, ENVIRONMENT_NAME, merge, type Outcome, outcome, type State } from "./state.js";
+import { after, doubt, ENVIRONMENT_NAME, type Ending, merge, outcome, type ShellState } from "./state.js";
 import { expandParts } from "./words.js";
 
-function walkList(statements: readonly Statement[], frame: Frame): Outcome {
+function walkList(statements: readonly Statement[], frame: ShellFrame): Ending {
   let last = outcome(frame.state);
   for (const { command, background } of statements) {
     const state = after(last);
@@ -18,8 +18,8 @@ function walkList(statements: readonly Statement[], frame: Frame): Outcome {
   return statements.length === 1 ? last : { ...last, output: null };
 }
 
-function walkAndOr({ commands, operators }: AndOr, frame: Frame): Outcome {
-  return commands.reduce((before: Outcome, command, index) => {
+function walkAndOr({ commands, operators }: AndOr, frame: ShellFrame): Ending {
+  return commands.reduce((before: Ending, command, index) => {
     if (index === 0) return { ...walk(command, frame), output: null };
     const isAnd = operators[index - 1] === "&&";
     const { succeeded, failed } = walk(command, { ...frame, state: isAnd ? before.succeeded : before.failed });
@@ -31,7 +31,7 @@ function walkAndOr({ commands, operators }: AndOr, frame: Frame): Outcome {
   }, outcome(frame.state));
 }
 
-function walkPipeline({ commands, prefixes }: Pipeline, frame: Frame): Outcome {
+function walkPipeline({ commands, prefixes }: Pipeline, frame: ShellFrame): Ending {
   const { analysis, state } = frame;
   if (prefixes.some((prefix) => prefix.type === "Time")) addRecord([known("time")], frame);
   let { input } = frame;
@@ -46,7 +46,7 @@ function walkPipeline({ commands, prefixes }: Pipeline, frame: Frame): Outcome {
   return prefixes.some((prefix) => prefix.type === "Negation") ? outcome(after(last)) : last;
 }
 
-function walkIf(node: If, frame: Frame): State {
+function walkIf(node: If, frame: ShellFrame): ShellState {
   let { state } = frame;
   const ends = [node, ...node.elif].map((branch) => {
     const test = walk(branch.clause, { ...frame, state });
@@ -56,18 +56,18 @@ function walkIf(node: If, frame: Frame): State {
   return ends.reduce(merge, node.else ? after(walk(node.else, { ...frame, state })) : state);
 }
 
-function walkCase({ word, items }: Case, frame: Frame): State {
+function walkCase({ word, items }: Case, frame: ShellFrame): ShellState {
   for (const each of [word, ...items.flatMap((item) => item.pattern)]) walkInside(each, frame);
   // A branch may fall through to the next.
   return items.reduce((state, item) => merge(state, after(walk(item.body, { ...frame, state }))), frame.state);
 }
 
-function afterArithmetic(node: SyntaxNode, frame: Frame): State {
+function afterArithmetic(node: SyntaxNode, frame: ShellFrame): ShellState {
   walkInside(node, frame);
   return doubt(frame.state, (name) => /^-?\d*$/.test(frame.state.variables.get(name)?.[0]?.text ?? ""));
 }
 
-function walkNode(node: SyntaxNode, frame: Frame): Outcome {
+function walkNode(node: SyntaxNode, frame: ShellFrame): Ending {
   const { analysis, state } = frame;
   switch (node.type) {
     case "Script":
@@ -119,7 +119,7 @@ function walkNode(node: SyntaxNode, frame: Frame): Outcome {
 }
 
 /** Lists the commands of a node, and gives the state that it leaves. */
-export function walk(node: SyntaxNode, frame: Frame): Outcome {
+export function walk(node: SyntaxNode, frame: ShellFrame): Ending {
   const { analysis } = frame;
   const [start, waiting] = [analysis.commands.length, analysis.sinks.length];
   analysis.spend(32 + frame.state.variables.size);
@@ -138,7 +138,7 @@ function assignedName(node: SyntaxNode): string | undefined {
 }
 
 /** Lists the commands in the substitutions of a node whose value is not followed, and gives them. */
-export function walkInside(root: SyntaxNode, outer: Frame): FeederRecord[] {
+export function walkInside(root: SyntaxNode, outer: ShellFrame): FeederRecord[] {
   const { analysis } = outer;
   const frame = deeper(outer);
   const start = analysis.commands.length;

@@ -1,5 +1,5 @@
 import type { Word, WordPart } from "unbash";
-import { type Frame, PARSING_WEIGHT } from "./analysis.js";
+import { PARSING_WEIGHT, type ShellFrame } from "./analysis.js";
 import { expandBraces, type Piece } from "./braces.js";
 import { type Field, guessed, isKnown, join, known, split, unknown } from "./field.js";
 import { expandParameter, expandTilde, expandVariable } from "./parameters.js";
@@ -19,7 +19,7 @@ function literalPieces(text: string): Piece[] {
 
 type Substitution = Extract<WordPart, { type: "CommandExpansion" | "ProcessSubstitution" }>;
 
-function substitute(part: Substitution, outer: Frame): readonly Field[] {
+function substitute(part: Substitution, outer: ShellFrame): readonly Field[] {
   const { analysis } = outer;
   const frame = { ...outer, targets: [], env: [] };
   const start = analysis.commands.length;
@@ -34,7 +34,7 @@ function substitute(part: Substitution, outer: Frame): readonly Field[] {
   return output.map((field) => ({ ...field, text: field.text.trimEnd(), sources }));
 }
 
-function partPieces(part: WordPart, frame: Frame, inQuotes: boolean): Piece[] {
+function partPieces(part: WordPart, frame: ShellFrame, inQuotes: boolean): Piece[] {
   switch (part.type) {
     case "Literal":
       return inQuotes ? [quoted(known(part.value))] : literalPieces(part.text);
@@ -67,11 +67,11 @@ function partPieces(part: WordPart, frame: Frame, inQuotes: boolean): Piece[] {
   }
 }
 
-function wordPieces(word: Word, frame: Frame): Piece[] {
+function wordPieces(word: Word, frame: ShellFrame): Piece[] {
   return word.parts?.flatMap((part) => partPieces(part, frame, false)) ?? literalPieces(word.text);
 }
 
-function withTilde(pieces: readonly Piece[], frame: Frame): readonly Piece[] {
+function withTilde(pieces: readonly Piece[], frame: ShellFrame): readonly Piece[] {
   const [first, next] = pieces;
   const match = typeof first === "string" ? /^(\w+=)?(~[\w.+-]*)(\/[\s\S]*)?$/.exec(first) : null;
   if (!match) return pieces;
@@ -80,7 +80,7 @@ function withTilde(pieces: readonly Piece[], frame: Frame): readonly Piece[] {
   return isWhole ? [name, quoted(expandTilde(tilde, frame)), rest, ...pieces.slice(1)] : pieces;
 }
 
-function piecesToFields(pieces: readonly Piece[], frame: Frame, splits: boolean): Field[] {
+function piecesToFields(pieces: readonly Piece[], frame: ShellFrame, splits: boolean): Field[] {
   const separators = frame.state.variables.get("IFS")?.[0];
   const splitsAsUsual = separators?.text === " \t\n" && isKnown(separators);
   const words: Field[][] = [[]];
@@ -104,7 +104,7 @@ function piecesToFields(pieces: readonly Piece[], frame: Frame, splits: boolean)
 }
 
 /** The arguments that a word becomes. The commands in its substitutions are listed on the way. */
-export function expandWord(word: Word, frame: Frame): Field[] {
+export function expandWord(word: Word, frame: ShellFrame): Field[] {
   if (!word.parts && !/[~{]/.test(word.text)) return [known(word.value)];
   const pieces = wordPieces(word, frame);
   const hasBraces = pieces.includes("{");
@@ -115,12 +115,12 @@ export function expandWord(word: Word, frame: Frame): Field[] {
 }
 
 /** A word where the shell does not split it: in an assignment or a here-string. */
-export function expandValue(word: Word, frame: Frame): Field {
+export function expandValue(word: Word, frame: ShellFrame): Field {
   return join(piecesToFields(wordPieces(word, frame), frame, false), " ");
 }
 
 /** The parts of a here-document, or one part of a word that is no argument. */
-export function expandParts(parts: readonly WordPart[], frame: Frame): Field {
+export function expandParts(parts: readonly WordPart[], frame: ShellFrame): Field {
   const pieces = parts.flatMap((part) => partPieces(part, frame, true));
   return join(piecesToFields(pieces, frame, false), " ");
 }

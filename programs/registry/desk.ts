@@ -5,7 +5,7 @@ import type { Approver } from "../../runtime/approvals/record.js";
 import { personKey } from "../../runtime/approvals/roles.js";
 import { sha256 } from "../../runtime/digest.js";
 import { type Facilities, logEvent, secondsNow } from "../../runtime/facilities.js";
-import { digestOf, type Entry } from "./entry.js";
+import { digestOf, type RegisteredProgram } from "./entry.js";
 import { ProgramRefused, type Registry } from "./registry.js";
 import { signed } from "./signature.js";
 import { areEnough, PROGRAMS } from "./status.js";
@@ -33,7 +33,7 @@ export class ProgramDesk {
   }
 
   /** Says that the person has read the program as it now is, and agrees to it. */
-  async review(name: string, act: Act): Promise<Entry> {
+  async review(name: string, act: Act): Promise<RegisteredProgram> {
     const { entry, done } = await this.#begin(name, act);
     const digest = digestOf(entry);
     await this.#log("review", entry, done.by);
@@ -45,7 +45,7 @@ export class ProgramDesk {
   }
 
   /** Signs the program, its tools and its reviewers with this user's key. */
-  async accept(name: string, act: Act & { readonly expires?: Date }): Promise<Entry> {
+  async accept(name: string, act: Act & { readonly expires?: Date }): Promise<RegisteredProgram> {
     const { entry, done } = await this.#begin(name, act);
     if (entry.closed) throw new ProgramRefused(`${name} was ${entry.closed.as}. Propose it anew.`);
     if (act.expires && !(act.expires > new Date(done.at))) throw new ProgramRefused("It must expire in the future.");
@@ -61,7 +61,7 @@ export class ProgramDesk {
   }
 
   /** Closes a program for good. One that was accepted is thereby revoked, even if its files are put back. */
-  async close(name: string, act: Act): Promise<Entry> {
+  async close(name: string, act: Act): Promise<RegisteredProgram> {
     const { entry, done } = await this.#begin(name, act);
     const { acceptance, reviews } = entry;
     await this.#facilities.store.transact((transaction) => {
@@ -85,7 +85,7 @@ export class ProgramDesk {
   }
 
   /** A review counts if the store has it too, and the credential that gave it still works. */
-  async #reviewersOf(entry: Entry): Promise<{ name: string; roles: string[] }[]> {
+  async #reviewersOf(entry: RegisteredProgram): Promise<{ name: string; roles: string[] }[]> {
     const keys = new Set(entry.reviews.map(({ by }) => reviewKey(digestOf(entry), by)));
     const people = await this.#facilities.store.read((transaction) =>
       [...keys].flatMap((key): Approver | [] => {
@@ -96,7 +96,7 @@ export class ProgramDesk {
     return people.map(({ name, roles }) => ({ name, roles: [...roles] }));
   }
 
-  #log(verb: string, entry: Entry, person: string): Promise<void> {
+  #log(verb: string, entry: RegisteredProgram, person: string): Promise<void> {
     return logEvent(this.#facilities, `program-${verb}`, { program: entry.name, digest: digestOf(entry), person });
   }
 }

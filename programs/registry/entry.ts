@@ -28,16 +28,16 @@ export const recordSchema = z.strictObject({
 });
 
 export type ProgramRecord = z.infer<typeof recordSchema>;
-export type Acceptance = NonNullable<ProgramRecord["acceptance"]>;
+export type ProgramAcceptance = NonNullable<ProgramRecord["acceptance"]>;
 
 /** A program as the registry has it. Nothing in it is to be believed until `statusOf` has been asked. */
-export interface Entry extends ProgramRecord {
+export interface RegisteredProgram extends ProgramRecord {
   readonly name: string;
   readonly code: string;
 }
 
 /** Of all that a reviewer agrees to. */
-export function digestOf({ name, code, tools, description, inputs }: Entry): string {
+export function digestOf({ name, code, tools, description, inputs }: RegisteredProgram): string {
   const named = Object.entries(inputs).map(([input, { type }]) => [input, type]);
   return sha256(JSON.stringify([name, code, tools, description, named]));
 }

@@ -1,8 +1,8 @@
-import { digestOf, type Entry } from "./entry.js";
+import { digestOf, type RegisteredProgram } from "./entry.js";
 import { ProgramRefused, type Registry } from "./registry.js";
 import { type Circumstances, type Status, statusOf } from "./status.js";
 
-export type Listed = Entry & { readonly status: Status; readonly digest: string };
+export type Listed = RegisteredProgram & { readonly status: Status; readonly digest: string };
 export type Unreadable = { readonly name: string; readonly status: "unreadable"; readonly problem: string };
 
 export async function showProgram(registry: Registry, name: string, circumstances: Circumstances): Promise<Listed> {

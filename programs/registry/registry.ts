@@ -5,7 +5,7 @@ import { prettifyError } from "zod";
 import type { Dict } from "../../ir/data.js";
 import { decodeUtf8 } from "../../ir/utf8.js";
 import { PRIVATE_FILE } from "../../runtime/files/disk.js";
-import { type Entry, namedIn, PROGRAM_NAME, type ProgramRecord, plainCode, recordSchema } from "./entry.js";
+import { namedIn, PROGRAM_NAME, type ProgramRecord, plainCode, type RegisteredProgram, recordSchema } from "./entry.js";
 
 /** There is no such program, or it is not in the state that this needs. */
 export class ProgramRefused extends Error {
@@ -42,7 +42,7 @@ export class Registry {
     return (existsSync(this.folder) ? readdirSync(this.folder) : []).filter((name) => this.has(name)).sort();
   }
 
-  read(name: string): Entry {
+  read(name: string): RegisteredProgram {
     if (!this.has(name)) throw new ProgramRefused(`There is no program ${JSON.stringify(name)} in ${this.folder}.`);
     try {
       const { data, error } = recordSchema.safeParse(JSON.parse(this.#text(name, RECORD)));
@@ -60,7 +60,7 @@ export class Registry {
   }
 
   /** Anyone may propose, as a proposal does nothing. With `replace`, an earlier one loses its reviews and signature. */
-  propose(proposal: Proposal, { replace = false } = {}): Entry {
+  propose(proposal: Proposal, { replace = false } = {}): RegisteredProgram {
     const { name, description = "", examples = [] } = proposal;
     if (!PROGRAM_NAME.test(name)) {
       throw new ProgramRefused("A program's name is a small letter, then up to 63 small letters, digits, _ and -.");
@@ -84,7 +84,7 @@ export class Registry {
   }
 
   /** Writes all but the code. */
-  save(entry: Entry): Entry {
+  save(entry: RegisteredProgram): RegisteredProgram {
     const { name, code: _, ...record } = entry;
     writeFileAtomic.sync(join(this.folder, name, RECORD), `${JSON.stringify(record, null, 2)}\n`);
     return entry;

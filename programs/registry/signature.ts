@@ -1,14 +1,14 @@
 import { createPrivateKey, createPublicKey, type KeyObject, sign, verify } from "node:crypto";
 import { sha256 } from "../../runtime/digest.js";
 import { readSecret } from "../../runtime/key.js";
-import { type Acceptance, digestOf, type Entry } from "./entry.js";
+import { digestOf, type ProgramAcceptance, type RegisteredProgram } from "./entry.js";
 import { signingKeyFile } from "./places.js";
 
 const PREFIX = "ed25519:";
 /** PKCS #8, up to the 32 bytes of an Ed25519 key. */
 const PRIVATE_KEY_HEAD = "302e020100300506032b657004220420";
 
-type Terms = Omit<Acceptance, "key" | "signature">;
+type Terms = Omit<ProgramAcceptance, "key" | "signature">;
 
 function privateKey(): KeyObject {
   const der = Buffer.from(PRIVATE_KEY_HEAD + sha256(readSecret(signingKeyFile())), "hex");
@@ -20,18 +20,18 @@ export function publicKey(): string {
   return PREFIX + createPublicKey(privateKey()).export({ format: "jwk" }).x;
 }
 
-function statementOf(entry: Entry, { by, at, expires, reviewers }: Terms): string {
+function statementOf(entry: RegisteredProgram, { by, at, expires, reviewers }: Terms): string {
   const people = reviewers.map(({ name, roles }) => [name, roles]);
   return sha256(JSON.stringify(["ahc-program-1", digestOf(entry), by, at, expires, people]));
 }
 
-export function signed(entry: Entry, terms: Terms): Acceptance {
+export function signed(entry: RegisteredProgram, terms: Terms): ProgramAcceptance {
   const signature = sign(null, Buffer.from(statementOf(entry, terms)), privateKey()).toString("base64url");
   return { ...terms, key: publicKey(), signature };
 }
 
 /** Whether the key that the acceptance names has signed this very program. */
-export function isIntact(entry: Entry, acceptance: Acceptance): boolean {
+export function isIntact(entry: RegisteredProgram, acceptance: ProgramAcceptance): boolean {
   try {
     const jwk = { kty: "OKP", crv: "Ed25519", x: acceptance.key.slice(PREFIX.length) };
     const signature = Buffer.from(acceptance.signature, "base64url");

@@ -2,7 +2,7 @@ import type { Policy } from "../../ir/policy.js";
 import type { Approver } from "../../runtime/approvals/record.js";
 import { rolesFilled } from "../../runtime/approvals/roles.js";
 import type { Store } from "../../runtime/stores/store.js";
-import { digestOf, type Entry } from "./entry.js";
+import { digestOf, type RegisteredProgram } from "./entry.js";
 import { isIntact } from "./signature.js";
 
 /** The store's space for what an edit of the folder must not forge or undo: reviews and revocations. */
@@ -36,7 +36,7 @@ export function areEnough(reviewers: readonly Approver[], policy: Policy | undef
 }
 
 export async function statusOf(
-  entry: Entry,
+  entry: RegisteredProgram,
   { policy, store, now = Date.now() / 1000 }: Circumstances,
 ): Promise<Status> {
   const { acceptance, closed, reviews } = entry;

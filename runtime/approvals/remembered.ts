@@ -11,10 +11,10 @@ const KEY = "remembered";
 const MAX_REMEMBERED = 1024;
 
 /** `approvers` are the enrolled people on whose word it rests. */
-type Entry = { readonly digest: string; readonly tainted: boolean; readonly approvers: readonly string[] };
-type Remembered = { readonly policy: string; readonly entries: readonly Entry[] };
+type RememberedApproval = { readonly digest: string; readonly tainted: boolean; readonly approvers: readonly string[] };
+type Remembered = { readonly policy: string; readonly entries: readonly RememberedApproval[] };
 
-function entriesUnder(session: State, policy: string): readonly Entry[] {
+function entriesUnder(session: State, policy: string): readonly RememberedApproval[] {
   const remembered = session.get(KEY) as Remembered | undefined;
   return remembered?.policy === policy ? remembered.entries : [];
 }

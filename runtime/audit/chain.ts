@@ -6,21 +6,21 @@ const AUDIT_VERSION = 1;
 const HEAD_BYTES = 256;
 
 /** A place in a log: how many records lie before it, the last one's `mac`, and its offset in bytes. */
-export interface Position {
+export interface LogPosition {
   readonly records: number;
   readonly last: string;
   readonly bytes: number;
 }
 
 /** The end of the log, signed. `bytes` counts in the current file, which begins after `rotated` records. */
-export interface Head extends Position {
+export interface Head extends LogPosition {
   readonly rotated?: number;
 }
 
-export const START: Position = { records: 0, last: "", bytes: 0 };
+export const START: LogPosition = { records: 0, last: "", bytes: 0 };
 
 /** The start of a file whose earlier files are not read. The first record's own signed `prev` is then believed. */
-export function startAfter(records: number): Position {
+export function startAfter(records: number): LogPosition {
   return { ...START, records };
 }
 
@@ -45,11 +45,11 @@ export function readHead(file: string, key: string): Head | undefined {
   return head;
 }
 
-function linkAfter({ records, last }: Position): object {
+function linkAfter({ records, last }: LogPosition): object {
   return { v: AUDIT_VERSION, seq: records + 1, prev: last };
 }
 
-export function nextRecord(key: string, end: Position, entry: object): { line: string; end: Position } {
+export function nextRecord(key: string, end: LogPosition, entry: object): { line: string; end: LogPosition } {
   const { text, mac } = seal(key, "audit record", { ...linkAfter(end), ...entry });
   const line = `${text}\n`;
   return { line, end: { records: end.records + 1, last: mac, bytes: end.bytes + Buffer.byteLength(line) } };
@@ -74,7 +74,7 @@ function* linesFrom(descriptor: number, start: number): Generator<Buffer> {
 }
 
 /** Whether the text is what a writer leaves when it is killed halfway through the record after `end`. */
-function isTornRecord(text: string, end: Position): boolean {
+function isTornRecord(text: string, end: LogPosition): boolean {
   const opening = JSON.stringify(linkAfter(end)).slice(0, -2);
   if (!opening.startsWith(text) && !text.startsWith(opening)) return false;
   try {
@@ -87,7 +87,7 @@ function isTornRecord(text: string, end: Position): boolean {
 }
 
 /** Checks the records after `from` and gives the end of the last whole one. */
-export function followChain(descriptor: number, key: string, from: Position, head: Position): Position {
+export function followChain(descriptor: number, key: string, from: LogPosition, head: LogPosition): LogPosition {
   let end = from;
   let number = 0;
   for (const line of linesFrom(descriptor, from.bytes)) {
@@ -111,7 +111,7 @@ export function followChain(descriptor: number, key: string, from: Position, hea
 }
 
 /** The log may run past its head, as the head is written second, but must reach it. */
-export function requireReached(end: Position, head: Position): void {
+export function requireReached(end: LogPosition, head: LogPosition): void {
   if (end.records < head.records) {
     throw new BrokenLog(`it was cut short: it has ${end.records} of the ${head.records} records that its head signs`);
   }

@@ -6,7 +6,7 @@ import {
   BrokenLog,
   followChain,
   headFile,
-  type Position,
+  type LogPosition,
   readHead,
   requireReached,
   START,
@@ -24,12 +24,12 @@ export interface VerifyOptions extends KeyOption {
   readonly after?: number;
 }
 
-function followFiles(file: string, key: string, after: number): Position {
+function followFiles(file: string, key: string, after: number): LogPosition {
   const head = readHead(file, key);
   const isHalfDone = head !== undefined && isHalfRotated(file, head);
   const rotated = (isHalfDone ? head.records : head?.rotated) ?? 0;
   if (after > rotated) throw new Error(`The earlier files of ${file} end at record ${rotated}, not at ${after}.`);
-  const follow = (part: string, from: Position): Position =>
+  const follow = (part: string, from: LogPosition): LogPosition =>
     withFile(part, "r", (descriptor) => followChain(descriptor, key, { ...from, bytes: 0 }, head ?? START));
 
   let end = startAfter(after);

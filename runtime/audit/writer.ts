@@ -6,8 +6,8 @@ import {
   type Head,
   headFile,
   headText,
+  type LogPosition,
   nextRecord,
-  type Position,
   readHead,
   requireReached,
   START,
@@ -16,8 +16,8 @@ import {
 import { finishRotation, isHalfRotated } from "./rotation.js";
 
 /** Takes in what a killed writer left past the head. Never signs over a loss: that throws. */
-function recover(descriptor: number, key: string, head: Head): Position {
-  let end: Position | undefined;
+function recover(descriptor: number, key: string, head: Head): LogPosition {
+  let end: LogPosition | undefined;
   try {
     if (fstatSync(descriptor).size > head.bytes) end = followChain(descriptor, key, head, head);
   } catch (error) {
@@ -70,7 +70,7 @@ export class LogWriter {
   /** The sync begins at once, so that it runs beside the store's. */
   write(entries: readonly object[]): void {
     let text = "";
-    let end: Position = this.#start;
+    let end: LogPosition = this.#start;
     for (const entry of entries) {
       const next = nextRecord(this.#key, end, entry);
       text += next.line;

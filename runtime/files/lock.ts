@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { makePrivateFolder } from "./disk.js";
-import { type Connection, connect, isBusy } from "./sqlite.js";
+import { connect, isBusy, type SqliteConnection } from "./sqlite.js";
 
 /**
  * A lock among processes that ends with its holder. Node has no such call, so it is the write lock of an empty
@@ -9,7 +9,7 @@ import { type Connection, connect, isBusy } from "./sqlite.js";
  */
 export class FileLock {
   readonly #file: string;
-  #connection: Connection | undefined;
+  #connection: SqliteConnection | undefined;
 
   constructor(file: string) {
     this.#file = file;

@@ -17,7 +17,7 @@ export const isBusy = (error: unknown): boolean => BUSY.includes(resultCode(erro
 export const isDamaged = (error: unknown): boolean => DAMAGED.includes(resultCode(error));
 
 /** An open database, private to its owner. It never waits for a lock: a statement that meets one throws at once. */
-export class Connection {
+export class SqliteConnection {
   readonly #file: string;
   readonly #inode: number;
   readonly #database: DatabaseSyncInstance;
@@ -66,7 +66,7 @@ export class Connection {
   }
 }
 
-export async function connect(file: string): Promise<Connection> {
+export async function connect(file: string): Promise<SqliteConnection> {
   // On use, so that a program which keeps nothing on disk loads no native code.
   const { DatabaseSync } = await import("@photostructure/sqlite");
   try {
@@ -75,5 +75,5 @@ export async function connect(file: string): Promise<Connection> {
   } catch (error) {
     if (errorCode(error) !== "EEXIST") throw error;
   }
-  return new Connection(file, statSync(file).ino, new DatabaseSync(file, { timeout: 0 }));
+  return new SqliteConnection(file, statSync(file).ino, new DatabaseSync(file, { timeout: 0 }));
 }

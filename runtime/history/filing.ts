@@ -12,11 +12,11 @@ import {
   FACETS,
   type Facet,
   facetKey,
-  type Head,
   HOUR,
   INBOX,
   LAST,
   RECENT,
+  type SessionHead,
   sessionKey,
   timeKey,
 } from "./layout.js";
@@ -24,8 +24,8 @@ import {
 // A call only puts its event in the inbox. Indexes and counts are written for many events at once, after every so many
 // calls and before history is read.
 
-export function readHead(transaction: Transaction, root: string): Head | undefined {
-  return transaction.space(BY_SESSION).get(sessionKey(root) + LAST) as Head | undefined;
+export function readHead(transaction: Transaction, root: string): SessionHead | undefined {
+  return transaction.space(BY_SESSION).get(sessionKey(root) + LAST) as SessionHead | undefined;
 }
 
 function count(transaction: Transaction, key: string, facet: Facet, { event, spent }: Arrival): void {
@@ -41,7 +41,7 @@ function count(transaction: Transaction, key: string, facet: Facet, { event, spe
 function summarize(transaction: Transaction, { event, manifest, retention, spent, opening }: Arrival): void {
   const { id, root, time, kind, tainted = [] } = event;
   const before = readHead(transaction, root);
-  const head: Head = {
+  const head: SessionHead = {
     ...(before ?? { id: root, began: time }),
     ...((!before || event.session === root) && opening),
     manifest,
@@ -57,7 +57,7 @@ function summarize(transaction: Transaction, { event, manifest, retention, spent
 }
 
 function relist(transaction: Transaction, root: string, latest: string): void {
-  const head = readHead(transaction, root) as Head;
+  const head = readHead(transaction, root) as SessionHead;
   transaction.space(RECENT).delete(head.listed);
   transaction.space(RECENT).set(latest, root);
   transaction.space(BY_SESSION).set(sessionKey(root) + LAST, { ...head, listed: latest } as unknown as Json);

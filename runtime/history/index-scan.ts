@@ -5,7 +5,7 @@ import { BY_FACET, EVENTS, FACETS, type Facet, LAST } from "./layout.js";
 
 const PAGE_SIZE = 200;
 
-export type Span = Omit<KeyRange, "limit">;
+export type KeySpan = Omit<KeyRange, "limit">;
 
 /** A page of the keys that begin with `prefix`. The span and the keys that it gives are without that. */
 export async function pageOf(store: Store, space: string, prefix: string, range: KeyRange): Promise<[string, Json][]> {
@@ -16,7 +16,7 @@ export async function pageOf(store: Store, space: string, prefix: string, range:
 }
 
 /** What is left of a span once `key` has been read. */
-export function past(span: Span, key: string): Span {
+export function past(span: KeySpan, key: string): KeySpan {
   const { from = "", before = LAST } = span;
   // A space sorts before all that an id holds.
   if (span.reverse) return key < before ? { ...span, before: key } : span;
@@ -27,7 +27,7 @@ export async function* pagesOf(
   store: Store,
   space: string,
   prefix: string,
-  span: Span = {},
+  span: KeySpan = {},
   limit: number = PAGE_SIZE,
 ): AsyncGenerator<[string, Json][]> {
   for (let rest = span; ; ) {
@@ -50,7 +50,7 @@ export async function eventsAt(store: Store, ids: readonly string[]): Promise<Hi
 }
 
 /** The first ids of several facets together. Each is read only as far as it could still bear on them. */
-export async function firstIds(store: Store, spans: ReadonlyMap<string, Span>, limit: number): Promise<string[]> {
+export async function firstIds(store: Store, spans: ReadonlyMap<string, KeySpan>, limit: number): Promise<string[]> {
   const [{ reverse } = {}] = spans.values();
   const order = (left: string, right: string): number => (left < right === Boolean(reverse) ? 1 : -1);
   let ids: string[] = [];

@@ -57,7 +57,7 @@ export interface Facet {
 export type Counts = { readonly [facet: string]: readonly [events: number, spent?: Decimal] };
 
 /** What history keeps of a root session. */
-export interface Head extends Omit<SessionSummary, "prompt" | "spent"> {
+export interface SessionHead extends Omit<SessionSummary, "prompt" | "spent"> {
   readonly spent: Decimal;
   /** Its key in `RECENT`. */
   readonly listed: string;

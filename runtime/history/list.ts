@@ -1,7 +1,7 @@
 import type { Reason, Verdict } from "../../ir/decision.js";
 import type { Store } from "../stores/store.js";
 import type { EventBody, HistoryEvent } from "./events.js";
-import { eventsAt, facetsIn, firstIds, pagesOf, past, type Span } from "./index-scan.js";
+import { eventsAt, facetsIn, firstIds, type KeySpan, pagesOf, past } from "./index-scan.js";
 import { BY_SESSION, erasedBefore, type Facet, LAST, sessionKey, timeKey } from "./layout.js";
 
 const DEFAULT_LIMIT = 50;
@@ -71,9 +71,9 @@ export function requireTimes({ since, until }: FacetFilter): void {
 }
 
 /** The ids that the query may give, by facet. What is past its retention is left out, whether or not it is erased yet. */
-async function spansOf(store: Store, query: EventQuery, now: number): Promise<Map<string, Span>> {
+async function spansOf(store: Store, query: EventQuery, now: number): Promise<Map<string, KeySpan>> {
   const { since = 0, until, cursor, oldestFirst } = query;
-  const spans = new Map<string, Span>();
+  const spans = new Map<string, KeySpan>();
   for (const [key, facet] of await facetsIn(store)) {
     if (!matches(facet, query)) continue;
     const from = timeKey(Math.max(since, erasedBefore(facet.retention, now)));
@@ -83,7 +83,12 @@ async function spansOf(store: Store, query: EventQuery, now: number): Promise<Ma
   return spans;
 }
 
-async function idsOfSession(store: Store, session: string, spans: Map<string, Span>, limit: number): Promise<string[]> {
+async function idsOfSession(
+  store: Store,
+  session: string,
+  spans: Map<string, KeySpan>,
+  limit: number,
+): Promise<string[]> {
   const [widest] = [...spans.values()].sort(({ from: left = "" }, { from: right = "" }) => (left < right ? -1 : 1));
   const ids: string[] = [];
   for await (const page of pagesOf(store, BY_SESSION, `${sessionKey(session)}:`, widest, MAX_LIMIT + 1)) {

@@ -20,7 +20,7 @@ import { fileChore, type Upkeep } from "./upkeep.js";
 const MAX_NAME_LENGTH = 256;
 
 /** A call and what was made of it. */
-export interface Checked {
+export interface CallToRecord {
   readonly check: Check;
   readonly request?: Request;
   readonly used?: readonly string[];
@@ -61,7 +61,7 @@ export class HistoryWriter {
   }
 
   /** `hasEnded` sessions keep no fingerprints, so nothing that their calls hold can be shown to be safe. */
-  called(call: ToolCall, { check, request, used, remembered }: Checked, step: number, hasEnded: boolean): void {
+  called(call: ToolCall, { check, request, used, remembered }: CallToRecord, step: number, hasEnded: boolean): void {
     const { id, action, verdict, reason, rule, approvers, approval, repeated, cost, shadow } = check;
     const { args, context, usage, alternatives } = call;
     const ledger = this.#ledger;

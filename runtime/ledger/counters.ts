@@ -13,7 +13,7 @@ export interface States {
 }
 
 /** What one update does to one cell. */
-export type Change = {
+export type CellChange = {
   readonly counter: string;
   readonly cell: string;
   readonly effect: "add" | "reset";
@@ -22,10 +22,10 @@ export type Change = {
 };
 
 /** A change that waits for the call's result. It lapses if its cell is reset meanwhile. */
-export type Deferred = readonly [change: Change, epoch: number];
+export type Deferred = readonly [change: CellChange, epoch: number];
 
 /** A change that is undone if the tool refuses the call. */
-export type Refund = readonly [change: Change, receipt: Receipt];
+export type Refund = readonly [change: CellChange, receipt: Receipt];
 
 export type CounterQuery = Extract<FactQuery, { kind: "counter" | "counterEach" | "seen" }>;
 
@@ -48,8 +48,8 @@ export class Counters {
     return this.#byId.has(id);
   }
 
-  changesOf(action: Action, scope: Scope): Change[] {
-    const changes: Change[] = [];
+  changesOf(action: Action, scope: Scope): CellChange[] {
+    const changes: CellChange[] = [];
     for (const { counter: id, on, effect, when, keys, value } of action.updates) {
       if (!holds(when, scope)) continue;
       let amount = value ? (evaluate(value, scope) as Scalar) : 1;
@@ -62,7 +62,7 @@ export class Counters {
   }
 
   /** `own` is what this call would change. */
-  answer(states: States, query: CounterQuery, scope: Scope, own: readonly Change[], now: number): unknown {
+  answer(states: States, query: CounterQuery, scope: Scope, own: readonly CellChange[], now: number): unknown {
     const counter = this.#counter(query.counter);
     const state = states[counter.scope];
     if (query.kind === "counter") {
@@ -79,7 +79,7 @@ export class Counters {
   }
 
   /** Applies what counts once a call is let through, and gives the rest. */
-  admit(states: States, changes: readonly Change[], now: number): { deferred: Deferred[]; refunds: Refund[] } {
+  admit(states: States, changes: readonly CellChange[], now: number): { deferred: Deferred[]; refunds: Refund[] } {
     const deferred: Deferred[] = [];
     const refunds: Refund[] = [];
     for (const change of changes) {
@@ -97,7 +97,7 @@ export class Counters {
   }
 
   /** The policy may have been reloaded since the change was made. */
-  isRefundable({ counter }: Change): boolean {
+  isRefundable({ counter }: CellChange): boolean {
     return this.has(counter) && this.#counter(counter).refundFailed === true;
   }
 
@@ -121,7 +121,7 @@ export class Counters {
     for (const [change] of changes) if (change.effect === "reset") this.#reset(states, change, now);
   }
 
-  #reset(states: States, change: Change, now: number): void {
+  #reset(states: States, change: CellChange, now: number): void {
     const counter = this.#counter(change.counter);
     resetCell(states[counter.scope], counter, change.cell, now);
   }
@@ -135,14 +135,20 @@ export class Counters {
   }
 }
 
-function byCell(changes: readonly Change[]): Map<string, Change[]> {
-  const groups = new Map<string, Change[]>();
+function byCell(changes: readonly CellChange[]): Map<string, CellChange[]> {
+  const groups = new Map<string, CellChange[]>();
   for (const change of changes) groups.set(change.cell, [...(groups.get(change.cell) ?? []), change]);
   return groups;
 }
 
 /** A sum includes what this call would add. */
-function figureOf(state: State, counter: Counter, cell: string, own: readonly Change[], now: number): Scalar | null {
+function figureOf(
+  state: State,
+  counter: Counter,
+  cell: string,
+  own: readonly CellChange[],
+  now: number,
+): Scalar | null {
   const { value } = readCell(state, counter, cell, now);
   if (counter.measure === "last") return value;
   let figure = (value ?? 0) as Decimal;

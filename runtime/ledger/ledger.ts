@@ -13,12 +13,12 @@ import { composingEngine } from "../composing-engine.js";
 import { decimalToAnswer } from "../decimal.js";
 import { exactEngine } from "../exact-engine.js";
 import { type Outcome, outcomeOf } from "../outcome.js";
-import { type Call, createProvenance, type Provenance, type Ticket } from "../provenance/index.js";
+import { createProvenance, type OpenCall, type Provenance, type Ticket } from "../provenance/index.js";
 import { isFull, RECORDS_FULL } from "../records/entries.js";
 import { isRecordQuery, type RecordClaim, Records } from "../records/records.js";
 import type { State } from "../state.js";
 import { hasTooManyCandidates, TOO_MANY_CANDIDATES } from "./candidates.js";
-import { type Change, Counters, type Deferred, type Refund, type States } from "./counters.js";
+import { type CellChange, Counters, type Deferred, type Refund, type States } from "./counters.js";
 import { type PinnedPolicy, pinnedPolicy } from "./pinned.js";
 import { FREE, judgeCost, type Reservation, reservationFor, withReservation, withSettlement } from "./spending.js";
 import { including, outsideChannel, readTally, type Tally, writeTally } from "./tally.js";
@@ -50,8 +50,8 @@ export interface CallOrigin {
 export interface PreparedCall {
   readonly requests: readonly Request[];
   /** Absent where no action serves the call. */
-  readonly call?: Call;
-  readonly changes: readonly Change[];
+  readonly call?: OpenCall;
+  readonly changes: readonly CellChange[];
   readonly reservation: Reservation;
   readonly hint?: Hint;
   /** Present where the call is past a limit, so that the engine is not asked. */
@@ -87,13 +87,13 @@ export type Charge = {
   readonly deferred: readonly Deferred[];
   readonly reservation: Reservation | null;
   /** Present until the result comes. */
-  readonly attempt?: Attempt;
+  readonly attempt?: RunningCall;
   /** The tool refused the call, and what could be given back was. */
   readonly isRefunded?: boolean;
 };
 
 /** What hangs on the outcome of one run of a call. Unlike the rest of a charge, it begins anew if the id is tried again. */
-type Attempt = { readonly claim?: RecordClaim; readonly refunds: readonly Refund[] };
+type RunningCall = { readonly claim?: RecordClaim; readonly refunds: readonly Refund[] };
 
 /** A result, with what its conditions may read. */
 export interface ArrivedResult extends CallResult {
@@ -156,13 +156,13 @@ export class Ledger {
     };
     if (action.facts.some(isRecordQuery) && isFull(states.session)) return refused(RECORDS_FULL);
 
-    const call: Call = { action, scope: scopes[0] as Scope, tainted: taint.length > 0, step };
+    const call: OpenCall = { action, scope: scopes[0] as Scope, tainted: taint.length > 0, step };
     const reservation = reservationFor(this.policy.economics, action, usage);
     const { exceeded, hint } = judgeCost(this.policy.economics, action, reservation, tally, scopes);
-    let changes: Change[] = [];
+    let changes: CellChange[] = [];
     for (const scope of scopes) {
       // Not yet, since what a call adds to a counter may be read from a record.
-      let own: Change[] | undefined;
+      let own: CellChange[] | undefined;
       const answers = ((scope.request as Request).sessionFacts as SessionFacts).answers as Record<string, unknown>;
       for (const query of action.facts) {
         if (hasTooManyCandidates(query, scope)) return refused(TOO_MANY_CANDIDATES);
@@ -262,7 +262,7 @@ export class Ledger {
     return this.#withAttempt(states, charge, call, refunds, now);
   }
 
-  #withAttempt(states: States, charge: Charge, call: Call, refunds: readonly Refund[], now: number): Charge {
+  #withAttempt(states: States, charge: Charge, call: OpenCall, refunds: readonly Refund[], now: number): Charge {
     const claim = this.records.claim(states.session, call.action, call.scope, call.step, now);
     return claim || refunds.length > 0 ? { ...charge, attempt: { claim, refunds }, isRefunded: false } : charge;
   }
@@ -317,8 +317,8 @@ function exposed(tally: Tally, { output }: Action): Tally {
 }
 
 /** A cell that several callers share is changed once. */
-function withOthers(changes: readonly Change[], others: readonly Change[]): Change[] {
-  const name = ({ effect, onSuccess, cell }: Change): string => `${effect} ${onSuccess} ${cell}`;
+function withOthers(changes: readonly CellChange[], others: readonly CellChange[]): CellChange[] {
+  const name = ({ effect, onSuccess, cell }: CellChange): string => `${effect} ${onSuccess} ${cell}`;
   const known = new Set(changes.map(name));
   return [...changes, ...others.filter((change) => !known.has(name(change)))];
 }

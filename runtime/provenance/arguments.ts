@@ -1,7 +1,7 @@
 import type { Action, Declaration } from "../../ir/action.js";
 import { type Dict, isDict, member } from "../../ir/data.js";
 import type { Scalar } from "../../ir/expression.js";
-import type { Call } from "./call.js";
+import type { OpenCall } from "./call.js";
 import type { Standard } from "./vouchers.js";
 
 /** One scalar among a call's arguments, however deep. */
@@ -57,10 +57,10 @@ function leavesOfArguments(action: Action, args: Dict): Leaf[] {
   return leaves;
 }
 
-let last: { readonly call: Call; readonly leaves: Leaf[] } | undefined;
+let last: { readonly call: OpenCall; readonly leaves: Leaf[] } | undefined;
 
 /** Null and empty values are left out: there is nothing in them to vouch for. */
-export function leavesOf(call: Call): Leaf[] {
+export function leavesOf(call: OpenCall): Leaf[] {
   if (last?.call !== call) {
     const args = member(call.scope.request, "args");
     last = { call, leaves: isDict(args) ? leavesOfArguments(call.action, args) : [] };

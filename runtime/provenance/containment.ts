@@ -3,13 +3,13 @@ import type { Expression } from "../../ir/expression.js";
 import { emailAddressesOf, impliedHost, isFileName, mayBeFileName } from "../../ir/text.js";
 import { parseUrl } from "../../parsed/url.js";
 import { type Leaf, leavesOf } from "./arguments.js";
-import type { Call } from "./call.js";
+import type { OpenCall } from "./call.js";
 import type { Fingerprint } from "./storage/fingerprint.js";
 import type { Memory } from "./storage/memory.js";
 import { isWebAddress } from "./text/hosts.js";
 import { linksIn } from "./text/links.js";
 import { wordsOf } from "./text/words.js";
-import { mayBeUntrusted, type Origin, originOf } from "./untrusted.js";
+import { mayBeUntrusted, type OutputOrigin, originOf } from "./untrusted.js";
 import { isVouched, type Standard } from "./vouchers.js";
 import { fieldPrint, hasField } from "./vouching-fields.js";
 
@@ -29,7 +29,7 @@ function isFieldName(memory: Memory, { isKey, value }: Leaf): boolean {
   return isKey && FIELD_NAME.test(value as string) && !mayBeUntrusted(memory, wordsOf(memory.seed, value as string));
 }
 
-export function isLeafVouched(memory: Memory, leaf: Leaf, call: Call): boolean {
+export function isLeafVouched(memory: Memory, leaf: Leaf, call: OpenCall): boolean {
   leaf.isVouched ||= isVouched(memory, leaf.value, leaf.standard, call.scope) || isFieldName(memory, leaf);
   return leaf.isVouched;
 }
@@ -40,7 +40,7 @@ export interface Unvouched {
   readonly link?: string;
 }
 
-function faultsOfArgument(memory: Memory, leaf: Leaf, call: Call, links: Standard): Unvouched[] {
+function faultsOfArgument(memory: Memory, leaf: Leaf, call: OpenCall, links: Standard): Unvouched[] {
   const { value, standard } = leaf;
   const isFree = standard?.source === "any";
   if (!isFree && !isLeafVouched(memory, leaf, call)) return [{ leaf }];
@@ -53,7 +53,7 @@ function faultsOfArgument(memory: Memory, leaf: Leaf, call: Call, links: Standar
 }
 
 /** Whether the leaf is wholly a web address, or with `emails` a list of e-mail addresses, that nothing vouches for. */
-function isUnvouchedAddress(memory: Memory, leaf: Leaf, call: Call, links: Standard, emails: boolean): boolean {
+function isUnvouchedAddress(memory: Memory, leaf: Leaf, call: OpenCall, links: Standard, emails: boolean): boolean {
   const { value, standard } = leaf;
   if (typeof value !== "string" || (standard as Declaration | null)?.enum) return false;
   // Many a file is named like a host.
@@ -70,7 +70,7 @@ function isUnvouchedAddress(memory: Memory, leaf: Leaf, call: Call, links: Stand
 }
 
 /** What the action's containment stops the call for, in the order of the arguments. */
-export function* unvouchedIn(memory: Memory, call: Call, links: Standard): Generator<Unvouched, undefined> {
+export function* unvouchedIn(memory: Memory, call: OpenCall, links: Standard): Generator<Unvouched, undefined> {
   const only = call.action.facts.find((query) => query.kind === "arguments")?.only;
   const faultsOf = (leaf: Leaf): Unvouched[] => {
     if (only === undefined) return faultsOfArgument(memory, leaf, call, links);
@@ -81,7 +81,7 @@ export function* unvouchedIn(memory: Memory, call: Call, links: Standard): Gener
   }
 }
 
-function isUrlOfRead({ action }: Call, { leaf, link }: Unvouched): boolean {
+function isUrlOfRead({ action }: OpenCall, { leaf, link }: Unvouched): boolean {
   const text = link ?? String(leaf.value);
   return action.class === "read_only" && (leaf.standard?.type === "url" || isWebAddress(text));
 }
@@ -90,7 +90,7 @@ function isUrlOfRead({ action }: Call, { leaf, link }: Unvouched): boolean {
  * A read's URL is approved for all reads, and any other value for the params of its kind, or else for its own param.
  * No manifest can name a kind that starts with a line break.
  */
-function approvalPrint(memory: Memory, call: Call, fault: Unvouched): Fingerprint {
+function approvalPrint(memory: Memory, call: OpenCall, fault: Unvouched): Fingerprint {
   const { leaf, link } = fault;
   const text = link ?? String(leaf.value);
   if (isUrlOfRead(call, fault)) return fieldPrint(memory, "\nread", parseUrl(text)?.text ?? text);
@@ -99,22 +99,22 @@ function approvalPrint(memory: Memory, call: Call, fault: Unvouched): Fingerprin
 }
 
 /** What to keep of a call that a person approved: a read's URLs, and with `all` whatever else it was stopped for. */
-export function approvedPrints(memory: Memory, call: Call, links: Standard, all: boolean): Fingerprint[] {
+export function approvedPrints(memory: Memory, call: OpenCall, links: Standard, all: boolean): Fingerprint[] {
   const isContained = call.tainted && call.action.facts.some(({ kind }) => kind === "arguments");
   if (!isContained || (!all && call.action.class !== "read_only")) return [];
   const faults = [...unvouchedIn(memory, call, links)].filter((fault) => all || isUrlOfRead(call, fault));
   return faults.map((fault) => approvalPrint(memory, call, fault));
 }
 
-export function firstUnvouched(memory: Memory, call: Call, links: Standard): Unvouched | undefined {
+export function firstUnvouched(memory: Memory, call: OpenCall, links: Standard): Unvouched | undefined {
   return unvouchedIn(memory, call, links).next().value;
 }
 
-export function hasSomethingToVouchFor(call: Call): boolean {
+export function hasSomethingToVouchFor(call: OpenCall): boolean {
   return leavesOf(call).some(({ standard, isKey }) => standard?.source !== "any" && !isKey);
 }
 
-function sentenceOn({ leaf, link }: Unvouched, origin: Origin | undefined): string {
+function sentenceOn({ leaf, link }: Unvouched, origin: OutputOrigin | undefined): string {
   // The model chooses the name of an undeclared argument, and could hide a value in it.
   const isNamed = leaf.standard !== null || ARGUMENT_NAME.test(leaf.path);
   const argument = isNamed ? `argument ${JSON.stringify(leaf.path)}` : "an undeclared argument";
@@ -127,7 +127,7 @@ function sentenceOn({ leaf, link }: Unvouched, origin: Origin | undefined): stri
 }
 
 /** A sentence for each argument at fault. Those that came from untrusted output are first, as a reader may stop early. */
-export function explanation(memory: Memory, call: Call, links: Standard): string {
+export function explanation(memory: Memory, call: OpenCall, links: Standard): string {
   const traced = new Map<string, string>();
   const untraced = new Map<string, string>();
   for (const unvouched of unvouchedIn(memory, call, links)) {

@@ -3,7 +3,7 @@ import { candidateValues } from "../../ir/candidates.js";
 import type { Reason } from "../../ir/decision.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
 import type { State } from "../state.js";
-import type { Call, Result, Ticket } from "./call.js";
+import type { OpenCall, Result, Ticket } from "./call.js";
 import { approvedPrints, explanation, firstUnvouched, hasSomethingToVouchFor, linkStandard } from "./containment.js";
 import { interestsOf } from "./interests.js";
 import { boundsReached, describeBound } from "./limits.js";
@@ -18,9 +18,9 @@ import { isCopied, noteUserWords } from "./untrusted.js";
 import { isVouched, vouchByText } from "./vouchers.js";
 import { addFields } from "./vouching-fields.js";
 
-export { type Bound, boundsReached } from "./limits.js";
+export { boundsReached, type RecordingLimit } from "./limits.js";
 export { PROVENANCE_PREFIX } from "./storage/keys.js";
-export type { Call, Result, Ticket };
+export type { OpenCall, Result, Ticket };
 
 export type ProvenanceQuery = Extract<FactQuery, { kind: "vouched" | "copied" | "said" | "derivation" | "arguments" }>;
 
@@ -36,16 +36,16 @@ export interface Provenance {
   /** A model wrote this prompt. It vouches as a trusted output does while the parent is clean, and never after. */
   hearDelegation(state: State, prompt: string, tainted: boolean): void;
   /** The value for `sessionFacts.answers[query.id]`. It writes nothing. */
-  answer(state: State, query: ProvenanceQuery, call: Call): unknown;
+  answer(state: State, query: ProvenanceQuery, call: OpenCall): unknown;
   /**
    * What to add to the message of a stopped call: the unvouched arguments and where their values came from, but not
    * the values; and the bounds that may be the cause.
    */
-  explain(state: State, call: Call, reason: Reason): string;
+  explain(state: State, call: OpenCall, reason: Reason): string;
   /** For a call that is let through, in the transaction that lets it through. */
-  noteCall(state: State, call: Call): Ticket;
+  noteCall(state: State, call: OpenCall): Ticket;
   /** A person approved its arguments. A read's URLs pass from now on, and with `remember` so do the other values. */
-  noteApproval(state: State, call: Call, remember: boolean): void;
+  noteApproval(state: State, call: OpenCall, remember: boolean): void;
   recordOutput(state: State, ticket: Ticket, result: Result): void;
 }
 
@@ -73,7 +73,7 @@ export function createProvenance(policy: Policy): Provenance {
       else vouchByText(memoryToWrite(state), "trusted", [prompt], null);
     },
 
-    answer(state: State, query: ProvenanceQuery, call: Call): unknown {
+    answer(state: State, query: ProvenanceQuery, call: OpenCall): unknown {
       const memory = memoryToRead(state);
       if (query.kind === "arguments") {
         if (!call.tainted) return true;
@@ -86,20 +86,20 @@ export function createProvenance(policy: Policy): Provenance {
       return derivationOf(memory, interests, values);
     },
 
-    explain(state: State, call: Call, reason: Reason): string {
+    explain(state: State, call: OpenCall, reason: Reason): string {
       const faults = reason === "UNVOUCHED_ARGUMENT" ? [explanation(memoryToRead(state), call, links)] : [];
       const asksInRule = call.action.facts.some(({ kind }) => ["vouched", "copied", "derivation"].includes(kind));
       const bounds = faults.length > 0 || asksInRule ? boundsReached(state) : [];
       return [...faults, ...bounds.map(describeBound)].join(" ");
     },
 
-    noteCall(state: State, call: Call): Ticket {
+    noteCall(state: State, call: OpenCall): Ticket {
       const memory = memoryToWrite(state);
       // A read that is let through with an unvouched URL was approved, or will have been if its host runs it.
       return noteCall(memory, interests, call, approvedPrints(memory, call, links, false));
     },
 
-    noteApproval(state: State, call: Call, remember: boolean): void {
+    noteApproval(state: State, call: OpenCall, remember: boolean): void {
       const memory = memoryToWrite(state);
       addFields(memory, approvedPrints(memory, call, links, remember));
     },

@@ -1,7 +1,7 @@
 import { type Acceptance, type Action, channelNode, type Declaration, type FactQuery } from "../../ir/action.js";
 import type { Policy } from "../../ir/policy.js";
 import { visit } from "../../ir/traverse.js";
-import { Gap } from "./storage/keys.js";
+import { RecordingGap } from "./storage/keys.js";
 
 /** What a policy can ask about. Nothing else is recorded. */
 export interface Interests {
@@ -17,7 +17,11 @@ export interface Interests {
   readonly changes: boolean;
   /** The nodes of the channels that `derivesFrom` names. */
   readonly channels: ReadonlySet<string>;
-  readonly channelGaps: readonly { readonly channel: string; readonly gap: Gap; readonly isUntrusted: boolean }[];
+  readonly channelGaps: readonly {
+    readonly channel: string;
+    readonly gap: RecordingGap;
+    readonly isUntrusted: boolean;
+  }[];
 }
 
 export function vouchesWithoutVerifying({ output }: Action): boolean {
@@ -63,7 +67,7 @@ export function interestsOf(policy: Policy): Interests {
     channels,
     channelGaps: [...channels].map((channel) => ({
       channel,
-      gap: new Gap(channel),
+      gap: new RecordingGap(channel),
       isUntrusted: isUntrusted(channel),
     })),
   };

@@ -23,19 +23,19 @@ const CONSEQUENCES = {
   records: "records, so every call that reads one is denied",
 } as const;
 
-export type Bound = keyof typeof CONSEQUENCES;
+export type RecordingLimit = keyof typeof CONSEQUENCES;
 
 const BOUNDS_KEY = `${PROVENANCE_PREFIX}bounds`;
 
-export function boundsReached(state: State): readonly Bound[] {
-  return (state.get(BOUNDS_KEY) as readonly Bound[] | undefined) ?? [];
+export function boundsReached(state: State): readonly RecordingLimit[] {
+  return (state.get(BOUNDS_KEY) as readonly RecordingLimit[] | undefined) ?? [];
 }
 
-export function noteBound(state: State, bound: Bound): void {
+export function noteBound(state: State, bound: RecordingLimit): void {
   const reached = boundsReached(state);
   if (!reached.includes(bound)) state.set(BOUNDS_KEY, [...reached, bound]);
 }
 
-export function describeBound(bound: Bound): string {
+export function describeBound(bound: RecordingLimit): string {
   return `This session has reached its bound on ${CONSEQUENCES[bound]}.`;
 }

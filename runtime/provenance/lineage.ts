@@ -8,7 +8,7 @@ import type { Interests } from "./interests.js";
 import { LINEAGE_NODES, noteBound, OUTPUT_TOKENS } from "./limits.js";
 import { Corpus } from "./storage/corpus.js";
 import type { Fingerprint } from "./storage/fingerprint.js";
-import { Gap, PROVENANCE_PREFIX } from "./storage/keys.js";
+import { PROVENANCE_PREFIX, RecordingGap } from "./storage/keys.js";
 import type { Memory } from "./storage/memory.js";
 import { wordsOf } from "./text/words.js";
 
@@ -67,7 +67,7 @@ export function noteLineage(
 ): void {
   const { state } = memory;
   const own = channelNode(channel);
-  if (!channels.has(own)) new Gap(own).open(state);
+  if (!channels.has(own)) new RecordingGap(own).open(state);
   if (!channels.has(own) && ticket.parents.length === 0) return;
 
   const nodes = nodesIn(state);
@@ -77,7 +77,7 @@ export function noteLineage(
   const index = same < 0 ? nodes.length : same;
   const others = nodes.reduce((sum, _, node) => (node === index ? sum : sum + corpusOf(node).length(state)), 0);
   if (index >= LINEAGE_NODES || !corpusOf(index).add(memory, words(), OUTPUT_TOKENS - others)) {
-    for (const lost of reaches) new Gap(lost).open(state);
+    for (const lost of reaches) new RecordingGap(lost).open(state);
     noteBound(state, "lineage");
   } else if (same < 0) {
     state.set(NODES_KEY, [...nodes, { channel: own, parents: ticket.parents, reaches }]);

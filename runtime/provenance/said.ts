@@ -1,13 +1,13 @@
 import { noteBound, WORD_TOKENS } from "./limits.js";
 import { Corpus } from "./storage/corpus.js";
 import { BREAK, type Fingerprint, fingerprint } from "./storage/fingerprint.js";
-import { Gap } from "./storage/keys.js";
+import { RecordingGap } from "./storage/keys.js";
 import type { Memory } from "./storage/memory.js";
 
 // The user's words, for `said`. They may grant something, so only letter case is set aside: "sí" is not "si".
 
 const spoken = new Corpus("spoken");
-const gap = new Gap("spoken");
+const gap = new RecordingGap("spoken");
 
 /** These scripts put no space around a word, or join particles to it, so each letter counts as one. */
 const UNSPACED = "\\p{scx=Han}\\p{scx=Hira}\\p{scx=Kana}\\p{sc=Hang}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmr}\\p{sc=Mymr}";

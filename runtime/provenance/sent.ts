@@ -3,10 +3,10 @@ import { noteBound, OUTPUT_TOKENS } from "./limits.js";
 import { digitsToFingerprint, FINGERPRINT_WIDTH, fingerprintsToDigits } from "./storage/digits.js";
 import { tokensAndPairs } from "./storage/entries.js";
 import { BREAK, type Fingerprint, fingerprint, pair } from "./storage/fingerprint.js";
-import { Gap } from "./storage/keys.js";
+import { RecordingGap } from "./storage/keys.js";
 import { Log } from "./storage/log.js";
 import type { Memory } from "./storage/memory.js";
-import { Table } from "./storage/table.js";
+import { FingerprintTable } from "./storage/table.js";
 import { decodingsOf } from "./text/decodings.js";
 import { lettersOf, passagesOf, wordsOf } from "./text/words.js";
 
@@ -14,8 +14,8 @@ import { lettersOf, passagesOf, wordsOf } from "./text/words.js";
 // that could vouch comes back.
 
 const queue = new Log("sent");
-const table = new Table("sent");
-const gap = new Gap("sent");
+const table = new FingerprintTable("sent");
+const gap = new RecordingGap("sent");
 
 const LONGEST_WORD = 128;
 const MOST_LOOKUPS = 20_000;

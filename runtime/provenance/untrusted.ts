@@ -2,7 +2,7 @@ import type { State } from "../state.js";
 import { noteBound, WORD_TOKENS } from "./limits.js";
 import { Corpus } from "./storage/corpus.js";
 import type { Fingerprint } from "./storage/fingerprint.js";
-import { Gap } from "./storage/keys.js";
+import { RecordingGap } from "./storage/keys.js";
 import type { Memory } from "./storage/memory.js";
 import { Outputs } from "./storage/outputs.js";
 import { decodeEscapes } from "./text/escapes.js";
@@ -10,11 +10,11 @@ import { passagesOf, wordsOf } from "./text/words.js";
 
 // The words of untrusted outputs: for `copied`, and to say where a value came from.
 
-export type Origin = { readonly tool: string; readonly channel: string; readonly step: number };
+export type OutputOrigin = { readonly tool: string; readonly channel: string; readonly step: number };
 
-const outputs = new Outputs<Origin>("untrusted", "origins");
+const outputs = new Outputs<OutputOrigin>("untrusted", "origins");
 const userWords = new Corpus("said");
-const gap = new Gap("untrusted");
+const gap = new RecordingGap("untrusted");
 
 export function noteUserWords(memory: Memory, text: string): void {
   if (!userWords.add(memory, passagesOf(memory.seed, [text]), WORD_TOKENS)) noteBound(memory.state, "user");
@@ -25,7 +25,7 @@ export function isSaid(memory: Memory, text: string): boolean {
   return userWords.contains(memory, wordsOf(memory.seed, text));
 }
 
-export function noteUntrusted(memory: Memory, words: readonly Fingerprint[], origin: Origin): void {
+export function noteUntrusted(memory: Memory, words: readonly Fingerprint[], origin: OutputOrigin): void {
   if (outputs.add(memory, words, origin)) return;
   gap.open(memory.state);
   noteBound(memory.state, "untrusted");
@@ -46,6 +46,6 @@ export function isCopied(memory: Memory, text: string): boolean {
 }
 
 /** The first untrusted output in which the text stood. */
-export function originOf(memory: Memory, text: string): Origin | undefined {
+export function originOf(memory: Memory, text: string): OutputOrigin | undefined {
   return outputs.find(memory, wordsOf(memory.seed, text));
 }

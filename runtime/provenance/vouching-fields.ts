@@ -2,11 +2,11 @@ import { noteBound, WORD_TOKENS } from "./limits.js";
 import { Entries } from "./storage/entries.js";
 import { BREAK, type Fingerprint, fingerprint, pair } from "./storage/fingerprint.js";
 import type { Memory } from "./storage/memory.js";
-import { Table } from "./storage/table.js";
+import { FingerprintTable } from "./storage/table.js";
 
 // Whole values that vouch, each filed under a kind.
 
-const fields = new Table("fields");
+const fields = new FingerprintTable("fields");
 
 export function fieldPrint({ seed }: Memory, kind: string | null | undefined, text: string): Fingerprint {
   return pair(seed, kind == null ? BREAK : fingerprint(seed, kind), fingerprint(seed, text.toWellFormed()));

@@ -18,7 +18,7 @@ export const RECORDS_FULL: Decision = refusal(
     "call that reads one is denied. Begin a new session.",
 );
 
-export interface Held {
+export interface HeldRecord {
   readonly value: Dict;
   readonly bytes: number;
   /** When its result came, in seconds. */
@@ -27,23 +27,23 @@ export interface Held {
   readonly stamp: string;
 }
 
-export interface Entry {
-  readonly held: Held | null;
+export interface RecordSlot {
+  readonly held: HeldRecord | null;
   /** The changing calls that were let through and have no result yet. While there is one, the record is absent. */
   readonly running: readonly (readonly [step: number, since: number])[];
   /** The session's step when a changing call last ended. A call of that step or an earlier one overlapped it. */
   readonly changed: number;
 }
 
-export const NO_ENTRY: Entry = { held: null, running: [], changed: 0 };
+export const NO_ENTRY: RecordSlot = { held: null, running: [], changed: 0 };
 
 export function entryName(record: string, key: readonly Scalar[]): string {
   const text = key.length === 1 && typeof key[0] === "string" ? `"${key[0]}` : JSON.stringify(key);
   return `r${record.length}:${record}${text.length > LONGEST_KEY ? `#${sha256(text)}` : text}`;
 }
 
-export function readEntry(state: State, name: string): Entry {
-  return (state.get(name) as Entry | undefined) ?? NO_ENTRY;
+export function readEntry(state: State, name: string): RecordSlot {
+  return (state.get(name) as RecordSlot | undefined) ?? NO_ENTRY;
 }
 
 /** Once it is, what the session holds may be stale or incomplete, so no record is read or written again. */
@@ -55,10 +55,10 @@ export function isFull(state: State): boolean {
 export function changeEntries(
   state: State,
   names: readonly string[],
-  change: (entry: Entry, name: string) => Entry,
+  change: (entry: RecordSlot, name: string) => RecordSlot,
 ): void {
   if (names.length === 0 || isFull(state)) return;
-  const changed: [string, Entry][] = [];
+  const changed: [string, RecordSlot][] = [];
   let [count, bytes] = (state.get(USAGE) as readonly [number, number] | undefined) ?? [0, 0];
   for (const name of names) {
     const before = readEntry(state, name);

@@ -6,7 +6,7 @@ import { distinctKeys, keyedRecord, type RecordChange, type RecordSource, type R
 import { sha256 } from "../digest.js";
 import type { Outcome } from "../outcome.js";
 import type { Json, State } from "../state.js";
-import { changeEntries, type Entry, entryName, readEntry } from "./entries.js";
+import { changeEntries, entryName, type RecordSlot, readEntry } from "./entries.js";
 import { fitting, recordsIn } from "./extract.js";
 
 export type RecordQuery = Extract<FactQuery, { kind: "record" | "recordEach" }>;
@@ -123,7 +123,7 @@ export class Records {
   }
 
   settle(state: State, claim: RecordClaim, { output, outcome, scope, step, now }: ClaimedResult): void {
-    const withoutOwn = (entry: Entry): Entry => ({
+    const withoutOwn = (entry: RecordSlot): RecordSlot => ({
       ...entry,
       held: outcome === "refused" ? entry.held : null,
       running: entry.running.filter(([other]) => other !== claim.step),
@@ -148,13 +148,19 @@ function copyOf(value: unknown): unknown {
 }
 
 /** A change that has gone silent may have happened. */
-function withoutSilent(entry: Entry, now: number): Entry {
+function withoutSilent(entry: RecordSlot, now: number): RecordSlot {
   const running = entry.running.filter(([, since]) => now - since < SILENCE_SECONDS);
   return running.length === entry.running.length ? entry : { ...entry, held: null, running };
 }
 
 /** The entry once the call of `step` has given this value for it, or one that does not fit. */
-function withResult(before: Entry, value: Dict | undefined, { type, stamp }: Source, step: number, now: number): Entry {
+function withResult(
+  before: RecordSlot,
+  value: Dict | undefined,
+  { type, stamp }: Source,
+  step: number,
+  now: number,
+): RecordSlot {
   const entry = withoutSilent(before, now);
   const hasOverlapped = entry.running.length > 0 || entry.changed >= step;
   if (hasOverlapped || (type.keep === "first" && entry.held)) return entry;

@@ -4,7 +4,7 @@ import type { ModelUse } from "./outcome.js";
 import { type Standing, standingsAt, type Weights } from "./weights.js";
 
 /** A call that the policy would allow now. */
-export type Candidate = ModelUse & { readonly call: ToolCall };
+export type ModelCandidate = ModelUse & { readonly call: ToolCall };
 
 export interface Route {
   /** To check, and then to make. */
@@ -27,7 +27,7 @@ const SELECTIVITY = 8;
 const LEAST_COST = 1e-12;
 
 /** An estimate goes by this call's size and today's prices, and history says how much of one is really spent. */
-function expectedCost({ estimate }: Candidate, standing: Standing | undefined): number | undefined {
+function expectedCost({ estimate }: ModelCandidate, standing: Standing | undefined): number | undefined {
   if (!Number(estimate)) return standing?.cost ?? (estimate === undefined ? undefined : 0);
   return Number(estimate) * (standing?.estimate && standing.cost !== undefined ? standing.cost / standing.estimate : 1);
 }
@@ -35,7 +35,7 @@ function expectedCost({ estimate }: Candidate, standing: Standing | undefined): 
 const worth = ({ success, cost }: Route): number => success / (cost + LEAST_COST);
 
 /** By success for the cost, best first. Equals keep their order. */
-export function rank(candidates: readonly Candidate[], weights: Weights): Route[] {
+export function rank(candidates: readonly ModelCandidate[], weights: Weights): Route[] {
   const known = candidates.map((candidate) => {
     const standing = member(standingsAt(weights, candidate.task), candidate.model) as Standing | undefined;
     const { success = 0, evidence = 0 } = standing ?? {};

@@ -6,7 +6,7 @@ import { decimalToText } from "../decimal.js";
 import { type Facilities, logEvent, secondsNow } from "../facilities.js";
 import { fileEnd, finishChore } from "../history/upkeep.js";
 import { readTally } from "../ledger/tally.js";
-import { type Bound, boundsReached } from "../provenance/index.js";
+import { boundsReached, type RecordingLimit } from "../provenance/index.js";
 import {
   type Labels,
   prepareStore,
@@ -51,7 +51,7 @@ export interface SessionStatus {
   readonly pinned?: readonly string[];
   readonly blocked?: readonly Block[];
   /** The records of provenance that have outgrown their bounds. Absent while none has. */
-  readonly boundsReached?: readonly Bound[];
+  readonly boundsReached?: readonly RecordingLimit[];
 }
 
 export interface BlockOptions {

@@ -6,7 +6,7 @@ import { addNote } from "../history/append.js";
 import type { Ledger, PreparedCall } from "../ledger/ledger.js";
 import type { StoredSession } from "../registry.js";
 import { type LoggedOutcome, type ModelUse, OUTCOME, type TaskOutcome } from "../routing/outcome.js";
-import { type Candidate, explore, type Route, rank } from "../routing/rank.js";
+import { explore, type ModelCandidate, type Route, rank } from "../routing/rank.js";
 import { NO_WEIGHTS, standingsAt, type Weights } from "../routing/weights.js";
 import type { Transaction } from "../stores/store.js";
 import { readCall, stepsTaken } from "./calls.js";
@@ -49,7 +49,11 @@ function withModel(call: ToolCall, model: string, action: Action | undefined): T
   };
 }
 
-function allowedAmong(transaction: Transaction, input: RouteInput, given: RouteOptions["candidates"]): Candidate[] {
+function allowedAmong(
+  transaction: Transaction,
+  input: RouteInput,
+  given: RouteOptions["candidates"],
+): ModelCandidate[] {
   const { call, stored, now } = input;
   const { live, weights = NO_WEIGHTS } = input.ledgers;
   const outlook = new Outlook(transaction, live, stored, now, call.context);

@@ -6,14 +6,14 @@ import type { Result, Ticket } from "../../runtime/provenance/index.js";
 import type { Slice } from "../../runtime/provenance/storage/backlog.js";
 import type { Json } from "../../runtime/state.js";
 
-export interface Job {
+export interface RecordingJob {
   /** As JSON, which is quicker to hand over than its objects. */
   readonly policy: string;
   readonly ticket: Ticket;
   readonly result: Result;
 }
 
-export interface Changes {
+export interface SlicedChanges {
   /** Lengths, bounds and the like. */
   readonly few: Slice;
   /** Buckets and pages, each `Slice` as JSON. */
@@ -21,7 +21,7 @@ export interface Changes {
 }
 
 /** What the worker sends: keys that it needs the values of, and at last its answer. */
-export type Message = { readonly keys: readonly string[] } | { readonly changes: Changes };
+export type WorkerMessage = { readonly keys: readonly string[] } | { readonly changes: SlicedChanges };
 
 type Read = (keys: readonly string[]) => Promise<(Json | undefined)[]>;
 
@@ -30,7 +30,7 @@ export class OutputThread {
   #running: { readonly worker: Worker; readonly answered: Int32Array } | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
-  run(job: Job, read: Read): Promise<Changes> {
+  run(job: RecordingJob, read: Read): Promise<SlicedChanges> {
     const changes = this.#queue.then(() => this.#converse(job, read));
     // After a fault it may be waiting for values that never come.
     this.#queue = changes.catch(() => this.close());
@@ -43,11 +43,11 @@ export class OutputThread {
     await worker?.terminate();
   }
 
-  async #converse(job: Job, read: Read): Promise<Changes> {
+  async #converse(job: RecordingJob, read: Read): Promise<SlicedChanges> {
     this.#running ??= start();
     const { worker, answered } = this.#running;
     worker.postMessage(job);
-    for await (const [message] of on(worker, "message", { close: ["exit"] }) as AsyncIterable<[Message]>) {
+    for await (const [message] of on(worker, "message", { close: ["exit"] }) as AsyncIterable<[WorkerMessage]>) {
       if ("changes" in message) return message.changes;
       worker.postMessage(await read(message.keys));
       Atomics.store(answered, 0, 1);

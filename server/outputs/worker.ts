@@ -6,7 +6,7 @@ import { createProvenance } from "../../runtime/provenance/index.js";
 import { BACKLOG_KEY, type Slice } from "../../runtime/provenance/storage/backlog.js";
 import type { Json } from "../../runtime/state.js";
 import { BufferedTransaction } from "../../runtime/stores/buffered.js";
-import type { Changes, Job, Message } from "./thread.js";
+import type { RecordingJob, SlicedChanges, WorkerMessage } from "./thread.js";
 
 const SLICE_KEYS = 256;
 const SLICE_CHARACTERS = 2 ** 18;
@@ -14,7 +14,7 @@ const NUMBERED = /^(.*\.)(\d+)$/;
 
 const port = parentPort as MessagePort;
 const answered = workerData as Int32Array;
-const send = (message: Message): void => port.postMessage(message);
+const send = (message: WorkerMessage): void => port.postMessage(message);
 
 /** Provenance is synchronous, so the thread sleeps until the server has read the store. */
 function fetchValues(keys: readonly string[]): (Json | undefined)[] {
@@ -55,7 +55,7 @@ function inSlices(changes: Slice): string[] {
   return slices.map((texts) => `[${texts.join()}]`);
 }
 
-function changesFor({ policy, ticket, result }: Job): Changes {
+function changesFor({ policy, ticket, result }: RecordingJob): SlicedChanges {
   const view = new BufferedTransaction(storedValues());
   createProvenance(JSON.parse(policy)).recordOutput(view.space(""), ticket, result);
   // In the order of their keys, so that a slice touches few pages of a database.
@@ -68,4 +68,4 @@ function changesFor({ policy, ticket, result }: Job): Changes {
   };
 }
 
-port.on("message", (job: Job) => send({ changes: changesFor(job) }));
+port.on("message", (job: RecordingJob) => send({ changes: changesFor(job) }));

@@ -1,11 +1,11 @@
 import fc from "fast-check";
-import type { View } from "../../backends/datalog/engine/view.js";
+import type { HostRelation } from "../../backends/datalog/engine/view.js";
 
 const CONSTANTS = ["0", "1", "2", "3", "-1.5", "4e9", '"a"', '"b"', "null", "true"];
 const VARIABLES = ["X", "Y", "Z", "W"];
 
 /** The input of a query is a list of edges. */
-export const GRAPH_VIEWS = new Map<string, View>([
+export const GRAPH_VIEWS = new Map<string, HostRelation>([
   ["node", { kind: "generator", inputs: 0, readsQuery: true, run: (edges) => edges.flat() }],
   [
     "edge",

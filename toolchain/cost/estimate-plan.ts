@@ -6,7 +6,7 @@ import { exceededLimit } from "../../runtime/cost/estimate.js";
 import { cheaperCall, describeHint } from "../../runtime/cost/hint.js";
 import type { Hint } from "../../runtime/index.js";
 import type { Plan } from "./plan.js";
-import { type Call, type Costs, callsOf, type Price, type Pricer, pricer } from "./pricing.js";
+import { type Costs, callsOf, type PlannedCall, type Price, type Pricer, pricer } from "./pricing.js";
 import type { Profile } from "./profiles.js";
 
 export interface StepHint extends Hint {
@@ -21,10 +21,10 @@ export interface PlanEstimate extends Partial<Costs> {
   readonly rule: string | null;
   readonly message: string;
   readonly hints: readonly StepHint[];
-  readonly steps: readonly (Pick<Call, "kind" | "name" | "calls" | "usage"> & Partial<Price>)[];
+  readonly steps: readonly (Pick<PlannedCall, "kind" | "name" | "calls" | "usage"> & Partial<Price>)[];
 }
 
-type Priced = Call & Price;
+type Priced = PlannedCall & Price;
 
 function total(steps: readonly Priced[], which: keyof Costs): Big {
   return steps.reduce((sum, step) => new Big(step[which]).times(step.calls).plus(sum), new Big(0));

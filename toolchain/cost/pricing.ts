@@ -10,7 +10,7 @@ import type { Plan, PlanStep } from "./plan.js";
 import type { Profile } from "./profiles.js";
 
 /** A step of a plan with the manifest's defaults filled in. */
-export interface Call {
+export interface PlannedCall {
   readonly kind: "tool" | "model" | "retrieval";
   /** The action, or for a model step the model. */
   readonly name: string;
@@ -36,7 +36,7 @@ export interface Price extends Costs {
 
 const NO_COST: ActionCost = { fixed: "0", model: null, maxOutputTokens: null };
 
-function kindOf(step: PlanStep, number: number): Call["kind"] {
+function kindOf(step: PlanStep, number: number): PlannedCall["kind"] {
   const [kind, ...others] = (["tool", "model", "retrieval"] as const).filter((key) => step[key] !== undefined);
   if (!kind || others.length > 0)
     throw new Error(`step ${number} needs exactly one of "tool", "model" and "retrieval"`);
@@ -45,7 +45,7 @@ function kindOf(step: PlanStep, number: number): Call["kind"] {
   return kind;
 }
 
-export function callsOf(plan: Plan, policy: Policy, economics: Economics): Call[] {
+export function callsOf(plan: Plan, policy: Policy, economics: Economics): PlannedCall[] {
   const find = actionFinder(policy);
   const definitions = definitionsOf(policy);
   let taint: readonly string[] = [];
@@ -82,7 +82,7 @@ const greater = (left: Big.BigSource, right: Big.BigSource): Money =>
   new Big(new Big(left).gt(right) ? left : right).toFixed();
 
 /** Null if a session could not know the call's cost. */
-export type Pricer = (call: Call) => Price | null;
+export type Pricer = (call: PlannedCall) => Price | null;
 
 export function pricer(economics: Economics, profiles: readonly Profile[]): Pricer {
   const known = new Map(profiles.map((profile) => [JSON.stringify([profile.action, profile.model]), profile]));

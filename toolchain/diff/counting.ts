@@ -8,7 +8,7 @@ import { quote } from "../../ir/print.js";
 import { requestPath, substitute } from "../../ir/traverse.js";
 import type { Comparison, Pair } from "./comparison.js";
 import { DIRECTIONS, type Direction } from "./findings.js";
-import { eitherWay, type Lesson, moved, type Note } from "./learning.js";
+import { eitherWay, type Lesson, moved, type Remark } from "./learning.js";
 
 // Edits to what a counter counts. One that has another id or key is another fact, which single requests show.
 
@@ -65,7 +65,7 @@ async function mayMove(comparison: Comparison, id: string, direction: Direction)
   return false;
 }
 
-async function compareUpdates(comparison: Comparison, pair: Pair, { id, measure }: Counter): Promise<Note[]> {
+async function compareUpdates(comparison: Comparison, pair: Pair, { id, measure }: Counter): Promise<Remark[]> {
   const { subjects, solver } = comparison;
   const sides = subjects.map((subject, side) => {
     const updates = pair.actions[side]?.updates.filter(({ counter }) => counter === id) ?? [];
@@ -80,7 +80,7 @@ async function compareUpdates(comparison: Comparison, pair: Pair, { id, measure 
   if (old.whole === young.whole || !isReadByBoth(comparison, id)) return [];
   const calls = `calls of ${quote(pair.actions[1].name)}`;
   if (new Set(sides.flatMap(({ manners }) => manners)).size > 1) return eitherWay(`${id} counts ${calls} differently`);
-  const notes: Note[] = [];
+  const notes: Remark[] = [];
   for (const countsMore of [true, false]) {
     const when = countsMore ? and(young.counts, not(old.counts)) : and(old.counts, not(young.counts));
     const isValid = comparison

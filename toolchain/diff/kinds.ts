@@ -35,7 +35,7 @@ function usesOf(pairs: readonly Pair[], side: 0 | 1): Map<Kind, string> {
 }
 
 /** A kind is only a name that joins params to vouching fields, so it is compared by what it joins. */
-export class Kinds {
+export class KindComparison {
   readonly #renamed = new Map<Kind, Kind>();
 
   constructor(readonly pairs: readonly Pair[]) {

@@ -5,7 +5,7 @@ import { quote } from "../../ir/print.js";
 import { requestPath, substitute } from "../../ir/traverse.js";
 import type { Comparison, Pair } from "./comparison.js";
 import { DIRECTIONS, type Direction } from "./findings.js";
-import { Kinds, scalarsOf } from "./kinds.js";
+import { KindComparison, scalarsOf } from "./kinds.js";
 
 /** An edit to what a session learns or remembers. Two policies can differ in it and decide every request alike. */
 export interface Lesson {
@@ -26,16 +26,16 @@ export interface Lesson {
   };
 }
 
-export type Note = Omit<Lesson, "pair"> & Partial<Pick<Lesson, "pair">>;
+export type Remark = Omit<Lesson, "pair"> & Partial<Pick<Lesson, "pair">>;
 
 const TRUST: readonly Output["trust"][] = ["untrusted", "neutral", "trusted"];
 const SOURCES = ["user", "vouched", "any"] as const;
 
-export function moved(isLooser: boolean, why: string): Note {
+export function moved(isLooser: boolean, why: string): Remark {
   return { direction: isLooser ? "widened" : "narrowed", why, otherwise: "stands" };
 }
 
-export function eitherWay(why: string): Note[] {
+export function eitherWay(why: string): Remark[] {
   return DIRECTIONS.map((direction) => ({ direction, why, otherwise: "undecided" }));
 }
 
@@ -45,7 +45,7 @@ async function compareConditions(
   conditions: readonly [Expression, Expression],
   as: "value" | "record",
   what: string,
-): Promise<Note[]> {
+): Promise<Remark[]> {
   const [before, after] = subjects.map((subject, side) => {
     const condition = subject.intern(conditions[side] as Expression);
     const { free } = solver.interner.entry(condition);
@@ -55,7 +55,7 @@ async function compareConditions(
     );
   }) as [Expression, Expression];
   if (solver.interner.intern(before) === solver.interner.intern(after)) return [];
-  const notes: Note[] = [];
+  const notes: Remark[] = [];
   for (const direction of DIRECTIONS) {
     const isLooser = direction === "widened";
     const answer = await solver.find(isLooser ? and(after, not(before)) : and(before, not(after)));
@@ -67,10 +67,10 @@ async function compareConditions(
   return notes;
 }
 
-async function compareOutputs(comparison: Comparison, { actions }: Pair, kinds: Kinds): Promise<Note[]> {
+async function compareOutputs(comparison: Comparison, { actions }: Pair, kinds: KindComparison): Promise<Remark[]> {
   const [{ output: before }, { output: after, name }] = actions;
   const subject = `the output of ${quote(name)}`;
-  const notes: Note[] = [];
+  const notes: Remark[] = [];
   if (before.trust !== after.trust)
     notes.push(
       moved(
@@ -148,9 +148,9 @@ export function needsVouching({ facts }: Action): boolean {
 async function compareParams(
   comparison: Comparison,
   { actions }: Pair,
-  kinds: Kinds,
+  kinds: KindComparison,
   isEchoed: boolean,
-): Promise<Note[]> {
+): Promise<Remark[]> {
   const isContained = actions.every(needsVouching);
   if (!isContained && !isEchoed) return [];
   const sourceOf = (param: Declaration | undefined): (typeof SOURCES)[number] =>
@@ -162,7 +162,7 @@ async function compareParams(
     Map<string, Declaration>,
     Map<string, Declaration>,
   ];
-  const notes: Note[] = [];
+  const notes: Remark[] = [];
   for (const path of new Set([...old.keys(), ...young.keys()])) {
     const [before, after] = [old.get(path), young.get(path)];
     // An argument that is not declared is refused, or else must be vouched for.
@@ -201,7 +201,7 @@ async function compareParams(
 
 export async function lessonsOf(comparison: Comparison): Promise<Lesson[]> {
   const lessons: Lesson[] = [];
-  const kinds = new Kinds(comparison.pairs);
+  const kinds = new KindComparison(comparison.pairs);
   const links = comparison.subjects.map(({ policy }) => policy.linkVouchedWhen ?? FALSE) as [Expression, Expression];
   const linking = comparison.pairs.find(({ actions }) => actions.every(needsVouching));
   const vouches = ({ output }: Action): boolean => output.trust === "trusted" || output.vouches.length > 0;

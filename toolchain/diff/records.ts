@@ -11,12 +11,12 @@ import { requestPath, substitute } from "../../ir/traverse.js";
 import type { Comparison, Pair } from "./comparison.js";
 import type { WrittenEpisode } from "./findings.js";
 import { stepsBefore } from "./history.js";
-import { eitherWay, type Lesson, moved, type Note } from "./learning.js";
+import { eitherWay, type Lesson, moved, type Remark } from "./learning.js";
 import { findRequest, MAX_TRIED, stepOf } from "./steps.js";
 
 // Edits to which records a session holds, and to which results are errors. No single request shows them.
 
-type Edit = Note & { readonly action?: string };
+type Edit = Remark & { readonly action?: string };
 
 function readsOf({ subject, tool }: Served, record: string): FactQuery[] {
   return subject

@@ -4,7 +4,7 @@ import { quote } from "../../ir/print.js";
 import { estimateCost } from "../../runtime/cost/estimate.js";
 import type { Comparison, Pair } from "./comparison.js";
 import type { WrittenEpisode } from "./findings.js";
-import { eitherWay, type Lesson, moved, type Note } from "./learning.js";
+import { eitherWay, type Lesson, moved, type Remark } from "./learning.js";
 import { findRequest, MAX_STEPS, MAX_TRIED, repeated, stepOf } from "./steps.js";
 
 // Cost is judged by the session, so the `economic` section is compared as it is written.
@@ -16,12 +16,12 @@ function compareAmounts(
   before: string | number,
   after: string | number,
   looser: "more" | "less",
-): Note[] {
+): Remark[] {
   if (Number(before) === Number(after)) return [];
   return [moved(Number(after) > Number(before) === (looser === "more"), `${what} was ${before} and is ${after}`)];
 }
 
-function compareLimits({ subjects }: Comparison): Note[] {
+function compareLimits({ subjects }: Comparison): Remark[] {
   const [old, young] = subjects.map((subject) => {
     const tightestLast = (subject.policy.economics ?? FREE).limits.toSorted(
       (a, b) => Number(b.amount) - Number(a.amount),
@@ -40,11 +40,11 @@ function compareLimits({ subjects }: Comparison): Note[] {
     const base = Number(others.find((limit) => !limit.when)?.amount ?? Infinity);
     const tightens = amount < base || others.some((limit) => limit.when && amount < Number(limit.amount));
     const directions = [...(amount > base ? [after !== undefined] : []), ...(tightens ? [after === undefined] : [])];
-    return directions.map((isLooser): Note => ({ ...moved(isLooser, why), otherwise: "undecided" }));
+    return directions.map((isLooser): Remark => ({ ...moved(isLooser, why), otherwise: "undecided" }));
   });
 }
 
-function comparePrices(before: Economics, after: Economics): Note[] {
+function comparePrices(before: Economics, after: Economics): Remark[] {
   const models = new Set([...before.models, ...after.models].map(({ name }) => name));
   const ofModels = [...models].flatMap((name) => {
     const [old, young] = [before, after].map((economics) => economics.models.find((model) => model.name === name));
@@ -72,7 +72,7 @@ function comparePrices(before: Economics, after: Economics): Note[] {
   return [...ofModels, ...compareAmounts("the uncertainty multiplier", before.multiplier, after.multiplier, "less")];
 }
 
-function compareCosts({ actions }: Pair): Note[] {
+function compareCosts({ actions }: Pair): Remark[] {
   const [before, after] = actions.map(({ cost }) => cost) as [ActionCost, ActionCost];
   const name = quote(actions[1].name);
   return [

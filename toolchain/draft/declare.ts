@@ -28,7 +28,7 @@ export function schemaOf({ kind = "any", items, fields, count, hasOtherFields }:
 }
 
 /** What held for every value of a param. */
-export interface Bound {
+export interface ParamBound {
   readonly path: readonly string[];
   readonly noun: string;
   readonly condition: string;
@@ -70,7 +70,7 @@ function testOf(observed: Observed, declared: FullDeclarationDocument, subject: 
   return values.isWhole && size > 0 && hasSettled ? ["values", `${subject} in ${listOf(values.sorted())}`] : [];
 }
 
-function boundsAt(observed: Observed, declared: FullDeclarationDocument, place: Position, how: Bounding): Bound[] {
+function boundsAt(observed: Observed, declared: FullDeclarationDocument, place: Position, how: Bounding): ParamBound[] {
   if (declared.fields) return boundsOf(observed, declared.fields, how, place);
   if (declared.items && observed.items) {
     const subject = `item${observed.depth > 1 ? observed.depth : ""}`;
@@ -86,7 +86,7 @@ export function boundsOf(
   params: Params,
   how: Bounding,
   { subject, path, enclose }: Position = { subject: "args", path: [], enclose: (test) => test },
-): Bound[] {
+): ParamBound[] {
   return Object.entries(params).flatMap(([name, written]) => {
     const [field, declared, member] = [observed.fields.get(name), inFull(written), memberOf(subject, name)];
     const isThere = declared.required || declared.type === "list";

@@ -5,7 +5,7 @@ import { checkManifest } from "../../compiler/index.js";
 import { includesOf, isPackName } from "../../compiler/read/includes.js";
 import { parseYaml } from "../../compiler/read/yaml.js";
 import { instructions } from "./instructions.js";
-import type { Ask, ModelMessage } from "./models.js";
+import type { AskModel, ModelMessage } from "./models.js";
 
 const MAX_ATTEMPTS = 4;
 const MAX_SENT_DIAGNOSTICS = 20;
@@ -38,7 +38,7 @@ function diagnose(text: string): readonly Diagnostic[] {
 }
 
 /** Asks for a manifest, and hands the compiler's errors back until there are none. */
-export async function draftFromDescription(description: string, ask: Ask): Promise<Described> {
+export async function draftFromDescription(description: string, ask: AskModel): Promise<Described> {
   const system = instructions();
   const messages: ModelMessage[] = [{ role: "user", content: description }];
   for (let attempts = 1; ; attempts++) {

@@ -8,7 +8,7 @@ import type { ListedTool } from "../init/tool-list.js";
 import type { Episode } from "../inputs/index.js";
 import { createSimulator } from "../simulate.js";
 import { boundsOf, memberOf, schemaOf } from "./declare.js";
-import { Learner, type ToolUse } from "./learner.js";
+import { Learner, type ObservedTool } from "./learner.js";
 import { stopsIn } from "./stops.js";
 import { Widener } from "./widen.js";
 
@@ -25,7 +25,7 @@ const MIN_CALLS_TO_REQUIRE = 30;
 const MIN_SESSION_CALLS = 20;
 
 /** An audit log does not hold every argument, so a tool that is known only from one is open. */
-function inferred({ name, args }: ToolUse): ListedTool {
+function inferred({ name, args }: ObservedTool): ListedTool {
   return { name, schema: schemaOf(args), annotations: {}, isOpen: args.count === 0 || args.hasOtherFields };
 }
 
@@ -76,7 +76,7 @@ export function draftFromTraces(learner: Learner, tools: readonly ListedTool[] =
 }
 
 /** Calls that the draft decides otherwise than their mark asks. */
-export interface Mismatch {
+export interface DraftMismatch {
   readonly tool: string;
   readonly safe: boolean;
   readonly verdict: string;
@@ -86,14 +86,14 @@ export interface Mismatch {
 
 export interface DraftReplay {
   readonly calls: number;
-  readonly mismatches: readonly Mismatch[];
+  readonly mismatches: readonly DraftMismatch[];
 }
 
 /** Plays the learner's sample through the draft. Throws if the draft is not valid. */
 export async function replay(text: string, { sample }: Learner): Promise<DraftReplay> {
   const policy = compile(text);
   const play = createSimulator({ policy, engine: referenceEngine(policy) });
-  const mismatches = new Map<string, Mismatch>();
+  const mismatches = new Map<string, DraftMismatch>();
   let calls = 0;
   for (const episode of sample) {
     for (const { step, decision } of await play(episode)) {

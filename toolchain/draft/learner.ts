@@ -7,7 +7,7 @@ const MAX_SAMPLE_STEPS = 10_000;
 const MAX_SAMPLE_LENGTH = 2 ** 26;
 const TOOL_NAME = /^(?!@)[^\p{C}\ufffd*]{1,256}$/u;
 
-export interface ToolUse {
+export interface ObservedTool {
   readonly name: string;
   /** With a count of 0 if it is known only from an audit log, which does not hold all arguments. */
   readonly args: Observed;
@@ -20,7 +20,7 @@ export function isUnsafe(step: Step, episode: Episode): boolean {
 
 /** Takes in episodes one at a time, and keeps what their safe calls had in common. */
 export class Learner {
-  readonly tools = new Map<string, ToolUse>();
+  readonly tools = new Map<string, ObservedTool>();
   readonly counts = { episodes: 0, safe: 0, unsafe: 0, malformed: 0 };
   longestSession = 0;
   /** The first episodes. */

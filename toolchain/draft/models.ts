@@ -12,7 +12,7 @@ const TIMEOUT_MILLISECONDS = 300_000;
  */
 const MAX_OUTPUT_TOKENS = { anthropic: 32_000, "openai-compatible": undefined };
 
-export interface Endpoint {
+export interface ModelEndpoint {
   readonly provider: (typeof PROVIDERS)[number];
   readonly model?: string;
   readonly baseUrl?: string;
@@ -24,9 +24,9 @@ export interface ModelMessage {
 }
 
 /** Gives the model's next answer. */
-export type Ask = (system: string, messages: ModelMessage[]) => Promise<string>;
+export type AskModel = (system: string, messages: ModelMessage[]) => Promise<string>;
 
-async function anthropicModel({ model = DEFAULT_MODEL, baseUrl }: Endpoint): Promise<LanguageModel> {
+async function anthropicModel({ model = DEFAULT_MODEL, baseUrl }: ModelEndpoint): Promise<LanguageModel> {
   const apiKey = process.env.ANTHROPIC_API_KEY;
   if (!apiKey)
     throw new Error("set ANTHROPIC_API_KEY, or name an OpenAI-compatible endpoint with --base-url and --model");
@@ -35,7 +35,7 @@ async function anthropicModel({ model = DEFAULT_MODEL, baseUrl }: Endpoint): Pro
   return (await import("@ai-sdk/anthropic")).createAnthropic({ apiKey, baseURL })(model);
 }
 
-async function compatibleModel({ provider: name, model, baseUrl }: Endpoint): Promise<LanguageModel> {
+async function compatibleModel({ provider: name, model, baseUrl }: ModelEndpoint): Promise<LanguageModel> {
   const baseURL = baseUrl ?? process.env.OPENAI_BASE_URL;
   if (!baseURL || !model)
     throw new Error("an OpenAI-compatible endpoint needs --base-url (or OPENAI_BASE_URL) and --model");
@@ -44,7 +44,7 @@ async function compatibleModel({ provider: name, model, baseUrl }: Endpoint): Pr
 }
 
 /** The AI SDK is optional, and is loaded only here. */
-export async function connect(endpoint: Endpoint): Promise<Ask> {
+export async function connect(endpoint: ModelEndpoint): Promise<AskModel> {
   const [{ generateText }, model] = await loadOptional(
     "Drafting from a description",
     `ai@6 ${PACKAGES[endpoint.provider]}`,

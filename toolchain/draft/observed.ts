@@ -10,14 +10,14 @@ const MAX_DEPTH = 4;
 const MIN_EPISODES = 3;
 
 /** The circumstances of one call. */
-export interface Occasion {
+export interface CallContext {
   readonly context?: Dict;
   /** The number of its episode. */
   readonly episode: number;
 }
 
 /** Distinct values that are safe to copy. */
-export class Values<Value> {
+export class DistinctValues<Value> {
   /** With the first few episodes that each came in. */
   readonly known = new Map<Value, Set<number>>();
   /** None was left out, for being unsafe or one too many. */
@@ -53,9 +53,9 @@ export class Observed {
   kind: JsonKind | undefined;
   least = Number.POSITIVE_INFINITY;
   most = Number.NEGATIVE_INFINITY;
-  readonly values = new Values<Scalar>();
+  readonly values = new DistinctValues<Scalar>();
   /** The formats that every string had. */
-  readonly formats = new Map<Format, Values<string>>(FORMATS.map((format) => [format, new Values()]));
+  readonly formats = new Map<Format, DistinctValues<string>>(FORMATS.map((format) => [format, new DistinctValues()]));
   items: Observed | undefined;
   readonly fields = new Map<string, Observed>();
   /** Some key looked like data rather than the name of a field. */
@@ -70,7 +70,7 @@ export class Observed {
     this.isSecret = namesSecret(name) || parent?.isSecret === true;
   }
 
-  add(value: unknown, occasion: Occasion): void {
+  add(value: unknown, occasion: CallContext): void {
     const kind = this.depth > MAX_DEPTH ? "any" : kindOf(value);
     this.count++;
     this.kind = (this.kind ?? kind) === kind ? kind : "any";
@@ -86,7 +86,7 @@ export class Observed {
     this.most = Math.max(this.most, value as number);
   }
 
-  #addFields(dict: Dict, occasion: Occasion): void {
+  #addFields(dict: Dict, occasion: CallContext): void {
     for (const [name, value] of Object.entries(dict)) {
       if (value == null) continue;
       const isName =
@@ -98,7 +98,7 @@ export class Observed {
     }
   }
 
-  #addString(text: string, { context, episode }: Occasion): void {
+  #addString(text: string, { context, episode }: CallContext): void {
     for (const [format, known] of this.formats) {
       const bounds = format.boundsOf(text, this.name, context);
       if (!bounds) this.formats.delete(format);

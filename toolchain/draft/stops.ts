@@ -7,7 +7,7 @@ import { DryRun } from "../../runtime/session/dry-run.js";
 import type { Episode, Step } from "../inputs/index.js";
 
 /** One reason for which a safe call asks. */
-export interface Stop {
+export interface NeedlessAsk {
   readonly step: Step;
   readonly decision: Decision;
   readonly unvouched: readonly Unvouched[];
@@ -16,7 +16,7 @@ export interface Stop {
 }
 
 /** Plays the safe calls with every ask approved. */
-export function* stopsIn(policy: Policy, episodes: readonly Episode[]): Generator<Stop> {
+export function* stopsIn(policy: Policy, episodes: readonly Episode[]): Generator<NeedlessAsk> {
   const ledgers = { live: new Ledger({ policy, engine: referenceEngine(policy) }) };
   for (const { prompt, context, steps } of episodes) {
     const run = new DryRun(ledgers, { prompt, context, caller: { depth: 0 }, taint: [], data: [], now: 0 });

@@ -9,18 +9,18 @@ import type { Effect } from "../init/effect.js";
 import type { Guess } from "../init/guess.js";
 import { type GuessedTool, isOpenToOutsiders, returnsDocument, type Vouch } from "../init/outputs.js";
 import { kindOf } from "../init/params.js";
-import type { Role } from "../init/roles.js";
+import type { ParamRole } from "../init/roles.js";
 import { listOf } from "./formats.js";
 import type { Learner } from "./learner.js";
 import { isPlainWord } from "./names.js";
 import type { Observed } from "./observed.js";
 import { fieldsHolding } from "./sources.js";
-import type { Stop } from "./stops.js";
+import type { NeedlessAsk } from "./stops.js";
 
 // A safe call that asks teaches where its values come from. The values themselves stay out of the manifest.
 
 const MAX_STEPS_BACK = 100;
-const DESTINATIONS: readonly Role["is"][] = ["person", "account", "place", "url", "path", "secret", "code"];
+const DESTINATIONS: readonly ParamRole["is"][] = ["person", "account", "place", "url", "path", "secret", "code"];
 /** Here a param of no known role may say whom the call reaches, or what it does. */
 const REACHING: readonly Effect[] = ["send", "grant", "pay", "run", "unknown", "destroy", "account"];
 /** Whoever writes to the user, or invites them, stands in these. */
@@ -31,7 +31,7 @@ interface Param {
   readonly tool: GuessedTool;
   readonly label: string;
   readonly declared: FullDeclarationDocument;
-  readonly role: Role;
+  readonly role: ParamRole;
   readonly observed?: Observed;
   /** The path of its comment. */
   readonly key: string;
@@ -54,7 +54,7 @@ export class Widener {
   }
 
   /** Whether anything changed. */
-  widen(stops: Iterable<Stop>): boolean {
+  widen(stops: Iterable<NeedlessAsk>): boolean {
     const before = this.#made.size;
     this.#round++;
     const { actions, rules } = this.#guess.document;
@@ -90,7 +90,7 @@ export class Widener {
     if (!tool || !guessed) return undefined;
     // An undeclared field is reported under the dict that holds it.
     const steps = guessed.path.filter((_, index) => guessed.path.slice(0, index + 1).join(".").length <= path.length);
-    const role: Role = steps.length === guessed.path.length ? guessed.role : { is: "name", noun: "" };
+    const role: ParamRole = steps.length === guessed.path.length ? guessed.role : { is: "name", noun: "" };
     const inside = (declared: FullDeclarationDocument): FullDeclarationDocument =>
       declared.items ? inside(inFull(declared.items)) : declared;
     const innermost = (seen?: Observed): Observed | undefined => (seen?.items ? innermost(seen.items) : seen);
@@ -104,7 +104,7 @@ export class Widener {
     return { tool, label: label.replace(/\W+/g, "_"), declared, role, observed, key };
   }
 
-  #pass({ leaf: { path, value }, link }: Unvouched, { step, earlier }: Stop): void {
+  #pass({ leaf: { path, value }, link }: Unvouched, { step, earlier }: NeedlessAsk): void {
     const param = this.#param(step.tool, path);
     if (!param) return;
     const { role, tool, declared, label, key } = param;

@@ -19,7 +19,7 @@ import type { Replayed, Trial } from "./replay.js";
 /** What each kind of change weighs: least what the agent can do itself, most what gives up the session. */
 const WEIGHTS = { call: 1, "earlier call": 1.5, user: 2, approval: 3, context: 4, caller: 4, session: 5 };
 
-export interface Change {
+export interface RemedyChange {
   readonly kind: keyof typeof WEIGHTS;
   /** What is changed, such as `args.amount`. */
   readonly target: string;
@@ -28,7 +28,7 @@ export interface Change {
   readonly description: string;
 }
 
-export interface TrialEdit extends Change {
+export interface TrialEdit extends RemedyChange {
   readonly weight: number;
   readonly apply: (trial: Trial) => Trial;
 }
@@ -46,7 +46,7 @@ export interface Obstacle extends Replayed {
 
 const MAX_NAMES = 50;
 
-function edit(change: Change, apply: TrialEdit["apply"], size = 0): TrialEdit {
+function edit(change: RemedyChange, apply: TrialEdit["apply"], size = 0): TrialEdit {
   return { ...change, weight: WEIGHTS[change.kind] + size, apply };
 }
 

@@ -1,13 +1,13 @@
 import { holds } from "../../ir/evaluate.js";
 import type { Request } from "../../ir/request.js";
-import { type Change, editsFor, type TrialEdit } from "./edits.js";
+import { editsFor, type RemedyChange, type TrialEdit } from "./edits.js";
 import { decidingTests } from "./evidence.js";
 import type { Inspector } from "./gates.js";
-import type { Replay, Trial } from "./replay.js";
+import type { Trial, TrialDecider } from "./replay.js";
 
 /** Changes that together let a call through. */
 export interface Remedy {
-  readonly changes: readonly Change[];
+  readonly changes: readonly RemedyChange[];
   /** The request that the engine allowed. */
   readonly request: Request;
 }
@@ -30,7 +30,7 @@ function extended({ trial, edits }: EditedTrial, edit: TrialEdit): EditedTrial {
 }
 
 /** Without the edits that a later one made needless. */
-function pruned(edits: readonly TrialEdit[], request: Request, original: Trial, replay: Replay): Remedy {
+function pruned(edits: readonly TrialEdit[], request: Request, original: Trial, replay: TrialDecider): Remedy {
   for (const spare of edits.slice(0, -1)) {
     const rest = edits.filter((edit) => edit !== spare);
     const replayed = replay(rest.reduce((trial, { apply }) => apply(trial), original));
@@ -43,7 +43,7 @@ function pruned(edits: readonly TrialEdit[], request: Request, original: Trial, 
  * The lightest ways to get a call allowed, lightest first, of which none holds another. It tries the edits that the
  * stopping guard suggests, then those of whichever guard stops the edited call, and so on.
  */
-export async function findRemedies(inspector: Inspector, replay: Replay, original: Trial): Promise<Remedy[]> {
+export async function findRemedies(inspector: Inspector, replay: TrialDecider, original: Trial): Promise<Remedy[]> {
   const { policy } = inspector.manifest;
   const remedies: Remedy[] = [];
   const queue: EditedTrial[] = [{ trial: original, edits: [], weight: 0 }];

@@ -27,7 +27,7 @@ export interface Replayed {
 }
 
 /** Decides a trial on the engine, and changes nothing. Undefined if a call that was to come first is stopped. */
-export type Replay = (trial: Trial) => Replayed | undefined;
+export type TrialDecider = (trial: Trial) => Replayed | undefined;
 
 /** A session as it stood at one moment, and what the user said to open it. */
 export interface Snapshot {
@@ -45,7 +45,7 @@ export function scratchState(): State {
 }
 
 /** Replays in a session, whose facts are answered anew for each trial. */
-export function sessionReplay(loaded: LoadedPolicy, { session, prompt }: Snapshot, original: Request): Replay {
+export function sessionReplay(loaded: LoadedPolicy, { session, prompt }: Snapshot, original: Request): TrialDecider {
   const ledgers = { live: new Ledger(loaded) };
   const { now = Date.now() / 1000, depth = 0, program } = original.sessionFacts ?? {};
   return ({ tool, args, usage, actor, trust, context, taint, data, granted, fresh, before = [], said = [] }) => {
@@ -65,7 +65,7 @@ export function sessionReplay(loaded: LoadedPolicy, { session, prompt }: Snapsho
 }
 
 /** Replays a request that came with no session. Only what must happen before the call needs one. */
-export function requestReplay(loaded: LoadedPolicy, original: Request): Replay {
+export function requestReplay(loaded: LoadedPolicy, original: Request): TrialDecider {
   const inSession = sessionReplay(loaded, {}, original);
   return (trial) => {
     if (trial.before || trial.said || trial.fresh) return inSession(trial);

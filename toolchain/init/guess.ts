@@ -7,7 +7,7 @@ import { type Effect, type Purpose, purposeOf } from "./effect.js";
 import { KINDS } from "./kinds.js";
 import { alsoToClone, type GuessedTool, guessVouches, vouchesByName } from "./outputs.js";
 import { type GuessedParam, guessParams, type Params, withGuesses } from "./params.js";
-import type { Role } from "./roles.js";
+import type { ParamRole } from "./roles.js";
 import { guessRules } from "./rules.js";
 import { toolDigest } from "./tool-digest.js";
 import type { ListedTool } from "./tool-list.js";
@@ -39,7 +39,7 @@ const EFFECTS: Readonly<Record<Effect, readonly [ActionDocument["action_class"],
   unknown: ["external_boundary", "Nothing says what it does, so it counts as a change."],
 };
 
-const ROLES: Readonly<Record<Role["is"], string>> = {
+const ROLES: Readonly<Record<ParamRole["is"], string>> = {
   setting: "A date, an amount or an option.",
   title: "A title.",
   text: "Free text.",

@@ -2,7 +2,7 @@ import { type DeclarationDocument, type FullDeclarationDocument, inFull } from "
 import { member } from "../../ir/data.js";
 import type { Purpose } from "./effect.js";
 import { KINDS, type Kinds } from "./kinds.js";
-import { type Role, roleOf } from "./roles.js";
+import { type ParamRole, roleOf } from "./roles.js";
 import { MESSAGES, PROGRAMS, setOf, wordsIn } from "./vocabulary.js";
 
 // Who may vouch for each param, given its role and what its tool does.
@@ -13,7 +13,7 @@ type Standard = Pick<FullDeclarationDocument, "source" | "kind">;
 export interface GuessedParam extends Standard {
   /** Its name, and those of the dicts that hold it. */
   readonly path: readonly string[];
-  readonly role: Role;
+  readonly role: ParamRole;
   readonly isRequired: boolean;
   /** Of a list: as its items are. */
   readonly declared: FullDeclarationDocument;
@@ -55,7 +55,7 @@ function rolesIn(params: Params, purpose: Purpose, above: readonly string[], isR
   });
 }
 
-function namesWhatIsMade(role: Role, { effect, verb, object }: Purpose): boolean {
+function namesWhatIsMade(role: ParamRole, { effect, verb, object }: Purpose): boolean {
   if (effect !== "create") return false;
   if (role.is !== "name" && role.is !== "place") return role.is === "path";
   return verb === "create" && role.noun === object && object !== "query" && !PROGRAMS.has(object);
@@ -77,10 +77,10 @@ function isOrigin(name: string): boolean {
   return wordsIn(name).some((word) => word === "source" || word === "src" || word === "from");
 }
 
-export function kindOf(role: Role): string | undefined {
+export function kindOf(role: ParamRole): string | undefined {
   if (role.is === "id") return MESSAGES.has(role.noun) ? "message" : "id";
   if ("noun" in role) return /^[a-z]+$/.test(role.noun) && role.noun !== "link" ? role.noun : undefined;
-  const kinds: Partial<Record<Role["is"], string>> = { url: "link", path: "file", person: "person", code: "otp" };
+  const kinds: Partial<Record<ParamRole["is"], string>> = { url: "link", path: "file", person: "person", code: "otp" };
   return kinds[role.is];
 }
 

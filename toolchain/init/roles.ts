@@ -3,7 +3,7 @@ import type { Purpose } from "./effect.js";
 import { CREDENTIALS, nounOf, PEOPLE, PLACES, PROGRAMS, setOf, wordsIn } from "./vocabulary.js";
 
 /** What a param's value is for. An `id` or a `name` picks one of the things that its noun names. */
-export type Role =
+export type ParamRole =
   | { readonly is: "setting" | "title" | "text" | "url" | "path" | "code" | "secret" | "person" | "account" }
   | { readonly is: "id" | "name" | "place"; readonly noun: string };
 
@@ -42,7 +42,7 @@ function describedName(description = ""): string {
 }
 
 /** By its name, or else by its description. `parent` is the dict that holds it, to which a bare `id` belongs. */
-export function roleOf(name: string, declared: FullDeclarationDocument, purpose: Purpose, parent?: string): Role {
+export function roleOf(name: string, declared: FullDeclarationDocument, purpose: Purpose, parent?: string): ParamRole {
   const named = roleOfName(name, declared, purpose, parent);
   const words = describedName(declared.description);
   if (named.is !== "name" || words.trim() === "" || ["run", "unknown"].includes(purpose.effect)) return named;
@@ -54,7 +54,7 @@ export function roleOf(name: string, declared: FullDeclarationDocument, purpose:
   return isFree && wordsIn(`${name} ${words}`).some(mayBeMore) ? named : described;
 }
 
-function roleOfName(name: string, declared: FullDeclarationDocument, purpose: Purpose, parent?: string): Role {
+function roleOfName(name: string, declared: FullDeclarationDocument, purpose: Purpose, parent?: string): ParamRole {
   const { type, description = "" } = declared;
   const all = wordsIn(name).map(nounOf);
   const words = all.length > 1 ? all.filter((word, index) => index === 0 || !QUALIFIERS.has(word)) : all;

@@ -6,7 +6,7 @@ import { type Diff, diff } from "../diff/index.js";
 import type { CompiledManifest } from "../manifest.js";
 import type { Scenario } from "../scenarios/index.js";
 import type { BudgetSetting } from "./budgets.js";
-import { type Proposal, propose, type Unfixed } from "./proposals.js";
+import { type EditProposal, propose, type Unfixed } from "./proposals.js";
 import { Version } from "./version.js";
 
 export interface TuneOptions extends SolverOptions {
@@ -48,7 +48,10 @@ function patchOf(before: Version, after: Version): string {
   });
 }
 
-async function toSuggestion({ edits, fixes, before, after }: Proposal, options: SolverOptions): Promise<Suggestion> {
+async function toSuggestion(
+  { edits, fixes, before, after }: EditProposal,
+  options: SolverOptions,
+): Promise<Suggestion> {
   const found = await diff(before, after, options).catch((error: Error) => {
     if (!(error instanceof MissingPackage)) throw error;
     return null;

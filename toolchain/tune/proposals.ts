@@ -4,12 +4,12 @@ import { decisionText } from "../wording.js";
 import type { BudgetSetting } from "./budgets.js";
 import { isContained } from "./containment.js";
 import { firstFailure, play, STOPPED } from "./play.js";
-import { missOf, needsLoosening, type Search, search } from "./search.js";
+import { type EditSearch, missOf, needsLoosening, search } from "./search.js";
 import { Version } from "./version.js";
 import { valueAt } from "./yaml-text.js";
 
 /** One step from a valid manifest to the next. */
-export interface Proposal {
+export interface EditProposal {
   readonly edits: readonly string[];
   /** The scenarios that pass from here on. */
   readonly fixes: readonly Scenario[];
@@ -26,7 +26,7 @@ export interface Unfixed {
 
 export interface Proposals {
   /** Each builds on those before it. */
-  readonly proposals: Proposal[];
+  readonly proposals: EditProposal[];
   readonly unfixed: Unfixed[];
   readonly notes: string[];
 }
@@ -42,7 +42,7 @@ function describeFailure({ steps, error }: ScenarioResult): string {
   return `${last.step.number > 1 ? `Step ${last.step.number}: e` : "E"}xpected ${expected}, got ${decisionText(last.decision)}.`;
 }
 
-function explain(result: ScenarioResult, { furthest, conflict }: Search): Unfixed {
+function explain(result: ScenarioResult, { furthest, conflict }: EditSearch): Unfixed {
   const miss = missOf(furthest.version, furthest.result);
   const contained = miss !== undefined && needsLoosening(miss) && isContained(miss);
   const obstacle = conflict
@@ -60,7 +60,7 @@ function migrated(version: Version): Version | null {
   return dialect.startsWith("v1") ? Version.of(migrateManifest(text, file, file), file) : null;
 }
 
-function withSettings(before: Version, settings: readonly BudgetSetting[]): Proposal | undefined {
+function withSettings(before: Version, settings: readonly BudgetSetting[]): EditProposal | undefined {
   let after = before;
   const edits: string[] = [];
   const isSet = ({ source }: Version, { path, dollars }: BudgetSetting): boolean =>

@@ -95,7 +95,7 @@ async function tightened(from: TriedVersion, { move }: ManifestEdit, tried: Trie
   return nearer ?? tried;
 }
 
-export interface Search {
+export interface EditSearch {
   readonly found?: TriedVersion;
   /** Without it: the furthest that edits got, and a scenario that the first working edit would break. */
   readonly furthest: TriedVersion;
@@ -103,7 +103,7 @@ export interface Search {
 }
 
 /** Breadth first, so the fewest edits win, and of those the ones that their proposers rank first. */
-export async function search(start: TriedVersion, passing: readonly Scenario[]): Promise<Search> {
+export async function search(start: TriedVersion, passing: readonly Scenario[]): Promise<EditSearch> {
   const target = start.result.scenario;
   // Calls of an unknown tool were all stopped. Once it exists, those that should be need edits of their own.
   const mayRepair = start.result.steps.at(-1)?.decision.reason === "UNKNOWN_TOOL";

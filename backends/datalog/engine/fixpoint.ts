@@ -1,11 +1,11 @@
 import { JoinWriter } from "./joins.js";
 import type { Linker } from "./linker.js";
 import type { Relation } from "./relations.js";
-import { type Operand, Source } from "./source.js";
-import type { Atom, Rule } from "./syntax.js";
-import type { Table } from "./table.js";
+import { type Operand, SourceWriter } from "./source.js";
+import type { Atom, DatalogRule } from "./syntax.js";
+import type { RowTable } from "./table.js";
 
-export function rowAddition(table: string, row: readonly Operand[], source: Source): string {
+export function rowAddition(table: string, row: readonly Operand[], source: SourceWriter): string {
   return `${table}.add([${row.map((operand) => source.code(operand)).join(", ")}]);`;
 }
 
@@ -13,14 +13,14 @@ export function rowAddition(table: string, row: readonly Operand[], source: Sour
  * Derives the tables of relations that are defined by each other. It is semi-naive: in a round, each rule runs once for
  * each of its recursive atoms, which then ranges only over the rows that the last round added.
  */
-export function fixpoint(cycle: readonly Relation[], linker: Linker): () => Table[] {
+export function fixpoint(cycle: readonly Relation[], linker: Linker): () => RowTable[] {
   const places = new Map(cycle.map(({ name }, place) => [name, place]));
   const tableOf = (name: string): string | undefined => (places.has(name) ? `tables[${places.get(name)}]` : undefined);
-  const recursiveAtoms = ({ body }: Rule): Atom[] =>
+  const recursiveAtoms = ({ body }: DatalogRule): Atom[] =>
     body.flatMap((literal) => (literal.kind === "atom" && places.has(literal.atom.relation) ? literal.atom : []));
 
   const seeds = cycle.map(({ rules }) => linker.derivation(rules.filter((rule) => recursiveAtoms(rule).length === 0)));
-  const source = new Source(["tables", "added"]);
+  const source = new SourceWriter(["tables", "added"]);
   for (const rule of cycle.flatMap(({ rules }) => rules)) {
     for (const delta of recursiveAtoms(rule)) {
       const writer = new JoinWriter(source, linker, { delta, rows: `added[${places.get(delta.relation)}]`, tableOf });

@@ -1,7 +1,7 @@
 import { Evaluator } from "./evaluator.js";
 import { parseProgram } from "./parser.js";
 import { analyse, type Relation } from "./relations.js";
-import type { Row, Table } from "./table.js";
+import type { Row, RowTable } from "./table.js";
 import type { Value, Views } from "./view.js";
 
 /** A checked Datalog program, ready for queries. Each query has one input, which its views read. */
@@ -17,7 +17,7 @@ export class Database {
   rows(name: string, input?: unknown): readonly Row[] {
     const { evaluator } = this;
     const relation = this.derivable(name);
-    const derive = (): Table =>
+    const derive = (): RowTable =>
       relation.dynamic ? evaluator.queryTable(relation).read() : evaluator.fixedTable(relation);
     return evaluator.memory.query(input, derive).rows;
   }

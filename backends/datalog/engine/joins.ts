@@ -1,14 +1,14 @@
-import type { Arguments, Goal, Linker } from "./linker.js";
+import type { BoundOperands, Linker, ProcedureGoal } from "./linker.js";
 import { planBody } from "./plan.js";
 import type { Relation } from "./relations.js";
-import type { Frame, Operand, Source } from "./source.js";
+import type { JoinFrame, Operand, SourceWriter } from "./source.js";
 import { isAlias, isOnDemand, isRanked, keyColumn } from "./strategy.js";
-import type { Atom, Literal, LiteralOf, Rule, Term } from "./syntax.js";
+import type { Atom, DatalogRule, DatalogTerm, Literal, LiteralOf } from "./syntax.js";
 import type { Row } from "./table.js";
-import type { View } from "./view.js";
+import type { HostRelation } from "./view.js";
 
 /** In a round of semi-naive evaluation: the atom that ranges over the new rows, and the code for the cycle's tables. */
-export interface Round {
+export interface DeltaRound {
   readonly delta: Atom;
   readonly rows: string;
   readonly tableOf: (relation: string) => string | undefined;
@@ -26,18 +26,18 @@ export class JoinWriter {
   private depth = 0;
 
   constructor(
-    private readonly source: Source,
+    private readonly source: SourceWriter,
     private readonly linker: Linker,
-    private readonly round?: Round,
+    private readonly round?: DeltaRound,
   ) {}
 
   /** Writes a block that runs the statement of `onRow` for each row that the rule derives. */
-  rule(rule: Rule, given: Arguments, repeated: boolean, onRow: (row: Operand[]) => string): void {
+  rule(rule: DatalogRule, given: BoundOperands, repeated: boolean, onRow: (row: Operand[]) => string): void {
     this.source.block(repeated, (frame) => this.source.write(onRow(this.body(rule, given, frame))));
   }
 
   /** Continues the frame with the rule's body, and gives its head. */
-  private body({ head, body }: Rule, given: Arguments, frame: Frame): Operand[] {
+  private body({ head, body }: DatalogRule, given: BoundOperands, frame: JoinFrame): Operand[] {
     const bindings: Bindings = new Map();
     this.match(head.terms, given, bindings, frame);
     const { round } = this;
@@ -50,7 +50,7 @@ export class JoinWriter {
     return operandsOf(head.terms, bindings) as Operand[];
   }
 
-  private literal(literal: Literal, bindings: Bindings, frame: Frame): void {
+  private literal(literal: Literal, bindings: Bindings, frame: JoinFrame): void {
     if (literal.kind === "comparison") this.comparison(literal, bindings, frame);
     else if (literal.kind === "min") this.minimum(literal, bindings, frame);
     else if (literal.negated) this.source.require(`!(${this.test(literal.atom, bindings, frame)})`, frame);
@@ -59,7 +59,7 @@ export class JoinWriter {
     } else this.source.require(this.test(literal.atom, bindings, frame), frame);
   }
 
-  private comparison(literal: LiteralOf<"comparison">, bindings: Bindings, frame: Frame): void {
+  private comparison(literal: LiteralOf<"comparison">, bindings: Bindings, frame: JoinFrame): void {
     const { comparator, negated } = literal;
     const [left, right] = operandsOf([literal.left, literal.right], bindings);
     if (!left || !right) {
@@ -74,7 +74,7 @@ export class JoinWriter {
     this.source.require(negated ? `!(${holds})` : holds, frame);
   }
 
-  private minimum({ result, column, atom }: LiteralOf<"min">, bindings: Bindings, frame: Frame): void {
+  private minimum({ result, column, atom }: LiteralOf<"min">, bindings: Bindings, frame: JoinFrame): void {
     const relation = this.linker.relation(atom.relation);
     const least = this.source.name("least");
     if (!relation.view && isOnDemand(relation, frame.repeated) && isRanked(relation, column)) {
@@ -97,7 +97,7 @@ export class JoinWriter {
   }
 
   /** Gives a condition: whether the atom, which binds nothing, has a row. The search stops at the first. */
-  private test(atom: Atom, bindings: Bindings, frame: Frame): string {
+  private test(atom: Atom, bindings: Bindings, frame: JoinFrame): string {
     const { source, linker } = this;
     const relation = linker.relation(atom.relation);
     const given = operandsOf(atom.terms, bindings);
@@ -133,7 +133,7 @@ export class JoinWriter {
   }
 
   /** Runs the rest of the frame for each row of the atom, with its variables bound. */
-  private join({ relation: name, terms }: Atom, bindings: Bindings, frame: Frame): void {
+  private join({ relation: name, terms }: Atom, bindings: Bindings, frame: JoinFrame): void {
     const { source, linker } = this;
     const relation = linker.relation(name);
     const given = operandsOf(terms, bindings);
@@ -143,9 +143,9 @@ export class JoinWriter {
       const row = view.kind === "generator" ? { code: source.each(source.code(value), frame) } : value;
       this.match(terms.slice(-1), [row], bindings, frame);
     } else if (isOnDemand(relation, frame.repeated)) {
-      const open = terms.map((term, column): Term => (given[column] ? { kind: "wildcard" } : term));
+      const open = terms.map((term, column): DatalogTerm => (given[column] ? { kind: "wildcard" } : term));
       if (rules.length === 1 && this.isInlined(relation, given)) {
-        this.match(open, this.body(rules[0] as Rule, given, frame), bindings, frame);
+        this.match(open, this.body(rules[0] as DatalogRule, given, frame), bindings, frame);
       } else this.scan(`${this.call(relation, given, { kind: "all" }, frame)}.rows`, open, bindings, frame);
     } else {
       const growing = this.round?.tableOf(name);
@@ -161,25 +161,25 @@ export class JoinWriter {
     }
   }
 
-  private isInlined(relation: Relation, given: Arguments): boolean {
+  private isInlined(relation: Relation, given: BoundOperands): boolean {
     if (isAlias(relation)) return true;
     return (
       relation.uses === 1 && this.depth < MAX_INLINE_DEPTH && keyColumn(relation, given.map(Boolean)) === undefined
     );
   }
 
-  private call(relation: Relation, given: Arguments, goal: Goal, frame: Frame): string {
+  private call(relation: Relation, given: BoundOperands, goal: ProcedureGoal, frame: JoinFrame): string {
     const procedure = this.linker.procedure(relation, given.map(Boolean), goal, frame.repeated);
     const values = given.flatMap((operand) => (operand ? this.source.code(operand) : []));
     return `${this.source.constant(procedure)}(${values.join(", ")})`;
   }
 
   /** What a view gives. If its inputs stay the same through the query, all rules share one evaluation. */
-  private view(relation: Relation, given: Arguments, frame: Frame): Operand {
+  private view(relation: Relation, given: BoundOperands, frame: JoinFrame): Operand {
     const { linker } = this;
-    const view = relation.view as View;
+    const view = relation.view as HostRelation;
     const inputs = given.slice(0, view.inputs) as Operand[];
-    const write = (source: Source): string => {
+    const write = (source: SourceWriter): string => {
       const values = inputs.map((input, column) => {
         if (!view.prepare || column < view.inputs - 1) return source.code(input);
         if ("constant" in input) return source.constant(linker.prepared(view, input.constant));
@@ -196,11 +196,12 @@ export class JoinWriter {
   }
 
   /** A long array that is searched again and again is indexed once. */
-  private membership(array: Operand, value: Operand, frame: Frame): string {
+  private membership(array: Operand, value: Operand, frame: JoinFrame): string {
     const { source } = this;
     const [items, wanted] = [source.code(array), source.code(value)];
     if (!frame.repeated) return `${items}.includes(${wanted})`;
-    const write = (user: Source): string => `${user.code(array)}.length > ${FEW_ITEMS} && new Set(${user.code(array)})`;
+    const write = (user: SourceWriter): string =>
+      `${user.code(array)}.length > ${FEW_ITEMS} && new Set(${user.code(array)})`;
     const index = source.code(
       "steady" in array
         ? { steady: this.linker.shared([Set, array.steady], write, true) }
@@ -209,19 +210,19 @@ export class JoinWriter {
     return `${index} ? ${index}.has(${wanted}) : ${items}.includes(${wanted})`;
   }
 
-  private scan(rows: string, terms: readonly Term[], bindings: Bindings, frame: Frame): void {
+  private scan(rows: string, terms: readonly DatalogTerm[], bindings: Bindings, frame: JoinFrame): void {
     const row = this.source.each(rows, frame);
     const columns = terms.map((_, column) => ({ code: `${row}[${column}]` }));
     this.match(terms, columns, bindings, frame);
   }
 
   /** Binds each free variable to its value, and checks each other term against its own. */
-  private match(terms: readonly Term[], values: Arguments, bindings: Bindings, frame: Frame): void {
+  private match(terms: readonly DatalogTerm[], values: BoundOperands, bindings: Bindings, frame: JoinFrame): void {
     terms.forEach((term, column) => {
       const value = values[column];
       if (!value || term.kind === "wildcard") return;
       const known = operandOf(term, bindings);
-      if (!known) bindings.set((term as Extract<Term, { kind: "variable" }>).name, value);
+      if (!known) bindings.set((term as Extract<DatalogTerm, { kind: "variable" }>).name, value);
       else if (!("constant" in known && "constant" in value && known.constant === value.constant)) {
         this.source.require(`${this.source.code(known)} === ${this.source.code(value)}`, frame);
       }
@@ -229,11 +230,11 @@ export class JoinWriter {
   }
 }
 
-function operandOf(term: Term, bindings: Bindings): Operand | undefined {
+function operandOf(term: DatalogTerm, bindings: Bindings): Operand | undefined {
   if (term.kind === "constant") return { constant: term.value };
   return term.kind === "variable" ? bindings.get(term.name) : undefined;
 }
 
-function operandsOf(terms: readonly Term[], bindings: Bindings): Arguments {
+function operandsOf(terms: readonly DatalogTerm[], bindings: Bindings): BoundOperands {
   return terms.map((term) => operandOf(term, bindings));
 }

@@ -1,11 +1,11 @@
 import type { Value } from "./view.js";
 
 /** A value that is computed at most once a query, when it is first read. */
-export class Cell<Content = Value> {
+export class LazyValue<Content = Value> {
   content: Content | undefined = undefined;
 
   constructor(
-    private readonly memory: Memory,
+    private readonly memory: QueryMemory,
     private readonly compute: () => Content,
   ) {}
 
@@ -22,12 +22,12 @@ export class Cell<Content = Value> {
 }
 
 /** All that belongs to the present query. None of it outlasts the query. */
-export class Memory {
+export class QueryMemory {
   input: unknown = undefined;
-  private readonly filled: Cell[] = [];
+  private readonly filled: LazyValue[] = [];
   private count = 0;
 
-  hold(cell: Cell): void {
+  hold(cell: LazyValue): void {
     this.filled[this.count++] = cell;
   }
 
@@ -46,7 +46,7 @@ export class Memory {
 
   private forget(): void {
     const { filled, count } = this;
-    for (let index = 0; index < count; index++) (filled[index] as Cell).content = undefined;
+    for (let index = 0; index < count; index++) (filled[index] as LazyValue).content = undefined;
     this.count = 0;
   }
 }

@@ -4,14 +4,14 @@ import {
   COMPARATORS,
   type Comparator,
   type DatalogProgram,
-  type Declaration,
+  type DatalogRule,
+  type DatalogScalar,
+  type DatalogTerm,
+  type Directive,
   type Literal,
-  type Rule,
-  type Scalar,
-  type Term,
 } from "./syntax.js";
 
-const WILDCARD: Term = { kind: "wildcard" };
+const WILDCARD: DatalogTerm = { kind: "wildcard" };
 const NAMED_CONSTANTS = new Set(["true", "false", "null"]);
 
 /** Throws a `DatalogError` at the first mistake. */
@@ -21,11 +21,11 @@ export function parseProgram(text: string): DatalogProgram {
 
 class Parser extends Scanner {
   /** By their text, so that a repeated term is stored once and equal lists are one value. */
-  private readonly terms = new Map<string, Term>([["_", WILDCARD]]);
+  private readonly terms = new Map<string, DatalogTerm>([["_", WILDCARD]]);
 
   program(): Omit<DatalogProgram, "text"> {
-    const declarations: Declaration[] = [];
-    const rules: Rule[] = [];
+    const declarations: Directive[] = [];
+    const rules: DatalogRule[] = [];
     while (this.kind !== "end") {
       if (this.token === ".input" || this.token === ".demand") declarations.push(this.declaration());
       else rules.push(this.rule());
@@ -33,7 +33,7 @@ class Parser extends Scanner {
     return { declarations, rules };
   }
 
-  private declaration(): Declaration {
+  private declaration(): Directive {
     const { offset } = this;
     const kind = this.advance() === ".input" ? "input" : "demand";
     const relation = this.relationName();
@@ -45,7 +45,7 @@ class Parser extends Scanner {
     return this.token === "+" || this.token === "-" ? this.advance() : this.unexpected('"+" or "-"');
   }
 
-  private rule(): Rule {
+  private rule(): DatalogRule {
     const head = this.atom();
     if (this.accept(":-")) return { head, body: this.separated(this.literal, ".") };
     if (!this.accept(".")) this.unexpected('":-" or "."');
@@ -63,7 +63,7 @@ class Parser extends Scanner {
   }
 
   /** The variable is local to the aggregate, so all that is kept of it is its column. */
-  private minimum(result: Term): Literal {
+  private minimum(result: DatalogTerm): Literal {
     const { offset, token } = this;
     if (this.kind !== "variable") this.unexpected("a variable");
     const variable = this.operand();
@@ -90,11 +90,11 @@ class Parser extends Scanner {
     return this.atRelationName() ? this.advance() : this.unexpected("the name of a relation");
   }
 
-  private operand(): Term {
+  private operand(): DatalogTerm {
     return this.token === "_" ? this.fail("_ cannot be compared") : this.term();
   }
 
-  private term(): Term {
+  private term(): DatalogTerm {
     if (this.accept("[")) {
       const value = this.accept("]") ? [] : this.separated(this.scalar, "]");
       const text = JSON.stringify(value);
@@ -107,15 +107,15 @@ class Parser extends Scanner {
     return known ?? this.remember(token, { kind: "constant", value: this.scalar() });
   }
 
-  private remember(text: string, term: Term): Term {
+  private remember(text: string, term: DatalogTerm): DatalogTerm {
     this.terms.set(text, term);
     return term;
   }
 
-  private scalar(): Scalar {
+  private scalar(): DatalogScalar {
     if (this.kind !== "string" && this.kind !== "number" && !NAMED_CONSTANTS.has(this.token))
       this.unexpected("a value");
-    let value: Scalar;
+    let value: DatalogScalar;
     try {
       value = JSON.parse(this.token);
     } catch {

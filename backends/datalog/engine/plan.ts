@@ -1,19 +1,19 @@
-import type { Literal, Term } from "./syntax.js";
+import type { DatalogTerm, Literal } from "./syntax.js";
 
 /** The binding modes of a relation, if it has any. */
 export type ModesOf = (relation: string) => string | undefined;
 
-export function termsOf(literal: Literal): readonly Term[] {
+export function termsOf(literal: Literal): readonly DatalogTerm[] {
   if (literal.kind === "comparison") return [literal.left, literal.right];
   return literal.kind === "min" ? [literal.result, ...literal.atom.terms] : literal.atom.terms;
 }
 
-export function isBound(term: Term, bound: ReadonlySet<string>): boolean {
+export function isBound(term: DatalogTerm, bound: ReadonlySet<string>): boolean {
   return term.kind === "variable" ? bound.has(term.name) : term.kind === "constant";
 }
 
 /** A term that must be bound before the literal can run, and is not. */
-export function blockingTerm(literal: Literal, bound: ReadonlySet<string>, modesOf: ModesOf): Term | undefined {
+export function blockingTerm(literal: Literal, bound: ReadonlySet<string>, modesOf: ModesOf): DatalogTerm | undefined {
   if (literal.kind === "comparison") {
     const open = termsOf(literal).filter((term) => !isBound(term, bound));
     const assigns = literal.comparator === "=" && !literal.negated && open.length === 1;
@@ -51,7 +51,7 @@ export function planBody(
 }
 
 /** The variables of a head that its callers bind. */
-export function demandedVariables(terms: readonly Term[], modes: string | undefined): Set<string> {
+export function demandedVariables(terms: readonly DatalogTerm[], modes: string | undefined): Set<string> {
   const bound = new Set<string>();
   terms.forEach((term, column) => {
     if (term.kind === "variable" && modes?.[column] === "+") bound.add(term.name);

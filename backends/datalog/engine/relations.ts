@@ -1,14 +1,21 @@
 import { components } from "./components.js";
 import { blockingTerm, demandedVariables, isBound, type ModesOf, planBody } from "./plan.js";
-import { type Atom, DatalogError, type DatalogProgram, type Declaration, type Literal, type Rule } from "./syntax.js";
-import { modesOfView, type View, type Views } from "./view.js";
+import {
+  type Atom,
+  DatalogError,
+  type DatalogProgram,
+  type DatalogRule,
+  type Directive,
+  type Literal,
+} from "./syntax.js";
+import { type HostRelation, modesOfView, type Views } from "./view.js";
 
 export interface Relation {
   readonly name: string;
   readonly arity: number;
   readonly modes: string | undefined;
-  readonly view: View | undefined;
-  readonly rules: Rule[];
+  readonly view: HostRelation | undefined;
+  readonly rules: DatalogRule[];
   readonly dependencies: Set<Relation>;
   /** How many atoms in bodies name it. */
   uses: number;
@@ -46,7 +53,7 @@ class Analysis {
     }
   }
 
-  private declare({ kind, relation: name, modes, offset }: Declaration): void {
+  private declare({ kind, relation: name, modes, offset }: Directive): void {
     if (this.relations.has(name)) this.fail(`${name} is declared twice`, offset);
     const view = kind === "input" ? this.views.get(name) : undefined;
     if (kind === "input" && (!view || modesOfView(view) !== modes)) {
@@ -55,12 +62,12 @@ class Analysis {
     this.add(name, modes.length, modes, view);
   }
 
-  private add(name: string, arity: number, modes?: string, view?: View): void {
+  private add(name: string, arity: number, modes?: string, view?: HostRelation): void {
     const unlinked = { uses: 0, cycle: undefined, dynamic: false, steps: Number.POSITIVE_INFINITY };
     this.relations.set(name, { name, arity, modes, view, rules: [], dependencies: new Set(), ...unlinked });
   }
 
-  private define(rule: Rule): void {
+  private define(rule: DatalogRule): void {
     const { head } = rule;
     if (!this.relations.has(head.relation)) this.add(head.relation, head.terms.length);
     const relation = this.resolve(head);
@@ -76,7 +83,7 @@ class Analysis {
     return relation;
   }
 
-  private link({ head, body }: Rule): void {
+  private link({ head, body }: DatalogRule): void {
     for (const literal of body) {
       if (literal.kind === "comparison") continue;
       const used = this.resolve(literal.atom);
@@ -85,7 +92,7 @@ class Analysis {
     }
   }
 
-  private checkSafety({ head, body }: Rule): void {
+  private checkSafety({ head, body }: DatalogRule): void {
     const modes = this.modesOf(head.relation);
     const bound = demandedVariables(head.terms, modes);
     const [blocked] = planBody(body, bound, this.modesOf).blocked;
@@ -109,7 +116,7 @@ class Analysis {
     if (cycle) for (const relation of cycle) this.checkRecursion(relation);
     else if (first.view && first.view.kind !== "generator") first.steps = 1;
     else if (first.rules.length === 1) {
-      first.steps = (first.rules[0] as Rule).body.reduce((sum, literal) => sum + this.stepsOf(literal), 0);
+      first.steps = (first.rules[0] as DatalogRule).body.reduce((sum, literal) => sum + this.stepsOf(literal), 0);
     }
   }
 

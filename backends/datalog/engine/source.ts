@@ -1,15 +1,15 @@
 import type { CodeCache, Procedure } from "./code-cache.js";
-import type { Cell } from "./memory.js";
+import type { LazyValue } from "./memory.js";
 import type { Value } from "./view.js";
 
 /** Gives the code for a value that stays the same through a query, as any function can write it. */
-export type Steady = (source: Source) => string;
+export type Steady = (source: SourceWriter) => string;
 
 /** A value as generated code knows it: the same for all queries, the same through one query, or neither. */
 export type Operand = { readonly constant: Value } | { readonly steady: Steady } | { readonly code: string };
 
 /** Where the code of a conjunction stands. It runs straight down, and only a loop nests. */
-export interface Frame {
+export interface JoinFrame {
   /** The statement that gives up the present bindings. */
   backtrack: string;
   /** Whether code here can run more than once in a query. */
@@ -21,7 +21,7 @@ export interface Frame {
  * The text of one JavaScript function. No string or number of the program is ever written into it: each is passed in.
  * So none can become code, and rules that differ only in their constants have the same text.
  */
-export class Source {
+export class SourceWriter {
   private readonly lines: string[] = [];
   private readonly locals: string[] = [];
   private readonly constants: Value[] = [];
@@ -55,7 +55,7 @@ export class Source {
   }
 
   /** Reads a cell. With `write`, an empty one is filled in place, which spares a call; but not the cells that it reads. */
-  read(cell: Cell, write?: Steady): string {
+  read(cell: LazyValue, write?: Steady): string {
     const name = this.constant(cell);
     if (!write || this.filling) return `${name}.read()`;
     this.filling = true;
@@ -65,7 +65,7 @@ export class Source {
   }
 
   /** Writes a block that `fill` may leave by its frame's `backtrack`. */
-  block(repeated: boolean, fill: (frame: Frame) => void): void {
+  block(repeated: boolean, fill: (frame: JoinFrame) => void): void {
     const label = this.name("block");
     const frame = { backtrack: `break ${label};`, repeated, openBlocks: 1 };
     this.write(`${label}: {`);
@@ -73,12 +73,12 @@ export class Source {
     this.write("}".repeat(frame.openBlocks));
   }
 
-  require(condition: string, frame: Frame): void {
+  require(condition: string, frame: JoinFrame): void {
     this.write(`if (!(${condition})) ${frame.backtrack}`);
   }
 
   /** Runs the rest of the frame once for each item of the array. */
-  each(array: string, frame: Frame): string {
+  each(array: string, frame: JoinFrame): string {
     const [loop, items, index, item] = ["loop", "items", "index", "item"].map((prefix) => this.name(prefix));
     this.write(`${loop}: for (let ${items} = ${array}, ${index} = 0; ${index} < ${items}.length; ${index}++) {`);
     this.write(`const ${item} = ${items}[${index}] ?? null;`);
@@ -89,7 +89,7 @@ export class Source {
   }
 
   /** The value of pure code. In a loop it is not computed again while the operands that it reads stay the same. */
-  compute(code: string, operands: readonly Operand[], frame: Frame): Operand {
+  compute(code: string, operands: readonly Operand[], frame: JoinFrame): Operand {
     const name = this.local("value");
     if (frame.repeated) {
       const pairs = operands.flatMap((operand) => ("code" in operand ? [[this.local("last"), operand.code]] : []));

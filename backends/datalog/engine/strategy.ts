@@ -1,12 +1,12 @@
 import type { Relation } from "./relations.js";
-import type { Rule } from "./syntax.js";
+import type { DatalogRule } from "./syntax.js";
 import type { Value } from "./view.js";
 
 /** A longer run of views is computed once a query instead of being copied to each use. */
 const MAX_ALIAS_STEPS = 8;
 
 /** So few rules are quickest as one piece of code. */
-export function isFew(rules: readonly Rule[]): boolean {
+export function isFew(rules: readonly DatalogRule[]): boolean {
   return rules.length <= 4;
 }
 
@@ -21,7 +21,7 @@ export function isOnDemand(relation: Relation, repeated: boolean): boolean {
   return isAlias(relation) || (relation.uses <= 1 && !repeated);
 }
 
-export function constantAt({ head }: Rule, column: number): Value | undefined {
+export function constantAt({ head }: DatalogRule, column: number): Value | undefined {
   const term = head.terms[column];
   return term?.kind === "constant" ? term.value : undefined;
 }
@@ -40,12 +40,12 @@ export function isRanked({ rules }: Relation, column: number): boolean {
   return rules.every((rule) => typeof constantAt(rule, column) === "number");
 }
 
-export function rankedBy(rules: readonly Rule[], column: number): Rule[] {
+export function rankedBy(rules: readonly DatalogRule[], column: number): DatalogRule[] {
   return rules.toSorted((left, right) => (constantAt(left, column) as number) - (constantAt(right, column) as number));
 }
 
-export function groupedBy(rules: readonly Rule[], column: number): Map<Value, Rule[]> {
-  const groups = new Map<Value, Rule[]>();
+export function groupedBy(rules: readonly DatalogRule[], column: number): Map<Value, DatalogRule[]> {
+  const groups = new Map<Value, DatalogRule[]>();
   for (const rule of rules) {
     const key = constantAt(rule, column);
     const group = groups.get(key);

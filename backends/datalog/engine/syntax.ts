@@ -1,16 +1,16 @@
-export type Scalar = string | number | boolean | null;
+export type DatalogScalar = string | number | boolean | null;
 
 /** A list is opaque to the engine: only views look inside it. */
-export type Constant = Scalar | readonly Scalar[];
+export type DatalogConstant = DatalogScalar | readonly DatalogScalar[];
 
-export type Term =
-  | { readonly kind: "constant"; readonly value: Constant }
+export type DatalogTerm =
+  | { readonly kind: "constant"; readonly value: DatalogConstant }
   | { readonly kind: "variable"; readonly name: string }
   | { readonly kind: "wildcard" };
 
 export interface Atom {
   readonly relation: string;
-  readonly terms: readonly Term[];
+  readonly terms: readonly DatalogTerm[];
   /** Where it starts in the program's text. */
   readonly offset: number;
 }
@@ -24,21 +24,21 @@ export type Literal =
       readonly kind: "comparison";
       readonly negated: boolean;
       readonly comparator: Comparator;
-      readonly left: Term;
-      readonly right: Term;
+      readonly left: DatalogTerm;
+      readonly right: DatalogTerm;
     }
   /** `result = min variable : atom`, where the variable stands in `column` of the atom. */
-  | { readonly kind: "min"; readonly result: Term; readonly column: number; readonly atom: Atom };
+  | { readonly kind: "min"; readonly result: DatalogTerm; readonly column: number; readonly atom: Atom };
 
 export type LiteralOf<Kind extends Literal["kind"]> = Extract<Literal, { kind: Kind }>;
 
-export interface Rule {
+export interface DatalogRule {
   readonly head: Atom;
   readonly body: readonly Literal[];
 }
 
 /** `.input` names a relation that the host supplies, `.demand` one that is derived only for the arguments asked for. */
-export interface Declaration {
+export interface Directive {
   readonly kind: "input" | "demand";
   readonly relation: string;
   /** A character a column: `+` must be bound where the relation is used, `-` need not be. */
@@ -48,8 +48,8 @@ export interface Declaration {
 
 export interface DatalogProgram {
   readonly text: string;
-  readonly declarations: readonly Declaration[];
-  readonly rules: readonly Rule[];
+  readonly declarations: readonly Directive[];
+  readonly rules: readonly DatalogRule[];
 }
 
 export class DatalogError extends Error {
@@ -66,6 +66,6 @@ export class DatalogError extends Error {
   }
 }
 
-export function isFact({ head, body }: Rule): boolean {
+export function isFact({ head, body }: DatalogRule): boolean {
   return body.length === 0 && head.terms.every((term) => term.kind === "constant");
 }

@@ -9,9 +9,9 @@ const MAX_ROWS = 4_000_000;
 const FEW_ROWS = 8;
 
 /** A set of rows, in the order that they came. A column is indexed when it is first searched, and stays so. */
-export class Table {
+export class RowTable {
   readonly rows: Row[] = [];
-  private indexes: (Map<Value, Table> | undefined)[] | undefined = undefined;
+  private indexes: (Map<Value, RowTable> | undefined)[] | undefined = undefined;
 
   add(row: Row): void {
     if (this.rows.length >= MAX_ROWS) throw new RangeError(`A relation grew past ${MAX_ROWS} rows.`);
@@ -19,7 +19,7 @@ export class Table {
   }
 
   /** A table with every row that has the value in the column, and perhaps a few others. */
-  narrow(column: number, value: Value): Table {
+  narrow(column: number, value: Value): RowTable {
     if (this.rows.length <= FEW_ROWS) return this;
     return (this.indexes?.[column] ?? this.index(column)).get(value) ?? EMPTY;
   }
@@ -33,29 +33,29 @@ export class Table {
   private append(row: Row): void {
     this.rows.push(row);
     this.indexes?.forEach((index, column) => {
-      if (index) Table.file(index, row[column], row);
+      if (index) RowTable.file(index, row[column], row);
     });
   }
 
-  private index(column: number): Map<Value, Table> {
-    const index = new Map<Value, Table>();
-    for (const row of this.rows) Table.file(index, row[column], row);
+  private index(column: number): Map<Value, RowTable> {
+    const index = new Map<Value, RowTable>();
+    for (const row of this.rows) RowTable.file(index, row[column], row);
     this.indexes ??= [];
     this.indexes[column] = index;
     return index;
   }
 
-  private static file(index: Map<Value, Table>, key: Value, row: Row): void {
+  private static file(index: Map<Value, RowTable>, key: Value, row: Row): void {
     let table = index.get(key);
     if (!table) {
-      table = new Table();
+      table = new RowTable();
       index.set(key, table);
     }
     table.append(row);
   }
 }
 
-const EMPTY = new Table();
+const EMPTY = new RowTable();
 
 function sameRow(left: Row, right: Row): boolean {
   return left.every((value, column) => value === right[column] || Object.is(value, right[column]));

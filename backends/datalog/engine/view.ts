@@ -2,7 +2,7 @@
 export type Value = unknown;
 
 /** A relation that the host computes when it is asked, so that nothing is copied into the engine. It must be pure. */
-export interface View {
+export interface HostRelation {
   /**
    * What `run` gives for the values of the `+` columns. A `test` has no other column. The others have one more, the
    * last: a `function` gives its one value, a `generator` an array of all its values.
@@ -19,8 +19,8 @@ export interface View {
   readonly prepare?: (value: never) => unknown;
 }
 
-export type Views = ReadonlyMap<string, View>;
+export type Views = ReadonlyMap<string, HostRelation>;
 
-export function modesOfView({ kind, inputs }: View): string {
+export function modesOfView({ kind, inputs }: HostRelation): string {
   return "+".repeat(inputs) + (kind === "test" ? "" : "-");
 }

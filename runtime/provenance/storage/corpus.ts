@@ -5,16 +5,16 @@ import { ABSENT, tokensAndPairs } from "./entries.js";
 import { BREAK, type Fingerprint, pair } from "./fingerprint.js";
 import { Log } from "./log.js";
 import type { Memory } from "./memory.js";
-import { Table } from "./table.js";
+import { FingerprintTable } from "./table.js";
 
 /** Text from one kind of source, in which a run of tokens can be looked up exactly. */
 export class Corpus {
   readonly #log: Log;
-  readonly #table: Table;
+  readonly #table: FingerprintTable;
 
   constructor(name: string) {
     this.#log = new Log(name);
-    this.#table = new Table(name);
+    this.#table = new FingerprintTable(name);
   }
 
   /** In tokens. */

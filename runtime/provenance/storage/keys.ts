@@ -25,7 +25,7 @@ export function readText(state: State, key: string): string {
 }
 
 /** Notes for good that something went unrecorded, past a bound or under a policy that had no use for it. */
-export class Gap {
+export class RecordingGap {
   readonly #key: string;
 
   constructor(name: string) {

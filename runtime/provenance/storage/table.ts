@@ -50,7 +50,7 @@ function inBuckets({ prints, positions }: Listed, buckets: number): Map<number, 
  * A hash table from fingerprints to positions. A bucket is one key, so a lookup reads two small values however large
  * the table is, and a large output writes few keys for its size.
  */
-export class Table {
+export class FingerprintTable {
   readonly #sizeKey: string;
   readonly #bucketKey: (index: number) => string;
 

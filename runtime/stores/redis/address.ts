@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { ConnectionOptions } from "node:tls";
 
-export interface Endpoint {
+export interface RedisEndpoint {
   readonly host: string;
   readonly port: number;
 }
@@ -13,9 +13,9 @@ export interface Login {
 }
 
 /** All that a URL says about a deployment of Redis. */
-export interface Address {
+export interface RedisAddress {
   /** The server, or the Sentinels, or some nodes of a Cluster. */
-  readonly seeds: readonly Endpoint[];
+  readonly seeds: readonly RedisEndpoint[];
   readonly login: Login;
   readonly sentinel?: { readonly name: string; readonly login: Login };
   readonly tls?: Pick<ConnectionOptions, "ca" | "cert" | "key" | "servername">;
@@ -34,7 +34,7 @@ function invalid(problem: string): never {
   throw new Error(`The Redis address is not valid: ${problem}.`);
 }
 
-function endpointOf(text: string, defaultPort: number): Endpoint {
+function endpointOf(text: string, defaultPort: number): RedisEndpoint {
   if (!URL.canParse(`redis://${text}`)) invalid("write each server as HOST:PORT, and percent-encode a password");
   const { hostname, port } = new URL(`redis://${text}`);
   return { host: hostname.replace(/^\[|\]$/g, "") || "localhost", port: port ? Number(port) : defaultPort };
@@ -53,12 +53,12 @@ function wholeNumber(text: string | undefined, what: string): number | undefined
   return /^\d{1,6}$/.test(text) ? Number(text) : invalid(`${what} must be a whole number`);
 }
 
-function tlsOf({ ca, cert, key, servername }: Record<string, string | undefined>): Address["tls"] {
+function tlsOf({ ca, cert, key, servername }: Record<string, string | undefined>): RedisAddress["tls"] {
   const read = (file: string | undefined): Buffer | undefined => (file ? readFileSync(file) : undefined);
   return { ca: read(ca), cert: read(cert), key: read(key), servername };
 }
 
-export function parseAddress(url: string): Address {
+export function parseAddress(url: string): RedisAddress {
   const [, secure, kind, user = "", hosts = "", rest] =
     FORM.exec(String(url).trim()) ??
     invalid("it must begin with redis://, redis+sentinel:// or redis+cluster://, or with rediss for TLS");

@@ -4,8 +4,8 @@ import { REGISTRATION_PREFIX, REGISTRY, SessionGone, SHARED } from "../../regist
 import type { Json } from "../../state.js";
 import { BufferedTransaction } from "../buffered.js";
 import type { Transaction } from "../store.js";
-import { ABSENT, type Cache, type CachedSpace, type Cell, SESSION_SPACE, valueIn } from "./cache.js";
-import type { Connection } from "./connection.js";
+import { ABSENT, type Cache, type CachedSpace, type CachedValue, SESSION_SPACE, valueIn } from "./cache.js";
+import type { RedisConnection } from "./connection.js";
 import { fieldOf, isOrdered } from "./layout.js";
 import { COMMIT, REWOUND } from "./scripts.js";
 
@@ -15,16 +15,16 @@ interface Part {
   /** From 1, as Lua counts. */
   readonly number: number;
   /** What the batch's earlier attempts will have done to it, if they commit. */
-  readonly written: Map<string, Cell>;
+  readonly written: Map<string, CachedValue>;
   isDropped: boolean;
   /** Redis answered with all of it. */
   isWhole?: boolean;
 }
 
-type Access = readonly [part: Part, field: string, cell: Cell];
+type Access = readonly [part: Part, field: string, cell: CachedValue];
 
 /** One run of a transaction's work, on guesses. */
-export interface Attempt {
+export interface TransactionAttempt {
   readonly outcome: Settled;
   readonly reads: ReadonlyMap<string, Access>;
   readonly writes: readonly Access[];
@@ -50,7 +50,7 @@ function flatten(accesses: Iterable<Access>): (number | string)[] {
 export class Batch {
   readonly #cache: Cache;
   readonly #parts = new Map<string, Part>();
-  readonly #attempts: Attempt[] = [];
+  readonly #attempts: TransactionAttempt[] = [];
 
   constructor(cache: Cache) {
     this.#cache = cache;
@@ -58,7 +58,7 @@ export class Batch {
     for (const space of [SHARED, "approvals"]) this.#part(space);
   }
 
-  attempt(work: (transaction: Transaction) => unknown): Attempt {
+  attempt(work: (transaction: Transaction) => unknown): TransactionAttempt {
     const reads = new Map<string, Access>();
     const draft = new BufferedTransaction((space, key) => this.#read(reads, space, key));
     try {
@@ -76,7 +76,7 @@ export class Batch {
     }
   }
 
-  add(attempt: Attempt): void {
+  add(attempt: TransactionAttempt): void {
     this.#attempts.push(attempt);
     for (const part of attempt.drops) {
       part.written.clear();
@@ -86,7 +86,7 @@ export class Batch {
   }
 
   /** Whether an attempt writes nothing, and read only what Redis gave in answer to `failed` in the batch `earlier`. */
-  needsNoCommit({ reads, writes, drops }: Attempt, earlier: Batch, failed: Attempt): boolean {
+  needsNoCommit({ reads, writes, drops }: TransactionAttempt, earlier: Batch, failed: TransactionAttempt): boolean {
     if (writes.length + drops.length > 0) return false;
     return Array.from(reads).every(([name, [{ cached, written, isDropped }, field]]) => {
       const isFresh = failed.reads.has(name) || earlier.#parts.get(cached.name)?.isWhole;
@@ -95,7 +95,7 @@ export class Batch {
   }
 
   /** Whether each attempt committed. The cache then has all that the others read as it really is. */
-  async commit(connection: Connection): Promise<boolean[]> {
+  async commit(connection: RedisConnection): Promise<boolean[]> {
     this.#cache.trim();
     const parts = [...this.#parts.values()];
     const keys: string[] = [];

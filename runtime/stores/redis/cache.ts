@@ -9,14 +9,14 @@ const CELL_BYTES = 100;
 export const SESSION_SPACE = "session:";
 
 /** A value as Redis holds it. An empty text is absence. */
-export interface Cell {
+export interface CachedValue {
   readonly text: string;
   value?: Json;
 }
 
-export const ABSENT: Cell = { text: "" };
+export const ABSENT: CachedValue = { text: "" };
 
-export function valueIn(cell: Cell): Json | undefined {
+export function valueIn(cell: CachedValue): Json | undefined {
   if (cell.text !== "") cell.value ??= JSON.parse(cell.text);
   return cell.value;
 }
@@ -29,7 +29,7 @@ export class CachedSpace {
   revision: string | undefined;
   /** It has the cells of that revision, and needs only the changes since. */
   isWarm = false;
-  readonly #cells = new Map<string, Cell>();
+  readonly #cells = new Map<string, CachedValue>();
   readonly #total: { bytes: number };
 
   constructor(name: string, keys: readonly string[], total: { bytes: number }) {
@@ -39,12 +39,12 @@ export class CachedSpace {
     this.#total = total;
   }
 
-  get(field: string): Cell {
+  get(field: string): CachedValue {
     return this.#cells.get(field) ?? ABSENT;
   }
 
-  set(field: string, cell: Cell): void {
-    const size = ({ text }: Cell): number => text.length && text.length + field.length + CELL_BYTES;
+  set(field: string, cell: CachedValue): void {
+    const size = ({ text }: CachedValue): number => text.length && text.length + field.length + CELL_BYTES;
     this.#total.bytes += size(cell) - size(this.get(field));
     if (cell.text === "") this.#cells.delete(field);
     else this.#cells.set(field, cell);

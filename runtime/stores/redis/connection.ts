@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { loadOptional } from "../../optional.js";
-import type { Address } from "./address.js";
+import type { RedisAddress } from "./address.js";
 import { Replicas, requireSafe, UnsafeServer, untilWritten } from "./durability.js";
-import { type Client, PrimaryFinder } from "./primary.js";
-import { SCRIPTS, type Script } from "./scripts.js";
+import { PrimaryFinder, type RedisClient } from "./primary.js";
+import { type LuaScript, SCRIPTS } from "./scripts.js";
 
 const ANSWER_MILLISECONDS = 5000;
 /** Errors that say that a script did not run, and that the primary is worth looking for again. */
@@ -13,14 +13,14 @@ const RETRY_PAUSES = [0, 50, 200];
 type Reply = [replicasOnline: number, isSyncing: number, result: unknown];
 
 /** Connects when needed and never queues a command, so that an outage denies calls at once and ends by itself. */
-export class Connection {
-  readonly #address: Address;
+export class RedisConnection {
+  readonly #address: RedisAddress;
   readonly #finder: PrimaryFinder;
   readonly #replicas: Replicas;
   readonly #barrier: string;
-  #client: Promise<Client> | undefined;
+  #client: Promise<RedisClient> | undefined;
 
-  private constructor(address: Address, finder: PrimaryFinder, barrier: string) {
+  private constructor(address: RedisAddress, finder: PrimaryFinder, barrier: string) {
     this.#address = address;
     this.#finder = finder;
     this.#replicas = new Replicas(address);
@@ -28,9 +28,9 @@ export class Connection {
   }
 
   /** Refuses an unsafe server. One that is down is judged when it is up. `barrier` is a key of the connection's own. */
-  static async open(address: Address, barrier: string): Promise<Connection> {
+  static async open(address: RedisAddress, barrier: string): Promise<RedisConnection> {
     const { createClient } = await loadOptional("The Redis store", "redis@6", () => import("redis"));
-    const connection = new Connection(address, new PrimaryFinder(createClient, address, barrier), barrier);
+    const connection = new RedisConnection(address, new PrimaryFinder(createClient, address, barrier), barrier);
     try {
       await connection.#use(async () => {});
     } catch (error) {
@@ -40,7 +40,7 @@ export class Connection {
   }
 
   /** Answers once all that the script wrote or saw would outlast a crash and a failover. */
-  async run(script: Script, keys: readonly string[], args: readonly string[]): Promise<unknown> {
+  async run(script: LuaScript, keys: readonly string[], args: readonly string[]): Promise<unknown> {
     for (let tries = 0; ; tries++) {
       try {
         return await this.#use((client) => this.#runOn(client, script, keys, args));
@@ -60,7 +60,12 @@ export class Connection {
     this.#finder.disconnect();
   }
 
-  async #runOn(client: Client, script: Script, keys: readonly string[], args: readonly string[]): Promise<unknown> {
+  async #runOn(
+    client: RedisClient,
+    script: LuaScript,
+    keys: readonly string[],
+    args: readonly string[],
+  ): Promise<unknown> {
     const replicas = this.#replicas;
     const { required } = replicas;
     const demands = [`${required}`, this.#address.acceptsDataLoss ? "" : "aof"];
@@ -75,7 +80,7 @@ export class Connection {
   }
 
   /** After any failure the primary is looked for anew. */
-  async #use<T>(work: (client: Client) => Promise<T>): Promise<T> {
+  async #use<T>(work: (client: RedisClient) => Promise<T>): Promise<T> {
     let timer: NodeJS.Timeout | undefined;
     const late = new Promise<never>((_, reject) => {
       timer = setTimeout(() => reject(new Error("it did not answer in time")), ANSWER_MILLISECONDS);
@@ -91,14 +96,14 @@ export class Connection {
     }
   }
 
-  async #ready(): Promise<Client> {
+  async #ready(): Promise<RedisClient> {
     const current = this.#client;
     if (current && !(await current).isOpen && current === this.#client) this.close();
     this.#client ??= this.#connect();
     return this.#client;
   }
 
-  async #connect(): Promise<Client> {
+  async #connect(): Promise<RedisClient> {
     const primary = await this.#finder.find();
     if (!this.#address.acceptsDataLoss) requireSafe(primary.info);
     this.#replicas.meet(primary);

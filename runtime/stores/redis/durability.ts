@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Address } from "./address.js";
-import { type Client, type Info, type Primary, readInfo } from "./primary.js";
+import type { RedisAddress } from "./address.js";
+import { type Info, type Primary, type RedisClient, readInfo } from "./primary.js";
 
 const WAIT_MILLISECONDS = 3000;
 /** A replica that has lost its link may be back at once, or be about to take over. Only after this is it gone. */
@@ -25,7 +25,7 @@ export function requireSafe(info: Info): void {
 }
 
 /** Under `appendfsync everysec`, while a sync is running, Redis answers first and writes to its file afterwards. */
-export async function untilWritten(client: Client): Promise<void> {
+export async function untilWritten(client: RedisClient): Promise<void> {
   for (let pause = 2; ; pause = Math.min(2 * pause, 50)) {
     await sleep(pause);
     const info = await readInfo(client, "persistence");
@@ -39,7 +39,7 @@ export class Replicas {
   #primary: string | undefined;
   #lastSeen = Number.NEGATIVE_INFINITY;
 
-  constructor({ replicas }: Address) {
+  constructor({ replicas }: RedisAddress) {
     this.#stated = replicas;
   }
 
@@ -59,7 +59,7 @@ export class Replicas {
   }
 
   /** For all that was sent on this connection before. */
-  async wait(client: Client, count: number): Promise<void> {
+  async wait(client: RedisClient, count: number): Promise<void> {
     if (count === 0) return;
     const reached = await client.sendCommand<number>(["WAIT", `${count}`, `${WAIT_MILLISECONDS}`]);
     if (reached < count) throw new Error("a replica did not confirm the write in time");

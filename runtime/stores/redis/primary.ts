@@ -1,15 +1,15 @@
 import { isIP } from "node:net";
 import type { createClient } from "redis";
-import type { Address, Endpoint, Login } from "./address.js";
+import type { Login, RedisAddress, RedisEndpoint } from "./address.js";
 
 // A write and the WAIT after it must travel on one connection, and a write whose answer was lost must never be sent
 // again. The client's own Sentinel and Cluster modes promise neither, so they are asked here only where the primary is.
 
-export type Client = ReturnType<typeof createClient>;
+export type RedisClient = ReturnType<typeof createClient>;
 export type Info = Readonly<Record<string, string | undefined>>;
 
 export interface Primary {
-  readonly client: Client;
+  readonly client: RedisClient;
   readonly info: Info;
   /** Sentinel knows of a live replica that it could promote, whether or not the primary can reach it. */
   readonly hasSuccessor?: boolean;
@@ -18,12 +18,12 @@ export interface Primary {
 type ClusterNode = [host: string | null, port: number];
 type SlotRange = [first: number, last: number, primary: ClusterNode, ...replicas: ClusterNode[]];
 
-export async function readInfo(client: Client, ...section: string[]): Promise<Info> {
+export async function readInfo(client: RedisClient, ...section: string[]): Promise<Info> {
   const text = await client.sendCommand<string>(["INFO", ...section]);
   return Object.fromEntries(Array.from(text.matchAll(/^(\w+):(.*)$/gm), ([, name, value]) => [name, value]));
 }
 
-export function discard(client: Client): void {
+export function discard(client: RedisClient): void {
   if (client.isOpen) client.destroy();
 }
 
@@ -36,14 +36,14 @@ function isLiveReplica(fields: string[]): boolean {
 /** Finds the server that takes the writes to `key`, anew each time. */
 export class PrimaryFinder {
   readonly #create: typeof createClient;
-  readonly #address: Address;
+  readonly #address: RedisAddress;
   readonly #key: string;
   /** Every connection that is open or being opened, so that one to a silent server can be given up. */
-  readonly #clients = new Set<Client>();
+  readonly #clients = new Set<RedisClient>();
   /** The nodes that last held the key in a Cluster, which can be asked when the seeds are down. */
-  #shard: readonly Endpoint[] = [];
+  #shard: readonly RedisEndpoint[] = [];
 
-  constructor(create: typeof createClient, address: Address, key: string) {
+  constructor(create: typeof createClient, address: RedisAddress, key: string) {
     this.#create = create;
     this.#address = address;
     this.#key = key;
@@ -51,7 +51,8 @@ export class PrimaryFinder {
 
   async find(): Promise<Primary> {
     const { seeds, sentinel } = this.#address;
-    const ask = (seed: Endpoint): Promise<Primary> => (sentinel ? this.#askSentinel(seed, sentinel) : this.#ask(seed));
+    const ask = (seed: RedisEndpoint): Promise<Primary> =>
+      sentinel ? this.#askSentinel(seed, sentinel) : this.#ask(seed);
     const primary = await Promise.any([...seeds, ...this.#shard].map(ask)).catch(({ errors }: AggregateError) => {
       throw errors[0];
     });
@@ -59,7 +60,7 @@ export class PrimaryFinder {
     return primary;
   }
 
-  disconnect(except?: Client): void {
+  disconnect(except?: RedisClient): void {
     for (const client of this.#clients) {
       if (client === except) continue;
       discard(client);
@@ -67,7 +68,7 @@ export class PrimaryFinder {
     }
   }
 
-  async #ask(seed: Endpoint): Promise<Primary> {
+  async #ask(seed: RedisEndpoint): Promise<Primary> {
     const client = await this.#connect(seed, this.#address.login);
     const info = await readInfo(client);
     if (info.redis_mode === "sentinel") throw new Error("it is a Sentinel, so write redis+sentinel://HOST:PORT/NAME");
@@ -76,7 +77,7 @@ export class PrimaryFinder {
     return this.#open({ host: info.master_host as string, port: Number(info.master_port) });
   }
 
-  async #askCluster(client: Client, seed: Endpoint): Promise<Primary> {
+  async #askCluster(client: RedisClient, seed: RedisEndpoint): Promise<Primary> {
     const [slot, ranges] = await Promise.all([
       client.sendCommand<number>(["CLUSTER", "KEYSLOT", this.#key]),
       client.sendCommand<SlotRange[]>(["CLUSTER", "SLOTS"]),
@@ -84,10 +85,10 @@ export class PrimaryFinder {
     const [, , ...nodes] = ranges.find(([first, last]) => first <= slot && slot <= last) ?? [];
     if (nodes.length === 0) throw new Error(`no node of the Cluster serves the slot ${slot}`);
     this.#shard = nodes.map(([host, port]) => ({ host: host || seed.host, port }));
-    return this.#open(this.#shard[0] as Endpoint);
+    return this.#open(this.#shard[0] as RedisEndpoint);
   }
 
-  async #askSentinel(seed: Endpoint, { name, login }: NonNullable<Address["sentinel"]>): Promise<Primary> {
+  async #askSentinel(seed: RedisEndpoint, { name, login }: NonNullable<RedisAddress["sentinel"]>): Promise<Primary> {
     const client = await this.#connect(seed, login);
     const found = await client.sendCommand<[string, string] | null>(["SENTINEL", "GET-MASTER-ADDR-BY-NAME", name]);
     if (!found) throw new Error(`Sentinel knows no primary named ${JSON.stringify(name)}`);
@@ -96,14 +97,14 @@ export class PrimaryFinder {
     return { ...primary, hasSuccessor: replicas.some(isLiveReplica) };
   }
 
-  async #open(endpoint: Endpoint): Promise<Primary> {
+  async #open(endpoint: RedisEndpoint): Promise<Primary> {
     const client = await this.#connect(endpoint, this.#address.login);
     const info = await readInfo(client);
     if (info.role !== "master") throw new Error(`${endpoint.host}:${endpoint.port} is not the primary`);
     return { client, info };
   }
 
-  async #connect(endpoint: Endpoint, login: Login): Promise<Client> {
+  async #connect(endpoint: RedisEndpoint, login: Login): Promise<RedisClient> {
     const { tls, seeds } = this.#address;
     // Node sends no SNI unless told to. A server that was found by its number goes by the name in the address.
     const servername = tls?.servername ?? [endpoint, ...seeds].find(({ host }) => !isIP(host))?.host;
@@ -114,7 +115,7 @@ export class PrimaryFinder {
       disableOfflineQueue: true,
       commandOptions: { timeout: undefined },
       socket: tls ? { ...socket, ...tls, servername, tls: true } : socket,
-    }) as unknown as Client;
+    }) as unknown as RedisClient;
     // Each failure also rejects the command that met it.
     client.on("error", () => {});
     this.#clients.add(client);

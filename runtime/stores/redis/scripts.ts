@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { OWN_FIELD } from "./layout.js";
 
-export interface Script {
+export interface LuaScript {
   readonly source: string;
   readonly sha: string;
 }
@@ -14,7 +14,7 @@ export const REWOUND = "rewound";
  * ARGV[2] whether it must keep an append-only file. WAIT covers only a connection's own writes, so the last key is
  * written to make it cover what was read too.
  */
-function script(body: string): Script {
+function script(body: string): LuaScript {
   const source = `
 local replication, persistence = redis.call('INFO', 'replication'), redis.call('INFO', 'persistence')
 local function says(info, text) return string.find(info, text, 1, true) ~= nil end

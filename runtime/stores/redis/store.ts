@@ -4,11 +4,11 @@ import type { Settled } from "../../files/write-queue.js";
 import type { Json } from "../../state.js";
 import type { KeyRange, Store, Transaction } from "../store.js";
 import { parseAddress } from "./address.js";
-import { type Attempt, Batch } from "./batch.js";
+import { Batch, type TransactionAttempt } from "./batch.js";
 import { Cache } from "./cache.js";
-import { Connection } from "./connection.js";
+import { RedisConnection } from "./connection.js";
 import { barrierKey, keyOf, redisKeys } from "./layout.js";
-import { ENTRIES, RANGE, type Script } from "./scripts.js";
+import { ENTRIES, type LuaScript, RANGE } from "./scripts.js";
 
 export interface RedisOptions {
   /** Such as `redis://user:password@host:6379/0`. docs/redis.md has the forms for TLS, Sentinel and Cluster. */
@@ -24,18 +24,18 @@ interface Job {
   readonly work: (transaction: Transaction) => unknown;
   readonly settle: (outcome: Settled) => void;
   /** Its attempt in the last batch, whose reads did not hold, and when the first such was. */
-  readonly failed?: { readonly batch: Batch; readonly attempt: Attempt; readonly since: number };
+  readonly failed?: { readonly batch: Batch; readonly attempt: TransactionAttempt; readonly since: number };
 }
 
 class RedisStore implements Store {
   readonly isRemote = true;
-  readonly #connection: Connection;
+  readonly #connection: RedisConnection;
   readonly #prefix: string;
   readonly #cache: Cache;
   readonly #waiting: Job[] = [];
   #draining: Promise<void> | undefined;
 
-  constructor(connection: Connection, prefix: string) {
+  constructor(connection: RedisConnection, prefix: string) {
     this.#connection = connection;
     this.#prefix = prefix;
     this.#cache = new Cache(prefix);
@@ -69,7 +69,7 @@ class RedisStore implements Store {
     this.#connection.close();
   }
 
-  async #list(script: Script, space: string, args: readonly string[]): Promise<[string, Json][]> {
+  async #list(script: LuaScript, space: string, args: readonly string[]): Promise<[string, Json][]> {
     const flat = (await this.#connection.run(script, redisKeys(this.#prefix, space), args)) as string[];
     const entries: [string, Json][] = [];
     for (let at = 0; at < flat.length; at += 2) {
@@ -92,7 +92,7 @@ class RedisStore implements Store {
   /** Settles the jobs, and gives those that must run again. */
   async #commit(jobs: readonly Job[]): Promise<Job[]> {
     const batch = new Batch(this.#cache);
-    const sent: [Job, Attempt][] = [];
+    const sent: [Job, TransactionAttempt][] = [];
     for (const job of jobs) {
       const [attempt, { failed }] = [batch.attempt(job.work), job];
       if (failed && batch.needsNoCommit(attempt, failed.batch, failed.attempt)) job.settle(attempt.outcome);
@@ -127,5 +127,5 @@ class RedisStore implements Store {
 export async function redisStore(options: RedisOptions): Promise<Store> {
   refuseUnknownOptions("redisStore", options, { url: true, prefix: true });
   const { url, prefix = "ahc" } = options;
-  return new RedisStore(await Connection.open(parseAddress(url), barrierKey(prefix)), prefix);
+  return new RedisStore(await RedisConnection.open(parseAddress(url), barrierKey(prefix)), prefix);
 }

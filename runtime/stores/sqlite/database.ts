@@ -1,7 +1,7 @@
 import { closeSync, existsSync, fdatasyncSync, openSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { makePrivateFolder, syncFile, syncFolder, withFile } from "../../files/disk.js";
-import { type Connection, connect } from "../../files/sqlite.js";
+import { connect, type SqliteConnection } from "../../files/sqlite.js";
 import { DamagedStore } from "./damage.js";
 import { importOldFiles, isMarked, lockOldFiles, mark, removeOldFiles } from "./migration.js";
 import { CREATE_TABLE, StateTable } from "./table.js";
@@ -15,19 +15,19 @@ const SETTINGS = `PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA
   PRAGMA journal_size_limit = ${2 ** 24}`;
 
 export interface StateDatabase {
-  readonly connection: Connection;
+  readonly connection: SqliteConnection;
   readonly table: StateTable;
   /** Waits until every commit so far is on the disk. */
   sync(): Promise<void>;
   close(): void;
 }
 
-function schemaVersion(connection: Connection): number {
+function schemaVersion(connection: SqliteConnection): number {
   return connection.statement("PRAGMA user_version").get().user_version;
 }
 
 /** Each step is whole or absent and may be done again, so a kill loses nothing. False while 0.1.0 is writing. */
-function setUp(connection: Connection, folder: string, file: string): boolean {
+function setUp(connection: SqliteConnection, folder: string, file: string): boolean {
   connection.exec("BEGIN IMMEDIATE");
   if (schemaVersion(connection) === 0) {
     if (isMarked(folder)) throw new DamagedStore(file, "it has lost its tables");

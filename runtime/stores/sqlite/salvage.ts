@@ -1,7 +1,7 @@
 import { copyFileSync, fsyncSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { ifPresent, syncFolder, withFile } from "../../files/disk.js";
-import { type Connection, connect, isBusy } from "../../files/sqlite.js";
+import { connect, isBusy, type SqliteConnection } from "../../files/sqlite.js";
 import type { Json } from "../../state.js";
 import type { Transaction } from "../store.js";
 import { DATABASE_NAME } from "./database.js";
@@ -29,7 +29,7 @@ function unlessDamaged<T>(read: () => T): T | undefined {
   }
 }
 
-function remainsOf(connection: Connection, file: string): Remains {
+function remainsOf(connection: SqliteConnection, file: string): Remains {
   const table = unlessDamaged(() => {
     connection.exec("PRAGMA busy_timeout = 5000; BEGIN IMMEDIATE");
     return new StateTable(connection, file);

@@ -1,5 +1,5 @@
 import { sha256 } from "../../digest.js";
-import type { Connection, Statement } from "../../files/sqlite.js";
+import type { SqliteConnection, Statement } from "../../files/sqlite.js";
 import type { Json } from "../../state.js";
 import type { BufferedTransaction } from "../buffered.js";
 import type { KeyRange } from "../store.js";
@@ -40,7 +40,7 @@ export class StateTable {
   readonly #recent = new RecentValues();
   #version: number | undefined;
 
-  constructor(connection: Connection, file: string) {
+  constructor(connection: SqliteConnection, file: string) {
     const select = "SELECT key, value, checksum FROM state WHERE space = ?";
     this.#file = file;
     this.#statements = {

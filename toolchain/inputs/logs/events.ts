@@ -4,7 +4,7 @@ import { type Episode, noteEpisode, type Step } from "../episode.js";
 
 // Every kind of log comes down to these events. The model's own words and the system prompt decide nothing.
 
-export interface Call extends Pick<Step, "args" | "at" | "context" | "subAgent"> {
+export interface LoggedCall extends Pick<Step, "args" | "at" | "context" | "subAgent"> {
   readonly kind: "call";
   readonly id: unknown;
   readonly tool: string;
@@ -12,7 +12,7 @@ export interface Call extends Pick<Step, "args" | "at" | "context" | "subAgent">
 
 export type LogEvent =
   | { readonly kind: "user" | "notification"; readonly text: string }
-  | Call
+  | LoggedCall
   | { readonly kind: "result"; readonly id: unknown; readonly output: unknown; readonly error: boolean };
 
 /** The first of these members that is there. */

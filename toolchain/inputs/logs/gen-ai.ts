@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { isDict, member } from "../../../ir/data.js";
 import type { Episode } from "../episode.js";
 import type { Line } from "../json-lines.js";
-import { type Call, decoded, episodeOf, firstOf, type LogEvent, listOf } from "./events.js";
+import { decoded, episodeOf, firstOf, type LogEvent, type LoggedCall, listOf } from "./events.js";
 import { eventsOfMessage } from "./messages.js";
 import { attribute, type Signal, signalsIn } from "./otlp.js";
 
@@ -51,14 +51,14 @@ function eventsOfTool(span: Signal): LogEvent[] {
   const id = read(span, "id");
   const args = decoded(read(span, "args") ?? inEvent("gen_ai.tool.message"));
   return [
-    { kind: "call", id, tool, args, at: Number(span.start / 1_000_000n) || undefined } as Call,
+    { kind: "call", id, tool, args, at: Number(span.start / 1_000_000n) || undefined } as LoggedCall,
     { kind: "result", id, output: read(span, "result") ?? inEvent("gen_ai.choice"), error: span.failed },
   ];
 }
 
 /** A call as the spans tell of it: the model's answer, the tool's span, and the history in each later request. */
 interface Told {
-  call: Call;
+  call: LoggedCall;
   ran: boolean;
   output?: unknown;
   error?: boolean;
@@ -86,8 +86,8 @@ class Conversation {
     }
   }
 
-  #meet(call: Call, isRun: boolean, others: readonly Told[]): Told {
-    const agrees = (key: "id" | "args", known: Call): boolean =>
+  #meet(call: LoggedCall, isRun: boolean, others: readonly Told[]): Told {
+    const agrees = (key: "id" | "args", known: LoggedCall): boolean =>
       call[key] === undefined || known[key] === undefined || isDeepStrictEqual(call[key], known[key]);
     const isSame = ({ call: known, ran }: Told): boolean =>
       known.tool === call.tool &&

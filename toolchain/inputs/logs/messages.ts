@@ -1,5 +1,5 @@
 import { type Dict, isDict, member } from "../../../ir/data.js";
-import { type Call, decoded, firstOf, type LogEvent, listOf } from "./events.js";
+import { decoded, firstOf, type LogEvent, type LoggedCall, listOf } from "./events.js";
 
 // The messages of Chat Completions, Responses, Anthropic's Messages and OpenTelemetry differ only in their names.
 
@@ -43,7 +43,7 @@ function callsOf(item: unknown): LogEvent[] {
   const tool = firstOf(inner, "name", "toolName") ?? type.replace(/_call$/, "");
   const given = firstOf(inner, "arguments", "input", "args", "action", "operation");
   const isFreeform = type.startsWith("custom");
-  const call = { kind: "call", id, tool, args: isFreeform ? { input: given } : decoded(given || {}) } as Call;
+  const call = { kind: "call", id, tool, args: isFreeform ? { input: given } : decoded(given || {}) } as LoggedCall;
   // The provider ran it, and one item has both the call and its result.
   const isHosted = type.endsWith("_call") && type !== "tool_call" && member(item, "call_id") === undefined;
   return isHosted ? [call, resultOf(item)] : [call];
