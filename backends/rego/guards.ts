@@ -27,9 +27,12 @@ export function guardBranches(guards: readonly Guard[], module: Module): ElseBra
   for (const [index, guard] of guards.entries()) {
     for (const { name, expression } of module.derivation.factsReadBy([guard])) {
       if (checkedFacts.has(name)) continue;
-      checkedFacts.add(name);
+      const premise = premiseOf(guard, module);
+      if (!premise) checkedFacts.add(name);
       const test = module.call("has_fact", quote(name), quote(typeName(typeOf(expression))));
-      branches.push({ value: module.outcome({ decision: ENGINE_ERROR }), body: [`not ${test}`] });
+      const value = module.outcome({ decision: ENGINE_ERROR });
+      for (const body of premise ? alternatives(premise, true, module) : [[]])
+        branches.push({ value, body: [...body, `not ${test}`] });
     }
     const name = paramOf("has", negated(guard.when));
     if (name !== undefined) required.add(name);
@@ -44,6 +47,12 @@ export function guardBranches(guards: readonly Guard[], module: Module): ElseBra
     absence = undefined;
   }
   return branches;
+}
+
+/** Containment reads its facts only under taint, so on stock OPA a clean session's calls need none of them. */
+function premiseOf(guard: Guard, { derivation }: Module): Expression | undefined {
+  const [first] = guard.gate === "containment" && guard.when.op === "and" ? guard.when.operands : [];
+  return first && derivation.factsReadBy([{ ...guard, when: first }]).length === 0 ? first : undefined;
 }
 
 function eitherOutcome(name: string, first: Head, second: Head, module: Module): Head {

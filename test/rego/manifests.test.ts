@@ -2,9 +2,9 @@ import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { backend } from "../../backends/rego/index.js";
 import { compile, compileFile } from "../../compiler/index.js";
-import { projectPath } from "../support/cli.js";
+import { projectPath, scratchFolder } from "../support/cli.js";
 import { hasShared, readLines, sharedPath } from "../support/shared.js";
-import { expectAgreement } from "./support.js";
+import { expectAgreement, factsWithoutTaint, stockDecisions } from "./support.js";
 
 const manifestsIn = (folder) =>
   readdirSync(folder)
@@ -25,7 +25,7 @@ test.each(manifestsIn(projectPath("manifests")))(
   },
 );
 
-test("params and levels need no derived fact", async () => {
+test("params and levels need no derived fact without taint", async () => {
   const policy = compile(`
 version: "2.0"
 manifest: {name: shop}
@@ -38,7 +38,7 @@ actions:
       count: {type: int, min: 1}
       lines: {type: list, items: {type: dict, fields: {sku: {type: str, required: true}}}}
 `);
-  expect(backend.derivedFacts(policy)).toEqual([]);
+  expect(factsWithoutTaint(policy)).toEqual([]);
   const values = [
     undefined,
     null,
@@ -65,13 +65,16 @@ actions:
   );
   const decisions = await expectAgreement(policy, requests);
   expect(new Set(decisions.map(({ reason }) => reason)).size).toBe(6);
+  const tainted = { tool: "order", trust: "trusted", args: { id: "A1" }, taint: ["web"] };
+  const [decision] = await stockDecisions(scratchFolder(await backend.build(policy)), [tainted]);
+  expect(decision).toMatchObject({ verdict: "deny", reason: "ENGINE_ERROR" });
 });
 
 describe.skipIf(!hasShared)("upstream's manifests", () => {
-  test.each(["v1-lists", "v2-suite", "v2-world"])("%s have no derived fact and run on stock OPA", async (dialect) => {
+  test.each(["v1-lists", "v2-suite", "v2-world"])("%s run on stock OPA without taint", async (dialect) => {
     for (const file of manifestsIn(sharedPath(`upstream/${dialect}`))) {
       const policy = compileFile(file);
-      expect(backend.derivedFacts(policy), file).toEqual([]);
+      expect(factsWithoutTaint(policy), file).toEqual([]);
       await expectAgreement(policy, bareCalls(policy));
     }
   });

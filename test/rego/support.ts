@@ -59,7 +59,11 @@ export function expectAsReference(policy, requests, decisions) {
 }
 const FIELDS = ["verdict", "reason", "action", "rule", "message", "approvers"];
 
-/** Builds the policy, has OPA check it, and compares Wasm and, with no derived facts, stock OPA with the reference. */
+/** Those that even a call without taint needs. */
+export const factsWithoutTaint = (policy) =>
+  backend.derivedFacts(policy).filter(({ name }) => !/^may_be_(url|email)_args/.test(name));
+
+/** Builds the policy, has OPA check it, and compares Wasm and, where it needs no fact, stock OPA with the reference. */
 export async function expectAgreement(policy, requests) {
   const files = await backend.build(policy);
   const folder = scratchFolder(files);
@@ -67,8 +71,10 @@ export async function expectAgreement(policy, requests) {
   const engine = await backend.load(policy, files);
   const decisions = requests.map((request) => engine.decide(request));
   expectAsReference(policy, requests, decisions);
-  if (backend.derivedFacts(policy).length === 0) {
-    const asJson = JSON.parse(JSON.stringify(requests));
+  const hasContainment = policy.tools.some(({ guards }) => guards.some(({ gate }) => gate === "containment"));
+  const hasFacts = backend.derivedFacts(policy).length > 0;
+  if (!hasFacts || (hasContainment && factsWithoutTaint(policy).length === 0)) {
+    const asJson = JSON.parse(JSON.stringify(requests.filter((request) => !hasFacts || !request.taint?.length)));
     expectAsReference(policy, asJson, await stockDecisions(folder, asJson));
   }
   return decisions;

@@ -7,7 +7,7 @@ import { compile } from "../../compiler/index.js";
 const policy = compile(`version: "2.0"
 manifest: {name: mail}
 actions:
-  send: {action_class: read_only, params: {to: {type: email, required: true}}}
+  send: {action_class: read_only, containment: none, params: {to: {type: email, required: true}}}
 rules:
   - {id: known, unless: 'args.to.domain == "acme.test" || args.to == "kim@home.test"', verdict: deny}
 `);
