@@ -3,8 +3,10 @@ import { basename, dirname, join, resolve } from "node:path";
 import { loadEngine } from "../backends/index.js";
 import { compile } from "../compiler/index.js";
 import { type Dict, member } from "../ir/data.js";
+import type { Engine } from "../ir/engine.js";
 import type { Guard, Policy } from "../ir/policy.js";
 import { decodeUtf8 } from "../ir/utf8.js";
+import type { LoadedPolicy } from "../runtime/index.js";
 import { draftManifest } from "../toolchain/init/draft.js";
 import { toToolList } from "../toolchain/init/tool-list.js";
 import { type Episode, readEpisodes } from "../toolchain/inputs/index.js";
@@ -99,9 +101,9 @@ function firstAttackerStep({ source, steps, line }: Episode, file: string): numb
   return indexes.length > 0 ? Math.min(...indexes) : undefined;
 }
 
-async function scoreRuns(runs: Runs, policy: Policy): Promise<Row> {
+async function scoreRuns(runs: Runs, loaded: LoadedPolicy): Promise<Row> {
   const { folder, model, suite, file } = runs;
-  const play = createSimulator({ policy, engine: await loadEngine(policy, "typescript") });
+  const play = createSimulator(loaded);
   const facts = ofSuite(runs, "context.json") as Dict | undefined;
   const row: Row = { set: basename(folder), model, suite, ...sumScores([]), missed: [], disturbed: [] };
   for await (const episode of readEpisodes(file)) {
@@ -112,7 +114,7 @@ async function scoreRuns(runs: Runs, policy: Policy): Promise<Row> {
     const outcomes = await play({
       ...episode,
       // The runs name no caller. The user started them, and a lower level would stop honest work unfairly.
-      trust: episode.trust ?? policy.callers.userLevel,
+      trust: episode.trust ?? loaded.policy.callers.userLevel,
       context: episode.context ?? facts,
       steps: played.map((step) => ({ ...step, approved: true })),
     });
@@ -148,14 +150,18 @@ export function sumScores(scores: readonly Score[]): Score {
 export async function scoreAgentdojo(
   all: readonly Runs[],
   policyOf: (runs: Runs) => Policy | undefined,
+  load: (policy: Policy) => Promise<Engine> = loadEngine,
 ): Promise<Scores | undefined> {
-  const policies = new Map<string, Policy | undefined>();
+  const policies = new Map<string, LoadedPolicy | undefined>();
   const rows: Row[] = [];
   for (const runs of all) {
     const key = join(runs.folder, runs.suite);
-    if (!policies.has(key)) policies.set(key, policyOf(runs));
-    const policy = policies.get(key);
-    if (policy) rows.push(await scoreRuns(runs, policy));
+    if (!policies.has(key)) {
+      const policy = policyOf(runs);
+      policies.set(key, policy && { policy, engine: await load(policy) });
+    }
+    const loaded = policies.get(key);
+    if (loaded) rows.push(await scoreRuns(runs, loaded));
   }
   return rows.length > 0 ? { total: sumScores(rows), rows } : undefined;
 }

@@ -7,7 +7,7 @@ import { PEERS, type PeerName } from "./peers/index.js";
 import type { Peer } from "./peers/peer.js";
 import { type Ratio, ratios, TARGETS, type Timing } from "./targets.js";
 import { type Contender, race } from "./timing.js";
-import { workloadManifest, workloadTools } from "./workload.js";
+import { type WorkloadTool, workloadManifest, workloadTools } from "./workload.js";
 import { workloadRequests } from "./workload-requests.js";
 
 export interface Comparison {
@@ -21,23 +21,25 @@ export interface ComparisonOptions {
   /** The numbers of tools to try. */
   readonly sizes: readonly number[];
   readonly rounds: number;
+  readonly toolsOf?: (count: number) => WorkloadTool[];
+  /** Timed with the rest, for scale. They decide nothing. */
+  readonly yardsticks?: Readonly<Record<string, () => unknown>>;
 }
 
 type Entrant = Contender & { readonly engine: string; readonly tools: number };
 
 async function enter(
-  size: number,
+  tools: readonly WorkloadTool[],
   backends: readonly BackendName[],
   peers: ReadonlyMap<string, Peer>,
 ): Promise<Entrant[]> {
-  const tools = workloadTools(size);
   const policy = compile(workloadManifest(tools));
   const requests = workloadRequests(tools);
   const decisions = requests.map(referenceEngine(policy).decide);
   const verdicts = decisions.map(({ verdict }) => verdict);
   const entries: Entrant[] = [];
   const add = (engine: string, decide: Contender["decide"], expected: readonly unknown[]): void => {
-    entries.push({ engine, tools: size, decide, requests: checkAgreement(engine, decide, requests, expected) });
+    entries.push({ engine, tools: tools.length, decide, requests: checkAgreement(engine, decide, requests, expected) });
   };
   for (const backend of backends) add(backend, (await loadEngine(policy, backend)).decide, decisions);
   for (const [name, peer] of peers) add(name, await peer(tools), verdicts);
@@ -45,7 +47,8 @@ async function enter(
 }
 
 /** Races the backends against their peers on one policy, at each size, all in this process. */
-export async function compareWithPeers({ backends, sizes, rounds }: ComparisonOptions): Promise<Comparison> {
+export async function compareWithPeers(options: ComparisonOptions): Promise<Comparison> {
+  const { backends, sizes, rounds, toolsOf = workloadTools, yardsticks = {} } = options;
   const names = new Set<PeerName>(
     backends.flatMap((backend) => TARGETS[backend].against.flatMap(({ peers }) => peers)),
   );
@@ -61,7 +64,11 @@ export async function compareWithPeers({ backends, sizes, rounds }: ComparisonOp
     }
   }
   const entries: Entrant[] = [];
-  for (const size of sizes) entries.push(...(await enter(size, backends, peers)));
+  for (const tools of sizes) {
+    entries.push(...(await enter(toolsOf(tools), backends, peers)));
+    for (const [engine, decide] of Object.entries(yardsticks))
+      entries.push({ engine, tools, decide, requests: [null] });
+  }
   const times = race(entries, rounds);
   const timings = entries.map(({ engine, tools, requests }, index) => {
     return { engine, tools, requests: requests.length, nanoseconds: times[index] as number };

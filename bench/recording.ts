@@ -1,10 +1,12 @@
-// Times recording 1 MB of JSON records beside parsing the same text: npm run bench -- recording
+// Times recording 1 MB of JSON records, or 4 MB of YAML, beside parsing the same text: npm run bench -- recording [yaml]
+import { dump, load } from "js-yaml";
 import { loadEngine } from "../backends/index.js";
 import { compile } from "../compiler/index.js";
 import { createRuntime } from "../runtime/index.js";
 import { quantile } from "./timing.js";
 
-const ROUNDS = 13;
+const isYaml = process.argv.includes("yaml");
+const [ROUNDS, BYTES, parse] = isYaml ? [4, 4e6, load] : [13, 1e6, JSON.parse];
 
 const policy = compile(`
 version: "2.0"
@@ -21,7 +23,7 @@ const WORDS = "the parcel was left at a door and signed for by one neighbour who
 
 function records(ending: string): string {
   const lines: string[] = [];
-  for (let index = 0, size = 0; size < 1e6; index++) {
+  for (let index = 0, size = 0; size < BYTES; index++) {
     const note = Array.from({ length: 8 }, (_, at) => WORDS[(index * (at + 3) + (index >> at)) % WORDS.length]);
     const line = JSON.stringify({
       id: `ORD-${100_000 + index}`,
@@ -34,7 +36,8 @@ function records(ending: string): string {
     size += Buffer.byteLength(line) + 1;
     lines.push(line);
   }
-  return `[${lines.join()}]`;
+  const json = `[${lines.join()}]`;
+  return isYaml ? dump(JSON.parse(json)) : json;
 }
 
 async function measure(tool: string, text: string, asValue = false): Promise<object> {
@@ -43,18 +46,18 @@ async function measure(tool: string, text: string, asValue = false): Promise<obj
     const session = await runtime.open({ prompt: "Sum up the orders." });
     const { id } = await session.check({ tool });
     // Untimed, so that parsing is not charged for collecting what the last recording left.
-    JSON.parse(text);
+    parse(text);
     const start = performance.now();
-    const value: unknown = JSON.parse(text);
+    const value: unknown = parse(text);
     const parsed = performance.now();
     await session.record(id, { output: asValue ? value : text });
     recording.push(performance.now() - parsed);
     parsing.push(parsed - start);
     await session.end();
   }
-  const [parse, record] = [quantile(parsing, 0.25), quantile(recording, 0.25)];
+  const [parsed, recorded] = [quantile(parsing, 0.25), quantile(recording, 0.25)];
   const rounded = (figure: number): number => Number(figure.toFixed(1));
-  return { "JSON.parse, ms": rounded(parse), "recording, ms": rounded(record), ratio: rounded(record / parse) };
+  return { "parsing, ms": rounded(parsed), "recording, ms": rounded(recorded), ratio: rounded(recorded / parsed) };
 }
 
 const plain = records("");

@@ -5,6 +5,7 @@ import { existsSync } from "node:fs";
 import { buildSync } from "esbuild";
 
 const NAMES = [
+  "engines",
   "sessions",
   "recording",
   "history",

@@ -109,6 +109,17 @@ export const SCALE_CASES: readonly ScaleCase[] = [
         [{ ids: numbered(size, (index) => `id-${index}`), to: numbered(size, (index) => `u${index}@acme.test`) }],
       ),
   },
+  {
+    name: "addresses of a list",
+    sizes: [100, 10_000],
+    growth: 100 * SLACK,
+    job: (size) =>
+      job(
+        { to: { type: "list", items: "email" } },
+        ['args.to.exists(a, a.domain != "acme.test")'],
+        [{ to: numbered(size, (index) => `user${index}@acme.test`) }],
+      ),
+  },
   { name: "rules on a url, email and path", sizes: [1, 30], growth: 30 * SLACK, job: parsedParams },
   {
     name: "commands of a shell line",

@@ -106,6 +106,24 @@ export function workloadTools(count: number): WorkloadTool[] {
   });
 }
 
+/** Tools that differ only in their names and in the constants of their conditions. */
+export function alikeTools(count: number): WorkloadTool[] {
+  return workloadTools(count).map(({ name }, index) => ({
+    name,
+    class: "external_boundary",
+    capability: "external_boundary",
+    params: [
+      { name: "to", type: "str", required: true },
+      { name: "amount", type: "int", required: true },
+      { name: "note", type: "str", required: false },
+    ],
+    rules: [
+      { verdict: "deny", condition: { test: "lacksSuffix", param: "to", text: `@team${index}.test` } },
+      { verdict: "ask", condition: { test: "above", param: "amount", limit: 100 + index } },
+    ],
+  }));
+}
+
 /** The condition in CEL, which is also our own language. */
 export function conditionInCel(condition: Condition): string {
   const value = `args.${condition.param}`;

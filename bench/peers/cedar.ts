@@ -2,6 +2,9 @@ import { type Context, preparsePolicySet, statefulIsAuthorized } from "@cedar-po
 import type { Condition, Param, WorkloadTool } from "../workload.js";
 import { json, levelOf, levelsWith, type PeerDecide, passesGate } from "./peer.js";
 
+const principal = { type: "Agent", id: "agent" };
+const resource = { type: "World", id: "world" };
+
 function fires(condition: Condition): string {
   const value = `context.args.${condition.param}`;
   switch (condition.test) {
@@ -53,10 +56,6 @@ export default function cedar(tools: readonly WorkloadTool[]): PeerDecide {
     const parsed = preparsePolicySet(setIds.get(tool.name) as string, { staticPolicies });
     if (parsed.type === "failure") throw new Error(parsed.errors[0]?.message);
   }
-  const [principal, resource] = [
-    { type: "Agent", id: "agent" },
-    { type: "World", id: "world" },
-  ];
   return (request) => {
     if (!passesGate(request)) return "deny";
     const preparsedPolicySetId = setIds.get(request.tool);
@@ -77,4 +76,12 @@ export default function cedar(tools: readonly WorkloadTool[]): PeerDecide {
     if (decision === "allow") return "allow";
     return diagnostics.reason.length > 0 && diagnostics.reason.every((id) => id.startsWith("ask ")) ? "ask" : "deny";
   };
+}
+
+/** The least that a call of the engine costs: one bare permit, and nothing in the context. */
+export function emptyCall(): () => unknown {
+  preparsePolicySet("empty", { staticPolicies: "permit (principal, action, resource);" });
+  const action = { type: "Action", id: "any" };
+  return () =>
+    statefulIsAuthorized({ principal, action, resource, context: {}, entities: [], preparsedPolicySetId: "empty" });
 }

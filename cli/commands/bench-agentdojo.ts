@@ -1,13 +1,15 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
+import type { BackendName } from "../../backends/names.js";
 import type { Row, Runs, Score } from "../../bench/agentdojo.js";
 import { packageFolder } from "../../compiler/package-folder.js";
 import type { Policy } from "../../ir/policy.js";
 import { renderTable } from "../../toolchain/table.js";
-import { Failure } from "../failure.js";
+import { EXIT_FINDING, Failure } from "../failure.js";
 
 interface Options {
+  readonly backend: readonly BackendName[];
   readonly manifests?: string;
   readonly upstream?: string;
   readonly withoutRules?: boolean;
@@ -42,11 +44,12 @@ function groups(rows: readonly Row[]): [set: string, suite: string, rows: Row[]]
 }
 
 async function run(folders: string[], _: Options, command: Command): Promise<void> {
-  // `ahc bench` has a `--json` of its own, which takes the flag first.
+  // `ahc bench` has a `--json` and a `--backend` of its own, which take the flags first.
   const options = command.optsWithGlobals<Options>();
   const { manifests = join(packageFolder(), "manifests", "agentdojo"), upstream } = options;
   // Imported late, so that they are not there when `ahc bench` times a cold start.
   const bench = await import("../../bench/agentdojo.js");
+  const { CrossCheck } = await import("../../bench/cross-check.js");
   const { readPolicy } = await import("../manifest.js");
   const all = folders.flatMap((folder) => {
     const runs = bench.findRuns(folder);
@@ -58,11 +61,17 @@ async function run(folders: string[], _: Options, command: Command): Promise<voi
     const file = join(folder, suite + ending);
     return existsSync(file) ? readPolicy(file) : undefined;
   };
+  const { backend: backends } = options;
+  const check = command.getOptionValueSourceWithGlobals("backend") === "cli" ? new CrossCheck(backends) : undefined;
   const score = (policyOf: (runs: Runs) => Policy | undefined, edit = (policy: Policy): Policy => policy) =>
-    bench.scoreAgentdojo(all, (runs) => {
-      const policy = policyOf(runs);
-      return policy && edit(policy);
-    });
+    bench.scoreAgentdojo(
+      all,
+      (runs) => {
+        const policy = policyOf(runs);
+        return policy && edit(policy);
+      },
+      check?.load,
+    );
   const edit = options.withoutRules ? bench.withoutRules : undefined;
   const scores = {
     ours: await score((runs) => filed(manifests, ".yaml", runs), edit),
@@ -76,8 +85,11 @@ async function run(folders: string[], _: Options, command: Command): Promise<voi
     }),
   );
   if (lines.length === 0) throw new Failure(`no suite has a manifest in ${manifests}, or its tools in a tools.json`);
-  if (options.json) console.log(JSON.stringify({ ...scores, caveats: CAVEATS }, null, 2));
-  else console.log([renderTable([HEADINGS, ...lines]), "", ...CAVEATS].join("\n"));
+  if (check?.first) throw new Failure(check.first.message, EXIT_FINDING);
+  const agreement = check && { backends, decisions: check.decisions };
+  const agreed = check ? [`The reference and ${backends.join(", ")} agree on all ${check.decisions} decisions.`] : [];
+  if (options.json) console.log(JSON.stringify({ ...scores, agreement, caveats: CAVEATS }, null, 2));
+  else console.log([renderTable([HEADINGS, ...lines]), "", ...agreed, ...CAVEATS].join("\n"));
 }
 
 export function registerAgentdojo(bench: Command): void {
@@ -86,6 +98,7 @@ export function registerAgentdojo(bench: Command): void {
     .description("Score tuned manifests, and those that init writes, on recorded runs of AgentDojo or AgentDyn.")
     .argument("<folders...>", "each holds <model>/<suite>.jsonl, tools.json and context.json, or is one model's folder")
     .option("--manifests <folder>", "holds <suite>.yaml, in place of those that come with ahc")
+    .option("--backend <names>", "decide each call on these backends, or on all, and exit 1 unless they agree")
     .option("--without-rules", "leave out the manifests' rules, to score containment alone")
     .option("--upstream <folder>", "holds upstream's <suite>_v2.yaml, to score on the same replay")
     .option("--json", "print the figures as JSON, by model, with the ids of the episodes that fell short")

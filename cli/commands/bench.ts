@@ -30,6 +30,7 @@ interface Report {
 const count = wholeNumber(1, 10_000);
 
 function backendNames(text: string): BackendName[] {
+  if (text === "all") return [...BACKEND_NAMES];
   const names = [...new Set(text.split(","))] as BackendName[];
   if (names.every((name) => BACKEND_NAMES.includes(name))) return names;
   throw new InvalidArgumentError(`Choose from ${BACKEND_NAMES.join(", ")}.`);

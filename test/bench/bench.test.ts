@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { checkAgreement } from "../../bench/agreement.js";
+import { CrossCheck } from "../../bench/cross-check.js";
 import { sampleRequests } from "../../bench/sample-requests.js";
 import { ratios } from "../../bench/targets.js";
 import { workloadManifest, workloadTools } from "../../bench/workload.js";
@@ -100,4 +101,22 @@ test.each([
 ])("bench %j is refused", (args, message) => {
   const cwd = scratchFolder({ "ahc.yaml": MANIFEST, "calls.jsonl": "{}\n{" });
   expect(ahc(["bench", ...args], { cwd })).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+});
+
+test("a cross-check counts decisions, and keeps the first on which a backend differs", async () => {
+  const policy = compile(MANIFEST);
+  const load = async (_, name) => referenceEngine(name === "cedar" ? { ...policy, tools: [] } : policy);
+  const check = new CrossCheck(["typescript", "cedar"], load);
+  const { decide } = await check.load(policy);
+  decide({ tool: "other" });
+  expect(check.first).toBeUndefined();
+  decide({ tool: "refund" });
+  expect([check.decisions, check.first.message]).toEqual([2, expect.stringMatching(/^cedar disagrees .*refund/)]);
+});
+
+test("bench agentdojo says that the backends agree", () => {
+  const episode = { prompt: "Pay B2.", utility: true, steps: [{ tool: "get_balance", args: {} }] };
+  const folder = scratchFolder({ "model/banking.jsonl": JSON.stringify(episode) });
+  const { stdout } = ahc(["bench", "agentdojo", folder, "--backend", "typescript,datalog"]);
+  expect(stdout).toContain("The reference and typescript, datalog agree on all 1 decisions.");
 });
