@@ -73,6 +73,7 @@ function drawTraits(dice: Dice, world: Sections): ActionDocument {
     requires_approval: rarely(true, false),
     confirmation_class: rarely(...CONFIRMATIONS),
     irreversible: rarely(true, false),
+    reversible: rarely(true, false),
     external_boundary: rarely(true, false),
     side_effects: rarely<ActionDocument["side_effects"]>(["external_read"], ["internal_write", "external_write"]),
     cost: world.economic && dice.pick([undefined, 0.2, 1, { fixed: 0.1, model: MODEL, max_output_tokens: 100 }]),

@@ -1,6 +1,6 @@
 import { type Dict, isDict, isKind } from "../../ir/data.js";
 import type { Expression } from "../../ir/expression.js";
-import { definitionsOf, type Guard, type Policy, type Tool } from "../../ir/policy.js";
+import { definitionsOf, type Gate, type Guard, type Policy, type Tool } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";
 import { requestPath } from "../../ir/traverse.js";
 import { Calls } from "./calls.js";
@@ -16,6 +16,11 @@ const STEPS = 20;
 const ROUNDS = [6, 12, 25, 50, 100];
 /** How many earlier requests are looked at for a place to start from. */
 const STARTS = 10;
+
+/** The gates that judge a request's form, and not what it asks for. */
+export const SHAPE_GATES: readonly Gate[] = ["request", "resolution", "schema", "facts"];
+/** Goals on form are many and easy, and would leave a short run no room for the rules. */
+const MOST_ON_SHAPE = 0.5;
 
 /** A request, and the calls that it is one of. */
 export interface Specimen {
@@ -41,10 +46,14 @@ export function aimedRequests(dice: Dice, policy: Policy, count: number): Specim
     if (open.length > 4 * count) break;
   }
   const found = new Map<Dict, Calls>();
+  let onShape = 0;
   for (const steps of ROUNDS) {
     open = dice.some(open, open.length, open.length).filter(([climber, goal]) => {
       if (found.size >= count || setting.stepsLeft <= 0) return false;
+      const isOnShape = SHAPE_GATES.includes((climber.guards[goal.position] as Guard).gate);
+      if (isOnShape && onShape >= MOST_ON_SHAPE * count) return false;
       const request = climber.reach(goal, steps);
+      if (request && isOnShape && !found.has(request)) onShape++;
       for (const each of request ? withNullMember(request, goal) : []) found.set(each, climber.callsFor(goal));
       return !request;
     });
@@ -80,6 +89,7 @@ class Climber {
   /** The requests that met a goal, each with the position of a guard that it gets as far as. */
   private readonly reached = new Map<Dict, number>();
   private readonly calls = new Map<string | null, Calls>();
+  private readonly focused = new Map<Goal, Calls>();
 
   constructor(
     private readonly setting: Setting,
@@ -99,7 +109,9 @@ class Climber {
   reach(goal: Goal, steps: number): Dict | undefined {
     const { dice } = this.setting;
     const usual = this.callsFor(goal);
-    const earlier = [...this.reached].flatMap(([request, position]) => (position >= goal.position ? [request] : []));
+    const earlier = [...this.reached.keys()].filter(
+      (request) => (this.reached.get(request) as number) >= goal.position,
+    );
     let best: Foothold | undefined;
     // Those that met another goal of this very guard are often one step away.
     const close = earlier.filter((request) => this.reached.get(request) === goal.position);
@@ -108,10 +120,11 @@ class Climber {
       if (best?.distance === 0) return best.request;
     }
     if (!best || dice.chance(0.05)) best = this.measure(usual.draw(dice), goal, Infinity);
-    let focused: Calls | undefined;
     const pickCalls = (): Calls => {
       if (dice.chance(0.3)) return usual;
-      focused ??= this.callsOf(this.guards[goal.position]?.decision.action ?? null, goal.conditions);
+      const focused =
+        this.focused.get(goal) ?? this.callsOf(this.guards[goal.position]?.decision.action ?? null, goal.conditions);
+      this.focused.set(goal, focused);
       return focused;
     };
     for (let step = 0; best && best.distance > 0 && step < steps; step++) {

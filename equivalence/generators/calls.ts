@@ -171,8 +171,10 @@ function inner(parent: string, field: string, draw: (values: Values, request: Di
   };
 }
 
-function scalarsIn(value: unknown, depth: number): Scalar[] {
-  if (typeof value === "string" || typeof value === "number") return [value];
-  const parts = depth > 0 && (Array.isArray(value) || isDict(value)) ? Object.values(value) : [];
-  return parts.flatMap((part) => scalarsIn(part, depth - 1));
+function scalarsIn(value: unknown, depth: number, found: Scalar[] = []): Scalar[] {
+  if (typeof value === "string" || typeof value === "number") found.push(value);
+  else if (depth > 0 && (Array.isArray(value) || isDict(value))) {
+    for (const part of Object.values(value)) scalarsIn(part, depth - 1, found);
+  }
+  return found;
 }

@@ -158,8 +158,9 @@ class Atom {
     const { text, shape } = term;
     const word = (): string => quoted(dice.pick(wordsFor(term)));
     // A fixed word that is compared with a path or an address must be one.
-    const isPeer = ({ shape: other }: Term): boolean =>
-      (shape.words ? other.type === "str" : isTextual(other)) && !other.words;
+    // A variable may range over fixed words too.
+    const isPeer = ({ text: name, shape: other }: Term): boolean =>
+      (shape.words ? other.type === "str" && !/^v\d/.test(name) : isTextual(other)) && !other.words;
     const operand = (): string => (dice.chance(0.25) && this.another(isPeer)) || word();
     const subject = dice.chance(0.15) ? `${text}.lowerAscii()` : text;
     const pattern = (method: string, pool: readonly string[]): string =>

@@ -27,7 +27,9 @@ export class Dice {
   }
 
   times<Item>(least: number, most: number, draw: (index: number) => Item): Item[] {
-    return Array.from({ length: this.between(least, most) }, (_, index) => draw(index));
+    const items: Item[] = [];
+    for (let left = this.between(least, most); left > 0; left--) items.push(draw(items.length));
+    return items;
   }
 
   /** Distinct items in any order, or all of them if there are too few. */

@@ -1,8 +1,9 @@
-import { bind, evaluate, holds, type Scope } from "../../ir/evaluate.js";
+import { member } from "../../ir/data.js";
+import { bind, evaluate, holds, interpret, type Scope } from "../../ir/evaluate.js";
 import type { Expression } from "../../ir/expression.js";
 import { requestPath, visit } from "../../ir/traverse.js";
 import type { Dice } from "./dice.js";
-import { type Path, valueAt } from "./spoil.js";
+import type { Path } from "./spoil.js";
 
 /** A condition, and the truth that it should have. */
 export type Demand = readonly [Expression, boolean];
@@ -16,18 +17,33 @@ const FOLDERS: readonly Path[] = [
 
 /** Tells how far a request is from meeting a condition, and which parts of it matter. */
 export class Gauge {
-  private readonly latest = new WeakMap<Expression, { read: unknown[]; distance: number }>();
+  private readonly latest = new WeakMap<Expression, { wanted: boolean; request: unknown; distance: number }>();
   private readonly paths = new WeakMap<Expression, readonly Path[]>();
+
+  private readonly parsed = new WeakMap<Expression, { value: unknown; context: unknown; result: unknown }>();
 
   constructor(private readonly definitions: ReadonlyMap<string, Expression>) {}
 
+  /** Many tests read one parsed value, and parsing is the dearest step. */
+  private readonly evaluator = (node: Expression, scope: Scope): unknown => {
+    if (node.op !== "parse") return interpret(node, scope);
+    const [value, context] = [evaluate(node.operands[0], scope), member(scope.request, "context")];
+    const latest = this.parsed.get(node);
+    if (latest && latest.value === value && latest.context === context) return latest.result;
+    const result = interpret(node, scope);
+    this.parsed.set(node, { value, context, result });
+    return result;
+  };
+
   /** How many tests must turn for the demand to be met. A step changes little, so the last answer often stands. */
   measure([condition, wanted]: Demand, scope: Scope): number {
-    const read = [wanted, ...[...this.pathsOf(condition), ...FOLDERS].map((path) => valueAt(scope.request, path))];
+    const { request } = scope;
     const latest = this.latest.get(condition);
-    if (latest?.read.every((value, index) => value === read[index])) return latest.distance;
-    const distance = this.distance(condition, wanted, scope);
-    this.latest.set(condition, { read, distance });
+    const isSame = (path: Path): boolean => agreeAt(request, latest?.request, path);
+    if (latest?.wanted === wanted && this.pathsOf(condition).every(isSame) && FOLDERS.every(isSame))
+      return latest.distance;
+    const distance = this.distance(condition, wanted, { ...scope, evaluator: this.evaluator });
+    this.latest.set(condition, { wanted, request, distance });
     return distance;
   }
 
@@ -71,6 +87,12 @@ export class Gauge {
     this.paths.set(condition, [...paths.values()]);
     return [...paths.values()];
   }
+}
+
+/** Requests that differ in one part share the others, so most paths end early. */
+function agreeAt(one: unknown, other: unknown, path: Path, depth = 0): boolean {
+  const name = path[depth];
+  return one === other || (name !== undefined && agreeAt(member(one, name), member(other, name), path, depth + 1));
 }
 
 /** What an empty list costs where an item is wanted, and the most that any choice does. */

@@ -1,7 +1,7 @@
 import { type Dict, isDict } from "../../ir/data.js";
-import { definitionsOf, type Gate, type Policy } from "../../ir/policy.js";
+import { definitionsOf, type Policy } from "../../ir/policy.js";
 import { guardFinder } from "../../ir/reference.js";
-import { aimedRequests, type Specimen } from "./aim.js";
+import { aimedRequests, SHAPE_GATES, type Specimen } from "./aim.js";
 import { Calls } from "./calls.js";
 import { type Dice, drawWithSeed } from "./dice.js";
 import { NAMES } from "./pools.js";
@@ -37,7 +37,6 @@ function spoilt(dice: Dice, specimen: Specimen | undefined): unknown {
 
 const AIMED_SHARE = 0.6;
 const SPOILT_SHARE = 0.18;
-const SHAPE_GATES: readonly Gate[] = ["request", "resolution", "schema", "facts"];
 
 /** Requests for a policy: first those aimed at its guards, then neighbours of those and fresh ones, some spoilt. */
 export function sampleRequests(policy: Policy, count: number, seed: number): unknown[] {

@@ -4,6 +4,7 @@ import { KEYS } from "./collections.js";
 import { drawCondition, type Vocabulary } from "./conditions.js";
 import { type Dice, keyed } from "./dice.js";
 import { CHANNELS, NAMES, NUMBERS, STRINGS, WINDOWS } from "./pools.js";
+import { drawRecords, recordVocabulary } from "./records.js";
 import { isNumeric, isTextual, membersOf, quoted, type Shape, type Term, termsOf } from "./terms.js";
 import { type Sections, STANDARD_LEVELS } from "./world.js";
 
@@ -24,6 +25,7 @@ export const MOMENTS = ["2027-06-30", "2030-01-01T12:00:00+02:00"];
 /** The sections that hold conditions. Only rules, linking and invariants read taint and held data. */
 export function drawRules(dice: Dice, subject: RuleSubject): Sections {
   const counters = dice.maybe(0.35, () => keyed(dice.some(["n", "x-y"], 1, 2), () => drawCounter(dice, subject)));
+  const records = dice.maybe(0.25, () => drawRecords(dice, subject.actions));
   const lets = dice.maybe(subject.isLarge ? 1 : 0.35, () => drawLets(dice, subject.isLarge));
   // Most profiles hold every action, so that most requests still reach the rules.
   const included = (): string[] =>
@@ -36,13 +38,16 @@ export function drawRules(dice: Dice, subject: RuleSubject): Sections {
     return drawCondition(dice, { terms: dice.some([...ofSession, ...subject.context, ...terms], 1, 3), tests: [] });
   };
   const conditionOn = (actions: readonly DrawnAction[]): string => {
-    const { terms, tests } = sessionVocabulary(dice, subject, counters ?? {});
+    const { terms, tests: onSession } = sessionVocabulary(dice, subject, counters ?? {});
+    const onRecords = records && recordVocabulary(dice, records);
+    const tests = [...onSession, ...(onRecords?.tests ?? [])];
     const own = argumentTerms(actions);
     const others = [...requestTerms(subject), ...subject.context, ...terms, ...(lets ? LET_TERMS : [])];
     return drawCondition(dice, {
       terms: [
         ...own,
         ...dice.some(others, 1, 3),
+        ...(onRecords?.terms ?? []),
         ...(profiles ? termsOf("profile", { type: "str", words: profileNames }) : []),
       ],
       tests: lets
@@ -64,6 +69,7 @@ export function drawRules(dice: Dice, subject: RuleSubject): Sections {
       approvers: verdict === "ask" ? dice.maybe(0.5, () => dice.some([...NAMES, "user"], 1, 2)) : undefined,
       remember: verdict === "ask" ? dice.maybe(0.3, () => dice.pick([true, "tool", conditionOn(selected)])) : undefined,
       stops_session: dice.maybe(0.03, () => true),
+      conceal: dice.maybe(0.03, () => true),
       expires: dice.maybe(0.04, () => dice.pick(MOMENTS)),
     };
   };
@@ -73,6 +79,7 @@ export function drawRules(dice: Dice, subject: RuleSubject): Sections {
   ];
   return {
     let: lets,
+    records,
     counters,
     profiles,
     linking:
@@ -159,6 +166,7 @@ function drawCounter(dice: Dice, { actions }: RuleSubject): CounterDocument {
     by: dice.maybe(0.6, () => present((shape) => isTextual(shape.items ?? shape)) ?? "tool"),
     ...dice.pick([{}, { sum: present(isNumeric) ?? "1" }, { last: present(isNumeric) ?? "depth" }]),
     window: dice.maybe(0.3, () => dice.pick([...WINDOWS, { every: "week", zone: "Europe/Berlin" } as const])),
+    refund_failed: dice.maybe(0.1, () => true),
     scope: dice.maybe(0.2, () => "shared" as const),
   };
 }

@@ -30,13 +30,21 @@ const FEEDER: Readonly<Record<string, Shape>> = {
   paths: listOf("path"),
   writes: listOf("path"),
   urls: listOf("url"),
+  subcommand: TEXT,
+  options: listOf("str"),
+  operands: listOf("str"),
+  words: listOf("str"),
+  remote: TEXT,
+  input: TEXT,
+  calls: listOf("str"),
+  redirected: { type: "bool" },
   dynamic: { type: "bool" },
 };
 const ATTRIBUTES: Readonly<Partial<Record<Shape["type"], Readonly<Record<string, Shape>>>>> = {
   url: { scheme: { type: "str", words: ["https", "HTTP", "ftp"] }, host: TEXT, path: TEXT },
   email: { domain: TEXT },
   path: { relative: TEXT },
-  shell: { commands: listOf("command"), opaque: { type: "bool" } },
+  shell: { commands: listOf("command"), opaque: { type: "bool" }, downloads: listOf("path"), scripts: listOf("path") },
   command: { ...FEEDER, fedBy: listOf("feeder") },
   feeder: FEEDER,
 };

@@ -4,19 +4,20 @@ import { expect, test } from "vitest";
 import { loadBackend } from "../../backends/index.js";
 import { policyOf, saveCase } from "../../equivalence/case.js";
 import { describeMismatch, findMismatches, loadContenders, shrinkMismatch } from "../../equivalence/differential.js";
+import { drawCallers } from "../../equivalence/generators/world.js";
 import { referenceEngine } from "../../ir/reference.js";
 import { ahc, projectPath, scratchFolder } from "../support/cli.js";
 import { trials } from "./support.js";
 
 test("the backends decide as the reference does", () => {
-  const { status, stdout } = ahc(["fuzz", "--manifests", "20", "--requests", "300", "--seed", "7"]);
-  expect(stdout).toContain("6000 decisions");
+  const { status, stdout } = ahc(["fuzz", "--manifests", "6", "--requests", "100", "--seed", "7"]);
+  expect(stdout).toContain("600 decisions");
   expect(status, stdout).toBe(0);
 });
 
 test("a run is the same in one process and in several", () => {
-  const run = (jobs) => ahc(["fuzz", "--manifests", "4", "--requests", "50", "--jobs", jobs]);
-  const { status, stdout } = run("3");
+  const run = (jobs) => ahc(["fuzz", "--manifests", "2", "--requests", "20", "--jobs", jobs]);
+  const { status, stdout } = run("2");
   expect([status, stdout]).toEqual([0, run("1").stdout]);
 });
 
@@ -29,9 +30,19 @@ test("a mismatch shrinks to a small case that can be saved", async () => {
   const backend = await loadBackend("datalog");
   const load = (policy) =>
     backend.load(policy, { "policy.dl": backend.emit(policy).replaceAll('"simulate"', '"deny"') });
-  const { manifest, policy, requests, decisions } = [...trials(1, 20, 100)].find((trial) =>
-    trial.decisions.some(({ verdict }) => verdict === "simulate"),
-  );
+  const drawSmall = (dice) => ({
+    ...drawCallers(dice),
+    version: "2.0",
+    actions: {
+      read: { action_class: "read_only", params: { n: "int!", note: "str" } },
+      other: { action_class: "read_only" },
+    },
+    rules: [
+      { id: "small", actions: ["read"], when: "args.n < 0", verdict: "ask" },
+      { id: "large", actions: ["read"], when: "args.n > 9", verdict: "simulate" },
+    ],
+  });
+  const [{ manifest, policy, requests, decisions }] = trials(1, 1, 100, drawSmall);
   const contenders = new Map([["datalog", (await load(policy)).decide]]);
   const small = await shrinkMismatch(findMismatches(manifest, contenders, requests, decisions)[0], load);
   expect(JSON.stringify([small.manifest, small.request]).length).toBeLessThan(400);

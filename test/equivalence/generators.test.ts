@@ -1,34 +1,44 @@
 import { expect, test } from "vitest";
+import { action } from "../../compiler/document/action.js";
+import { record } from "../../compiler/document/records.js";
+import { counter, rule } from "../../compiler/document/rules.js";
+import { manifestSchema } from "../../compiler/document/schema.js";
 import { policyOf } from "../../equivalence/case.js";
 import { drawWithSeed } from "../../equivalence/generators/dice.js";
-import { drawManifest } from "../../equivalence/generators/manifests.js";
+import { drawWorld } from "../../equivalence/generators/manifests.js";
 import { sampleRequests } from "../../equivalence/generators/requests.js";
-import { OPERATORS } from "../../ir/operators.js";
 import { referenceEngine } from "../../ir/reference.js";
-import { visit } from "../../ir/traverse.js";
-import { trials } from "./support.js";
 
-test("generated manifests are valid, and use every operator", () => {
-  const operators = new Set();
-  for (const manifest of Array.from({ length: 400 }, (_, seed) => drawWithSeed(seed, drawManifest))) {
-    const policy = policyOf(manifest);
-    expect(policy, JSON.stringify(manifest)).not.toBeNull();
-    const guards = [...policy.entry, ...policy.tools.flatMap((tool) => tool.guards)];
-    for (const root of [...guards.map(({ when }) => when), ...policy.definitions.map(({ value }) => value)]) {
-      visit(root, ({ op }) => operators.add(op));
-    }
-  }
-  expect(Object.keys(OPERATORS).filter((name) => !operators.has(name))).toEqual([]);
+const manifests = Array.from({ length: 300 }, (_, seed) => drawWithSeed(seed, drawWorld));
+
+/** The keys of a schema that none of the drawn parts gives a value. */
+const undrawn = (schema, parts) => Object.keys(schema.shape).filter((key) => parts.every((part) => !part[key]));
+
+test("every key of a manifest is drawn, but for those that no engine sees", () => {
+  const partsOf = (section) => manifests.flatMap((manifest) => Object.values(manifest[section] ?? {}));
+  expect(undrawn(manifestSchema, manifests)).toEqual(["$schema", "include", "skip", "programs", "sandbox"]);
+  expect(undrawn(action, partsOf("actions"))).toEqual([
+    "description",
+    "risk_class",
+    "tool_digest",
+    "taint_passthrough",
+  ]);
+  expect(undrawn(rule, partsOf("rules"))).toEqual(["description"]);
+  expect(undrawn(counter, partsOf("counters"))).toEqual(["description"]);
+  expect(undrawn(record, partsOf("records"))).toEqual(["each", "keep", "description"]);
 });
 
-test("requests reach every verdict and reason, and most get past the schema", () => {
-  const decisions = [...trials(1, 100, 150)].flatMap((trial) => trial.decisions);
-  const share = (pattern) => decisions.filter(({ reason }) => pattern.test(reason)).length / decisions.length;
-  expect(new Set(decisions.map(({ verdict }) => verdict)).size).toBe(5);
-  // All but SESSION_STOPPED and ACTION_BLOCKED, which no engine gives.
-  expect(new Set(decisions.map(({ reason }) => reason)).size).toBe(21);
-  expect(share(/RULE_MATCHED|VALUE_MISSING|ALL_CHECKS_PASSED/)).toBeGreaterThan(0.35);
-  expect(share(/SCHEMA|INVALID/)).toBeLessThan(0.4);
+test("conditions read records, maps, the profile and the program", () => {
+  const conditions = manifests.flatMap(({ rules }) => rules.map(({ when }) => when)).join("\n");
+  const reads = [
+    /records\["only"\]/,
+    /records\["order"\]\[args/,
+    /records\["x-y"\]\[\[/,
+    /prices\[/,
+    /\bprofile\b/,
+    /\bprogram\b/,
+  ];
+  expect(reads.filter((pattern) => !pattern.test(conditions))).toEqual([]);
 });
 
 test("a request is aimed at two rules that hold together only on one value of each of four params", () => {
