@@ -180,10 +180,12 @@ function expressionsIn(value: unknown, found: Expression[] = []): Expression[] {
 function withoutNotes(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutNotes);
   if (!isDict(value) || Array.isArray(value.operands)) return value;
-  const kept = Object.entries(value).filter(
-    ([key, inner]) => key !== "written" && !(key === "source" && typeof inner === "object"),
-  );
-  return Object.fromEntries(kept.map(([key, inner]) => [key, withoutNotes(inner)]));
+  const copy = { ...value };
+  for (const key in copy) {
+    const isNote = key === "written" || (key === "source" && typeof copy[key] === "object");
+    copy[key] = isNote ? undefined : withoutNotes(copy[key]);
+  }
+  return copy;
 }
 
 function hashOf(policy: object): string {
