@@ -89,7 +89,9 @@ function checkChanges(
     if (length === 0) report.error(place, "this record has no key", { hint: "list the actions: changed_by: [a, b]" });
     else {
       const wanted = length === 1 ? "the key" : `a list of the ${length} parts of the key`;
-      report.error(place, `expected ${wanted} that the action changes`, { hint: "as in {cancel: args.order_id}" });
+      const example =
+        length === 1 ? "{cancel: args.order_id}" : "{book: [args.room, args.day]}, with no quotes around the list";
+      report.error(place, `expected ${wanted} that the action changes`, { hint: `as in ${example}` });
     }
     return false;
   });

@@ -143,7 +143,7 @@ export class Ledger {
   prepare(states: States, { tool, args, usage, alternatives }: ToolCall, origin: CallOrigin): PreparedCall {
     const { context, now, step, program } = origin;
     const tally = readTally(states.session);
-    const { taint, data } = tally;
+    const { taint, data, inForce } = tally;
     const requests = origin.callers.map(({ actor, trust, depth }): Request => {
       const sessionFacts = program ? { now, depth, program, answers: {} } : { now, depth, answers: {} };
       return { tool, args, actor, trust, taint, data, context, sessionFacts };
@@ -169,7 +169,7 @@ export class Ledger {
         switch (query.kind) {
           case "record":
           case "recordEach":
-            answers[query.id] = this.records.answer(states.session, query, scope, now);
+            answers[query.id] = this.records.answer({ state: states.session, inForce, now }, query, scope);
             break;
           case "counter":
           case "counterEach":
@@ -263,6 +263,9 @@ export class Ledger {
   }
 
   #withAttempt(states: States, charge: Charge, call: OpenCall, refunds: readonly Refund[], now: number): Charge {
+    const tally = readTally(states.session);
+    const inForce = this.records.inForceAt(call.step, tally.inForce);
+    if (inForce !== tally.inForce) writeTally(states.session, { ...tally, inForce });
     const claim = this.records.claim(states.session, call.action, call.scope, call.step, now);
     return claim || refunds.length > 0 ? { ...charge, attempt: { claim, refunds }, isRefunded: false } : charge;
   }

@@ -23,6 +23,8 @@ export interface HeldRecord {
   readonly bytes: number;
   /** When its result came, in seconds. */
   readonly at: number;
+  /** Of the call that read it. */
+  readonly step: number;
   /** Of the definition under which it was read. */
   readonly stamp: string;
 }

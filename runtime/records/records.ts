@@ -30,6 +30,16 @@ export type RecordClaim = {
   readonly args: { readonly [name: string]: Json };
 };
 
+/** By stamp, the step from which each source has been in force at every call that the session let through. */
+export type InForce = { readonly [stamp: string]: number };
+
+/** What a read of a record depends on. */
+interface Holdings {
+  readonly state: State;
+  readonly inForce: InForce | undefined;
+  readonly now: number;
+}
+
 export interface ClaimedResult {
   readonly output: unknown;
   readonly outcome: Outcome;
@@ -76,23 +86,30 @@ export class Records {
     }
   }
 
-  answer(state: State, query: RecordQuery, scope: Scope, now: number): unknown {
+  /** The same object unless the policy has changed. One that lacks a source does not mark its records' changes. */
+  inForceAt(step: number, before: InForce | undefined): InForce | undefined {
+    const known = Object.keys(before ?? {});
+    if (known.length === this.#byStamp.size && known.every((stamp) => this.#byStamp.has(stamp))) return before;
+    return Object.fromEntries([...this.#byStamp.keys()].map((stamp) => [stamp, before?.[stamp] ?? step]));
+  }
+
+  answer(holdings: Holdings, query: RecordQuery, scope: Scope): unknown {
     const type = this.#types.get(query.record) as RecordType;
     if (query.kind === "record") {
       const key = query.keys.map((part) => evaluate(part, scope) as Scalar);
-      return this.#read(state, type, key, scope, now) ?? null;
+      return this.#read(holdings, type, key, scope) ?? null;
     }
     return [...distinctKeys(query, scope).values()].flatMap((key) => {
-      const value = this.#read(state, type, key, scope, now);
+      const value = this.#read(holdings, type, key, scope);
       return value ? keyedRecord(key, value) : [];
     });
   }
 
-  #read(state: State, type: RecordType, key: readonly Scalar[], scope: Scope, now: number): Dict | undefined {
+  #read({ state, inForce, now }: Holdings, type: RecordType, key: readonly Scalar[], scope: Scope): Dict | undefined {
     const { held, running } = readEntry(state, entryName(type.name, key));
     if (!held || running.length > 0) return undefined;
     if (type.maxAgeSeconds !== null && now - held.at > type.maxAgeSeconds) return undefined;
-    if (this.#byStamp.has(held.stamp)) return held.value;
+    if (this.#byStamp.has(held.stamp) && held.step >= (inForce?.[held.stamp] ?? Infinity)) return held.value;
     // The first cannot be read anew under a changed definition, so it serves as long as it fits.
     return type.keep === "first" ? fitting(held.value, type, scope) : undefined;
   }
@@ -165,5 +182,5 @@ function withResult(
   const hasOverlapped = entry.running.length > 0 || entry.changed >= step;
   if (hasOverlapped || (type.keep === "first" && entry.held)) return entry;
   if (!value) return entry.held ? { ...entry, held: null } : entry;
-  return { ...entry, held: { value, bytes: Buffer.byteLength(JSON.stringify(value)), at: now, stamp } };
+  return { ...entry, held: { value, bytes: Buffer.byteLength(JSON.stringify(value)), at: now, step, stamp } };
 }

@@ -361,6 +361,23 @@ test("a reload keeps a record unless it would have been read otherwise", async (
   expect(await cancel()).toBe("allow");
 });
 
+test.each([
+  ["has no records", SHOP.slice(0, SHOP.indexOf("records:"))],
+  ["does not know of the change", SHOP.replace(", note: args.order_id", "")],
+])("a record does not outlast a call under a policy that %s", async (_, between) => {
+  const { runtime, session, check, run, read, cancel } = await shop();
+  await read();
+  const slow = await check("get_order");
+  await runtime.reload(() => load(between));
+  await run("note");
+  await runtime.reload(() => load(SHOP));
+  expect(await cancel()).toBe(MISSING);
+  await session.record(slow.id, { output: order() });
+  expect(await cancel()).toBe(MISSING);
+  await read();
+  expect(await cancel()).toBe("allow");
+});
+
 test("a shadow policy has records of its own, which follow what really happens", async () => {
   const live = `${SHOP.slice(0, SHOP.indexOf("records:"))}`;
   const { session, check, read } = await shop(live, { shadow: load(SHOP) });
