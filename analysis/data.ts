@@ -1,11 +1,11 @@
 import type { Kind, ParseShape, Type } from "../ir/expression.js";
 import { always, either, truth } from "./cases.js";
 import { numberTerm } from "./numbers.js";
-import type { RequestPlace } from "./place.js";
+import type { RequestPlace, Slot } from "./place.js";
 import { type Formula, NO, Unsupported, YES } from "./script.js";
 import { constant, dataAt, type Term, type TermOf, textOf, textTerm, type Value } from "./terms.js";
 import { oneOf } from "./text/tests.js";
-import { testText } from "./texts.js";
+import { relate, testText } from "./texts.js";
 
 // The operators on JSON whose kind is not known yet.
 
@@ -51,8 +51,16 @@ export function isPresent({ place, shape }: Data): Formula {
 
 /** The list of a map's keys. */
 export function entriesOf(map: RequestPlace): RequestPlace {
-  if (!map.hidden.has("entries")) map.script.implies(map.part("entries").hasItems(), map.is("dict"));
-  return map.part("entries");
+  const known = map.hidden.get("entries");
+  if (known) return known;
+  const [{ script }, keys] = [map, map.part("entries")];
+  script.implies(keys.hasItems(), map.is("dict"));
+  const textAt = ({ place }: Slot): Term => textTerm(textOf(place.reading()));
+  keys.forEachSlot((slot) => {
+    for (const other of keys.slots.slice(0, keys.slots.indexOf(slot)))
+      script.implies(slot.present, script.not(relate(script, "equals", textAt(other), textAt(slot))));
+  });
+  return keys;
 }
 
 /** What a map holds under one of those keys. */

@@ -24,6 +24,11 @@ export class Implicant {
     for (const formula of this.#needed.add(goal)) this.#justify(formula);
   }
 
+  /** The lists that cannot be filled up with more of the same: those that are added up, and a map's keys. */
+  get itemised(): RequestPlace[] {
+    return [...Array.from(this.totals, ({ place }) => place), ...[...this.sized].filter(({ isKeys }) => isKeys)];
+  }
+
   #justify(formula: Formula): void {
     const { op, parts } = formula;
     const meaning = this.meanings.get(formula);
@@ -66,8 +71,8 @@ export class Implicant {
     for (const place of [...values, ...sizes, ...lengths.map(({ text }) => text.reading.place)]) this.#use(place);
     for (const place of sizes) {
       this.sized.add(place);
-      const [first] = place.slots;
-      if (first && this.model.holds(first.present)) this.#useSlot(place, first);
+      for (const slot of place.isKeys ? place.slots : place.slots.slice(0, 1))
+        if (this.model.holds(slot.present)) this.#useSlot(place, slot);
     }
     for (const total of totals.filter((each) => !this.totals.has(each))) {
       this.totals.add(total);

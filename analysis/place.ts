@@ -94,6 +94,8 @@ type Hidden = "shell" | `time ${string}` | "strings" | "keys" | "entries" | "mem
 
 /** No list gets more slots for the sake of a total or a lookup. */
 export const MAX_SLOTS = 12;
+/** That of an array. Without it z3 looks for lists so long that `size(l) - 1` rounds. */
+const MAX_SIZE = 2 ** 32 - 1;
 const LIMIT = doubleToSmt(2 ** 53);
 
 /** A position in the unknown request. Its variables are declared as expressions read them. */
@@ -122,6 +124,11 @@ export class RequestPlace {
   ) {
     this.name = script.name();
     this.has = typed ? YES : this.#atom();
+  }
+
+  /** It is the list of a map's keys. */
+  get isKeys(): boolean {
+    return this.parent?.hidden.get("entries") === this;
   }
 
   is(sort: Sort): Formula {
@@ -169,7 +176,7 @@ export class RequestPlace {
       const isValue = name === "value";
       smt = this.script.number(isValue ? "Real" : "Int");
       this.numbers.set(name, smt);
-      this.script.assert(isValue ? `(<= (- ${LIMIT}) ${smt} ${LIMIT})` : `(<= 0 ${smt})`);
+      this.script.assert(isValue ? `(<= (- ${LIMIT}) ${smt} ${LIMIT})` : `(<= 0 ${smt} ${MAX_SIZE})`);
       const { whole, short } = this.script;
       this.script.assert(isValue ? `(=> ${whole.smt} (is_int ${smt}))` : `(=> ${short.smt} (<= ${smt} ${MAX_SLOTS}))`);
       this.script.assert(`(or ${this.is(isValue ? "number" : "list").smt} (= ${smt} 0))`);

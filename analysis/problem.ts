@@ -12,7 +12,7 @@ import { type Formula, type Model, NO, Unsupported, YES } from "./script.js";
 import { STYLES } from "./shell-line.js";
 import { shrink } from "./shrink.js";
 import { Strings } from "./strings.js";
-import { refineTotals } from "./totals.js";
+import { refineSizes } from "./totals.js";
 import { writeWitness } from "./witness.js";
 import type { Z3 } from "./z3.js";
 
@@ -137,7 +137,7 @@ export class Problem {
     for (const conflict of proven) script.assert(otherwise(conflict.atoms).smt);
     if (proven.length > 0) return [];
     if (strings.conflicts.length > 0) return strings.conflicts.map((conflict) => otherwise(conflict.atoms));
-    const bounds = [...refineTotals(script, model, implicant.totals), ...refineDials(script, model, numbers)];
+    const bounds = [...refineSizes(script, model, implicant.itemised), ...refineDials(script, model, numbers)];
     if (bounds.length > 0) return bounds.filter((bound) => bound !== YES);
     if (refineDoubles(script, model, numbers)) return [];
     const claims = [...atoms].filter(

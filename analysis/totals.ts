@@ -66,8 +66,8 @@ export function addUp(place: RequestPlace, measure: Measure, key: string, weigh:
 }
 
 /** Gives lists the slots that the model's sizes call for. Yields `YES` for that, or a bound to try on a longer list. */
-export function refineTotals(script: RequestScript, model: Model, totals: Iterable<Total>): Formula[] {
-  return [...new Set(Array.from(totals, ({ place }) => place))].flatMap((place) => {
+export function refineSizes(script: RequestScript, model: Model, lists: readonly RequestPlace[]): Formula[] {
+  return [...new Set(lists)].flatMap((place) => {
     const size = place.number("size");
     const wanted = model.double(size);
     if (wanted <= place.slots.length) return [];

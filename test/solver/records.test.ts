@@ -54,6 +54,16 @@ describe("diff shows a looser record by an episode", () => {
 const NUMBERS = required("list", { items: "int" });
 const PRICES = required("map", { values: "int" });
 
+test("prove finds a map with many keys, each of which a record must hold", async () => {
+  const policy = policyWith({
+    actions: { get: action(), pay: action({ split: PRICES }) },
+    records: { user: { from: ["get"], fields: { cards: PRICES } } },
+    rules: [{ id: "r", actions: ["pay"], unless: "args.split.all(k, k in records.user.cards)", verdict: "deny" }],
+    invariants: [{ id: "few", actions: ["pay"], never: "size(args.split) > 2" }],
+  });
+  expect((await prove(policy, { seconds: NO_HURRY })).invariants[0].status).toBe("violated");
+});
+
 test.each([
   ["a map's member", PRICES, 'has(args.v["a"]) && args.v["a"] > LIMIT'],
   ["a map's keys", PRICES, "args.v.exists(k, args.v[k] > LIMIT)"],
