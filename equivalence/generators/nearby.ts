@@ -123,7 +123,9 @@ function otherLists(
   const replaced = (replacements[0]?.others ?? []).map((_, choice) => [
     ...new Set(list.map((item) => replacements.find((each) => each.item === item)?.others[choice] ?? item)),
   ]);
-  const cut = hintedSizes(targets.hint).map((size) => list.slice(0, size));
+  // A sum or a count may be too large with no one item to blame.
+  const shorter = list.slice(0, MAX_REPLACED_ITEMS).map((_, dropped) => list.length - 1 - dropped);
+  const cut = [...hintedSizes(targets.hint), ...shorter].map((size) => list.slice(0, size));
   const longer = targetTexts(targets)
     .slice(0, MAX_TEXTS)
     .map((text) => [...list, text]);

@@ -2,6 +2,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { auditLog, createRuntime, loadManifest } from "../../index.js";
+import { coverage as measure } from "../../toolchain/coverage/index.js";
+import { toEpisode } from "../../toolchain/inputs/index.js";
+import { openManifest } from "../../toolchain/manifest.js";
 import { ahc, scratchFolder } from "../support/cli.js";
 
 const MANIFEST = `version: "2.0" # <script>
@@ -89,4 +92,11 @@ rules: [{id: keys, actions: [write], when: 'args.path.glob("~/.ssh/**")', verdic
   const { actions, rules } = JSON.parse(coverage(cwd, "t.json", "--json").stdout);
   expect(actions[0].verdicts).toMatchObject({ allow: 2, deny: 2 });
   expect(rules[0].tests.map(({ condition }) => condition)).toEqual(['args.path.glob("~/.ssh/**")']);
+});
+
+test("a rule that lacks a value has not fired, and has reached no side", async () => {
+  const rule = "rules: [{id: low, when: 'args.bids[0] < 5', verdict: deny}]";
+  const text = `version: "2.0"\nactions: {bid: {action_class: read_only, params: {bids: {type: list, items: int}}}}\n${rule}`;
+  const { rules } = await measure(openManifest("m.yaml", text), [toEpisode({ steps: [{ tool: "bid" }] })]);
+  expect(rules).toMatchObject([{ fired: 0, tests: [{ true: 0, false: 0 }] }]);
 });

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { referenceEngine } from "../../ir/reference.js";
 import { explainStep } from "../../toolchain/explain/episode.js";
 import { explain as explainRequest } from "../../toolchain/explain/index.js";
+import { explanationLines } from "../../toolchain/explain/text.js";
 import { toEpisode } from "../../toolchain/inputs/index.js";
 import { openManifest } from "../../toolchain/manifest.js";
 import { ahc, scratchFolder } from "../support/cli.js";
@@ -139,4 +140,16 @@ test("the graph has no label that Mermaid refuses or takes for a statement", () 
   const cwd = scratchFolder({ "m.yaml": MANIFEST, "e.jsonl": JSON.stringify({ steps }) });
   const { stdout } = ahc(["explain", "m.yaml", "e.jsonl", "--graph"], { cwd });
   expect(stdout.match(/(?<=-->\|").*(?="\|)/g)).toEqual(["#32;", "direction#32;LR", "1#46; www#46;a"]);
+});
+
+test("a sum that is too large is cut short, and a missing value is no reason to edit the manifest", async () => {
+  const text = `version: "2.0"
+actions: {get: {action_class: read_only}, take: {action_class: read_only, params: {doses: {type: list, items: int}}}}
+records: {rx: {from: [get], fields: {most: int!}}}
+rules:
+  - {id: sum, actions: [take], when: args.doses.sum() > 5 || args.doses.sum() > 4 && records.rx.most < 5, verdict: deny}`;
+  const explained = (doses) => explainRequest(openManifest("m.yaml", text), { tool: "take", args: { doses } });
+  expect((await explained([2, 2, 2])).remedies[0].request.args).toEqual({ doses: [2, 2] });
+  const missing = { ...(await explained([5])), remedies: [] };
+  expect(explanationLines(missing).at(-1)).toContain("must be supplied first");
 });

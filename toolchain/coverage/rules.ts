@@ -54,7 +54,10 @@ export class RuleMeter {
 
   /** For a request that has passed the gates on which conditions rely. */
   evaluate(guards: readonly Guard[], scope: Scope): void {
+    // A condition that reads what is not there is neither true nor false.
+    const missing = guards.filter(({ decision, when }) => decision.reason === "VALUE_MISSING" && holds(when, scope));
     for (const guard of guards) {
+      if (missing.some(({ decision }) => decision.rule === guard.decision.rule)) continue;
       const metered = this.#probes.get(guard);
       if (metered?.probe(scope)) metered.rule.fired++;
     }

@@ -35,6 +35,8 @@ function remedyLines({ decision, remedies, gates, recordedOnly }: Explanation): 
   const ways = remedies.map(({ changes }) => changes.map(({ description }) => description).join(", and "));
   if (ways.length === 0) {
     if (gates.length === 0 || decision.reason === "INVALID_REQUEST") return ["", "The request itself must be mended."];
+    if (decision.reason === "VALUE_MISSING")
+      return ["", "What is missing must be supplied first. Whether the call then passes depends on its value."];
     return ["", "No change to the call, the caller or the session was found that lets it through. Edit the manifest."];
   }
   const needs = (...kinds: string[]): boolean =>
