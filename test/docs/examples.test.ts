@@ -4,6 +4,7 @@ import { delimiter, dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { findOpa } from "../../backends/rego/opa.js";
 import { compile } from "../../compiler/index.js";
+import { ABSENT, isAbsent } from "../support/absent.js";
 import { AHC, projectPath, scratchFolder } from "../support/cli.js";
 
 // Runs the examples of the manual, each page from top to bottom in a folder of its own:
@@ -12,7 +13,7 @@ import { AHC, projectPath, scratchFolder } from "../support/cli.js";
 // - a `js` block that is no file is run as a module, and must succeed.
 
 const TIMEOUT_MILLISECONDS = 120_000;
-const OPA_BIN = await findOpa();
+const OPA_BIN = isAbsent("OPA_BIN") ? ABSENT : await findOpa();
 const docs = readdirSync(projectPath("docs"), { recursive: true }).map((name) => join("docs", name));
 const pages = ["README.md", ...docs].filter((page) => page.endsWith(".md") && existsSync(projectPath(page)));
 
