@@ -1,4 +1,5 @@
 import { type Expression, type ExpressionOf, type Type, typeOf } from "../ir/expression.js";
+import { getOrInsert } from "../ir/maps.js";
 import type { TestOperator, ValueOperator } from "../ir/operators.js";
 import { codePointLength } from "../ir/text.js";
 import { readDial } from "./calendar.js";
@@ -211,9 +212,7 @@ export class Encoder {
 
   /** A place outside the request. */
   #placeFor(key: string, typed = false): RequestPlace {
-    const place = this.#outside.get(key) ?? new RequestPlace(this.script, undefined, typed);
-    this.#outside.set(key, place);
-    return place;
+    return getOrInsert(this.#outside, key, () => new RequestPlace(this.script, undefined, typed));
   }
 }
 

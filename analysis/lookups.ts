@@ -1,4 +1,5 @@
 import type { Scalar, Type } from "../ir/expression.js";
+import { getOrInsert } from "../ir/maps.js";
 import { always, either, inSomeCase, mapCases } from "./cases.js";
 import { asType, emptyOf, entriesOf, isPresent, memberAt } from "./data.js";
 import { areEqual, indexOf, itemAt } from "./lists.js";
@@ -42,10 +43,8 @@ function choose(
 const lookupsByList = new WeakMap<RequestPlace, Map<string, ReturnType<typeof choose>>>();
 
 function chooseOnce(...[list, key, ...rest]: Parameters<typeof choose>): ReturnType<typeof choose> {
-  const known = lookupsByList.get(list) ?? new Map<string, ReturnType<typeof choose>>();
-  lookupsByList.set(list, known);
-  if (!known.has(key)) known.set(key, choose(list, key, ...rest));
-  return known.get(key);
+  const known = getOrInsert(lookupsByList, list, () => new Map());
+  return getOrInsert(known, key, () => choose(list, key, ...rest));
 }
 
 function inMap(script: RequestScript, { key: name, place, shape }: TermOf<"data">, key: Term): Choices | undefined {

@@ -1,3 +1,4 @@
+import { getOrInsert } from "../ir/maps.js";
 import { nearestDouble, type Rational, smtToRational } from "./doubles.js";
 
 /** The encoding has no way to say this, so nothing is concluded. */
@@ -74,9 +75,7 @@ export class Script<Meaning> {
 
   /** The formula of this key, made on first use. */
   once(key: string, make: () => Formula): Formula {
-    const formula = this.#byKey.get(key) ?? make();
-    this.#byKey.set(key, formula);
-    return formula;
+    return getOrInsert(this.#byKey, key, () => make());
   }
 
   arithmetic(smt: string, meaning: Meaning): Formula {

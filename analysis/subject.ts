@@ -1,6 +1,7 @@
 import type { Action } from "../ir/action.js";
 import { and, not, or, TRUE } from "../ir/construct.js";
 import type { Expression } from "../ir/expression.js";
+import { getOrInsert } from "../ir/maps.js";
 import type { Guard, Policy, Tool } from "../ir/policy.js";
 import type { Interner } from "./interner.js";
 
@@ -31,9 +32,7 @@ export class Subject {
 
   /** With no tool, the refusal of an unknown one. */
   guardsOf(tool: Tool | undefined): readonly Guard[] {
-    const guards = this.#guards.get(tool) ?? this.#interned(tool?.guards ?? []);
-    this.#guards.set(tool, guards);
-    return guards;
+    return getOrInsert(this.#guards, tool, () => this.#interned(tool?.guards ?? []));
   }
 
   toolsOf(action: string): readonly Tool[] {

@@ -1,3 +1,4 @@
+import { groupBy } from "../ir/maps.js";
 import { canonicalName, lowerAscii } from "../ir/text.js";
 import { parsePath } from "../parsed/path.js";
 import { always, truth } from "./cases.js";
@@ -74,8 +75,7 @@ export function lowered(term: Term): Term {
 
 export function canonical(script: RequestScript, term: Term, names: readonly string[]): Value {
   if (term.kind === "constant") return always(constant(canonicalName(term.value as string, names)));
-  const spellings = new Map<string, string[]>();
-  for (const name of names) spellings.set(lowerAscii(name), [...(spellings.get(lowerAscii(name)) ?? []), name]);
+  const spellings = groupBy(names, lowerAscii);
   const cases = [...spellings].flatMap(([lower, [first, ...others]]) => {
     const exact = others.map((name) => ({ when: testTerm(script, term, oneOf([name])), term: constant(name) }));
     const isAlike = testTerm(script, lowered(term), oneOf([lower]));

@@ -1,6 +1,6 @@
 import { isLiteral } from "../ir/construct.js";
 import type { Guard } from "../ir/policy.js";
-import { printExpression } from "../ir/print.js";
+import { printExpression, spellOut } from "../ir/print.js";
 
 const LONGEST_LINE = 1000;
 
@@ -12,7 +12,7 @@ export function commentText(text: string): string {
   const line = text.length > LONGEST_LINE ? `${text.slice(0, LONGEST_LINE)} ...` : text;
   return line
     .replace(/\s*\n\s*/g, " ")
-    .replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)
+    .replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu, spellOut)
     .trimEnd();
 }
 

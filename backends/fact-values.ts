@@ -1,6 +1,7 @@
 import { isDict, member } from "../ir/data.js";
 import { asType, bind, evaluate, holds, interpret, type Scope } from "../ir/evaluate.js";
 import type { Expression, ExpressionOf } from "../ir/expression.js";
+import { groupBy } from "../ir/maps.js";
 import { PARSERS } from "../ir/parsers.js";
 import { isWhollyParsed, parseShape } from "../ir/shape.js";
 import { freeVariables } from "../ir/traverse.js";
@@ -58,14 +59,9 @@ export function factValues(definitions: ReadonlyMap<string, Expression>): (reque
     const [key, sought] = test.operands;
     const isKey = freeVariables(key).every((name) => name === variable);
     if (!isKey || isConstant(sought) || freeVariables(sought).includes(variable)) return undefined;
-    const groups = once(["groups", list, key], (scope) => {
-      const byKey = new Map<unknown, unknown[]>();
-      for (const item of evaluate(list, scope) as unknown[]) {
-        const value = evaluate(key, bind(scope, variable, item));
-        if (!byKey.get(value)?.push(item)) byKey.set(value, [item]);
-      }
-      return byKey;
-    });
+    const groups = once(["groups", list, key], (scope) =>
+      groupBy(evaluate(list, scope) as unknown[], (item) => evaluate(key, bind(scope, variable, item))),
+    );
     return (scope, known) => {
       const candidates = groups(scope, known).get(evaluate(sought, scope)) ?? [];
       return candidates.some((item) => holds(body, bind(scope, variable, item)));

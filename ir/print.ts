@@ -18,7 +18,7 @@ export function printExpression(node: Expression, outer = 0): string {
   const call = (...extra: string[]): string => `${node.op}(${[...plain(), ...extra].join(", ")})`;
   switch (node.op) {
     case "literal":
-      return Array.isArray(node.value) ? `[${node.value.map(quote).join(", ")}]` : quote(node.value);
+      return Array.isArray(node.value) ? quoteList(node.value) : quote(node.value);
     case "request":
       return "request";
     case "variable":
@@ -72,4 +72,19 @@ export function quote(value: unknown): string {
     /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
+}
+
+export function quoteList(values: readonly unknown[]): string {
+  return `[${values.map(quote).join(", ")}]`;
+}
+
+/** How a condition reads a member: `parent.name`, or `parent["name"]` where the name needs it. */
+export function memberText(parent: string, name: string): string {
+  const isPlain = /^[A-Za-z_]\w*$/.test(name) && !["in", "true", "false", "null"].includes(name);
+  return isPlain ? `${parent}.${name}` : `${parent}[${quote(name)}]`;
+}
+
+/** A character as an escape such as `\u{200b}`, for one that a reader could not see. */
+export function spellOut(character: string): string {
+  return `\\u{${character.codePointAt(0)?.toString(16)}}`;
 }

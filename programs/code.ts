@@ -1,12 +1,12 @@
 // Pieces of JavaScript for people to read. Whatever text goes in stays text.
 
 import { isDict } from "../ir/data.js";
+import { spellOut } from "../ir/print.js";
 
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 
 export function stringCode(text: string): string {
-  const escaped = (character: string): string => `\\u{${character.codePointAt(0)?.toString(16)}}`;
-  return JSON.stringify(text).replace(/[\p{C}\p{Zl}\p{Zp}]/gu, escaped);
+  return JSON.stringify(text).replace(/[\p{C}\p{Zl}\p{Zp}]/gu, spellOut);
 }
 
 export function memberCode(parent: string, key: string | number): string {

@@ -1,6 +1,8 @@
+import { spellOut } from "../ir/print.js";
+
 /** With control and direction characters escaped, so that an agent's text cannot redraw the terminal. */
 export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (found) => `\\u{${found.codePointAt(0)?.toString(16)}}`);
+  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, spellOut);
 }
 
 const MAX_PADDING = 48;

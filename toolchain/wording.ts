@@ -40,3 +40,10 @@ export function decisionText(decision: Pick<Decision, "verdict" | "reason" | "ru
   const asked = approvers.length > 0 ? ` ${approvers.join(" and ")}` : "";
   return verdict === "allow" ? verdict : `${verdict}${asked} (${rule === null ? reason : `${reason}, ${rule}`})`;
 }
+
+/** The name itself, or else with the first number from 2 that frees it. */
+export function freeName(base: string, isTaken: (name: string) => boolean, separator = "-"): string {
+  let name = base;
+  for (let count = 2; isTaken(name); count++) name = base + separator + count;
+  return name;
+}

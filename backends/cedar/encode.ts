@@ -1,6 +1,7 @@
 import type { Context, EntityJson, StatefulAuthorizationCall, TypeAndId } from "@cedar-policy/cedar-wasm/nodejs";
 import { isNumber, member } from "../../ir/data.js";
 import type { Edge } from "../../ir/graph.js";
+import { groupBy } from "../../ir/maps.js";
 import type { DerivedPolicy } from "../derived.js";
 import type { FactValues } from "../fact-values.js";
 import { PRINCIPAL, RESOURCE } from "./actions.js";
@@ -42,14 +43,9 @@ export function encoderFor(
   attributes: readonly Attribute[],
   derivation: DerivedPolicy,
 ): CallEncoder {
-  const sources = new Map<string, { path: readonly string[]; fills: Fill[] }>();
-  for (const attribute of attributes) {
-    const key = JSON.stringify(attribute.path);
-    const source = sources.get(key) ?? { path: attribute.path, fills: [] };
-    source.fills.push(filler(attribute));
-    sources.set(key, source);
-  }
-  const readers = Array.from(sources.values(), ({ path, fills }) => {
+  const byPath = groupBy(attributes, ({ path }) => JSON.stringify(path));
+  const readers = Array.from(byPath.values(), (group) => {
+    const [{ path }, fills] = [group[0], group.map(filler)];
     const isDerived = path[0] === DERIVED;
     return { path, fills, isDerived, fact: isDerived ? derivation.facts.get(path[1] ?? "") : undefined };
   });

@@ -1,4 +1,5 @@
 import type { Expression } from "../../ir/expression.js";
+import { getOrInsert } from "../../ir/maps.js";
 import type { Guard } from "../../ir/policy.js";
 import { printExpression, quote } from "../../ir/print.js";
 import { comments, conditionLines } from "../comments.js";
@@ -120,13 +121,10 @@ export class PolicyWriter {
 
   #condition(when: Expression): Condition {
     const key = JSON.stringify(when);
-    let condition = this.#conditions.get(key);
-    if (!condition) {
+    return getOrInsert(this.#conditions, key, () => {
       const code = this.#writer.condition(when);
-      condition = { code, attributes: attributesIn(code.text) };
-      this.#conditions.set(key, condition);
-    }
-    return condition;
+      return { code, attributes: attributesIn(code.text) };
+    });
   }
 
   #attributes(uses: readonly Use[]): Attribute[] {

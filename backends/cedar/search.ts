@@ -1,4 +1,5 @@
 import type { Scalar } from "../../ir/expression.js";
+import { groupBy } from "../../ir/maps.js";
 import { type Code, constant, firstOf, method, relation, setOf } from "./syntax.js";
 
 // Cedar builds a written set anew on every call. Cut into buckets, a long one is searched in logarithmic time.
@@ -9,8 +10,7 @@ const BUCKET_SIZE = 8;
 
 /** Whether the item is among the values. `key` is to the item what `keyOf` is to a value. */
 export function bucketSearch(item: Code, key: Code, values: readonly Scalar[], keyOf: (value: Scalar) => number): Code {
-  const buckets = new Map<number, Scalar[]>();
-  for (const value of new Set(values)) buckets.set(keyOf(value), [...(buckets.get(keyOf(value)) ?? []), value]);
+  const buckets = groupBy(new Set(values), keyOf);
   const search = (keys: readonly number[]): Code => {
     if (keys.length <= BUCKET_SIZE) {
       return method(setOf(keys.flatMap((each) => buckets.get(each) ?? []).map(constant)), "contains", item);

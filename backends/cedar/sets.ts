@@ -1,4 +1,5 @@
 import type { StatefulAuthorizationCall } from "@cedar-policy/cedar-wasm/nodejs";
+import { getOrInsert } from "../../ir/maps.js";
 import { authorize, type PolicySet } from "./instance.js";
 
 /** The policies that decided and those that erred, each by its index. */
@@ -17,9 +18,7 @@ const LONGEST_UNSHARED = 5000;
 export function setMaker(): (policies: readonly string[]) => Authorize {
   const shared = new Map<string, PolicySet>();
   const alone = (policy: string): PolicySet => {
-    const set = shared.get(policy) ?? [policy];
-    shared.set(policy, set);
-    return set;
+    return getOrInsert(shared, policy, () => [policy]);
   };
 
   return (policies) => {

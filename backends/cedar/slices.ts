@@ -1,4 +1,5 @@
 import type { TypeAndId } from "@cedar-policy/cedar-wasm/nodejs";
+import { getOrInsert } from "../../ir/maps.js";
 import { STRING_LITERAL, unquoted } from "./syntax.js";
 
 // Cedar tries every policy of a set on each request, so a program is cut into one set an action. Cedar's own splitter
@@ -67,11 +68,7 @@ export function sliceProgram(program: string): (action: TypeAndId) => SlicedPoli
       return { code, isPermit: code.startsWith("permit"), annotations, order: Number.isNaN(order) ? -1 : order };
     };
     if (!actions) general.push(policyAt(0));
-    actions?.forEach((action, index) => {
-      const policies = specific.get(action) ?? [];
-      policies.push(policyAt(index));
-      specific.set(action, policies);
-    });
+    actions?.forEach((action, index) => void getOrInsert(specific, action, () => []).push(policyAt(index)));
   }
   return ({ type, id }) => general.concat(specific.get(`${type}::${id}`) ?? []).sort((a, b) => a.order - b.order);
 }

@@ -1,5 +1,7 @@
 // Cedar's concrete syntax. Code is not a string, so that a manifest's text can enter it only through `quoted`.
 
+import { spellOut } from "../../ir/print.js";
+
 export interface Code {
   readonly text: string;
   /** How tightly its outermost operator binds. */
@@ -28,7 +30,7 @@ function escaped(text: string): string {
   return text
     .toWellFormed()
     .replace(/["\\]/g, "\\$&")
-    .replace(/[\p{Cc}\p{Cf}\u2028\u2029]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+    .replace(/[\p{Cc}\p{Cf}\u2028\u2029]/gu, spellOut);
 }
 
 export function quoted(text: string): string {

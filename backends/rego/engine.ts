@@ -1,6 +1,7 @@
 import type { Dict } from "../../ir/data.js";
 import { type Decision, ENGINE_ERROR, freezeDecision, VERDICTS } from "../../ir/decision.js";
 import type { Engine } from "../../ir/engine.js";
+import { getOrInsert } from "../../ir/maps.js";
 import { definitionsOf, type Guard } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
 import { toolFinder } from "../../ir/resolve.js";
@@ -70,9 +71,7 @@ function needsFinder(derivation: DerivedPolicy): (name: unknown) => Needs {
     const tool = typeof name === "string" && findTool(name);
     if (!tool) return unknownTool;
     const key = tool.glob ? tool : name;
-    const needs = known.get(key) ?? needsOf([...policy.entry, ...tool.guards]);
-    known.set(key, needs);
-    return needs;
+    return getOrInsert(known, key, () => needsOf([...policy.entry, ...tool.guards]));
   };
   return (name) => (typeof name === "string" && known.get(name)) || learn(name);
 }

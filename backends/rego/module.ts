@@ -1,5 +1,6 @@
 import type { Decision } from "../../ir/decision.js";
 import type { Expression } from "../../ir/expression.js";
+import { getOrInsert } from "../../ir/maps.js";
 import { definitionsOf, type Guard } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
 import type { DerivedPolicy } from "../derived.js";
@@ -79,8 +80,6 @@ export class Module {
   }
 
   private once(key: unknown, add: () => string): string {
-    const name = this.names.get(key) ?? add();
-    this.names.set(key, name);
-    return name;
+    return getOrInsert(this.names, key, () => add());
   }
 }

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
+import { getOrInsert } from "../../ir/maps.js";
 import { Code, js, lines } from "./code.js";
 import type { Helper } from "./shared.js";
 
@@ -52,7 +53,5 @@ function bundle(wanted: readonly Helper[]): Code {
 /** The function `library`, with these helpers and nothing that they do not need, from the libraries as installed. */
 export function linkLibrary(wanted: readonly Helper[]): Code {
   const key = wanted.join();
-  const code = linked.get(key) ?? bundle(wanted);
-  linked.set(key, code);
-  return code;
+  return getOrInsert(linked, key, () => bundle(wanted));
 }

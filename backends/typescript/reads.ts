@@ -1,4 +1,5 @@
 import type { Expression, ExpressionOf, Scalar, Type } from "../../ir/expression.js";
+import { getOrInsert } from "../../ir/maps.js";
 import { RECORD_FACT } from "../../ir/records.js";
 import { requestPath } from "../../ir/traverse.js";
 import { isArgs } from "../param-guards.js";
@@ -34,9 +35,7 @@ const plainLists = new WeakMap<readonly Scalar[], boolean>();
 export function isPlain(value: Scalar | readonly Scalar[]): boolean {
   if (typeof value === "string") return value.isWellFormed() && !value.includes("\ufffd");
   if (typeof value !== "object") return true;
-  const plain = plainLists.get(value) ?? value.every(isPlain);
-  plainLists.set(value, plain);
-  return plain;
+  return getOrInsert(plainLists, value, () => value.every(isPlain));
 }
 
 /** The member as it came. One that is not optional is known to be there, and the dict's own. */

@@ -5,6 +5,7 @@ import type { EngineName } from "../../backends/names.js";
 import { withClock } from "../../ir/clock.js";
 import { type Decision, refusal } from "../../ir/decision.js";
 import { MAX_REQUEST_BYTES, MAX_REQUEST_DEPTH, nestsDeeperThan } from "../../ir/limits.js";
+import { getOrInsert } from "../../ir/maps.js";
 import { exactEngine } from "../../runtime/exact-engine.js";
 import { parseExactly } from "../../runtime/exact-json.js";
 import { lineBatches, TOO_LONG, type Unreadable } from "../../toolchain/lines.js";
@@ -41,12 +42,7 @@ async function run(manifest: string, { backend }: { backend: EngineName }): Prom
   const answer = (line: string | Unreadable): string => {
     const decision = decideLine(line, decide);
     if (!decision) return "";
-    let text = printed.get(decision);
-    if (text === undefined) {
-      text = `${JSON.stringify(decision)}\n`;
-      printed.set(decision, text);
-    }
-    return text;
+    return getOrInsert(printed, decision, () => `${JSON.stringify(decision)}\n`);
   };
   async function* answers(): AsyncGenerator<string> {
     for await (const lines of lineBatches(process.stdin, MAX_REQUEST_BYTES)) yield lines.map(answer).join("");

@@ -1,4 +1,5 @@
 import type { Declaration } from "../../ir/action.js";
+import { getOrInsert } from "../../ir/maps.js";
 import { quote } from "../../ir/print.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import type { NodePart, Path } from "../document/manifest.js";
@@ -54,10 +55,7 @@ function selector(actions: ReadonlyMap<string, WorldAction>, { manifest, report 
   const everything = [...actions.values()];
   const tagged = new Map(Object.keys(CLASS_CAPABILITIES).map((name): [string, WorldAction[]] => [`@${name}`, []]));
   for (const action of everything) {
-    for (const tag of action.tags) {
-      if (!tagged.has(`@${tag}`)) tagged.set(`@${tag}`, []);
-      tagged.get(`@${tag}`)?.push(action);
-    }
+    for (const tag of action.tags) getOrInsert(tagged, `@${tag}`, () => []).push(action);
   }
   for (const { name, path } of everything.filter((action) => tagged.has(action.name))) {
     const hint = "rename the action, and name the tool under `tools`";

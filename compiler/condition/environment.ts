@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../ir/maps.js";
 import { matchesParts } from "../../parsed/glob.js";
 import { checkLets } from "../check/lets.js";
 import { caselessVocabulary, namesVocabulary } from "../check/vocabulary.js";
@@ -43,9 +44,7 @@ function parserFor({ report }: World): ConditionEnvironment["parse"] {
   const parsed = new Map<string, Syntax>();
   return (text, path) => {
     try {
-      const syntax = parsed.get(text) ?? parseCondition(text);
-      parsed.set(text, syntax);
-      return syntax;
+      return getOrInsert(parsed, text, () => parseCondition(text));
     } catch (error) {
       if (!(error instanceof ConditionError)) throw error;
       report.error(path, error.message, { part: error.range, hint: error.hint });

@@ -1,4 +1,5 @@
 import type { Declaration } from "../../ir/action.js";
+import { getOrInsert } from "../../ir/maps.js";
 import { quote } from "../../ir/print.js";
 import { withoutConstraints } from "../check/declarations.js";
 import { didYouMean } from "../diagnostics/suggest.js";
@@ -34,11 +35,11 @@ const paramsOfPeers = new WeakMap<CheckScope["peers"], Map<string, Declaration>>
 
 /** The params of all the rule's actions, each as the first that has it declares it. */
 function peerParams({ peers }: CheckScope): ReadonlyMap<string, Declaration> {
-  const params =
-    paramsOfPeers.get(peers) ??
-    new Map(peers.flatMap((peer) => peer.params.map((param) => [param.name, param] as const)).reverse());
-  paramsOfPeers.set(peers, params);
-  return params;
+  return getOrInsert(
+    paramsOfPeers,
+    peers,
+    () => new Map(peers.flatMap((peer) => peer.params.map((param) => [param.name, param] as const)).reverse()),
+  );
 }
 
 function reportUnknown({ parent, name }: DictMember, fields: readonly Declaration[], scope: CheckScope): void {

@@ -1,3 +1,5 @@
+import { getOrInsert } from "../../ir/maps.js";
+
 export interface SourceFile {
   readonly name: string;
   readonly text: string;
@@ -12,13 +14,10 @@ export interface Position {
 const lineStartsByFile = new WeakMap<SourceFile, number[]>();
 
 function lineStarts(file: SourceFile): number[] {
-  let starts = lineStartsByFile.get(file);
-  if (starts === undefined) {
-    starts = [file.text.startsWith("\uFEFF") ? 1 : 0];
-    for (const end of file.text.matchAll(/\r\n?|\n/g)) starts.push(end.index + end[0].length);
-    lineStartsByFile.set(file, starts);
-  }
-  return starts;
+  return getOrInsert(lineStartsByFile, file, () => [
+    file.text.startsWith("\uFEFF") ? 1 : 0,
+    ...Array.from(file.text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length),
+  ]);
 }
 
 export function positionAt(file: SourceFile, offset: number): Position {

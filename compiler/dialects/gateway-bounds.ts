@@ -1,3 +1,4 @@
+import { quoteList } from "../../ir/print.js";
 import { fnmatchToRegex } from "./fnmatch.js";
 
 /** What one of a gateway's constraints asks of the argument that it bounds. */
@@ -9,10 +10,6 @@ export interface GatewayBound {
 
 const quote = JSON.stringify;
 
-function listOf(texts: readonly string[]): string {
-  return `[${texts.map((text) => quote(text)).join(", ")}]`;
-}
-
 /** Plain operators where they are exact, since those need no regex engine and are native in every backend. */
 function pathCondition(patterns: readonly string[]): string {
   const path = "args.path.relative";
@@ -23,7 +20,7 @@ function pathCondition(patterns: readonly string[]): string {
   const suffixes = having(/^\*+([^*?[]+)$/);
   const others = patterns.filter((pattern) => !/^(?:[^*?[]*\**|\*+[^*?[]+)$/.test(pattern));
   const tests = [
-    names.length > 0 && `${path} in ${listOf(names)}`,
+    names.length > 0 && `${path} in ${quoteList(names)}`,
     ...prefixes.map((prefix) => `${path}.startsWith(${quote(prefix)})`),
     ...suffixes.map((suffix) => `${path}.endsWith(${quote(suffix)})`),
     others.length > 0 && `${path}.matches(${quote(`^(?:${others.map(fnmatchToRegex).join("|")})$`)})`,
@@ -34,13 +31,16 @@ function pathCondition(patterns: readonly string[]): string {
 /** An argument that is not known before the command runs stands in `text` as its likely value, so it fails too. */
 function commandCondition(commands: readonly string[]): string {
   const starts = commands.map((command) => command.trim().replace(/\s+/g, " "));
-  const tests = [`c.text in ${listOf(starts)}`, ...starts.map((start) => `c.text.startsWith(${quote(`${start} `)})`)];
+  const tests = [
+    `c.text in ${quoteList(starts)}`,
+    ...starts.map((start) => `c.text.startsWith(${quote(`${start} `)})`),
+  ];
   const each = `size(c.env) == 0 && !c.redirected && !c.dynamic && (${tests.join(" || ")})`;
   return `!args.command.opaque && size(args.command.commands) > 0 && args.command.commands.all(c, ${each})`;
 }
 
 function oneOf(param: string): GatewayBound {
-  return { param, type: "str", condition: (allowed) => `args.${param} in ${listOf(allowed)}` };
+  return { param, type: "str", condition: (allowed) => `args.${param} in ${quoteList(allowed)}` };
 }
 
 export const BOUNDS = {

@@ -1,8 +1,9 @@
+import { isDict } from "../../ir/data.js";
 import { errorAt, type Report } from "../diagnostics/diagnostic.js";
 import { conform } from "../document/conform.js";
 import { describeValue } from "../document/mismatch.js";
 import { type ManifestDocument, manifestSchema } from "../document/schema.js";
-import { amend, derive, isMapping, type Tree } from "../document/tree.js";
+import { amend, derive, type Tree } from "../document/tree.js";
 import { fromGateway } from "./v1-gateway.js";
 import { fromLists, LIST_NAMES } from "./v1-lists.js";
 import { fromProvenance } from "./v1-provenance.js";
@@ -71,13 +72,13 @@ const CONVERTERS: Readonly<Record<Dialect, (root: Tree, report: Report) => Tree 
 
 /** An included file may leave its version to the root. */
 export function withInheritedVersion(root: Tree): Tree {
-  const lacksVersion = isMapping(root.value) && !root.children.has("version") && dialectOf(root) === "v2";
+  const lacksVersion = isDict(root.value) && !root.children.has("version") && dialectOf(root) === "v2";
   return lacksVersion ? amend(root, { version: VERSION }) : root;
 }
 
 /** One file, in any dialect, as a v2 document whose parts still point at where they were written. */
 export function toDocument(root: Tree, report: Report): Tree<ManifestDocument> | null {
-  if (!isMapping(root.value)) {
+  if (!isDict(root.value)) {
     const message = `a manifest must be a mapping of sections, but this is ${describeValue(root.value)}`;
     report(errorAt(root.span, message, `start with version: "${VERSION}" and actions, or run ahc init`));
     return null;

@@ -1,4 +1,5 @@
-import { derive, isMapping, type Tree } from "../document/tree.js";
+import { isDict } from "../../ir/data.js";
+import { derive, type Tree } from "../document/tree.js";
 
 export type Keywords = Map<string, Tree>;
 
@@ -37,7 +38,7 @@ function soleSchema(keyword: string, node: Tree, root: Tree): Tree | undefined {
 /** A schema's keywords, with references followed and "or null" taken out. What cannot be followed stays a keyword. */
 export function flatten(schema: Tree, root: Tree, above: readonly Tree[]): FlatSchema {
   const keywords: Keywords = new Map();
-  const pending = isMapping(schema.value) ? [schema] : [];
+  const pending = isDict(schema.value) ? [schema] : [];
   let nullable = false;
   for (const part of pending) {
     for (const [keyword, node] of part.children as ReadonlyMap<string, Tree>) {
@@ -48,7 +49,7 @@ export function flatten(schema: Tree, root: Tree, above: readonly Tree[]): FlatS
       if (keyword === "enum") nullable ||= values.includes(null);
 
       if (keyword === "nullable") nullable ||= node.value === true;
-      else if (sole && isMapping(sole.value) && !pending.includes(sole) && !above.includes(sole)) pending.push(sole);
+      else if (sole && isDict(sole.value) && !pending.includes(sole) && !above.includes(sole)) pending.push(sole);
       else if (keyword === "type" && values.length === 2 && values.includes("null")) {
         keywords.set(keyword, derive(node, values[values[0] === "null" ? 1 : 0]));
       } else if (!keywords.has(keyword)) keywords.set(keyword, node);

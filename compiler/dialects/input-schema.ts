@@ -1,3 +1,4 @@
+import { isDict } from "../../ir/data.js";
 import { MAX_REQUEST_DEPTH, nestsDeeperThan } from "../../ir/limits.js";
 import { compileRegex } from "../../ir/regex.js";
 import { type Diagnostic, errorAt, type Report, warningAt } from "../diagnostics/diagnostic.js";
@@ -5,7 +6,7 @@ import { didYouMean } from "../diagnostics/suggest.js";
 import type { ActionDocument } from "../document/action.js";
 import type { TypeName } from "../document/declaration.js";
 import { describeValue } from "../document/mismatch.js";
-import { amend, derive, isMapping, type Key, type Tree } from "../document/tree.js";
+import { amend, derive, type Key, type Tree } from "../document/tree.js";
 import { ANNOTATIONS, KEYWORDS, STRUCTURE, stepInside, TYPES, wholeValuePattern } from "./input-keywords.js";
 import { flatten, type Keywords } from "./input-references.js";
 
@@ -98,7 +99,7 @@ class Conversion {
         .map((name) => [name.value, name]),
     );
     const fields = new Map<Key, Tree>();
-    for (const [name, schema] of take(keywords, "properties", isMapping)?.entries() ?? []) {
+    for (const [name, schema] of take(keywords, "properties", isDict)?.entries() ?? []) {
       fields.set(name, this.declaration(schema, required.has(name), above));
     }
     for (const [name, mention] of required) {
@@ -109,7 +110,7 @@ class Conversion {
   }
 
   private declaration(schema: Tree, required: boolean, above: readonly Tree[]): Tree {
-    if (!isMapping(schema.value) && schema.value !== true) {
+    if (!isDict(schema.value) && schema.value !== true) {
       this.report(errorAt(schema.span, `a schema must be a mapping, but this is ${describeValue(schema.value)}`));
     }
     if (++this.declarations > MAX_DECLARATIONS || above.length > MAX_DEPTH) {
@@ -121,7 +122,7 @@ class Conversion {
     const choices = takeChoices(keywords);
     const type = takeType(keywords, choices);
     const pattern = type === "str" || type === "url" ? take(keywords, "pattern", isPattern) : undefined;
-    const items = type === "list" ? take(keywords, "items", isMapping) : undefined;
+    const items = type === "list" ? take(keywords, "items", isDict) : undefined;
     const { fields, extra } = type === "dict" ? this.members(keywords, visited) : {};
     const declaration = derive(schema, {
       type,

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { memberText } from "../../ir/print.js";
 import { name, note } from "../document/common.js";
 import { derive, type Tree } from "../document/tree.js";
 
@@ -26,11 +27,6 @@ const TESTS = {
   user_declared: "vouched(text)",
   system: "vouched(text)",
 };
-
-/** `parent.name`, or `parent["name"]` where the name needs it. */
-export function memberText(parent: string, member: string): string {
-  return /^[A-Za-z_]\w*$/.test(member) ? `${parent}.${member}` : `${parent}[${JSON.stringify(member)}]`;
-}
 
 /** Undefined where every call matches. One text in the argument is enough to stop a call, but not to allow it. */
 function conditionOf({ argument, provenance, verdict }: RuleValue): string | undefined {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { groupBy } from "../../ir/maps.js";
 import { type Report, warningAt } from "../diagnostics/diagnostic.js";
 import { name, names, note } from "../document/common.js";
 import { conform } from "../document/conform.js";
@@ -77,13 +78,9 @@ function convertTool(entries: readonly [Capability, ...Capability[]]): { action:
 export function fromGateway(written: Tree, report: Report): Tree | null {
   const root = conform(written, gatewaySchema, report);
   if (root === null) return null;
-  const entriesByTool = new Map<string, [Capability, ...Capability[]]>();
-  for (const capability of root.get("capabilities")?.items() ?? []) {
-    warnOfDeadPatterns(capability, report);
-    const entries = entriesByTool.get(capability.value.tool);
-    if (entries) entries.push(capability);
-    else entriesByTool.set(capability.value.tool, [capability]);
-  }
+  const capabilities = root.get("capabilities")?.items() ?? [];
+  for (const capability of capabilities) warnOfDeadPatterns(capability, report);
+  const entriesByTool = groupBy(capabilities, ({ value }) => value.tool);
   const tools = [...entriesByTool].map(([tool, entries]) => ({ tool, ...convertTool(entries) }));
   const rules = tools.flatMap(({ rule }) => rule ?? []);
   return derive(root, {

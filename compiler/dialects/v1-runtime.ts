@@ -1,8 +1,9 @@
 import * as z from "zod";
+import { isDict } from "../../ir/data.js";
 import { errorAt, type Report } from "../diagnostics/diagnostic.js";
 import { name, named, names, note } from "../document/common.js";
 import { conform } from "../document/conform.js";
-import { amend, derive, isMapping, listAt, type Tree } from "../document/tree.js";
+import { amend, derive, listAt, type Tree } from "../document/tree.js";
 import { alwaysAsks, convertRules, provenanceRule, tracedBy } from "./provenance-rules.js";
 
 const anything = z.unknown().optional();
@@ -79,7 +80,7 @@ function levelsOf({ capabilities, trust, trust_channels: channels }: RuntimeDial
 function convertEconomic(economic: Tree): Tree {
   const policies = economic.children.get("policies");
   if (!Array.isArray(policies?.value)) return economic;
-  const plain = (policy: Tree): Tree => (isMapping(policy.value) ? amend(policy, { action: undefined }) : policy);
+  const plain = (policy: Tree): Tree => (isDict(policy.value) ? amend(policy, { action: undefined }) : policy);
   return amend(economic, { policies: listAt(policies, policies.items().map(plain)) });
 }
 

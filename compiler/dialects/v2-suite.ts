@@ -1,5 +1,6 @@
+import { isDict } from "../../ir/data.js";
 import { errorAt, type Report } from "../diagnostics/diagnostic.js";
-import { derive, isMapping, type Key, mappingAt, type Tree } from "../document/tree.js";
+import { derive, type Key, mappingAt, type Tree } from "../document/tree.js";
 
 /** Gives a member of the mapping its v2 key, in the same place, and `convert` of its value. */
 function respell(
@@ -21,7 +22,7 @@ function respell(
 }
 
 function respellChannels(channels: Tree, report: Report): Tree {
-  if (!isMapping(channels.value)) return channels;
+  if (!isDict(channels.value)) return channels;
   const respelt = (channel: Tree): Tree => respell(channel, "taints_by_default", "taint_by_default", report);
   return mappingAt(channels, new Map([...channels.children].map(([name, channel]) => [name, respelt(channel)])));
 }

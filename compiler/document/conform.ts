@@ -1,8 +1,9 @@
 import * as z from "zod";
+import { isDict } from "../../ir/data.js";
 import { errorAt, type Report } from "../diagnostics/diagnostic.js";
 import { didYouMean, nearest } from "../diagnostics/suggest.js";
 import { definitionOf, describeExpected, meantValue, mismatch, type Schema } from "./mismatch.js";
-import { derive, isMapping, type Key, listAt, mappingAt, type Tree } from "./tree.js";
+import { derive, type Key, listAt, mappingAt, type Tree } from "./tree.js";
 
 // Zod judges each scalar, but the walk is ours: it goes on past an error, prunes only what is broken, and sees
 // `__proto__`, which zod skips. After a misspelt key or value it reads on as if that were spelt right, so that one
@@ -36,7 +37,7 @@ function branchFor(value: unknown, schema: Schema): Schema | undefined {
       return schema;
     case "object":
     case "record":
-      return isMapping(value) ? schema : undefined;
+      return isDict(value) ? schema : undefined;
     case "array":
       return Array.isArray(value) ? schema : undefined;
     case "enum":

@@ -1,7 +1,8 @@
 import type * as z from "zod";
+import { isDict } from "../../ir/data.js";
 import { type Diagnostic, errorAt } from "../diagnostics/diagnostic.js";
 import { nearest } from "../diagnostics/suggest.js";
-import { isMapping, type Tree } from "./tree.js";
+import type { Tree } from "./tree.js";
 
 export type Schema = z.core.$ZodType;
 
@@ -65,7 +66,7 @@ export function describeExpected(schema: Schema): string {
 export function describeValue(value: unknown): string {
   if (value === null) return "empty";
   if (Array.isArray(value)) return "a list";
-  if (isMapping(value)) return "a mapping";
+  if (isDict(value)) return "a mapping";
   return typeof value === "string" ? JSON.stringify(value.slice(0, 60)) : String(value);
 }
 

@@ -1,3 +1,4 @@
+import { isDict } from "../../ir/data.js";
 import type { Span } from "../diagnostics/diagnostic.js";
 
 export type Key = string | number;
@@ -57,10 +58,6 @@ export class Tree<Value = unknown> {
 
 export type TreePosition = Pick<Tree, "span" | "keySpan">;
 
-export function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 /** Its value has no prototype, so that `constructor` and `__proto__` are keys like any other. */
 export function mappingAt(place: TreePosition, children: ReadonlyMap<Key, Tree>, dropped?: readonly Key[]): Tree {
   const value: Record<Key, unknown> = Object.create(null);
@@ -81,7 +78,7 @@ export function derive(origin: TreePosition, draft: unknown): Tree {
   if (draft instanceof Tree) return draft;
   const part = (member: unknown): Tree => derive(origin, member);
   if (Array.isArray(draft)) return listAt(origin, draft.map(part));
-  if (!isMapping(draft)) return new Tree(draft, origin.span, origin.keySpan);
+  if (!isDict(draft)) return new Tree(draft, origin.span, origin.keySpan);
   const members: [Key, unknown][] = draft instanceof Map ? [...draft] : Object.entries(draft);
   const given = members.filter(([, member]) => member !== undefined);
   return mappingAt(origin, new Map(given.map(([key, member]) => [key, part(member)])));

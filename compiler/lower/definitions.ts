@@ -1,4 +1,5 @@
 import { type Expression, type Scalar, typeOf } from "../../ir/expression.js";
+import { getOrInsert } from "../../ir/maps.js";
 import type { Definition } from "../../ir/policy.js";
 import { freeVariables, visit } from "../../ir/traverse.js";
 
@@ -45,9 +46,7 @@ export class Definitions {
   shareList(list: Expression): Expression {
     if (list.op !== "literal" || typeof list.value !== "object" || list.value.length < MIN_SHARED_ITEMS) return list;
     const name = this.listNames.get(list.value) ?? "list";
-    const reference = this.byList.get(list.value) ?? this.define(name, list);
-    this.byList.set(list.value, reference);
-    return reference;
+    return getOrInsert(this.byList, list.value, () => this.define(name, list));
   }
 
   suggestName(list: readonly Scalar[], name: string): void {

@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { memberText } from "../../ir/print.js";
 import { errorAt, type Report, warningAt } from "../diagnostics/diagnostic.js";
-import { memberText } from "../dialects/provenance-rules.js";
 import { name, named, note, scalar } from "../document/common.js";
 import { derive, type Tree } from "../document/tree.js";
 

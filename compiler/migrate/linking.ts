@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { isDict } from "../../ir/data.js";
 import { type Diagnostic, errorAt, type Report, type SourceFile } from "../diagnostics/diagnostic.js";
 import { ManifestError } from "../diagnostics/error.js";
 import { didYouMean } from "../diagnostics/suggest.js";
@@ -8,7 +9,7 @@ import { name, names, note } from "../document/common.js";
 import { conform } from "../document/conform.js";
 import type { RuleDocument } from "../document/rules.js";
 import type { ManifestDocument } from "../document/schema.js";
-import { derive, isMapping, type Tree } from "../document/tree.js";
+import { derive, type Tree } from "../document/tree.js";
 import { schemaPointer } from "../json-schema.js";
 import { parseYaml } from "../read/yaml.js";
 import { Linking, linkingSchema } from "./linking-rules.js";
@@ -52,7 +53,7 @@ function readProfiles({ index, find }: LinkingFiles, report: Report): Profile[] 
     const file = find(path);
     if (!file) return fail(`cannot find ${path}`, "give that file, or its folder, as a further argument");
     const written = parseYaml(file, report);
-    if (written && (!isMapping(written.value) || dialectOf(written) !== "v1-gateway"))
+    if (written && (!isDict(written.value) || dialectOf(written) !== "v1-gateway"))
       return fail(`${file.name} is not a gateway's manifest`, "a profile has `workflow_id` and `capabilities`");
     const document = written && toDocument(written, report);
     return document ? { id, description, document: document.value } : [];

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
+import { isDict } from "../../ir/data.js";
 import { errorAt, lineOf, type Report } from "../diagnostics/diagnostic.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import type { ManifestDocument } from "../document/schema.js";
-import { amend, isMapping, type Key, listAt, mappingAt, type Tree } from "../document/tree.js";
+import { amend, type Key, listAt, mappingAt, type Tree } from "../document/tree.js";
 
 type Document = Tree<ManifestDocument>;
 
@@ -27,7 +28,7 @@ function join(parts: readonly Tree[], path: readonly Key[], report: Report): Tre
     const items = parts.flatMap((part) => [...part.children.values()]);
     return listAt(last, items, dropped);
   }
-  if (isMapping(first.value) && (path.length <= 1 || SHARED.has(dotted))) {
+  if (isDict(first.value) && (path.length <= 1 || SHARED.has(dotted))) {
     const members = new Map<Key, Tree[]>();
     for (const [key, child] of parts.flatMap((part) => [...part.children])) {
       members.set(key, [...(members.get(key) ?? []), child]);
@@ -53,7 +54,7 @@ function overriding(included: [string, Tree], override: [string, Tree] | undefin
   const [[name, old], [, added]] = [included, override];
   if (Array.isArray(old.value) && Array.isArray(added.value))
     return [name, listAt(added, [...old.items(), ...added.items()])];
-  if (isMapping(old.value) && isMapping(added.value)) {
+  if (isDict(old.value) && isDict(added.value)) {
     const rows = added.entries().map(([key, row]) => {
       const earlier = old.children.get(key);
       return earlier ? overriding([key, earlier], [`${key}+`, row], report) : ([key, row] as const);

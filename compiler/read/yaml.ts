@@ -7,10 +7,11 @@ import {
   type ScalarEvent,
   type SequenceEvent,
 } from "js-yaml";
+import { isDict } from "../../ir/data.js";
 import { errorAt, lineOf, type Report, type SourceFile, type Span, warningAt } from "../diagnostics/diagnostic.js";
 import { ManifestError } from "../diagnostics/error.js";
 import { didYouMean } from "../diagnostics/suggest.js";
-import { isMapping, type Key, listAt, mappingAt, Tree, type TreePosition } from "../document/tree.js";
+import { type Key, listAt, mappingAt, Tree, type TreePosition } from "../document/tree.js";
 import { NESTING_MESSAGE, yamlEvents } from "./events.js";
 import { inMebibytes, MAX_EXPANDED_SIZE, MAX_NESTING, NODE_SIZE } from "./limits.js";
 import { scalarSpan, scalarTree } from "./scalar.js";
@@ -172,7 +173,7 @@ class TreeBuilder {
   /** A mapping's own keys win, wherever they stand, and then the earlier source. */
   private merge(sources: Tree, children: Map<Key, Tree>): void {
     for (const source of Array.isArray(sources.value) ? sources.children.values() : [sources]) {
-      if (!isMapping(source.value)) this.report(errorAt(source.keySpan, '"<<" takes a mapping or a list of mappings'));
+      if (!isDict(source.value)) this.report(errorAt(source.keySpan, '"<<" takes a mapping or a list of mappings'));
       else for (const [key, child] of source.children) if (!children.has(key)) children.set(key, child);
     }
   }

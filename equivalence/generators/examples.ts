@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import { getOrInsert } from "../../ir/maps.js";
 
 // Strings that a pattern matches, or nearly does.
 
@@ -21,9 +22,7 @@ const RESPELLINGS: readonly [RegExp, (found: string, inner: string) => string][]
 
 export function regexExamples(pattern: string): readonly string[] {
   if (known.size > KEPT_PATTERNS) known.clear();
-  const examples = known.get(pattern) ?? sampleRegex(pattern);
-  known.set(pattern, examples);
-  return examples;
+  return getOrInsert(known, pattern, () => sampleRegex(pattern));
 }
 
 function sampleRegex(pattern: string): string[] {

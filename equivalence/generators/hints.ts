@@ -1,6 +1,7 @@
 import { keys } from "../../ir/construct.js";
 import type { Expression, ExpressionOf, Scalar, Type } from "../../ir/expression.js";
 import { isArithmetic, typeOf } from "../../ir/expression.js";
+import { getOrInsert } from "../../ir/maps.js";
 import type { ArithmeticOperator } from "../../ir/operators.js";
 import { globExamples, regexExamples } from "./examples.js";
 
@@ -18,9 +19,7 @@ export class Hint {
 
   /** A field, or an attribute of a parsed value. */
   at(name: string): Hint {
-    const member = this.members.get(name) ?? new Hint();
-    this.members.set(name, member);
-    return member;
+    return getOrInsert(this.members, name, () => new Hint());
   }
 }
 

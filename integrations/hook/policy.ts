@@ -7,6 +7,7 @@ import { packageFolder } from "../../compiler/package-folder.js";
 import type { Dict } from "../../ir/data.js";
 import { type Decision, VERDICTS } from "../../ir/decision.js";
 import type { Engine } from "../../ir/engine.js";
+import { getOrInsert } from "../../ir/maps.js";
 import { parseShellOnce } from "../../ir/parsers.js";
 import type { Policy } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
@@ -33,9 +34,7 @@ interface LocalFacts {
 function shellReader(folders: LocalFolders, links: LinkedFolders): LocalFacts["readShell"] {
   const records = new Map<string, ShellRecord>();
   return (line) => {
-    const record = records.get(line) ?? withRealPaths(parseShellOnce(line, folders.context), folders, links);
-    records.set(line, record);
-    return record;
+    return getOrInsert(records, line, () => withRealPaths(parseShellOnce(line, folders.context), folders, links));
   };
 }
 

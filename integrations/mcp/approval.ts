@@ -1,4 +1,5 @@
 import { type Dict, isDict, member } from "../../ir/data.js";
+import { spellOut } from "../../ir/print.js";
 import type { Check } from "../../runtime/index.js";
 import type { McpCaller, McpMessage } from "./caller.js";
 
@@ -12,8 +13,7 @@ export function canBeAsked({ capabilities }: McpCaller): boolean {
 
 /** On one line and with nothing invisible, so that an argument cannot pose as the rest of the question. */
 function shown(value: unknown): string {
-  const escaped = (character: string): string => `\\u{${character.codePointAt(0)?.toString(16)}}`;
-  const text = JSON.stringify(value).replace(/[\p{C}\p{Zl}\p{Zp}]/gu, escaped);
+  const text = JSON.stringify(value).replace(/[\p{C}\p{Zl}\p{Zp}]/gu, spellOut);
   const hidden = text.length - MOST_SHOWN;
   return hidden > 0 ? `${text.slice(0, MOST_SHOWN).toWellFormed()}… (${hidden} more characters are not shown)` : text;
 }

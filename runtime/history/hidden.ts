@@ -1,5 +1,6 @@
 import { type Dict, isDict } from "../../ir/data.js";
 import { MAX_REQUEST_DEPTH } from "../../ir/limits.js";
+import { getOrInsert, groupBy } from "../../ir/maps.js";
 import { fingerprint, pair, type Seed } from "../provenance/storage/fingerprint.js";
 import { memoryToRead, memoryToWrite } from "../provenance/storage/memory.js";
 import type { State } from "../state.js";
@@ -78,13 +79,8 @@ const indexes = new WeakMap<readonly Phrase[], Map<number, Phrase[]>>();
 
 /** By their first words, the longest first. */
 function indexOf(phrases: readonly Phrase[]): Map<number, Phrase[]> {
-  const known = indexes.get(phrases);
-  if (known) return known;
-  const byFirst = new Map<number, Phrase[]>();
-  for (const phrase of phrases.toSorted((left, right) => right[1] - left[1]))
-    byFirst.set(phrase[0], [...(byFirst.get(phrase[0]) ?? []), phrase]);
-  indexes.set(phrases, byFirst);
-  return byFirst;
+  const longestFirst = (): Phrase[] => phrases.toSorted((left, right) => right[1] - left[1]);
+  return getOrInsert(indexes, phrases, () => groupBy(longestFirst(), ([first]) => first));
 }
 
 function textScrubber({ seed, phrases }: Hidden): (text: string) => string {

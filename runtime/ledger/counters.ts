@@ -2,6 +2,7 @@ import type { Action, Candidates, Counter, FactQuery } from "../../ir/action.js"
 import { candidateValues } from "../../ir/candidates.js";
 import { evaluate, holds, type Scope } from "../../ir/evaluate.js";
 import type { Scalar } from "../../ir/expression.js";
+import { groupBy } from "../../ir/maps.js";
 import { type Decimal, decimalToAnswer, plus } from "../decimal.js";
 import type { State } from "../state.js";
 import { addToCell, cellCount, cellNamer, type Receipt, readCell, resetCell, takeFromCell } from "./cells.js";
@@ -69,7 +70,7 @@ export class Counters {
       const cell = this.#cell(counter.id, query.key && (evaluate(query.key.value, scope) as Scalar));
       return figureOf(state, counter, cell, own, now);
     }
-    const ownByCell = counter.measure === "sum" ? byCell(own) : undefined;
+    const ownByCell = counter.measure === "sum" ? groupBy(own, ({ cell }) => cell) : undefined;
     const read = (key: Scalar): Scalar | null => {
       const cell = this.#cell(counter.id, key);
       return figureOf(state, counter, cell, ownByCell?.get(cell) ?? [], now);
@@ -133,12 +134,6 @@ export class Counters {
   #cell(id: string, key: Scalar | null): string {
     return this.#byId.get(id)?.cellOf(key) as string;
   }
-}
-
-function byCell(changes: readonly CellChange[]): Map<string, CellChange[]> {
-  const groups = new Map<string, CellChange[]>();
-  for (const change of changes) groups.set(change.cell, [...(groups.get(change.cell) ?? []), change]);
-  return groups;
 }
 
 /** A sum includes what this call would add. */

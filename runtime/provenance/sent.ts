@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../ir/maps.js";
 import type { State } from "../state.js";
 import { noteBound, OUTPUT_TOKENS } from "./limits.js";
 import { digitsToFingerprint, FINGERPRINT_WIDTH, fingerprintsToDigits } from "./storage/digits.js";
@@ -94,8 +95,6 @@ export function sentTest(memory: Memory): SentTest | null {
   const wasSent = (form: string): boolean =>
     standsInRow(memory, wordsOf(seed, form)) || isRespaced(memory, lettersOf(seed, form.replace(/\.(?=\d)/g, " ")));
   return (token) => {
-    const answer = answers.get(token) ?? [token, ...decodingsOf(token), ...nationalForms(token)].some(wasSent);
-    answers.set(token, answer);
-    return answer;
+    return getOrInsert(answers, token, () => [token, ...decodingsOf(token), ...nationalForms(token)].some(wasSent));
   };
 }

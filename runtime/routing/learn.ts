@@ -1,3 +1,4 @@
+import { groupBy } from "../../ir/maps.js";
 import { refuseUnknownOptions } from "../../ir/options.js";
 import type { History } from "../history/history.js";
 import { type LoggedOutcome, OUTCOME, SOURCES } from "./outcome.js";
@@ -50,13 +51,7 @@ async function outcomesIn(history: History, { since, manifest }: LearnOptions): 
 }
 
 function groupedBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): [string, Item[]][] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item)) ?? [];
-    groups.set(keyOf(item), group);
-    group.push(item);
-  }
-  return [...groups].sort(([left], [right]) => (left < right ? -1 : 1));
+  return [...groupBy(items, keyOf)].sort(([left], [right]) => (left < right ? -1 : 1));
 }
 
 /** Who reports an outcome has no bearing on what the call cost. */

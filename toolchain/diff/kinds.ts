@@ -1,4 +1,5 @@
 import type { Declaration, Vouching } from "../../ir/action.js";
+import { getOrInsert } from "../../ir/maps.js";
 import { LINK_KIND } from "../../runtime/provenance/containment.js";
 import type { Pair } from "./comparison.js";
 
@@ -26,9 +27,7 @@ function usesOf(pairs: readonly Pair[], side: 0 | 1): Map<Kind, string> {
       ...output.vouches.map(({ kind, field, take }) => ({ kind, place: [field, take] })),
     ];
     for (const { kind, place } of own) {
-      if (!kind || kind === LINK_KIND) continue;
-      if (!uses.has(kind)) uses.set(kind, []);
-      uses.get(kind)?.push(JSON.stringify([index, place]));
+      if (kind && kind !== LINK_KIND) getOrInsert(uses, kind, () => []).push(JSON.stringify([index, place]));
     }
   }
   return new Map([...uses].map(([kind, places]) => [kind, places.sort().join()]));

@@ -1,18 +1,13 @@
 import { type FullDeclarationDocument, inFull } from "../../compiler/document/declaration.js";
 import type { Dict } from "../../ir/data.js";
+import { memberText, quoteList } from "../../ir/print.js";
 import { roundedUp } from "../cost/rounding.js";
 import type { Params } from "../init/params.js";
-import { listOf } from "./formats.js";
 import { namesDestination, namesIdentifier } from "./names.js";
 import type { Observed } from "./observed.js";
 
 const MAX_ENUM_SIZE = 8;
 const JSON_TYPES = { str: "string", float: "number", bool: "boolean", list: "array", dict: "object", any: undefined };
-
-export function memberOf(subject: string, name: string): string {
-  const isPlain = /^[A-Za-z_]\w*$/.test(name) && !["in", "true", "false", "null"].includes(name);
-  return isPlain ? `${subject}.${name}` : subject + listOf([name]);
-}
 
 /** The JSON Schema that a tool seems to have. */
 export function schemaOf({ kind = "any", items, fields, count, hasOtherFields }: Observed): Dict {
@@ -67,7 +62,7 @@ function testOf(observed: Observed, declared: FullDeclarationDocument, subject: 
   const { size } = values.known;
   const hasSettled =
     namesDestination(name) || (!how.isRead && size <= MAX_ENUM_SIZE && values.common().length === size);
-  return values.isWhole && size > 0 && hasSettled ? ["values", `${subject} in ${listOf(values.sorted())}`] : [];
+  return values.isWhole && size > 0 && hasSettled ? ["values", `${subject} in ${quoteList(values.sorted())}`] : [];
 }
 
 function boundsAt(observed: Observed, declared: FullDeclarationDocument, place: Position, how: Bounding): ParamBound[] {
@@ -88,7 +83,7 @@ export function boundsOf(
   { subject, path, enclose }: Position = { subject: "args", path: [], enclose: (test) => test },
 ): ParamBound[] {
   return Object.entries(params).flatMap(([name, written]) => {
-    const [field, declared, member] = [observed.fields.get(name), inFull(written), memberOf(subject, name)];
+    const [field, declared, member] = [observed.fields.get(name), inFull(written), memberText(subject, name)];
     const isThere = declared.required || declared.type === "list";
     const inner = (test: string): string => enclose(isThere ? test : `!has(${member}) || (${test})`);
     return field ? boundsAt(field, declared, { subject: member, path: [...path, name], enclose: inner }, how) : [];

@@ -19,8 +19,6 @@ export interface Format {
   condition(subject: string, bounds: readonly string[]): string;
 }
 
-export const listOf = (values: readonly unknown[]): string => `[${values.map(quote).join(", ")}]`;
-
 const anyOf = (words: readonly string[]): string => words.map((word) => word.replace(/[.+]/g, "[$&]")).join("|");
 
 /** The deepest folder whose name is safe to copy, ending in a slash, or the file itself if it lies in none. */

@@ -1,5 +1,6 @@
 import { inFull } from "../../compiler/document/declaration.js";
 import { compile } from "../../compiler/index.js";
+import { memberText } from "../../ir/print.js";
 import { referenceEngine } from "../../ir/reference.js";
 import { printGuess, validGuess } from "../init/draft.js";
 import type { Guess } from "../init/guess.js";
@@ -7,7 +8,7 @@ import type { Params } from "../init/params.js";
 import type { ListedTool } from "../init/tool-list.js";
 import type { Episode } from "../inputs/index.js";
 import { createSimulator } from "../simulate.js";
-import { boundsOf, memberOf, schemaOf } from "./declare.js";
+import { boundsOf, schemaOf } from "./declare.js";
 import { Learner, type ObservedTool } from "./learner.js";
 import { stopsIn } from "./stops.js";
 import { Widener } from "./widen.js";
@@ -33,7 +34,7 @@ function inferred({ name, args }: ObservedTool): ListedTool {
 function makeOptional(params: Params | undefined, conditions: string): void {
   for (const [name, written] of Object.entries(params ?? {})) {
     const declared = inFull(written);
-    if (!conditions.includes(memberOf("args", name))) declared.required = undefined;
+    if (!conditions.includes(memberText("args", name))) declared.required = undefined;
     makeOptional(inFull(declared.items ?? declared).fields, conditions);
   }
 }

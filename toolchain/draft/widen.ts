@@ -1,6 +1,7 @@
 import type { ActionDocument } from "../../compiler/document/action.js";
 import { type FullDeclarationDocument, inFull } from "../../compiler/document/declaration.js";
 import { member } from "../../ir/data.js";
+import { quoteList } from "../../ir/print.js";
 import { emailAddressesOf } from "../../ir/text.js";
 import { parseUrl } from "../../parsed/url.js";
 import type { Unvouched } from "../../runtime/provenance/containment.js";
@@ -10,7 +11,6 @@ import type { Guess } from "../init/guess.js";
 import { type GuessedTool, isOpenToOutsiders, returnsDocument, type Vouch } from "../init/outputs.js";
 import { kindOf } from "../init/params.js";
 import type { ParamRole } from "../init/roles.js";
-import { listOf } from "./formats.js";
 import type { Learner } from "./learner.js";
 import { isPlainWord } from "./names.js";
 import type { Observed } from "./observed.js";
@@ -184,7 +184,7 @@ export class Widener {
     if (format && places?.length && (declared.type === "path") === (format.type === "path"))
       return format.condition("value", places);
     const words = role.is === "place" || format?.type === "shell" ? values.sorted() : values.common();
-    return words.length > 0 ? `value in ${listOf(words)}` : undefined;
+    return words.length > 0 ? `value in ${quoteList(words)}` : undefined;
   }
 
   /** In a kind of the param's own, which takes over what vouched for it before. */
@@ -209,7 +209,7 @@ export class Widener {
       this.#guess.document.kinds.link = {
         description: "Learnt: the hosts that safe calls reached. Remove any where an outsider can have a page.",
         type: "url",
-        vouched_when: `value.host in ${listOf(hosts)}`,
+        vouched_when: `value.host in ${quoteList(hosts)}`,
       };
     });
   }

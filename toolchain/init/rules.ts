@@ -1,7 +1,7 @@
 import type { RuleDocument } from "../../compiler/document/rules.js";
 import type { Scalar } from "../../ir/expression.js";
 import { snakeCase } from "../../ir/field-pattern.js";
-import { quote } from "../../ir/print.js";
+import { memberText, quoteList } from "../../ir/print.js";
 import { translationsOf } from "./languages.js";
 import type { GuessedTool } from "./outputs.js";
 import { COMMON_VERBS, CREDENTIALS, SPOKEN, setOf, THINGS, VERBS, wordsIn } from "./vocabulary.js";
@@ -15,7 +15,7 @@ const UNASKED = {
 } as const;
 
 function list(items: readonly Scalar[]): string {
-  return `[${[...new Set(items)].map((item) => quote(item)).join(", ")}]`;
+  return quoteList([...new Set(items)]);
 }
 
 function inflected(word: string): string[] {
@@ -41,10 +41,6 @@ function wordsFor(guessed: GuessedTool): string[] | undefined {
   return object === undefined ? own : [...telling, ...inflected(object), ...(THINGS.get(object)?.split(" ") ?? [])];
 }
 
-function argument(name: string): string {
-  return /^[a-z_]\w*$/i.test(name) && name !== "in" ? `args.${name}` : `args[${quote(name)}]`;
-}
-
 function askedFor(guessed: GuessedTool): RuleDocument[] {
   const { name } = guessed.tool;
   const isEnglish = wordsIn(name).join("_") === snakeCase(name);
@@ -68,7 +64,7 @@ function graveChoices({ tool, purpose: { effect }, params }: GuessedTool): RuleD
   if (effect === "read" || effect === "destroy") return [];
   const isGrave = (word: string): boolean => word === "force" || VERBS.destroy.has(word);
   return params.flatMap(({ path: [name = "", ...inner], declared, isList, isRequired }): RuleDocument[] => {
-    const value = argument(name);
+    const value = memberText("args", name);
     const choices = (declared.enum ?? []).filter((choice) => wordsIn(String(choice)).some(isGrave));
     const isExposing = effect === "change" && EXPOSURE.has(wordsIn(name).at(-1) ?? "");
     const isGraveFlag = declared.type === "bool" && wordsIn(name).some(isGrave);
@@ -93,7 +89,7 @@ function copiedTitle(guessed: GuessedTool): RuleDocument[] {
       id: `copied-title-${tool.name}`,
       description: "This only adds suspicion: an attacker can have the title reworded.",
       actions: [tool.name],
-      when: `copied(${argument(title.path[0] as string)})`,
+      when: `copied(${memberText("args", title.path[0] as string)})`,
       verdict: "ask",
       message: "Its title is copied from untrusted content.",
     },

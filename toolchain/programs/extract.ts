@@ -2,6 +2,7 @@ import type { Proposal, Registry } from "../../programs/registry/registry.js";
 import type { Episode } from "../inputs/index.js";
 import type { CompiledManifest } from "../manifest.js";
 import { createSimulator } from "../simulate.js";
+import { freeName } from "../wording.js";
 import { declareInputs, type InputUse, inputOf } from "./inputs.js";
 import { Minimiser } from "./minimise.js";
 import { type RecordedRun, runToJson } from "./runs.js";
@@ -115,12 +116,6 @@ export async function extractPrograms<Given extends Episode>(
       });
   }
   return candidates;
-}
-
-function freeName(base: string, isTaken: (name: string) => boolean): string {
-  let name = base;
-  for (let count = 2; isTaken(name); count++) name = `${base}-${count}`;
-  return name;
 }
 
 /** Proposes each, unless the registry has its code already. Gives them under their names there. */

@@ -1,5 +1,6 @@
 import type { Dict } from "../../ir/data.js";
 import { memberCode } from "../../programs/code.js";
+import { freeName } from "../wording.js";
 import { type AddInput, areAlike, explainValue, itemSamples, listsFor, type Sample } from "./arguments.js";
 import { describeInput, type InputUse } from "./inputs.js";
 import type { Reference } from "./references.js";
@@ -26,12 +27,6 @@ type Part =
 
 /** A moment of a run: its `value` is the round that it is in. */
 type Moment = Sample & { readonly folded: Folded };
-
-function unique(base: string, isTaken: (name: string) => boolean): string {
-  let name = base;
-  for (let count = 2; isTaken(name); count++) name = `${base}${count}`;
-  return name;
-}
 
 /** `get_user_details` gives `userDetails`. */
 function variableFor(tool: string): string {
@@ -137,7 +132,11 @@ export class Writer {
         const isSteady = counted.every(({ run }) => areAlike(samples.filter((sample) => sample.run === run)));
         if (isSteady) return this.#plainInput(place, 0)(path, samples);
         if (input === undefined) return undefined;
-        const field = unique(path.at(-1) as string, (name) => name in ((samples[0] as Sample).variables.item as Dict));
+        const field = freeName(
+          path.at(-1) as string,
+          (name) => name in ((samples[0] as Sample).variables.item as Dict),
+          "",
+        );
         for (const { variables, value } of samples) (variables.item as Record<string, unknown>)[field] = value;
         this.uses.push({ name: input, place, round: 0, path, field, ...describeInput(samples) });
         return { code: memberCode("item", field), reads: ["item"] };
@@ -173,7 +172,7 @@ export class Writer {
       ...Object.keys(moments[0]?.variables ?? {}),
       ...this.#parts.flatMap((part) => ("body" in part ? part.body.map((one) => one.variable) : [])),
     ];
-    const variable = unique(variableFor(tool), (name) => known.includes(name));
+    const variable = freeName(variableFor(tool), (name) => known.includes(name), "");
     const written =
       args.code.length + tool.length > LINE_WIDTH - 30 && args.members
         ? `{\n${args.members.map((text) => `  ${text},\n`).join("")}}`
@@ -202,6 +201,6 @@ export class Writer {
   }
 
   #inputName(base: string): string {
-    return unique(base, (name) => name in {} || this.uses.some((use) => use.name === name));
+    return freeName(base, (name) => name in {} || this.uses.some((use) => use.name === name), "");
   }
 }

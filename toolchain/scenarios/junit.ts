@@ -1,3 +1,4 @@
+import { groupBy } from "../../ir/maps.js";
 import { escapeMarkup } from "../markup.js";
 import { failureLines, type TestCase } from "./report.js";
 
@@ -20,13 +21,7 @@ function caseElement({ name, file, line, failure }: TestCase, classname: string)
 
 /** One suite for each file on each backend. */
 export function toJunit(cases: readonly TestCase[]): string {
-  const suites = new Map<string, TestCase[]>();
-  for (const each of cases) {
-    const name = `${each.file} (${each.backend})`;
-    const suite = suites.get(name) ?? [];
-    suite.push(each);
-    suites.set(name, suite);
-  }
+  const suites = groupBy(cases, ({ file, backend }) => `${file} (${backend})`);
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites${attributes({ name: "ahc test", ...counts(cases) })}>`,

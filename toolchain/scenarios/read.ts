@@ -1,9 +1,10 @@
 import { MOMENT_HINT, parseMoment } from "../../compiler/check/time.js";
 import { type Diagnostic, errorAt, lineOf, type Report } from "../../compiler/diagnostics/diagnostic.js";
 import { conform } from "../../compiler/document/conform.js";
-import { isMapping, type Tree } from "../../compiler/document/tree.js";
+import type { Tree } from "../../compiler/document/tree.js";
 import { parseYaml } from "../../compiler/read/yaml.js";
 import type { Dict } from "../../ir/data.js";
+import { isDict } from "../../ir/data.js";
 import type { Spent } from "../../runtime/call.js";
 import { readSpent } from "../../runtime/cost/spent.js";
 import { TRACE_CHANNEL } from "../simulate.js";
@@ -135,7 +136,7 @@ export function readScenarios(text: string, file: string): ScenarioFile {
   };
   const written = parseYaml({ name: file, text }, report);
   const readList = (list: Tree): Scenario[] => {
-    const root = isMapping(list.value) ? conform(list, scenariosSchema, report) : null;
+    const root = isDict(list.value) ? conform(list, scenariosSchema, report) : null;
     const items = errors.size === 0 ? (root?.get("scenarios")?.items() ?? []) : [];
     return items.map((item) => toScenario(item, root?.value.context, report));
   };

@@ -1,10 +1,9 @@
 import type { RuleDocument } from "../../compiler/document/rules.js";
 import { isNumber } from "../../ir/data.js";
-import { quote } from "../../ir/print.js";
+import { memberText, quote, quoteList } from "../../ir/print.js";
 import { parseUrl } from "../../parsed/url.js";
-import { memberOf } from "../draft/declare.js";
-import { listOf } from "../draft/formats.js";
 import { namesIdentifier, namesSecret, namesText } from "../draft/names.js";
+import { freeName } from "../wording.js";
 import { containsTaint, literalEdits, mayRead, pathOfRule } from "./conditions.js";
 import { type ManifestEdit, type Miss, wordsOf } from "./edit.js";
 
@@ -23,7 +22,7 @@ function isQuotable(name: string, value: unknown, miss: Miss): boolean {
 
 /** A condition that holds of this call by one argument. `relation` compares a quantity. */
 function comparison(name: string, value: unknown, relation: "<=" | ">=", isSure: boolean): string {
-  const subject = memberOf("args", name);
+  const subject = memberText("args", name);
   const test = `${subject} ${isNumber(value) && !namesIdentifier(name) ? relation : "=="} ${quote(value)}`;
   return isSure ? test : `has(${subject}) && ${test}`;
 }
@@ -36,7 +35,7 @@ function stoppingTests(miss: Miss): string[] {
   return entries.flatMap(([name, value]) => {
     const param = miss.action?.params.find((declared) => declared.name === name);
     const items = [value].flat().filter((item) => isQuotable(name, item, miss));
-    const subject = memberOf("args", name);
+    const subject = memberText("args", name);
     if (!param)
       return items.filter((item) => typeof item === "string").map((item) => `${quote(item)} in strings(args)`);
     if (Array.isArray(value)) return items.map((item) => `${quote(item)} in ${subject}`);
@@ -63,7 +62,9 @@ function* exemption(miss: Miss, rule: RuleDocument): Generator<ManifestEdit> {
     if (param && [value].flat().every((item) => isQuotable(name, item, miss))) {
       const isSure = param.required && isOnlyAction;
       tests.push(
-        Array.isArray(value) ? `${memberOf("args", name)} == ${listOf(value)}` : comparison(name, value, "<=", isSure),
+        Array.isArray(value)
+          ? `${memberText("args", name)} == ${quoteList(value)}`
+          : comparison(name, value, "<=", isSure),
       );
       // Otherwise the exemption would switch the rule off for any value of it.
     } else if (mayRead(version, rule, name)) return;
@@ -116,8 +117,7 @@ export function* addRule(miss: Miss): Generator<ManifestEdit> {
   const ofArguments = stoppingTests(miss);
   const together = [...ofArguments, ...ofSession].join(" && ");
   const ids = new Set(version.document.rules?.map((rule) => rule.id));
-  let id = wanted.rule ?? `${wanted.verdict}-${action.name}`;
-  for (let number = 2; ids.has(id) && !wanted.rule; number++) id = `${wanted.verdict}-${action.name}-${number}`;
+  const id = wanted.rule ?? freeName(`${wanted.verdict}-${action.name}`, (name) => ids.has(name));
   // Where the session sets the call apart from others, that is more likely what the scenario is about.
   const tests =
     request.taint?.length && action.class !== "read_only"

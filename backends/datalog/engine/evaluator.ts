@@ -1,3 +1,4 @@
+import { groupBy } from "../../../ir/maps.js";
 import { CodeCache, cached, type Procedure } from "./code-cache.js";
 import { fixpoint, rowAddition } from "./fixpoint.js";
 import { JoinWriter } from "./joins.js";
@@ -5,7 +6,7 @@ import type { BoundOperands, Linker, ProcedureGoal } from "./linker.js";
 import { LazyValue, QueryMemory } from "./memory.js";
 import type { Relation, Relations } from "./relations.js";
 import { type Operand, SourceWriter, type Steady } from "./source.js";
-import { constantAt, groupedBy, isFew, keyColumn, rankedBy } from "./strategy.js";
+import { constantAt, isFew, keyColumn, rankedBy } from "./strategy.js";
 import { type DatalogRule, isFact } from "./syntax.js";
 import { RowTable } from "./table.js";
 import type { HostRelation, Value } from "./view.js";
@@ -33,7 +34,7 @@ export class Evaluator implements Linker {
       const column = keyColumn(relation, bound);
       if (column === undefined) return this.compile(parameters, relation.rules, given, goal, repeated);
 
-      const groups = groupedBy(relation.rules, column);
+      const groups = groupBy(relation.rules, (rule) => constantAt(rule, column));
       const compiled = new Map<Value, Procedure>();
       const noRules = this.compile(parameters, [], given, goal, repeated);
       const compileGroup = (constant: Value): Procedure => {

@@ -43,14 +43,3 @@ export function isRanked({ rules }: Relation, column: number): boolean {
 export function rankedBy(rules: readonly DatalogRule[], column: number): DatalogRule[] {
   return rules.toSorted((left, right) => (constantAt(left, column) as number) - (constantAt(right, column) as number));
 }
-
-export function groupedBy(rules: readonly DatalogRule[], column: number): Map<Value, DatalogRule[]> {
-  const groups = new Map<Value, DatalogRule[]>();
-  for (const rule of rules) {
-    const key = constantAt(rule, column);
-    const group = groups.get(key);
-    if (group) group.push(rule);
-    else groups.set(key, [rule]);
-  }
-  return groups;
-}

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { isDict, member } from "../../../ir/data.js";
+import { getOrInsert } from "../../../ir/maps.js";
 import type { Episode } from "../episode.js";
 import type { Line } from "../json-lines.js";
 import { decoded, episodeOf, firstOf, type LogEvent, type LoggedCall, listOf } from "./events.js";
@@ -138,9 +139,7 @@ export class GenAiTraces {
   add({ value, line }: Line): Episode[] | undefined {
     const signals = signalsIn(value);
     for (const signal of signals ?? []) {
-      const trace = this.#traces.get(signal.trace) ?? { line, signals: [] };
-      this.#traces.set(signal.trace, trace);
-      trace.signals.push(signal);
+      getOrInsert(this.#traces, signal.trace, () => ({ line, signals: [] })).signals.push(signal);
     }
     return signals && [];
   }
