@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { clauseOf, compile, itemScopes } from "../../compiler/index.js";
+import { compile } from "../../compiler/index.js";
+import { clauseOf, itemScopes } from "../../compiler/lower/clauses.js";
 import { evaluate } from "../../ir/evaluate.js";
 import { definitionsOf } from "../../ir/policy.js";
 import { policyToText, textToPolicy } from "../../ir/serialise.js";

@@ -5,10 +5,10 @@ import { Database } from "../../backends/datalog/engine/index.js";
 import { loadProgram } from "../../backends/datalog/load.js";
 import { sampleRequests } from "../../bench/sample-requests.js";
 import { compileFile } from "../../compiler/index.js";
-import { clingoDecides, clingoDecidesAll, clingoRows } from "../../equivalence/judges/clingo.js";
 import { field, less, literal } from "../../ir/construct.js";
 import { referenceEngine } from "../../ir/reference.js";
 import { projectPath } from "../support/cli.js";
+import { clingoDecides, clingoDecidesAll, clingoRows } from "./clingo.js";
 import { ARGS, policyOf, randomPolicy, requests, tool } from "./random-policy.js";
 import { GRAPH_VIEWS, randomProgram } from "./random-program.js";
 
