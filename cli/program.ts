@@ -6,7 +6,7 @@ declare const AHC_VERSION: string;
 
 const COMMANDS = (
   "init validate build decide migrate simulate test explain coverage diff prove equiv fuzz tune draft " +
-  "cost-profile cost-estimate learn hook doctor run program proxy sandbox serve console approvals audit log inventory sessions bench schema"
+  "cost-profile cost-estimate learn hook doctor run program proxy sandbox serve console demo approvals audit log inventory sessions bench schema"
 ).split(" ");
 
 async function run(): Promise<void> {

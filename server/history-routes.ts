@@ -1,3 +1,6 @@
+import { secondsNow } from "../runtime/facilities.js";
+import { SessionGone, StoredSession } from "../runtime/registry.js";
+import { statusOf } from "../runtime/session/control.js";
 import { inventory } from "../toolchain/inventory/index.js";
 import { CompiledManifest } from "../toolchain/manifest.js";
 import { eventStream } from "./event-stream.js";
@@ -18,6 +21,18 @@ function timed<Query extends { readonly since?: number; readonly until?: number 
 /** A history outlives its session, and a session may have none. */
 async function requireKnown({ runtime }: Service, session: string): Promise<void> {
   if ((await runtime.history.list({ session, limit: 1 })).events.length === 0) await runtime.resume(session);
+}
+
+async function stateOf({ facilities }: Service, id: string): Promise<string> {
+  const now = secondsNow(facilities);
+  try {
+    return await facilities.store.read(
+      (transaction) => statusOf(transaction, StoredSession.find(transaction, id), now).state,
+    );
+  } catch (error) {
+    if (error instanceof SessionGone) return "ended";
+    throw error;
+  }
 }
 
 export const HISTORY_ROUTES = [
@@ -46,7 +61,11 @@ export const HISTORY_ROUTES = [
     summary: "Search the sessions that have a history, ended ones too. The one last in use is first.",
     query: schemas.SessionQuery,
     answer: schemas.Summaries,
-    run: ({ runtime }, { query }) => runtime.history.sessions(timed(query)),
+    async run(service, { query }) {
+      const { sessions, next } = await service.runtime.history.sessions(timed(query));
+      const withStates = sessions.map(async (one) => ({ ...one, state: await stateOf(service, one.id) }));
+      return { sessions: await Promise.all(withStates), next };
+    },
   }),
   route({
     ...OF_SESSION,

@@ -119,7 +119,12 @@ export const Summary = typed<SessionSummary>(
   "Summary",
 );
 
-export const Summaries = z.object({ sessions: z.array(Summary), next: text.optional() }).meta({ id: "Summaries" });
+export const Summaries = z
+  .object({
+    sessions: z.array(Summary.and(z.object({ state: z.enum(["running", "stopped", "ended"]) }))),
+    next: text.optional(),
+  })
+  .meta({ id: "Summaries" });
 
 export const Graph = typed<ProvenanceGraph>(
   z.object({

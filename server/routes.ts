@@ -9,6 +9,7 @@ import { RESTRICTION_ROUTES } from "./restriction-routes.js";
 import { route, type Site } from "./route.js";
 import { ROUTING_ROUTES } from "./routing-routes.js";
 import * as schemas from "./schemas.js";
+import { SESSION_ROUTES } from "./session-routes.js";
 
 const descriptions = new WeakMap<Site, object>();
 
@@ -18,6 +19,7 @@ export const ROUTES = [
   ...OPERATOR_ROUTES,
   ...RESTRICTION_ROUTES,
   ...HISTORY_ROUTES,
+  ...SESSION_ROUTES,
   ...ROUTING_ROUTES,
   ...POLICY_ROUTES,
   ...ACCOUNT_ROUTES,

@@ -300,6 +300,23 @@ export const Sessions = z
   })
   .meta({ id: "Sessions" });
 
+export const Controls = z
+  .object({
+    ...Sessions.pick({ allStopped: true, blocked: true }).shape,
+    actions: names.describe("The policy's actions and `@tags`."),
+    profiles: names,
+    record: z.enum(["none", "calls", "all"]).describe("What the policy keeps as history."),
+  })
+  .meta({ id: "Controls" });
+
+export const Budgets = z
+  .object({
+    budgets: z.array(
+      z.object({ rule: text, unit: z.enum(["calls", "tokens", "seconds", "dollars"]), used: amount, limit: amount }),
+    ),
+  })
+  .meta({ id: "Budgets" });
+
 export const Approvals = z.object({ approvals: z.array(Approval), next: text.optional() }).meta({ id: "Approvals" });
 
 export const Credential = z

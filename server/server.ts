@@ -129,10 +129,12 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   }, SWEEP_MILLISECONDS);
 
   const url = `http://${name}:${bound.port}`;
+  // An address for every interface is none that a browser opens.
+  const browsable = ["0.0.0.0", "::"].includes(bound.address) ? `http://127.0.0.1:${bound.port}` : url;
   return {
     url,
     services,
-    signInLink: (role = "operator") => url + signIn.newLink(role).path,
+    signInLink: (role = "operator") => browsable + signIn.newLink(role).path,
     isLoopback,
     reload: async () => void (await Promise.all(services.map((service) => service.reload()))),
     async close(): Promise<void> {

@@ -5,13 +5,13 @@ import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { defaultHookState, MANIFEST_NAME, userManifest } from "../../integrations/local/places.js";
 import { foldersUpFrom } from "../../integrations/local/project.js";
-import { openState } from "../../runtime/folder.js";
 import { locateState } from "../../runtime/location.js";
 import { loadSecret, loadViewerToken } from "../../server/tokens.js";
+import { startConsole } from "../console-server.js";
 import { Failure } from "../failure.js";
 import { hookState } from "../history.js";
 import { wholeNumber } from "../options.js";
-import { readServed, untilSignal } from "../serving.js";
+import { untilSignal } from "../serving.js";
 import { type StateOptions, withStateOptions } from "../state.js";
 
 interface Options extends StateOptions {
@@ -27,24 +27,14 @@ function findManifest(): string {
 }
 
 async function openConsole(file: string = findManifest(), options: Options): Promise<void> {
-  const { startServer } = await import("../../server/server.js");
-  const { withConsole } = await import("../../server/console.js");
-  const { loadManifest } = await import("../../server/manifest.js");
-  const policies = await readServed(file);
   const location = locateState(options, process.env, hookState() ?? defaultHookState());
-  const server = await startServer({
-    file,
-    policies,
-    load: () => loadManifest(file),
-    ...(await openState(location)),
-    ...withConsole({ editing: true }),
-    // No agent is given this one: agents reach the store by their hook, proxy or server.
-    tokens: { agent: randomUUID(), operator: loadSecret("operator.token").value, viewer: loadViewerToken()?.value },
-    host: "127.0.0.1",
-    port: options.port,
-    maxSessions: 10_000,
-    log: (line) => console.error(`ahc: ${line}`),
-  });
+  // Nobody is given this agent's token: agents reach the store by their own hook, proxy or server.
+  const tokens = {
+    agent: randomUUID(),
+    operator: loadSecret("operator.token").value,
+    viewer: loadViewerToken()?.value,
+  };
+  const server = await startConsole(file, location, tokens, options.port);
   await untilSignal(server, [
     `Open the console: ${server.signInLink()}`,
     "The link signs one browser in, within 15 minutes.",

@@ -1,4 +1,5 @@
 export * from "./address.js";
+export * from "./arguments.js";
 export * from "./controls.js";
 export * from "./format.js";
 export * from "./layout.js";

@@ -9,7 +9,7 @@ const SPACE = "vocabulary";
 type Kind = "action" | "profile";
 type Vocabulary = Readonly<Record<Kind, readonly string[]>>;
 
-function vocabularyOf({ actions, profiles = [] }: Policy): Vocabulary {
+export function vocabularyOf({ actions, profiles = [] }: Policy): Vocabulary {
   const names = actions.flatMap(({ name, tags }) => [name, ...tags.map((tag) => `@${tag}`)]);
   return { action: [...new Set(names)], profile: profiles };
 }

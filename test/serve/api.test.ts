@@ -1,5 +1,6 @@
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { expect, test } from "vitest";
+import { parse } from "yaml";
 import { memoryStore } from "../../runtime/index.js";
 import { ROUTES } from "../../server/routes.js";
 import { load, manifest, SHOP } from "../runtime/support.js";
@@ -296,7 +297,9 @@ test("history is listed, searched, counted and drawn, after its session has ende
   }
   const summary = (await viewer(`GET ${session.path}/summary`)).body;
   expect(summary).toMatchObject({ calls: 2, stopped: 1, labels: { team: "a" } });
-  expect((await viewer("GET /v1/history/sessions?label=team=a")).body.sessions).toEqual([summary]);
+  expect((await viewer("GET /v1/history/sessions?label=team=a")).body.sessions).toEqual([
+    { ...summary, state: "ended" },
+  ]);
   expect((await viewer("GET /v1/history/counts?verdict=ask")).body.totals).toMatchObject([{ count: 1 }]);
   const { edges } = (await viewer(`GET ${session.path}/graph`)).body;
   expect(edges).toEqual([{ from: first.events[1].id, to: first.events[0].id, path: "to", trusted: false }]);
@@ -311,6 +314,69 @@ test("the inventory finds a role with nobody in it", async () => {
     since: "2020-01-01T00:00:00.000Z",
     findings: [{ subject: "lead" }, { subject: "security" }],
   });
+});
+
+test("a session's budgets, and what can be blocked", async () => {
+  const { open, viewer, operator } = await serve(
+    `
+actions:
+  look: {action_class: read_only, cost: 0.25, output: neutral}
+  wait: {action_class: read_only, output: neutral}
+budgets: {max_actions_per_session: 9, max_tokens_per_session: 500, max_session_duration_s: 60, custom: [{tool: look, max_calls: 3}]}
+economic:
+  budgets: {per_request: 1, per_session: 2}
+  policies: [{id: analysts, condition: {role: analyst}, budget_override: {per_session: 5}}]`,
+    { clock: () => 1e12 },
+  );
+  const session = await open({ context: { role: "analyst" } });
+  for (const tool of ["look", "wait", "look"]) await session.check(tool);
+  const { budgets } = (await viewer(`GET ${session.path}/budgets`)).body;
+  expect(budgets.map((budget) => Object.values(budget).join(" ")).sort()).toEqual([
+    "analysts dollars 0.5 5",
+    "max_actions_per_session calls 3 9",
+    "max_calls:look calls 2 3",
+    "max_session_duration_s seconds 0 60",
+    "max_tokens_per_session tokens 0 500",
+  ]);
+  await operator("POST /v1/block", { action: "look" });
+  expect((await viewer("GET /v1/controls")).body).toMatchObject({
+    allStopped: false,
+    blocked: [{ action: "look" }],
+    actions: expect.arrayContaining(["@read_only", "look", "wait"]),
+    record: "none",
+  });
+});
+
+test("a session becomes a scenario of what the policy decided, without what people did", async () => {
+  const { open, viewer, operator, session: of } = await serve(`${POLICY}observability: {record: calls}`);
+  const session = await open({ prompt: 'Refund: "all"\n- of it' });
+  const answer = async (verb) => {
+    await operator(`POST /v1/approvals/${(await session.check("refund", { amount: 3 })).approval}/${verb}`);
+    return (await session.check("refund", { amount: 3 })).verdict;
+  };
+  expect([await answer("approve"), await answer("reject")]).toEqual(["allow", "deny"]);
+  await operator(`POST ${session.path}/stop`);
+  await session.check("refund", { amount: 1 });
+  await operator(`POST ${session.path}/resume`);
+  await session.post("hear", { prompt: "Go on." });
+  await session.post("taint", { channel: "mail" });
+  await of((await session.post("spawn", {})).body.id).check("refund", { amount: 1 });
+
+  const { text, failure } = (await viewer(`GET ${session.path}/scenario`)).body;
+  expect(failure).toBeUndefined();
+  expect(parse(text).scenarios).toMatchObject([
+    {
+      prompt: 'Refund: "all"\n- of it',
+      steps: [
+        { expect: "ask", rule: "odd" },
+        { expect: "ask", rule: "odd", approved: true },
+        { expect: "ask" },
+        { user: "Go on." },
+        { expect: "deny", reason: "TAINT_CONTAINMENT_VIOLATION", taint: ["mail"], depth: 1 },
+      ],
+    },
+  ]);
+  expect((await viewer(`GET ${(await open()).path}/scenario`)).status).toBe(404);
 });
 
 test("the description is valid OpenAPI, and the tests above tried all of it", async () => {

@@ -1,6 +1,10 @@
+import "./sessions.css";
 import type { VNode } from "preact";
-import { Page } from "../../ui/index.js";
+import { useRoute } from "preact-iso";
+import { SessionList } from "./list.js";
+import { SessionPage } from "./session.js";
 
 export function Sessions(): VNode {
-  return <Page title="Sessions" />;
+  const { id, tab } = useRoute().params;
+  return id ? <SessionPage key={id} id={id} tab={tab} /> : <SessionList />;
 }

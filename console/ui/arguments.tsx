@@ -1,0 +1,96 @@
+import { Bot, Building2, type LucideIcon, ShieldCheck, TriangleAlert, User } from "lucide-preact";
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { Schemas } from "../api/client.js";
+import { Button, type Tone } from "./controls.js";
+import { count } from "./format.js";
+import { Text, Value } from "./text.js";
+
+type Origin = Schemas["Origin"];
+type Leaf = readonly [path: string, value: unknown];
+
+const FOLD_ROWS = 100;
+
+/** Each value under the path by which an origin names it. */
+function leavesOf(value: unknown, path = ""): Leaf[] {
+  const members = typeof value === "object" && value !== null ? Object.entries(value) : [];
+  if (members.length === 0) return [[path, value]];
+  return members.flatMap(([key, member]) =>
+    leavesOf(member, Array.isArray(value) ? `${path}[${key}]` : path ? `${path}.${key}` : key),
+  );
+}
+
+function describe({ from, trusted, tool, step, partly }: Origin): [Tone, LucideIcon, string] {
+  if (from === "user") return ["good", User, "from the user"];
+  if (from === "context") return ["good", Building2, "from the host"];
+  if (from === "agent") return ["neutral", Bot, "written by the agent"];
+  const source = `${partly ? "has an address " : ""}from ${tool}${step ? `, step ${step}` : ""}`;
+  return trusted ? ["neutral", ShieldCheck, source] : ["bad", TriangleAlert, `${source}, not from the user`];
+}
+
+function OriginMark({ origin, session }: { readonly origin: Origin; readonly session?: string }): VNode {
+  const [tone, Icon, words] = describe(origin);
+  const Tag = session && origin.step ? "a" : "span";
+  const href = Tag === "a" ? `/sessions/${encodeURIComponent(session as string)}?step=${origin.step}` : undefined;
+  return (
+    <Tag class={`origin badge ${tone}`} href={href}>
+      <Icon size={12} />
+      <Text>{words}</Text>
+    </Tag>
+  );
+}
+
+export interface ArgumentsProps {
+  readonly args: unknown;
+  readonly origins?: readonly Origin[];
+  /** With it, an origin links to its step. */
+  readonly session?: string;
+}
+
+/** A call's arguments, each with where it came from. */
+export function Arguments({ args, origins = [], session }: ArgumentsProps): VNode {
+  const [isWhole, setWhole] = useState(false);
+  const leaves = Object.keys(args ?? {}).length > 0 ? leavesOf(args) : [];
+  if (leaves.length === 0) return <p class="arguments none">No arguments</p>;
+  // A key such as "a.b" has the path of a nested value, and must not borrow its trust.
+  const originOf = (path: string): Origin | undefined => {
+    const found = origins.filter((origin) => origin.path === path);
+    if (found.length === 0 || leaves.filter(([other]) => other === path).length === 1) return found[0];
+    return found.find(({ from, trusted }) => from === "output" && !trusted);
+  };
+  const shown = isWhole ? leaves : leaves.slice(0, FOLD_ROWS);
+  return (
+    <>
+      <dl class="arguments">
+        {shown.map(([path, value], index) => {
+          const origin = originOf(path);
+          return (
+            <div key={index} class={origin?.from === "output" && !origin.trusted ? "untrusted" : undefined}>
+              <dt>
+                <Text mono>{path}</Text>
+              </dt>
+              <dd>
+                <Value value={value} />
+                {origin && <OriginMark origin={origin} session={session} />}
+              </dd>
+            </div>
+          );
+        })}
+      </dl>
+      {shown.length < leaves.length && (
+        <Button onClick={() => setWhole(true)}>Show {count(leaves.length - shown.length)} more values</Button>
+      )}
+    </>
+  );
+}
+
+/** The arguments in one line, for a list. */
+export function ArgumentLine({ args }: { readonly args: unknown }): VNode {
+  const members = Object.entries(args ?? {}).slice(0, 8);
+  const line = members.map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`);
+  return (
+    <Text line mono>
+      {line.join(", ")}
+    </Text>
+  );
+}

@@ -1,0 +1,150 @@
+import { ArrowLeft, Check, FileCode } from "lucide-preact";
+import type { ComponentChildren, VNode } from "preact";
+import { useEffect } from "preact/hooks";
+import type { Schemas } from "../../api/client.js";
+import { useApi, useMe, useStream } from "../../api/hooks.js";
+import { Ago, Arguments, Badge, Facts, Loaded, Text, withQuery } from "../../ui/index.js";
+import { AnswerForm } from "./answer.js";
+import { causeOf, Standing } from "./list.js";
+
+type Approval = Schemas["DetailedApproval"];
+
+function Section({ title, children }: { readonly title: string; readonly children: ComponentChildren }): VNode {
+  return (
+    <section class="stack tight">
+      <h3 class="label">{title}</h3>
+      {children}
+    </section>
+  );
+}
+
+function Rule({ approval }: { readonly approval: Approval }): VNode {
+  const { file, line, text } = approval.written ?? {};
+  const place = file && <Text mono>{`${file.split(/[/\\]/).at(-1)}:${line}`}</Text>;
+  return (
+    <div class="ask-rule">
+      <div class="row">
+        <FileCode size={14} />
+        <strong>
+          <Text>{causeOf(approval)}</Text>
+        </strong>
+        <span class="row end">
+          {place && useMe().can("listPolicies") ? (
+            <a href={withQuery("/policy", { file, line: String(line) })}>{place}</a>
+          ) : (
+            place
+          )}
+        </span>
+      </div>
+      {text && <Text mono>{text}</Text>}
+    </div>
+  );
+}
+
+function People({ approval: { approvedBy, waitingFor, rejectedBy } }: { readonly approval: Approval }): VNode {
+  return (
+    <div class="row">
+      {approvedBy.map(({ name }) => (
+        <Badge key={name} tone="good" icon={Check}>
+          <Text>{`${name} approved`}</Text>
+        </Badge>
+      ))}
+      {rejectedBy && (
+        <Badge tone="bad">
+          <Text>{`${rejectedBy.name} rejected`}</Text>
+        </Badge>
+      )}
+      {waitingFor.map((role) => (
+        <Badge key={role} tone="warn">
+          <Text>{`needs ${role}`}</Text>
+        </Badge>
+      ))}
+    </div>
+  );
+}
+
+function Ask({ approval }: { readonly approval: Approval }): VNode {
+  const { tool, message, args, origins, words = [], step, taint = [], callers, labels = {}, note, memo } = approval;
+  const session = approval.root ?? approval.session;
+  const maySee = useMe().can("searchSessions");
+  const hasPeople = approval.approvedBy.length + approval.waitingFor.length > 0 || approval.rejectedBy;
+  const place = <Text>{step ? `${session}, step ${step}` : session}</Text>;
+  const address = withQuery(`/sessions/${encodeURIComponent(session)}`, { step: step?.toString() });
+  const facts = {
+    Approvers: hasPeople && <People approval={approval} />,
+    Note: note && <Text>{note}</Text>,
+    "A Yes holds for": memo && <Text>{`the same ${memo.subject}, for the rest of the session`}</Text>,
+    Caller: callers.length > 0 && <Text>{callers.join(", ")}</Text>,
+    "Tainted by": taint.length > 0 && <Text>{taint.join(", ")}</Text>,
+    Labels: Object.keys(labels).length > 0 && (
+      <Text>
+        {Object.entries(labels)
+          .map((pair) => pair.join("="))
+          .join(", ")}
+      </Text>
+    ),
+    Session: maySee ? <a href={address}>{place}</a> : place,
+    Asked: <Ago time={approval.opened} />,
+    "Let through": approval.used && <Ago time={approval.used} />,
+  };
+  return (
+    <div class="ask-body">
+      <header class="stack tight">
+        <div class="row">
+          <h2>
+            <Text>{tool}</Text>
+          </h2>
+          <Standing approval={approval} />
+        </div>
+        <p class="muted">
+          <Text>{message}</Text>
+        </p>
+      </header>
+      <Section title="The user asked">
+        {words.length === 0 && <p class="muted">None of the user's words are recorded for this session.</p>}
+        {words.map((turn, index) => (
+          <blockquote key={index}>
+            <Text>{turn}</Text>
+          </blockquote>
+        ))}
+      </Section>
+      <Section title="The agent's call">
+        {args || approval.open ? (
+          <Arguments args={args} origins={origins} session={maySee ? session : undefined} />
+        ) : (
+          <p class="muted">Its arguments were not kept.</p>
+        )}
+      </Section>
+      <Section title="The rule that asks">
+        <Rule approval={approval} />
+      </Section>
+      <Facts facts={facts} />
+    </div>
+  );
+}
+
+export function AskDetail(props: { id: string; back: string; onAnswer: (approval: Approval) => void }): VNode {
+  const query = useApi("GET /v1/approvals/{id}", { id: props.id });
+  useStream("approval", ({ id }) => id === props.id && query.reload());
+  useEffect(() => {
+    if (query.data?.status !== "pending") return undefined;
+    const timer = setTimeout(query.reload, Math.min(query.data.secondsLeft + 1, 3600) * 1000);
+    return () => clearTimeout(timer);
+  }, [query.data]);
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be within the keyboard's reach
+    <article class="ask" aria-label="The ask" tabIndex={0}>
+      <a class="button quiet back" href={props.back}>
+        <ArrowLeft size={14} /> All asks
+      </a>
+      <Loaded query={query}>
+        {(approval) => (
+          <>
+            <Ask approval={approval} />
+            {approval.status === "pending" && <AnswerForm approval={approval} onAnswer={props.onAnswer} />}
+          </>
+        )}
+      </Loaded>
+    </article>
+  );
+}

@@ -1,0 +1,137 @@
+import { ListTree, SearchX } from "lucide-preact";
+import type { VNode } from "preact";
+import type { Operations } from "../../api/client.js";
+import { useApi, useStream } from "../../api/hooks.js";
+import {
+  Ago,
+  Button,
+  Card,
+  type Column,
+  count,
+  dollars,
+  Empty,
+  Loaded,
+  Notice,
+  Page,
+  Table,
+  Text,
+  useAddressQuery,
+} from "../../ui/index.js";
+import { AllControls, AllRestrictions } from "./controls.js";
+import { StateBadge, sessionAddress, TaintBadge } from "./marks.js";
+
+type Row = Omit<Operations["searchSessions"]["answer"]["sessions"][number], "manifest" | "began" | "stopped"> & {
+  readonly stopped?: number;
+};
+
+const COLUMNS: readonly Column<Row>[] = [
+  {
+    title: "Session",
+    wide: true,
+    cell: ({ id, prompt, user, actor, labels = {} }) => (
+      <>
+        <a class="row-link" href={sessionAddress(id)}>
+          <Text line>{prompt?.trim() || id}</Text>
+        </a>
+        <small class="muted">
+          <Text line>
+            {[user, actor, ...Object.entries(labels).map((pair) => pair.join("="))].filter(Boolean).join(" · ")}
+          </Text>
+        </small>
+      </>
+    ),
+  },
+  { title: "State", cell: ({ state }) => <StateBadge state={state} /> },
+  { title: "Tainted by", cell: ({ taint }) => <TaintBadge channels={taint} /> },
+  { title: "Calls", numeric: true, cell: ({ calls }) => count(calls) },
+  { title: "Stopped", numeric: true, cell: ({ stopped }) => (stopped ? count(stopped) : <span class="muted">–</span>) },
+  {
+    title: "Spent",
+    numeric: true,
+    cell: ({ spent }) => (Number(spent) ? dollars(spent) : <span class="muted">–</span>),
+  },
+  { title: "Last active", numeric: true, cell: ({ last }) => <Ago time={last} /> },
+];
+
+function Rows({ rows, columns = COLUMNS }: { rows: readonly Row[]; columns?: readonly Column<Row>[] }): VNode {
+  return (
+    <Card flush>
+      <Table label="Sessions" columns={columns} rows={rows} rowKey={({ id }) => id} />
+    </Card>
+  );
+}
+
+/** With no history, a session can still be found and stopped. */
+function Unrecorded(): VNode {
+  const { data } = useApi("GET /v1/sessions");
+  const rows = (data?.sessions ?? [])
+    .slice(-200)
+    .flatMap((session) =>
+      "problem" in session
+        ? []
+        : { ...session, calls: session.steps, last: new Date(session.began * 1000).toISOString() },
+    );
+  const columns = COLUMNS.filter(({ title }) => title !== "Stopped").map((column) =>
+    column.title === "Last active" ? { ...column, title: "Began" } : column,
+  );
+  return (
+    <>
+      <Notice>
+        This manifest keeps no history, so sessions have no timeline. To record one, add{" "}
+        <code>{"observability: {record: calls}"}</code>.
+      </Notice>
+      {rows.length > 0 && <Rows rows={rows.reverse()} columns={columns} />}
+    </>
+  );
+}
+
+export function SessionList(): VNode {
+  const [{ search, stopped, tainted, cursor }, change] = useAddressQuery();
+  const filter = { search, stopped: stopped ? true : undefined, tainted: tainted ? true : undefined };
+  const sessions = useApi("GET /v1/history/sessions", { query: { ...filter, cursor } });
+  const controls = useApi("GET /v1/controls");
+  useStream("history", sessions.reload);
+  const toggle = (label: string, name: string, value?: string): VNode => (
+    <Button aria-pressed={Boolean(value)} onClick={() => change({ [name]: value ? "" : "true", cursor: "" })}>
+      {label}
+    </Button>
+  );
+  const empty =
+    search || stopped || tainted || cursor ? (
+      <Empty icon={SearchX} title="No session matches">
+        A search looks in a session's id, user, actor, labels and first prompt.
+      </Empty>
+    ) : (
+      <Empty icon={ListTree} title="No sessions are recorded yet">
+        Each conversation of a guarded agent appears here, with its calls and their decisions.
+      </Empty>
+    );
+  return (
+    <Page title="Sessions" description="What agents did" actions={<AllControls controls={controls} />}>
+      <AllRestrictions controls={controls} />
+      <search class="row session-search">
+        <input
+          type="search"
+          aria-label="Search sessions"
+          placeholder="Search by prompt, user, actor, label or id"
+          defaultValue={search}
+          onInput={(event) => change({ search: event.currentTarget.value, cursor: "" })}
+        />
+        {toggle("With a stopped call", "stopped", stopped)}
+        {toggle("Tainted", "tainted", tainted)}
+      </search>
+      {controls.data?.record === "none" && <Unrecorded />}
+      <Loaded query={sessions}>
+        {({ sessions: rows, next }) => (
+          <>
+            {rows.length > 0 ? <Rows rows={rows} /> : controls.data?.record !== "none" && empty}
+            <div class="row end">
+              {cursor && <Button onClick={() => change({ cursor: "" })}>Newest</Button>}
+              {next && <Button onClick={() => change({ cursor: next })}>Older</Button>}
+            </div>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
