@@ -12,9 +12,9 @@ import { printable } from "../toolchain/table.js";
 import { Failure } from "./failure.js";
 import { writeWhole } from "./files.js";
 import { readText } from "./manifest.js";
+import { warn } from "./print.js";
 import { listServerTools } from "./server-tools.js";
 import { proxyState } from "./state.js";
-import { warn } from "./tool-file.js";
 
 /** Whoever names such a file knows that it holds commands. Under another name it may pass for a list of tools. */
 const CONFIGURATION =

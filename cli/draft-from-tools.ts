@@ -4,8 +4,9 @@ import type { ListedTool } from "../toolchain/init/tool-list.js";
 import { listConfigured, offerProxy } from "./configured-servers.js";
 import { Failure } from "./failure.js";
 import { writeWhole } from "./files.js";
+import { warn } from "./print.js";
 import { listServerTools } from "./server-tools.js";
-import { readData, readTools, warn } from "./tool-file.js";
+import { readData, readTools } from "./tool-file.js";
 
 export interface ToolOptions {
   readonly fromTools?: string;

@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import type { Diagnostic } from "../compiler/diagnostics/diagnostic.js";
-import { renderDiagnostic } from "../compiler/diagnostics/render.js";
 import { checkManifest } from "../compiler/index.js";
 import type { Policy } from "../ir/policy.js";
 import { decodeUtf8 } from "../ir/utf8.js";
 import { counted } from "../toolchain/counted.js";
 import { CompiledManifest } from "../toolchain/manifest.js";
 import { EXIT_FINDING, Failure } from "./failure.js";
+import { printDiagnostics } from "./print.js";
 
 export function readText(file: string): string {
   let bytes: Buffer;
@@ -27,7 +27,7 @@ export function checkText(
   const { policy, diagnostics } = checkManifest(text, { file, selfProtection });
   if (policy !== null) return { policy, warnings: diagnostics };
   const errors = diagnostics.filter(({ severity }) => severity === "error");
-  for (const error of errors) console.error(`${renderDiagnostic(error)}\n`);
+  printDiagnostics(errors);
   throw new Failure(`${file} has ${counted(errors.length, "error")}`, EXIT_FINDING);
 }
 

@@ -12,8 +12,8 @@ import { EXIT_FINDING, Failure } from "./failure.js";
 import { type HistoryOptions, withHistoryOptions } from "./history.js";
 import { readManifest, readText } from "./manifest.js";
 import { wholeNumber } from "./options.js";
+import { printResult } from "./print.js";
 import { namesFile, openRegistry, type RegistryOptions, USUAL_MANIFEST } from "./registry.js";
-import { printResult } from "./solving.js";
 
 interface ExtractOptions extends RegistryOptions, HistoryOptions {
   readonly minRuns?: number;

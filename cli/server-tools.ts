@@ -4,7 +4,7 @@ import { MCP_PACKAGES } from "../integrations/mcp/packages.js";
 import { loadOptional } from "../runtime/optional.js";
 import { type ListedTool, toToolList } from "../toolchain/init/tool-list.js";
 import { Failure } from "./failure.js";
-import { warn } from "./tool-file.js";
+import { warn } from "./print.js";
 
 const ignore = async (): Promise<void> => {};
 

@@ -1,5 +1,4 @@
 import { InvalidArgumentError, Option } from "commander";
-import { printable } from "../toolchain/table.js";
 
 // What the commands that use the solver share.
 
@@ -18,12 +17,4 @@ export function timeoutOption(): Option {
     if (Number(text) > 0 && Number(text) <= MAX_SECONDS) return Number(text);
     throw new InvalidArgumentError(`Give a number of seconds above 0, up to ${MAX_SECONDS}.`);
   });
-}
-
-export function printResult<Result>(
-  result: Result,
-  toLines: (result: Result) => string[],
-  { json }: SolvingOptions,
-): void {
-  console.log(json ? JSON.stringify(result) : toLines(result).map(printable).join("\n"));
 }

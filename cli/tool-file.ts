@@ -3,10 +3,7 @@ import { type ListedTool, parseData, toToolList } from "../toolchain/init/tool-l
 import { printable } from "../toolchain/table.js";
 import { Failure } from "./failure.js";
 import { readText } from "./manifest.js";
-
-export function warn(message: string): void {
-  console.error(`warning: ${printable(message)}`);
-}
+import { warn } from "./print.js";
 
 function namingFile<Value>(file: string, read: () => Value): Value {
   try {

@@ -10,7 +10,8 @@ import { episodesIn } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { type HistoryOptions, withHistoryOptions } from "../history.js";
 import { readManifest } from "../manifest.js";
-import { printResult, type SolvingOptions, timeoutOption } from "../solving.js";
+import { printResult } from "../print.js";
+import { type SolvingOptions, timeoutOption } from "../solving.js";
 
 interface Options extends SolvingOptions, HistoryOptions {
   readonly failOn: "any" | "widened";

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
-import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
 import { schemaPointer } from "../../compiler/json-schema.js";
 import { draftFromDescription } from "../../toolchain/draft/from-description.js";
 import { draftFromEpisodes } from "../../toolchain/draft/from-traces.js";
@@ -10,6 +9,7 @@ import { episodesIn } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { writeNew } from "../files.js";
 import { type HistoryOptions, withHistoryOptions } from "../history.js";
+import { printDiagnostics } from "../print.js";
 import { readTools } from "../tool-file.js";
 
 interface Options extends Partial<ModelEndpoint>, HistoryOptions {
@@ -54,7 +54,7 @@ async function fromDescription({ description = "", provider, model, baseUrl }: O
     baseUrl,
   });
   const { text, attempts, diagnostics } = await draftFromDescription(description, ask);
-  for (const diagnostic of diagnostics) console.error(`${renderDiagnostic(diagnostic)}\n`);
+  printDiagnostics(diagnostics);
   if (text === null) throw new Failure(`the model gave no valid manifest in ${attempts} attempts`, EXIT_FINDING);
   const notes = [`Attempt ${attempts} was valid. A model wrote it, so read it before you use it.`];
   return { manifest: text, notes, facts: { attempts } };

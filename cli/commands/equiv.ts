@@ -3,7 +3,8 @@ import { equiv, equivalenceToLines } from "../../toolchain/equiv.js";
 import { EXIT_FINDING, EXIT_USAGE } from "../failure.js";
 import { readPolicy } from "../manifest.js";
 import { wholeNumber } from "../options.js";
-import { printResult, type SolvingOptions, timeoutOption } from "../solving.js";
+import { printResult } from "../print.js";
+import { type SolvingOptions, timeoutOption } from "../solving.js";
 
 interface Options extends SolvingOptions {
   readonly random: number;

@@ -4,7 +4,7 @@ import { FINDING_KINDS, type Inventory, inventory } from "../../toolchain/invent
 import { EXIT_FINDING } from "../failure.js";
 import { type HistoryOptions, openHistoryStore, sinceOption } from "../history.js";
 import { readManifest } from "../manifest.js";
-import { printResult } from "../solving.js";
+import { printResult } from "../print.js";
 import { withStateOptions } from "../state.js";
 
 interface Options extends HistoryOptions {

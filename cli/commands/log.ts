@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { type Command, Option } from "commander";
 import { History, type HistoryEvent } from "../../runtime/index.js";
 import { historyEpisodes } from "../../toolchain/history/episodes.js";
@@ -7,6 +6,7 @@ import { printable } from "../../toolchain/table.js";
 import { Failure } from "../failure.js";
 import { type HistoryOptions, NOT_RECORDED, openHistoryStore, sinceOption } from "../history.js";
 import { wholeNumber } from "../options.js";
+import { write } from "../print.js";
 import { withStateOptions } from "../state.js";
 
 interface Options extends HistoryOptions {
@@ -22,10 +22,6 @@ interface Options extends HistoryOptions {
 /** On a terminal, where nothing else bounds it. */
 const SCREENFUL = 100;
 
-async function write(line: string): Promise<void> {
-  if (!process.stdout.write(`${line}\n`)) await once(process.stdout, "drain");
-}
-
 async function printEvents(history: History, options: Options): Promise<void> {
   const { stopped, session, since, action, rule, follow, json } = options;
   const filter = { stopped, session, since, action, rule };
@@ -33,13 +29,13 @@ async function printEvents(history: History, options: Options): Promise<void> {
   const limit = options.limit ?? (isBounded && session === undefined && since === undefined ? SCREENFUL : undefined);
   let shown: string | undefined;
   const print = async (event: HistoryEvent): Promise<void> => {
-    if (json) return write(JSON.stringify(event));
+    if (json) return write(`${JSON.stringify(event)}\n`);
     const lines = eventLines(event);
     if (lines.length === 0) return;
     const parent = event.session === event.root ? "" : `, a sub-agent of ${event.root}`;
     const heading = event.session === shown ? [] : [...(shown ? [""] : []), `Session ${event.session}${parent}`];
     shown = event.session;
-    await write([...heading, ...lines].map(printable).join("\n"));
+    await write(`${[...heading, ...lines].map(printable).join("\n")}\n`);
   };
 
   let cursor = (await history.list({ limit: 1 })).events[0]?.id;
@@ -65,7 +61,8 @@ async function run(options: Options): Promise<void> {
       throw new Failure(`history has no session ${printable(JSON.stringify(session))}`);
     if (!options.episodes) await printEvents(history, options);
     else
-      for await (const one of historyEpisodes(history, { session, since, stopped })) await write(JSON.stringify(one));
+      for await (const one of historyEpisodes(history, { session, since, stopped }))
+        await write(`${JSON.stringify(one)}\n`);
     await history.prune();
   } finally {
     await facilities.store.close();

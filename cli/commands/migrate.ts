@@ -1,8 +1,7 @@
 import { statSync } from "node:fs";
 import { basename, dirname, join, parse, resolve } from "node:path";
 import type { Command } from "commander";
-import type { Diagnostic, SourceFile } from "../../compiler/diagnostics/diagnostic.js";
-import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
+import type { SourceFile } from "../../compiler/diagnostics/diagnostic.js";
 import { linkingPartOf } from "../../compiler/dialects/index.js";
 import { migrateManifest } from "../../compiler/migrate/index.js";
 import { type LinkingFiles, migrateLinking } from "../../compiler/migrate/linking.js";
@@ -10,6 +9,7 @@ import { parseYaml } from "../../compiler/read/yaml.js";
 import { Failure } from "../failure.js";
 import { writeNew } from "../files.js";
 import { checkText, readText } from "../manifest.js";
+import { printDiagnostics } from "../print.js";
 
 const USUAL_NAMES = { policy: "linking-policy.yaml", index: "profiles-index.yaml" };
 
@@ -55,21 +55,17 @@ function linkingFiles(paths: readonly string[]): LinkingFiles | undefined {
   return { policy, index, find };
 }
 
-function warn(warnings: readonly Diagnostic[]): void {
-  for (const warning of warnings) console.error(`${renderDiagnostic(warning)}\n`);
-}
-
 function migrate(file: string, more: string[], options: { output?: string; force?: boolean }): void {
   const target = options.output ?? join(dirname(file), `${parse(file).name}_v2.yaml`);
   const linking = linkingFiles([file, ...more]);
   if (linking) {
     const { text, warnings } = migrateLinking(linking, target);
-    warn([...warnings, ...checkText(text, target).warnings]);
+    printDiagnostics([...warnings, ...checkText(text, target).warnings]);
     writeNew(target, text, options.force);
   } else {
     if (more.length > 0) throw new Failure("give one manifest, or a linking policy and the files that go with it");
     const text = readText(file);
-    warn(checkText(text, file).warnings);
+    printDiagnostics(checkText(text, file).warnings);
     writeNew(target, migrateManifest(text, file, target), options.force);
   }
   console.log(`Wrote ${target}`);

@@ -11,9 +11,9 @@ import { readProgram } from "../../toolchain/programs/upstream.js";
 import { renderTable } from "../../toolchain/table.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { readText } from "../manifest.js";
+import { printResult } from "../print.js";
 import { registerExtract, registerReplay } from "../program-runs.js";
 import { openRegistry, type RegistryOptions, withRegistryOptions } from "../registry.js";
-import { printResult } from "../solving.js";
 import { operate, type StateOptions, withStateOptions } from "../state.js";
 
 interface Options extends RegistryOptions, StateOptions {

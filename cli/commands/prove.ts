@@ -2,7 +2,8 @@ import type { Command } from "commander";
 import { proofsToLines, prove } from "../../toolchain/prove.js";
 import { EXIT_FINDING } from "../failure.js";
 import { readPolicy } from "../manifest.js";
-import { printResult, type SolvingOptions, timeoutOption } from "../solving.js";
+import { printResult } from "../print.js";
+import { type SolvingOptions, timeoutOption } from "../solving.js";
 
 async function run(manifest: string, options: SolvingOptions): Promise<void> {
   const result = await prove(readPolicy(manifest), { seconds: options.timeout });

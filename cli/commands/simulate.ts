@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import type { EngineName } from "../../backends/names.js";
@@ -10,6 +9,7 @@ import { episodesIn, reportBadEpisode } from "../episodes.js";
 import { type HistoryOptions, withHistoryOptions } from "../history.js";
 import { readManifest } from "../manifest.js";
 import { approveOption, backendOption } from "../options.js";
+import { write } from "../print.js";
 
 interface Options extends HistoryOptions {
   readonly backend: EngineName;
@@ -94,8 +94,7 @@ async function run(path: string, files: string[], given: Options): Promise<void>
   const hook = async (): Promise<HostedPolicy> => (await import("../as-hook.js")).asHook(path);
   const candidate = shadow ? readManifest(shadow) : undefined;
   const options = { backend, approve, hook, shadow: candidate, onError: reportBadEpisode };
-  // A reader such as `head` may leave early.
-  process.stdout.on("error", () => process.exit());
+
   const stopped = new StopCounts();
   let steps = 0;
   const transcripts = { sessions: 0, undisturbed: 0, calls: 0, asks: 0, denials: 0 };
@@ -107,9 +106,7 @@ async function run(path: string, files: string[], given: Options): Promise<void>
     steps += decisions.length;
     for (const decision of decisions) stopped.add(decision);
     if (episode.form === "transcript") countTranscript(transcripts, decisions);
-    for (const text of (json ? asJson : asTables)(episode, decisions)) {
-      if (!process.stdout.write(text)) await once(process.stdout, "drain");
-    }
+    for (const text of (json ? asJson : asTables)(episode, decisions)) await write(text);
   }
   if (json) return;
   if (stopped.total > 0) console.log(stopped.table());

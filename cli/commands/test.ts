@@ -2,7 +2,6 @@ import { writeFileSync } from "node:fs";
 import type { Command } from "commander";
 import { ENGINE_NAMES, type EngineName } from "../../backends/names.js";
 import { lineOf } from "../../compiler/diagnostics/diagnostic.js";
-import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
 import { readScenarios, type Scenario } from "../../toolchain/scenarios/index.js";
 import { toJunit } from "../../toolchain/scenarios/junit.js";
 import { failureLines, type TestCase } from "../../toolchain/scenarios/report.js";
@@ -13,6 +12,7 @@ import { EXIT_FINDING } from "../failure.js";
 import { scenarioWithHookFacts } from "../hook-context.js";
 import { readManifest, readText } from "../manifest.js";
 import { backendOption } from "../options.js";
+import { printDiagnostics } from "../print.js";
 
 interface Options {
   readonly backend: EngineName | "all";
@@ -24,13 +24,12 @@ interface Options {
 /** Each error in a file is also a failed case, so that no report can pass without that file's scenarios. */
 function readAll(files: readonly string[], backend: string): { scenarios: Scenario[]; broken: TestCase[] } {
   const read = files.map((file) => readScenarios(readText(file), file));
-  const broken = read
-    .flatMap(({ errors }) => errors)
-    .map((error) => {
-      console.error(`${renderDiagnostic(error)}\n`);
-      const place = { file: error.span.file.name, line: lineOf(error.span) };
-      return { name: "the file is valid", ...place, backend, passed: false, failure: { message: error.message } };
-    });
+  const errors = read.flatMap((file) => file.errors);
+  printDiagnostics(errors);
+  const broken = errors.map(({ span, message }) => {
+    const place = { file: span.file.name, line: lineOf(span) };
+    return { name: "the file is valid", ...place, backend, passed: false, failure: { message } };
+  });
   return { scenarios: read.flatMap(({ scenarios }) => scenarios), broken };
 }
 

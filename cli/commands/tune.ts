@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
 import { diffToLines } from "../../toolchain/diff/render.js";
 import type { CompiledManifest } from "../../toolchain/manifest.js";
 import { readScenarios, type Scenario } from "../../toolchain/scenarios/index.js";
@@ -11,6 +10,7 @@ import { EXIT_FINDING, Failure } from "../failure.js";
 import { writeWhole } from "../files.js";
 import { type HistoryOptions, withHistoryOptions } from "../history.js";
 import { readManifest, readText } from "../manifest.js";
+import { printDiagnostics } from "../print.js";
 import { type SolvingOptions, timeoutOption } from "../solving.js";
 
 interface Options extends SolvingOptions, HistoryOptions {
@@ -22,7 +22,7 @@ const isYaml = (file: string): boolean => /\.ya?ml$/i.test(file);
 
 function scenariosIn(file: string): readonly Scenario[] {
   const { scenarios, errors } = readScenarios(readText(file), file);
-  for (const error of errors) console.error(`${renderDiagnostic(error)}\n`);
+  printDiagnostics(errors);
   if (errors.length > 0) throw new Failure(`cannot read the scenarios of ${file}`);
   return scenarios;
 }

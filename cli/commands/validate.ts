@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { positionAt } from "../../compiler/diagnostics/position.js";
-import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
 import { counted } from "../../toolchain/counted.js";
 import { printable } from "../../toolchain/table.js";
 import { validate } from "../../toolchain/validate.js";
 import { EXIT_FINDING, EXIT_USAGE } from "../failure.js";
 import { readText } from "../manifest.js";
+import { printDiagnostics } from "../print.js";
 import { timeoutOption } from "../solving.js";
 
 interface Options {
@@ -26,7 +26,7 @@ async function run(file: string, options: Options): Promise<void> {
   const differences = drift?.filter(({ severity }) => severity === "drift").length ?? 0;
   process.exitCode = errors + differences > 0 ? EXIT_FINDING : options.strict && warnings > 0 ? EXIT_USAGE : 0;
 
-  for (const diagnostic of diagnostics) console.error(`${renderDiagnostic(diagnostic)}\n`);
+  printDiagnostics(diagnostics);
   if (options.json) {
     const placed = diagnostics.map(({ span, ...rest }) => ({
       file: span.file.name,
