@@ -30,7 +30,7 @@ export function drawRecords(dice: Dice, actions: readonly DrawnAction[]): DrawnR
 }
 
 /** Records under a fixed key, and under any text that a condition reads: a param, an item, or another record's field. */
-export function recordVocabulary(dice: Dice, records: DrawnRecords): Vocabulary {
+export function recordVocabulary(dice: Dice, records: DrawnRecords, args: readonly Term[]): Vocabulary {
   const fieldsAt = (text: string): Term[] => {
     const [name, { key, fields }] = dice.pick(Object.entries(records));
     const index = Array.isArray(key) ? `[[${text}, ${dice.between(0, 2)}]]` : key ? `[${text}]` : "";
@@ -38,10 +38,17 @@ export function recordVocabulary(dice: Dice, records: DrawnRecords): Vocabulary 
     // Guarded, or left to be missed.
     return termsOf(record, { type: "dict", fields }, dice.chance(0.5) ? [record] : []).slice(1);
   };
-  // A key cannot be made of the session's other answers, which only a term with a bracket can read.
-  const underTerm = ({ text, shape }: Term): string | undefined =>
-    shape.type === "str" && !shape.words && !text.includes("(")
-      ? drawCondition(dice, { terms: fieldsAt(text), tests: [] }, 0)
-      : undefined;
-  return { terms: dice.some(fieldsAt(quoted(dice.pick(STRINGS))), 1, 3), tests: [underTerm, underTerm, underTerm] };
+  const about = (key: string): string => drawCondition(dice, { terms: fieldsAt(key), tests: [] }, 0);
+  const under = ({ text, shape }: Term): string | undefined => {
+    // A key cannot be made of the session's other answers, which only a term with a bracket can read.
+    if (text.includes("(") || (shape.items ?? shape).words) return undefined;
+    if (shape.type === "map" || shape.items?.type === "str")
+      return `${text}.${dice.pick(["all", "exists"])}(key, ${about("key")})`;
+    return shape.type === "str" ? about(text) : undefined;
+  };
+  const underArgs = args.flatMap((term): Term[] => {
+    const test = under(term);
+    return test ? [{ text: `(${test})`, shape: { type: "bool" }, needs: term.needs }] : [];
+  });
+  return { terms: [...dice.some(fieldsAt(quoted(dice.pick(STRINGS))), 1, 3), ...underArgs], tests: [under, under] };
 }

@@ -39,9 +39,9 @@ export function drawRules(dice: Dice, subject: RuleSubject): Sections {
   };
   const conditionOn = (actions: readonly DrawnAction[]): string => {
     const { terms, tests: onSession } = sessionVocabulary(dice, subject, counters ?? {});
-    const onRecords = records && recordVocabulary(dice, records);
-    const tests = [...onSession, ...(onRecords?.tests ?? [])];
     const own = argumentTerms(actions);
+    const onRecords = records && recordVocabulary(dice, records, own);
+    const tests = [...onSession, ...(onRecords?.tests ?? [])];
     const others = [...requestTerms(subject), ...subject.context, ...terms, ...(lets ? LET_TERMS : [])];
     return drawCondition(dice, {
       terms: [
