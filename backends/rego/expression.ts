@@ -229,8 +229,9 @@ function comprehension(
 ): string {
   const [name, items] = [variableName(variable), term(list, module)];
   if (items === "[]") return items;
+  // A test that iterated would yield the item once for each of its solutions.
   const [made, steps] =
-    op === "filter" ? [name, statements(body, true, module)] : ["made", [`made := ${term(body, module)}`]];
+    op === "filter" ? [name, statements(body, true, module, false)] : ["made", [`made := ${term(body, module)}`]];
   const bound = mentions([made, ...steps].join("\n"), name) ? name : "_";
   return `[${made} |${block([`some ${bound} in ${items}`, ...steps]).slice(1, -1)}]`;
 }
