@@ -15,13 +15,17 @@ export interface PinnedPolicy {
 }
 
 /** A profile that the policy does not have includes nothing. */
-export function pinnedPolicy(policy: Policy, profile: string): PinnedPolicy {
+export function withProfile(policy: Policy, profile: string): Policy {
   const picking = new Set(policy.actions.map((action) => action.profile));
   const definitions = policy.definitions.map(({ name, value }) => ({
     name,
     value: picking.has(name) ? literal(profile) : value,
   }));
-  const pinned = { ...policy, definitions };
+  return { ...policy, definitions };
+}
+
+export function pinnedPolicy(policy: Policy, profile: string): PinnedPolicy {
+  const pinned = withProfile(policy, profile);
   const engine = exactEngine(pinned, composingEngine(pinned, referenceEngine(pinned)));
   const outside = {
     verdict: "deny",

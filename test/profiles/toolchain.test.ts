@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { comparePolicies } from "../../toolchain/diff/index.js";
 import { coverage, explain, openManifest, prove, toEpisode } from "../../toolchain.js";
 import { manifest } from "../runtime/support.js";
 import { checkedDiff, NO_HURRY } from "../solver/support.js";
@@ -46,4 +47,20 @@ test("coverage counts each profile", async () => {
     covered: 1,
     total: 2,
   });
+});
+
+test("diff sees an edit that only a pinned session meets", async () => {
+  const locked = (actions, rules = "[]") =>
+    open(`
+actions: {look: {action_class: read_only}, pay: {action_class: reversible_internal}}
+profiles: {usual: {actions: [look, pay]}, ${actions ? `locked: {actions: [${actions}]}` : ""}}
+linking: [{profile: usual}]
+rules: ${rules}`).policy;
+  const moves = async (...both: [never, never]) =>
+    (await comparePolicies(...both, NO_HURRY)).undecided.map(({ tool, direction }) => `${tool} ${direction}`);
+  const asking = `[{id: r, actions: [look], when: profile == "locked", verdict: ask}]`;
+  expect(await moves(locked("look"), locked("look, pay"))).toEqual(["pay widened"]);
+  expect(await moves(locked("look"), locked("look", asking))).toEqual(["look narrowed"]);
+  expect(await moves(locked("look"), locked(""))).toEqual(["* narrowed"]);
+  expect((await comparePolicies(locked("look, pay"), locked("pay, look"), NO_HURRY)).same).toBe(true);
 });

@@ -1,4 +1,4 @@
-import { type SolverOptions, withSolver } from "../../analysis/index.js";
+import { type Solver, type SolverOptions, withSolver } from "../../analysis/index.js";
 import type { Action } from "../../ir/action.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
 import { visit } from "../../ir/traverse.js";
@@ -9,6 +9,7 @@ import { countingLessons } from "./counting.js";
 import { compareDecisions } from "./decisions.js";
 import type { Diff, WrittenEpisode } from "./findings.js";
 import { type Lesson, lessonsOf } from "./learning.js";
+import { addPinned } from "./pins.js";
 import { teachingEpisodes } from "./probes.js";
 import { recordEpisodes, recordLessons } from "./records.js";
 import { rememberingEpisodes, rememberingLessons } from "./remembering.js";
@@ -32,16 +33,10 @@ export function comparePolicies(
   options: SolverOptions = {},
 ): Promise<Omit<Diff, "changes">> {
   return withSolver(options, async (solver) => {
-    const comparison = await Comparison.of(before, after, solver);
-    await compareDecisions(comparison);
-    await reportLessons(comparison, await lessonsOf(comparison), teachingEpisodes);
-    await reportLessons(comparison, await countingLessons(comparison), teachingEpisodes);
-    await reportLessons(comparison, await recordLessons(comparison), recordEpisodes);
-    await reportLessons(comparison, rememberingLessons(comparison), rememberingEpisodes);
-    await reportLessons(comparison, spendingLessons(comparison), spendingEpisodes);
-    await reportLessons(comparison, await stoppingLessons(comparison), stoppingEpisodes);
+    const comparison = await compare(before, after, solver);
     const { findings } = comparison;
     findings.undecided.push(...newSigners(before, after));
+    await addPinned(findings, before, after, async (...pinned) => (await compare(...pinned, solver)).findings);
     const same = Object.values(findings).every((list) => list.length === 0);
     const logsSame = comparison.pairs.every(
       ({ actions }) => loggingOf(actions[0], before) === loggingOf(actions[1], after),
@@ -50,17 +45,30 @@ export function comparePolicies(
   });
 }
 
+async function compare(before: Policy, after: Policy, solver: Solver): Promise<Comparison> {
+  const comparison = await Comparison.of(before, after, solver);
+  await compareDecisions(comparison);
+  await reportLessons(comparison, await lessonsOf(comparison), teachingEpisodes);
+  await reportLessons(comparison, await countingLessons(comparison), teachingEpisodes);
+  await reportLessons(comparison, await recordLessons(comparison), recordEpisodes);
+  await reportLessons(comparison, rememberingLessons(comparison), rememberingEpisodes);
+  await reportLessons(comparison, spendingLessons(comparison), spendingEpisodes);
+  await reportLessons(comparison, await stoppingLessons(comparison), stoppingEpisodes);
+  return comparison;
+}
+
 function loggingOf({ observability }: Action, policy: Policy): string {
-  const { log, redact, retention = policy.observability.retention, conceal = [] } = observability;
+  const { log, redact, retention = policy.observability.retention, conceal = [], concealOutput = [] } = observability;
   // With the definitions that they use, which may have changed under the same names.
-  const [conditions, definitions] = [new Set(conceal), definitionsOf(policy)];
+  const [conditions, definitions] = [new Set([...conceal, ...concealOutput]), definitionsOf(policy)];
   for (const condition of conditions) {
     visit(condition, (node) => {
       const value = "name" in node && definitions.get(node.name);
       if (value) conditions.add(value);
     });
   }
-  return JSON.stringify([log.toSorted(), redact.toSorted(), policy.observability.record, retention, [...conditions]]);
+  const kept = [log.toSorted(), redact.toSorted(), policy.observability.record, retention];
+  return JSON.stringify([kept, conceal.length, [...conditions]]);
 }
 
 async function reportLessons(
