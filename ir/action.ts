@@ -157,6 +157,8 @@ export interface Observability {
   readonly retention?: Retention;
   /** Where one of these holds, a call of the action is logged and recorded without its arguments. */
   readonly conceal?: readonly Expression[];
+  /** Where one of these holds, its output is not recorded. */
+  readonly concealOutput?: readonly Expression[];
 }
 
 /** Dollars as exact decimal text. */

@@ -15,7 +15,12 @@ export const rule = z.strictObject({
     .optional()
     .describe("Once approved, it is not asked again in that session for the same values. `true` is the whole call."),
   stops_session: z.boolean().optional().describe("Whenever its condition holds, every later call is denied too."),
-  conceal: z.boolean().optional().describe("Where its condition holds, a call is recorded without its arguments."),
+  conceal: z
+    .literal([true, false, "output"])
+    .optional()
+    .describe(
+      "Where its condition holds, a call is recorded without its arguments and output, or without its output alone.",
+    ),
   expires: moment.optional().describe("From then on the rule denies every call of its actions."),
   description: note.optional(),
 });

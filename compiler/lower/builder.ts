@@ -49,7 +49,7 @@ export class ActionBuilder {
   /** What `profile` stands for in its conditions. */
   profile: ExpressionOf<"definition"> | undefined;
   /** The conditions of its rules with `conceal`. */
-  readonly concealed: Expression[] = [];
+  readonly concealed = { call: [] as Expression[], output: [] as Expression[] };
   private readonly guards: Guard[] = [];
 
   constructor(

@@ -49,6 +49,7 @@ export function actionObservability({ action, concealed }: ActionBuilder, output
   return withoutUndefined({
     ...lowerLogging(action, world),
     retention: isRecorded(world.document) ? actionRetention(action.name, output.data, world) : undefined,
-    conceal: concealed.length > 0 ? concealed : undefined,
+    conceal: concealed.call.length > 0 ? concealed.call : undefined,
+    concealOutput: concealed.output.length > 0 ? concealed.output : undefined,
   });
 }

@@ -115,7 +115,8 @@ function lowerRule(rule: RuleDocument, path: Path, compilation: Compilation): vo
       builder.stops.push({ rule: id, when: and(isJudged, when) });
     }
     // Where a value is missing, the condition may have held.
-    if (rule.conceal) builder.concealed.push(or(anyMissing({ missing }), when));
+    if (rule.conceal)
+      builder.concealed[rule.conceal === true ? "call" : "output"].push(or(anyMissing({ missing }), when));
     builder.add("rules", when, { verdict, reason: "RULE_MATCHED", message, approvers, written, ...named });
   }
 }

@@ -18,12 +18,17 @@ export function redactedNames({ policy }: Ledger, action?: Action): readonly str
   return allNames.get(policy) as string[];
 }
 
-/** Whether the condition of a rule with `conceal` holds for any spelling of the call, whichever rule is reported. */
-export function isConcealed(ledger: Ledger, request: Request, alternatives: ToolCall["alternatives"] = []): boolean {
+/** Whether the condition of a rule that conceals so holds for any spelling of the call, whichever rule is reported. */
+export function isConcealed(
+  ledger: Ledger,
+  request: Request,
+  alternatives: ToolCall["alternatives"] = [],
+  kind: "conceal" | "concealOutput" = "conceal",
+): boolean {
   const action = ledger.findAction(request);
   if (action?.observability.retention === "never") return true;
   const conditions = (action ? [action] : ledger.policy.actions).flatMap(
-    ({ observability }) => observability.conceal ?? [],
+    ({ observability }) => observability[kind] ?? [],
   );
   if (conditions.length === 0) return false;
   const { definitions } = ledger;

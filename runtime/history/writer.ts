@@ -72,10 +72,10 @@ export class HistoryWriter {
     const concealed =
       hasEnded || (isPlain ? declared?.observability.retention === "never" : isConcealed(ledger, asked, alternatives));
     const given = { args, context, alternatives };
-    // A concealed command often names the folder in which all the session's calls are made.
-    const folders = ["cwd", "home", "project"].map((name) => member(asked.context, name)).join(" ");
-    if (!hasEnded) this.#hide(concealed ? [args] : valuesNamed(given, redactedNames(ledger, declared)), folders);
-    if (concealed && !hasEnded && request) this.#state.set(`concealed:${step}`, true);
+    if (!hasEnded) this.#hide(concealed ? [args] : valuesNamed(given, redactedNames(ledger, declared)), asked.context);
+    if (request && !isPlain && isConcealed(ledger, request, alternatives, "concealOutput"))
+      this.#state.set(`concealed:${step}`, "output");
+    else if (request && concealed) this.#state.set(`concealed:${step}`, true);
     const values = concealed ? { concealed } : { ...given, origins: originsOf(this.#state, asked) };
     const { program } = (request?.sessionFacts ?? {}) as Pick<CallBody, "program">;
     const body: CallBody = {
@@ -106,14 +106,28 @@ export class HistoryWriter {
   }
 
   /** `ticket` is absent for a call that the session did not let through, of which the host may have given the whole. */
-  returned(id: string, ticket: Ticket | undefined, call: ToolCall | undefined, result: CallResult): void {
+  returned(
+    id: string,
+    ticket: Ticket | undefined,
+    call: ToolCall | undefined,
+    result: CallResult,
+    context?: Dict,
+  ): void {
     const { output, error, spent } = result;
     const unchecked = ticket ? undefined : call;
     const declared = unchecked ? this.#ledger.findAction(unchecked) : this.#ledger.action(ticket?.action ?? null);
-    const concealed = unchecked
-      ? isConcealed(this.#ledger, unchecked)
-      : this.#state.get(`concealed:${ticket?.step}`) !== undefined;
-    if (declared?.observability.retention === "never") this.#hide(partsOf(output).map(dataOf));
+    const noted = this.#state.get(`concealed:${ticket?.step}`);
+    const asked = unchecked && {
+      tool: unchecked.tool,
+      args: unchecked.args,
+      context: { ...context, ...unchecked.context },
+    };
+    const isSecret = asked
+      ? isConcealed(this.#ledger, asked, unchecked?.alternatives, "concealOutput")
+      : noted === "output" || declared?.observability.retention === "never";
+    const concealed =
+      isSecret || (asked ? isConcealed(this.#ledger, asked, unchecked?.alternatives) : noted !== undefined);
+    if (isSecret) this.#hide(partsOf(output).map(dataOf), context);
     const body: ResultBody = {
       kind: "result",
       call: id.slice(0, 2 * MAX_NAME_LENGTH),
@@ -143,8 +157,11 @@ export class HistoryWriter {
     return this.#ledger.policy.observability.record === "all" ? this.#scrubbed({ output }) : {};
   }
 
-  #hide(values: readonly unknown[], known?: string): void {
-    const added = values.length > 0 ? hide(this.#state, textsIn(values, false), known) : [];
+  #hide(values: readonly unknown[], context?: Dict): void {
+    if (values.length === 0) return;
+    // What is concealed often names the folder in which all the session's calls are made.
+    const folders = ["cwd", "home", "project"].map((name) => member(context, name)).join(" ");
+    const added = hide(this.#state, textsIn(values, false), folders);
     if (added.length === 0) return;
     const isAnywhere = added.some((text) => wasRead(this.#state, text));
     fileChore(this.#transaction, rootOf(this.#stored), {

@@ -66,7 +66,7 @@ export function recordReading(
     const id = key.slice(stored.callPrefix.length);
     if (admitted?.decision.verdict === "ask" && !admitted.recorded && !result.error)
       history?.agreedTo(id, admitted.decision);
-    history?.returned(id, admitted?.live.ticket, call, result);
+    history?.returned(id, admitted?.live.ticket, call, result, context);
   }
   if (!admitted || !left) return undefined;
   const use = admitted.use && cost !== undefined ? { ...admitted.use, cost } : admitted.use;

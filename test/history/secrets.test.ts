@@ -23,6 +23,7 @@ rules:
   - {id: admin, actions: [login], when: 'has(args.name) && args.name == "root"', verdict: ask}
   - {id: sudo, actions: [run], when: args.command.startsWith("sudo"), verdict: deny}
   - {id: token, actions: [run], when: args.command.contains("tok_"), verdict: ask, conceal: true}
+  - {id: env, actions: [run], when: args.command.endsWith(".env"), verdict: ask, conceal: output}
 `;
 
 function onDisk() {
@@ -80,6 +81,15 @@ describe("is in no byte of the open store, its write-ahead log or the audit log"
       const { id } = await session.check({ tool: "run", args: curl }, { hostAsks: true });
       await session.record(id, { output: PASSWORD });
     },
+    "a concealed output, and its secret when it is used": async (session, runtime) => {
+      const args = { command: "cat .env" };
+      await runtime.approvals.approve((await step(session, "run", args)).approval);
+      await step(session, "run", args, { output: `A=${PASSWORD}\nB=${TOKEN.slice(4)}\n` });
+      await step(session, "login", { name: TOKEN.slice(4) });
+      expect((await runtime.history.list({ stopped: true })).events).toMatchObject([{ args }]);
+    },
+    "a concealed output of a call that was never checked": (session) =>
+      session.record({ id: "x", tool: "run", args: { command: "cat .env" } }, { output: PASSWORD }),
     "data whose retention is `never`": async (session) => {
       await step(session, "vault", {}, { output: { key: TOKEN } });
       await step(session, "login", { name: TOKEN });

@@ -71,21 +71,25 @@ rules:
   - id: credentials-in-command
     actions: [Bash]
     verdict: ask
+    conceal: output
     when: commands.exists(c, readsCredentialFile(c) || asksForCredential(c) || printsVariables(c))
     message: &credentials This reads credentials.
   - id: credentials-read
     actions: [Read]
     verdict: ask
+    conceal: output
     when: isCredential(args.file_path)
     message: *credentials
   - id: credentials-search
     actions: [Grep]
     verdict: ask
+    conceal: output
     when: has(args.path) && isCredential(args.path) || has(args.glob) && mentions(args.glob, [".env", "id_rsa", ".ssh"])
     message: *credentials
   - id: credentials-in-arguments
     actions: [McpTool, OtherTool]
     verdict: ask
+    conceal: output
     when: >-
       strings(args).exists(text, !mentions(text, ["://", "\n"]) && !isPublic(text)
         && (text.contains("/") && hasCredentialName(text) || text == ".env" || text.startsWith(".env.")))
