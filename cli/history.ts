@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseWindow } from "../compiler/check/time.js";
@@ -9,10 +9,12 @@ import { openState } from "../runtime/folder.js";
 import { History } from "../runtime/index.js";
 import { locateState, logIn, storeIn } from "../runtime/location.js";
 import { Failure } from "./failure.js";
-import { locateExisting, type StateOptions, withStateOptions } from "./state.js";
+import { locateExisting, proxyState, type StateOptions, serverState, withStateOptions } from "./state.js";
 
 export interface HistoryOptions extends StateOptions {
   readonly history?: boolean;
+  /** The command's own, among which may be a manifest that was served. */
+  readonly operands?: readonly string[];
   readonly session?: string;
   /** Milliseconds since 1970. */
   readonly since?: number;
@@ -36,24 +38,33 @@ export function withHistoryOptions(command: Command, description = "read the rec
   command
     .option("--history", description)
     .addOption(implying(new Option("--session <id>", "only this recorded session")))
-    .addOption(implying(sinceOption("only the sessions in use since then, such as 7d")));
+    .addOption(implying(sinceOption("only the sessions in use since then, such as 7d")))
+    .hook("preAction", () => void command.setOptionValue("operands", command.args));
   return withStateOptions(command);
 }
 
-/** Where the hook keeps its state. Settings written by 0.1.0 keep it in the project. */
-export function hookState(): string | undefined {
-  const inProject = foldersUpFrom(resolve(".")).map((folder) => join(folder, ".ahc"));
+/**
+ * The folders that are used where none is named, the last used first: this project's `.ahc`, where hooks of 0.1.0 keep
+ * their state, that of a server of a manifest here or among `named`, and the hook's. The proxy's comes last.
+ */
+export function defaultStates(named: readonly string[] = []): string[] {
+  const hasStore = (folder: string): boolean => existsSync(storeIn(folder));
   const used = (folder: string): number => statSync(logIn(folder), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const [own, earlier] = [[defaultHookState()], inProject].map((all) => all.find((each) => existsSync(storeIn(each))));
-  return earlier && (!own || used(earlier) >= used(own)) ? earlier : own;
+  const above = foldersUpFrom(resolve("."));
+  const inProject = above.map((folder) => join(folder, ".ahc")).find(hasStore) ?? [];
+  const manifests = [...readdirSync("."), ...above.map((folder) => join(folder, "ahc.yaml")), ...named];
+  const served = manifests.filter((name) => /\.(?:ya?ml|json)$/i.test(name)).map(serverState);
+  const all = new Set([inProject, served, defaultHookState()].flat());
+  return [...[...all].sort((left, right) => used(right) - used(left)), proxyState()].filter(hasStore);
 }
 
-/** The store that the options name, or else that of the hook. It has no audit log. */
-export function openHistoryStore(options: StateOptions): Promise<Facilities> {
+/** The store that the options name, or else the one that was last used. It has no audit log. */
+export function openHistoryStore(options: HistoryOptions): Promise<Facilities> {
   const { folder, redis } = locateState(options, process.env);
-  const state = folder || redis ? options.state : hookState();
+  const [state, ...others] = folder || redis ? [options.state] : defaultStates(options.operands);
   if (!folder && !redis && !state)
-    throw new Failure("no hook has kept state in this folder: say where the sessions are, with --state or --redis");
+    throw new Failure("no state was kept for this folder: say where the sessions are, with --state or --redis");
+  if (others.length > 0) console.error(`Reading ${state}. For another, pass --state: ${others.join(", ")}`);
   return openState({ ...locateExisting({ ...options, state }), audit: undefined });
 }
 

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
-import { join } from "node:path";
+import { join, parse, resolve } from "node:path";
 import type { Command } from "commander";
+import { sha256 } from "../runtime/digest.js";
 import { closeFacilities, type Facilities } from "../runtime/facilities.js";
 import { openState } from "../runtime/folder.js";
+import { secretFile } from "../runtime/key.js";
 import { locateState, type StateLocation, type StateOptions, storeIn } from "../runtime/location.js";
 import { Failure } from "./failure.js";
 
@@ -55,5 +56,10 @@ export async function operate(
 
 /** The proxy keeps its state on disk even by default, or no decision would be logged and no approval could be given from outside. */
 export function proxyState(): string {
-  return join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "ahc", "proxy");
+  return secretFile("proxy");
+}
+
+/** One for each manifest, so that two servers share no kill switch and no counter by accident. */
+export function serverState(manifest: string): string {
+  return secretFile(join("serve", `${parse(manifest).name}-${sha256(resolve(manifest)).slice(0, 8)}`));
 }

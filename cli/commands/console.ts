@@ -9,7 +9,7 @@ import { locateState } from "../../runtime/location.js";
 import { loadSecret, loadViewerToken } from "../../server/tokens.js";
 import { startConsole } from "../console-server.js";
 import { Failure } from "../failure.js";
-import { hookState } from "../history.js";
+import { defaultStates } from "../history.js";
 import { wholeNumber } from "../options.js";
 import { untilSignal } from "../serving.js";
 import { type StateOptions, withStateOptions } from "../state.js";
@@ -27,7 +27,7 @@ function findManifest(): string {
 }
 
 async function openConsole(file: string = findManifest(), options: Options): Promise<void> {
-  const location = locateState(options, process.env, hookState() ?? defaultHookState());
+  const location = locateState(options, process.env, defaultStates([file])[0] ?? defaultHookState());
   // Nobody is given this agent's token: agents reach the store by their own hook, proxy or server.
   const tokens = {
     agent: randomUUID(),

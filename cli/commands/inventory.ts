@@ -37,7 +37,7 @@ function toLines({ since, calls, findings, notes }: Inventory): string[] {
 async function run(path: string, options: Options): Promise<void> {
   const { since, failOn = [] } = options;
   const manifest = readManifest(path);
-  const facilities = await openHistoryStore(options);
+  const facilities = await openHistoryStore({ ...options, operands: [path] });
   const result = await inventory(manifest, facilities, { since }).finally(() => facilities.store.close());
   printResult(result, toLines, options);
   if (result.findings.some(({ kind }) => failOn.includes(kind) || failOn.includes("any")))

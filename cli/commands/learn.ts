@@ -7,9 +7,10 @@ import { DEFAULT_EXPLORE, WEIGHTS_FORMAT } from "../../runtime/routing/weights.j
 import { renderTable } from "../../toolchain/table.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { writeWhole } from "../files.js";
+import { openHistoryStore } from "../history.js";
 import { readText } from "../manifest.js";
 import { wholeNumber } from "../options.js";
-import { operate, type StateOptions, withStateOptions } from "../state.js";
+import { type StateOptions, withStateOptions } from "../state.js";
 
 interface Options extends StateOptions {
   readonly output: string;
@@ -45,23 +46,22 @@ function rowsOf({ tasks }: Weights): unknown[][] {
   );
 }
 
-function learn(options: Options): Promise<void> {
+async function learn(options: Options): Promise<void> {
   const { output, since, halfLife, halfLifeOutcomes, explore, manifest } = options;
   if (existsSync(output) && !readText(output).includes(`"${WEIGHTS_FORMAT}"`))
     throw new Failure(`${output} exists and holds no weights; choose another file with -o`);
-  return operate(options, async (facilities) => {
-    const from = since && Date.now() - 1000 * since;
-    const settings = { since: from, halfLifeSeconds: halfLife, halfLifeOutcomes, explore, manifest };
-    const weights = await learnWeights(new History(facilities), settings);
-    const rows = rowsOf(weights);
-    if (rows.length === 0) {
-      const hint = "`session.outcome` logs them, where the manifest has `observability.record`";
-      throw new Failure(`history has no outcome to learn from, so nothing was written: ${hint}`, EXIT_FINDING);
-    }
-    writeWhole(output, `${JSON.stringify(weights, null, 2)}\n`);
-    const heading = ["task", "model", "outcomes", "evidence", "success", "a call", "a success"];
-    console.log(options.json ? JSON.stringify(weights) : `${renderTable([heading, ...rows])}\nWrote ${output}`);
-  });
+  const facilities = await openHistoryStore(options);
+  const from = since && Date.now() - 1000 * since;
+  const settings = { since: from, halfLifeSeconds: halfLife, halfLifeOutcomes, explore, manifest };
+  const weights = await learnWeights(new History(facilities), settings).finally(() => facilities.store.close());
+  const rows = rowsOf(weights);
+  if (rows.length === 0) {
+    const hint = "`session.outcome` logs them, where the manifest has `observability.record`";
+    throw new Failure(`history has no outcome to learn from, so nothing was written: ${hint}`, EXIT_FINDING);
+  }
+  writeWhole(output, `${JSON.stringify(weights, null, 2)}\n`);
+  const heading = ["task", "model", "outcomes", "evidence", "success", "a call", "a success"];
+  console.log(options.json ? JSON.stringify(weights) : `${renderTable([heading, ...rows])}\nWrote ${output}`);
 }
 
 export function register(program: Command): void {

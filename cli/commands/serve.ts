@@ -1,13 +1,11 @@
 import { existsSync } from "node:fs";
-import { join, parse, resolve } from "node:path";
+import { join } from "node:path";
 import { getHeapStatistics } from "node:v8";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { EngineName } from "../../backends/names.js";
 import type { Policy } from "../../ir/policy.js";
-import { sha256 } from "../../runtime/digest.js";
 import { openState } from "../../runtime/folder.js";
 import { auditLog } from "../../runtime/index.js";
-import { secretFile } from "../../runtime/key.js";
 import { locateState, logIn, type StateLocation, storeIn } from "../../runtime/location.js";
 import { boundedMemory } from "../../server/bounded-memory.js";
 import type { RunningServer } from "../../server/server.js";
@@ -17,7 +15,7 @@ import type { WebhookOptions } from "../../server/webhook.js";
 import { Failure } from "../failure.js";
 import { backendOption, wholeNumber } from "../options.js";
 import { readServed, untilSignal } from "../serving.js";
-import { type StateOptions, withStateOptions } from "../state.js";
+import { type StateOptions, serverState, withStateOptions } from "../state.js";
 import { readWeights } from "../weights.js";
 
 interface Options extends StateOptions {
@@ -49,14 +47,9 @@ interface Tenant {
   readonly agent: Secret;
 }
 
-/** One for each manifest, so that two servers share no kill switch and no counter by accident. */
-function defaultFolder(manifest: string): string {
-  return secretFile(join("serve", `${parse(manifest).name}-${sha256(resolve(manifest)).slice(0, 8)}`));
-}
-
 /** `name` is given where a server has several manifests. Each then has a place of its own within the one named. */
 function locate(manifest: string, name: string | undefined, options: Options): StateLocation {
-  const own = defaultFolder(manifest);
+  const own = serverState(manifest);
   const location = locateState(options, process.env, own);
   const { folder = own, redis } = location;
   if (name === undefined) return location;

@@ -16,7 +16,7 @@ async function project() {
   onTestFinished(() => runtime.close());
   const session = await runtime.open({ id: "s", prompt: "Refund \u001b[2J\u202e it" });
   for (const amount of [4, 30]) await step(session, "refund", { amount });
-  return { cwd, session, run: (...args) => ahc(args, { cwd }) };
+  return { cwd, session, run: (...args) => ahc(args, { cwd, env: { XDG_STATE_HOME: cwd } }) };
 }
 
 test("the commands find the project's history, and take it directly", async () => {
@@ -38,7 +38,10 @@ test("the commands find the project's history, and take it directly", async () =
 
 test("--follow prints what another process records", async () => {
   const { cwd, session } = await project();
-  const child = spawn(process.execPath, [AHC, "log", "--follow", "--stopped", "--json"], { cwd });
+  const child = spawn(process.execPath, [AHC, "log", "--follow", "--stopped", "--json"], {
+    cwd,
+    env: { XDG_STATE_HOME: cwd },
+  });
   onTestFinished(() => void child.kill());
   const next = async () => JSON.parse((await once(child.stdout, "data"))[0]).args;
   expect(await next()).toEqual({ amount: 30 });
