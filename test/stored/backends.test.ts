@@ -6,6 +6,7 @@ import { BACKEND_NAMES } from "../../backends/names.js";
 import { compileFile } from "../../compiler/index.js";
 import { sampleRequests } from "../../equivalence/generators/requests.js";
 import { referenceEngine } from "../../ir/reference.js";
+import { createRuntime } from "../../programs/runtime.js";
 import { projectPath } from "../support/cli.js";
 
 // Each folder is what `ahc build ahc.yaml --backend NAME` of a release wrote.
@@ -16,10 +17,23 @@ const builds = readdirSync(projectPath("test/stored/fixtures")).flatMap((release
 
 test.each(builds)("a %s folder that %s built decides as its policy says", async (name, release) => {
   const { policy, engine } = await loadBuilt(folderOf(name, release));
-  const requests = sampleRequests(policy, 300, 1);
+  // A session names a program only under a manifest with `programs`, which these releases' builds do not have.
+  const requests = sampleRequests(policy, 300, 1).filter((request) => request?.sessionFacts?.program === undefined);
   const expected = requests.map(referenceEngine(policy).decide);
   expect(requests.map(engine.decide)).toEqual(expected);
   expect(new Set(expected.map(({ rule }) => rule))).toEqual(new Set([null, "large", "outsider", "nameless"]));
+});
+
+test.each(builds)("a %s folder that %s built serves sessions, sub-agents and programs", async (name, release) => {
+  const { policy, engine } = await loadBuilt(folderOf(name, release));
+  const runtime = createRuntime({ policy, engine });
+  const session = await (await runtime.open({ prompt: "Pay Zoë", labels: { ticket: "7" } })).spawn();
+  const pay = (amount) => ({ tool: "pay", args: { to: "ann@acme.test", name: "Zoë", amount } });
+  const { approval } = await session.check(pay(60));
+  await runtime.approvals.approve(approval);
+  expect((await session.check(pay(60))).verdict).toBe("allow");
+  const run = await session.run(`return tools.pay(${JSON.stringify(pay(5).args)})`, { tools: { pay: () => "paid" } });
+  expect(run).toMatchObject({ status: "done", result: "paid" });
 });
 
 test("an edit to the policy.cedar of 0.1.0 still counts", async () => {
