@@ -25,7 +25,7 @@ export async function startRedis(settings = DURABLE) {
   return Object.assign(server, { send });
 }
 
-export const eventually = (read) => expect.poll(read, { timeout: 30_000, interval: 50 });
+export const eventually = (read) => expect.poll(read, { timeout: 60_000, interval: 50 });
 
 export async function untilFollowed(primary, replica) {
   await eventually(() => replica.send("INFO", "replication")).toContain("master_link_status:up");

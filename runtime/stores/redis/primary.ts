@@ -18,6 +18,8 @@ export interface Primary {
 type ClusterNode = [host: string | null, port: number];
 type SlotRange = [first: number, last: number, primary: ClusterNode, ...replicas: ClusterNode[]];
 
+const MOST_KNOWN = 6;
+
 export async function readInfo(client: RedisClient, ...section: string[]): Promise<Info> {
   const text = await client.sendCommand<string>(["INFO", ...section]);
   return Object.fromEntries(Array.from(text.matchAll(/^(\w+):(.*)$/gm), ([, name, value]) => [name, value]));
@@ -40,8 +42,8 @@ export class PrimaryFinder {
   readonly #key: string;
   /** Every connection that is open or being opened, so that one to a silent server can be given up. */
   readonly #clients = new Set<RedisClient>();
-  /** The nodes that last held the key in a Cluster, which can be asked when the seeds are down. */
-  #shard: readonly RedisEndpoint[] = [];
+  /** Nodes of a Cluster that can be asked when the seeds are down. The key's own may be listed without its replica. */
+  #known: readonly RedisEndpoint[] = [];
 
   constructor(create: typeof createClient, address: RedisAddress, key: string) {
     this.#create = create;
@@ -53,7 +55,7 @@ export class PrimaryFinder {
     const { seeds, sentinel } = this.#address;
     const ask = (seed: RedisEndpoint): Promise<Primary> =>
       sentinel ? this.#askSentinel(seed, sentinel) : this.#ask(seed);
-    const primary = await Promise.any([...seeds, ...this.#shard].map(ask)).catch(({ errors }: AggregateError) => {
+    const primary = await Promise.any([...seeds, ...this.#known].map(ask)).catch(({ errors }: AggregateError) => {
       throw errors[0];
     });
     this.disconnect(primary.client);
@@ -84,8 +86,10 @@ export class PrimaryFinder {
     ]);
     const [, , ...nodes] = ranges.find(([first, last]) => first <= slot && slot <= last) ?? [];
     if (nodes.length === 0) throw new Error(`no node of the Cluster serves the slot ${slot}`);
-    this.#shard = nodes.map(([host, port]) => ({ host: host || seed.host, port }));
-    return this.#open(this.#shard[0] as RedisEndpoint);
+    const all = [...nodes, ...ranges.map(([, , primary]) => primary)];
+    const distinct = new Map(all.map(([host, port]) => [`${host}:${port}`, { host: host || seed.host, port }]));
+    this.#known = [...distinct.values()].slice(0, MOST_KNOWN);
+    return this.#open(this.#known[0] as RedisEndpoint);
   }
 
   async #askSentinel(seed: RedisEndpoint, { name, login }: NonNullable<RedisAddress["sentinel"]>): Promise<Primary> {

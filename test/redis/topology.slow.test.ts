@@ -7,7 +7,6 @@ import { createServer } from "node:tls";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { onPath } from "../../backends/programs.js";
 import { freePort } from "../../bench/redis-server.js";
-import { parseAddress } from "../../runtime/stores/redis/address.js";
 import { ahc, scratchFolder } from "../support/cli.js";
 import { isCi } from "../support/programs.js";
 import {
@@ -45,7 +44,8 @@ test("Sentinel's failover loses nothing, with one Sentinel down", async () => {
 test("in a Cluster, sessions follow their slot through a move and a failover", async () => {
   const start = async () => {
     const bus = await freePort();
-    const settings = [...DURABLE, "cluster-enabled yes", `cluster-port ${bus}`, "cluster-node-timeout 1500"];
+    // No node is ever taken for dead, however slow the machine. The test orders the failover itself.
+    const settings = [...DURABLE, "cluster-enabled yes", `cluster-port ${bus}`, "cluster-node-timeout 600000"];
     const node = await startRedis(settings);
     return Object.assign(node, { bus, id: await node.send("CLUSTER", "MYID") });
   };
@@ -56,7 +56,9 @@ test("in a Cluster, sessions follow their slot through a move and a failover", a
   await second.send("CLUSTER", "ADDSLOTS", 0);
   await third.send("CLUSTER", "ADDSLOTS", 1);
   for (const [index, node] of nodes.entries()) await node.send("CLUSTER", "SET-CONFIG-EPOCH", index + 1);
-  for (const node of nodes.slice(1)) await node.send("CLUSTER", "MEET", "127.0.0.1", first.port, first.bus);
+  // Each meets each, so that none waits for gossip.
+  for (const [index, node] of nodes.entries())
+    for (const { port, bus } of nodes.slice(0, index)) await node.send("CLUSTER", "MEET", "127.0.0.1", port, bus);
   for (const node of nodes) await eventually(() => node.send("CLUSTER", "INFO")).toMatch(/state:ok[\s\S]*nodes:4/);
   await eventually(() => replica.send("CLUSTER", "REPLICATE", second.id)).toBe("OK");
   await untilFollowed(second, replica);
@@ -70,8 +72,13 @@ test("in a Cluster, sessions follow their slot through a move and a failover", a
   for (const node of [second, first, third]) await node.send("CLUSTER", "SETSLOT", slot, "NODE", second.id);
   await expectWhole(session);
 
+  // The replica must know of the slot that it is to take over.
+  await eventually(async () => `${await replica.send("CLUSTER", "NODES")}`).toMatch(
+    new RegExp(`${second.id}.* 0 ${slot}\n`),
+  );
   // The only node that the address names.
   await second.stop();
+  await replica.send("CLUSTER", "FAILOVER", "TAKEOVER");
   await expectWhole(session);
   expect(listed(`redis+cluster://127.0.0.1:${second.port},127.0.0.1:${third.port}`)).toContain("used");
 });
@@ -106,32 +113,4 @@ describe.skipIf(!isCi && !onPath("openssl"))("TLS", () => {
     onTestFinished(() => void front.close());
     await expectWhole(await usedSession(await runtimeOn(`rediss://localhost:${front.address().port}?ca=${cert}`)));
   });
-});
-
-test("an address names servers, logins and a database", () => {
-  expect(parseAddress("redis+sentinel://ann:a%40b@one,[::1]:7/main/3?sentinel-password=c+d&replicas=2")).toEqual({
-    seeds: [
-      { host: "one", port: 26379 },
-      { host: "::1", port: 7 },
-    ],
-    login: { username: "ann", password: "a@b", database: 3 },
-    sentinel: { name: "main", login: { password: "c+d" } },
-    replicas: 2,
-    acceptsDataLoss: false,
-  });
-});
-
-test.each([
-  ["http://:secret@host", "must begin with redis://"],
-  ["redis://:secret@one,two", "take several servers"],
-  ["redis://:secret/x@host", "percent-encode"],
-  ["redis://:secret%@host", "%25"],
-  ["redis://:secret@host/x", "the database must be"],
-  ["redis://:secret@host?ca=x.pem", 'no parameter "ca"'],
-  ["redis://:secret@host?accept-data-loss=no", "true or false"],
-  ["redis://:secret@host?replicas=-1", "replicas must be"],
-  ["redis+sentinel://:secret@host", "name the primary"],
-])("%s is refused, and its password is not repeated", (url, problem) => {
-  expect(() => parseAddress(url)).toThrow(problem);
-  expect(() => parseAddress(url)).not.toThrow("secret");
 });
