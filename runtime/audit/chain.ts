@@ -45,12 +45,13 @@ export function readHead(file: string, key: string): Head | undefined {
   return head;
 }
 
-function linkAfter({ records, last }: LogPosition): object {
-  return { v: AUDIT_VERSION, seq: records + 1, prev: last };
+function linkAfter({ records, last }: LogPosition, entry?: object): object {
+  // Not `{ ...link, ...entry }`, which takes V8 ten times as long.
+  return { v: AUDIT_VERSION, seq: records + 1, prev: last, ...entry };
 }
 
 export function nextRecord(key: string, end: LogPosition, entry: object): { line: string; end: LogPosition } {
-  const { text, mac } = seal(key, "audit record", { ...linkAfter(end), ...entry });
+  const { text, mac } = seal(key, "audit record", linkAfter(end, entry));
   const line = `${text}\n`;
   return { line, end: { records: end.records + 1, last: mac, bytes: end.bytes + Buffer.byteLength(line) } };
 }
