@@ -1,6 +1,6 @@
 import { secondsNow } from "../runtime/facilities.js";
 import { SessionGone, StoredSession } from "../runtime/registry.js";
-import { statusOf } from "../runtime/session/control.js";
+import { statusOf } from "../runtime/session/status.js";
 import { inventory } from "../toolchain/inventory/index.js";
 import { CompiledManifest } from "../toolchain/manifest.js";
 import { eventStream } from "./event-stream.js";

@@ -1,15 +1,9 @@
 import { choose, FALSE, field, REQUEST, TRUE, variable } from "../../ir/construct.js";
-import {
-  type Expression,
-  type ExpressionOf,
-  type Operator,
-  type Scalar,
-  type Type,
-  typeOf,
-} from "../../ir/expression.js";
+import { type Expression, type ExpressionOf, type Scalar, type Type, typeOf } from "../../ir/expression.js";
 import { freeVariables, requestPath, substitute } from "../../ir/traverse.js";
 import { atom, type Binding, Conjunction, constant } from "./clause.js";
 import { alternatives, isOrdered, isScalarLiteral, isSimple, knownItemType } from "./forms.js";
+import { VIEW_NAMES } from "./operators.js";
 import { isRequestField, typeName } from "./views.js";
 
 /** The relations that a program writes once for all its guards. */
@@ -21,64 +15,6 @@ export interface SharedRelations {
 }
 
 type Bindings = readonly (readonly [string, Binding])[];
-
-/** Operators that are a view of their operands. */
-const VIEW_NAMES = {
-  wellFormed: "well_formed",
-  filled: "filled",
-  sameList: "same_list",
-  startsWith: "starts_with",
-  endsWith: "ends_with",
-  contains: "contains",
-  mayHoldLink: "may_hold_link",
-  mayBeUrl: "may_be_url",
-  mayBeEmail: "may_be_email",
-  add: "add",
-  subtract: "subtract",
-  multiply: "multiply",
-  min: "minimum",
-  max: "maximum",
-  concat: "concat",
-  size: "size",
-  length: "length",
-  lowerAscii: "lower_ascii",
-  strings: "strings",
-  keys: "keys",
-  indices: "indices",
-  sum: "sum",
-} as const satisfies Record<Exclude<Operator, TranslatedOperator>, string>;
-
-/** The others, each of which has a case of its own below. */
-type TranslatedOperator =
-  | "literal"
-  | "request"
-  | "variable"
-  | "definition"
-  | "field"
-  | "has"
-  | "is"
-  | "closed"
-  | "not"
-  | "and"
-  | "or"
-  | "if"
-  | "equals"
-  | "less"
-  | "atMost"
-  | "in"
-  | "list"
-  | "all"
-  | "exists"
-  | "filter"
-  | "map"
-  | "at"
-  | "calendar"
-  | "matches"
-  | "glob"
-  | "canonical"
-  | "parses"
-  | "parse"
-  | "reaches";
 
 /**
  * Turns the expression of one guard or definition into rules. Every value is total, as in the IR, so a negation only

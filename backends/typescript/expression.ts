@@ -272,7 +272,7 @@ export class Translator {
     if (this.#items.size === 0 || freeVariables(list).length > 0) {
       return js`${this.code(list, CALL)}.includes(${this.code(item)})`;
     }
-    const set = this.#frame.remember(`set ${JSON.stringify(list)}`, js`new Set(${this.code(list)})`);
+    const set = this.#frame.remember(`set ${JSON.stringify(list)}`, "itemSet", js`new Set(${this.code(list)})`);
     return js`${set}.has(${this.code(item)})`;
   }
 
@@ -280,7 +280,7 @@ export class Translator {
     const items = this.code(list, CHOICE, isRead(list) && op !== "filter");
     const type: Type = itemType(typeOf(list));
     const isChecked = type !== "data" && (!isRead(list) || (list.op === "field" && !list.optional));
-    const variable = identifier(`item${this.#items.size + 1}`);
+    const variable = identifier(this.#items.size === 0 ? "item" : `item${this.#items.size + 1}`);
     this.#items.set(name, { variable, type, isChecked });
     const test = this.code(body);
     this.#items.delete(name);
@@ -309,11 +309,11 @@ export class Translator {
     const callable = frame.shared.callables.get(name) ?? declareDefinition(frame.shared, name, value);
     const inputs = callable.inputs.map((input) => frame.input(input));
     const call = js`${callable.name}(${commas(inputs)})`;
-    return this.#items.size > 0 || frame.isRepeated(name) ? frame.remember(name, call) : call;
+    return this.#items.size > 0 || frame.isRepeated(name) ? frame.remember(name, `$${name}$result`, call) : call;
   }
 
   #once(node: Expression, code: Code): Code {
-    return freeVariables(node).length > 0 ? code : this.#frame.remember(JSON.stringify(node), code);
+    return freeVariables(node).length > 0 ? code : this.#frame.remember(JSON.stringify(node), `${node.op}Result`, code);
   }
 
   #literalOf(node: Expression): Scalar | readonly Scalar[] | undefined {

@@ -1,5 +1,7 @@
 import type { Expression } from "../../ir/expression.js";
+import { getOrInsert } from "../../ir/maps.js";
 import { visit } from "../../ir/traverse.js";
+import { uniqueNames } from "../naming.js";
 import { isArgs } from "../param-guards.js";
 import { block, type Code, commas, identifier, js } from "./code.js";
 import type { FunctionInput, Helper, ModuleScope } from "./shared.js";
@@ -17,6 +19,7 @@ export class Frame {
   readonly argumentVariables = new Map<string, Code>();
   readonly #uses = new Map<string, number>();
   readonly #remembered = new Map<string, Code>();
+  readonly #name = uniqueNames();
   #hasPass = false;
   #hasTemporary = false;
   #asksForOthers = false;
@@ -61,9 +64,8 @@ export class Frame {
   }
 
   /** Computes a value that depends on no loop at most once, at the first place that needs it. */
-  remember(key: string, value: Code): Code {
-    const variable = this.#remembered.get(key) ?? identifier(`known${this.#remembered.size + 1}`);
-    this.#remembered.set(key, variable);
+  remember(key: string, stem: string, value: Code): Code {
+    const variable = getOrInsert(this.#remembered, key, () => identifier(this.#name(stem)));
     return js`(${variable} ??= ${value})`;
   }
 

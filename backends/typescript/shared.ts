@@ -1,5 +1,6 @@
 import type { Expression, ParsedType, ParseShape } from "../../ir/expression.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
+import { uniqueNames } from "../naming.js";
 import { type Code, commas, identifier, js } from "./code.js";
 import type * as library from "./library/all.js";
 import type { Call } from "./library/call.js";
@@ -37,6 +38,7 @@ export class ModuleScope {
   readonly callables = new Map<string, Callable>();
   readonly #constants = new Set<string>();
   readonly #parsers = new Map<string, Code>();
+  readonly #parserName = uniqueNames();
 
   constructor(policy: Policy) {
     this.definitions = definitionsOf(policy);
@@ -62,7 +64,7 @@ export class ModuleScope {
     const types = [...new Set(parsedTypes(shape))];
     const parsers = types.map((type) => js`${identifier(type)}: ${this.helper(PARSERS[type])}`);
     const name = this.constant(
-      `${types.join("_")}Parser${this.#parsers.size + 1}`,
+      this.#parserName(`${types.join("_")}Parser`),
       () => js`${this.helper("parserOf")}(${shape}, { ${commas(parsers)} })`,
     );
     this.#parsers.set(key, name);

@@ -15,7 +15,7 @@ import { isTraced, traceDecision } from "../tracing.js";
 import { decisionFields } from "./audit-record.js";
 import { checkCall, toCheck } from "./check.js";
 import { sealCheckpoint } from "./checkpoint.js";
-import { SessionControl, type SessionStatus, statusOf } from "./control.js";
+import { SessionControl } from "./control.js";
 import { fingerprint, MAX_ID_LENGTH } from "./fingerprint.js";
 import { errorText, guardFunction } from "./guard.js";
 import { historyOf, isRecording, keepUp, withHistory } from "./history.js";
@@ -26,6 +26,7 @@ import { recordReading } from "./record.js";
 import { noteOutcome, type RouteOptions, routesFor } from "./route.js";
 import type { FromProgram, Program, Run, RunHost, RunOptions } from "./run.js";
 import type { Observation, Reading, Services } from "./services.js";
+import { type SessionStatus, statusOf } from "./status.js";
 
 /** A handle on a session. Its state is all in the store, so any number of handles and processes may share it. */
 export class Session {
