@@ -81,7 +81,7 @@ export class InputWriter {
       if (member) this.member(name, dict[name], member);
       else if (reading.values) {
         const key = name.isWellFormed() ? name : unusedName(`${name.toWellFormed()}'`, dict, reading);
-        if (dict[name] != null) this.member(key, dict[name], reading.values);
+        this.member(key, dict[name], reading.values);
       } else if (reading.others) {
         // A name must not pass for another: that of the derived facts, or the one that mending a surrogate gives.
         const safe = name !== DERIVED_FIELD && name.isWellFormed();
