@@ -122,6 +122,11 @@ export class Runtime {
     return done;
   }
 
+  /** Decides by this candidate too from now on, or by none. */
+  useShadow(shadow: LoadedPolicy | undefined): void {
+    this.#services.ledgers = { ...this.#services.ledgers, shadow: shadow && new Ledger(shadow) };
+  }
+
   /** Routes by these from now on. */
   useWeights(weights: Weights): void {
     this.#services.ledgers = { ...this.#services.ledgers, weights: checkWeights(weights) };

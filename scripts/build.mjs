@@ -36,6 +36,7 @@ const [{ metafile }] = await Promise.all([
       once: "integrations/hook/once.ts",
       resident: "integrations/hook/resident.ts",
       "output-worker": "server/outputs/worker.ts",
+      "authoring-worker": "cli/authoring-worker.ts",
       "program-worker": "programs/sandbox/worker.ts",
       schema: "compiler/json-schema.ts",
     },

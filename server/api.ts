@@ -1,6 +1,8 @@
 // The HTTP API as types, for the console and other clients. Import it with `import type`.
 
 import type * as z from "zod";
+import type { AuthoringRoutes } from "./authoring/routes.js";
+import type { JobEvent } from "./authoring/schemas.js";
 import type * as historySchemas from "./history-schemas.js";
 import type { Route } from "./route.js";
 import type { ROUTES } from "./routes.js";
@@ -24,7 +26,7 @@ export type OperationsOf<Routes extends readonly Route[]> = {
 };
 
 /** `Operations["getApproval"]["answer"]`. A route with no body or no answer has `never` there. */
-export type Operations = OperationsOf<typeof ROUTES>;
+export type Operations = OperationsOf<typeof ROUTES> & OperationsOf<AuthoringRoutes>;
 
 type AllSchemas = typeof schemas & typeof historySchemas;
 
@@ -32,3 +34,9 @@ type AllSchemas = typeof schemas & typeof historySchemas;
 export type Schemas = {
   [Name in keyof AllSchemas]: Output<AllSchemas[Name]>;
 };
+
+/** The events of the operations that report their progress. */
+export interface JobEvents {
+  readonly benchmark: JobEvent<"benchmark">;
+  readonly checkAgreement: JobEvent<"agree">;
+}

@@ -20,7 +20,7 @@ function several<Item extends z.ZodType>(item: Item): z.ZodOptional<z.ZodType<z.
 }
 
 /** The runtime's own type says more than the description does. */
-function typed<Type>(schema: z.ZodType, id: string): z.ZodType<Type> {
+export function typed<Type>(schema: z.ZodType, id: string): z.ZodType<Type> {
   return schema.meta({ id }) as z.ZodType<Type>;
 }
 

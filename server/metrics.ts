@@ -13,7 +13,7 @@ export class Metrics {
     labelNames: ["verdict", "reason", "action", "rule"],
     registers: [this.registry],
   });
-  readonly #disagreements = new Counter({
+  readonly disagreements = new Counter({
     name: "ahc_shadow_disagreements_total",
     help: "Decisions on which the shadow policy gave another verdict.",
     labelNames: ["verdict", "shadow"],
@@ -54,7 +54,7 @@ export class Metrics {
     if (this.#named.size < MAX_NAMED_SERIES) this.#named.add(series);
     const names = this.#named.has(series) ? { action: action ?? "", rule: rule ?? "" } : {};
     this.#decisions.inc({ verdict, reason, ...names });
-    if (shadow && shadow.verdict !== verdict) this.#disagreements.inc({ verdict, shadow: shadow.verdict });
+    if (shadow && shadow.verdict !== verdict) this.disagreements.inc({ verdict, shadow: shadow.verdict });
   }
 
   timeRequest(operation: string, status: number, milliseconds: number): void {

@@ -184,6 +184,17 @@ export class Service {
     });
   }
 
+  /** Starts to decide in the shadow by this policy, or stops. */
+  useShadow(policy: Policy | undefined): Promise<void> {
+    return this.#inTurn(async () => {
+      const shadow = policy && exact({ policy, engine: await loadEngine(policy, this.#options.backend) });
+      this.runtime.useShadow(shadow);
+      this.metrics.disagreements.reset();
+      this.#policies = { ...this.#policies, shadow };
+      this.#decide = decider(this.#policies);
+    });
+  }
+
   /** The shadow policy stays, unless another is given. */
   async #putInForce(given: ServedPolicies, rollback?: Rollback): Promise<void> {
     const loaded = exact(given);

@@ -30,7 +30,7 @@ const FEEDER = {
 };
 
 /** What conditions may read of the records in `parsed/records.ts`. */
-const ATTRIBUTES: Readonly<Record<RecordName, Readonly<Record<string, ValueType>>>> = {
+export const ATTRIBUTES: Readonly<Record<RecordName, Readonly<Record<string, ValueType>>>> = {
   url: { scheme: { kind: "string", vocabulary: SCHEMES }, host: HOST, path: { kind: "string", vocabulary: URL_PATHS } },
   email: { domain: HOST },
   path: { relative: { kind: "string", vocabulary: RELATIVE_PATHS } },

@@ -51,7 +51,7 @@ const RESERVED_FUNCTIONS: Readonly<Record<string, Callable>> = {
 };
 
 /** A new function goes here, where it does not take its name from a manifest that has a `let` of that name. */
-const FUNCTIONS: Readonly<Record<string, Callable>> = {
+export const FUNCTIONS: Readonly<Record<string, Callable>> = {
   ...RESERVED_FUNCTIONS,
   duration: { usage: 'duration("90m")', check: ([text], scope) => checkDuration(text, scope) },
   said: { usage: "said(words)", check: ([words], scope) => checkSaid(words, scope) },
@@ -66,7 +66,7 @@ function calendar(method: string, part: CalendarPart): Callable {
   };
 }
 
-const METHODS: Readonly<Record<string, Callable>> = {
+export const METHODS: Readonly<Record<string, Callable>> = {
   all: {
     usage: "list.all([i], x, condition)",
     check: ([list], scope, call) => checkQuantifier("all", list, call, scope),

@@ -43,6 +43,10 @@ export class FileAuditLog implements AuditLog {
   readonly #queue: WriteQueue<Job>;
   #key: string | undefined;
 
+  get file(): string {
+    return this.#file;
+  }
+
   constructor(file: string, { key, rotateBytes = ROTATE_BYTES }: AuditLogOptions) {
     if (!(rotateBytes > 0)) throw new RangeError("rotateBytes must be a number above zero.");
     this.#file = file;

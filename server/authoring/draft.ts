@@ -1,0 +1,67 @@
+// A draft is text that stands in for the manifest's file. These run in a worker.
+
+import { dirname, resolve } from "node:path";
+import { type Diagnostic, errorAt, lineOf } from "../../compiler/diagnostics/diagnostic.js";
+import { ManifestError } from "../../compiler/diagnostics/error.js";
+import { toDocument } from "../../compiler/dialects/index.js";
+import { type Checked, checkManifest } from "../../compiler/index.js";
+import { includesOf, isPackName } from "../../compiler/read/includes.js";
+import { parseYaml } from "../../compiler/read/yaml.js";
+import { CompiledManifest } from "../../toolchain/manifest.js";
+
+export interface Draft {
+  readonly file: string;
+  readonly text: string;
+  /** The text of the file, and that of the policy in force. A draft may include what they do. */
+  readonly trusted: readonly string[];
+  /** Its author may change the file, and so may include any other manifest. */
+  readonly mayInclude: boolean;
+}
+
+/** A diagnostic at its place in the draft. One of an included file stands at the start. */
+export interface Remark {
+  readonly severity: Diagnostic["severity"];
+  readonly message: string;
+  readonly hint?: string;
+  readonly line: number;
+  readonly from: number;
+  readonly to: number;
+}
+
+const ignore = (): void => {};
+
+function filesIncludedBy(file: string, text: string): { path: string; span: Diagnostic["span"] }[] {
+  const written = parseYaml({ name: file, text }, ignore);
+  const tree = written && toDocument(written, ignore);
+  return (tree ? includesOf(tree) : [])
+    .filter(({ value }) => !isPackName(value))
+    .map(({ value, span }) => ({ path: resolve(dirname(file), value), span }));
+}
+
+/** Diagnostics quote what they find, so the compiler would show any file that a draft names. */
+export function refusedIncludes({ file, text, trusted, mayInclude }: Draft): Diagnostic[] {
+  if (trusted.includes(text)) return [];
+  const known = new Set(trusted.flatMap((one) => filesIncludedBy(file, one)).map(({ path }) => path));
+  const allowed = mayInclude ? "packs and .yaml files" : "packs, and the files that the saved manifest does";
+  return filesIncludedBy(file, text)
+    .filter(({ path }) => !known.has(path) && !(mayInclude && /\.ya?ml$/i.test(path)))
+    .map(({ span }) => errorAt(span, `edited text can include only ${allowed}`));
+}
+
+export function checkDraft(draft: Draft): Checked {
+  const diagnostics = refusedIncludes(draft);
+  return diagnostics.length > 0 ? { policy: null, diagnostics } : checkManifest(draft.text, { file: draft.file });
+}
+
+/** Throws a `ManifestError` if it is invalid. */
+export function openDraft(draft: Draft): CompiledManifest {
+  const { policy, diagnostics } = checkDraft(draft);
+  if (!policy) throw new ManifestError(diagnostics);
+  return new CompiledManifest(draft.text, draft.file, policy);
+}
+
+export function toRemark({ severity, message, hint, span }: Diagnostic, file: string): Remark {
+  const line = lineOf(span);
+  if (span.file.name === file) return { severity, message, hint, line, from: span.start, to: span.end };
+  return { severity, message: `${span.file.name}:${line}: ${message}`, hint, line: 1, from: 0, to: 0 };
+}

@@ -1,0 +1,168 @@
+import { logEvent } from "../../runtime/facilities.js";
+import type { Caller } from "../access.js";
+import { Problem } from "../problem.js";
+import { route } from "../route.js";
+import type { Service } from "../service.js";
+import * as schemas from "./schemas.js";
+import { Source } from "./source.js";
+import { inForce, recentEpisodes, type Workshop } from "./workshop.js";
+
+type Edit = { readonly text: string; readonly version: string };
+
+export const ON_DRAFT = { method: "POST", access: "viewer", errors: ["invalid_manifest"] } as const;
+const CHANGING = { access: "operator", answer: schemas.Source, errors: ["invalid_manifest", "conflict"] } as const;
+
+export function editorRoutes(workshop: Workshop) {
+  const { workers } = workshop;
+  const shadows = new WeakMap<Service, Edit & { readonly hash: string }>();
+
+  function shadowEdit(service: Service, hash: string | undefined): Edit | undefined {
+    const edit = shadows.get(service);
+    return edit?.hash === hash && hash === service.policies.shadow?.policy.hash ? edit : undefined;
+  }
+
+  async function describe(service: Service, caller: Caller): Promise<object> {
+    const { file, text, version } = new Source(service.file);
+    const hash = service.policies.shadow?.policy.hash;
+    const { values } = await service.metrics.disagreements.get();
+    const disagreements = values.map(({ labels, value }) => ({ ...labels, calls: value }));
+    const shadow = hash && { hash, text: shadowEdit(service, hash)?.text, disagreements };
+    return { file, text, version, editable: workshop.mayEdit(caller), live: service.runtime.policy.hash, shadow };
+  }
+
+  /** Throws unless the edit may be made, is valid, and began from the file as it is. */
+  async function compileEdit(service: Service, caller: Caller, { text, version }: Edit) {
+    workshop.requireEditing();
+    new Source(service.file).at(version);
+    const draft = await workshop.draft(service, caller, text);
+    return { text: draft.text, policy: await workers.run("compile", draft) };
+  }
+
+  async function save(service: Service, caller: Caller, edit: Edit): Promise<void> {
+    const { text, policy } = await compileEdit(service, caller, edit);
+    await logEvent(service.facilities, "edit", { policy: policy.hash, from: service.runtime.policy.hash });
+    // Nothing is awaited between this look at the version and the write.
+    new Source(service.file).at(edit.version).write(text);
+    await service.reload().catch(({ message }: Error) => {
+      throw new Problem("invalid_manifest", `The file is saved. ${message}`);
+    });
+    if (shadowEdit(service, policy.hash)) await service.useShadow(undefined);
+  }
+
+  return [
+    route({
+      operation: "getSource",
+      method: "GET",
+      path: "/v1/source",
+      summary: "Show the manifest's file, with a version to save it by.",
+      access: "viewer",
+      answer: schemas.Source,
+      run: (service, { caller }) => describe(service, caller),
+    }),
+    route({
+      ...CHANGING,
+      operation: "saveSource",
+      method: "PUT",
+      path: "/v1/source",
+      summary: "Save the manifest and put it in force, unless it is invalid or someone else has changed it.",
+      body: schemas.Edit,
+      run: (service, { caller, body }) => save(service, caller, body).then(() => describe(service, caller)),
+    }),
+    route({
+      ...CHANGING,
+      operation: "startShadow",
+      method: "PUT",
+      path: "/v1/shadow",
+      summary: "Decide each call by this edit too, without enforcing it, until the server stops.",
+      body: schemas.Edit,
+      async run(service, { caller, body }) {
+        const { text, policy } = await compileEdit(service, caller, body);
+        await service.useShadow(policy);
+        shadows.set(service, { text, version: body.version, hash: policy.hash });
+        return describe(service, caller);
+      },
+    }),
+    route({
+      ...CHANGING,
+      operation: "stopShadow",
+      method: "DELETE",
+      path: "/v1/shadow",
+      summary: "Stop deciding in the shadow.",
+      async run(service, { caller }) {
+        workshop.requireEditing();
+        await service.useShadow(undefined);
+        return describe(service, caller);
+      },
+    }),
+    route({
+      ...CHANGING,
+      operation: "promoteShadow",
+      method: "POST",
+      path: "/v1/shadow/promote",
+      summary: "Save the edit that runs in the shadow, and put it in force.",
+      body: schemas.Promotion,
+      async run(service, { caller, body }) {
+        workshop.requireEditing();
+        const edit = shadowEdit(service, body.hash);
+        if (!edit) throw new Problem("conflict", "That edit no longer runs in the shadow.");
+        await save(service, caller, edit);
+        return describe(service, caller);
+      },
+    }),
+    route({
+      ...ON_DRAFT,
+      operation: "checkDraft",
+      path: "/v1/draft/check",
+      summary: "Find all that is wrong with a manifest's text.",
+      body: schemas.Draft,
+      answer: schemas.Checked,
+      run: async (service, { caller, body }) => workers.run("check", await workshop.draft(service, caller, body.text)),
+    }),
+    route({
+      ...ON_DRAFT,
+      operation: "completeDraft",
+      path: "/v1/draft/complete",
+      summary: "Suggest what may be written at an offset.",
+      body: schemas.Cursor,
+      answer: schemas.Completion,
+      run: async (service, { caller, body: { text, offset } }) =>
+        workers.run("complete", { draft: await workshop.draft(service, caller, text), offset }),
+    }),
+    route({
+      ...ON_DRAFT,
+      operation: "coverDraft",
+      path: "/v1/draft/coverage",
+      summary: "Say which lines the latest recorded sessions exercise.",
+      body: schemas.Draft,
+      answer: schemas.Coverage,
+      async run(service, { caller, body, leaving }) {
+        const draft = await workshop.draft(service, caller, body.text);
+        return workers.run("cover", { draft, episodes: await recentEpisodes(service) }, leaving());
+      },
+    }),
+    route({
+      ...ON_DRAFT,
+      operation: "diffDraft",
+      path: "/v1/draft/diff",
+      summary: "Prove what the text widens and narrows, against the policy in force.",
+      body: schemas.Draft,
+      answer: schemas.Diff,
+      async run(service, { caller, body, leaving }) {
+        const draft = await workshop.draft(service, caller, body.text);
+        return workers.run("diff", { live: await inForce(service), draft }, leaving());
+      },
+    }),
+    route({
+      ...ON_DRAFT,
+      operation: "flipDraft",
+      path: "/v1/draft/flips",
+      summary: "Find the calls of the latest recorded sessions that would get another verdict.",
+      body: schemas.Draft,
+      answer: schemas.Flips,
+      async run(service, { caller, body, leaving }) {
+        const [draft, live] = [await workshop.draft(service, caller, body.text), await inForce(service)];
+        return workers.run("flips", { live, draft, episodes: await recentEpisodes(service) }, leaving());
+      },
+    }),
+  ];
+}

@@ -1,0 +1,125 @@
+import { ProgramDesk } from "../../programs/registry/desk.js";
+import { listPrograms, showProgram } from "../../programs/registry/listing.js";
+import { registryOf } from "../../programs/registry/places.js";
+import { ProgramRefused, Registry } from "../../programs/registry/registry.js";
+import { type Circumstances, OBSTACLES } from "../../programs/registry/status.js";
+import { secondsNow } from "../../runtime/facilities.js";
+import type { Caller } from "../access.js";
+import { Problem } from "../problem.js";
+import { route } from "../route.js";
+import type { Service } from "../service.js";
+import * as schemas from "./schemas.js";
+import { inForce, recentEpisodes, type Workshop } from "./workshop.js";
+
+const READERS = ["approver", "viewer"] as const;
+
+/** A program's runs hold what users said, so of the approvers only those who may review are let in. */
+function registryFor({ file, runtime: { policy } }: Service, { person }: Caller, name?: string): Registry {
+  const roles = policy.programs?.reviewers ?? [];
+  if (person && roles.length > 0 && !roles.some((role) => person.roles.includes(role))) {
+    throw new Problem("forbidden", `Programs are reviewed by: ${roles.join(", ")}.`);
+  }
+  if (file === undefined) throw new Problem("not_found", "The server was not given its manifest's file.");
+  const registry = new Registry(registryOf(file, policy));
+  if (name === undefined || registry.has(name)) return registry;
+  throw new Problem("not_found", `There is no program ${JSON.stringify(name)}.`);
+}
+
+function circumstancesOf({ runtime: { policy }, facilities }: Service): Circumstances {
+  return { policy, store: facilities.store, now: secondsNow(facilities) };
+}
+
+function refusal(error: Error): never {
+  throw error instanceof ProgramRefused ? new Problem("conflict", error.message) : error;
+}
+
+async function describe(service: Service, registry: Registry, name: string): Promise<object> {
+  const program = await showProgram(registry, name, circumstancesOf(service)).catch(refusal);
+  return {
+    ...program,
+    examples: registry.examples(name),
+    obstacle: program.status === "accepted" ? undefined : OBSTACLES[program.status],
+    reviewers: service.runtime.policy.programs?.reviewers ?? [],
+  };
+}
+
+export function programRoutes(workshop: Workshop) {
+  const { workers, edit } = workshop;
+  return [
+    route({
+      operation: "listPrograms",
+      method: "GET",
+      path: "/v1/programs",
+      summary: "List the programs of the manifest's registry.",
+      access: READERS,
+      answer: schemas.Programs,
+      run: async (service, { caller }) => ({
+        programs: await listPrograms(registryFor(service, caller), circumstancesOf(service)),
+        editable: edit,
+      }),
+    }),
+    route({
+      operation: "extractPrograms",
+      method: "POST",
+      path: "/v1/programs",
+      summary: "Propose a program for each sequence of calls that recurs in the latest recorded sessions.",
+      access: "operator",
+      answer: schemas.Proposed,
+      async run(service, { leaving }) {
+        workshop.requireEditing();
+        const [live, episodes] = [await inForce(service), await recentEpisodes(service)];
+        return { sessions: episodes.length, proposed: await workers.run("extract", { live, episodes }, leaving()) };
+      },
+    }),
+    route({
+      operation: "getProgram",
+      method: "GET",
+      path: "/v1/programs/{id}",
+      summary: "Show a program, with the runs that it came from.",
+      access: READERS,
+      answer: schemas.Program,
+      errors: ["conflict"],
+      run: (service, { caller, id }) => describe(service, registryFor(service, caller, id), id),
+    }),
+    route({
+      operation: "reviewProgram",
+      method: "POST",
+      path: "/v1/programs/{id}/review",
+      summary: "Review, accept or reject a program, as an enrolled approver.",
+      access: "approver",
+      body: schemas.ProgramAct,
+      answer: schemas.Program,
+      errors: ["conflict"],
+      async run(service, { caller, id, body: { act, digest, note, expires, credential } }) {
+        workshop.requireEditing();
+        const registry = registryFor(service, caller, id);
+        const desk = new ProgramDesk(registry, service.facilities, service.runtime.policy);
+        await desk[act === "reject" ? "close" : act](id, {
+          credential: caller.person?.credential ?? credential ?? "",
+          digest,
+          note: note || undefined,
+          expires: expires ? new Date(expires) : undefined,
+        }).catch(refusal);
+        return describe(service, registry, id);
+      },
+    }),
+    route({
+      operation: "replayProgram",
+      method: "POST",
+      path: "/v1/programs/{id}/replay",
+      summary: "Play a program on its runs under the policy in force and, with `text`, under that too.",
+      access: READERS,
+      body: schemas.Draft,
+      answer: schemas.Replays,
+      errors: ["invalid_manifest", "conflict"],
+      async run(service, { caller, id, body: { text } }) {
+        if (text != null && caller.person) throw new Problem("forbidden", "An approver cannot try edited text.");
+        const registry = registryFor(service, caller, id);
+        const { code } = await showProgram(registry, id, {}).catch(refusal);
+        const program = { name: id, code, examples: registry.examples(id) };
+        const draft = text == null ? undefined : await workshop.draft(service, caller, text);
+        return { replays: await workers.run("replay", { live: await inForce(service), draft, program }) };
+      },
+    }),
+  ];
+}

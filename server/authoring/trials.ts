@@ -1,0 +1,128 @@
+// What the Simulator shows. These run in a worker.
+
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join, parse, relative } from "node:path";
+import { ManifestError } from "../../compiler/diagnostics/error.js";
+import { exampleOf } from "../../equivalence/generators/everyday.js";
+import type { Declaration } from "../../ir/action.js";
+import type { Dict } from "../../ir/data.js";
+import { decodeUtf8 } from "../../ir/utf8.js";
+import { parseExactly } from "../../runtime/exact-json.js";
+import { createRuntime } from "../../runtime/index.js";
+import { type ExplainedStep, explainStep } from "../../toolchain/explain/episode.js";
+import { toEpisode } from "../../toolchain/inputs/index.js";
+import type { CompiledManifest } from "../../toolchain/manifest.js";
+import { readScenarios } from "../../toolchain/scenarios/index.js";
+import type { TestCase } from "../../toolchain/scenarios/report.js";
+import { createSimulator, type StepDecision } from "../../toolchain/simulate.js";
+import { test } from "../../toolchain/test.js";
+
+/** The names in a manifest, with an example of each call. */
+export interface Outline {
+  readonly tools: readonly { readonly name: string; readonly args: Dict }[];
+  readonly context: Dict;
+  readonly levels: readonly string[];
+  readonly actors: readonly string[];
+  readonly channels: readonly string[];
+  readonly profiles: readonly string[];
+  readonly linking: readonly { readonly when?: string; readonly profile: string }[];
+}
+
+export interface Trial {
+  readonly steps: readonly {
+    readonly step: number;
+    readonly tool: string;
+    readonly decision: StepDecision;
+    readonly ran: boolean;
+    readonly taint: readonly string[];
+  }[];
+  readonly spent: string;
+  readonly explanation: ExplainedStep;
+}
+
+export interface ScenarioRun {
+  readonly files: readonly string[];
+  /** Why a file could not be read. */
+  readonly errors: readonly string[];
+  readonly cases: readonly TestCase[];
+}
+
+export interface Situation {
+  readonly actor?: string;
+  readonly trust?: string;
+  readonly context?: Dict;
+  readonly taint?: readonly string[];
+}
+
+export interface Linked {
+  readonly profile?: string;
+  readonly tools: readonly string[];
+}
+
+function examples(declarations: readonly Declaration[]): Dict {
+  return Object.fromEntries(declarations.filter(({ required }) => required).map((one) => [one.name, exampleOf(one)]));
+}
+
+export function outline({ policy, document }: CompiledManifest): Outline {
+  const paramsOf = new Map(policy.actions.map(({ name, params }) => [name, params]));
+  const channels = policy.actions.flatMap(({ output }) => (output.trust === "untrusted" ? output.channel : []));
+  return {
+    tools: policy.tools.map(({ name, routes }) => ({
+      name,
+      args: examples(paramsOf.get(routes[0]?.action ?? "") ?? []),
+    })),
+    context: examples(policy.context),
+    levels: policy.callers.levels,
+    actors: policy.callers.actors.map(({ name }) => name),
+    channels: [...new Set(channels)],
+    profiles: policy.profiles ?? [],
+    linking: (document.linking ?? []).map(({ when, profile }) => ({ when: when?.toString(), profile })),
+  };
+}
+
+/** Explains `step` or, by default, the first that is not allowed, or else the last. */
+export async function tryEpisode(manifest: CompiledManifest, json: string, step?: number): Promise<Trial> {
+  const episode = toEpisode(parseExactly(json));
+  const played = await createSimulator(await manifest.load())(episode, async (outcome, session) => {
+    const { taint, spent } = await session.status();
+    const { step, decision, ran } = outcome;
+    return { step: step.number, tool: String(step.tool), decision, ran, taint, spent };
+  });
+  const last = played.at(-1);
+  if (!last) throw new Error("The episode has no call.");
+  const chosen = step ?? (played.find(({ decision }) => decision.verdict !== "allow") ?? last).step;
+  const explanation = await explainStep(manifest, [episode], { step: chosen });
+  return { steps: played.map(({ spent: _, ...rest }) => rest), spent: last.spent, explanation };
+}
+
+/** Each `NAME.scenarios.yaml` beside the manifest, unless it goes with another manifest there. */
+function scenarioFiles(file: string): string[] {
+  const { dir, name: own } = parse(file);
+  const names = readdirSync(dir || ".").sort();
+  return names
+    .filter((name) => {
+      const stem = /^(.+)\.scenarios\.ya?ml$/.exec(name)?.[1];
+      return stem === own || (stem && !names.includes(`${stem}.yaml`) && !names.includes(`${stem}.yml`));
+    })
+    .map((name) => join(dir, name));
+}
+
+/** Those in `text`, or else those in the files beside the manifest. */
+export async function runScenarios(manifest: CompiledManifest, text?: string): Promise<ScenarioRun> {
+  const files = text === undefined ? scenarioFiles(manifest.file) : [join(dirname(manifest.file), "pasted")];
+  const run = { files: [] as string[], errors: [] as string[], cases: [] as TestCase[] };
+  for (const path of files) {
+    const name = relative(dirname(manifest.file), path);
+    const { scenarios, errors } = readScenarios(text ?? decodeUtf8(readFileSync(path), name), name);
+    run.files.push(name);
+    if (errors.length > 0) run.errors.push(new ManifestError(errors).message);
+    for await (const one of test(manifest, scenarios)) run.cases.push(one);
+  }
+  return run;
+}
+
+export async function tryLinking(manifest: CompiledManifest, { taint = [], ...opening }: Situation): Promise<Linked> {
+  const session = await createRuntime({ ...(await manifest.load()), history: false }).open(opening);
+  for (const channel of taint) await session.taint(channel);
+  return { profile: (await session.status()).profile, tools: await session.tools() };
+}

@@ -1,0 +1,101 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { on } from "node:events";
+import pLimit from "p-limit";
+import { ManifestError } from "../../compiler/diagnostics/error.js";
+import { MissingPackage } from "../../runtime/optional.js";
+import { type Code, Problem } from "../problem.js";
+import type { Jobs, Progress, Tell } from "./jobs.js";
+
+type Message =
+  { readonly progress: Progress } | { readonly result: unknown } | { readonly code: Code; readonly message: string };
+
+export type Result<Name extends keyof Jobs> = Awaited<ReturnType<Jobs[Name]>>;
+
+/** These take turns among themselves, so that an editor's checks never wait for them. */
+const SLOW: readonly (keyof Jobs)[] = ["diff", "flips", "cover", "verify", "agree", "benchmark", "extract"];
+const AT_ONCE = 2;
+const MOST_WAITING = 32;
+const IDLE_MILLISECONDS = 300_000;
+const PATIENCE_SECONDS = { quick: 60, slow: 300 };
+
+/** Runs jobs in other processes, so that none holds up a decision, or takes the server down with it. */
+export class Workers {
+  readonly #program: string;
+  readonly #lanes = { quick: pLimit(AT_ONCE), slow: pLimit(AT_ONCE) };
+  readonly #idle = new Map<ChildProcess, NodeJS.Timeout>();
+
+  /** `program` is a module that calls `serveJobs`. */
+  constructor(program: string) {
+    this.#program = program;
+  }
+
+  /** A slow job is ended once `leaving` is aborted. A quick one ends sooner than a new worker would start. */
+  async run<Name extends keyof Jobs>(
+    name: Name,
+    input: Parameters<Jobs[Name]>[0],
+    leaving?: AbortSignal,
+    tell?: Tell,
+  ): Promise<Result<Name>> {
+    const lane = SLOW.includes(name) ? "slow" : "quick";
+    if (this.#lanes[lane].pendingCount >= MOST_WAITING) throw new Problem("unavailable", "Too much work is waiting.");
+    const answer = await this.#lanes[lane](async () => {
+      if (leaving?.aborted) throw new Problem("unavailable", "Nobody waits for the answer.");
+      const worker = this.#take();
+      const deadline = AbortSignal.timeout(PATIENCE_SECONDS[lane] * 1000);
+      const signal = leaving && lane === "slow" ? AbortSignal.any([leaving, deadline]) : deadline;
+      try {
+        worker.send({ name, input });
+        for await (const [message] of on(worker, "message", { signal, close: ["exit"] }) as AsyncIterable<[Message]>) {
+          if ("progress" in message) tell?.(message.progress);
+          else return this.#release(worker, message);
+        }
+      } catch (error) {
+        worker.kill("SIGKILL");
+        if (!signal.aborted) throw error;
+        throw new Problem("unavailable", `The work was given up, after at most ${PATIENCE_SECONDS[lane]} seconds.`);
+      }
+      throw new Problem("unavailable", "The process that did this work has ended, perhaps for lack of memory.");
+    });
+    if ("code" in answer) throw new Problem(answer.code, answer.message);
+    return answer.result as Result<Name>;
+  }
+
+  #take(): ChildProcess {
+    const [idle] = this.#idle;
+    if (idle) {
+      clearTimeout(idle[1]);
+      this.#idle.delete(idle[0]);
+      return idle[0];
+    }
+    const worker = fork(this.#program, { execArgv: [], stdio: ["ignore", "ignore", "inherit", "ipc"] });
+    worker.on("exit", () => this.#idle.delete(worker)).on("error", () => this.#idle.delete(worker));
+    // It ends with the server, and must not keep that from ending.
+    worker.unref();
+    worker.channel?.unref();
+    return worker;
+  }
+
+  #release<Answer>(worker: ChildProcess, answer: Answer): Answer {
+    const retire = (): unknown => this.#idle.delete(worker) && worker.kill();
+    this.#idle.set(worker, setTimeout(retire, IDLE_MILLISECONDS).unref());
+    return answer;
+  }
+}
+
+function codeOf(error: unknown): Code {
+  if (error instanceof ManifestError) return "invalid_manifest";
+  return error instanceof MissingPackage || (error as NodeJS.ErrnoException).syscall ? "unavailable" : "bad_request";
+}
+
+/** The worker's side. */
+export function serveJobs(jobs: Jobs): void {
+  const send = (message: Message): unknown => process.send?.(message);
+  process.on("disconnect", () => process.exit());
+  process.on("message", async ({ name, input }: { name: keyof Jobs; input: never }) => {
+    try {
+      send({ result: await jobs[name](input, (progress) => send({ progress })) });
+    } catch (error) {
+      send({ code: codeOf(error), message: (error as Error).message });
+    }
+  });
+}

@@ -1,0 +1,67 @@
+import type { Dict } from "../../ir/data.js";
+import { historyEpisodes } from "../../toolchain/history/episodes.js";
+import type { Caller } from "../access.js";
+import { Problem } from "../problem.js";
+import type { Service } from "../service.js";
+import type { Draft } from "./draft.js";
+import type { InForce } from "./jobs.js";
+import { plainText, Source } from "./source.js";
+import { Workers } from "./workers.js";
+
+export interface AuthoringOptions {
+  /** Whether the manifest and its programs may be changed. */
+  readonly edit: boolean;
+  /** The path of a module that calls `serveJobs`. */
+  readonly worker: string;
+}
+
+const MOST_SESSIONS = 500;
+const MOST_CALLS = 20_000;
+
+/** What the authoring routes have in common. */
+export class Workshop {
+  readonly edit: boolean;
+  readonly workers: Workers;
+
+  constructor({ edit, worker }: AuthoringOptions) {
+    this.edit = edit;
+    this.workers = new Workers(worker);
+  }
+
+  requireEditing(): void {
+    if (!this.edit) throw new Problem("forbidden", "Editing is off. Start the server with --edit.");
+  }
+
+  mayEdit({ role }: Caller): boolean {
+    return this.edit && role === "operator";
+  }
+
+  /** Without `text`, the file as it is saved. */
+  async draft(service: Service, caller: Caller, text?: string | null): Promise<Draft> {
+    const saved = new Source(service.file);
+    const trusted = [saved.text, (await inForce(service)).text];
+    return { file: saved.file, text: plainText(text ?? saved.text), trusted, mayInclude: this.mayEdit(caller) };
+  }
+}
+
+export async function inForce({ runtime: { policy }, archive, file }: Service): Promise<InForce> {
+  const [root] = await archive.sources(policy.hash);
+  if (!root) throw new Problem("not_found", "The server was not given the source of its policy.");
+  return { file: file ?? root.file, text: plainText(root.text), policy };
+}
+
+/** The sessions of this manifest that were last in use, in the order in which they began. */
+export async function recentEpisodes({ runtime: { history, policy } }: Service): Promise<Dict[]> {
+  const { sessions } = await history.sessions({ manifest: policy.name, limit: MOST_SESSIONS });
+  let room = MOST_CALLS;
+  const taken = sessions.filter(({ calls }) => {
+    const fits = calls <= room;
+    if (fits) room -= calls;
+    return fits;
+  });
+  const episodes: Dict[] = [];
+  for (const { id } of taken.reverse().sort((left, right) => Date.parse(left.began) - Date.parse(right.began))) {
+    for await (const episode of historyEpisodes(history, { session: id })) episodes.push(episode);
+  }
+  return episodes;
+}

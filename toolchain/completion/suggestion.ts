@@ -1,0 +1,7 @@
+export interface Suggestion {
+  readonly label: string;
+  readonly kind: "key" | "value" | "variable" | "field" | "function";
+  /** A type or a usage. */
+  readonly detail?: string;
+  readonly description?: string;
+}

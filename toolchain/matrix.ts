@@ -1,0 +1,125 @@
+import type { Action } from "../ir/action.js";
+import type { Decision } from "../ir/decision.js";
+import { holds, type Scope } from "../ir/evaluate.js";
+import type { Expression } from "../ir/expression.js";
+import { definitionsOf, type Guard, type Policy, type Tool } from "../ir/policy.js";
+import type { Request } from "../ir/request.js";
+import { requestPath, visit } from "../ir/traverse.js";
+import { pinnedPolicy } from "../runtime/ledger/pinned.js";
+import { FOUNDATIONS } from "./explain/gates.js";
+import { readsOf } from "./reads.js";
+
+type Outcome = Pick<Decision, "verdict" | "reason" | "rule">;
+type Caller = Pick<Request, "actor" | "trust">;
+
+/** What a well-formed call gets, unless its arguments or the session's past lead to one of `exceptions`. */
+export interface Cell extends Outcome {
+  readonly exceptions: readonly Outcome[];
+}
+
+export interface Matrix {
+  readonly callers: readonly Caller[];
+  /** A pair of cells for each caller. */
+  readonly rows: readonly {
+    readonly action: string;
+    readonly cells: readonly { readonly clean: Cell; readonly tainted: Cell }[];
+  }[];
+}
+
+export interface MatrixOptions {
+  /** By default, whichever `linking` picks. */
+  readonly profile?: string;
+  /** The channel that a tainted session has read. */
+  readonly channel: string;
+}
+
+const KNOWN = ["actor", "trust", "taint", "sessionFacts.granted"];
+
+/** Three-valued logic over a request of which only the caller, the taint and the route are known. */
+class PartialScope {
+  readonly #definitions: Scope["definitions"];
+  readonly #isKnown = new Map<Expression, boolean>();
+
+  constructor(definitions: Scope["definitions"]) {
+    this.#definitions = definitions;
+  }
+
+  /** Undefined where it depends on what is not known. `filled` says which arguments the route settles. */
+  truth(node: Expression, request: object, filled: ReadonlyMap<string, boolean>): boolean | undefined {
+    const of = (part: Expression): boolean | undefined => this.truth(part, request, filled);
+    if (this.#readsOnlyKnown(node)) return holds(node, { request, definitions: this.#definitions });
+    switch (node.op) {
+      case "definition":
+        return of(this.#definitions.get(node.name) as Expression);
+      case "filled":
+        return filled.get(String(requestPath(node.operands[0])));
+      case "not": {
+        const inner = of(node.operands[0]);
+        return inner === undefined ? undefined : !inner;
+      }
+      case "and":
+      case "or": {
+        const [parts, settling] = [node.operands.map(of), node.op === "or"];
+        return parts.includes(settling) ? settling : parts.includes(undefined) ? undefined : !settling;
+      }
+      case "if": {
+        const [test, then, otherwise] = node.operands.map(of);
+        return test === undefined ? (then === otherwise ? then : undefined) : test ? then : otherwise;
+      }
+      default:
+        return undefined;
+    }
+  }
+
+  #readsOnlyKnown(node: Expression): boolean {
+    const known =
+      this.#isKnown.get(node) ?? readsOf(node, this.#definitions).every((path) => KNOWN.includes(path.join(".")));
+    this.#isKnown.set(node, known);
+    return known;
+  }
+}
+
+function filledBy(route: Expression): Map<string, boolean> {
+  const filled = new Map<string, boolean>();
+  visit(route, (node) => {
+    const test = node.op === "not" ? node.operands[0] : node;
+    if (test.op === "filled") filled.set(String(requestPath(test.operands[0])), test === node);
+    return node.op === "and";
+  });
+  return filled;
+}
+
+function cellOf(guards: readonly Guard[], truth: (when: Expression) => boolean | undefined): Cell {
+  const exceptions = new Map<string, Outcome>();
+  for (const { when, decision } of guards) {
+    const { verdict, reason, rule } = decision;
+    const isMet = truth(when);
+    if (isMet) return { verdict, reason, rule, exceptions: [...exceptions.values()].filter(other(verdict)) };
+    if (isMet === undefined) exceptions.set(`${verdict} ${rule ?? reason}`, { verdict, reason, rule });
+  }
+  throw new Error("The last guard of an action always holds.");
+}
+
+const other = (verdict: string) => (exception: Outcome) => exception.verdict !== verdict;
+
+/** What each action gets from each caller, in a clean session and in a tainted one. */
+export function matrix(policy: Policy, { profile, channel }: MatrixOptions): Matrix {
+  const scope = new PartialScope(profile ? pinnedPolicy(policy, profile).definitions : definitionsOf(policy));
+  const { levels, actors } = policy.callers;
+  const callers = [...levels.map((trust) => ({ trust })), ...actors.map(({ name }) => ({ actor: name }))];
+  const routes = new Map<string, { tool: Tool; when: Expression }>();
+  for (const tool of policy.tools) for (const { action, when } of tool.routes) routes.set(action, { tool, when });
+
+  const rowOf = ({ name: action }: Action): Matrix["rows"] => {
+    const route = routes.get(action);
+    if (!route) return [];
+    const filled = filledBy(route.when);
+    const guards = route.tool.guards.filter(
+      ({ gate, decision }) => decision.action === action && !FOUNDATIONS.includes(gate),
+    );
+    const cell = (request: object): Cell => cellOf(guards, (when) => scope.truth(when, request, filled));
+    const cells = callers.map((caller) => ({ clean: cell(caller), tainted: cell({ ...caller, taint: [channel] }) }));
+    return [{ action, cells }];
+  };
+  return { callers, rows: policy.actions.flatMap(rowOf) };
+}
