@@ -1,4 +1,4 @@
-import { Inbox, ListTree, type LucideIcon } from "lucide-preact";
+import { ChartColumn, FileCode, FlaskConical, Inbox, ListTree, Workflow, type LucideIcon } from "lucide-preact";
 import type { ComponentType } from "preact";
 import { lazy } from "preact-iso";
 import type { Operations } from "../api/client.js";
@@ -28,6 +28,34 @@ export const VIEWS: readonly View[] = [
     path: "/sessions/:id?/:tab?",
     needs: "searchSessions",
     component: lazy(() => import("../views/sessions/sessions.js").then(({ Sessions }) => Sessions)),
+  },
+  {
+    label: "Policy",
+    icon: FileCode,
+    path: "/policy/:tab?",
+    needs: "getSource",
+    component: lazy(() => import("../views/policy/policy.js").then(({ Policy }) => Policy)),
+  },
+  {
+    label: "Simulator",
+    icon: FlaskConical,
+    path: "/simulator/:tab?",
+    needs: "simulateDraft",
+    component: lazy(() => import("../views/simulator/simulator.js").then(({ Simulator }) => Simulator)),
+  },
+  {
+    label: "Programs",
+    icon: Workflow,
+    path: "/programs/:name?",
+    needs: "listPrograms",
+    component: lazy(() => import("../views/programs/programs.js").then(({ Programs }) => Programs)),
+  },
+  {
+    label: "Overview",
+    icon: ChartColumn,
+    path: "/overview",
+    needs: "countHistory",
+    component: lazy(() => import("../views/overview/overview.js").then(({ Overview }) => Overview)),
   },
 ];
 

@@ -13,7 +13,7 @@ export const ON_DRAFT = { method: "POST", access: "viewer", errors: ["invalid_ma
 const CHANGING = { access: "operator", answer: schemas.Source, errors: ["invalid_manifest", "conflict"] } as const;
 
 export function editorRoutes(workshop: Workshop) {
-  const { workers } = workshop;
+  const { workers, decides } = workshop;
   const shadows = new WeakMap<Service, Edit & { readonly hash: string }>();
 
   function shadowEdit(service: Service, hash: string | undefined): Edit | undefined {
@@ -23,11 +23,14 @@ export function editorRoutes(workshop: Workshop) {
 
   async function describe(service: Service, caller: Caller): Promise<object> {
     const { file, text, version } = new Source(service.file);
+    // A file that is invalid is shown with its errors.
+    if (!decides && text !== (await inForce(service)).text) await service.reload().catch(() => {});
     const hash = service.policies.shadow?.policy.hash;
     const { values } = await service.metrics.disagreements.get();
     const disagreements = values.map(({ labels, value }) => ({ ...labels, calls: value }));
     const shadow = hash && { hash, text: shadowEdit(service, hash)?.text, disagreements };
-    return { file, text, version, editable: workshop.mayEdit(caller), live: service.runtime.policy.hash, shadow };
+    const live = service.runtime.policy.hash;
+    return { file, text, version, editable: workshop.mayEdit(caller), decides, live, shadow };
   }
 
   /** Throws unless the edit may be made, is valid, and began from the file as it is. */
@@ -76,6 +79,7 @@ export function editorRoutes(workshop: Workshop) {
       summary: "Decide each call by this edit too, without enforcing it, until the server stops.",
       body: schemas.Edit,
       async run(service, { caller, body }) {
+        if (!decides) throw new Problem("conflict", "No agent calls this server, so a shadow would see nothing.");
         const { text, policy } = await compileEdit(service, caller, body);
         await service.useShadow(policy);
         shadows.set(service, { text, version: body.version, hash: policy.hash });

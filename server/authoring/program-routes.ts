@@ -44,7 +44,7 @@ async function describe(service: Service, registry: Registry, name: string): Pro
 }
 
 export function programRoutes(workshop: Workshop) {
-  const { workers, edit } = workshop;
+  const { workers, editing } = workshop;
   return [
     route({
       operation: "listPrograms",
@@ -55,7 +55,7 @@ export function programRoutes(workshop: Workshop) {
       answer: schemas.Programs,
       run: async (service, { caller }) => ({
         programs: await listPrograms(registryFor(service, caller), circumstancesOf(service)),
-        editable: edit,
+        editable: editing,
       }),
     }),
     route({

@@ -54,6 +54,7 @@ export const Source = z
     text,
     version: text,
     editable: z.boolean().describe("By this token."),
+    decides: z.boolean().describe("Whether agents call this server. If not, they read the file themselves."),
     live: text.describe("The hash of the policy in force."),
     shadow: z
       .object({

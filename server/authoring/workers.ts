@@ -1,5 +1,7 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { on } from "node:events";
+import { join } from "node:path";
+import { packageFolder } from "../../compiler/package-folder.js";
 import pLimit from "p-limit";
 import { ManifestError } from "../../compiler/diagnostics/error.js";
 import { MissingPackage } from "../../runtime/optional.js";
@@ -20,14 +22,8 @@ const PATIENCE_SECONDS = { quick: 60, slow: 300 };
 
 /** Runs jobs in other processes, so that none holds up a decision, or takes the server down with it. */
 export class Workers {
-  readonly #program: string;
   readonly #lanes = { quick: pLimit(AT_ONCE), slow: pLimit(AT_ONCE) };
   readonly #idle = new Map<ChildProcess, NodeJS.Timeout>();
-
-  /** `program` is a module that calls `serveJobs`. */
-  constructor(program: string) {
-    this.#program = program;
-  }
 
   /** A slow job is ended once `leaving` is aborted. A quick one ends sooner than a new worker would start. */
   async run<Name extends keyof Jobs>(
@@ -67,7 +63,8 @@ export class Workers {
       this.#idle.delete(idle[0]);
       return idle[0];
     }
-    const worker = fork(this.#program, { execArgv: [], stdio: ["ignore", "ignore", "inherit", "ipc"] });
+    const program = join(packageFolder(), "dist", "authoring-worker.js");
+    const worker = fork(program, { execArgv: [], stdio: ["ignore", "ignore", "inherit", "ipc"] });
     worker.on("exit", () => this.#idle.delete(worker)).on("error", () => this.#idle.delete(worker));
     // It ends with the server, and must not keep that from ending.
     worker.unref();
@@ -87,7 +84,7 @@ function codeOf(error: unknown): Code {
   return error instanceof MissingPackage || (error as NodeJS.ErrnoException).syscall ? "unavailable" : "bad_request";
 }
 
-/** The worker's side. */
+/** The worker's side, which cli/authoring-worker.ts calls. */
 export function serveJobs(jobs: Jobs): void {
   const send = (message: Message): unknown => process.send?.(message);
   process.on("disconnect", () => process.exit());

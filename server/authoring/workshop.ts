@@ -10,9 +10,9 @@ import { Workers } from "./workers.js";
 
 export interface AuthoringOptions {
   /** Whether the manifest and its programs may be changed. */
-  readonly edit: boolean;
-  /** The path of a module that calls `serveJobs`. */
-  readonly worker: string;
+  readonly editing: boolean;
+  /** False where agents read the manifest's file themselves, as the hook does. The file is then what is in force. */
+  readonly decides?: boolean;
 }
 
 const MOST_SESSIONS = 500;
@@ -20,20 +20,21 @@ const MOST_CALLS = 20_000;
 
 /** What the authoring routes have in common. */
 export class Workshop {
-  readonly edit: boolean;
-  readonly workers: Workers;
+  readonly editing: boolean;
+  readonly decides: boolean;
+  readonly workers = new Workers();
 
-  constructor({ edit, worker }: AuthoringOptions) {
-    this.edit = edit;
-    this.workers = new Workers(worker);
+  constructor({ editing, decides = true }: AuthoringOptions) {
+    this.editing = editing;
+    this.decides = decides;
   }
 
   requireEditing(): void {
-    if (!this.edit) throw new Problem("forbidden", "Editing is off. Start the server with --edit.");
+    if (!this.editing) throw new Problem("forbidden", "Editing is off. Start the server with --edit.");
   }
 
   mayEdit({ role }: Caller): boolean {
-    return this.edit && role === "operator";
+    return this.editing && role === "operator";
   }
 
   /** Without `text`, the file as it is saved. */

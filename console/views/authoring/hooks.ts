@@ -1,0 +1,19 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Query } from "../../api/hooks.js";
+
+/** The value, once it has not changed for so long. */
+export function useSettled<Value>(value: Value, milliseconds: number): Value {
+  const [settled, setSettled] = useState(value);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(value), milliseconds);
+    return () => clearTimeout(timer);
+  }, [value]);
+  return settled;
+}
+
+/** Keeps the last answer on show while the next one loads. */
+export function useSteady<Data>(query: Query<Data>): Query<Data> & { readonly isStale: boolean } {
+  const last = useRef(query.data);
+  if (query.data !== undefined || query.error) last.current = query.data;
+  return { ...query, data: last.current, isStale: query.data === undefined };
+}

@@ -1,0 +1,82 @@
+import { ArrowRight } from "lucide-preact";
+import type { ComponentChildren, VNode } from "preact";
+import { Text, type Tone, VerdictBadge, withQuery } from "../../ui/index.js";
+import "./authoring.css";
+
+export interface Outcome {
+  readonly verdict: string;
+  readonly reason: string;
+  readonly rule: string | null;
+}
+
+export const shortHash = (hash: string): string => hash.slice(0, 8);
+
+/** `UNKNOWN_TOOL` as `unknown tool`. */
+export const reasonText = (reason: string): string => reason.toLowerCase().replaceAll("_", " ");
+
+export const causeOf = ({ rule, reason }: Omit<Outcome, "verdict">): string => rule ?? reasonText(reason);
+
+export function Decided({ outcome }: { readonly outcome: Outcome }): VNode {
+  return (
+    <span class="decided">
+      <VerdictBadge verdict={outcome.verdict} />
+      {outcome.verdict !== "allow" && <span class="muted">{causeOf(outcome)}</span>}
+    </span>
+  );
+}
+
+export function Change({ before, after }: { readonly before: Outcome; readonly after: Outcome }): VNode {
+  return (
+    <span class="decided">
+      <Decided outcome={before} />
+      <ArrowRight size={13} class="muted" />
+      <span class="for-readers">becomes</span>
+      <Decided outcome={after} />
+    </span>
+  );
+}
+
+export function Figure(props: { label: string; tone?: Tone; note?: string; children: ComponentChildren }): VNode {
+  return (
+    <div class={`card figure ${props.tone ?? ""}`}>
+      <span class="muted">{props.label}</span>
+      <strong>{props.children}</strong>
+      <small class="muted">{props.note}</small>
+    </div>
+  );
+}
+
+export function SourceLink({ file, line }: { readonly file: string; readonly line: number }): VNode {
+  return (
+    <a class="mono" href={withQuery("/policy", { file, line: String(line) })}>
+      <Text>{`${file}:${line}`}</Text>
+    </a>
+  );
+}
+
+export function Working({ children }: { readonly children: ComponentChildren }): VNode {
+  return (
+    <p class="working muted" role="status">
+      {children}
+    </p>
+  );
+}
+
+export interface Choice {
+  readonly label: string;
+  readonly chosen: boolean;
+  choose(): void;
+}
+
+/** A few choices side by side, of which one is taken. */
+export function Segments({ label, choices }: { readonly label: string; readonly choices: readonly Choice[] }): VNode {
+  return (
+    <fieldset class="segments" aria-label={label}>
+      {choices.map(({ label, chosen, choose }) => (
+        <button key={label} type="button" aria-pressed={chosen} onClick={choose}>
+          {label}
+        </button>
+      ))}
+    </fieldset>
+  );
+}

@@ -1,0 +1,73 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { api } from "../../api/client.js";
+import { useAction, useApi, useMe, useStream } from "../../api/hooks.js";
+import { Ago, Badge, Button, Card, Dialog, ErrorNotice, Loaded, Table } from "../../ui/index.js";
+import { shortHash } from "../authoring/parts.js";
+import type { Source } from "./editing.js";
+
+function RollBack({ hash, from, onClose }: { hash: string; from: string; onClose: () => void }): VNode {
+  const { busy, error, run } = useAction();
+  const rollBack = () => api("POST /v1/policies/{id}/rollback", { id: hash, body: { from } }).then(onClose);
+  return (
+    <Dialog title={`Roll back to ${shortHash(hash)}?`} onClose={onClose}>
+      <div class="stack">
+        <p>This server decides by it at once, until the next save or reload. The manifest's file stays as it is.</p>
+        <ErrorNotice error={error} />
+        <div class="row end">
+          <Button onClick={onClose}>Cancel</Button>
+          <Button kind="primary" busy={busy} onClick={() => run(rollBack)}>
+            Roll back
+          </Button>
+        </div>
+      </div>
+    </Dialog>
+  );
+}
+
+/** `restore` makes an earlier text the edit. */
+export function Versions({ source, restore }: { source: Source; restore: (text: string) => void }): VNode {
+  const [kept, opening] = [useApi("GET /v1/policies"), useAction()];
+  const [chosen, choose] = useState<{ hash: string; from: string }>();
+  const mayRollBack = useMe().can("rollBack") && source.decides;
+  useStream("policy", kept.reload);
+  const open = async (id: string): Promise<void> => {
+    const [root] = (await api("GET /v1/policies/{id}", { id })).sources;
+    if (!root) throw new Error("The text of that policy was not kept.");
+    restore(root.text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n"));
+  };
+  const actions = (hash: string, from: string): VNode => (
+    <>
+      <Button onClick={() => opening.run(() => open(hash))}>Restore as an edit</Button>{" "}
+      {mayRollBack && <Button onClick={() => choose({ hash, from })}>Roll back</Button>}
+    </>
+  );
+  return (
+    <div class="pane stack">
+      <ErrorNotice error={opening.error} />
+      <Loaded query={kept}>
+        {({ live, policies }) => (
+          <Card flush>
+            <Table
+              label="Policies that have run"
+              rows={policies}
+              rowKey={({ hash }) => hash}
+              columns={[
+                { title: "Policy", cell: ({ hash }) => <code title={hash}>{shortHash(hash)}</code> },
+                { title: "Last put in force", cell: ({ lastRun }) => <Ago time={lastRun} /> },
+                { title: "First run", wide: true, cell: ({ firstRun }) => <Ago time={firstRun} /> },
+                {
+                  title: "State",
+                  numeric: true,
+                  cell: ({ hash }) => (hash === live ? <Badge tone="good">In force</Badge> : actions(hash, live)),
+                },
+              ]}
+            />
+          </Card>
+        )}
+      </Loaded>
+      <p class="muted">Each policy that has run here is kept with its text, so that you can go back to it.</p>
+      {chosen && <RollBack {...chosen} onClose={() => choose(undefined)} />}
+    </div>
+  );
+}

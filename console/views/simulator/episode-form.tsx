@@ -1,0 +1,121 @@
+import { Plus, X } from "lucide-preact";
+import type { VNode } from "preact";
+import { Button, Card, Field } from "../../ui/index.js";
+import {
+  callerOf,
+  firstSituation,
+  Lines,
+  Options,
+  type Outline,
+  objectText,
+  pretty,
+  type Situation,
+  SituationFields,
+} from "./situation.js";
+
+interface Call {
+  readonly tool: string;
+  /** JSON. */
+  readonly args: string;
+  /** JSON, or else plain text. */
+  readonly output: string;
+  readonly approved: boolean;
+}
+
+export interface EpisodeFields extends Situation {
+  readonly prompt: string;
+  readonly calls: readonly Call[];
+}
+
+function callOf({ tools }: Outline, tool: string = tools[0]?.name ?? ""): Call {
+  return { tool, args: pretty(tools.find(({ name }) => name === tool)?.args ?? {}), output: "", approved: false };
+}
+
+export const firstEpisode = (outline: Outline): EpisodeFields => ({
+  ...firstSituation(outline),
+  prompt: "",
+  calls: [callOf(outline)],
+});
+
+function outputText(output: string): string {
+  try {
+    JSON.parse(output);
+    return output;
+  } catch {
+    return JSON.stringify(output);
+  }
+}
+
+/** What was typed as JSON is put in as it stands, since parsing it would round long numbers. */
+export function episodeText(fields: EpisodeFields): string {
+  const joined = (plain: object, written: string): string => `${JSON.stringify(plain).slice(0, -1)},${written}}`;
+  const steps = fields.calls.map(({ tool, args, output, approved }, index) => {
+    const live = index === 0 && fields.channel ? { before: [{ taint: fields.channel }] } : undefined;
+    const written = `"args":${objectText(`Arguments of call ${index + 1}`, args)},"output":${outputText(output)}`;
+    return joined({ tool, approved, live }, written);
+  });
+  const context = objectText("Context", fields.context);
+  return joined({ prompt: fields.prompt, ...callerOf(fields) }, `"context":${context},"steps":[${steps}]`);
+}
+
+export interface EpisodeFormProps {
+  readonly outline: Outline;
+  readonly fields: EpisodeFields;
+  readonly onChange: (changes: Partial<EpisodeFields>) => void;
+}
+
+export function EpisodeForm({ outline, fields, onChange }: EpisodeFormProps): VNode {
+  const { calls } = fields;
+  const tools = outline.tools.map(({ name }) => name);
+  const callCard = (call: Call, index: number): VNode => {
+    const set = (changes: Partial<Call>): void => onChange({ calls: calls.with(index, { ...call, ...changes }) });
+    const remove = (): void => onChange({ calls: calls.toSpliced(index, 1) });
+    const pick = (tool: string): void => set(tools.includes(tool) ? callOf(outline, tool) : { tool });
+    const actions = calls.length > 1 && (
+      <Button kind="quiet" icon={X} aria-label={`Remove call ${index + 1}`} onClick={remove} />
+    );
+    return (
+      <Card key={index} title={`Call ${index + 1}`} actions={actions}>
+        <div class="stack tight">
+          <Field label="Tool">
+            <input class="mono" list="tools" value={call.tool} onInput={(event) => pick(event.currentTarget.value)} />
+          </Field>
+          <Lines label="Arguments" value={call.args} onInput={(args) => set({ args })} />
+          {index < calls.length - 1 && (
+            <>
+              <Lines label="Its result" hint="Text or JSON" value={call.output} onInput={(output) => set({ output })} />
+              <label class="row">
+                <input type="checkbox" checked={call.approved} onChange={() => set({ approved: !call.approved })} />
+                If it asks, a person approves
+              </label>
+            </>
+          )}
+        </div>
+      </Card>
+    );
+  };
+  return (
+    <>
+      <Card title="Session">
+        <div class="stack tight">
+          <Field label="The user's words">
+            <textarea
+              rows={1}
+              placeholder="What the user asked for"
+              value={fields.prompt}
+              onInput={(event) => onChange({ prompt: event.currentTarget.value })}
+            />
+          </Field>
+          <SituationFields outline={outline} situation={fields} onChange={onChange} />
+        </div>
+      </Card>
+      {calls.map(callCard)}
+      <datalist id="tools">
+        <Options names={tools} />
+      </datalist>
+      <Button icon={Plus} onClick={() => onChange({ calls: [...calls, callOf(outline)] })}>
+        Add a call
+      </Button>
+    </>
+  );
+}
