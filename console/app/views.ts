@@ -1,4 +1,4 @@
-import { ChartColumn, FileCode, FlaskConical, Inbox, ListTree, Workflow, type LucideIcon } from "lucide-preact";
+import { ChartColumn, FileCode, FlaskConical, Inbox, ListTree, type LucideIcon, Workflow } from "lucide-preact";
 import type { ComponentType } from "preact";
 import { lazy } from "preact-iso";
 import type { Operations } from "../api/client.js";

@@ -1,9 +1,9 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { on } from "node:events";
 import { join } from "node:path";
-import { packageFolder } from "../../compiler/package-folder.js";
 import pLimit from "p-limit";
 import { ManifestError } from "../../compiler/diagnostics/error.js";
+import { packageFolder } from "../../compiler/package-folder.js";
 import { MissingPackage } from "../../runtime/optional.js";
 import { type Code, Problem } from "../problem.js";
 import type { Jobs, Progress, Tell } from "./jobs.js";

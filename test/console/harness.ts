@@ -19,7 +19,7 @@ let launched: ReturnType<typeof chromium.launch> | undefined;
 afterAll(async () => (await launched)?.close());
 
 /** A server with the console, on this manifest's text and a store on disk. It has the clients of `serve`. */
-export async function serveConsole(manifest, { editing = true, files = {}, ...options } = {}) {
+export async function serveConsole(manifest, { editing = true, decides = true, files = {}, ...options } = {}) {
   const folder = scratchFolder({ "ahc.yaml": manifest, ...files });
   const file = join(folder, "ahc.yaml");
   const load = () => loadManifest(file);
@@ -29,7 +29,7 @@ export async function serveConsole(manifest, { editing = true, files = {}, ...op
       policies: await load(),
       load,
       ...stateFolder(join(folder, "state")),
-      ...withConsole({ editing }),
+      ...withConsole({ editing, decides }),
       port,
       ...options,
     });

@@ -5,6 +5,7 @@ import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, onTestFinished } from "vitest";
+import { authoringRoutes } from "../../server/authoring/routes.js";
 import { describeRoutes } from "../../server/openapi.js";
 import { ROUTES } from "../../server/routes.js";
 import { startServer } from "../../server/server.js";
@@ -20,16 +21,19 @@ export const POLICY = `${SHOP}
   - {id: seven, actions: [refund], when: 'args.amount == 7', verdict: ask, approvers: [lead, security]}
 `;
 
-export const description = JSON.parse(JSON.stringify(describeRoutes(ROUTES)));
-const ajv = new Ajv2020({ strict: false, validateFormats: false }).addSchema(description, "api");
+const descriptionOf = (routes) => JSON.parse(JSON.stringify(describeRoutes(routes)));
+export const description = descriptionOf(ROUTES);
+/** That of a server with the console. */
+const whole = descriptionOf([...ROUTES, ...authoringRoutes({ editing: true })]);
+const ajv = new Ajv2020({ strict: false, validateFormats: false }).addSchema(whole, "api");
 
 /** The operations that have succeeded in this file. */
 export const exercised = new Set();
 
 function expectDescribed(method, path, response, body) {
   const [plain] = path.split("?");
-  const template = description.paths[plain] ? plain : plain.replace(/^(\/v1\/\w+\/)[^/]+/, "$1{id}");
-  const operation = description.paths[template]?.[method.toLowerCase()];
+  const template = whole.paths[plain] ? plain : plain.replace(/^(\/v1\/\w+\/)[^/]+/, "$1{id}");
+  const operation = whole.paths[template]?.[method.toLowerCase()];
   const described = operation?.responses[response.status];
   if (operation) expect(described, `${response.status} for ${method} ${template}`).toBeDefined();
   if (response.ok) exercised.add(operation.operationId);

@@ -1,10 +1,9 @@
-import { isMap, isPair, isScalar, isSeq, parseDocument, visit } from "yaml";
+import { type Document, isMap, isPair, isScalar, isSeq, parseDocument, visit } from "yaml";
 import type { WorldAction } from "../../compiler/check/actions.js";
 import { Reporter } from "../../compiler/check/reporter.js";
 import { checkWorld, type World } from "../../compiler/check/world.js";
 import type { Path } from "../../compiler/document/manifest.js";
 import { readManifest } from "../../compiler/read/index.js";
-import { member } from "../../ir/data.js";
 import { completeCondition } from "./conditions.js";
 import { keysAt, valuesAt } from "./keys.js";
 import type { Suggestion } from "./suggestion.js";
@@ -30,7 +29,7 @@ interface Place {
   readonly siblings?: readonly unknown[];
   /** The scalar's text up to the cursor. */
   readonly before: string;
-  readonly written: unknown;
+  readonly written: Document;
 }
 
 function placeOfMark(text: string): Place | undefined {
@@ -48,7 +47,7 @@ function placeOfMark(text: string): Place | undefined {
       const map = ancestors.at(-2);
       const siblings =
         role === "key" && isMap(map) ? map.items.map(({ key }) => isScalar(key) && key.value) : undefined;
-      place = { path, siblings, before, written: document.toJS() };
+      place = { path, siblings, before, written: document };
       return visit.BREAK;
     },
   });
@@ -61,11 +60,11 @@ function worldOf(text: string, file: string): World | null {
 }
 
 /** The actions that the part at this place is about. It may be too unfinished to be in the world's document. */
-function actionsAt({ path, written }: Place, world: World): readonly WorldAction[] {
-  const [section = "", key = ""] = path;
-  const owner = (member(written, String(section)) as Record<string | number, unknown> | undefined)?.[key];
-  const selector = section === "actions" ? key : member(owner, "actions");
-  return world.select(selector == null ? undefined : [selector].flat().map(String), []);
+function actionsAt({ path: [section, key], written }: Place, world: World): readonly WorldAction[] {
+  if (section === "actions") return world.select(String(key), []);
+  const selector = written.getIn([section, key, "actions"], true);
+  const names = (isSeq(selector) ? selector.items : [selector]).filter(isScalar).map(({ value }) => String(value));
+  return world.select(names.length > 0 ? names : undefined, []);
 }
 
 function suggest(text: string, file: string, mayRead: MayRead, isLineStart: boolean): Suggestion[] {

@@ -4,7 +4,9 @@ import { chosenManifest } from "../../api/credentials.js";
 /** State that outlives a reload of this tab, for each manifest. Undefined removes it. */
 export function useStored<State>(name: string): [State | undefined, (state: State | undefined) => void] {
   const key = `ahc-${name}:${chosenManifest() ?? ""}`;
-  const [state, setState] = useState<State | undefined>(() => JSON.parse(sessionStorage.getItem(key) ?? "0") || undefined);
+  const [state, setState] = useState<State | undefined>(
+    () => JSON.parse(sessionStorage.getItem(key) ?? "0") || undefined,
+  );
   const store = (next: State | undefined): void => {
     setState(next);
     if (next === undefined) sessionStorage.removeItem(key);

@@ -30,7 +30,7 @@ function Job<Name extends keyof JobEvents>({ name, title, icon, about, children 
   const start = async (): Promise<void> => {
     setEvent({});
     for await (const { data } of eventsOf(await send(ENDPOINTS[name], { signal: leaving.current.signal }))) {
-      const event = JSON.parse(data);
+      const event = data as { progress?: Progress; result?: Result<Name>; error?: string };
       if (event.error) throw new Error(event.error);
       setEvent(event);
       if (event.result) return;
@@ -98,7 +98,9 @@ function Agreement({ found }: { readonly found: Result<"checkAgreement"> }): VNo
           {backends.join(", ")} and the reference agree on all {count(requests.solver + requests.random)} requests.
         </Notice>
       )}
-      {!agree && mismatches.length === 0 && <Notice tone="warn">No backend differed, but some cases were not tried.</Notice>}
+      {!agree && mismatches.length === 0 && (
+        <Notice tone="warn">No backend differed, but some cases were not tried.</Notice>
+      )}
       {mismatches.map(({ backend, request, expected, found }) =>
         typeof found === "string" ? (
           <Notice key={backend} tone="warn">

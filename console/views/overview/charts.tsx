@@ -28,7 +28,8 @@ export function Timeline({ span, periods }: { readonly span: Span; readonly peri
   const byTime = new Map(periods.map((period) => [Date.parse(period.time), period]));
   const times = Array.from({ length: span.periods }, (_, index) => span.start + index * span.hours * 3_600_000);
   const top = ceilingOf(Math.max(...periods.map(totalOf)));
-  const format: Intl.DateTimeFormatOptions = span.hours === 1 ? { timeStyle: "short" } : { month: "short", day: "numeric" };
+  const format: Intl.DateTimeFormatOptions =
+    span.hours === 1 ? { timeStyle: "short" } : { month: "short", day: "numeric" };
   const sums = VERDICTS.map((verdict) => ({
     verdict,
     calls: periods.reduce((sum, { verdicts }) => sum + verdicts[verdict], 0),

@@ -27,7 +27,9 @@ export function Findings(): VNode {
               </li>
             ))}
             <li class="muted" hidden={findings.length > 0 && notes.length === 0}>
-              <Text>{[...(findings.length > 0 ? [] : ["Nothing was found unused or broken."]), ...notes].join(" ")}</Text>
+              <Text>
+                {[...(findings.length > 0 ? [] : ["Nothing was found unused or broken."]), ...notes].join(" ")}
+              </Text>
             </li>
           </ul>
         )}
@@ -47,7 +49,9 @@ export function AuditLog(): VNode {
     );
   }
   if (!data) return <Notice>Verifying the audit log…</Notice>;
-  const again = <Button kind="quiet" icon={RefreshCw} aria-label="Verify again" title="Verify again" onClick={reload} />;
+  const again = (
+    <Button kind="quiet" icon={RefreshCw} aria-label="Verify again" title="Verify again" onClick={reload} />
+  );
   return (
     <Notice tone={data.intact ? "good" : "bad"} actions={again}>
       <strong>The audit log {data.intact ? "verifies" : "does not verify"}.</strong>{" "}

@@ -45,7 +45,7 @@ function Activity({ span, counts: { periods, totals } }: { span: Span; counts: S
   const sum = (verdict?: string): number =>
     calls.reduce((sum, total) => sum + (total.verdict === (verdict ?? total.verdict) ? total.count : 0), 0);
   const share = (verdict: string): string => `${Math.round((1000 * sum(verdict)) / sum()) / 10}% of calls`;
-  const cause = ({ rule = null, reason = "" }: Total): string => causeOf({ rule, reason: reason ?? "" });
+  const cause = ({ rule = null, reason }: Total): string => causeOf({ rule, reason: reason ?? "" });
   const stopping = ranked(
     calls.filter(({ verdict }) => verdict !== "allow"),
     (total) => `${total.verdict} ${cause(total)}`,

@@ -14,7 +14,9 @@ export function Conflict(props: { source: Source; draft: Draft; onResolve: (text
   const { source, draft, onResolve } = props;
   const merged = applyPatch(source.text, createPatch("", draft.base, draft.text, "", "", { context: 1 }));
   const resolve = (
-    <Button onClick={() => onResolve(merged || draft.text)}>{merged ? "Merge their change" : "Compare with theirs"}</Button>
+    <Button onClick={() => onResolve(merged || draft.text)}>
+      {merged ? "Merge their change" : "Compare with theirs"}
+    </Button>
   );
   return (
     <Notice tone="warn" actions={resolve}>

@@ -50,7 +50,12 @@ function Workbench({ source, reload }: { readonly source: Source; readonly reloa
         Discard
       </Button>
       {isReviewing && source.decides && (
-        <Button icon={Eye} disabled={!canSend} busy={busy} onClick={() => change(() => api("PUT /v1/shadow", { body }))}>
+        <Button
+          icon={Eye}
+          disabled={!canSend}
+          busy={busy}
+          onClick={() => change(() => api("PUT /v1/shadow", { body }))}
+        >
           Run in the shadow
         </Button>
       )}

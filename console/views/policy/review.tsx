@@ -133,7 +133,11 @@ export function Review({ saved, text }: { readonly saved: string; readonly text:
         <Figure label="Narrowed" note="stricter than before">
           {diff.data?.narrowed.length ?? "–"}
         </Figure>
-        <Figure label="Undecided" tone={diff.data?.undecided.length ? "warn" : undefined} note="not settled by the proof">
+        <Figure
+          label="Undecided"
+          tone={diff.data?.undecided.length ? "warn" : undefined}
+          note="not settled by the proof"
+        >
           {diff.data?.undecided.length ?? "–"}
         </Figure>
         <Figure label="Would flip" tone={flipped ? "warn" : undefined} note={replayed}>

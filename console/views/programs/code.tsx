@@ -8,7 +8,13 @@ import { SYNTAX } from "../authoring/syntax.js";
 function linesOf(code: string): VNode[][] {
   const lines: VNode[][] = [[]];
   const put = (text: string, classes: string): unknown => lines.at(-1)?.push(<span class={classes}>{text}</span>);
-  highlightCode(code, parser.parse(code), SYNTAX, (text, classes) => put(visible(text), classes), () => lines.push([]));
+  highlightCode(
+    code,
+    parser.parse(code),
+    SYNTAX,
+    (text, classes) => put(visible(text), classes),
+    () => lines.push([]),
+  );
   return lines;
 }
 

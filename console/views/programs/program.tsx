@@ -108,7 +108,11 @@ export function ProgramPage({ name, editable }: { readonly name: string; readonl
     program &&
     !program.closed &&
     open.map((one) => (
-      <Button key={one} kind={one === "reject" ? "danger" : one === next ? "primary" : "plain"} onClick={() => setAct(one)}>
+      <Button
+        key={one}
+        kind={one === "reject" ? "danger" : one === next ? "primary" : "plain"}
+        onClick={() => setAct(one)}
+      >
         {one === "reject" && program.acceptance ? "Revoke" : ACTS[one].label}
       </Button>
     ));

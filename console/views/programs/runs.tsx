@@ -73,7 +73,9 @@ export function Runs({ program: { name, digest, examples } }: { readonly program
             }}
           />
         ) : (
-          <p class="muted">It came from no recorded run, so it is replayed with no input, and its tools give nothing.</p>
+          <p class="muted">
+            It came from no recorded run, so it is replayed with no input, and its tools give nothing.
+          </p>
         )}
         {text && replayed.data && (
           <Notice tone={differing.length > 0 ? "warn" : "good"}>

@@ -36,7 +36,11 @@ export function Linking({ text, outline }: TabProps): VNode {
       <div>
         <Card title="Session">
           <div class="stack tight">
-            <SituationFields outline={outline} situation={situation} onChange={(one) => store({ ...situation, ...one })} />
+            <SituationFields
+              outline={outline}
+              situation={situation}
+              onChange={(one) => store({ ...situation, ...one })}
+            />
           </div>
         </Card>
       </div>

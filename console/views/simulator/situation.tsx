@@ -44,7 +44,13 @@ export function objectText(name: string, text: string): string {
   return json;
 }
 
-export function Options({ names, prefix = "" }: { readonly names: readonly string[]; readonly prefix?: string }): VNode {
+export function Options({
+  names,
+  prefix = "",
+}: {
+  readonly names: readonly string[];
+  readonly prefix?: string;
+}): VNode {
   return (
     <>
       {names.map((name) => (

@@ -82,7 +82,12 @@ export function Trial({ text, outline }: TabProps): VNode {
         {json === undefined ? (
           <EpisodeForm outline={outline} fields={fields} onChange={(one) => set({ fields: { ...fields, ...one } })} />
         ) : (
-          <Lines label="Episode" hint='{"prompt": "…", "steps": []}' value={json} onInput={(json) => set({ fields, json })} />
+          <Lines
+            label="Episode"
+            hint='{"prompt": "…", "steps": []}'
+            value={json}
+            onInput={(json) => set({ fields, json })}
+          />
         )}
       </div>
       <div class="stack" aria-busy={trial.isStale}>

@@ -1,0 +1,88 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { serveConsole } from "../console/harness.js";
+import { DESK, LOOSER, textOf } from "./support.js";
+
+const LARGE = { tool: "refund", args: { order_id: "A1", amount: 250 } };
+const versionOf = async ({ viewer }) => (await viewer("GET /v1/source")).body.version;
+
+test("a save is valid, keeps the file's line ends, and never goes over another's", async () => {
+  const asSaved = (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`;
+  const served = await serveConsole(asSaved(DESK));
+  const { operator, viewer, agent, decide } = served;
+  const { text, version } = (await operator("GET /v1/source")).body;
+  expect(text).toBe(DESK);
+  expect((await agent("GET /v1/source")).status).toBe(403);
+  expect((await viewer("PUT /v1/source", { text: LOOSER, version })).status).toBe(403);
+  const invalid = await operator("PUT /v1/source", { text: DESK.replace("args.amount", "args.amont"), version });
+  expect([invalid.status, textOf(served)]).toEqual([422, asSaved(DESK)]);
+
+  const edits = [LOOSER, `${LOOSER}# another's\n`];
+  const saves = await Promise.all(edits.map((text) => operator("PUT /v1/source", { text, version })));
+  expect(saves.map(({ status }) => status).sort()).toEqual([200, 409]);
+  expect(textOf(served)).toBe(asSaved(edits[saves.findIndex(({ status }) => status === 200)]));
+  expect((await decide(LARGE)).verdict).toBe("allow");
+});
+
+test("a shadow is counted and not enforced, and is promoted only over the file that it came from", async () => {
+  const served = await serveConsole(DESK);
+  const { operator, open, decide } = served;
+  const { hash } = (await operator("PUT /v1/shadow", { text: LOOSER, version: await versionOf(served) })).body.shadow;
+  expect(await (await open()).check(LARGE.tool, LARGE.args)).toMatchObject({
+    verdict: "ask",
+    shadow: { verdict: "allow" },
+  });
+  const { disagreements } = (await operator("GET /v1/source")).body.shadow;
+  expect(disagreements).toEqual([{ verdict: "ask", shadow: "allow", calls: 1 }]);
+
+  writeFileSync(served.file, `${DESK}# by hand\n`);
+  expect((await operator("POST /v1/shadow/promote", { hash })).status).toBe(409);
+  writeFileSync(served.file, DESK);
+  expect((await operator("POST /v1/shadow/promote", { hash: "another" })).status).toBe(409);
+  expect((await operator("POST /v1/shadow/promote", { hash })).body).toMatchObject({ live: hash, text: LOOSER });
+  expect(await decide(LARGE)).not.toHaveProperty("shadow");
+  expect(await (await open()).check(LARGE.tool, LARGE.args)).not.toHaveProperty("shadow");
+});
+
+test("with editing off nothing changes, and edited text reads no file that the manifest does not", async () => {
+  const files = {
+    "base.yaml": "let: {limit: 3}\n",
+    "private.yaml": "actions: {hidden_word: {action_class: read_only}}\nhidden_word: 1\n",
+  };
+  const served = await serveConsole(`include: [./base.yaml]\n${DESK}`, { editing: false, files });
+  const { operator, viewer, folder } = served;
+  const edit = { text: LOOSER, version: await versionOf(served) };
+  for (const [line, body] of [
+    ["PUT /v1/source", edit],
+    ["PUT /v1/shadow", edit],
+    ["DELETE /v1/shadow"],
+    ["POST /v1/programs"],
+  ]) {
+    expect((await operator(line, body)).body.error.message).toBe("Editing is off. Start the server with --edit.");
+  }
+
+  expect((await viewer("POST /v1/draft/check", { text: `include: [./base.yaml]\n${LOOSER}` })).body.hash).toBeDefined();
+  for (const include of ["./private.yaml", `[${join(folder, "private.yaml")}]`, "[./base.yaml/../private.yaml]"]) {
+    const text = `include: ${include}\n${DESK}  - {id: x, actions: [`;
+    const whole = { text: `${text}refund], verdict: ask}` };
+    for (const send of [viewer, operator]) {
+      const answers = await Promise.all([
+        ...["check", "outline", "diff", "flips", "coverage", "scenarios"].map((job) =>
+          send(`POST /v1/draft/${job}`, whole),
+        ),
+        send("POST /v1/draft/complete", { text: `${text}]}`, offset: text.length }),
+      ]);
+      expect(answers[0].body.diagnostics[0].message).toMatch(/^edited text can include only packs/);
+      expect(JSON.stringify(answers)).not.toContain("hidden_word");
+    }
+  }
+});
+
+test("where agents read the file themselves, the console follows it and runs no shadow", async () => {
+  const served = await serveConsole(DESK, { decides: false });
+  writeFileSync(served.file, LOOSER);
+  const version = await versionOf(served);
+  expect((await served.decide(LARGE)).verdict).toBe("allow");
+  expect((await served.operator("PUT /v1/shadow", { text: DESK, version })).status).toBe(409);
+});

@@ -1,0 +1,46 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { DESK, work } from "../authoring/support.js";
+import { expectAccessible, inBrowser, openConsole, serveConsole } from "./harness.js";
+
+inBrowser("the Overview", () => {
+  test("it counts decisions as they come, and tells when the log was changed", async () => {
+    const served = await serveConsole(DESK);
+    const page = await openConsole(served, "/overview", { role: "viewer" });
+    await page.getByText("No decisions in this period").waitFor();
+    await work(served);
+    await expect
+      .poll(() => page.locator(".figure strong").allTextContents(), { timeout: 30_000 })
+      .toEqual(["8", "1", "1", "$0.00"]);
+    await page
+      .getByRole("listitem")
+      .filter({ hasText: /known-recipients.*1 deny/ })
+      .waitFor();
+    await page.getByRole("button", { name: "7 days" }).click();
+    await page.reload();
+    await page.getByText("The audit log verifies").waitFor();
+    await expectAccessible(page, "overview");
+    expect(await page.getByRole("button", { name: /^Run/ }).count()).toBe(0);
+    expect((await served.viewer("POST /v1/backends/benchmark")).status).toBe(403);
+
+    const log = join(served.folder, "state", "audit.jsonl");
+    writeFileSync(log, readFileSync(log, "utf8").replace('"deny"', '"allow"'));
+    await page.getByRole("button", { name: "Verify again" }).click();
+    await page.getByText("The audit log does not verify").waitFor();
+  });
+
+  test("the backends are timed and compared, with progress", { timeout: 240_000 }, async () => {
+    const page = await openConsole(await serveConsole(DESK), "/overview");
+    page.setDefaultTimeout(200_000);
+    await page.getByRole("button", { name: "Run the agreement check" }).click();
+    await page.getByRole("button", { name: "Run the benchmark" }).click();
+    await page.getByText(/^Timing \w+…$/).waitFor();
+    await page
+      .getByRole("listitem")
+      .filter({ hasText: /^cedar.*\d [nµm]s/ })
+      .waitFor();
+    await page.getByText(/and the reference agree on all|rego could not be loaded/).scrollIntoViewIfNeeded();
+    await expectAccessible(page, "overview-backends");
+  });
+});
