@@ -11,6 +11,7 @@ export async function startConsole(
   location: StateLocation,
   tokens: Tokens,
   port: number,
+  { decides = true } = {},
 ): Promise<RunningServer> {
   const { startServer } = await import("../server/server.js");
   const { withConsole } = await import("../server/console.js");
@@ -20,7 +21,7 @@ export async function startConsole(
     policies: await readServed(file),
     load: () => loadManifest(file),
     ...(await openState(location)),
-    ...withConsole({ editing: true }),
+    ...withConsole({ editing: true, decides }),
     tokens,
     host: "127.0.0.1",
     port,

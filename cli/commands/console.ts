@@ -34,7 +34,7 @@ async function openConsole(file: string = findManifest(), options: Options): Pro
     operator: loadSecret("operator.token").value,
     viewer: loadViewerToken()?.value,
   };
-  const server = await startConsole(file, location, tokens, options.port);
+  const server = await startConsole(file, location, tokens, options.port, { decides: false });
   await untilSignal(server, [
     `Open the console: ${server.signInLink()}`,
     "The link signs one browser in, within 15 minutes.",

@@ -23,8 +23,6 @@ export function editorRoutes(workshop: Workshop) {
 
   async function describe(service: Service, caller: Caller): Promise<object> {
     const { file, text, version } = new Source(service.file);
-    // A file that is invalid is shown with its errors.
-    if (!decides && text !== (await inForce(service)).text) await service.reload().catch(() => {});
     const hash = service.policies.shadow?.policy.hash;
     const { values } = await service.metrics.disagreements.get();
     const disagreements = values.map(({ labels, value }) => ({ ...labels, calls: value }));

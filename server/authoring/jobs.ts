@@ -21,7 +21,7 @@ import { type MatrixOptions, matrix } from "../../toolchain/matrix.js";
 import { extractPrograms, proposeAll } from "../../toolchain/programs/extract.js";
 import { type Replayable, replayProgram } from "../../toolchain/programs/replay.js";
 import { checkDraft, type Draft, openDraft, type Remark, refusedIncludes, toRemark } from "./draft.js";
-import { outline, runScenarios, type Situation, tryEpisode, tryLinking } from "./trials.js";
+import { type Attempt, outline, runScenarios, type Situation, tryEpisode, tryLinking } from "./trials.js";
 
 export interface Progress {
   /** What is being done now. */
@@ -94,8 +94,7 @@ export const JOBS = {
   flips: ({ live, draft, episodes }: { live: InForce; draft: Draft; episodes: readonly Dict[] }) =>
     flippedCalls(openInForce(live), openDraft(draft), toEpisodes(episodes)),
   outline: (draft: Draft) => outline(openDraft(draft)),
-  simulate: ({ draft, episode, step }: { draft: Draft; episode: string; step?: number }) =>
-    tryEpisode(openDraft(draft), episode, step),
+  simulate: ({ draft, ...attempt }: { draft: Draft } & Attempt) => tryEpisode(openDraft(draft), attempt),
   scenarios: ({ draft, scenarios }: { draft: Draft; scenarios?: string }) => runScenarios(openDraft(draft), scenarios),
   matrix: ({ draft, ...options }: { draft: Draft } & MatrixOptions) => matrix(openDraft(draft).policy, options),
   link: ({ draft, ...situation }: { draft: Draft } & Situation) => tryLinking(openDraft(draft), situation),

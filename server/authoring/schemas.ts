@@ -20,6 +20,7 @@ export const Promotion = z.strictObject({ hash: text.describe("That of the shado
 export const Simulation = z.strictObject({
   ...draft,
   episode: text.describe("As a line of `ahc simulate`. It is text, so that long numbers stay exact."),
+  taint: names.nullish().describe("The channels that the session has read before its first step."),
   step: z.int().min(1).nullish().describe("The step to explain."),
 });
 export const Scenarios = z.strictObject({

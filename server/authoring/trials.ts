@@ -1,7 +1,7 @@
 // What the Simulator shows. These run in a worker.
 
 import { readdirSync, readFileSync } from "node:fs";
-import { dirname, join, parse, relative } from "node:path";
+import { dirname, join, parse, relative, resolve } from "node:path";
 import { ManifestError } from "../../compiler/diagnostics/error.js";
 import { exampleOf } from "../../equivalence/generators/everyday.js";
 import type { Declaration } from "../../ir/action.js";
@@ -10,10 +10,11 @@ import { decodeUtf8 } from "../../ir/utf8.js";
 import { parseExactly } from "../../runtime/exact-json.js";
 import { createRuntime } from "../../runtime/index.js";
 import { type ExplainedStep, explainStep } from "../../toolchain/explain/episode.js";
-import { toEpisode } from "../../toolchain/inputs/index.js";
+import { type Episode, toEpisode } from "../../toolchain/inputs/index.js";
 import type { CompiledManifest } from "../../toolchain/manifest.js";
 import { readScenarios } from "../../toolchain/scenarios/index.js";
 import type { TestCase } from "../../toolchain/scenarios/report.js";
+import { withLocalFolders } from "../../toolchain/scenarios/run.js";
 import { createSimulator, type StepDecision } from "../../toolchain/simulate.js";
 import { test } from "../../toolchain/test.js";
 
@@ -26,6 +27,14 @@ export interface Outline {
   readonly channels: readonly string[];
   readonly profiles: readonly string[];
   readonly linking: readonly { readonly when?: string; readonly profile: string }[];
+}
+
+export interface Attempt {
+  /** As JSON. */
+  readonly episode: string;
+  readonly taint?: readonly string[];
+  /** The one to explain. By default the first that is not allowed, or else the last. */
+  readonly step?: number;
 }
 
 export interface Trial {
@@ -63,7 +72,13 @@ function examples(declarations: readonly Declaration[]): Dict {
   return Object.fromEntries(declarations.filter(({ required }) => required).map((one) => [one.name, exampleOf(one)]));
 }
 
-export function outline({ policy, document }: CompiledManifest): Outline {
+function holdsPaths({ type, items, values, fields = [] }: Declaration): boolean {
+  return type === "path" || type === "shell" || [items ?? [], values ?? [], fields].flat().some(holdsPaths);
+}
+
+export function outline({ policy, document, file }: CompiledManifest): Outline {
+  const needsFolders = policy.actions.some(({ params }) => params.some(holdsPaths));
+  const folders = needsFolders ? withLocalFolders(policy, { cwd: resolve(dirname(file)) }) : {};
   const paramsOf = new Map(policy.actions.map(({ name, params }) => [name, params]));
   const channels = policy.actions.flatMap(({ output }) => (output.trust === "untrusted" ? output.channel : []));
   return {
@@ -71,7 +86,7 @@ export function outline({ policy, document }: CompiledManifest): Outline {
       name,
       args: examples(paramsOf.get(routes[0]?.action ?? "") ?? []),
     })),
-    context: examples(policy.context),
+    context: { ...examples(policy.context), ...folders },
     levels: policy.callers.levels,
     actors: policy.callers.actors.map(({ name }) => name),
     channels: [...new Set(channels)],
@@ -80,9 +95,16 @@ export function outline({ policy, document }: CompiledManifest): Outline {
   };
 }
 
-/** Explains `step` or, by default, the first that is not allowed, or else the last. */
-export async function tryEpisode(manifest: CompiledManifest, json: string, step?: number): Promise<Trial> {
+function episodeOf({ episode: json, taint: channels = [] }: Attempt): Episode {
   const episode = toEpisode(parseExactly(json));
+  const [first, ...rest] = episode.steps;
+  if (!first || channels.length === 0) return episode;
+  const before = [...channels.map((taint) => ({ taint })), ...(first.live?.before ?? [])];
+  return { ...episode, steps: [{ ...first, live: { ...first.live, before } }, ...rest] };
+}
+
+export async function tryEpisode(manifest: CompiledManifest, attempt: Attempt): Promise<Trial> {
+  const episode = episodeOf(attempt);
   const played = await createSimulator(await manifest.load())(episode, async (outcome, session) => {
     const { taint, spent } = await session.status();
     const { step, decision, ran } = outcome;
@@ -90,7 +112,7 @@ export async function tryEpisode(manifest: CompiledManifest, json: string, step?
   });
   const last = played.at(-1);
   if (!last) throw new Error("The episode has no call.");
-  const chosen = step ?? (played.find(({ decision }) => decision.verdict !== "allow") ?? last).step;
+  const chosen = attempt.step ?? (played.find(({ decision }) => decision.verdict !== "allow") ?? last).step;
   const explanation = await explainStep(manifest, [episode], { step: chosen });
   return { steps: played.map(({ spent: _, ...rest }) => rest), spent: last.spent, explanation };
 }

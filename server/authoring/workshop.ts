@@ -11,10 +11,12 @@ import { Workers } from "./workers.js";
 export interface AuthoringOptions {
   /** Whether the manifest and its programs may be changed. */
   readonly editing: boolean;
-  /** False where agents read the manifest's file themselves, as the hook does. The file is then what is in force. */
+  /** False where agents read the manifest's file themselves, as the hook does. */
   readonly decides?: boolean;
 }
 
+/** They keep nothing between jobs, so all servers of a process share them. */
+const WORKERS = new Workers();
 const MOST_SESSIONS = 500;
 const MOST_CALLS = 20_000;
 
@@ -22,7 +24,7 @@ const MOST_CALLS = 20_000;
 export class Workshop {
   readonly editing: boolean;
   readonly decides: boolean;
-  readonly workers = new Workers();
+  readonly workers = WORKERS;
 
   constructor({ editing, decides = true }: AuthoringOptions) {
     this.editing = editing;

@@ -79,10 +79,9 @@ test("with editing off nothing changes, and edited text reads no file that the m
   }
 });
 
-test("where agents read the file themselves, the console follows it and runs no shadow", async () => {
+test("where agents read the file themselves, a shadow would see nothing and is refused", async () => {
   const served = await serveConsole(DESK, { decides: false });
-  writeFileSync(served.file, LOOSER);
-  const version = await versionOf(served);
-  expect((await served.decide(LARGE)).verdict).toBe("allow");
-  expect((await served.operator("PUT /v1/shadow", { text: DESK, version })).status).toBe(409);
+  expect((await served.operator("PUT /v1/shadow", { text: LOOSER, version: await versionOf(served) })).status).toBe(
+    409,
+  );
 });

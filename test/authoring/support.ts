@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 export const DESK = `# A support desk that reads tickets written by anyone.
 version: "2.0"
 manifest: {name: desk}
-observability: {record: calls}
+observability: {record: all}
 
 context:
   workflow: str

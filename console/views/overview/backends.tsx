@@ -63,9 +63,9 @@ function Timings({ timings }: { readonly timings: Result<"benchmark"> }): VNode 
     if (!nanoseconds) return [];
     const figure = (
       <>
-        {timeText(nanoseconds.median)}{" "}
+        <strong>{timeText(nanoseconds.median)}</strong>
         <small class="muted">
-          p99 {timeText(nanoseconds.p99)} · start {timeText(coldStartMilliseconds * 1e6)}
+          p95 {timeText(nanoseconds.p95)} · start {timeText(coldStartMilliseconds * 1e6)}
         </small>
       </>
     );

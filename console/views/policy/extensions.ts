@@ -55,6 +55,13 @@ const THEME = EditorView.theme({
   },
   ".cm-completionDetail": { marginLeft: "16px", color: "var(--muted)", fontStyle: "normal" },
   ".cm-completionMatchedText": { color: "var(--accent)", textDecoration: "none" },
+  // The default marks are images at data: addresses, which the content security policy refuses.
+  ".cm-lintRange": {
+    backgroundImage: "none",
+    textDecoration: "underline wavy var(--warn)",
+    textUnderlineOffset: "3px",
+  },
+  ".cm-lintRange-error": { textDecorationColor: "var(--bad)" },
   ".cm-diagnostic": { maxWidth: "480px", padding: "6px 10px" },
   ".cm-panels": { background: "var(--sunken)", color: "var(--text)" },
   ".cm-panels-bottom": { borderTop: "1px solid var(--border)" },
@@ -66,11 +73,22 @@ const THEME = EditorView.theme({
   },
 });
 
+/** Chrome would keep the replaced text's look in a style attribute, which the content security policy refuses. */
+const TYPING_OVER = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    const { state } = view;
+    if (inputType !== "insertText" || !data || state.selection.main.empty || state.readOnly) return false;
+    view.dispatch(state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
+
 export const manifestEditing = (): Extension => [
   EditorView.cspNonce.of(styleNonce()),
   EditorView.contentAttributes.of({ "aria-label": "Manifest text", tabindex: "0" }),
   EditorView.lineWrapping,
   THEME,
+  TYPING_OVER,
   lineNumbers(),
   coverageGutter,
   highlightActiveLine(),

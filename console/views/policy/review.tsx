@@ -23,11 +23,12 @@ function Differences({ title, found }: { readonly title: string; readonly found:
               </strong>
               <span class="row end">{!structural && <Change before={before} after={after} />}</span>
             </div>
-            <Text>{why}</Text>
+            {why !== `${before.verdict} becomes ${after.verdict}` && <Text>{why}</Text>}
             {structural ? (
               <p class="muted">No episode was found in which this changes a decision.</p>
             ) : (
               <pre>
+                <span class="muted">For example </span>
                 <Text>{JSON.stringify(episode ?? request)}</Text>
               </pre>
             )}
@@ -123,11 +124,12 @@ export function Review({ saved, text }: { readonly saved: string; readonly text:
   const diff = useApi("POST /v1/draft/diff", { body: { text } });
   const flips = useApi("POST /v1/draft/flips", { body: { text } });
   const [widened, flipped] = [diff.data?.widened.length, flips.data?.flipped];
-  const replayed = flips.data && `of ${plural(flips.data.calls, "recorded call")}, ${flips.data.opened} to milder`;
+  const replayed =
+    flips.data && `of ${plural(flips.data.calls, "recorded call")}, ${flips.data.opened} to a milder verdict`;
   return (
     <div class="pane stack">
       <div class="figures">
-        <Figure label="Widened" tone={widened ? "bad" : undefined} note="stopped before, and no longer">
+        <Figure label="Widened" tone={widened ? "bad" : undefined} note="looser than before">
           {widened ?? "–"}
         </Figure>
         <Figure label="Narrowed" note="stricter than before">

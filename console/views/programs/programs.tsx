@@ -14,7 +14,8 @@ function List({ programs }: Pick<Answer<"GET /v1/programs">, "programs">): VNode
     return (
       <Empty icon={Workflow} title="No programs yet">
         A program is routine work as a few lines of code, which people review and sign. Find candidates in the recorded
-        sessions, here or with <code>ahc program extract</code>.
+        sessions, here or with <code>ahc program extract</code>. That works best where the manifest has{" "}
+        <code>{"observability: {record: all}"}</code>.
       </Empty>
     );
   }

@@ -4,11 +4,11 @@ import { Button, Card, Field } from "../../ui/index.js";
 import {
   callerOf,
   firstSituation,
+  inline,
   Lines,
   Options,
   type Outline,
   objectText,
-  pretty,
   type Situation,
   SituationFields,
 } from "./situation.js";
@@ -28,7 +28,7 @@ export interface EpisodeFields extends Situation {
 }
 
 function callOf({ tools }: Outline, tool: string = tools[0]?.name ?? ""): Call {
-  return { tool, args: pretty(tools.find(({ name }) => name === tool)?.args ?? {}), output: "", approved: false };
+  return { tool, args: inline(tools.find(({ name }) => name === tool)?.args ?? {}), output: "", approved: false };
 }
 
 export const firstEpisode = (outline: Outline): EpisodeFields => ({
@@ -50,9 +50,8 @@ function outputText(output: string): string {
 export function episodeText(fields: EpisodeFields): string {
   const joined = (plain: object, written: string): string => `${JSON.stringify(plain).slice(0, -1)},${written}}`;
   const steps = fields.calls.map(({ tool, args, output, approved }, index) => {
-    const live = index === 0 && fields.channel ? { before: [{ taint: fields.channel }] } : undefined;
     const written = `"args":${objectText(`Arguments of call ${index + 1}`, args)},"output":${outputText(output)}`;
-    return joined({ tool, approved, live }, written);
+    return joined({ tool, approved }, written);
   });
   const context = objectText("Context", fields.context);
   return joined({ prompt: fields.prompt, ...callerOf(fields) }, `"context":${context},"steps":[${steps}]`);

@@ -28,9 +28,14 @@ export function Finding({ finding }: { readonly finding: Gate["findings"][number
       <p>
         <Text>{message}</Text> {source[0] && <SourceLink {...source[0]} />}
       </p>
-      {source.length > 0 && (
+      {source.length > 1 && (
         <pre>
-          <Text>{source.map(({ text }) => text).join("\n")}</Text>
+          <Text>
+            {source
+              .slice(1)
+              .map(({ text }) => text)
+              .join("\n")}
+          </Text>
         </pre>
       )}
       {evidence.map(({ condition, holds, values }) => (

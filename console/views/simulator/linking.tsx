@@ -5,7 +5,15 @@ import { useQuery } from "../../api/hooks.js";
 import { Badge, Card, Empty, Facts, Loaded, Table, Text } from "../../ui/index.js";
 import { useSettled, useSteady } from "../authoring/hooks.js";
 import { useStored } from "../authoring/stored.js";
-import { callerOf, firstSituation, objectText, type Situation, SituationFields, type TabProps } from "./situation.js";
+import {
+  callerOf,
+  firstSituation,
+  objectText,
+  type Situation,
+  SituationFields,
+  type TabProps,
+  taintOf,
+} from "./situation.js";
 
 function Names({ names }: { readonly names: readonly string[] }): VNode {
   if (names.length === 0) return <span class="muted">None</span>;
@@ -18,7 +26,7 @@ export function Linking({ text, outline }: TabProps): VNode {
   const linked = useSteady(
     useQuery(JSON.stringify([typed, text]), async () => {
       const context = JSON.parse(objectText("Context", situation.context));
-      const taint = situation.channel ? [situation.channel] : [];
+      const taint = taintOf(situation);
       return api("POST /v1/draft/linking", { body: { text, context, taint, ...callerOf(situation) } });
     }),
   );

@@ -19,12 +19,16 @@ export interface Situation {
   readonly context: string;
 }
 
-export const pretty = (value: unknown): string => JSON.stringify(value, null, 2);
+/** JSON on one line, spaced as a person would write it. */
+export const inline = (value: unknown): string =>
+  JSON.stringify(value, null, 1).replace(/,\n */g, ", ").replace(/\n */g, "");
+
+export const taintOf = ({ channel }: Situation): string[] => (channel ? [channel] : []);
 
 export const firstSituation = ({ context }: Outline): Situation => ({
   caller: "",
   channel: "",
-  context: JSON.stringify(context),
+  context: inline(context),
 });
 
 export function callerOf({ caller }: Situation): { actor?: string; trust?: string } {

@@ -8,7 +8,7 @@ import { Decided, Segments } from "../authoring/parts.js";
 import { useStored } from "../authoring/stored.js";
 import { type EpisodeFields, EpisodeForm, episodeText, firstEpisode } from "./episode-form.js";
 import { Explanation } from "./explanation.js";
-import { Lines, objectText, type TabProps } from "./situation.js";
+import { Lines, objectText, type TabProps, taintOf } from "./situation.js";
 
 type Played = Answer<"POST /v1/draft/simulate">;
 type Step = Played["steps"][number];
@@ -62,7 +62,8 @@ export function Trial({ text, outline }: TabProps): VNode {
   const trial = useSteady(
     useQuery(JSON.stringify([typed, text, step]), async () => {
       const episode = json === undefined ? episodeText(fields) : objectText("Episode", json);
-      return api("POST /v1/draft/simulate", { body: { text, episode, step } });
+      const taint = json === undefined ? taintOf(fields) : [];
+      return api("POST /v1/draft/simulate", { body: { text, episode, step, taint } });
     }),
   );
   const asJson = (): string => json ?? (trial.error ? "" : episodeText(fields));
