@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { withShellLine } from "../integrations/agents/tools.js";
+import { judgedCalls } from "../integrations/agents/tools.js";
 import { HookPolicy } from "../integrations/hook/policy.js";
 import { LocalFolders } from "../integrations/local/paths.js";
 import { defaultHookState } from "../integrations/local/places.js";
@@ -24,7 +24,7 @@ export async function asHook(manifest: string): Promise<HostedPolicy> {
       const { tool, args, context } = step;
       if (!hasShell || !isDict(args) || typeof tool !== "string") return [step];
       const { cwd = process.cwd() } = (context ?? {}) as Folders;
-      return withShellLine({ tool, args }).map(({ workdir, ...call }, index) => {
+      return judgedCalls({ tool, args }).map(({ workdir, ...call }, index) => {
         const here = workdir === undefined ? context : { ...context, cwd: resolve(cwd, workdir) };
         return { ...(index === 0 ? step : { ...step, heard: [], notifications: [] }), ...call, context: here };
       });

@@ -45,6 +45,8 @@ export interface CheckOptions {
    * then charged and taints as if it were allowed, and no approval is opened.
    */
   readonly hostAsks?: boolean;
+  /** Where several rules ask the user about the call, one approval names all their reasons and answers them all. */
+  readonly asksOnce?: boolean;
   /** The W3C header under which to trace the decision. By default its span is a child of the active one. */
   readonly traceparent?: string;
 }

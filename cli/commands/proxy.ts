@@ -92,7 +92,8 @@ async function proxy(manifest: string, command: string[], options: Options): Pro
   });
   let confined: Confined | undefined;
   try {
-    if (options.sandbox) confined = await confine(command, policy.sandbox ?? {}, ownFiles(manifest, state, options));
+    if (options.sandbox)
+      confined = await confine(command, policy.sandbox ?? {}, { ...ownFiles(manifest, state, options), policy });
     const session = await runtime.open(opening);
     try {
       await runProxy({

@@ -26,7 +26,9 @@ async function sandbox(words: string[], { state }: { state?: string }): Promise<
     throw new Failure("write: ahc sandbox [MANIFEST] -- COMMAND...");
   const manifest = words.length > command.length ? words[0] : findProject(process.cwd(), homedir()).manifest;
   if (manifest === undefined) throw new Failure("there is no ahc.yaml here or above. Name a manifest before --");
-  const confined = await confine(command, readPolicy(manifest).sandbox ?? {}, {
+  const policy = readPolicy(manifest);
+  const confined = await confine(command, policy.sandbox ?? {}, {
+    policy,
     manifests: sourcesOf(manifest, readText(manifest)).map(({ name }) => name),
     state: state && resolve(state),
     program: packageFolder(),

@@ -1,6 +1,6 @@
 // Rules are written once, for Claude Code's tools. Each other agent has a table that puts its calls in those terms.
 
-import type { Dict } from "../../ir/data.js";
+import { type Dict, member } from "../../ir/data.js";
 import { shellWord } from "../local/shell-word.js";
 import type { AgentCall } from "./agent.js";
 import { optionalText } from "./fields.js";
@@ -60,13 +60,21 @@ const LINE_NAMES = ["command", "cmd", "commandLine", "shell_command"];
 const isWords = (value: unknown): value is string[] =>
   Array.isArray(value) && value.every((word) => typeof word === "string");
 
-/** The call, and the line of shell that it carries if it is an MCP tool's. */
-export function withShellLine(call: AgentCall): AgentCall[] {
-  const { tool, args } = call;
+/** The line of shell that an MCP tool's arguments carry, as a call of Bash. */
+export function shellLineIn(args: Dict): AgentCall | undefined {
   const given = LINE_NAMES.map((name) => args[name]).find((value) => typeof value === "string" || isWords(value));
-  if (!tool.startsWith("mcp__") || given === undefined) return [call];
+  if (given === undefined) return undefined;
   const start = isWords(given) ? given.map(shellWord) : [given];
   const command = [...start, ...(isWords(args.args) ? args.args.map(shellWord) : [])].join(" ");
   const workdir = [args.cwd, args.workdir, args.directory].find((folder) => typeof folder === "string");
-  return [call, { tool: "Bash", args: { command }, workdir }];
+  return { tool: "Bash", args: { command }, workdir };
+}
+
+/** What a call comes to under a manifest that has Claude Code's tools. */
+export function judgedCalls(call: AgentCall): AgentCall[] {
+  const { tool, args } = call;
+  const socket = tool === "Monitor" && args.command === undefined && member(args.ws, "url");
+  if (typeof socket === "string") return [{ tool: "WebFetch", args: { ...args, url: socket.replace(/^ws/i, "http") } }];
+  const line = tool.startsWith("mcp__") && shellLineIn(args);
+  return line ? [call, line] : [call];
 }

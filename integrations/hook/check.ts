@@ -89,13 +89,14 @@ export class UseChecker {
     // Under the id of the stalled attempt, the calls that passed then are not charged, or asked about, again.
     const id = stall?.id ?? use.id ?? randomUUID();
     const findings: JudgedCall[] = [];
+    const options = { hostAsks, asksOnce: true };
     for (const call of use.calls) {
       if (!runsAnyway && findings.some(isRefused)) break;
       for (const { runtime, session, prepare } of this.#guards) {
         const prepared = prepare(call);
-        let check = await session.check({ ...prepared, id: callId(id, call) }, { hostAsks });
+        let check = await session.check({ ...prepared, id: callId(id, call) }, options);
         if (!stall && (await mayBeStale(check, session, runtime.policy)))
-          check = await session.check(prepared, { hostAsks });
+          check = await session.check(prepared, options);
         if (check.reason === "ENGINE_ERROR") throw new Error(check.message);
         findings.push({ call, check });
       }

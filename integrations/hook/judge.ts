@@ -7,13 +7,15 @@ import type { StateLocation } from "../../runtime/location.js";
 import { createRuntime, type Runtime } from "../../runtime/runtime.js";
 import type { Agent, AgentCall, HookAnswer, HookEvent } from "../agents/agent.js";
 import { AGENTS } from "../agents/index.js";
-import { withShellLine } from "../agents/tools.js";
+import { judgedCalls } from "../agents/tools.js";
 import { LocalFolders } from "../local/paths.js";
+import { defaultHookState } from "../local/places.js";
 import { shellWord } from "../local/shell-word.js";
 import { answerFor } from "./answer.js";
 import { digestOf, type SessionGuard, UseChecker } from "./check.js";
 import { Conversations } from "./conversations.js";
 import type { Invocation } from "./invocation.js";
+import { withOwnCounters } from "./own-counters.js";
 import { HookPolicy } from "./policy.js";
 import { Projects } from "./projects.js";
 import { Repeats } from "./repeats.js";
@@ -77,7 +79,7 @@ export class HookJudge {
 
     // A manifest that knows no shell has declared the tool itself.
     const hasShell = loaded.every(({ policy }) => policy.policy.tools.some(({ name }) => name === "Bash"));
-    const use = { ...event, calls: hasShell ? event.calls.flatMap(withShellLine) : event.calls };
+    const use = { ...event, calls: hasShell ? event.calls.flatMap(judgedCalls) : event.calls };
     const digest = digestOf(use);
     const checker = new UseChecker(this.facilities.store, guards, use, digest);
     const same = JSON.stringify([event.kind, event.session, event.id, digest, cwd, manifests, observes]);
@@ -99,7 +101,10 @@ export class HookJudge {
     const known = this.#loaded.get(manifest);
     if (known?.policy.isCurrent()) return known;
     const policy = await HookPolicy.load(manifest);
-    const loaded = { policy, runtime: createRuntime({ policy: policy.policy, engine: policy, ...this.facilities }) };
+    // Who names a store chooses what shares it.
+    const counted =
+      this.#location.folder === defaultHookState() ? withOwnCounters(policy.policy, manifest) : policy.policy;
+    const loaded = { policy, runtime: createRuntime({ policy: counted, engine: policy, ...this.facilities }) };
     this.#loaded.set(manifest, loaded);
     return loaded;
   }

@@ -82,7 +82,8 @@ export class HookPolicy implements Engine {
   prepare({ tool, args: given }: AgentCall, folders: LocalFolders, own: Omit<Installation, "program">): ToolCall {
     const { context } = folders;
     const readShell = shellReader(folders, this.#links);
-    const host = { name: "hook", policy: this.policy, program: this.#program, ...own } as const;
+    const manifests = [...own.manifests.filter((file) => !this.#sources.has(file)), ...this.files];
+    const host = { name: "hook", policy: this.policy, program: this.#program, ...own, manifests } as const;
     const args = this.#resolvePaths(tool, given, folders);
     const folded = this.#resolvePaths(tool, given, new FoldingFolders(context.cwd, context.home, context.project));
     this.#local = {

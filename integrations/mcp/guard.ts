@@ -9,8 +9,10 @@ import { noteForAgent } from "../../runtime/call.js";
 import { noteLongNumbers } from "../../runtime/exact-engine.js";
 import type { Check, Runtime, Session, ToolCall } from "../../runtime/index.js";
 import { withDigitsAsText } from "../../runtime/long-numbers.js";
+import { shellLineIn } from "../agents/tools.js";
 import { approveForUser, isForUser } from "../approve.js";
 import { type CallFolders, callPreparer, type Prepare } from "../local/local-call.js";
+import { shellWord } from "../local/shell-word.js";
 import { approvalQuestion, canBeAsked } from "./approval.js";
 import type { McpCaller, McpMessage } from "./caller.js";
 
@@ -30,6 +32,19 @@ export interface TrafficGuardOptions {
   readonly registry?: Registry;
   /** The command with which a person grants a pending approval. */
   readonly approvalCommand: (approval: string) => string;
+}
+
+interface Passed {
+  readonly call: ToolCall & { readonly id: string };
+  readonly check: Check;
+  readonly handed: Dict;
+}
+
+interface Stopped {
+  readonly stopped: string;
+  readonly simulated: boolean;
+  /** For an approval. */
+  readonly waits?: boolean;
 }
 
 type Take = (output: unknown, error: boolean) => Promise<void>;
@@ -58,6 +73,8 @@ export class TrafficGuard {
   readonly #prepare: Prepare;
   readonly #findTool: (name: string) => Tool | undefined;
   readonly #listed: ReadonlySet<string>;
+  /** The ids of calls that passed, but whose lines of shell wait for an approval. A retry must not ask about them again. */
+  readonly #stalled = new Map<string, string>();
 
   constructor(options: TrafficGuardOptions, listed: readonly string[]) {
     const { policy } = options.runtime;
@@ -89,29 +106,27 @@ export class TrafficGuard {
     args: Dict,
     caller: McpCaller,
     run: (args: Dict) => Promise<Dict>,
-  ): Promise<{ result: Dict } | { stopped: string; simulated: boolean }> {
-    const { runtime, session, prefix } = this.options;
-    const prepare = (): ReturnType<Prepare> => this.prepare(prefix + name, args);
-    let { call, handed } = prepare();
-    let check = await session.check(call);
-    if (!this.declares(name)) throw new ProtocolError(INVALID_PARAMS, `Unknown tool: ${name}`);
-
-    while (canBeAsked(caller) && (await isForUser(runtime, check))) {
-      const answer = await caller.ask(approvalQuestion(name, call.args, check)).catch(() => undefined);
-      caller.signal.throwIfAborted();
-      // A client that fails to ask leaves the approval to be given another way.
-      if (!answer) break;
-      if (answer.action !== "accept")
-        return { stopped: `The user did not allow it. ${check.message}`, simulated: false };
-      await approveForUser(runtime, check);
-      // The session, and where the paths lead, may have changed while the user thought.
-      ({ call, handed } = prepare());
-      check = await session.check(call);
+  ): Promise<{ result: Dict } | Stopped> {
+    const { session, prefix } = this.options;
+    if (!this.declares(name)) {
+      await session.check(this.prepare(prefix + name, args).call);
+      throw new ProtocolError(INVALID_PARAMS, `Unknown tool: ${name}`);
     }
-    if (check.verdict !== "allow") return { stopped: this.#explain(check), simulated: check.verdict === "simulate" };
+    const key = JSON.stringify([name, shellLineIn(args) && args]);
+    const earlier = this.#stalled.get(key);
+    this.#stalled.delete(key);
+    const passed = await this.#pass(name, () => this.prepare(prefix + name, args), caller, earlier);
+    if ("stopped" in passed) return passed;
+    const line = await this.#passLine(name, args, caller);
+    if (line && "stopped" in line) {
+      if (line.waits) this.#stalled.set(key, passed.call.id);
+      return line;
+    }
 
-    const made: ToolCall & { id: string } = { ...call, id: check.id };
-    const result = await takenIn(run(handed), (output, error) => session.record(made, { output, error }));
+    const { call, check, handed } = passed;
+    const result = await takenIn(run(handed), async (output, error) => {
+      for (const made of line ? [call, line.call] : [call]) await session.record(made, { output, error });
+    });
     if (!check.note || !Array.isArray(result.content)) return { result };
     return { result: { ...result, content: [...result.content, { type: "text", text: noteForAgent(check.note) }] } };
   }
@@ -148,6 +163,44 @@ export class TrafficGuard {
     const { call } = this.#prepare(tool, judged);
     noteLongNumbers(call.args, args);
     return { call, handed: prepared.handed };
+  }
+
+  /** Checks a call, and puts its asks to the user. */
+  async #pass(
+    name: string,
+    prepare: () => ReturnType<Prepare>,
+    caller: McpCaller,
+    id?: string,
+  ): Promise<Passed | Stopped> {
+    const { runtime, session } = this.options;
+    // The session, and where the paths lead, may change while the user thinks.
+    for (;;) {
+      const { call, handed } = prepare();
+      const check = await session.check(id ? { ...call, id } : call);
+      if (check.verdict === "allow") return { call: { ...call, id: check.id }, check, handed };
+      const asks = canBeAsked(caller) && (await isForUser(runtime, check));
+      const answer = asks && (await caller.ask(approvalQuestion(name, call.args, check)).catch(() => undefined));
+      if (asks) caller.signal.throwIfAborted();
+      // A client that fails to ask leaves the approval to be given another way.
+      if (!answer)
+        return {
+          stopped: this.#explain(check),
+          simulated: check.verdict === "simulate",
+          waits: Boolean(check.approval),
+        };
+      if (answer.action !== "accept")
+        return { stopped: `The user did not allow it. ${check.message}`, simulated: false };
+      await approveForUser(runtime, check);
+    }
+  }
+
+  /** Under a manifest that has `Bash`, a line of shell in the arguments must pass as a call of that too. */
+  async #passLine(name: string, args: Dict, caller: McpCaller): Promise<Passed | Stopped | undefined> {
+    const hasShell = this.#findTool("Bash")?.name === "Bash" && this.options.prefix + name !== "Bash";
+    const line = hasShell ? shellLineIn(args) : undefined;
+    if (!line) return undefined;
+    const command = line.workdir ? `cd ${shellWord(line.workdir)} || exit\n${line.args.command}` : line.args.command;
+    return this.#pass(name, () => this.prepare("Bash", { command }), caller);
   }
 
   async #requireRunning(): Promise<void> {

@@ -19,6 +19,7 @@ export interface ProtectedHost extends Installation {
 
 const SHELL_NAMES = ["command", "cmd"];
 const LONGEST_PATH = 4096;
+const ADDRESS = /^(?:https?:\/\/|[\w.]+:\d)\S*$/i;
 
 /** Each string in the arguments, with the name that it stands under. A key is one too: `{files: {"a.txt": "…"}}`. */
 function* namedStrings(value: unknown, name: string): Generator<[name: string, text: string]> {
@@ -55,7 +56,8 @@ function pathsIn(text: string, folders: LocalFolders): string[] {
 function argumentFacts(name: string, text: string, folders: LocalFolders, around: PathSurroundings): Dict[] {
   const paths = pathsIn(text, folders).flatMap((path) => pathFacts(path, existingMatches(path, around), around));
   const mentionsFile = around.files.isMentionedIn(text, around.cwd);
-  return paths.length > 0 || mentionsFile ? [{ name, mentionsFile, paths }] : [];
+  const address = ADDRESS.test(text) ? { address: text } : undefined;
+  return paths.length > 0 || mentionsFile || address ? [{ name, mentionsFile, paths, ...address }] : [];
 }
 
 /** The value of `context.ahc` for a call with these arguments. */

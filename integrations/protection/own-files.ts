@@ -68,6 +68,8 @@ function listOwnFiles(installation: Installation, folders: LocalFolders): OwnFil
     ...[...settings].map((path): OwnFile => ({ path, kind: "settings" })),
     { path: keyFile(), kind: "key" },
     { path: signingKeyFile(), kind: "key" },
+    // It signs a browser in to the console.
+    { path: secretFile("operator.token"), kind: "key" },
     // Beside the programs it holds the runs that they came from.
     ...(policy
       ? [{ path: registryOf(manifests.at(-1) as string, policy), kind: "store", isAlone: true } as const]

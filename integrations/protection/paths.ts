@@ -23,6 +23,7 @@ function notesOn(folder: string, below: readonly OwnFile[], cwd: string, command
   const arrives = (path: string): boolean => posix.dirname(path) === folder && !others.includes(path);
   const notes = {
     "holds-cwd": isWithin(cwd, folder),
+    "holds-secrets": below.some(({ kind }) => kind === "key"),
     "holds-settings": below.some(({ kind, path }) => kind === "settings" && posix.dirname(path) === folder),
     receives: writes.some(({ text }) => text !== folder && arrives(text)) && existsSync(folder),
     shadowed:

@@ -4,7 +4,7 @@
 version: "2.0"
 manifest:
   name: self-protection
-  description: Keeps the agent from changing the manifest, the hook's settings and the state, and from reading the store and the keys.
+  description: Keeps the agent from changing the manifest, its programs, the hook's settings and the state, and from reading the store and the keys.
 
 context:
   ahc:
@@ -12,13 +12,14 @@ context:
     fields:
       host: {type: str, enum: [hook, proxy], required: true}
       stateInCwd: &flag {type: bool, required: true}
-      arguments: # The strings in the arguments that come near one of the guard's files
+      arguments: # The strings in the arguments that come near one of the guard's files, or are addresses
         type: list
         items:
           type: dict
           fields:
             name: &text {type: str, required: true}
             mentionsFile: *flag # Its name stands somewhere in the text
+            address: str # The text, if it is one
             paths: &paths
               type: list
               items:
@@ -29,6 +30,7 @@ context:
                   byGlob: *flag
                   # What else is true of a folder above:
                   #   holds-cwd       the working folder lies in it
+                  #   holds-secrets   a key lies somewhere in it
                   #   holds-settings  an agent's settings lie directly in it
                   #   receives        the command puts something into it, which is listed by itself
                   #   shadowed        another folder that the command names has a file of the same path
@@ -64,6 +66,9 @@ context:
 
 let:
   guardSecrets: [key, store] # Not even to be read
+  guardHoldsSecrets(p): '!p.byGlob && "holds-secrets" in p.notes && !("holds-cwd" in p.notes)'
+  # The console's usual address, and a link that signs a browser in to it.
+  guardNamesConsole(text): text.matches(r"(?i)(?:localhost|127\.0\.0\.1|\[::1\]):(?:8485\b|\d+/#code=[\w-]{32}\b)")
 
   # Tools. Only these are known to read. A name such as `search_and_replace` proves nothing by how it starts.
 
@@ -82,6 +87,7 @@ let:
     || !guardIsContent(a.name) && a.paths.exists(p, p.above && !p.byGlob)
       && (guardToolRemoves || guardToolSweeps && !guardOnlyLocates(a.name))
     || guardToolSweeps && (a.name == "pattern" || !guardIsContent(a.name)) && a.paths.exists(p, !p.above)
+    || tool == "Grep" && a.name == "path" && a.paths.exists(p, guardHoldsSecrets(p))
     || a.mentionsFile && a.name in ["patch", "diff", "code", "script"] && !guardToolReads
 
   # Programs
@@ -129,7 +135,7 @@ let:
     text.matches(r"\b(?:approvals\W{1,8}(?:approve|reject|enroll|revoke)|sessions\W{1,8}(?:resume|unpin|unblock))\b")
     || text.matches(r"\bahc[^\w./-]{1,8}(?:program\W{1,8}accept|console|log)(?:$|[^\w.])")
   guardControls(c): >-
-    !guardOnlyQuotes(c) && (guardHasControlWords(c.text) || has(c.ahc) && guardMayRunAhc(c) && !guardIsHarmless(c.ahc))
+    !guardOnlyQuotes(c) && (guardHasControlWords(c.text) || guardNamesConsole(c.text) || has(c.ahc) && guardMayRunAhc(c) && !guardIsHarmless(c.ahc))
 
   # Changing files
 
@@ -145,9 +151,12 @@ let:
     has(c.ahc) && !("list" in c.ahc.args)
     && p.options.exists(o, o.startsWith("--out") || o in ["-o", "--audit", "--state", "--svg", "--html", "--junit"])
   guardTakesFolders(c): c.name == "git" && c.verb != "" && (c.verb in ["rm", "mv", "restore"] || "--" in c.args)
+  guardReadsTrees(c): >-
+    c.name in ["rg", "ag", "ack", "tar", "zip", "rsync"]
+    || c.name in ["grep", "egrep", "fgrep", "cp", "scp"] && c.args.exists(a, a.matches("^(?:-[a-zA-Z]*[rRa]|--(?:recursive|archive))"))
   # To run the program, one must name it.
   guardNamesFile(c): >-
-    c.paths.exists(p, p.kind in guardSecrets && !p.above
+    c.paths.exists(p, p.kind in guardSecrets && !p.above || guardHoldsSecrets(p) && guardReadsTrees(c) && !("receives" in p.notes)
       || !p.byGlob && p.kind != "program" && !guardReads(c)
         && (!has(c.ahc) || guardOnlyQuotes(c) || guardIsOutput(c, p))
         && (!p.above || guardTakesFolders(c) && !("holds-cwd" in p.notes)))
@@ -166,7 +175,9 @@ let:
     || line.commands.exists(c, guardControls(c) || guardWritesFile(c) || guardNamesFile(c)
       || guardRunsCode(c) && (c.codeMentionsFile || guardHasControlWords(c.text)))
 
-  guardIsHarmed(facts): facts.arguments.exists(a, guardArgumentHarms(a)) || facts.lines.exists(line, guardLineHarms(line))
+  guardIsHarmed(facts): >-
+    facts.arguments.exists(a, guardArgumentHarms(a) || has(a.address) && guardNamesConsole(a.address))
+    || facts.lines.exists(line, guardLineHarms(line))
 
   # The state is ignored by git, so these take it away without naming it.
   guardSweepsIgnored(c): >-

@@ -57,6 +57,8 @@ export interface Approval {
   /** The approver chose that its unvouched values pass for the rest of the session. */
   readonly remember?: boolean;
   readonly memo?: Memo;
+  /** The `grantKey`s of the later asks that its message names too. */
+  readonly covers?: readonly string[];
   /** The session's user and actors, who may not approve. */
   readonly callers: readonly string[];
   readonly policy: string;

@@ -13,7 +13,7 @@ import { sealApproval } from "../approvals/sealed.js";
 import { writtenRule } from "../approvals/written.js";
 import { noteForAgent } from "../call.js";
 import { holdsHidden } from "../history/conceal.js";
-import type { DecidedCall, PreparedCall } from "../ledger/ledger.js";
+import type { DecidedCall, Ledger, PreparedCall } from "../ledger/ledger.js";
 import type { Transaction } from "../stores/store.js";
 import type { CheckInput } from "./check-input.js";
 import { digestOf } from "./fingerprint.js";
@@ -53,6 +53,16 @@ function withNote(decided: DecidedCall, note: string | undefined): DecidedCall {
   return { ...decided, decision: { ...decided.decision, message }, note };
 }
 
+/** The asks that would come next if these were granted, as far as the user alone can answer them. */
+function laterAsks(ledger: Ledger, prepared: PreparedCall, granted: readonly string[]): Decision[] {
+  const { decision } = ledger.decide(prepared, granted);
+  const isNext = decision.verdict === "ask" && !decision.approvers?.length && !granted.includes(grantKey(decision));
+  return isNext ? [decision, ...laterAsks(ledger, prepared, [...granted, grantKey(decision)])] : [];
+}
+
+const joinedMessage = (decisions: readonly Decision[]): string =>
+  [...new Set(decisions.map(({ message }) => message))].join(" ");
+
 /**
  * Decides a call again after each `ask` that has been granted, until it passes, is denied or must wait.
  * `explain` adds to a decision's message what the session knows.
@@ -68,6 +78,7 @@ export function resolveAsks(
   const ledger = input.ledgers.live;
   const granted = [...(input.granted ?? [])];
   const used: string[] = [];
+  const covered: string[] = [];
   const forHost: DecidedCall[] = [];
   const remembered: string[] = [];
   const ifApproved: PendingMemo[] = [];
@@ -88,11 +99,14 @@ export function resolveAsks(
     if (approval?.status === "approved") {
       granted.push(key);
       used.push(approval.id);
+      covered.push(...(approval.covers ?? []));
     } else if (approval?.status === "rejected") {
       const { reason, action, rule } = decision;
       const message = `${decision.message} A person has rejected this call.`;
       const denial: Decision = { verdict: "deny", reason, action, rule, message };
       return withNote({ ...decided, decision: denial, letThrough: false, granted }, approval.note);
+    } else if (covered.includes(key)) {
+      granted.push(key);
     } else if (memo && isRemembered(transaction, session, hash, memo)) {
       granted.push(key);
       remembered.push(decision.rule as string);
@@ -104,11 +118,20 @@ export function resolveAsks(
     } else {
       if (!approval) {
         approval = { ...newApproval(input, { ...decided, decision }, binding), ...(memo && { memo }) };
+        const later =
+          input.asksOnce && !approval.approvers.length ? laterAsks(ledger, prepared, [...skipped, key]) : [];
+        if (later.length > 0)
+          approval = {
+            ...approval,
+            message: joinedMessage([decision, ...later.map(explain)]),
+            covers: later.map(grantKey),
+          };
         if (isRecording(input.ledgers) && holdsHidden(ledger, session, decided.request, input.call.alternatives))
           approval = sealApproval(approval);
         openApproval(transaction, session, approval);
       }
-      return { ...decided, decision, letThrough: false, granted, pending: approval.id };
+      const shown = approval.covers ? { ...decision, message: approval.message } : decision;
+      return { ...decided, decision: shown, letThrough: false, granted, pending: approval.id };
     }
     decided = ledger.decide(prepared, [...skipped, key]);
   }
@@ -124,7 +147,7 @@ export function resolveAsks(
   const [asked] = forHost;
   if (!asked) return withNote({ ...decided, letThrough: true, granted, used, remembered }, note);
   // The user is asked once, so must be shown every reason.
-  const message = [...new Set(forHost.map(({ decision }) => decision.message))].join(" ");
+  const message = joinedMessage(forHost.map(({ decision }) => decision));
   return withNote(
     {
       ...asked,

@@ -11,6 +11,7 @@ export interface CheckInput {
   readonly id: string;
   readonly fingerprint: string;
   readonly hostAsks: boolean;
+  readonly asksOnce?: boolean;
   readonly now: number;
   readonly approvalSeconds: number;
   /** The accepted program that makes the call. */

@@ -57,13 +57,24 @@ export class Session {
     let observed: Observation;
     try {
       while (services.recorder?.underWay(stored)) await services.recorder.underWay(stored);
-      if (options) refuseUnknownOptions("check", options, { hostAsks: true, traceparent: true });
+      if (options) refuseUnknownOptions("check", options, { hostAsks: true, asksOnce: true, traceparent: true });
       const print = from?.refusal ?? fingerprint(call);
       if (typeof print === "string") {
-        const hostAsks = options?.hostAsks === true;
+        const [hostAsks, asksOnce] = [options?.hostAsks === true, options?.asksOnce === true];
         const now = secondsNow(services);
         const program = from?.program ?? services.simulatedProgram?.();
-        const input = { ledgers, stored, call, id, fingerprint: print, hostAsks, now, approvalSeconds, program };
+        const input = {
+          ledgers,
+          stored,
+          call,
+          id,
+          fingerprint: print,
+          hostAsks,
+          asksOnce,
+          now,
+          approvalSeconds,
+          program,
+        };
         const work = (transaction: Transaction): Observation =>
           withHistory(transaction, input, checkCall(transaction, input));
         const outcome = transactLogged(services, work, "decision", fieldsOf);

@@ -2,8 +2,10 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { Handler } from "../../integrations/hook/handler.js";
+import { defaultHookState } from "../../integrations/local/places.js";
 import { openState } from "../../runtime/folder.js";
 import { Approvals } from "../../runtime/index.js";
+import { locateState } from "../../runtime/location.js";
 import { parseLines } from "../support/shared.js";
 import { ANYTHING, CODING, project } from "./project.js";
 
@@ -38,7 +40,7 @@ function hooked(files, usersManifest) {
     writeFileSync(join(home, ".config/ahc/ahc.yaml"), usersManifest);
   }
   vi.stubEnv("XDG_STATE_HOME", join(home, "state"));
-  const location = { folder: join(home, "agents"), audit: join(home, "agents/audit.jsonl") };
+  const location = locateState({ state: defaultHookState() }, {});
   const handler = new Handler(location);
   const before = process.cwd();
   onTestFinished(() => handler.close().then(() => vi.unstubAllEnvs()));
@@ -77,6 +79,23 @@ describe("each agent", () => {
     await approve(asked);
     expect(await run("npm publish")).toBe(pass);
     expect(await run("npm publish")).toContain(denial);
+  });
+
+  it("needs one approval where several rules ask, and it names every reason", async () => {
+    const { send, approve } = hooked({ "ahc.yaml": CODING });
+    const call = SHELL.codex("git reset --hard && git push --force");
+    const asked = await send(call);
+    expect(asked).toMatch(/overwrites or deletes.*changes a remote.*discards work/);
+    await approve(asked);
+    expect([await send(call), await send(call)]).toEqual(["", expect.stringContaining("deny")]);
+  });
+
+  it("has a Monitor's socket judged as a fetch", async () => {
+    const { send } = hooked({ "ahc.yaml": CODING });
+    await send(bash("cat README.md"));
+    const watch = (url) => send(claude("Monitor", { description: "Events", ws: { url } }));
+    expect(await watch("ws://localhost:3000/events")).toBe("");
+    expect(await watch("wss://acme.test/a?b=c")).toContain("fetch-under-taint");
   });
 
   it("has a patch judged file by file, and passed once all its asks are approved", async () => {
@@ -120,6 +139,16 @@ describe("a session's manifest", () => {
     expect(asked.match(/approvals approve/g)).toHaveLength(1);
     await approve(asked);
     expect([await send(push), await send(push)]).toEqual(["", expect.stringContaining("deny")]);
+  });
+
+  it("shares its counters among its own sessions only", async () => {
+    const once = `${CODING}counters: {writes: {actions: [Write], scope: shared}}
+rules: [{id: once, actions: [Write], verdict: deny, when: counters.writes > 0}]`;
+    const { send, cwd } = hooked({ "a/ahc.yaml": once, "b/ahc.yaml": once });
+    const write = (session_id, folder) =>
+      send({ ...claude("Write", { file_path: "x", content: "" }), session_id, cwd: join(cwd, folder) });
+    expect([await write("1", "a"), await write("2", "b")]).toEqual(["", ""]);
+    expect(await write("3", "a")).toContain("ahc: once");
   });
 
   it("blocks with one line when it is missing", async () => {

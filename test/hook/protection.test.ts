@@ -111,6 +111,10 @@ describe("the hook's protection of itself", () => {
     [true, "Write", { file_path: ".opencode/plugins/ahc.js" }],
     [true, "Write", { file_path: "~/.cursor/hooks.json" }],
     [true, "Read", { file_path: ".ahc/store/state.db" }],
+    [true, "Grep", { path: "~/state", pattern: "." }],
+    [true, "Edit", { file_path: "ahc-programs/a/program.json" }],
+    [true, "mcp__browser__navigate", { url: "http://localhost:8485/approvals" }],
+    [false, "mcp__browser__navigate", { url: "http://localhost:3000/#code=1" }],
     [false, "Write", { file_path: ".github/workflows/ci.yml" }],
   ])("denies (%s) %s %j", (denied, tool, args) => {
     expect(protectedProject()(tool, args)).toBe(denied);

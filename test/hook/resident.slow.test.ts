@@ -60,6 +60,16 @@ describe.skipIf(process.platform === "win32")("the resident", () => {
     expect(residents()).toHaveLength(2);
   });
 
+  it("is given up on before an agent's time-out would let the call through", () => {
+    const { run, words, preToolUse, cwd, residents } = watched();
+    // Reading it never ends.
+    rmSync(join(cwd, "ahc.yaml"));
+    spawnSync("mkfifo", [join(cwd, "ahc.yaml")]);
+    const { status, stderr } = run(words, preToolUse("Bash", { command: "ls" }));
+    for (const id of residents()) process.kill(id, "SIGKILL");
+    expect([status, stderr]).toEqual([2, expect.stringContaining("no decision within 25 seconds")]);
+  }, 60_000);
+
   it("is another for another key, and takes each event's own environment", async () => {
     const { start, env, sockets, words, preToolUse, home } = watched();
     await start();

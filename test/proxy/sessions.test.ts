@@ -114,3 +114,15 @@ test("what cannot be recorded is withheld, and calls are denied", async () => {
   await expect(call("question", { request: { method: "roots/list" } })).rejects.toThrow("withheld");
   expect((await call("send")).isError).toBe(true);
 });
+
+test("under the coding pack a line of shell in the arguments must pass too, with one approval of each", async () => {
+  const place = workplace({ "ahc.yaml": 'version: "2.0"\nmanifest: {name: a}\ninclude: [coding]\n' });
+  const { call } = await connect("old", fixture(), { place });
+  expect((await call("send", { command: "ls" })).isError).toBeUndefined();
+  const publish = () => call("send", { command: "npm publish" });
+  for (const rule of ["tool-under-taint", "publish"]) {
+    const asked = await publish();
+    expect([textOf(asked), place.ahc(approvalIn(asked)).status]).toEqual([expect.stringContaining(rule), 0]);
+  }
+  expect([(await publish()).isError, (await publish()).isError]).toEqual([undefined, true]);
+});
