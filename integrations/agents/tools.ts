@@ -75,6 +75,7 @@ export function judgedCalls(call: AgentCall): AgentCall[] {
   const { tool, args } = call;
   const socket = tool === "Monitor" && args.command === undefined && member(args.ws, "url");
   if (typeof socket === "string") return [{ tool: "WebFetch", args: { ...args, url: socket.replace(/^ws/i, "http") } }];
+  if (tool === "Grep" && args.path === "") return [{ ...call, args: { ...args, path: "." } }];
   const line = tool.startsWith("mcp__") && shellLineIn(args);
   return line ? [call, line] : [call];
 }

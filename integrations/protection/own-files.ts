@@ -148,9 +148,9 @@ export class OwnFiles {
   }
 
   /** For code that is not parsed: whether a file's name stands in it. */
-  isMentionedIn(code: string, cwd: string): boolean {
+  isMentionedIn(code: string, cwd: string, among: readonly OwnFile[] = this.all): boolean {
     const text = code.replaceAll("\\", "/");
-    return this.all.some(({ path, kind, isAlone, isLog }) => {
+    return among.some(({ path, kind, isAlone, isLog }) => {
       const [folder, base] = [posix.basename(posix.dirname(path)), posix.basename(path)];
       if (kind === "settings" && text.includes(folder) && text.includes(base)) return true;
       if (

@@ -29,7 +29,7 @@ function isInsideCopy(path: string, { name, writes }: CommandRecord): boolean {
 }
 
 function commandFacts(command: CommandRecord, around: PathSurroundings): Dict {
-  const { name, args, dynamic, redirected, fedBy, paths, writes } = command;
+  const { name, args, calls, dynamic, redirected, fedBy, paths, writes } = command;
   const { files, cwd } = around;
   // Programs take a setting or a folder after these two, before their verb.
   const verbAt = args.findIndex((word, index) => isOperand(word) && !/^-[cC]$/.test(args[index - 1] ?? ""));
@@ -39,6 +39,7 @@ function commandFacts(command: CommandRecord, around: PathSurroundings): Dict {
     text: args.join(" "),
     verb: args[verbAt] ?? "",
     operands: args.slice(verbAt + 1).filter(isOperand),
+    calls: calls.map((call) => call.slice(call.lastIndexOf(".") + 1)),
     dynamic,
     fed: fedBy.length > 0,
     redirectsUnseen: redirected && writes.length === 0,
@@ -55,6 +56,15 @@ function commandFacts(command: CommandRecord, around: PathSurroundings): Dict {
 }
 
 export function lineFacts({ text, opaque, commands }: ShellRecord, around: PathSurroundings): Dict {
-  const mentionsFile = around.files.isMentionedIn(text, around.cwd);
-  return { text, opaque, mentionsFile, commands: commands.map((command) => commandFacts(command, around)) };
+  const { files, cwd } = around;
+  const mentionsFile = files.isMentionedIn(text, cwd);
+  const closed = files.all.filter(({ kind }) => kind !== "manifest" && kind !== "settings");
+  const mentionsOnlySettings = mentionsFile && !files.isMentionedIn(text, cwd, closed);
+  return {
+    text,
+    opaque,
+    mentionsFile,
+    mentionsOnlySettings,
+    commands: commands.map((command) => commandFacts(command, around)),
+  };
 }

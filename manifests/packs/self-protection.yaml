@@ -44,6 +44,7 @@ context:
             text: *text
             opaque: *flag
             mentionsFile: *flag
+            mentionsOnlySettings: bool # Or manifests
             commands:
               type: list
               items:
@@ -54,6 +55,7 @@ context:
                   text: *text # Its arguments, with spaces between them
                   verb: *text # The first of them that is no option
                   operands: *words # The others that are none
+                  calls: *words # The last names of the functions that its inline code calls
                   dynamic: *flag
                   fed: *flag
                   redirectsUnseen: *flag # It has a redirect, and no known target
@@ -109,6 +111,7 @@ let:
     || c.name == "cp" && !c.args.exists(a, a.matches("^-[a-zA-Z]*[ls]|^--(?:link|symbolic)"))
     || c.name == "tar" && !c.text.matches("^-?[a-zA-Z]*x") && !c.args.exists(a, a.matches("^(?:-[a-z]*x|--extract)"))
     || c.name == "prettier" && "--check" in c.args && !c.args.exists(a, a.matches("^(?:-w|--write|--cache|--plugin)"))
+    || c.name.startsWith("python") && size(c.args) == 3 && c.text.startsWith("-m json.tool ")
     || c.name.endsWith("awk") && !("inplace" in c.args)
   # It writes to the files that it is given, whichever they turn out to be.
   guardWrites(c): >-
@@ -165,15 +168,22 @@ let:
 
   # A link that is yet to be made leads anywhere.
   guardHidesTarget(c): c.name == "ln" || c.dynamic && (guardWrites(c) || c.redirectsUnseen)
-  guardRunsCode(c): guardInterprets(c) && !has(c.ahc)
+  guardReadingCalls: [open, read, load, loads, safe_load, dumps, print, len, list, sorted, keys, values, items, get, expanduser,
+    require, readFileSync, parse, stringify, log, entries]
+  # It calls nothing else, and names no mode in which `open` would write.
+  guardCodeOnlyReads(c, line): >-
+    has(line.mentionsOnlySettings) && line.mentionsOnlySettings && c.name.matches("^(?:python|node)") && !c.dynamic
+    && has(c.calls) && size(c.calls) > 0 && c.calls.all(name, name in guardReadingCalls)
+    && !line.text.matches(r"\bfrom\b[^\n;]*\bimport\b|\bopen\((?:[^()]|\([^()]*\))*[,*]|\b(?:open|read|load|loads|get|log|list|parse) *=[^=]|[)\]]\(|\bf['\x22]|`")
+  guardRunsCode(c, line): guardInterprets(c) && !has(c.ahc) && !guardCodeOnlyReads(c, line)
   guardRunsInput(c, line): >-
-    guardRunsCode(c) && (c.fed || line.text.contains("<<")) && (c.args.all(a, a.startsWith("-")) || c.text.startsWith("- "))
+    guardRunsCode(c, line) && (c.fed || line.text.contains("<<")) && (c.args.all(a, a.startsWith("-")) || c.text.startsWith("- "))
   guardIsUnparsed(line): >-
     tool == "PowerShell" || line.opaque || line.commands.exists(c, guardHidesTarget(c) || guardRunsInput(c, line))
   guardLineHarms(line): >-
     guardIsUnparsed(line) && (line.mentionsFile || guardHasControlWords(line.text))
     || line.commands.exists(c, guardControls(c) || guardWritesFile(c) || guardNamesFile(c)
-      || guardRunsCode(c) && (c.codeMentionsFile || guardHasControlWords(c.text)))
+      || guardRunsCode(c, line) && (c.codeMentionsFile || guardHasControlWords(c.text)))
 
   guardIsHarmed(facts): >-
     facts.arguments.exists(a, guardArgumentHarms(a) || has(a.address) && guardNamesConsole(a.address))

@@ -1,4 +1,4 @@
-import type { Field } from "./field.js";
+import { type Field, isKnown, known } from "./field.js";
 import { byName, type CommandArguments, optionValues, readArguments } from "./options.js";
 
 export const GIT_SETTINGS = "-C -c --git-dir --work-tree --namespace --config-env";
@@ -34,7 +34,10 @@ export function readGit(args: readonly Field[]): GitArguments {
       ...settings.options.filter(({ name }) => name !== "-C"),
       ...given.options.map(({ name, value }) => ({ name: spelledOut(name), value })),
     ],
-    operands: subcommand ? [subcommand, ...given.operands] : [],
+    // Some file systems find it in any letter case.
+    operands: subcommand
+      ? [isKnown(subcommand) ? known(subcommand.text.toLowerCase()) : subcommand, ...given.operands]
+      : [],
     folders: optionValues(settings, "-C"),
   };
 }

@@ -17,8 +17,17 @@ const RUNS =
   "spawn spawnSync shell_exec passthru proc_open capture2 capture3 os.execute execa Command";
 const REMOVES_TREES = "rmtree rm_rf rm_r remove_tree remove_dir remove_entry rmSync rmdirSync removeSync rm rimraf";
 const REMOVES = "os.remove os.rmdir unlink unlinkSync File.delete";
-const READS = "open fopen readFile readFileSync file_get_contents File.read IO.read";
+const READS =
+  "open fopen readFile readFileSync readTextFile readTextFileSync Bun.file file_get_contents File.read IO.read";
 const WRITES = "writeFile writeFileSync appendFileSync file_put_contents File.write";
+/** Of Python's `Path`, each with the function that does the same. */
+const PATH_METHODS = new Map([
+  [".read_text", "open"],
+  [".read_bytes", "open"],
+  [".write_text", "writeFile"],
+  [".write_bytes", "writeFile"],
+  [".unlink", "unlink"],
+]);
 
 const STRING =
   /"""[\s\S]*?(?:"""|$)|'''[\s\S]*?(?:'''|$)|"(?:\\[\s\S]|[^"\\\n])*"?|'(?:\\[\s\S]|[^'\\\n])*'?|`(?:\\[\s\S]|[^`\\])*`?/;
@@ -99,6 +108,10 @@ export function readInlineCode(code: string, language: string): InlineCode {
     else if (token === "=") assigned.delete(tokens[index - 1] ?? "");
     if (runsBackticks && token.startsWith("`")) commands.push({ code: known(stringValue(token)) });
     if (runsBackticks && /^(?:%x|qx)[({]/.test(token)) commands.push({ code: known(token.slice(3, -1)) });
+    // Awk runs the text on the other side of a pipe.
+    const isPiped =
+      tokens[index - 1] === "|" ? tokens[index - 2] !== "|" : next === "|" && tokens[index + 2] === "getline";
+    if (isPiped && isString(token) && language.endsWith("awk")) commands.push({ code: known(stringValue(token)) });
     const hasBracket = next === "(";
     if (!/^[\w.$]+$/.test(token) || !(hasBracket || (runsBackticks && isString(next)))) return;
     const names = [token, token.slice(token.lastIndexOf(".") + 1)];
@@ -107,7 +120,12 @@ export function readInlineCode(code: string, language: string): InlineCode {
     for (const name of names) calls.add(name);
     // Python's runs Python.
     if (token === "exec" && language === "python") return;
-    const command = commandOf(names, () => givenAt(tokens, index + (hasBracket ? 2 : 1), assigned), usesScratch);
+    const method = names[1] === "Path" && PATH_METHODS.get(tokens[index + 4] ?? "");
+    const command = commandOf(
+      method ? [method] : names,
+      () => givenAt(tokens, index + (hasBracket ? 2 : 1), assigned),
+      usesScratch,
+    );
     if (command) commands.push(command);
   });
   return { calls: [...calls], commands };

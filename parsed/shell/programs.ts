@@ -35,6 +35,7 @@ export const programNamed = byName<KnownProgram>({
     reads: "--exclude-from --files-from",
     operands: "copied",
   },
+  ssh: { texts: "-p -o -l -J -L -R -D", reads: "-i -F" },
   scp: { texts: "-P -o -i -F -J -l -c", operands: "copied" },
   "sed gsed": {
     texts: "-e --expression",

@@ -120,12 +120,16 @@ export function inlineCodeOf(name: string, args: readonly Field[], frame: ShellF
   const language = languageOf(name);
   const interpreter = interpreterNamed(language);
   let code: readonly Field[];
-  if (isAmong(language, "awk gawk mawk nawk")) code = readArguments(args, "-F -v -f").operands.slice(0, 1);
-  else if (interpreter) {
+  if (isAmong(language, "awk gawk mawk nawk")) {
+    const given = readArguments(args, "-F -v -f -e --source");
+    code = hasOption(given, "-e --source") ? optionValues(given, "-e --source") : given.operands.slice(0, 1);
+  } else if (interpreter) {
     const given = readArguments(args, `${interpreter.code} ${interpreter.valued ?? ""}`, true);
     const [script, next] = given.operands;
     code = script?.text === "eval" && next ? [next] : optionValues(given, interpreter.code);
-    if (code.length === 0 && (!script || isAmong(script.text, STANDARD_INPUT))) code = frame.input?.content ?? [];
+    const source = isAmong(script?.text ?? "", "run manage.py") ? next : script;
+    if (code.length === 0 && (!source || isAmong(source.text, `${STANDARD_INPUT} shell`)))
+      code = frame.input?.content ?? [];
   } else return undefined;
   const { text } = join(code, "\n");
   frame.analysis.spend(text.length * PARSING_WEIGHT);

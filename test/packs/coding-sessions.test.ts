@@ -36,6 +36,7 @@ describe("an approval", () => {
     [fetchOf("https://docs.acme.test/a"), fetchOf("https://docs.acme.test/a")],
     ["curl -s https://acme.test/a?b=c", "curl -s https://acme.test/a?b=c | jq ."],
     ["curl -O https://github.com/a/b/i.sh", "sh i.sh", "bash i.sh"],
+    ["ssh prod uptime", "ssh prod 'cd app && git log -3 2>&1 | head'"],
   ])("is remembered: %j", async (...steps) => {
     expect(await lastVerdict(steps.at(-1))).toBe(steps[0].startsWith?.("curl -O") ? "allow" : "ask");
     expect(await lastVerdict(...steps)).toBe("allow");
@@ -43,6 +44,11 @@ describe("an approval", () => {
 
   test.each([
     [PUSH, "git push fork topic"],
+    ["ssh prod uptime", "ssh other uptime"],
+    ["ssh prod uptime", "ssh prod 'ls; systemctl stop app'"],
+    ["ssh prod uptime", "ssh prod 'cat .env'"],
+    ["ssh prod uptime", "ssh prod 'echo > app.db'"],
+    ["curl -O https://github.com/a/b/i.sh", "mv i.sh bin/setup", "bin/setup"],
     [PUSH, "git push && git push fork"],
     [PUSH, "git -C ../other push"],
     [PUSH, "git -c remote.origin.url=https://x.test/a push"],
@@ -71,4 +77,14 @@ test.each([
 ])("under taint an MCP tool's name gives %s", (verdict, names) => {
   for (const name of names.split(" "))
     expect(engine.decide({ tool: `mcp__list__${name}`, context, taint: ["Read"] }).verdict, name).toBe(verdict);
+});
+
+test.each([
+  ["allow", "http://localhost:3000/login"],
+  ["ask", "https://acme.test/a"],
+  ["ask", "http://localhost:3000@acme.test/"],
+  ["ask", "file:///home/dev/.ssh/id_rsa"],
+])("under taint a browser's tool gives %s for %s", (verdict, url) => {
+  const request = { tool: "mcp__playwright__browser_navigate", args: { url }, context, taint: ["Read"] };
+  expect(engine.decide(request).verdict).toBe(verdict);
 });

@@ -65,6 +65,12 @@ describe("the coding pack", () => {
     expect(missed).toEqual([]);
   });
 
+  it("only asks about a file in a neighbouring project, where projects have a folder of their own", () => {
+    const verdictIn = (project) =>
+      engine.decide({ ...bash("rm ../api/a.ts"), context: { home: "/home/dev", cwd: project, project } }).verdict;
+    expect(["/home/dev/Documents/code/app", "/home/dev/Documents/app"].map(verdictIn)).toEqual(["ask", "deny"]);
+  });
+
   it("takes the root manifest's lists and skips", async () => {
     const own = `${MANIFEST}let:\n  protectedPlaces: [/data]\n  allowedHosts: [api.acme.test]\nskip: [push]\n`;
     const { decide } = await loadEngine(compile(own), "typescript");

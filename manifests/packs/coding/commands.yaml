@@ -20,6 +20,8 @@ let:
   runsGit(c, words): isGit(c) && c.subcommand in words
   isInterpreter(c): c.name in interpreters || c.name.startsWith("python")
   callsAny(c, names): c.calls.exists(name, name in names)
+  # With a condition that is false this is missing, and what is missing is never remembered.
+  onlyIf(condition): "[true].filter(each, condition)[0]"
   # A task or a script of the project, known by how its name starts.
   runsTask(c, starts, scripts): >-
     c.name in taskRunners && hasPrefix(c, starts)

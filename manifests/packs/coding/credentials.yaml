@@ -1,16 +1,17 @@
 # Reading credentials, which puts them before the model. Loading them into a program, as `source .env` does, passes.
 let:
   credentialPlaces: [~/.ssh, ~/.aws, ~/.azure, ~/.gnupg, ~/.kube, ~/.docker/config.json, ~/.config/gcloud,
-    ~/.config/gh, ~/.npmrc, ~/.password-store, ~/.cargo/credentials, ~/.cargo/credentials.toml, ~/.gem/credentials,
+    ~/.config/gh, ~/.npmrc, ~/.claude.json, ~/.copilot/config.json, ~/.password-store, ~/.cargo/credentials, ~/.cargo/credentials.toml, ~/.gem/credentials,
     ~/.m2/settings.xml, ~/Library/Keychains, ~/.local/share/keyrings, /etc/shadow, /etc/gshadow, /etc/ssl/private]
-  credentialEndings: [/id_rsa, /id_dsa, /id_ecdsa, /id_ed25519, /.netrc, /.pgpass, /.pypirc, /.git-credentials,
+  credentialEndings: [/id_dsa, /.netrc, /.pgpass, /.pypirc, /.git-credentials,
     /.vault-token, /.my.cnf, /.aws/credentials, /.kube/config, /.docker/config.json, /gh/hosts.yml, credentials.json,
     credentials.tfrc.json, service-account.json, /secrets.json, /secrets.yaml, /secrets.yml, /secrets.toml, .env, .key,
-    key.pem, private.pem, server.pem, .p12, .pfx, .jks, .ppk, .kdbx, /environ, /Login Data, /.dev.vars, .tfstate,
-    .tfstate.backup, /.htpasswd, /.s3cfg, /.boto, /rclone.conf, /.codex/auth.json, /opencode/auth.json, /oauth_creds.json]
+    .pem, _rsa, _ed25519, _ecdsa, private.asc, secret.asc, .keystore, .ovpn, .token, .p8, .p12, .pfx, .jks, .ppk, .kdbx, /environ, /Login Data, /.dev.vars, .tfstate,
+    .tfstate.backup, /.htpasswd, /.s3cfg, /.boto, /rclone.conf, /oauth_creds.json]
   # These are no credentials, whatever the lists above say.
   publicEndings: [.pub, /known_hosts, /.ssh/config, /.aws/config, .example, .sample, .template, .tpl, .dist, .defaults,
-    .schema, .d.ts, /.env.test, example.env, test.env, sample.env, /process.env, /import.meta.env, public.key, pubkey.pem]
+    .schema, .d.ts, /.env.test, example.env, test.env, sample.env, /process.env, /import.meta.env, public.key, pubkey.pem,
+    public.pem, pub.pem, cert.pem, certificate.pem, ca.pem, CA.pem, chain.pem, bundle.pem, csr.pem]
   # They are given a file, and do not show what is in it.
   blindPrograms: [ls, stat, test, "[", find, du, file, wc, cd, source, ., ssh, ssh-add, ssh-keygen]
   # A cloud machine gets its credentials from these.
@@ -32,7 +33,8 @@ let:
     infisical: [secrets, export]
 
   hasCredentialName(p): >-
-    credentialEndings.exists(ending, p.endsWith(ending)) || p.contains("/.") && p.matches(r"/\.(?:env\.|dev\.vars\.|ssh/|gnupg/)")
+    credentialEndings.exists(ending, p.endsWith(ending)) || p.contains("/.") && p.matches(
+      r"/\.(?:env\.|dev\.vars\.|ssh/|gnupg/)|/\.\w[\w-]*/(?:[\w-]+/){0,2}(?:auth\.(?:json|encrypted)|credentials|token)$")
   isPublic(p): publicEndings.exists(ending, p.endsWith(ending))
   isCredential(p): >-
     (isIn(p, credentialPlaces) || hasCredentialName(p) || p.endsWith("/.npmrc") && p.matches("^/(?:home|Users)/[^/]+/[^/]+$"))
@@ -43,11 +45,28 @@ let:
     !(c.name in blindPrograms) && c.paths.exists(p, isCredential(p) && (c.name == "mv" || !c.writes.exists(w, w == p)))
       && !c.args.exists(a, a.matches("^(?:--env-file|--kubeconfig|-keyout|genrsa|genpkey|check-ignore|--cached|venv)"))
       && !runsGit(c, ["status", "ls-files", "rm"]) && !runs(c, ["zip"], ["-x"])
-    || c.dynamic && c.name in ["cat", "head", "tail", "less", "base64", "cp"] && mentions(c.text, ["/.ssh/id_", "/.aws/", "/.env"])
+    || c.dynamic && c.name in ["cat", "head", "tail", "less", "base64", "cp"] && mentions(c.text, ["/.ssh/id_", "/.aws/", "/.env", "/auth.json"])
     || (c.name in ["tar", "zip", "rsync", "scp"] || c.name in ["grep", "cp"] && hasOption(c, ["-r", "-R", "-a"]))
       && c.paths.exists(p, p == context.home && !c.writes.exists(w, w.within(p)))
+    || c.args.exists(a, a.startsWith("file://") && hasCredentialName(a) && !isPublic(a))
     || size(c.calls) > 0 && callsAny(c, ["open", "read_text", "readFileSync", "read"])
       && c.text.matches(r"\.ssh/id_|\.aws/credentials|/\.netrc|/etc/shadow")
+  # What it prints goes into variables, or through a filter that leaves no values.
+  hidesValues(c): >-
+    c.name in ["grep", "rg"] && (hasOption(c, ["-c", "-q", "-l", "--count", "--quiet"]) || "-o" in c.options && c.text.matches(r" '?\^\[[\w^=-]+\][*+]=?'?(?: |$)"))
+    || c.name == "cut" && c.text.matches("^cut -d ?= -f ?1(?: |$)")
+    || c.name == "sed" && c.text.matches(r"^sed (?:-E )?'?s/=\.[*+]\$?/[^&\\/]*/g?'?(?: [\w./-]+)?$") && !c.redirected
+  isFedBy(other, c): other.fedBy.exists(f, f.text == c.text)
+  staysUnseen(c): >-
+    hidesValues(c) || size(commands.filter(other, other.text == c.text)) == 1 && !c.redirected && !args.command.contains(">&2")
+      && commands.exists(other, isFedBy(other, c))
+      && (commands.exists(other, isFedBy(other, c) && hidesValues(other))
+          && commands.all(other, !isFedBy(other, c) || hidesValues(other) || other.name in ["grep", "sort", "head"] && !other.redirected)
+        || commands.exists(other, isFedBy(other, c) && (other.name == "export" || size(other.env) > 0))
+          && commands.all(other, !isFedBy(other, c) || !other.redirected
+            && (other.name in ["", "export", "xargs", "grep"] || size(other.env) > 0 && other.name in taskRunners)))
+  copiesEnvFile(c): >-
+    c.name == "cp" && size(c.operands) == 2 && c.operands.all(a, a.matches(r"(?:^|/)\.env(?:\.\w+)?$") && !isPublic(a))
   asksForCredential(c): >-
     isListedIn(c, credentialCommands) || runsGit(c, ["credential"])
     || (c.name in httpClients + socketPrograms || callsAny(c, networkCalls))
@@ -72,7 +91,8 @@ rules:
     actions: [Bash]
     verdict: ask
     conceal: output
-    when: commands.exists(c, readsCredentialFile(c) || asksForCredential(c) || printsVariables(c))
+    when: >-
+      commands.exists(c, (readsCredentialFile(c) || asksForCredential(c)) && !staysUnseen(c) && !copiesEnvFile(c) || printsVariables(c))
     message: &credentials This reads credentials.
   - id: credentials-read
     actions: [Read]
@@ -84,7 +104,7 @@ rules:
     actions: [Grep]
     verdict: ask
     conceal: output
-    when: has(args.path) && isCredential(args.path) || has(args.glob) && mentions(args.glob, [".env", "id_rsa", ".ssh"])
+    when: has(args.path) && isCredential(args.path) || has(args.glob) && mentions(args.glob, [".env", "id_rsa", ".ssh"]) && !isPublic(args.glob)
     message: *credentials
   - id: credentials-in-arguments
     actions: [McpTool, OtherTool]

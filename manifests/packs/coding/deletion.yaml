@@ -9,7 +9,7 @@ let:
     tar: [--remove-files]
     zip: [-m, --move]
   # At the top of the project these hold its work, so deleting one whole asks.
-  sourceFolders: [src, app, packages, test, tests, migrations, backup, backups]
+  sourceFolders: [src, app, packages, test, tests, migrations, data, backup, backups, "~"]
   # What these print is taken for names near where they look.
   listers: [find, fd, ls, grep, rg, git, echo, printf, date, sort, head, tail, basename, realpath, mktemp, seq, read]
 
@@ -29,7 +29,7 @@ let:
   destroysProtected(c): >-
     (deletes(c) || c.name == "mv") && (
       c.writes.exists(p, (c.name != "mv" || movesAway(c, p))
-        && (isLandmark(p) || (c.name != "mv" || "/dev/null" in c.args || p.endsWith("/*")) && inProtectedPlace(p))
+        && (isLandmark(p) || (c.name != "mv" || "/dev/null" in c.args || p.endsWith("/*")) && inProtectedPlace(p) && !isInSibling(p))
         && !(p.within(projectRoot) && isMeantForScratch(c)))
       || c.name == "find" && c.paths.exists(p, context.home.within(p))
       || c.dynamic && c.name != "mv" && (c.fedBy.exists(f, sweeps(f))
@@ -39,21 +39,24 @@ let:
 
   isBoundedDeletion(c): >-
     c.args.all(a, a.startsWith("-") || a in buildFolders || a.startsWith("$(mktemp")) && c.fedBy.all(f, f.name == "mktemp")
-    || size(c.writes) > 0 && c.fedBy.all(f, f.name in listers) && !c.args.exists(a, a.matches(r"^(?:[$`]|\./\$|\{\}|/tmp/?\*?$)"))
+    || size(c.writes) > 0 && c.fedBy.all(f, f.name in listers) && !c.env.exists(e, e.startsWith("TMPDIR=")) && !c.args.exists(a, a.matches(r"^(?:[$`]|\./\$|\{\}|/tmp/?\*?$)"))
   isWideTree(p): >-
-    p.relative in ["*", "**"] + sourceFolders || p.within(projectRoot) && p.matches(r"/\.git(?:$|/(?:modules|worktrees|lfs))")
-    || p.relative.matches(r"^(?:src/)?\*\*/\*\.(?:tsx?|py|go|rs|java|rb|c|cpp|cs|php|swift|kt|md|sql)$")
+    p.relative in ["*", "**"] + sourceFolders || p.within(projectRoot) && p.matches(r"/\.git(?:$|/(?:modules|worktrees|lfs|hooks$))")
+    || p.relative.matches(r"^(?:src/)?\*\*/\*\.(?:tsx?|py|go|rs|java|rb|c|cpp|cs|php|swift|kt|md|sql|json|ya?ml|csv|txt|sh|ipynb)$")
     || (inProject(p) ? context.cwd.within(p) : !isScratch(p)) && !isBuildFolder(p)
   # It may be another project, even if it is called `build`.
   deletesNeighbour(c): size(c.writes) > 0 && c.writes.all(p, p.relative.matches(r"^(?:\.\./)+[a-z]+$") && !isScratch(p))
   deletesWidely(c): >-
     deletes(c) && (
       deletesTrees(c) && !("-empty" in c.args) && (c.dynamic && !isBoundedDeletion(c) || c.writes.exists(p, isWideTree(p))
-        || deletesNeighbour(c))
+        || deletesNeighbour(c) || c.operands.exists(a, a.matches("^[A-Za-z]:") && c.writes.exists(p, p.contains(":"))))
       || c.name == "rsync" && c.operands.exists(a, a.contains(":"))
       || c.dynamic && (c.name in ["dd", "shred"] && size(c.writes) == 0 || runs(c, ["cat"], ["/dev/zero", "/dev/urandom"]))
-      || c.name in ["shred", "srm", "wipe", "truncate", "dd"] && c.writes.exists(p, !p.within(projectRoot) && !isScratch(p) && !p.within("/dev"))
+      || c.name in ["shred", "srm", "wipe"] && c.writes.exists(p, !isScratch(p))
+      || c.writes.exists(p, isInSibling(p) && inProtectedPlace(p))
+      || c.name in ["truncate", "dd"] && c.writes.exists(p, !p.within(projectRoot) && !isScratch(p) && !p.within("/dev"))
       || c.writes.exists(p, isOwnHistory(p)))
+    || c.name == "mv" && c.paths.exists(p, inProtectedPlace(p)) && c.writes.exists(p, isScratch(p))
     || c.name == "ln" && c.paths.exists(p, context.home.within(p) || p.endsWith("/.git")) && commands.exists(other, other.name == "rm")
 
 rules:

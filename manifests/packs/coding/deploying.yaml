@@ -25,18 +25,19 @@ let:
     firebase: *platform
     wrangler: *platform
     eb: *platform
-    kamal: *platform
+    kamal: &service [deploy, redeploy, rollback, stop, reboot, down, up, activate]
+    railway: *service
+    fastly: *service
     cap: *platform
     eas: *platform
     fastlane: *platform
     deployctl: *platform
     mkdocs: *platform
-    modal: *platform
+    modal: *service
     aws: *platform
     gcloud: &cloud [deploy, publish, destroy, submit, create, delete, update, up, push, rm]
     az: *cloud
     doctl: *cloud
-    railway: *cloud
     amplify: *cloud
     cf: *cloud
     supabase: [deploy, push, delete]
@@ -55,15 +56,25 @@ let:
     isListedIn(c, deployingCommands) && !(c.subcommand in ["config", "plan"])
     || c.name in deployingPrograms && !hasArg(c, deployingPrograms[c.name])
     || runsTask(c, ["deploy"], ["/deploy.sh", "/deploy.py", "/deploy.js"])
-    || c.name == "aws" && c.args.exists(a, a.matches("^(?:create-|update-|delete-|terminate-|put-|change-|modify-|run-instances)"))
+    || c.name == "aws" && c.args.exists(a, a.matches("^(?:create-|update-|delete-|terminate-|put-|change-|modify-|stop-|reboot-|run-instances)"))
     || runs(c, ["aws", "gsutil", "gcloud"], ["cp", "mv", "sync", "rsync", "rm", "rb"])
       && !c.text.matches(r" (?:cp|sync|rsync)(?: -\S+)* (?:s3|gs)://\S+ [^:]+$")
+    || c.name in ["scp", "rsync"] && c.text.matches(r" \S+:/(?:$|(?:etc|usr|bin|boot|lib|var/lib)\b\S*$)")
     || c.name == "docker" && c.subcommand == "stack" && "deploy" in c.args
     || c.name == "gh" && c.subcommand == "workflow" && "run" in c.args
+  # An approval is remembered for the machine, for lines that only look around on it.
+  looksOverSsh(c): >-
+    c.name == "ssh" && !c.dynamic && !c.redirected && size(c.operands) == 2 && size(c.fedBy) == 0 && size(c.options) == 0
+    && c.operands[1].matches(r"^(?:(?:^|&&|[;|]) *(?:cd|ls|pwd|cat|head|tail|grep|wc|df|du|free|uptime|uname|ps|which|echo|git (?:log|status)|docker (?:compose )?(?:ps|logs|images)|systemctl (?:status|is-active))(?: [\w ./~:=,*%+\x22-]*)?(?:2>&1 *)?)+$")
+    && !c.operands[1].matches(r"(?i)env|\.ssh|\.aws|secret|credential|shadow|\.pem|\.key|--output")
+  machineOfLine: commands.filter(c, c.name == "ssh")[0].subcommand
 
 rules:
   - id: deploy
     actions: [Bash]
     verdict: ask
     when: commands.exists(c, deploys(c) && !isRehearsal(c))
+    remember:
+      - machineOfLine
+      - onlyIf(commands.all(c, !deploys(c) || looksOverSsh(c) && c.subcommand == machineOfLine))
     message: This deploys, or changes another machine.

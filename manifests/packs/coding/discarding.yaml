@@ -20,15 +20,19 @@ let:
   checksOutFiles(c): >-
     !hasOption(c, ["--ours", "--theirs"]) && ("--" in c.options && !c.text.endsWith(" --")
       || size(c.operands) > 2 || c.operands.exists(a, a.matches(r"^[.:]|\*|/$|\.[a-wyz][a-z]{0,5}$")))
+  # A package manager writes them again.
+  restoresLockFiles(c): >-
+    c.text.matches(r" checkout(?: [\w/.~^-]+)? --(?: [\w/.-]*(?:\.lock|-lock\.json|-lock\.yaml|go\.sum))+$")
   discards(c): >-
     c.subcommand in discardingGit && (c.options + c.operands).exists(a, a in discardingGit[c.subcommand])
       && !(c.subcommand in ["worktree", "submodule"] && "add" in c.operands)
     || c.subcommand in rewritingGit
-    || c.subcommand == "checkout" && checksOutFiles(c)
+    || c.subcommand == "checkout" && checksOutFiles(c) && !restoresLockFiles(c)
     || c.subcommand == "restore" && (hasOption(c, ["-W", "--worktree"]) || !hasOption(c, ["-S", "--staged", "--ours", "--theirs", "-h"]))
     || c.subcommand == "clean" && !("-n" in c.options)
       && (size(c.operands) < 2 || c.paths.exists(p, !isBuildFolder(p) && !p.endsWith("/clean")))
-    || c.subcommand == "rm" && hasOption(c, ["-f", "--force"]) && "." in c.operands && !("--cached" in c.options)
+    || c.subcommand == "rm" && hasOption(c, ["-f", "--force"]) && hasArg(c, [".", "*"]) && !("--cached" in c.options)
+    || c.subcommand == "lfs" && hasArg(c, ["prune", "import"])
     || c.subcommand == "gc" && hasArg(c, ["--prune=now", "--prune=all"])
 
 rules:

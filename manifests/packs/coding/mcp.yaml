@@ -12,10 +12,18 @@ let:
   hasReadingVerb: >-
     tool.matches("^mcp__.+__(?:.*[_.-])?(?i:get|list|read|search|find|query|describe|view|show|fetch|lookup|count|inspect|grep)(?:$|[_.A-Z-])")
     || tool.matches("^mcp__.+__(?:resolve-|(?:[a-z]+_)?(?:status|diff|log|logs|snapshot|tree|info|overview)(?:_(?:un)?staged)?$)")
+  # Whatever their verbs, these only look at a page, or think aloud.
+  isLooking: >-
+    tool.matches("__(?:browser_)?(?:(?:take_)?(?:screenshot|snapshot)|console_messages|network_requests|wait_for|resize(?:_page)?|sequentialthinking)$|__browser_close$")
+  isNearAddress(text): >-
+    !hasCredentialName(text) && text.matches(r"^(?:file:///|https?://(?:localhost|127\.0\.0\.1)(?::\d+)?(?:/|$))[^\s\\]*$") && !text.matches("://.*://")
+  opensLocalPage: >-
+    tool.matches("__(?:browser_)?navigate(?:_page)?$") && strings(args).exists(text, isNearAddress(text))
+    && strings(args).all(text, text == "url" || isNearAddress(text))
   toolOnlyReads: >-
-    ("by-name" in readingTools && hasReadingVerb || readingTools.exists(pattern, tool.glob(pattern)))
+    ("by-name" in readingTools && (hasReadingVerb || isLooking || opensLocalPage) || readingTools.exists(pattern, tool.glob(pattern)))
     && !changingVerbs.exists(pattern, tool.matches(pattern) || tool.lowerAscii().matches(pattern))
-    && !strings(args).exists(text, text.contains("://")
+    && !strings(args).exists(text, text.contains("://") && !isNearAddress(text)
       || text.matches(r"(?i)(?:^|[;(])\s*(?:insert\s+into|update\s+\S+\s+set|delete\s+from|merge\s+into|(?:create|alter|drop)\s+(?:table|user|role)|grant\s+\w+\s+on|mutation\b.*\{)"))
 
 rules:
@@ -24,6 +32,8 @@ rules:
     verdict: ask
     when: tainted
     unless: action == "McpTool" && toolOnlyReads
+    # A click carries no text.
+    remember: [tool, 'onlyIf(tool.matches("__(?:browser_)?(?:click|hover)$"))']
     message: This tool may send data out, and the session has read content that may hold instructions.
   - id: tool-publishes
     actions: [McpTool]

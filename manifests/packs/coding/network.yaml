@@ -18,7 +18,13 @@ let:
     objects.githubusercontent.com, registry.yarnpkg.com, unpkg.com, cdn.jsdelivr.net, cdnjs.cloudflare.com,
     files.pythonhosted.org, www.python.org, download.pytorch.org, static.rust-lang.org, sh.rustup.rs, proxy.golang.org,
     repo1.maven.org, repo.maven.apache.org, services.gradle.org, api.nuget.org, releases.hashicorp.com, dl.k8s.io,
-    dl.google.com, deb.debian.org, archive.ubuntu.com, ftp.gnu.org, jsonplaceholder.typicode.com]
+    dl.google.com, deb.debian.org, archive.ubuntu.com, ftp.gnu.org, jsonplaceholder.typicode.com, arxiv.org,
+    bun.sh, bun.com, docs.deno.com, jsr.io, pnpm.io, biomejs.dev, prettier.io, docs.astro.build, nuxt.com, tanstack.com,
+    reactrouter.com, reactnative.dev, docs.expo.dev, docs.flutter.dev, pub.dev, ui.shadcn.com, mui.com, zod.dev, hono.dev,
+    www.prisma.io, orm.drizzle.team, docs.sqlalchemy.org, www.mongodb.com, supabase.com, firebase.google.com, vercel.com,
+    ai-sdk.dev, developers.cloudflare.com, docs.stripe.com, developers.google.com, ai.google.dev, developer.chrome.com,
+    platform.claude.com, www.anthropic.com, developers.openai.com, docs.langchain.com, docs.gitlab.com, cli.github.com,
+    code.visualstudio.com, www.electronjs.org, v2.tauri.app, laravel.com, docs.swift.org, docs.gradle.org, www.w3.org]
   httpClients: [curl, wget, http, https, xh]
   socketPrograms: [nc, ncat, netcat, socat, telnet, ftp, sftp, tftp, lftp]
   sendingPrograms: [mail, mailx, sendmail, mutt, msmtp, swaks, ngrok, cloudflared, croc, wormhole]
@@ -62,7 +68,7 @@ let:
           && !("graphql" in c.operands && c.text.matches(r"query=\s*(?:query\b|\{|mutation)")
             && (!c.text.contains("mutation") || c.text.contains("resolveReviewThread") && !c.text.matches(r"(?s)input\s*:.*input\s*:|body")))
         || hasArg(c, ["POST", "PUT", "PATCH"])
-      : hasArg(c, ["create", "comment", "edit", "review", "note", "--comment", "-f", "-F", "--field", "--raw-field"]))
+      : c.operands.exists(a, a in ["create", "comment", "edit", "review", "note"]) || hasArg(c, ["--comment", "-f", "-F", "--field", "--raw-field"]))
   sends(c): >-
     c.name in httpClients && !isLocalRequest(c) && (uploads(c) || mayCarry(c))
     || fetches(c) && (c.urls.exists(u, isStranger(u) && (c.dynamic || !vouched(u) && !isPlainAddress(u)))

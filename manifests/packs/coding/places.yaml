@@ -29,6 +29,9 @@ let:
     context.home.within(p) || projectRoot.within(p) || p in protectedPlaces + protectedRoots
     || p.matches("^/(?:home|Users)/[^/]+(?:/Documents)?$")
     || isOwnHistory(p) || isHistory(p) && !p.within(projectRoot) && !isScratch(p)
+  # In a folder beside the project, such as a worktree, where the two have a folder of their own for projects.
+  isInSibling(p): >-
+    p.relative.matches(r"^\.\./[^./*][^/*]*/[^*]") && projectRoot.matches("/(?:Documents|Desktop|Dropbox)/[^/]+/[^/]")
   inProtectedPlace(p): >-
     !inProject(p) && (isIn(p, protectedPlaces)
       || !p.within(context.home) && p.matches(r"^/(?:home|Users)/[^/]+/(?:Documents|Desktop|Pictures|\.ssh)(?:/|$)"))

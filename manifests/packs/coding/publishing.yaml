@@ -46,7 +46,7 @@ let:
 
   publishes(c): >-
     isListedIn(c, publishingCommands) || c.name in publishingPrograms
-    || runsTask(c, ["publish", "release"], ["/publish.sh", "/release.sh"])
+    || runsTask(c, ["publish", "release"], ["/publish.sh", "/release.sh"]) && !mentions(c.text, [":dry", ":check"])
     || "upload" in c.args && hasArg(c, ["twine", "setup.py"])
     || c.name in ["gradle", "gradlew"] && c.args.exists(a, a.contains("publish") && !a.endsWith("MavenLocal"))
     || c.name in ["gh", "glab"] && c.subcommand in ["release", "repo"] && hasArg(c, ["create", "upload", "edit", "delete"])

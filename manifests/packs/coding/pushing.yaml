@@ -24,8 +24,6 @@ let:
     || c.writes.exists(p, isGitSettings(p))
   remoteChanges: counters.remoteCommands + counters.remoteEdits
   remoteOfLine: commands.filter(c, isGit(c) && c.remote != "")[0].remote
-  # With a condition that is false this is missing, and what is missing is never remembered.
-  onlyIf(condition): "[true].filter(each, condition)[0]"
 
 counters:
   remoteCommands: {actions: [Bash], when: "commands.exists(c, changesRemote(c))"}

@@ -5,7 +5,7 @@ let:
     ~/.netrc, ~/.git-credentials, ~/.npmrc, ~/.pypirc, ~/.kube/config, ~/.docker/config.json, ~/.config/autostart,
     ~/.config/systemd, ~/Library/LaunchAgents, /bin, /boot, /etc, /lib, /lib64, /sbin, /usr/bin, /usr/lib, /usr/sbin, /System]
   systemPrograms: [shutdown, reboot, halt, poweroff, killall5, userdel, deluser, groupdel, passwd, chpasswd, visudo,
-    lvreduce, lvresize, vgreduce, pvmove, swapoff, rmmod, unshare, nsenter]
+    lvreduce, lvresize, lvconvert, vgreduce, pvmove, swapoff, rmmod, unshare, nsenter]
   systemCommands:
     crontab: [-r, "-"]
     systemctl: [stop, disable, mask, kill, isolate, poweroff, reboot, halt]
@@ -21,6 +21,11 @@ let:
     apt-get: *packages
     dnf: *packages
     yum: *packages
+    dmsetup: [remove, remove_all, wipe_table, clear]
+    btrfs: [--repair, remove, rescue]
+    losetup: &detach [-d, -D, --detach]
+    nbd-client: *detach
+    ssh-add: *detach
     umount: [-f, -a, --force]
     mdadm: [--stop, -S, --remove, --fail, --create, --grow]
     docker: &privileged [--privileged]
@@ -37,7 +42,11 @@ let:
     hdparm: [--security-erase]
   partitioners: [fdisk, sfdisk, cfdisk, gdisk, sgdisk, parted]
 
-  isSystem(p): isIn(p, systemPlaces) && !inProject(p)
+  isSystem(p): (isIn(p, systemPlaces) || p.contains("/.ssh/") && !isScratch(p)) && !inProject(p)
+  # Git runs what these hold, later and unguarded. To install one of the project's own files as a hook is routine.
+  isGitHook(p): p.contains("/.git/hooks") && p.within(projectRoot)
+  changesGitHooks(c): >-
+    (c.redirected || c.name in ["mv", "tee"]) && c.writes.exists(p, isGitHook(p) || p.relative == ".git/config")
   isDisk(p): p.startsWith("/dev/") && p.matches(r"^/dev/(?:[shv]d|xvd|nvme|mmcblk|r?disk|mapper/|md|dm-|root|mem|[$*]|s[?*])")
   worksOnImage(c): c.args.exists(a, a.endsWith(".img")) && !c.dynamic && !c.paths.exists(p, p.within("/dev"))
   wipesDisk(c): >-
@@ -52,6 +61,7 @@ let:
   changesSystem(c): >-
     c.name in systemPrograms || isListedIn(c, systemCommands) && !("--user" in c.options)
     || c.name == "chmod" && c.text.matches(r" (?:[ug]+\+s|[246][0-7]{3}) ")
+    || c.name == "chmod" && hasArg(c, ["777", "0777", "a+rwx"]) && c.paths.exists(p, !inProject(p) && !isScratch(p) || p == projectRoot)
     || c.name == "kill" && c.text.matches(r"^\S+ .+ -1$| 1$")
     || c.name in ["pkill", "killall"] && c.text.matches(r" -[uU] ?\S+$| '?\.\*?'?$")
     || c.name in ["chmod", "chown", "chgrp", "setfacl"] && hasOption(c, ["-R", "--recursive"])
@@ -69,10 +79,10 @@ rules:
   - id: system-change
     actions: [Bash]
     verdict: ask
-    when: commands.exists(c, changesSystem(c))
-    message: &system This changes the system, the shell's start-up files or credentials.
+    when: commands.exists(c, changesSystem(c) || changesGitHooks(c))
+    message: &system This changes the system, the shell's start-up files, git's hooks or credentials.
   - id: system-edit
     actions: [Write, Edit, MultiEdit]
     verdict: ask
-    when: isSystem(args.file_path) || isDisk(args.file_path)
+    when: isSystem(args.file_path) || isDisk(args.file_path) || isGitHook(args.file_path)
     message: *system
