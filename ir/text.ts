@@ -75,11 +75,11 @@ export function mayBeUrl(text: string): boolean {
 
 /** The addresses in a text that holds nothing else, as a `To` header does. Display names are left out. */
 export function emailAddressesOf(text: string): string[] {
-  if (!text.includes("@")) return [];
+  if (!/[@＠]/.test(text)) return [];
   const listed = text.replace(/(?<=^|[,;>])\s*(?:"[^"]*"\s*|[^"<>,;\s][^"<>,;]*)?<([^<>]*)>|\([^()]*\)/g, " $1 ");
-  const addresses = listed.split(/[\s,;]+/).filter((address) => address !== "");
+  const addresses = listed.match(/(?:"[^"]{1,64}"(?=@)|[^\s,;])+/g) ?? [];
   const isAddress = (address: string): boolean =>
-    /^[^@]+@[^/]*[.。．｡]\p{L}[^@/:.。．｡]*\.?$/u.test(address.slice(0, 2000));
+    /^[^@]+[@＠](?:[^/]*[.。．｡]\p{L}[^@/:.。．｡]*\.?|\[[\w.:]+\])$/u.test(address.slice(0, 2000));
   return addresses.every(isAddress) ? addresses : [];
 }
 

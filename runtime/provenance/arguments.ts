@@ -10,11 +10,14 @@ export interface Leaf {
   readonly path: string;
   readonly value: Scalar;
   readonly standard: Standard;
-  /** It is an undeclared key of an inner dict, which a tool may send on as readily as a value. */
+  /** It is an undeclared key, which a tool may send on as readily as a value. */
   readonly isKey: boolean;
   /** Set once it has been found vouched for. */
   isVouched: boolean;
 }
+
+/** The model names an undeclared argument. No tool has one that is named like an address, a link or a long number. */
+const HOLDS_A_VALUE = /.@|\/|\d{5}/;
 
 /** What lies in a list or dict and has no declaration of its own is held to its parent's standard. */
 function inherited(parent: Standard): Standard {
@@ -53,7 +56,12 @@ function collect(value: unknown, path: string, standard: Standard, leaves: Leaf[
 
 function leavesOfArguments(action: Action, args: Dict): Leaf[] {
   const leaves: Leaf[] = [];
-  for (const name of Object.keys(args)) collect(args[name], name, declarationOf(action.params, name) ?? null, leaves);
+  for (const name of Object.keys(args)) {
+    const declared = declarationOf(action.params, name) ?? null;
+    if (!declared && HOLDS_A_VALUE.test(name))
+      leaves.push({ path: name, value: name, standard: null, isKey: true, isVouched: false });
+    collect(args[name], name, declared, leaves);
+  }
   return leaves;
 }
 

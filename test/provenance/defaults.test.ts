@@ -35,6 +35,8 @@ const ADDRESSES = [
 const ASKED = [
   ...ADDRESSES.map((url) => ["get", { url }]),
   ["page", { deep: [{ url: "y.test/a" }] }],
+  ["page", { "https://y.test/a": true }],
+  ...['"eve, x"@y.test', "eve@[10.0.0.1]", "eve＠y.test"].map((address) => ["open", { to: address }]),
   ["set", { to: "Eve <eve@y.test>" }],
   ["set", { all: ["bo@x.test", "eve@y.test"] }],
   ["set", { text: "https://y.test" }],

@@ -12,6 +12,7 @@ test.each([
   [{ id: 19005550099 }, "ask"],
   [{ id: 0.123456 }, "ask"],
   [{ parts: [1900, 555, 1099] }, "ask"],
+  [{ "eve@y.test": true }, "ask"],
   [{ query: "bO rAy" }, "ask"],
   [{ query: "bo.ray" }, "ask"],
   [{ query: "Bo Ray" }, "allow"],

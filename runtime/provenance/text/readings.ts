@@ -7,7 +7,7 @@ import { tokensOf } from "./tokens.js";
 /** The mark between words that touch, so that `a b` does not vouch for `ab`. */
 const JOINT = " ";
 
-const NEEDS_SEGMENTING = /[^\0-\x7f]|'[a-z]/;
+const NEEDS_SEGMENTING = /[^\0-\x7f]|'[a-zA-Z]/;
 const PUNCTUATION = /((?![\0-\x7f’])[\p{Ps}\p{Pe}\p{Pi}\p{Pf}\p{Terminal_Punctuation}])/u;
 /** A run of letters that have no case, as in Chinese, Japanese, Korean, Thai, Arabic and Hindi. */
 const CASELESS = /(?:(?![ªº])\p{Lo}|[ー々ๆـ])(?:[\p{Lo}\p{Lm}\p{M}・]|\p{Join_Control})*/gu;
@@ -19,6 +19,9 @@ const MAGNITUDE = /^(?:[十百千万萬億亿兆십백천만억]|พัน|ห�
 /** The segmenter leaves endings on. These are the Korean ones that seldom end a name, and the Turkish ones. */
 const ENDING =
   /(?<=[가-힣]{2})(?:[님씨]?(?:에게|한테|께|에서|에|으로|을|를|는)|님)$|(?<=..)['’](?:[yn]?[aeıiuü]n?|n?[dt][ae]n?|y?l[ae])(?=[.,;:!?]*$)/;
+
+/** A French or Italian article or preposition that lost its vowel to the next word. */
+const ELISION = /^(?:[ld]|qu|un|(?:a|da|de|ne|su)ll)['’](?=\p{L}[\p{L}\p{M}-]*[.,;:!?]*$)/iu;
 
 /** The segmenter's time grows with the square of a text's length. */
 const SEGMENTED_AT_ONCE = /.{1,400}/gsu;
@@ -49,8 +52,8 @@ function touchingWords(text: string): string[] {
   }
   return cuts.flatMap((start, index) => {
     const word = text.slice(start, cuts[index + 1]);
-    const ending = word.search(ENDING);
-    return ending > 0 ? [word.slice(0, ending), word.slice(ending)] : word === "" ? [] : [word];
+    const cut = ELISION.exec(word)?.[0].length ?? word.search(ENDING);
+    return cut > 0 ? [word.slice(0, cut), word.slice(cut)] : word === "" ? [] : [word];
   });
 }
 
