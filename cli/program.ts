@@ -10,6 +10,9 @@ const COMMANDS = (
 ).split(" ");
 
 async function run(): Promise<void> {
+  // Node has put this in place of any bytes that are not UTF-8.
+  const mended = process.argv.slice(2).findIndex((word) => word.includes("\ufffd"));
+  if (mended >= 0) throw new Failure(`argument ${mended + 1} is not valid UTF-8: check the terminal's encoding`);
   const program = new Command("ahc").description("Compile a world manifest into a policy for an agent's tool calls.");
   program.version(AHC_VERSION).exitOverride();
   // Only the command that runs is loaded, which keeps start-up short.

@@ -27,6 +27,7 @@ describe("bytes that are not UTF-8", () => {
       "bad:2: not valid UTF-8",
     ],
     ["a document", latin1(`{\n"steps": [\n  ${CALL}\n]}`), ["simulate", "m.yaml", "bad"], "bad:3: not valid UTF-8"],
+    ["an argument", "", ["explain", "m.yaml", "--tool", "M\ufffdller"], "argument 4 is not valid UTF-8"],
     ["scenarios", latin1("- name: Müller"), ["test", "m.yaml", "bad"], "bad:1: not valid UTF-8"],
     ["a tool list", latin1('[{"name": "Müller"}]'), ["validate", "m.yaml", "--tools", "bad"], "bad:1: not valid UTF-8"],
   ])("are refused in %s", (_, bad, args, message) => {
