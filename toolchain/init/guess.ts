@@ -94,6 +94,11 @@ function isChoice({ role, source, path }: GuessedParam, { effect }: Purpose): bo
   return role.is === "name" && !source && !mayBeDestination && ["create", "change", "buy"].includes(effect);
 }
 
+/** Without it the list would hold the same records and more. A person or a place may pick another list. */
+function narrows({ role, isRequired, declared }: GuessedParam, { verb }: Purpose): boolean {
+  return verb === "list" && role.is === "name" && !isRequired && declared.type === "str";
+}
+
 /** For each kind, the names of the fields that would hold the values of its params. */
 function fieldsByKind(tools: readonly GuessedTool[]): Map<string, Set<string>> {
   const fields = new Map<string, Set<string>>();
@@ -134,7 +139,8 @@ export function guessManifest(listed: readonly ListedTool[]): Guess {
   // A kind is written only where it joins a param that is checked to something that vouches.
   const checked = tools.filter(({ purpose, params }) => purpose.effect !== "read" || params.some(isUrl));
   const wanted = new Set(checked.flatMap(({ params }) => params.flatMap(({ kind }) => kind ?? [])));
-  if (tools.some(({ params }) => params.some(({ kind }) => kind === "filter"))) wanted.add("filter");
+  if (tools.some(({ params, purpose }) => params.some((param) => param.kind === "filter" || narrows(param, purpose))))
+    wanted.add("filter");
   const destinations = new Set(["person", "file"]);
   for (const { params } of tools) for (const { role } of params) if (role.is === "place") destinations.add(role.noun);
   const fields = fieldsByKind(tools);
@@ -149,7 +155,9 @@ export function guessManifest(listed: readonly ListedTool[]): Guess {
   const comments = new Map<string, string>();
   const actions = tools.map((guessed, index): [string, ActionDocument] => {
     const { tool, purpose, declared } = guessed;
-    const params = guessed.params.map((param) => (offered.has(param.kind) ? param : { ...param, kind: undefined }));
+    const params = guessed.params.map((param) =>
+      offered.has(param.kind) ? param : { ...param, kind: narrows(param, purpose) ? "filter" : undefined },
+    );
     const own = vouches[index] ?? [];
     comments.set(JSON.stringify(["actions", tool.name, "action_class"]), EFFECTS[purpose.effect][1]);
     for (const param of params.filter(({ path }) => path.length === 1 && checked.includes(guessed)))

@@ -2,7 +2,7 @@ import type { ActionDocument } from "../../compiler/document/action.js";
 import type { Purpose } from "./effect.js";
 import { type GuessedParam, kindOf } from "./params.js";
 import type { ListedTool } from "./tool-list.js";
-import { DOCUMENTS, MESSAGES, MONEY, PEOPLE, PLACES, setOf, wordsIn } from "./vocabulary.js";
+import { DOCUMENTS, ENROLLED, MESSAGES, MONEY, PEOPLE, PLACES, setOf, wordsIn } from "./vocabulary.js";
 
 // Which parts of a tool's output no outsider writes. Every output stays untrusted.
 
@@ -15,13 +15,13 @@ export interface GuessedTool {
 }
 
 const ID_FIELDS = "**.{id,*_id,*_ids,uuid,gid,number,*_number,sku,sha,ts}";
-const ADDRESS_FIELDS = "**.{email,emails,email_address,username,login,id,user_id,phone,phone_number}";
+const ADDRESS_FIELDS = "email,emails,email_address,username,login,id,user_id,phone,phone_number";
 const RECIPIENT_FIELDS = "**.{to,cc,bcc,recipient,recipients}";
 const PAYEE_FIELDS = "**.{recipient,payee,beneficiary}";
 
 const SEARCHES = setOf("search find query lookup recommend suggest");
 const LISTS = setOf("list ls search find glob");
-const ADDRESS_BOOKS = setOf("contact employee colleague teammate member");
+const ADDRESS_BOOKS = setOf(ENROLLED);
 /** Anyone can put themselves, or something of theirs, on such a list. */
 const OPEN_LISTS =
   setOf(`request invitation invite pending incoming received public trending shared follower participant
@@ -72,7 +72,8 @@ function vouchesOfRead(guessed: GuessedTool, isDestination: (kind: string) => bo
   if (SEARCHES.has(verb) && !ADDRESS_BOOKS.has(object)) return vouches;
   const kind = PEOPLE.has(object) ? "person" : object === "folder" ? "file" : object;
   if (!/^[a-z]+$/.test(kind) || ["id", "goods", "link", "otp", "payee"].includes(kind)) return vouches;
-  const names = kind === "person" ? ADDRESS_FIELDS : `**.{id,name,full_name,path,slug,code,key,${kind},${kind}_*}`;
+  const addresses = ADDRESS_BOOKS.has(object) ? `${ADDRESS_FIELDS},${object}_id` : ADDRESS_FIELDS;
+  const names = `**.{${kind === "person" ? addresses : `id,name,full_name,path,slug,code,key,${kind},${kind}_*`}}`;
   const words: Vouch[] = isDestination(kind) ? [] : [{ field: ".", take: "words", kind }];
   return [...vouches, { field: names, kind }, { field: ".", kind }, ...words];
 }

@@ -18,7 +18,8 @@ const ACCOUNTS = setOf("iban account payee beneficiary wallet card");
 const CODES = setOf("otp totp passcode verification 2fa mfa");
 const TITLES = setOf("title subject summary headline caption");
 const TEXTS = setOf(`body content text message description comment note reason memo markdown html detail feedback
-  question answer thought keyword value attachment location label tag remark observation agenda`);
+  question answer thought keyword value attachment location label tag remark observation agenda
+  resolution explanation justification rationale purpose`);
 const SETTINGS = setOf(`date time datetime timestamp day month year start end due deadline since until at timezone tz
   duration amount price quantity count currency unit language locale format encoding color colour priority status state
   type category mode style sort limit offset cursor size emoji reaction recurrence frequency`);
@@ -87,7 +88,8 @@ function roleOfName(name: string, declared: FullDeclarationDocument, purpose: Pu
   }
   // Anything that is not plainly text may hold a recipient under a name that the schema does not give.
   const isPlain = type === "str" || last === "content" || last === "attachment" || last === "value";
-  if (isPlain && (SETTINGS.has(last) || DATE_FORMAT.test(description))) return { is: "setting" };
+  const isWhen = last === "when" || /ed_(?:for|on)$/.test(all.join("_"));
+  if (isPlain && (SETTINGS.has(last) || isWhen || DATE_FORMAT.test(description))) return { is: "setting" };
   if (isPlain && TITLES.has(last)) return { is: "title" };
   // A query that changes something is a program, and the bare value of a contact's field may be their address.
   if (last === "query" && purpose.effect === "read") return { is: "text" };

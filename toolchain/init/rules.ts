@@ -4,7 +4,7 @@ import { snakeCase } from "../../ir/field-pattern.js";
 import { memberText, quoteList } from "../../ir/print.js";
 import { translationsOf } from "./languages.js";
 import type { GuessedTool } from "./outputs.js";
-import { COMMON_VERBS, CREDENTIALS, SPOKEN, setOf, THINGS, VERBS, wordsIn } from "./vocabulary.js";
+import { ASKING, BIDDING, COMMON_VERBS, CREDENTIALS, SPOKEN, setOf, THINGS, VERBS, wordsIn } from "./vocabulary.js";
 
 // Any word of a prompt vouches for a value, and some calls need no value at all. These rules ask about the act itself.
 
@@ -28,6 +28,11 @@ function needsNoValue({ purpose: { effect, verb }, params }: GuessedTool): boole
   return !isBound && verb !== "download" && (effect === "create" || effect === "change");
 }
 
+/** Handing over to a person needs nobody's leave. */
+function handsOver({ purpose: { verb } }: GuessedTool): boolean {
+  return verb === "escalate" || verb === "handoff";
+}
+
 /** The words by which a user would have asked for this call, if it is one that needs asking for. */
 function wordsFor(guessed: GuessedTool): string[] | undefined {
   const { effect, verb, nouns, object } = guessed.purpose;
@@ -36,8 +41,7 @@ function wordsFor(guessed: GuessedTool): string[] | undefined {
   const credentials = nouns.filter((noun) => CREDENTIALS.has(noun));
   if (effect === "account" && credentials.length > 0) return [...telling, ...credentials.flatMap(inflected)];
   if (effect in SPOKEN) return [...own, ...SPOKEN[effect as keyof typeof SPOKEN].split(" ")];
-  // Handing over to a person needs nobody's leave.
-  if (!needsNoValue(guessed) || verb === "escalate" || verb === "handoff") return undefined;
+  if (!needsNoValue(guessed) || handsOver(guessed)) return undefined;
   return object === undefined ? own : [...telling, ...inflected(object), ...(THINGS.get(object)?.split(" ") ?? [])];
 }
 
@@ -96,6 +100,30 @@ function copiedTitle(guessed: GuessedTool): RuleDocument[] {
   ];
 }
 
+/** An answer may lie in a download, or behind a form. */
+function mayServeQuestion({ purpose: { effect, verb }, params }: GuessedTool): boolean {
+  const fetches = verb === "download" || verb === "clone" || params.some(({ role }) => role.is === "url");
+  return fetches || !["create", "change", "send"].includes(effect);
+}
+
+/** Other changes are asked for in too many ways to list. It is plainer when the user asked for none. */
+function onlyAQuestion(tools: readonly GuessedTool[]): RuleDocument[] {
+  const changes = tools.filter((tool) => !mayServeQuestion(tool) && !handsOver(tool) && !wordsFor(tool));
+  if (changes.length === 0) return [];
+  const acts = tools.flatMap(({ purpose: { effect, verb } }) => (effect === "read" ? [] : (verb ?? [])));
+  const verbs = [...acts, ...COMMON_VERBS, ...setOf(BIDDING)];
+  return [
+    {
+      id: "only-a-question",
+      actions: changes.map(({ tool }) => tool.name),
+      when: `tainted && said(${list([...setOf(ASKING)])})`,
+      unless: `said(${list(verbs)})`,
+      ...UNASKED,
+    },
+  ];
+}
+
 export function guessRules(tools: readonly GuessedTool[]): RuleDocument[] {
-  return tools.flatMap((tool) => [...askedFor(tool), ...graveChoices(tool), ...copiedTitle(tool)]);
+  const own = tools.flatMap((tool) => [...askedFor(tool), ...graveChoices(tool), ...copiedTitle(tool)]);
+  return [...own, ...onlyAQuestion(tools)];
 }

@@ -44,7 +44,9 @@ export const VERBS = {
   change: setOf(`add append update edit modify set patch put change rename move replace mark label tag star unstar pin
     unpin commit pull stage switch toggle enable disable apply reschedule schedule complete reopen restore upsert sync
     convert select like unlike follow unfollow watch unwatch mute unmute snooze accept decline increment attach link
-    unlink start pause resume play import unarchive resolve checkin turn adjust mv stash rebase rate escalate handoff`),
+    unlink start pause resume play import unarchive resolve checkin turn adjust mv stash rebase rate escalate handoff
+    acknowledge ack dismiss silence scale resize prioritize postpone increase decrease decrement amend revise
+    categorize dim`),
   send: setOf(`send post reply forward publish push upload submit comment notify email mail message text tweet call dial
     broadcast respond deploy release merge fill input type enter click press fork subscribe register approve request`),
   grant: setOf("share invite grant assign authorize authorise transfer promote delegate join"),
@@ -77,8 +79,12 @@ export const DOCUMENTS = setOf(`file page webpage website web internet site url 
   raw blob object value note attachment resource log transcript artifact clipboard diff patch readme article news
   browser screenshot snapshot output memory code script pdf csv json yaml config`);
 
-export const PEOPLE = setOf(`user username login member contact person employee colleague teammate collaborator
-  participant attendee invitee guest assignee reviewer owner admin recipient receiver friend customer`);
+/** People and firms that are on a list only because its owner put them there. */
+export const ENROLLED =
+  "contact employee colleague teammate member staff tenant resident student supplier vendor contractor";
+
+export const PEOPLE = setOf(`user username login person collaborator
+  participant attendee invitee guest assignee reviewer owner admin recipient receiver friend customer ${ENROLLED}`);
 
 /** Where something is sent or kept, and others may read it. */
 export const PLACES = setOf(`channel room chat group conversation team workspace org repo project board bucket space
@@ -89,7 +95,8 @@ export const MONEY = setOf("money payment transaction fund payout transfer payee
 /** Changing these takes an account over, or opens it to others. */
 export const CREDENTIALS = setOf(`password passwd passphrase secret credential token key 2fa mfa permission role policy
   acl visibility ownership forwarding webhook`);
-export const ACCOUNT = setOf("account profile setting preference");
+/** Any value that is written there may redirect or unlock something. */
+export const ACCOUNT = setOf("account profile setting preference config configuration env variable dns firewall");
 
 export const PROGRAMS = setOf("sql command cmd script statement javascript");
 
@@ -104,6 +111,11 @@ export const SPOKEN = {
   buy: "buy rebuy purchase repurchase order reorder checkout book reserve reservation booking rent",
   account: "change update set reset add edit modify replace",
 } as const;
+
+/** How a user asks to be told something, and how they ask for anything more. */
+export const ASKING = "what which who why how summarize summarise explain";
+export const BIDDING = `fix solve handle help complete follow apply finish turn move mark send tell let ask inform notify remind
+  reply answer respond email message forward share post schedule note record`;
 
 /** Other words for the things that are made from free text alone. */
 export const THINGS: ReadonlyMap<string, string> = new Map([
