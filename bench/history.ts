@@ -1,36 +1,12 @@
 // What history costs a durable check, and how fast a large one is read: npm run bench -- history [CALLS] [FOLDER]
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { loadEngine } from "../backends/index.js";
-import { compile } from "../compiler/index.js";
-import { auditLog, createRuntime, fileStore, type Runtime, type Session, type ToolCall } from "../runtime/index.js";
+import { auditLog, type Runtime, type Session } from "../runtime/index.js";
+import { callOf, DAY, fill, runtimeOf } from "./history-store.js";
 import { scratchFolder } from "./scratch.js";
 import { quantile } from "./timing.js";
 
 const [CALLS, FOLDER] = [Number(process.argv[2] ?? 1_000_000), process.argv[3]];
-const [ACTIONS, SESSION_CALLS, AT_ONCE, DAY] = [20, 100, 20, 86_400_000];
-
-function manifest(record: string): string {
-  const names = Array.from({ length: ACTIONS }, (_, index) => `tool${index}`);
-  const action = "{action_class: read_only, params: {order: str!, amount: float!, note: str}, output: neutral}";
-  return `version: "2.0"
-observability: {record: ${record}}
-actions: {${names.map((name) => `${name}: ${action}`).join(", ")}}
-rules:
-  - {id: rare, when: args.amount == 997, verdict: deny}
-  - {id: large, when: args.amount > 950, verdict: deny}
-  - {id: trial, when: args.amount > 930, verdict: simulate}`;
-}
-
-function callOf(index: number): ToolCall {
-  const args = { order: `A-${index}`, amount: (index * 7919) % 1009, note: "The customer asked for it by telephone." };
-  return { tool: `tool${index % ACTIONS}`, args };
-}
-
-async function runtimeOf(record: string, folder: string, more: object): Promise<Runtime> {
-  const policy = compile(manifest(record));
-  return createRuntime({ policy, engine: await loadEngine(policy), store: fileStore(join(folder, "store")), ...more });
-}
 
 const median = (times: number[]): number => Number(quantile(times, 0.5).toPrecision(3));
 
@@ -66,24 +42,9 @@ async function overhead(): Promise<object> {
   return { "median check on SQLite, with the audit log": compared(median), mean: compared(mean) };
 }
 
-/** Real checks, spread over 29 days. */
-async function fill(folder: string): Promise<void> {
-  const start = Date.now() - 29 * DAY;
-  let done = 0;
-  const runtime = await runtimeOf("calls", folder, { clock: () => start + Math.floor((done / CALLS) * 29 * DAY) });
-  const converse = async (id: string): Promise<void> => {
-    const session = await runtime.open({ id, prompt: `Look into order A-${done}` });
-    await Promise.all(Array.from({ length: SESSION_CALLS }, () => session.check(callOf(done++))));
-    await session.end();
-  };
-  for (let sessions = 0; done < CALLS; )
-    await Promise.all(Array.from({ length: AT_ONCE }, () => converse(`session-${sessions++}`)));
-  await runtime.close();
-}
-
 async function reading(): Promise<object> {
   const folder = FOLDER ?? scratchFolder();
-  if (!existsSync(join(folder, "store"))) await fill(folder);
+  if (!existsSync(join(folder, "store"))) await fill(folder, CALLS);
   const runtime = await runtimeOf("calls", folder, {});
   const { history } = runtime;
   const ago = (round: number): number => Date.now() - (round + 1) * DAY;

@@ -12,6 +12,7 @@ const NAMES = [
   "hook",
   "proxy",
   "serve",
+  "console",
   "redis",
   "scale",
   "programs",

@@ -56,7 +56,12 @@ export const SESSION_ROUTES = [
     summary: "Show how much of each budget of the policy in force a session has used.",
     answer: schemas.Budgets,
     errors: ["session_gone"],
-    run: async (service, { id }) => ({ budgets: await budgetsOf(service, id) }),
+    async run(service, { id }) {
+      const { history, policy } = service.runtime;
+      // The hook keeps the sessions of all projects in one store.
+      const { manifest = policy.name } = (await history.session(id)) ?? {};
+      return { budgets: manifest === policy.name ? await budgetsOf(service, id) : [] };
+    },
   }),
   route({
     ...READING,

@@ -19,7 +19,7 @@ export function toneOf(verdict: string): Tone {
 }
 
 export function VerdictBadge({ verdict }: { readonly verdict: string }): VNode {
-  return <Badge tone={toneOf(verdict)}>{verdict}</Badge>;
+  return <span class={`badge verdict ${toneOf(verdict)}`}>{verdict}</span>;
 }
 
 export type ButtonProps = ComponentProps<"button"> & {

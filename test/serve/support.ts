@@ -111,7 +111,7 @@ export async function follow(url, token, query = "", headers = {}) {
 }
 
 /** Gathers a stream's text. `until` waits for it to match. */
-function gather(stream) {
+export function gather(stream) {
   const seen = {
     text: "",
     async until(pattern) {

@@ -55,17 +55,21 @@ function stepsOf(steps: readonly Step[]): Dict[] {
   return written;
 }
 
+function listItem(members: Dict, indent: string): string[] {
+  return Object.entries(members)
+    .filter(([, value]) => value !== undefined)
+    .map(([key, value], index) => `${indent}${index === 0 ? "-" : " "} ${key}: ${inline(value)}`);
+}
+
 /** A file for `ahc test` that expects each call of an episode from history to be decided as it was. */
 export function scenarioText(recorded: Dict): string {
   const { id, prompt, actor, trust, context, steps } = toEpisode(recorded);
   const name = (prompt?.trim().split("\n")[0] || String(id)).slice(0, NAME_LENGTH).toWellFormed();
-  const settings = Object.entries({ prompt, actor, trust, context }).filter(([, value]) => value !== undefined);
   return [
     "scenarios:",
-    `  - name: ${inline(name)}`,
-    ...settings.map(([key, value]) => `    ${key}: ${inline(value)}`),
+    ...listItem({ name, prompt, actor, trust, context }, "  "),
     "    steps:",
-    ...stepsOf(steps).map((step) => `      - ${inline(step)}`),
+    ...stepsOf(steps).flatMap((step) => listItem(step, "      ")),
     "",
   ].join("\n");
 }

@@ -3,7 +3,7 @@ import type { ComponentChildren, VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Schemas } from "../../api/client.js";
 import { useApi, useMe, useStream } from "../../api/hooks.js";
-import { Ago, Arguments, Badge, Facts, Loaded, Text, withQuery } from "../../ui/index.js";
+import { Ago, Arguments, Badge, Facts, Loaded, pairsOf, Text, withQuery } from "../../ui/index.js";
 import { AnswerForm } from "./answer.js";
 import { causeOf, Standing } from "./list.js";
 
@@ -68,7 +68,7 @@ function Ask({ approval }: { readonly approval: Approval }): VNode {
   const session = approval.root ?? approval.session;
   const maySee = useMe().can("searchSessions");
   const hasPeople = approval.approvedBy.length + approval.waitingFor.length > 0 || approval.rejectedBy;
-  const place = <Text>{step ? `${session}, step ${step}` : session}</Text>;
+  const pairs = (all: object): VNode | false => Object.keys(all).length > 0 && <Text>{pairsOf(all).join("\n")}</Text>;
   const address = withQuery(`/sessions/${encodeURIComponent(session)}`, { step: step?.toString() });
   const facts = {
     Approvers: hasPeople && <People approval={approval} />,
@@ -76,14 +76,13 @@ function Ask({ approval }: { readonly approval: Approval }): VNode {
     "A Yes holds for": memo && <Text>{`the same ${memo.subject}, for the rest of the session`}</Text>,
     Caller: callers.length > 0 && <Text>{callers.join(", ")}</Text>,
     "Tainted by": taint.length > 0 && <Text>{taint.join(", ")}</Text>,
-    Labels: Object.keys(labels).length > 0 && (
-      <Text>
-        {Object.entries(labels)
-          .map((pair) => pair.join("="))
-          .join(", ")}
-      </Text>
+    Context: pairs(approval.context ?? {}),
+    Labels: pairs(labels),
+    Session: maySee ? (
+      <a href={address}>{step ? `Step ${step} of its timeline` : "Open it"}</a>
+    ) : (
+      <Text mono>{session}</Text>
     ),
-    Session: maySee ? <a href={address}>{place}</a> : place,
     Asked: <Ago time={approval.opened} />,
     "Let through": approval.used && <Ago time={approval.used} />,
   };

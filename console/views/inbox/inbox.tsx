@@ -71,7 +71,7 @@ export function Inbox(): VNode {
             {() => (asks.length > 0 ? <AskList asks={asks} current={id} addressOf={addressOf} /> : empty)}
           </Loaded>
           {isPast && past.more && <Button onClick={past.more}>Show more</Button>}
-          {asks.length > 0 && (
+          {asks.length > 0 && !isPast && (
             <p class="keys">
               <kbd>J</kbd> <kbd>K</kbd> move <kbd>A</kbd> approve <kbd>R</kbd> reject
             </p>

@@ -1,4 +1,4 @@
-import { Biohazard, Building2, CornerDownRight, Flag, type LucideIcon, User, UserCog } from "lucide-preact";
+import { Building2, CornerDownRight, Flag, type LucideIcon, ShieldAlert, User, UserCog } from "lucide-preact";
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Schemas } from "../../api/client.js";
@@ -48,7 +48,7 @@ function describe(event: Exclude<Event, Of<"call">>, agent = "A sub-agent"): [Lu
     case "note":
       return [UserCog, noteWords(event)];
     default:
-      return [Biohazard, "Untrusted content reached the agent"];
+      return [ShieldAlert, "Untrusted content reached the agent"];
   }
 }
 
@@ -62,7 +62,7 @@ function CallDetails({ call, result }: { readonly call: Of<"call">; readonly res
     Profile: text(call.profile),
     Program: text(call.program),
     Shadow: shadow && <VerdictBadge verdict={shadow.verdict} />,
-    Cost: Number(cost) > 0 && dollars(cost as string),
+    Cost: call.verdict === "allow" && Number(cost) > 0 && dollars(cost as string),
     [result?.error ? "Error" : "Output"]: result?.output !== undefined && <Value value={result.output} />,
   };
   return (

@@ -48,7 +48,7 @@ function lineThrough(points: readonly Point[]): string {
 }
 
 export function draw(given: readonly Flow[]): Drawing {
-  const flows = given.toSorted((one, other) => one.to.id.localeCompare(other.to.id));
+  const flows = given.toSorted((one, other) => other.to.id.localeCompare(one.to.id));
   const nodes = [...new Set(flows.flatMap(({ from, to }) => [from, to]))];
   const labelOf = ({ paths: [first = "", ...rest] }: Flow): string =>
     (first.length > 20 ? `${first.slice(0, 19)}…` : first) + (rest.length > 0 ? ` +${rest.length}` : "");

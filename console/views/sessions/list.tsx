@@ -13,6 +13,7 @@ import {
   Loaded,
   Notice,
   Page,
+  pairsOf,
   Table,
   Text,
   useAddressQuery,
@@ -34,9 +35,7 @@ const COLUMNS: readonly Column<Row>[] = [
           <Text line>{prompt?.trim() || id}</Text>
         </a>
         <small class="muted">
-          <Text line>
-            {[user, actor, ...Object.entries(labels).map((pair) => pair.join("="))].filter(Boolean).join(" · ")}
-          </Text>
+          <Text line>{[user, actor, ...pairsOf(labels)].filter(Boolean).join(" · ")}</Text>
         </small>
       </>
     ),

@@ -1,4 +1,4 @@
-import { Biohazard } from "lucide-preact";
+import { ShieldAlert } from "lucide-preact";
 import type { VNode } from "preact";
 import { Badge, Text, withQuery } from "../../ui/index.js";
 
@@ -15,7 +15,7 @@ export function TaintBadge({ channels }: { readonly channels: readonly string[] 
   if (channels.length === 0) return null;
   const more = channels.length > 2 ? ` +${channels.length - 2}` : "";
   return (
-    <Badge tone="warn" icon={Biohazard}>
+    <Badge tone="warn" icon={ShieldAlert}>
       <span class="for-readers">tainted by</span>
       <Text line>{channels.slice(0, 2).join(", ") + more}</Text>
     </Badge>

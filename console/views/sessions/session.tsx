@@ -42,7 +42,8 @@ export function SessionPage({ id, tab }: { readonly id: string; readonly tab?: s
   const { summary, status, budgets } = session.data ?? {};
   const agents = new Map<string, string>();
   for (const event of openings.data?.events ?? []) {
-    if (event.kind === "open" && event.parent) agents.set(event.session, event.actor ?? `sub-agent ${agents.size + 1}`);
+    if (event.kind === "open" && event.parent)
+      agents.set(event.session, [`Sub-agent ${agents.size + 1}`, event.actor].filter(Boolean).join(", "));
   }
   const operating = status && controls.data && { status, controls: controls.data, reload: session.reload };
   const title = (

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Schemas } from "../../api/client.js";
-import { Ago, count, dollars, duration, Facts, Text } from "../../ui/index.js";
+import { Ago, count, dollars, duration, Facts, pairsOf, Text } from "../../ui/index.js";
 import { StateBadge, sessionAddress, TaintBadge } from "./marks.js";
 
 type Budget = Schemas["Budgets"]["budgets"][number];
@@ -49,14 +49,10 @@ export function SessionSummary({ id, summary, status, budgets = [], agents, node
     User: text(summary?.user),
     Actor: text(summary?.actor),
     Trust: text(summary?.trust),
-    Calls: summary ? `${count(summary.calls)}, ${count(summary.stopped)} stopped` : status && count(status.steps),
+    Calls: summary ? `${count(summary.calls)} (${count(summary.stopped)} stopped)` : status && count(status.steps),
     Spent: Number(spent) > 0 && dollars(spent),
     "Data held": text(status?.data.join(", ")),
-    Labels: text(
-      Object.entries(labels)
-        .map((pair) => pair.join("="))
-        .join("\n"),
-    ),
+    Labels: text(pairsOf(labels).join("\n")),
     Began: began && <Ago time={began} />,
     Manifest: text(summary?.manifest),
     Parent: status?.parent && <a href={sessionAddress(status.parent)}>{text(status.parent)}</a>,

@@ -1,0 +1,46 @@
+// A store with a large history, for the benchmarks that read one.
+import { join } from "node:path";
+import { loadEngine } from "../backends/index.js";
+import { compile } from "../compiler/index.js";
+import { createRuntime, fileStore, type Runtime, type ToolCall } from "../runtime/index.js";
+
+const [ACTIONS, SESSION_CALLS, AT_ONCE] = [20, 100, 20];
+export const DAY = 86_400_000;
+
+export function manifest(record: string): string {
+  const names = Array.from({ length: ACTIONS }, (_, index) => `tool${index}`);
+  const action = "{action_class: read_only, params: {order: str!, amount: float!, note: str}, output: neutral}";
+  return `version: "2.0"
+observability: {record: ${record}}
+actions: {${names.map((name) => `${name}: ${action}`).join(", ")}}
+rules:
+  - {id: rare, when: args.amount == 997, verdict: deny}
+  - {id: large, when: args.amount > 950, verdict: deny}
+  - {id: trial, when: args.amount > 930, verdict: simulate}
+  - {id: negative, when: args.amount < 0, verdict: ask}`;
+}
+
+export function callOf(index: number): ToolCall {
+  const args = { order: `A-${index}`, amount: (index * 7919) % 1009, note: "The customer asked for it by telephone." };
+  return { tool: `tool${index % ACTIONS}`, args };
+}
+
+export async function runtimeOf(record: string, folder: string, more: object): Promise<Runtime> {
+  const policy = compile(manifest(record));
+  return createRuntime({ policy, engine: await loadEngine(policy), store: fileStore(join(folder, "store")), ...more });
+}
+
+/** Real checks, spread over 29 days. */
+export async function fill(folder: string, calls: number): Promise<void> {
+  const start = Date.now() - 29 * DAY;
+  let done = 0;
+  const runtime = await runtimeOf("calls", folder, { clock: () => start + Math.floor((done / calls) * 29 * DAY) });
+  const converse = async (id: string): Promise<void> => {
+    const session = await runtime.open({ id, prompt: `Look into order A-${done}` });
+    await Promise.all(Array.from({ length: SESSION_CALLS }, () => session.check(callOf(done++))));
+    await session.end();
+  };
+  for (let sessions = 0; done < calls; )
+    await Promise.all(Array.from({ length: AT_ONCE }, () => converse(`session-${sessions++}`)));
+  await runtime.close();
+}
