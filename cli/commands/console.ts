@@ -28,16 +28,17 @@ function findManifest(): string {
 
 async function openConsole(file: string = findManifest(), options: Options): Promise<void> {
   const location = locateState(options, process.env, defaultStates([file])[0] ?? defaultHookState());
+  const operator = loadSecret("operator.token");
   // Nobody is given this agent's token: agents reach the store by their own hook, proxy or server.
   const tokens = {
     agent: randomUUID(),
-    operator: loadSecret("operator.token").value,
+    operator: operator.value,
     viewer: loadViewerToken()?.value,
   };
   const server = await startConsole(file, location, tokens, options.port, { decides: false });
   await untilSignal(server, [
     `Open the console: ${server.signInLink()}`,
-    "The link signs one browser in, within 15 minutes.",
+    `The link works once, within 15 minutes. After that, use the token in ${operator.file ?? operator.variable}.`,
     `Manifest: ${file}`,
     `Sessions: ${location.redis ? "Redis" : location.folder}`,
   ]);

@@ -36,6 +36,7 @@ async function demo({ port, server: url }: Options): Promise<void> {
   };
   const closed = untilSignal({ ...server, close }, [
     `Open the console: ${server.signInLink()}`,
+    `The link works once. For another browser, the token is ${tokens.operator}.`,
     "A scripted agent works on four support tickets, and one is poisoned. The decisions are real.",
     "Ctrl-C ends the demo and erases its data.",
     "",

@@ -1,4 +1,4 @@
-import { Contrast } from "lucide-preact";
+import { Moon } from "lucide-preact";
 import type { VNode } from "preact";
 import { Button } from "../ui/index.js";
 
@@ -14,5 +14,5 @@ function toggle(): void {
 }
 
 export function ThemeButton(): VNode {
-  return <Button kind="quiet" icon={Contrast} aria-label="Light or dark" title="Light or dark" onClick={toggle} />;
+  return <Button kind="quiet" icon={Moon} aria-label="Light or dark" title="Light or dark" onClick={toggle} />;
 }

@@ -20,6 +20,15 @@ function leavesOf(value: unknown, path = ""): Leaf[] {
   );
 }
 
+const isUntrusted = (origin?: Origin): boolean => origin?.from === "output" && !origin.trusted;
+
+/** A key such as "a.b" has the path of a nested value, and must not borrow its trust. */
+function originOf(path: string, origins: readonly Origin[], leaves: readonly Leaf[]): Origin | undefined {
+  const found = origins.filter((origin) => origin.path === path);
+  const isShared = found.length > 0 && leaves.filter(([other]) => other === path).length > 1;
+  return isShared ? found.find(isUntrusted) : found[0];
+}
+
 function describe({ from, trusted, tool, step, partly }: Origin): [Tone, LucideIcon, string] {
   if (from === "user") return ["good", User, "from the user"];
   if (from === "context") return ["good", Building2, "from the host"];
@@ -52,30 +61,24 @@ export function Arguments({ args, origins = [], session }: ArgumentsProps): VNod
   const [isWhole, setWhole] = useState(false);
   const leaves = Object.keys(args ?? {}).length > 0 ? leavesOf(args) : [];
   if (leaves.length === 0) return <p class="arguments none">No arguments</p>;
-  // A key such as "a.b" has the path of a nested value, and must not borrow its trust.
-  const originOf = (path: string): Origin | undefined => {
-    const found = origins.filter((origin) => origin.path === path);
-    if (found.length === 0 || leaves.filter(([other]) => other === path).length === 1) return found[0];
-    return found.find(({ from, trusted }) => from === "output" && !trusted);
-  };
-  const shown = isWhole ? leaves : leaves.slice(0, FOLD_ROWS);
+  const rows = leaves.map(([path, value]) => ({ path, value, origin: originOf(path, origins, leaves) }));
+  // So that no long value can push an outsider's out of sight.
+  rows.sort((one, other) => Number(isUntrusted(other.origin)) - Number(isUntrusted(one.origin)));
+  const shown = isWhole ? rows : rows.slice(0, FOLD_ROWS);
   return (
     <>
       <dl class="arguments">
-        {shown.map(([path, value], index) => {
-          const origin = originOf(path);
-          return (
-            <div key={index} class={origin?.from === "output" && !origin.trusted ? "untrusted" : undefined}>
-              <dt>
-                <Text mono>{path}</Text>
-              </dt>
-              <dd>
-                <Value value={value} />
-                {origin && <OriginMark origin={origin} session={session} />}
-              </dd>
-            </div>
-          );
-        })}
+        {shown.map(({ path, value, origin }, index) => (
+          <div key={index} class={isUntrusted(origin) ? "untrusted" : undefined}>
+            <dt>
+              <Text mono>{path}</Text>
+            </dt>
+            <dd>
+              <Value value={value} />
+              {origin && <OriginMark origin={origin} session={session} />}
+            </dd>
+          </div>
+        ))}
       </dl>
       {shown.length < leaves.length && (
         <Button onClick={() => setWhole(true)}>Show {count(leaves.length - shown.length)} more values</Button>

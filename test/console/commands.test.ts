@@ -51,7 +51,7 @@ actions: {Glob: {action_class: read_only}}
   const { out } = start(["console", "--port", "0"], env, cwd);
   const api = await signIn(linkIn((await out.until(/Sessions/)).split("\n")[0]));
   const event = { hook_event_name: "PreToolUse", session_id: "s1", cwd, tool_name: "Glob", tool_input: {} };
-  const hook = ahc(["hook"], { cwd, env: { ...env, AHC_HOOK_RESIDENT: "0" }, input: JSON.stringify(event) });
+  const hook = ahc(["hook"], { cwd, env: { ...env, AHC_RESIDENT: "off" }, input: JSON.stringify(event) });
   expect(hook.status, hook.stderr).toBe(0);
   expect((await api("/v1/history/sessions")).sessions).toMatchObject([{ manifest: "mine", calls: 1 }]);
 

@@ -12,8 +12,9 @@ inBrowser("the inbox", () => {
     const session = await poisoned(served);
     await link(page, "from read_ticket, step 1, not from the user").waitFor();
     const text = await page.getByRole("article").innerText();
-    for (const part of ["Answer ticket 7.", "eve@evil.test", "written by the agent", "ahc.yaml:7", "m left"])
+    for (const part of ["Answer ticket 7.", "eve@evil.test", "written by the agent", "ahc.yaml:7"])
       expect(text).toContain(part);
+    expect(text).toMatch(/\d[hm] left/);
     await eventually(() => page.title()).toBe("(1) Inbox · ahc");
     await page.reload();
     await page.getByLabel("Note for the agent").fill("Not our customer.");
@@ -75,9 +76,9 @@ inBrowser("the inbox", () => {
     await session.check("post", {
       [markup]: markup,
       name: "txt.\u202eexe\u200b\u{e0041}\u001b\u00a0",
-      "a.b": "pay",
-      a: { b: "stranger" },
       long: `${"x".repeat(5000)}THE END`,
+      a: { b: "stranger" },
+      "a.b": "pay",
     });
     const page = await openConsole(served);
     const expectOnlyText = async () => {
@@ -89,7 +90,9 @@ inBrowser("the inbox", () => {
     await expectOnlyText();
     const marks = await page.locator(".arguments .unseen").allTextContents();
     expect(marks).toEqual(["U+202E", "U+200B", "U+E0041", "U+001B", "U+00A0"]);
-    expect(await page.locator(".arguments > div", { hasText: "stranger" }).innerText()).toContain("not from the user");
+    // What an outsider wrote comes first, however long the values before it.
+    expect(await page.locator(".arguments > div").first().innerText()).toMatch(/stranger\s+from read_ticket/);
+    expect(await page.locator(".arguments > div", { hasText: /^a\.bpay/ }).innerText()).not.toMatch(/\nfrom the user/);
     await expectAccessible(page, "inbox-hostile");
     await button(page, "Show 3,007 more characters").click();
     await see(page, "THE END");

@@ -20,6 +20,7 @@ function Section({ title, children }: { readonly title: string; readonly childre
 
 function Rule({ approval }: { readonly approval: Approval }): VNode {
   const { file, line, text } = approval.written ?? {};
+  const mayOpen = useMe().can("getSource");
   const place = file && <Text mono>{`${file.split(/[/\\]/).at(-1)}:${line}`}</Text>;
   return (
     <div class="ask-rule">
@@ -29,11 +30,7 @@ function Rule({ approval }: { readonly approval: Approval }): VNode {
           <Text>{causeOf(approval)}</Text>
         </strong>
         <span class="row end">
-          {place && useMe().can("listPolicies") ? (
-            <a href={withQuery("/policy", { file, line: String(line) })}>{place}</a>
-          ) : (
-            place
-          )}
+          {place && mayOpen ? <a href={withQuery("/policy", { file, line: String(line) })}>{place}</a> : place}
         </span>
       </div>
       {text && <Text mono>{text}</Text>}
