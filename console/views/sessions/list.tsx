@@ -18,8 +18,9 @@ import {
   Text,
   useAddressQuery,
 } from "../../ui/index.js";
-import { AllControls, AllRestrictions } from "./controls.js";
+import { AllControls } from "./controls.js";
 import { StateBadge, sessionAddress, TaintBadge } from "./marks.js";
+import { AllRestrictions } from "./restrictions.js";
 
 type Row = Omit<Operations["searchSessions"]["answer"]["sessions"][number], "manifest" | "began" | "stopped"> & {
   readonly stopped?: number;
