@@ -1,5 +1,5 @@
 import { isDict } from "../ir/data.js";
-import type { CallResult, Session, SessionOptions, SubAgentOptions, ToolCall } from "../runtime/index.js";
+import type { CallResult, Check, Session, SessionOptions, SubAgentOptions, ToolCall } from "../runtime/index.js";
 import { route } from "./route.js";
 import * as schemas from "./schemas.js";
 
@@ -7,7 +7,7 @@ const SESSION_SECONDS = 24 * 3600;
 const IN_SESSION = { method: "POST", access: "agent", errors: ["session_gone"] } as const;
 const ADDS_TO_SESSION = { ...IN_SESSION, grows: true } as const;
 
-function check(session: Session, body: unknown, traceparent: string | undefined): unknown {
+function check(session: Session, body: unknown, traceparent: string | undefined): Promise<Check> {
   if (!isDict(body) || typeof (body.hostAsks ?? false) !== "boolean")
     return session.check(body as ToolCall, { traceparent });
   const { hostAsks, ...call } = body;
@@ -50,8 +50,8 @@ export const AGENT_ROUTES = [
     body: schemas.Call,
     decidesBody: true,
     answer: schemas.Check,
-    run: async ({ runtime }, { id, body, headers }) =>
-      check(await runtime.resume(id), body, headers.traceparent as string | undefined),
+    run: ({ handles }, { id, body, headers }) =>
+      handles.check(id, (session) => check(session, body, headers.traceparent as string | undefined)),
   }),
   route({
     ...ADDS_TO_SESSION,
@@ -59,8 +59,8 @@ export const AGENT_ROUTES = [
     path: "/v1/sessions/{id}/record",
     summary: "Take in a call's result, before the model sees it.",
     body: schemas.Result,
-    run: async ({ runtime }, { id, body: { id: call, ...result } }) =>
-      (await runtime.resume(id)).record(call, result as CallResult),
+    run: async ({ handles }, { id, body: { id: call, ...result } }) =>
+      (await handles.get(id)).record(call, result as CallResult),
   }),
   route({
     ...ADDS_TO_SESSION,

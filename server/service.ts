@@ -13,6 +13,7 @@ import { Runtime } from "../runtime/runtime.js";
 import { blocked, blocksIn, currentIn } from "../runtime/session/restrictions.js";
 import { isTraced, traceDecision } from "../runtime/tracing.js";
 import { PolicyArchive, type Rollback, type SourceText } from "./archive.js";
+import { SessionHandles } from "./handles.js";
 import { Metrics } from "./metrics.js";
 import { LargeOutputs } from "./outputs/large-outputs.js";
 import { Problem } from "./problem.js";
@@ -66,6 +67,7 @@ export class Service {
   readonly file: string | undefined;
   readonly facilities: Facilities;
   readonly runtime: Runtime;
+  readonly handles: SessionHandles;
   readonly quota: SessionQuota;
   readonly archive: PolicyArchive;
   readonly metrics = new Metrics();
@@ -97,6 +99,7 @@ export class Service {
       },
       { recorder: new LargeOutputs() },
     );
+    this.handles = new SessionHandles(this.runtime);
     this.quota = new SessionQuota(this.runtime.sessions, maxSessions, (held) => this.metrics.sessions.set(held));
   }
 
