@@ -36,6 +36,20 @@ test("a stock server is refused by the setting's name, unless the risk is accept
   expect(run(["sessions", "list"], { AHC_REDIS_URL: url + ACCEPT }).stdout).toContain("used");
 });
 
+test("a server that is still loading its data is waited for, and not taken for an unsafe one", async () => {
+  const redis = await startRedis([...DURABLE, "key-load-delay 2000", "loading-process-events-interval-bytes 1024"]);
+  await usedSession(await runtimeOn(redis.url));
+  await redis.send("MSET", ...Array.from({ length: 2000 }, (_, at) => [`key${at}`, "x".repeat(100)]).flat());
+  await redis.send("BGREWRITEAOF");
+  await eventually(() => redis.send("INFO", "persistence")).toContain("aof_rewrite_in_progress:0");
+  await redis.stop();
+  const started = redis.start();
+  await eventually(() => redis.send("INFO", "persistence").catch(String)).toMatch(/^loading:1/m);
+  const runtime = await runtimeOn(redis.url);
+  await started;
+  await expectWhole(await runtime.resume("used"));
+});
+
 test("a server that would evict sessions is refused, also where CONFIG is forbidden", async () => {
   const limited = (policy) => [...DURABLE, "maxmemory 100mb", `maxmemory-policy ${policy}`, 'rename-command CONFIG ""'];
   await expect(runtimeOn((await startRedis(limited("allkeys-lru"))).url)).rejects.toThrow("noeviction");

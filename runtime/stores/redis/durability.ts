@@ -18,6 +18,8 @@ export class UnsafeServer extends Error {
 
 /** By INFO, since hosted servers forbid CONFIG. No key here expires, so the `volatile` policies evict none. */
 export function requireSafe(info: Info): void {
+  // Until it has read its append-only file, it says that it has none.
+  if (info.loading === "1") throw new Error("it is still loading its data");
   if (info.aof_enabled !== "1") throw new UnsafeServer("loses writes in a crash", "appendonly yes");
   if (Number(info.maxmemory) > 0 && info.maxmemory_policy?.startsWith("allkeys")) {
     throw new UnsafeServer("evicts keys when it is full", "maxmemory-policy noeviction");
