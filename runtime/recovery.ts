@@ -1,6 +1,7 @@
 import { createReadStream, existsSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { rotatedEnds, rotatedFile } from "./audit/rotation.js";
+import { BY_FACET, BY_SESSION, EVENTS, FACETS } from "./history/layout.js";
 import {
   prepareStore,
   REGISTRATION_PREFIX,
@@ -21,10 +22,14 @@ export interface Recovery {
   readonly ended: readonly string[];
   /** The spaces that sessions share and that begin empty, such as `shared` with its counters, or `approvers`. */
   readonly lost: readonly string[];
+  /** Not all of the history could be read. */
+  readonly lostHistory: boolean;
   readonly allStopped: boolean;
   /** Where the old files now lie. */
   readonly aside: string;
 }
+
+type Carried = Omit<Recovery, "aside" | "lostHistory">;
 
 interface Logged {
   readonly sessions: ReadonlySet<string>;
@@ -50,7 +55,7 @@ async function readLog(file: string): Promise<Logged> {
   return { sessions, allStopped };
 }
 
-function carryOver(remains: Remains, transaction: Transaction, logged: Logged): Omit<Recovery, "aside"> {
+function carryOver(remains: Remains, transaction: Transaction, logged: Logged): Carried {
   const copy = (space: string, needed?: string): boolean => {
     const entries = remains.read(space);
     if (!entries || (needed && !entries.some(([key]) => key === needed))) return false;
@@ -82,9 +87,13 @@ function carryOver(remains: Remains, transaction: Transaction, logged: Logged): 
 /** Rebuilds a damaged `fileStore` from what is whole. Processes that use it go on by themselves afterwards. */
 export async function recoverStore(folder: string, auditFile: string): Promise<Recovery> {
   const logged = await readLog(auditFile);
-  let carried: Omit<Recovery, "aside"> | undefined;
-  const aside = await rebuildStore(folder, (remains, transaction) => {
-    carried = carryOver(remains, transaction, logged);
-  });
-  return { ...(carried as Omit<Recovery, "aside">), aside };
+  let carried: Carried | undefined;
+  const { aside, partial } = await rebuildStore(
+    folder,
+    [EVENTS, FACETS, BY_FACET, BY_SESSION],
+    (remains, transaction) => {
+      carried = carryOver(remains, transaction, logged);
+    },
+  );
+  return { ...(carried as Carried), lostHistory: partial.some((space) => space.startsWith(EVENTS)), aside };
 }

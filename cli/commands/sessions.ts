@@ -117,11 +117,12 @@ async function recover(options: Options): Promise<void> {
   const { folder, redis, audit } = locateExisting(options);
   if (redis || !folder || !audit) throw new Failure("only a state folder can be recovered");
   const recovery = await recoverStore(storeIn(folder), audit);
-  const { kept, ended, lost, allStopped, aside } = recovery;
+  const { kept, ended, lost, lostHistory, allStopped, aside } = recovery;
   await operate(options, (facilities) => logEvent(facilities, "recover", { kept, ended: ended.length, lost }));
   const lines = [
     `Kept ${counted(kept, "session")}, and ended ${ended.length} that could not be read.`,
     ...lost.map((space) => `Lost: ${LOSSES[space] ?? printable(space)}.`),
+    ...(lostHistory ? ["Lost: some or all of the history, if any was recorded."] : []),
     ...(allStopped ? ["All sessions are stopped. `ahc sessions resume --all` lets them go on."] : []),
     `The old files are in ${aside}.`,
   ];

@@ -120,6 +120,27 @@ describe("damage", () => {
     expect((await other.status()).steps).toBe(3);
   });
 
+  test("a damaged page of history costs only the events on it", async () => {
+    const folder = scratchFolder();
+    const runtime = runtimeFor(`${SHOP}observability: {record: calls}`, stateFolder(folder));
+    onTestFinished(() => runtime.close());
+    const session = await runtime.open();
+    await Promise.all(
+      Array.from({ length: 200 }, (_, at) => session.check({ tool: "get_order", args: { id: `A${at}` } })),
+    );
+    const recorded = async () => (await runtime.history.list({ kind: "call", limit: 1000 })).events.length;
+    expect(await recorded()).toBe(200);
+    await runtime.close();
+    const file = join(folder, "store", "state.db");
+    const bytes = readFileSync(file);
+    // A leaf of the table, which begins with the byte 10.
+    const pages = Array.from({ length: bytes.length / 4096 }, (_, at) => bytes.subarray(at * 4096, (at + 1) * 4096));
+    pages.find((page) => page[0] === 10 && /"A10[01]"/.test(page.toString("latin1"))).fill(7);
+    writeFileSync(file, bytes);
+    expect(await recover(folder)).toMatchObject({ kept: 1, lost: [], lostHistory: true });
+    expect(await recorded()).toSatisfy((count) => count > 180 && count < 200);
+  });
+
   test("with the list of sessions lost, one that the log never named is ended too", async () => {
     const { folder, runtime, file } = await used();
     await (await runtime.open({ id: "silent" })).taint("web");

@@ -34,7 +34,7 @@ function checksumOf(space: string, key: string, value: string): string {
 export class StateTable {
   readonly #file: string;
   readonly #statements: Record<
-    "version" | "get" | "set" | "delete" | "drop" | "spaces" | "all" | "forward" | "backward",
+    "version" | "get" | "set" | "delete" | "drop" | "later" | "earlier" | "all" | "forward" | "backward",
     Statement
   >;
   readonly #recent = new RecentValues();
@@ -49,7 +49,8 @@ export class StateTable {
       set: connection.statement("INSERT OR REPLACE INTO state VALUES (?, ?, ?, ?)"),
       delete: connection.statement("DELETE FROM state WHERE space = ? AND key = ?"),
       drop: connection.statement("DELETE FROM state WHERE space = ?"),
-      spaces: connection.statement("SELECT DISTINCT space FROM state"),
+      later: connection.statement("SELECT space FROM state WHERE space > ? ORDER BY space LIMIT 1"),
+      earlier: connection.statement("SELECT space FROM state WHERE space < ? ORDER BY space DESC LIMIT 1"),
       all: connection.statement(select),
       forward: connection.statement(`${select} AND key >= ? AND key < ? ORDER BY key LIMIT ?`),
       backward: connection.statement(`${select} AND key >= ? AND key < ? ORDER BY key DESC LIMIT ?`),
@@ -80,8 +81,10 @@ export class StateTable {
     this.#recent.set(space, key, { text });
   }
 
-  spaces(): string[] {
-    return this.#statements.spaces.all().map(({ space }) => decode(space));
+  /** The next space on that side. It reads none of the rows between. */
+  neighbour(space: string, side: "later" | "earlier"): string | undefined {
+    const row = this.#statements[side].get(encode(space));
+    return row && decode(row.space);
   }
 
   entries(space: string): [string, Json][] {
