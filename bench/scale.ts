@@ -35,6 +35,7 @@ const { values: options, positionals: manifests } = parseArgs({
 });
 const backends = (options.backend ?? BACKEND_NAMES) as readonly BackendName[];
 const folder = scratchFolder();
+const ahc: string = JSON.parse(readFileSync("package.json", "utf8")).bin.ahc;
 
 function judged(figure: number, bound: "at most" | "at least", target: number, unit: string): Row {
   const met = bound === "at most" ? figure <= target : figure >= target;
@@ -93,22 +94,37 @@ function seconds(commands: readonly string[][], rounds: number, input = ""): num
 }
 
 function commands(): Row[] {
-  const ahc: string = JSON.parse(readFileSync("package.json", "utf8")).bin.ahc;
   const { manifest, requests } = workload(25);
   const [small, large] = [saved("small.yaml", manifest), saved("large.yaml", workload(1000).manifest)];
   const builds = backends.map((backend) => {
     const [time] = seconds([[ahc, "build", large, "--backend", backend, "-o", join(folder, backend)]], 2) as [number];
     return [`build, 1,000 tools, ${backend}`, ...judged(time, "at most", backend === "typescript" ? 2 : 10, " s")];
   });
-  const ratio = (first: string[], second: string[], rounds: number, input?: string): number =>
-    seconds([first, second], rounds, input).reduce((above, below) => above / below);
   const lines = requests.map((request) => `${JSON.stringify(request)}\n`).join("");
-  const speed = ratio(["-e", PARSE_AND_PRINT], [ahc, "decide", small], 3, lines.repeat(200));
+  const [plain = 0, ours = 0] = seconds(
+    [
+      ["-e", PARSE_AND_PRINT],
+      [ahc, "decide", small],
+    ],
+    3,
+    lines.repeat(200),
+  );
   return [
     ["", "Figure", "Target", "Result"],
     ...builds,
-    ["decide, speed over parsing and printing", ...judged(speed, "at least", 0.5, "×")],
-    ["validate, time over node -e 0", ...judged(ratio([ahc, "validate", small], ["-e", "0"], 9), "at most", 4, "×")],
+    ["decide, speed over parsing and printing", ...judged(plain / ours, "at least", 0.5, "×")],
+  ];
+}
+
+function startUp(): Row[] {
+  const { manifest, requests } = workload(25);
+  const small = saved("small.yaml", manifest);
+  const names = ["validate", "decide"];
+  const lines = [["-e", "0"], ...names.map((name) => [ahc, name, small])];
+  const [bare = 0, ...times] = seconds(lines, 9, JSON.stringify(requests[0]));
+  return [
+    ["", "Time", "Over node -e 0", "Target", "Result"],
+    ...times.map((time, index) => [`${names[index]}`, duration(time * 1e9), ...judged(time / bare, "at most", 4, "×")]),
   ];
 }
 
@@ -124,6 +140,7 @@ async function moduleSizes(): Promise<Row[]> {
 }
 
 const sections: [title: string, measure: () => Row[] | Promise<Row[]>][] = [
+  ["start-up", startUp],
   ["command", commands],
   ["generated module", moduleSizes],
   ...SCALE_CASES.map((each): [string, () => Promise<Row[]>] => [each.name, () => growth(each)]),
