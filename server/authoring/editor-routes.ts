@@ -118,7 +118,8 @@ export function editorRoutes(workshop: Workshop) {
       summary: "Find all that is wrong with a manifest's text.",
       body: schemas.Draft,
       answer: schemas.Checked,
-      run: async (service, { caller, body }) => workers.run("check", await workshop.draft(service, caller, body.text)),
+      run: async (service, { caller, body, leaving }) =>
+        workers.run("check", await workshop.draft(service, caller, body.text), leaving()),
     }),
     route({
       ...ON_DRAFT,
@@ -127,8 +128,8 @@ export function editorRoutes(workshop: Workshop) {
       summary: "Suggest what may be written at an offset.",
       body: schemas.Cursor,
       answer: schemas.Completion,
-      run: async (service, { caller, body: { text, offset } }) =>
-        workers.run("complete", { draft: await workshop.draft(service, caller, text), offset }),
+      run: async (service, { caller, body: { text, offset }, leaving }) =>
+        workers.run("complete", { draft: await workshop.draft(service, caller, text), offset }, leaving()),
     }),
     route({
       ...ON_DRAFT,

@@ -34,11 +34,13 @@ export function healthRoutes({ workers }: Workshop) {
       summary: "Follow the audit log's chain from its first record to its last.",
       access: "viewer",
       answer: schemas.Verification,
-      run({ facilities: { audit } }, { leaving }) {
+      async run({ facilities: { audit }, runtime: { history } }, { leaving }) {
         if (!(audit instanceof FileAuditLog)) throw new Problem("not_found", "This server keeps no audit log.");
         if (existsSync(audit.file) || existsSync(headFile(audit.file)))
           return workers.run("verify", audit.file, leaving());
-        throw new Problem("not_found", `There is no audit log at ${audit.file}. The first decision starts it.`);
+        if ((await history.list({ kind: "call", limit: 1 })).events.length > 0)
+          return { intact: false, problem: `the store has decisions, and there is no ${audit.file}` };
+        throw new Problem("not_found", "The audit log is empty. The first decision starts it.");
       },
     }),
     route({

@@ -30,8 +30,8 @@ export function simulatorRoutes(workshop: Workshop) {
       summary: "Play an episode in a throwaway session, and explain one of its steps.",
       body: schemas.Simulation,
       answer: schemas.Trial,
-      run: async (service, { caller, body: { text, ...rest } }) =>
-        workers.run("simulate", { ...present(rest), draft: await workshop.draft(service, caller, text) }),
+      run: async (service, { caller, body: { text, ...rest }, leaving }) =>
+        workers.run("simulate", { ...present(rest), draft: await workshop.draft(service, caller, text) }, leaving()),
     }),
     route({
       ...ON_DRAFT,
@@ -40,8 +40,8 @@ export function simulatorRoutes(workshop: Workshop) {
       summary: "Run scenarios.",
       body: schemas.Scenarios,
       answer: schemas.ScenarioRun,
-      run: async (service, { caller, body: { text, ...rest } }) =>
-        workers.run("scenarios", { ...present(rest), draft: await workshop.draft(service, caller, text) }),
+      run: async (service, { caller, body: { text, ...rest }, leaving }) =>
+        workers.run("scenarios", { ...present(rest), draft: await workshop.draft(service, caller, text) }, leaving()),
     }),
     route({
       ...ON_DRAFT,
@@ -50,8 +50,8 @@ export function simulatorRoutes(workshop: Workshop) {
       summary: "Say what each action gets from each caller, clean and tainted by a channel.",
       body: schemas.MatrixRequest,
       answer: schemas.Matrix,
-      run: async (service, { caller, body: { text, ...rest } }) =>
-        workers.run("matrix", { ...present(rest), draft: await workshop.draft(service, caller, text) }),
+      run: async (service, { caller, body: { text, ...rest }, leaving }) =>
+        workers.run("matrix", { ...present(rest), draft: await workshop.draft(service, caller, text) }, leaving()),
     }),
     route({
       ...ON_DRAFT,
@@ -60,8 +60,8 @@ export function simulatorRoutes(workshop: Workshop) {
       summary: "Say which profile a session would get, and which tools that leaves.",
       body: schemas.Situation,
       answer: schemas.Linked,
-      run: async (service, { caller, body: { text, ...rest } }) =>
-        workers.run("link", { ...present(rest), draft: await workshop.draft(service, caller, text) }),
+      run: async (service, { caller, body: { text, ...rest }, leaving }) =>
+        workers.run("link", { ...present(rest), draft: await workshop.draft(service, caller, text) }, leaving()),
     }),
   ];
 }

@@ -68,8 +68,15 @@ export interface Linked {
   readonly tools: readonly string[];
 }
 
+const isRequired = ({ required }: Declaration): boolean => required;
+
 function examples(declarations: readonly Declaration[]): Dict {
-  return Object.fromEntries(declarations.filter(({ required }) => required).map((one) => [one.name, exampleOf(one)]));
+  return Object.fromEntries(declarations.map((one) => [one.name, exampleOf(one)]));
+}
+
+/** The required ones, or else the first. */
+function usual(params: readonly Declaration[] = []): readonly Declaration[] {
+  return params.some(isRequired) ? params.filter(isRequired) : params.slice(0, 1);
 }
 
 function holdsPaths({ type, items, values, fields = [] }: Declaration): boolean {
@@ -84,9 +91,9 @@ export function outline({ policy, document, file }: CompiledManifest): Outline {
   return {
     tools: policy.tools.map(({ name, routes }) => ({
       name,
-      args: examples(paramsOf.get(routes[0]?.action ?? "") ?? []),
+      args: examples(usual(paramsOf.get(routes[0]?.action ?? ""))),
     })),
-    context: { ...examples(policy.context), ...folders },
+    context: { ...examples(policy.context.filter(isRequired)), ...folders },
     levels: policy.callers.levels,
     actors: policy.callers.actors.map(({ name }) => name),
     channels: [...new Set(channels)],

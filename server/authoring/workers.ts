@@ -25,7 +25,7 @@ export class Workers {
   readonly #lanes = { quick: pLimit(AT_ONCE), slow: pLimit(AT_ONCE) };
   readonly #idle = new Map<ChildProcess, NodeJS.Timeout>();
 
-  /** A slow job is ended once `leaving` is aborted. A quick one ends sooner than a new worker would start. */
+  /** Once `leaving` is aborted no job begins, and a slow one is ended. A quick one ends before a new worker would start. */
   async run<Name extends keyof Jobs>(
     name: Name,
     input: Parameters<Jobs[Name]>[0],

@@ -21,6 +21,7 @@ actions:
     output: trusted
   refund:
     action_class: reversible_internal
+    cost: {fixed: 0.25}
     params:
       order_id: {type: str, required: true}
       amount: {type: float, min: 0, required: true, description: In dollars.}
@@ -31,6 +32,10 @@ actions:
       to: {type: email, required: true}
       copies: {type: list, items: email}
     output: neutral
+
+economic:
+  budgets: {per_session: 5}
+  uncertainty_multiplier: 1
 
 profiles:
   triage: {actions: ["@read_only"]}

@@ -1,6 +1,7 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { headFile } from "../../runtime/audit/chain.js";
 import { DESK, work } from "../authoring/support.js";
 import { expectAccessible, inBrowser, openConsole, serveConsole } from "./harness.js";
 
@@ -12,7 +13,7 @@ inBrowser("the Overview", () => {
     await work(served);
     await expect
       .poll(() => page.locator(".figure strong").allTextContents(), { timeout: 30_000 })
-      .toEqual(["8", "1", "1", "$0.00"]);
+      .toEqual(["8", "1", "1", "$0.75"]);
     await page
       .getByRole("listitem")
       .filter({ hasText: /known-recipients.*1 deny/ })
@@ -28,6 +29,8 @@ inBrowser("the Overview", () => {
     writeFileSync(log, readFileSync(log, "utf8").replace('"deny"', '"allow"'));
     await page.getByRole("button", { name: "Verify again" }).click();
     await page.getByText("The audit log does not verify").waitFor();
+    for (const file of [log, headFile(log)]) rmSync(file);
+    expect((await served.viewer("GET /v1/audit/verification")).body.intact).toBe(false);
   });
 
   test("the backends are timed and compared, with progress", { timeout: 240_000 }, async () => {

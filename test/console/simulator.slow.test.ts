@@ -24,6 +24,10 @@ inBrowser("the Simulator view", () => {
     await page.getByLabel("Already tainted by").selectOption("tickets");
     await page.getByRole("row", { name: /send_email.*deny.*taint containment/ }).waitFor();
     await page.getByRole("heading", { name: "Why call 1 gets deny" }).waitFor();
+
+    await page.getByRole("button", { name: "JSON" }).click();
+    await page.getByLabel("Episode").fill('{"steps": [{"tool": "refund", "args": {"order_id": "A1", "amount": 5}}]}');
+    await page.getByRole("row", { name: /refund.*allow.*\$0\.25/ }).waitFor();
     expect((await served.viewer("GET /v1/history")).body.events).toEqual([]);
   });
 

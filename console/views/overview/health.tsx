@@ -54,7 +54,7 @@ export function AuditLog(): VNode {
   );
   return (
     <Notice tone={data.intact ? "good" : "bad"} actions={again}>
-      <strong>The audit log {data.intact ? "verifies" : "does not verify"}.</strong>{" "}
+      <strong>The audit log {data.intact ? "verifies." : "does not verify:"}</strong>{" "}
       <Text>{data.intact ? `Its chain is whole over ${plural(data.records, "record")}.` : data.problem}</Text>
     </Notice>
   );

@@ -38,6 +38,9 @@ function Workbench({ source, reload }: { readonly source: Source; readonly reloa
     setDraft({ ...from, text });
     route("/policy/review");
   };
+  const restore = (text: string): void => {
+    if (!isEdited || confirm("Replace your edit with that text?")) startFrom(text);
+  };
   const change: Change = (request) => run(() => request().finally(reload));
   const body = { text, version: draft?.version ?? source.version };
   const save = () => api("PUT /v1/source", { body }).then(() => route("/policy"));
@@ -80,7 +83,7 @@ function Workbench({ source, reload }: { readonly source: Source; readonly reloa
   const enforce = <Button onClick={() => change(() => api("POST /v1/reload"))}>Put the file in force</Button>;
 
   function content(): VNode {
-    if (tab === "versions") return <Versions source={source} restore={startFrom} />;
+    if (tab === "versions") return <Versions source={source} restore={restore} />;
     if (tab !== "review") return <Editing source={source} text={text} onChange={edit} check={check} />;
     if (!isInvalid && (isEdited || isAside)) return <Review key={source.live} saved={source.text} text={text} />;
     return (

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { api } from "../../api/client.js";
 import { useAction, useApi, useMe, useStream } from "../../api/hooks.js";
-import { Ago, Badge, Button, Card, Dialog, ErrorNotice, Loaded, Table } from "../../ui/index.js";
+import { Ago, Badge, Button, Card, Dialog, ErrorNotice, Loaded, Table, Text } from "../../ui/index.js";
 import { shortHash } from "../authoring/parts.js";
 import type { Source } from "./editing.js";
 
@@ -54,6 +54,7 @@ export function Versions({ source, restore }: { source: Source; restore: (text: 
               rowKey={({ hash }) => hash}
               columns={[
                 { title: "Policy", cell: ({ hash }) => <code title={hash}>{shortHash(hash)}</code> },
+                { title: "Manifest", cell: ({ name }) => <Text line>{name}</Text> },
                 { title: "Last put in force", cell: ({ lastRun }) => <Ago time={lastRun} /> },
                 { title: "First run", wide: true, cell: ({ firstRun }) => <Ago time={firstRun} /> },
                 {

@@ -24,7 +24,8 @@ function Reviews({ program: { reviews, acceptance, closed, digest, reviewers } }
     ...(acceptance ? [{ ...acceptance, did: "accepted and signed it" }] : []),
     ...(closed ? [{ ...closed, did: `${closed.as} it` }] : []),
   ];
-  const needed = reviewers.length > 0 ? `a different person for each of: ${reviewers.join(", ")}` : "one approver";
+  const needed =
+    reviewers.length > 1 ? `a different person for each of: ${reviewers.join(", ")}` : (reviewers[0] ?? "any approver");
   return (
     <Card title="Reviews" flush>
       <ul class="entries">
@@ -44,7 +45,7 @@ function Reviews({ program: { reviews, acceptance, closed, digest, reviewers } }
             {note && <Text>{note}</Text>}
           </li>
         ))}
-        {!acceptance && !closed && <li class="muted">Before it is accepted, it needs {needed}.</li>}
+        {!acceptance && !closed && <li class="muted">Before it is accepted, it needs a review by {needed}.</li>}
       </ul>
     </Card>
   );
@@ -57,7 +58,8 @@ function Details({ program }: { readonly program: Program }): VNode {
     <>
       {obstacle && (
         <Notice tone={TONES[status] ? "neutral" : "warn"}>
-          {obstacle} So it does not run by name. {status === "untrusted" && <Text mono>{acceptance?.key}</Text>}
+          <strong>It does not run by name.</strong> {obstacle}{" "}
+          {status === "untrusted" && <Text mono>{acceptance?.key}</Text>}
         </Notice>
       )}
       <div class="columns program">

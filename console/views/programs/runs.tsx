@@ -46,9 +46,11 @@ function Steps({ replay: { steps, differs, error } }: { readonly replay: Replay 
 }
 
 /** The recorded runs behind a program, each replayed under the policy in force and, if there is one, the edit. */
-export function Runs({ program: { name, digest, examples } }: { readonly program: Program }): VNode {
+export function Runs({ program: { name, examples } }: { readonly program: Program }): VNode {
   const [[draft], me, [index, choose]] = [useDraft(), useMe(), useState(0)];
-  const text = me.can("getSource") ? draft?.text : undefined;
+  const edit = useApi("POST /v1/draft/check", draft && me.can("checkDraft") ? { body: { text: draft.text } } : false);
+  // An edit with errors must not hide the runs.
+  const text = edit.data?.hash && draft?.text;
   const replayed = useApi("POST /v1/programs/{id}/replay", { id: name, body: { text } });
   useStream("policy", replayed.reload);
   const example = examples[index];
@@ -63,7 +65,7 @@ export function Runs({ program: { name, digest, examples } }: { readonly program
     </select>
   );
   return (
-    <Card key={digest} title="Runs behind it, replayed" actions={picker} flush>
+    <Card title="Runs behind it, replayed" actions={picker} flush>
       <div class="stack tight run-head">
         {example ? (
           <Facts

@@ -60,10 +60,10 @@ export function Trial({ text, outline }: TabProps): VNode {
   };
   const typed = useSettled(JSON.stringify([fields, json]), 250);
   const trial = useSteady(
-    useQuery(JSON.stringify([typed, text, step]), async () => {
+    useQuery(JSON.stringify([typed, text, step]), async (signal) => {
       const episode = json === undefined ? episodeText(fields) : objectText("Episode", json);
       const taint = json === undefined ? taintOf(fields) : [];
-      return api("POST /v1/draft/simulate", { body: { text, episode, step, taint } });
+      return api("POST /v1/draft/simulate", { body: { text, episode, step, taint }, signal });
     }),
   );
   const asJson = (): string => json ?? (trial.error ? "" : episodeText(fields));
