@@ -1,8 +1,7 @@
 // Times what each adapter adds to a call, and the clients of a server: npm run bench -- frameworks [adapters|clients]
 
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { AIMessage } from "@langchain/core/messages";
@@ -138,26 +137,20 @@ def timed():
 print(statistics.median([timed() for _ in range(3000)][1000:]) * 1e6)
 `;
 
+import { serve, token } from "./servers.js";
+
 async function clients(): Promise<void> {
-  const [folder, token] = [scratchFolder(), randomUUID()];
-  writeFileSync(join(folder, "ahc.yaml"), MANIFEST);
-  const env = { PATH: process.env.PATH, AHC_AGENT_TOKEN: token, XDG_STATE_HOME: folder };
+  const manifest = join(scratchFolder(), "ahc.yaml");
+  writeFileSync(manifest, MANIFEST);
   const rows: Record<string, object> = {};
   for (const [name, flags] of Object.entries({ "on disk": [], "--memory": ["--memory"] })) {
-    const words = ["dist/ahc.cjs", "serve", join(folder, "ahc.yaml"), "--port", "0", ...flags];
-    const server = spawn(process.execPath, words, { env, stdio: ["ignore", "pipe", "inherit"] });
-    try {
-      const url = /http\S+/.exec(String(await once(server.stdout, "data")))?.[0];
-      const refund = (await connect({ url, token }).open()).guard("refund", execute);
-      const [typescript = 0] = await time([() => refund(args)], 30);
-      const python = execFileSync("python3", ["-Bc", PYTHON], {
-        env: { ...env, AHC_URL: url, PYTHONPATH: "clients/python" },
-      });
-      rows[name] = { "TypeScript, µs": Math.round(typescript), "Python, µs": Math.round(Number(String(python))) };
-    } finally {
-      server.kill();
-      await once(server, "exit");
-    }
+    const url = await serve(manifest, ...flags);
+    const refund = (await connect({ url, token }).open()).guard("refund", execute);
+    const [typescript = 0] = await time([() => refund(args)], 30);
+    const python = execFileSync("python3", ["-Bc", PYTHON], {
+      env: { PATH: process.env.PATH, AHC_AGENT_TOKEN: token, AHC_URL: url, PYTHONPATH: "clients/python" },
+    });
+    rows[name] = { "TypeScript, µs": Math.round(typescript), "Python, µs": Math.round(Number(String(python))) };
   }
   console.table(rows);
 }

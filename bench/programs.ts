@@ -1,13 +1,10 @@
-// What running calls in a program adds to making them directly on a session.
-
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { loadEngine } from "../backends/index.js";
 import { compile } from "../compiler/index.js";
 import { createRuntime } from "../programs/runtime.js";
 import { fileStore, memoryStore, type Store } from "../runtime/index.js";
-import { quantile } from "./timing.js";
+import { scratchFolder } from "./scratch.js";
+import { milliseconds, quantile } from "./timing.js";
 
 const CALLS = 200;
 const ROUNDS = 11;
@@ -20,12 +17,6 @@ actions:
 `);
 const engine = await loadEngine(policy);
 const tools = { get_order: async ({ id }: { id: string }) => ({ id, status: "pending", total: 42.5 }) };
-
-async function milliseconds(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
 
 async function measure(title: string, store: Store, hasId: boolean): Promise<void> {
   const runtime = createRuntime({ policy, engine, store });
@@ -57,11 +48,7 @@ const cold = await createRuntime({ policy, engine }).open();
 console.log(`The first run of a process: ${(await milliseconds(() => cold.run("", { tools }))).toFixed(0)} ms`);
 // QuickJS is compiled in the background while it runs.
 for (let round = 0; round < 50; round++) await cold.run(LOOP, { tools });
-const folder = mkdtempSync(join(tmpdir(), "ahc-bench-"));
-try {
-  await measure("In memory", memoryStore(), false);
-  await measure("On disk", fileStore(join(folder, "plain")), false);
-  await measure("On disk, with an id", fileStore(join(folder, "named")), true);
-} finally {
-  rmSync(folder, { recursive: true, force: true });
-}
+const folder = scratchFolder();
+await measure("In memory", memoryStore(), false);
+await measure("On disk", fileStore(join(folder, "plain")), false);
+await measure("On disk, with an id", fileStore(join(folder, "named")), true);

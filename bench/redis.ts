@@ -1,8 +1,5 @@
 // Times two servers that share 500 sessions in one Redis: npm run bench -- redis [ROUNDS]
 
-import { type ChildProcess, spawn } from "node:child_process";
-import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createClient } from "redis";
@@ -11,6 +8,7 @@ import { drive, type LoadTarget } from "./http-load.js";
 import { Random } from "./random.js";
 import { RedisServer } from "./redis-server.js";
 import { scratchFolder } from "./scratch.js";
+import { openSession, serve, token } from "./servers.js";
 import { quantile } from "./timing.js";
 import { workloadManifest, workloadTools } from "./workload.js";
 import { workloadRequests } from "./workload-requests.js";
@@ -21,32 +19,8 @@ const CONNECTIONS = 64;
 const ROUND_MILLISECONDS = 2000;
 const MOST_A_ROUND = 50_000;
 
-const token = randomUUID();
 const folder = scratchFolder();
 const redis = new RedisServer();
-const servers: ChildProcess[] = [];
-
-/** Each keeps its own audit log, as on two machines. */
-async function startServer(manifest: string, name: string): Promise<string> {
-  const flags = ["--port", "0", "--redis", redis.url, "--state", join(folder, name)];
-  const secrets = { AHC_AGENT_TOKEN: token, AHC_OPERATOR_TOKEN: randomUUID(), AHC_AUDIT_KEY: randomUUID() };
-  const server = spawn(process.execPath, ["dist/ahc.cjs", "serve", manifest, ...flags], {
-    env: { ...process.env, ...secrets },
-    stdio: ["ignore", "pipe", "inherit"],
-  });
-  servers.push(server);
-  const [greeting] = await Promise.race([once(server.stdout, "data"), once(server, "exit")]);
-  const url = /http:\S+/.exec(`${greeting}`)?.[0];
-  if (!url) throw new Error("ahc serve did not start.");
-  return url;
-}
-
-async function openSession(server: string): Promise<string> {
-  const request = { method: "POST", headers: { authorization: `Bearer ${token}` }, body: '{"trust": "trusted"}' };
-  const response = await fetch(`${server}/v1/sessions`, request);
-  if (!response.ok) throw new Error(await response.text());
-  return ((await response.json()) as { id: string }).id;
-}
 
 async function main(): Promise<void> {
   if (!(Number.isInteger(ROUNDS) && ROUNDS >= 1 && ROUNDS <= 100)) throw new Error("Give 1 to 100 rounds.");
@@ -54,15 +28,18 @@ async function main(): Promise<void> {
   const manifest = join(folder, "ahc.yaml");
   writeFileSync(manifest, workloadManifest(tools));
   await redis.start();
-  const urls = await Promise.all(["one", "two"].map((name) => startServer(manifest, name)));
-  const ids: string[] = [];
-  while (ids.length < SESSIONS) ids.push(await openSession(urls[ids.length % 2] as string));
+  // Each keeps its own audit log, as on two machines.
+  const urls = await Promise.all(
+    ["one", "two"].map((name) => serve(manifest, "--redis", redis.url, "--state", join(folder, name))),
+  );
+  const sessions: string[] = [];
+  while (sessions.length < SESSIONS) sessions.push(await openSession(urls[sessions.length % 2] as string));
 
   // Any call may come to either server, as behind a balancer with no affinity.
   const random = new Random(1);
   const bodies = (workloadRequests(tools, 4096) as Request[]).map(({ tool, args }) => JSON.stringify({ tool, args }));
   const targets = urls.map((url): LoadTarget => {
-    const paths = bodies.map(() => `/v1/sessions/${random.pick(ids)}/check`);
+    const paths = bodies.map(() => `${random.pick(sessions)}/check`);
     return { url: new URL(url), token, bodies, paths };
   });
   const client = await createClient({ url: redis.url }).connect();
@@ -94,6 +71,5 @@ async function main(): Promise<void> {
 try {
   await main();
 } finally {
-  await Promise.all(servers.map((server) => server.kill() && once(server, "exit")));
   await redis.remove();
 }

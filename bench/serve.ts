@@ -1,16 +1,14 @@
 // Times `ahc serve` beside `opa run --server`, on one policy and the same requests: npm run bench -- serve [ROUNDS]
 
 import { deepStrictEqual } from "node:assert";
-import { type ChildProcess, execFileSync, spawn } from "node:child_process";
-import { randomUUID } from "node:crypto";
+import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { findOpa } from "../backends/rego/opa.js";
 import type { Request } from "../ir/request.js";
 import { drive, type Load, type LoadTarget } from "./http-load.js";
-import { freePort } from "./redis-server.js";
 import { scratchFolder } from "./scratch.js";
+import { openSession, post, serve, start, token } from "./servers.js";
 import { quantile } from "./timing.js";
 import { workloadManifest, workloadTools } from "./workload.js";
 import { workloadRequests } from "./workload-requests.js";
@@ -28,32 +26,7 @@ rules:
   - {id: own-words, actions: [post], when: copied(args.text), verdict: deny}
 `;
 
-const token = randomUUID();
 const folder = scratchFolder();
-const servers: ChildProcess[] = [];
-
-/** Gives the server's address once it is healthy. */
-async function start(program: string, argumentsFor: (port: number) => string[]): Promise<string> {
-  const port = await freePort();
-  const env = { ...process.env, AHC_AGENT_TOKEN: token, AHC_OPERATOR_TOKEN: randomUUID(), XDG_STATE_HOME: folder };
-  const server = spawn(program, argumentsFor(port), {
-    env: { ...env, AHC_STATE: undefined, AHC_REDIS_URL: undefined },
-    stdio: ["ignore", "ignore", "inherit"],
-  });
-  servers.push(server);
-  const url = `http://127.0.0.1:${port}`;
-  for (let tries = 0; tries < 300 && server.exitCode === null; tries++) {
-    await sleep(100);
-    if ((await fetch(`${url}/health`).catch(() => undefined))?.ok) return url;
-  }
-  throw new Error(`${program} did not start.`);
-}
-
-async function post(url: URL, body: string | undefined): Promise<Record<string, unknown>> {
-  const response = await fetch(url, { method: "POST", headers: { authorization: `Bearer ${token}` }, body });
-  if (!response.ok) throw new Error(`${url} answered ${await response.text()}`);
-  return response.json() as Promise<Record<string, unknown>>;
-}
 
 function target(server: string, path: string, bodies: readonly unknown[]): LoadTarget {
   return { url: new URL(path, server), token, bodies: bodies.map((body) => JSON.stringify(body)) };
@@ -83,13 +56,9 @@ async function compare(targets: Readonly<Record<string, LoadTarget>>, connection
   console.table(Object.fromEntries(rows));
 }
 
-async function openSession(server: string): Promise<string> {
-  return `/v1/sessions/${(await post(new URL("/v1/sessions", server), '{"trust": "trusted"}')).id}`;
-}
-
 function startOurs(name: string, text: string): Promise<string> {
   writeFileSync(join(folder, name), text);
-  return start(process.execPath, (port) => [AHC, "serve", join(folder, name), "--port", `${port}`]);
+  return serve(join(folder, name));
 }
 
 /** The longest that one caller waits while another session records distinct words, all of which the policy keeps. */
@@ -160,8 +129,4 @@ async function main(): Promise<void> {
   await besideLargeOutputs();
 }
 
-try {
-  await main();
-} finally {
-  for (const server of servers) server.kill();
-}
+await main();

@@ -6,6 +6,12 @@ export interface Contender {
 /** Rounds are many and short, so that a pause of the machine spoils few of them. */
 const ROUND_MILLISECONDS = 10;
 
+export async function milliseconds(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
 export function quantile(values: readonly number[], share: number): number {
   const sorted = Float64Array.from(values).sort();
   return sorted[Math.min(sorted.length - 1, Math.floor(share * sorted.length))] as number;

@@ -9,7 +9,7 @@ import { openState } from "../runtime/folder.js";
 import { History } from "../runtime/index.js";
 import { locateState, logIn, storeIn } from "../runtime/location.js";
 import { Failure } from "./failure.js";
-import { locateExisting, proxyState, type StateOptions, serverState, withStateOptions } from "./state.js";
+import { locateExisting, manifestState, proxyState, type StateOptions, withStateOptions } from "./state.js";
 
 export interface HistoryOptions extends StateOptions {
   readonly history?: boolean;
@@ -53,7 +53,9 @@ export function defaultStates(named: readonly string[] = []): string[] {
   const above = foldersUpFrom(resolve("."));
   const inProject = above.map((folder) => join(folder, ".ahc")).find(hasStore) ?? [];
   const manifests = [...readdirSync("."), ...above.map((folder) => join(folder, "ahc.yaml")), ...named];
-  const served = manifests.filter((name) => /\.(?:ya?ml|json)$/i.test(name)).map(serverState);
+  const served = manifests
+    .filter((name) => /\.(?:ya?ml|json)$/i.test(name))
+    .map((each) => manifestState("serve", each));
   const all = new Set([inProject, served, defaultHookState()].flat());
   return [...[...all].sort((left, right) => used(right) - used(left)), proxyState()].filter(hasStore);
 }

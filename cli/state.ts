@@ -60,6 +60,6 @@ export function proxyState(): string {
 }
 
 /** One for each manifest, so that two servers share no kill switch and no counter by accident. */
-export function serverState(manifest: string): string {
-  return secretFile(join("serve", `${parse(manifest).name}-${sha256(resolve(manifest)).slice(0, 8)}`));
+export function manifestState(command: "serve" | "run", manifest: string): string {
+  return secretFile(join(command, `${parse(manifest).name}-${sha256(resolve(manifest)).slice(0, 8)}`));
 }

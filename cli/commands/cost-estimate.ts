@@ -11,7 +11,7 @@ import { printable, renderTable } from "../../toolchain/table.js";
 import { readingOptions } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { readPolicy, readText } from "../manifest.js";
-import { wholeNumber } from "../options.js";
+import { repeated, wholeNumber } from "../options.js";
 
 interface Options {
   readonly trace?: string[];
@@ -82,11 +82,7 @@ export function register(program: Command): void {
     .command("cost-estimate")
     .description("Estimate what an action or a plan costs, and hold it against a manifest's budgets.")
     .argument("[action]")
-    .option(
-      "--trace <costs>",
-      "cost records, an audit log, episodes or a folder; may be repeated",
-      (path, earlier: string[] = []) => [...earlier, path],
-    )
+    .option("--trace <costs>", "cost records, an audit log, episodes or a folder; may be repeated", repeated)
     .option("--model <name>", "the action's model")
     .addOption(percentile.conflicts("manifest"))
     .option("--manifest <file>", "the prices and budgets")

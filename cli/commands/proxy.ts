@@ -1,14 +1,10 @@
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { loadEngine } from "../../backends/index.js";
-import type { EngineName } from "../../backends/names.js";
-import { packageFolder } from "../../compiler/package-folder.js";
-import { shellWord } from "../../integrations/local/shell-word.js";
 import type { ServerTarget } from "../../integrations/mcp/connect.js";
 import { protectedEngine } from "../../integrations/mcp/engine.js";
 import { MCP_PACKAGES } from "../../integrations/mcp/packages.js";
 import { checkAgainstPolicy, parseContext, parseHeaders, parseSettings } from "../../integrations/mcp/settings.js";
-import { sourcesOf } from "../../integrations/protection/manifest.js";
 import type { Installation } from "../../integrations/protection/own-files.js";
 import { type Confined, confine } from "../../integrations/sandbox/index.js";
 import type { Policy } from "../../ir/policy.js";
@@ -18,22 +14,18 @@ import { createRuntime } from "../../programs/runtime.js";
 import { IDLE_SECONDS, type SessionOptions } from "../../runtime/index.js";
 import { loadOptional } from "../../runtime/optional.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
+import { type HostOptions, installationOf, storeOptions, withHostOptions } from "../hosting.js";
 import { readPolicy, readText } from "../manifest.js";
-import { backendOption, wholeNumber } from "../options.js";
-import { openFacilities, proxyState, type StateOptions, withStateOptions } from "../state.js";
+import { repeated, wholeNumber } from "../options.js";
+import { openFacilities, proxyState } from "../state.js";
 
-interface Options extends StateOptions {
-  readonly backend: EngineName;
+interface Options extends HostOptions {
   readonly url?: string;
   readonly header?: string[];
   readonly headerEnv?: string[];
   readonly config?: string;
   readonly vouch?: string[];
-  readonly context?: string[];
-  readonly actor?: string;
-  readonly trust?: string;
-  readonly user?: string;
-  readonly session?: string;
+
   readonly prefix?: string;
   readonly sandbox?: boolean;
   readonly codeMode?: boolean;
@@ -66,12 +58,6 @@ function sessionOptions(options: Options, policy: Policy): SessionOptions {
   return opening;
 }
 
-function ownFiles(manifest: string, state: string, { config, audit }: Options): Installation {
-  const sources = sourcesOf(manifest, readText(manifest)).map(({ name }) => name);
-  const manifests = config ? [resolve(config), ...sources] : sources;
-  return { manifests, state, audit: audit && resolve(audit), program: packageFolder(), env: process.env };
-}
-
 async function proxy(manifest: string, command: string[], options: Options): Promise<void> {
   const target = targetOf(command, options);
   const policy = readPolicy(manifest, "command" in target);
@@ -79,21 +65,15 @@ async function proxy(manifest: string, command: string[], options: Options): Pro
   const loading = loadOptional("The proxy", MCP_PACKAGES, () => import("../../integrations/mcp/proxy.js"));
   const [{ runProxy }, loaded] = await Promise.all([loading, loadEngine(policy, options.backend)]);
   const state = resolve(options.state || proxyState());
-  // The address of Redis may hold a password, and the model reads this.
-  const where = options.redis ? "--redis URL" : `--state ${shellWord(state)}`;
+  const own = (): Installation => installationOf(manifest, { ...options, state });
   const folder = (name: string): string | undefined => opening.context?.[name]?.toString();
   const folders = "command" in target ? { cwd: folder("cwd"), home: folder("home") } : undefined;
-  const engine = folders ? protectedEngine(loaded, policy, ownFiles(manifest, state, options), folders) : loaded;
+  const engine = folders ? protectedEngine(loaded, policy, own(), folders) : loaded;
 
-  const runtime = createRuntime({
-    policy,
-    engine,
-    ...(await openFacilities({ ...options, state })),
-  });
+  const runtime = createRuntime({ policy, engine, ...(await openFacilities({ ...options, state })) });
   let confined: Confined | undefined;
   try {
-    if (options.sandbox)
-      confined = await confine(command, policy.sandbox ?? {}, { ...ownFiles(manifest, state, options), policy });
+    if (options.sandbox) confined = await confine(command, policy.sandbox ?? {}, { ...own(), policy });
     const session = await runtime.open(opening);
     try {
       await runProxy({
@@ -106,7 +86,7 @@ async function proxy(manifest: string, command: string[], options: Options): Pro
         programSeconds: options.programTimeout,
         registry: new Registry(registryOf(manifest, policy)),
         context: opening.context,
-        approvalCommand: (approval) => `ahc approvals approve ${approval} ${where}`,
+        approvalCommand: (approval) => `ahc approvals approve ${approval} ${storeOptions(state, options)}`,
         warn: (error) => console.error(`ahc: ${error.message}`),
       });
     } catch (error) {
@@ -122,7 +102,6 @@ async function proxy(manifest: string, command: string[], options: Options): Pro
 }
 
 export function register(program: Command): void {
-  const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
   const command = program
     .command("proxy")
     .description("Guard an MCP server: stand between it and a client that speaks on standard input and output.")
@@ -132,10 +111,7 @@ export function register(program: Command): void {
     .option("--header <name: value>", "a header for it (repeatable)", repeated)
     .option("--header-env <name=variable>", "a header whose value is in the environment (repeatable)", repeated)
     .option("--vouch <value>", "a value that counts as the user's own words (repeatable)", repeated)
-    .option("--context <name=value>", "a fact of the manifest's context (repeatable)", repeated)
-    .option("--actor <name>", "who calls")
-    .option("--trust <level>", "the caller's level")
-    .option("--user <name>", "the person for whom the agent acts, who cannot approve as an approver")
+
     .option("--config <file>", "YAML or JSON with vouched, context, actor, trust and user")
     .addOption(
       new Option("--session <id>", "a session to share with other proxies, or to go on with").env("AHC_SESSION"),
@@ -143,7 +119,6 @@ export function register(program: Command): void {
     .option("--sandbox", "confine the server as the manifest's `sandbox` section says")
     .option("--prefix <text>", "what stands before this server's tool names in the manifest")
     .option("--code-mode", "offer one tool that runs a program, in place of the server's tools")
-    .option("--program-timeout <seconds>", "for a program and its calls (default: 30)", wholeNumber(1, 86_400))
-    .addOption(backendOption());
-  withStateOptions(command).action(proxy);
+    .option("--program-timeout <seconds>", "for a program and its calls (default: 30)", wholeNumber(1, 86_400));
+  withHostOptions(command).action(proxy);
 }

@@ -15,7 +15,7 @@ import type { WebhookOptions } from "../../server/webhook.js";
 import { Failure } from "../failure.js";
 import { backendOption, wholeNumber } from "../options.js";
 import { readServed, untilSignal } from "../serving.js";
-import { type StateOptions, serverState, withStateOptions } from "../state.js";
+import { manifestState, type StateOptions, withStateOptions } from "../state.js";
 import { readWeights } from "../weights.js";
 
 interface Options extends StateOptions {
@@ -49,7 +49,7 @@ interface Tenant {
 
 /** `name` is given where a server has several manifests. Each then has a place of its own within the one named. */
 function locate(manifest: string, name: string | undefined, options: Options): StateLocation {
-  const own = serverState(manifest);
+  const own = manifestState("serve", manifest);
   const location = locateState(options, process.env, own);
   const { folder = own, redis } = location;
   if (name === undefined) return location;
