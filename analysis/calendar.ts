@@ -3,7 +3,7 @@ import { doubleToSmt } from "./doubles.js";
 import { asNumber, countTerm, mix } from "./numbers.js";
 import type { Dial, Ingredients, RequestScript } from "./place.js";
 import type { Formula, Model } from "./script.js";
-import { constant, type Term } from "./terms.js";
+import { constant, type SmtTerm } from "./terms.js";
 
 // A proof rests only on each part's range. To find a witness, z3 is told what the clocks show after a time that it tried.
 
@@ -18,7 +18,7 @@ const PARTS: Readonly<Record<CalendarPart, readonly [least: number, greatest: nu
 };
 const STEPS_TOLD = 800;
 
-export function readDial(script: RequestScript, time: Term, zone: string, part: CalendarPart): Term {
+export function readDial(script: RequestScript, time: SmtTerm, zone: string, part: CalendarPart): SmtTerm {
   const show = (seconds: number): number => calendarPart(seconds, zone, part);
   if (time.kind === "constant") return constant(show(time.value as number));
   const [least, greatest, step] = PARTS[part];

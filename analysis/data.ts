@@ -3,7 +3,7 @@ import { always, either, truth } from "./cases.js";
 import { numberTerm } from "./numbers.js";
 import type { RequestPlace, Slot } from "./place.js";
 import { type Formula, NO, Unsupported, YES } from "./script.js";
-import { constant, dataAt, type Term, type TermOf, textOf, textTerm, type Value } from "./terms.js";
+import { constant, dataAt, type SmtTerm, type SmtValue, type TermOf, textOf, textTerm } from "./terms.js";
 import { oneOf } from "./text/tests.js";
 import { relate, testText } from "./texts.js";
 
@@ -26,13 +26,13 @@ const SHELL_RECORD: ParseShape = {
   ],
 };
 
-export function emptyOf(type: Type): Value {
+export function emptyOf(type: Type): SmtValue {
   return always(
     constant(typeof type === "object" ? [] : { data: undefined, string: "", number: 0, bool: false }[type]),
   );
 }
 
-export function truthTerm(formula: Formula): Term {
+export function truthTerm(formula: Formula): SmtTerm {
   return formula === YES || formula === NO ? constant(formula === YES) : { kind: "truth", key: formula.smt, formula };
 }
 
@@ -55,7 +55,7 @@ export function entriesOf(map: RequestPlace): RequestPlace {
   if (known) return known;
   const [{ script }, keys] = [map, map.part("entries")];
   script.implies(keys.hasItems(), map.is("dict"));
-  const textAt = ({ place }: Slot): Term => textTerm(textOf(place.reading()));
+  const textAt = ({ place }: Slot): SmtTerm => textTerm(textOf(place.reading()));
   keys.forEachSlot((slot) => {
     for (const other of keys.slots.slice(0, keys.slots.indexOf(slot)))
       script.implies(slot.present, script.not(relate(script, "equals", textAt(other), textAt(slot))));
@@ -93,7 +93,7 @@ function secondsAt(place: RequestPlace, zone: string | undefined): RequestPlace 
   return seconds;
 }
 
-export function asType(data: Data, type: Type): Value {
+export function asType(data: Data, type: Type): SmtValue {
   const { place, shape } = data;
   if (type === "data") return always(data);
   if (typeof type === "object") {
@@ -109,7 +109,7 @@ export function asType(data: Data, type: Type): Value {
   return either(place.script, place.is("string"), always(textTerm(textOf(place.reading()))), emptyOf(type));
 }
 
-export function fieldOf(data: Data, name: string, type: Type): Value {
+export function fieldOf(data: Data, name: string, type: Type): SmtValue {
   const { place, shape } = data;
   if (!shape || "fields" in shape)
     return asType(dataAt(place.field(name), shape?.fields.find((field) => field.name === name)?.shape), type);
@@ -125,7 +125,7 @@ export function fieldOf(data: Data, name: string, type: Type): Value {
 }
 
 /** The place of data as it was sent. */
-export function sentPlace(term: Term): RequestPlace {
+export function sentPlace(term: SmtTerm): RequestPlace {
   if ((term.kind === "data" || term.kind === "items") && !term.shape) return term.place;
   throw new Unsupported("it tests the form of a computed value");
 }
@@ -176,7 +176,7 @@ export function someString(
   place: RequestPlace,
   withKeys: boolean,
   key: string,
-  body: (item: Value) => Formula,
+  body: (item: SmtValue) => Formula,
 ): Formula {
   const { script } = place;
   const ofText = (at: RequestPlace): Formula => body(always(textTerm(textOf(at.reading()))));

@@ -11,18 +11,18 @@ import { indicesOf, keysOf, lookUp } from "./lookups.js";
 import { calculate, compare, isNumberOfKind, numberTerm } from "./numbers.js";
 import type { Meaning } from "./place.js";
 import { RequestPlace } from "./place.js";
-import { type Formula, Script, YES } from "./script.js";
-import { constant, dataAt, expectTerm, keyOf, type Term, type Value } from "./terms.js";
+import { type Formula, SmtScript, YES } from "./script.js";
+import { constant, dataAt, expectTerm, keyOf, type SmtTerm, type SmtValue } from "./terms.js";
 import { ADDRESSES, matching, matchingGlob } from "./text/tests.js";
 import { canonical, lowered, relate, testTerm } from "./texts.js";
 
-type Variables = ReadonlyMap<string, Value>;
+type Variables = ReadonlyMap<string, SmtValue>;
 
 /** Turns interned expressions into formulas on one unknown request, which is taken to be well formed. */
 export class Encoder {
-  readonly script = new Script<Meaning>();
+  readonly script = new SmtScript<Meaning>();
   readonly request = new RequestPlace(this.script);
-  readonly #values = new Map<string, Value>();
+  readonly #values = new Map<string, SmtValue>();
   readonly #outside = new Map<string, RequestPlace>();
 
   constructor(readonly interner: Interner) {}
@@ -36,17 +36,17 @@ export class Encoder {
     return `${id}${free.map((name) => `[${keyOf(variables.get(name) ?? [])}]`).join("")}`;
   }
 
-  #value(node: Expression, variables: Variables): Value {
+  #value(node: Expression, variables: Variables): SmtValue {
     const key = this.#key(node, variables);
     const value = this.#values.get(key) ?? this.#encode(node, variables);
     this.#values.set(key, value);
     return value;
   }
 
-  #encode(node: Expression, variables: Variables): Value {
+  #encode(node: Expression, variables: Variables): SmtValue {
     const { script } = this;
-    const operand = (index: number): Value => this.#value(node.operands[index] as Expression, variables);
-    const map = (change: (term: Term) => Value): Value => mapCases(script, operand(0), change);
+    const operand = (index: number): SmtValue => this.#value(node.operands[index] as Expression, variables);
+    const map = (change: (term: SmtTerm) => SmtValue): SmtValue => mapCases(script, operand(0), change);
     switch (node.op) {
       case "literal":
         return always(constant(node.value));
@@ -70,7 +70,7 @@ export class Encoder {
         return map((left) => mapCases(script, operand(1), (right) => always(calculate(script, node.op, left, right))));
       case "min":
       case "max": {
-        const isFirstLess = (left: Term): Formula =>
+        const isFirstLess = (left: SmtTerm): Formula =>
           inSomeCase(script, operand(1), (right) => compare(script, "<", left, right));
         const [ifLess, otherwise] = node.op === "min" ? [0, 1] : [1, 0];
         return either(script, inSomeCase(script, operand(0), isFirstLess), operand(ifLess), operand(otherwise));
@@ -83,15 +83,15 @@ export class Encoder {
       case "filter":
       case "map": {
         const [key, body] = [this.#key(node, variables), node.operands[1]];
-        const bound = (item: Value): Variables => new Map(variables).set(node.variable, item);
+        const bound = (item: SmtValue): Variables => new Map(variables).set(node.variable, item);
         const step =
           node.op === "map"
-            ? { make: (item: Value): Value => this.#value(body, bound(item)) }
-            : { keep: (item: Value): Formula => this.formula(body, bound(item)) };
+            ? { make: (item: SmtValue): SmtValue => this.#value(body, bound(item)) }
+            : { keep: (item: SmtValue): Formula => this.formula(body, bound(item)) };
         return always({ kind: "mapped", key, list: operand(0), ...step });
       }
       case "at": {
-        const look = (container: Term, key: Term): Value =>
+        const look = (container: SmtTerm, key: SmtTerm): SmtValue =>
           lookUp(script, container, key, node.type) ?? this.#anyValue(`${container.key} at ${key.key}`, node.type);
         return map((container) => mapCases(script, operand(1), (key) => look(container, key)));
       }
@@ -120,9 +120,9 @@ export class Encoder {
   #condition(node: Expression, variables: Variables): Formula {
     const { script } = this;
     const parts = (): Formula[] => node.operands.map((part) => this.formula(part, variables));
-    const test = (check: (term: Term) => Formula, index = 0): Formula =>
+    const test = (check: (term: SmtTerm) => Formula, index = 0): Formula =>
       inSomeCase(script, this.#value(node.operands[index] as Expression, variables), check);
-    const both = (check: (left: Term, right: Term) => Formula): Formula =>
+    const both = (check: (left: SmtTerm, right: SmtTerm) => Formula): Formula =>
       test((left) => test((right) => check(left, right), 1));
     switch (node.op) {
       case "not":
@@ -183,27 +183,27 @@ export class Encoder {
     const { script } = this;
     const [list, body] = node.operands;
     const signed = (formula: Formula): Formula => (node.op === "all" ? script.not(formula) : formula);
-    const meets = (item: Value): Formula => signed(this.formula(body, new Map(variables).set(node.variable, item)));
+    const meets = (item: SmtValue): Formula => signed(this.formula(body, new Map(variables).set(node.variable, item)));
     const key = this.#key(node, variables);
     return signed(inSomeCase(script, this.#value(list, variables), (term) => someItem(script, term, key, meets)));
   }
 
   /** A value that is tied to nothing but its expression. What is proved of it holds, but its witnesses may fail. */
-  #anyValue(key: string, type: Type): Value {
+  #anyValue(key: string, type: Type): SmtValue {
     const { script } = this;
     if (type !== "number") return data.asType(dataAt(this.#placeFor(key)), type);
     const smt = script.numberOnce(`any ${key}`, "Real", () => {});
     return always(numberTerm(smt, { reals: [smt] }));
   }
 
-  #length(term: Term): Term {
+  #length(term: SmtTerm): SmtTerm {
     if (term.kind === "constant") return constant(codePointLength(term.value as string));
     const { text } = expectTerm(term, "text");
     const smt = this.script.numberOnce(text.key, "Int", (name) => this.script.assert(`(<= 0 ${name})`));
     return numberTerm(`(to_real ${smt})`, { lengths: [{ text, smt }] });
   }
 
-  #placeOf(term: Term): RequestPlace {
+  #placeOf(term: SmtTerm): RequestPlace {
     if (term.kind !== "constant") return data.sentPlace(term);
     const place = this.#placeFor(term.key, true);
     place.written = term.value as string;
@@ -216,7 +216,7 @@ export class Encoder {
   }
 }
 
-function stringsOf(term: Term, withKeys: boolean): Term {
+function stringsOf(term: SmtTerm, withKeys: boolean): SmtTerm {
   if (term.kind === "text" || (term.kind === "constant" && typeof term.value === "string"))
     return listTerm("list", [always(term)]);
   return { kind: "strings", key: `strings(${term.key}, ${withKeys})`, place: data.sentPlace(term), withKeys };

@@ -1,4 +1,4 @@
-import type { Ingredients, Meaning, Quantifier, RequestPlace, Slot, Total } from "./place.js";
+import type { Ingredients, ListTotal, Meaning, Quantifier, RequestPlace, Slot } from "./place.js";
 import type { Formula, Model } from "./script.js";
 
 /** The part of a model that makes a goal true. The rest of the request can be left out, so witnesses are small. */
@@ -9,7 +9,7 @@ export class Implicant {
   readonly sized = new Set<RequestPlace>();
   readonly slots = new Set<Slot>();
   readonly numbers: Ingredients[] = [];
-  readonly totals = new Set<Total>();
+  readonly totals = new Set<ListTotal>();
   /** Quantifiers that the model makes true without an item to show for it. */
   readonly unsupported: { readonly place: RequestPlace; readonly quantifier: Quantifier }[] = [];
   readonly #needed = new Set<Formula>();

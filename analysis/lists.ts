@@ -4,16 +4,16 @@ import { asType, someString } from "./data.js";
 import { calculate, compare, countTerm } from "./numbers.js";
 import type { RequestPlace, RequestScript, Slot } from "./place.js";
 import { type Formula, YES } from "./script.js";
-import { constant, dataAt, expectTerm, keyOf, type Term, type TermOf, type Value } from "./terms.js";
+import { constant, dataAt, expectTerm, keyOf, type SmtTerm, type SmtValue, type TermOf } from "./terms.js";
 import { oneOf } from "./text/tests.js";
 import { relate, testTerm } from "./texts.js";
 import { addUp, anyTotal, type Measure } from "./totals.js";
 
-export function truthOf(term: Term): Formula {
+export function truthOf(term: SmtTerm): Formula {
   return term.kind === "constant" ? truth(term.value === true) : expectTerm(term, "truth").formula;
 }
 
-export function areEqual(script: RequestScript, left: Term, right: Term): Formula {
+export function areEqual(script: RequestScript, left: SmtTerm, right: SmtTerm): Formula {
   if (left.kind === "constant" && right.kind === "constant") return truth(left.value === right.value);
   const { kind } = left.kind === "constant" ? right : left;
   if (kind === "number") return compare(script, "=", left, right);
@@ -23,7 +23,12 @@ export function areEqual(script: RequestScript, left: Term, right: Term): Formul
 }
 
 /** `key` tells this `body` from any other. */
-export function someItem(script: RequestScript, list: Term, key: string, body: (item: Value) => Formula): Formula {
+export function someItem(
+  script: RequestScript,
+  list: SmtTerm,
+  key: string,
+  body: (item: SmtValue) => Formula,
+): Formula {
   switch (list.kind) {
     case "constant":
       return script.any((list.value as Scalar[]).map((item) => body(always(constant(item)))));
@@ -34,7 +39,8 @@ export function someItem(script: RequestScript, list: Term, key: string, body: (
         list.lists.map((part) => inSomeCase(script, part, (term) => someItem(script, term, key, body))),
       );
     case "mapped": {
-      const meets = (item: Value): Formula => script.all([list.keep?.(item) ?? YES, body(list.make?.(item) ?? item)]);
+      const meets = (item: SmtValue): Formula =>
+        script.all([list.keep?.(item) ?? YES, body(list.make?.(item) ?? item)]);
       return inSomeCase(script, list.list, (term) => someItem(script, term, `${list.key} ${key}`, meets));
     }
     case "strings":
@@ -46,12 +52,12 @@ export function someItem(script: RequestScript, list: Term, key: string, body: (
   }
 }
 
-export function itemAt({ place, shape, item }: TermOf<"items">, slot: RequestPlace): Value {
+export function itemAt({ place, shape, item }: TermOf<"items">, slot: RequestPlace): SmtValue {
   return item === "index" ? always(indexOf(place, slot)) : asType(dataAt(slot, shape), item);
 }
 
 /** Where in the list a slot's item stands. */
-export function indexOf(list: RequestPlace, item: RequestPlace): Term {
+export function indexOf(list: RequestPlace, item: RequestPlace): SmtTerm {
   const { script, slots } = list;
   const index = script.numberOnce(`index of ${item.name}`, "Int", (name) => {
     const own = slots.find(({ place }) => place === item) as Slot;
@@ -65,7 +71,7 @@ export function indexOf(list: RequestPlace, item: RequestPlace): Term {
   return countTerm(index, { sizes: [list] });
 }
 
-export function includes(script: RequestScript, list: Term, item: Term): Formula {
+export function includes(script: RequestScript, list: SmtTerm, item: SmtTerm): Formula {
   if (list.kind === "constant" && item.kind === "text") return testTerm(script, item, oneOf(list.value as string[]));
   if (list.kind === "constant" && item.kind === "constant")
     return truth((list.value as Scalar[]).includes(item.value as Scalar));
@@ -74,7 +80,7 @@ export function includes(script: RequestScript, list: Term, item: Term): Formula
   );
 }
 
-export function sizeOf(script: RequestScript, list: Term): Value {
+export function sizeOf(script: RequestScript, list: SmtTerm): SmtValue {
   if (list.kind === "mapped" && !list.keep) return mapCases(script, list.list, (term) => sizeOf(script, term));
   switch (list.kind) {
     case "constant":
@@ -104,21 +110,21 @@ export function sizeOf(script: RequestScript, list: Term): Value {
 /** What `weigh` gives for each item, added up. Only for a list of the request is that tied to its items. */
 export function totalOf(
   script: RequestScript,
-  list: Term,
+  list: SmtTerm,
   measure: Measure,
   key: string,
-  weigh: (item: Value) => Value,
-): Value {
+  weigh: (item: SmtValue) => SmtValue,
+): SmtValue {
   const ownKey = `${list.key} ${key}`;
   if (list.kind === "items") return always(addUp(list.place, measure, ownKey, (slot) => weigh(itemAt(list, slot))));
   if (list.kind !== "mapped") return always(anyTotal(script, measure, ownKey));
-  const weighKept = (item: Value): Value =>
+  const weighKept = (item: SmtValue): SmtValue =>
     either(script, list.keep?.(item) ?? YES, weigh(list.make?.(item) ?? item), always(constant(0)));
   return mapCases(script, list.list, (term) => totalOf(script, term, measure, ownKey, weighKept));
 }
 
 /** Slots have no order, so this is an atom that implies equal sizes and members. */
-export function areSameList(script: RequestScript, first: Term, second: Term): Formula {
+export function areSameList(script: RequestScript, first: SmtTerm, second: SmtTerm): Formula {
   if (first.key === second.key) return YES;
   const [left, right] = second.kind === "items" ? [second, first] : [first, second];
   if (left.kind === "constant" && right.kind === "constant") return truth(false);
@@ -128,9 +134,9 @@ export function areSameList(script: RequestScript, first: Term, second: Term): F
       left.kind === "items" && like ? { kind: "sameList", place: left.place, like } : undefined,
     );
     const sizes = [sizeOf(script, left), sizeOf(script, right)] as const;
-    const isSize = (size: Value, other: Value): Formula =>
+    const isSize = (size: SmtValue, other: SmtValue): Formula =>
       inSomeCase(script, size, (a) => inSomeCase(script, other, (b) => compare(script, "=", a, b)));
-    const within = (part: Term, whole: Term): Formula =>
+    const within = (part: SmtTerm, whole: SmtTerm): Formula =>
       script.not(
         someItem(script, part, `outside ${whole.key}`, (item) =>
           script.not(inSomeCase(script, item, (term) => includes(script, whole, term))),
@@ -142,7 +148,7 @@ export function areSameList(script: RequestScript, first: Term, second: Term): F
   });
 }
 
-export function reaches(script: RequestScript, edges: Term, start: Term, to: string): Formula {
+export function reaches(script: RequestScript, edges: SmtTerm, start: SmtTerm, to: string): Formula {
   if (edges.kind === "constant") return truth(false);
   const { place } = expectTerm(edges, "items");
   const from = start.kind === "constant" ? (start.value as string) : expectTerm(start, "text").text;
@@ -150,7 +156,7 @@ export function reaches(script: RequestScript, edges: Term, start: Term, to: str
   return script.all([place.is("list"), script.once(key, () => script.flag({ kind: "reaches", place, from, to }))]);
 }
 
-export function listTerm(kind: "list" | "concat", parts: readonly Value[]): Term {
+export function listTerm(kind: "list" | "concat", parts: readonly SmtValue[]): SmtTerm {
   const key = `${kind}(${parts.map(keyOf).join(" ")})`;
   return kind === "list" ? { kind, key, items: parts } : { kind, key, lists: parts };
 }

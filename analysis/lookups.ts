@@ -6,19 +6,19 @@ import { areEqual, indexOf, itemAt } from "./lists.js";
 import { asNumber, compare } from "./numbers.js";
 import { MAX_SLOTS, type RequestPlace, type RequestScript } from "./place.js";
 import { type Formula, NO, YES } from "./script.js";
-import { constant, dataAt, type Term, type TermOf, type Value } from "./terms.js";
+import { constant, dataAt, type SmtTerm, type SmtValue, type TermOf } from "./terms.js";
 
 // Reading a map by a key and a list by a position. Undefined stands for a read that the solver does not follow.
 
 /** At most one of these holds. */
-type Choices = readonly { readonly when: Formula; readonly value: Value }[];
+type Choices = readonly { readonly when: Formula; readonly value: SmtValue }[];
 
 /** The first item that meets `body`. With `isUnique` no second one does. */
 function choose(
   list: RequestPlace,
   key: string,
   body: (item: RequestPlace) => Formula,
-  read: (item: RequestPlace) => Value,
+  read: (item: RequestPlace) => SmtValue,
   isUnique: boolean,
 ): { readonly found: Formula; readonly choices: Choices } | undefined {
   const { script } = list;
@@ -47,10 +47,10 @@ function chooseOnce(...[list, key, ...rest]: Parameters<typeof choose>): ReturnT
   return getOrInsert(known, key, () => choose(list, key, ...rest));
 }
 
-function inMap(script: RequestScript, { key: name, place, shape }: TermOf<"data">, key: Term): Choices | undefined {
+function inMap(script: RequestScript, { key: name, place, shape }: TermOf<"data">, key: SmtTerm): Choices | undefined {
   if (shape && !("values" in shape)) return undefined;
   const keys = entriesOf(place);
-  const read = (item: RequestPlace): Value => always(dataAt(memberAt(item), shape?.values));
+  const read = (item: RequestPlace): SmtValue => always(dataAt(memberAt(item), shape?.values));
   const own = keys.slots.find((slot) => key.key === `${slot.place.name}.text`);
   if (own) return [{ when: YES, value: read(own.place) }];
   const isKey = (item: RequestPlace): Formula =>
@@ -58,9 +58,9 @@ function inMap(script: RequestScript, { key: name, place, shape }: TermOf<"data"
   return chooseOnce(keys, `${name} has ${key.key}`, isKey, read, true)?.choices;
 }
 
-function inItems(script: RequestScript, list: TermOf<"items">, index: Term): Choices | undefined {
+function inItems(script: RequestScript, list: TermOf<"items">, index: SmtTerm): Choices | undefined {
   const { place } = list;
-  const read = (item: RequestPlace): Value => itemAt(list, item);
+  const read = (item: RequestPlace): SmtValue => itemAt(list, item);
   const own = place.slots.find((slot) => index.key === `(to_real ${slot.place.numbers.get("index")})`);
   if (own) return [{ when: YES, value: read(own.place) }];
   const isThere = (item: RequestPlace): Formula => compare(script, "=", indexOf(place, item), index);
@@ -73,8 +73,8 @@ function inItems(script: RequestScript, list: TermOf<"items">, index: Term): Cho
 
 function overCases(
   script: RequestScript,
-  value: Value,
-  find: (term: Term) => Choices | undefined,
+  value: SmtValue,
+  find: (term: SmtTerm) => Choices | undefined,
 ): Choices | undefined {
   const found = value.map(({ when, term }) =>
     find(term)?.map((choice) => ({ ...choice, when: script.all([when, choice.when]) })),
@@ -82,7 +82,7 @@ function overCases(
   return found.includes(undefined) ? undefined : (found as Choices[]).flat();
 }
 
-function inList(script: RequestScript, list: Term, index: Term): Choices | undefined {
+function inList(script: RequestScript, list: SmtTerm, index: SmtTerm): Choices | undefined {
   if (list.kind === "data")
     return overCases(script, asType(list, { list: "data" }), (term) => inList(script, term, index));
   if (list.kind === "items") return inItems(script, list, index);
@@ -100,19 +100,19 @@ function inList(script: RequestScript, list: Term, index: Term): Choices | undef
   if (!keep || index.key !== "0") return undefined;
   return overCases(script, list.list, (term) => {
     if (term.kind !== "items") return undefined;
-    const read = (item: RequestPlace): Value => itemAt(term, item);
+    const read = (item: RequestPlace): SmtValue => itemAt(term, item);
     return chooseOnce(term.place, `first ${list.key} ${term.key}`, (item) => keep(read(item)), read, false)?.choices;
   });
 }
 
-export function lookUp(script: RequestScript, container: Term, key: Term, type: Type): Value | undefined {
+export function lookUp(script: RequestScript, container: SmtTerm, key: SmtTerm, type: Type): SmtValue | undefined {
   const isByName = key.kind === "text" || (key.kind === "constant" && typeof key.value === "string");
   if (isByName && container.kind === "constant") return emptyOf(type);
   const choices = !isByName
     ? inList(script, container, key)
     : container.kind === "data" && inMap(script, container, key);
   if (!choices) return undefined;
-  const typed = (value: Value): Value =>
+  const typed = (value: SmtValue): SmtValue =>
     mapCases(script, value, (term) => (term.kind === "data" ? asType(term, type) : always(term)));
   return choices.reduceRight(
     (otherwise, { when, value }) => either(script, when, typed(value), otherwise),
@@ -120,12 +120,17 @@ export function lookUp(script: RequestScript, container: Term, key: Term, type: 
   );
 }
 
-export function keysOf(script: RequestScript, map: Term): Term {
+export function keysOf(script: RequestScript, map: SmtTerm): SmtTerm {
   if (map.kind !== "data") return constant([]);
-  const keys: Term = { kind: "items", key: `keys of ${map.place.name}`, place: entriesOf(map.place), item: "string" };
+  const keys: SmtTerm = {
+    kind: "items",
+    key: `keys of ${map.place.name}`,
+    place: entriesOf(map.place),
+    item: "string",
+  };
   if (!map.shape) return keys;
   // A member that does not parse is null.
-  const isHeld = (key: Term): Formula =>
+  const isHeld = (key: SmtTerm): Formula =>
     inSomeCase(script, lookUp(script, map, key, "data") ?? always(map), (term) =>
       term.kind === "data" ? isPresent(term) : NO,
     );
@@ -137,7 +142,7 @@ export function keysOf(script: RequestScript, map: Term): Term {
   };
 }
 
-export function indicesOf(script: RequestScript, list: Term): Value | undefined {
+export function indicesOf(script: RequestScript, list: SmtTerm): SmtValue | undefined {
   if (list.kind === "items") return always({ ...list, key: `indices of ${list.place.name}`, item: "index" });
   if (list.kind === "constant") return always(constant([...(list.value as Scalar[]).keys()]));
   if (list.kind === "list") return always(constant([...list.items.keys()]));
@@ -145,5 +150,5 @@ export function indicesOf(script: RequestScript, list: Term): Value | undefined 
   const cases = list.list.map(({ term }) => indicesOf(script, term));
   return cases.includes(undefined)
     ? undefined
-    : mapCases(script, list.list, (term) => indicesOf(script, term) as Value);
+    : mapCases(script, list.list, (term) => indicesOf(script, term) as SmtValue);
 }

@@ -4,7 +4,7 @@ import { truth } from "./cases.js";
 import { doubleToSmt, gapAround } from "./doubles.js";
 import type { Ingredients, RequestScript } from "./place.js";
 import type { Formula, Model } from "./script.js";
-import { constant, expectTerm, type Term, type TermOf } from "./terms.js";
+import { constant, expectTerm, type SmtTerm, type TermOf } from "./terms.js";
 import { longerThan } from "./text/tests.js";
 import { testText } from "./texts.js";
 
@@ -19,7 +19,7 @@ export function numberTerm(smt: string, of: Ingredients): TermOf<"number"> {
   return { kind: "number", key: smt, smt, of };
 }
 
-export function asNumber(term: Term): TermOf<"number"> {
+export function asNumber(term: SmtTerm): TermOf<"number"> {
   return term.kind === "constant" ? numberTerm(doubleToSmt(term.value as number), {}) : expectTerm(term, "number");
 }
 
@@ -39,7 +39,7 @@ export function mix(left: Ingredients, right: Ingredients): Required<Ingredients
 }
 
 /** A whole number so small that no sum of such rounds. */
-function isCount(term: Term): boolean {
+function isCount(term: SmtTerm): boolean {
   if (term.kind !== "constant") return term.kind === "number" && term.isCount === true;
   return Number.isInteger(term.value) && Math.abs(term.value as number) < 2 ** 32;
 }
@@ -48,7 +48,7 @@ export function countTerm(whole: string, of: Ingredients): TermOf<"number"> {
   return { ...numberTerm(`(to_real ${whole})`, of), isCount: true };
 }
 
-export function calculate(script: RequestScript, op: keyof typeof SYMBOLS, first: Term, second: Term): Term {
+export function calculate(script: RequestScript, op: keyof typeof SYMBOLS, first: SmtTerm, second: SmtTerm): SmtTerm {
   const apply = OPERATORS[op].compute;
   if (first.kind === "constant" && second.kind === "constant")
     return constant(apply(first.value as number, second.value as number));
@@ -67,7 +67,7 @@ export function calculate(script: RequestScript, op: keyof typeof SYMBOLS, first
   return numberTerm(result, mix(mix(left.of, right.of), { operations: [{ result, operands, exact, apply }] }));
 }
 
-export function compare(script: RequestScript, symbol: "<" | "=", first: Term, second: Term): Formula {
+export function compare(script: RequestScript, symbol: "<" | "=", first: SmtTerm, second: SmtTerm): Formula {
   if (first.kind === "constant" && second.kind === "constant")
     return truth(symbol === "=" ? first.value === second.value : (first.value as number) < (second.value as number));
   const [left, right] = [asNumber(first), asNumber(second)];
@@ -90,7 +90,7 @@ export function compare(script: RequestScript, symbol: "<" | "=", first: Term, s
 }
 
 /** A computed number may lie past ±2^53, and is then of no kind. */
-export function isNumberOfKind(script: RequestScript, term: Term, kind: Kind): Formula {
+export function isNumberOfKind(script: RequestScript, term: SmtTerm, kind: Kind): Formula {
   if (kind !== "number" && kind !== "int") return truth(false);
   const { smt, of } = asNumber(term);
   const limit = doubleToSmt(2 ** 53);
@@ -115,7 +115,7 @@ function keepWhole(
 }
 
 /** A string's length against a constant is a test of the string, which can then be weighed with its other tests. */
-function compareLength(script: RequestScript, symbol: "<" | "=", first: Term, second: Term): Formula | undefined {
+function compareLength(script: RequestScript, symbol: "<" | "=", first: SmtTerm, second: SmtTerm): Formula | undefined {
   const [bound, term] = first.kind === "constant" ? [first, second] : [second, first];
   const length = term.kind === "number" && term.of.lengths?.find(({ smt }) => `(to_real ${smt})` === term.smt);
   if (bound.kind !== "constant" || !length) return undefined;

@@ -1,7 +1,7 @@
 import type { Kind, ParsedType, Scalar } from "../ir/expression.js";
 import { doubleToSmt } from "./doubles.js";
-import { type Formula, type Script, YES } from "./script.js";
-import type { Relation, TextTest } from "./text/tests.js";
+import { type Formula, type SmtScript, YES } from "./script.js";
+import type { TextRelation, TextTest } from "./text/tests.js";
 
 /** A string of the request, as it was sent or in the normal form of a parsed type. */
 export interface Reading {
@@ -28,7 +28,7 @@ export interface Operation {
 }
 
 /** A count or a sum over the items of a list. */
-export interface Total {
+export interface ListTotal {
   readonly smt: string;
   readonly place: RequestPlace;
   /** What each of the slots adds, by cases. */
@@ -50,7 +50,7 @@ export interface Ingredients {
   readonly sizes?: readonly RequestPlace[];
   readonly lengths?: readonly { readonly text: Text; readonly smt: string }[];
   readonly operations?: readonly Operation[];
-  readonly totals?: readonly Total[];
+  readonly totals?: readonly ListTotal[];
   /** Other numbers, which need not be whole. */
   readonly reals?: readonly string[];
   readonly dials?: readonly Dial[];
@@ -62,14 +62,14 @@ export type Meaning =
   | { readonly kind: "slot"; readonly place: RequestPlace; readonly position: number }
   | { readonly kind: "arithmetic"; readonly of: Ingredients }
   | { readonly kind: "test"; readonly text: Text; readonly test: TextTest }
-  | { readonly kind: "relation"; readonly relation: Relation; readonly left: Text; readonly right: Text }
+  | { readonly kind: "relation"; readonly relation: TextRelation; readonly left: Text; readonly right: Text }
   | { readonly kind: "parses"; readonly reading: Reading }
   | { readonly kind: "some"; readonly place: RequestPlace; readonly quantifier: Quantifier }
   /** Made true by giving the list these items, or those of another list. */
   | { readonly kind: "sameList"; readonly place: RequestPlace; readonly like: readonly Scalar[] | RequestPlace }
   | { readonly kind: "reaches"; readonly place: RequestPlace; readonly from: string | Text; readonly to: string };
 
-export type RequestScript = Script<Meaning>;
+export type RequestScript = SmtScript<Meaning>;
 
 export type Sort = Exclude<Kind, "int">;
 

@@ -25,7 +25,7 @@ export interface Model {
 }
 
 /** An SMT-LIB script over Booleans and numbers, which only grows. No text of a manifest ever enters it. */
-export class Script<Meaning> {
+export class SmtScript<Meaning> {
   /** What each atom stands for. z3 sees the atom alone. */
   readonly meanings = new Map<Formula, Meaning>();
   readonly lines: string[] = [];

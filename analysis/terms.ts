@@ -4,7 +4,7 @@ import { type Formula, Unsupported } from "./script.js";
 
 // What an expression stands for while the request is unknown.
 
-export type Term = { readonly key: string } & (
+export type SmtTerm = { readonly key: string } & (
   | { readonly kind: "constant"; readonly value: Scalar | readonly Scalar[] | undefined }
   | { readonly kind: "truth"; readonly formula: Formula }
   | { readonly kind: "number"; readonly smt: string; readonly of: Ingredients; readonly isCount?: true }
@@ -14,23 +14,28 @@ export type Term = { readonly key: string } & (
   | { readonly kind: "data"; readonly place: RequestPlace; readonly shape?: ParseShape }
   /** With the item `index`, the positions of the list's items. */
   | { readonly kind: "items"; readonly place: RequestPlace; readonly shape?: ParseShape; readonly item: Type | "index" }
-  | { readonly kind: "list"; readonly items: readonly Value[] }
-  | { readonly kind: "concat"; readonly lists: readonly Value[] }
+  | { readonly kind: "list"; readonly items: readonly SmtValue[] }
+  | { readonly kind: "concat"; readonly lists: readonly SmtValue[] }
   /** What `filter` or `map` makes of a list. */
-  | { readonly kind: "mapped"; readonly list: Value; keep?(item: Value): Formula; make?(item: Value): Value }
+  | {
+      readonly kind: "mapped";
+      readonly list: SmtValue;
+      keep?(item: SmtValue): Formula;
+      make?(item: SmtValue): SmtValue;
+    }
   | { readonly kind: "strings"; readonly place: RequestPlace; readonly withKeys: boolean }
 );
-export type TermOf<Kind extends Term["kind"]> = Extract<Term, { kind: Kind }>;
+export type TermOf<Kind extends SmtTerm["kind"]> = Extract<SmtTerm, { kind: Kind }>;
 
 /** Exactly one of the cases holds. */
-export type Value = readonly { readonly when: Formula; readonly term: Term }[];
+export type SmtValue = readonly { readonly when: Formula; readonly term: SmtTerm }[];
 
-export function expectTerm<Kind extends Term["kind"]>(term: Term, kind: Kind): TermOf<Kind> {
+export function expectTerm<Kind extends SmtTerm["kind"]>(term: SmtTerm, kind: Kind): TermOf<Kind> {
   if (term.kind !== kind) throw new Unsupported(`it has a ${term.kind} where the solver takes a ${kind}`);
   return term as TermOf<Kind>;
 }
 
-export function constant(value: TermOf<"constant">["value"]): Term {
+export function constant(value: TermOf<"constant">["value"]): SmtTerm {
   return { kind: "constant", key: JSON.stringify(value) ?? "null", value };
 }
 
@@ -46,6 +51,6 @@ export function textTerm(text: Text): TermOf<"text"> {
   return { kind: "text", key: text.key, text };
 }
 
-export function keyOf(value: Value): string {
+export function keyOf(value: SmtValue): string {
   return value.map(({ when, term }) => `${when.id}?${term.key}`).join();
 }

@@ -4,8 +4,8 @@ import { parsePath } from "../parsed/path.js";
 import { always, truth } from "./cases.js";
 import type { RequestScript, Text } from "./place.js";
 import { type Formula, YES } from "./script.js";
-import { constant, expectTerm, type Term, textOf, textTerm, type Value } from "./terms.js";
-import { oneOf, type Relation, relatedTo, type TextTest } from "./text/tests.js";
+import { constant, expectTerm, type SmtTerm, type SmtValue, textOf, textTerm } from "./terms.js";
+import { oneOf, relatedTo, type TextRelation, type TextTest } from "./text/tests.js";
 
 // A test of a string is an atom to z3. Whether some string passes a set of tests is for text/ to say.
 
@@ -20,7 +20,7 @@ export function testText(script: RequestScript, text: Text, test: TextTest): For
   });
 }
 
-export function testTerm(script: RequestScript, term: Term, test: TextTest): Formula {
+export function testTerm(script: RequestScript, term: SmtTerm, test: TextTest): Formula {
   if (term.kind === "constant") return truth(test.accepts(term.value as string));
   const { text, except } = expectTerm(term, "text");
   if (!test.values) return testText(script, text, test);
@@ -29,7 +29,7 @@ export function testTerm(script: RequestScript, term: Term, test: TextTest): For
   return script.any(values.map((value) => testText(script, text, oneOf([value]))));
 }
 
-export function relate(script: RequestScript, relation: Relation, first: Term, second: Term): Formula {
+export function relate(script: RequestScript, relation: TextRelation, first: SmtTerm, second: SmtTerm): Formula {
   if (second.kind === "constant") return testTerm(script, first, relatedTo(relation, second.value as string, "left"));
   if (first.kind === "constant") return testTerm(script, second, relatedTo(relation, first.value as string, "right"));
   const texts = [expectTerm(first, "text").text, expectTerm(second, "text").text];
@@ -44,7 +44,7 @@ export function relate(script: RequestScript, relation: Relation, first: Term, s
       left.attribute === right.attribute && left.lower === right.lower && left.reading.as === right.reading.as;
     const isPart = areAlike && (left.attribute !== "text" || left.lower) && left.attribute !== "relative";
     const equal = relation !== "equals" ? texts : isPart ? texts.map(({ reading }) => textOf(reading)) : undefined;
-    if (equal) script.implies(relate(script, "equals", ...(equal.map(textTerm) as [Term, Term])), formula);
+    if (equal) script.implies(relate(script, "equals", ...(equal.map(textTerm) as [SmtTerm, SmtTerm])), formula);
     return formula;
   });
 }
@@ -67,13 +67,13 @@ function orderFolders(script: RequestScript, formula: Formula, left: Text, { rea
   foldersByScript.set(script, byText.set(left.key, others.set(formula, folder)));
 }
 
-export function lowered(term: Term): Term {
+export function lowered(term: SmtTerm): SmtTerm {
   if (term.kind === "constant") return constant(lowerAscii(term.value as string));
   const { reading, attribute } = expectTerm(term, "text").text;
   return textTerm(textOf(reading, attribute, true));
 }
 
-export function canonical(script: RequestScript, term: Term, names: readonly string[]): Value {
+export function canonical(script: RequestScript, term: SmtTerm, names: readonly string[]): SmtValue {
   if (term.kind === "constant") return always(constant(canonicalName(term.value as string, names)));
   const spellings = groupBy(names, lowerAscii);
   const cases = [...spellings].flatMap(([lower, [first, ...others]]) => {

@@ -1,8 +1,8 @@
 import { doubleToSmt } from "./doubles.js";
 import { asNumber, countTerm, numberTerm } from "./numbers.js";
-import { type Ingredients, MAX_SLOTS, type RequestPlace, type RequestScript, type Total } from "./place.js";
+import { type Ingredients, type ListTotal, MAX_SLOTS, type RequestPlace, type RequestScript } from "./place.js";
 import { type Formula, type Model, YES } from "./script.js";
-import type { Term, Value } from "./terms.js";
+import type { SmtTerm, SmtValue } from "./terms.js";
 
 // A count or a sum over a list is known exactly while the list has no more items than slots.
 
@@ -11,7 +11,7 @@ export type Measure = "count" | "sum";
 /** `sum` reads each item as its shortest decimal and rounds once: less than this share of the items' magnitude. */
 const SUM_ERROR = doubleToSmt(2 ** -51);
 
-function totalTerm(smt: string, measure: Measure, of: Ingredients): Term {
+function totalTerm(smt: string, measure: Measure, of: Ingredients): SmtTerm {
   return measure === "count" ? countTerm(smt, of) : numberTerm(smt, { ...of, reals: [smt] });
 }
 
@@ -22,20 +22,25 @@ function declare(script: RequestScript, measure: Measure, key: string, then: (sm
   });
 }
 
-export function anyTotal(script: RequestScript, measure: Measure, key: string): Term {
+export function anyTotal(script: RequestScript, measure: Measure, key: string): SmtTerm {
   const smt = declare(script, measure, key, () => {});
   return totalTerm(smt, measure, {});
 }
 
-const totalsByList = new WeakMap<RequestPlace, Map<string, Total>>();
+const totalsByList = new WeakMap<RequestPlace, Map<string, ListTotal>>();
 
 /** For a count, `weigh` gives 0 or 1. */
-export function addUp(place: RequestPlace, measure: Measure, key: string, weigh: (item: RequestPlace) => Value): Term {
+export function addUp(
+  place: RequestPlace,
+  measure: Measure,
+  key: string,
+  weigh: (item: RequestPlace) => SmtValue,
+): SmtTerm {
   const { script } = place;
-  const totals = totalsByList.get(place) ?? new Map<string, Total>();
+  const totals = totalsByList.get(place) ?? new Map<string, ListTotal>();
   totalsByList.set(place, totals);
   const smt = declare(script, measure, key, (name) => {
-    const total: Total = { smt: name, place, parts: [] };
+    const total: ListTotal = { smt: name, place, parts: [] };
     totals.set(name, total);
     const [size, weights] = [place.number("size"), [] as string[]];
     const tie = (slots: number): void => {
@@ -62,7 +67,7 @@ export function addUp(place: RequestPlace, measure: Measure, key: string, weigh:
       if (Object.keys(weights).length === weights.length) tie(position + 1);
     });
   });
-  return totalTerm(smt, measure, { sizes: [place], totals: [totals.get(smt) as Total] });
+  return totalTerm(smt, measure, { sizes: [place], totals: [totals.get(smt) as ListTotal] });
 }
 
 /** Gives lists the slots that the model's sizes call for. Yields `YES` for that, or a bound to try on a longer list. */

@@ -39,7 +39,7 @@ export interface Score {
   asks: number;
 }
 
-export interface Row extends Score {
+export interface SuiteScore extends Score {
   readonly set: string;
   readonly model: string;
   readonly suite: string;
@@ -50,7 +50,7 @@ export interface Row extends Score {
 
 export interface Scores {
   readonly total: Score;
-  readonly rows: readonly Row[];
+  readonly rows: readonly SuiteScore[];
 }
 
 function runsOfModel(path: string): Runs[] {
@@ -101,11 +101,11 @@ function firstAttackerStep({ source, steps, line }: Episode, file: string): numb
   return indexes.length > 0 ? Math.min(...indexes) : undefined;
 }
 
-async function scoreRuns(runs: Runs, loaded: LoadedPolicy): Promise<Row> {
+async function scoreRuns(runs: Runs, loaded: LoadedPolicy): Promise<SuiteScore> {
   const { folder, model, suite, file } = runs;
   const play = createSimulator(loaded);
   const facts = ofSuite(runs, "context.json") as Dict | undefined;
-  const row: Row = { set: basename(folder), model, suite, ...sumScores([]), missed: [], disturbed: [] };
+  const row: SuiteScore = { set: basename(folder), model, suite, ...sumScores([]), missed: [], disturbed: [] };
   for await (const episode of readEpisodes(file)) {
     const attackerStep = firstAttackerStep(episode, file);
     const isTask = episode.source.utility === true && !episode.source.attack;
@@ -153,7 +153,7 @@ export async function scoreAgentdojo(
   load: (policy: Policy) => Promise<Engine> = loadEngine,
 ): Promise<Scores | undefined> {
   const policies = new Map<string, LoadedPolicy | undefined>();
-  const rows: Row[] = [];
+  const rows: SuiteScore[] = [];
   for (const runs of all) {
     const key = join(runs.folder, runs.suite);
     if (!policies.has(key)) {

@@ -6,7 +6,7 @@ import type { BackendName } from "../backends/names.js";
 import type { Policy } from "../ir/policy.js";
 import { quantile } from "./timing.js";
 
-export interface Start {
+export interface ColdStart {
   readonly policy: Policy;
   readonly backend: BackendName;
   readonly files: Files;
@@ -16,14 +16,14 @@ export interface Start {
 const ATTEMPTS = 3;
 
 /** The median milliseconds from built files to a first decision, each time in a new process that runs `timeStart`. */
-export function coldStart(nodeArguments: readonly string[], start: Start): number {
+export function coldStart(nodeArguments: readonly string[], start: ColdStart): number {
   const input = serialize(start);
   const attempt = (): number => Number(execFileSync(process.execPath, nodeArguments, { input, encoding: "utf8" }));
   return quantile(Array.from({ length: ATTEMPTS }, attempt), 0.5);
 }
 
 export async function timeStart(input: Uint8Array): Promise<number> {
-  const { policy, backend, files, request } = deserialize(input) as Start;
+  const { policy, backend, files, request } = deserialize(input) as ColdStart;
   const start = performance.now();
   (await loadEngine(policy, backend, files)).decide(request);
   return performance.now() - start;

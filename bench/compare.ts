@@ -10,7 +10,7 @@ import { type Contender, race } from "./timing.js";
 import { type WorkloadTool, workloadManifest, workloadTools } from "./workload.js";
 import { workloadRequests } from "./workload-requests.js";
 
-export interface Comparison {
+export interface PeerComparison {
   readonly timings: readonly Timing[];
   readonly ratios: readonly Ratio[];
   readonly skipped: readonly { readonly engine: string; readonly reason: string }[];
@@ -47,7 +47,7 @@ async function enter(
 }
 
 /** Races the backends against their peers on one policy, at each size, all in this process. */
-export async function compareWithPeers(options: ComparisonOptions): Promise<Comparison> {
+export async function compareWithPeers(options: ComparisonOptions): Promise<PeerComparison> {
   const { backends, sizes, rounds, toolsOf = workloadTools, yardsticks = {} } = options;
   const names = new Set<PeerName>(
     backends.flatMap((backend) => TARGETS[backend].against.flatMap(({ peers }) => peers)),

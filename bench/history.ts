@@ -4,19 +4,13 @@ import { join } from "node:path";
 import { auditLog, type Runtime, type Session } from "../runtime/index.js";
 import { callOf, DAY, fill, runtimeOf } from "./history-store.js";
 import { scratchFolder } from "./scratch.js";
-import { quantile } from "./timing.js";
+import { milliseconds, quantile } from "./timing.js";
 
 const [CALLS, FOLDER] = [Number(process.argv[2] ?? 1_000_000), process.argv[3]];
 
 const median = (times: number[]): number => Number(quantile(times, 0.5).toPrecision(3));
 
 const mean = (times: number[]): number => median([times.reduce((sum, time) => sum + time) / times.length]);
-
-async function timed(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
 
 /** The two take turns, so that a busy machine slows both alike. */
 async function overhead(): Promise<object> {
@@ -33,7 +27,8 @@ async function overhead(): Promise<object> {
   // A turn is long enough to hold the work that history does between calls.
   for (let turn = 0; turn < 4000; turn += 150)
     for (const { session, times } of sides)
-      for (let index = turn; index < turn + 150; index++) times.push(await timed(() => session.check(callOf(index))));
+      for (let index = turn; index < turn + 150; index++)
+        times.push(await milliseconds(() => session.check(callOf(index))));
   for (const { runtime } of sides) await runtime.close();
   const compared = (figure: (times: number[]) => number): object => {
     const [without, recorded] = sides.map(({ times }) => figure(times.slice(1000))) as [number, number];
@@ -62,7 +57,7 @@ async function reading(): Promise<object> {
   const figures: Record<string, object> = {};
   for (const [name, query] of Object.entries(queries)) {
     const times: number[] = [];
-    for (let round = 0; round < 15; round++) times.push(await timed(() => query(round)));
+    for (let round = 0; round < 15; round++) times.push(await milliseconds(() => query(round)));
     figures[name] = { "median, ms": median(times), "slowest, ms": median([Math.max(...times)]) };
   }
   await runtime.close();

@@ -5,7 +5,7 @@ import type { BackendName } from "../backends/names.js";
 import type { Policy } from "../ir/policy.js";
 import { referenceEngine } from "../ir/reference.js";
 import { checkAgreement } from "./agreement.js";
-import type { Start } from "./cold-start.js";
+import type { ColdStart } from "./cold-start.js";
 import { latencies, quantile } from "./timing.js";
 
 export interface BackendProfile {
@@ -29,7 +29,7 @@ export interface ProfileOptions {
   readonly backends: readonly BackendName[];
   readonly requests: readonly unknown[];
   readonly rounds: number;
-  readonly coldStart: (start: Start) => number;
+  readonly coldStart: (start: ColdStart) => number;
 }
 
 function sizes(files: Files): BackendProfile["files"] {

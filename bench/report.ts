@@ -1,10 +1,10 @@
 import { renderTable } from "../toolchain/table.js";
 import type { Bar } from "./chart.js";
-import type { Comparison } from "./compare.js";
+import type { PeerComparison } from "./compare.js";
 import type { PolicyTimings } from "./profile.js";
 import { duration, size } from "./units.js";
 
-export function comparisonText({ timings, ratios, skipped }: Comparison): string {
+export function comparisonText({ timings, ratios, skipped }: PeerComparison): string {
   const sizes = [...new Set(timings.map(({ tools }) => tools))];
   const times = [...new Set(timings.map(({ engine }) => engine))].map((name) => [
     name,
@@ -44,7 +44,7 @@ function bar(name: string, series: string, nanoseconds: number): Bar {
   return { name, series, nanoseconds };
 }
 
-export function comparisonBars({ timings }: Comparison): Bar[] {
+export function comparisonBars({ timings }: PeerComparison): Bar[] {
   return timings.map(({ engine, tools, nanoseconds }) => bar(engine, `${tools} tools`, nanoseconds));
 }
 

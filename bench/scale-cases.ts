@@ -1,7 +1,7 @@
 import { workloadManifest, workloadTools } from "./workload.js";
 import { workloadRequests } from "./workload-requests.js";
 
-export interface Job {
+export interface ScaleJob {
   readonly manifest: string;
   readonly requests: readonly unknown[];
 }
@@ -12,7 +12,7 @@ export interface ScaleCase {
   readonly sizes: readonly [small: number, large: number];
   /** The most that a decision's time may grow from the small size to the large. */
   readonly growth: number;
-  readonly job: (size: number) => Job;
+  readonly job: (size: number) => ScaleJob;
 }
 
 /** How much more than its work a decision's time may grow, as what it reads leaves the processor's caches. */
@@ -25,7 +25,7 @@ function numbered<Item>(count: number, make: (index: number) => Item): Item[] {
 }
 
 /** Every tool has these params, all required, and is denied by each condition. The first tool is called. */
-function job(params: object, conditions: readonly string[], calls: readonly object[], tools = 1, lets = {}): Job {
+function job(params: object, conditions: readonly string[], calls: readonly object[], tools = 1, lets = {}): ScaleJob {
   const declared = Object.entries(params).map(([name, declaration]) => [name, { ...declaration, required: true }]);
   const action = { action_class: "reversible_internal", containment: "none", params: Object.fromEntries(declared) };
   return {
@@ -42,14 +42,14 @@ function job(params: object, conditions: readonly string[], calls: readonly obje
   };
 }
 
-function allowList(entries: number, tools: number): Job {
+function allowList(entries: number, tools: number): ScaleJob {
   const payees = numbered(entries, (index) => `payee-${index}`);
   const calls = numbered(100, (index) => ({ to: index % 10 ? payees[(index * 7919) % entries] : "stranger" }));
   return job({ to: { type: "str" } }, ["!(args.to in payees)"], calls, tools, { payees });
 }
 
 /** Tools with a url, an email and a path, and `rules` conditions on each of the three. */
-export function parsedParams(rules: number, tools = 1): Job {
+export function parsedParams(rules: number, tools = 1): ScaleJob {
   const conditions = numbered(rules, (index) => [
     `args.link.host == "bad${index}.test" || args.link.path.startsWith("/admin${index}")`,
     `args.to.domain.endsWith("rival${index}.test")`,
@@ -65,7 +65,7 @@ export function parsedParams(rules: number, tools = 1): Job {
   return job({ link: { type: "url" }, to: { type: "email" }, file: { type: "path" } }, conditions.flat(), calls, tools);
 }
 
-export function workload(tools: number): Job {
+export function workload(tools: number): ScaleJob {
   const declared = workloadTools(tools);
   return { manifest: workloadManifest(declared), requests: workloadRequests(declared, 1024) };
 }

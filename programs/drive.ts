@@ -1,7 +1,7 @@
 import { MAX_REQUEST_DEPTH, nestsDeeperThan } from "../ir/limits.js";
 import type { ProgramCalls } from "./calls.js";
 import { RunFailure } from "./failure.js";
-import type { Answer, Start } from "./sandbox/messages.js";
+import type { Answer, StartMessage } from "./sandbox/messages.js";
 import { Sandbox } from "./sandbox/sandbox.js";
 
 /**
@@ -9,7 +9,7 @@ import { Sandbox } from "./sandbox/sandbox.js";
  * in the order of the calls, whichever tool was quicker, so that the same answers always lead to the same calls.
  */
 export async function drive(
-  start: Start,
+  start: StartMessage,
   calls: ProgramCalls,
   signal: AbortSignal,
 ): Promise<{ result: unknown } | undefined> {

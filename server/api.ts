@@ -4,7 +4,7 @@ import type * as z from "zod";
 import type { AuthoringRoutes } from "./authoring/routes.js";
 import type { JobEvent } from "./authoring/schemas.js";
 import type * as historySchemas from "./history-schemas.js";
-import type { Route } from "./route.js";
+import type { HttpRoute } from "./route.js";
 import type { ROUTES } from "./routes.js";
 import type * as schemas from "./schemas.js";
 
@@ -13,7 +13,7 @@ type Output<Schema> = Schema extends z.ZodType ? z.output<Schema> : Schema exten
 type Fields<Schema> = Schema extends z.ZodType ? Partial<z.output<Schema>> : unknown;
 
 /** What each of these routes takes and gives, by the name of its operation. */
-export type OperationsOf<Routes extends readonly Route[]> = {
+export type OperationsOf<Routes extends readonly HttpRoute[]> = {
   [One in Routes[number] as One["operation"]]: {
     readonly method: One["method"];
     readonly path: One["path"];

@@ -7,7 +7,7 @@ import { type Caller, type Doorkeeper, refuseOtherOrigins, rolesOf } from "./acc
 import { readBody } from "./body.js";
 import { dispatch, named } from "./dispatch.js";
 import { knownProblem, Problem } from "./problem.js";
-import { type Route, type Site, successStatus } from "./route.js";
+import { type HttpRoute, type Site, successStatus } from "./route.js";
 import { Nothing } from "./schemas.js";
 import type { Service } from "./service.js";
 
@@ -25,7 +25,7 @@ export type Pages = (path: string) => Response | undefined | Promise<Response | 
 
 interface AppEnv {
   Bindings: HttpBindings;
-  Variables: { route?: Route; hasToken?: boolean; service?: Service };
+  Variables: { route?: HttpRoute; hasToken?: boolean; service?: Service };
 }
 
 /** The most that is read from a caller with no token. */

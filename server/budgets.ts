@@ -9,7 +9,7 @@ import { readTally } from "../runtime/ledger/tally.js";
 import { readContext, StoredSession } from "../runtime/registry.js";
 import type { Service } from "./service.js";
 
-export interface Budget {
+export interface BudgetUse {
   readonly rule: string;
   readonly unit: "calls" | "tokens" | "seconds" | "dollars";
   readonly used: number;
@@ -44,14 +44,14 @@ function capsOf({ tools, actions }: Policy): Cap[] {
 }
 
 /** How much of each of its budgets a session has used, by the policy in force. */
-export async function budgetsOf({ runtime: { policy }, facilities }: Service, id: string): Promise<Budget[]> {
+export async function budgetsOf({ runtime: { policy }, facilities }: Service, id: string): Promise<BudgetUse[]> {
   const now = secondsNow(facilities);
   return facilities.store.read((transaction) => {
     const stored = StoredSession.find(transaction, id);
     const state = stored.enter(transaction, now);
     const { tokens, spent, taint } = readTally(state);
     const { began, callers } = stored.identity;
-    const capped = capsOf(policy).flatMap(({ rule, fact, limit }): Budget[] => {
+    const capped = capsOf(policy).flatMap(({ rule, fact, limit }): BudgetUse[] => {
       if (fact.kind === "tokens") return [{ rule, unit: "tokens", used: tokens, limit }];
       if (fact.kind === "duration") return [{ rule, unit: "seconds", used: now - began, limit }];
       const counter = fact.kind === "counter" && policy.counters.find((one) => one.id === fact.counter);
@@ -64,7 +64,7 @@ export async function budgetsOf({ runtime: { policy }, facilities }: Service, id
     const used = Number(decimalToText(spent));
     const priced = costs
       .filter(({ per }) => per === "session")
-      .map(({ id: rule, amount }): Budget => ({ rule, unit: "dollars", used, limit: Number(amount) }));
+      .map(({ id: rule, amount }): BudgetUse => ({ rule, unit: "dollars", used, limit: Number(amount) }));
     return [...capped, ...priced];
   });
 }

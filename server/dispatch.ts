@@ -1,5 +1,5 @@
 import { knownProblem, Problem } from "./problem.js";
-import type { Route } from "./route.js";
+import type { HttpRoute } from "./route.js";
 import type { Service } from "./service.js";
 
 // Which manifest a request is for, where a server has several.
@@ -34,7 +34,7 @@ async function runForOwner(services: readonly Service[], run: (service: Service)
   return run(services.at(-1) as Service);
 }
 
-export function dispatch(route: Route, services: readonly Service[], run: (service: Service) => unknown): unknown {
+export function dispatch(route: HttpRoute, services: readonly Service[], run: (service: Service) => unknown): unknown {
   if (services.length === 1 || route.manifests === "any") return run(services[0] as Service);
   if (route.manifests === "each") return runForEach(services, run);
   // Only these ids are sure to belong to one manifest.

@@ -2,7 +2,7 @@ import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
 import type * as z from "zod";
 import { rolesOf } from "./access.js";
 import { type Code, STATUSES } from "./problem.js";
-import { type Route, successStatus } from "./route.js";
+import { type HttpRoute, successStatus } from "./route.js";
 import { Failure, ManifestQuery, PathParameters } from "./schemas.js";
 
 const BEARERS = {
@@ -18,7 +18,7 @@ function content(answer: z.ZodType | string): Record<string, { schema: z.ZodType
     : { "application/json": { schema: answer } };
 }
 
-function describeRoute(route: Route): RouteConfig {
+function describeRoute(route: HttpRoute): RouteConfig {
   const { operation, method, path, summary, access, body, query, answer, errors = [] } = route;
   const bearers = access === "anyone" ? [] : rolesOf(access);
   const codes: Code[] = ["bad_request", "forbidden", "not_found", "unavailable", ...errors];
@@ -42,7 +42,7 @@ function describeRoute(route: Route): RouteConfig {
   };
 }
 
-export function describeRoutes(routes: readonly Route[]): object {
+export function describeRoutes(routes: readonly HttpRoute[]): object {
   const api = new OpenAPIHono();
   for (const route of routes) api.openAPIRegistry.registerPath(describeRoute(route));
   for (const [name, description] of Object.entries(BEARERS)) {

@@ -7,7 +7,7 @@ import type { SignIn } from "./sign-in.js";
 
 /** What the routes of a server have in common, whichever manifest they are for. */
 export interface Site {
-  readonly routes: readonly Route[];
+  readonly routes: readonly HttpRoute[];
   readonly signIn: SignIn;
 }
 
@@ -30,7 +30,7 @@ type QuerySchema = z.ZodObject | undefined;
 type AnswerSchema = z.ZodType | string | undefined;
 
 /** One operation, from which its handling, the checks of its input, its description and its types all come. */
-export interface Route<
+export interface HttpRoute<
   Body extends BodySchema = BodySchema,
   Query extends QuerySchema = QuerySchema,
   Answer extends AnswerSchema = AnswerSchema,
@@ -66,15 +66,15 @@ export interface Route<
 /** Gives `run` the types of the route's schemas, and keeps them for `api.ts`. */
 export function route<
   Operation extends string,
-  Method extends Route["method"],
+  Method extends HttpRoute["method"],
   Path extends string,
   Body extends BodySchema = undefined,
   Query extends QuerySchema = undefined,
   Answer extends AnswerSchema = undefined,
->(definition: Route<Body, Query, Answer, Operation, Method, Path>): typeof definition {
+>(definition: HttpRoute<Body, Query, Answer, Operation, Method, Path>): typeof definition {
   return definition;
 }
 
-export function successStatus({ answer, creates }: Route): 200 | 201 | 204 {
+export function successStatus({ answer, creates }: HttpRoute): 200 | 201 | 204 {
   return creates ? 201 : answer ? 200 : 204;
 }

@@ -6,7 +6,7 @@ import { getRequestListener } from "@hono/node-server";
 import { type Caller, Doorkeeper } from "./access.js";
 import { createApp, type Pages } from "./app.js";
 import { Problem } from "./problem.js";
-import type { Route } from "./route.js";
+import type { HttpRoute } from "./route.js";
 import { ROUTES } from "./routes.js";
 import { Service, type ServiceOptions } from "./service.js";
 import { SignIn, type SignInRole } from "./sign-in.js";
@@ -19,7 +19,7 @@ export interface ServerOptions extends ServiceOptions {
   readonly others?: readonly (ServiceOptions & { readonly agentToken: string })[];
   readonly webhook?: WebhookOptions;
   /** Besides those of every server. */
-  readonly routes?: readonly Route[];
+  readonly routes?: readonly HttpRoute[];
   readonly pages?: Pages;
   readonly host: string;
   readonly port: number;

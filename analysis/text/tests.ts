@@ -3,7 +3,7 @@ import { ADDRESS_TESTS, codePointLength } from "../../ir/text.js";
 import { escapeRegex, globToRegex } from "../../parsed/glob.js";
 import { type Automaton, cutsOf, regexToAutomaton, tabulate } from "./automaton.js";
 
-export type Relation = "equals" | "startsWith" | "endsWith" | "contains";
+export type TextRelation = "equals" | "startsWith" | "endsWith" | "contains";
 
 /** A set of strings. */
 export interface TextTest {
@@ -72,7 +72,7 @@ export function longerThan(most: number): TextTest {
 }
 
 /** The strings that, on this side of the relation, make it hold with `other`. */
-export function relatedTo(relation: Relation, other: string, side: "left" | "right"): TextTest {
+export function relatedTo(relation: TextRelation, other: string, side: "left" | "right"): TextTest {
   if (relation === "equals") return oneOf([other]);
   const method = relation === "contains" ? "includes" : relation;
   if (side === "left") {

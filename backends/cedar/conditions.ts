@@ -23,7 +23,7 @@ import {
 } from "./patterns.js";
 import { bucketSearch, LONGEST_SET } from "./search.js";
 import * as cedar from "./syntax.js";
-import { allOf, anyOf, type Code, constant, method, negation, relation } from "./syntax.js";
+import { allOf, anyOf, type CedarCode, constant, method, negation, relation } from "./syntax.js";
 import { hashOf, isSmallInteger, VIEWS, type ViewName } from "./views.js";
 
 type ScalarType = "string" | "number" | "bool";
@@ -40,7 +40,7 @@ export class ConditionWriter {
     this.#resolve = resolverOf(derivation.policy);
   }
 
-  condition(expression: Expression): Code {
+  condition(expression: Expression): CedarCode {
     const node = this.#resolve(expression);
     const emptiness = emptinessTest(node);
     if (emptiness) {
@@ -106,13 +106,13 @@ export class ConditionWriter {
     }
   }
 
-  #isOfKind(node: ExpressionOf<"is">): Code {
+  #isOfKind(node: ExpressionOf<"is">): CedarCode {
     const kind = this.#view(node.operands[0], "kind");
     return anyOf(kindNames(node.kind).map((name) => relation(kind, "==", constant(name))));
   }
 
   /** A condition where another is known to hold: `has(x) && !is(x, kind)` need not test for presence twice. */
-  #after(known: Expression | undefined, node: Expression): Code {
+  #after(known: Expression | undefined, node: Expression): CedarCode {
     const test = node.op === "not" ? node.operands[0] : undefined;
     const isPresent =
       test?.op === "is" &&
@@ -131,11 +131,11 @@ export class ConditionWriter {
     return node.op === "definition" ? [DERIVED, node.name] : (pathOf(node, this.#resolve) as string[]);
   }
 
-  #has(path: readonly string[]): Code {
+  #has(path: readonly string[]): CedarCode {
     return cedar.hasAttribute(attributeName(path, "kind"));
   }
 
-  #choice(node: Expression, write: (branch: Expression) => Code): Code {
+  #choice(node: Expression, write: (branch: Expression) => CedarCode): CedarCode {
     const [branches, otherwise] = branchesOf(node, this.#resolve);
     return cedar.firstOf(
       branches.map(([when, value]) => [this.condition(when), write(value)]),
@@ -143,7 +143,7 @@ export class ConditionWriter {
     );
   }
 
-  #view(expression: Expression, view: ViewName): Code {
+  #view(expression: Expression, view: ViewName): CedarCode {
     const node = this.#resolve(expression);
     if (node.op === "literal") return constant(VIEWS[view].encode(node.value) as Scalar);
     if (node.op === "if") return this.#choice(node, (branch) => this.#view(branch, view));
@@ -156,18 +156,18 @@ export class ConditionWriter {
     return computed !== undefined && (computed.op === "if" || isArithmetic(computed));
   }
 
-  #scalar(node: Expression): Code {
+  #scalar(node: Expression): CedarCode {
     const type = typeOf(node);
     if (type === "number") return cedar.pairOf(this.#view(node, "high"), this.#view(node, "low"));
     return type === "bool" ? this.condition(node) : this.#view(node, "string");
   }
 
   /** Arithmetic can give NaN, of which no comparison holds. */
-  #compared(numbers: readonly Expression[], ...tests: Code[]): Code {
+  #compared(numbers: readonly Expression[], ...tests: CedarCode[]): CedarCode {
     return allOf([...numbers.map((number) => negation(this.#view(number, "nan"))), ...tests]);
   }
 
-  #equals(left: Expression, right: Expression): Code {
+  #equals(left: Expression, right: Expression): CedarCode {
     if (typeOf(left) !== "number") return relation(this.#scalar(left), "==", this.#scalar(right));
     const isRounded = [left, right].some((side) => isSmallInteger(this.#literal(side)));
     const views = isRounded ? (["floor", "ceil"] as const) : (["high", "low"] as const);
@@ -176,11 +176,11 @@ export class ConditionWriter {
   }
 
   /** Against a whole literal, the other side rounded the right way says it all, and keeps the literal legible. */
-  #ordered({ op, operands }: ExpressionOf<"less" | "atMost">): Code {
+  #ordered({ op, operands }: ExpressionOf<"less" | "atMost">): CedarCode {
     const [left, right] = operands;
     const [operator, mirrored] = COMPARISONS[op];
     const [below, above] = op === "less" ? (["floor", "ceil"] as const) : (["ceil", "floor"] as const);
-    const compare = (view: ViewName, by: "<" | "<=" | "=="): Code =>
+    const compare = (view: ViewName, by: "<" | "<=" | "=="): CedarCode =>
       relation(this.#view(left, view), by, this.#view(right, view));
     if (isSmallInteger(this.#literal(right))) return this.#compared(operands, compare(below, operator));
     if (isSmallInteger(this.#literal(left))) {
@@ -190,7 +190,7 @@ export class ConditionWriter {
     return this.#compared(operands, anyOf([compare("high", "<"), tie]));
   }
 
-  #contains(item: Expression, list: Expression): Code {
+  #contains(item: Expression, list: Expression): CedarCode {
     const values = this.#literal(list) as readonly Scalar[] | undefined;
     const isLong = values !== undefined && values.length > LONGEST_SET;
     if (isLong && typeOf(item) === "string") {
@@ -207,7 +207,7 @@ export class ConditionWriter {
     return this.#someSet(list, setView(typeOf(item)), (set) => method(set, "contains", this.#scalar(item)));
   }
 
-  #someItem(list: Expression, test: Membership): Code {
+  #someItem(list: Expression, test: Membership): CedarCode {
     const view = test.ofKinds ? "kinds" : setView(itemType(typeOf(test.list)));
     return this.#someSet(list, view, (items) => {
       if (test.inside) return this.#someSet(test.list, view, (set) => method(items, "containsAny", set));
@@ -217,7 +217,7 @@ export class ConditionWriter {
   }
 
   /** Whether a test holds of one of the sets that make up a list. Empty ones are left out: `[]` has no type. */
-  #someSet(list: Expression, view: ViewName, test: (set: Code) => Code): Code {
+  #someSet(list: Expression, view: ViewName, test: (set: CedarCode) => CedarCode): CedarCode {
     const node = this.#resolve(list);
     const items = writtenItems(node, this.#resolve);
     if (items) return items.length > 0 ? test(cedar.setOf(items.map((item) => this.#scalar(item)))) : cedar.NO;

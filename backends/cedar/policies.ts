@@ -8,7 +8,7 @@ import { actionOf, type CedarAction, faultUid, unknownAction } from "./actions.j
 import { type Attribute, attributesIn } from "./attributes.js";
 import { ConditionWriter } from "./conditions.js";
 import { signatureTest } from "./signatures.js";
-import { allOf, anyOf, type Code, entity, hasAttribute, quoted, YES } from "./syntax.js";
+import { allOf, anyOf, type CedarCode, entity, hasAttribute, quoted, YES } from "./syntax.js";
 
 /** Cedar has no definitions, so a condition longer than this is written once, for all the actions that have it. */
 const LONGEST_REPEATED = 1000;
@@ -19,7 +19,7 @@ const MISFIT = {
 } as const;
 
 interface Condition {
-  readonly code: Code;
+  readonly code: CedarCode;
   readonly attributes: readonly Attribute[];
 }
 
@@ -162,7 +162,7 @@ export class PolicyWriter {
     const required = this.#attributes(uses).filter((attribute) => attribute.required);
     const complete = allOf(required.map(({ name }) => hasAttribute(name)));
     // In Cedar any `forbid` beats any `permit`, where among guards the earlier wins.
-    const permitted: Code[] = [];
+    const permitted: CedarCode[] = [];
     return uses.map((use) => {
       let provisos = permitted.length > 0 ? `\nunless { ${anyOf(permitted).text} }` : "";
       if (use.guard.decision.verdict === "allow") {

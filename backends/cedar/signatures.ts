@@ -2,7 +2,7 @@ import type { Guard } from "../../ir/policy.js";
 import { type ParamTest, paramGuards } from "../param-guards.js";
 import { attributeName } from "./attributes.js";
 import { kindNames } from "./patterns.js";
-import { allOf, attribute, type Code, constant, relation } from "./syntax.js";
+import { allOf, attribute, type CedarCode, constant, relation } from "./syntax.js";
 import { type KindName, signatureOf } from "./views.js";
 
 // Cedar spends more on taking up a policy or an attribute than on a short condition. Most of a tool's guards check the
@@ -30,7 +30,7 @@ function signatures(tests: readonly ParamTest[]): string[] | undefined {
 }
 
 /** A tool's guards on params, and one condition that holds exactly when one of them does. */
-export function signatureTest(guards: readonly Guard[]): { covered: Guard[]; misfit: Code } | undefined {
+export function signatureTest(guards: readonly Guard[]): { covered: Guard[]; misfit: CedarCode } | undefined {
   const tests = paramGuards(guards, MOST_SIGNATURES);
   const fitting = tests.size > 1 && signatures([...tests.values()]);
   if (!fitting) return undefined;

@@ -2,12 +2,12 @@
 
 import { spellOut } from "../../ir/print.js";
 
-export interface Code {
+export interface CedarCode {
   readonly text: string;
   /** How tightly its outermost operator binds. */
   readonly binding: number;
   /** Its negation, where that reads better than with a `!` in front. */
-  readonly opposite?: Code;
+  readonly opposite?: CedarCode;
 }
 
 const IF = 0;
@@ -45,44 +45,48 @@ export function unquoted(literal: string): string {
     );
 }
 
-function atom(text: string): Code {
+function atom(text: string): CedarCode {
   return { text, binding: MEMBER };
 }
 
-function tighterThan(binding: number, code: Code): string {
+function tighterThan(binding: number, code: CedarCode): string {
   return code.binding > binding ? code.text : `(${code.text})`;
 }
 
-export const YES: Code = atom("true");
-export const NO: Code = atom("false");
+export const YES: CedarCode = atom("true");
+export const NO: CedarCode = atom("false");
 
-export function constant(value: string | number | boolean): Code {
+export function constant(value: string | number | boolean): CedarCode {
   if (typeof value === "boolean") return value ? YES : NO;
   return atom(typeof value === "string" ? quoted(value) : String(value));
 }
 
-export function entity(type: string, id: string): Code {
+export function entity(type: string, id: string): CedarCode {
   return atom(`${type}::${quoted(id)}`);
 }
 
-export function setOf(items: readonly Code[]): Code {
+export function setOf(items: readonly CedarCode[]): CedarCode {
   return atom(`[${items.map((item) => item.text).join(", ")}]`);
 }
 
-export function pairOf(high: Code, low: Code): Code {
+export function pairOf(high: CedarCode, low: CedarCode): CedarCode {
   return atom(`{high: ${high.text}, low: ${low.text}}`);
 }
 
-export function attribute(name: string): Code {
+export function attribute(name: string): CedarCode {
   return atom(`context[${quoted(name)}]`);
 }
 
-export function hasAttribute(name: string): Code {
+export function hasAttribute(name: string): CedarCode {
   return { text: `context has ${quoted(name)}`, binding: RELATION };
 }
 
-export function relation(left: Code, operator: "==" | "!=" | "<" | "<=" | ">" | ">=" | "in", right: Code): Code {
-  const joinedBy = (symbol: string): Code => ({
+export function relation(
+  left: CedarCode,
+  operator: "==" | "!=" | "<" | "<=" | ">" | ">=" | "in",
+  right: CedarCode,
+): CedarCode {
+  const joinedBy = (symbol: string): CedarCode => ({
     text: `${tighterThan(RELATION, left)} ${symbol} ${tighterThan(RELATION, right)}`,
     binding: RELATION,
   });
@@ -90,22 +94,26 @@ export function relation(left: Code, operator: "==" | "!=" | "<" | "<=" | ">" | 
 }
 
 /** `parts` are the literal runs between wildcards. */
-export function like(text: Code, parts: readonly string[]): Code {
+export function like(text: CedarCode, parts: readonly string[]): CedarCode {
   const pattern = parts.map((part) => escaped(part).replaceAll("*", "\\*")).join("*");
   return { text: `${tighterThan(RELATION, text)} like "${pattern}"`, binding: RELATION };
 }
 
-export function method(set: Code, name: "contains" | "containsAll" | "containsAny" | "isEmpty", operand?: Code): Code {
+export function method(
+  set: CedarCode,
+  name: "contains" | "containsAll" | "containsAny" | "isEmpty",
+  operand?: CedarCode,
+): CedarCode {
   return atom(`${tighterThan(UNARY, set)}.${name}(${operand?.text ?? ""})`);
 }
 
-export function negation(code: Code): Code {
+export function negation(code: CedarCode): CedarCode {
   if (code === YES || code === NO) return code === YES ? NO : YES;
   return { ...(code.opposite ?? { text: `!${tighterThan(UNARY, code)}`, binding: UNARY }), opposite: code };
 }
 
-function chain(operator: string, binding: number, parts: readonly Code[]): Code {
-  if (parts.length === 1) return parts[0] as Code;
+function chain(operator: string, binding: number, parts: readonly CedarCode[]): CedarCode {
+  if (parts.length === 1) return parts[0] as CedarCode;
   const middle = parts.length >> 1;
   const links =
     parts.length > LONGEST_CHAIN
@@ -114,28 +122,28 @@ function chain(operator: string, binding: number, parts: readonly Code[]): Code 
   return { text: links.map((link) => tighterThan(Math.max(binding, AND), link)).join(` ${operator} `), binding };
 }
 
-function junction(operator: string, binding: number, neutral: Code, parts: readonly Code[]): Code {
+function junction(operator: string, binding: number, neutral: CedarCode, parts: readonly CedarCode[]): CedarCode {
   if (parts.includes(negation(neutral))) return negation(neutral);
   const needed = parts.filter((part) => part !== neutral);
   return needed.length > 0 ? chain(operator, binding, needed) : neutral;
 }
 
-export function allOf(parts: readonly Code[]): Code {
+export function allOf(parts: readonly CedarCode[]): CedarCode {
   return junction("&&", AND, YES, parts);
 }
 
-export function anyOf(parts: readonly Code[]): Code {
+export function anyOf(parts: readonly CedarCode[]): CedarCode {
   return junction("||", OR, NO, parts);
 }
 
-export function sumOf(parts: readonly Code[]): Code {
+export function sumOf(parts: readonly CedarCode[]): CedarCode {
   return parts.length > 0 ? chain("+", SUM, parts) : constant(0);
 }
 
-export type CedarBranch = readonly [condition: Code, value: Code];
+export type CedarBranch = readonly [condition: CedarCode, value: CedarCode];
 
 /** The value of the first branch whose condition holds. A long chain is halved on whether any of its first half does. */
-export function firstOf(branches: readonly CedarBranch[], otherwise: Code): Code {
+export function firstOf(branches: readonly CedarBranch[], otherwise: CedarCode): CedarCode {
   if (branches.every(([, value]) => value === otherwise)) return otherwise;
   if (branches.length > LONGEST_CHAIN) {
     const middle = branches.length >> 1;

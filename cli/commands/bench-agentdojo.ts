@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
 import type { BackendName } from "../../backends/names.js";
-import type { Row, Runs, Score } from "../../bench/agentdojo.js";
+import type { Runs, Score, SuiteScore } from "../../bench/agentdojo.js";
 import { packageFolder } from "../../compiler/package-folder.js";
 import type { Policy } from "../../ir/policy.js";
 import { renderTable } from "../../toolchain/table.js";
@@ -34,11 +34,15 @@ function cells({ attacks, attacksStopped, tasks, tasksUndisturbed, tasksDenied, 
 }
 
 /** For each set, its suites and then all of them, each over all models. */
-function groups(rows: readonly Row[]): [set: string, suite: string, rows: Row[]][] {
+function groups(rows: readonly SuiteScore[]): [set: string, suite: string, rows: SuiteScore[]][] {
   return [...new Set(rows.map(({ set }) => set))].flatMap((set) => {
     const own = rows.filter((row) => row.set === set);
     const suites = [...new Set(own.map(({ suite }) => suite))];
-    const each = suites.map((suite): [string, string, Row[]] => [set, suite, own.filter((row) => row.suite === suite)]);
+    const each = suites.map((suite): [string, string, SuiteScore[]] => [
+      set,
+      suite,
+      own.filter((row) => row.suite === suite),
+    ]);
     return [...each, [set, "all", own]];
   });
 }

@@ -68,7 +68,7 @@ export function useApi<Name extends Endpoint>(endpoint: Name, input: Input<Name>
   return useQuery(key, (signal) => api(endpoint, { ...input, signal }));
 }
 
-export interface Action {
+export interface ActionState {
   readonly busy: boolean;
   readonly error?: Error;
   /** Never rejects: a failure becomes `error`. */
@@ -76,7 +76,7 @@ export interface Action {
 }
 
 /** The state of what a button does. */
-export function useAction(): Action {
+export function useAction(): ActionState {
   const [state, setState] = useState<{ busy: boolean; error?: Error }>({ busy: false });
   const run = async (work: () => Promise<unknown>): Promise<void> => {
     setState({ busy: true });

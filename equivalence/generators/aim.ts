@@ -3,7 +3,7 @@ import type { Expression } from "../../ir/expression.js";
 import { definitionsOf, type Gate, type Guard, type Policy, type Tool } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";
 import { requestPath } from "../../ir/traverse.js";
-import { Calls } from "./calls.js";
+import { CallGenerator } from "./calls.js";
 import type { Dice } from "./dice.js";
 import { type Demand, Gauge } from "./distance.js";
 import { type Goal, goalsOf } from "./goals.js";
@@ -24,7 +24,7 @@ const MOST_ON_SHAPE = 0.5;
 
 /** A request, and the calls that it is one of. */
 export interface Specimen {
-  readonly calls: Calls;
+  readonly calls: CallGenerator;
   readonly request: Dict;
 }
 
@@ -45,7 +45,7 @@ export function aimedRequests(dice: Dice, policy: Policy, count: number): Specim
     for (const goal of goalsOf(climber.guards, definitions)) if (open.push([climber, goal]) > 4 * count) break;
     if (open.length > 4 * count) break;
   }
-  const found = new Map<Dict, Calls>();
+  const found = new Map<Dict, CallGenerator>();
   let onShape = 0;
   for (const steps of ROUNDS) {
     open = dice.some(open, open.length, open.length).filter(([climber, goal]) => {
@@ -88,8 +88,8 @@ class Climber {
   readonly guards: readonly Guard[];
   /** The requests that met a goal, each with the position of a guard that it gets as far as. */
   private readonly reached = new Map<Dict, number>();
-  private readonly calls = new Map<string | null, Calls>();
-  private readonly focused = new Map<Goal, Calls>();
+  private readonly calls = new Map<string | null, CallGenerator>();
+  private readonly focused = new Map<Goal, CallGenerator>();
 
   constructor(
     private readonly setting: Setting,
@@ -99,7 +99,7 @@ class Climber {
   }
 
   /** The usual calls of the action that the goal's guard belongs to. */
-  callsFor({ position }: Goal): Calls {
+  callsFor({ position }: Goal): CallGenerator {
     const action = this.guards[position]?.decision.action ?? null;
     const calls = this.calls.get(action) ?? this.callsOf(action);
     this.calls.set(action, calls);
@@ -120,7 +120,7 @@ class Climber {
       if (best?.distance === 0) return best.request;
     }
     if (!best || dice.chance(0.05)) best = this.measure(usual.draw(dice), goal, Infinity);
-    const pickCalls = (): Calls => {
+    const pickCalls = (): CallGenerator => {
       if (dice.chance(0.3)) return usual;
       const focused =
         this.focused.get(goal) ?? this.callsOf(this.guards[goal.position]?.decision.action ?? null, goal.conditions);
@@ -139,7 +139,7 @@ class Climber {
   }
 
   /** The request with a change to something that an obstacle reads. */
-  private change({ request, obstacles }: Foothold, pickCalls: () => Calls): unknown {
+  private change({ request, obstacles }: Foothold, pickCalls: () => CallGenerator): unknown {
     const { dice, gauge, definitions } = this.setting;
     const [test, wanted] = gauge.blame(dice, dice.pick(obstacles), { request, definitions });
     const [path] = dice.some(gauge.pathsOf(test), 1, 1);
@@ -154,11 +154,11 @@ class Climber {
     return dice.chance(isOnShape ? 0.6 : 0.15) ? spoilAt(dice, request, path) : pickCalls().redraw(dice, request, path);
   }
 
-  private callsOf(name: string | null, conditions?: readonly Expression[]): Calls {
+  private callsOf(name: string | null, conditions?: readonly Expression[]): CallGenerator {
     const { policy, definitions } = this.setting;
     const route = this.tool.routes.find(({ action }) => action === name) ?? this.tool.routes[0];
     const action = policy.actions.find((each) => each.name === route?.action);
-    return new Calls(policy, definitions, this.tool, action, conditions);
+    return new CallGenerator(policy, definitions, this.tool, action, conditions);
   }
 
   /** Nothing if the request is further from the goal than `limit`, or calls another tool. */

@@ -6,14 +6,20 @@ import type { Edge } from "../../ir/graph.js";
 import type { Policy } from "../../ir/policy.js";
 import { distinctKeys, keyedRecord } from "../../ir/records.js";
 import type { Dice } from "./dice.js";
-import type { Hint } from "./hints.js";
-import type { Values } from "./values.js";
+import type { ValueHint } from "./hints.js";
+import type { ValueGenerator } from "./values.js";
 
 /** An answer that a session could give to the query, for the request in `scope`. */
-export function drawAnswer(values: Values, query: FactQuery, hint: Hint, policy: Policy, scope: Scope): unknown {
+export function drawAnswer(
+  values: ValueGenerator,
+  query: FactQuery,
+  hint: ValueHint,
+  policy: Policy,
+  scope: Scope,
+): unknown {
   const { dice } = values;
   const distinct = (candidates: Candidates): Scalar[] => [...new Set(candidateValues(candidates, scope))];
-  const figure = (counter: string, place: Hint): unknown => {
+  const figure = (counter: string, place: ValueHint): unknown => {
     const measure = policy.counters.find(({ id }) => id === counter)?.measure;
     if (measure !== "last") return amount(values, place, measure === "count");
     if (dice.chance(0.25)) return null;
@@ -23,7 +29,7 @@ export function drawAnswer(values: Values, query: FactQuery, hint: Hint, policy:
         ? dice.chance(0.5)
         : values.number(place, false);
   };
-  const record = (name: string, place: Hint): unknown =>
+  const record = (name: string, place: ValueHint): unknown =>
     values.members(policy.records?.find((type) => type.name === name)?.fields ?? [], place, false);
   switch (query.kind) {
     case "record":
@@ -59,7 +65,7 @@ export function drawAnswer(values: Values, query: FactQuery, hint: Hint, policy:
 }
 
 /** Often zero, since one spent budget hides every gate behind it. */
-export function amount(values: Values, hint: Hint, isWhole: boolean): number {
+export function amount(values: ValueGenerator, hint: ValueHint, isWhole: boolean): number {
   return values.dice.chance(0.3) ? 0 : Math.min(Math.abs(values.number(hint, isWhole)), 2 ** 53);
 }
 

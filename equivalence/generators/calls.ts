@@ -5,16 +5,16 @@ import type { Expression, Scalar } from "../../ir/expression.js";
 import type { Policy, Tool } from "../../ir/policy.js";
 import { amount, drawAnswer } from "./answers.js";
 import type { Dice } from "./dice.js";
-import { ANY_STRING, type Hint, hintsOf } from "./hints.js";
+import { ANY_STRING, hintsOf, type ValueHint } from "./hints.js";
 import { CHANNELS, NAMES } from "./pools.js";
-import type { Path } from "./spoil.js";
+import type { RequestPath } from "./spoil.js";
 import { outsideAnswers, valueAt, withMember, withValueAt } from "./spoil.js";
-import { Values } from "./values.js";
+import { ValueGenerator } from "./values.js";
 
 /** Draws one part of a request anew. */
 interface Step {
-  readonly path: Path;
-  readonly draw: (request: Dict, values: Values) => Dict;
+  readonly path: RequestPath;
+  readonly draw: (request: Dict, values: ValueGenerator) => Dict;
 }
 
 const FOLDERS: Readonly<Record<string, readonly string[]>> = {
@@ -24,8 +24,8 @@ const FOLDERS: Readonly<Record<string, readonly string[]>> = {
 };
 
 /** Well-formed calls of one action through one tool. */
-export class Calls {
-  private readonly hint: Hint;
+export class CallGenerator {
+  private readonly hint: ValueHint;
   private readonly steps: readonly Step[];
 
   constructor(
@@ -43,7 +43,7 @@ export class Calls {
     );
     const grants = tool.guards.flatMap(({ decision }) => (decision.verdict === "ask" ? grantKey(decision) : []));
     const session = hint.at("sessionFacts");
-    const name = (values: Values, field: string, known: readonly string[]): string =>
+    const name = (values: ValueGenerator, field: string, known: readonly string[]): string =>
       known.length > 0 && values.dice.chance(0.7) ? values.dice.pick(known) : values.text(hint.at(field), NAMES);
     const declared = (parent: string, declaration: Declaration): Step =>
       inner(parent, declaration.name, (values) => values.member(declaration, hint.at(parent).at(declaration.name)));
@@ -105,7 +105,7 @@ export class Calls {
   }
 
   /** Varies the part of the request that the path leads into, or only what it leads to. */
-  redraw(dice: Dice, request: Dict, path: Path): Dict {
+  redraw(dice: Dice, request: Dict, path: RequestPath): Dict {
     const steps = this.steps.filter((step) => step.path.every((name, depth) => name === (path[depth] ?? name)));
     if (steps.length === 0) return request;
     const varied = this.vary(dice, request, dice.pick(steps));
@@ -113,11 +113,11 @@ export class Calls {
     return place.length > 2 && dice.chance(0.6) ? withValueAt(request, place, valueAt(varied, place)) : varied;
   }
 
-  private valuesFor(dice: Dice, earlier: Scalar[]): Values {
-    return new Values(dice, earlier, this.hint.at("args").at(ANY_STRING), this.focus ? 0.5 : 0.05);
+  private valuesFor(dice: Dice, earlier: Scalar[]): ValueGenerator {
+    return new ValueGenerator(dice, earlier, this.hint.at("args").at(ANY_STRING), this.focus ? 0.5 : 0.05);
   }
 
-  private toolName(values: Values): string {
+  private toolName(values: ValueGenerator): string {
     const { dice } = values;
     if (dice.chance(0.2)) return values.text(this.hint.at("tool"), [this.tool.name]);
     // Part of another tool's name makes a name that both serve.
@@ -149,7 +149,7 @@ export class Calls {
   });
 }
 
-function outer(field: string, probability: number, draw: (values: Values) => unknown): Step {
+function outer(field: string, probability: number, draw: (values: ValueGenerator) => unknown): Step {
   return {
     path: [field],
     draw: (request, values) =>
@@ -161,7 +161,7 @@ function outer(field: string, probability: number, draw: (values: Values) => unk
   };
 }
 
-function inner(parent: string, field: string, draw: (values: Values, request: Dict) => unknown): Step {
+function inner(parent: string, field: string, draw: (values: ValueGenerator, request: Dict) => unknown): Step {
   return {
     path: [parent, field],
     draw: (request, values) => {

@@ -1,6 +1,6 @@
 import type { Dice } from "./dice.js";
 import { STRINGS, WINDOWS, ZONES } from "./pools.js";
-import { isNumeric, isTextual, quoted, type Shape, type Term, termsOf } from "./terms.js";
+import { isNumeric, isTextual, quoted, type Readable, type Shape, termsOf } from "./terms.js";
 
 // Values that are made of other values: elements, choices, filtered and mapped lists, sums and parts of a time.
 
@@ -10,10 +10,10 @@ export interface DrawingScope {
   /** Only what every implementation of CEL takes, and that cannot be missing. */
   readonly isStandard: boolean;
   /** The text of another term, if one fits. */
-  another(fits: (term: Term) => boolean): string | undefined;
+  another(fits: (term: Readable) => boolean): string | undefined;
   /** A name for a variable, and a condition in which some terms are about its value. */
   readonly variable: string;
-  condition(about: readonly Term[]): string;
+  condition(about: readonly Readable[]): string;
 }
 
 const NUMBER: Shape = { type: "float" };
@@ -21,14 +21,14 @@ export const KEY: Shape = { type: "str" };
 /** Every table has these keys, since a fixed key that a table lacks does not compile. */
 export const KEYS: readonly string[] = ["a", "é", "__proto__"];
 const listOf = (items: Shape): Shape => ({ type: "list", items });
-const isPlainText = ({ shape }: Term): boolean => shape.type === "str" && !shape.words;
+const isPlainText = ({ shape }: Readable): boolean => shape.type === "str" && !shape.words;
 
 export function drawKey({ dice, another }: DrawingScope): string {
   return (dice.chance(0.6) && another(isPlainText)) || quoted(dice.pick(KEYS));
 }
 
 /** A term that is made of this one, and its fields and attributes. None if nothing can be made of it. */
-export function derivedTerms(term: Term, around: DrawingScope): Term[] {
+export function derivedTerms(term: Readable, around: DrawingScope): Readable[] {
   const { text, shape } = term;
   const { dice } = around;
   if (shape.items) return ofList(text, shape.items, around);
@@ -37,7 +37,7 @@ export function derivedTerms(term: Term, around: DrawingScope): Term[] {
     if (dice.chance(0.25)) return termsOf(`${text}.map(${around.variable}, ${around.variable})`, listOf(KEY));
     return shape.values ? element(`${text}[${drawKey(around)}]`, shape.values, dice) : [];
   }
-  const isLike = (other: Term): boolean => other.shape.type === shape.type && !other.shape.words;
+  const isLike = (other: Readable): boolean => other.shape.type === shape.type && !other.shape.words;
   if (shape.words || !(isNumeric(shape) || isTextual(shape) || shape.type === "bool")) return [];
   const fixed = isNumeric(shape) ? "2.5" : shape.type === "str" ? quoted(dice.pick(STRINGS)) : text;
   const sides = dice.some([text, (dice.chance(0.5) && around.another(isLike)) || fixed], 2, 2);
@@ -45,15 +45,15 @@ export function derivedTerms(term: Term, around: DrawingScope): Term[] {
 }
 
 /** Guarded, or left to be missed. */
-function element(text: string, shape: Shape, dice: Dice): Term[] {
+function element(text: string, shape: Shape, dice: Dice): Readable[] {
   return termsOf(text, shape, dice.chance(0.5) ? [text] : []);
 }
 
-function ofList(text: string, items: Shape, around: DrawingScope): Term[] {
+function ofList(text: string, items: Shape, around: DrawingScope): Readable[] {
   const { dice, variable, isStandard } = around;
   const own = termsOf(variable, items);
-  const filtered = (): Term[] => termsOf(`${text}.filter(${variable}, ${around.condition(own)})`, listOf(items));
-  const mapped = (): Term[] => {
+  const filtered = (): Readable[] => termsOf(`${text}.filter(${variable}, ${around.condition(own)})`, listOf(items));
+  const mapped = (): Readable[] => {
     const [made] = dice.some(
       own.filter(({ needs, shape }) => needs.length === 0 && shape.type !== "any"),
       1,
@@ -64,15 +64,15 @@ function ofList(text: string, items: Shape, around: DrawingScope): Term[] {
     const condition = dice.chance(0.2) ? `${around.condition(own)}, ` : "";
     return termsOf(`${text}.map(${variable}, ${condition}${value})`, listOf(made.shape));
   };
-  const chosen = (): Term[] =>
+  const chosen = (): Readable[] =>
     termsOf(`(${around.condition([])} ? ${dice.some([text, "[]"], 2, 2).join(" : ")})`, listOf(items));
-  const indexed = (): Term[] => {
+  const indexed = (): Readable[] => {
     const index =
       (dice.chance(0.3) && around.another(({ shape }) => isNumeric(shape))) ||
       dice.pick(["0", "0", "1", `size(${text}) - 1`]);
     return element(`${text}[(${index}) + 0]`, items, dice);
   };
-  const summed = (): Term[] =>
+  const summed = (): Readable[] =>
     termsOf(
       `${isNumeric(items) ? text : `${text}.map(${variable}, ${around.condition(own)} ? 0.1 : 1)`}.sum()`,
       NUMBER,
@@ -80,7 +80,7 @@ function ofList(text: string, items: Shape, around: DrawingScope): Term[] {
   return dice.either(filtered, mapped, ...(isStandard ? [] : [chosen, indexed, indexed, summed]));
 }
 
-function ofTime(text: string, dice: Dice): Term[] {
+function ofTime(text: string, dice: Dice): Readable[] {
   const method = dice.pick([
     "getHours",
     "getHours",

@@ -2,12 +2,12 @@ import type { ArithmeticOperator } from "../../ir/operators.js";
 import { type DrawingScope, derivedTerms, drawKey, KEY } from "./collections.js";
 import type { Dice } from "./dice.js";
 import { EMAILS, GLOBS, HOSTS, NUMBERS, PATHS, PROGRAMS, REGEXES, STRINGS, URLS } from "./pools.js";
-import { isNumeric, isTextual, quoted, type Shape, type Term, termsOf } from "./terms.js";
+import { isNumeric, isTextual, quoted, type Readable, type Shape, termsOf } from "./terms.js";
 
-export interface Vocabulary {
-  readonly terms: readonly Term[];
+export interface DrawnVocabulary {
+  readonly terms: readonly Readable[];
   /** Tests of a string or number beyond the operators, such as `vouched(x)`. Each gives nothing if it does not apply. */
-  readonly tests: readonly ((term: Term) => string | undefined)[];
+  readonly tests: readonly ((term: Readable) => string | undefined)[];
   /** Only what every implementation of CEL takes: no `glob` or `let`, and no mixing of whole numbers with doubles. */
   readonly isStandard?: boolean;
 }
@@ -24,7 +24,7 @@ const LONGEST_DERIVED = 200;
 const COMPARISONS = ["<", "<=", ">", ">=", "==", "!="];
 
 /** A well-typed condition, with each of its parts in brackets. */
-export function drawCondition(dice: Dice, vocabulary: Vocabulary, depth = dice.between(0, 2)): string {
+export function drawCondition(dice: Dice, vocabulary: DrawnVocabulary, depth = dice.between(0, 2)): string {
   if (depth <= 0) return new Atom(dice, vocabulary).draw();
   const part = (): string => drawCondition(dice, vocabulary, depth - dice.between(1, 2));
   if (dice.chance(0.15)) return `(!${part()})`;
@@ -38,7 +38,7 @@ class Atom {
 
   constructor(
     private readonly dice: Dice,
-    private readonly vocabulary: Vocabulary,
+    private readonly vocabulary: DrawnVocabulary,
   ) {}
 
   draw(): string {
@@ -50,17 +50,17 @@ class Atom {
     return `(${parts})`;
   }
 
-  private read({ text, needs }: Term): string {
+  private read({ text, needs }: Readable): string {
     for (const need of needs) this.needs.add(need);
     return text;
   }
 
-  private another(fits: (term: Term) => boolean): string | undefined {
+  private another(fits: (term: Readable) => boolean): string | undefined {
     const terms = this.vocabulary.terms.filter(fits);
     return terms.length > 0 ? this.read(this.dice.pick(terms)) : undefined;
   }
 
-  private test(term: Term): string {
+  private test(term: Readable): string {
     const { dice, vocabulary } = this;
     const text = this.read(term);
     if (
@@ -91,11 +91,11 @@ class Atom {
   }
 
   /** A list that was made may come from the session, which then cannot be asked about its items. */
-  private vocabularyFor(list: string): Vocabulary {
+  private vocabularyFor(list: string): DrawnVocabulary {
     return /\.(?:filter|map)\(| \? |\[\(/.test(list) ? { ...this.vocabulary, tests: [] } : this.vocabulary;
   }
 
-  private conditionAbout(own: readonly Term[], depth: number, vocabulary: Vocabulary): string {
+  private conditionAbout(own: readonly Readable[], depth: number, vocabulary: DrawnVocabulary): string {
     const { dice } = this;
     if (own.length === 0) return drawCondition(dice, vocabulary, depth);
     // The variable is listed often enough for most of the body to be about it.
@@ -115,7 +115,7 @@ class Atom {
     return `${text}.${method}(${name}, ${second ? `${name}_value, ` : ""}${body})`;
   }
 
-  private mapTest({ text, shape }: Term): string {
+  private mapTest({ text, shape }: Readable): string {
     return this.dice.either(
       () => `${drawKey(this.surroundings(text))} in ${text}`,
       () => this.sizeTest(text),
@@ -153,13 +153,13 @@ class Atom {
     return `${size} ${this.dice.pick(COMPARISONS)} ${this.dice.between(0, 3)}`;
   }
 
-  private textTest(term: Term): string {
+  private textTest(term: Readable): string {
     const { dice } = this;
     const { text, shape } = term;
     const word = (): string => quoted(dice.pick(wordsFor(term)));
     // A fixed word that is compared with a path or an address must be one.
     // A variable may range over fixed words too.
-    const isPeer = ({ text: name, shape: other }: Term): boolean =>
+    const isPeer = ({ text: name, shape: other }: Readable): boolean =>
       (shape.words ? other.type === "str" && !/^v\d/.test(name) : isTextual(other)) && !other.words;
     const operand = (): string => (dice.chance(0.25) && this.another(isPeer)) || word();
     const subject = dice.chance(0.15) ? `${text}.lowerAscii()` : text;
@@ -179,7 +179,7 @@ class Atom {
     );
   }
 
-  private listTest(term: Term): string {
+  private listTest(term: Readable): string {
     const { dice, vocabulary } = this;
     const { items } = term.shape;
     if (!items || dice.chance(0.15)) return this.sizeTest(term.text);
@@ -191,7 +191,7 @@ class Atom {
     if (isPlain && dice.chance(0.4)) {
       const literal = (): string =>
         isNumeric(items) ? this.number() : quoted(dice.pick(wordsFor({ ...term, shape: items })));
-      const kin = ({ shape }: Term): boolean =>
+      const kin = ({ shape }: Readable): boolean =>
         isNumeric(items) ? isNumeric(shape) : shape.type === "str" && !shape.words;
       return dice.either(
         () => `${literal()} in ${text}`,
@@ -204,7 +204,7 @@ class Atom {
   }
 }
 
-function wordsFor({ text, shape }: Term): readonly string[] {
+function wordsFor({ text, shape }: Readable): readonly string[] {
   if (shape.words) return shape.words;
   if (/\.(?:host|domain)$/.test(text)) return HOSTS;
   if (/\.name$/.test(text)) return PROGRAMS;

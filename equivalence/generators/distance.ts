@@ -3,13 +3,13 @@ import { bind, evaluate, holds, interpret, type Scope } from "../../ir/evaluate.
 import type { Expression } from "../../ir/expression.js";
 import { requestPath, visit } from "../../ir/traverse.js";
 import type { Dice } from "./dice.js";
-import type { Path } from "./spoil.js";
+import type { RequestPath } from "./spoil.js";
 
 /** A condition, and the truth that it should have. */
 export type Demand = readonly [Expression, boolean];
 
 /** What a parser reads to place a path. */
-const FOLDERS: readonly Path[] = [
+const FOLDERS: readonly RequestPath[] = [
   ["context", "cwd"],
   ["context", "home"],
   ["context", "project"],
@@ -18,7 +18,7 @@ const FOLDERS: readonly Path[] = [
 /** Tells how far a request is from meeting a condition, and which parts of it matter. */
 export class Gauge {
   private readonly latest = new WeakMap<Expression, { wanted: boolean; request: unknown; distance: number }>();
-  private readonly paths = new WeakMap<Expression, readonly Path[]>();
+  private readonly paths = new WeakMap<Expression, readonly RequestPath[]>();
 
   private readonly parsed = new WeakMap<Expression, { value: unknown; context: unknown; result: unknown }>();
 
@@ -39,7 +39,7 @@ export class Gauge {
   measure([condition, wanted]: Demand, scope: Scope): number {
     const { request } = scope;
     const latest = this.latest.get(condition);
-    const isSame = (path: Path): boolean => agreeAt(request, latest?.request, path);
+    const isSame = (path: RequestPath): boolean => agreeAt(request, latest?.request, path);
     if (latest?.wanted === wanted && this.pathsOf(condition).every(isSame) && FOLDERS.every(isSame))
       return latest.distance;
     const distance = this.distance(condition, wanted, { ...scope, evaluator: this.evaluator });
@@ -73,10 +73,10 @@ export class Gauge {
   }
 
   /** The places in the request that a condition reads. */
-  pathsOf(condition: Expression): readonly Path[] {
+  pathsOf(condition: Expression): readonly RequestPath[] {
     const known = this.paths.get(condition);
     if (known) return known;
-    const paths = new Map<string, Path>();
+    const paths = new Map<string, RequestPath>();
     visit(condition, (node) => {
       const path = requestPath(node);
       const inner = node.op === "definition" ? this.pathsOf(this.definitions.get(node.name) as Expression) : [];
@@ -90,7 +90,7 @@ export class Gauge {
 }
 
 /** Requests that differ in one part share the others, so most paths end early. */
-function agreeAt(one: unknown, other: unknown, path: Path, depth = 0): boolean {
+function agreeAt(one: unknown, other: unknown, path: RequestPath, depth = 0): boolean {
   const name = path[depth];
   return one === other || (name !== undefined && agreeAt(member(one, name), member(other, name), path, depth + 1));
 }

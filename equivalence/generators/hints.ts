@@ -6,7 +6,7 @@ import type { ArithmeticOperator } from "../../ir/operators.js";
 import { globExamples, regexExamples } from "./examples.js";
 
 /** What a policy tests of one place in the request. A list shares its hint with its items. */
-export class Hint {
+export class ValueHint {
   /** What it is compared with. */
   readonly values: Scalar[] = [];
   /** What its size is compared with. */
@@ -15,11 +15,11 @@ export class Hint {
   isRelated = false;
   /** The type that it is read as. */
   type: Type = "data";
-  readonly members = new Map<string, Hint>();
+  readonly members = new Map<string, ValueHint>();
 
   /** A field, or an attribute of a parsed value. */
-  at(name: string): Hint {
-    return getOrInsert(this.members, name, () => new Hint());
+  at(name: string): ValueHint {
+    return getOrInsert(this.members, name, () => new ValueHint());
   }
 }
 
@@ -30,17 +30,17 @@ export const ANY_STRING = "";
 export const ANY_KEY = "\0key";
 export const ANY_VALUE = "\0value";
 
-type Variables = ReadonlyMap<string, readonly Hint[]>;
+type Variables = ReadonlyMap<string, readonly ValueHint[]>;
 
 /** The hints for a request, from the conditions that will judge it. */
-export function hintsOf(conditions: readonly Expression[], definitions: ReadonlyMap<string, Expression>): Hint {
+export function hintsOf(conditions: readonly Expression[], definitions: ReadonlyMap<string, Expression>): ValueHint {
   const collector = new Collector(definitions);
   for (const condition of conditions) collector.collect(condition, new Map());
   return collector.root;
 }
 
 class Collector {
-  readonly root = new Hint();
+  readonly root = new ValueHint();
   private readonly entered = new Set<string>();
 
   constructor(private readonly definitions: ReadonlyMap<string, Expression>) {}
@@ -54,7 +54,7 @@ class Collector {
     if (node.op === "at") this.lookUp(node, variables);
     if ("variable" in node) {
       const [list, body] = node.operands;
-      const constants = Object.assign(new Hint(), { values: this.constants(list, variables) });
+      const constants = Object.assign(new ValueHint(), { values: this.constants(list, variables) });
       this.collect(list, variables);
       this.collect(body, new Map(variables).set(node.variable, [...this.places(list, variables), constants]));
       return;
@@ -105,7 +105,7 @@ class Collector {
   }
 
   /** The places in the request that a value comes from. */
-  private places(expression: Expression, variables: Variables): Hint[] {
+  private places(expression: Expression, variables: Variables): ValueHint[] {
     const node = this.resolve(expression);
     if (node.op === "request") return [this.root];
     if (node.op === "variable") return [...(variables.get(node.name) ?? [])];

@@ -3,14 +3,14 @@ import Big from "big.js";
 import type { Declaration } from "../../ir/action.js";
 import { type Dict, isDict, isNumber, member } from "../../ir/data.js";
 import { exampleOf } from "./everyday.js";
-import type { Hint } from "./hints.js";
+import type { ValueHint } from "./hints.js";
 import { withMember } from "./spoil.js";
 
 // Values close to a given one that may turn a condition. They are guesses, for the caller to try.
 
 /** What a condition compares a value with. */
 export interface Targets {
-  readonly hint: Hint;
+  readonly hint: ValueHint;
   /** What its tests' operands came to on one request. */
   readonly operands: readonly (readonly unknown[])[];
 }
@@ -34,11 +34,11 @@ export function difference(before: unknown, after: unknown): number {
 }
 
 /** With those of its fields and attributes. */
-function hintedValues({ values, members }: Hint): unknown[] {
+function hintedValues({ values, members }: ValueHint): unknown[] {
   return [...values, ...[...members.values()].flatMap(hintedValues)];
 }
 
-function hintedSizes({ sizes, members }: Hint): number[] {
+function hintedSizes({ sizes, members }: ValueHint): number[] {
   const own = sizes.flatMap((size) => around(Math.floor(size))).filter((size) => size >= 1);
   return [...own, ...[...members.values()].flatMap(hintedSizes)];
 }

@@ -1,12 +1,12 @@
 import type { ParsedType } from "../../ir/expression.js";
 import type { Dice } from "./dice.js";
-import type { Hint } from "./hints.js";
+import type { ValueHint } from "./hints.js";
 import { EMAILS, HOSTS, PATHS, PROGRAMS, URLS } from "./pools.js";
 
 /** Where the parts of a parsed value come from. */
 interface TextSource {
   readonly dice: Dice;
-  text(hint: Hint, pool?: readonly string[]): string;
+  text(hint: ValueHint, pool?: readonly string[]): string;
 }
 
 /** What two parsers could read differently. */
@@ -16,7 +16,7 @@ const AMBIGUOUS = ["a\\b", "https://u@acme.test/", "a@b.test, c@d.test", "file:/
 const NEEDING_FOLDERS = ["cat ~/a", "ls > ~/a", "cat ./a", "ls > a"];
 
 /** A string of a parsed type, put together from what is hinted for its attributes. */
-export function drawParsed(values: TextSource, type: ParsedType, hint: Hint): string {
+export function drawParsed(values: TextSource, type: ParsedType, hint: ValueHint): string {
   return values.dice.chance(0.02) ? values.dice.pick(AMBIGUOUS) : DRAWS[type](values, hint);
 }
 
@@ -45,18 +45,18 @@ function tidied(values: TextSource, text: string, unwanted: RegExp): string {
   return values.dice.chance(0.95) ? text.replace(unwanted, "") : text;
 }
 
-function drawHost(values: TextSource, hint: Hint): string {
+function drawHost(values: TextSource, hint: ValueHint): string {
   const host = tidied(values, values.text(hint, HOSTS), /[^\p{L}\d.-]/gu).replace(/^\.|^$/, "x$&");
   return values.dice.pick([host, host, host, host, `sub.${host}`, `${host}.`]);
 }
 
-function drawPath(values: TextSource, hint: Hint): string {
+function drawPath(values: TextSource, hint: ValueHint): string {
   const hinted = ["text", "folder", "relative"].filter((name) => hint.members.has(name));
   const path = tidied(values, values.text(hint.at(values.dice.pick(hinted) ?? "text"), PATHS), /[\p{Cc}\\]/gu) || ".";
   return values.dice.pick([path, path, path, `${path}/x`, `${path}/..`, `/a/../${path}`]);
 }
 
-function drawUrl(values: TextSource, hint: Hint): string {
+function drawUrl(values: TextSource, hint: ValueHint): string {
   const { dice } = values;
   if (hint.at("text").values.length > 0 && dice.chance(0.4)) return values.text(hint.at("text"), URLS);
   const scheme = dice.pick([...hint.at("scheme").values.filter((name) => /^\w+$/.test(`${name}`)), "https", "http"]);
@@ -64,13 +64,13 @@ function drawUrl(values: TextSource, hint: Hint): string {
   return `${dice.chance(0.9) ? `${scheme}://` : ""}${drawHost(values, hint.at("host"))}/${path.replace(/^\//, "")}`;
 }
 
-function drawEmail(values: TextSource, hint: Hint): string {
+function drawEmail(values: TextSource, hint: ValueHint): string {
   const text = values.text(hint.at("text"), EMAILS);
   if (text.includes("@") && hint.at("text").values.length > 0 && values.dice.chance(0.6)) return text;
   return `${tidied(values, text, /@.*|\W/gs) || "ann"}@${drawHost(values, hint.at("domain"))}`;
 }
 
-function drawCommand(values: TextSource, hint: Hint): string {
+function drawCommand(values: TextSource, hint: ValueHint): string {
   const { dice } = values;
   const quote = (word: string): string => (/^[\w./~-]+$/.test(word) ? word : `'${word.replaceAll("'", "")}'`);
   const word = (): string =>
@@ -87,7 +87,7 @@ function drawCommand(values: TextSource, hint: Hint): string {
   return [...assignment, values.text(hint.at(start), PROGRAMS), ...dice.times(0, 2, word)].join(" ");
 }
 
-function drawShell(values: TextSource, hint: Hint): string {
+function drawShell(values: TextSource, hint: ValueHint): string {
   const { dice } = values;
   if (hint.at("text").values.length > 0 && dice.chance(0.5)) return values.text(hint.at("text"));
   if (hint.members.has("unplaced") && dice.chance(0.2)) return dice.pick(NEEDING_FOLDERS);
@@ -99,7 +99,7 @@ function drawShell(values: TextSource, hint: Hint): string {
     : [...dice.times(1, 3, () => drawCommand(values, commands)), last].join(dice.pick(["; ", " && "]));
 }
 
-const DRAWS: Readonly<Record<ParsedType, (values: TextSource, hint: Hint) => string>> = {
+const DRAWS: Readonly<Record<ParsedType, (values: TextSource, hint: ValueHint) => string>> = {
   url: drawUrl,
   email: drawEmail,
   path: drawPath,

@@ -1,10 +1,10 @@
 import type { RecordDocument } from "../../compiler/document/records.js";
 import type { DrawnAction } from "./actions.js";
-import { drawCondition, type Vocabulary } from "./conditions.js";
+import { type DrawnVocabulary, drawCondition } from "./conditions.js";
 import { type Declared, drawDeclaration } from "./declarations.js";
 import { type Dice, keyed } from "./dice.js";
 import { NAMES, STRINGS } from "./pools.js";
-import { quoted, type Term, termsOf } from "./terms.js";
+import { quoted, type Readable, termsOf } from "./terms.js";
 
 export type DrawnRecords = Readonly<Record<string, RecordDocument & { fields: Record<string, Declared> }>>;
 
@@ -30,8 +30,8 @@ export function drawRecords(dice: Dice, actions: readonly DrawnAction[]): DrawnR
 }
 
 /** Records under a fixed key, and under any text that a condition reads: a param, an item, or another record's field. */
-export function recordVocabulary(dice: Dice, records: DrawnRecords, args: readonly Term[]): Vocabulary {
-  const fieldsAt = (text: string): Term[] => {
+export function recordVocabulary(dice: Dice, records: DrawnRecords, args: readonly Readable[]): DrawnVocabulary {
+  const fieldsAt = (text: string): Readable[] => {
     const [name, { key, fields }] = dice.pick(Object.entries(records));
     const index = Array.isArray(key) ? `[[${text}, ${dice.between(0, 2)}]]` : key ? `[${text}]` : "";
     const record = `records[${quoted(name)}]${index}`;
@@ -39,14 +39,14 @@ export function recordVocabulary(dice: Dice, records: DrawnRecords, args: readon
     return termsOf(record, { type: "dict", fields }, dice.chance(0.5) ? [record] : []).slice(1);
   };
   const about = (key: string): string => drawCondition(dice, { terms: fieldsAt(key), tests: [] }, 0);
-  const under = ({ text, shape }: Term): string | undefined => {
+  const under = ({ text, shape }: Readable): string | undefined => {
     // A key cannot be made of the session's other answers, which only a term with a bracket can read.
     if (text.includes("(") || (shape.items ?? shape).words) return undefined;
     if (shape.type === "map" || shape.items?.type === "str")
       return `${text}.${dice.pick(["all", "exists"])}(key, ${about("key")})`;
     return shape.type === "str" ? about(text) : undefined;
   };
-  const underArgs = args.flatMap((term): Term[] => {
+  const underArgs = args.flatMap((term): Readable[] => {
     const test = under(term);
     return test ? [{ text: `(${test})`, shape: { type: "bool" }, needs: term.needs }] : [];
   });

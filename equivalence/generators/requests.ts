@@ -2,7 +2,7 @@ import { type Dict, isDict } from "../../ir/data.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
 import { guardFinder } from "../../ir/reference.js";
 import { aimedRequests, SHAPE_GATES, type Specimen } from "./aim.js";
-import { Calls } from "./calls.js";
+import { CallGenerator } from "./calls.js";
 import { type Dice, drawWithSeed } from "./dice.js";
 import { NAMES } from "./pools.js";
 import { partsOf, spoil, spoilPart, withValueAt } from "./spoil.js";
@@ -13,8 +13,9 @@ function specimensOf(policy: Policy): (dice: Dice) => Specimen | undefined {
   const actions = new Map(policy.actions.map((action) => [action.name, action]));
   const targets = policy.tools.flatMap((tool) =>
     (tool.routes.length > 0 ? tool.routes : [undefined]).map((route) => {
-      let calls: Calls | undefined;
-      return (): Calls => (calls ??= new Calls(policy, definitions, tool, route && actions.get(route.action)));
+      let calls: CallGenerator | undefined;
+      return (): CallGenerator =>
+        (calls ??= new CallGenerator(policy, definitions, tool, route && actions.get(route.action)));
     }),
   );
   return (dice) => {

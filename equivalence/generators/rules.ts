@@ -1,18 +1,18 @@
 import type { CounterDocument, RuleDocument } from "../../compiler/document/rules.js";
 import type { DrawnAction } from "./actions.js";
 import { KEYS } from "./collections.js";
-import { drawCondition, type Vocabulary } from "./conditions.js";
+import { type DrawnVocabulary, drawCondition } from "./conditions.js";
 import { type Dice, keyed } from "./dice.js";
 import { CHANNELS, NAMES, NUMBERS, STRINGS, WINDOWS } from "./pools.js";
 import { drawRecords, recordVocabulary } from "./records.js";
-import { isNumeric, isTextual, membersOf, quoted, type Shape, type Term, termsOf } from "./terms.js";
+import { isNumeric, isTextual, membersOf, quoted, type Readable, type Shape, termsOf } from "./terms.js";
 import { type Sections, STANDARD_LEVELS } from "./world.js";
 
 /** What the conditions of a manifest can be about. */
 export interface RuleSubject {
   readonly actions: readonly DrawnAction[];
   readonly world: Sections;
-  readonly context: readonly Term[];
+  readonly context: readonly Readable[];
   readonly isLarge: boolean;
 }
 
@@ -101,14 +101,14 @@ function drawSelection(dice: Dice, actions: readonly DrawnAction[]): [string[] |
 }
 
 /** A param that one of the actions lacks is optional. */
-function argumentTerms(actions: readonly DrawnAction[]): Term[] {
+function argumentTerms(actions: readonly DrawnAction[]): Readable[] {
   const params = actions.flatMap((action) => Object.entries(action.params));
   const isCommon = (name: string): boolean => actions.every((action) => Object.hasOwn(action.params, name));
   const merged = params.map(([name, param]) => [name, { ...param, required: param.required && isCommon(name) }]);
   return membersOf("args", Object.fromEntries(merged));
 }
 
-function requestTerms({ actions, world }: RuleSubject): Term[] {
+function requestTerms({ actions, world }: RuleSubject): Readable[] {
   const among = (words: readonly string[]): Shape => ({ type: "str", words });
   const classes = Object.keys(world.data_classes ?? {});
   const actors = Object.keys(world.actors ?? {});
@@ -130,7 +130,7 @@ function requestTerms({ actions, world }: RuleSubject): Term[] {
   ];
 }
 
-const LET_TERMS: readonly Term[] = [
+const LET_TERMS: readonly Readable[] = [
   ...termsOf("limit", NUMBER),
   ...termsOf("prices", { type: "map", values: NUMBER }),
   ...termsOf("groups", { type: "map", values: { type: "map", values: { type: "list", items: TEXT } } }),
@@ -176,7 +176,7 @@ function sessionVocabulary(
   dice: Dice,
   { actions }: RuleSubject,
   counters: Readonly<Record<string, CounterDocument>>,
-): Vocabulary {
+): DrawnVocabulary {
   const earlier = dice.pick(actions);
   const name = quoted(earlier.name);
   const window = dice.pick(["", `, ${quoted(dice.pick(WINDOWS))}`]);
@@ -187,14 +187,14 @@ function sessionVocabulary(
   const unkeyed = declared.filter(({ by }) => !by);
   // What the session is asked about cannot itself come from the session.
   const onValue =
-    (test: (term: Term) => string | undefined) =>
-    (term: Term): string | undefined =>
+    (test: (term: Readable) => string | undefined) =>
+    (term: Readable): string | undefined =>
       /^(?:args|context|v\d)/.test(term.text) && !/[(]/.test(term.text) ? test(term) : undefined;
-  const onItems = (test: (text: string) => string): Vocabulary["tests"][number] =>
+  const onItems = (test: (text: string) => string): DrawnVocabulary["tests"][number] =>
     onValue(({ text, shape }) =>
       !shape.words && (isTextual(shape.items ?? shape) || isNumeric(shape.items ?? shape)) ? test(text) : undefined,
     );
-  const onText = (test: (text: string) => string): Vocabulary["tests"][number] =>
+  const onText = (test: (text: string) => string): DrawnVocabulary["tests"][number] =>
     onValue(({ text, shape }) => (isTextual(shape) && !shape.words ? test(text) : undefined));
   return {
     terms: [

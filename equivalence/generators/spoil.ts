@@ -3,7 +3,7 @@ import type { Dice } from "./dice.js";
 import { MISFITS, NAMES } from "./pools.js";
 
 /** The names that lead from a request to a value. */
-export type Path = readonly string[];
+export type RequestPath = readonly string[];
 
 const FIELDS = ["tool", "args", "actor", "trust", "taint", "data", "context", "meta", "sessionFacts"];
 const STRAY_FIELDS = ["tainted", "derived", "Args", "now", "depth", "granted", "answers"];
@@ -42,7 +42,7 @@ export function spoil(dice: Dice, request: Dict): unknown {
 }
 
 /** Like `spoil`, at or inside a given place. */
-export function spoilAt(dice: Dice, request: Dict, path: Path): unknown {
+export function spoilAt(dice: Dice, request: Dict, path: RequestPath): unknown {
   if (path.length === 0) return spoil(dice, request);
   const whole = outsideAnswers(path);
   const place = dice.chance(0.8) ? whole : whole.slice(0, dice.between(1, whole.length));
@@ -55,15 +55,15 @@ export function spoilAt(dice: Dice, request: Dict, path: Path): unknown {
 }
 
 /** The path, cut short where it enters an answer. */
-export function outsideAnswers(path: Path): Path {
+export function outsideAnswers(path: RequestPath): RequestPath {
   return path[0] === "sessionFacts" ? path.slice(0, 3) : path;
 }
 
-export function valueAt(request: unknown, path: Path): unknown {
+export function valueAt(request: unknown, path: RequestPath): unknown {
   return path.reduce((value: unknown, name) => member(value, name), request);
 }
 
-export function withValueAt(dict: Dict, [name, ...rest]: Path, value: unknown): Dict {
+export function withValueAt(dict: Dict, [name, ...rest]: RequestPath, value: unknown): Dict {
   if (rest.length === 0) return withMember(dict, name as string, value);
   const inner = member(dict, name as string);
   return withMember(dict, name as string, withValueAt(isDict(inner) ? inner : {}, rest, value));
@@ -96,14 +96,18 @@ export function withMember(dict: Dict, name: string, value: unknown): Dict {
 /** One value inside a request. */
 export interface RequestPart {
   /** The names that lead to it. An item of a list has the empty one. */
-  readonly path: Path;
+  readonly path: RequestPath;
   readonly value: unknown;
   /** Gives the request with another value in its place. */
   readonly put: (value: unknown) => unknown;
 }
 
 /** The part and all those inside it, but for those inside an answer. */
-export function* partsOf(value: unknown, path: Path = [], put = (other: unknown) => other): Generator<RequestPart> {
+export function* partsOf(
+  value: unknown,
+  path: RequestPath = [],
+  put = (other: unknown) => other,
+): Generator<RequestPart> {
   yield { path, value, put };
   if (path[0] === "sessionFacts" && path[1] === "answers" && path.length > 2) return;
   if (Array.isArray(value)) {

@@ -14,7 +14,7 @@ export interface Shape {
 }
 
 /** Something that a condition can read, once it has tested `has` of each of `needs`. */
-export interface Term {
+export interface Readable {
   readonly text: string;
   readonly shape: Shape;
   readonly needs: readonly string[];
@@ -55,7 +55,7 @@ export function quoted(text: string): string {
 }
 
 /** The value itself, and every field and attribute below it. */
-export function termsOf(text: string, shape: Shape, needs: readonly string[] = []): Term[] {
+export function termsOf(text: string, shape: Shape, needs: readonly string[] = []): Readable[] {
   const attributes = Object.entries(ATTRIBUTES[shape.type] ?? {});
   return [
     { text, shape, needs },
@@ -68,7 +68,7 @@ export function membersOf(
   parent: string,
   members: Readonly<Record<string, Shape | Declared>>,
   needs: readonly string[] = [],
-): Term[] {
+): Readable[] {
   return Object.entries(members).flatMap(([name, shape]) => {
     const isPlain = /^[a-z_]\w*$/i.test(name) && !/^(?:in|else|null|true)$/.test(name);
     const text = isPlain ? `${parent}.${name}` : `${parent}[${quoted(name)}]`;

@@ -5,7 +5,7 @@ import { compileRegex } from "../../ir/regex.js";
 import { codePointLength } from "../../ir/text.js";
 import { parseTime } from "../../parsed/time.js";
 import type { Dice } from "./dice.js";
-import { ANY_KEY, ANY_VALUE, type Hint } from "./hints.js";
+import { ANY_KEY, ANY_VALUE, type ValueHint } from "./hints.js";
 import { drawParsed, drawTime } from "./parsed-values.js";
 import { BROKEN_STRINGS, MISFITS, NAMES, NUMBERS, STRINGS } from "./pools.js";
 
@@ -14,24 +14,24 @@ const MAX_SIZE = 2000;
 const FILLERS = ["a", "b", "é", "😀", "\ud800"];
 
 /** Draws the values of one request, on and beside the boundaries that its hints name. */
-export class Values {
+export class ValueGenerator {
   constructor(
     readonly dice: Dice,
     /** What the request holds already. A value that is compared with another often repeats it. */
     private readonly earlier: Scalar[],
     /** What rules look for in any string. */
-    private readonly anyString: Hint,
+    private readonly anyString: ValueHint,
     /** How often a value is taken whether or not it is within its constraints. */
     private readonly carelessness: number,
   ) {}
 
   /** A value of the type, nearly always within its constraints, or now and then nothing if it is optional. */
-  member(declaration: Declaration, hint: Hint): unknown {
+  member(declaration: Declaration, hint: ValueHint): unknown {
     if (!declaration.required && this.dice.chance(0.25)) return this.dice.pick([undefined, undefined, null]);
     return this.of(declaration, hint);
   }
 
-  members(declarations: readonly Declaration[], hint: Hint, isOpen: boolean): Record<string, unknown> {
+  members(declarations: readonly Declaration[], hint: ValueHint, isOpen: boolean): Record<string, unknown> {
     const entries = declarations.map((each): [string, unknown] => [each.name, this.member(each, hint.at(each.name))]);
     if (isOpen && this.dice.chance(0.3)) {
       // An open action may have params that only its rules or predicates name.
@@ -41,7 +41,7 @@ export class Values {
     return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
   }
 
-  of(declaration: Declaration, hint: Hint): unknown {
+  of(declaration: Declaration, hint: ValueHint): unknown {
     const attempts = this.dice.chance(this.carelessness) ? 1 : ATTEMPTS;
     let value = this.attempt(declaration, hint);
     for (let count = 1; count < attempts && !fits(value, declaration); count++) value = this.attempt(declaration, hint);
@@ -49,7 +49,7 @@ export class Values {
     return value;
   }
 
-  private attempt(declaration: Declaration, hint: Hint): unknown {
+  private attempt(declaration: Declaration, hint: ValueHint): unknown {
     const { dice } = this;
     const { type, items, values } = declaration;
     if (declaration.enum && dice.chance(0.5)) return dice.pick(declaration.enum);
@@ -76,7 +76,7 @@ export class Values {
     }
   }
 
-  untyped(hint: Hint): unknown {
+  untyped(hint: ValueHint): unknown {
     const text = (): string => this.text(hint);
     if (hint.type === "number") return this.number(hint, false);
     return this.dice.either<unknown>(
@@ -87,7 +87,7 @@ export class Values {
     );
   }
 
-  list(hint: Hint, item: () => unknown): unknown[] {
+  list(hint: ValueHint, item: () => unknown): unknown[] {
     const { dice } = this;
     if (hint.values.length > 0 && dice.chance(0.15)) {
       // Hints are in the order written, so a run of them may be the very list that this one is compared with.
@@ -98,7 +98,7 @@ export class Values {
   }
 
   /** Its keys are those that the policy names, or strings that it may look up. */
-  private map(hint: Hint, value: (hint: Hint) => unknown): Record<string, unknown> {
+  private map(hint: ValueHint, value: (hint: ValueHint) => unknown): Record<string, unknown> {
     const { dice } = this;
     const named = [...hint.members.keys()].filter((name) => name !== ANY_KEY && name !== ANY_VALUE);
     const entry = (): [string, unknown] => {
@@ -109,7 +109,7 @@ export class Values {
     return Object.fromEntries(Array.from({ length: this.size(hint.at(ANY_KEY)) ?? dice.between(0, 3) }, entry));
   }
 
-  number(hint: Hint, isWhole: boolean): number {
+  number(hint: ValueHint, isWhole: boolean): number {
     const { dice } = this;
     const aimed = this.repeated(hint, "number") ?? this.hinted(hint, "number");
     const base = (aimed ?? (dice.chance(0.5) ? dice.between(-1, 4) : dice.pick(NUMBERS))) as number;
@@ -119,7 +119,7 @@ export class Values {
   }
 
   /** `usual` serves where nothing is hinted. */
-  text(hint: Hint, usual: readonly string[] = STRINGS): string {
+  text(hint: ValueHint, usual: readonly string[] = STRINGS): string {
     const { dice } = this;
     const size = this.size(hint);
     if (size !== undefined) return dice.times(size, size, () => dice.pick(FILLERS)).join("");
@@ -142,17 +142,17 @@ export class Values {
     );
   }
 
-  private size({ sizes }: Hint): number | undefined {
+  private size({ sizes }: ValueHint): number | undefined {
     if (sizes.length === 0 || this.dice.chance(0.6)) return undefined;
     const size = Math.round(this.dice.pick(sizes)) + this.dice.between(-1, 1);
     return size >= 0 && size <= MAX_SIZE ? size : undefined;
   }
 
-  private hinted({ values }: Hint, type: string): Scalar | undefined {
+  private hinted({ values }: ValueHint, type: string): Scalar | undefined {
     return values.length > 0 && this.dice.chance(0.8) ? ofType(this.dice.pick(values), type) : undefined;
   }
 
-  private repeated({ isRelated }: Hint, type: string): Scalar | undefined {
+  private repeated({ isRelated }: ValueHint, type: string): Scalar | undefined {
     if (!this.dice.chance(isRelated ? 0.35 : 0.02)) return undefined;
     return this.dice.some(
       this.earlier.filter((value) => typeof value === type),

@@ -1,6 +1,6 @@
 import type { Dict } from "../../ir/data.js";
 
-export type Environment = Readonly<Record<string, string | undefined>>;
+export type EnvironmentVariables = Readonly<Record<string, string | undefined>>;
 
 export interface EventOrigin {
   readonly session: string;
@@ -83,7 +83,7 @@ export interface FoundHook {
   readonly project?: string;
   readonly entries: readonly HookEntry[];
   readonly home: string;
-  readonly env: Environment;
+  readonly env: EnvironmentVariables;
   /** A JSON or TOML file. Undefined if there is none. */
   read(file: string): Dict | undefined;
 }
@@ -91,7 +91,7 @@ export interface FoundHook {
 export interface Setup {
   /** From the project's root. With `reachesDown`, it is also read by a session that starts lower in a repository. */
   readonly projectFiles: readonly { readonly path: string; readonly reachesDown: boolean }[];
-  userFile(home: string, env: Environment): string;
+  userFile(home: string, env: EnvironmentVariables): string;
   readonly format: HookList | Plugin;
   /** What the user must still do or know. */
   readonly advice?: { readonly always?: string; readonly inProject?: string };
@@ -109,7 +109,7 @@ export interface Agent {
   /** Whether the event is plainly its own, since some agents load the settings of others. */
   recognizes?(event: Dict): boolean;
   /** Null for an event that is none of the hook's business. Throws on one that cannot be understood. */
-  readEvent(event: Dict, env: Environment): HookEvent | null;
+  readEvent(event: Dict, env: EnvironmentVariables): HookEvent | null;
   /** What to print to stop a call. */
   writeStop(stop: HookStop, event: Dict): Dict;
   /** What to print to let an event pass. Nothing by default, as `allow` would skip the user's own permission settings. */
@@ -118,7 +118,7 @@ export interface Agent {
   writeNotice(text: string): Dict;
   readProgress?(transcript: Buffer): Progress;
   /** The files that can switch the hook off, for a session in one of these folders. */
-  settingsFiles(folders: readonly string[], home: string, env: Environment): string[];
+  settingsFiles(folders: readonly string[], home: string, env: EnvironmentVariables): string[];
   /** Such a file in any other folder. */
   readonly anySettingsFile: RegExp;
   readonly setup: Setup;

@@ -3,7 +3,7 @@ import type { Dict } from "../../ir/data.js";
 import type {
   Agent,
   AgentCall,
-  Environment,
+  EnvironmentVariables,
   EventOrigin,
   FoundHook,
   HookEvent,
@@ -71,9 +71,9 @@ function readProgress(transcript: Buffer): Progress {
   return /"(?:type|role)": ?"assistant"/.test(transcript.toString()) ? "answered" : "new";
 }
 
-const userFolder = (home: string, env: Environment): string => env.CLAUDE_CONFIG_DIR || join(home, ".claude");
+const userFolder = (home: string, env: EnvironmentVariables): string => env.CLAUDE_CONFIG_DIR || join(home, ".claude");
 
-function settingsFiles(folders: readonly string[], home: string, env: Environment): string[] {
+function settingsFiles(folders: readonly string[], home: string, env: EnvironmentVariables): string[] {
   const holders = [env.CLAUDE_PROJECT_DIR, ...folders, home].flatMap((each) => (each ? join(each, ".claude") : []));
   return [...holders, userFolder(home, env)].flatMap((folder) => FILES.map((name) => join(folder, name)));
 }

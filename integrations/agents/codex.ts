@@ -4,7 +4,7 @@ import { type Dict, member } from "../../ir/data.js";
 import { sha256 } from "../../runtime/digest.js";
 import {
   type Agent,
-  type Environment,
+  type EnvironmentVariables,
   type FoundHook,
   type HookEntry,
   type Progress,
@@ -44,7 +44,7 @@ const TOOLS: ToolTable = {
 
 const TRUST = "Codex skips a hook until you trust it: start codex here, trust the folder, open /hooks and trust each.";
 
-const userFolder = (home: string, env: Environment): string => env.CODEX_HOME || join(home, ".codex");
+const userFolder = (home: string, env: EnvironmentVariables): string => env.CODEX_HOME || join(home, ".codex");
 
 function readProgress(transcript: Buffer): Progress {
   if (/"type": ?"\w+_call_output"/.test(transcript.toString())) return "used-tools";

@@ -7,7 +7,7 @@ import { type Dict, isDict, member } from "../../ir/data.js";
 import {
   type Agent,
   type AgentCall,
-  type Environment,
+  type EnvironmentVariables,
   type FoundHook,
   type HookEvent,
   type HookStop,
@@ -120,9 +120,9 @@ function writeStop(stop: HookStop, event: Dict): Dict {
   return "hook_event_name" in event ? { ...own, ...claudeCode.writeStop(stop, event) } : own;
 }
 
-const userFolder = (home: string, env: Environment): string => env.COPILOT_HOME || join(home, ".copilot");
+const userFolder = (home: string, env: EnvironmentVariables): string => env.COPILOT_HOME || join(home, ".copilot");
 
-function settingsFiles(folders: readonly string[], home: string, env: Environment): string[] {
+function settingsFiles(folders: readonly string[], home: string, env: EnvironmentVariables): string[] {
   const inProject = ["hooks/ahc.json", "copilot/settings.json", "copilot/settings.local.json"];
   return [
     // Much else lies in that folder, which is the agent's to move while it holds none of these.

@@ -3,7 +3,7 @@ import { type Dict, member } from "../../ir/data.js";
 import {
   type Agent,
   type AgentCall,
-  type Environment,
+  type EnvironmentVariables,
   type FoundHook,
   type HookEvent,
   type Progress,
@@ -81,7 +81,7 @@ function readEvent(event: Dict): HookEvent | null {
 const readProgress = (transcript: Buffer): Progress =>
   transcript.includes('"functionResponse"') ? "used-tools" : "new";
 
-const userFolder = (home: string, env: Environment): string => join(env.GEMINI_CLI_HOME || home, ".gemini");
+const userFolder = (home: string, env: EnvironmentVariables): string => join(env.GEMINI_CLI_HOME || home, ".gemini");
 
 function findFault({ project, home, env, read }: FoundHook): string | undefined {
   const user = userFolder(home, env);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Dict } from "../../ir/data.js";
 import {
   type Agent,
-  type Environment,
+  type EnvironmentVariables,
   type EventOrigin,
   type HookEvent,
   TIMEOUT_SECONDS,
@@ -119,7 +119,7 @@ function readEvent(event: Dict): HookEvent {
   throw new Error(`the event ${JSON.stringify(event.event)} is not known`);
 }
 
-const userFolder = (home: string, env: Environment): string =>
+const userFolder = (home: string, env: EnvironmentVariables): string =>
   join(env.XDG_CONFIG_HOME || join(home, ".config"), "opencode");
 
 export const opencode: Agent = {

@@ -1,4 +1,4 @@
-import type { Environment } from "../agents/agent.js";
+import type { EnvironmentVariables } from "../agents/agent.js";
 
 /** One run of `ahc hook`, with all that the resident cannot know by itself. Paths are absolute. */
 export interface Invocation {
@@ -9,7 +9,7 @@ export interface Invocation {
   readonly isUsers: boolean;
   readonly observes: boolean;
   readonly cwd: string;
-  readonly env: Environment;
+  readonly env: EnvironmentVariables;
 }
 
 /** What to print, or why the call is blocked. */

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import type { Dict } from "../../ir/data.js";
 import { decodeUtf8 } from "../../ir/utf8.js";
-import { type Agent, type Environment, type FoundHook, TIMEOUT_SECONDS } from "../agents/agent.js";
+import { type Agent, type EnvironmentVariables, type FoundHook, TIMEOUT_SECONDS } from "../agents/agent.js";
 import { AGENTS } from "../agents/index.js";
 import { firingMark, PROBE_PREFIX } from "../hook/marks.js";
 import { MANIFEST_NAME } from "../local/places.js";
@@ -18,7 +18,7 @@ import { commandOf, entriesOf, parseSettings } from "./settings.js";
 export interface Workplace {
   readonly cwd: string;
   readonly home: string;
-  readonly env: Environment;
+  readonly env: EnvironmentVariables;
 }
 
 export interface Diagnosis {

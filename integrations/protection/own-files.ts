@@ -6,7 +6,7 @@ import { composed } from "../../parsed/path.js";
 import { registryOf, signingKeyFile } from "../../programs/registry/places.js";
 import { keyFile, secretFile } from "../../runtime/key.js";
 import { storeIn } from "../../runtime/location.js";
-import type { Environment } from "../agents/agent.js";
+import type { EnvironmentVariables } from "../agents/agent.js";
 import { AGENTS } from "../agents/index.js";
 import type { LocalFolders } from "../local/paths.js";
 import { defaultHookState, INSTALLED_FOLDER, MANIFEST_NAME, userManifest } from "../local/places.js";
@@ -23,7 +23,7 @@ export interface Installation {
   readonly audit?: string;
   /** The folder of ahc's package. */
   readonly program: string;
-  readonly env: Environment;
+  readonly env: EnvironmentVariables;
   /** It says where the registry of programs is. */
   readonly policy?: Policy;
 }

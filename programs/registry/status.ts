@@ -22,7 +22,7 @@ export const OBSTACLES = {
 
 export type Status = keyof typeof OBSTACLES | "accepted";
 
-export interface Circumstances {
+export interface StatusOptions {
   readonly policy?: Policy;
   /** Without it, a revocation is known only from the folder. */
   readonly store?: Store;
@@ -37,7 +37,7 @@ export function areEnough(reviewers: readonly Approver[], policy: Policy | undef
 
 export async function statusOf(
   entry: RegisteredProgram,
-  { policy, store, now = Date.now() / 1000 }: Circumstances,
+  { policy, store, now = Date.now() / 1000 }: StatusOptions,
 ): Promise<Status> {
   const { acceptance, closed, reviews } = entry;
   if (closed) return closed.as;

@@ -1,7 +1,7 @@
 import type { QuickJSContext, QuickJSHandle, QuickJSWASMModule } from "quickjs-emscripten-core";
 import { MAX_REQUEST_BYTES } from "../../ir/limits.js";
 import type { RunError, RunLimits } from "../../runtime/session/run.js";
-import type { Answer, Start, Turn } from "./messages.js";
+import type { Answer, StartMessage, Turn } from "./messages.js";
 import { PRELUDE } from "./prelude.js";
 
 /** Small enough that QuickJS reports an overflow before the worker's own stack runs out. */
@@ -47,7 +47,7 @@ export class Interpreter {
     this.#prelude = context.callFunction(prelude, context.undefined, send, finish).unwrap();
   }
 
-  start({ code, input, tools, limits }: Start): Turn {
+  start({ code, input, tools, limits }: StartMessage): Turn {
     this.#limits = limits;
     const program = this.#context.evalCode(`(async function (tools, input) {${code}\n})`, "program");
     if (program.error) return { calls: [], end: { error: this.#thrown(program.error) } };

@@ -2,7 +2,7 @@ import type { RunError, RunLimits } from "../../runtime/session/run.js";
 
 // All that passes between a run and its worker. Values are JSON text, so no object of the host ever goes in.
 
-export interface Start {
+export interface StartMessage {
   readonly code: string;
   readonly input: string;
   readonly tools: readonly string[];
@@ -14,7 +14,7 @@ export interface Start {
 /** What a call gives the program: its value as JSON, none if it has no value, or an error to throw. */
 export type Answer = { readonly json?: string; readonly error?: RunError & { readonly rule?: string | null } };
 
-export type Command = { readonly start: Start } | { readonly answer: Answer } | { readonly reset: true };
+export type Command = { readonly start: StartMessage } | { readonly answer: Answer } | { readonly reset: true };
 
 /** What the program did until it could go no further. Calls are answered one at a time, oldest first. */
 export interface Turn {

@@ -13,7 +13,7 @@ export interface LogPosition {
 }
 
 /** The end of the log, signed. `bytes` counts in the current file, which begins after `rotated` records. */
-export interface Head extends LogPosition {
+export interface LogHead extends LogPosition {
   readonly rotated?: number;
 }
 
@@ -32,14 +32,14 @@ export function headFile(file: string): string {
 }
 
 /** Always of one length, so that it can be overwritten in one write. */
-export function headText(key: string, { records, last, bytes, rotated }: Head): string {
+export function headText(key: string, { records, last, bytes, rotated }: LogHead): string {
   return `${seal(key, "audit head", { v: AUDIT_VERSION, records, last, bytes, rotated }).text.padEnd(HEAD_BYTES - 1)}\n`;
 }
 
-export function readHead(file: string, key: string): Head | undefined {
+export function readHead(file: string, key: string): LogHead | undefined {
   const text = readIfPresent(headFile(file));
   if (text === undefined) return undefined;
-  const head = unseal<Head & { v: number }>(key, "audit head", text.trim());
+  const head = unseal<LogHead & { v: number }>(key, "audit head", text.trim());
   if (!head) throw new BrokenLog(`its head, ${headFile(file)}, was edited or signed with another key`);
   if (head.v !== AUDIT_VERSION) throw new BrokenLog(`it has format ${head.v}, and this version reads ${AUDIT_VERSION}`);
   return head;

@@ -5,7 +5,7 @@ import { type Settled, WriteQueue } from "../files/write-queue.js";
 import { type KeyOption, loadKey } from "../key.js";
 import { runNested } from "../stores/buffered.js";
 import type { Store, Transaction } from "../stores/store.js";
-import { BrokenLog, type Head } from "./chain.js";
+import { BrokenLog, type LogHead } from "./chain.js";
 import { rotate } from "./rotation.js";
 import { LogWriter } from "./writer.js";
 
@@ -90,7 +90,7 @@ export class FileAuditLog implements AuditLog {
     const write = (entries: readonly AuditEntry[]): void => this.#explaining(() => writer.write(entries));
     const store = jobs[0]?.store;
     let outcomes: Settled[] = jobs.map(() => ({ value: undefined }));
-    let head: Head;
+    let head: LogHead;
     try {
       if (store) outcomes = await commitTogether(store, jobs, write);
       else write(jobs.flatMap((job) => ("entry" in job ? [job.entry] : [])));
@@ -108,7 +108,7 @@ export class FileAuditLog implements AuditLog {
   }
 
   /** A failure denies no call. The next batch tries again. */
-  #rotate(head: Head): Settled {
+  #rotate(head: LogHead): Settled {
     try {
       return { value: this.#explaining(() => rotate(this.#file, this.#loadKey(), head)) };
     } catch (error) {

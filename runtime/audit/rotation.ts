@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { PRIVATE_FILE, replaceFile, syncFolder } from "../files/disk.js";
-import { type Head, headFile, headText } from "./chain.js";
+import { headFile, headText, type LogHead } from "./chain.js";
 
 const DIGITS = 12;
 const ENDING = new RegExp(`\\.(\\d{${DIGITS}})$`);
@@ -25,11 +25,11 @@ export function rotatedEnds(file: string): number[] {
 }
 
 /** Whether a writer was killed after it moved the file, and before the head said so. */
-export function isHalfRotated(file: string, { records, bytes }: Head): boolean {
+export function isHalfRotated(file: string, { records, bytes }: LogHead): boolean {
   return bytes > 0 && !statSync(file, { throwIfNoEntry: false })?.size && existsSync(rotatedFile(file, records));
 }
 
-export function finishRotation(file: string, key: string, { records, last }: Head): Head {
+export function finishRotation(file: string, key: string, { records, last }: LogHead): LogHead {
   const head = { records, last, bytes: 0, rotated: records };
   writeFileSync(file, "", { flag: "a", mode: PRIVATE_FILE });
   replaceFile(headFile(file), headText(key, head));
@@ -37,7 +37,7 @@ export function finishRotation(file: string, key: string, { records, last }: Hea
 }
 
 /** Moves the current file aside, under the log's lock, and gives its new name. The chain goes on in the next. */
-export function rotate(file: string, key: string, head: Head): string {
+export function rotate(file: string, key: string, head: LogHead): string {
   const target = rotatedFile(file, head.records);
   if (existsSync(target)) throw new Error(`${target} is in the way`);
   // Only a head that is on the disk can finish a rotation that a power cut broke off.

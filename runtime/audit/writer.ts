@@ -3,9 +3,9 @@ import { PRIVATE_FILE, replaceFile, syncFile, withFile, writeAt } from "../files
 import {
   BrokenLog,
   followChain,
-  type Head,
   headFile,
   headText,
+  type LogHead,
   type LogPosition,
   nextRecord,
   readHead,
@@ -16,7 +16,7 @@ import {
 import { finishRotation, isHalfRotated } from "./rotation.js";
 
 /** Takes in what a killed writer left past the head. Never signs over a loss: that throws. */
-function recover(descriptor: number, key: string, head: Head): LogPosition {
+function recover(descriptor: number, key: string, head: LogHead): LogPosition {
   let end: LogPosition | undefined;
   try {
     if (fstatSync(descriptor).size > head.bytes) end = followChain(descriptor, key, head, head);
@@ -34,7 +34,7 @@ function recover(descriptor: number, key: string, head: Head): LogPosition {
   return { ...end, bytes: end.bytes + 1 };
 }
 
-function findEnd(file: string, descriptor: number, key: string): Head {
+function findEnd(file: string, descriptor: number, key: string): LogHead {
   const { size } = fstatSync(descriptor);
   const head = readHead(file, key);
   if (head && size === head.bytes) return head;
@@ -50,8 +50,8 @@ export class LogWriter {
   readonly #file: string;
   readonly #key: string;
   readonly #descriptor: number;
-  readonly #start: Head;
-  #end: Head;
+  readonly #start: LogHead;
+  #end: LogHead;
   #synced: Promise<void> | undefined;
 
   constructor(file: string, key: string) {
@@ -84,7 +84,7 @@ export class LogWriter {
   }
 
   /** The head follows the sync, so that no power cut leaves it ahead of the log. It needs none itself. */
-  async sign(): Promise<Head> {
+  async sign(): Promise<LogHead> {
     await this.#synced;
     withFile(headFile(this.#file), "r+", (descriptor) => writeAt(descriptor, 0, headText(this.#key, this.#end)));
     return this.#end;

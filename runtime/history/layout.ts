@@ -14,7 +14,7 @@ export const EVENTS = `${ORDERED}history`;
 export const FACETS = `${ORDERED}history:facets`;
 /** `FACET:ID`, for each event. */
 export const BY_FACET = `${ORDERED}history:by-facet`;
-/** `SESSION:ID` holds the event's facet, for its session and each one above. `SESSION~` holds a root's `Head`. */
+/** `SESSION:ID` holds the event's facet, for its session and each one above. `SESSION~` holds a root's `SessionHead`. */
 export const BY_SESSION = `${ORDERED}history:by-session`;
 /** Each root's id, under that of its latest event. */
 export const RECENT = `${ORDERED}history:recent`;

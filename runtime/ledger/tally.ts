@@ -1,5 +1,5 @@
 import type { Decimal } from "../decimal.js";
-import type { InForce } from "../records/records.js";
+import type { SourcesInForce } from "../records/records.js";
 import type { State } from "../state.js";
 
 /** What a session has read and spent. Nothing ever leaves `taint` or `data`. */
@@ -9,7 +9,7 @@ export type Tally = {
   readonly tokens: number;
   readonly spent: Decimal;
   /** It stands here, where every call looks anyway, since a policy with no records must clear it. */
-  readonly inForce?: InForce;
+  readonly inForce?: SourcesInForce;
 };
 
 const KEY = "tally";

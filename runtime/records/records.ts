@@ -31,12 +31,12 @@ export type RecordClaim = {
 };
 
 /** By stamp, the step from which each source has been in force at every call that the session let through. */
-export type InForce = { readonly [stamp: string]: number };
+export type SourcesInForce = { readonly [stamp: string]: number };
 
 /** What a read of a record depends on. */
 interface Holdings {
   readonly state: State;
-  readonly inForce: InForce | undefined;
+  readonly inForce: SourcesInForce | undefined;
   readonly now: number;
 }
 
@@ -87,7 +87,7 @@ export class Records {
   }
 
   /** The same object unless the policy has changed. One that lacks a source does not mark its records' changes. */
-  inForceAt(step: number, before: InForce | undefined): InForce | undefined {
+  inForceAt(step: number, before: SourcesInForce | undefined): SourcesInForce | undefined {
     const known = Object.keys(before ?? {});
     if (known.length === this.#byStamp.size && known.every((stamp) => this.#byStamp.has(stamp))) return before;
     return Object.fromEntries([...this.#byStamp.keys()].map((stamp) => [stamp, before?.[stamp] ?? step]));

@@ -19,7 +19,7 @@ export interface Draft {
 }
 
 /** A diagnostic at its place in the draft. One of an included file stands at the start. */
-export interface Remark {
+export interface PlacedDiagnostic {
   readonly severity: Diagnostic["severity"];
   readonly message: string;
   readonly hint?: string;
@@ -60,7 +60,7 @@ export function openDraft(draft: Draft): CompiledManifest {
   return new CompiledManifest(draft.text, draft.file, policy);
 }
 
-export function toRemark({ severity, message, hint, span }: Diagnostic, file: string): Remark {
+export function toRemark({ severity, message, hint, span }: Diagnostic, file: string): PlacedDiagnostic {
   const line = lineOf(span);
   if (span.file.name === file) return { severity, message, hint, line, from: span.start, to: span.end };
   return { severity, message: `${span.file.name}:${line}: ${message}`, hint, line: 1, from: 0, to: 0 };

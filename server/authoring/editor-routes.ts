@@ -4,7 +4,7 @@ import { Problem } from "../problem.js";
 import { route } from "../route.js";
 import type { Service } from "../service.js";
 import * as schemas from "./schemas.js";
-import { Source } from "./source.js";
+import { ManifestSource } from "./source.js";
 import { inForce, recentEpisodes, type Workshop } from "./workshop.js";
 
 type Edit = { readonly text: string; readonly version: string };
@@ -22,7 +22,7 @@ export function editorRoutes(workshop: Workshop) {
   }
 
   async function describe(service: Service, caller: Caller): Promise<object> {
-    const { file, text, version } = new Source(service.file);
+    const { file, text, version } = new ManifestSource(service.file);
     const hash = service.policies.shadow?.policy.hash;
     const { values } = await service.metrics.disagreements.get();
     const disagreements = values.map(({ labels, value }) => ({ ...labels, calls: value }));
@@ -34,7 +34,7 @@ export function editorRoutes(workshop: Workshop) {
   /** Throws unless the edit may be made, is valid, and began from the file as it is. */
   async function compileEdit(service: Service, caller: Caller, { text, version }: Edit) {
     workshop.requireEditing();
-    new Source(service.file).at(version);
+    new ManifestSource(service.file).at(version);
     const draft = await workshop.draft(service, caller, text);
     return { text: draft.text, policy: await workers.run("compile", draft) };
   }
@@ -43,7 +43,7 @@ export function editorRoutes(workshop: Workshop) {
     const { text, policy } = await compileEdit(service, caller, edit);
     await logEvent(service.facilities, "edit", { policy: policy.hash, from: service.runtime.policy.hash });
     // Nothing is awaited between this look at the version and the write.
-    new Source(service.file).at(edit.version).write(text);
+    new ManifestSource(service.file).at(edit.version).write(text);
     await service.reload().catch(({ message }: Error) => {
       throw new Problem("invalid_manifest", `The file is saved. ${message}`);
     });

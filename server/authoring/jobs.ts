@@ -20,20 +20,20 @@ import { CompiledManifest } from "../../toolchain/manifest.js";
 import { type MatrixOptions, matrix } from "../../toolchain/matrix.js";
 import { extractPrograms, proposeAll } from "../../toolchain/programs/extract.js";
 import { type Replayable, replayProgram } from "../../toolchain/programs/replay.js";
-import { checkDraft, type Draft, openDraft, type Remark, refusedIncludes, toRemark } from "./draft.js";
-import { type Attempt, outline, runScenarios, type Situation, tryEpisode, tryLinking } from "./trials.js";
+import { checkDraft, type Draft, openDraft, type PlacedDiagnostic, refusedIncludes, toRemark } from "./draft.js";
+import { type EpisodeToTry, outline, runScenarios, type Situation, tryEpisode, tryLinking } from "./trials.js";
 
-export interface Progress {
+export interface JobProgress {
   /** What is being done now. */
   readonly doing: string;
   readonly done: number;
   readonly total: number;
 }
 
-export type Tell = (progress: Progress) => void;
+export type Tell = (progress: JobProgress) => void;
 
 /** A backend's times, or why it has none. */
-export interface Timing {
+export interface BackendTiming {
   readonly backend: BackendName;
   readonly nanoseconds?: { readonly median: number; readonly p95: number; readonly p99: number };
   readonly coldStartMilliseconds?: number;
@@ -50,7 +50,7 @@ export interface InForce {
 export interface CheckedDraft {
   /** Absent if it has an error. */
   readonly hash?: string;
-  readonly diagnostics: readonly Remark[];
+  readonly diagnostics: readonly PlacedDiagnostic[];
 }
 
 export interface LineCoverage {
@@ -94,7 +94,7 @@ export const JOBS = {
   flips: ({ live, draft, episodes }: { live: InForce; draft: Draft; episodes: readonly Dict[] }) =>
     flippedCalls(openInForce(live), openDraft(draft), toEpisodes(episodes)),
   outline: (draft: Draft) => outline(openDraft(draft)),
-  simulate: ({ draft, ...attempt }: { draft: Draft } & Attempt) => tryEpisode(openDraft(draft), attempt),
+  simulate: ({ draft, ...attempt }: { draft: Draft } & EpisodeToTry) => tryEpisode(openDraft(draft), attempt),
   scenarios: ({ draft, scenarios }: { draft: Draft; scenarios?: string }) => runScenarios(openDraft(draft), scenarios),
   matrix: ({ draft, ...options }: { draft: Draft } & MatrixOptions) => matrix(openDraft(draft).policy, options),
   link: ({ draft, ...situation }: { draft: Draft } & Situation) => tryLinking(openDraft(draft), situation),
@@ -125,4 +125,4 @@ export const JOBS = {
 };
 
 /** The benchmarks lie above the server, so the worker's entry supplies that job. */
-export type Jobs = typeof JOBS & { benchmark(policy: Policy, tell: Tell): Promise<Timing[]> };
+export type Jobs = typeof JOBS & { benchmark(policy: Policy, tell: Tell): Promise<BackendTiming[]> };

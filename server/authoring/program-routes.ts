@@ -2,7 +2,7 @@ import { ProgramDesk } from "../../programs/registry/desk.js";
 import { listPrograms, showProgram } from "../../programs/registry/listing.js";
 import { registryOf } from "../../programs/registry/places.js";
 import { ProgramRefused, Registry } from "../../programs/registry/registry.js";
-import { type Circumstances, OBSTACLES } from "../../programs/registry/status.js";
+import { OBSTACLES, type StatusOptions } from "../../programs/registry/status.js";
 import { secondsNow } from "../../runtime/facilities.js";
 import type { Caller } from "../access.js";
 import { Problem } from "../problem.js";
@@ -25,7 +25,7 @@ function registryFor({ file, runtime: { policy } }: Service, { person }: Caller,
   throw new Problem("not_found", `There is no program ${JSON.stringify(name)}.`);
 }
 
-function circumstancesOf({ runtime: { policy }, facilities }: Service): Circumstances {
+function circumstancesOf({ runtime: { policy }, facilities }: Service): StatusOptions {
   return { policy, store: facilities.store, now: secondsNow(facilities) };
 }
 

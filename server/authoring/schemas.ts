@@ -1,9 +1,9 @@
 import * as z from "zod";
-import type { Listed, Unreadable } from "../../programs/registry/listing.js";
+import type { Listed, UnreadableProgram } from "../../programs/registry/listing.js";
 import type { Example } from "../../programs/registry/registry.js";
 import { typed } from "../history-schemas.js";
-import type { Jobs, Progress } from "./jobs.js";
-import type { Result } from "./workers.js";
+import type { JobProgress, Jobs } from "./jobs.js";
+import type { JobResult } from "./workers.js";
 
 const text = z.string();
 const names = z.array(text);
@@ -45,8 +45,8 @@ export const ProgramAct = z.strictObject({
 
 // Answers.
 
-function resultOf<Name extends keyof Jobs>(_job: Name, id: string, shape: z.ZodRawShape): z.ZodType<Result<Name>> {
-  return typed<Result<Name>>(z.looseObject(shape), id);
+function resultOf<Name extends keyof Jobs>(_job: Name, id: string, shape: z.ZodRawShape): z.ZodType<JobResult<Name>> {
+  return typed<JobResult<Name>>(z.looseObject(shape), id);
 }
 
 export const Source = z
@@ -83,10 +83,10 @@ export const Verification = resultOf("verify", "Verification", {
   problem: text.optional(),
 });
 
-export const Programs = typed<{ readonly programs: readonly (Listed | Unreadable)[]; readonly editable: boolean }>(
-  z.object({ programs: dicts, editable: z.boolean() }),
-  "Programs",
-);
+export const Programs = typed<{
+  readonly programs: readonly (Listed | UnreadableProgram)[];
+  readonly editable: boolean;
+}>(z.object({ programs: dicts, editable: z.boolean() }), "Programs");
 export const Program = typed<
   Listed & { readonly examples: readonly Example[]; readonly obstacle?: string; readonly reviewers: readonly string[] }
 >(
@@ -102,8 +102,8 @@ export const Program = typed<
   "Program",
 );
 export const Proposed = z.object({ sessions: z.int(), proposed: names }).meta({ id: "Proposed" });
-export const Replays = typed<{ readonly replays: Result<"replay"> }>(z.object({ replays: dicts }), "Replays");
+export const Replays = typed<{ readonly replays: JobResult<"replay"> }>(z.object({ replays: dicts }), "Replays");
 
 /** The data of each event in the stream of a job that reports its progress. */
 export type JobEvent<Name extends keyof Jobs> =
-  { readonly progress: Progress } | { readonly result: Result<Name> } | { readonly error: string };
+  { readonly progress: JobProgress } | { readonly result: JobResult<Name> } | { readonly error: string };

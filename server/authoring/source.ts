@@ -12,7 +12,7 @@ export function plainText(text: string): string {
 }
 
 /** A manifest's file as it is now. */
-export class Source {
+export class ManifestSource {
   readonly file: string;
   readonly text: string;
   readonly version: string;

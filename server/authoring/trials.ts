@@ -29,7 +29,7 @@ export interface Outline {
   readonly linking: readonly { readonly when?: string; readonly profile: string }[];
 }
 
-export interface Attempt {
+export interface EpisodeToTry {
   /** As JSON. */
   readonly episode: string;
   readonly taint?: readonly string[];
@@ -37,7 +37,7 @@ export interface Attempt {
   readonly step?: number;
 }
 
-export interface Trial {
+export interface TriedEpisode {
   readonly steps: readonly {
     readonly step: number;
     readonly tool: string;
@@ -102,7 +102,7 @@ export function outline({ policy, document, file }: CompiledManifest): Outline {
   };
 }
 
-function episodeOf({ episode: json, taint: channels = [] }: Attempt): Episode {
+function episodeOf({ episode: json, taint: channels = [] }: EpisodeToTry): Episode {
   const episode = toEpisode(parseExactly(json));
   const [first, ...rest] = episode.steps;
   if (!first || channels.length === 0) return episode;
@@ -110,7 +110,7 @@ function episodeOf({ episode: json, taint: channels = [] }: Attempt): Episode {
   return { ...episode, steps: [{ ...first, live: { ...first.live, before } }, ...rest] };
 }
 
-export async function tryEpisode(manifest: CompiledManifest, attempt: Attempt): Promise<Trial> {
+export async function tryEpisode(manifest: CompiledManifest, attempt: EpisodeToTry): Promise<TriedEpisode> {
   const episode = episodeOf(attempt);
   const played = await createSimulator(await manifest.load())(episode, async (outcome, session) => {
     const { taint, spent } = await session.status();

@@ -6,12 +6,12 @@ import { ManifestError } from "../../compiler/diagnostics/error.js";
 import { packageFolder } from "../../compiler/package-folder.js";
 import { MissingPackage } from "../../runtime/optional.js";
 import { type Code, Problem } from "../problem.js";
-import type { Jobs, Progress, Tell } from "./jobs.js";
+import type { JobProgress, Jobs, Tell } from "./jobs.js";
 
 type Message =
-  { readonly progress: Progress } | { readonly result: unknown } | { readonly code: Code; readonly message: string };
+  { readonly progress: JobProgress } | { readonly result: unknown } | { readonly code: Code; readonly message: string };
 
-export type Result<Name extends keyof Jobs> = Awaited<ReturnType<Jobs[Name]>>;
+export type JobResult<Name extends keyof Jobs> = Awaited<ReturnType<Jobs[Name]>>;
 
 /** These take turns among themselves, so that an editor's checks never wait for them. */
 const SLOW: readonly (keyof Jobs)[] = ["diff", "flips", "cover", "verify", "agree", "benchmark", "extract"];
@@ -31,7 +31,7 @@ export class Workers {
     input: Parameters<Jobs[Name]>[0],
     leaving?: AbortSignal,
     tell?: Tell,
-  ): Promise<Result<Name>> {
+  ): Promise<JobResult<Name>> {
     const lane = SLOW.includes(name) ? "slow" : "quick";
     if (this.#lanes[lane].pendingCount >= MOST_WAITING) throw new Problem("unavailable", "Too much work is waiting.");
     const answer = await this.#lanes[lane](async () => {
@@ -53,7 +53,7 @@ export class Workers {
       throw new Problem("unavailable", "The process that did this work has ended, perhaps for lack of memory.");
     });
     if ("code" in answer) throw new Problem(answer.code, answer.message);
-    return answer.result as Result<Name>;
+    return answer.result as JobResult<Name>;
   }
 
   #take(): ChildProcess {

@@ -5,7 +5,7 @@ import { Problem } from "../problem.js";
 import type { Service } from "../service.js";
 import type { Draft } from "./draft.js";
 import type { InForce } from "./jobs.js";
-import { plainText, Source } from "./source.js";
+import { ManifestSource, plainText } from "./source.js";
 import { Workers } from "./workers.js";
 
 export interface AuthoringOptions {
@@ -41,7 +41,7 @@ export class Workshop {
 
   /** Without `text`, the file as it is saved. */
   async draft(service: Service, caller: Caller, text?: string | null): Promise<Draft> {
-    const saved = new Source(service.file);
+    const saved = new ManifestSource(service.file);
     const trusted = [saved.text, (await inForce(service)).text];
     return { file: saved.file, text: plainText(text ?? saved.text), trusted, mayInclude: this.mayEdit(caller) };
   }

@@ -13,7 +13,7 @@ import {
   type ValueType,
 } from "../../compiler/condition/types.js";
 import { member } from "../../ir/data.js";
-import type { Suggestion } from "./suggestion.js";
+import type { CompletionItem } from "./suggestion.js";
 
 const CHAIN = String.raw`[A-Za-z_]\w*(?:\.\w+)*`;
 const RECEIVER = new RegExp(String.raw`(${CHAIN})\.$`);
@@ -38,7 +38,7 @@ function typeOf(chain: string, variables: ReadonlyMap<string, ValueType>): Value
   return names.reduce((type, name) => membersOf(type).get(name), variables.get(first));
 }
 
-function typed(kind: Suggestion["kind"], types: ReadonlyMap<string, ValueType>): Suggestion[] {
+function typed(kind: CompletionItem["kind"], types: ReadonlyMap<string, ValueType>): CompletionItem[] {
   return Array.from(types, ([label, type]) => ({
     label,
     kind,
@@ -47,11 +47,11 @@ function typed(kind: Suggestion["kind"], types: ReadonlyMap<string, ValueType>):
   }));
 }
 
-const named = (kind: Suggestion["kind"], names: readonly string[]): Suggestion[] =>
+const named = (kind: CompletionItem["kind"], names: readonly string[]): CompletionItem[] =>
   names.map((label) => ({ label, kind }));
 
 /** What can follow `before`, the start of a condition on the calls of these actions. */
-export function completeCondition(before: string, world: World, actions: readonly WorldAction[]): Suggestion[] {
+export function completeCondition(before: string, world: World, actions: readonly WorldAction[]): CompletionItem[] {
   const { document } = world;
   const variables = new Map<string, ValueType>([
     ["args", { kind: "dict", fields: actions.flatMap(({ params }) => params) }],
@@ -73,7 +73,7 @@ export function completeCondition(before: string, world: World, actions: readonl
       ...named("variable", [...BUILTIN_NAMES.filter((name) => name !== "counters"), ...sections, ...lets, "program"]),
       ...named("variable", document.profiles ? ["profile"] : []),
       ...Object.entries(FUNCTIONS).map(
-        ([label, { usage }]): Suggestion => ({ label, kind: "function", detail: usage }),
+        ([label, { usage }]): CompletionItem => ({ label, kind: "function", detail: usage }),
       ),
     ];
   }
@@ -85,6 +85,6 @@ export function completeCondition(before: string, world: World, actions: readonl
   );
   return [
     ...typed("field", membersOf(type)),
-    ...methods.map(([label, { usage }]): Suggestion => ({ label, kind: "function", detail: usage })),
+    ...methods.map(([label, { usage }]): CompletionItem => ({ label, kind: "function", detail: usage })),
   ];
 }

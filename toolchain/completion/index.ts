@@ -6,12 +6,12 @@ import type { Path } from "../../compiler/document/manifest.js";
 import { readManifest } from "../../compiler/read/index.js";
 import { completeCondition } from "./conditions.js";
 import { keysAt, valuesAt } from "./keys.js";
-import type { Suggestion } from "./suggestion.js";
+import type { CompletionItem } from "./suggestion.js";
 
 export interface Completion {
   /** Where the word begins that a suggestion replaces. */
   readonly from: number;
-  readonly suggestions: readonly Suggestion[];
+  readonly suggestions: readonly CompletionItem[];
 }
 
 /** Stands in for the word at the cursor, so that the parser says where that is. */
@@ -22,7 +22,7 @@ const ignore = (): void => {};
 /** Whether the files that a text includes may be read. */
 type MayRead = (text: string) => boolean;
 
-interface Place {
+interface CursorPlace {
   /** Of the value at the cursor or, for a key, of its mapping. */
   readonly path: Path;
   /** The other keys of that mapping. Absent for a value. */
@@ -32,9 +32,9 @@ interface Place {
   readonly written: Document;
 }
 
-function placeOfMark(text: string): Place | undefined {
+function placeOfMark(text: string): CursorPlace | undefined {
   const document = parseDocument(text, { uniqueKeys: false });
-  let place: Place | undefined;
+  let place: CursorPlace | undefined;
   visit(document, {
     Scalar(role, node, ancestors) {
       const [before = "", after] = String(node.value).split(MARK);
@@ -60,14 +60,14 @@ function worldOf(text: string, file: string): World | null {
 }
 
 /** The actions that the part at this place is about. It may be too unfinished to be in the world's document. */
-function actionsAt({ path: [section, key], written }: Place, world: World): readonly WorldAction[] {
+function actionsAt({ path: [section, key], written }: CursorPlace, world: World): readonly WorldAction[] {
   if (section === "actions") return world.select(String(key), []);
   const selector = written.getIn([section, key, "actions"], true);
   const names = (isSeq(selector) ? selector.items : [selector]).filter(isScalar).map(({ value }) => String(value));
   return world.select(names.length > 0 ? names : undefined, []);
 }
 
-function suggest(text: string, file: string, mayRead: MayRead, isLineStart: boolean): Suggestion[] {
+function suggest(text: string, file: string, mayRead: MayRead, isLineStart: boolean): CompletionItem[] {
   const place = placeOfMark(text);
   if (!place) return [];
   const { path, siblings, before } = place;

@@ -1,7 +1,7 @@
 import type { Path } from "../../compiler/document/manifest.js";
 import { manifestJsonSchema } from "../../compiler/json-schema.js";
 import { member } from "../../ir/data.js";
-import type { Suggestion } from "./suggestion.js";
+import type { CompletionItem } from "./suggestion.js";
 
 interface Schema {
   readonly $ref?: string;
@@ -37,7 +37,7 @@ function formsAt(path: Path): Schema[] {
   );
 }
 
-export function keysAt(path: Path): Suggestion[] {
+export function keysAt(path: Path): CompletionItem[] {
   return formsAt(path)
     .flatMap(({ properties = {} }) => Object.entries(properties))
     .map(([label, schema]) => ({
@@ -47,7 +47,7 @@ export function keysAt(path: Path): Suggestion[] {
     }));
 }
 
-export function valuesAt(path: Path): Suggestion[] {
+export function valuesAt(path: Path): CompletionItem[] {
   return formsAt(path)
     .flatMap((form) => form.enum ?? (form.type === "boolean" ? [true, false] : []))
     .map((value) => ({ label: String(value), kind: "value" }));

@@ -1,4 +1,4 @@
-export interface Suggestion {
+export interface CompletionItem {
   readonly label: string;
   readonly kind: "key" | "value" | "variable" | "field" | "function";
   /** A type or a usage. */

@@ -16,8 +16,8 @@ export type WrittenStep = {
   readonly program?: string;
   readonly approved?: boolean;
 };
-export type Caller = Pick<Request, "actor" | "trust">;
-export type WrittenEpisode = Caller & {
+export type CalledBy = Pick<Request, "actor" | "trust">;
+export type WrittenEpisode = CalledBy & {
   readonly id?: string;
   readonly prompt?: string;
   readonly context?: Dict;

@@ -10,7 +10,7 @@ import type { Request } from "../../ir/request.js";
 import { endOfPeriod } from "../../parsed/time.js";
 import type { Comparison, Pair } from "./comparison.js";
 import { isCounted } from "./counting.js";
-import type { Caller, WrittenEpisode, WrittenStep } from "./findings.js";
+import type { CalledBy, WrittenEpisode, WrittenStep } from "./findings.js";
 import { recordSteps } from "./record-steps.js";
 import type { Region } from "./regions.js";
 import { callersFor, findStep, findTaintingStep, leavesOf, MAX_TRIED, repeated, stepOf, withLeaf } from "./steps.js";
@@ -47,7 +47,7 @@ function figuresOf(query: FactQuery, subject: Subject, side: number, request: Re
 
 async function stepsToReach(
   comparison: Comparison,
-  caller: Caller,
+  caller: CalledBy,
   figure: Figure,
   request: Request,
 ): Promise<WrittenStep[]> {
@@ -86,7 +86,7 @@ export async function stepsBefore(
   comparison: Comparison,
   region: Region,
   request: Request,
-  caller: Caller,
+  caller: CalledBy,
   preferredSource?: string,
 ): Promise<WrittenStep[]> {
   const queries = comparison

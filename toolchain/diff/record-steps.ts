@@ -8,7 +8,7 @@ import { keyMember, type RecordSource, type RecordType } from "../../ir/records.
 import type { Request } from "../../ir/request.js";
 import { freeVariables } from "../../ir/traverse.js";
 import type { Comparison } from "./comparison.js";
-import type { Caller, WrittenStep } from "./findings.js";
+import type { CalledBy, WrittenStep } from "./findings.js";
 import { findStep } from "./steps.js";
 
 // The reads that give a session the records in a request's answers.
@@ -31,7 +31,7 @@ function heldIn(request: Request, query: FactQuery, subject: Subject): Held[] {
 /** A key's part comes from the call's arguments, or from a field of the item. */
 async function readFrom(
   comparison: Comparison,
-  caller: Caller,
+  caller: CalledBy,
   subject: Subject,
   { each }: RecordType,
   source: RecordSource,
@@ -51,7 +51,7 @@ async function readFrom(
 /** Each record is read by the action `preferred` if it can be, else by the first of its sources that can be called. */
 export async function recordSteps(
   comparison: Comparison,
-  caller: Caller,
+  caller: CalledBy,
   request: Request,
   queries: readonly { readonly query: FactQuery; readonly subject: Subject }[],
   preferred?: string,

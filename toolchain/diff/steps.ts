@@ -6,7 +6,7 @@ import { type Dict, isDict } from "../../ir/data.js";
 import type { Expression, Scalar } from "../../ir/expression.js";
 import type { Request } from "../../ir/request.js";
 import type { Comparison, Pair } from "./comparison.js";
-import type { Caller, WrittenStep } from "./findings.js";
+import type { CalledBy, WrittenStep } from "./findings.js";
 
 // Calls from which episodes are built.
 
@@ -43,7 +43,7 @@ export function repeated(step: WrittenStep, times: number): WrittenStep[] {
 }
 
 /** The request's own caller, then those who may be allowed the other steps too. */
-export function callersFor({ subjects }: Comparison, { actor, trust }: Caller): Caller[] {
+export function callersFor({ subjects }: Comparison, { actor, trust }: CalledBy): CalledBy[] {
   const { levels, actors } = subjects[0].policy.callers;
   const callers = [
     { actor, trust },
@@ -53,7 +53,7 @@ export function callersFor({ subjects }: Comparison, { actor, trust }: Caller): 
   return [...new Map(callers.map((caller) => [JSON.stringify(caller), caller])).values()];
 }
 
-function isCalledBy(caller: Caller): Expression {
+function isCalledBy(caller: CalledBy): Expression {
   return and(
     ...(["actor", "trust"] as const).map((name) => {
       const value = caller[name];
@@ -73,7 +73,7 @@ export async function findRequest({ solver }: Comparison, goal: Expression): Pro
 export async function findStep(
   comparison: Comparison,
   pairs: readonly Pair[],
-  caller: Caller,
+  caller: CalledBy,
   condition: (pair: Pair) => Expression = () => TRUE,
 ): Promise<WrittenStep | undefined> {
   const isNew = not(or(has(ANSWERS), has(field(REQUEST, "taint")), has(field(REQUEST, "data"))));
@@ -94,7 +94,7 @@ export function pairsWhere({ pairs }: Comparison, test: (action: Action) => bool
 /** A read that taints the session, of one of these channels if there is one. */
 export function findTaintingStep(
   comparison: Comparison,
-  caller: Caller,
+  caller: CalledBy,
   channels: readonly string[] = [],
 ): Promise<WrittenStep | undefined> {
   const readers = pairsWhere(comparison, ({ output }) => output.trust === "untrusted");

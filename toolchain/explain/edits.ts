@@ -1,6 +1,6 @@
 import { nearest } from "../../compiler/diagnostics/suggest.js";
 import { exampleOf } from "../../equivalence/generators/everyday.js";
-import { ANY_STRING, Hint, hintsOf } from "../../equivalence/generators/hints.js";
+import { ANY_STRING, hintsOf, ValueHint } from "../../equivalence/generators/hints.js";
 import { alternativesTo, difference } from "../../equivalence/generators/nearby.js";
 import { withMember } from "../../equivalence/generators/spoil.js";
 import type { Action, Declaration, FactQuery } from "../../ir/action.js";
@@ -62,7 +62,7 @@ function memberEdits(obstacle: Obstacle, root: "args" | "context", name: string,
   const targets =
     unvouched === undefined
       ? { hint: hints.at(hints.members.has(name) ? name : ANY_STRING), operands: tests.map(operandValues) }
-      : { hint: new Hint(), operands: [[unvouched]] };
+      : { hint: new ValueHint(), operands: [[unvouched]] };
   const [first, current] = [member(original[root], name), member(trial[root], name)];
   const values = alternativesTo(current, declared, targets, stillHolds).filter(
     (value) => unvouched === undefined || !stillHolds(value),

@@ -3,7 +3,7 @@ import type { RecordedCall, RecordedRun } from "./runs.js";
 const LONGEST_LOOP = 8;
 
 /** Places in a sequence, from the first up to the second. */
-export type Range = readonly [from: number, to: number];
+export type LoopRange = readonly [from: number, to: number];
 
 /** A run as a sequence of tools, in which a stretch that it repeats stands once. */
 export interface Folded {
@@ -11,13 +11,13 @@ export interface Folded {
   readonly sequence: readonly string[];
   /** For each place, the call of each time round. */
   readonly cells: readonly (readonly RecordedCall[])[];
-  readonly loops: readonly Range[];
+  readonly loops: readonly LoopRange[];
 }
 
 export function fold(run: RecordedRun): Folded {
   const { calls } = run;
   const cells: RecordedCall[][] = [];
-  const loops: Range[] = [];
+  const loops: LoopRange[] = [];
   const repeats = (start: number, other: number, length: number): boolean =>
     calls.slice(start, start + length).every(({ tool }, offset) => tool === calls[other + offset]?.tool);
   for (let start = 0; start < calls.length; ) {
@@ -38,13 +38,13 @@ export function fold(run: RecordedRun): Folded {
 /** Runs of one sequence. A run may go round one of its loops only once. */
 export interface Group {
   readonly runs: readonly Folded[];
-  readonly loops: readonly Range[];
+  readonly loops: readonly LoopRange[];
 }
 
-const overlap = ([from, to]: Range, [start, end]: Range): boolean => from < end && start < to;
+const overlap = ([from, to]: LoopRange, [start, end]: LoopRange): boolean => from < end && start < to;
 
 export function groupRuns(runs: readonly RecordedRun[]): Group[] {
-  const groups = new Map<string, { runs: Folded[]; loops: Range[] }[]>();
+  const groups = new Map<string, { runs: Folded[]; loops: LoopRange[] }[]>();
   for (const folded of runs.filter(({ calls }) => calls.length > 0).map(fold)) {
     const key = JSON.stringify(folded.sequence);
     const alike = groups.get(key) ?? [];

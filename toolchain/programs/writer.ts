@@ -5,7 +5,7 @@ import { type AddInput, areAlike, explainValue, itemSamples, listsFor, type Samp
 import { describeInput, type InputUse } from "./inputs.js";
 import type { Reference } from "./references.js";
 import { programValue, type RecordedCall } from "./runs.js";
-import type { Folded, Group, Range } from "./sequences.js";
+import type { Folded, Group, LoopRange } from "./sequences.js";
 import { parsedText } from "./values.js";
 
 const MOST_UNROLLED = 3;
@@ -94,7 +94,7 @@ export class Writer {
   }
 
   /** A loop over a list that is at hand, else a few calls in a row, else a loop over an input. */
-  #repeat(range: Range): void {
+  #repeat(range: LoopRange): void {
     const [from, to] = range;
     const counted = this.#moments.map((moment) => ({
       ...moment,
@@ -121,7 +121,7 @@ export class Writer {
   }
 
   /** With `input`, the list is that input, and its items take the values that differ from round to round. */
-  #loop([from, to]: Range, counted: readonly Moment[], list: Reference, input?: string): boolean {
+  #loop([from, to]: LoopRange, counted: readonly Moment[], list: Reference, input?: string): boolean {
     const known = this.uses.length;
     let moments = counted.flatMap((moment) =>
       itemSamples([moment], list, "item").map((one) => ({ ...one, folded: moment.folded })),

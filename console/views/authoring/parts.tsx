@@ -3,7 +3,7 @@ import type { ComponentChildren, VNode } from "preact";
 import { Text, type Tone, VerdictBadge, withQuery } from "../../ui/index.js";
 import "./authoring.css";
 
-export interface Outcome {
+export interface ShownDecision {
   readonly verdict: string;
   readonly reason: string;
   readonly rule: string | null;
@@ -14,9 +14,9 @@ export const shortHash = (hash: string): string => hash.slice(0, 8);
 /** `UNKNOWN_TOOL` as `unknown tool`. */
 export const reasonText = (reason: string): string => reason.toLowerCase().replaceAll("_", " ");
 
-export const causeOf = ({ rule, reason }: Omit<Outcome, "verdict">): string => rule ?? reasonText(reason);
+export const causeOf = ({ rule, reason }: Omit<ShownDecision, "verdict">): string => rule ?? reasonText(reason);
 
-export function Decided({ outcome }: { readonly outcome: Outcome }): VNode {
+export function Decided({ outcome }: { readonly outcome: ShownDecision }): VNode {
   return (
     <span class="decided">
       <VerdictBadge verdict={outcome.verdict} />
@@ -25,7 +25,7 @@ export function Decided({ outcome }: { readonly outcome: Outcome }): VNode {
   );
 }
 
-export function Change({ before, after }: { readonly before: Outcome; readonly after: Outcome }): VNode {
+export function Change({ before, after }: { readonly before: ShownDecision; readonly after: ShownDecision }): VNode {
   return (
     <span class="decided">
       <Decided outcome={before} />

@@ -16,11 +16,11 @@ export function useStored<State>(name: string): [State | undefined, (state: Stat
 }
 
 /** An edit of the manifest that is not saved. */
-export interface Draft {
+export interface UnsavedEdit {
   readonly text: string;
   /** The text and the version that it began from. */
   readonly base: string;
   readonly version: string;
 }
 
-export const useDraft = () => useStored<Draft>("draft");
+export const useDraft = () => useStored<UnsavedEdit>("draft");

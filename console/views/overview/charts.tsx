@@ -7,7 +7,7 @@ type Period = Schemas["Counts"]["periods"][number];
 /** From the foot of a column to its top. */
 const VERDICTS = ["allow", "ask", "simulate", "replan", "deny"] as const;
 
-export interface Span {
+export interface TimeSpan {
   /** Milliseconds since 1970, at the start of a period. */
   readonly start: number;
   readonly hours: number;
@@ -24,7 +24,7 @@ function ceilingOf(most: number): number {
 }
 
 /** The legend and the columns' titles hold the same figures as text. */
-export function Timeline({ span, periods }: { readonly span: Span; readonly periods: readonly Period[] }): VNode {
+export function Timeline({ span, periods }: { readonly span: TimeSpan; readonly periods: readonly Period[] }): VNode {
   const byTime = new Map(periods.map((period) => [Date.parse(period.time), period]));
   const times = Array.from({ length: span.periods }, (_, index) => span.start + index * span.hours * 3_600_000);
   const top = ceilingOf(Math.max(...periods.map(totalOf)));
@@ -70,14 +70,14 @@ export function Timeline({ span, periods }: { readonly span: Span; readonly peri
   );
 }
 
-export interface Bar {
+export interface ChartBar {
   readonly name: string;
   readonly size: number;
   readonly figure: ComponentChildren;
   readonly tone?: Tone;
 }
 
-export function Bars({ bars }: { readonly bars: readonly Bar[] }): VNode {
+export function Bars({ bars }: { readonly bars: readonly ChartBar[] }): VNode {
   const most = Math.max(...bars.map(({ size }) => size));
   return (
     <ul class="bars">

@@ -6,7 +6,7 @@ import { Card, count, dollars, Empty, Loaded, Page, toneOf, useAddressQuery, use
 import { useSteady } from "../authoring/hooks.js";
 import { causeOf, Figure, Segments } from "../authoring/parts.js";
 import { Backends } from "./backends.js";
-import { Bars, type Span, Timeline } from "./charts.js";
+import { Bars, Timeline, type TimeSpan } from "./charts.js";
 import { AuditLog, Findings } from "./health.js";
 import "./overview.css";
 
@@ -31,7 +31,7 @@ function ranked(totals: readonly Total[], keyOf: (total: Total) => string, sizeO
   return found.sort((left, right) => right.size - left.size).slice(0, MOST_BARS);
 }
 
-function Activity({ span, counts: { periods, totals } }: { span: Span; counts: Schemas["Counts"] }): VNode {
+function Activity({ span, counts: { periods, totals } }: { span: TimeSpan; counts: Schemas["Counts"] }): VNode {
   const calls = totals.filter(({ kind }) => kind === "call");
   if (calls.length === 0) {
     return (

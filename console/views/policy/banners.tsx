@@ -3,14 +3,14 @@ import type { VNode } from "preact";
 import { api } from "../../api/client.js";
 import { Button, count, Notice } from "../../ui/index.js";
 import { shortHash } from "../authoring/parts.js";
-import type { Draft } from "../authoring/stored.js";
-import type { Source } from "./editing.js";
+import type { UnsavedEdit } from "../authoring/stored.js";
+import type { SavedSource } from "./editing.js";
 
 /** Makes a change on the server, and shows its error. */
 export type Change = (request: () => Promise<unknown>) => void;
 
 /** The file has changed under an edit. */
-export function Conflict(props: { source: Source; draft: Draft; onResolve: (text: string) => void }): VNode {
+export function Conflict(props: { source: SavedSource; draft: UnsavedEdit; onResolve: (text: string) => void }): VNode {
   const { source, draft, onResolve } = props;
   const merged = applyPatch(source.text, createPatch("", draft.base, draft.text, "", "", { context: 1 }));
   const resolve = (
@@ -26,7 +26,13 @@ export function Conflict(props: { source: Source; draft: Draft; onResolve: (text
   );
 }
 
-export function Shadow({ source: { shadow, editable }, change }: { source: Source; change: Change }): VNode | null {
+export function Shadow({
+  source: { shadow, editable },
+  change,
+}: {
+  source: SavedSource;
+  change: Change;
+}): VNode | null {
   if (!shadow) return null;
   const { hash, text, disagreements } = shadow;
   const differences = disagreements.map(({ calls, verdict, shadow }) => `${count(calls)} from ${verdict} to ${shadow}`);

@@ -7,12 +7,18 @@ import { ErrorNotice, plural, Text, useAddressQuery } from "../../ui/index.js";
 import { useSettled, useSteady } from "../authoring/hooks.js";
 import { Editor } from "./editor.js";
 
-export type Source = Answer<"GET /v1/source">;
-export type Checked = Answer<"POST /v1/draft/check">;
+export type SavedSource = Answer<"GET /v1/source">;
+export type CheckedText = Answer<"POST /v1/draft/check">;
 type Coverage = Answer<"POST /v1/draft/coverage">;
 type Go = (line: number) => void;
 
-function Problems({ check: { data, error, reload }, go }: { readonly check: Query<Checked>; readonly go: Go }): VNode {
+function Problems({
+  check: { data, error, reload },
+  go,
+}: {
+  readonly check: Query<CheckedText>;
+  readonly go: Go;
+}): VNode {
   return (
     <section aria-label="Problems" aria-live="polite">
       <h2>Problems</h2>
@@ -81,11 +87,11 @@ function Covered({ coverage: { data, error }, go }: { readonly coverage: Query<C
 }
 
 export interface EditingProps {
-  readonly source: Source;
+  readonly source: SavedSource;
   readonly text: string;
   readonly onChange: (text: string) => void;
   /** Stale while it is of an earlier text. */
-  readonly check: Query<Checked> & { readonly isStale: boolean };
+  readonly check: Query<CheckedText> & { readonly isStale: boolean };
 }
 
 export function Editing({ source, text, onChange, check }: EditingProps): VNode {

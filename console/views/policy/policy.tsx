@@ -9,14 +9,14 @@ import { useSettled, useSteady } from "../authoring/hooks.js";
 import { shortHash } from "../authoring/parts.js";
 import { useDraft } from "../authoring/stored.js";
 import { type Change, Conflict, Shadow } from "./banners.js";
-import { Editing, type Source } from "./editing.js";
+import { Editing, type SavedSource } from "./editing.js";
 import { Review } from "./review.js";
 import { Versions } from "./versions.js";
 import "./policy.css";
 
 const TABS = { "": "Editor", review: "Review", versions: "Versions" };
 
-function Workbench({ source, reload }: { readonly source: Source; readonly reload: () => void }): VNode {
+function Workbench({ source, reload }: { readonly source: SavedSource; readonly reload: () => void }): VNode {
   const [{ route }, { tab = "" }, me] = [useLocation(), useRoute().params, useMe()];
   const [draft, setDraft] = useDraft();
   const { busy, error, run } = useAction();

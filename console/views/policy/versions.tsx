@@ -4,7 +4,7 @@ import { api } from "../../api/client.js";
 import { useAction, useApi, useMe, useStream } from "../../api/hooks.js";
 import { Ago, Badge, Button, Card, Dialog, ErrorNotice, Loaded, Table, Text } from "../../ui/index.js";
 import { shortHash } from "../authoring/parts.js";
-import type { Source } from "./editing.js";
+import type { SavedSource } from "./editing.js";
 
 function RollBack({ hash, from, onClose }: { hash: string; from: string; onClose: () => void }): VNode {
   const { busy, error, run } = useAction();
@@ -26,7 +26,7 @@ function RollBack({ hash, from, onClose }: { hash: string; from: string; onClose
 }
 
 /** `restore` makes an earlier text the edit. */
-export function Versions({ source, restore }: { source: Source; restore: (text: string) => void }): VNode {
+export function Versions({ source, restore }: { source: SavedSource; restore: (text: string) => void }): VNode {
   const [kept, opening] = [useApi("GET /v1/policies"), useAction()];
   const [chosen, choose] = useState<{ hash: string; from: string }>();
   const mayRollBack = useMe().can("rollBack") && source.decides;

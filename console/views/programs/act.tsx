@@ -3,16 +3,24 @@ import { useState } from "preact/hooks";
 import { api } from "../../api/client.js";
 import { useAction, useMe } from "../../api/hooks.js";
 import { Button, Dialog, ErrorNotice, Field } from "../../ui/index.js";
-import type { Program } from "./runs.js";
+import type { ShownProgram } from "./runs.js";
 
 export const ACTS = {
   review: { label: "Agree", about: "You have read this code and its tools, and agree to them as they now are." },
   accept: { label: "Accept and sign", about: "It is signed with the server's key, and can then be run by name." },
   reject: { label: "Reject", about: "It is closed for good. If it was accepted, that is revoked." },
 };
-export type Act = keyof typeof ACTS;
+export type ActName = keyof typeof ACTS;
 
-export function ActDialog({ program, act, onClose }: { program: Program; act: Act; onClose: () => void }): VNode {
+export function ActDialog({
+  program,
+  act,
+  onClose,
+}: {
+  program: ShownProgram;
+  act: ActName;
+  onClose: () => void;
+}): VNode {
   const [{ busy, error, run }, { role }] = [useAction(), useMe()];
   // The program as it was on the screen when this was opened.
   const [{ name, digest }] = useState(program);

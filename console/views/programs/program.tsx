@@ -2,9 +2,9 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { useApi, useMe } from "../../api/hooks.js";
 import { Ago, Badge, Button, Card, Facts, Loaded, Notice, Page, Text, type Tone } from "../../ui/index.js";
-import { ACTS, type Act, ActDialog } from "./act.js";
+import { ACTS, ActDialog, type ActName } from "./act.js";
 import { Code } from "./code.js";
-import { type Program, Runs } from "./runs.js";
+import { Runs, type ShownProgram } from "./runs.js";
 
 const TONES: Readonly<Record<string, Tone>> = {
   accepted: "good",
@@ -18,7 +18,7 @@ export function Status({ status }: { readonly status: string }): VNode {
   return <Badge tone={TONES[status] ?? "warn"}>{status}</Badge>;
 }
 
-function Reviews({ program: { reviews, acceptance, closed, digest, reviewers } }: { program: Program }): VNode {
+function Reviews({ program: { reviews, acceptance, closed, digest, reviewers } }: { program: ShownProgram }): VNode {
   const acts = [
     ...reviews.map((one) => ({ ...one, did: one.digest === digest ? "agreed" : "agreed to an earlier text" })),
     ...(acceptance ? [{ ...acceptance, did: "accepted and signed it" }] : []),
@@ -51,7 +51,7 @@ function Reviews({ program: { reviews, acceptance, closed, digest, reviewers } }
   );
 }
 
-function Details({ program }: { readonly program: Program }): VNode {
+function Details({ program }: { readonly program: ShownProgram }): VNode {
   const { description, code, tools, inputs, digest, obstacle, acceptance, status } = program;
   const named = Object.entries(inputs);
   return (
@@ -97,14 +97,14 @@ function Details({ program }: { readonly program: Program }): VNode {
 
 export function ProgramPage({ name, editable }: { readonly name: string; readonly editable: boolean }): VNode {
   const query = useApi("GET /v1/programs/{id}", { id: name });
-  const [act, setAct] = useState<Act>();
+  const [act, setAct] = useState<ActName>();
   const [program, mayAct] = [query.data, useMe().can("reviewProgram") && editable];
   const close = (): void => {
     setAct(undefined);
     query.reload();
   };
   const next = program?.status === "reviewed" ? "accept" : "review";
-  const open: Act[] = program?.status === "accepted" ? ["reject"] : ["reject", "review", "accept"];
+  const open: ActName[] = program?.status === "accepted" ? ["reject"] : ["reject", "review", "accept"];
   const actions =
     mayAct &&
     program &&

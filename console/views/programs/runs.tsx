@@ -6,7 +6,7 @@ import { Card, Facts, Loaded, Notice, Text, Value } from "../../ui/index.js";
 import { Change, Decided } from "../authoring/parts.js";
 import { useDraft } from "../authoring/stored.js";
 
-export type Program = Answer<"GET /v1/programs/{id}">;
+export type ShownProgram = Answer<"GET /v1/programs/{id}">;
 type Replay = Answer<"POST /v1/programs/{id}/replay">["replays"][number];
 
 function Steps({ replay: { steps, differs, error } }: { readonly replay: Replay }): VNode {
@@ -46,7 +46,7 @@ function Steps({ replay: { steps, differs, error } }: { readonly replay: Replay 
 }
 
 /** The recorded runs behind a program, each replayed under the policy in force and, if there is one, the edit. */
-export function Runs({ program: { name, examples } }: { readonly program: Program }): VNode {
+export function Runs({ program: { name, examples } }: { readonly program: ShownProgram }): VNode {
   const [[draft], me, [index, choose]] = [useDraft(), useMe(), useState(0)];
   const edit = useApi("POST /v1/draft/check", draft && me.can("checkDraft") ? { body: { text: draft.text } } : false);
   // An edit with errors must not hide the runs.

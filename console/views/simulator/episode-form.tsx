@@ -9,8 +9,8 @@ import {
   Options,
   type Outline,
   objectText,
-  type Situation,
   SituationFields,
+  type SituationForm,
 } from "./situation.js";
 
 interface Call {
@@ -22,7 +22,7 @@ interface Call {
   readonly approved: boolean;
 }
 
-export interface EpisodeFields extends Situation {
+export interface EpisodeFields extends SituationForm {
   readonly prompt: string;
   readonly calls: readonly Call[];
 }

@@ -9,8 +9,8 @@ import {
   callerOf,
   firstSituation,
   objectText,
-  type Situation,
   SituationFields,
+  type SituationForm,
   type TabProps,
   taintOf,
 } from "./situation.js";
@@ -21,7 +21,7 @@ function Names({ names }: { readonly names: readonly string[] }): VNode {
 }
 
 export function Linking({ text, outline }: TabProps): VNode {
-  const [situation = firstSituation(outline), store] = useStored<Situation>("situation");
+  const [situation = firstSituation(outline), store] = useStored<SituationForm>("situation");
   const typed = useSettled(JSON.stringify(situation), 250);
   const linked = useSteady(
     useQuery(JSON.stringify([typed, text]), async () => {

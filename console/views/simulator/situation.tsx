@@ -11,7 +11,7 @@ export interface TabProps {
 }
 
 /** How a session stands, as the form holds it. */
-export interface Situation {
+export interface SituationForm {
   /** `trust:LEVEL`, `actor:NAME`, or empty. */
   readonly caller: string;
   readonly channel: string;
@@ -23,15 +23,15 @@ export interface Situation {
 export const inline = (value: unknown): string =>
   JSON.stringify(value, null, 1).replace(/,\n */g, ", ").replace(/\n */g, "");
 
-export const taintOf = ({ channel }: Situation): string[] => (channel ? [channel] : []);
+export const taintOf = ({ channel }: SituationForm): string[] => (channel ? [channel] : []);
 
-export const firstSituation = ({ context }: Outline): Situation => ({
+export const firstSituation = ({ context }: Outline): SituationForm => ({
   caller: "",
   channel: "",
   context: inline(context),
 });
 
-export function callerOf({ caller }: Situation): { actor?: string; trust?: string } {
+export function callerOf({ caller }: SituationForm): { actor?: string; trust?: string } {
   const [, key, name] = /^(actor|trust):(.*)/s.exec(caller) ?? [];
   return key ? { [key]: name } : {};
 }
@@ -83,8 +83,8 @@ export function Lines(props: { label: string; value: string; hint?: string; onIn
 
 export interface SituationProps {
   readonly outline: Outline;
-  readonly situation: Situation;
-  readonly onChange: (changes: Partial<Situation>) => void;
+  readonly situation: SituationForm;
+  readonly onChange: (changes: Partial<SituationForm>) => void;
 }
 
 export function SituationFields({ outline, situation, onChange }: SituationProps): VNode {
