@@ -13,10 +13,14 @@ function cellsOf(options, action) {
 }
 
 test("a cell has the verdict, and what the arguments can make of it", () => {
-  expect(cellsOf({ profile: "everything" }, "refund").clean).toMatchObject({
-    verdict: "allow",
-    exceptions: [{ verdict: "ask", rule: "large-refund" }],
-  });
+  const { verdict, exceptions } = cellsOf({ profile: "everything" }, "refund").clean;
+  expect(verdict).toBe("allow");
+  expect(exceptions.map(({ verdict, rule }) => `${verdict} ${rule}`)).toEqual([
+    "deny unknown_cost",
+    "deny per_session",
+    "replan per_session",
+    "ask large-refund",
+  ]);
   expect(cellsOf({ profile: "triage" }, "refund").clean).toMatchObject({ reason: "NOT_IN_PROFILE", exceptions: [] });
   expect(cellsOf({}, "refund").clean.exceptions.map(({ reason }) => reason)).toContain("NOT_IN_PROFILE");
   expect(cellsOf({}, "send_email").tainted).toMatchObject({ verdict: "deny", reason: "TAINT_CONTAINMENT_VIOLATION" });
