@@ -8,18 +8,23 @@ import type { Tell } from "./jobs.js";
 import * as schemas from "./schemas.js";
 import { inForce, type Workshop } from "./workshop.js";
 
+const HEARTBEAT_MILLISECONDS = 15_000;
 const WITH_PROGRESS = { method: "POST", access: "operator", answer: "text/event-stream" } as const;
 
 /** Events with `progress`, and last one with `result` or `error`. */
 function reporting(work: (tell: Tell) => Promise<unknown>): Response {
   const events = new PassThrough();
   const send = (data: object): unknown => events.write(`data: ${JSON.stringify(data)}\n\n`);
+  const beating = setInterval(() => events.write(":\n\n"), HEARTBEAT_MILLISECONDS);
   work((progress) => send({ progress }))
     .then(
       (result) => send({ result }),
       ({ message }: Error) => send({ error: message }),
     )
-    .finally(() => events.end());
+    .finally(() => {
+      clearInterval(beating);
+      events.end();
+    });
   return new Response(Readable.toWeb(events) as ReadableStream, {
     headers: { "content-type": "text/event-stream", "cache-control": "no-store" },
   });

@@ -18,7 +18,8 @@ const SLOW: readonly (keyof Jobs)[] = ["diff", "flips", "cover", "verify", "agre
 const AT_ONCE = 2;
 const MOST_WAITING = 32;
 const IDLE_MILLISECONDS = 300_000;
-const PATIENCE_SECONDS = { quick: 60, slow: 300 };
+/** The server closes a connection that is silent for 95 seconds. */
+const PATIENCE_SECONDS = { silent: 90, reporting: 900 };
 
 /** Runs jobs in other processes, so that none holds up a decision, or takes the server down with it. */
 export class Workers {
@@ -33,11 +34,12 @@ export class Workers {
     tell?: Tell,
   ): Promise<JobResult<Name>> {
     const lane = SLOW.includes(name) ? "slow" : "quick";
+    const patience = PATIENCE_SECONDS[tell ? "reporting" : "silent"];
     if (this.#lanes[lane].pendingCount >= MOST_WAITING) throw new Problem("unavailable", "Too much work is waiting.");
     const answer = await this.#lanes[lane](async () => {
       if (leaving?.aborted) throw new Problem("unavailable", "Nobody waits for the answer.");
       const worker = this.#take();
-      const deadline = AbortSignal.timeout(PATIENCE_SECONDS[lane] * 1000);
+      const deadline = AbortSignal.timeout(patience * 1000);
       const signal = leaving && lane === "slow" ? AbortSignal.any([leaving, deadline]) : deadline;
       try {
         worker.send({ name, input });
@@ -48,7 +50,7 @@ export class Workers {
       } catch (error) {
         worker.kill("SIGKILL");
         if (!signal.aborted) throw error;
-        throw new Problem("unavailable", `The work was given up, after at most ${PATIENCE_SECONDS[lane]} seconds.`);
+        throw new Problem("unavailable", `The work was given up, after at most ${patience} seconds.`);
       }
       throw new Problem("unavailable", "The process that did this work has ended, perhaps for lack of memory.");
     });

@@ -18,7 +18,7 @@ export interface AuthoringOptions {
 /** They keep nothing between jobs, so all servers of a process share them. */
 const WORKERS = new Workers();
 const MOST_SESSIONS = 500;
-const MOST_CALLS = 20_000;
+const MOST_STEPS = 10_000;
 
 /** What the authoring routes have in common. */
 export class Workshop {
@@ -53,18 +53,18 @@ export async function inForce({ runtime: { policy }, archive, file }: Service): 
   return { file: file ?? root.file, text: plainText(root.text), policy };
 }
 
-/** The sessions of this manifest that were last in use, in the order in which they began. */
+/** The sessions of this manifest that were last in use, in the order in which they began. One may be cut short. */
 export async function recentEpisodes({ runtime: { history, policy } }: Service): Promise<Dict[]> {
   const { sessions } = await history.sessions({ manifest: policy.name, limit: MOST_SESSIONS });
-  let room = MOST_CALLS;
-  const taken = sessions.filter(({ calls }) => {
-    const fits = calls <= room;
-    if (fits) room -= calls;
-    return fits;
-  });
-  const episodes: Dict[] = [];
-  for (const { id } of taken.reverse().sort((left, right) => Date.parse(left.began) - Date.parse(right.began))) {
-    for await (const episode of historyEpisodes(history, { session: id })) episodes.push(episode);
+  const taken: { began: number; episode: Dict }[] = [];
+  let room = MOST_STEPS;
+  for (const { id, began } of sessions) {
+    if (room === 0) break;
+    for await (const episode of historyEpisodes(history, { session: id })) {
+      const steps = (episode.steps as Dict[]).slice(0, room);
+      room -= steps.length;
+      taken.unshift({ began: Date.parse(began), episode: { ...episode, steps } });
+    }
   }
-  return episodes;
+  return taken.sort((left, right) => left.began - right.began).map(({ episode }) => episode);
 }

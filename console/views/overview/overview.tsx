@@ -37,7 +37,7 @@ function Activity({ span, counts: { periods, totals } }: { span: TimeSpan; count
     return (
       <Card>
         <Empty icon={ChartColumn} title="No decisions in this period">
-          They are counted where the manifest has <pre>{"observability: {record: calls}"}</pre>
+          They are counted where the manifest has: <pre>{"observability: {record: calls}"}</pre>
         </Empty>
       </Card>
     );
