@@ -52,6 +52,12 @@ function mayBeSecret({ text }: Word): boolean {
   return text.length >= 12 || (text.length >= 4 && /\d/.test(text)) || /\p{Ll}\p{Lu}.*\p{Lu}\p{Lu}/u.test(text);
 }
 
+/** A fingerprint of each whole text, by which it can be known again. */
+export function printsOf(state: State, texts: readonly string[]): number[] {
+  const { seed } = memoryToWrite(state);
+  return texts.map((text) => fingerprint(seed, text));
+}
+
 /** Hides the texts from now on, and gives the parts that were not hidden yet. No word of `known` is a secret by itself. */
 export function hide(state: State, texts: readonly string[], known = ""): string[] {
   if (texts.length === 0) return [];

@@ -13,7 +13,7 @@ import type { Transaction } from "../stores/store.js";
 import { append, rootOf } from "./append.js";
 import { isConcealed, redactedNames } from "./conceal.js";
 import type { CallBody, EventBody, ResultBody } from "./events.js";
-import { hiddenIn, hide, scrubbedValues, valuesNamed } from "./hidden.js";
+import { hiddenIn, hide, printsOf, scrubbedValues, valuesNamed } from "./hidden.js";
 import { DEFAULT_RETENTION } from "./layout.js";
 import { fileChore, type Upkeep } from "./upkeep.js";
 
@@ -74,7 +74,7 @@ export class HistoryWriter {
     const given = { args, context, alternatives };
     if (!hasEnded) this.#hide(concealed ? [args] : valuesNamed(given, redactedNames(ledger, declared)), asked.context);
     if (request && !isPlain && isConcealed(ledger, request, alternatives, "concealOutput"))
-      this.#state.set(`concealed:${step}`, "output");
+      this.#state.set(`concealed:${step}`, concealed ? [] : printsOf(this.#state, textsIn([args], false)));
     else if (request && concealed) this.#state.set(`concealed:${step}`, true);
     const values = concealed ? { concealed } : { ...given, origins: originsOf(this.#state, asked) };
     const { program } = (request?.sessionFacts ?? {}) as Pick<CallBody, "program">;
@@ -124,10 +124,10 @@ export class HistoryWriter {
     };
     const isSecret = asked
       ? isConcealed(this.#ledger, asked, unchecked?.alternatives, "concealOutput")
-      : noted === "output" || declared?.observability.retention === "never";
+      : Array.isArray(noted) || declared?.observability.retention === "never";
     const concealed =
       isSecret || (asked ? isConcealed(this.#ledger, asked, unchecked?.alternatives) : noted !== undefined);
-    if (isSecret) this.#hide(partsOf(output).map(dataOf), context);
+    if (isSecret) this.#hideOutput(output, Array.isArray(noted) ? noted : [], context);
     const body: ResultBody = {
       kind: "result",
       call: id.slice(0, 2 * MAX_NAME_LENGTH),
@@ -155,6 +155,16 @@ export class HistoryWriter {
     // JSON in a text has names too.
     if (names.length > 0) this.#hide(valuesNamed(partsOf(output).map(dataOf), names));
     return this.#ledger.policy.observability.record === "all" ? this.#scrubbed({ output }) : {};
+  }
+
+  /** Neither an argument that it repeats, such as a file's path, nor a short word, such as its type, is its secret. */
+  #hideOutput(output: unknown, argumentPrints: readonly unknown[], context: Dict | undefined): void {
+    const texts = textsIn(partsOf(output).map(dataOf), false).filter((text) => !/^[a-z]{1,6}$/.test(text));
+    const prints = printsOf(this.#state, texts);
+    this.#hide(
+      texts.filter((_, at) => !argumentPrints.includes(prints[at])),
+      context,
+    );
   }
 
   #hide(values: readonly unknown[], context?: Dict): void {

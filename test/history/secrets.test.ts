@@ -84,7 +84,9 @@ describe("is in no byte of the open store, its write-ahead log or the audit log"
     "a concealed output, and its secret when it is used": async (session, runtime) => {
       const args = { command: "cat .env" };
       await runtime.approvals.approve((await step(session, "run", args)).approval);
-      await step(session, "run", args, { output: `A=${PASSWORD}\nB=${TOKEN.slice(4)}\n` });
+      await step(session, "run", args, {
+        output: { ...args, type: "cat", text: `A=${PASSWORD}\nB=${TOKEN.slice(4)}\n` },
+      });
       await step(session, "login", { name: TOKEN.slice(4) });
       expect((await runtime.history.list({ stopped: true })).events).toMatchObject([{ args }]);
     },
