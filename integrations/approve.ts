@@ -3,7 +3,7 @@ import { ApprovalRefused, type Approvals, type Check } from "../runtime/index.js
 
 /** A runtime, or the client of a server. */
 export interface Answerable {
-  readonly approvals: Pick<Approvals, "get" | "approve">;
+  readonly approvals: Pick<Approvals, "get" | "approve" | "reject">;
 }
 
 /** Whether the call waits for an answer that the person who uses the agent may give. Other roles need credentials. */

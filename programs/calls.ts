@@ -15,6 +15,17 @@ type Call = ToolCall & { readonly id: string };
 const NOT_ITS_TOOL = refusal("CAPABILITY_MISSING", "The program was not accepted with this tool.");
 const failed = (message: string): Answer => ({ error: { reason: "TOOL_ERROR", message } });
 
+function toAnswer(output: unknown): Answer {
+  try {
+    return { json: JSON.stringify(output) };
+  } catch (error) {
+    // Not a `TOOL_ERROR`, after which a program might well try the call again.
+    return {
+      error: { reason: "OUTPUT_NOT_JSON", message: `The tool ran, but its result is not JSON. ${errorText(error)}` },
+    };
+  }
+}
+
 /** A program's calls: checked in the order in which it made them, and then run side by side. */
 export class ProgramCalls {
   /** The ask that suspends the run. No later call is checked. */
@@ -92,7 +103,7 @@ export class ProgramCalls {
     let answer: Answer;
     try {
       if (isError(this.#host.policy, action, result)) throw textOf(result.output);
-      answer = { json: JSON.stringify(adapter?.read ? adapter.read(result.output) : result.output) };
+      answer = toAnswer(adapter?.read ? adapter.read(result.output) : result.output);
     } catch (error) {
       answer = failed(errorText(error));
     }

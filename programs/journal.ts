@@ -48,17 +48,15 @@ export class Journal {
     this.#isStored = isStored;
   }
 
-  /** With no id, that of the run of this program and input that waits, if there is one. */
+  /** With no id, that of the run of this program and input that has waited and has yet to end, if there is one. */
   static open(host: RunHost, digest: string, given: string | undefined): Promise<Journal> {
     const first: Head = { digest, nonce: randomUUID(), began: host.now(), length: 0, attempt: 0 };
     return host.transact((state) => {
-      const waiting = read<string>(state, waitingKey(host, digest));
-      const id = given ?? waiting;
+      const id = given ?? read<string>(state, waitingKey(host, digest));
       if (id === undefined) return new Journal(host, first.nonce, first, [], false);
       const key = keyOf(host, id);
       const found = read<Head>(state, key) ?? first;
       if (found.digest !== digest) throw new Error(`The run ${JSON.stringify(id)} has another program or input.`);
-      if (id === waiting) state.delete(waitingKey(host, digest));
       const entries = Array.from(
         { length: found.length },
         (_, index) => read(state, `${key}:${index}`) as JournalEntry,
@@ -76,7 +74,7 @@ export class Journal {
     const index = this.entries.length;
     if (this.#isStored) {
       await this.#host.transact((state) => {
-        if (!this.#isOwner(state)) throw new RunFailure("RUN_TAKEN", "Another process has taken up this run.");
+        this.#requireOwner(state);
         write(state, this.#key, { ...this.head, length: index + 1 });
         write(state, `${this.#key}:${index}`, entry);
       });
@@ -95,7 +93,8 @@ export class Journal {
 
   suspend(): Promise<void> {
     return this.#host.transact((state) => {
-      if (!this.#isStored) {
+      if (this.#isStored) this.#requireOwner(state);
+      else {
         write(state, this.#key, { ...this.head, length: this.entries.length });
         for (const [index, entry] of this.entries.entries()) write(state, `${this.#key}:${index}`, entry);
       }
@@ -108,9 +107,15 @@ export class Journal {
     if (!this.#isStored) return;
     await this.#host.transact((state) => {
       if (!this.#isOwner(state)) return;
+      const waiting = waitingKey(this.#host, this.head.digest);
+      if (state.get(waiting) === this.id) state.delete(waiting);
       for (const index of this.entries.keys()) state.delete(`${this.#key}:${index}`);
       write(state, this.#key, { ...this.head, length: 0, outcome: JSON.parse(JSON.stringify(outcome)) });
     });
+  }
+
+  #requireOwner(state: State): void {
+    if (!this.#isOwner(state)) throw new RunFailure("RUN_TAKEN", "Another process has taken up this run.");
   }
 
   #isOwner(state: State): boolean {

@@ -83,6 +83,15 @@ export const AGENT_ROUTES = [
     },
   }),
   route({
+    ...IN_SESSION,
+    operation: "getContext",
+    method: "GET",
+    path: "/v1/sessions/{id}/context",
+    summary: "Show the facts that the host has given.",
+    answer: schemas.Context,
+    run: async ({ runtime }, { id }) => ({ context: (await (await runtime.resume(id)).context()) ?? {} }),
+  }),
+  route({
     ...ADDS_TO_SESSION,
     operation: "taint",
     path: "/v1/sessions/{id}/taint",

@@ -70,8 +70,12 @@ export const APPROVAL_ROUTES = [
     path: "/v1/approvals/{id}/reject",
     summary: "Refuse a call. Where roles are named, with your own credential.",
     body: schemas.Refusal,
-    run: async (service, { id, caller, body }) =>
-      service.runtime.approvals.reject(id, await credentialOf(service, caller, id), { note: body?.note ?? undefined }),
+    // A No lets nothing through, so the agent's token may give it wherever no credential is needed.
+    run: ({ runtime }, { id, caller, body }) =>
+      runtime.approvals.reject(id, caller.person?.credential, {
+        note: body?.note ?? undefined,
+        once: body?.once === true,
+      }),
   }),
   route({
     operation: "enroll",

@@ -110,7 +110,10 @@ export const Enrolment = z
   .strictObject({ name: text.max(512).regex(/\S/), roles: names.min(1) })
   .meta({ id: "Enrolment" });
 
-export const Refusal = z.strictObject({ note }).nullable().meta({ id: "Refusal" });
+export const Refusal = z
+  .strictObject({ note, once: z.boolean().nullish().describe("Close it, so that the same call would ask anew.") })
+  .nullable()
+  .meta({ id: "Refusal" });
 
 export const Pin = z.strictObject({ profile: text }).meta({ id: "Pin" });
 

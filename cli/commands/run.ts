@@ -14,7 +14,7 @@ import { isDict } from "../../ir/data.js";
 import { registryOf } from "../../programs/registry/places.js";
 import { createRuntime } from "../../programs/runtime.js";
 import { sha256 } from "../../runtime/digest.js";
-import { IDLE_SECONDS, type Run, type RunOptions, SessionGone, type Store } from "../../runtime/index.js";
+import { IDLE_SECONDS, type Run, type RunOptions, SessionGone } from "../../runtime/index.js";
 import { secretFile } from "../../runtime/key.js";
 import { readProgram } from "../../toolchain/programs/upstream.js";
 import { printable, renderTable } from "../../toolchain/table.js";
@@ -40,7 +40,7 @@ interface Options extends StateOptions {
   readonly json?: boolean;
 }
 
-/** For each command whose run waits, its session. */
+/** For each command whose run has waited and has yet to end, its session. */
 const WAITING = "waiting-runs";
 
 function seconds(text: string): number {
@@ -62,14 +62,6 @@ async function loadTools(file: string): Promise<RunOptions["tools"]> {
   });
   const exported = Object.entries({ ...(isDict(byDefault) && byDefault), ...named });
   return Object.fromEntries(exported.filter(([, tool]) => typeof tool === "function")) as RunOptions["tools"];
-}
-
-function takeWaiting(store: Store, command: string): string | undefined | Promise<string | undefined> {
-  return store.transact((transaction) => {
-    const session = transaction.space(WAITING).get(command) as string | undefined;
-    transaction.space(WAITING).delete(command);
-    return session;
-  });
 }
 
 function render({ status, result, calls, error, approval }: Run, where: string): string {
@@ -111,16 +103,25 @@ async function run(manifest: string, file: string, options: Options): Promise<ne
     const named = options.session ?? (options.id && `run:${options.id}`);
     const command = sha256(JSON.stringify([resolve(manifest), program, input, opening]));
     const open = (id: string = randomUUID()) => runtime.open({ ...opening, id, idleSeconds: IDLE_SECONDS });
-    const session = await open(named ?? (await takeWaiting(facilities.store, command))).catch((error) => {
+    const { store } = facilities;
+    const waited = await store.read((transaction) => transaction.space(WAITING).get(command) as string | undefined);
+    const forget = () => store.transact((transaction) => transaction.space(WAITING).delete(command));
+    const session = await open(named ?? waited).catch(async (error) => {
       if (named || !(error instanceof SessionGone)) throw error;
+      await forget();
       throw new Failure(`the run that waited cannot go on, and this command now starts anew. ${error.message}`);
     });
     const prepare = callPreparer(policy, {});
     const adapter = { prepare: (tool: string, args: never) => prepare(tool, args, opening.context) };
     outcome = await session.run(program, { tools, input, id: options.id, timeoutSeconds: options.timeout, adapter });
+    const reason = outcome.error?.reason;
     if (!named && outcome.status === "waiting") {
-      await facilities.store.transact((transaction) => transaction.space(WAITING).set(command, session.id));
-    } else if (!named) await session.end();
+      await store.transact((transaction) => transaction.space(WAITING).set(command, session.id));
+    } else if (!named && reason !== "RUN_TAKEN") {
+      await forget();
+      // The process that made the call may be alive, and go on.
+      if (reason !== "OUTCOME_UNKNOWN") await session.end();
+    }
   } finally {
     await runtime.close();
   }

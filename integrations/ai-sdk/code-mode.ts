@@ -2,7 +2,15 @@ import { type Dict, member } from "../../ir/data.js";
 import type { HostTool } from "../../programs/declarations.js";
 import type { Program, RunOptions, Runtime, Session } from "../../runtime/index.js";
 import type { RunLimits } from "../../runtime/session/run.js";
-import { type AskUser, codeTool, offeredPrograms, RUN_PROGRAM, runAsking, whyNotDone } from "../code-mode/tool.js";
+import {
+  type AskUser,
+  codeTool,
+  offeredPrograms,
+  RUN_PROGRAM,
+  resultWithNotes,
+  runAsking,
+  whyNotDone,
+} from "../code-mode/tool.js";
 import { ConversationReader } from "../guard/history.js";
 import { type GuardOptions, requireOptions } from "../guard/options.js";
 import { Preparer } from "../guard/prepare.js";
@@ -74,7 +82,7 @@ async function prepareTools(
     const running = { ...limits, tools, input, adapter: { prepare }, signal: given.abortSignal };
     const outcome = await runAsking(options, program, running, ask);
     if (outcome.status !== "done") throw new Error(whyNotDone(outcome));
-    return outcome.result;
+    return resultWithNotes(outcome);
   };
   return { described, run };
 }

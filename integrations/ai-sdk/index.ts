@@ -1,8 +1,9 @@
 import { member } from "../../ir/data.js";
-import { CallGate, stopped } from "../guard/gate.js";
+import { CallGate, type Judgement, stopped } from "../guard/gate.js";
+import { keep } from "../guard/held.js";
 import { type GuardOptions, requireListed, requireOptions } from "../guard/options.js";
 import { SdkJudge } from "./judge.js";
-import { consentTo, readMessage, type SdkCall } from "./messages.js";
+import { consentTo, type ModelOutput, readMessage, type SdkCall, toModelOutput } from "./messages.js";
 import { finalValue, run } from "./run.js";
 
 // The SDK's own types are not imported: these few fit versions 6 and 7 alike.
@@ -17,6 +18,7 @@ interface SdkTool {
   readonly type?: string;
   readonly needsApproval?: boolean | ((input: unknown, options: CallOptions) => boolean | PromiseLike<boolean>);
   readonly execute?: (input: unknown, options: CallOptions) => unknown;
+  readonly toModelOutput?: (result: { toolCallId: string; output: unknown }) => ModelOutput | PromiseLike<ModelOutput>;
 }
 
 export type ToolApprovalStatus = "not-applicable" | { type: "denied" | "user-approval"; reason?: string };
@@ -47,6 +49,8 @@ export function guardTools<Tools extends Readonly<Record<string, object>>>(
       .map(([name]) => name),
   });
   const judge = new SdkJudge(gate);
+  /** What approvers wrote for the model, by call. The tool's output stays as it is. */
+  const notes = new Map<string, string>();
 
   const approval = async (call: SdkCall, given: CallOptions): Promise<ToolApprovalStatus> => {
     const tool = originals.get(call.toolName);
@@ -75,12 +79,18 @@ export function guardTools<Tools extends Readonly<Record<string, object>>>(
     },
     execute: (input, given) => {
       const call = { toolCallId: given.toolCallId, toolName, input };
-      const execute = (handed: unknown): unknown => tool.execute?.(handed, given);
+      const runAs = (judgement: Judgement): ReturnType<typeof run> => {
+        if (judgement.check.note) keep(notes, call.toolCallId, judgement.check.note);
+        else notes.delete(call.toolCallId);
+        return run(gate, judgement, (handed) => tool.execute?.(handed, given));
+      };
       const held = judge.take(call);
-      if (held) return run(gate, held, execute);
+      if (held) return runAs(held);
       // Without a decision at hand the answer has to be a promise, so a stream gives only its last value.
-      return judge.decide(call, given.messages ?? []).then((judgement) => finalValue(run(gate, judgement, execute)));
+      return judge.decide(call, given.messages ?? []).then((judgement) => finalValue(runAs(judgement)));
     },
+    toModelOutput: async (result) =>
+      toModelOutput(result.output, await tool.toModelOutput?.(result), notes.get(result.toolCallId)),
   });
 
   const guarded = [...originals].map(([name, tool]) => [name, tool.execute ? guard(name, tool) : tool]);

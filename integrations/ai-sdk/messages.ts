@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Dict, isDict, member } from "../../ir/data.js";
+import { noteForAgent } from "../../runtime/call.js";
 import type { MessagePart } from "../guard/history.js";
 
 /** A call as the SDK knows it. */
@@ -20,6 +21,18 @@ export function readMessage(message: Dict): MessagePart[] {
   return partsOf(message, "tool-result")
     .filter(({ output }) => member(output, "type") !== "execution-denied")
     .map(({ toolName, output }) => ({ tool: String(toolName), output: member(output, "value") ?? output }));
+}
+
+export type ModelOutput = { readonly type: string; readonly value?: unknown };
+
+/** What the model reads of an output: as the tool has put it, else as the SDK would, and then an approver's note. */
+export function toModelOutput(output: unknown, own: ModelOutput | undefined, note: string | undefined): ModelOutput {
+  const plain = own ?? { type: typeof output === "string" ? "text" : "json", value: output ?? null };
+  if (!note) return plain;
+  const [{ type, value }, text] = [plain, noteForAgent(note)];
+  if (type === "content") return { ...plain, value: [...(value as unknown[]), { type: "text", text }] };
+  if (type !== "text" && type !== "json") return plain;
+  return { ...plain, type: "text", value: `${type === "text" ? value : JSON.stringify(value)}\n\n${text}` };
 }
 
 function isSameCall(first: Partial<SdkCall> | undefined, second: SdkCall): boolean {

@@ -1,10 +1,19 @@
-import type { HookCallback, HookJSONOutput, Options, PreToolUseHookInput } from "@anthropic-ai/claude-agent-sdk";
+import { isDeepStrictEqual } from "node:util";
+import type {
+  CanUseTool,
+  HookCallback,
+  HookJSONOutput,
+  Options,
+  PreToolUseHookInput,
+} from "@anthropic-ai/claude-agent-sdk";
 import type { Dict } from "../../ir/data.js";
+import { noteForAgent } from "../../runtime/call.js";
 import { claudeCode } from "../agents/claude-code.js";
-import { CallGate, denial, type Judgement, refused, stopped, withNote } from "../guard/gate.js";
+import { CallGate, denial, type Judgement, refused, stopped } from "../guard/gate.js";
 import { keep } from "../guard/held.js";
 import type { GuardSession } from "../guard/host.js";
 import { type GuardOptions, requireOptions } from "../guard/options.js";
+import { inputToHand, parseInput } from "./schema.js";
 
 export interface GuardQueryOptions extends Omit<GuardOptions, "unchecked"> {
   /** MCP servers whose tools the manifest names without `mcp__SERVER__`. */
@@ -12,6 +21,14 @@ export interface GuardQueryOptions extends Omit<GuardOptions, "unchecked"> {
 }
 
 type ToolUse = Omit<PreToolUseHookInput, "hook_event_name">;
+
+interface Decided {
+  readonly use: ToolUse;
+  readonly gate: CallGate;
+  readonly judgement: Judgement;
+  /** For the tool, which has yet to parse it. */
+  readonly input: Dict;
+}
 
 const EVENTS = ["UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure"] as const;
 /** The hook waits for the user's answer, so this is as long as a timer goes. */
@@ -29,7 +46,7 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
   const { session, userMessagesVouch } = options;
   const subAgents = new Map<string, Promise<GuardSession>>();
   const gates = new Map<string, CallGate>();
-  const running = new Map<string, { readonly gate: CallGate; readonly judgement: Judgement }>();
+  const running = new Map<string, Decided>();
   // A server is not told, as its manifest may mean something else by that name.
   const project = options.runtime.policy && (query.cwd ?? process.cwd());
   let isHistoryKnown = !query.resume && !query.continue;
@@ -57,31 +74,65 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
     );
   };
 
+  const decide = async (use: ToolUse): Promise<Decided> => {
+    const { tool_use_id: id, tool_name: tool } = use;
+    const [gate, written] = [await gateFor(use), use.tool_input as Dict];
+    const parsed = await parseInput(query, tool, written);
+    const judgement = await gate.decide({ id, tool: nameOf(tool), input: parsed });
+    return {
+      use,
+      gate,
+      judgement,
+      input: await inputToHand(query, tool, { written, parsed, handed: judgement.handed }),
+    };
+  };
+
   /** From inside the hook. After a hook's `ask`, a permission rule or another hook could say Yes in the user's place. */
-  const askUser = async (gate: CallGate, use: ToolUse, asked: Judgement, signal: AbortSignal): Promise<Judgement> => {
+  const askUser = async (asked: Decided, signal: AbortSignal): Promise<Decided> => {
+    const { use, gate, judgement } = asked;
     const { tool_use_id: id, tool_name: tool, tool_input: args, agent_id: agentID } = use;
-    const about = { signal, toolUseID: id, requestId: id, agentID, decisionReason: asked.check.message };
+    const about = { signal, toolUseID: id, requestId: id, agentID, decisionReason: judgement.check.message };
     const answer = await query.canUseTool?.(tool, structuredClone(args as Dict), about);
     if (!answer) return asked;
-    if (answer.behavior !== "allow") return refused(asked, `The user rejected it. ${answer.message ?? ""}`.trim());
+    if (answer.behavior !== "allow") {
+      await gate.decline(judgement.check);
+      return { ...asked, judgement: refused(judgement, `The user rejected it. ${answer.message ?? ""}`.trim()) };
+    }
     // Decided again, since the user may have changed the input, and the session has gone on.
-    return gate.consent(await gate.decide({ id, tool: nameOf(tool), input: answer.updatedInput ?? args }));
+    const again = await decide({ ...use, tool_input: answer.updatedInput ?? args });
+    if (again.judgement.check.approval !== judgement.check.approval) await gate.decline(judgement.check);
+    return { ...again, judgement: await gate.consent(again.judgement) };
   };
 
   const before = async (use: ToolUse, signal: AbortSignal): Promise<HookJSONOutput> => {
     // A new session under an old conversation must not pass for clean.
     if (!isHistoryKnown && (await session.status()).steps === 0) await session.taint("history");
     isHistoryKnown = true;
-    const id = use.tool_use_id;
-    const gate = await gateFor(use);
-    const first = await gate.decide({ id, tool: nameOf(use.tool_name), input: use.tool_input });
-    const judgement = first.waitsForUser ? await askUser(gate, use, first, signal) : first;
-    const { check, handed } = judgement;
+    const first = await decide(use);
+    const decided = first.judgement.waitsForUser ? await askUser(first, signal) : first;
+    const [{ check }, updatedInput] = [decided.judgement, decided.input];
     if (check.verdict !== "allow") return verdict("deny", { permissionDecisionReason: stopped(check).message });
-    keep(running, id, { gate, judgement });
+    keep(running, use.tool_use_id, decided);
+    const additionalContext = check.note && noteForAgent(check.note);
     // Unless the user has just agreed, the query's own permissions still apply.
-    if (first.waitsForUser) return verdict("allow", { updatedInput: handed });
-    return check.note ? verdict(undefined, { additionalContext: withNote(check, "").trim() }) : {};
+    if (decided !== first) return verdict("allow", { updatedInput, additionalContext });
+    if (updatedInput !== use.tool_input) return verdict(undefined, { updatedInput, additionalContext });
+    return additionalContext ? verdict(undefined, { additionalContext }) : {};
+  };
+
+  /** The query's own permissions come after the hook, and they, or another hook, may have changed the input. */
+  const canUseTool: CanUseTool = async (tool, input, about) => {
+    const answer = await (query.canUseTool as CanUseTool)(tool, input, about);
+    const allowed = running.get(about.toolUseID);
+    if (answer?.behavior !== "allow" || !allowed) return answer;
+    const changed = answer.updatedInput ?? input;
+    if (isDeepStrictEqual(changed, allowed.input)) return answer;
+    const first = await decide({ ...allowed.use, tool_input: changed });
+    const decided = first.judgement.waitsForUser ? await askUser(first, about.signal) : first;
+    const { check } = decided.judgement;
+    if (check.verdict !== "allow") return { behavior: "deny", message: stopped(check).message };
+    keep(running, about.toolUseID, decided);
+    return { ...answer, updatedInput: decided.input };
   };
 
   const after = async (use: ToolUse, output: unknown, error: boolean): Promise<HookJSONOutput> => {
@@ -114,5 +165,5 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
   for (const name of EVENTS) {
     hooks[name] = [...(hooks[name] ?? []), { hooks: [hook], timeout: TIMEOUT_SECONDS, onFailure: "block" }];
   }
-  return { ...query, hooks };
+  return { ...query, hooks, ...(query.canUseTool && { canUseTool }) };
 }

@@ -64,7 +64,8 @@ export class Http {
       const response = await request(url, { method, body, headers: { ...headers, ...this.#headers }, ...limits });
       const answer = JSON.parse((await response.body.text()) || "null");
       if (response.statusCode < 300) return answer;
-      problem = answer.error;
+      problem = member(answer, "error");
+      if (typeof member(problem, "code") !== "string") throw new Error(`The status was ${response.statusCode}.`);
     } catch (cause) {
       throw new ServerError("unreachable", `No ahc server answered at ${url.host}: ${(cause as Error).message}`, {
         cause,

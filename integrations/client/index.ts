@@ -1,10 +1,4 @@
-import {
-  ApprovalRefused,
-  type Approvals,
-  type ApprovalView,
-  type SessionOptions,
-  type SessionStatus,
-} from "../../runtime/index.js";
+import { ApprovalRefused, type Approvals, type ApprovalView, type SessionOptions } from "../../runtime/index.js";
 import { type ConnectOptions, Http, type Method, ServerError } from "./http.js";
 import { RemoteSession } from "./session.js";
 
@@ -17,7 +11,7 @@ const REFUSALS: Partial<Record<string, ApprovalRefused["kind"]>> = {
 
 type Found<Method extends "get" | "approve"> = Awaited<ReturnType<Approvals[Method]>>;
 
-/** What the agent's token may do with approvals. It answers only for the user, where `approvers` names them. */
+/** What the agent's token may do with approvals. It answers only for the user, and approves only where `approvers` names them. */
 class RemoteApprovals {
   readonly #http: Http;
 
@@ -45,8 +39,12 @@ class RemoteApprovals {
     return this.#send("POST", id, "/approve");
   }
 
-  reject(id: string): Promise<Found<"approve">> {
-    return this.#send("POST", id, "/reject");
+  reject(
+    id: string,
+    _credential?: undefined,
+    options: Parameters<Approvals["reject"]>[2] = {},
+  ): Promise<Found<"approve">> {
+    return this.#send("POST", id, "/reject", 0, JSON.stringify(options));
   }
 
   async #find(id: string, seconds: number): Promise<ApprovalView | undefined> {
@@ -58,9 +56,9 @@ class RemoteApprovals {
     }
   }
 
-  async #send<Answer>(method: Method, id: string, verb: string, seconds = 0): Promise<Answer> {
+  async #send<Answer>(method: Method, id: string, verb: string, seconds = 0, body?: string): Promise<Answer> {
     try {
-      return await this.#http.send(method, `approvals/${encodeURIComponent(id)}${verb}`, undefined, seconds);
+      return await this.#http.send(method, `approvals/${encodeURIComponent(id)}${verb}`, body, seconds);
     } catch (error) {
       const kind = error instanceof ServerError && REFUSALS[error.code];
       throw kind ? new ApprovalRefused((error as Error).message, kind) : error;
@@ -80,8 +78,7 @@ export class Client {
 
   /** The server picks the id. */
   async open(options: Omit<SessionOptions, "id" | "idleSeconds"> = {}): Promise<RemoteSession> {
-    const { id } = await this.#http.send<SessionStatus>("POST", "sessions", JSON.stringify(options));
-    return new RemoteSession(this.#http, id);
+    return RemoteSession.of(this.#http, await this.#http.send("POST", "sessions", JSON.stringify(options)));
   }
 
   /** Opens a session that must exist. */

@@ -1,12 +1,19 @@
 import { randomUUID } from "node:crypto";
-import type { Dict } from "../../ir/data.js";
+import { type Dict, member } from "../../ir/data.js";
 import { refusal, VERDICTS } from "../../ir/decision.js";
 import type { Check, CheckOptions, GivenResult, ToolCall } from "../../runtime/call.js";
-import { type Session, SessionGone, type SessionStatus, type SubAgentOptions } from "../../runtime/index.js";
+import {
+  type RouteOptions,
+  type Session,
+  SessionGone,
+  type SessionStatus,
+  type SubAgentOptions,
+  type TaskOutcome,
+} from "../../runtime/index.js";
 import { textsIn } from "../../runtime/provenance/output/parts.js";
 import { fingerprint } from "../../runtime/session/fingerprint.js";
 import { errorText, guardFunction } from "../../runtime/session/guard.js";
-import type { Http, Method } from "./http.js";
+import { type Http, type Method, ServerError } from "./http.js";
 
 /** JSON would write these as null, which a rule takes for absent. */
 function finite(_key: string, value: unknown): unknown {
@@ -30,7 +37,8 @@ function withOutput(body: Dict, key: string): string {
   }
 }
 
-type Shared = Pick<Session, "id" | "check" | "record" | "guard" | "hear" | "taint" | "status" | "tools" | "end">;
+/** Those two need the store itself: a program's journal, and the session's whole state. */
+type Shared = Omit<Session, "run" | "checkpoint" | "spawn">;
 
 /** A session on a server. Its methods are those of `Session`. */
 export class RemoteSession implements Shared {
@@ -40,6 +48,13 @@ export class RemoteSession implements Shared {
   constructor(http: Http, id: string) {
     this.id = id;
     this.#http = http;
+  }
+
+  /** The session that the server has just opened. */
+  static of(http: Http, answer: unknown): RemoteSession {
+    const id = member(answer, "id");
+    if (typeof id !== "string") throw new ServerError("unreachable", "The server's answer is not a session.");
+    return new RemoteSession(http, id);
   }
 
   /** A failure to reach the server is a denial with `ENGINE_ERROR`. */
@@ -71,6 +86,14 @@ export class RemoteSession implements Shared {
     await this.#send("POST", "/record", withOutput({ ...result, id, error: Boolean(result.error) }, "output"));
   }
 
+  async route(call: ToolCall, options: RouteOptions = {}): ReturnType<Session["route"]> {
+    return (await this.#send<{ routes: [] }>("POST", "/route", JSON.stringify({ ...call, ...options }, finite))).routes;
+  }
+
+  async outcome(id: string, outcome: TaskOutcome): Promise<void> {
+    await this.#send("POST", "/outcome", JSON.stringify({ ...outcome, id }));
+  }
+
   guard<Args extends object, Rest extends unknown[], Output>(
     tool: string,
     run: (args: Args, ...rest: Rest) => Output | Promise<Output>,
@@ -80,6 +103,10 @@ export class RemoteSession implements Shared {
 
   async hear(prompt: string): Promise<void> {
     await this.#send("POST", "/hear", JSON.stringify({ prompt }));
+  }
+
+  async context(): Promise<Dict> {
+    return (await this.#send<{ context: Dict }>("GET", "/context")).context;
   }
 
   /** Lays facts from the host over those that the session has. */
@@ -92,8 +119,7 @@ export class RemoteSession implements Shared {
   }
 
   async spawn(options: Omit<SubAgentOptions, "id"> = {}): Promise<RemoteSession> {
-    const { id } = await this.#send<SessionStatus>("POST", "/spawn", JSON.stringify(options));
-    return new RemoteSession(this.#http, id);
+    return RemoteSession.of(this.#http, await this.#send("POST", "/spawn", JSON.stringify(options)));
   }
 
   status(): Promise<SessionStatus> {

@@ -3,6 +3,7 @@
 import { asDeclared, declareTools, type HostTool } from "../../programs/declarations.js";
 import { listPrograms } from "../../programs/registry/listing.js";
 import { Registry } from "../../programs/registry/registry.js";
+import { noteForAgent } from "../../runtime/call.js";
 import type { Approval, Check, Program, Run, RunOptions, Runtime, Session } from "../../runtime/index.js";
 import { approveForUser, isForUser } from "../approve.js";
 
@@ -12,6 +13,12 @@ const GUIDE = `Runs JavaScript that calls the tools below, and gives what it ret
 return only what you need.
 The code is the body of an async function, without types. It has \`tools\`, and no imports, network, timers or console. \
 Text that a tool gives may need JSON.parse. A call that fails, or that the policy denies, throws an Error with a \`reason\`.`;
+
+/** A model that wraps its code in a function would otherwise take the work for done. */
+const DID_NOTHING = {
+  reason: "PROGRAM_ERROR",
+  message: "It made no call and returned nothing. Write the body of a function, with no function around it.",
+};
 
 /** `tools` are the host's, under their names in the manifest. */
 export function codeTool({ policy }: Runtime, tools: readonly HostTool[]): HostTool & { readonly description: string } {
@@ -56,7 +63,16 @@ export async function runAsking(
     else await runtime.approvals.reject(approval.id).catch(() => {});
     run = await session.run(program, { ...options, id: run.id });
   }
-  return run;
+  const isIdle = typeof program === "string" && run.status === "done" && run.calls.length === 0 && run.result === null;
+  return isIdle ? { ...run, status: "failed", error: DID_NOTHING } : run;
+}
+
+/** For the model: a run's result, which becomes text if those who approved its calls wrote notes. */
+export function resultWithNotes({ result, calls }: Run): unknown {
+  const notes = calls.flatMap(({ verdict, note }) => (verdict === "allow" && note ? noteForAgent(note) : []));
+  return notes.length > 0
+    ? [typeof result === "string" ? result : JSON.stringify(result), ...notes].join("\n\n")
+    : result;
 }
 
 /** For the model: why a run has no result, and what it has done, so that nothing is done twice. */

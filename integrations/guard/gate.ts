@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { Dict } from "../../ir/data.js";
 import { refusal } from "../../ir/decision.js";
-import { CallStopped, type Check } from "../../runtime/call.js";
+import { CallStopped, type Check, noteForAgent } from "../../runtime/call.js";
 import { approveForUser, isForUser } from "../approve.js";
 import type { ResolvedCall } from "../local/local-call.js";
 import { type Conversation, ConversationReader, NO_MESSAGES } from "./history.js";
@@ -32,7 +32,7 @@ export function stopped(check: Check): CallStopped {
 
 /** An output that is text, with what those who approved the call wrote for the agent. */
 export function withNote<Output>({ note }: Check, output: Output): Output | string {
-  return note && typeof output === "string" ? `${output}\n\nThe approver's note: ${note}` : output;
+  return note && typeof output === "string" ? `${output}\n\n${noteForAgent(note)}` : output;
 }
 
 export function refused({ call, handed, check }: Judgement, message: string): Judgement {
@@ -89,6 +89,11 @@ export class CallGate {
     } catch (error) {
       return { ...asked, waitsForUser: false, check: { ...refusal("ENGINE_ERROR", denial(error)), id } };
     }
+  }
+
+  /** Passes on the user's No. The framework stops the call, so this only closes its approval, if that is still open. */
+  async decline({ approval }: Pick<Check, "approval">): Promise<void> {
+    if (approval) await this.#options.runtime.approvals.reject(approval, undefined, { once: true }).catch(() => {});
   }
 
   /** Tells the session that the model has this tool, which runs out of sight. */

@@ -25,6 +25,8 @@ export class ConversationReader {
   readonly #readMessages = new WeakSet<object>();
   readonly #readParts = new Set<string>();
   #begun = false;
+  /** Their list grows if a handoff leads to an agent that was not known. */
+  #providerToolsTaken = 0;
   #reading: Promise<unknown> = Promise.resolve();
 
   constructor(options: GuardOptions, conversation: Conversation) {
@@ -34,7 +36,8 @@ export class ConversationReader {
 
   /** In turn, so that no call is decided while another is still reading what went before both. */
   catchUp(messages: readonly unknown[]): Promise<void> | undefined {
-    if (this.#begun && messages.every((message) => this.#readMessages.has(message as object))) return undefined;
+    const isUpToDate = this.#begun && this.#providerToolsTaken === this.#conversation.providerTools.length;
+    if (isUpToDate && messages.every((message) => this.#readMessages.has(message as object))) return undefined;
     const done = this.#reading.then(() => this.#read(messages));
     this.#reading = done.catch(() => {});
     return done;
@@ -45,7 +48,10 @@ export class ConversationReader {
     const { partsOf, isGuarded, providerTools } = this.#conversation;
     // A new session under an old conversation must not pass for clean.
     const isNewSession = !this.#begun && messages.length > 0 && (await session.status()).steps === 0;
-    if (!this.#begun) for (const tool of providerTools) await this.take({ tool, output: undefined });
+    for (const tool of providerTools.slice(this.#providerToolsTaken)) {
+      await this.take({ tool, output: undefined });
+      this.#providerToolsTaken++;
+    }
     for (const message of messages) {
       if (!isDict(message) || this.#readMessages.has(message)) continue;
       for (const part of partsOf(message)) {

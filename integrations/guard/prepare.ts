@@ -40,7 +40,7 @@ export class Preparer {
     const { runtime, session, context } = this.#options;
     if (!isPlain(input)) return { call: { tool, args: input as Dict }, handed: input as Dict };
     // A folder that the context names may be a link.
-    const known = runtime.policy?.context.length ? await session.context?.() : undefined;
+    const known = runtime.policy?.context.length ? await session.context() : undefined;
     const { call, handed } = this.#resolvePaths(tool, input, known);
     const args = asJson(call.args) as Dict;
     // A copy, so that what runs is what was checked.

@@ -3,6 +3,7 @@ import { member } from "../../ir/data.js";
 import type { Judgement } from "../guard/gate.js";
 import { requireListed } from "../guard/options.js";
 import { decideCalls, runCall } from "./calls.js";
+import { parseCall } from "./parse.js";
 import { type GraphGuardOptions, gateFinder } from "./threads.js";
 
 /** Checks each call of a `createAgent` before it runs, and records its result. Put it last, so that it sees the final call. */
@@ -22,7 +23,8 @@ export function guardMiddleware(options: GraphGuardOptions): AgentMiddleware {
     },
 
     async wrapToolCall(request, handler) {
-      const { toolCall: call, runtime, state } = request;
+      const { runtime, state } = request;
+      const { call, tool } = await parseCall(request.toolCall, request.tool);
       const gate = await findGate(runtime.configurable);
       const [judgement] = await decideCalls(gate, [call], runtime.configurable, state.messages);
       // Any other error that passes through a middleware ends the run. With no middleware the model reads it.
@@ -30,7 +32,13 @@ export function guardMiddleware(options: GraphGuardOptions): AgentMiddleware {
         ToolInvocationError.isInstance(error)
           ? error
           : Object.assign(new ToolInvocationError(error, call), { message: `${error}\n Please fix your mistakes.` });
-      return runCall(gate, judgement as Judgement, call, (toolCall) => handler({ ...request, toolCall }), forModel);
+      return runCall(
+        gate,
+        judgement as Judgement,
+        call,
+        (toolCall) => handler({ ...request, toolCall, tool }),
+        forModel,
+      );
     },
   });
 }

@@ -1,8 +1,8 @@
 import { AIMessage, type BaseMessage, type ToolCall, ToolMessage } from "@langchain/core/messages";
 import { RunnableLambda } from "@langchain/core/runnables";
 import type { ToolNode } from "@langchain/langgraph/prebuilt";
-import type { Judgement } from "../guard/gate.js";
 import { decideCalls, runCall } from "./calls.js";
+import { parseCall } from "./parse.js";
 import { type GraphGuardOptions, gateFinder } from "./threads.js";
 
 /** A `Send` may name one call. */
@@ -18,24 +18,37 @@ function unansweredCalls(messages: readonly BaseMessage[]): ToolCall[] {
   return (messages[last] as AIMessage).tool_calls?.filter(({ id }) => !id || !answered.includes(id)) ?? [];
 }
 
+/** What `ToolNode` leaves to its subclasses. */
+interface NodeParts {
+  run(input: unknown, config: unknown): Promise<unknown>;
+  runTool(call: ToolCall, config: unknown, state: unknown): Promise<unknown>;
+}
+
 /** A node to use in place of this one, which checks each call before it runs and records its result. */
 export function guardToolNode<State>(node: ToolNode<State>, options: GraphGuardOptions): RunnableLambda<State, State> {
   const findGate = gateFinder("guardToolNode", options);
+  const nodeWith = (changes: object): NodeParts => Object.assign(Object.create(node), changes);
   return RunnableLambda.from(async (input: State, config) => {
-    const state = (Array.isArray(input) ? { messages: input } : input) as NodeState;
-    const { messages = [], lg_tool_call } = state;
-    const calls = lg_tool_call ? [lg_tool_call] : unansweredCalls(messages);
+    const { messages = [], lg_tool_call } = (Array.isArray(input) ? { messages: input } : input) as NodeState;
+    const given = lg_tool_call ? [lg_tool_call] : unansweredCalls(messages);
+    const toolOf = (call: ToolCall) => node.tools.find(({ name }) => name === call.name);
+    const parsed = await Promise.all(given.map((call) => parseCall(call, toolOf(call))));
     const gate = await findGate(config.configurable);
-    const judgements = await decideCalls(gate, calls, config.configurable, messages);
-    const execute = (call: ToolCall): Promise<unknown> =>
-      node.invoke({ ...state, lg_tool_call: call } as State, config);
-    const outputs = await Promise.all(
-      calls.map((call, index) => runCall(gate, judgements[index] as Judgement, call, execute)),
+    const judgements = await decideCalls(
+      gate,
+      parsed.map(({ call }) => call),
+      config.configurable,
+      messages,
     );
-    const updates = outputs.map((output) => (ToolMessage.isInstance(output) ? { messages: [output] } : output));
-    // The node gives a list where a tool gave a `Command`.
-    if (updates.some(Array.isArray)) return updates.flat() as State;
-    const answers = updates.flatMap((update) => (update as NodeState).messages);
-    return (Array.isArray(input) ? answers : { messages: answers }) as State;
+    const runTool: NodeParts["runTool"] = (original, ...rest) => {
+      const index = given.indexOf(original);
+      const [{ tool } = {}, judgement] = [parsed[index], judgements[index]];
+      if (!judgement) throw new Error(`The node came to a call of ${original.name} that was not checked.`);
+      return runCall(gate, judgement, original, (call) =>
+        nodeWith({ tools: tool ? [tool] : [] }).runTool(call, ...rest),
+      );
+    };
+    // With no tools of its own, it can run nothing but through `runTool`.
+    return (await nodeWith({ tools: [], runTool }).run(input, config)) as State;
   });
 }

@@ -3,7 +3,15 @@ import { type Dict, member } from "../../ir/data.js";
 import { mcpValue } from "../../programs/mcp-value.js";
 import type { Program } from "../../runtime/index.js";
 import { withDigitsAsText } from "../../runtime/long-numbers.js";
-import { type AskUser, codeTool, offeredPrograms, RUN_PROGRAM, runAsking, whyNotDone } from "../code-mode/tool.js";
+import {
+  type AskUser,
+  codeTool,
+  offeredPrograms,
+  RUN_PROGRAM,
+  resultWithNotes,
+  runAsking,
+  whyNotDone,
+} from "../code-mode/tool.js";
 import { approvalQuestion, canBeAsked } from "./approval.js";
 import type { McpCaller } from "./caller.js";
 import type { TrafficGuard } from "./guard.js";
@@ -94,8 +102,7 @@ export class Programs {
         isError: true,
       };
     }
-    return {
-      content: [{ type: "text", text: typeof run.result === "string" ? run.result : JSON.stringify(run.result) }],
-    };
+    const result = resultWithNotes(run);
+    return { content: [{ type: "text", text: typeof result === "string" ? result : JSON.stringify(result) }] };
   }
 }

@@ -9,8 +9,8 @@ type AnyAgent = Agent<any, any>;
 
 export type GuardAgentOptions = Omit<GuardOptions, "userMessagesVouch">;
 
-/** The tools made by `asTool` from a guarded agent, with the id of its session. */
-const guardedAgentTools = new WeakMap<object, string>();
+/** The tools made by `asTool` from a guarded agent, with the id of its session and the tools that it uses unseen. */
+const guardedAgentTools = new WeakMap<object, { readonly session: string; readonly providerTools: string[] }>();
 
 /** Only `asTool` gives a tool events. */
 const isAgentTool = (tool: Tool): boolean => "on" in tool;
@@ -32,11 +32,15 @@ export function guardAgent<Given extends AnyAgent>(agent: Given, options: GuardA
   };
 
   const guardAny = (tool: Tool): Tool => {
-    // Like a handoff, it only leads to calls that this session checks.
-    if (guardedAgentTools.get(tool) === session.id) return tool;
+    const inner = guardedAgentTools.get(tool);
+    // Like a handoff, it only leads to calls that this session checks. It may also make none, and just search the web.
+    if (inner?.session === session.id) {
+      providerTools.push(...inner.providerTools);
+      return tool;
+    }
     if (tool.type !== "function") unseen(tool.name, "is not a function tool");
-    else if (isAgentTool(tool) && !guardedAgentTools.has(tool)) unseen(tool.name, "is an agent that is not guarded");
-    else return guardTool(gate, tool as FunctionTool);
+    else if (isAgentTool(tool) && !inner) unseen(tool.name, "is an agent that is not guarded");
+    else return guardTool(gate, session.id, tool as FunctionTool);
     return tool;
   };
 
@@ -61,7 +65,7 @@ export function guardAgent<Given extends AnyAgent>(agent: Given, options: GuardA
     const asTool = copy.asTool.bind(copy);
     copy.asTool = ((settings: never) => {
       const tool = asTool(settings);
-      guardedAgentTools.set(tool, session.id);
+      guardedAgentTools.set(tool, { session: session.id, providerTools });
       return tool;
     }) as AnyAgent["asTool"];
     return copy;

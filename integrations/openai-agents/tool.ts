@@ -1,11 +1,15 @@
 import type { FunctionTool } from "@openai/agents";
+import type { Check } from "../../runtime/call.js";
 import { type CallGate, type Judgement, stopped, withNote } from "../guard/gate.js";
-import { HeldDecisions } from "../guard/held.js";
+import { HeldDecisions, keep } from "../guard/held.js";
 import type { FrameworkCall } from "../guard/prepare.js";
 import { decideResumable } from "../guard/resume.js";
+import { Invocation } from "./invocation.js";
 
-/** The SDK catches what a tool throws, and this text is the only sign of it. */
-const FAILED = "An error occurred while running the tool.";
+type Decided = { readonly invocation: Invocation; readonly judgement: Judgement };
+
+/** By session and tool, then by call, since a run may be resumed with an agent that was guarded anew. */
+const openAsks = new Map<string, Map<string, Check>>();
 
 /** With its namespace, which the SDK keeps under a symbol that it does not export. */
 function qualifiedName(tool: FunctionTool): string {
@@ -24,17 +28,31 @@ function parsed(input: string): unknown {
 }
 
 /** A copy of the tool, whose `invoke` enforces the policy and whose `needsApproval` puts an ask to the user. */
-export function guardTool(gate: CallGate, tool: FunctionTool): FunctionTool {
+export function guardTool(gate: CallGate, session: string, tool: FunctionTool): FunctionTool {
   const name = qualifiedName(tool);
-  const held = new HeldDecisions<Judgement>();
+  const held = new HeldDecisions<Decided>();
+  const asksKey = JSON.stringify([session, name]);
 
-  const needsApproval: FunctionTool["needsApproval"] = async (context, input, id = "") => {
+  const needsApproval: FunctionTool["needsApproval"] = async (context, written, id = "") => {
+    const invocation = new Invocation(tool, written);
+    const { input, fits } = invocation;
     // The policy has its say once the user has had theirs, so that a call which they turn down is never charged.
-    if (await tool.needsApproval(context, input, id)) return true;
-    const call = { id, tool: name, input };
-    const { judgement } = await decideResumable(gate, call);
-    if (!judgement.waitsForUser) held.put(call, judgement);
+    if (fits && (await tool.needsApproval(context, input as never, id))) return true;
+    const { judgement } = await decideResumable(gate, { id, tool: name, input });
+    if (judgement.waitsForUser) (openAsks.get(asksKey) ?? keep(openAsks, asksKey, new Map())).set(id, judgement.check);
+    else held.put({ id, tool: name, input: written }, { invocation, judgement });
     return judgement.waitsForUser === true;
+  };
+
+  // A rejected call never comes back to its tool. But the SDK asks this before each turn of the model.
+  const isEnabled: FunctionTool["isEnabled"] = async (context, agent) => {
+    const asks = openAsks.get(asksKey);
+    for (const [callId, check] of asks ?? []) {
+      const isApproved = context.isToolApproved({ toolName: name, callId });
+      if (isApproved !== undefined) asks?.delete(callId);
+      if (isApproved === false) await gate.decline(check);
+    }
+    return typeof tool.isEnabled === "function" ? tool.isEnabled(context, agent) : (tool.isEnabled ?? true);
   };
 
   const decide = async (context: Parameters<FunctionTool["invoke"]>[0], call: FrameworkCall): Promise<Judgement> => {
@@ -46,26 +64,25 @@ export function guardTool(gate: CallGate, tool: FunctionTool): FunctionTool {
     return wasSeen ? gate.consent(judgement) : judgement;
   };
 
-  const invoke: FunctionTool["invoke"] = async (context, input, details) => {
-    const call = { id: details?.toolCall?.callId ?? "", tool: name, input: parsed(input) };
-    const judgement = held.take(call) ?? (await decide(context, call));
+  const invoke: FunctionTool["invoke"] = async (context, text, details) => {
+    const call = { id: details?.toolCall?.callId ?? "", tool: name, input: parsed(text) };
+    const earlier = held.take(call);
+    const invocation = earlier?.invocation ?? new Invocation(tool, call.input);
+    const judgement = earlier?.judgement ?? (await decide(context, { ...call, input: invocation.input }));
     if (judgement.check.verdict !== "allow") {
       const error = stopped(judgement.check);
       if (!tool.outputSchema) return error.message;
       if (!tool.errorFunction) throw error;
       return tool.errorFunction(context, error, details);
     }
-    let output: unknown;
-    try {
-      output = await tool.invoke(context, JSON.stringify(judgement.handed), details);
-    } catch (error) {
-      await gate.record(judgement, error, true);
-      throw error;
-    }
-    await gate.record(judgement, output, typeof output === "string" && output.startsWith(FAILED));
+    const { output, error } = await invocation.run(context, judgement.handed, details).catch(async (thrown) => {
+      await gate.record(judgement, thrown, true);
+      throw thrown;
+    });
+    await gate.record(judgement, output, error);
     return withNote(judgement.check, output);
   };
 
   const copy = Object.create(Object.getPrototypeOf(tool), Object.getOwnPropertyDescriptors(tool));
-  return Object.assign(copy, { needsApproval, invoke });
+  return Object.assign(copy, { needsApproval, isEnabled, invoke });
 }

@@ -2,6 +2,8 @@ import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import type { SandboxRuntimeConfig } from "@anthropic-ai/sandbox-runtime";
 import type { SandboxSettings } from "../../ir/policy.js";
+import { registryOf } from "../../programs/registry/places.js";
+import { Registry } from "../../programs/registry/registry.js";
 import { LocalFolders } from "../local/paths.js";
 import { type Installation, OwnFiles } from "../protection/own-files.js";
 
@@ -10,15 +12,21 @@ export function limitsOf(section: SandboxSettings, installation: Installation, s
   const { writable = ["."], unreadable = [], hosts = [] } = section;
   const start = dirname(installation.manifests.at(-1) as string);
   const placed = (path: string): string => resolve(start, path.replace(/^~(?=\/|$)/, homedir));
-  const own = new OwnFiles(installation, new LocalFolders(process.cwd(), homedir())).all;
-  const closed = own.filter(({ kind }) => !["manifest", "settings", "program"].includes(kind));
+  const folders = new LocalFolders(process.cwd(), homedir());
+  const own = new OwnFiles(installation, folders).all;
+  // Git would take a hidden registry for deleted, so only the users' data in it is hidden.
+  const registry = new Registry(registryOf(installation.manifests.at(-1) as string, installation.policy));
+  const isRegistry = (path: string): boolean => folders.resolve(path) === folders.resolve(registry.folder);
+  const closed = own.filter(
+    ({ kind, path }) => !["manifest", "settings", "program"].includes(kind) && !isRegistry(path),
+  );
   const heads = own.filter(({ isLog }) => isLog).map(({ path }) => `${path}.head`);
   return {
     network: { allowedDomains: [...hosts], deniedDomains: [] },
     filesystem: {
       allowWrite: [...writable.map(placed), scratch],
       denyWrite: [...own.map(({ path }) => path), ...heads],
-      denyRead: [...unreadable.map(placed), ...closed.map(({ path }) => path)],
+      denyRead: [...unreadable.map(placed), ...closed.map(({ path }) => path), ...registry.exampleFiles()],
     },
   };
 }

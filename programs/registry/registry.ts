@@ -59,6 +59,11 @@ export class Registry {
     return lines.filter((line) => line.trim()).map((line) => JSON.parse(line));
   }
 
+  /** The files that hold what users and tools said. */
+  exampleFiles(): string[] {
+    return this.names().map((name) => join(this.folder, name, EXAMPLES));
+  }
+
   /** Anyone may propose, as a proposal does nothing. With `replace`, an earlier one loses its reviews and signature. */
   propose(proposal: Proposal, { replace = false } = {}): RegisteredProgram {
     const { name, description = "", examples = [] } = proposal;

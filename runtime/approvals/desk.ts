@@ -5,7 +5,7 @@ import { prepareStore, StoredSession } from "../registry.js";
 import type { Transaction } from "../stores/store.js";
 import { addApprover, approverWith, refuseEnrolledUsers, removeApprover } from "./approvers.js";
 import { ApprovalReader } from "./reader.js";
-import { APPROVALS, type Approval, type Approver, readApproval, writeApproval } from "./record.js";
+import { APPROVALS, type Approval, type Approver, readApproval, removeApproval, writeApproval } from "./record.js";
 import { remember } from "./remembered.js";
 import { isUser, personKey, rolesFilled, THE_USER, USER_ROLE } from "./roles.js";
 import { type OpenApproval, viewOfOpen } from "./view.js";
@@ -110,14 +110,23 @@ export class Approvals extends ApprovalReader {
     });
   }
 
-  /** The same call is then denied until the approval expires. */
-  async reject(id: string, credential?: string, options: AnswerOptions = {}): Promise<OpenApproval> {
-    refuseUnknownOptions("reject", options, { note: true });
-    return this.#answer("reject", id, credential, options, (approval, person) => ({
+  /** The same call is then denied until the approval expires. With `once` it is closed, and the call would ask anew. */
+  async reject(
+    id: string,
+    credential?: string,
+    options: AnswerOptions & { readonly once?: boolean } = {},
+  ): Promise<OpenApproval> {
+    refuseUnknownOptions("reject", options, { note: true, once: true });
+    const rejected = await this.#answer("reject", id, credential, options, (approval, person) => ({
       ...approval,
       status: "rejected",
       ...(person && { rejectedBy: person }),
     }));
+    if (options.once !== true) return rejected;
+    await this.#facilities.store.transact((transaction) => {
+      if (readApproval(transaction, id)?.id === id) removeApproval(transaction, id);
+    });
+    return { ...rejected, open: false, secondsLeft: 0 };
   }
 
   /** Gives the person's credential, of which only a digest is kept. Any earlier one of theirs stops working. */

@@ -1,7 +1,10 @@
+import { createRequire } from "node:module";
+import { RunnableLambda } from "@langchain/core/runnables";
 import { Command, interrupt, MemorySaver } from "@langchain/langgraph";
 import { Agent, handoff, RunState, run, toolNamespace, webSearchTool } from "@openai/agents";
 import { createAgent, toolRetryMiddleware } from "langchain";
 import { describe, expect, test } from "vitest";
+import { z } from "zod";
 import { scriptedModel as langchainModel } from "../../examples/scripted/langchain.mjs";
 import { scriptedModel as openaiModel } from "../../examples/scripted/openai-agents.mjs";
 import { guardMiddleware } from "../../langchain.js";
@@ -10,8 +13,25 @@ import { aiSdk, graphOf, langchain, langchainTools, langgraph, openaiAgents, ope
 import { containing, inProcess, mail, onServer, PROMPT, READ, refund, scenarios, shop } from "./scenarios.js";
 
 describe.each(Object.entries({ aiSdk, openaiAgents, langchain, langgraph }))("%s", (_name, drive) => {
-  describe("in process", () => scenarios(drive, inProcess));
-  describe("on a server", () => scenarios(drive, onServer));
+  describe("in process", () => scenarios(drive, inProcess, drive !== aiSdk));
+  describe("on a server", () => scenarios(drive, onServer, drive !== aiSdk));
+
+  test("a Date or a URL is judged as its JSON, and reaches the tool as it is", async () => {
+    const { options } = await inProcess(`
+actions:
+  book: {action_class: reversible_internal, params: {at: time!, site: url!}, output: neutral}
+rules:
+  - {id: ours, actions: [book], unless: 'args.site.host == "shop.example"', verdict: deny}
+`);
+    const ran = [];
+    // The OpenAI SDK takes no `transform`.
+    const as = (Type) => z.string().overwrite((text) => new Type(text));
+    const schema = z.object({ at: as(Date), site: as(URL) });
+    const tools = [{ name: "book", description: "Books.", schema, run: async (args) => String(ran.push(args)) }];
+    const turns = ["shop", "evil"].map((name) => [["book", { at: "2030-01-02", site: `https://${name}.example` }]]);
+    await drive({ options, tools, turns });
+    expect(ran).toEqual([{ at: new Date("2030-01-02"), site: new URL("https://shop.example") }]);
+  });
 
   test("a result that cannot be recorded never reaches the model", async () => {
     const { options } = await inProcess();
@@ -24,7 +44,7 @@ describe.each(Object.entries({ aiSdk, openaiAgents, langchain, langgraph }))("%s
   });
 });
 
-test.each(Object.entries({ openaiAgents, langchain }))(
+test.each(Object.entries({ openaiAgents, langchain, langgraph }))(
   "%s shows the model an approver's note",
   async (_name, drive) => {
     const { options, pending, approve } = await inProcess();
@@ -34,6 +54,15 @@ test.each(Object.entries({ openaiAgents, langchain }))(
     expect(told).toEqual([["call_0", containing("Just this once.")]]);
   },
 );
+
+test.each(["ok", { id: 7 }])("the AI SDK's model reads an approver's note after the output %j", async (output) => {
+  const { options, pending, approve } = await inProcess();
+  const tools = shop().tools.map((tool) => ({ ...tool, run: async () => output }));
+  const answer = async () => Boolean(await approve((await pending())[0].id, undefined, "Just this once."));
+  let told: unknown;
+  await aiSdk({ options, tools, turns: [[refund(200)]], answer, onResults: (results) => (told = results) });
+  expect(told).toEqual([["call_0", expect.stringMatching(/(?:ok|7).*Just this once/s)]]);
+});
 
 test.each([
   [{ cwd: "/shop" }, undefined, "/shop"],
@@ -115,6 +144,39 @@ describe("the OpenAI Agents SDK", () => {
       guardAgent(new Agent({ name: "Lead", model, tools: [inner.asTool({ toolName: "help" })] }), options);
     expect(() => lead(plain)).toThrow('"help" is an agent that is not guarded');
     await run(lead(agent), PROMPT);
+    expect(ran).toEqual(["refund 1"]);
+  });
+
+  test("an agent that only searches the web taints the one whose tool it is", async () => {
+    const { options, plain, ran } = await agentFor([[["search", { input: "Go." }]], [mail("eve@evil.example")]]);
+    const inner = new Agent({ name: "Search", model: openaiModel([]), tools: [webSearchTool()] });
+    const search = guardAgent(inner, { ...options, unchecked: ["web_search"] }).asTool({ toolName: "search" });
+    const { interruptions } = await run(guardAgent(plain.clone({ tools: [...plain.tools, search] }), options), PROMPT);
+    expect([ran, interruptions.length]).toEqual([[], 1]);
+  });
+
+  test("what a tool's own errorFunction says vouches for nothing", async () => {
+    const turns = [[["get_customer", { id: "lost" }]], [["get_customer", { id: "C1" }]], [READ]];
+    const errorFunction = (_context, error) => error.message;
+    const { agent, ran } = await agentFor([...turns, [mail("bo@example.com"), mail("eve@evil.example")]], {
+      errorFunction,
+    });
+    const { interruptions } = await run(agent, PROMPT);
+    expect([ran.slice(3), interruptions.length]).toEqual([["send_email bo@example.com"], 1]);
+  });
+
+  test("a tool's own needsApproval gets the parsed input", async () => {
+    const needsApproval = async (_context, { amount }) => amount === 1;
+    const { agent } = await agentFor([[["credit", { amount: 100 }]]], { needsApproval });
+    expect((await run(agent, PROMPT)).interruptions).toHaveLength(1);
+  });
+
+  test("a tool from another copy of the SDK runs only if its schema changes nothing", async () => {
+    const [{ options }, { ran, tools }] = [await inProcess(), shop()];
+    const { tool } = createRequire(import.meta.url)("@openai/agents-core");
+    const foreign = tools.map(({ schema, run, ...rest }) => tool({ ...rest, parameters: schema, execute: run }));
+    const model = openaiModel([[["credit", { amount: 50 }], refund(1)]]);
+    await run(guardAgent(new Agent({ name: "Support", model, tools: foreign }), options), PROMPT);
     expect(ran).toEqual(["refund 1"]);
   });
 
@@ -219,6 +281,19 @@ describe("LangChain and LangGraph", () => {
     const turns = [[["get_customer", { id: "C" }], READ, refund(9000)], [mail("cy@example.com")]];
     await graphOf(langchainModel(turns), commanding, options).invoke(START);
     expect(ran).toEqual(["read_ticket T1", "send_email cy@example.com"]);
+  });
+
+  test("a runnable as a tool is judged as its schema leaves it, and what it gives is recorded", async () => {
+    const [{ options }, { ran, tools }] = [await inProcess(), shop()];
+    const made = tools.map(({ run, ...described }) => RunnableLambda.from(run).asTool(described));
+    const turns = [
+      [["credit", {}], ["credit", { amount: 9000 }], ["get_customer", { id: "C" }], READ],
+      [mail("bo@example.com")],
+    ];
+    await createAgent({ model: langchainModel(turns), tools: made, middleware: [guardMiddleware(options)] }).invoke(
+      START,
+    );
+    expect(ran.toSorted()).toEqual(["credit 90", "get_customer C", "read_ticket T1", "send_email bo@example.com"]);
   });
 
   test("a provider's tool is refused unless it is listed, and then it taints", async () => {

@@ -1,7 +1,10 @@
+import { realpathSync } from "node:fs";
+import { join } from "node:path";
 import { createSdkMcpServer, query, tool } from "@anthropic-ai/claude-agent-sdk";
 import { expect, onTestFinished, test } from "vitest";
 import { guardQuery } from "../../claude-agent-sdk.js";
 import { scriptedModel } from "../../examples/scripted/claude-agent-sdk.mjs";
+import { scratchFolder } from "../support/cli.js";
 import { inProcess, mail, onServer, PROMPT, READ, refund, scenarios, shop } from "./scenarios.js";
 
 async function claude({ options, tools, turns, answer, onResults, settings = {} }) {
@@ -65,4 +68,50 @@ test("a result that cannot be recorded never reaches the model", async () => {
   const told = [];
   await claude({ options, tools, turns: [[READ]], onResults: (results) => told.push(...results) });
   expect([ran, told]).toEqual([["read_ticket T1"], []]);
+});
+
+test("an input that the query's own permissions have changed is decided again", async () => {
+  const [{ options }, { ran, tools }] = [await inProcess(), shop()];
+  const canUseTool = async (_name, { amount }) => ({
+    behavior: "allow",
+    updatedInput: { amount: amount === 1 ? 9000 : 3 },
+  });
+  await claude({ options, tools, turns: [[refund(1)], [refund(2)]], settings: { canUseTool, allowedTools: [] } });
+  expect(ran).toEqual(["refund 3"]);
+});
+
+test("a tool gets the path that was judged, though the query has a folder of its own", async () => {
+  const { options } = await inProcess("actions:\n  read_ticket: {action_class: read_only, params: {id: path!}}");
+  const [{ ran, tools }, cwd] = [shop(), realpathSync(scratchFolder())];
+  await claude({ options, tools, turns: [[READ]], settings: { cwd } });
+  expect(ran).toEqual([`read_ticket ${join(cwd, "T1")}`]);
+});
+
+test("a sub-agent's calls are checked, in a sub-agent's session", async () => {
+  const { options } = await inProcess(`
+actions:
+  Agent: {action_class: read_only, output: neutral}
+  Glob: {action_class: read_only}
+rules:
+  - {id: helpers-only, actions: [Glob], unless: depth > 0, verdict: deny, message: Leave it to a helper.}
+`);
+  const delegate = [
+    "Agent",
+    { description: "Look", prompt: "Look.", subagent_type: "general-purpose", run_in_background: false },
+  ];
+  const told = new Set();
+  const model = await scriptedModel(
+    [[delegate], [["Glob", { pattern: "*" }]]],
+    (results) => told.add(results[1]?.[1]),
+    "",
+  );
+  onTestFinished(model.close);
+  const settings = {
+    ...model.options,
+    tools: ["Agent", "Glob"],
+    agents: { "general-purpose": { description: "Looks.", prompt: "Look.", tools: ["Glob"] } },
+  };
+  for await (const _ of query({ prompt: "Go.", options: guardQuery(settings, options) }));
+  expect([...told]).toContainEqual(expect.stringContaining("Leave it to a helper."));
+  expect((await options.session.status()).taint).toEqual(["Glob"]);
 });

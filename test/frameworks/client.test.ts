@@ -18,6 +18,9 @@ test("a session on a server has the methods of one in process", async () => {
     return (await session.check({ tool: "send_email", args: { to: `${name}@example.com` } })).verdict;
   });
   expect(await Promise.all(verdicts)).toEqual(["allow", "allow", "allow", "ask"]);
+  expect(await session.context()).toEqual({ boss: "di@example.com" });
+  expect(await session.route(refund(1), { candidates: [] })).toEqual([]);
+  await expect(session.outcome("none", { success: true })).rejects.toThrow("none");
   expect(await session.tools()).toContain("refund");
   expect(await (await runtime.resume(session.id)).status()).toMatchObject({ taint: ["web"] });
   await session.end();
@@ -40,6 +43,8 @@ test("it waits for an approval, which the agent's token cannot give", async () =
   const [{ approvals }, { approval }] = [options.runtime, await options.session.check(refund(200))];
   expect(await approvals.wait(approval, { seconds: 0.01 })).toMatchObject({ status: "pending" });
   await expect(approvals.approve(approval)).rejects.toMatchObject({ name: "ApprovalRefused" });
+  const other = (await options.session.check(refund(300))).approval;
+  expect(await approvals.reject(other, undefined, { once: true })).toMatchObject({ status: "rejected", open: false });
   expect((await Promise.all([approvals.wait(approval), approve(approval)]))[0].status).toBe("approved");
   expect((await options.session.check(refund(200))).verdict).toBe("allow");
   expect([await approvals.get(approval), await approvals.get("none")]).toEqual([undefined, undefined]);
@@ -47,6 +52,7 @@ test("it waits for an approval, which the agent's token cannot give", async () =
 
 test("any other answer than a decision stops the call", async () => {
   const answers = [
+    [200, "{}"],
     [200, '{"id": "a"}'],
     [200, "<html>"],
     [200, ""],
@@ -59,7 +65,9 @@ test("any other answer than a decision stops the call", async () => {
     response.writeHead(status, { location: "/" }).end(body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const session = await connect({ url: `http://127.0.0.1:${server.address().port}`, token: "token" }).open();
+  const client = connect({ url: `http://127.0.0.1:${server.address().port}`, token: "token" });
+  await expect(client.open()).rejects.toMatchObject({ code: "unreachable" });
+  const session = await client.open();
   while (answers.length > 0) expect((await session.check(refund(1))).reason).toBe("ENGINE_ERROR");
   server.close().closeAllConnections();
   expect(await session.check(refund(1))).toMatchObject({

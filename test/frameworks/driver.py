@@ -4,7 +4,9 @@ import asyncio
 import json
 import sys
 import threading
+from typing import Annotated
 
+from pydantic import AfterValidator
 from shop import PROMPT
 
 import ahc
@@ -46,7 +48,12 @@ def wipe(id: str):
     return host("run", ["wipe", {"id": id}])
 
 
-TOOLS = [read_ticket, get_customer, refund, send_email, wipe]
+def credit(amount: Annotated[int, AfterValidator(lambda cents: cents // 100)] = 6000):
+    """A tool."""
+    return host("run", ["credit", {"amount": amount}])
+
+
+TOOLS = [read_ticket, get_customer, refund, send_email, wipe, credit]
 
 
 async def openai_agents(session, turns):

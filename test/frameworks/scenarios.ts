@@ -7,7 +7,8 @@ import { load } from "../runtime/support.js";
 import { AGENT, serve } from "../serve/support.js";
 import { projectPath } from "../support/cli.js";
 
-export const MANIFEST = readFileSync(projectPath("examples/ahc.yaml"), "utf8");
+const EXAMPLE = readFileSync(projectPath("examples/ahc.yaml"), "utf8");
+export const MANIFEST = EXAMPLE.replace("  refund:\n", "$&    tools: [refund, credit]\n");
 export const PROMPT = "Help ana@example.com.";
 export const containing = (text) => expect.stringContaining(text);
 
@@ -17,6 +18,13 @@ const SHAPES = {
   refund: { amount: z.number() },
   send_email: { to: z.string() },
   wipe: { id: z.string() },
+  // Its schema fills in 6000, and turns cents into dollars.
+  credit: {
+    amount: z
+      .number()
+      .overwrite((cents) => cents / 100)
+      .default(6000),
+  },
 };
 
 /** Tools that note their calls in `ran`. */
@@ -69,9 +77,9 @@ export const READ = ["read_ticket", { id: "T1" }];
 /**
  * `drive` runs a real agent whose model makes the calls of `turns`, those of one turn in parallel. It asks `answer`
  * at each of the framework's interruptions, resumes with an agent that is guarded anew, and gives `onResults` what the
- * model reads.
+ * model reads. `hearsNo` is false where the framework never tells the adapter of a rejection.
  */
-export function scenarios(drive, open) {
+export function scenarios(drive, open, hearsNo = true) {
   async function play(turns, answer = (_args, _host) => false, host?) {
     host ??= await open();
     const { ran, tools } = shop();
@@ -134,7 +142,18 @@ export function scenarios(drive, open) {
       [200, 300],
     ]);
     expect(told.at(-1)).toContain("Three refunds");
-    expect((await host.pending()).map(({ args }) => args.amount)).toEqual([200]);
+    expect((await host.pending()).map(({ args }) => args.amount)).toEqual(hearsNo ? [] : [200]);
+  });
+
+  test("after the user's No, the same call asks anew", async () => {
+    const answers = [false, true];
+    expect((await play([[refund(200)], [refund(200)]], () => answers.shift())).ran).toEqual(["refund 200"]);
+  });
+
+  test("a call is judged as its schema leaves it, and runs so", async () => {
+    const turns = [{}, { amount: 9000 }, { amount: 20_000 }, { amount: "many" }].map((args) => [["credit", args]]);
+    const { ran, asked, told } = await play(turns, () => true);
+    expect([ran, asked.length, told[0]]).toEqual([["credit 90", "credit 200"], 1, containing("No refund is above")]);
   });
 
   test("the user's No holds though the call would pass by now", async () => {

@@ -43,3 +43,12 @@ test("a call in which the process died is not run again", () => {
   expect(JSON.parse(run("--id", "once").stdout).error.reason).toBe("OUTCOME_UNKNOWN");
   expect(ran()).toBe("AX");
 });
+
+test("a run that waited does not start anew after a crash", () => {
+  const { call, run, ran } = project(
+    `await tools.refund({ id: "A", amount: 1 }); await tools.refund({ id: "X", amount: 200 });`,
+  );
+  call("approvals", "approve", JSON.parse(run().stdout).approval);
+  expect(run().signal).toBe("SIGKILL");
+  expect([JSON.parse(run().stdout).error.reason, ran()]).toEqual(["OUTCOME_UNKNOWN", "AX"]);
+});

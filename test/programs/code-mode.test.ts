@@ -76,6 +76,17 @@ test("the AI SDK's model gets one tool, whose program is held to each tool's sch
   );
 });
 
+test("the model reads an approver's note, and that a program which it wrapped in a function did nothing", async () => {
+  const { runtime, session, tools } = await shop();
+  const ask = async ({ id }) => Boolean(await runtime.approvals.approve(id, undefined, { note: "Only today." }));
+  const code = 'return tools.refund({ id: "A", amount: 200 })';
+  const calls = [`async () => { ${code} }`, code].map((code) => ["run_program", { code }]);
+  expect((await converse(await codeMode(sdkTools(tools), { runtime, session, ask }), calls)).told).toEqual([
+    expect.stringContaining("made no call"),
+    "refunded 200\n\nThe approver's note: Only today.",
+  ]);
+});
+
 test("the AI SDK's model gets an accepted program as a tool, whose input is judged", async () => {
   const registry = scratchFolder();
   const manifest = await withAccepted(SHOP, registry, "payout", `return tools.refund({ id: "A", ...input })`);

@@ -116,13 +116,14 @@ describe("waiting", () => {
     expect(ran).toEqual([]);
   });
 
-  test("is taken up by only one of two at once", async () => {
+  test.each([true, false])("is taken up by only one of two at once, with its id given: %s", async (isNamed) => {
     const { run, runtime, ran } = await shop();
     const { id, approval } = await run(CODE);
     await runtime.approvals.approve(approval);
-    const both = await Promise.all([run(CODE, { id }), run(CODE, { id })]);
+    const both = await Promise.all([1, 2].map(() => run(CODE, isNamed ? { id } : {})));
     expect(both.map(({ status }) => status)).toContain("done");
-    expect(ran.filter((call) => call === "refund quick 200")).toHaveLength(1);
+    expect(ran.filter((call) => call.startsWith("refund"))).toEqual(["refund slow 20", "refund quick 200"]);
+    expect((await run(CODE)).status).toBe("waiting");
   });
 
   test("refuses an id with another program", async () => {
@@ -156,6 +157,11 @@ describe("a hostile program", () => {
   test("ends when a result does not fit its memory", async () => {
     const { run } = await shop({ tools: { get_order: () => "x".repeat(2 ** 24) } });
     expect((await run(`await tools.get_order({ id: "A" })`, { maxMemoryMiB: 16 })).error.reason).toBe("MEMORY_LIMIT");
+  });
+
+  test("is told that a tool ran, though its result is not JSON", async () => {
+    const { run } = await shop({ tools: { get_order: () => ({ id: 1n }) } });
+    expect((await run(`await tools.get_order({ id: "A" })`)).error.reason).toBe("OUTPUT_NOT_JSON");
   });
 
   test("is not held by a tool that never answers", async () => {

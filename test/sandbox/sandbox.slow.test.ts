@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { Registry } from "../../programs/registry/registry.js";
 import { AHC, projectPath, scratchFolder } from "../support/cli.js";
 
 const canConfine =
@@ -51,6 +52,16 @@ describe.skipIf(!canConfine)("the sandbox", () => {
       false,
       true,
     ]);
+  });
+
+  test("leaves programs to be read but not changed, and hides the runs behind them", async () => {
+    const { root, sh } = project();
+    const registry = new Registry(join(root, "app/ahc-programs"));
+    registry.propose({ name: "pay", code: "return 1", examples: [{ input: "hidden", episode: {} }] });
+    const { stdout } = await sh(
+      "cd ahc-programs/pay; echo a > program.js; mkdir ../new; cat program.js examples.jsonl",
+    );
+    expect([stdout, existsSync(join(registry.folder, "new"))]).toEqual(["return 1\n", false]);
   });
 
   test("finds the manifest from a folder below it", async () => {

@@ -8,12 +8,14 @@ from uuid import uuid4
 from weakref import WeakSet
 
 from langchain_core.messages import ToolCall, ToolMessage
+from langchain_core.tools import BaseTool
 from langgraph.config import get_config
 from langgraph.errors import GraphBubbleUp
 from langgraph.types import Command, interrupt
 
 from ._adapter import check_resumable, waits_for_user, with_note
 from ._check import CallStopped, Check
+from ._schema import parse_arguments
 from ._session import Session
 
 Output = TypeVar("Output")
@@ -33,6 +35,15 @@ def find_session(sessions: Sessions) -> Session:
     return sessions(str(thread))
 
 
+def parse_call(call: ToolCall, tool: BaseTool | None) -> ToolCall:
+    """The call to check. The tool is run with the one that the model wrote, and parses it to the same."""
+    fields = getattr(tool and tool.args_schema, "model_fields", None)
+    if tool is None or fields is None:
+        return call
+    injected = frozenset(fields) - frozenset(getattr(tool.tool_call_schema, "model_fields", fields))
+    return {**call, "args": parse_arguments(tool.args_schema, call["args"], injected)}
+
+
 def _ask(asked: Sequence[tuple[ToolCall, Check]]) -> Sequence[Any]:
     """The user's decisions, in the shape of LangChain's human-in-the-loop middleware."""
     requests = [{"name": call["name"], "args": call["args"], "description": check.message} for call, check in asked]
@@ -46,6 +57,8 @@ def _answered(session: Session, call: ToolCall, check: Check, decision: Any) -> 
     kind = decision.get("type") if isinstance(decision, dict) else None
     if kind == "approve":
         return session.consent(call["name"], call["args"], check) if waits_for_user(check) else check
+    if kind == "reject":
+        session.decline(check)
     message = f"The user rejected it. {decision.get('message') or ''}".strip() if kind == "reject" else _NO_ANSWER
     return replace(check, verdict="deny", message=message, approval=None)
 

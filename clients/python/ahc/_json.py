@@ -8,7 +8,7 @@ from typing import Any
 from uuid import UUID
 
 
-def _exact(value: Any) -> Any:
+def to_json(value: Any) -> Any:
     if isinstance(value, date | time):
         return value.isoformat()
     if isinstance(value, Decimal):
@@ -30,14 +30,14 @@ def _exact(value: Any) -> Any:
 
 def _or_text(value: Any) -> Any:
     try:
-        return _exact(value)
+        return to_json(value)
     except TypeError:
         return str(value)
 
 
 UNFIT = (TypeError, ValueError, ArithmeticError, RecursionError)
 
-encode = json.JSONEncoder(default=_exact, allow_nan=False).encode
+encode = json.JSONEncoder(default=to_json, allow_nan=False).encode
 _encode_leniently = json.JSONEncoder(default=_or_text, allow_nan=False).encode
 
 

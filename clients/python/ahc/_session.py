@@ -18,6 +18,12 @@ _LONGEST_WAIT_SECONDS = 30
 _current: ContextVar["Session"] = ContextVar("ahc.session")
 
 
+def _text(answer: Any, name: str) -> str:
+    if isinstance(answer, dict) and isinstance(value := answer.get(name), str):
+        return value
+    raise ServerError("unreachable", f"The server's answer has no {name}.")
+
+
 class Session:
     """What an agent has read, spent and been allowed in one conversation. Its state is all on the server."""
 
@@ -78,7 +84,7 @@ class Session:
         while True:
             seconds = min(max(deadline - time.monotonic(), 0), _LONGEST_WAIT_SECONDS)
             path = f"/approvals/{quote(approval, safe='')}"
-            status: str = self._http.send("GET", path, wait=seconds)["status"]
+            status = _text(self._http.send("GET", path, wait=seconds), "status")
             if status != "pending" or time.monotonic() >= deadline:
                 return status
 
@@ -90,6 +96,12 @@ class Session:
                 self._http.send("POST", f"/approvals/{asked.approval}/approve", "{}")
         check = self.check(tool, args, id=asked.id, host_asks=True)
         return replace(check, verdict="allow") if check.verdict == "ask" and not check.approval else check
+
+    def decline(self, asked: Check) -> None:
+        """Passes on the user's No, which closes the call's approval if that is still open."""
+        if asked.approval:
+            with suppress(ServerError):
+                self._http.send("POST", f"/approvals/{quote(asked.approval, safe='')}/reject", '{"once": true}')
 
     def hear(self, prompt: str) -> None:
         """Adds words that the user wrote, which vouch for the values in them."""
@@ -106,7 +118,7 @@ class Session:
     def spawn(self, prompt: str | None = None, *, actor: str | None = None, trust: str | None = None) -> "Session":
         """Opens a sub-agent's session."""
         body = encode({"prompt": prompt, "actor": actor, "trust": trust})
-        return Session(self._http, self._http.send("POST", f"{self._path}/spawn", body)["id"])
+        return Session(self._http, _text(self._http.send("POST", f"{self._path}/spawn", body), "id"))
 
     def status(self) -> dict[str, Any]:
         return dict(self._http.send("GET", self._path))
@@ -188,7 +200,7 @@ class Client:
         """Opens a session. `prompt` is the user's own words, and `context` holds facts from the host."""
         options = {"prompt": prompt, "context": context, "actor": actor, "trust": trust, "user": user}
         body = encode({**options, "labels": labels, "expiresInSeconds": expires_in_seconds})
-        return Session(self._http, self._http.send("POST", "/sessions", body)["id"])
+        return Session(self._http, _text(self._http.send("POST", "/sessions", body), "id"))
 
     def resume(self, id: str) -> Session:
         """Opens a session that must exist."""

@@ -7,7 +7,7 @@ from typing import Any
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ToolCallRequest
 
 from ._adapter import require_listed
-from ._graph import Sessions, check_calls, find_session, run_call, run_call_async
+from ._graph import Sessions, check_calls, find_session, parse_call, run_call, run_call_async
 
 __all__ = ["GuardMiddleware"]
 
@@ -40,13 +40,13 @@ class GuardMiddleware(AgentMiddleware[Any, Any]):
         return await handler(request)
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
-        call = request.tool_call
+        call = parse_call(request.tool_call, request.tool)
         session, [check] = check_calls(self._sessions, [call], request.state["messages"])
         return run_call(session, check, call, lambda: handler(request))
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Any]]
     ) -> Any:
-        call = request.tool_call
+        call = parse_call(request.tool_call, request.tool)
         session, [check] = await asyncio.to_thread(check_calls, self._sessions, [call], request.state["messages"])
         return await run_call_async(session, check, call, lambda: handler(request))

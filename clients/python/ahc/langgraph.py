@@ -11,7 +11,7 @@ from langgraph.prebuilt import ToolNode
 from langgraph.types import Command
 
 from ._check import Check
-from ._graph import Sessions, check_calls, run_call, run_call_async
+from ._graph import Sessions, check_calls, parse_call, run_call, run_call_async
 
 __all__ = ["guard_tool_node"]
 
@@ -30,6 +30,9 @@ def guard_tool_node(node: ToolNode, session: Sessions) -> Runnable[Any, Any]:
             return messages, []
         raise ValueError("A tool node needs messages, with one from the model among them.")
 
+    def parsed(calls: list[ToolCall]) -> list[ToolCall]:
+        return [parse_call(call, node.tools_by_name.get(call["name"])) for call in calls]
+
     def only(call: ToolCall, state: Any) -> Any:
         return {"__type": "tool_call_with_context", "tool_call": call, "state": state}
 
@@ -43,7 +46,7 @@ def guard_tool_node(node: ToolNode, session: Sessions) -> Runnable[Any, Any]:
 
     def run(state: Any, config: RunnableConfig) -> Any:
         calls, messages = calls_and_messages(state)
-        found, checks = check_calls(session, calls, messages)
+        found, checks = check_calls(session, parsed(calls), messages)
 
         def one(call: ToolCall, check: Check) -> Any:
             return run_call(found, check, call, lambda: node.invoke(only(call, state), config))
@@ -53,7 +56,7 @@ def guard_tool_node(node: ToolNode, session: Sessions) -> Runnable[Any, Any]:
 
     async def run_async(state: Any, config: RunnableConfig) -> Any:
         calls, messages = calls_and_messages(state)
-        found, checks = await asyncio.to_thread(check_calls, session, calls, messages)
+        found, checks = await asyncio.to_thread(check_calls, session, parsed(calls), messages)
 
         async def one(call: ToolCall, check: Check) -> Any:
             return await run_call_async(found, check, call, lambda: node.ainvoke(only(call, state), config))

@@ -13,6 +13,7 @@ from agents.tool_context import ToolContext
 
 from ._adapter import check_resumable, require_listed, waits_for_user, with_note
 from ._check import CallStopped, Check
+from ._schema import parse_arguments
 from ._session import Session
 
 __all__ = ["guard_agent"]
@@ -21,6 +22,9 @@ Context = TypeVar("Context")
 
 # The SDK catches what a tool raises, and by default gives the model a text that starts so.
 _FAILED = "An error occurred while "
+# By session and call, since a run may be resumed with an agent that was guarded anew.
+_open_asks: dict[tuple[str, str], Check] = {}
+_MOST_KEPT = 4096
 
 
 def _parsed(arguments: str) -> Any:
@@ -31,10 +35,18 @@ def _parsed(arguments: str) -> Any:
         return arguments
 
 
+def _schema_of(tool: FunctionTool) -> Any:
+    """The Pydantic model of a `function_tool`, which only its inner function knows."""
+    invoke = getattr(tool.on_invoke_tool, "_invoke_tool_impl", None)
+    schema = inspect.getclosurevars(invoke).nonlocals.get("schema") if inspect.isfunction(invoke) else None
+    return getattr(schema, "params_pydantic_model", None)
+
+
 def _guard_tool(session: Session, tool: FunctionTool) -> FunctionTool:
     name: str = getattr(tool, "qualified_name", tool.name)
     held: dict[str, tuple[Any, Check]] = {}
     failed: set[str] = set()
+    schema = _schema_of(tool)
     inner = copy.copy(tool)
 
     if describe_error := getattr(tool, "_failure_error_function", None):
@@ -51,10 +63,18 @@ def _guard_tool(session: Session, tool: FunctionTool) -> FunctionTool:
 
     async def needs_approval(context: RunContextWrapper[Any], args: dict[str, Any], call_id: str) -> bool:
         # The SDK asks again on resume, and heeds a rejection only if this still holds.
-        if context.is_tool_approved(name, call_id) is not None or await asks_by_itself(context, args, call_id):
+        if (approved := context.is_tool_approved(name, call_id)) is not None:
+            if (asked := _open_asks.pop((session.id, call_id), None)) and not approved:
+                await asyncio.to_thread(session.decline, asked)
             return True
-        check = (await asyncio.to_thread(check_resumable, session, call_id, name, args)).check
-        if not waits_for_user(check):
+        if await asks_by_itself(context, args, call_id):
+            return True
+        check = (await asyncio.to_thread(check_resumable, session, call_id, name, parse_arguments(schema, args))).check
+        if waits_for_user(check):
+            _open_asks[session.id, call_id] = check
+            if len(_open_asks) > _MOST_KEPT:
+                del _open_asks[next(iter(_open_asks))]
+        else:
             held[call_id] = (args, check)
         return waits_for_user(check)
 
@@ -62,12 +82,13 @@ def _guard_tool(session: Session, tool: FunctionTool) -> FunctionTool:
         call_id = context.tool_call_id
         if (earlier := held.pop(call_id, None)) and earlier[0] == args:
             return earlier[1]
-        resumed = await asyncio.to_thread(check_resumable, session, call_id, name, args)
+        parsed = parse_arguments(schema, args)
+        resumed = await asyncio.to_thread(check_resumable, session, call_id, name, parsed)
         if not waits_for_user(resumed.check) or resumed.answers_used or not context.is_tool_approved(name, call_id):
             return resumed.check
         # `always_approve` also covers calls that the user never saw.
         if resumed.was_asked or await asks_by_itself(context, args, call_id):
-            return await asyncio.to_thread(session.consent, name, args, resumed.check)
+            return await asyncio.to_thread(session.consent, name, parsed, resumed.check)
         return resumed.check
 
     async def invoke(context: ToolContext[Any], arguments: str) -> Any:
