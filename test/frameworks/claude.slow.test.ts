@@ -93,7 +93,7 @@ actions:
   Agent: {action_class: read_only, output: neutral}
   Glob: {action_class: read_only}
 rules:
-  - {id: helpers-only, actions: [Glob], unless: depth > 0, verdict: deny, message: Leave it to a helper.}
+  - {id: root-only, actions: [Glob], when: depth > 0, verdict: deny, message: Not for a sub-agent.}
 `);
   const delegate = [
     "Agent",
@@ -112,6 +112,6 @@ rules:
     agents: { "general-purpose": { description: "Looks.", prompt: "Look.", tools: ["Glob"] } },
   };
   for await (const _ of query({ prompt: "Go.", options: guardQuery(settings, options) }));
-  expect([...told]).toContainEqual(expect.stringContaining("Leave it to a helper."));
+  expect([...told]).toContainEqual(expect.stringContaining("Not for a sub-agent."));
   expect((await options.session.status()).taint).toEqual(["Glob"]);
 });

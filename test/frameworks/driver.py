@@ -4,9 +4,8 @@ import asyncio
 import json
 import sys
 import threading
-from typing import Annotated
 
-from pydantic import AfterValidator
+from pydantic_core import core_schema
 from shop import PROMPT
 
 import ahc
@@ -48,7 +47,15 @@ def wipe(id: str):
     return host("run", ["wipe", {"id": id}])
 
 
-def credit(amount: Annotated[int, AfterValidator(lambda cents: cents // 100)] = 6000):
+class Cents(int):
+    """Is parsed to dollars. The OpenAI SDK would drop a validator in `Annotated`."""
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_):
+        return core_schema.no_info_after_validator_function(lambda cents: cents // 100, core_schema.int_schema())
+
+
+def credit(amount: Cents = 6000):
     """A tool."""
     return host("run", ["credit", {"amount": amount}])
 

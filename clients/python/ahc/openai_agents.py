@@ -22,8 +22,8 @@ Context = TypeVar("Context")
 
 # The SDK catches what a tool raises, and by default gives the model a text that starts so.
 _FAILED = "An error occurred while "
-# By session and call, since a run may be resumed with an agent that was guarded anew.
-_open_asks: dict[tuple[str, str], Check] = {}
+# By session and tool, then by call, since a run may be resumed with an agent that was guarded anew.
+_open_asks: dict[tuple[str, str], dict[str, Check]] = {}
 _MOST_KEPT = 4096
 
 
@@ -33,6 +33,12 @@ def _parsed(arguments: str) -> Any:
     except ValueError:
         # For the server to refuse.
         return arguments
+
+
+async def _holds(setting: Any, *given: Any) -> bool:
+    """A tool's setting is a bool, or a function that may be async."""
+    answer = setting(*given) if callable(setting) else setting
+    return bool(await answer if inspect.isawaitable(answer) else answer)
 
 
 def _schema_of(tool: FunctionTool) -> Any:
@@ -58,25 +64,29 @@ def _guard_tool(session: Session, tool: FunctionTool) -> FunctionTool:
         inner._failure_error_function = note_error
 
     async def asks_by_itself(context: RunContextWrapper[Any], args: Any, call_id: str) -> bool:
-        own: Any = tool.needs_approval(context, args, call_id) if callable(tool.needs_approval) else tool.needs_approval
-        return bool(await own if inspect.isawaitable(own) else own)
+        return await _holds(tool.needs_approval, context, args, call_id)
 
     async def needs_approval(context: RunContextWrapper[Any], args: dict[str, Any], call_id: str) -> bool:
         # The SDK asks again on resume, and heeds a rejection only if this still holds.
-        if (approved := context.is_tool_approved(name, call_id)) is not None:
-            if (asked := _open_asks.pop((session.id, call_id), None)) and not approved:
-                await asyncio.to_thread(session.decline, asked)
-            return True
-        if await asks_by_itself(context, args, call_id):
+        if context.is_tool_approved(name, call_id) is not None or await asks_by_itself(context, args, call_id):
             return True
         check = (await asyncio.to_thread(check_resumable, session, call_id, name, parse_arguments(schema, args))).check
         if waits_for_user(check):
-            _open_asks[session.id, call_id] = check
+            _open_asks.setdefault((session.id, name), {})[call_id] = check
             if len(_open_asks) > _MOST_KEPT:
                 del _open_asks[next(iter(_open_asks))]
         else:
             held[call_id] = (args, check)
         return waits_for_user(check)
+
+    async def is_enabled(context: RunContextWrapper[Any], agent: Any) -> bool:
+        # A rejected call never comes back to its tool. But the SDK asks this before each turn of the model.
+        asks = _open_asks.get((session.id, name), {})
+        for call_id in list(asks):
+            approved = context.is_tool_approved(name, call_id)
+            if approved is not None and (asked := asks.pop(call_id, None)) is not None and not approved:
+                await asyncio.to_thread(session.decline, asked)
+        return await _holds(tool.is_enabled, context, agent)
 
     async def decide(context: ToolContext[Any], args: Any) -> Check:
         call_id = context.tool_call_id
@@ -106,7 +116,7 @@ def _guard_tool(session: Session, tool: FunctionTool) -> FunctionTool:
         return with_note(check, output)
 
     guarded = copy.copy(tool)
-    guarded.needs_approval, guarded.on_invoke_tool = needs_approval, invoke
+    guarded.needs_approval, guarded.is_enabled, guarded.on_invoke_tool = needs_approval, is_enabled, invoke
     return guarded
 
 
