@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 from uuid import uuid4
-from weakref import WeakSet
+from weakref import WeakKeyDictionary, WeakSet
 
 from langchain_core.messages import ToolCall, ToolMessage
 from langchain_core.tools import BaseTool
@@ -24,6 +24,8 @@ Sessions = Session | Callable[[str], Session]
 
 _NO_ANSWER = 'The run was not resumed with one decision for each request, as in {"decisions": [{"type": "approve"}]}.'
 _begun: WeakSet[Session] = WeakSet()
+# The fields of each schema that the model does not write, which LangChain is slow to work out.
+_injected: WeakKeyDictionary[type, frozenset[str]] = WeakKeyDictionary()
 
 
 def find_session(sessions: Sessions) -> Session:
@@ -37,11 +39,12 @@ def find_session(sessions: Sessions) -> Session:
 
 def parse_call(call: ToolCall, tool: BaseTool | None) -> ToolCall:
     """The call to check. The tool is run with the one that the model wrote, and parses it to the same."""
-    fields = getattr(tool and tool.args_schema, "model_fields", None)
-    if tool is None or fields is None:
+    schema: Any = tool and tool.args_schema
+    if tool is None or (fields := getattr(schema, "model_fields", None)) is None:
         return call
-    injected = frozenset(fields) - frozenset(getattr(tool.tool_call_schema, "model_fields", fields))
-    return {**call, "args": parse_arguments(tool.args_schema, call["args"], injected)}
+    if schema not in _injected:
+        _injected[schema] = frozenset(fields) - frozenset(getattr(tool.tool_call_schema, "model_fields", fields))
+    return {**call, "args": parse_arguments(schema, call["args"], _injected[schema])}
 
 
 def _ask(asked: Sequence[tuple[ToolCall, Check]]) -> Sequence[Any]:
