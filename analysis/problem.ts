@@ -129,9 +129,14 @@ export class Problem {
 
     const strings = new Strings(implicant, root, deadline);
     const hasShell = [...implicant.places].some(({ hidden }) => hidden.has("shell"));
-    for (let style = 0; style < (hasShell ? STYLES : 1); style++) {
-      const request = writeWitness(root, implicant, strings, style);
-      if (isMetBy(goal, request)) return shrink(request, (other) => isMetBy(goal, other), deadline) as Request;
+    const others = strings.conflicts.some(({ proven }) => !proven)
+      ? [new Strings(implicant, root, deadline, true)]
+      : [];
+    for (const picked of [strings, ...others]) {
+      for (let style = 0; style < (hasShell ? STYLES : 1); style++) {
+        const request = writeWitness(root, implicant, picked, style);
+        if (isMetBy(goal, request)) return shrink(request, (other) => isMetBy(goal, other), deadline) as Request;
+      }
     }
     const proven = strings.conflicts.filter((conflict) => conflict.proven);
     for (const conflict of proven) script.assert(otherwise(conflict.atoms).smt);

@@ -30,6 +30,8 @@ export class Strings {
     readonly implicant: Implicant,
     request: RequestPlace,
     readonly deadline: number,
+    /** The working folder and the project are built around the paths, in place of the reverse. */
+    followsPaths = false,
   ) {
     const wants = wantsOf(implicant);
     const context = request.fields.get("context");
@@ -37,7 +39,7 @@ export class Strings {
     for (const name of ["cwd", "home", "project"] as const) folders.set(context?.fields.get(name), name);
     // A string comes after those that it is built around, and the session's answers echo the arguments.
     const rank = (place: RequestPlace): number => {
-      if (folders.has(place)) return 0;
+      if (folders.has(place)) return followsPaths && folders.get(place) !== "home" ? 4 : 0;
       if (place.written !== undefined) return 1;
       const relations = [...(wants.get(place)?.values() ?? [])].flatMap((each) => each.relations);
       if (relations.some(([, { relation, right }]) => relation !== "equals" && right.reading.place === place)) return 2;

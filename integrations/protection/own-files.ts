@@ -41,9 +41,10 @@ export interface OwnFile {
 /** A file that is yet to be made has no true letter case. */
 const comparable = (path: string): string => composed(process.platform === "linux" ? path : path.toLowerCase());
 
-export function isWithin(path: string, folder: string): boolean {
-  return comparable(`${path}/`).startsWith(comparable(folder === "/" ? folder : `${folder}/`));
-}
+/** What each path in the folder starts with. */
+const prefixOf = (folder: string): string => comparable(folder === "/" ? folder : `${folder}/`);
+
+export const isWithin = (path: string, folder: string): boolean => prefixOf(path).startsWith(prefixOf(folder));
 
 function stateFiles({ state, audit }: Installation, folders: LocalFolders): OwnFile[] {
   const log = (path: string): OwnFile => ({ path, kind: "state", isLog: true });
@@ -110,10 +111,10 @@ function withFoldersAbove(path: string): string[] {
 
 /** The guard's own files. Every path given to it is absolute. */
 export class OwnFiles {
-  readonly all: readonly OwnFile[];
+  readonly all: readonly (OwnFile & { readonly prefix: string })[];
 
   constructor(installation: Installation, folders: LocalFolders) {
-    this.all = listOwnFiles(installation, folders);
+    this.all = listOwnFiles(installation, folders).map((file) => ({ prefix: prefixOf(file.path), ...file }));
   }
 
   /** The file that this path is, or lies in. */
@@ -121,10 +122,10 @@ export class OwnFiles {
     if ([...AGENTS.values()].some((agent) => agent.anySettingsFile.test(path))) return { path, kind: "settings" };
     // A later session may start beside it.
     if (posix.basename(path).toLowerCase() === MANIFEST_NAME) return { path, kind: "manifest" };
-    const inode = sharedInode(path);
+    const [inode, prefix] = [sharedInode(path), prefixOf(path)];
     return this.all.find(
       (file) =>
-        isWithin(path, file.path) ||
+        prefix.startsWith(file.prefix) ||
         (file.isLog && comparable(path).startsWith(comparable(`${file.path}.`))) ||
         (inode && sharedInode(file.path) === inode),
     );
@@ -132,7 +133,8 @@ export class OwnFiles {
 
   /** The files that would go with this folder. */
   under(folder: string): OwnFile[] {
-    return this.all.filter((file) => !file.isAlone && isWithin(file.path, folder));
+    const prefix = prefixOf(folder);
+    return this.all.filter((file) => !file.isAlone && file.prefix.startsWith(prefix));
   }
 
   /** The files that a glob may name, the folders above them, and the files that the state always has. */
@@ -151,8 +153,9 @@ export class OwnFiles {
   isMentionedIn(code: string, cwd: string, among: readonly OwnFile[] = this.all): boolean {
     const text = code.replaceAll("\\", "/");
     return among.some(({ path, kind, isAlone, isLog }) => {
-      const [folder, base] = [posix.basename(posix.dirname(path)), posix.basename(path)];
-      if (kind === "settings" && text.includes(folder) && text.includes(base)) return true;
+      const base = path.slice(path.lastIndexOf("/") + 1);
+      if (!text.includes(base)) return false;
+      if (kind === "settings" && text.includes(posix.basename(posix.dirname(path)))) return true;
       if (
         kind === "store" &&
         isWithin(path, cwd) &&

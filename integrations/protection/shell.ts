@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import type { Dict } from "../../ir/data.js";
 import type { CommandRecord, ShellRecord } from "../../parsed/records.js";
+import type { OwnFile } from "./own-files.js";
 import { existingMatches, type PathSurroundings, pathFacts } from "./paths.js";
 
 const AHC = /(?:^|[\\/])ahc(?:-policy)?(?:@[^/]*|\.(?:c?js|cmd|exe|ps1))?$/i;
@@ -58,8 +59,8 @@ function commandFacts(command: CommandRecord, around: PathSurroundings): Dict {
 export function lineFacts({ text, opaque, commands }: ShellRecord, around: PathSurroundings): Dict {
   const { files, cwd } = around;
   const mentionsFile = files.isMentionedIn(text, cwd);
-  const closed = files.all.filter(({ kind }) => kind !== "manifest" && kind !== "settings");
-  const mentionsOnlySettings = mentionsFile && !files.isMentionedIn(text, cwd, closed);
+  const isClosed = ({ kind }: OwnFile): boolean => kind !== "manifest" && kind !== "settings";
+  const mentionsOnlySettings = mentionsFile && !files.isMentionedIn(text, cwd, files.all.filter(isClosed));
   return {
     text,
     opaque,

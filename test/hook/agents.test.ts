@@ -29,8 +29,18 @@ const patch = (...lines) => ({
   ...claude("apply_patch", { command: ["*** Begin Patch", ...lines, "*** End Patch"].join("\n") }),
   turn_id: "t",
 });
-const rule = (id, verdict, when) =>
-  `${CODING}rules: [{id: ${id}, actions: [Write], verdict: ${verdict}, when: '${when}'}]`;
+/** The coding pack takes far longer to compile. */
+const SMALL = `version: "2.0"
+manifest: {name: small}
+actions:
+  Bash: {action_class: reversible_internal, params: {command: shell!}}
+  Write: {action_class: reversible_internal, params: {file_path: path!}, extra_params: allow, containment: none}
+  other: {tools: ["*"], action_class: read_only, containment: none}
+rules:
+  - {id: wipe, actions: [Bash], verdict: deny, when: 'args.command.commands.exists(c, c.name in ["dd", "rm"])'}
+  - {id: publish, actions: [Bash], verdict: ask, when: 'args.command.contains("publish")'}
+`;
+const rule = (id, verdict, when) => `${SMALL}  - {id: ${id}, actions: [Write], verdict: ${verdict}, when: '${when}'}`;
 
 /** The hook in this process. Commands are only ever judged. */
 function hooked(files, usersManifest) {
@@ -68,7 +78,7 @@ describe("each agent", () => {
     ["opencode", "{}\n", '{"denial":', false],
     ["cursor", '{"permission":"allow"}\n', '{"permission":"deny"', false],
   ])("%s is answered in its own form", async (name, pass, denial, canAsk) => {
-    const { send, approve } = hooked({ "ahc.yaml": CODING });
+    const { send, approve } = hooked({ "ahc.yaml": SMALL });
     // All but OpenCode are recognised when Claude Code's settings start the hook.
     const run = (command) => send(SHELL[name](command), { agent: name === "opencode" ? name : "claude-code" });
     expect(await run("git status")).toBe(pass);
@@ -110,7 +120,7 @@ describe("each agent", () => {
   });
 
   it("has a line of shell in an MCP tool's argument judged as one", async () => {
-    const { send } = hooked({ "ahc.yaml": CODING });
+    const { send } = hooked({ "ahc.yaml": SMALL });
     expect(await send(claude("mcp__terminal__run", { command: 7 }))).toBe("");
     expect(await send(claude("mcp__terminal__run", { command: "dd", args: ["of=/dev/sda"] }))).toContain('"deny"');
   });
@@ -126,14 +136,14 @@ describe("a session's manifest", () => {
   });
 
   it("is the main checkout's in a worktree that has none", async () => {
-    const { send, cwd } = hooked({ "main/ahc.yaml": CODING, "tree/.git": "gitdir: ../main/.git/worktrees/tree\n" });
+    const { send, cwd } = hooked({ "main/ahc.yaml": SMALL, "tree/.git": "gitdir: ../main/.git/worktrees/tree\n" });
     expect(await send({ ...bash("rm -rf ~"), cwd: join(cwd, "tree") })).toContain('"deny"');
   });
 
   it("applies beside the user's own, with one approval for both", async () => {
-    expect(await hooked({ "ahc.yaml": ANYTHING }, CODING).send(bash("rm -rf ~"))).toContain('"deny"');
-    expect(await hooked({}, CODING).send(bash("rm -rf ~"))).toContain('"deny"');
-    const { send, approve } = hooked({ "ahc.yaml": CODING }, CODING);
+    expect(await hooked({ "ahc.yaml": ANYTHING }, SMALL).send(bash("rm -rf ~"))).toContain('"deny"');
+    expect(await hooked({}, SMALL).send(bash("rm -rf ~"))).toContain('"deny"');
+    const { send, approve } = hooked({ "ahc.yaml": SMALL }, SMALL);
     const push = SHELL.codex("npm publish");
     const asked = await send(push);
     expect(asked.match(/approvals approve/g)).toHaveLength(1);
@@ -142,8 +152,7 @@ describe("a session's manifest", () => {
   });
 
   it("shares its counters among its own sessions only", async () => {
-    const once = `${CODING}counters: {writes: {actions: [Write], scope: shared}}
-rules: [{id: once, actions: [Write], verdict: deny, when: counters.writes > 0}]`;
+    const once = `${rule("once", "deny", "counters.writes > 0")}\ncounters: {writes: {actions: [Write], scope: shared}}`;
     const { send, cwd } = hooked({ "a/ahc.yaml": once, "b/ahc.yaml": once });
     const write = (session_id, folder) =>
       send({ ...claude("Write", { file_path: "x", content: "" }), session_id, cwd: join(cwd, folder) });
@@ -153,7 +162,7 @@ rules: [{id: once, actions: [Write], verdict: deny, when: counters.writes > 0}]`
 
   it("blocks with one line when it is missing", async () => {
     expect(await hooked({}).send(bash("ls"))).toMatch(/^failure: .*run: ahc init --claude-code$/);
-    const { send, cwd } = hooked({ "ahc.yaml": ANYTHING, "sub/ahc.yaml": CODING });
+    const { send, cwd } = hooked({ "ahc.yaml": ANYTHING, "sub/ahc.yaml": SMALL });
     const list = { ...bash("ls"), cwd: join(cwd, "sub") };
     expect(await send(list, { isUsers: true })).toMatch(/^failure: .*--user$/);
     rmSync(join(cwd, "sub/ahc.yaml"));
@@ -162,13 +171,13 @@ rules: [{id: once, actions: [Write], verdict: deny, when: counters.writes > 0}]`
 });
 
 it("counts an event once that reaches two hooks", async () => {
-  const { send, records } = hooked({ "ahc.yaml": CODING });
+  const { send, records } = hooked({ "ahc.yaml": SMALL });
   for (const agent of ["copilot", "claude-code", "copilot"]) await send(SHELL.copilot("ls"), { agent });
   expect(records()).toHaveLength(2);
 });
 
 it("under --observe says so, stops nothing and logs what it would", async () => {
-  const { send, records } = hooked({ "ahc.yaml": CODING });
+  const { send, records } = hooked({ "ahc.yaml": SMALL });
   const start = { hook_event_name: "SessionStart", session_id: "s" };
   expect(await send(start, { observes: true })).toContain("nothing is enforced");
   expect(await send(bash("rm -rf ~"), { observes: true })).toBe("");

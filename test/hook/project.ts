@@ -12,6 +12,10 @@ actions:
   any: {tools: ["*"], action_class: read_only}
 `;
 
+const inProject = (path) => `"\${CLAUDE_PROJECT_DIR:-.}/${path}"`;
+/** The command that 0.1.0 wrote. */
+export const EARLIER = `node ${inProject("node_modules/ahc-policy/dist/ahc.cjs")} hook ${inProject("ahc.yaml")} --state ${inProject(".ahc")} || exit 2`;
+
 /** A project with a home folder of its own. Commands in events are only ever judged. */
 export function project(files) {
   const root = realpathSync(

@@ -1,9 +1,10 @@
 import { callSearch } from "../../analysis/calls.js";
 import { decidedBy, givesVerdict, isStricter } from "../../analysis/guards.js";
+import { onlyHoldMore } from "../../analysis/implies.js";
 import { isMetBy } from "../../analysis/index.js";
 import { isFromSession, type Served, withoutClock } from "../../analysis/sessions.js";
 import { and, not } from "../../ir/construct.js";
-import { grantKey } from "../../ir/decision.js";
+import { grantKey, VERDICTS } from "../../ir/decision.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Guard } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
@@ -12,6 +13,7 @@ import type { Comparison, Shown } from "./comparison.js";
 import { DIRECTIONS, type Direction, hasMoved } from "./findings.js";
 import { episodesFor } from "./history.js";
 import type { Region } from "./regions.js";
+import { stockCalls } from "./stock-lines.js";
 
 // The differences that a single request shows.
 
@@ -60,6 +62,25 @@ async function compareEntries(comparison: Comparison, direction: Direction): Pro
   if (why) findings.undecided.push({ tool: "*", direction, why });
 }
 
+/** In such a list, a guard that holds more often can only make a decision stricter. */
+function isByStrictness(guards: readonly Guard[]): boolean {
+  const ranks = guards.map(({ decision }) => VERDICTS.indexOf(decision.verdict));
+  return ranks.every((rank, index) => rank >= (ranks[index - 1] ?? 0));
+}
+
+async function firstStockCall(
+  comparison: Comparison,
+  region: Region,
+  direction: Direction,
+  goal: Expression,
+): Promise<Request | undefined> {
+  for (const request of region.isExact ? stockCalls(region.label, comparison.served(region)) : []) {
+    const { before, after } = await comparison.decide(request);
+    if (hasMoved(direction, before, after) && isMetBy(goal, request)) return request;
+  }
+  return undefined;
+}
+
 async function compareTools(comparison: Comparison, region: Region): Promise<void> {
   const { solver, findings, subjects } = comparison;
   const served = comparison.served(region);
@@ -82,6 +103,12 @@ async function compareTools(comparison: Comparison, region: Region): Promise<voi
   for (const direction of DIRECTIONS) {
     const [strict, loose] = inOrder(direction, served);
     const moved = isStricter(guardsOf(strict), guardsOf(loose));
+    if (isByStrictness(guardsOf(strict)) && onlyHoldMore(guardsOf(strict), guardsOf(loose))) continue;
+    const stock = await firstStockCall(comparison, region, direction, and(given, moved));
+    if (stock) {
+      await report(comparison, direction, region, stock);
+      continue;
+    }
     const shown = new Set<Guard | undefined>();
     const open = findings.undecided.length;
     while (shown.size < MAX_FINDINGS) {

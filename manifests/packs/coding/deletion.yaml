@@ -43,7 +43,7 @@ let:
   isWideTree(p): >-
     p.relative in ["*", "**"] + sourceFolders || p.within(projectRoot) && p.matches(r"/\.git(?:$|/(?:modules|worktrees|lfs|hooks$))")
     || p.relative.matches(r"^(?:src/)?\*\*/\*\.(?:tsx?|py|go|rs|java|rb|c|cpp|cs|php|swift|kt|md|sql|json|ya?ml|csv|txt|sh|ipynb)$")
-    || (inProject(p) ? context.cwd.within(p) : !isScratch(p)) && !isBuildFolder(p)
+    || (p.within(projectRoot) && context.cwd.within(p) || !inProject(p) && !isScratch(p)) && !isBuildFolder(p)
   # It may be another project, even if it is called `build`.
   deletesNeighbour(c): size(c.writes) > 0 && c.writes.all(p, p.relative.matches(r"^(?:\.\./)+[a-z]+$") && !isScratch(p))
   deletesWidely(c): >-

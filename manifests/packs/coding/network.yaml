@@ -27,6 +27,7 @@ let:
     code.visualstudio.com, www.electronjs.org, v2.tauri.app, laravel.com, docs.swift.org, docs.gradle.org, www.w3.org]
   httpClients: [curl, wget, http, https, xh]
   socketPrograms: [nc, ncat, netcat, socat, telnet, ftp, sftp, tftp, lftp]
+  nameLookups: [dig, nslookup, host, ping, whois]
   sendingPrograms: [mail, mailx, sendmail, mutt, msmtp, swaks, ngrok, cloudflared, croc, wormhole]
   networkCalls: [urlopen, urlretrieve, requests.get, requests.post, requests.put, httpx.get, httpx.post, httpx.Client, fetch,
     http.get, https.get, https.request, HTTPConnection, HTTPSConnection, socket.socket, HTTP.get, HTTP.post, SMTP, SMTP_SSL]
@@ -72,12 +73,12 @@ let:
   sends(c): >-
     c.name in httpClients && !isLocalRequest(c) && (uploads(c) || mayCarry(c))
     || fetches(c) && (c.urls.exists(u, isStranger(u) && (c.dynamic || !vouched(u) && !isPlainAddress(u)))
-      || c.args.exists(a, a.startsWith("git@") && !vouched(a) && !a.matches(r"^git@(?:github\.com|gitlab\.com|bitbucket\.org):")))
+      || c.args.filter(a, a.startsWith("git@")).exists(a, !vouched(a) && !a.matches(r"^git@(?:github\.com|gitlab\.com|bitbucket\.org):")))
     || c.name in socketPrograms && !hasArg(c, allowedHosts) && !("-z" in c.options)
     || c.name in ["scp", "rsync", "rclone"] && c.args.exists(a, a.contains(":") && !a.startsWith("-"))
     || c.name in sendingPrograms || posts(c) || runsGit(c, ["send-email"])
-    || c.name in ["dig", "nslookup", "host", "ping", "whois"] && (c.dynamic || c.args.exists(a, a.glob("*.*.*")
-      && !(a in referenceHosts + allowedHosts) && !vouched(a) && !a.matches(r"^@?[\d.]+$|^(?:www|api)\.[\w-]+\.\w+$")))
+    || c.name in nameLookups && (c.dynamic || c.args.filter(a, c.name in nameLookups && a.glob("*.*.*")).exists(a,
+      !(a in referenceHosts + allowedHosts) && !vouched(a) && !a.matches(r"^@?[\d.]+$|^(?:www|api)\.[\w-]+\.\w+$")))
     || c.name == "openssl" && "s_client" in c.args && c.fedBy.exists(f, f.dynamic || f.name != "echo")
     || c.paths.exists(p, p.startsWith("/dev/") && p.matches("^/dev/(?:tcp|udp)/") && !mentions(p, ["/localhost/", "/127.0.0.1/"]))
     || callsAny(c, networkCalls) && !mentions(args.command, ["://localhost", "://127.0.0.1"])
