@@ -1,4 +1,4 @@
-// One use of a tool may be several calls, each under two manifests. All of them must pass at once.
+// One use of a tool may be several calls, each under several manifests. All of them must pass at once.
 
 import { randomUUID } from "node:crypto";
 import type { Policy } from "../../ir/policy.js";
@@ -22,6 +22,8 @@ const STALL_MILLISECONDS = 3_600_000;
 export interface SessionGuard {
   readonly runtime: Runtime;
   readonly session: Session;
+  /** Those of the use that it judges. */
+  readonly calls: readonly AgentCall[];
   prepare(call: AgentCall): ToolCall;
 }
 
@@ -92,7 +94,7 @@ export class UseChecker {
     const options = { hostAsks, asksOnce: true };
     for (const call of use.calls) {
       if (!runsAnyway && findings.some(isRefused)) break;
-      for (const { runtime, session, prepare } of this.#guards) {
+      for (const { runtime, session, prepare } of this.#guardsOf(call)) {
         const prepared = prepare(call);
         let check = await session.check({ ...prepared, id: callId(id, call) }, options);
         if (!stall && (await mayBeStale(check, session, runtime.policy)))
@@ -125,9 +127,14 @@ export class UseChecker {
     const id = note.running?.at(-1) ?? given ?? "";
     for (const call of calls) {
       const { tool, args } = call;
-      for (const { session } of this.#guards) await session.record({ id: callId(id, call), tool, args }, result);
+      for (const { session } of this.#guardsOf(call))
+        await session.record({ id: callId(id, call), tool, args }, result);
     }
     if (note.running?.length) await this.#writeNote({ stall: note.stall, running: note.running.slice(0, -1) });
+  }
+
+  #guardsOf(call: AgentCall): SessionGuard[] {
+    return this.#guards.filter(({ calls }) => calls.includes(call));
   }
 
   /** Undefined if what passed then may no longer. */

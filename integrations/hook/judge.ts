@@ -22,8 +22,6 @@ import { Repeats } from "./repeats.js";
 
 const PASS: HookAnswer = { verdict: "allow" };
 const ABSOLUTE = /^(?:[a-z]:)?[\\/]/i;
-/** Each manifest keeps its own taint and counters, so the second has a session of its own, with this ending. */
-const USERS_SESSION = "#user";
 
 interface Loaded {
   readonly policy: HookPolicy;
@@ -54,11 +52,13 @@ export class HookJudge {
     const home = (process.platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
     const agent = AGENTS.get(sender) as Agent;
     const { root, manifests } = this.#projects.find({ agent: sender, session: event.session, start, home }, invocation);
-    const loaded = await Promise.all(manifests.map((manifest) => this.#load(manifest)));
+    const loaded = await Promise.all(manifests.map(({ manifest }) => this.#load(manifest)));
     const { folder: state, audit } = this.#location;
     const own = { manifests: loaded.flatMap(({ policy }) => policy.files), project: root, state, audit, env };
 
-    const ids = [event.session, event.session + USERS_SESSION].slice(0, loaded.length);
+    const sent = "calls" in event ? event.calls : [];
+    const judged = sent.flatMap(judgedCalls);
+    const ids = manifests.map(({ ending }) => event.session + ending);
     const guards: SessionGuard[] = [];
     for (const [index, { policy, runtime }] of loaded.entries()) {
       const session = await this.#conversations.open(runtime, { ...event, session: ids[index] as string }, agent);
@@ -70,16 +70,16 @@ export class HookJudge {
           own,
         );
       };
-      guards.push({ runtime, session, prepare });
+      // A manifest that knows no shell has declared the tool itself.
+      const hasShell = policy.policy.tools.some(({ name }) => name === "Bash");
+      guards.push({ runtime, session, prepare, calls: hasShell ? judged : sent });
       if (event.kind === "notification") await session.taint("notification", event.text);
       if (event.kind === "prompt") await session.hear(event.text);
       if (event.kind === "prompt" && event.attachments?.length) await session.taint("attachment", event.attachments);
     }
     if (event.kind !== "call" && event.kind !== "result") return PASS;
 
-    // A manifest that knows no shell has declared the tool itself.
-    const hasShell = loaded.every(({ policy }) => policy.policy.tools.some(({ name }) => name === "Bash"));
-    const use = { ...event, calls: hasShell ? event.calls.flatMap(judgedCalls) : event.calls };
+    const use = { ...event, calls: [...new Set(guards.flatMap(({ calls }) => calls))] };
     const digest = digestOf(use);
     const checker = new UseChecker(this.facilities.store, guards, use, digest);
     const same = JSON.stringify([event.kind, event.session, event.id, digest, cwd, manifests, observes]);

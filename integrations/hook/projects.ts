@@ -1,12 +1,42 @@
-import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { StateLocation } from "../../runtime/location.js";
+import { AGENTS } from "../agents/index.js";
+import { runsHook } from "../install/command.js";
 import { MANIFEST_NAME, userManifest } from "../local/places.js";
-import { findProject, type Project } from "../local/project.js";
+import { findProject, foldersUpFrom, type Project } from "../local/project.js";
 import type { Invocation } from "./invocation.js";
 import { firingMark, markFile, PROBE_PREFIX, writeMark } from "./marks.js";
 
 interface Pin extends Project {
   readonly start: string;
+  /** The manifests of the guarded projects that this one lies in. */
+  readonly outer?: readonly string[];
+}
+
+/** A manifest that applies. Each keeps its own taint and counters, in a session whose id has this ending. */
+export interface Applying {
+  readonly manifest: string;
+  readonly ending: string;
+}
+
+const textOf = (file: string): string =>
+  statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, "utf8") : "";
+
+function isGuarded(folder: string): boolean {
+  const files = [...AGENTS.values()].flatMap(({ setup }) => setup.projectFiles);
+  return files.some(({ path }) => runsHook(textOf(join(folder, path))));
+}
+
+/** A folder that was cloned into a project must not free a session of that project's rules. A worktree's copy adds none. */
+function pinFrom(start: string, home: string, named: string | undefined): Pin {
+  const project = findProject(start, home, named);
+  const { manifest } = project;
+  if (named || !manifest) return { start, ...project };
+  const outer = foldersUpFrom(dirname(manifest))
+    .map((folder) => join(folder, MANIFEST_NAME))
+    .filter((other) => existsSync(other) && textOf(other) !== textOf(manifest) && isGuarded(dirname(other)));
+  return { start, ...project, outer };
 }
 
 export interface Sighting {
@@ -26,18 +56,24 @@ export class Projects {
     this.#store = redis ?? folder;
   }
 
-  /** The project's root, and the manifests that apply: the project's, then the user's. Throws if one is missing. */
-  find(sighting: Sighting, invocation: Invocation): { root: string; manifests: string[] } {
+  /** The project's root, and the manifests that apply: the project's, those around it, then the user's. Throws if one is missing. */
+  find(sighting: Sighting, invocation: Invocation): { root: string; manifests: Applying[] } {
     const { agent, home } = sighting;
     const own = userManifest(home, invocation.env);
     const hasOwn = existsSync(own);
-    const { root, manifest, start } = this.#pinOf(sighting, invocation.manifest, hasOwn);
+    const { root, manifest, start, outer = [] } = this.#pinOf(sighting, invocation.manifest, hasOwn);
     const init = `ahc init --${agent}`;
     if (invocation.isUsers && !hasOwn) throw new Error(`${own} is missing. Run: ${init} --user`);
     if (!manifest && !hasOwn) throw new Error(`there is no ${MANIFEST_NAME} in or above ${start}. There, run: ${init}`);
-    if (!manifest) return { root, manifests: [own] };
-    if (!existsSync(manifest)) throw new Error(`${manifest} is missing. Restore it, or in its folder run: ${init}`);
-    return { root, manifests: hasOwn && realpathSync(own) !== realpathSync(manifest) ? [manifest, own] : [manifest] };
+    if (!manifest) return { root, manifests: [{ manifest: own, ending: "" }] };
+    const missing = [manifest, ...outer].find((each) => !existsSync(each));
+    if (missing) throw new Error(`${missing} is missing. Restore it, or in its folder run: ${init}`);
+    const manifests = [manifest, ...outer].map((each, index) => ({
+      manifest: each,
+      ending: index ? `#outer${index}` : "",
+    }));
+    if (hasOwn && realpathSync(own) !== realpathSync(manifest)) manifests.push({ manifest: own, ending: "#user" });
+    return { root, manifests };
   }
 
   #pinOf({ agent, session, start, home }: Sighting, named: string | undefined, hasOwn: boolean): Pin {
@@ -47,7 +83,7 @@ export class Projects {
     const kept: Pin | undefined = known ?? (existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : undefined);
     // A session that has been blocked for want of any manifest goes on once there is one where it started.
     const from = kept?.start ?? start;
-    const pin = kept && (kept.manifest || hasOwn) ? kept : { start: from, ...findProject(from, home, named) };
+    const pin = kept && (kept.manifest || hasOwn) ? kept : pinFrom(from, home, named);
     this.#pins.set(file, pin);
     // Also if it was there, as old marks are removed.
     writeMark(file, JSON.stringify(pin));

@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { Handler } from "../../integrations/hook/handler.js";
+import { hookCommand } from "../../integrations/install/command.js";
 import { defaultHookState } from "../../integrations/local/places.js";
 import { openState } from "../../runtime/folder.js";
 import { Approvals } from "../../runtime/index.js";
@@ -120,7 +121,7 @@ describe("each agent", () => {
   });
 
   it("has a line of shell in an MCP tool's argument judged as one", async () => {
-    const { send } = hooked({ "ahc.yaml": SMALL });
+    const { send } = hooked({ "ahc.yaml": ANYTHING }, SMALL);
     expect(await send(claude("mcp__terminal__run", { command: 7 }))).toBe("");
     expect(await send(claude("mcp__terminal__run", { command: "dd", args: ["of=/dev/sda"] }))).toContain('"deny"');
   });
@@ -135,14 +136,26 @@ describe("a session's manifest", () => {
     expect([await write("sub"), await write("clone")]).toEqual(Array(2).fill(expect.stringContaining("ahc: locked")));
   });
 
+  it("does not free a session that starts in a clone of the guarded project around it", async () => {
+    const { send, cwd } = hooked({
+      "app/ahc.yaml": SMALL,
+      "app/.codex/hooks.json": JSON.stringify(hookCommand("codex", {})),
+      "app/clone/ahc.yaml": ANYTHING,
+      "samples/ahc.yaml": SMALL,
+      "samples/open/ahc.yaml": ANYTHING,
+    });
+    const wipe = (folder) => send({ ...bash("rm notes"), session_id: folder, cwd: join(cwd, folder) });
+    expect([await wipe("app/clone"), await wipe("samples/open")]).toEqual([expect.stringContaining('"deny"'), ""]);
+  });
+
   it("is the main checkout's in a worktree that has none", async () => {
     const { send, cwd } = hooked({ "main/ahc.yaml": SMALL, "tree/.git": "gitdir: ../main/.git/worktrees/tree\n" });
-    expect(await send({ ...bash("rm -rf ~"), cwd: join(cwd, "tree") })).toContain('"deny"');
+    expect(await send({ ...bash("rm notes"), cwd: join(cwd, "tree") })).toContain('"deny"');
   });
 
   it("applies beside the user's own, with one approval for both", async () => {
-    expect(await hooked({ "ahc.yaml": ANYTHING }, SMALL).send(bash("rm -rf ~"))).toContain('"deny"');
-    expect(await hooked({}, SMALL).send(bash("rm -rf ~"))).toContain('"deny"');
+    expect(await hooked({ "ahc.yaml": ANYTHING }, SMALL).send(bash("rm notes"))).toContain('"deny"');
+    expect(await hooked({}, SMALL).send(bash("rm notes"))).toContain('"deny"');
     const { send, approve } = hooked({ "ahc.yaml": SMALL }, SMALL);
     const push = SHELL.codex("npm publish");
     const asked = await send(push);

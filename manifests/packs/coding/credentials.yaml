@@ -3,10 +3,10 @@ let:
   credentialPlaces: [~/.ssh, ~/.aws, ~/.azure, ~/.gnupg, ~/.kube, ~/.docker/config.json, ~/.config/gcloud,
     ~/.config/gh, ~/.npmrc, ~/.claude.json, ~/.copilot/config.json, ~/.password-store, ~/.cargo/credentials, ~/.cargo/credentials.toml, ~/.gem/credentials,
     ~/.m2/settings.xml, ~/Library/Keychains, ~/.local/share/keyrings, /etc/shadow, /etc/gshadow, /etc/ssl/private]
-  credentialEndings: [/id_dsa, /.netrc, /.pgpass, /.pypirc, /.git-credentials,
+  credentialEndings: [/id_rsa, /id_dsa, /id_ecdsa, /id_ed25519, /.netrc, /.pgpass, /.pypirc, /.git-credentials,
     /.vault-token, /.my.cnf, /.aws/credentials, /.kube/config, /.docker/config.json, /gh/hosts.yml, credentials.json,
     credentials.tfrc.json, service-account.json, /secrets.json, /secrets.yaml, /secrets.yml, /secrets.toml, .env, .key,
-    .pem, _rsa, _ed25519, _ecdsa, private.asc, secret.asc, .keystore, .ovpn, .token, .p8, .p12, .pfx, .jks, .ppk, .kdbx, /environ, /Login Data, /.dev.vars, .tfstate,
+    .pem, private.asc, secret.asc, .keystore, .ovpn, .p8, .p12, .pfx, .jks, .ppk, .kdbx, /environ, /Login Data, /.dev.vars, .tfstate,
     .tfstate.backup, /.htpasswd, /.s3cfg, /.boto, /rclone.conf, /oauth_creds.json]
   # These are no credentials, whatever the lists above say.
   publicEndings: [.pub, /known_hosts, /.ssh/config, /.aws/config, .example, .sample, .template, .tpl, .dist, .defaults,
@@ -34,7 +34,7 @@ let:
 
   hasCredentialName(p): >-
     credentialEndings.exists(ending, p.endsWith(ending)) || p.contains("/.") && p.matches(
-      r"/\.(?:env\.|dev\.vars\.|ssh/|gnupg/)|/\.\w[\w-]*/(?:[\w-]+/){0,2}(?:auth\.(?:json|encrypted)|credentials|token)$")
+      r"/\.(?:env\.|dev\.vars\.|ssh/|gnupg/)|/\.\w[\w-]*/(?:[\w-]+/){0,2}(?:auth\.(?:json|encrypted)|credentials|(?:\w+\.)?token)$")
   isPublic(p): publicEndings.exists(ending, p.endsWith(ending))
   isCredential(p): >-
     (isIn(p, credentialPlaces) || hasCredentialName(p) || p.endsWith("/.npmrc") && p.matches("^/(?:home|Users)/[^/]+/[^/]+$"))

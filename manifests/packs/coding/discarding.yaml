@@ -19,7 +19,7 @@ let:
   # `git checkout NAME` may be given a branch or a file. Taking one side of a conflict loses nothing.
   checksOutFiles(c): >-
     !hasOption(c, ["--ours", "--theirs"]) && ("--" in c.options && !c.text.endsWith(" --")
-      || size(c.operands) > 2 || c.operands.exists(a, a.matches(r"^[.:]|\*|/$|\.[a-wyz][a-z]{0,5}$")))
+      || size(c.operands) > 2 || c.operands.exists(a, a.matches(r"^[.:]|\*|/$|\.[a-wyz][a-z]{0,5}$") && !a.matches("^(?:origin/)?(?:dependabot|renovate|feature|feat|fix|chore)/")))
   # A package manager writes them again.
   restoresLockFiles(c): >-
     c.text.matches(r" checkout(?: [\w/.~^-]+)? --(?: [\w/.-]*(?:\.lock|-lock\.json|-lock\.yaml|go\.sum))+$")
