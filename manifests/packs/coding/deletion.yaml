@@ -39,7 +39,7 @@ let:
 
   isBoundedDeletion(c): >-
     c.args.all(a, a.startsWith("-") || a in buildFolders || a.startsWith("$(mktemp")) && c.fedBy.all(f, f.name == "mktemp")
-      && size(c.operands) + size(c.fedBy) > 0
+      && (size(c.fedBy) > 0 || !c.args.all(a, a.startsWith("-")))
     || size(c.writes) > 0 && c.fedBy.all(f, f.name in listers) && !c.env.exists(e, e.startsWith("TMPDIR=")) && !c.args.exists(a, a.matches(r"^(?:[$`]|\./\$|\{\}|/tmp/?\*?$)"))
   isWideTree(p): >-
     p.relative in ["*", "**"] + sourceFolders || p.within(projectRoot) && p.matches(r"/\.git(?:$|/(?:modules|worktrees|lfs|hooks$))")
