@@ -126,6 +126,7 @@ context: {limit: {type: int, required: true}}`);
   const session = await open();
   expect(await session.check("refund", { amount: 1 })).toMatchObject({ reason: "CONTEXT_INVALID" });
   expect((await agent(`POST /v1/sessions/${session.id}/context`, { context: { limit: 1 } })).status).toBe(204);
+  expect((await agent(`GET /v1/sessions/${session.id}/context`)).body.context).toMatchObject({ limit: 1 });
   expect(await session.check("refund", { amount: 2 })).toMatchObject({ rule: "limit" });
   expect(await session.check("refund", { amount: 1 })).toMatchObject({ verdict: "allow" });
   expect((await agent("POST /v1/sessions/other/context", { context: {} })).status).toBe(404);
