@@ -57,7 +57,7 @@ export interface LineCoverage {
   readonly sessions: number;
   readonly calls: number;
   readonly percent: number;
-  readonly lines: readonly (Omit<CoverageLine, "source"> & { readonly line: number })[];
+  readonly lines: readonly (Omit<CoverageLine, "source"> & { readonly line: number; readonly included?: string })[];
 }
 
 /** For the solver. */
@@ -84,9 +84,10 @@ export const JOBS = {
     complete(draft.text, offset, draft.file, (text) => refusedIncludes({ ...draft, text }).length === 0),
   async cover({ draft, episodes }: { draft: Draft; episodes: readonly Dict[] }): Promise<LineCoverage> {
     const report = await coverage(openDraft(draft), toEpisodes(episodes), { onError: ignore });
-    const lines = itemsOf(report).flatMap(({ source, ...item }) =>
-      source?.file === basename(draft.file) ? { ...item, line: source.line } : [],
-    );
+    const lines = itemsOf(report).flatMap(({ source, ...item }) => {
+      const included = source?.file === basename(draft.file) ? undefined : source?.file;
+      return source ? { ...item, line: source.line, included } : [];
+    });
     return { sessions: report.episodes, calls: report.steps, percent: report.percent, lines };
   },
   diff: ({ live, draft }: { live: InForce; draft: Draft }) =>

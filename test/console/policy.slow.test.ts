@@ -68,6 +68,16 @@ inBrowser("the Policy view", () => {
     expect(textOf(served)).toBe(theirs.replace("> 100", "> 1000"));
   });
 
+  test("a link leads into an included file, which has its own coverage and cannot be changed", async () => {
+    const files = { "more.yaml": "rules:\n  - {id: deep, actions: [refund], when: depth > 3, verdict: deny}\n" };
+    const served = await serveConsole(`include: [./more.yaml]\n${DESK}`, { files });
+    await work(served);
+    const page = await openConsole(served, "/policy?file=more.yaml&line=2");
+    await page.locator('.coverage-gutter .missed[title^="deep: never fired"]').waitFor();
+    await page.getByLabel("Manifest text").press("x");
+    expect(await page.locator(".cm-activeLine").textContent()).toBe(files["more.yaml"].split("\n")[1]);
+  });
+
   test("a viewer can review an edit, and has no way to save it", async () => {
     const page = await openAtCondition(await serveConsole(DESK), { role: "viewer" });
     await page.getByText("No call is recorded yet").waitFor();

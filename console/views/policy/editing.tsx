@@ -100,25 +100,34 @@ export function Editing({ source, text, onChange, check }: EditingProps): VNode 
   const included = includes.find(({ file }) => file === query.file);
   const [moves, setMoves] = useState(0);
   const place = useMemo(() => ({ line: Number(query.line) }), [query.line, query.file, moves]);
-  const go: Go = (line) => {
-    setQuery({ file: undefined, line: String(line) });
+  const go = (line: number, file?: string): void => {
+    setQuery({ file, line: String(line) });
     setMoves(moves + 1);
   };
   const isRested = useSettled(text, 1000) === text && !check.isStale && check.data?.hash !== undefined;
   const coverage = useSteady(useApi("POST /v1/draft/coverage", isRested && { body: { text } }));
+  const ofFile = useMemo(
+    () =>
+      coverage.data && {
+        ...coverage.data,
+        lines: coverage.data.lines.filter((one) => one.included === included?.file),
+      },
+    [coverage.data, included?.file],
+  );
+  const marks = ofFile?.calls ? ofFile.lines : undefined;
 
   return (
     <div class="editing">
       <div>
         {included ? (
-          <Editor key={included.file} text={included.text.replace(/\r\n?/g, "\n")} place={place} />
+          <Editor key={included.file} text={included.text.replace(/\r\n?/g, "\n")} place={place} coverage={marks} />
         ) : (
           <Editor
             text={text}
             onChange={onChange}
             place={place}
             diagnostics={check.isStale ? undefined : check.data?.diagnostics}
-            coverage={coverage.isStale || !coverage.data?.calls ? undefined : coverage.data.lines}
+            coverage={coverage.isStale ? undefined : marks}
           />
         )}
         <footer class="row muted">
@@ -142,7 +151,7 @@ export function Editing({ source, text, onChange, check }: EditingProps): VNode 
       </div>
       <aside>
         <Problems check={check} go={go} />
-        <Covered coverage={coverage} go={go} />
+        <Covered coverage={{ ...coverage, data: ofFile }} go={(line) => go(line, included?.file)} />
       </aside>
     </div>
   );
