@@ -1,15 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants, homedir } from "node:os";
-import { resolve } from "node:path";
 import type { Command } from "commander";
-import { packageFolder } from "../../compiler/package-folder.js";
 import { environmentWithoutSecrets } from "../../integrations/local/environment.js";
 import { findProject } from "../../integrations/local/project.js";
-import { sourcesOf } from "../../integrations/protection/manifest.js";
 import { confine } from "../../integrations/sandbox/index.js";
 import { Failure } from "../failure.js";
-import { readPolicy, readText } from "../manifest.js";
+import { installationOf } from "../hosting.js";
+import { readPolicy } from "../manifest.js";
 
 /** Its exit code, as a shell gives it. */
 async function runToEnd([program, ...args]: readonly [string, ...string[]]): Promise<number> {
@@ -27,13 +25,7 @@ async function sandbox(words: string[], { state }: { state?: string }): Promise<
   const manifest = words.length > command.length ? words[0] : findProject(process.cwd(), homedir()).manifest;
   if (manifest === undefined) throw new Failure("there is no ahc.yaml here or above. Name a manifest before --");
   const policy = readPolicy(manifest);
-  const confined = await confine(command, policy.sandbox ?? {}, {
-    policy,
-    manifests: sourcesOf(manifest, readText(manifest)).map(({ name }) => name),
-    state: state && resolve(state),
-    program: packageFolder(),
-    env: process.env,
-  });
+  const confined = await confine(command, policy.sandbox ?? {}, { ...installationOf(manifest, { state }), policy });
   try {
     process.exitCode = await runToEnd(confined.command);
   } finally {
