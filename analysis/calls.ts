@@ -3,7 +3,7 @@ import type { Expression } from "../ir/expression.js";
 import type { Guard, Tool } from "../ir/policy.js";
 import { requestPath, visit } from "../ir/traverse.js";
 import { isServedBy } from "./guards.js";
-import { type Answer, isMetBy, type Solver } from "./index.js";
+import { isMetBy, type Solver, type SolverAnswer } from "./index.js";
 import { isFromSession } from "./sessions.js";
 import type { Subject } from "./subject.js";
 
@@ -31,7 +31,7 @@ export function callSearch(
   names: Names,
   given: Expression,
   subjects: readonly Expression[],
-): (goal: Expression) => Promise<Answer> {
+): (goal: Expression) => Promise<SolverAnswer> {
   // Without the name in it, one answer serves all tools that have the same guards.
   const isNameless = names.isExact && !readsName([given, ...subjects]);
   const setting = solver.interner.intern(and(isNameless ? TRUE : names.condition(), given));
@@ -51,7 +51,7 @@ export interface ToolSearch {
   readonly guards: readonly Guard[];
   /** What holds of every call that is searched. */
   readonly given: Expression;
-  readonly search: (goal: Expression) => Promise<Answer>;
+  readonly search: (goal: Expression) => Promise<SolverAnswer>;
 }
 
 export function toolSearch(solver: Solver, subject: Subject, tool: Tool, only: Expression = TRUE): ToolSearch {

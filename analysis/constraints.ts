@@ -1,12 +1,12 @@
 import type { Implicant } from "./implicant.js";
-import type { Meaning, Reading, RequestPlace, Text } from "./place.js";
+import type { Meaning, RequestPlace, RequestString, Text } from "./place.js";
 import type { Formula } from "./script.js";
 import type { Constraint } from "./text/solve.js";
 import { longerThan } from "./text/tests.js";
 
 /** What is asked of one reading of a string. */
 export interface Wants {
-  readonly reading: Reading;
+  readonly reading: RequestString;
   readonly constraints: Constraint[];
   readonly relations: (readonly [Formula, Extract<Meaning, { kind: "relation" }>])[];
   /** The atom that says whether it parses, if that matters. */
@@ -16,7 +16,7 @@ export interface Wants {
 /** Sorts what the implicant asks of strings by their place and reading. */
 export function wantsOf({ atoms, model }: Implicant): Map<RequestPlace, Map<string, Wants>> {
   const byPlace = new Map<RequestPlace, Map<string, Wants>>();
-  const of = (reading: Reading): Wants => {
+  const of = (reading: RequestString): Wants => {
     const readings = byPlace.get(reading.place) ?? new Map<string, Wants>();
     const wants = readings.get(reading.key) ?? { reading, constraints: [], relations: [] };
     byPlace.set(reading.place, readings.set(reading.key, wants));

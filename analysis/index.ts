@@ -1,9 +1,9 @@
 import type { Expression } from "../ir/expression.js";
 import { Interner } from "./interner.js";
-import { type Answer, Problem, type Resources } from "./problem.js";
+import { type Resources, type SolverAnswer, SolverProblem } from "./problem.js";
 import { Z3 } from "./z3.js";
 
-export { type Answer, isMetBy } from "./problem.js";
+export { isMetBy, type SolverAnswer } from "./problem.js";
 
 export interface SolverOptions {
   /** For all questions together. */
@@ -18,7 +18,7 @@ const SHARE = 1 / 6;
 export class Solver implements Resources {
   readonly z3 = new Z3();
   readonly interner = new Interner();
-  readonly #answers = new Map<Expression, Answer>();
+  readonly #answers = new Map<Expression, SolverAnswer>();
   readonly #milliseconds: number;
   readonly #end: number;
 
@@ -36,20 +36,20 @@ export class Solver implements Resources {
   }
 
   /** Gives the search for goals made of `subjects`, which share what is learnt. No goal is solved twice. */
-  about(subjects: readonly Expression[]): (goal: Expression) => Promise<Answer> {
-    let problem: Problem | undefined;
+  about(subjects: readonly Expression[]): (goal: Expression) => Promise<SolverAnswer> {
+    let problem: SolverProblem | undefined;
     return async (given) => {
       const goal = this.interner.intern(given);
       const known = this.#answers.get(goal);
       if (known) return known;
-      problem ??= new Problem(this, subjects);
+      problem ??= new SolverProblem(this, subjects);
       const answer = await problem.find(goal);
       this.#answers.set(goal, answer);
       return answer;
     };
   }
 
-  find(goal: Expression): Promise<Answer> {
+  find(goal: Expression): Promise<SolverAnswer> {
     return this.about([])(goal);
   }
 }

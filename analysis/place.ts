@@ -4,7 +4,7 @@ import { type Formula, type SmtScript, YES } from "./script.js";
 import type { TextRelation, TextTest } from "./text/tests.js";
 
 /** A string of the request, as it was sent or in the normal form of a parsed type. */
-export interface Reading {
+export interface RequestString {
   readonly key: string;
   readonly place: RequestPlace;
   readonly as?: Exclude<ParsedType, "shell">;
@@ -13,7 +13,7 @@ export interface Reading {
 
 export interface Text {
   readonly key: string;
-  readonly reading: Reading;
+  readonly reading: RequestString;
   /** `text` for the whole. */
   readonly attribute: string;
   readonly lower: boolean;
@@ -63,7 +63,7 @@ export type Meaning =
   | { readonly kind: "arithmetic"; readonly of: Ingredients }
   | { readonly kind: "test"; readonly text: Text; readonly test: TextTest }
   | { readonly kind: "relation"; readonly relation: TextRelation; readonly left: Text; readonly right: Text }
-  | { readonly kind: "parses"; readonly reading: Reading }
+  | { readonly kind: "parses"; readonly reading: RequestString }
   | { readonly kind: "some"; readonly place: RequestPlace; readonly quantifier: Quantifier }
   /** Made true by giving the list these items, or those of another list. */
   | { readonly kind: "sameList"; readonly place: RequestPlace; readonly like: readonly Scalar[] | RequestPlace }
@@ -188,7 +188,7 @@ export class RequestPlace {
     return this.script.arithmetic(`(< 0 ${this.number("size")})`, { kind: "arithmetic", of: { sizes: [this] } });
   }
 
-  reading(as?: Reading["as"], base?: string): Reading {
+  reading(as?: RequestString["as"], base?: string): RequestString {
     return { key: `${this.name}${as ? JSON.stringify([as, base]) : ""}`, place: this, as, base };
   }
 

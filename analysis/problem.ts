@@ -17,7 +17,7 @@ import { writeWitness } from "./witness.js";
 import type { Z3 } from "./z3.js";
 
 /** `none` is a proof. */
-export type Answer =
+export type SolverAnswer =
   | { readonly status: "found"; readonly request: Request }
   | { readonly status: "none" }
   | { readonly status: "undecided"; readonly why: string };
@@ -29,8 +29,8 @@ export interface Resources {
   nextDeadline(): number;
 }
 
-const OUT_OF_TIME: Answer = { status: "undecided", why: "the solver ran out of time" };
-const NO_WITNESS: Answer = { status: "undecided", why: "the solver found neither a request nor a proof" };
+const OUT_OF_TIME: SolverAnswer = { status: "undecided", why: "the solver ran out of time" };
+const NO_WITNESS: SolverAnswer = { status: "undecided", why: "the solver found neither a request nor a proof" };
 /** Models that may fail to become requests under one set of preferences. */
 const MAX_GUESSES = 12;
 const FIRST_TRY_MILLISECONDS = 2000;
@@ -43,12 +43,12 @@ export function isMetBy(goal: Expression, request: unknown): request is Request 
  * Searches for requests. z3 decides an over-approximation of the goal, each model is turned into a request and
  * replayed, and a model that fails teaches z3 what it overlooked.
  */
-export class Problem {
+export class SolverProblem {
   readonly #encoder: Encoder;
   #subjects: readonly Expression[];
   #linesSent = 0;
   /** Set when encoding stopped halfway, after which the script cannot be trusted. */
-  #failure: Answer | undefined;
+  #failure: SolverAnswer | undefined;
 
   /** `subjects` read every part of the request that a goal will. */
   constructor(
@@ -60,7 +60,7 @@ export class Problem {
   }
 
   /** A well-formed request of which the goal holds. */
-  async find(goal: Expression): Promise<Answer> {
+  async find(goal: Expression): Promise<SolverAnswer> {
     if (isLiteral(goal, false)) return { status: "none" };
     if (performance.now() >= this.resources.nextDeadline()) return OUT_OF_TIME;
     if (this.#failure) return this.#failure;
@@ -82,7 +82,7 @@ export class Problem {
     return this.#encoder.formula(this.resources.interner.intern(expression));
   }
 
-  async #search(goal: Expression, formula: Formula, deadline: number): Promise<Answer> {
+  async #search(goal: Expression, formula: Formula, deadline: number): Promise<SolverAnswer> {
     const { script } = this.#encoder;
     const [wanted, fresh] = [script.flag(), script.flag()];
     script.implies(wanted, formula);

@@ -4,7 +4,7 @@ import { lowerAscii } from "../ir/text.js";
 import { PROJECT_BASE, parsePath } from "../parsed/path.js";
 import { type Wants, wantsOf } from "./constraints.js";
 import type { Implicant } from "./implicant.js";
-import type { Reading, RequestPlace, Text } from "./place.js";
+import type { RequestPlace, RequestString, Text } from "./place.js";
 import type { Formula } from "./script.js";
 import { FORMS, type Form } from "./text/forms.js";
 import { type Constraint, type Setting, solveText } from "./text/solve.js";
@@ -74,7 +74,7 @@ export class Strings {
     return lower ? lowerAscii(value) : value;
   }
 
-  #parse({ as, base }: Reading, sent: string): object | null {
+  #parse({ as, base }: RequestString, sent: string): object | null {
     return as ? PARSERS[as](sent, this.#folders, base) : { text: sent };
   }
 
@@ -128,13 +128,13 @@ export class Strings {
     return place.written;
   }
 
-  #setting({ as, base }: Reading, example: string | undefined): Setting {
+  #setting({ as, base }: RequestString, example: string | undefined): Setting {
     const form: Form = FORMS[as ?? "string"];
     const start = as === "path" ? parsePath(".", this.#folders, base ?? PROJECT_BASE)?.text : undefined;
     return { form: example ? { ...form, example } : form, start, deadline: this.deadline };
   }
 
-  #solve(reading: Reading, constraints: readonly Constraint[], example: string | undefined): string | undefined {
+  #solve(reading: RequestString, constraints: readonly Constraint[], example: string | undefined): string | undefined {
     const setting = this.#setting(reading, example);
     const solution = solveText(constraints, setting);
     if (solution && "text" in solution) return solution.text;

@@ -1,5 +1,5 @@
 import type { ParseShape, Scalar, Type } from "../ir/expression.js";
-import type { Ingredients, Reading, RequestPlace, Text } from "./place.js";
+import type { Ingredients, RequestPlace, RequestString, Text } from "./place.js";
 import { type Formula, Unsupported } from "./script.js";
 
 // What an expression stands for while the request is unknown.
@@ -43,7 +43,7 @@ export function dataAt(place: RequestPlace, shape?: ParseShape): TermOf<"data"> 
   return { kind: "data", key: `${place.name}${JSON.stringify(shape) ?? ""}`, place, shape };
 }
 
-export function textOf(reading: Reading, attribute = "text", lower = false): Text {
+export function textOf(reading: RequestString, attribute = "text", lower = false): Text {
   return { key: `${reading.key}.${attribute}${lower ? ".lower" : ""}`, reading, attribute, lower };
 }
 

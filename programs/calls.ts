@@ -7,15 +7,15 @@ import { errorText } from "../runtime/session/guard.js";
 import type { Run, RunHost, RunOptions, ToolFunction } from "../runtime/session/run.js";
 import { RunFailure } from "./failure.js";
 import type { Journal } from "./journal.js";
-import type { Answer } from "./sandbox/messages.js";
+import type { CallAnswer } from "./sandbox/messages.js";
 import type { ProgramSource } from "./source.js";
 
 type Call = ToolCall & { readonly id: string };
 
 const NOT_ITS_TOOL = refusal("CAPABILITY_MISSING", "The program was not accepted with this tool.");
-const failed = (message: string): Answer => ({ error: { reason: "TOOL_ERROR", message } });
+const failed = (message: string): CallAnswer => ({ error: { reason: "TOOL_ERROR", message } });
 
-function toAnswer(output: unknown): Answer {
+function toAnswer(output: unknown): CallAnswer {
   try {
     return { json: JSON.stringify(output) };
   } catch (error) {
@@ -31,7 +31,7 @@ export class ProgramCalls {
   /** The ask that suspends the run. No later call is checked. */
   ask: Run["calls"][number] | undefined;
   /** One for each call that has been answered, or will be. */
-  readonly answers: Promise<Answer>[] = [];
+  readonly answers: Promise<CallAnswer>[] = [];
   readonly #host: RunHost;
   readonly #source: ProgramSource;
   readonly #options: RunOptions;
@@ -54,7 +54,7 @@ export class ProgramCalls {
     const earlier = journal.entries[index];
     if (earlier) {
       if (earlier.digest !== digest) throw new RunFailure("DIVERGED", "The program no longer makes the same calls.");
-      this.answers.push(Promise.resolve(earlier.answer as Answer));
+      this.answers.push(Promise.resolve(earlier.answer as CallAnswer));
       return;
     }
 
@@ -86,7 +86,7 @@ export class ProgramCalls {
     return { call, handed: prepared.handed, check: await this.#host.check(call, { program: name, refusal: refused }) };
   }
 
-  async #run(call: Call, args: Dict, { action }: Check, index: number): Promise<Answer> {
+  async #run(call: Call, args: Dict, { action }: Check, index: number): Promise<CallAnswer> {
     const { tool } = call;
     const { tools, adapter } = this.#options;
     let result: { readonly output: unknown; readonly error?: true };
@@ -100,7 +100,7 @@ export class ProgramCalls {
     await this.#host.record(call, result).catch((fault: Error) => {
       throw new RunFailure("ENGINE_ERROR", `A result is withheld, as it could not be recorded. ${fault.message}`);
     });
-    let answer: Answer;
+    let answer: CallAnswer;
     try {
       if (isError(this.#host.policy, action, result)) throw textOf(result.output);
       answer = toAnswer(adapter?.read ? adapter.read(result.output) : result.output);

@@ -1,7 +1,7 @@
 import { MAX_REQUEST_DEPTH, nestsDeeperThan } from "../ir/limits.js";
 import type { ProgramCalls } from "./calls.js";
 import { RunFailure } from "./failure.js";
-import type { Answer, StartMessage } from "./sandbox/messages.js";
+import type { CallAnswer, StartMessage } from "./sandbox/messages.js";
 import { Sandbox } from "./sandbox/sandbox.js";
 
 /**
@@ -19,7 +19,7 @@ export async function drive(
     if (isHeld) sandbox.release(isSound);
     isHeld = false;
   };
-  let end: Answer | undefined;
+  let end: CallAnswer | undefined;
   try {
     signal.throwIfAborted();
     signal.addEventListener("abort", () => release(false));

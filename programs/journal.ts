@@ -2,14 +2,14 @@ import { randomUUID } from "node:crypto";
 import type { Run, RunHost } from "../runtime/session/run.js";
 import type { Json, State } from "../runtime/state.js";
 import { RunFailure } from "./failure.js";
-import type { Answer } from "./sandbox/messages.js";
+import type { CallAnswer } from "./sandbox/messages.js";
 
 export interface JournalEntry {
   /** Of the tool and its arguments, to tell that the program has made the same call again. */
   readonly digest: string;
   readonly decision: Run["calls"][number];
   /** Absent while the tool runs. */
-  readonly answer?: Answer;
+  readonly answer?: CallAnswer;
 }
 
 interface Head {
@@ -82,7 +82,7 @@ export class Journal {
     this.entries.push(entry);
   }
 
-  async answer(index: number, answer: Answer): Promise<void> {
+  async answer(index: number, answer: CallAnswer): Promise<void> {
     const entry = { ...(this.entries[index] as JournalEntry), answer };
     this.entries[index] = entry;
     if (!this.#isStored) return;

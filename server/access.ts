@@ -19,7 +19,7 @@ export interface Person extends Approver {
   readonly credential: string;
 }
 
-export interface Caller {
+export interface HttpCaller {
   /** Undefined on a route that needs no token. */
   readonly role?: AccessRole;
   /** The manifests that the token reaches. */
@@ -31,7 +31,7 @@ export interface Caller {
 }
 
 /** An approver sees only the approvals that they may answer. */
-export function concerns({ person }: Caller, { approvers }: ApprovalView): boolean {
+export function concerns({ person }: HttpCaller, { approvers }: ApprovalView): boolean {
   return !person || approvers.length === 0 || approvers.some((role) => person.roles.includes(role));
 }
 
@@ -57,17 +57,17 @@ export function unauthorized(message: string): Problem {
 
 export class Doorkeeper {
   readonly #services: readonly Service[];
-  readonly #callers: readonly (readonly [token: string, caller: Caller])[];
+  readonly #callers: readonly (readonly [token: string, caller: HttpCaller])[];
   readonly #signIn: SignIn;
 
-  constructor(services: readonly Service[], callers: readonly (readonly [string, Caller])[], signIn: SignIn) {
+  constructor(services: readonly Service[], callers: readonly (readonly [string, HttpCaller])[], signIn: SignIn) {
     this.#services = services;
     this.#callers = callers;
     this.#signIn = signIn;
   }
 
   /** Throws unless the request comes from one of these roles. */
-  admit({ headers }: IncomingMessage, roles: readonly AccessRole[]): Caller | Promise<Caller> {
+  admit({ headers }: IncomingMessage, roles: readonly AccessRole[]): HttpCaller | Promise<HttpCaller> {
     const token = /^bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
     if (token === undefined) throw unauthorized('Send a token, as "Authorization: Bearer TOKEN".');
     const caller = this.#callers.find(([known]) => isSameSecret(token, known))?.[1] ?? this.#signedIn(token);
@@ -76,13 +76,13 @@ export class Doorkeeper {
     throw new Problem("forbidden", `The ${caller.role}'s token may not do this. Use the operator's.`);
   }
 
-  #signedIn(token: string): Caller | undefined {
+  #signedIn(token: string): HttpCaller | undefined {
     const grant = this.#signIn.verify(token);
     return grant && { ...grant, services: this.#services };
   }
 
   /** A person is enrolled for one manifest. */
-  async #approver(credential: string, services: readonly Service[]): Promise<Caller> {
+  async #approver(credential: string, services: readonly Service[]): Promise<HttpCaller> {
     for (const service of services) {
       try {
         const person = { ...(await service.runtime.approvals.identify(credential)), credential };

@@ -3,7 +3,7 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
 import { methodNotAllowed } from "hono/method-not-allowed";
 import type * as z from "zod";
-import { type Caller, type Doorkeeper, refuseOtherOrigins, rolesOf } from "./access.js";
+import { type Doorkeeper, type HttpCaller, refuseOtherOrigins, rolesOf } from "./access.js";
 import { readBody } from "./body.js";
 import { dispatch, named } from "./dispatch.js";
 import { knownProblem, Problem } from "./problem.js";
@@ -93,7 +93,7 @@ export function createApp(site: AppOptions): Hono<AppEnv> {
     app.on(route.method, route.path.replace("{id}", ":id"), async (context) => {
       const { incoming } = context.env;
       context.set("route", route);
-      const caller: Caller = route.access === "anyone" ? { services } : await doorkeeper.admit(incoming, roles);
+      const caller: HttpCaller = route.access === "anyone" ? { services } : await doorkeeper.admit(incoming, roles);
       context.set("hasToken", caller.role !== undefined);
       const { manifest, ...fields } = context.req.query();
       const query = validated("query", route.query ?? Nothing, fields);

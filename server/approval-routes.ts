@@ -1,5 +1,5 @@
 import { USER_ROLE } from "../runtime/approvals/roles.js";
-import { type Caller, concerns } from "./access.js";
+import { concerns, type HttpCaller } from "./access.js";
 import { withDetails } from "./approval-details.js";
 import { Problem } from "./problem.js";
 import { route } from "./route.js";
@@ -16,7 +16,11 @@ const ANSWERING = {
 } as const;
 
 /** With which the caller answers. The agent's host has none, and speaks only for the user. */
-async function credentialOf({ runtime }: Service, { role, person }: Caller, id: string): Promise<string | undefined> {
+async function credentialOf(
+  { runtime }: Service,
+  { role, person }: HttpCaller,
+  id: string,
+): Promise<string | undefined> {
   if (role !== "agent" || (await runtime.approvals.get(id))?.approvers.includes(USER_ROLE)) return person?.credential;
   throw new Problem("forbidden", "The agent's token answers only an open approval whose approvers include the user.");
 }

@@ -1,7 +1,7 @@
 import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
 import type * as z from "zod";
 import { rolesOf } from "./access.js";
-import { type Code, STATUSES } from "./problem.js";
+import { type ProblemCode, STATUSES } from "./problem.js";
 import { type HttpRoute, successStatus } from "./route.js";
 import { Failure, ManifestQuery, PathParameters } from "./schemas.js";
 
@@ -21,7 +21,7 @@ function content(answer: z.ZodType | string): Record<string, { schema: z.ZodType
 function describeRoute(route: HttpRoute): RouteConfig {
   const { operation, method, path, summary, access, body, query, answer, errors = [] } = route;
   const bearers = access === "anyone" ? [] : rolesOf(access);
-  const codes: Code[] = ["bad_request", "forbidden", "not_found", "unavailable", ...errors];
+  const codes: ProblemCode[] = ["bad_request", "forbidden", "not_found", "unavailable", ...errors];
   if (access !== "anyone") codes.push("unauthorized");
   if (method !== "GET") codes.push("timeout", "too_large");
   return {

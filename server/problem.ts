@@ -18,14 +18,14 @@ export const STATUSES = {
   unavailable: 503,
 } as const;
 
-export type Code = keyof typeof STATUSES;
+export type ProblemCode = keyof typeof STATUSES;
 
 /** Ends a request with an error. */
 export class Problem extends Error {
-  readonly code: Code;
+  readonly code: ProblemCode;
   readonly headers: Readonly<Record<string, string>>;
 
-  constructor(code: Code, message: string, headers: Problem["headers"] = {}) {
+  constructor(code: ProblemCode, message: string, headers: Problem["headers"] = {}) {
     super(message);
     this.code = code;
     this.headers = { "content-type": "application/json", ...headers };

@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type * as z from "zod";
-import type { Access, Caller } from "./access.js";
-import type { Code } from "./problem.js";
+import type { Access, HttpCaller } from "./access.js";
+import type { ProblemCode } from "./problem.js";
 import type { Service } from "./service.js";
 import type { SignIn } from "./sign-in.js";
 
@@ -18,7 +18,7 @@ export interface RouteInput<Body, Query> {
   readonly body: Body;
   readonly query: Query;
   readonly headers: IncomingHttpHeaders;
-  readonly caller: Caller;
+  readonly caller: HttpCaller;
   readonly site: Site;
   /** For a route that waits: a signal that is aborted when the client leaves or the server closes. */
   readonly leaving: () => AbortSignal;
@@ -59,7 +59,7 @@ export interface HttpRoute<
    */
   readonly manifests?: "each" | "any";
   /** Those beyond what any route may give. */
-  readonly errors?: readonly Code[];
+  readonly errors?: readonly ProblemCode[];
   run(service: Service, input: RouteInput<Output<Body>, Output<Query>>): unknown;
 }
 

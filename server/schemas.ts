@@ -5,7 +5,7 @@ import { APPROVAL_STATUSES } from "../runtime/approvals/view.js";
 import { readSpent } from "../runtime/cost/spent.js";
 import { LABEL_LIMITS } from "../runtime/session/open.js";
 import { ROLES } from "./access.js";
-import { type Code, STATUSES } from "./problem.js";
+import { type ProblemCode, STATUSES } from "./problem.js";
 import { SIGN_IN_ROLES } from "./sign-in.js";
 
 const text = z.string();
@@ -365,5 +365,5 @@ export const Health = z.object({ status: z.literal("ok") }).meta({ id: "Health" 
 export const Description = dict.meta({ id: "Description" });
 
 export const Failure = z
-  .object({ error: z.object({ code: z.enum(Object.keys(STATUSES) as Code[]), message: text }) })
+  .object({ error: z.object({ code: z.enum(Object.keys(STATUSES) as ProblemCode[]), message: text }) })
   .meta({ id: "Error" });

@@ -3,7 +3,7 @@ import { createServer, type Server, STATUS_CODES } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { getRequestListener } from "@hono/node-server";
-import { type Caller, Doorkeeper } from "./access.js";
+import { Doorkeeper, type HttpCaller } from "./access.js";
 import { createApp, type Pages } from "./app.js";
 import { Problem } from "./problem.js";
 import type { HttpRoute } from "./route.js";
@@ -70,9 +70,9 @@ async function listen(server: Server, host: string, port: number): Promise<Addre
 }
 
 /** Each token, and whose it is. */
-function callersOf({ tokens, others = [] }: ServerOptions, services: readonly Service[]): [string, Caller][] {
+function callersOf({ tokens, others = [] }: ServerOptions, services: readonly Service[]): [string, HttpCaller][] {
   const agents = [tokens.agent, ...others.map(({ agentToken }) => agentToken)];
-  const callers = agents.map((token, index): [string, Caller] => [
+  const callers = agents.map((token, index): [string, HttpCaller] => [
     token,
     { role: "agent", services: services.slice(index, index + 1) },
   ]);

@@ -1,6 +1,6 @@
 import { type ToolSearch, toolSearch } from "../analysis/calls.js";
 import { decidedBy, givesVerdict } from "../analysis/guards.js";
-import { type Answer, isMetBy, type SolverOptions, withSolver } from "../analysis/index.js";
+import { isMetBy, type SolverAnswer, type SolverOptions, withSolver } from "../analysis/index.js";
 import { Subject } from "../analysis/subject.js";
 import { type Diagnostic, warningAt } from "../compiler/diagnostics/diagnostic.js";
 import { and, not, or } from "../ir/construct.js";
@@ -15,8 +15,8 @@ type Warning = readonly [message: string, hint: string];
 async function findAtAny<At extends ToolSearch>(
   sites: readonly At[],
   goalAt: (site: At) => Expression,
-): Promise<Answer> {
-  let result: Answer = { status: "none" };
+): Promise<SolverAnswer> {
+  let result: SolverAnswer = { status: "none" };
   for (const site of sites) {
     const answer = await site.search(goalAt(site));
     if (answer.status === "found") return answer;
@@ -30,7 +30,7 @@ function isValidCall({ guards }: ToolSearch): Expression {
 }
 
 /** Names what decides the request, where only one tool can have been called. */
-function forExample([site, other]: readonly ToolSearch[], answer: Answer): string {
+function forExample([site, other]: readonly ToolSearch[], answer: SolverAnswer): string {
   if (!site || other || answer.status !== "found") return "";
   const { rule, reason } = (site.guards.find(({ when }) => isMetBy(when, answer.request)) as Guard).decision;
   return `, for example by ${rule === null ? reason : `the rule ${quote(rule)}`}`;

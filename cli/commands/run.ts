@@ -1,40 +1,30 @@
 import { randomUUID } from "node:crypto";
-import { join, parse, resolve } from "node:path";
+import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Command, InvalidArgumentError } from "commander";
 import { loadEngine } from "../../backends/index.js";
-import type { EngineName } from "../../backends/names.js";
-import { packageFolder } from "../../compiler/package-folder.js";
 import { callPreparer } from "../../integrations/local/local-call.js";
-import { shellWord } from "../../integrations/local/shell-word.js";
 import { protectedEngine } from "../../integrations/mcp/engine.js";
 import { checkAgainstPolicy, parseContext } from "../../integrations/mcp/settings.js";
-import { sourcesOf } from "../../integrations/protection/manifest.js";
 import { isDict } from "../../ir/data.js";
 import { registryOf } from "../../programs/registry/places.js";
 import { createRuntime } from "../../programs/runtime.js";
 import { sha256 } from "../../runtime/digest.js";
 import { IDLE_SECONDS, type Run, type RunOptions, SessionGone } from "../../runtime/index.js";
-import { secretFile } from "../../runtime/key.js";
 import { readProgram } from "../../toolchain/programs/upstream.js";
 import { printable, renderTable } from "../../toolchain/table.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
+import { type HostOptions, installationOf, storeOptions, withHostOptions } from "../hosting.js";
 import { readPolicy, readText } from "../manifest.js";
-import { backendOption } from "../options.js";
 import { namesFile } from "../registry.js";
-import { openFacilities, type StateOptions, withStateOptions } from "../state.js";
+import { manifestState, openFacilities } from "../state.js";
 
-interface Options extends StateOptions {
-  readonly backend: EngineName;
+interface Options extends HostOptions {
   readonly tools: string;
   readonly input?: string;
   readonly prompt?: string;
   readonly timeout?: number;
-  readonly context?: string[];
-  readonly actor?: string;
-  readonly trust?: string;
-  readonly user?: string;
-  readonly session?: string;
+
   readonly id?: string;
   readonly registry?: string;
   readonly json?: boolean;
@@ -90,11 +80,8 @@ async function run(manifest: string, file: string, options: Options): Promise<ne
   process.stdout.write = process.stderr.write.bind(process.stderr);
   const tools = await loadTools(options.tools);
 
-  const own = `${parse(manifest).name}-${sha256(resolve(manifest)).slice(0, 8)}`;
-  const state = resolve(options.state || secretFile(join("run", own)));
-  const manifests = sourcesOf(manifest, readText(manifest)).map(({ name }) => name);
-  const audit = options.audit && resolve(options.audit);
-  const installation = { manifests, state, audit, program: packageFolder(), env: process.env };
+  const state = resolve(options.state || manifestState("run", manifest));
+  const installation = installationOf(manifest, { ...options, state });
   const engine = protectedEngine(await loadEngine(policy, options.backend), policy, installation, {});
   const facilities = await openFacilities({ ...options, state });
   const runtime = createRuntime({ policy, engine, ...facilities });
@@ -125,14 +112,13 @@ async function run(manifest: string, file: string, options: Options): Promise<ne
   } finally {
     await runtime.close();
   }
-  const where = options.redis ? "--redis URL" : `--state ${shellWord(state)}`;
+  const where = storeOptions(state, options);
   await new Promise((done) => print(`${options.json ? JSON.stringify(outcome) : render(outcome, where)}\n`, done));
   // A tool that never answered may hold the process open.
   process.exit(outcome.status === "done" ? 0 : EXIT_FINDING);
 }
 
 export function register(program: Command): void {
-  const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
   const command = program
     .command("run")
     .description("Run a program in a sandbox, with each of its tool calls checked.")
@@ -142,14 +128,11 @@ export function register(program: Command): void {
     .option("--input <json>", "the program's input")
     .option("--prompt <text>", "the user's own words, which vouch for the values in them")
     .option("--timeout <seconds>", "for the program and its tools (default: 30)", seconds)
-    .option("--context <name=value>", "a fact of the manifest's context (repeatable)", repeated)
-    .option("--actor <name>", "who calls")
-    .option("--trust <level>", "the caller's level")
-    .option("--user <name>", "the person for whom it runs, who cannot approve as an approver")
+
     .option("--session <id>", "run in this session (default: one of its own)")
     .option("--id <id>", "a name for the run, under which it goes on after a crash and never runs twice")
     .option("--registry <folder>", "where accepted programs are (default: as the manifest says)")
-    .addOption(backendOption())
+
     .option("--json", "print {status, result, calls}");
-  withStateOptions(command).action(run);
+  withHostOptions(command).action(run);
 }

@@ -1,7 +1,7 @@
 import type { QuickJSContext, QuickJSHandle, QuickJSWASMModule } from "quickjs-emscripten-core";
 import { MAX_REQUEST_BYTES } from "../../ir/limits.js";
 import type { RunError, RunLimits } from "../../runtime/session/run.js";
-import type { Answer, StartMessage, Turn } from "./messages.js";
+import type { CallAnswer, StartMessage, Turn } from "./messages.js";
 import { PRELUDE } from "./prelude.js";
 
 /** Small enough that QuickJS reports an overflow before the worker's own stack runs out. */
@@ -31,7 +31,7 @@ export class Interpreter {
   #calls: Turn["calls"][number][] = [];
   #callCount = 0;
   #turnBytes = 0;
-  #end: Answer | undefined;
+  #end: CallAnswer | undefined;
 
   constructor(quickjs: QuickJSWASMModule) {
     const context = quickjs.newContext();
@@ -54,7 +54,7 @@ export class Interpreter {
     return this.#turn("start", [program.value, this.#text(input), this.#text(JSON.stringify(tools))]);
   }
 
-  answer({ json, error }: Answer): Turn {
+  answer({ json, error }: CallAnswer): Turn {
     return this.#turn("answer", [this.#text(json), this.#text(JSON.stringify(error))]);
   }
 

@@ -12,13 +12,13 @@ export interface StartMessage {
 }
 
 /** What a call gives the program: its value as JSON, none if it has no value, or an error to throw. */
-export type Answer = { readonly json?: string; readonly error?: RunError & { readonly rule?: string | null } };
+export type CallAnswer = { readonly json?: string; readonly error?: RunError & { readonly rule?: string | null } };
 
-export type Command = { readonly start: StartMessage } | { readonly answer: Answer } | { readonly reset: true };
+export type Command = { readonly start: StartMessage } | { readonly answer: CallAnswer } | { readonly reset: true };
 
 /** What the program did until it could go no further. Calls are answered one at a time, oldest first. */
 export interface Turn {
   readonly calls: readonly { readonly tool: string; readonly args: string }[];
   /** Present once its function has returned or thrown. */
-  readonly end?: Answer;
+  readonly end?: CallAnswer;
 }

@@ -1,5 +1,5 @@
 import { logEvent } from "../../runtime/facilities.js";
-import type { Caller } from "../access.js";
+import type { HttpCaller } from "../access.js";
 import { Problem } from "../problem.js";
 import { route } from "../route.js";
 import type { Service } from "../service.js";
@@ -21,7 +21,7 @@ export function editorRoutes(workshop: Workshop) {
     return edit?.hash === hash && hash === service.policies.shadow?.policy.hash ? edit : undefined;
   }
 
-  async function describe(service: Service, caller: Caller): Promise<object> {
+  async function describe(service: Service, caller: HttpCaller): Promise<object> {
     const { file, text, version } = new ManifestSource(service.file);
     const hash = service.policies.shadow?.policy.hash;
     const { values } = await service.metrics.disagreements.get();
@@ -32,14 +32,14 @@ export function editorRoutes(workshop: Workshop) {
   }
 
   /** Throws unless the edit may be made, is valid, and began from the file as it is. */
-  async function compileEdit(service: Service, caller: Caller, { text, version }: Edit) {
+  async function compileEdit(service: Service, caller: HttpCaller, { text, version }: Edit) {
     workshop.requireEditing();
     new ManifestSource(service.file).at(version);
     const draft = await workshop.draft(service, caller, text);
     return { text: draft.text, policy: await workers.run("compile", draft) };
   }
 
-  async function save(service: Service, caller: Caller, edit: Edit): Promise<void> {
+  async function save(service: Service, caller: HttpCaller, edit: Edit): Promise<void> {
     const { text, policy } = await compileEdit(service, caller, edit);
     await logEvent(service.facilities, "edit", { policy: policy.hash, from: service.runtime.policy.hash });
     // Nothing is awaited between this look at the version and the write.

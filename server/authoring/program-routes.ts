@@ -4,7 +4,7 @@ import { registryOf } from "../../programs/registry/places.js";
 import { ProgramRefused, Registry } from "../../programs/registry/registry.js";
 import { OBSTACLES, type StatusOptions } from "../../programs/registry/status.js";
 import { secondsNow } from "../../runtime/facilities.js";
-import type { Caller } from "../access.js";
+import type { HttpCaller } from "../access.js";
 import { Problem } from "../problem.js";
 import { route } from "../route.js";
 import type { Service } from "../service.js";
@@ -14,7 +14,7 @@ import { inForce, recentEpisodes, type Workshop } from "./workshop.js";
 const READERS = ["approver", "viewer"] as const;
 
 /** A program's runs hold what users said, so of the approvers only those who may review are let in. */
-function registryFor({ file, runtime: { policy } }: Service, { person }: Caller, name?: string): Registry {
+function registryFor({ file, runtime: { policy } }: Service, { person }: HttpCaller, name?: string): Registry {
   const roles = policy.programs?.reviewers ?? [];
   if (person && roles.length > 0 && !roles.some((role) => person.roles.includes(role))) {
     throw new Problem("forbidden", `Programs are reviewed by: ${roles.join(", ")}.`);

@@ -5,11 +5,13 @@ import pLimit from "p-limit";
 import { ManifestError } from "../../compiler/diagnostics/error.js";
 import { packageFolder } from "../../compiler/package-folder.js";
 import { MissingPackage } from "../../runtime/optional.js";
-import { type Code, Problem } from "../problem.js";
+import { Problem, type ProblemCode } from "../problem.js";
 import type { JobProgress, Jobs, Tell } from "./jobs.js";
 
 type Message =
-  { readonly progress: JobProgress } | { readonly result: unknown } | { readonly code: Code; readonly message: string };
+  | { readonly progress: JobProgress }
+  | { readonly result: unknown }
+  | { readonly code: ProblemCode; readonly message: string };
 
 export type JobResult<Name extends keyof Jobs> = Awaited<ReturnType<Jobs[Name]>>;
 
@@ -81,7 +83,7 @@ export class Workers {
   }
 }
 
-function codeOf(error: unknown): Code {
+function codeOf(error: unknown): ProblemCode {
   if (error instanceof ManifestError) return "invalid_manifest";
   return error instanceof MissingPackage || (error as NodeJS.ErrnoException).syscall ? "unavailable" : "bad_request";
 }

@@ -1,6 +1,6 @@
 import type { Dict } from "../../ir/data.js";
 import { historyEpisodes } from "../../toolchain/history/episodes.js";
-import type { Caller } from "../access.js";
+import type { HttpCaller } from "../access.js";
 import { Problem } from "../problem.js";
 import type { Service } from "../service.js";
 import type { Draft } from "./draft.js";
@@ -35,12 +35,12 @@ export class Workshop {
     if (!this.editing) throw new Problem("forbidden", "Editing is off. Start the server with --edit.");
   }
 
-  mayEdit({ role }: Caller): boolean {
+  mayEdit({ role }: HttpCaller): boolean {
     return this.editing && role === "operator";
   }
 
   /** Without `text`, the file as it is saved. */
-  async draft(service: Service, caller: Caller, text?: string | null): Promise<Draft> {
+  async draft(service: Service, caller: HttpCaller, text?: string | null): Promise<Draft> {
     const saved = new ManifestSource(service.file);
     const trusted = [saved.text, (await inForce(service)).text];
     return { file: saved.file, text: plainText(text ?? saved.text), trusted, mayInclude: this.mayEdit(caller) };
