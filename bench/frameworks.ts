@@ -101,6 +101,15 @@ async function adapters(): Promise<void> {
       openai(plain),
       openai(guardAgent(new Agent({ name: "a", tools: [plain] }), options).tools[0] as FunctionTool),
     ],
+    "Claude Agent SDK": [
+      execute,
+      async (id) => {
+        const answer = await hook?.({ tool_use_id: id, hook_event_name: "PreToolUse", ...event }, id, signal);
+        const tool_response = Object.keys(answer ?? {}).length === 0 && (await execute());
+        await hook?.({ tool_use_id: id, hook_event_name: "PostToolUse", tool_response, ...event }, id, signal);
+      },
+    ],
+    // Last, since LangGraph turns on async hooks, which slow every promise from then on.
     LangChain: [
       execute,
       (id) =>
@@ -110,14 +119,6 @@ async function adapters(): Promise<void> {
         ),
     ],
     LangGraph: [langgraph(node()), langgraph(guardToolNode(node(), options))],
-    "Claude Agent SDK": [
-      execute,
-      async (id) => {
-        const answer = await hook?.({ tool_use_id: id, hook_event_name: "PreToolUse", ...event }, id, signal);
-        const tool_response = Object.keys(answer ?? {}).length === 0 && (await execute());
-        await hook?.({ tool_use_id: id, hook_event_name: "PostToolUse", tool_response, ...event }, id, signal);
-      },
-    ],
   };
   const rows: Record<string, object> = {};
   for (const [name, pair] of Object.entries(pairs)) {

@@ -1,6 +1,6 @@
 import { AIMessage, type BaseMessage, type ToolCall, ToolMessage } from "@langchain/core/messages";
-import { RunnableLambda } from "@langchain/core/runnables";
-import type { ToolNode } from "@langchain/langgraph/prebuilt";
+import type { RunnableConfig } from "@langchain/core/runnables";
+import { ToolNode } from "@langchain/langgraph/prebuilt";
 import { decideCalls, runCall } from "./calls.js";
 import { parseCall } from "./parse.js";
 import { type GraphGuardOptions, gateFinder } from "./threads.js";
@@ -25,10 +25,10 @@ interface NodeParts {
 }
 
 /** A node to use in place of this one, which checks each call before it runs and records its result. */
-export function guardToolNode<State>(node: ToolNode<State>, options: GraphGuardOptions): RunnableLambda<State, State> {
+export function guardToolNode<State>(node: ToolNode<State>, options: GraphGuardOptions): ToolNode<State> {
   const findGate = gateFinder("guardToolNode", options);
   const nodeWith = (changes: object): NodeParts => Object.assign(Object.create(node), changes);
-  return RunnableLambda.from(async (input: State, config) => {
+  const run = async (input: State, config: RunnableConfig): Promise<unknown> => {
     const { messages = [], lg_tool_call } = (Array.isArray(input) ? { messages: input } : input) as NodeState;
     const given = lg_tool_call ? [lg_tool_call] : unansweredCalls(messages);
     const toolOf = (call: ToolCall) => node.tools.find(({ name }) => name === call.name);
@@ -49,6 +49,7 @@ export function guardToolNode<State>(node: ToolNode<State>, options: GraphGuardO
       );
     };
     // With no tools of its own, it can run nothing but through `runTool`.
-    return (await nodeWith({ tools: [], runTool }).run(input, config)) as State;
-  });
+    return nodeWith({ tools: [], runTool }).run(input, config);
+  };
+  return Object.assign(new ToolNode<State>(node.tools, { name: node.name, tags: node.tags }), { run });
 }

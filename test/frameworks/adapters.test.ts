@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { RunnableLambda } from "@langchain/core/runnables";
 import { Command, interrupt, MemorySaver } from "@langchain/langgraph";
+import { createReactAgent, ToolNode } from "@langchain/langgraph/prebuilt";
 import { Agent, handoff, RunState, run, toolNamespace, webSearchTool } from "@openai/agents";
 import { createAgent, toolRetryMiddleware } from "langchain";
 import { describe, expect, test } from "vitest";
@@ -8,6 +9,7 @@ import { z } from "zod";
 import { scriptedModel as langchainModel } from "../../examples/scripted/langchain.mjs";
 import { scriptedModel as openaiModel } from "../../examples/scripted/openai-agents.mjs";
 import { guardMiddleware } from "../../langchain.js";
+import { guardToolNode } from "../../langgraph.js";
 import { guardAgent } from "../../openai-agents.js";
 import { aiSdk, graphOf, langchain, langchainTools, langgraph, openaiAgents, openaiTools } from "./drivers.js";
 import { containing, inProcess, mail, onServer, PROMPT, READ, refund, scenarios, shop } from "./scenarios.js";
@@ -100,6 +102,18 @@ describe("the OpenAI Agents SDK", () => {
     const { state, interruptions } = await run(agent, PROMPT);
     state.approve(interruptions[0]);
     for (const text of Array(3).fill(state.toString())) await run(agent, await RunState.fromString(agent, text));
+    expect(ran).toEqual(["refund 200"]);
+  });
+
+  test("a streamed run is guarded, and asks, as any other", async () => {
+    const { agent, ran } = await agentFor([[refund(9000), refund(200)]]);
+    agent.model.getStreamedResponse = async function* (request) {
+      yield { type: "response_done", response: { id: "r", ...(await this.getResponse(request)) } };
+    };
+    const first = await run(agent, PROMPT, { stream: true });
+    await first.completed;
+    first.state.approve(first.interruptions[0]);
+    await (await run(agent, first.state, { stream: true })).completed;
     expect(ran).toEqual(["refund 200"]);
   });
 
@@ -281,6 +295,17 @@ describe("LangChain and LangGraph", () => {
     const turns = [[["get_customer", { id: "C" }], READ, refund(9000)], [mail("cy@example.com")]];
     await graphOf(langchainModel(turns), commanding, options).invoke(START);
     expect(ran).toEqual(["read_ticket T1", "send_email cy@example.com"]);
+  });
+
+  test.each(["v1", "v2"])("a guarded node serves createReactAgent %s, also in a stream", async (version) => {
+    const [{ options }, { ran, tools }] = [await inProcess(), shop()];
+    const node = guardToolNode(new ToolNode(langchainTools(tools)), options);
+    const llm = langchainModel([[refund(9000), refund(1), refund(200)]]);
+    const agent = createReactAgent({ llm, tools: node, version, checkpointer: new MemorySaver() });
+    for (const input of [START, new Command({ resume: { decisions: [{ type: "approve" }] } })]) {
+      for await (const _ of await agent.stream(input, { ...thread("a"), streamMode: "messages" }));
+    }
+    expect(ran).toEqual(["refund 1", "refund 200"]);
   });
 
   test("a runnable as a tool is judged as its schema leaves it, and what it gives is recorded", async () => {
