@@ -14,7 +14,7 @@ import { scratchFolder } from "./scratch.js";
 import { quantile } from "./timing.js";
 
 const [CALLS, FOLDER] = [Number(process.argv[2] ?? 1_000_000), process.argv[3] ?? scratchFolder()];
-const [STEPS, AT_ONCE, ROUNDS] = [10_000, 100, 7];
+const [STEPS, AT_ONCE, ROUNDS] = [10_000, 100, 5];
 const executablePath = process.env.CHROMIUM_BIN || ["chromium", "google-chrome"].map(onPath).find(Boolean);
 if (!executablePath) throw new Error("Chromium was not found: put it on PATH or set CHROMIUM_BIN.");
 
@@ -50,8 +50,6 @@ const page = await browser.newPage();
 await page.goto(link.href);
 await page.locator(".connection.good").waitFor();
 
-const figures: Record<string, object> = {};
-
 /** `start` gives the time at which it began. The end is the first frame in which the element is there. */
 async function measure(
   name: string,
@@ -65,7 +63,7 @@ async function measure(
     times.push(Number(await seen.jsonValue()) - began);
     await sleep(300 + Math.random() * 150);
   }
-  figures[name] = { "median, ms": quantile(times, 0.5), "slowest, ms": Math.max(...times) };
+  console.log(`${name.padEnd(30)} median ${quantile(times, 0.5)} ms, slowest ${Math.max(...times)} ms`);
 }
 
 const waiting = (await runtime.approvals.list()).length;
@@ -96,7 +94,6 @@ for (const [name, path, selector] of [
   await measure(name, load, () => selector);
 }
 
-console.table(figures);
 await browser.close();
 await runtime.close();
 server.kill();

@@ -28,7 +28,7 @@ export async function buildConsole() {
     write: false,
     logLevel: "warning",
   });
-  const [script, { cssBundle }] = Object.entries(metafile.outputs).find(
+  const [script, { cssBundle, imports }] = Object.entries(metafile.outputs).find(
     ([, { entryPoint }]) => entryPoint === "console/main.tsx",
   );
   mkdirSync(ASSETS, { recursive: true });
@@ -37,7 +37,11 @@ export async function buildConsole() {
     if (!path.endsWith(".css") || basename(path) === basename(cssBundle)) writeFileSync(path, contents);
   }
   copyFileSync("console/icon.svg", join(ASSETS, "icon.svg"));
-  const page = readFileSync("console/index.html", "utf8");
+  // Or else the browser learns of them only once it has read the script.
+  const preloads = imports
+    .filter(({ kind }) => kind === "import-statement")
+    .map(({ path }) => `<link rel="modulepreload" href="/assets/${basename(path)}">`);
+  const page = readFileSync("console/index.html", "utf8").replace("</head>", `${preloads.join("")}</head>`);
   writeFileSync(
     "dist/console/index.html",
     page.replace("%SCRIPT%", basename(script)).replace("%STYLES%", basename(cssBundle)),

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { History, HistoryEvent } from "../runtime/index.js";
 import { vocabularyOf } from "../runtime/session/vocabulary.js";
 import { historyEpisodes } from "../toolchain/history/episodes.js";
 import { scenarioText } from "../toolchain/history/scenario.js";
@@ -6,6 +7,7 @@ import { readScenarios } from "../toolchain/scenarios/read.js";
 import { runScenario } from "../toolchain/scenarios/run.js";
 import { describeExpected } from "../toolchain/scenarios/scenario.js";
 import { budgetsOf } from "./budgets.js";
+import { Event } from "./history-schemas.js";
 import { Problem } from "./problem.js";
 import { route } from "./route.js";
 import * as schemas from "./schemas.js";
@@ -31,7 +33,37 @@ async function failureOf({ policies }: Service, text: string): Promise<string | 
   return hasOutputs ? got : `${got} It may need the tools' outputs, which history keeps only with "record: all".`;
 }
 
+/** Steps rise with time, so halving the session's time finds one without reading those before it. */
+async function callAt(history: History, session: string, step: number): Promise<HistoryEvent | undefined> {
+  const calls = { session, kind: "call" } as const;
+  const [last] = (await history.list({ ...calls, limit: 1 })).events;
+  let [since, until] = [0, last ? Date.parse(last.time) : 0];
+  while (until - since > 1) {
+    const middle = Math.floor((since + until) / 2);
+    const [next] = (await history.list({ ...calls, since: middle, oldestFirst: true, limit: 1 })).events;
+    if (next?.kind === "call" && next.step && next.step < step) since = Date.parse(next.time);
+    else until = middle;
+  }
+  for await (const event of history.events({ ...calls, since })) {
+    if (event.kind === "call" && event.step === step) return event;
+  }
+  return undefined;
+}
+
 export const SESSION_ROUTES = [
+  route({
+    ...READING,
+    operation: "getCall",
+    path: "/v1/sessions/{id}/call",
+    summary: "Show the recorded call of one step.",
+    query: z.strictObject({ step: z.coerce.number().int().min(1) }),
+    answer: Event,
+    async run({ runtime }, { id, query: { step } }) {
+      const call = await callAt(runtime.history, id, step);
+      if (!call) throw new Problem("not_found", `History has no step ${step} of this session.`);
+      return call;
+    },
+  }),
   route({
     ...READING,
     operation: "getControls",

@@ -1,5 +1,5 @@
 import { createContext } from "preact";
-import { useCallback, useContext, useEffect, useRef, useState } from "preact/hooks";
+import { useCallback, useContext, useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type Answer, api, type Endpoint, type Input, type Operations, type Schemas } from "./client.js";
 import { listen, type StreamEvents } from "./stream.js";
 
@@ -35,7 +35,8 @@ export function useQuery<Data>(key: string | undefined, load: (signal: AbortSign
   const [state, setState] = useState<{ key?: string; data?: Data; error?: Error }>({});
   const [latest, request] = [useRef(load), useRef(() => {})];
   latest.current = load;
-  useEffect(() => {
+  // Before the paint, which the request need not wait for.
+  useLayoutEffect(() => {
     if (key === undefined) return undefined;
     const controller = new AbortController();
     const { signal } = controller;

@@ -1,12 +1,13 @@
 import "./app.css";
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { LocationProvider } from "preact-iso";
 import { ApiError, api, type Schemas, TOKEN_REFUSED } from "../api/client.js";
 import { chooseManifest, chosenManifest, forgetToken, storedToken, storeToken } from "../api/credentials.js";
 import { MeContext } from "../api/hooks.js";
 import { Shell } from "./shell.js";
 import { SignIn } from "./sign-in.js";
+import { viewAt } from "./views.js";
 
 type Me = Schemas["Me"];
 
@@ -44,7 +45,7 @@ export function App(): VNode | null {
     forgetToken();
     setState({ error });
   };
-  useEffect(() => {
+  useLayoutEffect(() => {
     const start = (): void =>
       void resume().then(
         (me) => setState({ me }),
@@ -54,6 +55,8 @@ export function App(): VNode | null {
         },
       );
     start();
+    // While the server says who is signed in.
+    void viewAt(location.pathname)?.component.preload();
     addEventListener("hashchange", start);
     addEventListener(TOKEN_REFUSED, () => signOut(ENDED));
   }, []);

@@ -8,7 +8,7 @@ import { useWaiting, WaitingContext } from "../api/waiting.js";
 import { Badge, Button, Empty, ErrorNotice, Notice, Page, Text } from "../ui/index.js";
 import { useConnection } from "./connection.js";
 import { ThemeButton } from "./theme.js";
-import { addressOf, VIEWS } from "./views.js";
+import { addressOf, VIEWS, viewAt } from "./views.js";
 
 function NotFound(): VNode {
   return (
@@ -50,7 +50,7 @@ function Manifests({ names, home }: { readonly names: readonly string[]; readonl
 export function Shell({ signOut }: { readonly signOut: () => void }): VNode {
   const [me, { path, route }, main] = [useMe(), useLocation(), useRef<HTMLElement>(null)];
   const views = VIEWS.filter(({ needs }) => me.can(needs));
-  const current = views.find((view) => addressOf(view) === `/${path.split("/")[1]}`);
+  const current = views.find((view) => view === viewAt(path));
   const connection = useConnection(current?.label === "Inbox");
   const waiting = useWaiting();
   const count = waiting.data?.length ?? 0;

@@ -10,7 +10,7 @@ export interface View {
   readonly path: string;
   /** It is shown only to those who may call this. */
   readonly needs: keyof Operations;
-  readonly component: ComponentType;
+  readonly component: ComponentType & { preload(): Promise<unknown> };
 }
 
 /** In the order of the menu. Each is loaded when it is first opened. */
@@ -20,43 +20,47 @@ export const VIEWS: readonly View[] = [
     icon: Inbox,
     path: "/inbox/:id?",
     needs: "listApprovals",
-    component: lazy(() => import("../views/inbox/inbox.js").then(({ Inbox }) => Inbox)),
+    component: lazy<ComponentType>(() => import("../views/inbox/inbox.js").then(({ Inbox }) => Inbox)),
   },
   {
     label: "Sessions",
     icon: ListTree,
     path: "/sessions/:id?/:tab?",
     needs: "searchSessions",
-    component: lazy(() => import("../views/sessions/sessions.js").then(({ Sessions }) => Sessions)),
+    component: lazy<ComponentType>(() => import("../views/sessions/sessions.js").then(({ Sessions }) => Sessions)),
   },
   {
     label: "Policy",
     icon: FileCode,
     path: "/policy/:tab?",
     needs: "getSource",
-    component: lazy(() => import("../views/policy/policy.js").then(({ Policy }) => Policy)),
+    component: lazy<ComponentType>(() => import("../views/policy/policy.js").then(({ Policy }) => Policy)),
   },
   {
     label: "Simulator",
     icon: FlaskConical,
     path: "/simulator/:tab?",
     needs: "simulateDraft",
-    component: lazy(() => import("../views/simulator/simulator.js").then(({ Simulator }) => Simulator)),
+    component: lazy<ComponentType>(() => import("../views/simulator/simulator.js").then(({ Simulator }) => Simulator)),
   },
   {
     label: "Programs",
     icon: Workflow,
     path: "/programs/:name?",
     needs: "listPrograms",
-    component: lazy(() => import("../views/programs/programs.js").then(({ Programs }) => Programs)),
+    component: lazy<ComponentType>(() => import("../views/programs/programs.js").then(({ Programs }) => Programs)),
   },
   {
     label: "Overview",
     icon: ChartColumn,
     path: "/overview",
     needs: "countHistory",
-    component: lazy(() => import("../views/overview/overview.js").then(({ Overview }) => Overview)),
+    component: lazy<ComponentType>(() => import("../views/overview/overview.js").then(({ Overview }) => Overview)),
   },
 ];
 
 export const addressOf = ({ path }: View): string => `/${path.split("/")[1]}`;
+
+export function viewAt(path: string): View | undefined {
+  return VIEWS.find((view) => addressOf(view) === `/${path.split("/")[1] || "inbox"}`);
+}

@@ -348,6 +348,24 @@ economic:
   });
 });
 
+test("each step of a session is found, whenever it was made", async () => {
+  let now = 1e12;
+  const { open, viewer, operator } = await serve(`${POLICY}observability: {record: calls}`, { clock: () => now });
+  const session = await open();
+  const pauses = [0, 0, 1, 1, 0, 5000, 0, 3_600_000, 2];
+  for (const [amount, pause] of pauses.entries()) {
+    now += pause;
+    await session.check("refund", { amount });
+    // A call in a stopped session has no step.
+    await operator(`POST ${session.path}/stop`);
+    await session.check("refund", { amount: 99 });
+    await operator(`POST ${session.path}/resume`);
+  }
+  const call = (step) => viewer(`GET ${session.path}/call?step=${step}`);
+  for (const amount of pauses.keys()) expect((await call(amount + 1)).body.args).toEqual({ amount });
+  expect((await call(pauses.length + 1)).status).toBe(404);
+});
+
 test("a session becomes a scenario of what the policy decided, without what people did", async () => {
   const { open, viewer, operator, session: of } = await serve(`${POLICY}observability: {record: calls}`);
   const session = await open({ prompt: 'Refund: "all"\n- of it' });

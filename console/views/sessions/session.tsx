@@ -30,8 +30,9 @@ export function SessionPage({ id, tab }: { readonly id: string; readonly tab?: s
   });
   const controls = useApi("GET /v1/controls");
   const openings = useApi("GET /v1/history", { query: { session: id, kind: ["open"], oldestFirst: true, limit: 200 } });
-  // It reads the whole session, so it waits until the page stands.
-  const graph = useApi("GET /v1/sessions/{id}/graph", session.data ? { id } : false);
+  // It reads the whole session. The timeline needs it only to name the steps that tainted.
+  const isTainted = Boolean(session.data?.summary?.taint.length);
+  const graph = useApi("GET /v1/sessions/{id}/graph", tab === "graph" || isTainted ? { id } : false);
   const isOwn = ({ session, root, above }: Schemas["Event"]): boolean => [session, root, ...(above ?? [])].includes(id);
   useStream("history", (event) => {
     if (!isOwn(event)) return;
@@ -77,7 +78,7 @@ export function SessionPage({ id, tab }: { readonly id: string; readonly tab?: s
             <AllRestrictions controls={controls} />
             {operating && <SessionRestrictions {...operating} />}
             <Tabs label="Views of the session" tabs={tabs} />
-            {tab === "graph" ? <Graph id={id} query={graph} /> : <Timeline {...{ id, agents, graph, isOwn }} />}
+            {tab === "graph" ? <Graph id={id} query={graph} /> : <Timeline {...{ id, agents, isOwn }} />}
           </div>
           {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be within the keyboard's reach */}
           <section class="session-side" aria-label="About the session" tabIndex={0}>

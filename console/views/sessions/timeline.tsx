@@ -2,8 +2,8 @@ import { ListTree } from "lucide-preact";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { api, type Schemas } from "../../api/client.js";
-import { type Query, useQuery, useStream } from "../../api/hooks.js";
-import { Button, Empty, Loaded, useAddressQuery } from "../../ui/index.js";
+import { useApi, useQuery, useStream } from "../../api/hooks.js";
+import { Button, Empty, ErrorNotice, Loaded, useAddressQuery } from "../../ui/index.js";
 import { EventRow } from "./event.js";
 
 type Event = Schemas["Event"];
@@ -41,16 +41,19 @@ async function loadStretch(
 export interface TimelineProps {
   readonly id: string;
   readonly agents: ReadonlyMap<string, string>;
-  readonly graph: Query<Schemas["Graph"]>;
   readonly isOwn: (event: Event) => boolean;
 }
 
-export function Timeline({ id, agents, graph, isOwn }: TimelineProps): VNode {
+export function Timeline({ id, agents, isOwn }: TimelineProps): VNode {
   const [address, change] = useAddressQuery();
   const step = Number(address.step);
-  const at = address.at ?? graph.data?.nodes.find((node) => node.step === step)?.id;
+  const call = useApi("GET /v1/sessions/{id}/call", step ? { id, query: { step } } : false);
+  const at = address.at ?? call.data?.id;
+  const isLooking = step && !call.data && !call.error;
   const stopped = address.stopped ? true : undefined;
-  const query = useQuery(JSON.stringify([id, at, stopped]), (signal) => loadStretch(id, at, stopped, signal));
+  const query = useQuery(isLooking ? undefined : JSON.stringify([id, at, stopped]), (signal) =>
+    loadStretch(id, at, stopped, signal),
+  );
   useStream("history", (event) => isOwn(event) && !query.data?.hasLater && query.reload());
 
   // It keeps to the end, as a log does, until the person scrolls away.
@@ -122,6 +125,7 @@ export function Timeline({ id, agents, graph, isOwn }: TimelineProps): VNode {
         Only stopped calls
       </label>
       <div ref={scroller} class="timeline" onScroll={(event) => noteScroll(event.currentTarget)}>
+        <ErrorNotice error={call.error} />
         <Loaded query={query}>{list}</Loaded>
       </div>
     </>
