@@ -4,7 +4,7 @@ import type { Runtime } from "../../runtime/runtime.js";
 import { IDLE_SECONDS } from "../../runtime/session/idle.js";
 import type { Session } from "../../runtime/session/session.js";
 import type { Agent, HookEvent, Progress } from "../agents/agent.js";
-import { markFile, writeMark } from "./marks.js";
+import { markFile, writeMark } from "../local/marks.js";
 
 function progressIn(transcript: string | undefined, agent: Agent): Progress {
   try {

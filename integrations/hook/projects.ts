@@ -3,10 +3,10 @@ import { dirname, join } from "node:path";
 import type { StateLocation } from "../../runtime/location.js";
 import { AGENTS } from "../agents/index.js";
 import { runsHook } from "../install/command.js";
+import { firingMark, markFile, PROBE_PREFIX, writeMark } from "../local/marks.js";
 import { MANIFEST_NAME, userManifest } from "../local/places.js";
 import { findProject, foldersUpFrom, type Project } from "../local/project.js";
 import type { Invocation } from "./invocation.js";
-import { firingMark, markFile, PROBE_PREFIX, writeMark } from "./marks.js";
 
 interface Pin extends Project {
   readonly start: string;

@@ -6,11 +6,11 @@ import { chmodSync, existsSync, readdirSync, rmSync, type Stats, statSync } from
 import { createServer, type Socket } from "node:net";
 import { join } from "node:path";
 import type { StateLocation } from "../../runtime/location.js";
+import { removeOldMarks } from "../local/marks.js";
 import { addressOf, claimFile, connectTo, socketFile, withSocketName } from "./address.js";
 import { Channel } from "./channel.js";
 import { Handler } from "./handler.js";
 import { unpackMessage } from "./invocation.js";
-import { removeOldMarks } from "./marks.js";
 
 const IDLE_MILLISECONDS = 600_000;
 const WATCH_MILLISECONDS = 500;

@@ -9,7 +9,7 @@ import type { Dict } from "../../ir/data.js";
 import { decodeUtf8 } from "../../ir/utf8.js";
 import { type Agent, type EnvironmentVariables, type FoundHook, TIMEOUT_SECONDS } from "../agents/agent.js";
 import { AGENTS } from "../agents/index.js";
-import { firingMark, PROBE_PREFIX } from "../hook/marks.js";
+import { firingMark, PROBE_PREFIX } from "../local/marks.js";
 import { MANIFEST_NAME } from "../local/places.js";
 import { findProject, foldersUpFrom } from "../local/project.js";
 import { initCommand, runsHook } from "./command.js";
