@@ -1,4 +1,5 @@
 import { type Dict, isDict } from "../../ir/data.js";
+import { jsonOr } from "../../ir/json.js";
 
 export function text(event: Dict, name: string): string {
   const value = event[name];
@@ -22,11 +23,7 @@ export function dict(event: Dict, name: string): Dict {
 
 /** What an agent sends as it is, or as JSON text. */
 export function decoded(value: unknown): unknown {
-  try {
-    return typeof value === "string" ? JSON.parse(value) : value;
-  } catch {
-    return value;
-  }
+  return typeof value === "string" ? jsonOr(value, value) : value;
 }
 
 /** To block the end of a turn would keep the agent running, but an unknown event that names a tool may be about to run it. */

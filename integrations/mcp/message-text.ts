@@ -3,6 +3,7 @@
 import { isUtf8 } from "node:buffer";
 import { PARSE_ERROR } from "@modelcontextprotocol/client";
 import { type Dict, member } from "../../ir/data.js";
+import { jsonOr } from "../../ir/json.js";
 import { markLongNumbers } from "../../runtime/long-numbers.js";
 
 /** A longer line ends the connection. It is far above what a session takes, so that a large call gets a refusal. */
@@ -26,14 +27,6 @@ export function lineSplitter(lineEnd: (bytes: Buffer) => number): (chunk: Uint8A
   };
 }
 
-function parseLeniently(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /**
  * The JSON for the SDK to parse, or nothing. So that nobody is left waiting, a response that is not UTF-8 turns into
  * an error, and such a request is answered with one through `reply`.
@@ -41,7 +34,7 @@ function parseLeniently(text: string): unknown {
 export function messageText(bytes: Buffer, reply: (response: Dict) => void): string {
   const text = markLongNumbers(bytes.toString());
   if (isUtf8(bytes)) return text;
-  const message = parseLeniently(text);
+  const message = jsonOr(text, undefined);
   const id = member(message, "id");
   if (id === undefined) return "";
   const response = { jsonrpc: "2.0", id, error: { code: PARSE_ERROR, message: "The message is not valid UTF-8." } };

@@ -21,7 +21,7 @@ const withoutNulls = (value: unknown): unknown =>
   JSON.parse(JSON.stringify(value, (_key, inner) => inner ?? undefined));
 
 /** One call of a tool, whose input is parsed once, so that what runs is what was judged. */
-export class Invocation {
+export class ToolInvocation {
   /** After the schema's defaults and transforms. One that does not fit is as the model wrote it, and cannot run. */
   readonly input: unknown;
   readonly fits: boolean;

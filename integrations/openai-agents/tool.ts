@@ -1,12 +1,13 @@
 import type { FunctionTool } from "@openai/agents";
+import { jsonOr } from "../../ir/json.js";
 import type { Check } from "../../runtime/call.js";
 import { type CallGate, type Judgement, stopped, withNote } from "../guard/gate.js";
 import { HeldDecisions, keep } from "../guard/held.js";
 import type { FrameworkCall } from "../guard/prepare.js";
 import { decideResumable } from "../guard/resume.js";
-import { Invocation } from "./invocation.js";
+import { ToolInvocation } from "./invocation.js";
 
-type Decided = { readonly invocation: Invocation; readonly judgement: Judgement };
+type Decided = { readonly invocation: ToolInvocation; readonly judgement: Judgement };
 
 /** By session and tool, then by call, since a run may be resumed with an agent that was guarded anew. */
 const openAsks = new Map<string, Map<string, Check>>();
@@ -19,12 +20,8 @@ function qualifiedName(tool: FunctionTool): string {
 }
 
 function parsed(input: string): unknown {
-  try {
-    return JSON.parse(input || "{}");
-  } catch {
-    // For the session to refuse.
-    return input;
-  }
+  // What is not JSON stays, for the session to refuse.
+  return jsonOr(input || "{}", input);
 }
 
 /** A copy of the tool, whose `invoke` enforces the policy and whose `needsApproval` puts an ask to the user. */
@@ -34,7 +31,7 @@ export function guardTool(gate: CallGate, session: string, tool: FunctionTool): 
   const asksKey = JSON.stringify([session, name]);
 
   const needsApproval: FunctionTool["needsApproval"] = async (context, written, id = "") => {
-    const invocation = new Invocation(tool, written);
+    const invocation = new ToolInvocation(tool, written);
     const { input, fits } = invocation;
     // The policy has its say once the user has had theirs, so that a call which they turn down is never charged.
     if (fits && (await tool.needsApproval(context, input as never, id))) return true;
@@ -67,7 +64,7 @@ export function guardTool(gate: CallGate, session: string, tool: FunctionTool): 
   const invoke: FunctionTool["invoke"] = async (context, text, details) => {
     const call = { id: details?.toolCall?.callId ?? "", tool: name, input: parsed(text) };
     const earlier = held.take(call);
-    const invocation = earlier?.invocation ?? new Invocation(tool, call.input);
+    const invocation = earlier?.invocation ?? new ToolInvocation(tool, call.input);
     const judgement = earlier?.judgement ?? (await decide(context, { ...call, input: invocation.input }));
     if (judgement.check.verdict !== "allow") {
       const error = stopped(judgement.check);

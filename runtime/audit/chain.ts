@@ -1,4 +1,5 @@
 import { readSync } from "node:fs";
+import { jsonOr } from "../../ir/json.js";
 import { seal, unseal } from "../digest.js";
 import { readIfPresent } from "../files/disk.js";
 
@@ -78,13 +79,8 @@ function* linesFrom(descriptor: number, start: number): Generator<Buffer> {
 function isTornRecord(text: string, end: LogPosition): boolean {
   const opening = JSON.stringify(linkAfter(end)).slice(0, -2);
   if (!opening.startsWith(text) && !text.startsWith(opening)) return false;
-  try {
-    // What parses is whole, and a reader of the log would take it for a record.
-    JSON.parse(text);
-    return false;
-  } catch {
-    return true;
-  }
+  // What parses is whole, and a reader of the log would take it for a record.
+  return jsonOr(text, undefined) === undefined;
 }
 
 /** Checks the records after `from` and gives the end of the last whole one. */

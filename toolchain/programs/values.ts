@@ -1,14 +1,11 @@
+import { jsonOr } from "../../ir/json.js";
 import { escapeRegex } from "../../parsed/glob.js";
 import { programValue } from "./runs.js";
 
 /** The list or dict that the text is the JSON of, if it is. */
 export function parsedText(value: unknown): object | undefined {
   if (typeof value !== "string" || !/^\s*[[{]/.test(value)) return undefined;
-  try {
-    return JSON.parse(value);
-  } catch {
-    return undefined;
-  }
+  return jsonOr(value, undefined) as object | undefined;
 }
 
 /** All that a program can read from an output. */
