@@ -7,6 +7,7 @@ import { Problem } from "./problem.js";
 const INDEX = "policies";
 const TEXTS = "policy-texts";
 const ROLLBACK = "rollback";
+const SHADOW = "shadow";
 
 /** `file` is relative to the root manifest's folder, as a rule's is. */
 export type SourceText = { readonly file: string; readonly text: string };
@@ -21,6 +22,9 @@ export type KeptPolicy = {
 
 /** `to` is in force in place of `from`, which the manifest's file gave. */
 export type Rollback = { readonly from: string; readonly to: string };
+
+/** An edit that runs in the shadow. `version` is that of the file which it began from. */
+export type ShadowEdit = { readonly text: string; readonly version: string; readonly hash: string };
 
 /** Each policy that a server has run, by hash, in its store. */
 export class PolicyArchive {
@@ -68,6 +72,22 @@ export class PolicyArchive {
 
   async rollback(): Promise<Rollback | undefined> {
     return (await this.#text(ROLLBACK)) as Rollback | undefined;
+  }
+
+  /** Without an edit, notes that none runs. */
+  async keepShadow(edit?: ShadowEdit, policy?: Policy): Promise<void> {
+    const ir = JSON.stringify(policy);
+    await this.#facilities.store.transact((transaction) => {
+      const texts = transaction.space(TEXTS);
+      if (edit) {
+        texts.set(SHADOW, edit);
+        texts.set(`ir:${edit.hash}`, ir);
+      } else texts.delete(SHADOW);
+    });
+  }
+
+  async shadow(): Promise<ShadowEdit | undefined> {
+    return (await this.#text(SHADOW)) as ShadowEdit | undefined;
   }
 
   async #text(key: string): Promise<Json | undefined> {

@@ -4,6 +4,7 @@ import { consolePages } from "./pages.js";
 import type { ServerOptions } from "./server.js";
 
 /** What a server needs to serve the console. */
-export function withConsole(options: AuthoringOptions): Pick<ServerOptions, "pages" | "routes"> {
-  return { pages: consolePages, routes: authoringRoutes(options) };
+export function withConsole(options: AuthoringOptions): Pick<ServerOptions, "pages" | "routes" | "resumesShadow"> {
+  const { editing, decides = true } = options;
+  return { pages: consolePages, routes: authoringRoutes(options), resumesShadow: editing && decides };
 }

@@ -21,6 +21,8 @@ export interface ServerOptions extends ServiceOptions {
   /** Besides those of every server. */
   readonly routes?: readonly HttpRoute[];
   readonly pages?: Pages;
+  /** Whether an edit that ran in the shadow when the server last stopped runs again. */
+  readonly resumesShadow?: boolean;
   readonly host: string;
   readonly port: number;
   readonly allowHosts?: readonly string[];
@@ -108,6 +110,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   let bound: AddressInfo;
   try {
     for (const part of [...services, ...webhooks]) await part.start();
+    if (options.resumesShadow) for (const service of services) await service.resumeShadow();
     bound = await listen(server, host, port);
   } catch (error) {
     await release();

@@ -198,6 +198,16 @@ export class Service {
     });
   }
 
+  /** After a restart, unless another shadow was given. Nothing depends on it, so a fault is only logged. */
+  async resumeShadow(): Promise<void> {
+    try {
+      const edit = await this.archive.shadow();
+      if (edit && !this.#policies.shadow) await this.useShadow(await this.archive.policy(edit.hash));
+    } catch (error) {
+      this.log(`The edit that ran in the shadow cannot be loaded: ${JSON.stringify((error as Error).message)}`);
+    }
+  }
+
   /** The shadow policy stays, unless another is given. */
   async #putInForce(given: ServedPolicies, rollback?: Rollback): Promise<void> {
     const loaded = exact(given);

@@ -15,6 +15,8 @@ type Caller = Pick<Request, "actor" | "trust">;
 /** What a well-formed call gets, unless its arguments or the session's past lead to one of `exceptions`. */
 export interface Cell extends Outcome {
   readonly exceptions: readonly Outcome[];
+  /** There is an exception other than a budget, which can end nearly any call. */
+  readonly conditional: boolean;
 }
 
 export interface Matrix {
@@ -91,11 +93,17 @@ function filledBy(route: Expression): Map<string, boolean> {
 
 function cellOf(guards: readonly Guard[], truth: (when: Expression) => boolean | undefined): Cell {
   const exceptions = new Map<string, Outcome>();
-  for (const { when, decision } of guards) {
+  const possible = new Set<string>();
+  for (const { gate, when, decision } of guards) {
     const { verdict, reason, rule } = decision;
     const isMet = truth(when);
-    if (isMet) return { verdict, reason, rule, exceptions: [...exceptions.values()].filter(other(verdict)) };
-    if (isMet === undefined) exceptions.set(`${verdict} ${rule ?? reason}`, { verdict, reason, rule });
+    if (isMet) {
+      const conditional = [...possible].some((one) => one !== verdict);
+      return { verdict, reason, rule, conditional, exceptions: [...exceptions.values()].filter(other(verdict)) };
+    }
+    if (isMet === false) continue;
+    exceptions.set(`${verdict} ${rule ?? reason}`, { verdict, reason, rule });
+    if (gate !== "budgets") possible.add(verdict);
   }
   throw new Error("The last guard of an action always holds.");
 }

@@ -1,7 +1,7 @@
 import type { Check, Runtime, Session } from "../runtime/index.js";
 import { answerAsk } from "./approve.js";
 import type { Step } from "./inputs/index.js";
-import type { Happening } from "./inputs/live.js";
+import type { Happening, Live } from "./inputs/live.js";
 
 /** An episode under way: its sessions, and the calls that a later step may come back to. */
 export class Playing {
@@ -26,8 +26,10 @@ export class Playing {
     this.#calls.set(step.number, { session, step, check });
   }
 
-  idOf(step: number | undefined): string | undefined {
-    return step === undefined ? undefined : this.#calls.get(step)?.check.id;
+  /** That of the earlier call which this one is again. */
+  idOf({ repeats = 0, retries = 0 }: Live = {}): string | undefined {
+    const asked = this.#calls.get(retries)?.check;
+    return this.#calls.get(repeats)?.check.id ?? (asked && hasRun(asked) ? asked.id : undefined);
   }
 
   /** Under another manifest an earlier call may have been decided otherwise, and then this may be nothing. */

@@ -82,7 +82,7 @@ export function createSimulator(loaded: HostedPolicy, shadow?: LoadedPolicy): Si
     if (step.tainted) await session.taint(TRACE_CHANNEL);
     else if (step.tainted === false) await overrideTally(store, session.id, (tally) => ({ ...tally, taint: [] }));
     if (live?.refused) return { step, decision: { verdict: "deny", ...live.refused } as StepDecision, ran: false };
-    const given = { id: playing.idOf(live?.repeats), tool, args, context, usage, alternatives: live?.alternatives };
+    const given = { id: playing.idOf(live), tool, args, context, usage, alternatives: live?.alternatives };
     const call = loaded.prepare?.(given) ?? given;
     const first = await session.check(call, { hostAsks: isTranscript || live?.hostAsks });
     const { id: _id, approval: _approval, ...decision } = first;

@@ -5,10 +5,10 @@ import { regexExamples } from "./examples.js";
 
 // Values of the declared types as an agent would send them, far from any boundary.
 
-const word = fc.constantFrom("report", "orders", "notes", "alex", "spring", "budget", "readme", "team");
+const word = fc.constantFrom("report", "orders", "notes", "alex", "spring", "budget", "readme", "demo");
 const words = fc.array(word, { minLength: 1, maxLength: 6 });
 const host = word.map((name) => `${name}.test`);
-const path = words.map((segments) => `/work/${segments.slice(0, 3).join("/")}`);
+const path = words.map((segments) => `/example/${segments.slice(0, 3).join("/")}`);
 
 function text({ pattern, min = 0, max }: Declaration): fc.Arbitrary<string> {
   const sentence = words.map((chosen) => chosen.join(" ").padEnd(Math.min(min, 10_000), ".").slice(0, max));

@@ -69,8 +69,10 @@ context:
 let:
   guardSecrets: [key, store] # Not even to be read
   guardHoldsSecrets(p): '!p.byGlob && "holds-secrets" in p.notes && !("holds-cwd" in p.notes)'
-  # The console's usual address, and a link that signs a browser in to it.
-  guardNamesConsole(text): text.matches(r"(?i)(?:localhost|127\.0\.0\.1|\[::1\]):(?:8485\b|\d+/#code=[\w-]{32}\b)")
+  # The console's usual address and, on any port, a link that signs a browser in to it, or its code on the way to be exchanged.
+  guardNamesConsole(text): >-
+    text.matches(r"(?i)(?:localhost\.?|127(?:\.\d+){1,3}|0\.0\.0\.0|\[::1?\]):(?:8485\b|\d+\S*#code=[\w-]{32}(?:$|[^\w-]))")
+    || text.contains("/v1/sign-in") && text.matches(r"code\W{1,8}[\w-]{32}(?:$|[^\w-])")
 
   # Tools. Only these are known to read. A name such as `search_and_replace` proves nothing by how it starts.
 

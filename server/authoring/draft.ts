@@ -4,8 +4,8 @@ import { dirname, resolve } from "node:path";
 import { type Diagnostic, errorAt, lineOf } from "../../compiler/diagnostics/diagnostic.js";
 import { ManifestError } from "../../compiler/diagnostics/error.js";
 import { toDocument } from "../../compiler/dialects/index.js";
-import { type Checked, checkManifest } from "../../compiler/index.js";
-import { includesOf, isPackName } from "../../compiler/read/includes.js";
+import { checkManifest } from "../../compiler/index.js";
+import { includesOf, isPackName, readFiles } from "../../compiler/read/includes.js";
 import { parseYaml } from "../../compiler/read/yaml.js";
 import { CompiledManifest } from "../../toolchain/manifest.js";
 
@@ -28,6 +28,12 @@ export interface PlacedDiagnostic {
   readonly to: number;
 }
 
+interface Opened {
+  /** Absent if a diagnostic is an error. */
+  readonly manifest?: CompiledManifest;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
 const ignore = (): void => {};
 
 function filesIncludedBy(file: string, text: string): { path: string; span: Diagnostic["span"] }[] {
@@ -48,16 +54,33 @@ export function refusedIncludes({ file, text, trusted, mayInclude }: Draft): Dia
     .map(({ span }) => errorAt(span, `edited text can include only ${allowed}`));
 }
 
-export function checkDraft(draft: Draft): Checked {
+/** A view asks many things of one text, and of the policy in force. A large pack takes long to compile and to load. */
+const compiled = new Map<string, Opened>();
+const MOST_COMPILED = 4;
+
+/** Compiles the text, unless it and all that it includes are as they were a moment ago. */
+export function checkText(file: string, text: string): Opened {
+  const key = JSON.stringify([file, text, readFiles({ name: file, text }, ignore).files.map((one) => one.file)]);
+  const known = compiled.get(key);
+  if (known) return known;
+  const { policy, diagnostics } = checkManifest(text, { file });
+  if (!policy) return { diagnostics };
+  const opened = { manifest: new CompiledManifest(text, file, policy), diagnostics };
+  if (compiled.size >= MOST_COMPILED) compiled.delete(compiled.keys().next().value as string);
+  compiled.set(key, opened);
+  return opened;
+}
+
+export function checkDraft(draft: Draft): Opened {
   const diagnostics = refusedIncludes(draft);
-  return diagnostics.length > 0 ? { policy: null, diagnostics } : checkManifest(draft.text, { file: draft.file });
+  return diagnostics.length > 0 ? { diagnostics } : checkText(draft.file, draft.text);
 }
 
 /** Throws a `ManifestError` if it is invalid. */
 export function openDraft(draft: Draft): CompiledManifest {
-  const { policy, diagnostics } = checkDraft(draft);
-  if (!policy) throw new ManifestError(diagnostics);
-  return new CompiledManifest(draft.text, draft.file, policy);
+  const { manifest, diagnostics } = checkDraft(draft);
+  if (!manifest) throw new ManifestError(diagnostics);
+  return manifest;
 }
 
 export function toRemark({ severity, message, hint, span }: Diagnostic, file: string): PlacedDiagnostic {

@@ -12,21 +12,26 @@ type Edit = { readonly text: string; readonly version: string };
 export const ON_DRAFT = { method: "POST", access: "viewer", errors: ["invalid_manifest"] } as const;
 const CHANGING = { access: "operator", answer: schemas.Source, errors: ["invalid_manifest", "conflict"] } as const;
 
+/** The edit of this hash, if it runs in the shadow. */
+async function shadowEdit({ archive, policies }: Service, hash: string): Promise<Edit | undefined> {
+  const edit = await archive.shadow();
+  return edit?.hash === hash && hash === policies.shadow?.policy.hash ? edit : undefined;
+}
+
+async function stopShadow(service: Service): Promise<void> {
+  await service.archive.keepShadow();
+  await service.useShadow(undefined);
+}
+
 export function editorRoutes(workshop: Workshop) {
   const { workers, decides } = workshop;
-  const shadows = new WeakMap<Service, Edit & { readonly hash: string }>();
-
-  function shadowEdit(service: Service, hash: string | undefined): Edit | undefined {
-    const edit = shadows.get(service);
-    return edit?.hash === hash && hash === service.policies.shadow?.policy.hash ? edit : undefined;
-  }
 
   async function describe(service: Service, caller: HttpCaller): Promise<object> {
     const { file, text, version } = new ManifestSource(service.file);
     const hash = service.policies.shadow?.policy.hash;
     const { values } = await service.metrics.disagreements.get();
     const disagreements = values.map(({ labels, value }) => ({ ...labels, calls: value }));
-    const shadow = hash && { hash, text: shadowEdit(service, hash)?.text, disagreements };
+    const shadow = hash && { hash, text: (await shadowEdit(service, hash))?.text, disagreements };
     const live = service.runtime.policy.hash;
     return { file, text, version, editable: workshop.mayEdit(caller), decides, live, shadow };
   }
@@ -47,7 +52,7 @@ export function editorRoutes(workshop: Workshop) {
     await service.reload().catch(({ message }: Error) => {
       throw new Problem("invalid_manifest", `The file is saved. ${message}`);
     });
-    if (shadowEdit(service, policy.hash)) await service.useShadow(undefined);
+    if (await shadowEdit(service, policy.hash)) await stopShadow(service);
   }
 
   return [
@@ -74,13 +79,13 @@ export function editorRoutes(workshop: Workshop) {
       operation: "startShadow",
       method: "PUT",
       path: "/v1/shadow",
-      summary: "Decide each call by this edit too, without enforcing it, until the server stops.",
+      summary: "Decide each call by this edit too, without enforcing it.",
       body: schemas.Edit,
       async run(service, { caller, body }) {
         if (!decides) throw new Problem("conflict", "No agent calls this server, so a shadow would see nothing.");
         const { text, policy } = await compileEdit(service, caller, body);
         await service.useShadow(policy);
-        shadows.set(service, { text, version: body.version, hash: policy.hash });
+        await service.archive.keepShadow({ text, version: body.version, hash: policy.hash }, policy);
         return describe(service, caller);
       },
     }),
@@ -92,7 +97,7 @@ export function editorRoutes(workshop: Workshop) {
       summary: "Stop deciding in the shadow.",
       async run(service, { caller }) {
         workshop.requireEditing();
-        await service.useShadow(undefined);
+        await stopShadow(service);
         return describe(service, caller);
       },
     }),
@@ -105,7 +110,7 @@ export function editorRoutes(workshop: Workshop) {
       body: schemas.Promotion,
       async run(service, { caller, body }) {
         workshop.requireEditing();
-        const edit = shadowEdit(service, body.hash);
+        const edit = await shadowEdit(service, body.hash);
         if (!edit) throw new Problem("conflict", "That edit no longer runs in the shadow.");
         await save(service, caller, edit);
         return describe(service, caller);

@@ -2,7 +2,6 @@
 
 import { basename } from "node:path";
 import type { BackendName } from "../../backends/names.js";
-import { checkManifest } from "../../compiler/index.js";
 import { loadUncached } from "../../equivalence/differential.js";
 import type { Dict } from "../../ir/data.js";
 import type { Policy } from "../../ir/policy.js";
@@ -20,7 +19,15 @@ import { CompiledManifest } from "../../toolchain/manifest.js";
 import { type MatrixOptions, matrix } from "../../toolchain/matrix.js";
 import { extractPrograms, proposeAll } from "../../toolchain/programs/extract.js";
 import { type Replayable, replayProgram } from "../../toolchain/programs/replay.js";
-import { checkDraft, type Draft, openDraft, type PlacedDiagnostic, refusedIncludes, toRemark } from "./draft.js";
+import {
+  checkDraft,
+  checkText,
+  type Draft,
+  openDraft,
+  type PlacedDiagnostic,
+  refusedIncludes,
+  toRemark,
+} from "./draft.js";
 import { type EpisodeToTry, outline, runScenarios, type Situation, tryEpisode, tryLinking } from "./trials.js";
 
 export interface JobProgress {
@@ -67,16 +74,16 @@ const ignore = (): void => {};
 
 /** Only a policy that this process compiled knows its author's clauses. But an included file may have changed. */
 function openInForce({ file, text, policy }: InForce): CompiledManifest {
-  const again = checkManifest(text, { file }).policy;
-  return new CompiledManifest(text, file, again?.hash === policy.hash ? again : policy);
+  const again = checkText(file, text).manifest;
+  return again?.policy.hash === policy.hash ? again : new CompiledManifest(text, file, policy);
 }
 
 const toEpisodes = (episodes: readonly Dict[]) => episodes.map((episode) => toEpisode(episode));
 
 export const JOBS = {
   check(draft: Draft): CheckedDraft {
-    const { policy, diagnostics } = checkDraft(draft);
-    return { hash: policy?.hash, diagnostics: diagnostics.map((one) => toRemark(one, draft.file)) };
+    const { manifest, diagnostics } = checkDraft(draft);
+    return { hash: manifest?.policy.hash, diagnostics: diagnostics.map((one) => toRemark(one, draft.file)) };
   },
   compile: (draft: Draft): Policy => openDraft(draft).policy,
   complete: ({ draft, offset }: { draft: Draft; offset: number }): Completion =>

@@ -76,7 +76,7 @@ export const Outline = resultOf("outline", "Outline", { tools: dicts, levels: na
 export const Trial = resultOf("simulate", "Trial", { steps: dicts, spent: text, explanation: dict });
 export const ScenarioRun = resultOf("scenarios", "ScenarioRun", { files: names, errors: names, cases: dicts });
 export const Matrix = resultOf("matrix", "Matrix", { callers: dicts, rows: dicts });
-export const Linked = resultOf("link", "Linked", { profile: text.optional(), tools: names });
+export const Linked = resultOf("link", "Linked", { profile: text.optional(), entry: z.int().optional(), tools: names });
 export const Verification = resultOf("verify", "Verification", {
   intact: z.boolean(),
   records: z.int().optional(),

@@ -11,7 +11,7 @@ import { parseExactly } from "../../runtime/exact-json.js";
 import { createRuntime } from "../../runtime/index.js";
 import { type ExplainedStep, explainStep } from "../../toolchain/explain/episode.js";
 import { type Episode, toEpisode } from "../../toolchain/inputs/index.js";
-import type { CompiledManifest } from "../../toolchain/manifest.js";
+import { type CompiledManifest, openManifest } from "../../toolchain/manifest.js";
 import { readScenarios } from "../../toolchain/scenarios/index.js";
 import type { TestCase } from "../../toolchain/scenarios/report.js";
 import { withLocalFolders } from "../../toolchain/scenarios/run.js";
@@ -65,6 +65,8 @@ export interface Situation {
 
 export interface Linked {
   readonly profile?: string;
+  /** The index of the entry of `linking` that picked it. */
+  readonly entry?: number;
   readonly tools: readonly string[];
 }
 
@@ -150,8 +152,25 @@ export async function runScenarios(manifest: CompiledManifest, text?: string): P
   return run;
 }
 
-export async function tryLinking(manifest: CompiledManifest, { taint = [], ...opening }: Situation): Promise<Linked> {
+/** The manifest with a profile of its own for each entry of `linking`, named by `names`, so that a pick tells the entry. */
+function withProfileByEntry({ document, file }: CompiledManifest, names: readonly string[]): CompiledManifest {
+  const entries = document.linking ?? [];
+  const copies = entries.map(({ profile }, index) => [names[index], document.profiles?.[profile]]);
+  const linking = entries.map((entry, index) => ({ ...entry, profile: names[index] }));
+  const profiles = { ...document.profiles, ...Object.fromEntries(copies) };
+  return openManifest(file, JSON.stringify({ ...document, include: undefined, skip: undefined, profiles, linking }));
+}
+
+async function linked(manifest: CompiledManifest, { taint = [], ...opening }: Situation): Promise<Linked> {
   const session = await createRuntime({ ...(await manifest.load()), history: false }).open(opening);
   for (const channel of taint) await session.taint(channel);
   return { profile: (await session.status()).profile, tools: await session.tools() };
+}
+
+export async function tryLinking(manifest: CompiledManifest, situation: Situation): Promise<Linked> {
+  const found = await linked(manifest, situation);
+  if (found.profile === undefined) return found;
+  const names = (manifest.document.linking ?? []).map((_, index) => `linking-entry-${index}`);
+  const { profile = "" } = await linked(withProfileByEntry(manifest, names), situation);
+  return { ...found, entry: names.indexOf(profile) };
 }

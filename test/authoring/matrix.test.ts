@@ -26,6 +26,13 @@ test("a cell has the verdict, and what the arguments can make of it", () => {
   expect(cellsOf({}, "send_email").tainted).toMatchObject({ verdict: "deny", reason: "TAINT_CONTAINMENT_VIOLATION" });
 });
 
+test("a budget alone makes no cell conditional", () => {
+  const policy = compile(`${DESK}budgets: {max_actions_per_session: 9}`);
+  const { rows } = matrix(policy, { channel: "tickets", profile: "everything" });
+  const conditional = rows.filter(({ cells }) => cells.at(-1).clean.conditional).map(({ action }) => action);
+  expect(conditional).toEqual(["refund", "send_email"]);
+});
+
 test.each(["support", "devops", "clinic", "finance"])("no call to %s gets a verdict that its cell lacks", (name) => {
   const policy = compileFile(`manifests/${name}.yaml`);
   const { decide } = referenceEngine(policy);

@@ -45,6 +45,38 @@ test("a shadow is counted and not enforced, and is promoted only over the file t
   expect(await (await open()).check(LARGE.tool, LARGE.args)).not.toHaveProperty("shadow");
 });
 
+test("a shadow outlives a restart, and so does its end", async () => {
+  const served = await serveConsole(DESK);
+  const edit = { text: LOOSER, version: await versionOf(served) };
+  const { hash } = (await served.operator("PUT /v1/shadow", edit)).body.shadow;
+  await served.close();
+  const second = await served.startAgain();
+  expect(await second.decide(LARGE)).toMatchObject({ verdict: "ask", shadow: { verdict: "allow" } });
+  expect((await second.operator("POST /v1/shadow/promote", { hash })).body).toMatchObject({ live: hash, text: LOOSER });
+  await second.close();
+  expect(await (await served.startAgain()).decide(LARGE)).not.toHaveProperty("shadow");
+});
+
+test("linking names the entry that matched, of several with one profile", async () => {
+  const entry = "  - {when: 'tainted', profile: triage}\n  - {profile: everything}";
+  const { viewer } = await serveConsole(DESK.replace("  - {profile: everything}", entry));
+  const link = async (situation) => (await viewer("POST /v1/draft/linking", situation)).body;
+  expect(await link({ context: { workflow: "triage" }, taint: ["tickets"] })).toMatchObject({
+    profile: "triage",
+    entry: 0,
+  });
+  expect(await link({ taint: ["tickets"] })).toMatchObject({ profile: "triage", entry: 1 });
+  expect(await link({})).toMatchObject({ profile: "everything", entry: 2 });
+});
+
+test("a draft is compiled again once a file that it includes has changed", async () => {
+  const served = await serveConsole(`include: [./base.yaml]\n${DESK}`, { files: { "base.yaml": "let: {limit: 3}\n" } });
+  const check = async () => (await served.viewer("POST /v1/draft/check", {})).body;
+  expect((await check()).hash).toBeDefined();
+  writeFileSync(join(served.folder, "base.yaml"), "lett: 1\n");
+  expect((await check()).hash).toBeUndefined();
+});
+
 test("with editing off nothing changes, and edited text reads no file that the manifest does not", async () => {
   const files = {
     "base.yaml": "let: {limit: 3}\n",

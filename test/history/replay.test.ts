@@ -107,6 +107,20 @@ test("lists the calls that an edit flips, and explains the last that was stopped
   expect(await explainStep(after, episodes, { last: true })).toMatchObject({ recorded: { verdict: "ask" } });
 });
 
+test("a call that was tried again after its approval counts once where the edit no longer asks", async () => {
+  const asking = POLICY.replace("args.amount > 50", () => `'total("pay", "amount") > 50'`);
+  const runtime = runtimeFor(asking);
+  const session = await runtime.open({ id: "s" });
+  const call = { tool: "pay", args: { amount: 70 } };
+  const { approval } = await session.check(call);
+  await session.check(call);
+  await runtime.approvals.approve(approval);
+  await step(session, "pay", call.args);
+  const [before, after] = [asking, asking.replace("> 50", "> 100")].map((text) => openManifest("m.yaml", text));
+  const { flips, unlike } = await flippedCalls(before, after, await episodesOf(runtime, { session: "s" }));
+  expect([unlike, ...flips.map(({ step, after }) => `${step} ${after.verdict}`)]).toEqual([0, "1 allow", "2 allow"]);
+});
+
 test("diff sees that a call is no longer concealed", async () => {
   const concealing = POLICY.replace("verdict: ask,", "verdict: ask, conceal: true,");
   const [before, after] = [concealing, POLICY].map((text) => openManifest("m.yaml", text));

@@ -29,8 +29,8 @@ class EpisodeWriter {
   readonly #began: string;
   readonly #steps: Dict[] = [];
   readonly #calls = new Map<string, WrittenCall>();
-  /** By the approval's id: the call that first asked, and how many must still agree. */
-  readonly #asks = new Map<unknown, { readonly number: number; needed: number }>();
+  /** By the approval's id: the call that first asked, its latest try, and how many must still agree. */
+  readonly #asks = new Map<unknown, { readonly number: number; latest: Live; needed: number }>();
   readonly #pinned = new Set<string>();
   #before: Happening[] = [];
   #isStoppedByRule = false;
@@ -69,6 +69,7 @@ class EpisodeWriter {
       reason === "SESSION_STOPPED"
         ? !this.#isStoppedByRule
         : event.step === undefined || reason === "ACTION_BLOCKED" || (reason === "NOT_IN_PROFILE" && isPinned);
+    const asked = [...(event.approvals ?? []), approval].map((id) => this.#asks.get(id)).find(Boolean);
     const live: Live = {
       began: this.#calls.size === 0 ? this.#began : undefined,
       before: this.#before.length > 0 ? this.#before : undefined,
@@ -76,9 +77,15 @@ class EpisodeWriter {
       pending: verdict === "allow" || event.hostAsked || undefined,
       hostAsks: event.hostAsked,
       repeats: event.repeated && this.#calls.get(key)?.number,
+      retries: asked?.number,
       alternatives: event.alternatives?.map((other) => ({ ...other })),
       refused: isRefused ? { reason, action, rule, message } : undefined,
     };
+    if (asked) {
+      // The result comes after the last try.
+      asked.latest.pending = true;
+      asked.latest = live;
+    }
     const labels = {
       recorded: { verdict, reason, rule },
       safe: verdict === "allow" ? undefined : false,
@@ -90,7 +97,7 @@ class EpisodeWriter {
     this.#before = [];
     this.#calls.set(key, { number, step, event });
     if (approval && !this.#asks.has(approval))
-      this.#asks.set(approval, { number, needed: event.approvers?.length ?? 0 });
+      this.#asks.set(approval, { number, latest: live, needed: event.approvers?.length ?? 0 });
   }
 
   #result(event: Event<"result">): void {

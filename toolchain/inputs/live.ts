@@ -34,6 +34,8 @@ export const live = z.strictObject({
   pending: z.boolean().optional(),
   hostAsks: z.boolean().optional(),
   repeats: step.optional(),
+  /** The step that asked a person about this same call. Where that step is let through, the two are one call. */
+  retries: step.optional(),
   alternatives: z.array(z.strictObject({ args: dict, context: dict.optional() })).optional(),
   /** A decision that was not the manifest's, such as an operator's stop. It stands. */
   refused: z.strictObject({ reason: text, action: text.nullable(), rule: text.nullable(), message: text }).optional(),

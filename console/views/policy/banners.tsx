@@ -46,7 +46,8 @@ export function Shadow({
   return (
     <Notice tone="accent" actions={actions}>
       <code>{shortHash(hash)}</code> runs in the shadow, and is not enforced.{" "}
-      {differences.length > 0 ? `Calls that it would turn: ${differences.join(", ")}.` : "It has agreed on every call."}
+      {differences.length > 0 ? `Calls that it would turn: ${differences.join(", ")}.` : "No call has differed."} The
+      count begins again at a restart.
     </Notice>
   );
 }

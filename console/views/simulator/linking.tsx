@@ -69,15 +69,14 @@ export function Linking({ text, outline }: TabProps): VNode {
         <Card title="Linking rules" actions={<span class="muted">The first that holds wins</span>} flush>
           <Table
             label="Linking rules"
-            rows={outline.linking}
+            rows={outline.linking.map((entry, index) => ({ ...entry, isMatch: index === linked.data?.entry }))}
             columns={[
               { title: "When", wide: true, cell: ({ when }) => (when ? <Text mono>{when}</Text> : "Otherwise") },
               {
                 title: "Profile",
-                cell: ({ profile }) => (
-                  <Badge tone={profile === linked.data?.profile ? "accent" : "neutral"}>{profile}</Badge>
-                ),
+                cell: ({ profile, isMatch }) => <Badge tone={isMatch ? "accent" : "neutral"}>{profile}</Badge>,
               },
+              { title: "Result", cell: ({ isMatch }) => isMatch && "Matched" },
             ]}
           />
         </Card>

@@ -42,7 +42,7 @@ function Cells({ grid: { callers, rows }, search }: { readonly grid: Grid; reado
     <td key={title}>
       <button type="button" class={`badge ${toneOf(cell.verdict)}`} onClick={() => open({ title, cell })}>
         {cell.verdict}
-        {cell.exceptions.length > 0 && <span> if…</span>}
+        {cell.conditional && <span> if…</span>}
       </button>
     </td>
   );
@@ -127,8 +127,8 @@ export function Matrix({ text, outline: { profiles, channels } }: TabProps): VNo
       </div>
       <Loaded query={matrix}>{(grid) => <Cells grid={grid} search={search} />}</Loaded>
       <p class="muted">
-        What a well-formed call gets. With “if…”, its arguments or the session's past can change that. Open a cell to
-        see why.
+        What a well-formed call gets within the budgets. With “if…”, its arguments or the session's past can change
+        that. Open a cell to see why.
       </p>
     </div>
   );
