@@ -1,7 +1,7 @@
 // Writes what this build stores to test/stored/fixtures/VERSION. Run it once for each release, after `npm run build`:
 // node scripts/stored-fixtures.mjs [VERSION]
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { auditLog, createRuntime, fileStore, loadBuilt } from "../dist/runtime.js";
 
@@ -10,7 +10,9 @@ const path = (name) => join("test/stored/fixtures", version, name);
 if (existsSync(path(""))) throw new Error(`${path("")} exists, and what a release stored is never changed.`);
 
 const build = (...words) => execFileSync(process.execPath, ["dist/ahc.cjs", "build", ...words]);
-build("manifests/support.yaml", "-o", path("built"));
+mkdirSync(path(""));
+writeFileSync(path("ahc.yaml"), `${readFileSync("manifests/support.yaml", "utf8")}\nobservability: {record: all}\n`);
+build(path("ahc.yaml"), "-o", path("built"));
 for (const name of ["typescript", "rego", "cedar", "datalog"])
   build("test/stored/fixtures/0.1.0/backends/ahc.yaml", "--backend", name, "-o", path(`backends/${name}`));
 

@@ -34,6 +34,18 @@ describe.each(readdirSync(FIXTURES))("what %s stored", (release) => {
     expect(await verifyAuditLog(path("audit.jsonl"), { key })).toMatchObject({ intact: true, records: 6 });
   });
 
+  if (release !== "0.1.0")
+    test("its history is read", async () => {
+      const path = copyOf(release);
+      const { history } = createRuntime({
+        ...(await loadBuilt(path("built"))),
+        store: fileStore(path("store")),
+        clock,
+      });
+      const { events } = await history.list({ kind: "call" });
+      expect(events.map(({ args }) => args)).toContainEqual({ order_id: "A1", amount: 60 });
+    });
+
   test("a checkpoint is restored", async () => {
     const path = copyOf(release);
     const runtime = createRuntime({ ...(await loadBuilt(path("built"))), clock });
