@@ -1,5 +1,6 @@
 # Reading credentials, which puts them before the model. Loading them into a program, as `source .env` does, passes.
 let:
+  # Reading a file in one of these places, or with one of these endings, asks.
   credentialPlaces: [~/.ssh, ~/.aws, ~/.azure, ~/.gnupg, ~/.kube, ~/.docker/config.json, ~/.config/gcloud,
     ~/.config/gh, ~/.npmrc, ~/.claude.json, ~/.copilot/config.json, ~/.password-store, ~/.cargo/credentials, ~/.cargo/credentials.toml, ~/.gem/credentials,
     ~/.m2/settings.xml, ~/Library/Keychains, ~/.local/share/keyrings, /etc/shadow, /etc/gshadow, /etc/ssl/private]

@@ -13,6 +13,7 @@ let:
   dataNouns: [db, database, databases, schema, table, tables, migrate, migration, migrations, ecto, volume, volumes, queue,
     queues, topic, stream, bucket, buckets, backup, backups, snapshot, snapshots, secret, secrets, kv, index, indices,
     collection, cluster, stack, namespace]
+  # For these, a verb such as `rm` or `reset` is enough to ask.
   serviceClients: [aws, gcloud, gsutil, bq, az, azcopy, doctl, hcloud, fly, flyctl, heroku, railway, vercel, netlify, wrangler,
     firebase, supabase, modal, kamal, databricks, snow, gh, glab, redis-cli, valkey-cli, etcdctl, consul, nomad, vault, op,
     doppler, infisical, rabbitmqctl, rabbitmqadmin, nats, rpk, mc, s3cmd, rclone, restic, borg, kopia, velero, stripe,
