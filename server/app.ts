@@ -34,7 +34,8 @@ const FULL = new Problem("unavailable", "The sessions have filled their memory. 
 
 function validated(part: "body" | "query", schema: z.ZodType, value: unknown): unknown {
   const { data, error } = schema.safeParse(value);
-  const issue = error?.issues[0];
+  // A misspelt key is also a missing one, and its name says more.
+  const issue = error?.issues.find(({ code }) => code === "unrecognized_keys") ?? error?.issues[0];
   if (!issue) return data;
   const where = issue.path.length > 0 ? `field ${JSON.stringify(issue.path.join("."))}` : part;
   throw new Problem("bad_request", `The ${where} is not valid. ${issue.message.slice(0, 200)}.`);

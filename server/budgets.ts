@@ -1,6 +1,4 @@
-import type { FactQuery } from "../ir/action.js";
-import { definitionsOf, type Policy } from "../ir/policy.js";
-import { visit } from "../ir/traverse.js";
+import { definitionsOf } from "../ir/policy.js";
 import { limitsFor } from "../runtime/cost/estimate.js";
 import { decimalToText } from "../runtime/decimal.js";
 import { secondsNow } from "../runtime/facilities.js";
@@ -16,33 +14,6 @@ export interface BudgetUse {
   readonly limit: number;
 }
 
-interface Cap {
-  readonly rule: string;
-  readonly fact: FactQuery;
-  readonly limit: number;
-}
-
-/** The IR keeps a cap only as a guard, which compares one of the session's facts with a number. */
-function capsOf({ tools, actions }: Policy): Cap[] {
-  const caps = new Map<string, Cap>();
-  for (const { when, decision } of tools.flatMap(({ guards }) => guards)) {
-    const { reason, rule, action } = decision;
-    if (reason !== "BUDGET_EXCEEDED" || !rule || caps.has(rule)) continue;
-    const facts = actions.find(({ name }) => name === action)?.facts ?? [];
-    visit(when, ({ op, operands }) => {
-      const limit = op === "less" && operands.find((operand) => operand.op === "literal");
-      if (!limit) return;
-      for (const operand of operands) {
-        visit(operand, (node) => {
-          const fact = node.op === "field" && facts.find(({ id }) => id === node.name);
-          if (fact) caps.set(rule, { rule, fact, limit: Number(limit.value) });
-        });
-      }
-    });
-  }
-  return [...caps.values()];
-}
-
 /** How much of each of its budgets a session has used, by the policy in force. */
 export async function budgetsOf({ runtime: { policy }, facilities }: Service, id: string): Promise<BudgetUse[]> {
   const now = secondsNow(facilities);
@@ -51,13 +22,14 @@ export async function budgetsOf({ runtime: { policy }, facilities }: Service, id
     const state = stored.enter(transaction, now);
     const { tokens, spent, taint } = readTally(state);
     const { began, callers } = stored.identity;
-    const capped = capsOf(policy).flatMap(({ rule, fact, limit }): BudgetUse[] => {
-      if (fact.kind === "tokens") return [{ rule, unit: "tokens", used: tokens, limit }];
-      if (fact.kind === "duration") return [{ rule, unit: "seconds", used: now - began, limit }];
-      const counter = fact.kind === "counter" && policy.counters.find((one) => one.id === fact.counter);
-      if (!counter) return [];
-      const used = Number(readCell(state, counter, cellNamer(counter)(null), now).value);
-      return [{ rule, unit: "calls", used, limit }];
+    const guards = policy.tools.flatMap((tool) => tool.guards);
+    const caps = new Map(
+      guards.flatMap(({ decision, written }) => (written?.cap ? [[decision.rule as string, written.cap]] : [])),
+    );
+    const capped = Array.from(caps, ([rule, { limit, unit, counter: name }]): BudgetUse => {
+      const counter = policy.counters.find((each) => each.id === name);
+      const calls = counter && Number(readCell(state, counter, cellNamer(counter)(null), now).value);
+      return { rule, unit, used: calls ?? (unit === "tokens" ? tokens : now - began), limit };
     });
     const request = { tool: "", ...callers[0], taint, context: readContext(state) };
     const costs = policy.economics ? limitsFor(policy.economics, { request, definitions: definitionsOf(policy) }) : [];

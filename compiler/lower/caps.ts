@@ -1,5 +1,6 @@
 import { less, literal, not } from "../../ir/construct.js";
 import { quote } from "../../ir/print.js";
+import type { Written } from "../../ir/written.js";
 import type { WorldAction } from "../check/actions.js";
 import type { Path } from "../document/manifest.js";
 import type { Compilation } from "./compilation.js";
@@ -9,13 +10,13 @@ import { ask, askCounter } from "./facts.js";
 export function lowerCaps({ world, counters, builderOf }: Compilation): void {
   const { budgets = {} } = world.document;
   const everything = [...world.actions.values()];
-  const outcome = (rule: string, what: string, path: Path) =>
+  const outcome = (rule: string, what: string, path: Path, cap: Written["cap"]) =>
     ({
       reason: "BUDGET_EXCEEDED",
       rule,
       message: `The session has used up its ${what}.`,
       source: world.manifest.sourceOf(path),
-      written: { text: `the session would pass its ${what}` },
+      written: { text: `the session would pass its ${what}`, cap },
     }) as const;
 
   const capCalls = (
@@ -32,7 +33,7 @@ export function lowerCaps({ world, counters, builderOf }: Compilation): void {
         hint: "say which do in their `side_effects`",
       });
     const plan = counters.count({ name: `budgets.${rule}`, actions }, null);
-    const exceeded = outcome(rule, `${most} ${what}`, path);
+    const exceeded = outcome(rule, `${most} ${what}`, path, { limit: most, unit: "calls", counter: plan.counter.id });
     for (const action of actions) {
       const builder = builderOf(action);
       builder.add("budgets", not(less(askCounter(plan, null, builder), literal(most))), exceeded);
@@ -65,7 +66,7 @@ export function lowerCaps({ world, counters, builderOf }: Compilation): void {
   ] as const) {
     const most = budgets[rule];
     if (most === undefined) continue;
-    const exceeded = outcome(rule, `${most} ${unit}`, ["budgets", rule]);
+    const exceeded = outcome(rule, `${most} ${unit}`, ["budgets", rule], { limit: most, unit });
     for (const builder of everything.map(builderOf))
       builder.add("budgets", less(literal(most), ask(builder.needs, { id: kind, kind }, "number")), exceeded);
   }

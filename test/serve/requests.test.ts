@@ -18,7 +18,7 @@ test("every route but three needs a token, and the agent's opens none of the ope
   }
   expect(open).toEqual(["/v1/sign-in", "/health", "/openapi.json"]);
   expect(barred.join(" ")).toBe(
-    "listApprovals approve reject enroll revoke listSessions stopSession resumeSession stopAll resumeAll pin unpin block unblock blockAll unblockAll listHistory countHistory searchSessions getInventory events getControls getBudgets getRecordedScenario reload listPolicies getKeptPolicy rollBack makeSignInLink",
+    "listApprovals approve enroll revoke listSessions stopSession resumeSession stopAll resumeAll pin unpin block unblock blockAll unblockAll listHistory countHistory searchSessions getInventory events getCall getControls getBudgets getRecordedScenario reload listPolicies getKeptPolicy rollBack makeSignInLink",
   );
 });
 
