@@ -4,6 +4,7 @@ import { statusOf } from "../runtime/session/status.js";
 import { inventory } from "../toolchain/inventory/index.js";
 import { CompiledManifest } from "../toolchain/manifest.js";
 import { eventStream } from "./event-stream.js";
+import { excerptOf } from "./graph-excerpt.js";
 import * as schemas from "./history-schemas.js";
 import { Problem } from "./problem.js";
 import { route } from "./route.js";
@@ -96,10 +97,12 @@ export const HISTORY_ROUTES = [
     operation: "getGraph",
     path: "/v1/sessions/{id}/graph",
     summary: "Show the graph from a session's words and outputs to the arguments that came from them.",
+    query: schemas.GraphQuery,
     answer: schemas.Graph,
-    async run(service, { id }) {
+    async run(service, { id, query: { flows } }) {
       await requireKnown(service, id);
-      return service.runtime.history.graph(id);
+      const graph = await service.runtime.history.graph(id);
+      return flows === undefined ? graph : excerptOf(graph, flows);
     },
   }),
   route({

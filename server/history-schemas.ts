@@ -2,8 +2,8 @@ import * as z from "zod";
 import { type Reason, VERDICTS } from "../ir/decision.js";
 import type { HistoryCounts } from "../runtime/history/counts.js";
 import type { HistoryEvent, SessionSummary } from "../runtime/history/events.js";
-import type { ProvenanceGraph } from "../runtime/history/graph.js";
 import type { Inventory as InventoryReport } from "../toolchain/inventory/index.js";
+import type { GraphExcerpt } from "./graph-excerpt.js";
 import { moment, Origin } from "./schemas.js";
 
 const KINDS = ["open", "context", "user", "call", "result", "taint", "note"] as const;
@@ -70,6 +70,14 @@ export const StreamQuery = z.strictObject({
 });
 
 export const InventoryQuery = z.strictObject({ since: moment.optional().describe("30 days ago by default.") });
+export const GraphQuery = z.strictObject({
+  flows: z.coerce
+    .number()
+    .int()
+    .min(0)
+    .optional()
+    .describe("Only the edges between so many pairs of nodes: into stopped calls, then untrusted, then the latest."),
+});
 
 // Answers.
 
@@ -126,12 +134,13 @@ export const Summaries = z
   })
   .meta({ id: "Summaries" });
 
-export const Graph = typed<ProvenanceGraph>(
+export const Graph = typed<GraphExcerpt>(
   z.object({
     nodes: z.array(z.looseObject({ id: text.describe("That of its event."), kind: text, session: text, label: text })),
     edges: z
       .array(z.looseObject({ from: text, to: text, path: text, trusted: z.boolean() }))
       .describe("The argument `path` of the call `to` stood in the words or the output of `from`."),
+    flows: z.int().optional().describe("With the query's `flows`: how many the whole graph has."),
   }),
   "Graph",
 );

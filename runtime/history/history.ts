@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { refuseUnknownOptions } from "../../ir/options.js";
 import { type Facilities, secondsNow } from "../facilities.js";
 import { StoredSession } from "../registry.js";
@@ -58,6 +58,8 @@ export class History {
       const page = await this.list({ ...filter, cursor, limit: 500, oldestFirst: true });
       yield* page.events;
       cursor = page.next;
+      // A store may answer without a turn of the event loop, and a server has calls to decide meanwhile.
+      if (cursor) await setImmediate();
     } while (cursor);
   }
 

@@ -30,8 +30,10 @@ export function simulatorRoutes(workshop: Workshop) {
       summary: "Play an episode in a throwaway session, and explain one of its steps.",
       body: schemas.Simulation,
       answer: schemas.Trial,
-      run: async (service, { caller, body: { text, ...rest }, leaving }) =>
-        workers.run("simulate", { ...present(rest), draft: await workshop.draft(service, caller, text) }, leaving()),
+      async run(service, { caller, body: { text, ...rest }, leaving }) {
+        const draft = await workshop.draft(service, caller, text);
+        return workers.run("simulate", { ...present(rest), draft, isHooked: !workshop.decides }, leaving());
+      },
     }),
     route({
       ...ON_DRAFT,

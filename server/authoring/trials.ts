@@ -17,6 +17,7 @@ import type { TestCase } from "../../toolchain/scenarios/report.js";
 import { withLocalFolders } from "../../toolchain/scenarios/run.js";
 import { createSimulator, type StepDecision } from "../../toolchain/simulate.js";
 import { test } from "../../toolchain/test.js";
+import { withHookFacts } from "./hook-facts.js";
 
 /** The names in a manifest, with an example of each call. */
 export interface Outline {
@@ -35,6 +36,8 @@ export interface EpisodeToTry {
   readonly taint?: readonly string[];
   /** The one to explain. By default the first that is not allowed, or else the last. */
   readonly step?: number;
+  /** Whether a hook on this machine is what enforces the manifest. */
+  readonly isHooked?: boolean;
 }
 
 export interface TriedEpisode {
@@ -113,7 +116,7 @@ function episodeOf({ episode: json, taint: channels = [] }: EpisodeToTry): Episo
 }
 
 export async function tryEpisode(manifest: CompiledManifest, attempt: EpisodeToTry): Promise<TriedEpisode> {
-  const episode = episodeOf(attempt);
+  const episode = attempt.isHooked ? withHookFacts(manifest, episodeOf(attempt)) : episodeOf(attempt);
   const played = await createSimulator(await manifest.load())(episode, async (outcome, session) => {
     const { taint, spent } = await session.status();
     const { step, decision, ran } = outcome;

@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { serveConsole } from "../console/harness.js";
+import { client } from "../serve/support.js";
 import { DESK, LOOSER, textOf } from "./support.js";
 
 const LARGE = { tool: "refund", args: { order_id: "A1", amount: 250 } };
@@ -116,4 +117,40 @@ test("where agents read the file themselves, a shadow would see nothing and is r
   expect((await served.operator("PUT /v1/shadow", { text: LOOSER, version: await versionOf(served) })).status).toBe(
     409,
   );
+});
+
+test("beside a hook, the simulator denies what self-protection would", async () => {
+  const text = `version: "2.0"
+manifest: {name: hooked}
+include: [self-protection]
+actions: {Write: {action_class: reversible_internal, output: neutral}}
+`;
+  const { viewer } = await serveConsole(text, { decides: false });
+  const steps = ["notes.txt", "ahc.yaml"].map((file_path) => ({ tool: "Write", args: { file_path } }));
+  const { body } = await viewer("POST /v1/draft/simulate", { episode: JSON.stringify({ steps }) });
+  expect(body.steps.map(({ decision }) => decision.rule)).toEqual([null, "hook-self-protection"]);
+  expect(body.explanation.gates.find(({ gate }) => gate === "rules").findings).toHaveLength(1);
+});
+
+test("of all routes, a viewer may only read and try, and an approver only answer", async () => {
+  const { url, operator, viewer } = await serveConsole(DESK);
+  const { credential } = (await operator("POST /v1/approvers", { name: "ana", roles: ["lead"] })).body;
+  const { paths } = (await operator("GET /openapi.json")).body;
+  const lines = Object.entries(paths).flatMap(([path, methods]) =>
+    Object.keys(methods).map((method) => `${method.toUpperCase()} ${path.replace("{id}", "x")}`),
+  );
+  // Access is checked first, so an unknown field stops each request that is let in.
+  const admitted = async (send) => {
+    const statuses = await Promise.all(lines.map(async (line) => (await send(`${line}?unknown=1`)).status));
+    return lines.filter((line, index) => statuses[index] === 400 && !/sign-in$|health|openapi/.test(line));
+  };
+  expect((await admitted(viewer)).filter((line) => !/^GET|^POST \/v1\/draft\//.test(line))).toEqual([
+    "POST /v1/programs/x/replay",
+  ]);
+  expect((await admitted(client(url, credential))).toSorted()).toEqual([
+    ...["approvals", "approvals/x", "events", "me", "programs", "programs/x"].map((path) => `GET /v1/${path}`),
+    ...["approvals/x/approve", "approvals/x/reject", "programs/x/replay", "programs/x/review"].map(
+      (path) => `POST /v1/${path}`,
+    ),
+  ]);
 });

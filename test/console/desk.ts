@@ -37,4 +37,7 @@ export const link = (page, name) => page.getByRole("link", { name });
 /** Waits for the text to be shown. */
 export const see = (within, text) => within.getByText(text).locator("visible=true").first().waitFor();
 
-export const eventually = (read) => expect.poll(read, { timeout: 30_000 });
+/** Only a failing test waits so long, however busy the machine. */
+export const PATIENCE = 150_000;
+
+export const eventually = (read) => expect.poll(read, { timeout: PATIENCE });

@@ -9,6 +9,7 @@ import { CHROMIUM, FLAGS } from "../browser/chromium.js";
 import { serve } from "../serve/support.js";
 import { scratchFolder } from "../support/cli.js";
 import { isCi } from "../support/programs.js";
+import { PATIENCE } from "./desk.js";
 
 const AXE = createRequire(import.meta.url)("axe-core").source;
 
@@ -43,7 +44,7 @@ export async function serveConsole(manifest, { editing = true, decides = true, f
 export async function newPage(options = {}) {
   launched ??= chromium.launch({ executablePath: CHROMIUM, args: FLAGS });
   const context = await (await launched).newContext({ viewport: { width: 1360, height: 850 }, ...options });
-  context.setDefaultTimeout(30_000);
+  context.setDefaultTimeout(PATIENCE);
   const page = await context.newPage();
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.stack));
@@ -78,7 +79,9 @@ export async function expectAccessible(page, name) {
     await page.emulateMedia({ colorScheme });
     const { SCREENSHOTS } = process.env;
     if (SCREENSHOTS) await page.screenshot({ path: join(SCREENSHOTS, `${name}-${colorScheme}.png`) });
-    const { violations } = await page.evaluate("axe.run({ resultTypes: ['violations'] })");
+    // Only colours differ between the two.
+    const runOnly = colorScheme === "dark" ? ["color-contrast", "link-in-text-block"] : undefined;
+    const { violations } = await page.evaluate(`axe.run(${JSON.stringify({ resultTypes: ["violations"], runOnly })})`);
     const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
     expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${colorScheme} ${id}: ${html}`))).toEqual([]);
   }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { headFile } from "../../runtime/audit/chain.js";
 import { DESK, work } from "../authoring/support.js";
+import { eventually } from "./desk.js";
 import { expectAccessible, inBrowser, openConsole, serveConsole } from "./harness.js";
 
 inBrowser("the Overview", () => {
@@ -11,9 +12,7 @@ inBrowser("the Overview", () => {
     const page = await openConsole(served, "/overview", { role: "viewer" });
     await page.getByText("No decisions in this period").waitFor();
     await work(served);
-    await expect
-      .poll(() => page.locator(".figure strong").allTextContents(), { timeout: 30_000 })
-      .toEqual(["8", "1", "1", "$0.75"]);
+    await eventually(() => page.locator(".figure strong").allTextContents()).toEqual(["8", "1", "1", "$0.75"]);
     await page
       .getByRole("listitem")
       .filter({ hasText: /known-recipients.*1 deny/ })
@@ -37,12 +36,15 @@ inBrowser("the Overview", () => {
     const page = await openConsole(await serveConsole(DESK), "/overview");
     page.setDefaultTimeout(200_000);
     await page.getByRole("button", { name: "Run the agreement check" }).click();
+    // Progress may come and go between two looks at the page.
+    await page.evaluate(`new MutationObserver(() => (window.sawProgress ||= /Timing \\w+…/.test(document.body.textContent)))
+      .observe(document.body, { subtree: true, childList: true, characterData: true })`);
     await page.getByRole("button", { name: "Run the benchmark" }).click();
-    await page.getByText(/^Timing \w+…$/).waitFor();
     await page
       .getByRole("listitem")
       .filter({ hasText: /^cedar.*\d [nµm]s/ })
       .waitFor();
+    expect(await page.evaluate("window.sawProgress")).toBe(true);
     await page.getByText(/and the reference agree on all|rego could not be loaded/).scrollIntoViewIfNeeded();
     await expectAccessible(page, "overview-backends");
   });

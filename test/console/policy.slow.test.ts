@@ -59,7 +59,7 @@ inBrowser("the Policy view", () => {
     writeFileSync(served.file, theirs);
     await press(page, "Merge their change");
     await press(page, "Run in the shadow");
-    await page.getByText("It has agreed on every call").waitFor();
+    await page.getByText("No call has differed").waitFor();
     expect((await served.decide(LARGE)).verdict).toBe("ask");
     await page.getByText("1 from ask to allow").waitFor();
     await expectAccessible(page, "policy-shadow");

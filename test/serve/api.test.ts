@@ -304,6 +304,8 @@ test("history is listed, searched, counted and drawn, after its session has ende
   expect((await viewer("GET /v1/history/counts?verdict=ask")).body.totals).toMatchObject([{ count: 1 }]);
   const { edges } = (await viewer(`GET ${session.path}/graph`)).body;
   expect(edges).toEqual([{ from: first.events[1].id, to: first.events[0].id, path: "to", trusted: false }]);
+  expect((await viewer(`GET ${session.path}/graph?flows=1`)).body).toMatchObject({ edges, flows: 1 });
+  expect((await viewer(`GET ${session.path}/graph?flows=0`)).body).toMatchObject({ edges: [], nodes: [{ step: 1 }] });
   expect((await viewer("GET /v1/sessions/none/graph")).status).toBe(404);
 });
 

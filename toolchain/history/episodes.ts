@@ -3,8 +3,6 @@ import type { Dict } from "../../ir/data.js";
 import type { CallEvent, History, HistoryEvent, SessionSummary } from "../../runtime/index.js";
 import type { Happening, Live } from "../inputs/live.js";
 
-const EVENTS_A_TURN = 200;
-
 export interface EpisodeFilter {
   /** A sub-agent's id gives the whole session that it belongs to. */
   readonly session?: string;
@@ -145,12 +143,9 @@ async function sessionsOf(history: History, { session, since, stopped }: Episode
 export async function* historyEpisodes(history: History, filter: EpisodeFilter = {}): AsyncGenerator<Dict> {
   for (const summary of await sessionsOf(history, filter)) {
     const writer = new EpisodeWriter(summary);
-    let count = 0;
-    for await (const event of history.events({ session: summary.id })) {
-      writer.add(event);
-      // A store may answer without a turn of the event loop, and a server has calls to decide meanwhile.
-      if (count++ % EVENTS_A_TURN === 0) await setImmediate();
-    }
+    for await (const event of history.events({ session: summary.id })) writer.add(event);
+    // A server that reads many short sessions has calls to decide meanwhile.
+    await setImmediate();
     const { episode } = writer;
     if (episode) yield episode;
   }

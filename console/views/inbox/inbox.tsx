@@ -57,7 +57,8 @@ export function Inbox(): VNode {
     </Empty>
   ) : (
     <Empty icon={CheckCheck} title="Nothing is waiting">
-      When the policy asks a person about a call, it appears here at once, with where each argument came from.
+      When the policy asks a person about a call, it appears here at once, with where each argument came from. What a
+      coding agent asks you in its own prompt is answered there, and shown in its session.
     </Empty>
   );
 

@@ -25,7 +25,6 @@ export interface Drawing {
 export const NODE = { width: 176, height: 48 };
 const LETTER_WIDTH = 6.7;
 
-/** What matters most comes first: flows into stopped calls, then untrusted ones, then the latest. */
 export function flowsOf({ nodes, edges }: Provenance): Flow[] {
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const flows = new Map<string, Flow>();
@@ -34,8 +33,7 @@ export function flowsOf({ nodes, edges }: Provenance): Flow[] {
     flow.paths.push(path);
     flows.set(from + to, flow);
   }
-  const weight = ({ to, trusted }: Flow): number => (to.verdict === "allow" ? 0 : 2) + (trusted ? 0 : 1);
-  return [...flows.values()].reverse().sort((one, other) => weight(other) - weight(one));
+  return [...flows.values()];
 }
 
 /** Level at each point, and curved between them. */

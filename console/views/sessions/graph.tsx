@@ -7,8 +7,6 @@ import { count, Empty, Loaded, Text, toneOf, visible } from "../../ui/index.js";
 import { type Drawing, draw, flowsOf, NODE } from "./graph-layout.js";
 import { sessionAddress } from "./marks.js";
 
-/** More could not be read. */
-const MOST_FLOWS = 80;
 const KINDS = { user: "The user", context: "The host", taint: "Untrusted content" };
 
 type Node = Schemas["Graph"]["nodes"][number];
@@ -38,7 +36,8 @@ function Lines({ drawing: { width, height, flows } }: { readonly drawing: Drawin
 
 function Picture({ id, graph }: { readonly id: string; readonly graph: Schemas["Graph"] }): VNode {
   const flows = useMemo(() => flowsOf(graph), [graph]);
-  const drawing = useMemo(() => draw(flows.slice(0, MOST_FLOWS)), [flows]);
+  const drawing = useMemo(() => draw(flows), [flows]);
+  const { flows: total = 0 } = graph;
   if (flows.length === 0) {
     return (
       <Empty icon={Workflow} title="No argument is traced yet">
@@ -56,8 +55,8 @@ function Picture({ id, graph }: { readonly id: string; readonly graph: Schemas["
       <p class="row legend muted">
         <span class="key">Trusted source</span>
         <span class="key untrusted">Untrusted source</span>
-        {flows.length > MOST_FLOWS &&
-          `${MOST_FLOWS} of ${count(flows.length)} lines: those into stopped calls, the untrusted, then the latest`}
+        {total > flows.length &&
+          `${flows.length} of ${count(total)} lines: those into stopped calls, the untrusted, then the latest`}
       </p>
       <div class="graph">
         <div>

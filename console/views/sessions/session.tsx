@@ -13,6 +13,9 @@ import { Timeline } from "./timeline.js";
 
 const Graph = lazy(() => import("./graph.js").then(({ Graph }) => Graph));
 
+/** More could not be read. */
+const MOST_FLOWS = 80;
+
 /** A session that has ended has no status, and a sub-agent no summary. */
 function unlessMissing(error: unknown): undefined {
   if (error instanceof ApiError && error.status === 404) return undefined;
@@ -32,7 +35,10 @@ export function SessionPage({ id, tab }: { readonly id: string; readonly tab?: s
   const openings = useApi("GET /v1/history", { query: { session: id, kind: ["open"], oldestFirst: true, limit: 200 } });
   // It reads the whole session. The timeline needs it only to name the steps that tainted.
   const isTainted = Boolean(session.data?.summary?.taint.length);
-  const graph = useApi("GET /v1/sessions/{id}/graph", tab === "graph" || isTainted ? { id } : false);
+  const graph = useApi(
+    "GET /v1/sessions/{id}/graph",
+    tab === "graph" || isTainted ? { id, query: { flows: MOST_FLOWS } } : false,
+  );
   const isOwn = ({ session, root, above }: Schemas["Event"]): boolean => [session, root, ...(above ?? [])].includes(id);
   useStream("history", (event) => {
     if (!isOwn(event)) return;

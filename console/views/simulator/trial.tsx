@@ -31,7 +31,13 @@ function Decisions({ played, explain }: { played: Played; explain: (step: number
     {
       title: "Taint after",
       cell: ({ taint }) =>
-        taint.length > 0 ? <Badge tone="warn">{taint.join(", ")}</Badge> : <span class="muted">clean</span>,
+        taint.length > 0 ? (
+          <Badge tone="warn">
+            <Text>{taint.join(", ")}</Text>
+          </Badge>
+        ) : (
+          <span class="muted">clean</span>
+        ),
     },
     { title: "Cost", numeric: true, cell: ({ decision: { cost } }) => (cost === undefined ? "–" : dollars(cost)) },
   ];
