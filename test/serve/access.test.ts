@@ -13,9 +13,9 @@ test("a viewer may read, and nothing else, as /v1/me says", async () => {
   for (const { method, path, operation, access } of ROUTES) {
     if (operation === "events") continue;
     const { status } = await viewer(`${method} ${path.replace("{id}", "x")}`);
-    expect([status !== 403, operations.includes(operation)], operation).toEqual(
-      Array(2).fill(method === "GET" || access === "anyone"),
-    );
+    // A session's context is not redacted.
+    const mayUse = (method === "GET" && operation !== "getContext") || access === "anyone";
+    expect([status !== 403, operations.includes(operation)], operation).toEqual([mayUse, mayUse]);
   }
 });
 
