@@ -1,7 +1,7 @@
 import { ChartColumn, FileCode, FlaskConical, Inbox, ListTree, type LucideIcon, Workflow } from "lucide-preact";
 import type { ComponentType } from "preact";
-import { lazy } from "preact-iso";
 import type { Operations } from "../api/client.js";
+import { onDemand } from "../ui/index.js";
 
 export interface View {
   readonly label: string;
@@ -20,42 +20,42 @@ export const VIEWS: readonly View[] = [
     icon: Inbox,
     path: "/inbox/:id?",
     needs: "listApprovals",
-    component: lazy<ComponentType>(() => import("../views/inbox/inbox.js").then(({ Inbox }) => Inbox)),
+    component: onDemand(() => import("../views/inbox/inbox.js").then(({ Inbox }) => Inbox)),
   },
   {
     label: "Sessions",
     icon: ListTree,
     path: "/sessions/:id?/:tab?",
     needs: "searchSessions",
-    component: lazy<ComponentType>(() => import("../views/sessions/sessions.js").then(({ Sessions }) => Sessions)),
+    component: onDemand(() => import("../views/sessions/sessions.js").then(({ Sessions }) => Sessions)),
   },
   {
     label: "Policy",
     icon: FileCode,
     path: "/policy/:tab?",
     needs: "getSource",
-    component: lazy<ComponentType>(() => import("../views/policy/policy.js").then(({ Policy }) => Policy)),
+    component: onDemand(() => import("../views/policy/policy.js").then(({ Policy }) => Policy)),
   },
   {
     label: "Simulator",
     icon: FlaskConical,
     path: "/simulator/:tab?",
     needs: "simulateDraft",
-    component: lazy<ComponentType>(() => import("../views/simulator/simulator.js").then(({ Simulator }) => Simulator)),
+    component: onDemand(() => import("../views/simulator/simulator.js").then(({ Simulator }) => Simulator)),
   },
   {
     label: "Programs",
     icon: Workflow,
     path: "/programs/:name?",
     needs: "listPrograms",
-    component: lazy<ComponentType>(() => import("../views/programs/programs.js").then(({ Programs }) => Programs)),
+    component: onDemand(() => import("../views/programs/programs.js").then(({ Programs }) => Programs)),
   },
   {
     label: "Overview",
     icon: ChartColumn,
     path: "/overview",
     needs: "countHistory",
-    component: lazy<ComponentType>(() => import("../views/overview/overview.js").then(({ Overview }) => Overview)),
+    component: onDemand(() => import("../views/overview/overview.js").then(({ Overview }) => Overview)),
   },
 ];
 

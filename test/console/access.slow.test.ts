@@ -90,7 +90,11 @@ inBrowser("the console", () => {
     await see(page, "Nothing is waiting");
     await served.close();
     await see(page, "Reconnecting");
+    await link(page, "Simulator").click();
+    await see(page, "This view could not be loaded");
     await poisoned(await served.startAgain());
+    await see(page, "Why call 1 gets");
+    await link(page, /^Inbox/).click();
     await see(page, "not from the user");
     await eventually(() => page.getByText("Reconnecting").count()).toBe(0);
   });

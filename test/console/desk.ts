@@ -38,6 +38,6 @@ export const link = (page, name) => page.getByRole("link", { name });
 export const see = (within, text) => within.getByText(text).locator("visible=true").first().waitFor();
 
 /** Only a failing test waits so long, however busy the machine. */
-export const PATIENCE = 150_000;
+export const PATIENCE = 90_000;
 
 export const eventually = (read) => expect.poll(read, { timeout: PATIENCE });

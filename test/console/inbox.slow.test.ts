@@ -55,8 +55,15 @@ inBrowser("the inbox", () => {
   test("fits a phone", async () => {
     const served = await serveConsole(DESK);
     const session = await poisoned(served);
+    await session.post("hear", { prompt: "And be polite about it. ".repeat(80) });
+    await session.check("send", { ...MAIL, to: "EVE@evil.test" });
     const page = await openConsole(served, "/", { viewport: { width: 360, height: 700 } });
-    await link(page, /^send/).click();
+    await link(page, /^send.*EVE/).click();
+    await see(page, "1 earlier message");
+    const topOf = async (selector) => (await page.locator(selector).boundingBox()).y;
+    expect(await topOf(".arguments")).toBeLessThan(await topOf(".answer"));
+    await button(page, "Reject").click();
+    await link(page, /^send.*eve@/).click();
     await see(page, "not from the user");
     await expectAccessible(page, "inbox-phone");
     const outside = (all) => all.filter((one) => one.getBoundingClientRect().right > 360).map((one) => one.outerHTML);

@@ -3,7 +3,7 @@ import type { ComponentChildren, VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Schemas } from "../../api/client.js";
 import { useApi, useMe, useStream } from "../../api/hooks.js";
-import { Ago, Arguments, Badge, Facts, Loaded, pairsOf, Text, withQuery } from "../../ui/index.js";
+import { Ago, Arguments, Badge, Facts, Loaded, pairsOf, plural, Text, withQuery } from "../../ui/index.js";
 import { AnswerForm } from "./answer.js";
 import { causeOf, Standing } from "./list.js";
 
@@ -15,6 +15,28 @@ function Section({ title, children }: { readonly title: string; readonly childre
       <h3 class="label">{title}</h3>
       {children}
     </section>
+  );
+}
+
+/** However long they are, they leave the call in sight, beside the buttons that answer it. */
+function Words({ words }: { readonly words: readonly string[] }): VNode {
+  if (words.length === 0) return <p class="muted">None of the user's words are recorded for this session.</p>;
+  const quotes = words.map((turn, index) => (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be within the keyboard's reach
+    <blockquote key={index} tabIndex={0}>
+      <Text>{turn}</Text>
+    </blockquote>
+  ));
+  return (
+    <>
+      {words.length > 1 && (
+        <details>
+          <summary class="muted">{plural(words.length - 1, "earlier message")}</summary>
+          {quotes.slice(0, -1)}
+        </details>
+      )}
+      {quotes.at(-1)}
+    </>
   );
 }
 
@@ -97,12 +119,7 @@ function Ask({ approval }: { readonly approval: Approval }): VNode {
         </p>
       </header>
       <Section title="The user asked">
-        {words.length === 0 && <p class="muted">None of the user's words are recorded for this session.</p>}
-        {words.map((turn, index) => (
-          <blockquote key={index}>
-            <Text>{turn}</Text>
-          </blockquote>
-        ))}
+        <Words words={words} />
       </Section>
       <Section title="The agent's call">
         {args || approval.open ? (

@@ -1,9 +1,8 @@
 import { ChevronRight, SearchX } from "lucide-preact";
 import type { VNode } from "preact";
-import { lazy } from "preact-iso";
 import { ApiError, api, type Schemas } from "../../api/client.js";
 import { useApi, useQuery, useStream } from "../../api/hooks.js";
-import { Empty, Loaded, Page, Tabs, Text } from "../../ui/index.js";
+import { Empty, Loaded, onDemand, Page, Tabs, Text } from "../../ui/index.js";
 import { SessionControls } from "./controls.js";
 import { sessionAddress } from "./marks.js";
 import { AllRestrictions, SessionRestrictions } from "./restrictions.js";
@@ -11,7 +10,7 @@ import { SaveScenario } from "./scenario.js";
 import { SessionSummary } from "./summary.js";
 import { Timeline } from "./timeline.js";
 
-const Graph = lazy(() => import("./graph.js").then(({ Graph }) => Graph));
+const Graph = onDemand(() => import("./graph.js").then(({ Graph }) => Graph));
 
 /** More could not be read. */
 const MOST_FLOWS = 80;
