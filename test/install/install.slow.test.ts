@@ -1,9 +1,10 @@
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, relative } from "node:path";
+import { createInterface } from "node:readline";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { BACKEND_NAMES } from "../../backends/names.js";
 import { cacheFolder } from "../../backends/programs.js";
@@ -47,7 +48,7 @@ function user(source, node = process.execPath) {
     expect({ line, status, stderr }).toEqual({ line, status: 0, stderr: expect.not.stringMatching(/warning/i) });
     return stdout;
   }
-  return { cwd, attempt, run };
+  return { cwd, env, attempt, run };
 }
 
 function runTool(file, words, cwd = root) {
@@ -87,6 +88,20 @@ describe.each(SOURCES)("installed from %s", (source) => {
       expect(stamps()).toEqual(before);
     });
   }
+
+  test("its demo serves the console, and the agent comes to ask", async () => {
+    const { cwd, env } = user(source);
+    const demo = spawn("ahc", ["demo", "--port", "0"], { cwd, env, stdio: ["ignore", "pipe", "inherit"] });
+    onTestFinished(() => void demo.kill());
+    const [line] = await once(createInterface({ input: demo.stdout }), "line");
+    const link = new URL(/http\S+/.exec(line)[0]);
+    const [, script] = /<script[^>]* src="([^"]+)"/.exec(await (await fetch(link)).text());
+    expect((await fetch(new URL(script, link))).headers.get("content-type")).toContain("javascript");
+    const body = JSON.stringify({ code: link.hash.split("=").at(-1) });
+    const { token } = await (await fetch(new URL("/v1/sign-in", link), { method: "POST", body })).json();
+    const asks = () => fetch(new URL("/v1/approvals", link), { headers: { authorization: `Bearer ${token}` } });
+    await expect.poll(async () => (await asks()).text(), { timeout: 60_000 }).toContain("UNVOUCHED_ARGUMENT");
+  });
 
   test.each(["nodenext", "preserve"])("its types check with module %s, and need no other package's", (module) => {
     const { cwd, run } = user(source);
