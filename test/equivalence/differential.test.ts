@@ -6,6 +6,7 @@ import { policyOf, saveCase } from "../../equivalence/case.js";
 import { describeMismatch, findMismatches, loadContenders, shrinkMismatch } from "../../equivalence/differential.js";
 import { drawCallers } from "../../equivalence/generators/world.js";
 import { referenceEngine } from "../../ir/reference.js";
+import { isAbsent } from "../support/absent.js";
 import { ahc, projectPath, scratchFolder } from "../support/cli.js";
 import { trials } from "./support.js";
 
@@ -15,7 +16,7 @@ test("the backends decide as the reference does", () => {
   expect(status, stdout).toBe(0);
 });
 
-test("a run is the same in one process and in several", () => {
+test.skipIf(isAbsent("OPA_BIN"))("a run is the same in one process and in several", () => {
   const run = (jobs) => ahc(["fuzz", "--manifests", "2", "--requests", "20", "--jobs", jobs]);
   const { status, stdout } = run("2");
   expect([status, stdout]).toEqual([0, run("1").stdout]);
