@@ -7,6 +7,20 @@ import { Registry } from "../../programs/registry/registry.js";
 import { LocalFolders } from "../local/paths.js";
 import { type Installation, OwnFiles } from "../protection/own-files.js";
 
+/** Hidden unless the section says outright that the program may write them. */
+const CREDENTIALS = [
+  ".ssh",
+  ".aws",
+  ".azure",
+  ".gnupg",
+  ".kube",
+  ".docker",
+  ".netrc",
+  ".git-credentials",
+  ".config/gcloud",
+  ".config/gh",
+];
+
 /** The section in the terms of the sandbox's library. Nothing in it can open the guard's own files. */
 export function limitsOf(section: SandboxSettings, installation: Installation, scratch: string): SandboxRuntimeConfig {
   const { writable = ["."], unreadable = [], hosts = [] } = section;
@@ -21,12 +35,19 @@ export function limitsOf(section: SandboxSettings, installation: Installation, s
     ({ kind, path }) => !["manifest", "settings", "program"].includes(kind) && !isRegistry(path),
   );
   const heads = own.filter(({ isLog }) => isLog).map(({ path }) => `${path}.head`);
+  const opened = writable.map(placed);
+  const credentials = CREDENTIALS.map((name) => resolve(homedir(), name)).filter((path) => !opened.includes(path));
   return {
     network: { allowedDomains: [...hosts], deniedDomains: [] },
     filesystem: {
-      allowWrite: [...writable.map(placed), scratch],
+      allowWrite: [...opened, scratch],
       denyWrite: [...own.map(({ path }) => path), ...heads],
-      denyRead: [...unreadable.map(placed), ...closed.map(({ path }) => path), ...registry.exampleFiles()],
+      denyRead: [
+        ...credentials,
+        ...unreadable.map(placed),
+        ...closed.map(({ path }) => path),
+        ...registry.exampleFiles(),
+      ],
     },
   };
 }

@@ -54,6 +54,15 @@ describe.skipIf(!canConfine)("the sandbox", () => {
     ]);
   });
 
+  test("hides the usual credentials, unless one is named as writable", async () => {
+    const { root, sh } = project("{writable: [., ~/.aws]}");
+    for (const name of [".ssh", ".aws"]) {
+      mkdirSync(join(root, "home", name));
+      writeFileSync(join(root, "home", name, "key"), name);
+    }
+    expect((await sh("cat ~/.ssh/key ~/.aws/key")).stdout).toBe(".aws");
+  });
+
   test("leaves programs to be read but not changed, and hides the runs behind them", async () => {
     const { root, sh } = project();
     const registry = new Registry(join(root, "app/ahc-programs"));
