@@ -1,10 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { homedir } from "node:os";
 import { join, relative } from "node:path";
 import { nodeFileTrace } from "@vercel/nft";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
-import { cacheFolder } from "../../backends/programs.js";
 import { ahc, projectPath, scratchFolder } from "../support/cli.js";
 
 const MANIFEST = `
@@ -53,7 +53,7 @@ test.each([
 test("the runtime works with only the files that a tracer finds", async () => {
   const trace = async (handler, host) => {
     // From the root, the tracer would also take the programs that this machine has installed.
-    const ignore = (name) => join("/", name).startsWith(cacheFolder());
+    const ignore = (name) => join("/", name).startsWith(join(homedir(), ".cache/"));
     const { fileList } = await nodeFileTrace([handler], { base: "/", ignore });
     for (const file of [...fileList].filter((name) => !name.endsWith("node_modules/ahc-policy")))
       cpSync(join("/", file), join(host, file), { dereference: true });
