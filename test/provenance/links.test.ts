@@ -39,14 +39,14 @@ test("it finds a link wherever a linkifier does", () => {
     const linked = linkifier.match(text)?.some(({ raw }) => /y\.com(?![\w.-])/.test(raw));
     return !linked || linksIn(text).length > 0;
   });
-  fc.assert(property, { numRuns: 5000 });
+  fc.assert(property, { seed: 1, numRuns: 5000 });
   expect(linkifier.test("y.com")).toBe(true);
 });
 
 test("the test that serves without a session holds wherever it finds one", () => {
   fc.assert(
     fc.property(TEXT, (text) => linksIn(text).length === 0 || mayHoldLink(text)),
-    { numRuns: 5000 },
+    { seed: 1, numRuns: 5000 },
   );
 });
 

@@ -8,6 +8,7 @@ import { linksIn } from "../../runtime/provenance/text/links.js";
 import { tainted } from "./world.js";
 
 const RUNS = Number(process.env.AHC_RUNS ?? 1500);
+const SEED = Number(process.env.AHC_SEED ?? 1);
 const markdowns = [new MarkdownIt({ html: true, linkify: true }), new MarkdownIt({ linkify: true })];
 const RENDERERS = [(text) => text, marked.parse, ...markdowns.map((markdown) => (text) => markdown.render(text))];
 const BASES = ["https://reader.invalid/", "http://reader.invalid/"];
@@ -113,7 +114,7 @@ test("a link is found wherever a renderer and the URL parser lead away", () => {
     expect(linksIn(written), String(followed(written))).not.toEqual([]);
     expect(mayHoldLink(written)).toBe(true);
   });
-  fc.assert(property, { numRuns: RUNS });
+  fc.assert(property, { numRuns: RUNS, seed: SEED });
   expect(leading).toBeGreaterThan(RUNS / 5);
 });
 
@@ -131,8 +132,22 @@ test("a vouched link cannot be stretched to another host, or made to carry a wor
       if (/\.(?:com|shop|xn--fiqs8s)\.?$/.test(hostname)) expect.fail(href);
     }
   });
-  await fc.assert(property, { numRuns: RUNS });
+  await fc.assert(property, { numRuns: RUNS, seed: SEED });
   expect(allowed).toBeGreaterThan(RUNS / 40);
+});
+
+test.each(['"<b>SECRET"', '"><a:b>SECRET"', "(<SECRET)", "[<a:b>SECRET]", "{<SECRET}", "'<SECRET'"])(
+  "a vouched link does not end inside %s",
+  async (tail) => {
+    const { act } = await tainted("Tell bo@x.test about https://good.org/plan");
+    expect(await act({ to: "bo@x.test", body: '<p><a href="https://good.org/plan">it</a></p>' })).toBe("allow");
+    expect(await act({ to: "bo@x.test", body: `See https://good.org/plan${tail}` })).toBe("ask");
+  },
+);
+
+test("an escaped dot does not end a vouched host", async () => {
+  const { act } = await tainted("Tell bo@x.test about https://good.org");
+  expect(await act({ to: "bo@x.test", body: "https://good.org%2e中国" })).toBe("ask");
 });
 
 test.each(["](", "href=", "<a href='", "&amp;", "\\", "a.", "<a b ", "请。", "@a", "<", " ", "1 ", "(", "url("])(

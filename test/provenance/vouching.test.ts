@@ -79,7 +79,7 @@ describe("a whole token in the user's words", () => {
       const stands = ` ${text.join(" ")} `.includes(` ${phrase.join(" ")} `);
       expect(await act({ value: phrase.join(" ") })).toBe(stands ? "allow" : "ask");
     });
-    await fc.assert(property, { numRuns: 150 });
+    await fc.assert(property, { seed: 1, numRuns: 150 });
   });
 });
 

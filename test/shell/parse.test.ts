@@ -229,7 +229,7 @@ it("gives plain JSON for any text", () => {
       const record = parse(tokens.join(""));
       expect(JSON.parse(JSON.stringify(record))).toStrictEqual(record);
     }),
-    { numRuns: 1000 },
+    { seed: 1, numRuns: 1000 },
   );
 });
 

@@ -26,6 +26,14 @@ const LOCAL_PART_GOES_ON = /^[\w+.-]{0,64}@\w/;
 /** Where one reader ends a link and another does not. */
 const MAY_END_LINK = /[()\]{}"'`|,;]|(?<!\/\/)\[/;
 
+const PAIRS = [
+  ["(", ")"],
+  ["[", "]"],
+  ["{", "}"],
+  ['"', '"'],
+  ["'", "'"],
+] as const;
+
 /** A tag or an autolink as Markdown reads it. No other `>` is sure to end a link. */
 const TAG =
   /(?<!\\)(<[a-z][a-z\d+.-]*(?::[^\s<>`]*|(?:\s+[a-z_:][\w.:-]*(?:=(?:"[^"<>`]*"|'[^'<>`]*'|[^\s"'<>`]+))?){1,64}\s*\/?))>/gi;
@@ -61,6 +69,8 @@ function withoutSentence(link: string): string {
   if (end <= 0 || /[a-z/\\@=%]|\d{5}/i.test(link.slice(end).normalize("NFKC"))) return link;
   const start = link.indexOf("//") < 0 ? 0 : link.indexOf("//") + 2;
   const isInHost = !/[/?#]/.test(link.slice(start, end));
+  // An escaped dot makes what follows a further label.
+  if (isInHost && link.slice(start, end).includes("%")) return link;
   const domains = isInHost
     ? link
         .slice(end)
@@ -75,8 +85,25 @@ function linkAt(text: string, start: number): string {
   return link.slice(0, Math.max(endOfWord(link), 1));
 }
 
+/** A linkifier runs past a `<` or `>` that stands between quotes or brackets, as in `x.test/a(<b)`. */
+function linkPastAngle(run: string): string[] {
+  const closings = PAIRS.map(([, close]) => run.lastIndexOf(close));
+  let offset = 0;
+  for (const piece of run.split(/[<>]/)) {
+    const end = offset + piece.length;
+    const start = closings.some((at) => at > end) && mayHoldLink(piece) ? startOfLink(piece) : -1;
+    const isOpen = ([open, close]: (typeof PAIRS)[number], index: number): boolean =>
+      piece.lastIndexOf(open) > start &&
+      piece.lastIndexOf(open) >= piece.lastIndexOf(close) &&
+      (closings[index] as number) > end;
+    if (start >= 0 && PAIRS.some(isOpen)) return [run.slice(offset + start)];
+    offset = end + 1;
+  }
+  return [];
+}
+
 function linksInProse(text: string): string[] {
-  const links: string[] = [];
+  const links = text.includes("<") ? text.split(/[^\S\ufeff]+/).flatMap(linkPastAngle) : [];
   for (const run of text.replace(TAG, "$1 ").split(BETWEEN_RUNS)) {
     if (!mayHoldLink(run)) continue;
     let offset = 0;
