@@ -54,7 +54,10 @@ test("the AI SDK's adapter records", async () => {
 test("a server records, `ahc log` and `ahc learn` find its folder, and it routes by what was learned", async () => {
   const cwd = scratchFolder({ "ahc.yaml": POLICY });
   const run = (...args) => ahc(args, { cwd, env: environment(cwd) });
-  writeFileSync(join(cwd, "weights.json"), JSON.stringify(await learnWeights(runtimeFor(POLICY).history)));
+  writeFileSync(
+    join(cwd, "weights.json"),
+    JSON.stringify(await learnWeights(runtimeFor(POLICY).history, { explore: 0 })),
+  );
   const server = await command(cwd, ["--weights", "weights.json"]);
   const session = await server.open();
   await session.post("record", { id: (await session.check(...CALLS[0])).id, output: "ok" });
