@@ -1,3 +1,4 @@
+import { getOrInsert } from "../ir/maps.js";
 import { doubleToSmt } from "./doubles.js";
 import { asNumber, countTerm, numberTerm } from "./numbers.js";
 import { type Ingredients, type ListTotal, MAX_SLOTS, type RequestPlace, type RequestScript } from "./place.js";
@@ -37,8 +38,7 @@ export function addUp(
   weigh: (item: RequestPlace) => SmtValue,
 ): SmtTerm {
   const { script } = place;
-  const totals = totalsByList.get(place) ?? new Map<string, ListTotal>();
-  totalsByList.set(place, totals);
+  const totals = getOrInsert(totalsByList, place, () => new Map<string, ListTotal>());
   const smt = declare(script, measure, key, (name) => {
     const total: ListTotal = { smt: name, place, parts: [] };
     totals.set(name, total);

@@ -1,11 +1,10 @@
-import { decidedBy, givesVerdict, isStricter } from "../../analysis/guards.js";
+import { decidedBy, givesVerdict, isStricter, withAnswersRenamed } from "../../analysis/guards.js";
 import { ANSWERS, atMost } from "../../analysis/requests.js";
 import { isFromSession, type Served } from "../../analysis/sessions.js";
 import type { Counter, CounterUpdate, FactQuery } from "../../ir/action.js";
 import { and, equals, exists, field, is, literal, not, or, TRUE } from "../../ir/construct.js";
 import type { Expression, Scalar } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
-import { requestPath, substitute } from "../../ir/traverse.js";
 import type { Comparison, Pair } from "./comparison.js";
 import { DIRECTIONS, type Direction } from "./findings.js";
 import { eitherWay, type Lesson, moved, type Remark } from "./learning.js";
@@ -43,12 +42,8 @@ async function mayMove(comparison: Comparison, id: string, direction: Direction)
     if (queries.length === 0) continue;
     if (queries.some(({ kind }) => kind !== "counter")) return true;
     const higher = (name: string): string => `${name} or more`;
-    const raise = (node: Expression): Expression | undefined =>
-      node.op === "field" && queries.some((query) => requestPath(node)?.join() === `sessionFacts,answers,${query.id}`)
-        ? { ...node, name: higher(node.name) }
-        : undefined;
     const low = served.subject.guardsOf(served.tool);
-    const high = low.map((guard) => ({ ...guard, when: substitute(guard.when, raise) }));
+    const high = withAnswersRenamed(low, queries, higher);
     const [strict, loose] = direction === "widened" ? [low, high] : [high, low];
     const lostAsks = strict.flatMap(({ when, decision }, index) =>
       decision.verdict === "ask" ? and(when, not(loose[index]?.when ?? TRUE), givesVerdict(strict, "ask")) : [],

@@ -1,4 +1,4 @@
-import { givesVerdict, isStricter } from "../../analysis/guards.js";
+import { givesVerdict, isStricter, withAnswersRenamed } from "../../analysis/guards.js";
 import { ANSWERS } from "../../analysis/requests.js";
 import { isFromSession, type Served } from "../../analysis/sessions.js";
 import type { Subject } from "../../analysis/subject.js";
@@ -7,7 +7,6 @@ import { and, field, has, not, or } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import type { RecordType } from "../../ir/records.js";
-import { requestPath, substitute } from "../../ir/traverse.js";
 import type { Comparison, Pair } from "./comparison.js";
 import type { WrittenEpisode } from "./findings.js";
 import { stepsBefore } from "./history.js";
@@ -31,12 +30,8 @@ async function mayGainByAbsence({ subjects: [, subject], solver }: Comparison, r
     if (queries.length === 0) continue;
     if (queries.some(({ kind }) => kind !== "record")) return true;
     const gone = field(ANSWERS, "gone");
-    const hide = (node: Expression): Expression | undefined =>
-      node.op === "field" && queries.some(({ id }) => requestPath(node)?.join() === `sessionFacts,answers,${id}`)
-        ? { ...node, name: "gone" }
-        : undefined;
     const guards = subject.guardsOf(tool);
-    const without = guards.map((guard) => ({ ...guard, when: substitute(guard.when, hide) }));
+    const without = withAnswersRenamed(guards, queries, () => "gone");
     const goal = and(isFromSession([{ subject, tool }]), not(has(gone)), isStricter(guards, without));
     if ((await solver.find(goal)).status !== "none") return true;
   }
