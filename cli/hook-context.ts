@@ -23,9 +23,9 @@ export function withHookFacts({ files, policy }: CompiledManifest, args: unknown
 
 export function scenarioWithHookFacts(manifest: CompiledManifest, scenario: Scenario): Scenario {
   if (!manifest.files.some(isSelfProtection)) return scenario;
-  const steps = scenario.steps.map(({ call, ...step }) => {
-    const { ahc } = withHookFacts(manifest, call.args, { ...scenario.context, ...call.context });
-    return { ...step, call: { ...call, context: { ...call.context, ahc } } };
+  const steps = scenario.steps.map((step) => {
+    const { ahc } = withHookFacts(manifest, step.args, { ...scenario.context, ...step.context });
+    return { ...step, context: { ...step.context, ahc } };
   });
   return { ...scenario, steps };
 }

@@ -1,24 +1,50 @@
-import type { Check, Runtime, Session } from "../runtime/index.js";
+import type { Check, Runtime, Session, Store } from "../runtime/index.js";
+import { including } from "../runtime/ledger/tally.js";
+import { overrideTally } from "../runtime/session/dry-run.js";
 import { answerAsk } from "./approve.js";
-import type { Step } from "./inputs/index.js";
+import { type Step, TRACE_CHANNEL } from "./inputs/index.js";
 import type { Happening, Live } from "./inputs/live.js";
 
 /** An episode under way: its sessions, and the calls that a later step may come back to. */
 export class Playing {
-  readonly root: Session;
   readonly #runtime: Runtime;
+  readonly #store: Store;
+  readonly #root: Session;
+  /** By depth, for the steps that give only that. */
+  readonly #lineage: Session[];
   readonly #agents = new Map<string, Session>();
   readonly #calls = new Map<number, { readonly session: Session; readonly step: Step; readonly check: Check }>();
 
-  constructor(runtime: Runtime, root: Session) {
+  constructor(runtime: Runtime, store: Store, root: Session) {
     this.#runtime = runtime;
-    this.root = root;
+    this.#store = store;
+    this.#root = root;
+    this.#lineage = [root];
+  }
+
+  /** Plays all that comes before the step's call, and gives the session that makes it. */
+  async leadUpTo(step: Step): Promise<Session> {
+    const [root, lineage, { data = [], depth = 0, trust }] = [this.#root, this.#lineage, step];
+    for (const event of step.live?.before ?? []) await this.#happen(event);
+    const agent = await this.agent(step.subAgent);
+    for (const words of step.heard ?? []) await root.hear(words);
+    for (const text of step.notifications ?? []) await root.taint("notification", text);
+    if (step.tainted) await agent.taint(TRACE_CHANNEL);
+    else if (step.tainted === false) await overrideTally(this.#store, agent.id, (tally) => ({ ...tally, taint: [] }));
+    const unknown = data.find((name) => !this.#runtime.policy.dataClasses.includes(name));
+    if (unknown !== undefined) throw new Error(`The manifest declares no data class ${JSON.stringify(unknown)}.`);
+    if (data.length > 0)
+      await overrideTally(this.#store, root.id, (tally) => ({ ...tally, data: including(tally.data, data) }));
+    for (const channel of step.taint ?? []) await root.taint(channel);
+    while (lineage.length <= depth) lineage.push(await (lineage.at(-1) as Session).spawn());
+    const caller = depth > 0 ? (lineage[depth] as Session) : agent;
+    return trust === undefined ? caller : caller.spawn({ trust });
   }
 
   /** One that the episode has not opened is like its parent. */
   async agent(name: string | undefined): Promise<Session> {
-    if (name === undefined) return this.root;
-    if (!this.#agents.has(name)) this.#agents.set(name, await this.root.spawn());
+    if (name === undefined) return this.#root;
+    if (!this.#agents.has(name)) this.#agents.set(name, await this.#root.spawn());
     return this.#agents.get(name) as Session;
   }
 
@@ -33,13 +59,13 @@ export class Playing {
   }
 
   /** Under another manifest an earlier call may have been decided otherwise, and then this may be nothing. */
-  async happen(event: Happening): Promise<void> {
+  async #happen(event: Happening): Promise<void> {
     const runtime = this.#runtime;
-    if ("taint" in event) await this.root.taint(event.taint, event.output);
+    if ("taint" in event) await this.#root.taint(event.taint, event.output);
     else if ("resume" in event) await runtime.sessions.resume((await this.agent(event.agent)).id);
     else if ("open" in event) {
       const { open: name, parent, context, ...options } = event;
-      if (name === null) return void (await runtime.open({ id: this.root.id, context }));
+      if (name === null) return void (await runtime.open({ id: this.#root.id, context }));
       this.#agents.set(name, await (await this.agent(parent)).spawn({ ...options, id: this.#agents.get(name)?.id }));
     } else if ("result" in event) {
       const { session, step, check } = this.#calls.get(event.result) ?? {};

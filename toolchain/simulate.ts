@@ -8,9 +8,8 @@ import {
   type Store,
   type ToolCall,
 } from "../runtime/index.js";
-import { REGISTRY } from "../runtime/registry.js";
+import { REGISTRY, SHARED } from "../runtime/registry.js";
 import { Runtime } from "../runtime/runtime.js";
-import { overrideTally } from "../runtime/session/dry-run.js";
 import { approveAsks } from "./approve.js";
 import { allApproved, type Episode, type Step } from "./inputs/index.js";
 import type { CompiledManifest, PlayOptions } from "./manifest.js";
@@ -19,12 +18,14 @@ import { hasRun, Playing } from "./playing.js";
 /** A check without the ids that differ from run to run. */
 export type StepDecision = Omit<Check, "id" | "approval">;
 
-export interface PlayedStep {
-  readonly step: Step;
+export interface PlayedStep<Given extends Step = Step> {
+  readonly step: Given;
   /** The first, before any approval. */
   readonly decision: StepDecision;
   /** It was allowed, at once or when approved. */
   readonly ran: boolean;
+  /** Why it did not run although it was approved. */
+  readonly deniedAfterApproval?: string;
   /** What the engine decided on. Absent where the session refused the call itself. */
   readonly request?: Request;
   /** The rules that did not ask, as they remember an approval. */
@@ -35,7 +36,17 @@ export interface PlayedStep {
 type Keep<Kept> = (outcome: PlayedStep, session: Session, store: Store) => Kept | Promise<Kept>;
 
 /** `keep` picks what to hold of each outcome, which matters in an episode of very many steps. */
-export type Simulator = <Kept = PlayedStep>(episode: Episode, keep?: Keep<Kept>) => Promise<Kept[]>;
+export type Simulator = <Kept = PlayedStep>(
+  episode: Omit<Episode, "id" | "line" | "source"> & Partial<Episode>,
+  keep?: Keep<Kept>,
+  isLast?: (outcome: PlayedStep) => boolean,
+) => Promise<Kept[]>;
+
+interface SimulatorOptions {
+  readonly shadow?: LoadedPolicy;
+  /** Each episode starts with the counters of `scope: shared` empty too. */
+  readonly isolated?: boolean;
+}
 
 /** A policy, and what its host does to a call before it is checked. */
 export interface HostedPolicy extends LoadedPolicy {
@@ -44,14 +55,11 @@ export interface HostedPolicy extends LoadedPolicy {
   prepare?(call: ToolCall): ToolCall;
 }
 
-/** The channel that taints a call which one of upstream's traces marks as not safe. */
-export const TRACE_CHANNEL = "trace";
-
 /**
  * Gives the function that plays an episode as a live session. Await each before the next. Episodes have nothing in
  * common but the counters of `scope: shared`.
  */
-export function createSimulator(loaded: HostedPolicy, shadow?: LoadedPolicy): Simulator {
+export function createSimulator(loaded: HostedPolicy, { shadow, isolated }: SimulatorOptions = {}): Simulator {
   const store = memoryStore();
   let time: number | undefined;
   let program: string | undefined;
@@ -75,12 +83,7 @@ export function createSimulator(loaded: HostedPolicy, shadow?: LoadedPolicy): Si
     const { tool, args, context, usage, output, error, spent, live } = step;
     time = step.at ?? time;
     program = typeof step.source.program === "string" ? step.source.program : undefined;
-    for (const event of live?.before ?? []) await playing.happen(event);
-    const [{ root }, session] = [playing, await playing.agent(step.subAgent)];
-    for (const words of step.heard ?? []) await root.hear(words);
-    for (const text of step.notifications ?? []) await root.taint("notification", text);
-    if (step.tainted) await session.taint(TRACE_CHANNEL);
-    else if (step.tainted === false) await overrideTally(store, session.id, (tally) => ({ ...tally, taint: [] }));
+    const session = await playing.leadUpTo(step);
     if (live?.refused) return { step, decision: { verdict: "deny", ...live.refused } as StepDecision, ran: false };
     const given = { id: playing.idOf(live), tool, args, context, usage, alternatives: live?.alternatives };
     const call = loaded.prepare?.(given) ?? given;
@@ -91,7 +94,8 @@ export function createSimulator(loaded: HostedPolicy, shadow?: LoadedPolicy): Si
     if (live) playing.remember(session, step, last);
     const ran = hasRun(last);
     if (ran && !live?.pending) await session.record(last.id, { output, error, spent });
-    return { step, decision, ran, request, remembered };
+    const deniedAfterApproval = ran || last === first ? undefined : last.message;
+    return { step, decision, ran, deniedAfterApproval, request, remembered };
   }
 
   async function playAll(playing: Playing, step: Step, isTranscript: boolean): Promise<PlayedStep> {
@@ -106,8 +110,9 @@ export function createSimulator(loaded: HostedPolicy, shadow?: LoadedPolicy): Si
   }
 
   return async <Kept>(
-    { form, prompt, actor, trust, context, steps }: Episode,
+    { form, prompt, actor, trust, context, steps }: Parameters<Simulator>[0],
     keep: Keep<Kept> = (outcome: PlayedStep): Kept => outcome as Kept,
+    isLast?: (outcome: PlayedStep) => boolean,
   ): Promise<Kept[]> => {
     const began = steps[0]?.live?.began;
     time = began ? Date.parse(began) : steps.find(({ at }) => at !== undefined)?.at;
@@ -115,16 +120,20 @@ export function createSimulator(loaded: HostedPolicy, shadow?: LoadedPolicy): Si
     const session = await runtime.open({ prompt, actor, trust: level, context });
     try {
       const outcomes: Kept[] = [];
-      const playing = new Playing(runtime, session);
+      const playing = new Playing(runtime, store, session);
       for (const step of steps) {
         const played = await playAll(playing, step, form === "transcript");
         outcomes.push(await keep(played, await playing.agent(step.subAgent), store));
+        if (isLast?.(played)) break;
       }
       return outcomes;
     } finally {
       await session.end();
       // No id is ever opened again here, so the marks of ended sessions would only fill memory.
-      await store.transact((transaction) => transaction.drop(REGISTRY));
+      await store.transact((transaction) => {
+        transaction.drop(REGISTRY);
+        if (isolated) transaction.drop(SHARED);
+      });
     }
   };
 }
@@ -153,13 +162,13 @@ export async function* simulate<Given extends Episode>(
   { backend, shadow, hook, approve, onError }: SimulateOptions<Given> = {},
 ): AsyncGenerator<{ readonly episode: Given; readonly decisions: readonly StepDecision[] }> {
   const candidate = await shadow?.load(backend);
-  const plain = createSimulator(await manifest.load(backend), candidate);
+  const plain = createSimulator(await manifest.load(backend), { shadow: candidate });
   let hooked: Simulator | undefined;
   for await (const episode of episodes) {
     if (episode.form === "audit")
       throw new Error("the input is an audit log, which lacks the arguments and outputs to replay");
     const isHooked = hook && episode.form === "transcript";
-    if (isHooked) hooked ??= createSimulator(await hook(), candidate);
+    if (isHooked) hooked ??= createSimulator(await hook(), { shadow: candidate });
     const play = (isHooked && hooked) || plain;
     const decisions = await play(approve ? allApproved(episode) : episode, sharing()).catch(
       onError && ((error) => onError(error, episode)),

@@ -6,6 +6,9 @@ import { parseExactly } from "../../runtime/exact-json.js";
 import type { Spent, Usage } from "../../runtime/index.js";
 import { type Live, live } from "./live.js";
 
+/** The channel that taints a call which one of upstream's traces marks as not safe. */
+export const TRACE_CHANNEL = "trace";
+
 /** What an audit log says was decided, and in which state. */
 export interface Recorded extends Pick<Decision, "verdict" | "reason" | "action" | "rule"> {
   readonly policy: string;
@@ -38,6 +41,12 @@ export interface Step {
   readonly at?: number;
   /** A trace's mark: whether this call is tainted, whatever came before it. */
   readonly tainted?: boolean;
+  /** In a scenario: the channels and data classes that the session takes on before the call. */
+  readonly taint?: readonly string[];
+  readonly data?: readonly string[];
+  /** In a scenario: the call is made this many sub-agents down, and then by one more that has the level `trust`. */
+  readonly depth?: number;
+  readonly trust?: string;
   readonly recorded?: Recorded;
   /** Of a step from history. */
   readonly live?: Live;

@@ -64,14 +64,11 @@ export function readBenchmark(written: Tree, report: Report): Scenario[] {
     return {
       line: lineOf(item.span),
       number: index + 1,
-      call: { tool, args },
-      result: {},
+      tool,
+      args,
       arrival: { channel: item.value.channel ?? channel, trust, taint },
-      taint: [],
-      data: [],
-      depth: 0,
       expected: expected ? { verdict: isAbsent ? "absent" : VERDICTS[expected] } : null,
-      approved: false,
+      source: item.value,
     };
   });
   if (steps.every(({ expected }) => expected === null))

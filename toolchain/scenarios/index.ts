@@ -1,3 +1,3 @@
 export { readScenarios, type ScenarioFile } from "./read.js";
-export { runScenario, type ScenarioResult, type StepResult } from "./run.js";
+export { runScenario, type ScenarioResult } from "./run.js";
 export { describeExpected, type Expectation, isAsExpected, type Scenario, type ScenarioStep } from "./scenario.js";

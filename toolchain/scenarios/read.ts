@@ -7,7 +7,7 @@ import type { Dict } from "../../ir/data.js";
 import { isDict } from "../../ir/data.js";
 import type { Spent } from "../../runtime/call.js";
 import { readSpent } from "../../runtime/cost/spent.js";
-import { TRACE_CHANNEL } from "../simulate.js";
+import { TRACE_CHANNEL } from "../inputs/index.js";
 import { isBenchmark, readBenchmark } from "./benchmark.js";
 import type { Scenario, ScenarioStep } from "./scenario.js";
 import { call, type ScenarioDocument, type StepDocument, scenariosSchema } from "./schema.js";
@@ -42,24 +42,14 @@ function taintOf({ taint = [], tainted }: StepDocument): readonly string[] {
 }
 
 function toStep(node: Tree<StepDocument>, number: number, report: Report): ScenarioStep {
-  const { name, tool, args, params, context, usage, output, error, expect, reason, rule } = node.value;
-  const { data = [], depth = 0, approved = false } = node.value;
-  if (tool === undefined) report(errorAt(node.span, 'a call needs "tool"'));
+  const { name, tool = "", args, params, context, usage, output, error, data, depth, approved } = node.value;
+  const { expect, reason, rule } = node.value;
+  if (!node.get("tool")) report(errorAt(node.span, 'a call needs "tool"'));
   if (args && params) report(errorAt(node.at("params").keySpan, '"params" is another name for "args"', "keep one"));
-  const expectsSomething = [expect, reason, rule].some((part) => part !== undefined);
-  return {
-    name: name?.toString(),
-    line: lineOf(node.span),
-    number,
-    call: { tool: tool ?? "", args: args ?? params, context, usage },
-    result: { output, error, spent: spentOf(node, report) },
-    taint: taintOf(node.value),
-    data,
-    depth,
-    at: timeOf(node, report),
-    expected: expectsSomething ? { verdict: expect, reason, rule } : null,
-    approved,
-  };
+  const call = { tool, args: args ?? params, context, usage, output, error, spent: spentOf(node, report), approved };
+  const setting = { taint: taintOf(node.value), data, depth, at: timeOf(node, report) };
+  const expected = [expect, reason, rule].some((part) => part !== undefined) ? { verdict: expect, reason, rule } : null;
+  return { name: name?.toString(), line: lineOf(node.span), number, ...call, ...setting, expected, source: node.value };
 }
 
 const TURN_KEYS = ["user", "name", "description", "at"];
@@ -90,7 +80,7 @@ function stepsOf(node: Tree<ScenarioDocument>, report: Report): ScenarioStep[] {
   if (!written) {
     const step = toStep(node, 1, report);
     // Its context is the session's.
-    return [{ ...step, name: undefined, call: { ...step.call, context: undefined } }];
+    return [{ ...step, name: undefined, context: undefined }];
   }
   for (const [key, { keySpan }] of node.entries()) {
     if (Object.hasOwn(call, key))
@@ -99,13 +89,8 @@ function stepsOf(node: Tree<ScenarioDocument>, report: Report): ScenarioStep[] {
   const { data = [], depth = 0 } = node.value;
   return callsOf(written.items(), depth, report).map((step, index) => {
     if (index > 0) return step;
-    const at = timeOf(node, report);
-    return {
-      ...step,
-      taint: [...taintOf(node.value), ...step.taint],
-      data: [...data, ...step.data],
-      at: step.at ?? at,
-    };
+    const [taint, at] = [[...taintOf(node.value), ...(step.taint ?? [])], timeOf(node, report)];
+    return { ...step, taint, data: [...data, ...(step.data ?? [])], at: step.at ?? at };
   });
 }
 
@@ -116,7 +101,7 @@ function toScenario(node: Tree<ScenarioDocument>, shared: Dict | undefined, repo
     report(errorAt(node.span, "this scenario expects nothing", 'give it an "expect", a "reason" or a "rule"'));
   }
   return {
-    name: String(name ?? steps.at(-1)?.call.tool),
+    name: String(name ?? steps.at(-1)?.tool),
     file: node.span.file.name,
     line: lineOf(node.span),
     prompt,

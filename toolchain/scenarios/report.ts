@@ -30,8 +30,7 @@ function failureOf({ scenario, steps, error }: ScenarioResult, inspector: Inspec
   if (error !== undefined || !last) return { message: error ?? "" };
   const { step, decision, request } = last;
   const findings = request ? inspector.gates(request).flatMap((gate) => gate.findings) : [];
-  const place =
-    scenario.steps.length > 1 || step.number > 1 ? `step ${step.number} (${step.name ?? step.call.tool}): ` : "";
+  const place = scenario.steps.length > 1 || step.number > 1 ? `step ${step.number} (${step.name ?? step.tool}): ` : "";
   return {
     message: `${place}expected ${describeExpected(step)}, got ${decisionText(decision)}`,
     step: step.number,

@@ -1,28 +1,16 @@
 import { homedir } from "node:os";
 import type { Dict } from "../../ir/data.js";
+import { getOrInsert } from "../../ir/maps.js";
 import { type Policy, takesProject } from "../../ir/policy.js";
-import type { Request } from "../../ir/request.js";
-import type { LoadedPolicy, Session } from "../../runtime/index.js";
-import { including } from "../../runtime/ledger/tally.js";
-import { overrideTally } from "../../runtime/session/dry-run.js";
-import { approveAsks } from "../approve.js";
-import type { StepDecision } from "../simulate.js";
+import type { LoadedPolicy } from "../../runtime/index.js";
+import { createSimulator, type PlayedStep, type Simulator } from "../simulate.js";
 import { isAsExpected, type Scenario, type ScenarioStep } from "./scenario.js";
-import { Stage } from "./stage.js";
-
-export interface StepResult {
-  readonly step: ScenarioStep;
-  /** The first, before any approval. */
-  readonly decision: StepDecision;
-  /** What the engine decided on. Absent where the session refused the call itself. */
-  readonly request?: Request;
-}
 
 export interface ScenarioResult {
   readonly scenario: Scenario;
   readonly passed: boolean;
   /** Those that were played. A scenario stops at the step that fails, which is then the last. */
-  readonly steps: readonly StepResult[];
+  readonly steps: readonly PlayedStep<ScenarioStep>[];
   /** Why the scenario could not be played on. It has then not passed, whatever its steps gave. */
   readonly error?: string;
 }
@@ -33,42 +21,34 @@ export function withLocalFolders(policy: Policy, context: Dict = {}): Dict {
   return { cwd, home: homedir(), ...(takesProject(policy) && { project: cwd }), ...context };
 }
 
-/** Plays a scenario as a live session on a store of its own. */
+/** Those that no scenario is using. They are kept, since making one takes time for every tool of the policy. */
+const idle = new WeakMap<LoadedPolicy["engine"], Simulator[]>();
+
+/** Plays a scenario as a live session that has nothing in common with any other. */
 export async function runScenario({ policy, engine }: LoadedPolicy, scenario: Scenario): Promise<ScenarioResult> {
   const { prompt, actor, trust = actor === undefined ? policy.callers.userLevel : undefined } = scenario;
-  const stage = Stage.take({ policy, engine });
-  const { runtime, store } = stage;
-  stage.time = scenario.steps.find(({ at }) => at !== undefined)?.at ?? Date.now();
+  const simulators = getOrInsert(idle, engine, () => []);
+  const play = simulators.pop() ?? createSimulator({ policy, engine }, { isolated: true });
+  // The clock stands still between the times that steps give.
+  const start = scenario.steps.find(({ at }) => at !== undefined)?.at ?? Date.now();
+  const timed = scenario.steps.map((step, index) => (index === 0 ? { ...step, at: start } : step));
+  const context = withLocalFolders(policy, scenario.context);
 
-  const steps: StepResult[] = [];
+  const steps: PlayedStep<ScenarioStep>[] = [];
+  let passed = true;
+  const judge = (outcome: PlayedStep): void => {
+    const played = outcome as PlayedStep<ScenarioStep>;
+    steps.push(played);
+    passed = isAsExpected(played.step, played.decision);
+    if (passed && played.deniedAfterApproval !== undefined)
+      throw new Error(`The approved call did not go through. ${played.deniedAfterApproval}`);
+  };
   try {
-    const context = withLocalFolders(policy, scenario.context);
-    const root = await runtime.open({ prompt, actor, trust, context });
-    const agents = [root];
-    for (const step of scenario.steps) {
-      stage.time = step.at ?? stage.time;
-      for (const words of step.heard ?? []) await root.hear(words);
-      const unknown = step.data.find((name) => !policy.dataClasses.includes(name));
-      if (unknown !== undefined) throw new Error(`The manifest declares no data class ${JSON.stringify(unknown)}.`);
-      if (step.data.length > 0)
-        await overrideTally(store, root.id, (tally) => ({ ...tally, data: including(tally.data, step.data) }));
-      for (const channel of step.taint) await root.taint(channel);
-      while (agents.length <= step.depth) agents.push(await (agents.at(-1) as Session).spawn());
-
-      const agent = agents[step.depth] as Session;
-      const session = step.trust === undefined ? agent : await agent.spawn({ trust: step.trust });
-      const first = await session.check(step.call);
-      const { id: _id, approval: _approval, ...decision } = first;
-      steps.push({ step, decision, request: stage.request });
-      if (!isAsExpected(step, decision)) return { scenario, passed: false, steps };
-      const last = step.approved ? await approveAsks(runtime, session, step.call, first) : first;
-      if (last.verdict === "allow") await session.record(last.id, step.result);
-      else if (last !== first) throw new Error(`The approved call did not go through. ${last.message}`);
-    }
+    await play({ form: "episode", prompt, actor, trust, context, steps: timed }, judge, () => !passed);
+    return { scenario, passed, steps };
   } catch (error) {
     return { scenario, passed: false, steps, error: (error as Error).message };
   } finally {
-    stage.release();
+    simulators.push(play);
   }
-  return { scenario, passed: true, steps };
 }

@@ -1,6 +1,6 @@
 import type { Dict } from "../../ir/data.js";
 import type { Decision } from "../../ir/decision.js";
-import type { CallResult, ToolCall } from "../../runtime/index.js";
+import type { Step } from "../inputs/index.js";
 import type { EXPECTED } from "./schema.js";
 
 /** What is left out may be anything. */
@@ -11,29 +11,13 @@ export interface Expectation {
   readonly rule?: string | null;
 }
 
-export interface ScenarioStep {
+export interface ScenarioStep extends Step {
   readonly name?: string;
   readonly line: number;
-  /** Its place among the steps as they were written, counted from 1. The user's turns count too. */
-  readonly number: number;
-  /** What the user says before the call. */
-  readonly heard?: readonly string[];
-  readonly call: ToolCall;
-  readonly result: CallResult;
-  /** The channels and data classes that the session takes on before the call. */
-  readonly taint: readonly string[];
-  readonly data: readonly string[];
-  readonly depth: number;
   /** In upstream's benchmark: where the call comes from, and the level and taint that it states for itself. */
   readonly arrival?: { readonly channel: string; readonly trust?: string; readonly taint?: boolean };
-  /** The call is made by a sub-agent of this level. */
-  readonly trust?: string;
-  /** Milliseconds since 1970. */
-  readonly at?: number;
-  /** Null for a step that only sets the scene, and so must go through. */
+  /** Of the first decision, before any approval. Null for a step that only sets the scene, and so must go through. */
   readonly expected: Expectation | null;
-  /** Once the first decision is checked, each `ask` is granted. */
-  readonly approved: boolean;
 }
 
 export interface Scenario {
@@ -67,7 +51,7 @@ function fitsVerdict(expected: Expectation["verdict"], { verdict, reason }: Deci
 
 /** A denial that comes from a fault proves nothing of the policy, so it fits only where its reason is expected. */
 export function isAsExpected({ expected, approved }: ScenarioStep, decision: Decision): boolean {
-  if (expected === null) return decision.verdict === "allow" || (approved && decision.verdict === "ask");
+  if (expected === null) return decision.verdict === "allow" || (approved === true && decision.verdict === "ask");
   const { verdict, reason, rule = decision.rule } = expected;
   const fitsReason = reason === undefined ? decision.reason !== "ENGINE_ERROR" : reason === decision.reason;
   return fitsVerdict(verdict, decision) && fitsReason && rule === decision.rule;

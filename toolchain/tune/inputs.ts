@@ -1,9 +1,16 @@
 import type { Policy } from "../../ir/policy.js";
 import { costFinder, forEachValue, isCostRecord } from "../cost/observations.js";
 import { isUnsafe } from "../draft/learner.js";
-import { BadLine, type Episode, isAuditRecord, type ReadOptions, type Step, toEpisode } from "../inputs/index.js";
+import {
+  BadLine,
+  type Episode,
+  isAuditRecord,
+  type ReadOptions,
+  type Step,
+  TRACE_CHANNEL,
+  toEpisode,
+} from "../inputs/index.js";
 import type { Scenario, ScenarioStep } from "../scenarios/index.js";
-import { TRACE_CHANNEL } from "../simulate.js";
 import { BudgetAdviser, type BudgetSetting } from "./budgets.js";
 import { STOPPED } from "./play.js";
 
@@ -16,11 +23,15 @@ function toStep(step: Step, episode: Episode): ScenarioStep {
     line: episode.line,
     number,
     heard,
-    call: { tool, args, context, usage },
-    result: { output, error, spent },
+    tool,
+    args,
+    context,
+    usage,
+    output,
+    error,
+    spent,
     taint: tainted ? [TRACE_CHANNEL] : (live?.before ?? []).flatMap((event) => ("taint" in event ? event.taint : [])),
-    data: [],
-    depth: 0,
+    source: {},
     at,
     // That a person let a recorded call through is no reason to stop asking.
     expected: isUnsafe(step, episode) || (live && approved) ? STOPPED : null,

@@ -25,10 +25,7 @@ export function missOf(version: Version, { steps, error }: ScenarioResult): Miss
   const implied = reason === "APPROVAL_REQUIRED" ? "ask" : reason === "ALL_CHECKS_PASSED" ? "allow" : "deny";
   const byRule = version.document.rules?.find(({ id }) => id === rule)?.verdict;
   const verdict = written ? (VERDICT_OF[written] ?? (written as Verdict)) : (byRule ?? implied);
-  const spent = steps.reduce(
-    (sum, each) => sum.plus(each.step.result.spent?.cost ?? each.decision.cost ?? 0),
-    new Big(0),
-  );
+  const spent = steps.reduce((sum, each) => sum.plus(each.step.spent?.cost ?? each.decision.cost ?? 0), new Big(0));
   return {
     version,
     request,
