@@ -5,7 +5,7 @@ const FLOORS = [
   ["server", "console"],
   ["toolchain", "integrations"],
   ["analysis", "equivalence", "programs"],
-  ["compiler", "backends", "runtime"],
+  ["compiler", "backends", "runtime", "search"],
   ["ir"],
   ["parsed"],
 ];

@@ -1,6 +1,6 @@
 import fc from "fast-check";
-import { everydayDict } from "../equivalence/generators/everyday.js";
 import type { Policy } from "../ir/policy.js";
+import { everydayDict } from "../search/everyday.js";
 
 /** Everyday calls of the policy's tools, of the declared types. */
 export function sampleRequests(policy: Policy, count = 2048): unknown[] {

@@ -6,8 +6,8 @@ import { definitionsOf, type Guard, type Policy, type Tool } from "../ir/policy.
 import type { Request } from "../ir/request.js";
 import { requestPath, visit } from "../ir/traverse.js";
 import { pinnedPolicy } from "../runtime/ledger/pinned.js";
+import { readsOf } from "../search/places.js";
 import { FOUNDATIONS } from "./explain/gates.js";
-import { readsOf } from "./reads.js";
 
 type Outcome = Pick<Decision, "verdict" | "reason" | "rule">;
 type Caller = Pick<Request, "actor" | "trust">;

@@ -3,12 +3,13 @@ import type { Expression } from "../../ir/expression.js";
 import { definitionsOf, type Gate, type Guard, type Policy, type Tool } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";
 import { requestPath } from "../../ir/traverse.js";
+import { type Demand, Gauge } from "../../search/distance.js";
+import { withValueAt } from "../../search/places.js";
 import { CallGenerator } from "./calls.js";
 import type { Dice } from "./dice.js";
-import { type Demand, Gauge } from "./distance.js";
 import { type Goal, goalsOf } from "./goals.js";
 import { MISFITS } from "./pools.js";
-import { outsideAnswers, spoilAt, withValueAt } from "./spoil.js";
+import { outsideAnswers, spoilAt } from "./spoil.js";
 
 /** For each request that may be given. It bounds the time that goals out of reach take. */
 const STEPS = 20;
@@ -141,7 +142,7 @@ class Climber {
   /** The request with a change to something that an obstacle reads. */
   private change({ request, obstacles }: Foothold, pickCalls: () => CallGenerator): unknown {
     const { dice, gauge, definitions } = this.setting;
-    const [test, wanted] = gauge.blame(dice, dice.pick(obstacles), { request, definitions });
+    const [test, wanted] = dice.pick(gauge.obstacles(dice.pick(obstacles), { request, definitions }));
     const [path] = dice.some(gauge.pathsOf(test), 1, 1);
     if (!path) return undefined;
     if (path.length > 0 && outsideAnswers(path).length === path.length && dice.chance(0.7)) {

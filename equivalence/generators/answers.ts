@@ -5,8 +5,8 @@ import type { Scalar } from "../../ir/expression.js";
 import type { Edge } from "../../ir/graph.js";
 import type { Policy } from "../../ir/policy.js";
 import { distinctKeys, keyedRecord } from "../../ir/records.js";
+import type { ValueHint } from "../../search/hints.js";
 import type { Dice } from "./dice.js";
-import type { ValueHint } from "./hints.js";
 import type { ValueGenerator } from "./values.js";
 
 /** An answer that a session could give to the query, for the request in `scope`. */

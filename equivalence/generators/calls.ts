@@ -3,12 +3,12 @@ import { type Dict, isDict, member } from "../../ir/data.js";
 import { grantKey } from "../../ir/decision.js";
 import type { Expression, Scalar } from "../../ir/expression.js";
 import type { Policy, Tool } from "../../ir/policy.js";
+import { ANY_STRING, hintsOf, type ValueHint } from "../../search/hints.js";
+import { type RequestPath, valueAt, withMember, withValueAt } from "../../search/places.js";
 import { amount, drawAnswer } from "./answers.js";
 import type { Dice } from "./dice.js";
-import { ANY_STRING, hintsOf, type ValueHint } from "./hints.js";
 import { CHANNELS, NAMES } from "./pools.js";
-import type { RequestPath } from "./spoil.js";
-import { outsideAnswers, valueAt, withMember, withValueAt } from "./spoil.js";
+import { outsideAnswers } from "./spoil.js";
 import { ValueGenerator } from "./values.js";
 
 /** Draws one part of a request anew. */

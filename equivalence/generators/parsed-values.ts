@@ -1,6 +1,6 @@
 import type { ParsedType } from "../../ir/expression.js";
+import type { ValueHint } from "../../search/hints.js";
 import type { Dice } from "./dice.js";
-import type { ValueHint } from "./hints.js";
 import { EMAILS, HOSTS, PATHS, PROGRAMS, URLS } from "./pools.js";
 
 /** Where the parts of a parsed value come from. */

@@ -1,11 +1,12 @@
 import { type Dict, isDict } from "../../ir/data.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
 import { guardFinder } from "../../ir/reference.js";
+import { withValueAt } from "../../search/places.js";
 import { aimedRequests, SHAPE_GATES, type Specimen } from "./aim.js";
 import { CallGenerator } from "./calls.js";
 import { type Dice, drawWithSeed } from "./dice.js";
 import { NAMES } from "./pools.js";
-import { partsOf, spoil, spoilPart, withValueAt } from "./spoil.js";
+import { partsOf, spoil, spoilPart } from "./spoil.js";
 
 /** Gives the draw of a fresh call. Nothing is worked out for a tool until it is drawn. */
 function specimensOf(policy: Policy): (dice: Dice) => Specimen | undefined {

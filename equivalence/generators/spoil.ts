@@ -1,9 +1,7 @@
-import { type Dict, isDict, member } from "../../ir/data.js";
+import { type Dict, isDict } from "../../ir/data.js";
+import { type RequestPath, valueAt, withMember, withValueAt } from "../../search/places.js";
 import type { Dice } from "./dice.js";
 import { MISFITS, NAMES } from "./pools.js";
-
-/** The names that lead from a request to a value. */
-export type RequestPath = readonly string[];
 
 const FIELDS = ["tool", "args", "actor", "trust", "taint", "data", "context", "meta", "sessionFacts"];
 const STRAY_FIELDS = ["tainted", "derived", "Args", "now", "depth", "granted", "answers"];
@@ -59,16 +57,6 @@ export function outsideAnswers(path: RequestPath): RequestPath {
   return path[0] === "sessionFacts" ? path.slice(0, 3) : path;
 }
 
-export function valueAt(request: unknown, path: RequestPath): unknown {
-  return path.reduce((value: unknown, name) => member(value, name), request);
-}
-
-export function withValueAt(dict: Dict, [name, ...rest]: RequestPath, value: unknown): Dict {
-  if (rest.length === 0) return withMember(dict, name as string, value);
-  const inner = member(dict, name as string);
-  return withMember(dict, name as string, withValueAt(isDict(inner) ? inner : {}, rest, value));
-}
-
 function misfit(dice: Dice): unknown {
   return dice.chance(0.3) ? dice.pick([undefined, null]) : dice.pick(MISFITS);
 }
@@ -84,13 +72,6 @@ function spoilInside(dice: Dice, value: unknown): unknown {
   if (keys.length === 0 || dice.chance(0.15)) return withMember(value, dice.pick(NAMES), misfit(dice));
   const key = dice.pick(keys);
   return withMember(value, key, deeper(value[key]));
-}
-
-/** A copy with the member set, or left out if it is undefined. */
-export function withMember(dict: Dict, name: string, value: unknown): Dict {
-  const copy = { ...dict, [name]: value };
-  if (value === undefined) delete copy[name];
-  return copy;
 }
 
 /** One value inside a request. */

@@ -4,8 +4,8 @@ import type { Scalar } from "../../ir/expression.js";
 import { compileRegex } from "../../ir/regex.js";
 import { codePointLength } from "../../ir/text.js";
 import { parseTime } from "../../parsed/time.js";
+import { ANY_KEY, ANY_VALUE, type ValueHint } from "../../search/hints.js";
 import type { Dice } from "./dice.js";
-import { ANY_KEY, ANY_VALUE, type ValueHint } from "./hints.js";
 import { drawParsed, drawTime } from "./parsed-values.js";
 import { BROKEN_STRINGS, MISFITS, NAMES, NUMBERS, STRINGS } from "./pools.js";
 

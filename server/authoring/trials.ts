@@ -3,12 +3,12 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, parse, relative, resolve } from "node:path";
 import { ManifestError } from "../../compiler/diagnostics/error.js";
-import { exampleOf } from "../../equivalence/generators/everyday.js";
 import type { Declaration } from "../../ir/action.js";
 import type { Dict } from "../../ir/data.js";
 import { decodeUtf8 } from "../../ir/utf8.js";
 import { parseExactly } from "../../runtime/exact-json.js";
 import { createRuntime } from "../../runtime/index.js";
+import { exampleOf } from "../../search/everyday.js";
 import { type ExplainedStep, explainStep } from "../../toolchain/explain/episode.js";
 import { type Episode, toEpisode } from "../../toolchain/inputs/index.js";
 import { type CompiledManifest, openManifest } from "../../toolchain/manifest.js";

@@ -2,9 +2,9 @@ import type { CostLimit, Economics, Money } from "../../ir/action.js";
 import type { Scope } from "../../ir/evaluate.js";
 import { definitionsOf, type Guard } from "../../ir/policy.js";
 import { limitsFor } from "../../runtime/cost/estimate.js";
+import { readsOf } from "../../search/places.js";
 import { capsOf } from "../caps.js";
 import type { CompiledManifest } from "../manifest.js";
-import { readsOf } from "../reads.js";
 import type { BudgetCoverage } from "./report.js";
 
 /** What a session has used, once a call is let through. What is left out is not known. */

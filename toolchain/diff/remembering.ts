@@ -6,7 +6,7 @@ import { and, has, not, or } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
 import { definitionsOf } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
-import { readsOf } from "../reads.js";
+import { readsOf } from "../../search/places.js";
 import type { Comparison, Pair } from "./comparison.js";
 import { DIRECTIONS, type WrittenEpisode } from "./findings.js";
 import { stepsBefore } from "./history.js";

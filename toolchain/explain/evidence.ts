@@ -1,10 +1,9 @@
 import { type Clause, clauseOf, itemScopes } from "../../compiler/lower/clauses.js";
-import { valueAt } from "../../equivalence/generators/spoil.js";
 import { isDict } from "../../ir/data.js";
 import { evaluate, holds, type Scope } from "../../ir/evaluate.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Guard } from "../../ir/policy.js";
-import { readsOf } from "../reads.js";
+import { readsOf, valueAt } from "../../search/places.js";
 import { clauseText, clip } from "../wording.js";
 
 // Why a condition came out as it did, in the author's own clauses. No operator is known here.

@@ -1,4 +1,3 @@
-import { around } from "../../equivalence/generators/nearby.js";
 import type { Action } from "../../ir/action.js";
 import { type Dict, isDict, isNumber } from "../../ir/data.js";
 import type { Decision, Verdict } from "../../ir/decision.js";
@@ -6,6 +5,7 @@ import type { Request } from "../../ir/request.js";
 import { parseEmail } from "../../parsed/email.js";
 import { parsePath } from "../../parsed/path.js";
 import { parseUrl } from "../../parsed/url.js";
+import { around } from "../../search/nearby.js";
 import { isPlainWord, namesSecret } from "../draft/names.js";
 import type { Expectation } from "../scenarios/index.js";
 import type { Version } from "./version.js";

@@ -1,7 +1,7 @@
 import type { Path } from "../../compiler/document/manifest.js";
-import { around } from "../../equivalence/generators/nearby.js";
 import type { Declaration } from "../../ir/action.js";
 import { type Dict, isDict, isNumber, member } from "../../ir/data.js";
+import { around } from "../../search/nearby.js";
 import { guessClass, namesAmount } from "../draft/names.js";
 import { Observed } from "../draft/observed.js";
 import { entryEdits } from "./conditions.js";

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import Big from "big.js";
-import type { Declaration } from "../../ir/action.js";
-import { type Dict, isDict, isNumber, member } from "../../ir/data.js";
+import type { Declaration } from "../ir/action.js";
+import { type Dict, isDict, isNumber, member } from "../ir/data.js";
 import { exampleOf } from "./everyday.js";
 import type { ValueHint } from "./hints.js";
-import { withMember } from "./spoil.js";
+import { withMember } from "./places.js";
 
 // Values close to a given one that may turn a condition. They are guesses, for the caller to try.
 

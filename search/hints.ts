@@ -1,8 +1,8 @@
-import { keys } from "../../ir/construct.js";
-import type { Expression, ExpressionOf, Scalar, Type } from "../../ir/expression.js";
-import { isArithmetic, typeOf } from "../../ir/expression.js";
-import { getOrInsert } from "../../ir/maps.js";
-import type { ArithmeticOperator } from "../../ir/operators.js";
+import { keys } from "../ir/construct.js";
+import type { Expression, ExpressionOf, Scalar, Type } from "../ir/expression.js";
+import { isArithmetic, typeOf } from "../ir/expression.js";
+import { getOrInsert } from "../ir/maps.js";
+import type { ArithmeticOperator } from "../ir/operators.js";
 import { globExamples, regexExamples } from "./examples.js";
 
 /** What a policy tests of one place in the request. A list shares its hint with its items. */

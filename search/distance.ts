@@ -1,9 +1,8 @@
-import { member } from "../../ir/data.js";
-import { bind, evaluate, holds, interpret, type Scope } from "../../ir/evaluate.js";
-import type { Expression } from "../../ir/expression.js";
-import { requestPath, visit } from "../../ir/traverse.js";
-import type { Dice } from "./dice.js";
-import type { RequestPath } from "./spoil.js";
+import { member } from "../ir/data.js";
+import { bind, evaluate, holds, interpret, type Scope } from "../ir/evaluate.js";
+import type { Expression } from "../ir/expression.js";
+import { requestPath, visit } from "../ir/traverse.js";
+import type { RequestPath } from "./places.js";
 
 /** A condition, and the truth that it should have. */
 export type Demand = readonly [Expression, boolean];
@@ -47,14 +46,13 @@ export class Gauge {
     return distance;
   }
 
-  /** One of the tests that must turn for an unmet demand to be met. */
-  blame(dice: Dice, [node, wanted]: Demand, scope: Scope): Demand {
-    if (node.op === "not") return this.blame(dice, [node.operands[0], !wanted], scope);
-    if (node.op === "definition")
-      return this.blame(dice, [this.definitions.get(node.name) as Expression, wanted], scope);
-    const parts = node.op === "and" || node.op === "or" ? node.operands : [];
-    const unmet = parts.filter((part) => this.measure([part, wanted], scope) > 0);
-    return unmet.length > 0 ? this.blame(dice, [dice.pick(unmet), wanted], scope) : [node, wanted];
+  /** The tests that stand in the way of a demand. A quantifier counts as one. */
+  obstacles([node, wanted]: Demand, scope: Scope): Demand[] {
+    if (node.op === "not") return this.obstacles([node.operands[0], !wanted], scope);
+    if (node.op === "definition") return this.obstacles([this.definitions.get(node.name) as Expression, wanted], scope);
+    if (node.op !== "and" && node.op !== "or") return [[node, wanted]];
+    const unmet = node.operands.filter((part) => this.measure([part, wanted], scope) > 0);
+    return unmet.flatMap((part) => this.obstacles([part, wanted], scope));
   }
 
   private distance(node: Expression, wanted: boolean, scope: Scope): number {

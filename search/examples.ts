@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { getOrInsert } from "../../ir/maps.js";
+import { getOrInsert } from "../ir/maps.js";
 
 // Strings that a pattern matches, or nearly does.
 

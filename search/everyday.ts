@@ -1,6 +1,6 @@
 import fc from "fast-check";
-import type { Declaration } from "../../ir/action.js";
-import { isFilled } from "../../ir/data.js";
+import type { Declaration } from "../ir/action.js";
+import { isFilled } from "../ir/data.js";
 import { regexExamples } from "./examples.js";
 
 // Values of the declared types as an agent would send them, far from any boundary.

@@ -1,0 +1,40 @@
+import { type Dict, isDict, member } from "../ir/data.js";
+import type { Scope } from "../ir/evaluate.js";
+import type { Expression } from "../ir/expression.js";
+import { requestPath, visit } from "../ir/traverse.js";
+
+/** The names that lead from a request to a value. */
+export type RequestPath = readonly string[];
+
+export function valueAt(request: unknown, path: RequestPath): unknown {
+  return path.reduce((value: unknown, name) => member(value, name), request);
+}
+
+export function withValueAt(dict: Dict, [name, ...rest]: RequestPath, value: unknown): Dict {
+  if (rest.length === 0) return withMember(dict, name as string, value);
+  const inner = member(dict, name as string);
+  return withMember(dict, name as string, withValueAt(isDict(inner) ? inner : {}, rest, value));
+}
+
+/** A copy with the member set, or left out if it is undefined. */
+export function withMember(dict: Dict, name: string, value: unknown): Dict {
+  const copy = { ...dict, [name]: value };
+  if (value === undefined) delete copy[name];
+  return copy;
+}
+
+/** The places in a request that an expression reads, such as `["args", "to"]`. */
+export function readsOf(root: Expression, definitions: Scope["definitions"]): string[][] {
+  const paths = new Map<string, string[]>();
+  // It grows as definitions are met, and holds each once.
+  const expressions = new Set([root]);
+  for (const expression of expressions) {
+    visit(expression, (node) => {
+      if (node.op === "definition") expressions.add(definitions.get(node.name) as Expression);
+      const path = requestPath(node);
+      if (path) paths.set(JSON.stringify(path), path);
+      return path === undefined;
+    });
+  }
+  return [...paths.values()];
+}
