@@ -1,7 +1,9 @@
+import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline/promises";
 import { packageFolder } from "../compiler/package-folder.js";
+import { foldersUpFrom } from "../integrations/local/project.js";
 import { shellWord } from "../integrations/local/shell-word.js";
 import type { ServerTarget } from "../integrations/mcp/connect.js";
 import { sha256 } from "../runtime/digest.js";
@@ -19,6 +21,12 @@ import { proxyState } from "./state.js";
 /** Whoever names such a file knows that it holds commands. Under another name it may pass for a list of tools. */
 const CONFIGURATION =
   /^(?:\.?mcp(?:[-_.]?(?:config|settings|servers))?|claude_desktop_config|\.claude|opencode|settings)\.jsonc?$|^config\.toml$/;
+
+/** With nobody to ask. A file in a repository may have come with a clone or a pull, so its commands are anyone's. */
+function isUsersOwn(file: string): boolean {
+  const folders = [resolve(file), realpathSync(file)].flatMap((path) => foldersUpFrom(dirname(path)));
+  return CONFIGURATION.test(basename(file)) && !folders.some((folder) => existsSync(join(folder, ".git")));
+}
 
 /** Undefined where there is nobody to ask. */
 async function confirm(question: string): Promise<boolean | undefined> {
@@ -50,7 +58,7 @@ export async function listConfigured(
       printable(`  ${name}: ${url?.replace(/\?.*/, "?…") ?? [...variables, ...command.map(shellWord)].join(" ")}`),
     );
   }
-  if (!(yes || ((await confirm("Go on?")) ?? CONFIGURATION.test(basename(file)))))
+  if (!(yes || ((await confirm("Go on?")) ?? isUsersOwn(file))))
     throw new Failure("nothing was started. If you trust these commands, add --yes");
   const lists = await Promise.all(
     servers.map(async (server) => {

@@ -5,8 +5,8 @@ import { member } from "../ir/data.js";
 import { type Decision, ENGINE_ERROR, refusal } from "../ir/decision.js";
 import type { Policy } from "../ir/policy.js";
 import { refuseEnrolledUsers } from "../runtime/approvals/approvers.js";
-import { exactEngine } from "../runtime/exact-engine.js";
 import { logEvent, secondsNow } from "../runtime/facilities.js";
+import { guardedEngine } from "../runtime/guarded-engine.js";
 import { type Facilities, memoryStore, type Policies } from "../runtime/index.js";
 import { readControl, SHARED } from "../runtime/registry.js";
 import { Runtime } from "../runtime/runtime.js";
@@ -53,8 +53,8 @@ function decider({ policy, engine, shadow }: Policies): Decide {
   return (request) => ({ ...decide(request), shadow: decideInShadow(request) });
 }
 
-function exact({ policy, engine, shadow, weights }: Policies): Policies {
-  return { policy, engine: exactEngine(policy, engine), shadow: shadow && exact(shadow), weights };
+function guarded({ policy, engine, shadow, weights }: Policies): Policies {
+  return { policy, engine: guardedEngine(policy, engine), shadow: shadow && guarded(shadow), weights };
 }
 
 function identity({ name, hash }: Policy): object {
@@ -81,7 +81,7 @@ export class Service {
 
   constructor(options: ServiceOptions) {
     const { store = memoryStore(), audit, clock, maxSessions } = options;
-    const policies = exact(options.policies);
+    const policies = guarded(options.policies);
     this.name = options.name ?? policies.policy.name;
     this.file = options.file;
     this.facilities = { store, audit, clock };
@@ -190,7 +190,7 @@ export class Service {
   /** Starts to decide in the shadow by this policy, or stops. */
   useShadow(policy: Policy | undefined): Promise<void> {
     return this.#inTurn(async () => {
-      const shadow = policy && exact({ policy, engine: await loadEngine(policy, this.#options.backend) });
+      const shadow = policy && guarded({ policy, engine: await loadEngine(policy, this.#options.backend) });
       this.runtime.useShadow(shadow);
       this.metrics.disagreements.reset();
       this.#policies = { ...this.#policies, shadow };
@@ -210,7 +210,7 @@ export class Service {
 
   /** The shadow policy stays, unless another is given. */
   async #putInForce(given: ServedPolicies, rollback?: Rollback): Promise<void> {
-    const loaded = exact(given);
+    const loaded = guarded(given);
     await this.archive.keep(given.policy, given.sources, rollback);
     await this.runtime.reload(() => loaded);
     this.#policies = { ...loaded, shadow: loaded.shadow ?? this.#policies.shadow };

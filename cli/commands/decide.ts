@@ -6,8 +6,8 @@ import { withClock } from "../../ir/clock.js";
 import { type Decision, refusal } from "../../ir/decision.js";
 import { MAX_REQUEST_BYTES, MAX_REQUEST_DEPTH, nestsDeeperThan } from "../../ir/limits.js";
 import { getOrInsert } from "../../ir/maps.js";
-import { exactEngine } from "../../runtime/exact-engine.js";
 import { parseExactly } from "../../runtime/exact-json.js";
+import { guardedEngine } from "../../runtime/guarded-engine.js";
 import { lineBatches, TOO_LONG, type Unreadable } from "../../toolchain/lines.js";
 import { readPolicy } from "../manifest.js";
 import { backendOption } from "../options.js";
@@ -36,7 +36,7 @@ function decideLine(line: string | Unreadable, decide: (request: unknown) => Dec
 
 async function run(manifest: string, { backend }: { backend: EngineName }): Promise<void> {
   const policy = readPolicy(manifest);
-  const engine = exactEngine(policy, await loadEngine(policy, backend));
+  const engine = guardedEngine(policy, await loadEngine(policy, backend));
   const decide = policy.readsClock ? (request: unknown): Decision => engine.decide(withClock(request)) : engine.decide;
   const printed = new WeakMap<Decision, string>();
   const answer = (line: string | Unreadable): string => {

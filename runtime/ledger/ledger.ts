@@ -9,9 +9,8 @@ import type { Request, SessionFacts } from "../../ir/request.js";
 import { type ActionFinder, actionFinder } from "../../ir/routing.js";
 import type { PendingMemo } from "../approvals/record.js";
 import type { CallResult, Hint, ToolCall } from "../call.js";
-import { composingEngine } from "../composing-engine.js";
 import { decimalToAnswer } from "../decimal.js";
-import { exactEngine } from "../exact-engine.js";
+import { guardedEngine } from "../guarded-engine.js";
 import { type Outcome, outcomeOf } from "../outcome.js";
 import { createProvenance, type OpenCall, type Provenance, type Ticket } from "../provenance/index.js";
 import { isFull, RECORDS_FULL } from "../records/entries.js";
@@ -125,7 +124,7 @@ export class Ledger {
     }
     this.policy = policy;
     this.provenance = createProvenance(policy);
-    this.#engine = exactEngine(policy, composingEngine(policy, engine));
+    this.#engine = guardedEngine(policy, engine);
     this.#counters = new Counters(policy.counters);
     this.sharesWindows = policy.counters.some(
       ({ scope, windowSeconds, period }) => scope === "shared" && (windowSeconds !== null || period !== undefined),

@@ -4,8 +4,7 @@ import type { Expression } from "../../ir/expression.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
 import { referenceEngine } from "../../ir/reference.js";
 import type { Request } from "../../ir/request.js";
-import { composingEngine } from "../composing-engine.js";
-import { exactEngine } from "../exact-engine.js";
+import { guardedEngine } from "../guarded-engine.js";
 
 /** A policy as it would be if `linking` always picked one profile, so that the rules on that profile hold too. */
 export interface PinnedPolicy {
@@ -26,7 +25,7 @@ export function withProfile(policy: Policy, profile: string): Policy {
 
 export function pinnedPolicy(policy: Policy, profile: string): PinnedPolicy {
   const pinned = withProfile(policy, profile);
-  const engine = exactEngine(pinned, composingEngine(pinned, referenceEngine(pinned)));
+  const engine = guardedEngine(pinned, referenceEngine(pinned));
   const outside = {
     verdict: "deny",
     reason: "NOT_IN_PROFILE",

@@ -124,6 +124,16 @@ describe("a client's configuration", () => {
     expect(expanded(`${variable("A")} ${variable("B:-b")} ${variable("env:A")}`, { A: "a" })).toBe("a b a");
   });
 
+  it.each([".mcp.json", "app/.cursor/mcp.json"])("in a repository, starts nothing from %s without --yes", (file) => {
+    const marks = { command: process.execPath, args: ["-e", "fs.writeFileSync('started', '')"] };
+    const cwd = scratchFolder({ [file]: JSON.stringify({ mcpServers: { marks } }), ".git/HEAD": "" });
+    const { status, stderr } = ahc(["init", "--from-tools", file], { cwd });
+    expect([status, stderr]).toEqual([2, expect.stringContaining("add --yes")]);
+    expect(existsSync(join(cwd, "started"))).toBe(false);
+    ahc(["init", "--from-tools", file, "--yes"], { cwd });
+    expect(existsSync(join(cwd, "started"))).toBe(true);
+  });
+
   it("starts its servers only if the user knew of them, and wraps them only if told to", () => {
     const program = projectPath("node_modules/@modelcontextprotocol/server-filesystem/dist/index.js");
     const files = { command: process.execPath, args: [program, variable("FOLDER:-.")] };

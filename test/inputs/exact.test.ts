@@ -4,6 +4,7 @@ import { loadEngine } from "../../backends/index.js";
 import { compile } from "../../compiler/index.js";
 import { createRuntime } from "../../runtime/index.js";
 import { project } from "../hook/project.js";
+import { serve } from "../serve/support.js";
 import { ahc, scratchFolder } from "../support/cli.js";
 
 const MANIFEST = `version: "2.0"
@@ -29,6 +30,14 @@ async function open(prompt) {
   const session = await createRuntime({ policy, engine: await loadEngine(policy) }).open({ prompt });
   return async (tool, args) => (await session.check({ tool, args })).verdict;
 }
+
+test("decide and POST /v1/decide hold a decomposed spelling to a deny list", async () => {
+  const lines = ["Mu\u0308ller", "Mo\u0308ller"].map((name) => JSON.stringify({ tool: "greet", args: { name } }));
+  const cwd = scratchFolder({ "ahc.yaml": MANIFEST });
+  expect(verdictsIn(ahc(["decide", "ahc.yaml"], { cwd, input: lines.join("\n") }).stdout)).toEqual(["deny", "allow"]);
+  const { decide } = await serve(MANIFEST);
+  expect([(await decide(lines[0])).verdict, (await decide(lines[1])).verdict]).toEqual(["deny", "allow"]);
+});
 
 test("decide reads no number inexactly", () => {
   const input = PAYMENTS.map((args) => `{"tool":"pay","args":${args}}`).join("\n");
