@@ -65,8 +65,7 @@ export function entriesOf(map: RequestPlace): RequestPlace {
 
 /** What a map holds under one of those keys. */
 export function memberAt(key: RequestPlace): RequestPlace {
-  if (!key.hidden.has("member")) key.script.assert(key.part("member", false).has.smt);
-  return key.part("member");
+  return key.part("member", false);
 }
 
 export function isWhollyParsed(place: RequestPlace, shape: ParseShape): Formula {

@@ -96,7 +96,7 @@ export class Encoder {
         return map((container) => mapCases(script, operand(1), (key) => look(container, key)));
       }
       case "keys":
-        return map((term) => always(keysOf(script, term)));
+        return map((term) => always(keysOf(term)));
       case "indices":
         return map((list) => indicesOf(script, list) ?? this.#anyValue(`indices of ${list.key}`, typeOf(node)));
       case "sum":

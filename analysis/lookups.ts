@@ -1,7 +1,7 @@
 import type { Scalar, Type } from "../ir/expression.js";
 import { getOrInsert } from "../ir/maps.js";
 import { always, either, inSomeCase, mapCases } from "./cases.js";
-import { asType, emptyOf, entriesOf, isPresent, memberAt } from "./data.js";
+import { asType, emptyOf, entriesOf, memberAt } from "./data.js";
 import { areEqual, indexOf, itemAt } from "./lists.js";
 import { asNumber, compare } from "./numbers.js";
 import { MAX_SLOTS, type RequestPlace, type RequestScript } from "./place.js";
@@ -120,26 +120,9 @@ export function lookUp(script: RequestScript, container: SmtTerm, key: SmtTerm, 
   );
 }
 
-export function keysOf(script: RequestScript, map: SmtTerm): SmtTerm {
+export function keysOf(map: SmtTerm): SmtTerm {
   if (map.kind !== "data") return constant([]);
-  const keys: SmtTerm = {
-    kind: "items",
-    key: `keys of ${map.place.name}`,
-    place: entriesOf(map.place),
-    item: "string",
-  };
-  if (!map.shape) return keys;
-  // A member that does not parse is null.
-  const isHeld = (key: SmtTerm): Formula =>
-    inSomeCase(script, lookUp(script, map, key, "data") ?? always(map), (term) =>
-      term.kind === "data" ? isPresent(term) : NO,
-    );
-  return {
-    kind: "mapped",
-    key: `keys of ${map.key}`,
-    list: always(keys),
-    keep: (key) => inSomeCase(script, key, isHeld),
-  };
+  return { kind: "items", key: `keys of ${map.place.name}`, place: entriesOf(map.place), item: "string" };
 }
 
 export function indicesOf(script: RequestScript, list: SmtTerm): SmtValue | undefined {

@@ -96,7 +96,7 @@ export function writeWitness(request: RequestPlace, implicant: Implicant, string
     if (!keys) return [];
     const entries = usedSlots(keys).map((key, at): [string, unknown] => [
       strings.sentAt(key) ?? `key${at}`,
-      write(key.hidden.get("member")) ?? 0,
+      write(key.hidden.get("member")) ?? null,
     ]);
     const size = sizeOf(keys);
     while (entries.length < size) entries.push([`key${entries.length}`, entries[0]?.[1] ?? 0]);

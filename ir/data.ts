@@ -45,9 +45,9 @@ function byCodePoints(left: string, right: string): number {
   return (left.codePointAt(index) ?? -1) - (right.codePointAt(index) ?? -1);
 }
 
-/** Sorted, so that no decision depends on the order in which a dict was written. */
+/** Sorted, so that no decision depends on the order of a dict. A key with null counts: in a patch it deletes. */
 export function keysIn(value: unknown): string[] {
-  const keys = isDict(value) ? Object.keys(value).filter((key) => value[key] != null) : [];
+  const keys = isDict(value) ? Object.keys(value) : [];
   return keys.map((key) => key.toWellFormed()).sort(byCodePoints);
 }
 

@@ -81,7 +81,7 @@ export type Expression =
   | (Node<"map", Two> & Readonly<{ variable: string; type: Type }>)
   /** A list's item for a number, or a dict's member for a string. What is not there is the empty value of `type`. */
   | (Node<"at", Two> & Readonly<{ type: Type }>)
-  /** Of a dict's members that are not null, in the order of their code points. */
+  /** Of a dict's members, null or not, in the order of their code points. */
   | Node<"keys", One>
   | Node<"indices", One>
   /** Of a list of numbers: exact in decimal, and rounded once. */

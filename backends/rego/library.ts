@@ -105,10 +105,7 @@ is_double(value) if {
 	value != []
 	value != {}
 }`,
-  sorted_keys: `sorted_keys(dict) := sort([key |
-	some key, value in as_object(dict)
-	value != null
-])`,
+  sorted_keys: "sorted_keys(dict) := sort([key | some key, _ in as_object(dict)])",
   indices: "indices(list) := [index | some index, _ in list]",
   same_list: "same_list(left, right) if left == right",
   canonical: `# The declared name that the text spells, ASCII letter case aside. \`lower\` would fold other letters too.

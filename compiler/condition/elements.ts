@@ -142,7 +142,11 @@ export function hasKey(container: TypedTerm, key: TypedTerm, range: Range, scope
   const test = perBranch(container, (branch) => {
     const rows = rowsOf(branch, key, range, scope);
     if (rows) return isAmong(key, rows);
-    return kind === "map" ? operation("hasKey", [branch, key]) : isIndexOf(branch, key);
+    if (branch.type.kind !== "map") return isIndexOf(branch, key);
+    // Only where the values have no type may a key hold null, which a read cannot tell from no key.
+    return branch.type.item.kind === "any"
+      ? operation("in", [key, keysOf(branch)])
+      : operation("hasKey", [branch, key]);
   });
   return { ...test, presentIfTrue: [elementReference(container, key, scope)] };
 }

@@ -24,7 +24,11 @@ function declaredPart(
   const value = asJson(given);
   if (items && Array.isArray(value)) return value.map((item) => declaredPart(item, items));
   if (!isDict(value)) return value;
-  if (values) return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, declaredPart(each, values)]));
+  if (values) {
+    // In a result, unlike in a call, null only says that there is no value.
+    const entries = Object.entries(value).filter(([, each]) => each != null);
+    return Object.fromEntries(entries.map(([key, each]) => [key, declaredPart(each, values)]));
+  }
   if (fields)
     return Object.fromEntries(fields.map((field) => [field.name, declaredPart(member(value, field.name), field)]));
   return value;

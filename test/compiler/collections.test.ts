@@ -14,6 +14,7 @@ const params = {
   urls: { type: "list", items: "url" },
   lines: { type: "list", items: line },
   stock: { type: "map!", values: "int" },
+  patch: "map",
   cards: { type: "map!", values: { type: "dict", fields: { active: "bool!", site: "url", memo: "str" } } },
 };
 const usual = {
@@ -28,7 +29,7 @@ const usual = {
     { price: 5, ok: false, tag: "t" },
     { price: 1.1, ok: true },
   ],
-  stock: { b: 2, a: 0, gone: null },
+  stock: { b: 2, a: 0 },
   cards: { b: { active: true, site: "https://Bank.test" } },
 };
 const lets = {
@@ -69,6 +70,11 @@ const HOLDING = [
   ["args.stock[args.key] == 2 && args.stock.a == 0 && size(args.stock) == 2 && !('gone' in args.stock)"],
   ["args.stock.map(k, k) == ['a', 'b'] && args.stock.exists(k, v, k == 'b' && v == 2)"],
   ["args.stock.map(k, k) == ['z', 'é', '\\uffff', '😀']", { stock: { "😀": 1, "\uffff": 1, é: 1, z: 1 } }],
+  [
+    "has(args.patch) && 'role' in args.patch && has(args.patch.role) && size(args.patch) == 1",
+    { patch: { role: null } },
+  ],
+  ["has(args.patch) && !args.patch.all(k, k == 'name') && args.key in args.patch", { patch: { name: "a", b: null } }],
   ["args.stock.all(k, args.stock[k] >= 0) && !('constructor' in args.stock)"],
   ["args.stock[args.key] == 7", { key: "__proto__", stock: JSON.parse('{"__proto__": 7}') }],
   ["card.active && has(card.site) && card.site.host == 'bank.test' && !has(card.memo)"],
@@ -181,6 +187,8 @@ describe("what is not there", () => {
 test.each([
   [{ stock: [1] }, "SCHEMA_TYPE_MISMATCH"],
   [{ stock: { a: "1" } }, "SCHEMA_TYPE_MISMATCH"],
+  [{ stock: { a: null } }, "SCHEMA_TYPE_MISMATCH"],
+  [{ cards: { a: null } }, "SCHEMA_TYPE_MISMATCH"],
   [{ stock: { "\ud800": 1 } }, "SCHEMA_TYPE_MISMATCH"],
   [{ stock: null }, "SCHEMA_MISSING_REQUIRED_PARAM"],
   [{ cards: { a: {} } }, "SCHEMA_MISSING_REQUIRED_PARAM"],

@@ -54,6 +54,19 @@ describe("diff shows a looser record by an episode", () => {
 const NUMBERS = required("list", { items: "int" });
 const PRICES = required("map", { values: "int" });
 
+test("prove follows the keys of a map whose values have no type", async () => {
+  const policy = policyWith({
+    actions: { update: action({ patch: required("map") }) },
+    rules: [{ id: "r", when: 'args.patch.exists(k, k == "role")', verdict: "deny" }],
+    invariants: [
+      { id: "role", never: '"role" in args.patch' },
+      { id: "owner", never: '"owner" in args.patch' },
+    ],
+  });
+  const { invariants } = await prove(policy, { seconds: NO_HURRY });
+  expect(invariants.map(({ status }) => status)).toEqual(["proved", "violated"]);
+});
+
 test("prove finds a map with many keys, each of which a record must hold", async () => {
   const policy = policyWith({
     actions: { get: action(), pay: action({ split: PRICES }) },
