@@ -2,7 +2,7 @@ import type { Action, Counter, Declaration, Economics, Observability } from "./a
 import type { Decision } from "./decision.js";
 import type { Expression } from "./expression.js";
 import type { RecordType } from "./records.js";
-import type { Source, Written } from "./written.js";
+import type { SessionCap, Source, Written } from "./written.js";
 
 export type { Source };
 
@@ -67,7 +67,7 @@ export interface Policy {
   readonly format: typeof IR_FORMAT;
   readonly version: typeof IR_VERSION;
   readonly name: string;
-  /** SHA-256 of all else but `source`, `written` and `readsClock`, in hex. Approvals and audit records are bound to it. */
+  /** SHA-256 of all else but `source`, `written`, `readsClock` and `caps`, in hex. Approvals and audit records are bound to it. */
   readonly hash: string;
 
   // What a backend needs.
@@ -106,6 +106,8 @@ export interface Policy {
   readonly invariants: readonly Invariant[];
   /** Whether some guard needs `sessionFacts.now`. */
   readonly readsClock: boolean;
+  /** For people, as the guards enforce them. Absent where there are none. */
+  readonly caps?: readonly SessionCap[];
 }
 
 /** What a confined program may do. Paths start at the root manifest's folder. */

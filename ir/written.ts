@@ -22,8 +22,14 @@ export interface Written {
     readonly path: readonly (string | null)[];
     readonly keyword: SchemaKeyword;
   };
-  /** On a guard of `budgets`: the most that it allows, of a counter's calls or of the session's tokens or seconds. */
-  readonly cap?: { readonly limit: number; readonly unit: "calls" | "tokens" | "seconds"; readonly counter?: string };
   /** On the guard that denies a request without the time. It comes before each guard that reads the time. */
   readonly needsClock?: true;
+}
+
+/** An entry of `budgets`: the most that it allows, of a counter's calls or of the session's tokens or seconds. */
+export interface SessionCap {
+  readonly rule: string;
+  readonly limit: number;
+  readonly unit: "calls" | "tokens" | "seconds";
+  readonly counter?: string;
 }

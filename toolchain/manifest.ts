@@ -34,11 +34,13 @@ export class CompiledManifest {
     readonly text: string,
     readonly file: string,
     readonly policy: Policy,
+    /** Whether it was compiled with that option. */
+    readonly selfProtection = false,
   ) {}
 
   /** With its includes merged in, and the place of each part. */
   get merged(): Manifest {
-    this.#merged ??= readManifest(this.text, this.file, ignore) as Manifest;
+    this.#merged ??= readManifest(this.text, this.file, ignore, this.selfProtection) as Manifest;
     return this.#merged;
   }
 
@@ -49,7 +51,7 @@ export class CompiledManifest {
 
   /** Those that it includes, and last its own. */
   get files(): readonly ManifestFile[] {
-    this.#files ??= readFiles({ name: this.file, text: this.text }, ignore).files;
+    this.#files ??= readFiles({ name: this.file, text: this.text }, ignore, this.selfProtection).files;
     return this.#files;
   }
 

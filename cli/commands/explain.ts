@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { EngineName } from "../../backends/names.js";
+import { withHookFacts } from "../../integrations/protection/simulated.js";
 import { type Dict, isDict } from "../../ir/data.js";
 import { MAX_REQUEST_BYTES, MAX_REQUEST_DEPTH, nestsDeeperThan } from "../../ir/limits.js";
 import { parseExactly } from "../../runtime/exact-json.js";
@@ -21,7 +22,6 @@ import { decisionText } from "../../toolchain/wording.js";
 import { inputsOf } from "../episodes.js";
 import { Failure } from "../failure.js";
 import { type HistoryOptions, latestStopped, withHistoryOptions } from "../history.js";
-import { withHookFacts } from "../hook-context.js";
 import { readManifest } from "../manifest.js";
 import { approveOption, backendOption, wholeNumber } from "../options.js";
 

@@ -91,7 +91,7 @@ async function run(path: string, files: string[], given: Options): Promise<void>
   // An episode is held whole, and V8 would let the garbage of its steps grow to three times that before collecting it.
   setFlagsFromString("--heap-growing-percent=30");
   const manifest = readManifest(path);
-  const hook = async (): Promise<HostedPolicy> => (await import("../as-hook.js")).asHook(path);
+  const hook = async (): Promise<HostedPolicy> => (await import("../../integrations/hook/simulated.js")).asHook(path);
   const candidate = shadow ? readManifest(shadow) : undefined;
   const options = { backend, approve, hook, shadow: candidate, onError: reportBadEpisode };
 

@@ -1,22 +1,23 @@
 import { less, literal, not } from "../../ir/construct.js";
 import { quote } from "../../ir/print.js";
-import type { Written } from "../../ir/written.js";
+import type { SessionCap } from "../../ir/written.js";
 import type { WorldAction } from "../check/actions.js";
 import type { Path } from "../document/manifest.js";
 import type { Compilation } from "./compilation.js";
 import { ask, askCounter } from "./facts.js";
 
 /** The `budgets` section: caps on a session's calls, tokens and duration. */
-export function lowerCaps({ world, counters, builderOf }: Compilation): void {
+export function lowerCaps({ world, counters, builderOf }: Compilation): SessionCap[] {
   const { budgets = {} } = world.document;
   const everything = [...world.actions.values()];
-  const outcome = (rule: string, what: string, path: Path, cap: Written["cap"]) =>
+  const caps: SessionCap[] = [];
+  const outcome = (rule: string, what: string, path: Path) =>
     ({
       reason: "BUDGET_EXCEEDED",
       rule,
       message: `The session has used up its ${what}.`,
       source: world.manifest.sourceOf(path),
-      written: { text: `the session would pass its ${what}`, cap },
+      written: { text: `the session would pass its ${what}` },
     }) as const;
 
   const capCalls = (
@@ -33,7 +34,8 @@ export function lowerCaps({ world, counters, builderOf }: Compilation): void {
         hint: "say which do in their `side_effects`",
       });
     const plan = counters.count({ name: `budgets.${rule}`, actions }, null);
-    const exceeded = outcome(rule, `${most} ${what}`, path, { limit: most, unit: "calls", counter: plan.counter.id });
+    const exceeded = outcome(rule, `${most} ${what}`, path);
+    if (actions.length > 0) caps.push({ rule, limit: most, unit: "calls", counter: plan.counter.id });
     for (const action of actions) {
       const builder = builderOf(action);
       builder.add("budgets", not(less(askCounter(plan, null, builder), literal(most))), exceeded);
@@ -66,8 +68,10 @@ export function lowerCaps({ world, counters, builderOf }: Compilation): void {
   ] as const) {
     const most = budgets[rule];
     if (most === undefined) continue;
-    const exceeded = outcome(rule, `${most} ${unit}`, ["budgets", rule], { limit: most, unit });
+    const exceeded = outcome(rule, `${most} ${unit}`, ["budgets", rule]);
+    caps.push({ rule, limit: most, unit });
     for (const builder of everything.map(builderOf))
       builder.add("budgets", less(literal(most), ask(builder.needs, { id: kind, kind }, "number")), exceeded);
   }
+  return caps;
 }

@@ -44,7 +44,7 @@ export function lowerWorld(world: World): Policy {
   const profiles = lowerProfiles(compilation);
   lowerRules(compilation);
   const recordTypes = declaredRecords.map((record) => lowerRecord(record, compilation));
-  lowerCaps(compilation);
+  const caps = lowerCaps(compilation);
   const invariants = lowerInvariants(compilation);
   const economics = lowerEconomics(compilation);
   const counters = countersInUse(compilation, builders);
@@ -91,7 +91,7 @@ export function lowerWorld(world: World): Policy {
   } as const;
   const body = { definitions: compilation.definitions.usedBy(expressionsIn(parts)), ...parts };
   const readsClock = [parts.entry, ...guards.values()].some((list) => list.some(({ written }) => written?.needsClock));
-  return { ...head, hash: hashOf({ ...head, ...body }), ...body, readsClock };
+  return { ...head, hash: hashOf({ ...head, ...body }), ...body, readsClock, ...(caps.length > 0 && { caps }) };
 }
 
 function lowerAction(

@@ -48,17 +48,17 @@ export class HookPolicy implements Engine {
   #engine!: Engine;
   #local!: LocalFacts;
 
-  private constructor(manifest: string) {
-    const text = decodeUtf8(readFileSync(manifest), manifest);
+  private constructor(manifest: string, text = decodeUtf8(readFileSync(manifest), manifest)) {
     this.#sources = new Map(sourcesOf(manifest, text).map((source) => [source.name, Buffer.from(source.text)]));
     this.policy = compile(text, { file: manifest, selfProtection: true });
     this.#resolvePaths = pathResolver(this.policy);
     this.#links = new LinkedFolders(this.policy);
   }
 
-  static async load(manifest: string): Promise<HookPolicy> {
-    const loaded = new HookPolicy(manifest);
-    if (!loaded.isCurrent()) throw new Error(`${manifest} changed while it was being compiled`);
+  /** `text` stands in for the manifest's file. */
+  static async load(manifest: string, text?: string): Promise<HookPolicy> {
+    const loaded = new HookPolicy(manifest, text);
+    if (text === undefined && !loaded.isCurrent()) throw new Error(`${manifest} changed while it was being compiled`);
     const parseShell = (line: string): ShellRecord => loaded.#local.readShell(line);
     loaded.#engine = await loadProgram(generateProgram(loaded.policy), { parseShell });
     return loaded;
@@ -67,6 +67,11 @@ export class HookPolicy implements Engine {
   /** The manifest and what it includes. */
   get files(): string[] {
     return [...this.#sources.keys()];
+  }
+
+  /** `context.ahc` for the call that was last prepared. */
+  get protection(): Dict {
+    return this.#local.protection;
   }
 
   /** By content, since an edit may keep a file's size and its time. */

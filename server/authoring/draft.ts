@@ -16,6 +16,8 @@ export interface Draft {
   readonly trusted: readonly string[];
   /** Its author may change the file, and so may include any other manifest. */
   readonly mayInclude: boolean;
+  /** A hook on this machine is what enforces the manifest. */
+  readonly isHooked: boolean;
 }
 
 /** A diagnostic at its place in the draft. One of an included file stands at the start. */

@@ -28,6 +28,7 @@ import {
   refusedIncludes,
   toRemark,
 } from "./draft.js";
+import { hooked } from "./hooked.js";
 import { type EpisodeToTry, outline, runScenarios, type Situation, tryEpisode, tryLinking } from "./trials.js";
 
 export interface JobProgress {
@@ -78,6 +79,11 @@ function openInForce({ file, text, policy }: InForce): CompiledManifest {
   return again?.policy.hash === policy.hash ? again : new CompiledManifest(text, file, policy);
 }
 
+/** As calls are decided by it, where the draft is enforced. */
+function enforced(draft: Draft, manifest = openDraft(draft)): CompiledManifest | Promise<CompiledManifest> {
+  return draft.isHooked ? hooked(manifest) : manifest;
+}
+
 const toEpisodes = (episodes: readonly Dict[]) => episodes.map((episode) => toEpisode(episode));
 
 export const JOBS = {
@@ -90,7 +96,7 @@ export const JOBS = {
     // The cursor may stand in an include, and change which file that names.
     complete(draft.text, offset, draft.file, (text) => refusedIncludes({ ...draft, text }).length === 0),
   async cover({ draft, episodes }: { draft: Draft; episodes: readonly Dict[] }): Promise<LineCoverage> {
-    const report = await coverage(openDraft(draft), toEpisodes(episodes), { onError: ignore });
+    const report = await coverage(await enforced(draft), toEpisodes(episodes), { onError: ignore });
     const lines = itemsOf(report).flatMap(({ source, ...item }) => {
       const included = source?.file === basename(draft.file) ? undefined : source?.file;
       return source ? { ...item, line: source.line, included } : [];
@@ -99,10 +105,11 @@ export const JOBS = {
   },
   diff: ({ live, draft }: { live: InForce; draft: Draft }) =>
     diff(openInForce(live), openDraft(draft), { seconds: SECONDS }),
-  flips: ({ live, draft, episodes }: { live: InForce; draft: Draft; episodes: readonly Dict[] }) =>
-    flippedCalls(openInForce(live), openDraft(draft), toEpisodes(episodes)),
+  flips: async ({ live, draft, episodes }: { live: InForce; draft: Draft; episodes: readonly Dict[] }) =>
+    flippedCalls(await enforced(draft, openInForce(live)), await enforced(draft), toEpisodes(episodes)),
   outline: (draft: Draft) => outline(openDraft(draft)),
-  simulate: ({ draft, ...attempt }: { draft: Draft } & EpisodeToTry) => tryEpisode(openDraft(draft), attempt),
+  simulate: async ({ draft, ...attempt }: { draft: Draft } & EpisodeToTry) =>
+    tryEpisode(await enforced(draft), attempt),
   scenarios: ({ draft, scenarios }: { draft: Draft; scenarios?: string }) => runScenarios(openDraft(draft), scenarios),
   matrix: ({ draft, ...options }: { draft: Draft } & MatrixOptions) => matrix(openDraft(draft).policy, options),
   link: ({ draft, ...situation }: { draft: Draft } & Situation) => tryLinking(openDraft(draft), situation),

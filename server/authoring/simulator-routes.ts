@@ -32,7 +32,7 @@ export function simulatorRoutes(workshop: Workshop) {
       answer: schemas.Trial,
       async run(service, { caller, body: { text, ...rest }, leaving }) {
         const draft = await workshop.draft(service, caller, text);
-        return workers.run("simulate", { ...present(rest), draft, isHooked: !workshop.decides }, leaving());
+        return workers.run("simulate", { ...present(rest), draft }, leaving());
       },
     }),
     route({

@@ -3,6 +3,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, parse, relative, resolve } from "node:path";
 import { ManifestError } from "../../compiler/diagnostics/error.js";
+import { scenarioWithHookFacts } from "../../integrations/protection/simulated.js";
 import type { Declaration } from "../../ir/action.js";
 import type { Dict } from "../../ir/data.js";
 import { decodeUtf8 } from "../../ir/utf8.js";
@@ -17,7 +18,7 @@ import type { TestCase } from "../../toolchain/scenarios/report.js";
 import { withLocalFolders } from "../../toolchain/scenarios/run.js";
 import { createSimulator, type StepDecision } from "../../toolchain/simulate.js";
 import { test } from "../../toolchain/test.js";
-import { withHookFacts } from "./hook-facts.js";
+import { withFolders } from "./hooked.js";
 
 /** The names in a manifest, with an example of each call. */
 export interface Outline {
@@ -36,8 +37,6 @@ export interface EpisodeToTry {
   readonly taint?: readonly string[];
   /** The one to explain. By default the first that is not allowed, or else the last. */
   readonly step?: number;
-  /** Whether a hook on this machine is what enforces the manifest. */
-  readonly isHooked?: boolean;
 }
 
 export interface TriedEpisode {
@@ -116,11 +115,13 @@ function episodeOf({ episode: json, taint: channels = [] }: EpisodeToTry): Episo
 }
 
 export async function tryEpisode(manifest: CompiledManifest, attempt: EpisodeToTry): Promise<TriedEpisode> {
-  const episode = attempt.isHooked ? withHookFacts(manifest, episodeOf(attempt)) : episodeOf(attempt);
+  const episode = manifest.selfProtection ? withFolders(manifest, episodeOf(attempt)) : episodeOf(attempt);
   const played = await createSimulator(await manifest.load())(episode, async (outcome, session) => {
     const { taint, spent } = await session.status();
     const { step, decision, ran } = outcome;
-    return { step: step.number, tool: String(step.tool), decision, ran, taint, spent };
+    // The hook may have judged it as another tool's call.
+    const { tool } = episode.steps.find(({ number }) => number === step.number) ?? step;
+    return { step: step.number, tool: String(tool), decision, ran, taint, spent };
   });
   const last = played.at(-1);
   if (!last) throw new Error("The episode has no call.");
@@ -150,7 +151,8 @@ export async function runScenarios(manifest: CompiledManifest, text?: string): P
     const { scenarios, errors } = readScenarios(text ?? decodeUtf8(readFileSync(path), name), name);
     run.files.push(name);
     if (errors.length > 0) run.errors.push(new ManifestError(errors).message);
-    for await (const one of test(manifest, scenarios)) run.cases.push(one);
+    const prepared = scenarios.map((scenario) => scenarioWithHookFacts(manifest, scenario));
+    for await (const one of test(manifest, prepared)) run.cases.push(one);
   }
   return run;
 }

@@ -43,7 +43,8 @@ export class Workshop {
   async draft(service: Service, caller: HttpCaller, text?: string | null): Promise<Draft> {
     const saved = new ManifestSource(service.file);
     const trusted = [saved.text, (await inForce(service)).text];
-    return { file: saved.file, text: plainText(text ?? saved.text), trusted, mayInclude: this.mayEdit(caller) };
+    const [mayInclude, isHooked] = [this.mayEdit(caller), !this.decides];
+    return { file: saved.file, text: plainText(text ?? saved.text), trusted, mayInclude, isHooked };
   }
 }
 

@@ -1,8 +1,11 @@
-import { writeFileSync } from "node:fs";
+import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { HookJudge } from "../../integrations/hook/judge.js";
+import { openState } from "../../runtime/folder.js";
 import { serveConsole } from "../console/harness.js";
 import { client } from "../serve/support.js";
+import { scratchFolder } from "../support/cli.js";
 import { DESK, LOOSER, textOf } from "./support.js";
 
 const LARGE = { tool: "refund", args: { order_id: "A1", amount: 250 } };
@@ -130,6 +133,56 @@ actions: {Write: {action_class: reversible_internal, output: neutral}}
   const { body } = await viewer("POST /v1/draft/simulate", { episode: JSON.stringify({ steps }) });
   expect(body.steps.map(({ decision }) => decision.rule)).toEqual([null, "hook-self-protection"]);
   expect(body.explanation.gates.find(({ gate }) => gate === "rules").findings).toHaveLength(1);
+});
+
+const AGENT_TOOLS = `version: "2.0"
+manifest: {name: hooked}
+observability: {record: calls}
+actions:
+  Write: {action_class: reversible_internal, params: {file_path: path!}, output: neutral}
+  Bash: {action_class: reversible_internal, params: {command: shell!}, output: neutral}
+  mcp__box__run: {action_class: reversible_internal, output: neutral}
+rules:
+  - {id: no-deploy, actions: [Bash], when: 'args.command.text.contains("deploy")', verdict: deny}
+`;
+
+test("beside a hook, the simulator and the review give the hook's verdicts", async () => {
+  const { viewer, folder } = await serveConsole(AGENT_TOOLS, { decides: false });
+  symlinkSync(join(folder, "ahc.yaml"), join(folder, "link.txt"));
+  const steps = [
+    ...["notes.txt", "ahc.yaml", "link.txt"].map((file_path) => ({ tool: "Write", args: { file_path } })),
+    ...["ls", "make deploy"].map((command) => ({ tool: "mcp__box__run", args: { command } })),
+  ];
+  const { body } = await viewer("POST /v1/draft/simulate", { episode: JSON.stringify({ steps }), step: 2 });
+  expect(body.steps.map(({ tool }) => tool)).toEqual(steps.map(({ tool }) => tool));
+  const rules = [null, "hook-self-protection", "hook-self-protection", null, "no-deploy"];
+  expect(body.steps.map(({ decision }) => decision.rule)).toEqual(rules);
+  const [finding] = body.explanation.gates.find(({ gate }) => gate === "rules").findings;
+  expect(finding.source[0].file).toBe("packs/self-protection.yaml");
+
+  const location = { folder: join(folder, "state") };
+  const judge = new HookJudge(location, await openState(location));
+  onTestFinished(() => judge.facilities.store.close());
+  vi.stubEnv("XDG_STATE_HOME", scratchFolder());
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const invocation = { env: { HOME: scratchFolder() }, cwd: folder, manifest: join(folder, "ahc.yaml") };
+  const verdicts = [];
+  for (const [index, call] of steps.entries()) {
+    const event = { kind: "call", session: "s", id: `call-${index}`, cwd: folder, calls: [call] };
+    verdicts.push((await judge.answer(event, "claude-code", invocation)).verdict);
+  }
+  expect(verdicts).toEqual(body.steps.map(({ decision }) => decision.verdict));
+
+  const review = await viewer("POST /v1/draft/flips", { text: AGENT_TOOLS.replace('"deploy"', '"ls"') });
+  expect(review.body).toMatchObject({ calls: 7, unlike: 0, flipped: 2 });
+  expect(review.body.flips.map(({ args }) => args.command)).toEqual(["ls", "make deploy"]);
+});
+
+test("scenarios get self-protection's facts, as they do in ahc test", async () => {
+  const { viewer, folder } = await serveConsole(`${AGENT_TOOLS}include: [self-protection]\n`);
+  const scenario = { tool: "Write", args: { file_path: join(folder, "ahc.yaml") }, expect: "deny" };
+  const { body } = await viewer("POST /v1/draft/scenarios", { scenarios: JSON.stringify({ scenarios: [scenario] }) });
+  expect(body.cases).toMatchObject([{ passed: true }]);
 });
 
 test("of all routes, a viewer may only read and try, and an approver only answer", async () => {

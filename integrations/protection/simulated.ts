@@ -1,18 +1,21 @@
 import { resolve } from "node:path";
-import { packageFolder } from "../compiler/package-folder.js";
-import { isSelfProtection } from "../compiler/read/includes.js";
-import { LocalFolders } from "../integrations/local/paths.js";
-import { defaultHookState } from "../integrations/local/places.js";
-import { protectionFacts } from "../integrations/protection/index.js";
-import { type Dict, isDict } from "../ir/data.js";
-import type { CompiledManifest } from "../toolchain/manifest.js";
-import type { Scenario } from "../toolchain/scenarios/index.js";
+import { packageFolder } from "../../compiler/package-folder.js";
+import { isSelfProtection, type ManifestFile } from "../../compiler/read/includes.js";
+import { type Dict, isDict } from "../../ir/data.js";
+import type { Policy } from "../../ir/policy.js";
+import type { ToolCall } from "../../runtime/call.js";
+import { LocalFolders } from "../local/paths.js";
+import { defaultHookState } from "../local/places.js";
+import { protectionFacts } from "./index.js";
+
+type Compiled = { readonly files: readonly ManifestFile[]; readonly policy: Policy };
+type Calls = { readonly context?: Dict; readonly steps: readonly Pick<ToolCall, "args" | "context">[] };
 
 /**
  * The context with what the hook would add for a call with these arguments, if the manifest includes the
  * self-protection pack. The state is taken to lie where `ahc init` puts it.
  */
-export function withHookFacts({ files, policy }: CompiledManifest, args: unknown, context: Dict = {}): Dict {
+export function withHookFacts({ files, policy }: Compiled, args: unknown, context: Dict = {}): Dict {
   if (!files.some(isSelfProtection) || "ahc" in context) return context;
   const [cwd, home] = [context.cwd, context.home].map((folder) => (typeof folder === "string" ? folder : undefined));
   const manifests = files.map((each) => resolve(each.file.name));
@@ -21,7 +24,7 @@ export function withHookFacts({ files, policy }: CompiledManifest, args: unknown
   return { ...context, ahc: protectionFacts(host, isDict(args) ? args : {}, new LocalFolders(cwd, home)) };
 }
 
-export function scenarioWithHookFacts(manifest: CompiledManifest, scenario: Scenario): Scenario {
+export function scenarioWithHookFacts<Scenario extends Calls>(manifest: Compiled, scenario: Scenario): Scenario {
   if (!manifest.files.some(isSelfProtection)) return scenario;
   const steps = scenario.steps.map((step) => {
     const { ahc } = withHookFacts(manifest, step.args, { ...scenario.context, ...step.context });
