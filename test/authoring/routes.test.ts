@@ -143,7 +143,7 @@ actions:
   Bash: {action_class: reversible_internal, params: {command: shell!}, output: neutral}
   mcp__box__run: {action_class: reversible_internal, output: neutral}
 rules:
-  - {id: no-deploy, actions: [Bash], when: 'args.command.text.contains("deploy")', verdict: deny}
+  - {id: no-deploy, actions: [Bash], when: 'args.command.commands.exists(c, c.name == "make")', verdict: deny}
 `;
 
 test("beside a hook, the simulator and the review give the hook's verdicts", async () => {
@@ -173,7 +173,7 @@ test("beside a hook, the simulator and the review give the hook's verdicts", asy
   }
   expect(verdicts).toEqual(body.steps.map(({ decision }) => decision.verdict));
 
-  const review = await viewer("POST /v1/draft/flips", { text: AGENT_TOOLS.replace('"deploy"', '"ls"') });
+  const review = await viewer("POST /v1/draft/flips", { text: AGENT_TOOLS.replace('"make"', '"ls"') });
   expect(review.body).toMatchObject({ calls: 7, unlike: 0, flipped: 2 });
   expect(review.body.flips.map(({ args }) => args.command)).toEqual(["ls", "make deploy"]);
 });
