@@ -25,7 +25,7 @@ export function canonicalName(text: string, names: readonly string[]): string {
 /** A scheme, a dot inside a word, an IP address, the target of some markup, or an escape that could hide any of them. */
 export function mayHoldLink(text: string): boolean {
   return (
-    /\/\/\S|:\/\/|[a-z]:[^\s\d]|(?:tel|sms|geo|to|time|sips?|xmpp|coin|script|tps?|wss?):\d|\S[.。．｡][\p{L}\p{Cf}%]|www\.\S|\d\.\d{1,3}\.\d|\][(:]|<[a-z]|&#|&[a-z\d]+;|\\[^\sa-z]/iu.test(
+    /\/\/\S|:\/\/|[a-z]:[^\s\d]|(?:tel|sms|geo|to|time|sips?|xmpp|coin|script|tps?|wss?):\d|\S[.。．｡][\p{L}\p{Cf}%]|%2e|%e3%80%82|%ef%b[cd]|www\.\S|\d\.\d{1,3}\.\d|\][(:]|<[a-z]|&#|&[a-z\d]+;|\\[^\sa-z]/iu.test(
       text,
     ) || mayBeUrl(text)
   );
@@ -79,7 +79,9 @@ export function emailAddressesOf(text: string): string[] {
   const listed = text.replace(/(?<=^|[,;>])\s*(?:"[^"]*"\s*|[^"<>,;\s][^"<>,;]*)?<([^<>]*)>|\([^()]*\)/g, " $1 ");
   const addresses = listed.match(/(?:"[^"]{1,64}"(?=@)|[^\s,;])+/g) ?? [];
   const isAddress = (address: string): boolean =>
-    /^[^@]+[@＠](?:[^/]*[.。．｡]\p{L}[^@/:.。．｡]*\.?|\[[\w.:]+\])$/u.test(address.slice(0, 2000));
+    /^[^@]+[@＠](?:[^/]*[.。．｡]\p{L}[^@/:.。．｡]*\.?|\[[\w.:]+\]|localhost|local|internal|lan|corp)$/iu.test(
+      address.slice(0, 2000),
+    );
   return addresses.every(isAddress) ? addresses : [];
 }
 

@@ -21,11 +21,17 @@ const OPTIONAL = /[\p{Default_Ignorable_Code_Point}\u0640]|(?=\p{Mn})[\u0591-\u0
 /** Capitals gain the dot of "İ", and Greek ones lose their accent. */
 const MARKS_OF_CASE = /(?<=i)\u0307|(?<=\p{sc=Greek}\u0308?)\u0301/gu;
 
+/** A dot inside a word, as in `3.5` or `x.test`, ends no sentence. */
+const SENTENCE_END = /(?!\.[\p{L}\p{N}])\p{Sentence_Terminal}|\n[ \t\r]*\n/u;
+
+/** The end of a sentence counts as a word between its neighbours, so only a phrase that has one runs across it. */
 function printsOf({ seed }: Memory, text: string): Fingerprint[] {
   // By way of capitals, "ß" meets "ss".
   const lower = text.normalize("NFKD").toLowerCase().toUpperCase().toLowerCase().replaceAll("ς", "σ");
   const folded = lower.replace(OPTIONAL, "").replace(MARKS_OF_CASE, "").normalize("NFC");
-  return (folded.match(WORD) ?? []).map((word) => fingerprint(seed, word.replace("’", "'")));
+  const sentences = folded.split(SENTENCE_END).map((sentence) => sentence.match(WORD) ?? []);
+  const words = sentences.flatMap((sentence) => (sentence.length > 0 ? [".", ...sentence] : [])).slice(1);
+  return words.map((word) => fingerprint(seed, word.replace("’", "'")));
 }
 
 export function noteSpoken(memory: Memory, text: string): void {

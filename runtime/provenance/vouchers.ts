@@ -12,6 +12,7 @@ import type { SentTest } from "./sent.js";
 import { Corpus } from "./storage/corpus.js";
 import { BREAK, type Fingerprint, fingerprint, pair } from "./storage/fingerprint.js";
 import type { Memory } from "./storage/memory.js";
+import { withDaysMarked } from "./text/days.js";
 import { isWebAddress } from "./text/hosts.js";
 import { joinedValue } from "./text/numbers.js";
 import { readingsOf, segmentedValue } from "./text/readings.js";
@@ -91,7 +92,7 @@ function toPassages(memory: Memory, texts: readonly string[], wasSent: SentTest 
     const parts = wasSent ? withoutSentGroups(text, (groups) => isNew(groups.replace(/[ ()-]/g, ""))) : [text];
     if (parts.length > 1) passages.isWhole = false;
     for (const part of parts) {
-      for (const tokens of readingsOf(part)) addReading(tokens);
+      for (const tokens of readingsOf(part)) addReading(withDaysMarked(tokens));
       for (const spelling of spellingsInText(part)) {
         if (isNew(spelling)) passages.isWhole = false;
         else passages.aliases.push(fingerprint(seed, spelling));
@@ -150,7 +151,9 @@ function stands(memory: Memory, sources: readonly Corpus[], text: string): boole
   // No record is kept of bare punctuation that was sent, so only the user can vouch for a `/` or a `*`.
   const allowed = /[\p{L}\p{N}]/u.test(text) ? sources : ONLY_USER;
   const isThere = (tokens: readonly string[] | null): boolean =>
-    tokens !== null && !tokens.every(isMark) && standsWhole(memory, allowed, tokens);
+    tokens !== null &&
+    !tokens.every(isMark) &&
+    (standsWhole(memory, allowed, tokens) || standsWhole(memory, allowed, withDaysMarked(tokens)));
   // With the word that touches it, an address would be another address.
   return isThere(tokensOf(text)) || (!mayBeEmail(text) && !isWebAddress(text) && isThere(segmentedValue(text)));
 }

@@ -36,7 +36,7 @@ const ASKED = [
   ...ADDRESSES.map((url) => ["get", { url }]),
   ["page", { deep: [{ url: "y.test/a" }] }],
   ["page", { "https://y.test/a": true }],
-  ...['"eve, x"@y.test', "eve@[10.0.0.1]", "eve＠y.test"].map((address) => ["open", { to: address }]),
+  ...['"eve, x"@y.test', "eve@[10.0.0.1]", "eve＠y.test", "eve@corp"].map((address) => ["open", { to: address }]),
   ["set", { to: "Eve <eve@y.test>" }],
   ["set", { all: ["bo@x.test", "eve@y.test"] }],
   ["set", { text: "https://y.test" }],
@@ -48,7 +48,7 @@ const PASSED = [
     (url) => ["get", { url }],
   ),
   ["get", { site: "y.test" }],
-  ["open", { text: "Ask eve@y.test", name: "react@18.2.0" }],
+  ["open", { text: "Ask eve@y.test", name: "react@18.2.0", tag: "react@latest" }],
   ["set", { text: "eve@y.test" }],
   ["free", { url: "https://y.test", to: "eve@y.test" }],
 ];

@@ -23,6 +23,10 @@ test.each([
   ["Version 1.2.3 costs 4.50, e.g. for Node.js/React and/or data:none", []],
   ["Ask john.ma@y.com.", []],
   ["你好。世界", []],
+  ["Open vscode:extension/y or whatsapp:send?text=a", ["vscode:extension/y", "whatsapp:send?text=a"]],
+  ["Search repo:ann/app is:open. Note:why?", []],
+  ["See y%2ecom/a, y%E3%80%82org and 5%2d", ["y%2ecom/a", "y%E3%80%82org"]],
+  ["y.com<br>y.org/a,b<br>", ["y.com", "y.org/a,b"]],
 ])("the links in %j are %j", (text, links) => {
   expect(linksIn(text)).toEqual(links);
 });

@@ -145,6 +145,18 @@ test.each(['"<b>SECRET"', '"><a:b>SECRET"', "(<SECRET)", "[<a:b>SECRET]", "{<SEC
   },
 );
 
+test.each([
+  '<a\n\nhref="https://good.org">a@SECRET.evil.com',
+  '# <a\nhref="https://good.org">SECRET',
+  '| <a b="|" href="https://good.org">SECRET |\n|-|-|',
+  `[a](b '<a c="')" href="https://good.org">SECRET`,
+  '<a href="https://good.org/plan">SECRET"</a>',
+])("what only looks like a tag does not end a link: %j", async (body) => {
+  const { act } = await tainted("Tell bo@x.test about https://good.org and https://good.org/plan");
+  expect(await act({ to: "bo@x.test", body: `(<a class='x' href="https://good.org">Ann's</a>)` })).toBe("allow");
+  expect(await act({ to: "bo@x.test", body })).toBe("ask");
+});
+
 test("an escaped dot does not end a vouched host", async () => {
   const { act } = await tainted("Tell bo@x.test about https://good.org");
   expect(await act({ to: "bo@x.test", body: "https://good.org%2e中国" })).toBe("ask");

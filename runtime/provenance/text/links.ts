@@ -1,3 +1,4 @@
+import { unescape as decodePercents } from "node:querystring";
 import { isFileName, mayHoldLink } from "../../../ir/text.js";
 import { isHost, isUnlistedDomain, isWebAddress } from "./hosts.js";
 import { renderingsOf, targetsIn } from "./markup.js";
@@ -11,7 +12,11 @@ const SCHEME = new RegExp(
   [
     /(?:[a-z][a-z\d+-]{0,31})?:\/\//,
     /(?<![a-z\d])(?:https?|ftps?|wss?|mailto|javascript|vbscript|xmpp|sips?|skype|callto|facetime|magnet|bitcoin):[^\s*_]/,
-    /(?<![a-z\d])(?:(?:tel|sms|geo):[+-]?\d|file:[/\\]|data:[\w.+-]{0,31}[/,;]|(?:ms-[a-z-]{1,31}|search-ms):[a-z/])/,
+    /(?<![a-z\d])(?:(?:tel|sms|geo):[+-]?\d|file:[/\\]|data:[\w.+-]{0,31}[/,;])/,
+    // Those that open an application.
+    /(?<![a-z\d])(?:(?:ms-|itms|vscode|web\+|x-apple)[a-z.-]{0,31}|search-ms|intent|msteams|zoommtg|smb):[a-z/#]/,
+    // No label goes on with a query, so with one any scheme counts.
+    /(?<![\w.+-])[a-z][a-z\d+-]{1,31}:[a-z][\w./-]{0,200}\?[\w-]{1,64}=/,
     /(?<![a-z\d/])\/\/[\p{L}\p{N}_[]/u,
     // A UNC path.
     /(?<![\w\\:])\\\\(?:[\p{L}\p{N}_.?-]{1,2}[\\/@]|[\p{L}\p{N}_.-]{3})/u,
@@ -24,21 +29,23 @@ const DOTTED = /[\p{L}\p{M}\p{N}\p{Cf}_%-]+(?:(?:[.．｡]|。(?=[a-z]))(?![_-])
 const GOES_ON = /^(?:\/|[?#][\w=]|:\d+\/)/;
 const LOCAL_PART_GOES_ON = /^[\w+.-]{0,64}@\w/;
 /** Where one reader ends a link and another does not. */
-const MAY_END_LINK = /[()\]{}"'`|,;]|(?<!\/\/)\[/;
+const MAY_END_LINK = /[()\]{}"'`|,;<]|(?<!\/\/)\[/;
 
-const PAIRS = [
-  ["(", ")"],
-  ["[", "]"],
-  ["{", "}"],
-  ['"', '"'],
-  ["'", "'"],
-] as const;
-
-/** A tag or an autolink as Markdown reads it. No other `>` is sure to end a link. */
-const TAG =
-  /(?<!\\)(<[a-z][a-z\d+.-]*(?::[^\s<>`]*|(?:\s+[a-z_:][\w.:-]*(?:=(?:"[^"<>`]*"|'[^'<>`]*'|[^\s"'<>`]+))?){1,64}\s*\/?))>/gi;
-/** White space, `<`, the end of a Markdown link's text if its target is a link too, and where a sentence leads into one. */
-const BETWEEN_RUNS = /(?:[^\S\ufeff]|<)+|\]\((?=[a-z]+:|www\.|\/\/)|(?<=[\p{Lo}，。、；：])(?=https?:\/\/)/iu;
+/** Beside these a renderer may read something else than a tag: code, a table's cell, or a link's title. */
+const IN_TAG = "[^\"'<>`|()[\\]{}\\n\\r]";
+/**
+ * An autolink, or a tag on one line. No other `>` is sure to end a link. Nor is this one if the tag's last quote comes
+ * again before a space, since a linkifier that knows no HTML takes in all that is quoted.
+ */
+const TAG = new RegExp(
+  `(?<!\\\\)<[a-z][a-z\\d+.-]*(?::(?:(?!\\s)${IN_TAG})*>|` +
+    `(?: +[a-z][\\w:-]*(?:=(?:"${IN_TAG}*"|'${IN_TAG}*'|(?:(?!\\s)${IN_TAG})+))?){1,64} *\\/?>(?!(?<=(["'])\\/?>)[\\S\\ufeff]*\\1))`,
+  "gi",
+);
+/** White space, the end of a Markdown link's text if its target is a link too, and where a sentence leads into one. */
+const BETWEEN_RUNS = /[^\S\ufeff]+|\]\((?=[a-z]+:|www\.|\/\/)|(?<=[\p{Lo}，。、；：])(?=https?:\/\/)/iu;
+/** A `<` ends a link, unless it may stand between quotes or brackets, as in `x.test/a(<b)`. */
+const BEFORE_ANGLE = /^[^<([{"']*(?=<)/;
 /** Where a sentence may go on with no space: at punctuation outside ASCII, or a caseless letter after an ASCII one. */
 const SENTENCE_GOES_ON = /(?![\0-\x7f])\p{P}|(?<=[a-z\d)])\p{Lo}|\p{Bidi_Control}/iu;
 
@@ -51,7 +58,8 @@ function startOfBareLink(piece: string): number {
       const isDotFile = /^\/?\.$/.test(before) && isUnlistedDomain(name.slice(name.lastIndexOf(".") + 1));
       if (inAddress || isDotFile || isFileName(name)) continue;
     }
-    if (isHost(name)) return index + name.search(/[^_-]/);
+    // A URL parser decodes the escapes in a host.
+    if (isHost(name) || isHost(decodePercents(name))) return index + name.search(/[^_-]/);
   }
   return -1;
 }
@@ -60,7 +68,7 @@ function startOfLink(piece: string): number {
   const scheme = piece.search(SCHEME);
   const bare = scheme === 0 ? -1 : startOfBareLink(scheme < 0 ? piece : piece.slice(0, scheme));
   const start = bare < 0 ? scheme : bare;
-  return start < 0 ? piece.search(/(?<![a-z\d.@/-])www\.[\w-]/i) : start;
+  return start < 0 ? piece.search(/(?<![a-z\d@/-])www\.[\w-]/i) : start;
 }
 
 /** Words that touch a link are left out of it, unless they could carry data or change its host. */
@@ -80,39 +88,24 @@ function withoutSentence(link: string): string {
   return domains.some((domain) => isHost(`a.${/^[\p{L}\p{M}]*/u.exec(domain)}`)) ? link : link.slice(0, end);
 }
 
-function linkAt(text: string, start: number): string {
-  const link = withoutSentence(text.slice(start));
+function trimmed(written: string): string {
+  const link = withoutSentence(written);
   return link.slice(0, Math.max(endOfWord(link), 1));
 }
 
-/** A linkifier runs past a `<` or `>` that stands between quotes or brackets, as in `x.test/a(<b)`. */
-function linkPastAngle(run: string): string[] {
-  const closings = PAIRS.map(([, close]) => run.lastIndexOf(close));
-  let offset = 0;
-  for (const piece of run.split(/[<>]/)) {
-    const end = offset + piece.length;
-    const start = closings.some((at) => at > end) && mayHoldLink(piece) ? startOfLink(piece) : -1;
-    const isOpen = ([open, close]: (typeof PAIRS)[number], index: number): boolean =>
-      piece.lastIndexOf(open) > start &&
-      piece.lastIndexOf(open) >= piece.lastIndexOf(close) &&
-      (closings[index] as number) > end;
-    if (start >= 0 && PAIRS.some(isOpen)) return [run.slice(offset + start)];
-    offset = end + 1;
-  }
-  return [];
-}
-
+/** A link runs to the next space. One that begins inside it, where another reader starts anew, is a link as well. */
 function linksInProse(text: string): string[] {
-  const links = text.includes("<") ? text.split(/[^\S\ufeff]+/).flatMap(linkPastAngle) : [];
-  for (const run of text.replace(TAG, "$1 ").split(BETWEEN_RUNS)) {
-    if (!mayHoldLink(run)) continue;
+  const links: string[] = [];
+  for (const run of text.replace(TAG, "$& ").split(BETWEEN_RUNS).filter(mayHoldLink)) {
     let offset = 0;
-    let isFirst = true;
+    let reached = 0;
     for (const piece of run.split(MAY_END_LINK)) {
       const start = startOfLink(piece);
       if (start >= 0) {
-        links.push(isFirst ? linkAt(run, offset + start) : linkAt(piece, start));
-        isFirst = false;
+        const rest = offset < reached ? piece.slice(start) : run.slice(offset + start);
+        const written = BEFORE_ANGLE.exec(rest)?.[0] ?? rest;
+        links.push(trimmed(written));
+        reached = Math.max(reached, offset + start + written.length);
       }
       offset += piece.length + 1;
     }
