@@ -21,7 +21,7 @@ export async function budgetsOf({ runtime: { policy }, facilities }: Service, id
     const { began, callers } = stored.identity;
     const capped = (policy.caps ?? []).map(({ rule, limit, unit, counter: name }): BudgetUse => {
       const counter = policy.counters.find((each) => each.id === name);
-      const calls = counter && Number(readCell(state, counter, cellNamer(counter)(null), now).value);
+      const calls = counter && Number(readCell(state, counter, cellNamer(counter)(state, null), now).value);
       return { rule, unit, used: calls ?? (unit === "tokens" ? tokens : now - began), limit };
     });
     const request = { tool: "", ...callers[0], taint, context: readContext(state) };

@@ -35,18 +35,27 @@ const LONGEST_HISTORY = 32;
 const LONGEST_RUN = 4096;
 const SIZE = "cells";
 
-/** Gives the names of a counter's cells. */
-export function cellNamer(counter: Counter): (key: Scalar | null) => string {
+/** The names that a key's cell may have. A key is stored as a digest, since it may be a secret. */
+function namesOf(prefix: string, key: Scalar | null): { readonly current: string; readonly old: readonly string[] } {
+  if (key === null) return { current: `${prefix}null`, old: [] };
+  if (typeof key !== "string") return { current: `${prefix}=${sha256(String(key))}`, old: [prefix + key] };
+  // Most tools take `ü` and `u` with a combining diaeresis for the same. 0.1.0 named a cell by the key as it was sent.
+  const composed = key.normalize("NFC");
+  const spellings = [...new Set([key, composed, key.normalize("NFD")])];
+  const old = spellings.map((text) => prefix + (text.length > 80 ? `#${sha256(text)}` : `"${text}`));
+  return { current: `${prefix}#${sha256(composed)}`, old };
+}
+
+/** Gives the names of a counter's cells. One that 0.1.0 began keeps its name. */
+export function cellNamer(counter: Counter): (state: State, key: Scalar | null) => string {
   const prefix = `c:${JSON.stringify(counter.id)}`;
   // A call nearly always updates the cell that it asked about, and a name costs more to build than to look up.
   let lastKey: Scalar | null = null;
-  let lastName = `${prefix}null`;
-  return (key) => {
-    if (key !== lastKey) {
-      lastKey = key;
-      lastName = prefix + (typeof key !== "string" ? key : key.length > 80 ? `#${sha256(key)}` : `"${key}`);
-    }
-    return lastName;
+  let names = namesOf(prefix, null);
+  return (state, key) => {
+    if (key !== lastKey) names = namesOf(prefix, key);
+    lastKey = key;
+    return names.old.find((name) => state.get(name) !== undefined) ?? names.current;
   };
 }
 

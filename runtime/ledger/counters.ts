@@ -39,7 +39,7 @@ function distinct(candidates: Candidates, scope: Scope): Scalar[] {
 }
 
 export class Counters {
-  readonly #byId: ReadonlyMap<string, { readonly counter: Counter; readonly cellOf: (key: Scalar | null) => string }>;
+  readonly #byId: ReadonlyMap<string, { readonly counter: Counter; readonly cellOf: ReturnType<typeof cellNamer> }>;
 
   constructor(counters: readonly Counter[]) {
     this.#byId = new Map(counters.map((counter) => [counter.id, { counter, cellOf: cellNamer(counter) }]));
@@ -49,14 +49,14 @@ export class Counters {
     return this.#byId.has(id);
   }
 
-  changesOf(action: Action, scope: Scope): CellChange[] {
+  changesOf(states: States, action: Action, scope: Scope): CellChange[] {
     const changes: CellChange[] = [];
     for (const { counter: id, on, effect, when, keys, value } of action.updates) {
       if (!holds(when, scope)) continue;
       let amount = value ? (evaluate(value, scope) as Scalar) : 1;
       if (this.#counter(id).measure === "sum" && !((amount as number) > 0)) amount = 0;
       for (const key of keys ? distinct(keys, scope) : [null]) {
-        changes.push({ counter: id, cell: this.#cell(id, key), effect, amount, onSuccess: on === "succeeded" });
+        changes.push({ counter: id, cell: this.#cell(states, id, key), effect, amount, onSuccess: on === "succeeded" });
       }
     }
     return changes;
@@ -67,12 +67,12 @@ export class Counters {
     const counter = this.#counter(query.counter);
     const state = states[counter.scope];
     if (query.kind === "counter") {
-      const cell = this.#cell(counter.id, query.key && (evaluate(query.key.value, scope) as Scalar));
+      const cell = this.#cell(states, counter.id, query.key && (evaluate(query.key.value, scope) as Scalar));
       return figureOf(state, counter, cell, own, now);
     }
     const ownByCell = counter.measure === "sum" ? groupBy(own, ({ cell }) => cell) : undefined;
     const read = (key: Scalar): Scalar | null => {
-      const cell = this.#cell(counter.id, key);
+      const cell = this.#cell(states, counter.id, key);
       return figureOf(state, counter, cell, ownByCell?.get(cell) ?? [], now);
     };
     if (query.kind === "counterEach") return distinct(query.keys, scope).map((key) => ({ key, value: read(key) }));
@@ -131,8 +131,8 @@ export class Counters {
     return this.#byId.get(id)?.counter as Counter;
   }
 
-  #cell(id: string, key: Scalar | null): string {
-    return this.#byId.get(id)?.cellOf(key) as string;
+  #cell(states: States, id: string, key: Scalar | null): string {
+    return this.#byId.get(id)?.cellOf(states[this.#counter(id).scope], key) as string;
   }
 }
 

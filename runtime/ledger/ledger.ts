@@ -173,7 +173,7 @@ export class Ledger {
           case "counter":
           case "counterEach":
           case "seen":
-            own ??= this.#counters.changesOf(action, scope);
+            own ??= this.#counters.changesOf(states, action, scope);
             answers[query.id] = this.#counters.answer(states, query, scope, own, now);
             break;
           case "tokens":
@@ -193,7 +193,7 @@ export class Ledger {
             );
         }
       }
-      own ??= this.#counters.changesOf(action, scope);
+      own ??= this.#counters.changesOf(states, action, scope);
       changes = changes.length === 0 ? own : withOthers(changes, own);
     }
     const respelled = alternatives?.flatMap((other) =>

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { sha256 } from "../../runtime/digest.js";
 import { CallStopped, createRuntime, SessionGone } from "../../runtime/index.js";
 import { MAX_CANDIDATES, MAX_DISTINCT_CANDIDATES } from "../../runtime/ledger/candidates.js";
 import { REMEMBERED_CALLS } from "../../runtime/session/calls.js";
@@ -434,7 +435,7 @@ rules:
   }
   await runtime.pruneCounters();
   const keys = (await store.entries("shared")).map(([key]) => key);
-  expect(["ann", "bob"].map((to) => keys.filter((key) => key.endsWith(to)).length)).toEqual([0, 4]);
+  expect(["ann", "bob"].map((to) => keys.filter((key) => key.endsWith(sha256(to))).length)).toEqual([0, 4]);
   const rules = [];
   for (const to of ["bob", "ann", "ann"]) rules.push((await step(session, "mail", { to })).rule);
   expect(rules).toEqual(["rate", null, "cap"]);

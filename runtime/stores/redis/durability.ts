@@ -8,9 +8,9 @@ const MISSED_MILLISECONDS = 10_000;
 
 /** The server is set up so that it could hand a tainted session back clean. */
 export class UnsafeServer extends Error {
-  constructor(problem: string, setting: string) {
+  constructor(problem: string, settings: string) {
     super(
-      `This Redis ${problem}, and could hand a tainted session back clean. Run it with \`${setting}\`, ` +
+      `This Redis ${problem}, and could hand a tainted session back clean. Run it with ${settings}, ` +
         "or accept the risk by adding ?accept-data-loss=true to its address.",
     );
   }
@@ -20,9 +20,11 @@ export class UnsafeServer extends Error {
 export function requireSafe(info: Info): void {
   // Until it has read its append-only file, it says that it has none.
   if (info.loading === "1") throw new Error("it is still loading its data");
-  if (info.aof_enabled !== "1") throw new UnsafeServer("loses writes in a crash", "appendonly yes");
+  if (info.aof_enabled !== "1") {
+    throw new UnsafeServer("loses writes in a crash", "`appendonly yes`, and for power cuts `appendfsync always`");
+  }
   if (Number(info.maxmemory) > 0 && info.maxmemory_policy?.startsWith("allkeys")) {
-    throw new UnsafeServer("evicts keys when it is full", "maxmemory-policy noeviction");
+    throw new UnsafeServer("evicts keys when it is full", "`maxmemory-policy noeviction`");
   }
 }
 
