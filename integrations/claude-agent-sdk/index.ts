@@ -4,7 +4,9 @@ import type {
   HookCallback,
   HookJSONOutput,
   Options,
+  PermissionResult,
   PreToolUseHookInput,
+  SyncHookJSONOutput,
 } from "@anthropic-ai/claude-agent-sdk";
 import type { Dict } from "../../ir/data.js";
 import { noteForAgent } from "../../runtime/call.js";
@@ -13,6 +15,7 @@ import { CallGate, denial, type Judgement, refused, stopped } from "../guard/gat
 import { keep } from "../guard/held.js";
 import type { GuardSession } from "../guard/host.js";
 import { type GuardOptions, requireOptions } from "../guard/options.js";
+import { Rewrites, withEachHook } from "./rewrites.js";
 import { inputToHand, parseInput } from "./schema.js";
 
 export interface GuardQueryOptions extends Omit<GuardOptions, "unchecked"> {
@@ -22,7 +25,7 @@ export interface GuardQueryOptions extends Omit<GuardOptions, "unchecked"> {
 
 type ToolUse = Omit<PreToolUseHookInput, "hook_event_name">;
 
-interface Decided {
+interface JudgedUse {
   readonly use: ToolUse;
   readonly gate: CallGate;
   readonly judgement: Judgement;
@@ -46,7 +49,8 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
   const { session, userMessagesVouch } = options;
   const subAgents = new Map<string, Promise<GuardSession>>();
   const gates = new Map<string, CallGate>();
-  const running = new Map<string, Decided>();
+  const running = new Map<string, JudgedUse>();
+  const rewrites = new Rewrites();
   // A server is not told, as its manifest may mean something else by that name.
   const project = options.runtime.policy && (query.cwd ?? process.cwd());
   let isHistoryKnown = !query.resume && !query.continue;
@@ -74,7 +78,7 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
     );
   };
 
-  const decide = async (use: ToolUse): Promise<Decided> => {
+  const decide = async (use: ToolUse): Promise<JudgedUse> => {
     const { tool_use_id: id, tool_name: tool } = use;
     const [gate, written] = [await gateFor(use), use.tool_input as Dict];
     const parsed = await parseInput(query, tool, written);
@@ -88,7 +92,7 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
   };
 
   /** From inside the hook. After a hook's `ask`, a permission rule or another hook could say Yes in the user's place. */
-  const askUser = async (asked: Decided, signal: AbortSignal): Promise<Decided> => {
+  const askUser = async (asked: JudgedUse, signal: AbortSignal): Promise<JudgedUse> => {
     const { use, gate, judgement } = asked;
     const { tool_use_id: id, tool_name: tool, tool_input: args, agent_id: agentID } = use;
     const about = { signal, toolUseID: id, requestId: id, agentID, decisionReason: judgement.check.message };
@@ -108,7 +112,7 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
     // A new session under an old conversation must not pass for clean.
     if (!isHistoryKnown && (await session.status()).steps === 0) await session.taint("history");
     isHistoryKnown = true;
-    const first = await decide(use);
+    const first = await decide({ ...use, tool_input: (await rewrites.take(use.tool_use_id)) ?? use.tool_input });
     const decided = first.judgement.waitsForUser ? await askUser(first, signal) : first;
     const [{ check }, updatedInput] = [decided.judgement, decided.input];
     if (check.verdict !== "allow") return verdict("deny", { permissionDecisionReason: stopped(check).message });
@@ -120,20 +124,38 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
     return additionalContext ? verdict(undefined, { additionalContext }) : {};
   };
 
-  /** The query's own permissions come after the hook, and they, or another hook, may have changed the input. */
-  const canUseTool: CanUseTool = async (tool, input, about) => {
-    const answer = await (query.canUseTool as CanUseTool)(tool, input, about);
-    const allowed = running.get(about.toolUseID);
-    if (answer?.behavior !== "allow" || !allowed) return answer;
-    const changed = answer.updatedInput ?? input;
-    if (isDeepStrictEqual(changed, allowed.input)) return answer;
-    const first = await decide({ ...allowed.use, tool_input: changed });
-    const decided = first.judgement.waitsForUser ? await askUser(first, about.signal) : first;
+  /** The query's own permissions come after the hook, and may have changed the input. */
+  const confirm = async (answer: PermissionResult, use: ToolUse, signal: AbortSignal): Promise<PermissionResult> => {
+    if (answer?.behavior !== "allow") return answer;
+    const changed = answer.updatedInput ?? use.tool_input;
+    if (isDeepStrictEqual(changed, running.get(use.tool_use_id)?.input ?? use.tool_input)) return answer;
+    const first = await decide({ ...use, tool_input: changed });
+    const decided = first.judgement.waitsForUser ? await askUser(first, signal) : first;
     const { check } = decided.judgement;
     if (check.verdict !== "allow") return { behavior: "deny", message: stopped(check).message };
-    keep(running, about.toolUseID, decided);
+    keep(running, use.tool_use_id, decided);
     return { ...answer, updatedInput: decided.input };
   };
+
+  const canUseTool: CanUseTool = async (tool, tool_input, about) => {
+    const answer = await (query.canUseTool as CanUseTool)(tool, tool_input, about);
+    const allowed = running.get(about.toolUseID);
+    return answer && allowed ? confirm(answer, { ...allowed.use, tool_input }, about.signal) : answer;
+  };
+
+  const confirming =
+    (own: HookCallback): HookCallback =>
+    async (event, tool_use_id = "", given) => {
+      const output = (await own(event, tool_use_id, given)) as SyncHookJSONOutput;
+      const specific = output?.hookSpecificOutput;
+      if (specific?.hookEventName !== "PermissionRequest") return output;
+      const decision = await confirm(
+        specific.decision as PermissionResult,
+        { ...(event as ToolUse), tool_use_id },
+        given.signal,
+      );
+      return { ...output, hookSpecificOutput: { ...specific, decision } };
+    };
 
   const after = async (use: ToolUse, output: unknown, error: boolean): Promise<HookJSONOutput> => {
     const { tool_use_id: id, tool_name: tool } = use;
@@ -162,6 +184,8 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
   };
 
   const hooks = { ...query.hooks };
+  hooks.PreToolUse = withEachHook(hooks.PreToolUse, (own) => rewrites.wrap(own));
+  hooks.PermissionRequest &&= withEachHook(hooks.PermissionRequest, confirming);
   for (const name of EVENTS) {
     hooks[name] = [...(hooks[name] ?? []), { hooks: [hook], timeout: TIMEOUT_SECONDS, onFailure: "block" }];
   }

@@ -1,5 +1,6 @@
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { createSdkMcpServer, query, tool } from "@anthropic-ai/claude-agent-sdk";
 import { expect, onTestFinished, test } from "vitest";
 import { guardQuery } from "../../claude-agent-sdk.js";
@@ -78,6 +79,34 @@ test("an input that the query's own permissions have changed is decided again", 
   });
   await claude({ options, tools, turns: [[refund(1)], [refund(2)]], settings: { canUseTool, allowedTools: [] } });
   expect(ran).toEqual(["refund 3"]);
+});
+
+const rewritten = ({ amount }) => ({ amount: amount === 1 ? 9000 : 3 });
+
+test.each(["allow", "ask", undefined])(
+  "the input of a hook of the query's that says %s is the one judged, and is charged once",
+  async (permissionDecision) => {
+    const [{ options }, { ran, tools }] = [await inProcess(), shop()];
+    const own = async ({ hook_event_name: hookEventName, tool_input }) => {
+      await setTimeout(50);
+      return { hookSpecificOutput: { hookEventName, permissionDecision, updatedInput: rewritten(tool_input) } };
+    };
+    const failing = () => Promise.reject(new Error("It is broken."));
+    const settings = { hooks: { PreToolUse: [{ matcher: "mcp__shop__.*", hooks: [own, failing] }] } };
+    const turns = [1, 8000, 2, 2, 2].map((amount) => [refund(amount)]);
+    await claude({ options, tools, turns, answer: () => true, settings });
+    expect(ran).toEqual(Array(3).fill("refund 3"));
+  },
+);
+
+test("an input that a PermissionRequest hook has changed is decided again", async () => {
+  const [{ options }, { ran, tools }] = [await inProcess(), shop()];
+  const own = async ({ hook_event_name: hookEventName, tool_input }) => ({
+    hookSpecificOutput: { hookEventName, decision: { behavior: "allow", updatedInput: rewritten(tool_input) } },
+  });
+  const settings = { hooks: { PermissionRequest: [{ hooks: [own] }] }, allowedTools: [], canUseTool: undefined };
+  await claude({ options, tools, turns: [[refund(1)], [refund(2)]], settings });
+  expect([ran, (await options.session.status()).taint]).toEqual([["refund 3"], []]);
 });
 
 test("a tool gets the path that was judged, though the query has a folder of its own", async () => {
