@@ -3,6 +3,7 @@ import { type Command, Option } from "commander";
 import { loadEngine } from "../../backends/index.js";
 import type { ServerTarget } from "../../integrations/mcp/connect.js";
 import { protectedEngine } from "../../integrations/mcp/engine.js";
+import { Handover } from "../../integrations/mcp/handover.js";
 import { MCP_PACKAGES } from "../../integrations/mcp/packages.js";
 import { checkAgainstPolicy, parseContext, parseHeaders, parseSettings } from "../../integrations/mcp/settings.js";
 import type { Installation } from "../../integrations/protection/own-files.js";
@@ -70,11 +71,13 @@ async function proxy(manifest: string, command: string[], options: Options): Pro
   const folders = "command" in target ? { cwd: folder("cwd"), home: folder("home") } : undefined;
   const engine = folders ? protectedEngine(loaded, policy, own(), folders) : loaded;
 
-  const runtime = createRuntime({ policy, engine, ...(await openFacilities({ ...options, state })) });
+  const facilities = await openFacilities({ ...options, state });
+  const runtime = createRuntime({ policy, engine, ...facilities });
+  const handover = opening.id === undefined && new Handover(facilities.store, [resolve(manifest), target, opening]);
   let confined: Confined | undefined;
   try {
     if (options.sandbox) confined = await confine(command, policy.sandbox ?? {}, { ...own(), policy });
-    const session = await runtime.open(opening);
+    const session = await (handover ? handover.open(runtime, opening) : runtime.open(opening));
     try {
       await runProxy({
         runtime,
@@ -90,11 +93,11 @@ async function proxy(manifest: string, command: string[], options: Options): Pro
         warn: (error) => console.error(`ahc: ${error.message}`),
       });
     } catch (error) {
+      if (handover) await handover.leave(session);
       throw new Failure((error as Error).message, EXIT_FINDING);
-    } finally {
-      // Nobody can come back to a session that has no name.
-      if (options.session === undefined) await session.end();
     }
+    // Nobody can come back to a session that has no name.
+    if (handover) await session.end();
   } finally {
     await confined?.close();
     await runtime.close();

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -91,6 +92,20 @@ test("proxies share a session and a manifest", async () => {
   place.ahc(["sessions", "stop", "s", "--state", "state"]);
   expect(textOf(await mail.call("send"))).toContain("SESSION_STOPPED");
   await expect(mail.client.readResource({ uri: "note://a" })).rejects.toThrow("stopped");
+});
+
+test("a crash of the server clears no taint, and a client that leaves does", async () => {
+  const place = workplace();
+  const crashed = await connect("old", fixture(), { place });
+  await crashed.call("fetch");
+  const exited = once(crashed.transport.stderr, "end");
+  await expect(crashed.call("exit")).rejects.toThrow();
+  await exited;
+
+  const again = await connect("old", fixture(), { place });
+  expect(textOf(await again.call("send"))).toContain("TAINT_CONTAINMENT_VIOLATION");
+  await again.client.close();
+  expect((await (await connect("old", fixture(), { place })).call("send")).isError).toBeUndefined();
 });
 
 test("vouched values, context and the caller come from a file and from flags", async () => {
