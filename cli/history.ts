@@ -60,14 +60,20 @@ export function defaultStates(named: readonly string[] = []): string[] {
   return [...[...all].sort((left, right) => used(right) - used(left)), proxyState()].filter(hasStore);
 }
 
-/** The store that the options name, or else the one that was last used. It has no audit log. */
-export function openHistoryStore(options: HistoryOptions): Promise<Facilities> {
+/** The options, with the store that was last used if they name none. */
+export function orLastUsed(options: HistoryOptions): StateOptions {
   const { folder, redis } = locateState(options, process.env);
-  const [state, ...others] = folder || redis ? [options.state] : defaultStates(options.operands);
-  if (!folder && !redis && !state)
+  if (folder || redis) return options;
+  const [state, ...others] = defaultStates(options.operands);
+  if (!state)
     throw new Failure("no state was kept for this folder: say where the sessions are, with --state or --redis");
   if (others.length > 0) console.error(`Reading ${state}. For another, pass --state: ${others.join(", ")}`);
-  return openState({ ...locateExisting({ ...options, state }), audit: undefined });
+  return { ...options, state };
+}
+
+/** It has no audit log. */
+export function openHistoryStore(options: HistoryOptions): Promise<Facilities> {
+  return openState({ ...locateExisting(orLastUsed(options)), audit: undefined });
 }
 
 export const NOT_RECORDED = "Sessions are recorded where the manifest has: observability: {record: calls}";

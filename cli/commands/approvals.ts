@@ -3,6 +3,7 @@ import { APPROVAL_STATUSES, type ApprovalFilter } from "../../runtime/approvals/
 import { ApprovalRefused, Approvals, type ApprovalView } from "../../runtime/index.js";
 import { printable } from "../../toolchain/table.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
+import { orLastUsed } from "../history.js";
 import { readText } from "../manifest.js";
 import { wholeNumber } from "../options.js";
 import { operate, type StateOptions, withStateOptions } from "../state.js";
@@ -18,7 +19,11 @@ type Options = StateOptions &
     readonly remember?: boolean;
   };
 
-function atDesk(options: Options, work: (approvals: Approvals) => Promise<string>, mayCreate = false): Promise<void> {
+function atDesk(
+  options: StateOptions,
+  work: (approvals: Approvals) => Promise<string>,
+  mayCreate = false,
+): Promise<void> {
   const run = operate(options, async (facilities) => console.log(await work(new Approvals(facilities))), mayCreate);
   return run.catch((error: unknown) => {
     throw error instanceof ApprovalRefused ? new Failure(error.message, EXIT_FINDING) : error;
@@ -50,7 +55,7 @@ function render(approval: ApprovalView): string {
 }
 
 function list(options: Options): Promise<void> {
-  return atDesk(options, async (approvals) => {
+  return atDesk(orLastUsed(options), async (approvals) => {
     const { status, session, tool, rule, limit } = options;
     const found = (await approvals.search({ status, session, tool, rule, limit })).approvals;
     const none = status ? "There is no such approval." : "No call is waiting.";
@@ -59,7 +64,7 @@ function list(options: Options): Promise<void> {
 }
 
 function wait(id: string, options: Options): Promise<void> {
-  return atDesk(options, async (approvals) => {
+  return atDesk(orLastUsed(options), async (approvals) => {
     const approval = await approvals.wait(id, { seconds: options.timeout });
     if (!approval) throw new ApprovalRefused(`There is no approval ${JSON.stringify(id)}.`, "unknown");
     if (approval.status !== "approved") process.exitCode = EXIT_FINDING;
@@ -69,7 +74,7 @@ function wait(id: string, options: Options): Promise<void> {
 
 function answer(verb: "approve" | "reject"): (id: string, options: Options) => Promise<void> {
   return (id, options) =>
-    atDesk(options, async (approvals) => {
+    atDesk(orLastUsed(options), async (approvals) => {
       // Never an argument, which other users could read in the list of processes.
       const credential = options.credentialFile
         ? readText(options.credentialFile)

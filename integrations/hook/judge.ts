@@ -8,6 +8,7 @@ import { createRuntime, type Runtime } from "../../runtime/runtime.js";
 import type { Agent, AgentCall, HookAnswer, HookEvent } from "../agents/agent.js";
 import { AGENTS } from "../agents/index.js";
 import { judgedCalls } from "../agents/tools.js";
+import { PROBE_PREFIX } from "../local/marks.js";
 import { LocalFolders } from "../local/paths.js";
 import { defaultHookState } from "../local/places.js";
 import { shellWord } from "../local/shell-word.js";
@@ -26,6 +27,8 @@ const ABSOLUTE = /^(?:[a-z]:)?[\\/]/i;
 interface Loaded {
   readonly policy: HookPolicy;
   readonly runtime: Runtime;
+  /** For the calls that `ahc doctor` makes up, which are audited and are no part of history. */
+  readonly probeRuntime: Runtime;
 }
 
 /** Gives the events of one open store to the sessions and manifests that they belong to. */
@@ -60,7 +63,8 @@ export class HookJudge {
     const judged = sent.flatMap(judgedCalls);
     const ids = manifests.map(({ ending }) => event.session + ending);
     const guards: SessionGuard[] = [];
-    for (const [index, { policy, runtime }] of loaded.entries()) {
+    for (const [index, { policy, ...runtimes }] of loaded.entries()) {
+      const runtime = event.session.startsWith(PROBE_PREFIX) ? runtimes.probeRuntime : runtimes.runtime;
       const session = await this.#conversations.open(runtime, { ...event, session: ids[index] as string }, agent);
       const prepare = (call: AgentCall): ToolCall => {
         const folder = call.workdir === undefined ? cwd : resolve(cwd, call.workdir);
@@ -104,7 +108,12 @@ export class HookJudge {
     // Who names a store chooses what shares it.
     const counted =
       this.#location.folder === defaultHookState() ? withOwnCounters(policy.policy, manifest) : policy.policy;
-    const loaded = { policy, runtime: createRuntime({ policy: counted, engine: policy, ...this.facilities }) };
+    const options = { policy: counted, engine: policy, ...this.facilities };
+    const loaded = {
+      policy,
+      runtime: createRuntime(options),
+      probeRuntime: createRuntime({ ...options, history: false }),
+    };
     this.#loaded.set(manifest, loaded);
     return loaded;
   }

@@ -29,6 +29,8 @@ describe("ahc init and ahc doctor", () => {
     expect(readFileSync(join(cwd, ".gitignore"), "utf8")).toBe("dist\n.claude/settings.local.json\n");
     expect(run("doctor")).toMatchObject({ status: 0, stdout: expect.stringMatching(/^(?:ok .*\n.*\n){7}$/) });
     expect(existsSync(join(cwd, ".ahc"))).toBe(false);
+    expect(run("log", "--json")).toMatchObject({ status: 0, stdout: "" });
+    expect(run("approvals", "list")).toMatchObject({ status: 0, stdout: "No call is waiting.\n" });
 
     const edit = (file, change) => writeFileSync(join(cwd, file), change(readFileSync(join(cwd, file), "utf8")));
     edit(".claude/settings.local.json", (text) => text.replace('"PreToolUse"', '"Stop"'));
