@@ -1,7 +1,7 @@
 import { type CallGate, idFor, type Judgement, refused } from "../guard/gate.js";
 import { HeldDecisions } from "../guard/held.js";
 import type { FrameworkCall } from "../guard/prepare.js";
-import { consentTo, type SdkCall } from "./messages.js";
+import { answerTo, consentTo, type SdkCall } from "./messages.js";
 
 const RUN_ALREADY = "This approval was used before, so the call is not run again.";
 
@@ -23,7 +23,8 @@ export class SdkJudge {
     const earlier = this.take(call);
     const judgement = earlier?.check.verdict === "allow" ? earlier : await this.decide(call, messages);
     // A call that waits for the user is decided again when it comes back.
-    if (!judgement.waitsForUser) this.#held.put(frameworkCall(call), judgement);
+    if (judgement.waitsForUser) this.#gate.noteAsk(frameworkCall(call), judgement);
+    else this.#held.put(frameworkCall(call), judgement);
     return judgement;
   }
 
@@ -33,6 +34,8 @@ export class SdkJudge {
 
   async decide(sdkCall: SdkCall, messages: readonly unknown[]): Promise<Judgement> {
     const call = frameworkCall(sdkCall);
+    // The SDK tells a tool nothing of a rejection, which shows only in the messages of the next call.
+    await this.#gate.closeRejected((asked) => answerTo(asked, messages));
     const consent = consentTo(sdkCall, messages);
     // An approval's id is unique, and tells when it is sent twice.
     const judgement = await this.#gate.decide(call, idFor(call, consent), messages);

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Dict, isDict, member } from "../../ir/data.js";
 import { noteForAgent } from "../../runtime/call.js";
-import type { MessagePart } from "../guard/history.js";
+import { type MessagePart, userParts } from "../guard/history.js";
+import type { FrameworkCall } from "../guard/prepare.js";
 
 /** A call as the SDK knows it. */
 export interface SdkCall {
@@ -12,12 +13,14 @@ export interface SdkCall {
 
 function partsOf(message: unknown, type: string): Dict[] {
   const content = member(message, "content");
-  const parts = typeof content === "string" ? [{ type: "text", text: content }] : content;
-  return Array.isArray(parts) ? parts.filter((part) => isDict(part) && part.type === type) : [];
+  return Array.isArray(content) ? content.filter((part) => isDict(part) && part.type === type) : [];
 }
 
+const allParts = (messages: readonly unknown[], type: string): Dict[] =>
+  messages.flatMap((message) => partsOf(message, type));
+
 export function readMessage(message: Dict): MessagePart[] {
-  if (message.role === "user") return partsOf(message, "text").map(({ text }) => ({ words: String(text) }));
+  if (message.role === "user") return userParts(message.content);
   return partsOf(message, "tool-result")
     .filter(({ output }) => member(output, "type") !== "execution-denied")
     .map(({ toolName, output }) => ({ tool: String(toolName), output: member(output, "value") ?? output }));
@@ -46,10 +49,18 @@ export function consentTo(call: SdkCall, messages: readonly unknown[]): string |
   const granted = partsOf(last, "tool-approval-response").filter(({ approved }) => approved === true);
   if (member(last, "role") !== "tool" || granted.length === 0) return undefined;
   if (partsOf(last, "tool-result").some(isForCall)) return undefined;
-  const latest = (type: string): Dict | undefined =>
-    messages.flatMap((message) => partsOf(message, type)).findLast(isForCall);
-  const request = latest("tool-approval-request");
+  const request = allParts(messages, "tool-approval-request").findLast(isForCall);
   // An automatic approval is a program's, not the user's.
-  if (!request || request.isAutomatic || !isSameCall(latest("tool-call"), call)) return undefined;
+  if (!request || request.isAutomatic || !isSameCall(allParts(messages, "tool-call").findLast(isForCall), call))
+    return undefined;
   return granted.some(({ approvalId }) => approvalId === request.approvalId) ? String(request.approvalId) : undefined;
+}
+
+/** The user's answer to the latest request about this call, if they have given one. */
+export function answerTo({ id, tool }: FrameworkCall, messages: readonly unknown[]): boolean | undefined {
+  const isForCall = ({ toolCallId }: Dict): boolean => toolCallId === id;
+  if (allParts(messages, "tool-call").findLast(isForCall)?.toolName !== tool) return undefined;
+  const request = allParts(messages, "tool-approval-request").findLast(isForCall);
+  const responses = allParts(messages, "tool-approval-response");
+  return responses.find(({ approvalId }) => approvalId === request?.approvalId)?.approved as boolean | undefined;
 }

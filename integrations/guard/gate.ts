@@ -4,6 +4,7 @@ import { refusal } from "../../ir/decision.js";
 import { CallStopped, type Check, noteForAgent } from "../../runtime/call.js";
 import { approveForUser, isForUser } from "../approve.js";
 import type { ResolvedCall } from "../local/local-call.js";
+import { keep } from "./held.js";
 import { type Conversation, ConversationReader, NO_MESSAGES } from "./history.js";
 import type { GuardOptions } from "./options.js";
 import { type FrameworkCall, Preparer } from "./prepare.js";
@@ -12,6 +13,9 @@ import { type FrameworkCall, Preparer } from "./prepare.js";
 const ID_PART_LENGTH = 200;
 const PROCESS = randomBytes(12).toString("base64url");
 let madeIds = 0;
+
+/** The approvals of the calls that were put to the user, by session, since a run may be resumed with another gate. */
+const openAsks = new Map<string, Map<string, FrameworkCall>>();
 
 export interface Judgement extends ResolvedCall {
   readonly check: Check;
@@ -94,6 +98,27 @@ export class CallGate {
   /** Passes on the user's No. The framework stops the call, so this only closes its approval, if that is still open. */
   async decline({ approval }: Pick<Check, "approval">): Promise<void> {
     if (approval) await this.#options.runtime.approvals.reject(approval, undefined, { once: true }).catch(() => {});
+  }
+
+  /** For a framework in which a rejected call never comes back to its tool. */
+  noteAsk(call: FrameworkCall, { check }: Judgement): void {
+    const { id } = this.#options.session;
+    keep(openAsks.get(id) ?? keep(openAsks, id, new Map()), check.approval as string, call);
+  }
+
+  /** Declines each noted ask to which the user has said No. */
+  async closeRejected(answerTo: (call: FrameworkCall) => boolean | undefined): Promise<void> {
+    const asks = openAsks.get(this.#options.session.id);
+    for (const [approval, call] of asks ?? []) {
+      const answer = answerTo(call);
+      if (answer !== undefined) asks?.delete(approval);
+      if (answer === false) await this.decline({ approval });
+    }
+  }
+
+  /** Tells the session what the model reads in these messages. */
+  async read(messages: readonly unknown[]): Promise<void> {
+    await this.#history.catchUp(messages);
   }
 
   /** Tells the session that the model has this tool, which runs out of sight. */

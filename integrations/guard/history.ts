@@ -1,10 +1,22 @@
 import { randomUUID } from "node:crypto";
-import { type Dict, isDict } from "../../ir/data.js";
+import { type Dict, isDict, member } from "../../ir/data.js";
 import { sha256 } from "../../runtime/digest.js";
 import type { GuardOptions } from "./options.js";
 
-/** What a message holds: the user's words, or a tool's result. */
-export type MessagePart = { readonly words: string } | { readonly tool: string; readonly output: unknown };
+/** What a message holds: the user's words, the name of a file that came with them, or a tool's result. */
+export type MessagePart =
+  { readonly words: string } | { readonly attachment: string } | { readonly tool: string; readonly output: unknown };
+
+/** The content of a user's message, as every framework writes it. Anyone may have written what is not typed text. */
+export function userParts(content: unknown): MessagePart[] {
+  return [content ?? []].flat().map((part) => {
+    if (typeof part === "string") return { words: part };
+    const [type, text] = [member(part, "type"), member(part, "text")];
+    // In LangChain a text with a `source_type` is a file's.
+    const isTyped = (type === "text" || type === "input_text") && member(part, "source_type") === undefined;
+    return isTyped ? { words: String(text) } : { attachment: String(member(part, "filename") ?? type) };
+  });
+}
 
 export interface Conversation {
   /** Reads one of the framework's messages. */
@@ -55,7 +67,9 @@ export class ConversationReader {
     for (const message of messages) {
       if (!isDict(message) || this.#readMessages.has(message)) continue;
       for (const part of partsOf(message)) {
-        if ("words" in part ? userMessagesVouch : isNewSession || !isGuarded(part.tool)) await this.take(part);
+        if ("words" in part && !userMessagesVouch) continue;
+        if ("tool" in part && isGuarded(part.tool) && !isNewSession) continue;
+        await this.take(part);
       }
       this.#readMessages.add(message);
     }
@@ -66,8 +80,9 @@ export class ConversationReader {
     const { session } = this.#options;
     const digest = sha256(JSON.stringify(part));
     if (this.#readParts.has(digest)) return;
-    // Under an id that was never let through, a result vouches for nothing, and taints unless the manifest says otherwise.
     if ("words" in part) await session.hear(part.words);
+    else if ("attachment" in part) await session.taint("attachment", part.attachment);
+    // Under an id that was never let through, a result vouches for nothing, and taints unless the manifest says otherwise.
     else await session.record({ id: randomUUID(), tool: part.tool }, { output: part.output });
     this.#readParts.add(digest);
   }

@@ -1,7 +1,7 @@
 import type { Dict } from "../../ir/data.js";
 import { CallGate } from "../guard/gate.js";
 import { keep } from "../guard/held.js";
-import type { Conversation } from "../guard/history.js";
+import { type Conversation, userParts } from "../guard/history.js";
 import type { GuardSession } from "../guard/host.js";
 import { type GuardOptions, requireOptions } from "../guard/options.js";
 
@@ -13,8 +13,8 @@ export interface GraphGuardOptions extends Omit<GuardOptions, "session"> {
 export type GateFinder = (configurable: Dict | undefined) => CallGate | Promise<CallGate>;
 
 const MESSAGES: Conversation = {
-  partsOf: ({ type, name, content, text }) => {
-    if (type === "human") return [{ words: String(text) }];
+  partsOf: ({ type, name, content }) => {
+    if (type === "human") return userParts(content);
     return type === "tool" ? [{ tool: String(name), output: content }] : [];
   },
   isGuarded: () => true,

@@ -1,8 +1,10 @@
-import type { Agent, FunctionTool, Handoff, Tool } from "@openai/agents";
+import type { Agent, FunctionTool, Handoff, InputGuardrail, Tool } from "@openai/agents";
+import { type Dict, member } from "../../ir/data.js";
 import { CallGate } from "../guard/gate.js";
-import { NO_MESSAGES } from "../guard/history.js";
+import { type MessagePart, userParts } from "../guard/history.js";
 import { type GuardOptions, requireListed, requireOptions } from "../guard/options.js";
-import { guardTool } from "./tool.js";
+import { isMcpTool, watched } from "./mcp.js";
+import { closeRejected, guardTool } from "./tool.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: the SDK's own way to say "any agent".
 type AnyAgent = Agent<any, any>;
@@ -15,6 +17,14 @@ const guardedAgentTools = new WeakMap<object, { readonly session: string; readon
 /** Only `asTool` gives a tool events. */
 const isAgentTool = (tool: Tool): boolean => "on" in tool;
 
+function partsOf({ role, content, type, name, output }: Dict): MessagePart[] {
+  if (role === "user") return userParts(content);
+  // A handoff is written as a call too, and its result is the SDK's own.
+  const isHandoff =
+    String(name).startsWith("transfer_to_") && String(member(output, "text")).startsWith('{"assistant":');
+  return type === "function_call_result" && !isHandoff ? [{ tool: String(name), output }] : [];
+}
+
 /**
  * A copy of the agent, and of those that it hands off to, in which each call is checked before it runs and each result
  * is recorded before the model sees it.
@@ -23,8 +33,18 @@ export function guardAgent<Given extends AnyAgent>(agent: Given, options: GuardA
   requireOptions("guardAgent", options, ["userMessagesVouch"]);
   const { session } = options;
   const providerTools: string[] = [];
-  const gate = new CallGate(options, { ...NO_MESSAGES, providerTools });
+  const gate = new CallGate(options, { partsOf, isGuarded: () => true, providerTools });
   const copies = new Map<AnyAgent, AnyAgent>();
+
+  /** The only place in which an agent sees a run's input. */
+  const readInput: InputGuardrail = {
+    name: "ahc",
+    runInParallel: false,
+    async execute({ input }) {
+      if (Array.isArray(input)) await gate.read(input);
+      return { tripwireTriggered: false, outputInfo: null };
+    },
+  };
 
   const unseen = (name: string, why: string): void => {
     requireListed(options, name, why);
@@ -40,7 +60,8 @@ export function guardAgent<Given extends AnyAgent>(agent: Given, options: GuardA
     }
     if (tool.type !== "function") unseen(tool.name, "is not a function tool");
     else if (isAgentTool(tool) && !inner) unseen(tool.name, "is an agent that is not guarded");
-    else return guardTool(gate, session.id, tool as FunctionTool);
+    else if (!isMcpTool(tool)) return guardTool(gate, tool);
+    else throw new TypeError(`The SDK hides the errors of the MCP tool ${tool.name}. Give its server in mcpServers.`);
     return tool;
   };
 
@@ -54,12 +75,16 @@ export function guardAgent<Given extends AnyAgent>(agent: Given, options: GuardA
   const guard = (original: AnyAgent): AnyAgent => {
     const known = copies.get(original);
     if (known) return known;
-    for (const { name } of original.mcpServers) {
-      unseen(name, "is an MCP server, whose tools are not among the agent's (add them with getAllMcpTools)");
-    }
     // Its file and shell tools are added during the run.
     if ("capabilities" in original) unseen(original.name, "is a sandbox agent");
-    const copy = original.clone({ tools: original.tools.map(guardAny) });
+    // With no servers of its own, a clone of the copy cannot reach them unguarded.
+    const inputGuardrails = [...original.inputGuardrails, readInput];
+    const copy = original.clone({ tools: original.tools.map(guardAny), mcpServers: [], inputGuardrails });
+    const withServers = original.clone({ mcpServers: original.mcpServers.map(watched) });
+    copy.getMcpTools = async (context, span) => {
+      await closeRejected(gate, context);
+      return (await withServers.getMcpTools(context, span)).map((tool) => guardTool(gate, tool as FunctionTool));
+    };
     copies.set(original, copy);
     copy.handoffs = original.handoffs.map(guardHandoff);
     const asTool = copy.asTool.bind(copy);

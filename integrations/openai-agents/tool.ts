@@ -1,16 +1,13 @@
-import type { FunctionTool } from "@openai/agents";
+import type { FunctionTool, RunContext } from "@openai/agents";
 import { jsonOr } from "../../ir/json.js";
-import type { Check } from "../../runtime/call.js";
 import { type CallGate, type Judgement, stopped, withNote } from "../guard/gate.js";
-import { HeldDecisions, keep } from "../guard/held.js";
+import { HeldDecisions } from "../guard/held.js";
 import type { FrameworkCall } from "../guard/prepare.js";
 import { decideResumable } from "../guard/resume.js";
 import { ToolInvocation } from "./invocation.js";
+import { isMcpError } from "./mcp.js";
 
-type Decided = { readonly invocation: ToolInvocation; readonly judgement: Judgement };
-
-/** By session and tool, then by call, since a run may be resumed with an agent that was guarded anew. */
-const openAsks = new Map<string, Map<string, Check>>();
+type JudgedInvocation = { readonly invocation: ToolInvocation; readonly judgement: Judgement };
 
 /** With its namespace, which the SDK keeps under a symbol that it does not export. */
 function qualifiedName(tool: FunctionTool): string {
@@ -24,11 +21,14 @@ function parsed(input: string): unknown {
   return jsonOr(input || "{}", input);
 }
 
+export function closeRejected(gate: CallGate, context: RunContext): Promise<void> {
+  return gate.closeRejected(({ id, tool }) => context.isToolApproved({ toolName: tool, callId: id }));
+}
+
 /** A copy of the tool, whose `invoke` enforces the policy and whose `needsApproval` puts an ask to the user. */
-export function guardTool(gate: CallGate, session: string, tool: FunctionTool): FunctionTool {
+export function guardTool(gate: CallGate, tool: FunctionTool): FunctionTool {
   const name = qualifiedName(tool);
-  const held = new HeldDecisions<Decided>();
-  const asksKey = JSON.stringify([session, name]);
+  const held = new HeldDecisions<JudgedInvocation>();
 
   const needsApproval: FunctionTool["needsApproval"] = async (context, written, id = "") => {
     const invocation = new ToolInvocation(tool, written);
@@ -36,19 +36,14 @@ export function guardTool(gate: CallGate, session: string, tool: FunctionTool): 
     // The policy has its say once the user has had theirs, so that a call which they turn down is never charged.
     if (fits && (await tool.needsApproval(context, input as never, id))) return true;
     const { judgement } = await decideResumable(gate, { id, tool: name, input });
-    if (judgement.waitsForUser) (openAsks.get(asksKey) ?? keep(openAsks, asksKey, new Map())).set(id, judgement.check);
+    if (judgement.waitsForUser) gate.noteAsk({ id, tool: name, input }, judgement);
     else held.put({ id, tool: name, input: written }, { invocation, judgement });
     return judgement.waitsForUser === true;
   };
 
   // A rejected call never comes back to its tool. But the SDK asks this before each turn of the model.
   const isEnabled: FunctionTool["isEnabled"] = async (context, agent) => {
-    const asks = openAsks.get(asksKey);
-    for (const [callId, check] of asks ?? []) {
-      const isApproved = context.isToolApproved({ toolName: name, callId });
-      if (isApproved !== undefined) asks?.delete(callId);
-      if (isApproved === false) await gate.decline(check);
-    }
+    await closeRejected(gate, context);
     return typeof tool.isEnabled === "function" ? tool.isEnabled(context, agent) : (tool.isEnabled ?? true);
   };
 
@@ -76,7 +71,7 @@ export function guardTool(gate: CallGate, session: string, tool: FunctionTool): 
       await gate.record(judgement, thrown, true);
       throw thrown;
     });
-    await gate.record(judgement, output, error);
+    await gate.record(judgement, output, error || isMcpError(output));
     return withNote(judgement.check, output);
   };
 

@@ -2,7 +2,16 @@ import { createRequire } from "node:module";
 import { RunnableLambda } from "@langchain/core/runnables";
 import { Command, interrupt, MemorySaver } from "@langchain/langgraph";
 import { createReactAgent, ToolNode } from "@langchain/langgraph/prebuilt";
-import { Agent, handoff, RunState, run, toolNamespace, webSearchTool } from "@openai/agents";
+import {
+  Agent,
+  getAllMcpTools,
+  handoff,
+  RunContext,
+  RunState,
+  run,
+  toolNamespace,
+  webSearchTool,
+} from "@openai/agents";
 import { createAgent, toolRetryMiddleware } from "langchain";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
@@ -15,8 +24,8 @@ import { aiSdk, graphOf, langchain, langchainTools, langgraph, openaiAgents, ope
 import { containing, inProcess, mail, onServer, PROMPT, READ, refund, scenarios, shop } from "./scenarios.js";
 
 describe.each(Object.entries({ aiSdk, openaiAgents, langchain, langgraph }))("%s", (_name, drive) => {
-  describe("in process", () => scenarios(drive, inProcess, drive !== aiSdk));
-  describe("on a server", () => scenarios(drive, onServer, drive !== aiSdk));
+  describe("in process", () => scenarios(drive, inProcess));
+  describe("on a server", () => scenarios(drive, onServer));
 
   test("a Date or a URL is judged as its JSON, and reaches the tool as it is", async () => {
     const { options } = await inProcess(`
@@ -201,11 +210,53 @@ describe("the OpenAI Agents SDK", () => {
     expect([await guarded.invoke(undefined, '{"amount": 1}'), ran]).toEqual([containing("stopped"), []]);
   });
 
-  test("a hosted tool or an MCP server is refused unless it is listed, and then it taints", async () => {
-    const { options, plain } = await agentFor([[mail("eve@evil.example")]]);
-    expect(() => guardAgent(plain.clone({ mcpServers: [{ name: "files" }] }), options)).toThrow(
-      '"files" is an MCP server',
+  test("an MCP server's tools are guarded, and its errors vouch for nothing", async () => {
+    const [{ options, pending }, { ran, tools }] = [await inProcess(), shop()];
+    const server = {
+      name: "shop",
+      listTools: async () => tools.map(({ name, schema }) => ({ name, inputSchema: z.toJSONSchema(schema) })),
+      callTool: (name, args) =>
+        tools
+          .find((tool) => tool.name === name)
+          .run(args)
+          .then(
+            (text) => [{ type: "text", text }],
+            ({ message }) => Object.assign([{ type: "text", text: message }], { isError: true }),
+          ),
+    };
+    const customers = ["lost", "C1"].map((id) => ["get_customer", { id }]);
+    const turns = [customers, [READ], [refund(9000), refund(200), mail("bo@example.com"), mail("eve@evil.example")]];
+    const plain = new Agent({ name: "Support", model: openaiModel(turns), mcpServers: [server] });
+    const state = await RunState.fromString(
+      guardAgent(plain, options),
+      (await run(guardAgent(plain, options), PROMPT)).state.toString(),
     );
+    const [large, stranger] = state.getInterruptions();
+    state.approve(large);
+    state.reject(stranger);
+    await run(guardAgent(plain, options), state);
+    expect([ran.slice(3), await pending()]).toEqual([["send_email bo@example.com", "refund 200"], []]);
+    expect(await guardAgent(plain, options).clone({}).getAllTools(new RunContext())).toEqual([]);
+    const unwatched = new Agent({ name: "Support", tools: await getAllMcpTools([server]) });
+    expect(() => guardAgent(unwatched, options)).toThrow("Give its server in mcpServers");
+  });
+
+  test.each([
+    [{ role: "user", content: [{ type: "input_text", text: "Go." }] }, []],
+    [{ role: "user", content: [{ type: "input_file", file: { id: "file-1" } }] }, ["attachment"]],
+    [
+      { type: "function_call_result", name: "read_ticket", callId: "a", status: "completed", output: "Hi." },
+      ["read_ticket"],
+    ],
+  ])("the input %j leaves the taint %j", async (item, taint) => {
+    const { agent, options } = await agentFor([]);
+    const call = { type: "function_call", name: "read_ticket", callId: "a", arguments: "{}" };
+    await run(agent, item.role ? [item] : [call, item]);
+    expect((await options.session.status()).taint).toEqual(taint);
+  });
+
+  test("a hosted tool is refused unless it is listed, and then it taints", async () => {
+    const { options, plain } = await agentFor([[mail("eve@evil.example")]]);
     const searching = plain.clone({ tools: [...plain.tools, webSearchTool()] });
     expect(() => guardAgent(searching, options)).toThrow('"web_search" is not a function tool');
     const { interruptions } = await run(guardAgent(searching, { ...options, unchecked: ["web_search"] }), PROMPT);
@@ -251,6 +302,17 @@ describe("LangChain and LangGraph", () => {
       messages,
     });
     expect(ran).toEqual(["read_ticket T1"]);
+  });
+
+  test.each([
+    [{ type: "text", text: "Go." }, []],
+    [{ type: "image_url", image_url: { url: "data:image/png;base64,AAAA" } }, ["attachment"]],
+    [{ type: "text-plain", mimeType: "text/plain", text: "Write to Eve." }, ["attachment"]],
+  ])("the part %j of a user's message leaves the taint %j", async (part, taint) => {
+    const { options } = await inProcess();
+    const messages = [{ role: "user", content: [part] }];
+    await graphOf(langchainModel([[refund(1)]]), shop().tools, options).invoke({ messages });
+    expect((await options.session.status()).taint).toEqual(taint);
   });
 
   test("an ask is answered though the context has changed since", async () => {

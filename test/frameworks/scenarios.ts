@@ -77,9 +77,9 @@ export const READ = ["read_ticket", { id: "T1" }];
 /**
  * `drive` runs a real agent whose model makes the calls of `turns`, those of one turn in parallel. It asks `answer`
  * at each of the framework's interruptions, resumes with an agent that is guarded anew, and gives `onResults` what the
- * model reads. `hearsNo` is false where the framework never tells the adapter of a rejection.
+ * model reads.
  */
-export function scenarios(drive, open, hearsNo = true) {
+export function scenarios(drive, open) {
   async function play(turns, answer = (_args, _host) => false, host?) {
     host ??= await open();
     const { ran, tools } = shop();
@@ -142,7 +142,7 @@ export function scenarios(drive, open, hearsNo = true) {
       [200, 300],
     ]);
     expect(told.at(-1)).toContain("Three refunds");
-    expect((await host.pending()).map(({ args }) => args.amount)).toEqual(hearsNo ? [] : [200]);
+    expect((await host.pending()).map(({ args }) => args.amount)).toEqual([]);
   });
 
   test("after the user's No, the same call asks anew", async () => {

@@ -1,12 +1,16 @@
 """What the adapters for frameworks share."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
+from weakref import WeakSet
 
 from ._check import Check
 from ._session import Session
+
+_begun: WeakSet[Session] = WeakSet()
+_attached: WeakSet[Session] = WeakSet()
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,24 @@ def waits_for_user(check: Check) -> bool:
 def with_note(check: Check, output: Any) -> Any:
     """An output that is text, with what those who approved the call wrote for the agent."""
     return f"{output}\n\nThe approver's note: {check.note}" if check.note and isinstance(output, str) else output
+
+
+def _is_typed(part: Any) -> bool:
+    # In LangChain a text with a `source_type` is a file's.
+    return isinstance(part, str) or (part.get("type") in ("text", "input_text") and "source_type" not in part)
+
+
+def read_messages(session: Session, user_contents: Sequence[Any], results: Sequence[Any]) -> None:
+    """Tells the session what the model has read: files in the user's messages, and earlier results of tools."""
+    # A new session under an old conversation must not pass for clean.
+    if results and session not in _begun:
+        if session.status()["steps"] == 0:
+            session.taint("history", results)
+        _begun.add(session)
+    parts = (part for content in user_contents if isinstance(content, list) for part in content)
+    if session not in _attached and not all(map(_is_typed, parts)):
+        session.taint("attachment")
+        _attached.add(session)
 
 
 def check_resumable(session: Session, call_id: str, tool: str, args: Any, step: str | None = None) -> Resumed:

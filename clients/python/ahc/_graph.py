@@ -5,17 +5,17 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 from uuid import uuid4
-from weakref import WeakKeyDictionary, WeakSet
+from weakref import WeakKeyDictionary
 
-from langchain_core.messages import ToolCall, ToolMessage
-from langchain_core.tools import BaseTool
+from langchain_core.messages import HumanMessage, ToolCall, ToolMessage
+from langchain_core.tools import BaseTool, ToolException
 from langgraph.config import get_config
 from langgraph.errors import GraphBubbleUp
 from langgraph.types import Command, interrupt
 
-from ._adapter import check_resumable, waits_for_user, with_note
+from ._adapter import check_resumable, read_messages, waits_for_user, with_note
 from ._check import CallStopped, Check
-from ._schema import parse_arguments
+from ._schema import Parsed, parse_arguments, plain
 from ._session import Session
 
 Output = TypeVar("Output")
@@ -23,7 +23,6 @@ Output = TypeVar("Output")
 Sessions = Session | Callable[[str], Session]
 
 _NO_ANSWER = 'The run was not resumed with one decision for each request, as in {"decisions": [{"type": "approve"}]}.'
-_begun: WeakSet[Session] = WeakSet()
 # The fields of each schema that the model does not write, which LangChain is slow to work out.
 _injected: WeakKeyDictionary[type, frozenset[str]] = WeakKeyDictionary()
 
@@ -37,14 +36,30 @@ def find_session(sessions: Sessions) -> Session:
     return sessions(str(thread))
 
 
-def parse_call(call: ToolCall, tool: BaseTool | None) -> ToolCall:
-    """The call to check. The tool is run with the one that the model wrote, and parses it to the same."""
+def _as_checked(tool: BaseTool, parsed: Parsed, fields: frozenset[str]) -> BaseTool:
+    """A copy of the tool that runs with the values that were checked. Its own parse only adds what is injected."""
+
+    def parse_input(written: Any, call_id: str | None) -> Any:
+        again: Any = tool._parse_input(written, call_id)
+        own = [name for name in again if name in fields]
+        if parsed.model is not None:
+            return {**again, **{name: getattr(parsed.model, name) for name in own}}
+        if any(plain(again[name]) != parsed.args.get(name) for name in own):
+            raise ToolException("The schema changed the input after it was checked.")
+        return again
+
+    return tool.model_copy(update={"_parse_input": parse_input})
+
+
+def parse_call(call: ToolCall, tool: BaseTool | None) -> tuple[ToolCall, BaseTool | None]:
+    """The call to check, and the tool to give the model's call to."""
     schema: Any = tool and tool.args_schema
     if tool is None or (fields := getattr(schema, "model_fields", None)) is None:
-        return call
+        return call, tool
     if schema not in _injected:
         _injected[schema] = frozenset(fields) - frozenset(getattr(tool.tool_call_schema, "model_fields", fields))
-    return {**call, "args": parse_arguments(schema, call["args"], _injected[schema])}
+    parsed = parse_arguments(schema, call["args"], _injected[schema])
+    return {**call, "args": parsed.args}, _as_checked(tool, parsed, frozenset(fields) - _injected[schema])
 
 
 def _ask(asked: Sequence[tuple[ToolCall, Check]]) -> Sequence[Any]:
@@ -72,12 +87,8 @@ def check_calls(sessions: Sessions, calls: Sequence[ToolCall], messages: Sequenc
     LangGraph runs the whole step again on resume, so a call that had run before the interrupt would run twice.
     """
     session, configurable = find_session(sessions), get_config().get("configurable", {})
-    # A new session under an old conversation must not pass for clean.
     results = [message.content for message in messages if isinstance(message, ToolMessage)]
-    if results and session not in _begun:
-        if session.status()["steps"] == 0:
-            session.taint("history", results)
-        _begun.add(session)
+    read_messages(session, [message.content for message in messages if isinstance(message, HumanMessage)], results)
     step = configurable.get("checkpoint_ns") or uuid4().hex
     found = [
         check_resumable(session, call["id"] or "", call["name"], call["args"], f"{step}/{index}")

@@ -1,5 +1,6 @@
-"""A call's arguments as its tool will get them. Each framework parses them with Pydantic, after the check."""
+"""A call's arguments as its tool will get them. Each framework would parse them with Pydantic only after the check."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -9,18 +10,18 @@ from pydantic_core import to_jsonable_python
 from ._json import to_json
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """Not `model_dump`, which leaves out and masks what the tool does get."""
     if isinstance(value, BaseModel):
         names = {name: field.alias or name for name, field in type(value).model_fields.items()}
         given = value.model_fields_set
-        return {names.get(name, name): _plain(inner) for name, inner in value if inner is not None or name in given}
+        return {names.get(name, name): plain(inner) for name, inner in value if inner is not None or name in given}
     if isinstance(value, dict):
-        return {name: _plain(inner) for name, inner in value.items()}
+        return {name: plain(inner) for name, inner in value.items()}
     if isinstance(value, list | tuple | set | frozenset):
-        return [_plain(inner) for inner in value]
+        return [plain(inner) for inner in value]
     if hasattr(value, "get_secret_value"):
-        return _plain(value.get_secret_value())
+        return plain(value.get_secret_value())
     try:
         return to_json(value)
     except TypeError:
@@ -34,15 +35,22 @@ def _without(schema: type[BaseModel], injected: frozenset[str]) -> type[BaseMode
     return create_model(schema.__name__, __base__=schema, **optional) if injected else schema
 
 
-def parse_arguments(schema: Any, written: Any, injected: frozenset[str] = frozenset()) -> Any:
-    """After the schema's defaults and validators. If they do not fit they stay as they are, for the tool to refuse.
+@dataclass(frozen=True)
+class Parsed:
+    # To check.
+    args: Any
+    # To run the tool with, as a second parse may give another time or random value. None if there is no schema.
+    model: BaseModel | None = None
+    # Why the arguments do not fit. They are then checked as they were written.
+    error: Exception | None = None
 
-    `injected` names the fields that the framework fills in.
-    """
+
+def parse_arguments(schema: Any, written: Any, injected: frozenset[str] = frozenset()) -> Parsed:
+    """Applies the schema's defaults and validators. `injected` names the fields that the framework fills in."""
     if not (isinstance(schema, type) and issubclass(schema, BaseModel)):
-        return written
+        return Parsed(written)
     try:
-        parsed = _without(schema, injected).model_validate(written)
-    except Exception:
-        return written
-    return _plain(parsed)
+        model = _without(schema, injected).model_validate(written)
+    except Exception as error:
+        return Parsed(written, error=error)
+    return Parsed(plain(model), model)

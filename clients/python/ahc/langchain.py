@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection
+from dataclasses import replace
 from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ToolCallRequest
@@ -40,13 +41,13 @@ class GuardMiddleware(AgentMiddleware[Any, Any]):
         return await handler(request)
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
-        call = parse_call(request.tool_call, request.tool)
+        call, tool = parse_call(request.tool_call, request.tool)
         session, [check] = check_calls(self._sessions, [call], request.state["messages"])
-        return run_call(session, check, call, lambda: handler(request))
+        return run_call(session, check, call, lambda: handler(replace(request, tool=tool)))
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Any]]
     ) -> Any:
-        call = parse_call(request.tool_call, request.tool)
+        call, tool = parse_call(request.tool_call, request.tool)
         session, [check] = await asyncio.to_thread(check_calls, self._sessions, [call], request.state["messages"])
-        return await run_call_async(session, check, call, lambda: handler(request))
+        return await run_call_async(session, check, call, lambda: handler(replace(request, tool=tool)))

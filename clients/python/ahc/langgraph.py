@@ -1,12 +1,14 @@
 """The adapter for a LangGraph `ToolNode`."""
 
 import asyncio
+import copy
 from collections.abc import Iterable
 from typing import Any
 
 from langchain_core.messages import AIMessage, ToolCall, ToolMessage
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 from langchain_core.runnables.config import get_executor_for_config
+from langchain_core.tools import BaseTool
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command
 
@@ -14,6 +16,13 @@ from ._check import Check
 from ._graph import Sessions, check_calls, parse_call, run_call, run_call_async
 
 __all__ = ["guard_tool_node"]
+
+
+def _with_tool(node: ToolNode, tool: BaseTool) -> ToolNode:
+    own = copy.copy(node)
+    own._tools_by_name = {**node.tools_by_name, tool.name: tool}
+    own.func, own.afunc = own._func, own._afunc
+    return own
 
 
 def guard_tool_node(node: ToolNode, session: Sessions) -> Runnable[Any, Any]:
@@ -30,8 +39,9 @@ def guard_tool_node(node: ToolNode, session: Sessions) -> Runnable[Any, Any]:
             return messages, []
         raise ValueError("A tool node needs messages, with one from the model among them.")
 
-    def parsed(calls: list[ToolCall]) -> list[ToolCall]:
-        return [parse_call(call, node.tools_by_name.get(call["name"])) for call in calls]
+    def parsed(calls: list[ToolCall]) -> tuple[list[ToolCall], list[ToolNode]]:
+        pairs = [parse_call(call, node.tools_by_name.get(call["name"])) for call in calls]
+        return [call for call, _ in pairs], [_with_tool(node, tool) if tool else node for _, tool in pairs]
 
     def only(call: ToolCall, state: Any) -> Any:
         return {"__type": "tool_call_with_context", "tool_call": call, "state": state}
@@ -46,21 +56,23 @@ def guard_tool_node(node: ToolNode, session: Sessions) -> Runnable[Any, Any]:
 
     def run(state: Any, config: RunnableConfig) -> Any:
         calls, messages = calls_and_messages(state)
-        found, checks = check_calls(session, parsed(calls), messages)
+        judged, nodes = parsed(calls)
+        found, checks = check_calls(session, judged, messages)
 
-        def one(call: ToolCall, check: Check) -> Any:
-            return run_call(found, check, call, lambda: node.invoke(only(call, state), config))
+        def one(call: ToolCall, check: Check, own: ToolNode) -> Any:
+            return run_call(found, check, call, lambda: own.invoke(only(call, state), config))
 
         with get_executor_for_config(config) as executor:
-            return combine(executor.map(one, calls, checks), state)
+            return combine(executor.map(one, calls, checks, nodes), state)
 
     async def run_async(state: Any, config: RunnableConfig) -> Any:
         calls, messages = calls_and_messages(state)
-        found, checks = await asyncio.to_thread(check_calls, session, parsed(calls), messages)
+        judged, nodes = parsed(calls)
+        found, checks = await asyncio.to_thread(check_calls, session, judged, messages)
 
-        async def one(call: ToolCall, check: Check) -> Any:
-            return await run_call_async(found, check, call, lambda: node.ainvoke(only(call, state), config))
+        async def one(call: ToolCall, check: Check, own: ToolNode) -> Any:
+            return await run_call_async(found, check, call, lambda: own.ainvoke(only(call, state), config))
 
-        return combine(await asyncio.gather(*map(one, calls, checks)), state)
+        return combine(await asyncio.gather(*map(one, calls, checks, nodes)), state)
 
     return RunnableLambda(run, run_async, name=node.name)

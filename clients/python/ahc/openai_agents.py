@@ -4,16 +4,19 @@ import asyncio
 import copy
 import inspect
 import json
+import re
 import weakref
 from collections.abc import Collection
+from dataclasses import replace
+from types import CellType, FunctionType
 from typing import Any, TypeVar
 
-from agents import Agent, FunctionTool, Handoff, RunContextWrapper, Tool
+from agents import Agent, FunctionTool, GuardrailFunctionOutput, Handoff, InputGuardrail, RunContextWrapper, Tool
 from agents.tool_context import ToolContext
 
-from ._adapter import check_resumable, require_listed, waits_for_user, with_note
+from ._adapter import check_resumable, read_messages, require_listed, waits_for_user, with_note
 from ._check import CallStopped, Check
-from ._schema import parse_arguments
+from ._schema import Parsed, parse_arguments
 from ._session import Session
 
 __all__ = ["guard_agent"]
@@ -22,6 +25,7 @@ Context = TypeVar("Context")
 
 # The SDK catches what a tool raises, and by default gives the model a text that starts so.
 _FAILED = "An error occurred while "
+_HANDED_OFF = re.compile(r'\{"assistant": "[\w -]{1,40}"\}')
 # By session and tool, then by call, since a run may be resumed with an agent that was guarded anew.
 _open_asks: dict[tuple[str, str], dict[str, Check]] = {}
 _MOST_KEPT = 4096
@@ -48,9 +52,32 @@ def _schema_of(tool: FunctionTool) -> Any:
     return getattr(schema, "params_pydantic_model", None)
 
 
+def _invoker_for(tool: FunctionTool, parsed: Parsed) -> Any:
+    """The tool's `on_invoke_tool`, with a schema that gives what was checked in place of parsing again."""
+    if parsed.model is None and parsed.error is None:
+        return tool.on_invoke_tool
+
+    def as_checked(**_: Any) -> Any:
+        if parsed.error:
+            raise parsed.error
+        return parsed.model
+
+    invoker: Any = copy.copy(tool.on_invoke_tool)
+    invoke = invoker._invoke_tool_impl
+    cells = dict(zip(invoke.__code__.co_freevars, invoke.__closure__, strict=True))
+    cells["schema"] = CellType(replace(cells["schema"].cell_contents, params_pydantic_model=as_checked))
+    invoker._invoke_tool_impl = FunctionType(invoke.__code__, invoke.__globals__, closure=tuple(cells.values()))
+    return invoker
+
+
+def _is_result(item: Any) -> bool:
+    # A handoff is written as a call too, and its result is the SDK's own.
+    return item.get("type") == "function_call_output" and not _HANDED_OFF.fullmatch(str(item.get("output")))
+
+
 def _guard_tool(session: Session, tool: FunctionTool) -> FunctionTool:
     name: str = getattr(tool, "qualified_name", tool.name)
-    held: dict[str, tuple[Any, Check]] = {}
+    held: dict[str, tuple[Any, Parsed, Check]] = {}
     failed: set[str] = set()
     schema = _schema_of(tool)
     inner = copy.copy(tool)
@@ -70,13 +97,14 @@ def _guard_tool(session: Session, tool: FunctionTool) -> FunctionTool:
         # The SDK asks again on resume, and heeds a rejection only if this still holds.
         if context.is_tool_approved(name, call_id) is not None or await asks_by_itself(context, args, call_id):
             return True
-        check = (await asyncio.to_thread(check_resumable, session, call_id, name, parse_arguments(schema, args))).check
+        parsed = parse_arguments(schema, args)
+        check = (await asyncio.to_thread(check_resumable, session, call_id, name, parsed.args)).check
         if waits_for_user(check):
             _open_asks.setdefault((session.id, name), {})[call_id] = check
             if len(_open_asks) > _MOST_KEPT:
                 del _open_asks[next(iter(_open_asks))]
         else:
-            held[call_id] = (args, check)
+            held[call_id] = (args, parsed, check)
         return waits_for_user(check)
 
     async def is_enabled(context: RunContextWrapper[Any], agent: Any) -> bool:
@@ -88,25 +116,27 @@ def _guard_tool(session: Session, tool: FunctionTool) -> FunctionTool:
                 await asyncio.to_thread(session.decline, asked)
         return await _holds(tool.is_enabled, context, agent)
 
-    async def decide(context: ToolContext[Any], args: Any) -> Check:
+    async def decide(context: ToolContext[Any], args: Any, parsed: Parsed) -> Check:
         call_id = context.tool_call_id
-        if (earlier := held.pop(call_id, None)) and earlier[0] == args:
-            return earlier[1]
-        parsed = parse_arguments(schema, args)
-        resumed = await asyncio.to_thread(check_resumable, session, call_id, name, parsed)
+        resumed = await asyncio.to_thread(check_resumable, session, call_id, name, parsed.args)
         if not waits_for_user(resumed.check) or resumed.answers_used or not context.is_tool_approved(name, call_id):
             return resumed.check
         # `always_approve` also covers calls that the user never saw.
         if resumed.was_asked or await asks_by_itself(context, args, call_id):
-            return await asyncio.to_thread(session.consent, name, parsed, resumed.check)
+            return await asyncio.to_thread(session.consent, name, parsed.args, resumed.check)
         return resumed.check
 
     async def invoke(context: ToolContext[Any], arguments: str) -> Any:
-        check = await decide(context, _parsed(arguments))
+        args = _parsed(arguments)
+        if (earlier := held.pop(context.tool_call_id, None)) and earlier[0] == args:
+            _, parsed, check = earlier
+        else:
+            parsed = parse_arguments(schema, args)
+            check = await decide(context, args, parsed)
         if not check.allowed:
             return str(CallStopped(check))
         try:
-            output = await inner.on_invoke_tool(context, arguments)
+            output = await _invoker_for(inner, parsed)(context, arguments)
         except Exception as error:
             await asyncio.to_thread(session.record, check.id, str(error), error=True)
             raise
@@ -126,6 +156,15 @@ def guard_agent(agent: Agent[Context], session: Session, *, unchecked: Collectio
     A tool that runs out of sight is refused. If it is listed in `unchecked`, it taints the session instead.
     """
     copies: dict[int, tuple[Agent[Any], Agent[Any]]] = {}
+
+    async def read_input(_context: Any, _agent: Any, given: Any) -> GuardrailFunctionOutput:
+        """The only place in which an agent sees a run's input."""
+        items = [] if isinstance(given, str) else given
+        contents = [item.get("content") for item in items if item.get("role") == "user"]
+        await asyncio.to_thread(
+            read_messages, session, contents, [item["output"] for item in filter(_is_result, items)]
+        )
+        return GuardrailFunctionOutput(output_info=None, tripwire_triggered=False)
 
     def unseen(name: str, why: str) -> None:
         require_listed(unchecked, name, why)
@@ -164,7 +203,8 @@ def guard_agent(agent: Agent[Context], session: Session, *, unchecked: Collectio
         # Its file and shell tools are added during the run.
         if hasattr(original, "capabilities"):
             unseen(original.name, "is a sandbox agent")
-        guarded = original.clone(tools=[guard_any(tool) for tool in original.tools])
+        guardrails = [*original.input_guardrails, InputGuardrail(read_input, "ahc", run_in_parallel=False)]
+        guarded = original.clone(tools=[guard_any(tool) for tool in original.tools], input_guardrails=guardrails)
         vars(guarded)["_ahc_session"] = session.id
         copies[id(original)] = (original, guarded)
         guarded.handoffs = [guard_handoff(handoff) for handoff in original.handoffs]
