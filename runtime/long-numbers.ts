@@ -7,7 +7,8 @@ import { isDict, isNumber } from "../ir/data.js";
 /** Never written out, so nobody can send a string that passes for a number. */
 const MARK = `long${randomBytes(12).toString("hex")}:`;
 const MARKED = new RegExp(`(?<!\\\\)"${MARK}([-+.\\deE]+)"|${MARK}`, "g");
-const MAY_BE_LONG = /[\d.]{16}|\d[eE][+-]?\d{3}/;
+/** Written out, as V8 then skips through a text eight times as fast as it does for `{16}`. */
+const MAY_BE_LONG = new RegExp(`${"[\\d.]".repeat(16)}|\\d[eE][+-]?\\d\\d\\d`);
 /** An escape, a quote, or a number where JSON could have one, with the colon that would make it a key. */
 const TOKEN = /\\.|"|(?<![^\s:,[])(-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?)(\s*:)?/g;
 

@@ -119,10 +119,6 @@ export function vouchByText(
   corpus.add(memory, prints, limit, aliases);
 }
 
-function fieldPrintsOf(memory: Memory, kind: string | null, text: string): Fingerprint[] {
-  return [text, ...spellingsOfField(text)].flatMap((spelling) => (spelling ? fieldPrint(memory, kind, spelling) : []));
-}
-
 export function vouchByField(
   memory: Memory,
   kind: string | null,
@@ -131,10 +127,12 @@ export function vouchByField(
 ): void {
   const texts = values.map((value) => String(value).toWellFormed());
   const unsent = wasSent === null ? texts : texts.filter((text) => toPassages(memory, [text], wasSent).isWhole);
-  addFields(
-    memory,
-    unsent.flatMap((text) => fieldPrintsOf(memory, kind, text)),
-  );
+  const prints: Fingerprint[] = [];
+  for (const text of unsent) {
+    for (const spelling of [text, ...spellingsOfField(text)])
+      if (spelling) prints.push(fieldPrint(memory, kind, spelling));
+  }
+  addFields(memory, prints);
 }
 
 function spellingsOfField(text: string): (string | null)[] {

@@ -8,15 +8,17 @@ const HALF = 2 ** 24;
 export const NUMBER_WIDTH = 4;
 export const FINGERPRINT_WIDTH = 8;
 
-/** For a whole number below 2^24. */
-export function writeNumber(bytes: Buffer, start: number, value: number): void {
-  bytes[start] = digit(value, 18);
-  bytes[start + 1] = digit(value, 12);
-  bytes[start + 2] = digit(value, 6);
-  bytes[start + 3] = digit(value, 0);
+export function viewOf({ buffer, byteOffset, length }: Buffer): DataView {
+  return new DataView(buffer, byteOffset, length);
 }
 
-export function writeFingerprint(bytes: Buffer, start: number, print: Fingerprint): void {
+/** For a whole number below 2^24. Its four characters are written as one word. */
+export function writeNumber(bytes: DataView, start: number, value: number): void {
+  const spread = ((value & 0xfc0000) << 6) | ((value & 0x3f000) << 4) | ((value & 0xfc0) << 2) | (value & 0x3f);
+  bytes.setInt32(start, spread + ZERO * 0x01010101);
+}
+
+export function writeFingerprint(bytes: DataView, start: number, print: Fingerprint): void {
   writeNumber(bytes, start, print / HALF);
   writeNumber(bytes, start + NUMBER_WIDTH, print);
 }
@@ -33,8 +35,9 @@ export function fingerprintToDigits(print: Fingerprint): string {
 
 export function fingerprintsToDigits(prints: readonly Fingerprint[]): string {
   const bytes = Buffer.allocUnsafe(prints.length * FINGERPRINT_WIDTH);
+  const view = viewOf(bytes);
   for (let index = 0; index < prints.length; index++)
-    writeFingerprint(bytes, index * FINGERPRINT_WIDTH, prints[index] as Fingerprint);
+    writeFingerprint(view, index * FINGERPRINT_WIDTH, prints[index] as Fingerprint);
   return bytes.toString("latin1");
 }
 

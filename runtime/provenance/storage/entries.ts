@@ -9,12 +9,14 @@ export class Entries {
   /** An open-addressed hash table of indexes into the lists, counted from 1. Fingerprints are random already. */
   #slots = new Int32Array(16);
 
-  add(print: Fingerprint, position: number): void {
+  /** Says whether it is new. */
+  add(print: Fingerprint, position: number): boolean {
     const slot = this.#slotOf(print);
-    if (this.#slots[slot] !== 0) return;
+    if (this.#slots[slot] !== 0) return false;
     this.#slots[slot] = this.prints.push(print);
     this.positions.push(position);
     if (2 * this.prints.length > this.#slots.length) this.#grow();
+    return true;
   }
 
   indexOf(print: Fingerprint): number {
@@ -42,10 +44,9 @@ export function tokensAndPairs(seed: Seed, prints: readonly Fingerprint[], offse
   let previous = BREAK;
   for (let index = 0; index < prints.length; index++) {
     const print = prints[index] as Fingerprint;
-    if (print !== BREAK) {
-      if (previous !== BREAK) entries.add(pair(seed, previous, print), offset + index - 1);
+    // A pair that is known has brought its tokens already.
+    if (print !== BREAK && (previous === BREAK || entries.add(pair(seed, previous, print), offset + index - 1)))
       entries.add(print, offset + index);
-    }
     previous = print;
   }
   return entries;

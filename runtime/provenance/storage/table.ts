@@ -5,6 +5,7 @@ import {
   FINGERPRINT_WIDTH,
   fingerprintToDigits,
   NUMBER_WIDTH,
+  viewOf,
   writeFingerprint,
   writeNumber,
 } from "./digits.js";
@@ -35,11 +36,12 @@ function inBuckets({ prints, positions }: Listed, buckets: number): Map<number, 
   let length = 0;
   for (const bucket of used) [ends[bucket], length] = [length, length + (ends[bucket] as number)];
   const bytes = Buffer.allocUnsafe(length);
+  const view = viewOf(bytes);
   for (let index = 0; index < prints.length; index++) {
     const print = prints[index] as Fingerprint;
     const start = ends[print & (buckets - 1)] as number;
-    writeFingerprint(bytes, start, print);
-    writeNumber(bytes, start + FINGERPRINT_WIDTH, positions[index] as number);
+    writeFingerprint(view, start, print);
+    writeNumber(view, start + FINGERPRINT_WIDTH, positions[index] as number);
     ends[print & (buckets - 1)] = start + ENTRY_WIDTH;
   }
   const endOf = (bucket: number | undefined): number => (bucket === undefined ? 0 : (ends[bucket] as number));

@@ -28,6 +28,8 @@ function isBesideMonth(tokens: readonly string[], index: number): boolean {
 }
 
 /** The tokens, with each day of a month in a spelling of its own, which only a value that names the month has too. */
-export function withDaysMarked(tokens: readonly string[]): string[] {
-  return tokens.map((token, index) => (DAY.test(token) && isBesideMonth(tokens, index) ? `\n${token}` : token));
+export function withDaysMarked(tokens: readonly string[]): readonly string[] {
+  const isDay = (token: string, index: number): boolean =>
+    token.length <= 2 && DAY.test(token) && isBesideMonth(tokens, index);
+  return tokens.some(isDay) ? tokens.map((token, index) => (isDay(token, index) ? `\n${token}` : token)) : tokens;
 }
