@@ -1,6 +1,7 @@
 import { watchFile } from "node:fs";
 import { openState } from "../runtime/folder.js";
 import type { StateLocation } from "../runtime/location.js";
+import { loadManifest } from "../server/manifest.js";
 import type { RunningServer } from "../server/server.js";
 import type { Tokens } from "../server/tokens.js";
 import { readServed } from "./serving.js";
@@ -14,14 +15,12 @@ export async function startConsole(
   { decides = true } = {},
 ): Promise<RunningServer> {
   const { startServer } = await import("../server/server.js");
-  const { withConsole } = await import("../server/console.js");
-  const { loadManifest } = await import("../server/manifest.js");
   const server = await startServer({
     file,
     policies: await readServed(file),
     load: () => loadManifest(file),
     ...(await openState(location)),
-    ...withConsole({ editing: true, decides }),
+    console: { editing: true, decides },
     tokens,
     host: "127.0.0.1",
     port,

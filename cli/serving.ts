@@ -1,15 +1,12 @@
-import { loadEngine } from "../backends/index.js";
 import type { EngineName } from "../backends/names.js";
+import { toServed } from "../server/manifest.js";
 import type { RunningServer } from "../server/server.js";
 import type { ServedPolicies } from "../server/service.js";
-import { checkText, readText } from "./manifest.js";
+import { readManifest } from "./manifest.js";
 
 /** Unlike a reload, the first reading prints its errors as other commands do. */
 export async function readServed(file: string, backend?: EngineName): Promise<ServedPolicies> {
-  const { sourcesOf } = await import("../server/manifest.js");
-  const text = readText(file);
-  const { policy } = checkText(text, file);
-  return { policy, engine: await loadEngine(policy, backend), sources: sourcesOf(text, file) };
+  return toServed(readManifest(file), backend);
 }
 
 /** Prints the greeting once signals are handled, and closes the server on SIGINT or SIGTERM. */

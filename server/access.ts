@@ -15,7 +15,7 @@ export function rolesOf(access: Access): readonly AccessRole[] {
   return access === "anyone" ? ROLES : [...new Set<AccessRole>([access, "operator" as const].flat())];
 }
 
-export interface Person extends Approver {
+interface Person extends Approver {
   readonly credential: string;
 }
 
@@ -55,42 +55,43 @@ export function unauthorized(message: string): Problem {
   return new Problem("unauthorized", message, { "www-authenticate": "Bearer" });
 }
 
-export class Doorkeeper {
-  readonly #services: readonly Service[];
-  readonly #callers: readonly (readonly [token: string, caller: HttpCaller])[];
-  readonly #signIn: SignIn;
+/** All that a token is looked up in. */
+export interface Keys {
+  readonly services: readonly Service[];
+  readonly callers: readonly (readonly [token: string, caller: HttpCaller])[];
+  readonly signIn: SignIn;
+}
 
-  constructor(services: readonly Service[], callers: readonly (readonly [string, HttpCaller])[], signIn: SignIn) {
-    this.#services = services;
-    this.#callers = callers;
-    this.#signIn = signIn;
-  }
-
-  /** Throws unless the request comes from one of these roles. */
-  admit({ headers }: IncomingMessage, roles: readonly AccessRole[]): HttpCaller | Promise<HttpCaller> {
-    const token = /^bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
-    if (token === undefined) throw unauthorized('Send a token, as "Authorization: Bearer TOKEN".');
-    const caller = this.#callers.find(([known]) => isSameSecret(token, known))?.[1] ?? this.#signedIn(token);
-    if (!caller) return this.#approver(token, roles.includes("approver") ? this.#services : []);
-    if (roles.includes(caller.role as AccessRole)) return caller;
-    throw new Problem("forbidden", `The ${caller.role}'s token may not do this. Use the operator's.`);
-  }
-
-  #signedIn(token: string): HttpCaller | undefined {
-    const grant = this.#signIn.verify(token);
-    return grant && { ...grant, services: this.#services };
-  }
-
-  /** A person is enrolled for one manifest. */
-  async #approver(credential: string, services: readonly Service[]): Promise<HttpCaller> {
-    for (const service of services) {
-      try {
-        const person = { ...(await service.runtime.approvals.identify(credential)), credential };
-        return { role: "approver", services: [service], person };
-      } catch (error) {
-        if (!(error instanceof ApprovalRefused)) throw error;
-      }
+/** A person is enrolled for one manifest. */
+async function findApprover(credential: string, services: readonly Service[]): Promise<HttpCaller> {
+  for (const service of services) {
+    try {
+      const person = { ...(await service.runtime.approvals.identify(credential)), credential };
+      return { role: "approver", services: [service], person };
+    } catch (error) {
+      if (!(error instanceof ApprovalRefused)) throw error;
     }
-    throw unauthorized("The token is not valid here.");
   }
+  throw unauthorized("The token is not valid here.");
+}
+
+function findCaller({ services, callers, signIn }: Keys, token: string): HttpCaller | undefined {
+  const known = callers.find(([own]) => isSameSecret(token, own));
+  if (known) return known[1];
+  const grant = signIn.verify(token);
+  return grant && { ...grant, services };
+}
+
+/** Throws unless the request comes from one of these roles. */
+export async function admit(
+  keys: Keys,
+  { headers }: IncomingMessage,
+  roles: readonly AccessRole[],
+): Promise<HttpCaller> {
+  const token = /^bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
+  if (token === undefined) throw unauthorized('Send a token, as "Authorization: Bearer TOKEN".');
+  const caller = findCaller(keys, token);
+  if (!caller) return findApprover(token, roles.includes("approver") ? keys.services : []);
+  if (roles.includes(caller.role as AccessRole)) return caller;
+  throw new Problem("forbidden", `The ${caller.role}'s token may not do this. Use the operator's.`);
 }

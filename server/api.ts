@@ -1,10 +1,9 @@
 // The HTTP API as types, for the console and other clients. Import it with `import type`.
 
 import type * as z from "zod";
-import type { AuthoringRoutes } from "./authoring/routes.js";
+import type { AUTHORING_ROUTES } from "./authoring/routes.js";
 import type { JobEvent } from "./authoring/schemas.js";
 import type * as historySchemas from "./history-schemas.js";
-import type { HttpRoute } from "./route.js";
 import type { ROUTES } from "./routes.js";
 import type * as schemas from "./schemas.js";
 
@@ -12,9 +11,9 @@ type Input<Schema> = Schema extends z.ZodType ? z.input<Schema> : undefined;
 type Output<Schema> = Schema extends z.ZodType ? z.output<Schema> : Schema extends string ? string : undefined;
 type Fields<Schema> = Schema extends z.ZodType ? Partial<z.output<Schema>> : unknown;
 
-/** What each of these routes takes and gives, by the name of its operation. */
-export type OperationsOf<Routes extends readonly HttpRoute[]> = {
-  [One in Routes[number] as One["operation"]]: {
+/** What each route takes and gives: `Operations["getApproval"]["answer"]`. With no body or no answer, that is `never`. */
+export type Operations = {
+  [One in (typeof ROUTES | typeof AUTHORING_ROUTES)[number] as One["operation"]]: {
     readonly method: One["method"];
     readonly path: One["path"];
     readonly body: Input<NonNullable<One["body"]>>;
@@ -24,9 +23,6 @@ export type OperationsOf<Routes extends readonly HttpRoute[]> = {
     readonly answer: Output<NonNullable<One["answer"]>>;
   };
 };
-
-/** `Operations["getApproval"]["answer"]`. A route with no body or no answer has `never` there. */
-export type Operations = OperationsOf<typeof ROUTES> & OperationsOf<AuthoringRoutes>;
 
 type AllSchemas = typeof schemas & typeof historySchemas;
 

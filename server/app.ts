@@ -3,25 +3,20 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
 import { methodNotAllowed } from "hono/method-not-allowed";
 import type * as z from "zod";
-import { type Doorkeeper, type HttpCaller, refuseOtherOrigins, rolesOf } from "./access.js";
+import { admit, type HttpCaller, type Keys, refuseOtherOrigins, rolesOf } from "./access.js";
 import { readBody } from "./body.js";
 import { dispatch, named } from "./dispatch.js";
+import { consolePage } from "./pages.js";
 import { knownProblem, Problem } from "./problem.js";
 import { type HttpRoute, type Site, successStatus } from "./route.js";
 import { Nothing } from "./schemas.js";
 import type { Service } from "./service.js";
 
-export interface AppOptions extends Site {
-  readonly services: readonly Service[];
-  readonly doorkeeper: Doorkeeper;
+interface AppOptions extends Site, Keys {
   /** The names that a Host header may have besides loopback's, or undefined for any. */
   readonly hosts: readonly string[] | undefined;
   readonly closing: AbortSignal;
-  readonly pages?: Pages;
 }
-
-/** Answers a GET that is for no route, such as one for the console's files, with no token. Undefined is a 404. */
-export type Pages = (path: string) => Response | undefined | Promise<Response | undefined>;
 
 interface AppEnv {
   Bindings: HttpBindings;
@@ -31,6 +26,7 @@ interface AppEnv {
 /** The most that is read from a caller with no token. */
 const OPEN_BODY_BYTES = 2 ** 20;
 const FULL = new Problem("unavailable", "The sessions have filled their memory. End some, or raise --max-memory.");
+const READ_ONLY = new Problem("forbidden", "Editing is off. Start the server with --edit.");
 
 function validated(part: "body" | "query", schema: z.ZodType, value: unknown): unknown {
   const { data, error } = schema.safeParse(value);
@@ -70,7 +66,7 @@ function leavingSignal({ outgoing }: HttpBindings, closing: AbortSignal): AbortS
 }
 
 export function createApp(site: AppOptions): Hono<AppEnv> {
-  const { services, doorkeeper, hosts, closing, pages } = site;
+  const { services, hosts, closing } = site;
   const first = services[0] as Service;
   const app = new Hono<AppEnv>();
 
@@ -94,25 +90,19 @@ export function createApp(site: AppOptions): Hono<AppEnv> {
     app.on(route.method, route.path.replace("{id}", ":id"), async (context) => {
       const { incoming } = context.env;
       context.set("route", route);
-      const caller: HttpCaller = route.access === "anyone" ? { services } : await doorkeeper.admit(incoming, roles);
+      const caller: HttpCaller = route.access === "anyone" ? { services } : await admit(site, incoming, roles);
       context.set("hasToken", caller.role !== undefined);
       const { manifest, ...fields } = context.req.query();
       const query = validated("query", route.query ?? Nothing, fields);
       const body = route.method === "GET" ? {} : await readBody(context.env, caller.role ? undefined : OPEN_BODY_BYTES);
       if (!route.decidesBody) validated("body", route.body ?? Nothing.nullable(), body);
       const leaving = (): AbortSignal => leavingSignal(context.env, closing);
-      const input = {
-        id: context.req.param("id") ?? "",
-        body,
-        query,
-        headers: incoming.headers,
-        caller,
-        site,
-        leaving,
-      };
+      const id = context.req.param("id") ?? "";
+      const input = { id, body, query, headers: incoming.headers, caller, site, leaving };
       const answer = await dispatch(route, named(caller.services, manifest), (service) => {
         context.set("service", service);
         if (route.grows && service.isFull()) throw FULL;
+        if (route.edits && !site.console?.editing) throw READ_ONLY;
         return route.run(service, input);
       });
       if (answer instanceof Response) return answer;
@@ -130,7 +120,7 @@ export function createApp(site: AppOptions): Hono<AppEnv> {
     }),
   );
   app.notFound(async ({ req }) => {
-    const page = req.method === "GET" || req.method === "HEAD" ? await pages?.(req.path) : undefined;
+    const page = site.console && ["GET", "HEAD"].includes(req.method) ? await consolePage(req.path) : undefined;
     return page ?? new Problem("not_found", "There is no such path. GET /openapi.json lists them.").response();
   });
   app.onError((error, context) => {

@@ -7,15 +7,6 @@ import type { Service } from "./service.js";
 
 const MOST_TURNS = 10;
 
-export interface DetailedApproval extends ApprovalView {
-  readonly root?: string;
-  readonly step?: number;
-  readonly taint?: readonly string[];
-  readonly origins?: readonly ArgumentOrigin[];
-  /** The user's latest words before the ask, oldest first. */
-  readonly words?: readonly string[];
-}
-
 async function callThatAsked(
   { runtime }: Service,
   { id, session, opened }: ApprovalView,
@@ -45,7 +36,7 @@ async function tracedOrigins(
 }
 
 /** With what a person needs to judge it. A past approval gets its arguments from history, redacted as that is. */
-export async function withDetails(service: Service, approval: ApprovalView): Promise<DetailedApproval> {
+export async function withDetails(service: Service, approval: ApprovalView): Promise<object> {
   const call = await callThatAsked(service, approval);
   const origins = call?.origins ?? (approval.open ? await tracedOrigins(service, approval) : undefined);
   if (!call) return { ...approval, origins };

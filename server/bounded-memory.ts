@@ -17,7 +17,7 @@ function entryBytes(key: string, value: Json | undefined): number {
   return value === undefined ? 0 : BYTES_PER_KEY + bytesOf(key) + bytesOf(value);
 }
 
-export interface BoundedMemory {
+interface BoundedMemory {
   readonly store: Store;
   /** The store itself refuses nothing, so that an operator can still stop and end sessions. */
   isFull(): boolean;

@@ -2,7 +2,6 @@ import { secondsNow } from "../runtime/facilities.js";
 import { SessionGone, StoredSession } from "../runtime/registry.js";
 import { statusOf } from "../runtime/session/status.js";
 import { inventory } from "../toolchain/inventory/index.js";
-import { CompiledManifest } from "../toolchain/manifest.js";
 import { eventStream } from "./event-stream.js";
 import { excerptOf } from "./graph-excerpt.js";
 import * as schemas from "./history-schemas.js";
@@ -112,11 +111,7 @@ export const HISTORY_ROUTES = [
     summary: "Find what in the policy lies unused or does not work.",
     query: schemas.InventoryQuery,
     answer: schemas.Inventory,
-    async run({ runtime: { policy }, archive, facilities, file }, { query }) {
-      const [root] = await archive.sources(policy.hash);
-      if (!root) throw new Problem("not_found", "The server was not given the source of its policy.");
-      return inventory(new CompiledManifest(root.text, file ?? root.file, policy), facilities, timed(query));
-    },
+    run: async (service, { query }) => inventory(await service.manifest(), service.facilities, timed(query)),
   }),
   route({
     operation: "events",

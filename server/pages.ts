@@ -3,7 +3,6 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { getMimeType } from "hono/utils/mime";
 import { packageFolder } from "../compiler/package-folder.js";
-import type { Pages } from "./app.js";
 
 const ASSET = /^\/assets\/\w[\w.-]*$/;
 const HEADERS = {
@@ -34,8 +33,8 @@ async function asset(path: string): Promise<Response | undefined> {
   return new Response(content, { headers: { ...HEADERS, "content-type": type, "cache-control": "max-age=604800" } });
 }
 
-/** The console's files. Every address outside the API gets the one page, which shows the view of that address. */
-export const consolePages: Pages = async (path) => {
+/** The console's files, for no token. Every address outside the API gets the one page, which shows the view of that address. */
+export async function consolePage(path: string): Promise<Response | undefined> {
   if (path.startsWith("/v1/")) return undefined;
   if (path.startsWith("/assets/")) return asset(path);
   const nonce = randomBytes(16).toString("base64");
@@ -47,4 +46,4 @@ export const consolePages: Pages = async (path) => {
       "content-security-policy": contentSecurityPolicy(nonce),
     },
   });
-};
+}

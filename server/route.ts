@@ -5,10 +5,18 @@ import type { ProblemCode } from "./problem.js";
 import type { Service } from "./service.js";
 import type { SignIn } from "./sign-in.js";
 
+export interface ConsoleOptions {
+  /** Whether the manifest and its programs may be changed. */
+  readonly editing: boolean;
+  /** False where agents read the manifest's file themselves, as the hook does. */
+  readonly decides: boolean;
+}
+
 /** What the routes of a server have in common, whichever manifest they are for. */
 export interface Site {
   readonly routes: readonly HttpRoute[];
   readonly signIn: SignIn;
+  readonly console?: ConsoleOptions;
 }
 
 export interface RouteInput<Body, Query> {
@@ -53,6 +61,8 @@ export interface HttpRoute<
   readonly creates?: true;
   /** It adds to what sessions hold, so it is refused while their memory is full. */
   readonly grows?: true;
+  /** It changes the manifest or its programs, so it is refused while editing is off. */
+  readonly edits?: true;
   /**
    * For a token that reaches several manifests, and a request that names none: the route is run for `each`, or for
    * `any` one. Otherwise it is run for the manifest that knows its `{id}`, and refused if it has none.

@@ -3,26 +3,23 @@ import { createServer, type Server, STATUS_CODES } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { getRequestListener } from "@hono/node-server";
-import { Doorkeeper, type HttpCaller } from "./access.js";
-import { createApp, type Pages } from "./app.js";
+import type { HttpCaller } from "./access.js";
+import { createApp } from "./app.js";
+import { AUTHORING_ROUTES } from "./authoring/routes.js";
 import { Problem } from "./problem.js";
-import type { HttpRoute } from "./route.js";
+import type { ConsoleOptions } from "./route.js";
 import { ROUTES } from "./routes.js";
 import { Service, type ServiceOptions } from "./service.js";
 import { SignIn, type SignInRole } from "./sign-in.js";
 import { requireDistinct, type Tokens } from "./tokens.js";
 import { Webhook, type WebhookOptions } from "./webhook.js";
 
-export interface ServerOptions extends ServiceOptions {
+interface ServerOptions extends ServiceOptions {
   readonly tokens: Tokens;
   /** More manifests, each with a store and an agent's token of its own. */
   readonly others?: readonly (ServiceOptions & { readonly agentToken: string })[];
   readonly webhook?: WebhookOptions;
-  /** Besides those of every server. */
-  readonly routes?: readonly HttpRoute[];
-  readonly pages?: Pages;
-  /** Whether an edit that ran in the shadow when the server last stopped runs again. */
-  readonly resumesShadow?: boolean;
+  readonly console?: ConsoleOptions;
   readonly host: string;
   readonly port: number;
   readonly allowHosts?: readonly string[];
@@ -85,7 +82,7 @@ function callersOf({ tokens, others = [] }: ServerOptions, services: readonly Se
 }
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  const { tokens, host, port, allowHosts, patienceSeconds = 20, others = [], webhook, pages, log } = options;
+  const { tokens, host, port, allowHosts, patienceSeconds = 20, others = [], webhook, console, log } = options;
   const patience = patienceSeconds * 1000;
   const services = [options, ...others].map((one) => new Service(one));
   const callers = callersOf(options, services);
@@ -110,7 +107,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   let bound: AddressInfo;
   try {
     for (const part of [...services, ...webhooks]) await part.start();
-    if (options.resumesShadow) for (const service of services) await service.resumeShadow();
+    if (console?.editing && console.decides) for (const service of services) await service.resumeShadow();
     bound = await listen(server, host, port);
   } catch (error) {
     await release();
@@ -120,9 +117,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const name = bound.family === "IPv6" ? `[${bound.address}]` : bound.address;
   const hosts =
     isLoopback || allowHosts ? [name, host, ...(allowHosts ?? [])].map((one) => one.toLowerCase()) : undefined;
-  const doorkeeper = new Doorkeeper(services, callers, signIn);
-  const routes = [...ROUTES, ...(options.routes ?? [])];
-  const app = createApp({ services, doorkeeper, routes, signIn, hosts, pages, closing: closing.signal });
+  const routes = console ? [...ROUTES, ...AUTHORING_ROUTES] : ROUTES;
+  const app = createApp({ services, callers, routes, signIn, hosts, console, closing: closing.signal });
   const handle = getRequestListener(app.fetch, { hostname: name, errorHandler: () => NOT_HTTP.response() });
   server.on("request", handle).on("checkContinue", handle).on("clientError", refuseConnection);
   server.on("error", ({ message }) => log(message));

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { loadEngine } from "../backends/index.js";
 import type { EngineName } from "../backends/names.js";
 import { withClock } from "../ir/clock.js";
@@ -12,6 +13,7 @@ import { readControl, SHARED } from "../runtime/registry.js";
 import { Runtime } from "../runtime/runtime.js";
 import { blocked, blocksIn, currentIn } from "../runtime/session/restrictions.js";
 import { isTraced, traceDecision } from "../runtime/tracing.js";
+import { CompiledManifest } from "../toolchain/manifest.js";
 import { PolicyArchive, type Rollback, type SourceText } from "./archive.js";
 import { SessionHandles } from "./handles.js";
 import { Metrics } from "./metrics.js";
@@ -44,13 +46,11 @@ export interface ServiceOptions extends Partial<Facilities> {
 const STOPPED = refusal("SESSION_STOPPED", "An operator has stopped all agents, so every call is denied.");
 const FORGED = refusal("INVALID_REQUEST", "Only a session fills in sessionFacts. Open one, and check the call there.");
 
-type Decide = (request: unknown) => Decision & { readonly shadow?: Decision };
+type Shadowed = Decision & { readonly shadow?: Decision };
 
-function decider({ policy, engine, shadow }: Policies): Decide {
-  const decide: Decide = policy.readsClock ? (request) => engine.decide(withClock(request)) : engine.decide;
-  if (!shadow) return decide;
-  const decideInShadow = decider(shadow);
-  return (request) => ({ ...decide(request), shadow: decideInShadow(request) });
+function decideBy({ policy, engine, shadow }: Policies, request: unknown): Shadowed {
+  const decision = engine.decide(policy.readsClock ? withClock(request) : request);
+  return shadow ? { ...decision, shadow: decideBy(shadow, request) } : decision;
 }
 
 function guarded({ policy, engine, shadow, weights }: Policies): Policies {
@@ -74,10 +74,10 @@ export class Service {
   readonly log: ServiceOptions["log"];
   readonly isFull: () => boolean;
   readonly #options: ServiceOptions;
+  /** So that a slow change never replaces a later one. */
+  readonly #inTurn = pLimit(1);
   #policies: Policies;
-  #decide: Decide;
   #rollback: Rollback | undefined;
-  #changes: Promise<unknown> = Promise.resolve();
 
   constructor(options: ServiceOptions) {
     const { store = memoryStore(), audit, clock, maxSessions } = options;
@@ -90,7 +90,6 @@ export class Service {
     this.isFull = options.isFull ?? (() => false);
     this.#options = options;
     this.#policies = policies;
-    this.#decide = decider(policies);
     this.runtime = new Runtime(
       {
         ...policies,
@@ -118,6 +117,14 @@ export class Service {
     else await this.archive.keep(policy, sources);
   }
 
+  /** The policy in force, with the text that it came from. */
+  async manifest(): Promise<CompiledManifest> {
+    const { policy } = this.runtime;
+    const [root] = await this.archive.sources(policy.hash);
+    if (!root) throw new Problem("not_found", "The server was not given the source of its policy.");
+    return new CompiledManifest(root.text, this.file ?? root.file, policy);
+  }
+
   describePolicy(): object {
     const { policy, shadow } = this.#policies;
     return { ...identity(policy), shadow: shadow && identity(shadow.policy), rolledBackFrom: this.#rollback?.from };
@@ -126,7 +133,7 @@ export class Service {
   /** A request outside any session. */
   async decide(request: unknown, traceparent?: string): Promise<Decision> {
     const tracedFrom = isTraced() && performance.now();
-    let decision: ReturnType<Decide>;
+    let decision: Shadowed;
     try {
       const { stopped, blocks } = await this.facilities.store.read((transaction) => {
         const shared = transaction.space(SHARED);
@@ -136,7 +143,7 @@ export class Service {
         };
       });
       if (stopped) decision = STOPPED;
-      else decision = member(request, "sessionFacts") == null ? this.#decide(request) : FORGED;
+      else decision = member(request, "sessionFacts") == null ? decideBy(this.#policies, request) : FORGED;
       if (blocks.length > 0) {
         const action = this.runtime.policy.actions.find(({ name }) => name === decision.action);
         decision = blocked({ pins: [], blocks }, action) ?? decision;
@@ -194,7 +201,6 @@ export class Service {
       this.runtime.useShadow(shadow);
       this.metrics.disagreements.reset();
       this.#policies = { ...this.#policies, shadow };
-      this.#decide = decider(this.#policies);
     });
   }
 
@@ -214,14 +220,6 @@ export class Service {
     await this.archive.keep(given.policy, given.sources, rollback);
     await this.runtime.reload(() => loaded);
     this.#policies = { ...loaded, shadow: loaded.shadow ?? this.#policies.shadow };
-    this.#decide = decider(this.#policies);
     this.#rollback = rollback;
-  }
-
-  /** So that a slow change never replaces a later one. */
-  #inTurn(change: () => Promise<void>): Promise<void> {
-    const done = this.#changes.then(change);
-    this.#changes = done.catch(() => {});
-    return done;
   }
 }

@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { SELF_PROTECTION } from "../compiler/read/includes.js";
+import { scenarioWithHookFacts } from "../integrations/protection/simulated.js";
 import type { History, HistoryEvent } from "../runtime/index.js";
 import { vocabularyOf } from "../runtime/session/vocabulary.js";
 import { historyEpisodes } from "../toolchain/history/episodes.js";
@@ -22,10 +24,13 @@ const Scenario = z
   })
   .meta({ id: "RecordedScenario" });
 
-async function failureOf({ policies }: Service, text: string): Promise<string | undefined> {
+async function failureOf(service: Service, text: string): Promise<string | undefined> {
+  const { policies } = service;
   const { scenarios, errors } = readScenarios(text, "scenarios.yaml");
   if (!scenarios[0]) return `It needs editing: ${errors[0]?.message}.`;
-  const { passed, steps, error } = await runScenario(policies, scenarios[0]);
+  const needsFacts = policies.policy.context.some(({ name }) => name === SELF_PROTECTION.context);
+  const scenario = needsFacts ? scenarioWithHookFacts(await service.manifest(), scenarios[0]) : scenarios[0];
+  const { passed, steps, error } = await runScenario(policies, scenario);
   const last = steps.at(-1);
   if (passed || error || !last) return error;
   const got = `Line ${last.step.line} expects ${describeExpected(last.step)}, and now gets ${last.decision.verdict}.`;

@@ -8,6 +8,7 @@ import { openState } from "../../runtime/folder.js";
 import { auditLog } from "../../runtime/index.js";
 import { locateState, logIn, type StateLocation, storeIn } from "../../runtime/location.js";
 import { boundedMemory } from "../../server/bounded-memory.js";
+import { loadManifest } from "../../server/manifest.js";
 import type { RunningServer } from "../../server/server.js";
 import type { ServedPolicies, ServiceOptions } from "../../server/service.js";
 import { loadSecret, loadViewerToken, type Secret } from "../../server/tokens.js";
@@ -138,7 +139,6 @@ async function openTenants(manifests: readonly string[], options: Options): Prom
   const isAlone = manifests.length === 1;
   if (options.maxMemory !== undefined && !options.memory) throw new Failure("--max-memory goes with --memory");
   if (!isAlone && (shadow || options.audit)) throw new Failure("--shadow and --audit go with one manifest");
-  const { loadManifest } = await import("../../server/manifest.js");
   const read = (file: string): Promise<ServedPolicies> => readServed(file, backend);
   const withShadow = async (manifest: string, load: typeof read): Promise<ServedPolicies> => ({
     ...(await load(manifest)),
@@ -172,7 +172,6 @@ async function openTenants(manifests: readonly string[], options: Options): Prom
 async function serve(manifests: string[], options: Options): Promise<void> {
   const { host, port, allowHost } = options;
   const { startServer } = await import("../../server/server.js");
-  const { withConsole } = await import("../../server/console.js");
   const webhook = options.webhook ? webhookOf(options.webhook) : undefined;
   const [operator, viewer] = [loadSecret("operator.token").value, loadViewerToken()?.value];
   const tenants = await openTenants(manifests, options);
@@ -182,7 +181,7 @@ async function serve(manifests: string[], options: Options): Promise<void> {
     tokens: { agent: first.agent.value, operator, viewer },
     others: others.map(({ service, agent }) => ({ ...service, agentToken: agent.value })),
     webhook,
-    ...(options.console && withConsole({ editing: options.edit === true })),
+    console: options.console ? { editing: options.edit === true, decides: true } : undefined,
     host,
     port,
     allowHosts: allowHost,

@@ -8,6 +8,15 @@ type Waiting = Query<readonly Schemas["Approval"][]>;
 /** The menu and the inbox share one list. */
 export const WaitingContext = createContext<Waiting>({ reload() {} });
 
+/** Loads again when the first of these asks expires, of which the stream says nothing. */
+export function useExpiry({ data, reload }: Query<unknown>, asks: Waiting["data"] = []): void {
+  useEffect(() => {
+    const seconds = Math.min(3600, ...asks.map(({ secondsLeft }) => secondsLeft));
+    const timer = setTimeout(reload, (seconds + 1) * 1000);
+    return () => clearTimeout(timer);
+  }, [data]);
+}
+
 /** The calls that wait for an answer, oldest first. */
 export function useWaiting(): Waiting {
   const waiting = useQuery("waiting", async (signal) => {
@@ -15,11 +24,6 @@ export function useWaiting(): Waiting {
     return approvals.toSorted((one, other) => one.opened - other.opened);
   });
   useStream("approval", waiting.reload);
-  // The stream says nothing when an ask expires.
-  useEffect(() => {
-    const seconds = Math.min(3600, ...(waiting.data ?? []).map(({ secondsLeft }) => secondsLeft));
-    const timer = setTimeout(waiting.reload, (seconds + 1) * 1000);
-    return () => clearTimeout(timer);
-  }, [waiting.data]);
+  useExpiry(waiting, waiting.data);
   return waiting;
 }

@@ -5,7 +5,7 @@ import { Route, Router, useLocation } from "preact-iso";
 import { chooseManifest, chosenManifest } from "../api/credentials.js";
 import { useMe } from "../api/hooks.js";
 import { useWaiting, WaitingContext } from "../api/waiting.js";
-import { Badge, Button, Empty, ErrorNotice, Notice, Page, Text } from "../ui/index.js";
+import { Badge, Button, Empty, ErrorNotice, Notice, Page, Select, Text } from "../ui/index.js";
 import { useConnection } from "./connection.js";
 import { ThemeButton } from "./theme.js";
 import { addressOf, VIEWS, viewAt } from "./views.js";
@@ -38,13 +38,7 @@ function Manifests({ names, home }: { readonly names: readonly string[]; readonl
     chooseManifest(name);
     location.assign(home);
   };
-  return (
-    <select aria-label="Manifest" value={chosenManifest()} onChange={(event) => choose(event.currentTarget.value)}>
-      {names.map((name) => (
-        <option key={name}>{name}</option>
-      ))}
-    </select>
-  );
+  return <Select aria-label="Manifest" options={names} value={chosenManifest()} onValue={choose} />;
 }
 
 export function Shell({ signOut }: { readonly signOut: () => void }): VNode {

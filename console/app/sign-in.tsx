@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { useAction } from "../api/hooks.js";
-import { Button, ErrorNotice, Field } from "../ui/index.js";
+import { Button, ErrorNotice, Field, Input } from "../ui/index.js";
 
 export function SignIn(props: { error?: Error; signIn: (token: string) => Promise<void> }): VNode {
   const [token, setToken] = useState("");
@@ -23,13 +23,7 @@ export function SignIn(props: { error?: Error; signIn: (token: string) => Promis
         </div>
         <ErrorNotice error={error} />
         <Field label="Token" hint="An operator's or a viewer's token, or an approver's credential.">
-          <input
-            type="password"
-            required
-            autocomplete="current-password"
-            value={token}
-            onInput={(event) => setToken(event.currentTarget.value)}
-          />
+          <Input type="password" required autocomplete="current-password" value={token} onValue={setToken} />
         </Field>
         <Button type="submit" kind="primary" busy={busy}>
           Sign in

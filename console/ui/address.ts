@@ -8,6 +8,10 @@ export function withQuery(path: string, fields: Fields): string {
   return query ? `${path}?${query}` : path;
 }
 
+export function sessionAddress(id: string, query: Fields = {}): string {
+  return withQuery(`/sessions/${encodeURIComponent(id)}`, query);
+}
+
 /** State that is kept in the address, so that it survives a reload and can be shared. */
 export function useAddressQuery(): [Fields, (changes: Fields) => void] {
   const { path, query, route } = useLocation();

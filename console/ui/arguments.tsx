@@ -2,6 +2,7 @@ import { Bot, Building2, type LucideIcon, ShieldCheck, TriangleAlert, User } fro
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Schemas } from "../api/client.js";
+import { sessionAddress } from "./address.js";
 import { Button, type Tone } from "./controls.js";
 import { count } from "./format.js";
 import { Text, Value } from "./text.js";
@@ -39,8 +40,8 @@ function describe({ from, trusted, tool, step, partly }: Origin): [Tone, LucideI
 
 function OriginMark({ origin, session }: { readonly origin: Origin; readonly session?: string }): VNode {
   const [tone, Icon, words] = describe(origin);
-  const Tag = session && origin.step ? "a" : "span";
-  const href = Tag === "a" ? `/sessions/${encodeURIComponent(session as string)}?step=${origin.step}` : undefined;
+  const href = session && origin.step ? sessionAddress(session, { step: String(origin.step) }) : undefined;
+  const Tag = href ? "a" : "span";
   return (
     <Tag class={`origin badge ${tone}`} href={href}>
       <Icon size={12} />

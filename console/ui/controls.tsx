@@ -44,18 +44,6 @@ export function Button({ kind = "plain", icon: Icon, busy, children, onClick, ..
   );
 }
 
-/** A label over one input, select or textarea. */
-export function Field(props: { label: string; hint?: string; children: ComponentChildren }): VNode {
-  return (
-    // biome-ignore lint/a11y/noLabelWithoutControl: the control is the child
-    <label class="field">
-      <span>{props.label}</span>
-      {props.children}
-      {props.hint && <small>{props.hint}</small>}
-    </label>
-  );
-}
-
 export interface Tab {
   readonly href: string;
   readonly label: ComponentChildren;

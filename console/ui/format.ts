@@ -22,3 +22,8 @@ export function pairsOf(members: object): string[] {
     ([name, value]) => `${name}=${typeof value === "string" ? value : JSON.stringify(value)}`,
   );
 }
+
+/** The rule, or else a reason such as `UNKNOWN_TOOL` as `unknown tool`. */
+export function causeOf({ rule, reason = "" }: { readonly rule?: string | null; readonly reason?: string }): string {
+  return rule ?? reason.toLowerCase().replaceAll("_", " ");
+}

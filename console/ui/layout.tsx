@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
+import { Text } from "./text.js";
 
 export interface PageProps {
   readonly title: ComponentChildren;
@@ -44,7 +45,7 @@ export function Card({ title, actions, flush, children }: CardProps): VNode {
   );
 }
 
-/** Names and values. One with no value is left out. */
+/** Names and values. One with no value is left out, and a string is shown as `Text`. */
 export function Facts({ facts }: { readonly facts: Readonly<Record<string, ComponentChildren>> }): VNode {
   const given = Object.entries(facts).filter(([, value]) => value || value === 0);
   return (
@@ -52,7 +53,7 @@ export function Facts({ facts }: { readonly facts: Readonly<Record<string, Compo
       {given.map(([name, value]) => (
         <div key={name}>
           <dt>{name}</dt>
-          <dd>{value}</dd>
+          <dd>{typeof value === "string" ? <Text>{value}</Text> : value}</dd>
         </div>
       ))}
     </dl>

@@ -85,7 +85,7 @@ export function openDraft(draft: Draft): CompiledManifest {
   return manifest;
 }
 
-export function toRemark({ severity, message, hint, span }: Diagnostic, file: string): PlacedDiagnostic {
+export function placeDiagnostic({ severity, message, hint, span }: Diagnostic, file: string): PlacedDiagnostic {
   const line = lineOf(span);
   if (span.file.name === file) return { severity, message, hint, line, from: span.start, to: span.end };
   return { severity, message: `${span.file.name}:${line}: ${message}`, hint, line: 1, from: 0, to: 0 };

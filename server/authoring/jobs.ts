@@ -25,10 +25,11 @@ import {
   type Draft,
   openDraft,
   type PlacedDiagnostic,
+  placeDiagnostic,
   refusedIncludes,
-  toRemark,
 } from "./draft.js";
 import { hooked } from "./hooked.js";
+import { plainText } from "./source.js";
 import { type EpisodeToTry, outline, runScenarios, type Situation, tryEpisode, tryLinking } from "./trials.js";
 
 export interface JobProgress {
@@ -48,14 +49,11 @@ export interface BackendTiming {
   readonly problem?: string;
 }
 
-/** The policy in force, with the text that it came from. */
-export interface InForce {
-  readonly file: string;
-  readonly text: string;
-  readonly policy: Policy;
-}
+/** What reaches a worker of the manifest in force. */
+type InForce = Pick<CompiledManifest, "file" | "text" | "policy">;
+type OnDraft = { readonly draft: Draft };
 
-export interface CheckedDraft {
+interface CheckedDraft {
   /** Absent if it has an error. */
   readonly hash?: string;
   readonly diagnostics: readonly PlacedDiagnostic[];
@@ -75,7 +73,7 @@ const ignore = (): void => {};
 
 /** Only a policy that this process compiled knows its author's clauses. But an included file may have changed. */
 function openInForce({ file, text, policy }: InForce): CompiledManifest {
-  const again = checkText(file, text).manifest;
+  const again = checkText(file, plainText(text)).manifest;
   return again?.policy.hash === policy.hash ? again : new CompiledManifest(text, file, policy);
 }
 
@@ -87,9 +85,9 @@ function enforced(draft: Draft, manifest = openDraft(draft)): CompiledManifest |
 const toEpisodes = (episodes: readonly Dict[]) => episodes.map((episode) => toEpisode(episode));
 
 export const JOBS = {
-  check(draft: Draft): CheckedDraft {
+  check({ draft }: OnDraft): CheckedDraft {
     const { manifest, diagnostics } = checkDraft(draft);
-    return { hash: manifest?.policy.hash, diagnostics: diagnostics.map((one) => toRemark(one, draft.file)) };
+    return { hash: manifest?.policy.hash, diagnostics: diagnostics.map((one) => placeDiagnostic(one, draft.file)) };
   },
   compile: (draft: Draft): Policy => openDraft(draft).policy,
   complete: ({ draft, offset }: { draft: Draft; offset: number }): Completion =>
@@ -107,12 +105,11 @@ export const JOBS = {
     diff(openInForce(live), openDraft(draft), { seconds: SECONDS }),
   flips: async ({ live, draft, episodes }: { live: InForce; draft: Draft; episodes: readonly Dict[] }) =>
     flippedCalls(await enforced(draft, openInForce(live)), await enforced(draft), toEpisodes(episodes)),
-  outline: (draft: Draft) => outline(openDraft(draft)),
-  simulate: async ({ draft, ...attempt }: { draft: Draft } & EpisodeToTry) =>
-    tryEpisode(await enforced(draft), attempt),
+  outline: ({ draft }: OnDraft) => outline(openDraft(draft)),
+  simulate: async ({ draft, ...attempt }: OnDraft & EpisodeToTry) => tryEpisode(await enforced(draft), attempt),
   scenarios: ({ draft, scenarios }: { draft: Draft; scenarios?: string }) => runScenarios(openDraft(draft), scenarios),
-  matrix: ({ draft, ...options }: { draft: Draft } & MatrixOptions) => matrix(openDraft(draft).policy, options),
-  link: ({ draft, ...situation }: { draft: Draft } & Situation) => tryLinking(openDraft(draft), situation),
+  matrix: ({ draft, ...options }: OnDraft & MatrixOptions) => matrix(openDraft(draft).policy, options),
+  link: ({ draft, ...situation }: OnDraft & Situation) => tryLinking(openDraft(draft), situation),
   verify: (file: string) => verifyAuditLog(file),
   agree(live: InForce, tell: Tell) {
     tell({ doing: "Finding a request for each outcome", done: 0, total: 3 });

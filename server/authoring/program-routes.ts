@@ -8,8 +8,9 @@ import type { HttpCaller } from "../access.js";
 import { Problem } from "../problem.js";
 import { route } from "../route.js";
 import type { Service } from "../service.js";
+import { draftOf, recentEpisodes } from "./inputs.js";
 import * as schemas from "./schemas.js";
-import { inForce, recentEpisodes, type Workshop } from "./workshop.js";
+import { runJob } from "./workers.js";
 
 const READERS = ["approver", "viewer"] as const;
 
@@ -43,83 +44,80 @@ async function describe(service: Service, registry: Registry, name: string): Pro
   };
 }
 
-export function programRoutes(workshop: Workshop) {
-  const { workers, editing } = workshop;
-  return [
-    route({
-      operation: "listPrograms",
-      method: "GET",
-      path: "/v1/programs",
-      summary: "List the programs of the manifest's registry.",
-      access: READERS,
-      answer: schemas.Programs,
-      run: async (service, { caller }) => ({
-        programs: await listPrograms(registryFor(service, caller), circumstancesOf(service)),
-        editable: editing,
-      }),
+export const PROGRAM_ROUTES = [
+  route({
+    operation: "listPrograms",
+    method: "GET",
+    path: "/v1/programs",
+    summary: "List the programs of the manifest's registry.",
+    access: READERS,
+    answer: schemas.Programs,
+    run: async (service, { caller, site }) => ({
+      programs: await listPrograms(registryFor(service, caller), circumstancesOf(service)),
+      editable: site.console?.editing,
     }),
-    route({
-      operation: "extractPrograms",
-      method: "POST",
-      path: "/v1/programs",
-      summary: "Propose a program for each sequence of calls that recurs in the latest recorded sessions.",
-      access: "operator",
-      answer: schemas.Proposed,
-      async run(service, { leaving }) {
-        workshop.requireEditing();
-        const [live, episodes] = [await inForce(service), await recentEpisodes(service)];
-        return { sessions: episodes.length, proposed: await workers.run("extract", { live, episodes }, leaving()) };
-      },
-    }),
-    route({
-      operation: "getProgram",
-      method: "GET",
-      path: "/v1/programs/{id}",
-      summary: "Show a program, with the runs that it came from.",
-      access: READERS,
-      answer: schemas.Program,
-      errors: ["conflict"],
-      run: (service, { caller, id }) => describe(service, registryFor(service, caller, id), id),
-    }),
-    route({
-      operation: "reviewProgram",
-      method: "POST",
-      path: "/v1/programs/{id}/review",
-      summary: "Review, accept or reject a program, as an enrolled approver.",
-      access: "approver",
-      body: schemas.ProgramAct,
-      answer: schemas.Program,
-      errors: ["conflict"],
-      async run(service, { caller, id, body: { act, digest, note, expires, credential } }) {
-        workshop.requireEditing();
-        const registry = registryFor(service, caller, id);
-        const desk = new ProgramDesk(registry, service.facilities, service.runtime.policy);
-        await desk[act === "reject" ? "close" : act](id, {
-          credential: caller.person?.credential ?? credential ?? "",
-          digest,
-          note: note || undefined,
-          expires: expires ? new Date(expires) : undefined,
-        }).catch(refusal);
-        return describe(service, registry, id);
-      },
-    }),
-    route({
-      operation: "replayProgram",
-      method: "POST",
-      path: "/v1/programs/{id}/replay",
-      summary: "Play a program on its runs under the policy in force and, with `text`, under that too.",
-      access: READERS,
-      body: schemas.Draft,
-      answer: schemas.Replays,
-      errors: ["invalid_manifest", "conflict"],
-      async run(service, { caller, id, body: { text } }) {
-        if (text != null && caller.person) throw new Problem("forbidden", "An approver cannot try edited text.");
-        const registry = registryFor(service, caller, id);
-        const { code } = await showProgram(registry, id, {}).catch(refusal);
-        const program = { name: id, code, examples: registry.examples(id) };
-        const draft = text == null ? undefined : await workshop.draft(service, caller, text);
-        return { replays: await workers.run("replay", { live: await inForce(service), draft, program }) };
-      },
-    }),
-  ];
-}
+  }),
+  route({
+    operation: "extractPrograms",
+    method: "POST",
+    path: "/v1/programs",
+    summary: "Propose a program for each sequence of calls that recurs in the latest recorded sessions.",
+    access: "operator",
+    edits: true,
+    answer: schemas.Proposed,
+    async run(service, { leaving }) {
+      const [live, episodes] = [await service.manifest(), await recentEpisodes(service)];
+      return { sessions: episodes.length, proposed: await runJob("extract", { live, episodes }, leaving()) };
+    },
+  }),
+  route({
+    operation: "getProgram",
+    method: "GET",
+    path: "/v1/programs/{id}",
+    summary: "Show a program, with the runs that it came from.",
+    access: READERS,
+    answer: schemas.Program,
+    errors: ["conflict"],
+    run: (service, { caller, id }) => describe(service, registryFor(service, caller, id), id),
+  }),
+  route({
+    operation: "reviewProgram",
+    method: "POST",
+    path: "/v1/programs/{id}/review",
+    summary: "Review, accept or reject a program, as an enrolled approver.",
+    access: "approver",
+    edits: true,
+    body: schemas.ProgramAct,
+    answer: schemas.Program,
+    errors: ["conflict"],
+    async run(service, { caller, id, body: { act, digest, note, expires, credential } }) {
+      const registry = registryFor(service, caller, id);
+      const desk = new ProgramDesk(registry, service.facilities, service.runtime.policy);
+      await desk[act === "reject" ? "close" : act](id, {
+        credential: caller.person?.credential ?? credential ?? "",
+        digest,
+        note: note || undefined,
+        expires: expires ? new Date(expires) : undefined,
+      }).catch(refusal);
+      return describe(service, registry, id);
+    },
+  }),
+  route({
+    operation: "replayProgram",
+    method: "POST",
+    path: "/v1/programs/{id}/replay",
+    summary: "Play a program on its runs under the policy in force and, with `text`, under that too.",
+    access: READERS,
+    body: schemas.Draft,
+    answer: schemas.Replays,
+    errors: ["invalid_manifest", "conflict"],
+    async run(service, { caller, site, id, body: { text } }) {
+      if (text != null && caller.person) throw new Problem("forbidden", "An approver cannot try edited text.");
+      const registry = registryFor(service, caller, id);
+      const { code } = await showProgram(registry, id, {}).catch(refusal);
+      const program = { name: id, code, examples: registry.examples(id) };
+      const draft = text == null ? undefined : await draftOf(service, { caller, site }, text);
+      return { replays: await runJob("replay", { live: await service.manifest(), draft, program }) };
+    },
+  }),
+];

@@ -1,18 +1,7 @@
-import { editorRoutes } from "./editor-routes.js";
-import { healthRoutes } from "./health-routes.js";
-import { programRoutes } from "./program-routes.js";
-import { simulatorRoutes } from "./simulator-routes.js";
-import { type AuthoringOptions, Workshop } from "./workshop.js";
+import { EDITOR_ROUTES } from "./editor-routes.js";
+import { HEALTH_ROUTES } from "./health-routes.js";
+import { PROGRAM_ROUTES } from "./program-routes.js";
+import { SIMULATOR_ROUTES } from "./simulator-routes.js";
 
 /** The routes behind the console's Policy, Simulator, Overview and Programs. */
-export function authoringRoutes(options: AuthoringOptions) {
-  const workshop = new Workshop(options);
-  return [
-    ...editorRoutes(workshop),
-    ...simulatorRoutes(workshop),
-    ...healthRoutes(workshop),
-    ...programRoutes(workshop),
-  ];
-}
-
-export type AuthoringRoutes = ReturnType<typeof authoringRoutes>;
+export const AUTHORING_ROUTES = [...EDITOR_ROUTES, ...SIMULATOR_ROUTES, ...HEALTH_ROUTES, ...PROGRAM_ROUTES];

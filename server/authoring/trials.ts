@@ -21,7 +21,7 @@ import { test } from "../../toolchain/test.js";
 import { withFolders } from "./hooked.js";
 
 /** The names in a manifest, with an example of each call. */
-export interface Outline {
+interface ManifestOutline {
   readonly tools: readonly { readonly name: string; readonly args: Dict }[];
   readonly context: Dict;
   readonly levels: readonly string[];
@@ -39,7 +39,7 @@ export interface EpisodeToTry {
   readonly step?: number;
 }
 
-export interface TriedEpisode {
+interface TriedEpisode {
   readonly steps: readonly {
     readonly step: number;
     readonly tool: string;
@@ -87,7 +87,7 @@ function holdsPaths({ type, items, values, fields = [] }: Declaration): boolean 
   return type === "path" || type === "shell" || [items ?? [], values ?? [], fields].flat().some(holdsPaths);
 }
 
-export function outline({ policy, document, file }: CompiledManifest): Outline {
+export function outline({ policy, document, file }: CompiledManifest): ManifestOutline {
   const needsFolders = policy.actions.some(({ params }) => params.some(holdsPaths));
   const folders = needsFolders ? withLocalFolders(policy, { cwd: resolve(dirname(file)) }) : {};
   const paramsOf = new Map(policy.actions.map(({ name, params }) => [name, params]));

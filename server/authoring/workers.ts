@@ -23,64 +23,65 @@ const IDLE_MILLISECONDS = 300_000;
 /** The server closes a connection that is silent for 95 seconds. */
 const PATIENCE_SECONDS = { silent: 90, reporting: 900 };
 
-/** Runs jobs in other processes, so that none holds up a decision, or takes the server down with it. */
-export class Workers {
-  readonly #lanes = { quick: pLimit(AT_ONCE), slow: pLimit(AT_ONCE) };
-  readonly #idle = new Map<ChildProcess, NodeJS.Timeout>();
+// Workers keep nothing between jobs, so all servers of a process share them.
+const lanes = { quick: pLimit(AT_ONCE), slow: pLimit(AT_ONCE) };
+const idle = new Map<ChildProcess, NodeJS.Timeout>();
 
-  /** Once `leaving` is aborted no job begins, and a slow one is ended. A quick one ends before a new worker would start. */
-  async run<Name extends keyof Jobs>(
-    name: Name,
-    input: Parameters<Jobs[Name]>[0],
-    leaving?: AbortSignal,
-    tell?: Tell,
-  ): Promise<JobResult<Name>> {
-    const lane = SLOW.includes(name) ? "slow" : "quick";
-    const patience = PATIENCE_SECONDS[tell ? "reporting" : "silent"];
-    if (this.#lanes[lane].pendingCount >= MOST_WAITING) throw new Problem("unavailable", "Too much work is waiting.");
-    const answer = await this.#lanes[lane](async () => {
-      if (leaving?.aborted) throw new Problem("unavailable", "Nobody waits for the answer.");
-      const worker = this.#take();
-      const deadline = AbortSignal.timeout(patience * 1000);
-      const signal = leaving && lane === "slow" ? AbortSignal.any([leaving, deadline]) : deadline;
-      try {
-        worker.send({ name, input });
-        for await (const [message] of on(worker, "message", { signal, close: ["exit"] }) as AsyncIterable<[Message]>) {
-          if ("progress" in message) tell?.(message.progress);
-          else return this.#release(worker, message);
-        }
-      } catch (error) {
-        worker.kill("SIGKILL");
-        if (!signal.aborted) throw error;
-        throw new Problem("unavailable", `The work was given up, after at most ${patience} seconds.`);
+function takeWorker(): ChildProcess {
+  const [waiting] = idle.keys();
+  if (waiting) {
+    clearTimeout(idle.get(waiting));
+    idle.delete(waiting);
+    return waiting;
+  }
+  const program = join(packageFolder(), "dist", "authoring-worker.js");
+  const worker = fork(program, { execArgv: [], stdio: ["ignore", "ignore", "inherit", "ipc"] });
+  worker.on("exit", () => idle.delete(worker)).on("error", () => idle.delete(worker));
+  // It ends with the server, and must not keep that from ending.
+  worker.unref();
+  worker.channel?.unref();
+  return worker;
+}
+
+function release<Answer>(worker: ChildProcess, answer: Answer): Answer {
+  const retire = (): unknown => idle.delete(worker) && worker.kill();
+  idle.set(worker, setTimeout(retire, IDLE_MILLISECONDS).unref());
+  return answer;
+}
+
+/**
+ * Runs a job in another process, so that it cannot hold up a decision, or take the server down with it. Once `leaving`
+ * is aborted no job begins, and a slow one is ended. A quick one ends before a new worker would start.
+ */
+export async function runJob<Name extends keyof Jobs>(
+  name: Name,
+  input: Parameters<Jobs[Name]>[0],
+  leaving?: AbortSignal,
+  tell?: Tell,
+): Promise<JobResult<Name>> {
+  const lane = SLOW.includes(name) ? "slow" : "quick";
+  const patience = PATIENCE_SECONDS[tell ? "reporting" : "silent"];
+  if (lanes[lane].pendingCount >= MOST_WAITING) throw new Problem("unavailable", "Too much work is waiting.");
+  const answer = await lanes[lane](async () => {
+    if (leaving?.aborted) throw new Problem("unavailable", "Nobody waits for the answer.");
+    const worker = takeWorker();
+    const deadline = AbortSignal.timeout(patience * 1000);
+    const signal = leaving && lane === "slow" ? AbortSignal.any([leaving, deadline]) : deadline;
+    try {
+      worker.send({ name, input });
+      for await (const [message] of on(worker, "message", { signal, close: ["exit"] }) as AsyncIterable<[Message]>) {
+        if ("progress" in message) tell?.(message.progress);
+        else return release(worker, message);
       }
-      throw new Problem("unavailable", "The process that did this work has ended, perhaps for lack of memory.");
-    });
-    if ("code" in answer) throw new Problem(answer.code, answer.message);
-    return answer.result as JobResult<Name>;
-  }
-
-  #take(): ChildProcess {
-    const [idle] = this.#idle;
-    if (idle) {
-      clearTimeout(idle[1]);
-      this.#idle.delete(idle[0]);
-      return idle[0];
+    } catch (error) {
+      worker.kill("SIGKILL");
+      if (!signal.aborted) throw error;
+      throw new Problem("unavailable", `The work was given up, after at most ${patience} seconds.`);
     }
-    const program = join(packageFolder(), "dist", "authoring-worker.js");
-    const worker = fork(program, { execArgv: [], stdio: ["ignore", "ignore", "inherit", "ipc"] });
-    worker.on("exit", () => this.#idle.delete(worker)).on("error", () => this.#idle.delete(worker));
-    // It ends with the server, and must not keep that from ending.
-    worker.unref();
-    worker.channel?.unref();
-    return worker;
-  }
-
-  #release<Answer>(worker: ChildProcess, answer: Answer): Answer {
-    const retire = (): unknown => this.#idle.delete(worker) && worker.kill();
-    this.#idle.set(worker, setTimeout(retire, IDLE_MILLISECONDS).unref());
-    return answer;
-  }
+    throw new Problem("unavailable", "The process that did this work has ended, perhaps for lack of memory.");
+  });
+  if ("code" in answer) throw new Problem(answer.code, answer.message);
+  return answer.result as JobResult<Name>;
 }
 
 function codeOf(error: unknown): ProblemCode {

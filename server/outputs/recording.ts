@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate as letOthersRun } from "node:timers/promises";
+import { getOrInsert } from "../../ir/maps.js";
 import { secondsNow } from "../../runtime/facilities.js";
 import type { Ledger } from "../../runtime/ledger/ledger.js";
 import type { Result, Ticket } from "../../runtime/provenance/index.js";
@@ -44,6 +45,8 @@ export class Unprepared extends Error {
   }
 }
 
+const policyTexts = new WeakMap<Ledger, string>();
+
 function isSame(left: Task, right: Task): boolean {
   const terms = ({ ticket, result }: Task): string => JSON.stringify([ticket, result.isError, result.context]);
   return left.ledger === right.ledger && terms(left) === terms(right);
@@ -85,7 +88,8 @@ export class Recording {
     const { ledger, ticket, result } = task;
     const owner = randomUUID();
     await this.#step(task, (state) => beginBacklog(state, owner));
-    const { few, slices } = await thread.run({ policy: jsonOf(ledger), ticket, result }, async (keys) =>
+    const policy = getOrInsert(policyTexts, ledger, () => JSON.stringify(ledger.policy));
+    const { few, slices } = await thread.run({ policy, ticket, result }, async (keys) =>
       this.#services.store.read((transaction) => {
         const state = this.#stateOf(task, transaction);
         return keys.map((key) => state.get(key));
@@ -109,11 +113,4 @@ export class Recording {
     const session = this.#stored.enter(transaction, secondsNow(this.#services));
     return isShadow ? prefixed(session) : session;
   }
-}
-
-const policyTexts = new WeakMap<Ledger, string>();
-
-function jsonOf(ledger: Ledger): string {
-  if (!policyTexts.has(ledger)) policyTexts.set(ledger, JSON.stringify(ledger.policy));
-  return policyTexts.get(ledger) as string;
 }

@@ -1,14 +1,13 @@
 import { appendFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { consolePages } from "../../server/pages.js";
 import { POLICY, serve } from "../serve/support.js";
 import { ahc, scratchFolder } from "../support/cli.js";
 import { eventually } from "./desk.js";
 import { linkIn, signIn, start } from "./processes.js";
 
 test("the page has a strict policy, and only the console's own files are served", async () => {
-  const { url } = await serve(POLICY, { pages: consolePages });
+  const { url } = await serve(POLICY, { console: { editing: false, decides: true } });
   const [one, two] = await Promise.all([fetch(`${url}/`), fetch(`${url}/sessions/a/graph`)]);
   const policy = one.headers.get("content-security-policy");
   expect(policy).toMatch(/^default-src 'none'; script-src 'self';.*frame-ancestors 'none'/);

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { afterAll, describe, expect, onTestFinished } from "vitest";
 import { stateFolder } from "../../runtime/folder.js";
-import { withConsole } from "../../server/console.js";
 import { loadManifest } from "../../server/manifest.js";
 import { CHROMIUM, FLAGS } from "../browser/chromium.js";
 import { serve } from "../serve/support.js";
@@ -30,7 +29,7 @@ export async function serveConsole(manifest, { editing = true, decides = true, f
       policies: await load(),
       load,
       ...stateFolder(join(folder, "state")),
-      ...withConsole({ editing, decides }),
+      console: { editing, decides },
       port,
       ...options,
     });

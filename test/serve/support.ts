@@ -5,7 +5,7 @@ import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, onTestFinished } from "vitest";
-import { authoringRoutes } from "../../server/authoring/routes.js";
+import { AUTHORING_ROUTES } from "../../server/authoring/routes.js";
 import { describeRoutes } from "../../server/openapi.js";
 import { ROUTES } from "../../server/routes.js";
 import { startServer } from "../../server/server.js";
@@ -24,7 +24,7 @@ export const POLICY = `${SHOP}
 const descriptionOf = (routes) => JSON.parse(JSON.stringify(describeRoutes(routes)));
 export const description = descriptionOf(ROUTES);
 /** That of a server with the console. */
-const whole = descriptionOf([...ROUTES, ...authoringRoutes({ editing: true })]);
+const whole = descriptionOf([...ROUTES, ...AUTHORING_ROUTES]);
 const ajv = new Ajv2020({ strict: false, validateFormats: false }).addSchema(whole, "api");
 
 /** The operations that have succeeded in this file. */

@@ -1,6 +1,6 @@
 import { ArrowRight } from "lucide-preact";
 import type { ComponentChildren, VNode } from "preact";
-import { Text, type Tone, VerdictBadge, withQuery } from "../../ui/index.js";
+import { causeOf, Text, type Tone, VerdictBadge, withQuery } from "../../ui/index.js";
 import "./authoring.css";
 
 export interface ShownDecision {
@@ -10,11 +10,6 @@ export interface ShownDecision {
 }
 
 export const shortHash = (hash: string): string => hash.slice(0, 8);
-
-/** `UNKNOWN_TOOL` as `unknown tool`. */
-export const reasonText = (reason: string): string => reason.toLowerCase().replaceAll("_", " ");
-
-export const causeOf = ({ rule, reason }: Omit<ShownDecision, "verdict">): string => rule ?? reasonText(reason);
 
 export function Decided({ outcome }: { readonly outcome: ShownDecision }): VNode {
   return (
@@ -36,11 +31,11 @@ export function Change({ before, after }: { readonly before: ShownDecision; read
   );
 }
 
-export function Figure(props: { label: string; tone?: Tone; note?: string; children: ComponentChildren }): VNode {
+export function Figure(props: { label: string; tone?: Tone; note?: string; value?: string | number }): VNode {
   return (
     <div class={`card figure ${props.tone ?? ""}`}>
       <span class="muted">{props.label}</span>
-      <strong>{props.children}</strong>
+      <strong>{props.value ?? "–"}</strong>
       <small class="muted">{props.note}</small>
     </div>
   );

@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { api, type Schemas } from "../../api/client.js";
 import { useAction, useMe } from "../../api/hooks.js";
-import { Button, ErrorNotice, Field } from "../../ui/index.js";
+import { Button, ErrorNotice, Field, Input } from "../../ui/index.js";
 import { useKeys } from "./keys.js";
 
 type Approval = Schemas["Approval"];
@@ -43,16 +43,16 @@ export function AnswerForm({ approval, onAnswer }: { approval: Approval; onAnswe
       <ErrorNotice error={error} />
       {needsCredential && (
         <Field label="Approver's credential" hint="It is used for this answer, and not kept.">
-          <input type="password" value={credential} onInput={(event) => setCredential(event.currentTarget.value)} />
+          <Input type="password" value={credential} onValue={setCredential} />
         </Field>
       )}
       <div class="row">
-        <input
+        <Input
           aria-label="Note for the agent"
           placeholder="Note for the agent (optional)"
           maxLength={2000}
           value={note}
-          onInput={(event) => setNote(event.currentTarget.value)}
+          onValue={setNote}
         />
         <Button kind="danger" icon={X} busy={isInert} onClick={answer("reject")}>
           Reject

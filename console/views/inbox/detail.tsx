@@ -1,11 +1,23 @@
 import { ArrowLeft, Check, FileCode } from "lucide-preact";
 import type { ComponentChildren, VNode } from "preact";
-import { useEffect } from "preact/hooks";
 import type { Schemas } from "../../api/client.js";
 import { useApi, useMe, useStream } from "../../api/hooks.js";
-import { Ago, Arguments, Badge, Facts, Loaded, pairsOf, plural, Text, withQuery } from "../../ui/index.js";
+import { useExpiry } from "../../api/waiting.js";
+import {
+  Ago,
+  Arguments,
+  Badge,
+  causeOf,
+  Facts,
+  Loaded,
+  pairsOf,
+  plural,
+  sessionAddress,
+  Text,
+  withQuery,
+} from "../../ui/index.js";
 import { AnswerForm } from "./answer.js";
-import { causeOf, Standing } from "./list.js";
+import { Standing } from "./list.js";
 
 type Approval = Schemas["DetailedApproval"];
 
@@ -87,16 +99,15 @@ function Ask({ approval }: { readonly approval: Approval }): VNode {
   const session = approval.root ?? approval.session;
   const maySee = useMe().can("searchSessions");
   const hasPeople = approval.approvedBy.length + approval.waitingFor.length > 0 || approval.rejectedBy;
-  const pairs = (all: object): VNode | false => Object.keys(all).length > 0 && <Text>{pairsOf(all).join("\n")}</Text>;
-  const address = withQuery(`/sessions/${encodeURIComponent(session)}`, { step: step?.toString() });
+  const address = sessionAddress(session, { step: step?.toString() });
   const facts = {
     Approvers: hasPeople && <People approval={approval} />,
-    Note: note && <Text>{note}</Text>,
-    "A Yes holds for": memo && <Text>{`the same ${memo.subject}, for the rest of the session`}</Text>,
-    Caller: callers.length > 0 && <Text>{callers.join(", ")}</Text>,
-    "Tainted by": taint.length > 0 && <Text>{taint.join(", ")}</Text>,
-    Context: pairs(approval.context ?? {}),
-    Labels: pairs(labels),
+    Note: note,
+    "A Yes holds for": memo && `the same ${memo.subject}, for the rest of the session`,
+    Caller: callers.join(", "),
+    "Tainted by": taint.join(", "),
+    Context: pairsOf(approval.context ?? {}).join("\n"),
+    Labels: pairsOf(labels).join("\n"),
     Session: maySee ? (
       <a href={address}>{step ? `Step ${step} of its timeline` : "Open it"}</a>
     ) : (
@@ -139,11 +150,7 @@ function Ask({ approval }: { readonly approval: Approval }): VNode {
 export function AskDetail(props: { id: string; back: string; onAnswer: (approval: Approval) => void }): VNode {
   const query = useApi("GET /v1/approvals/{id}", { id: props.id });
   useStream("approval", ({ id }) => id === props.id && query.reload());
-  useEffect(() => {
-    if (query.data?.status !== "pending") return undefined;
-    const timer = setTimeout(query.reload, Math.min(query.data.secondsLeft + 1, 3600) * 1000);
-    return () => clearTimeout(timer);
-  }, [query.data]);
+  useExpiry(query, query.data?.status === "pending" ? [query.data] : []);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be within the keyboard's reach
     <article class="ask" aria-label="The ask" tabIndex={0}>

@@ -2,7 +2,7 @@ import { Clock } from "lucide-preact";
 import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { Schemas } from "../../api/client.js";
-import { Ago, ArgumentLine, Badge, duration, Text, useNow } from "../../ui/index.js";
+import { Ago, ArgumentLine, Badge, causeOf, duration, Text, useNow } from "../../ui/index.js";
 
 type Approval = Schemas["Approval"];
 
@@ -24,10 +24,6 @@ function TimeLeft({ approval }: { readonly approval: Approval }): VNode {
 export function Standing({ approval }: { readonly approval: Approval }): VNode {
   const { status } = approval;
   return status === "pending" ? <TimeLeft approval={approval} /> : <Badge tone={TONES[status]}>{status}</Badge>;
-}
-
-export function causeOf({ rule, reason }: Approval): string {
-  return rule ?? reason.toLowerCase().replaceAll("_", " ");
 }
 
 export interface AskListProps {

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { api, type Operations, type Schemas } from "../../api/client.js";
 import { type Query, useQuery, useStream } from "../../api/hooks.js";
-import { useAddressQuery } from "../../ui/index.js";
+import { Input, Select, useAddressQuery } from "../../ui/index.js";
 
 type Filter = Operations["listApprovals"]["query"];
 
@@ -29,21 +29,15 @@ export function usePast(isWanted: boolean): { query: Query<readonly Schemas["App
 export function PastFilters(): VNode {
   const [query, change] = useAddressQuery();
   const choice = (label: string, name: string, options: Record<string, string>): VNode => (
-    <select aria-label={label} value={query[name] ?? ""} onChange={(e) => change({ [name]: e.currentTarget.value })}>
-      {Object.entries(options).map(([text, value]) => (
-        <option key={value} value={value}>
-          {text}
-        </option>
-      ))}
-    </select>
+    <Select aria-label={label} options={options} value={query[name] ?? ""} onValue={(one) => change({ [name]: one })} />
   );
   const exact = (label: string, name: string): VNode => (
-    <input
+    <Input
       type="search"
       aria-label={label}
       placeholder={label}
       defaultValue={query[name]}
-      onInput={(event) => change({ [name]: event.currentTarget.value.trim() })}
+      onValue={(text) => change({ [name]: text.trim() })}
     />
   );
   return (

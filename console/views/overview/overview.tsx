@@ -2,9 +2,9 @@ import { ChartColumn } from "lucide-preact";
 import type { VNode } from "preact";
 import type { Schemas } from "../../api/client.js";
 import { useApi, useMe, useStream } from "../../api/hooks.js";
-import { Card, count, dollars, Empty, Loaded, Page, toneOf, useAddressQuery, useNow } from "../../ui/index.js";
+import { Card, causeOf, count, dollars, Empty, Loaded, Page, toneOf, useAddressQuery, useNow } from "../../ui/index.js";
 import { useSteady } from "../authoring/hooks.js";
-import { causeOf, Figure, Segments } from "../authoring/parts.js";
+import { Figure, Segments } from "../authoring/parts.js";
 import { Backends } from "./backends.js";
 import { Bars, Timeline, type TimeSpan } from "./charts.js";
 import { AuditLog, Findings } from "./health.js";
@@ -45,13 +45,13 @@ function Activity({ span, counts: { periods, totals } }: { span: TimeSpan; count
   const sum = (verdict?: string): number =>
     calls.reduce((sum, total) => sum + (total.verdict === (verdict ?? total.verdict) ? total.count : 0), 0);
   const share = (verdict: string): string => `${Math.round((1000 * sum(verdict)) / sum()) / 10}% of calls`;
-  const cause = ({ rule = null, reason }: Total): string => causeOf({ rule, reason: reason ?? "" });
+  const spent = periods.reduce((sum, period) => sum + Number(period.spent), 0);
   const stopping = ranked(
     calls.filter(({ verdict }) => verdict !== "allow"),
-    (total) => `${total.verdict} ${cause(total)}`,
+    (total) => `${total.verdict} ${causeOf(total)}`,
     (total) => total.count,
   ).map(({ first, size }) => ({
-    name: cause(first),
+    name: causeOf(first),
     size,
     tone: toneOf(first.verdict ?? ""),
     figure: `${count(size)} ${first.verdict}`,
@@ -65,18 +65,10 @@ function Activity({ span, counts: { periods, totals } }: { span: TimeSpan; count
   return (
     <>
       <div class="figures">
-        <Figure label="Decisions" note={`${share("allow")} allowed`}>
-          {count(sum())}
-        </Figure>
-        <Figure label="Asked a person" note={share("ask")}>
-          {count(sum("ask"))}
-        </Figure>
-        <Figure label="Denied" note={share("deny")}>
-          {count(sum("deny"))}
-        </Figure>
-        <Figure label="Spent" note="by the manifest's prices">
-          {dollars(periods.reduce((sum, { spent }) => sum + Number(spent), 0))}
-        </Figure>
+        <Figure label="Decisions" value={count(sum())} note={`${share("allow")} allowed`} />
+        <Figure label="Asked a person" value={count(sum("ask"))} note={share("ask")} />
+        <Figure label="Denied" value={count(sum("deny"))} note={share("deny")} />
+        <Figure label="Spent" value={dollars(spent)} note="by the manifest's prices" />
       </div>
       <Card title="Decisions over time">
         <Timeline span={span} periods={periods} />

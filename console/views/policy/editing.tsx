@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Answer } from "../../api/client.js";
 import { type Query, useApi } from "../../api/hooks.js";
-import { ErrorNotice, plural, Text, useAddressQuery } from "../../ui/index.js";
+import { ErrorNotice, plural, Select, Text, useAddressQuery } from "../../ui/index.js";
 import { useSettled, useSteady } from "../authoring/hooks.js";
 import { Editor } from "./editor.js";
 
@@ -96,8 +96,10 @@ export interface EditingProps {
 
 export function Editing({ source, text, onChange, check }: EditingProps): VNode {
   const [query, setQuery] = useAddressQuery();
-  const [root, ...includes] = useApi("GET /v1/policies/{id}", { id: source.live }).data?.sources ?? [];
-  const included = includes.find(({ file }) => file === query.file);
+  const sources = useApi("GET /v1/policies/{id}", { id: source.live }).data?.sources ?? [];
+  const files = sources.map(({ file }) => file);
+  const included = sources.slice(1).find(({ file }) => file === query.file);
+  const open = (file: string): void => setQuery({ file, line: undefined });
   const [moves, setMoves] = useState(0);
   const place = useMemo(() => ({ line: Number(query.line) }), [query.line, query.file, moves]);
   const go = (line: number, file?: string): void => {
@@ -131,17 +133,8 @@ export function Editing({ source, text, onChange, check }: EditingProps): VNode 
           />
         )}
         <footer class="row muted">
-          {includes.length > 0 && (
-            <select
-              aria-label="File"
-              value={included?.file ?? ""}
-              onChange={(event) => setQuery({ file: event.currentTarget.value, line: undefined })}
-            >
-              <option value="">{root?.file}</option>
-              {includes.map(({ file }) => (
-                <option key={file}>{file}</option>
-              ))}
-            </select>
+          {files.length > 1 && (
+            <Select aria-label="File" options={files} value={included?.file ?? files[0]} onValue={open} />
           )}
           {included && <small>Included, and read-only here</small>}
           <small class="row end">

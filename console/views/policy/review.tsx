@@ -2,7 +2,7 @@ import { structuredPatch } from "diff";
 import type { VNode } from "preact";
 import type { Answer } from "../../api/client.js";
 import { type Query, useApi } from "../../api/hooks.js";
-import { Card, count, ErrorNotice, Notice, plural, Table, Text, Value } from "../../ui/index.js";
+import { Card, count, ErrorNotice, Notice, plural, sessionAddress, Table, Text, Value } from "../../ui/index.js";
 import { Change, Figure, Working } from "../authoring/parts.js";
 
 type Diff = Answer<"POST /v1/draft/diff">;
@@ -82,7 +82,7 @@ function Flipped({ flips: { data, error, reload } }: { readonly flips: Query<Fli
             {
               title: "Call",
               cell: ({ session, tool }) => (
-                <a class="row-link" href={`/sessions/${encodeURIComponent(String(session))}`}>
+                <a class="row-link" href={sessionAddress(String(session))}>
                   <Text mono line>
                     {tool}
                   </Text>
@@ -123,28 +123,16 @@ function Patch({ before, after }: { readonly before: string; readonly after: str
 export function Review({ saved, text }: { readonly saved: string; readonly text: string }): VNode {
   const diff = useApi("POST /v1/draft/diff", { body: { text } });
   const flips = useApi("POST /v1/draft/flips", { body: { text } });
-  const [widened, flipped] = [diff.data?.widened.length, flips.data?.flipped];
+  const [widened, open, flipped] = [diff.data?.widened.length, diff.data?.undecided.length, flips.data?.flipped];
   const replayed =
     flips.data && `of ${plural(flips.data.calls, "recorded call")}, ${flips.data.opened} to a milder verdict`;
   return (
     <div class="pane stack">
       <div class="figures">
-        <Figure label="Widened" tone={widened ? "bad" : undefined} note="looser than before">
-          {widened ?? "–"}
-        </Figure>
-        <Figure label="Narrowed" note="stricter than before">
-          {diff.data?.narrowed.length ?? "–"}
-        </Figure>
-        <Figure
-          label="Undecided"
-          tone={diff.data?.undecided.length ? "warn" : undefined}
-          note="not settled by the proof"
-        >
-          {diff.data?.undecided.length ?? "–"}
-        </Figure>
-        <Figure label="Would flip" tone={flipped ? "warn" : undefined} note={replayed}>
-          {flipped ?? "–"}
-        </Figure>
+        <Figure label="Widened" value={widened} tone={widened ? "bad" : undefined} note="looser than before" />
+        <Figure label="Narrowed" value={diff.data?.narrowed.length} note="stricter than before" />
+        <Figure label="Undecided" value={open} tone={open ? "warn" : undefined} note="not settled by the proof" />
+        <Figure label="Would flip" value={flipped} tone={flipped ? "warn" : undefined} note={replayed} />
       </div>
       <Proof diff={diff} />
       <Flipped flips={flips} />

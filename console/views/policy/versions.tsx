@@ -1,34 +1,22 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import { api } from "../../api/client.js";
 import { useAction, useApi, useMe, useStream } from "../../api/hooks.js";
-import { Ago, Badge, Button, Card, Dialog, ErrorNotice, Loaded, Table, Text } from "../../ui/index.js";
+import { Ago, AskFirst, Badge, Button, Card, ErrorNotice, Loaded, Table, Text } from "../../ui/index.js";
 import { shortHash } from "../authoring/parts.js";
 import type { SavedSource } from "./editing.js";
 
-function RollBack({ hash, from, onClose }: { hash: string; from: string; onClose: () => void }): VNode {
-  const { busy, error, run } = useAction();
-  const rollBack = () => api("POST /v1/policies/{id}/rollback", { id: hash, body: { from } }).then(onClose);
+function RollBack({ hash, from }: { readonly hash: string; readonly from: string }): VNode {
+  const rollBack = () => api("POST /v1/policies/{id}/rollback", { id: hash, body: { from } });
   return (
-    <Dialog title={`Roll back to ${shortHash(hash)}?`} onClose={onClose}>
-      <div class="stack">
-        <p>This server decides by it at once, until the next save or reload. The manifest's file stays as it is.</p>
-        <ErrorNotice error={error} />
-        <div class="row end">
-          <Button onClick={onClose}>Cancel</Button>
-          <Button kind="primary" busy={busy} onClick={() => run(rollBack)}>
-            Roll back
-          </Button>
-        </div>
-      </div>
-    </Dialog>
+    <AskFirst label="Roll back" title={`Roll back to ${shortHash(hash)}?`} act={rollBack}>
+      <p>This server decides by it at once, until the next save or reload. The manifest's file stays as it is.</p>
+    </AskFirst>
   );
 }
 
 /** `restore` makes an earlier text the edit. */
 export function Versions({ source, restore }: { source: SavedSource; restore: (text: string) => void }): VNode {
   const [kept, opening] = [useApi("GET /v1/policies"), useAction()];
-  const [chosen, choose] = useState<{ hash: string; from: string }>();
   const mayRollBack = useMe().can("rollBack") && source.decides;
   useStream("policy", kept.reload);
   const open = async (id: string): Promise<void> => {
@@ -39,7 +27,7 @@ export function Versions({ source, restore }: { source: SavedSource; restore: (t
   const actions = (hash: string, from: string): VNode => (
     <>
       <Button onClick={() => opening.run(() => open(hash))}>Restore as an edit</Button>{" "}
-      {mayRollBack && <Button onClick={() => choose({ hash, from })}>Roll back</Button>}
+      {mayRollBack && <RollBack hash={hash} from={from} />}
     </>
   );
   return (
@@ -68,7 +56,6 @@ export function Versions({ source, restore }: { source: SavedSource; restore: (t
         )}
       </Loaded>
       <p class="muted">Each policy that has run here is kept with its text, so that you can go back to it.</p>
-      {chosen && <RollBack {...chosen} onClose={() => choose(undefined)} />}
     </div>
   );
 }

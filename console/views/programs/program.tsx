@@ -1,8 +1,7 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import { useApi, useMe } from "../../api/hooks.js";
-import { Ago, Badge, Button, Card, Facts, Loaded, Notice, Page, Text, type Tone } from "../../ui/index.js";
-import { ACTS, ActDialog, type ActName } from "./act.js";
+import { Ago, Badge, Card, Facts, Loaded, Notice, Page, Text, type Tone } from "../../ui/index.js";
+import { actsOn } from "./act.js";
 import { Code } from "./code.js";
 import { Runs, type ShownProgram } from "./runs.js";
 
@@ -69,7 +68,7 @@ function Details({ program }: { readonly program: ShownProgram }): VNode {
             <div class="stack tight about-code">
               <Facts
                 facts={{
-                  About: description && <Text>{description}</Text>,
+                  About: description,
                   "May call": <Text mono>{tools.join(", ")}</Text>,
                   Inputs: named.length > 0 && (
                     <Text mono>{named.map(([name, { type }]) => (type ? `${name}: ${type}` : name)).join(", ")}</Text>
@@ -97,27 +96,8 @@ function Details({ program }: { readonly program: ShownProgram }): VNode {
 
 export function ProgramPage({ name, editable }: { readonly name: string; readonly editable: boolean }): VNode {
   const query = useApi("GET /v1/programs/{id}", { id: name });
-  const [act, setAct] = useState<ActName>();
   const [program, mayAct] = [query.data, useMe().can("reviewProgram") && editable];
-  const close = (): void => {
-    setAct(undefined);
-    query.reload();
-  };
-  const next = program?.status === "reviewed" ? "accept" : "review";
-  const open: ActName[] = program?.status === "accepted" ? ["reject"] : ["reject", "review", "accept"];
-  const actions =
-    mayAct &&
-    program &&
-    !program.closed &&
-    open.map((one) => (
-      <Button
-        key={one}
-        kind={one === "reject" ? "danger" : one === next ? "primary" : "plain"}
-        onClick={() => setAct(one)}
-      >
-        {one === "reject" && program.acceptance ? "Revoke" : ACTS[one].label}
-      </Button>
-    ));
+  const actions = mayAct && program && actsOn(program, query.reload);
   const title = (
     <>
       <a class="crumb" href="/programs">
@@ -131,7 +111,6 @@ export function ProgramPage({ name, editable }: { readonly name: string; readonl
       <div class="pane stack">
         <Loaded query={query}>{(data) => <Details program={data} />}</Loaded>
       </div>
-      {program && act && <ActDialog program={program} act={act} onClose={close} />}
     </Page>
   );
 }

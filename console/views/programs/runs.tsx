@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Answer } from "../../api/client.js";
 import { useApi, useMe, useStream } from "../../api/hooks.js";
-import { Card, Facts, Loaded, Notice, Text, Value } from "../../ui/index.js";
+import { Card, Facts, Loaded, Notice, Select, Text, Value } from "../../ui/index.js";
 import { Change, Decided } from "../authoring/parts.js";
 import { useDraft } from "../authoring/stored.js";
 
@@ -55,14 +55,9 @@ export function Runs({ program: { name, examples } }: { readonly program: ShownP
   useStream("policy", replayed.reload);
   const example = examples[index];
   const differing = replayed.data?.replays.flatMap(({ differs }, at) => (differs ? at + 1 : [])) ?? [];
+  const runs = Object.fromEntries(examples.map((_, at) => [`Run ${at + 1} of ${examples.length}`, String(at)]));
   const picker = examples.length > 1 && (
-    <select aria-label="Run" value={index} onChange={(event) => choose(Number(event.currentTarget.value))}>
-      {examples.map((_, at) => (
-        <option key={at} value={at}>
-          Run {at + 1} of {examples.length}
-        </option>
-      ))}
-    </select>
+    <Select aria-label="Run" options={runs} value={index} onValue={(at) => choose(Number(at))} />
   );
   return (
     <Card title="Runs behind it, replayed" actions={picker} flush>
@@ -70,7 +65,7 @@ export function Runs({ program: { name, examples } }: { readonly program: ShownP
         {example ? (
           <Facts
             facts={{
-              "The user said": <Text>{String(example.episode.prompt || "Nothing that was recorded")}</Text>,
+              "The user said": String(example.episode.prompt || "Nothing that was recorded"),
               Input: <Value value={JSON.stringify(example.input)} />,
             }}
           />

@@ -2,25 +2,19 @@ import { Ban, OctagonX, Pin } from "lucide-preact";
 import type { VNode } from "preact";
 import { api, type Schemas } from "../../api/client.js";
 import { type Query, useMe } from "../../api/hooks.js";
-import { AskFirst, type AskFirstProps, Choice } from "./ask-first.js";
+import { AskFirst, type AskFirstProps, Select } from "../../ui/index.js";
 
 type Controls = Schemas["Controls"];
+type BlockProps = { title: string; names: readonly string[]; block: (body: Schemas["Block"]) => Promise<unknown> };
 
 const LENGTHS = { "Until it is lifted": "", "15 minutes": "900", "1 hour": "3600", "1 day": "86400" };
 
-const asOptions = (names: readonly string[]): Record<string, string> => Object.fromEntries(names.map((n) => [n, n]));
-
-function Block(props: {
-  title: string;
-  names: readonly string[];
-  block: (body: Schemas["Block"]) => Promise<unknown>;
-}): VNode {
-  const act: AskFirstProps["act"] = ({ action = "", seconds }) =>
-    props.block({ action, seconds: seconds ? Number(seconds) : undefined });
+function Block({ title, names, block }: BlockProps): VNode {
+  const act: AskFirstProps["act"] = ({ action = "", seconds }) => block({ action, seconds: Number(seconds) || null });
   return (
-    <AskFirst label="Block" icon={Ban} title={props.title} act={act}>
-      <Choice label="Action or tag" name="action" options={asOptions(props.names)} />
-      <Choice label="For" name="seconds" options={LENGTHS} />
+    <AskFirst label="Block" icon={Ban} title={title} act={act}>
+      <Select label="Action or tag" name="action" options={names} />
+      <Select label="For" name="seconds" options={LENGTHS} />
     </AskFirst>
   );
 }
@@ -38,7 +32,7 @@ export function AllControls({ controls: { data, reload } }: { readonly controls:
         <AskFirst
           label="Stop all"
           icon={OctagonX}
-          isDanger
+          kind="danger"
           title="Stop all agents?"
           act={() => api("POST /v1/stop").then(reload)}
         >
@@ -65,7 +59,7 @@ export function SessionControls({ status: { id, state }, controls, reload }: Ses
       {controls.profiles.length > 0 && (
         <AskFirst label="Pin" icon={Pin} title="Pin this session to a profile" act={pin}>
           <p class="muted">It can then do only what both its own profile and this one allow.</p>
-          <Choice label="Profile" name="profile" options={asOptions(controls.profiles)} />
+          <Select label="Profile" name="profile" options={controls.profiles} />
         </AskFirst>
       )}
       <Block
@@ -74,7 +68,7 @@ export function SessionControls({ status: { id, state }, controls, reload }: Ses
         block={(body) => api("POST /v1/sessions/{id}/block", { id, body }).then(reload)}
       />
       {state === "running" && (
-        <AskFirst label="Stop" icon={OctagonX} isDanger title="Stop this session?" act={stop}>
+        <AskFirst label="Stop" icon={OctagonX} kind="danger" title="Stop this session?" act={stop}>
           <p class="muted">Its calls and those of its sub-agents are denied until you resume it.</p>
         </AskFirst>
       )}

@@ -1,5 +1,5 @@
 import { Building2, CornerDownRight, Flag, type LucideIcon, ShieldAlert, User, UserCog } from "lucide-preact";
-import type { ComponentChildren, VNode } from "preact";
+import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Schemas } from "../../api/client.js";
 import { ArgumentLine, Arguments, Badge, dollars, Facts, Text, toneOf, Value, VerdictBadge } from "../../ui/index.js";
@@ -54,13 +54,12 @@ function describe(event: Exclude<Event, Of<"call">>, agent = "A sub-agent"): [Lu
 
 function CallDetails({ call, result }: { readonly call: Of<"call">; readonly result?: Of<"result"> }): VNode {
   const { args, origins, root, concealed, reason, rule, message, approval, shadow, cost } = call;
-  const text = (value?: string | null): ComponentChildren => value && <Text>{value}</Text>;
   const facts = {
-    Why: call.verdict !== "allow" && text(message),
+    Why: call.verdict !== "allow" && message,
     Rule: call.verdict !== "allow" && <Text mono>{rule ?? reason}</Text>,
     Ask: approval && <a href={`/inbox/${encodeURIComponent(approval)}`}>Open in the inbox</a>,
-    Profile: text(call.profile),
-    Program: text(call.program),
+    Profile: call.profile,
+    Program: call.program,
     Shadow: shadow && <VerdictBadge verdict={shadow.verdict} />,
     Cost: call.verdict === "allow" && Number(cost) > 0 && dollars(cost as string),
     [result?.error ? "Error" : "Output"]: result?.output !== undefined && <Value value={result.output} />,

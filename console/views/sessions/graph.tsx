@@ -3,9 +3,8 @@ import type { VNode } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import type { Schemas } from "../../api/client.js";
 import type { Query } from "../../api/hooks.js";
-import { count, Empty, Loaded, Text, toneOf, visible } from "../../ui/index.js";
+import { count, Empty, Loaded, sessionAddress, Text, toneOf, visible } from "../../ui/index.js";
 import { type Drawing, draw, flowsOf, NODE } from "./graph-layout.js";
-import { sessionAddress } from "./marks.js";
 
 const KINDS = { user: "The user", context: "The host", taint: "Untrusted content" };
 

@@ -10,16 +10,18 @@ import {
   count,
   dollars,
   Empty,
+  Input,
   Loaded,
   Notice,
   Page,
   pairsOf,
+  sessionAddress,
   Table,
   Text,
   useAddressQuery,
 } from "../../ui/index.js";
 import { AllControls } from "./controls.js";
-import { StateBadge, sessionAddress, TaintBadge } from "./marks.js";
+import { StateBadge, TaintBadge } from "./marks.js";
 import { AllRestrictions } from "./restrictions.js";
 
 type Row = Omit<Operations["searchSessions"]["answer"]["sessions"][number], "manifest" | "began" | "stopped"> & {
@@ -110,12 +112,12 @@ export function SessionList(): VNode {
     <Page title="Sessions" description="What agents did" actions={<AllControls controls={controls} />}>
       <AllRestrictions controls={controls} />
       <search class="row session-search">
-        <input
+        <Input
           type="search"
           aria-label="Search sessions"
           placeholder="Search by prompt, user, actor, label or id"
           defaultValue={search}
-          onInput={(event) => change({ search: event.currentTarget.value, cursor: "" })}
+          onValue={(search) => change({ search, cursor: "" })}
         />
         {toggle("With a stopped call", "stopped", stopped)}
         {toggle("Tainted", "tainted", tainted)}

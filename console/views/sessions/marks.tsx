@@ -1,10 +1,6 @@
 import { ShieldAlert } from "lucide-preact";
 import type { VNode } from "preact";
-import { Badge, Text, withQuery } from "../../ui/index.js";
-
-export function sessionAddress(id: string, query: Readonly<Record<string, string | undefined>> = {}): string {
-  return withQuery(`/sessions/${encodeURIComponent(id)}`, query);
-}
+import { Badge, Text } from "../../ui/index.js";
 
 export function StateBadge({ state }: { readonly state: string }): VNode {
   const tone = state === "stopped" ? "bad" : state === "running" ? "good" : "neutral";

@@ -8,10 +8,10 @@ import type { SessionControlsProps } from "./controls.js";
 type Controls = Schemas["Controls"];
 
 /** Something that an operator has put in force, and the button that undoes it. */
-function Restriction(props: { words: string; undo: string; act?: () => Promise<unknown> }): VNode {
+function Restriction(props: { words: string; undo: string; act: () => Promise<unknown> }): VNode {
   const { run, busy, error } = useAction();
   const { words, undo, act } = props;
-  const button = act && useMe().can("resumeAll") && (
+  const button = useMe().can("resumeAll") && (
     <Button icon={undo === "Resume" ? Play : undefined} busy={busy} onClick={() => run(act)}>
       {undo}
     </Button>
@@ -23,24 +23,21 @@ function Restriction(props: { words: string; undo: string; act?: () => Promise<u
   );
 }
 
-function blockWords({ action, until }: Controls["blocked"][number], scope: string): string {
-  return `${action} is blocked ${scope}${until ? ` until ${new Date(until * 1000).toLocaleString()}` : ""}.`;
+function blocksOf(blocks: Controls["blocked"], scope: string, lift: (action: string) => Promise<unknown>): VNode[] {
+  return blocks.map(({ action, until }) => {
+    const words = `${action} is blocked ${scope}${until ? ` until ${new Date(until * 1000).toLocaleString()}` : ""}.`;
+    return <Restriction key={action} words={words} undo="Unblock" act={() => lift(action)} />;
+  });
 }
 
 export function AllRestrictions({ controls: { data, reload } }: { readonly controls: Query<Controls> }): VNode {
+  const unblock = (action: string) => api("POST /v1/unblock", { body: { action } }).then(reload);
   return (
     <>
       {data?.allStopped && (
         <Restriction words="All agents are stopped." undo="Resume" act={() => api("POST /v1/resume").then(reload)} />
       )}
-      {data?.blocked.map((block) => (
-        <Restriction
-          key={block.action}
-          words={blockWords(block, "in every session")}
-          undo="Unblock"
-          act={() => api("POST /v1/unblock", { body: { action: block.action } }).then(reload)}
-        />
-      ))}
+      {data && blocksOf(data.blocked, "in every session", unblock)}
     </>
   );
 }
@@ -49,6 +46,7 @@ export function AllRestrictions({ controls: { data, reload } }: { readonly contr
 export function SessionRestrictions({ status, controls, reload }: SessionControlsProps): VNode {
   const { id, state, pinned = [], blocked = [] } = status;
   const own = blocked.filter((one) => !controls.blocked.some(({ action }) => action === one.action));
+  const unblock = (action: string) => api("POST /v1/sessions/{id}/unblock", { id, body: { action } }).then(reload);
   return (
     <>
       {state === "stopped" && !controls.allStopped && (
@@ -65,14 +63,7 @@ export function SessionRestrictions({ status, controls, reload }: SessionControl
           act={() => api("POST /v1/sessions/{id}/unpin", { id }).then(reload)}
         />
       )}
-      {own.map((block) => (
-        <Restriction
-          key={block.action}
-          words={blockWords(block, "in this session")}
-          undo="Unblock"
-          act={() => api("POST /v1/sessions/{id}/unblock", { id, body: { action: block.action } }).then(reload)}
-        />
-      ))}
+      {blocksOf(own, "in this session", unblock)}
     </>
   );
 }

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Schemas } from "../../api/client.js";
-import { Ago, count, dollars, duration, Facts, pairsOf, Text } from "../../ui/index.js";
-import { StateBadge, sessionAddress, TaintBadge } from "./marks.js";
+import { Ago, count, dollars, duration, Facts, pairsOf, sessionAddress, Text, visible } from "../../ui/index.js";
+import { StateBadge, TaintBadge } from "./marks.js";
 
 type Budget = Schemas["Budgets"]["budgets"][number];
 
@@ -40,22 +40,21 @@ export interface SessionSummaryProps {
 }
 
 export function SessionSummary({ id, summary, status, budgets = [], agents, nodes = [] }: SessionSummaryProps): VNode {
-  const text = (value?: string): VNode | undefined => (value ? <Text>{value}</Text> : undefined);
   const { taint = [], spent = 0, labels = {}, began } = { ...summary, ...status };
   const subAgents = [...agents].filter(([agent]) => agent !== id);
   const facts = {
     State: <StateBadge state={status?.state ?? "ended"} />,
-    Profile: text(status?.profile),
-    User: text(summary?.user),
-    Actor: text(summary?.actor),
-    Trust: text(summary?.trust),
+    Profile: status?.profile,
+    User: summary?.user,
+    Actor: summary?.actor,
+    Trust: summary?.trust,
     Calls: summary ? `${count(summary.calls)} (${count(summary.stopped)} stopped)` : status && count(status.steps),
     Spent: Number(spent) > 0 && dollars(spent),
-    "Data held": text(status?.data.join(", ")),
-    Labels: text(pairsOf(labels).join("\n")),
+    "Data held": status?.data.join(", "),
+    Labels: pairsOf(labels).join("\n"),
     Began: began && <Ago time={began} />,
-    Manifest: text(summary?.manifest),
-    Parent: status?.parent && <a href={sessionAddress(status.parent)}>{text(status.parent)}</a>,
+    Manifest: summary?.manifest,
+    Parent: status?.parent && <a href={sessionAddress(status.parent)}>{visible(status.parent)}</a>,
     Id: <Text mono>{id}</Text>,
   };
   return (

@@ -1,12 +1,11 @@
 import { Plus, X } from "lucide-preact";
 import type { VNode } from "preact";
-import { Button, Card, Field } from "../../ui/index.js";
+import { Button, Card, Field, Input, optionsOf } from "../../ui/index.js";
 import {
   callerOf,
   firstSituation,
   inline,
   Lines,
-  Options,
   type Outline,
   objectText,
   SituationFields,
@@ -77,7 +76,7 @@ export function EpisodeForm({ outline, fields, onChange }: EpisodeFormProps): VN
       <Card key={index} title={`Call ${index + 1}`} actions={actions}>
         <div class="stack tight">
           <Field label="Tool">
-            <input class="mono" list="tools" value={call.tool} onInput={(event) => pick(event.currentTarget.value)} />
+            <Input class="mono" list="tools" value={call.tool} onValue={pick} />
           </Field>
           <Lines label="Arguments" value={call.args} onInput={(args) => set({ args })} />
           {index < calls.length - 1 && (
@@ -109,9 +108,7 @@ export function EpisodeForm({ outline, fields, onChange }: EpisodeFormProps): VN
         </div>
       </Card>
       {calls.map(callCard)}
-      <datalist id="tools">
-        <Options names={tools} />
-      </datalist>
+      <datalist id="tools">{optionsOf(tools)}</datalist>
       <Button icon={Plus} onClick={() => onChange({ calls: [...calls, callOf(outline)] })}>
         Add a call
       </Button>

@@ -3,10 +3,23 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Answer } from "../../api/client.js";
 import { useApi } from "../../api/hooks.js";
-import { Button, Card, Dialog, Empty, Field, Loaded, Text, toneOf, useAddressQuery } from "../../ui/index.js";
+import {
+  Button,
+  Card,
+  Dialog,
+  Empty,
+  Field,
+  Input,
+  Loaded,
+  optionsOf,
+  Select,
+  Text,
+  toneOf,
+  useAddressQuery,
+} from "../../ui/index.js";
 import { useSteady } from "../authoring/hooks.js";
 import { Decided } from "../authoring/parts.js";
-import { Options, type TabProps } from "./situation.js";
+import type { TabProps } from "./situation.js";
 
 type Grid = Answer<"POST /v1/draft/matrix">;
 type Cell = Grid["rows"][number]["cells"][number]["clean"];
@@ -98,31 +111,25 @@ export function Matrix({ text, outline: { profiles, channels } }: TabProps): VNo
   const [profile, search = ""] = [profiles.find((name) => name === query.profile), query.search];
   const channel = channels.find((name) => name === query.channel) ?? channels[0] ?? "unknown";
   const matrix = useSteady(useApi("POST /v1/draft/matrix", { body: { text, profile, channel } }));
+  const choose = (name: string) => (value: string) => setQuery({ [name]: value });
   return (
     <div class="pane stack">
       <div class="row">
         <Field label="Action">
-          <input
-            type="search"
-            placeholder="Filter"
-            value={search}
-            onInput={(event) => setQuery({ search: event.currentTarget.value })}
-          />
+          <Input type="search" placeholder="Filter" value={search} onValue={choose("search")} />
         </Field>
         {profiles.length > 0 && (
-          <Field label="Profile">
-            <select value={profile ?? ""} onChange={(event) => setQuery({ profile: event.currentTarget.value })}>
-              <option value="">As linking picks</option>
-              <Options names={profiles} />
-            </select>
-          </Field>
+          <Select
+            label="Profile"
+            options={{ "As linking picks": "" }}
+            value={profile ?? ""}
+            onValue={choose("profile")}
+          >
+            {optionsOf(profiles)}
+          </Select>
         )}
         {channels.length > 0 && (
-          <Field label="Tainted by">
-            <select value={channel} onChange={(event) => setQuery({ channel: event.currentTarget.value })}>
-              <Options names={channels} />
-            </select>
-          </Field>
+          <Select label="Tainted by" options={channels} value={channel} onValue={choose("channel")} />
         )}
       </div>
       <Loaded query={matrix}>{(grid) => <Cells grid={grid} search={search} />}</Loaded>

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Answer } from "../../api/client.js";
-import { Field, visible } from "../../ui/index.js";
+import { Field, optionsOf, Select } from "../../ui/index.js";
 
 export type Outline = Answer<"POST /v1/draft/outline">;
 
@@ -48,24 +48,6 @@ export function objectText(name: string, text: string): string {
   return json;
 }
 
-export function Options({
-  names,
-  prefix = "",
-}: {
-  readonly names: readonly string[];
-  readonly prefix?: string;
-}): VNode {
-  return (
-    <>
-      {names.map((name) => (
-        <option key={name} value={prefix + name}>
-          {visible(name)}
-        </option>
-      ))}
-    </>
-  );
-}
-
 export function Lines(props: { label: string; value: string; hint?: string; onInput: (value: string) => void }): VNode {
   return (
     <Field label={props.label}>
@@ -88,30 +70,29 @@ export interface SituationProps {
 }
 
 export function SituationFields({ outline, situation, onChange }: SituationProps): VNode {
+  const [{ levels, actors, channels }, { caller, channel, context }] = [outline, situation];
   return (
     <>
       <div class="pair">
-        <Field label="Caller">
-          <select value={situation.caller} onChange={(event) => onChange({ caller: event.currentTarget.value })}>
-            <option value="">The default</option>
-            <optgroup label="Trust level">
-              <Options names={outline.levels} prefix="trust:" />
-            </optgroup>
-            {outline.actors.length > 0 && (
-              <optgroup label="Actor">
-                <Options names={outline.actors} prefix="actor:" />
-              </optgroup>
-            )}
-          </select>
-        </Field>
-        <Field label="Already tainted by">
-          <select value={situation.channel} onChange={(event) => onChange({ channel: event.currentTarget.value })}>
-            <option value="">Nothing</option>
-            <Options names={outline.channels} />
-          </select>
-        </Field>
+        <Select
+          label="Caller"
+          options={{ "The default": "" }}
+          value={caller}
+          onValue={(caller) => onChange({ caller })}
+        >
+          <optgroup label="Trust level">{optionsOf(levels, "trust:")}</optgroup>
+          {actors.length > 0 && <optgroup label="Actor">{optionsOf(actors, "actor:")}</optgroup>}
+        </Select>
+        <Select
+          label="Already tainted by"
+          options={{ Nothing: "" }}
+          value={channel}
+          onValue={(channel) => onChange({ channel })}
+        >
+          {optionsOf(channels)}
+        </Select>
       </div>
-      <Lines label="Context" value={situation.context} onInput={(context) => onChange({ context })} />
+      <Lines label="Context" value={context} onInput={(context) => onChange({ context })} />
     </>
   );
 }
