@@ -69,7 +69,7 @@ export function useApi<Name extends Endpoint>(endpoint: Name, input: Input<Name>
   return useQuery(key, (signal) => api(endpoint, { ...input, signal }));
 }
 
-export interface ActionState {
+interface ActionState {
   readonly busy: boolean;
   readonly error?: Error;
   /** Never rejects: a failure becomes `error`. */

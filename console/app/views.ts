@@ -3,7 +3,7 @@ import type { ComponentType } from "preact";
 import type { Operations } from "../api/client.js";
 import { onDemand } from "../ui/index.js";
 
-export interface View {
+interface View {
   readonly label: string;
   readonly icon: LucideIcon;
   /** As preact-iso matches it. The first segment is the view's own address. */

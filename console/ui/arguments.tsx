@@ -50,7 +50,7 @@ function OriginMark({ origin, session }: { readonly origin: Origin; readonly ses
   );
 }
 
-export interface ArgumentsProps {
+interface ArgumentsProps {
   readonly args: unknown;
   readonly origins?: readonly Origin[];
   /** With it, an origin links to its step. */

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { Text } from "./text.js";
 
-export interface PageProps {
+interface PageProps {
   readonly title: ComponentChildren;
   readonly description?: ComponentChildren;
   readonly actions?: ComponentChildren;
@@ -23,7 +23,7 @@ export function Page({ title, description, actions, fill, children }: PageProps)
   );
 }
 
-export interface CardProps {
+interface CardProps {
   readonly title?: ComponentChildren;
   readonly actions?: ComponentChildren;
   /** No padding, as for a table. */
@@ -69,7 +69,7 @@ export interface Column<Row> {
   readonly wide?: boolean;
 }
 
-export interface TableProps<Row> {
+interface TableProps<Row> {
   readonly label: string;
   readonly columns: readonly Column<Row>[];
   readonly rows: readonly Row[];

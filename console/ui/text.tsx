@@ -14,7 +14,7 @@ export function visible(text: string): string {
   return text.replace(new RegExp(UNSEEN, "gu"), (character) => `[${codeOf(character)}]`);
 }
 
-export interface TextProps {
+interface TextProps {
   readonly children: string | null | undefined;
   readonly mono?: boolean;
   /** One line, cut off where the room ends. Never for what a person is asked to approve. */

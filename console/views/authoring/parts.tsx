@@ -3,7 +3,7 @@ import type { ComponentChildren, VNode } from "preact";
 import { causeOf, Text, type Tone, VerdictBadge, withQuery } from "../../ui/index.js";
 import "./authoring.css";
 
-export interface ShownDecision {
+interface ShownDecision {
   readonly verdict: string;
   readonly reason: string;
   readonly rule: string | null;
@@ -57,7 +57,7 @@ export function Working({ children }: { readonly children: ComponentChildren }):
   );
 }
 
-export interface Choice {
+interface Choice {
   readonly label: string;
   readonly chosen: boolean;
   choose(): void;

@@ -26,7 +26,7 @@ export function Standing({ approval }: { readonly approval: Approval }): VNode {
   return status === "pending" ? <TimeLeft approval={approval} /> : <Badge tone={TONES[status]}>{status}</Badge>;
 }
 
-export interface AskListProps {
+interface AskListProps {
   readonly asks: readonly Approval[];
   readonly current?: string;
   readonly addressOf: (ask: Approval) => string;

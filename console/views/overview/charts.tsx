@@ -70,7 +70,7 @@ export function Timeline({ span, periods }: { readonly span: TimeSpan; readonly 
   );
 }
 
-export interface ChartBar {
+interface ChartBar {
   readonly name: string;
   readonly size: number;
   readonly figure: ComponentChildren;

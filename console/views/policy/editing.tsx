@@ -8,7 +8,7 @@ import { useSettled, useSteady } from "../authoring/hooks.js";
 import { Editor } from "./editor.js";
 
 export type SavedSource = Answer<"GET /v1/source">;
-export type CheckedText = Answer<"POST /v1/draft/check">;
+type CheckedText = Answer<"POST /v1/draft/check">;
 type Coverage = Answer<"POST /v1/draft/coverage">;
 type Go = (line: number) => void;
 
@@ -86,7 +86,7 @@ function Covered({ coverage: { data, error }, go }: { readonly coverage: Query<C
   );
 }
 
-export interface EditingProps {
+interface EditingProps {
   readonly source: SavedSource;
   readonly text: string;
   readonly onChange: (text: string) => void;

@@ -7,7 +7,7 @@ import type { Answer } from "../../api/client.js";
 import { manifestEditing } from "./extensions.js";
 import { type CoveredLine, setCoverage } from "./gutter.js";
 
-export interface EditorProps {
+interface EditorProps {
   readonly text: string;
   /** Without it the text cannot be changed. */
   readonly onChange?: (text: string) => void;

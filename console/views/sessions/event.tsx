@@ -76,7 +76,7 @@ function CallDetails({ call, result }: { readonly call: Of<"call">; readonly res
   );
 }
 
-export interface EventRowProps {
+interface EventRowProps {
   readonly event: Event;
   readonly result?: Of<"result">;
   /** The name of the sub-agent whose event it is. */

@@ -6,7 +6,7 @@ type Node = Provenance["nodes"][number];
 type Point = { readonly x: number; readonly y: number };
 
 /** All the arguments that went from one node to another. */
-export interface Flow {
+interface Flow {
   readonly from: Node;
   readonly to: Node;
   readonly paths: string[];

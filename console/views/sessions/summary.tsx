@@ -29,7 +29,7 @@ function Part({ title, children }: { readonly title: string; readonly children: 
   );
 }
 
-export interface SessionSummaryProps {
+interface SessionSummaryProps {
   readonly id: string;
   readonly summary?: Schemas["Summary"];
   readonly status?: Schemas["Session"];

@@ -38,7 +38,7 @@ async function loadStretch(
   };
 }
 
-export interface TimelineProps {
+interface TimelineProps {
   readonly id: string;
   readonly agents: ReadonlyMap<string, string>;
   readonly isOwn: (event: Event) => boolean;

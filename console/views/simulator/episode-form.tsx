@@ -56,7 +56,7 @@ export function episodeText(fields: EpisodeFields): string {
   return joined({ prompt: fields.prompt, ...callerOf(fields) }, `"context":${context},"steps":[${steps}]`);
 }
 
-export interface EpisodeFormProps {
+interface EpisodeFormProps {
   readonly outline: Outline;
   readonly fields: EpisodeFields;
   readonly onChange: (changes: Partial<EpisodeFields>) => void;

@@ -63,7 +63,7 @@ export function Lines(props: { label: string; value: string; hint?: string; onIn
   );
 }
 
-export interface SituationProps {
+interface SituationProps {
   readonly outline: Outline;
   readonly situation: SituationForm;
   readonly onChange: (changes: Partial<SituationForm>) => void;
