@@ -29,6 +29,14 @@ const UNKNOWN_COMMAND: FeederRecord = {
   dynamic: true,
 };
 
+function sizeOf({ text, input, env, paths, writes }: FeederRecord): number {
+  let size = 64 + text.length + input.length;
+  for (const assignment of env) size += assignment.length;
+  for (const path of paths) size += path.text.length;
+  for (const path of writes) size += path.text.length;
+  return size;
+}
+
 /** Words hold commands and commands hold words. The parts that read them reach the whole through this. */
 export interface Walker {
   walk(node: SyntaxNode, frame: ShellFrame): Ending;
@@ -83,11 +91,7 @@ export class Analysis {
 
   add(command: FeederRecord, fedBy: readonly FeederRecord[]): void {
     if (this.commands.length >= MAX_COMMANDS) throw new RangeError("The line has too many commands");
-    for (const { text, input, env, paths, writes } of [command, ...fedBy]) {
-      this.spend(64 + text.length + input.length);
-      for (const item of [...env, ...paths, ...writes])
-        this.spend((typeof item === "string" ? item : item.text).length);
-    }
+    this.spend(fedBy.reduce((sum, feeder) => sum + sizeOf(feeder), sizeOf(command)));
     this.feeders.push(command);
     // V8 is slow to add a member to what it has spread.
     this.commands.push({ fedBy, ...command });
@@ -125,9 +129,14 @@ export interface ShellFrame {
   readonly depth: number;
 }
 
-export function deeper(frame: ShellFrame): ShellFrame {
-  if (frame.depth >= MAX_NESTING) throw new RangeError("The line nests too deeply");
-  return { ...frame, depth: frame.depth + 1 };
+export function deeper({ analysis, state, input, targets, env, depth }: ShellFrame): ShellFrame {
+  if (depth >= MAX_NESTING) throw new RangeError("The line nests too deeply");
+  return { analysis, state, input, targets, env, depth: depth + 1 };
+}
+
+/** Most commands leave the state as it was, and copying a frame is slow. */
+export function inState(frame: ShellFrame, state: ShellState): ShellFrame {
+  return state === frame.state ? frame : { ...frame, state };
 }
 
 /** The state after a loop or a function, which `break`, `continue` or `return` may have left early. */

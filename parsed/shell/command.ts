@@ -90,8 +90,9 @@ export function walkCommand(command: Command, outer: ShellFrame): Ending {
     env.push(assignmentField(item.name, value));
     state = assign(state, item.name, value);
   }
-  const frame = { ...redirected(command.redirects, outer), env };
-  if (words.length > 0) return invoke(words, frame);
-  addRecord([], frame);
+  const frame = redirected(command.redirects, outer);
+  const assigning = env.length > outer.env.length ? { ...frame, env } : frame;
+  if (words.length > 0) return invoke(words, assigning);
+  addRecord([], assigning);
   return outcome(state);
 }

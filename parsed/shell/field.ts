@@ -46,8 +46,8 @@ export function flatMap<Item, Part>(items: readonly Item[], partsOf: (item: Item
 }
 
 export function sourcesOf(holders: readonly (Field | Stream)[]): FeederRecord[] {
-  const lists = holders.map((holder) => holder.sources).filter((sources) => sources.length > 0);
-  return lists.length === 0 ? [] : [...new Set(flatMap([...new Set(lists)], (sources) => sources))];
+  if (holders.every(({ sources }) => sources.length === 0)) return [];
+  return [...new Set(flatMap([...new Set(holders.map(({ sources }) => sources))], (sources) => sources))];
 }
 
 export function join(fields: readonly Field[], separator: string): Field {

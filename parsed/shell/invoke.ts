@@ -43,7 +43,7 @@ function callFunction(name: string, args: readonly Field[], frame: ShellFrame): 
 /** Lists a command whose words are expanded, and all that it runs. */
 export function invoke(words: readonly Field[], frame: ShellFrame): Ending {
   const { analysis, state } = frame;
-  const [program, ...args] = words;
+  const [program, args] = [words[0], words.slice(1)];
   if (!program) return outcome(state);
   // Some file systems find a program in any letter case.
   const name = baseName(program.text).toLowerCase();

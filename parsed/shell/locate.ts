@@ -44,7 +44,9 @@ export function locate(field: Field, state: ShellState, analysis: Analysis): (Pa
   if (field.text === "") return [];
   return flatMap(field.text.startsWith("/") ? [""] : state.folders, (folder) => {
     analysis.spend(64 + field.text.length + (folder?.length ?? 0));
-    const path = folder === null ? null : parsePath(`${folder}/${field.text}`, analysis.context);
+    // The working folder is parsed already.
+    const start = folder === analysis.cwd ? "." : folder;
+    const path = folder === null ? null : parsePath(`${start}/${field.text}`, analysis.context);
     if (!path || !field.glob) return [path];
     return [path, ...knownMatches(path.text, analysis).map((match) => parsePath(match, analysis.context))];
   });

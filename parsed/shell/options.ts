@@ -6,13 +6,17 @@ export interface CommandArguments {
   readonly operands: readonly Field[];
 }
 
-/** Tables list names with a space between them, which costs nothing to load. */
+const listed = new Map<string, ReadonlySet<string>>();
+
+/** Tables list names with a space between them, which costs nothing to load. `names` is never the line's own text. */
 export function isAmong(name: string, names: string | undefined): boolean {
-  if (names === undefined || name === "" || name.includes(" ")) return false;
-  for (let at = names.indexOf(name); at >= 0; at = names.indexOf(name, at + 1)) {
-    if ((names[at - 1] ?? " ") === " " && (names[at + name.length] ?? " ") === " ") return true;
+  if (names === undefined || name === "") return false;
+  let set = listed.get(names);
+  if (!set) {
+    set = new Set(names.split(" "));
+    listed.set(names, set);
   }
-  return false;
+  return set.has(name);
 }
 
 /** Gives the lookup in a table whose keys are such lists. */

@@ -17,6 +17,24 @@ function readAddress(text: string): (UrlRecord | null)[] {
   return bare === text ? [parseUrl(text)] : [null, parseUrl(bare)];
 }
 
+function addressesIn(words: readonly Field[], { urls }: Named): (UrlRecord | null)[] {
+  const withScheme = words.filter(({ text }, index) => index > 0 && text.includes("://"));
+  if (withScheme.length + urls.length === 0) return [];
+  const addresses = withScheme.flatMap(({ text }) => /^(?:[\w-]+=)?([a-z][a-z\d+.-]*:\/\/.*)/is.exec(text)?.[1] ?? []);
+  const bare = urls.filter((field) => field.certainty !== "unknown").map((field) => field.text);
+  return flatMap([...new Set([...addresses, ...bare])], readAddress);
+}
+
+function locateAll(
+  fields: readonly Field[],
+  targets: readonly RedirectTarget[],
+  { state, analysis }: ShellFrame,
+): (PathRecord | null)[] {
+  const paths = flatMap(fields, (field) => locate(field, state, analysis));
+  for (const target of targets) for (const path of locate(target.file, target.state, analysis)) paths.push(path);
+  return paths;
+}
+
 function distinct(paths: readonly (PathRecord | null)[]): PathRecord[] {
   const found = paths.filter((path) => path !== null);
   return found.length < 2 ? found : [...new Map(found.map((path) => [path.text, path])).values()];
@@ -30,27 +48,19 @@ export function addRecord(
   calls: readonly string[] = [],
 ): FeederRecord {
   const { analysis, state } = frame;
-  const locateAll = (fields: readonly Field[], targets: readonly RedirectTarget[]): (PathRecord | null)[] => [
-    ...flatMap(fields, (field) => locate(field, state, analysis)),
-    ...flatMap(targets, (target) => locate(target.file, target.state, analysis)),
-  ];
-  const paths = locateAll(named.paths, frame.targets);
-  const writes = locateAll(
-    named.writes,
-    frame.targets.filter((target) => target.written),
-  );
+  const written = frame.targets.filter((target) => target.written);
+  const [paths, writes] = [locateAll(named.paths, frame.targets, frame), locateAll(named.writes, written, frame)];
   if (analysis.cwd === null || analysis.missesHome) {
     if (paths.includes(null)) analysis.unplaced.add("paths");
     if (writes.includes(null)) analysis.unplaced.add("writes");
   }
-  const addresses = words
-    .filter(({ text }, index) => index > 0 && text.includes("://"))
-    .flatMap(({ text }) => /^(?:[\w-]+=)?([a-z][a-z\d+.-]*:\/\/.*)/is.exec(text)?.[1] ?? []);
-  const bareAddresses = named.urls.filter((field) => field.certainty !== "unknown").map((field) => field.text);
-  const urls = flatMap([...new Set([...addresses, ...bareAddresses])], readAddress);
+  const urls = addressesIn(words, named);
   // Where the host names no working folder, `git status` is not made unknown by its `status`.
   const isLost = analysis.cwd !== null && state.folders.includes(null) && paths.includes(null);
-  const fields = [...words, ...frame.env, ...frame.targets.map((target) => target.file)];
+  const fields = words.concat(
+    frame.env,
+    frame.targets.map((target) => target.file),
+  );
   // What `xargs` appends has no written form.
   const texts = words.filter((word) => word.text !== "" || word.certainty !== "unknown").map((word) => word.text);
 

@@ -8,7 +8,7 @@ const DOWNLOADERS = "curl wget aria2c axel fetch http https xh nc ncat netcat so
 const UNPACKERS = "tar unzip gunzip gzip bunzip2 unxz xz 7z";
 
 export function isDownloaded({ sources }: Stream): boolean {
-  return sources.some((source) => isAmong(source.name, DOWNLOADERS));
+  return sources.some((source) => isAmong(source.name.toLowerCase(), DOWNLOADERS));
 }
 
 /** What the line itself has put into these files. */
@@ -23,7 +23,7 @@ export function store(command: FeederRecord, named: readonly Field[], stream: St
   if (stream.content === null && !isDownloaded(stream)) return;
   const written = [...named, ...targets.filter((target) => target.written).map((target) => target.file)];
   const unplaced = written.filter((file) => file.certainty === "unknown");
-  if ((unplaced.length > 0 || isAmong(command.name, UNPACKERS)) && isDownloaded(stream))
+  if ((unplaced.length > 0 || isAmong(command.name.toLowerCase(), UNPACKERS)) && isDownloaded(stream))
     analysis.hasStrayDownload = true;
   if (isDownloaded(stream)) analysis.downloads.push(...command.writes);
   for (const { text } of [...command.writes, ...unplaced]) {

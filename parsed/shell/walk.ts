@@ -1,6 +1,6 @@
 import { type AndOr, type Case, forEachChild, type If, type Pipeline, type Statement, type SyntaxNode } from "unbash";
 import type { FeederRecord } from "../records.js";
-import { deeper, PARSING_WEIGHT, type ShellFrame } from "./analysis.js";
+import { deeper, inState, PARSING_WEIGHT, type ShellFrame } from "./analysis.js";
 import { redirected, walkCommand } from "./command.js";
 import { known, unknown } from "./field.js";
 import { repeat, walkFor } from "./loops.js";
@@ -12,7 +12,7 @@ function walkList(statements: readonly Statement[], frame: ShellFrame): Ending {
   let last = outcome(frame.state);
   for (const { command, background } of statements) {
     const state = after(last);
-    const result = walk(command, { ...frame, state });
+    const result = walk(command, inState(frame, state));
     last = background ? outcome(state) : result;
   }
   return statements.length === 1 ? last : { ...last, output: null };
@@ -20,9 +20,9 @@ function walkList(statements: readonly Statement[], frame: ShellFrame): Ending {
 
 function walkAndOr({ commands, operators }: AndOr, frame: ShellFrame): Ending {
   return commands.reduce((before: Ending, command, index) => {
-    if (index === 0) return { ...walk(command, frame), output: null };
     const isAnd = operators[index - 1] === "&&";
-    const { succeeded, failed } = walk(command, { ...frame, state: isAnd ? before.succeeded : before.failed });
+    const { succeeded, failed } = walk(command, inState(frame, isAnd ? before.succeeded : before.failed));
+    if (index === 0) return { succeeded, failed, output: null };
     return {
       succeeded: isAnd ? succeeded : merge(before.succeeded, succeeded),
       failed: isAnd ? merge(before.failed, failed) : failed,
@@ -49,17 +49,17 @@ function walkPipeline({ commands, prefixes }: Pipeline, frame: ShellFrame): Endi
 function walkIf(node: If, frame: ShellFrame): ShellState {
   let { state } = frame;
   const ends = [node, ...node.elif].map((branch) => {
-    const test = walk(branch.clause, { ...frame, state });
+    const test = walk(branch.clause, inState(frame, state));
     state = test.failed;
-    return after(walk(branch.then, { ...frame, state: test.succeeded }));
+    return after(walk(branch.then, inState(frame, test.succeeded)));
   });
-  return ends.reduce(merge, node.else ? after(walk(node.else, { ...frame, state })) : state);
+  return ends.reduce(merge, node.else ? after(walk(node.else, inState(frame, state))) : state);
 }
 
 function walkCase({ word, items }: Case, frame: ShellFrame): ShellState {
   for (const each of [word, ...items.flatMap((item) => item.pattern)]) walkInside(each, frame);
   // A branch may fall through to the next.
-  return items.reduce((state, item) => merge(state, after(walk(item.body, { ...frame, state }))), frame.state);
+  return items.reduce((state, item) => merge(state, after(walk(item.body, inState(frame, state)))), frame.state);
 }
 
 function afterArithmetic(node: SyntaxNode, frame: ShellFrame): ShellState {
@@ -125,6 +125,7 @@ export function walk(node: SyntaxNode, frame: ShellFrame): Ending {
   analysis.spend(32 + frame.state.variables.size);
   const nests = node.type === "Script" || node.type === "CompoundList";
   const result = walkNode(node, nests ? deeper(frame) : frame);
+  if (analysis.sinks.length === waiting) return result;
   for (const sink of analysis.sinks.splice(waiting)) {
     walk(sink.script, { ...sink.frame, input: { sources: analysis.sourcesSince(start), content: result.output } });
   }

@@ -241,3 +241,8 @@ it("lists an assignment to the environment made in arithmetic", () => {
     [],
   ]);
 });
+
+it.each(["curl", "CURL"])("what %s saves is a download, as some file systems find it in any letter case", (program) => {
+  const { opaque, downloads } = parse(`${program} -o a.sh https://a.test/a.sh && sh a.sh`);
+  expect([opaque, texts(downloads)]).toEqual([true, ["/w/app/a.sh"]]);
+});
