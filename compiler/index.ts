@@ -5,7 +5,7 @@ import { decodeUtf8 } from "../ir/utf8.js";
 import { checkInertKeys } from "./check/inert.js";
 import { Reporter } from "./check/reporter.js";
 import { checkWorld } from "./check/world.js";
-import type { Diagnostic } from "./diagnostics/diagnostic.js";
+import { type Diagnostic, isError } from "./diagnostics/diagnostic.js";
 import { ManifestError } from "./diagnostics/error.js";
 import { lowerWorld } from "./lower/policy.js";
 import { readManifest } from "./read/index.js";
@@ -38,7 +38,7 @@ export function checkManifest(text: string, options: CompileOptions = {}): Check
   diagnostics.sort(
     ({ span: a }, { span: b }) => files.indexOf(a.file.name) - files.indexOf(b.file.name) || a.start - b.start,
   );
-  return { policy: diagnostics.some(({ severity }) => severity === "error") ? null : policy, diagnostics };
+  return { policy: diagnostics.some(isError) ? null : policy, diagnostics };
 }
 
 /** Throws a `ManifestError` if the manifest is invalid. */

@@ -14,10 +14,16 @@ export function mapOperands(expression: Expression, map: (operand: Expression) =
 
 /** The variables that the expression reads and does not bind. */
 export function freeVariables(expression: Expression): string[] {
-  if (expression.op === "variable") return [expression.name];
-  if (!("variable" in expression)) return expression.operands.flatMap(freeVariables);
-  const [list, body] = expression.operands;
-  return [...freeVariables(list), ...freeVariables(body).filter((name) => name !== expression.variable)];
+  return collectFree(expression, [], []);
+}
+
+function collectFree(expression: Expression, bound: readonly string[], found: string[]): string[] {
+  if (expression.op === "variable" && !bound.includes(expression.name)) found.push(expression.name);
+  if ("variable" in expression) {
+    collectFree(expression.operands[0], bound, found);
+    collectFree(expression.operands[1], [...bound, expression.variable], found);
+  } else for (const operand of expression.operands) collectFree(operand, bound, found);
+  return found;
 }
 
 /** The names that lead from the request to a field, or undefined for any other expression. */

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { loadEngine } from "../backends/index.js";
 import type { EngineName } from "../backends/names.js";
+import { ignore } from "../compiler/diagnostics/diagnostic.js";
 import type { Manifest, Path } from "../compiler/document/manifest.js";
 import type { ManifestDocument } from "../compiler/document/schema.js";
 import { compile } from "../compiler/index.js";
@@ -21,8 +22,6 @@ export interface PlayOptions<Given> extends EngineOptions {
   /** Is told of an episode that cannot be played, which is then left out. Without it, that throws. */
   readonly onError?: (error: Error, episode: Given) => void;
 }
-
-const ignore = (): void => {};
 
 /** A valid manifest: what its author wrote, beside the policy that it compiles to. */
 export class CompiledManifest {

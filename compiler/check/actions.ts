@@ -1,7 +1,5 @@
 import type { Action, ActionClass, Declaration } from "../../ir/action.js";
-import { member } from "../../ir/data.js";
 import type { ActionDocument } from "../document/action.js";
-import type { DeclarationDocument } from "../document/declaration.js";
 import type { Path } from "../document/manifest.js";
 import { checkDeclarations, type DeclarationReader, flatten } from "./declarations.js";
 
@@ -38,7 +36,7 @@ function checkAction(name: string, document: ActionDocument, reading: Declaratio
   const { report, manifest } = reading;
   const path = ["actions", name];
   report.checkName(name, path, "key");
-  const schema = member(manifest.document.schemas, name) as Record<string, DeclarationDocument> | undefined;
+  const schema = manifest.document.schemas?.[name];
   if (schema && Object.keys(schema).length > 0 && document.params) {
     report.error(["schemas", name], "the action has `params` too", {
       part: "key",

@@ -25,6 +25,11 @@ export class Reporter {
     this.add("warning", path, message, details);
   }
 
+  /** What an included file leaves unused is not the author's concern, and what a broken part would use cannot be known. */
+  unused(path: Path, message: string, details?: Details): void {
+    if (this.manifest.dropped.length === 0 && !this.manifest.isIncluded(path)) this.warn(path, message, details);
+  }
+
   /** A reference to something that is not declared. It is no new error if that was dropped from `section` as broken. */
   unknown(
     what: string,

@@ -12,13 +12,10 @@ import { checkExtreme } from "./operators.js";
 import { checkCopied, checkDerivesFrom, checkSaid, checkVouched } from "./provenance.js";
 import { type CheckScope, expect, fail } from "./scope.js";
 import { checkGlob, checkLowerAscii, checkMatches, checkSubstring, checkWithin } from "./strings.js";
-import type { Syntax, SyntaxOf } from "./syntax.js";
-import { INVALID, operation, type TypedTerm } from "./term.js";
+import type { Operands, SyntaxOf } from "./syntax.js";
+import { INVALID, operation, type SubstringTest, type TypedTerm } from "./term.js";
 import { checkCalendar, checkDuration, checkTimestamp } from "./times.js";
 import { isText, listOf, NUMBER, STRING } from "./types.js";
-
-/** The operands of a call, a method's receiver first. Their number is checked before `check` runs. */
-type Operands = readonly [Syntax, Syntax, Syntax];
 
 interface Callable {
   /** How it is called. Its arguments are counted from this, and one in brackets is optional. */
@@ -27,61 +24,50 @@ interface Callable {
 }
 
 const RESERVED_FUNCTIONS: Readonly<Record<string, Callable>> = {
-  has: { usage: "has(args.x)", check: ([member], scope) => checkHas(member, scope) },
+  has: { usage: "has(args.x)", check: checkHas },
   size: { usage: "size(x)", check: checkSize },
   strings: { usage: "strings(args)", check: checkStrings },
-  timestamp: { usage: 'timestamp("2027-06-30")', check: ([text], scope) => checkTimestamp(text, scope) },
-  count: { usage: 'count("action", ["1h"])', check: ([action, window], scope) => checkCount(action, window, scope) },
-  total: {
-    usage: 'total("action", "param", ["1h"])',
-    check: ([action, param, window], scope) => checkTotal(action, param, window, scope),
-  },
-  called: { usage: 'called("action")', check: ([action], scope) => checkCalled(action, undefined, scope) },
-  calledSince: { usage: 'calledSince("a", "b")', check: ([action, since], scope) => checkCalled(action, since, scope) },
+  timestamp: { usage: 'timestamp("2027-06-30")', check: checkTimestamp },
+  count: { usage: 'count("action", ["1h"])', check: checkCount },
+  total: { usage: 'total("action", "param", ["1h"])', check: checkTotal },
+  called: { usage: 'called("action")', check: checkCalled },
+  calledSince: { usage: 'calledSince("a", "b")', check: checkCalled },
   seen: {
     usage: 'seen("action", "param")',
     check: (_, scope, call) => fail(scope, call, 'seen(…) can only follow "in"', 'as in args.id in seen("get", "id")'),
   },
-  vouched: { usage: "vouched(x)", check: ([value], scope) => checkVouched(value, scope) },
-  copied: { usage: "copied(x)", check: ([value], scope) => checkCopied(value, scope) },
-  derivesFrom: {
-    usage: 'derivesFrom(x, "channel")',
-    check: ([value, channel], scope) => checkDerivesFrom(value, channel, scope),
-  },
+  vouched: { usage: "vouched(x)", check: checkVouched },
+  copied: { usage: "copied(x)", check: checkCopied },
+  derivesFrom: { usage: 'derivesFrom(x, "channel")', check: checkDerivesFrom },
 };
 
 /** A new function goes here, where it does not take its name from a manifest that has a `let` of that name. */
 export const FUNCTIONS: Readonly<Record<string, Callable>> = {
   ...RESERVED_FUNCTIONS,
-  duration: { usage: 'duration("90m")', check: ([text], scope) => checkDuration(text, scope) },
-  said: { usage: "said(words)", check: ([words], scope) => checkSaid(words, scope) },
-  min: { usage: "min(a, b)", check: ([first, second], scope) => checkExtreme("min", first, second, scope) },
-  max: { usage: "max(a, b)", check: ([first, second], scope) => checkExtreme("max", first, second, scope) },
+  duration: { usage: 'duration("90m")', check: checkDuration },
+  said: { usage: "said(words)", check: checkSaid },
+  min: { usage: "min(a, b)", check: (operands, scope) => checkExtreme("min", operands, scope) },
+  max: { usage: "max(a, b)", check: (operands, scope) => checkExtreme("max", operands, scope) },
 };
 
 function calendar(method: string, part: CalendarPart): Callable {
-  return {
-    usage: `time.${method}("Europe/Berlin")`,
-    check: ([time, zone], scope) => checkCalendar(part, time, zone, scope),
-  };
+  return { usage: `time.${method}("Europe/Berlin")`, check: (operands, scope) => checkCalendar(part, operands, scope) };
+}
+
+function substring(method: SubstringTest, part: string): Callable {
+  return { usage: `text.${method}(${part})`, check: (operands, scope) => checkSubstring(method, operands, scope) };
 }
 
 export const METHODS: Readonly<Record<string, Callable>> = {
-  all: {
-    usage: "list.all([i], x, condition)",
-    check: ([list], scope, call) => checkQuantifier("all", list, call, scope),
-  },
+  all: { usage: "list.all([i], x, condition)", check: (operands, scope) => checkQuantifier("all", operands, scope) },
   exists: {
     usage: "list.exists([i], x, condition)",
-    check: ([list], scope, call) => checkQuantifier("exists", list, call, scope),
+    check: (operands, scope) => checkQuantifier("exists", operands, scope),
   },
-  exists_one: {
-    usage: "list.exists_one(x, condition)",
-    check: ([list], scope, call) => checkExistsOne(list, call, scope),
-  },
-  filter: { usage: "list.filter(x, condition)", check: ([list], scope, call) => checkFilter(list, call, scope) },
-  map: { usage: "list.map(x, [condition], value)", check: ([list], scope, call) => checkMap(list, call, scope) },
-  sum: { usage: "list.sum()", check: ([list], scope) => checkSum(list, scope) },
+  exists_one: { usage: "list.exists_one(x, condition)", check: checkExistsOne },
+  filter: { usage: "list.filter(x, condition)", check: checkFilter },
+  map: { usage: "list.map(x, [condition], value)", check: checkMap },
+  sum: { usage: "list.sum()", check: checkSum },
   getFullYear: calendar("getFullYear", "fullYear"),
   getMonth: calendar("getMonth", "month"),
   getDate: calendar("getDate", "date"),
@@ -89,22 +75,13 @@ export const METHODS: Readonly<Record<string, Callable>> = {
   getHours: calendar("getHours", "hours"),
   getMinutes: calendar("getMinutes", "minutes"),
   size: { usage: "x.size()", check: checkSize },
-  startsWith: {
-    usage: "text.startsWith(prefix)",
-    check: ([text, part], scope) => checkSubstring("startsWith", text, part, scope),
-  },
-  endsWith: {
-    usage: "text.endsWith(suffix)",
-    check: ([text, part], scope) => checkSubstring("endsWith", text, part, scope),
-  },
-  contains: {
-    usage: "text.contains(part)",
-    check: ([text, part], scope) => checkSubstring("contains", text, part, scope),
-  },
-  matches: { usage: 'text.matches("pattern")', check: ([text, pattern], scope) => checkMatches(text, pattern, scope) },
-  glob: { usage: 'text.glob("pattern")', check: ([text, pattern], scope) => checkGlob(text, pattern, scope) },
-  lowerAscii: { usage: "text.lowerAscii()", check: ([text], scope) => checkLowerAscii(text, scope) },
-  within: { usage: "path.within(folder)", check: ([path, folder], scope) => checkWithin(path, folder, scope) },
+  startsWith: substring("startsWith", "prefix"),
+  endsWith: substring("endsWith", "suffix"),
+  contains: substring("contains", "part"),
+  matches: { usage: 'text.matches("pattern")', check: checkMatches },
+  glob: { usage: 'text.glob("pattern")', check: checkGlob },
+  lowerAscii: { usage: "text.lowerAscii()", check: checkLowerAscii },
+  within: { usage: "path.within(folder)", check: checkWithin },
 };
 
 export const RESERVED_FUNCTION_NAMES: readonly string[] = Object.keys(RESERVED_FUNCTIONS);

@@ -7,7 +7,7 @@ import { listOfTerms } from "./literals.js";
 import { filledBy, inOrder } from "./missing.js";
 import { concatenation } from "./operators.js";
 import { type CheckScope, expect, expectBoolean, fail } from "./scope.js";
-import type { Syntax, SyntaxOf } from "./syntax.js";
+import type { Operands, SyntaxOf } from "./syntax.js";
 import { constant, constantIn, constantList, INVALID, operation, type TypedTerm, writtenOut } from "./term.js";
 import { describeType, itemOrSelf, NUMBER } from "./types.js";
 
@@ -55,8 +55,11 @@ function transform(
   return isOfOneType && result.type.kind !== "any" ? result : undefined;
 }
 
-export function checkFilter(target: Syntax, call: SyntaxOf<"call">, scope: CheckScope): TypedTerm {
-  const [variable, condition] = call.args as [Syntax, Syntax];
+export function checkFilter(
+  [target, variable, condition]: Operands,
+  scope: CheckScope,
+  call: SyntaxOf<"call">,
+): TypedTerm {
   const iteration = checkIteration(target, [variable], call.callee.name, scope);
   if (!iteration) return INVALID;
   const { list, name, scopeFor } = iteration;
@@ -65,9 +68,7 @@ export function checkFilter(target: Syntax, call: SyntaxOf<"call">, scope: Check
 }
 
 /** `list.map(x, value)`, or `list.map(x, condition, value)` for the items that meet the condition. */
-export function checkMap(target: Syntax, call: SyntaxOf<"call">, scope: CheckScope): TypedTerm {
-  const [variable, condition] = call.args as [Syntax, Syntax];
-  const value = call.args.at(-1) as Syntax;
+export function checkMap([target, variable, condition, value = condition]: Operands, scope: CheckScope): TypedTerm {
   const iteration = checkIteration(target, [variable], "map", scope);
   if (!iteration) return INVALID;
   const { list, name, scopeFor } = iteration;
@@ -89,13 +90,13 @@ export function checkMap(target: Syntax, call: SyntaxOf<"call">, scope: CheckSco
   return { ...mapped, misses: inOrder([kept?.misses, mapped.misses]) };
 }
 
-export function checkExistsOne(target: Syntax, call: SyntaxOf<"call">, scope: CheckScope): TypedTerm {
-  const kept = checkFilter(target, call, scope);
+export function checkExistsOne(operands: Operands, scope: CheckScope, call: SyntaxOf<"call">): TypedTerm {
+  const kept = checkFilter(operands, scope, call);
   if (kept.type.kind === "unknown") return kept;
   return { ...operation("equals", [sizeOf(kept), constant(1)]), misses: kept.misses };
 }
 
-export function checkSum(target: Syntax, scope: CheckScope): TypedTerm {
+export function checkSum([target]: Operands, scope: CheckScope): TypedTerm {
   const holdsNumbers = ({ type }: TypedTerm): boolean =>
     type.kind === "list" && ["number", "unknown"].includes(type.item.kind);
   const list = expect(target, scope, "a list of numbers", holdsNumbers);

@@ -9,13 +9,12 @@ import { parseCondition } from "./parse.js";
 import type { ConditionEnvironment } from "./scope.js";
 import { ConditionError, type Syntax } from "./syntax.js";
 
-export function environmentOf(world: World): ConditionEnvironment {
+export function environmentOf(world: World): Omit<ConditionEnvironment, "counterTypes"> {
   return {
     world,
     lets: checkLets(world, [...BUILTIN_NAMES, ...RESERVED_FUNCTION_NAMES]),
     usedLets: new Set(),
     references: new Map(),
-    counterTypes: new Map(),
     recordTypes: new Map(),
     vocabularies: vocabulariesOf(world),
     parse: parserFor(world),

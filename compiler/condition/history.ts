@@ -4,7 +4,7 @@ import { didYouMean } from "../diagnostics/suggest.js";
 import { comparedWith } from "./literals.js";
 import { type CheckScope, expectConstantText, fail } from "./scope.js";
 import { mayAskAbout, mayReadSession } from "./session.js";
-import type { Syntax, SyntaxOf } from "./syntax.js";
+import type { Operands, Syntax, SyntaxOf } from "./syntax.js";
 import { type ActionSelection, boolean, INVALID, number, type TypedTerm } from "./term.js";
 import { areComparable, declaredType, describeType, isScalar, itemOrSelf, type ValueType } from "./types.js";
 
@@ -49,7 +49,7 @@ function paramOf(
   return name;
 }
 
-export function checkCount(action: Syntax, window: Syntax | undefined, scope: CheckScope): TypedTerm {
+export function checkCount([action, window]: Operands, scope: CheckScope): TypedTerm {
   const [calls, seconds] = [selection(action, scope), windowOf(window, scope)];
   if (!calls || seconds === undefined) return INVALID;
   return number({ kind: "count", operands: [], calls, windowSeconds: seconds });
@@ -57,19 +57,14 @@ export function checkCount(action: Syntax, window: Syntax | undefined, scope: Ch
 
 const isAmount = ({ kind, declaration }: ValueType): boolean => kind === "number" && declaration?.type !== "time";
 
-export function checkTotal(
-  action: Syntax,
-  paramNode: Syntax,
-  window: Syntax | undefined,
-  scope: CheckScope,
-): TypedTerm {
+export function checkTotal([action, paramNode, window]: Operands, scope: CheckScope): TypedTerm {
   const [calls, seconds] = [selection(action, scope), windowOf(window, scope)];
   const param = calls && paramOf(calls, paramNode, scope, "a number", isAmount);
   if (!calls || param === undefined || seconds === undefined) return INVALID;
   return number({ kind: "total", operands: [], calls, param, windowSeconds: seconds });
 }
 
-export function checkCalled(action: Syntax, sinceNode: Syntax | undefined, scope: CheckScope): TypedTerm {
+export function checkCalled([action, sinceNode]: Operands, scope: CheckScope): TypedTerm {
   const [calls, since] = [selection(action, scope), sinceNode ? selection(sinceNode, scope) : null];
   if (!calls || since === undefined) return INVALID;
   return boolean({ kind: "called", operands: [], calls, since });

@@ -3,7 +3,8 @@ import { perBranch } from "./choice.js";
 import { elementOf, elementReference, hasElements, keysOf, sizeOf } from "./elements.js";
 import { filledBy, junction, type Misses, referenceOf } from "./missing.js";
 import { assuming, type CheckScope, expect, expectBoolean, fail } from "./scope.js";
-import { childrenOf, type Syntax, type SyntaxOf } from "./syntax.js";
+import type { Operands } from "./syntax.js";
+import { childrenOf, type Syntax } from "./syntax.js";
 import {
   constant,
   constantIn,
@@ -149,12 +150,7 @@ export function checkEvenIfEmpty(list: TypedTerm, body: ItemBody, scope: CheckSc
   if (constantIn(sizeOf(list)) === 0) body(INVALID, scope);
 }
 
-export function checkQuantifier(
-  op: "all" | "exists",
-  target: Syntax,
-  { args }: SyntaxOf<"call">,
-  scope: CheckScope,
-): TypedTerm {
+export function checkQuantifier(op: "all" | "exists", [target, ...args]: Operands, scope: CheckScope): TypedTerm {
   const [variables, condition] = [args.slice(0, -1), args.at(-1) as Syntax];
   const iteration = checkIteration(target, variables, op, scope);
   if (!iteration) return INVALID;

@@ -4,12 +4,13 @@ import { quote } from "../../ir/print.js";
 import { withoutConstraints } from "../check/declarations.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import { checkAttribute, hasAttributes } from "./attributes.js";
-import { asCounterRead, checkCounter } from "./counters.js";
+import { checkCounter } from "./counters.js";
 import { checkElement, hasElements } from "./elements.js";
-import { inOrder, presenceOf, referenceOf, withoutPrefix } from "./missing.js";
+import { asEntryRead } from "./entries.js";
+import { inOrder, referenceOf, withoutPrefix } from "./missing.js";
 import { asRecordRead, checkRecord } from "./records.js";
 import { assuming, type CheckScope, expectConstantText, fail } from "./scope.js";
-import type { Name, Syntax, SyntaxOf } from "./syntax.js";
+import type { Name, Operands, Syntax, SyntaxOf } from "./syntax.js";
 import { boolean, constant, INVALID, operation, type TypedTerm } from "./term.js";
 import { declaredType, describeType } from "./types.js";
 
@@ -82,7 +83,7 @@ function isImplicit({ parent, name }: DictMember, scope: CheckScope): boolean {
 }
 
 export function checkMember(node: Access, scope: CheckScope): TypedTerm {
-  const counter = asCounterRead(node, scope);
+  const counter = asEntryRead("counters", node, scope);
   if (counter) return checkCounter(counter, false, scope);
   const record = asRecordRead(node, scope);
   if (record) return checkRecord(record, scope);
@@ -130,7 +131,7 @@ export function checkMember(node: Access, scope: CheckScope): TypedTerm {
 }
 
 /** What lies on the way to the member is not missed, but a key on that way must be there. */
-export function checkHas(node: Syntax, scope: CheckScope): TypedTerm {
+export function checkHas([node]: Operands, scope: CheckScope): TypedTerm {
   const test = probe(node, scope);
   const misses = inOrder(scope.operands.map((operand) => operand.misses));
   return { ...test, misses: misses?.filter(({ reference }) => !test.presentIfTrue?.includes(reference)) };
@@ -140,16 +141,16 @@ function probe(node: Syntax, scope: CheckScope): TypedTerm {
   if (node.kind === "name" && node.name === "actor") return boolean({ kind: "has", operands: [], name: "actor" });
   if (node.kind !== "member" && node.kind !== "index") {
     const value = node.kind === "name" || node.kind === "call" ? scope.check(node, scope) : undefined;
-    if (value?.presence && value.presence.presentIfTrue?.at(-1) === value.reference) return presenceOf(value);
+    if (value?.presence && value.presence.presentIfTrue?.at(-1) === value.reference) return value.presence;
     return value?.type.kind === "unknown" ? INVALID : fail(scope, node, "has(…) takes a member, such as args.memo");
   }
-  const counter = asCounterRead(node, scope);
+  const counter = asEntryRead("counters", node, scope);
   if (counter) return checkCounter(counter, true, scope);
   if (asRecordRead(node, scope)) return scope.check(node, scope).presence ?? INVALID;
 
   // `has(args.a.b)` needs no guard for `args.a`.
   const isNested =
-    (node.target.kind === "member" || node.target.kind === "index") && !asCounterRead(node.target, scope);
+    (node.target.kind === "member" || node.target.kind === "index") && !asEntryRead("counters", node.target, scope);
   const outer = isNested ? probe(node.target, scope) : undefined;
   if (outer?.type.kind === "unknown") return INVALID;
   const parent = scope.check(node.target, assuming(scope, outer?.presentIfTrue));

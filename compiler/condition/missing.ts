@@ -27,11 +27,6 @@ export function mayBeMissing(
   return { ...value, presence, misses: isGuarded ? undefined : [miss] };
 }
 
-/** `has(…)` of what `mayBeMissing` gave. */
-export function presenceOf({ presence }: TypedTerm): TypedTerm {
-  return presence as TypedTerm;
-}
-
 /** Those of parts that are evaluated one after the other, less the ones that an earlier read has settled. */
 export function inOrder(parts: readonly Misses[]): Misses {
   if (!parts.some(Boolean)) return undefined;

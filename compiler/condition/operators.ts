@@ -2,7 +2,7 @@ import { isNumber } from "../../ir/data.js";
 import { type ArithmeticOperator, OPERATORS } from "../../ir/operators.js";
 import { junction } from "./missing.js";
 import { assuming, type CheckScope, expect, expectBoolean, fail } from "./scope.js";
-import type { Syntax, SyntaxOf } from "./syntax.js";
+import type { Operands, SyntaxOf } from "./syntax.js";
 import { constant, constantIn, constantList, INVALID, mostFactors, operation, type TypedTerm } from "./term.js";
 import { describeType, isAlike, isScalar, isText, listOf, NUMBER, STRING, scalarTypeOf } from "./types.js";
 
@@ -68,8 +68,8 @@ export function checkArithmetic(node: SyntaxOf<"binary">, scope: CheckScope): Ty
     : result;
 }
 
-export function checkExtreme(op: "min" | "max", first: Syntax, second: Syntax, scope: CheckScope): TypedTerm {
-  const [left, right] = [first, second].map((node) => expect(node, scope, "a number", isNumeric));
+export function checkExtreme(op: "min" | "max", operands: Operands, scope: CheckScope): TypedTerm {
+  const [left, right] = operands.map((node) => expect(node, scope, "a number", isNumeric));
   return left && right ? arithmetic(op, left, right) : INVALID;
 }
 

@@ -1,11 +1,10 @@
-import { member } from "../../ir/data.js";
 import { quote } from "../../ir/print.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import { perBranch } from "./choice.js";
 import { quantify } from "./lists.js";
 import { type CheckScope, expect, expectConstantText, fail, warn } from "./scope.js";
 import { mayAskAbout, mayReadSession } from "./session.js";
-import type { Syntax } from "./syntax.js";
+import type { Operands, Syntax } from "./syntax.js";
 import { boolean, constantIn, INVALID, type TermNode, type TypedTerm } from "./term.js";
 import { isText, itemOrSelf } from "./types.js";
 
@@ -27,15 +26,15 @@ function checkEach(
   return value.type.kind === "list" ? quantify(op, value, "item", scope, body) : body(value);
 }
 
-export function checkVouched(node: Syntax, scope: CheckScope): TypedTerm {
+export function checkVouched([node]: Operands, scope: CheckScope): TypedTerm {
   return checkEach("all", node, scope, (operands) => ({ kind: "vouched", operands }));
 }
 
-export function checkCopied(node: Syntax, scope: CheckScope): TypedTerm {
+export function checkCopied([node]: Operands, scope: CheckScope): TypedTerm {
   return checkEach("exists", node, scope, (operands) => ({ kind: "copied", operands }));
 }
 
-export function checkSaid(node: Syntax, scope: CheckScope): TypedTerm {
+export function checkSaid([node]: Operands, scope: CheckScope): TypedTerm {
   return checkEach("exists", node, scope, (operands) => {
     const phrase = constantIn(operands[0]);
     if (typeof phrase === "string" && !/[\p{L}\p{N}\p{So}]/u.test(phrase))
@@ -44,14 +43,14 @@ export function checkSaid(node: Syntax, scope: CheckScope): TypedTerm {
   });
 }
 
-export function checkDerivesFrom(node: Syntax, channelSyntax: Syntax, scope: CheckScope): TypedTerm {
+export function checkDerivesFrom([node, channelSyntax]: Operands, scope: CheckScope): TypedTerm {
   const channel = expectConstantText(channelSyntax, scope, "the channel");
   if (channel === undefined) return INVALID;
   const { channels, document } = scope.environment.world;
   if (!channels.has(channel)) {
     const hint = didYouMean(channel, channels) ?? "name it in an action's `output: {channel: …}`";
     // The host can taint a session under a channel that no output has.
-    const report = member(document.trust_channels, channel) ? warn : fail;
+    const report = document.trust_channels?.[channel] ? warn : fail;
     report(scope, channelSyntax, `no output has the channel ${quote(channel)}`, hint);
   }
   const ofAny = scope.loops.length === 0;

@@ -5,7 +5,7 @@ import { regexProblem } from "../check/regex.js";
 import type { Vocabulary } from "../check/vocabulary.js";
 import { attributeOf, writtenPath } from "./attributes.js";
 import { type CheckScope, expect, expectConstantText, fail, warn } from "./scope.js";
-import type { Range, Syntax } from "./syntax.js";
+import type { Operands, Range, Syntax } from "./syntax.js";
 import { boolean, constant, constantIn, INVALID, operation, type SubstringTest, type TypedTerm } from "./term.js";
 import { isText, STRING } from "./types.js";
 
@@ -25,7 +25,7 @@ function expectText(node: Syntax, scope: CheckScope): TypedTerm | undefined {
   return expect(node, scope, "a string", ({ type }) => isText(type));
 }
 
-export function checkSubstring(op: SubstringTest, target: Syntax, argument: Syntax, scope: CheckScope): TypedTerm {
+export function checkSubstring(op: SubstringTest, [target, argument]: Operands, scope: CheckScope): TypedTerm {
   const [text, part] = [expectText(target, scope), expectText(argument, scope)];
   if (!text || !part) return INVALID;
   const written = constantIn(part);
@@ -60,7 +60,7 @@ function belowHome(
   return boolean({ kind: "belowHome", op, operands: [path, home], pattern: composed(pattern) });
 }
 
-export function checkMatches(target: Syntax, argument: Syntax, scope: CheckScope): TypedTerm {
+export function checkMatches([target, argument]: Operands, scope: CheckScope): TypedTerm {
   const [text, pattern] = [expectText(target, scope), expectConstantText(argument, scope, "the pattern")];
   const problem = pattern === undefined ? undefined : regexProblem(pattern);
   if (problem) return fail(scope, argument, problem.message, problem.hint);
@@ -74,7 +74,7 @@ export function checkMatches(target: Syntax, argument: Syntax, scope: CheckScope
     : INVALID;
 }
 
-export function checkGlob(target: Syntax, argument: Syntax, scope: CheckScope): TypedTerm {
+export function checkGlob([target, argument]: Operands, scope: CheckScope): TypedTerm {
   const [text, written] = [expectText(target, scope), expectConstantText(argument, scope, "the glob")];
   if (!text || written === undefined) return INVALID;
   const isPath = text.type.kind === "path";
@@ -96,7 +96,7 @@ export function checkGlob(target: Syntax, argument: Syntax, scope: CheckScope): 
   return boolean({ kind: "pattern", op: "glob", operands: [text], pattern });
 }
 
-export function checkLowerAscii(target: Syntax, scope: CheckScope): TypedTerm {
+export function checkLowerAscii([target]: Operands, scope: CheckScope): TypedTerm {
   const text = expectText(target, scope);
   if (!text) return INVALID;
   const written = constantIn(text);
@@ -107,7 +107,7 @@ export function checkLowerAscii(target: Syntax, scope: CheckScope): TypedTerm {
   });
 }
 
-export function checkWithin(target: Syntax, argument: Syntax, scope: CheckScope): TypedTerm {
+export function checkWithin([target, argument]: Operands, scope: CheckScope): TypedTerm {
   const path = expect(target, scope, "a path", ({ type }) => type.kind === "path");
   const folder = expect(
     argument,

@@ -28,6 +28,9 @@ export type Syntax = Range &
 
 export type SyntaxOf<Kind extends Syntax["kind"]> = Extract<Syntax, { kind: Kind }>;
 
+/** The operands of a call, a method's receiver first. Their number is checked against its usage beforehand. */
+export type Operands = readonly [Syntax, Syntax, Syntax, Syntax];
+
 export class ConditionError extends Error {
   readonly range: Range;
   readonly hint: string | undefined;

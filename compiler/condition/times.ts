@@ -4,7 +4,7 @@ import { type CalendarPart, isZone } from "../../parsed/time.js";
 import { MOMENT_HINT, parseDuration, parseMoment, WINDOW_HINT, ZONE_HINT } from "../check/time.js";
 import { perBranch } from "./choice.js";
 import { type CheckScope, expect, fail } from "./scope.js";
-import type { Syntax } from "./syntax.js";
+import type { Operands, Syntax } from "./syntax.js";
 import { constant, constantIn, INVALID, number, type TypedTerm } from "./term.js";
 
 /** What `make` gives for a fixed string, or for each that a choice or a table may give. */
@@ -23,7 +23,7 @@ function perText(
   });
 }
 
-export function checkTimestamp(node: Syntax, scope: CheckScope): TypedTerm {
+export function checkTimestamp([node]: Operands, scope: CheckScope): TypedTerm {
   const term = scope.check(node, scope);
   if (term.type.declaration?.type === "time") return term;
   const read = (text: string): TypedTerm => {
@@ -33,7 +33,7 @@ export function checkTimestamp(node: Syntax, scope: CheckScope): TypedTerm {
   return perText(term, node, scope, "the date", read, "write it in quotes, or declare the value as a `time`");
 }
 
-export function checkDuration(node: Syntax, scope: CheckScope): TypedTerm {
+export function checkDuration([node]: Operands, scope: CheckScope): TypedTerm {
   const read = (text: string): TypedTerm => {
     const seconds = parseDuration(text);
     return isNumber(seconds)
@@ -43,7 +43,7 @@ export function checkDuration(node: Syntax, scope: CheckScope): TypedTerm {
   return perText(scope.check(node, scope), node, scope, "the length of time", read, 'multiply: n * duration("1h")');
 }
 
-export function checkCalendar(part: CalendarPart, target: Syntax, zoneNode: Syntax, scope: CheckScope): TypedTerm {
+export function checkCalendar(part: CalendarPart, [target, zoneNode]: Operands, scope: CheckScope): TypedTerm {
   const time = expect(target, scope, "now, or a value declared as a `time`", ({ type }) => type.kind === "number");
   return perText(
     scope.check(zoneNode, scope),

@@ -15,11 +15,14 @@ export interface Token extends Range {
   readonly text: string;
 }
 
+const KINDS = Object.keys(PATTERNS) as Token["kind"][];
+
 function tokenAt(source: string, start: number): Token | undefined {
-  for (const [kind, pattern] of Object.entries(PATTERNS) as [Token["kind"], RegExp][]) {
+  for (const kind of KINDS) {
+    const pattern = PATTERNS[kind];
     pattern.lastIndex = start;
-    const [text] = pattern.exec(source) ?? [];
-    if (text) return { kind, text, start, end: start + text.length };
+    if (pattern.test(source))
+      return { kind, text: source.slice(start, pattern.lastIndex), start, end: pattern.lastIndex };
   }
   return undefined;
 }

@@ -18,6 +18,12 @@ export interface Diagnostic {
 
 export type Report = (diagnostic: Diagnostic) => void;
 
+export const ignore: Report = () => {};
+
+export function isError({ severity }: Diagnostic): boolean {
+  return severity === "error";
+}
+
 export function errorAt(span: Span, message: string, hint?: string): Diagnostic {
   return { severity: "error", message, hint, span };
 }

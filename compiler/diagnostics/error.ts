@@ -1,4 +1,4 @@
-import type { Diagnostic } from "./diagnostic.js";
+import { type Diagnostic, isError, type Report } from "./diagnostic.js";
 import { renderDiagnostic } from "./render.js";
 
 export class ManifestError extends Error {
@@ -6,8 +6,15 @@ export class ManifestError extends Error {
   readonly diagnostics: readonly Diagnostic[];
 
   constructor(diagnostics: readonly Diagnostic[]) {
-    const errors = diagnostics.filter(({ severity }) => severity === "error");
-    super(errors.map(renderDiagnostic).join("\n\n"));
+    super(diagnostics.filter(isError).map(renderDiagnostic).join("\n\n"));
     this.diagnostics = diagnostics;
   }
+}
+
+/** What `read` gives. Throws a `ManifestError` if it reports an error. */
+export function orThrow<Value>(read: (report: Report) => Value | null): Value {
+  const diagnostics: Diagnostic[] = [];
+  const value = read((diagnostic) => diagnostics.push(diagnostic));
+  if (value === null || diagnostics.some(isError)) throw new ManifestError(diagnostics);
+  return value;
 }

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { isDict } from "../../ir/data.js";
-import { errorAt, type Report } from "../diagnostics/diagnostic.js";
+import { errorAt, ignore, type Report } from "../diagnostics/diagnostic.js";
 import { didYouMean, nearest } from "../diagnostics/suggest.js";
-import { definitionOf, describeExpected, meantValue, mismatch, type Schema } from "./mismatch.js";
+import { alternativesOf, definitionOf, describeExpected, meantValue, mismatch, type Schema } from "./mismatch.js";
 import { derive, type Key, listAt, mappingAt, type Tree } from "./tree.js";
 
 // Zod judges each scalar, but the walk is ours: it goes on past an error, prunes only what is broken, and sees
@@ -15,44 +15,27 @@ const SOME_ITEM = -1;
 /** The label of the whole file. No key is empty. */
 const ROOT = "";
 
-const ignore: Report = () => {};
-
 function subjectOf(label: Key): string {
   if (label === ROOT) return "the manifest";
   return typeof label === "number" ? "this item" : JSON.stringify(label);
 }
 
+function isMeantFor(value: unknown, alternative: Schema): boolean {
+  const { type } = definitionOf(alternative);
+  if (type === "object" || type === "record") return isDict(value);
+  if (type === "array") return Array.isArray(value);
+  return alternative._zod.values?.has(value as string) ?? (type === "unknown" || typeof value === type);
+}
+
 /** The part of `schema` that is meant for a value of this kind, if there is one. */
 function branchFor(value: unknown, schema: Schema): Schema | undefined {
-  const definition = definitionOf(schema);
-  switch (definition.type) {
-    case "optional":
-    case "nullable":
-      return branchFor(value, definition.innerType);
-    case "lazy":
-      return branchFor(value, definition.getter());
-    case "union":
-      return definition.options.map((option) => branchFor(value, option)).find(Boolean);
-    case "unknown":
-      return schema;
-    case "object":
-    case "record":
-      return isDict(value) ? schema : undefined;
-    case "array":
-      return Array.isArray(value) ? schema : undefined;
-    case "enum":
-    case "literal":
-      return schema._zod.values?.has(value as string) ? schema : undefined;
-    default:
-      return typeof value === definition.type ? schema : undefined;
-  }
+  return alternativesOf(schema).find((alternative) => isMeantFor(value, alternative));
 }
 
 /** A key with nothing after it is an empty mapping, where only a mapping can stand. */
 function emptyFor(node: Tree, schema: Schema): Tree | null {
-  const definition = definitionOf(schema);
-  if (definition.type === "optional" || definition.type === "nullable") return emptyFor(node, definition.innerType);
-  return definition.type === "object" || definition.type === "record" ? mappingAt(node, new Map()) : null;
+  const isMapping = (alternative: Schema): boolean => ["object", "record"].includes(definitionOf(alternative).type);
+  return alternativesOf(schema).every(isMapping) ? mappingAt(node, new Map()) : null;
 }
 
 function conformList(node: Tree, item: Schema, report: Report): Tree | null {

@@ -11,7 +11,7 @@ export function definitionOf(schema: Schema): z.core.$ZodTypes["_zod"]["def"] {
 }
 
 /** The schemas of which a value must fit one. */
-function alternativesOf(schema: Schema): readonly Schema[] {
+export function alternativesOf(schema: Schema): readonly Schema[] {
   const definition = definitionOf(schema);
   if (definition.type === "optional" || definition.type === "nullable") return alternativesOf(definition.innerType);
   if (definition.type === "lazy") return alternativesOf(definition.getter());

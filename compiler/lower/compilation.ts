@@ -4,11 +4,12 @@ import { environmentOf } from "../condition/environment.js";
 import type { ConditionEnvironment } from "../condition/scope.js";
 import { ActionBuilder } from "./builder.js";
 import { CallerExpressions } from "./caller.js";
-import { CounterTable } from "./counters.js";
+import { type CounterPlan, CounterTable } from "./counters.js";
 import { Definitions } from "./definitions.js";
 
 /** What all the conditions of one manifest share while it is lowered. */
 export interface Compilation extends ConditionEnvironment {
+  readonly counterTypes: Map<string, CounterPlan>;
   readonly definitions: Definitions;
   readonly counters: CounterTable;
   readonly caller: CallerExpressions;
@@ -25,6 +26,7 @@ export function startCompilation(world: World): Compilation {
   );
   return {
     ...environmentOf(world),
+    counterTypes: new Map(),
     definitions,
     counters: new CounterTable(),
     caller: new CallerExpressions(world.callers, definitions),

@@ -1,20 +1,12 @@
 import type { Declaration } from "../../ir/action.js";
 import { and, choose, exists, FALSE, field, has, not, or, variable } from "../../ir/construct.js";
-import { member } from "../../ir/data.js";
 import type { Expression, Type } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import { flatten } from "../check/declarations.js";
 import type { World } from "../check/world.js";
-import type { ManifestDocument } from "../document/schema.js";
 import type { ActionBuilder } from "./builder.js";
 import { ask } from "./facts.js";
 import { ANSWERS, ARGS, HAS_ANSWERS, TAINTED } from "./request.js";
-
-type Escalation = NonNullable<ManifestDocument["escalation_rules"]>[string];
-
-export function escalationOf(name: string, { document }: World): Escalation | undefined {
-  return member(document.escalation_rules, name) as Escalation | undefined;
-}
 
 export function lowerContainment(builder: ActionBuilder, world: World): void {
   const { name, containment, document } = builder.action;
@@ -24,7 +16,7 @@ export function lowerContainment(builder: ActionBuilder, world: World): void {
     builder.add("containment", TAINTED, { reason, message });
     return;
   }
-  const escalation = escalationOf(name, world);
+  const escalation = world.document.escalation_rules?.[name];
   if (escalation?.condition === "tainted" && document.containment !== "arguments") {
     const source = world.manifest.sourceOf(["escalation_rules", name]);
     builder.add("containment", TAINTED, {

@@ -2,9 +2,11 @@ import type { Candidates, Counter, CounterUpdate, Declaration } from "../../ir/a
 import { field, has, TRUE, variable } from "../../ir/construct.js";
 import { quote } from "../../ir/print.js";
 import type { WorldAction } from "../check/actions.js";
+import type { Reporter } from "../check/reporter.js";
 import type { CounterType } from "../condition/scope.js";
 import type { ActionSelection } from "../condition/term.js";
-import { NUMBER, storedType, type ValueType } from "../condition/types.js";
+import { areComparable, describeType, isScalar, NUMBER, storedType, type ValueType } from "../condition/types.js";
+import type { Path } from "../document/manifest.js";
 import { ARGS } from "./request.js";
 import { declaredValue, scalarOf, type TypedExpression } from "./values.js";
 
@@ -23,10 +25,17 @@ export function keysOf(value: TypedExpression): { keys: Candidates; type: ValueT
   return { keys: { bindings: [{ variable: "counted_key", list: value.expression }], value: item }, type };
 }
 
+/** A key, or a value that is kept, has one type for all the actions. The first to give it one settles it. */
+export function agreedType(known: ValueType, type: ValueType, path: Path, report: Reporter, hint?: string): ValueType {
+  const wanted = known.kind === "unknown" ? type : known;
+  if (type.kind === "unknown" || areComparable(type, wanted)) return wanted;
+  const expected = isScalar(wanted) ? describeType(wanted) : "a string, a number or a boolean";
+  report.error(path, `expected ${expected}, found ${describeType(type)}`, { hint });
+  return known;
+}
+
 /** The counters that a manifest declares, and those behind its history conditions and caps. */
 export class CounterTable {
-  /** By the name under `counters`. */
-  readonly declared = new Map<string, CounterPlan>();
   /** By id. */
   readonly all = new Map<string, CounterPlan>();
 

@@ -4,28 +4,18 @@ import { quote } from "../../ir/print.js";
 import { isZone } from "../../parsed/time.js";
 import type { WorldAction } from "../check/actions.js";
 import { parseWindow, WINDOW_HINT, ZONE_HINT } from "../check/time.js";
-import {
-  areComparable,
-  describeType,
-  isScalar,
-  isText,
-  NUMBER,
-  STRING,
-  UNKNOWN,
-  type ValueType,
-} from "../condition/types.js";
+import { isText, NUMBER, STRING, UNKNOWN, type ValueType } from "../condition/types.js";
 import type { Path } from "../document/manifest.js";
 import type { CounterDocument } from "../document/rules.js";
 import type { Compilation } from "./compilation.js";
 import { compileCondition, type LoweredCondition } from "./condition.js";
-import { type CounterPlan, keysOf } from "./counters.js";
+import { agreedType, type CounterPlan, keysOf } from "./counters.js";
 import { denyMissing, missingIf } from "./missing.js";
 import { scalarOf } from "./values.js";
 
 export function lowerDeclaredCounters(compilation: Compilation): void {
   for (const [name, document] of Object.entries(compilation.world.document.counters ?? {})) {
     const plan = planCounter(name, document, compilation);
-    compilation.counters.declared.set(name, plan);
     compilation.counterTypes.set(name, plan);
     compilation.counters.all.set(plan.counter.id, plan);
   }
@@ -50,17 +40,8 @@ function planCounter(name: string, document: CounterDocument, compilation: Compi
     ...(document.refund_failed && { refundFailed: true }),
   };
 
-  // Each of `by`, `sum` and `last` must have one type for all the actions.
-  const types = new Map<string, ValueType>();
-  const agree = (key: string, type: ValueType, wanted = types.get(key) ?? type): void => {
-    if (type.kind === "unknown") return;
-    if (areComparable(type, wanted)) types.set(key, wanted);
-    else
-      report.error(
-        [...path, key],
-        `expected ${isScalar(wanted) ? describeType(wanted) : "a string, a number or a boolean"}, found ${describeType(type)}`,
-      );
-  };
+  let keyType = UNKNOWN;
+  let keptType = measure === "sum" ? NUMBER : UNKNOWN;
   const peers = select(document.actions, [...path, "actions"]);
   const updateOf = (action: WorldAction): CounterUpdate => {
     const { needs } = compilation.builderOf(action);
@@ -71,9 +52,9 @@ function planCounter(name: string, document: CounterDocument, compilation: Compi
     const list = document.by === undefined ? null : read("by");
     if (list?.term.isMixed) report.error([...path, "by"], "the lists must have items of one type");
     const by = list && keysOf(list);
-    if (by) agree("by", by.type);
+    if (by) keyType = agreedType(keyType, by.type, [...path, "by"], report);
     const value = measure === "count" ? null : read(measure);
-    if (value) agree(measure, value.type, measure === "sum" ? NUMBER : undefined);
+    if (value) keptType = agreedType(keptType, value.type, [...path, measure], report);
     // A call that cannot be counted must not pass uncounted.
     const ofCounted = missingIf(when?.expression ?? TRUE, [...(list?.missing ?? []), ...(value?.missing ?? [])]);
     denyMissing(compilation.builderOf(action), [...(when?.missing ?? []), ...ofCounted], `The counter ${quote(name)}`, {
@@ -89,9 +70,8 @@ function planCounter(name: string, document: CounterDocument, compilation: Compi
     };
   };
   const updates = new Map(peers.map((action) => [action, [updateOf(action)]]));
-  const last = types.get("last") ?? UNKNOWN;
-  const valueType = measure !== "last" ? NUMBER : isText(last) ? textOrEmpty(last) : last;
-  return { counter, keyType: document.by === undefined ? null : (types.get("by") ?? UNKNOWN), valueType, updates };
+  const valueType = measure !== "last" ? NUMBER : isText(keptType) ? textOrEmpty(keptType) : keptType;
+  return { counter, keyType: document.by === undefined ? null : keyType, valueType, updates };
 }
 
 function windowOf(

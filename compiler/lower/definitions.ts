@@ -11,6 +11,7 @@ const MIN_SHARED_WEIGHT = 12;
 export class Definitions {
   private readonly values = new Map<string, Expression>();
   private readonly byContent = new Map<string, Expression>();
+  private readonly shared = new WeakMap<Expression, Expression>();
   private readonly byList = new WeakMap<readonly Scalar[], Expression>();
   private readonly listNames = new WeakMap<readonly Scalar[], string>();
   private readonly weights = new WeakMap<Expression, number>();
@@ -38,8 +39,10 @@ export class Definitions {
 
   /** Defines the expression if that is worth it and can be done. */
   share(wanted: string, value: Expression): Expression {
-    const isWorthIt = value.op !== "definition" && this.weigh(value) >= MIN_SHARED_WEIGHT;
-    return isWorthIt && freeVariables(value).length === 0 ? this.define(wanted, value) : value;
+    if (value.op === "definition" || this.weigh(value) < MIN_SHARED_WEIGHT) return value;
+    return getOrInsert(this.shared, value, () =>
+      freeVariables(value).length > 0 ? value : this.define(wanted, value),
+    );
   }
 
   /** Defines a long literal list, named after the `let` that holds it, without reading it again each time. */
@@ -59,6 +62,14 @@ export class Definitions {
       this.weights.get(expression) ?? expression.operands.reduce((sum, operand) => sum + this.weigh(operand), 1);
     this.weights.set(expression, weight);
     return weight;
+  }
+
+  /** Every node of the expressions, and of the definitions that they use. */
+  nodesIn(expressions: readonly Expression[]): Expression[] {
+    const nodes: Expression[] = [];
+    for (const root of [...expressions, ...this.usedBy(expressions).map(({ value }) => value)])
+      visit(root, (node) => nodes.push(node));
+    return nodes;
   }
 
   /** Those that the expressions use, each after the ones that it uses. */

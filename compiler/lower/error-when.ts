@@ -1,14 +1,11 @@
 import type { Output } from "../../ir/action.js";
-import { and, isLiteral, not, variable } from "../../ir/construct.js";
+import { isLiteral, variable } from "../../ir/construct.js";
 import type { WorldAction } from "../check/actions.js";
 import { STRING } from "../condition/types.js";
 import type { Compilation } from "./compilation.js";
-import { compileCondition } from "./condition.js";
-import { Needs } from "./facts.js";
-import { anyMissing } from "./missing.js";
-import { assumptionsOf } from "./rules.js";
+import { compileUngated } from "./ungated.js";
 
-const TEXT = new Map([["text", { expression: variable("text", "string"), type: STRING }]]);
+const TEXT = { expression: variable("text", "string"), type: STRING };
 
 /** The action's own `error_when`, or else the manifest's. */
 export function lowerErrorWhen(action: WorldAction, compilation: Compilation): Pick<Output, "errorWhen"> {
@@ -17,8 +14,6 @@ export function lowerErrorWhen(action: WorldAction, compilation: Compilation): P
   const text = own ?? compilation.world.document.defaults?.error_when;
   if (text === undefined) return {};
   const path = own === undefined ? ["defaults", "error_when"] : [...action.path, "output", "error_when"];
-  const target = { compilation, action: null, peers: [], needs: new Needs(), stateless: "`error_when`" };
-  const condition = compileCondition(text, path, target, { names: TEXT });
-  const errorWhen = and(assumptionsOf(target.needs, compilation), not(anyMissing(condition)), condition.expression);
+  const errorWhen = compileUngated(text, path, null, { text: TEXT }, compilation);
   return isLiteral(errorWhen, false) ? {} : { errorWhen };
 }

@@ -1,5 +1,4 @@
 import type { Observability, Output } from "../../ir/action.js";
-import { member } from "../../ir/data.js";
 import { quote } from "../../ir/print.js";
 import type { WorldAction } from "../check/actions.js";
 import { withoutUndefined } from "../check/declarations.js";
@@ -8,18 +7,12 @@ import { didYouMean } from "../diagnostics/suggest.js";
 import type { ActionBuilder } from "./builder.js";
 import { actionRetention, isRecorded, usualRetention } from "./retention.js";
 
-interface Logging {
-  readonly log_fields?: readonly string[];
-  readonly redact_fields?: readonly string[];
-}
-
 /** Upstream's names for what every audit record holds anyway. They name no argument. */
 const RECORD_FIELDS = ["action", "timestamp", "actor", "decision", "taint_status"];
 
 function lowerLogging(action: WorldAction | null, { document, report }: World): Observability {
-  const defaults: Logging = document.observability?.defaults ?? {};
-  const own: Logging =
-    (action && (member(document.observability?.per_action, action.name) as Logging | undefined)) ?? {};
+  const defaults = document.observability?.defaults ?? {};
+  const own = (action && document.observability?.per_action?.[action.name]) ?? {};
   const params = action?.params.map(({ name }) => name) ?? [];
   for (const key of action?.open === false ? (["log_fields", "redact_fields"] as const) : []) {
     own[key]?.forEach((name, index) => {
@@ -29,7 +22,9 @@ function lowerLogging(action: WorldAction | null, { document, report }: World): 
       report.error(path, `${quote(action?.name)} has no param ${quote(name)}`, { hint: didYouMean(name, params) });
     });
   }
-  const merged = (key: keyof Logging): string[] => [...new Set([...(defaults[key] ?? []), ...(own[key] ?? [])])];
+  const merged = (key: "log_fields" | "redact_fields"): string[] => [
+    ...new Set([...(defaults[key] ?? []), ...(own[key] ?? [])]),
+  ];
   return { log: merged("log_fields").filter((name) => !RECORD_FIELDS.includes(name)), redact: merged("redact_fields") };
 }
 

@@ -10,7 +10,6 @@ import type { WorldAction } from "../check/actions.js";
 import { withoutUndefined } from "../check/declarations.js";
 import type { World } from "../check/world.js";
 import { warnOfIdleTransitions } from "../check/zones.js";
-import type { Path } from "../document/manifest.js";
 import type { ActionBuilder } from "./builder.js";
 import { lowerCaps } from "./caps.js";
 import { type Compilation, startCompilation } from "./compilation.js";
@@ -55,7 +54,7 @@ export function lowerWorld(world: World): Policy {
     lowerAction(builder, updates.get(builder.action) ?? [], economics, compilation),
   );
   const guards = new Map<WorldAction, Guard[]>(builders.map((builder) => [builder.action, builder.ordered()]));
-  const records = recordsInUse(recordTypes, actions, compilation);
+  const records = recordsInUse(recordTypes, actions, world);
   const { levels, defaultLevel, userLevel, actors } = world.callers;
   const { programs } = world.document;
   const parts = {
@@ -141,17 +140,20 @@ function lowerAction(
   });
 }
 
-function countersInUse({ counters, world }: Compilation, builders: readonly ActionBuilder[]): CounterPlan[] {
+function countersInUse(
+  { counters, counterTypes, world }: Compilation,
+  builders: readonly ActionBuilder[],
+): CounterPlan[] {
   const read = new Set(
     builders.flatMap(({ needs }) =>
       [...needs.facts.values()].flatMap(({ query }) => ("counter" in query ? query.counter : [])),
     ),
   );
-  for (const [name, { counter }] of counters.declared) {
+  for (const [name, { counter }] of counterTypes) {
     // Another manifest of the fleet may read a shared one.
     if (counter.scope === "shared") read.add(counter.id);
-    else if (!read.has(counter.id) && isOwnAndWhole(["counters", name], world))
-      world.report.warn(["counters", name], `no rule reads the counter ${quote(name)}`, { part: "key" });
+    else if (!read.has(counter.id))
+      world.report.unused(["counters", name], `no rule reads the counter ${quote(name)}`, { part: "key" });
   }
   return [...counters.all.values()].filter(({ counter }) => read.has(counter.id));
 }
@@ -160,13 +162,8 @@ function checkLetsInUse(compilation: Compilation): void {
   const { lets, usedLets, world } = compilation;
   for (const [name, { value, path }] of lets) {
     if (usedLets.has(name) || (typeof value === "string" && !compilation.parse(value, path))) continue;
-    if (isOwnAndWhole(path, world)) world.report.warn(path, `no condition uses ${quote(name)}`, { part: "key" });
+    world.report.unused(path, `no condition uses ${quote(name)}`, { part: "key" });
   }
-}
-
-/** What a pack leaves unused is not the author's concern, and what a broken part would have used cannot be known. */
-function isOwnAndWhole(path: Path, { manifest }: World): boolean {
-  return manifest.dropped.length === 0 && !manifest.isIncluded(path);
 }
 
 function expressionsIn(value: unknown, found: Expression[] = []): Expression[] {

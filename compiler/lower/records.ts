@@ -1,20 +1,20 @@
 import type { Action, Declaration } from "../../ir/action.js";
 import { and, is, not, variable } from "../../ir/construct.js";
-import type { Expression } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import type { RecordChange, RecordSource, RecordType } from "../../ir/records.js";
-import { requestPath, visit } from "../../ir/traverse.js";
+import { requestPath } from "../../ir/traverse.js";
 import type { WorldAction } from "../check/actions.js";
 import { withoutUndefined } from "../check/declarations.js";
 import { checkRecords, type KeyPart, type WorldRecord } from "../check/records.js";
-import { areComparable, describeType, isScalar, UNKNOWN, type ValueType } from "../condition/types.js";
+import type { World } from "../check/world.js";
+import { UNKNOWN, type ValueType } from "../condition/types.js";
 import type { Compilation } from "./compilation.js";
 import { compileCondition } from "./condition.js";
-import { keysOf } from "./counters.js";
+import { agreedType, keysOf } from "./counters.js";
 import { Needs } from "./facts.js";
 import { anyMissing, denyMissing } from "./missing.js";
-import { assumptionsOf } from "./rules.js";
-import { isInvalidMember } from "./schema.js";
+import { areValid } from "./schema.js";
+import { assumptionsOf } from "./ungated.js";
 import { scalarOf } from "./values.js";
 
 // The `records` section: where each record comes from, and what changes it.
@@ -43,26 +43,14 @@ export function lowerRecord({ record, keyTypes, from }: DeclaredRecord, compilat
   const changedBy = record.changedBy.flatMap(({ actions, key }) =>
     actions.map((action) => lowerChange(key, action, actions, keyTypes, compilation)),
   );
-  const fits = and(is(ITEM, "dict"), areValid(fields, compilation));
+  const fits = and(is(ITEM, "dict"), areValid(ITEM, fields, compilation.definitions));
   const source = compilation.world.manifest.sourceOf(record.path);
   return { name, fields, fits, each, keep, maxAgeSeconds, from, changedBy, source };
 }
 
-function areValid(fields: readonly Declaration[], { definitions }: Compilation): Expression {
-  return and(...fields.map((field) => not(isInvalidMember(ITEM, field, definitions))));
-}
-
-/** Each part of a key has one type for all the actions. The first to give it one settles it in `types`. */
 function agree(types: ValueType[], index: number, type: ValueType, { path }: KeyPart, { world }: Compilation): void {
-  const known = types[index] as ValueType;
-  const wanted = known.kind === "unknown" ? type : known;
-  if (type.kind === "unknown") return;
-  if (areComparable(type, wanted)) types[index] = wanted;
-  else {
-    const expected = isScalar(wanted) ? describeType(wanted) : "a string, a number or a boolean";
-    const hint = type.kind === "list" ? "write a key of several parts as a YAML list, outside any quotes" : undefined;
-    world.report.error(path, `expected ${expected}, found ${describeType(type)}`, { hint });
-  }
+  const hint = type.kind === "list" ? "write a key of several parts as a YAML list, outside any quotes" : undefined;
+  types[index] = agreedType(types[index] as ValueType, type, path, world.report, hint);
 }
 
 function lowerSource(
@@ -85,11 +73,13 @@ function lowerSource(
   });
   const keys = parts.map((part) => scalarOf(part));
   const isWhole = and(...parts.map((part) => not(anyMissing(part))));
+  const { definitions } = compilation;
   const read = new Set(
-    nodesOf([...keys, isWhole], compilation).flatMap((node) => (node.op === "field" ? node.name : [])),
+    definitions.nodesIn([...keys, isWhole]).flatMap((node) => (node.op === "field" ? node.name : [])),
   );
-  const when = and(assumptionsOf(target.needs, compilation), areValid(onlyNamed(fields, read), compilation), isWhole);
-  const args = nodesOf([when, ...keys], compilation).flatMap((node) => {
+  const assumed = assumptionsOf(target.needs, compilation);
+  const when = and(assumed, areValid(ITEM, onlyNamed(fields, read), definitions), isWhole);
+  const args = definitions.nodesIn([when, ...keys]).flatMap((node) => {
     const [root, name] = requestPath(node) ?? [];
     return root === "args" && name !== undefined ? name : [];
   });
@@ -109,13 +99,6 @@ function onlyNamed(fields: readonly Declaration[], names: ReadonlySet<string>): 
   return fields
     .filter(({ name }) => names.has(name))
     .map((field) => withoutUndefined({ ...field, open: true, fields: field.fields && onlyNamed(field.fields, names) }));
-}
-
-function nodesOf(expressions: readonly Expression[], { definitions }: Compilation): Expression[] {
-  const nodes: Expression[] = [];
-  for (const root of [...expressions, ...definitions.usedBy(expressions).map(({ value }) => value)])
-    visit(root, (node) => nodes.push(node));
-  return nodes;
 }
 
 function lowerChange(
@@ -146,9 +129,8 @@ function lowerChange(
 export function recordsInUse(
   types: readonly RecordType[],
   actions: readonly Action[],
-  { world }: Compilation,
+  { report }: World,
 ): RecordType[] {
-  const { manifest, report } = world;
   const read = new Set(
     actions.flatMap(({ facts }) => facts.flatMap((query) => ("record" in query ? query.record : []))),
   );
@@ -164,8 +146,7 @@ export function recordsInUse(
           hint: "whoever writes that output decides what rules read: keep only fields that they cannot set, or, if it is your own system's, give it `output: neutral`",
         },
       );
-    if (!read.has(name) && manifest.dropped.length === 0 && !manifest.isIncluded(path))
-      report.warn(path, `no rule reads the record ${quote(name)}`, { part: "key" });
+    if (!read.has(name)) report.unused(path, `no rule reads the record ${quote(name)}`, { part: "key" });
   }
   return types.filter(({ name }) => read.has(name));
 }

@@ -4,7 +4,7 @@ import { and, less, literal, not, or, TRUE } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Invariant } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
-import { requestPath, visit } from "../../ir/traverse.js";
+import { requestPath } from "../../ir/traverse.js";
 import { withoutUndefined } from "../check/declarations.js";
 import { MOMENT_HINT, parseMoment } from "../check/time.js";
 import type { World } from "../check/world.js";
@@ -19,7 +19,8 @@ import type { LoweringTarget } from "./lowering.js";
 import { anyMissing, denyMissing, missingIf } from "./missing.js";
 import { lowerRemember } from "./remember.js";
 import { ARGS, HAS_NOW, NOW } from "./request.js";
-import { isInvalidContext, isInvalidMember } from "./schema.js";
+import { areValid, isValidContext } from "./schema.js";
+import { assumptionsOf } from "./ungated.js";
 
 const DEFAULT_MESSAGES = {
   deny: "denies this call",
@@ -124,15 +125,10 @@ function lowerRule(rule: RuleDocument, path: Path, compilation: Compilation): vo
 /** Where the schema gate has stopped a call, a condition still means something if what it reads is in order. */
 function readsValidParams(condition: Expression, { action, needs, compilation }: LoweringTarget): Expression {
   const { definitions } = compilation;
-  const read = new Set<string>();
-  for (const part of [condition, ...definitions.usedBy([condition]).map(({ value }) => value)])
-    visit(part, (node) => read.add(String(requestPath(node))));
+  const read = new Set(definitions.nodesIn([condition]).map((node) => String(requestPath(node))));
   const params = [...(action?.params ?? []), ...needs.borrowed.values()].filter(({ name }) => read.has(`args,${name}`));
   const context = [...needs.context.values()].filter(({ name }) => read.has(`context,${name}`));
-  return and(
-    ...params.map((param) => not(isInvalidMember(ARGS, param, definitions))),
-    ...context.map((member) => not(isInvalidContext(member, definitions))),
-  );
+  return and(areValid(ARGS, params, definitions), isValidContext(context, definitions));
 }
 
 type RuleCondition = Pick<LoweredCondition, "clause" | "missing" | "present">;
@@ -163,21 +159,11 @@ function withException(applies: LoweredCondition | undefined, clause: Clause): C
 function checkIdleRule(rule: RuleDocument, path: Path, compilation: Compilation): void {
   for (const key of ["when", "unless"] as const)
     if (rule[key] !== undefined) compilation.parse(String(rule[key]), [...path, key]);
-  const { manifest, report } = compilation.world;
   const namesOnlyClasses = [rule.actions ?? []]
     .flat()
     .every((name) => /^@(?:read_only|(?:ir)?reversible_internal|external_boundary)$/.test(name));
-  if (namesOnlyClasses && !manifest.isIncluded(path) && manifest.dropped.length === 0)
-    report.warn([...path, "actions"], "this rule does nothing: it applies to no action");
-}
-
-/** What a condition assumes where no schema gate has checked it: that the context and arguments it reads are valid. */
-export function assumptionsOf(needs: Needs, { definitions }: Compilation): Expression {
-  const context = [...needs.context.values()].map((declaration) => not(isInvalidContext(declaration, definitions)));
-  return and(
-    ...context,
-    ...[...needs.borrowed.values()].map((declaration) => not(isInvalidMember(ARGS, declaration, definitions))),
-  );
+  if (namesOnlyClasses)
+    compilation.world.report.unused([...path, "actions"], "this rule does nothing: it applies to no action");
 }
 
 export function lowerInvariants(compilation: Compilation): Invariant[] {

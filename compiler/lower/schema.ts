@@ -91,7 +91,15 @@ export function isInvalidMember(parent: Expression, declaration: Declaration, de
   return or(...fieldFaults([declaration], true, [], { depth: 0, definitions }).map(({ when }) => when(parent)));
 }
 
-export function isInvalidContext(declaration: Declaration, definitions: Definitions): Expression {
+export function areValid(parent: Expression, members: Iterable<Declaration>, definitions: Definitions): Expression {
+  return and(...Array.from(members, (declaration) => not(isInvalidMember(parent, declaration, definitions))));
+}
+
+export function isValidContext(members: Iterable<Declaration>, definitions: Definitions): Expression {
+  return and(...Array.from(members, (declaration) => not(isInvalidContext(declaration, definitions))));
+}
+
+function isInvalidContext(declaration: Declaration, definitions: Definitions): Expression {
   const { name, type } = declaration;
   // Paths start from these, so they cannot start from each other.
   const isFolder = type === "path" && ["cwd", "home", "project"].includes(name);

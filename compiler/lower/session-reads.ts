@@ -29,13 +29,13 @@ import { HAS_ANSWERS } from "./request.js";
 
 /** `subject` is the node's operand, if it has one. */
 export function lowerSessionRead(node: SessionRead, subject: Expression | undefined, lowering: Lowering): Expression {
-  const { counters } = lowering.compilation;
+  const { counters, counterTypes } = lowering.compilation;
   const candidates = (subject && candidatesOf(subject, lowering)) as Candidates;
   const isAmongAnswer = (query: FactQuery): Expression =>
     isIn(candidates.value, ask(lowering.needs, query, { list: typeOf(candidates.value) }));
   switch (node.kind) {
     case "counter": {
-      const plan = counters.declared.get(node.name) as CounterPlan;
+      const plan = counterTypes.get(node.name) as CounterPlan;
       const figure = readCounter(plan, subject ? candidates : null, lowering);
       if (!node.isPresence) return figure;
       const mayLack = plan.counter.measure === "last" && figure.op === "field";

@@ -1,6 +1,5 @@
 import type { Declaration, Output, Vouching } from "../../ir/action.js";
-import { and, is, not, TRUE, variable } from "../../ir/construct.js";
-import { member } from "../../ir/data.js";
+import { and, is, TRUE, variable } from "../../ir/construct.js";
 import type { Expression, Type } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import { visit } from "../../ir/traverse.js";
@@ -9,60 +8,24 @@ import { checkDeclarations, flatten, kindOf } from "../check/declarations.js";
 import { checkVouchingPath, checkWholeTake } from "../check/vouching-path.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import type { Path } from "../document/manifest.js";
-import type { ManifestDocument } from "../document/schema.js";
 import type { Compilation } from "./compilation.js";
-import { compileCondition } from "./condition.js";
-import { Needs } from "./facts.js";
-import { anyMissing } from "./missing.js";
-import { assumptionsOf } from "./rules.js";
-import { isInvalidMember } from "./schema.js";
-import { declaredValue, shapeOf, type TypedExpression } from "./values.js";
+import { areValid } from "./schema.js";
+import { compileUngated } from "./ungated.js";
+import { declaredValue, shapeOf } from "./values.js";
 
 // What vouches for an argument: its kind's condition, and the outputs of earlier calls.
 
-type KindDocument = NonNullable<ManifestDocument["kinds"]>[string];
-
 const LINK: Declaration = { name: "value", type: "url", required: true };
 
-function compileVouching(
-  text: string | boolean,
-  path: Path,
-  action: WorldAction | null,
-  name: string,
-  value: TypedExpression,
-  compilation: Compilation,
-): Expression {
-  const needs = new Needs();
-  const subject = { compilation, action, peers: action ? [action] : [], needs, stateless: `\`${path.at(-1)}\`` };
-  const condition = compileCondition(text, path, subject, { names: new Map([[name, value]]) });
-  return and(assumptionsOf(needs, compilation), not(anyMissing(condition)), condition.expression);
-}
-
-function kindCondition(
-  kind: string | undefined,
-  declaration: Declaration,
-  compilation: Compilation,
-): Expression | undefined {
-  const text = member(member(compilation.world.document.kinds, kind ?? ""), "vouched_when") as
-    | string
-    | boolean
-    | undefined;
+function kindCondition(kind: string, declaration: Declaration, compilation: Compilation): Expression | undefined {
+  const text = compilation.world.document.kinds?.[kind]?.vouched_when;
   const scalarKind = kindOf(declaration.type);
   if (text === undefined || !scalarKind || scalarKind === "list" || scalarKind === "dict") return undefined;
   const read = (type: Type): Expression => variable("value", type);
   const shape = shapeOf(declaration);
   const isValid = and(is(read("data"), scalarKind), shape ? { op: "parses", operands: [read("data")], shape } : TRUE);
-  return and(
-    isValid,
-    compileVouching(
-      text,
-      ["kinds", kind as string, "vouched_when"],
-      null,
-      "value",
-      declaredValue(declaration, read),
-      compilation,
-    ),
-  );
+  const value = declaredValue(declaration, read);
+  return and(isValid, compileUngated(text, ["kinds", kind, "vouched_when"], null, { value }, compilation));
 }
 
 export function linkCondition(compilation: Compilation): Expression | null {
@@ -71,12 +34,12 @@ export function linkCondition(compilation: Compilation): Expression | null {
 
 /** The declaration, with its kind's condition on each scalar in it. */
 export function withKindConditions(declaration: Declaration, compilation: Compilation): Declaration {
-  const { items, values, fields, kind } = declaration;
+  const { items, values, fields, kind = "" } = declaration;
   if (items) return { ...declaration, items: withKindConditions(items, compilation) };
   if (values) return { ...declaration, values: withKindConditions(values, compilation) };
   if (fields) return { ...declaration, fields: fields.map((field) => withKindConditions(field, compilation)) };
   // The condition of `link` is on a URL, whatever the type of the param that holds it.
-  const { type, accepts } = (member(compilation.world.document.kinds, kind ?? "") ?? {}) as KindDocument;
+  const { type, accepts } = compilation.world.document.kinds?.[kind] ?? {};
   const read = type ? { ...LINK, type } : declaration;
   const vouchedWhen = kind === "link" ? linkCondition(compilation) : kindCondition(kind, read, compilation);
   return { ...declaration, ...(vouchedWhen && { vouchedWhen }), ...(accepts && { accepts }) };
@@ -92,10 +55,7 @@ export function lowerOutput(action: WorldAction, compilation: Compilation): Outp
     world.document.taint_rules?.some(({ operation, result }) => operation === name && result === "clear") ?? false;
   const trust =
     written.trust ?? (verifies ? "trusted" : !isRead && document.taint_passthrough === false ? "neutral" : "untrusted");
-  if (
-    trust === "untrusted" &&
-    member(member(world.document.trust_channels, action.channel), "taint_by_default") === false
-  ) {
+  if (trust === "untrusted" && world.document.trust_channels?.[action.channel]?.taint_by_default === false) {
     const hint = `${quote(name)} taints it all the same: set that action's \`output\``;
     world.report.warn(
       ["trust_channels", action.channel, "taint_by_default"],
@@ -132,27 +92,19 @@ function recordCondition(
   compilation: Compilation,
 ): Expression {
   const item = variable("item", "data");
-  const condition = compileVouching(
-    text,
-    path,
-    action,
-    "item",
-    { expression: item, type: { kind: "dict", fields } },
-    compilation,
-  );
+  const type = { kind: "dict", fields } as const;
+  const condition = compileUngated(text, path, action, { item: { expression: item, type } }, compilation);
   const read = new Set<string>();
   visit(condition, (node) => {
     if (node.op === "field" && node.operands[0] === item) read.add(node.name);
   });
-  const areValid = fields
-    .filter(({ name }) => read.has(name))
-    .map((field) => not(isInvalidMember(item, field, compilation.definitions)));
-  return and(...areValid, condition);
+  const fieldsRead = fields.filter(({ name }) => read.has(name));
+  return and(areValid(item, fieldsRead, compilation.definitions), condition);
 }
 
 /** A kind joins params to what vouches for them, so one that stands on a single side is probably misspelt. */
 export function checkKinds(compilation: Compilation): void {
-  const { actions, document, manifest, report } = compilation.world;
+  const { actions, document, report } = compilation.world;
   const wanted = new Set(["link"]);
   const offered = new Set(["link", ...Object.keys(document.kinds ?? {})]);
   const vouchesOf = ({ document: { output } }: WorldAction): readonly { kind?: string }[] =>
@@ -162,10 +114,8 @@ export function checkKinds(compilation: Compilation): void {
     for (const kind of action.params.flatMap(kindsIn)) wanted.add(kind);
     for (const { kind } of vouchesOf(action)) if (kind) offered.add(kind);
   }
-  const warn = (path: Path, message: string, kind: string, known: Set<string>, part?: "key"): void => {
-    if (!manifest.isIncluded(path) && manifest.dropped.length === 0)
-      report.warn(path, `${message} ${quote(kind)}`, { part, hint: didYouMean(kind, known) });
-  };
+  const warn = (path: Path, message: string, kind: string, known: Set<string>, part?: "key"): void =>
+    report.unused(path, `${message} ${quote(kind)}`, { part, hint: didYouMean(kind, known) });
   for (const action of actions.values()) {
     for (const param of action.params) {
       for (const kind of kindsIn(param))

@@ -4,7 +4,6 @@ import { quote } from "../../ir/print.js";
 import type { World } from "../check/world.js";
 import type { ActionBuilder, GuardOutcome } from "./builder.js";
 import type { Compilation } from "./compilation.js";
-import { escalationOf } from "./containment.js";
 import { DATA } from "./request.js";
 
 // The gates that the world model sets: capabilities, zones and confirmations.
@@ -25,7 +24,7 @@ export function lowerZonesAndApproval(builder: ActionBuilder, world: World): voi
   const { zones, manifest, report } = world;
   const { name, document, path } = builder.action;
   const surface = zones.surfaces.get(name);
-  const escalation = escalationOf(name, world);
+  const escalation = world.document.escalation_rules?.[name];
   if (escalation?.rule_id) report.checkName(escalation.rule_id, ["escalation_rules", name, "rule_id"]);
   const approval = { verdict: "ask", reason: "APPROVAL_REQUIRED", rule: escalation?.rule_id } as const;
 

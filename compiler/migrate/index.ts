@@ -1,6 +1,5 @@
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
-import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import { ManifestError } from "../diagnostics/error.js";
+import { orThrow } from "../diagnostics/error.js";
 import { dialectOf, toDocument } from "../dialects/index.js";
 import type { ManifestDocument } from "../document/schema.js";
 import { amend, derive, type Tree } from "../document/tree.js";
@@ -25,12 +24,11 @@ function withIncludesMoved(tree: Tree<ManifestDocument>, file: string, target: s
 /** The manifest in `file` as v2 text to be saved at `target`. Throws a `ManifestError` if its shape is wrong. */
 export function migrateManifest(text: string, file: string, target: string): string {
   const source = { name: file, text };
-  const diagnostics: Diagnostic[] = [];
-  const written = parseYaml(source, (diagnostic) => diagnostics.push(diagnostic));
-  const document = written && toDocument(written, (diagnostic) => diagnostics.push(diagnostic));
-  if (!written || !document || diagnostics.some(({ severity }) => severity === "error")) {
-    throw new ManifestError(diagnostics);
-  }
+  const { written, document } = orThrow((report) => {
+    const written = parseYaml(source, report);
+    const document = written && toDocument(written, report);
+    return document && { written, document };
+  });
   const moved = withIncludesMoved(document, file, target);
   const isUnchanged = dialectOf(written) === "v2" && moved === document;
   const body = isUnchanged ? text.replace(/^\uFEFF?(?:# yaml-language-server:.*\r?\n)?/, "") : printTree(moved, source);

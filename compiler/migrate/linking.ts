@@ -1,17 +1,16 @@
 import * as z from "zod";
 import { isDict } from "../../ir/data.js";
-import { type Diagnostic, errorAt, type Report, type SourceFile } from "../diagnostics/diagnostic.js";
+import { type Diagnostic, errorAt, isError, type Report, type SourceFile } from "../diagnostics/diagnostic.js";
 import { ManifestError } from "../diagnostics/error.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import { dialectOf, toDocument } from "../dialects/index.js";
 import type { ActionDocument } from "../document/action.js";
 import { name, names, note } from "../document/common.js";
-import { conform } from "../document/conform.js";
 import type { RuleDocument } from "../document/rules.js";
 import type { ManifestDocument } from "../document/schema.js";
 import { derive, type Tree } from "../document/tree.js";
 import { schemaPointer } from "../json-schema.js";
-import { parseYaml } from "../read/yaml.js";
+import { parseYaml, parseYamlAs } from "../read/yaml.js";
 import { Linking, linkingSchema } from "./linking-rules.js";
 import { printTree } from "./print.js";
 
@@ -35,14 +34,9 @@ interface Profile {
   readonly document: ManifestDocument;
 }
 
-function read<Shape extends z.ZodObject>(file: SourceFile, schema: Shape, report: Report): Tree<z.infer<Shape>> | null {
-  const written = parseYaml(file, report);
-  return written && conform(written, schema, report);
-}
-
 function readProfiles({ index, find }: LinkingFiles, report: Report): Profile[] {
   const seen = new Set<string>();
-  return (read(index, indexSchema, report)?.at("profiles").items() ?? []).flatMap((entry) => {
+  return (parseYamlAs(index, indexSchema, report)?.at("profiles").items() ?? []).flatMap((entry) => {
     const { id, description, path } = entry.value;
     const fail = (message: string, hint?: string): [] => {
       report(errorAt(entry.span, message, hint));
@@ -86,10 +80,9 @@ function joinProfiles(profiles: readonly Profile[]): { actions: Map<string, Acti
 export function migrateLinking(files: LinkingFiles, target: string): { text: string; warnings: Diagnostic[] } {
   const diagnostics: Diagnostic[] = [];
   const report: Report = (diagnostic) => diagnostics.push(diagnostic);
-  const hasError = (): boolean => diagnostics.some(({ severity }) => severity === "error");
   const profiles = readProfiles(files, report);
-  const root = read(files.policy, linkingSchema, report);
-  if (!root || hasError()) throw new ManifestError(diagnostics);
+  const root = parseYamlAs(files.policy, linkingSchema, report);
+  if (!root || diagnostics.some(isError)) throw new ManifestError(diagnostics);
   const { context, counters, entries, hasDefault } = new Linking(root.at("rules"), report);
   const listed = new Map<string, object>(
     profiles.map(({ id, description, document }) => [
@@ -101,7 +94,7 @@ export function migrateLinking(files: LinkingFiles, target: string): { text: str
     if (!listed.has(value))
       report(errorAt(span, `the index has no profile ${JSON.stringify(value)}`, didYouMean(value, listed.keys())));
   }
-  if (hasError()) throw new ManifestError(diagnostics);
+  if (diagnostics.some(isError)) throw new ManifestError(diagnostics);
   if (!hasDefault) listed.set(NO_PROFILE, { actions: [] });
   const { actions, rules } = joinProfiles(profiles);
   const document = derive(root, {

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, posix } from "node:path";
 import { decodeUtf8 } from "../../ir/utf8.js";
-import { errorAt, type Report, type SourceFile } from "../diagnostics/diagnostic.js";
+import { type Diagnostic, errorAt, ignore, type Report, type SourceFile } from "../diagnostics/diagnostic.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import { toDocument, withInheritedVersion } from "../dialects/index.js";
 import type { ManifestDocument } from "../document/schema.js";
@@ -61,10 +61,29 @@ function identityOf(path: string): string {
   return existsSync(path) ? realpathSync(path) : path;
 }
 
+function readDocument(file: SourceFile, isRoot: boolean, report: Report): Tree<ManifestDocument> | null {
+  const written = parseYaml(file, report);
+  if (written && /\P{ASCII}/u.test(file.text)) checkCharacters(written, report);
+  return written && toDocument(isRoot ? written : withInheritedVersion(written), report);
+}
+
+/** The packs' files that were read without a complaint. An editor compiles them again at every change. */
+const packFiles = new Map<string, Tree<ManifestDocument>>();
+
+function readIncludedDocument(file: SourceFile, report: Report): Tree<ManifestDocument> | null {
+  const known = packFiles.get(file.name);
+  if (known?.span.file.text === file.text) return known;
+  const diagnostics: Diagnostic[] = [];
+  const tree = readDocument(file, false, (diagnostic) => diagnostics.push(diagnostic));
+  diagnostics.forEach(report);
+  if (tree && diagnostics.length === 0 && file.name.startsWith(packFolder())) packFiles.set(file.name, tree);
+  return tree;
+}
+
 /** The root and all that it includes, each once and after its own includes. One that is lost has been reported. */
 export function readFiles(
   root: SourceFile,
-  report: Report,
+  report: Report = ignore,
   selfProtection = false,
 ): { files: ManifestFile[]; complete: boolean } {
   const files: ManifestFile[] = [];
@@ -73,11 +92,9 @@ export function readFiles(
 
   function visit(file: SourceFile, label: string, identity: string): boolean {
     seen.add(identity);
-    const written = parseYaml(file, report);
-    if (written && /\P{ASCII}/u.test(file.text)) checkCharacters(written, report);
-    const tree = written && toDocument(file === root ? written : withInheritedVersion(written), report);
+    const tree = file === root ? readDocument(file, true, report) : readIncludedDocument(file, report);
     if (tree === null) return false;
-    const current = { file, label, tree };
+    const current = { file: tree.span.file, label, tree };
     open.set(identity, label);
     const added = selfProtection && file === root ? [{ value: SELF_PROTECTION.name, span: tree.span }] : [];
     const outcomes = [...includesOf(tree), ...added].map((include) => follow(include, current));

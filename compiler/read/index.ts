@@ -1,4 +1,4 @@
-import { lineOf, type Report } from "../diagnostics/diagnostic.js";
+import { ignore, lineOf, type Report } from "../diagnostics/diagnostic.js";
 import type { Manifest, Path } from "../document/manifest.js";
 import type { Tree } from "../document/tree.js";
 import { isSelfProtection, readFiles } from "./includes.js";
@@ -17,7 +17,12 @@ function droppedPaths(node: Tree, path: Path): Path[] {
  * Reads a manifest in any dialect, with its includes. What is broken is reported and left out, so that the rest can
  * still be checked. Null when too little is left for that.
  */
-export function readManifest(text: string, file: string, report: Report, selfProtection = false): Manifest | null {
+export function readManifest(
+  text: string,
+  file: string,
+  report: Report = ignore,
+  selfProtection = false,
+): Manifest | null {
   // A slip in an anchor is met once for each alias.
   const reported = new Set<string>();
   const reportOnce: Report = (diagnostic) => {

@@ -7,10 +7,20 @@ import {
   type ScalarEvent,
   type SequenceEvent,
 } from "js-yaml";
+import type * as z from "zod";
 import { isDict } from "../../ir/data.js";
-import { errorAt, lineOf, type Report, type SourceFile, type Span, warningAt } from "../diagnostics/diagnostic.js";
+import {
+  errorAt,
+  ignore,
+  lineOf,
+  type Report,
+  type SourceFile,
+  type Span,
+  warningAt,
+} from "../diagnostics/diagnostic.js";
 import { ManifestError } from "../diagnostics/error.js";
 import { didYouMean } from "../diagnostics/suggest.js";
+import { conform } from "../document/conform.js";
 import { type Key, listAt, mappingAt, Tree, type TreePosition } from "../document/tree.js";
 import { NESTING_MESSAGE, yamlEvents } from "./events.js";
 import { inMebibytes, MAX_EXPANDED_SIZE, MAX_NESTING, NODE_SIZE } from "./limits.js";
@@ -180,7 +190,7 @@ class TreeBuilder {
 }
 
 /** Null when the text is not YAML, or is past a limit. */
-export function parseYaml(file: SourceFile, report: Report): Tree | null {
+export function parseYaml(file: SourceFile, report: Report = ignore): Tree | null {
   try {
     return new TreeBuilder(file, report).document();
   } catch (error) {
@@ -188,4 +198,14 @@ export function parseYaml(file: SourceFile, report: Report): Tree | null {
     error.diagnostics.forEach(report);
     return null;
   }
+}
+
+/** A file that is no manifest, with what does not fit the schema reported and left out. */
+export function parseYamlAs<Root extends z.ZodObject>(
+  file: SourceFile,
+  schema: Root,
+  report: Report,
+): Tree<z.infer<Root>> | null {
+  const written = parseYaml(file, report);
+  return written && conform(written, schema, report);
 }

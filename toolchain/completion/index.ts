@@ -2,6 +2,7 @@ import { type Document, isMap, isPair, isScalar, isSeq, parseDocument, visit } f
 import type { WorldAction } from "../../compiler/check/actions.js";
 import { Reporter } from "../../compiler/check/reporter.js";
 import { checkWorld, type World } from "../../compiler/check/world.js";
+import { ignore } from "../../compiler/diagnostics/diagnostic.js";
 import type { Path } from "../../compiler/document/manifest.js";
 import { readManifest } from "../../compiler/read/index.js";
 import { completeCondition } from "./conditions.js";
@@ -17,7 +18,6 @@ export interface Completion {
 /** Stands in for the word at the cursor, so that the parser says where that is. */
 const MARK = "ahcCursor";
 const EXPRESSION_KEYS = ["when", "unless", "never", "vouched_when", "error_when", "by", "sum", "last", "key"];
-const ignore = (): void => {};
 
 /** Whether the files that a text includes may be read. */
 type MayRead = (text: string) => boolean;
@@ -55,7 +55,7 @@ function placeOfMark(text: string): CursorPlace | undefined {
 }
 
 function worldOf(text: string, file: string): World | null {
-  const manifest = readManifest(text, file, ignore);
+  const manifest = readManifest(text, file);
   return manifest && checkWorld({ manifest, report: new Reporter(manifest, ignore) });
 }
 

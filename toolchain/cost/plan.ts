@@ -1,9 +1,7 @@
 import * as z from "zod";
-import type { Diagnostic } from "../../compiler/diagnostics/diagnostic.js";
-import { ManifestError } from "../../compiler/diagnostics/error.js";
+import { orThrow } from "../../compiler/diagnostics/error.js";
 import { name, whole } from "../../compiler/document/common.js";
-import { conform } from "../../compiler/document/conform.js";
-import { parseYaml } from "../../compiler/read/yaml.js";
+import { parseYamlAs } from "../../compiler/read/yaml.js";
 
 const dict = z.record(z.string(), z.unknown()).optional();
 /** An episode has these too, and so can be estimated as it stands. */
@@ -40,10 +38,5 @@ export type PlanStep = z.infer<typeof step>;
 
 /** An unknown key is an error, since a misspelt `usage` would make a plan look cheap. */
 export function readPlan(text: string, file: string): Plan {
-  const diagnostics: Diagnostic[] = [];
-  const report = (diagnostic: Diagnostic): void => void diagnostics.push(diagnostic);
-  const written = parseYaml({ name: file, text }, report);
-  const tree = written && conform(written, plan, report);
-  if (!tree || diagnostics.some(({ severity }) => severity === "error")) throw new ManifestError(diagnostics);
-  return tree.value;
+  return orThrow((report) => parseYamlAs({ name: file, text }, plan, report)).value;
 }

@@ -1,4 +1,4 @@
-import { type Diagnostic, errorAt } from "../../compiler/diagnostics/diagnostic.js";
+import { type Diagnostic, errorAt, ignore, isError } from "../../compiler/diagnostics/diagnostic.js";
 import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
 import { toDocument } from "../../compiler/dialects/index.js";
 import { checkManifest } from "../../compiler/index.js";
@@ -26,9 +26,8 @@ function manifestIn(answer: string): string {
 
 /** Includes are refused before the compiler opens them, as its diagnostics would show the model lines of the file. */
 function diagnose(text: string): readonly Diagnostic[] {
-  const ignore = (): void => {};
   const source = { name: FILE, text };
-  const written = parseYaml(source, ignore);
+  const written = parseYaml(source);
   const document = written && toDocument(written, ignore);
   const files = document ? includesOf(document).filter(({ value }) => !isPackName(value)) : [];
   if (files.length > 0) return files.map(({ span }) => errorAt(span, "a draft may not include a file"));
@@ -45,7 +44,7 @@ export async function draftFromDescription(description: string, ask: AskModel): 
     const answer = await ask(system, messages);
     const text = manifestIn(answer);
     const diagnostics = diagnose(text);
-    const errors = diagnostics.filter(({ severity }) => severity === "error");
+    const errors = diagnostics.filter(isError);
     if (errors.length === 0) return { text, attempts, diagnostics };
     if (attempts === MAX_ATTEMPTS) return { text: null, attempts, diagnostics };
     const report = errors.slice(0, MAX_SENT_DIAGNOSTICS).map(renderDiagnostic).join("\n\n");

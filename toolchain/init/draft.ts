@@ -1,4 +1,5 @@
 import { Document, isCollection, isNode, isScalar, Scalar, visit } from "yaml";
+import { isError } from "../../compiler/diagnostics/diagnostic.js";
 import { paramsFromJsonSchema } from "../../compiler/dialects/input-schema.js";
 import { checkManifest } from "../../compiler/index.js";
 import { type Guess, guessManifest } from "./guess.js";
@@ -61,7 +62,7 @@ export function printGuess({ document: sections, comments }: Pick<Guess, "docume
 }
 
 function firstError(text: string): string | undefined {
-  return checkManifest(text).diagnostics.find(({ severity }) => severity === "error")?.message;
+  return checkManifest(text).diagnostics.find(isError)?.message;
 }
 
 const faultOf = (tools: readonly ListedTool[]): string | undefined => firstError(printDraft(guessManifest(tools), ""));
