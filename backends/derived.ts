@@ -2,8 +2,7 @@ import { type Expression, typeOf } from "../ir/expression.js";
 import { type Definition, definitionsOf, type Guard, type Policy } from "../ir/policy.js";
 import { freeVariables, mapOperands, visit } from "../ir/traverse.js";
 import { type DerivedFact, type Files, textOf } from "./backend.js";
-import { type FactValues, factValues } from "./fact-values.js";
-import { expressionName, uniqueNames } from "./naming.js";
+import { decisionName, expressionName, uniqueNames } from "./naming.js";
 
 /**
  * Whether an engine can say this one node, given the values of its operands. It is not asked of a `definition`, and
@@ -21,12 +20,12 @@ export interface DerivedPolicy {
    * fact stands in it as a `definition` node whose name is a key of `facts`.
    */
   readonly policy: Policy;
-  /** In order of first use. Their expressions belong to the original policy, and read its definitions. */
+  /** In order of first use. */
   readonly facts: ReadonlyMap<string, DerivedFact>;
+  /** The definitions as they were, which the expressions of the facts read. */
+  readonly original: ReadonlyMap<string, Expression>;
   /** The facts that some guards of `policy` read, through definitions too. */
   factsReadBy(guards: readonly Guard[]): DerivedFact[];
-  /** Computes facts for one decision. */
-  valuesFor(request: unknown): FactValues;
 }
 
 /** Follows `definition` nodes to what they stand for. A name that is not among the definitions is left as it is. */
@@ -59,8 +58,12 @@ export function deriveFacts(policy: Policy, isNative: IsNative, numbered = false
     return original.has(`${op}_${count}`) ? numberedName(op) : `${op}_${count}`;
   };
 
-  const newName = (fact: Expression): string => (numbered ? numberedName(fact.op) : unique(expressionName(fact)));
-  return withFacts(policy, isDerived, (fact, definitionName) => definitionName ?? newName(fact));
+  return withFacts(policy, isDerived, (fact, owner) => {
+    if (original.get(owner) === fact) return owner;
+    if (numbered) return numberedName(fact.op);
+    // The opening words of these say less than the name of the rule or definition in which they stand.
+    return unique(["and", "or", "all", "exists"].includes(fact.op) ? `condition_${owner}` : expressionName(fact));
+  });
 }
 
 /** A build lists the facts that its program reads, as a later release may choose or name them otherwise. */
@@ -84,36 +87,36 @@ export function builtDerivation(policy: Policy, files: Files | undefined): Deriv
 function withFacts(
   policy: Policy,
   isDerived: IsDerived,
-  nameOf: (fact: Expression, definitionName?: string) => string,
+  nameOf: (fact: Expression, owner: string) => string,
 ): DerivedPolicy {
   const original = definitionsOf(policy);
   const rewritten = new Map<string, Expression>();
   const facts = new Map<string, DerivedFact>();
   const references = new Map<string, Expression>();
 
-  const factFor = (expression: Expression, definitionName?: string): Expression => {
+  const factFor = (expression: Expression, owner: string): Expression => {
     const key = JSON.stringify(expression);
     const known = references.get(key);
     if (known) return known;
-    const name = nameOf(expression, definitionName);
+    const name = nameOf(expression, owner);
     const reference: Expression = { op: "definition", operands: [], name, type: typeOf(expression) };
     facts.set(name, { name, expression });
     references.set(key, reference);
     return reference;
   };
 
-  const rewrite = (node: Expression, quantified = false, parent?: Expression, definitionName?: string): Expression => {
+  /** `owner` is the name of the guard or definition. */
+  const rewrite = (node: Expression, owner: string, quantified = false, parent?: Expression): Expression => {
     if (node.op === "definition") {
-      const value =
-        rewritten.get(node.name) ?? rewrite(original.get(node.name) as Expression, false, undefined, node.name);
+      const value = rewritten.get(node.name) ?? rewrite(original.get(node.name) as Expression, node.name);
       rewritten.set(node.name, value);
       return isFact(value) ? value : node;
     }
-    if (isDerived(node, quantified, parent)) return factFor(node, definitionName);
-    return mapOperands(node, (operand) => rewrite(operand, quantified || "variable" in node, node));
+    if (isDerived(node, quantified, parent)) return factFor(node, owner);
+    return mapOperands(node, (operand) => rewrite(operand, owner, quantified || "variable" in node, node));
   };
   const isFact = (node: Expression): boolean => node.op === "definition" && facts.has(node.name);
-  const rewriteGuard = (guard: Guard): Guard => ({ ...guard, when: rewrite(guard.when) });
+  const rewriteGuard = (guard: Guard): Guard => ({ ...guard, when: rewrite(guard.when, decisionName(guard)) });
 
   const entry = policy.entry.map(rewriteGuard);
   const tools = policy.tools.map((tool) => ({ ...tool, guards: tool.guards.map(rewriteGuard) }));
@@ -125,6 +128,7 @@ function withFacts(
   return {
     policy: { ...policy, entry, tools, definitions },
     facts,
+    original,
     factsReadBy(guards: readonly Guard[]): DerivedFact[] {
       const names = new Set<string>();
       const collect = (node: Expression): void => {
@@ -135,6 +139,5 @@ function withFacts(
       for (const guard of guards) visit(guard.when, collect);
       return [...names].flatMap((name) => facts.get(name) ?? []);
     },
-    valuesFor: factValues(original),
   };
 }

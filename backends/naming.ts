@@ -1,7 +1,8 @@
-import type { Reason } from "../ir/decision.js";
 import type { Expression } from "../ir/expression.js";
 import type { Guard } from "../ir/policy.js";
 import { printExpression } from "../ir/print.js";
+import { visit } from "../ir/traverse.js";
+import type { SchemaKeyword } from "../ir/written.js";
 
 // Names for generated code. They are made of ASCII words alone, so a manifest's text in one cannot become code.
 
@@ -9,12 +10,14 @@ const MOST_WORDS = 7;
 
 const SIGNS: Readonly<Record<string, string>> = { "+": "plus", "-": "minus", "*": "times" };
 
-const FAULTS: Partial<Record<Reason, string>> = {
-  SCHEMA_MISSING_REQUIRED_PARAM: "missing",
-  SCHEMA_TYPE_MISMATCH: "mistyped",
-  SCHEMA_CONSTRAINT_VIOLATION: "invalid",
-  SCHEMA_UNKNOWN_PARAM: "unknown param",
-  ALL_CHECKS_PASSED: "passed",
+const FAULTS: Readonly<Record<SchemaKeyword, string>> = {
+  required: "missing",
+  type: "mistyped",
+  min: "too small",
+  max: "too large",
+  enum: "unlisted",
+  pattern: "mismatched",
+  extra_fields: "unknown param",
 };
 
 /** The first words of a text, in lower case and joined by underscores. */
@@ -31,9 +34,20 @@ export function expressionName(expression: Expression): string {
   return /^[a-z]/.test(name) ? name : snakeCase(`${expression.op} ${name}`);
 }
 
-/** What a guard's decision is about: its rule, or else its reason and the param, as in `missing_order_id`. */
-export function decisionName({ decision: { rule, reason }, written }: Pick<Guard, "decision" | "written">): string {
-  return snakeCase(rule ?? "") || snakeCase(`${FAULTS[reason] ?? reason} ${written?.schema?.path.join(" ") ?? ""}`);
+/** What a guard's decision is about: its rule, or else its fault and the param, as in `missing_order_id`. */
+export function decisionName({ when, decision: { rule, reason }, written }: Guard): string {
+  const ofRule = snakeCase(rule ?? "");
+  if (ofRule) return reason === "VALUE_MISSING" ? `${ofRule}_lacks_value` : ofRule;
+  // Each of these stands for several faults, which only the words tell apart.
+  if (written && (reason === "INVALID_REQUEST" || reason === "ENGINE_ERROR"))
+    return snakeCase(written.text.replace(/\b(?:the session gave|the|a|is|that|for)\b/g, ""));
+  if (!written?.schema) return reason === "ALL_CHECKS_PASSED" ? "passed" : snakeCase(reason);
+  const { of, keyword, path } = written.schema;
+  let fault = FAULTS[keyword];
+  visit(when, ({ op }) => {
+    if (op === "parses") fault = "malformed";
+  });
+  return snakeCase([of === "context" ? "invalid context" : fault, ...path.map((name) => name ?? "item")].join(" "));
 }
 
 /** Gives the function that makes a name of a stem, by adding a number if it is taken. */

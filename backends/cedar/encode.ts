@@ -2,8 +2,7 @@ import type { Context, EntityJson, StatefulAuthorizationCall, TypeAndId } from "
 import { isNumber, member } from "../../ir/data.js";
 import type { Edge } from "../../ir/graph.js";
 import { groupBy } from "../../ir/maps.js";
-import type { DerivedPolicy } from "../derived.js";
-import type { FactValues } from "../fact-values.js";
+import type { FactValues } from "../typescript/facts.js";
 import { PRINCIPAL, RESOURCE } from "./actions.js";
 import { type Attribute, DERIVED } from "./attributes.js";
 import { hierarchyOf, nodeUid } from "./graph.js";
@@ -38,23 +37,18 @@ function filler(attribute: Attribute): Fill {
 }
 
 /** Gives the function that turns a request into a call of Cedar, with just these attributes in its context. */
-export function encoderFor(
-  action: TypeAndId,
-  attributes: readonly Attribute[],
-  derivation: DerivedPolicy,
-): CallEncoder {
+export function encoderFor(action: TypeAndId, attributes: readonly Attribute[]): CallEncoder {
   const byPath = groupBy(attributes, ({ path }) => JSON.stringify(path));
   const readers = Array.from(byPath.values(), (group) => {
     const [{ path }, fills] = [group[0], group.map(filler)];
-    const isDerived = path[0] === DERIVED;
-    return { path, fills, isDerived, fact: isDerived ? derivation.facts.get(path[1] ?? "") : undefined };
+    return { path, fills, isDerived: path[0] === DERIVED };
   });
 
   return (request, facts) => {
     const context: Context = {};
     const entities: EntityJson[] = [];
-    for (const { path, fills, isDerived, fact } of readers) {
-      const value = isDerived ? fact && facts(fact) : path.reduce(member, request);
+    for (const { path, fills, isDerived } of readers) {
+      const value = isDerived ? facts(path[1] ?? "") : path.reduce(member, request);
       if (isDerived && value === undefined) continue;
       for (const fill of fills) fill(value, context, entities);
     }

@@ -5,7 +5,7 @@ import type { Engine } from "../../ir/engine.js";
 import type { Guard, Tool } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";
 import type { DerivedPolicy } from "../derived.js";
-import type { FactValues } from "../fact-values.js";
+import { compileFacts, type FactValues } from "../typescript/facts.js";
 import { actionOf, faultUid, unknownAction } from "./actions.js";
 import { attributesIn } from "./attributes.js";
 import { encoderFor } from "./encode.js";
@@ -21,6 +21,7 @@ export function cedarEngine(derivation: DerivedPolicy, program: string): Engine 
   const findTool = toolFinder(policy);
   const policiesOf = sliceProgram(program);
   const makeSet = setMaker();
+  const valuesFor = compileFacts(derivation.facts.values(), derivation.original);
   const deciders = new Map<Tool | undefined, Decider>();
 
   const deciderFor = (uid: TypeAndId, guards: readonly Guard[], mayDefer: boolean): Decider => {
@@ -29,7 +30,7 @@ export function cedarEngine(derivation: DerivedPolicy, program: string): Engine 
     const defers = policies.map(({ annotations }) => mayDefer && annotations.has("details"));
     const codes = policies.map(({ code }) => code);
     const ask = makeSet(codes);
-    const encode = encoderFor(uid, attributesIn(codes.join("\n")), derivation);
+    const encode = encoderFor(uid, attributesIn(codes.join("\n")));
     let details: Decider | undefined;
     return (request, facts) => {
       const findings = ask(encode(request, facts));
@@ -53,7 +54,7 @@ export function cedarEngine(derivation: DerivedPolicy, program: string): Engine 
     decide(request: unknown): Decision {
       try {
         const tool = isDict(request) && typeof request.tool === "string" ? findTool(request.tool) : undefined;
-        return (deciders.get(tool) ?? addDecider(tool))(request, derivation.valuesFor(request));
+        return (deciders.get(tool) ?? addDecider(tool))(request, valuesFor(request));
       } catch {
         return ENGINE_ERROR;
       }

@@ -1,4 +1,5 @@
 import { type Expression, isArithmetic, itemType, type Type, typeOf } from "../../ir/expression.js";
+import { getOrInsert } from "../../ir/maps.js";
 import type { ArithmeticOperator } from "../../ir/operators.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
 import { type DerivedPolicy, deriveFacts, type IsNative, resolveDefinition } from "../derived.js";
@@ -8,6 +9,9 @@ import { LONGEST_CHAIN } from "./syntax.js";
 
 /** Cedar's parser and evaluator recurse, and overflow their stack not far past this many nested operators. */
 const DEEPEST = 48;
+
+/** Cedar takes microseconds to take in each attribute, and all that it could do with more of these is join them. */
+const MOST_DERIVED_TESTS = 4;
 
 export function resolverOf(policy: Policy): Resolve {
   const definitions = definitionsOf(policy);
@@ -81,9 +85,21 @@ export function deriveForCedar(policy: Policy, numbered = false): DerivedPolicy 
     return resolved.op === "literal" && typeof resolved.value === "string" && resolved.value.isWellFormed();
   };
 
+  const counts = new Map<Expression, number>();
+  /** How many derived conditions the operands of a node read. */
+  const derivedTests = (node: Expression): number => {
+    const countOf = (operand: Expression): number => {
+      const value = resolve(operand);
+      const isSaid = isNative(value, value === operand ? node : undefined);
+      return isSaid ? derivedTests(value) : Number(typeOf(value) === "bool");
+    };
+    return getOrInsert(counts, node, () => node.operands.map(countOf).reduce((sum, count) => sum + count, 0));
+  };
+
   const isNative: IsNative = (node, parent) => {
     const isRoot = parent === undefined;
     if (isRoot && depthOf(node) > DEEPEST) return false;
+    if (isRoot && !numbered && derivedTests(node) > MOST_DERIVED_TESTS) return false;
     switch (node.op) {
       case "literal":
       case "request":

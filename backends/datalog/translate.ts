@@ -324,5 +324,6 @@ function termsOf(bindings: Bindings): string[] {
 }
 
 function read(term: string, type: Type, clause: Conjunction): string {
-  return type === "data" ? term : clause.result("read", [term, constant(typeName(type))], term);
+  if (type === "data") return term;
+  return clause.result("read", [term, constant(typeName(type))], `${term} ${typeof type === "object" ? "list" : type}`);
 }

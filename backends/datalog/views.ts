@@ -1,3 +1,4 @@
+import { field, literal, REQUEST } from "../../ir/construct.js";
 import { at, indicesOf, isDict, isFilled, isKind, isNumber, keysIn, member, stringsIn } from "../../ir/data.js";
 import { decimalSum } from "../../ir/decimal.js";
 import type { Expression, ParseShape, Type } from "../../ir/expression.js";
@@ -7,9 +8,10 @@ import { compileRegex } from "../../ir/regex.js";
 import { isRequest, type Request } from "../../ir/request.js";
 import { isWhollyParsed, parseShape } from "../../ir/shape.js";
 import { codePointLength, lowerAscii, mayBeEmail, mayBeUrl, mayHoldLink } from "../../ir/text.js";
+import { substitute } from "../../ir/traverse.js";
 import { compileGlob, matchesParts } from "../../parsed/glob.js";
 import { calendarPart } from "../../parsed/time.js";
-import { factValues } from "../fact-values.js";
+import { compileFacts } from "../typescript/facts.js";
 import type { HostRelation, Views } from "./engine/view.js";
 
 type List = readonly unknown[];
@@ -65,13 +67,18 @@ const shapeOf = (json: string): ParseShape => JSON.parse(json);
 
 type Computation = (request: unknown, values: List) => unknown;
 
-/** The language cannot build a list item by item, so the program hands that to the IR's interpreter. */
+/** The language cannot build a list item by item, so that is a derived fact. */
 function computationOf(json: string): Computation {
   const { variables, expression }: { variables: string[]; expression: Expression } = JSON.parse(json);
-  const valuesFor = factValues(new Map());
+  // A fact reads only a request, so the values of its variables travel in `meta`, which no condition can read.
+  const bound = field(REQUEST, "meta", { list: "data" });
+  const closed = substitute(expression, (node) => {
+    if (node.op !== "variable" || !variables.includes(node.name)) return undefined;
+    return { op: "at", operands: [bound, literal(variables.indexOf(node.name))], type: node.type };
+  });
+  const valuesFor = compileFacts([{ name: "list", expression: closed }], new Map());
   return (request, values) => {
-    const bound = Object.fromEntries(variables.map((name, index) => [name, values[index]]));
-    const value = valuesFor(request)({ expression }, bound);
+    const value = valuesFor({ ...(request as Request), meta: values })("list");
     if (value === undefined) throw new Error("A derived fact could not be computed.");
     return value;
   };

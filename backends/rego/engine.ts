@@ -7,7 +7,7 @@ import type { Request } from "../../ir/request.js";
 import { toolFinder } from "../../ir/resolve.js";
 import type { DerivedFact } from "../backend.js";
 import type { DerivedPolicy } from "../derived.js";
-import type { FactValues } from "../fact-values.js";
+import { compileFacts, type FactValues } from "../typescript/facts.js";
 import { instantiate, type OpaInstance } from "./instance.js";
 import type { ProgramData } from "./program.js";
 import { type Readings, readingSharer, readingsOf } from "./reading.js";
@@ -23,13 +23,16 @@ export async function regoEngine(derivation: DerivedPolicy, wasm: Uint8Array, da
   const pages = Math.ceil(wasm.length / 65_536) + 4;
   const decisions = new Map<string, Decision>();
   const needsOf = needsFinder(derivation);
-  let instance: OpaInstance | undefined = instantiate(module, pages, data);
+  const valuesFor = compileFacts(derivation.facts.values(), derivation.original);
+  // OPA leaves out the built-in functions that a program does not call, and their names.
+  const hasRegex = Buffer.from(wasm).includes("opa_regex_match");
+  let instance: OpaInstance | undefined = instantiate(module, pages, data, hasRegex);
   return {
     decide(request: unknown): Decision {
       try {
         const needs = needsOf((request as Partial<Request> | undefined)?.tool);
-        const facts = needs.derived ? computeFacts(needs.derived, derivation.valuesFor(request)) : undefined;
-        instance ??= instantiate(module, pages, data);
+        const facts = needs.derived ? computeFacts(needs.derived, valuesFor(request)) : undefined;
+        instance ??= instantiate(module, pages, data, hasRegex);
         const result = instance(request, facts, needs);
         return decisions.get(result) ?? (decisions.set(result, resultToDecision(result, data)).get(result) as Decision);
       } catch {
@@ -80,7 +83,7 @@ function needsFinder(derivation: DerivedPolicy): (name: unknown) => Needs {
 function computeFacts(derived: readonly DerivedFact[], compute: FactValues): Dict {
   const facts: Record<string, unknown> = {};
   for (const fact of derived) {
-    const value = compute(fact);
+    const value = compute(fact.name);
     if (value !== undefined && !Number.isNaN(value)) facts[fact.name] = value;
   }
   return facts;

@@ -140,19 +140,20 @@ function kindTest(kind: Kind, value: string, module: Module): string {
 function unknownMember({ operands: [of], keys }: ExpressionOf<"closed">, module: Module): RuleBody {
   const members = isArgs(of) ? "input.args" : module.call("as_object", term(of, module));
   const unknown =
-    keys.length <= INLINE_ITEMS ? keys.map((key) => `key != ${quote(key)}`) : [`not ${setOf(keys, module)}[key]`];
+    keys.length <= INLINE_ITEMS ? keys.map((key) => `key != ${quote(key)}`) : [`not ${setOf(keys, of, module)}[key]`];
   return [`some ${keys.length > 0 ? "key" : "_"}, value in ${members}`, ...unknown, "value != null"];
 }
 
-function setOf(entries: readonly Scalar[], module: Module): string {
-  return module.table("set", entries, () => Object.fromEntries(entries.map((entry) => [entry, true])));
+function setOf(entries: readonly Scalar[], subject: Expression, module: Module): string {
+  return module.table("set", subject, entries, () => Object.fromEntries(entries.map((entry) => [entry, true])));
 }
 
 function membership({ operands: [sought, list] }: ExpressionOf<"in">, module: Module): string {
   const item = term(sought, module);
   const value = resolveDefinition(list, module.definitions);
   const entries = value.op === "literal" ? (value.value as readonly Scalar[]) : [];
-  if (entries.length > INLINE_ITEMS && typeof entries[0] === "string") return `${setOf(entries, module)}[${item}]`;
+  if (entries.length > INLINE_ITEMS && typeof entries[0] === "string")
+    return `${setOf(entries, list, module)}[${item}]`;
   const items = term(list, module);
   // A list that is searched for each item of another is made into a set once.
   const repeated = freeVariables(sought).length > 0 && freeVariables(list).length === 0;
@@ -186,7 +187,7 @@ function term(node: Expression, module: Module): string {
   const operand = (index: number): string => term(node.operands[index] as Expression, module);
   switch (node.op) {
     case "literal":
-      return literal(node.value, module);
+      return literal(node.value, node, module);
     case "request":
       return "input";
     case "variable":
@@ -214,7 +215,7 @@ function term(node: Expression, module: Module): string {
     case "length":
       return `count(${operand(0)})`;
     case "canonical": {
-      const names = module.table("names", node.names, () => spellings(node.names));
+      const names = module.table("spellings", node.operands[0], node.names, () => spellings(node.names));
       return module.call("canonical", operand(0), names);
     }
     default:
@@ -276,16 +277,16 @@ function truthValue(node: Expression, module: Module): string {
   ]);
 }
 
-function literal(value: Scalar | readonly Scalar[], module: Module): string {
+function literal(value: Scalar | readonly Scalar[], subject: Expression, module: Module): string {
   if (typeof value !== "object") return quote(value);
   if (value.length <= INLINE_ITEMS) return `[${value.map(quote).join(", ")}]`;
-  return module.table("list", value, () => value);
+  return module.table("list", subject, value, () => value);
 }
 
 function definition(node: ExpressionOf<"definition">, module: Module): string {
   const value = resolveDefinition(node, module.definitions);
   if (value.op === "definition") return reference(`input.${DERIVED_FIELD}`, value.name);
-  if (value.op === "literal") return literal(value.value, module);
+  if (value.op === "literal") return literal(value.value, node, module);
   if (typeOf(value) === "bool") return truthValue(node, module);
   return module.definition(node.name, (name) => chain(name, cases(value, module)));
 }

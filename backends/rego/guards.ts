@@ -1,3 +1,4 @@
+import { TRUE } from "../../ir/construct.js";
 import { ENGINE_ERROR } from "../../ir/decision.js";
 import { type Expression, type Type, typeOf } from "../../ir/expression.js";
 import type { Guard } from "../../ir/policy.js";
@@ -30,9 +31,10 @@ export function guardBranches(guards: readonly Guard[], module: Module): ElseBra
       const premise = premiseOf(guard, module);
       if (!premise) checkedFacts.add(name);
       const test = module.call("has_fact", quote(name), quote(typeName(typeOf(expression))));
-      const value = module.outcome({ decision: ENGINE_ERROR });
+      const value = module.outcome({ when: TRUE, decision: ENGINE_ERROR, gate: "facts" });
+      const comments = ["The next check needs a derived fact that the caller did not supply."];
       for (const body of premise ? alternatives(premise, true, module) : [[]])
-        branches.push({ value, body: [...body, `not ${test}`] });
+        branches.push({ value, comments, body: [...body, `not ${test}`] });
     }
     const name = paramOf("has", negated(guard.when));
     if (name !== undefined) required.add(name);

@@ -2,7 +2,7 @@ import { type Dict, isDict } from "../../ir/data.js";
 import { DERIVED_FIELD } from "./native.js";
 import { KIND, type ReadExtent, type Readings } from "./reading.js";
 
-const PAGE_BYTES = 65_536;
+export const PAGE_BYTES = 65_536;
 /** A longer string is copied faster by the platform than by a loop. */
 const SHORT_TEXT = 96;
 const QUOTE = 0x22;

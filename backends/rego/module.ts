@@ -4,7 +4,7 @@ import { getOrInsert } from "../../ir/maps.js";
 import { definitionsOf, type Guard } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
 import type { DerivedPolicy } from "../derived.js";
-import { decisionName, snakeCase, uniqueNames } from "../naming.js";
+import { decisionName, expressionName, snakeCase, uniqueNames } from "../naming.js";
 import type { LibraryFunction } from "./library.js";
 
 /** Stands for a helper's name in its text until that is known to be new. No quoted text holds a bare control. */
@@ -32,7 +32,7 @@ export class Module {
   }
 
   /** The term for a guard's verdict and the name of its decision. */
-  outcome(guard: Pick<Guard, "decision" | "written">): string {
+  outcome(guard: Guard): string {
     const { verdict, ...details } = guard.decision;
     const name = this.once(JSON.stringify(guard.decision), () => {
       return this.freshName(`${snakeCase(details.action ?? "")}/${decisionName(guard)}`.replace(/^\//, ""));
@@ -61,15 +61,15 @@ export class Module {
   }
 
   /** A reference to the table that `make` builds from `entries`. */
-  table(stem: string, entries: readonly unknown[], make: () => unknown): string {
+  table(role: string, subject: Expression, entries: readonly unknown[], make: () => unknown): string {
     const add = (): string => {
-      const name = this.freshName(stem);
+      const name = this.freshName(`${role}_${expressionName(subject)}`);
       this.tables[name] = make();
       return `data.ahc.tables.${name}`;
     };
     // A long list that many guards share is serialised only once.
     const id = this.once(entries, () => this.once(JSON.stringify(entries), () => this.freshName("entries")));
-    return this.once(`${stem} of ${id}`, add);
+    return this.once(`${role} of ${id}`, add);
   }
 
   /** The rules added since the last call, so that each can stand near its first use. */

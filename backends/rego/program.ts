@@ -37,11 +37,11 @@ export function writeProgram(derivation: DerivedPolicy): RegoProgram {
   if (policy.tools.some(isLookedUp)) branches.push({ value: "found", body: ["found := tools[input.tool]"] });
   const sections = module.takeRules();
   for (const tool of policy.tools) {
-    const guards = shortened(guardBranches(tool.guards, module), module);
+    const guards = shortened(guardBranches(tool.guards, module), tool.name, module);
     if (isLookedUp(tool)) sections.push(chain(`tools[${quote(tool.name)}]`, guards));
     else {
       const value = module.helper(
-        snakeCase(`tool ${tool.name}`),
+        snakeCase(`tool ${tool.name.replace(/\*+/g, " any ")}`),
         (name) => comments("#", [`Tool ${quote(tool.name)}`]) + chain(name, guards),
       );
       const fits = tool.glob ? toolGlobAsCondition(TOOL_NAME, tool.name) : equals(TOOL_NAME, literal(tool.name));
@@ -54,7 +54,7 @@ export function writeProgram(derivation: DerivedPolicy): RegoProgram {
     header(derivation),
     `default decision := ${quote(ENGINE_ERROR)}`,
     'decision := object.union(data.ahc.decisions[outcome[1]], {"verdict": outcome[0]})',
-    `# The verdict and the name of the decision, from the first branch that holds.\n${chain("outcome", shortened(branches, module))}`,
+    `# The verdict and the name of the decision, from the first branch that holds.\n${chain("outcome", shortened(branches, "outcome", module))}`,
     ...module.takeRules(),
     ...sections,
     ...libraryRules(module.used, facts.size > 0),
@@ -78,12 +78,13 @@ function isLookedUp(tool: Tool): boolean {
   return !tool.glob && !/[\p{Cc}\u{10000}-\u{10ffff}]/u.test(tool.name);
 }
 
-function shortened(branches: readonly ElseBranch[], module: Module): readonly ElseBranch[] {
+function shortened(branches: readonly ElseBranch[], owner: string, module: Module): readonly ElseBranch[] {
   if (branches.length <= CHAIN_LENGTH) return branches;
   const parts: ElseBranch[] = [];
   for (let start = 0; start < branches.length; start += CHAIN_LENGTH) {
-    const part = module.helper("guards", (name) => chain(name, branches.slice(start, start + CHAIN_LENGTH)));
+    const stem = `${snakeCase(`checks ${owner}`)}_from_${start + 1}`;
+    const part = module.helper(stem, (name) => chain(name, branches.slice(start, start + CHAIN_LENGTH)));
     parts.push({ value: "found", body: [`found := ${part}`] });
   }
-  return shortened(parts, module);
+  return shortened(parts, `${owner} groups`, module);
 }

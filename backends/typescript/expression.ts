@@ -1,6 +1,7 @@
 import { isLiteral } from "../../ir/construct.js";
 import { type Expression, type ExpressionOf, itemType, type Scalar, type Type, typeOf } from "../../ir/expression.js";
 import { freeVariables } from "../../ir/traverse.js";
+import { expressionName } from "../naming.js";
 import { isArgs } from "../param-guards.js";
 import { type Code, commas, identifier, join, js, lines } from "./code.js";
 import { Frame } from "./frame.js";
@@ -49,7 +50,7 @@ export class Translator {
       case "literal":
         if (typeof node.value === "boolean") return js`${node.value}`;
         return Array.isArray(node.value)
-          ? holes.constant("list", js`${node.value}`)
+          ? this.#constant("list", node, js`${node.value}`)
           : holes.value("value", js`${node.value}`);
       case "request":
         return this.#frame.input("request");
@@ -158,7 +159,11 @@ export class Translator {
         return this.#call("lowerAscii", node.operands, loose);
       case "canonical": {
         const text = this.code(node.operands[0], CHOICE, true);
-        const canonical = holes.constant("canonical", js`${this.#frame.helper("canonicalAmong")}(${node.names})`);
+        const canonical = this.#constant(
+          "canonical",
+          node.operands[0],
+          js`${this.#frame.helper("canonicalAmong")}(${node.names})`,
+        );
         return js`${canonical}(${text})`;
       }
       case "strings":
@@ -211,7 +216,7 @@ export class Translator {
       case "closed": {
         const others = isArgs(node.operands[0]) ? this.#frame.hasOtherArguments() : undefined;
         if (!others) {
-          const keys = this.#frame.holes.constant("keys", js`${node.keys}`);
+          const keys = this.#constant("keys", node.operands[0], js`${node.keys}`);
           return signed(js`${this.#frame.helper("isClosed")}(${this.code(node.operands[0])}, ${keys})`);
         }
         const outside = [...this.#frame.argumentVariables].filter(([name]) => !node.keys.includes(name));
@@ -239,14 +244,14 @@ export class Translator {
   #match({ op, pattern, operands: [text] }: ExpressionOf<"matches" | "glob">): Code {
     const frame = this.#frame;
     if (op === "matches" && isNativeRegex(pattern)) {
-      return js`${frame.holes.constant("format", js`new RegExp(${pattern})`)}.test(${this.code(text, CHOICE, true)})`;
+      return js`${this.#constant("pattern", text, js`new RegExp(${pattern})`)}.test(${this.code(text, CHOICE, true)})`;
     }
     const compile = frame.helper(op === "glob" ? "compileGlob" : "compileRegex");
-    return js`${frame.holes.constant(op, js`${frame.helper("onFirstUse")}(${compile}, ${pattern})`)}(${this.code(text)})`;
+    return js`${this.#constant(op, text, js`${frame.helper("onFirstUse")}(${compile}, ${pattern})`)}(${this.code(text)})`;
   }
 
   #membership(item: Expression, list: Expression): Code {
-    const { shared, holes } = this.#frame;
+    const { shared } = this.#frame;
     const entries = this.#literalOf(list);
     if (Array.isArray(entries)) {
       const sought = this.code(item, CHOICE, isPlain(entries));
@@ -262,7 +267,7 @@ export class Translator {
       const set = (): Code => js`new Set(${entries})`;
       return list.op === "definition"
         ? js`${shared.constant(`$${list.name}$set`, set)}.has(${sought})`
-        : js`${holes.constant("set", set())}.has(${sought})`;
+        : js`${this.#constant("set", list, set())}.has(${sought})`;
     }
     // A mistyped item reads as the empty string, so only a search for other text can leave the items as they are.
     const sought = this.#literalOf(item);
@@ -272,7 +277,11 @@ export class Translator {
     if (this.#items.size === 0 || freeVariables(list).length > 0) {
       return js`${this.code(list, CALL)}.includes(${this.code(item)})`;
     }
-    const set = this.#frame.remember(`set ${JSON.stringify(list)}`, "itemSet", js`new Set(${this.code(list)})`);
+    const set = this.#frame.remember(
+      `set ${JSON.stringify(list)}`,
+      `items_${expressionName(list)}`,
+      js`new Set(${this.code(list)})`,
+    );
     return js`${set}.has(${this.code(item)})`;
   }
 
@@ -291,7 +300,7 @@ export class Translator {
     const frame = this.#frame;
     const [text] = operands;
     if (op === "parse" && text.op === "literal" && "as" in shape && shape.as === "path") {
-      const fixed = frame.holes.constant("path", js`${frame.shared.parser(shape)}.fixed(${text.value})`);
+      const fixed = this.#constant("path", text, js`${frame.shared.parser(shape)}.fixed(${text.value})`);
       return js`${fixed}(${frame.input("call")})`;
     }
     const parser = frame.holes.value("parser", frame.shared.parser(shape));
@@ -313,7 +322,14 @@ export class Translator {
   }
 
   #once(node: Expression, code: Code): Code {
-    return freeVariables(node).length > 0 ? code : this.#frame.remember(JSON.stringify(node), `${node.op}Result`, code);
+    if (freeVariables(node).length > 0) return code;
+    const name = `${node.op === "parse" ? "parsed" : "value"}_${expressionName(node)}`;
+    return this.#frame.remember(JSON.stringify(node), name, code);
+  }
+
+  /** Named after its subject, unless guards on other subjects may share the function. */
+  #constant(role: string, subject: Expression, value: Code): Code {
+    return this.#frame.holes.constant(this.#frame.takesCall ? role : `${role}_${expressionName(subject)}`, value);
   }
 
   #literalOf(node: Expression): Scalar | readonly Scalar[] | undefined {

@@ -1,4 +1,4 @@
-import type { Guard, Policy, Tool } from "../../ir/policy.js";
+import { definitionsOf, type Guard, type Policy, type Tool } from "../../ir/policy.js";
 import { block, type Code, commas, identifier, join, js, lines } from "./code.js";
 import { Frame } from "./frame.js";
 import { type Alike, type Checks, toolFunctions } from "./functions.js";
@@ -66,7 +66,7 @@ function groupAlike(tools: readonly Tool[]): Alike[] {
 
 /** Unless `asTables` says, the size of the policy chooses the form. */
 export function generateProgram(policy: Policy, asTables?: boolean): TypeScriptProgram {
-  const shared = new ModuleScope(policy);
+  const shared = new ModuleScope(definitionsOf(policy));
   const groups = groupAlike(policy.tools);
   const guards = groups.reduce((sum, [tool]) => sum + tool.guards.length, 0);
   const checks = ((asTables ?? guards > MOST_GUARDS_AS_FUNCTIONS) ? toolTables : toolFunctions)(
@@ -77,7 +77,7 @@ export function generateProgram(policy: Policy, asTables?: boolean): TypeScriptP
   const decide = decideFunction(shared, policy, checks);
   const helpers = [...shared.helpers].sort();
   const opening = lines([
-    js`const { ${commas(helpers.map(identifier))} } = library();`,
+    shared.helperImport(),
     js`const tools = new Map();`,
     ...(policy.tools.some((tool) => tool.glob) ? [js`const globs = [];`] : []),
   ]);

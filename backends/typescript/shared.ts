@@ -1,5 +1,4 @@
 import type { Expression, ParsedType, ParseShape } from "../../ir/expression.js";
-import { definitionsOf, type Policy } from "../../ir/policy.js";
 import { uniqueNames } from "../naming.js";
 import { type Code, commas, identifier, js } from "./code.js";
 import type * as library from "./library/all.js";
@@ -32,7 +31,6 @@ export interface Callable {
 
 /** What the functions of one module share. Each part is declared when it is first used. */
 export class ModuleScope {
-  readonly definitions: ReadonlyMap<string, Expression>;
   readonly helpers = new Set<Helper>();
   readonly declarations: Code[] = [];
   readonly callables = new Map<string, Callable>();
@@ -40,8 +38,11 @@ export class ModuleScope {
   readonly #parsers = new Map<string, Code>();
   readonly #parserName = uniqueNames();
 
-  constructor(policy: Policy) {
-    this.definitions = definitionsOf(policy);
+  constructor(readonly definitions: ReadonlyMap<string, Expression>) {}
+
+  /** The statement that takes the helpers from `library()`. It is asked for when all else is compiled. */
+  helperImport(): Code {
+    return js`const { ${commas([...this.helpers].sort().map(identifier))} } = library();`;
   }
 
   helper(name: Helper): Code {

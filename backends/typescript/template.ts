@@ -1,3 +1,4 @@
+import { uniqueNames } from "../naming.js";
 import { Code, identifier, isWord, js } from "./code.js";
 
 /**
@@ -20,7 +21,7 @@ const MARK = "\0";
 export class Holes {
   readonly all: Hole[] = [];
   readonly #prefix: string;
-  readonly #counts = new Map<string, number>();
+  readonly #unique = uniqueNames();
 
   /** `prefix` starts each name, for constants that stand at the top level. */
   constructor(prefix = "") {
@@ -45,9 +46,7 @@ export class Holes {
   }
 
   #name(stem: string): Code {
-    const count = (this.#counts.get(stem) ?? 0) + 1;
-    this.#counts.set(stem, count);
-    return new Code(`${this.#prefix}${stem}${count}`);
+    return identifier(this.#prefix + this.#unique(stem));
   }
 
   #add(hole: Hole): Code {

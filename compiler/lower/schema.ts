@@ -47,8 +47,10 @@ function lowerContext(builder: ActionBuilder, declaration: Declaration, definiti
     });
   // Only our own hosts supply this one, and a guard for each of its many fields would be most of every tool's guards.
   if (declaration.name === SELF_PROTECTION.context) {
-    const isInvalid =
-      invalidFacts.get(declaration) ?? definitions.define("invalid_ahc", isInvalidContext(declaration, definitions));
+    // One test of its presence stands for all its fields.
+    const isAsked = or(literal(declaration.required), has(field(CONTEXT, declaration.name)));
+    const faults = (): Expression => and(isAsked, isInvalidContext({ ...declaration, required: true }, definitions));
+    const isInvalid = invalidFacts.get(declaration) ?? definitions.define("invalid_ahc", faults());
     invalidFacts.set(declaration, isInvalid);
     deny([declaration.name], isInvalid, declaration.required);
     return;

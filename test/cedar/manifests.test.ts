@@ -30,3 +30,20 @@ describe("compiled manifests", () => {
     await expectAgreement(compileFile(sharedPath("conformance/conditions.yaml")), requests);
   });
 });
+
+it("a condition with many derived tests is one fact, named after its rule", async () => {
+  const rule = (id, count) => {
+    const when = Array.from({ length: count }, (_, index) => `args.text.matches("${id}${index}+")`).join(" || ");
+    return { id, when, verdict: "deny" };
+  };
+  const actions = { t: { action_class: "read_only", containment: "none", params: { text: "str!" } } };
+  const policy = compile(JSON.stringify({ version: "2.0", actions, rules: [rule("few", 2), rule("many", 9)] }));
+  const names = backend.derivedFacts(policy).map(({ name }) => name);
+  expect(names.filter((name) => /few|many/.test(name))).toEqual([
+    "args_text_matches_few0",
+    "args_text_matches_few1",
+    "condition_many",
+  ]);
+  const requests = ["few1", "many8", "none", 1].map((text) => ({ tool: "t", args: { text } }));
+  await expectAgreement(policy, requests);
+});

@@ -6,6 +6,7 @@ import { encoderFor } from "../../backends/cedar/encode.js";
 import { backend } from "../../backends/cedar/index.js";
 import { deriveForCedar } from "../../backends/cedar/native.js";
 import { sliceProgram } from "../../backends/cedar/slices.js";
+import { compileFacts } from "../../backends/typescript/facts.js";
 import { field, not, REQUEST, TRUE } from "../../ir/construct.js";
 import { refusal } from "../../ir/decision.js";
 import { referenceEngine } from "../../ir/reference.js";
@@ -40,17 +41,14 @@ export const policyOf = (...conditions) =>
 export function encoder(policy) {
   const policiesOf = sliceProgram(backend.emit(policy));
   const derivation = deriveForCedar(policy);
+  const valuesFor = compileFacts(derivation.facts.values(), derivation.original);
   const findTool = toolFinder(policy);
   return (request) => {
     const found = typeof request?.tool === "string" && findTool(request.tool);
     const { uid } = found ? actionOf(found) : unknownAction(policy);
     const attributes = policiesOf(uid).flatMap(({ code }) => attributesIn(code));
     const distinct = [...new Map(attributes.map((attribute) => [attribute.name, attribute])).values()];
-    const { preparsedPolicySetId, ...encoded } = encoderFor(
-      uid,
-      distinct,
-      derivation,
-    )(request, derivation.valuesFor(request));
+    const { preparsedPolicySetId, ...encoded } = encoderFor(uid, distinct)(request, valuesFor(request));
     return encoded;
   };
 }

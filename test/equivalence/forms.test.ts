@@ -9,7 +9,7 @@ const policies = Array.from({ length: 32 }, (_, index) => trialAt(1, index).poli
 test.each([
   ["typescript", ["hasOtherArguments", "isClosed(args", "$words$set"]],
   ["typescript tables", ["new Table(", '"undeclared"', "isClosed(call.args"]],
-  ["rego", ["found := guards", "data.ahc.tables.set", "data.ahc.tables.list", "if_absent("]],
+  ["rego", ["found := checks_", "data.ahc.tables.set", "data.ahc.tables.list", "if_absent("]],
   ["cedar", ["@details(", ":hash", "action in [", "args:members"]],
 ])("the manifests of a short run reach every form of %s", async (name, marks) => {
   const { emit } = await loadForm(name);

@@ -306,3 +306,14 @@ test("text from a manifest stays text", async () => {
   ]);
   await expectAgreement({ ...policyOf([...tools, ...globs]), name: texts.join("") }, requests);
 });
+
+test("compiled regexes outlast calls, long inputs and the emptying of the heap", async () => {
+  const matches = (pattern) => node("matches", [text], { pattern });
+  const policy = policyOf([tool("t", [matches("^a+b$"), matches("c[0-9]{2}d")])]);
+  const texts = (length) => [`${"a".repeat(length)}b`, `${"x".repeat(length)}c12d`, "x".repeat(length)];
+  const lengths = [1, 65_400, 1, 65_536, 1, 300_000, ...Array(200).fill(20_000), 1];
+  await expectAsReference(
+    policy,
+    lengths.flatMap(texts).map((x) => ({ tool: "t", args: { x } })),
+  );
+});
