@@ -5,7 +5,7 @@ import { spellOut } from "../ir/print.js";
 
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 
-export function stringCode(text: string): string {
+function stringCode(text: string): string {
   return JSON.stringify(text).replace(/[\p{C}\p{Zl}\p{Zp}]/gu, spellOut);
 }
 

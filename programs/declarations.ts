@@ -1,5 +1,5 @@
 import { remark } from "../backends/typescript/code.js";
-import type { Action, Declaration } from "../ir/action.js";
+import type { Declaration } from "../ir/action.js";
 import { type Dict, isDict, member } from "../ir/data.js";
 import type { Policy } from "../ir/policy.js";
 import { toolFinder } from "../ir/resolve.js";
@@ -13,14 +13,13 @@ export interface HostTool {
   readonly outputSchema?: unknown;
 }
 
-const JSON_TYPES: Readonly<Record<string, string | undefined>> = {
+const JSON_TYPES: Readonly<Record<string, string>> = {
   int: "integer",
   float: "number",
   bool: "boolean",
   list: "array",
   dict: "object",
   map: "object",
-  any: undefined,
 };
 const MAX_DEPTH = 12;
 
@@ -56,16 +55,11 @@ function fieldsToSchema(fields: readonly Declaration[], isOpen: boolean, host: u
   };
 }
 
-function actionsOf(policy: Policy): (tool: string) => Action[] {
-  const [findTool, actions] = [toolFinder(policy), new Map(policy.actions.map((action) => [action.name, action]))];
-  return (tool) => [...new Set(findTool(tool)?.routes.flatMap((route) => actions.get(route.action) ?? []))];
-}
-
 /** The tools with the arguments that the manifest lets through. Those that it does not declare are left out. */
 export function asDeclared(policy: Policy, tools: readonly HostTool[]): HostTool[] {
-  const actionsOfTool = actionsOf(policy);
+  const [findTool, named] = [toolFinder(policy), new Map(policy.actions.map((action) => [action.name, action]))];
   return tools.flatMap((tool) => {
-    const actions = actionsOfTool(tool.name);
+    const actions = [...new Set(findTool(tool.name)?.routes.flatMap((route) => named.get(route.action) ?? []))];
     const schemas = actions.map(({ params, open }) => fieldsToSchema(params, open, tool.inputSchema));
     const inputSchema = schemas.length === 1 ? schemas[0] : { type: "object", anyOf: schemas };
     const description = (actions.length === 1 && actions[0]?.description) || tool.description;

@@ -4,7 +4,7 @@ import type { Json, State } from "../runtime/state.js";
 import { RunFailure } from "./failure.js";
 import type { CallAnswer } from "./sandbox/messages.js";
 
-export interface JournalEntry {
+interface JournalEntry {
   /** Of the tool and its arguments, to tell that the program has made the same call again. */
   readonly digest: string;
   readonly decision: Run["calls"][number];

@@ -62,7 +62,7 @@ export interface HookList {
 }
 
 /** A file that is all ours. */
-export interface Plugin {
+interface Plugin {
   source(command: string): string;
   commandIn(source: string): string;
 }
@@ -88,7 +88,7 @@ export interface FoundHook {
   read(file: string): Dict | undefined;
 }
 
-export interface Setup {
+interface Setup {
   /** From the project's root. With `reachesDown`, it is also read by a session that starts lower in a repository. */
   readonly projectFiles: readonly { readonly path: string; readonly reachesDown: boolean }[];
   userFile(home: string, env: EnvironmentVariables): string;

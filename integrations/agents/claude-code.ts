@@ -78,9 +78,9 @@ function settingsFiles(folders: readonly string[], home: string, env: Environmen
   return [...holders, userFolder(home, env)].flatMap((folder) => FILES.map((name) => join(folder, name)));
 }
 
-function findFault({ project, home, env, read }: FoundHook): string | undefined {
-  const files = settingsFiles([project ?? process.cwd()], home, env);
-  const file = files.find((each) => read(each)?.disableAllHooks === true);
+/** Copilot has the same switch, in files of its own. */
+export function findSwitchOff({ project, home, env, read }: FoundHook, files = settingsFiles): string | undefined {
+  const file = files([project ?? process.cwd()], home, env).find((each) => read(each)?.disableAllHooks === true);
   return file && `Remove disableAllHooks from ${file}.`;
 }
 
@@ -114,6 +114,6 @@ export const claudeCode: Agent = {
       tool_name: "Write",
       tool_input: { file_path, content: "" },
     }),
-    findFault,
+    findFault: findSwitchOff,
   },
 };

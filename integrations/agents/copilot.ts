@@ -14,7 +14,7 @@ import {
   TIMEOUT_SECONDS,
   type ToolUse,
 } from "./agent.js";
-import { claudeCode, startOf } from "./claude-code.js";
+import { claudeCode, findSwitchOff, startOf } from "./claude-code.js";
 import { decoded, optionalText, otherEvent, promptOf, text } from "./fields.js";
 import { patchCalls } from "./patch.js";
 import { forEach, renamed, shell, type ToolTable, translate, typed } from "./tools.js";
@@ -133,8 +133,8 @@ function settingsFiles(folders: readonly string[], home: string, env: Environmen
 
 function findFault(hook: FoundHook): string | undefined {
   const { project, home, env, read } = hook;
-  const off = settingsFiles([project ?? process.cwd()], home, env).find((file) => read(file)?.disableAllHooks === true);
-  if (off) return `Remove disableAllHooks from ${off}.`;
+  const off = findSwitchOff(hook, settingsFiles);
+  if (off) return off;
   const config = read(join(userFolder(home, env), "config.json"));
   if (!project || !config) return undefined;
   const folders = [config.trustedFolders ?? config.trusted_folders ?? []].flat();

@@ -10,7 +10,7 @@ import {
   TIMEOUT_SECONDS,
   type ToolUse,
 } from "./agent.js";
-import { originOf, startOf } from "./claude-code.js";
+import { claudeCode, originOf, startOf } from "./claude-code.js";
 import { dict, otherEvent, promptOf, text } from "./fields.js";
 import { forEach, renamed, shell, type ToolTable, translate } from "./tools.js";
 
@@ -83,16 +83,21 @@ const readProgress = (transcript: Buffer): Progress =>
 
 const userFolder = (home: string, env: EnvironmentVariables): string => join(env.GEMINI_CLI_HOME || home, ".gemini");
 
+const trustFile = (home: string, env: EnvironmentVariables): string =>
+  join(userFolder(home, env), "trustedFolders.json");
+
+function settingsIn(folders: readonly string[], home: string, env: EnvironmentVariables): string[] {
+  const holders = [...folders.map((folder) => join(folder, ".gemini")), userFolder(home, env)];
+  return holders.map((folder) => join(folder, "settings.json"));
+}
+
 function findFault({ project, home, env, read }: FoundHook): string | undefined {
-  const user = userFolder(home, env);
-  const off = [join(project ?? process.cwd(), ".gemini"), user]
-    .map((folder) => join(folder, "settings.json"))
-    .find((file) => {
-      const config = read(file)?.hooksConfig;
-      return member(config, "enabled") === false || [member(config, "disabled")].flat().includes("ahc");
-    });
+  const off = settingsIn([project ?? process.cwd()], home, env).find((file) => {
+    const config = read(file)?.hooksConfig;
+    return member(config, "enabled") === false || [member(config, "disabled")].flat().includes("ahc");
+  });
   if (off) return `The hook is switched off under hooksConfig in ${off}.`;
-  const isRefused = project && read(join(user, "trustedFolders.json"))?.[project] === "DO_NOT_TRUST";
+  const isRefused = project && read(trustFile(home, env))?.[project] === "DO_NOT_TRUST";
   return isRefused ? "Gemini CLI runs no hook of an untrusted folder: trust it with /permissions." : undefined;
 }
 
@@ -102,14 +107,9 @@ export const gemini: Agent = {
   recognizes: (event) => ["BeforeAgent", "BeforeTool", "AfterTool"].includes(event.hook_event_name as string),
   readEvent,
   writeStop: ({ reason }) => ({ decision: "deny", reason }),
-  writeNotice: (systemMessage) => ({ systemMessage }),
+  writeNotice: claudeCode.writeNotice,
   readProgress,
-  settingsFiles: (folders, home, env) => [
-    ...[...folders.map((folder) => join(folder, ".gemini")), userFolder(home, env)].map((folder) =>
-      join(folder, "settings.json"),
-    ),
-    join(userFolder(home, env), "trustedFolders.json"),
-  ],
+  settingsFiles: (folders, home, env) => [...settingsIn(folders, home, env), trustFile(home, env)],
   anySettingsFile:
     /\/\.gemini\/(?:settings\.json|trusted\w+\.json|\.env)$|\/gemini-?cli\/(?:settings|system-defaults)\.json$/i,
   setup: {
@@ -125,12 +125,10 @@ export const gemini: Agent = {
       inProject:
         "Gemini CLI runs the hook only if you trust this folder and start in it. --user also covers its sub-folders.",
     },
-    probe: (session_id, cwd, file_path) => ({
+    probe: (...call) => ({
+      ...claudeCode.setup.probe(...call),
       hook_event_name: "BeforeTool",
-      session_id,
-      cwd,
       tool_name: "write_file",
-      tool_input: { file_path, content: "" },
     }),
     findFault,
   },

@@ -2,19 +2,10 @@ import { type Dict, member } from "../../ir/data.js";
 import type { HostTool } from "../../programs/declarations.js";
 import type { Program, RunOptions, Runtime, Session } from "../../runtime/index.js";
 import type { RunLimits } from "../../runtime/session/run.js";
-import {
-  type AskUser,
-  codeTool,
-  offeredPrograms,
-  RUN_PROGRAM,
-  resultWithNotes,
-  runAsking,
-  whyNotDone,
-} from "../code-mode/tool.js";
-import { ConversationReader } from "../guard/history.js";
+import { type AskUser, codeTool, offeredPrograms, RUN_PROGRAM, runForModel } from "../code-mode/tool.js";
+import { CallGate } from "../guard/gate.js";
 import { type GuardOptions, requireOptions } from "../guard/options.js";
-import { Preparer } from "../guard/prepare.js";
-import { type GuardedTools, guardTools } from "./index.js";
+import { type CallOptions, type GuardedTools, guardTools, type SdkTool } from "./index.js";
 import { readMessage } from "./messages.js";
 import { finalValue } from "./run.js";
 
@@ -26,18 +17,7 @@ export interface ProgramToolOptions extends Omit<GuardOptions, "unchecked"> {
   readonly limits?: Partial<RunLimits>;
 }
 
-interface CallOptions {
-  readonly messages?: readonly unknown[];
-  readonly abortSignal?: AbortSignal;
-}
-
-interface SdkTool {
-  readonly description?: string;
-  readonly inputSchema?: unknown;
-  readonly outputSchema?: unknown;
-  readonly needsApproval?: unknown;
-  readonly execute?: (input: unknown, options: object) => unknown;
-}
+type RegistryOptions = ProgramToolOptions & Pick<GuardOptions, "unchecked"> & { readonly registry: string };
 
 /** It fits the `ToolSet` of versions 6 and 7. */
 type ProgramTools = Record<string, { description?: string; inputSchema: never; execute: () => Promise<unknown> }>;
@@ -48,7 +28,7 @@ async function prepareTools(
   owner: string,
   originals: Readonly<Record<string, SdkTool>>,
   { ask, limits, ...options }: ProgramToolOptions,
-): Promise<{ described: HostTool[]; run: Runner }> {
+): Promise<{ described: HostTool[]; run: Runner; gate: CallGate }> {
   requireOptions(owner, options, ["unchecked"]);
   if (typeof options.session.run !== "function") throw new TypeError(`${owner} needs a session of this process.`);
   const { asSchema } = await import("ai");
@@ -65,12 +45,12 @@ async function prepareTools(
     described.push({ name, description, inputSchema: await schema.jsonSchema, outputSchema: output });
   }
 
-  const preparer = new Preparer(options);
+  const gate = new CallGate(options, { partsOf: readMessage, isGuarded: (name) => name === RUN_PROGRAM });
   const prepare = async (tool: string, args: Dict, id: string) => {
     // As the SDK does for a call of the model's, so that a tool's own defaults and limits hold.
     const parsed = (await schemas.get(tool)?.validate?.(args)) ?? { success: true, value: args };
     if (!parsed.success) throw parsed.error;
-    return preparer.prepare({ id, tool, input: parsed.value });
+    return gate.prepare({ id, tool, input: parsed.value });
   };
   const run: Runner = async (program, input, given) => {
     const toolNamed = ([name, tool]: [string, SdkTool]): [string, RunOptions["tools"][string]] => [
@@ -80,11 +60,11 @@ async function prepareTools(
     ];
     const tools = Object.fromEntries(Object.entries(originals).map(toolNamed));
     const running = { ...limits, tools, input, adapter: { prepare }, signal: given.abortSignal };
-    const outcome = await runAsking(options, program, running, ask);
-    if (outcome.status !== "done") throw new Error(whyNotDone(outcome));
-    return resultWithNotes(outcome);
+    const outcome = await runForModel(options, program, running, ask);
+    if ("stopped" in outcome) throw new Error(outcome.stopped);
+    return outcome.result;
   };
-  return { described, run };
+  return { described, run, gate };
 }
 
 async function toSdkTool(
@@ -100,13 +80,11 @@ export async function codeMode(
   tools: Readonly<Record<string, object>>,
   options: ProgramToolOptions,
 ): Promise<{ readonly tools: ProgramTools }> {
-  const { described, run } = await prepareTools("codeMode", tools, options);
-  const isGuarded = (name: string): boolean => name === RUN_PROGRAM;
-  const history = new ConversationReader(options, { partsOf: readMessage, isGuarded, providerTools: [] });
+  const { described, run, gate } = await prepareTools("codeMode", tools, options);
   const execute = async (input: unknown, given: CallOptions): Promise<unknown> => {
     const code = member(input, "code");
     if (typeof code !== "string") throw new TypeError(`${RUN_PROGRAM} needs code.`);
-    await history.catchUp(given.messages ?? []);
+    await gate.history.catchUp(given.messages ?? []);
     return run(code, {}, given);
   };
   return { tools: { [RUN_PROGRAM]: await toSdkTool(codeTool(options.runtime, described), execute) } };
@@ -115,11 +93,7 @@ export async function codeMode(
 /** As `guardTools`, with one more tool for each accepted program that the manifest declares. */
 export async function guardWithPrograms<Tools extends Readonly<Record<string, object>>>(
   tools: Tools,
-  {
-    registry,
-    unchecked,
-    ...options
-  }: ProgramToolOptions & Pick<GuardOptions, "unchecked"> & { readonly registry: string },
+  { registry, unchecked, ...options }: RegistryOptions,
 ): Promise<GuardedTools<Tools & ProgramTools>> {
   const callable = Object.entries<SdkTool>(tools).filter(([, tool]) => tool.execute && !tool.needsApproval);
   const { run } = await prepareTools("guardWithPrograms", Object.fromEntries(callable), options);

@@ -4,13 +4,6 @@ import { noteForAgent } from "../../runtime/call.js";
 import { type MessagePart, userParts } from "../guard/history.js";
 import type { FrameworkCall } from "../guard/prepare.js";
 
-/** A call as the SDK knows it. */
-export interface SdkCall {
-  readonly toolCallId: string;
-  readonly toolName: string;
-  readonly input: unknown;
-}
-
 function partsOf(message: unknown, type: string): Dict[] {
   const content = member(message, "content");
   return Array.isArray(content) ? content.filter((part) => isDict(part) && part.type === type) : [];
@@ -38,14 +31,14 @@ export function toModelOutput(output: unknown, own: ModelOutput | undefined, not
   return { ...plain, type: "text", value: `${type === "text" ? value : JSON.stringify(value)}\n\n${text}` };
 }
 
-function isSameCall(first: Partial<SdkCall> | undefined, second: SdkCall): boolean {
-  return first?.toolName === second.toolName && isDeepStrictEqual(first.input, second.input);
+function isSameCall(part: Dict | undefined, { tool, input }: FrameworkCall): boolean {
+  return part?.toolName === tool && isDeepStrictEqual(part.input, input);
 }
 
 /** The id of the SDK's approval, if the messages end with the user granting this very call. */
-export function consentTo(call: SdkCall, messages: readonly unknown[]): string | undefined {
+export function consentTo(call: FrameworkCall, messages: readonly unknown[]): string | undefined {
   const last = messages.at(-1);
-  const isForCall = (part: Dict): boolean => part.toolCallId === call.toolCallId;
+  const isForCall = (part: Dict): boolean => part.toolCallId === call.id;
   const granted = partsOf(last, "tool-approval-response").filter(({ approved }) => approved === true);
   if (member(last, "role") !== "tool" || granted.length === 0) return undefined;
   if (partsOf(last, "tool-result").some(isForCall)) return undefined;

@@ -13,8 +13,7 @@ import { noteForAgent } from "../../runtime/call.js";
 import { claudeCode } from "../agents/claude-code.js";
 import { CallGate, denial, type Judgement, refused, stopped } from "../guard/gate.js";
 import { keep } from "../guard/held.js";
-import type { GuardSession } from "../guard/host.js";
-import { type GuardOptions, requireOptions } from "../guard/options.js";
+import { type GuardOptions, type GuardSession, requireOptions } from "../guard/options.js";
 import { Rewrites, withEachHook } from "./rewrites.js";
 import { inputToHand, parseInput } from "./schema.js";
 

@@ -36,42 +36,42 @@ function defaultToken({ hostname }: URL): string {
 
 export type Method = "GET" | "POST" | "DELETE";
 
-export class Http {
-  readonly #url: URL;
-  readonly #headers: Record<string, string>;
-  readonly #options: ConnectOptions;
+/** A request is never sent twice, since the first may have been charged. */
+export type Send = <Answer>(
+  method: Method,
+  path: string,
+  body?: string,
+  waitSeconds?: number,
+  headers?: object,
+) => Promise<Answer>;
 
-  constructor(options: ConnectOptions) {
-    refuseUnknownOptions("connect", options, { url: true, token: true, manifest: true, timeoutSeconds: true });
-    const url = String(options.url || process.env.AHC_URL || "http://127.0.0.1:8484");
-    if (!/^https?:\/\//i.test(url))
-      throw new TypeError(`The server's address is like http://127.0.0.1:8484, and not "${url}".`);
-    this.#url = new URL(url.replace(/\/*$/, "/v1/"));
-    this.#headers = { authorization: `Bearer ${(options.token || defaultToken(this.#url)).trim()}` };
-    this.#options = options;
-  }
+export function sender(options: ConnectOptions): Send {
+  refuseUnknownOptions("connect", options, { url: true, token: true, manifest: true, timeoutSeconds: true });
+  const { manifest, timeoutSeconds = 30 } = options;
+  const given = String(options.url || process.env.AHC_URL || "http://127.0.0.1:8484");
+  if (!/^https?:\/\//i.test(given))
+    throw new TypeError(`The server's address is like http://127.0.0.1:8484, and not "${given}".`);
+  const base = new URL(given.replace(/\/*$/, "/v1/"));
+  const authorization = `Bearer ${(options.token || defaultToken(base)).trim()}`;
 
-  /** It is never sent twice, since the first may have been charged. */
-  async send<Answer>(method: Method, path: string, body?: string, waitSeconds = 0, headers = {}): Promise<Answer> {
-    const { manifest, timeoutSeconds = 30 } = this.#options;
-    const url = new URL(path, this.#url);
+  return async (method, path, body, waitSeconds = 0, headers = {}) => {
+    const url = new URL(path, base);
     if (manifest) url.searchParams.set("manifest", manifest);
     if (waitSeconds) url.searchParams.set("wait", waitSeconds.toFixed(3));
     let problem: unknown;
     try {
       const milliseconds = Math.ceil(1000 * (timeoutSeconds + waitSeconds));
       const limits = { headersTimeout: milliseconds, bodyTimeout: milliseconds };
-      const response = await request(url, { method, body, headers: { ...headers, ...this.#headers }, ...limits });
+      const response = await request(url, { method, body, headers: { ...headers, authorization }, ...limits });
       const answer = JSON.parse((await response.body.text()) || "null");
       if (response.statusCode < 300) return answer;
       problem = member(answer, "error");
       if (typeof member(problem, "code") !== "string") throw new Error(`The status was ${response.statusCode}.`);
     } catch (cause) {
-      throw new ServerError("unreachable", `No ahc server answered at ${url.host}: ${(cause as Error).message}`, {
-        cause,
-      });
+      const message = `No ahc server answered at ${url.host}: ${(cause as Error).message}`;
+      throw new ServerError("unreachable", message, { cause });
     }
     const [code, message] = [String(member(problem, "code")), String(member(problem, "message"))];
     throw code === "session_gone" ? new SessionGone(message) : new ServerError(code, message);
-  }
+  };
 }

@@ -13,7 +13,7 @@ import {
 import { textsIn } from "../../runtime/provenance/output/parts.js";
 import { fingerprint } from "../../runtime/session/fingerprint.js";
 import { errorText, guardFunction } from "../../runtime/session/guard.js";
-import { type Http, type Method, ServerError } from "./http.js";
+import { type Method, type Send, ServerError } from "./http.js";
 
 /** JSON would write these as null, which a rule takes for absent. */
 function finite(_key: string, value: unknown): unknown {
@@ -43,18 +43,18 @@ type Shared = Omit<Session, "run" | "checkpoint" | "spawn">;
 /** A session on a server. Its methods are those of `Session`. */
 export class RemoteSession implements Shared {
   readonly id: string;
-  readonly #http: Http;
+  readonly #sendToServer: Send;
 
-  constructor(http: Http, id: string) {
+  constructor(send: Send, id: string) {
     this.id = id;
-    this.#http = http;
+    this.#sendToServer = send;
   }
 
   /** The session that the server has just opened. */
-  static of(http: Http, answer: unknown): RemoteSession {
+  static of(send: Send, answer: unknown): RemoteSession {
     const id = member(answer, "id");
     if (typeof id !== "string") throw new ServerError("unreachable", "The server's answer is not a session.");
-    return new RemoteSession(http, id);
+    return new RemoteSession(send, id);
   }
 
   /** A failure to reach the server is a denial with `ENGINE_ERROR`. */
@@ -64,12 +64,8 @@ export class RemoteSession implements Shared {
       // No session takes such a context, so the server logs a denial.
       const sent =
         typeof print === "string" ? { ...call, ...options } : { tool: String(call?.tool), context: "failed" };
-      const check = await this.#send<Check>(
-        "POST",
-        "/check",
-        JSON.stringify(sent, finite),
-        traceparent && { traceparent },
-      );
+      const headers = traceparent ? { traceparent } : {};
+      const check = await this.#send<Check>("POST", "/check", JSON.stringify(sent, finite), headers);
       if (!VERDICTS.includes(check?.verdict)) throw new Error("The server's answer is not a decision.");
       return typeof print === "string" ? check : { ...print, id: check.id };
     } catch (error) {
@@ -119,7 +115,7 @@ export class RemoteSession implements Shared {
   }
 
   async spawn(options: Omit<SubAgentOptions, "id"> = {}): Promise<RemoteSession> {
-    return RemoteSession.of(this.#http, await this.#send("POST", "/spawn", JSON.stringify(options)));
+    return RemoteSession.of(this.#sendToServer, await this.#send("POST", "/spawn", JSON.stringify(options)));
   }
 
   status(): Promise<SessionStatus> {
@@ -134,7 +130,7 @@ export class RemoteSession implements Shared {
     await this.#send("DELETE", "");
   }
 
-  #send<Answer>(method: Method, path: string, body?: string, headers?: object | ""): Promise<Answer> {
-    return this.#http.send(method, `sessions/${encodeURIComponent(this.id)}${path}`, body, 0, headers || {});
+  #send<Answer>(method: Method, path: string, body?: string, headers?: object): Promise<Answer> {
+    return this.#sendToServer(method, `sessions/${encodeURIComponent(this.id)}${path}`, body, 0, headers);
   }
 }

@@ -45,13 +45,20 @@ export async function offeredPrograms({ policy }: Runtime, registry: string): Pr
 /** Puts a call to the user. Undefined leaves the approval to be given another way. */
 export type AskUser = (approval: Approval, check: Check) => boolean | undefined | PromiseLike<boolean | undefined>;
 
-/** Runs a program, and goes on with it for as long as the user answers what it waits for. */
-export async function runAsking(
-  { runtime, session }: { readonly runtime: Runtime; readonly session: Session },
+interface ProgramHost {
+  readonly runtime: Runtime;
+  readonly session: Session;
+  /** The command with which a person grants a pending approval, if there is one. */
+  readonly approvalCommand?: (approval: string) => string;
+}
+
+/** Runs a program for as long as the user answers what it waits for, and gives what the model is to read. */
+export async function runForModel(
+  { runtime, session, approvalCommand }: ProgramHost,
   program: Program,
   options: RunOptions,
   ask: AskUser | undefined,
-): Promise<Run> {
+): Promise<{ result: unknown } | { stopped: string }> {
   let run = await session.run(program, options);
   while (run.status === "waiting") {
     const check = run.calls.at(-1) as Check;
@@ -64,11 +71,12 @@ export async function runAsking(
     run = await session.run(program, { ...options, id: run.id });
   }
   const isIdle = typeof program === "string" && run.status === "done" && run.calls.length === 0 && run.result === null;
-  return isIdle ? { ...run, status: "failed", error: DID_NOTHING } : run;
+  if (run.status === "done" && !isIdle) return { result: resultWithNotes(run) };
+  return { stopped: whyNotDone(isIdle ? { ...run, error: DID_NOTHING } : run, approvalCommand) };
 }
 
 /** For the model: a run's result, which becomes text if those who approved its calls wrote notes. */
-export function resultWithNotes({ result, calls }: Run): unknown {
+function resultWithNotes({ result, calls }: Run): unknown {
   const notes = calls.flatMap(({ verdict, note }) => (verdict === "allow" && note ? noteForAgent(note) : []));
   return notes.length > 0
     ? [typeof result === "string" ? result : JSON.stringify(result), ...notes].join("\n\n")
@@ -76,14 +84,15 @@ export function resultWithNotes({ result, calls }: Run): unknown {
 }
 
 /** For the model: why a run has no result, and what it has done, so that nothing is done twice. */
-export function whyNotDone({ calls, error, approval }: Run, howToApprove = (id: string) => `as ${id}`): string {
+function whyNotDone({ calls, error, approval = "" }: Run, command: ProgramHost["approvalCommand"]): string {
   const counts = new Map<string, number>();
   for (const { tool, verdict } of calls) if (verdict === "allow") counts.set(tool, (counts.get(tool) ?? 0) + 1);
   const made = [...counts].map(([tool, count]) => `${count} of ${tool}`).join(", ") || "none";
   if (error) return `The program failed (${error.reason}). ${error.message} Calls that it made before: ${made}.`;
   const { tool, message } = calls.at(-1) as Run["calls"][number];
+  const how = command ? `with \`${command(approval)}\`` : `as ${approval}`;
   return (
-    `The program waits at its call of ${tool}. ${message} A person can approve it ${howToApprove(approval as string)}. ` +
+    `The program waits at its call of ${tool}. ${message} A person can approve it ${how}. ` +
     `Then call this tool again with exactly the same arguments: it goes on from there. Calls made so far: ${made}.`
   );
 }

@@ -5,9 +5,9 @@ import { CallStopped, type Check, noteForAgent } from "../../runtime/call.js";
 import { approveForUser, isForUser } from "../approve.js";
 import type { ResolvedCall } from "../local/local-call.js";
 import { keep } from "./held.js";
-import { type Conversation, ConversationReader, NO_MESSAGES } from "./history.js";
+import { type Conversation, ConversationReader } from "./history.js";
 import type { GuardOptions } from "./options.js";
-import { type FrameworkCall, Preparer } from "./prepare.js";
+import { type FrameworkCall, frameworkPreparer } from "./prepare.js";
 
 /** Leaves room in a session's call id for what makes it unique. */
 const ID_PART_LENGTH = 200;
@@ -48,14 +48,14 @@ export const denial = (error: unknown): string =>
 
 /** What every adapter does with a call: decide it, pass on the user's Yes, and record its result. */
 export class CallGate {
+  readonly history: ConversationReader;
+  readonly prepare: ReturnType<typeof frameworkPreparer>;
   readonly #options: GuardOptions;
-  readonly #history: ConversationReader;
-  readonly #preparer: Preparer;
 
-  constructor(options: GuardOptions, conversation: Conversation = NO_MESSAGES) {
+  constructor(options: GuardOptions, conversation: Conversation = { partsOf: () => [] }) {
     this.#options = options;
-    this.#history = new ConversationReader(options, conversation);
-    this.#preparer = new Preparer(options);
+    this.history = new ConversationReader(options, conversation);
+    this.prepare = frameworkPreparer(options);
   }
 
   /** Decides a call and charges it if it is allowed. A fault is a denial. */
@@ -63,8 +63,8 @@ export class CallGate {
     const { session } = this.#options;
     let prepared: ResolvedCall;
     try {
-      await this.#history.catchUp(messages);
-      prepared = await this.#preparer.prepare(given);
+      await this.history.catchUp(messages);
+      prepared = await this.prepare(given);
     } catch (error) {
       // No session takes such a context, so it logs a denial.
       const call = { tool: given.tool, args: {}, context: "failed" as unknown as Dict };
@@ -114,16 +114,6 @@ export class CallGate {
       if (answer !== undefined) asks?.delete(approval);
       if (answer === false) await this.decline({ approval });
     }
-  }
-
-  /** Tells the session what the model reads in these messages. */
-  async read(messages: readonly unknown[]): Promise<void> {
-    await this.#history.catchUp(messages);
-  }
-
-  /** Tells the session that the model has this tool, which runs out of sight. */
-  expose(tool: string): Promise<void> {
-    return this.#history.take({ tool, output: undefined });
   }
 
   /** If this throws, the model must not see the output. */

@@ -21,18 +21,16 @@ export function userParts(content: unknown): MessagePart[] {
 export interface Conversation {
   /** Reads one of the framework's messages. */
   readonly partsOf: (message: Dict) => MessagePart[];
-  /** Whether the adapter records this tool's results itself. */
-  readonly isGuarded: (tool: string) => boolean;
+  /** Whether the adapter records this tool's results itself, as by default. */
+  readonly isGuarded?: (tool: string) => boolean;
   /** These run inside a step, so the model may act on a result before any message shows it. */
-  readonly providerTools: readonly string[];
+  readonly providerTools?: readonly string[];
 }
-
-export const NO_MESSAGES: Conversation = { partsOf: () => [], isGuarded: () => true, providerTools: [] };
 
 /** Tells the session what the model has read by other ways than the guarded tools. */
 export class ConversationReader {
   readonly #options: GuardOptions;
-  readonly #conversation: Conversation;
+  readonly #conversation: Required<Conversation>;
   /** Most messages come again as the same objects, and the rest with the same text. */
   readonly #readMessages = new WeakSet<object>();
   readonly #readParts = new Set<string>();
@@ -43,7 +41,7 @@ export class ConversationReader {
 
   constructor(options: GuardOptions, conversation: Conversation) {
     this.#options = options;
-    this.#conversation = conversation;
+    this.#conversation = { isGuarded: () => true, providerTools: [], ...conversation };
   }
 
   /** In turn, so that no call is decided while another is still reading what went before both. */

@@ -1,11 +1,18 @@
 import type { Dict } from "../../ir/data.js";
 import { refuseUnknownOptions } from "../../ir/options.js";
+import type { Policy } from "../../ir/policy.js";
+import type { Session } from "../../runtime/index.js";
+import type { Answerable } from "../approve.js";
 import type { CallFolders } from "../local/local-call.js";
-import type { GuardRuntime, GuardSession } from "./host.js";
+
+/** What an adapter needs of a session. One of this process has it, and so has one of `ahc serve`. */
+export type GuardSession = Pick<Session, "id" | "check" | "record" | "hear" | "taint" | "status" | "context"> & {
+  spawn(): Promise<GuardSession>;
+};
 
 export interface GuardOptions {
-  /** From `createRuntime`, or from `connect` for a server. */
-  readonly runtime: GuardRuntime;
+  /** From `createRuntime`, or from `connect` for a server, whose client has no policy. */
+  readonly runtime: Answerable & { readonly policy?: Policy };
   /** One for the whole conversation. */
   readonly session: GuardSession;
   /** The text of the user's messages vouches for the values in it. Leave it off if they hold anything retrieved. */
@@ -22,7 +29,7 @@ export interface GuardOptions {
   }) => Dict | undefined | PromiseLike<Dict | undefined>;
 }
 
-const NAMES = { runtime: 1, session: 1, userMessagesVouch: 1, local: 1, unchecked: 1, context: 1 };
+const NAMES = ["runtime", "session", "userMessagesVouch", "local", "unchecked", "context"] as const;
 
 /** `owner` is the adapter's function, which has no use for the options in `without`. */
 export function requireOptions(
@@ -30,8 +37,8 @@ export function requireOptions(
   options: GuardOptions,
   without: readonly (keyof GuardOptions)[] = [],
 ): void {
-  const known = Object.keys(NAMES).filter((name) => !without.includes(name as keyof GuardOptions));
-  refuseUnknownOptions<object>(owner, options, Object.fromEntries(known.map((name) => [name, true])));
+  const known = NAMES.filter((name) => !without.includes(name)).map((name) => [name, true]);
+  refuseUnknownOptions<object>(owner, options, Object.fromEntries(known));
   const { runtime, session, userMessagesVouch = false, local = {}, unchecked = [], context } = options;
   if (!runtime?.approvals || !session?.id) throw new TypeError(`${owner} needs a runtime, and a session of it.`);
   // The text "false" would count as true, and a text in place of a list would match parts of names.

@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { type Dict, isDict } from "../../ir/data.js";
 import { MAX_REQUEST_DEPTH } from "../../ir/limits.js";
 import type { Policy } from "../../ir/policy.js";
-import { callPreparer, type Prepare, type ResolvedCall } from "../local/local-call.js";
+import { type CallFolders, callPreparer, type Prepare, type ResolvedCall } from "../local/local-call.js";
 import type { GuardOptions } from "./options.js";
 
 /** A call as a framework knows it. */
@@ -27,21 +27,26 @@ function asJson(value: unknown, levels = MAX_REQUEST_DEPTH): unknown {
   return copy;
 }
 
-/** Turns a framework's call into the one to check, and the input to hand to the tool. */
-export class Preparer {
-  readonly #options: GuardOptions;
-  #paths: { readonly policy: Policy; readonly prepare: Prepare } | undefined;
+/** Only a server knows which arguments are paths, so it is told where they start. */
+function serverPreparer(local: CallFolders | undefined): Prepare {
+  return (tool, args) => {
+    const context = local && { ...local, cwd: local.cwd ?? process.cwd(), home: local.home ?? homedir() };
+    return { call: { tool, args, context }, handed: args };
+  };
+}
 
-  constructor(options: GuardOptions) {
-    this.#options = options;
-  }
-
-  async prepare({ id, tool, input }: FrameworkCall): Promise<ResolvedCall> {
-    const { runtime, session, context } = this.#options;
+/** Gives the function that turns a framework's call into the one to check, and the input to hand to the tool. */
+export function frameworkPreparer(options: GuardOptions): (call: FrameworkCall) => Promise<ResolvedCall> {
+  const { runtime, session, context, local = {} } = options;
+  const folders = local || undefined;
+  let paths: { readonly policy?: Policy; readonly resolve: Prepare } = { resolve: serverPreparer(folders) };
+  return async ({ id, tool, input }) => {
     if (!isPlain(input)) return { call: { tool, args: input as Dict }, handed: input as Dict };
+    const { policy } = runtime;
+    if (policy && paths.policy !== policy) paths = { policy, resolve: callPreparer(policy, folders) };
     // A folder that the context names may be a link.
-    const known = runtime.policy?.context.length ? await session.context() : undefined;
-    const { call, handed } = this.#resolvePaths(tool, input, known);
+    const known = policy?.context.length ? await session.context() : undefined;
+    const { call, handed } = paths.resolve(tool, input, known);
     const args = asJson(call.args) as Dict;
     // A copy, so that what runs is what was checked.
     const facts = context && (await context({ id, tool, args: structuredClone(args) }));
@@ -51,17 +56,5 @@ export class Preparer {
       call: { tool, args, context: facts ? { ...facts, ...call.context } : call.context, alternatives },
       handed,
     };
-  }
-
-  #resolvePaths(tool: string, args: Dict, context: Dict | undefined): ResolvedCall {
-    const { runtime, local = {} } = this.#options;
-    const { policy } = runtime;
-    if (!policy) {
-      // Only the server knows which arguments are paths, so it is told where they start.
-      const folders = local ? { ...local, cwd: local.cwd ?? process.cwd(), home: local.home ?? homedir() } : undefined;
-      return { call: { tool, args, context: folders }, handed: args };
-    }
-    if (this.#paths?.policy !== policy) this.#paths = { policy, prepare: callPreparer(policy, local || undefined) };
-    return this.#paths.prepare(tool, args, context);
-  }
+  };
 }

@@ -66,13 +66,10 @@ export class HookJudge {
     for (const [index, { policy, ...runtimes }] of loaded.entries()) {
       const runtime = event.session.startsWith(PROBE_PREFIX) ? runtimes.probeRuntime : runtimes.runtime;
       const session = await this.#conversations.open(runtime, { ...event, session: ids[index] as string }, agent);
+      const project = takesProject(policy.policy) ? root : undefined;
       const prepare = (call: AgentCall): ToolCall => {
         const folder = call.workdir === undefined ? cwd : resolve(cwd, call.workdir);
-        return policy.prepare(
-          call,
-          new LocalFolders(folder, home, takesProject(policy.policy) ? root : undefined),
-          own,
-        );
+        return policy.prepare(call, new LocalFolders(folder, home, project), own);
       };
       // A manifest that knows no shell has declared the tool itself.
       const hasShell = policy.policy.tools.some(({ name }) => name === "Bash");

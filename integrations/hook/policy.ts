@@ -33,9 +33,8 @@ interface LocalFacts {
 
 function shellReader(folders: LocalFolders, links: LinkedFolders): LocalFacts["readShell"] {
   const records = new Map<string, ShellRecord>();
-  return (line) => {
-    return getOrInsert(records, line, () => withRealPaths(parseShellOnce(line, folders.context), folders, links));
-  };
+  return (line) =>
+    getOrInsert(records, line, () => withRealPaths(parseShellOnce(line, folders.context), folders, links));
 }
 
 /** A manifest as it stood when it was read, and the engine for the call that was last prepared. */

@@ -15,7 +15,7 @@ interface Pin extends Project {
 }
 
 /** A manifest that applies. Each keeps its own taint and counters, in a session whose id has this ending. */
-export interface Applying {
+interface Applying {
   readonly manifest: string;
   readonly ending: string;
 }
@@ -39,7 +39,7 @@ function pinFrom(start: string, home: string, named: string | undefined): Pin {
   return { start, ...project, outer };
 }
 
-export interface Sighting {
+interface Sighting {
   readonly agent: string;
   readonly session: string;
   /** Where the session started, if this is its first event. */

@@ -15,13 +15,13 @@ import { findProject, foldersUpFrom } from "../local/project.js";
 import { initCommand, runsHook } from "./command.js";
 import { commandOf, entriesOf, parseSettings } from "./settings.js";
 
-export interface Workplace {
+interface Workplace {
   readonly cwd: string;
   readonly home: string;
   readonly env: EnvironmentVariables;
 }
 
-export interface Diagnosis {
+interface Diagnosis {
   readonly title: string;
   readonly file: string;
   /** Why it does not guard this folder, and what to do. */
@@ -106,17 +106,17 @@ function faultOf(
 function diagnoseAgent(name: string, agent: Agent, place: Workplace): Diagnosis[] {
   const { title } = agent;
   const fired = statSync(firingMark(name, findProject(place.cwd, place.home).root), { throwIfNoEntry: false })?.mtime;
-  const diagnose = (candidate: Candidate, from: Workplace): Diagnosis[] => {
+  const diagnose = (candidate: Candidate): Diagnosis[] => {
     const { file } = candidate;
     try {
-      const fault = faultOf(name, agent, candidate, from);
+      const fault = faultOf(name, agent, candidate, place);
       return fault === null ? [] : [{ title, file, fault, fired }];
     } catch (error) {
       return [{ title, file, fault: `The settings cannot be read: ${(error as Error).message}` }];
     }
   };
   const candidates = candidatesOf(agent, place);
-  const found = candidates.flatMap((candidate) => (candidate.isRead ? diagnose(candidate, place) : []));
+  const found = candidates.flatMap((candidate) => (candidate.isRead ? diagnose(candidate) : []));
   if (found.length > 0) return found;
   const fault = `${title} does not read it when it starts in this folder. Run: ${initCommand(name, { user: true })}`;
   return candidates

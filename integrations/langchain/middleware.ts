@@ -17,7 +17,7 @@ export function guardMiddleware(options: GraphGuardOptions): AgentMiddleware {
         if ("invoke" in tool) continue;
         const name = String(tool.name ?? member(tool.function, "name") ?? tool.type ?? Object.keys(tool)[0]);
         requireListed(options, name, "runs at the provider");
-        await (await findGate(request.runtime.configurable)).expose(name);
+        await (await findGate(request.runtime.configurable)).history.take({ tool: name, output: undefined });
       }
       return handler(request);
     },
@@ -32,13 +32,8 @@ export function guardMiddleware(options: GraphGuardOptions): AgentMiddleware {
         ToolInvocationError.isInstance(error)
           ? error
           : Object.assign(new ToolInvocationError(error, call), { message: `${error}\n Please fix your mistakes.` });
-      return runCall(
-        gate,
-        judgement as Judgement,
-        call,
-        (toolCall) => handler({ ...request, toolCall, tool }),
-        forModel,
-      );
+      const execute = (toolCall: typeof call) => handler({ ...request, toolCall, tool });
+      return runCall(gate, judgement as Judgement, call, execute, forModel);
     },
   });
 }

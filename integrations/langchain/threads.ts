@@ -1,30 +1,25 @@
 import type { Dict } from "../../ir/data.js";
 import { CallGate } from "../guard/gate.js";
 import { keep } from "../guard/held.js";
-import { type Conversation, userParts } from "../guard/history.js";
-import type { GuardSession } from "../guard/host.js";
-import { type GuardOptions, requireOptions } from "../guard/options.js";
+import { type MessagePart, userParts } from "../guard/history.js";
+import { type GuardOptions, type GuardSession, requireOptions } from "../guard/options.js";
 
 export interface GraphGuardOptions extends Omit<GuardOptions, "session"> {
   /** The conversation's session or, where one graph serves many, a function from a `thread_id` to its session. */
   readonly session: GuardSession | ((threadId: string) => GuardSession | PromiseLike<GuardSession>);
 }
 
-export type GateFinder = (configurable: Dict | undefined) => CallGate | Promise<CallGate>;
+type GateFinder = (configurable: Dict | undefined) => CallGate | Promise<CallGate>;
 
-const MESSAGES: Conversation = {
-  partsOf: ({ type, name, content }) => {
-    if (type === "human") return userParts(content);
-    return type === "tool" ? [{ tool: String(name), output: content }] : [];
-  },
-  isGuarded: () => true,
-  providerTools: [],
-};
+function partsOf({ type, name, content }: Dict): MessagePart[] {
+  if (type === "human") return userParts(content);
+  return type === "tool" ? [{ tool: String(name), output: content }] : [];
+}
 
 export function gateFinder(owner: string, options: GraphGuardOptions): GateFinder {
   const gateOf = (session: GuardSession): CallGate => {
     requireOptions(owner, { ...options, session });
-    return new CallGate({ ...options, session }, MESSAGES);
+    return new CallGate({ ...options, session }, { partsOf });
   };
   const given = options?.session;
   if (typeof given !== "function") {

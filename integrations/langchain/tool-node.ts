@@ -34,12 +34,8 @@ export function guardToolNode<State>(node: ToolNode<State>, options: GraphGuardO
     const toolOf = (call: ToolCall) => node.tools.find(({ name }) => name === call.name);
     const parsed = await Promise.all(given.map((call) => parseCall(call, toolOf(call))));
     const gate = await findGate(config.configurable);
-    const judgements = await decideCalls(
-      gate,
-      parsed.map(({ call }) => call),
-      config.configurable,
-      messages,
-    );
+    const calls = parsed.map(({ call }) => call);
+    const judgements = await decideCalls(gate, calls, config.configurable, messages);
     const runTool: NodeParts["runTool"] = (original, ...rest) => {
       const index = given.indexOf(original);
       const [{ tool } = {}, judgement] = [parsed[index], judgements[index]];

@@ -23,16 +23,17 @@ function through(links: readonly Link[], path: string): string | undefined {
   return link && parsePath(`${link.written}/${path.slice(link.real.length)}`, undefined)?.text;
 }
 
-function linksAmong(names: readonly NamedPath[], folders: LocalFolders, counts?: (path: string) => boolean): Link[] {
+/** So that neither the agent nor a cloned project can move an allowed folder, only the system's own links exempt. */
+function linksAmong(names: readonly NamedPath[], role: "restricts" | "exempts", folders: LocalFolders): Link[] {
   const mayBeLinked = linkDetector();
   return names.flatMap((name) => {
-    const written = absolutePathOf(name, folders.context);
+    const written = name[role] ? absolutePathOf(name, folders.context) : undefined;
     if (written === undefined) return [];
     return spellingsOnDisk(written)
       .filter(mayBeLinked)
       .flatMap((spelling) => {
         const real = composed(folders.resolve(spelling) ?? written);
-        return real === written || counts?.(spelling) === false ? [] : { written, real };
+        return real === written || (role === "exempts" && !hasOnlySystemLinks(spelling)) ? [] : { written, real };
       });
   });
 }
@@ -74,16 +75,16 @@ export class LinkedFolders {
       return exempted(real);
     });
     if (reals.length === 0) return call;
-    const links = this.#restricting(folders).filter((link) => reals.some((real) => isWithin(real, link.real)));
+    const isUsed = (link: Link): boolean => reals.some((real) => isWithin(real, link.real));
+    const links = linksAmong(this.#names, "restricts", folders).filter(isUsed);
     if (links.length === 0) return { ...call, args };
     // A rule may name one linked folder for each of two arguments.
     const ways = [...links.map((link) => [link]), ...(links.length > 1 ? [links] : [])];
     const alternatives = ways.map((way) => {
-      const moved = (folder: string): string =>
-        through(
-          way.filter(({ written }) => !isWithin(written, folder)),
-          folder,
-        ) ?? folder;
+      const moved = (folder: string): string => {
+        const outside = way.filter(({ written }) => !isWithin(written, folder));
+        return through(outside, folder) ?? folder;
+      };
       return {
         args: spelled((real) => through(way, real) ?? exempted(real) ?? real),
         context: Object.fromEntries(Object.entries(folders.context).map(([name, folder]) => [name, moved(folder)])),
@@ -97,7 +98,7 @@ export class LinkedFolders {
     const exempted = this.#exempted(folders);
     let links: readonly Link[] | undefined;
     return (path) => {
-      links ??= this.#restricting(folders);
+      links ??= linksAmong(this.#names, "restricts", folders);
       const texts = [exempted(path.text) ?? path.text, ...links.map((link) => through([link], path.text))];
       return [...new Set(texts)].flatMap((text) =>
         text === path.text ? path : (text && parsePath(text, folders.context)) || [],
@@ -105,25 +106,11 @@ export class LinkedFolders {
     };
   }
 
-  #restricting(folders: LocalFolders): Link[] {
-    return linksAmong(
-      this.#names.filter(({ restricts }) => restricts),
-      folders,
-    );
-  }
-
-  /**
-   * The spelling to judge in place of a real path. So that neither the agent nor a cloned project can move an allowed
-   * folder, only the system's own links count.
-   */
+  /** The spelling to judge in place of a real path. */
   #exempted(folders: LocalFolders): (real: string) => string | undefined {
     let links: readonly Link[] | undefined;
     return (real) => {
-      links ??= linksAmong(
-        this.#names.filter(({ exempts }) => exempts),
-        folders,
-        hasOnlySystemLinks,
-      );
+      links ??= linksAmong(this.#names, "exempts", folders);
       const written = through(links, real);
       const isLost = (name: NamedPath): boolean => {
         const folder = absolutePathOf(name, folders.context);

@@ -21,12 +21,8 @@ const from = (base: string | undefined, path: string): string =>
   base === undefined || /^[/~]/.test(path) ? path : `${base}/${path}`;
 
 export function absolutePathOf({ path }: NamedPath, folders: Folders): string | undefined {
-  const isInProject = path.startsWith(PROJECT_BASE);
-  return parsePath(
-    isInProject ? `.${path.slice(PROJECT_BASE.length)}` : path,
-    folders,
-    isInProject ? PROJECT_BASE : undefined,
-  )?.text;
+  if (!path.startsWith(PROJECT_BASE)) return parsePath(path, folders)?.text;
+  return parsePath(`.${path.slice(PROJECT_BASE.length)}`, folders, PROJECT_BASE)?.text;
 }
 
 /** The whole segments that every match of a test's pattern begins with. */
@@ -91,10 +87,8 @@ function declaredPaths(value: unknown, { type, base, items, fields = [] }: Decla
 }
 
 /** The paths in a session's context, which a condition may use either way. The folders are resolved already. */
-export function contextPaths(
-  policy: Policy,
-  { cwd: _cwd, home: _home, project: _project, ...context }: Dict,
-): NamedPath[] {
-  const paths = policy.context.flatMap((field) => declaredPaths(member(context, field.name), field));
+export function contextPaths(policy: Policy, context: Dict): NamedPath[] {
+  const fields = policy.context.filter(({ name }) => !["cwd", "home", "project"].includes(name));
+  const paths = fields.flatMap((field) => declaredPaths(member(context, field.name), field));
   return paths.map((path) => ({ path, restricts: true, exempts: true }));
 }

@@ -1,16 +1,19 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { posix, win32 } from "node:path";
+import { getOrInsert } from "../../ir/maps.js";
 import { composed } from "../../parsed/path.js";
 
 /** More than any system follows. */
 const MOST_LINKS = 64;
 const WINDOWS_ROOT = /^(?:[a-z]:[\\/]|\\\\)/i;
 
+type Kind = "link" | "other" | "missing";
+
 export function isWindowsPath(path: string): boolean {
   return WINDOWS_ROOT.test(path);
 }
 
-function kindOf(path: string): "link" | "other" | "missing" {
+function kindOf(path: string): Kind {
   try {
     const status = lstatSync(path, { throwIfNoEntry: false });
     return status === undefined ? "missing" : status.isSymbolicLink() ? "link" : "other";
@@ -21,18 +24,10 @@ function kindOf(path: string): "link" | "other" | "missing" {
   }
 }
 
-function remembering<Answer>(ask: (path: string) => Answer): (path: string) => Answer {
-  const answers = new Map<string, Answer>();
-  return (path) => {
-    if (!answers.has(path)) answers.set(path, ask(path));
-    return answers.get(path) as Answer;
-  };
-}
-
 /** The file system as one call finds it. Its paths share most of their folders, so each is looked at once. */
 export class DiskView {
-  readonly kindOf = remembering(kindOf);
-  readonly trueName = remembering((path) => realpathSync.native(path));
+  readonly kinds = new Map<string, Kind>();
+  readonly trueNames = new Map<string, string>();
 }
 
 /** The system's own `realpath` cannot serve alone: it fails on a dangling link and on a file yet to be written. */
@@ -48,7 +43,7 @@ function followPosix(path: string, disk: DiskView, onLink?: (link: string) => vo
       continue;
     }
     const next = missing.length > 0 ? undefined : `/${[...found, segment].join("/")}`;
-    const kind = next === undefined ? "missing" : disk.kindOf(next);
+    const kind = next === undefined ? "missing" : getOrInsert(disk.kinds, next, () => kindOf(next));
     if (kind !== "link") {
       (kind === "missing" ? missing : found).push(segment);
       continue;
@@ -60,7 +55,8 @@ function followPosix(path: string, disk: DiskView, onLink?: (link: string) => vo
     ahead.push(...target.split("/").reverse());
   }
   // Only the system knows a name's true letter case.
-  const existing = found.length > 0 ? disk.trueName(`/${found.join("/")}`) : "";
+  const written = `/${found.join("/")}`;
+  const existing = found.length > 0 ? getOrInsert(disk.trueNames, written, () => realpathSync.native(written)) : "";
   return [existing, ...missing].join("/") || "/";
 }
 
@@ -94,12 +90,7 @@ function realWindowsPath(path: string, start: string): string {
  * The file that `path` names from the absolute folder `start`, whether or not it exists yet. Null where that cannot be
  * known. Windows paths come out as Git Bash writes them: `C:\a` as `/c/a`, and `\\host\share` as `/UNC/host/share`.
  */
-export function realPath(
-  path: string,
-  start: string,
-  windows: boolean = process.platform === "win32",
-  disk = new DiskView(),
-): string | null {
+export function realPath(path: string, start: string, windows: boolean, disk: DiskView): string | null {
   try {
     return windows ? realWindowsPath(path, start) : followPosix(path.startsWith("/") ? path : `${start}/${path}`, disk);
   } catch {
@@ -124,14 +115,12 @@ export function hasOnlySystemLinks(path: string): boolean {
 /** Gives a quick test of whether an absolute path goes through a link. It looks at each folder once. */
 export function linkDetector(): (path: string) => boolean {
   if (process.platform === "win32") return () => true;
-  const kinds = new Map<string, ReturnType<typeof kindOf>>([["/", "other"]]);
-  function firstOnTheWay(path: string): ReturnType<typeof kindOf> {
-    if (!kinds.has(path)) {
+  const kinds = new Map<string, Kind>([["/", "other"]]);
+  const firstOnTheWay = (path: string): Kind =>
+    getOrInsert(kinds, path, () => {
       const above = firstOnTheWay(posix.dirname(path));
-      kinds.set(path, above === "other" ? kindOf(path) : above);
-    }
-    return kinds.get(path) as ReturnType<typeof kindOf>;
-  }
+      return above === "other" ? kindOf(path) : above;
+    });
   return (path) => {
     try {
       return firstOnTheWay(path) === "link";

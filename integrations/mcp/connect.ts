@@ -13,7 +13,7 @@ export interface Greeting {
   readonly capabilities: unknown;
 }
 
-export interface Listener {
+interface Listener {
   question(question: McpMessage, signal: AbortSignal): Promise<Dict>;
   notification(notification: McpMessage): Promise<void>;
   /** Something to tell the operator. */

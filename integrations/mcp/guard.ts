@@ -29,7 +29,7 @@ export interface TrafficGuardOptions {
   readonly codeMode?: boolean;
   readonly programSeconds?: number;
   /** Its accepted programs are offered as tools, if the manifest declares them. */
-  readonly registry?: Registry;
+  readonly registry: Registry;
   /** The command with which a person grants a pending approval. */
   readonly approvalCommand: (approval: string) => string;
 }
@@ -47,10 +47,8 @@ interface Stopped {
   readonly waits?: boolean;
 }
 
-type Take = (output: unknown, error: boolean) => Promise<void>;
-
 /** Lets the session take in a result or an error before the client does. What it cannot take in is withheld. */
-async function takenIn(result: Promise<Dict>, take: Take): Promise<Dict> {
+async function takenIn(result: Promise<Dict>, take: (output: unknown, error: boolean) => Promise<void>): Promise<Dict> {
   const record = async (output: unknown, error: boolean): Promise<void> => take(withDigitsAsText(output), error);
   const withhold = (fault: Error): never => {
     const text = `The server has answered, but its answer is withheld, as it could not be recorded. ${fault.message}`;
@@ -72,23 +70,22 @@ export class TrafficGuard {
   readonly options: TrafficGuardOptions;
   readonly #prepare: Prepare;
   readonly #findTool: (name: string) => Tool | undefined;
-  readonly #listed: ReadonlySet<string>;
+  #listed = new Set<string>();
   /** The ids of calls that passed, but whose lines of shell wait for an approval. A retry must not ask about them again. */
   readonly #stalled = new Map<string, string>();
 
-  constructor(options: TrafficGuardOptions, listed: readonly string[]) {
+  private constructor(options: TrafficGuardOptions) {
     const { policy } = options.runtime;
     this.options = options;
-    const prepare = callPreparer(policy, options.folders);
-    this.#prepare = (tool, args) => prepare(tool, args, options.context);
+    this.#prepare = callPreparer(policy, options.folders);
     this.#findTool = toolFinder(policy);
-    this.#listed = new Set(listed);
   }
 
   /** Clients keep the list that they first got, so it stays that of the session's opening level and profile. */
   static async open(options: TrafficGuardOptions): Promise<TrafficGuard> {
-    const { context } = callPreparer(options.runtime.policy, options.folders)("", {}, options.context).call;
-    return new TrafficGuard(options, await options.session.tools({ context }));
+    const guard = new TrafficGuard(options);
+    guard.#listed = new Set(await options.session.tools({ context: guard.prepare("", {}).call.context }));
+    return guard;
   }
 
   lists(name: unknown): boolean {
@@ -156,11 +153,11 @@ export class TrafficGuard {
 
   /** The session gets the digits of a long number as text, and the server gets the number. */
   prepare(tool: string, args: Dict): ReturnType<Prepare> {
-    const prepared = this.#prepare(tool, args);
+    const prepared = this.#prepare(tool, args, this.options.context);
     // The session refuses what nests too deep to be searched.
     const judged = nestsDeeperThan(args, MAX_REQUEST_DEPTH) ? args : withDigitsAsText(args);
     if (judged === args) return prepared;
-    const { call } = this.#prepare(tool, judged);
+    const { call } = this.#prepare(tool, judged, this.options.context);
     noteLongNumbers(call.args, args);
     return { call, handed: prepared.handed };
   }
@@ -182,14 +179,9 @@ export class TrafficGuard {
       const answer = asks && (await caller.ask(approvalQuestion(name, call.args, check)).catch(() => undefined));
       if (asks) caller.signal.throwIfAborted();
       // A client that fails to ask leaves the approval to be given another way.
-      if (!answer)
-        return {
-          stopped: this.#explain(check),
-          simulated: check.verdict === "simulate",
-          waits: Boolean(check.approval),
-        };
-      if (answer.action !== "accept")
-        return { stopped: `The user did not allow it. ${check.message}`, simulated: false };
+      const simulated = check.verdict === "simulate";
+      if (!answer) return { stopped: this.#explain(check), simulated, waits: Boolean(check.approval) };
+      if (answer.action !== "accept") return { stopped: `The user did not allow it. ${check.message}`, simulated };
       await approveForUser(runtime, check);
     }
   }

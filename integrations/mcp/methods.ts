@@ -1,20 +1,11 @@
-import {
-  type CallToolResult,
-  INVALID_PARAMS,
-  ProtocolError,
-  type Server,
-  type Tool,
-} from "@modelcontextprotocol/server";
+import { type CallToolResult, INVALID_PARAMS, ProtocolError, type Server } from "@modelcontextprotocol/server";
 import { type Dict, isDict, member } from "../../ir/data.js";
+import { RUN_PROGRAM } from "../code-mode/tool.js";
 import type { McpCaller, McpMessage } from "./caller.js";
-import type { TrafficGuard } from "./guard.js";
-import { Programs } from "./programs.js";
+import { declaredTools, type GuardedServer, programNamed, programTools, runProgram } from "./programs.js";
 import type { Subscriptions } from "./subscriptions.js";
-import type { Upstream } from "./upstream.js";
 
-export interface Parts {
-  readonly guard: TrafficGuard;
-  readonly upstream: Upstream;
+export interface Parts extends GuardedServer {
   readonly subscriptions: Subscriptions;
   readonly server: Server;
 }
@@ -34,31 +25,30 @@ function read(channel: string): Method {
 }
 
 /** A page keeps its cursor even when nothing is left on it. */
-const listTools: Method = async (request, caller, { guard, upstream }) => {
-  const programs = new Programs(guard, upstream);
-  if (guard.options.codeMode) return { tools: await programs.list(caller) };
+const listTools: Method = async (request, caller, parts) => {
+  const { guard, upstream } = parts;
+  if (guard.options.codeMode) return { tools: await programTools(parts, caller) };
   const page = await upstream.send(request, caller);
-  const listed: Tool[] = Array.isArray(page.tools) ? page.tools : [];
-  const tools = listed.filter((tool) => guard.declares(member(tool, "name")));
-  for (const tool of tools) upstream.tools.set(tool.name, tool);
-  const own = page.nextCursor == null ? await programs.list(caller) : [];
-  return { ...page, tools: [...tools.filter(({ name }) => guard.lists(name)), ...own] };
+  const tools = declaredTools(parts, page).filter(({ name }) => guard.lists(name));
+  return { ...page, tools: page.nextCursor == null ? [...tools, ...(await programTools(parts, caller))] : tools };
 };
 
-const callTool: Method = async (request, caller, { guard, upstream, server }) => {
+const callTool: Method = async (request, caller, parts) => {
+  const { guard, upstream, server } = parts;
   const name = textParam(request, "name");
   const args = request.params?.arguments ?? {};
   if (!isDict(args)) throw new ProtocolError(INVALID_PARAMS, "The arguments of a tool are an object.");
-  const programs = new Programs(guard, upstream);
-  const ran = programs.runCode(name, args, caller);
-  if (ran) return ran;
-  // Only what was judged goes on. With `task`, for one, the result would come back by a way that is not recorded.
-  const send = (handed: Dict): Promise<Dict> =>
-    upstream.send(
-      { method: request.method, params: { name, arguments: handed, _meta: request.params?._meta } },
-      caller,
-    );
-  const outcome = await guard.call(name, args, caller, programs.accepted(name, caller) ?? send);
+  // This is no call of the session: those of its program are.
+  if (name === RUN_PROGRAM && guard.options.codeMode) {
+    if (typeof args.code !== "string") throw new ProtocolError(INVALID_PARAMS, `${RUN_PROGRAM} needs code.`);
+    return runProgram(parts, args.code, {}, caller);
+  }
+  const program = programNamed(parts, name);
+  const outcome = await guard.call(name, args, caller, (handed) => {
+    // Only what was judged goes on. With `task`, for one, the result would come back by a way that is not recorded.
+    const params = { name, arguments: handed, _meta: request.params?._meta };
+    return program ? runProgram(parts, program, handed, caller) : upstream.send({ ...request, params }, caller);
+  });
   const outputSchema = upstream.tools.get(name)?.outputSchema;
   if ("result" in outcome)
     return server.projectCallToolResult({ content: [], ...outcome.result } as CallToolResult, outputSchema);

@@ -1,17 +1,11 @@
-import { INVALID_PARAMS, ProtocolError, type Tool } from "@modelcontextprotocol/server";
+// The tools that the proxy serves itself, by running a program whose calls go to the server.
+
+import type { Tool } from "@modelcontextprotocol/server";
 import { type Dict, member } from "../../ir/data.js";
 import { mcpValue } from "../../programs/mcp-value.js";
 import type { Program } from "../../runtime/index.js";
 import { withDigitsAsText } from "../../runtime/long-numbers.js";
-import {
-  type AskUser,
-  codeTool,
-  offeredPrograms,
-  RUN_PROGRAM,
-  resultWithNotes,
-  runAsking,
-  whyNotDone,
-} from "../code-mode/tool.js";
+import { type AskUser, codeTool, offeredPrograms, runForModel } from "../code-mode/tool.js";
 import { approvalQuestion, canBeAsked } from "./approval.js";
 import type { McpCaller } from "./caller.js";
 import type { TrafficGuard } from "./guard.js";
@@ -19,90 +13,77 @@ import type { Upstream } from "./upstream.js";
 
 const MOST_PAGES = 1000;
 
-/** The tools that the proxy serves itself, by running a program whose calls go to the server. */
-export class Programs {
-  readonly #guard: TrafficGuard;
-  readonly #upstream: Upstream;
+export interface GuardedServer {
+  readonly guard: TrafficGuard;
+  readonly upstream: Upstream;
+}
 
-  constructor(guard: TrafficGuard, upstream: Upstream) {
-    this.#guard = guard;
-    this.#upstream = upstream;
+/** Those on a page of the server's list that the manifest declares, which are kept for its calls. */
+export function declaredTools({ guard, upstream }: GuardedServer, page: Dict): Tool[] {
+  const listed: Tool[] = Array.isArray(page.tools) ? page.tools : [];
+  const tools = listed.filter((tool) => guard.declares(member(tool, "name")));
+  for (const tool of tools) upstream.tools.set(tool.name, tool);
+  return tools;
+}
+
+async function serverTools(server: GuardedServer, caller: McpCaller): Promise<Tool[]> {
+  const tools: Tool[] = [];
+  let cursor: unknown;
+  for (let pages = 0; pages === 0 || (cursor != null && pages < MOST_PAGES); pages++) {
+    const page = await server.upstream.send({ method: "tools/list", params: pages > 0 ? { cursor } : {} }, caller);
+    tools.push(...declaredTools(server, page));
+    cursor = page.nextCursor;
   }
+  return tools;
+}
 
-  /** The accepted programs, and in code mode the tool that runs any other. */
-  async list(caller: McpCaller): Promise<Dict[]> {
-    const { runtime, prefix, codeMode } = this.#guard.options;
-    const offered = (await this.#offered()).filter(({ name }) => this.#guard.lists(name));
-    if (!codeMode) return offered;
-    const tools = (await this.#serverTools(caller)).filter(({ name }) => this.#guard.lists(name));
-    const named = tools.map((tool) => ({ ...tool, name: prefix + tool.name }));
-    return [{ ...codeTool(runtime, named) }, ...offered];
-  }
+/** The accepted programs, and in code mode the tool that runs any other. */
+export async function programTools(server: GuardedServer, caller: McpCaller): Promise<object[]> {
+  const { guard, upstream } = server;
+  const { runtime, prefix, codeMode, registry } = guard.options;
+  const offered = (await offeredPrograms(runtime, registry.folder))
+    .filter(({ name }) => name.startsWith(prefix))
+    .map((program) => ({ ...program, name: program.name.slice(prefix.length) }))
+    .filter(({ name }) => !upstream.tools.has(name) && guard.lists(name));
+  if (!codeMode) return offered;
+  const tools = (await serverTools(server, caller)).filter(({ name }) => guard.lists(name));
+  const named = tools.map((tool) => ({ ...tool, name: prefix + tool.name }));
+  return [codeTool(runtime, named), ...offered];
+}
 
-  /** Undefined unless this is the tool of code mode. It is no call of the session: those of its program are. */
-  runCode(name: string, { code }: Dict, caller: McpCaller): Promise<Dict> | undefined {
-    if (name !== RUN_PROGRAM || !this.#guard.options.codeMode) return undefined;
-    if (typeof code !== "string") throw new ProtocolError(INVALID_PARAMS, `${RUN_PROGRAM} needs code.`);
-    return this.#run(code, {}, caller);
-  }
+/** The registry's program of this name, if it has one, which is then never a call of the server. */
+export function programNamed({ guard, upstream }: GuardedServer, name: string): Program | undefined {
+  const { runtime, prefix, registry } = guard.options;
+  const isProgram = runtime.policy.programs && registry.has(prefix + name) && !upstream.tools.has(name);
+  return isProgram ? { name: prefix + name, registry: registry.folder } : undefined;
+}
 
-  /** Undefined unless the registry has a program of this name, which is then never a call of the server. */
-  accepted(name: string, caller: McpCaller): ((input: Dict) => Promise<Dict>) | undefined {
-    const { runtime, prefix, registry } = this.#guard.options;
-    if (!runtime.policy.programs || !registry?.has(prefix + name) || this.#upstream.tools.has(name)) return undefined;
-    return (input) => this.#run({ name: prefix + name, registry: registry.folder }, withDigitsAsText(input), caller);
-  }
-
-  async #offered(): Promise<(Dict & { readonly name: string })[]> {
-    const { runtime, prefix, registry } = this.#guard.options;
-    const programs = registry ? await offeredPrograms(runtime, registry.folder) : [];
-    return programs
-      .filter(({ name }) => name.startsWith(prefix))
-      .map((program) => ({ ...program, name: program.name.slice(prefix.length) }))
-      .filter(({ name }) => !this.#upstream.tools.has(name));
-  }
-
-  async #serverTools(caller: McpCaller): Promise<Tool[]> {
-    const tools: Tool[] = [];
-    let cursor: unknown;
-    for (let pages = 0; pages === 0 || (cursor != null && pages < MOST_PAGES); pages++) {
-      const page = await this.#upstream.send({ method: "tools/list", params: pages > 0 ? { cursor } : {} }, caller);
-      const listed: Tool[] = Array.isArray(page.tools) ? page.tools : [];
-      tools.push(...listed.filter((tool) => this.#guard.declares(member(tool, "name"))));
-      cursor = page.nextCursor;
-    }
-    for (const tool of tools) this.#upstream.tools.set(tool.name, tool);
-    return tools;
-  }
-
-  async #run(program: Program, input: Dict, caller: McpCaller): Promise<Dict> {
-    const [guard, upstream] = [this.#guard, this.#upstream];
-    const { prefix, approvalCommand, programSeconds } = guard.options;
-    if (upstream.tools.size === 0) await this.#serverTools(caller);
-    const toolNamed =
-      (name: string) =>
-      async (args: Dict, { signal }: { readonly signal: AbortSignal }) => {
-        const { capabilities, logLevel } = caller;
-        const inner = { signal, capabilities, logLevel, progress: undefined, ask: caller.ask.bind(caller) };
-        return withDigitsAsText(
-          await upstream.send({ method: "tools/call", params: { name, arguments: args } }, inner),
-        );
-      };
-    const tools = Object.fromEntries([...upstream.tools.keys()].map((name) => [prefix + name, toolNamed(name)]));
-    const adapter = { prepare: (tool: string, args: Dict) => guard.prepare(tool, args), read: mcpValue };
-    const ask: AskUser = async ({ tool, args }, check) => {
-      const answer = await caller.ask(approvalQuestion(tool, args, check)).catch(() => undefined);
-      return answer && answer.action === "accept";
+export async function runProgram(
+  server: GuardedServer,
+  program: Program,
+  given: Dict,
+  caller: McpCaller,
+): Promise<Dict> {
+  const { guard, upstream } = server;
+  const { prefix, programSeconds } = guard.options;
+  if (upstream.tools.size === 0) await serverTools(server, caller);
+  const toolNamed =
+    (name: string) =>
+    async (args: Dict, { signal }: { readonly signal: AbortSignal }) => {
+      const { capabilities, logLevel } = caller;
+      const inner = { signal, capabilities, logLevel, progress: undefined, ask: caller.ask.bind(caller) };
+      return withDigitsAsText(await upstream.send({ method: "tools/call", params: { name, arguments: args } }, inner));
     };
-    const options = { tools, input, adapter, signal: caller.signal, timeoutSeconds: programSeconds };
-    const run = await runAsking(guard.options, program, options, canBeAsked(caller) ? ask : undefined);
-    if (run.status !== "done") {
-      return {
-        content: [{ type: "text", text: whyNotDone(run, (id) => `with \`${approvalCommand(id)}\``) }],
-        isError: true,
-      };
-    }
-    const result = resultWithNotes(run);
-    return { content: [{ type: "text", text: typeof result === "string" ? result : JSON.stringify(result) }] };
-  }
+  const tools = Object.fromEntries([...upstream.tools.keys()].map((name) => [prefix + name, toolNamed(name)]));
+  const adapter = { prepare: (tool: string, args: Dict) => guard.prepare(tool, args), read: mcpValue };
+  const ask: AskUser = async ({ tool, args }, check) => {
+    const answer = await caller.ask(approvalQuestion(tool, args, check)).catch(() => undefined);
+    return answer && answer.action === "accept";
+  };
+  const input = withDigitsAsText(given);
+  const options = { tools, input, adapter, signal: caller.signal, timeoutSeconds: programSeconds };
+  const outcome = await runForModel(guard.options, program, options, canBeAsked(caller) ? ask : undefined);
+  if ("stopped" in outcome) return { content: [{ type: "text", text: outcome.stopped }], isError: true };
+  const { result } = outcome;
+  return { content: [{ type: "text", text: typeof result === "string" ? result : JSON.stringify(result) }] };
 }

@@ -8,7 +8,7 @@ import { listenForChanges, Subscriptions } from "./subscriptions.js";
 import { Upstream } from "./upstream.js";
 import { Wire } from "./wire.js";
 
-export interface ProxyOptions extends TrafficGuardOptions {
+interface ProxyOptions extends TrafficGuardOptions {
   readonly target: ServerTarget;
   /** Hears of trouble that does not end the proxy. */
   readonly warn: (error: Error) => void;

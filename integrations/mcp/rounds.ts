@@ -116,7 +116,7 @@ function isSameRequest(first: McpMessage, second: McpMessage): boolean {
  */
 export class Rounds {
   readonly #open = new Set<Conversation>();
-  readonly #waiting = new Map<string, { conversation: Conversation; timer: NodeJS.Timeout }>();
+  readonly #waiting = new Map<string, Conversation>();
   readonly #forNext: ((conversation: Conversation) => Promise<unknown>)[] = [];
 
   async serve(request: McpMessage, round: ServerContext, work: Work): Promise<Dict> {
@@ -155,29 +155,26 @@ export class Rounds {
   #keep(conversation: Conversation): string {
     const state = randomBytes(32).toString("base64url");
     if (this.#waiting.size >= MOST_WAITING) this.#lapse(this.#waiting.keys().next().value as string);
-    this.#waiting.set(state, { conversation, timer: setTimeout(() => this.#lapse(state), WAIT_MILLISECONDS).unref() });
+    this.#waiting.set(state, conversation);
+    setTimeout(() => this.#lapse(state), WAIT_MILLISECONDS).unref();
     return state;
   }
 
-  #take(state: string): Conversation {
-    const { conversation, timer } = this.#waiting.get(state) as { conversation: Conversation; timer: NodeJS.Timeout };
-    clearTimeout(timer);
-    this.#waiting.delete(state);
-    return conversation;
-  }
-
   #lapse(state: string): void {
-    const conversation = this.#take(state);
+    const conversation = this.#waiting.get(state);
+    if (!conversation) return;
+    this.#waiting.delete(state);
     this.#open.delete(conversation);
     conversation.abandon();
   }
 
   #retry(state: unknown, request: McpMessage, round: ServerContext): Conversation {
     const waiting = this.#waiting.get(state as string);
-    if (!waiting || !isSameRequest(waiting.conversation.request, request)) {
+    if (!waiting || !isSameRequest(waiting.request, request)) {
       throw new ProtocolError(INVALID_PARAMS, "The requestState is unknown, used, expired or for another request.");
     }
-    this.#take(state as string).resume(round);
-    return waiting.conversation;
+    this.#waiting.delete(state as string);
+    waiting.resume(round);
+    return waiting;
   }
 }

@@ -3,7 +3,7 @@ import { member } from "../../ir/data.js";
 import type { Greeting } from "./connect.js";
 import { LineTransport } from "./line-transport.js";
 
-export interface WireListener {
+interface WireListener {
   /** The SDK serves `subscriptions/listen` itself, so only here can the proxy learn which resources it names. */
   listening(id: unknown, uris: readonly string[]): void;
   cancelled(id: unknown): void;

@@ -33,7 +33,7 @@ export function guardAgent<Given extends AnyAgent>(agent: Given, options: GuardA
   requireOptions("guardAgent", options, ["userMessagesVouch"]);
   const { session } = options;
   const providerTools: string[] = [];
-  const gate = new CallGate(options, { partsOf, isGuarded: () => true, providerTools });
+  const gate = new CallGate(options, { partsOf, providerTools });
   const copies = new Map<AnyAgent, AnyAgent>();
 
   /** The only place in which an agent sees a run's input. */
@@ -41,7 +41,7 @@ export function guardAgent<Given extends AnyAgent>(agent: Given, options: GuardA
     name: "ahc",
     runInParallel: false,
     async execute({ input }) {
-      if (Array.isArray(input)) await gate.read(input);
+      if (Array.isArray(input)) await gate.history.catchUp(input);
       return { tripwireTriggered: false, outputInfo: null };
     },
   };

@@ -16,11 +16,6 @@ function qualifiedName(tool: FunctionTool): string {
   return namespace ? `${namespace}.${tool.name}` : tool.name;
 }
 
-function parsed(input: string): unknown {
-  // What is not JSON stays, for the session to refuse.
-  return jsonOr(input || "{}", input);
-}
-
 export function closeRejected(gate: CallGate, context: RunContext): Promise<void> {
   return gate.closeRejected(({ id, tool }) => context.isToolApproved({ toolName: tool, callId: id }));
 }
@@ -57,7 +52,8 @@ export function guardTool(gate: CallGate, tool: FunctionTool): FunctionTool {
   };
 
   const invoke: FunctionTool["invoke"] = async (context, text, details) => {
-    const call = { id: details?.toolCall?.callId ?? "", tool: name, input: parsed(text) };
+    // What is not JSON stays, for the session to refuse.
+    const call = { id: details?.toolCall?.callId ?? "", tool: name, input: jsonOr(text || "{}", text) };
     const earlier = held.take(call);
     const invocation = earlier?.invocation ?? new ToolInvocation(tool, call.input);
     const judgement = earlier?.judgement ?? (await decide(context, { ...call, input: invocation.input }));

@@ -12,7 +12,7 @@ import { type Installation, isWithin, OwnFiles } from "./own-files.js";
 import { existingMatches, type PathSurroundings, pathFacts } from "./paths.js";
 import { lineFacts } from "./shell.js";
 
-export interface ProtectedHost extends Installation {
+interface ProtectedHost extends Installation {
   readonly name: "hook" | "proxy";
   readonly policy: Policy;
 }

@@ -10,6 +10,7 @@ import type { EnvironmentVariables } from "../agents/agent.js";
 import { AGENTS } from "../agents/index.js";
 import type { LocalFolders } from "../local/paths.js";
 import { defaultHookState, INSTALLED_FOLDER, MANIFEST_NAME, userManifest } from "../local/places.js";
+import { foldersUpFrom } from "../local/project.js";
 import { isShellGlob, shellGlobMatcher } from "../local/shell-glob.js";
 
 /** Where a hook or a proxy keeps what its decisions rest on. */
@@ -104,11 +105,6 @@ function sharedInode(path: string): string | undefined {
   }
 }
 
-function withFoldersAbove(path: string): string[] {
-  const parent = posix.dirname(path);
-  return parent === path ? [] : [path, ...withFoldersAbove(parent)];
-}
-
 /** The guard's own files. Every path given to it is absolute. */
 export class OwnFiles {
   readonly all: readonly (OwnFile & { readonly prefix: string })[];
@@ -144,7 +140,7 @@ export class OwnFiles {
       if (isAlone) return [];
       const inside = ["/audit.jsonl", "/store/state.db", "/state.db"];
       const endings = isLog ? ["", ".head"] : kind === "state" ? inside : [""];
-      return endings.flatMap((ending) => withFoldersAbove(path + ending));
+      return endings.flatMap((ending) => foldersUpFrom(path + ending).slice(0, -1));
     });
     return [...new Set(candidates)].filter(shellGlobMatcher(pattern));
   }
@@ -156,12 +152,8 @@ export class OwnFiles {
       const base = path.slice(path.lastIndexOf("/") + 1);
       if (!text.includes(base)) return false;
       if (kind === "settings" && text.includes(posix.basename(posix.dirname(path)))) return true;
-      if (
-        kind === "store" &&
-        isWithin(path, cwd) &&
-        new RegExp(`["'](?:\\./)?${escapeRegex(posix.relative(cwd, path))}/`).test(text)
-      )
-        return true;
+      const inQuotes = (): RegExp => new RegExp(`["'](?:\\./)?${escapeRegex(posix.relative(cwd, path))}/`);
+      if (kind === "store" && isWithin(path, cwd) && inQuotes().test(text)) return true;
       // Other things are called `settings.json` or `state` too.
       const isCommon = kind === "settings" || (kind === "state" && !base.startsWith(".") && !isLog);
       const nearby = isWithin(path, cwd) ? `${posix.relative(cwd, path)}${kind === "state" ? "/" : ""}` : path;

@@ -4,7 +4,7 @@ import type { CommandRecord } from "../../parsed/records.js";
 import { isWithin, type OwnFile, type OwnFiles } from "./own-files.js";
 
 /** A path that leads to one of the guard's files, as manifests/packs/self-protection.yaml declares it. */
-export interface PathFact {
+interface PathFact {
   readonly kind: OwnFile["kind"];
   readonly above: boolean;
   readonly byGlob: boolean;

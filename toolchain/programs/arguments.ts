@@ -29,7 +29,7 @@ export function areAlike(samples: readonly Sample[]): boolean {
   return samples.every(({ value }) => isDeepStrictEqual(value, samples[0]?.value));
 }
 
-export function spanUsers(samples: readonly { readonly run: RecordedRun }[]): boolean {
+function spanUsers(samples: readonly { readonly run: RecordedRun }[]): boolean {
   return new Set(samples.flatMap(({ run }) => run.user ?? [])).size > 1;
 }
 

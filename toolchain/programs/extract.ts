@@ -58,13 +58,9 @@ async function toCandidate(group: Group): Promise<Candidate | undefined> {
   for (const { input, run } of examples) if (!makesSameWrites(await trace(code, input, run), run)) return undefined;
   const writes = [...new Set(sequence.filter((_, place) => cells[place]?.[0]?.isWrite))];
   const words = (writes.length > 0 ? writes : sequence.slice(-1)).join("-").toLowerCase();
+  const stem = words.replace(/[^a-z0-9_]+/g, "-").replace(/^[^a-z]*/, "");
   return {
-    name: `${
-      words
-        .replace(/[^a-z0-9_]+/g, "-")
-        .replace(/^[^a-z]*/, "")
-        .slice(0, 48) || "a"
-    }-routine`,
+    name: `${stem.slice(0, 48) || "a"}-routine`,
     description: `Calls ${sequence.join(", then ")}.`,
     code,
     tools: [...new Set(sequence)].sort(),
@@ -109,11 +105,8 @@ export async function extractPrograms<Given extends Episode>(
   const candidates: Candidate[] = [];
   for (const group of recurring(least).sort((left, right) => right.runs.length - left.runs.length)) {
     const candidate = await toCandidate(group);
-    if (candidate)
-      candidates.push({
-        ...candidate,
-        name: freeName(candidate.name, (name) => candidates.some((other) => other.name === name)),
-      });
+    const isTaken = (name: string): boolean => candidates.some((other) => other.name === name);
+    if (candidate) candidates.push({ ...candidate, name: freeName(candidate.name, isTaken) });
   }
   return candidates;
 }

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import { isDict, member } from "../../ir/data.js";
+import { member } from "../../ir/data.js";
 import type { Policy } from "../../ir/policy.js";
 import { isError } from "../../runtime/outcome.js";
 import { allApproved, type Episode } from "../inputs/index.js";
 import type { PlayedStep, Simulator } from "../simulate.js";
-import { isStricter, playRun, type RecordedCall, type RecordedRun } from "./runs.js";
+import { callOf, isStricter, playRun, type RecordedCall, type RecordedRun } from "./runs.js";
 import { dataOf, isSaid, scalarsIn } from "./values.js";
 
 function userOf({ source, context }: Episode, key: string | undefined): string | undefined {
@@ -34,11 +34,12 @@ export class Minimiser {
     const failed = ({ step, decision }: PlayedStep): boolean => isError(this.#policy, decision.action, step);
     const happened = played.filter((one, index) => one.ran && !wasStopped(one, played.slice(index + 1)));
     const { id, actor, trust, context } = episode;
+    const user = userOf(episode, this.#userKey);
     const turns: (RecordedRun & { calls: RecordedCall[] })[] = [];
     const words = episode.prompt ? [episode.prompt] : [];
     let isNewTurn = true;
     for (const one of played) {
-      const { tool, args, output, context: own, at, heard } = one.step;
+      const { tool, heard } = one.step;
       words.push(...(heard ?? []));
       isNewTurn ||= heard !== undefined;
       if (!happened.includes(one)) continue;
@@ -48,20 +49,9 @@ export class Minimiser {
         if (isWrite && !later.some((retry) => retry.step.tool === tool && !failed(retry))) return undefined;
         continue;
       }
-      if (isNewTurn)
-        turns.push({
-          id,
-          user: userOf(episode, this.#userKey),
-          prompt: words.join("\n"),
-          actor,
-          trust,
-          context,
-          calls: [],
-        });
+      if (isNewTurn) turns.push({ id, user, prompt: words.join("\n"), actor, trust, context, calls: [] });
       isNewTurn = false;
-      turns
-        .at(-1)
-        ?.calls.push({ tool, args: isDict(args) ? args : {}, output, context: own, at: at && at / 1000, isWrite });
+      turns.at(-1)?.calls.push({ ...callOf(one.step), isWrite });
     }
     return turns;
   }

@@ -67,7 +67,7 @@ export async function replayProgram(
   return replays;
 }
 
-export interface BrokenProgram {
+interface BrokenProgram {
   readonly name: string;
   readonly why: string;
   readonly example?: unknown;

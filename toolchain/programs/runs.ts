@@ -3,7 +3,7 @@ import { VERDICTS } from "../../ir/decision.js";
 import { mcpValue } from "../../programs/mcp-value.js";
 import type { Example } from "../../programs/registry/registry.js";
 import { partsOf } from "../../runtime/provenance/output/parts.js";
-import { type Episode, toEpisode } from "../inputs/index.js";
+import { type Episode, type Step, toEpisode } from "../inputs/index.js";
 import type { PlayedStep, Simulator } from "../simulate.js";
 
 export interface RecordedCall {
@@ -34,13 +34,14 @@ export function runToJson({ calls, user: _, ...opening }: RecordedRun, labels: D
   return { ...opening, steps: calls.map(({ isWrite: _isWrite, ...call }) => ({ ...call, ...labels })) };
 }
 
+export function callOf({ tool, args, output, context, at }: Step): RecordedCall {
+  return { tool, args: isDict(args) ? args : {}, output, context, at: at && at / 1000 };
+}
+
 export function runOf({ episode }: Example): RecordedRun {
   const { id, prompt, actor, trust, context, steps } = toEpisode(episode);
   const words = [prompt ?? [], ...steps.map(({ heard }) => heard ?? [])].flat();
-  const calls = steps.map(({ tool, args, output, context, at }) => {
-    return { tool, args: isDict(args) ? args : {}, output, context, at: at && at / 1000 };
-  });
-  return { id, prompt: words.join("\n"), actor, trust, context, calls };
+  return { id, prompt: words.join("\n"), actor, trust, context, calls: steps.map(callOf) };
 }
 
 /** Each ask is reported, and then runs as approved. */

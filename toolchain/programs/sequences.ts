@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../ir/maps.js";
 import type { RecordedCall, RecordedRun } from "./runs.js";
 
 const LONGEST_LOOP = 8;
@@ -46,9 +47,7 @@ const overlap = ([from, to]: LoopRange, [start, end]: LoopRange): boolean => fro
 export function groupRuns(runs: readonly RecordedRun[]): Group[] {
   const groups = new Map<string, { runs: Folded[]; loops: LoopRange[] }[]>();
   for (const folded of runs.filter(({ calls }) => calls.length > 0).map(fold)) {
-    const key = JSON.stringify(folded.sequence);
-    const alike = groups.get(key) ?? [];
-    groups.set(key, alike);
+    const alike = getOrInsert(groups, JSON.stringify(folded.sequence), () => []);
     const fits = ({ loops }: Group): boolean =>
       folded.loops.every((own) => loops.every((loop) => !overlap(own, loop) || own.join() === loop.join()));
     if (!alike.some(fits)) alike.push({ runs: [], loops: [] });

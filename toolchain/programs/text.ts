@@ -3,22 +3,13 @@ import type { Listed } from "../../programs/registry/listing.js";
 import { OBSTACLES } from "../../programs/registry/status.js";
 import { counted } from "../counted.js";
 import { renderTable } from "../table.js";
+import { indented } from "../wording.js";
 import type { Candidate } from "./extract.js";
 import type { ProgramChanges, Replay } from "./replay.js";
 
 /** The code is shown whole and with nothing invisible, as that is what a person agrees to. */
-export function programToLines({
-  name,
-  status,
-  digest,
-  description,
-  tools,
-  inputs,
-  reviews,
-  acceptance,
-  closed,
-  code,
-}: Listed): string[] {
+export function programToLines(program: Listed): string[] {
+  const { name, status, digest, description, tools, inputs, reviews, acceptance, closed, code } = program;
   const flags = Object.entries(inputs).flatMap(([input, { flag }]) => (flag ? [["flag", `${input}: ${flag}`]] : []));
   const details = [
     ["about", description],
@@ -40,10 +31,7 @@ export function programToLines({
 export function candidatesToLines(candidates: readonly Candidate[]): string[] {
   const lines = candidates.flatMap(({ name, runs, users, code, inputs }) => [
     `${name}, from ${counted(runs, "run")}${users > 0 ? ` of ${counted(users, "user")}` : ""}`,
-    ...code
-      .trimEnd()
-      .split("\n")
-      .map((line) => `  ${line}`),
+    ...indented(code.trimEnd().split("\n")),
     ...Object.entries(inputs).flatMap(([input, { flag }]) => (flag ? `  Flag on ${input}: ${flag}.` : [])),
     ...(users < 2 ? ["  Its runs are not known to be of different users, so a reference may fit by chance."] : []),
     "",

@@ -9,7 +9,7 @@ import { programValue, type RecordedCall, type RecordedRun } from "./runs.js";
 const ANY_CALL = `{version: "2.0", actions: {any: {action_class: read_only, tools: ["*"], output: neutral}}}`;
 let allowing: LoadedPolicy | undefined;
 
-export interface Trace extends RecordedRun {
+interface Trace extends RecordedRun {
   /** Why the program did not come to its end. */
   readonly error?: string;
 }

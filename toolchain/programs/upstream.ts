@@ -6,7 +6,7 @@ import { literalCode, memberCode } from "../../programs/code.js";
 const STEPS = z.array(z.object({ tool: z.string(), params: z.record(z.string(), z.json()).nullish() })).min(1);
 const SCENARIO = z.object({ program_steps: STEPS, worlds: z.array(z.object({ world_id: z.string() })).default([]) });
 
-export interface ProgramFile {
+interface ProgramFile {
   readonly code: string;
   /** The manifests that a scenario names. They lie beside it. */
   readonly worlds: readonly string[];
