@@ -312,8 +312,6 @@ test("compiled regexes outlast calls, long inputs and the emptying of the heap",
   const policy = policyOf([tool("t", [matches("^a+b$"), matches("c[0-9]{2}d")])]);
   const texts = (length) => [`${"a".repeat(length)}b`, `${"x".repeat(length)}c12d`, "x".repeat(length)];
   const lengths = [1, 65_400, 1, 65_536, 1, 300_000, ...Array(200).fill(20_000), 1];
-  await expectAsReference(
-    policy,
-    lengths.flatMap(texts).map((x) => ({ tool: "t", args: { x } })),
-  );
+  const requests = lengths.flatMap(texts).map((x) => ({ tool: "t", args: { x } }));
+  expectAsReference(policy, requests, requests.map((await backend.load(policy)).decide));
 });
