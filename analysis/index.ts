@@ -1,9 +1,9 @@
 import type { Expression } from "../ir/expression.js";
 import { Interner } from "./interner.js";
-import { type Resources, type SolverAnswer, SolverProblem } from "./problem.js";
+import { type Resources, type Search, type SolverAnswer, SolverProblem } from "./problem.js";
 import { Z3 } from "./z3.js";
 
-export { isMetBy, type SolverAnswer } from "./problem.js";
+export { isMetBy, type Search, type SolverAnswer } from "./problem.js";
 
 export interface SolverOptions {
   /** For all questions together. */
@@ -36,14 +36,14 @@ export class Solver implements Resources {
   }
 
   /** Gives the search for goals made of `subjects`, which share what is learnt. No goal is solved twice. */
-  about(subjects: readonly Expression[]): (goal: Expression) => Promise<SolverAnswer> {
+  about(subjects: readonly Expression[]): Search {
     let problem: SolverProblem | undefined;
-    return async (given) => {
+    return async (given, effort) => {
       const goal = this.interner.intern(given);
       const known = this.#answers.get(goal);
       if (known) return known;
       problem ??= new SolverProblem(this, subjects);
-      const answer = await problem.find(goal);
+      const answer = await problem.find(goal, effort);
       this.#answers.set(goal, answer);
       return answer;
     };

@@ -1,5 +1,4 @@
 import type { Scalar, Type } from "../ir/expression.js";
-import { getOrInsert } from "../ir/maps.js";
 import { always, either, inSomeCase, mapCases } from "./cases.js";
 import { asType, emptyOf, entriesOf, memberAt } from "./data.js";
 import { areEqual, indexOf, itemAt } from "./lists.js";
@@ -40,11 +39,8 @@ function choose(
   return { found, choices };
 }
 
-const lookupsByList = new WeakMap<RequestPlace, Map<string, ReturnType<typeof choose>>>();
-
 function chooseOnce(...[list, key, ...rest]: Parameters<typeof choose>): ReturnType<typeof choose> {
-  const known = getOrInsert(lookupsByList, list, () => new Map());
-  return getOrInsert(known, key, () => choose(list, key, ...rest));
+  return list.script.once(`${list.name} chooses ${key}`, () => choose(list, key, ...rest));
 }
 
 function inMap(script: RequestScript, { key: name, place, shape }: TermOf<"data">, key: SmtTerm): Choices | undefined {

@@ -131,6 +131,11 @@ export class RequestPlace {
     return this.parent?.hidden.get("entries") === this;
   }
 
+  /** It is, or lies in, a hidden part of this name. */
+  isPartOf(name: Hidden): boolean {
+    return this.parent !== undefined && (this.parent.hidden.get(name) === this || this.parent.isPartOf(name));
+  }
+
   is(sort: Sort): Formula {
     let formula = this.sorts.get(sort);
     if (!formula) {

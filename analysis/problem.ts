@@ -7,6 +7,7 @@ import { Encoder } from "./encoder.js";
 import { Implicant } from "./implicant.js";
 import type { Interner } from "./interner.js";
 import { refineDoubles } from "./numbers.js";
+import type { RequestString } from "./place.js";
 import { ANSWERS, WELL_FORMED } from "./requests.js";
 import { type Formula, type Model, NO, Unsupported, YES } from "./script.js";
 import { STYLES } from "./shell-line.js";
@@ -22,6 +23,9 @@ export type SolverAnswer =
   | { readonly status: "none" }
   | { readonly status: "undecided"; readonly why: string };
 
+/** A `brief` search gives up early. It is for a further example, where no conclusion hangs on the answer. */
+export type Search = (goal: Expression, effort?: "brief") => Promise<SolverAnswer>;
+
 export interface Resources {
   readonly z3: Z3;
   readonly interner: Interner;
@@ -33,10 +37,16 @@ const OUT_OF_TIME: SolverAnswer = { status: "undecided", why: "the solver ran ou
 const NO_WITNESS: SolverAnswer = { status: "undecided", why: "the solver found neither a request nor a proof" };
 /** Models that may fail to become requests under one set of preferences. */
 const MAX_GUESSES = 12;
+/** The lines of script over all checks of a brief search. They are counted, so that a slow machine finds the same. */
+const BRIEF_WORK = 100_000;
 const FIRST_TRY_MILLISECONDS = 2000;
 
 export function isMetBy(goal: Expression, request: unknown): request is Request {
   return isRequest(request) && holds(goal, { request, definitions: new Map() });
+}
+
+function isWordOfCommand({ place, as }: RequestString): boolean {
+  return as === undefined && place.isPartOf("shell");
 }
 
 /**
@@ -47,6 +57,7 @@ export class SolverProblem {
   readonly #encoder: Encoder;
   #subjects: readonly Expression[];
   #linesSent = 0;
+  #workLeft = 0;
   /** Set when encoding stopped halfway, after which the script cannot be trusted. */
   #failure: SolverAnswer | undefined;
 
@@ -60,7 +71,8 @@ export class SolverProblem {
   }
 
   /** A well-formed request of which the goal holds. */
-  async find(goal: Expression): Promise<SolverAnswer> {
+  async find(goal: Expression, effort?: "brief"): Promise<SolverAnswer> {
+    this.#workLeft = effort === "brief" ? BRIEF_WORK : Infinity;
     if (isLiteral(goal, false)) return { status: "none" };
     if (performance.now() >= this.resources.nextDeadline()) return OUT_OF_TIME;
     if (this.#failure) return this.#failure;
@@ -133,7 +145,7 @@ export class SolverProblem {
       ? [new Strings(implicant, root, deadline, true)]
       : [];
     for (const picked of [strings, ...others]) {
-      for (let style = 0; style < (hasShell ? STYLES : 1); style++) {
+      for (const style of hasShell ? STYLES : [{}]) {
         const request = writeWitness(root, implicant, picked, style);
         if (isMetBy(goal, request)) return shrink(request, (other) => isMetBy(goal, other), deadline) as Request;
       }
@@ -148,6 +160,9 @@ export class SolverProblem {
     const claims = [...atoms].filter(
       ([atom, { kind }]) => model.holds(atom) && !["shape", "slot", "parses"].includes(kind),
     );
+    // No line had the record, so the next guess is another command, and not the same one on other files.
+    const ofCommands = claims.filter(([, meaning]) => meaning.kind === "test" && isWordOfCommand(meaning.text.reading));
+    if (ofCommands.length > 0) return [otherwise(ofCommands.map(([atom]) => atom))];
     return [otherwise((claims.length > 0 ? claims : [...atoms]).map(([atom]) => atom))];
   }
 
@@ -155,7 +170,9 @@ export class SolverProblem {
   async #check(assumptions: readonly Formula[], deadline: number, isOneTry = false): Promise<Model | null | undefined> {
     const { z3 } = this.resources;
     const { script } = this.#encoder;
+    if (this.#workLeft < 0) return undefined;
     script.writeDeferred();
+    this.#workLeft -= script.lines.length;
     for (let tries = 0; performance.now() < deadline && !(isOneTry && tries > 0); tries++) {
       await z3.start();
       const start = ["(reset)", `(set-option :random-seed ${tries})`];

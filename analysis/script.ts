@@ -32,11 +32,10 @@ export class SmtScript<Meaning> {
   /** False once something was assumed that need not be true, so that `unsat` proves nothing. */
   isSound = true;
   readonly #formulas: Formula[] = [YES, NO];
-  readonly #byKey = new Map<string, Formula>();
+  readonly #byKey = new Map<string, unknown>();
   readonly #numbers: string[] = [];
-  readonly #numberByKey = new Map<string, string>();
   readonly #exclusive = new Map<string, Formula>();
-  readonly #pending: (() => void)[] = [];
+  readonly #pending = new Map<string, () => void>();
   #names = 0;
 
   /** Assumed while a simple witness is sought: lists of like items. */
@@ -60,12 +59,9 @@ export class SmtScript<Meaning> {
 
   /** The number of this key, declared on first use and then given to `constrain`. */
   numberOnce(key: string, sort: "Int" | "Real", constrain: (name: string) => void): string {
-    let name = this.#numberByKey.get(key);
-    if (!name) {
-      name = this.number(sort);
-      this.#numberByKey.set(key, name);
-      constrain(name);
-    }
+    const isNew = !this.#byKey.has(`number ${key}`);
+    const name = this.once(`number ${key}`, () => this.number(sort));
+    if (isNew) constrain(name);
     return name;
   }
 
@@ -73,9 +69,9 @@ export class SmtScript<Meaning> {
     return this.#add("atom", [], undefined, meaning);
   }
 
-  /** The formula of this key, made on first use. */
-  once(key: string, make: () => Formula): Formula {
-    return getOrInsert(this.#byKey, key, () => make());
+  /** The formula of this key, or whatever else the encoding keeps under it, made on first use. */
+  once<Made = Formula>(key: string, make: () => Made): Made {
+    return getOrInsert(this.#byKey, key, make) as Made;
   }
 
   arithmetic(smt: string, meaning: Meaning): Formula {
@@ -84,7 +80,7 @@ export class SmtScript<Meaning> {
 
   defer(make: () => Formula): Formula {
     const formula = this.#add("deferred", []);
-    this.#pending.push(() => {
+    this.beforeCheck(formula.smt, () => {
       const part = make();
       formula.parts.push(part);
       this.assert(`(= ${formula.smt} ${part.smt})`);
@@ -92,9 +88,16 @@ export class SmtScript<Meaning> {
     return formula;
   }
 
+  /** However often it is asked for under one key, it is written once before the next check. */
+  beforeCheck(key: string, write: () => void): void {
+    this.#pending.set(key, write);
+  }
+
   writeDeferred(): void {
-    for (const write of this.#pending) write();
-    this.#pending.length = 0;
+    for (const [key, write] of this.#pending) {
+      this.#pending.delete(key);
+      write();
+    }
   }
 
   not(part: Formula): Formula {

@@ -1,44 +1,71 @@
+// Guesses at a line of shell that has a given record. A line is only ever parsed.
+
+type Words = readonly string[];
+
 /** The parts of a command's record that matter to a goal. */
-interface Command {
-  readonly name?: string;
-  readonly text?: string;
-  readonly args?: readonly string[];
-  readonly env?: readonly string[];
-  readonly paths?: readonly string[];
-  readonly writes?: readonly string[];
-  readonly urls?: readonly string[];
-  readonly dynamic?: boolean;
-  readonly fedBy?: readonly Command[];
-}
+type Command = Partial<
+  Record<"name" | "text" | "subcommand" | "input", string> &
+    Record<"args" | "options" | "operands" | "words" | "calls" | "env" | "paths" | "writes" | "urls", Words> &
+    Record<"dynamic" | "redirected", boolean> & { fedBy: readonly Command[] }
+>;
 
 export interface WantedLine {
   readonly commands?: readonly Command[];
+  readonly scripts?: Words;
   readonly opaque?: boolean;
 }
 
-/** How many ways `writeLine` has of writing a line. */
-export const STYLES = 4;
+/** The ways in which lines with one record may differ. Only the parser knows which of them has it. */
+const CHOICES = ["redirects", "repeats", "descends", "pads"] as const;
+export type Style = Partial<Record<(typeof CHOICES)[number], true>>;
+export const STYLES: readonly Style[] = CHOICES.reduce<Style[]>(
+  (styles, choice) => [...styles, ...styles.map((style) => ({ ...style, [choice]: true }))],
+  [{}],
+);
+
+/** The solver gives `x` for a string of which it knows only what it is not. */
+const ifWanted = (text: string | undefined): string | undefined => (text === "x" ? undefined : text);
 
 function quoted(word: string): string {
   return /^[\w./:@=+,%-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-function writeCommand(command: Command, style: number): string {
-  const { name, text, args = [], env = [], paths = [], writes = [], urls = [], dynamic, fedBy = [] } = command;
-  const [redirects, namesTwice] = [style % 2 === 1, style >= 2];
-  const program = quoted(name ?? (writes.length > 0 && !redirects ? "touch" : urls.length > 0 ? "curl" : "cat"));
-  const isWhole = text !== undefined && (name === undefined || text.startsWith(program)) && !namesTwice;
+function programFor({ calls, writes, urls, paths }: Command, { redirects }: Style): string {
+  if (calls?.length) return "python";
+  return writes?.length && !redirects ? "touch" : urls?.length ? "curl" : paths?.length ? "cat" : "x";
+}
+
+function writeCommand(command: Command, style: Style): string {
+  const { args = [], options = [], operands = [], words = [], calls = [], env = [], urls = [], fedBy = [] } = command;
+  const [name, text, subcommand, input] = [command.name, command.text, command.subcommand, command.input].map(ifWanted);
+  const [paths = [], writes = []] = [command.paths, command.writes].map((list) =>
+    list?.map((path) => (style.descends ? `${path}/x` : path)),
+  );
+  const program = name ?? programFor(command, style);
+  const isWhole = text !== undefined && (name === undefined || text.startsWith(name)) && !style.repeats;
+  const code = calls.length > 0 ? [program.startsWith("python") ? "-c" : "-e", `${calls.join("(); ")}()`] : [];
+  const given = [
+    ...(subcommand === undefined ? [] : [subcommand]),
+    ...words.filter((word) => word !== program),
+    ...[operands, options, args, code, style.pads ? ["y"] : [], paths, urls, style.redirects ? [] : writes].flat(),
+  ];
+  const targets = !style.redirects ? [] : writes.length === 0 && command.redirected ? ["x"] : writes;
   return [
     ...fedBy.map((feeder) => `${writeCommand(feeder, style)} |`),
     ...env.map((entry) => (entry.includes("=") ? entry : `${entry}=1`)),
-    ...(isWhole ? [text] : [program, ...(text === undefined || text === "x" ? [] : [text])]),
-    ...[...args, ...paths, ...urls].map(quoted),
-    ...writes.map((path) => `${redirects ? "> " : ""}${quoted(path)}`),
-    ...(dynamic ? ["$UNKNOWN"] : []),
+    ...(isWhole ? [text] : [quoted(program), ...(text === undefined ? [] : [text])]),
+    ...(style.repeats ? given : [...new Set(given)]).map(quoted),
+    ...(command.dynamic ? [style.pads ? "y$UNKNOWN" : "$UNKNOWN"] : []),
+    ...targets.map((path) => `> ${quoted(path)}`),
+    ...(input === undefined ? [] : [`<<< ${quoted(input)}`]),
   ].join(" ");
 }
 
-/** A guess at a line with this record. It is only ever parsed. */
-export function writeLine({ commands = [], opaque }: WantedLine, style: number): string {
-  return [...commands.map((command) => writeCommand(command, style)), ...(opaque ? ["$PROGRAM"] : [])].join("; ");
+export function writeLine({ commands = [], scripts = [], opaque }: WantedLine, style: Style): string {
+  const parts = [
+    ...commands.map((command) => writeCommand(command, style)),
+    ...scripts.map((path) => `sh ${quoted(path)}`),
+    ...(opaque ? ["$PROGRAM"] : []),
+  ];
+  return (style.repeats ? parts : [...new Set(parts)]).join("; ");
 }

@@ -16,8 +16,35 @@ export function testText(script: RequestScript, text: Text, test: TextTest): For
   return script.once(`${text.key} ${test.key}`, () => {
     const formula = script.flag({ kind: "test", text, test });
     if (test.values?.length === 1) script.exclude(text.key, formula);
+    const { key } = textOf(text.reading, text.attribute);
+    const siblings = script.once<TestAtom[]>(`tests of ${key}`, () => []);
+    siblings.push({ formula, test, lower: text.lower });
+    script.beforeCheck(key, () => tieToValues(script, siblings));
     return formula;
   });
+}
+
+interface TestAtom {
+  readonly formula: Formula;
+  readonly test: TextTest;
+  readonly lower: boolean;
+}
+
+/** A string that is known settles all its other tests. Else z3 would learn that one model at a time. */
+function tieToValues(script: RequestScript, atoms: readonly TestAtom[]): void {
+  const isValue = ({ test }: TestAtom): boolean => test.values?.length === 1;
+  for (const [lower, values] of groupBy(atoms.filter(isValue), ({ lower }) => lower)) {
+    const isKnown = script.any(values.map(({ formula }) => formula));
+    for (const atom of atoms.filter((each) => (each.lower === lower ? !isValue(each) : each.lower))) {
+      const passing = values.filter(({ test: { values: [value = ""] = [] } }) =>
+        atom.test.accepts(atom.lower ? lowerAscii(value) : value),
+      );
+      const passes = script.any(passing.map(({ formula }) => formula));
+      const areAllThere = atom.lower === lower && passing.length === atom.test.values?.length;
+      script.implies(passes, atom.formula);
+      script.implies(script.all([atom.formula, areAllThere ? YES : isKnown]), passes);
+    }
+  }
 }
 
 export function testTerm(script: RequestScript, term: SmtTerm, test: TextTest): Formula {
@@ -49,8 +76,6 @@ export function relate(script: RequestScript, relation: TextRelation, first: Smt
   });
 }
 
-const foldersByScript = new WeakMap<RequestScript, Map<string, Map<Formula, string>>>();
-
 /** What is within `src/lib` is within `src`, wherever those start. */
 function orderFolders(script: RequestScript, formula: Formula, left: Text, { reading, attribute, lower }: Text): void {
   const { place, base } = reading;
@@ -58,13 +83,12 @@ function orderFolders(script: RequestScript, formula: Formula, left: Text, { rea
     return;
   const folder = parsePath(place.written, { cwd: "/cwd", project: "/project", home: "/home" }, base)?.folder;
   if (folder === undefined || place.written.startsWith("/") || base?.startsWith("/")) return;
-  const byText = foldersByScript.get(script) ?? new Map<string, Map<Formula, string>>();
-  const others = byText.get(left.key) ?? new Map<Formula, string>();
+  const others = script.once(`folders of ${left.key}`, () => new Map<Formula, string>());
   for (const [other, otherFolder] of others) {
     if (folder.startsWith(otherFolder)) script.implies(formula, other);
     if (otherFolder.startsWith(folder)) script.implies(other, formula);
   }
-  foldersByScript.set(script, byText.set(left.key, others.set(formula, folder)));
+  others.set(formula, folder);
 }
 
 export function lowered(term: SmtTerm): SmtTerm {

@@ -1,4 +1,3 @@
-import { getOrInsert } from "../ir/maps.js";
 import { doubleToSmt } from "./doubles.js";
 import { asNumber, countTerm, numberTerm } from "./numbers.js";
 import { type Ingredients, type ListTotal, MAX_SLOTS, type RequestPlace, type RequestScript } from "./place.js";
@@ -28,8 +27,6 @@ export function anyTotal(script: RequestScript, measure: Measure, key: string): 
   return totalTerm(smt, measure, {});
 }
 
-const totalsByList = new WeakMap<RequestPlace, Map<string, ListTotal>>();
-
 /** For a count, `weigh` gives 0 or 1. */
 export function addUp(
   place: RequestPlace,
@@ -38,10 +35,8 @@ export function addUp(
   weigh: (item: RequestPlace) => SmtValue,
 ): SmtTerm {
   const { script } = place;
-  const totals = getOrInsert(totalsByList, place, () => new Map<string, ListTotal>());
+  const totalOf = (smt: string): ListTotal => script.once(`total ${smt}`, () => ({ smt, place, parts: [] }));
   const smt = declare(script, measure, key, (name) => {
-    const total: ListTotal = { smt: name, place, parts: [] };
-    totals.set(name, total);
     const [size, weights] = [place.number("size"), [] as string[]];
     const tie = (slots: number): void => {
       const known = weights.slice(0, slots);
@@ -63,11 +58,11 @@ export function addUp(
       weights[position] = script.number("Real");
       const cases = weigh(slot.place).map(({ when, term }) => ({ when, ...asNumber(term) }));
       for (const { when, smt: weight } of cases) script.assert(`(=> ${when.smt} (= ${weights[position]} ${weight}))`);
-      total.parts[position] = cases;
+      totalOf(name).parts[position] = cases;
       if (Object.keys(weights).length === weights.length) tie(position + 1);
     });
   });
-  return totalTerm(smt, measure, { sizes: [place], totals: [totals.get(smt) as ListTotal] });
+  return totalTerm(smt, measure, { sizes: [place], totals: [totalOf(smt)] });
 }
 
 /** Gives lists the slots that the model's sizes call for. Yields `YES` for that, or a bound to try on a longer list. */

@@ -1,7 +1,7 @@
 import type { Implicant } from "./implicant.js";
 import type { Meaning, RequestPlace, Sort } from "./place.js";
 import type { Formula } from "./script.js";
-import { type WantedLine, writeLine } from "./shell-line.js";
+import { type Style, type WantedLine, writeLine } from "./shell-line.js";
 import type { Strings } from "./strings.js";
 
 const SORTS: readonly Sort[] = ["string", "number", "bool", "list", "dict"];
@@ -10,7 +10,7 @@ const OF_NO_SORT = 1e300;
 const MAX_ITEMS = 200_000;
 
 /** The JSON that an implicant describes, with its shell lines in the given style. */
-export function writeWitness(request: RequestPlace, implicant: Implicant, strings: Strings, style: number): unknown {
+export function writeWitness(request: RequestPlace, implicant: Implicant, strings: Strings, style: Style): unknown {
   const { model, places, slots, sized, atoms } = implicant;
   const holds = (formula: Formula | undefined): boolean => formula !== undefined && model.holds(formula);
   const dictated = new Map<RequestPlace, Meaning[]>();
@@ -47,9 +47,10 @@ export function writeWitness(request: RequestPlace, implicant: Implicant, string
     const sent = strings.sentAt(place);
     const record = write(place.hidden.get("shell")) as WantedLine | undefined;
     const line = record ? writeLine(record, style) : "";
-    if (line === "") return sent ?? (record && style > 0 ? "" : "x");
+    if (line === "") return sent ?? (record && style.repeats ? "" : "x");
     if (sent === undefined || sent === "x") return line;
-    return [`${line} ${sent}`, `${sent}; ${line}`, line, sent][style] as string;
+    if (style.repeats) return style.redirects ? sent : line;
+    return style.redirects ? `${sent}; ${line}` : `${line} ${sent}`;
   }
 
   function hiddenStrings(place: RequestPlace, name: "strings" | "keys"): string[] {

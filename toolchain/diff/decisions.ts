@@ -94,7 +94,7 @@ async function compareTools(comparison: Comparison, region: Region): Promise<voi
     guards.map(({ when }) => when),
   );
   const find = async (direction: Direction, goal: Expression, isFirst: boolean): Promise<Request | undefined> => {
-    const answer = await search(goal);
+    const answer = await search(goal, isFirst ? undefined : "brief");
     if (answer.status === "undecided" && isFirst)
       findings.undecided.push({ tool: region.label, direction, why: answer.why });
     return answer.status === "found" ? answer.request : undefined;
