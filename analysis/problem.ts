@@ -156,7 +156,8 @@ export class SolverProblem {
     if (strings.conflicts.length > 0) return strings.conflicts.map((conflict) => otherwise(conflict.atoms));
     const bounds = [...refineSizes(script, model, implicant.itemised), ...refineDials(script, model, numbers)];
     if (bounds.length > 0) return bounds.filter((bound) => bound !== YES);
-    if (refineDoubles(script, model, numbers)) return [];
+    // It counts as a guess, or z3 could walk through the doubles one by one without end.
+    if (refineDoubles(script, model, numbers)) return [YES];
     const claims = [...atoms].filter(
       ([atom, { kind }]) => model.holds(atom) && !["shape", "slot", "parses"].includes(kind),
     );

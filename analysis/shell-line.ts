@@ -18,9 +18,8 @@ export interface WantedLine {
 /** The ways in which lines with one record may differ. Only the parser knows which of them has it. */
 const CHOICES = ["redirects", "repeats", "descends", "pads"] as const;
 export type Style = Partial<Record<(typeof CHOICES)[number], true>>;
-export const STYLES: readonly Style[] = CHOICES.reduce<Style[]>(
-  (styles, choice) => [...styles, ...styles.map((style) => ({ ...style, [choice]: true }))],
-  [{}],
+export const STYLES: readonly Style[] = Array.from({ length: 2 ** CHOICES.length }, (_, bits) =>
+  Object.fromEntries(CHOICES.filter((_, bit) => bits & (1 << bit)).map((choice) => [choice, true])),
 );
 
 /** The solver gives `x` for a string of which it knows only what it is not. */
