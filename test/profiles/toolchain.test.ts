@@ -56,11 +56,24 @@ actions: {look: {action_class: read_only}, pay: {action_class: reversible_intern
 profiles: {usual: {actions: [look, pay]}, ${actions ? `locked: {actions: [${actions}]}` : ""}}
 linking: [{profile: usual}]
 rules: ${rules}`).policy;
-  const moves = async (...both: [never, never]) =>
-    (await comparePolicies(...both, NO_HURRY)).undecided.map(({ tool, direction }) => `${tool} ${direction}`);
+  const moves = async (...both: [never, never]) => {
+    const { widened, narrowed, undecided } = await comparePolicies(...both, NO_HURRY);
+    expect(undecided).toEqual([]);
+    expect([...widened, ...narrowed]).toMatchObject([{ pinned: "locked", structural: true }]);
+    return [...widened.map(({ tool }) => `${tool} widened`), ...narrowed.map(({ tool }) => `${tool} narrowed`)];
+  };
   const asking = `[{id: r, actions: [look], when: profile == "locked", verdict: ask}]`;
   expect(await moves(locked("look"), locked("look, pay"))).toEqual(["pay widened"]);
   expect(await moves(locked("look"), locked("look", asking))).toEqual(["look narrowed"]);
   expect(await moves(locked("look"), locked(""))).toEqual(["* narrowed"]);
   expect((await comparePolicies(locked("look, pay"), locked("pay, look"), NO_HURRY)).same).toBe(true);
+});
+
+test("diff knows that a pinned session is held to the linked profile too", async () => {
+  const locked = (actions) =>
+    open(`
+actions: {look: {action_class: read_only}, pay: {action_class: reversible_internal}}
+profiles: {usual: {actions: [look]}, locked: {actions: [${actions}]}}
+linking: [{profile: usual}]`).policy;
+  expect((await checkedDiff(locked("look"), locked("look, pay"))).same).toBe(true);
 });

@@ -51,6 +51,45 @@ describe("diff shows a looser record by an episode", () => {
   });
 });
 
+describe("diff settles what counts as an error", () => {
+  const [few, many] = ['text == "a"', 'text in ["a", "b"]'];
+  const once = (error_when, refund_failed = true, when = "counters.n >= 1") =>
+    denying("str", when, { counters: { n: { refund_failed } }, defaults: { error_when } });
+
+  test("in other words it is the same", async () => {
+    expect((await compare(once(many), once('text == "b" || text == "a"'))).same).toBe(true);
+  });
+
+  test.each([
+    ["a counter", once(few), once(many), ["t", "t"]],
+    ["a new refund", once('text == "b"', false), once('text == "b"'), ["t", "t"]],
+    [
+      "a record",
+      ...[few, many].map((error_when) => shop({}, { defaults: { error_when } })),
+      ["get", "cancel", "cancel"],
+    ],
+  ])("a refusal gives back %s", async (_, before, after, tools) => {
+    const { widened, undecided } = await compare(before, after);
+    expect([widened.map(toolsOf), undecided]).toEqual([[tools], []]);
+    expect(widened[0].episode.steps.at(-2).output).toBe("b");
+  });
+
+  test("a call that a rule waits for may count again", async () => {
+    const waiting = (error_when) => ({
+      actions: { look: action(), pay: action() },
+      rules: [{ id: "r", actions: ["pay"], unless: 'called("look")', verdict: "deny" }],
+      defaults: { error_when },
+    });
+    expect(toolsOf(await onlyWidening(waiting(many), waiting(few)))).toEqual(["look", "pay"]);
+  });
+
+  test("a dropped refund widens where a rule asks for a high count", async () => {
+    const needing = (refunds) => once(few, refunds, 'args.v != "first" && counters.n < 1');
+    const { widened, undecided } = await compare(needing(true), needing(false));
+    expect([...widened, ...undecided.filter(({ direction }) => direction === "widened")]).not.toEqual([]);
+  });
+});
+
 const NUMBERS = required("list", { items: "int" });
 const PRICES = required("map", { values: "int" });
 

@@ -2,12 +2,12 @@ import { decidedBy, givesVerdict, isStricter, withAnswersRenamed } from "../../a
 import { ANSWERS, atMost } from "../../analysis/requests.js";
 import { isFromSession, type Served } from "../../analysis/sessions.js";
 import type { Counter, CounterUpdate, FactQuery } from "../../ir/action.js";
-import { and, equals, exists, field, is, literal, not, or, TRUE } from "../../ir/construct.js";
+import { and, equals, exists, FALSE, field, is, literal, not, or, TRUE } from "../../ir/construct.js";
 import type { Expression, Scalar } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import type { Comparison, Pair } from "./comparison.js";
 import { DIRECTIONS, type Direction } from "./findings.js";
-import { eitherWay, type Lesson, moved, type Remark } from "./learning.js";
+import { conditionChanges, eitherWay, type Lesson, moved, type Remark } from "./learning.js";
 
 // Edits to what a counter counts. One that has another id or key is another fact, which single requests show.
 
@@ -60,7 +60,38 @@ async function mayMove(comparison: Comparison, id: string, direction: Direction)
   return false;
 }
 
-async function compareUpdates(comparison: Comparison, pair: Pair, { id, measure }: Counter): Promise<Remark[]> {
+/** The ways in which decisions may move where a figure of the counter rises, or falls. */
+export async function whereFigureMoves(
+  comparison: Comparison,
+  { id, measure }: Counter,
+  rises: boolean,
+  why: string,
+): Promise<Remark[]> {
+  const notes: Remark[] = [];
+  for (const note of eitherWay(why)) {
+    const byRising = DIRECTIONS.find((each) => (each === note.direction) === rises) as Direction;
+    if (measure === "last" || (await mayMove(comparison, id, byRising))) notes.push(note);
+  }
+  return notes;
+}
+
+/** A lower figure is taken to be looser. But a rule may also ask for a high one. */
+async function lowered(comparison: Comparison, counter: Counter, falls: boolean, why: string): Promise<Remark[]> {
+  const mayWiden = !falls && (await mayMove(comparison, counter.id, "widened"));
+  return [moved(falls, why), ...(mayWiden ? [{ ...moved(true, why), otherwise: "undecided" as const }] : [])];
+}
+
+async function compareRefunds(comparison: Comparison, { actions }: Pair, counter: Counter): Promise<Remark[]> {
+  const refunds = counter.refundFailed === true;
+  const why = `${counter.id} ${refunds ? "now" : "no longer"} gives back refused calls`;
+  const { errorWhen = FALSE, trust } = actions[1].output;
+  const [refusal] = await conditionChanges(comparison, [FALSE, trust === "untrusted" ? FALSE : errorWhen]);
+  const shownBy = refusal ? { sample: { output: String(refusal.request?.meta ?? "") } } : { when: FALSE };
+  return (await lowered(comparison, counter, refunds, why)).map((note) => ({ ...note, ...shownBy }));
+}
+
+async function compareUpdates(comparison: Comparison, pair: Pair, counter: Counter): Promise<Remark[]> {
+  const { id } = counter;
   const { subjects, solver } = comparison;
   const sides = subjects.map((subject, side) => {
     const updates = pair.actions[side]?.updates.filter(({ counter }) => counter === id) ?? [];
@@ -82,11 +113,10 @@ async function compareUpdates(comparison: Comparison, pair: Pair, { id, measure 
       .served(pair.region)
       .map(({ subject, tool }) => not(decidedBy(subject.guardsOf(tool), ({ gate }) => gate === "schema")));
     if ((await solver.find(and(when, ...isValid))).status === "none") continue;
-    const isOrdered = measure !== "last" && old.onlyAdds && young.onlyAdds;
-    for (const note of eitherWay(`${id} counts ${countsMore ? "more" : "fewer"} ${calls}`)) {
-      const byRising = DIRECTIONS.find((each) => (each === note.direction) === countsMore) as Direction;
-      if (!isOrdered || (await mayMove(comparison, id, byRising))) notes.push({ ...note, when });
-    }
+    const why = `${id} counts ${countsMore ? "more" : "fewer"} ${calls}`;
+    const isOrdered = old.onlyAdds && young.onlyAdds;
+    const moves = isOrdered ? await whereFigureMoves(comparison, counter, countsMore, why) : eitherWay(why);
+    notes.push(...moves.map((note) => ({ ...note, when })));
   }
   return notes;
 }
@@ -99,12 +129,10 @@ export async function countingLessons(comparison: Comparison): Promise<Lesson[]>
       const [before, after] = [old?.get(id), young?.get(id)];
       if (!before || !after) continue;
       const notes = await compareUpdates(comparison, pair, after);
+      const rescoped = `the scope of ${id} was ${before.scope} and is ${after.scope}`;
       if (before.scope !== after.scope)
-        notes.push(moved(after.scope === "session", `the scope of ${id} was ${before.scope} and is ${after.scope}`));
-      if (before.refundFailed !== after.refundFailed)
-        notes.push(
-          moved(!before.refundFailed, `${id} ${before.refundFailed ? "no longer" : "now"} gives back refused calls`),
-        );
+        notes.push(...(await lowered(comparison, after, after.scope === "session", rescoped)));
+      if (before.refundFailed !== after.refundFailed) notes.push(...(await compareRefunds(comparison, pair, after)));
       lessons.push(...notes.map((note) => ({ ...note, pair })));
     }
   }

@@ -34,6 +34,8 @@ export interface Difference {
   readonly after: Decision;
   /** The edit changes what a session learns, but no episode was found in which that changes a decision. */
   readonly structural?: true;
+  /** The example differs only in a session that is pinned to this profile. Its decisions are those without a pin. */
+  readonly pinned?: string;
 }
 
 export interface Undecided {

@@ -1,5 +1,6 @@
 import { type Solver, type SolverOptions, withSolver } from "../../analysis/index.js";
 import type { Action } from "../../ir/action.js";
+import { groupBy } from "../../ir/maps.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
 import { visit } from "../../ir/traverse.js";
 import type { CompiledManifest } from "../manifest.js";
@@ -7,6 +8,7 @@ import { describeChanges } from "./changes.js";
 import { Comparison } from "./comparison.js";
 import { countingLessons } from "./counting.js";
 import { compareDecisions } from "./decisions.js";
+import { errorLessons } from "./errors.js";
 import type { Diff, WrittenEpisode } from "./findings.js";
 import { type Lesson, lessonsOf } from "./learning.js";
 import { addPinned } from "./pins.js";
@@ -36,7 +38,7 @@ export function comparePolicies(
     const comparison = await compare(before, after, solver);
     const { findings } = comparison;
     findings.undecided.push(...newSigners(before, after));
-    await addPinned(findings, before, after, async (...pinned) => (await compare(...pinned, solver)).findings);
+    await addPinned(comparison, async (...pinned) => (await compare(...pinned, solver)).findings);
     const same = Object.values(findings).every((list) => list.length === 0);
     const logsSame = comparison.pairs.every(
       ({ actions }) => loggingOf(actions[0], before) === loggingOf(actions[1], after),
@@ -50,6 +52,9 @@ async function compare(before: Policy, after: Policy, solver: Solver): Promise<C
   await compareDecisions(comparison);
   await reportLessons(comparison, await lessonsOf(comparison), teachingEpisodes);
   await reportLessons(comparison, await countingLessons(comparison), teachingEpisodes);
+  await reportLessons(comparison, await errorLessons(comparison), (_, lesson) =>
+    (lesson.record ? recordEpisodes : teachingEpisodes)(comparison, lesson),
+  );
   await reportLessons(comparison, await recordLessons(comparison), recordEpisodes);
   await reportLessons(comparison, rememberingLessons(comparison), rememberingEpisodes);
   await reportLessons(comparison, spendingLessons(comparison), spendingEpisodes);
@@ -71,16 +76,22 @@ function loggingOf({ observability }: Action, policy: Policy): string {
   return JSON.stringify([kept, conceal.length, [...conditions]]);
 }
 
+const weightOf = ({ otherwise }: Lesson): number => ["dropped", "undecided", "stands"].indexOf(otherwise);
+
 async function reportLessons(
   comparison: Comparison,
   lessons: readonly Lesson[],
   episodesFor: (comparison: Comparison, lesson: Lesson) => AsyncIterable<WrittenEpisode>,
 ): Promise<void> {
   const { findings, solver } = comparison;
-  for (const lesson of new Map(lessons.map((each) => [`${each.direction} ${each.why}`, each])).values()) {
-    const { direction, why, otherwise, pair } = lesson;
+  async function* episodesOfAll(alike: readonly Lesson[]): AsyncGenerator<WrittenEpisode> {
+    for (const lesson of alike.toSorted((a, b) => Number(!a.record) - Number(!b.record)))
+      yield* episodesFor(comparison, lesson);
+  }
+  for (const alike of groupBy(lessons, ({ direction, why }) => `${direction} ${why}`).values()) {
+    const { direction, why, otherwise, pair } = alike.reduce((a, b) => (weightOf(b) > weightOf(a) ? b : a));
     const tool = pair.region.label;
-    const shown = solver.hasTime && (await comparison.firstMove(direction, episodesFor(comparison, lesson)));
+    const shown = solver.hasTime && (await comparison.firstMove(direction, episodesOfAll(alike)));
     if (shown) findings[direction].push({ why, ...shown });
     else if (otherwise === "undecided")
       findings.undecided.push({ tool, direction, why: `${why}, and no episode settles it` });

@@ -2,6 +2,7 @@ import { type Action, channelNode, type Declaration, type Output, type Vouching 
 import { and, FALSE, field, isLiteral, not, or, REQUEST, TRUE } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
+import type { Request } from "../../ir/request.js";
 import { requestPath, substitute } from "../../ir/traverse.js";
 import type { Comparison, Pair } from "./comparison.js";
 import { DIRECTIONS, type Direction } from "./findings.js";
@@ -18,8 +19,9 @@ export interface Lesson {
   readonly when?: Expression;
   /** The name of the record that was edited. */
   readonly record?: string;
-  /** A value, or a record, that vouches under one policy only. */
+  /** A value, or a record, that vouches under one policy only, or an output that only one takes for a refusal. */
   readonly sample?: {
+    readonly output?: string;
     readonly value?: unknown;
     readonly record?: unknown;
     readonly context?: Readonly<Record<string, unknown>>;
@@ -39,32 +41,44 @@ export function eitherWay(why: string): Remark[] {
   return DIRECTIONS.map((direction) => ({ direction, why, otherwise: "undecided" }));
 }
 
-/** Compares two conditions on one variable by what they mean. */
-async function compareConditions(
+/** The request, if one was found, has the value as its `meta`, which may hold any JSON and which nothing else reads. */
+interface ConditionChange {
+  readonly isMore: boolean;
+  readonly request: Request | undefined;
+}
+
+/** Whether the second of two conditions on one variable may hold of more values than the first, or of fewer. */
+export async function conditionChanges(
   { subjects, solver }: Comparison,
   conditions: readonly [Expression, Expression],
-  as: "value" | "record",
-  what: string,
-): Promise<Remark[]> {
+): Promise<ConditionChange[]> {
   const [before, after] = subjects.map((subject, side) => {
     const condition = subject.intern(conditions[side] as Expression);
     const { free } = solver.interner.entry(condition);
-    // `meta` may hold any JSON, and nothing else reads it.
     return substitute(condition, (node) =>
       node.op === "variable" && free.includes(node.name) ? field(REQUEST, "meta", node.type) : undefined,
     );
   }) as [Expression, Expression];
   if (solver.interner.intern(before) === solver.interner.intern(after)) return [];
-  const notes: Remark[] = [];
-  for (const direction of DIRECTIONS) {
-    const isLooser = direction === "widened";
-    const answer = await solver.find(isLooser ? and(after, not(before)) : and(before, not(after)));
-    const note = moved(isLooser, `${what} vouches for ${isLooser ? "more" : "less"}`);
-    if (answer.status === "found")
-      notes.push({ ...note, sample: { [as]: answer.request.meta, context: answer.request.context } });
-    if (answer.status === "undecided") notes.push({ ...note, why: `${what} changed`, otherwise: "undecided" });
+  const changes: ConditionChange[] = [];
+  for (const isMore of [true, false]) {
+    const answer = await solver.find(isMore ? and(after, not(before)) : and(before, not(after)));
+    if (answer.status !== "none") changes.push({ isMore, request: "request" in answer ? answer.request : undefined });
   }
-  return notes;
+  return changes;
+}
+
+async function compareConditions(
+  comparison: Comparison,
+  conditions: readonly [Expression, Expression],
+  as: "value" | "record",
+  what: string,
+): Promise<Remark[]> {
+  return (await conditionChanges(comparison, conditions)).map(({ isMore, request }) => {
+    const note = moved(isMore, `${what} vouches for ${isMore ? "more" : "less"}`);
+    if (!request) return { ...note, why: `${what} changed`, otherwise: "undecided" };
+    return { ...note, sample: { [as]: request.meta, context: request.context } };
+  });
 }
 
 async function compareOutputs(comparison: Comparison, { actions }: Pair, kinds: KindComparison): Promise<Remark[]> {

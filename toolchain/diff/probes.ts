@@ -3,7 +3,7 @@ import { isMetBy } from "../../analysis/index.js";
 import { isFromSession } from "../../analysis/sessions.js";
 import type { Vouching } from "../../ir/action.js";
 import { withClock } from "../../ir/clock.js";
-import { and, literalList, not, TRUE } from "../../ir/construct.js";
+import { and, isLiteral, literalList, not, TRUE } from "../../ir/construct.js";
 import { isDict } from "../../ir/data.js";
 import type { Expression, Scalar } from "../../ir/expression.js";
 import { exampleKeys, isFieldPattern } from "../../ir/field-pattern.js";
@@ -86,7 +86,8 @@ function* variantsOf(probe: Request, { sample }: Lesson): Generator<Request> {
 }
 
 export async function* teachingEpisodes(comparison: Comparison, lesson: Lesson): AsyncGenerator<WrittenEpisode> {
-  const { pair: own, sample } = lesson;
+  const { pair: own, sample, when = TRUE } = lesson;
+  if (isLiteral(when, false)) return;
   const counted = new Set(own.actions.flatMap(({ updates }) => updates.map(({ counter }) => counter)));
   const [{ output: before }, { output: after }] = own.actions;
   const vouches = [...after.vouches, ...before.vouches];
@@ -102,7 +103,8 @@ export async function* teachingEpisodes(comparison: Comparison, lesson: Lesson):
     for await (const found of probesOf(comparison, pair)) {
       for (const caller of callersFor(comparison, found)) {
         const earlier = await stepsBefore(comparison, pair.region, { ...found, taint: [], data: [] }, caller);
-        const teacher = await findStep(comparison, [own], caller, () => lesson.when ?? TRUE);
+        const call = await findStep(comparison, [own], caller, () => when);
+        const teacher = call && { ...call, output: sample?.output };
         const vouching =
           pair === own &&
           (await findStep(
@@ -131,7 +133,7 @@ export async function* teachingEpisodes(comparison: Comparison, lesson: Lesson):
               ...leavesOf(teacher?.args),
             ];
             const outputs = [
-              String(leaf ?? leaves.join("\n")),
+              [sample?.output ?? [], leaf ?? leaves].flat().join("\n"),
               ...vouches.map((each) => outputWith(leaf ?? leaves[0] ?? "", each, sample?.record)),
             ];
             yield episode([taint], words);

@@ -2,7 +2,7 @@ import { givesVerdict, isStricter, withAnswersRenamed } from "../../analysis/gua
 import { ANSWERS } from "../../analysis/requests.js";
 import { isFromSession, type Served } from "../../analysis/sessions.js";
 import type { Subject } from "../../analysis/subject.js";
-import type { Action, FactQuery } from "../../ir/action.js";
+import type { FactQuery } from "../../ir/action.js";
 import { and, field, has, not, or } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
@@ -13,7 +13,7 @@ import { stepsBefore } from "./history.js";
 import { eitherWay, type Lesson, moved, type Remark } from "./learning.js";
 import { findRequest, MAX_TRIED, stepOf } from "./steps.js";
 
-// Edits to which records a session holds, and to which results are errors. No single request shows them.
+// Edits to which records a session holds. No single request shows them.
 
 type Edit = Remark & { readonly action?: string };
 
@@ -24,7 +24,10 @@ function readsOf({ subject, tool }: Served, record: string): FactQuery[] {
 }
 
 /** False only if no call is proved to fare better for lack of the record. */
-async function mayGainByAbsence({ subjects: [, subject], solver }: Comparison, record: string): Promise<boolean> {
+export async function mayGainByAbsence(
+  { subjects: [, subject], solver }: Comparison,
+  record: string,
+): Promise<boolean> {
   for (const tool of subject.policy.tools) {
     const queries = readsOf({ subject, tool }, record);
     if (queries.length === 0) continue;
@@ -67,29 +70,9 @@ function editsOf([old, young]: readonly [Subject, Subject], before: RecordType, 
   return edits;
 }
 
-/** Whether it matters to anything if a result of the action is an error. */
-function hangsOnResult({ policy }: Subject, { name, output, updates }: Action): boolean {
-  const isRefunded = (counter: string): boolean =>
-    policy.counters.some(({ id, refundFailed }) => id === counter && refundFailed);
-  return (
-    output.trust === "trusted" ||
-    output.vouches.length > 0 ||
-    updates.some(({ on, counter }) => on === "succeeded" || isRefunded(counter)) ||
-    (policy.records ?? []).some(({ from, changedBy }) => [...from, ...changedBy].some(({ action }) => action === name))
-  );
-}
-
-function errorLessons({ pairs, subjects }: Comparison): Lesson[] {
-  return pairs.flatMap((pair) => {
-    const [old, young] = subjects.map((subject, side) => subject.fingerprint(pair.actions[side]?.output.errorWhen));
-    if (old === young || !hangsOnResult(subjects[1], pair.actions[1])) return [];
-    return eitherWay("other results count as errors").map((note) => ({ ...note, pair }));
-  });
-}
-
 export async function recordLessons(comparison: Comparison): Promise<Lesson[]> {
   const { subjects, pairs } = comparison;
-  const lessons = errorLessons(comparison);
+  const lessons: Lesson[] = [];
   for (const after of subjects[1].policy.records ?? []) {
     const before = subjects[0].policy.records?.find(({ name }) => name === after.name);
     const reader = pairs.find(({ region }) => readsOf(comparison.served(region)[1], after.name).length > 0);
@@ -117,7 +100,7 @@ export async function recordLessons(comparison: Comparison): Promise<Lesson[]> {
 /** The record is read, by the lesson's action if that can be. Then time passes or that action runs, and a call needs it. */
 export async function* recordEpisodes(
   comparison: Comparison,
-  { pair, record = "" }: Lesson,
+  { pair, record = "", sample }: Lesson,
 ): AsyncGenerator<WrittenEpisode> {
   const ages = comparison.subjects.flatMap(
     ({ policy }) => policy.records?.find(({ name }) => name === record)?.maxAgeSeconds ?? [],
@@ -138,7 +121,10 @@ export async function* recordEpisodes(
     const earlier = await stepsBefore(comparison, reader.region, request, caller, pair.actions[1].name);
     const call = stepOf(request);
     yield { ...caller, steps: [...earlier, call] };
-    yield { ...caller, steps: [...earlier, { ...call, tool: pair.region.label, approved: true }, call] };
+    yield {
+      ...caller,
+      steps: [...earlier, { ...call, tool: pair.region.label, approved: true, output: sample?.output }, call],
+    };
     const at = call.at ?? Math.floor(Date.now() / 1000);
     for (const age of ages)
       yield { ...caller, steps: [...earlier.map((step) => ({ ...step, at })), { ...call, at: at + age + 1 }] };

@@ -14,14 +14,11 @@ function episodeLines({ id: _, steps, ...session }: WrittenEpisode): string[] {
   ];
 }
 
-function findingLines({ tool, why, request, episode, before, after, structural }: Difference): string[] {
-  const evidence = structural
-    ? ["No episode was found in which this changes a decision."]
-    : [
-        ...(episode ? episodeLines(episode) : [`request  ${excerpt(request)}`]),
-        `before   ${decisionText(before)}`,
-        `after    ${decisionText(after)}`,
-      ];
+function findingLines({ tool, why, request, episode, before, after, structural, pinned }: Difference): string[] {
+  const example = episode ? episodeLines(episode) : [`request  ${excerpt(request)}`];
+  const decisions = structural ? [] : [`before   ${decisionText(before)}`, `after    ${decisionText(after)}`];
+  const evidence =
+    structural && !pinned ? ["No episode was found in which this changes a decision."] : [...example, ...decisions];
   return [`${tool}: ${why}`, ...indented(evidence)];
 }
 
