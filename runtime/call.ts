@@ -1,6 +1,7 @@
 import type { Money } from "../ir/action.js";
 import type { Dict } from "../ir/data.js";
 import type { Decision } from "../ir/decision.js";
+import type { Request } from "../ir/request.js";
 
 /** What a call expects to use. `model` and `maxOutputTokens` default to those of its action. */
 export interface Usage {
@@ -58,6 +59,14 @@ export interface CallResult {
   readonly spent?: Spent;
 }
 
+/** A result, with what its conditions may read. */
+export interface ArrivedResult extends CallResult {
+  readonly context: Dict | undefined;
+  readonly now: number;
+  /** The session's latest step. */
+  readonly step: number;
+}
+
 /** A result as the host gives it. */
 export interface GivenResult extends Omit<CallResult, "spent"> {
   readonly spent?: Spent | ProviderUsage | null;
@@ -93,6 +102,22 @@ export interface Check extends Decision {
   readonly earlier?: { readonly asked: boolean; readonly ran: boolean; readonly differs: boolean };
   /** What the shadow policy would have decided. */
   readonly shadow?: Decision;
+}
+
+/** A check as `onDecision` and the audit log see it. */
+export interface Observation {
+  readonly session: string;
+  readonly check: Check;
+  /** What the engine decided on. Absent where it was not asked. */
+  readonly request?: Request;
+  /** The approvals that the call used up. */
+  readonly used?: readonly string[];
+  /** The rules that did not ask, as they remember an approval. */
+  readonly remembered?: readonly string[];
+  /** Present where the profile is another than at the call before. */
+  readonly switched?: { readonly from: string; readonly to: string };
+  /** The rule that has stopped the session on this call. */
+  readonly stoppedBy?: string;
 }
 
 export function noteForAgent(note: string): string {

@@ -20,7 +20,7 @@ interface LongArgument {
 /** They look at whether a value is there, or at its strings, and at no number in it. */
 const BLIND_OPERATORS: readonly unknown[] = ["has", "filled", "size", "strings", "mayHoldLink"];
 
-const markedArguments = new WeakMap<object, Dict>();
+export const markedArguments = new WeakMap<object, Dict>();
 
 /** Tells `exactEngine` which of the strings in `args` were numbers: those that are marked in `marked`. */
 export function noteLongNumbers(args: Dict, marked: Dict): void {
@@ -93,12 +93,8 @@ export function exactEngine(policy: Policy, engine: Engine): Engine {
       const action = policy.actions.find(({ name }) => name === decision.action);
       if (!action || decision.reason.startsWith("SCHEMA_")) return decision;
       const read = fieldsRead(policy, request.tool, action);
-      for (const long of longArguments(marked, [], {
-        name: "args",
-        type: "dict",
-        required: true,
-        fields: action.params,
-      })) {
+      const args: Declaration = { name: "args", type: "dict", required: true, fields: action.params };
+      for (const long of longArguments(marked, [], args)) {
         const { path, digits, declared } = long;
         // A condition can read no other as a number.
         if (!declared || declared.type === "any") continue;

@@ -1,16 +1,11 @@
 import { type Dict, isDict } from "../ir/data.js";
 import { MAX_REQUEST_DEPTH, nestsDeeperThan } from "../ir/limits.js";
-import { noteLongNumbers } from "./exact-engine.js";
+import { markedArguments, noteLongNumbers } from "./exact-engine.js";
 import { markLongNumbers, withDigitsAsText } from "./long-numbers.js";
-
-const markedForms = new WeakMap<Dict, Dict>();
 
 function noteDicts(plain: unknown, marked: unknown): void {
   if (plain === marked || typeof plain !== "object" || plain === null) return;
-  if (isDict(plain)) {
-    markedForms.set(plain, marked as Dict);
-    noteLongNumbers(plain, marked as Dict);
-  }
+  if (isDict(plain)) noteLongNumbers(plain, marked as Dict);
   for (const [key, item] of Object.entries(plain)) noteDicts(item, (marked as Dict)[key]);
 }
 
@@ -28,6 +23,6 @@ export function parseExactly(json: string): unknown {
 
 /** For a copy of parsed arguments, which has its long numbers in the same places. */
 export function noteCopy(copy: Dict, parsed: Dict): void {
-  const marked = markedForms.get(parsed);
+  const marked = markedArguments.get(parsed);
   if (marked) noteLongNumbers(copy, marked);
 }

@@ -10,6 +10,7 @@ export type {
   CheckOptions,
   GivenResult,
   Hint,
+  Observation,
   ProviderUsage,
   Spent,
   ToolCall,
@@ -40,7 +41,6 @@ export type { SessionOptions, SubAgentOptions } from "./session/open.js";
 export type { Block } from "./session/restrictions.js";
 export type { RouteOptions } from "./session/route.js";
 export type { Program, Run, RunOptions } from "./session/run.js";
-export type { Observation } from "./session/services.js";
 export type { Session } from "./session/session.js";
 export type { SessionStatus } from "./session/status.js";
 export { memoryStore } from "./stores/memory.js";

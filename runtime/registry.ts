@@ -76,6 +76,8 @@ export function prepareStore(transaction: Transaction): Control {
 export class StoredSession {
   readonly id: string;
   readonly identity: Identity;
+  /** The id of the session at the top, which is its own unless it is a sub-agent. */
+  readonly root: string;
   readonly space: string;
   /** Before a call's id, it makes the call's key. Sub-agents share their root's space, but not its call ids. */
   readonly callPrefix: string;
@@ -84,7 +86,8 @@ export class StoredSession {
   constructor(identity: Identity) {
     this.id = identity.ids[0] as string;
     this.identity = identity;
-    this.space = `session:${identity.ids.at(-1)}`;
+    this.root = identity.ids.at(-1) as string;
+    this.space = `session:${this.root}`;
     this.callPrefix = identity.ids.length === 1 ? "call:" : `call${JSON.stringify(this.id)}:`;
     this.#switches = identity.ids.map((id) => `switch:${id}`);
   }
@@ -100,7 +103,7 @@ export class StoredSession {
   stateAt(transaction: Transaction, now: number): SessionState {
     const session = transaction.space(this.space);
     if (session.get("head") === undefined) {
-      if (readRegistration(transaction, this.identity.ids.at(-1) as string) === "ended") return "ended";
+      if (readRegistration(transaction, this.root) === "ended") return "ended";
       throw new SessionGone(`The stored state of the session ${JSON.stringify(this.id)} is lost.`);
     }
     let state: SessionState = "running";
@@ -133,4 +136,13 @@ export function readContext(session: State): Dict | undefined {
 
 export function writeContext(session: State, context: Dict | undefined): void {
   session.set("head", { context: (context as Head["context"] | undefined) ?? null });
+}
+
+/** A session that is too damaged to read can still be ended. Its approvals, sub-agents and events then expire. */
+export function unlessDamaged<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
 }

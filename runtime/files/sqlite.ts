@@ -1,8 +1,7 @@
 import { statSync, writeFileSync } from "node:fs";
 import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite";
+import { getOrInsert } from "../../ir/maps.js";
 import { errorCode, PRIVATE_FILE } from "./disk.js";
-
-export type Statement = StatementSyncInstance;
 
 const BUSY = [5, 15];
 const DAMAGED = [11, 26];
@@ -21,7 +20,7 @@ export class SqliteConnection {
   readonly #file: string;
   readonly #inode: number;
   readonly #database: DatabaseSyncInstance;
-  readonly #statements = new Map<string, Statement>();
+  readonly #statements = new Map<string, StatementSyncInstance>();
 
   constructor(file: string, inode: number, database: DatabaseSyncInstance) {
     this.#file = file;
@@ -34,9 +33,8 @@ export class SqliteConnection {
   }
 
   /** Prepared once. */
-  statement(sql: string): Statement {
-    if (!this.#statements.has(sql)) this.#statements.set(sql, this.#database.prepare(sql));
-    return this.#statements.get(sql) as Statement;
+  statement(sql: string): StatementSyncInstance {
+    return getOrInsert(this.#statements, sql, () => this.#database.prepare(sql));
   }
 
   /** For a single statement that is run often. */

@@ -30,10 +30,6 @@ interface Mark extends Terms {
   readonly isFleeting?: true;
 }
 
-export function rootOf({ identity }: StoredSession): string {
-  return identity.ids.at(-1) as string;
-}
-
 /** Undefined for a session that has no history. */
 export function readMark(session: State): Mark | undefined {
   return session.get(MARK) as Mark | undefined;
@@ -64,7 +60,7 @@ export function append(
     id: stampKey(stamp) + WRITER,
     time: new Date(time).toISOString(),
     session: stored.id,
-    root: rootOf(stored),
+    root: stored.root,
     ...(above.length > 0 && { above }),
     ...body,
     ...(tainted.length > 0 && { tainted }),

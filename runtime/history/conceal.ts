@@ -1,5 +1,6 @@
 import type { Action } from "../../ir/action.js";
 import { holds } from "../../ir/evaluate.js";
+import { getOrInsert } from "../../ir/maps.js";
 import type { Request } from "../../ir/request.js";
 import type { ToolCall } from "../call.js";
 import type { Ledger } from "../ledger/ledger.js";
@@ -11,11 +12,9 @@ const allNames = new WeakMap<object, readonly string[]>();
 /** A call that reached no action may have been meant for any, so what any of them redacts is redacted. */
 export function redactedNames({ policy }: Ledger, action?: Action): readonly string[] {
   if (action) return action.observability.redact;
-  if (!allNames.has(policy))
-    allNames.set(policy, [
-      ...new Set([policy, ...policy.actions].flatMap(({ observability }) => observability.redact)),
-    ]);
-  return allNames.get(policy) as string[];
+  return getOrInsert(allNames, policy, () => [
+    ...new Set([policy, ...policy.actions].flatMap(({ observability }) => observability.redact)),
+  ]);
 }
 
 /** Whether the condition of a rule that conceals so holds for any spelling of the call, whichever rule is reported. */

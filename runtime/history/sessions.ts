@@ -32,24 +32,10 @@ export interface SessionPage {
 export function summaryOf(transaction: Transaction, root: string, now: number): SessionSummary | undefined {
   const head = readHead(transaction, root);
   if (!head) return undefined;
-  const { id, manifest, actor, trust, user, labels, began, last, calls, stopped, taint, first } = head;
+  const { first, listed: _, ...summary } = head;
   const isKept = first && first.id >= timeKey(erasedBefore(first.retention, now));
   const prompt = isKept ? (transaction.space(EVENTS).get(first.id) as UserBody | undefined)?.text : undefined;
-  return {
-    id,
-    manifest,
-    actor,
-    trust,
-    user,
-    labels,
-    began,
-    last,
-    prompt,
-    calls,
-    stopped,
-    taint,
-    spent: decimalToText(head.spent),
-  };
+  return { ...summary, prompt, spent: decimalToText(head.spent) };
 }
 
 export function shortened(summary: SessionSummary): SessionSummary {

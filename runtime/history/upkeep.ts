@@ -39,21 +39,14 @@ export function fileChore(transaction: Transaction, root: string, chore: Omit<Ch
 
 /** For a root session that ends. */
 export function fileEnd(transaction: Transaction, { id, space }: StoredSession): void {
-  try {
-    if (readMark(transaction.space(space))?.isFleeting) fileChore(transaction, id, { hasEnded: true });
-  } catch {
-    // A damaged session can still be ended, and its events then last as long as any.
-  }
+  if (readMark(transaction.space(space))?.isFleeting) fileChore(transaction, id, { hasEnded: true });
 }
 
-/** Takes events out, and with its last one a session. Each entry is an event's id and its facet. */
-async function erase(store: Store, entries: readonly (readonly [id: string, facet: string])[]): Promise<void> {
-  const events = await eventsAt(
-    store,
-    entries.map(([id]) => id),
-  );
+/** Takes events out, and with its last one a session. `entries` has each one's facet by its id. */
+async function erase(store: Store, entries: ReadonlyMap<string, string>): Promise<void> {
+  const events = await eventsAt(store, [...entries.keys()]);
   const byId = new Map(events.map((event) => [event.id, event]));
-  await inBatches(store, entries, (transaction, [id, facet]) => {
+  await inBatches(store, [...entries], (transaction, [id, facet]) => {
     const { session, root, above = [] } = byId.get(id) ?? {};
     for (const one of session && root ? [session, ...above, root] : [])
       transaction.space(BY_SESSION).delete(`${sessionKey(one)}:${id}`);
@@ -81,21 +74,18 @@ async function doChore(store: Store, chore: Chore): Promise<boolean> {
   const facets = await facetsIn(store);
   let hasChanged = false;
   for await (const page of pagesOf(store, BY_SESSION, `${sessionKey(root)}:`, { reverse: true }, ALWAYS_SEARCHED)) {
-    const where = (holds: (facet: Facet | undefined) => unknown): [string, string][] =>
-      (page as [string, string][]).filter(([, facet]) => holds(facets.get(facet)));
+    const where = (holds: (facet: Facet | undefined) => unknown): Map<string, string> =>
+      new Map((page as [string, string][]).filter(([, facet]) => holds(facets.get(facet))));
     const fleeting = where((facet) => hasEnded && facet?.retention === "session");
     await erase(store, fleeting);
     const suspects = where((facet) => hidden && (isAnywhere || facet?.kind !== "result"));
-    const events = await eventsAt(
-      store,
-      suspects.map(([id]) => id),
-    );
+    const events = await eventsAt(store, [...suspects.keys()]);
     const soiled = events.filter((event) => JSON.stringify(scrubbedValues(event, hidden)) !== JSON.stringify(event));
     await inBatches(store, soiled, (transaction, { id }) => {
       const event = transaction.space(EVENTS).get(id) as unknown as HistoryEvent | undefined;
       if (event) transaction.space(EVENTS).set(id, scrubbedValues(event, hidden) as unknown as Json);
     });
-    hasChanged ||= fleeting.length + soiled.length > 0;
+    hasChanged ||= fleeting.size + soiled.length > 0;
     if (!isAnywhere && !hasEnded) break;
   }
   await store.transact((transaction) => {
@@ -124,10 +114,7 @@ export async function prune(facilities: Facilities): Promise<void> {
     const limit = erasedBefore(retention, now);
     oldest = Math.min(oldest, limit);
     for await (const page of pagesOf(store, BY_FACET, `${facet}:`, { before: timeKey(limit) })) {
-      await erase(
-        store,
-        page.map(([id]) => [id, facet]),
-      );
+      await erase(store, new Map(page.map(([id]) => [id, facet])));
       hasChanged = true;
       await letOthersRun();
     }

@@ -1,8 +1,7 @@
 import type { Action, Retention } from "../../ir/action.js";
 import { type Dict, member } from "../../ir/data.js";
 import type { Decision } from "../../ir/decision.js";
-import type { Request } from "../../ir/request.js";
-import type { CallResult, Check, ToolCall } from "../call.js";
+import type { CallResult, Observation, ToolCall } from "../call.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { Ticket } from "../provenance/index.js";
 import { originsOf, wasRead } from "../provenance/origins.js";
@@ -10,7 +9,7 @@ import { dataOf, partsOf, textsIn } from "../provenance/output/parts.js";
 import { readContext, type StoredSession } from "../registry.js";
 import type { State } from "../state.js";
 import type { Transaction } from "../stores/store.js";
-import { append, rootOf } from "./append.js";
+import { append } from "./append.js";
 import { isConcealed, redactedNames } from "./conceal.js";
 import type { CallBody, EventBody, ResultBody } from "./events.js";
 import { hiddenIn, hide, printsOf, scrubbedValues, valuesNamed } from "./hidden.js";
@@ -18,14 +17,6 @@ import { DEFAULT_RETENTION } from "./layout.js";
 import { fileChore, type Upkeep } from "./upkeep.js";
 
 const MAX_NAME_LENGTH = 256;
-
-/** A call and what was made of it. */
-export interface CallToRecord {
-  readonly check: Check;
-  readonly request?: Request;
-  readonly used?: readonly string[];
-  readonly remembered?: readonly string[];
-}
 
 /** Writes one session's events into one transaction. */
 export class HistoryWriter {
@@ -61,7 +52,7 @@ export class HistoryWriter {
   }
 
   /** `hasEnded` sessions keep no fingerprints, so nothing that their calls hold can be shown to be safe. */
-  called(call: ToolCall, { check, request, used, remembered }: CallToRecord, step: number, hasEnded: boolean): void {
+  called(call: ToolCall, { check, request, used, remembered }: Observation, step: number, hasEnded: boolean): void {
     const { id, action, verdict, reason, rule, approvers, approval, repeated, cost, shadow } = check;
     const { args, context, usage, alternatives } = call;
     const ledger = this.#ledger;
@@ -161,10 +152,8 @@ export class HistoryWriter {
   #hideOutput(output: unknown, argumentPrints: readonly unknown[], context: Dict | undefined): void {
     const texts = textsIn(partsOf(output).map(dataOf), false).filter((text) => !/^[a-z]{1,6}$/.test(text));
     const prints = printsOf(this.#state, texts);
-    this.#hide(
-      texts.filter((_, at) => !argumentPrints.includes(prints[at])),
-      context,
-    );
+    const secrets = texts.filter((_, at) => !argumentPrints.includes(prints[at]));
+    this.#hide(secrets, context);
   }
 
   #hide(values: readonly unknown[], context?: Dict): void {
@@ -174,11 +163,11 @@ export class HistoryWriter {
     const added = hide(this.#state, textsIn(values, false), folders);
     if (added.length === 0) return;
     const isAnywhere = added.some((text) => wasRead(this.#state, text));
-    fileChore(this.#transaction, rootOf(this.#stored), {
+    fileChore(this.#transaction, this.#stored.root, {
       hidden: hiddenIn(this.#state),
       ...(isAnywhere && { isAnywhere }),
     });
-    this.#upkeep.expect(rootOf(this.#stored));
+    this.#upkeep.expect(this.#stored.root);
   }
 
   #scrubbed<Values extends object>(values: Values, action?: Action): Values {

@@ -4,15 +4,16 @@ import { type Decision, VERDICTS } from "../../ir/decision.js";
 import type { Engine } from "../../ir/engine.js";
 import { evaluate, holds, type Scope } from "../../ir/evaluate.js";
 import type { Expression } from "../../ir/expression.js";
+import { getOrInsert } from "../../ir/maps.js";
 import { definitionsOf, IR_FORMAT, IR_VERSION, type Policy } from "../../ir/policy.js";
 import type { Request, SessionFacts } from "../../ir/request.js";
 import { type ActionFinder, actionFinder } from "../../ir/routing.js";
 import type { PendingMemo } from "../approvals/record.js";
-import type { CallResult, Hint, ToolCall } from "../call.js";
+import type { ArrivedResult, CallResult, Hint, ToolCall } from "../call.js";
 import { decimalToAnswer } from "../decimal.js";
 import { guardedEngine } from "../guarded-engine.js";
 import { type Outcome, outcomeOf } from "../outcome.js";
-import { createProvenance, type OpenCall, type Provenance, type Ticket } from "../provenance/index.js";
+import { type OpenCall, Provenance, type Ticket } from "../provenance/index.js";
 import { isFull, RECORDS_FULL } from "../records/entries.js";
 import { isRecordQuery, type RecordClaim, Records } from "../records/records.js";
 import type { State } from "../state.js";
@@ -94,15 +95,7 @@ export type Charge = {
 /** What hangs on the outcome of one run of a call. Unlike the rest of a charge, it begins anew if the id is tried again. */
 type RunningCall = { readonly claim?: RecordClaim; readonly refunds: readonly Refund[] };
 
-/** A result, with what its conditions may read. */
-export interface ArrivedResult extends CallResult {
-  readonly context: Dict | undefined;
-  readonly now: number;
-  /** The session's latest step. */
-  readonly step: number;
-}
-
-/** Keeps the books of one policy: answers its facts from a session's state, and writes down what calls do to it. */
+/** Answers one policy's facts from a session's state, and writes down what calls do to that state. */
 export class Ledger {
   readonly policy: Policy;
   readonly provenance: Provenance;
@@ -123,7 +116,7 @@ export class Ledger {
       );
     }
     this.policy = policy;
-    this.provenance = createProvenance(policy);
+    this.provenance = new Provenance(policy);
     this.#engine = guardedEngine(policy, engine);
     this.#counters = new Counters(policy.counters);
     this.sharesWindows = policy.counters.some(
@@ -204,9 +197,7 @@ export class Ledger {
   }
 
   pinnedTo(profile: string): PinnedPolicy {
-    const pinned = this.#pinned.get(profile) ?? pinnedPolicy(this.policy, profile);
-    this.#pinned.set(profile, pinned);
-    return pinned;
+    return getOrInsert(this.#pinned, profile, () => pinnedPolicy(this.policy, profile));
   }
 
   /** The one that `linking` picks for the session's own caller. */
@@ -282,13 +273,10 @@ export class Ledger {
     if (!charge.attempt) return charge;
     const { attempt, ...rest } = charge;
     const { claim, refunds } = attempt;
-    const { output, step, now } = result;
-    if (claim) {
-      const scope = this.#scopeOf(charge.ticket, result, claim.args);
-      this.records.settle(states.session, claim, { output, outcome, scope, step, now });
-    }
+    if (claim)
+      this.records.settle(states.session, claim, result, outcome, this.#scopeOf(charge.ticket, result, claim.args));
     const isRefunded = outcome === "refused" && refunds.length > 0;
-    if (isRefunded) this.#counters.refund(states, refunds, now);
+    if (isRefunded) this.#counters.refund(states, refunds, result.now);
     return { ...rest, isRefunded };
   }
 

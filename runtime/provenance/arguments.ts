@@ -1,6 +1,7 @@
 import type { Action, Declaration } from "../../ir/action.js";
 import { type Dict, isDict, member } from "../../ir/data.js";
 import type { Scalar } from "../../ir/expression.js";
+import { getOrInsert } from "../../ir/maps.js";
 import type { OpenCall } from "./call.js";
 import type { Standard } from "./vouchers.js";
 
@@ -30,9 +31,7 @@ const indexes = new WeakMap<readonly Declaration[], Map<string, Declaration>>();
 
 function declarationOf(declarations: readonly Declaration[] | undefined, name: string): Declaration | undefined {
   if (declarations === undefined || declarations.length <= 16) return declarations?.find((one) => one.name === name);
-  const index = indexes.get(declarations) ?? new Map(declarations.map((one) => [one.name, one]));
-  indexes.set(declarations, index);
-  return index.get(name);
+  return getOrInsert(indexes, declarations, () => new Map(declarations.map((one) => [one.name, one]))).get(name);
 }
 
 function collect(value: unknown, path: string, standard: Standard, leaves: Leaf[]): void {

@@ -106,10 +106,6 @@ export function approvedPrints(memory: Memory, call: OpenCall, links: Standard, 
   return faults.map((fault) => approvalPrint(memory, call, fault));
 }
 
-export function firstUnvouched(memory: Memory, call: OpenCall, links: Standard): Unvouched | undefined {
-  return unvouchedIn(memory, call, links).next().value;
-}
-
 export function hasSomethingToVouchFor(call: OpenCall): boolean {
   return leavesOf(call).some(({ standard, isKey }) => standard?.source !== "any" && !isKey);
 }

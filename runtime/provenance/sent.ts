@@ -94,7 +94,6 @@ export function sentTest(memory: Memory): SentTest | null {
   const answers = new Map<string, boolean>();
   const wasSent = (form: string): boolean =>
     standsInRow(memory, wordsOf(seed, form)) || isRespaced(memory, lettersOf(seed, form.replace(/\.(?=\d)/g, " ")));
-  return (token) => {
-    return getOrInsert(answers, token, () => [token, ...decodingsOf(token), ...nationalForms(token)].some(wasSent));
-  };
+  return (token) =>
+    getOrInsert(answers, token, () => [token, ...decodingsOf(token), ...nationalForms(token)].some(wasSent));
 }

@@ -2,14 +2,16 @@ import type { Action, FactQuery } from "../../ir/action.js";
 import { type Dict, member } from "../../ir/data.js";
 import { evaluate, type Scope } from "../../ir/evaluate.js";
 import type { Scalar } from "../../ir/expression.js";
+import { groupBy } from "../../ir/maps.js";
 import { distinctKeys, keyedRecord, type RecordChange, type RecordSource, type RecordType } from "../../ir/records.js";
+import type { ArrivedResult } from "../call.js";
 import { sha256 } from "../digest.js";
 import type { Outcome } from "../outcome.js";
 import type { Json, State } from "../state.js";
 import { changeEntries, entryName, type RecordSlot, readEntry } from "./entries.js";
 import { fitting, recordsIn } from "./extract.js";
 
-export type RecordQuery = Extract<FactQuery, { kind: "record" | "recordEach" }>;
+type RecordQuery = Extract<FactQuery, { kind: "record" | "recordEach" }>;
 
 export function isRecordQuery(query: FactQuery): query is RecordQuery {
   return query.kind === "record" || query.kind === "recordEach";
@@ -40,16 +42,6 @@ interface Holdings {
   readonly now: number;
 }
 
-export interface ClaimedResult {
-  readonly output: unknown;
-  readonly outcome: Outcome;
-  /** Its request has the claim's arguments. */
-  readonly scope: Scope;
-  /** The session's latest step. */
-  readonly step: number;
-  readonly now: number;
-}
-
 interface Source {
   readonly type: RecordType;
   readonly source: RecordSource;
@@ -62,28 +54,23 @@ function stampOf({ name, each, fields, changedBy }: RecordType, source: RecordSo
   return sha256(JSON.stringify(definition, (key, value) => (key === "description" ? undefined : value))).slice(0, 16);
 }
 
-function addTo<Value>(groups: Map<string, Value[]>, name: string, value: Value): void {
-  groups.set(name, [...(groups.get(name) ?? []), value]);
-}
-
 /** The records of one policy. It keeps nothing itself: all is in the session's `State`. */
 export class Records {
-  readonly #types = new Map<string, RecordType>();
-  readonly #byStamp = new Map<string, Source>();
+  readonly #types: ReadonlyMap<string, RecordType>;
+  readonly #byStamp: ReadonlyMap<string, Source>;
   /** By action. */
-  readonly #sources = new Map<string, Source[]>();
-  readonly #changes = new Map<string, (RecordChange & { readonly record: string })[]>();
+  readonly #sources: ReadonlyMap<string, Source[]>;
+  readonly #changes: ReadonlyMap<string, (RecordChange & { readonly record: string })[]>;
 
   constructor(types: readonly RecordType[]) {
-    for (const type of types) {
-      this.#types.set(type.name, type);
-      for (const change of type.changedBy) addTo(this.#changes, change.action, { ...change, record: type.name });
-      for (const source of type.from) {
-        const stamped = { type, source, stamp: stampOf(type, source) };
-        this.#byStamp.set(stamped.stamp, stamped);
-        addTo(this.#sources, source.action, stamped);
-      }
-    }
+    const sources = types.flatMap((type) =>
+      type.from.map((source) => ({ type, source, stamp: stampOf(type, source) })),
+    );
+    const changes = types.flatMap(({ name, changedBy }) => changedBy.map((change) => ({ ...change, record: name })));
+    this.#types = new Map(types.map((type) => [type.name, type]));
+    this.#byStamp = new Map(sources.map((source) => [source.stamp, source]));
+    this.#sources = groupBy(sources, ({ source }) => source.action);
+    this.#changes = groupBy(changes, ({ action }) => action);
   }
 
   /** The same object unless the policy has changed. One that lacks a source does not mark its records' changes. */
@@ -139,7 +126,8 @@ export class Records {
     return { step, changes: [...changes], gives: sources.map(({ stamp }) => stamp), args: Object.fromEntries(args) };
   }
 
-  settle(state: State, claim: RecordClaim, { output, outcome, scope, step, now }: ClaimedResult): void {
+  /** The request of `scope` has the claim's arguments. */
+  settle(state: State, claim: RecordClaim, { output, step, now }: ArrivedResult, outcome: Outcome, scope: Scope): void {
     const withoutOwn = (entry: RecordSlot): RecordSlot => ({
       ...entry,
       held: outcome === "refused" ? entry.held : null,

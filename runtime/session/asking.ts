@@ -15,10 +15,10 @@ import { noteForAgent } from "../call.js";
 import { holdsHidden } from "../history/conceal.js";
 import type { DecidedCall, Ledger, PreparedCall } from "../ledger/ledger.js";
 import type { Transaction } from "../stores/store.js";
-import type { CheckInput } from "./check-input.js";
 import { digestOf } from "./fingerprint.js";
 import { isRecording } from "./history.js";
 import { memoOf } from "./memo.js";
+import type { CheckInput } from "./services.js";
 
 function newApproval(input: CheckInput, { decision, request }: DecidedCall, binding: string): Approval {
   const { stored, call, now } = input;

@@ -1,11 +1,12 @@
 import type { Action } from "../../ir/action.js";
 import { isDict } from "../../ir/data.js";
 import type { Request } from "../../ir/request.js";
+import type { Observation } from "../call.js";
 import { isConcealed, redactedNames } from "../history/conceal.js";
 import { scrubbed } from "../history/hidden.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { StoredSession } from "../registry.js";
-import type { Ledgers, Observation } from "./services.js";
+import type { Ledgers } from "./services.js";
 
 const MAX_TOOL_LENGTH = 256;
 

@@ -1,6 +1,6 @@
 import type { Dict } from "../../ir/data.js";
 import { type Decision, ENGINE_ERROR, refusal } from "../../ir/decision.js";
-import type { Check, ToolCall } from "../call.js";
+import type { Check, Observation, ToolCall } from "../call.js";
 import { describeHint } from "../cost/hint.js";
 import type { States } from "../ledger/counters.js";
 import type { CallOrigin, Charge, DecidedCall, Ledger, PreparedCall } from "../ledger/ledger.js";
@@ -10,14 +10,13 @@ import type { State } from "../state.js";
 import type { Transaction } from "../stores/store.js";
 import { resolveAsks } from "./asking.js";
 import { type CallRecord, madeId, nextStep, readCall, rememberCall, updateCall } from "./calls.js";
-import type { CheckInput } from "./check-input.js";
 import { withEarlier } from "./earlier.js";
 import { noteUse } from "./idle.js";
 import { sharedState } from "./lapsed.js";
 import { noteProfile } from "./profile.js";
 import { blocked, restrictionsOn } from "./restrictions.js";
 import { bestThatFits, modelUse } from "./route.js";
-import type { Observation } from "./services.js";
+import type { CheckInput } from "./services.js";
 import { inShadow } from "./shadow.js";
 
 const HALTED = {

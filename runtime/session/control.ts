@@ -12,12 +12,12 @@ import {
   register,
   SHARED,
   StoredSession,
+  unlessDamaged,
   writeControl,
 } from "../registry.js";
-import type { Json } from "../state.js";
 import type { Transaction } from "../stores/store.js";
 import { DISPOSALS, disposableCount, dispose, hastenDisposal, scheduleDisposal } from "./disposable.js";
-import { DUE, dueKey, fileAsDue, idleFrom } from "./idle.js";
+import { DUE, fileAsDue, idleFrom } from "./idle.js";
 import { type Block, blocksIn, currentIn, replaceRestriction } from "./restrictions.js";
 import { type SessionStatus, statusOf } from "./status.js";
 import { completeSchedule, sweepDue } from "./sweep.js";
@@ -147,12 +147,9 @@ export class SessionControl {
   async sweepIdle(): Promise<void> {
     const { store } = this.#facilities;
     const now = secondsNow(this.#facilities);
-    const due = await store.range(DUE, { before: dueKey(Math.floor(now)), limit: SWEPT_AT_ONCE });
-    const sweep = async ([key, id]: [string, Json]): Promise<void> => {
-      const hasEnded = await store.transact((transaction) => endIfIdle(transaction, key, id as string, now));
-      if (hasEnded) await logEvent(this.#facilities, "end", { session: id, idle: true });
-    };
-    await Promise.all(due.map(sweep));
+    const logEnd = (hasEnded: boolean, id: string): unknown =>
+      hasEnded && logEvent(this.#facilities, "end", { session: id, idle: true });
+    await sweepDue(store, DUE, now, (transaction, id) => endIfIdle(transaction, id, now), logEnd, SWEPT_AT_ONCE);
   }
 
   async #block(session: string | null, action: string, options: BlockOptions = {}): Promise<void> {
@@ -205,15 +202,15 @@ function endSession(transaction: Transaction, id: string): void {
   register(transaction, id, "ended");
   hastenDisposal(transaction, stored);
   if (stored.identity.ids.length === 1) {
-    for (const approval of approvalsOf(transaction, stored)) removeApproval(transaction, approval);
-    fileEnd(transaction, stored);
+    const approvals = unlessDamaged(() => openedBy(transaction.space(stored.space)));
+    for (const approval of approvals ?? []) removeApproval(transaction, approval);
+    unlessDamaged(() => fileEnd(transaction, stored));
     transaction.drop(stored.space);
   } else if (stored.stateAt(transaction, 0) !== "ended") stored.setSwitch(transaction, "ended");
 }
 
 /** One that has been used meanwhile is filed again. */
-function endIfIdle(transaction: Transaction, key: string, id: string, now: number): boolean {
-  transaction.space(DUE).delete(key);
+function endIfIdle(transaction: Transaction, id: string, now: number): boolean {
   const identity = readRegistration(transaction, id);
   if (identity === undefined || identity === "ended") return false;
   const time = idleFrom(transaction.space(new StoredSession(identity).space)) ?? now;
@@ -229,13 +226,4 @@ function endAndDispose(transaction: Transaction, id: string): boolean {
   if (mustEnd) endSession(transaction, id);
   dispose(transaction, id);
   return mustEnd;
-}
-
-/** A session that is too damaged to say can still be ended, and its approvals expire. */
-function approvalsOf(transaction: Transaction, stored: StoredSession): readonly string[] {
-  try {
-    return openedBy(transaction.space(stored.space));
-  } catch {
-    return [];
-  }
 }

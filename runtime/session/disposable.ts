@@ -1,4 +1,11 @@
-import { type Identity, REGISTRATION_PREFIX, REGISTRY, readRegistration, StoredSession } from "../registry.js";
+import {
+  type Identity,
+  REGISTRATION_PREFIX,
+  REGISTRY,
+  readRegistration,
+  StoredSession,
+  unlessDamaged,
+} from "../registry.js";
 import { ORDERED, type Transaction } from "../stores/store.js";
 import { scheduleKey } from "./sweep.js";
 
@@ -31,7 +38,8 @@ export function scheduleDisposal(transaction: Transaction, id: string): void {
   const registration = id.startsWith(DISPOSABLE_PREFIX) && readRegistration(transaction, id);
   if (!registration) return;
   const schedule = transaction.space(DISPOSALS);
-  const isOpen = registration !== "ended" && typeof readRegistration(transaction, rootOf(registration)) === "object";
+  const isOpen =
+    registration !== "ended" && typeof readRegistration(transaction, new StoredSession(registration).root) === "object";
   const key = isOpen ? keyAtExpiry(id, registration) : scheduleKey(id, 0);
   if (schedule.get(key) !== undefined) return;
   schedule.set(key, id);
@@ -43,14 +51,10 @@ export function scheduleDisposal(transaction: Transaction, id: string): void {
   session.set(SUB_AGENTS, before + 1);
 }
 
-function rootOf({ ids }: Identity): string {
-  return ids.at(-1) as string;
-}
-
 /** Makes a session that is ending due at once, with the sub-agents of a root. */
 export function hastenDisposal(transaction: Transaction, stored: StoredSession): void {
   const schedule = transaction.space(DISPOSALS);
-  for (const id of [stored.id, ...subAgentsOf(transaction, stored)]) {
+  for (const id of [stored.id, ...(unlessDamaged(() => subAgentsOf(transaction, stored)) ?? [])]) {
     const key = keyAtExpiry(id, stored.identity);
     if (!id.startsWith(DISPOSABLE_PREFIX) || schedule.get(key) === undefined) continue;
     schedule.delete(key);
@@ -58,15 +62,10 @@ export function hastenDisposal(transaction: Transaction, stored: StoredSession):
   }
 }
 
-/** A session that is too damaged to say can still be ended, and its sub-agents expire. */
 function subAgentsOf(transaction: Transaction, { identity, space }: StoredSession): string[] {
-  try {
-    const session = transaction.space(space);
-    const length = identity.ids.length === 1 ? ((session.get(SUB_AGENTS) as number | undefined) ?? 0) : 0;
-    return Array.from({ length }, (_, index) => (session.get(`${SUB_AGENTS}:${index}`) as string | undefined) ?? "");
-  } catch {
-    return [];
-  }
+  const session = transaction.space(space);
+  const length = identity.ids.length === 1 ? ((session.get(SUB_AGENTS) as number | undefined) ?? 0) : 0;
+  return Array.from({ length }, (_, index) => (session.get(`${SUB_AGENTS}:${index}`) as string | undefined) ?? "");
 }
 
 /** Erases the last mark of a session that was taken off the schedule. */

@@ -1,11 +1,9 @@
 import type { Dict } from "../../ir/data.js";
-import { definitionsOf } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
-import type { CallResult, ToolCall } from "../call.js";
+import type { CallResult, Observation, ToolCall } from "../call.js";
 import type { Caller } from "../ledger/ledger.js";
 import { readTally, type Tally, writeTally } from "../ledger/tally.js";
-import { linkStandard, type Unvouched, unvouchedIn } from "../provenance/containment.js";
-import { memoryToRead } from "../provenance/storage/memory.js";
+import type { Unvouched } from "../provenance/containment.js";
 import { type Identity, prepareStore, SHARED, StoredSession, writeContext } from "../registry.js";
 import type { Json, State } from "../state.js";
 import { BufferedTransaction } from "../stores/buffered.js";
@@ -13,7 +11,7 @@ import type { Store } from "../stores/store.js";
 import { checkCall } from "./check.js";
 import { findOrCreate, hear } from "./open.js";
 import { recordReading } from "./record.js";
-import type { Ledgers, Observation } from "./services.js";
+import type { Ledgers } from "./services.js";
 
 /** A session, and what it shares with others, as they stood at one moment. */
 export interface SessionSnapshot {
@@ -95,10 +93,10 @@ export class DryRun {
 
   /** The values and links that keep the arguments of a checked request from being vouched for. */
   faults(request: Request): Unvouched[] {
-    const { policy, findAction } = this.#ledgers.live;
+    const { definitions, findAction, provenance } = this.#ledgers.live;
     const action = findAction(request);
-    const call = action && { action, scope: { request, definitions: definitionsOf(policy) }, tainted: true, step: 0 };
-    return call ? [...unvouchedIn(memoryToRead(this.#state), call, linkStandard(policy.linkVouchedWhen))] : [];
+    const call = action && { action, scope: { request, definitions }, tainted: true, step: 0 };
+    return call ? provenance.unvouched(this.#state, call) : [];
   }
 
   /** The first of them, as text. */

@@ -1,9 +1,8 @@
 import { USER_ROLE } from "../approvals/roles.js";
-import type { Check } from "../call.js";
+import type { Check, Observation } from "../call.js";
 import type { Transaction } from "../stores/store.js";
 import { readCall, updateCall } from "./calls.js";
-import type { CheckInput } from "./check-input.js";
-import type { Observation } from "./services.js";
+import type { CheckInput } from "./services.js";
 
 function asksUser({ approval, approvers = [] }: Check): boolean {
   return approval !== undefined && (approvers.length === 0 || approvers.includes(USER_ROLE));

@@ -1,10 +1,9 @@
-import type { ToolCall } from "../call.js";
-import { rootOf } from "../history/append.js";
+import type { Observation, ToolCall } from "../call.js";
 import { HistoryWriter } from "../history/writer.js";
 import type { StoredSession } from "../registry.js";
 import type { Transaction } from "../stores/store.js";
 import { stepsTaken } from "./calls.js";
-import type { Ledgers, Observation, Services } from "./services.js";
+import type { Ledgers } from "./services.js";
 
 export function isRecording({ live, upkeep }: Ledgers): boolean {
   return upkeep !== undefined && live.policy.observability.record !== undefined;
@@ -33,9 +32,4 @@ export function withHistory(
   const hasEnded = !observation.request && stored.stateAt(transaction, now) === "ended";
   history.called(call, observation, stepsTaken(transaction.space(stored.space)), hasEnded);
   return observation;
-}
-
-/** After a transaction of the session. */
-export function keepUp({ ledgers }: Services, stored: StoredSession): Promise<void> | undefined {
-  return ledgers.upkeep?.follow(rootOf(stored));
 }

@@ -1,7 +1,7 @@
-import { sha256 } from "../digest.js";
 import type { StoredSession } from "../registry.js";
 import type { State } from "../state.js";
 import { ORDERED, type Transaction } from "../stores/store.js";
+import { scheduleKey } from "./sweep.js";
 
 /** After this long without use, the sessions of hooks and proxies end. Claude Code keeps a conversation as long. */
 export const IDLE_SECONDS = 30 * 24 * 3600;
@@ -14,10 +14,6 @@ const SLACK = 0.001;
 
 type Use = { readonly idleSeconds: number; readonly last: number };
 
-export function dueKey(time: number): string {
-  return Math.min(Math.ceil(time), Number.MAX_SAFE_INTEGER).toString().padStart(16, "0");
-}
-
 /** When the session will be idle unless it is used. Undefined if it has no such limit. */
 export function idleFrom(session: State): number | undefined {
   const use = session.get("use") as Use | undefined;
@@ -25,7 +21,7 @@ export function idleFrom(session: State): number | undefined {
 }
 
 export function fileAsDue(transaction: Transaction, id: string, time: number): void {
-  transaction.space(DUE).set(`${dueKey(time)}:${sha256(JSON.stringify(id)).slice(0, 24)}`, id);
+  transaction.space(DUE).set(scheduleKey(id, time), id);
 }
 
 /** Gives a session an idle time, and says whether it had none before. */

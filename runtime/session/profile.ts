@@ -2,7 +2,7 @@ import type { Dict } from "../../ir/data.js";
 import { holds } from "../../ir/evaluate.js";
 import type { Tool } from "../../ir/policy.js";
 import { visit } from "../../ir/traverse.js";
-import type { ToolCall } from "../call.js";
+import type { Observation, ToolCall } from "../call.js";
 import type { States } from "../ledger/counters.js";
 import type { CallOrigin, Ledger, PreparedCall } from "../ledger/ledger.js";
 import { readContext, readControl, SHARED, type StoredSession } from "../registry.js";
@@ -11,17 +11,12 @@ import type { Transaction } from "../stores/store.js";
 import { stepsTaken } from "./calls.js";
 import { blocked, type Restrictions, restrictionsOn } from "./restrictions.js";
 
-export interface ProfileSwitch {
-  readonly from: string;
-  readonly to: string;
-}
-
 /** As of the session's opening or its latest call. */
 export function lastProfile(session: State, { id }: StoredSession): string | undefined {
   return session.get(`profile:${id}`) as string | undefined;
 }
 
-export function noteProfile(session: State, stored: StoredSession, to: string): ProfileSwitch | undefined {
+export function noteProfile(session: State, stored: StoredSession, to: string): Observation["switched"] {
   const from = lastProfile(session, stored);
   if (from === to) return undefined;
   session.set(`profile:${stored.id}`, to);

@@ -10,9 +10,9 @@ import { explore, type ModelCandidate, type Route, rank } from "../routing/rank.
 import { NO_WEIGHTS, standingsAt, type Weights } from "../routing/weights.js";
 import type { Transaction } from "../stores/store.js";
 import { readCall, stepsTaken } from "./calls.js";
-import type { CheckInput } from "./check-input.js";
 import { digestOf, fingerprint } from "./fingerprint.js";
 import { Outlook } from "./profile.js";
+import type { CheckInput } from "./services.js";
 
 export interface RouteOptions {
   /** Models to make the call with, or whole calls. By default, the models that have a price or a weight for the task. */

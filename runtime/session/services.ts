@@ -1,29 +1,11 @@
 import type { Money } from "../../ir/action.js";
-import type { Request } from "../../ir/request.js";
-import type { CallResult, Check, ToolCall } from "../call.js";
+import type { CallResult, Observation, ToolCall } from "../call.js";
 import type { Facilities } from "../facilities.js";
 import type { Upkeep } from "../history/upkeep.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { StoredSession } from "../registry.js";
 import type { Weights } from "../routing/weights.js";
-import type { ProfileSwitch } from "./profile.js";
 import type { Executor } from "./run.js";
-
-/** A check as `onDecision` and the audit log see it. */
-export interface Observation {
-  readonly session: string;
-  readonly check: Check;
-  /** What the engine decided on. Absent where it was not asked. */
-  readonly request?: Request;
-  /** The approvals that the call used up. */
-  readonly used?: readonly string[];
-  /** The rules that did not ask, as they remember an approval. */
-  readonly remembered?: readonly string[];
-  /** Present where the profile is another than at the call before. */
-  readonly switched?: ProfileSwitch;
-  /** The rule that has stopped the session on this call. */
-  readonly stoppedBy?: string;
-}
 
 export interface Ledgers {
   readonly live: Ledger;
@@ -67,4 +49,22 @@ export interface Services extends Facilities {
   /** For a simulation: the accepted program that is taken to make the call. */
   readonly simulatedProgram?: () => string | undefined;
   readonly onDecision?: (observation: Observation) => void;
+}
+
+/** All that one check of one call needs besides the stored state. */
+export interface CheckInput {
+  readonly ledgers: Ledgers;
+  readonly stored: StoredSession;
+  readonly call: ToolCall;
+  /** Where the call has none, one that is new. It gets its step added if the call takes one. */
+  readonly id: string;
+  readonly fingerprint: string;
+  readonly hostAsks: boolean;
+  readonly asksOnce?: boolean;
+  readonly now: number;
+  readonly approvalSeconds: number;
+  /** The accepted program that makes the call. */
+  readonly program?: string;
+  /** For a dry run: the `grantKey`s to take as given. */
+  readonly granted?: readonly string[];
 }

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Dict } from "../../ir/data.js";
 import { refusal } from "../../ir/decision.js";
 import { refuseUnknownOptions } from "../../ir/options.js";
-import type { Check, CheckOptions, GivenResult, Spent, ToolCall } from "../call.js";
+import type { Check, CheckOptions, GivenResult, Observation, Spent, ToolCall } from "../call.js";
 import { readSpent } from "../cost/spent.js";
 import { logEvent, secondsNow, transactLogged } from "../facilities.js";
 import { type KeyOption, loadKey } from "../key.js";
@@ -18,14 +18,14 @@ import { sealCheckpoint } from "./checkpoint.js";
 import { SessionControl } from "./control.js";
 import { fingerprint, MAX_ID_LENGTH } from "./fingerprint.js";
 import { errorText, guardFunction } from "./guard.js";
-import { historyOf, isRecording, keepUp, withHistory } from "./history.js";
+import { historyOf, isRecording, withHistory } from "./history.js";
 import { limitIdleTime, noteUse } from "./idle.js";
 import { findOrCreate, hear, requireOptions, type SessionOptions, type SubAgentOptions } from "./open.js";
 import { lastProfile, noteProfile, Outlook } from "./profile.js";
 import { recordReading } from "./record.js";
 import { noteOutcome, type RouteOptions, routesFor } from "./route.js";
 import type { FromProgram, Program, Run, RunHost, RunOptions } from "./run.js";
-import type { Observation, Reading, Services } from "./services.js";
+import type { Reading, Services } from "./services.js";
 import { type SessionStatus, statusOf } from "./status.js";
 
 /** A handle on a session. Its state is all in the store, so any number of handles and processes may share it. */
@@ -85,7 +85,7 @@ export class Session {
         await logEvent(services, "decision", fieldsOf(observed));
         if (isRecording(ledgers)) await this.#recordRefusal(call?.tool, observed);
       }
-      if (isRecording(ledgers)) await keepUp(services, stored);
+      if (isRecording(ledgers)) await ledgers.upkeep?.follow(stored.root);
     } catch (error) {
       observed = {
         session: this.id,
@@ -229,7 +229,7 @@ export class Session {
     const read = recorder
       ? recorder.record(this.#services, this.#stored, reading)
       : this.#transact((transaction, now) => recordReading(transaction, ledgers, this.#stored, reading, now));
-    return isRecording(ledgers) ? read.finally(() => keepUp(this.#services, this.#stored)) : read;
+    return isRecording(ledgers) ? read.finally(() => ledgers.upkeep?.follow(this.#stored.root)) : read;
   }
 
   /** Of a call that the session does not take, only the tool's name is recorded. */
@@ -290,6 +290,6 @@ export async function openSession(
   // Each new session clears away some old ones, so no timer is needed. A fault in one of those is not this one's.
   if (addsToSweep) await new SessionControl(services).sweepIdle().catch(() => {});
   // Also where recording was switched off, what it left must be erased in time.
-  if (addsToSweep || isRecording(ledgers)) await keepUp(services, stored);
+  if (addsToSweep || isRecording(ledgers)) await ledgers.upkeep?.follow(stored.root);
   return new Session(services, stored);
 }

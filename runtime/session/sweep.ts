@@ -3,13 +3,16 @@ import { sha256 } from "../digest.js";
 import type { Json } from "../state.js";
 import { inBatches } from "../stores/batches.js";
 import type { Store, Transaction } from "../stores/store.js";
-import { dueKey } from "./idle.js";
 
 // A schedule is an ordered space that lists names by when each is due, so that a sweep reads no others.
 
 const PAGE_SIZE = 200;
 /** It sorts after every time. */
 const COMPLETE = "~complete";
+
+function dueKey(milliseconds: number): string {
+  return Math.min(Math.ceil(milliseconds), Number.MAX_SAFE_INTEGER).toString().padStart(16, "0");
+}
 
 export function scheduleKey(name: string, seconds: number): string {
   return `${dueKey(seconds * 1000)}:${sha256(JSON.stringify(name)).slice(0, 24)}`;
@@ -27,13 +30,14 @@ export async function completeSchedule(
   await store.transact((transaction) => transaction.space(schedule).set(COMPLETE, true));
 }
 
-/** Takes each name that is due off the schedule, in one transaction with `visit`. `then` follows the commit. */
+/** Takes the `most` names that are due first off the schedule, each in one transaction with `visit`. `then` follows it. */
 export async function sweepDue<T>(
   store: Store,
   schedule: string,
   now: number,
   visit: (transaction: Transaction, name: string) => T,
   then?: (result: T, name: string) => unknown,
+  most = Number.POSITIVE_INFINITY,
 ): Promise<void> {
   const take = async ([key, name]: [string, Json]): Promise<void> => {
     const taken = await store.transact((transaction) => {
@@ -44,8 +48,11 @@ export async function sweepDue<T>(
     });
     if (taken) await then?.(taken.result, name as string);
   };
-  for (;;) {
-    const due = await store.range(schedule, { before: dueKey(Math.floor(now * 1000) + 1), limit: PAGE_SIZE });
+  for (let left = most; left > 0; left -= PAGE_SIZE) {
+    const due = await store.range(schedule, {
+      before: dueKey(Math.floor(now * 1000) + 1),
+      limit: Math.min(left, PAGE_SIZE),
+    });
     if (due.length === 0) return;
     await Promise.all(due.map(take));
     await letOthersRun();

@@ -2,7 +2,7 @@
 // and answers with the changes.
 
 import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
-import { createProvenance } from "../../runtime/provenance/index.js";
+import { Provenance } from "../../runtime/provenance/index.js";
 import { BACKLOG_KEY, type Slice } from "../../runtime/provenance/storage/backlog.js";
 import type { Json } from "../../runtime/state.js";
 import { BufferedTransaction } from "../../runtime/stores/buffered.js";
@@ -57,7 +57,7 @@ function inSlices(changes: Slice): string[] {
 
 function changesFor({ policy, ticket, result }: RecordingJob): SlicedChanges {
   const view = new BufferedTransaction(storedValues());
-  createProvenance(JSON.parse(policy)).recordOutput(view.space(""), ticket, result);
+  new Provenance(JSON.parse(policy)).recordOutput(view.space(""), ticket, result);
   // In the order of their keys, so that a slice touches few pages of a database.
   const changes: Slice = [...(view.changes.get("") ?? [])]
     .sort(([left], [right]) => (left < right ? -1 : 1))

@@ -2,7 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createRuntime, fileStore } from "../../runtime/index.js";
-import { createProvenance, PROVENANCE_PREFIX } from "../../runtime/provenance/index.js";
+import { Provenance } from "../../runtime/provenance/index.js";
+import { PROVENANCE_PREFIX } from "../../runtime/provenance/storage/keys.js";
 import { scratchFolder } from "../support/cli.js";
 import { driver, tainted, WORLD } from "./world.js";
 
@@ -40,7 +41,7 @@ test("a full source forgets what it vouched for, and stays within its bound", as
     set: (key, value) => values.set(key, value),
     delete: (key) => values.delete(key),
   };
-  const provenance = createProvenance(WORLD.policy);
+  const provenance = new Provenance(WORLD.policy);
   const action = WORLD.policy.actions.find(({ name }) => name === "act");
   const query = action.facts.find(({ kind }) => kind === "arguments");
   const passes = (value) => {

@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../../ir/maps.js";
 import type { State } from "../../state.js";
 
 /** Every key that provenance keeps in a `State` starts with this. */
@@ -6,14 +7,7 @@ export const PROVENANCE_PREFIX = "p:";
 /** The keys `name.0`, `name.1` and so on. Each is built once, as building and hashing one costs more than a lookup. */
 export function numberedKeys(name: string): (index: number) => string {
   const keys = new Map<number, string>();
-  return (index) => {
-    let key = keys.get(index);
-    if (key === undefined) {
-      key = `${PROVENANCE_PREFIX}${name}.${index}`;
-      keys.set(index, key);
-    }
-    return key;
-  };
+  return (index) => getOrInsert(keys, index, () => `${PROVENANCE_PREFIX}${name}.${index}`);
 }
 
 export function readNumber(state: State, key: string): number {

@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../../ir/maps.js";
 import { BREAK, type Fingerprint, fingerprint, type Seed } from "../storage/fingerprint.js";
 import { withPlainDigits } from "./characters.js";
 
@@ -22,8 +23,7 @@ function foldLetters(letters: string, edition: number | undefined): string {
 
 function fold(seed: Seed, text: string): string {
   const known = new Map<string, string>();
-  const foldOnce = (letters: string): string =>
-    known.get(letters) ?? (known.set(letters, foldLetters(letters, seed[4])).get(letters) as string);
+  const foldOnce = (letters: string): string => getOrInsert(known, letters, () => foldLetters(letters, seed[4]));
   const isAscii = Buffer.byteLength(text) === text.length;
   const lower = isAscii
     ? text.toLowerCase()

@@ -1,5 +1,5 @@
 import { sha256 } from "../../digest.js";
-import type { SqliteConnection, Statement } from "../../files/sqlite.js";
+import type { SqliteConnection } from "../../files/sqlite.js";
 import type { Json } from "../../state.js";
 import type { BufferedTransaction } from "../buffered.js";
 import type { KeyRange } from "../store.js";
@@ -9,6 +9,14 @@ import { RecentValues } from "./recent.js";
 export const CREATE_TABLE = `CREATE TABLE state (
   space TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, checksum TEXT NOT NULL, PRIMARY KEY (space, key)
 ) WITHOUT ROWID`;
+
+const INSERT = "INSERT OR REPLACE INTO state VALUES (?, ?, ?, ?)";
+const SELECT = "SELECT key, value, checksum FROM state WHERE space = ?";
+const SELECT_ONE = "SELECT value, checksum FROM state WHERE space = ? AND key = ?";
+const NEIGHBOUR = {
+  later: "SELECT space FROM state WHERE space > ? ORDER BY space LIMIT 1",
+  earlier: "SELECT space FROM state WHERE space < ? ORDER BY space DESC LIMIT 1",
+};
 
 interface Row {
   readonly key: string;
@@ -33,33 +41,18 @@ function checksumOf(space: string, key: string, value: string): string {
 /** The one table of the database: JSON values by space and key. */
 export class StateTable {
   readonly #file: string;
-  readonly #statements: Record<
-    "version" | "get" | "set" | "delete" | "drop" | "later" | "earlier" | "all" | "forward" | "backward",
-    Statement
-  >;
+  readonly #connection: SqliteConnection;
   readonly #recent = new RecentValues();
   #version: number | undefined;
 
   constructor(connection: SqliteConnection, file: string) {
-    const select = "SELECT key, value, checksum FROM state WHERE space = ?";
     this.#file = file;
-    this.#statements = {
-      version: connection.statement("PRAGMA data_version"),
-      get: connection.statement("SELECT value, checksum FROM state WHERE space = ? AND key = ?"),
-      set: connection.statement("INSERT OR REPLACE INTO state VALUES (?, ?, ?, ?)"),
-      delete: connection.statement("DELETE FROM state WHERE space = ? AND key = ?"),
-      drop: connection.statement("DELETE FROM state WHERE space = ?"),
-      later: connection.statement("SELECT space FROM state WHERE space > ? ORDER BY space LIMIT 1"),
-      earlier: connection.statement("SELECT space FROM state WHERE space < ? ORDER BY space DESC LIMIT 1"),
-      all: connection.statement(select),
-      forward: connection.statement(`${select} AND key >= ? AND key < ? ORDER BY key LIMIT ?`),
-      backward: connection.statement(`${select} AND key >= ? AND key < ? ORDER BY key DESC LIMIT ?`),
-    };
+    this.#connection = connection;
   }
 
   /** At the start of each transaction. */
   refresh(): void {
-    const version = this.#statements.version.get().data_version;
+    const version = this.#connection.statement("PRAGMA data_version").get().data_version;
     if (version !== this.#version) this.#recent.clear();
     this.#version = version;
   }
@@ -77,28 +70,30 @@ export class StateTable {
 
   set(space: string, key: string, value: Json): void {
     const text = JSON.stringify(value);
-    this.#statements.set.run(encode(space), encode(key), text, checksumOf(space, key, text));
+    this.#connection.statement(INSERT).run(encode(space), encode(key), text, checksumOf(space, key, text));
     this.#recent.set(space, key, { text });
   }
 
   /** The next space on that side. It reads none of the rows between. */
   neighbour(space: string, side: "later" | "earlier"): string | undefined {
-    const row = this.#statements[side].get(encode(space));
+    const row = this.#connection.statement(NEIGHBOUR[side]).get(encode(space));
     return row && decode(row.space);
   }
 
   entries(space: string): [string, Json][] {
-    return this.#entriesOf(space, this.#statements.all.all(encode(space)));
+    return this.#entriesOf(space, this.#connection.statement(SELECT).all(encode(space)));
   }
 
   range(space: string, { from = "", before = "\u{10ffff}", limit, reverse }: KeyRange): [string, Json][] {
-    const statement = this.#statements[reverse ? "backward" : "forward"];
+    const statement = this.#connection.statement(
+      `${SELECT} AND key >= ? AND key < ? ORDER BY key ${reverse ? "DESC" : "ASC"} LIMIT ?`,
+    );
     return this.#entriesOf(space, statement.all(encode(space), from, before, limit));
   }
 
   apply({ dropped, changes }: BufferedTransaction): void {
     for (const space of dropped) {
-      this.#statements.drop.run(encode(space));
+      this.#connection.statement("DELETE FROM state WHERE space = ?").run(encode(space));
       this.#recent.drop(space);
     }
     for (const [space, values] of changes) {
@@ -110,12 +105,12 @@ export class StateTable {
   }
 
   #delete(space: string, key: string): void {
-    this.#statements.delete.run(encode(space), encode(key));
+    this.#connection.statement("DELETE FROM state WHERE space = ? AND key = ?").run(encode(space), encode(key));
     this.#recent.set(space, key, {});
   }
 
   #select(space: string, key: string): string | undefined {
-    const row = this.#statements.get.get(encode(space), encode(key)) as Omit<Row, "key"> | undefined;
+    const row = this.#connection.statement(SELECT_ONE).get(encode(space), encode(key));
     return row && this.#checked(space, key, row);
   }
 
