@@ -6,7 +6,7 @@ import type { CallResult } from "./call.js";
 import { partsOf } from "./provenance/output/parts.js";
 
 /** Both of the last two are errors. Only of a call that the tool `refused` is it known that it changed nothing. */
-export type Outcome = "succeeded" | "refused" | "failed";
+export type ResultOutcome = "succeeded" | "refused" | "failed";
 
 /** Text as it is, the text of an MCP result, and any other data as JSON. */
 export function textOf(output: unknown): string {
@@ -22,7 +22,7 @@ export function textOf(output: unknown): string {
   }
 }
 
-export function outcomeOf({ output, error }: CallResult, declared: Output | undefined, scope: Scope): Outcome {
+export function outcomeOf({ output, error }: CallResult, declared: Output | undefined, scope: Scope): ResultOutcome {
   if (error) return "failed";
   if (declared?.errorWhen && holds(declared.errorWhen, bind(scope, "text", textOf(output)))) {
     // Whoever writes an untrusted output could fake a refusal, and no output at all says nothing.

@@ -87,13 +87,10 @@ function carryOver(remains: Remains, transaction: Transaction, logged: Logged): 
 /** Rebuilds a damaged `fileStore` from what is whole. Processes that use it go on by themselves afterwards. */
 export async function recoverStore(folder: string, auditFile: string): Promise<Recovery> {
   const logged = await readLog(auditFile);
-  let carried: Carried | undefined;
-  const { aside, partial } = await rebuildStore(
+  const { aside, partial, carried } = await rebuildStore(
     folder,
     [EVENTS, FACETS, BY_FACET, BY_SESSION],
-    (remains, transaction) => {
-      carried = carryOver(remains, transaction, logged);
-    },
+    (remains, transaction) => carryOver(remains, transaction, logged),
   );
-  return { ...(carried as Carried), lostHistory: partial.some((space) => space.startsWith(EVENTS)), aside };
+  return { ...carried, lostHistory: partial.some((space) => space.startsWith(EVENTS)), aside };
 }

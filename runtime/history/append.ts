@@ -16,13 +16,13 @@ const MARK = "steps:history";
 let latestStamp = 0;
 
 /** Under which manifest an event is written, and for how long. */
-export interface Terms {
+export interface HistoryTerms {
   readonly manifest: string;
   readonly retention: Retention;
 }
 
 /** How a session stood at its latest event. */
-interface Mark extends Terms {
+interface Mark extends HistoryTerms {
   readonly stamp: number;
   readonly channels: number;
   readonly spent: Decimal;
@@ -48,7 +48,7 @@ export function append(
   stored: StoredSession,
   now: number,
   body: EventBody,
-  { manifest, retention: usual }: Terms,
+  { manifest, retention: usual }: HistoryTerms,
   retention: Retention = usual,
 ): void {
   const [state, time] = [transaction.space(stored.space), Math.round(now * 1000)];

@@ -8,7 +8,7 @@ import type { State } from "../state.js";
 // A redacted or concealed value may stand elsewhere too: in the user's words, a result or another argument. A session
 // keeps fingerprints of such values, by which it finds them in any text.
 
-export const REDACTED = "[redacted]";
+const REDACTED = "[redacted]";
 
 const KEY = "hidden";
 /** Past this a session forgets its oldest. */
@@ -19,7 +19,7 @@ const WORD = /(\\[nrt]|%[2-7][\dA-F])|\p{Lo}|[\p{Lu}\p{Ll}\p{N}]+/gu;
 /** The fingerprint of its first word, how many words it has, and the fingerprint of them all. */
 export type Phrase = readonly [first: number, length: number, whole: number];
 
-export interface Hidden {
+export interface HiddenValues {
   readonly seed: Seed;
   readonly phrases: readonly Phrase[];
 }
@@ -30,7 +30,7 @@ interface Word {
   readonly print: number;
 }
 
-export function hiddenIn(state: State): Hidden | undefined {
+export function hiddenIn(state: State): HiddenValues | undefined {
   const phrases = state.get(KEY) as readonly Phrase[] | undefined;
   return phrases && { seed: memoryToRead(state).seed, phrases };
 }
@@ -89,7 +89,7 @@ function indexOf(phrases: readonly Phrase[]): Map<number, Phrase[]> {
   return getOrInsert(indexes, phrases, () => groupBy(longestFirst(), ([first]) => first));
 }
 
-function textScrubber({ seed, phrases }: Hidden): (text: string) => string {
+function textScrubber({ seed, phrases }: HiddenValues): (text: string) => string {
   const byFirst = indexOf(phrases);
   return (text) => {
     const words = wordsIn(seed, text);
@@ -108,7 +108,7 @@ function textScrubber({ seed, phrases }: Hidden): (text: string) => string {
 }
 
 /** A copy as JSON, without the hidden values, nor those that lie under one of `names`. */
-export function scrubbed(value: unknown, hidden: Hidden | undefined, names: readonly string[] = []): unknown {
+export function scrubbed(value: unknown, hidden: HiddenValues | undefined, names: readonly string[] = []): unknown {
   const scrub = hidden && textScrubber(hidden);
   const copy = (inner: unknown, above: readonly unknown[]): unknown => {
     if (typeof inner === "string") return scrub ? scrub(inner) : inner;
@@ -148,7 +148,7 @@ const VALUES = ["text", "task", "args", "context", "alternatives", "output", "da
 /** Some or all of an event, scrubbed. */
 export function scrubbedValues<Part extends object>(
   part: Part,
-  hidden: Hidden | undefined,
+  hidden: HiddenValues | undefined,
   names: readonly string[] = [],
 ): Part {
   const copy = { ...part } as Record<string, unknown>;

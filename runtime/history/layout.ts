@@ -4,7 +4,7 @@ import type { Decimal } from "../decimal.js";
 import { sha256 } from "../digest.js";
 import { ORDERED } from "../stores/store.js";
 import type { EventBody, HistoryEvent, Opening, SessionSummary } from "./events.js";
-import type { Hidden } from "./hidden.js";
+import type { HiddenValues } from "./hidden.js";
 
 /** Each new event's `Arrival` by its id, until it is filed in the others. No two calls of a fleet share a key here. */
 export const INBOX = `${ORDERED}history:inbox`;
@@ -69,7 +69,7 @@ export interface SessionHead extends Omit<SessionSummary, "prompt" | "spent"> {
 export interface Chore {
   readonly root: string;
   /** To be taken out of them. */
-  readonly hidden?: Hidden;
+  readonly hidden?: HiddenValues;
   /** Some of it stood in the user's words or in an output, however long ago. */
   readonly isAnywhere?: true;
   readonly hasEnded?: true;

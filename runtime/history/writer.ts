@@ -3,7 +3,7 @@ import { type Dict, member } from "../../ir/data.js";
 import type { Decision } from "../../ir/decision.js";
 import type { CallResult, Observation, ToolCall } from "../call.js";
 import type { Ledger } from "../ledger/ledger.js";
-import type { Ticket } from "../provenance/index.js";
+import type { CallProvenance } from "../provenance/index.js";
 import { originsOf, wasRead } from "../provenance/origins.js";
 import { dataOf, partsOf, textsIn } from "../provenance/output/parts.js";
 import { readContext, type StoredSession } from "../registry.js";
@@ -99,7 +99,7 @@ export class HistoryWriter {
   /** `ticket` is absent for a call that the session did not let through, of which the host may have given the whole. */
   returned(
     id: string,
-    ticket: Ticket | undefined,
+    ticket: CallProvenance | undefined,
     call: ToolCall | undefined,
     result: CallResult,
     context?: Dict,

@@ -19,11 +19,11 @@ type Cell = {
   readonly oldest: number;
   readonly newest: number;
   /** The page that is not full yet. */
-  readonly lastPage: readonly Event[];
+  readonly lastPage: readonly WindowEvent[];
   /** Of a `last` that can be given back: its latest values, this one included. */
   readonly history?: readonly (readonly [time: number, value: Scalar])[];
 };
-type Event = readonly [time: number, amount: Decimal];
+type WindowEvent = readonly [time: number, amount: Decimal];
 
 /** When an amount was added, and its place in the queue. */
 export type Receipt = readonly [time: number, event: number];
@@ -86,15 +86,15 @@ function save(state: State, counter: Counter, name: string, before: Cell, after:
 function withoutOld(state: State, name: string, cell: Cell, cutoff: number): Cell {
   let { value, first } = cell;
   const last = pageOf(cell.end);
-  const read = (page: number): readonly Event[] | undefined =>
-    page === last ? cell.lastPage : (state.get(pageName(name, page)) as Event[] | undefined);
+  const read = (page: number): readonly WindowEvent[] | undefined =>
+    page === last ? cell.lastPage : (state.get(pageName(name, page)) as WindowEvent[] | undefined);
   // Ever longer runs, so that a remote store needs few rounds.
   for (let run = 1; ; run = Math.min(2 * run, LONGEST_RUN)) {
     const start = pageOf(first);
     const pages = Array.from({ length: Math.min(run, last + 1 - start) }, (_, index) => read(start + index));
-    const events = ([] as (Event | undefined)[]).concat(...pages).slice(first % PAGE_EVENTS);
+    const events = ([] as (WindowEvent | undefined)[]).concat(...pages).slice(first % PAGE_EVENTS);
     if (events.length === 0 || pages.includes(undefined)) throw new Error("A counter's stored state is damaged.");
-    for (const [time, amount] of events as Event[]) {
+    for (const [time, amount] of events as WindowEvent[]) {
       if (time > cutoff) return { ...cell, value, first, oldest: time };
       value = minus(value as Decimal, amount);
       first++;
@@ -172,9 +172,9 @@ export function takeFromCell(
   if (cell.end > cell.first) {
     // The event keeps its place in the queue, with nothing to take away when it leaves.
     const page = pageName(name, pageOf(event));
-    const emptied = (events: readonly Event[]): Event[] => events.with(event % PAGE_EVENTS, [time, 0]);
+    const emptied = (events: readonly WindowEvent[]): WindowEvent[] => events.with(event % PAGE_EVENTS, [time, 0]);
     if (pageOf(event) === pageOf(cell.end)) lastPage = emptied(lastPage);
-    else state.set(page, emptied(state.get(page) as Event[]));
+    else state.set(page, emptied(state.get(page) as WindowEvent[]));
   }
   save(state, counter, name, cell, { ...cell, value: minus(cell.value as Decimal, amount as Decimal), lastPage });
 }

@@ -12,8 +12,8 @@ import type { PendingMemo } from "../approvals/record.js";
 import type { ArrivedResult, CallResult, Hint, ToolCall } from "../call.js";
 import { decimalToAnswer } from "../decimal.js";
 import { guardedEngine } from "../guarded-engine.js";
-import { type Outcome, outcomeOf } from "../outcome.js";
-import { type OpenCall, Provenance, type Ticket } from "../provenance/index.js";
+import { outcomeOf, type ResultOutcome } from "../outcome.js";
+import { type CallProvenance, Provenance, type ResolvedCall } from "../provenance/index.js";
 import { isFull, RECORDS_FULL } from "../records/entries.js";
 import { isRecordQuery, type RecordClaim, Records } from "../records/records.js";
 import type { State } from "../state.js";
@@ -50,7 +50,7 @@ export interface CallOrigin {
 export interface PreparedCall {
   readonly requests: readonly Request[];
   /** Absent where no action serves the call. */
-  readonly call?: OpenCall;
+  readonly call?: ResolvedCall;
   readonly changes: readonly CellChange[];
   readonly reservation: Reservation;
   readonly hint?: Hint;
@@ -83,17 +83,14 @@ export interface DecidedCall {
 
 /** What is kept of a call that was let through, for when its result comes. */
 export type Charge = {
-  readonly ticket: Ticket;
+  readonly ticket: CallProvenance;
   readonly deferred: readonly Deferred[];
   readonly reservation: Reservation | null;
-  /** Present until the result comes. */
-  readonly attempt?: RunningCall;
+  /** What hangs on the outcome of one run, until its result comes. It begins anew if the id is tried again. */
+  readonly attempt?: { readonly claim?: RecordClaim; readonly refunds: readonly Refund[] };
   /** The tool refused the call, and what could be given back was. */
   readonly isRefunded?: boolean;
 };
-
-/** What hangs on the outcome of one run of a call. Unlike the rest of a charge, it begins anew if the id is tried again. */
-type RunningCall = { readonly claim?: RecordClaim; readonly refunds: readonly Refund[] };
 
 /** Answers one policy's facts from a session's state, and writes down what calls do to that state. */
 export class Ledger {
@@ -142,17 +139,17 @@ export class Ledger {
     });
     const scopes = requests.map((request): Scope => ({ request, definitions: this.definitions }));
     const action = this.findAction(requests[0]);
-    if (!action) return { requests, changes: [], reservation: FREE };
-    const refused = (refusal: Decision): PreparedCall => {
-      return { requests, changes: [], reservation: FREE, refusal: { ...refusal, action: action.name } };
-    };
+    const bare: PreparedCall = { requests, changes: [], reservation: FREE };
+    if (!action) return bare;
+    const refused = (refusal: Decision): PreparedCall => ({ ...bare, refusal: { ...refusal, action: action.name } });
     if (action.facts.some(isRecordQuery) && isFull(states.session)) return refused(RECORDS_FULL);
 
-    const call: OpenCall = { action, scope: scopes[0] as Scope, tainted: taint.length > 0, step };
+    const call: ResolvedCall = { action, scope: scopes[0] as Scope, tainted: taint.length > 0, step };
     const reservation = reservationFor(this.policy.economics, action, usage);
     const { exceeded, hint } = judgeCost(this.policy.economics, action, reservation, tally, scopes);
     let changes: CellChange[] = [];
     for (const scope of scopes) {
+      const callersOwn = scope === call.scope ? call : { ...call, scope };
       // Not yet, since what a call adds to a counter may be read from a record.
       let own: CellChange[] | undefined;
       const answers = ((scope.request as Request).sessionFacts as SessionFacts).answers as Record<string, unknown>;
@@ -179,11 +176,7 @@ export class Ledger {
             answers[query.id] = { exceeded, replan: hint !== undefined };
             break;
           default:
-            answers[query.id] = this.provenance.answer(
-              states.session,
-              query,
-              scope === call.scope ? call : { ...call, scope },
-            );
+            answers[query.id] = this.provenance.answer(states.session, query, callersOwn);
         }
       }
       own ??= this.#counters.changesOf(states, action, scope);
@@ -252,7 +245,7 @@ export class Ledger {
     return this.#withAttempt(states, charge, call, refunds, now);
   }
 
-  #withAttempt(states: States, charge: Charge, call: OpenCall, refunds: readonly Refund[], now: number): Charge {
+  #withAttempt(states: States, charge: Charge, call: ResolvedCall, refunds: readonly Refund[], now: number): Charge {
     const tally = readTally(states.session);
     const inForce = this.records.inForceAt(call.step, tally.inForce);
     if (inForce !== tally.inForce) writeTally(states.session, { ...tally, inForce });
@@ -260,16 +253,16 @@ export class Ledger {
     return claim || refunds.length > 0 ? { ...charge, attempt: { claim, refunds }, isRefunded: false } : charge;
   }
 
-  outcomeOf(ticket: Ticket, result: ArrivedResult): Outcome {
+  outcomeOf(ticket: CallProvenance, result: ArrivedResult): ResultOutcome {
     return outcomeOf(result, this.action(ticket.action)?.output, this.#scopeOf(ticket, result));
   }
 
-  #scopeOf({ tool }: Ticket, { context, now }: ArrivedResult, args?: Dict): Scope {
+  #scopeOf({ tool }: CallProvenance, { context, now }: ArrivedResult, args?: Dict): Scope {
     return { request: { tool, args, context, sessionFacts: { now } }, definitions: this.definitions };
   }
 
   /** Ends the call's attempt, if it has one open, and gives what is left of its charge. */
-  conclude(states: States, charge: Charge, result: ArrivedResult, outcome: Outcome): Charge {
+  conclude(states: States, charge: Charge, result: ArrivedResult, outcome: ResultOutcome): Charge {
     if (!charge.attempt) return charge;
     const { attempt, ...rest } = charge;
     const { claim, refunds } = attempt;
@@ -290,7 +283,7 @@ export class Ledger {
   }
 
   /** Taints by an output. One whose action is not known is untrusted, on a channel named after its tool. */
-  expose(state: State, ticket: Ticket): void {
+  expose(state: State, ticket: CallProvenance): void {
     const before = readTally(state);
     const action = this.action(ticket.action);
     const tally = action

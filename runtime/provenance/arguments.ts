@@ -2,15 +2,15 @@ import type { Action, Declaration } from "../../ir/action.js";
 import { type Dict, isDict, member } from "../../ir/data.js";
 import type { Scalar } from "../../ir/expression.js";
 import { getOrInsert } from "../../ir/maps.js";
-import type { OpenCall } from "./call.js";
-import type { Standard } from "./vouchers.js";
+import type { ResolvedCall } from "./call.js";
+import type { DeclaredAs } from "./vouchers.js";
 
 /** One scalar among a call's arguments, however deep. */
 export interface Leaf {
   /** The argument, and the declared fields below it. */
   readonly path: string;
   readonly value: Scalar;
-  readonly standard: Standard;
+  readonly standard: DeclaredAs;
   /** It is an undeclared key, which a tool may send on as readily as a value. */
   readonly isKey: boolean;
   /** Set once it has been found vouched for. */
@@ -21,7 +21,7 @@ export interface Leaf {
 const HOLDS_A_VALUE = /.@|\/|\d{5}/;
 
 /** What lies in a list or dict and has no declaration of its own is held to its parent's standard. */
-function inherited(parent: Standard): Standard {
+function inherited(parent: DeclaredAs): DeclaredAs {
   if (parent === null) return null;
   const { source, kind, vouchedWhen, accepts } = parent;
   return { type: "any", source, kind, vouchedWhen, accepts };
@@ -34,7 +34,7 @@ function declarationOf(declarations: readonly Declaration[] | undefined, name: s
   return getOrInsert(indexes, declarations, () => new Map(declarations.map((one) => [one.name, one]))).get(name);
 }
 
-function collect(value: unknown, path: string, standard: Standard, leaves: Leaf[]): void {
+function collect(value: unknown, path: string, standard: DeclaredAs, leaves: Leaf[]): void {
   if (value == null || value === "") return;
   const declared = standard as Declaration | null;
   if (Array.isArray(value)) {
@@ -64,10 +64,10 @@ function leavesOfArguments(action: Action, args: Dict): Leaf[] {
   return leaves;
 }
 
-let last: { readonly call: OpenCall; readonly leaves: Leaf[] } | undefined;
+let last: { readonly call: ResolvedCall; readonly leaves: Leaf[] } | undefined;
 
 /** Null and empty values are left out: there is nothing in them to vouch for. */
-export function leavesOf(call: OpenCall): Leaf[] {
+export function leavesOf(call: ResolvedCall): Leaf[] {
   if (last?.call !== call) {
     const args = member(call.scope.request, "args");
     last = { call, leaves: isDict(args) ? leavesOfArguments(call.action, args) : [] };

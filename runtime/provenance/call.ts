@@ -2,7 +2,7 @@ import type { Action } from "../../ir/action.js";
 import type { Scope } from "../../ir/evaluate.js";
 
 /** A call being checked. Hand the same object to `answer`, `explain` and `noteCall`, which then share their work. */
-export interface OpenCall {
+export interface ResolvedCall {
   readonly action: Action;
   /** Its `request` holds the tool, the arguments and the context. */
   readonly scope: Scope;
@@ -12,7 +12,7 @@ export interface OpenCall {
 }
 
 /** What recording a call's output needs to know of the call. It is JSON, and holds no argument. */
-export type Ticket = {
+export type CallProvenance = {
   readonly action: string;
   readonly tool: string;
   readonly step: number;
@@ -26,7 +26,7 @@ export type Ticket = {
   readonly host?: number;
 };
 
-export interface Result {
+export interface ToolOutput {
   /** Text, any JSON value, an MCP tool result, or a list of MCP content blocks. */
   readonly output: unknown;
   readonly isError: boolean;

@@ -3,14 +3,14 @@ import type { Expression } from "../../ir/expression.js";
 import { emailAddressesOf, impliedHost, isFileName, mayBeFileName } from "../../ir/text.js";
 import { parseUrl } from "../../parsed/url.js";
 import { type Leaf, leavesOf } from "./arguments.js";
-import type { OpenCall } from "./call.js";
+import type { ResolvedCall } from "./call.js";
 import type { Fingerprint } from "./storage/fingerprint.js";
 import type { Memory } from "./storage/memory.js";
 import { isWebAddress } from "./text/hosts.js";
 import { linksIn } from "./text/links.js";
 import { wordsOf } from "./text/words.js";
 import { mayBeUntrusted, type OutputOrigin, originOf } from "./untrusted.js";
-import { isVouched, type Standard } from "./vouchers.js";
+import { type DeclaredAs, isVouched } from "./vouchers.js";
 import { fieldPrint, hasField } from "./vouching-fields.js";
 
 // `containment: arguments` and `containment: addresses`.
@@ -20,7 +20,7 @@ export const LINK_KIND = "link";
 const FIELD_NAME = /^[A-Za-z_$][A-Za-z_-]{0,39}\d?$/;
 const ARGUMENT_NAME = /^[\p{L}_$][\p{L}_-]{0,39}\d{0,2}$/u;
 
-export function linkStandard(vouchedWhen: Expression | null): Standard {
+export function linkStandard(vouchedWhen: Expression | null): DeclaredAs {
   return { type: "url", kind: LINK_KIND, vouchedWhen: vouchedWhen ?? undefined };
 }
 
@@ -29,7 +29,7 @@ function isFieldName(memory: Memory, { isKey, value }: Leaf): boolean {
   return isKey && FIELD_NAME.test(value as string) && !mayBeUntrusted(memory, wordsOf(memory.seed, value as string));
 }
 
-export function isLeafVouched(memory: Memory, leaf: Leaf, call: OpenCall): boolean {
+export function isLeafVouched(memory: Memory, leaf: Leaf, call: ResolvedCall): boolean {
   leaf.isVouched ||= isVouched(memory, leaf.value, leaf.standard, call.scope) || isFieldName(memory, leaf);
   return leaf.isVouched;
 }
@@ -40,7 +40,7 @@ export interface Unvouched {
   readonly link?: string;
 }
 
-function faultsOfArgument(memory: Memory, leaf: Leaf, call: OpenCall, links: Standard): Unvouched[] {
+function faultsOfArgument(memory: Memory, leaf: Leaf, call: ResolvedCall, links: DeclaredAs): Unvouched[] {
   const { value, standard } = leaf;
   const isFree = standard?.source === "any";
   if (!isFree && !isLeafVouched(memory, leaf, call)) return [{ leaf }];
@@ -53,7 +53,13 @@ function faultsOfArgument(memory: Memory, leaf: Leaf, call: OpenCall, links: Sta
 }
 
 /** Whether the leaf is wholly a web address, or with `emails` a list of e-mail addresses, that nothing vouches for. */
-function isUnvouchedAddress(memory: Memory, leaf: Leaf, call: OpenCall, links: Standard, emails: boolean): boolean {
+function isUnvouchedAddress(
+  memory: Memory,
+  leaf: Leaf,
+  call: ResolvedCall,
+  links: DeclaredAs,
+  emails: boolean,
+): boolean {
   const { value, standard } = leaf;
   if (typeof value !== "string" || (standard as Declaration | null)?.enum) return false;
   // Many a file is named like a host.
@@ -70,7 +76,7 @@ function isUnvouchedAddress(memory: Memory, leaf: Leaf, call: OpenCall, links: S
 }
 
 /** What the action's containment stops the call for, in the order of the arguments. */
-export function* unvouchedIn(memory: Memory, call: OpenCall, links: Standard): Generator<Unvouched, undefined> {
+export function* unvouchedIn(memory: Memory, call: ResolvedCall, links: DeclaredAs): Generator<Unvouched, undefined> {
   const only = call.action.facts.find((query) => query.kind === "arguments")?.only;
   const faultsOf = (leaf: Leaf): Unvouched[] => {
     if (only === undefined) return faultsOfArgument(memory, leaf, call, links);
@@ -81,7 +87,7 @@ export function* unvouchedIn(memory: Memory, call: OpenCall, links: Standard): G
   }
 }
 
-function isUrlOfRead({ action }: OpenCall, { leaf, link }: Unvouched): boolean {
+function isUrlOfRead({ action }: ResolvedCall, { leaf, link }: Unvouched): boolean {
   const text = link ?? String(leaf.value);
   return action.class === "read_only" && (leaf.standard?.type === "url" || isWebAddress(text));
 }
@@ -90,7 +96,7 @@ function isUrlOfRead({ action }: OpenCall, { leaf, link }: Unvouched): boolean {
  * A read's URL is approved for all reads, and any other value for the params of its kind, or else for its own param.
  * No manifest can name a kind that starts with a line break.
  */
-function approvalPrint(memory: Memory, call: OpenCall, fault: Unvouched): Fingerprint {
+function approvalPrint(memory: Memory, call: ResolvedCall, fault: Unvouched): Fingerprint {
   const { leaf, link } = fault;
   const text = link ?? String(leaf.value);
   if (isUrlOfRead(call, fault)) return fieldPrint(memory, "\nread", parseUrl(text)?.text ?? text);
@@ -99,14 +105,14 @@ function approvalPrint(memory: Memory, call: OpenCall, fault: Unvouched): Finger
 }
 
 /** What to keep of a call that a person approved: a read's URLs, and with `all` whatever else it was stopped for. */
-export function approvedPrints(memory: Memory, call: OpenCall, links: Standard, all: boolean): Fingerprint[] {
+export function approvedPrints(memory: Memory, call: ResolvedCall, links: DeclaredAs, all: boolean): Fingerprint[] {
   const isContained = call.tainted && call.action.facts.some(({ kind }) => kind === "arguments");
   if (!isContained || (!all && call.action.class !== "read_only")) return [];
   const faults = [...unvouchedIn(memory, call, links)].filter((fault) => all || isUrlOfRead(call, fault));
   return faults.map((fault) => approvalPrint(memory, call, fault));
 }
 
-export function hasSomethingToVouchFor(call: OpenCall): boolean {
+export function hasSomethingToVouchFor(call: ResolvedCall): boolean {
   return leavesOf(call).some(({ standard, isKey }) => standard?.source !== "any" && !isKey);
 }
 
@@ -123,7 +129,7 @@ function sentenceOn({ leaf, link }: Unvouched, origin: OutputOrigin | undefined)
 }
 
 /** A sentence for each argument at fault. Those that came from untrusted output are first, as a reader may stop early. */
-export function explanation(memory: Memory, call: OpenCall, links: Standard): string {
+export function explanation(memory: Memory, call: ResolvedCall, links: DeclaredAs): string {
   const traced = new Map<string, string>();
   const untraced = new Map<string, string>();
   for (const unvouched of unvouchedIn(memory, call, links)) {

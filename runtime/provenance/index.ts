@@ -4,7 +4,7 @@ import type { Reason } from "../../ir/decision.js";
 import type { Scope } from "../../ir/evaluate.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
 import type { State } from "../state.js";
-import type { OpenCall, Result, Ticket } from "./call.js";
+import type { CallProvenance, ResolvedCall, ToolOutput } from "./call.js";
 import {
   approvedPrints,
   explanation,
@@ -23,11 +23,11 @@ import { noteSpoken, wasSpoken } from "./said.js";
 import { noteSent } from "./sent.js";
 import { memoryToRead, memoryToWrite } from "./storage/memory.js";
 import { isCopied, noteUserWords } from "./untrusted.js";
-import { isVouched, type Standard, vouchByText } from "./vouchers.js";
+import { type DeclaredAs, isVouched, vouchByText } from "./vouchers.js";
 import { addFields } from "./vouching-fields.js";
 
 export { boundsReached, type RecordingLimit } from "./limits.js";
-export type { OpenCall, Result, Ticket };
+export type { CallProvenance, ResolvedCall, ToolOutput };
 
 type ProvenanceQuery = Extract<FactQuery, { kind: "vouched" | "copied" | "said" | "derivation" | "arguments" }>;
 
@@ -38,7 +38,7 @@ type ProvenanceQuery = Extract<FactQuery, { kind: "vouched" | "copied" | "said" 
  */
 export class Provenance {
   readonly #interests: Interests;
-  readonly #links: Standard;
+  readonly #links: DeclaredAs;
   readonly #definitions: Scope["definitions"];
   readonly #actions: ReadonlyMap<string, Action>;
 
@@ -69,7 +69,7 @@ export class Provenance {
   }
 
   /** The value for `sessionFacts.answers[query.id]`. It writes nothing. */
-  answer(state: State, query: ProvenanceQuery, call: OpenCall): unknown {
+  answer(state: State, query: ProvenanceQuery, call: ResolvedCall): unknown {
     const memory = memoryToRead(state);
     if (query.kind === "arguments") {
       if (!call.tainted) return true;
@@ -83,7 +83,7 @@ export class Provenance {
   }
 
   /** The values and links that keep a call's arguments from being vouched for. */
-  unvouched(state: State, call: OpenCall): Unvouched[] {
+  unvouched(state: State, call: ResolvedCall): Unvouched[] {
     return [...unvouchedIn(memoryToRead(state), call, this.#links)];
   }
 
@@ -91,7 +91,7 @@ export class Provenance {
    * What to add to the message of a stopped call: the unvouched arguments and where their values came from, but not
    * the values; and the bounds that may be the cause.
    */
-  explain(state: State, call: OpenCall, reason: Reason): string {
+  explain(state: State, call: ResolvedCall, reason: Reason): string {
     const faults = reason === "UNVOUCHED_ARGUMENT" ? [explanation(memoryToRead(state), call, this.#links)] : [];
     const asksInRule = call.action.facts.some(({ kind }) => ["vouched", "copied", "derivation"].includes(kind));
     const bounds = faults.length > 0 || asksInRule ? boundsReached(state) : [];
@@ -99,19 +99,19 @@ export class Provenance {
   }
 
   /** For a call that is let through, in the transaction that lets it through. */
-  noteCall(state: State, call: OpenCall): Ticket {
+  noteCall(state: State, call: ResolvedCall): CallProvenance {
     const memory = memoryToWrite(state);
     // A read that is let through with an unvouched URL was approved, or will have been if its host runs it.
     return noteCall(memory, this.#interests, call, approvedPrints(memory, call, this.#links, false));
   }
 
   /** A person approved its arguments. A read's URLs pass from now on, and with `remember` so do the other values. */
-  noteApproval(state: State, call: OpenCall, remember: boolean): void {
+  noteApproval(state: State, call: ResolvedCall, remember: boolean): void {
     const memory = memoryToWrite(state);
     addFields(memory, approvedPrints(memory, call, this.#links, remember));
   }
 
-  recordOutput(state: State, ticket: Ticket, result: Result): void {
+  recordOutput(state: State, ticket: CallProvenance, result: ToolOutput): void {
     const output = this.#actions.get(ticket.action)?.output ?? untrustedOutput(ticket.tool);
     const scope = { request: { tool: ticket.tool, context: result.context }, definitions: this.#definitions };
     recordOutput(memoryToWrite(state), this.#interests, output, ticket, result, scope);

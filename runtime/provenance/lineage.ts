@@ -3,7 +3,7 @@ import type { Scalar } from "../../ir/expression.js";
 import type { Edge } from "../../ir/graph.js";
 import type { State } from "../state.js";
 import type { Leaf } from "./arguments.js";
-import type { Ticket } from "./call.js";
+import type { CallProvenance } from "./call.js";
 import type { Interests } from "./interests.js";
 import { LINEAGE_NODES, noteBound, OUTPUT_TOKENS } from "./limits.js";
 import { Corpus } from "./storage/corpus.js";
@@ -15,7 +15,7 @@ import { wordsOf } from "./text/words.js";
 // The graph behind `derivesFrom`. Calls that lead to the same channels share the node of the first of them, so a chain
 // of any length stays a small graph, and no answer changes. Channels go by the names of their nodes.
 
-type Node = {
+type LineageNode = {
   readonly channel: string;
   /** Earlier nodes, by index. */
   readonly parents: readonly number[];
@@ -31,8 +31,8 @@ export interface Derivation {
 const NODES_KEY = `${PROVENANCE_PREFIX}lineage`;
 const corpora: Corpus[] = [];
 
-function nodesIn(state: State): readonly Node[] {
-  return (state.get(NODES_KEY) as readonly Node[] | undefined) ?? [];
+function nodesIn(state: State): readonly LineageNode[] {
+  return (state.get(NODES_KEY) as readonly LineageNode[] | undefined) ?? [];
 }
 
 function corpusOf(node: number): Corpus {
@@ -40,7 +40,7 @@ function corpusOf(node: number): Corpus {
   return corpora[node];
 }
 
-function nodesHolding(memory: Memory, nodes: readonly Node[], text: string): number[] {
+function nodesHolding(memory: Memory, nodes: readonly LineageNode[], text: string): number[] {
   const words = nodes.length > 0 ? wordsOf(memory.seed, text) : [];
   return [...nodes.keys()].filter((node) => corpusOf(node).contains(memory, words));
 }
@@ -61,7 +61,7 @@ export function parentsOf(memory: Memory, leaves: readonly Leaf[]): number[] {
 export function noteLineage(
   memory: Memory,
   { channels }: Interests,
-  ticket: Ticket,
+  ticket: CallProvenance,
   channel: string,
   words: () => readonly Fingerprint[],
 ): void {
@@ -106,7 +106,7 @@ export function derivationOf(memory: Memory, interests: Interests, values: reado
     }
   }
   for (const call of reached) {
-    const { channel, parents, reaches } = nodes[call] as Node;
+    const { channel, parents, reaches } = nodes[call] as LineageNode;
     if (reaches.includes(channel)) edges.push({ from: `call:${call}`, to: channel });
     for (const parent of parents) {
       edges.push({ from: `call:${call}`, to: `call:${parent}` });

@@ -2,7 +2,7 @@ import type { Output } from "../../ir/action.js";
 import { isDict } from "../../ir/data.js";
 import type { Request } from "../../ir/request.js";
 import type { State } from "../state.js";
-import type { Ticket } from "./call.js";
+import type { CallProvenance } from "./call.js";
 import type { Fingerprint } from "./storage/fingerprint.js";
 import { type Memory, memoryToRead } from "./storage/memory.js";
 import { Outputs } from "./storage/outputs.js";
@@ -33,17 +33,27 @@ export interface ArgumentOrigin {
   readonly partly?: true;
 }
 
-type Source = { readonly tool: string; readonly channel: string; readonly step: number; readonly trusted?: boolean };
+type OutputSource = {
+  readonly tool: string;
+  readonly channel: string;
+  readonly step: number;
+  readonly trusted?: boolean;
+};
 
 /** The outputs that the policy itself has no need to look up. */
-const others = new Outputs<Source>("others", "others-origins");
+const others = new Outputs<OutputSource>("others", "others-origins");
 
-export function noteOther(memory: Memory, words: readonly Fingerprint[], output: Output, { tool, step }: Ticket): void {
+export function noteOther(
+  memory: Memory,
+  words: readonly Fingerprint[],
+  output: Output,
+  { tool, step }: CallProvenance,
+): void {
   others.add(memory, words, { tool, channel: output.channel, step, trusted: output.trust !== "untrusted" });
 }
 
 /** The first output in which the text stood. */
-function sourceOf(memory: Memory, text: string): Source | undefined {
+function sourceOf(memory: Memory, text: string): OutputSource | undefined {
   const [untrusted, other] = [originOf(memory, text), others.find(memory, wordsOf(memory.seed, text))];
   return untrusted && other ? (other.step < untrusted.step ? other : untrusted) : (untrusted ?? other);
 }

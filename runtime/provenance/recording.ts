@@ -4,7 +4,7 @@ import type { Scope } from "../../ir/evaluate.js";
 import type { Scalar } from "../../ir/expression.js";
 import { ANY_DEPTH, isFieldPattern } from "../../ir/field-pattern.js";
 import { leavesOf } from "./arguments.js";
-import type { OpenCall, Result, Ticket } from "./call.js";
+import type { CallProvenance, ResolvedCall, ToolOutput } from "./call.js";
 import { isLeafVouched, LINK_KIND } from "./containment.js";
 import { noteChange } from "./fresh.js";
 import { type Interests, vouchesWithoutVerifying } from "./interests.js";
@@ -41,7 +41,7 @@ function isRecased(memory: Memory, text: string): boolean {
 }
 
 /** Notes what goes out unvouched, and says whether an attacker could have chosen the output by it. */
-function noteArguments(memory: Memory, call: OpenCall): boolean {
+function noteArguments(memory: Memory, call: ResolvedCall): boolean {
   const steeringMatters = vouchesWithoutVerifying(call.action);
   const sent: string[] = [];
   let steered = false;
@@ -63,7 +63,7 @@ function noteArguments(memory: Memory, call: OpenCall): boolean {
 }
 
 /** What `take: argument` picks. A name that the model was free to choose must not lead into anyone else's place. */
-function madeBy(memory: Memory, call: OpenCall): Fingerprint[] {
+function madeBy(memory: Memory, call: ResolvedCall): Fingerprint[] {
   const entries = call.action.output.vouches.filter(({ take }) => take === "argument");
   return entries.flatMap(({ field, kind }) =>
     leavesOf(call).flatMap(({ path, value, standard, isKey }) => {
@@ -76,7 +76,7 @@ function madeBy(memory: Memory, call: OpenCall): Fingerprint[] {
   );
 }
 
-function fetchedHost(memory: Memory, call: OpenCall): Fingerprint | undefined {
+function fetchedHost(memory: Memory, call: ResolvedCall): Fingerprint | undefined {
   if (!call.action.output.vouches.some(({ take }) => take === "site_links")) return undefined;
   const urls = leavesOf(call).filter(({ standard }) => standard?.type === "url" || standard?.kind === LINK_KIND);
   const hosts = new Set(urls.map(({ value }) => hostPrint(memory, String(value))));
@@ -84,7 +84,7 @@ function fetchedHost(memory: Memory, call: OpenCall): Fingerprint | undefined {
 }
 
 /** Entering a code is no change of its own, so that a wrong one can be followed by the right one. */
-function isChange(call: OpenCall): boolean {
+function isChange(call: ResolvedCall): boolean {
   return (
     call.action.class !== "read_only" && !leavesOf(call).some(({ standard }) => standard?.accepts?.includes("fresh"))
   );
@@ -93,9 +93,9 @@ function isChange(call: OpenCall): boolean {
 export function noteCall(
   memory: Memory,
   interests: Interests,
-  call: OpenCall,
+  call: ResolvedCall,
   approved: readonly Fingerprint[],
-): Ticket {
+): CallProvenance {
   const earns = [...approved, ...madeBy(memory, call)];
   const host = fetchedHost(memory, call);
   if (interests.changes && isChange(call)) noteChange(memory.state, call.step);
@@ -111,7 +111,7 @@ export function noteCall(
   };
 }
 
-function vouch(memory: Memory, output: Output, ticket: Ticket, parts: readonly unknown[], scope: Scope): void {
+function vouch(memory: Memory, output: Output, ticket: CallProvenance, parts: readonly unknown[], scope: Scope): void {
   const isBelieved = output.verifies || !ticket.steered;
   // Free text steers nearly every search, form and new record, so two takes go by what was sent alone.
   const vouches = output.vouches.filter(
@@ -149,8 +149,8 @@ export function recordOutput(
   memory: Memory,
   interests: Interests,
   output: Output,
-  ticket: Ticket,
-  result: Result,
+  ticket: CallProvenance,
+  result: ToolOutput,
   scope: Scope,
 ): void {
   const parts = partsOf(result.output);

@@ -37,7 +37,7 @@ const GROUPS =
   /(?<![\w+])[A-Z+(]{0,4}\d[\dA-Z)-]{0,11}(?: (?:[A-Z(]{0,3}\d[\dA-Z)-]{0,11}|[A-Z]{4}(?= \d))){1,9}(?!\w)/g;
 
 /** How a value was declared. Null for an undeclared argument, or a value that is no argument. */
-export type Standard = Pick<Declaration, "type" | "source" | "kind" | "vouchedWhen" | "accepts" | "base"> | null;
+export type DeclaredAs = Pick<Declaration, "type" | "source" | "kind" | "vouchedWhen" | "accepts" | "base"> | null;
 
 interface Passages {
   readonly prints: Fingerprint[];
@@ -177,7 +177,7 @@ const ACCEPTS: Readonly<Record<Acceptance, (memory: Memory, text: string, scope:
   fresh: isFresh,
 };
 
-export function isVouched(memory: Memory, value: Scalar, standard: Standard, scope: Scope): boolean {
+export function isVouched(memory: Memory, value: Scalar, standard: DeclaredAs, scope: Scope): boolean {
   const onlyUser = standard?.source === "user";
   const sources = onlyUser ? ONLY_USER : ALL;
   const isField = (text: string): boolean => !onlyUser && hasField(memory, fieldPrint(memory, standard?.kind, text));

@@ -8,7 +8,7 @@ import type { Json, State } from "../state.js";
 // One record under one key, as the session's state holds it.
 
 export const MAX_RECORDS = 50_000;
-export const MAX_RECORD_BYTES = 16 * 1024 * 1024;
+const MAX_RECORD_BYTES = 16 * 1024 * 1024;
 const USAGE = "records";
 const LONGEST_KEY = 80;
 
@@ -37,7 +37,7 @@ export interface RecordSlot {
   readonly changed: number;
 }
 
-export const NO_ENTRY: RecordSlot = { held: null, running: [], changed: 0 };
+const NO_ENTRY: RecordSlot = { held: null, running: [], changed: 0 };
 
 export function entryName(record: string, key: readonly Scalar[]): string {
   const text = key.length === 1 && typeof key[0] === "string" ? `"${key[0]}` : JSON.stringify(key);

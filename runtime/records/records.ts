@@ -6,7 +6,7 @@ import { groupBy } from "../../ir/maps.js";
 import { distinctKeys, keyedRecord, type RecordChange, type RecordSource, type RecordType } from "../../ir/records.js";
 import type { ArrivedResult } from "../call.js";
 import { sha256 } from "../digest.js";
-import type { Outcome } from "../outcome.js";
+import type { ResultOutcome } from "../outcome.js";
 import type { Json, State } from "../state.js";
 import { changeEntries, entryName, type RecordSlot, readEntry } from "./entries.js";
 import { fitting, recordsIn } from "./extract.js";
@@ -42,7 +42,7 @@ interface Holdings {
   readonly now: number;
 }
 
-interface Source {
+interface StampedSource {
   readonly type: RecordType;
   readonly source: RecordSource;
   readonly stamp: string;
@@ -57,9 +57,9 @@ function stampOf({ name, each, fields, changedBy }: RecordType, source: RecordSo
 /** The records of one policy. It keeps nothing itself: all is in the session's `State`. */
 export class Records {
   readonly #types: ReadonlyMap<string, RecordType>;
-  readonly #byStamp: ReadonlyMap<string, Source>;
+  readonly #byStamp: ReadonlyMap<string, StampedSource>;
   /** By action. */
-  readonly #sources: ReadonlyMap<string, Source[]>;
+  readonly #sources: ReadonlyMap<string, StampedSource[]>;
   readonly #changes: ReadonlyMap<string, (RecordChange & { readonly record: string })[]>;
 
   constructor(types: readonly RecordType[]) {
@@ -127,7 +127,13 @@ export class Records {
   }
 
   /** The request of `scope` has the claim's arguments. */
-  settle(state: State, claim: RecordClaim, { output, step, now }: ArrivedResult, outcome: Outcome, scope: Scope): void {
+  settle(
+    state: State,
+    claim: RecordClaim,
+    { output, step, now }: ArrivedResult,
+    outcome: ResultOutcome,
+    scope: Scope,
+  ): void {
     const withoutOwn = (entry: RecordSlot): RecordSlot => ({
       ...entry,
       held: outcome === "refused" ? entry.held : null,
@@ -162,7 +168,7 @@ function withoutSilent(entry: RecordSlot, now: number): RecordSlot {
 function withResult(
   before: RecordSlot,
   value: Dict | undefined,
-  { type, stamp }: Source,
+  { type, stamp }: StampedSource,
   step: number,
   now: number,
 ): RecordSlot {

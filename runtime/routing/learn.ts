@@ -15,7 +15,7 @@ export interface LearnOptions {
   readonly explore?: number;
 }
 
-export const HALF_LIFE_SECONDS = 7 * 24 * 3600;
+const HALF_LIFE_SECONDS = 7 * 24 * 3600;
 export const HALF_LIFE_OUTCOMES = 150;
 
 type Dated = LoggedOutcome & { readonly time: number };

@@ -29,11 +29,9 @@ export type LoggedOutcome = Required<TaskOutcome> & ModelUse & { readonly call: 
 
 export function checkOutcome(outcome: TaskOutcome): Required<TaskOutcome> {
   refuseUnknownOptions("outcome", outcome, { success: true, source: true, infrastructure: true });
-  const [{ success }, source, infrastructure] = [
-    outcome,
-    outcome.source ?? "self-reported",
-    outcome.infrastructure ?? false,
-  ];
+  const { success } = outcome;
+  const source = outcome.source ?? "self-reported";
+  const infrastructure = outcome.infrastructure ?? false;
   if (typeof success !== "boolean" || typeof infrastructure !== "boolean")
     throw new TypeError("An outcome's success and infrastructure are true or false.");
   if (!Object.hasOwn(SOURCES, source))

@@ -43,7 +43,7 @@ function newApproval(input: CheckInput, { decision, request }: DecidedCall, bind
     policy: input.ledgers.live.policy.hash,
     binding,
     opened: now,
-    expires: now + input.approvalSeconds,
+    expires: now + input.asking.approvalSeconds,
   };
 }
 
@@ -110,7 +110,7 @@ export function resolveAsks(
     } else if (memo && isRemembered(transaction, session, hash, memo)) {
       granted.push(key);
       remembered.push(decision.rule as string);
-    } else if (input.hostAsks && waitsOnlyForUser(decision.approvers ?? [], approval?.approvedBy)) {
+    } else if (input.asking.hostAsks && waitsOnlyForUser(decision.approvers ?? [], approval?.approvedBy)) {
       forHost.push({ ...decided, decision });
       if (memo) ifApproved.push({ memo, approvedBy: approval?.approvedBy ?? [] });
       // The others' agreement is for one call, and the user is not to answer twice.
@@ -119,7 +119,7 @@ export function resolveAsks(
       if (!approval) {
         approval = { ...newApproval(input, { ...decided, decision }, binding), ...(memo && { memo }) };
         const later =
-          input.asksOnce && !approval.approvers.length ? laterAsks(ledger, prepared, [...skipped, key]) : [];
+          input.asking.asksOnce && !approval.approvers.length ? laterAsks(ledger, prepared, [...skipped, key]) : [];
         if (later.length > 0)
           approval = {
             ...approval,
@@ -148,16 +148,6 @@ export function resolveAsks(
   if (!asked) return withNote({ ...decided, letThrough: true, granted, used, remembered }, note);
   // The user is asked once, so must be shown every reason.
   const message = joinedMessage(forHost.map(({ decision }) => decision));
-  return withNote(
-    {
-      ...asked,
-      decision: { ...asked.decision, message },
-      letThrough: true,
-      granted,
-      used,
-      remembered,
-      ifApproved,
-    },
-    note,
-  );
+  const decision = { ...asked.decision, message };
+  return withNote({ ...asked, decision, letThrough: true, granted, used, remembered, ifApproved }, note);
 }

@@ -106,7 +106,7 @@ function decideAndCharge(transaction: Transaction, input: CheckInput): Observati
   // A call that has yet to run keeps its decision. Deciding again would hold its own charge against it.
   if (admitted && (!admitted.recorded || admitted.live.attempt) && admitted.policy === live.policy.hash) {
     const isNarrowed = String(admitted.pins ?? "") !== String(pins) && pins.length > 0;
-    if ((admitted.decision.verdict === "allow" || input.hostAsks) && !isNarrowed) {
+    if ((admitted.decision.verdict === "allow" || input.asking.hostAsks) && !isNarrowed) {
       const kept = blocked(restrictions, live.action(admitted.decision.action)) ?? admitted.decision;
       return { session: stored.id, check: { ...toCheck(id, kept), repeated: true } };
     }

@@ -87,7 +87,7 @@ export class DryRun {
   /** `granted` has the `grantKey`s of asks to take as approved. */
   check(call: Omit<ToolCall, "id">, granted?: readonly string[]): Observation {
     const [ledgers, stored, now, id] = [this.#ledgers, this.#stored, this.#now, "dry"];
-    const input = { ledgers, stored, call, id, fingerprint: "", hostAsks: false, now, approvalSeconds: 1, granted };
+    const input = { ledgers, stored, call, id, fingerprint: "", now, asking: { approvalSeconds: 1 }, granted };
     return checkCall(this.#transaction, { ...input, program: this.#program });
   }
 

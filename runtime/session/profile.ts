@@ -24,7 +24,7 @@ export function noteProfile(session: State, stored: StoredSession, to: string): 
 }
 
 /** What the policy says of a session as it stands. It changes nothing. */
-export class Outlook {
+export class SessionPreview {
   readonly #ledger: Ledger;
   readonly #states: States;
   readonly #origin: CallOrigin;

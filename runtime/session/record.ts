@@ -2,17 +2,17 @@ import type { Money } from "../../ir/action.js";
 import { remember } from "../approvals/remembered.js";
 import type { States } from "../ledger/counters.js";
 import type { Charge, Ledger } from "../ledger/ledger.js";
-import type { Result, Ticket } from "../provenance/index.js";
+import type { CallProvenance, ToolOutput } from "../provenance/index.js";
 import { readContext, type StoredSession } from "../registry.js";
 import type { State } from "../state.js";
 import type { Transaction } from "../stores/store.js";
 import { readCall, stepsTaken, updateCall } from "./calls.js";
 import { historyOf } from "./history.js";
 import { sharedState } from "./lapsed.js";
-import type { Ledgers, Reading, Settlement } from "./services.js";
+import type { Ledgers, ReportedResult, Settlement } from "./services.js";
 import { inShadow } from "./shadow.js";
 
-export type RecordOutput = (ledger: Ledger, state: State, ticket: Ticket, result: Result) => void;
+export type RecordOutput = (ledger: Ledger, state: State, ticket: CallProvenance, result: ToolOutput) => void;
 
 const recordAtOnce: RecordOutput = ({ provenance }, ...rest) => provenance.recordOutput(...rest);
 
@@ -21,7 +21,7 @@ export function recordReading(
   transaction: Transaction,
   ledgers: Ledgers,
   stored: StoredSession,
-  { key, call, channel, result }: Reading,
+  { key, call, channel, result }: ReportedResult,
   now: number,
   recordOutput = recordAtOnce,
 ): Settlement | undefined {
@@ -33,7 +33,7 @@ export function recordReading(
   const context = admitted?.context ? { ...readContext(session), ...admitted.context } : readContext(session);
   const step = stepsTaken(session);
 
-  const read = (ledger: Ledger, state: State, ticket: Ticket, isError: boolean): void => {
+  const read = (ledger: Ledger, state: State, ticket: CallProvenance, isError: boolean): void => {
     ledger.expose(state, ticket);
     recordOutput(ledger, state, ticket, { output: result.output, isError, context });
   };

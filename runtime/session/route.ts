@@ -11,7 +11,7 @@ import { NO_WEIGHTS, standingsAt, type Weights } from "../routing/weights.js";
 import type { Transaction } from "../stores/store.js";
 import { readCall, stepsTaken } from "./calls.js";
 import { digestOf, fingerprint } from "./fingerprint.js";
-import { Outlook } from "./profile.js";
+import { SessionPreview } from "./profile.js";
 import type { CheckInput } from "./services.js";
 
 export interface RouteOptions {
@@ -56,7 +56,7 @@ function allowedAmong(
 ): ModelCandidate[] {
   const { call, stored, now } = input;
   const { live, weights = NO_WEIGHTS } = input.ledgers;
-  const outlook = new Outlook(transaction, live, stored, now, call.context);
+  const outlook = new SessionPreview(transaction, live, stored, now, call.context);
   const action = live.findAction(call);
   const usual = (): string[] => {
     const task = call.task ?? textAt(outlook.context, "task_type") ?? action?.name ?? "";

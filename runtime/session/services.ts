@@ -16,7 +16,7 @@ export interface Ledgers {
 }
 
 /** Something that the agent read: a call's result, or what reached it by another way. */
-export interface Reading {
+export interface ReportedResult {
   /** Under which the session would remember the call. */
   readonly key?: string;
   /** What to go by if it does not. Without it the output is untrusted, on `channel`. */
@@ -33,7 +33,7 @@ export interface Settlement {
 
 /** Takes in readings over several transactions, for a process that has other sessions to serve meanwhile. */
 export interface Recorder {
-  record(services: Services, stored: StoredSession, reading: Reading): Promise<Settlement | undefined>;
+  record(services: Services, stored: StoredSession, reading: ReportedResult): Promise<Settlement | undefined>;
   /** What the session's next call must wait for, if anything. It never fails. */
   underWay(stored: StoredSession): Promise<unknown> | undefined;
   close(): Promise<void>;
@@ -59,10 +59,9 @@ export interface CheckInput {
   /** Where the call has none, one that is new. It gets its step added if the call takes one. */
   readonly id: string;
   readonly fingerprint: string;
-  readonly hostAsks: boolean;
-  readonly asksOnce?: boolean;
   readonly now: number;
-  readonly approvalSeconds: number;
+  /** What becomes of an `ask`. */
+  readonly asking: { readonly hostAsks?: boolean; readonly asksOnce?: boolean; readonly approvalSeconds: number };
   /** The accepted program that makes the call. */
   readonly program?: string;
   /** For a dry run: the `grantKey`s to take as given. */

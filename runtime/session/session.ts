@@ -6,8 +6,7 @@ import type { Check, CheckOptions, GivenResult, Observation, Spent, ToolCall } f
 import { readSpent } from "../cost/spent.js";
 import { logEvent, secondsNow, transactLogged } from "../facilities.js";
 import { type KeyOption, loadKey } from "../key.js";
-import type { StoredSession } from "../registry.js";
-import { readContext, readRegistration } from "../registry.js";
+import { readContext, readRegistration, type StoredSession } from "../registry.js";
 import { checkOutcome, OUTCOME, type TaskOutcome } from "../routing/outcome.js";
 import type { Route } from "../routing/rank.js";
 import type { Transaction } from "../stores/store.js";
@@ -21,11 +20,11 @@ import { errorText, guardFunction } from "./guard.js";
 import { historyOf, isRecording, withHistory } from "./history.js";
 import { limitIdleTime, noteUse } from "./idle.js";
 import { findOrCreate, hear, requireOptions, type SessionOptions, type SubAgentOptions } from "./open.js";
-import { lastProfile, noteProfile, Outlook } from "./profile.js";
+import { lastProfile, noteProfile, SessionPreview } from "./profile.js";
 import { recordReading } from "./record.js";
 import { noteOutcome, type RouteOptions, routesFor } from "./route.js";
 import type { FromProgram, Program, Run, RunHost, RunOptions } from "./run.js";
-import type { Reading, Services } from "./services.js";
+import type { ReportedResult, Services, Settlement } from "./services.js";
 import { type SessionStatus, statusOf } from "./status.js";
 
 /** A handle on a session. Its state is all in the store, so any number of handles and processes may share it. */
@@ -60,21 +59,9 @@ export class Session {
       if (options) refuseUnknownOptions("check", options, { hostAsks: true, asksOnce: true, traceparent: true });
       const print = from?.refusal ?? fingerprint(call);
       if (typeof print === "string") {
-        const [hostAsks, asksOnce] = [options?.hostAsks === true, options?.asksOnce === true];
-        const now = secondsNow(services);
+        const asking = { hostAsks: options?.hostAsks === true, asksOnce: options?.asksOnce === true, approvalSeconds };
         const program = from?.program ?? services.simulatedProgram?.();
-        const input = {
-          ledgers,
-          stored,
-          call,
-          id,
-          fingerprint: print,
-          hostAsks,
-          asksOnce,
-          now,
-          approvalSeconds,
-          program,
-        };
+        const input = { ledgers, stored, call, id, fingerprint: print, now: secondsNow(services), program, asking };
         const work = (transaction: Transaction): Observation =>
           withHistory(transaction, input, checkCall(transaction, input));
         const outcome = transactLogged(services, work, "decision", fieldsOf);
@@ -87,10 +74,8 @@ export class Session {
       }
       if (isRecording(ledgers)) await ledgers.upkeep?.follow(stored.root);
     } catch (error) {
-      observed = {
-        session: this.id,
-        check: toCheck(id, refusal("ENGINE_ERROR", `The call is denied after a fault. ${errorText(error)}`)),
-      };
+      const fault = refusal("ENGINE_ERROR", `The call is denied after a fault. ${errorText(error)}`);
+      observed = { session: this.id, check: toCheck(id, fault) };
       // The log may be the very fault, which the denial names.
       await logEvent(services, "decision", fieldsOf(observed)).catch(() => {});
     }
@@ -111,12 +96,8 @@ export class Session {
     const [id, whole] = typeof call === "string" ? [call] : [call.id, typeof call.tool === "string" ? call : undefined];
     const { spent, fault } = spentOf(result);
     const taken = { output: result.output, error: Boolean(result.error), spent };
-    const settled = await this.#read({
-      key: this.#stored.callPrefix + id,
-      call: whole,
-      channel: "unknown",
-      result: taken,
-    });
+    const key = this.#stored.callPrefix + id;
+    const settled = await this.#read({ key, call: whole, channel: "unknown", result: taken });
     if (fault) throw fault;
     if (!settled) return;
     const { inputTokens, outputTokens } = spent ?? {};
@@ -188,7 +169,7 @@ export class Session {
     return store.read((transaction) => {
       const status = statusOf(transaction, this.#stored, now);
       if (!ledgers.live.policy.profiles) return status;
-      return { ...status, profile: new Outlook(transaction, ledgers.live, this.#stored, now).profile() };
+      return { ...status, profile: new SessionPreview(transaction, ledgers.live, this.#stored, now).profile() };
     });
   }
 
@@ -201,7 +182,7 @@ export class Session {
     const { store, ledgers } = this.#services;
     const now = secondsNow(this.#services);
     return store.read((transaction) =>
-      new Outlook(transaction, ledgers.live, this.#stored, now, options.context).tools(),
+      new SessionPreview(transaction, ledgers.live, this.#stored, now, options.context).tools(),
     );
   }
 
@@ -224,7 +205,7 @@ export class Session {
     return new SessionControl(this.#services).end(this.id);
   }
 
-  #read(reading: Reading): Promise<ReturnType<typeof recordReading>> {
+  #read(reading: ReportedResult): Promise<Settlement | undefined> {
     const { ledgers, recorder } = this.#services;
     const read = recorder
       ? recorder.record(this.#services, this.#stored, reading)
@@ -282,7 +263,7 @@ export async function openSession(
     const session = transaction.space(opened.space);
     noteUse(session, now);
     if (ledgers.live.policy.profiles && lastProfile(session, opened) === undefined) {
-      const profile = new Outlook(transaction, ledgers.live, opened, now).profile();
+      const profile = new SessionPreview(transaction, ledgers.live, opened, now).profile();
       if (profile) noteProfile(session, opened, profile);
     }
     return { stored: opened, addsToSweep: idleSeconds && limitIdleTime(transaction, opened, idleSeconds, now) };

@@ -1,5 +1,5 @@
 import type { StoredSession } from "../../runtime/registry.js";
-import type { Reading, Recorder, Services, Settlement } from "../../runtime/session/services.js";
+import type { Recorder, ReportedResult, Services, Settlement } from "../../runtime/session/services.js";
 import { type Prepared, Recording, type Task, Unprepared } from "./recording.js";
 import { OutputThread } from "./thread.js";
 
@@ -15,7 +15,7 @@ export class LargeOutputs implements Recorder {
     return this.#underWay.get(space);
   }
 
-  async record(services: Services, stored: StoredSession, reading: Reading): Promise<Settlement | undefined> {
+  async record(services: Services, stored: StoredSession, reading: ReportedResult): Promise<Settlement | undefined> {
     const recording = new Recording(services, stored, reading);
     while (this.underWay(stored)) await this.underWay(stored);
     try {

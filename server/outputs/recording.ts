@@ -3,7 +3,7 @@ import { setImmediate as letOthersRun } from "node:timers/promises";
 import { getOrInsert } from "../../ir/maps.js";
 import { secondsNow } from "../../runtime/facilities.js";
 import type { Ledger } from "../../runtime/ledger/ledger.js";
-import type { Result, Ticket } from "../../runtime/provenance/index.js";
+import type { CallProvenance, ToolOutput } from "../../runtime/provenance/index.js";
 import {
   addSlice,
   applyNextSlice,
@@ -14,7 +14,7 @@ import {
 } from "../../runtime/provenance/storage/backlog.js";
 import type { StoredSession } from "../../runtime/registry.js";
 import { type RecordOutput, recordReading } from "../../runtime/session/record.js";
-import type { Reading, Services, Settlement } from "../../runtime/session/services.js";
+import type { ReportedResult, Services, Settlement } from "../../runtime/session/services.js";
 import { prefixed } from "../../runtime/session/shadow.js";
 import type { State } from "../../runtime/state.js";
 import type { Transaction } from "../../runtime/stores/store.js";
@@ -25,8 +25,8 @@ import type { OutputThread } from "./thread.js";
 export interface Task {
   readonly ledger: Ledger;
   readonly isShadow: boolean;
-  readonly ticket: Ticket;
-  readonly result: Result;
+  readonly ticket: CallProvenance;
+  readonly result: ToolOutput;
 }
 
 /** Its changes wait in the session's backlog. */
@@ -56,9 +56,9 @@ function isSame(left: Task, right: Task): boolean {
 export class Recording {
   readonly #services: Services;
   readonly #stored: StoredSession;
-  readonly #reading: Reading;
+  readonly #reading: ReportedResult;
 
-  constructor(services: Services, stored: StoredSession, reading: Reading) {
+  constructor(services: Services, stored: StoredSession, reading: ReportedResult) {
     this.#services = services;
     this.#stored = stored;
     this.#reading = reading;

@@ -2,15 +2,15 @@ import { on } from "node:events";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { packageFolder } from "../../compiler/package-folder.js";
-import type { Result, Ticket } from "../../runtime/provenance/index.js";
+import type { CallProvenance, ToolOutput } from "../../runtime/provenance/index.js";
 import type { Slice } from "../../runtime/provenance/storage/backlog.js";
 import type { Json } from "../../runtime/state.js";
 
 export interface RecordingJob {
   /** As JSON, which is quicker to hand over than its objects. */
   readonly policy: string;
-  readonly ticket: Ticket;
-  readonly result: Result;
+  readonly ticket: CallProvenance;
+  readonly result: ToolOutput;
 }
 
 export interface SlicedChanges {

@@ -86,21 +86,19 @@ function replaceByRebuilt(folder: string): string {
 
 /**
  * Replaces a store by what `rebuild` writes and what is left of its ordered spaces, of which `known` names some. It
- * gives the folder to which the old files were moved, and the ordered spaces that have lost keys.
+ * gives the folder to which the old files were moved, the ordered spaces that have lost keys, and what `rebuild` gave.
  */
-export async function rebuildStore(
+export async function rebuildStore<Carried>(
   folder: string,
   known: readonly string[],
-  rebuild: (remains: Remains, transaction: Transaction) => void,
-): Promise<{ readonly aside: string; readonly partial: readonly string[] }> {
+  rebuild: (remains: Remains, transaction: Transaction) => Carried,
+): Promise<{ readonly aside: string; readonly partial: readonly string[]; readonly carried: Carried }> {
   const file = join(folder, DATABASE_NAME);
   const hasDatabase = statSync(file, { throwIfNoEntry: false })?.size;
   const connection = hasDatabase ? await connect(file) : undefined;
   try {
-    const table = unlessDamaged(() => {
-      connection?.exec("PRAGMA busy_timeout = 5000; BEGIN IMMEDIATE");
-      return connection && new StateTable(connection, file);
-    });
+    const table = connection && new StateTable(connection, file);
+    unlessDamaged(() => connection?.exec("PRAGMA busy_timeout = 5000; BEGIN IMMEDIATE"));
     const spaces = spacesIn(table, known);
     const current: Remains = {
       spaces: spaces.filter((space) => !space.startsWith(ORDERED)),
@@ -110,7 +108,7 @@ export async function rebuildStore(
     const old: Remains = { spaces: COMMON_SPACES, read: (space) => unlessDamaged(() => readOldSpace(folder, space)) };
     rmSync(join(folder, REBUILT), { recursive: true, force: true });
     const rebuilt = fileStore(join(folder, REBUILT));
-    await rebuilt.transact((transaction) => rebuild(isOld ? old : current, transaction));
+    const carried = await rebuilt.transact((transaction) => rebuild(isOld ? old : current, transaction));
     const partial: string[] = [];
     for (const space of isOld ? [] : spaces.filter((name) => name.startsWith(ORDERED))) {
       if (!(table && (await copyOrdered(table, space, rebuilt)))) partial.push(space);
@@ -119,7 +117,7 @@ export async function rebuildStore(
     if (statSync(join(folder, REBUILT, `${DATABASE_NAME}-wal`), { throwIfNoEntry: false })?.size) {
       throw new Error(`The rebuilt database could not be written whole. Is the disk of ${folder} full?`);
     }
-    return { aside: replaceByRebuilt(folder), partial };
+    return { aside: replaceByRebuilt(folder), partial, carried };
   } finally {
     connection?.close();
   }
