@@ -46,7 +46,7 @@ async function readLog(file: string): Promise<Logged> {
       try {
         const { session, parent, all, event } = JSON.parse(line.trim());
         for (const id of [session, parent]) if (id) sessions.add(id);
-        if (all) allStopped = event === "stop";
+        if (all && (event === "stop" || event === "resume")) allStopped = event === "stop";
       } catch {
         // A blank or torn line names no session.
       }

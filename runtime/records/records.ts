@@ -115,7 +115,8 @@ export class Records {
     const sources = this.#sources.get(name) ?? [];
     const changes = new Set<string>();
     for (const change of this.#changes.get(name) ?? []) {
-      for (const key of distinctKeys(change, scope).values()) changes.add(entryName(change.record, key));
+      for (const key of [...distinctKeys(change, scope).values()].flatMap(spellingsOf))
+        changes.add(entryName(change.record, key));
     }
     changeEntries(state, [...changes], (entry) => {
       const current = withoutSilent(entry, now);
@@ -152,6 +153,13 @@ export class Records {
     // Only now, since a call does not overlap its own change.
     changeEntries(state, claim.changes, (entry) => ({ ...entry, changed: step }));
   }
+}
+
+/** A tool may take the Unicode spellings of a key for one, so a change under one leaves no record under another. */
+function spellingsOf(key: readonly Scalar[]): (readonly Scalar[])[] {
+  const inForm = (form: string): Scalar[] =>
+    key.map((part) => (typeof part === "string" ? part.normalize(form) : part));
+  return [key, inForm("NFC"), inForm("NFD")];
 }
 
 function copyOf(value: unknown): unknown {

@@ -31,6 +31,14 @@ describe.each(STORES)("on %s", (kind) => {
     expect(await run("refund", refund(0.3))).toBe("in-time");
   });
 
+  test("a change under one Unicode spelling of a key leaves no record under the other", async () => {
+    const { run, read } = await open();
+    const ids = ["NFC", "NFD"].map((form) => "Bü1".normalize(form));
+    for (const id of ids) await read(order({ id }));
+    expect(await run("cancel", { order_id: ids[0] })).toBe("allow");
+    expect(await run("cancel", { order_id: ids[1] })).toBe(MISSING);
+  });
+
   test("of many changes at once, one passes", async () => {
     const { read, cancel } = await open();
     await read();

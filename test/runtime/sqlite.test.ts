@@ -152,6 +152,7 @@ describe("damage", () => {
 
   test.each([
     ["the log says so", (runtime) => runtime.sessions.stopAll()],
+    ["a block followed the stop", ({ sessions }) => sessions.stopAll().then(() => sessions.blockAll("refund"))],
     ["there is no log", (_, folder) => rmSync(join(folder, "audit.jsonl"))],
   ])("a recovered store is stopped if %s", async (_, prepare) => {
     const { folder, runtime, file } = await used();
