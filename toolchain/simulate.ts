@@ -1,15 +1,9 @@
 import { VERDICTS } from "../ir/decision.js";
 import type { Request } from "../ir/request.js";
-import {
-  type Check,
-  type LoadedPolicy,
-  memoryStore,
-  type Session,
-  type Store,
-  type ToolCall,
-} from "../runtime/index.js";
-import { REGISTRY, SHARED } from "../runtime/registry.js";
+import type { Check, LoadedPolicy, Session, Store, ToolCall } from "../runtime/index.js";
+import { SHARED } from "../runtime/registry.js";
 import { Runtime } from "../runtime/runtime.js";
+import { MemoryStore } from "../runtime/stores/memory.js";
 import { approveAsks } from "./approve.js";
 import { allApproved, type Episode, type Step } from "./inputs/index.js";
 import type { CompiledManifest, PlayOptions } from "./manifest.js";
@@ -60,7 +54,7 @@ export interface HostedPolicy extends LoadedPolicy {
  * common but the counters of `scope: shared`.
  */
 export function createSimulator(loaded: HostedPolicy, { shadow, isolated }: SimulatorOptions = {}): Simulator {
-  const store = memoryStore();
+  const store = new MemoryStore();
   let time: number | undefined;
   let program: string | undefined;
   let observed: Pick<PlayedStep, "request" | "remembered"> = {};
@@ -128,12 +122,7 @@ export function createSimulator(loaded: HostedPolicy, { shadow, isolated }: Simu
       }
       return outcomes;
     } finally {
-      await session.end();
-      // No id is ever opened again here, so the marks of ended sessions would only fill memory.
-      await store.transact((transaction) => {
-        transaction.drop(REGISTRY);
-        if (isolated) transaction.drop(SHARED);
-      });
+      store.dropAllBut(isolated ? [] : [SHARED]);
     }
   };
 }

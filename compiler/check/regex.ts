@@ -1,18 +1,18 @@
 import { compileRegex } from "../../ir/regex.js";
 
-interface Problem {
+interface PatternProblem {
   readonly message: string;
   readonly hint: string | undefined;
 }
 
-const checked = new Map<string, Problem | undefined>();
+const checked = new Map<string, PatternProblem | undefined>();
 const MAX_REMEMBERED = 10_000;
 
 /** What is wrong with an RE2 pattern, if anything. */
-export function regexProblem(pattern: string): Problem | undefined {
+export function regexProblem(pattern: string): PatternProblem | undefined {
   if (checked.has(pattern)) return checked.get(pattern);
   if (checked.size >= MAX_REMEMBERED) checked.clear();
-  let problem: Problem | undefined;
+  let problem: PatternProblem | undefined;
   try {
     compileRegex(pattern);
   } catch (error) {

@@ -17,13 +17,13 @@ import { INVALID, operation, type SubstringTest, type TypedTerm } from "./term.j
 import { checkCalendar, checkDuration, checkTimestamp } from "./times.js";
 import { isText, listOf, NUMBER, STRING } from "./types.js";
 
-interface Callable {
+interface Signature {
   /** How it is called. Its arguments are counted from this, and one in brackets is optional. */
   readonly usage: string;
   readonly check: (operands: Operands, scope: CheckScope, call: SyntaxOf<"call">) => TypedTerm;
 }
 
-const RESERVED_FUNCTIONS: Readonly<Record<string, Callable>> = {
+const RESERVED_FUNCTIONS: Readonly<Record<string, Signature>> = {
   has: { usage: "has(args.x)", check: checkHas },
   size: { usage: "size(x)", check: checkSize },
   strings: { usage: "strings(args)", check: checkStrings },
@@ -42,7 +42,7 @@ const RESERVED_FUNCTIONS: Readonly<Record<string, Callable>> = {
 };
 
 /** A new function goes here, where it does not take its name from a manifest that has a `let` of that name. */
-export const FUNCTIONS: Readonly<Record<string, Callable>> = {
+export const FUNCTIONS: Readonly<Record<string, Signature>> = {
   ...RESERVED_FUNCTIONS,
   duration: { usage: 'duration("90m")', check: checkDuration },
   said: { usage: "said(words)", check: checkSaid },
@@ -50,15 +50,15 @@ export const FUNCTIONS: Readonly<Record<string, Callable>> = {
   max: { usage: "max(a, b)", check: (operands, scope) => checkExtreme("max", operands, scope) },
 };
 
-function calendar(method: string, part: CalendarPart): Callable {
+function calendar(method: string, part: CalendarPart): Signature {
   return { usage: `time.${method}("Europe/Berlin")`, check: (operands, scope) => checkCalendar(part, operands, scope) };
 }
 
-function substring(method: SubstringTest, part: string): Callable {
+function substring(method: SubstringTest, part: string): Signature {
   return { usage: `text.${method}(${part})`, check: (operands, scope) => checkSubstring(method, operands, scope) };
 }
 
-export const METHODS: Readonly<Record<string, Callable>> = {
+export const METHODS: Readonly<Record<string, Signature>> = {
   all: { usage: "list.all([i], x, condition)", check: (operands, scope) => checkQuantifier("all", operands, scope) },
   exists: {
     usage: "list.exists([i], x, condition)",
@@ -109,7 +109,7 @@ export function checkCall(call: SyntaxOf<"call">, scope: CheckScope): TypedTerm 
         : didYouMean(callee.name, [...Object.keys(table), ...(target ? [] : lets.keys())]));
     return fail(scope, callee, `unknown function ${quote(callee.name)}`, hint);
   }
-  const { usage, check } = table[callee.name] as Callable;
+  const { usage, check } = table[callee.name] as Signature;
   const most = usage.endsWith("()") ? 0 : usage.split(",").length;
   if (args.length > most || args.length < (usage.includes("[") ? most - 1 : most)) {
     const ofDuration = /^get(?:Hours|Minutes)$/.test(callee.name) ? ', or compare a duration with duration("2h")' : "";

@@ -67,7 +67,7 @@ function sharedVocabulary(first: TypedTerm, second: TypedTerm): Vocabulary | und
 }
 
 /** The type that can stand for both, or `any`. */
-export function commonType(first: ValueType, second: ValueType): ValueType {
+function commonType(first: ValueType, second: ValueType): ValueType {
   if (first === second || second.kind === "unknown") return first;
   if (first.kind === "unknown") return second;
   if (first.kind === "list" && second.kind === "list") {

@@ -9,9 +9,9 @@ import type { SyntaxOf } from "./syntax.js";
 import { constant, constantList, INVALID, operation, type TypedTerm } from "./term.js";
 import { areComparable, describeType, isText, itemOrSelf, storedType, type ValueType } from "./types.js";
 
-type Comparison = SyntaxOf<"binary">;
+type BinarySyntax = SyntaxOf<"binary">;
 
-export function checkComparison(node: Comparison, scope: CheckScope): TypedTerm {
+export function checkComparison(node: BinarySyntax, scope: CheckScope): TypedTerm {
   const isAmongRecords = node.operator === "in" && checkAmongRecords(node.left, node.right, scope);
   if (isAmongRecords) return isAmongRecords;
   const left = scope.check(node.left, scope);
@@ -24,7 +24,7 @@ export function checkComparison(node: Comparison, scope: CheckScope): TypedTerm 
   return fail(scope, node, `"${node.operator}" does not take ${types}`, hintFor(node, left.type, right.type));
 }
 
-function hintFor({ operator }: Comparison, left: ValueType, right: ValueType): string | undefined {
+function hintFor({ operator }: BinarySyntax, left: ValueType, right: ValueType): string | undefined {
   if ([left, right].some((type) => itemOrSelf(type).kind === "any")) return UNTYPED_HINT;
   if (operator === "in" && isText(right)) return "look inside a string with .contains(…)";
   if (operator === "in" && right.kind === "dict") return "test a field with has(x.y), or declare it as a `map`";
@@ -39,7 +39,7 @@ function hintFor({ operator }: Comparison, left: ValueType, right: ValueType): s
     : undefined;
 }
 
-function compare(node: Comparison, left: TypedTerm, right: TypedTerm, scope: CheckScope): TypedTerm | undefined {
+function compare(node: BinarySyntax, left: TypedTerm, right: TypedTerm, scope: CheckScope): TypedTerm | undefined {
   const { operator } = node;
   if (operator === "in") return membership(node, left, right, scope);
   if (operator === "==" || operator === "!=") {
@@ -51,7 +51,7 @@ function compare(node: Comparison, left: TypedTerm, right: TypedTerm, scope: Che
   return operation(operator.endsWith("=") ? "atMost" : "less", [low, high]);
 }
 
-function equality(node: Comparison, left: TypedTerm, right: TypedTerm, scope: CheckScope): TypedTerm | undefined {
+function equality(node: BinarySyntax, left: TypedTerm, right: TypedTerm, scope: CheckScope): TypedTerm | undefined {
   if (areComparable(left.type, right.type)) {
     return operation("equals", [
       comparedWith(right.type, left, node.left, scope),
@@ -80,7 +80,7 @@ function equality(node: Comparison, left: TypedTerm, right: TypedTerm, scope: Ch
   ]);
 }
 
-function membership(node: Comparison, item: TypedTerm, list: TypedTerm, scope: CheckScope): TypedTerm | undefined {
+function membership(node: BinarySyntax, item: TypedTerm, list: TypedTerm, scope: CheckScope): TypedTerm | undefined {
   if (list.type.kind === "map" || list.type.kind === "table") return hasKey(list, item, node.left, scope) ?? INVALID;
   if (list.node.kind === "choice" && list.type.kind === "list") {
     const { item: type } = list.type;

@@ -17,7 +17,7 @@ import { describeType, isScalar, isText, listOf, NUMBER, STRING, type ValueType 
 const LONGEST_CHAIN = 8;
 const INDEX: ValueType = { kind: "number", declaration: { name: "index", type: "int", required: true } };
 
-type Row = readonly [key: Scalar, value: TypedTerm];
+type KeyedTerm = readonly [key: Scalar, value: TypedTerm];
 
 export function hasElements({ kind }: ValueType): boolean {
   return kind === "list" || kind === "map" || kind === "table";
@@ -59,7 +59,7 @@ function keyTypeOf({ declaration }: ValueType): ValueType {
 }
 
 /** Undefined unless the container is fixed. YAML has made text of a table's keys, so they are read as `key` is. */
-function rowsOf(container: TypedTerm, key: TypedTerm, range: Range, scope: CheckScope): Row[] | undefined {
+function rowsOf(container: TypedTerm, key: TypedTerm, range: Range, scope: CheckScope): KeyedTerm[] | undefined {
   const { node } = container;
   const fixed = constantIn(key);
   // A loop that is written out asks for one row at a time, and must not read all the others each time.
@@ -68,7 +68,7 @@ function rowsOf(container: TypedTerm, key: TypedTerm, range: Range, scope: Check
     return row === undefined ? [] : [[fixed as Scalar, constantTerm(row as ConstantTable[string])]];
   }
   if (node.kind !== "table") return writtenOut(container)?.map((item, index) => [index, item]);
-  return Object.entries(node.rows).flatMap(([text, row]): Row[] => {
+  return Object.entries(node.rows).flatMap(([text, row]): KeyedTerm[] => {
     const read = { number: Number(text), bool: text === "true" }[key.type.kind as string];
     if (read === undefined)
       return [[constantIn(normalised(constant(text), key.type, range, scope)) as string, constantTerm(row)]];
@@ -78,7 +78,7 @@ function rowsOf(container: TypedTerm, key: TypedTerm, range: Range, scope: Check
   });
 }
 
-function isAmong(key: TypedTerm, rows: readonly Row[]): TypedTerm {
+function isAmong(key: TypedTerm, rows: readonly KeyedTerm[]): TypedTerm {
   const keys = rows.map(([each]) => each);
   const fixed = constantIn(key);
   const possible = key.node.kind === "member" ? key.type.declaration?.enum : undefined;
@@ -87,7 +87,7 @@ function isAmong(key: TypedTerm, rows: readonly Row[]): TypedTerm {
 }
 
 /** The last row stands for any other key. */
-function lookUp(key: TypedTerm, rows: readonly Row[]): TypedTerm {
+function lookUp(key: TypedTerm, rows: readonly KeyedTerm[]): TypedTerm {
   const fixed = constantIn(key);
   if (fixed !== undefined) return rows.find(([each]) => each === fixed)?.[1] ?? INVALID;
   if (rows.length <= 1) return rows[0]?.[1] ?? INVALID;

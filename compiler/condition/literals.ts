@@ -1,9 +1,10 @@
 import { isNumber } from "../../ir/data.js";
 import type { Scalar } from "../../ir/expression.js";
-import type { Complaint, Vocabulary } from "../check/vocabulary.js";
+import { getOrInsert } from "../../ir/maps.js";
+import type { Vocabulary } from "../check/vocabulary.js";
 import { writtenPath } from "./attributes.js";
 import { perBranch } from "./choice.js";
-import { type CheckScope, fail } from "./scope.js";
+import { type CheckScope, fail, warn } from "./scope.js";
 import type { Range, SyntaxOf } from "./syntax.js";
 import { constant, constantIn, constantList, INVALID, mostFactors, operation, type TypedTerm } from "./term.js";
 import { describeType, isScalar, listOf, STRING, scalarTypeOf, type ValueType } from "./types.js";
@@ -70,17 +71,12 @@ export function normalised(term: TypedTerm, { vocabulary }: ValueType, range: Ra
   const word = (text: Scalar): Scalar => {
     const normal = typeof text === "string" ? vocabulary.word(text) : text;
     if (typeof normal !== "object") return normal;
-    complain(normal, range, scope);
+    (normal.severity === "error" ? fail : warn)(scope, range, normal.message, normal.hint);
     return text;
   };
   const { value } = node;
   if (typeof value !== "object") return constant(word(value));
-  const lists = normalLists.get(vocabulary) ?? new WeakMap();
-  normalLists.set(vocabulary, lists);
-  if (!lists.has(value)) lists.set(value, value.map(word));
-  return constantList(lists.get(value) as readonly Scalar[], node.name);
-}
-
-function complain({ severity, message, hint }: Complaint, part: Range, { environment, path }: CheckScope): void {
-  environment.world.report[severity === "error" ? "error" : "warn"](path, message, { part, hint });
+  const lists = getOrInsert(normalLists, vocabulary, () => new WeakMap());
+  const normal = getOrInsert(lists, value, () => value.map(word));
+  return constantList(normal, node.name);
 }

@@ -14,7 +14,7 @@ import type { Name, Operands, Syntax, SyntaxOf } from "./syntax.js";
 import { boolean, constant, INVALID, operation, type TypedTerm } from "./term.js";
 import { declaredType, describeType } from "./types.js";
 
-type Access = SyntaxOf<"member" | "index">;
+type MemberSyntax = SyntaxOf<"member" | "index">;
 
 /** A member of a dict. `declaration` is undefined where another of the rule's actions has it, but not this one. */
 interface DictMember {
@@ -26,7 +26,7 @@ interface DictMember {
   readonly declaration: Declaration | undefined;
 }
 
-function nameOf(node: Access, scope: CheckScope): Name | undefined {
+function nameOf(node: MemberSyntax, scope: CheckScope): Name | undefined {
   if (node.kind === "member") return node.member;
   const name = expectConstantText(node.index, scope, "the name", "write it in quotes, or declare a `map`");
   return name === undefined ? undefined : { name, start: node.index.start, end: node.index.end };
@@ -82,7 +82,7 @@ function isImplicit({ parent, name }: DictMember, scope: CheckScope): boolean {
   return parent.reference === "context" && !scope.environment.world.document.context?.[name.name];
 }
 
-export function checkMember(node: Access, scope: CheckScope): TypedTerm {
+export function checkMember(node: MemberSyntax, scope: CheckScope): TypedTerm {
   const counter = asEntryRead("counters", node, scope);
   if (counter) return checkCounter(counter, false, scope);
   const record = asRecordRead(node, scope);

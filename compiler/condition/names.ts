@@ -7,9 +7,9 @@ import type { SyntaxOf } from "./syntax.js";
 import { type BuiltinName, constant, INVALID, type TypedTerm } from "./term.js";
 import { BOOL, listOf, NUMBER, STRING, type ValueType } from "./types.js";
 
-type Builtin = (scope: CheckScope, node: SyntaxOf<"name">) => TypedTerm;
+type NameCheck = (scope: CheckScope, node: SyntaxOf<"name">) => TypedTerm;
 
-function ofCall(read: (scope: CheckScope, action: NonNullable<CheckScope["action"]>) => TypedTerm): Builtin {
+function ofCall(read: (scope: CheckScope, action: NonNullable<CheckScope["action"]>) => TypedTerm): NameCheck {
   return (scope, node) =>
     scope.action ? read(scope, scope.action) : fail(scope, node, `"${node.name}" cannot be read here`);
 }
@@ -20,7 +20,7 @@ function builtin(name: BuiltinName, type: ValueType, reference?: string): TypedT
 
 const oneOf = (vocabulary: Vocabulary | undefined): ValueType => ({ kind: "string", vocabulary });
 
-const BUILTINS: Readonly<Record<string, Builtin>> = {
+const BUILTINS: Readonly<Record<string, NameCheck>> = {
   args: ofCall((_, { params }) => builtin("args", { kind: "dict", fields: params }, "args")),
   context: ({ environment }) => builtin("context", { kind: "dict", fields: environment.world.context }, "context"),
   counters: (scope, node) => fail(scope, node, "expected a counter", "write counters.NAME or counters.NAME[key]"),
@@ -47,7 +47,7 @@ export function checkName(node: SyntaxOf<"name">, scope: CheckScope): TypedTerm 
   if (local) return local;
   if (scope.picksProfile && ["args", "tool", "action", "profile"].includes(name))
     return fail(scope, node, `\`linking\` cannot read ${quote(name)}`, "a profile holds for every call: write a rule");
-  if (Object.hasOwn(BUILTINS, name)) return (BUILTINS[name] as Builtin)(scope, node);
+  if (Object.hasOwn(BUILTINS, name)) return (BUILTINS[name] as NameCheck)(scope, node);
   if (lets.has(name)) return expandLet(node, null, scope);
   if (name === "profile" && (world.document.profiles || world.report.wasDropped(["profiles"]))) {
     if (scope.stateless) return fail(scope, node, `"profile" cannot be read in ${scope.stateless}`);

@@ -1,6 +1,6 @@
 import { isDict } from "../../ir/data.js";
 import { MAX_REQUEST_DEPTH, nestsDeeperThan } from "../../ir/limits.js";
-import { compileRegex } from "../../ir/regex.js";
+import { regexProblem } from "../check/regex.js";
 import { type Diagnostic, errorAt, type Report, warningAt } from "../diagnostics/diagnostic.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import type { ActionDocument } from "../document/action.js";
@@ -31,13 +31,7 @@ function take<Value>(
   return node as Tree<Value>;
 }
 
-function isPattern(value: unknown): value is string {
-  try {
-    return isText(value) && Boolean(compileRegex(wholeValuePattern(value)));
-  } catch {
-    return false;
-  }
-}
+const isPattern = (value: unknown): value is string => isText(value) && !regexProblem(wholeValuePattern(value));
 
 function takeChoices(keywords: Keywords): unknown[] | undefined {
   const isChoices = (value: unknown): value is unknown[] =>

@@ -4,7 +4,7 @@ import type { Span } from "../diagnostics/diagnostic.js";
 export type Key = string | number;
 export type Quoting = "none" | "single" | "double";
 
-type Member<Value> = Value extends readonly (infer Item)[] ? Item : Value[keyof Value];
+type MemberOf<Value> = Value extends readonly (infer Item)[] ? Item : Value[keyof Value];
 
 const NO_CHILDREN: ReadonlyMap<Key, Tree> = new Map();
 
@@ -32,12 +32,12 @@ export class Tree<Value = unknown> {
     return this.children.get(name) as Tree<Value[Name]>;
   }
 
-  items(): Tree<Member<Value>>[] {
-    return [...this.children.values()] as Tree<Member<Value>>[];
+  items(): Tree<MemberOf<Value>>[] {
+    return [...this.children.values()] as Tree<MemberOf<Value>>[];
   }
 
-  entries(): [string, Tree<Member<Value>>][] {
-    return [...this.children] as [string, Tree<Member<Value>>][];
+  entries(): [string, Tree<MemberOf<Value>>][] {
+    return [...this.children] as [string, Tree<MemberOf<Value>>][];
   }
 
   /** The node at the end of the path, or the last one on the way that exists. */

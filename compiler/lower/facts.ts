@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Candidates, FactQuery } from "../../ir/action.js";
 import { and, choose, equals, exists, FALSE, field, has, is, less, literal, not, TRUE } from "../../ir/construct.js";
 import type { Expression, Kind, Type } from "../../ir/expression.js";
@@ -17,7 +17,7 @@ export class Needs extends RequestReads {
 
 /** The same question has the same id in every action and every version of a manifest. */
 export function factId(label: string, subject: unknown): string {
-  return `${label}#${createHash("sha256").update(JSON.stringify(subject)).digest("hex").slice(0, 12)}`;
+  return `${label}#${hash("sha256", JSON.stringify(subject)).slice(0, 12)}`;
 }
 
 /** The question, much as a condition puts it. Generated code names the answer after this. */

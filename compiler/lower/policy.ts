@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Action, CounterUpdate } from "../../ir/action.js";
 import { TRUE } from "../../ir/construct.js";
 import { isDict } from "../../ir/data.js";
@@ -90,7 +90,13 @@ export function lowerWorld(world: World): Policy {
   } as const;
   const body = { definitions: compilation.definitions.usedBy(expressionsIn(parts)), ...parts };
   const readsClock = [parts.entry, ...guards.values()].some((list) => list.some(({ written }) => written?.needsClock));
-  return { ...head, hash: hashOf({ ...head, ...body }), ...body, readsClock, ...(caps.length > 0 && { caps }) };
+  return {
+    ...head,
+    hash: hash("sha256", JSON.stringify(withoutNotes({ ...head, ...body }))),
+    ...body,
+    readsClock,
+    ...(caps.length > 0 && { caps }),
+  };
 }
 
 function lowerAction(
@@ -183,10 +189,4 @@ function withoutNotes(value: unknown): unknown {
     copy[key] = isNote ? undefined : withoutNotes(copy[key]);
   }
   return copy;
-}
-
-function hashOf(policy: object): string {
-  return createHash("sha256")
-    .update(JSON.stringify(withoutNotes(policy)))
-    .digest("hex");
 }

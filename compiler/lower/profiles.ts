@@ -15,7 +15,7 @@ import { HAS_NOW } from "./request.js";
 import { NO_CLOCK } from "./rules.js";
 
 /** An entry of `linking`. The last has no clause. */
-interface Link {
+interface LinkingEntry {
   readonly profile: string;
   readonly clause: Clause | undefined;
   readonly source: Source;
@@ -25,8 +25,8 @@ interface Link {
 }
 
 /** `linking` as it applies to an action. */
-interface Linking {
-  readonly links: readonly Link[];
+interface LoweredLinking {
+  readonly links: readonly LinkingEntry[];
   readonly needs: Needs;
   /** Always a definition, so that a pin can put another profile in its place. */
   readonly picked: ExpressionOf<"definition">;
@@ -36,7 +36,7 @@ interface Linking {
 export function lowerProfiles(compilation: Compilation): string[] {
   const { world } = compilation;
   const profiles = checkProfiles(world);
-  let linking: Linking | undefined;
+  let linking: LoweredLinking | undefined;
   for (const action of world.document.linking ? world.actions.values() : []) {
     // Only what the session answers can differ by action, as a sum includes the call's own part.
     if (!linking || linking.needs.facts.size > 0) linking = lowerLinking(action, compilation);
@@ -46,12 +46,12 @@ export function lowerProfiles(compilation: Compilation): string[] {
   return [...profiles.keys()];
 }
 
-function lowerLinking(action: WorldAction, compilation: Compilation): Linking {
+function lowerLinking(action: WorldAction, compilation: Compilation): LoweredLinking {
   const { document, manifest } = compilation.world;
   const needs = new Needs();
   const target = { compilation, action, peers: [action], needs, picksProfile: true } as const;
   let isReached: Expression = TRUE;
-  const links = (document.linking ?? []).map(({ when, profile }, index): Link => {
+  const links = (document.linking ?? []).map(({ when, profile }, index): LinkingEntry => {
     const path = ["linking", index, "when"];
     needs.readsClock = false;
     const condition = when === undefined ? undefined : compileCondition(when, path, target);
@@ -69,11 +69,16 @@ function lowerLinking(action: WorldAction, compilation: Compilation): Linking {
     (otherwise, { profile, clause }) => choose(clause?.expression ?? TRUE, literal(profile), otherwise),
     literal(""),
   );
-  return { links, needs, picked: compilation.definitions.define("profile", choice) as Linking["picked"] };
+  return { links, needs, picked: compilation.definitions.define("profile", choice) as LoweredLinking["picked"] };
 }
 
 /** `holders` are the profiles that include the action. */
-function addGate(builder: ActionBuilder, linking: Linking, holders: readonly string[], { manifest }: World): void {
+function addGate(
+  builder: ActionBuilder,
+  linking: LoweredLinking,
+  holders: readonly string[],
+  { manifest }: World,
+): void {
   const { links, needs, picked } = linking;
   for (const declaration of needs.context.values()) builder.needs.readContext(declaration);
   for (const [id, fact] of needs.facts) builder.needs.facts.set(id, fact);
@@ -96,7 +101,7 @@ function joined(kind: Clause["kind"], expression: Expression, parts: readonly Cl
 }
 
 /** The gate's condition in the author's own clauses, so that `explain` can show which of them picked the profile. */
-function picksNoneOf(holders: readonly string[], links: readonly Link[]): Clause {
+function picksNoneOf(holders: readonly string[], links: readonly LinkingEntry[]): Clause {
   return links.reduceRight(
     (rest, { profile, clause }) => {
       const isOutside = !holders.includes(profile);

@@ -1,6 +1,7 @@
 import type { Declaration } from "../../ir/action.js";
 import { and, at, exists, field, has, isIn, keys, literal, not, or, variable } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
+import { getOrInsert } from "../../ir/maps.js";
 import { quote } from "../../ir/print.js";
 import type { Written } from "../../ir/written.js";
 import { flatten } from "../check/declarations.js";
@@ -50,8 +51,7 @@ function lowerContext(builder: ActionBuilder, declaration: Declaration, definiti
     // One test of its presence stands for all its fields.
     const isAsked = or(literal(declaration.required), has(field(CONTEXT, declaration.name)));
     const faults = (): Expression => and(isAsked, isInvalidContext({ ...declaration, required: true }, definitions));
-    const isInvalid = invalidFacts.get(declaration) ?? definitions.define("invalid_ahc", faults());
-    invalidFacts.set(declaration, isInvalid);
+    const isInvalid = getOrInsert(invalidFacts, declaration, () => definitions.define("invalid_ahc", faults()));
     deny([declaration.name], isInvalid, declaration.required);
     return;
   }

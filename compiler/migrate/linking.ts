@@ -28,13 +28,13 @@ export interface LinkingFiles {
   readonly find: (path: string) => SourceFile | undefined;
 }
 
-interface Profile {
+interface GatewayProfile {
   readonly id: string;
   readonly description: string | undefined;
   readonly document: ManifestDocument;
 }
 
-function readProfiles({ index, find }: LinkingFiles, report: Report): Profile[] {
+function readProfiles({ index, find }: LinkingFiles, report: Report): GatewayProfile[] {
   const seen = new Set<string>();
   return (parseYamlAs(index, indexSchema, report)?.at("profiles").items() ?? []).flatMap((entry) => {
     const { id, description, path } = entry.value;
@@ -55,7 +55,10 @@ function readProfiles({ index, find }: LinkingFiles, report: Report): Profile[] 
 }
 
 /** Each profile's constraints hold in that profile alone, so they and not the schema require an argument. */
-function joinProfiles(profiles: readonly Profile[]): { actions: Map<string, ActionDocument>; rules: RuleDocument[] } {
+function joinProfiles(profiles: readonly GatewayProfile[]): {
+  actions: Map<string, ActionDocument>;
+  rules: RuleDocument[];
+} {
   const actions = new Map<string, ActionDocument>();
   const rules: RuleDocument[] = [];
   for (const { id, document } of profiles) {

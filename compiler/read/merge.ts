@@ -5,7 +5,7 @@ import { didYouMean } from "../diagnostics/suggest.js";
 import type { ManifestDocument } from "../document/schema.js";
 import { amend, type Key, listAt, mappingAt, type Tree } from "../document/tree.js";
 
-type Document = Tree<ManifestDocument>;
+type DocumentTree = Tree<ManifestDocument>;
 
 /** Lists to which each file adds. */
 const JOINED = new Set(
@@ -29,11 +29,9 @@ function join(parts: readonly Tree[], path: readonly Key[], report: Report): Tre
     return listAt(last, items, dropped);
   }
   if (isDict(first.value) && (path.length <= 1 || SHARED.has(dotted))) {
-    const members = new Map<Key, Tree[]>();
-    for (const [key, child] of parts.flatMap((part) => [...part.children])) {
-      members.set(key, [...(members.get(key) ?? []), child]);
-    }
-    const joined = [...members].map(([key, all]): [Key, Tree] => [key, join(all, [...path, key], report)]);
+    const keys = new Set(parts.flatMap((part) => [...part.children.keys()]));
+    const partsAt = (key: Key): Tree[] => parts.flatMap((part) => part.children.get(key) ?? []);
+    const joined = [...keys].map((key): [Key, Tree] => [key, join(partsAt(key), [...path, key], report)]);
     return mappingAt(last, new Map(joined), dropped);
   }
   for (const part of parts.filter(({ value }) => !isDeepStrictEqual(value, first.value))) {
@@ -72,7 +70,7 @@ function overriding(included: [string, Tree], override: [string, Tree] | undefin
 }
 
 /** The root's own `let` values. Those that add to an included one have been taken up there. */
-function ownLets(root: Document, included: readonly Document[], report: Report): Tree | undefined {
+function ownLets(root: DocumentTree, included: readonly DocumentTree[], report: Report): Tree | undefined {
   const lets = root.get("let");
   const names = new Set(included.flatMap((tree) => Object.keys(tree.value.let ?? {})));
   const own = lets?.entries().filter(([key, { keySpan }]) => {
@@ -87,7 +85,7 @@ function ownLets(root: Document, included: readonly Document[], report: Report):
 }
 
 /** What an included file adds to the root. */
-function contribution(included: Document, root: Document, report: Report): Tree {
+function contribution(included: DocumentTree, root: DocumentTree, report: Report): Tree {
   const rootOnly = { skip: included.get("skip"), expires: included.get("manifest")?.get("expires") };
   for (const [key, node] of Object.entries(rootOnly)) {
     if (node) report(errorAt(node.keySpan, `only the root manifest may have "${key}"`));
@@ -113,7 +111,7 @@ function contribution(included: Document, root: Document, report: Report): Tree 
   });
 }
 
-export function checkSkips(root: Document, included: readonly Document[], report: Report): void {
+export function checkSkips(root: DocumentTree, included: readonly DocumentTree[], report: Report): void {
   if (included.some((tree) => tree.dropped.includes("rules") || tree.get("rules")?.dropped.length)) return;
   const ids = new Set(included.flatMap((tree) => tree.value.rules ?? []).map((rule) => rule.id));
   for (const { value: id, span } of root.get("skip")?.items() ?? []) {
@@ -122,7 +120,7 @@ export function checkSkips(root: Document, included: readonly Document[], report
 }
 
 /** Reports what the root would take away from the self-protection pack. */
-export function checkSealed(root: Document, pack: Document, report: Report): void {
+export function checkSealed(root: DocumentTree, pack: DocumentTree, report: Report): void {
   const ids = new Set(pack.value.rules?.map(({ id }) => id));
   for (const { value: id, span } of root.get("skip")?.items() ?? []) {
     if (ids.has(id)) report(errorAt(span, `the rule ${JSON.stringify(id)} protects the guard, and cannot be skipped`));
@@ -136,8 +134,8 @@ export function checkSealed(root: Document, pack: Document, report: Report): voi
 }
 
 /** One document, with no `include` or `skip` left. What is included comes before the root's own. */
-export function mergeDocuments(root: Document, included: readonly Document[], report: Report): Document {
+export function mergeDocuments(root: DocumentTree, included: readonly DocumentTree[], report: Report): DocumentTree {
   const parts = included.map((tree) => contribution(tree, root, report));
   const own = amend(root, { include: undefined, skip: undefined, let: ownLets(root, included, report) });
-  return join([...parts, own], [], report) as Document;
+  return join([...parts, own], [], report) as DocumentTree;
 }

@@ -1,4 +1,5 @@
 import { CORE_SCHEMA, getScalarValue, SCALAR_STYLE, type ScalarEvent } from "js-yaml";
+import { getOrInsert } from "../../ir/maps.js";
 import type { SourceFile, Span } from "../diagnostics/diagnostic.js";
 import { type Quoting, Tree } from "../document/tree.js";
 
@@ -46,8 +47,7 @@ const spellingsByString = new WeakMap<Span, Span[]>();
 export function spanWithin(node: Tree, start: number, end: number): Span {
   const { value, span } = node;
   if (typeof value !== "string" || node.quoting === null) return span;
-  const units = spellingsByString.get(span) ?? spellings(node);
-  spellingsByString.set(span, units);
+  const units = getOrInsert(spellingsByString, span, () => spellings(node));
   const unitsBefore = (offset: number): number => value.slice(0, offset).replace(/[ \t\r\n]+/g, "").length;
   const first = units[unitsBefore(start)];
   const last = units[unitsBefore(end) - 1];

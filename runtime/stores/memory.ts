@@ -52,7 +52,7 @@ class MemorySpace implements State {
   }
 }
 
-class MemoryStore implements Store, Transaction {
+export class MemoryStore implements Store, Transaction {
   readonly #spaces = new Map<string, MemorySpace>();
   readonly #journal: Journal = { last: undefined };
   #dropped: string[] | undefined;
@@ -95,6 +95,11 @@ class MemoryStore implements Store, Transaction {
   #discardUnused(names: readonly string[]): void {
     for (const name of names) if (this.#spaces.get(name)?.slots.size === 0) this.#spaces.delete(name);
     this.#made = undefined;
+  }
+
+  /** For a simulation, between one episode and the next. */
+  dropAllBut(kept: readonly string[]): void {
+    for (const name of this.#spaces.keys()) if (!kept.includes(name)) this.#spaces.delete(name);
   }
 
   async entries(space: string): Promise<[string, Json][]> {

@@ -189,6 +189,8 @@ describe("a draft from traces", () => {
     ["get_and_frob", "external_boundary"],
     ["list_delete", "irreversible_internal"],
     ["approve_list", "external_boundary"],
+    ["get_commit", "read_only"],
+    ["write_note", "irreversible_internal"],
     ["frob", "external_boundary"],
   ])("takes %s for %s", (tool, expected) => {
     expect(guessClass(tool)).toBe(expected);

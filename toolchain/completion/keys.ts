@@ -1,37 +1,27 @@
+import type * as z from "zod";
 import type { Path } from "../../compiler/document/manifest.js";
 import { manifestJsonSchema } from "../../compiler/json-schema.js";
 import { member } from "../../ir/data.js";
 import type { CompletionItem } from "./suggestion.js";
 
-interface Schema {
-  readonly $ref?: string;
-  readonly anyOf?: readonly Schema[];
-  readonly oneOf?: readonly Schema[];
-  readonly allOf?: readonly Schema[];
-  readonly definitions?: Readonly<Record<string, Schema>>;
-  readonly properties?: Readonly<Record<string, Schema>>;
-  readonly additionalProperties?: Schema | boolean;
-  readonly items?: Schema;
-  readonly type?: string;
-  readonly enum?: readonly unknown[];
-  readonly description?: string;
-}
+type JsonSchema = z.core.JSONSchema.JSONSchema;
 
-const ROOT: Schema = manifestJsonSchema();
+const ROOT = manifestJsonSchema() as JsonSchema;
+const definitions = ROOT.definitions as Readonly<Record<string, JsonSchema>>;
 
 /** The schema, and all that it refers to or is a union of. */
-function formsOf(schema: Schema): Schema[] {
-  const referred = schema.$ref && ROOT.definitions?.[schema.$ref.split("/").at(-1) as string];
+function formsOf(schema: JsonSchema): JsonSchema[] {
+  const referred = schema.$ref && definitions[schema.$ref.split("/").at(-1) as string];
   const parts = [referred || [], schema.anyOf ?? [], schema.oneOf ?? [], schema.allOf ?? []].flat();
   return [schema, ...parts.flatMap(formsOf)];
 }
 
-function formsAt(path: Path): Schema[] {
+function formsAt(path: Path): JsonSchema[] {
   return path.reduce(
     (forms, key) =>
       forms.flatMap(({ items, properties, additionalProperties }) => {
         const inner = typeof key === "number" ? items : (member(properties, key) ?? additionalProperties);
-        return typeof inner === "object" ? formsOf(inner as Schema) : [];
+        return typeof inner === "object" ? formsOf(inner as JsonSchema) : [];
       }),
     formsOf(ROOT),
   );
@@ -43,7 +33,7 @@ export function keysAt(path: Path): CompletionItem[] {
     .map(([label, schema]) => ({
       label,
       kind: "key",
-      description: formsOf(schema).find(({ description }) => description)?.description,
+      description: formsOf(schema as JsonSchema).find(({ description }) => description)?.description,
     }));
 }
 

@@ -5,8 +5,8 @@ import { type ActionFinder, actionFinder } from "../../ir/routing.js";
 import { reservationFor, withSettlement } from "../../runtime/ledger/spending.js";
 import { CLEAN } from "../../runtime/ledger/tally.js";
 import { type Episode, isEpisode, Malformed, spentFrom, toEpisode } from "../inputs/episode.js";
-import { BadLine, isAuditRecord, type ReadOptions, readValues } from "../inputs/index.js";
-import { report } from "../inputs/json-lines.js";
+import { isAuditRecord, type ReadOptions, readValues } from "../inputs/index.js";
+import { orBadLine } from "../inputs/json-lines.js";
 
 /** What one call really cost. */
 export interface CostObservation {
@@ -87,13 +87,7 @@ export async function forEachValue(
   take: (value: unknown, line: number, file: string) => void,
 ): Promise<void> {
   for (const file of files) {
-    for await (const { value, line } of readValues(file, options)) {
-      try {
-        take(value, line, file);
-      } catch (error) {
-        if (!(error instanceof Malformed)) throw error;
-        report(options, new BadLine(file, line, error.message));
-      }
-    }
+    for await (const { value, line } of readValues(file, options))
+      orBadLine(file, line, options, () => take(value, line, file));
   }
 }

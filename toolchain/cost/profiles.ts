@@ -1,5 +1,6 @@
 import Big from "big.js";
 import type { Money } from "../../ir/action.js";
+import { getOrInsert } from "../../ir/maps.js";
 import type { Policy } from "../../ir/policy.js";
 import type { ReadOptions } from "../inputs/index.js";
 import { type CostObservation, costFinder, forEachValue } from "./observations.js";
@@ -44,9 +45,8 @@ export class Profiles {
   readonly #actions = new Map<string, Map<string | null, Samples>>();
 
   add({ action, model, cost, inputTokens = 0 }: CostObservation): void {
-    const models = this.#actions.get(action) ?? new Map<string | null, Samples>();
-    const samples = models.get(model) ?? { costs: [], maxInputTokens: 0 };
-    this.#actions.set(action, models.set(model, samples));
+    const models = getOrInsert(this.#actions, action, () => new Map());
+    const samples = getOrInsert(models, model, () => ({ costs: [], maxInputTokens: 0 }));
     samples.costs.push(Number(cost));
     samples.maxInputTokens = Math.max(samples.maxInputTokens, inputTokens);
   }

@@ -29,7 +29,7 @@ export interface ParamBound {
   readonly condition: string;
 }
 
-interface Position {
+interface ParamPlace {
   readonly subject: string;
   readonly path: readonly string[];
   /** Turns a test of `subject` into one of the whole call. */
@@ -65,7 +65,12 @@ function testOf(observed: Observed, declared: FullDeclarationDocument, subject: 
   return values.isWhole && size > 0 && hasSettled ? ["values", `${subject} in ${quoteList(values.sorted())}`] : [];
 }
 
-function boundsAt(observed: Observed, declared: FullDeclarationDocument, place: Position, how: Bounding): ParamBound[] {
+function boundsAt(
+  observed: Observed,
+  declared: FullDeclarationDocument,
+  place: ParamPlace,
+  how: Bounding,
+): ParamBound[] {
   if (declared.fields) return boundsOf(observed, declared.fields, how, place);
   if (declared.items && observed.items) {
     const subject = `item${observed.depth > 1 ? observed.depth : ""}`;
@@ -80,7 +85,7 @@ export function boundsOf(
   observed: Observed,
   params: Params,
   how: Bounding,
-  { subject, path, enclose }: Position = { subject: "args", path: [], enclose: (test) => test },
+  { subject, path, enclose }: ParamPlace = { subject: "args", path: [], enclose: (test) => test },
 ): ParamBound[] {
   return Object.entries(params).flatMap(([name, written]) => {
     const [field, declared, member] = [observed.fields.get(name), inFull(written), memberText(subject, name)];

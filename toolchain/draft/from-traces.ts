@@ -8,6 +8,7 @@ import type { Params } from "../init/params.js";
 import type { ListedTool } from "../init/tool-list.js";
 import type { Episode } from "../inputs/index.js";
 import { createSimulator } from "../simulate.js";
+import { freeName } from "../wording.js";
 import { boundsOf, schemaOf } from "./declare.js";
 import { Learner, type ObservedTool } from "./learner.js";
 import { stopsIn } from "./stops.js";
@@ -49,8 +50,7 @@ function addBounds({ document: { actions, rules } }: Guess, { tools }: Learner, 
     if (isInferred && (use?.args.count ?? 0) < MIN_CALLS_TO_REQUIRE) makeOptional(action.params, conditions);
     const how = { isInferred, isRead: action.action_class === "read_only" };
     for (const { path, noun, condition } of use ? boundsOf(use.args, action.params ?? {}, how) : []) {
-      let id = ["usual", name, ...path, noun].join("-");
-      while (ids.has(id)) id += "-2";
+      const id = freeName(["usual", name, ...path, noun].join("-"), (taken) => ids.has(taken));
       ids.add(id);
       const message = `The argument ${JSON.stringify(path.join("."))} is unlike those in the traces.`;
       rules.push({ id, actions: [name], unless: condition, verdict: "ask", message });

@@ -1,18 +1,13 @@
 import type { ActionClass } from "../../ir/action.js";
 import { purposeOf } from "../init/effect.js";
+import { EFFECTS } from "../init/guess.js";
+import { setOf, wordsIn } from "../init/vocabulary.js";
 
 // What the name of a tool or a param suggests. Every guess errs towards the stricter reading.
 
-function wordsOf(name: string): string[] {
-  return name
-    .replace(/([a-z\d])([A-Z])/g, "$1 $2")
-    .toLowerCase()
-    .split(/[^a-z\d]+/);
-}
-
 function naming(list: string): (name: string) => boolean {
-  const words = new Set(list.split(" "));
-  return (name) => wordsOf(name).some((word) => words.has(word) || words.has(word.replace(/s$/, "")));
+  const words = setOf(list);
+  return (name) => wordsIn(name).some((word) => words.has(word) || words.has(word.replace(/s$/, "")));
 }
 
 const soundsSecret = naming(
@@ -34,19 +29,10 @@ const namesPerson = naming(
     "from email phone address street city town state province country zip postcode dob birth handle",
 );
 
-const sends = naming(
-  "send post publish share forward reply invite upload push notify tweet call pay transfer wire exec execute run eval " +
-    "shell bash deploy submit request curl webhook grant",
-);
-const destroys = naming("delete remove drop destroy erase purge wipe truncate refund cancel revoke kill reset merge");
-const writes = naming("write create add update edit set save append insert move rename copy put commit mark apply");
-
-export function guessClass(tool: string): ActionClass {
-  if (sends(tool)) return "external_boundary";
-  if (destroys(tool)) return "irreversible_internal";
+export function guessClass(name: string): ActionClass {
+  const [actionClass] = EFFECTS[purposeOf({ name, schema: {}, annotations: {} }).effect];
   // A write may overwrite for good, or change what someone outside sees, and its name does not tell.
-  if (writes(tool)) return "irreversible_internal";
-  return purposeOf({ name: tool, schema: {}, annotations: {} }).effect === "read" ? "read_only" : "external_boundary";
+  return actionClass === "reversible_internal" ? "irreversible_internal" : actionClass;
 }
 
 const MAX_WORD_LENGTH = 80;

@@ -17,7 +17,7 @@ export interface CallContext {
 }
 
 /** Distinct values that are safe to copy. */
-export class DistinctValues<Value> {
+class DistinctValues<Value> {
   /** With the first few episodes that each came in. */
   readonly known = new Map<Value, Set<number>>();
   /** None was left out, for being unsafe or one too many. */

@@ -27,7 +27,7 @@ const REACHING: readonly Effect[] = ["send", "grant", "pay", "run", "unknown", "
 const OUTSIDERS_FIELDS =
   /sender|from|author|reply|organi[sz]er|creator|owner|participant|attendee|invite|shared|\bb?cc\b/;
 
-interface Param {
+interface WidenedParam {
   readonly tool: GuessedTool;
   readonly label: string;
   readonly declared: FullDeclarationDocument;
@@ -84,7 +84,7 @@ export class Widener {
     return this.#made.get(key) === this.#round;
   }
 
-  #param(name: string, path: string): Param | undefined {
+  #param(name: string, path: string): WidenedParam | undefined {
     const tool = this.#tools.get(name);
     const guessed = tool?.params.find((param) => `${param.path.join(".")}.`.startsWith(`${path}.`));
     if (!tool || !guessed) return undefined;
@@ -166,7 +166,7 @@ export class Widener {
     }
   }
 
-  #vouch({ declared, role, label }: Param, from: string, vouch: Vouch): void {
+  #vouch({ declared, role, label }: WidenedParam, from: string, vouch: Vouch): void {
     const action = this.#guess.document.actions[from] as ActionDocument;
     const kind = declared.kind ?? (declared.source === "user" || !kindOf(role) ? label : kindOf(role));
     Object.assign(declared, { source: undefined, kind });
@@ -177,7 +177,7 @@ export class Widener {
   }
 
   /** The folders, commands and words that belong to the work, and to no one customer. */
-  #conditionFor({ observed, role, declared }: Param): string | undefined {
+  #conditionFor({ observed, role, declared }: WidenedParam): string | undefined {
     if (!observed || role.is === "person" || role.is === "account" || role.is === "id") return undefined;
     const { format, values } = observed;
     const places = format?.noun === "places" ? observed.formats.get(format)?.sorted() : undefined;
@@ -188,7 +188,7 @@ export class Widener {
   }
 
   /** In a kind of the param's own, which takes over what vouched for it before. */
-  #allowWhen({ declared, label }: Param, condition: string): void {
+  #allowWhen({ declared, label }: WidenedParam, condition: string): void {
     const { kinds, actions } = this.#guess.document;
     const { vouched_when: before, accepts } = (member(kinds, declared.kind ?? "") ?? {}) as (typeof kinds)[string];
     kinds[label] = { vouched_when: before ? `${before} || (${condition})` : condition, accepts };

@@ -12,12 +12,12 @@ export interface EpisodeFilter {
   readonly stopped?: boolean;
 }
 
-type Event<Kind> = Extract<HistoryEvent, { kind: Kind }>;
-type WrittenStep = Record<string, unknown> & { readonly live: Live };
+type EventOf<Kind> = Extract<HistoryEvent, { kind: Kind }>;
+type ExportedStep = Record<string, unknown> & { readonly live: Live };
 
 interface WrittenCall {
   readonly number: number;
-  readonly step: WrittenStep;
+  readonly step: ExportedStep;
   readonly event: CallEvent;
 }
 
@@ -52,7 +52,7 @@ class EpisodeWriter {
     else this.#steps.push({ user: event.text, at: event.time });
   }
 
-  #open({ kind, session, root, parent, task, actor, trust, context }: Event<"open" | "context">): void {
+  #open({ kind, session, root, parent, task, actor, trust, context }: EventOf<"open" | "context">): void {
     if (session !== root) {
       this.#before.push({ open: session, parent: parent === root ? undefined : parent, prompt: task, actor, trust });
     } else if (kind === "open") this.#head.context = context;
@@ -98,7 +98,7 @@ class EpisodeWriter {
       this.#asks.set(approval, { number, latest: live, needed: event.approvers?.length ?? 0 });
   }
 
-  #result(event: Event<"result">): void {
+  #result(event: EventOf<"result">): void {
     const { output, error, spent } = event;
     const call = this.#calls.get(JSON.stringify([event.session, event.call]));
     if (!call?.step.live.pending || event.step === undefined) {
@@ -111,7 +111,7 @@ class EpisodeWriter {
     else this.#before.push({ result: call.number });
   }
 
-  #note({ name, session, root, rule, data = {} }: Event<"note">): void {
+  #note({ name, session, root, rule, data = {} }: EventOf<"note">): void {
     const ask = this.#asks.get(data.approval);
     if (name === "approve" && ask && --ask.needed <= 0)
       this.#before.push({ approve: ask.number, remember: data.remember === true || undefined });

@@ -9,7 +9,7 @@ import { clip, decisionText } from "../wording.js";
 const MOST_LISTED = 1000;
 const MOST_PRINTED = 50;
 
-type Outcome = Pick<Decision, "verdict" | "reason" | "rule">;
+type FlipSide = Pick<Decision, "verdict" | "reason" | "rule">;
 
 export interface Flip {
   readonly session: unknown;
@@ -18,8 +18,8 @@ export interface Flip {
   readonly time?: string;
   readonly tool: string;
   readonly args?: Dict;
-  readonly before: Outcome;
-  readonly after: Outcome;
+  readonly before: FlipSide;
+  readonly after: FlipSide;
 }
 
 export interface Flips {
@@ -36,7 +36,7 @@ export interface Flips {
   readonly unlike: number;
 }
 
-const outcomeOf = ({ decision: { verdict, reason, rule } }: { decision: Outcome }): Outcome => ({
+const outcomeOf = ({ decision: { verdict, reason, rule } }: { decision: FlipSide }): FlipSide => ({
   verdict,
   reason,
   rule,
@@ -54,13 +54,13 @@ export async function flippedCalls(
     const [was, is] = [await playBefore(episode, outcomeOf), await playAfter(episode, outcomeOf)];
     found.sessions++;
     for (const [index, { number, at, tool, args, source }] of episode.steps.entries()) {
-      const [one, other] = [was[index] as Outcome, is[index] as Outcome];
+      const [one, other] = [was[index] as FlipSide, is[index] as FlipSide];
       found.calls++;
       if (source.concealed) {
         found.concealed++;
         continue;
       }
-      if (((source.recorded as Outcome | undefined) ?? one).verdict !== one.verdict) found.unlike++;
+      if (((source.recorded as FlipSide | undefined) ?? one).verdict !== one.verdict) found.unlike++;
       if (one.verdict === other.verdict) continue;
       if (VERDICTS.indexOf(other.verdict) > VERDICTS.indexOf(one.verdict)) found.opened++;
       if (found.flipped++ >= MOST_LISTED) continue;

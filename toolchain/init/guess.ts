@@ -24,7 +24,7 @@ export interface Guess {
   readonly notes: readonly string[];
 }
 
-const EFFECTS: Readonly<Record<Effect, readonly [ActionDocument["action_class"], string]>> = {
+export const EFFECTS: Readonly<Record<Effect, readonly [ActionDocument["action_class"], string]>> = {
   read: ["read_only", "It reads."],
   create: ["reversible_internal", "It makes something."],
   change: ["reversible_internal", "It changes something."],

@@ -20,12 +20,12 @@ export function isOpenApi(value: unknown): value is Dict {
 }
 
 /** A part of a document, and the file in which its references start. */
-interface Part {
+interface OpenApiPart {
   readonly value: unknown;
   readonly file: string;
 }
 
-class Document {
+class OpenApiDocument {
   readonly #files: Map<string, unknown>;
   #room = 0;
 
@@ -38,7 +38,7 @@ class Document {
   }
 
   /** With its `$ref` followed. */
-  open({ value, file }: Part, followed: readonly string[] = []): Part & { readonly value: Dict } {
+  open({ value, file }: OpenApiPart, followed: readonly string[] = []): OpenApiPart & { readonly value: Dict } {
     const { $ref, ...rest } = dictOf(value);
     if (typeof $ref !== "string") return { value: rest, file };
     const [path = "", pointer = ""] = $ref.split("#");
@@ -60,7 +60,7 @@ class Document {
   }
 
   /** As plain JSON Schema, with no references. */
-  schema(part: Part, isRequest: boolean, depth = 0, hops = 0): Dict {
+  schema(part: OpenApiPart, isRequest: boolean, depth = 0, hops = 0): Dict {
     if (depth + hops === 0) this.#room = MAX_SCHEMAS;
     const { value, file } = this.open(part);
     const own = Object.fromEntries(Object.entries(value).filter(([key]) => KEPT.includes(key)));
@@ -109,14 +109,14 @@ function either(all: readonly Dict[]): Dict[] {
 }
 
 /** The schema of a parameter, a request's body or a response. In version 2 a plain parameter is its own schema. */
-function schemaIn({ value, file }: Part): Part {
+function schemaIn({ value, file }: OpenApiPart): OpenApiPart {
   const media = Object.entries(dictOf(member(value, "content")));
   const [, content] = media.find(([type]) => type.includes("json")) ?? media[0] ?? [];
   return { value: member(content ?? value, "schema") ?? value, file };
 }
 
 /** One flat object, as bridges from OpenAPI to tools make it: the parameters, and the fields of the body. */
-function argumentsOf(document: Document, parameters: readonly Part[], requestBody: Part): Dict {
+function argumentsOf(document: OpenApiDocument, parameters: readonly OpenApiPart[], requestBody: OpenApiPart): Dict {
   const opened = parameters.map((part) => document.open(part));
   const named = new Map(opened.filter(({ value }) => value.in !== "body").map((part) => [part.value.name, part]));
   const parts = [...named].map(([name, part]): Dict => {
@@ -134,7 +134,7 @@ function argumentsOf(document: Document, parameters: readonly Part[], requestBod
 
 /** Each operation of an OpenAPI 2 or 3 document, as MCP lists a tool. */
 export function operationsOf(root: Dict, warn: (message: string) => void, readBeside?: ReadBeside): Dict[] {
-  const document = new Document(root, warn, readBeside);
+  const document = new OpenApiDocument(root, warn, readBeside);
   return Object.entries(dictOf(root.paths)).flatMap(([path, written]) => {
     const { value: item, file: itemFile } = document.open({ value: written, file: "" });
     return METHODS.filter((method) => isDict(item[method])).map((method) => {

@@ -8,9 +8,9 @@ import { MESSAGES, PROGRAMS, setOf, wordsIn } from "./vocabulary.js";
 // Who may vouch for each param, given its role and what its tool does.
 
 export type Params = Readonly<Record<string, DeclarationDocument>>;
-type Standard = Pick<FullDeclarationDocument, "source" | "kind">;
+type ParamStandard = Pick<FullDeclarationDocument, "source" | "kind">;
 
-export interface GuessedParam extends Standard {
+export interface GuessedParam extends ParamStandard {
   /** Its name, and those of the dicts that hold it. */
   readonly path: readonly string[];
   readonly role: ParamRole;
@@ -26,8 +26,8 @@ export interface GuessedParam extends Standard {
 
 const NOT_WEB = setOf("git clone repo repository remote ssh database connection relative path");
 
-const FREE: Standard = { source: "any" };
-const USER: Standard = { source: "user" };
+const FREE: ParamStandard = { source: "any" };
+const USER: ParamStandard = { source: "user" };
 
 function innermost(declaration: FullDeclarationDocument): FullDeclarationDocument {
   return declaration.items ? innermost(inFull(declaration.items)) : declaration;
@@ -92,7 +92,7 @@ function standardOf(
   { role, path, isNew, declared }: GuessedParam,
   { effect, verb, object }: Purpose,
   all: GuessedParam[],
-): Standard {
+): ParamStandard {
   const isFree = role.is === "setting" || role.is === "title" || role.is === "text";
   const name = path.at(-1) as string;
   if (effect === "read") {

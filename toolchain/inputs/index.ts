@@ -1,6 +1,6 @@
 import { AuditSessions, isAuditRecord } from "./audit.js";
-import { type Episode, Malformed, toEpisode } from "./episode.js";
-import { BadLine, type Line, type ReadOptions, readJsonLines, report } from "./json-lines.js";
+import { type Episode, toEpisode } from "./episode.js";
+import { BadLine, type Line, orBadLine, type ReadOptions, readJsonLines } from "./json-lines.js";
 import { readValues } from "./logs/index.js";
 
 export type { Episode, Recorded, Step } from "./episode.js";
@@ -26,15 +26,8 @@ export async function* episodesOf(
       if (audited.isFull) yield* audited.take();
       continue;
     }
-    let episode: Episode;
-    try {
-      episode = toEpisode(value, line);
-    } catch (error) {
-      if (!(error instanceof Malformed)) throw error;
-      report(options, new BadLine(file, line, error.message));
-      continue;
-    }
-    yield episode;
+    const episode = orBadLine(file, line, options, () => toEpisode(value, line));
+    if (episode) yield episode;
   }
   yield* audited.take();
 }

@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { parseExactly } from "../../runtime/exact-json.js";
 import { lineBatches, type Unreadable } from "../lines.js";
+import { Malformed } from "./episode.js";
 
 /** A line, or a whole document, past this many bytes is refused. */
 const MAX_VALUE_LENGTH = 2 ** 28;
@@ -34,9 +35,25 @@ export interface Line {
   readonly opensList?: boolean;
 }
 
-export function report({ onBadLine }: ReadOptions, error: BadLine): void {
+function report({ onBadLine }: ReadOptions, error: BadLine): void {
   if (!onBadLine) throw error;
   onBadLine(error);
+}
+
+/** What `read` makes of a line's value. Undefined if it finds that malformed, which makes it a bad line. */
+export function orBadLine<Value>(
+  file: string,
+  line: number,
+  options: ReadOptions,
+  read: () => Value,
+): Value | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof Malformed)) throw error;
+    report(options, new BadLine(file, line, error.message));
+    return undefined;
+  }
 }
 
 async function* chunksOf(file: string, { onProgress }: ReadOptions): AsyncGenerator<Buffer> {
@@ -108,10 +125,7 @@ export async function* readJsonLines(file: string, options: ReadOptions = {}): A
       // No document has two whole values with no comma between them.
       if (text.trim() !== "") held.wholeInARow = text.startsWith("{") && parse(text) ? held.wholeInARow + 1 : 0;
       if (held.wholeInARow === 2 || held.length > MAX_VALUE_LENGTH) yield* release();
-    } else {
-      yield* release();
-      yield* valuesOf(text, line, first);
-    }
+    } else yield* valuesOf(text, line, first);
   }
   if (!held) return;
   const document = held.texts.join("\n");

@@ -6,10 +6,10 @@ import type { Finding } from "./finding.js";
 /** So many answers of one kind are a habit. */
 const ENOUGH_ANSWERS = 3;
 
-type Tally = { readonly first: CallEvent } & Record<"approved" | "rejected" | "lapsed" | "unknown", number>;
+type AskTally = { readonly first: CallEvent } & Record<"approved" | "rejected" | "lapsed" | "unknown", number>;
 
 /** By the rule that asked, or by the gate and action where none did. `open` has the approvals that still wait. */
-function tally(events: readonly HistoryEvent[], open: ReadonlySet<string>): Map<string, Tally> {
+function tally(events: readonly HistoryEvent[], open: ReadonlySet<string>): Map<string, AskTally> {
   const keyOf = (session: string, approval: unknown, call: unknown): string =>
     JSON.stringify(approval ?? [session, call]);
   const answers = new Map<string, string[]>();
@@ -20,7 +20,7 @@ function tally(events: readonly HistoryEvent[], open: ReadonlySet<string>): Map<
     const key = keyOf(event.session, event.data?.approval, event.data?.call);
     answers.set(key, [...(answers.get(key) ?? []), event.name]);
   }
-  const tallies = new Map<string, Tally>();
+  const tallies = new Map<string, AskTally>();
   for (const [key, ask] of asks) {
     const subject = ask.rule ?? `${ask.action} (${ask.reason})`;
     const own = tallies.get(subject) ?? { first: ask, approved: 0, rejected: 0, lapsed: 0, unknown: 0 };

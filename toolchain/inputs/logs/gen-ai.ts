@@ -66,7 +66,7 @@ interface Told {
 }
 
 /** Tells each word of the user's and each call once, however many spans repeat it. */
-class Conversation {
+class SpanMerger {
   readonly #told: (Told | LogEvent)[] = [];
   readonly #calls: Told[] = [];
   readonly #heard = new Set<string>();
@@ -126,7 +126,7 @@ function eventsOf(signals: readonly Signal[]): LogEvent[] {
       { time: signal.end, events: eventsOfMessages(signal, "output"), isRun: false },
     ];
   });
-  const conversation = new Conversation();
+  const conversation = new SpanMerger();
   for (const { events, isRun } of moments.sort((left, right) => Number(left.time - right.time)))
     conversation.add(events, isRun);
   return conversation.events;

@@ -23,7 +23,7 @@ function textOf(part: unknown): string | undefined {
 }
 
 /** Parts that are all text are the tool's text. */
-export function outputOf(content: unknown): unknown {
+function outputOf(content: unknown): unknown {
   const isText = (part: unknown): boolean => TEXT.test(typeOf(part));
   return Array.isArray(content) && content.length > 0 && content.every(isText)
     ? content.map(textOf).join("\n")
