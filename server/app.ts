@@ -1,14 +1,13 @@
 import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
-import { methodNotAllowed } from "hono/method-not-allowed";
 import type * as z from "zod";
 import { admit, type HttpCaller, type Keys, refuseOtherOrigins, rolesOf } from "./access.js";
 import { readBody } from "./body.js";
 import { dispatch, named } from "./dispatch.js";
 import { consolePage } from "./pages.js";
 import { knownProblem, Problem } from "./problem.js";
-import { type HttpRoute, type Site, successStatus } from "./route.js";
+import { type HttpRoute, METHODS, type Site, successStatus } from "./route.js";
 import { Nothing } from "./schemas.js";
 import type { Service } from "./service.js";
 
@@ -18,13 +17,20 @@ interface AppOptions extends Site, Keys {
   readonly closing: AbortSignal;
 }
 
-interface AppEnv {
-  Bindings: HttpBindings;
-  Variables: { route?: HttpRoute; hasToken?: boolean; service?: Service };
+type AppEnv = { Bindings: HttpBindings };
+
+/** What has been learnt of a request by the time that it is answered or refused. */
+interface Exchange {
+  service: Service;
+  hasToken: boolean;
 }
+
+type Answerer = (context: Context<AppEnv>, exchange: Exchange) => Promise<Response>;
 
 /** The most that is read from a caller with no token. */
 const OPEN_BODY_BYTES = 2 ** 20;
+const NO_BODY = Nothing.nullable();
+const UNREACHABLE = new Problem("unavailable", "The server cannot reach its store.");
 const FULL = new Problem("unavailable", "The sessions have filled their memory. End some, or raise --max-memory.");
 const READ_ONLY = new Problem("forbidden", "Editing is off. Start the server with --edit.");
 
@@ -40,7 +46,7 @@ function validated(part: "body" | "query", schema: z.ZodType, value: unknown): u
 /** Hono would take a malformed escape for the text itself. */
 function refuseMalformed(url: string): void {
   try {
-    decodeURIComponent(url);
+    if (url.includes("%")) decodeURIComponent(url);
   } catch {
     throw new Problem("bad_request", "The path has a malformed escape.");
   }
@@ -65,71 +71,64 @@ function leavingSignal({ outgoing }: HttpBindings, closing: AbortSignal): AbortS
   return controller.signal;
 }
 
+function answererFor(route: HttpRoute, site: AppOptions): Answerer {
+  const { services, closing } = site;
+  const roles = rolesOf(route.access);
+  return async (context, exchange) => {
+    const { env, req } = context;
+    const caller: HttpCaller = route.access === "anyone" ? { services } : await admit(site, env.incoming, roles);
+    exchange.hasToken = caller.role !== undefined;
+    const { manifest, ...fields } = req.query();
+    const query = validated("query", route.query ?? Nothing, fields);
+    const body = route.method === "GET" ? {} : await readBody(env, caller.role ? undefined : OPEN_BODY_BYTES);
+    if (!route.decidesBody) validated("body", route.body ?? NO_BODY, body);
+    const leaving = (): AbortSignal => leavingSignal(env, closing);
+    const input = { id: req.param("id") ?? "", body, query, headers: env.incoming.headers, caller, site, leaving };
+    const answer = await dispatch(route, named(caller.services, manifest), (service) => {
+      exchange.service = service;
+      if (route.grows && service.isFull()) throw FULL;
+      if (route.edits && !site.console?.editing) throw READ_ONLY;
+      return route.run(service, input);
+    });
+    if (answer instanceof Response) return answer;
+    return route.answer ? context.json(answer as object, successStatus(route) as 200) : context.body(null, 204);
+  };
+}
+
 export function createApp(site: AppOptions): Hono<AppEnv> {
-  const { services, hosts, closing } = site;
-  const first = services[0] as Service;
+  const first = site.services[0] as Service;
   const app = new Hono<AppEnv>();
 
-  app.use(async (context, next) => {
-    const start = performance.now();
-    await next();
-    const { outgoing } = context.env;
-    if (closing.aborted) outgoing.shouldKeepAlive = false;
-    const status = outgoing.headersSent ? outgoing.statusCode : context.res.status;
-    const { metrics } = context.get("service") ?? first;
-    metrics.timeRequest(context.get("route")?.operation ?? "none", status, performance.now() - start);
-  });
-  app.use(({ env: { incoming } }, next) => {
-    refuseOtherOrigins(incoming, hosts);
-    refuseMalformed(incoming.url as string);
-    return next();
-  });
+  // Not middleware: Hono calls a path's only handler directly, which is quicker.
+  const handler = (operation: string, answer: Answerer) => async (context: Context<AppEnv>) => {
+    const { incoming, outgoing } = context.env;
+    const [start, exchange] = [performance.now(), { service: first, hasToken: false }];
+    let response: Response;
+    try {
+      refuseOtherOrigins(incoming, site.hosts);
+      refuseMalformed(incoming.url as string);
+      response = await answer(context, exchange);
+    } catch (error) {
+      const [known, { message }] = [knownProblem(error), error as Error];
+      if (!known) first.log(`${operation} failed: ${JSON.stringify(message)}`);
+      // The cause may name files and hosts, which only a caller with a token is told.
+      response = refuse(context, known ?? (exchange.hasToken ? new Problem("unavailable", message) : UNREACHABLE));
+    }
+    if (site.closing.aborted) outgoing.shouldKeepAlive = false;
+    const status = outgoing.headersSent ? outgoing.statusCode : response.status;
+    exchange.service.metrics.timeRequest(operation, status, performance.now() - start);
+    return response;
+  };
+
+  const answerOthers: Answerer = async ({ req: { method, path } }) => {
+    const allow = METHODS.filter((other) => app.router.match(other, path)[0].length > 0).join(", ");
+    if (allow) return new Problem("method_not_allowed", `This path takes ${allow}.`, { allow }).response();
+    const page = site.console && ["GET", "HEAD"].includes(method) ? await consolePage(path) : undefined;
+    return page ?? new Problem("not_found", "There is no such path. GET /openapi.json lists them.").response();
+  };
 
   for (const route of site.routes) {
-    const roles = rolesOf(route.access);
-    app.on(route.method, route.path.replace("{id}", ":id"), async (context) => {
-      const { incoming } = context.env;
-      context.set("route", route);
-      const caller: HttpCaller = route.access === "anyone" ? { services } : await admit(site, incoming, roles);
-      context.set("hasToken", caller.role !== undefined);
-      const { manifest, ...fields } = context.req.query();
-      const query = validated("query", route.query ?? Nothing, fields);
-      const body = route.method === "GET" ? {} : await readBody(context.env, caller.role ? undefined : OPEN_BODY_BYTES);
-      if (!route.decidesBody) validated("body", route.body ?? Nothing.nullable(), body);
-      const leaving = (): AbortSignal => leavingSignal(context.env, closing);
-      const id = context.req.param("id") ?? "";
-      const input = { id, body, query, headers: incoming.headers, caller, site, leaving };
-      const answer = await dispatch(route, named(caller.services, manifest), (service) => {
-        context.set("service", service);
-        if (route.grows && service.isFull()) throw FULL;
-        if (route.edits && !site.console?.editing) throw READ_ONLY;
-        return route.run(service, input);
-      });
-      if (answer instanceof Response) return answer;
-      return route.answer ? context.json(answer as object, successStatus(route) as 200) : context.body(null, 204);
-    });
+    app.on(route.method, route.path.replace("{id}", ":id"), handler(route.operation, answererFor(route, site)));
   }
-
-  app.use(
-    methodNotAllowed({
-      app,
-      onMethodNotAllowed: (_context, methods) => {
-        const allow = methods.filter((method) => method !== "HEAD").join(", ");
-        return new Problem("method_not_allowed", `This path takes ${allow}.`, { allow }).response();
-      },
-    }),
-  );
-  app.notFound(async ({ req }) => {
-    const page = site.console && ["GET", "HEAD"].includes(req.method) ? await consolePage(req.path) : undefined;
-    return page ?? new Problem("not_found", "There is no such path. GET /openapi.json lists them.").response();
-  });
-  app.onError((error, context) => {
-    const known = knownProblem(error);
-    if (known) return refuse(context, known);
-    first.log(`${context.get("route")?.operation} failed: ${JSON.stringify(error.message)}`);
-    // The cause may name files and hosts, which only a caller with a token is told.
-    const message = context.get("hasToken") ? error.message : "The server cannot reach its store.";
-    return refuse(context, new Problem("unavailable", message));
-  });
-  return app;
+  return app.notFound(handler("none", answerOthers));
 }

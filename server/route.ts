@@ -5,6 +5,8 @@ import type { ProblemCode } from "./problem.js";
 import type { Service } from "./service.js";
 import type { SignIn } from "./sign-in.js";
 
+export const METHODS = ["GET", "POST", "PUT", "DELETE"] as const;
+
 export interface ConsoleOptions {
   /** Whether the manifest and its programs may be changed. */
   readonly editing: boolean;
@@ -43,7 +45,7 @@ export interface HttpRoute<
   Query extends QuerySchema = QuerySchema,
   Answer extends AnswerSchema = AnswerSchema,
   Operation extends string = string,
-  Method extends string = "GET" | "POST" | "PUT" | "DELETE",
+  Method extends string = (typeof METHODS)[number],
   Path extends string = string,
 > {
   readonly operation: Operation;
