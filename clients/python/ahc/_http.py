@@ -32,6 +32,22 @@ def _default_token(host: str) -> str:
     raise ValueError("There is no token for the server. Give one, or set AHC_AGENT_TOKEN.")
 
 
+class _Connection(HTTPConnection):
+    """Sends a request in one write. `http.client` sends its head and its body apart, which wakes the server twice."""
+
+    def request(self, *args: Any, **options: Any) -> None:
+        self._parts: list[bytes] = []
+        super().request(*args, **options)
+        super().send(b"".join(self._parts))
+
+    def send(self, data: Any) -> None:
+        self._parts.append(data)
+
+
+class _SecureConnection(_Connection, HTTPSConnection):
+    pass
+
+
 class Http:
     """Requests over connections that are kept open. Threads may share it."""
 
@@ -39,7 +55,7 @@ class Http:
         address = urlsplit(url)
         if address.scheme not in ("http", "https") or not address.hostname:
             raise ValueError(f"The server's address is like http://127.0.0.1:8484, and not {url!r}.")
-        self._kind = HTTPSConnection if address.scheme == "https" else HTTPConnection
+        self._kind = _SecureConnection if address.scheme == "https" else _Connection
         self._host = address.netloc.rpartition("@")[2]
         self._base = address.path.rstrip("/") + "/v1"
         self._headers = {"Authorization": f"Bearer {(token or _default_token(address.hostname)).strip()}"}
