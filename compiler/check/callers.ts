@@ -31,14 +31,8 @@ export function checkCallers(
   actions: Iterable<WorldAction>,
 ): WorldCallers {
   const granted = Object.entries(document.capability_matrix ?? {});
-  const levels =
-    document.trust_levels ??
-    STANDARD_LEVELS.map((name) =>
-      canonicalName(
-        name,
-        granted.map(([key]) => key),
-      ),
-    );
+  const grantedLevels = granted.map(([name]) => name);
+  const levels = document.trust_levels ?? STANDARD_LEVELS.map((name) => canonicalName(name, grantedLevels));
   const lowest = levels[0] as string;
   const level: WorldCallers["level"] = (name, path, part) => {
     const known = canonicalName(name, levels);
@@ -47,11 +41,7 @@ export function checkCallers(
     return lowest;
   };
   checkDistinct(levels, (_, index) => ["trust_levels", index], report);
-  checkDistinct(
-    granted.map(([name]) => name),
-    (name) => ["capability_matrix", name],
-    report,
-  );
+  checkDistinct(grantedLevels, (name) => ["capability_matrix", name], report);
   checkDistinct(Object.keys(document.actors ?? {}), (name) => ["actors", name], report);
 
   const matrix =

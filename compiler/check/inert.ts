@@ -1,3 +1,4 @@
+import { member } from "../../ir/data.js";
 import { quote } from "../../ir/print.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import type { Path } from "../document/manifest.js";
@@ -68,20 +69,19 @@ function checkActionKey(name: string, path: Path, { actions, tools, report }: Wo
 function warnOfRetention({ document, report }: World): void {
   const { data_classes: classes = {}, observability = {} } = document;
   if ((observability.record ?? "none") !== "none") return;
-  const paths = [
-    ...(observability.retention === undefined ? [] : [["observability", "retention"]]),
-    ...Object.keys(classes)
-      .filter((name) => classes[name]?.retention !== undefined)
-      .map((name) => ["data_classes", name, "retention"]),
-    ...(observability.defaults?.retain_duration === undefined
-      ? []
-      : [["observability", "defaults", "retain_duration"]]),
-    ...Object.entries(observability.per_action ?? {})
-      .filter(([, entry]) => entry.retain_duration !== undefined)
-      .map(([name]) => ["observability", "per_action", name, "retain_duration"]),
-  ];
-  if (paths[0])
-    report.warn(paths[0], "`retention` and `retain_duration` do nothing", {
+  const path = [
+    ["observability", "retention"],
+    ...Object.keys(classes).map((name) => ["data_classes", name, "retention"]),
+    ["observability", "defaults", "retain_duration"],
+    ...Object.keys(observability.per_action ?? {}).map((name) => [
+      "observability",
+      "per_action",
+      name,
+      "retain_duration",
+    ]),
+  ].find((keys) => keys.reduce<unknown>(member, document) !== undefined);
+  if (path)
+    report.warn(path, "`retention` and `retain_duration` do nothing", {
       part: "key",
       hint: "they apply to history: switch that on with `observability: {record: calls}`",
     });

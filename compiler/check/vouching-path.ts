@@ -33,10 +33,7 @@ export function checkVouchingPath(
     const [first = "", ...others] = rest.split(".");
     const found = named(rest) ?? named(first);
     if (!found) {
-      const hint = didYouMean(
-        first,
-        declared.map(({ name }) => name),
-      );
+      const hint = didYouMean(first, declared);
       if (!holder.open) refuse(`${quote(holder.name)} has no field ${quote(first)}`, hint);
       // An output need declare only the fields that a `when` reads.
       else if (hint || (declared !== fields && declared.length > 0))
@@ -79,13 +76,12 @@ export function checkWholeTake(
   path: Path,
   report: Reporter,
 ): void {
-  const names = params.map(({ name }) => name);
   if (when !== undefined) report.error([...path, "when"], `\`take: ${take}\` reads no record, so it takes no \`when\``);
   if (take !== "argument") {
     if (field !== ".")
       report.error([...path, "field"], `\`take: ${take}\` reads the whole output`, { hint: 'write "."' });
-  } else if (!names.includes(field)) {
-    report.error([...path, "field"], `the action has no param ${quote(field)}`, { hint: didYouMean(field, names) });
+  } else if (!params.some(({ name }) => name === field)) {
+    report.error([...path, "field"], `the action has no param ${quote(field)}`, { hint: didYouMean(field, params) });
   }
   if (take === "site_links" && !params.some(({ type, kind }) => type === "url" || kind === "link")) {
     const hint = "give the page's address the type `url`";

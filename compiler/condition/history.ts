@@ -40,10 +40,7 @@ function paramOf(
     if (param) {
       const found = describeType(declaredType(param));
       fail(scope, node, `expected ${wanted}, but ${quote(name)} of ${quote(action.name)} is ${found}`);
-    } else {
-      const known = action.params.map((each) => each.name);
-      fail(scope, node, `${quote(action.name)} has no param ${quote(name)}`, didYouMean(name, known));
-    }
+    } else fail(scope, node, `${quote(action.name)} has no param ${quote(name)}`, didYouMean(name, action.params));
     return undefined;
   }
   return name;

@@ -46,11 +46,7 @@ function peerParams({ peers }: CheckScope): ReadonlyMap<string, Declaration> {
 function reportUnknown({ parent, name }: DictMember, fields: readonly Declaration[], scope: CheckScope): void {
   const { report } = scope.environment.world;
   if (report.hasErrorAt(scope.path, name)) return;
-  const suggest = (known: readonly Declaration[]): string | undefined =>
-    didYouMean(
-      name.name,
-      known.map((each) => each.name),
-    );
+  const suggest = (known: readonly Declaration[]): string | undefined => didYouMean(name.name, known);
   if (parent.reference === "args") {
     const wasDropped = scope.peers.some(({ paramsPath }) => report.wasDropped([...paramsPath, name.name]));
     const owner = scope.peers.length === 1 ? `${quote(scope.peers[0]?.name)} has no` : "none of these actions has a";

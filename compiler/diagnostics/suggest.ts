@@ -29,8 +29,9 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
   return best;
 }
 
-/** The hint `did you mean "amount"?`. */
-export function didYouMean(word: string, candidates: Iterable<string>): string | undefined {
-  const best = nearest(word, candidates);
+/** The hint `did you mean "amount"?`, among names or things that have one. */
+export function didYouMean(word: string, candidates: Iterable<string | { readonly name: string }>): string | undefined {
+  const names = Array.from(candidates, (each) => (typeof each === "string" ? each : each.name));
+  const best = nearest(word, names);
   return best === undefined ? undefined : `did you mean ${JSON.stringify(best)}?`;
 }

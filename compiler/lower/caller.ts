@@ -1,5 +1,6 @@
 import { and, choose, field, has, isIn, literal, literalList, not, or, REQUEST, TRUE } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
+import { getOrInsert } from "../../ir/maps.js";
 import type { Actor, WorldCallers } from "../check/callers.js";
 import type { Definitions } from "./definitions.js";
 
@@ -55,19 +56,15 @@ export class CallerExpressions {
     const { matrix } = this.callers;
     if (!matrix || capabilities.length === 0) return TRUE;
     const sorted = [...new Set(capabilities)].sort();
-    const key = JSON.stringify(sorted);
-    let permission = this.permissions.get(key);
-    if (!permission) {
+    return getOrInsert(this.permissions, JSON.stringify(sorted), () => {
       const covers = (granted: readonly string[] = []): boolean =>
         sorted.every((capability) => granted.includes(capability));
       const value = this.isEnough(
         (level) => covers(matrix.get(level)),
         (actor) => covers(actor.scope),
       );
-      permission = value.op === "literal" ? value : this.definitions.define(`may_${sorted.join("_")}`, value);
-      this.permissions.set(key, permission);
-    }
-    return permission;
+      return value.op === "literal" ? value : this.definitions.define(`may_${sorted.join("_")}`, value);
+    });
   }
 
   private isEnough(levelSuffices: (level: string) => boolean, scopeSuffices: (actor: Actor) => boolean): Expression {

@@ -180,23 +180,16 @@ function constraintFaults(declaration: Declaration, path: ValuePath, definitions
   const { min, max, enum: values, pattern } = declaration;
   if (min === undefined && max === undefined && !values && pattern === undefined) return [];
   const valueType = declaredType(declaration);
-  const isList = valueType.kind === "list";
+  const [isList, isNumeric] = [valueType.kind === "list", valueType.kind === "number"];
+  const hasItems = isList || valueType.kind === "map";
   const type: Type = isList ? { list: "data" } : storedType(valueType);
   const scalar = (value: Expression): Expression => scalarOf(declaredValue(declaration, () => value));
-  const measure = (value: Expression): Expression =>
-    isList
-      ? size(value)
-      : valueType.kind === "map"
-        ? size(keys(value))
-        : valueType.kind === "number"
-          ? value
-          : { op: "length", operands: [scalar(value)] };
+  const measure = (value: Expression): Expression => {
+    if (hasItems) return size(isList ? value : keys(value));
+    return isNumeric ? value : { op: "length", operands: [scalar(value)] };
+  };
   const amount = (bound: string): string =>
-    isList || valueType.kind === "map"
-      ? `have ${bound} items`
-      : valueType.kind === "number"
-        ? `be ${bound}`
-        : `have ${bound} characters`;
+    isNumeric ? `be ${bound}` : `have ${bound} ${hasItems ? "items" : "characters"}`;
 
   const faults: SchemaFault[] = [];
   const must = (keyword: SchemaKeyword, what: string, when: SchemaFault["when"]): void => {

@@ -3,7 +3,7 @@ import { type Decision, VERDICTS } from "../../ir/decision.js";
 import { counted } from "../counted.js";
 import type { Episode } from "../inputs/index.js";
 import type { CompiledManifest } from "../manifest.js";
-import { createSimulator } from "../simulate.js";
+import { createSimulator, type PlayedStep } from "../simulate.js";
 import { clip, decisionText } from "../wording.js";
 
 const MOST_LISTED = 1000;
@@ -36,11 +36,9 @@ export interface Flips {
   readonly unlike: number;
 }
 
-const outcomeOf = ({ decision: { verdict, reason, rule } }: { decision: FlipSide }): FlipSide => ({
-  verdict,
-  reason,
-  rule,
-});
+function outcomeOf({ decision: { verdict, reason, rule } }: PlayedStep): FlipSide {
+  return { verdict, reason, rule };
+}
 
 /** Plays the episodes under both manifests, and gives the calls whose verdicts differ. */
 export async function flippedCalls(
