@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { Diagnostic } from "../compiler/diagnostics/diagnostic.js";
 import { checkManifest } from "../compiler/index.js";
+import { isSelfProtection } from "../compiler/read/includes.js";
 import type { Policy } from "../ir/policy.js";
 import { decodeUtf8 } from "../ir/utf8.js";
 import { counted } from "../toolchain/counted.js";
@@ -34,6 +35,16 @@ export function checkText(
 export function readManifest(file: string): CompiledManifest {
   const text = readText(file);
   return new CompiledManifest(text, file, checkText(text, file).policy);
+}
+
+/** History keeps none of the facts that self-protection reads, so the hook's own code must work them out again. */
+export async function readForReplay(
+  file: string,
+  { history, backend = "typescript" }: { readonly history?: boolean; readonly backend?: string },
+): Promise<CompiledManifest> {
+  const manifest = readManifest(file);
+  if (!history || backend !== "typescript" || !manifest.files.some(isSelfProtection)) return manifest;
+  return (await import("../server/authoring/hooked.js")).hooked(manifest);
 }
 
 /** Warnings are left for `ahc validate` to show. */

@@ -10,7 +10,7 @@ import { printable, renderTable } from "../../toolchain/table.js";
 import { episodesIn, reportBadEpisode } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { type HistoryOptions, withHistoryOptions } from "../history.js";
-import { readManifest } from "../manifest.js";
+import { readForReplay } from "../manifest.js";
 import { approveOption, backendOption } from "../options.js";
 
 interface Options extends HistoryOptions {
@@ -60,7 +60,7 @@ function renderCoverage(coverage: Coverage): string {
 
 async function run(path: string, files: string[], options: Options): Promise<void> {
   const { backend, approve, min, html, json } = options;
-  const manifest = readManifest(path);
+  const manifest = await readForReplay(path, options);
   const coverage = await measureCoverage(manifest, episodesIn(files, options), {
     backend,
     approve,

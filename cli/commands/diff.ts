@@ -9,7 +9,7 @@ import { programChangesToLines } from "../../toolchain/programs/text.js";
 import { episodesIn } from "../episodes.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
 import { type HistoryOptions, withHistoryOptions } from "../history.js";
-import { readManifest } from "../manifest.js";
+import { readForReplay, readManifest } from "../manifest.js";
 import { printResult } from "../print.js";
 import { type SolvingOptions, timeoutOption } from "../solving.js";
 
@@ -21,7 +21,8 @@ interface Options extends SolvingOptions, HistoryOptions {
 async function run(before: string, after: string, options: Options): Promise<void> {
   const { failOn, timeout } = options;
   if (options.history) {
-    const flips = await flippedCalls(readManifest(before), readManifest(after), episodesIn([], options));
+    const [was, is] = [await readForReplay(before, options), await readForReplay(after, options)];
+    const flips = await flippedCalls(was, is, episodesIn([], options));
     printResult(flips, flipsToLines, options);
     if ((failOn === "any" ? flips.flipped : flips.opened) > 0) process.exitCode = EXIT_FINDING;
     return;

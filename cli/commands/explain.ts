@@ -22,7 +22,7 @@ import { decisionText } from "../../toolchain/wording.js";
 import { inputsOf } from "../episodes.js";
 import { Failure } from "../failure.js";
 import { type HistoryOptions, latestStopped, withHistoryOptions } from "../history.js";
-import { readManifest } from "../manifest.js";
+import { readForReplay } from "../manifest.js";
 import { approveOption, backendOption, wholeNumber } from "../options.js";
 
 interface Options extends HistoryOptions {
@@ -87,7 +87,7 @@ async function run(path: string, file: string | undefined, options: Options): Pr
   if (tool === undefined && file === undefined && !options.history && process.stdin.isTTY)
     throw new Failure("give a request in a file, on standard input, or with --tool and --args");
 
-  const manifest = readManifest(path);
+  const manifest = await readForReplay(path, options);
   const print = (explanation: Explanation, ...heading: string[]): void =>
     console.log(
       json ? JSON.stringify(explanation) : [...heading, ...explanationLines(explanation)].map(printable).join("\n"),

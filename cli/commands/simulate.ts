@@ -7,7 +7,7 @@ import { type HostedPolicy, type StepDecision, simulate } from "../../toolchain/
 import { printable, renderTable } from "../../toolchain/table.js";
 import { episodesIn, reportBadEpisode } from "../episodes.js";
 import { type HistoryOptions, withHistoryOptions } from "../history.js";
-import { readManifest } from "../manifest.js";
+import { readForReplay, readManifest } from "../manifest.js";
 import { approveOption, backendOption } from "../options.js";
 import { write } from "../print.js";
 
@@ -90,7 +90,7 @@ async function run(path: string, files: string[], given: Options): Promise<void>
   const { backend, approve, json, shadow } = given;
   // An episode is held whole, and V8 would let the garbage of its steps grow to three times that before collecting it.
   setFlagsFromString("--heap-growing-percent=30");
-  const manifest = readManifest(path);
+  const manifest = await readForReplay(path, given);
   const hook = async (): Promise<HostedPolicy> => (await import("../../integrations/hook/simulated.js")).asHook(path);
   const candidate = shadow ? readManifest(shadow) : undefined;
   const options = { backend, approve, hook, shadow: candidate, onError: reportBadEpisode };

@@ -5,7 +5,7 @@ import { HookJudge } from "../../integrations/hook/judge.js";
 import { openState } from "../../runtime/folder.js";
 import { serveConsole } from "../console/harness.js";
 import { client } from "../serve/support.js";
-import { scratchFolder } from "../support/cli.js";
+import { ahc, scratchFolder } from "../support/cli.js";
 import { DESK, LOOSER, textOf } from "./support.js";
 
 const LARGE = { tool: "refund", args: { order_id: "A1", amount: 250 } };
@@ -176,6 +176,12 @@ test("beside a hook, the simulator and the review give the hook's verdicts", asy
   const review = await viewer("POST /v1/draft/flips", { text: AGENT_TOOLS.replace('"make"', '"ls"') });
   expect(review.body).toMatchObject({ calls: 7, unlike: 0, flipped: 2 });
   expect(review.body.flips.map(({ args }) => args.command)).toEqual(["ls", "make deploy"]);
+
+  writeFileSync(join(folder, "ahc.yaml"), `${AGENT_TOOLS}include: [self-protection]\n`);
+  const replay = (...words) =>
+    JSON.parse(ahc([...words, "--history", "--state", location.folder, "--json"], { cwd: folder }).stdout);
+  expect(replay("diff", "ahc.yaml", "ahc.yaml")).toMatchObject({ calls: 7, unlike: 0 });
+  expect(replay("explain", "ahc.yaml", "--session", "s").decision.rule).toBe("hook-self-protection");
 });
 
 test("scenarios get self-protection's facts, as they do in ahc test", async () => {
