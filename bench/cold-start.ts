@@ -4,7 +4,7 @@ import type { Files } from "../backends/backend.js";
 import { loadEngine } from "../backends/index.js";
 import type { BackendName } from "../backends/names.js";
 import type { Policy } from "../ir/policy.js";
-import { quantile } from "./timing.js";
+import { median } from "./timing.js";
 
 export interface ColdStart {
   readonly policy: Policy;
@@ -19,7 +19,7 @@ const ATTEMPTS = 3;
 export function coldStart(nodeArguments: readonly string[], start: ColdStart): number {
   const input = serialize(start);
   const attempt = (): number => Number(execFileSync(process.execPath, nodeArguments, { input, encoding: "utf8" }));
-  return quantile(Array.from({ length: ATTEMPTS }, attempt), 0.5);
+  return median(Array.from({ length: ATTEMPTS }, attempt));
 }
 
 export async function timeStart(input: Uint8Array): Promise<number> {

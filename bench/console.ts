@@ -11,7 +11,7 @@ import { onPath } from "../backends/programs.js";
 import type { Runtime } from "../runtime/index.js";
 import { callOf, fill, manifest, runtimeOf } from "./history-store.js";
 import { scratchFolder } from "./scratch.js";
-import { quantile } from "./timing.js";
+import { median } from "./timing.js";
 
 const [CALLS, FOLDER] = [Number(process.argv[2] ?? 1_000_000), process.argv[3] ?? scratchFolder()];
 const [STEPS, AT_ONCE, ROUNDS] = [10_000, 100, 5];
@@ -63,7 +63,7 @@ async function measure(
     times.push(Number(await seen.jsonValue()) - began);
     await sleep(300 + Math.random() * 150);
   }
-  console.log(`${name.padEnd(30)} median ${quantile(times, 0.5)} ms, slowest ${Math.max(...times)} ms`);
+  console.log(`${name.padEnd(30)} median ${median(times)} ms, slowest ${Math.max(...times)} ms`);
 }
 
 const waiting = (await runtime.approvals.list()).length;

@@ -19,7 +19,9 @@ import { guardToolNode } from "../integrations/langchain/tool-node.js";
 import { guardAgent } from "../integrations/openai-agents/index.js";
 import { createRuntime } from "../runtime/index.js";
 import { scratchFolder } from "./scratch.js";
-import { quantile } from "./timing.js";
+import { serve, token } from "./servers.js";
+import { median, takeTurns } from "./timing.js";
+import { printTable } from "./units.js";
 
 const MANIFEST = `
 version: "2.0"
@@ -38,18 +40,15 @@ const execute = async (): Promise<string> => (++ran ? "ok" : "");
 /** One call, through the callbacks that the framework would use. */
 type Call = (id: string) => unknown;
 
-/** The median microseconds of each, over rounds in which they take turns. The first third warm up. */
+/** The median microseconds of each. */
 async function time(calls: readonly Call[], perRound: number): Promise<number[]> {
-  const times = calls.map((): number[] => []);
-  for (let round = -30; round < 60; round++) {
-    for (const [index, call] of calls.entries()) {
-      const [start, before] = [performance.now(), ran];
-      for (let count = 0; count < perRound; count++) await call(`call_${made++}`);
-      if (ran - before !== perRound) throw new Error("A call did not run.");
-      if (round >= 0) times[index]?.push(((performance.now() - start) * 1000) / perRound);
-    }
-  }
-  return times.map((all) => quantile(all, 0.5));
+  const times = await takeTurns(calls, { rounds: 60, warmUp: 30 }, async (call) => {
+    const [start, before] = [performance.now(), ran];
+    for (let count = 0; count < perRound; count++) await call(`call_${made++}`);
+    if (ran - before !== perRound) throw new Error("A call did not run.");
+    return ((performance.now() - start) * 1000) / perRound;
+  });
+  return times.map(median);
 }
 
 async function adapters(): Promise<void> {
@@ -123,9 +122,9 @@ async function adapters(): Promise<void> {
   const rows: Record<string, object> = {};
   for (const [name, pair] of Object.entries(pairs)) {
     const [bare = 0, guarded = 0] = await time(pair, 200);
-    rows[name] = { "µs added": Number((guarded - bare).toFixed(1)), "µs unguarded": Number(bare.toFixed(1)) };
+    rows[name] = { "µs added": guarded - bare, "µs unguarded": bare };
   }
-  console.table(rows);
+  printTable(rows);
 }
 
 const PYTHON = `
@@ -138,8 +137,6 @@ def timed():
 print(statistics.median([timed() for _ in range(3000)][1000:]) * 1e6)
 `;
 
-import { serve, token } from "./servers.js";
-
 async function clients(): Promise<void> {
   const manifest = join(scratchFolder(), "ahc.yaml");
   writeFileSync(manifest, MANIFEST);
@@ -151,9 +148,9 @@ async function clients(): Promise<void> {
     const python = execFileSync("python3", ["-Bc", PYTHON], {
       env: { PATH: process.env.PATH, AHC_AGENT_TOKEN: token, AHC_URL: url, PYTHONPATH: "clients/python" },
     });
-    rows[name] = { "TypeScript, µs": Math.round(typescript), "Python, µs": Math.round(Number(String(python))) };
+    rows[name] = { "TypeScript, µs": typescript, "Python, µs": Number(String(python)) };
   }
-  console.table(rows);
+  printTable(rows);
 }
 
 for (const [name, measure] of Object.entries({ adapters, clients })) {

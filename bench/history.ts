@@ -4,13 +4,10 @@ import { join } from "node:path";
 import { auditLog, type Runtime, type Session } from "../runtime/index.js";
 import { callOf, DAY, fill, runtimeOf } from "./history-store.js";
 import { scratchFolder } from "./scratch.js";
-import { milliseconds, quantile } from "./timing.js";
+import { mean, median, milliseconds } from "./timing.js";
+import { printTable } from "./units.js";
 
 const [CALLS, FOLDER] = [Number(process.argv[2] ?? 1_000_000), process.argv[3]];
-
-const median = (times: number[]): number => Number(quantile(times, 0.5).toPrecision(3));
-
-const mean = (times: number[]): number => median([times.reduce((sum, time) => sum + time) / times.length]);
 
 /** The two take turns, so that a busy machine slows both alike. */
 async function overhead(): Promise<object> {
@@ -58,11 +55,11 @@ async function reading(): Promise<object> {
   for (const [name, query] of Object.entries(queries)) {
     const times: number[] = [];
     for (let round = 0; round < 15; round++) times.push(await milliseconds(() => query(round)));
-    figures[name] = { "median, ms": median(times), "slowest, ms": median([Math.max(...times)]) };
+    figures[name] = { "median, ms": median(times), "slowest, ms": Math.max(...times) };
   }
   await runtime.close();
   return figures;
 }
 
-console.table(await overhead());
-if (CALLS > 0) console.table(await reading());
+printTable(await overhead());
+if (CALLS > 0) printTable(await reading());

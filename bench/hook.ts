@@ -7,7 +7,7 @@ import { loadEngine } from "../backends/index.js";
 import { compileFile } from "../compiler/index.js";
 import { createRuntime, stateFolder } from "../runtime/index.js";
 import { scratchFolder } from "./scratch.js";
-import { quantile } from "./timing.js";
+import { median, takeTurns } from "./timing.js";
 
 const EARLIER_CALLS = 4000;
 const rounds = Number(process.argv[2] ?? 40);
@@ -71,7 +71,7 @@ writeFileSync(manifest, 'version: "2.0"\nmanifest: {name: bench}\ninclude: [codi
 const states = { "new session": join(cwd, ".new"), [`after ${EARLIER_CALLS} calls`]: join(cwd, ".long") };
 await fillSession(join(cwd, ".long"));
 const cases = [
-  { name: "node -e 0", run: () => milliseconds(["-e", "0"]), times: [] as number[] },
+  { name: "node -e 0", run: () => milliseconds(["-e", "0"]) },
   ...Object.entries(states).flatMap(([age, state]) =>
     Object.entries(EVENTS).map(([name, fields], index) => {
       const run = (round: number): number => {
@@ -80,7 +80,7 @@ const cases = [
         const event = JSON.stringify({ session_id: "bench", cwd, tool_use_id: id, ...fields });
         return milliseconds([ahc, "hook", manifest, "--state", state], event);
       };
-      return { name: `${name} (${age})`, run, times: [] as number[] };
+      return { name: `${name} (${age})`, run };
     }),
   ),
   // It judges commands alone, and keeps no session.
@@ -89,19 +89,13 @@ const cases = [
     .map(([name, fields]) => {
       const event = JSON.stringify({ session_id: "bench", cwd, ...fields });
       const run = (): number => milliseconds([peer, "hook", "--coding-cli"], event);
-      return { name: `cc-safety-net: ${name}`, run, times: [] as number[] };
+      return { name: `cc-safety-net: ${name}`, run };
     }),
 ];
-console.log(`The first call, which starts the resident: ${cases[1]?.run(-1).toFixed(0)} ms`);
-for (const { run } of cases) run(0);
-for (let round = 1; round <= rounds; round++) for (const { run, times } of cases) times.push(run(round));
-const bare = cases[0]?.times ?? [];
-const figures = (times: readonly number[], pick: (times: readonly number[]) => number): string =>
-  `${pick(times).toFixed(1)} ms, ${(pick(times) / pick(bare)).toFixed(2)}x`;
-const median = (times: readonly number[]): number => quantile(times, 0.5);
-const least = (times: readonly number[]): number => Math.min(...times);
-console.table(
-  Object.fromEntries(
-    cases.map(({ name, times }) => [name, { median: figures(times, median), least: figures(times, least) }]),
-  ),
-);
+console.log(`The first call, which starts the resident: ${cases[1]?.run(-2).toFixed(0)} ms`);
+const times = await takeTurns(cases, { rounds, warmUp: 1 }, ({ run }, round) => run(round));
+const [medians, least] = [times.map(median), times.map((all) => Math.min(...all))];
+const figure = (all: readonly number[], index: number): string =>
+  `${all[index]?.toFixed(1)} ms, ${(Number(all[index]) / Number(all[0])).toFixed(2)}x`;
+const rows = cases.map(({ name }, index) => [name, { median: figure(medians, index), least: figure(least, index) }]);
+console.table(Object.fromEntries(rows));

@@ -1,4 +1,5 @@
 import { connect } from "node:net";
+import { median, quantile } from "./timing.js";
 
 export interface LoadTarget {
   readonly url: URL;
@@ -15,6 +16,15 @@ export interface Load {
 }
 
 const SILENCE_MILLISECONDS = 10_000;
+
+export function roundsOf(argument = "5"): number {
+  if (!/^(?:[1-9]\d?|100)$/.test(argument)) throw new Error("Give 1 to 100 rounds.");
+  return Number(argument);
+}
+
+export function spreadOf(latencies: readonly number[]): object {
+  return { "median, ms": median(latencies), "99th percentile, ms": quantile(latencies, 0.99) };
+}
 
 function encode({ url, token, bodies, paths }: LoadTarget): Buffer[] {
   const head = (path = url.pathname): string =>

@@ -1,10 +1,11 @@
+// Times a call from a program beside a direct one: npm run bench -- programs
 import { join } from "node:path";
 import { loadEngine } from "../backends/index.js";
 import { compile } from "../compiler/index.js";
 import { createRuntime } from "../programs/runtime.js";
 import { fileStore, memoryStore, type Store } from "../runtime/index.js";
 import { scratchFolder } from "./scratch.js";
-import { milliseconds, quantile } from "./timing.js";
+import { median, milliseconds } from "./timing.js";
 
 const CALLS = 200;
 const ROUNDS = 11;
@@ -37,10 +38,10 @@ async function measure(title: string, store: Store, hasId: boolean): Promise<voi
     times.start.push(await milliseconds(() => run("return 1", "empty")));
   }
   await runtime.close();
-  const [direct, program] = [quantile(times.direct, 0.5) / CALLS, quantile(times.program, 0.5) / CALLS];
+  const [direct, program] = [median(times.direct) / CALLS, median(times.program) / CALLS];
   console.log(
     `${title}: a direct call ${direct.toFixed(3)} ms, in a program ${(program - direct).toFixed(3)} ms more; ` +
-      `an empty run ${quantile(times.start, 0.5).toFixed(2)} ms`,
+      `an empty run ${median(times.start).toFixed(2)} ms`,
   );
 }
 

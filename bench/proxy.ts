@@ -5,10 +5,9 @@ import { join, resolve } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { scratchFolder } from "./scratch.js";
-import { quantile } from "./timing.js";
+import { median, quantile, takeTurns } from "./timing.js";
+import { printTable } from "./units.js";
 
-const WARM_UP_ROUNDS = 10;
-const ROUNDS = 60;
 const CALLS_A_ROUND = 50;
 const MANIFEST = `
 version: "2.0"
@@ -29,50 +28,42 @@ const proxied = (...flags: string[]): string[] => [
   ...["--", process.execPath, ...server],
 ];
 
-interface Lane {
-  readonly name: string;
-  readonly client: Client;
-  readonly times: number[];
-}
-
-async function lane(name: string, args: string[], mode: "legacy" | "auto" = "legacy"): Promise<Lane> {
+async function connect(args: string[], mode: "legacy" | "auto" = "legacy"): Promise<Client> {
   const client = new Client({ name: "bench", version: "1" }, { versionNegotiation: { mode } });
   const env = { HOME: folder };
   await client.connect(
     new StdioClientTransport({ command: process.execPath, args, cwd: folder, env, stderr: "ignore" }),
   );
-  return { name, client, times: [] };
+  return client;
 }
 
-const lanes = [
-  await lane("direct", server),
-  await lane("default", proxied()),
-  await lane("--state", proxied("--state", "state")),
-  await lane("default, 2026 client", proxied(), "auto"),
-];
-try {
-  // The lanes take turns, so that a busy moment slows them alike.
-  for (let round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
-    for (const { name, client, times } of lanes) {
-      for (let call = 0; call < CALLS_A_ROUND; call++) {
-        const start = performance.now();
-        const result = await client.callTool({ name: "read_text_file", arguments: { path } });
-        if (round >= 0) times.push(performance.now() - start);
-        if (result.isError) throw new Error(`${name}: ${JSON.stringify(result.content)}`);
-      }
-    }
+async function timeCalls(client: Client): Promise<number[]> {
+  const times: number[] = [];
+  while (times.length < CALLS_A_ROUND) {
+    const start = performance.now();
+    const result = await client.callTool({ name: "read_text_file", arguments: { path } });
+    times.push(performance.now() - start);
+    if (result.isError) throw new Error(JSON.stringify(result.content));
   }
-} finally {
-  await Promise.all(lanes.map(({ client }) => client.close()));
+  return times;
 }
 
-const direct = quantile(lanes[0]?.times ?? [], 0.5);
-const rounded = (milliseconds: number): number => Number(milliseconds.toFixed(3));
-console.table(
-  lanes.map(({ name, times }) => ({
-    route: name,
-    "median ms": rounded(quantile(times, 0.5)),
-    "p99 ms": rounded(quantile(times, 0.99)),
-    "added to the median": rounded(quantile(times, 0.5) - direct),
+const routes = {
+  direct: await connect(server),
+  default: await connect(proxied()),
+  "--state": await connect(proxied("--state", "state")),
+  "default, 2026 client": await connect(proxied(), "auto"),
+};
+const clients = Object.values(routes);
+const rounds = await takeTurns(clients, { rounds: 60, warmUp: 10 }, timeCalls).finally(() =>
+  Promise.all(clients.map((client) => client.close())),
+);
+const times = rounds.map((each) => each.flat());
+printTable(
+  times.map((own, index) => ({
+    route: Object.keys(routes)[index],
+    "median ms": median(own),
+    "p99 ms": quantile(own, 0.99),
+    "added to the median": median(own) - median(times[0] as number[]),
   })),
 );

@@ -4,6 +4,8 @@ import { loadEngine } from "../backends/index.js";
 import { compile } from "../compiler/index.js";
 import { createRuntime } from "../runtime/index.js";
 import { quantile } from "./timing.js";
+import { printTable } from "./units.js";
+import { distinctWords } from "./workload-requests.js";
 
 const isYaml = process.argv.includes("yaml");
 const [ROUNDS, BYTES, parse] = isYaml ? [4, 4e6, load] : [13, 1e6, JSON.parse];
@@ -56,14 +58,14 @@ async function measure(tool: string, text: string, asValue = false): Promise<obj
     await session.end();
   }
   const [parsed, recorded] = [quantile(parsing, 0.25), quantile(recording, 0.25)];
-  const rounded = (figure: number): number => Number(figure.toFixed(1));
-  return { "parsing, ms": rounded(parsed), "recording, ms": rounded(recorded), ratio: rounded(recorded / parsed) };
+  return { "parsing, ms": parsed, "recording, ms": recorded, ratio: recorded / parsed };
 }
 
 const plain = records("");
-console.table({
+printTable({
   "untrusted text": await measure("untrusted", plain),
   "untrusted text, with escapes and accents": await measure("untrusted", records("\nGrüße")),
+  "untrusted text of distinct words": await measure("untrusted", JSON.stringify(distinctWords(BYTES))),
   "untrusted value": await measure("untrusted", plain, true),
   "untrusted text, with a vouching field": await measure("fields", plain),
   "trusted text": await measure("trusted", plain),

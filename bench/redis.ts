@@ -4,16 +4,16 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createClient } from "redis";
 import type { Request } from "../ir/request.js";
-import { drive, type LoadTarget } from "./http-load.js";
+import { drive, type LoadTarget, roundsOf, spreadOf } from "./http-load.js";
 import { Random } from "./random.js";
 import { RedisServer } from "./redis-server.js";
 import { scratchFolder } from "./scratch.js";
 import { openSession, serve, token } from "./servers.js";
-import { quantile } from "./timing.js";
+import { printTable } from "./units.js";
 import { workloadManifest, workloadTools } from "./workload.js";
 import { workloadRequests } from "./workload-requests.js";
 
-const ROUNDS = Number(process.argv[2] ?? 5);
+const ROUNDS = roundsOf(process.argv[2]);
 const SESSIONS = 500;
 const CONNECTIONS = 64;
 const ROUND_MILLISECONDS = 2000;
@@ -22,8 +22,7 @@ const MOST_A_ROUND = 50_000;
 const folder = scratchFolder();
 const redis = new RedisServer();
 
-async function main(): Promise<void> {
-  if (!(Number.isInteger(ROUNDS) && ROUNDS >= 1 && ROUNDS <= 100)) throw new Error("Give 1 to 100 rounds.");
+try {
   const tools = workloadTools(24);
   const manifest = join(folder, "ahc.yaml");
   writeFileSync(manifest, workloadManifest(tools));
@@ -53,11 +52,10 @@ async function main(): Promise<void> {
     const [, scripts, microseconds] = /evalsha:calls=(\d+),usec=(\d+)/.exec(await client.info("commandstats")) ?? [];
     if (round < 0) continue;
     rows.push({
-      "checks a second": Math.round(loads.reduce((sum, { perSecond }) => sum + perSecond, 0)),
-      "median, ms": Number(quantile(latencies, 0.5).toFixed(1)),
-      "99th percentile, ms": Number(quantile(latencies, 0.99).toFixed(1)),
-      "scripts a check": Number((Number(scripts) / latencies.length).toFixed(2)),
-      "in Redis, µs a check": Math.round(Number(microseconds) / latencies.length),
+      "checks a second": loads.reduce((sum, { perSecond }) => sum + perSecond, 0),
+      ...spreadOf(latencies),
+      "scripts a check": Number(scripts) / latencies.length,
+      "in Redis, µs a check": Number(microseconds) / latencies.length,
     });
   }
   client.destroy();
@@ -65,11 +63,7 @@ async function main(): Promise<void> {
   for (const name of ["one", "two"]) {
     if (readFileSync(join(folder, name, "audit.jsonl")).includes("ENGINE_ERROR")) throw new Error("Checks failed.");
   }
-  console.table(rows);
-}
-
-try {
-  await main();
+  printTable(rows);
 } finally {
   await redis.remove();
 }

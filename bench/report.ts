@@ -40,18 +40,14 @@ export function profileText({ backends, reasons }: PolicyTimings): string {
   ].join("\n\n");
 }
 
-function bar(name: string, series: string, nanoseconds: number): Bar {
-  return { name, series, nanoseconds };
-}
-
 export function comparisonBars({ timings }: PeerComparison): Bar[] {
-  return timings.map(({ engine, tools, nanoseconds }) => bar(engine, `${tools} tools`, nanoseconds));
+  return timings.map(({ engine, tools, nanoseconds }) => ({ name: engine, series: `${tools} tools`, nanoseconds }));
 }
 
 export function profileBars({ backends }: PolicyTimings): Bar[] {
   return backends.flatMap(({ backend, nanoseconds, coldStartMilliseconds }) => [
-    bar(backend, "median", nanoseconds.median),
-    bar(backend, "p99", nanoseconds.p99),
-    bar(backend, "cold start", coldStartMilliseconds * 1e6),
+    { name: backend, series: "median", nanoseconds: nanoseconds.median },
+    { name: backend, series: "p99", nanoseconds: nanoseconds.p99 },
+    { name: backend, series: "cold start", nanoseconds: coldStartMilliseconds * 1e6 },
   ]);
 }

@@ -1,6 +1,7 @@
 import { renderTable } from "../toolchain/table.js";
 import { drawFleet, routedCost, yardsticks } from "./fleet.js";
 import { Random } from "./random.js";
+import { mean } from "./timing.js";
 
 // Routing against the best fixed model, on simulated fleets: npm run bench -- routing [SEEDS] [SHAPE]
 
@@ -19,7 +20,6 @@ const SHAPES = {
 
 const [seeds = "10", only] = process.argv.slice(2);
 const percent = (share: number): string => `${Math.round(100 * share)}%`;
-const mean = (values: readonly number[]): number => values.reduce((sum, value) => sum + value / values.length, 0);
 
 const rows = [["fleet", "wins", "routed", "worst", "oracle", "the oracle, where routing lost"]];
 for (const [index, [name, shape]] of Object.entries(SHAPES).entries()) {

@@ -1,25 +1,13 @@
 // Runs a benchmark of one of the interfaces: npm run bench -- NAME [ARGUMENTS]
 // It is bundled as the package is, so that it times the code that users run.
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { buildSync } from "esbuild";
 
-const NAMES = [
-  "engines",
-  "sessions",
-  "recording",
-  "history",
-  "hook",
-  "proxy",
-  "serve",
-  "console",
-  "redis",
-  "scale",
-  "programs",
-  "frameworks",
-  "extraction",
-  "routing",
-].filter((name) => existsSync(`bench/${name}.ts`));
+// Each benchmark says in a comment how it is run.
+const NAMES = readdirSync("bench")
+  .filter((file) => file.endsWith(".ts"))
+  .flatMap((file) => /npm run bench -- (\w+)/.exec(readFileSync(`bench/${file}`, "utf8"))?.[1] ?? []);
 const [name, ...rest] = process.argv.slice(2);
 if (!NAMES.includes(name)) {
   console.error(`Usage: npm run bench -- ${NAMES.join("|")} [ARGUMENTS]`);

@@ -1,7 +1,7 @@
 // Times the backends and the commands on small and large inputs, and prints each figure beside its target.
 // npm run bench -- scale [--backend NAME] [--only WORD] [MANIFEST...], where each manifest's module is also weighed.
 
-import { spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
@@ -15,7 +15,7 @@ import { renderTable } from "../toolchain/table.js";
 import { checkAgreement } from "./agreement.js";
 import { CODING_REQUESTS, parsedParams, SCALE_CASES, type ScaleCase, workload } from "./scale-cases.js";
 import { scratchFolder } from "./scratch.js";
-import { type Contender, race } from "./timing.js";
+import { type Contender, milliseconds, race, takeTurns } from "./timing.js";
 import { duration } from "./units.js";
 
 type Row = string[];
@@ -79,36 +79,25 @@ function saved(name: string, text: string): string {
   return join(folder, name);
 }
 
-/** The least seconds that Node takes with each list of arguments, over rounds in which they take turns. */
-function seconds(commands: readonly string[][], rounds: number, input = ""): number[] {
-  const least = commands.map(() => Number.POSITIVE_INFINITY);
-  for (let round = 0; round < rounds; round++) {
-    for (const [index, command] of commands.entries()) {
-      const start = performance.now();
-      const { status, stderr } = spawnSync(process.execPath, command, { input, maxBuffer: 2 ** 30 });
-      if (status !== 0) throw new Error(`node ${command.join(" ")} failed:\n${stderr}`);
-      least[index] = Math.min(least[index] as number, (performance.now() - start) / 1000);
-    }
-  }
-  return least;
+/** The least seconds that Node takes with each list of arguments. */
+async function seconds(commands: readonly string[][], rounds: number, input = ""): Promise<number[]> {
+  const times = await takeTurns(commands, { rounds }, (command) =>
+    milliseconds(() => execFileSync(process.execPath, command, { input, maxBuffer: 2 ** 30, stdio: "pipe" })),
+  );
+  return times.map((all) => Math.min(...all) / 1000);
 }
 
-function commands(): Row[] {
+async function commands(): Promise<Row[]> {
   const { manifest, requests } = workload(25);
   const [small, large] = [saved("small.yaml", manifest), saved("large.yaml", workload(1000).manifest)];
-  const builds = backends.map((backend) => {
-    const [time] = seconds([[ahc, "build", large, "--backend", backend, "-o", join(folder, backend)]], 2) as [number];
-    return [`build, 1,000 tools, ${backend}`, ...judged(time, "at most", backend === "typescript" ? 2 : 10, " s")];
-  });
+  const building = backends.map((backend) => [ahc, "build", large, "--backend", backend, "-o", join(folder, backend)]);
+  const builds = (await seconds(building, 2)).map((time, index) => [
+    `build, 1,000 tools, ${backends[index]}`,
+    ...judged(time, "at most", backends[index] === "typescript" ? 2 : 10, " s"),
+  ]);
   const lines = requests.map((request) => `${JSON.stringify(request)}\n`).join("");
-  const [plain = 0, ours = 0] = seconds(
-    [
-      ["-e", PARSE_AND_PRINT],
-      [ahc, "decide", small],
-    ],
-    3,
-    lines.repeat(200),
-  );
+  const echoing = ["-e", PARSE_AND_PRINT];
+  const [plain = 0, ours = 0] = await seconds([echoing, [ahc, "decide", small]], 3, lines.repeat(200));
   return [
     ["", "Figure", "Target", "Result"],
     ...builds,
@@ -116,12 +105,12 @@ function commands(): Row[] {
   ];
 }
 
-function startUp(): Row[] {
+async function startUp(): Promise<Row[]> {
   const { manifest, requests } = workload(25);
   const small = saved("small.yaml", manifest);
   const names = ["validate", "decide"];
   const lines = [["-e", "0"], ...names.map((name) => [ahc, name, small])];
-  const [bare = 0, ...times] = seconds(lines, 9, JSON.stringify(requests[0]));
+  const [bare = 0, ...times] = await seconds(lines, 9, JSON.stringify(requests[0]));
   return [
     ["", "Time", "Over node -e 0", "Target", "Result"],
     ...times.map((time, index) => [`${names[index]}`, duration(time * 1e9), ...judged(time / bare, "at most", 4, "×")]),
@@ -139,7 +128,7 @@ async function moduleSizes(): Promise<Row[]> {
   return [["", "Gzipped", "Target", "Result"], ...policies.map(([name, policy]) => [name, ...weighed(policy)])];
 }
 
-const sections: [title: string, measure: () => Row[] | Promise<Row[]>][] = [
+const sections: [title: string, measure: () => Promise<Row[]>][] = [
   ["start-up", startUp],
   ["command", commands],
   ["generated module", moduleSizes],

@@ -6,14 +6,15 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { findOpa } from "../backends/rego/opa.js";
 import type { Request } from "../ir/request.js";
-import { drive, type Load, type LoadTarget } from "./http-load.js";
+import { drive, type Load, type LoadTarget, roundsOf, spreadOf } from "./http-load.js";
 import { scratchFolder } from "./scratch.js";
 import { openSession, post, serve, start, token } from "./servers.js";
-import { quantile } from "./timing.js";
+import { median, quantile, takeTurns } from "./timing.js";
+import { printTable } from "./units.js";
 import { workloadManifest, workloadTools } from "./workload.js";
-import { workloadRequests } from "./workload-requests.js";
+import { distinctWords, workloadRequests } from "./workload-requests.js";
 
-const ROUNDS = Number(process.argv[2] ?? 5);
+const ROUNDS = roundsOf(process.argv[2]);
 const ROUND_MILLISECONDS = 400;
 const MOST_A_ROUND = 50_000;
 const SESSIONS = 32;
@@ -32,28 +33,18 @@ function target(server: string, path: string, bodies: readonly unknown[]): LoadT
   return { url: new URL(path, server), token, bodies: bodies.map((body) => JSON.stringify(body)) };
 }
 
-/** The targets take turns, so that the machine's moods fall on all. The first two rounds warm up. */
+/** The first target is OPA. */
 async function compare(targets: Readonly<Record<string, LoadTarget>>, connections: number): Promise<void> {
-  const lanes = Object.entries(targets).map(([name, target]) => ({ name, target, loads: [] as Load[] }));
-  for (let round = -2; round < ROUNDS; round++) {
-    for (const { target, loads } of lanes) {
-      const load = await drive(target, connections, MOST_A_ROUND, ROUND_MILLISECONDS);
-      if (round >= 0) loads.push(load);
-    }
-  }
-  const rates = lanes.map(({ loads }) => loads.map(({ perSecond }) => perSecond)).map((all) => quantile(all, 0.5));
-  const rows = lanes.map(({ name, loads }, index) => {
-    const [rate, latencies] = [rates[index] as number, loads.flatMap((load) => load.latencies)];
-    const figures = {
-      "requests a second": Math.round(rate),
-      "times OPA's": Number((rate / (rates[0] as number)).toFixed(2)),
-      "median, ms": Number(quantile(latencies, 0.5).toFixed(3)),
-      "99th percentile, ms": Number(quantile(latencies, 0.99).toFixed(3)),
-    };
-    return [name, figures];
+  const lanes = await takeTurns(Object.values(targets), { rounds: ROUNDS, warmUp: 2 }, (target) =>
+    drive(target, connections, MOST_A_ROUND, ROUND_MILLISECONDS),
+  );
+  const rates = lanes.map((loads) => median(loads.map(({ perSecond }) => perSecond)));
+  const rows = Object.keys(targets).map((name, index) => {
+    const [rate, latencies] = [rates[index] as number, (lanes[index] as Load[]).flatMap((load) => load.latencies)];
+    return [name, { "requests a second": rate, "times OPA's": rate / (rates[0] as number), ...spreadOf(latencies) }];
   });
   console.log(`Connections: ${connections}`);
-  console.table(Object.fromEntries(rows));
+  printTable(Object.fromEntries(rows));
 }
 
 function startOurs(name: string, text: string): Promise<string> {
@@ -68,7 +59,7 @@ async function besideLargeOutputs(): Promise<void> {
   const rows: Record<string, object> = {};
   // The first warms up.
   for (const megabytes of [1, 1, 3.9]) {
-    const content = Array.from({ length: megabytes * 125_000 }, (_, index) => `w${100_000 + index}`).join(" ");
+    const content = distinctWords(megabytes * 1e6);
     const url = new URL(`${await openSession(server)}/taint`, server);
     const request = {
       method: "POST",
@@ -91,42 +82,30 @@ async function besideLargeOutputs(): Promise<void> {
   console.table(rows);
 }
 
-async function main(): Promise<void> {
-  if (!(Number.isInteger(ROUNDS) && ROUNDS >= 1 && ROUNDS <= 100)) throw new Error("Give 1 to 100 rounds.");
-  const tools = workloadTools(24);
-  const requests = workloadRequests(tools, 1024) as Request[];
-  const ours = await startOurs("ahc.yaml", workloadManifest(tools));
-  execFileSync(process.execPath, [AHC, "build", join(folder, "ahc.yaml"), "--backend", "rego", "-o", folder]);
-  // OPA would otherwise log every request, and ask the internet for its latest version.
-  const quiet = ["--log-level", "error", "--skip-version-check"];
-  const bundle = ["--bundle", join(folder, "bundle.tar.gz")];
-  const theirs = await start(await findOpa(), (port) => [
-    "run",
-    "--server",
-    `--addr=127.0.0.1:${port}`,
-    ...quiet,
-    ...bundle,
-  ]);
+const tools = workloadTools(24);
+const requests = workloadRequests(tools, 1024) as Request[];
+const ours = await startOurs("ahc.yaml", workloadManifest(tools));
+execFileSync(process.execPath, [AHC, "build", join(folder, "ahc.yaml"), "--backend", "rego", "-o", folder]);
+// OPA would otherwise log every request, and ask the internet for its latest version.
+const flags = ["--log-level", "error", "--skip-version-check", "--bundle", join(folder, "bundle.tar.gz")];
+const theirs = await start(await findOpa(), (port) => ["run", "--server", `--addr=127.0.0.1:${port}`, ...flags]);
 
-  const inputs = requests.map((input) => ({ input }));
-  const opa = target(theirs, "/v1/data/ahc/decision", inputs);
-  const decide = target(ours, "/v1/decide", requests);
-  for (const [index, body] of decide.bodies.entries()) {
-    const [decision, { result }] = await Promise.all([post(decide.url, body), post(opa.url, opa.bodies[index])]);
-    deepStrictEqual(decision, result, `The servers disagree on ${body}`);
-  }
-  console.log(`Both servers give the same decisions on ${requests.length} requests to ${tools.length} tools.`);
-
-  const calls = requests.map(({ tool, args }) => ({ tool, args }));
-  const sessions = await Promise.all(Array.from({ length: SESSIONS }, () => openSession(ours)));
-  const check = { ...target(ours, "/", calls), paths: calls.map((_, index) => `${sessions[index % SESSIONS]}/check`) };
-  for (const connections of [1, 32]) {
-    await compare(
-      { "opa run --server": opa, "ahc serve, decide": decide, "ahc serve, in a session, synced": check },
-      connections,
-    );
-  }
-  await besideLargeOutputs();
+const inputs = requests.map((input) => ({ input }));
+const opa = target(theirs, "/v1/data/ahc/decision", inputs);
+const decide = target(ours, "/v1/decide", requests);
+for (const [index, body] of decide.bodies.entries()) {
+  const [decision, { result }] = await Promise.all([post(decide.url, body), post(opa.url, opa.bodies[index])]);
+  deepStrictEqual(decision, result, `The servers disagree on ${body}`);
 }
+console.log(`Both servers give the same decisions on ${requests.length} requests to ${tools.length} tools.`);
 
-await main();
+const calls = requests.map(({ tool, args }) => ({ tool, args }));
+const sessions = await Promise.all(Array.from({ length: SESSIONS }, () => openSession(ours)));
+const check = { ...target(ours, "/", calls), paths: calls.map((_, index) => `${sessions[index % SESSIONS]}/check`) };
+for (const connections of [1, 32]) {
+  await compare(
+    { "opa run --server": opa, "ahc serve, decide": decide, "ahc serve, in a session, synced": check },
+    connections,
+  );
+}
+await besideLargeOutputs();

@@ -7,7 +7,8 @@ import { loadEngine } from "../backends/index.js";
 import { compile } from "../compiler/index.js";
 import { auditLog, createRuntime, fileStore, type Runtime, type Session, type ToolCall } from "../runtime/index.js";
 import { scratchFolder } from "./scratch.js";
-import { quantile } from "./timing.js";
+import { median, takeTurns } from "./timing.js";
+import { printTable } from "./units.js";
 
 const policy = compile(`
 version: "2.0"
@@ -63,25 +64,19 @@ async function timeCalls(session: Session, calls: readonly ToolCall[]): Promise<
   return ((performance.now() - start) * 1000) / calls.length;
 }
 
-/** Young sessions and an old one take turns, so that the machine's moods fall on both. */
+/** A new session in each round, beside one old session. */
 async function earlyAndLate(runtime: Runtime, call: ToolCall, tainted: boolean, steps: number): Promise<object> {
   const old = await begin(runtime, tainted);
   await timeChecks(old, call, steps);
-  const [early, late]: [number[], number[]] = [[], []];
-  for (let round = 0; round < steps / 50; round++) {
-    const young = await begin(runtime, tainted);
-    await timeChecks(young, call, 5);
-    early.push(await timeChecks(young, call, 10));
-    await timeChecks(old, call, 5);
-    late.push(await timeChecks(old, call, 10));
-    await young.end();
-  }
-  const [first, last] = [quantile(early, 0.5), quantile(late, 0.5)];
-  return { "step 10, µs": rounded(first), [`step ${steps}, µs`]: rounded(last), ratio: rounded(last / first) };
-}
-
-function rounded(value: number): number {
-  return Number(value.toPrecision(3));
+  const times = await takeTurns([undefined, old], { rounds: steps / 50 }, async (kept) => {
+    const session = kept ?? (await begin(runtime, tainted));
+    await timeChecks(session, call, 5);
+    const time = await timeChecks(session, call, 10);
+    if (!kept) await session.end();
+    return time;
+  });
+  const [first = 0, last = 0] = times.map(median);
+  return { "step 10, µs": first, [`step ${steps}, µs`]: last, ratio: last / first };
 }
 
 async function inMemory(): Promise<object> {
@@ -120,7 +115,7 @@ rules:
   - {id: paid, actions: [refund], when: 'args.amount > order.items.filter(i, i.returnable).map(i, i.price).sum()', verdict: deny}
 `);
 
-/** Each check names other records than the one before. The two sessions take turns. */
+/** Each check names other records than the one before. */
 async function withRecords(): Promise<object> {
   const runtime = createRuntime({ policy: SHOP, engine: await loadEngine(SHOP) });
   const sessions = [];
@@ -136,16 +131,14 @@ async function withRecords(): Promise<object> {
     const session = await runtime.open();
     await session.record((await session.check({ tool: "list" })).id, { output });
     const calls = ids.map((id) => ({ tool: "refund", args: { order: `o${id}`, card: `c${id}`, amount: 10 } }));
-    sessions.push({ held, session, calls, times: [] as number[] });
+    sessions.push({ session, calls });
   }
-  for (let round = 0; round < 1000; round++) {
-    for (const { session, calls, times } of sessions) {
-      const next = Array.from({ length: 40 }, (_, index) => calls[(round * 40 + index) % calls.length] as ToolCall);
-      times.push(await timeCalls(session, next));
-    }
-  }
-  const figures = sessions.map(({ held, times }) => [`${held} held, µs`, rounded(quantile(times, 0.5))]);
-  return { "three records": Object.fromEntries(figures) };
+  const times = await takeTurns(sessions, { rounds: 1000 }, ({ session, calls }, round) => {
+    const next = Array.from({ length: 40 }, (_, index) => calls[(round * 40 + index) % calls.length] as ToolCall);
+    return timeCalls(session, next);
+  });
+  const [few, many] = times.map(median);
+  return { "three records": { "10 held, µs": few, "10000 held, µs": many } };
 }
 
 async function onFiles(): Promise<object> {
@@ -153,24 +146,6 @@ async function onFiles(): Promise<object> {
   const audit = auditLog(join(folder, "audit.jsonl"), { key: "a key for timing" });
   const runtime = createRuntime({ policy, engine, store: fileStore(folder), audit });
   return { "SQLite and audit log, synced": await earlyAndLate(runtime, LOOK_UP, false, 4000) };
-}
-
-async function recording(): Promise<object> {
-  const figures: Record<string, object> = {};
-  for (const kilobytes of [1000, 100, 10]) {
-    const output = Array.from({ length: kilobytes * 125 }, (_, index) => `w${100_000 + index}`).join(" ");
-    const times: number[] = [];
-    for (let round = 0; round < 5; round++) {
-      const session = await begin(createRuntime({ policy, engine }), false);
-      const { id } = await session.check({ tool: "read_page" });
-      const start = process.cpuUsage();
-      await session.record(id, { output });
-      const { user, system } = process.cpuUsage(start);
-      times.push(user + system);
-    }
-    figures[`${kilobytes} kB of distinct words`] = { "µs of CPU a kB": rounded(quantile(times, 0.5) / kilobytes) };
-  }
-  return figures;
 }
 
 async function memory(): Promise<object> {
@@ -189,13 +164,13 @@ async function memory(): Promise<object> {
     const runtime = createRuntime({ policy, engine });
     const before = heapUsed();
     for (let made = 0; made < sessions; made++) await timeChecks(await begin(runtime, true), LOOK_UP, steps);
-    figures[`${steps} steps`] = { "kB a session": rounded((heapUsed() - before) / sessions / 1000) };
+    figures[`${steps} steps`] = { "kB a session": (heapUsed() - before) / sessions / 1000 };
     await runtime.close();
   }
   return figures;
 }
 
-const MEASURES = { inMemory, withRecords, onFiles, recording, memory };
+const MEASURES = { inMemory, withRecords, onFiles, memory };
 const wanted = process.argv.filter((word) => word in MEASURES);
 for (const [name, measure] of Object.entries(MEASURES))
-  if (wanted.length === 0 || wanted.includes(name)) console.table(await measure());
+  if (wanted.length === 0 || wanted.includes(name)) printTable(await measure());

@@ -6,7 +6,7 @@ export interface Contender {
 /** Rounds are many and short, so that a pause of the machine spoils few of them. */
 const ROUND_MILLISECONDS = 10;
 
-export async function milliseconds(work: () => Promise<unknown>): Promise<number> {
+export async function milliseconds(work: () => unknown): Promise<number> {
   const start = performance.now();
   await work();
   return performance.now() - start;
@@ -15,6 +15,28 @@ export async function milliseconds(work: () => Promise<unknown>): Promise<number
 export function quantile(values: readonly number[], share: number): number {
   const sorted = Float64Array.from(values).sort();
   return sorted[Math.min(sorted.length - 1, Math.floor(share * sorted.length))] as number;
+}
+
+export const median = (values: readonly number[]): number => quantile(values, 0.5);
+export const mean = (values: readonly number[]): number => values.reduce((sum, value) => sum + value) / values.length;
+
+/**
+ * What `measure` gives for each lane, over rounds in which the lanes take turns, so that a busy moment slows them
+ * alike. The rounds that warm up are numbered below 0, and left out.
+ */
+export async function takeTurns<Lane, Figure>(
+  lanes: readonly Lane[],
+  { rounds, warmUp = 0 }: { readonly rounds: number; readonly warmUp?: number },
+  measure: (lane: Lane, round: number) => Figure | Promise<Figure>,
+): Promise<Figure[][]> {
+  const figures = lanes.map((): Figure[] => []);
+  for (let round = -warmUp; round < rounds; round++) {
+    for (const [index, lane] of lanes.entries()) {
+      const figure = await measure(lane, round);
+      if (round >= 0) figures[index]?.push(figure);
+    }
+  }
+  return figures;
 }
 
 /** Makes calls on the contender's requests in turn, going on from where it last stopped. */
@@ -67,7 +89,7 @@ export function race(contenders: readonly Contender[], rounds: number): number[]
       times.push(runner.run(calls));
     }
   }
-  return lanes.map(({ times }) => quantile(times, 0.5));
+  return lanes.map(({ times }) => median(times));
 }
 
 const MOST_CALLS_A_ROUND = 2000;
@@ -84,6 +106,6 @@ export function latencies(contenders: readonly Contender[], rounds: number): num
     for (const { runner, calls, times } of lanes) for (let call = 0; call < calls; call++) times.push(runner.run(1));
   }
   const [overhead = [], ...measured] = lanes.map(({ times }) => times);
-  const clock = quantile(overhead, 0.5);
+  const clock = median(overhead);
   return measured.map((times) => times.map((time) => Math.max(0, time - clock)));
 }

@@ -6,3 +6,9 @@ function scaled(value: number, units: readonly string[]): string {
 
 export const duration = (nanoseconds: number): string => scaled(nanoseconds, ["ns", "µs", "ms", "s"]);
 export const size = (bytes: number): string => scaled(bytes, ["B", "kB", "MB"]);
+
+/** As `console.table`, with fractions cut to three digits. */
+export function printTable(rows: object): void {
+  const rounded = (figure: number): number => (figure >= 1000 ? Math.round(figure) : Number(figure.toPrecision(3)));
+  console.table(JSON.parse(JSON.stringify(rows, (_, value) => (typeof value === "number" ? rounded(value) : value))));
+}

@@ -51,3 +51,8 @@ export function workloadRequests(tools: readonly WorkloadTool[], count = 4096): 
   const random = new Random(2);
   return Array.from({ length: count }, () => JSON.parse(JSON.stringify(workloadRequest(random.pick(tools), random))));
 }
+
+/** The costliest output to remember. */
+export function distinctWords(bytes: number): string {
+  return Array.from({ length: bytes / 8 }, (_, index) => `w${100_000 + index}`).join(" ");
+}

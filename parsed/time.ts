@@ -38,7 +38,7 @@ function offsetsOf(timeZone: string): Offsets {
 const zones = new Map<string, Offsets>();
 
 /** How many seconds the zone's clocks are ahead of UTC at that time. */
-export function offsetAt(seconds: number, zone: string): number {
+function offsetAt(seconds: number, zone: string): number {
   if (!zones.has(zone)) zones.set(zone, offsetsOf(zone));
   return (zones.get(zone) as Offsets)(seconds);
 }
@@ -58,7 +58,7 @@ function timesShowing(wall: number, zone: string): number[] {
 }
 
 /** When a day starts in the zone, given when it does in UTC. */
-export function startOfDay(midnight: number, zone: string): number {
+function startOfDay(midnight: number, zone: string): number {
   return timesShowing(midnight, zone)[0] ?? midnight - offsetAt(midnight - DAY, zone);
 }
 

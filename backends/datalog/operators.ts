@@ -27,7 +27,7 @@ export const VIEW_NAMES = {
 } as const satisfies Record<Exclude<Operator, TranslatedOperator>, string>;
 
 /** The others, each of which has a case of its own in `translate.ts`. */
-export type TranslatedOperator =
+type TranslatedOperator =
   | "literal"
   | "request"
   | "variable"

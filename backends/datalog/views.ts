@@ -12,25 +12,29 @@ import { substitute } from "../../ir/traverse.js";
 import { compileGlob, matchesParts } from "../../parsed/glob.js";
 import { calendarPart } from "../../parsed/time.js";
 import { compileFacts } from "../typescript/facts.js";
+import {
+  asBool,
+  asList,
+  asNumber,
+  asString,
+  canonicalAmong,
+  isInteger,
+  sameList,
+} from "../typescript/library/values.js";
 import type { HostRelation, Views } from "./engine/view.js";
 
 type List = readonly unknown[];
 type Reader = (value: unknown) => unknown;
-
-const NOTHING: List = [];
 
 /** As `read` takes it: `string`, or `string[]` for a list. */
 export function typeName(type: Type): string {
   return typeof type === "string" ? type : `${typeName(type.list)}[]`;
 }
 
-const asList = (value: unknown): List => (Array.isArray(value) ? value : NOTHING);
-const asText = (value: unknown): string => (typeof value === "string" ? value : "");
-
 const READERS: ReadonlyMap<string, Reader> = new Map<string, Reader>([
-  ["string", (value) => (typeof value === "string" ? value.toWellFormed() : "")],
-  ["number", (value) => (isNumber(value) ? value : 0)],
-  ["bool", (value) => value === true],
+  ["string", (value) => asString(value).toWellFormed()],
+  ["number", asNumber],
+  ["bool", asBool],
   ["data", (value) => value],
   ["data[]", asList],
 ]);
@@ -48,14 +52,6 @@ export function readerOf(type: string): Reader {
     }
     return items;
   };
-}
-
-/** `canonicalName` with its names indexed. The usual spellings need no change of case. */
-function canonicaliser(names: readonly string[]): (text: string) => string {
-  const spellings = new Map(names.toReversed().map((name) => [lowerAscii(name), name]));
-  const folded = new Map(spellings);
-  for (const name of names) spellings.set(name, name);
-  return (text) => spellings.get(text) ?? folded.get(lowerAscii(text)) ?? text;
 }
 
 function view(kind: HostRelation["kind"], run: HostRelation["run"], prepare?: HostRelation["prepare"]): HostRelation {
@@ -115,13 +111,13 @@ export const VIEWS: Views = new Map<string, HostRelation>([
   ]),
   ["well_formed", view("test", isRequest)],
   ["field", view("function", member)],
-  ["key", view("generator", (value: unknown) => (isDict(value) ? Object.keys(value) : NOTHING))],
+  ["key", view("generator", (value: unknown) => (isDict(value) ? Object.keys(value) : []))],
   ["item", { ...view("generator", asList), trivial: true }],
   ["read", view("function", apply, readerOf)],
   ["filled", view("test", isFilled)],
   ["is_string", view("test", (value: unknown) => isKind(value, "string"))],
   ["is_number", view("test", isNumber)],
-  ["is_int", view("test", (value: unknown) => isKind(value, "int"))],
+  ["is_int", view("test", isInteger)],
   ["is_bool", view("test", (value: unknown) => isKind(value, "bool"))],
   ["is_list", view("test", Array.isArray)],
   ["is_dict", view("test", isDict)],
@@ -140,20 +136,17 @@ export const VIEWS: Views = new Map<string, HostRelation>([
   ["sum", view("function", (list: unknown) => decimalSum(asList(list) as number[]))],
   ["singleton", view("function", (item: unknown) => [item])],
   ["concat", view("function", (left: unknown, right: unknown) => asList(left).concat(asList(right)))],
-  [
-    "same_list",
-    view("test", (left: List, right: List) => left.length === right.length && left.every((x, at) => x === right[at])),
-  ],
+  ["same_list", view("test", sameList)],
 
   ["starts_with", view("test", (text: string, part: string) => text.startsWith(part))],
   ["ends_with", view("test", (text: string, part: string) => text.endsWith(part))],
   ["contains", view("test", (text: string, part: string) => text.includes(part))],
   ["matches", view("test", apply, compileRegex)],
   ["glob", view("test", apply, compileGlob)],
-  ["fits", view("test", (name: unknown, parts: string[]) => matchesParts(asText(name), parts))],
+  ["fits", view("test", (name: unknown, parts: string[]) => matchesParts(asString(name), parts))],
   ["length", view("function", codePointLength)],
   ["lower_ascii", view("function", lowerAscii)],
-  ["canonical", view("function", apply, canonicaliser)],
+  ["canonical", view("function", apply, canonicalAmong)],
   ["strings", view("function", stringsIn)],
   ["may_hold_link", view("test", (value: unknown) => stringsIn([value]).some(mayHoldLink))],
   ["may_be_url", view("test", (value: unknown) => stringsIn([value]).some(mayBeUrl))],

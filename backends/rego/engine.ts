@@ -2,7 +2,7 @@ import type { Dict } from "../../ir/data.js";
 import { type Decision, ENGINE_ERROR, freezeDecision, VERDICTS } from "../../ir/decision.js";
 import type { Engine } from "../../ir/engine.js";
 import { getOrInsert } from "../../ir/maps.js";
-import { definitionsOf, type Guard } from "../../ir/policy.js";
+import { definitionsOf, type Guard, type Tool } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
 import { toolFinder } from "../../ir/resolve.js";
 import type { DerivedFact } from "../backend.js";
@@ -68,15 +68,11 @@ function needsFinder(derivation: DerivedPolicy): (name: unknown) => Needs {
       derived: derived.length > 0 ? derived : null,
     };
   };
-  const unknownTool = needsOf(policy.entry);
-  const known = new Map<unknown, Needs>();
-  const learn = (name: unknown): Needs => {
-    const tool = typeof name === "string" && findTool(name);
-    if (!tool) return unknownTool;
-    const key = tool.glob ? tool : name;
-    return getOrInsert(known, key, () => needsOf([...policy.entry, ...tool.guards]));
+  const known = new Map<Tool | undefined, Needs>();
+  return (name) => {
+    const tool = typeof name === "string" ? findTool(name) : undefined;
+    return getOrInsert(known, tool, () => needsOf([...policy.entry, ...(tool?.guards ?? [])]));
   };
-  return (name) => (typeof name === "string" && known.get(name)) || learn(name);
 }
 
 /** A fact that cannot be computed, or that JSON cannot order, is left out, and the guard that needs it denies. */

@@ -7,16 +7,16 @@ function typedRead(name: string, test: string, empty: string): string {
   return `${name}(value) := value if {\n\t${test}(value)\n} else := ${empty}`;
 }
 
-type Field = readonly [key: string, test?: string];
+type GateField = readonly [key: string, test?: string];
 
 /** A branch for each field, the commonest first. One with no test takes any value, and the others take null too. */
-function fieldTest(name: string, fields: readonly Field[]): string {
+function fieldTest(name: string, fields: readonly GateField[]): string {
   const bodies = fields.map(([key, test]) => [`key == "${key}"`, ...(test ? [`${test}(value)`] : [])]);
   const nullable = fields.flatMap(([key, test]) => (test && key !== DERIVED_FIELD ? `"${key}"` : []));
   return anyOf(`${name}(key, value)`, [...bodies, ["value == null", `key in {${nullable.join(", ")}}`]]);
 }
 
-const REQUEST_FIELDS: readonly Field[] = [
+const REQUEST_FIELDS: readonly GateField[] = [
   ["tool"],
   ["args", "is_object"],
   ["trust", "is_string"],
@@ -28,7 +28,7 @@ const REQUEST_FIELDS: readonly Field[] = [
   ["meta"],
 ];
 
-const SESSION_FIELDS: readonly Field[] = [
+const SESSION_FIELDS: readonly GateField[] = [
   ["now", "is_amount"],
   ["depth", "is_amount"],
   ["program", "is_string"],

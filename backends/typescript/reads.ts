@@ -5,10 +5,10 @@ import { requestPath } from "../../ir/traverse.js";
 import { isArgs } from "../param-guards.js";
 import { type Code, js } from "./code.js";
 import type { Frame } from "./frame.js";
-import type { Field } from "./library/call.js";
+import type { RequestField } from "./library/call.js";
 
 /** The fields that `readRequest` has read. */
-const FIELDS: readonly Field[] = ["tool", "args", "actor", "trust", "taint", "data", "context", "sessionFacts"];
+const FIELDS: readonly RequestField[] = ["tool", "args", "actor", "trust", "taint", "data", "context", "sessionFacts"];
 
 /** The variable of a quantifier. `isChecked`: it is known to be of its type. */
 export interface Item {

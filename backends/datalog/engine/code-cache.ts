@@ -1,13 +1,9 @@
+import { getOrInsert } from "../../../ir/maps.js";
 import type { Value } from "./view.js";
 
 export type Procedure = (...parameters: Value[]) => Value;
 
 type Template = (constants: readonly Value[]) => Procedure;
-
-export function cached<Key, Item>(cache: Map<Key, Item>, key: Key, make: () => Item): Item {
-  if (!cache.has(key)) cache.set(key, make());
-  return cache.get(key) as Item;
-}
 
 /**
  * Equal text is compiled once, so JavaScript optimises it once, however many rules have that form. With equal constants
@@ -20,17 +16,19 @@ export class CodeCache {
 
   /** A text that is equal for the same values. */
   keyOf(values: readonly Value[]): string {
-    return values.map((value) => cached(this.identities, value, () => this.identities.size)).join();
+    return values.map((value) => getOrInsert(this.identities, value, () => this.identities.size)).join();
   }
 
   /** `text` is a function that reads the constants as `c0`, `c1` and so on. */
   procedure(text: string, constants: readonly Value[]): Procedure {
-    const template = cached(this.templates, text, () => {
+    const template = getOrInsert(this.templates, text, () => {
       // `var`, because a closure checks at every read that a `const` has been set.
       const names = constants.map((_, index) => `var c${index} = constants[${index}];`);
       return new Function("constants", `"use strict";\n${names.join("\n")}\nreturn ${text};`) as Template;
     });
-    return cached(this.procedures, this.keyOf([template, ...constants]), () => template(constants.map(internalised)));
+    return getOrInsert(this.procedures, this.keyOf([template, ...constants]), () =>
+      template(constants.map(internalised)),
+    );
   }
 }
 

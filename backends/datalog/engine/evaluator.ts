@@ -1,5 +1,5 @@
-import { groupBy } from "../../../ir/maps.js";
-import { CodeCache, cached, type Procedure } from "./code-cache.js";
+import { getOrInsert, groupBy } from "../../../ir/maps.js";
+import { CodeCache, type Procedure } from "./code-cache.js";
 import { fixpoint, rowAddition } from "./fixpoint.js";
 import { JoinWriter } from "./joins.js";
 import type { BoundOperands, Linker, ProcedureGoal } from "./linker.js";
@@ -42,7 +42,7 @@ export class Evaluator implements Linker {
         if (!rules) return noRules;
         // The program's own constant is the key, so that no string of a query is kept.
         const key = constantAt(rules[0] as DatalogRule, column);
-        return cached(compiled, key, () =>
+        return getOrInsert(compiled, key, () =>
           this.compile(parameters, rules, given.with(column, { constant: key }), goal, repeated),
         );
       };
@@ -141,6 +141,6 @@ export class Evaluator implements Linker {
   }
 
   private once<Made>(identity: readonly Value[], make: () => Made): Made {
-    return cached(this.known, this.code.keyOf(identity), make) as Made;
+    return getOrInsert(this.known, this.code.keyOf(identity), make) as Made;
   }
 }

@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../../ir/maps.js";
 import type { Value } from "./view.js";
 
 export type Row = readonly Value[];
@@ -46,12 +47,7 @@ export class RowTable {
   }
 
   private static file(index: Map<Value, RowTable>, key: Value, row: Row): void {
-    let table = index.get(key);
-    if (!table) {
-      table = new RowTable();
-      index.set(key, table);
-    }
-    table.append(row);
+    getOrInsert(index, key, () => new RowTable()).append(row);
   }
 }
 

@@ -3,10 +3,10 @@ import type { ParseShape } from "../../../ir/expression.js";
 import { isRequest, type Request } from "../../../ir/request.js";
 import { every, isOwnKey } from "./values.js";
 
-export type Field = Exclude<keyof Request, "meta">;
+export type RequestField = Exclude<keyof Request, "meta">;
 
 /** One decision's view of a request: its own fields, in one layout whatever the request's. */
-export interface Call extends Readonly<Record<Field, unknown>> {
+export interface Call extends Readonly<Record<RequestField, unknown>> {
   readonly request: unknown;
   readonly isWellFormed: boolean;
   /** What has been parsed so far, by shape and value. */

@@ -1,6 +1,6 @@
 import { isNumber } from "../../../ir/data.js";
 import { type Decision, freezeDecision, type Reason, type Verdict } from "../../../ir/decision.js";
-import { canonicalName } from "../../../ir/text.js";
+import { lowerAscii } from "../../../ir/text.js";
 
 const NO_ITEMS: readonly unknown[] = [];
 
@@ -76,10 +76,11 @@ export function onFirstUse(compile: (pattern: string) => Matcher, pattern: strin
   };
 }
 
-/** `canonicalName` for text as it came, with the usual spellings of a few names worked out beforehand. */
-export function canonicalAmong(names: readonly string[]): (text: string) => string {
-  const canonical = (text: string): string => canonicalName(text.toWellFormed(), names);
-  const spellings = names.slice(0, 16).flatMap((name) => [name, name.toLowerCase(), name.toUpperCase()]);
-  const usual = new Map(spellings.map((text) => [text, canonical(text)]));
-  return (text) => usual.get(text) ?? canonical(text);
+/** `canonicalName` for text as it came, with the names indexed. Their usual spellings need no change of case. */
+export function canonicalAmong(all: readonly string[]): (text: string) => string {
+  const names = all.filter((name) => name.isWellFormed());
+  const folded = new Map(names.toReversed().map((name) => [lowerAscii(name), name]));
+  const usual = new Map([...folded, ...names.map((name) => [name, name] as const)]);
+  const unusual = (text: string): string => usual.get(text) ?? folded.get(lowerAscii(text)) ?? text;
+  return (text) => usual.get(text) ?? unusual(text.toWellFormed());
 }
