@@ -5,14 +5,24 @@ import { parseHost } from "./url.js";
 const NAMED = /^("[^"\\<>]*" *|[^"\\<>,;:()]*)<([^<>]*)>$/;
 /** Leaves out quoting, and `%` and `!`, with which some relays send mail on to another domain. */
 const ADDRESS = /^[\p{L}\p{M}\p{N}#$&'*+/=?^_`{|}~.-]+@[\p{L}\p{M}\p{N}_.-]+$/u;
-/** An encoded word, a capital, or a character beyond ASCII. */
-const MAY_BE_UNUSUAL = /=\?|[^ -@[-~]/;
+/** Most addresses are written as `bareAddress` would give them. */
+const BARE = /^[a-z\d+_.-]+@[a-z\d.-]+$/;
 
 /** Null if the name passes for another address. */
 function withoutName(text: string): string | null {
   if (!text.endsWith(">")) return text;
   const [, name = "", address = text] = NAMED.exec(text) ?? [];
   return name.includes("@") && name.replaceAll('"', "").trim() !== address ? null : address;
+}
+
+/** With no name, and its local part in lower case. */
+function bareAddress(text: string): string | null {
+  const address = withoutName(text.trim());
+  if (address === null || !ADDRESS.test(address) || /[\p{Cc}\u2028\u2029]/u.test(text)) return null;
+  const [local = "", host] = address.split("@");
+  // An encoded word may decode to another address, and a look-alike such as the Kelvin sign lower-cases to ASCII.
+  if (local.includes("=?") || (/[^ -~]/.test(local) && local !== local.normalize("NFKC"))) return null;
+  return `${local.toLowerCase()}@${host}`;
 }
 
 /** The addresses of a list mostly share their domain, so the last is kept. */
@@ -27,17 +37,11 @@ function parseDomain(host: string): string | null {
 }
 
 export function parseEmail(text: string): EmailRecord | null {
-  const address = withoutName(text.trim());
-  if (address === null || !ADDRESS.test(address)) return null;
-  // `ADDRESS` takes no control, but what was cut off may hold one.
-  if (address !== text && /[\p{Cc}\u2028\u2029]/u.test(text)) return null;
+  const address = BARE.test(text) ? text : bareAddress(text);
+  if (address === null) return null;
   const at = address.indexOf("@");
   const host = address.slice(at + 1);
   const domain = parseDomain(host);
   if (domain === null) return null;
-  if (domain === host && !MAY_BE_UNUSUAL.test(address)) return { text: address, domain };
-  const local = address.slice(0, at);
-  // An encoded word may decode to another address, and a look-alike such as the Kelvin sign lower-cases to ASCII.
-  if (local.includes("=?") || (/[^ -~]/.test(local) && local !== local.normalize("NFKC"))) return null;
-  return { text: `${local.toLowerCase()}@${domain}`, domain };
+  return { text: domain === host ? address : `${address.slice(0, at)}@${domain}`, domain };
 }
