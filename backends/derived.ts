@@ -1,4 +1,5 @@
 import { type Expression, typeOf } from "../ir/expression.js";
+import { getOrInsert } from "../ir/maps.js";
 import { type Definition, definitionsOf, type Guard, type Policy } from "../ir/policy.js";
 import { freeVariables, mapOperands, visit } from "../ir/traverse.js";
 import { type DerivedFact, type Files, textOf } from "./backend.js";
@@ -94,22 +95,17 @@ function withFacts(
   const facts = new Map<string, DerivedFact>();
   const references = new Map<string, Expression>();
 
-  const factFor = (expression: Expression, owner: string): Expression => {
-    const key = JSON.stringify(expression);
-    const known = references.get(key);
-    if (known) return known;
-    const name = nameOf(expression, owner);
-    const reference: Expression = { op: "definition", operands: [], name, type: typeOf(expression) };
-    facts.set(name, { name, expression });
-    references.set(key, reference);
-    return reference;
-  };
+  const factFor = (expression: Expression, owner: string): Expression =>
+    getOrInsert(references, JSON.stringify(expression), () => {
+      const name = nameOf(expression, owner);
+      facts.set(name, { name, expression });
+      return { op: "definition", operands: [], name, type: typeOf(expression) };
+    });
 
   /** `owner` is the name of the guard or definition. */
   const rewrite = (node: Expression, owner: string, quantified = false, parent?: Expression): Expression => {
     if (node.op === "definition") {
-      const value = rewritten.get(node.name) ?? rewrite(original.get(node.name) as Expression, node.name);
-      rewritten.set(node.name, value);
+      const value = getOrInsert(rewritten, node.name, () => rewrite(original.get(node.name) as Expression, node.name));
       return isFact(value) ? value : node;
     }
     if (isDerived(node, quantified, parent)) return factFor(node, owner);

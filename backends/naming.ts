@@ -21,7 +21,7 @@ const FAULTS: Readonly<Record<SchemaKeyword, string>> = {
 };
 
 /** The first words of a text, in lower case and joined by underscores. */
-export function snakeCase(text: string): string {
+export function snakeName(text: string): string {
   const words = text.slice(0, 200).match(/[A-Z]?[a-z]+\d*|[A-Z]+\d*|\d+/g) ?? [];
   return words.slice(0, MOST_WORDS).join("_").toLowerCase();
 }
@@ -30,24 +30,24 @@ export function snakeCase(text: string): string {
 export function expressionName(expression: Expression): string {
   if (expression.op === "if") return expressionName(expression.operands[1]);
   const filler = /\bparse\(|\bsessionFacts(?:\.answers)?(?=[.[])| ([-+*]) /g;
-  const name = snakeCase(printExpression(expression).replace(filler, (_, sign = "") => ` ${SIGNS[sign] ?? ""} `));
-  return /^[a-z]/.test(name) ? name : snakeCase(`${expression.op} ${name}`);
+  const name = snakeName(printExpression(expression).replace(filler, (_, sign = "") => ` ${SIGNS[sign] ?? ""} `));
+  return /^[a-z]/.test(name) ? name : snakeName(`${expression.op} ${name}`);
 }
 
 /** What a guard's decision is about: its rule, or else its fault and the param, as in `missing_order_id`. */
 export function decisionName({ when, decision: { rule, reason }, written }: Guard): string {
-  const ofRule = snakeCase(rule ?? "");
+  const ofRule = snakeName(rule ?? "");
   if (ofRule) return reason === "VALUE_MISSING" ? `${ofRule}_lacks_value` : ofRule;
   // Each of these stands for several faults, which only the words tell apart.
   if (written && (reason === "INVALID_REQUEST" || reason === "ENGINE_ERROR"))
-    return snakeCase(written.text.replace(/\b(?:the session gave|the|a|is|that|for)\b/g, ""));
-  if (!written?.schema) return reason === "ALL_CHECKS_PASSED" ? "passed" : snakeCase(reason);
+    return snakeName(written.text.replace(/\b(?:the session gave|the|a|is|that|for)\b/g, ""));
+  if (!written?.schema) return reason === "ALL_CHECKS_PASSED" ? "passed" : snakeName(reason);
   const { of, keyword, path } = written.schema;
   let fault = FAULTS[keyword];
   visit(when, ({ op }) => {
     if (op === "parses") fault = "malformed";
   });
-  return snakeCase([of === "context" ? "invalid context" : fault, ...path.map((name) => name ?? "item")].join(" "));
+  return snakeName([of === "context" ? "invalid context" : fault, ...path.map((name) => name ?? "item")].join(" "));
 }
 
 /** Gives the function that makes a name of a stem, by adding a number if it is taken. */

@@ -85,12 +85,12 @@ export function channelNode(channel: string): string {
 }
 
 /** A question to the runtime. It puts the answer in `sessionFacts.answers` under `id`. */
-export type FactQuery = { readonly id: string; readonly written?: Written } /**
- * Earlier calls' count, their sum with what this call would add, or their last value (null for none). `key` has no
- * binding.
- */ & (
+export type FactQuery = { readonly id: string; readonly written?: Written } & Question;
+
+/** `counter` gives earlier calls' count, their sum with what this call would add, or their last value (null for none). */
+type Question =
   | { readonly kind: "counter"; readonly counter: string; readonly key: Candidates | null }
-  /** The same for each distinct candidate, as a list of `{key, value}`. */
+  /** The same for each distinct candidate, as a list of `{key, value}`. Only `keys` may have bindings. */
   | { readonly kind: "counterEach"; readonly counter: string; readonly keys: Candidates }
   /** The record under the key that has these parts, or null. A key may read the answers to earlier questions. */
   | { readonly kind: "record"; readonly record: string; readonly keys: readonly Expression[] }
@@ -118,8 +118,7 @@ export type FactQuery = { readonly id: string; readonly written?: Written } /**
   /** Tokens used with this call's estimate, or seconds since the session began. */
   | { readonly kind: "tokens" | "duration" }
   /** `{exceeded, replan}`: the id of the cost limit that the call would pass or `""`, and whether a cheaper call fits. */
-  | { readonly kind: "cost" }
-);
+  | { readonly kind: "cost" };
 
 export interface Vouching {
   /** `.` stands for the output itself, or the items of a bare list. With `take: argument` it is a param. */

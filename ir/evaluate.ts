@@ -4,6 +4,7 @@ import { at, indicesOf, isClosed, isDict, isFilled, isKind, isNumber, keysIn, me
 import { decimalSum } from "./decimal.js";
 import type { Expression, ExpressionOf, Type } from "./expression.js";
 import { type Edge, reaches } from "./graph.js";
+import { getOrInsert } from "./maps.js";
 import { OPERATORS } from "./operators.js";
 import { PARSERS } from "./parsers.js";
 import { compileRegex } from "./regex.js";
@@ -146,7 +147,7 @@ const number = evaluate as (node: Expression, scope: Scope) => number;
 const text = evaluate as (node: Expression, scope: Scope) => string;
 const list = evaluate as (node: Expression, scope: Scope) => readonly unknown[];
 
-export function asType(value: unknown, type: Type): unknown {
+function asType(value: unknown, type: Type): unknown {
   if (type === "data") return value;
   if (type === "string") return typeof value === "string" ? value.toWellFormed() : "";
   if (type === "number") return isNumber(value) ? value : 0;
@@ -162,7 +163,5 @@ function asItem(value: unknown, type: Type): unknown {
 const matchers = new WeakMap<Expression, (text: string) => boolean>();
 
 function matcher(node: ExpressionOf<"matches" | "glob">): (text: string) => boolean {
-  const compiled = matchers.get(node) ?? (node.op === "glob" ? compileGlob : compileRegex)(node.pattern);
-  matchers.set(node, compiled);
-  return compiled;
+  return getOrInsert(matchers, node, () => (node.op === "glob" ? compileGlob : compileRegex)(node.pattern));
 }

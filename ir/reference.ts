@@ -1,5 +1,5 @@
-import { type Decision, ENGINE_ERROR, freezeDecision } from "./decision.js";
-import type { Engine } from "./engine.js";
+import { freezeDecision } from "./decision.js";
+import { type Engine, failingClosed } from "./engine.js";
 import { holds } from "./evaluate.js";
 import { definitionsOf, type Guard, type Policy } from "./policy.js";
 import type { Request } from "./request.js";
@@ -18,13 +18,5 @@ export function guardFinder(policy: Policy): (request: unknown) => Guard | undef
 /** The interpreter that every backend must agree with. */
 export function referenceEngine(policy: Policy): Engine {
   const findGuard = guardFinder(policy);
-  return {
-    decide(request: unknown): Decision {
-      try {
-        return freezeDecision(findGuard(request)?.decision ?? policy.unknownTool);
-      } catch {
-        return ENGINE_ERROR;
-      }
-    },
-  };
+  return failingClosed((request) => freezeDecision(findGuard(request)?.decision ?? policy.unknownTool));
 }

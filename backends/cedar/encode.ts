@@ -1,8 +1,9 @@
 import type { Context, EntityJson, StatefulAuthorizationCall, TypeAndId } from "@cedar-policy/cedar-wasm/nodejs";
-import { isNumber, member } from "../../ir/data.js";
+import { member } from "../../ir/data.js";
 import type { Edge } from "../../ir/graph.js";
 import { groupBy } from "../../ir/maps.js";
 import type { FactValues } from "../typescript/facts.js";
+import { asNumber } from "../typescript/library/values.js";
 import { PRINCIPAL, RESOURCE } from "./actions.js";
 import { type Attribute, DERIVED } from "./attributes.js";
 import { hierarchyOf, nodeUid } from "./graph.js";
@@ -25,13 +26,9 @@ function filler(attribute: Attribute): Fill {
   }
   const { encode } = attribute.view;
   // Only arithmetic goes past ±2^53. In a request that is no number, and reads as 0.
-  if (attribute.path[0] !== DERIVED && Object.values(NUMBER_VIEWS).includes(attribute.view)) {
-    return (value, context) => {
-      context[name] = encode(isNumber(value) ? value : 0);
-    };
-  }
+  const isBounded = attribute.path[0] !== DERIVED && Object.values(NUMBER_VIEWS).includes(attribute.view);
   return (value, context) => {
-    const encoded = encode(value);
+    const encoded = encode(isBounded ? asNumber(value) : value);
     if (encoded !== undefined || required) context[name] = encoded ?? [];
   };
 }

@@ -1,7 +1,8 @@
 import type { TypeAndId } from "@cedar-policy/cedar-wasm/nodejs";
 import { isDict } from "../../ir/data.js";
 import { type Decision, ENGINE_ERROR } from "../../ir/decision.js";
-import type { Engine } from "../../ir/engine.js";
+import { type Engine, failingClosed } from "../../ir/engine.js";
+import { getOrInsert } from "../../ir/maps.js";
 import type { Guard, Tool } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";
 import type { DerivedPolicy } from "../derived.js";
@@ -43,21 +44,12 @@ export function cedarEngine(derivation: DerivedPolicy, program: string): Engine 
     };
   };
 
-  const addDecider = (tool: Tool | undefined): Decider => {
-    const { uid, guards } = tool ? actionOf(tool) : unknownAction(policy);
-    const decider = deciderFor(uid, [...policy.entry, ...guards], true);
-    deciders.set(tool, decider);
-    return decider;
-  };
-
-  return {
-    decide(request: unknown): Decision {
-      try {
-        const tool = isDict(request) && typeof request.tool === "string" ? findTool(request.tool) : undefined;
-        return (deciders.get(tool) ?? addDecider(tool))(request, valuesFor(request));
-      } catch {
-        return ENGINE_ERROR;
-      }
-    },
-  };
+  return failingClosed((request) => {
+    const tool = isDict(request) && typeof request.tool === "string" ? findTool(request.tool) : undefined;
+    const decide = getOrInsert(deciders, tool, () => {
+      const { uid, guards } = tool ? actionOf(tool) : unknownAction(policy);
+      return deciderFor(uid, [...policy.entry, ...guards], true);
+    });
+    return decide(request, valuesFor(request));
+  });
 }

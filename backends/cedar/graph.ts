@@ -1,5 +1,6 @@
 import type { EntityJson, TypeAndId } from "@cedar-policy/cedar-wasm/nodejs";
 import { type Edge, reaches } from "../../ir/graph.js";
+import { groupBy } from "../../ir/maps.js";
 import { type GraphRoute, NODE_TYPE } from "./attributes.js";
 import { escapedName } from "./views.js";
 
@@ -27,11 +28,9 @@ function fitsHierarchy(edges: readonly Edge[]): boolean {
  */
 export function hierarchyOf(attribute: string, [from, to]: GraphRoute, edges: readonly Edge[]): EntityJson[] {
   const kept = fitsHierarchy(edges) ? edges : from !== to && reaches(edges, from, to) ? [{ from, to }] : [];
-  const nodes = new Map<string, EntityJson>();
-  for (const edge of kept) {
-    const node = nodes.get(edge.from) ?? { uid: nodeUid(attribute, edge.from), attrs: {}, parents: [] };
-    node.parents.push(nodeUid(attribute, edge.to));
-    nodes.set(edge.from, node);
-  }
-  return [...nodes.values()];
+  return [...groupBy(kept, (edge) => edge.from)].map(([node, leaving]) => ({
+    uid: nodeUid(attribute, node),
+    attrs: {},
+    parents: leaving.map((edge) => nodeUid(attribute, edge.to)),
+  }));
 }

@@ -38,10 +38,14 @@ function freshInstance(): Instance {
   }
 }
 
-function using<Result>(work: (instance: Instance) => Result): Result {
+export function startCedar(): Instance {
   current ??= freshInstance();
+  return current;
+}
+
+function using<Result>(work: (instance: Instance) => Result): Result {
   try {
-    return work(current);
+    return work(startCedar());
   } catch (error) {
     current = undefined;
     throw error;
@@ -52,10 +56,6 @@ function using<Result>(work: (instance: Instance) => Result): Result {
 export function syntaxErrors(program: string): CedarWasm.DetailedError[] {
   const answer = using(({ cedar }) => cedar.checkParsePolicySet({ staticPolicies: program }));
   return answer.type === "failure" ? answer.errors : [];
-}
-
-export function startCedar(): void {
-  current ??= freshInstance();
 }
 
 function preparse(instance: Instance, policies: PolicySet): string {

@@ -35,6 +35,10 @@ interface Use {
   readonly isSummary?: true;
 }
 
+function conditionOf(code: CedarCode): Condition {
+  return { code, attributes: attributesIn(code.text) };
+}
+
 function scopeOf(uses: readonly Use[]): string {
   const actions = uses.flatMap(({ action }) => (action ? entity(action.uid.type, action.uid.id).text : []));
   if (actions.length === 0) return "action";
@@ -99,11 +103,10 @@ export class PolicyWriter {
       const { verdict, reason, rule, approvers } = use.guard.decision;
       // The strict validator refuses a scope that mixes actions of two namespaces.
       const key = JSON.stringify([verdict, reason, rule, approvers, use.provisos, use.action?.uid.type]);
-      const groups = shared.get(use.condition) ?? new Map<string, Use[]>();
-      const group = groups.get(key) ?? [];
+      const groups = getOrInsert(shared, use.condition, () => new Map());
+      const group = getOrInsert(groups, key, () => []);
       if (group.length === 0) policies.push(group);
       if (group.at(-1)?.action !== use.action) group.push(use);
-      shared.set(use.condition, groups.set(key, group));
     }
     return [this.#header(), ...policies.map(policyText)].join("\n");
   }
@@ -120,11 +123,7 @@ export class PolicyWriter {
   }
 
   #condition(when: Expression): Condition {
-    const key = JSON.stringify(when);
-    return getOrInsert(this.#conditions, key, () => {
-      const code = this.#writer.condition(when);
-      return { code, attributes: attributesIn(code.text) };
-    });
+    return getOrInsert(this.#conditions, JSON.stringify(when), () => conditionOf(this.#writer.condition(when)));
   }
 
   #attributes(uses: readonly Use[]): Attribute[] {
@@ -146,7 +145,7 @@ export class PolicyWriter {
     const summary: Use = {
       ...first,
       guard: { ...first.guard, decision: { ...first.guard.decision, ...MISFIT } },
-      condition: { code: misfit, attributes: attributesIn(misfit.text) },
+      condition: conditionOf(misfit),
       isSummary: true,
     };
     const lean = uses.flatMap((use) => (use === first ? summary : covered.includes(use.guard) ? [] : use));

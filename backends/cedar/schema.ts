@@ -1,3 +1,4 @@
+import { groupBy } from "../../ir/maps.js";
 import { type CedarAction, PRINCIPAL, RESOURCE } from "./actions.js";
 import { NODE_TYPE } from "./attributes.js";
 import type { PolicyWriter } from "./policies.js";
@@ -15,12 +16,8 @@ export function schemaText(writer: PolicyWriter): string {
   context: {\n${attributes.join("")}  },
 };\n`;
   };
-  const actions = writer.actions();
-  const sections = [...new Set(actions.map(({ uid }) => uid.type))].map((type) => {
-    const body = actions
-      .filter(({ uid }) => uid.type === type)
-      .map(declaration)
-      .join("\n");
+  const sections = [...groupBy(writer.actions(), ({ uid }) => uid.type)].map(([type, actions]) => {
+    const body = actions.map(declaration).join("\n");
     return `namespace ${type.split("::")[0]} {\n${body.replace(/^(?=.)/gm, "  ")}}\n`;
   });
   const entities = `entity ${PRINCIPAL.type};\nentity ${RESOURCE.type};\nentity ${NODE_TYPE} in [${NODE_TYPE}];\n`;

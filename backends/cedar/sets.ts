@@ -17,16 +17,12 @@ const LONGEST_UNSHARED = 5000;
 /** Gives the function that makes a list of policies ready to be asked. */
 export function setMaker(): (policies: readonly string[]) => Authorize {
   const shared = new Map<string, PolicySet>();
-  const alone = (policy: string): PolicySet => {
-    return getOrInsert(shared, policy, () => [policy]);
-  };
-
   return (policies) => {
     const own = { set: [] as string[], indices: [] as number[] };
     const parts: { set: PolicySet; indices: readonly number[] }[] = [own];
     for (const [index, policy] of policies.entries()) {
       if (policy.length > LONGEST_UNSHARED && policy.startsWith("forbid")) {
-        parts.push({ set: alone(policy), indices: [index] });
+        parts.push({ set: getOrInsert(shared, policy, () => [policy]), indices: [index] });
       } else {
         own.set.push(policy);
         own.indices.push(index);

@@ -1,4 +1,5 @@
 import { isDict, isNumber } from "../../ir/data.js";
+import { asBool, asNumber } from "../typescript/library/values.js";
 
 // The typed encoding. Cedar has no null, float or list, and a dict with the key `__entity` would turn into an entity,
 // so no JSON is handed over as it is. A policy reads a value through views, each a plain Cedar value.
@@ -50,10 +51,8 @@ function lengthOf(value: unknown): number {
   return isDict(value) ? Object.keys(value).length : -1;
 }
 
-function presentMembers(value: unknown): number {
-  let count = 0;
-  if (isDict(value)) for (const key of Object.keys(value)) if (value[key] != null) count++;
-  return count;
+function presentMembers(value: unknown): [string, unknown][] {
+  return isDict(value) ? Object.entries(value).filter(([, member]) => member != null) : [];
 }
 
 /** The names and kinds of a dict's members in one string, as in `amount:int to:string`. */
@@ -63,8 +62,7 @@ export function signatureOf(members: readonly (readonly [name: string, kind: Kin
 }
 
 function signature(value: unknown): string {
-  const present = isDict(value) ? Object.entries(value).filter(([, member]) => member != null) : [];
-  return signatureOf(present.map(([name, member]) => [name, kindOf(member)]));
+  return signatureOf(presentMembers(value).map(([name, member]) => [name, kindOf(member)]));
 }
 
 const asString = (value: unknown): string => (typeof value === "string" ? value.toWellFormed() : "");
@@ -76,9 +74,6 @@ export function hashOf(value: unknown): number {
   for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
   return hash >>> 0;
 }
-
-const asBool = (value: unknown): boolean => value === true;
-const asNumber = (value: unknown): number => (isNumber(value) ? value : 0);
 
 function numberView(encode: (value: number) => number): CedarView {
   return { type: "Long", encode: (value) => encode(typeof value === "number" ? value : 0) };
@@ -106,7 +101,7 @@ export const NUMBER_VIEWS = {
 export const VIEWS = {
   kind: { type: "String", optional: true, encode: (value) => (value == null ? undefined : kindOf(value)) },
   length: { type: "Long", encode: lengthOf },
-  members: { type: "Long", encode: presentMembers },
+  members: { type: "Long", encode: (value) => presentMembers(value).length },
   signature: { type: "String", encode: signature },
   string: { type: "String", encode: asString },
   hash: { type: "Long", encode: hashOf },

@@ -1,5 +1,5 @@
 import type { Type } from "../../ir/expression.js";
-import { quote } from "../../ir/print.js";
+import { quote, quoteList } from "../../ir/print.js";
 import type { DatalogConstant } from "./engine/syntax.js";
 
 /** A variable of a quantifier. `type` is what its values are known to be, with no need to `read` them. */
@@ -11,7 +11,7 @@ export interface Binding {
 const LINE_WIDTH = 120;
 
 export function constant(value: DatalogConstant): string {
-  return Array.isArray(value) ? `[${value.map(quote).join(", ")}]` : quote(value);
+  return Array.isArray(value) ? quoteList(value) : quote(value);
 }
 
 export function atom(relation: string, terms: readonly string[]): string {

@@ -9,7 +9,9 @@ import { SharedDefinitions, titled } from "./shared.js";
 import { Translation } from "./translate.js";
 import { VIEWS } from "./views.js";
 
-const INPUTS = [...VIEWS].map(([name, view]) => `.input ${atom(name, [...modesOfView(view)])}`).join("\n");
+const INPUTS = [...VIEWS]
+  .map(([name, view]) => `.input ${atom(name, [...modesOfView(view)]).padEnd(23)} % ${view.holds}`)
+  .join("\n");
 
 const READING = `% An argument. What is absent is null.
 .demand arg(+, -)
@@ -65,10 +67,8 @@ export function emitProgram(policy: Policy): string {
 }
 
 function comment(guard: Guard): string {
-  const {
-    decision: { rule },
-    source,
-  } = guard;
+  const { decision, source } = guard;
+  const { rule } = decision;
   const parts = [rule === null ? "" : `rule ${quote(rule)}`, source ? `${quote(source.file)}:${source.line}` : ""];
   const origin = parts.filter(Boolean).join(", ");
   return comments("%", [...(origin ? [origin] : []), ...conditionLines(guard)]);

@@ -1,5 +1,5 @@
-import { type Decision, ENGINE_ERROR, freezeDecision, VERDICTS, type Verdict } from "../../ir/decision.js";
-import type { Engine } from "../../ir/engine.js";
+import { type Decision, freezeDecision, VERDICTS, type Verdict } from "../../ir/decision.js";
+import { type Engine, failingClosed } from "../../ir/engine.js";
 import { Database } from "./engine/index.js";
 import type { Row } from "./engine/table.js";
 import { VIEWS } from "./views.js";
@@ -17,14 +17,8 @@ export function loadProgram(text: string): Engine {
   const decisions: Decision[] = [];
   for (const row of database.rows("outcome")) decisions[row[0] as number] = outcomeToDecision(row);
   const decidingGuard = database.first("decision");
-  return {
-    decide(request: unknown): Decision {
-      try {
-        const guard = decidingGuard(request);
-        return (typeof guard === "number" && decisions[guard]) || ENGINE_ERROR;
-      } catch {
-        return ENGINE_ERROR;
-      }
-    },
-  };
+  return failingClosed((request) => {
+    const guard = decidingGuard(request);
+    return typeof guard === "number" ? decisions[guard] : undefined;
+  });
 }

@@ -1,7 +1,7 @@
 import { type Expression, type Scalar, typeOf } from "../../ir/expression.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
 import { resolveDefinition } from "../derived.js";
-import { snakeCase, uniqueNames } from "../naming.js";
+import { snakeName, uniqueNames } from "../naming.js";
 import { constant } from "./clause.js";
 import { type SharedRelations, Translation } from "./translate.js";
 
@@ -41,7 +41,7 @@ export class SharedDefinitions implements SharedRelations {
     const text = JSON.stringify(values);
     let name = this.tableNames.get(text);
     if (!name) {
-      name = this.unique(`in_${title ?? (snakeCase(values.slice(0, 3).join(" ")) || "list")}`);
+      name = this.unique(`in_${title ?? (snakeName(values.slice(0, 3).join(" ")) || "list")}`);
       this.tables.push(values.map((value) => `${name}(${constant(value)}).`).join("\n"));
     }
     this.tableNames.set(values, name).set(text, name);

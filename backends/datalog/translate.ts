@@ -1,10 +1,10 @@
 import { choose, FALSE, field, REQUEST, TRUE, variable } from "../../ir/construct.js";
 import { type Expression, type ExpressionOf, type Scalar, type Type, typeOf } from "../../ir/expression.js";
+import type { TestOperator, ValueOperator } from "../../ir/operators.js";
 import { freeVariables, requestPath, substitute } from "../../ir/traverse.js";
 import { atom, type Binding, Conjunction, constant } from "./clause.js";
 import { alternatives, isOrdered, isScalarLiteral, isSimple, knownItemType } from "./forms.js";
-import { VIEW_NAMES } from "./operators.js";
-import { isRequestField, typeName } from "./views.js";
+import { isRequestField, typeName, viewName } from "./views.js";
 
 /** The relations that a program writes once for all its guards. */
 export interface SharedRelations {
@@ -72,7 +72,7 @@ export class Translation {
 
   /** Adds literals that hold when the condition is as wanted. Only the `last` may loop, or loops would multiply. */
   private require(node: Expression, wanted: boolean, clause: Conjunction, last: boolean): void {
-    const values = (): string[] => node.operands.map((operand) => this.value(operand, clause));
+    const values = (): string[] => this.operands(node, clause);
     switch (node.op) {
       case "not":
         this.require(node.operands[0], !wanted, clause, last);
@@ -120,30 +120,28 @@ export class Translation {
       case "if":
         clause.add(`${this.value(node, clause)} ${wanted ? "=" : "!="} true`);
         return;
-      default:
-        clause.add(this.test(node, clause), wanted);
-    }
-  }
-
-  /** The atom that says a condition. */
-  private test(node: Expression, clause: Conjunction): string {
-    const value = (index: number): string => this.value(node.operands[index] as Expression, clause);
-    switch (node.op) {
       case "is":
-        return atom(`is_${node.kind}`, [value(0)]);
+        clause.add(atom(`is_${node.kind}`, values()), wanted);
+        return;
       case "matches":
       case "glob":
-        return atom(node.op, [value(0), constant(node.pattern)]);
+        clause.add(atom(node.op, [...values(), constant(node.pattern)]), wanted);
+        return;
       case "in": {
-        const [item, table] = [value(0), this.shared.tableFor(node.operands[1])];
-        return table ? atom(table, [item]) : atom("item", [value(1), item]);
+        const [item, table] = [this.value(node.operands[0], clause), this.shared.tableFor(node.operands[1])];
+        clause.add(table ? atom(table, [item]) : atom("item", [this.value(node.operands[1], clause), item]), wanted);
+        return;
       }
-      case "parses":
-        return atom("wholly_parsed", [value(0), this.parsed(node, clause), constant(JSON.stringify(node.shape))]);
+      case "parses": {
+        const inputs = [...values(), this.parsed(node, clause), constant(JSON.stringify(node.shape))];
+        clause.add(atom("wholly_parsed", inputs), wanted);
+        return;
+      }
       case "reaches":
-        return atom(this.leadingTo(node), [value(1)]);
+        clause.add(atom(this.leadingTo(node), [this.value(node.operands[1], clause)]), wanted);
+        return;
       default:
-        return this.view(node, (name, inputs) => atom(name, inputs), clause);
+        clause.add(atom(viewName(node.op as Exclude<typeof node.op, ValueOperator>), values()), wanted);
     }
   }
 
@@ -211,10 +209,12 @@ export class Translation {
         return read(this.parsed(node, clause), node.type, clause);
       case "if":
         return this.choice(node, clause);
-      default:
+      default: {
         if (typeOf(node) === "bool") return this.value(choose(node, TRUE, FALSE), clause);
         if (node.op === "definition") return clause.result(this.shared.definition(node.name), [], node.name);
-        return this.view(node, (name, inputs) => clause.result(name, inputs, name), clause);
+        const name = viewName(node.op as Exclude<typeof node.op, TestOperator>);
+        return clause.result(name, this.operands(node, clause), name);
+      }
     }
   }
 
@@ -230,10 +230,8 @@ export class Translation {
     const writtenOut = (inner: Expression): Expression | undefined =>
       inner.op === "definition" ? substitute(this.shared.resolve(inner), writtenOut) : undefined;
     const bindings = freeBindings(node, clause);
-    const values = this.list(
-      bindings.map(([name, { type }]) => variable(name, type)),
-      clause,
-    );
+    const variables = bindings.map(([name, { type }]) => variable(name, type));
+    const values = this.list(variables, clause);
     const json = JSON.stringify({
       variables: bindings.map(([name]) => name),
       expression: substitute(node, writtenOut),
@@ -267,16 +265,12 @@ export class Translation {
     if (items.every(isScalarLiteral)) return `[${items.map((item) => this.value(item, clause)).join(", ")}]`;
     if (items.length === 1) return clause.result("singleton", [this.value(items[0] as Expression, clause)], "list");
     const halves = [items.slice(0, items.length / 2), items.slice(items.length / 2)];
-    return clause.result(
-      "concat",
-      halves.map((half) => this.list(half, clause)),
-      "list",
-    );
+    const lists = halves.map((half) => this.list(half, clause));
+    return clause.result("concat", lists, "list");
   }
 
-  private view(node: Expression, write: (name: string, inputs: string[]) => string, clause: Conjunction): string {
-    const inputs = node.operands.map((operand) => this.value(operand, clause));
-    return write(VIEW_NAMES[node.op as keyof typeof VIEW_NAMES], inputs);
+  private operands({ operands }: Expression, clause: Conjunction): string[] {
+    return operands.map((operand) => this.value(operand, clause));
   }
 
   private field({ operands: [of], name, type }: ExpressionOf<"field">, clause: Conjunction): string {

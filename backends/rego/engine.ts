@@ -14,7 +14,7 @@ import { type Readings, readingSharer, readingsOf } from "./reading.js";
 
 /** What the program must be sent to decide a call of one tool. */
 interface Needs extends Readings {
-  readonly derived: readonly DerivedFact[] | null;
+  readonly derived: readonly DerivedFact[];
 }
 
 export async function regoEngine(derivation: DerivedPolicy, wasm: Uint8Array, data: ProgramData): Promise<Engine> {
@@ -31,7 +31,7 @@ export async function regoEngine(derivation: DerivedPolicy, wasm: Uint8Array, da
     decide(request: unknown): Decision {
       try {
         const needs = needsOf((request as Partial<Request> | undefined)?.tool);
-        const facts = needs.derived ? computeFacts(needs.derived, valuesFor(request)) : undefined;
+        const facts = needs.derived.length > 0 ? computeFacts(needs.derived, valuesFor(request)) : undefined;
         instance ??= instantiate(module, pages, data, hasRegex);
         const result = instance(request, facts, needs);
         return decisions.get(result) ?? (decisions.set(result, resultToDecision(result, data)).get(result) as Decision);
@@ -60,13 +60,7 @@ function needsFinder(derivation: DerivedPolicy): (name: unknown) => Needs {
   const share = readingSharer();
   const needsOf = (guards: readonly Guard[]): Needs => {
     const { request, args, facts } = readingsOf(guards, definitions);
-    const derived = derivation.factsReadBy(guards);
-    return {
-      request: share(request),
-      args: share(args),
-      facts: share(facts),
-      derived: derived.length > 0 ? derived : null,
-    };
+    return { request: share(request), args: share(args), facts: share(facts), derived: derivation.factsReadBy(guards) };
   };
   const known = new Map<Tool | undefined, Needs>();
   return (name) => {

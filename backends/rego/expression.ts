@@ -1,15 +1,14 @@
 import { isLiteral } from "../../ir/construct.js";
 import { type Expression, type ExpressionOf, type Kind, type Scalar, typeOf } from "../../ir/expression.js";
 import type { TestOperator, ValueOperator } from "../../ir/operators.js";
-import { quote } from "../../ir/print.js";
+import { quote, quoteList } from "../../ir/print.js";
 import { canonicalName, lowerAscii } from "../../ir/text.js";
 import { freeVariables, requestPath } from "../../ir/traverse.js";
 import { resolveDefinition } from "../derived.js";
 import { expressionName } from "../naming.js";
 import { isArgs } from "../param-guards.js";
 import type { Module } from "./module.js";
-import type { DerivedInRego } from "./native.js";
-import { DERIVED_FIELD } from "./native.js";
+import { DERIVED_FIELD, type DerivedInRego } from "./native.js";
 import { globAsCondition, portablePattern } from "./patterns.js";
 import { anyOf, block, chain, type ElseBranch, mentions, type RuleBody, reference } from "./syntax.js";
 
@@ -279,7 +278,7 @@ function truthValue(node: Expression, module: Module): string {
 
 function literal(value: Scalar | readonly Scalar[], subject: Expression, module: Module): string {
   if (typeof value !== "object") return quote(value);
-  if (value.length <= INLINE_ITEMS) return `[${value.map(quote).join(", ")}]`;
+  if (value.length <= INLINE_ITEMS) return quoteList(value);
   return module.table("list", subject, value, () => value);
 }
 
@@ -300,7 +299,7 @@ function field(node: ExpressionOf<"field">, module: Module): string {
 function memberOrNull({ operands: [parent], name }: ExpressionOf<"field">, module: Module): string {
   if (isArgs(parent)) return module.call("arg", quote(name));
   const above = requestPath(parent);
-  if (above?.length) return `object.get(input, [${[...above, name].map(quote).join(", ")}], null)`;
+  if (above?.length) return `object.get(input, ${quoteList([...above, name])}, null)`;
   return module.call("member", term(parent, module), quote(name));
 }
 

@@ -1,4 +1,5 @@
 import { type Dict, isDict } from "../../ir/data.js";
+import { isOwnKey } from "../typescript/library/values.js";
 import { DERIVED_FIELD } from "./native.js";
 import { KIND, type ReadExtent, type Readings } from "./reading.js";
 
@@ -10,8 +11,6 @@ const COMMA = 0x2c;
 const COLON = 0x3a;
 const BACKSLASH = 0x5c;
 const encoder = new TextEncoder();
-/** Unlike `Object.hasOwn`, it costs nothing inside `for in`. */
-const hasOwn = Object.prototype.hasOwnProperty;
 
 /** Writes a program's input as JSON, straight into its memory, leaving out what it does not read. */
 export class InputWriter {
@@ -77,7 +76,7 @@ export class InputWriter {
     for (const name in dict) {
       const member = args && name === "args" ? args : reading.members.get(name);
       // Guards read only own members, but the request gate sees inherited ones too.
-      if (!hasOwn.call(dict, name) && !(args && (!member || name === "tool"))) continue;
+      if (!isOwnKey(dict, name) && !(args && (!member || name === "tool"))) continue;
       if (member) this.member(name, dict[name], member);
       else if (reading.values) {
         const key = name.isWellFormed() ? name : unusedName(`${name.toWellFormed()}'`, dict, reading);

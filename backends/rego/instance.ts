@@ -44,7 +44,6 @@ export function instantiate(
   const entrypoint = (loaded.entrypoints as Record<string, number>)["ahc/outcome"];
   if (entrypoint === undefined) throw new Error("policy.wasm was not built by ahc: it has no entrypoint ahc/outcome.");
   const writer = new InputWriter(loaded.mem, start);
-  const results = new Map<number, string>();
   // The input has a page between the data and the heap. A longer one overwrites the heap, which starts anew after it.
   loaded.mem.grow(1);
   const heap = start + PAGE_BYTES;
@@ -60,20 +59,7 @@ export function instantiate(
     opa.opa_eval_ctx_set_input(context, opa.opa_value_parse(start, end - start));
     opa.eval(context);
     const result = opa.opa_json_dump(opa.opa_eval_ctx_get_result(context));
-    return textAt(writer.view(), result, results);
+    const bytes = writer.view();
+    return bytes.toString("latin1", result, bytes.indexOf(0, result));
   };
-}
-
-/** The ASCII text that ends at a NUL. One that was seen before is found by its hash, which is quicker than decoding it. */
-function textAt(bytes: Buffer, start: number, seen: Map<number, string>): string {
-  let hash = 0;
-  let end = start;
-  for (let byte = bytes[end]; byte; byte = bytes[++end]) hash = (hash * 31 + byte) & 0x1ffffff;
-  const known = seen.get(hash) ?? "";
-  let same = 0;
-  while (same < known.length && known.charCodeAt(same) === bytes[start + same]) same++;
-  if (same === known.length && start + same === end) return known;
-  const text = bytes.toString("utf8", start, end);
-  seen.set(hash, text);
-  return text;
 }

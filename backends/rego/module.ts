@@ -4,7 +4,7 @@ import { getOrInsert } from "../../ir/maps.js";
 import { definitionsOf, type Guard } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
 import type { DerivedPolicy } from "../derived.js";
-import { decisionName, expressionName, snakeCase, uniqueNames } from "../naming.js";
+import { decisionName, expressionName, snakeName, uniqueNames } from "../naming.js";
 import type { LibraryFunction } from "./library.js";
 
 /** Stands for a helper's name in its text until that is known to be new. No quoted text holds a bare control. */
@@ -18,7 +18,7 @@ export class Module {
   readonly tables: Record<string, unknown> = {};
   /** All but the verdict of each decision, by its name. */
   readonly decisions: Record<string, Omit<Decision, "verdict">> = {};
-  private pending: string[] = [];
+  private readonly pending: string[] = [];
   private readonly names = new Map<unknown, string>();
   private readonly freshName = uniqueNames();
 
@@ -34,9 +34,8 @@ export class Module {
   /** The term for a guard's verdict and the name of its decision. */
   outcome(guard: Guard): string {
     const { verdict, ...details } = guard.decision;
-    const name = this.once(JSON.stringify(guard.decision), () => {
-      return this.freshName(`${snakeCase(details.action ?? "")}/${decisionName(guard)}`.replace(/^\//, ""));
-    });
+    const stem = (): string => `${snakeName(details.action ?? "")}/${decisionName(guard)}`.replace(/^\//, "");
+    const name = getOrInsert(this.names, JSON.stringify(guard.decision), () => this.freshName(stem()));
     this.decisions[name] = details;
     return `[${quote(verdict)}, ${quote(name)}]`;
   }
@@ -44,7 +43,7 @@ export class Module {
   /** The name of the rule that `write` gives, which is added unless an equal one was. */
   helper(stem: string, write: (name: string) => string): string {
     const text = write(UNNAMED);
-    return this.once(text, () => {
+    return getOrInsert(this.names, text, () => {
       const name = this.freshName(stem);
       this.pending.push(text.replaceAll(UNNAMED, name));
       return name;
@@ -53,7 +52,7 @@ export class Module {
 
   /** The name of the rule for one of the policy's definitions, which is added on first use. */
   definition(name: string, write: (name: string) => string): string {
-    return this.once(this.definitions.get(name), () => {
+    return getOrInsert(this.names, this.definitions.get(name), () => {
       const text = write(`shared_${name}`);
       this.pending.push(text);
       return `shared_${name}`;
@@ -68,18 +67,13 @@ export class Module {
       return `data.ahc.tables.${name}`;
     };
     // A long list that many guards share is serialised only once.
-    const id = this.once(entries, () => this.once(JSON.stringify(entries), () => this.freshName("entries")));
-    return this.once(`${role} of ${id}`, add);
+    const idOfText = (): string => getOrInsert(this.names, JSON.stringify(entries), () => this.freshName("entries"));
+    const id = getOrInsert(this.names, entries, idOfText);
+    return getOrInsert(this.names, `${role} of ${id}`, add);
   }
 
   /** The rules added since the last call, so that each can stand near its first use. */
   takeRules(): string[] {
-    const rules = this.pending;
-    this.pending = [];
-    return rules;
-  }
-
-  private once(key: unknown, add: () => string): string {
-    return getOrInsert(this.names, key, () => add());
+    return this.pending.splice(0);
   }
 }

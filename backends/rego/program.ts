@@ -4,7 +4,7 @@ import type { Tool } from "../../ir/policy.js";
 import { printExpression, quote } from "../../ir/print.js";
 import { comments } from "../comments.js";
 import type { DerivedPolicy } from "../derived.js";
-import { snakeCase } from "../naming.js";
+import { snakeName } from "../naming.js";
 import { statements } from "./expression.js";
 import { guardBranches, outcome } from "./guards.js";
 import { libraryRules } from "./library.js";
@@ -41,7 +41,7 @@ export function writeProgram(derivation: DerivedPolicy): RegoProgram {
     if (isLookedUp(tool)) sections.push(chain(`tools[${quote(tool.name)}]`, guards));
     else {
       const value = module.helper(
-        snakeCase(`tool ${tool.name.replace(/\*+/g, " any ")}`),
+        snakeName(`tool ${tool.name.replace(/\*+/g, " any ")}`),
         (name) => comments("#", [`Tool ${quote(tool.name)}`]) + chain(name, guards),
       );
       const fits = tool.glob ? toolGlobAsCondition(TOOL_NAME, tool.name) : equals(TOOL_NAME, literal(tool.name));
@@ -82,7 +82,7 @@ function shortened(branches: readonly ElseBranch[], owner: string, module: Modul
   if (branches.length <= CHAIN_LENGTH) return branches;
   const parts: ElseBranch[] = [];
   for (let start = 0; start < branches.length; start += CHAIN_LENGTH) {
-    const stem = `${snakeCase(`checks ${owner}`)}_from_${start + 1}`;
+    const stem = `${snakeName(`checks ${owner}`)}_from_${start + 1}`;
     const part = module.helper(stem, (name) => chain(name, branches.slice(start, start + CHAIN_LENGTH)));
     parts.push({ value: "found", body: [`found := ${part}`] });
   }

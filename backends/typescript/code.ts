@@ -3,11 +3,7 @@ import { commentText } from "../comments.js";
 
 /** JavaScript source. It is another type than string, so that a manifest's text cannot become code by mistake. */
 export class Code {
-  readonly text: string;
-
-  constructor(text: string) {
-    this.text = text;
-  }
+  constructor(readonly text: string) {}
 }
 
 /** Source in which whatever is interpolated, unless it is `Code`, stands as a JSON value. */

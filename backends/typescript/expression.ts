@@ -33,19 +33,16 @@ function bracket(code: Code, precedence: number, least: number): Code {
 
 /** Turns the expressions of one function into code. */
 export class Translator {
-  readonly #frame: Frame;
   readonly #items = new Map<string, Item>();
 
-  constructor(frame: Frame) {
-    this.#frame = frame;
-  }
+  constructor(private readonly frame: Frame) {}
 
   /**
    * `least` is the loosest precedence that may stand there. `loose` code may leave the lone surrogates of a string,
    * and the items of a list, as they came: for places that cannot tell, or that see to it themselves.
    */
   code(node: Expression, least = CHOICE, loose = false): Code {
-    const { holes } = this.#frame;
+    const { holes } = this.frame;
     switch (node.op) {
       case "literal":
         if (typeof node.value === "boolean") return js`${node.value}`;
@@ -53,22 +50,22 @@ export class Translator {
           ? this.#constant("list", node, js`${node.value}`)
           : holes.value("value", js`${node.value}`);
       case "request":
-        return this.#frame.input("request");
+        return this.frame.input("request");
       case "variable": {
         const item = this.#items.get(node.name) as Item;
         const type = item.type === "data" ? node.type : item.type;
-        return readAs(this.#frame, item.variable, type, item.isChecked, loose);
+        return readAs(this.frame, item.variable, type, item.isChecked, loose);
       }
       case "definition":
         return this.#definition(node.name);
       case "field": {
-        const value = fieldValue(this.#frame, node, () => this.code(node.operands[0], CALL));
-        const read = readAs(this.#frame, value, node.type, !node.optional, loose);
+        const value = fieldValue(this.frame, node, () => this.code(node.operands[0], CALL));
+        const read = readAs(this.frame, value, node.type, !node.optional, loose);
         return isRecordAnswer(node) ? this.#once(node, read) : read;
       }
 
       case "wellFormed":
-        if (node.operands[0].op === "request") return this.#frame.input("isWellFormed");
+        if (node.operands[0].op === "request") return this.frame.input("isWellFormed");
         return this.#call("isRequest", node.operands);
       case "has":
       case "is":
@@ -109,14 +106,13 @@ export class Translator {
       case "multiply":
         return this.#arithmetic(node.operands, js`*`, PRODUCT, least);
       case "min":
-        return js`Math.min(${commas(node.operands.map((operand) => this.code(operand)))})`;
       case "max":
-        return js`Math.max(${commas(node.operands.map((operand) => this.code(operand)))})`;
+        return js`Math.${identifier(node.op)}(${this.#arguments(node.operands)})`;
 
       case "in":
         return this.#membership(node.operands[0], node.operands[1]);
       case "list":
-        return js`[${commas(node.operands.map((operand) => this.code(operand)))}]`;
+        return js`[${this.#arguments(node.operands)}]`;
       case "concat":
         return js`${this.code(node.operands[0], CALL)}.concat(${this.code(node.operands[1])})`;
       case "size":
@@ -135,7 +131,7 @@ export class Translator {
         // A number that was computed may lie past ±2^53.
         return node.type === "number" && typeOf(node.operands[0]) !== "data"
           ? js`(${item} ?? 0)`
-          : readAs(this.#frame, item, node.type, false, false);
+          : readAs(this.frame, item, node.type, false, false);
       }
       case "keys":
         return this.#once(node, this.#call("keysIn", node.operands));
@@ -159,32 +155,26 @@ export class Translator {
         return this.#call("lowerAscii", node.operands, loose);
       case "canonical": {
         const text = this.code(node.operands[0], CHOICE, true);
-        const canonical = this.#constant(
-          "canonical",
-          node.operands[0],
-          js`${this.#frame.helper("canonicalAmong")}(${node.names})`,
-        );
-        return js`${canonical}(${text})`;
+        const among = js`${this.frame.helper("canonicalAmong")}(${node.names})`;
+        return js`${this.#constant("canonical", node.operands[0], among)}(${text})`;
       }
       case "strings":
         return this.#once(node, this.#call("stringsIn", node.operands));
       case "mayHoldLink":
       case "mayBeUrl":
       case "mayBeEmail": {
-        const strings = js`${this.#frame.helper("stringsIn")}([${this.code(node.operands[0])}])`;
-        return js`${strings}.some(${this.#frame.helper(node.op)})`;
+        const strings = js`${this.frame.helper("stringsIn")}([${this.code(node.operands[0])}])`;
+        return js`${strings}.some(${this.frame.helper(node.op)})`;
       }
 
       case "parse":
-        return readAs(this.#frame, this.#once(node, this.#parse(node)), node.type, false, loose);
+        return readAs(this.frame, this.#once(node, this.#parse(node)), node.type, false, loose);
       case "parses":
         return this.#parse(node);
       case "calendar":
-        return js`${this.#frame.helper("calendarPart")}(${this.code(node.operands[0])}, ${node.zone}, ${node.part})`;
-      case "reaches": {
-        const operands = commas(node.operands.map((operand) => this.code(operand)));
-        return js`${this.#frame.helper("reaches")}(${operands}, ${holes.value("value", js`${node.to}`)})`;
-      }
+        return js`${this.frame.helper("calendarPart")}(${this.code(node.operands[0])}, ${node.zone}, ${node.part})`;
+      case "reaches":
+        return js`${this.frame.helper("reaches")}(${this.#arguments(node.operands)}, ${holes.value("value", js`${node.to}`)})`;
     }
   }
 
@@ -214,12 +204,12 @@ export class Translator {
           this.#call(({ number: "isNumber", int: "isInteger", dict: "isDict" } as const)[node.kind], node.operands),
         );
       case "closed": {
-        const others = isArgs(node.operands[0]) ? this.#frame.hasOtherArguments() : undefined;
+        const others = isArgs(node.operands[0]) ? this.frame.hasOtherArguments() : undefined;
         if (!others) {
           const keys = this.#constant("keys", node.operands[0], js`${node.keys}`);
-          return signed(js`${this.#frame.helper("isClosed")}(${this.code(node.operands[0])}, ${keys})`);
+          return signed(js`${this.frame.helper("isClosed")}(${this.code(node.operands[0])}, ${keys})`);
         }
-        const outside = [...this.#frame.argumentVariables].filter(([name]) => !node.keys.includes(name));
+        const outside = [...this.frame.argumentVariables].filter(([name]) => !node.keys.includes(name));
         const isOpen = join([others, ...outside.map(([, variable]) => js`${variable} != null`)], " || ");
         const open = bracket(isOpen, outside.length > 0 ? OR : CALL, wanted ? UNARY : least);
         return wanted ? js`!${open}` : open;
@@ -230,7 +220,11 @@ export class Translator {
   }
 
   #call(helper: Helper, operands: readonly Expression[], loose = false): Code {
-    return js`${this.#frame.helper(helper)}(${commas(operands.map((operand) => this.code(operand, CHOICE, loose)))})`;
+    return js`${this.frame.helper(helper)}(${this.#arguments(operands, loose)})`;
+  }
+
+  #arguments(operands: readonly Expression[], loose = false): Code {
+    return commas(operands.map((operand) => this.code(operand, CHOICE, loose)));
   }
 
   #arithmetic([left, right]: readonly [Expression, Expression], sign: Code, precedence: number, least: number): Code {
@@ -242,7 +236,7 @@ export class Translator {
   }
 
   #match({ op, pattern, operands: [text] }: ExpressionOf<"matches" | "glob">): Code {
-    const frame = this.#frame;
+    const frame = this.frame;
     if (op === "matches" && isNativeRegex(pattern)) {
       return js`${this.#constant("pattern", text, js`new RegExp(${pattern})`)}.test(${this.code(text, CHOICE, true)})`;
     }
@@ -251,17 +245,15 @@ export class Translator {
   }
 
   #membership(item: Expression, list: Expression): Code {
-    const { shared } = this.#frame;
+    const { shared } = this.frame;
     const entries = this.#literalOf(list);
     if (Array.isArray(entries)) {
       const sought = this.code(item, CHOICE, isPlain(entries));
-      if (entries.length > 0 && entries.length <= LONGEST_CHAIN && !this.#frame.takesCall) {
-        const temporary = this.#frame.temporary();
-        const operand = (index: number): Code => (index === 0 ? js`(${temporary} = ${sought})` : temporary);
-        return js`(${join(
-          entries.map((entry, index) => js`${operand(index)} === ${entry}`),
-          " || ",
-        )})`;
+      if (entries.length > 0 && entries.length <= LONGEST_CHAIN && !this.frame.takesCall) {
+        const temporary = this.frame.temporary();
+        const first = js`(${temporary} = ${sought})`;
+        const tests = entries.map((entry, index) => js`${index === 0 ? first : temporary} === ${entry}`);
+        return js`(${join(tests, " || ")})`;
       }
       if (entries.length <= LONGEST_SCAN) return js`${this.code(list)}.includes(${sought})`;
       const set = (): Code => js`new Set(${entries})`;
@@ -277,7 +269,7 @@ export class Translator {
     if (this.#items.size === 0 || freeVariables(list).length > 0) {
       return js`${this.code(list, CALL)}.includes(${this.code(item)})`;
     }
-    const set = this.#frame.remember(
+    const set = this.frame.remember(
       `set ${JSON.stringify(list)}`,
       `items_${expressionName(list)}`,
       js`new Set(${this.code(list)})`,
@@ -293,11 +285,11 @@ export class Translator {
     this.#items.set(name, { variable, type, isChecked });
     const test = this.code(body);
     this.#items.delete(name);
-    return js`${this.#frame.helper(LOOPS[op])}(${items}, (${variable}) => ${test})`;
+    return js`${this.frame.helper(LOOPS[op])}(${items}, (${variable}) => ${test})`;
   }
 
   #parse({ op, shape, operands }: ExpressionOf<"parse" | "parses">): Code {
-    const frame = this.#frame;
+    const frame = this.frame;
     const [text] = operands;
     if (op === "parse" && text.op === "literal" && "as" in shape && shape.as === "path") {
       const fixed = this.#constant("path", text, js`${frame.shared.parser(shape)}.fixed(${text.value})`);
@@ -309,7 +301,7 @@ export class Translator {
   }
 
   #definition(name: string): Code {
-    const frame = this.#frame;
+    const frame = this.frame;
     const value = frame.shared.definitions.get(name) as Expression;
     if (value.op === "literal") {
       if (!Array.isArray(value.value)) return this.code(value);
@@ -324,16 +316,17 @@ export class Translator {
   #once(node: Expression, code: Code): Code {
     if (freeVariables(node).length > 0) return code;
     const name = `${node.op === "parse" ? "parsed" : "value"}_${expressionName(node)}`;
-    return this.#frame.remember(JSON.stringify(node), name, code);
+    return this.frame.remember(JSON.stringify(node), name, code);
   }
 
   /** Named after its subject, unless guards on other subjects may share the function. */
   #constant(role: string, subject: Expression, value: Code): Code {
-    return this.#frame.holes.constant(this.#frame.takesCall ? role : `${role}_${expressionName(subject)}`, value);
+    const { holes, takesCall } = this.frame;
+    return holes.constant(holes.freshName(takesCall ? role : `${role}_${expressionName(subject)}`), value);
   }
 
   #literalOf(node: Expression): Scalar | readonly Scalar[] | undefined {
-    const value = node.op === "definition" ? (this.#frame.shared.definitions.get(node.name) as Expression) : node;
+    const value = node.op === "definition" ? (this.frame.shared.definitions.get(node.name) as Expression) : node;
     return value.op === "literal" ? value.value : undefined;
   }
 

@@ -6,7 +6,7 @@ import { conditionLines } from "../comments.js";
 import { decisionName, uniqueNames } from "../naming.js";
 import { type Code, commas, comment, identifier, js } from "./code.js";
 import { Translator } from "./expression.js";
-import type { Frame } from "./frame.js";
+import { Frame } from "./frame.js";
 import type { ModuleScope } from "./shared.js";
 
 export function decisionCode(
@@ -26,15 +26,17 @@ export function guardComments(guard: Guard): Code[] {
 }
 
 /** The body of a function that tries the guards in turn. */
-export function guardStatements(frame: Frame, guards: readonly Guard[]): Code[] {
+export function guardStatements(shared: ModuleScope, guards: readonly Guard[]): { frame: Frame; statements: Code[] } {
+  const conditions = guards.map((guard) => guard.when);
+  const frame = new Frame(shared, conditions);
   const translator = new Translator(frame);
   const unique = uniqueNames();
   const statements = guards.flatMap((guard) => {
     const { when, decision } = guard;
     const stem = `${decision.verdict}_${decisionName(guard)}`.replace(/_(.)/g, (_, first) => first.toUpperCase());
-    const name = frame.holes.named(identifier(unique(stem)), decisionCode(frame.shared, decision));
+    const name = frame.holes.constant(identifier(unique(stem)), decisionCode(shared, decision));
     if (isLiteral(when, true)) return js`return ${name};`;
     return [...guardComments(guard), js`if (${translator.code(when)}) return ${name};`];
   });
-  return [...frame.prologue(), ...statements];
+  return { frame, statements: [...frame.prologue(), ...statements] };
 }

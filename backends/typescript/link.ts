@@ -52,6 +52,5 @@ function bundle(wanted: readonly Helper[]): Code {
 
 /** The function `library`, with these helpers and nothing that they do not need, from the libraries as installed. */
 export function linkLibrary(wanted: readonly Helper[]): Code {
-  const key = wanted.join();
-  return getOrInsert(linked, key, () => bundle(wanted));
+  return getOrInsert(linked, wanted.join(), () => bundle(wanted));
 }

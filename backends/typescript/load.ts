@@ -1,5 +1,4 @@
-import { ENGINE_ERROR } from "../../ir/decision.js";
-import type { Engine } from "../../ir/engine.js";
+import { type Engine, failingClosed } from "../../ir/engine.js";
 import type * as helperTypes from "./library/all.js";
 import * as core from "./library/core.js";
 import type { TypeScriptProgram } from "./program.js";
@@ -20,20 +19,12 @@ export async function loadProgram(
 }
 
 /** Runs the text of a `policy.mjs`, which may have been edited since it was built. */
-export async function loadModule(text: string | Uint8Array): Promise<Engine> {
+export async function loadModule(text: string): Promise<Engine> {
   const { decide } = await import(`data:text/javascript;base64,${Buffer.from(text).toString("base64")}`).catch(
     (error: Error) => {
       throw new Error(`policy.mjs does not load: ${error.message}`);
     },
   );
   if (typeof decide !== "function") throw new Error("policy.mjs does not export `decide`.");
-  return {
-    decide(request: unknown) {
-      try {
-        return decide(request) ?? ENGINE_ERROR;
-      } catch {
-        return ENGINE_ERROR;
-      }
-    },
-  };
+  return failingClosed(decide);
 }

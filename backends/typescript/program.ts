@@ -1,6 +1,6 @@
+import { getOrInsert, groupBy } from "../../ir/maps.js";
 import { definitionsOf, type Guard, type Policy, type Tool } from "../../ir/policy.js";
 import { block, type Code, commas, identifier, join, js, lines } from "./code.js";
-import { Frame } from "./frame.js";
 import { type Alike, type Checks, toolFunctions } from "./functions.js";
 import { decisionCode, guardStatements } from "./guards.js";
 import { type Helper, ModuleScope } from "./shared.js";
@@ -17,11 +17,7 @@ export interface TypeScriptProgram {
 }
 
 function decideFunction(shared: ModuleScope, policy: Policy, { inputs, run }: Checks): Code {
-  const frame = new Frame(
-    shared,
-    policy.entry.map((guard) => guard.when),
-  );
-  const guards = guardStatements(frame, policy.entry);
+  const { frame, statements } = guardStatements(shared, policy.entry);
   const members = [...new Set([...frame.inputs, ...inputs])].filter((name) => name !== "request" && name !== "call");
   const byGlob = policy.tools.some((tool) => tool.glob)
     ? js` ?? globs.find(({ parts }) => ${shared.helper("matchesParts")}(request.tool, parts))?.check`
@@ -29,7 +25,7 @@ function decideFunction(shared: ModuleScope, policy: Policy, { inputs, run }: Ch
   const attempt = block([
     js`const call = ${shared.helper("readRequest")}(request);`,
     js`const { ${commas(members.map(identifier))} } = call;`,
-    ...guards,
+    ...statements,
     js`const check = tools.get(request.tool)${byGlob};`,
     js`return check === undefined ? unknownTool : ${run};`,
   ]);
@@ -41,27 +37,11 @@ function decideFunction(shared: ModuleScope, policy: Policy, { inputs, run }: Ch
   ]);
 }
 
-function register(tools: Alike, check: Code): Code {
-  const [{ name, glob }] = tools;
-  if (glob) return js`globs.push({ parts: ${name.split("*")}, check: ${check} });`;
-  const aliases = tools.slice(1).map((other) => js`tools.set(${other.name}, tools.get(${name}));`);
-  return lines([js`tools.set(${name}, ${check});`, ...aliases]);
-}
-
 /** The tools of one action share its guards, and so need its code only once. Globs keep their order. */
 function groupAlike(tools: readonly Tool[]): Alike[] {
-  const groups: [Tool, ...Tool[]][] = [];
-  const byFirstGuard = new Map<Guard | undefined, [Tool, ...Tool[]]>();
-  for (const tool of tools) {
-    const group = tool.glob ? undefined : byFirstGuard.get(tool.guards[0]);
-    if (group?.[0].guards.every((guard, index) => guard === tool.guards[index])) group.push(tool);
-    else {
-      const own: [Tool] = [tool];
-      groups.push(own);
-      if (!tool.glob) byFirstGuard.set(tool.guards[0], own);
-    }
-  }
-  return groups;
+  const numbers = new Map<Guard, number>();
+  const numberOf = (guard: Guard): number => getOrInsert(numbers, guard, () => numbers.size);
+  return [...groupBy(tools, (tool) => (tool.glob ? tool : tool.guards.map(numberOf).join())).values()];
 }
 
 /** Unless `asTables` says, the size of the policy chooses the form. */
@@ -69,11 +49,7 @@ export function generateProgram(policy: Policy, asTables?: boolean): TypeScriptP
   const shared = new ModuleScope(definitionsOf(policy));
   const groups = groupAlike(policy.tools);
   const guards = groups.reduce((sum, [tool]) => sum + tool.guards.length, 0);
-  const checks = ((asTables ?? guards > MOST_GUARDS_AS_FUNCTIONS) ? toolTables : toolFunctions)(
-    shared,
-    groups,
-    register,
-  );
+  const checks = ((asTables ?? guards > MOST_GUARDS_AS_FUNCTIONS) ? toolTables : toolFunctions)(shared, groups);
   const decide = decideFunction(shared, policy, checks);
   const helpers = [...shared.helpers].sort();
   const opening = lines([

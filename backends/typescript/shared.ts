@@ -1,4 +1,5 @@
 import type { Expression, ParsedType, ParseShape } from "../../ir/expression.js";
+import { getOrInsert } from "../../ir/maps.js";
 import { uniqueNames } from "../naming.js";
 import { type Code, commas, identifier, js } from "./code.js";
 import type * as library from "./library/all.js";
@@ -59,16 +60,11 @@ export class ModuleScope {
   }
 
   parser(shape: ParseShape): Code {
-    const key = JSON.stringify(shape);
-    const known = this.#parsers.get(key);
-    if (known) return known;
-    const types = [...new Set(parsedTypes(shape))];
-    const parsers = types.map((type) => js`${identifier(type)}: ${this.helper(PARSERS[type])}`);
-    const name = this.constant(
-      this.#parserName(`${types.join("_")}Parser`),
-      () => js`${this.helper("parserOf")}(${shape}, { ${commas(parsers)} })`,
-    );
-    this.#parsers.set(key, name);
-    return name;
+    return getOrInsert(this.#parsers, JSON.stringify(shape), () => {
+      const types = [...new Set(parsedTypes(shape))];
+      const parsers = types.map((type) => js`${identifier(type)}: ${this.helper(PARSERS[type])}`);
+      const name = this.#parserName(`${types.join("_")}Parser`);
+      return this.constant(name, () => js`${this.helper("parserOf")}(${shape}, { ${commas(parsers)} })`);
+    });
   }
 }

@@ -2,12 +2,12 @@ import { isLiteral } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Guard } from "../../ir/policy.js";
 import { visit } from "../../ir/traverse.js";
-import { snakeCase, uniqueNames } from "../naming.js";
+import { snakeName, uniqueNames } from "../naming.js";
 import { paramGuards } from "../param-guards.js";
 import { type Code, commas, identifier, js, lines } from "./code.js";
 import { Translator } from "./expression.js";
 import { Frame, MOST_NAMES_IN_A_PASS } from "./frame.js";
-import type { Alike, Checks, Register } from "./functions.js";
+import { type Alike, type Checks, register } from "./functions.js";
 import { decisionCode, guardComments } from "./guards.js";
 import type { ModuleScope } from "./shared.js";
 import { fill, type Hole } from "./template.js";
@@ -28,21 +28,18 @@ function shapeName(condition: Expression): string {
     if (node.op === "definition") words.push(node.name);
     else if (node.operands.length > 0 && node.op !== "field") words.push(node.op);
   });
-  return snakeCase(words.join(" "));
+  return snakeName(words.join(" "));
 }
 
 class Conditions {
-  readonly #shared: ModuleScope;
   readonly #shapes = new Map<string, Shape>();
   readonly #unique = uniqueNames();
 
-  constructor(shared: ModuleScope) {
-    this.#shared = shared;
-  }
+  constructor(private readonly shared: ModuleScope) {}
 
   /** The condition's code can be had once all are added, and it is known in what they differ. */
   add(condition: Expression): () => Code {
-    const frame = new Frame(this.#shared, [condition], { takesCall: true });
+    const frame = new Frame(this.shared, [condition], { takesCall: true });
     const body = frame.body(new Translator(frame).code(condition));
     const holes = frame.holes.all;
     const shape = this.#shapes.get(body.text) ?? {
@@ -70,7 +67,7 @@ class Conditions {
 }
 
 /** A table of guards for each tool, over the few conditions that they all share. Its code stays hot at any size. */
-export function toolTables(shared: ModuleScope, groups: readonly Alike[], register: Register): Checks {
+export function toolTables(shared: ModuleScope, groups: readonly Alike[]): Checks {
   const conditions = new Conditions(shared);
   const tables = groups.map((tools) => {
     const [tool] = tools;

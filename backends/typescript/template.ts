@@ -20,33 +20,26 @@ const MARK = "\0";
 
 export class Holes {
   readonly all: Hole[] = [];
-  readonly #prefix: string;
   readonly #unique = uniqueNames();
 
   /** `prefix` starts each name, for constants that stand at the top level. */
-  constructor(prefix = "") {
-    this.#prefix = prefix;
-  }
+  constructor(private readonly prefix: string) {}
 
   value(stem: string, value: Code): Code {
-    return this.#add({ kind: "value", name: this.#name(stem), value });
+    return this.#add({ kind: "value", name: this.freshName(stem), value });
   }
 
-  constant(stem: string, value: Code): Code {
-    return this.#add({ kind: "constant", name: this.#name(stem), value });
-  }
-
-  /** A constant under a name of the caller's own, which must be new. */
-  named(name: Code, value: Code): Code {
+  /** `name` must be new. */
+  constant(name: Code, value: Code): Code {
     return this.#add({ kind: "constant", name, value });
   }
 
   member(name: string): Code {
-    return this.#add({ kind: "member", name: this.#name("key"), value: js`${name}` });
+    return this.#add({ kind: "member", name: this.freshName("key"), value: js`${name}` });
   }
 
-  #name(stem: string): Code {
-    return identifier(this.#prefix + this.#unique(stem));
+  freshName(stem: string): Code {
+    return identifier(this.prefix + this.#unique(stem));
   }
 
   #add(hole: Hole): Code {

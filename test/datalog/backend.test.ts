@@ -197,3 +197,9 @@ describe("large jobs", { timeout: 60_000 }, () => {
     expect([ruleOf({ body: text }), ruleOf({ body: `${text}.` })]).toEqual(["r0", "end of t"]);
   });
 });
+
+test("a program says what each input relation holds", () => {
+  const inputs = backend.emit(limited).match(/^\.input .*/gm);
+  expect(inputs).toContain(".input item(+, -)              % A list and each of its items.");
+  expect(inputs.filter((line) => !/ % \S/.test(line))).toEqual([]);
+});

@@ -16,21 +16,21 @@ const NAMED_CONSTANTS = new Set(["true", "false", "null"]);
 
 /** Throws a `DatalogError` at the first mistake. */
 export function parseProgram(text: string): DatalogProgram {
-  return { text, ...new Parser(text).program() };
+  return new Parser(text).program();
 }
 
 class Parser extends Scanner {
   /** By their text, so that a repeated term is stored once and equal lists are one value. */
   private readonly terms = new Map<string, DatalogTerm>([["_", WILDCARD]]);
 
-  program(): Omit<DatalogProgram, "text"> {
+  program(): DatalogProgram {
     const declarations: Directive[] = [];
     const rules: DatalogRule[] = [];
     while (this.kind !== "end") {
       if (this.token === ".input" || this.token === ".demand") declarations.push(this.declaration());
       else rules.push(this.rule());
     }
-    return { declarations, rules };
+    return { text: this.text, declarations, rules };
   }
 
   private declaration(): Directive {
@@ -67,7 +67,7 @@ class Parser extends Scanner {
     const { offset, token } = this;
     if (this.kind !== "variable") this.unexpected("a variable");
     const variable = this.operand();
-    this.expect(":");
+    if (!this.accept(":")) this.unexpected('":"');
     const atom = this.atom();
     const column = atom.terms.indexOf(variable);
     if (column < 0 || column !== atom.terms.lastIndexOf(variable)) {

@@ -52,9 +52,6 @@ export function planBody(
 
 /** The variables of a head that its callers bind. */
 export function demandedVariables(terms: readonly DatalogTerm[], modes: string | undefined): Set<string> {
-  const bound = new Set<string>();
-  terms.forEach((term, column) => {
-    if (term.kind === "variable" && modes?.[column] === "+") bound.add(term.name);
-  });
-  return bound;
+  const demanded = terms.filter((_, column) => modes?.[column] === "+");
+  return new Set(demanded.flatMap((term) => (term.kind === "variable" ? term.name : [])));
 }

@@ -19,7 +19,7 @@ export class Scanner {
   token = "";
   offset = 0;
 
-  constructor(private readonly text: string) {
+  constructor(protected readonly text: string) {
     this.advance();
   }
 
@@ -43,10 +43,6 @@ export class Scanner {
     if (this.token !== token) return false;
     this.advance();
     return true;
-  }
-
-  expect(token: string): void {
-    if (!this.accept(token)) this.unexpected(`"${token}"`);
   }
 
   unexpected(wanted: string): never {

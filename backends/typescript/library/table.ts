@@ -1,6 +1,7 @@
 import { type Dict, isClosed, isKind, member } from "../../../ir/data.js";
 import type { Decision } from "../../../ir/decision.js";
 import type { Kind } from "../../../ir/expression.js";
+import { getOrInsert } from "../../../ir/maps.js";
 import type { ParamTest } from "../../param-guards.js";
 import type { Call } from "./call.js";
 import { isOwnKey } from "./values.js";
@@ -35,15 +36,13 @@ export class Table {
   private paramsEnd = 0;
   private required = 0;
   private isClosed = false;
-  private readonly otherwise: Decision;
   private rows: readonly Row[] = [];
-  private readonly makeRows: () => readonly Row[];
 
   /** A param has at most one row of each sort. There is at most one `undeclared` row, and it lists them all. */
-  constructor(makeRows: () => readonly Row[], otherwise: Decision) {
-    this.makeRows = makeRows;
-    this.otherwise = otherwise;
-  }
+  constructor(
+    private readonly makeRows: () => readonly Row[],
+    private readonly otherwise: Decision,
+  ) {}
 
   decide(call: Call): Decision {
     this.packed ??= this.pack();
@@ -77,11 +76,8 @@ export class Table {
 
   private pack(): unknown[] {
     const params = new Map<string, [name: string, kind: Kind | undefined, required: number]>();
-    const param = (name: string): [string, Kind | undefined, number] => {
-      const entry = params.get(name) ?? [name, undefined, 0];
-      params.set(name, entry);
-      return entry;
-    };
+    const param = (name: string): [string, Kind | undefined, number] =>
+      getOrInsert(params, name, () => [name, undefined, 0]);
     const others: unknown[] = [];
     this.rows = this.makeRows();
     for (const row of this.rows) {
