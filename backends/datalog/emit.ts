@@ -10,7 +10,7 @@ import { Translation } from "./translate.js";
 import { VIEWS } from "./views.js";
 
 const INPUTS = [...VIEWS]
-  .map(([name, view]) => `.input ${atom(name, [...modesOfView(view)]).padEnd(23)} % ${view.holds}`)
+  .map(([name, view]) => `% ${view.holds}\n.input ${atom(name, [...modesOfView(view)])}`)
   .join("\n");
 
 const READING = `% An argument. What is absent is null.

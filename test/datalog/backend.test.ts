@@ -199,7 +199,7 @@ describe("large jobs", { timeout: 60_000 }, () => {
 });
 
 test("a program says what each input relation holds", () => {
-  const inputs = backend.emit(limited).match(/^\.input .*/gm);
-  expect(inputs).toContain(".input item(+, -)              % A list and each of its items.");
-  expect(inputs.filter((line) => !/ % \S/.test(line))).toEqual([]);
+  const inputs = backend.emit(limited).match(/^.*\n\.input .*/gm);
+  expect(inputs).toContain("% A list and each of its items.\n.input item(+, -)");
+  expect(inputs.filter((lines) => !/^% \S/.test(lines))).toEqual([]);
 });
