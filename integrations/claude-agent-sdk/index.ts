@@ -63,18 +63,8 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
   const gateFor = async ({ agent_id: subAgent, cwd }: ToolUse): Promise<CallGate> => {
     const own = subAgent ? await (subAgents.get(subAgent) ?? keep(subAgents, subAgent, session.spawn())) : session;
     const key = `${own.id} ${cwd}`;
-    return (
-      gates.get(key) ??
-      keep(
-        gates,
-        key,
-        new CallGate({
-          ...options,
-          session: own,
-          local: options.local !== false && { project, ...options.local, cwd },
-        }),
-      )
-    );
+    const local = options.local !== false && { project, ...options.local, cwd };
+    return gates.get(key) ?? keep(gates, key, new CallGate({ ...options, session: own, local }));
   };
 
   const decide = async (use: ToolUse): Promise<JudgedUse> => {
@@ -82,12 +72,8 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
     const [gate, written] = [await gateFor(use), use.tool_input as Dict];
     const parsed = await parseInput(query, tool, written);
     const judgement = await gate.decide({ id, tool: nameOf(tool), input: parsed });
-    return {
-      use,
-      gate,
-      judgement,
-      input: await inputToHand(query, tool, { written, parsed, handed: judgement.handed }),
-    };
+    const input = await inputToHand(query, tool, { written, parsed, handed: judgement.handed });
+    return { use, gate, judgement, input };
   };
 
   /** From inside the hook. After a hook's `ask`, a permission rule or another hook could say Yes in the user's place. */

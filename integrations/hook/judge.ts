@@ -1,6 +1,4 @@
 import { homedir } from "node:os";
-import { resolve } from "node:path";
-import { takesProject } from "../../ir/policy.js";
 import type { ToolCall } from "../../runtime/call.js";
 import { type Facilities, logEvent } from "../../runtime/facilities.js";
 import type { StateLocation } from "../../runtime/location.js";
@@ -9,7 +7,6 @@ import type { Agent, AgentCall, HookAnswer, HookEvent } from "../agents/agent.js
 import { AGENTS } from "../agents/index.js";
 import { judgedCalls } from "../agents/tools.js";
 import { PROBE_PREFIX } from "../local/marks.js";
-import { LocalFolders } from "../local/paths.js";
 import { defaultHookState } from "../local/places.js";
 import { shellWord } from "../local/shell-word.js";
 import { answerFor } from "./answer.js";
@@ -66,11 +63,7 @@ export class HookJudge {
     for (const [index, { policy, ...runtimes }] of loaded.entries()) {
       const runtime = event.session.startsWith(PROBE_PREFIX) ? runtimes.probeRuntime : runtimes.runtime;
       const session = await this.#conversations.open(runtime, { ...event, session: ids[index] as string }, agent);
-      const project = takesProject(policy.policy) ? root : undefined;
-      const prepare = (call: AgentCall): ToolCall => {
-        const folder = call.workdir === undefined ? cwd : resolve(cwd, call.workdir);
-        return policy.prepare(call, new LocalFolders(folder, home, project), own);
-      };
+      const prepare = (call: AgentCall): ToolCall => policy.prepare(call, cwd, home, own);
       // A manifest that knows no shell has declared the tool itself.
       const hasShell = policy.policy.tools.some(({ name }) => name === "Bash");
       guards.push({ runtime, session, prepare, calls: hasShell ? judged : sent });

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { loadProgram } from "../../backends/typescript/load.js";
 import { generateProgram } from "../../backends/typescript/program.js";
@@ -9,7 +10,7 @@ import { type Decision, VERDICTS } from "../../ir/decision.js";
 import type { Engine } from "../../ir/engine.js";
 import { getOrInsert } from "../../ir/maps.js";
 import { parseShellOnce } from "../../ir/parsers.js";
-import type { Policy } from "../../ir/policy.js";
+import { type Policy, takesProject } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
 import { decodeUtf8 } from "../../ir/utf8.js";
 import type { ShellRecord } from "../../parsed/records.js";
@@ -17,7 +18,7 @@ import type { ToolCall } from "../../runtime/call.js";
 import { noteCopy } from "../../runtime/exact-json.js";
 import type { AgentCall } from "../agents/agent.js";
 import { LinkedFolders } from "../local/linked-folders.js";
-import { FoldingFolders, type LocalFolders, pathResolver } from "../local/paths.js";
+import { FoldingFolders, LocalFolders, pathResolver } from "../local/paths.js";
 import { withRealPaths } from "../local/shell-paths.js";
 import { protectionFacts } from "../protection/index.js";
 import { sourcesOf } from "../protection/manifest.js";
@@ -83,7 +84,14 @@ export class HookPolicy implements Engine {
   }
 
   /** The call to check. */
-  prepare({ tool, args: given }: AgentCall, folders: LocalFolders, own: Omit<Installation, "program">): ToolCall {
+  prepare(
+    { tool, args: given, workdir }: AgentCall,
+    cwd: string,
+    home: string,
+    own: Omit<Installation, "program">,
+  ): ToolCall {
+    const project = takesProject(this.policy) ? own.project : undefined;
+    const folders = new LocalFolders(workdir === undefined ? cwd : resolve(cwd, workdir), home, project);
     const { context } = folders;
     const readShell = shellReader(folders, this.#links);
     const manifests = [...own.manifests.filter((file) => !this.#sources.has(file)), ...this.files];

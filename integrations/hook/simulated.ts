@@ -1,10 +1,10 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { type Dict, isDict } from "../../ir/data.js";
-import { takesProject } from "../../ir/policy.js";
+import { getOrInsert } from "../../ir/maps.js";
 import type { LoadedPolicy, ToolCall } from "../../runtime/index.js";
 import { judgedCalls } from "../agents/tools.js";
-import { LocalFolders } from "../local/paths.js";
+import type { LocalFolders } from "../local/paths.js";
 import { defaultHookState } from "../local/places.js";
 import { findProject } from "../local/project.js";
 import { HookPolicy } from "./policy.js";
@@ -42,11 +42,9 @@ export async function asHook(manifest: string, text?: string): Promise<Simulated
       if (args != null && !isDict(args)) return { id, tool, args };
       // A transcript tells where its session began, which may be below the project's root.
       const { cwd = process.cwd(), home = homedir(), project: start = cwd, ...others } = (context ?? {}) as Folders;
-      const project = roots.get(start) ?? findProject(start, home).root;
-      roots.set(start, project);
+      const project = getOrInsert(roots, start, () => findProject(start, home).root);
       const own = { manifests: hook.files, project, state: defaultHookState(), env: process.env };
-      const folders = new LocalFolders(cwd, home, takesProject(policy) ? project : undefined);
-      const call = hook.prepare({ tool, args: args ?? {} }, folders, own);
+      const call = hook.prepare({ tool, args: args ?? {} }, cwd, home, own);
       // The engine has these facts already. In the request they also reach whatever explains the decision.
       return { ...call, id, usage, context: { ...others, ...call.context, ahc: hook.protection } };
     },
