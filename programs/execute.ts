@@ -1,10 +1,9 @@
 import { setMaxListeners } from "node:events";
 import { sha256 } from "../runtime/digest.js";
 import type { Program, Run, RunHost, RunLimits, RunOptions } from "../runtime/session/run.js";
-import { ProgramCalls } from "./calls.js";
 import { drive } from "./drive.js";
 import { RunFailure } from "./failure.js";
-import { Journal } from "./journal.js";
+import { RunJournal } from "./journal.js";
 import { limitsOf } from "./limits.js";
 import { type ProgramSource, sourceOf } from "./source.js";
 
@@ -47,27 +46,18 @@ export async function execute(host: RunHost, program: Program, options: RunOptio
     throw error;
   }
   const digest = sha256(JSON.stringify([source.name, source.code, input]));
-  const journal = await Journal.open(host, digest, options.id);
+  const journal = await RunJournal.open(host, digest, options.id);
   if (journal.head.outcome) return structuredClone(journal.head.outcome);
-  const decisions = (): Run["calls"] => journal.entries.map(({ decision }) => decision);
   const open = journal.entries.find(({ answer }) => !answer)?.decision;
   if (open) {
     const message = `The call of ${open.tool} has begun and has no result. It may have taken effect, so it is not run again.`;
-    return failure(new RunFailure("OUTCOME_UNKNOWN", message), decisions());
+    return failure(new RunFailure("OUTCOME_UNKNOWN", message), journal.decisions);
   }
 
   const tools = Object.keys(options.tools);
   const start = { code: source.code, input, tools, time: Math.round(journal.head.began * 1000), limits };
-  const play = async (signal: AbortSignal): Promise<Run> => {
-    const calls = new ProgramCalls(host, source, options, journal, signal);
-    const ended = await drive(start, calls, signal);
-    signal.throwIfAborted();
-    if (ended) return { status: "done", result: ended.result, calls: decisions() };
-    await journal.suspend();
-    const ask = calls.ask as Run["calls"][number];
-    return { status: "waiting", result: null, calls: [...decisions(), ask], id: journal.id, approval: ask.approval };
-  };
-  const run = await inTime(limits, options.signal, play).catch((error) => failure(error, decisions()));
+  const play = (signal: AbortSignal): Promise<Run> => drive({ host, source, options, journal, signal }, start);
+  const run = await inTime(limits, options.signal, play).catch((error) => failure(error, journal.decisions));
   if (run.status !== "waiting") await journal.close(run);
   return run;
 }

@@ -4,7 +4,7 @@ import type { Json, State } from "../runtime/state.js";
 import { RunFailure } from "./failure.js";
 import type { CallAnswer } from "./sandbox/messages.js";
 
-interface JournalEntry {
+export interface JournalEntry {
   /** Of the tool and its arguments, to tell that the program has made the same call again. */
   readonly digest: string;
   readonly decision: Run["calls"][number];
@@ -12,7 +12,7 @@ interface JournalEntry {
   readonly answer?: CallAnswer;
 }
 
-interface Head {
+interface JournalHead {
   /** Of the program and its input. */
   readonly digest: string;
   /** Begins the ids of its calls. */
@@ -25,21 +25,24 @@ interface Head {
 }
 
 const read = <T>(state: State, key: string): T | undefined => state.get(key) as T | undefined;
-const write = (state: State, key: string, value: Head | JournalEntry): void => state.set(key, value as unknown as Json);
+const write = (state: State, key: string, value: JournalHead | JournalEntry): void =>
+  state.set(key, value as unknown as Json);
+
+export const runTaken = (): RunFailure => new RunFailure("RUN_TAKEN", "Another process has taken up this run.");
 
 /**
  * A run's calls and their answers, in the session's state. The program is played again from its start, and is given
  * these in place of calls. A run that nobody knows the id of cannot be taken up, so is not stored until it waits.
  */
-export class Journal {
+export class RunJournal {
   readonly id: string;
-  readonly head: Head;
+  readonly head: JournalHead;
   readonly entries: JournalEntry[];
   readonly #host: RunHost;
   readonly #key: string;
   readonly #isStored: boolean;
 
-  private constructor(host: RunHost, id: string, head: Head, entries: JournalEntry[], isStored: boolean) {
+  private constructor(host: RunHost, id: string, head: JournalHead, entries: JournalEntry[], isStored: boolean) {
     this.id = id;
     this.head = head;
     this.entries = entries;
@@ -49,13 +52,13 @@ export class Journal {
   }
 
   /** With no id, that of the run of this program and input that has waited and has yet to end, if there is one. */
-  static open(host: RunHost, digest: string, given: string | undefined): Promise<Journal> {
-    const first: Head = { digest, nonce: randomUUID(), began: host.now(), length: 0, attempt: 0 };
+  static open(host: RunHost, digest: string, given: string | undefined): Promise<RunJournal> {
+    const first: JournalHead = { digest, nonce: randomUUID(), began: host.now(), length: 0, attempt: 0 };
     return host.transact((state) => {
       const id = given ?? read<string>(state, waitingKey(host, digest));
-      if (id === undefined) return new Journal(host, first.nonce, first, [], false);
+      if (id === undefined) return new RunJournal(host, first.nonce, first, [], false);
       const key = keyOf(host, id);
-      const found = read<Head>(state, key) ?? first;
+      const found = read<JournalHead>(state, key) ?? first;
       if (found.digest !== digest) throw new Error(`The run ${JSON.stringify(id)} has another program or input.`);
       const entries = Array.from(
         { length: found.length },
@@ -65,36 +68,34 @@ export class Journal {
       const isFree = !found.outcome && entries.every((entry) => entry?.answer);
       const head = isFree ? { ...found, attempt: found.attempt + 1 } : found;
       if (isFree) write(state, key, head);
-      return new Journal(host, id, head, entries, true);
+      return new RunJournal(host, id, head, entries, true);
     });
   }
 
-  /** Before the tool runs. It throws if another process has taken up the run. */
+  get decisions(): Run["calls"] {
+    return this.entries.map(({ decision }) => decision);
+  }
+
+  /** In the transaction that checks or records the call. False if the run has ended, or another process has it. */
+  store(state: State, index: number, entry: JournalEntry): boolean {
+    if (!this.#isStored) return true;
+    const head = this.#ownHead(state);
+    if (head && index >= head.length) write(state, this.#key, { ...head, length: index + 1 });
+    if (head) write(state, `${this.#key}:${index}`, entry);
+    return head !== undefined;
+  }
+
+  /** For a call that was denied. */
   async add(entry: JournalEntry): Promise<void> {
     const index = this.entries.length;
-    if (this.#isStored) {
-      await this.#host.transact((state) => {
-        this.#requireOwner(state);
-        write(state, this.#key, { ...this.head, length: index + 1 });
-        write(state, `${this.#key}:${index}`, entry);
-      });
-    }
+    if (this.#isStored && !(await this.#host.transact((state) => this.store(state, index, entry)))) throw runTaken();
     this.entries.push(entry);
-  }
-
-  async answer(index: number, answer: CallAnswer): Promise<void> {
-    const entry = { ...(this.entries[index] as JournalEntry), answer };
-    this.entries[index] = entry;
-    if (!this.#isStored) return;
-    await this.#host.transact((state) => {
-      if (!read<Head>(state, this.#key)?.outcome) write(state, `${this.#key}:${index}`, entry);
-    });
   }
 
   suspend(): Promise<void> {
     return this.#host.transact((state) => {
-      if (this.#isStored) this.#requireOwner(state);
-      else {
+      if (this.#isStored && !this.#ownHead(state)) throw runTaken();
+      if (!this.#isStored) {
         write(state, this.#key, { ...this.head, length: this.entries.length });
         for (const [index, entry] of this.entries.entries()) write(state, `${this.#key}:${index}`, entry);
       }
@@ -106,20 +107,18 @@ export class Journal {
   async close(outcome: Run): Promise<void> {
     if (!this.#isStored) return;
     await this.#host.transact((state) => {
-      if (!this.#isOwner(state)) return;
+      const head = this.#ownHead(state);
+      if (!head) return;
       const waiting = waitingKey(this.#host, this.head.digest);
       if (state.get(waiting) === this.id) state.delete(waiting);
-      for (const index of this.entries.keys()) state.delete(`${this.#key}:${index}`);
+      for (let index = 0; index < head.length; index++) state.delete(`${this.#key}:${index}`);
       write(state, this.#key, { ...this.head, length: 0, outcome: JSON.parse(JSON.stringify(outcome)) });
     });
   }
 
-  #requireOwner(state: State): void {
-    if (!this.#isOwner(state)) throw new RunFailure("RUN_TAKEN", "Another process has taken up this run.");
-  }
-
-  #isOwner(state: State): boolean {
-    return read<Head>(state, this.#key)?.attempt === this.head.attempt;
+  #ownHead(state: State): JournalHead | undefined {
+    const head = read<JournalHead>(state, this.#key);
+    return head?.attempt === this.head.attempt && !head.outcome ? head : undefined;
   }
 }
 

@@ -9,20 +9,11 @@ const RANGES: Readonly<Record<keyof RunLimits, { usual: number; least: number; m
   maxMemoryMiB: { usual: 128, least: 16, most: 2048 },
   maxResultBytes: { usual: 2 ** 20, least: 4, most: 2 ** 28 },
 };
+const OTHER_OPTIONS = { tools: true, input: true, id: true, signal: true, adapter: true };
 
 /** The limits of a run. It refuses options that are not valid. */
 export function limitsOf(options: RunOptions): RunLimits {
-  refuseUnknownOptions("run", options, {
-    tools: true,
-    input: true,
-    id: true,
-    signal: true,
-    adapter: true,
-    timeoutSeconds: true,
-    maxCalls: true,
-    maxMemoryMiB: true,
-    maxResultBytes: true,
-  });
+  refuseUnknownOptions<object>("run", options, { ...OTHER_OPTIONS, ...RANGES });
   if (typeof options.tools !== "object" || options.tools === null) {
     throw new TypeError("run needs tools: an object with a function for each tool.");
   }

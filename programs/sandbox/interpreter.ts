@@ -24,7 +24,7 @@ function toRunError({ reason, name, message, line }: Thrown, { maxMemoryMiB }: R
 }
 
 /** One program in a QuickJS of its own. */
-export class Interpreter {
+export class ProgramInterpreter {
   readonly #context: QuickJSContext;
   readonly #prelude: QuickJSHandle;
   #limits!: RunLimits;

@@ -14,7 +14,8 @@ export interface StartMessage {
 /** What a call gives the program: its value as JSON, none if it has no value, or an error to throw. */
 export type CallAnswer = { readonly json?: string; readonly error?: RunError & { readonly rule?: string | null } };
 
-export type Command = { readonly start: StartMessage } | { readonly answer: CallAnswer } | { readonly reset: true };
+export type WorkerCommand =
+  { readonly start: StartMessage } | { readonly answer: CallAnswer } | { readonly reset: true };
 
 /** What the program did until it could go no further. Calls are answered one at a time, oldest first. */
 export interface Turn {

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { packageFolder } from "../../compiler/package-folder.js";
 import { RunFailure } from "../failure.js";
-import type { Command, Turn } from "./messages.js";
+import type { Turn, WorkerCommand } from "./messages.js";
 
 /** Further runs wait for one of these to end. */
 const MAX_BUSY = 32;
@@ -51,7 +51,7 @@ export class Sandbox {
     }
   }
 
-  send(command: Command): Promise<Turn> {
+  send(command: WorkerCommand): Promise<Turn> {
     this.#worker.postMessage(command);
     return this.#reply();
   }

@@ -4,8 +4,8 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { newQuickJSWASMModuleFromVariant, newVariant, type QuickJSSyncVariant } from "quickjs-emscripten-core";
-import { Interpreter, outOfMemory } from "./interpreter.js";
-import type { Command, Turn } from "./messages.js";
+import { outOfMemory, ProgramInterpreter } from "./interpreter.js";
+import type { Turn, WorkerCommand } from "./messages.js";
 
 const PAGES_IN_MIB = 16;
 const [port, memoryMiB] = [parentPort as MessagePort, workerData as number];
@@ -23,7 +23,7 @@ const wasmModule = new WebAssembly.Module(readFileSync(wasmFile));
 class NoRoom extends Error {}
 
 /** In a Wasm instance of its own, so that not even a fault of QuickJS lets one run touch the next. */
-async function fresh(): Promise<Interpreter> {
+async function fresh(): Promise<ProgramInterpreter> {
   // QuickJS's own memory limit does not hold in this build. That of its Wasm memory does.
   const wasmMemory = new WebAssembly.Memory({ initial: 16 * PAGES_IN_MIB, maximum: memoryMiB * PAGES_IN_MIB });
   const quickjs = await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmModule, wasmMemory }));
@@ -36,12 +36,12 @@ async function fresh(): Promise<Interpreter> {
     return address;
   };
   time = SEED;
-  return new Interpreter(quickjs);
+  return new ProgramInterpreter(quickjs);
 }
 
 let interpreter = await fresh();
 
-async function obey(command: Command): Promise<Turn> {
+async function obey(command: WorkerCommand): Promise<Turn> {
   if ("answer" in command) return interpreter.answer(command.answer);
   if ("start" in command) {
     time = command.start.time;
@@ -51,7 +51,7 @@ async function obey(command: Command): Promise<Turn> {
   return { calls: [] };
 }
 
-port.on("message", async (command: Command) => {
+port.on("message", async (command: WorkerCommand) => {
   const turn = await obey(command).catch((error): Turn => {
     if (error instanceof NoRoom) return { calls: [], end: { error: outOfMemory(memoryMiB) } };
     throw error;

@@ -22,12 +22,12 @@ export interface RunLimits {
   readonly maxResultBytes: number;
 }
 
-type Prepared = { readonly call: ToolCall; readonly handed: Dict };
+export type PreparedToolCall = { readonly call: ToolCall; readonly handed: Dict };
 
 /** For a host whose tools take or give something else than the program sees. */
 export interface ToolAdapter {
   /** The call to check, and the arguments to hand to the tool. If it throws, the call is denied. */
-  prepare?(tool: string, args: Dict, id: string): Prepared | Promise<Prepared>;
+  prepare?(tool: string, args: Dict, id: string): PreparedToolCall | Promise<PreparedToolCall>;
   /** What the program gets for an output that was recorded. It may throw. */
   read?(output: unknown): unknown;
 }
@@ -65,7 +65,11 @@ export interface FromProgram {
   readonly program?: string;
   /** The call is logged with this decision, and the policy is not asked. */
   readonly refusal?: Decision;
+  /** Runs in the transaction that decides the call, so that the run's journal costs no sync of its own. */
+  readonly alongside: (state: State, check: Check) => void;
 }
+
+export type StateChange = (state: State) => void;
 
 /** A session, as the executor sees it. Only here can a call be said to come from an accepted program. */
 export interface RunHost {
@@ -75,7 +79,7 @@ export interface RunHost {
   /** In seconds. */
   now(): number;
   check(call: ToolCall, from: FromProgram): Promise<Check>;
-  record(call: ToolCall & { readonly id: string }, result: GivenResult): Promise<void>;
+  record(call: ToolCall & { readonly id: string }, result: GivenResult, alongside: StateChange): Promise<void>;
   transact<T>(work: (state: State) => T): Promise<T>;
 }
 

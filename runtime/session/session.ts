@@ -23,7 +23,7 @@ import { findOrCreate, hear, requireOptions, type SessionOptions, type SubAgentO
 import { lastProfile, noteProfile, SessionPreview } from "./profile.js";
 import { recordReading } from "./record.js";
 import { noteOutcome, type RouteOptions, routesFor } from "./route.js";
-import type { FromProgram, Program, Run, RunHost, RunOptions } from "./run.js";
+import type { FromProgram, Program, Run, RunHost, RunOptions, StateChange } from "./run.js";
 import type { ReportedResult, Services, Settlement } from "./services.js";
 import { type SessionStatus, statusOf } from "./status.js";
 
@@ -62,8 +62,11 @@ export class Session {
         const asking = { hostAsks: options?.hostAsks === true, asksOnce: options?.asksOnce === true, approvalSeconds };
         const program = from?.program ?? services.simulatedProgram?.();
         const input = { ledgers, stored, call, id, fingerprint: print, now: secondsNow(services), program, asking };
-        const work = (transaction: Transaction): Observation =>
-          withHistory(transaction, input, checkCall(transaction, input));
+        const work = (transaction: Transaction): Observation => {
+          const made = withHistory(transaction, input, checkCall(transaction, input));
+          from?.alongside(transaction.space(stored.space), made.check);
+          return made;
+        };
         const outcome = transactLogged(services, work, "decision", fieldsOf);
         observed = outcome instanceof Promise ? await outcome : outcome;
         if (observed.switched || observed.stoppedBy !== undefined) await logEffects(services, observed);
@@ -92,12 +95,16 @@ export class Session {
    * Takes in a call's result, by its id. Do so before the model sees it. If the session did not let that id through,
    * the output vouches for nothing, and it taints unless the whole call is given and its action's output does not.
    */
-  async record(call: string | (ToolCall & { readonly id: string }), result: GivenResult = {}): Promise<void> {
+  record(call: string | (ToolCall & { readonly id: string }), result: GivenResult = {}): Promise<void> {
+    return this.#record(call, result);
+  }
+
+  async #record(call: Parameters<Session["record"]>[0], result: GivenResult, alongside?: StateChange): Promise<void> {
     const [id, whole] = typeof call === "string" ? [call] : [call.id, typeof call.tool === "string" ? call : undefined];
     const { spent, fault } = spentOf(result);
     const taken = { output: result.output, error: Boolean(result.error), spent };
     const key = this.#stored.callPrefix + id;
-    const settled = await this.#read({ key, call: whole, channel: "unknown", result: taken });
+    const settled = await this.#read({ key, call: whole, channel: "unknown", result: taken }, alongside);
     if (fault) throw fault;
     if (!settled) return;
     const { inputTokens, outputTokens } = spent ?? {};
@@ -136,7 +143,7 @@ export class Session {
       store: services.store,
       now: () => secondsNow(services),
       check: (call, from) => this.#check(call, undefined, from),
-      record: (call, result) => this.record(call, result),
+      record: (...given) => this.#record(...given),
       transact: (work) => this.#transact((transaction, now) => work(this.#stored.enter(transaction, now))),
     };
     return services.execute(host, program, options);
@@ -205,11 +212,14 @@ export class Session {
     return new SessionControl(this.#services).end(this.id);
   }
 
-  #read(reading: ReportedResult): Promise<Settlement | undefined> {
+  /** `alongside` is a program's, and a runtime with a recorder runs none. */
+  #read(reading: ReportedResult, alongside?: StateChange): Promise<Settlement | undefined> {
     const { ledgers, recorder } = this.#services;
-    const read = recorder
-      ? recorder.record(this.#services, this.#stored, reading)
-      : this.#transact((transaction, now) => recordReading(transaction, ledgers, this.#stored, reading, now));
+    const work = (transaction: Transaction, now: number): Settlement | undefined => {
+      alongside?.(transaction.space(this.#stored.space));
+      return recordReading(transaction, ledgers, this.#stored, reading, now);
+    };
+    const read = recorder ? recorder.record(this.#services, this.#stored, reading) : this.#transact(work);
     return isRecording(ledgers) ? read.finally(() => ledgers.upkeep?.follow(this.#stored.root)) : read;
   }
 

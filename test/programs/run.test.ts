@@ -126,6 +126,25 @@ describe("waiting", () => {
     expect((await run(CODE)).status).toBe("waiting");
   });
 
+  test("keeps the outcome of a run that ended while a call was being prepared", async () => {
+    const { run, ran } = await shop();
+    const stop = new AbortController();
+    let letGo = () => {};
+    const held = new Promise((resolve) => {
+      letGo = resolve;
+    });
+    const prepare = async (tool, args) => {
+      if (tool === "refund") await Promise.all([stop.abort(), held]);
+      return { call: { tool, args }, handed: args };
+    };
+    const code = `await tools.get_order({ id: "A" }); await tools.refund({ id: "A", amount: 1 })`;
+    const cancelled = await run(code, { id: "a", signal: stop.signal, adapter: { prepare } });
+    letGo();
+    await run("return 1");
+    expect(await run(code, { id: "a" })).toEqual(cancelled);
+    expect([cancelled.error.reason, ran]).toEqual(["CANCELLED", ["get_order A"]]);
+  });
+
   test("refuses an id with another program", async () => {
     const { run } = await shop();
     await run("return 1", { id: "a" });
