@@ -2,7 +2,6 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { EngineName } from "../backends/names.js";
 import { packageFolder } from "../compiler/package-folder.js";
-import { shellWord } from "../integrations/local/shell-word.js";
 import { sourcesOf } from "../integrations/protection/manifest.js";
 import type { Installation } from "../integrations/protection/own-files.js";
 import { readText } from "./manifest.js";
@@ -44,9 +43,4 @@ export function installationOf(
     program: packageFolder(),
     env: process.env,
   };
-}
-
-/** How another command names the store. The address of Redis may hold a password, and a model reads this. */
-export function storeOptions(state: string, { redis }: StateOptions): string {
-  return redis ? "--redis URL" : `--state ${shellWord(state)}`;
 }

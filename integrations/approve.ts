@@ -1,9 +1,18 @@
 import { isUser, USER_ROLE } from "../runtime/approvals/roles.js";
 import { ApprovalRefused, type Approvals, type Check } from "../runtime/index.js";
+import { shellWord } from "./local/shell-word.js";
 
 /** A runtime, or the client of a server. */
 export interface Answerable {
   readonly approvals: Pick<Approvals, "get" | "approve" | "reject">;
+}
+
+/** Where approvals are kept. */
+export type ApprovalStore = { readonly folder?: string; readonly redis?: unknown };
+
+/** What a person runs to grant an approval. The address of Redis may hold a password, and a model reads this. */
+export function approvalCommand(approval: string, { folder = "", redis }: ApprovalStore): string {
+  return `ahc approvals approve ${approval} ${redis ? "--redis URL" : `--state ${shellWord(folder)}`}`;
 }
 
 /** Whether the call waits for an answer that the person who uses the agent may give. Other roles need credentials. */

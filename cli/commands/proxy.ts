@@ -15,7 +15,7 @@ import { createRuntime } from "../../programs/runtime.js";
 import { IDLE_SECONDS, type SessionOptions } from "../../runtime/index.js";
 import { loadOptional } from "../../runtime/optional.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
-import { type HostOptions, installationOf, storeOptions, withHostOptions } from "../hosting.js";
+import { type HostOptions, installationOf, withHostOptions } from "../hosting.js";
 import { readPolicy, readText } from "../manifest.js";
 import { repeated, wholeNumber } from "../options.js";
 import { openFacilities, proxyState } from "../state.js";
@@ -89,7 +89,7 @@ async function proxy(manifest: string, command: string[], options: Options): Pro
         programSeconds: options.programTimeout,
         registry: new Registry(registryOf(manifest, policy)),
         context: opening.context,
-        approvalCommand: (approval) => `ahc approvals approve ${approval} ${storeOptions(state, options)}`,
+        approvalStore: { folder: state, redis: options.redis },
         warn: (error) => console.error(`ahc: ${error.message}`),
       });
     } catch (error) {

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Command, InvalidArgumentError } from "commander";
 import { loadEngine } from "../../backends/index.js";
+import { type ApprovalStore, approvalCommand } from "../../integrations/approve.js";
 import { callPreparer } from "../../integrations/local/local-call.js";
 import { protectedEngine } from "../../integrations/mcp/engine.js";
 import { checkAgainstPolicy, parseContext } from "../../integrations/mcp/settings.js";
@@ -14,7 +15,7 @@ import { IDLE_SECONDS, type Run, type RunOptions, SessionGone } from "../../runt
 import { readProgram } from "../../toolchain/programs/upstream.js";
 import { printable, renderTable } from "../../toolchain/table.js";
 import { EXIT_FINDING, Failure } from "../failure.js";
-import { type HostOptions, installationOf, storeOptions, withHostOptions } from "../hosting.js";
+import { type HostOptions, installationOf, withHostOptions } from "../hosting.js";
 import { readPolicy, readText } from "../manifest.js";
 import { namesFile } from "../registry.js";
 import { manifestState, openFacilities } from "../state.js";
@@ -54,14 +55,14 @@ async function loadTools(file: string): Promise<RunOptions["tools"]> {
   return Object.fromEntries(exported.filter(([, tool]) => typeof tool === "function")) as RunOptions["tools"];
 }
 
-function render({ status, result, calls, error, approval }: Run, where: string): string {
+function render({ status, result, calls, error, approval }: Run, where: ApprovalStore): string {
   const rows = calls.map(({ tool, verdict, reason, rule, message }, index) => {
     return [index + 1, tool, verdict, ...(verdict === "allow" ? [] : [reason, rule, message])];
   });
   const table = renderTable([["call", "tool", "verdict", "reason", "rule", "message"], ...rows]);
   const last = {
     done: `Done: ${JSON.stringify(result)}`,
-    waiting: `Waiting. After \`ahc approvals approve ${approval} ${where}\`, give this command again.`,
+    waiting: `Waiting. After \`${approvalCommand(approval as string, where)}\`, give this command again.`,
     failed: `Failed (${error?.reason}): ${error?.message}`,
   }[status];
   return `${rows.length > 0 ? `${table}\n\n` : ""}${printable(last)}`;
@@ -112,7 +113,7 @@ async function run(manifest: string, file: string, options: Options): Promise<ne
   } finally {
     await runtime.close();
   }
-  const where = storeOptions(state, options);
+  const where = { folder: state, redis: options.redis };
   await new Promise((done) => print(`${options.json ? JSON.stringify(outcome) : render(outcome, where)}\n`, done));
   // A tool that never answered may hold the process open.
   process.exit(outcome.status === "done" ? 0 : EXIT_FINDING);

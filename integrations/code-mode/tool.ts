@@ -5,7 +5,7 @@ import { listPrograms } from "../../programs/registry/listing.js";
 import { Registry } from "../../programs/registry/registry.js";
 import { noteForAgent } from "../../runtime/call.js";
 import type { Approval, Check, Program, Run, RunOptions, Runtime, Session } from "../../runtime/index.js";
-import { approveForUser, isForUser } from "../approve.js";
+import { type ApprovalStore, approvalCommand, approveForUser, isForUser } from "../approve.js";
 
 export const RUN_PROGRAM = "run_program";
 
@@ -48,13 +48,13 @@ export type AskUser = (approval: Approval, check: Check) => boolean | undefined 
 interface ProgramHost {
   readonly runtime: Runtime;
   readonly session: Session;
-  /** The command with which a person grants a pending approval, if there is one. */
-  readonly approvalCommand?: (approval: string) => string;
+  /** Absent where no command can reach it. */
+  readonly approvalStore?: ApprovalStore;
 }
 
 /** Runs a program for as long as the user answers what it waits for, and gives what the model is to read. */
 export async function runForModel(
-  { runtime, session, approvalCommand }: ProgramHost,
+  { runtime, session, approvalStore }: ProgramHost,
   program: Program,
   options: RunOptions,
   ask: AskUser | undefined,
@@ -72,7 +72,7 @@ export async function runForModel(
   }
   const isIdle = typeof program === "string" && run.status === "done" && run.calls.length === 0 && run.result === null;
   if (run.status === "done" && !isIdle) return { result: resultWithNotes(run) };
-  return { stopped: whyNotDone(isIdle ? { ...run, error: DID_NOTHING } : run, approvalCommand) };
+  return { stopped: whyNotDone(isIdle ? { ...run, error: DID_NOTHING } : run, approvalStore) };
 }
 
 /** For the model: a run's result, which becomes text if those who approved its calls wrote notes. */
@@ -84,13 +84,13 @@ function resultWithNotes({ result, calls }: Run): unknown {
 }
 
 /** For the model: why a run has no result, and what it has done, so that nothing is done twice. */
-function whyNotDone({ calls, error, approval = "" }: Run, command: ProgramHost["approvalCommand"]): string {
+function whyNotDone({ calls, error, approval = "" }: Run, store: ApprovalStore | undefined): string {
   const counts = new Map<string, number>();
   for (const { tool, verdict } of calls) if (verdict === "allow") counts.set(tool, (counts.get(tool) ?? 0) + 1);
   const made = [...counts].map(([tool, count]) => `${count} of ${tool}`).join(", ") || "none";
   if (error) return `The program failed (${error.reason}). ${error.message} Calls that it made before: ${made}.`;
   const { tool, message } = calls.at(-1) as Run["calls"][number];
-  const how = command ? `with \`${command(approval)}\`` : `as ${approval}`;
+  const how = store ? `with \`${approvalCommand(approval, store)}\`` : `as ${approval}`;
   return (
     `The program waits at its call of ${tool}. ${message} A person can approve it ${how}. ` +
     `Then call this tool again with exactly the same arguments: it goes on from there. Calls made so far: ${made}.`

@@ -9,7 +9,7 @@ const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
 
 const DATA_FIELD = "data:";
 
-type Reply = (response: Dict) => void;
+type ReplyToServer = (response: Dict) => void;
 
 function eventLineEnd(bytes: Buffer): number {
   const feed = bytes.indexOf("\n");
@@ -17,7 +17,7 @@ function eventLineEnd(bytes: Buffer): number {
 }
 
 /** No string or number of JSON spans lines, so each line of an event's data can be read by itself. */
-function readEvents(reply: Reply): TransformStream<Uint8Array, Uint8Array> {
+function readEvents(reply: ReplyToServer): TransformStream<Uint8Array, Uint8Array> {
   const split = lineSplitter(eventLineEnd);
   return new TransformStream({
     transform(chunk, output) {
@@ -34,7 +34,7 @@ function readEvents(reply: Reply): TransformStream<Uint8Array, Uint8Array> {
 }
 
 /** The `fetch` of the SDK's HTTP transports. `reply` sends the server an answer to a request that cannot be read. */
-export function messageFetch(reply: Reply): FetchLike {
+export function messageFetch(reply: ReplyToServer): FetchLike {
   return async (url, { method, headers, body, signal, redirect } = {}) => {
     const response = await fetch(url, {
       method,

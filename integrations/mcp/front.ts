@@ -7,7 +7,8 @@ import {
 } from "@modelcontextprotocol/server";
 import { type Dict, isDict } from "../../ir/data.js";
 import { AS_IT_CAME, envelopeOf, type McpCaller, type McpMessage, NO_TIMEOUT, progressOf } from "./caller.js";
-import { METHODS, type Parts } from "./methods.js";
+import { METHODS } from "./methods.js";
+import type { GuardedServer } from "./programs.js";
 import { Rounds } from "./rounds.js";
 
 const LOG_LEVELS: readonly unknown[] = "debug info notice warning error critical alert emergency".split(" ");
@@ -23,20 +24,20 @@ const NOTIFICATIONS = [
 /** The server that the client sees: the real one's name, instructions and capabilities, on the client's revision. */
 export class Front {
   readonly server: Server;
-  readonly #parts: Parts;
+  readonly #guarded: GuardedServer;
   /** Only for a client of the new revision. */
   readonly #rounds: Rounds | undefined;
   #logLevel: string | undefined;
 
   /** `ready` is called once the client may be spoken to. */
-  constructor(parts: Omit<Parts, "server">, isNew: boolean, ready: () => void) {
-    const { client } = parts.upstream;
+  constructor(guarded: GuardedServer, isNew: boolean, ready: () => void) {
+    const { client } = guarded.upstream;
     const { tools, resources, prompts, logging, completions } = client.getServerCapabilities() ?? {};
     this.server = new Server(client.getServerVersion() ?? { name: "ahc-proxy", version: "1" }, {
       capabilities: { tools, resources, prompts, logging, completions },
       instructions: client.getInstructions(),
     });
-    this.#parts = { ...parts, server: this.server };
+    this.#guarded = guarded;
     this.server.fallbackRequestHandler = (request, context) => this.#serve(request, context);
     if (isNew) {
       this.#rounds = new Rounds();
@@ -61,12 +62,12 @@ export class Front {
 
   /** An old server logs unasked, which a new client does not expect. In every other pairing the server has chosen. */
   #wantsLog(level: unknown): boolean {
-    if (!this.#rounds || this.#parts.upstream.isNew) return true;
+    if (!this.#rounds || this.#guarded.upstream.isNew) return true;
     return this.#logLevel !== undefined && LOG_LEVELS.indexOf(level) >= LOG_LEVELS.indexOf(this.#logLevel);
   }
 
   #serveOldRevision(ready: () => void): void {
-    const { server, upstream } = this.#parts;
+    const [{ server }, { upstream }] = [this, this.#guarded];
     server.oninitialized = ready;
     server.setNotificationHandler("notifications/roots/list_changed", async () => {
       // A new server asks for the roots whenever it needs them.
@@ -84,7 +85,8 @@ export class Front {
   async #serve({ method, params }: McpMessage, context: ServerContext): Promise<Dict> {
     const handle = METHODS.get(method);
     if (!handle) throw new ProtocolError(METHOD_NOT_FOUND, "Method not found");
-    const work = (caller: McpCaller): Promise<Dict> => handle({ method, params }, caller, this.#parts);
+    const ends = { ...this.#guarded, server: this.server };
+    const work = (caller: McpCaller): Promise<Dict> => handle({ method, params }, caller, ends);
     if (this.#rounds) {
       this.#logLevel = envelopeOf(context).logLevel;
       return this.#rounds.serve({ method, params }, context, work);

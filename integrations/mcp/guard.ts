@@ -10,8 +10,8 @@ import { noteLongNumbers } from "../../runtime/exact-engine.js";
 import type { Check, Runtime, Session, ToolCall } from "../../runtime/index.js";
 import { withDigitsAsText } from "../../runtime/long-numbers.js";
 import { shellLineIn } from "../agents/tools.js";
-import { approveForUser, isForUser } from "../approve.js";
-import { type CallFolders, callPreparer, type Prepare } from "../local/local-call.js";
+import { type ApprovalStore, approvalCommand, approveForUser, isForUser } from "../approve.js";
+import { type CallFolders, callPreparer, type Prepare, type ResolvedCall } from "../local/local-call.js";
 import { shellWord } from "../local/shell-word.js";
 import { approvalQuestion, canBeAsked } from "./approval.js";
 import type { McpCaller, McpMessage } from "./caller.js";
@@ -30,8 +30,7 @@ export interface TrafficGuardOptions {
   readonly programSeconds?: number;
   /** Its accepted programs are offered as tools, if the manifest declares them. */
   readonly registry: Registry;
-  /** The command with which a person grants a pending approval. */
-  readonly approvalCommand: (approval: string) => string;
+  readonly approvalStore: ApprovalStore;
 }
 
 interface Passed {
@@ -112,9 +111,9 @@ export class TrafficGuard {
     const key = JSON.stringify([name, shellLineIn(args) && args]);
     const earlier = this.#stalled.get(key);
     this.#stalled.delete(key);
-    const passed = await this.#pass(name, () => this.prepare(prefix + name, args), caller, earlier);
+    const passed = await this.#pass(name, prefix + name, args, caller, earlier);
     if ("stopped" in passed) return passed;
-    const line = await this.#passLine(name, args, caller);
+    const line = await this.passLine(name, args, caller);
     if (line && "stopped" in line) {
       if (line.waits) this.#stalled.set(key, passed.call.id);
       return line;
@@ -152,7 +151,7 @@ export class TrafficGuard {
   }
 
   /** The session gets the digits of a long number as text, and the server gets the number. */
-  prepare(tool: string, args: Dict): ReturnType<Prepare> {
+  prepare(tool: string, args: Dict): ResolvedCall {
     const prepared = this.#prepare(tool, args, this.options.context);
     // The session refuses what nests too deep to be searched.
     const judged = nestsDeeperThan(args, MAX_REQUEST_DEPTH) ? args : withDigitsAsText(args);
@@ -162,17 +161,12 @@ export class TrafficGuard {
     return { call, handed: prepared.handed };
   }
 
-  /** Checks a call, and puts its asks to the user. */
-  async #pass(
-    name: string,
-    prepare: () => ReturnType<Prepare>,
-    caller: McpCaller,
-    id?: string,
-  ): Promise<Passed | Stopped> {
+  /** Checks a call of the manifest's `tool`, and puts its asks to the user, who knows it as `name`. */
+  async #pass(name: string, tool: string, args: Dict, caller: McpCaller, id?: string): Promise<Passed | Stopped> {
     const { runtime, session } = this.options;
     // The session, and where the paths lead, may change while the user thinks.
     for (;;) {
-      const { call, handed } = prepare();
+      const { call, handed } = this.prepare(tool, args);
       const check = await session.check(id ? { ...call, id } : call);
       if (check.verdict === "allow") return { call: { ...call, id: check.id }, check, handed };
       const asks = canBeAsked(caller) && (await isForUser(runtime, check));
@@ -187,12 +181,12 @@ export class TrafficGuard {
   }
 
   /** Under a manifest that has `Bash`, a line of shell in the arguments must pass as a call of that too. */
-  async #passLine(name: string, args: Dict, caller: McpCaller): Promise<Passed | Stopped | undefined> {
+  async passLine(name: string, args: Dict, caller: McpCaller, id?: string): Promise<Passed | Stopped | undefined> {
     const hasShell = this.#findTool("Bash")?.name === "Bash" && this.options.prefix + name !== "Bash";
     const line = hasShell ? shellLineIn(args) : undefined;
     if (!line) return undefined;
     const command = line.workdir ? `cd ${shellWord(line.workdir)} || exit\n${line.args.command}` : line.args.command;
-    return this.#pass(name, () => this.prepare("Bash", { command }), caller);
+    return this.#pass(name, "Bash", { command }, caller, id);
   }
 
   async #requireRunning(): Promise<void> {
@@ -206,7 +200,7 @@ export class TrafficGuard {
     if (!approval) return why;
     const people = approvers?.join() === USER_ROLE ? "The user" : `People with the roles ${approvers?.join(", ")}`;
     const who = approvers?.length ? people : "A person";
-    const command = this.options.approvalCommand(approval);
+    const command = approvalCommand(approval, this.options.approvalStore);
     return `${why} ${who} can approve it with \`${command}\`. Then try the same call again.`;
   }
 }

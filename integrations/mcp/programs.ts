@@ -3,9 +3,10 @@
 import type { Tool } from "@modelcontextprotocol/server";
 import { type Dict, member } from "../../ir/data.js";
 import { mcpValue } from "../../programs/mcp-value.js";
-import type { Program } from "../../runtime/index.js";
 import { withDigitsAsText } from "../../runtime/long-numbers.js";
+import type { Program, ToolFunction } from "../../runtime/session/run.js";
 import { type AskUser, codeTool, offeredPrograms, runForModel } from "../code-mode/tool.js";
+import type { ResolvedCall } from "../local/local-call.js";
 import { approvalQuestion, canBeAsked } from "./approval.js";
 import type { McpCaller } from "./caller.js";
 import type { TrafficGuard } from "./guard.js";
@@ -67,20 +68,23 @@ export async function runProgram(
   const { guard, upstream } = server;
   const { prefix, programSeconds } = guard.options;
   if (upstream.tools.size === 0) await serverTools(server, caller);
-  const toolNamed =
-    (name: string) =>
-    async (args: Dict, { signal }: { readonly signal: AbortSignal }) => {
-      const { capabilities, logLevel } = caller;
-      const inner = { signal, capabilities, logLevel, progress: undefined, ask: caller.ask.bind(caller) };
-      return withDigitsAsText(await upstream.send({ method: "tools/call", params: { name, arguments: args } }, inner));
-    };
-  const tools = Object.fromEntries([...upstream.tools.keys()].map((name) => [prefix + name, toolNamed(name)]));
-  const adapter = { prepare: (tool: string, args: Dict) => guard.prepare(tool, args), read: mcpValue };
+  const { capabilities, logLevel } = caller;
+  const callTool = async (name: string, args: Dict, signal: AbortSignal): Promise<Dict> => {
+    const inner = { signal, capabilities, logLevel, progress: undefined, ask: caller.ask.bind(caller) };
+    return withDigitsAsText(await upstream.send({ method: "tools/call", params: { name, arguments: args } }, inner));
+  };
+  const tools: Record<string, ToolFunction> = Object.create(null);
+  for (const name of upstream.tools.keys()) tools[prefix + name] = (args, { signal }) => callTool(name, args, signal);
+  const prepare = async (tool: string, args: Dict, id: string): Promise<ResolvedCall> => {
+    const line = await guard.passLine(tool.slice(prefix.length), args, caller, `${id}:line`);
+    if (line && "stopped" in line) throw new Error(line.stopped);
+    return guard.prepare(tool, args);
+  };
   const ask: AskUser = async ({ tool, args }, check) => {
     const answer = await caller.ask(approvalQuestion(tool, args, check)).catch(() => undefined);
     return answer && answer.action === "accept";
   };
-  const input = withDigitsAsText(given);
+  const [input, adapter] = [withDigitsAsText(given), { prepare, read: mcpValue }];
   const options = { tools, input, adapter, signal: caller.signal, timeoutSeconds: programSeconds };
   const outcome = await runForModel(guard.options, program, options, canBeAsked(caller) ? ask : undefined);
   if ("stopped" in outcome) return { content: [{ type: "text", text: outcome.stopped }], isError: true };

@@ -3,8 +3,7 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { type Greeting, ServerConnection, type ServerTarget } from "./connect.js";
 import { Front } from "./front.js";
 import { TrafficGuard, type TrafficGuardOptions } from "./guard.js";
-import type { Parts } from "./methods.js";
-import { listenForChanges, Subscriptions } from "./subscriptions.js";
+import { listenForChanges } from "./subscriptions.js";
 import { Upstream } from "./upstream.js";
 import { Wire } from "./wire.js";
 
@@ -39,10 +38,10 @@ export async function runProxy(options: ProxyOptions): Promise<void> {
   const guard = await TrafficGuard.open(options);
   const [ended, end] = awaited<Error | undefined>();
   const [signalled, signal] = awaited<void>();
-  const [connected, connect] = awaited<Omit<Parts, "server">>();
+  const [connected, connect] = awaited<Upstream>();
   const [ready, becomeReady] = awaited<void>();
   let front: Front;
-  let parts: Omit<Parts, "server"> | undefined;
+  let upstream: Upstream | undefined;
   let failure: Error | undefined;
   const fail = (what: string, cause: unknown): void => {
     failure ??= new Error(`${what}: ${causesOf(cause)}`);
@@ -53,21 +52,21 @@ export async function runProxy(options: ProxyOptions): Promise<void> {
     question: (question, cancelled) =>
       ready.then(() => guard.screen(question)).then((screened) => front.ask(screened, cancelled)),
     notification: async (notification) => {
-      if (notification.method === "notifications/progress") parts?.upstream.hearProgress(notification.params ?? {});
+      if (notification.method === "notifications/progress") upstream?.hearProgress(notification.params ?? {});
       else await ready.then(() => front.notify(notification));
     },
     trouble: warn,
     ended: () => end(new Error("the server has ended")),
   });
 
-  const open = async (greeting: Greeting): Promise<Omit<Parts, "server">> => {
+  const open = async (greeting: Greeting): Promise<Upstream> => {
     const client = await connection.open(greeting).catch((error: unknown) => {
       fail("cannot connect to the server", error);
       throw error;
     });
-    const upstream = new Upstream(client, (question) => guard.screen(question));
-    await listenForChanges(upstream).catch(warn);
-    return { guard, upstream, subscriptions: new Subscriptions(upstream) };
+    const opened = new Upstream(client, (question) => guard.screen(question));
+    if (opened.isNew) await listenForChanges(client).catch(warn);
+    return opened;
   };
 
   const wire = new Wire({
@@ -79,9 +78,9 @@ export async function runProxy(options: ProxyOptions): Promise<void> {
   // It is called again if a client tries the new revision and then falls back to the old.
   const newServer = async ({ era }: { era: string }): Promise<Server> => {
     if (failure) throw failure;
-    parts ??= await open(wire.greeting(era === "modern"));
-    connect(parts);
-    front = new Front(parts, era === "modern", () => becomeReady());
+    upstream ??= await open(wire.greeting(era === "modern"));
+    connect(upstream);
+    front = new Front({ guard, upstream }, era === "modern", () => becomeReady());
     front.server.onerror = warn;
     return front.server;
   };

@@ -9,7 +9,7 @@ const WAIT_MILLISECONDS = 3_600_000;
 /** The requests that may be answered with `input_required`. */
 const MAY_ASK = ["tools/call", "prompts/get", "resources/read"];
 
-type Work = (caller: McpCaller) => Promise<Dict>;
+type RequestWork = (caller: McpCaller) => Promise<Dict>;
 
 interface Question {
   readonly message: McpMessage;
@@ -18,7 +18,7 @@ interface Question {
 }
 
 /** The work on one request, which goes on while the client fetches answers and sends the request again. */
-class Conversation implements McpCaller {
+class OpenRequest implements McpCaller {
   readonly request: McpMessage;
   readonly #abort = new AbortController();
   readonly #questions = new Map<string, Question>();
@@ -74,7 +74,7 @@ class Conversation implements McpCaller {
   }
 
   /** Runs until there is a result, or something to ask. */
-  async advance(work: Work): Promise<{ result: Dict } | { inputRequests: Dict }> {
+  async advance(work: RequestWork): Promise<{ result: Dict } | { inputRequests: Dict }> {
     const { signal } = this.#round.mcpReq;
     const cancel = (): void => this.abandon();
     if (signal.aborted) cancel();
@@ -115,36 +115,36 @@ function isSameRequest(first: McpMessage, second: McpMessage): boolean {
  * `requestState` is a random key to work that waits here, so there is nothing in it to alter, and it is good once.
  */
 export class Rounds {
-  readonly #open = new Set<Conversation>();
-  readonly #waiting = new Map<string, Conversation>();
-  readonly #forNext: ((conversation: Conversation) => Promise<unknown>)[] = [];
+  readonly #open = new Set<OpenRequest>();
+  readonly #waiting = new Map<string, OpenRequest>();
+  readonly #forNext: ((open: OpenRequest) => Promise<unknown>)[] = [];
 
-  async serve(request: McpMessage, round: ServerContext, work: Work): Promise<Dict> {
+  async serve(request: McpMessage, round: ServerContext, work: RequestWork): Promise<Dict> {
     const state = round.mcpReq.requestState();
-    const conversation = state === undefined ? new Conversation(request, round) : this.#retry(state, request, round);
+    const open = state === undefined ? new OpenRequest(request, round) : this.#retry(state, request, round);
     const mayAsk = MAY_ASK.includes(request.method);
     let waits = false;
     try {
-      const outcome = await conversation.advance(async () => {
-        if (mayAsk) this.#open.add(conversation);
-        if (mayAsk) await Promise.allSettled(this.#forNext.splice(0).map((ask) => ask(conversation)));
-        return work(conversation);
+      const outcome = await open.advance(async () => {
+        if (mayAsk) this.#open.add(open);
+        if (mayAsk) await Promise.allSettled(this.#forNext.splice(0).map((ask) => ask(open)));
+        return work(open);
       });
       if ("result" in outcome) return outcome.result;
       waits = true;
-      return { resultType: "input_required", ...outcome, requestState: this.#keep(conversation) };
+      return { resultType: "input_required", ...outcome, requestState: this.#keep(open) };
     } finally {
       if (!waits) {
-        this.#open.delete(conversation);
-        conversation.dropQuestions();
+        this.#open.delete(open);
+        open.dropQuestions();
       }
     }
   }
 
   /** An old server does not say which call a question is about, and asks for roots before there is any. */
   async ask(question: McpMessage): Promise<Dict> {
-    const open = [...this.#open];
-    const latest = open.findLast(({ isAwaited }) => isAwaited) ?? open.at(-1);
+    const all = [...this.#open];
+    const latest = all.findLast(({ isAwaited }) => isAwaited) ?? all.at(-1);
     if (latest) return latest.ask(question);
     if (question.method !== "roots/list" || this.#forNext.length >= MOST_WAITING) {
       throw new ProtocolError(INVALID_REQUEST, "This client can be asked only during a call.");
@@ -152,23 +152,23 @@ export class Rounds {
     return new Promise((resolve, reject) => this.#forNext.push((next) => next.ask(question).then(resolve, reject)));
   }
 
-  #keep(conversation: Conversation): string {
+  #keep(open: OpenRequest): string {
     const state = randomBytes(32).toString("base64url");
     if (this.#waiting.size >= MOST_WAITING) this.#lapse(this.#waiting.keys().next().value as string);
-    this.#waiting.set(state, conversation);
+    this.#waiting.set(state, open);
     setTimeout(() => this.#lapse(state), WAIT_MILLISECONDS).unref();
     return state;
   }
 
   #lapse(state: string): void {
-    const conversation = this.#waiting.get(state);
-    if (!conversation) return;
+    const open = this.#waiting.get(state);
+    if (!open) return;
     this.#waiting.delete(state);
-    this.#open.delete(conversation);
-    conversation.abandon();
+    this.#open.delete(open);
+    open.abandon();
   }
 
-  #retry(state: unknown, request: McpMessage, round: ServerContext): Conversation {
+  #retry(state: unknown, request: McpMessage, round: ServerContext): OpenRequest {
     const waiting = this.#waiting.get(state as string);
     if (!waiting || !isSameRequest(waiting.request, request)) {
       throw new ProtocolError(INVALID_PARAMS, "The requestState is unknown, used, expired or for another request.");

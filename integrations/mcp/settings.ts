@@ -11,7 +11,7 @@ const SETTINGS = z.strictObject({
 });
 
 /** What the host of an agent would tell a session, and a proxy cannot learn from its client. */
-export type Settings = z.infer<typeof SETTINGS>;
+type Settings = z.infer<typeof SETTINGS>;
 
 /** Reads YAML or JSON. */
 export function parseSettings(text: string, file: string): Settings {

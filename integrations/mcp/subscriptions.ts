@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client } from "@modelcontextprotocol/client";
-import type { Upstream } from "./upstream.js";
 
 type End = () => Promise<unknown>;
 
@@ -30,24 +29,24 @@ async function keepListening(client: Client, filter: Parameters<Client["listen"]
 }
 
 /** A new server tells of changes only those who listen. An old one tells everybody. */
-export async function listenForChanges({ client, isNew }: Upstream): Promise<void> {
+export async function listenForChanges(client: Client): Promise<void> {
   const { tools, prompts, resources } = client.getServerCapabilities() ?? {};
   const filter = {
     toolsListChanged: tools?.listChanged,
     promptsListChanged: prompts?.listChanged,
     resourcesListChanged: resources?.listChanged,
   };
-  if (isNew && Object.values(filter).some(Boolean)) await keepListening(client, filter);
+  if (Object.values(filter).some(Boolean)) await keepListening(client, filter);
 }
 
 /** The resources that the client watches, each subscribed to once however many of its requests name it. */
 export class Subscriptions {
-  readonly #upstream: Upstream;
+  readonly #client: Client;
   readonly #watched = new Map<string, { holders: number; end: Promise<End> }>();
   readonly #held = new Map<unknown, readonly string[]>();
 
-  constructor(upstream: Upstream) {
-    this.#upstream = upstream;
+  constructor(client: Client) {
+    this.#client = client;
   }
 
   async add(holder: unknown, uris: readonly string[]): Promise<void> {
@@ -79,8 +78,8 @@ export class Subscriptions {
   }
 
   async #subscribe(uri: string): Promise<End> {
-    const { client, isNew } = this.#upstream;
-    if (isNew) return keepListening(client, { resourceSubscriptions: [uri] });
+    const client = this.#client;
+    if (client.getProtocolEra() === "modern") return keepListening(client, { resourceSubscriptions: [uri] });
     await client.subscribeResource({ uri });
     return () => client.unsubscribeResource({ uri });
   }

@@ -10,6 +10,7 @@ import {
 } from "@modelcontextprotocol/client";
 import type { Dict } from "../../ir/data.js";
 import { AS_IT_CAME, type McpCaller, type McpMessage, NO_TIMEOUT } from "./caller.js";
+import { Subscriptions } from "./subscriptions.js";
 
 const MOST_ROUNDS = 100;
 /** Before trying again when the server has nothing to ask, and only is not ready. */
@@ -19,6 +20,7 @@ const PAUSE_MILLISECONDS = 250;
 export class Upstream {
   readonly client: Client;
   readonly isNew: boolean;
+  readonly subscriptions: Subscriptions;
   /** The declared tools that the server has listed so far. */
   readonly tools = new Map<string, Tool>();
   readonly #screen: (question: McpMessage) => Promise<McpMessage>;
@@ -28,6 +30,7 @@ export class Upstream {
   constructor(client: Client, screen: (question: McpMessage) => Promise<McpMessage>) {
     this.client = client;
     this.isNew = client.getProtocolEra() === "modern";
+    this.subscriptions = new Subscriptions(client);
     this.#screen = screen;
   }
 

@@ -117,3 +117,15 @@ test.each(["old", "new"])("the proxy runs programs for a client of the %s revisi
   expect(textOf(await call("run_program", { code }))).toBe('["string","TAINT_CONTAINMENT_VIOLATION"]');
   expect(JSON.stringify(await reached()).match(/pay|fetch|send/g)).toEqual(["pay", "pay", "pay", "fetch"]);
 });
+
+test("the proxy judges a line of shell in a program's call as Bash", async () => {
+  const shell = "  Bash: {action_class: read_only, params: {command: str!}, output: neutral}\n";
+  const rule = `  - {id: no-publish, actions: [Bash], when: 'args.command == "npm publish"', verdict: deny}\n`;
+  const place = workplace({ "ahc.yaml": MANIFEST.replace("actions:\n", `actions:\n${shell}`) + rule });
+  const { call, reached } = await connect("new", ["--code-mode", ...fixture()], { place });
+  const run = async (command) =>
+    textOf(await call("run_program", { code: `return tools.send({ command: "${command}" })` }));
+  expect(await run("npm publish")).toContain("no-publish");
+  expect(await run("ls")).toContain('"ran":"send"');
+  expect(await reached()).toEqual(["send"]);
+});
