@@ -1,5 +1,7 @@
 import type { Check } from "../../runtime/call.js";
+import type { StateLocation } from "../../runtime/location.js";
 import type { AgentCall, HookAnswer } from "../agents/agent.js";
+import { approvalCommand } from "../approve.js";
 
 /** What one manifest says of one call. */
 export interface JudgedCall {
@@ -14,15 +16,16 @@ function why({ call: { args }, check: { message, rule, reason } }: JudgedCall, i
   return `${subject ? `${subject}: ` : ""}${message} (ahc: ${rule ?? reason})`;
 }
 
-/** The strictest of the findings. `storeOptions` name the store to `ahc approvals`. */
-export function answerFor(findings: readonly JudgedCall[], isOneOfMany: boolean, storeOptions: string): HookAnswer {
+/** The strictest of the findings. */
+export function answerFor(findings: readonly JudgedCall[], isOneOfMany: boolean, location: StateLocation): HookAnswer {
   const refused = findings.find(isRefused);
   if (refused) return { verdict: "deny", reason: why(refused, isOneOfMany) };
   const waiting = findings.flatMap((finding) => {
     const { approval, approvers } = finding.check;
+    if (!approval) return [];
     const whose = approvers?.length ? approvers.join(" and ") : "the user";
-    const how = `given in their own terminal with: ahc approvals approve ${approval} ${storeOptions}`;
-    return approval ? `${why(finding, isOneOfMany)} It needs the approval of ${whose}, ${how}\n` : [];
+    const how = `given in their own terminal with: ${approvalCommand(approval, location)}`;
+    return `${why(finding, isOneOfMany)} It needs the approval of ${whose}, ${how}\n`;
   });
   if (waiting.length > 0) return { verdict: "deny", reason: `${waiting.join("")}Then make the same call again.` };
   const asks = findings.filter(({ check }) => check.verdict === "ask").map((finding) => why(finding, isOneOfMany));

@@ -10,7 +10,7 @@ const NONCE_BYTES = 16;
 const SIGNATURE_BYTES = 32;
 const MAX_FRAME_BYTES = (MAX_EVENT_MEBIBYTES + 4) * 2 ** 20;
 
-type Step = "greeting" | "event" | "outcome";
+type MessageKind = "greeting" | "event" | "outcome";
 
 /** One connection, which carries one event. Whatever goes wrong with it rejects what waits for it. */
 export class Channel {
@@ -46,26 +46,26 @@ export class Channel {
     this.#socket.write(Buffer.concat([nonce, this.#frame("greeting", Buffer.alloc(0))]));
   }
 
-  send(step: Step, body: Buffer): void {
-    this.#socket.write(this.#frame(step, body));
+  send(kind: MessageKind, body: Buffer): void {
+    this.#socket.write(this.#frame(kind, body));
   }
 
-  async receive(step: Step): Promise<Buffer> {
+  async receive(kind: MessageKind): Promise<Buffer> {
     const length = (await this.#read(LENGTH_BYTES)).readUInt32BE();
     const signature = await this.#read(SIGNATURE_BYTES);
     const body = await this.#read(length);
-    if (!timingSafeEqual(signature, this.#sign(step, body))) throw new Error("The other end does not hold the key.");
+    if (!timingSafeEqual(signature, this.#sign(kind, body))) throw new Error("The other end does not hold the key.");
     return body;
   }
 
-  #frame(step: Step, body: Buffer): Buffer {
+  #frame(kind: MessageKind, body: Buffer): Buffer {
     const length = Buffer.alloc(LENGTH_BYTES);
     length.writeUInt32BE(body.length);
-    return Buffer.concat([length, this.#sign(step, body), body]);
+    return Buffer.concat([length, this.#sign(kind, body), body]);
   }
 
-  #sign(step: Step, body: Buffer): Buffer {
-    return createHmac("sha256", this.#secret).update(this.#nonces).update(`${step}\n`).update(body).digest();
+  #sign(kind: MessageKind, body: Buffer): Buffer {
+    return createHmac("sha256", this.#secret).update(this.#nonces).update(`${kind}\n`).update(body).digest();
   }
 
   async #read(length: number): Promise<Buffer> {

@@ -8,8 +8,8 @@ import { StoredSession } from "../../runtime/registry.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { fingerprint } from "../../runtime/session/fingerprint.js";
 import type { Session } from "../../runtime/session/session.js";
-import type { Json } from "../../runtime/state.js";
-import type { Store } from "../../runtime/stores/store.js";
+import type { Json, State } from "../../runtime/state.js";
+import type { Store, Transaction } from "../../runtime/stores/store.js";
 import type { AgentCall, ToolUse } from "../agents/agent.js";
 import { approveForUser } from "../approve.js";
 import { isRefused, type JudgedCall } from "./answer.js";
@@ -27,6 +27,12 @@ export interface SessionGuard {
   prepare(call: AgentCall): ToolCall;
 }
 
+interface GuardedUse extends ToolUse {
+  readonly digest: string;
+  readonly guards: readonly SessionGuard[];
+  readonly store: Store;
+}
+
 /** A use of which some calls have passed, while others wait for approvals. */
 type Stall = {
   readonly id: string;
@@ -38,7 +44,7 @@ type Stall = {
 };
 
 /** What the session keeps of the uses that have the same tool and arguments. */
-type Note = {
+type UseNote = {
   readonly stall?: Stall;
   /** The ids that await a result, where the agent gives none or another. */
   readonly running?: readonly string[];
@@ -69,101 +75,85 @@ function areTwins({ call, check }: JudgedCall, other: JudgedCall): boolean {
   return isSame && isForUser(check) && isForUser(other.check);
 }
 
-export class UseChecker {
-  readonly #store: Store;
-  readonly #guards: readonly SessionGuard[];
-  readonly #use: ToolUse;
-  readonly #key: string;
+const guardsOf = ({ guards }: GuardedUse, call: AgentCall): SessionGuard[] =>
+  guards.filter(({ calls }) => calls.includes(call));
 
-  constructor(store: Store, guards: readonly SessionGuard[], use: ToolUse, digest: string) {
-    this.#store = store;
-    this.#guards = guards;
-    this.#use = use;
-    this.#key = `hook:${digest}`;
+const isSingle = ({ calls, guards }: GuardedUse): boolean => calls.length * guards.length === 1;
+
+const spaceOf = ({ session }: GuardedUse, transaction: Transaction): State =>
+  transaction.space(StoredSession.find(transaction, session).space);
+
+async function readNote(use: GuardedUse): Promise<UseNote> {
+  if (isSingle(use) && use.id) return {};
+  return ((await use.store.read((transaction) => spaceOf(use, transaction).get(`hook:${use.digest}`))) ??
+    {}) as UseNote;
+}
+
+async function writeNote(use: GuardedUse, { stall, running = [] }: UseNote): Promise<void> {
+  await use.store.transact((transaction) => {
+    const [session, key] = [spaceOf(use, transaction), `hook:${use.digest}`];
+    if (stall || running.length > 0) session.set(key, { ...(stall && { stall }), running } as Json);
+    else session.delete(key);
+  });
+}
+
+async function exposureOf({ guards }: GuardedUse): Promise<string> {
+  const statuses = await Promise.all(guards.map(({ session }) => session.status()));
+  return JSON.stringify(statuses.map(({ taint, data }) => [taint, data]));
+}
+
+/** Undefined if what passed then may no longer. */
+async function takeUp(use: GuardedUse, stall: Stall): Promise<Stall | undefined> {
+  const { runtime } = use.guards[0] as SessionGuard;
+  for (const [first, approval] of stall.twins) {
+    if ((await runtime.approvals.get(first))?.status === "approved") await approveForUser(runtime, { approval });
   }
+  const holds = Date.now() - stall.time < STALL_MILLISECONDS && stall.exposure === (await exposureOf(use));
+  return holds ? stall : undefined;
+}
 
-  /** Throws on a fault. With `runsAnyway`, the calls after a denied one are decided too. */
-  async check(hostAsks: boolean, runsAnyway: boolean): Promise<JudgedCall[]> {
-    const use = this.#use;
-    const isSingle = use.calls.length * this.#guards.length === 1;
-    const note = isSingle && use.id ? {} : await this.#readNote();
-    const stall = note.stall && (await this.#takeUp(note.stall));
-    // Under the id of the stalled attempt, the calls that passed then are not charged, or asked about, again.
-    const id = stall?.id ?? use.id ?? randomUUID();
-    const findings: JudgedCall[] = [];
-    const options = { hostAsks, asksOnce: true };
-    for (const call of use.calls) {
-      if (!runsAnyway && findings.some(isRefused)) break;
-      for (const { runtime, session, prepare } of this.#guardsOf(call)) {
-        const prepared = prepare(call);
-        let check = await session.check({ ...prepared, id: callId(id, call) }, options);
-        if (!stall && (await mayBeStale(check, session, runtime.policy)))
-          check = await session.check(prepared, options);
-        if (check.reason === "ENGINE_ERROR") throw new Error(check.message);
-        findings.push({ call, check });
-      }
+/** Throws on a fault. With `runsAnyway`, the calls after a denied one are decided too. */
+export async function checkUse(use: GuardedUse, hostAsks: boolean, runsAnyway: boolean): Promise<JudgedCall[]> {
+  const note = await readNote(use);
+  const stall = note.stall && (await takeUp(use, note.stall));
+  // Under the id of the stalled attempt, the calls that passed then are not charged, or asked about, again.
+  const id = stall?.id ?? use.id ?? randomUUID();
+  const findings: JudgedCall[] = [];
+  const options = { hostAsks, asksOnce: true };
+  for (const call of use.calls) {
+    if (!runsAnyway && findings.some(isRefused)) break;
+    for (const { runtime, session, prepare } of guardsOf(use, call)) {
+      const prepared = prepare(call);
+      let check = await session.check({ ...prepared, id: callId(id, call) }, options);
+      if (!stall && (await mayBeStale(check, session, runtime.policy))) check = await session.check(prepared, options);
+      if (check.reason === "ENGINE_ERROR") throw new Error(check.message);
+      findings.push({ call, check });
     }
-
-    const firsts = findings.map((finding) => findings.find((first) => areTwins(first, finding)) ?? finding);
-    const isDenied = !runsAnyway && findings.some(isRefused);
-    const waits = !runsAnyway && !isDenied && findings.some(({ check }) => check.approval);
-    if (waits && !isSingle) {
-      const twins = findings.flatMap(({ check }, index) => {
-        const first = firsts[index]?.check.approval;
-        return first && check.approval && first !== check.approval ? [[first, check.approval] as const] : [];
-      });
-      const time = stall?.time ?? Date.now();
-      await this.#writeNote({ running: note.running, stall: { id, time, exposure: await this.#exposure(), twins } });
-    } else if (!waits && !isDenied && id !== use.id) {
-      await this.#writeNote({ running: [...(note.running ?? []), id].slice(-MOST_RUNNING) });
-    } else if (note.stall) await this.#writeNote({ running: note.running });
-    return [...new Set(firsts)];
   }
 
-  async record(result: CallResult): Promise<void> {
-    const { calls, id: given } = this.#use;
-    const note = given && calls.length * this.#guards.length === 1 ? {} : await this.#readNote();
-    // The latest, as an earlier one may be a call that the user refused, which has no result.
-    const id = note.running?.at(-1) ?? given ?? "";
-    for (const call of calls) {
-      const { tool, args } = call;
-      for (const { session } of this.#guardsOf(call))
-        await session.record({ id: callId(id, call), tool, args }, result);
-    }
-    if (note.running?.length) await this.#writeNote({ stall: note.stall, running: note.running.slice(0, -1) });
-  }
-
-  #guardsOf(call: AgentCall): SessionGuard[] {
-    return this.#guards.filter(({ calls }) => calls.includes(call));
-  }
-
-  /** Undefined if what passed then may no longer. */
-  async #takeUp(stall: Stall): Promise<Stall | undefined> {
-    const { runtime } = this.#guards[0] as SessionGuard;
-    for (const [first, approval] of stall.twins) {
-      if ((await runtime.approvals.get(first))?.status === "approved") await approveForUser(runtime, { approval });
-    }
-    const holds = Date.now() - stall.time < STALL_MILLISECONDS && stall.exposure === (await this.#exposure());
-    return holds ? stall : undefined;
-  }
-
-  async #exposure(): Promise<string> {
-    const statuses = await Promise.all(this.#guards.map(({ session }) => session.status()));
-    return JSON.stringify(statuses.map(({ taint, data }) => [taint, data]));
-  }
-
-  async #readNote(): Promise<Note> {
-    const note = await this.#store.read((transaction) =>
-      transaction.space(StoredSession.find(transaction, this.#use.session).space).get(this.#key),
-    );
-    return (note ?? {}) as Note;
-  }
-
-  async #writeNote({ stall, running = [] }: Note): Promise<void> {
-    await this.#store.transact((transaction) => {
-      const session = transaction.space(StoredSession.find(transaction, this.#use.session).space);
-      if (stall || running.length > 0) session.set(this.#key, { ...(stall && { stall }), running } as Json);
-      else session.delete(this.#key);
+  const firsts = findings.map((finding) => findings.find((first) => areTwins(first, finding)) ?? finding);
+  const isDenied = !runsAnyway && findings.some(isRefused);
+  const waits = !runsAnyway && !isDenied && findings.some(({ check }) => check.approval);
+  if (waits && !isSingle(use)) {
+    const twins = findings.flatMap(({ check }, index) => {
+      const first = firsts[index]?.check.approval;
+      return first && check.approval && first !== check.approval ? [[first, check.approval] as const] : [];
     });
+    const time = stall?.time ?? Date.now();
+    await writeNote(use, { running: note.running, stall: { id, time, exposure: await exposureOf(use), twins } });
+  } else if (!waits && !isDenied && id !== use.id) {
+    await writeNote(use, { running: [...(note.running ?? []), id].slice(-MOST_RUNNING) });
+  } else if (note.stall) await writeNote(use, { running: note.running });
+  return [...new Set(firsts)];
+}
+
+export async function recordUse(use: GuardedUse, result: CallResult): Promise<void> {
+  const note = await readNote(use);
+  // The latest, as an earlier one may be a call that the user refused, which has no result.
+  const id = note.running?.at(-1) ?? use.id ?? "";
+  for (const call of use.calls) {
+    const { tool, args } = call;
+    for (const { session } of guardsOf(use, call)) await session.record({ id: callId(id, call), tool, args }, result);
   }
+  if (note.running?.length) await writeNote(use, { stall: note.stall, running: note.running.slice(0, -1) });
 }

@@ -1,16 +1,14 @@
 import { homedir } from "node:os";
-import type { ToolCall } from "../../runtime/call.js";
 import { type Facilities, logEvent } from "../../runtime/facilities.js";
 import type { StateLocation } from "../../runtime/location.js";
 import { createRuntime, type Runtime } from "../../runtime/runtime.js";
-import type { Agent, AgentCall, HookAnswer, HookEvent } from "../agents/agent.js";
+import type { Agent, HookAnswer, HookEvent } from "../agents/agent.js";
 import { AGENTS } from "../agents/index.js";
 import { judgedCalls } from "../agents/tools.js";
 import { PROBE_PREFIX } from "../local/marks.js";
 import { defaultHookState } from "../local/places.js";
-import { shellWord } from "../local/shell-word.js";
 import { answerFor } from "./answer.js";
-import { digestOf, type SessionGuard, UseChecker } from "./check.js";
+import { checkUse, digestOf, recordUse, type SessionGuard } from "./check.js";
 import { Conversations } from "./conversations.js";
 import type { Invocation } from "./invocation.js";
 import { withOwnCounters } from "./own-counters.js";
@@ -54,7 +52,8 @@ export class HookJudge {
     const { root, manifests } = this.#projects.find({ agent: sender, session: event.session, start, home }, invocation);
     const loaded = await Promise.all(manifests.map(({ manifest }) => this.#load(manifest)));
     const { folder: state, audit } = this.#location;
-    const own = { manifests: loaded.flatMap(({ policy }) => policy.files), project: root, state, audit, env };
+    const files = loaded.flatMap(({ policy }) => policy.files);
+    const place = { cwd, home, project: root, manifests: files, state, audit, env };
 
     const sent = "calls" in event ? event.calls : [];
     const judged = sent.flatMap(judgedCalls);
@@ -63,26 +62,24 @@ export class HookJudge {
     for (const [index, { policy, ...runtimes }] of loaded.entries()) {
       const runtime = event.session.startsWith(PROBE_PREFIX) ? runtimes.probeRuntime : runtimes.runtime;
       const session = await this.#conversations.open(runtime, { ...event, session: ids[index] as string }, agent);
-      const prepare = (call: AgentCall): ToolCall => policy.prepare(call, cwd, home, own);
-      // A manifest that knows no shell has declared the tool itself.
-      const hasShell = policy.policy.tools.some(({ name }) => name === "Bash");
-      guards.push({ runtime, session, prepare, calls: hasShell ? judged : sent });
+      const calls = policy.hasShell ? judged : sent;
+      guards.push({ runtime, session, calls, prepare: (call) => policy.prepare(call, place) });
       if (event.kind === "notification") await session.taint("notification", event.text);
       if (event.kind === "prompt") await session.hear(event.text);
       if (event.kind === "prompt" && event.attachments?.length) await session.taint("attachment", event.attachments);
     }
     if (event.kind !== "call" && event.kind !== "result") return PASS;
 
-    const use = { ...event, calls: [...new Set(guards.flatMap(({ calls }) => calls))] };
-    const digest = digestOf(use);
-    const checker = new UseChecker(this.facilities.store, guards, use, digest);
+    const calls = [...new Set(guards.flatMap((guard) => guard.calls))];
+    const digest = digestOf({ ...event, calls });
+    const use = { ...event, calls, digest, guards, store: this.facilities.store };
     const same = JSON.stringify([event.kind, event.session, event.id, digest, cwd, manifests, observes]);
     const hook = JSON.stringify([invocation.agent, invocation.manifest, invocation.isUsers]);
     return this.#repeats.once(same, hook, async () => {
-      if (event.kind === "result") return checker.record({ output: event.output, error: event.error }).then(() => PASS);
-      const findings = await checker.check(agent.canAsk || observes, observes);
+      if (event.kind === "result") return recordUse(use, { output: event.output, error: event.error }).then(() => PASS);
+      const findings = await checkUse(use, agent.canAsk || observes, observes);
       for (const id of ids) this.#conversations.noteCall(id);
-      if (!observes) return answerFor(findings, event.calls.length > 1, this.#storeOptions());
+      if (!observes) return answerFor(findings, event.calls.length > 1, this.#location);
       for (const { id: call, verdict, reason, rule } of findings.map(({ check }) => check)) {
         if (verdict === "allow") continue;
         await logEvent(this.facilities, "unenforced", { session: event.session, call, verdict, reason, rule });
@@ -106,11 +103,5 @@ export class HookJudge {
     };
     this.#loaded.set(manifest, loaded);
     return loaded;
-  }
-
-  /** The address of Redis may hold a password, and the model reads this. */
-  #storeOptions(): string {
-    const { folder = "", redis } = this.#location;
-    return redis ? "--redis URL" : `--state ${shellWord(folder)}`;
   }
 }

@@ -18,7 +18,7 @@ import type { ToolCall } from "../../runtime/call.js";
 import { noteCopy } from "../../runtime/exact-json.js";
 import type { AgentCall } from "../agents/agent.js";
 import { LinkedFolders } from "../local/linked-folders.js";
-import { FoldingFolders, LocalFolders, pathResolver } from "../local/paths.js";
+import { FoldingFolders, LocalFolders, resolvePaths } from "../local/paths.js";
 import { withRealPaths } from "../local/shell-paths.js";
 import { protectionFacts } from "../protection/index.js";
 import { sourcesOf } from "../protection/manifest.js";
@@ -32,17 +32,15 @@ interface LocalFacts {
   readonly foldedArgs?: Dict;
 }
 
-function shellReader(folders: LocalFolders, links: LinkedFolders): LocalFacts["readShell"] {
-  const records = new Map<string, ShellRecord>();
-  return (line) =>
-    getOrInsert(records, line, () => withRealPaths(parseShellOnce(line, folders.context), folders, links));
-}
+/** Where a call is made, and where the hook that judges it keeps its files. */
+type CallPlace = Omit<Installation, "program"> & { readonly cwd: string; readonly home: string };
 
 /** A manifest as it stood when it was read, and the engine for the call that was last prepared. */
 export class HookPolicy implements Engine {
   readonly policy: Policy;
+  /** Without it, the manifest has declared the agent's tools itself, and judges each call as it was sent. */
+  readonly hasShell: boolean;
   readonly #sources: ReadonlyMap<string, Buffer>;
-  readonly #resolvePaths: ReturnType<typeof pathResolver>;
   readonly #links: LinkedFolders;
   readonly #program = packageFolder();
   #engine!: Engine;
@@ -51,7 +49,7 @@ export class HookPolicy implements Engine {
   private constructor(manifest: string, text = decodeUtf8(readFileSync(manifest), manifest)) {
     this.#sources = new Map(sourcesOf(manifest, text).map((source) => [source.name, Buffer.from(source.text)]));
     this.policy = compile(text, { file: manifest, selfProtection: true });
-    this.#resolvePaths = pathResolver(this.policy);
+    this.hasShell = this.policy.tools.some(({ name }) => name === "Bash");
     this.#links = new LinkedFolders(this.policy);
   }
 
@@ -84,20 +82,18 @@ export class HookPolicy implements Engine {
   }
 
   /** The call to check. */
-  prepare(
-    { tool, args: given, workdir }: AgentCall,
-    cwd: string,
-    home: string,
-    own: Omit<Installation, "program">,
-  ): ToolCall {
+  prepare({ tool, args: given, workdir }: AgentCall, { cwd, home, ...own }: CallPlace): ToolCall {
     const project = takesProject(this.policy) ? own.project : undefined;
     const folders = new LocalFolders(workdir === undefined ? cwd : resolve(cwd, workdir), home, project);
     const { context } = folders;
-    const readShell = shellReader(folders, this.#links);
+    const lines = new Map<string, ShellRecord>();
+    const readShell = (line: string): ShellRecord =>
+      getOrInsert(lines, line, () => withRealPaths(parseShellOnce(line, context), folders, this.#links));
     const manifests = [...own.manifests.filter((file) => !this.#sources.has(file)), ...this.files];
     const host = { name: "hook", policy: this.policy, program: this.#program, ...own, manifests } as const;
-    const args = this.#resolvePaths(tool, given, folders);
-    const folded = this.#resolvePaths(tool, given, new FoldingFolders(context.cwd, context.home, context.project));
+    const args = resolvePaths(this.policy, tool, given, folders.argument);
+    const folding = new FoldingFolders(context.cwd, context.home, context.project);
+    const folded = resolvePaths(this.policy, tool, given, folding.argument);
     this.#local = {
       readShell,
       protection: protectionFacts(host, given, folders, readShell),

@@ -9,7 +9,7 @@ import { defaultHookState } from "../local/places.js";
 import { findProject } from "../local/project.js";
 import { HookPolicy } from "./policy.js";
 
-type Folders = Partial<LocalFolders["context"]> & Dict;
+type StepContext = Partial<LocalFolders["context"]> & Dict;
 
 /** What the simulator plays. A step from history has its verdict in `source.recorded`. */
 type PlayedCall = Pick<ToolCall, "tool" | "args" | "context"> & { readonly source: Dict };
@@ -22,8 +22,7 @@ export interface SimulatedHook extends LoadedPolicy {
 /** Decides as the hook does: with self-protection, and with paths as this machine's disk resolves them. */
 export async function asHook(manifest: string, text?: string): Promise<SimulatedHook> {
   const hook = await HookPolicy.load(resolve(manifest), text);
-  const { policy } = hook;
-  const hasShell = policy.tools.some(({ name }) => name === "Bash");
+  const { policy, hasShell } = hook;
   const roots = new Map<string, string>();
   return {
     policy,
@@ -32,7 +31,7 @@ export async function asHook(manifest: string, text?: string): Promise<Simulated
       const { tool, args, context, source } = step;
       // History has each of the calls that the hook made of a use.
       if (source.recorded || !hasShell || !isDict(args) || typeof tool !== "string") return [step];
-      const { cwd = process.cwd() } = (context ?? {}) as Folders;
+      const { cwd = process.cwd() } = (context ?? {}) as StepContext;
       return judgedCalls({ tool, args }).map(({ workdir, ...call }, index) => {
         const here = workdir === undefined ? context : { ...context, cwd: resolve(cwd, workdir) };
         return { ...(index === 0 ? step : { ...step, heard: [], notifications: [] }), ...call, context: here };
@@ -41,10 +40,10 @@ export async function asHook(manifest: string, text?: string): Promise<Simulated
     prepare({ id, tool, args, usage, context }) {
       if (args != null && !isDict(args)) return { id, tool, args };
       // A transcript tells where its session began, which may be below the project's root.
-      const { cwd = process.cwd(), home = homedir(), project: start = cwd, ...others } = (context ?? {}) as Folders;
+      const { cwd = process.cwd(), home = homedir(), project: start = cwd, ...others } = (context ?? {}) as StepContext;
       const project = getOrInsert(roots, start, () => findProject(start, home).root);
-      const own = { manifests: hook.files, project, state: defaultHookState(), env: process.env };
-      const call = hook.prepare({ tool, args: args ?? {} }, cwd, home, own);
+      const place = { cwd, home, project, manifests: hook.files, state: defaultHookState(), env: process.env };
+      const call = hook.prepare({ tool, args: args ?? {} }, place);
       // The engine has these facts already. In the request they also reach whatever explains the decision.
       return { ...call, id, usage, context: { ...others, ...call.context, ahc: hook.protection } };
     },

@@ -4,8 +4,8 @@ import { composed, parsePath } from "../../parsed/path.js";
 import type { PathRecord } from "../../parsed/records.js";
 import type { ToolCall } from "../../runtime/call.js";
 import { absolutePathOf, contextPaths, type NamedPath, namedPaths } from "./named-paths.js";
-import { type LocalFolders, pathResolver } from "./paths.js";
-import { hasOnlySystemLinks, linkDetector, spellingsOnDisk } from "./real-path.js";
+import { type LocalFolders, resolvePaths } from "./paths.js";
+import { hasOnlySystemLinks, spellingsOnDisk } from "./real-path.js";
 
 /** A path as the manifest writes it, and where that leads. */
 interface Link {
@@ -25,16 +25,13 @@ function through(links: readonly Link[], path: string): string | undefined {
 
 /** So that neither the agent nor a cloned project can move an allowed folder, only the system's own links exempt. */
 function linksAmong(names: readonly NamedPath[], role: "restricts" | "exempts", folders: LocalFolders): Link[] {
-  const mayBeLinked = linkDetector();
   return names.flatMap((name) => {
     const written = name[role] ? absolutePathOf(name, folders.context) : undefined;
     if (written === undefined) return [];
-    return spellingsOnDisk(written)
-      .filter(mayBeLinked)
-      .flatMap((spelling) => {
-        const real = composed(folders.resolve(spelling) ?? written);
-        return real === written || (role === "exempts" && !hasOnlySystemLinks(spelling)) ? [] : { written, real };
-      });
+    return spellingsOnDisk(written).flatMap((spelling) => {
+      const real = composed(folders.resolve(spelling) ?? written);
+      return real === written || (role === "exempts" && !hasOnlySystemLinks(spelling)) ? [] : { written, real };
+    });
   });
 }
 
@@ -45,12 +42,10 @@ function linksAmong(names: readonly NamedPath[], role: "restricts" | "exempts", 
 export class LinkedFolders {
   readonly #policy: Policy;
   readonly #names: readonly NamedPath[];
-  readonly #resolvePaths: ReturnType<typeof pathResolver>;
 
   constructor(policy: Policy, names: readonly NamedPath[] = namedPaths(policy)) {
     this.#policy = policy;
     this.#names = names;
-    this.#resolvePaths = pathResolver(policy);
   }
 
   /** With the folders that a session's context names too. */
@@ -64,11 +59,9 @@ export class LinkedFolders {
     const exempted = this.#exempted(folders);
     const reals: string[] = [];
     const spelled = (spell: (real: string) => string | undefined): Dict =>
-      this.#resolvePaths(call.tool, call.args, {
-        argument(path, base) {
-          const real = parsePath(path, folders.context, base)?.text;
-          return (real && spell(real)) ?? path;
-        },
+      resolvePaths(this.#policy, call.tool, call.args, (path, base) => {
+        const real = parsePath(path, folders.context, base)?.text;
+        return (real && spell(real)) ?? path;
       });
     const args = spelled((real) => {
       reals.push(real);

@@ -4,7 +4,7 @@ import type { Dict } from "../../ir/data.js";
 import { type Policy, takesProject } from "../../ir/policy.js";
 import type { ToolCall } from "../../runtime/call.js";
 import { LinkedFolders } from "./linked-folders.js";
-import { LocalFolders, pathResolver } from "./paths.js";
+import { LocalFolders, resolvePaths, type Speller } from "./paths.js";
 
 export interface CallFolders {
   readonly cwd?: string;
@@ -28,38 +28,29 @@ export type Prepare = (tool: string, args: Dict, context?: Dict) => ResolvedCall
  * starts, on `~`, and on whether `..` is folded before links are followed. Otherwise links stay, so that removing one
  * does not remove its target.
  */
-class PlainSpelling extends LocalFolders {
-  readonly #cwd: string;
-  readonly #home: string;
-
-  constructor(cwd: string, home: string) {
-    super(cwd, home);
-    this.#cwd = resolve(cwd);
-    this.#home = resolve(home);
-  }
-
-  override argument(path: string, base?: string): string {
-    if (process.platform !== "win32" && path.split("/").includes("..")) return this.resolve(path, base) ?? path;
-    if (/^~(?:[\\/]|$)/.test(path)) return join(this.#home, path.slice(1));
-    return base === undefined && !isAbsolute(path) ? join(this.#cwd, path) : path;
-  }
+function plainSpeller({ cwd, home }: LocalFolders["context"], folders: LocalFolders): Speller {
+  return (path, base) => {
+    if (process.platform !== "win32" && path.split("/").includes("..")) return folders.resolve(path, base) ?? path;
+    if (/^~(?:[\\/]|$)/.test(path)) return join(home, path.slice(1));
+    return base === undefined && !isAbsolute(path) ? join(cwd, path) : path;
+  };
 }
 
 /** Prepares the calls of a host that hands arguments to tools itself. Without `folders` the tools run elsewhere. */
 export function callPreparer(policy: Policy, folders: CallFolders | undefined): Prepare {
   if (!folders) return (tool, args) => ({ call: { tool, args }, handed: args });
   const { cwd = process.cwd(), home = homedir(), project = cwd } = folders;
-  const [bare, plain] = [new LocalFolders(cwd, home), new PlainSpelling(cwd, home)];
+  const bare = new LocalFolders(cwd, home);
   const rooted = takesProject(policy) ? new LocalFolders(cwd, home, project) : bare;
-  const resolvePaths = pathResolver(policy);
+  const written = { cwd: resolve(cwd), home: resolve(home) };
   const links = new LinkedFolders(policy);
   return (tool, args, context) => {
     // The host may have named the project itself.
     const judged = context?.project === undefined ? rooted : bare;
     judged.refresh();
-    const call = { tool, args: resolvePaths(tool, args, judged), context: judged.context };
+    const call = { tool, args: resolvePaths(policy, tool, args, judged.argument), context: judged.context };
     if (call.args === args) return { call, handed: args };
-    plain.refresh();
-    return { call: links.withContext(context).respell(call, judged), handed: resolvePaths(tool, args, plain) };
+    const handed = resolvePaths(policy, tool, args, plainSpeller(written, judged));
+    return { call: links.withContext(context).respell(call, judged), handed };
   };
 }

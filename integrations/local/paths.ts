@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { posix } from "node:path";
 import type { Declaration } from "../../ir/action.js";
 import { type Dict, isDict } from "../../ir/data.js";
+import { getOrInsert } from "../../ir/maps.js";
 import type { Policy } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";
 import { composed, parsePath } from "../../parsed/path.js";
@@ -9,6 +10,9 @@ import { DiskView, isWindowsPath, realPath } from "./real-path.js";
 
 /** The schema gate refuses it. */
 const UNRESOLVABLE = "";
+
+/** Writes a `path` argument, which if it is relative starts at `base`. */
+export type Speller = (path: string, base?: string) => string;
 
 /** Where a tool on this machine runs, as the file system resolves it. Make one for each call, or `refresh` it. */
 export class LocalFolders {
@@ -42,12 +46,12 @@ export class LocalFolders {
   }
 
   /** A `path` argument to judge. It stays as written unless that would mislead, so the user's words still vouch. */
-  argument(path: string, base?: string): string {
+  readonly argument: Speller = (path, base) => {
     const checked = this.#windows ? path.replace(/^[a-z]:/i, "/").replaceAll("\\", "/") : path;
     if (parsePath(checked, this.context, base) === null) return path;
     const real = this.resolve(path, base) ?? UNRESOLVABLE;
     return composed(real) === parsePath(path, this.context, base)?.text ? path : real;
-  }
+  };
 }
 
 /** Reads a path as a tool does that folds `..` before the file system sees it. */
@@ -60,41 +64,42 @@ export class FoldingFolders extends LocalFolders {
   }
 }
 
-type Speller = Pick<LocalFolders, "argument">;
-
-function resolveValue(value: unknown, declaration: Declaration, folders: Speller): unknown {
+function resolveValue(value: unknown, declaration: Declaration, spell: Speller): unknown {
   const { type, items, values, fields, base } = declaration;
-  if (type === "path" && typeof value === "string") return folders.argument(value, base);
-  if (items && Array.isArray(value)) return value.map((item) => resolveValue(item, items, folders));
+  if (type === "path" && typeof value === "string") return spell(value, base);
+  if (items && Array.isArray(value)) return value.map((item) => resolveValue(item, items, spell));
   if (values && isDict(value))
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, resolveValue(item, values, folders)]));
-  return fields && isDict(value) ? resolveMembers(value, fields, folders) : value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, resolveValue(item, values, spell)]));
+  return fields && isDict(value) ? resolveMembers(value, fields, spell) : value;
 }
 
 function holdsPath({ type, items, values, fields = [] }: Declaration): boolean {
   return type === "path" || [items, values, ...fields].some((inner) => inner && holdsPath(inner));
 }
 
-function resolveMembers(dict: Dict, declarations: readonly Declaration[], folders: Speller): Dict {
+function resolveMembers(dict: Dict, declarations: readonly Declaration[], spell: Speller): Dict {
   if (declarations.length === 0) return dict;
   const resolved = declarations
     .filter(({ name }) => Object.hasOwn(dict, name))
-    .map((declaration) => [declaration.name, resolveValue(dict[declaration.name], declaration, folders)]);
+    .map((declaration) => [declaration.name, resolveValue(dict[declaration.name], declaration, spell)]);
   return { ...dict, ...Object.fromEntries(resolved) };
 }
 
-/**
- * Gives the function that resolves each declared `path` in a call's arguments. It never throws: a path that cannot be
- * resolved fails the schema gate. Some tools fold `..` before they follow links, so where you can, hand the tool the
- * arguments that were judged.
- */
-export function pathResolver(policy: Policy): (tool: string, args: Dict, folders: Speller) => Dict {
+const finders = new WeakMap<Policy, (tool: string) => Declaration[][]>();
+
+/** For each of a tool's routes, the params that hold a path. */
+function pathParamsFinder(policy: Policy): (tool: string) => Declaration[][] {
   const findTool = toolFinder(policy);
   const paramsOf = new Map(policy.actions.map(({ name, params }) => [name, params.filter(holdsPath)]));
+  return (tool) => findTool(tool)?.routes.map(({ action }) => paramsOf.get(action) ?? []) ?? [];
+}
+
+/**
+ * Resolves each declared `path` in a call's arguments. It never throws: a path that cannot be resolved fails the schema
+ * gate. Some tools fold `..` before they follow links, so where you can, hand the tool the arguments that were judged.
+ */
+export function resolvePaths(policy: Policy, tool: string, args: Dict, spell: Speller): Dict {
   // The route may depend on the path, so what any of them declares is resolved.
-  return (tool, args, folders) =>
-    (findTool(tool)?.routes ?? []).reduce(
-      (resolved, { action }) => resolveMembers(resolved, paramsOf.get(action) ?? [], folders),
-      args,
-    );
+  const routes = getOrInsert(finders, policy, () => pathParamsFinder(policy))(tool);
+  return routes.reduce((resolved, params) => resolveMembers(resolved, params, spell), args);
 }

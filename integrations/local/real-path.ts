@@ -1,32 +1,32 @@
-import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
+import { type Dirent, existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { posix, win32 } from "node:path";
 import { getOrInsert } from "../../ir/maps.js";
 import { composed } from "../../parsed/path.js";
+import { errorCode } from "../../runtime/files/disk.js";
 
 /** More than any system follows. */
 const MOST_LINKS = 64;
-const WINDOWS_ROOT = /^(?:[a-z]:[\\/]|\\\\)/i;
 
-type Kind = "link" | "other" | "missing";
+type FileKind = "link" | "other" | "missing";
 
 export function isWindowsPath(path: string): boolean {
-  return WINDOWS_ROOT.test(path);
+  return /^(?:[a-z]:[\\/]|\\\\)/i.test(path);
 }
 
-function kindOf(path: string): Kind {
+function kindOf(path: string): FileKind {
   try {
     const status = lstatSync(path, { throwIfNoEntry: false });
     return status === undefined ? "missing" : status.isSymbolicLink() ? "link" : "other";
   } catch (error) {
     // A tool that runs as this user gets no further either.
-    if (["ENOTDIR", "EACCES"].includes((error as NodeJS.ErrnoException).code ?? "")) return "missing";
+    if (["ENOTDIR", "EACCES"].includes(errorCode(error) ?? "")) return "missing";
     throw error;
   }
 }
 
 /** The file system as one call finds it. Its paths share most of their folders, so each is looked at once. */
 export class DiskView {
-  readonly kinds = new Map<string, Kind>();
+  readonly kinds = new Map<string, FileKind>();
   readonly trueNames = new Map<string, string>();
 }
 
@@ -112,28 +112,9 @@ export function hasOnlySystemLinks(path: string): boolean {
   return links.every((link) => onlyRootChanges(posix.dirname(link)));
 }
 
-/** Gives a quick test of whether an absolute path goes through a link. It looks at each folder once. */
-export function linkDetector(): (path: string) => boolean {
-  if (process.platform === "win32") return () => true;
-  const kinds = new Map<string, Kind>([["/", "other"]]);
-  const firstOnTheWay = (path: string): Kind =>
-    getOrInsert(kinds, path, () => {
-      const above = firstOnTheWay(posix.dirname(path));
-      return above === "other" ? kindOf(path) : above;
-    });
-  return (path) => {
-    try {
-      return firstOnTheWay(path) === "link";
-    } catch {
-      // A name that the system refuses, as for its length, is no link.
-      return false;
-    }
-  };
-}
-
-function namesIn(folder: string): string[] {
+export function entriesIn(folder: string): Dirent[] {
   try {
-    return readdirSync(folder);
+    return readdirSync(folder, { withFileTypes: true });
   } catch {
     // A tool cannot list it either.
     return [];
@@ -145,13 +126,11 @@ export function spellingsOnDisk(path: string): string[] {
   if (!/\P{ASCII}/u.test(path)) return [path];
   let spellings = [""];
   for (const segment of path.split("/").slice(1)) {
-    const twinsIn = (folder: string): string[] =>
-      /\P{ASCII}/u.test(segment)
-        ? namesIn(`${folder}/`).filter((name) => name !== segment && composed(name) === segment)
-        : [];
-    spellings = spellings
-      .flatMap((folder) => [segment, ...twinsIn(folder)].map((name) => `${folder}/${name}`))
-      .slice(0, MOST_LINKS);
+    const namesIn = (folder: string): string[] => {
+      const listed = /\P{ASCII}/u.test(segment) ? entriesIn(`${folder}/`).map(({ name }) => name) : [];
+      return [segment, ...listed.filter((name) => name !== segment && composed(name) === segment)];
+    };
+    spellings = spellings.flatMap((folder) => namesIn(folder).map((name) => `${folder}/${name}`)).slice(0, MOST_LINKS);
   }
   return spellings;
 }

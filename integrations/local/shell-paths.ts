@@ -1,10 +1,9 @@
-import { readdirSync } from "node:fs";
 import { posix } from "node:path";
 import { composed, parsePath } from "../../parsed/path.js";
 import type { FeederRecord, PathRecord, ShellRecord } from "../../parsed/records.js";
 import type { LinkedFolders } from "./linked-folders.js";
 import type { LocalFolders } from "./paths.js";
-import { spellingsOnDisk } from "./real-path.js";
+import { entriesIn, spellingsOnDisk } from "./real-path.js";
 import { isShellGlob, shellGlobMatcher } from "./shell-glob.js";
 
 /** These act on a link itself, unless its name ends in a slash. */
@@ -21,13 +20,8 @@ function unfoldedWords(line: string, folders: LocalFolders): Map<string | undefi
 function linksMatching(pattern: string): string[] {
   if (!isShellGlob(posix.basename(pattern))) return [];
   const folder = posix.dirname(pattern);
-  try {
-    const links = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isSymbolicLink());
-    return links.map(({ name }) => posix.join(folder, name)).filter(shellGlobMatcher(pattern));
-  } catch {
-    // The shell cannot list it either.
-    return [];
-  }
+  const links = entriesIn(folder).filter((entry) => entry.isSymbolicLink());
+  return links.map(({ name }) => posix.join(folder, name)).filter(shellGlobMatcher(pattern));
 }
 
 function realPathsOf(

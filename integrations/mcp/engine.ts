@@ -2,27 +2,21 @@ import type { Engine } from "../../ir/engine.js";
 import type { Policy } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
 import type { CallFolders } from "../local/local-call.js";
-import { LocalFolders, pathResolver } from "../local/paths.js";
+import { LocalFolders, resolvePaths, type Speller } from "../local/paths.js";
 import { protectionFacts } from "../protection/index.js";
 import type { Installation } from "../protection/own-files.js";
 
-/** Spells out where a path with a `base` of its own starts. */
-class BasedFolders extends LocalFolders {
-  override argument(path: string, base?: string): string {
-    return base === undefined ? path : (this.resolve(path, base) ?? path);
-  }
-}
-
 /** Gives the self-protection pack its facts, for a server on this machine. */
 export function protectedEngine(engine: Engine, policy: Policy, own: Installation, { cwd, home }: CallFolders): Engine {
-  const folders = new BasedFolders(cwd, home);
+  const folders = new LocalFolders(cwd, home);
   const host = { name: "proxy", policy, ...own } as const;
-  const resolvePaths = pathResolver(policy);
+  /** Spells out where a path with a `base` of its own starts. */
+  const spell: Speller = (path, base) => (base === undefined ? path : (folders.resolve(path, base) ?? path));
   return {
     decide(given) {
       const request = given as Request;
       folders.refresh();
-      const ahc = protectionFacts(host, resolvePaths(request.tool, request.args ?? {}, folders), folders);
+      const ahc = protectionFacts(host, resolvePaths(policy, request.tool, request.args ?? {}, spell), folders);
       return engine.decide({ ...request, context: { ...request.context, ahc } });
     },
   };

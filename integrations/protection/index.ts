@@ -9,7 +9,7 @@ import { parseShell } from "../../parsed/shell/parse.js";
 import { FoldingFolders, type LocalFolders } from "../local/paths.js";
 import { withRealPaths } from "../local/shell-paths.js";
 import { type Installation, isWithin, OwnFiles } from "./own-files.js";
-import { existingMatches, type PathSurroundings, pathFacts } from "./paths.js";
+import { pathFacts } from "./paths.js";
 import { lineFacts } from "./shell.js";
 
 interface ProtectedHost extends Installation {
@@ -53,9 +53,9 @@ function pathsIn(text: string, folders: LocalFolders): string[] {
   return spellings.flatMap((path) => readings.flatMap((reading) => reading.resolve(path) ?? []));
 }
 
-function argumentFacts(name: string, text: string, folders: LocalFolders, around: PathSurroundings): Dict[] {
-  const paths = pathsIn(text, folders).flatMap((path) => pathFacts(path, existingMatches(path, around), around));
-  const mentionsFile = around.files.isMentionedIn(text, around.cwd);
+function argumentFacts(name: string, text: string, folders: LocalFolders, files: OwnFiles): Dict[] {
+  const paths = pathsIn(text, folders).flatMap((path) => pathFacts(path, files));
+  const mentionsFile = files.isMentionedIn(text);
   const address = ADDRESS.test(text) ? { address: text } : undefined;
   return paths.length > 0 || mentionsFile || address ? [{ name, mentionsFile, paths, ...address }] : [];
 }
@@ -67,14 +67,13 @@ export function protectionFacts(
   folders: LocalFolders,
   readShell = (line: string): ShellRecord => withRealPaths(parseShell(line, folders.context), folders),
 ): Dict {
-  const { cwd } = folders.context;
-  const around = { files: new OwnFiles(host, folders), cwd };
+  const files = new OwnFiles(host, folders);
   const shell = new Set([...SHELL_NAMES, ...host.policy.actions.flatMap(({ params }) => shellNames(params))]);
   const strings = [...namedStrings(args, "")];
   return {
     host: host.name,
-    stateInCwd: around.files.all.some(({ kind, path }) => kind === "state" && isWithin(path, cwd)),
-    arguments: strings.flatMap(([name, text]) => (shell.has(name) ? [] : argumentFacts(name, text, folders, around))),
-    lines: strings.flatMap(([name, text]) => (shell.has(name) ? [lineFacts(readShell(text), around)] : [])),
+    stateInCwd: files.all.some(({ kind, path }) => kind === "state" && isWithin(path, files.cwd)),
+    arguments: strings.flatMap(([name, text]) => (shell.has(name) ? [] : argumentFacts(name, text, folders, files))),
+    lines: strings.flatMap(([name, text]) => (shell.has(name) ? [lineFacts(readShell(text), files)] : [])),
   };
 }

@@ -108,8 +108,11 @@ function sharedInode(path: string): string | undefined {
 /** The guard's own files. Every path given to it is absolute. */
 export class OwnFiles {
   readonly all: readonly (OwnFile & { readonly prefix: string })[];
+  /** Where the call runs. */
+  readonly cwd: string;
 
   constructor(installation: Installation, folders: LocalFolders) {
+    this.cwd = folders.context.cwd;
     this.all = listOwnFiles(installation, folders).map((file) => ({ prefix: prefixOf(file.path), ...file }));
   }
 
@@ -146,7 +149,8 @@ export class OwnFiles {
   }
 
   /** For code that is not parsed: whether a file's name stands in it. */
-  isMentionedIn(code: string, cwd: string, among: readonly OwnFile[] = this.all): boolean {
+  isMentionedIn(code: string, among: readonly OwnFile[] = this.all): boolean {
+    const { cwd } = this;
     const text = code.replaceAll("\\", "/");
     return among.some(({ path, kind, isAlone, isLog }) => {
       const base = path.slice(path.lastIndexOf("/") + 1);

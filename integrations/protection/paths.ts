@@ -12,11 +12,6 @@ interface PathFact {
   readonly options: readonly string[];
 }
 
-export interface PathSurroundings {
-  readonly files: OwnFiles;
-  readonly cwd: string;
-}
-
 function notesOn(folder: string, below: readonly OwnFile[], cwd: string, command?: CommandRecord): string[] {
   const { paths = [], writes = [] } = command ?? {};
   const others = paths.map(({ text }) => text).filter((path) => path !== folder);
@@ -40,23 +35,19 @@ function optionsGiving(path: string, args: readonly string[] = []): string[] {
   );
 }
 
-/** What the path comes near, as it stands and as each of the files that it matches. */
+/** What the path comes near, as it stands and as each of the files that it matches: by default, those that exist. */
 export function pathFacts(
   path: string,
-  matches: readonly string[],
-  { files, cwd }: PathSurroundings,
+  files: OwnFiles,
   command?: CommandRecord,
+  matches: readonly string[] = files.matching(path).filter(existsSync),
 ): PathFact[] {
   return [path, ...matches].flatMap((each, index) => {
     const own = files.at(each);
     const below = own ? [] : files.under(each);
     const file = own ?? below[0];
     if (!file) return [];
-    const notes = own ? [] : notesOn(each, below, cwd, command);
+    const notes = own ? [] : notesOn(each, below, files.cwd, command);
     return { kind: file.kind, above: !own, byGlob: index > 0, notes, options: optionsGiving(each, command?.args) };
   });
-}
-
-export function existingMatches(pattern: string, { files }: PathSurroundings): string[] {
-  return files.matching(pattern).filter((path) => existsSync(path));
 }

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import type { Dict } from "../../ir/data.js";
 import type { CommandRecord, ShellRecord } from "../../parsed/records.js";
-import type { OwnFile } from "./own-files.js";
-import { existingMatches, type PathSurroundings, pathFacts } from "./paths.js";
+import type { OwnFile, OwnFiles } from "./own-files.js";
+import { pathFacts } from "./paths.js";
 
 const AHC = /(?:^|[\\/])ahc(?:-policy)?(?:@[^/]*|\.(?:c?js|cmd|exe|ps1))?$/i;
 
@@ -29,9 +29,8 @@ function isInsideCopy(path: string, { name, writes }: CommandRecord): boolean {
   );
 }
 
-function commandFacts(command: CommandRecord, around: PathSurroundings): Dict {
+function commandFacts(command: CommandRecord, files: OwnFiles): Dict {
   const { name, args, calls, dynamic, redirected, fedBy, paths, writes } = command;
-  const { files, cwd } = around;
   // Programs take a setting or a folder after these two, before their verb.
   const verbAt = args.findIndex((word, index) => isOperand(word) && !/^-[cC]$/.test(args[index - 1] ?? ""));
   return {
@@ -44,28 +43,27 @@ function commandFacts(command: CommandRecord, around: PathSurroundings): Dict {
     dynamic,
     fed: fedBy.length > 0,
     redirectsUnseen: redirected && writes.length === 0,
-    codeMentionsFile: files.isMentionedIn(args.filter((word) => /[\s("']/.test(word)).join("\n"), cwd),
+    codeMentionsFile: files.isMentionedIn(args.filter((word) => /[\s("']/.test(word)).join("\n")),
     // A search of a whole tree matches every file, and reads none of them for that.
     paths: paths.flatMap(({ text }) =>
-      pathFacts(text, text.includes("**") ? [] : files.matching(text), around, command),
+      pathFacts(text, files, command, text.includes("**") ? [] : files.matching(text)),
     ),
     writes: writes
       .filter(({ text }) => !isInsideCopy(text, command))
-      .flatMap(({ text }) => pathFacts(text, existingMatches(text, around), around, command)),
+      .flatMap(({ text }) => pathFacts(text, files, command)),
     ahc: runOfAhc(command) ?? null,
   };
 }
 
-export function lineFacts({ text, opaque, commands }: ShellRecord, around: PathSurroundings): Dict {
-  const { files, cwd } = around;
-  const mentionsFile = files.isMentionedIn(text, cwd);
+export function lineFacts({ text, opaque, commands }: ShellRecord, files: OwnFiles): Dict {
+  const mentionsFile = files.isMentionedIn(text);
   const isClosed = ({ kind }: OwnFile): boolean => kind !== "manifest" && kind !== "settings";
-  const mentionsOnlySettings = mentionsFile && !files.isMentionedIn(text, cwd, files.all.filter(isClosed));
+  const mentionsOnlySettings = mentionsFile && !files.isMentionedIn(text, files.all.filter(isClosed));
   return {
     text,
     opaque,
     mentionsFile,
     mentionsOnlySettings,
-    commands: commands.map((command) => commandFacts(command, around)),
+    commands: commands.map((command) => commandFacts(command, files)),
   };
 }

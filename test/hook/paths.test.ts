@@ -2,7 +2,7 @@ import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { compile } from "../../compiler/index.js";
-import { LocalFolders, pathResolver } from "../../integrations/local/paths.js";
+import { LocalFolders, resolvePaths } from "../../integrations/local/paths.js";
 import { project } from "./project.js";
 
 function linked() {
@@ -37,7 +37,7 @@ describe("local paths", () => {
       `version: "2.0"\nmanifest: {name: a}\nactions: {copy: {action_class: read_only, params: ${params}}}`,
     );
     const args = { note: "deep", jobs: [{ to: ["deep", 1] }, null] };
-    expect(pathResolver(policy)("copy", args, folders)).toEqual({
+    expect(resolvePaths(policy, "copy", args, folders.argument)).toEqual({
       note: "deep",
       jobs: [{ to: [`${cwd}/a/b`, 1] }, null],
     });
