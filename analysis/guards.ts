@@ -1,9 +1,7 @@
-import type { FactQuery } from "../ir/action.js";
 import { and, equals, FALSE, isIn, literal, literalList, not, or } from "../ir/construct.js";
 import { type Decision, VERDICTS } from "../ir/decision.js";
 import type { Expression } from "../ir/expression.js";
 import type { Guard, Policy, Tool } from "../ir/policy.js";
-import { requestPath, substitute } from "../ir/traverse.js";
 import { escapeRegex } from "../parsed/glob.js";
 import { TOOL } from "./requests.js";
 
@@ -33,19 +31,6 @@ export function isStricter(strict: readonly Guard[], loose: readonly Guard[]): E
       and(givesVerdict(strict, verdict), givesVerdict(loose, ...VERDICTS.slice(rank + 1))),
     ),
   );
-}
-
-/** The guards as they would be if they read other answers to these questions, so that two sessions can be compared. */
-export function withAnswersRenamed(
-  guards: readonly Guard[],
-  queries: readonly FactQuery[],
-  rename: (id: string) => string,
-): Guard[] {
-  const renamed = (node: Expression): Expression | undefined =>
-    node.op === "field" && queries.some(({ id }) => requestPath(node)?.join() === `sessionFacts,answers,${id}`)
-      ? { ...node, name: rename(node.name) }
-      : undefined;
-  return guards.map((guard) => ({ ...guard, when: substitute(guard.when, renamed) }));
 }
 
 function fitsName({ name, glob }: Tool): Expression {

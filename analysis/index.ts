@@ -49,8 +49,8 @@ export class Solver implements Resources {
     };
   }
 
-  find(goal: Expression): Promise<SolverAnswer> {
-    return this.about([])(goal);
+  find(goal: Expression, effort?: "brief"): Promise<SolverAnswer> {
+    return this.about([])(goal, effort);
   }
 }
 

@@ -23,7 +23,7 @@ export type SolverAnswer =
   | { readonly status: "none" }
   | { readonly status: "undecided"; readonly why: string };
 
-/** A `brief` search gives up early. It is for a further example, where no conclusion hangs on the answer. */
+/** A `brief` search gives up early. It is for an example, where no conclusion hangs on the answer. */
 export type Search = (goal: Expression, effort?: "brief") => Promise<SolverAnswer>;
 
 export interface Resources {
@@ -38,8 +38,12 @@ const NO_WITNESS: SolverAnswer = { status: "undecided", why: "the solver found n
 /** Models that may fail to become requests under one set of preferences. */
 const MAX_GUESSES = 12;
 /** The lines of script over all checks of a brief search. They are counted, so that a slow machine finds the same. */
-const BRIEF_WORK = 100_000;
+const BRIEF_WORK = 150_000;
+/** A search that has work left for fewer checks than this would come to nothing. */
+const FEWEST_CHECKS = 3;
 const FIRST_TRY_MILLISECONDS = 2000;
+/** For z3 to read it. */
+const MILLISECONDS_A_LINE = 0.1;
 
 export function isMetBy(goal: Expression, request: unknown): request is Request {
   return isRequest(request) && holds(goal, { request, definitions: new Map() });
@@ -171,18 +175,22 @@ export class SolverProblem {
   async #check(assumptions: readonly Formula[], deadline: number, isOneTry = false): Promise<Model | null | undefined> {
     const { z3 } = this.resources;
     const { script } = this.#encoder;
-    if (this.#workLeft < 0) return undefined;
     script.writeDeferred();
-    this.#workLeft -= script.lines.length;
     for (let tries = 0; performance.now() < deadline && !(isOneTry && tries > 0); tries++) {
+      if (this.#workLeft < FEWEST_CHECKS * script.lines.length) break;
+      this.#workLeft -= script.lines.length;
       await z3.start();
       const start = ["(reset)", `(set-option :random-seed ${tries})`];
       const news = z3.owner === this ? script.lines.slice(this.#linesSent) : [...start, ...script.lines];
       [z3.owner, this.#linesSent] = [this, script.lines.length];
       const check = `(check-sat-assuming (${assumptions.map(({ smt }) => smt).join(" ")}))`;
-      const milliseconds = Math.min(FIRST_TRY_MILLISECONDS * 2 ** tries, deadline - performance.now());
+      const patience = FIRST_TRY_MILLISECONDS * 2 ** tries + news.length * MILLISECONDS_A_LINE;
+      const milliseconds = Math.min(patience, deadline - performance.now());
       const verdict = (await z3.run(`${news.join("\n")}${check}`, milliseconds))?.trim();
-      if (verdict === undefined) continue;
+      if (verdict === undefined) {
+        this.#workLeft -= BRIEF_WORK;
+        continue;
+      }
       if (verdict.startsWith("(error")) throw new Error(`The solver refused its input: ${verdict}`);
       if (verdict !== "sat") return verdict === "unsat" ? null : undefined;
       const values = await z3.run(script.modelQuery(), deadline - performance.now());

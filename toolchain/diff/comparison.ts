@@ -58,17 +58,27 @@ export class Comparison {
     ];
   }
 
-  /** A call of the action that both policies, or the one on `side`, allow. */
-  isAllowed({ region, actions }: Pair, side?: 0 | 1): Expression {
+  /** A call under these names that a session could make, and that comes as far as the tool's guards in both policies. */
+  isCallOf(region: Region): Expression {
     const served = this.served(region);
-    const allowed = served.map(({ subject, tool }, index) =>
-      and(
-        subject.passesEntry,
-        subject.routesTo(tool, actions[index]?.name ?? null),
-        givesVerdict(subject.guardsOf(tool), "allow"),
-      ),
+    return and(region.condition(), isFromSession(served), ...served.map(({ subject }) => subject.passesEntry));
+  }
+
+  /** Each policy gives the call one of these verdicts. */
+  gets(region: Region, ...verdicts: Decision["verdict"][]): Expression {
+    return and(...this.served(region).map(({ subject, tool }) => givesVerdict(subject.guardsOf(tool), ...verdicts)));
+  }
+
+  /** A call that each policy takes for its own of the two actions. */
+  isCallOfAction({ region, actions }: Pair): Expression {
+    const routes = this.served(region).map(({ subject, tool }, side) =>
+      subject.routesTo(tool, actions[side]?.name ?? null),
     );
-    return and(region.condition(), isFromSession(served), ...allowed.filter((_, index) => index === (side ?? index)));
+    return and(this.isCallOf(region), ...routes);
+  }
+
+  isAllowed(pair: Pair): Expression {
+    return and(this.isCallOfAction(pair), this.gets(pair.region, "allow"));
   }
 
   /** As `ahc decide` would. */

@@ -1,10 +1,9 @@
-import { decidedBy, givesVerdict, isStricter, withAnswersRenamed } from "../../analysis/guards.js";
-import { ANSWERS, atMost } from "../../analysis/requests.js";
-import { isFromSession, type Served } from "../../analysis/sessions.js";
-import type { Counter, CounterUpdate, FactQuery } from "../../ir/action.js";
-import { and, equals, exists, FALSE, field, is, literal, not, or, TRUE } from "../../ir/construct.js";
+import { decidedBy } from "../../analysis/guards.js";
+import type { Counter, CounterUpdate } from "../../ir/action.js";
+import { and, equals, exists, FALSE, literal, not, or, TRUE } from "../../ir/construct.js";
 import type { Expression, Scalar } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
+import { mayMoveByRising, queriesOf } from "./answers.js";
 import type { Comparison, Pair } from "./comparison.js";
 import { DIRECTIONS, type Direction } from "./findings.js";
 import { conditionChanges, eitherWay, type Lesson, moved, type Remark } from "./learning.js";
@@ -20,44 +19,12 @@ export function isCounted({ when, keys }: CounterUpdate, key?: Scalar): Expressi
   );
 }
 
-function queriesOf({ subject, tool }: Served, id: string): FactQuery[] {
-  return subject
-    .actionsOf(tool)
-    .flatMap(({ facts }) => facts.filter((query) => "counter" in query && query.counter === id));
-}
-
 /** Whether one request can give both policies the same figure of the counter. */
 function isReadByBoth(comparison: Comparison, id: string): boolean {
   return comparison.regions.some((region) => {
-    const [old, young] = comparison.served(region).map((served) => queriesOf(served, id));
+    const [old, young] = comparison.served(region).map((served) => queriesOf(served, "counter", id));
     return old?.some((query) => young?.some((other) => other.id === query.id));
   });
-}
-
-/** False only if higher figures of the counter are proved never to move the later policy in this direction. */
-async function mayMove(comparison: Comparison, id: string, direction: Direction): Promise<boolean> {
-  for (const region of comparison.regions) {
-    const [, served] = comparison.served(region);
-    const queries = queriesOf(served, id);
-    if (queries.length === 0) continue;
-    if (queries.some(({ kind }) => kind !== "counter")) return true;
-    const higher = (name: string): string => `${name} or more`;
-    const low = served.subject.guardsOf(served.tool);
-    const high = withAnswersRenamed(low, queries, higher);
-    const [strict, loose] = direction === "widened" ? [low, high] : [high, low];
-    const lostAsks = strict.flatMap(({ when, decision }, index) =>
-      decision.verdict === "ask" ? and(when, not(loose[index]?.when ?? TRUE), givesVerdict(strict, "ask")) : [],
-    );
-    const areOrdered = queries.map(({ id: name }) =>
-      and(
-        is(field(ANSWERS, higher(name)), "number"),
-        atMost(field(ANSWERS, name, "number"), field(ANSWERS, higher(name), "number")),
-      ),
-    );
-    const goal = and(isFromSession([served]), ...areOrdered, or(isStricter(strict, loose), ...lostAsks));
-    if ((await comparison.solver.find(goal)).status !== "none") return true;
-  }
-  return false;
 }
 
 /** The ways in which decisions may move where a figure of the counter rises, or falls. */
@@ -70,14 +37,14 @@ export async function whereFigureMoves(
   const notes: Remark[] = [];
   for (const note of eitherWay(why)) {
     const byRising = DIRECTIONS.find((each) => (each === note.direction) === rises) as Direction;
-    if (measure === "last" || (await mayMove(comparison, id, byRising))) notes.push(note);
+    if (measure === "last" || (await mayMoveByRising(comparison, id, byRising))) notes.push(note);
   }
   return notes;
 }
 
 /** A lower figure is taken to be looser. But a rule may also ask for a high one. */
 async function lowered(comparison: Comparison, counter: Counter, falls: boolean, why: string): Promise<Remark[]> {
-  const mayWiden = !falls && (await mayMove(comparison, counter.id, "widened"));
+  const mayWiden = !falls && (await mayMoveByRising(comparison, counter.id, "widened"));
   return [moved(falls, why), ...(mayWiden ? [{ ...moved(true, why), otherwise: "undecided" as const }] : [])];
 }
 

@@ -10,7 +10,7 @@ import type { Guard } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
 import { lostApproval } from "./approvals.js";
 import type { Comparison, Shown } from "./comparison.js";
-import { DIRECTIONS, type Direction, hasMoved } from "./findings.js";
+import { DIRECTIONS, type Direction, hasMoved, inOrder } from "./findings.js";
 import { episodesFor } from "./history.js";
 import type { Region } from "./regions.js";
 import { stockCalls } from "./stock-lines.js";
@@ -29,11 +29,6 @@ function formOf({ subject, tool }: Served): string {
       decision.approvers && [decision.approvers, grantKey(decision)],
     ]),
   );
-}
-
-/** The stricter side first. */
-function inOrder<Item>(direction: Direction, [before, after]: readonly [Item, Item]): readonly [Item, Item] {
-  return direction === "widened" ? [before, after] : [after, before];
 }
 
 export async function compareDecisions(comparison: Comparison): Promise<void> {

@@ -1,10 +1,10 @@
 import type { Action, Counter } from "../../ir/action.js";
 import { FALSE } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
+import { mayGainByAbsence } from "./answers.js";
 import type { Comparison } from "./comparison.js";
 import { whereFigureMoves } from "./counting.js";
 import { conditionChanges, type Lesson, moved, type Remark } from "./learning.js";
-import { mayGainByAbsence } from "./records.js";
 
 // Edits to `error_when`. An error teaches a session nothing, and a refusal also undoes what its call began.
 

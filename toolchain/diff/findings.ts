@@ -59,9 +59,14 @@ export interface Diff extends Differences {
   readonly changes: readonly string[];
 }
 
+/** The side that would be the stricter first. */
+export function inOrder<Item>(direction: Direction, [before, after]: readonly [Item, Item]): readonly [Item, Item] {
+  return direction === "widened" ? [before, after] : [after, before];
+}
+
 /** Whether `after` differs from `before` in this direction, by its verdict or its approvers. */
 export function hasMoved(direction: Direction, before: Decision, after: Decision): boolean {
-  const [strict, loose] = direction === "widened" ? [before, after] : [after, before];
+  const [strict, loose] = inOrder(direction, [before, after]);
   if (strict.verdict !== loose.verdict) return VERDICTS.indexOf(strict.verdict) < VERDICTS.indexOf(loose.verdict);
   return strict.approvers?.some((role) => !loose.approvers?.includes(role)) === true;
 }

@@ -13,7 +13,17 @@ import { isCounted } from "./counting.js";
 import type { CalledBy, WrittenEpisode, WrittenStep } from "./findings.js";
 import { recordSteps } from "./record-steps.js";
 import type { Region } from "./regions.js";
-import { callersFor, findStep, findTaintingStep, leavesOf, MAX_TRIED, repeated, stepOf, withLeaf } from "./steps.js";
+import {
+  callersFor,
+  findRequest,
+  findStep,
+  findTaintingStep,
+  leavesOf,
+  MAX_TRIED,
+  repeated,
+  stepOf,
+  withLeaf,
+} from "./steps.js";
 
 // Turns a request with answers in it into episodes in which a session may come to give such answers.
 
@@ -117,6 +127,29 @@ export async function stepsBefore(
     reads.push(read && { ...read, output: traced.length > 0 ? leavesOf(request.args).join("\n") : undefined });
   }
   return [...[...runs.values()].flat(), ...reads.filter((step) => step !== undefined)];
+}
+
+/** A call, and the session that leads up to it. */
+interface Scene {
+  readonly request: Request;
+  readonly call: WrittenStep;
+  readonly caller: CalledBy;
+  readonly earlier: readonly WrittenStep[];
+  followedBy(...steps: WrittenStep[]): WrittenEpisode;
+}
+
+export async function sceneFor(
+  comparison: Comparison,
+  region: Region,
+  goal: Expression,
+  preferredSource?: string,
+): Promise<Scene | undefined> {
+  const request = await findRequest(comparison, and(comparison.isCallOf(region), goal));
+  if (!request) return undefined;
+  const caller = { actor: request.actor, trust: request.trust };
+  const earlier = await stepsBefore(comparison, region, request, caller, preferredSource);
+  const followedBy = (...steps: WrittenStep[]): WrittenEpisode => ({ ...caller, steps: [...earlier, ...steps] });
+  return { request, call: stepOf(request), caller, earlier, followedBy };
 }
 
 /** The episode as it is, then with a pause before its last step that lets each window pass. */

@@ -1,9 +1,8 @@
-import { decidedBy, givesVerdict } from "../../analysis/guards.js";
+import { decidedBy } from "../../analysis/guards.js";
 import { isMetBy } from "../../analysis/index.js";
-import { isFromSession } from "../../analysis/sessions.js";
 import type { Vouching } from "../../ir/action.js";
 import { withClock } from "../../ir/clock.js";
-import { and, isLiteral, literalList, not, TRUE } from "../../ir/construct.js";
+import { and, literalList, not, TRUE } from "../../ir/construct.js";
 import { isDict } from "../../ir/data.js";
 import type { Expression, Scalar } from "../../ir/expression.js";
 import { exampleKeys, isFieldPattern } from "../../ir/field-pattern.js";
@@ -11,13 +10,14 @@ import type { Request } from "../../ir/request.js";
 import { requestPath, substitute } from "../../ir/traverse.js";
 import type { Comparison, Pair } from "./comparison.js";
 import type { WrittenEpisode, WrittenStep } from "./findings.js";
-import { stepsBefore } from "./history.js";
+import { sceneFor, stepsBefore } from "./history.js";
 import { type Lesson, needsVouching } from "./learning.js";
 import {
   callersFor,
   findRequest,
   findStep,
   findTaintingStep,
+  IS_NEW_SESSION,
   leavesOf,
   MAX_TRIED,
   pairsWhere,
@@ -53,17 +53,13 @@ function inCleanSession(condition: Expression): Expression {
 
 /** Calls that are allowed, first those that the session's taint or data would stop. Then one that a rule stops. */
 async function* probesOf(comparison: Comparison, pair: Pair): AsyncGenerator<Request> {
-  const served = comparison.served(pair.region);
-  const isAllowed = and(...served.map(({ subject, tool }) => givesVerdict(subject.guardsOf(tool), "allow")));
-  const isStopped = and(pair.region.condition(), isFromSession(served), inCleanSession(isAllowed), not(isAllowed));
-  const [{ subject, tool }] = served;
-  const isRuledOut = and(
-    pair.region.condition(),
-    isFromSession(served),
-    decidedBy(subject.guardsOf(tool), ({ gate }) => gate === "rules"),
-  );
-  for (const goal of [isStopped, comparison.isAllowed(pair), isRuledOut]) {
-    const request = await findRequest(comparison, and(goal, ...served.map(({ subject }) => subject.passesEntry)));
+  const isAllowed = comparison.gets(pair.region, "allow");
+  const [{ subject, tool }] = comparison.served(pair.region);
+  const isStopped = and(inCleanSession(isAllowed), not(isAllowed));
+  const isRuledOut = decidedBy(subject.guardsOf(tool), ({ gate }) => gate === "rules");
+  for (const condition of [isStopped, comparison.isAllowed(pair), isRuledOut]) {
+    const goal = and(comparison.isCallOf(pair.region), condition);
+    const request = await findRequest(comparison, goal);
     if (request) yield withOwnStrings(request, goal);
   }
 }
@@ -85,9 +81,18 @@ function* variantsOf(probe: Request, { sample }: Lesson): Generator<Request> {
   else for (const index of leavesOf(request.args).keys()) yield withLeaf(request, index, () => sample.value);
 }
 
+/** A call that gets this output, over and over. */
+async function* retryEpisodes(comparison: Comparison, pair: Pair, output: string): AsyncGenerator<WrittenEpisode> {
+  const scene = await sceneFor(comparison, pair.region, comparison.gets(pair.region, "allow", "ask"));
+  if (scene) yield scene.followedBy(...repeated({ ...scene.call, approved: true, output }, ROUNDS));
+}
+
 export async function* teachingEpisodes(comparison: Comparison, lesson: Lesson): AsyncGenerator<WrittenEpisode> {
   const { pair: own, sample, when = TRUE } = lesson;
-  if (isLiteral(when, false)) return;
+  if (sample?.output !== undefined) yield* retryEpisodes(comparison, own, sample.output);
+  // Where the lesson lies in a call or its result, nothing shows without one.
+  const needsTeacher = lesson.when !== undefined || sample?.output !== undefined;
+  if (needsTeacher && !(await findRequest(comparison, and(comparison.isAllowed(own), IS_NEW_SESSION, when)))) return;
   const counted = new Set(own.actions.flatMap(({ updates }) => updates.map(({ counter }) => counter)));
   const [{ output: before }, { output: after }] = own.actions;
   const vouches = [...after.vouches, ...before.vouches];

@@ -1,45 +1,20 @@
-import { givesVerdict, isStricter, withAnswersRenamed } from "../../analysis/guards.js";
 import { ANSWERS } from "../../analysis/requests.js";
-import { isFromSession, type Served } from "../../analysis/sessions.js";
 import type { Subject } from "../../analysis/subject.js";
 import type { FactQuery } from "../../ir/action.js";
-import { and, field, has, not, or } from "../../ir/construct.js";
+import { and, field, or } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import type { RecordType } from "../../ir/records.js";
+import { mayGainByAbsence, queriesOf } from "./answers.js";
 import type { Comparison, Pair } from "./comparison.js";
 import type { WrittenEpisode } from "./findings.js";
-import { stepsBefore } from "./history.js";
+import { sceneFor } from "./history.js";
 import { eitherWay, type Lesson, moved, type Remark } from "./learning.js";
-import { findRequest, MAX_TRIED, stepOf } from "./steps.js";
+import { MAX_TRIED } from "./steps.js";
 
 // Edits to which records a session holds. No single request shows them.
 
 type Edit = Remark & { readonly action?: string };
-
-function readsOf({ subject, tool }: Served, record: string): FactQuery[] {
-  return subject
-    .actionsOf(tool)
-    .flatMap(({ facts }) => facts.filter((query) => "record" in query && query.record === record));
-}
-
-/** False only if no call is proved to fare better for lack of the record. */
-export async function mayGainByAbsence(
-  { subjects: [, subject], solver }: Comparison,
-  record: string,
-): Promise<boolean> {
-  for (const tool of subject.policy.tools) {
-    const queries = readsOf({ subject, tool }, record);
-    if (queries.length === 0) continue;
-    if (queries.some(({ kind }) => kind !== "record")) return true;
-    const gone = field(ANSWERS, "gone");
-    const guards = subject.guardsOf(tool);
-    const without = withAnswersRenamed(guards, queries, () => "gone");
-    const goal = and(isFromSession([{ subject, tool }]), not(has(gone)), isStricter(guards, without));
-    if ((await solver.find(goal)).status !== "none") return true;
-  }
-  return false;
-}
 
 /** A record is looser if a session holds it in more cases. */
 function editsOf([old, young]: readonly [Subject, Subject], before: RecordType, after: RecordType): Edit[] {
@@ -75,7 +50,7 @@ export async function recordLessons(comparison: Comparison): Promise<Lesson[]> {
   const lessons: Lesson[] = [];
   for (const after of subjects[1].policy.records ?? []) {
     const before = subjects[0].policy.records?.find(({ name }) => name === after.name);
-    const reader = pairs.find(({ region }) => readsOf(comparison.served(region)[1], after.name).length > 0);
+    const reader = pairs.find(({ region }) => queriesOf(comparison.served(region)[1], "record", after.name).length > 0);
     if (!before || !reader) continue;
     for (const { action, ...note } of editsOf(subjects, before, after)) {
       const pair = pairs.find(({ actions }) => actions[1].name === action) ?? reader;
@@ -105,26 +80,15 @@ export async function* recordEpisodes(
   const ages = comparison.subjects.flatMap(
     ({ policy }) => policy.records?.find(({ name }) => name === record)?.maxAgeSeconds ?? [],
   );
-  const reads = ({ region }: Pair): FactQuery[] => readsOf(comparison.served(region)[1], record);
+  const reads = ({ region }: Pair): FactQuery[] => queriesOf(comparison.served(region)[1], "record", record);
   for (const reader of comparison.pairs.filter((each) => reads(each).length > 0).slice(0, MAX_TRIED)) {
-    const served = comparison.served(reader.region);
-    const passes = served.map(({ subject, tool }) => givesVerdict(subject.guardsOf(tool), "allow", "ask"));
-    const isHeld = or(
-      ...reads(reader).map(({ id }) => ({ op: "filled", operands: [field(ANSWERS, id)] }) as Expression),
-    );
-    const request = await findRequest(
-      comparison,
-      and(reader.region.condition(), isFromSession(served), ...passes, isHeld),
-    );
-    if (!request) continue;
-    const caller = { actor: request.actor, trust: request.trust };
-    const earlier = await stepsBefore(comparison, reader.region, request, caller, pair.actions[1].name);
-    const call = stepOf(request);
-    yield { ...caller, steps: [...earlier, call] };
-    yield {
-      ...caller,
-      steps: [...earlier, { ...call, tool: pair.region.label, approved: true, output: sample?.output }, call],
-    };
+    const isHeld = reads(reader).map(({ id }): Expression => ({ op: "filled", operands: [field(ANSWERS, id)] }));
+    const goal = and(comparison.gets(reader.region, "allow", "ask"), or(...isHeld));
+    const scene = await sceneFor(comparison, reader.region, goal, pair.actions[1].name);
+    if (!scene) continue;
+    const { call, caller, earlier, followedBy } = scene;
+    yield followedBy(call);
+    yield followedBy({ ...call, tool: pair.region.label, approved: true, output: sample?.output }, call);
     const at = call.at ?? Math.floor(Date.now() / 1000);
     for (const age of ages)
       yield { ...caller, steps: [...earlier.map((step) => ({ ...step, at })), { ...call, at: at + age + 1 }] };

@@ -1,6 +1,5 @@
-import { givesVerdict } from "../../analysis/guards.js";
 import { ANSWERS } from "../../analysis/requests.js";
-import { isFromSession, type Served } from "../../analysis/sessions.js";
+import type { Served } from "../../analysis/sessions.js";
 import type { RememberedAsk } from "../../ir/action.js";
 import { and, has, not, or } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
@@ -8,10 +7,10 @@ import { definitionsOf } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
 import { readsOf } from "../../search/places.js";
 import type { Comparison, Pair } from "./comparison.js";
-import { DIRECTIONS, type WrittenEpisode } from "./findings.js";
-import { stepsBefore } from "./history.js";
+import { DIRECTIONS, inOrder, type WrittenEpisode } from "./findings.js";
+import { sceneFor } from "./history.js";
 import type { Lesson } from "./learning.js";
-import { findRequest, leavesOf, MAX_TRIED, stepOf, withLeaf } from "./steps.js";
+import { leavesOf, MAX_TRIED, stepOf, withLeaf } from "./steps.js";
 
 // Edits to `remember`. They change no decision on one request, but how often a person is asked.
 
@@ -53,7 +52,7 @@ export function rememberingLessons(comparison: Comparison): Lesson[] {
     const [old, young] = comparison.served(pair.region);
     const sides = [askingRules(old, pair.actions[0]), askingRules(young, pair.actions[1])] as const;
     return DIRECTIONS.flatMap((direction) => {
-      const [strict, loose] = direction === "widened" ? sides : [sides[1], sides[0]];
+      const [strict, loose] = inOrder(direction, sides);
       const gone = strict.filter(({ rule }) => !loose.some((other) => other.rule === rule));
       return loose.flatMap((asking): Lesson[] => {
         const same = strict.filter(({ rule }) => rule === asking.rule);
@@ -77,24 +76,14 @@ export async function* rememberingEpisodes(
   comparison: Comparison,
   { pair, when }: Lesson,
 ): AsyncGenerator<WrittenEpisode> {
-  const served = comparison.served(pair.region);
-  const bothAsk = served.map(({ subject, tool }) => givesVerdict(subject.guardsOf(tool), "ask"));
-  const goal = and(
-    pair.region.condition(),
-    ...served.map(({ subject }) => subject.passesEntry),
-    isFromSession(served),
-    ...bothAsk,
-    when as Expression,
-  );
-  const request =
-    (await findRequest(comparison, and(goal, not(has(ANSWERS))))) ?? (await findRequest(comparison, goal));
-  if (!request) return;
-  const caller = { actor: request.actor, trust: request.trust };
-  const earlier = await stepsBefore(comparison, pair.region, request, caller);
+  const { region } = pair;
+  const goal = and(comparison.gets(region, "ask"), when as Expression);
+  const scene =
+    (await sceneFor(comparison, region, and(goal, not(has(ANSWERS))))) ?? (await sceneFor(comparison, region, goal));
+  if (!scene) return;
+  const { request, call, followedBy } = scene;
   const others = leavesOf(request.args)
     .slice(0, MAX_TRIED)
     .flatMap((leaf, index) => unlike(leaf).map((value) => withLeaf(request, index, () => value)));
-  for (const again of [request, ...others]) {
-    yield { ...caller, steps: [...earlier, { ...stepOf(request), approved: true }, stepOf(again)] };
-  }
+  for (const again of [request, ...others]) yield followedBy({ ...call, approved: true }, stepOf(again));
 }

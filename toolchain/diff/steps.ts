@@ -13,6 +13,7 @@ import type { CalledBy, WrittenStep } from "./findings.js";
 /** How many actions are tried for one purpose. */
 export const MAX_TRIED = 8;
 export const MAX_STEPS = 5000;
+export const IS_NEW_SESSION = not(or(has(ANSWERS), has(field(REQUEST, "taint")), has(field(REQUEST, "data"))));
 
 export function stepOf({ tool, args, context, sessionFacts }: Request): WrittenStep {
   return { tool, args, context, at: sessionFacts?.now, program: sessionFacts?.program };
@@ -65,7 +66,7 @@ function isCalledBy(caller: CalledBy): Expression {
 }
 
 export async function findRequest({ solver }: Comparison, goal: Expression): Promise<Request | undefined> {
-  const answer = await solver.find(goal);
+  const answer = await solver.find(goal, "brief");
   return answer.status === "found" ? withoutClock(answer.request, goal) : undefined;
 }
 
@@ -76,11 +77,10 @@ export async function findStep(
   caller: CalledBy,
   condition: (pair: Pair) => Expression = () => TRUE,
 ): Promise<WrittenStep | undefined> {
-  const isNew = not(or(has(ANSWERS), has(field(REQUEST, "taint")), has(field(REQUEST, "data"))));
   for (const pair of pairs.slice(0, MAX_TRIED)) {
     const request = await findRequest(
       comparison,
-      and(comparison.isAllowed(pair), isCalledBy(caller), isNew, condition(pair)),
+      and(comparison.isAllowed(pair), isCalledBy(caller), IS_NEW_SESSION, condition(pair)),
     );
     if (request) return stepOf(request);
   }
