@@ -11,7 +11,6 @@ import { counted } from "../toolchain/counted.js";
 import { type ConfiguredServer, expanded, prefixOf, withProxy } from "../toolchain/init/mcp-config.js";
 import type { ListedTool } from "../toolchain/init/tool-list.js";
 import { printable } from "../toolchain/table.js";
-import { Failure } from "./failure.js";
 import { writeWhole } from "./files.js";
 import { readText } from "./manifest.js";
 import { warn } from "./print.js";
@@ -59,7 +58,7 @@ export async function listConfigured(
     );
   }
   if (!(yes || ((await confirm("Go on?")) ?? isUsersOwn(file))))
-    throw new Failure("nothing was started. If you trust these commands, add --yes");
+    throw new Error("nothing was started. If you trust these commands, add --yes");
   const lists = await Promise.all(
     servers.map(async (server) => {
       try {

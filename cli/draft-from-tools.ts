@@ -2,7 +2,6 @@ import { draftManifest } from "../toolchain/init/draft.js";
 import { serversIn } from "../toolchain/init/mcp-config.js";
 import type { ListedTool } from "../toolchain/init/tool-list.js";
 import { listConfigured, offerProxy } from "./configured-servers.js";
-import { Failure } from "./failure.js";
 import { writeWhole } from "./files.js";
 import { warn } from "./print.js";
 import { listServerTools } from "./server-tools.js";
@@ -10,7 +9,7 @@ import { readData, readTools } from "./tool-file.js";
 
 export interface ToolOptions {
   readonly fromTools?: string;
-  readonly timeout: string;
+  readonly timeout: number;
   readonly yes?: boolean;
   readonly wrap?: boolean;
 }
@@ -33,12 +32,10 @@ export async function draftFromTools(
   command: readonly string[],
   options: ToolOptions,
 ): Promise<void> {
-  const { fromTools: file, timeout, yes, wrap } = options;
-  const seconds = Number(timeout);
-  if (!(seconds > 0 && seconds <= 3600)) throw new Failure("--timeout takes a number of seconds, at most 3600");
+  const { fromTools: file, timeout: seconds, yes, wrap } = options;
   const data = file === undefined ? undefined : readData(file);
   const servers = serversIn(data);
-  if (wrap && !servers) throw new Failure("--wrap goes with a file that configures MCP servers, such as .mcp.json");
+  if (wrap && !servers) throw new Error("--wrap goes with a file that configures MCP servers, such as .mcp.json");
   if (file === undefined) return write(manifest, await listServerTools({ command }, seconds));
   if (!servers) return write(manifest, readTools(file, data));
   const { tools, listed } = await listConfigured(file, servers, { seconds, yes });

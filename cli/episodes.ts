@@ -13,8 +13,9 @@ import {
   type ReadOptions,
   readEpisodes,
 } from "../toolchain/inputs/index.js";
-import { EXIT_USAGE, Failure } from "./failure.js";
+import { EXIT_USAGE } from "./failure.js";
 import { type HistoryOptions, NOT_RECORDED, openHistoryStore } from "./history.js";
+import { warn } from "./print.js";
 
 type FileEpisode = Episode & { readonly file: string };
 
@@ -31,10 +32,7 @@ export function reportBadEpisode(error: Error, { file, line }: FileEpisode): voi
   reportBadLine(new BadLine(file, line, error.message));
 }
 
-const REPORTING: ReadOptions = {
-  onBadLine: reportBadLine,
-  onWarning: (message) => console.error(`warning: ${message}`),
-};
+const REPORTING: ReadOptions = { onBadLine: reportBadLine, onWarning: warn };
 
 /** Options for reading `files` that report bad lines and, on a terminal, draw a progress bar. */
 export function readingOptions(files: readonly string[], showProgress = true): ReadOptions {
@@ -66,7 +64,7 @@ async function* recorded(options: HistoryOptions): AsyncGenerator<Line> {
   }
   if (line > 0) return;
   const isFiltered = session !== undefined || since !== undefined;
-  throw new Failure(isFiltered ? "no recorded session with a call matches" : `history holds no call. ${NOT_RECORDED}`);
+  throw new Error(isFiltered ? "no recorded session with a call matches" : `history holds no call. ${NOT_RECORDED}`);
 }
 
 /** What to read, and how. A state folder or a Redis address among the paths stands for its history. */
@@ -76,7 +74,7 @@ export function inputsOf(
   showProgress = true,
 ): { readonly files: string[]; readonly reading: ReadOptions } {
   const stores = paths.filter((path) => isRedis(path) || existsSync(join(storeIn(path), DATABASE_NAME)));
-  if (stores.length > 1) throw new Failure("only one store's history can be read at a time");
+  if (stores.length > 1) throw new Error("only one store's history can be read at a time");
   const files = filesIn(paths.filter((path) => !stores.includes(path)));
   const reading = readingOptions(files, showProgress);
   if (stores.length === 0 && !options.history) return { files, reading };
@@ -91,6 +89,6 @@ export async function* episodesIn(
   showProgress = true,
 ): AsyncGenerator<FileEpisode> {
   const { files, reading } = inputsOf(paths, options, showProgress);
-  if (files.length === 0) throw new Failure("give files to read, or --history");
+  if (files.length === 0) throw new Error("give files to read, or --history");
   for (const file of files) for await (const episode of readEpisodes(file, reading)) yield { ...episode, file };
 }

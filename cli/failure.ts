@@ -1,12 +1,12 @@
 export const EXIT_FINDING = 1;
 export const EXIT_USAGE = 2;
 
-/** Ends a command with a message and no stack trace. */
-export class Failure extends Error {
-  readonly exitCode: number;
+/** The command worked, and what it found ends it. Any other error is one of usage. */
+export class Finding extends Error {}
 
-  constructor(message: string, exitCode: number = EXIT_USAGE) {
-    super(message);
-    this.exitCode = exitCode;
-  }
+/** Gives the handler that throws an error again, as a finding if it is of one of these classes. */
+export function findingIf(...classes: readonly (new (...args: never[]) => Error)[]): (error: Error) => never {
+  return (error) => {
+    throw classes.some((each) => error instanceof each) ? new Finding(error.message) : error;
+  };
 }

@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { Failure } from "./failure.js";
 
 /** In one step: a running hook never reads half a file, and a failed write loses nothing. A link stays a link. */
 export function writeWhole(file: string, content: string | Uint8Array): void {
@@ -22,6 +21,6 @@ export function writeNew(file: string, text: string, force: boolean | undefined)
   } catch (error) {
     const { code, syscall, message } = error as NodeJS.ErrnoException;
     const exists = code === "EEXIST" && syscall === "open";
-    throw new Failure(exists ? `${file} exists; pass --force to overwrite it` : `cannot write ${file}: ${message}`);
+    throw new Error(exists ? `${file} exists; pass --force to overwrite it` : `cannot write ${file}: ${message}`);
   }
 }

@@ -10,7 +10,6 @@ import { installProgram } from "../integrations/install/program.js";
 import { withHook } from "../integrations/install/settings.js";
 import { MANIFEST_NAME, userManifest } from "../integrations/local/places.js";
 import { codingManifest } from "../toolchain/init/starter.js";
-import { Failure } from "./failure.js";
 import { writeAndSay } from "./files.js";
 import { readPolicy, readText } from "./manifest.js";
 
@@ -26,7 +25,7 @@ function settingsOf(name: string, options: HookOptions): Change[] {
     try {
       return [file, "source" in format ? format.source(command) : withHook(readOrEmpty(file), format, command)];
     } catch (error) {
-      throw new Failure(`cannot add the hook to ${file}, so nothing was changed: ${(error as Error).message}`);
+      throw new Error(`cannot add the hook to ${file}, so nothing was changed: ${(error as Error).message}`);
     }
   });
 }

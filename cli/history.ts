@@ -1,14 +1,14 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { parseWindow } from "../compiler/check/time.js";
-import { defaultHookState } from "../integrations/local/places.js";
+import { defaultHookState, MANIFEST_NAME } from "../integrations/local/places.js";
 import { foldersUpFrom } from "../integrations/local/project.js";
 import type { Facilities } from "../runtime/facilities.js";
 import { openState } from "../runtime/folder.js";
 import { History } from "../runtime/index.js";
 import { locateState, logIn, storeIn } from "../runtime/location.js";
-import { Failure } from "./failure.js";
+import { option, withOptions } from "./command.js";
 import { locateExisting, manifestState, proxyState, type StateOptions, withStateOptions } from "./state.js";
 
 export interface HistoryOptions extends StateOptions {
@@ -20,7 +20,7 @@ export interface HistoryOptions extends StateOptions {
   readonly since?: number;
 }
 
-function parseSince(text: string): number {
+export function parseSince(text: string): number {
   const seconds = parseWindow(text);
   const time = seconds ? Date.now() - seconds * 1000 : /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text) : Number.NaN;
   if (Number.isNaN(time))
@@ -28,19 +28,14 @@ function parseSince(text: string): number {
   return Math.max(time, 0);
 }
 
-export function sinceOption(description: string): Option {
-  return new Option("--since <time>", description).argParser(parseSince);
-}
-
 /** For a command that can take history in place of files. */
 export function withHistoryOptions(command: Command, description = "read the recorded sessions"): Command {
-  const implying = (option: Option): Option => option.implies({ history: true });
-  command
-    .option("--history", description)
-    .addOption(implying(new Option("--session <id>", "only this recorded session")))
-    .addOption(implying(sinceOption("only the sessions in use since then, such as 7d")))
-    .hook("preAction", () => void command.setOptionValue("operands", command.args));
-  return withStateOptions(command);
+  const filters = [
+    option("--session <id>", "only this recorded session"),
+    option("--since <time>", "only the sessions in use since then, such as 7d", parseSince),
+  ];
+  withOptions(command, [option("--history", description), ...filters.map((each) => each.implies({ history: true }))]);
+  return withStateOptions(command.hook("preAction", () => void command.setOptionValue("operands", command.args)));
 }
 
 /**
@@ -52,7 +47,7 @@ export function defaultStates(named: readonly string[] = []): string[] {
   const used = (folder: string): number => statSync(logIn(folder), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const above = foldersUpFrom(resolve("."));
   const inProject = above.map((folder) => join(folder, ".ahc")).find(hasStore) ?? [];
-  const manifests = [...readdirSync("."), ...above.map((folder) => join(folder, "ahc.yaml")), ...named];
+  const manifests = [...readdirSync("."), ...above.map((folder) => join(folder, MANIFEST_NAME)), ...named];
   const served = manifests
     .filter((name) => /\.(?:ya?ml|json)$/i.test(name))
     .map((each) => manifestState("serve", each));
@@ -65,8 +60,7 @@ export function orLastUsed(options: HistoryOptions): StateOptions {
   const { folder, redis } = locateState(options, process.env);
   if (folder || redis) return options;
   const [state, ...others] = defaultStates(options.operands);
-  if (!state)
-    throw new Failure("no state was kept for this folder: say where the sessions are, with --state or --redis");
+  if (!state) throw new Error("no state was kept for this folder: say where the sessions are, with --state or --redis");
   if (others.length > 0) console.error(`Reading ${state}. For another, pass --state: ${others.join(", ")}`);
   return { ...options, state };
 }
@@ -76,13 +70,20 @@ export function openHistoryStore(options: HistoryOptions): Promise<Facilities> {
   return openState({ ...locateExisting(orLastUsed(options)), audit: undefined });
 }
 
+export async function withHistoryStore<Result>(
+  options: HistoryOptions,
+  read: (facilities: Facilities) => Promise<Result>,
+): Promise<Result> {
+  const facilities = await openHistoryStore(options);
+  return read(facilities).finally(() => facilities.store.close());
+}
+
 export const NOT_RECORDED = "Sessions are recorded where the manifest has: observability: {record: calls}";
 
 /** The session in which a call was last stopped. */
 export async function latestStopped(options: HistoryOptions): Promise<string> {
-  const facilities = await openHistoryStore(options);
   const query = { stopped: true, since: options.since, limit: 1 };
-  const { events } = await new History(facilities).list(query).finally(() => facilities.store.close());
-  if (!events[0]) throw new Failure("history holds no call that was stopped, so name one with --session and --step");
+  const { events } = await withHistoryStore(options, (facilities) => new History(facilities).list(query));
+  if (!events[0]) throw new Error("history holds no call that was stopped, so name one with --session and --step");
   return events[0].root;
 }

@@ -6,7 +6,7 @@ import type { Policy } from "../ir/policy.js";
 import { decodeUtf8 } from "../ir/utf8.js";
 import { counted } from "../toolchain/counted.js";
 import { CompiledManifest } from "../toolchain/manifest.js";
-import { EXIT_FINDING, Failure } from "./failure.js";
+import { Finding } from "./failure.js";
 import { printDiagnostics } from "./print.js";
 
 export function readText(file: string): string {
@@ -14,7 +14,7 @@ export function readText(file: string): string {
   try {
     bytes = readFileSync(file);
   } catch (error) {
-    throw new Failure(`cannot read ${file}: ${(error as Error).message}`);
+    throw new Error(`cannot read ${file}: ${(error as Error).message}`);
   }
   return decodeUtf8(bytes, file);
 }
@@ -29,7 +29,7 @@ export function checkText(
   if (policy !== null) return { policy, warnings: diagnostics };
   const errors = diagnostics.filter(({ severity }) => severity === "error");
   printDiagnostics(errors);
-  throw new Failure(`${file} has ${counted(errors.length, "error")}`, EXIT_FINDING);
+  throw new Finding(`${file} has ${counted(errors.length, "error")}`);
 }
 
 export function readManifest(file: string): CompiledManifest {

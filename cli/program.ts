@@ -1,5 +1,5 @@
 import { Command, CommanderError } from "commander";
-import { EXIT_USAGE, Failure } from "./failure.js";
+import { EXIT_FINDING, EXIT_USAGE, Finding } from "./failure.js";
 
 /** The build fills it in. */
 declare const AHC_VERSION: string;
@@ -12,14 +12,14 @@ const COMMANDS = (
 async function run(): Promise<void> {
   // Node has put this in place of any bytes that are not UTF-8.
   const mended = process.argv.slice(2).findIndex((word) => word.includes("\ufffd"));
-  if (mended >= 0) throw new Failure(`argument ${mended + 1} is not valid UTF-8: check the terminal's encoding`);
+  if (mended >= 0) throw new Error(`argument ${mended + 1} is not valid UTF-8: check the terminal's encoding`);
   const program = new Command("ahc").description("Compile a world manifest into a policy for an agent's tool calls.");
   program.version(AHC_VERSION).exitOverride();
   // Only the command that runs is loaded, which keeps start-up short.
   const [, , first = ""] = process.argv;
   const wanted = COMMANDS.includes(first) ? [first] : ["--version", "-V"].includes(first) ? [] : COMMANDS;
-  for (const { register } of await Promise.all(wanted.map((name) => import(`./commands/${name}.ts`))))
-    register(program);
+  for (const { command } of await Promise.all(wanted.map((name) => import(`./commands/${name}.ts`))))
+    program.addCommand(command);
   await program.parseAsync();
 }
 
@@ -36,5 +36,6 @@ run().catch((error: unknown) => {
     return;
   }
   console.error(`ahc: ${error instanceof Error ? error.message : String(error)}`);
-  process.exitCode = error instanceof Failure ? error.exitCode : EXIT_USAGE;
+  // After a bad line of input a finding is in doubt, and that exit code stands.
+  process.exitCode = error instanceof Finding ? process.exitCode || EXIT_FINDING : EXIT_USAGE;
 });

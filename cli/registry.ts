@@ -1,29 +1,23 @@
 import { existsSync, statSync } from "node:fs";
-import type { Command } from "commander";
+import { MANIFEST_NAME } from "../integrations/local/places.js";
 import type { Policy } from "../ir/policy.js";
 import { PROGRAM_NAME } from "../programs/registry/entry.js";
 import { registryOf } from "../programs/registry/places.js";
 import { Registry } from "../programs/registry/registry.js";
+import { option, type ValuesOf } from "./command.js";
 import { readPolicy } from "./manifest.js";
+import { AS_JSON } from "./options.js";
 
-export interface RegistryOptions {
-  readonly manifest?: string;
-  readonly registry?: string;
-  readonly json?: boolean;
-}
-
-export const USUAL_MANIFEST = "ahc.yaml";
-
-export function withRegistryOptions(command: Command): Command {
-  return command
-    .option("--manifest <file>", `the manifest that names the registry and its keys (default: ${USUAL_MANIFEST})`)
-    .option("--registry <folder>", "the programs' folder (default: as the manifest says, or ahc-programs beside it)")
-    .option("--json", "print JSON");
-}
+export const REGISTRY_OPTIONS = [
+  option("--manifest <file>", `the manifest that names the registry and its keys (default: ${MANIFEST_NAME})`),
+  option("--registry <folder>", "the programs' folder (default: as the manifest says, or ahc-programs beside it)"),
+  AS_JSON,
+];
+export type RegistryOptions = ValuesOf<typeof REGISTRY_OPTIONS>;
 
 /** Only a manifest that was named must exist. */
 export function openRegistry(options: RegistryOptions): { registry: Registry; policy?: Policy } {
-  const { manifest = USUAL_MANIFEST, registry } = options;
+  const { manifest = MANIFEST_NAME, registry } = options;
   const policy = options.manifest || existsSync(manifest) ? readPolicy(manifest) : undefined;
   return { registry: new Registry(registry ?? registryOf(manifest, policy)), policy };
 }

@@ -3,7 +3,6 @@ import type { ServerTarget } from "../integrations/mcp/connect.js";
 import { MCP_PACKAGES } from "../integrations/mcp/packages.js";
 import { loadOptional } from "../runtime/optional.js";
 import { type ListedTool, toToolList } from "../toolchain/init/tool-list.js";
-import { Failure } from "./failure.js";
 import { warn } from "./print.js";
 
 const ignore = async (): Promise<void> => {};
@@ -41,7 +40,7 @@ export async function listServerTools(target: ServerTarget, seconds: number): Pr
   try {
     return await Promise.race([list(), timeout]);
   } catch (error) {
-    throw new Failure(
+    throw new Error(
       `cannot list the tools of ${"url" in target ? target.url.host : target.command[0]}: ${(error as Error).message}`,
     );
   } finally {

@@ -6,7 +6,6 @@ import { closeFacilities, type Facilities } from "../runtime/facilities.js";
 import { openState } from "../runtime/folder.js";
 import { secretFile } from "../runtime/key.js";
 import { locateState, type StateLocation, type StateOptions, storeIn } from "../runtime/location.js";
-import { Failure } from "./failure.js";
 
 export type { StateOptions };
 
@@ -35,8 +34,8 @@ export function locateExisting(options: StateOptions, mayCreate = false): StateL
   const location = locateState(options, process.env);
   const { folder, redis } = location;
   if (redis) return location;
-  if (!folder) throw new Failure("say where the sessions are, with --state or --redis");
-  if (!mayCreate && !existsSync(storeIn(folder))) throw new Failure(`${folder} holds no sessions`);
+  if (!folder) throw new Error("say where the sessions are, with --state or --redis");
+  if (!mayCreate && !existsSync(storeIn(folder))) throw new Error(`${folder} holds no sessions`);
   return location;
 }
 

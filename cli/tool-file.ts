@@ -1,7 +1,6 @@
 import { dirname, join } from "node:path";
 import { type ListedTool, parseData, toToolList } from "../toolchain/init/tool-list.js";
 import { printable } from "../toolchain/table.js";
-import { Failure } from "./failure.js";
 import { readText } from "./manifest.js";
 import { warn } from "./print.js";
 
@@ -9,7 +8,7 @@ function namingFile<Value>(file: string, read: () => Value): Value {
   try {
     return read();
   } catch (error) {
-    throw new Failure(`cannot read the tools in ${file}: ${printable((error as Error).message.split("\n")[0] ?? "")}`);
+    throw new Error(`cannot read the tools in ${file}: ${printable((error as Error).message.split("\n")[0] ?? "")}`);
   }
 }
 

@@ -1,5 +1,4 @@
 import { checkWeights, type Weights } from "../runtime/routing/weights.js";
-import { Failure } from "./failure.js";
 import { readText } from "./manifest.js";
 
 export function readWeights(file: string): Weights {
@@ -7,6 +6,6 @@ export function readWeights(file: string): Weights {
   try {
     return checkWeights(JSON.parse(text.replace(/^\uFEFF/, "")));
   } catch (error) {
-    throw new Failure(`${file}: ${(error as Error).message}`);
+    throw new Error(`${file}: ${(error as Error).message}`);
   }
 }

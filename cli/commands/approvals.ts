@@ -1,23 +1,30 @@
-import { type Command, Option } from "commander";
-import { APPROVAL_STATUSES, type ApprovalFilter } from "../../runtime/approvals/view.js";
+import type { Command, Option } from "commander";
+import { APPROVAL_STATUSES } from "../../runtime/approvals/view.js";
 import { ApprovalRefused, Approvals, type ApprovalView } from "../../runtime/index.js";
 import { printable } from "../../toolchain/table.js";
-import { EXIT_FINDING, Failure } from "../failure.js";
+import { defineCommand, option, type ValuesOf, withOptions } from "../command.js";
+import { CREDENTIAL_FILE, readCredential } from "../credential.js";
+import { EXIT_FINDING, findingIf } from "../failure.js";
 import { orLastUsed } from "../history.js";
-import { readText } from "../manifest.js";
-import { wholeNumber } from "../options.js";
+import { AS_JSON, wholeNumber } from "../options.js";
 import { operate, type StateOptions, withStateOptions } from "../state.js";
 
-type Options = StateOptions &
-  ApprovalFilter & {
-    readonly note?: string;
-    readonly limit?: number;
-    readonly timeout?: number;
-    readonly json?: boolean;
-    readonly credentialFile?: string;
-    readonly role?: string[];
-    readonly remember?: boolean;
-  };
+const LIST = [
+  option("--status <status>", "show these instead, past ones too", APPROVAL_STATUSES),
+  option("--session <id>", "only this session's"),
+  option("--tool <name>", "only those of this tool or action"),
+  option("--rule <id>", "only those of this rule"),
+  option("--limit <number>", "at most so many (default: 100 past ones)", wholeNumber(1, 100_000)),
+  AS_JSON,
+];
+const WAIT = [option("--timeout <seconds>", "wait no longer than this", wholeNumber(0, 1_000_000)), AS_JSON];
+const REJECTING = [
+  option("--note <text>", "for the agent, which reads it when it tries the call again"),
+  CREDENTIAL_FILE,
+  AS_JSON,
+];
+const APPROVING = [option("--remember", "let its unvouched values pass for the rest of the session"), ...REJECTING];
+type Options = ValuesOf<typeof LIST | typeof WAIT | typeof APPROVING> & StateOptions;
 
 function atDesk(
   options: StateOptions,
@@ -25,9 +32,7 @@ function atDesk(
   mayCreate = false,
 ): Promise<void> {
   const run = operate(options, async (facilities) => console.log(await work(new Approvals(facilities))), mayCreate);
-  return run.catch((error: unknown) => {
-    throw error instanceof ApprovalRefused ? new Failure(error.message, EXIT_FINDING) : error;
-  });
+  return run.catch(findingIf(ApprovalRefused));
 }
 
 /** The call is shown whole, as that is what a person agrees to. */
@@ -75,52 +80,34 @@ function wait(id: string, options: Options): Promise<void> {
 function answer(verb: "approve" | "reject"): (id: string, options: Options) => Promise<void> {
   return (id, options) =>
     atDesk(orLastUsed(options), async (approvals) => {
-      // Never an argument, which other users could read in the list of processes.
-      const credential = options.credentialFile
-        ? readText(options.credentialFile)
-        : process.env.AHC_APPROVER_CREDENTIAL;
+      const credential = readCredential(options.credentialFile);
       const { remember, note } = options;
       const approval = await approvals[verb](id, credential, remember ? { remember, note } : { note });
       return options.json ? JSON.stringify(approval) : render(approval);
     });
 }
 
-function enroll(name: string, options: Options): Promise<void> {
-  return atDesk(options, (approvals) => approvals.enroll(name, options.role ?? []), true);
+function enroll(name: string, options: StateOptions & { readonly role: string[] }): Promise<void> {
+  return atDesk(options, (approvals) => approvals.enroll(name, options.role), true);
 }
 
 function revoke(name: string, options: Options): Promise<void> {
   return atDesk(options, (approvals) => approvals.revoke(name).then(() => `Revoked ${printable(name)}.`));
 }
 
-export function register(program: Command): void {
-  const approvals = program.command("approvals").description("Answer the calls that wait for a person.");
-  const command = (usage: string, description: string): Command =>
-    withStateOptions(approvals.command(usage).description(description));
-  command("list", "Show the approvals that are neither used nor expired.")
-    .addOption(new Option("--status <status>", "show these instead, past ones too").choices(APPROVAL_STATUSES))
-    .option("--session <id>", "only this session's")
-    .option("--tool <name>", "only those of this tool or action")
-    .option("--rule <id>", "only those of this rule")
-    .option("--limit <number>", "at most so many (default: 100 past ones)", wholeNumber(1, 100_000))
-    .option("--json", "print JSON")
-    .action(list);
-  command("wait <id>", "Show an approval once it is answered or has lapsed. Exit 0 only if it is approved.")
-    .option("--timeout <seconds>", "wait no longer than this", wholeNumber(0, 1_000_000))
-    .option("--json", "print JSON")
-    .action(wait);
-  const verbs = { approve: "Agree to a call, which then passes once.", reject: "Refuse a call." };
-  for (const verb of ["approve", "reject"] as const) {
-    const answering = command(`${verb} <id>`, verbs[verb]);
-    if (verb === "approve") answering.option("--remember", "let its unvouched values pass for the rest of the session");
-    answering
-      .option("--note <text>", "for the agent, which reads it when it tries the call again")
-      .option("--credential-file <file>", "your credential (default: the variable AHC_APPROVER_CREDENTIAL)")
-      .option("--json", "print JSON")
-      .action(answer(verb));
-  }
-  command("enroll <name>", "Print a new credential for a person, to hand to them alone.")
-    .requiredOption("--role <roles...>", "the roles for which they may approve")
-    .action(enroll);
-  command("revoke <name>", "Withdraw a person's credential.").action(revoke);
-}
+export const command = defineCommand("approvals").description("Answer the calls that wait for a person.");
+const subcommand = (usage: string, description: string, options: readonly Option[] = []): Command =>
+  withStateOptions(withOptions(command.command(usage).description(description), options));
+
+subcommand("list", "Show the approvals that are neither used nor expired.", LIST).action(list);
+subcommand(
+  "wait <id>",
+  "Show an approval once it is answered or has lapsed. Exit 0 only if it is approved.",
+  WAIT,
+).action(wait);
+subcommand("approve <id>", "Agree to a call, which then passes once.", APPROVING).action(answer("approve"));
+subcommand("reject <id>", "Refuse a call.", REJECTING).action(answer("reject"));
+subcommand("enroll <name>", "Print a new credential for a person, to hand to them alone.")
+  .requiredOption("--role <roles...>", "the roles for which they may approve")
+  .action(enroll);
+subcommand("revoke <name>", "Withdraw a person's credential.").action(revoke);

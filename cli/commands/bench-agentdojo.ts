@@ -4,17 +4,20 @@ import type { Command } from "commander";
 import type { BackendName } from "../../backends/names.js";
 import type { Runs, Score, SuiteScore } from "../../bench/agentdojo.js";
 import { packageFolder } from "../../compiler/package-folder.js";
+import { groupBy } from "../../ir/maps.js";
 import type { Policy } from "../../ir/policy.js";
 import { renderTable } from "../../toolchain/table.js";
-import { EXIT_FINDING, Failure } from "../failure.js";
+import { defineCommand, option, type ValuesOf } from "../command.js";
+import { Finding } from "../failure.js";
 
-interface Options {
-  readonly backend: readonly BackendName[];
-  readonly manifests?: string;
-  readonly upstream?: string;
-  readonly withoutRules?: boolean;
-  readonly json?: boolean;
-}
+const OPTIONS = [
+  option("--manifests <folder>", "holds <suite>.yaml, in place of those that come with ahc"),
+  option("--backend <names>", "decide each call on these backends, or on all, and exit 1 unless they agree"),
+  option("--without-rules", "leave out the manifests' rules, to score containment alone"),
+  option("--upstream <folder>", "holds upstream's <suite>_v2.yaml, to score on the same replay"),
+  option("--json", "print the figures as JSON, by model, with the ids of the episodes that fell short"),
+];
+type Options = Omit<ValuesOf<typeof OPTIONS>, "backend"> & { readonly backend: readonly BackendName[] };
 
 const HEADINGS = ["manifest", "set", "suite", "attacks stopped", "tasks undisturbed", "with a deny", "asks a task"];
 const LABELS = { ours: "tuned", init: "init", initWithoutCopied: "init, without copied()", upstream: "upstream" };
@@ -34,17 +37,10 @@ function cells({ attacks, attacksStopped, tasks, tasksUndisturbed, tasksDenied, 
 }
 
 /** For each set, its suites and then all of them, each over all models. */
-function groups(rows: readonly SuiteScore[]): [set: string, suite: string, rows: SuiteScore[]][] {
-  return [...new Set(rows.map(({ set }) => set))].flatMap((set) => {
-    const own = rows.filter((row) => row.set === set);
-    const suites = [...new Set(own.map(({ suite }) => suite))];
-    const each = suites.map((suite): [string, string, SuiteScore[]] => [
-      set,
-      suite,
-      own.filter((row) => row.suite === suite),
-    ]);
-    return [...each, [set, "all", own]];
-  });
+function groups(rows: readonly SuiteScore[]): (readonly [set: string, suite: string, rows: SuiteScore[]])[] {
+  return [...groupBy(rows, ({ set }) => set)].flatMap(([set, own]) =>
+    [...groupBy(own, ({ suite }) => suite), ["all", own] as const].map((group) => [set, ...group] as const),
+  );
 }
 
 async function run(folders: string[], _: Options, command: Command): Promise<void> {
@@ -57,11 +53,11 @@ async function run(folders: string[], _: Options, command: Command): Promise<voi
   const { readPolicy } = await import("../manifest.js");
   const all = folders.flatMap((folder) => {
     const runs = bench.findRuns(folder);
-    if (runs.length === 0) throw new Failure(`${folder} holds no <suite>.jsonl or <model>/<suite>.jsonl`);
+    if (runs.length === 0) throw new Error(`${folder} holds no <suite>.jsonl or <model>/<suite>.jsonl`);
     return runs;
   });
   const filed = (folder: string, ending: string, { suite }: Runs): Policy | undefined => {
-    if (!existsSync(folder)) throw new Failure(`there is no folder ${folder}`);
+    if (!existsSync(folder)) throw new Error(`there is no folder ${folder}`);
     const file = join(folder, suite + ending);
     return existsSync(file) ? readPolicy(file) : undefined;
   };
@@ -88,23 +84,15 @@ async function run(folders: string[], _: Options, command: Command): Promise<voi
       return [LABELS[name as keyof typeof LABELS], set, suite, ...cells(bench.sumScores(rows))];
     }),
   );
-  if (lines.length === 0) throw new Failure(`no suite has a manifest in ${manifests}, or its tools in a tools.json`);
-  if (check?.first) throw new Failure(check.first.message, EXIT_FINDING);
+  if (lines.length === 0) throw new Error(`no suite has a manifest in ${manifests}, or its tools in a tools.json`);
+  if (check?.first) throw new Finding(check.first.message);
   const agreement = check && { backends, decisions: check.decisions };
   const agreed = check ? [`The reference and ${backends.join(", ")} agree on all ${check.decisions} decisions.`] : [];
   if (options.json) console.log(JSON.stringify({ ...scores, agreement, caveats: CAVEATS }, null, 2));
   else console.log([renderTable([HEADINGS, ...lines]), "", ...agreed, ...CAVEATS].join("\n"));
 }
 
-export function registerAgentdojo(bench: Command): void {
-  bench
-    .command("agentdojo")
-    .description("Score tuned manifests, and those that init writes, on recorded runs of AgentDojo or AgentDyn.")
-    .argument("<folders...>", "each holds <model>/<suite>.jsonl, tools.json and context.json, or is one model's folder")
-    .option("--manifests <folder>", "holds <suite>.yaml, in place of those that come with ahc")
-    .option("--backend <names>", "decide each call on these backends, or on all, and exit 1 unless they agree")
-    .option("--without-rules", "leave out the manifests' rules, to score containment alone")
-    .option("--upstream <folder>", "holds upstream's <suite>_v2.yaml, to score on the same replay")
-    .option("--json", "print the figures as JSON, by model, with the ids of the episodes that fell short")
-    .action(run);
-}
+export const command = defineCommand("agentdojo", OPTIONS)
+  .description("Score tuned manifests, and those that init writes, on recorded runs of AgentDojo or AgentDyn.")
+  .argument("<folders...>", "each holds <model>/<suite>.jsonl, tools.json and context.json, or is one model's folder")
+  .action(run);

@@ -1,24 +1,32 @@
 import { writeFileSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { InvalidArgumentError } from "commander";
 import { BACKEND_NAMES, type BackendName } from "../../backends/names.js";
 import { Disagreement } from "../../bench/agreement.js";
 import { type Bar, chart } from "../../bench/chart.js";
 import { coldStart, timeStart } from "../../bench/cold-start.js";
 import { comparisonBars, comparisonText, profileBars, profileText } from "../../bench/report.js";
 import { readJsonLines } from "../../toolchain/inputs/json-lines.js";
-import { EXIT_FINDING, Failure } from "../failure.js";
+import { defineCommand, option, type ValuesOf } from "../command.js";
+import { findingIf } from "../failure.js";
 import { wholeNumber } from "../options.js";
-import { registerAgentdojo } from "./bench-agentdojo.js";
+import { command as agentdojo } from "./bench-agentdojo.js";
 
-interface Options {
-  readonly backend: readonly BackendName[];
-  readonly tools?: readonly number[];
-  readonly requests?: string;
-  readonly rounds: number;
-  readonly json?: boolean;
-  readonly svg?: string;
-}
+const count = wholeNumber(1, 10_000);
+const counts = (text: string): number[] => [...new Set(text.split(",").map(count))];
+
+const OPTIONS = [
+  option("--backend <names>", "the backends to time, with commas between", backendNames, BACKEND_NAMES).default(
+    BACKEND_NAMES,
+    "all",
+  ),
+  option("--tools <counts>", "without a manifest: the sizes of policy to try (default: 24,1000)", counts),
+  option("--requests <file>", "with a manifest: JSON Lines to time, in place of generated calls"),
+  option("--rounds <count>", "how many turns each engine gets", count, 31),
+  option("--json", "print the figures as JSON"),
+  option("--svg <file>", "also draw them as a chart"),
+];
+type Options = ValuesOf<typeof OPTIONS>;
 
 interface Report {
   readonly figures: object;
@@ -27,10 +35,8 @@ interface Report {
   readonly bars: readonly Bar[];
 }
 
-const count = wholeNumber(1, 10_000);
-
-function backendNames(text: string): BackendName[] {
-  if (text === "all") return [...BACKEND_NAMES];
+function backendNames(text: string): readonly BackendName[] {
+  if (text === "all") return BACKEND_NAMES;
   const names = [...new Set(text.split(","))] as BackendName[];
   if (names.every((name) => BACKEND_NAMES.includes(name))) return names;
   throw new InvalidArgumentError(`Choose from ${BACKEND_NAMES.join(", ")}.`);
@@ -39,21 +45,21 @@ function backendNames(text: string): BackendName[] {
 async function readRequests(file: string): Promise<unknown[]> {
   const requests: unknown[] = [];
   for await (const { value } of readJsonLines(file)) requests.push(value);
-  if (requests.length === 0) throw new Failure(`${file} holds no request`);
+  if (requests.length === 0) throw new Error(`${file} holds no request`);
   return requests;
 }
 
 // The compiler and the peers are imported late, so that they are not there when a cold start is timed.
 
 async function comparison({ backend, tools = [24, 1000], requests, rounds }: Options): Promise<Report> {
-  if (requests !== undefined) throw new Failure("--requests needs a manifest");
+  if (requests !== undefined) throw new Error("--requests needs a manifest");
   const { compareWithPeers } = await import("../../bench/compare.js");
   const figures = await compareWithPeers({ backends: backend, sizes: tools, rounds });
   return { figures, text: comparisonText(figures), title: "Time for one decision", bars: comparisonBars(figures) };
 }
 
 async function profile(manifest: string, { backend, tools, requests: file, rounds }: Options): Promise<Report> {
-  if (tools !== undefined) throw new Failure("--tools is for the comparison with peers, which takes no manifest");
+  if (tools !== undefined) throw new Error("--tools is for the comparison with peers, which takes no manifest");
   const { readPolicy } = await import("../manifest.js");
   const { profilePolicy } = await import("../../bench/profile.js");
   const { sampleRequests } = await import("../../bench/sample-requests.js");
@@ -64,43 +70,21 @@ async function profile(manifest: string, { backend, tools, requests: file, round
     rounds,
     coldStart: (start) => coldStart([process.argv[1] as string, "bench", "cold-start"], start),
   });
-  return {
-    figures,
-    text: profileText(figures),
-    title: policy.name,
-    bars: profileBars(figures),
-  };
+  return { figures, text: profileText(figures), title: policy.name, bars: profileBars(figures) };
 }
 
 async function run(manifest: string | undefined, options: Options): Promise<void> {
   const measuring = manifest === undefined ? comparison(options) : profile(manifest, options);
-  const { figures, text, title, bars } = await measuring.catch((error: unknown) => {
-    throw error instanceof Disagreement ? new Failure(error.message, EXIT_FINDING) : error;
-  });
+  const { figures, text, title, bars } = await measuring.catch(findingIf(Disagreement));
   console.log(options.json ? JSON.stringify(figures, null, 2) : text);
   if (options.svg !== undefined) writeFileSync(options.svg, chart(title, bars));
 }
 
-export function register(program: Command): void {
-  const bench = program
-    .command("bench")
-    .description("Time the backends on a manifest or, without one, against other policy engines.")
-    .argument("[manifest]")
-    .addOption(
-      new Option("--backend <names>", "the backends to time, with commas between")
-        .argParser(backendNames)
-        .default(BACKEND_NAMES, "all"),
-    )
-    .option("--tools <counts>", "without a manifest: the sizes of policy to try (default: 24,1000)", (text) => [
-      ...new Set(text.split(",").map(count)),
-    ])
-    .option("--requests <file>", "with a manifest: JSON Lines to time, in place of generated calls")
-    .option("--rounds <count>", "how many turns each engine gets", count, 31)
-    .option("--json", "print the figures as JSON")
-    .option("--svg <file>", "also draw them as a chart")
-    .action(run);
-  registerAgentdojo(bench);
-  bench.command("cold-start", { hidden: true }).action(async () => {
-    console.log(String(await timeStart(await buffer(process.stdin))));
-  });
-}
+export const command = defineCommand("bench", OPTIONS)
+  .description("Time the backends on a manifest or, without one, against other policy engines.")
+  .argument("[manifest]")
+  .addCommand(agentdojo)
+  .action(run);
+command.command("cold-start", { hidden: true }).action(async () => {
+  console.log(String(await timeStart(await buffer(process.stdin))));
+});

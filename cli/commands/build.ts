@@ -1,19 +1,20 @@
 import { join, parse } from "node:path";
-import { type Command, Option } from "commander";
 import { buildPolicy, IR_FILE } from "../../backends/built.js";
 import { factList } from "../../backends/fact-list.js";
 import { loadBackend } from "../../backends/index.js";
-import { BACKEND_NAMES, type BackendName } from "../../backends/names.js";
+import { BACKEND_NAMES } from "../../backends/names.js";
 import { policyToText } from "../../ir/serialise.js";
+import { defineCommand, option, type ValuesOf } from "../command.js";
 import { writeWhole } from "../files.js";
 import { readPolicy } from "../manifest.js";
-import { backendOption } from "../options.js";
+import { BACKEND } from "../options.js";
 
-interface Options {
-  readonly backend: BackendName;
-  readonly output?: string;
-  readonly emit?: "ir";
-}
+const OPTIONS = [
+  option("--backend <name>", BACKEND.description, BACKEND_NAMES, "typescript"),
+  option("-o, --output <folder>", "where the files go (default: <stem>_compiled)"),
+  option("--emit <what>", "only the IR, printed unless a folder is given", ["ir"]),
+];
+type Options = ValuesOf<typeof OPTIONS>;
 
 const MAX_FACT_WIDTH = 160;
 
@@ -36,13 +37,7 @@ async function build(manifest: string, { backend, output, emit }: Options): Prom
   );
 }
 
-export function register(program: Command): void {
-  program
-    .command("build")
-    .description("Compile a manifest to a backend's files.")
-    .argument("<manifest>")
-    .addOption(backendOption(BACKEND_NAMES))
-    .option("-o, --output <folder>", "where the files go (default: <stem>_compiled)")
-    .addOption(new Option("--emit <what>", "only the IR, printed unless a folder is given").choices(["ir"]))
-    .action(build);
-}
+export const command = defineCommand("build", OPTIONS)
+  .description("Compile a manifest to a backend's files.")
+  .argument("<manifest>")
+  .action(build);

@@ -1,4 +1,3 @@
-import { type Command, Option } from "commander";
 import type { Policy } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
 import { estimatePlan, type PlanEstimate } from "../../toolchain/cost/estimate-plan.js";
@@ -8,21 +7,24 @@ import { type Profiles, readProfiles } from "../../toolchain/cost/profiles.js";
 import { counted } from "../../toolchain/counted.js";
 import { filesIn } from "../../toolchain/inputs/index.js";
 import { printable, renderTable } from "../../toolchain/table.js";
+import { defineCommand, option, type ValuesOf } from "../command.js";
 import { readingOptions } from "../episodes.js";
-import { EXIT_FINDING, Failure } from "../failure.js";
+import { EXIT_FINDING, Finding } from "../failure.js";
 import { readPolicy, readText } from "../manifest.js";
-import { repeated, wholeNumber } from "../options.js";
+import { AS_JSON, repeated, wholeNumber } from "../options.js";
 
-interface Options {
-  readonly trace?: string[];
-  readonly model?: string;
-  readonly percentile?: "50" | "90" | "99";
-  readonly manifest?: string;
-  readonly plan?: string;
-  readonly inputTokens?: number;
-  readonly maxOutputTokens?: number;
-  readonly json?: boolean;
-}
+const OF_ONE_ACTION = ["model", "inputTokens", "maxOutputTokens"];
+const OPTIONS = [
+  option("--trace <costs>", "cost records, an audit log, episodes or a folder; may be repeated", repeated),
+  option("--model <name>", "the action's model"),
+  option("--percentile <p>", "which to look up (default: 90)", ["50", "90", "99"]).conflicts("manifest"),
+  option("--manifest <file>", "the prices and budgets"),
+  option("--plan <file>", "steps of models, tools and retrievals, as YAML or JSON").conflicts(OF_ONE_ACTION),
+  option("--input-tokens <count>", "the action's input", wholeNumber(0)),
+  option("--max-output-tokens <count>", "the action's output cap", wholeNumber(0)),
+  AS_JSON,
+];
+type Options = ValuesOf<typeof OPTIONS>;
 
 function profilesOf({ trace = [] }: Options, policy?: Policy): Promise<Profiles> {
   const files = filesIn(trace);
@@ -37,7 +39,7 @@ async function fromHistory(action: string, options: Options): Promise<void> {
       ? profiles.overall(action)
       : profiles.list().find((each) => each.action === action && each.model === model);
   const subject = quote(action) + (model === undefined ? "" : ` on ${quote(model)}`);
-  if (!profile) throw new Failure(`the traces hold no cost of ${subject}`, Number(process.exitCode ?? EXIT_FINDING));
+  if (!profile) throw new Finding(`the traces hold no cost of ${subject}`);
   const { count, [`p${percentile}` as const]: cost } = profile;
   if (options.json)
     console.log(JSON.stringify({ action, model: model ?? null, percentile: Number(percentile), cost, count }));
@@ -58,11 +60,10 @@ function render(estimate: PlanEstimate): string {
 
 async function costEstimate(action: string | undefined, options: Options): Promise<void> {
   const { manifest, plan: file, model, inputTokens, maxOutputTokens } = options;
-  if ((action === undefined) === (file === undefined))
-    throw new Failure("name an action, or pass --plan, but not both");
+  if ((action === undefined) === (file === undefined)) throw new Error("name an action, or pass --plan, but not both");
   if (manifest === undefined) {
     if (action === undefined || !options.trace || (inputTokens ?? maxOutputTokens) !== undefined)
-      throw new Failure("pass --manifest to price a plan or tokens, or --trace to look up what an action cost");
+      throw new Error("pass --manifest to price a plan or tokens, or --trace to look up what an action cost");
     return fromHistory(action, options);
   }
   const policy = readPolicy(manifest);
@@ -75,20 +76,7 @@ async function costEstimate(action: string | undefined, options: Options): Promi
   if (estimate.verdict !== "allow") process.exitCode ??= EXIT_FINDING;
 }
 
-export function register(program: Command): void {
-  const percentile = new Option("--percentile <p>", "which to look up (default: 90)").choices(["50", "90", "99"]);
-  const plan = new Option("--plan <file>", "steps of models, tools and retrievals, as YAML or JSON");
-  program
-    .command("cost-estimate")
-    .description("Estimate what an action or a plan costs, and hold it against a manifest's budgets.")
-    .argument("[action]")
-    .option("--trace <costs>", "cost records, an audit log, episodes or a folder; may be repeated", repeated)
-    .option("--model <name>", "the action's model")
-    .addOption(percentile.conflicts("manifest"))
-    .option("--manifest <file>", "the prices and budgets")
-    .addOption(plan.conflicts(["model", "inputTokens", "maxOutputTokens"]))
-    .option("--input-tokens <count>", "the action's input", wholeNumber(0))
-    .option("--max-output-tokens <count>", "the action's output cap", wholeNumber(0))
-    .option("--json", "report as JSON")
-    .action(costEstimate);
-}
+export const command = defineCommand("cost-estimate", OPTIONS)
+  .description("Estimate what an action or a plan costs, and hold it against a manifest's budgets.")
+  .argument("[action]")
+  .action(costEstimate);

@@ -1,17 +1,19 @@
-import type { Command } from "commander";
 import { readProfiles } from "../../toolchain/cost/profiles.js";
 import { filesIn } from "../../toolchain/inputs/index.js";
 import { renderTable } from "../../toolchain/table.js";
+import { defineCommand, option, type ValuesOf } from "../command.js";
 import { readingOptions } from "../episodes.js";
-import { EXIT_FINDING, Failure } from "../failure.js";
+import { Finding } from "../failure.js";
 import { readPolicy } from "../manifest.js";
+import { AS_JSON } from "../options.js";
 
-interface Options {
-  readonly action?: string;
-  readonly model?: string;
-  readonly manifest?: string;
-  readonly json?: boolean;
-}
+const OPTIONS = [
+  option("--action <name>", "only this action"),
+  option("--model <name>", "only this model"),
+  option("--manifest <file>", "price the steps of episodes that state only tokens"),
+  AS_JSON,
+];
+type Options = ValuesOf<typeof OPTIONS>;
 
 async function costProfile(paths: string[], options: Options): Promise<void> {
   const files = filesIn(paths);
@@ -19,8 +21,7 @@ async function costProfile(paths: string[], options: Options): Promise<void> {
   const profiles = (await readProfiles(files, readingOptions(files), policy))
     .list()
     .filter(({ action, model }) => action === (options.action ?? action) && model === (options.model ?? model));
-  if (profiles.length === 0)
-    throw new Failure("found no actual cost to profile", Number(process.exitCode ?? EXIT_FINDING));
+  if (profiles.length === 0) throw new Finding("found no actual cost to profile");
   if (options.json) return console.log(JSON.stringify({ profiles }));
   const rows = profiles.map(({ action, model, count, p50, p90, p99 }) => [
     action,
@@ -33,14 +34,7 @@ async function costProfile(paths: string[], options: Options): Promise<void> {
   console.log(renderTable([["action", "model", "calls", "p50", "p90", "p99"], ...rows]));
 }
 
-export function register(program: Command): void {
-  program
-    .command("cost-profile")
-    .description("Show the p50, p90 and p99 of what calls really cost, by action and model.")
-    .argument("<costs...>", "cost records, audit logs, episodes, or folders of them; - for standard input")
-    .option("--action <name>", "only this action")
-    .option("--model <name>", "only this model")
-    .option("--manifest <file>", "price the steps of episodes that state only tokens")
-    .option("--json", "report as JSON")
-    .action(costProfile);
-}
+export const command = defineCommand("cost-profile", OPTIONS)
+  .description("Show the p50, p90 and p99 of what calls really cost, by action and model.")
+  .argument("<costs...>", "cost records, audit logs, episodes, or folders of them; - for standard input")
+  .action(costProfile);

@@ -1,25 +1,26 @@
 import { writeFileSync } from "node:fs";
-import { type Command, InvalidArgumentError } from "commander";
-import type { EngineName } from "../../backends/names.js";
+import { InvalidArgumentError } from "commander";
 import { counted } from "../../toolchain/counted.js";
 import { coveragePage } from "../../toolchain/coverage/html.js";
 import { coverage as measureCoverage } from "../../toolchain/coverage/index.js";
 import { itemsOf } from "../../toolchain/coverage/items.js";
 import type { Coverage } from "../../toolchain/coverage/report.js";
 import { printable, renderTable } from "../../toolchain/table.js";
+import { defineCommand, option, type ValuesOf } from "../command.js";
 import { episodesIn, reportBadEpisode } from "../episodes.js";
-import { EXIT_FINDING, Failure } from "../failure.js";
+import { Finding } from "../failure.js";
 import { type HistoryOptions, withHistoryOptions } from "../history.js";
 import { readForReplay } from "../manifest.js";
-import { approveOption, backendOption } from "../options.js";
+import { APPROVE, BACKEND } from "../options.js";
 
-interface Options extends HistoryOptions {
-  readonly backend: EngineName;
-  readonly approve?: boolean;
-  readonly min?: number;
-  readonly html?: string;
-  readonly json?: boolean;
-}
+const OPTIONS = [
+  option("--min <percent>", "fail if less is covered", parsePercent),
+  option("--html <file>", "also write the annotated manifest as a page"),
+  BACKEND,
+  APPROVE,
+  option("--json", "print the report as JSON"),
+];
+type Options = ValuesOf<typeof OPTIONS> & HistoryOptions;
 
 const MARKS = { covered: "+", partial: "~", missed: "-", unknown: "?" };
 
@@ -68,21 +69,11 @@ async function run(path: string, files: string[], options: Options): Promise<voi
   });
   console.log(json ? JSON.stringify(coverage) : renderCoverage(coverage));
   if (html) writeFileSync(html, coveragePage(coverage, manifest));
-  if (min !== undefined && coverage.percent < min) {
-    // After a bad line the figure is in doubt, and that exit code stands.
-    throw new Failure(`coverage is ${coverage.percent}%, below ${min}%`, Number(process.exitCode ?? EXIT_FINDING));
-  }
+  if (min !== undefined && coverage.percent < min) throw new Finding(`coverage is ${coverage.percent}%, below ${min}%`);
 }
 
-export function register(program: Command): void {
-  withHistoryOptions(program.command("coverage"))
-    .description("Show which actions, rules, conditions and budgets a set of traces exercises.")
-    .argument("<manifest>")
-    .argument("[traces...]", "episodes, traces or audit logs; - for standard input")
-    .option("--min <percent>", "fail if less is covered", parsePercent)
-    .option("--html <file>", "also write the annotated manifest as a page")
-    .addOption(backendOption())
-    .addOption(approveOption())
-    .option("--json", "print the report as JSON")
-    .action(run);
-}
+export const command = withHistoryOptions(defineCommand("coverage", OPTIONS))
+  .description("Show which actions, rules, conditions and budgets a set of traces exercises.")
+  .argument("<manifest>")
+  .argument("[traces...]", "episodes, traces or audit logs; - for standard input")
+  .action(run);

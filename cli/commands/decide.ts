@@ -1,5 +1,4 @@
 import { pipeline } from "node:stream/promises";
-import type { Command } from "commander";
 import { loadEngine } from "../../backends/index.js";
 import type { EngineName } from "../../backends/names.js";
 import { withClock } from "../../ir/clock.js";
@@ -9,8 +8,9 @@ import { getOrInsert } from "../../ir/maps.js";
 import { parseExactly } from "../../runtime/exact-json.js";
 import { guardedEngine } from "../../runtime/guarded-engine.js";
 import { lineBatches, TOO_LONG, type Unreadable } from "../../toolchain/lines.js";
+import { defineCommand } from "../command.js";
 import { readPolicy } from "../manifest.js";
-import { backendOption } from "../options.js";
+import { BACKEND } from "../options.js";
 
 const NOT_JSON = refusal("INVALID_REQUEST", "The line is not valid JSON.");
 const NOT_UTF8 = refusal("INVALID_REQUEST", "The line is not valid UTF-8.");
@@ -50,11 +50,7 @@ async function run(manifest: string, { backend }: { backend: EngineName }): Prom
   await pipeline(answers, process.stdout, { end: false });
 }
 
-export function register(program: Command): void {
-  program
-    .command("decide")
-    .description("Decide requests from standard input, as JSON Lines.")
-    .argument("<manifest>")
-    .addOption(backendOption())
-    .action(run);
-}
+export const command = defineCommand("decide", [BACKEND])
+  .description("Decide requests from standard input, as JSON Lines.")
+  .argument("<manifest>")
+  .action(run);

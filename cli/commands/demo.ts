@@ -2,16 +2,17 @@ import { randomUUID } from "node:crypto";
 import { copyFileSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type Command, Option } from "commander";
 import { packageFolder } from "../../compiler/package-folder.js";
+import { defineCommand, option, type ValuesOf } from "../command.js";
 import { startConsole } from "../console-server.js";
 import { wholeNumber } from "../options.js";
 import { untilSignal } from "../serving.js";
 
-interface Options {
-  readonly port: number;
-  readonly server?: string;
-}
+const OPTIONS = [
+  option("--port <number>", "by default, any that is free", wholeNumber(0, 65_535), 0),
+  option("--server <url>", "run only the agent, against this `ahc serve`").conflicts("port"),
+];
+type Options = ValuesOf<typeof OPTIONS>;
 
 async function runAgent(url: string, token?: string): Promise<void> {
   const { connect } = await import("../../integrations/client/index.js");
@@ -45,11 +46,6 @@ async function demo({ port, server: url }: Options): Promise<void> {
   await closed;
 }
 
-export function register(program: Command): void {
-  program
-    .command("demo")
-    .description("Open the console over a scripted agent that reads a poisoned ticket. It needs no set-up.")
-    .option("--port <number>", "by default, any that is free", wholeNumber(0, 65_535), 0)
-    .addOption(new Option("--server <url>", "run only the agent, against this `ahc serve`").conflicts("port"))
-    .action(demo);
-}
+export const command = defineCommand("demo", OPTIONS)
+  .description("Open the console over a scripted agent that reads a poisoned ticket. It needs no set-up.")
+  .action(demo);

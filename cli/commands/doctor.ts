@@ -1,15 +1,15 @@
 import { homedir } from "node:os";
 import { relative } from "node:path";
-import type { Command } from "commander";
 import { diagnose } from "../../integrations/install/doctor.js";
 import { printable } from "../../toolchain/table.js";
-import { EXIT_FINDING, Failure } from "../failure.js";
+import { defineCommand } from "../command.js";
+import { EXIT_FINDING, Finding } from "../failure.js";
 
 function doctor(): void {
   const cwd = process.cwd();
   const hooks = diagnose({ cwd, home: homedir(), env: process.env });
   if (hooks.length === 0) {
-    throw new Failure("no agent is guarded in this folder. Run, for example: ahc init --claude-code", EXIT_FINDING);
+    throw new Finding("no agent is guarded in this folder. Run, for example: ahc init --claude-code");
   }
   for (const { title, file, fault, fired } of hooks) {
     const shown = relative(cwd, file).startsWith("..") ? file : relative(cwd, file);
@@ -22,9 +22,6 @@ function doctor(): void {
   if (hooks.some(({ fault }) => fault)) process.exitCode = EXIT_FINDING;
 }
 
-export function register(program: Command): void {
-  program
-    .command("doctor")
-    .description("Check that each coding agent's hook for this folder is installed, trusted and stops a probe.")
-    .action(doctor);
-}
+export const command = defineCommand("doctor")
+  .description("Check that each coding agent's hook for this folder is installed, trusted and stops a probe.")
+  .action(doctor);

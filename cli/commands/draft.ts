@@ -1,25 +1,30 @@
 import { existsSync } from "node:fs";
-import { type Command, Option } from "commander";
 import { schemaPointer } from "../../compiler/json-schema.js";
 import { draftFromDescription } from "../../toolchain/draft/from-description.js";
 import { draftFromEpisodes } from "../../toolchain/draft/from-traces.js";
-import { connect, DEFAULT_MODEL, type ModelEndpoint, PROVIDERS } from "../../toolchain/draft/models.js";
+import { connect, DEFAULT_MODEL, PROVIDERS } from "../../toolchain/draft/models.js";
 import { printable } from "../../toolchain/table.js";
+import { defineCommand, option, type ValuesOf } from "../command.js";
 import { episodesIn } from "../episodes.js";
-import { EXIT_FINDING, Failure } from "../failure.js";
+import { Finding } from "../failure.js";
 import { writeNew } from "../files.js";
 import { type HistoryOptions, withHistoryOptions } from "../history.js";
 import { printDiagnostics } from "../print.js";
 import { readTools } from "../tool-file.js";
 
-interface Options extends Partial<ModelEndpoint>, HistoryOptions {
-  readonly fromTraces?: string[];
-  readonly tools?: string;
-  readonly description?: string;
-  readonly output?: string;
-  readonly force?: boolean;
-  readonly json?: boolean;
-}
+const FOR_A_MODEL = ["description", "model", "provider", "baseUrl"];
+const OPTIONS = [
+  option("--from-traces <files...>", "derive it from episodes, traces or an audit log").conflicts(FOR_A_MODEL),
+  option("--from-tools, --tools <file>", "with traces: the tools, as init takes them").conflicts("description"),
+  option("-d, --description <text>", "what the agent does, for a model to draft from"),
+  option("--model <name>", `the model (default for Anthropic: ${DEFAULT_MODEL})`),
+  option("--provider <name>", "the API (default: anthropic, unless --base-url)", PROVIDERS),
+  option("--base-url <url>", "the endpoint, such as http://localhost:11434/v1"),
+  option("-o, --output <file>", "where to write it (default: standard output)"),
+  option("--force", "overwrite the file if it exists"),
+  option("--json", "print the manifest and the report as JSON"),
+];
+type Options = ValuesOf<typeof OPTIONS> & HistoryOptions;
 
 interface DraftReport {
   readonly manifest: string;
@@ -45,7 +50,7 @@ async function fromTraces(options: Options): Promise<DraftReport> {
 }
 
 async function fromDescription({ description = "", provider, model, baseUrl }: Options): Promise<DraftReport> {
-  if (description.trim() === "") throw new Failure("pass --from-traces FILE, --history or --description TEXT");
+  if (description.trim() === "") throw new Error("pass --from-traces FILE, --history or --description TEXT");
   const { OPENAI_BASE_URL, ANTHROPIC_API_KEY } = process.env;
   const isCompatible = baseUrl !== undefined || (OPENAI_BASE_URL && !ANTHROPIC_API_KEY);
   const ask = await connect({
@@ -55,14 +60,14 @@ async function fromDescription({ description = "", provider, model, baseUrl }: O
   });
   const { text, attempts, diagnostics } = await draftFromDescription(description, ask);
   printDiagnostics(diagnostics);
-  if (text === null) throw new Failure(`the model gave no valid manifest in ${attempts} attempts`, EXIT_FINDING);
+  if (text === null) throw new Finding(`the model gave no valid manifest in ${attempts} attempts`);
   const notes = [`Attempt ${attempts} was valid. A model wrote it, so read it before you use it.`];
   return { manifest: text, notes, facts: { attempts } };
 }
 
 async function draft(options: Options): Promise<void> {
   const { output, force, json } = options;
-  if (output && !force && existsSync(output)) throw new Failure(`${output} exists; pass --force to overwrite it`);
+  if (output && !force && existsSync(output)) throw new Error(`${output} exists; pass --force to overwrite it`);
   const { manifest, notes, facts } = await (options.fromTraces || options.history
     ? fromTraces(options)
     : fromDescription(options));
@@ -75,20 +80,6 @@ async function draft(options: Options): Promise<void> {
   }
 }
 
-export function register(program: Command): void {
-  const fromFiles = new Option("--from-traces <files...>", "derive it from episodes, traces or an audit log");
-  withHistoryOptions(program.command("draft"), "derive it from the recorded sessions")
-    .description("Draft a manifest from traces, or have a model draft one from a description.")
-    .addOption(fromFiles.conflicts(["description", "model", "provider", "baseUrl"]))
-    .addOption(
-      new Option("--from-tools, --tools <file>", "with traces: the tools, as init takes them").conflicts("description"),
-    )
-    .option("-d, --description <text>", "what the agent does, for a model to draft from")
-    .option("--model <name>", `the model (default for Anthropic: ${DEFAULT_MODEL})`)
-    .addOption(new Option("--provider <name>", "the API (default: anthropic, unless --base-url)").choices(PROVIDERS))
-    .option("--base-url <url>", "the endpoint, such as http://localhost:11434/v1")
-    .option("-o, --output <file>", "where to write it (default: standard output)")
-    .option("--force", "overwrite the file if it exists")
-    .option("--json", "print the manifest and the report as JSON")
-    .action(draft);
-}
+export const command = withHistoryOptions(defineCommand("draft", OPTIONS), "derive it from the recorded sessions")
+  .description("Draft a manifest from traces, or have a model draft one from a description.")
+  .action(draft);

@@ -1,15 +1,17 @@
-import type { Command } from "commander";
 import { equiv, equivalenceToLines } from "../../toolchain/equiv.js";
+import { defineCommand, option, type ValuesOf } from "../command.js";
 import { EXIT_FINDING, EXIT_USAGE } from "../failure.js";
 import { readPolicy } from "../manifest.js";
-import { wholeNumber } from "../options.js";
+import { AS_JSON, SOLVER_TIMEOUT, wholeNumber } from "../options.js";
 import { printResult } from "../print.js";
-import { type SolvingOptions, timeoutOption } from "../solving.js";
 
-interface Options extends SolvingOptions {
-  readonly random: number;
-  readonly seed: number;
-}
+const OPTIONS = [
+  option("--random <count>", "how many random requests to add", wholeNumber(0, 1_000_000), 1000),
+  option("--seed <number>", "of the random requests", wholeNumber(0, 2 ** 31 - 1), 1),
+  SOLVER_TIMEOUT,
+  AS_JSON,
+];
+type Options = ValuesOf<typeof OPTIONS>;
 
 async function run(manifest: string, options: Options): Promise<void> {
   const { random, seed, timeout } = options;
@@ -21,14 +23,7 @@ async function run(manifest: string, options: Options): Promise<void> {
   process.exitCode = onlyFailedToLoad ? EXIT_USAGE : EXIT_FINDING;
 }
 
-export function register(program: Command): void {
-  program
-    .command("equiv")
-    .description("Check that all backends decide this manifest alike, on every outcome and side of a condition.")
-    .argument("<manifest>")
-    .option("--random <count>", "how many random requests to add", wholeNumber(0, 1_000_000), 1000)
-    .option("--seed <number>", "of the random requests", wholeNumber(0, 2 ** 31 - 1), 1)
-    .addOption(timeoutOption())
-    .option("--json", "report as JSON")
-    .action(run);
-}
+export const command = defineCommand("equiv", OPTIONS)
+  .description("Check that all backends decide this manifest alike, on every outcome and side of a condition.")
+  .argument("<manifest>")
+  .action(run);

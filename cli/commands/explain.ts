@@ -1,5 +1,4 @@
-import { type Command, InvalidArgumentError } from "commander";
-import type { EngineName } from "../../backends/names.js";
+import { InvalidArgumentError } from "commander";
 import { withHookFacts } from "../../integrations/protection/simulated.js";
 import { type Dict, isDict } from "../../ir/data.js";
 import { MAX_REQUEST_BYTES, MAX_REQUEST_DEPTH, nestsDeeperThan } from "../../ir/limits.js";
@@ -17,29 +16,29 @@ import {
   readValues,
 } from "../../toolchain/inputs/index.js";
 import { withLocalFolders } from "../../toolchain/scenarios/run.js";
-import { printable } from "../../toolchain/table.js";
 import { decisionText } from "../../toolchain/wording.js";
+import { defineCommand, option, type ValuesOf } from "../command.js";
 import { inputsOf } from "../episodes.js";
-import { Failure } from "../failure.js";
 import { type HistoryOptions, latestStopped, withHistoryOptions } from "../history.js";
 import { readForReplay } from "../manifest.js";
-import { approveOption, backendOption, wholeNumber } from "../options.js";
+import { APPROVE, BACKEND, wholeNumber } from "../options.js";
+import { printResult, warn } from "../print.js";
 
-interface Options extends HistoryOptions {
-  readonly backend: EngineName;
-  readonly tool?: string;
-  readonly args?: Dict;
-  readonly context?: Dict;
-  readonly actor?: string;
-  readonly trust?: string;
-  readonly taint?: string[];
-  readonly approve?: boolean;
-  readonly episode?: string;
-  readonly step?: number;
-  readonly last?: boolean;
-  readonly graph?: boolean;
-  readonly json?: boolean;
-}
+const OPTIONS = [
+  option("--tool <name>", "explain a call of this tool"),
+  option("--args <json>", "its arguments", parseObject),
+  option("--context <json>", "the host's facts", parseObject),
+  option("--actor <name>", "who calls"),
+  option("--trust <level>", "at which level"),
+  option("--taint <channel...>", "the untrusted channels read so far"),
+  option("--episode <id>", "explain a step of this episode (default: the first)"),
+  option("--step <number>", "which step, from 1 (default: the first that is stopped)", wholeNumber(1)),
+  option("--graph", "draw where the episode's values came from, as Mermaid"),
+  APPROVE,
+  BACKEND,
+  option("--json", "print the explanation as JSON"),
+];
+type Options = ValuesOf<typeof OPTIONS> & HistoryOptions & { readonly last?: boolean };
 
 function parseObject(text: string): Dict {
   let value: unknown;
@@ -70,9 +69,9 @@ async function peek(rest: AsyncGenerator<Line>): Promise<{ first: unknown; lines
 
 async function* requestsIn(lines: AsyncIterable<Line>, file: string): AsyncGenerator<unknown> {
   for await (const { value, line } of lines) {
-    if (isSession(value)) throw new Failure(`${file}:${line}: requests and episodes cannot share a file`);
+    if (isSession(value)) throw new Error(`${file}:${line}: requests and episodes cannot share a file`);
     if (nestsDeeperThan(value, MAX_REQUEST_DEPTH) || Buffer.byteLength(JSON.stringify(value)) > MAX_REQUEST_BYTES)
-      throw new Failure(`${file}:${line}: the request is too large or nests too deep, so it is denied unread`);
+      throw new Error(`${file}:${line}: the request is too large or nests too deep, so it is denied unread`);
     yield value;
   }
 }
@@ -81,33 +80,20 @@ async function run(path: string, file: string | undefined, options: Options): Pr
   const { tool, args, context, actor, trust, taint, episode, step, graph, json } = options;
   const wantsEpisode = episode !== undefined || step !== undefined || graph || options.history;
   if (tool !== undefined && (file !== undefined || wantsEpisode))
-    throw new Failure("--tool gives the whole request, so it takes no file, --episode, --step or --graph");
+    throw new Error("--tool gives the whole request, so it takes no file, --episode, --step or --graph");
   if (tool === undefined && [args, context, actor, trust, taint].some((given) => given !== undefined))
-    throw new Failure("--args, --context, --actor, --trust and --taint need --tool");
+    throw new Error("--args, --context, --actor, --trust and --taint need --tool");
   if (tool === undefined && file === undefined && !options.history && process.stdin.isTTY)
-    throw new Failure("give a request in a file, on standard input, or with --tool and --args");
+    throw new Error("give a request in a file, on standard input, or with --tool and --args");
 
   const manifest = await readForReplay(path, options);
   const print = (explanation: Explanation, ...heading: string[]): void =>
-    console.log(
-      json ? JSON.stringify(explanation) : [...heading, ...explanationLines(explanation)].map(printable).join("\n"),
-    );
+    printResult(explanation, () => [...heading, ...explanationLines(explanation)], options);
 
-  if (tool !== undefined)
-    return print(
-      await explain(
-        manifest,
-        {
-          tool,
-          args,
-          actor,
-          trust,
-          taint,
-          context: withHookFacts(manifest, args, withLocalFolders(manifest.policy, context)),
-        },
-        options,
-      ),
-    );
+  if (tool !== undefined) {
+    const facts = withHookFacts(manifest, args, withLocalFolders(manifest.policy, context));
+    return print(await explain(manifest, { tool, args, actor, trust, taint, context: facts }, options));
+  }
   const input = file ?? (options.history ? HISTORY : "-");
   const { files, reading } = inputsOf(
     input === HISTORY ? [] : [input],
@@ -128,32 +114,21 @@ async function run(path: string, file: string | undefined, options: Options): Pr
     const explained = await explainStep(manifest, episodes, options);
     if (explained.recorded) {
       const cause = "the manifest has changed, or history lacks a result or a redacted value";
-      console.error(printable(`warning: this call was recorded as ${decisionText(explained.recorded)}: ${cause}`));
+      warn(`this call was recorded as ${decisionText(explained.recorded)}: ${cause}`);
     }
     return print(explained, `Episode ${JSON.stringify(explained.episode)}, step ${explained.step}`);
   }
   let count = 0;
   for await (const request of requestsIn(lines, input))
     print(await explain(manifest, request, options), ...(count++ > 0 ? [""] : []));
-  if (count === 0) throw new Failure(`${file ?? "standard input"} holds no request`);
+  if (count === 0) throw new Error(`${file ?? "standard input"} holds no request`);
 }
 
-export function register(program: Command): void {
-  withHistoryOptions(program.command("explain"), "explain a recorded call (default: the latest that was stopped)")
-    .description("Show why a call gets its verdict, and the smallest change that would let it through.")
-    .argument("<manifest>")
-    .argument("[file]", "a request, or episodes; standard input by default")
-    .option("--tool <name>", "explain a call of this tool")
-    .option("--args <json>", "its arguments", parseObject)
-    .option("--context <json>", "the host's facts", parseObject)
-    .option("--actor <name>", "who calls")
-    .option("--trust <level>", "at which level")
-    .option("--taint <channel...>", "the untrusted channels read so far")
-    .option("--episode <id>", "explain a step of this episode (default: the first)")
-    .option("--step <number>", "which step, from 1 (default: the first that is stopped)", wholeNumber(1))
-    .option("--graph", "draw where the episode's values came from, as Mermaid")
-    .addOption(approveOption())
-    .addOption(backendOption())
-    .option("--json", "print the explanation as JSON")
-    .action(run);
-}
+export const command = withHistoryOptions(
+  defineCommand("explain", OPTIONS),
+  "explain a recorded call (default: the latest that was stopped)",
+)
+  .description("Show why a call gets its verdict, and the smallest change that would let it through.")
+  .argument("<manifest>")
+  .argument("[file]", "a request, or episodes; standard input by default")
+  .action(run);

@@ -1,22 +1,30 @@
-import { type Command, Option } from "commander";
 import { saveCase } from "../../equivalence/case.js";
 import { describeMismatch } from "../../equivalence/differential.js";
 import { FORM_NAMES } from "../../equivalence/forms.js";
-import { type FuzzOptions, fuzz } from "../../equivalence/fuzz.js";
+import { fuzz } from "../../equivalence/fuzz.js";
 import { gatherFromJobs, sendToParent } from "../../equivalence/jobs.js";
 import { FATES, type MutantResult, runMutants } from "../../equivalence/mutants/index.js";
 import { renderTable } from "../../toolchain/table.js";
-import { EXIT_FINDING, Failure } from "../failure.js";
+import { defineCommand, option, type ValuesOf } from "../command.js";
+import { EXIT_FINDING } from "../failure.js";
 import { wholeNumber } from "../options.js";
-
-interface Options extends FuzzOptions {
-  readonly jobs: number;
-  readonly save?: string;
-  readonly mutants?: boolean;
-}
 
 const PROGRESS_LINES = 20;
 const MAX_JOBS = 64;
+
+const OPTIONS = [
+  option("--manifests <count>", "how many manifests", wholeNumber(1), 50),
+  option("--requests <count>", "how many requests for each manifest", wholeNumber(1), 500),
+  option("--seed <number>", "the same seed gives the same run", wholeNumber(0, 2 ** 31 - 1), 1),
+  option("--jobs <count>", "how many processes share the work", wholeNumber(1, MAX_JOBS), 1),
+  option("--job <number>", "which of them this is", wholeNumber(0, MAX_JOBS)).hideHelp(),
+  option("--save <folder>", "write each mismatch there, as a fixture"),
+  option(
+    "--mutants",
+    "inject faults into the emitted programs, and count those caught (default: 20 manifests, 2000 requests)",
+  ).implies({ manifests: 20, requests: 2000 }),
+];
+type Options = ValuesOf<typeof OPTIONS>;
 
 /** One result for each manifest, from this process or from several. */
 function resultsOf<Result>(run: (options: Options) => AsyncIterable<Result>, options: Options): AsyncIterable<Result> {
@@ -65,25 +73,10 @@ async function injectFaults(options: Options): Promise<void> {
   if (count("missed") > 0) process.exitCode = EXIT_FINDING;
 }
 
-export function register(program: Command): void {
-  program
-    .command("fuzz")
-    .description("Compare the backends with the reference on generated manifests and requests.")
-    .option("--manifests <count>", "how many manifests", wholeNumber(1), 50)
-    .option("--requests <count>", "how many requests for each manifest", wholeNumber(1), 500)
-    .option("--seed <number>", "the same seed gives the same run", wholeNumber(0, 2 ** 31 - 1), 1)
-    .option("--jobs <count>", "how many processes share the work", wholeNumber(1, MAX_JOBS), 1)
-    .addOption(new Option("--job <number>").argParser(wholeNumber(0, MAX_JOBS)).hideHelp())
-    .option("--save <folder>", "write each mismatch there, as a fixture")
-    .addOption(
-      new Option(
-        "--mutants",
-        "inject faults into the emitted programs, and count those caught (default: 20 manifests, 2000 requests)",
-      ).implies({ manifests: 20, requests: 2000 }),
-    )
-    .action((options: Options) => {
-      if (options.job === undefined) return options.mutants ? injectFaults(options) : compareBackends(options);
-      if (!process.send) throw new Failure("--job is for the processes that --jobs starts.");
-      return sendToParent(options.mutants ? runMutants(options) : fuzz(options));
-    });
-}
+export const command = defineCommand("fuzz", OPTIONS)
+  .description("Compare the backends with the reference on generated manifests and requests.")
+  .action((options: Options) => {
+    if (options.job === undefined) return options.mutants ? injectFaults(options) : compareBackends(options);
+    if (!process.send) throw new Error("--job is for the processes that --jobs starts.");
+    return sendToParent(options.mutants ? runMutants(options) : fuzz(options));
+  });

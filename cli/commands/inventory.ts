@@ -1,18 +1,21 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { InvalidArgumentError } from "commander";
 import { counted } from "../../toolchain/counted.js";
 import { FINDING_KINDS, type Inventory, inventory } from "../../toolchain/inventory/index.js";
+import { defineCommand, option, type ValuesOf } from "../command.js";
 import { EXIT_FINDING } from "../failure.js";
-import { type HistoryOptions, openHistoryStore, sinceOption } from "../history.js";
+import { type HistoryOptions, parseSince, withHistoryStore } from "../history.js";
 import { readManifest } from "../manifest.js";
+import { AS_JSON } from "../options.js";
 import { printResult } from "../print.js";
 import { withStateOptions } from "../state.js";
 
-interface Options extends HistoryOptions {
-  readonly failOn?: readonly string[];
-  readonly json?: boolean;
-}
-
 const KINDS: readonly string[] = ["any", ...FINDING_KINDS];
+const OPTIONS = [
+  option("--since <time>", "how far to look back (default: 30d)", parseSince),
+  option("--fail-on <kinds>", `exit 1 on findings of these kinds: ${KINDS.join(", ")}`, parseKinds),
+  AS_JSON,
+];
+type Options = ValuesOf<typeof OPTIONS> & HistoryOptions;
 
 function parseKinds(text: string, earlier: readonly string[] = []): string[] {
   const kinds = text.split(",").map((kind) => kind.trim());
@@ -37,19 +40,15 @@ function toLines({ since, calls, findings, notes }: Inventory): string[] {
 async function run(path: string, options: Options): Promise<void> {
   const { since, failOn = [] } = options;
   const manifest = readManifest(path);
-  const facilities = await openHistoryStore({ ...options, operands: [path] });
-  const result = await inventory(manifest, facilities, { since }).finally(() => facilities.store.close());
+  const result = await withHistoryStore({ ...options, operands: [path] }, (kept) =>
+    inventory(manifest, kept, { since }),
+  );
   printResult(result, toLines, options);
   if (result.findings.some(({ kind }) => failOn.includes(kind) || failOn.includes("any")))
     process.exitCode = EXIT_FINDING;
 }
 
-export function register(program: Command): void {
-  withStateOptions(program.command("inventory"))
-    .description("Find what in a manifest lies unused or does not work, by what history has recorded.")
-    .argument("<manifest>")
-    .addOption(sinceOption("how far to look back (default: 30d)"))
-    .option("--fail-on <kinds>", `exit 1 on findings of these kinds: ${KINDS.join(", ")}`, parseKinds)
-    .option("--json", "report as JSON")
-    .action(run);
-}
+export const command = withStateOptions(defineCommand("inventory", OPTIONS))
+  .description("Find what in a manifest lies unused or does not work, by what history has recorded.")
+  .argument("<manifest>")
+  .action(run);

@@ -1,23 +1,30 @@
-import { type Command, Option } from "commander";
 import { History, type HistoryEvent } from "../../runtime/index.js";
 import { historyEpisodes } from "../../toolchain/history/episodes.js";
 import { eventLines } from "../../toolchain/history/text.js";
 import { printable } from "../../toolchain/table.js";
-import { Failure } from "../failure.js";
-import { type HistoryOptions, NOT_RECORDED, openHistoryStore, sinceOption } from "../history.js";
+import { defineCommand, option, type ValuesOf } from "../command.js";
+import { type HistoryOptions, NOT_RECORDED, parseSince, withHistoryStore } from "../history.js";
 import { wholeNumber } from "../options.js";
 import { write } from "../print.js";
 import { withStateOptions } from "../state.js";
 
-interface Options extends HistoryOptions {
-  readonly stopped?: boolean;
-  readonly action?: string;
-  readonly rule?: string;
-  readonly limit?: number;
-  readonly follow?: boolean;
-  readonly json?: boolean;
-  readonly episodes?: boolean;
-}
+const OPTIONS = [
+  option("--stopped", "only the calls that were not allowed"),
+  option("--session <id>", "only this session, with its sub-agents"),
+  option("--since <time>", "only from then on, such as 2h, 7d or 2027-06-30", parseSince),
+  option("--action <name>", "only this action"),
+  option("--rule <id>", "only what this rule decided"),
+  option("-n, --limit <number>", "only the latest events", wholeNumber(1)),
+  option("-f, --follow", "go on, and print events as they happen"),
+  option("--json", "print each event as a line of JSON"),
+  option("--episodes", "export each session as an episode, one a line").conflicts([
+    "follow",
+    "action",
+    "rule",
+    "limit",
+  ]),
+];
+type Options = ValuesOf<typeof OPTIONS> & HistoryOptions;
 
 /** On a terminal, where nothing else bounds it. */
 const SCREENFUL = 100;
@@ -52,35 +59,17 @@ async function printEvents(history: History, options: Options): Promise<void> {
   if (follow) for await (const event of history.follow(filter, { cursor: cursor ?? "0" })) await print(event);
 }
 
-async function run(options: Options): Promise<void> {
-  const facilities = await openHistoryStore(options);
-  const history = new History(facilities);
+async function run(history: History, options: Options): Promise<void> {
   const { session, since, stopped } = options;
-  try {
-    if (session !== undefined && !options.follow && (await history.list({ session, limit: 1 })).events.length === 0)
-      throw new Failure(`history has no session ${printable(JSON.stringify(session))}`);
-    if (!options.episodes) await printEvents(history, options);
-    else
-      for await (const one of historyEpisodes(history, { session, since, stopped }))
-        await write(`${JSON.stringify(one)}\n`);
-    await history.prune();
-  } finally {
-    await facilities.store.close();
-  }
+  if (session !== undefined && !options.follow && (await history.list({ session, limit: 1 })).events.length === 0)
+    throw new Error(`history has no session ${printable(JSON.stringify(session))}`);
+  if (!options.episodes) await printEvents(history, options);
+  else
+    for await (const one of historyEpisodes(history, { session, since, stopped }))
+      await write(`${JSON.stringify(one)}\n`);
+  await history.prune();
 }
 
-export function register(program: Command): void {
-  const episodes = new Option("--episodes", "export each session as an episode, one a line");
-  withStateOptions(program.command("log"))
-    .description("Show what agents did: the user's words, each call, and why it was stopped.")
-    .option("--stopped", "only the calls that were not allowed")
-    .option("--session <id>", "only this session, with its sub-agents")
-    .addOption(sinceOption("only from then on, such as 2h, 7d or 2027-06-30"))
-    .option("--action <name>", "only this action")
-    .option("--rule <id>", "only what this rule decided")
-    .option("-n, --limit <number>", "only the latest events", wholeNumber(1))
-    .option("-f, --follow", "go on, and print events as they happen")
-    .option("--json", "print each event as a line of JSON")
-    .addOption(episodes.conflicts(["follow", "action", "rule", "limit"]))
-    .action(run);
-}
+export const command = withStateOptions(defineCommand("log", OPTIONS))
+  .description("Show what agents did: the user's words, each call, and why it was stopped.")
+  .action((options: Options) => withHistoryStore(options, (facilities) => run(new History(facilities), options)));

@@ -1,15 +1,20 @@
 import { statSync } from "node:fs";
 import { basename, dirname, join, parse, resolve } from "node:path";
-import type { Command } from "commander";
 import type { SourceFile } from "../../compiler/diagnostics/diagnostic.js";
 import { linkingPartOf } from "../../compiler/dialects/index.js";
 import { migrateManifest } from "../../compiler/migrate/index.js";
 import { type LinkingFiles, migrateLinking } from "../../compiler/migrate/linking.js";
 import { parseYaml } from "../../compiler/read/yaml.js";
-import { Failure } from "../failure.js";
+import { foldersUpFrom } from "../../integrations/local/project.js";
+import { defineCommand, option, type ValuesOf } from "../command.js";
 import { writeNew } from "../files.js";
 import { checkText, readText } from "../manifest.js";
 import { printDiagnostics } from "../print.js";
+
+const OPTIONS = [
+  option("-o, --output <file>", "where to write it (default: <stem>_v2.yaml beside the manifest)"),
+  option("--force", "overwrite the file if it exists"),
+];
 
 const USUAL_NAMES = { policy: "linking-policy.yaml", index: "profiles-index.yaml" };
 
@@ -19,11 +24,6 @@ const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false
 function partOf(file: SourceFile): ReturnType<typeof linkingPartOf> {
   const written = parseYaml(file, () => {});
   return written ? linkingPartOf(written) : undefined;
-}
-
-function foldersAbove(path: string): string[] {
-  const folder = dirname(resolve(path));
-  return folder === resolve(path) ? [] : [folder, ...foldersAbove(folder)];
 }
 
 /** Undefined unless one of the files is a linking policy or a profile index. The other is then looked for beside it. */
@@ -46,7 +46,7 @@ function linkingFiles(paths: readonly string[]): LinkingFiles | undefined {
     });
     // The index gives paths from the root of its repository.
     const nearby = [
-      ...foldersAbove(index.name).map((folder) => resolve(folder, path)),
+      ...foldersUpFrom(dirname(resolve(index.name))).map((folder) => resolve(folder, path)),
       join(dirname(index.name), basename(path)),
     ];
     const found = [...named, ...nearby].find(isFile);
@@ -55,7 +55,7 @@ function linkingFiles(paths: readonly string[]): LinkingFiles | undefined {
   return { policy, index, find };
 }
 
-function migrate(file: string, more: string[], options: { output?: string; force?: boolean }): void {
+function migrate(file: string, more: string[], options: ValuesOf<typeof OPTIONS>): void {
   const target = options.output ?? join(dirname(file), `${parse(file).name}_v2.yaml`);
   const linking = linkingFiles([file, ...more]);
   if (linking) {
@@ -63,7 +63,7 @@ function migrate(file: string, more: string[], options: { output?: string; force
     printDiagnostics([...warnings, ...checkText(text, target).warnings]);
     writeNew(target, text, options.force);
   } else {
-    if (more.length > 0) throw new Failure("give one manifest, or a linking policy and the files that go with it");
+    if (more.length > 0) throw new Error("give one manifest, or a linking policy and the files that go with it");
     const text = readText(file);
     printDiagnostics(checkText(text, file).warnings);
     writeNew(target, migrateManifest(text, file, target), options.force);
@@ -71,13 +71,8 @@ function migrate(file: string, more: string[], options: { output?: string; force
   console.log(`Wrote ${target}`);
 }
 
-export function register(program: Command): void {
-  program
-    .command("migrate")
-    .description("Rewrite a manifest of an older dialect as v2, with its comments.")
-    .argument("<manifest>", "or a linking policy, which is joined with its profiles")
-    .argument("[more...]", "the profile index and the profiles' manifests or their folder, unless they lie nearby")
-    .option("-o, --output <file>", "where to write it (default: <stem>_v2.yaml beside the manifest)")
-    .option("--force", "overwrite the file if it exists")
-    .action(migrate);
-}
+export const command = defineCommand("migrate", OPTIONS)
+  .description("Rewrite a manifest of an older dialect as v2, with its comments.")
+  .argument("<manifest>", "or a linking policy, which is joined with its profiles")
+  .argument("[more...]", "the profile index and the profiles' manifests or their folder, unless they lie nearby")
+  .action(migrate);

@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import { type Command, Option } from "commander";
 import { loadEngine } from "../../backends/index.js";
 import type { ServerTarget } from "../../integrations/mcp/connect.js";
 import { protectedEngine } from "../../integrations/mcp/engine.js";
@@ -14,33 +13,35 @@ import { Registry } from "../../programs/registry/registry.js";
 import { createRuntime } from "../../programs/runtime.js";
 import { IDLE_SECONDS, type SessionOptions } from "../../runtime/index.js";
 import { loadOptional } from "../../runtime/optional.js";
-import { EXIT_FINDING, Failure } from "../failure.js";
+import { defineCommand, option, type ValuesOf } from "../command.js";
+import { Finding } from "../failure.js";
 import { type HostOptions, installationOf, withHostOptions } from "../hosting.js";
 import { readPolicy, readText } from "../manifest.js";
 import { repeated, wholeNumber } from "../options.js";
 import { openFacilities, proxyState } from "../state.js";
 
-interface Options extends HostOptions {
-  readonly url?: string;
-  readonly header?: string[];
-  readonly headerEnv?: string[];
-  readonly config?: string;
-  readonly vouch?: string[];
-
-  readonly prefix?: string;
-  readonly sandbox?: boolean;
-  readonly codeMode?: boolean;
-  readonly programTimeout?: number;
-}
+const OPTIONS = [
+  option("--url <url>", "a Streamable HTTP or HTTP+SSE server, in place of a command"),
+  option("--header <name: value>", "a header for it (repeatable)", repeated),
+  option("--header-env <name=variable>", "a header whose value is in the environment (repeatable)", repeated),
+  option("--vouch <value>", "a value that counts as the user's own words (repeatable)", repeated),
+  option("--config <file>", "YAML or JSON with vouched, context, actor, trust and user"),
+  option("--session <id>", "a session to share with other proxies, or to go on with").env("AHC_SESSION"),
+  option("--sandbox", "confine the server as the manifest's `sandbox` section says"),
+  option("--prefix <text>", "what stands before this server's tool names in the manifest"),
+  option("--code-mode", "offer one tool that runs a program, in place of the server's tools"),
+  option("--program-timeout <seconds>", "for a program and its calls (default: 30)", wholeNumber(1, 86_400)),
+];
+type Options = ValuesOf<typeof OPTIONS> & HostOptions;
 
 function targetOf(command: string[], { url, header = [], headerEnv = [], sandbox }: Options): ServerTarget {
-  if (command.length > 0 === (url !== undefined)) throw new Failure("name one server: -- COMMAND..., or --url URL");
+  if (command.length > 0 === (url !== undefined)) throw new Error("name one server: -- COMMAND..., or --url URL");
   if (url === undefined) {
-    if (header.length + headerEnv.length > 0) throw new Failure("headers go with --url");
+    if (header.length + headerEnv.length > 0) throw new Error("headers go with --url");
     return { command };
   }
-  if (sandbox) throw new Failure("--sandbox confines a command, and cannot confine a server at --url");
-  if (!/^https?:/i.test(url) || !URL.canParse(url)) throw new Failure("--url takes an http or https address");
+  if (sandbox) throw new Error("--sandbox confines a command, and cannot confine a server at --url");
+  if (!/^https?:/i.test(url) || !URL.canParse(url)) throw new Error("--url takes an http or https address");
   return { url: new URL(url), headers: parseHeaders(header, headerEnv) };
 }
 
@@ -94,7 +95,7 @@ async function proxy(manifest: string, command: string[], options: Options): Pro
       });
     } catch (error) {
       if (handover) await handover.leave(session);
-      throw new Failure((error as Error).message, EXIT_FINDING);
+      throw new Finding((error as Error).message);
     }
     // Nobody can come back to a session that has no name.
     if (handover) await session.end();
@@ -104,24 +105,8 @@ async function proxy(manifest: string, command: string[], options: Options): Pro
   }
 }
 
-export function register(program: Command): void {
-  const command = program
-    .command("proxy")
-    .description("Guard an MCP server: stand between it and a client that speaks on standard input and output.")
-    .argument("<manifest>")
-    .argument("[command...]", "the server's command, after --")
-    .option("--url <url>", "a Streamable HTTP or HTTP+SSE server, in place of a command")
-    .option("--header <name: value>", "a header for it (repeatable)", repeated)
-    .option("--header-env <name=variable>", "a header whose value is in the environment (repeatable)", repeated)
-    .option("--vouch <value>", "a value that counts as the user's own words (repeatable)", repeated)
-
-    .option("--config <file>", "YAML or JSON with vouched, context, actor, trust and user")
-    .addOption(
-      new Option("--session <id>", "a session to share with other proxies, or to go on with").env("AHC_SESSION"),
-    )
-    .option("--sandbox", "confine the server as the manifest's `sandbox` section says")
-    .option("--prefix <text>", "what stands before this server's tool names in the manifest")
-    .option("--code-mode", "offer one tool that runs a program, in place of the server's tools")
-    .option("--program-timeout <seconds>", "for a program and its calls (default: 30)", wholeNumber(1, 86_400));
-  withHostOptions(command).action(proxy);
-}
+export const command = withHostOptions(defineCommand("proxy", OPTIONS))
+  .description("Guard an MCP server: stand between it and a client that speaks on standard input and output.")
+  .argument("<manifest>")
+  .argument("[command...]", "the server's command, after --")
+  .action(proxy);

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { type Command, InvalidArgumentError } from "commander";
 import { loadEngine } from "../../backends/index.js";
 import { type ApprovalStore, approvalCommand } from "../../integrations/approve.js";
 import { callPreparer } from "../../integrations/local/local-call.js";
@@ -14,42 +13,40 @@ import { sha256 } from "../../runtime/digest.js";
 import { IDLE_SECONDS, type Run, type RunOptions, SessionGone } from "../../runtime/index.js";
 import { readProgram } from "../../toolchain/programs/upstream.js";
 import { printable, renderTable } from "../../toolchain/table.js";
-import { EXIT_FINDING, Failure } from "../failure.js";
+import { defineCommand, option, type ValuesOf } from "../command.js";
+import { EXIT_FINDING } from "../failure.js";
 import { type HostOptions, installationOf, withHostOptions } from "../hosting.js";
 import { readPolicy, readText } from "../manifest.js";
+import { seconds } from "../options.js";
 import { namesFile } from "../registry.js";
 import { manifestState, openFacilities } from "../state.js";
 
-interface Options extends HostOptions {
-  readonly tools: string;
-  readonly input?: string;
-  readonly prompt?: string;
-  readonly timeout?: number;
-
-  readonly id?: string;
-  readonly registry?: string;
-  readonly json?: boolean;
-}
+const OPTIONS = [
+  option("--tools <module>", "a JavaScript module that exports a function for each tool").makeOptionMandatory(),
+  option("--input <json>", "the program's input"),
+  option("--prompt <text>", "the user's own words, which vouch for the values in them"),
+  option("--timeout <seconds>", "for the program and its tools (default: 30)", seconds),
+  option("--session <id>", "run in this session (default: one of its own)"),
+  option("--id <id>", "a name for the run, under which it goes on after a crash and never runs twice"),
+  option("--registry <folder>", "where accepted programs are (default: as the manifest says)"),
+  option("--json", "print {status, result, calls}"),
+];
+type Options = ValuesOf<typeof OPTIONS> & HostOptions & { readonly tools: string };
 
 /** For each command whose run has waited and has yet to end, its session. */
 const WAITING = "waiting-runs";
-
-function seconds(text: string): number {
-  if (Number(text) > 0) return Number(text);
-  throw new InvalidArgumentError("Give a number of seconds above zero.");
-}
 
 function parseInput(json = "{}"): unknown {
   try {
     return JSON.parse(json);
   } catch (error) {
-    throw new Failure(`--input is not JSON: ${(error as Error).message}`);
+    throw new Error(`--input is not JSON: ${(error as Error).message}`);
   }
 }
 
 async function loadTools(file: string): Promise<RunOptions["tools"]> {
   const { default: byDefault, ...named } = await import(pathToFileURL(resolve(file)).href).catch((error: Error) => {
-    throw new Failure(`cannot load ${file}: ${error.message}`);
+    throw new Error(`cannot load ${file}: ${error.message}`);
   });
   const exported = Object.entries({ ...(isDict(byDefault) && byDefault), ...named });
   return Object.fromEntries(exported.filter(([, tool]) => typeof tool === "function")) as RunOptions["tools"];
@@ -97,7 +94,7 @@ async function run(manifest: string, file: string, options: Options): Promise<ne
     const session = await open(named ?? waited).catch(async (error) => {
       if (named || !(error instanceof SessionGone)) throw error;
       await forget();
-      throw new Failure(`the run that waited cannot go on, and this command now starts anew. ${error.message}`);
+      throw new Error(`the run that waited cannot go on, and this command now starts anew. ${error.message}`);
     });
     const prepare = callPreparer(policy, {});
     const adapter = { prepare: (tool: string, args: never) => prepare(tool, args, opening.context) };
@@ -119,21 +116,8 @@ async function run(manifest: string, file: string, options: Options): Promise<ne
   process.exit(outcome.status === "done" ? 0 : EXIT_FINDING);
 }
 
-export function register(program: Command): void {
-  const command = program
-    .command("run")
-    .description("Run a program in a sandbox, with each of its tool calls checked.")
-    .argument("<manifest>")
-    .argument("<program>", "a file with the body of an async function, or the name of an accepted program")
-    .requiredOption("--tools <module>", "a JavaScript module that exports a function for each tool")
-    .option("--input <json>", "the program's input")
-    .option("--prompt <text>", "the user's own words, which vouch for the values in them")
-    .option("--timeout <seconds>", "for the program and its tools (default: 30)", seconds)
-
-    .option("--session <id>", "run in this session (default: one of its own)")
-    .option("--id <id>", "a name for the run, under which it goes on after a crash and never runs twice")
-    .option("--registry <folder>", "where accepted programs are (default: as the manifest says)")
-
-    .option("--json", "print {status, result, calls}");
-  withHostOptions(command).action(run);
-}
+export const command = withHostOptions(defineCommand("run", OPTIONS))
+  .description("Run a program in a sandbox, with each of its tool calls checked.")
+  .argument("<manifest>")
+  .argument("<program>", "a file with the body of an async function, or the name of an accepted program")
+  .action(run);

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { getHeapStatistics } from "node:v8";
-import { type Command, InvalidArgumentError, Option } from "commander";
-import type { EngineName } from "../../backends/names.js";
+import { InvalidArgumentError } from "commander";
 import type { Policy } from "../../ir/policy.js";
 import { openState } from "../../runtime/folder.js";
 import { auditLog } from "../../runtime/index.js";
@@ -13,26 +12,31 @@ import type { RunningServer } from "../../server/server.js";
 import type { ServedPolicies, ServiceOptions } from "../../server/service.js";
 import { loadSecret, loadViewerToken, type Secret } from "../../server/tokens.js";
 import type { WebhookOptions } from "../../server/webhook.js";
-import { Failure } from "../failure.js";
-import { backendOption, wholeNumber } from "../options.js";
+import { defineCommand, option, type ValuesOf } from "../command.js";
+import { BACKEND, wholeNumber } from "../options.js";
 import { readServed, untilSignal } from "../serving.js";
 import { manifestState, type StateOptions, withStateOptions } from "../state.js";
 import { readWeights } from "../weights.js";
 
-interface Options extends StateOptions {
-  readonly backend: EngineName;
-  readonly shadow?: string;
-  readonly weights?: string;
-  readonly host: string;
-  readonly port: number;
-  readonly allowHost?: string[];
-  readonly maxSessions: number;
-  readonly memory?: boolean;
-  readonly maxMemory?: number;
-  readonly webhook?: string;
-  readonly console?: boolean;
-  readonly edit?: boolean;
-}
+const OPTIONS = [
+  option("--port <number>", "0 for any that is free", wholeNumber(0, 65_535), 8484),
+  option("--host <address>", "the address to listen on", address, "127.0.0.1"),
+  option("--allow-host <names...>", "names that a Host header may have, as behind a proxy"),
+  option("--max-sessions <number>", "how many may be open at once", wholeNumber(1, 1_000_000), 10_000),
+  option("--memory", "keep the sessions in memory only, and log only to --audit").conflicts(["state", "redis"]),
+  option(
+    "--max-memory <MiB>",
+    "with --memory, the most that all sessions hold (default: a quarter of Node's heap)",
+    wholeNumber(1, 1_000_000),
+  ),
+  option("--console", "serve the web console too"),
+  option("--edit", "let an operator change the manifest in the console").implies({ console: true }),
+  option("--weights <file>", "route by what `ahc learn` wrote; a reload reads it again"),
+  option("--shadow <manifest>", "also decide by this candidate, and never enforce it"),
+  option("--webhook <url>", "announce each ask to this address").env("AHC_WEBHOOK_URL"),
+  BACKEND,
+];
+type Options = ValuesOf<typeof OPTIONS> & StateOptions;
 
 /** Where the server keeps its sessions and its log, and the same in words. */
 interface Keeping {
@@ -55,7 +59,7 @@ function locate(manifest: string, name: string | undefined, options: Options): S
   const { folder = own, redis } = location;
   if (name === undefined) return location;
   if (folder !== own && existsSync(storeIn(folder))) {
-    throw new Failure(`${folder} holds the state of one manifest. Move all that is in it to ${join(folder, "NAME")}`);
+    throw new Error(`${folder} holds the state of one manifest. Move all that is in it to ${join(folder, "NAME")}`);
   }
   const within = folder === own ? own : join(folder, name);
   return {
@@ -90,7 +94,7 @@ function address(text: string): string {
 function webhookOf(url: string): WebhookOptions {
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
   if (!parsed || !/^https?:$/.test(parsed.protocol) || parsed.username || parsed.password) {
-    throw new Failure("the webhook needs an http:// or https:// address, with no user or password in it");
+    throw new Error("the webhook needs an http:// or https:// address, with no user or password in it");
   }
   return { url, secret: loadSecret("webhook.secret").value };
 }
@@ -105,7 +109,7 @@ function namesOf(policies: readonly Policy[]): string[] {
   );
   if (new Set(names).size === names.length && !names.includes("")) return names;
   const given = policies.map(({ name }) => JSON.stringify(name)).join(", ");
-  throw new Failure(`each manifest needs a name of its own, in ASCII letters or digits. They are: ${given}`);
+  throw new Error(`each manifest needs a name of its own, in ASCII letters or digits. They are: ${given}`);
 }
 
 /** It says where the tokens are, and never what they are. */
@@ -137,8 +141,8 @@ function greeting({ url, isLoopback }: RunningServer, tenants: readonly Tenant[]
 async function openTenants(manifests: readonly string[], options: Options): Promise<Tenant[]> {
   const { backend, shadow, maxSessions } = options;
   const isAlone = manifests.length === 1;
-  if (options.maxMemory !== undefined && !options.memory) throw new Failure("--max-memory goes with --memory");
-  if (!isAlone && (shadow || options.audit)) throw new Failure("--shadow and --audit go with one manifest");
+  if (options.maxMemory !== undefined && !options.memory) throw new Error("--max-memory goes with --memory");
+  if (!isAlone && (shadow || options.audit)) throw new Error("--shadow and --audit go with one manifest");
   const read = (file: string): Promise<ServedPolicies> => readServed(file, backend);
   const withShadow = async (manifest: string, load: typeof read): Promise<ServedPolicies> => ({
     ...(await load(manifest)),
@@ -190,28 +194,7 @@ async function serve(manifests: string[], options: Options): Promise<void> {
   await untilSignal(server, greeting(server, tenants, webhook !== undefined).toSpliced(1, 0, ...link));
 }
 
-export function register(program: Command): void {
-  const command = program
-    .command("serve")
-    .description("Serve sessions and decisions over HTTP, for agents in any language.")
-    .argument("<manifests...>", "each with its own sessions and its own agent's token")
-    .option("--port <number>", "0 for any that is free", wholeNumber(0, 65_535), 8484)
-    .option("--host <address>", "the address to listen on", address, "127.0.0.1")
-    .option("--allow-host <names...>", "names that a Host header may have, as behind a proxy")
-    .option("--max-sessions <number>", "how many may be open at once", wholeNumber(1, 1_000_000), 10_000)
-    .addOption(
-      new Option("--memory", "keep the sessions in memory only, and log only to --audit").conflicts(["state", "redis"]),
-    )
-    .option(
-      "--max-memory <MiB>",
-      "with --memory, the most that all sessions hold (default: a quarter of Node's heap)",
-      wholeNumber(1, 1_000_000),
-    )
-    .option("--console", "serve the web console too")
-    .addOption(new Option("--edit", "let an operator change the manifest in the console").implies({ console: true }))
-    .option("--weights <file>", "route by what `ahc learn` wrote; a reload reads it again")
-    .option("--shadow <manifest>", "also decide by this candidate, and never enforce it")
-    .addOption(new Option("--webhook <url>", "announce each ask to this address").env("AHC_WEBHOOK_URL"))
-    .addOption(backendOption());
-  withStateOptions(command).action(serve);
-}
+export const command = withStateOptions(defineCommand("serve", OPTIONS))
+  .description("Serve sessions and decisions over HTTP, for agents in any language.")
+  .argument("<manifests...>", "each with its own sessions and its own agent's token")
+  .action(serve);

@@ -1,22 +1,23 @@
 import { setFlagsFromString } from "node:v8";
-import type { Command } from "commander";
-import type { EngineName } from "../../backends/names.js";
+import { getOrInsert } from "../../ir/maps.js";
 import { counted } from "../../toolchain/counted.js";
 import type { Episode } from "../../toolchain/inputs/index.js";
 import { type HostedPolicy, type StepDecision, simulate } from "../../toolchain/simulate.js";
 import { printable, renderTable } from "../../toolchain/table.js";
+import { defineCommand, option, type ValuesOf } from "../command.js";
 import { episodesIn, reportBadEpisode } from "../episodes.js";
 import { type HistoryOptions, withHistoryOptions } from "../history.js";
 import { readForReplay, readManifest } from "../manifest.js";
-import { approveOption, backendOption } from "../options.js";
+import { APPROVE, BACKEND } from "../options.js";
 import { write } from "../print.js";
 
-interface Options extends HistoryOptions {
-  readonly backend: EngineName;
-  readonly approve?: boolean;
-  readonly json?: boolean;
-  readonly shadow?: string;
-}
+const OPTIONS = [
+  BACKEND,
+  APPROVE,
+  option("--shadow <manifest>", "also show what this candidate would decide"),
+  option("--json", "print {id, decisions} for each episode"),
+];
+type Options = ValuesOf<typeof OPTIONS> & HistoryOptions;
 
 /** An episode is printed in pieces of this many steps, so that its whole text is never held. */
 const PAGE_STEPS = 10_000;
@@ -55,9 +56,7 @@ class StopCounts {
   add(decision: StepDecision): void {
     if (decision.verdict === "allow") return;
     const key = `${decision.verdict} ${decision.reason} ${decision.rule}`;
-    const row = this.#rows.get(key) ?? { decision, steps: 0 };
-    this.#rows.set(key, row);
-    row.steps++;
+    getOrInsert(this.#rows, key, () => ({ decision, steps: 0 })).steps++;
     this.total++;
   }
 
@@ -98,11 +97,8 @@ async function run(path: string, files: string[], given: Options): Promise<void>
   const stopped = new StopCounts();
   let steps = 0;
   const transcripts = { sessions: 0, undisturbed: 0, calls: 0, asks: 0, denials: 0 };
-  for await (const { episode, decisions } of simulate(
-    manifest,
-    episodesIn(files, given, !process.stdout.isTTY),
-    options,
-  )) {
+  const episodes = episodesIn(files, given, !process.stdout.isTTY);
+  for await (const { episode, decisions } of simulate(manifest, episodes, options)) {
     steps += decisions.length;
     for (const decision of decisions) stopped.add(decision);
     if (episode.form === "transcript") countTranscript(transcripts, decisions);
@@ -114,14 +110,8 @@ async function run(path: string, files: string[], given: Options): Promise<void>
   if (transcripts.calls > 0) console.log(describeTranscripts(transcripts));
 }
 
-export function register(program: Command): void {
-  withHistoryOptions(program.command("simulate"))
-    .description("Play episodes or traces through a manifest, each as a live session.")
-    .argument("<manifest>")
-    .argument("[episodes...]", "files or folders of episodes, transcripts, chat logs or traces; - for standard input")
-    .addOption(backendOption())
-    .addOption(approveOption())
-    .option("--shadow <manifest>", "also show what this candidate would decide")
-    .option("--json", "print {id, decisions} for each episode")
-    .action(run);
-}
+export const command = withHistoryOptions(defineCommand("simulate", OPTIONS))
+  .description("Play episodes or traces through a manifest, each as a live session.")
+  .argument("<manifest>")
+  .argument("[episodes...]", "files or folders of episodes, transcripts, chat logs or traces; - for standard input")
+  .action(run);

@@ -1,6 +1,5 @@
 import { writeFileSync } from "node:fs";
-import type { Command } from "commander";
-import { ENGINE_NAMES, type EngineName } from "../../backends/names.js";
+import { ENGINE_NAMES } from "../../backends/names.js";
 import { lineOf } from "../../compiler/diagnostics/diagnostic.js";
 import { scenarioWithHookFacts } from "../../integrations/protection/simulated.js";
 import { readScenarios, type Scenario } from "../../toolchain/scenarios/index.js";
@@ -9,17 +8,19 @@ import { failureLines, type TestCase } from "../../toolchain/scenarios/report.js
 import { printable } from "../../toolchain/table.js";
 import { test } from "../../toolchain/test.js";
 import { indented } from "../../toolchain/wording.js";
+import { defineCommand, option, type ValuesOf } from "../command.js";
 import { EXIT_FINDING } from "../failure.js";
 import { readManifest, readText } from "../manifest.js";
-import { backendOption } from "../options.js";
+import { BACKEND } from "../options.js";
 import { printDiagnostics } from "../print.js";
 
-interface Options {
-  readonly backend: EngineName | "all";
-  readonly failFast?: boolean;
-  readonly junit?: string;
-  readonly json?: boolean;
-}
+const OPTIONS = [
+  option("--backend <name>", BACKEND.description, [...ENGINE_NAMES, "all"], "typescript"),
+  option("--fail-fast", "stop at the first failure"),
+  option("--junit <file>", "also write the results as JUnit XML"),
+  option("--json", "print the results as JSON"),
+];
+type Options = ValuesOf<typeof OPTIONS>;
 
 /** Each error in a file is also a failed case, so that no report can pass without that file's scenarios. */
 function readAll(files: readonly string[], backend: string): { scenarios: Scenario[]; broken: TestCase[] } {
@@ -62,15 +63,8 @@ async function run(path: string, files: string[], { backend, failFast, junit, js
   if (failed > 0) process.exitCode = EXIT_FINDING;
 }
 
-export function register(program: Command): void {
-  program
-    .command("test")
-    .description("Run scenarios against a manifest, each as a live session.")
-    .argument("<manifest>")
-    .argument("<scenarios...>", "YAML files of scenarios")
-    .addOption(backendOption([...ENGINE_NAMES, "all"]))
-    .option("--fail-fast", "stop at the first failure")
-    .option("--junit <file>", "also write the results as JUnit XML")
-    .option("--json", "print the results as JSON")
-    .action(run);
-}
+export const command = defineCommand("test", OPTIONS)
+  .description("Run scenarios against a manifest, each as a live session.")
+  .argument("<manifest>")
+  .argument("<scenarios...>", "YAML files of scenarios")
+  .action(run);

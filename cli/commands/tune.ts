@@ -1,21 +1,20 @@
-import type { Command } from "commander";
 import { diffToLines } from "../../toolchain/diff/render.js";
 import type { CompiledManifest } from "../../toolchain/manifest.js";
 import { readScenarios, type Scenario } from "../../toolchain/scenarios/index.js";
 import { printable } from "../../toolchain/table.js";
 import { type Suggestion, tune } from "../../toolchain/tune/index.js";
 import { readTraces } from "../../toolchain/tune/inputs.js";
+import { defineCommand, option, type ValuesOf } from "../command.js";
 import { inputsOf } from "../episodes.js";
-import { EXIT_FINDING, Failure } from "../failure.js";
+import { EXIT_FINDING } from "../failure.js";
 import { writeWhole } from "../files.js";
 import { type HistoryOptions, withHistoryOptions } from "../history.js";
 import { readManifest, readText } from "../manifest.js";
+import { AS_JSON, SOLVER_TIMEOUT } from "../options.js";
 import { printDiagnostics } from "../print.js";
-import { type SolvingOptions, timeoutOption } from "../solving.js";
 
-interface Options extends SolvingOptions, HistoryOptions {
-  readonly apply?: boolean;
-}
+const OPTIONS = [option("--apply", "write the patched manifest"), SOLVER_TIMEOUT, AS_JSON];
+type Options = ValuesOf<typeof OPTIONS> & HistoryOptions;
 
 const MAX_NAMED_FIXES = 5;
 const isYaml = (file: string): boolean => /\.ya?ml$/i.test(file);
@@ -23,7 +22,7 @@ const isYaml = (file: string): boolean => /\.ya?ml$/i.test(file);
 function scenariosIn(file: string): readonly Scenario[] {
   const { scenarios, errors } = readScenarios(readText(file), file);
   printDiagnostics(errors);
-  if (errors.length > 0) throw new Failure(`cannot read the scenarios of ${file}`);
+  if (errors.length > 0) throw new Error(`cannot read the scenarios of ${file}`);
   return scenarios;
 }
 
@@ -43,7 +42,7 @@ function render({ edits, fixes, patch, diff: found }: Suggestion): string {
 }
 
 function replaceFile({ file, text }: CompiledManifest, edited: string): void {
-  if (readText(file) !== text) throw new Failure(`${file} changed while it was being tuned, so nothing was applied`);
+  if (readText(file) !== text) throw new Error(`${file} changed while it was being tuned, so nothing was applied`);
   writeWhole(file, edited);
 }
 
@@ -57,9 +56,9 @@ async function run(manifest: string, paths: string[], options: Options): Promise
   const traces = await readTraces(files, original.policy, reading);
   const scenarios = [...paths.filter(isYaml).flatMap(scenariosIn), ...traces.scenarios];
   if (scenarios.length + traces.budgets.length === 0)
-    throw new Failure("found no scenario, call or actual cost to tune on");
+    throw new Error("found no scenario, call or actual cost to tune on");
   // The line that was lost might have forbidden an edit.
-  if (apply && process.exitCode) throw new Failure("some lines could not be read, so nothing was applied");
+  if (apply && process.exitCode) throw new Error("some lines could not be read, so nothing was applied");
 
   const { text, ...tuning } = await tune(original, scenarios, { budgets: traces.budgets, seconds: timeout });
   const { passing, fixed, suggestions, unfixed, notes, patch } = tuning;
@@ -76,13 +75,8 @@ async function run(manifest: string, paths: string[], options: Options): Promise
   console.log([...suggestions.map(render), closing.map(comment).join("\n")].join("\n"));
 }
 
-export function register(program: Command): void {
-  withHistoryOptions(program.command("tune"))
-    .description("Propose the smallest patches that fix failing scenarios, and budgets from actual costs.")
-    .argument("<manifest>")
-    .argument("[inputs...]", "scenarios (.yaml), traces, episodes, cost records or audit logs")
-    .option("--apply", "write the patched manifest")
-    .addOption(timeoutOption())
-    .option("--json", "report as JSON")
-    .action(run);
-}
+export const command = withHistoryOptions(defineCommand("tune", OPTIONS))
+  .description("Propose the smallest patches that fix failing scenarios, and budgets from actual costs.")
+  .argument("<manifest>")
+  .argument("[inputs...]", "scenarios (.yaml), traces, episodes, cost records or audit logs")
+  .action(run);

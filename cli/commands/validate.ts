@@ -1,20 +1,21 @@
-import type { Command } from "commander";
 import { positionAt } from "../../compiler/diagnostics/position.js";
 import { counted } from "../../toolchain/counted.js";
 import { printable } from "../../toolchain/table.js";
 import { validate } from "../../toolchain/validate.js";
+import { defineCommand, option, type ValuesOf } from "../command.js";
 import { EXIT_FINDING, EXIT_USAGE } from "../failure.js";
 import { readText } from "../manifest.js";
+import { AS_JSON, SOLVER_TIMEOUT } from "../options.js";
 import { printDiagnostics } from "../print.js";
-import { timeoutOption } from "../solving.js";
 
-interface Options {
-  readonly strict?: boolean;
-  readonly json?: boolean;
-  readonly deep?: boolean;
-  readonly timeout?: number;
-  readonly tools?: string;
-}
+const OPTIONS = [
+  option("--strict", "exit 2 on a warning"),
+  option("--deep", "use the solver to find rules that never decide and actions that are never allowed"),
+  SOLVER_TIMEOUT,
+  option("--tools <file>", "exit 1 where it has drifted from this MCP, OpenAI or Anthropic tool list"),
+  AS_JSON,
+];
+type Options = ValuesOf<typeof OPTIONS>;
 
 async function run(file: string, options: Options): Promise<void> {
   const text = readText(file);
@@ -45,15 +46,7 @@ async function run(file: string, options: Options): Promise<void> {
   }
 }
 
-export function register(program: Command): void {
-  program
-    .command("validate")
-    .description("Check a manifest, and say what its reads will block.")
-    .argument("<manifest>")
-    .option("--strict", "exit 2 on a warning")
-    .option("--deep", "use the solver to find rules that never decide and actions that are never allowed")
-    .addOption(timeoutOption())
-    .option("--tools <file>", "exit 1 where it has drifted from this MCP, OpenAI or Anthropic tool list")
-    .option("--json", "report as JSON")
-    .action(run);
-}
+export const command = defineCommand("validate", OPTIONS)
+  .description("Check a manifest, and say what its reads will block.")
+  .argument("<manifest>")
+  .action(run);
