@@ -1,5 +1,14 @@
 import { isDict } from "../ir/data.js";
-import type { CallResult, Check, Session, SessionOptions, SubAgentOptions, ToolCall } from "../runtime/index.js";
+import type {
+  CallResult,
+  Check,
+  RouteOptions,
+  Session,
+  SessionOptions,
+  SubAgentOptions,
+  TaskOutcome,
+  ToolCall,
+} from "../runtime/index.js";
 import { route } from "./route.js";
 import * as schemas from "./schemas.js";
 
@@ -21,7 +30,7 @@ export const AGENT_ROUTES = [
     path: "/v1/decide",
     summary: "Decide one request, outside any session.",
     access: "agent",
-    body: schemas.DecisionRequest,
+    body: schemas.Request,
     decidesBody: true,
     answer: schemas.Decision,
     run: (service, { body, headers }) => service.decide(body, headers.traceparent as string | undefined),
@@ -125,10 +134,40 @@ export const AGENT_ROUTES = [
   }),
   route({
     ...IN_SESSION,
+    operation: "listTools",
+    method: "GET",
+    path: "/v1/sessions/{id}/tools",
+    summary: "List the tools that a session's level and profile leave it.",
+    access: ["agent", "viewer"],
+    answer: schemas.Tools,
+    run: async ({ runtime }, { id }) => ({ tools: await (await runtime.resume(id)).tools() }),
+  }),
+  route({
+    ...IN_SESSION,
     operation: "endSession",
     method: "DELETE",
     path: "/v1/sessions/{id}",
     summary: "Free a session's state for good.",
     run: ({ quota }, { id }) => quota.end(id),
+  }),
+  route({
+    ...IN_SESSION,
+    operation: "route",
+    path: "/v1/sessions/{id}/route",
+    summary: "Rank the models that the policy would allow for a call now, by success for the cost.",
+    body: schemas.RouteRequest,
+    answer: schemas.Routes,
+    async run({ runtime }, { id, body: { candidates, ...asked } }) {
+      return { routes: await (await runtime.resume(id)).route(asked as ToolCall, { candidates } as RouteOptions) };
+    },
+  }),
+  route({
+    ...ADDS_TO_SESSION,
+    operation: "outcome",
+    path: "/v1/sessions/{id}/outcome",
+    summary: "Log whether the model of a call did its task.",
+    body: schemas.Outcome,
+    run: async ({ runtime }, { id, body: { id: made, ...outcome } }) =>
+      (await runtime.resume(id)).outcome(made, outcome as TaskOutcome),
   }),
 ];

@@ -2,7 +2,6 @@
 
 import type * as z from "zod";
 import type { AUTHORING_ROUTES } from "./authoring/routes.js";
-import type { JobEvent } from "./authoring/schemas.js";
 import type * as historySchemas from "./history-schemas.js";
 import type { ROUTES } from "./routes.js";
 import type * as schemas from "./schemas.js";
@@ -31,8 +30,4 @@ export type Schemas = {
   [Name in keyof AllSchemas]: Output<AllSchemas[Name]>;
 };
 
-/** The events of the operations that report their progress. */
-export interface JobEvents {
-  readonly benchmark: JobEvent<"benchmark">;
-  readonly checkAgreement: JobEvent<"agree">;
-}
+export type { JobEvent } from "./authoring/workers.js";

@@ -1,14 +1,13 @@
 import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
-import type * as z from "zod";
+import * as z from "zod";
 import { admit, type HttpCaller, type Keys, refuseOtherOrigins, rolesOf } from "./access.js";
 import { readBody } from "./body.js";
 import { dispatch, named } from "./dispatch.js";
 import { consolePage } from "./pages.js";
 import { knownProblem, Problem } from "./problem.js";
 import { type HttpRoute, METHODS, type Site, successStatus } from "./route.js";
-import { Nothing } from "./schemas.js";
 import type { Service } from "./service.js";
 
 interface AppOptions extends Site, Keys {
@@ -29,7 +28,8 @@ type Answerer = (context: Context<AppEnv>, exchange: Exchange) => Promise<Respon
 
 /** The most that is read from a caller with no token. */
 const OPEN_BODY_BYTES = 2 ** 20;
-const NO_BODY = Nothing.nullable();
+const NOTHING = z.strictObject({});
+const NO_BODY = NOTHING.nullable();
 const UNREACHABLE = new Problem("unavailable", "The server cannot reach its store.");
 const FULL = new Problem("unavailable", "The sessions have filled their memory. End some, or raise --max-memory.");
 const READ_ONLY = new Problem("forbidden", "Editing is off. Start the server with --edit.");
@@ -79,7 +79,7 @@ function answererFor(route: HttpRoute, site: AppOptions): Answerer {
     const caller: HttpCaller = route.access === "anyone" ? { services } : await admit(site, env.incoming, roles);
     exchange.hasToken = caller.role !== undefined;
     const { manifest, ...fields } = req.query();
-    const query = validated("query", route.query ?? Nothing, fields);
+    const query = validated("query", route.query ?? NOTHING, fields);
     const body = route.method === "GET" ? {} : await readBody(env, caller.role ? undefined : OPEN_BODY_BYTES);
     if (!route.decidesBody) validated("body", route.body ?? NO_BODY, body);
     const leaving = (): AbortSignal => leavingSignal(env, closing);

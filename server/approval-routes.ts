@@ -2,6 +2,7 @@ import { USER_ROLE } from "../runtime/approvals/roles.js";
 import { concerns, type HttpCaller } from "./access.js";
 import { withDetails } from "./approval-details.js";
 import { Problem } from "./problem.js";
+import { ApprovalQuery, WaitQuery } from "./queries.js";
 import { route } from "./route.js";
 import * as schemas from "./schemas.js";
 import type { Service } from "./service.js";
@@ -32,7 +33,7 @@ export const APPROVAL_ROUTES = [
     path: "/v1/approvals",
     summary: "List approvals, by default the open ones. An approver sees those that they may answer.",
     access: ["approver", "viewer"],
-    query: schemas.ApprovalQuery,
+    query: ApprovalQuery,
     answer: schemas.Approvals,
     run: ({ runtime }, { caller, query }) =>
       runtime.approvals.search({ ...query, where: (approval) => concerns(caller, approval) }),
@@ -43,7 +44,7 @@ export const APPROVAL_ROUTES = [
     path: "/v1/approvals/{id}",
     summary: "Show an approval, open or past, or wait for its answer.",
     access: ["agent", "approver", "viewer"],
-    query: schemas.Wait,
+    query: WaitQuery,
     answer: schemas.DetailedApproval,
     errors: ["not_found"],
     async run(service, { id, caller, query, leaving }) {

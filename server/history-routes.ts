@@ -6,6 +6,7 @@ import { eventStream } from "./event-stream.js";
 import { excerptOf } from "./graph-excerpt.js";
 import * as schemas from "./history-schemas.js";
 import { Problem } from "./problem.js";
+import * as queries from "./queries.js";
 import { route } from "./route.js";
 import type { Service } from "./service.js";
 
@@ -41,7 +42,7 @@ export const HISTORY_ROUTES = [
     operation: "listHistory",
     path: "/v1/history",
     summary: "List what happened, newest first.",
-    query: schemas.HistoryQuery,
+    query: queries.HistoryQuery,
     answer: schemas.Events,
     run: ({ runtime }, { query }) => runtime.history.list(timed(query)),
   }),
@@ -50,7 +51,7 @@ export const HISTORY_ROUTES = [
     operation: "countHistory",
     path: "/v1/history/counts",
     summary: "Count decisions and spending over time.",
-    query: schemas.CountQuery,
+    query: queries.CountQuery,
     answer: schemas.Counts,
     run: ({ runtime }, { query }) => runtime.history.counts(timed(query)),
   }),
@@ -59,7 +60,7 @@ export const HISTORY_ROUTES = [
     operation: "searchSessions",
     path: "/v1/history/sessions",
     summary: "Search the sessions that have a history, ended ones too. The one last in use is first.",
-    query: schemas.SessionQuery,
+    query: queries.SessionQuery,
     answer: schemas.Summaries,
     async run(service, { query }) {
       const { sessions, next } = await service.runtime.history.sessions(timed(query));
@@ -84,7 +85,7 @@ export const HISTORY_ROUTES = [
     operation: "getTimeline",
     path: "/v1/sessions/{id}/history",
     summary: "List what happened in a session and its sub-agents, newest first.",
-    query: schemas.TimelineQuery,
+    query: queries.TimelineQuery,
     answer: schemas.Events,
     async run(service, { id, query }) {
       await requireKnown(service, id);
@@ -96,7 +97,7 @@ export const HISTORY_ROUTES = [
     operation: "getGraph",
     path: "/v1/sessions/{id}/graph",
     summary: "Show the graph from a session's words and outputs to the arguments that came from them.",
-    query: schemas.GraphQuery,
+    query: queries.GraphQuery,
     answer: schemas.Graph,
     async run(service, { id, query: { flows } }) {
       await requireKnown(service, id);
@@ -109,7 +110,7 @@ export const HISTORY_ROUTES = [
     operation: "getInventory",
     path: "/v1/inventory",
     summary: "Find what in the policy lies unused or does not work.",
-    query: schemas.InventoryQuery,
+    query: queries.InventoryQuery,
     answer: schemas.Inventory,
     run: async (service, { query }) => inventory(await service.manifest(), service.facilities, timed(query)),
   }),
@@ -120,7 +121,7 @@ export const HISTORY_ROUTES = [
     summary:
       "Follow approvals, history and the policy in force, as server-sent events. An approver gets their approvals.",
     access: ["approver", "viewer"],
-    query: schemas.StreamQuery,
+    query: queries.StreamQuery,
     answer: "text/event-stream",
     run: eventStream,
   }),

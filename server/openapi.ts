@@ -1,9 +1,16 @@
 import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
-import type * as z from "zod";
+import * as z from "zod";
 import { rolesOf } from "./access.js";
+import * as authoringSchemas from "./authoring/schemas.js";
+import * as historySchemas from "./history-schemas.js";
 import { type ProblemCode, STATUSES } from "./problem.js";
 import { type HttpRoute, successStatus } from "./route.js";
-import { Failure, ManifestQuery, PathParameters } from "./schemas.js";
+import * as schemas from "./schemas.js";
+
+const EXPORTED = Object.entries<z.ZodType>({ ...schemas, ...historySchemas, ...authoringSchemas });
+const NAMED = new Map(EXPORTED.map(([id, schema]) => [schema, schema.meta({ id })]));
+
+const manifest = z.string().optional().describe("Its name, where the token reaches several.");
 
 const BEARERS = {
   agent: "The token of the agent's host.",
@@ -15,7 +22,7 @@ const BEARERS = {
 function content(answer: z.ZodType | string): Record<string, { schema: z.ZodType | { type: "string" } }> {
   return typeof answer === "string"
     ? { [answer]: { schema: { type: "string" } } }
-    : { "application/json": { schema: answer } };
+    : { "application/json": { schema: NAMED.get(answer) ?? answer } };
 }
 
 function describeRoute(route: HttpRoute): RouteConfig {
@@ -31,13 +38,15 @@ function describeRoute(route: HttpRoute): RouteConfig {
     summary,
     security: bearers.map((bearer) => ({ [bearer]: [] })),
     request: {
-      params: path.includes("{id}") ? PathParameters : undefined,
-      query: ManifestQuery.extend(query?.shape ?? {}),
+      params: path.includes("{id}") ? z.object({ id: z.string() }) : undefined,
+      query: z.object({ manifest, ...query?.shape }),
       body: body && { required: !body.safeParse({}).success, content: content(body) },
     },
     responses: {
       [successStatus(route)]: { description: "Done.", content: answer && content(answer) },
-      ...Object.fromEntries(codes.map((code) => [STATUSES[code], { description: code, content: content(Failure) }])),
+      ...Object.fromEntries(
+        codes.map((code) => [STATUSES[code], { description: code, content: content(schemas.Error) }]),
+      ),
     },
   };
 }

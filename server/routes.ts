@@ -5,9 +5,7 @@ import { HISTORY_ROUTES } from "./history-routes.js";
 import { describeRoutes } from "./openapi.js";
 import { OPERATOR_ROUTES } from "./operator-routes.js";
 import { POLICY_ROUTES } from "./policy-routes.js";
-import { RESTRICTION_ROUTES } from "./restriction-routes.js";
 import { route, type Site } from "./route.js";
-import { ROUTING_ROUTES } from "./routing-routes.js";
 import * as schemas from "./schemas.js";
 import { SESSION_ROUTES } from "./session-routes.js";
 
@@ -17,10 +15,8 @@ export const ROUTES = [
   ...AGENT_ROUTES,
   ...APPROVAL_ROUTES,
   ...OPERATOR_ROUTES,
-  ...RESTRICTION_ROUTES,
   ...HISTORY_ROUTES,
   ...SESSION_ROUTES,
-  ...ROUTING_ROUTES,
   ...POLICY_ROUTES,
   ...ACCOUNT_ROUTES,
   route({

@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { SELF_PROTECTION } from "../compiler/read/includes.js";
 import { scenarioWithHookFacts } from "../integrations/protection/simulated.js";
 import type { History, HistoryEvent } from "../runtime/index.js";
@@ -11,18 +10,12 @@ import { describeExpected } from "../toolchain/scenarios/scenario.js";
 import { budgetsOf } from "./budgets.js";
 import { Event } from "./history-schemas.js";
 import { Problem } from "./problem.js";
+import { StepQuery } from "./queries.js";
 import { route } from "./route.js";
 import * as schemas from "./schemas.js";
 import type { Service } from "./service.js";
 
 const READING = { method: "GET", access: "viewer" } as const;
-
-const Scenario = z
-  .object({
-    text: z.string().describe("A file for `ahc test`."),
-    failure: z.string().optional().describe("Why it does not pass on the policy in force."),
-  })
-  .meta({ id: "RecordedScenario" });
 
 async function failureOf(service: Service, text: string): Promise<string | undefined> {
   const { policies } = service;
@@ -61,7 +54,7 @@ export const SESSION_ROUTES = [
     operation: "getCall",
     path: "/v1/sessions/{id}/call",
     summary: "Show the recorded call of one step.",
-    query: z.strictObject({ step: z.coerce.number().int().min(1) }),
+    query: StepQuery,
     answer: Event,
     async run({ runtime }, { id, query: { step } }) {
       const call = await callAt(runtime.history, id, step);
@@ -105,7 +98,7 @@ export const SESSION_ROUTES = [
     operation: "getRecordedScenario",
     path: "/v1/sessions/{id}/scenario",
     summary: "Write a recorded session as a scenario, and try it on the policy in force.",
-    answer: Scenario,
+    answer: schemas.RecordedScenario,
     async run(service, { id }) {
       const { value: episode } = await historyEpisodes(service.runtime.history, { session: id }).next();
       if (!episode) throw new Problem("not_found", `No call is recorded for a session ${JSON.stringify(id)}.`);

@@ -56,7 +56,7 @@ export async function send<Name extends Endpoint>(endpoint: Name, input: Input<N
     throw signal?.aborted ? error : new ApiError(0, "unreachable", "The server does not answer. Is it still running?");
   });
   if (response.ok) return response;
-  const { error } = (await response.json().catch(() => ({}))) as Partial<Schemas["Failure"]>;
+  const { error } = (await response.json().catch(() => ({}))) as Partial<Schemas["Error"]>;
   if (response.status === 401 && input.token === undefined) dispatchEvent(new Event(TOKEN_REFUSED));
   const message = error?.message ?? `The server answered with status ${response.status}.`;
   throw new ApiError(response.status, error?.code ?? "unavailable", message);

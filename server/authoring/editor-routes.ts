@@ -120,7 +120,7 @@ export const EDITOR_ROUTES = [
     path: "/v1/draft/check",
     summary: "Find all that is wrong with a manifest's text.",
     body: schemas.Draft,
-    answer: schemas.Checked,
+    answer: schemas.CheckedManifest,
     run: async (service, input) => runJob("check", await withDraft(service, input), input.leaving()),
   }),
   route({
@@ -138,7 +138,7 @@ export const EDITOR_ROUTES = [
     path: "/v1/draft/coverage",
     summary: "Say which lines the latest recorded sessions exercise.",
     body: schemas.Draft,
-    answer: schemas.Coverage,
+    answer: schemas.LineCoverage,
     async run(service, input) {
       const { draft } = await withDraft(service, input);
       return runJob("cover", { draft, episodes: await recentEpisodes(service) }, input.leaving());

@@ -10,7 +10,7 @@ import { runJob } from "./workers.js";
 
 const WITH_PROGRESS = { method: "POST", access: "operator", answer: "text/event-stream" } as const;
 
-/** Events with `progress`, and last one with `result` or `error`. */
+/** A stream of `JobEvent`s. */
 function reporting<Name extends keyof Jobs>(
   name: Name,
   input: Parameters<Jobs[Name]>[0],

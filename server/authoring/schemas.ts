@@ -1,8 +1,7 @@
 import * as z from "zod";
 import type { Listed, UnreadableProgram } from "../../programs/registry/listing.js";
 import type { Example } from "../../programs/registry/registry.js";
-import { typed } from "../history-schemas.js";
-import type { JobProgress, Jobs } from "./jobs.js";
+import type { Jobs } from "./jobs.js";
 import type { JobResult } from "./workers.js";
 
 const text = z.string();
@@ -45,65 +44,56 @@ export const ProgramAct = z.strictObject({
 
 // Answers.
 
-function resultOf<Name extends keyof Jobs>(_job: Name, id: string, shape: z.ZodRawShape): z.ZodType<JobResult<Name>> {
-  return typed<JobResult<Name>>(z.looseObject(shape), id);
+type ShownProgram = Listed & { examples: readonly Example[]; obstacle?: string; reviewers: readonly string[] };
+
+function resultOf<Name extends keyof Jobs>(_job: Name, shape: z.ZodRawShape): z.ZodType<JobResult<Name>> {
+  return z.looseObject(shape) as z.ZodType as z.ZodType<JobResult<Name>>;
 }
 
-export const Source = z
-  .object({
-    file: text,
-    text,
-    version: text,
-    editable: z.boolean().describe("By this token."),
-    decides: z.boolean().describe("Whether agents call this server. If not, they read the file themselves."),
-    live: text.describe("The hash of the policy in force."),
-    shadow: z
-      .object({
-        hash: text,
-        text: text.optional().describe("Absent for one from --shadow, which cannot be promoted here."),
-        disagreements: z.array(z.object({ verdict: text, shadow: text, calls: z.int() })),
-      })
-      .optional(),
-  })
-  .meta({ id: "Source" });
+export const Source = z.object({
+  file: text,
+  text,
+  version: text,
+  editable: z.boolean().describe("By this token."),
+  decides: z.boolean().describe("Whether agents call this server. If not, they read the file themselves."),
+  live: text.describe("The hash of the policy in force."),
+  shadow: z
+    .object({
+      hash: text,
+      text: text.optional().describe("Absent for one from --shadow, which cannot be promoted here."),
+      disagreements: z.array(z.object({ verdict: text, shadow: text, calls: z.int() })),
+    })
+    .optional(),
+});
 
-export const Checked = resultOf("check", "CheckedManifest", { hash: text.optional(), diagnostics: dicts });
-export const Completion = resultOf("complete", "Completion", { from: z.int(), suggestions: dicts });
-export const Coverage = resultOf("cover", "LineCoverage", { calls: z.int(), percent: z.number(), lines: dicts });
-export const Diff = resultOf("diff", "Diff", { same: z.boolean(), widened: dicts, narrowed: dicts, undecided: dicts });
-export const Flips = resultOf("flips", "Flips", { calls: z.int(), flipped: z.int(), opened: z.int(), flips: dicts });
-export const Outline = resultOf("outline", "Outline", { tools: dicts, levels: names, channels: names });
-export const Trial = resultOf("simulate", "Trial", { steps: dicts, spent: text, explanation: dict });
-export const ScenarioRun = resultOf("scenarios", "ScenarioRun", { files: names, errors: names, cases: dicts });
-export const Matrix = resultOf("matrix", "Matrix", { callers: dicts, rows: dicts });
-export const Linked = resultOf("link", "Linked", { profile: text.optional(), entry: z.int().optional(), tools: names });
-export const Verification = resultOf("verify", "Verification", {
+export const CheckedManifest = resultOf("check", { hash: text.optional(), diagnostics: dicts });
+export const Completion = resultOf("complete", { from: z.int(), suggestions: dicts });
+export const LineCoverage = resultOf("cover", { calls: z.int(), percent: z.number(), lines: dicts });
+export const Diff = resultOf("diff", { same: z.boolean(), widened: dicts, narrowed: dicts, undecided: dicts });
+export const Flips = resultOf("flips", { calls: z.int(), flipped: z.int(), opened: z.int(), flips: dicts });
+export const Outline = resultOf("outline", { tools: dicts, levels: names, channels: names });
+export const Trial = resultOf("simulate", { steps: dicts, spent: text, explanation: dict });
+export const ScenarioRun = resultOf("scenarios", { files: names, errors: names, cases: dicts });
+export const Matrix = resultOf("matrix", { callers: dicts, rows: dicts });
+export const Linked = resultOf("link", { profile: text.optional(), entry: z.int().optional(), tools: names });
+export const Verification = resultOf("verify", {
   intact: z.boolean(),
   records: z.int().optional(),
   problem: text.optional(),
 });
 
-export const Programs = typed<{
-  readonly programs: readonly (Listed | UnreadableProgram)[];
-  readonly editable: boolean;
-}>(z.object({ programs: dicts, editable: z.boolean() }), "Programs");
-export const Program = typed<
-  Listed & { readonly examples: readonly Example[]; readonly obstacle?: string; readonly reviewers: readonly string[] }
->(
-  z.looseObject({
-    name: text,
-    code: text,
-    status: text,
-    digest: text,
-    examples: dicts,
-    obstacle: text.optional().describe("Why it does not run by name."),
-    reviewers: names.describe("The roles that must review it."),
-  }),
-  "Program",
-);
-export const Proposed = z.object({ sessions: z.int(), proposed: names }).meta({ id: "Proposed" });
-export const Replays = typed<{ readonly replays: JobResult<"replay"> }>(z.object({ replays: dicts }), "Replays");
-
-/** The data of each event in the stream of a job that reports its progress. */
-export type JobEvent<Name extends keyof Jobs> =
-  { readonly progress: JobProgress } | { readonly result: JobResult<Name> } | { readonly error: string };
+export const Programs = z.object({
+  programs: dicts as z.ZodType as z.ZodType<readonly (Listed | UnreadableProgram)[]>,
+  editable: z.boolean(),
+});
+export const Program = z.looseObject({
+  name: text,
+  code: text,
+  status: text,
+  digest: text,
+  examples: dicts,
+  obstacle: text.optional().describe("Why it does not run by name."),
+  reviewers: names.describe("The roles that must review it."),
+}) as z.ZodType as z.ZodType<ShownProgram>;
+export const Proposed = z.object({ sessions: z.int(), proposed: names });
+export const Replays = z.object({ replays: dicts as z.ZodType as z.ZodType<JobResult<"replay">> });

@@ -15,6 +15,9 @@ type Message =
 
 export type JobResult<Name extends keyof Jobs> = Awaited<ReturnType<Jobs[Name]>>;
 
+/** In the stream of a job that reports: each has `progress`, but the last `result` or `error`. */
+export type JobEvent<Name extends keyof Jobs> = { progress?: JobProgress; result?: JobResult<Name>; error?: string };
+
 /** These take turns among themselves, so that an editor's checks never wait for them. */
 const SLOW: readonly (keyof Jobs)[] = ["diff", "flips", "cover", "verify", "agree", "benchmark", "extract"];
 const AT_ONCE = 2;

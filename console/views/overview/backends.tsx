@@ -1,7 +1,7 @@
 import { Gauge, Scale } from "lucide-preact";
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { JobEvents } from "../../../server/api.js";
+import type { JobEvent } from "../../../server/api.js";
 import { send } from "../../api/client.js";
 import { useAction } from "../../api/hooks.js";
 import { eventsOf } from "../../api/stream.js";
@@ -9,12 +9,12 @@ import { Button, type ButtonProps, Card, count, ErrorNotice, Facts, Notice, Text
 import { Decided } from "../authoring/parts.js";
 import { Bars } from "./charts.js";
 
-const ENDPOINTS = { benchmark: "POST /v1/backends/benchmark", checkAgreement: "POST /v1/backends/agreement" } as const;
+const ENDPOINTS = { benchmark: "POST /v1/backends/benchmark", agree: "POST /v1/backends/agreement" } as const;
 
-type Result<Name extends keyof JobEvents> = Extract<JobEvents[Name], { result: unknown }>["result"];
-type Progress = Extract<JobEvents["benchmark"], { progress: unknown }>["progress"];
+type JobName = keyof typeof ENDPOINTS;
+type Result<Name extends JobName> = NonNullable<JobEvent<Name>["result"]>;
 
-interface JobProps<Name extends keyof JobEvents> {
+interface JobProps<Name extends JobName> {
   readonly name: Name;
   readonly title: string;
   readonly icon: ButtonProps["icon"];
@@ -23,14 +23,14 @@ interface JobProps<Name extends keyof JobEvents> {
 }
 
 /** Work that takes a while. Leaving the page ends it. */
-function Job<Name extends keyof JobEvents>({ name, title, icon, about, children }: JobProps<Name>): VNode {
+function Job<Name extends JobName>({ name, title, icon, about, children }: JobProps<Name>): VNode {
   const [{ busy, error, run }, leaving] = [useAction(), useRef(new AbortController())];
-  const [{ progress, result }, setEvent] = useState<{ progress?: Progress; result?: Result<Name> }>({});
+  const [{ progress, result }, setEvent] = useState<JobEvent<Name>>({});
   useEffect(() => () => leaving.current.abort(), []);
   const start = async (): Promise<void> => {
     setEvent({});
     for await (const { data } of eventsOf(await send(ENDPOINTS[name], { signal: leaving.current.signal }))) {
-      const event = data as { progress?: Progress; result?: Result<Name>; error?: string };
+      const event = data as JobEvent<Name>;
       if (event.error) throw new Error(event.error);
       setEvent(event);
       if (event.result) return;
@@ -87,7 +87,7 @@ function Timings({ timings }: { readonly timings: Result<"benchmark"> }): VNode 
   );
 }
 
-function Agreement({ found }: { readonly found: Result<"checkAgreement"> }): VNode {
+function Agreement({ found }: { readonly found: Result<"agree"> }): VNode {
   const { agree, backends, requests, outcomes, sides, mismatches } = found;
   const tally = ({ covered, unreachable, undecided }: typeof sides): string =>
     `${covered} covered, ${unreachable} unreachable, ${undecided} undecided`;
@@ -125,7 +125,7 @@ export function Backends(): VNode {
         {(timings) => <Timings timings={timings} />}
       </Job>
       <Job
-        name="checkAgreement"
+        name="agree"
         title="Agreement check"
         icon={Scale}
         about="Finds a request for each outcome of this policy, and checks that every backend decides it alike."
