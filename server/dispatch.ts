@@ -4,10 +4,6 @@ import type { Service } from "./service.js";
 
 // Which manifest a request is for, where a server has several.
 
-function listed(services: readonly Service[]): string {
-  return services.map(({ name }) => name).join(", ");
-}
-
 /** A manifest that the token does not reach is as one that is not there. */
 export function named(services: readonly Service[], name: string | undefined): readonly Service[] {
   if (name === undefined) return services;
@@ -39,5 +35,6 @@ export function dispatch(route: HttpRoute, services: readonly Service[], run: (s
   if (route.manifests === "each") return runForEach(services, run);
   // Only these ids are sure to belong to one manifest.
   if (/^\/v1\/(?:sessions|approvals)\/\{id\}/.test(route.path)) return runForOwner(services, run);
-  throw new Problem("bad_request", `Name a manifest with ?manifest=NAME. There are: ${listed(services)}.`);
+  const names = services.map(({ name }) => name).join(", ");
+  throw new Problem("bad_request", `Name a manifest with ?manifest=NAME. There are: ${names}.`);
 }

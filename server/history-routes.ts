@@ -13,12 +13,6 @@ import type { Service } from "./service.js";
 const READING = { method: "GET", access: "viewer" } as const;
 const OF_SESSION = { method: "GET", access: ["agent", "viewer"], errors: ["session_gone"] } as const;
 
-/** History counts in milliseconds. */
-function timed<Query extends { readonly since?: number; readonly until?: number }>(query: Query): Query {
-  const { since, until } = query;
-  return { ...query, ...(since && { since: since * 1000 }), ...(until && { until: until * 1000 }) };
-}
-
 /** A history outlives its session, and a session may have none. */
 async function requireKnown({ runtime }: Service, session: string): Promise<void> {
   if ((await runtime.history.list({ session, limit: 1 })).events.length === 0) await runtime.resume(session);
@@ -44,7 +38,7 @@ export const HISTORY_ROUTES = [
     summary: "List what happened, newest first.",
     query: queries.HistoryQuery,
     answer: schemas.Events,
-    run: ({ runtime }, { query }) => runtime.history.list(timed(query)),
+    run: ({ runtime }, { query }) => runtime.history.list(query),
   }),
   route({
     ...READING,
@@ -53,7 +47,7 @@ export const HISTORY_ROUTES = [
     summary: "Count decisions and spending over time.",
     query: queries.CountQuery,
     answer: schemas.Counts,
-    run: ({ runtime }, { query }) => runtime.history.counts(timed(query)),
+    run: ({ runtime }, { query }) => runtime.history.counts(query),
   }),
   route({
     ...READING,
@@ -63,7 +57,7 @@ export const HISTORY_ROUTES = [
     query: queries.SessionQuery,
     answer: schemas.Summaries,
     async run(service, { query }) {
-      const { sessions, next } = await service.runtime.history.sessions(timed(query));
+      const { sessions, next } = await service.runtime.history.sessions(query);
       const withStates = sessions.map(async (one) => ({ ...one, state: await stateOf(service, one.id) }));
       return { sessions: await Promise.all(withStates), next };
     },
@@ -89,7 +83,7 @@ export const HISTORY_ROUTES = [
     answer: schemas.Events,
     async run(service, { id, query }) {
       await requireKnown(service, id);
-      return service.runtime.history.list({ ...timed(query), session: id });
+      return service.runtime.history.list({ ...query, session: id });
     },
   }),
   route({
@@ -112,7 +106,7 @@ export const HISTORY_ROUTES = [
     summary: "Find what in the policy lies unused or does not work.",
     query: queries.InventoryQuery,
     answer: schemas.Inventory,
-    run: async (service, { query }) => inventory(await service.manifest(), service.facilities, timed(query)),
+    run: async (service, { query }) => inventory(await service.manifest(), service.facilities, query),
   }),
   route({
     operation: "events",

@@ -1,3 +1,4 @@
+import { ProgramRefused } from "../programs/registry/registry.js";
 import { ApprovalRefused, SessionGone } from "../runtime/index.js";
 
 /** The status of each error that the server gives. */
@@ -51,6 +52,7 @@ export function knownProblem(error: unknown): Problem | undefined {
   if (error instanceof Problem) return error;
   if (error instanceof SessionGone) return new Problem("session_gone", error.message);
   if (error instanceof ApprovalRefused) return new Problem(REFUSALS[error.kind], error.message);
+  if (error instanceof ProgramRefused) return new Problem("conflict", error.message);
   // So the runtime refuses what is past one of its limits.
   if (error instanceof RangeError) return new Problem("bad_request", error.message);
   return undefined;

@@ -27,6 +27,9 @@ const moment = z
   )
   .describe("Seconds since 1970, or ISO 8601.");
 
+/** History counts in milliseconds. */
+const historyTime = moment.transform((seconds) => seconds * 1000);
+
 const paging = {
   limit: z.coerce.number().int().min(1).max(1000).optional().describe("50 by default."),
   cursor: text.optional().describe("The `next` of the page before."),
@@ -42,7 +45,7 @@ const facets = {
   stopped: flag.describe("Only calls with any verdict but allow."),
 };
 
-const period = { since: moment.optional(), until: moment.optional() };
+const period = { since: historyTime.optional(), until: historyTime.optional() };
 
 export const TimelineQuery = z.strictObject({ ...facets, ...period, ...paging, oldestFirst: flag });
 
@@ -59,7 +62,7 @@ export const SessionQuery = z.strictObject({
   label: text.optional().describe("`NAME=VALUE`, or a `NAME` with any value."),
   stopped: flag.describe("Only those in which a call was stopped."),
   tainted: flag,
-  since: moment.optional(),
+  since: historyTime.optional(),
   ...paging,
 });
 
@@ -70,7 +73,7 @@ export const StreamQuery = z.strictObject({
   cursor: text.optional().describe("The id of the last event that was read, as is the header Last-Event-ID."),
 });
 
-export const InventoryQuery = z.strictObject({ since: moment.optional().describe("30 days ago by default.") });
+export const InventoryQuery = z.strictObject({ since: historyTime.optional().describe("30 days ago by default.") });
 export const GraphQuery = z.strictObject({
   flows: z.coerce
     .number()

@@ -1,3 +1,4 @@
+import { getOrInsert } from "../ir/maps.js";
 import { ACCOUNT_ROUTES } from "./account-routes.js";
 import { AGENT_ROUTES } from "./agent-routes.js";
 import { APPROVAL_ROUTES } from "./approval-routes.js";
@@ -47,7 +48,6 @@ export const ROUTES = [
     access: "anyone",
     manifests: "any",
     answer: schemas.Description,
-    run: (_service, { site }) =>
-      descriptions.get(site) ?? descriptions.set(site, describeRoutes(site.routes)).get(site),
+    run: (_service, { site }) => getOrInsert(descriptions, site, () => describeRoutes(site.routes)),
   }),
 ];

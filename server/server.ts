@@ -11,7 +11,7 @@ import type { ConsoleOptions } from "./route.js";
 import { ROUTES } from "./routes.js";
 import { Service, type ServiceOptions } from "./service.js";
 import { SignIn, type SignInRole } from "./sign-in.js";
-import { requireDistinct, type Tokens } from "./tokens.js";
+import type { Tokens } from "./tokens.js";
 import { Webhook, type WebhookOptions } from "./webhook.js";
 
 interface ServerOptions extends ServiceOptions {
@@ -77,8 +77,10 @@ function callersOf({ tokens, others = [] }: ServerOptions, services: readonly Se
   ]);
   callers.push([tokens.operator, { role: "operator", services }]);
   if (tokens.viewer) callers.push([tokens.viewer, { role: "viewer", services }]);
-  requireDistinct(callers.map(([token]) => token));
-  return callers;
+  if (new Map(callers).size === callers.length) return callers;
+  throw new Error(
+    "Each token must differ from the others, or an agent could approve its own calls or reach another's.",
+  );
 }
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {

@@ -162,11 +162,11 @@ export class Service {
     await this.runtime.pruneCounters();
   }
 
-  /** Puts in force what `load` gives, by default from the manifests' files. */
-  reload(load = this.#options.load): Promise<void> {
+  /** Puts in force what the manifests' files now give. */
+  reload(): Promise<void> {
     return this.#inTurn(async () => {
       try {
-        await this.#putInForce(await load());
+        await this.#putInForce(await this.#options.load());
       } catch (error) {
         const message = `The old policy stays, as the new one cannot be loaded:\n${(error as Error).message}`;
         this.metrics.reloads.inc({ result: "failure" });

@@ -31,13 +31,6 @@ export function loadViewerToken(): Secret | undefined {
   return process.env.AHC_OPERATOR_TOKEN && !process.env.AHC_VIEWER_TOKEN ? undefined : loadSecret("viewer.token");
 }
 
-export function requireDistinct(tokens: readonly string[]): void {
-  if (new Set(tokens).size === tokens.length) return;
-  throw new Error(
-    "Each token must differ from the others, or an agent could approve its own calls or reach another's.",
-  );
-}
-
 export function isSameSecret(given: string, secret: string): boolean {
   const [left, right] = [Buffer.from(given), Buffer.from(secret)];
   return left.length === right.length && timingSafeEqual(left, right);

@@ -1,7 +1,7 @@
 // A draft is text that stands in for the manifest's file. These run in a worker.
 
 import { dirname, resolve } from "node:path";
-import { type Diagnostic, errorAt, lineOf } from "../../compiler/diagnostics/diagnostic.js";
+import { type Diagnostic, errorAt, ignore, lineOf } from "../../compiler/diagnostics/diagnostic.js";
 import { ManifestError } from "../../compiler/diagnostics/error.js";
 import { toDocument } from "../../compiler/dialects/index.js";
 import { checkManifest } from "../../compiler/index.js";
@@ -35,8 +35,6 @@ interface Opened {
   readonly manifest?: CompiledManifest;
   readonly diagnostics: readonly Diagnostic[];
 }
-
-const ignore = (): void => {};
 
 function filesIncludedBy(file: string, text: string): { path: string; span: Diagnostic["span"] }[] {
   const written = parseYaml({ name: file, text }, ignore);

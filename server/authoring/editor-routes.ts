@@ -3,14 +3,13 @@ import type { ShadowEdit } from "../archive.js";
 import { Problem } from "../problem.js";
 import { route } from "../route.js";
 import type { Service } from "../service.js";
-import { type Asker, draftOf, mayEdit, recentEpisodes, withDraft } from "./inputs.js";
+import { type Asker, draftOf, mayEdit } from "./inputs.js";
 import * as schemas from "./schemas.js";
 import { ManifestSource } from "./source.js";
 import { runJob } from "./workers.js";
 
 type Edit = Omit<ShadowEdit, "hash">;
 
-export const ON_DRAFT = { method: "POST", access: "viewer", errors: ["invalid_manifest"] } as const;
 const CHANGING = {
   access: "operator",
   edits: true,
@@ -112,60 +111,6 @@ export const EDITOR_ROUTES = [
       const edit = await shadowEdit(service, input.body.hash);
       if (!edit) throw new Problem("conflict", "That edit no longer runs in the shadow.");
       return save(service, input, edit);
-    },
-  }),
-  route({
-    ...ON_DRAFT,
-    operation: "checkDraft",
-    path: "/v1/draft/check",
-    summary: "Find all that is wrong with a manifest's text.",
-    body: schemas.Draft,
-    answer: schemas.CheckedManifest,
-    run: async (service, input) => runJob("check", await withDraft(service, input), input.leaving()),
-  }),
-  route({
-    ...ON_DRAFT,
-    operation: "completeDraft",
-    path: "/v1/draft/complete",
-    summary: "Suggest what may be written at an offset.",
-    body: schemas.Cursor,
-    answer: schemas.Completion,
-    run: async (service, input) => runJob("complete", await withDraft(service, input), input.leaving()),
-  }),
-  route({
-    ...ON_DRAFT,
-    operation: "coverDraft",
-    path: "/v1/draft/coverage",
-    summary: "Say which lines the latest recorded sessions exercise.",
-    body: schemas.Draft,
-    answer: schemas.LineCoverage,
-    async run(service, input) {
-      const { draft } = await withDraft(service, input);
-      return runJob("cover", { draft, episodes: await recentEpisodes(service) }, input.leaving());
-    },
-  }),
-  route({
-    ...ON_DRAFT,
-    operation: "diffDraft",
-    path: "/v1/draft/diff",
-    summary: "Prove what the text widens and narrows, against the policy in force.",
-    body: schemas.Draft,
-    answer: schemas.Diff,
-    async run(service, input) {
-      const { draft } = await withDraft(service, input);
-      return runJob("diff", { live: await service.manifest(), draft }, input.leaving());
-    },
-  }),
-  route({
-    ...ON_DRAFT,
-    operation: "flipDraft",
-    path: "/v1/draft/flips",
-    summary: "Find the calls of the latest recorded sessions that would get another verdict.",
-    body: schemas.Draft,
-    answer: schemas.Flips,
-    async run(service, input) {
-      const [{ draft }, live] = [await withDraft(service, input), await service.manifest()];
-      return runJob("flips", { live, draft, episodes: await recentEpisodes(service) }, input.leaving());
     },
   }),
 ];

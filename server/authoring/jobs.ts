@@ -51,7 +51,9 @@ export interface BackendTiming {
 
 /** What reaches a worker of the manifest in force. */
 type InForce = Pick<CompiledManifest, "file" | "text" | "policy">;
+type OnLive = { readonly live: InForce };
 type OnDraft = { readonly draft: Draft };
+type OnHistory = { readonly episodes: readonly Dict[] };
 
 interface CheckedDraft {
   /** Absent if it has an error. */
@@ -69,7 +71,8 @@ export interface LineCoverage {
 /** For the solver. */
 const SECONDS = 30;
 const RANDOM_REQUESTS = 2000;
-const ignore = (): void => {};
+/** An episode that cannot be played is left out. */
+const LENIENT = { onError(): void {} };
 
 /** Only a policy that this process compiled knows its author's clauses. But an included file may have changed. */
 function openInForce({ file, text, policy }: InForce): CompiledManifest {
@@ -93,17 +96,16 @@ export const JOBS = {
   complete: ({ draft, offset }: { draft: Draft; offset: number }): Completion =>
     // The cursor may stand in an include, and change which file that names.
     complete(draft.text, offset, draft.file, (text) => refusedIncludes({ ...draft, text }).length === 0),
-  async cover({ draft, episodes }: { draft: Draft; episodes: readonly Dict[] }): Promise<LineCoverage> {
-    const report = await coverage(await enforced(draft), toEpisodes(episodes), { onError: ignore });
+  async cover({ draft, episodes }: OnDraft & OnHistory): Promise<LineCoverage> {
+    const report = await coverage(await enforced(draft), toEpisodes(episodes), LENIENT);
     const lines = itemsOf(report).flatMap(({ source, ...item }) => {
       const included = source?.file === basename(draft.file) ? undefined : source?.file;
       return source ? { ...item, line: source.line, included } : [];
     });
     return { sessions: report.episodes, calls: report.steps, percent: report.percent, lines };
   },
-  diff: ({ live, draft }: { live: InForce; draft: Draft }) =>
-    diff(openInForce(live), openDraft(draft), { seconds: SECONDS }),
-  flips: async ({ live, draft, episodes }: { live: InForce; draft: Draft; episodes: readonly Dict[] }) =>
+  diff: ({ live, draft }: OnLive & OnDraft) => diff(openInForce(live), openDraft(draft), { seconds: SECONDS }),
+  flips: async ({ live, draft, episodes }: OnLive & OnDraft & OnHistory) =>
     flippedCalls(await enforced(draft, openInForce(live)), await enforced(draft), toEpisodes(episodes)),
   outline: ({ draft }: OnDraft) => outline(openDraft(draft)),
   simulate: async ({ draft, ...attempt }: OnDraft & EpisodeToTry) => tryEpisode(await enforced(draft), attempt),
@@ -126,10 +128,10 @@ export const JOBS = {
     });
   },
   /** Gives the names of the programs that the registry did not have. */
-  async extract({ live, episodes }: { live: InForce; episodes: readonly Dict[] }): Promise<string[]> {
+  async extract({ live, episodes }: OnLive & OnHistory): Promise<string[]> {
     const registry = new Registry(registryOf(live.file, live.policy));
     const known = registry.names();
-    const found = await extractPrograms(openInForce(live), toEpisodes(episodes), { onError: ignore });
+    const found = await extractPrograms(openInForce(live), toEpisodes(episodes), LENIENT);
     return proposeAll(registry, found).flatMap(({ name }) => (known.includes(name) ? [] : name));
   },
   replay: ({ live, draft, program }: { live: InForce; draft?: Draft; program: Replayable }) =>

@@ -1,7 +1,7 @@
 import { ProgramDesk } from "../../programs/registry/desk.js";
 import { listPrograms, showProgram } from "../../programs/registry/listing.js";
 import { registryOf } from "../../programs/registry/places.js";
-import { ProgramRefused, Registry } from "../../programs/registry/registry.js";
+import { Registry } from "../../programs/registry/registry.js";
 import { OBSTACLES, type StatusOptions } from "../../programs/registry/status.js";
 import { secondsNow } from "../../runtime/facilities.js";
 import type { HttpCaller } from "../access.js";
@@ -30,12 +30,8 @@ function circumstancesOf({ runtime: { policy }, facilities }: Service): StatusOp
   return { policy, store: facilities.store, now: secondsNow(facilities) };
 }
 
-function refusal(error: Error): never {
-  throw error instanceof ProgramRefused ? new Problem("conflict", error.message) : error;
-}
-
 async function describe(service: Service, registry: Registry, name: string): Promise<object> {
-  const program = await showProgram(registry, name, circumstancesOf(service)).catch(refusal);
+  const program = await showProgram(registry, name, circumstancesOf(service));
   return {
     ...program,
     examples: registry.examples(name),
@@ -98,7 +94,7 @@ export const PROGRAM_ROUTES = [
         digest,
         note: note || undefined,
         expires: expires ? new Date(expires) : undefined,
-      }).catch(refusal);
+      });
       return describe(service, registry, id);
     },
   }),
@@ -114,7 +110,7 @@ export const PROGRAM_ROUTES = [
     async run(service, { caller, site, id, body: { text } }) {
       if (text != null && caller.person) throw new Problem("forbidden", "An approver cannot try edited text.");
       const registry = registryFor(service, caller, id);
-      const { code } = await showProgram(registry, id, {}).catch(refusal);
+      const { code } = await showProgram(registry, id, {});
       const program = { name: id, code, examples: registry.examples(id) };
       const draft = text == null ? undefined : await draftOf(service, { caller, site }, text);
       return { replays: await runJob("replay", { live: await service.manifest(), draft, program }) };

@@ -8,7 +8,7 @@ import type { Declaration } from "../../ir/action.js";
 import type { Dict } from "../../ir/data.js";
 import { decodeUtf8 } from "../../ir/utf8.js";
 import { parseExactly } from "../../runtime/exact-json.js";
-import { createRuntime } from "../../runtime/index.js";
+import { createRuntime, type SessionOptions } from "../../runtime/index.js";
 import { exampleOf } from "../../search/everyday.js";
 import { type ExplainedStep, explainStep } from "../../toolchain/explain/episode.js";
 import { type Episode, toEpisode } from "../../toolchain/inputs/index.js";
@@ -58,10 +58,7 @@ export interface ScenarioRun {
   readonly cases: readonly TestCase[];
 }
 
-export interface Situation {
-  readonly actor?: string;
-  readonly trust?: string;
-  readonly context?: Dict;
+export interface Situation extends Pick<SessionOptions, "actor" | "trust" | "context"> {
   readonly taint?: readonly string[];
 }
 

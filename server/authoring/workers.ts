@@ -78,7 +78,8 @@ export async function runJob<Name extends keyof Jobs>(
       }
     } catch (error) {
       worker.kill("SIGKILL");
-      if (!signal.aborted) throw error;
+      // Naming `deadline` keeps it: Node 20 may collect a signal that only `AbortSignal.any` holds.
+      if (!deadline.aborted && !signal.aborted) throw error;
       throw new Problem("unavailable", `The work was given up, after at most ${patience} seconds.`);
     }
     throw new Problem("unavailable", "The process that did this work has ended, perhaps for lack of memory.");

@@ -46,13 +46,10 @@ export function unknownTools(policy: Policy, calls: readonly CallEvent[]): Findi
 export function neverCalled(
   actions: Policy["actions"],
   totals: readonly Total[],
+  calls: number,
   unknown: readonly Finding[],
 ): Finding[] {
   const called = new Set(totals.filter(({ kind }) => kind === "call").map(({ action }) => action));
-  const calls = counted(
-    countOf(totals, ({ kind }) => kind === "call"),
-    "call",
-  );
   return actions
     .filter(({ name }) => !called.has(name))
     .map(({ name, source }) => {
@@ -60,7 +57,7 @@ export function neverCalled(
       const [cause, next] = alike
         ? [`The agent calls ${JSON.stringify(alike)}, which the manifest does not have.`, "Rename the action to match."]
         : [
-            `None of ${calls} was for it: the agent has no such tool, or no need of it.`,
+            `None of ${counted(calls, "call")} was for it: the agent has no such tool, or no need of it.`,
             "Remove it from the manifest, which then denies it.",
           ];
       return { kind: "never-called", subject: name, cause, next, source };

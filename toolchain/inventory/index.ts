@@ -66,7 +66,7 @@ export async function inventory(
     ...askFindings(policy, [...asks, ...answers], open),
     ...unreportedCalls(policy, totals, new Set(running.map(({ action }) => action))),
     ...unknown,
-    ...(enoughTraffic ? neverCalled(own, totals, unknown) : []),
+    ...(enoughTraffic ? neverCalled(own, totals, calls, unknown) : []),
   ].sort((left, right) => FINDING_KINDS.indexOf(left.kind) - FINDING_KINDS.indexOf(right.kind));
   const notes = [
     !policy.observability.record && "The manifest records no history. Add to it: observability: {record: calls}",
