@@ -3,11 +3,9 @@ import { Problem } from "./problem.js";
 import { route } from "./route.js";
 import * as schemas from "./schemas.js";
 
-export const ACCOUNT_ROUTES = [
-  route({
+export const ACCOUNT_ROUTES = {
+  "GET /v1/me": route({
     operation: "whoAmI",
-    method: "GET",
-    path: "/v1/me",
     summary: "Say whose token this is, and what it may do.",
     access: ROLES,
     manifests: "any",
@@ -23,10 +21,8 @@ export const ACCOUNT_ROUTES = [
       ),
     }),
   }),
-  route({
+  "POST /v1/sign-in/links": route({
     operation: "makeSignInLink",
-    method: "POST",
-    path: "/v1/sign-in/links",
     summary: "Make a link that signs one browser in, within 15 minutes.",
     access: "operator",
     manifests: "any",
@@ -41,10 +37,8 @@ export const ACCOUNT_ROUTES = [
       return site.signIn.newLink(body.role);
     },
   }),
-  route({
+  "POST /v1/sign-in": route({
     operation: "signIn",
-    method: "POST",
-    path: "/v1/sign-in",
     summary: "Exchange a link's code, once, for a token that lasts 12 hours.",
     access: "anyone",
     manifests: "any",
@@ -57,4 +51,4 @@ export const ACCOUNT_ROUTES = [
       return signedIn;
     },
   }),
-];
+};

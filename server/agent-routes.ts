@@ -13,7 +13,7 @@ import { route } from "./route.js";
 import * as schemas from "./schemas.js";
 
 const SESSION_SECONDS = 24 * 3600;
-const IN_SESSION = { method: "POST", access: "agent", errors: ["session_gone"] } as const;
+const IN_SESSION = { access: "agent", errors: ["session_gone"] } as const;
 const ADDS_TO_SESSION = { ...IN_SESSION, grows: true } as const;
 
 function check(session: Session, body: unknown, traceparent: string | undefined): Promise<Check> {
@@ -23,11 +23,9 @@ function check(session: Session, body: unknown, traceparent: string | undefined)
   return session.check(call as unknown as ToolCall, { hostAsks: hostAsks === true, traceparent });
 }
 
-export const AGENT_ROUTES = [
-  route({
+export const AGENT_ROUTES = {
+  "POST /v1/decide": route({
     operation: "decide",
-    method: "POST",
-    path: "/v1/decide",
     summary: "Decide one request, outside any session.",
     access: "agent",
     body: schemas.Request,
@@ -35,10 +33,8 @@ export const AGENT_ROUTES = [
     answer: schemas.Decision,
     run: (service, { body, headers }) => service.decide(body, headers.traceparent as string | undefined),
   }),
-  route({
+  "POST /v1/sessions": route({
     operation: "openSession",
-    method: "POST",
-    path: "/v1/sessions",
     summary: "Open a session. The server picks its id.",
     access: "agent",
     body: schemas.SessionOptions,
@@ -51,10 +47,9 @@ export const AGENT_ROUTES = [
       return (await quota.open((id) => runtime.open({ ...(body as SessionOptions), id, expiresInSeconds }))).status();
     },
   }),
-  route({
+  "POST /v1/sessions/{id}/check": route({
     ...ADDS_TO_SESSION,
     operation: "check",
-    path: "/v1/sessions/{id}/check",
     summary: "Decide a call and, if it is allowed, charge it.",
     body: schemas.Call,
     decidesBody: true,
@@ -62,27 +57,24 @@ export const AGENT_ROUTES = [
     run: ({ handles }, { id, body, headers }) =>
       handles.check(id, (session) => check(session, body, headers.traceparent as string | undefined)),
   }),
-  route({
+  "POST /v1/sessions/{id}/record": route({
     ...ADDS_TO_SESSION,
     operation: "record",
-    path: "/v1/sessions/{id}/record",
     summary: "Take in a call's result, before the model sees it.",
     body: schemas.Result,
     run: async ({ handles }, { id, body: { id: call, ...result } }) =>
       (await handles.get(id)).record(call, result as CallResult),
   }),
-  route({
+  "POST /v1/sessions/{id}/hear": route({
     ...ADDS_TO_SESSION,
     operation: "hear",
-    path: "/v1/sessions/{id}/hear",
     summary: "Add words that the user wrote.",
     body: schemas.Words,
     run: async ({ runtime }, { id, body }) => (await runtime.resume(id)).hear(body.prompt),
   }),
-  route({
+  "POST /v1/sessions/{id}/context": route({
     ...ADDS_TO_SESSION,
     operation: "addContext",
-    path: "/v1/sessions/{id}/context",
     summary: "Add facts from the host to the session's context.",
     body: schemas.Context,
     async run({ runtime }, { id, body: { context } }) {
@@ -91,27 +83,23 @@ export const AGENT_ROUTES = [
       await runtime.open({ id, context });
     },
   }),
-  route({
+  "GET /v1/sessions/{id}/context": route({
     ...IN_SESSION,
     operation: "getContext",
-    method: "GET",
-    path: "/v1/sessions/{id}/context",
     summary: "Show the facts that the host has given.",
     answer: schemas.Context,
     run: async ({ runtime }, { id }) => ({ context: (await (await runtime.resume(id)).context()) ?? {} }),
   }),
-  route({
+  "POST /v1/sessions/{id}/taint": route({
     ...ADDS_TO_SESSION,
     operation: "taint",
-    path: "/v1/sessions/{id}/taint",
     summary: "Report something untrusted that reached the agent by no tool call.",
     body: schemas.Untrusted,
     run: async ({ runtime }, { id, body }) => (await runtime.resume(id)).taint(body.channel, body.content),
   }),
-  route({
+  "POST /v1/sessions/{id}/spawn": route({
     ...ADDS_TO_SESSION,
     operation: "spawn",
-    path: "/v1/sessions/{id}/spawn",
     summary: "Open a sub-agent's session.",
     body: schemas.SubAgentOptions,
     answer: schemas.Session,
@@ -122,38 +110,31 @@ export const AGENT_ROUTES = [
       return (await quota.open((id) => parent.spawn({ ...(body as SubAgentOptions), id }))).status();
     },
   }),
-  route({
+  "GET /v1/sessions/{id}": route({
     ...IN_SESSION,
     operation: "getSession",
-    method: "GET",
-    path: "/v1/sessions/{id}",
     summary: "Show a session's state, taint and spending.",
     access: ["agent", "viewer"],
     answer: schemas.Session,
     run: async ({ runtime }, { id }) => (await runtime.resume(id)).status(),
   }),
-  route({
+  "GET /v1/sessions/{id}/tools": route({
     ...IN_SESSION,
     operation: "listTools",
-    method: "GET",
-    path: "/v1/sessions/{id}/tools",
     summary: "List the tools that a session's level and profile leave it.",
     access: ["agent", "viewer"],
     answer: schemas.Tools,
     run: async ({ runtime }, { id }) => ({ tools: await (await runtime.resume(id)).tools() }),
   }),
-  route({
+  "DELETE /v1/sessions/{id}": route({
     ...IN_SESSION,
     operation: "endSession",
-    method: "DELETE",
-    path: "/v1/sessions/{id}",
     summary: "Free a session's state for good.",
     run: ({ quota }, { id }) => quota.end(id),
   }),
-  route({
+  "POST /v1/sessions/{id}/route": route({
     ...IN_SESSION,
     operation: "route",
-    path: "/v1/sessions/{id}/route",
     summary: "Rank the models that the policy would allow for a call now, by success for the cost.",
     body: schemas.RouteRequest,
     answer: schemas.Routes,
@@ -161,13 +142,12 @@ export const AGENT_ROUTES = [
       return { routes: await (await runtime.resume(id)).route(asked as ToolCall, { candidates } as RouteOptions) };
     },
   }),
-  route({
+  "POST /v1/sessions/{id}/outcome": route({
     ...ADDS_TO_SESSION,
     operation: "outcome",
-    path: "/v1/sessions/{id}/outcome",
     summary: "Log whether the model of a call did its task.",
     body: schemas.Outcome,
     run: async ({ runtime }, { id, body: { id: made, ...outcome } }) =>
       (await runtime.resume(id)).outcome(made, outcome as TaskOutcome),
   }),
-];
+};

@@ -1,27 +1,24 @@
 // The HTTP API as types, for the console and other clients. Import it with `import type`.
 
 import type * as z from "zod";
-import type { AUTHORING_ROUTES } from "./authoring/routes.js";
+import type { AUTHORING_TABLE } from "./authoring/routes.js";
 import type * as historySchemas from "./history-schemas.js";
-import type { ROUTES } from "./routes.js";
+import type { ROUTE_TABLE } from "./routes.js";
 import type * as schemas from "./schemas.js";
 
 type Input<Schema> = Schema extends z.ZodType ? z.input<Schema> : undefined;
 type Output<Schema> = Schema extends z.ZodType ? z.output<Schema> : Schema extends string ? string : undefined;
-type Fields<Schema> = Schema extends z.ZodType ? Partial<z.output<Schema>> : unknown;
+type Fields<Schema> = [Schema] extends [never] ? unknown : Partial<Output<Schema>>;
+type Table = typeof ROUTE_TABLE & typeof AUTHORING_TABLE;
 
-/** What each route takes and gives: `Operations["getApproval"]["answer"]`. With no body or no answer, that is `never`. */
-export type Operations = {
-  [One in (typeof ROUTES | typeof AUTHORING_ROUTES)[number] as One["operation"]]: {
-    readonly method: One["method"];
-    readonly path: One["path"];
-    readonly body: Input<NonNullable<One["body"]>>;
-    readonly query: Fields<[NonNullable<One["query"]>] extends [never] ? undefined : NonNullable<One["query"]>> & {
-      manifest?: string;
-    };
-    readonly answer: Output<NonNullable<One["answer"]>>;
-  };
-};
+/** Such as `"GET /v1/approvals/{id}"`. */
+export type Endpoint = keyof Table;
+export type Operation = Table[Endpoint]["operation"];
+
+// What a route takes and gives. With no body or no answer, that is `never`.
+export type BodyOf<Name extends Endpoint> = Input<NonNullable<Table[Name]["body"]>>;
+export type QueryOf<Name extends Endpoint> = Fields<NonNullable<Table[Name]["query"]>> & { manifest?: string };
+export type Answer<Name extends Endpoint> = Output<NonNullable<Table[Name]["answer"]>>;
 
 type AllSchemas = typeof schemas & typeof historySchemas;
 

@@ -10,7 +10,6 @@ import type { Service } from "./service.js";
 /** Within what proxies and clients commonly allow. */
 const LONGEST_WAIT_SECONDS = 60;
 const ANSWERING = {
-  method: "POST",
   access: ["approver", "agent"],
   answer: schemas.Approval,
   errors: ["not_found", "already_answered"],
@@ -26,11 +25,9 @@ async function credentialOf(
   throw new Problem("forbidden", "The agent's token answers only an open approval whose approvers include the user.");
 }
 
-export const APPROVAL_ROUTES = [
-  route({
+export const APPROVAL_ROUTES = {
+  "GET /v1/approvals": route({
     operation: "listApprovals",
-    method: "GET",
-    path: "/v1/approvals",
     summary: "List approvals, by default the open ones. An approver sees those that they may answer.",
     access: ["approver", "viewer"],
     query: ApprovalQuery,
@@ -38,10 +35,8 @@ export const APPROVAL_ROUTES = [
     run: ({ runtime }, { caller, query }) =>
       runtime.approvals.search({ ...query, where: (approval) => concerns(caller, approval) }),
   }),
-  route({
+  "GET /v1/approvals/{id}": route({
     operation: "getApproval",
-    method: "GET",
-    path: "/v1/approvals/{id}",
     summary: "Show an approval, open or past, or wait for its answer.",
     access: ["agent", "approver", "viewer"],
     query: WaitQuery,
@@ -58,10 +53,9 @@ export const APPROVAL_ROUTES = [
       return caller.role === "agent" ? approval : withDetails(service, approval);
     },
   }),
-  route({
+  "POST /v1/approvals/{id}/approve": route({
     ...ANSWERING,
     operation: "approve",
-    path: "/v1/approvals/{id}/approve",
     summary: "Agree to a call, which then passes once. Where roles are named, with your own credential.",
     body: schemas.Consent,
     async run(service, { id, caller, body }) {
@@ -69,10 +63,9 @@ export const APPROVAL_ROUTES = [
       return service.runtime.approvals.approve(id, await credentialOf(service, caller, id), options);
     },
   }),
-  route({
+  "POST /v1/approvals/{id}/reject": route({
     ...ANSWERING,
     operation: "reject",
-    path: "/v1/approvals/{id}/reject",
     summary: "Refuse a call. Where roles are named, with your own credential.",
     body: schemas.Refusal,
     // A No lets nothing through, so the agent's token may give it wherever no credential is needed.
@@ -82,10 +75,8 @@ export const APPROVAL_ROUTES = [
         once: body?.once === true,
       }),
   }),
-  route({
+  "POST /v1/approvers": route({
     operation: "enroll",
-    method: "POST",
-    path: "/v1/approvers",
     summary: "Make a credential for a person, in place of any earlier one.",
     access: "operator",
     body: schemas.Enrolment,
@@ -93,13 +84,11 @@ export const APPROVAL_ROUTES = [
     creates: true,
     run: async ({ runtime }, { body }) => ({ credential: await runtime.approvals.enroll(body.name, body.roles) }),
   }),
-  route({
+  "DELETE /v1/approvers/{id}": route({
     operation: "revoke",
-    method: "DELETE",
-    path: "/v1/approvers/{id}",
     summary: "Withdraw the credential of the person of this name.",
     access: "operator",
     errors: ["not_found"],
     run: ({ runtime }, { id }) => runtime.approvals.revoke(id),
   }),
-];
+};

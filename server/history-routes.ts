@@ -10,8 +10,7 @@ import * as queries from "./queries.js";
 import { route } from "./route.js";
 import type { Service } from "./service.js";
 
-const READING = { method: "GET", access: "viewer" } as const;
-const OF_SESSION = { method: "GET", access: ["agent", "viewer"], errors: ["session_gone"] } as const;
+const OF_SESSION = { access: ["agent", "viewer"], errors: ["session_gone"] } as const;
 
 /** A history outlives its session, and a session may have none. */
 async function requireKnown({ runtime }: Service, session: string): Promise<void> {
@@ -30,30 +29,27 @@ async function stateOf({ facilities }: Service, id: string): Promise<string> {
   }
 }
 
-export const HISTORY_ROUTES = [
-  route({
-    ...READING,
+export const HISTORY_ROUTES = {
+  "GET /v1/history": route({
     operation: "listHistory",
-    path: "/v1/history",
     summary: "List what happened, newest first.",
+    access: "viewer",
     query: queries.HistoryQuery,
     answer: schemas.Events,
     run: ({ runtime }, { query }) => runtime.history.list(query),
   }),
-  route({
-    ...READING,
+  "GET /v1/history/counts": route({
     operation: "countHistory",
-    path: "/v1/history/counts",
     summary: "Count decisions and spending over time.",
+    access: "viewer",
     query: queries.CountQuery,
     answer: schemas.Counts,
     run: ({ runtime }, { query }) => runtime.history.counts(query),
   }),
-  route({
-    ...READING,
+  "GET /v1/history/sessions": route({
     operation: "searchSessions",
-    path: "/v1/history/sessions",
     summary: "Search the sessions that have a history, ended ones too. The one last in use is first.",
+    access: "viewer",
     query: queries.SessionQuery,
     answer: schemas.Summaries,
     async run(service, { query }) {
@@ -62,10 +58,9 @@ export const HISTORY_ROUTES = [
       return { sessions: await Promise.all(withStates), next };
     },
   }),
-  route({
+  "GET /v1/sessions/{id}/summary": route({
     ...OF_SESSION,
     operation: "getSummary",
-    path: "/v1/sessions/{id}/summary",
     summary: "Sum up the history of a session with its sub-agents.",
     answer: schemas.Summary,
     async run({ runtime }, { id }) {
@@ -74,10 +69,9 @@ export const HISTORY_ROUTES = [
       return summary;
     },
   }),
-  route({
+  "GET /v1/sessions/{id}/history": route({
     ...OF_SESSION,
     operation: "getTimeline",
-    path: "/v1/sessions/{id}/history",
     summary: "List what happened in a session and its sub-agents, newest first.",
     query: queries.TimelineQuery,
     answer: schemas.Events,
@@ -86,10 +80,9 @@ export const HISTORY_ROUTES = [
       return service.runtime.history.list({ ...query, session: id });
     },
   }),
-  route({
+  "GET /v1/sessions/{id}/graph": route({
     ...OF_SESSION,
     operation: "getGraph",
-    path: "/v1/sessions/{id}/graph",
     summary: "Show the graph from a session's words and outputs to the arguments that came from them.",
     query: queries.GraphQuery,
     answer: schemas.Graph,
@@ -99,19 +92,16 @@ export const HISTORY_ROUTES = [
       return flows === undefined ? graph : excerptOf(graph, flows);
     },
   }),
-  route({
-    ...READING,
+  "GET /v1/inventory": route({
     operation: "getInventory",
-    path: "/v1/inventory",
     summary: "Find what in the policy lies unused or does not work.",
+    access: "viewer",
     query: queries.InventoryQuery,
     answer: schemas.Inventory,
     run: async (service, { query }) => inventory(await service.manifest(), service.facilities, query),
   }),
-  route({
+  "GET /v1/events": route({
     operation: "events",
-    method: "GET",
-    path: "/v1/events",
     summary:
       "Follow approvals, history and the policy in force, as server-sent events. An approver gets their approvals.",
     access: ["approver", "viewer"],
@@ -119,4 +109,4 @@ export const HISTORY_ROUTES = [
     answer: "text/event-stream",
     run: eventStream,
   }),
-];
+};

@@ -1,20 +1,16 @@
 import { route } from "./route.js";
 import * as schemas from "./schemas.js";
 
-export const POLICY_ROUTES = [
-  route({
+export const POLICY_ROUTES = {
+  "GET /v1/policy": route({
     operation: "getPolicy",
-    method: "GET",
-    path: "/v1/policy",
     summary: "Name the policy in force.",
     access: ["agent", "viewer"],
     answer: schemas.Policy,
     run: (service) => service.describePolicy(),
   }),
-  route({
+  "POST /v1/reload": route({
     operation: "reload",
-    method: "POST",
-    path: "/v1/reload",
     summary: "Read the manifest again. If it is invalid, the old policy stays.",
     access: "operator",
     manifests: "each",
@@ -22,19 +18,15 @@ export const POLICY_ROUTES = [
     errors: ["invalid_manifest"],
     run: (service) => service.reload().then(() => service.describePolicy()),
   }),
-  route({
+  "GET /v1/policies": route({
     operation: "listPolicies",
-    method: "GET",
-    path: "/v1/policies",
     summary: "List the policies that have been in force, the latest first.",
     access: "viewer",
     answer: schemas.KeptPolicies,
     run: async ({ archive, runtime }) => ({ live: runtime.policy.hash, policies: await archive.list() }),
   }),
-  route({
+  "GET /v1/policies/{id}": route({
     operation: "getKeptPolicy",
-    method: "GET",
-    path: "/v1/policies/{id}",
     summary: "Show the policy of this hash, with its source.",
     access: "viewer",
     answer: schemas.KeptPolicy,
@@ -44,10 +36,8 @@ export const POLICY_ROUTES = [
       return { ...kept, sources: await archive.sources(kept.hash) };
     },
   }),
-  route({
+  "POST /v1/policies/{id}/rollback": route({
     operation: "rollBack",
-    method: "POST",
-    path: "/v1/policies/{id}/rollback",
     summary: "Put the policy of this hash in force, until a reload or until the manifest's file gives another.",
     access: "operator",
     body: schemas.Rollback,
@@ -55,4 +45,4 @@ export const POLICY_ROUTES = [
     errors: ["not_found", "conflict"],
     run: (service, { id, body }) => service.rollBack(id, body.from ?? undefined).then(() => service.describePolicy()),
   }),
-];
+};

@@ -6,6 +6,7 @@ import type { Service } from "./service.js";
 import type { SignIn } from "./sign-in.js";
 
 export const METHODS = ["GET", "POST", "PUT", "DELETE"] as const;
+type HttpMethod = (typeof METHODS)[number];
 
 export interface ConsoleOptions {
   /** Whether the manifest and its programs may be changed. */
@@ -40,17 +41,13 @@ type QuerySchema = z.ZodObject | undefined;
 type AnswerSchema = z.ZodType | string | undefined;
 
 /** One operation, from which its handling, the checks of its input, its description and its types all come. */
-export interface HttpRoute<
+export interface RouteDefinition<
   Body extends BodySchema = BodySchema,
   Query extends QuerySchema = QuerySchema,
   Answer extends AnswerSchema = AnswerSchema,
   Operation extends string = string,
-  Method extends string = (typeof METHODS)[number],
-  Path extends string = string,
 > {
   readonly operation: Operation;
-  readonly method: Method;
-  readonly path: Path;
   readonly summary: string;
   readonly access: Access;
   /** Without a schema, any key of a body or a query is refused. */
@@ -78,13 +75,21 @@ export interface HttpRoute<
 /** Gives `run` the types of the route's schemas, and keeps them for `api.ts`. */
 export function route<
   Operation extends string,
-  Method extends HttpRoute["method"],
-  Path extends string,
   Body extends BodySchema = undefined,
   Query extends QuerySchema = undefined,
   Answer extends AnswerSchema = undefined,
->(definition: HttpRoute<Body, Query, Answer, Operation, Method, Path>): typeof definition {
+>(definition: RouteDefinition<Body, Query, Answer, Operation>): typeof definition {
   return definition;
+}
+
+export type HttpRoute = RouteDefinition & { readonly method: HttpMethod; readonly path: string };
+
+/** A table has each route under the name by which the console calls it, such as `GET /v1/approvals/{id}`. */
+export function listRoutes(table: Readonly<Record<string, RouteDefinition>>): HttpRoute[] {
+  return Object.entries(table).map(([endpoint, definition]) => {
+    const [method, path] = endpoint.split(" ") as [HttpMethod, string];
+    return { ...definition, method, path };
+  });
 }
 
 export function successStatus({ answer, creates }: HttpRoute): 200 | 201 | 204 {

@@ -6,13 +6,13 @@ import { HISTORY_ROUTES } from "./history-routes.js";
 import { describeRoutes } from "./openapi.js";
 import { OPERATOR_ROUTES } from "./operator-routes.js";
 import { POLICY_ROUTES } from "./policy-routes.js";
-import { route, type Site } from "./route.js";
+import { listRoutes, route, type Site } from "./route.js";
 import * as schemas from "./schemas.js";
 import { SESSION_ROUTES } from "./session-routes.js";
 
 const descriptions = new WeakMap<Site, object>();
 
-export const ROUTES = [
+export const ROUTE_TABLE = {
   ...AGENT_ROUTES,
   ...APPROVAL_ROUTES,
   ...OPERATOR_ROUTES,
@@ -20,34 +20,30 @@ export const ROUTES = [
   ...SESSION_ROUTES,
   ...POLICY_ROUTES,
   ...ACCOUNT_ROUTES,
-  route({
+  "GET /metrics": route({
     operation: "metrics",
-    method: "GET",
-    path: "/metrics",
     summary: "Metrics for Prometheus.",
     access: ["agent", "viewer"],
     answer: "text/plain",
     run: async ({ metrics: { registry } }) =>
       new Response(await registry.metrics(), { headers: { "content-type": registry.contentType } }),
   }),
-  route({
+  "GET /health": route({
     operation: "health",
-    method: "GET",
-    path: "/health",
     summary: "Whether the server can reach its store.",
     access: "anyone",
     manifests: "each",
     answer: schemas.Health,
     run: ({ runtime }) => runtime.sessions.allStopped().then(() => ({ status: "ok" })),
   }),
-  route({
+  "GET /openapi.json": route({
     operation: "describe",
-    method: "GET",
-    path: "/openapi.json",
     summary: "This description.",
     access: "anyone",
     manifests: "any",
     answer: schemas.Description,
     run: (_service, { site }) => getOrInsert(descriptions, site, () => describeRoutes(site.routes)),
   }),
-];
+};
+
+export const ROUTES = listRoutes(ROUTE_TABLE);

@@ -15,8 +15,6 @@ import { route } from "./route.js";
 import * as schemas from "./schemas.js";
 import type { Service } from "./service.js";
 
-const READING = { method: "GET", access: "viewer" } as const;
-
 async function failureOf(service: Service, text: string): Promise<string | undefined> {
   const { policies } = service;
   const { scenarios, errors } = readScenarios(text, "scenarios.yaml");
@@ -48,12 +46,11 @@ async function callAt(history: History, session: string, step: number): Promise<
   return undefined;
 }
 
-export const SESSION_ROUTES = [
-  route({
-    ...READING,
+export const SESSION_ROUTES = {
+  "GET /v1/sessions/{id}/call": route({
     operation: "getCall",
-    path: "/v1/sessions/{id}/call",
     summary: "Show the recorded call of one step.",
+    access: "viewer",
     query: StepQuery,
     answer: Event,
     async run({ runtime }, { id, query: { step } }) {
@@ -62,11 +59,10 @@ export const SESSION_ROUTES = [
       return call;
     },
   }),
-  route({
-    ...READING,
+  "GET /v1/controls": route({
     operation: "getControls",
-    path: "/v1/controls",
     summary: "Show what is stopped or blocked for all, and the names that a block or a pin takes.",
+    access: "viewer",
     answer: schemas.Controls,
     async run({ runtime: { sessions, policy } }) {
       const { action, profile } = vocabularyOf(policy);
@@ -79,11 +75,10 @@ export const SESSION_ROUTES = [
       };
     },
   }),
-  route({
-    ...READING,
+  "GET /v1/sessions/{id}/budgets": route({
     operation: "getBudgets",
-    path: "/v1/sessions/{id}/budgets",
     summary: "Show how much of each budget of the policy in force a session has used.",
+    access: "viewer",
     answer: schemas.Budgets,
     errors: ["session_gone"],
     async run(service, { id }) {
@@ -93,11 +88,10 @@ export const SESSION_ROUTES = [
       return { budgets: manifest === policy.name ? await budgetsOf(service, id) : [] };
     },
   }),
-  route({
-    ...READING,
+  "GET /v1/sessions/{id}/scenario": route({
     operation: "getRecordedScenario",
-    path: "/v1/sessions/{id}/scenario",
     summary: "Write a recorded session as a scenario, and try it on the policy in force.",
+    access: "viewer",
     answer: schemas.RecordedScenario,
     async run(service, { id }) {
       const { value: episode } = await historyEpisodes(service.runtime.history, { session: id }).next();
@@ -106,4 +100,4 @@ export const SESSION_ROUTES = [
       return { text, failure: await failureOf(service, text) };
     },
   }),
-];
+};

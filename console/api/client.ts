@@ -1,20 +1,12 @@
-import type { Operations, Schemas } from "../../server/api.js";
+import type { Answer, BodyOf, Endpoint, QueryOf, Schemas } from "../../server/api.js";
 import { chosenManifest, storedToken } from "./credentials.js";
 
-export type { Operations, Schemas };
-
-type Endpoints = {
-  [Name in keyof Operations as `${Operations[Name]["method"]} ${Operations[Name]["path"]}`]: Operations[Name];
-};
-
-/** Such as `"GET /v1/approvals/{id}"`. */
-export type Endpoint = keyof Endpoints;
-export type Answer<Name extends Endpoint> = Endpoints[Name]["answer"];
+export type * from "../../server/api.js";
 
 export interface Input<Name extends Endpoint> {
   readonly id?: string;
-  readonly query?: Endpoints[Name]["query"];
-  readonly body?: Endpoints[Name]["body"];
+  readonly query?: QueryOf<Name>;
+  readonly body?: BodyOf<Name>;
   readonly signal?: AbortSignal;
   /** In place of the stored one. */
   readonly token?: string;

@@ -3,31 +3,28 @@ import { recentEpisodes, withDraft } from "./inputs.js";
 import * as schemas from "./schemas.js";
 import { runJob } from "./workers.js";
 
-const ON_DRAFT = { method: "POST", access: "viewer", errors: ["invalid_manifest"] } as const;
+const ON_DRAFT = { access: "viewer", errors: ["invalid_manifest"] } as const;
 
-export const DRAFT_ROUTES = [
-  route({
+export const DRAFT_ROUTES = {
+  "POST /v1/draft/check": route({
     ...ON_DRAFT,
     operation: "checkDraft",
-    path: "/v1/draft/check",
     summary: "Find all that is wrong with a manifest's text.",
     body: schemas.Draft,
     answer: schemas.CheckedManifest,
     run: async (service, input) => runJob("check", await withDraft(service, input), input.leaving()),
   }),
-  route({
+  "POST /v1/draft/complete": route({
     ...ON_DRAFT,
     operation: "completeDraft",
-    path: "/v1/draft/complete",
     summary: "Suggest what may be written at an offset.",
     body: schemas.Cursor,
     answer: schemas.Completion,
     run: async (service, input) => runJob("complete", await withDraft(service, input), input.leaving()),
   }),
-  route({
+  "POST /v1/draft/coverage": route({
     ...ON_DRAFT,
     operation: "coverDraft",
-    path: "/v1/draft/coverage",
     summary: "Say which lines the latest recorded sessions exercise.",
     body: schemas.Draft,
     answer: schemas.LineCoverage,
@@ -36,10 +33,9 @@ export const DRAFT_ROUTES = [
       return runJob("cover", { draft, episodes: await recentEpisodes(service) }, input.leaving());
     },
   }),
-  route({
+  "POST /v1/draft/diff": route({
     ...ON_DRAFT,
     operation: "diffDraft",
-    path: "/v1/draft/diff",
     summary: "Prove what the text widens and narrows, against the policy in force.",
     body: schemas.Draft,
     answer: schemas.Diff,
@@ -48,10 +44,9 @@ export const DRAFT_ROUTES = [
       return runJob("diff", { live: await service.manifest(), draft }, input.leaving());
     },
   }),
-  route({
+  "POST /v1/draft/flips": route({
     ...ON_DRAFT,
     operation: "flipDraft",
-    path: "/v1/draft/flips",
     summary: "Find the calls of the latest recorded sessions that would get another verdict.",
     body: schemas.Draft,
     answer: schemas.Flips,
@@ -60,49 +55,44 @@ export const DRAFT_ROUTES = [
       return runJob("flips", { live, draft, episodes: await recentEpisodes(service) }, input.leaving());
     },
   }),
-  route({
+  "POST /v1/draft/outline": route({
     ...ON_DRAFT,
     operation: "outlineDraft",
-    path: "/v1/draft/outline",
     summary: "List a manifest's tools with example arguments, and its callers, channels and profiles.",
     body: schemas.Draft,
     answer: schemas.Outline,
     run: async (service, input) => runJob("outline", await withDraft(service, input), input.leaving()),
   }),
-  route({
+  "POST /v1/draft/simulate": route({
     ...ON_DRAFT,
     operation: "simulateDraft",
-    path: "/v1/draft/simulate",
     summary: "Play an episode in a throwaway session, and explain one of its steps.",
     body: schemas.Simulation,
     answer: schemas.Trial,
     run: async (service, input) => runJob("simulate", await withDraft(service, input), input.leaving()),
   }),
-  route({
+  "POST /v1/draft/scenarios": route({
     ...ON_DRAFT,
     operation: "testDraft",
-    path: "/v1/draft/scenarios",
     summary: "Run scenarios.",
     body: schemas.Scenarios,
     answer: schemas.ScenarioRun,
     run: async (service, input) => runJob("scenarios", await withDraft(service, input), input.leaving()),
   }),
-  route({
+  "POST /v1/draft/matrix": route({
     ...ON_DRAFT,
     operation: "tabulateDraft",
-    path: "/v1/draft/matrix",
     summary: "Say what each action gets from each caller, clean and tainted by a channel.",
     body: schemas.MatrixRequest,
     answer: schemas.Matrix,
     run: async (service, input) => runJob("matrix", await withDraft(service, input), input.leaving()),
   }),
-  route({
+  "POST /v1/draft/linking": route({
     ...ON_DRAFT,
     operation: "linkDraft",
-    path: "/v1/draft/linking",
     summary: "Say which profile a session would get, and which tools that leaves.",
     body: schemas.Situation,
     answer: schemas.Linked,
     run: async (service, input) => runJob("link", await withDraft(service, input), input.leaving()),
   }),
-];
+};

@@ -57,30 +57,24 @@ async function save(service: Service, asker: Asker, edit: Edit): Promise<object>
   return describe(service, asker);
 }
 
-export const EDITOR_ROUTES = [
-  route({
+export const EDITOR_ROUTES = {
+  "GET /v1/source": route({
     operation: "getSource",
-    method: "GET",
-    path: "/v1/source",
     summary: "Show the manifest's file, with a version to save it by.",
     access: "viewer",
     answer: schemas.Source,
     run: describe,
   }),
-  route({
+  "PUT /v1/source": route({
     ...CHANGING,
     operation: "saveSource",
-    method: "PUT",
-    path: "/v1/source",
     summary: "Save the manifest and put it in force, unless it is invalid or someone else has changed it.",
     body: schemas.Edit,
     run: (service, input) => save(service, input, input.body),
   }),
-  route({
+  "PUT /v1/shadow": route({
     ...CHANGING,
     operation: "startShadow",
-    method: "PUT",
-    path: "/v1/shadow",
     summary: "Decide each call by this edit too, without enforcing it.",
     body: schemas.Edit,
     async run(service, input) {
@@ -92,19 +86,15 @@ export const EDITOR_ROUTES = [
       return describe(service, input);
     },
   }),
-  route({
+  "DELETE /v1/shadow": route({
     ...CHANGING,
     operation: "stopShadow",
-    method: "DELETE",
-    path: "/v1/shadow",
     summary: "Stop deciding in the shadow.",
     run: (service, input) => stopShadow(service).then(() => describe(service, input)),
   }),
-  route({
+  "POST /v1/shadow/promote": route({
     ...CHANGING,
     operation: "promoteShadow",
-    method: "POST",
-    path: "/v1/shadow/promote",
     summary: "Save the edit that runs in the shadow, and put it in force.",
     body: schemas.Promotion,
     async run(service, input) {
@@ -113,4 +103,4 @@ export const EDITOR_ROUTES = [
       return save(service, input, edit);
     },
   }),
-];
+};

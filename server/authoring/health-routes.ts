@@ -8,7 +8,7 @@ import type { Jobs } from "./jobs.js";
 import * as schemas from "./schemas.js";
 import { runJob } from "./workers.js";
 
-const WITH_PROGRESS = { method: "POST", access: "operator", answer: "text/event-stream" } as const;
+const WITH_PROGRESS = { access: "operator", answer: "text/event-stream" } as const;
 
 /** A stream of `JobEvent`s. */
 function reporting<Name extends keyof Jobs>(
@@ -24,11 +24,9 @@ function reporting<Name extends keyof Jobs>(
   );
 }
 
-export const HEALTH_ROUTES = [
-  route({
+export const HEALTH_ROUTES = {
+  "GET /v1/audit/verification": route({
     operation: "verifyLog",
-    method: "GET",
-    path: "/v1/audit/verification",
     summary: "Follow the audit log's chain from its first record to its last.",
     access: "viewer",
     answer: schemas.Verification,
@@ -40,18 +38,16 @@ export const HEALTH_ROUTES = [
       throw new Problem("not_found", "The audit log is empty. The first decision starts it.");
     },
   }),
-  route({
+  "POST /v1/backends/benchmark": route({
     ...WITH_PROGRESS,
     operation: "benchmark",
-    path: "/v1/backends/benchmark",
     summary: "Time each backend on the policy in force. Events have `progress`, and last `result` or `error`.",
     run: ({ runtime }, { leaving }) => reporting("benchmark", runtime.policy, leaving()),
   }),
-  route({
+  "POST /v1/backends/agreement": route({
     ...WITH_PROGRESS,
     operation: "checkAgreement",
-    path: "/v1/backends/agreement",
     summary: "Check that the backends decide alike. Events have `progress`, and last `result` or `error`.",
     run: async (service, { leaving }) => reporting("agree", await service.manifest(), leaving()),
   }),
-];
+};

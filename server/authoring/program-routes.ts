@@ -40,11 +40,9 @@ async function describe(service: Service, registry: Registry, name: string): Pro
   };
 }
 
-export const PROGRAM_ROUTES = [
-  route({
+export const PROGRAM_ROUTES = {
+  "GET /v1/programs": route({
     operation: "listPrograms",
-    method: "GET",
-    path: "/v1/programs",
     summary: "List the programs of the manifest's registry.",
     access: READERS,
     answer: schemas.Programs,
@@ -53,10 +51,8 @@ export const PROGRAM_ROUTES = [
       editable: site.console?.editing,
     }),
   }),
-  route({
+  "POST /v1/programs": route({
     operation: "extractPrograms",
-    method: "POST",
-    path: "/v1/programs",
     summary: "Propose a program for each sequence of calls that recurs in the latest recorded sessions.",
     access: "operator",
     edits: true,
@@ -66,20 +62,16 @@ export const PROGRAM_ROUTES = [
       return { sessions: episodes.length, proposed: await runJob("extract", { live, episodes }, leaving()) };
     },
   }),
-  route({
+  "GET /v1/programs/{id}": route({
     operation: "getProgram",
-    method: "GET",
-    path: "/v1/programs/{id}",
     summary: "Show a program, with the runs that it came from.",
     access: READERS,
     answer: schemas.Program,
     errors: ["conflict"],
     run: (service, { caller, id }) => describe(service, registryFor(service, caller, id), id),
   }),
-  route({
+  "POST /v1/programs/{id}/review": route({
     operation: "reviewProgram",
-    method: "POST",
-    path: "/v1/programs/{id}/review",
     summary: "Review, accept or reject a program, as an enrolled approver.",
     access: "approver",
     edits: true,
@@ -98,10 +90,8 @@ export const PROGRAM_ROUTES = [
       return describe(service, registry, id);
     },
   }),
-  route({
+  "POST /v1/programs/{id}/replay": route({
     operation: "replayProgram",
-    method: "POST",
-    path: "/v1/programs/{id}/replay",
     summary: "Play a program on its runs under the policy in force and, with `text`, under that too.",
     access: READERS,
     body: schemas.Draft,
@@ -116,4 +106,4 @@ export const PROGRAM_ROUTES = [
       return { replays: await runJob("replay", { live: await service.manifest(), draft, program }) };
     },
   }),
-];
+};

@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { api, type Operations, type Schemas } from "../../api/client.js";
+import { api, type QueryOf, type Schemas } from "../../api/client.js";
 import { type Query, useQuery, useStream } from "../../api/hooks.js";
 import { Input, Select, useAddressQuery } from "../../ui/index.js";
 
-type Filter = Operations["listApprovals"]["query"];
+type Filter = QueryOf<"GET /v1/approvals">;
 
 const [PAGE, MOST] = [100, 1000];
 const PERIODS = { "Any time": "", "Past hour": "1", "Past day": "24", "Past week": "168" };

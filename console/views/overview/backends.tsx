@@ -1,8 +1,7 @@
 import { Gauge, Scale } from "lucide-preact";
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { JobEvent } from "../../../server/api.js";
-import { send } from "../../api/client.js";
+import { type JobEvent, send } from "../../api/client.js";
 import { useAction } from "../../api/hooks.js";
 import { eventsOf } from "../../api/stream.js";
 import { Button, type ButtonProps, Card, count, ErrorNotice, Facts, Notice, Text, Value } from "../../ui/index.js";

@@ -1,6 +1,6 @@
 import { ListTree, SearchX } from "lucide-preact";
 import type { VNode } from "preact";
-import type { Operations } from "../../api/client.js";
+import type { Schemas } from "../../api/client.js";
 import { useApi, useStream } from "../../api/hooks.js";
 import {
   Ago,
@@ -24,7 +24,7 @@ import { AllControls } from "./controls.js";
 import { StateBadge, TaintBadge } from "./marks.js";
 import { AllRestrictions } from "./restrictions.js";
 
-type Row = Omit<Operations["searchSessions"]["answer"]["sessions"][number], "manifest" | "began" | "stopped"> & {
+type Row = Omit<Schemas["Summaries"]["sessions"][number], "manifest" | "began" | "stopped"> & {
   readonly stopped?: number;
 };
 
