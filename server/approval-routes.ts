@@ -12,7 +12,7 @@ const LONGEST_WAIT_SECONDS = 60;
 const ANSWERING = {
   access: ["approver", "agent"],
   answer: schemas.Approval,
-  errors: ["not_found", "already_answered"],
+  errors: ["already_answered"],
 } as const;
 
 /** With which the caller answers. The agent's host has none, and speaks only for the user. */
@@ -41,7 +41,6 @@ export const APPROVAL_ROUTES = {
     access: ["agent", "approver", "viewer"],
     query: WaitQuery,
     answer: schemas.DetailedApproval,
-    errors: ["not_found"],
     async run(service, { id, caller, query, leaving }) {
       const { approvals } = service.runtime;
       const found = await approvals.find(id);
@@ -88,7 +87,6 @@ export const APPROVAL_ROUTES = {
     operation: "revoke",
     summary: "Withdraw the credential of the person of this name.",
     access: "operator",
-    errors: ["not_found"],
     run: ({ runtime }, { id }) => runtime.approvals.revoke(id),
   }),
 };

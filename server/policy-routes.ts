@@ -30,7 +30,6 @@ export const POLICY_ROUTES = {
     summary: "Show the policy of this hash, with its source.",
     access: "viewer",
     answer: schemas.KeptPolicy,
-    errors: ["not_found"],
     async run({ archive }, { id }) {
       const kept = await archive.find(id);
       return { ...kept, sources: await archive.sources(kept.hash) };
@@ -42,7 +41,7 @@ export const POLICY_ROUTES = {
     access: "operator",
     body: schemas.Rollback,
     answer: schemas.Policy,
-    errors: ["not_found", "conflict"],
+    errors: ["conflict"],
     run: (service, { id, body }) => service.rollBack(id, body.from ?? undefined).then(() => service.describePolicy()),
   }),
 };

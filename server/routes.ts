@@ -2,6 +2,10 @@ import { getOrInsert } from "../ir/maps.js";
 import { ACCOUNT_ROUTES } from "./account-routes.js";
 import { AGENT_ROUTES } from "./agent-routes.js";
 import { APPROVAL_ROUTES } from "./approval-routes.js";
+import { DRAFT_ROUTES } from "./authoring/draft-routes.js";
+import { EDITOR_ROUTES } from "./authoring/editor-routes.js";
+import { HEALTH_ROUTES } from "./authoring/health-routes.js";
+import { PROGRAM_ROUTES } from "./authoring/program-routes.js";
 import { HISTORY_ROUTES } from "./history-routes.js";
 import { describeRoutes } from "./openapi.js";
 import { OPERATOR_ROUTES } from "./operator-routes.js";
@@ -12,7 +16,7 @@ import { SESSION_ROUTES } from "./session-routes.js";
 
 const descriptions = new WeakMap<Site, object>();
 
-export const ROUTE_TABLE = {
+const CORE = {
   ...AGENT_ROUTES,
   ...APPROVAL_ROUTES,
   ...OPERATOR_ROUTES,
@@ -46,4 +50,9 @@ export const ROUTE_TABLE = {
   }),
 };
 
-export const ROUTES = listRoutes(ROUTE_TABLE);
+/** Behind the console's Policy, Simulator, Overview and Programs. */
+const AUTHORING = { ...EDITOR_ROUTES, ...DRAFT_ROUTES, ...HEALTH_ROUTES, ...PROGRAM_ROUTES };
+
+export type RouteTable = typeof CORE & typeof AUTHORING;
+export const ROUTES = listRoutes(CORE);
+export const AUTHORING_ROUTES = listRoutes(AUTHORING);

@@ -15,12 +15,10 @@ export interface Input<Name extends Endpoint> {
 /** Its message is for people. `status` is 0 where the server did not answer. */
 export class ApiError extends Error {
   readonly status: number;
-  readonly code: string;
 
-  constructor(status: number, code: string, message: string) {
+  constructor(status: number, message: string) {
     super(message);
     this.status = status;
-    this.code = code;
   }
 }
 
@@ -45,13 +43,13 @@ export async function send<Name extends Endpoint>(endpoint: Name, input: Input<N
     cache: "no-store",
     signal,
   }).catch((error: unknown) => {
-    throw signal?.aborted ? error : new ApiError(0, "unreachable", "The server does not answer. Is it still running?");
+    throw signal?.aborted ? error : new ApiError(0, "The server does not answer. Is it still running?");
   });
   if (response.ok) return response;
   const { error } = (await response.json().catch(() => ({}))) as Partial<Schemas["Error"]>;
   if (response.status === 401 && input.token === undefined) dispatchEvent(new Event(TOKEN_REFUSED));
   const message = error?.message ?? `The server answered with status ${response.status}.`;
-  throw new ApiError(response.status, error?.code ?? "unavailable", message);
+  throw new ApiError(response.status, message);
 }
 
 export async function api<Name extends Endpoint>(endpoint: Name, input?: Input<Name>): Promise<Answer<Name>> {

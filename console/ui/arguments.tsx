@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import type { Schemas } from "../api/client.js";
 import { sessionAddress } from "./address.js";
 import { Button, type Tone } from "./controls.js";
-import { count } from "./format.js";
+import { count, pairsOf } from "./format.js";
 import { Text, Value } from "./text.js";
 
 type Origin = Schemas["Origin"];
@@ -91,10 +91,9 @@ export function Arguments({ args, origins = [], session }: ArgumentsProps): VNod
 /** The arguments in one line, for a list. */
 export function ArgumentLine({ args }: { readonly args: unknown }): VNode {
   const members = Object.entries(args ?? {}).slice(0, 8);
-  const line = members.map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`);
   return (
     <Text line mono>
-      {line.join(", ")}
+      {pairsOf(Object.fromEntries(members), ": ").join(", ")}
     </Text>
   );
 }

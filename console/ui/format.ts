@@ -17,9 +17,9 @@ export function duration(seconds: number): string {
 }
 
 /** `name=value` for each member. */
-export function pairsOf(members: object): string[] {
+export function pairsOf(members: object, between = "="): string[] {
   return Object.entries(members).map(
-    ([name, value]) => `${name}=${typeof value === "string" ? value : JSON.stringify(value)}`,
+    ([name, value]) => `${name}${between}${typeof value === "string" ? value : JSON.stringify(value)}`,
   );
 }
 

@@ -40,7 +40,7 @@ export function Card({ title, actions, flush, children }: CardProps): VNode {
           {actions && <div class="row end">{actions}</div>}
         </header>
       )}
-      <div class={flush ? undefined : "card-body"}>{children}</div>
+      <div class={flush ? undefined : "card-body stack tight"}>{children}</div>
     </section>
   );
 }
@@ -69,18 +69,18 @@ export interface Column<Row> {
   readonly wide?: boolean;
 }
 
-interface TableProps<Row> {
+interface TableProps<Row> extends Omit<CardProps, "flush"> {
   readonly label: string;
   readonly columns: readonly Column<Row>[];
   readonly rows: readonly Row[];
   readonly rowKey?: (row: Row) => string;
 }
 
-/** A link of the class `row-link` makes its whole row clickable. */
-export function Table<Row>({ label, columns, rows, rowKey }: TableProps<Row>): VNode {
+/** A card, whose children come below the rows. A link of the class `row-link` makes its whole row clickable. */
+export function Table<Row>({ label, columns, rows, rowKey, children, ...card }: TableProps<Row>): VNode {
   const classOf = ({ numeric, wide }: Column<Row>): string | undefined =>
     numeric ? "numeric" : wide ? "wide" : undefined;
-  return (
+  const table = (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be within the keyboard's reach
     <section class="table" aria-label={label} tabIndex={0}>
       <table>
@@ -106,5 +106,11 @@ export function Table<Row>({ label, columns, rows, rowKey }: TableProps<Row>): V
         </tbody>
       </table>
     </section>
+  );
+  return (
+    <Card flush {...card}>
+      {rows.length > 0 && table}
+      {children}
+    </Card>
   );
 }

@@ -40,7 +40,7 @@ export function ErrorNotice({ error, retry }: { readonly error?: Error; readonly
   );
 }
 
-export function Loading(): VNode {
+function Loading(): VNode {
   return (
     <p class="loading" role="status">
       Loading…

@@ -41,7 +41,7 @@ export function Findings(): VNode {
 export function AuditLog(): VNode {
   const { data, error, reload } = useApi("GET /v1/audit/verification");
   if (error) {
-    if ((error as ApiError).code !== "not_found") return <ErrorNotice error={error} retry={reload} />;
+    if ((error as ApiError).status !== 404) return <ErrorNotice error={error} retry={reload} />;
     return (
       <Notice>
         <Text>{error.message}</Text>

@@ -73,29 +73,27 @@ function Flipped({ flips: { data, error, reload } }: { readonly flips: Query<Fli
     unlike > 0 && `The policy in force decides ${count(unlike)} otherwise than was recorded.`,
   ].filter(Boolean);
   return (
-    <Card title="Recorded calls that would flip" flush>
-      {flipped > 0 && (
-        <Table
-          label="Flipped calls"
-          rows={flips.slice(0, MOST_FLIPS)}
-          columns={[
-            {
-              title: "Call",
-              cell: ({ session, tool }) => (
-                <a class="row-link" href={sessionAddress(String(session))}>
-                  <Text mono line>
-                    {tool}
-                  </Text>
-                </a>
-              ),
-            },
-            { title: "Arguments", wide: true, cell: ({ args }) => <Value line value={args ?? {}} /> },
-            { title: "Verdict", cell: ({ before, after }) => <Change before={before} after={after} /> },
-          ]}
-        />
-      )}
+    <Table
+      title="Recorded calls that would flip"
+      label="Flipped calls"
+      rows={flips.slice(0, MOST_FLIPS)}
+      columns={[
+        {
+          title: "Call",
+          cell: ({ session, tool }) => (
+            <a class="row-link" href={sessionAddress(String(session))}>
+              <Text mono line>
+                {tool}
+              </Text>
+            </a>
+          ),
+        },
+        { title: "Arguments", wide: true, cell: ({ args }) => <Value line value={args ?? {}} /> },
+        { title: "Verdict", cell: ({ before, after }) => <Change before={before} after={after} /> },
+      ]}
+    >
       {notes.length > 0 && <p class="aside">{notes.join(" ")}</p>}
-    </Card>
+    </Table>
   );
 }
 

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { api } from "../../api/client.js";
 import { useAction, useApi, useMe, useStream } from "../../api/hooks.js";
-import { Ago, AskFirst, Badge, Button, Card, ErrorNotice, Loaded, Table, Text } from "../../ui/index.js";
+import { Ago, AskFirst, Badge, Button, ErrorNotice, Loaded, Table, Text } from "../../ui/index.js";
 import { shortHash } from "../authoring/parts.js";
 import type { SavedSource } from "./editing.js";
 
@@ -35,24 +35,22 @@ export function Versions({ source, restore }: { source: SavedSource; restore: (t
       <ErrorNotice error={opening.error} />
       <Loaded query={kept}>
         {({ live, policies }) => (
-          <Card flush>
-            <Table
-              label="Policies that have run"
-              rows={policies}
-              rowKey={({ hash }) => hash}
-              columns={[
-                { title: "Policy", cell: ({ hash }) => <code title={hash}>{shortHash(hash)}</code> },
-                { title: "Manifest", cell: ({ name }) => <Text line>{name}</Text> },
-                { title: "Last put in force", cell: ({ lastRun }) => <Ago time={lastRun} /> },
-                { title: "First run", wide: true, cell: ({ firstRun }) => <Ago time={firstRun} /> },
-                {
-                  title: "State",
-                  numeric: true,
-                  cell: ({ hash }) => (hash === live ? <Badge tone="good">In force</Badge> : actions(hash, live)),
-                },
-              ]}
-            />
-          </Card>
+          <Table
+            label="Policies that have run"
+            rows={policies}
+            rowKey={({ hash }) => hash}
+            columns={[
+              { title: "Policy", cell: ({ hash }) => <code title={hash}>{shortHash(hash)}</code> },
+              { title: "Manifest", cell: ({ name }) => <Text line>{name}</Text> },
+              { title: "Last put in force", cell: ({ lastRun }) => <Ago time={lastRun} /> },
+              { title: "First run", wide: true, cell: ({ firstRun }) => <Ago time={firstRun} /> },
+              {
+                title: "State",
+                numeric: true,
+                cell: ({ hash }) => (hash === live ? <Badge tone="good">In force</Badge> : actions(hash, live)),
+              },
+            ]}
+          />
         )}
       </Loaded>
       <p class="muted">Each policy that has run here is kept with its text, so that you can go back to it.</p>

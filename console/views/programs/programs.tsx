@@ -4,7 +4,7 @@ import { useEffect, useState } from "preact/hooks";
 import { useRoute } from "preact-iso";
 import { type Answer, api } from "../../api/client.js";
 import { useAction, useApi, useMe } from "../../api/hooks.js";
-import { Button, Card, Empty, ErrorNotice, Loaded, Notice, Page, plural, Table, Text } from "../../ui/index.js";
+import { Button, Empty, ErrorNotice, Loaded, Notice, Page, plural, Table, Text } from "../../ui/index.js";
 import { Working } from "../authoring/parts.js";
 import { ProgramPage, Status } from "./program.js";
 import "./programs.css";
@@ -20,30 +20,28 @@ function List({ programs }: Pick<Answer<"GET /v1/programs">, "programs">): VNode
     );
   }
   return (
-    <Card flush>
-      <Table
-        label="Programs"
-        rows={programs}
-        rowKey={({ name }) => name}
-        columns={[
-          {
-            title: "Program",
-            cell: ({ name }) => (
-              <a class="row-link" href={`/programs/${name}`}>
-                {name}
-              </a>
-            ),
-          },
-          { title: "Status", cell: ({ status }) => <Status status={status} /> },
-          {
-            title: "About",
-            wide: true,
-            cell: (one) => <Text line>{"problem" in one ? one.problem : one.description || one.tools.join(", ")}</Text>,
-          },
-          { title: "Reviews", numeric: true, cell: (one) => ("reviews" in one ? one.reviews.length : "") },
-        ]}
-      />
-    </Card>
+    <Table
+      label="Programs"
+      rows={programs}
+      rowKey={({ name }) => name}
+      columns={[
+        {
+          title: "Program",
+          cell: ({ name }) => (
+            <a class="row-link" href={`/programs/${name}`}>
+              {name}
+            </a>
+          ),
+        },
+        { title: "Status", cell: ({ status }) => <Status status={status} /> },
+        {
+          title: "About",
+          wide: true,
+          cell: (one) => <Text line>{"problem" in one ? one.problem : one.description || one.tools.join(", ")}</Text>,
+        },
+        { title: "Reviews", numeric: true, cell: (one) => ("reviews" in one ? one.reviews.length : "") },
+      ]}
+    />
   );
 }
 

@@ -5,14 +5,16 @@ import { type Query, useMe } from "../../api/hooks.js";
 import { AskFirst, type AskFirstProps, Select } from "../../ui/index.js";
 
 type Controls = Schemas["Controls"];
-type BlockProps = { title: string; names: readonly string[]; block: (body: Schemas["Block"]) => Promise<unknown> };
 
 const LENGTHS = { "Until it is lifted": "", "15 minutes": "900", "1 hour": "3600", "1 day": "86400" };
 
-function Block({ title, names, block }: BlockProps): VNode {
-  const act: AskFirstProps["act"] = ({ action = "", seconds }) => block({ action, seconds: Number(seconds) || null });
+/** In the session of this id, or else in all. */
+function Block({ id, names, reload }: { id?: string; names: readonly string[]; reload: () => void }): VNode {
+  const endpoint = id ? "POST /v1/sessions/{id}/block" : "POST /v1/block";
+  const act: AskFirstProps["act"] = ({ action = "", seconds }) =>
+    api(endpoint, { id, body: { action, seconds: Number(seconds) || null } }).then(reload);
   return (
-    <AskFirst label="Block" icon={Ban} title={title} act={act}>
+    <AskFirst label="Block" icon={Ban} title={`Block an action in ${id ? "this" : "every"} session`} act={act}>
       <Select label="Action or tag" name="action" options={names} />
       <Select label="For" name="seconds" options={LENGTHS} />
     </AskFirst>
@@ -21,21 +23,12 @@ function Block({ title, names, block }: BlockProps): VNode {
 
 export function AllControls({ controls: { data, reload } }: { readonly controls: Query<Controls> }): VNode | null {
   if (!useMe().can("stopAll") || !data) return null;
+  const stop = (): Promise<void> => api("POST /v1/stop").then(reload);
   return (
     <>
-      <Block
-        title="Block an action in every session"
-        names={data.actions}
-        block={(body) => api("POST /v1/block", { body }).then(reload)}
-      />
+      <Block names={data.actions} reload={reload} />
       {!data.allStopped && (
-        <AskFirst
-          label="Stop all"
-          icon={OctagonX}
-          kind="danger"
-          title="Stop all agents?"
-          act={() => api("POST /v1/stop").then(reload)}
-        >
+        <AskFirst label="Stop all" icon={OctagonX} kind="danger" title="Stop all agents?" act={stop}>
           <p class="muted">Every call on this store is denied, in new sessions too, until you resume.</p>
         </AskFirst>
       )}
@@ -62,11 +55,7 @@ export function SessionControls({ status: { id, state }, controls, reload }: Ses
           <Select label="Profile" name="profile" options={controls.profiles} />
         </AskFirst>
       )}
-      <Block
-        title="Block an action in this session"
-        names={controls.actions}
-        block={(body) => api("POST /v1/sessions/{id}/block", { id, body }).then(reload)}
-      />
+      <Block id={id} names={controls.actions} reload={reload} />
       {state === "running" && (
         <AskFirst label="Stop" icon={OctagonX} kind="danger" title="Stop this session?" act={stop}>
           <p class="muted">Its calls and those of its sub-agents are denied until you resume it.</p>

@@ -5,7 +5,6 @@ import { useApi, useStream } from "../../api/hooks.js";
 import {
   Ago,
   Button,
-  Card,
   type Column,
   count,
   dollars,
@@ -27,6 +26,8 @@ import { AllRestrictions } from "./restrictions.js";
 type Row = Omit<Schemas["Summaries"]["sessions"][number], "manifest" | "began" | "stopped"> & {
   readonly stopped?: number;
 };
+
+const idOf = ({ id }: Row): string => id;
 
 const COLUMNS: readonly Column<Row>[] = [
   {
@@ -55,14 +56,6 @@ const COLUMNS: readonly Column<Row>[] = [
   { title: "Last active", numeric: true, cell: ({ last }) => <Ago time={last} /> },
 ];
 
-function Rows({ rows, columns = COLUMNS }: { rows: readonly Row[]; columns?: readonly Column<Row>[] }): VNode {
-  return (
-    <Card flush>
-      <Table label="Sessions" columns={columns} rows={rows} rowKey={({ id }) => id} />
-    </Card>
-  );
-}
-
 /** With no history, a session can still be found and stopped. */
 function Unrecorded(): VNode {
   const { data } = useApi("GET /v1/sessions");
@@ -82,7 +75,7 @@ function Unrecorded(): VNode {
         This manifest keeps no history, so sessions have no timeline. To record one, add{" "}
         <code>{"observability: {record: calls}"}</code>.
       </Notice>
-      {rows.length > 0 && <Rows rows={rows.reverse()} columns={columns} />}
+      {rows.length > 0 && <Table label="Sessions" columns={columns} rows={rows.reverse()} rowKey={idOf} />}
     </>
   );
 }
@@ -126,7 +119,8 @@ export function SessionList(): VNode {
       <Loaded query={sessions}>
         {({ sessions: rows, next }) => (
           <>
-            {rows.length > 0 ? <Rows rows={rows} /> : controls.data?.record !== "none" && empty}
+            {rows.length > 0 && <Table label="Sessions" columns={COLUMNS} rows={rows} rowKey={idOf} />}
+            {rows.length === 0 && controls.data?.record !== "none" && empty}
             <div class="row end">
               {cursor && <Button onClick={() => change({ cursor: "" })}>Newest</Button>}
               {next && <Button onClick={() => change({ cursor: next })}>Older</Button>}

@@ -47,21 +47,15 @@ export function SessionRestrictions({ status, controls, reload }: SessionControl
   const { id, state, pinned = [], blocked = [] } = status;
   const own = blocked.filter((one) => !controls.blocked.some(({ action }) => action === one.action));
   const unblock = (action: string) => api("POST /v1/sessions/{id}/unblock", { id, body: { action } }).then(reload);
+  const resume = () => api("POST /v1/sessions/{id}/resume", { id }).then(reload);
+  const unpin = () => api("POST /v1/sessions/{id}/unpin", { id }).then(reload);
   return (
     <>
       {state === "stopped" && !controls.allStopped && (
-        <Restriction
-          words="This session is stopped."
-          undo="Resume"
-          act={() => api("POST /v1/sessions/{id}/resume", { id }).then(reload)}
-        />
+        <Restriction words="This session is stopped." undo="Resume" act={resume} />
       )}
       {pinned.length > 0 && (
-        <Restriction
-          words={`This session is pinned to ${pinned.join(" and ")}.`}
-          undo="Unpin"
-          act={() => api("POST /v1/sessions/{id}/unpin", { id }).then(reload)}
-        />
+        <Restriction words={`This session is pinned to ${pinned.join(" and ")}.`} undo="Unpin" act={unpin} />
       )}
       {blocksOf(own, "in this session", unblock)}
     </>

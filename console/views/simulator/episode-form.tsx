@@ -74,38 +74,34 @@ export function EpisodeForm({ outline, fields, onChange }: EpisodeFormProps): VN
     );
     return (
       <Card key={index} title={`Call ${index + 1}`} actions={actions}>
-        <div class="stack tight">
-          <Field label="Tool">
-            <Input class="mono" list="tools" value={call.tool} onValue={pick} />
-          </Field>
-          <Lines label="Arguments" value={call.args} onInput={(args) => set({ args })} />
-          {index < calls.length - 1 && (
-            <>
-              <Lines label="Its result" hint="Text or JSON" value={call.output} onInput={(output) => set({ output })} />
-              <label class="row">
-                <input type="checkbox" checked={call.approved} onChange={() => set({ approved: !call.approved })} />
-                If it asks, a person approves
-              </label>
-            </>
-          )}
-        </div>
+        <Field label="Tool">
+          <Input class="mono" list="tools" value={call.tool} onValue={pick} />
+        </Field>
+        <Lines label="Arguments" value={call.args} onInput={(args) => set({ args })} />
+        {index < calls.length - 1 && (
+          <>
+            <Lines label="Its result" hint="Text or JSON" value={call.output} onInput={(output) => set({ output })} />
+            <label class="row">
+              <input type="checkbox" checked={call.approved} onChange={() => set({ approved: !call.approved })} />
+              If it asks, a person approves
+            </label>
+          </>
+        )}
       </Card>
     );
   };
   return (
     <>
       <Card title="Session">
-        <div class="stack tight">
-          <Field label="The user's words">
-            <textarea
-              rows={1}
-              placeholder="What the user asked for"
-              value={fields.prompt}
-              onInput={(event) => onChange({ prompt: event.currentTarget.value })}
-            />
-          </Field>
-          <SituationFields outline={outline} situation={fields} onChange={onChange} />
-        </div>
+        <Field label="The user's words">
+          <textarea
+            rows={1}
+            placeholder="What the user asked for"
+            value={fields.prompt}
+            onInput={(event) => onChange({ prompt: event.currentTarget.value })}
+          />
+        </Field>
+        <SituationFields outline={outline} situation={fields} onChange={onChange} />
       </Card>
       {calls.map(callCard)}
       <datalist id="tools">{optionsOf(tools)}</datalist>

@@ -43,13 +43,11 @@ export function Linking({ text, outline }: TabProps): VNode {
     <div class="pane trial">
       <div>
         <Card title="Session">
-          <div class="stack tight">
-            <SituationFields
-              outline={outline}
-              situation={situation}
-              onChange={(one) => store({ ...situation, ...one })}
-            />
-          </div>
+          <SituationFields
+            outline={outline}
+            situation={situation}
+            onChange={(one) => store({ ...situation, ...one })}
+          />
         </Card>
       </div>
       <div class="stack">
@@ -66,20 +64,20 @@ export function Linking({ text, outline }: TabProps): VNode {
             </Card>
           )}
         </Loaded>
-        <Card title="Linking rules" actions={<span class="muted">The first that holds wins</span>} flush>
-          <Table
-            label="Linking rules"
-            rows={outline.linking.map((entry, index) => ({ ...entry, isMatch: index === linked.data?.entry }))}
-            columns={[
-              { title: "When", wide: true, cell: ({ when }) => (when ? <Text mono>{when}</Text> : "Otherwise") },
-              {
-                title: "Profile",
-                cell: ({ profile, isMatch }) => <Badge tone={isMatch ? "accent" : "neutral"}>{profile}</Badge>,
-              },
-              { title: "Result", cell: ({ isMatch }) => isMatch && "Matched" },
-            ]}
-          />
-        </Card>
+        <Table
+          title="Linking rules"
+          actions={<span class="muted">The first that holds wins</span>}
+          label="Linking rules"
+          rows={outline.linking.map((entry, index) => ({ ...entry, isMatch: index === linked.data?.entry }))}
+          columns={[
+            { title: "When", wide: true, cell: ({ when }) => (when ? <Text mono>{when}</Text> : "Otherwise") },
+            {
+              title: "Profile",
+              cell: ({ profile, isMatch }) => <Badge tone={isMatch ? "accent" : "neutral"}>{profile}</Badge>,
+            },
+            { title: "Result", cell: ({ isMatch }) => isMatch && "Matched" },
+          ]}
+        />
       </div>
     </div>
   );

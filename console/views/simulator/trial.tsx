@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { type Answer, api } from "../../api/client.js";
 import { useQuery } from "../../api/hooks.js";
-import { Badge, Card, type Column, dollars, Loaded, Table, Text } from "../../ui/index.js";
+import { Badge, type Column, dollars, Loaded, Table, Text } from "../../ui/index.js";
 import { useSettled, useSteady } from "../authoring/hooks.js";
 import { Decided, Segments } from "../authoring/parts.js";
 import { useStored } from "../authoring/stored.js";
@@ -43,9 +43,13 @@ function Decisions({ played, explain }: { played: Played; explain: (step: number
   ];
   const total = steps.some(({ decision }) => decision.cost) ? `${dollars(spent)} in all` : "No call has a price";
   return (
-    <Card title="Decisions" actions={<span class="muted">{total}</span>} flush>
-      <Table label="Decisions" rows={steps} columns={columns} />
-    </Card>
+    <Table
+      title="Decisions"
+      actions={<span class="muted">{total}</span>}
+      label="Decisions"
+      rows={steps}
+      columns={columns}
+    />
   );
 }
 
