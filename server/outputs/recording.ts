@@ -22,7 +22,7 @@ import { recordIfQuick } from "./quick.js";
 import type { OutputThread } from "./thread.js";
 
 /** An output that one policy's provenance has yet to read. */
-export interface Task {
+interface Task {
   readonly ledger: Ledger;
   readonly isShadow: boolean;
   readonly ticket: CallProvenance;
@@ -30,20 +30,16 @@ export interface Task {
 }
 
 /** Its changes wait in the session's backlog. */
-export interface Prepared extends Task {
+interface Prepared extends Task {
   readonly owner: string;
   readonly few: Slice;
 }
 
-/** Gives up a transaction. */
-export class Unprepared extends Error {
-  readonly tasks: readonly Task[];
+/** After so many rounds that another process or a reload has spoilt, the output is recorded in one step. */
+const MOST_ROUNDS = 3;
 
-  constructor(tasks: readonly Task[]) {
-    super("The output must be read first.");
-    this.tasks = tasks;
-  }
-}
+/** Gives up a transaction. */
+const UNPREPARED = new Error("The output must be read first.");
 
 const policyTexts = new WeakMap<Ledger, string>();
 
@@ -54,9 +50,14 @@ function isSame(left: Task, right: Task): boolean {
 
 /** Records one reading. All that it changes begins to count in one transaction, as if it were small. */
 export class Recording {
+  /** Once it is committed. */
+  settlement: Settlement | undefined;
   readonly #services: Services;
   readonly #stored: StoredSession;
   readonly #reading: ReportedResult;
+  readonly #prepared: Prepared[] = [];
+  /** What the last attempt to commit lacked. */
+  #left: Task[] = [];
 
   constructor(services: Services, stored: StoredSession, reading: ReportedResult) {
     this.#services = services;
@@ -64,27 +65,45 @@ export class Recording {
     this.#reading = reading;
   }
 
-  /** Throws `Unprepared` if some of the work is neither prepared nor quick. */
-  async commit(prepared: readonly Prepared[], mayBeSlow = false): Promise<Settlement | undefined> {
-    const { store, ledgers } = this.#services;
+  /** False, with nothing changed, if some of the work is neither prepared nor quick. */
+  async commit(mayBeSlow = false): Promise<boolean> {
     const now = secondsNow(this.#services);
-    return store.transact((transaction) => {
-      const left: Task[] = [];
-      const record: RecordOutput = (ledger, state, ticket, result) => {
-        const task = { ledger, isShadow: ledger !== ledgers.live, ticket, result };
-        const ready = prepared.find((other) => isSame(task, other));
-        const run = (on: State): void => ledger.provenance.recordOutput(on, ticket, result);
-        if (ready && commitBacklog(state, ready.owner)) applySlice(state, ready.few);
-        else if (mayBeSlow) run(state);
-        else if (!recordIfQuick(result.output, state, run)) left.push(task);
-      };
-      const settlement = recordReading(transaction, ledgers, this.#stored, this.#reading, now, record);
-      if (left.length > 0) throw new Unprepared(left);
-      return settlement;
-    });
+    try {
+      this.settlement = await this.#services.store.transact((transaction) => this.#record(transaction, now, mayBeSlow));
+      return true;
+    } catch (error) {
+      if (error === UNPREPARED) return false;
+      throw error;
+    }
   }
 
-  async prepare(task: Task, thread: OutputThread): Promise<Prepared> {
+  async commitSlowly(thread: OutputThread): Promise<void> {
+    for (let round = 1, isDone = false; !isDone; round++) {
+      // What the thread fails at is left to the last round, which meets the fault itself if there is one.
+      for (const task of this.#left) await this.#prepare(task, thread).catch(() => {});
+      isDone = await this.commit(round === MOST_ROUNDS);
+    }
+    // A fault is not this call's, which is recorded: whoever next needs provenance does the rest.
+    for (const task of this.#prepared) while (await this.#step(task, applyNextSlice).catch(() => false));
+  }
+
+  #record(transaction: Transaction, now: number, mayBeSlow: boolean): Settlement | undefined {
+    const { ledgers } = this.#services;
+    this.#left = [];
+    const record: RecordOutput = (ledger, state, ticket, result) => {
+      const task = { ledger, isShadow: ledger !== ledgers.live, ticket, result };
+      const ready = this.#prepared.find((other) => isSame(task, other));
+      const run = (on: State): void => ledger.provenance.recordOutput(on, ticket, result);
+      if (ready && commitBacklog(state, ready.owner)) applySlice(state, ready.few);
+      else if (mayBeSlow) run(state);
+      else if (!recordIfQuick(result.output, state, run)) this.#left.push(task);
+    };
+    const settlement = recordReading(transaction, ledgers, this.#stored, this.#reading, now, record);
+    if (this.#left.length > 0) throw UNPREPARED;
+    return settlement;
+  }
+
+  async #prepare(task: Task, thread: OutputThread): Promise<void> {
     const { ledger, ticket, result } = task;
     const owner = randomUUID();
     await this.#step(task, (state) => beginBacklog(state, owner));
@@ -96,12 +115,7 @@ export class Recording {
       }),
     );
     for (const slice of slices) if (!(await this.#step(task, (state) => addSlice(state, owner, slice)))) break;
-    return { ...task, owner, few };
-  }
-
-  /** A fault is not this call's, which is recorded: whoever next needs provenance does the rest. */
-  async finish(task: Task): Promise<void> {
-    while (await this.#step(task, applyNextSlice).catch(() => false));
+    this.#prepared.unshift({ ...task, owner, few });
   }
 
   async #step<T>(task: Task, work: (state: State) => T): Promise<T> {
