@@ -40,6 +40,7 @@ export const ACCOUNT_ROUTES = {
   "POST /v1/sign-in": route({
     operation: "signIn",
     summary: "Exchange a link's code, once, for a token that lasts 12 hours.",
+    description: "It ends sooner if the operator's token is changed.",
     access: "anyone",
     manifests: "any",
     body: schemas.SignIn,

@@ -27,6 +27,7 @@ export const AGENT_ROUTES = {
   "POST /v1/decide": route({
     operation: "decide",
     summary: "Decide one request, outside any session.",
+    description: "The server supplies the clock, and denies a request with `sessionFacts`.",
     access: "agent",
     body: schemas.Request,
     decidesBody: true,

@@ -102,8 +102,8 @@ export const HISTORY_ROUTES = {
   }),
   "GET /v1/events": route({
     operation: "events",
-    summary:
-      "Follow approvals, history and the policy in force, as server-sent events. An approver gets their approvals.",
+    summary: "Follow the store as server-sent events: first `ready`, then `approval`, `history` and `policy`.",
+    description: "An approver gets only their approvals. It needs the token's header, so a browser must use fetch.",
     access: ["approver", "viewer"],
     query: queries.StreamQuery,
     answer: "text/event-stream",

@@ -9,32 +9,32 @@ export class Metrics {
   readonly registry = new Registry();
   readonly #decisions = new Counter({
     name: "ahc_decisions_total",
-    help: "Decisions, in sessions and outside them.",
+    help: "Decisions, in sessions and outside them, by verdict, reason, action and rule.",
     labelNames: ["verdict", "reason", "action", "rule"],
     registers: [this.registry],
   });
   readonly disagreements = new Counter({
     name: "ahc_shadow_disagreements_total",
-    help: "Decisions on which the shadow policy gave another verdict.",
+    help: "Decisions on which the shadow policy gave another verdict, by verdict and shadow.",
     labelNames: ["verdict", "shadow"],
     registers: [this.registry],
   });
   readonly #requests = new Histogram({
     name: "ahc_http_request_duration_seconds",
-    help: "The time from a request's headers to its answer.",
+    help: "The time from a request's headers to its answer, by operation and status.",
     labelNames: ["operation", "status"],
     buckets: SECONDS,
     registers: [this.registry],
   });
   readonly reloads = new Counter({
     name: "ahc_reloads_total",
-    help: "Attempts to reload the manifest.",
+    help: "Attempts to reload the manifest, by result.",
     labelNames: ["result"],
     registers: [this.registry],
   });
   readonly webhooks = new Counter({
     name: "ahc_webhooks_total",
-    help: "Attempts to announce an ask.",
+    help: "Attempts to announce an ask, by result.",
     labelNames: ["result"],
     registers: [this.registry],
   });

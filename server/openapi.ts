@@ -1,16 +1,24 @@
 import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
 import * as z from "zod";
+import { groupBy } from "../ir/maps.js";
 import { rolesOf } from "./access.js";
 import * as authoringSchemas from "./authoring/schemas.js";
 import * as historySchemas from "./history-schemas.js";
-import { type ProblemCode, STATUSES } from "./problem.js";
+import { PROBLEMS, type ProblemCode } from "./problem.js";
 import { type HttpRoute, successStatus } from "./route.js";
 import * as schemas from "./schemas.js";
 
 const EXPORTED = Object.entries<z.ZodType>({ ...schemas, ...historySchemas, ...authoringSchemas });
 const NAMED = new Map(EXPORTED.map(([id, schema]) => [schema, schema.meta({ id })]));
 
-const manifest = z.string().optional().describe("Its name, where the token reaches several.");
+const manifest = z.string().optional().describe("Its name in lower case, where the token reaches several.");
+
+const ABOUT = `Decides an agent's tool calls. Run a tool only on status 200 with the verdict allow.
+
+A body is UTF-8 JSON, whatever its content type. A null field is absent, and an unknown one is refused, also in a query.
+A number too long for a double stays exact in a call's \`args\`, and is a string elsewhere.
+
+With several manifests, \`manifest\` may be left out to name a session or an approval, or to stop, resume or reload all.`;
 
 const BEARERS = {
   agent: "The token of the agent's host.",
@@ -26,16 +34,19 @@ function content(answer: z.ZodType | string): Record<string, { schema: z.ZodType
 }
 
 function describeRoute(route: HttpRoute): RouteConfig {
-  const { operation, method, path, summary, access, body, query, answer, errors = [] } = route;
+  const { operation, method, path, summary, description, access, body, query, answer, errors = [] } = route;
   const bearers = access === "anyone" ? [] : rolesOf(access);
   const codes: ProblemCode[] = ["bad_request", "forbidden", "not_found", "unavailable", ...errors];
   if (access !== "anyone") codes.push("unauthorized");
   if (method !== "GET") codes.push("timeout", "too_large");
+  const byStatus = groupBy(codes, (code) => PROBLEMS[code][0]);
+  const failure = (codes: ProblemCode[]) => ({ description: codes.join(" or "), content: content(schemas.Error) });
   return {
     operationId: operation,
     method: method.toLowerCase() as RouteConfig["method"],
     path,
     summary,
+    description,
     security: bearers.map((bearer) => ({ [bearer]: [] })),
     request: {
       params: path.includes("{id}") ? z.object({ id: z.string() }) : undefined,
@@ -44,9 +55,7 @@ function describeRoute(route: HttpRoute): RouteConfig {
     },
     responses: {
       [successStatus(route)]: { description: "Done.", content: answer && content(answer) },
-      ...Object.fromEntries(
-        codes.map((code) => [STATUSES[code], { description: code, content: content(schemas.Error) }]),
-      ),
+      ...Object.fromEntries(Array.from(byStatus, ([status, codes]) => [status, failure(codes)])),
     },
   };
 }
@@ -57,6 +66,5 @@ export function describeRoutes(routes: readonly HttpRoute[]): object {
   for (const [name, description] of Object.entries(BEARERS)) {
     api.openAPIRegistry.registerComponent("securitySchemes", name, { type: "http", scheme: "bearer", description });
   }
-  const description = "Decides an agent's tool calls. Run a tool only on status 200 with the verdict allow.";
-  return api.getOpenAPI31Document({ openapi: "3.1.0", info: { title: "ahc", version: "1", description } });
+  return api.getOpenAPI31Document({ openapi: "3.1.0", info: { title: "ahc", version: "1", description: ABOUT } });
 }

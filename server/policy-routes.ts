@@ -12,6 +12,7 @@ export const POLICY_ROUTES = {
   "POST /v1/reload": route({
     operation: "reload",
     summary: "Read the manifest again. If it is invalid, the old policy stays.",
+    description: "It reads the --shadow too. If either is invalid, neither changes.",
     access: "operator",
     manifests: "each",
     answer: schemas.Policy,
@@ -38,6 +39,7 @@ export const POLICY_ROUTES = {
   "POST /v1/policies/{id}/rollback": route({
     operation: "rollBack",
     summary: "Put the policy of this hash in force, until a reload or until the manifest's file gives another.",
+    description: "The first 8 digits of the hash are enough. The rollback is logged.",
     access: "operator",
     body: schemas.Rollback,
     answer: schemas.Policy,

@@ -1,25 +1,26 @@
+import { MAX_REQUEST_BYTES, MAX_REQUEST_DEPTH } from "../ir/limits.js";
 import { ProgramRefused } from "../programs/registry/registry.js";
 import { ApprovalRefused, SessionGone } from "../runtime/index.js";
 
-/** The status of each error that the server gives. */
-export const STATUSES = {
-  bad_request: 400,
-  unauthorized: 401,
-  forbidden: 403,
-  not_found: 404,
-  session_gone: 404,
-  method_not_allowed: 405,
-  timeout: 408,
-  already_answered: 409,
-  conflict: 409,
-  too_large: 413,
-  invalid_manifest: 422,
-  too_many_sessions: 429,
-  headers_too_large: 431,
-  unavailable: 503,
+/** Each error that the server gives: its status, and when. */
+export const PROBLEMS = {
+  bad_request: [400, `The body is not JSON, nests over ${MAX_REQUEST_DEPTH} deep, or has a wrong field.`],
+  unauthorized: [401, "There is no valid token."],
+  forbidden: [403, "The token, the Origin or the Host is the wrong one."],
+  not_found: [404, "There is no such path, or nothing of that name."],
+  session_gone: [404, "The session is unknown, ended or expired."],
+  method_not_allowed: [405, "The header Allow has the path's methods."],
+  timeout: [408, "The headers took 10 seconds, or the request 20."],
+  already_answered: [409, "The approval was answered."],
+  conflict: [409, "The policy, its file or the program is not as the request expects."],
+  too_large: [413, `The body is past ${MAX_REQUEST_BYTES / 2 ** 20} MiB, or 1 MiB with no token.`],
+  invalid_manifest: [422, "The message has the diagnostics."],
+  too_many_sessions: [429, "Past --max-sessions, counting sub-agents and those of other servers on the store."],
+  headers_too_large: [431, "They are past 16 KiB."],
+  unavailable: [503, "Past --max-memory, or the store or log failed. A decision gives deny with ENGINE_ERROR instead."],
 } as const;
 
-export type ProblemCode = keyof typeof STATUSES;
+export type ProblemCode = keyof typeof PROBLEMS;
 
 /** Ends a request with an error. */
 export class Problem extends Error {
@@ -33,7 +34,7 @@ export class Problem extends Error {
   }
 
   get status(): number {
-    return STATUSES[this.code];
+    return PROBLEMS[this.code][0];
   }
 
   get body(): string {

@@ -49,6 +49,7 @@ export interface RouteDefinition<
 > {
   readonly operation: Operation;
   readonly summary: string;
+  readonly description?: string;
   readonly access: Access;
   /** Without a schema, any key of a body or a query is refused. */
   readonly body?: Body;

@@ -8,7 +8,7 @@ import { readSpent } from "../runtime/cost/spent.js";
 import { SOURCES } from "../runtime/routing/outcome.js";
 import { LABEL_LIMITS } from "../runtime/session/open.js";
 import { ROLES } from "./access.js";
-import { type ProblemCode, STATUSES } from "./problem.js";
+import { PROBLEMS, type ProblemCode } from "./problem.js";
 import { SIGN_IN_ROLES } from "./sign-in.js";
 
 const text = z.string();
@@ -52,7 +52,7 @@ export const SessionOptions = z.strictObject({
   ...caller,
   labels: labels.nullish(),
   user: text.nullish().describe("The person for whom the agent acts, who cannot approve its calls."),
-  expiresInSeconds: z.number().positive().nullish().describe("A day by default."),
+  expiresInSeconds: z.number().positive().nullish().describe("A day by default. It is erased within a minute after."),
 });
 
 export const SubAgentOptions = z.strictObject({
@@ -335,6 +335,8 @@ export const Health = z.object({ status: z.literal("ok") });
 
 export const Description = z.looseObject({});
 
-const Failure = z.object({ error: z.object({ code: z.enum(Object.keys(STATUSES) as ProblemCode[]), message: text }) });
+const meanings = Object.entries(PROBLEMS).map(([code, [status, when]]) => `- ${status} \`${code}\`: ${when}`);
+const code = z.enum(Object.keys(PROBLEMS) as ProblemCode[]).describe(meanings.join("\n"));
+const Failure = z.object({ error: z.object({ code, message: text }) });
 
 export { Failure as Error };

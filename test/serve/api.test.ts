@@ -408,3 +408,10 @@ test("the description is valid OpenAPI, and the tests above tried all of it", as
   expect(await new Validator().validate(body)).toEqual({ valid: true });
   expect([...exercised].sort()).toEqual(ROUTES.map(({ operation }) => operation).sort());
 });
+
+test("the description names each error of a status, and says what it means", () => {
+  const { responses } = description.paths["/v1/sessions/{id}/check"].post;
+  expect(responses[404].description).toBe("not_found or session_gone");
+  const { code } = description.components.schemas.Error.properties.error.properties;
+  for (const name of code.enum) expect(code.description).toContain(`\`${name}\`: `);
+});
