@@ -11,7 +11,7 @@ type Fields<Schema> = [Schema] extends [never] ? unknown : Partial<Output<Schema
 
 /** Such as `"GET /v1/approvals/{id}"`. */
 export type Endpoint = keyof RouteTable;
-export type Operation = RouteTable[Endpoint]["operation"];
+export type OperationId = RouteTable[Endpoint]["operation"];
 
 // What a route takes and gives. With no body or no answer, that is `never`.
 export type BodyOf<Name extends Endpoint> = Input<NonNullable<RouteTable[Name]["body"]>>;

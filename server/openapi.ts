@@ -16,7 +16,7 @@ const manifest = z.string().optional().describe("Its name in lower case, where t
 const ABOUT = `Decides an agent's tool calls. Run a tool only on status 200 with the verdict allow.
 
 A body is UTF-8 JSON, whatever its content type. A null field is absent, and an unknown one is refused, also in a query.
-A number too long for a double stays exact in a call's \`args\`, and is a string elsewhere.
+A number that a double would round is read as a string. In \`args\` it passes as a number unless a rule reads it.
 
 With several manifests, \`manifest\` may be left out to name a session or an approval, or to stop, resume or reload all.`;
 

@@ -1,12 +1,12 @@
 import { createContext } from "preact";
 import { useCallback, useContext, useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { type Answer, api, type Endpoint, type Input, type Operation, type Schemas } from "./client.js";
+import { type Answer, api, type Endpoint, type Input, type OperationId, type Schemas } from "./client.js";
 import { listen, type StreamEvents } from "./stream.js";
 
 export const MeContext = createContext<Schemas["Me"] | undefined>(undefined);
 
 /** Who is signed in. `can` only decides what is shown: the server enforces it. */
-export function useMe(): Schemas["Me"] & { can(operation: Operation): boolean } {
+export function useMe(): Schemas["Me"] & { can(operation: OperationId): boolean } {
   const me = useContext(MeContext) as Schemas["Me"];
   return { ...me, can: (operation) => me.operations.includes(operation) };
 }

@@ -1,6 +1,6 @@
 import { ChartColumn, FileCode, FlaskConical, Inbox, ListTree, type LucideIcon, Workflow } from "lucide-preact";
 import type { ComponentType } from "preact";
-import type { Operation } from "../api/client.js";
+import type { OperationId } from "../api/client.js";
 import { onDemand } from "../ui/index.js";
 
 interface View {
@@ -9,7 +9,7 @@ interface View {
   /** As preact-iso matches it. The first segment is the view's own address. */
   readonly path: string;
   /** It is shown only to those who may call this. */
-  readonly needs: Operation;
+  readonly needs: OperationId;
   readonly component: ComponentType & { preload(): Promise<unknown> };
 }
 
