@@ -26,6 +26,9 @@ export const GATES = [
 ] as const;
 export type Gate = (typeof GATES)[number];
 
+/** These judge a request's form. The guards of later gates rely on what they check, and mean nothing once one has held. */
+export const FOUNDATIONS: readonly Gate[] = ["request", "resolution", "schema", "facts"];
+
 export interface Guard {
   readonly when: Expression;
   readonly decision: Decision;

@@ -1,27 +1,24 @@
-import { member } from "../ir/data.js";
+import { and, not, or } from "../ir/construct.js";
+import { isDict, member } from "../ir/data.js";
 import { bind, evaluate, holds, interpret, type Scope } from "../ir/evaluate.js";
-import type { Expression } from "../ir/expression.js";
-import { requestPath, visit } from "../ir/traverse.js";
-import type { RequestPath } from "./places.js";
+import { type Expression, typeOf } from "../ir/expression.js";
+import { getOrInsert } from "../ir/maps.js";
+import { type RequestPath, readsOf } from "./places.js";
 
 /** A condition, and the truth that it should have. */
-export type Demand = readonly [Expression, boolean];
+export type Demand = readonly [condition: Expression, wanted: boolean];
 
 /** What a parser reads to place a path. */
-const FOLDERS: readonly RequestPath[] = [
-  ["context", "cwd"],
-  ["context", "home"],
-  ["context", "project"],
-];
+const FOLDERS: readonly RequestPath[] = ["cwd", "home", "project"].map((name) => ["context", name]);
 
-/** Tells how far a request is from meeting a condition, and which parts of it matter. */
+/** Tells how far a request is from meeting a demand, and which parts of it matter. */
 export class Gauge {
   private readonly latest = new WeakMap<Expression, { wanted: boolean; request: unknown; distance: number }>();
   private readonly paths = new WeakMap<Expression, readonly RequestPath[]>();
-
+  private readonly unfolded = new WeakMap<Expression, Expression>();
   private readonly parsed = new WeakMap<Expression, { value: unknown; context: unknown; result: unknown }>();
 
-  constructor(private readonly definitions: ReadonlyMap<string, Expression>) {}
+  constructor(readonly definitions: Scope["definitions"]) {}
 
   /** Many tests read one parsed value, and parsing is the dearest step. */
   private readonly evaluator = (node: Expression, scope: Scope): unknown => {
@@ -35,29 +32,36 @@ export class Gauge {
   };
 
   /** How many tests must turn for the demand to be met. A step changes little, so the last answer often stands. */
-  measure([condition, wanted]: Demand, scope: Scope): number {
-    const { request } = scope;
+  measure([condition, wanted]: Demand, request: unknown): number {
     const latest = this.latest.get(condition);
     const isSame = (path: RequestPath): boolean => agreeAt(request, latest?.request, path);
-    if (latest?.wanted === wanted && this.pathsOf(condition).every(isSame) && FOLDERS.every(isSame))
-      return latest.distance;
-    const distance = this.distance(condition, wanted, { ...scope, evaluator: this.evaluator });
+    if (latest?.wanted === wanted && this.pathsOf(condition).every(isSame)) return latest.distance;
+    const { definitions, evaluator } = this;
+    const distance = this.distance(condition, wanted, { request, definitions, evaluator });
     this.latest.set(condition, { wanted, request, distance });
     return distance;
   }
 
-  /** The tests that stand in the way of a demand. A quantifier counts as one. */
-  obstacles([node, wanted]: Demand, scope: Scope): Demand[] {
-    if (node.op === "not") return this.obstacles([node.operands[0], !wanted], scope);
-    if (node.op === "definition") return this.obstacles([this.definitions.get(node.name) as Expression, wanted], scope);
+  /** The tests that stand in the way of an unmet demand. A quantifier counts as one. */
+  obstacles([condition, wanted]: Demand, request: unknown): Demand[] {
+    const node = this.unfold(condition);
+    if (node.op === "not") return this.obstacles([node.operands[0], !wanted], request);
     if (node.op !== "and" && node.op !== "or") return [[node, wanted]];
-    const unmet = node.operands.filter((part) => this.measure([part, wanted], scope) > 0);
-    return unmet.flatMap((part) => this.obstacles([part, wanted], scope));
+    const unmet = node.operands.filter((part) => this.measure([part, wanted], request) > 0);
+    return unmet.flatMap((part) => this.obstacles([part, wanted], request));
   }
 
-  private distance(node: Expression, wanted: boolean, scope: Scope): number {
+  /** The places in the request that a condition reads. */
+  pathsOf(condition: Expression): readonly RequestPath[] {
+    return getOrInsert(this.paths, condition, () => {
+      const paths = readsOf(condition, this.definitions);
+      return parses(condition, this.definitions) ? [...paths, ...FOLDERS] : paths;
+    });
+  }
+
+  private distance(condition: Expression, wanted: boolean, scope: Scope): number {
+    const node = this.unfold(condition);
     if (node.op === "not") return this.distance(node.operands[0], !wanted, scope);
-    if (node.op === "definition") return this.distance(this.definitions.get(node.name) as Expression, wanted, scope);
     if (node.op === "and" || node.op === "or") {
       const each = (part: Expression): number => this.distance(part, wanted, scope);
       return (node.op === "and") === wanted ? sum(node.operands, each) : least(node.operands, each);
@@ -67,24 +71,27 @@ export class Gauge {
       const each = (item: unknown): number => this.distance(node.operands[1], wanted, bind(scope, node.variable, item));
       return (node.op === "all") === wanted ? sum(items, each) : least(items, each);
     }
+    if (node.op === "closed" && wanted) {
+      const dict = evaluate(node.operands[0], scope);
+      return isDict(dict) ? Object.keys(dict).filter((key) => dict[key] != null && !node.keys.includes(key)).length : 0;
+    }
     return holds(node, scope) === wanted ? 0 : 1;
   }
 
-  /** The places in the request that a condition reads. */
-  pathsOf(condition: Expression): readonly RequestPath[] {
-    const known = this.paths.get(condition);
-    if (known) return known;
-    const paths = new Map<string, RequestPath>();
-    visit(condition, (node) => {
-      const path = requestPath(node);
-      const inner = node.op === "definition" ? this.pathsOf(this.definitions.get(node.name) as Expression) : [];
-      const unnamed = node.op === "field" && node.name === "unplaced" ? FOLDERS : inner;
-      for (const each of path ? [path] : unnamed) paths.set(JSON.stringify(each), each);
-      return !path;
+  /** A definition as its value, and a choice or a comparison of truths as the `and` and `or` that it stands for. */
+  private unfold(node: Expression): Expression {
+    if (node.op === "definition") return this.unfold(this.definitions.get(node.name) as Expression);
+    if (node.op !== "if" && (node.op !== "equals" || typeOf(node.operands[0]) !== "bool")) return node;
+    return getOrInsert(this.unfolded, node, () => {
+      const [test, then, otherwise = not(then)] = node.operands;
+      return this.unfold(or(and(test, then), and(not(test), otherwise)));
     });
-    this.paths.set(condition, [...paths.values()]);
-    return [...paths.values()];
   }
+}
+
+function parses(node: Expression, definitions: Scope["definitions"]): boolean {
+  if (node.op === "definition") return parses(definitions.get(node.name) as Expression, definitions);
+  return node.op === "parse" || node.op === "parses" || node.operands.some((operand) => parses(operand, definitions));
 }
 
 /** Requests that differ in one part share the others, so most paths end early. */

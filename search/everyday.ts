@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import type { Declaration } from "../ir/action.js";
 import { isFilled } from "../ir/data.js";
+import { getOrInsert } from "../ir/maps.js";
 import { regexExamples } from "./examples.js";
 
 // Values of the declared types as an agent would send them, far from any boundary.
@@ -63,9 +64,13 @@ export function everydayDict(fields: readonly Declaration[]): fc.Arbitrary<Recor
   return fc.record(model, { requiredKeys: fields.filter((field) => field.required).map((field) => field.name) });
 }
 
+const examples = new WeakMap<Declaration, unknown>();
+
 /** One short value, which is neither empty nor zero where the declaration allows that. */
 export function exampleOf(declaration: Declaration): unknown {
-  const samples = fc.sample(value(declaration), { numRuns: 10, seed: 1, unbiased: true });
-  samples.sort((a, b) => JSON.stringify(a).length - JSON.stringify(b).length);
-  return samples.find((sample) => sample && isFilled(sample)) ?? samples[0];
+  return getOrInsert(examples, declaration, () => {
+    const samples = fc.sample(value(declaration), { numRuns: 10, seed: 1, unbiased: true });
+    samples.sort((a, b) => JSON.stringify(a).length - JSON.stringify(b).length);
+    return samples.find((sample) => sample && isFilled(sample)) ?? samples[0];
+  });
 }

@@ -143,7 +143,7 @@ const INVERSES: Record<ArithmeticOperator, (target: number, known: number, side:
 };
 
 const MAX_BOUND_VALUES = 100;
-const COMPARISONS = new Set(["equals", "sameList", "less", "atMost", "in", "startsWith", "endsWith", "contains"]);
+export const COMPARISONS = new Set("equals sameList less atMost in startsWith endsWith contains".split(" "));
 const CARRIERS = new Set("field parse strings lowerAscii canonical list concat keys sum".split(" "));
 
 /** The operands whose values pass into the node's own. */

@@ -8,22 +8,38 @@ import { withMember } from "./places.js";
 
 // Values close to a given one that may turn a condition. They are guesses, for the caller to try.
 
-/** What a condition compares a value with. */
-export interface Targets {
+/** What the two sides of a comparison came to. */
+export type Comparison = readonly unknown[];
+
+/** What a condition compares a value with: as written, and on one request. */
+interface Targets {
   readonly hint: ValueHint;
-  /** What its tests' operands came to on one request. */
-  readonly operands: readonly (readonly unknown[])[];
+  readonly comparisons: readonly Comparison[];
 }
 
 const MAX_TEXTS = 30;
 const MAX_REPLACED_ITEMS = 10;
 const MAX_PADDED_LENGTH = 1000;
 
+const sum = (numbers: readonly number[]): number => numbers.reduce((total, number) => total + number, 0);
+
 /** From 0 for the same value to 1 for another altogether. */
 export function difference(before: unknown, after: unknown): number {
-  if (before == null || after == null) return before === after ? 0 : 1;
+  if (before === after) return 0;
+  if (before == null || after == null) return 1;
   if (typeof before === "number" && typeof after === "number") {
     return Math.abs(before - after) / (Math.abs(before - after) + Math.abs(before) + 1);
+  }
+  if (Array.isArray(before) && Array.isArray(after)) {
+    // Items that both have are the same, and the others pair off in order.
+    const [old, kept] = [new Set(before), new Set(after)];
+    const [gone, added] = [before.filter((item) => !kept.has(item)), after.filter((item) => !old.has(item))];
+    const pairs = (gone.length > added.length ? gone : added).map((_, index) => difference(gone[index], added[index]));
+    return sum(pairs) / Math.max(before.length, after.length, 1);
+  }
+  if (isDict(before) && isDict(after)) {
+    const names = Object.keys({ ...before, ...after });
+    return sum(names.map((name) => difference(member(before, name), member(after, name)) / names.length));
   }
   const [left = "", right = ""] = [JSON.stringify(before), JSON.stringify(after)];
   const shorter = Math.min(left.length, right.length);
@@ -43,27 +59,48 @@ function hintedSizes({ sizes, members }: ValueHint): number[] {
   return [...own, ...[...members.values()].flatMap(hintedSizes)];
 }
 
-function targetTexts({ hint, operands }: Targets): string[] {
-  const texts = [...hintedValues(hint), ...operands.flat(2)].filter((text) => typeof text === "string");
-  return [...new Set(texts)].filter((text) => text !== "" && text.length <= MAX_PADDED_LENGTH);
+function targetValues({ hint, comparisons }: Targets): unknown[] {
+  return [...new Set([...hintedValues(hint), ...comparisons.flat(2)])];
 }
 
-/** The number and those on either side of it, by default in its last digit. */
-export function around(value: number, step?: number): [below: number, same: number, above: number] {
+function targetTexts(targets: Targets): string[] {
+  const texts = targetValues(targets).filter((text) => typeof text === "string");
+  return texts.filter((text) => text !== "" && text.length <= MAX_PADDED_LENGTH);
+}
+
+/** The number and those on either side of it, in its last digit or by `longest` if that is less. */
+export function around(value: number, longest = 1): [below: number, same: number, above: number] {
   const exact = new Big(value);
-  const distance = step ?? `1e${Number.isInteger(value) ? 0 : Math.min(exact.e - 1, exact.e - exact.c.length + 1)}`;
-  return [exact.minus(distance).toNumber(), value, exact.plus(distance).toNumber()];
+  const last = Number.isInteger(value) ? 0 : Math.min(exact.e - 1, exact.e - exact.c.length + 1);
+  const step = Math.min(Number(`1e${last}`), longest);
+  return [exact.minus(step).toNumber(), value, exact.plus(step).toNumber()];
 }
 
-function otherNumbers(value: number, isWhole: boolean, { hint, operands }: Targets): number[] {
-  const named = [...hintedValues(hint), ...operands.flat(2)].filter(isNumber).slice(0, MAX_TEXTS);
-  const sides = operands.filter((pair) => pair.length === 2 && pair.every(isNumber)) as [number, number][];
-  // Where the value is a term or a factor of one side, these bring that side to the other.
-  const shifted = sides.flatMap(([a, b]) => [value + b - a, value + a - b, (value * b) / a, (value * a) / b]);
-  return [...named, ...shifted]
-    .filter(Number.isFinite)
-    .flatMap((bound) => (isWhole ? around(Math.round(bound)) : around(Number(bound.toPrecision(15)), 0.01)))
+/** Without the error of binary arithmetic, and cut short if it has no end. */
+export function tidied(number: number): number {
+  const exact = Number.isInteger(number) ? number : Number(number.toPrecision(15));
+  if (Number.isInteger(exact) || exact === Number(exact.toPrecision(12))) return exact;
+  return Number(Math.abs(exact) < 1 ? exact.toPrecision(2) : exact.toFixed(2));
+}
+
+/** Where a number would have to stand to bring one side of a comparison to the other, as a term or a factor of it. */
+function crossings(value: number, comparisons: readonly Comparison[]): number[] {
+  return (comparisons.filter((sides) => sides.every(isNumber)) as [number, number][])
+    .flatMap(([a, b]) => [value + b - a, value + a - b, (value * b) / a, (value * a) / b])
+    .filter(isNumber)
+    .map(tidied);
+}
+
+export function nearestFirst(value: number, numbers: Iterable<number>): number[] {
+  return [...new Set(numbers)].sort((a, b) => Math.abs(a - value) - Math.abs(b - value));
+}
+
+function otherNumbers(value: number, isWhole: boolean, targets: Targets): number[] {
+  const named = nearestFirst(value, targetValues(targets).filter(isNumber)).slice(0, MAX_TEXTS).map(tidied);
+  const numbers = [...named, ...nearestFirst(value, crossings(value, targets.comparisons)).slice(0, MAX_TEXTS)]
+    .flatMap((bound) => (isWhole ? around(Math.round(bound)) : around(bound, 0.01)))
     .filter((number) => number >= 0 || value < 0 || named.includes(number));
+  return nearestFirst(value, numbers);
 }
 
 function withPart(value: string, type: Declaration["type"] | undefined, part: string): string[] {
@@ -116,12 +153,18 @@ function otherLists(
   isBad: Blame,
 ): unknown[] {
   const bad = new Set(list.filter((item) => isBad([item])));
-  const replacements = [...bad].slice(0, MAX_REPLACED_ITEMS).map((item) => ({
-    item,
-    others: alternativesTo(item, items, targets, (other) => isBad([other])),
-  }));
-  const replaced = (replacements[0]?.others ?? []).map((_, choice) => [
-    ...new Set(list.map((item) => replacements.find((each) => each.item === item)?.others[choice] ?? item)),
+  const replacements = new Map(
+    [...bad].slice(0, MAX_REPLACED_ITEMS).map((item) => {
+      const isBadItem = (other: unknown): boolean => isBad([other]);
+      const others = alternativesTo(item, items, targets, isBadItem);
+      others.sort((a, b) => difference(item, a) - difference(item, b));
+      const good = others.filter((other) => !isBadItem(other));
+      return [item, good.length > 0 ? good : others];
+    }),
+  );
+  const choices = Math.max(0, ...Array.from(replacements.values(), ({ length }) => length));
+  const replaced = Array.from({ length: choices }, (_, choice) => [
+    ...new Set(list.map((item) => replacements.get(item)?.[choice] ?? item)),
   ]);
   // A sum or a count may be too large with no one item to blame.
   const shorter = list.slice(0, MAX_REPLACED_ITEMS).map((_, dropped) => list.length - 1 - dropped);
@@ -133,9 +176,10 @@ function otherLists(
   return [list.filter((item) => !bad.has(item)), ...replaced, ...cut, ...longer].filter(({ length }) => length > 0);
 }
 
-function otherDicts(dict: Dict, fields: readonly Declaration[], targets: Targets, isBad: Blame): Dict[] {
+function otherDicts(dict: Dict, declaration: Declaration | undefined, targets: Targets, isBad: Blame): Dict[] {
+  const { fields = [], values } = declaration ?? {};
   return [...new Set([...Object.keys(dict), ...fields.map(({ name }) => name)])].slice(0, MAX_TEXTS).flatMap((name) => {
-    const field = fields.find((each) => each.name === name);
+    const field = fields.find((each) => each.name === name) ?? values;
     const inner = { ...targets, hint: targets.hint.at(name) };
     const blame = (other: unknown): boolean => isBad(withMember(dict, name, other));
     return [undefined, ...alternativesTo(member(dict, name), field, inner, blame)].map((other) =>
@@ -155,8 +199,8 @@ function converted(value: unknown, { type }: Declaration): unknown[] {
   return typeof value === "object" ? [] : [String(value)];
 }
 
-/** Whether the guard would still hold with this in the value's place. */
-export type Blame = (value: unknown) => boolean;
+/** Whether the test would still be in the way with this in the value's place. */
+type Blame = (value: unknown) => boolean;
 
 export function alternativesTo(
   given: unknown,
@@ -165,11 +209,11 @@ export function alternativesTo(
   isBad: Blame,
 ): unknown[] {
   const value = given ?? (declaration && exampleOf(declaration));
-  const others: unknown[] = declaration ? [value, ...converted(value, declaration)] : [];
+  const others: unknown[] = declaration ? [value, ...converted(value, declaration), ...(declaration.enum ?? [])] : [];
   if (typeof value === "boolean") others.push(!value);
   else if (typeof value === "number") others.push(...otherNumbers(value, declaration?.type === "int", targets));
   else if (typeof value === "string") others.push(...otherTexts(value, declaration?.type, targets));
   else if (Array.isArray(value)) others.push(...otherLists(value, declaration?.items, targets, isBad));
-  else if (isDict(value)) others.push(...otherDicts(value, declaration?.fields ?? [], targets, isBad));
+  else if (isDict(value)) others.push(...otherDicts(value, declaration, targets, isBad));
   return others;
 }

@@ -2,12 +2,11 @@ import type { Action } from "../ir/action.js";
 import type { Decision } from "../ir/decision.js";
 import { holds, type Scope } from "../ir/evaluate.js";
 import type { Expression } from "../ir/expression.js";
-import { definitionsOf, type Guard, type Policy, type Tool } from "../ir/policy.js";
+import { definitionsOf, FOUNDATIONS, type Guard, type Policy, type Tool } from "../ir/policy.js";
 import type { Request } from "../ir/request.js";
 import { requestPath, visit } from "../ir/traverse.js";
 import { pinnedPolicy } from "../runtime/ledger/pinned.js";
 import { readsOf } from "../search/places.js";
-import { FOUNDATIONS } from "./explain/gates.js";
 
 type Outcome = Pick<Decision, "verdict" | "reason" | "rule">;
 type Caller = Pick<Request, "actor" | "trust">;

@@ -1,11 +1,11 @@
 import { type Dict, isDict, isKind } from "../../ir/data.js";
-import type { Expression } from "../../ir/expression.js";
-import { definitionsOf, type Gate, type Guard, type Policy, type Tool } from "../../ir/policy.js";
+import { definitionsOf, FOUNDATIONS, type Guard, type Policy, type Tool } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";
 import { requestPath } from "../../ir/traverse.js";
 import { type Demand, Gauge } from "../../search/distance.js";
+import { flippingValues } from "../../search/flip.js";
 import { withValueAt } from "../../search/places.js";
-import { CallGenerator } from "./calls.js";
+import type { CallGenerator, CallsOf } from "./calls.js";
 import type { Dice } from "./dice.js";
 import { type Goal, goalsOf } from "./goals.js";
 import { MISFITS } from "./pools.js";
@@ -18,10 +18,8 @@ const ROUNDS = [6, 12, 25, 50, 100];
 /** How many earlier requests are looked at for a place to start from. */
 const STARTS = 10;
 
-/** The gates that judge a request's form, and not what it asks for. */
-export const SHAPE_GATES: readonly Gate[] = ["request", "resolution", "schema", "facts"];
-/** Goals on form are many and easy, and would leave a short run no room for the rules. */
-const MOST_ON_SHAPE = 0.5;
+/** Goals on a request's form are many and easy, and would leave a short run no room for the rules. */
+const MOST_ON_FORM = 0.5;
 
 /** A request, and the calls that it is one of. */
 export interface Specimen {
@@ -30,32 +28,27 @@ export interface Specimen {
 }
 
 /** At most `count` requests, each found by changing another step by step until it meets a goal. */
-export function aimedRequests(dice: Dice, policy: Policy, count: number): Specimen[] {
-  const definitions = definitionsOf(policy);
-  const setting = {
-    dice,
-    policy,
-    definitions,
-    gauge: new Gauge(definitions),
-    findTool: toolFinder(policy),
-    stepsLeft: STEPS * count,
-  };
+export function aimedRequests(dice: Dice, policy: Policy, callsOf: CallsOf, count: number): Specimen[] {
+  const [gauge, findTool] = [new Gauge(definitionsOf(policy)), toolFinder(policy)];
+  const setting = { dice, policy, gauge, findTool, stepsLeft: STEPS * count };
   let open: [Climber, Goal][] = [];
   for (const tool of dice.some(policy.tools, count, count)) {
     const climber = new Climber(setting, tool);
-    for (const goal of goalsOf(climber.guards, definitions)) if (open.push([climber, goal]) > 4 * count) break;
+    for (const goal of goalsOf(climber.guards, gauge.definitions)) if (open.push([climber, goal]) > 4 * count) break;
     if (open.length > 4 * count) break;
   }
   const found = new Map<Dict, CallGenerator>();
-  let onShape = 0;
+  let onForm = 0;
   for (const steps of ROUNDS) {
     open = dice.some(open, open.length, open.length).filter(([climber, goal]) => {
       if (found.size >= count || setting.stepsLeft <= 0) return false;
-      const isOnShape = SHAPE_GATES.includes((climber.guards[goal.position] as Guard).gate);
-      if (isOnShape && onShape >= MOST_ON_SHAPE * count) return false;
-      const request = climber.reach(goal, steps);
-      if (request && isOnShape && !found.has(request)) onShape++;
-      for (const each of request ? withNullMember(request, goal) : []) found.set(each, climber.callsFor(goal));
+      const { gate, decision } = climber.guards[goal.position] as Guard;
+      const isOnForm = FOUNDATIONS.includes(gate);
+      if (isOnForm && onForm >= MOST_ON_FORM * count) return false;
+      const calls = callsOf(climber.tool, decision.action);
+      const request = climber.reach(goal, calls, steps);
+      if (request && isOnForm && !found.has(request)) onForm++;
+      for (const each of request ? withNullMember(request, goal) : []) found.set(each, calls);
       return !request;
     });
   }
@@ -71,7 +64,6 @@ function withNullMember(request: Dict, { conditions: [first] }: Goal): Dict[] {
 interface Setting {
   readonly dice: Dice;
   readonly policy: Policy;
-  readonly definitions: ReadonlyMap<string, Expression>;
   readonly gauge: Gauge;
   readonly findTool: (name: string) => Tool | undefined;
   stepsLeft: number;
@@ -80,8 +72,8 @@ interface Setting {
 interface Foothold {
   readonly request: Dict;
   readonly distance: number;
-  /** The conditions and earlier guards that stand in the way. */
-  readonly obstacles: readonly Demand[];
+  /** Of the goal's conditions and the earlier guards, those that stand in the way. */
+  readonly unmet: readonly Demand[];
 }
 
 /** Looks for calls of one tool. */
@@ -89,27 +81,16 @@ class Climber {
   readonly guards: readonly Guard[];
   /** The requests that met a goal, each with the position of a guard that it gets as far as. */
   private readonly reached = new Map<Dict, number>();
-  private readonly calls = new Map<string | null, CallGenerator>();
-  private readonly focused = new Map<Goal, CallGenerator>();
 
   constructor(
     private readonly setting: Setting,
-    private readonly tool: Tool,
+    readonly tool: Tool,
   ) {
     this.guards = [...setting.policy.entry, ...tool.guards];
   }
 
-  /** The usual calls of the action that the goal's guard belongs to. */
-  callsFor({ position }: Goal): CallGenerator {
-    const action = this.guards[position]?.decision.action ?? null;
-    const calls = this.calls.get(action) ?? this.callsOf(action);
-    this.calls.set(action, calls);
-    return calls;
-  }
-
-  reach(goal: Goal, steps: number): Dict | undefined {
+  reach(goal: Goal, calls: CallGenerator, steps: number): Dict | undefined {
     const { dice } = this.setting;
-    const usual = this.callsFor(goal);
     const earlier = [...this.reached.keys()].filter(
       (request) => (this.reached.get(request) as number) >= goal.position,
     );
@@ -120,29 +101,22 @@ class Climber {
       best = this.measure(request, goal, best ? best.distance - 1 : Infinity) ?? best;
       if (best?.distance === 0) return best.request;
     }
-    if (!best || dice.chance(0.05)) best = this.measure(usual.draw(dice), goal, Infinity);
-    const pickCalls = (): CallGenerator => {
-      if (dice.chance(0.3)) return usual;
-      const focused =
-        this.focused.get(goal) ?? this.callsOf(this.guards[goal.position]?.decision.action ?? null, goal.conditions);
-      this.focused.set(goal, focused);
-      return focused;
-    };
+    if (!best || dice.chance(0.05)) best = this.measure(calls.draw(dice), goal, Infinity);
     for (let step = 0; best && best.distance > 0 && step < steps; step++) {
       this.setting.stepsLeft--;
-      const changed = this.change(best, pickCalls);
       // Now and then a step back is taken, as two changes may be needed where one alone does harm.
-      best = this.measure(changed, goal, best.distance + Number(dice.chance(0.1))) ?? best;
+      best = this.measure(this.change(best, calls), goal, best.distance + Number(dice.chance(0.2))) ?? best;
     }
     if (best?.distance !== 0) return undefined;
     this.reached.set(best.request, goal.position);
     return best.request;
   }
 
-  /** The request with a change to something that an obstacle reads. */
-  private change({ request, obstacles }: Foothold, pickCalls: () => CallGenerator): unknown {
-    const { dice, gauge, definitions } = this.setting;
-    const [test, wanted] = dice.pick(gauge.obstacles(dice.pick(obstacles), { request, definitions }));
+  /** The request with a change to something that a test in the way reads: searched for, spoilt or drawn anew. */
+  private change({ request, unmet }: Foothold, calls: CallGenerator): unknown {
+    const { dice, gauge, policy } = this.setting;
+    const demand = dice.pick(gauge.obstacles(dice.pick(unmet), request));
+    const [test, wanted] = demand;
     const [path] = dice.some(gauge.pathsOf(test), 1, 1);
     if (!path) return undefined;
     if (path.length > 0 && outsideAnswers(path).length === path.length && dice.chance(0.7)) {
@@ -151,34 +125,33 @@ class Climber {
         return withValueAt(request, path, dice.pick(MISFITS.filter((value) => isKind(value, test.kind) === wanted)));
       }
     }
-    const isOnShape = ["wellFormed", "is", "closed", "filled"].includes(test.op);
-    return dice.chance(isOnShape ? 0.6 : 0.15) ? spoilAt(dice, request, path) : pickCalls().redraw(dice, request, path);
-  }
-
-  private callsOf(name: string | null, conditions?: readonly Expression[]): CallGenerator {
-    const { policy, definitions } = this.setting;
-    const route = this.tool.routes.find(({ action }) => action === name) ?? this.tool.routes[0];
-    const action = policy.actions.find((each) => each.name === route?.action);
-    return new CallGenerator(policy, definitions, this.tool, action, conditions);
+    const isOnForm = ["wellFormed", "is", "closed", "filled"].includes(test.op);
+    if (dice.chance(isOnForm ? 0.6 : 0.15)) return spoilAt(dice, request, path);
+    const [root, name] = path;
+    if ((root === "args" || root === "context") && name !== undefined && test.op !== "has" && dice.chance(0.3)) {
+      const declaration = (root === "args" ? calls.action?.params : policy.context)?.find((each) => each.name === name);
+      const values = flippingValues(gauge, demand, request, { root, name, declaration });
+      if (values.length > 0) return withValueAt(request, [root, name], dice.pick(values));
+    }
+    return calls.redraw(dice, request, path);
   }
 
   /** Nothing if the request is further from the goal than `limit`, or calls another tool. */
   private measure(request: unknown, { position, conditions }: Goal, limit: number): Foothold | undefined {
-    const { definitions, gauge, findTool } = this.setting;
+    const { gauge, findTool } = this.setting;
     if (!isDict(request) || typeof request.tool !== "string" || findTool(request.tool) !== this.tool) return undefined;
-    const scope = { request, definitions };
-    const obstacles: Demand[] = [];
+    const unmet: Demand[] = [];
     let distance = 0;
     const isNear = (...demand: Demand): boolean => {
-      const part = gauge.measure(demand, scope);
-      if (part > 0) obstacles.push(demand);
+      const part = gauge.measure(demand, request);
+      if (part > 0) unmet.push(demand);
       distance += part;
       return distance <= limit;
     };
     const isPassed = (this.reached.get(request) ?? -1) >= position;
     return conditions.every((condition) => isNear(condition, true)) &&
       (isPassed || this.guards.slice(0, position).every(({ when }) => isNear(when, false)))
-      ? { request, distance, obstacles }
+      ? { request, distance, unmet }
       : undefined;
   }
 }

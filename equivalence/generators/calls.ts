@@ -2,7 +2,8 @@ import type { Action, Declaration } from "../../ir/action.js";
 import { type Dict, isDict, member } from "../../ir/data.js";
 import { grantKey } from "../../ir/decision.js";
 import type { Expression, Scalar } from "../../ir/expression.js";
-import type { Policy, Tool } from "../../ir/policy.js";
+import { getOrInsert } from "../../ir/maps.js";
+import { definitionsOf, type Policy, type Tool } from "../../ir/policy.js";
 import { ANY_STRING, hintsOf, type ValueHint } from "../../search/hints.js";
 import { type RequestPath, valueAt, withMember, withValueAt } from "../../search/places.js";
 import { amount, drawAnswer } from "./answers.js";
@@ -14,6 +15,8 @@ import { ValueGenerator } from "./values.js";
 /** Draws one part of a request anew. */
 interface Step {
   readonly path: RequestPath;
+  /** How many fresh requests take this step, if not all. */
+  readonly share?: number;
   readonly draw: (request: Dict, values: ValueGenerator) => Dict;
 }
 
@@ -22,6 +25,21 @@ const FOLDERS: Readonly<Record<string, readonly string[]>> = {
   home: ["/home/u"],
   project: ["/work", "/work", "/"],
 };
+
+/** Gives the calls of an action through a tool, or of the tool's first action. */
+export type CallsOf = (tool: Tool, action: string | null) => CallGenerator;
+
+/** Nothing is worked out for a tool until it is drawn. */
+export function callsIn(policy: Policy): CallsOf {
+  const definitions = definitionsOf(policy);
+  const actions = new Map(policy.actions.map((action) => [action.name, action]));
+  const made = new Map<object, CallGenerator>();
+  return (tool, name) => {
+    const route = tool.routes.find(({ action }) => action === name) ?? tool.routes[0];
+    const action = route && actions.get(route.action);
+    return getOrInsert(made, route ?? tool, () => new CallGenerator(policy, definitions, tool, action));
+  };
+}
 
 /** Well-formed calls of one action through one tool. */
 export class CallGenerator {
@@ -32,11 +50,12 @@ export class CallGenerator {
     private readonly policy: Policy,
     private readonly definitions: ReadonlyMap<string, Expression>,
     private readonly tool: Tool,
-    private readonly action: Action | undefined,
-    /** The only conditions to aim at, even where that breaks a constraint. */
-    private readonly focus?: readonly Expression[],
+    readonly action: Action | undefined,
   ) {
-    const hint = hintsOf(focus ?? [...policy.entry, ...tool.guards].map(({ when }) => when), definitions);
+    const hint = hintsOf(
+      [...policy.entry, ...tool.guards].map(({ when }) => when),
+      definitions,
+    );
     const { levels, actors } = policy.callers;
     const context = policy.context.filter(
       ({ name }) => hint.at("context").members.has(name) && !Object.hasOwn(FOLDERS, name),
@@ -50,7 +69,7 @@ export class CallGenerator {
 
     this.hint = hint;
     this.steps = [
-      ...(tool.glob ? [outer("tool", 1, (values) => this.toolName(values))] : []),
+      ...(tool.glob ? [this.toolName] : []),
       outer("trust", 0.8, (values) => name(values, "trust", [...levels, ...levels.slice(-1), ...levels.slice(-1)])),
       outer("actor", hint.members.has("actor") ? 0.35 : 0.03, (values) =>
         name(
@@ -60,13 +79,11 @@ export class CallGenerator {
         ),
       ),
       outer("taint", 0.25, (values) => values.list(hint.at("taint"), () => values.text(hint.at("taint"), CHANNELS))),
-      outer("data", focus || policy.dataClasses.length > 0 ? 0.5 : 0.02, ({ dice }) =>
-        dice.chance(focus ? 0.4 : 0.05)
-          ? [dice.pick(NAMES)]
-          : dice.times(0, 3, () => dice.some(policy.dataClasses, 1, 1)).flat(),
+      outer("data", policy.dataClasses.length > 0 ? 0.5 : 0.02, ({ dice }) =>
+        dice.chance(0.2) ? [dice.pick(NAMES)] : dice.times(0, 3, () => dice.some(policy.dataClasses, 1, 1)).flat(),
       ),
       ...Object.entries(FOLDERS).map(([field, folders]) =>
-        inner("context", field, ({ dice }) => dice.maybe(focus ? 0.5 : 1, () => dice.pick(folders))),
+        inner("context", field, ({ dice }) => dice.maybe(0.9, () => dice.pick(folders))),
       ),
       ...context.map((declaration) => declared("context", declaration)),
       ...(action?.params ?? []).map((declaration) => declared("args", declaration)),
@@ -94,7 +111,8 @@ export class CallGenerator {
 
   draw(dice: Dice): Dict {
     const values = this.valuesFor(dice, []);
-    return this.steps.reduce((request: Dict, step) => step.draw(request, values), { tool: this.tool.name });
+    const steps = this.steps.filter(({ share = 1 }) => dice.chance(share));
+    return steps.reduce((request: Dict, step) => step.draw(request, values), { tool: this.tool.name });
   }
 
   /** The request with one part drawn anew. Now and then its answers, which speak of its values, follow. */
@@ -109,22 +127,27 @@ export class CallGenerator {
     const steps = this.steps.filter((step) => step.path.every((name, depth) => name === (path[depth] ?? name)));
     if (steps.length === 0) return request;
     const varied = this.vary(dice, request, dice.pick(steps));
-    const place = outsideAnswers(path);
+    // One field of an answer can be taken over only where both requests have the dict that holds it.
+    const hasHolder = [request, varied].every((each) => isDict(valueAt(each, path.slice(0, -1))));
+    const place = hasHolder ? path : outsideAnswers(path);
     return place.length > 2 && dice.chance(0.6) ? withValueAt(request, place, valueAt(varied, place)) : varied;
   }
 
   private valuesFor(dice: Dice, earlier: Scalar[]): ValueGenerator {
-    return new ValueGenerator(dice, earlier, this.hint.at("args").at(ANY_STRING), this.focus ? 0.5 : 0.05);
+    return new ValueGenerator(dice, earlier, this.hint.at("args").at(ANY_STRING));
   }
 
-  private toolName(values: ValueGenerator): string {
-    const { dice } = values;
-    if (dice.chance(0.2)) return values.text(this.hint.at("tool"), [this.tool.name]);
-    // Part of another tool's name makes a name that both serve.
-    const filler = (): string =>
-      dice.pick(["", "x", "\n", "\ud800", dice.pick(this.policy.tools).name.replaceAll("*", "")]);
-    return this.tool.name.replace(/\*/g, filler);
-  }
+  private readonly toolName: Step = {
+    path: ["tool"],
+    draw: (request, values) => {
+      const { dice } = values;
+      if (dice.chance(0.2)) return { ...request, tool: values.text(this.hint.at("tool"), [this.tool.name]) };
+      // Part of another tool's name makes a name that both serve.
+      const filler = (): string =>
+        dice.pick(["", "x", "\n", "\ud800", dice.pick(this.policy.tools).name.replaceAll("*", "")]);
+      return { ...request, tool: this.tool.name.replace(/\*/g, filler) };
+    },
+  };
 
   private readonly undeclaredArgument: Step = {
     path: ["args"],
@@ -149,15 +172,13 @@ export class CallGenerator {
   });
 }
 
-function outer(field: string, probability: number, draw: (values: ValueGenerator) => unknown): Step {
+/** When it is drawn anew, a field that a request has is now and then left out. */
+function outer(field: string, share: number, draw: (values: ValueGenerator) => unknown): Step {
   return {
     path: [field],
+    share,
     draw: (request, values) =>
-      withMember(
-        request,
-        field,
-        values.dice.maybe(probability, () => draw(values)),
-      ),
+      withMember(request, field, request[field] !== undefined && values.dice.chance(0.4) ? undefined : draw(values)),
   };
 }
 

@@ -12,9 +12,6 @@ interface TextSource {
 /** What two parsers could read differently. */
 const AMBIGUOUS = ["a\\b", "https://u@acme.test/", "a@b.test, c@d.test", "file:///a", "~root/a", "a\nb", " a", "'"];
 
-/** Lines whose paths cannot be placed without the home or the working folder. */
-const NEEDING_FOLDERS = ["cat ~/a", "ls > ~/a", "cat ./a", "ls > a"];
-
 /** A string of a parsed type, put together from what is hinted for its attributes. */
 export function drawParsed(values: TextSource, type: ParsedType, hint: ValueHint): string {
   return values.dice.chance(0.02) ? values.dice.pick(AMBIGUOUS) : DRAWS[type](values, hint);
@@ -70,33 +67,52 @@ function drawEmail(values: TextSource, hint: ValueHint): string {
   return `${tidied(values, text, /@.*|\W/gs) || "ann"}@${drawHost(values, hint.at("domain"))}`;
 }
 
-function drawCommand(values: TextSource, hint: ValueHint): string {
+function quoted(word: string): string {
+  return /^[\w./~-]+$/.test(word) ? word : `'${word.replaceAll("'", "")}'`;
+}
+
+/** For each attribute of a line or a command that only some programs give it, a command that does. */
+const GIVING: Readonly<Record<string, (values: TextSource, hint: ValueHint) => string>> = {
+  downloads: (values, hint) => `curl -o ${quoted(drawPath(values, hint))} https://acme.test/`,
+  scripts: (values, hint) => `sh ${quoted(drawPath(values, hint))}`,
+  unplaced: ({ dice }) => dice.pick(["cat ~/a", "ls > ~/a", "cat ./a", "ls > a"]),
+  remote: (values, hint) => `git push ${quoted(values.text(hint))}`,
+  input: (values, hint) => `cat <<< ${quoted(values.text(hint))}`,
+  calls: (values, hint) => `python -c ${quoted(`${values.text(hint)}()`)}`,
+};
+
+/** `line` has the hints for the whole line that the command is in. */
+function drawCommand(values: TextSource, hint: ValueHint, line: ValueHint): string {
   const { dice } = values;
-  const quote = (word: string): string => (/^[\w./~-]+$/.test(word) ? word : `'${word.replaceAll("'", "")}'`);
+  const special = [...line.members, ...hint.members].filter(([name]) => Object.hasOwn(GIVING, name));
+  if (special.length > 0 && dice.chance(0.4)) {
+    const [name, place] = dice.pick(special);
+    return GIVING[name]?.(values, place) as string;
+  }
+  const plain = ["args", ...["subcommand", "options", "operands", "words"].filter((name) => hint.members.has(name))];
   const word = (): string =>
     dice.either(
-      () => quote(values.text(hint.at("args"))),
-      () => quote(values.text(hint.at("args"))),
-      () => quote(drawPath(values, hint.at("paths"))),
-      () => `> ${quote(drawPath(values, hint.at("writes")))}`,
-      () => quote(drawUrl(values, hint.at("urls"))),
+      () => quoted(values.text(hint.at(dice.pick(plain)))),
+      () => quoted(values.text(hint.at(dice.pick(plain)))),
+      () => quoted(drawPath(values, hint.at("paths"))),
+      () => `> ${quoted(drawPath(values, hint.at("writes")))}`,
+      () => quoted(drawUrl(values, hint.at("urls"))),
       () => dice.pick(["$X", "$(ls)", "*.txt", "-r"]),
     );
   const start = hint.at("text").values.length > 0 && dice.chance(0.5) ? "text" : "name";
-  const assignment = dice.chance(0.15) ? [`A=${quote(values.text(hint.at("env")))}`] : [];
+  const assignment = dice.chance(0.15) ? [`A=${quoted(values.text(hint.at("env")))}`] : [];
   return [...assignment, values.text(hint.at(start), PROGRAMS), ...dice.times(0, 2, word)].join(" ");
 }
 
 function drawShell(values: TextSource, hint: ValueHint): string {
   const { dice } = values;
   if (hint.at("text").values.length > 0 && dice.chance(0.5)) return values.text(hint.at("text"));
-  if (hint.members.has("unplaced") && dice.chance(0.2)) return dice.pick(NEEDING_FOLDERS);
   const commands = hint.at("commands");
-  const last = drawCommand(values, commands);
+  const last = drawCommand(values, commands, hint);
   if (dice.chance(0.6)) return last;
   return dice.chance(0.5)
-    ? `${drawCommand(values, commands.at("fedBy"))} | ${last}`
-    : [...dice.times(1, 3, () => drawCommand(values, commands)), last].join(dice.pick(["; ", " && "]));
+    ? `${drawCommand(values, commands.at("fedBy"), hint)} | ${last}`
+    : [...dice.times(1, 3, () => drawCommand(values, commands, hint)), last].join(dice.pick(["; ", " && "]));
 }
 
 const DRAWS: Readonly<Record<ParsedType, (values: TextSource, hint: ValueHint) => string>> = {

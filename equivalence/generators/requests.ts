@@ -1,33 +1,14 @@
 import { type Dict, isDict } from "../../ir/data.js";
-import { definitionsOf, type Policy } from "../../ir/policy.js";
+import { FOUNDATIONS, type Policy, type Tool } from "../../ir/policy.js";
 import { guardFinder } from "../../ir/reference.js";
 import { withValueAt } from "../../search/places.js";
-import { aimedRequests, SHAPE_GATES, type Specimen } from "./aim.js";
-import { CallGenerator } from "./calls.js";
+import { aimedRequests, type Specimen } from "./aim.js";
+import { callsIn } from "./calls.js";
 import { type Dice, drawWithSeed } from "./dice.js";
 import { NAMES } from "./pools.js";
 import { partsOf, spoil, spoilPart } from "./spoil.js";
 
-/** Gives the draw of a fresh call. Nothing is worked out for a tool until it is drawn. */
-function specimensOf(policy: Policy): (dice: Dice) => Specimen | undefined {
-  const definitions = definitionsOf(policy);
-  const actions = new Map(policy.actions.map((action) => [action.name, action]));
-  const targets = policy.tools.flatMap((tool) =>
-    (tool.routes.length > 0 ? tool.routes : [undefined]).map((route) => {
-      let calls: CallGenerator | undefined;
-      return (): CallGenerator =>
-        (calls ??= new CallGenerator(policy, definitions, tool, route && actions.get(route.action)));
-    }),
-  );
-  return (dice) => {
-    const calls = dice.some(targets.length > 0 ? [dice.pick(targets)] : [], 1, 1)[0]?.();
-    return calls && { calls, request: calls.draw(dice) };
-  };
-}
-
-function spoilt(dice: Dice, specimen: Specimen | undefined): unknown {
-  if (!specimen) return spoil(dice, { tool: dice.pick(NAMES) });
-  const { request } = specimen;
+function spoilt(dice: Dice, request: Dict): unknown {
   if (!dice.chance(0.015)) {
     const once = spoil(dice, request);
     // Only a request with two faults shows which of them is reported first.
@@ -40,22 +21,35 @@ function spoilt(dice: Dice, specimen: Specimen | undefined): unknown {
 const AIMED_SHARE = 0.6;
 const SPOILT_SHARE = 0.18;
 
+/** How often a request that was given already is drawn again. A small policy may have few to give. */
+const REDRAWS = 8;
+
 /** Requests for a policy: first those aimed at its guards, then neighbours of those and fresh ones, some spoilt. */
 export function sampleRequests(policy: Policy, count: number, seed: number): unknown[] {
-  const [drawSpecimen, findGuard] = [specimensOf(policy), guardFinder(policy)];
+  const [callsOf, findGuard] = [callsIn(policy), guardFinder(policy)];
   return drawWithSeed(seed, (dice) => {
-    const aimed = aimedRequests(dice, policy, Math.floor(count * AIMED_SHARE));
-    const sound = aimed.filter(({ request }) => !SHAPE_GATES.includes(findGuard(request)?.gate ?? "request"));
-    const first = [...aimed.map(({ request }) => request), ...(sound[0] ? gateEdges(sound[0].request) : [])];
+    const aimed = aimedRequests(dice, policy, callsOf, Math.floor(count * AIMED_SHARE));
+    const sound = aimed.filter(({ request }) => !FOUNDATIONS.includes(findGuard(request)?.gate ?? "request"));
+    const first = [...aimed.map(({ request }) => request), ...(sound[0] ? gateEdges(sound[0].request) : [])].values();
     const owed = dice.some(spoiltOnce(sound), count, count);
-    const drawAnother = (): unknown => {
-      const parent = sound.length > 0 && dice.chance(0.65) ? dice.pick(sound) : undefined;
-      const specimen = parent ?? drawSpecimen(dice);
-      if (!specimen || dice.chance(SPOILT_SHARE))
-        return owed.length > 0 && dice.chance(0.7) ? owed.pop() : spoilt(dice, specimen);
-      return parent ? parent.calls.vary(dice, parent.request) : specimen.request;
+    const drawFresh = (tool: Tool): Specimen => {
+      const calls = callsOf(tool, dice.some(tool.routes, 1, 1)[0]?.action ?? null);
+      return { calls, request: calls.draw(dice) };
     };
-    return dice.times(count, count, (index) => first[index] ?? drawAnother());
+    const drawAnother = (): unknown => {
+      if (policy.tools.length === 0) return spoil(dice, { tool: dice.pick(NAMES) });
+      const parent = sound.length > 0 && dice.chance(0.65) ? dice.pick(sound) : undefined;
+      const { request } = parent ?? drawFresh(dice.pick(policy.tools));
+      if (dice.chance(SPOILT_SHARE)) return owed.length > 0 && dice.chance(0.7) ? owed.pop() : spoilt(dice, request);
+      return parent ? parent.calls.vary(dice, request) : request;
+    };
+    const given = new Set<string>();
+    return dice.times(count, count, () => {
+      for (let redraws = 0; ; redraws++) {
+        const request = first.next().value ?? drawAnother();
+        if (given.size < given.add(JSON.stringify(request)).size || redraws >= REDRAWS) return request;
+      }
+    });
   });
 }
 

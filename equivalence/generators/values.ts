@@ -10,6 +10,8 @@ import { drawParsed, drawTime } from "./parsed-values.js";
 import { BROKEN_STRINGS, MISFITS, NAMES, NUMBERS, STRINGS } from "./pools.js";
 
 const ATTEMPTS = 12;
+/** How often a value is taken whether or not it is within its constraints. */
+const CARELESSNESS = 0.1;
 const MAX_SIZE = 2000;
 const FILLERS = ["a", "b", "é", "😀", "\ud800"];
 
@@ -21,8 +23,6 @@ export class ValueGenerator {
     private readonly earlier: Scalar[],
     /** What rules look for in any string. */
     private readonly anyString: ValueHint,
-    /** How often a value is taken whether or not it is within its constraints. */
-    private readonly carelessness: number,
   ) {}
 
   /** A value of the type, nearly always within its constraints, or now and then nothing if it is optional. */
@@ -42,7 +42,7 @@ export class ValueGenerator {
   }
 
   of(declaration: Declaration, hint: ValueHint): unknown {
-    const attempts = this.dice.chance(this.carelessness) ? 1 : ATTEMPTS;
+    const attempts = this.dice.chance(CARELESSNESS) ? 1 : ATTEMPTS;
     let value = this.attempt(declaration, hint);
     for (let count = 1; count < attempts && !fits(value, declaration); count++) value = this.attempt(declaration, hint);
     if (typeof value === "string" || typeof value === "number") this.earlier.push(value);

@@ -37,6 +37,23 @@ test.each([
   for (const remedy of remedies) expect(engine.decide(remedy.request).verdict).toBe("allow");
 });
 
+test.each([
+  ["args.fee * 3 + 1 > 20", { fee: 154 }, { fee: 6.33 }],
+  ['args.mode == "fast"', { mode: "fast" }, { mode: "safe" }],
+  ["args.sizes.exists(name, size, size > 9)", { sizes: { a: 104, b: 192 } }, { sizes: { a: 9, b: 9 } }],
+  ["args.fee > 9", { fee: 1, one: 1, other: 2 }, {}],
+])("%s lets %j through as %j", async (when, given, changed) => {
+  const text = `version: "2.0"
+actions: {act: {action_class: read_only, params: {fee: float!, mode: {type: str, required: true, enum: [fast, safe]}, sizes: {type: map, required: true, values: int}}}}
+rules: [{id: rule, when: '${when}', verdict: deny}]`;
+  const usual = { fee: 1, mode: "safe", sizes: {} };
+  const { remedies } = await explainRequest(openManifest("m.yaml", text), {
+    tool: "act",
+    args: { ...usual, ...given },
+  });
+  expect(remedies[0].request.args).toEqual({ ...usual, ...changed });
+});
+
 test("every rule that fires is shown with its line and values", async () => {
   const { gates, remedies } = await explainRequest(manifest, { tool: "pay", args: { id: "A", amount: 250 } });
   const { findings } = gates.find(({ gate }) => gate === "rules");

@@ -79,6 +79,18 @@ rules: [{id: late, actions: [cancel], when: ${when}, verdict: deny}]`;
   expect(text).toContain(`args.booked ${moved},`);
 });
 
+test.each([
+  ["args.count * args.price > 100", "args.count * args.price > 360"],
+  ["3 * args.count > 100", "3 * args.count > 120"],
+  ["size(args.note) > 5", "size(args.note) > 14"],
+])("the limit of %s moves to what it is compared with", async (when, moved) => {
+  const manifest = `version: "2.0"
+actions: {buy: {action_class: read_only, params: {count: int!, price: int!, note: str!}}}
+rules: [{id: dear, actions: [buy], when: ${when}, verdict: deny}]`;
+  const scenario = "{tool: buy, args: {count: 40, price: 9, note: for the office}, expect: allow}";
+  expect((await tuned(scenario, manifest, [])).text).toContain(moved);
+});
+
 describe("the edit that fixes a scenario, and nothing else in the file", () => {
   const refund = "{tool: refund, args: {amount: 5}}";
   test.each([

@@ -1,9 +1,8 @@
 import type { Scope } from "../../ir/evaluate.js";
-import { definitionsOf, type Guard, type Policy } from "../../ir/policy.js";
+import { definitionsOf, FOUNDATIONS, type Guard, type Policy } from "../../ir/policy.js";
 import { type Decimal, decimalToText, plus } from "../../runtime/decimal.js";
 import type { Check, LoadedPolicy } from "../../runtime/index.js";
 import { counted } from "../counted.js";
-import { FOUNDATIONS } from "../explain/gates.js";
 import type { Episode } from "../inputs/index.js";
 import type { CompiledManifest } from "../manifest.js";
 import { createSimulator, type Simulator } from "../simulate.js";

@@ -1,18 +1,21 @@
 import { nearest } from "../../compiler/diagnostics/suggest.js";
 import type { Action, Declaration, FactQuery } from "../../ir/action.js";
 import { candidateValues } from "../../ir/candidates.js";
-import { type Dict, member, stringsIn } from "../../ir/data.js";
+import { exists, field, literal, REQUEST, variable } from "../../ir/construct.js";
+import { type Dict, member } from "../../ir/data.js";
 import { grantKey } from "../../ir/decision.js";
-import { holds, type Scope } from "../../ir/evaluate.js";
+import type { Scope } from "../../ir/evaluate.js";
+import type { Expression } from "../../ir/expression.js";
 import type { Guard, Policy } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
 import { describeHint } from "../../runtime/cost/hint.js";
+import type { Gauge } from "../../search/distance.js";
 import { exampleOf } from "../../search/everyday.js";
-import { ANY_STRING, hintsOf, ValueHint } from "../../search/hints.js";
-import { alternativesTo, difference } from "../../search/nearby.js";
-import { readsOf, withMember } from "../../search/places.js";
+import { flippingValues, type Member } from "../../search/flip.js";
+import { hintsOf } from "../../search/hints.js";
+import { difference } from "../../search/nearby.js";
+import { type RequestPath, readsOf, withMember } from "../../search/places.js";
 import { showValue } from "../wording.js";
-import { operandValues, type ReachedTest } from "./evidence.js";
 import type { Replayed, Trial } from "./replay.js";
 
 /** What each kind of change weighs: least what the agent can do itself, most what gives up the session. */
@@ -40,7 +43,7 @@ export interface Obstacle extends Replayed {
   readonly action: Action | undefined;
   readonly guard: Guard;
   readonly scope: Scope;
-  readonly tests: readonly ReachedTest[];
+  readonly gauge: Gauge;
 }
 
 const MAX_NAMES = 50;
@@ -49,41 +52,58 @@ function edit(change: RemedyChange, apply: TrialEdit["apply"], size = 0): TrialE
   return { ...change, weight: WEIGHTS[change.kind] + size, apply };
 }
 
-function memberEdits(obstacle: Obstacle, root: "args" | "context", name: string, declared?: Declaration): TrialEdit[] {
-  const { original, trial, request, guard, scope, tests, unvouched } = obstacle;
-  const stillHolds = (value: unknown): boolean =>
-    unvouched === undefined
-      ? holds(guard.when, { ...scope, request: { ...request, [root]: withMember(trial[root] ?? {}, name, value) } })
-      : stringsIn([value]).some((text) => text.includes(unvouched));
-  if (unvouched !== undefined && !stillHolds(member(trial[root], name))) return [];
-  // Where a value is not vouched for, the one guess is to do without it.
-  const hints = hintsOf([guard.when], scope.definitions).at(root);
-  const targets =
-    unvouched === undefined
-      ? { hint: hints.at(hints.members.has(name) ? name : ANY_STRING), operands: tests.map(operandValues) }
-      : { hint: new ValueHint(), operands: [[unvouched]] };
-  const [first, current] = [member(original[root], name), member(trial[root], name)];
-  const values = alternativesTo(current, declared, targets, stillHolds).filter(
-    (value) => unvouched === undefined || !stillHolds(value),
-  );
-  if (declared && guard.gate === "schema") values.push(exampleOf(declared));
-  if (current != null && !declared?.required) values.push(undefined);
+function memberEdits({ original }: Obstacle, { root, name }: Member, values: readonly unknown[]): TrialEdit[] {
   const target = `${root}.${name}`;
   return values.map((value) => {
     const description = value === undefined ? `leave out ${target}` : `set ${target} to ${showValue(value)}`;
     return edit(
       { kind: root === "args" ? "call" : "context", target, value: value ?? null, description },
       (next) => ({ ...next, [root]: withMember(next[root] ?? {}, name, value) }),
-      0.9 * difference(first, value),
+      // To leave it out weighs more than any other value.
+      value === undefined ? 0.95 : 0.9 * difference(member(original[root], name), value),
     );
   });
 }
 
-/** Those that are read by name, and all of them where they are read as a whole. */
-function argumentsRead(paths: readonly string[][], args: Dict): string[] {
-  const read = paths.filter(([root]) => root === "args").map(([, name]) => name);
-  const whole = read.includes(undefined) ? Object.keys(args) : [];
-  return [...new Set([...read.filter((name) => name !== undefined), ...whole])].slice(0, MAX_NAMES);
+/** The arguments and members of the context that are read by name, and all arguments where they are read as a whole. */
+function membersRead({ policy, action, trial }: Obstacle, paths: readonly RequestPath[]): Member[] {
+  const declared = { args: action?.params ?? policy.actions.flatMap(({ params }) => params), context: policy.context };
+  return (["args", "context"] as const).flatMap((root) => {
+    const whole = root === "args" ? Object.keys(trial.args ?? {}) : [];
+    const names = new Set(paths.flatMap(([first, name]) => (first === root ? (name ?? whole) : [])));
+    return [...names]
+      .slice(0, MAX_NAMES)
+      .map((name) => ({ root, name, declaration: declared[root].find((each) => each.name === name) }));
+  });
+}
+
+function valueEdits(obstacle: Obstacle, queries: readonly FactQuery[]): TrialEdit[] {
+  const { gauge, action, guard, request } = obstacle;
+  // A figure of the session includes what this call adds to it.
+  const summed = (action?.updates ?? []).flatMap(({ counter, value }) =>
+    value && queries.some((query) => member(query, "counter") === counter) ? gauge.pathsOf(value) : [],
+  );
+  // Once the host's facts are there and valid, those that a rule compares a call with are not to be bent to fit it.
+  const mayEditContext = guard.gate === "schema" || !gauge.pathsOf(guard.when).some(([root]) => root === "args");
+  const flips = gauge.obstacles([guard.when, false], request).flatMap((demand) =>
+    membersRead(obstacle, [...gauge.pathsOf(demand[0]), ...summed])
+      .filter(({ root }) => root === "args" || mayEditContext)
+      .flatMap((place) => memberEdits(obstacle, place, flippingValues(gauge, demand, { ...request }, place))),
+  );
+  const examples = membersRead(obstacle, guard.gate === "schema" ? gauge.pathsOf(guard.when) : []).flatMap((place) =>
+    memberEdits(obstacle, place, place.declaration ? [exampleOf(place.declaration)] : []),
+  );
+  return [...flips, ...examples];
+}
+
+/** Where a value is not vouched for, the one change of an argument that helps is to do without that value. */
+function editsWithout(obstacle: Obstacle, unvouched: string): TrialEdit[] {
+  const holdsIt: Expression = { op: "contains", operands: [variable("text", "string"), literal(unvouched)] };
+  return membersRead(obstacle, [["args"]]).flatMap((place) => {
+    const texts: Expression = { op: "strings", operands: [field(field(REQUEST, "args"), place.name)] };
+    const demand = [exists(texts, "text", holdsIt), false] as const;
+    return memberEdits(obstacle, place, flippingValues(obstacle.gauge, demand, { ...obstacle.request }, place));
+  });
 }
 
 /** The undeclared arguments, each with the param that it is likely a slip for. */
@@ -200,31 +220,16 @@ function sessionEdit(target: string, session: string, changed: Partial<Trial>, s
 
 /** The changes that might get past the guard, drawn from what it reads. */
 export function editsFor(obstacle: Obstacle): TrialEdit[] {
-  const { policy, trial, action, guard, scope, decision, request } = obstacle;
-  const direct = readsOf(guard.when, scope.definitions);
-  const queries =
-    action?.facts.filter(({ id }) => direct.some((path) => path[1] === "answers" && path[2] === id)) ?? [];
-  const summed = action?.updates.filter(({ counter }) => queries.some((query) => member(query, "counter") === counter));
-  const paths = [...direct, ...(summed ?? []).flatMap(({ value }) => (value ? readsOf(value, scope.definitions) : []))];
-  if (decision.reason === "UNVOUCHED_ARGUMENT") paths.push(["args"]);
+  const { gauge, action, guard, decision, request, unvouched } = obstacle;
+  const paths = gauge.pathsOf(guard.when);
   const reads = (field: string): boolean => paths.some(([root]) => root === field);
-  const declared = (among: readonly Declaration[] = [], name = ""): Declaration | undefined =>
-    among.find((each) => each.name === name);
-  const params = action?.params ?? policy.actions.flatMap((each) => each.params);
-  const contextRead = new Set(paths.flatMap(([root, name]) => (root === "context" && name ? name : [])));
-  // Once the host's facts are there and valid, those that a rule compares a call with are not to be bent to fit it.
-  const mayEditContext = guard.gate === "schema" || !reads("args");
-
+  const queries = action?.facts.filter(({ id }) => paths.some((path) => path[1] === "answers" && path[2] === id)) ?? [];
   const edits = [
     ...callEdits(obstacle),
-    ...argumentsRead(paths, trial.args ?? {}).flatMap((name) =>
-      memberEdits(obstacle, "args", name, declared(params, name)),
-    ),
+    ...(unvouched === undefined ? valueEdits(obstacle, queries) : editsWithout(obstacle, unvouched)),
     ...queries.flatMap((query) => earlierCalls(obstacle, query)),
     ...userEdits(obstacle, queries),
   ];
-  for (const name of mayEditContext ? contextRead : [])
-    edits.push(...memberEdits(obstacle, "context", name, declared(policy.context, name)));
   if (decision.verdict === "ask") edits.push(approvalEdit(obstacle));
   if (reads("trust") || reads("actor")) edits.push(...callerEdits(obstacle));
   if (reads("taint"))

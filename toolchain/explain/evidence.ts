@@ -9,7 +9,7 @@ import { clauseText, clip } from "../wording.js";
 // Why a condition came out as it did, in the author's own clauses. No operator is known here.
 
 /** A smallest clause of a condition, and the scope in which it was reached. */
-export interface ReachedTest {
+interface ReachedTest {
   readonly clause: Clause;
   readonly scope: Scope;
 }
@@ -54,13 +54,6 @@ function shown(value: unknown): unknown {
 /** A quantifier's body is no operand of it. */
 function operandsOf({ parts, binding }: Clause): readonly Clause[] {
   return binding ? parts.slice(0, 1) : parts;
-}
-
-/** What each operand of the test came to, but for fixed texts, which may name a tool or a channel. */
-export function operandValues({ clause, scope }: ReachedTest): unknown[] {
-  return operandsOf(clause)
-    .filter(({ expression }) => !(expression.op === "literal" && expression.type === "string"))
-    .map(({ expression }) => shown(evaluate(expression, scope)));
 }
 
 /** The clause, unless its text is its value or it is a whole section, and what goes into it if that is several things. */

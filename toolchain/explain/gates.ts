@@ -3,7 +3,7 @@ import { TRUE } from "../../ir/construct.js";
 import { member } from "../../ir/data.js";
 import type { Decision } from "../../ir/decision.js";
 import { holds, type Scope } from "../../ir/evaluate.js";
-import { definitionsOf, GATES, type Gate, type Guard, type Tool } from "../../ir/policy.js";
+import { definitionsOf, FOUNDATIONS, GATES, type Gate, type Guard, type Tool } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";
 import { type ActionFinder, actionFinder } from "../../ir/routing.js";
 import type { CompiledManifest } from "../manifest.js";
@@ -22,9 +22,6 @@ export interface GateReport {
   readonly status: "passed" | "stopped" | "none" | "not reached";
   readonly findings: readonly GateFinding[];
 }
-
-/** The guards of the gates after these rely on what they check, and mean nothing once one has stopped the call. */
-export const FOUNDATIONS: readonly Gate[] = ["request", "resolution", "schema", "facts"];
 
 /** Finds what a policy has to say of a request. */
 export class Inspector {

@@ -1,5 +1,7 @@
 import { holds } from "../../ir/evaluate.js";
+import { definitionsOf } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
+import { Gauge } from "../../search/distance.js";
 import { editsFor, type RemedyChange, type TrialEdit } from "./edits.js";
 import { decidingTests } from "./evidence.js";
 import type { Inspector } from "./gates.js";
@@ -45,6 +47,7 @@ function pruned(edits: readonly TrialEdit[], request: Request, original: Trial, 
  */
 export async function findRemedies(inspector: Inspector, replay: TrialDecider, original: Trial): Promise<Remedy[]> {
   const { policy } = inspector.manifest;
+  const gauge = new Gauge(definitionsOf(policy));
   const remedies: Remedy[] = [];
   const queue: EditedTrial[] = [{ trial: original, edits: [], weight: 0 }];
   const [tried, expanded] = [new Set<string>(), new Set<string>()];
@@ -73,13 +76,14 @@ export async function findRemedies(inspector: Inspector, replay: TrialDecider, o
     const index = guards.findIndex(({ when }) => holds(when, scope));
     const guard = guards[index];
     if (!guard) continue;
-    const tests = decidingTests(guard, scope);
-    // An edit is built on only if it got further: to another guard, or to other tests of the same one.
-    const standing = JSON.stringify([action?.name, index, tests.map(({ clause }) => clause.text), replayed.unvouched]);
+    // An edit is built on only if it got further: to another guard, or to other or fewer tests of the same one.
+    const tests = decidingTests(guard, scope).map(({ clause }) => clause.text);
+    const distance = gauge.measure([guard.when, false], replayed.request);
+    const standing = JSON.stringify([action?.name, index, tests, distance, replayed.unvouched]);
     const kinds = [...new Set(edits.map(({ kind }) => kind))].sort();
     if (expanded.has(standing) || expanded.has(standing + kinds)) continue;
     expanded.add(standing + kinds);
-    for (const edit of editsFor({ ...replayed, policy, original, trial, action, guard, scope, tests }).reverse())
+    for (const edit of editsFor({ ...replayed, policy, original, trial, action, guard, scope, gauge }).reverse())
       queue.push(extended(attempt, edit));
     // The last is taken next: the lightest, and of equals the earliest guess.
     queue.sort((a, b) => b.weight - a.weight);

@@ -88,7 +88,7 @@ export function* entryEdits(
   }
 }
 
-function* expressionEdits(miss: Miss, path: Path, old: string, label: string): Generator<ManifestEdit> {
+function* expressionEdits(miss: Miss, rule: string, path: Path, old: string, label: string): Generator<ManifestEdit> {
   const { source } = miss.version;
   const textOf = ({ start, end }: Range): string => old.slice(start, end);
   const rewritten = ({ start, end }: Range, replacement: string): string => {
@@ -101,7 +101,7 @@ function* expressionEdits(miss: Miss, path: Path, old: string, label: string): G
 
   for (const node of nodesIn(parseCondition(old))) {
     if (node.kind === "literal" && typeof node.value === "number" && old[node.start - 1] !== "-") {
-      yield* moves(node.value, limitsNear(node.value, miss), (limit) => ({
+      yield* moves(node.value, limitsNear(node.value, rule, miss), (limit) => ({
         summary: `Change ${textOf(node)} to ${limit} in ${label}`,
         text: rewritten(node, String(limit)),
       }));
@@ -134,10 +134,10 @@ export function* literalEdits(miss: Miss, rule: RuleDocument): Generator<Manifes
   const untouchable = new Set(containing.flatMap((other) => partsOf(version, other)).map(({ label }) => label));
   for (const { label, path, value } of partsOf(version, rule)) {
     if (!path || untouchable.has(label)) continue;
-    if (typeof value === "string") yield* expressionEdits(miss, path, value, label);
+    if (typeof value === "string") yield* expressionEdits(miss, rule.id, path, value, label);
     else if (Array.isArray(value)) yield* entryEdits(version, path, value, wordsOf(miss), label);
     else if (typeof value === "number") {
-      yield* moves(value, limitsNear(value, miss), (limit) => ({
+      yield* moves(value, limitsNear(value, rule.id, miss), (limit) => ({
         summary: `Change ${label} from ${value} to ${limit}`,
         text: version.source.set(path, limit),
       }));

@@ -1,11 +1,14 @@
 import type { Action } from "../../ir/action.js";
-import { type Dict, isDict, isNumber } from "../../ir/data.js";
+import { type Dict, isNumber, stringsIn } from "../../ir/data.js";
 import type { Decision, Verdict } from "../../ir/decision.js";
+import { definitionsOf } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
+import { toolFinder } from "../../ir/resolve.js";
 import { parseEmail } from "../../parsed/email.js";
 import { parsePath } from "../../parsed/path.js";
 import { parseUrl } from "../../parsed/url.js";
-import { around } from "../../search/nearby.js";
+import { comparisonsIn } from "../../search/flip.js";
+import { around, nearestFirst, tidied } from "../../search/nearby.js";
 import { isPlainWord, namesSecret } from "../draft/names.js";
 import type { Expectation } from "../scenarios/index.js";
 import type { Version } from "./version.js";
@@ -46,32 +49,25 @@ export interface Miss {
 /** Edits that might help, the smallest first. Each is tried on the scenarios, so a wrong guess does no harm. */
 export type Proposer = (miss: Miss) => Iterable<ManifestEdit>;
 
-function scalarsIn(value: unknown): unknown[] {
-  if (Array.isArray(value)) return [value.length, ...value.flatMap(scalarsIn)];
-  if (!isDict(value)) return [value];
-  return Object.entries(value).flatMap(([name, inner]) => (namesSecret(name) ? [] : scalarsIn(inner)));
+function withoutSecrets(dict: Dict | undefined): Dict {
+  return JSON.parse(JSON.stringify(dict ?? {}), (name, value) => (namesSecret(name) ? undefined : value));
 }
 
-/** Where a limit might have to stand for this call, the nearest to `limit` first. */
-export function limitsNear(limit: number, { args, request }: Miss): number[] {
-  const numbers = [
-    args,
-    request.context,
-    request.sessionFacts?.depth,
-    ...Object.values(request.sessionFacts?.answers ?? {}),
-  ]
-    .flatMap(scalarsIn)
-    .filter(isNumber);
-  const distance = (value: number): number => Math.abs(value - limit);
-  return [...new Set(numbers.flatMap((number) => around(number)))]
-    .filter((value) => value !== limit)
-    .sort((a, b) => distance(a) - distance(b))
-    .slice(0, MAX_LIMITS_TRIED);
+/** Where a limit of the rule or budget might have to stand for this call, the nearest to `limit` first. */
+export function limitsNear(limit: number, rule: string, { version: { policy }, request }: Miss): number[] {
+  const scope = {
+    request: { ...request, args: withoutSecrets(request.args), context: withoutSecrets(request.context) },
+    definitions: definitionsOf(policy),
+  };
+  const guards = toolFinder(policy)(request.tool)?.guards.filter(({ decision }) => decision.rule === rule) ?? [];
+  const compared = guards.flatMap(({ when }) => comparisonsIn(when, scope).flat()).filter(isNumber);
+  const limits = compared.flatMap((number) => around(tidied(number))).filter((number) => number !== limit);
+  return nearestFirst(limit, limits).slice(0, MAX_LIMITS_TRIED);
 }
 
 /** What a list might have to hold or lose for this call, the most exact first. Secrets and free text are left out. */
 export function wordsOf({ args, request }: Miss): string[] {
-  const texts = scalarsIn(args).filter((value) => typeof value === "string");
+  const texts = stringsIn(withoutSecrets(args));
   const parts = texts.flatMap((text) => [
     parseEmail(text)?.domain,
     text.includes("://") ? parseUrl(text)?.host : undefined,

@@ -35,7 +35,7 @@ export function* moveBudget(miss: Miss): Generator<ManifestEdit> {
       text: version.source.set(path, limit),
     });
     if (path[0] === "economic") yield* dollars.map((amount) => editTo(Number(roundedUp(amount))));
-    else yield* moves(old, limitsNear(old, { ...miss, args: {} }), editTo);
+    else yield* moves(old, limitsNear(old, id, miss), editTo);
   }
 }
 
