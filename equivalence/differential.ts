@@ -1,4 +1,3 @@
-import { BACKEND_NAMES, type BackendName } from "../backends/names.js";
 import type { Dict } from "../ir/data.js";
 import type { Decision } from "../ir/decision.js";
 import type { Engine } from "../ir/engine.js";
@@ -47,14 +46,10 @@ function loadContender(policy: Policy, backend: FormName, load: EngineLoader): P
   );
 }
 
-export function loadContenders(policy: Policy, load = loadUncached): Promise<Map<BackendName, FormDecider>> {
-  return loadForms(BACKEND_NAMES, policy, load);
-}
-
 export async function loadForms<Name extends FormName>(
   names: readonly Name[],
   policy: Policy,
-  load: EngineLoader,
+  load = loadUncached,
 ): Promise<Map<Name, FormDecider>> {
   const loading = names.map(async (name) => [name, await loadContender(policy, name, load)] as const);
   return new Map(await Promise.all(loading));

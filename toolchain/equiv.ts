@@ -1,7 +1,7 @@
 import { type CoverGap, type CoverTally, coverPolicy } from "../analysis/cover.js";
 import { type SolverOptions, withSolver } from "../analysis/index.js";
-import type { BackendName } from "../backends/names.js";
-import { type EngineLoader, findMismatches, loadContenders } from "../equivalence/differential.js";
+import { BACKEND_NAMES, type BackendName } from "../backends/names.js";
+import { type EngineLoader, findMismatches, loadForms } from "../equivalence/differential.js";
 import { sampleRequests } from "../equivalence/generators/requests.js";
 import type { Decision } from "../ir/decision.js";
 import type { Policy } from "../ir/policy.js";
@@ -38,7 +38,7 @@ export async function equiv(policy: Policy, options: EquivOptions): Promise<Equi
   const { random, seed, load } = options;
   const { requests: solved, ...coverage } = await withSolver(options, (solver) => coverPolicy(solver, policy));
   const requests = [...solved, ...sampleRequests(policy, random, seed)];
-  const contenders = await loadContenders(policy, load);
+  const contenders = await loadForms(BACKEND_NAMES, policy, load);
   const found = findMismatches({}, contenders, requests, requests.map(referenceEngine(policy).decide));
   return {
     agree: found.length === 0 && coverage.outcomes.undecided + coverage.sides.undecided === 0,

@@ -27,7 +27,7 @@ export function drawActions(dice: Dice, names: readonly string[], world: Section
       { ...declared, source, kind: declared.type === "str" && !source ? dice.maybe(0.3, () => KIND) : undefined },
     ];
   });
-  const globs = dice.some(TOOL_GLOBS, TOOL_GLOBS.length, TOOL_GLOBS.length);
+  const globs = dice.some(TOOL_GLOBS, TOOL_GLOBS.length);
   const plain = (index: number): [string, Declared] => [
     `p${index}`,
     { type: dice.pick(["str", "int", "bool"] as const), required: dice.maybe(0.1, () => true) },
@@ -84,16 +84,10 @@ function drawTraits(dice: Dice, world: Sections): ActionDocument {
 export function drawPredicates(dice: Dice, actions: readonly DrawnAction[]): Sections["predicates"] {
   const routed = dice.some(actions, 2, 3);
   const names = [...new Set(routed.flatMap(({ params }) => Object.keys(params)))];
-  const entries = routed.map(({ name, params }) => ({
-    action: name,
-    match: {
-      arg_present: dice.some(Object.keys(params), 0, 1),
-      arg_absent: dice.some(
-        names.filter((other) => !Object.hasOwn(params, other) || !params[other]?.required),
-        0,
-        1,
-      ),
-    },
-  }));
+  const entries = routed.map(({ name, params }) => {
+    const spare = names.filter((other) => !Object.hasOwn(params, other) || !params[other]?.required);
+    const match = { arg_present: dice.some(Object.keys(params), 0, 1), arg_absent: dice.some(spare, 0, 1) };
+    return { action: name, match };
+  });
   return keyed([`routed ${dice.pick(NAMES)}`], () => entries);
 }

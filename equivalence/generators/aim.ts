@@ -9,7 +9,7 @@ import type { CallGenerator, CallsOf } from "./calls.js";
 import type { Dice } from "./dice.js";
 import { type Goal, goalsOf } from "./goals.js";
 import { MISFITS } from "./pools.js";
-import { outsideAnswers, spoilAt } from "./spoil.js";
+import { outsideAnswers, spoil } from "./spoil.js";
 
 /** For each request that may be given. It bounds the time that goals out of reach take. */
 const STEPS = 20;
@@ -32,7 +32,7 @@ export function aimedRequests(dice: Dice, policy: Policy, callsOf: CallsOf, coun
   const [gauge, findTool] = [new Gauge(definitionsOf(policy)), toolFinder(policy)];
   const setting = { dice, policy, gauge, findTool, stepsLeft: STEPS * count };
   let open: [Climber, Goal][] = [];
-  for (const tool of dice.some(policy.tools, count, count)) {
+  for (const tool of dice.some(policy.tools, count)) {
     const climber = new Climber(setting, tool);
     for (const goal of goalsOf(climber.guards, gauge.definitions)) if (open.push([climber, goal]) > 4 * count) break;
     if (open.length > 4 * count) break;
@@ -40,7 +40,7 @@ export function aimedRequests(dice: Dice, policy: Policy, callsOf: CallsOf, coun
   const found = new Map<Dict, CallGenerator>();
   let onForm = 0;
   for (const steps of ROUNDS) {
-    open = dice.some(open, open.length, open.length).filter(([climber, goal]) => {
+    open = dice.some(open, open.length).filter(([climber, goal]) => {
       if (found.size >= count || setting.stepsLeft <= 0) return false;
       const { gate, decision } = climber.guards[goal.position] as Guard;
       const isOnForm = FOUNDATIONS.includes(gate);
@@ -97,7 +97,7 @@ class Climber {
     let best: Foothold | undefined;
     // Those that met another goal of this very guard are often one step away.
     const close = earlier.filter((request) => this.reached.get(request) === goal.position);
-    for (const request of [...dice.some(close, STARTS, STARTS), ...dice.some(earlier, STARTS, STARTS)]) {
+    for (const request of [...dice.some(close, STARTS), ...dice.some(earlier, STARTS)]) {
       best = this.measure(request, goal, best ? best.distance - 1 : Infinity) ?? best;
       if (best?.distance === 0) return best.request;
     }
@@ -117,7 +117,7 @@ class Climber {
     const { dice, gauge, policy } = this.setting;
     const demand = dice.pick(gauge.obstacles(dice.pick(unmet), request));
     const [test, wanted] = demand;
-    const [path] = dice.some(gauge.pathsOf(test), 1, 1);
+    const path = dice.any(gauge.pathsOf(test));
     if (!path) return undefined;
     if (path.length > 0 && outsideAnswers(path).length === path.length && dice.chance(0.7)) {
       if (test.op === "has" && !wanted) return withValueAt(request, path, dice.pick([undefined, undefined, null]));
@@ -126,7 +126,7 @@ class Climber {
       }
     }
     const isOnForm = ["wellFormed", "is", "closed", "filled"].includes(test.op);
-    if (dice.chance(isOnForm ? 0.6 : 0.15)) return spoilAt(dice, request, path);
+    if (dice.chance(isOnForm ? 0.6 : 0.15)) return spoil(dice, request, path);
     const [root, name] = path;
     if ((root === "args" || root === "context") && name !== undefined && test.op !== "has" && dice.chance(0.3)) {
       const declaration = (root === "args" ? calls.action?.params : policy.context)?.find((each) => each.name === name);

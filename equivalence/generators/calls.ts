@@ -80,7 +80,7 @@ export class CallGenerator {
       ),
       outer("taint", 0.25, (values) => values.list(hint.at("taint"), () => values.text(hint.at("taint"), CHANNELS))),
       outer("data", policy.dataClasses.length > 0 ? 0.5 : 0.02, ({ dice }) =>
-        dice.chance(0.2) ? [dice.pick(NAMES)] : dice.times(0, 3, () => dice.some(policy.dataClasses, 1, 1)).flat(),
+        dice.chance(0.2) ? [dice.pick(NAMES)] : dice.times(0, 3, () => dice.some(policy.dataClasses, 1)).flat(),
       ),
       ...Object.entries(FOLDERS).map(([field, folders]) =>
         inner("context", field, ({ dice }) => dice.maybe(0.9, () => dice.pick(folders))),

@@ -1,6 +1,6 @@
 import type { Dice } from "./dice.js";
 import { STRINGS, WINDOWS, ZONES } from "./pools.js";
-import { isNumeric, isTextual, quoted, type Readable, type Shape, termsOf } from "./terms.js";
+import { isNumeric, isTextual, listOf, NUMBER, quoted, type Readable, type Shape, TEXT, termsOf } from "./terms.js";
 
 // Values that are made of other values: elements, choices, filtered and mapped lists, sums and parts of a time.
 
@@ -16,11 +16,8 @@ export interface DrawingScope {
   condition(about: readonly Readable[]): string;
 }
 
-const NUMBER: Shape = { type: "float" };
-export const KEY: Shape = { type: "str" };
 /** Every table has these keys, since a fixed key that a table lacks does not compile. */
 export const KEYS: readonly string[] = ["a", "é", "__proto__"];
-const listOf = (items: Shape): Shape => ({ type: "list", items });
 const isPlainText = ({ shape }: Readable): boolean => shape.type === "str" && !shape.words;
 
 export function drawKey({ dice, another }: DrawingScope): string {
@@ -34,7 +31,7 @@ export function derivedTerms(term: Readable, around: DrawingScope): Readable[] {
   if (shape.items) return ofList(text, shape.items, around);
   if (shape.type === "time") return ofTime(text, dice);
   if (shape.type === "map") {
-    if (dice.chance(0.25)) return termsOf(`${text}.map(${around.variable}, ${around.variable})`, listOf(KEY));
+    if (dice.chance(0.25)) return termsOf(`${text}.map(${around.variable}, ${around.variable})`, listOf(TEXT));
     return shape.values ? element(`${text}[${drawKey(around)}]`, shape.values, dice) : [];
   }
   const isLike = (other: Readable): boolean => other.shape.type === shape.type && !other.shape.words;
@@ -54,11 +51,7 @@ function ofList(text: string, items: Shape, around: DrawingScope): Readable[] {
   const own = termsOf(variable, items);
   const filtered = (): Readable[] => termsOf(`${text}.filter(${variable}, ${around.condition(own)})`, listOf(items));
   const mapped = (): Readable[] => {
-    const [made] = dice.some(
-      own.filter(({ needs, shape }) => needs.length === 0 && shape.type !== "any"),
-      1,
-      1,
-    );
+    const made = dice.any(own.filter(({ needs, shape }) => needs.length === 0 && shape.type !== "any"));
     if (!made) return [];
     const value = isNumeric(made.shape) && dice.chance(0.5) ? `${made.text} * ${dice.pick(["0.1", "3.0"])}` : made.text;
     const condition = dice.chance(0.2) ? `${around.condition(own)}, ` : "";
@@ -80,19 +73,11 @@ function ofList(text: string, items: Shape, around: DrawingScope): Readable[] {
   return dice.either(filtered, mapped, ...(isStandard ? [] : [chosen, indexed, indexed, summed]));
 }
 
+const TIME_PARTS = ["Hours", "Hours", "DayOfWeek", "DayOfWeek", "Minutes", "Date", "Month", "FullYear"];
+
 function ofTime(text: string, dice: Dice): Readable[] {
-  const method = dice.pick([
-    "getHours",
-    "getHours",
-    "getDayOfWeek",
-    "getDayOfWeek",
-    "getMinutes",
-    "getDate",
-    "getMonth",
-    "getFullYear",
-  ]);
   const made = [
-    `${text}.${method}(${quoted(dice.pick(ZONES))})`,
+    `${text}.get${dice.pick(TIME_PARTS)}(${quoted(dice.pick(ZONES))})`,
     `(${text} - timestamp("2027-06-30") - duration(${quoted(dice.pick(WINDOWS))}))`,
   ];
   return termsOf(dice.pick(made), NUMBER);

@@ -1,8 +1,8 @@
 import type { ArithmeticOperator } from "../../ir/operators.js";
-import { type DrawingScope, derivedTerms, drawKey, KEY } from "./collections.js";
+import { type DrawingScope, derivedTerms, drawKey } from "./collections.js";
 import type { Dice } from "./dice.js";
 import { EMAILS, GLOBS, HOSTS, NUMBERS, PATHS, PROGRAMS, REGEXES, STRINGS, URLS } from "./pools.js";
-import { isNumeric, isTextual, quoted, type Readable, type Shape, termsOf } from "./terms.js";
+import { isNumeric, isTextual, quoted, type Readable, type Shape, TEXT, termsOf } from "./terms.js";
 
 export interface DrawnVocabulary {
   readonly terms: readonly Readable[];
@@ -119,8 +119,8 @@ class Atom {
     return this.dice.either(
       () => `${drawKey(this.surroundings(text))} in ${text}`,
       () => this.sizeTest(text),
-      () => this.quantifier(text, KEY),
-      () => this.quantifier(text, KEY, shape.values),
+      () => this.quantifier(text, TEXT),
+      () => this.quantifier(text, TEXT, shape.values),
     );
   }
 

@@ -26,7 +26,7 @@ export function drawDeclaration(dice: Dice, types: readonly TypeName[] = ALL_TYP
 function drawConstraints(dice: Dice, type: TypeName): Partial<Declared> {
   if (dice.chance(0.6)) return {};
   const range = (values: readonly number[]): Partial<Declared> => {
-    const [min, max] = dice.some(values, 2, 2).sort((left, right) => left - right);
+    const [min, max] = dice.some(values, 2).sort((left, right) => left - right);
     return dice.pick([{ min }, { max }, { min, max }]);
   };
   switch (type) {

@@ -1,12 +1,11 @@
 import type { Dict } from "../../ir/data.js";
 import { type Declared, drawDeclaration, PLAIN_TYPES } from "./declarations.js";
 import { type Dice, keyed } from "./dice.js";
-import { HOSTS, NAMES, PROGRAMS, STRINGS } from "./pools.js";
+import { HOSTS, NAMES, PROGRAMS, STRINGS, TOOLS } from "./pools.js";
 import { drawCaps } from "./world.js";
 
 // Agent Hypervisor's first three dialects.
 
-const TOOLS = NAMES.filter((name) => !name.includes("*"));
 const LEVELS = ["UNTRUSTED", "SEMI_TRUSTED", "TRUSTED"];
 const EFFECTS = ["internal_read", "internal_write", "external_read", "external_write"];
 const FNMATCH = ["docs/*", "*.md", "LICENSE", "src/v[0-9]/?.ts", "[!a]*", "a/*/b", "*", "é?"];

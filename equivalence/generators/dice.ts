@@ -17,6 +17,11 @@ export class Dice {
     return items[this.between(0, items.length - 1)] as Item;
   }
 
+  /** Like `pick`, of a list that may be empty. */
+  any<Item>(items: readonly Item[]): Item | undefined {
+    return this.some(items, 1)[0];
+  }
+
   /** The result of one of the functions. */
   either<Item>(...draws: (() => Item)[]): Item {
     return this.pick(draws)();
@@ -33,7 +38,7 @@ export class Dice {
   }
 
   /** Distinct items in any order, or all of them if there are too few. */
-  some<Item>(items: readonly Item[], least: number, most: number): Item[] {
+  some<Item>(items: readonly Item[], least: number, most = least): Item[] {
     const left = [...items];
     const take = (): Item => left.splice(this.between(0, left.length - 1), 1)[0] as Item;
     return this.times(Math.min(least, left.length), Math.min(most, left.length), take);

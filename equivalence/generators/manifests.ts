@@ -5,18 +5,14 @@ import { drawCondition } from "./conditions.js";
 import { drawDeclaration } from "./declarations.js";
 import { drawGateway, drawLists, drawSchemaDialect } from "./dialects.js";
 import { type Dice, keyed } from "./dice.js";
-import { NAMES } from "./pools.js";
+import { NAMES, TOOLS } from "./pools.js";
 import { drawRules, MOMENTS } from "./rules.js";
 import { membersOf, termsOf } from "./terms.js";
 import { drawCallers, drawCaps, drawEconomics, drawRecordKeeping, drawZones, STANDARD_LEVELS } from "./world.js";
 
 /** A large one has the many params and long lists that backends write in other forms. */
 export function drawWorld(dice: Dice, isLarge = false): ManifestDocument {
-  const names = dice.some(
-    NAMES.filter((name) => !name.includes("*")),
-    1,
-    isLarge ? 6 : 3,
-  );
+  const names = dice.some(TOOLS, 1, isLarge ? 6 : 3);
   const callers = drawCallers(dice);
   const world = {
     ...callers,
@@ -52,7 +48,7 @@ export function drawWorld(dice: Dice, isLarge = false): ManifestDocument {
     ),
     schemas: Object.fromEntries(inSchemas.map(({ name, params }) => [name, params])),
     predicates: dice.maybe(0.2, () => drawPredicates(dice, actions)),
-    escalation_rules: dice.maybe(0.1, () => keyed(dice.some(names, 1, 1), escalation)),
+    escalation_rules: dice.maybe(0.1, () => keyed(dice.some(names, 1), escalation)),
     ...drawRules(dice, { actions, world, context: membersOf("context", context), isLarge }),
   };
 }

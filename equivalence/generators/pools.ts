@@ -8,6 +8,9 @@ export const NAMES = [
   ...["é", "e\u0301", "日本", "😀", "\u2028", "İ", "a[0]", "a;b", "{x}"],
 ];
 
+/** Those that no glob would read as a pattern. */
+export const TOOLS = NAMES.filter((name) => !name.includes("*"));
+
 export const STRINGS = [
   ...["", "a", "b", "ab", "abc", "A", "Ab", "aa", "a b", " ", "0", "1", "true", "null", "secret", "a/b", "/a/b.txt"],
   ...['"', "'", "\\", "\\n", "\n", "a\nb", "\r", "\t", "\0", "a\0b", "\u007f", "*", "a*", "?", "%", ".", "[a]", "$&"],

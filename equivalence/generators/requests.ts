@@ -33,7 +33,7 @@ export function sampleRequests(policy: Policy, count: number, seed: number): unk
     const first = [...aimed.map(({ request }) => request), ...(sound[0] ? gateEdges(sound[0].request) : [])].values();
     const owed = dice.some(spoiltOnce(sound), count, count);
     const drawFresh = (tool: Tool): Specimen => {
-      const calls = callsOf(tool, dice.some(tool.routes, 1, 1)[0]?.action ?? null);
+      const calls = callsOf(tool, dice.any(tool.routes)?.action ?? null);
       return { calls, request: calls.draw(dice) };
     };
     const drawAnother = (): unknown => {

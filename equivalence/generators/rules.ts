@@ -5,7 +5,18 @@ import { type DrawnVocabulary, drawCondition } from "./conditions.js";
 import { type Dice, keyed } from "./dice.js";
 import { CHANNELS, NAMES, NUMBERS, STRINGS, WINDOWS } from "./pools.js";
 import { drawRecords, recordVocabulary } from "./records.js";
-import { isNumeric, isTextual, membersOf, quoted, type Readable, type Shape, termsOf } from "./terms.js";
+import {
+  BOOLEAN,
+  isNumeric,
+  isTextual,
+  membersOf,
+  NUMBER,
+  quoted,
+  type Readable,
+  type Shape,
+  TEXT,
+  termsOf,
+} from "./terms.js";
 import { type Sections, STANDARD_LEVELS } from "./world.js";
 
 /** What the conditions of a manifest can be about. */
@@ -15,10 +26,6 @@ export interface RuleSubject {
   readonly context: readonly Readable[];
   readonly isLarge: boolean;
 }
-
-const NUMBER: Shape = { type: "float" };
-const BOOLEAN: Shape = { type: "bool" };
-const TEXT: Shape = { type: "str" };
 
 export const MOMENTS = ["2027-06-30", "2030-01-01T12:00:00+02:00"];
 
@@ -110,14 +117,14 @@ function argumentTerms(actions: readonly DrawnAction[]): Readable[] {
 
 function requestTerms({ actions, world }: RuleSubject): Readable[] {
   const among = (words: readonly string[]): Shape => ({ type: "str", words });
+  const tools = actions.flatMap(
+    ({ name, document }) => document.tools?.map((tool) => tool.replaceAll("*", "x")) ?? name,
+  );
   const classes = Object.keys(world.data_classes ?? {});
   const actors = Object.keys(world.actors ?? {});
   return [
     ...termsOf("action", among(actions.map(({ name }) => name))),
-    ...termsOf(
-      "tool",
-      among(actions.flatMap(({ name, document }) => document.tools?.map((tool) => tool.replaceAll("*", "x")) ?? name)),
-    ),
+    ...termsOf("tool", among(tools)),
     ...termsOf("trust", among(world.trust_levels ?? STANDARD_LEVELS)),
     ...termsOf("actor", among(actors.length > 0 ? actors : NAMES)),
     ...termsOf("program", among(["", ...NAMES])),
@@ -155,11 +162,7 @@ function drawCounter(dice: Dice, { actions }: RuleSubject): CounterDocument {
   const action = dice.pick(actions);
   const terms = argumentTerms([action]);
   const present = (fits: (shape: Shape) => boolean): string | undefined =>
-    dice.some(
-      terms.filter(({ needs, shape }) => needs.length === 0 && fits(shape)),
-      1,
-      1,
-    )[0]?.text;
+    dice.any(terms.filter(({ needs, shape }) => needs.length === 0 && fits(shape)))?.text;
   return {
     actions: [action.name],
     when: terms.length > 0 ? dice.maybe(0.3, () => drawCondition(dice, { terms, tests: [] }, 0)) : undefined,

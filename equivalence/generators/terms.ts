@@ -20,32 +20,36 @@ export interface Readable {
   readonly needs: readonly string[];
 }
 
-const TEXT: Shape = { type: "str" };
-const listOf = (type: Shape["type"]): Shape => ({ type: "list", items: { type } });
+export const TEXT: Shape = { type: "str" };
+export const NUMBER: Shape = { type: "float" };
+export const BOOLEAN: Shape = { type: "bool" };
+export const listOf = (items: Shape): Shape => ({ type: "list", items });
+
+const PATHS = listOf({ type: "path" });
 const FEEDER: Readonly<Record<string, Shape>> = {
   name: TEXT,
   text: TEXT,
-  args: listOf("str"),
-  env: listOf("str"),
-  paths: listOf("path"),
-  writes: listOf("path"),
-  urls: listOf("url"),
+  args: listOf(TEXT),
+  env: listOf(TEXT),
+  paths: PATHS,
+  writes: PATHS,
+  urls: listOf({ type: "url" }),
   subcommand: TEXT,
-  options: listOf("str"),
-  operands: listOf("str"),
-  words: listOf("str"),
+  options: listOf(TEXT),
+  operands: listOf(TEXT),
+  words: listOf(TEXT),
   remote: TEXT,
   input: TEXT,
-  calls: listOf("str"),
-  redirected: { type: "bool" },
-  dynamic: { type: "bool" },
+  calls: listOf(TEXT),
+  redirected: BOOLEAN,
+  dynamic: BOOLEAN,
 };
 const ATTRIBUTES: Readonly<Partial<Record<Shape["type"], Readonly<Record<string, Shape>>>>> = {
   url: { scheme: { type: "str", words: ["https", "HTTP", "ftp"] }, host: TEXT, path: TEXT },
   email: { domain: TEXT },
   path: { relative: TEXT },
-  shell: { commands: listOf("command"), opaque: { type: "bool" }, downloads: listOf("path"), scripts: listOf("path") },
-  command: { ...FEEDER, fedBy: listOf("feeder") },
+  shell: { commands: listOf({ type: "command" }), opaque: BOOLEAN, downloads: PATHS, scripts: PATHS },
+  command: { ...FEEDER, fedBy: listOf({ type: "feeder" }) },
   feeder: FEEDER,
 };
 

@@ -154,11 +154,7 @@ export class ValueGenerator {
 
   private repeated({ isRelated }: ValueHint, type: string): Scalar | undefined {
     if (!this.dice.chance(isRelated ? 0.35 : 0.02)) return undefined;
-    return this.dice.some(
-      this.earlier.filter((value) => typeof value === type),
-      1,
-      1,
-    )[0];
+    return this.dice.any(this.earlier.filter((value) => typeof value === type));
   }
 }
 

@@ -93,7 +93,7 @@ export async function mutate(policy: Policy, count: number, seed: number): Promi
       throw new Error(`${backend} differs from the reference with no fault in it.`);
     for (const [kind, fault] of FAULTS.entries()) {
       const all = mutantsOf(program, backend, fault).filter((mutant) => mutant.before !== mutant.after);
-      for (const mutant of drawWithSeed(seed + kind, (dice) => dice.some(all, 1, 1))) {
+      for (const mutant of drawWithSeed(seed + kind, (dice) => dice.some(all, 1))) {
         const fate = fateOf(await loadMutant(policy, backend, mutant), mutant);
         results.push({ backend, fault, before: mutant.before, after: mutant.after, fate });
       }

@@ -2,8 +2,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadBackend } from "../../backends/index.js";
+import { BACKEND_NAMES } from "../../backends/names.js";
 import { policyOf, saveCase } from "../../equivalence/case.js";
-import { describeMismatch, findMismatches, loadContenders, shrinkMismatch } from "../../equivalence/differential.js";
+import { describeMismatch, findMismatches, loadForms, shrinkMismatch } from "../../equivalence/differential.js";
 import { drawCallers } from "../../equivalence/generators/world.js";
 import { referenceEngine } from "../../ir/reference.js";
 import { isAbsent } from "../support/absent.js";
@@ -58,5 +59,5 @@ test.each(readdirSync(FIXTURES))("the saved case %s is decided alike", async (na
   const { manifest, request } = JSON.parse(readFileSync(join(FIXTURES, name), "utf8"));
   const policy = policyOf(manifest);
   const expected = [referenceEngine(policy).decide(request)];
-  expect(findMismatches(manifest, await loadContenders(policy), [request], expected)).toEqual([]);
+  expect(findMismatches(manifest, await loadForms(BACKEND_NAMES, policy), [request], expected)).toEqual([]);
 });
