@@ -16,20 +16,14 @@ export interface Scope {
   readonly request: unknown;
   readonly definitions: ReadonlyMap<string, Expression>;
   readonly variables?: Readonly<Record<string, unknown>>;
-  /** Evaluates each node in place of `interpret`, for a caller that has a quicker way to the same value. */
-  readonly evaluator?: (node: Expression, scope: Scope) => unknown;
 }
 
 export function bind(scope: Scope, name: string, value: unknown): Scope {
   return { ...scope, variables: { ...scope.variables, [name]: value } };
 }
 
-export function evaluate(node: Expression, scope: Scope): unknown {
-  return (scope.evaluator ?? interpret)(node, scope);
-}
-
 /** The meaning of every expression. */
-export function interpret(node: Expression, scope: Scope): unknown {
+export function evaluate(node: Expression, scope: Scope): unknown {
   switch (node.op) {
     case "literal":
       return node.value;

@@ -1,6 +1,6 @@
 import { and, not, or } from "../ir/construct.js";
 import { isDict, member } from "../ir/data.js";
-import { bind, evaluate, holds, interpret, type Scope } from "../ir/evaluate.js";
+import { bind, evaluate, holds, type Scope } from "../ir/evaluate.js";
 import { type Expression, typeOf } from "../ir/expression.js";
 import { getOrInsert } from "../ir/maps.js";
 import { type RequestPath, readsOf } from "./places.js";
@@ -16,28 +16,15 @@ export class Gauge {
   private readonly latest = new WeakMap<Expression, { wanted: boolean; request: unknown; distance: number }>();
   private readonly paths = new WeakMap<Expression, readonly RequestPath[]>();
   private readonly unfolded = new WeakMap<Expression, Expression>();
-  private readonly parsed = new WeakMap<Expression, { value: unknown; context: unknown; result: unknown }>();
 
   constructor(readonly definitions: Scope["definitions"]) {}
-
-  /** Many tests read one parsed value, and parsing is the dearest step. */
-  private readonly evaluator = (node: Expression, scope: Scope): unknown => {
-    if (node.op !== "parse") return interpret(node, scope);
-    const [value, context] = [evaluate(node.operands[0], scope), member(scope.request, "context")];
-    const latest = this.parsed.get(node);
-    if (latest && latest.value === value && latest.context === context) return latest.result;
-    const result = interpret(node, scope);
-    this.parsed.set(node, { value, context, result });
-    return result;
-  };
 
   /** How many tests must turn for the demand to be met. A step changes little, so the last answer often stands. */
   measure([condition, wanted]: Demand, request: unknown): number {
     const latest = this.latest.get(condition);
     const isSame = (path: RequestPath): boolean => agreeAt(request, latest?.request, path);
     if (latest?.wanted === wanted && this.pathsOf(condition).every(isSame)) return latest.distance;
-    const { definitions, evaluator } = this;
-    const distance = this.distance(condition, wanted, { request, definitions, evaluator });
+    const distance = this.distance(condition, wanted, { request, definitions: this.definitions });
     this.latest.set(condition, { wanted, request, distance });
     return distance;
   }

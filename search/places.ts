@@ -18,9 +18,9 @@ export function withValueAt(dict: Dict, [name, ...rest]: RequestPath, value: unk
 
 /** A copy with the member set, or left out if it is undefined. */
 export function withMember(dict: Dict, name: string, value: unknown): Dict {
-  const copy = { ...dict, [name]: value };
-  if (value === undefined) delete copy[name];
-  return copy;
+  if (value !== undefined) return { ...dict, [name]: value };
+  const { [name]: _leftOut, ...rest } = dict;
+  return rest;
 }
 
 /** The places in a request that an expression reads, such as `["args", "to"]`. */

@@ -14,7 +14,7 @@ import { outsideAnswers, spoil } from "./spoil.js";
 /** For each request that may be given. It bounds the time that goals out of reach take. */
 const STEPS = 20;
 /** The steps that a goal gets in each round. */
-const ROUNDS = [6, 12, 25, 50, 100];
+const ROUNDS = [6, 12, 25, 50];
 /** How many earlier requests are looked at for a place to start from. */
 const STARTS = 10;
 

@@ -52,11 +52,10 @@ export class CallGenerator {
     private readonly tool: Tool,
     readonly action: Action | undefined,
   ) {
-    const hint = hintsOf(
-      [...policy.entry, ...tool.guards].map(({ when }) => when),
-      definitions,
-    );
-    const { levels, actors } = policy.callers;
+    const conditions = [...policy.entry, ...tool.guards].map(({ when }) => when);
+    const hint = hintsOf(conditions, definitions);
+    const { levels } = policy.callers;
+    const actors = policy.callers.actors.map((actor) => actor.name);
     const context = policy.context.filter(
       ({ name }) => hint.at("context").members.has(name) && !Object.hasOwn(FOLDERS, name),
     );
@@ -66,18 +65,22 @@ export class CallGenerator {
       known.length > 0 && values.dice.chance(0.7) ? values.dice.pick(known) : values.text(hint.at(field), NAMES);
     const declared = (parent: string, declaration: Declaration): Step =>
       inner(parent, declaration.name, (values) => values.member(declaration, hint.at(parent).at(declaration.name)));
+    const ofSession = (
+      field: string,
+      share: number,
+      draw: (values: ValueGenerator, place: ValueHint) => unknown,
+    ): Step[] => {
+      const place = session.members.get(field);
+      return place
+        ? [inner("sessionFacts", field, (values) => values.dice.maybe(share, () => draw(values, place)))]
+        : [];
+    };
 
     this.hint = hint;
     this.steps = [
       ...(tool.glob ? [this.toolName] : []),
       outer("trust", 0.8, (values) => name(values, "trust", [...levels, ...levels.slice(-1), ...levels.slice(-1)])),
-      outer("actor", hint.members.has("actor") ? 0.35 : 0.03, (values) =>
-        name(
-          values,
-          "actor",
-          actors.map((actor) => actor.name),
-        ),
-      ),
+      outer("actor", hint.members.has("actor") ? 0.35 : 0.03, (values) => name(values, "actor", actors)),
       outer("taint", 0.25, (values) => values.list(hint.at("taint"), () => values.text(hint.at("taint"), CHANNELS))),
       outer("data", policy.dataClasses.length > 0 ? 0.5 : 0.02, ({ dice }) =>
         dice.chance(0.2) ? [dice.pick(NAMES)] : dice.times(0, 3, () => dice.some(policy.dataClasses, 1)).flat(),
@@ -88,20 +91,9 @@ export class CallGenerator {
       ...context.map((declaration) => declared("context", declaration)),
       ...(action?.params ?? []).map((declaration) => declared("args", declaration)),
       ...(action?.open === false ? [] : [this.undeclaredArgument]),
-      ...["now", "depth"]
-        .filter((field) => session.members.has(field))
-        .map((field) =>
-          inner("sessionFacts", field, (values) =>
-            values.dice.maybe(0.9, () => amount(values, session.at(field), field === "depth")),
-          ),
-        ),
-      ...(session.members.has("program")
-        ? [
-            inner("sessionFacts", "program", (values) =>
-              values.dice.maybe(0.7, () => values.text(session.at("program"))),
-            ),
-          ]
-        : []),
+      ...ofSession("now", 0.9, (values, place) => amount(values, place, false)),
+      ...ofSession("depth", 0.9, (values, place) => amount(values, place, true)),
+      ...ofSession("program", 0.7, (values, place) => values.text(place)),
       ...(grants.length > 0
         ? [inner("sessionFacts", "granted", ({ dice }) => dice.maybe(0.35, () => dice.some(grants, 0, grants.length)))]
         : []),

@@ -1,17 +1,10 @@
 import type { Declaration } from "../../ir/action.js";
-import { keysIn } from "../../ir/data.js";
 import type { Scalar } from "../../ir/expression.js";
-import { compileRegex } from "../../ir/regex.js";
-import { codePointLength } from "../../ir/text.js";
-import { parseTime } from "../../parsed/time.js";
 import { ANY_KEY, ANY_VALUE, type ValueHint } from "../../search/hints.js";
 import type { Dice } from "./dice.js";
 import { drawParsed, drawTime } from "./parsed-values.js";
 import { BROKEN_STRINGS, MISFITS, NAMES, NUMBERS, STRINGS } from "./pools.js";
 
-const ATTEMPTS = 12;
-/** How often a value is taken whether or not it is within its constraints. */
-const CARELESSNESS = 0.1;
 const MAX_SIZE = 2000;
 const FILLERS = ["a", "b", "é", "😀", "\ud800"];
 
@@ -25,7 +18,7 @@ export class ValueGenerator {
     private readonly anyString: ValueHint,
   ) {}
 
-  /** A value of the type, nearly always within its constraints, or now and then nothing if it is optional. */
+  /** A value of the type, or now and then nothing if it is optional. */
   member(declaration: Declaration, hint: ValueHint): unknown {
     if (!declaration.required && this.dice.chance(0.25)) return this.dice.pick([undefined, undefined, null]);
     return this.of(declaration, hint);
@@ -42,17 +35,15 @@ export class ValueGenerator {
   }
 
   of(declaration: Declaration, hint: ValueHint): unknown {
-    const attempts = this.dice.chance(CARELESSNESS) ? 1 : ATTEMPTS;
-    let value = this.attempt(declaration, hint);
-    for (let count = 1; count < attempts && !fits(value, declaration); count++) value = this.attempt(declaration, hint);
+    const value = this.ofType(declaration, hint);
     if (typeof value === "string" || typeof value === "number") this.earlier.push(value);
     return value;
   }
 
-  private attempt(declaration: Declaration, hint: ValueHint): unknown {
+  private ofType(declaration: Declaration, hint: ValueHint): unknown {
     const { dice } = this;
     const { type, items, values } = declaration;
-    if (declaration.enum && dice.chance(0.5)) return dice.pick(declaration.enum);
+    if (declaration.enum && dice.chance(0.85)) return dice.pick(declaration.enum);
     switch (type) {
       case "str":
         return this.text(hint);
@@ -149,32 +140,12 @@ export class ValueGenerator {
   }
 
   private hinted({ values }: ValueHint, type: string): Scalar | undefined {
-    return values.length > 0 && this.dice.chance(0.8) ? ofType(this.dice.pick(values), type) : undefined;
+    const value = values.length > 0 && this.dice.chance(0.8) ? this.dice.pick(values) : undefined;
+    return typeof value === type ? value : undefined;
   }
 
   private repeated({ isRelated }: ValueHint, type: string): Scalar | undefined {
     if (!this.dice.chance(isRelated ? 0.35 : 0.02)) return undefined;
     return this.dice.any(this.earlier.filter((value) => typeof value === type));
   }
-}
-
-function ofType(value: Scalar, type: string): Scalar | undefined {
-  return typeof value === type ? value : undefined;
-}
-
-const patterns = new WeakMap<Declaration, (text: string) => boolean>();
-
-/** A guess at what the schema gate will say, so that most requests get past it. */
-function fits(value: unknown, declaration: Declaration): boolean {
-  const { min = -(2 ** 53), max = 2 ** 53, enum: values, pattern } = declaration;
-  if (declaration.type === "time") return parseTime(value as string, declaration.zone) !== null;
-  const items = declaration.type === "map" ? keysIn(value) : value;
-  if (declaration.type === "map" && String(items).includes("\ufffd")) return false;
-  const size = typeof items === "string" ? codePointLength(items) : Array.isArray(items) ? items.length : items;
-  if (typeof size === "number" && (size < min || size > max)) return false;
-  if (values && !values.includes((typeof value === "string" ? value.toWellFormed() : value) as Scalar)) return false;
-  if (pattern === undefined || typeof value !== "string") return true;
-  const matches = patterns.get(declaration) ?? compileRegex(`^(?:${pattern})$`);
-  patterns.set(declaration, matches);
-  return matches(value.toWellFormed());
 }

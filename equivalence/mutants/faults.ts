@@ -71,13 +71,8 @@ export function mutantsOf(program: string, backend: FormName, fault: Fault): Mut
       const between = program.slice(found.index + found[0].length, next.index);
       // Guards of two tools have no order between them.
       if (/^(?:%%%|permit|tools\[)|tools\.set|globs\.push/m.test(between)) return [];
-      if (backend === "datalog") {
-        return {
-          before: found[0] + next[0],
-          after: next[0] + found[0],
-          program: renumbered(program, found[0], next[0]),
-        };
-      }
+      const [before, after] = [found[0] + next[0], next[0] + found[0]];
+      if (backend === "datalog") return { before, after, program: renumbered(program, found[0], next[0]) };
       return edit(found.index, found[0] + between + next[0], swapped(backend, found[0], between, next[0]));
     }
     const change = (token: string) => (fault === "wrong literal" ? wrongLiteral(token) : flipped(backend, token));
