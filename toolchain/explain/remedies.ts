@@ -50,7 +50,9 @@ export async function findRemedies(inspector: Inspector, replay: TrialDecider, o
   const gauge = new Gauge(definitionsOf(policy));
   const remedies: Remedy[] = [];
   const queue: EditedTrial[] = [{ trial: original, edits: [], weight: 0 }];
-  const [tried, expanded] = [new Set<string>(), new Set<string>()];
+  const tried = new Set<string>();
+  /** For each standing that was built on, the least distance that it had. */
+  const expanded = new Map<string, number>();
   const holdsRemedy = (targets: readonly string[]): boolean =>
     remedies.some(({ changes }) => changes.every(({ target }) => targets.includes(target)));
   let characters = 0;
@@ -79,10 +81,10 @@ export async function findRemedies(inspector: Inspector, replay: TrialDecider, o
     // An edit is built on only if it got further: to another guard, or to other or fewer tests of the same one.
     const tests = decidingTests(guard, scope).map(({ clause }) => clause.text);
     const distance = gauge.measure([guard.when, false], replayed.request);
-    const standing = JSON.stringify([action?.name, index, tests, distance, replayed.unvouched]);
+    const standing = JSON.stringify([action?.name, index, tests, replayed.unvouched]);
     const kinds = [...new Set(edits.map(({ kind }) => kind))].sort();
-    if (expanded.has(standing) || expanded.has(standing + kinds)) continue;
-    expanded.add(standing + kinds);
+    if ([standing, standing + kinds].some((key) => (expanded.get(key) ?? Infinity) <= distance)) continue;
+    expanded.set(standing + kinds, distance);
     for (const edit of editsFor({ ...replayed, policy, original, trial, action, guard, scope, gauge }).reverse())
       queue.push(extended(attempt, edit));
     // The last is taken next: the lightest, and of equals the earliest guess.
