@@ -94,9 +94,8 @@ export class Approvals extends ApprovalReader {
   }
 
   /**
-   * An approval that names roles needs the credential of a person who has one. Any other needs none, and
-   * the user's answer comes with none. With
-   * `remember`, the values that were not vouched for pass for the rest of the session.
+   * An approval that names roles needs the credential of a person who has one. Any other needs none, and the user's
+   * answer comes with none. With `remember`, the values that were not vouched for pass for the rest of the session.
    */
   async approve(
     id: string,
@@ -192,15 +191,8 @@ export class Approvals extends ApprovalReader {
     await refuseEnrolledUsers(store);
     const { approval, person } = await store.read(answered);
     const { session, action, rule, policy } = approval;
-    await logEvent(this.#facilities, event, {
-      approval: id,
-      person: person?.name,
-      session,
-      action,
-      rule,
-      policy,
-      remember: approval.remember,
-    });
+    const fields = { approval: id, person: person?.name, session, action, rule, policy, remember: approval.remember };
+    await logEvent(this.#facilities, event, fields);
     return store.transact((transaction) => {
       const current = answered(transaction).approval;
       writeApproval(transaction, current);

@@ -37,19 +37,15 @@ type Job =
   | { readonly store?: undefined; readonly rotates: true };
 
 export class FileAuditLog implements AuditLog {
-  readonly #file: string;
+  readonly file: string;
   readonly #rotateBytes: number;
   readonly #lock: FileLock;
   readonly #queue: WriteQueue<Job>;
   #key: string | undefined;
 
-  get file(): string {
-    return this.#file;
-  }
-
   constructor(file: string, { key, rotateBytes = ROTATE_BYTES }: AuditLogOptions) {
     if (!(rotateBytes > 0)) throw new RangeError("rotateBytes must be a number above zero.");
-    this.#file = file;
+    this.file = file;
     this.#key = key;
     this.#rotateBytes = rotateBytes;
     this.#lock = new FileLock(join(`${file}.lock`, "lock.db"));
@@ -86,7 +82,7 @@ export class FileAuditLog implements AuditLog {
 
   /** The records are written just before the store commits, and are taken back if it does not. */
   async #write(jobs: readonly Job[]): Promise<Settled[]> {
-    const writer = this.#explaining(() => new LogWriter(this.#file, this.#loadKey()));
+    const writer = this.#explaining(() => new LogWriter(this.file, this.#loadKey()));
     const write = (entries: readonly AuditEntry[]): void => this.#explaining(() => writer.write(entries));
     const store = jobs[0]?.store;
     let outcomes: Settled[] = jobs.map(() => ({ value: undefined }));
@@ -110,7 +106,7 @@ export class FileAuditLog implements AuditLog {
   /** A failure denies no call. The next batch tries again. */
   #rotate(head: LogHead): Settled {
     try {
-      return { value: this.#explaining(() => rotate(this.#file, this.#loadKey(), head)) };
+      return { value: this.#explaining(() => rotate(this.file, this.#loadKey(), head)) };
     } catch (error) {
       return { error };
     }
@@ -134,7 +130,7 @@ export class FileAuditLog implements AuditLog {
       cause instanceof BrokenLog
         ? ". To begin a new log, move it aside with its head and its earlier files. Sessions keep their state."
         : "";
-    throw new Error(`The audit log ${this.#file} cannot be written: ${(cause as Error).message}${advice}`, { cause });
+    throw new Error(`The audit log ${this.file} cannot be written: ${(cause as Error).message}${advice}`, { cause });
   }
 }
 

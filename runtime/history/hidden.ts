@@ -1,6 +1,7 @@
-import { type Dict, isDict } from "../../ir/data.js";
+import { type Dict, member } from "../../ir/data.js";
 import { MAX_REQUEST_DEPTH } from "../../ir/limits.js";
 import { getOrInsert, groupBy } from "../../ir/maps.js";
+import { dictsIn } from "../provenance/output/fields.js";
 import { fingerprint, pair, type Seed } from "../provenance/storage/fingerprint.js";
 import { memoryToRead, memoryToWrite } from "../provenance/storage/memory.js";
 import type { State } from "../state.js";
@@ -130,16 +131,7 @@ export function scrubbed(value: unknown, hidden: HiddenValues | undefined, names
 
 /** What lies under any of `names`, at any depth. */
 export function valuesNamed(value: unknown, names: readonly string[]): unknown[] {
-  const found: unknown[] = [];
-  const pending = new Set(names.length > 0 ? [value] : []);
-  for (const next of pending) {
-    if (!isDict(next) && !Array.isArray(next)) continue;
-    for (const [name, inner] of Object.entries(next)) {
-      if (names.includes(name)) found.push(inner);
-      else if (typeof inner === "object") pending.add(inner);
-    }
-  }
-  return found;
+  return names.length === 0 ? [] : dictsIn(value).flatMap((dict) => names.flatMap((name) => member(dict, name) ?? []));
 }
 
 /** The members of an event that hold what the user, the model or a tool wrote. */

@@ -45,10 +45,6 @@ export class Counters {
     this.#byId = new Map(counters.map((counter) => [counter.id, { counter, cellOf: cellNamer(counter) }]));
   }
 
-  has(id: string): boolean {
-    return this.#byId.has(id);
-  }
-
   changesOf(states: States, action: Action, scope: Scope): CellChange[] {
     const changes: CellChange[] = [];
     for (const { counter: id, on, effect, when, keys, value } of action.updates) {
@@ -99,7 +95,7 @@ export class Counters {
 
   /** The policy may have been reloaded since the change was made. */
   isRefundable({ counter }: CellChange): boolean {
-    return this.has(counter) && this.#counter(counter).refundFailed === true;
+    return this.#byId.get(counter)?.counter.refundFailed === true;
   }
 
   refund(states: States, refunds: readonly Refund[], now: number): void {
@@ -111,7 +107,7 @@ export class Counters {
 
   succeed(states: States, deferred: readonly Deferred[], now: number): void {
     // The policy may have been reloaded since.
-    const changes = deferred.filter(([change]) => this.has(change.counter));
+    const changes = deferred.filter(([change]) => this.#byId.has(change.counter));
     for (const [{ counter: id, cell, effect, amount }, epoch] of changes) {
       const counter = this.#counter(id);
       const state = states[counter.scope];

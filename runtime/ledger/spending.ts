@@ -16,7 +16,7 @@ import type { Tally } from "./tally.js";
 
 /** What a call holds of the session's budgets until its result settles it. Null is what cannot be known. */
 export type Reservation = {
-  readonly usage: { readonly model?: string; readonly inputTokens?: number; readonly maxOutputTokens?: number };
+  readonly usage: Usage;
   readonly fixed: Money;
   readonly tokens: number | null;
   readonly cost: Money | null;
@@ -28,7 +28,7 @@ export function reservationFor(economics: Economics | null, { cost }: Action, st
   if (!stated && cost.model === null && cost.maxOutputTokens === null && cost.fixed === "0") return FREE;
   const usage = usageOf(cost, stated);
   const estimate = economics ? estimateCost(economics, cost, usage) : "0";
-  return { usage: { ...usage }, fixed: cost.fixed, tokens: estimateTokens(usage), cost: estimate };
+  return { usage, fixed: cost.fixed, tokens: estimateTokens(usage), cost: estimate };
 }
 
 /** `scopes` has the request of each caller whose limits hold: the session's own and its ancestors'. */

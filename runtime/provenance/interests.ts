@@ -1,7 +1,6 @@
 import { type Acceptance, type Action, channelNode, type Declaration, type FactQuery } from "../../ir/action.js";
 import type { Policy } from "../../ir/policy.js";
 import { visit } from "../../ir/traverse.js";
-import { RecordingGap } from "./storage/keys.js";
 
 /** What a policy can ask about. Nothing else is recorded. */
 export interface Interests {
@@ -15,13 +14,8 @@ export interface Interests {
   readonly places: boolean;
   /** Which call was the latest change. */
   readonly changes: boolean;
-  /** The nodes of the channels that `derivesFrom` names. */
-  readonly channels: ReadonlySet<string>;
-  readonly channelGaps: readonly {
-    readonly channel: string;
-    readonly gap: RecordingGap;
-    readonly isUntrusted: boolean;
-  }[];
+  /** The nodes of the channels that `derivesFrom` names, each with whether all its outputs are untrusted. */
+  readonly channels: ReadonlyMap<string, boolean>;
 }
 
 export function vouchesWithoutVerifying({ output }: Action): boolean {
@@ -51,7 +45,7 @@ export function interestsOf(policy: Policy): Interests {
     policy.actions.some(({ facts }) => facts.some((query) => query.kind === kind));
   const isAccepted = (test: Acceptance): boolean => policy.actions.some(({ params }) => someAccepts(params, test));
   const vouching = asks("arguments") || asks("vouched");
-  const channels = asks("derivation") ? channelsAskedAbout(policy) : new Set<string>();
+  const channels = asks("derivation") ? [...channelsAskedAbout(policy)] : [];
   const isUntrusted = (channel: string): boolean =>
     policy.actions.every(({ output }) => output.trust === "untrusted" || channelNode(output.channel) !== channel);
   return {
@@ -64,11 +58,6 @@ export function interestsOf(policy: Policy): Interests {
       isAccepted("part") ||
       policy.actions.some(({ output }) => output.vouches.some(({ take }) => take === "site_links")),
     changes: isAccepted("fresh"),
-    channels,
-    channelGaps: [...channels].map((channel) => ({
-      channel,
-      gap: new RecordingGap(channel),
-      isUntrusted: isUntrusted(channel),
-    })),
+    channels: new Map(channels.map((channel) => [channel, isUntrusted(channel)])),
   };
 }

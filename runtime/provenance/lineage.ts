@@ -89,8 +89,8 @@ export function noteLineage(
  * neither answer is safe, so there is none, and the call is denied.
  */
 export function derivationOf(memory: Memory, interests: Interests, values: readonly Scalar[]): Derivation | undefined {
-  const lost = interests.channelGaps.filter(({ gap }) => gap.isOpen(memory.state));
-  if (lost.some(({ isUntrusted }) => !isUntrusted)) return undefined;
+  const lost = [...interests.channels].filter(([channel]) => new RecordingGap(channel).isOpen(memory.state));
+  if (lost.some(([, isUntrusted]) => !isUntrusted)) return undefined;
 
   const nodes = nodesIn(memory.state);
   const { starts, edges }: Derivation = { starts: [], edges: [] };
@@ -99,7 +99,7 @@ export function derivationOf(memory: Memory, interests: Interests, values: reado
     const node = `${VALUE_NODE}:${starts.length}`;
     starts.push({ value, node });
     edges.push({ from: VALUE_NODE, to: node });
-    for (const { channel } of lost) edges.push({ from: node, to: channel });
+    for (const [channel] of lost) edges.push({ from: node, to: channel });
     for (const call of nodesHolding(memory, nodes, String(value))) {
       edges.push({ from: node, to: `call:${call}` });
       reached.add(call);

@@ -142,14 +142,13 @@ export function findOrCreate(
   const known = readRegistration(transaction, id) !== undefined;
   prepareStore(transaction);
   parent?.enter(transaction, now);
-  const stored = known
-    ? StoredSession.find(transaction, id)
-    : new StoredSession(newIdentity(id, options, parent?.identity, now));
   if (known) {
-    requireSame(stored, options, parent);
-    stored.enter(transaction, now);
-    return stored;
+    const found = StoredSession.find(transaction, id);
+    requireSame(found, options, parent);
+    found.enter(transaction, now);
+    return found;
   }
+  const stored = new StoredSession(newIdentity(id, options, parent?.identity, now));
   register(transaction, id, stored.identity);
   scheduleDisposal(transaction, id);
   if (!parent) {

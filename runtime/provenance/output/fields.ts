@@ -47,7 +47,7 @@ function recordsWith(data: unknown, field: string): (readonly [record: unknown, 
 }
 
 /** Every dict in the data. YAML's aliases can make a cycle, which a set ends. */
-function dictsIn(data: unknown): Dict[] {
+export function dictsIn(data: unknown): Dict[] {
   const holders = new Set([data]);
   for (const holder of holders) {
     if (!Array.isArray(holder) && !isDict(holder)) continue;
