@@ -35,27 +35,34 @@ const LONGEST_HISTORY = 32;
 const LONGEST_RUN = 4096;
 const SIZE = "cells";
 
-/** The names that a key's cell may have. A key is stored as a digest, since it may be a secret. */
-function namesOf(prefix: string, key: Scalar | null): { readonly current: string; readonly old: readonly string[] } {
-  if (key === null) return { current: `${prefix}null`, old: [] };
-  if (typeof key !== "string") return { current: `${prefix}=${sha256(String(key))}`, old: [prefix + key] };
-  // Most tools take `ü` and `u` with a combining diaeresis for the same. 0.1.0 named a cell by the key as it was sent.
-  const composed = key.normalize("NFC");
-  const spellings = [...new Set([key, composed, key.normalize("NFD")])];
-  const old = spellings.map((text) => prefix + (text.length > 80 ? `#${sha256(text)}` : `"${text}`));
-  return { current: `${prefix}#${sha256(composed)}`, old };
+/**
+ * A key as it was sent first, and as it counts last. Most tools take `ü` and `u` with a combining diaeresis for the
+ * same, so neither gets a fresh budget. But `seen` mostly grants something, which a look-alike must not share.
+ */
+function spellingsOf({ id }: Counter, key: Scalar): Scalar[] {
+  if (typeof key !== "string" || id.startsWith("seen(")) return [key];
+  return /[^\0-\x7f]/.test(key) ? [key, key.normalize("NFD"), key.normalize("NFC")] : [key];
 }
 
-/** Gives the names of a counter's cells. One that 0.1.0 began keeps its name. */
+/** As 0.1.0 wrote it in a cell's name. */
+function oldKeyText(key: Scalar): string {
+  return typeof key !== "string" ? String(key) : key.length > 80 ? `#${sha256(key)}` : `"${key}`;
+}
+
+/** Gives the names of a counter's cells. A key may be a secret, so it is a digest, unless 0.1.0 began its cell. */
 export function cellNamer(counter: Counter): (state: State, key: Scalar | null) => string {
   const prefix = `c:${JSON.stringify(counter.id)}`;
+  const keyless = `${prefix}null`;
   // A call nearly always updates the cell that it asked about, and a name costs more to build than to look up.
-  let lastKey: Scalar | null = null;
-  let names = namesOf(prefix, null);
+  let last: { readonly key: Scalar; readonly name: string; readonly oldNames: readonly string[] } | undefined;
   return (state, key) => {
-    if (key !== lastKey) names = namesOf(prefix, key);
-    lastKey = key;
-    return names.old.find((name) => state.get(name) !== undefined) ?? names.current;
+    if (key === null) return keyless;
+    if (key !== last?.key) {
+      const spellings = spellingsOf(counter, key);
+      const oldNames = spellings.map((each) => prefix + oldKeyText(each));
+      last = { key, name: `${prefix}=${sha256(JSON.stringify(spellings.at(-1)))}`, oldNames };
+    }
+    return last.oldNames.find((name) => state.get(name) !== undefined) ?? last.name;
   };
 }
 

@@ -39,3 +39,17 @@ test.each([COMPOSED, DECOMPOSED])("a cell that 0.1.0 named %j counts on", async 
   store.transact((transaction) => transaction.space("shared").set(`c:"counters.payees(count)""${key}`, cell));
   expect(await verdicts(store, [DECOMPOSED, COMPOSED])).toEqual(["allow", "deny"]);
 });
+
+test("what `seen` grants, it grants to no other spelling", async () => {
+  const session = await runtimeFor(`
+actions:
+  verify: {action_class: read_only, params: {id: str!}, output: neutral}
+  pay: {action_class: read_only, params: {id: str!}, output: neutral}
+rules:
+  - {id: verified, actions: [pay], unless: 'args.id in seen("verify", "id")', verdict: deny}
+`).open();
+  const KELVIN = "\u212a";
+  for (const id of [`${KELVIN}1`, "K2", COMPOSED]) await verdict(session, "verify", { id });
+  for (const id of ["K1", `${KELVIN}2`, DECOMPOSED]) expect(await verdict(session, "pay", { id })).toBe("deny");
+  for (const id of [`${KELVIN}1`, "K2", COMPOSED]) expect(await verdict(session, "pay", { id })).toBe("allow");
+});

@@ -1,6 +1,7 @@
 import { chmodSync, cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { loadManifest } from "../../index.js";
 import { auditLog, createRuntime, fileStore, loadBuilt, verifyAuditLog } from "../../runtime.js";
 import { projectPath, scratchFolder } from "../support/cli.js";
 
@@ -51,4 +52,22 @@ describe.each(readdirSync(FIXTURES))("what %s stored", (release) => {
     const runtime = createRuntime({ ...(await loadBuilt(path("built"))), clock });
     await expectWhole(await runtime.restore(readFileSync(path("checkpoint.json"), "utf8"), { key }));
   });
+});
+
+// This session paid each payee 60, tried the PIN nine times, flipped up, was quoted 7 for K1, and pinged.
+test("every kind of counter that 0.1.0 stored counts on, under its manifest compiled anew", async () => {
+  const path = copyOf("0.1.0/counters");
+  const runtime = createRuntime({ ...(await loadManifest(path("ahc.yaml"))), store: fileStore(path("store")), clock });
+  const session = await runtime.resume("stored");
+  const verdict = async (tool, args) => (await session.check({ tool, args })).verdict;
+  const twice = async (tool, args) => [await verdict(tool, args), await verdict(tool, args)];
+  for (const to of ["Ann", "Müller".normalize("NFD"), "Zoë".normalize("NFC"), "x".repeat(81)])
+    expect(await twice("pay", { to, amount: 40 })).toEqual(["allow", "deny"]);
+  expect(await twice("pay", { to: "Bo", amount: 40 })).toEqual(["allow", "allow"]);
+  expect(await twice("try_pin", { pin: 1234 })).toEqual(["allow", "deny"]);
+  expect(await twice("flip", { up: true })).toEqual(["allow", "deny"]);
+  expect(await twice("ping", {})).toEqual(["allow", "deny"]);
+  expect(await verdict("buy", { item: "K1", price: 7 })).toBe("allow");
+  expect(await verdict("buy", { item: "K1", price: 6 })).toBe("deny");
+  await runtime.close();
 });
