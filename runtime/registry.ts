@@ -130,8 +130,10 @@ export class StoredSession {
   }
 }
 
-export function readContext(session: State): Dict | undefined {
-  return (session.get("head") as Head).context ?? undefined;
+/** With `over` laid over it. */
+export function readContext(session: State, over?: Dict): Dict | undefined {
+  const { context } = session.get("head") as Head;
+  return over ? { ...context, ...over } : (context ?? undefined);
 }
 
 export function writeContext(session: State, context: Dict | undefined): void {

@@ -1,7 +1,7 @@
 import type { Money } from "../../ir/action.js";
 import type { Dict } from "../../ir/data.js";
-import type { Reason, Verdict } from "../../ir/decision.js";
-import type { Spent, ToolCall } from "../call.js";
+import type { Decision } from "../../ir/decision.js";
+import type { Check, Observation, Spent, ToolCall } from "../call.js";
 import type { ArgumentOrigin } from "../provenance/origins.js";
 
 /** Who acts in a session, as it was opened. */
@@ -26,38 +26,31 @@ export interface UserBody {
   readonly text: string;
 }
 
-export interface CallBody extends Omit<ToolCall, "id"> {
-  readonly kind: "call";
+/** What both history and the audit log say of a check. */
+export interface CheckSummary
+  extends Pick<Check, "action" | "verdict" | "reason" | "rule" | "approval" | "repeated" | "cost" | "profile">,
+    Pick<Observation, "remembered"> {
   /** The call's id. */
   readonly call: string;
+  /** The policy's hash. */
+  readonly policy: string;
+  /** The session's taint when the call was decided. */
+  readonly taint?: readonly string[];
+  /** The approvals that it used up. */
+  readonly approvals?: readonly string[];
+  readonly program?: string;
+  readonly shadow?: Pick<Decision, "verdict" | "reason" | "rule">;
+}
+
+export interface CallBody extends CheckSummary, Omit<ToolCall, "id">, Pick<Decision, "message" | "approvers"> {
+  readonly kind: "call";
   /** Its place among the calls of the session and its sub-agents, from 1. Absent where the policy was not asked. */
   readonly step?: number;
   /** Its arguments were left out. */
   readonly concealed?: true;
   readonly origins?: readonly ArgumentOrigin[];
-  readonly action: string | null;
-  readonly verdict: Verdict;
-  readonly reason: Reason;
-  readonly rule: string | null;
-  readonly message: string;
-  /** The policy's hash. */
-  readonly policy: string;
-  /** The session's taint when the call was decided. */
-  readonly taint?: readonly string[];
-  readonly approvers?: readonly string[];
-  /** The approval that it waits for. */
-  readonly approval?: string;
-  /** The approvals that it used up. */
-  readonly approvals?: readonly string[];
-  /** The rules that did not ask, as they remember an approval. */
-  readonly remembered?: readonly string[];
   /** The host put the `ask` to the user itself. A result that is no error shows a Yes. */
   readonly hostAsked?: true;
-  readonly repeated?: true;
-  readonly cost?: Money;
-  readonly profile?: string;
-  readonly program?: string;
-  readonly shadow?: { readonly verdict: Verdict; readonly reason: Reason; readonly rule: string | null };
 }
 
 export interface ResultBody {

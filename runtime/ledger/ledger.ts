@@ -9,11 +9,11 @@ import { definitionsOf, IR_FORMAT, IR_VERSION, type Policy } from "../../ir/poli
 import type { Request, SessionFacts } from "../../ir/request.js";
 import { type ActionFinder, actionFinder } from "../../ir/routing.js";
 import type { PendingMemo } from "../approvals/record.js";
-import type { ArrivedResult, CallResult, Hint, ToolCall } from "../call.js";
+import type { ArrivedResult, Check, Hint, Observation, ToolCall } from "../call.js";
 import { decimalToAnswer } from "../decimal.js";
 import { guardedEngine } from "../guarded-engine.js";
-import { outcomeOf, type ResultOutcome } from "../outcome.js";
-import { type CallProvenance, Provenance, type ResolvedCall } from "../provenance/index.js";
+import { outcomeOf } from "../outcome.js";
+import { type CallProvenance, type MatchedCall, Provenance } from "../provenance/index.js";
 import { isFull, RECORDS_FULL } from "../records/entries.js";
 import { isRecordQuery, type RecordClaim, Records } from "../records/records.js";
 import type { State } from "../state.js";
@@ -31,8 +31,8 @@ export interface LoadedPolicy {
 
 export type Caller = { readonly actor?: string; readonly trust?: string; readonly depth: number };
 
-/** Who makes a call, and when. */
-export interface CallOrigin {
+/** The session that makes a call, as it stands then. */
+export interface CallingSession {
   /** The session's own caller, then each ancestor's. The call is judged, and counted, as every one of theirs. */
   readonly callers: readonly Caller[];
   readonly context: Dict | undefined;
@@ -50,7 +50,7 @@ export interface CallOrigin {
 export interface PreparedCall {
   readonly requests: readonly Request[];
   /** Absent where no action serves the call. */
-  readonly call?: ResolvedCall;
+  readonly call?: MatchedCall;
   readonly changes: readonly CellChange[];
   readonly reservation: Reservation;
   readonly hint?: Hint;
@@ -60,23 +60,15 @@ export interface PreparedCall {
 }
 
 /** A decision, with the request that it answers and the approvals that bore on it. */
-export interface DecidedCall {
+export interface DecidedCall
+  extends Pick<Check, "hint" | "approval" | "note">,
+    Pick<Observation, "used" | "remembered"> {
   readonly decision: Decision;
   readonly request: Request;
   /** The call may run, or the host will ask the user and then run it. */
   readonly letThrough: boolean;
   /** The `grantKey`s that people have given. */
   readonly granted?: readonly string[];
-  /** Another call that would pass. */
-  readonly hint?: Hint;
-  /** The approval that the call waits for. */
-  readonly pending?: string;
-  /** What its approvers wrote for the agent. */
-  readonly note?: string;
-  /** The approvals that it used up. */
-  readonly used?: readonly string[];
-  /** The rules that did not ask, as they remember an approval. */
-  readonly remembered?: readonly string[];
   /** What to remember if the host's user says Yes. */
   readonly ifApproved?: readonly PendingMemo[];
 }
@@ -91,6 +83,9 @@ export type Charge = {
   /** The tool refused the call, and what could be given back was. */
   readonly isRefunded?: boolean;
 };
+
+/** `cost` is the actual one, where the result states what was spent. */
+export type SettledCharge = { readonly left: Charge; readonly isError: boolean; readonly cost?: Money };
 
 /** Answers one policy's facts from a session's state, and writes down what calls do to that state. */
 export class Ledger {
@@ -129,11 +124,11 @@ export class Ledger {
     return name === null ? undefined : this.#actions.get(name);
   }
 
-  prepare(states: States, { tool, args, usage, alternatives }: ToolCall, origin: CallOrigin): PreparedCall {
-    const { context, now, step, program } = origin;
+  prepare(states: States, { tool, args, usage, alternatives }: ToolCall, calling: CallingSession): PreparedCall {
+    const { context, now, step, program, pins } = calling;
     const tally = readTally(states.session);
     const { taint, data, inForce } = tally;
-    const requests = origin.callers.map(({ actor, trust, depth }): Request => {
+    const requests = calling.callers.map(({ actor, trust, depth }): Request => {
       const sessionFacts = program ? { now, depth, program, answers: {} } : { now, depth, answers: {} };
       return { tool, args, actor, trust, taint, data, context, sessionFacts };
     });
@@ -144,7 +139,7 @@ export class Ledger {
     const refused = (refusal: Decision): PreparedCall => ({ ...bare, refusal: { ...refusal, action: action.name } });
     if (action.facts.some(isRecordQuery) && isFull(states.session)) return refused(RECORDS_FULL);
 
-    const call: ResolvedCall = { action, scope: scopes[0] as Scope, tainted: taint.length > 0, step };
+    const call: MatchedCall = { action, scope: scopes[0] as Scope, tainted: taint.length > 0, step };
     const reservation = reservationFor(this.policy.economics, action, usage);
     const { exceeded, hint } = judgeCost(this.policy.economics, action, reservation, tally, scopes);
     let changes: CellChange[] = [];
@@ -170,7 +165,7 @@ export class Ledger {
             answers[query.id] = decimalToAnswer(tally.tokens + (reservation.tokens ?? Number.POSITIVE_INFINITY));
             break;
           case "duration":
-            answers[query.id] = Math.max(0, now - origin.began);
+            answers[query.id] = Math.max(0, now - calling.began);
             break;
           case "cost":
             answers[query.id] = { exceeded, replan: hint !== undefined };
@@ -185,7 +180,6 @@ export class Ledger {
     const respelled = alternatives?.flatMap((other) =>
       requests.map((request) => ({ ...request, args: other.args, context: { ...context, ...other.context } })),
     );
-    const { pins } = origin;
     return { requests: respelled ? [...requests, ...respelled] : requests, call, changes, reservation, hint, pins };
   }
 
@@ -226,8 +220,14 @@ export class Ledger {
    * Charges a call, and taints the session at once if its output will. Waiting for the result would leave a gap in
    * which the agent may have read it, and the result may never be reported.
    */
-  charge(states: States, { call, changes, reservation }: PreparedCall, now: number): Charge {
+  charge(states: States, { call, changes, reservation }: PreparedCall, now: number, earlier?: Charge): Charge {
+    if (earlier?.attempt || (earlier && !call)) return earlier;
     if (!call) throw new Error("The engine allowed a call that the policy has no action for.");
+    if (earlier) {
+      // An id that is let through again may change its records again, and what was given back is charged anew.
+      const owed = earlier.isRefunded ? changes.filter((change) => this.#counters.isRefundable(change)) : [];
+      return this.#withAttempt(states, earlier, call, this.#counters.admit(states, owed, now).refunds, now);
+    }
     const before = readTally(states.session);
     const tally = exposed(reservation === FREE ? before : withReservation(before, reservation), call.action);
     if (tally !== before) writeTally(states.session, tally);
@@ -237,15 +237,7 @@ export class Ledger {
     return this.#withAttempt(states, charge, call, refunds, now);
   }
 
-  /** For an id that is let through again: it may change its records again, and what was given back is charged anew. */
-  chargeAgain(states: States, { call, changes }: PreparedCall, charge: Charge, now: number): Charge {
-    if (!call || charge.attempt) return charge;
-    const owed = charge.isRefunded ? changes.filter((change) => this.#counters.isRefundable(change)) : [];
-    const { refunds } = this.#counters.admit(states, owed, now);
-    return this.#withAttempt(states, charge, call, refunds, now);
-  }
-
-  #withAttempt(states: States, charge: Charge, call: ResolvedCall, refunds: readonly Refund[], now: number): Charge {
+  #withAttempt(states: States, charge: Charge, call: MatchedCall, refunds: readonly Refund[], now: number): Charge {
     const tally = readTally(states.session);
     const inForce = this.records.inForceAt(call.step, tally.inForce);
     if (inForce !== tally.inForce) writeTally(states.session, { ...tally, inForce });
@@ -253,33 +245,29 @@ export class Ledger {
     return claim || refunds.length > 0 ? { ...charge, attempt: { claim, refunds }, isRefunded: false } : charge;
   }
 
-  outcomeOf(ticket: CallProvenance, result: ArrivedResult): ResultOutcome {
-    return outcomeOf(result, this.action(ticket.action)?.output, this.#scopeOf(ticket, result));
-  }
+  /** Takes a result into the counters, the records and the budgets. All but its attempt counts only the first time. */
+  settle(states: States, charge: Charge, result: ArrivedResult, isFirst: boolean): SettledCharge {
+    const { ticket, deferred, reservation, attempt } = charge;
+    const { context, now, spent } = result;
+    const scopeWith = (args?: Dict): Scope => ({
+      request: { tool: ticket.tool, args, context, sessionFacts: { now } },
+      definitions: this.definitions,
+    });
+    const outcome = outcomeOf(result, this.action(ticket.action)?.output, scopeWith());
+    const isError = outcome !== "succeeded";
+    if (isFirst && !isError) this.#counters.succeed(states, deferred, now);
+    const settled =
+      isFirst && spent
+        ? withSettlement(this.policy.economics, readTally(states.session), reservation ?? FREE, spent)
+        : undefined;
+    if (settled) writeTally(states.session, settled.tally);
+    if (!attempt) return { left: charge, isError, cost: settled?.cost };
 
-  #scopeOf({ tool }: CallProvenance, { context, now }: ArrivedResult, args?: Dict): Scope {
-    return { request: { tool, args, context, sessionFacts: { now } }, definitions: this.definitions };
-  }
-
-  /** Ends the call's attempt, if it has one open, and gives what is left of its charge. */
-  conclude(states: States, charge: Charge, result: ArrivedResult, outcome: ResultOutcome): Charge {
-    if (!charge.attempt) return charge;
-    const { attempt, ...rest } = charge;
     const { claim, refunds } = attempt;
-    if (claim)
-      this.records.settle(states.session, claim, result, outcome, this.#scopeOf(charge.ticket, result, claim.args));
+    if (claim) this.records.settle(states.session, claim, result, outcome, scopeWith(claim.args));
     const isRefunded = outcome === "refused" && refunds.length > 0;
-    if (isRefunded) this.#counters.refund(states, refunds, result.now);
-    return { ...rest, isRefunded };
-  }
-
-  /** Counts a result, and gives the actual cost if the result states what was spent. */
-  settle(states: States, { deferred, reservation }: Charge, result: CallResult, now: number): Money | undefined {
-    if (!result.error) this.#counters.succeed(states, deferred, now);
-    if (!result.spent) return undefined;
-    const settled = withSettlement(this.policy.economics, readTally(states.session), reservation ?? FREE, result.spent);
-    writeTally(states.session, settled.tally);
-    return settled.cost;
+    if (isRefunded) this.#counters.refund(states, refunds, now);
+    return { left: { ticket, deferred, reservation, isRefunded }, isError, cost: settled?.cost };
   }
 
   /** Taints by an output. One whose action is not known is untrusted, on a channel named after its tool. */

@@ -2,7 +2,7 @@ import type { Action, Declaration } from "../../ir/action.js";
 import { type Dict, isDict, member } from "../../ir/data.js";
 import type { Scalar } from "../../ir/expression.js";
 import { getOrInsert } from "../../ir/maps.js";
-import type { ResolvedCall } from "./call.js";
+import type { MatchedCall } from "./call.js";
 import type { DeclaredAs } from "./vouchers.js";
 
 /** One scalar among a call's arguments, however deep. */
@@ -64,10 +64,10 @@ function leavesOfArguments(action: Action, args: Dict): Leaf[] {
   return leaves;
 }
 
-let last: { readonly call: ResolvedCall; readonly leaves: Leaf[] } | undefined;
+let last: { readonly call: MatchedCall; readonly leaves: Leaf[] } | undefined;
 
 /** Null and empty values are left out: there is nothing in them to vouch for. */
-export function leavesOf(call: ResolvedCall): Leaf[] {
+export function leavesOf(call: MatchedCall): Leaf[] {
   if (last?.call !== call) {
     const args = member(call.scope.request, "args");
     last = { call, leaves: isDict(args) ? leavesOfArguments(call.action, args) : [] };

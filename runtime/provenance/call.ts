@@ -2,7 +2,7 @@ import type { Action } from "../../ir/action.js";
 import type { Scope } from "../../ir/evaluate.js";
 
 /** A call being checked. Hand the same object to `answer`, `explain` and `noteCall`, which then share their work. */
-export interface ResolvedCall {
+export interface MatchedCall {
   readonly action: Action;
   /** Its `request` holds the tool, the arguments and the context. */
   readonly scope: Scope;

@@ -3,7 +3,7 @@ import type { Expression } from "../../ir/expression.js";
 import { emailAddressesOf, impliedHost, isFileName, mayBeFileName } from "../../ir/text.js";
 import { parseUrl } from "../../parsed/url.js";
 import { type Leaf, leavesOf } from "./arguments.js";
-import type { ResolvedCall } from "./call.js";
+import type { MatchedCall } from "./call.js";
 import type { Fingerprint } from "./storage/fingerprint.js";
 import type { Memory } from "./storage/memory.js";
 import { isWebAddress } from "./text/hosts.js";
@@ -29,7 +29,7 @@ function isFieldName(memory: Memory, { isKey, value }: Leaf): boolean {
   return isKey && FIELD_NAME.test(value as string) && !mayBeUntrusted(memory, wordsOf(memory.seed, value as string));
 }
 
-export function isLeafVouched(memory: Memory, leaf: Leaf, call: ResolvedCall): boolean {
+export function isLeafVouched(memory: Memory, leaf: Leaf, call: MatchedCall): boolean {
   leaf.isVouched ||= isVouched(memory, leaf.value, leaf.standard, call.scope) || isFieldName(memory, leaf);
   return leaf.isVouched;
 }
@@ -40,7 +40,7 @@ export interface Unvouched {
   readonly link?: string;
 }
 
-function faultsOfArgument(memory: Memory, leaf: Leaf, call: ResolvedCall, links: DeclaredAs): Unvouched[] {
+function faultsOfArgument(memory: Memory, leaf: Leaf, call: MatchedCall, links: DeclaredAs): Unvouched[] {
   const { value, standard } = leaf;
   const isFree = standard?.source === "any";
   if (!isFree && !isLeafVouched(memory, leaf, call)) return [{ leaf }];
@@ -56,7 +56,7 @@ function faultsOfArgument(memory: Memory, leaf: Leaf, call: ResolvedCall, links:
 function isUnvouchedAddress(
   memory: Memory,
   leaf: Leaf,
-  call: ResolvedCall,
+  call: MatchedCall,
   links: DeclaredAs,
   emails: boolean,
 ): boolean {
@@ -76,7 +76,7 @@ function isUnvouchedAddress(
 }
 
 /** What the action's containment stops the call for, in the order of the arguments. */
-export function* unvouchedIn(memory: Memory, call: ResolvedCall, links: DeclaredAs): Generator<Unvouched, undefined> {
+export function* unvouchedIn(memory: Memory, call: MatchedCall, links: DeclaredAs): Generator<Unvouched, undefined> {
   const only = call.action.facts.find((query) => query.kind === "arguments")?.only;
   const faultsOf = (leaf: Leaf): Unvouched[] => {
     if (only === undefined) return faultsOfArgument(memory, leaf, call, links);
@@ -87,7 +87,7 @@ export function* unvouchedIn(memory: Memory, call: ResolvedCall, links: Declared
   }
 }
 
-function isUrlOfRead({ action }: ResolvedCall, { leaf, link }: Unvouched): boolean {
+function isUrlOfRead({ action }: MatchedCall, { leaf, link }: Unvouched): boolean {
   const text = link ?? String(leaf.value);
   return action.class === "read_only" && (leaf.standard?.type === "url" || isWebAddress(text));
 }
@@ -96,7 +96,7 @@ function isUrlOfRead({ action }: ResolvedCall, { leaf, link }: Unvouched): boole
  * A read's URL is approved for all reads, and any other value for the params of its kind, or else for its own param.
  * No manifest can name a kind that starts with a line break.
  */
-function approvalPrint(memory: Memory, call: ResolvedCall, fault: Unvouched): Fingerprint {
+function approvalPrint(memory: Memory, call: MatchedCall, fault: Unvouched): Fingerprint {
   const { leaf, link } = fault;
   const text = link ?? String(leaf.value);
   if (isUrlOfRead(call, fault)) return fieldPrint(memory, "\nread", parseUrl(text)?.text ?? text);
@@ -105,14 +105,14 @@ function approvalPrint(memory: Memory, call: ResolvedCall, fault: Unvouched): Fi
 }
 
 /** What to keep of a call that a person approved: a read's URLs, and with `all` whatever else it was stopped for. */
-export function approvedPrints(memory: Memory, call: ResolvedCall, links: DeclaredAs, all: boolean): Fingerprint[] {
+export function approvedPrints(memory: Memory, call: MatchedCall, links: DeclaredAs, all: boolean): Fingerprint[] {
   const isContained = call.tainted && call.action.facts.some(({ kind }) => kind === "arguments");
   if (!isContained || (!all && call.action.class !== "read_only")) return [];
   const faults = [...unvouchedIn(memory, call, links)].filter((fault) => all || isUrlOfRead(call, fault));
   return faults.map((fault) => approvalPrint(memory, call, fault));
 }
 
-export function hasSomethingToVouchFor(call: ResolvedCall): boolean {
+export function hasSomethingToVouchFor(call: MatchedCall): boolean {
   return leavesOf(call).some(({ standard, isKey }) => standard?.source !== "any" && !isKey);
 }
 
@@ -129,7 +129,7 @@ function sentenceOn({ leaf, link }: Unvouched, origin: OutputOrigin | undefined)
 }
 
 /** A sentence for each argument at fault. Those that came from untrusted output are first, as a reader may stop early. */
-export function explanation(memory: Memory, call: ResolvedCall, links: DeclaredAs): string {
+export function explanation(memory: Memory, call: MatchedCall, links: DeclaredAs): string {
   const traced = new Map<string, string>();
   const untraced = new Map<string, string>();
   for (const unvouched of unvouchedIn(memory, call, links)) {

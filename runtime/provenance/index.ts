@@ -4,7 +4,7 @@ import type { Reason } from "../../ir/decision.js";
 import type { Scope } from "../../ir/evaluate.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
 import type { State } from "../state.js";
-import type { CallProvenance, ResolvedCall, ToolOutput } from "./call.js";
+import type { CallProvenance, MatchedCall, ToolOutput } from "./call.js";
 import {
   approvedPrints,
   explanation,
@@ -27,7 +27,7 @@ import { type DeclaredAs, isVouched, vouchByText } from "./vouchers.js";
 import { addFields } from "./vouching-fields.js";
 
 export { boundsReached, type RecordingLimit } from "./limits.js";
-export type { CallProvenance, ResolvedCall, ToolOutput };
+export type { CallProvenance, MatchedCall, ToolOutput };
 
 type ProvenanceQuery = Extract<FactQuery, { kind: "vouched" | "copied" | "said" | "derivation" | "arguments" }>;
 
@@ -69,7 +69,7 @@ export class Provenance {
   }
 
   /** The value for `sessionFacts.answers[query.id]`. It writes nothing. */
-  answer(state: State, query: ProvenanceQuery, call: ResolvedCall): unknown {
+  answer(state: State, query: ProvenanceQuery, call: MatchedCall): unknown {
     const memory = memoryToRead(state);
     if (query.kind === "arguments") {
       if (!call.tainted) return true;
@@ -83,7 +83,7 @@ export class Provenance {
   }
 
   /** The values and links that keep a call's arguments from being vouched for. */
-  unvouched(state: State, call: ResolvedCall): Unvouched[] {
+  unvouched(state: State, call: MatchedCall): Unvouched[] {
     return [...unvouchedIn(memoryToRead(state), call, this.#links)];
   }
 
@@ -91,7 +91,7 @@ export class Provenance {
    * What to add to the message of a stopped call: the unvouched arguments and where their values came from, but not
    * the values; and the bounds that may be the cause.
    */
-  explain(state: State, call: ResolvedCall, reason: Reason): string {
+  explain(state: State, call: MatchedCall, reason: Reason): string {
     const faults = reason === "UNVOUCHED_ARGUMENT" ? [explanation(memoryToRead(state), call, this.#links)] : [];
     const asksInRule = call.action.facts.some(({ kind }) => ["vouched", "copied", "derivation"].includes(kind));
     const bounds = faults.length > 0 || asksInRule ? boundsReached(state) : [];
@@ -99,14 +99,14 @@ export class Provenance {
   }
 
   /** For a call that is let through, in the transaction that lets it through. */
-  noteCall(state: State, call: ResolvedCall): CallProvenance {
+  noteCall(state: State, call: MatchedCall): CallProvenance {
     const memory = memoryToWrite(state);
     // A read that is let through with an unvouched URL was approved, or will have been if its host runs it.
     return noteCall(memory, this.#interests, call, approvedPrints(memory, call, this.#links, false));
   }
 
   /** A person approved its arguments. A read's URLs pass from now on, and with `remember` so do the other values. */
-  noteApproval(state: State, call: ResolvedCall, remember: boolean): void {
+  noteApproval(state: State, call: MatchedCall, remember: boolean): void {
     const memory = memoryToWrite(state);
     addFields(memory, approvedPrints(memory, call, this.#links, remember));
   }

@@ -4,7 +4,7 @@ import type { Scope } from "../../ir/evaluate.js";
 import type { Scalar } from "../../ir/expression.js";
 import { ANY_DEPTH, isFieldPattern } from "../../ir/field-pattern.js";
 import { leavesOf } from "./arguments.js";
-import type { CallProvenance, ResolvedCall, ToolOutput } from "./call.js";
+import type { CallProvenance, MatchedCall, ToolOutput } from "./call.js";
 import { isLeafVouched, LINK_KIND } from "./containment.js";
 import { noteChange } from "./fresh.js";
 import { type Interests, vouchesWithoutVerifying } from "./interests.js";
@@ -41,7 +41,7 @@ function isRecased(memory: Memory, text: string): boolean {
 }
 
 /** Notes what goes out unvouched, and says whether an attacker could have chosen the output by it. */
-function noteArguments(memory: Memory, call: ResolvedCall): boolean {
+function noteArguments(memory: Memory, call: MatchedCall): boolean {
   const steeringMatters = vouchesWithoutVerifying(call.action);
   const sent: string[] = [];
   let steered = false;
@@ -63,7 +63,7 @@ function noteArguments(memory: Memory, call: ResolvedCall): boolean {
 }
 
 /** What `take: argument` picks. A name that the model was free to choose must not lead into anyone else's place. */
-function madeBy(memory: Memory, call: ResolvedCall): Fingerprint[] {
+function madeBy(memory: Memory, call: MatchedCall): Fingerprint[] {
   const entries = call.action.output.vouches.filter(({ take }) => take === "argument");
   return entries.flatMap(({ field, kind }) =>
     leavesOf(call).flatMap(({ path, value, standard, isKey }) => {
@@ -76,7 +76,7 @@ function madeBy(memory: Memory, call: ResolvedCall): Fingerprint[] {
   );
 }
 
-function fetchedHost(memory: Memory, call: ResolvedCall): Fingerprint | undefined {
+function fetchedHost(memory: Memory, call: MatchedCall): Fingerprint | undefined {
   if (!call.action.output.vouches.some(({ take }) => take === "site_links")) return undefined;
   const urls = leavesOf(call).filter(({ standard }) => standard?.type === "url" || standard?.kind === LINK_KIND);
   const hosts = new Set(urls.map(({ value }) => hostPrint(memory, String(value))));
@@ -84,7 +84,7 @@ function fetchedHost(memory: Memory, call: ResolvedCall): Fingerprint | undefine
 }
 
 /** Entering a code is no change of its own, so that a wrong one can be followed by the right one. */
-function isChange(call: ResolvedCall): boolean {
+function isChange(call: MatchedCall): boolean {
   return (
     call.action.class !== "read_only" && !leavesOf(call).some(({ standard }) => standard?.accepts?.includes("fresh"))
   );
@@ -93,7 +93,7 @@ function isChange(call: ResolvedCall): boolean {
 export function noteCall(
   memory: Memory,
   interests: Interests,
-  call: ResolvedCall,
+  call: MatchedCall,
   approved: readonly Fingerprint[],
 ): CallProvenance {
   const earns = [...approved, ...madeBy(memory, call)];

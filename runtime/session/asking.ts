@@ -12,11 +12,10 @@ import { waitsOnlyForUser } from "../approvals/roles.js";
 import { sealApproval } from "../approvals/sealed.js";
 import { writtenRule } from "../approvals/written.js";
 import { noteForAgent } from "../call.js";
-import { holdsHidden } from "../history/conceal.js";
 import type { DecidedCall, Ledger, PreparedCall } from "../ledger/ledger.js";
-import type { Transaction } from "../stores/store.js";
+import { holdsHidden } from "./conceal.js";
 import { digestOf } from "./fingerprint.js";
-import { isRecording } from "./history.js";
+import { isRecording } from "./history-writer.js";
 import { memoOf } from "./memo.js";
 import type { CheckInput } from "./services.js";
 
@@ -68,13 +67,12 @@ const joinedMessage = (decisions: readonly Decision[]): string =>
  * `explain` adds to a decision's message what the session knows.
  */
 export function resolveAsks(
-  transaction: Transaction,
   input: CheckInput,
   prepared: PreparedCall,
   first: DecidedCall,
   explain: (decision: Decision) => Decision,
 ): DecidedCall {
-  const { stored } = input;
+  const { transaction, stored, asking } = input;
   const ledger = input.ledgers.live;
   const granted = [...(input.granted ?? [])];
   const used: string[] = [];
@@ -110,28 +108,24 @@ export function resolveAsks(
     } else if (memo && isRemembered(transaction, session, hash, memo)) {
       granted.push(key);
       remembered.push(decision.rule as string);
-    } else if (input.asking.hostAsks && waitsOnlyForUser(decision.approvers ?? [], approval?.approvedBy)) {
+    } else if (asking.hostAsks && waitsOnlyForUser(decision.approvers ?? [], approval?.approvedBy)) {
       forHost.push({ ...decided, decision });
       if (memo) ifApproved.push({ memo, approvedBy: approval?.approvedBy ?? [] });
       // The others' agreement is for one call, and the user is not to answer twice.
       if (approval) used.push(approval.id);
     } else {
       if (!approval) {
-        approval = { ...newApproval(input, { ...decided, decision }, binding), ...(memo && { memo }) };
-        const later =
-          input.asking.asksOnce && !approval.approvers.length ? laterAsks(ledger, prepared, [...skipped, key]) : [];
-        if (later.length > 0)
-          approval = {
-            ...approval,
-            message: joinedMessage([decision, ...later.map(explain)]),
-            covers: later.map(grantKey),
-          };
+        const asksOnce = asking.asksOnce && !decision.approvers?.length;
+        const later = asksOnce ? laterAsks(ledger, prepared, [...skipped, key]) : [];
+        const message = joinedMessage([decision, ...later.map(explain)]);
+        approval = { ...newApproval(input, { ...decided, decision }, binding), message, ...(memo && { memo }) };
+        if (later.length > 0) approval = { ...approval, covers: later.map(grantKey) };
         if (isRecording(input.ledgers) && holdsHidden(ledger, session, decided.request, input.call.alternatives))
           approval = sealApproval(approval);
         openApproval(transaction, session, approval);
       }
       const shown = approval.covers ? { ...decision, message: approval.message } : decision;
-      return { ...decided, decision: shown, letThrough: false, granted, pending: approval.id };
+      return { ...decided, decision: shown, letThrough: false, granted, approval: approval.id };
     }
     decided = ledger.decide(prepared, [...skipped, key]);
   }

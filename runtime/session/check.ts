@@ -1,16 +1,15 @@
 import type { Dict } from "../../ir/data.js";
 import { type Decision, ENGINE_ERROR, refusal } from "../../ir/decision.js";
-import type { Check, Observation, ToolCall } from "../call.js";
+import { USER_ROLE } from "../approvals/roles.js";
+import type { Check, Observation } from "../call.js";
 import { describeHint } from "../cost/hint.js";
 import type { States } from "../ledger/counters.js";
-import type { CallOrigin, Charge, DecidedCall, Ledger, PreparedCall } from "../ledger/ledger.js";
+import type { Charge, DecidedCall, Ledger, PreparedCall } from "../ledger/ledger.js";
 import { AWAITED } from "../records/records.js";
 import { readContext, readControl } from "../registry.js";
 import type { State } from "../state.js";
-import type { Transaction } from "../stores/store.js";
 import { resolveAsks } from "./asking.js";
 import { type CallRecord, madeId, nextStep, readCall, rememberCall, updateCall } from "./calls.js";
-import { withEarlier } from "./earlier.js";
 import { noteUse } from "./idle.js";
 import { sharedState } from "./lapsed.js";
 import { noteProfile } from "./profile.js";
@@ -43,38 +42,18 @@ function explained(ledger: Ledger, session: State, { call, hint }: PreparedCall,
   return more ? { ...decision, message: `${decision.message} ${more}` } : decision;
 }
 
-function decideLive(transaction: Transaction, input: CheckInput, prepared: PreparedCall, id: string): DecidedCall {
+function decideLive(input: CheckInput, prepared: PreparedCall, id: string): DecidedCall {
   const ledger = input.ledgers.live;
   const decided = ledger.decide(prepared, input.granted);
   if (decided.letThrough) return decided;
   // The verdict is given. Weights only say which model to try next.
   const { weights } = input.ledgers;
-  const best = weights && bestThatFits(transaction, input, weights, prepared, decided.decision);
+  const best = weights && bestThatFits(input, input.call, weights, prepared, decided.decision);
   const hint = best ?? (decided.decision.verdict === "replan" ? prepared.hint : undefined);
-  const session = transaction.space(input.stored.space);
+  const session = input.transaction.space(input.stored.space);
   const explain = (plain: Decision): Decision => explained(ledger, session, { ...prepared, hint }, plain);
   if (decided.decision.verdict !== "ask") return { ...decided, decision: explain(decided.decision), hint };
-  return resolveAsks(transaction, { ...input, id }, prepared, decided, explain);
-}
-
-/** The shadow policy's books follow what really happens, whatever it would have decided. */
-function decideInShadow(
-  ledger: Ledger,
-  live: States,
-  call: ToolCall,
-  origin: CallOrigin,
-  granted: readonly string[] | undefined,
-  letThrough: boolean,
-  admitted: CallRecord["admitted"],
-): { readonly decision: Decision; readonly charge?: Charge } {
-  const outcome = inShadow(live, (states) => {
-    const prepared = ledger.prepare(states, call, origin);
-    const { decision } = ledger.decide(prepared, granted);
-    if (!letThrough || !prepared.call) return { decision };
-    if (!admitted) return { decision, charge: ledger.charge(states, prepared, origin.now) };
-    return { decision, charge: admitted.shadow && ledger.chargeAgain(states, prepared, admitted.shadow, origin.now) };
-  });
-  return outcome ?? { decision: ENGINE_ERROR };
+  return resolveAsks({ ...input, id }, prepared, decided, explain);
 }
 
 /** Most are flat, and `structuredClone` would take as long as the rest of the check. */
@@ -82,20 +61,29 @@ function copyOf(context: Dict): Dict {
   return Object.values(context).some((value) => typeof value === "object") ? structuredClone(context) : { ...context };
 }
 
-/** Decides a call and, if it is let through, charges it. */
-export function checkCall(transaction: Transaction, input: CheckInput): Observation {
-  return withEarlier(transaction, input, () => decideAndCharge(transaction, input));
+function waitsForUser({ approval, decision: { approvers = [] } }: DecidedCall): boolean {
+  return approval !== undefined && (approvers.length === 0 || approvers.includes(USER_ROLE));
 }
 
-function decideAndCharge(transaction: Transaction, input: CheckInput): Observation {
-  const { stored, call, fingerprint, now } = input;
+/** Decides a call and, if it is let through, charges it. A host that runs a step again learns what became of its id. */
+export function checkCall(input: CheckInput): Observation {
+  const { transaction, stored, call, id, fingerprint } = input;
+  const before = call.id == null ? undefined : readCall(transaction.space(stored.space), stored.callPrefix + id);
+  const observed = decideAndCharge(input, before);
+  if (!before) return observed;
+  const differs = before.fingerprint !== fingerprint;
+  const earlier = { asked: before.asked === true, ran: before.admitted?.recorded === true, differs };
+  return Object.values(earlier).includes(true) ? { ...observed, check: { ...observed.check, earlier } } : observed;
+}
+
+function decideAndCharge(input: CheckInput, earlier: CallRecord | undefined): Observation {
+  const { transaction, stored, call, fingerprint, now, program } = input;
   const isMade = call.id == null;
   let { id } = input;
   const { live, shadow } = input.ledgers;
   const states: States = { session: transaction.space(stored.space), shared: sharedState(transaction, input.ledgers) };
   const { session } = states;
 
-  const earlier = isMade ? undefined : readCall(session, stored.callPrefix + id);
   noteUse(session, now);
   const state = readControl(states.shared).stopped ? "stopped" : stored.stateAt(transaction, now);
   if (state !== "running") return { session: stored.id, check: toCheck(id, HALTED[state]) };
@@ -112,59 +100,56 @@ function decideAndCharge(transaction: Transaction, input: CheckInput): Observati
     }
   }
 
-  const context = call.context ? { ...readContext(session), ...call.context } : readContext(session);
   const { callers, began } = stored.identity;
-  const origin: CallOrigin = { callers, context, now, began, step: nextStep(session), pins, program: input.program };
-  if (isMade) id = madeId(id, origin.step);
-  const key = stored.callPrefix + id;
-  const prepared = live.prepare(states, call, origin);
+  const step = nextStep(session);
+  const calling = { callers, context: readContext(session, call.context), now, began, step, pins, program };
+  if (isMade) id = madeId(id, step);
+  const prepared = live.prepare(states, call, calling);
   const block = blocked(restrictions, prepared.call?.action);
-  const decided = decideLive(transaction, input, block ? { ...prepared, refusal: block } : prepared, id);
+  const decided = decideLive(input, block ? { ...prepared, refusal: block } : prepared, id);
   const profile = live.profileOf(prepared);
   const switched = profile === undefined ? undefined : noteProfile(session, stored, profile);
   const stoppedBy = live.stoppingRule(prepared);
   if (stoppedBy !== undefined) stored.setSwitch(transaction, "stopped");
-  const { decision, request, letThrough, granted, pending, used, remembered, ifApproved } = decided;
-  const isCharged = letThrough && !admitted;
-  const shadowed = shadow && decideInShadow(shadow, states, call, origin, granted, letThrough, admitted);
+  const { decision, request, letThrough, granted, approval, used, remembered, ifApproved } = decided;
 
-  if (isCharged) {
-    const charge = live.charge(states, prepared, now);
-    const record: CallRecord = {
-      fingerprint,
-      admitted: {
+  // The shadow policy's books follow what really happens, whatever it would have decided.
+  const shadowed =
+    shadow &&
+    inShadow(states, (own): { decision: Decision; charge?: Charge } => {
+      const its = shadow.prepare(own, call, calling);
+      const { decision } = shadow.decide(its, granted);
+      const isCharged = letThrough && its.call && (!admitted || admitted.shadow);
+      return { decision, charge: isCharged ? shadow.charge(own, its, now, admitted?.shadow) : undefined };
+    });
+
+  const asked = earlier?.asked || (!isMade && !admitted && waitsForUser(decided)) || undefined;
+  const charged: CallRecord["admitted"] = letThrough
+    ? {
         policy: live.policy.hash,
         decision,
-        live: charge,
+        live: live.charge(states, prepared, now, admitted?.live),
         shadow: shadowed?.charge,
         context: call.context && copyOf(call.context),
         ifApproved,
         pins: pins.length > 0 ? pins : undefined,
-        use: modelUse(call, prepared, live),
-        recorded: false,
-      },
-    };
-    if (earlier) updateCall(session, key, record);
-    else rememberCall(session, key, record, origin.step, isMade);
-  } else if (letThrough && admitted) {
-    const charges = { live: live.chargeAgain(states, prepared, admitted.live, now), shadow: shadowed?.charge };
-    updateCall(session, key, {
-      fingerprint,
-      admitted: { ...admitted, ...charges, policy: live.policy.hash, decision },
-    });
-  } else if (!earlier && decision.verdict !== "replan") {
-    // After a `replan` the id stays free for the cheaper call.
-    rememberCall(session, key, { fingerprint }, origin.step, isMade);
-  }
+        use: admitted?.use ?? modelUse(call, prepared, live),
+        recorded: admitted?.recorded ?? false,
+      }
+    : admitted;
+  const record: CallRecord = { fingerprint, asked, admitted: charged };
+  if (earlier) updateCall(session, stored.callPrefix + id, record);
+  // After a `replan` the id stays free for the cheaper call.
+  else if (decision.verdict !== "replan") rememberCall(session, stored.callPrefix + id, record, step, isMade);
 
   const check = toCheck(id, decision);
   const { cost } = prepared.reservation;
   if (profile !== undefined) check.profile = profile;
-  if (pending) check.approval = pending;
+  if (approval) check.approval = approval;
   if (decided.note) check.note = decided.note;
   if (live.policy.economics && prepared.call && cost !== null) check.cost = cost;
   if (decided.hint) check.hint = decided.hint;
   if (admitted) check.repeated = true;
-  if (shadowed) check.shadow = shadowed.decision;
+  if (shadow) check.shadow = shadowed?.decision ?? ENGINE_ERROR;
   return { session: stored.id, check, request, used, remembered, switched, stoppedBy };
 }

@@ -11,7 +11,7 @@ import type { Store } from "../stores/store.js";
 import { checkCall } from "./check.js";
 import { findOrCreate, hear } from "./open.js";
 import { recordReading } from "./record.js";
-import type { Ledgers } from "./services.js";
+import type { Ledgers, SessionTransaction } from "./services.js";
 
 /** A session, and what it shares with others, as they stood at one moment. */
 export interface SessionSnapshot {
@@ -54,46 +54,38 @@ export interface DryRunOptions {
 /** A session's real steps on a throwaway copy of its state. Making one copies nothing, so make one for each trial. */
 export class DryRun {
   readonly #state: State;
-  readonly #transaction: BufferedTransaction;
-  readonly #ledgers: Ledgers;
-  readonly #stored: StoredSession;
-  readonly #now: number;
+  readonly #within: SessionTransaction;
   readonly #program: string | undefined;
 
-  constructor(
-    ledgers: Ledgers,
-    { snapshot, fresh, prompt, caller, context, taint, data, now, program }: DryRunOptions,
-  ) {
+  constructor(ledgers: Ledgers, options: DryRunOptions) {
+    const { snapshot, fresh, prompt, caller, context, taint, data, now, program } = options;
     const transaction = new BufferedTransaction((space, key) => snapshot?.spaces.get(space)?.get(key));
     prepareStore(transaction);
     const known = fresh ? undefined : snapshot?.identity;
     const identity = known ?? findOrCreate(transaction, "dry run", {}, undefined, now).identity;
-    this.#stored = new StoredSession({ ...identity, callers: [caller] });
-    this.#transaction = transaction;
-    this.#ledgers = ledgers;
-    this.#now = now;
+    const stored = new StoredSession({ ...identity, callers: [caller] });
+    this.#within = { transaction, ledgers, stored, now };
     this.#program = program;
-    this.#state = transaction.space(this.#stored.space);
+    this.#state = transaction.space(stored.space);
     const tally = readTally(this.#state);
     writeTally(this.#state, { ...tally, taint: taint ?? tally.taint, data: data ?? tally.data });
-    if (!known) hear(transaction, ledgers, this.#stored, { prompt, context });
+    if (!known) hear(this.#within, { prompt, context });
     writeContext(this.#state, context);
   }
 
   hear(prompt: string): void {
-    hear(this.#transaction, this.#ledgers, this.#stored, { prompt });
+    hear(this.#within, { prompt });
   }
 
   /** `granted` has the `grantKey`s of asks to take as approved. */
   check(call: Omit<ToolCall, "id">, granted?: readonly string[]): Observation {
-    const [ledgers, stored, now, id] = [this.#ledgers, this.#stored, this.#now, "dry"];
-    const input = { ledgers, stored, call, id, fingerprint: "", now, asking: { approvalSeconds: 1 }, granted };
-    return checkCall(this.#transaction, { ...input, program: this.#program });
+    const input = { ...this.#within, call, id: "dry", fingerprint: "", asking: { approvalSeconds: 1 }, granted };
+    return checkCall({ ...input, program: this.#program });
   }
 
   /** The values and links that keep the arguments of a checked request from being vouched for. */
   faults(request: Request): Unvouched[] {
-    const { definitions, findAction, provenance } = this.#ledgers.live;
+    const { definitions, findAction, provenance } = this.#within.ledgers.live;
     const action = findAction(request);
     const call = action && { action, scope: { request, definitions }, tainted: true, step: 0 };
     return call ? provenance.unvouched(this.#state, call) : [];
@@ -106,7 +98,6 @@ export class DryRun {
   }
 
   record(id: string, result: CallResult = {}): void {
-    const reading = { key: this.#stored.callPrefix + id, channel: "unknown", result };
-    recordReading(this.#transaction, this.#ledgers, this.#stored, reading, this.#now);
+    recordReading(this.#within, { key: this.#within.stored.callPrefix + id, channel: "unknown", result });
   }
 }

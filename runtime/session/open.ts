@@ -17,7 +17,7 @@ import type { State } from "../state.js";
 import type { Transaction } from "../stores/store.js";
 import { scheduleDisposal } from "./disposable.js";
 import { fingerprint, MAX_ID_LENGTH } from "./fingerprint.js";
-import type { Ledgers } from "./services.js";
+import type { SessionTransaction } from "./services.js";
 import { inShadow } from "./shadow.js";
 
 export interface SubAgentOptions {
@@ -96,11 +96,7 @@ function newIdentity(id: string, options: SessionOptions, parent: Identity | und
   return { ids: [id], callers: [caller], user: options.user ?? undefined, began: now, expires, ...labelled };
 }
 
-function requireSame(
-  { id, identity }: StoredSession,
-  options: SessionOptions,
-  parent: StoredSession | undefined,
-): void {
+function requireSame({ id, identity }: StoredSession, options: SessionOptions, parent?: StoredSession): void {
   const opened = { ...identity.callers[0], user: identity.user, parent: identity.ids[1] };
   const given = { ...options, parent: parent?.id };
   for (const name of ["actor", "trust", "user", "parent"] as const) {
@@ -111,15 +107,10 @@ function requireSame(
 }
 
 /** Lets the live policy's provenance, and the shadow's, hear a prompt and context. */
-export function hear(
-  transaction: Transaction,
-  { live, shadow }: Ledgers,
-  stored: StoredSession,
-  heard: SessionOptions,
-): void {
+export function hear({ transaction, ledgers, stored }: SessionTransaction, { prompt, context }: SessionOptions): void {
+  const { live, shadow } = ledgers;
   const session = transaction.space(stored.space);
-  const { prompt, context } = heard;
-  if (context) writeContext(session, { ...readContext(session), ...JSON.parse(JSON.stringify(context)) });
+  if (context) writeContext(session, readContext(session, JSON.parse(JSON.stringify(context))));
   const tell = (provenance: Provenance, state: State): void => {
     if (context) provenance.hearContext(state, context);
     if (!prompt) return;

@@ -4,12 +4,12 @@ import type { Tool } from "../../ir/policy.js";
 import { visit } from "../../ir/traverse.js";
 import type { Observation, ToolCall } from "../call.js";
 import type { States } from "../ledger/counters.js";
-import type { CallOrigin, Ledger, PreparedCall } from "../ledger/ledger.js";
+import type { CallingSession, Ledger, PreparedCall } from "../ledger/ledger.js";
 import { readContext, readControl, SHARED, type StoredSession } from "../registry.js";
 import type { State } from "../state.js";
-import type { Transaction } from "../stores/store.js";
 import { stepsTaken } from "./calls.js";
 import { blocked, type Restrictions, restrictionsOn } from "./restrictions.js";
+import type { SessionTransaction } from "./services.js";
 
 /** As of the session's opening or its latest call. */
 export function lastProfile(session: State, { id }: StoredSession): string | undefined {
@@ -27,29 +27,29 @@ export function noteProfile(session: State, stored: StoredSession, to: string): 
 export class SessionPreview {
   readonly #ledger: Ledger;
   readonly #states: States;
-  readonly #origin: CallOrigin;
+  readonly #calling: CallingSession;
   readonly #restrictions: Restrictions;
   readonly #isRunning: boolean;
 
-  constructor(transaction: Transaction, ledger: Ledger, stored: StoredSession, now: number, context?: Dict) {
+  constructor({ transaction, ledgers, stored, now }: SessionTransaction, context?: Dict) {
     const session = stored.enter(transaction, now);
     const { callers, began } = stored.identity;
-    this.#ledger = ledger;
+    this.#ledger = ledgers.live;
     this.#states = { session, shared: transaction.space(SHARED) };
     this.#restrictions = restrictionsOn(this.#states, stored, now);
     this.#isRunning = !readControl(this.#states.shared).stopped && stored.stateAt(transaction, now) === "running";
     const [step, { pins }] = [stepsTaken(session), this.#restrictions];
-    this.#origin = { callers, began, now, context: { ...readContext(session), ...context }, step, pins };
+    this.#calling = { callers, began, now, context: readContext(session, context ?? {}), step, pins };
   }
 
   get context(): Dict | undefined {
-    return this.#origin.context;
+    return this.#calling.context;
   }
 
   /** The call with its facts, if a check would allow it now with nobody asked. */
   ifAllowed(call: ToolCall): PreparedCall | undefined {
-    const context = { ...readContext(this.#states.session), ...call.context };
-    const prepared = this.#ledger.prepare(this.#states, call, { ...this.#origin, context });
+    const context = readContext(this.#states.session, call.context ?? {});
+    const prepared = this.#ledger.prepare(this.#states, call, { ...this.#calling, context });
     const isOpen = this.#isRunning && !blocked(this.#restrictions, prepared.call?.action);
     return isOpen && this.#ledger.decide(prepared).letThrough ? prepared : undefined;
   }
@@ -89,7 +89,7 @@ export class SessionPreview {
         return node.op !== "not";
       });
       const args = Object.fromEntries(filled.map((param) => [param, true]));
-      return this.#ledger.prepare(this.#states, { tool: name, args }, this.#origin);
+      return this.#ledger.prepare(this.#states, { tool: name, args }, this.#calling);
     });
   }
 }

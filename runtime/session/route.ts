@@ -4,22 +4,18 @@ import type { Decision } from "../../ir/decision.js";
 import type { Hint, ToolCall } from "../call.js";
 import { addNote } from "../history/append.js";
 import type { Ledger, PreparedCall } from "../ledger/ledger.js";
-import type { StoredSession } from "../registry.js";
 import { type LoggedOutcome, type ModelUse, OUTCOME, type TaskOutcome } from "../routing/outcome.js";
 import { explore, type ModelCandidate, type Route, rank } from "../routing/rank.js";
 import { NO_WEIGHTS, standingsAt, type Weights } from "../routing/weights.js";
-import type { Transaction } from "../stores/store.js";
 import { readCall, stepsTaken } from "./calls.js";
 import { digestOf, fingerprint } from "./fingerprint.js";
 import { SessionPreview } from "./profile.js";
-import type { CheckInput } from "./services.js";
+import type { SessionTransaction } from "./services.js";
 
 export interface RouteOptions {
   /** Models to make the call with, or whole calls. By default, the models that have a price or a weight for the task. */
   readonly candidates?: readonly (string | ToolCall)[];
 }
-
-type RouteInput = Pick<CheckInput, "ledgers" | "stored" | "call" | "now">;
 
 const MAX_CANDIDATES = 1000;
 
@@ -49,14 +45,9 @@ function withModel(call: ToolCall, model: string, action: Action | undefined): T
   };
 }
 
-function allowedAmong(
-  transaction: Transaction,
-  input: RouteInput,
-  given: RouteOptions["candidates"],
-): ModelCandidate[] {
-  const { call, stored, now } = input;
-  const { live, weights = NO_WEIGHTS } = input.ledgers;
-  const outlook = new SessionPreview(transaction, live, stored, now, call.context);
+function allowedAmong(within: SessionTransaction, call: ToolCall, given: RouteOptions["candidates"]): ModelCandidate[] {
+  const { live, weights = NO_WEIGHTS } = within.ledgers;
+  const outlook = new SessionPreview(within, call.context);
   const action = live.findAction(call);
   const usual = (): string[] => {
     const task = call.task ?? textAt(outlook.context, "task_type") ?? action?.name ?? "";
@@ -72,16 +63,16 @@ function allowedAmong(
   });
 }
 
-export function routesFor(transaction: Transaction, input: RouteInput, { candidates }: RouteOptions): Route[] {
-  const { call, stored } = input;
+export function routesFor(within: SessionTransaction, call: ToolCall, { candidates }: RouteOptions): Route[] {
+  const { transaction, ledgers, stored } = within;
   if (candidates != null && !(Array.isArray(candidates) && candidates.length <= MAX_CANDIDATES))
     throw new RangeError(`The candidates are a list of at most ${MAX_CANDIDATES} models or calls.`);
   for (const each of [call, ...(candidates ?? [])]) {
     const print = each !== call && typeof each === "string" ? each : fingerprint(each as ToolCall);
     if (typeof print !== "string") throw new RangeError(print.message);
   }
-  const weights = input.ledgers.weights ?? NO_WEIGHTS;
-  const ranked = rank(allowedAmong(transaction, input, candidates), weights);
+  const weights = ledgers.weights ?? NO_WEIGHTS;
+  const ranked = rank(allowedAmong(within, call, candidates), weights);
   // A fleet makes many calls that are alike, and they must not all explore or all not.
   const identity = call.id ?? [stored.id, stepsTaken(transaction.space(stored.space))];
   return explore(ranked, weights.explore, digestOf([identity, call.task, fingerprint(call)]));
@@ -89,15 +80,15 @@ export function routesFor(transaction: Transaction, input: RouteInput, { candida
 
 /** For a call that a budget or a rule, such as a quota, has stopped: the best model with which it would pass. */
 export function bestThatFits(
-  transaction: Transaction,
-  input: RouteInput,
+  within: SessionTransaction,
+  call: ToolCall,
   weights: Weights,
   prepared: PreparedCall,
   { verdict, reason }: Decision,
 ): Hint | undefined {
   const isSpent = reason === "BUDGET_EXCEEDED" || (reason === "RULE_MATCHED" && verdict === "deny");
-  if (!isSpent || !modelUse(input.call, prepared, input.ledgers.live)) return undefined;
-  const candidates = allowedAmong(transaction, input, undefined);
+  if (!isSpent || !modelUse(call, prepared, within.ledgers.live)) return undefined;
+  const candidates = allowedAmong(within, call, undefined);
   const [best] = rank(candidates, weights);
   if (!best) return undefined;
   const { inputTokens = 0, maxOutputTokens = 0 } = prepared.reservation.usage;
@@ -106,13 +97,8 @@ export function bestThatFits(
   return { kind, usage: { model: best.model, inputTokens, maxOutputTokens }, parts: 1, cost };
 }
 
-export function noteOutcome(
-  transaction: Transaction,
-  stored: StoredSession,
-  call: string,
-  outcome: Required<TaskOutcome>,
-  now: number,
-): void {
+export function noteOutcome(within: SessionTransaction, call: string, outcome: Required<TaskOutcome>): void {
+  const { transaction, stored, now } = within;
   const { use, decision } = readCall(stored.enter(transaction, now), stored.callPrefix + call)?.admitted ?? {};
   if (!use) throw new RangeError(`This session has let no call ${JSON.stringify(call)} through to a model.`);
   const data: LoggedOutcome = { call, ...use, ...outcome };

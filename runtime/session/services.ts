@@ -5,6 +5,7 @@ import type { Upkeep } from "../history/upkeep.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { StoredSession } from "../registry.js";
 import type { Weights } from "../routing/weights.js";
+import type { Transaction } from "../stores/store.js";
 import type { Executor } from "./run.js";
 
 export interface Ledgers {
@@ -51,15 +52,21 @@ export interface Services extends Facilities {
   readonly onDecision?: (observation: Observation) => void;
 }
 
-/** All that one check of one call needs besides the stored state. */
-export interface CheckInput {
+/** One session inside one transaction, under the policies that were in force when it was asked for. */
+export interface SessionTransaction {
+  readonly transaction: Transaction;
   readonly ledgers: Ledgers;
   readonly stored: StoredSession;
+  /** Seconds since 1970. */
+  readonly now: number;
+}
+
+/** A call to be checked in a session. */
+export interface CheckInput extends SessionTransaction {
   readonly call: ToolCall;
   /** Where the call has none, one that is new. It gets its step added if the call takes one. */
   readonly id: string;
   readonly fingerprint: string;
-  readonly now: number;
   /** What becomes of an `ask`. */
   readonly asking: { readonly hostAsks?: boolean; readonly asksOnce?: boolean; readonly approvalSeconds: number };
   /** The accepted program that makes the call. */

@@ -17,14 +17,14 @@ import { sealCheckpoint } from "./checkpoint.js";
 import { SessionControl } from "./control.js";
 import { fingerprint, MAX_ID_LENGTH } from "./fingerprint.js";
 import { errorText, guardFunction } from "./guard.js";
-import { historyOf, isRecording, withHistory } from "./history.js";
+import { historyOf, isRecording } from "./history-writer.js";
 import { limitIdleTime, noteUse } from "./idle.js";
 import { findOrCreate, hear, requireOptions, type SessionOptions, type SubAgentOptions } from "./open.js";
 import { lastProfile, noteProfile, SessionPreview } from "./profile.js";
 import { recordReading } from "./record.js";
 import { noteOutcome, type RouteOptions, routesFor } from "./route.js";
 import type { FromProgram, Program, Run, RunHost, RunOptions, StateChange } from "./run.js";
-import type { ReportedResult, Services, Settlement } from "./services.js";
+import type { ReportedResult, Services, SessionTransaction, Settlement } from "./services.js";
 import { type SessionStatus, statusOf } from "./status.js";
 
 /** A handle on a session. Its state is all in the store, so any number of handles and processes may share it. */
@@ -59,11 +59,13 @@ export class Session {
       if (options) refuseUnknownOptions("check", options, { hostAsks: true, asksOnce: true, traceparent: true });
       const print = from?.refusal ?? fingerprint(call);
       if (typeof print === "string") {
-        const asking = { hostAsks: options?.hostAsks === true, asksOnce: options?.asksOnce === true, approvalSeconds };
         const program = from?.program ?? services.simulatedProgram?.();
-        const input = { ledgers, stored, call, id, fingerprint: print, now: secondsNow(services), program, asking };
+        const now = secondsNow(services);
+        const asking = { hostAsks: options?.hostAsks === true, asksOnce: options?.asksOnce === true, approvalSeconds };
         const work = (transaction: Transaction): Observation => {
-          const made = withHistory(transaction, input, checkCall(transaction, input));
+          const input = { transaction, ledgers, stored, now, call, id, fingerprint: print, program, asking };
+          const made = checkCall(input);
+          historyOf(input)?.called(call, made);
           from?.alongside(transaction.space(stored.space), made.check);
           return made;
         };
@@ -73,7 +75,9 @@ export class Session {
       } else {
         observed = { session: this.id, check: toCheck(id, print) };
         await logEvent(services, "decision", fieldsOf(observed));
-        if (isRecording(ledgers)) await this.#recordRefusal(call?.tool, observed);
+        // Of a call that the session does not take, only the tool's name is recorded.
+        const bare = { tool: typeof call?.tool === "string" ? call.tool : "" };
+        if (isRecording(ledgers)) await this.#transact((within) => historyOf(within)?.called(bare, observed));
       }
       if (isRecording(ledgers)) await ledgers.upkeep?.follow(stored.root);
     } catch (error) {
@@ -114,14 +118,13 @@ export class Session {
   /** The candidates that the policy would allow now, by success for the cost, best first. It charges nothing. */
   async route(call: ToolCall, options: RouteOptions = {}): Promise<Route[]> {
     refuseUnknownOptions("route", options, { candidates: true });
-    const input = { ledgers: this.#services.ledgers, stored: this.#stored, call, now: secondsNow(this.#services) };
-    return this.#services.store.read((transaction) => routesFor(transaction, input, options));
+    return this.#transact((within) => routesFor(within, call, options), "read");
   }
 
   /** Logs whether the model of a call did its task, for `ahc learn`. Record the call's result first, with its cost. */
   async outcome(call: string, outcome: TaskOutcome): Promise<void> {
     const checked = checkOutcome(outcome);
-    await this.#transact((transaction, now) => noteOutcome(transaction, this.#stored, call, checked, now));
+    await this.#transact((within) => noteOutcome(within, call, checked));
     await logEvent(this.#services, OUTCOME, { session: this.id, call, ...checked });
   }
 
@@ -144,7 +147,7 @@ export class Session {
       now: () => secondsNow(services),
       check: (call, from) => this.#check(call, undefined, from),
       record: (...given) => this.#record(...given),
-      transact: (work) => this.#transact((transaction, now) => work(this.#stored.enter(transaction, now))),
+      transact: (work) => this.#transact(({ transaction, now }) => work(this.#stored.enter(transaction, now))),
     };
     return services.execute(host, program, options);
   }
@@ -152,11 +155,10 @@ export class Session {
   /** Adds words that the user wrote, which vouch for the values in them. */
   async hear(prompt: string): Promise<void> {
     requireOptions({ prompt }, undefined);
-    const { ledgers } = this.#services;
-    await this.#transact((transaction, now) => {
-      noteUse(this.#stored.enter(transaction, now), now);
-      historyOf(transaction, ledgers, this.#stored, now)?.opened(false, { prompt });
-      hear(transaction, ledgers, this.#stored, { prompt });
+    await this.#transact((within) => {
+      noteUse(this.#stored.enter(within.transaction, within.now), within.now);
+      historyOf(within)?.opened(false, { prompt });
+      hear(within, { prompt });
     });
   }
 
@@ -170,14 +172,13 @@ export class Session {
     return openSession(this.#services, options, this.#stored);
   }
 
-  async status(): Promise<SessionStatus> {
-    const now = secondsNow(this.#services);
-    const { store, ledgers } = this.#services;
-    return store.read((transaction) => {
-      const status = statusOf(transaction, this.#stored, now);
-      if (!ledgers.live.policy.profiles) return status;
-      return { ...status, profile: new SessionPreview(transaction, ledgers.live, this.#stored, now).profile() };
-    });
+  status(): Promise<SessionStatus> {
+    return this.#transact((within) => {
+      const status = statusOf(within.transaction, this.#stored, within.now);
+      return within.ledgers.live.policy.profiles
+        ? { ...status, profile: new SessionPreview(within).profile() }
+        : status;
+    }, "read");
   }
 
   /**
@@ -186,11 +187,7 @@ export class Session {
    */
   async tools(options: { readonly context?: Dict } = {}): Promise<string[]> {
     refuseUnknownOptions("tools", options, { context: true });
-    const { store, ledgers } = this.#services;
-    const now = secondsNow(this.#services);
-    return store.read((transaction) =>
-      new SessionPreview(transaction, ledgers.live, this.#stored, now, options.context).tools(),
-    );
+    return this.#transact((within) => new SessionPreview(within, options.context).tools(), "read");
   }
 
   /** The context that the host has given. */
@@ -215,23 +212,18 @@ export class Session {
   /** `alongside` is a program's, and a runtime with a recorder runs none. */
   #read(reading: ReportedResult, alongside?: StateChange): Promise<Settlement | undefined> {
     const { ledgers, recorder } = this.#services;
-    const work = (transaction: Transaction, now: number): Settlement | undefined => {
-      alongside?.(transaction.space(this.#stored.space));
-      return recordReading(transaction, ledgers, this.#stored, reading, now);
+    const work = (within: SessionTransaction): Settlement | undefined => {
+      alongside?.(within.transaction.space(this.#stored.space));
+      return recordReading(within, reading);
     };
     const read = recorder ? recorder.record(this.#services, this.#stored, reading) : this.#transact(work);
     return isRecording(ledgers) ? read.finally(() => ledgers.upkeep?.follow(this.#stored.root)) : read;
   }
 
-  /** Of a call that the session does not take, only the tool's name is recorded. */
-  #recordRefusal(tool: unknown, observed: Observation): Promise<unknown> {
-    const [{ ledgers }, stored, call] = [this.#services, this.#stored, { tool: typeof tool === "string" ? tool : "" }];
-    return this.#transact((transaction, now) => withHistory(transaction, { ledgers, stored, call, now }, observed));
-  }
-
-  async #transact<T>(work: (transaction: Transaction, now: number) => T): Promise<T> {
+  async #transact<T>(work: (within: SessionTransaction) => T, kind: "transact" | "read" = "transact"): Promise<T> {
+    const { store, ledgers } = this.#services;
     const now = secondsNow(this.#services);
-    return this.#services.store.transact((transaction) => work(transaction, now));
+    return store[kind]((transaction) => work({ transaction, ledgers, stored: this.#stored, now }));
   }
 
   #newCallId(): string {
@@ -268,12 +260,13 @@ export async function openSession(
   const { stored, addsToSweep } = await services.store.transact((transaction) => {
     const isNew = readRegistration(transaction, id) === undefined;
     const opened = findOrCreate(transaction, id, options, parent, now);
-    historyOf(transaction, ledgers, opened, now)?.opened(isNew, options);
-    hear(transaction, ledgers, opened, options);
+    const within = { transaction, ledgers, stored: opened, now };
+    historyOf(within)?.opened(isNew, options);
+    hear(within, options);
     const session = transaction.space(opened.space);
     noteUse(session, now);
     if (ledgers.live.policy.profiles && lastProfile(session, opened) === undefined) {
-      const profile = new SessionPreview(transaction, ledgers.live, opened, now).profile();
+      const profile = new SessionPreview(within).profile();
       if (profile) noteProfile(session, opened, profile);
     }
     return { stored: opened, addsToSweep: idleSeconds && limitIdleTime(transaction, opened, idleSeconds, now) };

@@ -98,7 +98,7 @@ export class Recording {
       else if (mayBeSlow) run(state);
       else if (!recordIfQuick(result.output, state, run)) this.#left.push(task);
     };
-    const settlement = recordReading(transaction, ledgers, this.#stored, this.#reading, now, record);
+    const settlement = recordReading({ transaction, ledgers, stored: this.#stored, now }, this.#reading, record);
     if (this.#left.length > 0) throw UNPREPARED;
     return settlement;
   }

@@ -435,7 +435,9 @@ rules:
   }
   await runtime.pruneCounters();
   const keys = (await store.entries("shared")).map(([key]) => key);
-  expect(["ann", "bob"].map((to) => keys.filter((key) => key.endsWith(sha256(to))).length)).toEqual([0, 4]);
+  expect(["ann", "bob"].map((to) => keys.filter((key) => key.endsWith(sha256(JSON.stringify(to)))).length)).toEqual([
+    0, 4,
+  ]);
   const rules = [];
   for (const to of ["bob", "ann", "ann"]) rules.push((await step(session, "mail", { to })).rule);
   expect(rules).toEqual(["rate", null, "cap"]);

@@ -1,44 +1,47 @@
 import type { Action, Retention } from "../../ir/action.js";
 import { type Dict, member } from "../../ir/data.js";
 import type { Decision } from "../../ir/decision.js";
-import type { CallResult, Observation, ToolCall } from "../call.js";
+import type { ArrivedResult, Observation, ToolCall } from "../call.js";
+import { append } from "../history/append.js";
+import type { CallBody, EventBody, ResultBody } from "../history/events.js";
+import { hiddenIn, hide, printsOf, scrubbedValues, valuesNamed } from "../history/hidden.js";
+import { DEFAULT_RETENTION } from "../history/layout.js";
+import { fileChore } from "../history/upkeep.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { CallProvenance } from "../provenance/index.js";
 import { originsOf, wasRead } from "../provenance/origins.js";
 import { dataOf, partsOf, textsIn } from "../provenance/output/parts.js";
-import { readContext, type StoredSession } from "../registry.js";
+import { readContext } from "../registry.js";
 import type { State } from "../state.js";
-import type { Transaction } from "../stores/store.js";
-import { append } from "./append.js";
+import { MAX_NAME_LENGTH, summaryOfCheck } from "./audit-record.js";
+import { stepsTaken } from "./calls.js";
 import { isConcealed, redactedNames } from "./conceal.js";
-import type { CallBody, EventBody, ResultBody } from "./events.js";
-import { hiddenIn, hide, printsOf, scrubbedValues, valuesNamed } from "./hidden.js";
-import { DEFAULT_RETENTION } from "./layout.js";
-import { fileChore, type Upkeep } from "./upkeep.js";
+import type { Ledgers, SessionTransaction } from "./services.js";
 
-const MAX_NAME_LENGTH = 256;
+export function isRecording({ live, upkeep }: Ledgers): boolean {
+  return upkeep !== undefined && live.policy.observability.record !== undefined;
+}
+
+/** Undefined where nothing is recorded. */
+export function historyOf(within: SessionTransaction): HistoryWriter | undefined {
+  return isRecording(within.ledgers) ? new HistoryWriter(within) : undefined;
+}
 
 /** Writes one session's events into one transaction. */
-export class HistoryWriter {
-  readonly #transaction: Transaction;
+class HistoryWriter {
+  readonly #within: SessionTransaction;
   readonly #ledger: Ledger;
-  readonly #stored: StoredSession;
   readonly #state: State;
-  readonly #now: number;
-  readonly #upkeep: Upkeep;
 
-  constructor(transaction: Transaction, ledger: Ledger, stored: StoredSession, now: number, upkeep: Upkeep) {
-    this.#transaction = transaction;
-    this.#ledger = ledger;
-    this.#stored = stored;
-    this.#state = transaction.space(stored.space);
-    this.#now = now;
-    this.#upkeep = upkeep;
+  constructor(within: SessionTransaction) {
+    this.#within = within;
+    this.#ledger = within.ledgers.live;
+    this.#state = within.transaction.space(within.stored.space);
   }
 
   /** Call it before the session takes in the context. */
   opened(isNew: boolean, { prompt, context }: { readonly prompt?: string; readonly context?: Dict }): void {
-    const { ids, callers, user, labels } = this.#stored.identity;
+    const { ids, callers, user, labels } = this.#within.stored.identity;
     const known = readContext(this.#state);
     const changes = context && JSON.stringify({ ...known, ...context }) !== JSON.stringify(known);
     const task = ids.length > 1 ? prompt : undefined;
@@ -51,15 +54,20 @@ export class HistoryWriter {
     if (prompt && !task) this.#append({ kind: "user", ...this.#scrubbed({ text: prompt }) });
   }
 
-  /** `hasEnded` sessions keep no fingerprints, so nothing that their calls hold can be shown to be safe. */
-  called(call: ToolCall, { check, request, used, remembered }: Observation, step: number, hasEnded: boolean): void {
-    const { id, action, verdict, reason, rule, approvers, approval, repeated, cost, shadow } = check;
+  called(call: ToolCall, observed: Observation): void {
+    const { check, request } = observed;
+    // A decision that is only told again is nothing new.
+    if (check.repeated && !request) return;
+    const { transaction, stored, now } = this.#within;
+    // A session that has ended keeps no fingerprints, so nothing that its calls hold can be shown to be safe.
+    const hasEnded = !request && stored.stateAt(transaction, now) === "ended";
+    const step = stepsTaken(this.#state);
     const { args, context, usage, alternatives } = call;
     const ledger = this.#ledger;
     const asked = request ?? { tool: call.tool, args, context };
     const declared = ledger.findAction(asked);
     // A call that is allowed with nobody's leave has met no rule's condition, so those are not evaluated again.
-    const isPlain = verdict === "allow" && !request?.sessionFacts?.granted?.length;
+    const isPlain = check.verdict === "allow" && !request?.sessionFacts?.granted?.length;
     const concealed =
       hasEnded || (isPlain ? declared?.observability.retention === "never" : isConcealed(ledger, asked, alternatives));
     const given = { args, context, alternatives };
@@ -68,43 +76,22 @@ export class HistoryWriter {
       this.#state.set(`concealed:${step}`, concealed ? [] : printsOf(this.#state, textsIn([args], false)));
     else if (request && concealed) this.#state.set(`concealed:${step}`, true);
     const values = concealed ? { concealed } : { ...given, origins: originsOf(this.#state, asked) };
-    const { program } = (request?.sessionFacts ?? {}) as Pick<CallBody, "program">;
     const body: CallBody = {
       kind: "call",
-      call: id,
+      ...summaryOfCheck(ledger, observed),
       step: request && step,
       tool: call.tool.slice(0, MAX_NAME_LENGTH),
       ...this.#scrubbed({ ...values, message: check.message }, declared),
       usage: usage && { ...usage },
-      action,
-      verdict,
-      reason,
-      rule,
-      policy: ledger.policy.hash,
-      taint: request?.taint,
-      approvers,
-      approval,
-      approvals: used?.length ? used : undefined,
-      remembered: remembered?.length ? remembered : undefined,
-      hostAsked: (verdict === "ask" && !approval) || undefined,
-      repeated,
-      cost,
-      profile: check.profile,
-      program: program || undefined,
-      shadow: shadow && { verdict: shadow.verdict, reason: shadow.reason, rule: shadow.rule },
+      approvers: check.approvers,
+      hostAsked: (check.verdict === "ask" && !check.approval) || undefined,
     };
     this.#append(body, declared);
   }
 
   /** `ticket` is absent for a call that the session did not let through, of which the host may have given the whole. */
-  returned(
-    id: string,
-    ticket: CallProvenance | undefined,
-    call: ToolCall | undefined,
-    result: CallResult,
-    context?: Dict,
-  ): void {
-    const { output, error, spent } = result;
+  returned(id: string, ticket: CallProvenance | undefined, call: ToolCall | undefined, result: ArrivedResult): void {
+    const { output, error, spent, context } = result;
     const unchecked = ticket ? undefined : call;
     const declared = unchecked ? this.#ledger.findAction(unchecked) : this.#ledger.action(ticket?.action ?? null);
     const noted = this.#state.get(`concealed:${ticket?.step}`);
@@ -163,25 +150,23 @@ export class HistoryWriter {
     const added = hide(this.#state, textsIn(values, false), folders);
     if (added.length === 0) return;
     const isAnywhere = added.some((text) => wasRead(this.#state, text));
-    fileChore(this.#transaction, this.#stored.root, {
-      hidden: hiddenIn(this.#state),
-      ...(isAnywhere && { isAnywhere }),
-    });
-    this.#upkeep.expect(this.#stored.root);
+    const { transaction, stored, ledgers } = this.#within;
+    fileChore(transaction, stored.root, { hidden: hiddenIn(this.#state), ...(isAnywhere && { isAnywhere }) });
+    ledgers.upkeep?.expect(stored.root);
   }
 
   #scrubbed<Values extends object>(values: Values, action?: Action): Values {
-    const [hidden, names] = [hiddenIn(this.#state), redactedNames(this.#ledger, action)];
-    return scrubbedValues(values, hidden, names);
+    return scrubbedValues(values, hiddenIn(this.#state), redactedNames(this.#ledger, action));
   }
 
   #append(body: EventBody, action?: Action): void {
-    this.#upkeep.countEvent();
+    const { transaction, stored, now, ledgers } = this.#within;
+    ledgers.upkeep?.countEvent();
     const { name: manifest, observability } = this.#ledger.policy;
     const usual: Retention = observability.retention ?? DEFAULT_RETENTION;
     const own = action?.observability.retention;
     // That a call with such data was made is still recorded.
     const retention = own === undefined || own === "never" ? usual : own;
-    append(this.#transaction, this.#stored, this.#now, body, { manifest, retention: usual }, retention);
+    append(transaction, stored, now, body, { manifest, retention: usual }, retention);
   }
 }

@@ -3,9 +3,9 @@ import { holds } from "../../ir/evaluate.js";
 import { getOrInsert } from "../../ir/maps.js";
 import type { Request } from "../../ir/request.js";
 import type { ToolCall } from "../call.js";
+import { hiddenIn, scrubbed } from "../history/hidden.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { State } from "../state.js";
-import { hiddenIn, scrubbed } from "./hidden.js";
 
 const allNames = new WeakMap<object, readonly string[]>();
 
