@@ -29,7 +29,7 @@ export type Identity = {
 export type Registration = Identity | "ended";
 
 type Control = { readonly version: number; readonly stopped: boolean };
-type Head = { readonly context: { readonly [name: string]: Json } | null };
+type ContextHead = { readonly context: { readonly [name: string]: Json } | null };
 
 export type SessionState = "running" | "stopped" | "expired" | "ended";
 
@@ -132,12 +132,12 @@ export class StoredSession {
 
 /** With `over` laid over it. */
 export function readContext(session: State, over?: Dict): Dict | undefined {
-  const { context } = session.get("head") as Head;
+  const { context } = session.get("head") as ContextHead;
   return over ? { ...context, ...over } : (context ?? undefined);
 }
 
 export function writeContext(session: State, context: Dict | undefined): void {
-  session.set("head", { context: (context as Head["context"] | undefined) ?? null });
+  session.set("head", { context: (context as ContextHead["context"] | undefined) ?? null });
 }
 
 /** A session that is too damaged to read can still be ended. Its approvals, sub-agents and events then expire. */

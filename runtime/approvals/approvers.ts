@@ -7,10 +7,6 @@ import { isUser, personKey, USER_ROLE } from "./roles.js";
 
 const APPROVERS = "approvers";
 
-export function approverWith(transaction: Transaction, credential: string): Approver | undefined {
-  return approverByDigest(transaction, sha256(credential.trim()));
-}
-
 export function approverByDigest(transaction: Transaction, digest: string): Approver | undefined {
   return transaction.space(APPROVERS).get(`credential:${digest}`) as Approver | undefined;
 }

@@ -1,9 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { refuseUnknownOptions } from "../../ir/options.js";
-import { type Facilities, logEvent, secondsNow, transactLogged } from "../facilities.js";
+import { sha256 } from "../digest.js";
+import { logEvent, secondsNow, transactLogged } from "../facilities.js";
 import { prepareStore, StoredSession } from "../registry.js";
 import type { Transaction } from "../stores/store.js";
-import { addApprover, approverWith, refuseEnrolledUsers, removeApprover } from "./approvers.js";
+import { addApprover, approverByDigest, refuseEnrolledUsers, removeApprover } from "./approvers.js";
 import { ApprovalReader } from "./reader.js";
 import { APPROVALS, type Approval, type Approver, readApproval, removeApproval, writeApproval } from "./record.js";
 import { remember } from "./remembered.js";
@@ -30,7 +31,7 @@ export class ApprovalRefused extends Error {
 }
 
 function identify(transaction: Transaction, credential: string): Approver {
-  const approver = approverWith(transaction, credential);
+  const approver = approverByDigest(transaction, sha256(credential.trim()));
   if (!approver) throw new ApprovalRefused("The credential is not that of an enrolled approver.");
   return approver;
 }
@@ -81,16 +82,9 @@ function approvedWith(approval: Approval, person: Approver | undefined): Approva
 
 /** The people's side of an `ask`. An approved call passes when the agent next tries it, under any id, once. */
 export class Approvals extends ApprovalReader {
-  readonly #facilities: Facilities;
-
-  constructor(facilities: Facilities) {
-    super(facilities);
-    this.#facilities = facilities;
-  }
-
   /** Whose credential this is. */
   async identify(credential: string): Promise<Approver> {
-    return structuredClone(await this.#facilities.store.read((transaction) => identify(transaction, credential)));
+    return structuredClone(await this.facilities.store.read((transaction) => identify(transaction, credential)));
   }
 
   /**
@@ -122,7 +116,7 @@ export class Approvals extends ApprovalReader {
       ...(person && { rejectedBy: person }),
     }));
     if (options.once !== true) return rejected;
-    await this.#facilities.store.transact((transaction) => {
+    await this.facilities.store.transact((transaction) => {
       if (readApproval(transaction, id)?.id === id) removeApproval(transaction, id);
     });
     return { ...rejected, open: false, secondsLeft: 0 };
@@ -137,21 +131,17 @@ export class Approvals extends ApprovalReader {
       );
     }
     const credential = `ahc_${randomBytes(32).toString("base64url")}`;
-    await transactLogged(
-      this.#facilities,
-      (transaction) => {
-        prepareStore(transaction);
-        addApprover(transaction, { name, roles }, credential);
-      },
-      "enroll",
-      () => ({ person: name, roles }),
-    );
+    const add = (transaction: Transaction): void => {
+      prepareStore(transaction);
+      addApprover(transaction, { name, roles }, credential);
+    };
+    await transactLogged(this.facilities, add, "enroll", () => ({ person: name, roles }));
     return credential;
   }
 
   /** It also takes back the person's agreement to every call that has yet to run. */
   async revoke(name: string): Promise<void> {
-    const { store } = this.#facilities;
+    const { store } = this.facilities;
     if (!(await store.transact((transaction) => removeApprover(transaction, name)))) {
       throw new ApprovalRefused(`No approver is called ${JSON.stringify(name)}.`, "unknown");
     }
@@ -159,7 +149,7 @@ export class Approvals extends ApprovalReader {
     await store.transact((transaction) => {
       for (const id of ids) takeBack(transaction, id, name);
     });
-    await logEvent(this.#facilities, "revoke", { person: name });
+    await logEvent(this.facilities, "revoke", { person: name });
   }
 
   async #answer(
@@ -172,7 +162,7 @@ export class Approvals extends ApprovalReader {
     if (note != null && !(typeof note === "string" && note.length <= MAX_NOTE_LENGTH)) {
       throw new RangeError(`A note is text of at most ${MAX_NOTE_LENGTH} characters.`);
     }
-    const now = secondsNow(this.#facilities);
+    const now = secondsNow(this.facilities);
     const answered = (transaction: Transaction): { approval: Approval; person?: Approver } => {
       const approval = readApproval(transaction, id);
       if (approval?.id !== id || now >= approval.expires) {
@@ -187,12 +177,12 @@ export class Approvals extends ApprovalReader {
       return { approval: { ...change(approval, person), answered: now, ...(notes && { note: notes }) }, person };
     };
     // Logged first, as not every store can take back an answer that the log then refuses.
-    const { store } = this.#facilities;
+    const { store } = this.facilities;
     await refuseEnrolledUsers(store);
     const { approval, person } = await store.read(answered);
     const { session, action, rule, policy } = approval;
     const fields = { approval: id, person: person?.name, session, action, rule, policy, remember: approval.remember };
-    await logEvent(this.#facilities, event, fields);
+    await logEvent(this.facilities, event, fields);
     return store.transact((transaction) => {
       const current = answered(transaction).approval;
       writeApproval(transaction, current);

@@ -25,18 +25,18 @@ export interface ApprovalPage {
 
 /** Reads approvals, whichever process opens or answers them. */
 export class ApprovalReader {
-  readonly #facilities: Facilities;
+  protected readonly facilities: Facilities;
   #poll: Promise<number> | undefined;
 
   constructor(facilities: Facilities) {
-    this.#facilities = facilities;
+    this.facilities = facilities;
   }
 
   /** Those that are neither used nor expired, oldest first. */
   async list(): Promise<OpenApproval[]> {
-    const { store } = this.#facilities;
+    const { store } = this.facilities;
     await refuseEnrolledUsers(store);
-    const now = secondsNow(this.#facilities);
+    const now = secondsNow(this.facilities);
     const all = (await store.entries(APPROVALS)).map(([, approval]) => approval as unknown as Approval);
     await store.transact((transaction) => {
       prepareStore(transaction);
@@ -54,8 +54,8 @@ export class ApprovalReader {
 
   /** An open approval or a past one. */
   async find(id: string): Promise<ApprovalView | undefined> {
-    const now = secondsNow(this.#facilities);
-    return this.#facilities.store.read((transaction) => readView(transaction, id, now));
+    const now = secondsNow(this.facilities);
+    return this.facilities.store.read((transaction) => readView(transaction, id, now));
   }
 
   /** Open and pending ones come oldest first. With any other `status` the latest to change is first. */
@@ -82,7 +82,7 @@ export class ApprovalReader {
     let seen: number | undefined;
     while (approval?.status === "pending" && performance.now() < deadline && !signal?.aborted) {
       const latest = await this.#nextPoll();
-      if (latest !== seen || secondsNow(this.#facilities) >= approval.expires) approval = await this.find(id);
+      if (latest !== seen || secondsNow(this.facilities) >= approval.expires) approval = await this.find(id);
       seen = latest;
     }
     return seen === undefined ? approval : this.find(id);
@@ -90,7 +90,7 @@ export class ApprovalReader {
 
   /** The number of the latest change to any approval. */
   async latestChange(): Promise<number> {
-    return this.#facilities.store.read(latestChange);
+    return this.facilities.store.read(latestChange);
   }
 
   /** Some of the approvals that have changed since, as they stand now, oldest change first. */
@@ -111,8 +111,8 @@ export class ApprovalReader {
   }
 
   async #page(range: { readonly after?: number; readonly before?: number }): Promise<Numbered<ApprovalView>[]> {
-    const { store } = this.#facilities;
-    const now = secondsNow(this.#facilities);
+    const { store } = this.facilities;
+    const now = secondsNow(this.facilities);
     const page = await readEntries<PastApproval>(store, { ...range, limit: PAGE_SIZE });
     return store.read((transaction) =>
       page.flatMap(({ change, entry: { id } }) => {

@@ -1,10 +1,9 @@
 import { randomBytes } from "node:crypto";
 import type { Dict } from "../../ir/data.js";
-import type { Reason } from "../../ir/decision.js";
+import type { Decision } from "../../ir/decision.js";
 import type { Json, State } from "../state.js";
 import type { Transaction } from "../stores/store.js";
 import { writeEntry } from "./journal.js";
-import type { WrittenRule } from "./written.js";
 
 export const APPROVALS = "approvals";
 
@@ -30,7 +29,15 @@ export type Memo = {
 /** One that waits for the user's Yes, with who has agreed besides. */
 export type PendingMemo = { readonly memo: Memo; readonly approvedBy: readonly Approver[] };
 
-export interface Approval {
+/** Where the manifest says to ask. A built-in gate may have no place, and an IR of 0.1.0 has no text. */
+export interface WrittenRule {
+  readonly file?: string;
+  readonly line?: number;
+  /** Its condition. */
+  readonly text?: string;
+}
+
+export interface Approval extends Pick<Decision, "action" | "reason" | "rule" | "message"> {
   readonly id: string;
   readonly status: "pending" | "approved" | "rejected";
   readonly session: string;
@@ -43,10 +50,6 @@ export interface Approval {
   readonly context?: Dict;
   /** Only as it is stored: `args` and `context`, where they hold a redacted or concealed value. */
   readonly sealed?: readonly string[];
-  readonly action: string | null;
-  readonly reason: Reason;
-  readonly rule: string | null;
-  readonly message: string;
   readonly written?: WrittenRule;
   /** The roles that must all agree, each through a different person. */
   readonly approvers: readonly string[];

@@ -31,7 +31,7 @@ export interface AuditLogOptions extends KeyOption {
   readonly rotateBytes?: number;
 }
 
-type Job =
+type LogJob =
   | { readonly store: Store; readonly work: (transaction: Transaction) => { result: unknown; entry: AuditEntry } }
   | { readonly store?: undefined; readonly entry: AuditEntry }
   | { readonly store?: undefined; readonly rotates: true };
@@ -40,7 +40,7 @@ export class FileAuditLog implements AuditLog {
   readonly file: string;
   readonly #rotateBytes: number;
   readonly #lock: FileLock;
-  readonly #queue: WriteQueue<Job>;
+  readonly #queue: WriteQueue<LogJob>;
   #key: string | undefined;
 
   constructor(file: string, { key, rotateBytes = ROTATE_BYTES }: AuditLogOptions) {
@@ -49,7 +49,7 @@ export class FileAuditLog implements AuditLog {
     this.#key = key;
     this.#rotateBytes = rotateBytes;
     this.#lock = new FileLock(join(`${file}.lock`, "lock.db"));
-    this.#queue = new WriteQueue<Job>({
+    this.#queue = new WriteQueue<LogJob>({
       file,
       tryLock: () => this.#lock.tryLock().catch((cause) => this.#fail(cause)),
       write: (jobs) => this.#write(jobs).finally(() => this.#lock.unlock()),
@@ -81,7 +81,7 @@ export class FileAuditLog implements AuditLog {
   }
 
   /** The records are written just before the store commits, and are taken back if it does not. */
-  async #write(jobs: readonly Job[]): Promise<Settled[]> {
+  async #write(jobs: readonly LogJob[]): Promise<Settled[]> {
     const writer = this.#explaining(() => new LogWriter(this.file, this.#loadKey()));
     const write = (entries: readonly AuditEntry[]): void => this.#explaining(() => writer.write(entries));
     const store = jobs[0]?.store;
@@ -100,7 +100,7 @@ export class FileAuditLog implements AuditLog {
     const isDue = head.bytes >= this.#rotateBytes || jobs.some((job) => "rotates" in job);
     if (!isDue || head.records === (head.rotated ?? 0)) return outcomes;
     const rotation = this.#rotate(head);
-    return outcomes.map((outcome, index) => ("rotates" in (jobs[index] as Job) ? rotation : outcome));
+    return outcomes.map((outcome, index) => ("rotates" in (jobs[index] as LogJob) ? rotation : outcome));
   }
 
   /** A failure denies no call. The next batch tries again. */
@@ -136,7 +136,7 @@ export class FileAuditLog implements AuditLog {
 
 async function commitTogether(
   store: Store,
-  jobs: readonly Job[],
+  jobs: readonly LogJob[],
   write: (entries: AuditEntry[]) => void,
 ): Promise<Settled[]> {
   const outcomes = await store.transact(

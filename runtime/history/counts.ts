@@ -1,5 +1,6 @@
 import type { Money } from "../../ir/action.js";
 import { VERDICTS, type Verdict } from "../../ir/decision.js";
+import { getOrInsert } from "../../ir/maps.js";
 import { type Decimal, decimalToText, plus } from "../decimal.js";
 import type { Store } from "../stores/store.js";
 import { facetsIn, pagesOf } from "./index-scan.js";
@@ -36,12 +37,9 @@ export interface HistoryCounts {
 type Sum = { count: number; spent: Decimal };
 
 function addTo<Key>(sums: Map<Key, Sum>, key: Key, count: number, spent: Decimal | undefined): void {
-  const sum = sums.get(key);
-  if (!sum) sums.set(key, { count, spent: spent ?? 0 });
-  else {
-    sum.count += count;
-    if (spent) sum.spent = plus(sum.spent, spent);
-  }
+  const sum = getOrInsert(sums, key, () => ({ count: 0, spent: 0 }));
+  sum.count += count;
+  sum.spent = plus(sum.spent, spent ?? 0);
 }
 
 function periodOf(time: number, sums: Map<Facet, Sum>): Period {

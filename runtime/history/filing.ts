@@ -1,3 +1,4 @@
+import { groupBy } from "../../ir/maps.js";
 import { plus } from "../decimal.js";
 import type { Json } from "../state.js";
 import type { Store, Transaction } from "../stores/store.js";
@@ -38,10 +39,10 @@ function count(transaction: Transaction, key: string, facet: Facet, { event, spe
   transaction.space(COUNTS).set(hour, { ...counts, [key]: total === 0 ? [events + 1] : [events + 1, total] } as Json);
 }
 
-function summarize(transaction: Transaction, { event, manifest, retention, spent, opening }: Arrival): void {
+function withArrival(before: SessionHead | undefined, arrival: Arrival): SessionHead {
+  const { event, manifest, retention, spent, opening } = arrival;
   const { id, root, time, kind, tainted = [] } = event;
-  const before = readHead(transaction, root);
-  const head: SessionHead = {
+  return {
     ...(before ?? { id: root, began: time }),
     ...((!before || event.session === root) && opening),
     manifest,
@@ -49,18 +50,18 @@ function summarize(transaction: Transaction, { event, manifest, retention, spent
     calls: (before?.calls ?? 0) + Number(kind === "call"),
     stopped: (before?.stopped ?? 0) + Number(event.kind === "call" && event.verdict !== "allow"),
     taint: [...(before?.taint ?? []), ...tainted],
-    spent: spent ? plus(before?.spent ?? 0, spent) : (before?.spent ?? 0),
-    listed: before?.listed ?? id,
+    spent: plus(before?.spent ?? 0, spent ?? 0),
+    listed: id,
     first: before?.first ?? (kind === "user" ? { id, retention } : undefined),
   };
-  transaction.space(BY_SESSION).set(sessionKey(root) + LAST, head as unknown as Json);
 }
 
-function relist(transaction: Transaction, root: string, latest: string): void {
-  const head = readHead(transaction, root) as SessionHead;
-  transaction.space(RECENT).delete(head.listed);
-  transaction.space(RECENT).set(latest, root);
-  transaction.space(BY_SESSION).set(sessionKey(root) + LAST, { ...head, listed: latest } as unknown as Json);
+function summarize(transaction: Transaction, root: string, arrivals: readonly Arrival[]): void {
+  const before = readHead(transaction, root);
+  const head = arrivals.reduce(withArrival, before) as SessionHead;
+  if (before) transaction.space(RECENT).delete(before.listed);
+  transaction.space(RECENT).set(head.listed, root);
+  transaction.space(BY_SESSION).set(sessionKey(root) + LAST, head as unknown as Json);
 }
 
 function file(transaction: Transaction, arrival: Arrival): void {
@@ -75,7 +76,6 @@ function file(transaction: Transaction, arrival: Arrival): void {
   for (const one of new Set([session, ...above, root]))
     transaction.space(BY_SESSION).set(`${sessionKey(one)}:${id}`, key);
   count(transaction, key, facet, arrival);
-  summarize(transaction, arrival);
 }
 
 const underWay = new WeakMap<Store, Promise<void>>();
@@ -89,8 +89,7 @@ async function fileAll(store: Store): Promise<void> {
       // Another process may have taken some.
       const arrivals = page.flatMap(([id]) => transaction.space(INBOX).get(id) ?? []) as unknown as Arrival[];
       for (const arrival of arrivals) file(transaction, arrival);
-      for (const [root, id] of new Map(arrivals.map(({ event }) => [event.root, event.id])))
-        relist(transaction, root, id);
+      for (const [root, own] of groupBy(arrivals, ({ event }) => event.root)) summarize(transaction, root, own);
     });
   }
 }

@@ -1,5 +1,5 @@
 import type { Retention } from "../../ir/action.js";
-import type { Reason, Verdict } from "../../ir/decision.js";
+import type { Decision } from "../../ir/decision.js";
 import type { Decimal } from "../decimal.js";
 import { sha256 } from "../digest.js";
 import { ORDERED } from "../stores/store.js";
@@ -42,14 +42,10 @@ export interface Arrival {
 }
 
 /** All that events are filtered and counted by. There are few facets, so one index serves any mix of filters. */
-export interface Facet {
+export interface Facet extends Partial<Pick<Decision, "action" | "verdict" | "reason" | "rule">> {
   readonly manifest: string;
   readonly kind: EventBody["kind"];
   readonly name?: string;
-  readonly action?: string | null;
-  readonly verdict?: Verdict;
-  readonly reason?: Reason;
-  readonly rule?: string | null;
   readonly retention: Retention;
 }
 

@@ -79,13 +79,10 @@ export function cellCount(state: State): number {
   return (state.get(SIZE) as number | undefined) ?? 0;
 }
 
-function resize(state: State, counter: Counter, change: number): void {
-  if (change !== 0 && counter.scope === "session") state.set(SIZE, cellCount(state) + change);
-}
-
 function save(state: State, counter: Counter, name: string, before: Cell, after: Cell): Cell {
   for (let page = pageOf(before.first); page < pageOf(after.first); page++) state.delete(pageName(name, page));
-  resize(state, counter, (before === EMPTY ? 1 : 0) + (after.end - after.first) - (before.end - before.first));
+  const growth = (before === EMPTY ? 1 : 0) + (after.end - after.first) - (before.end - before.first);
+  if (growth !== 0 && counter.scope === "session") state.set(SIZE, cellCount(state) + growth);
   state.set(name, after);
   return after;
 }

@@ -62,15 +62,18 @@ export class Counters {
   answer(states: States, query: CounterQuery, scope: Scope, own: readonly CellChange[], now: number): unknown {
     const counter = this.#counter(query.counter);
     const state = states[counter.scope];
-    if (query.kind === "counter") {
-      const cell = this.#cell(states, counter.id, query.key && (evaluate(query.key.value, scope) as Scalar));
-      return figureOf(state, counter, cell, own, now);
-    }
+    // A sum includes what this call would add.
     const ownByCell = counter.measure === "sum" ? groupBy(own, ({ cell }) => cell) : undefined;
-    const read = (key: Scalar): Scalar | null => {
+    const read = (key: Scalar | null): Scalar | null => {
       const cell = this.#cell(states, counter.id, key);
-      return figureOf(state, counter, cell, ownByCell?.get(cell) ?? [], now);
+      const { value } = readCell(state, counter, cell, now);
+      if (counter.measure === "last") return value;
+      let figure = (value ?? 0) as Decimal;
+      for (const { effect, amount } of ownByCell?.get(cell) ?? [])
+        if (effect === "add") figure = plus(figure, amount as number);
+      return decimalToAnswer(figure);
     };
+    if (query.kind === "counter") return read(query.key && (evaluate(query.key.value, scope) as Scalar));
     if (query.kind === "counterEach") return distinct(query.keys, scope).map((key) => ({ key, value: read(key) }));
     return distinct(query.candidates, scope).filter((key) => (read(key) as number) > 0);
   }
@@ -130,25 +133,6 @@ export class Counters {
   #cell(states: States, id: string, key: Scalar | null): string {
     return this.#byId.get(id)?.cellOf(states[this.#counter(id).scope], key) as string;
   }
-}
-
-/** A sum includes what this call would add. */
-function figureOf(
-  state: State,
-  counter: Counter,
-  cell: string,
-  own: readonly CellChange[],
-  now: number,
-): Scalar | null {
-  const { value } = readCell(state, counter, cell, now);
-  if (counter.measure === "last") return value;
-  let figure = (value ?? 0) as Decimal;
-  if (counter.measure === "sum") {
-    for (const change of own) {
-      if (change.cell === cell && change.effect === "add") figure = plus(figure, change.amount as number);
-    }
-  }
-  return decimalToAnswer(figure);
 }
 
 function ensureRoom(state: State, counter: Counter, cell: string): void {

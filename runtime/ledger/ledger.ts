@@ -221,8 +221,8 @@ export class Ledger {
    * which the agent may have read it, and the result may never be reported.
    */
   charge(states: States, { call, changes, reservation }: PreparedCall, now: number, earlier?: Charge): Charge {
-    if (earlier?.attempt || (earlier && !call)) return earlier;
     if (!call) throw new Error("The engine allowed a call that the policy has no action for.");
+    if (earlier?.attempt) return earlier;
     if (earlier) {
       // An id that is let through again may change its records again, and what was given back is charged anew.
       const owed = earlier.isRefunded ? changes.filter((change) => this.#counters.isRefundable(change)) : [];

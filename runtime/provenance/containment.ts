@@ -6,10 +6,11 @@ import { type Leaf, leavesOf } from "./arguments.js";
 import type { MatchedCall } from "./call.js";
 import type { Fingerprint } from "./storage/fingerprint.js";
 import type { Memory } from "./storage/memory.js";
+import type { OutputOrigin } from "./storage/outputs.js";
 import { isWebAddress } from "./text/hosts.js";
 import { linksIn } from "./text/links.js";
 import { wordsOf } from "./text/words.js";
-import { mayBeUntrusted, type OutputOrigin, originOf } from "./untrusted.js";
+import { mayBeUntrusted, originOf } from "./untrusted.js";
 import { type DeclaredAs, isVouched } from "./vouchers.js";
 import { fieldPrint, hasField } from "./vouching-fields.js";
 

@@ -39,3 +39,22 @@ export function noteBound(state: State, bound: RecordingLimit): void {
 export function describeBound(bound: RecordingLimit): string {
   return `This session has reached its bound on ${CONSEQUENCES[bound]}.`;
 }
+
+/** Notes for good that something went unrecorded, past a bound or under a policy that had no use for it. */
+export class RecordingGap {
+  readonly #key: string;
+
+  constructor(name: string) {
+    this.#key = `${PROVENANCE_PREFIX}gap:${name}`;
+  }
+
+  isOpen(state: State): boolean {
+    return state.get(this.#key) === true;
+  }
+
+  /** `bound` is the one that was reached, if that is the cause. */
+  open(state: State, bound?: RecordingLimit): void {
+    if (!this.isOpen(state)) state.set(this.#key, true);
+    if (bound) noteBound(state, bound);
+  }
+}

@@ -5,10 +5,10 @@ import type { State } from "../state.js";
 import type { Leaf } from "./arguments.js";
 import type { CallProvenance } from "./call.js";
 import type { Interests } from "./interests.js";
-import { LINEAGE_NODES, noteBound, OUTPUT_TOKENS } from "./limits.js";
+import { LINEAGE_NODES, noteBound, OUTPUT_TOKENS, RecordingGap } from "./limits.js";
 import { Corpus } from "./storage/corpus.js";
 import type { Fingerprint } from "./storage/fingerprint.js";
-import { PROVENANCE_PREFIX, RecordingGap } from "./storage/keys.js";
+import { PROVENANCE_PREFIX } from "./storage/keys.js";
 import type { Memory } from "./storage/memory.js";
 import { wordsOf } from "./text/words.js";
 

@@ -1,11 +1,8 @@
-import type { Output } from "../../ir/action.js";
 import { isDict } from "../../ir/data.js";
 import type { Request } from "../../ir/request.js";
 import type { State } from "../state.js";
-import type { CallProvenance } from "./call.js";
-import type { Fingerprint } from "./storage/fingerprint.js";
 import { type Memory, memoryToRead } from "./storage/memory.js";
-import { Outputs } from "./storage/outputs.js";
+import { type OutputOrigin, Outputs } from "./storage/outputs.js";
 import { wordsOf } from "./text/words.js";
 import { isSaid, originOf } from "./untrusted.js";
 import { isInContext, isVouched } from "./vouchers.js";
@@ -33,28 +30,12 @@ export interface ArgumentOrigin {
   readonly partly?: true;
 }
 
-type OutputSource = {
-  readonly tool: string;
-  readonly channel: string;
-  readonly step: number;
-  readonly trusted?: boolean;
-};
-
 /** The outputs that the policy itself has no need to look up. */
-const others = new Outputs<OutputSource>("others", "others-origins");
-
-export function noteOther(
-  memory: Memory,
-  words: readonly Fingerprint[],
-  output: Output,
-  { tool, step }: CallProvenance,
-): void {
-  others.add(memory, words, { tool, channel: output.channel, step, trusted: output.trust !== "untrusted" });
-}
+export const otherOutputs = new Outputs("others", "others-origins");
 
 /** The first output in which the text stood. */
-function sourceOf(memory: Memory, text: string): OutputSource | undefined {
-  const [untrusted, other] = [originOf(memory, text), others.find(memory, wordsOf(memory.seed, text))];
+function sourceOf(memory: Memory, text: string): OutputOrigin | undefined {
+  const [untrusted, other] = [originOf(memory, text), otherOutputs.find(memory, wordsOf(memory.seed, text))];
   return untrusted && other ? (other.step < untrusted.step ? other : untrusted) : (untrusted ?? other);
 }
 

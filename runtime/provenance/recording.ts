@@ -9,16 +9,16 @@ import { isLeafVouched, LINK_KIND } from "./containment.js";
 import { noteChange } from "./fresh.js";
 import { type Interests, vouchesWithoutVerifying } from "./interests.js";
 import { noteLineage, parentsOf } from "./lineage.js";
-import { noteOther } from "./origins.js";
+import { otherOutputs } from "./origins.js";
 import { fieldValues, isLabelledText, unwrap, wordsOfPlainText } from "./output/fields.js";
 import { dataOf, partsOf, readableTexts, vouchingTexts } from "./output/parts.js";
 import { folderPrint, hostPrint, siteLinks } from "./places.js";
-import { loseTrackOfSent, noteSent, sentTest } from "./sent.js";
+import { noteSent, sentGap, sentTest } from "./sent.js";
 import type { Fingerprint } from "./storage/fingerprint.js";
 import type { Memory } from "./storage/memory.js";
 import { isWebAddress } from "./text/hosts.js";
 import { passagesOf } from "./text/words.js";
-import { isSaid, loseTrackOfUntrusted, noteUntrusted } from "./untrusted.js";
+import { isSaid, noteUntrusted, untrustedGap } from "./untrusted.js";
 import { vouchByField, vouchByText } from "./vouchers.js";
 import { addFields, fieldPrint } from "./vouching-fields.js";
 
@@ -99,7 +99,7 @@ export function noteCall(
   const earns = [...approved, ...madeBy(memory, call)];
   const host = fetchedHost(memory, call);
   if (interests.changes && isChange(call)) noteChange(memory.state, call.step);
-  if (call.tainted && !interests.laundering) loseTrackOfSent(memory.state);
+  if (call.tainted && !interests.laundering) sentGap.open(memory.state);
   return {
     action: call.action.name,
     tool: member(call.scope.request, "tool") as string,
@@ -157,13 +157,11 @@ export function recordOutput(
   let cached: Fingerprint[] | undefined;
   const words = (): Fingerprint[] => (cached ??= passagesOf(memory.seed, readableTexts(parts)));
 
-  if (output.trust === "untrusted") {
-    const origin = { tool: ticket.tool, channel: output.channel, step: ticket.step };
-    if (interests.untrustedWords) noteUntrusted(memory, words(), origin);
-    else loseTrackOfUntrusted(memory.state);
-  }
-  if (interests.origins && !(output.trust === "untrusted" && interests.untrustedWords))
-    noteOther(memory, words(), output, ticket);
+  const origin = { tool: ticket.tool, channel: output.channel, step: ticket.step };
+  const trusted = output.trust !== "untrusted";
+  if (!trusted && !interests.untrustedWords) untrustedGap.open(memory.state);
+  if (!trusted && interests.untrustedWords) noteUntrusted(memory, words(), origin);
+  else if (interests.origins) otherOutputs.add(memory, words(), { ...origin, trusted });
   noteLineage(memory, interests, ticket, output.channel, words);
   const isError = result.isError || member(result.output, "isError") === true;
   if (!interests.vouching || isError) return;

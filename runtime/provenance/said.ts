@@ -1,7 +1,6 @@
-import { noteBound, WORD_TOKENS } from "./limits.js";
+import { RecordingGap, WORD_TOKENS } from "./limits.js";
 import { Corpus } from "./storage/corpus.js";
 import { BREAK, type Fingerprint, fingerprint } from "./storage/fingerprint.js";
-import { RecordingGap } from "./storage/keys.js";
 import type { Memory } from "./storage/memory.js";
 
 // The user's words, for `said`. They may grant something, so only letter case is set aside: "sí" is not "si".
@@ -35,9 +34,7 @@ function printsOf({ seed }: Memory, text: string): Fingerprint[] {
 }
 
 export function noteSpoken(memory: Memory, text: string): void {
-  if (spoken.add(memory, [...printsOf(memory, text), BREAK], WORD_TOKENS)) return;
-  gap.open(memory.state);
-  noteBound(memory.state, "user");
+  if (!spoken.add(memory, [...printsOf(memory, text), BREAK], WORD_TOKENS)) gap.open(memory.state, "user");
 }
 
 /** The user wrote these words in a row. Throws where that cannot be known, since either answer may allow a call. */

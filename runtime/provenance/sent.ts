@@ -1,10 +1,8 @@
 import { getOrInsert } from "../../ir/maps.js";
-import type { State } from "../state.js";
-import { noteBound, OUTPUT_TOKENS } from "./limits.js";
+import { OUTPUT_TOKENS, RecordingGap } from "./limits.js";
 import { digitsToFingerprint, FINGERPRINT_WIDTH, fingerprintsToDigits } from "./storage/digits.js";
 import { tokensAndPairs } from "./storage/entries.js";
 import { BREAK, type Fingerprint, fingerprint, pair } from "./storage/fingerprint.js";
-import { RecordingGap } from "./storage/keys.js";
 import { Log } from "./storage/log.js";
 import type { Memory } from "./storage/memory.js";
 import { FingerprintTable } from "./storage/table.js";
@@ -16,7 +14,8 @@ import { lettersOf, passagesOf, wordsOf } from "./text/words.js";
 
 const queue = new Log("sent");
 const table = new FingerprintTable("sent");
-const gap = new RecordingGap("sent");
+/** Once it is open, any token may have been sent. */
+export const sentGap = new RecordingGap("sent");
 
 const LONGEST_WORD = 128;
 const MOST_LOOKUPS = 20_000;
@@ -31,27 +30,19 @@ function index({ state, seed }: Memory): void {
   const prints: Fingerprint[] = [];
   for (let start = 0; start < digits.length; start += FINGERPRINT_WIDTH)
     prints.push(digitsToFingerprint(digits, start));
-  if (!table.add(state, tokensAndPairs(seed, prints, 0), 2 * OUTPUT_TOKENS)) {
-    gap.open(state);
-    noteBound(state, "sent");
-  }
+  if (!table.add(state, tokensAndPairs(seed, prints, 0), 2 * OUTPUT_TOKENS)) sentGap.open(state, "sent");
   queue.clear(state);
 }
 
 /** The texts of one call stand in a row, as a tool may join them. */
 export function noteSent(memory: Memory, texts: readonly string[]): void {
-  if (texts.length === 0 || gap.isOpen(memory.state)) return;
+  if (texts.length === 0 || sentGap.isOpen(memory.state)) return;
   const written = [texts.join("\n"), ...texts.flatMap(decodingsOf)];
   // Words drop the zeros that end decimals, but `555.0100` may be no fraction.
   const grouped = written.flatMap((text) => text.split("\n").filter((line) => /\d[.,]\d/.test(line)));
   const passages = passagesOf(memory.seed, [...written, ...grouped.map((line) => line.replace(/[.,]/g, " "))]);
   queue.append(memory.state, fingerprintsToDigits(passages));
   if (queue.length(memory.state) >= OUTPUT_TOKENS) index(memory);
-}
-
-/** From now on any token may have been sent. */
-export function loseTrackOfSent(state: State): void {
-  gap.open(state);
 }
 
 function standsInRow({ state, seed }: Memory, words: readonly Fingerprint[]): boolean {
@@ -89,7 +80,7 @@ function nationalForms(token: string): string[] {
 export function sentTest(memory: Memory): SentTest | null {
   const { state, seed } = memory;
   index(memory);
-  if (gap.isOpen(state)) return () => true;
+  if (sentGap.isOpen(state)) return () => true;
   if (table.size(state) === 0) return null;
   const answers = new Map<string, boolean>();
   const wasSent = (form: string): boolean =>

@@ -20,20 +20,6 @@ export const HALF_LIFE_OUTCOMES = 150;
 
 type Dated = LoggedOutcome & { readonly time: number };
 
-class Mean {
-  weight = 0;
-  #sum = 0;
-
-  add(value: number, weight: number): void {
-    this.weight += weight;
-    this.#sum += value * weight;
-  }
-
-  get value(): number | undefined {
-    return this.weight > 0 ? rounded(this.#sum / this.weight) : undefined;
-  }
-}
-
 const rounded = (value: number): number => Number(value.toPrecision(4));
 
 /** Newest first. A call has one: the latest of those from its best source. */
@@ -54,21 +40,27 @@ function groupedBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): 
   return [...groupBy(items, keyOf)].sort(([left], [right]) => (left < right ? -1 : 1));
 }
 
+/** Of the values that are known. Undefined where they weigh nothing. */
+function meanOf(weighted: readonly (readonly [value: unknown, weight: number])[]): number | undefined {
+  let [sum, total] = [0, 0];
+  for (const [value, weight] of weighted.filter(([value]) => value !== undefined)) {
+    sum += Number(value) * weight;
+    total += weight;
+  }
+  return total > 0 ? rounded(sum / total) : undefined;
+}
+
 /** Who reports an outcome has no bearing on what the call cost. */
 function standingOf(outcomes: readonly (Dated & { readonly decay: number })[]): Standing {
-  const [success, cost, estimate] = [new Mean(), new Mean(), new Mean()];
-  for (const outcome of outcomes) {
-    success.add(Number(outcome.success), outcome.decay * SOURCES[outcome.source]);
-    const paid = outcome.cost ?? outcome.estimate;
-    if (paid !== undefined) cost.add(Number(paid), outcome.decay);
-    if (outcome.estimate !== undefined) estimate.add(Number(outcome.estimate), outcome.decay);
-  }
+  const reports = outcomes.map(({ success, decay, source }) => [success, decay * SOURCES[source]] as const);
+  const cost = meanOf(outcomes.map(({ cost, estimate, decay }) => [cost ?? estimate, decay]));
+  const estimate = meanOf(outcomes.map(({ estimate, decay }) => [estimate, decay]));
   return {
-    success: success.value ?? 0,
-    evidence: rounded(success.weight),
+    success: meanOf(reports) ?? 0,
+    evidence: rounded(reports.reduce((sum, [, weight]) => sum + weight, 0)),
     outcomes: outcomes.length,
-    ...(cost.value !== undefined && { cost: cost.value }),
-    ...(estimate.value !== undefined && { estimate: estimate.value }),
+    ...(cost !== undefined && { cost }),
+    ...(estimate !== undefined && { estimate }),
   };
 }
 

@@ -1,4 +1,6 @@
 import { type Decision, grantKey } from "../../ir/decision.js";
+import type { Policy } from "../../ir/policy.js";
+import type { WrittenRule } from "../approvals/record.js";
 import {
   type Approval,
   newApprovalId,
@@ -10,7 +12,6 @@ import {
 import { forgetOtherPolicies, isRemembered } from "../approvals/remembered.js";
 import { waitsOnlyForUser } from "../approvals/roles.js";
 import { sealApproval } from "../approvals/sealed.js";
-import { writtenRule } from "../approvals/written.js";
 import { noteForAgent } from "../call.js";
 import type { DecidedCall, Ledger, PreparedCall } from "../ledger/ledger.js";
 import { holdsHidden } from "./conceal.js";
@@ -18,6 +19,14 @@ import { digestOf } from "./fingerprint.js";
 import { isRecording } from "./history-writer.js";
 import { memoOf } from "./memo.js";
 import type { CheckInput } from "./services.js";
+
+function writtenRule({ tools }: Policy, asked: Decision): WrittenRule | undefined {
+  const isSame = ({ verdict, action, reason, rule }: Decision): boolean =>
+    verdict === "ask" && action === asked.action && reason === asked.reason && rule === asked.rule;
+  const tool = tools.find(({ routes }) => routes.some(({ action }) => action === asked.action));
+  const guard = tool?.guards.find(({ decision }) => isSame(decision));
+  return guard && { ...guard.source, text: guard.written?.text };
+}
 
 function newApproval(input: CheckInput, { decision, request }: DecidedCall, binding: string): Approval {
   const { stored, call, now } = input;

@@ -43,7 +43,7 @@ export function nextStep(state: State): number {
 // The latest calls take turns in a ring of slots. An id that the session made up ends in its step, so its record lies
 // in the slot itself. That of any other lies under its key, which the slot holds in order to delete it later.
 
-type Slot = string | readonly [key: string, record: CallRecord];
+type RingSlot = string | readonly [key: string, record: CallRecord];
 
 const slotNames: string[] = [];
 
@@ -62,7 +62,7 @@ function slotHolding(state: State, key: string): { readonly name: string; readon
   const step = /@(\d{1,15})$/.exec(key)?.[1];
   if (step === undefined) return undefined;
   const name = slotName(Number(step));
-  const slot = state.get(name) as Slot | undefined;
+  const slot = state.get(name) as RingSlot | undefined;
   return typeof slot === "object" && slot[0] === key ? { name, record: slot[1] } : undefined;
 }
 

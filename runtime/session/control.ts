@@ -131,9 +131,7 @@ export class SessionControl {
     await completeSchedule(store, DISPOSALS, REGISTRY, (transaction, key) =>
       scheduleDisposal(transaction, key.slice(REGISTRATION_PREFIX.length)),
     );
-    const logEnd = (hasEnded: boolean, id: string): unknown =>
-      hasEnded && logEvent(this.#facilities, "end", { session: id });
-    await sweepDue(store, DISPOSALS, secondsNow(this.#facilities), endAndDispose, logEnd);
+    await this.#endDue(DISPOSALS, endAndDispose, {});
     return store.read(disposableCount);
   }
 
@@ -144,12 +142,15 @@ export class SessionControl {
   }
 
   /** Ends some of the sessions that have passed their `idleSeconds`. Opening a new such session does so too. */
-  async sweepIdle(): Promise<void> {
-    const { store } = this.#facilities;
+  sweepIdle(): Promise<void> {
+    return this.#endDue(DUE, endIfIdle, { idle: true }, SWEPT_AT_ONCE);
+  }
+
+  async #endDue(schedule: string, end: typeof endIfIdle, fields: object, most?: number): Promise<void> {
     const now = secondsNow(this.#facilities);
     const logEnd = (hasEnded: boolean, id: string): unknown =>
-      hasEnded && logEvent(this.#facilities, "end", { session: id, idle: true });
-    await sweepDue(store, DUE, now, (transaction, id) => endIfIdle(transaction, id, now), logEnd, SWEPT_AT_ONCE);
+      hasEnded && logEvent(this.#facilities, "end", { session: id, ...fields });
+    await sweepDue(this.#facilities.store, schedule, now, (store, id) => end(store, id, now), logEnd, most);
   }
 
   async #block(session: string | null, action: string, options: BlockOptions = {}): Promise<void> {
@@ -170,24 +171,21 @@ export class SessionControl {
     const { session, action } = subject;
     const now = secondsNow(this.#facilities);
     const details = next && ("pin" in next ? { profile: next.pin } : { until: next.until });
-    let wasThere = false;
-    await this.#change(event, { ...(session === null ? { all: true } : { session }), action, ...details }, (store) => {
+    return this.#change(event, { ...(session === null ? { all: true } : { session }), action, ...details }, (store) => {
       const state = session === null ? store.space(SHARED) : StoredSession.find(store, session).enter(store, now);
-      wasThere = replaceRestriction(state, subject, next && { session, ...next }, now);
+      return replaceRestriction(state, subject, next && { session, ...next }, now);
     });
-    return wasThere;
   }
 
-  async #change(event: string, fields: object, change: (transaction: Transaction) => void): Promise<void> {
-    await this.#facilities.store.transact((transaction) => {
+  async #change<T>(event: string, fields: object, change: (transaction: Transaction) => T): Promise<T> {
+    const result = await this.#facilities.store.transact((transaction) => {
       prepareStore(transaction);
-      change(transaction);
+      return change(transaction);
     });
-    try {
-      await logEvent(this.#facilities, event, fields);
-    } catch (cause) {
-      throw new Error(`The ${event} took effect, but was not logged. ${(cause as Error).message}`, { cause });
-    }
+    await logEvent(this.#facilities, event, fields).catch((cause: Error) => {
+      throw new Error(`The ${event} took effect, but was not logged. ${cause.message}`, { cause });
+    });
+    return result;
   }
 }
 

@@ -12,11 +12,11 @@ export const DUE = `${ORDERED}due`;
 /** So that few calls write it, the time of the last use may be behind by this share of the idle time. */
 const SLACK = 0.001;
 
-type Use = { readonly idleSeconds: number; readonly last: number };
+type LastUse = { readonly idleSeconds: number; readonly last: number };
 
 /** When the session will be idle unless it is used. Undefined if it has no such limit. */
 export function idleFrom(session: State): number | undefined {
-  const use = session.get("use") as Use | undefined;
+  const use = session.get("use") as LastUse | undefined;
   return use && use.last + use.idleSeconds * (1 + SLACK);
 }
 
@@ -39,6 +39,6 @@ export function limitIdleTime(
 }
 
 export function noteUse(session: State, now: number): void {
-  const use = session.get("use") as Use | undefined;
+  const use = session.get("use") as LastUse | undefined;
   if (use && now - use.last > use.idleSeconds * SLACK) session.set("use", { ...use, last: now });
 }

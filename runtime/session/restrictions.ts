@@ -27,20 +27,16 @@ const NONE: Restrictions = { pins: [], blocks: [] };
 
 const isCurrent = (entry: Restriction, now: number): boolean => "pin" in entry || now < (entry.until ?? Infinity);
 
-function readAll(state: State): readonly Restriction[] | undefined {
-  return state.get(KEY) as Restriction[] | undefined;
-}
-
 export function blocksIn(entries: readonly Restriction[]): Block[] {
   return entries.flatMap(({ session: _, ...entry }) => ("pin" in entry ? [] : entry));
 }
 
 export function currentIn(state: State, now: number): Restriction[] {
-  return (readAll(state) ?? []).filter((entry) => isCurrent(entry, now));
+  return ((state.get(KEY) ?? []) as Restriction[]).filter((entry) => isCurrent(entry, now));
 }
 
 export function restrictionsOn({ session, shared }: States, { identity }: StoredSession, now: number): Restrictions {
-  if (!readAll(session) && !readAll(shared)) return NONE;
+  if (!session.get(KEY) && !shared.get(KEY)) return NONE;
   const own = currentIn(session, now).filter((entry) => identity.ids.includes(entry.session as string));
   return {
     pins: [...new Set(own.flatMap((entry) => ("pin" in entry ? entry.pin : [])))],

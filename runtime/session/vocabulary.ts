@@ -6,10 +6,10 @@ import type { Store } from "../stores/store.js";
 
 const SPACE = "vocabulary";
 
-type Kind = "action" | "profile";
-type Vocabulary = Readonly<Record<Kind, readonly string[]>>;
+type NameKind = "action" | "profile";
+type PolicyNames = Readonly<Record<NameKind, readonly string[]>>;
 
-export function vocabularyOf({ actions, profiles = [] }: Policy): Vocabulary {
+export function vocabularyOf({ actions, profiles = [] }: Policy): PolicyNames {
   const names = actions.flatMap(({ name, tags }) => [name, ...tags.map((tag) => `@${tag}`)]);
   return { action: [...new Set(names)], profile: profiles };
 }
@@ -28,7 +28,12 @@ export async function noteVocabulary(store: Store, policy: Policy): Promise<void
 }
 
 /** Without a policy at hand, a store on which none has left its names takes any. */
-export async function requireKnown(store: Store, policy: Policy | undefined, kind: Kind, name: string): Promise<void> {
+export async function requireKnown(
+  store: Store,
+  policy: Policy | undefined,
+  kind: NameKind,
+  name: string,
+): Promise<void> {
   if (typeof name !== "string" || name === "") throw new TypeError(`Give the name of the ${kind}.`);
   const stored = (await store.read((transaction) => transaction.space(SPACE).get(kind))) as string[] | undefined;
   const known = [...(policy ? vocabularyOf(policy)[kind] : []), ...(stored ?? [])];

@@ -2,12 +2,10 @@ import type { Settled } from "../files/write-queue.js";
 import type { Json, State } from "../state.js";
 import type { Transaction } from "./store.js";
 
-/** New values by key. Undefined deletes. */
-export type Changes = Map<string, Json | undefined>;
-
 /** A transaction that reads through to a store and keeps its writes aside until they are committed. */
 export class BufferedTransaction implements Transaction {
-  readonly changes = new Map<string, Changes>();
+  /** New values by space and key. Undefined deletes. */
+  readonly changes = new Map<string, Map<string, Json | undefined>>();
   readonly dropped = new Set<string>();
   readonly #read: (space: string, key: string) => Json | undefined;
 

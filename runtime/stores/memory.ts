@@ -3,31 +3,31 @@ import type { Json, State } from "../state.js";
 import { type KeyRange, ORDERED, type Store, type Transaction } from "./store.js";
 
 /** A key's place, so that changing its value takes one lookup. */
-interface Slot {
+interface ValueBox {
   value: Json;
 }
 
-type Slots = Map<string, Slot> | typeof EmptyBTree;
+type ValueBoxes = Map<string, ValueBox> | typeof EmptyBTree;
 
-interface Change {
-  readonly slots: Slots;
+interface UndoStep {
+  readonly slots: ValueBoxes;
   readonly key: string;
   readonly before: Json | undefined;
-  readonly earlier: Change | undefined;
+  readonly earlier: UndoStep | undefined;
 }
 
 /** What the running transaction has changed, latest first. */
-interface Journal {
-  last: Change | undefined;
+interface UndoLog {
+  last: UndoStep | undefined;
 }
 
 class MemorySpace implements State {
-  readonly slots: Slots;
-  readonly #journal: Journal;
+  readonly slots: ValueBoxes;
+  readonly #undoLog: UndoLog;
 
-  constructor(name: string, journal: Journal) {
+  constructor(name: string, undoLog: UndoLog) {
     this.slots = name.startsWith(ORDERED) ? EmptyBTree.clone() : new Map();
-    this.#journal = journal;
+    this.#undoLog = undoLog;
   }
 
   get(key: string): Json | undefined {
@@ -45,23 +45,23 @@ class MemorySpace implements State {
     this.slots.delete(key);
   }
 
-  #change(key: string): Slot | undefined {
+  #change(key: string): ValueBox | undefined {
     const slot = this.slots.get(key);
-    this.#journal.last = { slots: this.slots, key, before: slot?.value, earlier: this.#journal.last };
+    this.#undoLog.last = { slots: this.slots, key, before: slot?.value, earlier: this.#undoLog.last };
     return slot;
   }
 }
 
 export class MemoryStore implements Store, Transaction {
   readonly #spaces = new Map<string, MemorySpace>();
-  readonly #journal: Journal = { last: undefined };
+  readonly #undoLog: UndoLog = { last: undefined };
   #dropped: string[] | undefined;
   #made: string[] | undefined;
 
   space(name: string): State {
     let space = this.#spaces.get(name);
     if (!space) {
-      space = new MemorySpace(name, this.#journal);
+      space = new MemorySpace(name, this.#undoLog);
       this.#spaces.set(name, space);
       this.#made = [...(this.#made ?? []), name];
     }
@@ -79,13 +79,13 @@ export class MemoryStore implements Store, Transaction {
       if (this.#dropped) for (const name of this.#dropped) this.#spaces.delete(name);
       return result;
     } catch (error) {
-      for (let change = this.#journal.last; change; change = change.earlier) {
+      for (let change = this.#undoLog.last; change; change = change.earlier) {
         if (change.before === undefined) change.slots.delete(change.key);
         else change.slots.set(change.key, { value: change.before });
       }
       throw error;
     } finally {
-      this.#journal.last = undefined;
+      this.#undoLog.last = undefined;
       this.#dropped = undefined;
       if (this.#made) this.#discardUnused(this.#made);
     }

@@ -17,20 +17,3 @@ export function readNumber(state: State, key: string): number {
 export function readText(state: State, key: string): string {
   return (state.get(key) as string | undefined) ?? "";
 }
-
-/** Notes for good that something went unrecorded, past a bound or under a policy that had no use for it. */
-export class RecordingGap {
-  readonly #key: string;
-
-  constructor(name: string) {
-    this.#key = `${PROVENANCE_PREFIX}gap:${name}`;
-  }
-
-  isOpen(state: State): boolean {
-    return state.get(this.#key) === true;
-  }
-
-  open(state: State): void {
-    if (!this.isOpen(state)) state.set(this.#key, true);
-  }
-}

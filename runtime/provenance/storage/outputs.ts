@@ -7,10 +7,17 @@ import { numberedKeys } from "./keys.js";
 import { PAGE_TOKENS } from "./log.js";
 import type { Memory } from "./memory.js";
 
-type Placed<Origin> = Origin & { readonly start: number };
+export type OutputOrigin = {
+  readonly tool: string;
+  readonly channel: string;
+  readonly step: number;
+  readonly trusted?: boolean;
+};
+
+type PlacedOrigin = OutputOrigin & { readonly start: number };
 
 /** A corpus of outputs that knows which of them each word is from. */
-export class Outputs<Origin extends Readonly<Record<string, string | number | boolean>>> {
+export class Outputs {
   readonly words: Corpus;
   /** For each page of the corpus, the outputs that lie on it. */
   readonly #originsKey: (page: number) => string;
@@ -21,7 +28,7 @@ export class Outputs<Origin extends Readonly<Record<string, string | number | bo
   }
 
   /** False if the corpus is full. */
-  add(memory: Memory, words: readonly Fingerprint[], origin: Origin): boolean {
+  add(memory: Memory, words: readonly Fingerprint[], origin: OutputOrigin): boolean {
     const { state } = memory;
     const start = this.words.length(state);
     const fits = this.words.add(memory, words, OUTPUT_TOKENS);
@@ -34,13 +41,13 @@ export class Outputs<Origin extends Readonly<Record<string, string | number | bo
   }
 
   /** The first output in which the words stood. */
-  find(memory: Memory, words: readonly Fingerprint[]): Origin | undefined {
+  find(memory: Memory, words: readonly Fingerprint[]): OutputOrigin | undefined {
     const position = this.words.find(memory, words);
     if (position === ABSENT) return undefined;
     return this.#originsOn(memory.state, Math.floor(position / PAGE_TOKENS)).findLast(({ start }) => start <= position);
   }
 
-  #originsOn(state: State, page: number): readonly Placed<Origin>[] {
-    return (state.get(this.#originsKey(page)) as readonly Placed<Origin>[] | undefined) ?? [];
+  #originsOn(state: State, page: number): readonly PlacedOrigin[] {
+    return (state.get(this.#originsKey(page)) as readonly PlacedOrigin[] | undefined) ?? [];
   }
 }

@@ -16,7 +16,7 @@ import { numberedKeys, PROVENANCE_PREFIX, readNumber, readText } from "./keys.js
 const ENTRY_WIDTH = FINGERPRINT_WIDTH + NUMBER_WIDTH;
 const BUCKET_ENTRIES = 128;
 
-type Listed = Pick<Entries, "prints" | "positions">;
+type EntryLists = Pick<Entries, "prints" | "positions">;
 
 function bucketsFor(size: number): number {
   let buckets = 1;
@@ -25,7 +25,7 @@ function bucketsFor(size: number): number {
 }
 
 /** The entries as digits, by the index of their bucket. A counting sort lets all be written into one buffer. */
-function inBuckets({ prints, positions }: Listed, buckets: number): Map<number, string> {
+function inBuckets({ prints, positions }: EntryLists, buckets: number): Map<number, string> {
   const ends = new Int32Array(buckets);
   const used: number[] = [];
   for (let index = 0; index < prints.length; index++) {
@@ -104,12 +104,12 @@ export class FingerprintTable {
   }
 
   /** The entries that are not there yet. Each bucket that could hold one is read once. */
-  #fresh(state: State, entries: Entries): Listed {
+  #fresh(state: State, entries: Entries): EntryLists {
     const { prints, positions } = entries;
     const mask = bucketsFor(this.size(state)) - 1;
     const isKnown = new Uint8Array(prints.length);
     const isRead = new Uint8Array(mask + 1);
-    const fresh: Listed = { prints: [], positions: [] };
+    const fresh: EntryLists = { prints: [], positions: [] };
     for (let index = 0; index < prints.length; index++) {
       const print = prints[index] as Fingerprint;
       const bucket = isRead[print & mask] ? "" : readText(state, this.#bucketKey(print & mask));
@@ -125,7 +125,7 @@ export class FingerprintTable {
     return fresh;
   }
 
-  #drainInto(state: State, { prints, positions }: Listed): void {
+  #drainInto(state: State, { prints, positions }: EntryLists): void {
     for (let index = bucketsFor(this.size(state)) - 1; index >= 0; index--) {
       const bucket = readText(state, this.#bucketKey(index));
       for (let start = 0; start < bucket.length; start += ENTRY_WIDTH) {

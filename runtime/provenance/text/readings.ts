@@ -73,19 +73,16 @@ function segmentedTokens(text: string): string[] {
   return tokens;
 }
 
-function areSame(first: readonly string[], second: readonly string[]): boolean {
-  return first.length === second.length && first.every((token, index) => token === second[index]);
-}
-
 /** The runs of tokens that a text vouches for: all of it as written, and each line that can be read otherwise. */
 export function readingsOf(text: string): string[][] {
   const readings = [tokensOf(text)];
   if (!NEEDS_SEGMENTING.test(text)) return readings;
   for (const line of text.split("\n").filter((one) => NEEDS_SEGMENTING.test(one))) {
-    const written = tokensOf(line);
+    // No token holds a line break.
+    const written = tokensOf(line).join("\n");
     for (const form of new Set([line.normalize("NFC"), withPlainCharacters(line)])) {
       const tokens = segmentedTokens(form);
-      if (!areSame(tokens, written)) readings.push(tokens);
+      if (tokens.join("\n") !== written) readings.push(tokens);
     }
   }
   return readings;

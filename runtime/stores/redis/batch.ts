@@ -4,31 +4,32 @@ import { REGISTRATION_PREFIX, REGISTRY, SessionGone, SHARED } from "../../regist
 import type { Json } from "../../state.js";
 import { BufferedTransaction } from "../buffered.js";
 import type { Transaction } from "../store.js";
-import { ABSENT, type Cache, type CachedSpace, type CachedValue, SESSION_SPACE, valueIn } from "./cache.js";
+import { type StoredValue, valueIn } from "../stored-value.js";
+import { ABSENT, type Cache, type CachedSpace, SESSION_SPACE } from "./cache.js";
 import type { RedisConnection } from "./connection.js";
 import { fieldOf, isOrdered } from "./layout.js";
 import { COMMIT, REWOUND } from "./scripts.js";
 
 /** A space as one batch uses it. */
-interface Part {
+interface BatchSpace {
   readonly cached: CachedSpace;
   /** From 1, as Lua counts. */
   readonly number: number;
   /** What the batch's earlier attempts will have done to it, if they commit. */
-  readonly written: Map<string, CachedValue>;
+  readonly written: Map<string, StoredValue>;
   isDropped: boolean;
   /** Redis answered with all of it. */
   isWhole?: boolean;
 }
 
-type Access = readonly [part: Part, field: string, cell: CachedValue];
+type FieldAccess = readonly [part: BatchSpace, field: string, cell: StoredValue];
 
 /** One run of a transaction's work, on guesses. */
 export interface TransactionAttempt {
   readonly outcome: Settled;
-  readonly reads: ReadonlyMap<string, Access>;
-  readonly writes: readonly Access[];
-  readonly drops: readonly Part[];
+  readonly reads: ReadonlyMap<string, FieldAccess>;
+  readonly writes: readonly FieldAccess[];
+  readonly drops: readonly BatchSpace[];
 }
 
 /** What Redis says of a space. `told` is fields and texts in turn, as they were before the batch. */
@@ -40,7 +41,7 @@ interface News {
 
 const cellName = (space: string, key: string): string => `${space.length}:${space}${key}`;
 
-function flatten(accesses: Iterable<Access>): (number | string)[] {
+function flatten(accesses: Iterable<FieldAccess>): (number | string)[] {
   const flat = [];
   for (const [{ number }, field, { text }] of accesses) flat.push(number, field, text);
   return flat;
@@ -49,7 +50,7 @@ function flatten(accesses: Iterable<Access>): (number | string)[] {
 /** Transactions that share a round trip. Each commits or fails by itself. */
 export class Batch {
   readonly #cache: Cache;
-  readonly #parts = new Map<string, Part>();
+  readonly #parts = new Map<string, BatchSpace>();
   readonly #attempts: TransactionAttempt[] = [];
 
   constructor(cache: Cache) {
@@ -59,11 +60,11 @@ export class Batch {
   }
 
   attempt(work: (transaction: Transaction) => unknown): TransactionAttempt {
-    const reads = new Map<string, Access>();
+    const reads = new Map<string, FieldAccess>();
     const draft = new BufferedTransaction((space, key) => this.#read(reads, space, key));
     try {
       const value = work(draft);
-      const writes: Access[] = [];
+      const writes: FieldAccess[] = [];
       for (const [space, changes] of draft.changes) {
         for (const [key, changed] of changes) {
           writes.push([this.#part(space), fieldOf(space, key), { text: JSON.stringify(changed) ?? "" }]);
@@ -123,7 +124,7 @@ export class Batch {
     return committed;
   }
 
-  #read(reads: Map<string, Access>, space: string, key: string): Json | undefined {
+  #read(reads: Map<string, FieldAccess>, space: string, key: string): Json | undefined {
     const name = cellName(space, key);
     let read = reads.get(name);
     if (!read) {
@@ -144,7 +145,7 @@ export class Batch {
     return value;
   }
 
-  #part(space: string): Part {
+  #part(space: string): BatchSpace {
     let part = this.#parts.get(space);
     if (!part) {
       part = { cached: this.#cache.use(space), number: this.#parts.size + 1, written: new Map(), isDropped: false };
@@ -154,7 +155,7 @@ export class Batch {
   }
 }
 
-function learn(part: Part, { revision, isWhole, told = [] }: News): void {
+function learn(part: BatchSpace, { revision, isWhole, told = [] }: News): void {
   const { cached } = part;
   part.isWhole = isWhole;
   if (isWhole) cached.clear();

@@ -1,5 +1,5 @@
 import { REGISTRY } from "../../registry.js";
-import type { Json } from "../../state.js";
+import type { StoredValue } from "../stored-value.js";
 import { isOrdered, redisKeys } from "./layout.js";
 
 const MOST_BYTES = 32 * 2 ** 20;
@@ -8,18 +8,7 @@ const CELL_BYTES = 100;
 
 export const SESSION_SPACE = "session:";
 
-/** A value as Redis holds it. An empty text is absence. */
-export interface CachedValue {
-  readonly text: string;
-  value?: Json;
-}
-
-export const ABSENT: CachedValue = { text: "" };
-
-export function valueIn(cell: CachedValue): Json | undefined {
-  if (cell.text !== "") cell.value ??= JSON.parse(cell.text);
-  return cell.value;
-}
+export const ABSENT: StoredValue = { text: "" };
 
 /** What this process last saw of a space. */
 export class CachedSpace {
@@ -29,7 +18,7 @@ export class CachedSpace {
   revision: string | undefined;
   /** It has the cells of that revision, and needs only the changes since. */
   isWarm = false;
-  readonly #cells = new Map<string, CachedValue>();
+  readonly #cells = new Map<string, StoredValue>();
   readonly #total: { bytes: number };
 
   constructor(name: string, keys: readonly string[], total: { bytes: number }) {
@@ -39,12 +28,12 @@ export class CachedSpace {
     this.#total = total;
   }
 
-  get(field: string): CachedValue {
+  get(field: string): StoredValue {
     return this.#cells.get(field) ?? ABSENT;
   }
 
-  set(field: string, cell: CachedValue): void {
-    const size = ({ text }: CachedValue): number => text.length && text.length + field.length + CELL_BYTES;
+  set(field: string, cell: StoredValue): void {
+    const size = ({ text }: StoredValue): number => text.length && text.length + field.length + CELL_BYTES;
     this.#total.bytes += size(cell) - size(this.get(field));
     if (cell.text === "") this.#cells.delete(field);
     else this.#cells.set(field, cell);

@@ -10,7 +10,7 @@ const ANSWER_MILLISECONDS = 5000;
 const NOT_RUN = /^(?:ERR )?(?:READONLY|MOVED|ASK|TRYAGAIN|NOSCRIPT|NOREPLICAS|NOAOF)\b/;
 const RETRY_PAUSES = [0, 50, 200];
 
-type Reply = [replicasOnline: number, isSyncing: number, result: unknown];
+type ScriptReply = [replicasOnline: number, isSyncing: number, result: unknown];
 
 /** Connects when needed and never queues a command, so that an outage denies calls at once and ends by itself. */
 export class RedisConnection {
@@ -71,7 +71,7 @@ export class RedisConnection {
     const demands = [`${required}`, this.#address.acceptsDataLoss ? "" : "aof"];
     const command = ["EVALSHA", script.sha, `${keys.length + 1}`, ...keys, this.#barrier, ...demands, ...args];
     // Both leave together, so waiting costs no round trip of its own.
-    const [answer, waited] = [client.sendCommand<Reply>(command), replicas.wait(client, required)];
+    const [answer, waited] = [client.sendCommand<ScriptReply>(command), replicas.wait(client, required)];
     const [[online, isSyncing, result]] = await Promise.all([answer, waited]);
     if (online > 0) replicas.seen();
     if (replicas.required > required) await replicas.wait(client, replicas.required);

@@ -25,10 +25,6 @@ export async function readInfo(client: RedisClient, ...section: string[]): Promi
   return Object.fromEntries(Array.from(text.matchAll(/^(\w+):(.*)$/gm), ([, name, value]) => [name, value]));
 }
 
-export function discard(client: RedisClient): void {
-  if (client.isOpen) client.destroy();
-}
-
 function isLiveReplica(fields: string[]): boolean {
   const field = (name: string): string => fields[fields.indexOf(name) + 1] as string;
   // A former primary is listed before it has begun to follow, with no port.
@@ -65,7 +61,7 @@ export class PrimaryFinder {
   disconnect(except?: RedisClient): void {
     for (const client of this.#clients) {
       if (client === except) continue;
-      discard(client);
+      if (client.isOpen) client.destroy();
       this.#clients.delete(client);
     }
   }

@@ -20,7 +20,7 @@ export interface RedisOptions {
 const BATCH_SIZE = 256;
 const CONTENTION_MILLISECONDS = 10_000;
 
-interface Job {
+interface QueuedWork {
   readonly work: (transaction: Transaction) => unknown;
   readonly settle: (outcome: Settled) => void;
   /** Its attempt in the last batch, whose reads did not hold, and when the first such was. */
@@ -32,7 +32,7 @@ class RedisStore implements Store {
   readonly #connection: RedisConnection;
   readonly #prefix: string;
   readonly #cache: Cache;
-  readonly #waiting: Job[] = [];
+  readonly #waiting: QueuedWork[] = [];
   #draining: Promise<void> | undefined;
 
   constructor(connection: RedisConnection, prefix: string) {
@@ -81,7 +81,7 @@ class RedisStore implements Store {
 
   /** One batch is under way at a time, so the calls of one process never collide. */
   async #drain(): Promise<void> {
-    let again: Job[] = [];
+    let again: QueuedWork[] = [];
     while (again.length + this.#waiting.length > 0) {
       await letOthersJoin();
       again = await this.#commit([...again, ...this.#waiting.splice(0, BATCH_SIZE - again.length)]);
@@ -90,9 +90,9 @@ class RedisStore implements Store {
   }
 
   /** Settles the jobs, and gives those that must run again. */
-  async #commit(jobs: readonly Job[]): Promise<Job[]> {
+  async #commit(jobs: readonly QueuedWork[]): Promise<QueuedWork[]> {
     const batch = new Batch(this.#cache);
-    const sent: [Job, TransactionAttempt][] = [];
+    const sent: [QueuedWork, TransactionAttempt][] = [];
     for (const job of jobs) {
       const [attempt, { failed }] = [batch.attempt(job.work), job];
       if (failed && batch.needsNoCommit(attempt, failed.batch, failed.attempt)) job.settle(attempt.outcome);
@@ -112,7 +112,7 @@ class RedisStore implements Store {
       return [];
     }
     const now = performance.now();
-    const again: Job[] = [];
+    const again: QueuedWork[] = [];
     for (const [index, [job, attempt]] of sent.entries()) {
       const since = job.failed?.since ?? now;
       if (committed[index]) job.settle(attempt.outcome);

@@ -21,7 +21,7 @@ export interface Remains {
   read(space: string): [string, Json][] | undefined;
 }
 
-function unlessDamaged<T>(read: () => T): T | undefined {
+function ifReadable<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
@@ -35,7 +35,7 @@ function spacesIn(table: StateTable | undefined, known: readonly string[]): stri
   const spaces = new Set([...COMMON_SPACES, ...known]);
   for (const space of spaces) {
     for (const side of ["later", "earlier"] as const)
-      spaces.add(unlessDamaged(() => table?.neighbour(space, side)) ?? space);
+      spaces.add(ifReadable(() => table?.neighbour(space, side)) ?? space);
   }
   return [...spaces];
 }
@@ -48,7 +48,7 @@ async function copyOrdered(table: StateTable, space: string, target: Store): Pro
   const left: { from?: string; before?: string } = {};
   for (const reverse of [false, true]) {
     for (let limit = PAGE_SIZE; limit >= 1; ) {
-      const page = unlessDamaged(() => table.range(space, { ...left, limit, reverse }));
+      const page = ifReadable(() => table.range(space, { ...left, limit, reverse }));
       if (!page) {
         limit /= 2;
         continue;
@@ -98,14 +98,14 @@ export async function rebuildStore<Carried>(
   const connection = hasDatabase ? await connect(file) : undefined;
   try {
     const table = connection && new StateTable(connection, file);
-    unlessDamaged(() => connection?.exec("PRAGMA busy_timeout = 5000; BEGIN IMMEDIATE"));
+    ifReadable(() => connection?.exec("PRAGMA busy_timeout = 5000; BEGIN IMMEDIATE"));
     const spaces = spacesIn(table, known);
     const current: Remains = {
       spaces: spaces.filter((space) => !space.startsWith(ORDERED)),
-      read: (space) => unlessDamaged(() => table?.entries(space)),
+      read: (space) => ifReadable(() => table?.entries(space)),
     };
     const isOld = !isMarked(folder) && !current.read("sessions");
-    const old: Remains = { spaces: COMMON_SPACES, read: (space) => unlessDamaged(() => readOldSpace(folder, space)) };
+    const old: Remains = { spaces: COMMON_SPACES, read: (space) => ifReadable(() => readOldSpace(folder, space)) };
     rmSync(join(folder, REBUILT), { recursive: true, force: true });
     const rebuilt = fileStore(join(folder, REBUILT));
     const carried = await rebuilt.transact((transaction) => rebuild(isOld ? old : current, transaction));

@@ -11,12 +11,12 @@ import type { StateTable } from "./table.js";
 
 const PURGE_TRIES = 100;
 
-type Work<T = unknown> = (transaction: Transaction) => T;
+type TransactionWork<T = unknown> = (transaction: Transaction) => T;
 
 class SqliteStore implements Store {
   readonly #folder: string;
   readonly #file: string;
-  readonly #queue: WriteQueue<Work>;
+  readonly #queue: WriteQueue<TransactionWork>;
   #database: StateDatabase | undefined;
 
   constructor(folder: string) {
@@ -29,7 +29,7 @@ class SqliteStore implements Store {
     });
   }
 
-  transact<T>(work: Work<T>, confirm?: (result: T) => void): Promise<T> {
+  transact<T>(work: TransactionWork<T>, confirm?: (result: T) => void): Promise<T> {
     return this.#queue.add((transaction) => {
       const result = work(transaction);
       confirm?.(result);
@@ -37,7 +37,7 @@ class SqliteStore implements Store {
     }) as Promise<T>;
   }
 
-  read<T>(work: Work<T>): Promise<T> {
+  read<T>(work: TransactionWork<T>): Promise<T> {
     return this.#query((table) => work(new BufferedTransaction((space, key) => table.get(space, key))));
   }
 
@@ -98,7 +98,7 @@ class SqliteStore implements Store {
     }
   }
 
-  async #commit(jobs: readonly Work[]): Promise<Settled[]> {
+  async #commit(jobs: readonly TransactionWork[]): Promise<Settled[]> {
     const { connection, table, sync } = this.#database as StateDatabase;
     try {
       table.refresh();

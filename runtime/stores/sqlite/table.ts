@@ -1,10 +1,11 @@
+import { getOrInsert } from "../../../ir/maps.js";
 import { sha256 } from "../../digest.js";
 import type { SqliteConnection } from "../../files/sqlite.js";
 import type { Json } from "../../state.js";
 import type { BufferedTransaction } from "../buffered.js";
 import type { KeyRange } from "../store.js";
+import { type StoredValue, valueIn } from "../stored-value.js";
 import { DamagedStore } from "./damage.js";
-import { RecentValues } from "./recent.js";
 
 export const CREATE_TABLE = `CREATE TABLE state (
   space TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, checksum TEXT NOT NULL, PRIMARY KEY (space, key)
@@ -18,7 +19,10 @@ const NEIGHBOUR = {
   earlier: "SELECT space FROM state WHERE space < ? ORDER BY space DESC LIMIT 1",
 };
 
-interface Row {
+const MOST_CHARACTERS = 2 ** 22;
+const CHARACTERS_A_KEY = 64;
+
+interface StateRow {
   readonly key: string;
   readonly value: string;
   readonly checksum: string;
@@ -42,7 +46,9 @@ function checksumOf(space: string, key: string, value: string): string {
 export class StateTable {
   readonly #file: string;
   readonly #connection: SqliteConnection;
-  readonly #recent = new RecentValues();
+  /** By space and key, what was lately read or written. It holds only until another connection commits. */
+  readonly #recent = new Map<string, Map<string, StoredValue>>();
+  #recentCharacters = 0;
   #version: number | undefined;
 
   constructor(connection: SqliteConnection, file: string) {
@@ -53,25 +59,24 @@ export class StateTable {
   /** At the start of each transaction. */
   refresh(): void {
     const version = this.#connection.statement("PRAGMA data_version").get().data_version;
-    if (version !== this.#version) this.#recent.clear();
+    if (version !== this.#version) this.forget();
     this.#version = version;
   }
 
-  /** After a transaction whose writes may not have been kept. */
+  /** Also for after a transaction whose writes may not have been kept. */
   forget(): void {
     this.#recent.clear();
+    this.#recentCharacters = 0;
   }
 
   get(space: string, key: string): Json | undefined {
-    const stored = this.#recent.get(space, key) ?? this.#recent.set(space, key, { text: this.#select(space, key) });
-    if (stored.text !== undefined) stored.value ??= JSON.parse(stored.text);
-    return stored.value;
+    return valueIn(this.#recent.get(space)?.get(key) ?? this.#keep(space, key, this.#select(space, key)));
   }
 
   set(space: string, key: string, value: Json): void {
     const text = JSON.stringify(value);
     this.#connection.statement(INSERT).run(encode(space), encode(key), text, checksumOf(space, key, text));
-    this.#recent.set(space, key, { text });
+    this.#keep(space, key, text);
   }
 
   /** The next space on that side. It reads none of the rows between. */
@@ -94,7 +99,7 @@ export class StateTable {
   apply({ dropped, changes }: BufferedTransaction): void {
     for (const space of dropped) {
       this.#connection.statement("DELETE FROM state WHERE space = ?").run(encode(space));
-      this.#recent.drop(space);
+      this.#recent.delete(space);
     }
     for (const [space, values] of changes) {
       for (const [key, value] of values) {
@@ -106,22 +111,31 @@ export class StateTable {
 
   #delete(space: string, key: string): void {
     this.#connection.statement("DELETE FROM state WHERE space = ? AND key = ?").run(encode(space), encode(key));
-    this.#recent.set(space, key, {});
+    this.#keep(space, key, "");
   }
 
-  #select(space: string, key: string): string | undefined {
+  /** When it is full it starts again, since what is in use is soon back. */
+  #keep(space: string, key: string, text: string): StoredValue {
+    if (this.#recentCharacters > MOST_CHARACTERS) this.forget();
+    this.#recentCharacters += CHARACTERS_A_KEY + space.length + key.length + text.length;
+    const stored = { text };
+    getOrInsert(this.#recent, space, () => new Map()).set(key, stored);
+    return stored;
+  }
+
+  #select(space: string, key: string): string {
     const row = this.#connection.statement(SELECT_ONE).get(encode(space), encode(key));
-    return row && this.#checked(space, key, row);
+    return row ? this.#checked(space, key, row) : "";
   }
 
-  #entriesOf(space: string, rows: readonly Row[]): [string, Json][] {
+  #entriesOf(space: string, rows: readonly StateRow[]): [string, Json][] {
     return rows.map((row) => {
       const key = decode(row.key);
       return [key, JSON.parse(this.#checked(space, key, row))];
     });
   }
 
-  #checked(space: string, key: string, { value, checksum }: Omit<Row, "key">): string {
+  #checked(space: string, key: string, { value, checksum }: Omit<StateRow, "key">): string {
     if (checksum === checksumOf(space, key, value)) return value;
     throw new DamagedStore(this.#file, `a value of ${JSON.stringify(space)} fails its checksum`);
   }
