@@ -7,6 +7,8 @@ import { TOOL } from "./requests.js";
 
 // What a list of guards decides, as conditions on the request.
 
+export const isAsk = ({ decision }: Guard): boolean => decision.verdict === "ask";
+
 /** Whether the first guard that holds is one of the chosen. */
 export function decidedBy(guards: readonly Guard[], isChosen: (guard: Guard) => boolean): Expression {
   const runs: { readonly chosen: boolean; readonly conditions: Expression[] }[] = [];

@@ -3,7 +3,8 @@ import { withClock } from "../ir/clock.js";
 import { all, and, equals, exists, field, has, is, literal, not, TRUE, variable } from "../ir/construct.js";
 import type { Dict } from "../ir/data.js";
 import { type Expression, type Kind, type Type, typeOf } from "../ir/expression.js";
-import type { Tool } from "../ir/policy.js";
+import { getOrInsert } from "../ir/maps.js";
+import type { Guard, Tool } from "../ir/policy.js";
 import type { Request } from "../ir/request.js";
 import { isMetBy } from "./problem.js";
 import { ANSWERS, atMost, implies, SESSION_FACTS } from "./requests.js";
@@ -14,6 +15,14 @@ import type { Subject } from "./subject.js";
 export interface Served {
   readonly subject: Subject;
   readonly tool: Tool | undefined;
+}
+
+export function guardsOf({ subject, tool }: Served): readonly Guard[] {
+  return subject.guardsOf(tool);
+}
+
+export function queriesOf({ subject, tool }: Served): FactQuery[] {
+  return subject.actionsOf(tool).flatMap(({ facts }) => facts);
 }
 
 type Tally = Extract<FactQuery, { kind: "counter" | "counterEach" }>;
@@ -70,8 +79,8 @@ const feedsBySubject = new WeakMap<Subject, Map<string, Feeds>>();
 
 /** What adds to a counter and what resets it, in a form that does not depend on its name. */
 function feedsOf(subject: Subject, id: string): Feeds {
-  const known = feedsBySubject.get(subject) ?? new Map<string, Feeds>();
-  if (!known.has(id)) {
+  const known = getOrInsert(feedsBySubject, subject, () => new Map());
+  return getOrInsert(known, id, () => {
     const feeds: Feeds = { add: new Set(), reset: new Set(), covering: [] };
     for (const { name, updates } of subject.policy.actions) {
       for (const { counter: _, ...update } of updates.filter((each) => each.counter === id)) {
@@ -86,9 +95,8 @@ function feedsOf(subject: Subject, id: string): Feeds {
         }
       }
     }
-    feedsBySubject.set(subject, known.set(id, feeds));
-  }
-  return known.get(id) as Feeds;
+    return feeds;
+  });
 }
 
 interface Asked<Query = Tally> {
@@ -109,9 +117,10 @@ function isWindowWithin({ windowSeconds, period }: Counter, other: Counter): boo
 
 /** Whether the first counts nothing that the second leaves out. */
 function countsNoMore(first: Asked<FactQuery>, second: Asked): boolean {
-  const { measure, scope } = first.counter;
+  const { measure, scope, refundFailed } = first.counter;
   const { counter: other } = second;
   if (measure !== other.measure || scope !== other.scope || !isWindowWithin(first.counter, other)) return false;
+  if (other.refundFailed && !refundFailed) return false;
   const [few, many] = [feedsOf(first.subject, first.counter.id), feedsOf(second.subject, other.id)];
   const isWithin = (part: Set<string>, whole: Set<string>): boolean => [...part].every((feed) => whole.has(feed));
   // A key that a list holds twice may be counted twice.
@@ -127,10 +136,9 @@ function countsNoMore(first: Asked<FactQuery>, second: Asked): boolean {
 
 function agree(first: Asked, second: Asked): Expression {
   if (first.query.id === second.query.id || !countsNoMore(first, second)) return TRUE;
-  const interned = ({ subject }: Asked, key: Expression): Expression => subject.intern(key);
   return ofEachFigure(first.query, "#entry", (figure, key) =>
     ofEachFigure(second.query, "#other", (otherFigure, otherKey) => {
-      const sameKey = key && otherKey ? equals(interned(first, key), interned(second, otherKey)) : TRUE;
+      const sameKey = key && otherKey ? equals(first.subject.intern(key), second.subject.intern(otherKey)) : TRUE;
       if (first.counter.measure !== "last") return implies(sameKey, atMost(figure("number"), otherFigure("number")));
       const alike = (["string", "number", "bool"] as const).map((type) => equals(figure(type), otherFigure(type)));
       return implies(sameKey, implies(has(figure("data")), and(has(otherFigure("data")), ...alike)));
@@ -173,9 +181,7 @@ export function isFromSession(served: readonly Served[]): Expression {
     ...seen.map((first) => agreeOnSeen(first, second)),
   ]);
   // What passes a wider test of the arguments passes a narrower one.
-  const vouchings = served.flatMap(({ subject, tool }) =>
-    subject.actionsOf(tool).flatMap(({ facts }) => facts.filter((query) => query.kind === "arguments")),
-  );
+  const vouchings = served.flatMap(queriesOf).filter((query) => query.kind === "arguments");
   const passes = ({ id }: FactQuery): Expression => field(ANSWERS, id, "bool", true);
   for (const wide of vouchings) {
     for (const narrow of vouchings.filter(({ only }) => only && only !== wide.only && wide.only !== "urls"))
@@ -185,7 +191,7 @@ export function isFromSession(served: readonly Served[]): Expression {
   return and(
     not(has(field(SESSION_FACTS, "granted"))),
     implies(has(depth), is(depth, "int")),
-    served.some(({ subject }) => subject.readsClock) ? has(field(SESSION_FACTS, "now")) : TRUE,
+    served.some(({ subject }) => subject.policy.readsClock) ? has(field(SESSION_FACTS, "now")) : TRUE,
     implies(has(ANSWERS), and(...answered, ...agreements)),
   );
 }

@@ -10,7 +10,6 @@ export class Subject {
   readonly intern: (expression: Expression) => Expression;
   readonly entry: readonly Guard[];
   readonly passesEntry: Expression;
-  readonly readsClock: boolean;
   readonly actions: ReadonlyMap<string, Action>;
   readonly #guards = new Map<Tool | undefined, readonly Guard[]>();
   readonly #tools = new Map<string, Tool[]>();
@@ -22,7 +21,6 @@ export class Subject {
     this.intern = interner.of(policy);
     this.entry = this.#interned(policy.entry);
     this.passesEntry = interner.intern(not(or(...this.entry.map(({ when }) => when))));
-    this.readsClock = policy.readsClock;
     this.actions = new Map(policy.actions.map((action) => [action.name, action]));
     this.#guards.set(undefined, [{ when: TRUE, decision: policy.unknownTool, gate: "resolution" }]);
     for (const tool of policy.tools) {
@@ -57,6 +55,10 @@ export class Subject {
   remembers({ decision: { action, reason, rule } }: Guard): boolean {
     const remembered = this.actions.get(action ?? "")?.remembered ?? [];
     return reason === "RULE_MATCHED" && remembered.some((each) => each.rule === rule);
+  }
+
+  stopsSession({ decision: { action, rule } }: Guard): boolean {
+    return this.actions.get(action ?? "")?.stops?.some((each) => each.rule === rule) === true;
   }
 
   /** The same text for values that differ in nothing but how their expressions are named and shared. */

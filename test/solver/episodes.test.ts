@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { action, compare, denying, onlyWidening, required } from "./support.js";
 
 const toolsOf = ({ episode }) => episode.steps.map(({ tool }) => tool);
@@ -204,4 +204,46 @@ test("two channels made one are the same only where no rule counts channels", as
   const merged = (when) => compare(manifest("mail", when), manifest("web", when));
   expect((await merged("size(taint) > 1")).same).toBe(false);
   expect((await merged("tainted")).same).toBe(true);
+});
+
+describe("an edit that seems only to narrow may widen", () => {
+  const reading = (output, unless) => ({
+    data_classes: { pii: {} },
+    actions: { read: action({}, { action_class: "read_only", output }), t: action({ v: required("str") }) },
+    rules: [{ id: "r", actions: ["t"], unless, verdict: "deny" }],
+  });
+  const sending = (v, more) => ({
+    actions: { read: { action_class: "read_only" }, t: action({ v }, { containment: "arguments", ...more }) },
+  });
+  const once = (window, refund_failed) =>
+    denying("str", "counters.n >= 1", {
+      counters: { n: { window, refund_failed } },
+      defaults: { error_when: 'text == "no"' },
+    });
+  const holding = { trust: "neutral", data: ["pii"] };
+
+  test.each([
+    ["a rule waits for taint", reading("neutral", "tainted"), reading("untrusted", "tainted")],
+    ["a rule waits for data", reading("neutral", '"pii" in data'), reading(holding, '"pii" in data')],
+    ["a rule wants a copy", reading("neutral", "copied(args.v)"), reading("untrusted", "copied(args.v)")],
+    ["a rule wants what is unvouched", reading("trusted", "!vouched(args.v)"), reading("neutral", "!vouched(args.v)")],
+    ["a longer window comes with a refund", once("1h", false), once("2h", true)],
+    ["a path is vouched for in other spellings", sending(required("str")), sending(required("path"))],
+    [
+      "a read keeps an approved address",
+      sending(required("url")),
+      sending(required("url"), { action_class: "read_only" }),
+    ],
+  ])("where %s", async (_, before, after) => {
+    const { widened, undecided } = await compare(before, after);
+    expect([...widened, ...undecided.filter(({ direction }) => direction === "widened")]).not.toEqual([]);
+  });
+
+  test.each(["!tainted", "!copied(args.v)", "vouched(args.v)", '!derivesFrom(args.v, "read")'])(
+    "but not where a rule wants %s",
+    async (unless) => {
+      const { widened, narrowed, undecided } = await compare(reading("trusted", unless), reading("untrusted", unless));
+      expect([widened, narrowed.length, undecided]).toEqual([[], 1, []]);
+    },
+  );
 });

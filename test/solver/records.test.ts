@@ -26,7 +26,6 @@ const shop = (record = {}, more = {}) => ({
 
 describe("diff shows a looser record by an episode", () => {
   test.each([
-    ["a new source", { from: ["get", "search"] }, ["search", "cancel"]],
     ["a longer age", { max_age: "1h" }, ["get", "cancel"]],
     ["no age", { max_age: undefined }, ["get", "cancel"]],
     ["a dropped changed_by", { changed_by: undefined }, ["get", "cancel", "cancel"]],
@@ -34,6 +33,14 @@ describe("diff shows a looser record by an episode", () => {
     expect(toolsOf(await onlyWidening(shop(), shop(edit)))).toEqual(tools);
     const back = await compare(shop(edit), shop());
     expect([back.widened, back.narrowed.map(toolsOf), back.undecided]).toEqual([[], [tools], []]);
+  });
+
+  test("a new source, and without it a stale record may pass", async () => {
+    const [few, many] = [shop(), shop({ from: ["get", "search"] })];
+    expect(toolsOf(await onlyWidening(few, many))).toEqual(["search", "cancel"]);
+    // `get` says pending and `search` says shipped: only the policy that reads both denies.
+    const { narrowed, undecided } = await compare(many, few);
+    expect([narrowed.map(toolsOf), undecided]).toMatchObject([[["search", "cancel"]], [{ direction: "widened" }]]);
   });
 
   test("a tighter record may widen where a rule lets its absence pass", async () => {

@@ -1,4 +1,4 @@
-import { givesVerdict } from "../../analysis/guards.js";
+import { givesVerdict, isAsk } from "../../analysis/guards.js";
 import { isMetBy } from "../../analysis/index.js";
 import type { Served } from "../../analysis/sessions.js";
 import { withClock } from "../../ir/clock.js";
@@ -7,6 +7,7 @@ import { grantKey } from "../../ir/decision.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Request } from "../../ir/request.js";
 import { USER_ROLE } from "../../runtime/approvals/roles.js";
+import { both } from "./findings.js";
 
 // Where both policies ask, one may still ask for less. Only the first ask shows in a decision, so all are compared.
 
@@ -22,7 +23,7 @@ interface AskingGuard {
 function asksOf({ subject, tool }: Served): AskingGuard[] {
   return subject
     .guardsOf(tool)
-    .filter(({ decision }) => decision.verdict === "ask")
+    .filter(isAsk)
     .map((guard) => {
       const [key, fires] = [grantKey(guard.decision), subject.fires(tool, guard)];
       const form = subject.fingerprint([key, fires]);
@@ -40,8 +41,8 @@ export interface LostApproval {
 export function lostApproval(strict: Served, loose: Served): LostApproval {
   const [more, fewer] = [asksOf(strict), asksOf(loose)];
   const anyOf = (asks: readonly AskingGuard[]): Expression => or(...asks.map(({ fires }) => fires));
-  const [strictForms, looseForms] = [more, fewer].map((asks) => new Set(asks.map(({ form }) => form)));
-  const isNew = ({ form }: AskingGuard): boolean => !strictForms?.has(form);
+  const [strictForms, looseForms] = both([more, fewer], (asks) => new Set(asks.map(({ form }) => form)));
+  const isNew = ({ form }: AskingGuard): boolean => !strictForms.has(form);
   // An ask that was renamed, split or merged has another in its place.
   const isNotReplaced = not(anyOf(fewer.filter(isNew)));
   // Where another rule asks too, a rule adds nothing but its roles. One that remembers may not ask a second time.
@@ -57,7 +58,7 @@ export function lostApproval(strict: Served, loose: Served): LostApproval {
   const losses = more.map(({ key, roles, fires, form, isRule }) => {
     const keptRoles = fewer.find((ask) => ask.form === form)?.roles ?? [];
     const lostRoles = roles.flatMap((role) => (keptRoles.includes(role) ? [] : (isNotAsked.get(role) as Expression)));
-    const isGone = looseForms?.has(form)
+    const isGone = looseForms.has(form)
       ? []
       : [and(isNotReplaced, isRule ? noRuleAsks(roles) : not(anyOf(fewer.filter((ask) => ask.key === key))))];
     return and(fires, or(...lostRoles, ...isGone));

@@ -1,19 +1,19 @@
 import { decidedBy, givesVerdict } from "../../analysis/guards.js";
 import type { Solver } from "../../analysis/index.js";
-import { isFromSession, type Served } from "../../analysis/sessions.js";
+import { guardsOf, isFromSession, type Served } from "../../analysis/sessions.js";
 import { Subject } from "../../analysis/subject.js";
 import { loadEngine } from "../../backends/index.js";
 import type { Action } from "../../ir/action.js";
 import { withClock } from "../../ir/clock.js";
-import { and, not } from "../../ir/construct.js";
+import { and, not, or } from "../../ir/construct.js";
 import type { Decision } from "../../ir/decision.js";
 import type { Expression } from "../../ir/expression.js";
-import type { Policy } from "../../ir/policy.js";
+import type { Gate, Policy } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
 import type { LoadedPolicy } from "../../runtime/index.js";
 import { toEpisode } from "../inputs/episode.js";
 import { createSimulator } from "../simulate.js";
-import { type Difference, type Differences, type Direction, hasMoved, type WrittenEpisode } from "./findings.js";
+import { both, type Difference, type Differences, type Direction, hasMoved, type WrittenEpisode } from "./findings.js";
 import { type Region, regionsOf } from "./regions.js";
 
 /** An action as each policy has it, and tool names that lead to it in both. */
@@ -33,6 +33,7 @@ export class Comparison {
   readonly subjects: readonly [before: Subject, after: Subject];
   readonly regions: readonly Region[];
   readonly pairs: Pair[] = [];
+  readonly readsClock: boolean;
   #loaded: Promise<LoadedPolicy[]> | undefined;
 
   static async of(before: Policy, after: Policy, solver: Solver): Promise<Comparison> {
@@ -47,15 +48,12 @@ export class Comparison {
     readonly solver: Solver,
   ) {
     this.subjects = [new Subject(before, solver.interner), new Subject(after, solver.interner)];
+    this.readsClock = before.readsClock || after.readsClock;
     this.regions = regionsOf(before, after);
   }
 
   served({ tools }: Region): readonly [Served, Served] {
-    const [before, after] = this.subjects;
-    return [
-      { subject: before, tool: tools[0] },
-      { subject: after, tool: tools[1] },
-    ];
+    return both(this.subjects, (subject, side) => ({ subject, tool: tools[side] }));
   }
 
   /** A call under these names that a session could make, and that comes as far as the tool's guards in both policies. */
@@ -66,15 +64,17 @@ export class Comparison {
 
   /** Each policy gives the call one of these verdicts. */
   gets(region: Region, ...verdicts: Decision["verdict"][]): Expression {
-    return and(...this.served(region).map(({ subject, tool }) => givesVerdict(subject.guardsOf(tool), ...verdicts)));
+    return and(...this.served(region).map((each) => givesVerdict(guardsOf(each), ...verdicts)));
+  }
+
+  /** Neither policy stops the call at this gate. */
+  passes(region: Region, at: Gate): Expression {
+    return not(or(...this.served(region).map((each) => decidedBy(guardsOf(each), ({ gate }) => gate === at))));
   }
 
   /** A call that each policy takes for its own of the two actions. */
-  isCallOfAction({ region, actions }: Pair): Expression {
-    const routes = this.served(region).map(({ subject, tool }, side) =>
-      subject.routesTo(tool, actions[side]?.name ?? null),
-    );
-    return and(this.isCallOf(region), ...routes);
+  isCallOfAction(pair: Pair): Expression {
+    return and(this.isCallOf(pair.region), this.#routesTo(pair));
   }
 
   isAllowed(pair: Pair): Expression {
@@ -83,7 +83,7 @@ export class Comparison {
 
   /** As `ahc decide` would. */
   async decide(request: Request): Promise<Shown> {
-    const timed = this.subjects.some(({ readsClock }) => readsClock) ? withClock(request) : request;
+    const timed = this.readsClock ? withClock(request) : request;
     const [before, after] = (await this.#load()).map(({ engine }) => engine.decide(timed)) as [Decision, Decision];
     return { tool: request.tool, request, before, after };
   }
@@ -120,6 +120,10 @@ export class Comparison {
     return undefined;
   }
 
+  #routesTo({ region, actions }: Pair): Expression {
+    return and(...both(this.served(region), ({ subject, tool }, side) => subject.routesTo(tool, actions[side].name)));
+  }
+
   #load(): Promise<LoadedPolicy[]> {
     this.#loaded ??= Promise.all(
       this.subjects.map(async ({ policy }) => ({ policy, engine: await loadEngine(policy) })),
@@ -130,20 +134,15 @@ export class Comparison {
   /** An edit to `tools` or `predicates` can lead a call to another action than before. */
   async #addPairs(region: Region): Promise<void> {
     const served = this.served(region);
-    const [old, young] = served.map(({ subject, tool }) => subject.actionsOf(tool)) as [Action[], Action[]];
+    const [old, young] = both(served, ({ subject, tool }) => subject.actionsOf(tool));
     const routesAlike = new Set(served.map(({ subject, tool }) => subject.fingerprint(tool?.routes))).size === 1;
     const namesAlike = region.isExact || region.tools[0]?.name === region.tools[1]?.name;
     const isCertain = namesAlike && (routesAlike || old.length * young.length === 1);
     for (const actions of old.flatMap((action) => young.map((other) => [action, other] as const))) {
       if (routesAlike && actions[0].name !== actions[1].name) continue;
-      const routes = served.map(({ subject, tool }, side) =>
-        and(
-          subject.routesTo(tool, actions[side]?.name ?? null),
-          not(decidedBy(subject.guardsOf(tool), ({ gate }) => gate === "resolution")),
-        ),
-      );
-      if (isCertain || (await this.solver.find(and(region.condition(), ...routes))).status !== "none")
-        this.pairs.push({ region, actions });
+      const pair = { region, actions };
+      const isRouted = and(region.condition(), this.#routesTo(pair), this.passes(region, "resolution"));
+      if (isCertain || (await this.solver.find(isRouted)).status !== "none") this.pairs.push(pair);
     }
   }
 }

@@ -2,9 +2,9 @@ import { callSearch } from "../../analysis/calls.js";
 import { decidedBy, givesVerdict, isStricter } from "../../analysis/guards.js";
 import { onlyHoldMore } from "../../analysis/implies.js";
 import { isMetBy } from "../../analysis/index.js";
-import { isFromSession, type Served, withoutClock } from "../../analysis/sessions.js";
+import { guardsOf, isFromSession, type Served, withoutClock } from "../../analysis/sessions.js";
 import { and, not } from "../../ir/construct.js";
-import { grantKey, VERDICTS } from "../../ir/decision.js";
+import { type Decision, grantKey, VERDICTS } from "../../ir/decision.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Guard } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
@@ -20,15 +20,13 @@ import { stockCalls } from "./stock-lines.js";
 /** For one tool and direction. Each is of another guard. */
 const MAX_FINDINGS = 20;
 
-function formOf({ subject, tool }: Served): string {
-  const guards = subject.guardsOf(tool);
-  return subject.fingerprint(
-    guards.map(({ when, decision }) => [
-      when,
-      decision.verdict,
-      decision.approvers && [decision.approvers, grantKey(decision)],
-    ]),
-  );
+/** All that a verdict and its approvals depend on. */
+function formOf(served: Served): string {
+  const outcomeOf = (decision: Decision): unknown[] => [
+    decision.verdict,
+    decision.approvers && [decision.approvers, grantKey(decision)],
+  ];
+  return served.subject.fingerprint(guardsOf(served).map(({ when, decision }) => [when, outcomeOf(decision)]));
 }
 
 export async function compareDecisions(comparison: Comparison): Promise<void> {
@@ -79,15 +77,9 @@ async function firstStockCall(
 async function compareTools(comparison: Comparison, region: Region): Promise<void> {
   const { solver, findings, subjects } = comparison;
   const served = comparison.served(region);
-  const guardsOf = ({ subject, tool }: Served): readonly Guard[] => subject.guardsOf(tool);
-  const guards = served.flatMap(guardsOf);
+  const conditions = served.flatMap(guardsOf).map(({ when }) => when);
   const given = and(isFromSession(served), ...subjects.map((each) => each.passesEntry));
-  const search = callSearch(
-    solver,
-    region,
-    given,
-    guards.map(({ when }) => when),
-  );
+  const search = callSearch(solver, region, given, conditions);
   const find = async (direction: Direction, goal: Expression, isFirst: boolean): Promise<Request | undefined> => {
     const answer = await search(goal, isFirst ? undefined : "brief");
     if (answer.status === "undecided" && isFirst)
@@ -96,9 +88,10 @@ async function compareTools(comparison: Comparison, region: Region): Promise<voi
   };
 
   for (const direction of DIRECTIONS) {
-    const [strict, loose] = inOrder(direction, served);
-    const moved = isStricter(guardsOf(strict), guardsOf(loose));
-    if (isByStrictness(guardsOf(strict)) && onlyHoldMore(guardsOf(strict), guardsOf(loose))) continue;
+    const sides = inOrder(direction, served);
+    const [strict, loose] = [guardsOf(sides[0]), guardsOf(sides[1])];
+    if (isByStrictness(strict) && onlyHoldMore(strict, loose)) continue;
+    const moved = isStricter(strict, loose);
     const stock = await firstStockCall(comparison, region, direction, and(given, moved));
     if (stock) {
       await report(comparison, direction, region, stock);
@@ -107,13 +100,13 @@ async function compareTools(comparison: Comparison, region: Region): Promise<voi
     const shown = new Set<Guard | undefined>();
     const open = findings.undecided.length;
     while (shown.size < MAX_FINDINGS) {
-      const isNew = not(decidedBy(guardsOf(strict), (guard) => shown.has(guard)));
+      const isNew = not(decidedBy(strict, (guard) => shown.has(guard)));
       const request = await find(direction, and(moved, isNew), shown.size === 0);
       if (!request) break;
-      shown.add(guardsOf(strict).find(({ when }) => isMetBy(when, request)));
+      shown.add(strict.find(({ when }) => isMetBy(when, request)));
       await report(comparison, direction, region, withoutClock(request, and(given, moved, isNew)));
     }
-    const { goal, reveal } = lostApproval(strict, loose);
+    const { goal, reveal } = lostApproval(...sides);
     const request = await find(direction, goal, shown.size === 0 && findings.undecided.length === open);
     if (request) await report(comparison, direction, region, reveal(withoutClock(request, and(given, goal))));
   }

@@ -59,6 +59,13 @@ export interface Diff extends Differences {
   readonly changes: readonly string[];
 }
 
+export function both<Item, Result>(
+  [before, after]: readonly [Item, Item],
+  map: (item: Item, side: 0 | 1) => Result,
+): [Result, Result] {
+  return [map(before, 0), map(after, 1)];
+}
+
 /** The side that would be the stricter first. */
 export function inOrder<Item>(direction: Direction, [before, after]: readonly [Item, Item]): readonly [Item, Item] {
   return direction === "widened" ? [before, after] : [after, before];

@@ -1,3 +1,4 @@
+import { queriesOf } from "../../analysis/sessions.js";
 import type { Subject } from "../../analysis/subject.js";
 import type { Counter, CounterUpdate, FactQuery } from "../../ir/action.js";
 import { candidateValues } from "../../ir/candidates.js";
@@ -101,9 +102,7 @@ export async function stepsBefore(
 ): Promise<WrittenStep[]> {
   const queries = comparison
     .served(region)
-    .flatMap(({ subject, tool }, side) =>
-      subject.actionsOf(tool).flatMap(({ facts }) => facts.map((query) => ({ query, subject, side }))),
-    );
+    .flatMap((served, side) => queriesOf(served).map((query) => ({ query, subject: served.subject, side })));
   const runs = new Map<string, WrittenStep[]>();
   for (const figure of queries.flatMap(({ query, subject, side }) => figuresOf(query, subject, side, request))) {
     const steps = await stepsToReach(comparison, caller, figure, request);
@@ -154,7 +153,7 @@ export async function sceneFor(
 
 /** The episode as it is, then with a pause before its last step that lets each window pass. */
 function* withPauses(
-  { subjects }: Comparison,
+  { subjects, readsClock }: Comparison,
   episode: WrittenEpisode,
   more: readonly number[] = [],
 ): Generator<WrittenEpisode> {
@@ -162,8 +161,7 @@ function* withPauses(
   const [first, last] = [episode.steps[0], episode.steps.at(-1)];
   if (!first || !last) return;
   const windows = subjects.flatMap(({ policy }) => policy.counters.flatMap(({ windowSeconds }) => windowSeconds ?? []));
-  const at =
-    first.at ?? (subjects.some(({ readsClock }) => readsClock) ? Math.floor(Date.now() / 1000) : START_SECONDS);
+  const at = first.at ?? (readsClock ? Math.floor(Date.now() / 1000) : START_SECONDS);
   const earlier = episode.steps.length > 1 ? episode.steps.slice(1, -1) : [];
   const pauses = [...new Set([...more, ...windows.map((window) => window + 1)])];
   const paused = (start: number, seconds: number): WrittenEpisode => ({
@@ -194,20 +192,14 @@ export async function* episodesFor(
   const models = comparison.subjects[0].policy.economics?.models ?? [];
   const model = models.toSorted((a, b) => Number(a.inputPer1k) - Number(b.inputPer1k))[0]?.name;
   const usage = tokens ? { model, inputTokens: Math.ceil(tokens as number), maxOutputTokens: 0 } : undefined;
-  const prompts = new Set([
-    undefined,
-    ...[request.args, answers].map((value) => leavesOf(value).join(" ") || undefined),
-  ]);
+  const prompts = new Set([undefined, ...[request.args, answers].map((each) => leavesOf(each).join(" ") || undefined)]);
+  const pauses = duration ? [duration as number] : [];
   for (const variant of variantsOf(request)) {
     const last = { ...stepOf(variant), usage };
     for (const caller of callersFor(comparison, request)) {
       const earlier = await stepsBefore(comparison, region, variant, caller);
       for (const prompt of prompts)
-        yield* withPauses(
-          comparison,
-          { ...caller, prompt, steps: [...earlier, last] },
-          duration ? [duration as number] : [],
-        );
+        yield* withPauses(comparison, { ...caller, prompt, steps: [...earlier, last] }, pauses);
       // Where a sum stops short of its figure, one more of its parts is the call that passes the limit.
       const part = earlier.findLast(({ tool }) => tool === request.tool);
       if (part) {

@@ -4,21 +4,23 @@ import { groupBy } from "../../ir/maps.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
 import { visit } from "../../ir/traverse.js";
 import type { CompiledManifest } from "../manifest.js";
+import { mayMove } from "./answers.js";
 import { describeChanges } from "./changes.js";
 import { Comparison } from "./comparison.js";
-import { countingLessons } from "./counting.js";
+import { countingRemarks } from "./counting.js";
 import { compareDecisions } from "./decisions.js";
-import { errorLessons } from "./errors.js";
+import { errorRemarks } from "./errors.js";
 import type { Diff, WrittenEpisode } from "./findings.js";
-import { type Lesson, lessonsOf } from "./learning.js";
+import { learningLessons } from "./learning.js";
+import { type Lesson, ofEachPair } from "./lessons.js";
 import { addPinned } from "./pins.js";
 import { teachingEpisodes } from "./probes.js";
 import { recordEpisodes, recordLessons } from "./records.js";
-import { rememberingEpisodes, rememberingLessons } from "./remembering.js";
+import { rememberingEpisodes, rememberingRemarks } from "./remembering.js";
 import { newSigners } from "./signers.js";
-import { spendingEpisodes, spendingLessons } from "./spending.js";
+import { spendingEpisodes, spendingRemarks } from "./spending.js";
 import { findStep } from "./steps.js";
-import { stoppingEpisodes, stoppingLessons } from "./stopping.js";
+import { stoppingEpisodes, stoppingRemarks } from "./stopping.js";
 
 export type { Diff, Difference, Direction, Undecided, WrittenEpisode } from "./findings.js";
 
@@ -50,15 +52,13 @@ export function comparePolicies(
 async function compare(before: Policy, after: Policy, solver: Solver): Promise<Comparison> {
   const comparison = await Comparison.of(before, after, solver);
   await compareDecisions(comparison);
-  await reportLessons(comparison, await lessonsOf(comparison), teachingEpisodes);
-  await reportLessons(comparison, await countingLessons(comparison), teachingEpisodes);
-  await reportLessons(comparison, await errorLessons(comparison), (_, lesson) =>
-    (lesson.record ? recordEpisodes : teachingEpisodes)(comparison, lesson),
-  );
-  await reportLessons(comparison, await recordLessons(comparison), recordEpisodes);
-  await reportLessons(comparison, rememberingLessons(comparison), rememberingEpisodes);
-  await reportLessons(comparison, spendingLessons(comparison), spendingEpisodes);
-  await reportLessons(comparison, await stoppingLessons(comparison), stoppingEpisodes);
+  await reportLessons(comparison, learningLessons(comparison), teachingEpisodes);
+  await reportLessons(comparison, ofEachPair(comparison, countingRemarks), teachingEpisodes);
+  await reportLessons(comparison, ofEachPair(comparison, errorRemarks), teachingEpisodes);
+  await reportLessons(comparison, recordLessons(comparison), recordEpisodes);
+  await reportLessons(comparison, ofEachPair(comparison, rememberingRemarks), rememberingEpisodes);
+  await reportLessons(comparison, ofEachPair(comparison, spendingRemarks), spendingEpisodes);
+  await reportLessons(comparison, ofEachPair(comparison, stoppingRemarks), stoppingEpisodes);
   return comparison;
 }
 
@@ -80,13 +80,20 @@ const weightOf = ({ otherwise }: Lesson): number => ["dropped", "undecided", "st
 
 async function reportLessons(
   comparison: Comparison,
-  lessons: readonly Lesson[],
+  found: AsyncIterable<Lesson> | Iterable<Lesson>,
   episodesFor: (comparison: Comparison, lesson: Lesson) => AsyncIterable<WrittenEpisode>,
 ): Promise<void> {
   const { findings, solver } = comparison;
+  const lessons: Lesson[] = [];
+  for await (const lesson of found) {
+    lessons.push(lesson);
+    for (const shift of (lesson.direction === "narrowed" && lesson.shifts) || [])
+      if (await mayMove(comparison, shift, "widened"))
+        lessons.push({ ...lesson, direction: "widened", otherwise: "undecided" });
+  }
   async function* episodesOfAll(alike: readonly Lesson[]): AsyncGenerator<WrittenEpisode> {
     for (const lesson of alike.toSorted((a, b) => Number(!a.record) - Number(!b.record)))
-      yield* episodesFor(comparison, lesson);
+      yield* (lesson.record ? recordEpisodes : episodesFor)(comparison, lesson);
   }
   for (const alike of groupBy(lessons, ({ direction, why }) => `${direction} ${why}`).values()) {
     const { direction, why, otherwise, pair } = alike.reduce((a, b) => (weightOf(b) > weightOf(a) ? b : a));

@@ -2,6 +2,7 @@ import type { Declaration, Vouching } from "../../ir/action.js";
 import { getOrInsert } from "../../ir/maps.js";
 import { LINK_KIND } from "../../runtime/provenance/containment.js";
 import type { Pair } from "./comparison.js";
+import { both } from "./findings.js";
 
 type Kind = string | null;
 
@@ -52,11 +53,11 @@ export class KindComparison {
   changedVouchers(before: Kind, after: Kind): { pair: Pair; isGained: boolean }[] {
     if (this.current(before) === after) return [];
     return this.pairs.flatMap((pair) => {
-      const [old, young] = [before, after].map((kind, side) =>
-        (pair.actions[side]?.output.vouches ?? [])
+      const [old, young] = both([before, after], (kind, side) =>
+        pair.actions[side].output.vouches
           .filter((vouching) => vouchesFor(kind, vouching))
           .map(({ field, take, when }) => JSON.stringify([field, take, when])),
-      ) as [string[], string[]];
+      );
       return [
         ...(young.some((field) => !old.includes(field)) ? [{ pair, isGained: true }] : []),
         ...(old.some((field) => !young.includes(field)) ? [{ pair, isGained: false }] : []),

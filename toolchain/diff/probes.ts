@@ -11,7 +11,8 @@ import { requestPath, substitute } from "../../ir/traverse.js";
 import type { Comparison, Pair } from "./comparison.js";
 import type { WrittenEpisode, WrittenStep } from "./findings.js";
 import { sceneFor, stepsBefore } from "./history.js";
-import { type Lesson, needsVouching } from "./learning.js";
+import { needsVouching } from "./learning.js";
+import type { Lesson } from "./lessons.js";
 import {
   callersFor,
   findRequest,
@@ -102,7 +103,8 @@ export async function* teachingEpisodes(comparison: Comparison, lesson: Lesson):
     Number(action.facts.some((query) => "counter" in query && counted.has(query.counter))) * 3 +
     Number(action.containment === "session") * 2 +
     Number(action.class !== "read_only");
-  const probed = new Set([...comparison.pairs.toSorted((a, b) => needs(b) - needs(a)).slice(0, MAX_TRIED)]);
+  const probed = comparison.pairs.toSorted((a, b) => needs(b) - needs(a)).slice(0, MAX_TRIED);
+  const trusted = pairsWhere(comparison, ({ output }) => output.trust === "trusted");
   const asksOfItself = needsVouching(own.actions[0]) && own.actions[0].containment !== "addresses";
   for (const pair of new Set([...(asksOfItself ? [own] : []), ...probed, own])) {
     for await (const found of probesOf(comparison, pair)) {
@@ -110,13 +112,7 @@ export async function* teachingEpisodes(comparison: Comparison, lesson: Lesson):
         const earlier = await stepsBefore(comparison, pair.region, { ...found, taint: [], data: [] }, caller);
         const call = await findStep(comparison, [own], caller, () => when);
         const teacher = call && { ...call, output: sample?.output };
-        const vouching =
-          pair === own &&
-          (await findStep(
-            comparison,
-            pairsWhere(comparison, ({ output }) => output.trust === "trusted"),
-            caller,
-          ));
+        const vouching = pair === own && (await findStep(comparison, trusted, caller));
         const taint = needsVouching(pair.actions[0]) ? await findTaintingStep(comparison, caller) : undefined;
         for (const probe of variantsOf(found, lesson)) {
           const context = sample?.context;

@@ -3,6 +3,7 @@ import { isServedBy } from "../../analysis/guards.js";
 import { and } from "../../ir/construct.js";
 import type { Policy, Tool } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";
+import { both } from "./findings.js";
 
 /** The tool names that lead to one tool of each policy, or to none. */
 export interface Region extends Names {
@@ -33,7 +34,7 @@ export function regionsOf(before: Policy, after: Policy): Region[] {
     }),
   );
 
-  const [old, young] = [before, after].map(({ tools }) => tools.filter(({ glob }) => glob)) as [Tool[], Tool[]];
+  const [old, young] = both([before, after], ({ tools }) => tools.filter(({ glob }) => glob));
   const areSame = old.length === young.length && old.every(({ name }, index) => name === young[index]?.name);
   const lacks = (tools: readonly Tool[], tool: Tool): boolean => !tools.some(({ name }) => name === tool.name);
   const pairs: Region["tools"][] = areSame

@@ -7,9 +7,9 @@ import { definitionsOf } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
 import { readsOf } from "../../search/places.js";
 import type { Comparison, Pair } from "./comparison.js";
-import { DIRECTIONS, inOrder, type WrittenEpisode } from "./findings.js";
+import { both, DIRECTIONS, inOrder, type WrittenEpisode } from "./findings.js";
 import { sceneFor } from "./history.js";
-import type { Lesson } from "./learning.js";
+import type { Lesson, Remark } from "./lessons.js";
 import { leavesOf, MAX_TRIED, stepOf, withLeaf } from "./steps.js";
 
 // Edits to `remember`. They change no decision on one request, but how often a person is asked.
@@ -46,26 +46,23 @@ function sparesNoMore({ values }: AskingRule, other: AskingRule): boolean {
   return other.readsOnlyCall;
 }
 
-export function rememberingLessons(comparison: Comparison): Lesson[] {
-  return comparison.pairs.flatMap((pair) => {
-    if (pair.actions.every(({ remembered }) => !remembered)) return [];
-    const [old, young] = comparison.served(pair.region);
-    const sides = [askingRules(old, pair.actions[0]), askingRules(young, pair.actions[1])] as const;
-    return DIRECTIONS.flatMap((direction) => {
-      const [strict, loose] = inOrder(direction, sides);
-      const gone = strict.filter(({ rule }) => !loose.some((other) => other.rule === rule));
-      return loose.flatMap((asking): Lesson[] => {
-        const same = strict.filter(({ rule }) => rule === asking.rule);
-        // A rule that is new may stand in for any that is gone.
-        const rivals = (same.length > 0 ? same : gone).filter((rival) => !sparesNoMore(asking, rival));
-        if (rivals.length === 0) return [];
-        const tense = direction === "widened" ? "remembers" : "remembered";
-        const why = `the rule ${quote(asking.rule)} ${tense} an approval for the same ${asking.remembered?.written.text}`;
-        const otherwise = same[0] && !same[0].remembered ? "stands" : "undecided";
-        return [{ pair, direction, why, otherwise, when: and(asking.fires, or(...rivals.map(({ fires }) => fires))) }];
-      });
-    });
-  });
+export function* rememberingRemarks(comparison: Comparison, { region, actions }: Pair): Generator<Remark> {
+  if (actions.every(({ remembered }) => !remembered)) return;
+  const sides = both(comparison.served(region), (served, side) => askingRules(served, actions[side]));
+  for (const direction of DIRECTIONS) {
+    const [strict, loose] = inOrder(direction, sides);
+    const gone = strict.filter(({ rule }) => !loose.some((other) => other.rule === rule));
+    for (const asking of loose) {
+      const same = strict.filter(({ rule }) => rule === asking.rule);
+      // A rule that is new may stand in for any that is gone.
+      const rivals = (same.length > 0 ? same : gone).filter((rival) => !sparesNoMore(asking, rival));
+      if (rivals.length === 0) continue;
+      const tense = direction === "widened" ? "remembers" : "remembered";
+      const why = `the rule ${quote(asking.rule)} ${tense} an approval for the same ${asking.remembered?.written.text}`;
+      const otherwise = same[0] && !same[0].remembered ? "stands" : "undecided";
+      yield { direction, why, otherwise, when: and(asking.fires, or(...rivals.map(({ fires }) => fires))) };
+    }
+  }
 }
 
 const unlike = (leaf: unknown): unknown[] =>

@@ -1,33 +1,28 @@
-import type { ActionCost, CostLimit, Economics } from "../../ir/action.js";
+import type { Economics, Money } from "../../ir/action.js";
 import { and, not, or, TRUE } from "../../ir/construct.js";
 import { quote } from "../../ir/print.js";
 import { estimateCost } from "../../runtime/cost/estimate.js";
 import type { Comparison, Pair } from "./comparison.js";
-import type { WrittenEpisode } from "./findings.js";
-import { eitherWay, type Lesson, moved, type Remark } from "./learning.js";
+import { both, type WrittenEpisode } from "./findings.js";
+import { eitherWay, type Lesson, moved, type Remark } from "./lessons.js";
 import { findRequest, MAX_STEPS, MAX_TRIED, repeated, stepOf } from "./steps.js";
 
 // Cost is judged by the session, so the `economic` section is compared as it is written.
 
 const FREE: Economics = { models: [], multiplier: "1", limits: [] };
 
-function compareAmounts(
-  what: string,
-  before: string | number,
-  after: string | number,
-  looser: "more" | "less",
-): Remark[] {
+function compareAmounts(what: string, before: Money, after: Money, looser: "more" | "less"): Remark[] {
   if (Number(before) === Number(after)) return [];
   return [moved(Number(after) > Number(before) === (looser === "more"), `${what} was ${before} and is ${after}`)];
 }
 
 function compareLimits({ subjects }: Comparison): Remark[] {
-  const [old, young] = subjects.map((subject) => {
+  const [old, young] = both(subjects, (subject) => {
     const tightestLast = (subject.policy.economics ?? FREE).limits.toSorted(
       (a, b) => Number(b.amount) - Number(a.amount),
     );
     return new Map(tightestLast.map((limit) => [subject.fingerprint([limit.per, limit.when]), limit]));
-  }) as [Map<string, CostLimit>, Map<string, CostLimit>];
+  });
   return [...new Map([...old, ...young])].flatMap(([key, { id, per, when }]) => {
     const [before, after] = [old.get(key), young.get(key)];
     const what = `the budget ${quote(id)}${when ? ` per ${per}` : ""}`;
@@ -44,74 +39,53 @@ function compareLimits({ subjects }: Comparison): Remark[] {
   });
 }
 
-function comparePrices(before: Economics, after: Economics): Remark[] {
-  const models = new Set([...before.models, ...after.models].map(({ name }) => name));
-  const ofModels = [...models].flatMap((name) => {
-    const [old, young] = [before, after].map((economics) => economics.models.find((model) => model.name === name));
-    if (!old || !young) return moved(!old, `the model ${quote(name)} ${old ? "no longer has" : "now has"} a price`);
-    return [
-      ...compareAmounts(`the input price of ${quote(name)}`, old.inputPer1k, young.inputPer1k, "less"),
-      ...compareAmounts(`the output price of ${quote(name)}`, old.outputPer1k, young.outputPer1k, "less"),
-      ...(
-        [
-          ["cachedInputPer1k", "cached input"],
-          ["cacheWritePer1k", "cache write"],
-        ] as const
-      )
-        .filter(([key]) => (old[key] ?? young[key]) !== undefined)
-        .flatMap(([key, what]) =>
-          compareAmounts(
-            `the ${what} price of ${quote(name)}`,
-            old[key] ?? old.inputPer1k,
-            young[key] ?? young.inputPer1k,
-            "less",
-          ),
-        ),
-    ];
-  });
-  return [...ofModels, ...compareAmounts("the uncertainty multiplier", before.multiplier, after.multiplier, "less")];
+const PRICES = [
+  ["inputPer1k", "input"],
+  ["outputPer1k", "output"],
+  ["cachedInputPer1k", "cached input"],
+  ["cacheWritePer1k", "cache write"],
+] as const;
+
+function* comparePrices(before: Economics, after: Economics): Generator<Remark> {
+  for (const name of new Set([...before.models, ...after.models].map(({ name }) => name))) {
+    const [old, young] = both([before, after], ({ models }) => models.find((model) => model.name === name));
+    if (!old || !young) {
+      yield moved(!old, `the model ${quote(name)} ${old ? "no longer has" : "now has"} a price`);
+      continue;
+    }
+    for (const [key, what] of PRICES.filter(([key]) => (old[key] ?? young[key]) !== undefined)) {
+      const prices = both([old, young], (model) => model[key] ?? model.inputPer1k);
+      yield* compareAmounts(`the ${what} price of ${quote(name)}`, ...prices, "less");
+    }
+  }
+  yield* compareAmounts("the uncertainty multiplier", before.multiplier, after.multiplier, "less");
 }
 
-function compareCosts({ actions }: Pair): Remark[] {
-  const [before, after] = actions.map(({ cost }) => cost) as [ActionCost, ActionCost];
-  const name = quote(actions[1].name);
-  return [
-    ...compareAmounts(`the cost of ${name}`, before.fixed, after.fixed, "less"),
-    ...(before.model === after.model && before.maxOutputTokens === after.maxOutputTokens
-      ? []
-      : eitherWay(`${name} has another model or output cap`)),
-  ];
-}
-
-export function spendingLessons(comparison: Comparison): Lesson[] {
-  const [before, after] = comparison.subjects.map(({ policy }) => policy.economics);
-  const costly =
-    comparison.pairs.find(({ actions: [{ cost }] }) => cost.fixed !== "0" || cost.model) ?? comparison.pairs[0];
-  const countsTokens = ({ actions }: Pair): boolean => actions[0].facts.some(({ kind }) => kind === "tokens");
-  if (!costly) return [];
-  const prices =
-    before && after
-      ? comparePrices(before, after)
-      : before || after
-        ? [moved(!after, `calls of unknown cost are ${after ? "now" : "no longer"} denied`)]
-        : [];
-  return [
-    ...[...compareLimits(comparison), ...prices].map((note) => ({ ...note, pair: costly })),
-    ...comparison.pairs
-      .filter((pair) => (before && after) || countsTokens(pair))
-      .flatMap((pair) => compareCosts(pair).map((note) => ({ ...note, pair }))),
-  ];
+export function* spendingRemarks(comparison: Comparison, pair: Pair): Generator<Remark> {
+  const { subjects, pairs } = comparison;
+  const [before, after] = both(subjects, ({ policy }) => policy.economics);
+  // What holds for all actions is shown on one that costs.
+  if (pair === (pairs.find(({ actions: [{ cost }] }) => cost.fixed !== "0" || cost.model) ?? pairs[0])) {
+    yield* compareLimits(comparison);
+    if (before && after) yield* comparePrices(before, after);
+    else if (before || after) yield moved(!after, `calls of unknown cost are ${after ? "now" : "no longer"} denied`);
+  }
+  const [{ cost: was, facts }, { cost: is, name }] = pair.actions;
+  if (!(before && after) && !facts.some(({ kind }) => kind === "tokens")) return;
+  yield* compareAmounts(`the cost of ${quote(name)}`, was.fixed, is.fixed, "less");
+  if (was.model !== is.model || was.maxOutputTokens !== is.maxOutputTokens)
+    yield* eitherWay(`${quote(name)} has another model or output cap`);
 }
 
 /** Calls that cost just under and just over each limit, made often enough to pass those of a session. */
 export async function* spendingEpisodes(comparison: Comparison, { pair: own }: Lesson): AsyncGenerator<WrittenEpisode> {
-  const both = comparison.subjects.map(({ policy }) => policy.economics ?? FREE);
-  const limits = both.flatMap((economics) => economics.limits);
+  const sections = both(comparison.subjects, ({ policy }) => policy.economics ?? FREE);
+  const limits = sections.flatMap((economics) => economics.limits);
   const whens = comparison.subjects.flatMap(
-    (subject, side) => both[side]?.limits.flatMap(({ when }) => (when ? subject.intern(when) : [])) ?? [],
+    (subject, side) => sections[side]?.limits.flatMap(({ when }) => (when ? subject.intern(when) : [])) ?? [],
   );
   const most = Math.max(0, ...limits.map(({ amount, per }) => (per === "session" ? Number(amount) : 0)));
-  const sized = both.flatMap(({ models, multiplier }) =>
+  const sized = sections.flatMap(({ models, multiplier }) =>
     models.flatMap(({ name, inputPer1k }) =>
       limits.flatMap(({ amount }) => {
         const dollars = Number(amount) / Number(multiplier) - Number(own.actions[0].cost.fixed);
@@ -122,7 +96,7 @@ export async function* spendingEpisodes(comparison: Comparison, { pair: own }: L
       }),
     ),
   );
-  const unsized = both.flatMap(({ models }) =>
+  const unsized = sections.flatMap(({ models }) =>
     models.map(({ name }) => ({ model: name, inputTokens: 1, maxOutputTokens: 1 })),
   );
   const usages = [undefined, ...sized.filter(({ inputTokens }) => inputTokens > 0), ...unsized, { model: "unpriced" }];
@@ -137,9 +111,7 @@ export async function* spendingEpisodes(comparison: Comparison, { pair: own }: L
       const request = await findRequest(comparison, and(comparison.isAllowed(pair), setting));
       if (!request) continue;
       for (const usage of usages) {
-        const costs = both.map((economics, side) =>
-          Number(estimateCost(economics, (pair.actions[side] ?? pair.actions[0]).cost, usage)),
-        );
+        const costs = both(pair.actions, ({ cost }, side) => Number(estimateCost(sections[side], cost, usage)));
         const times = most / Math.max(...costs);
         const steps = repeated({ ...stepOf(request), usage }, times < MAX_STEPS ? times + 2 : 1);
         yield { actor: request.actor, trust: request.trust, steps };
