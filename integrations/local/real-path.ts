@@ -54,10 +54,10 @@ function followPosix(path: string, disk: DiskView, onLink?: (link: string) => vo
     if (target.startsWith("/")) found.length = 0;
     ahead.push(...target.split("/").reverse());
   }
-  // Only the system knows a name's true letter case.
+  // Only the system knows a name's true letter case, and Linux does not tell.
+  if (process.platform === "linux" || found.length === 0) return `/${[...found, ...missing].join("/")}`;
   const written = `/${found.join("/")}`;
-  const existing = found.length > 0 ? getOrInsert(disk.trueNames, written, () => realpathSync.native(written)) : "";
-  return [existing, ...missing].join("/") || "/";
+  return [getOrInsert(disk.trueNames, written, () => realpathSync.native(written)), ...missing].join("/");
 }
 
 /** Windows folds `..` before it follows a link. */
