@@ -19,7 +19,7 @@ const readOrEmpty = (file: string): string => (existsSync(file) ? readText(file)
 
 function settingsOf(name: string, options: HookOptions): Change[] {
   const { projectFiles, userFile, format } = (AGENTS.get(name) as Agent).setup;
-  const files = options.user ? [userFile(homedir(), process.env)] : projectFiles.map(({ path }) => path);
+  const files = options.user ? [userFile({ home: homedir(), env: process.env })] : projectFiles.map(({ path }) => path);
   const command = hookCommand(name, options);
   return files.map((file) => {
     try {

@@ -1,6 +1,10 @@
 import type { Dict } from "../../ir/data.js";
 
-export type EnvironmentVariables = Readonly<Record<string, string | undefined>>;
+/** Whose agent it is. Between them these say where it keeps the user's own settings. */
+export interface Account {
+  readonly home: string;
+  readonly env: Readonly<NodeJS.ProcessEnv>;
+}
 
 export interface EventOrigin {
   readonly session: string;
@@ -53,7 +57,7 @@ export type Progress = "new" | "answered" | "used-tools";
 /** A JSON file with a list of hooks for each event, under `hooks`. */
 export interface HookList {
   readonly events: readonly string[];
-  entry(command: string): Dict;
+  entry(command: string, timeoutSeconds: number): Dict;
   /** Entries stand in groups, each with a `matcher` and its own `hooks`. */
   readonly isGrouped: boolean;
   /** What else the file must say. */
@@ -77,13 +81,11 @@ export interface HookEntry {
 }
 
 /** A hook that `ahc doctor` has found. */
-export interface FoundHook {
+export interface FoundHook extends Account {
   readonly file: string;
   /** Absent for one of the user's. */
   readonly project?: string;
   readonly entries: readonly HookEntry[];
-  readonly home: string;
-  readonly env: EnvironmentVariables;
   /** A JSON or TOML file. Undefined if there is none. */
   read(file: string): Dict | undefined;
 }
@@ -91,7 +93,7 @@ export interface FoundHook {
 interface Setup {
   /** From the project's root. With `reachesDown`, it is also read by a session that starts lower in a repository. */
   readonly projectFiles: readonly { readonly path: string; readonly reachesDown: boolean }[];
-  userFile(home: string, env: EnvironmentVariables): string;
+  userFile(account: Account): string;
   readonly format: HookList | Plugin;
   /** What the user must still do or know. */
   readonly advice?: { readonly always?: string; readonly inProject?: string };
@@ -109,7 +111,7 @@ export interface Agent {
   /** Whether the event is plainly its own, since some agents load the settings of others. */
   recognizes?(event: Dict): boolean;
   /** Null for an event that is none of the hook's business. Throws on one that cannot be understood. */
-  readEvent(event: Dict, env: EnvironmentVariables): HookEvent | null;
+  readEvent(event: Dict, env: Account["env"]): HookEvent | null;
   /** What to print to stop a call. */
   writeStop(stop: HookStop, event: Dict): Dict;
   /** What to print to let an event pass. Nothing by default, as `allow` would skip the user's own permission settings. */
@@ -118,7 +120,7 @@ export interface Agent {
   writeNotice(text: string): Dict;
   readProgress?(transcript: Buffer): Progress;
   /** The files that can switch the hook off, for a session in one of these folders. */
-  settingsFiles(folders: readonly string[], home: string, env: EnvironmentVariables): string[];
+  settingsFiles(folders: readonly string[], account: Account): string[];
   /** Such a file in any other folder. */
   readonly anySettingsFile: RegExp;
   readonly setup: Setup;

@@ -1,16 +1,6 @@
 import { join } from "node:path";
 import type { Dict } from "../../ir/data.js";
-import type {
-  Agent,
-  AgentCall,
-  EnvironmentVariables,
-  EventOrigin,
-  FoundHook,
-  HookEvent,
-  HookStop,
-  Progress,
-  ToolUse,
-} from "./agent.js";
+import type { Account, Agent, AgentCall, EventOrigin, FoundHook, HookEvent, Progress, ToolUse } from "./agent.js";
 import { dict, optionalText, otherEvent, promptOf, text } from "./fields.js";
 
 /** Claude Code submits what a background task or another agent wrote as a prompt, inside such a tag. */
@@ -59,11 +49,7 @@ export function readClaudeEvent(
   return otherEvent(name, event);
 }
 
-function writeStop({ verdict, reason }: HookStop): Dict {
-  return {
-    hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: verdict, permissionDecisionReason: reason },
-  };
-}
+const beforeCall = (fields: Dict): Dict => ({ hookSpecificOutput: { hookEventName: "PreToolUse", ...fields } });
 
 /** It is JSON, where a message's own quotes are escaped. */
 function readProgress(transcript: Buffer): Progress {
@@ -71,16 +57,18 @@ function readProgress(transcript: Buffer): Progress {
   return /"(?:type|role)": ?"assistant"/.test(transcript.toString()) ? "answered" : "new";
 }
 
-const userFolder = (home: string, env: EnvironmentVariables): string => env.CLAUDE_CONFIG_DIR || join(home, ".claude");
+const userFolder = ({ home, env }: Account): string => env.CLAUDE_CONFIG_DIR || join(home, ".claude");
 
-function settingsFiles(folders: readonly string[], home: string, env: EnvironmentVariables): string[] {
-  const holders = [env.CLAUDE_PROJECT_DIR, ...folders, home].flatMap((each) => (each ? join(each, ".claude") : []));
-  return [...holders, userFolder(home, env)].flatMap((folder) => FILES.map((name) => join(folder, name)));
+function settingsFiles(folders: readonly string[], account: Account): string[] {
+  const holders = [account.env.CLAUDE_PROJECT_DIR || [], ...folders, account.home]
+    .flat()
+    .map((each) => join(each, ".claude"));
+  return [...holders, userFolder(account)].flatMap((folder) => FILES.map((name) => join(folder, name)));
 }
 
 /** Copilot has the same switch, in files of its own. */
-export function findSwitchOff({ project, home, env, read }: FoundHook, files = settingsFiles): string | undefined {
-  const file = files([project ?? process.cwd()], home, env).find((each) => read(each)?.disableAllHooks === true);
+export function findSwitchOff({ project, read, ...account }: FoundHook, files = settingsFiles): string | undefined {
+  const file = files([project ?? process.cwd()], account).find((each) => read(each)?.disableAllHooks === true);
   return file && `Remove disableAllHooks from ${file}.`;
 }
 
@@ -88,9 +76,8 @@ export const claudeCode: Agent = {
   title: "Claude Code",
   canAsk: true,
   readEvent: (event, env) => readClaudeEvent(event, env.CLAUDE_PROJECT_DIR, (tool, args) => [{ tool, args }]),
-  writeStop,
-  writePass: (_kind, note) =>
-    note ? { hookSpecificOutput: { hookEventName: "PreToolUse", additionalContext: note } } : undefined,
+  writeStop: ({ verdict, reason }) => beforeCall({ permissionDecision: verdict, permissionDecisionReason: reason }),
+  writePass: (_kind, note) => (note ? beforeCall({ additionalContext: note }) : undefined),
   writeNotice: (systemMessage) => ({ systemMessage }),
   readProgress,
   settingsFiles,
@@ -101,7 +88,7 @@ export const claudeCode: Agent = {
       { path: ".claude/settings.json", reachesDown: false },
       { path: ".claude/settings.local.json", reachesDown: true },
     ],
-    userFile: (home, env) => join(userFolder(home, env), "settings.json"),
+    userFile: (account) => join(userFolder(account), "settings.json"),
     format: {
       events: ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure"],
       entry: (command) => ({ type: "command", command, onFailure: "block" }),

@@ -2,14 +2,7 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { type Dict, member } from "../../ir/data.js";
 import { sha256 } from "../../runtime/digest.js";
-import {
-  type Agent,
-  type EnvironmentVariables,
-  type FoundHook,
-  type HookEntry,
-  type Progress,
-  TIMEOUT_SECONDS,
-} from "./agent.js";
+import type { Account, Agent, FoundHook, HookEntry, Progress } from "./agent.js";
 import { claudeCode, readClaudeEvent } from "./claude-code.js";
 import { optionalText } from "./fields.js";
 import { patchCalls } from "./patch.js";
@@ -44,7 +37,7 @@ const TOOLS: ToolTable = {
 
 const TRUST = "Codex skips a hook until you trust it: start codex here, trust the folder, open /hooks and trust each.";
 
-const userFolder = (home: string, env: EnvironmentVariables): string => env.CODEX_HOME || join(home, ".codex");
+const userFolder = ({ home, env }: Account): string => env.CODEX_HOME || join(home, ".codex");
 
 function readProgress(transcript: Buffer): Progress {
   if (/"type": ?"\w+_call_output"/.test(transcript.toString())) return "used-tools";
@@ -68,11 +61,12 @@ function isTrusted(states: unknown, file: string, entry: HookEntry): boolean {
   return member(state, "trusted_hash") === hash && member(state, "enabled") !== false;
 }
 
-function findFault({ file, project, entries, home, env, read }: FoundHook): string | undefined {
-  const configFile = join(userFolder(home, env), "config.toml");
+function findFault({ file, project, entries, read, ...account }: FoundHook): string | undefined {
+  const configFile = join(userFolder(account), "config.toml");
   const config = read(configFile);
   // Where there is no Codex, nobody could have trusted the hook.
-  if (!config && !env.PATH?.split(delimiter).some((folder) => existsSync(join(folder, "codex")))) return undefined;
+  if (!config && !account.env.PATH?.split(delimiter).some((folder) => existsSync(join(folder, "codex"))))
+    return undefined;
   const off = [configFile, join(project ?? process.cwd(), ".codex", "config.toml")].find((each) =>
     ["hooks", "codex_hooks"].some((name) => member(read(each)?.features, name) === false),
   );
@@ -97,18 +91,18 @@ export const codex: Agent = {
   writeStop: claudeCode.writeStop,
   writeNotice: claudeCode.writeNotice,
   readProgress,
-  settingsFiles: (folders, home, env) =>
-    [...folders.map((folder) => join(folder, ".codex")), userFolder(home, env)].flatMap((folder) => [
+  settingsFiles: (folders, account) =>
+    [...folders.map((folder) => join(folder, ".codex")), userFolder(account)].flatMap((folder) => [
       join(folder, "hooks.json"),
       join(folder, "config.toml"),
     ]),
   anySettingsFile: /\/\.codex\/(?:hooks\.json|[^/]*config\.toml|\.env)$|^(?:\/private)?\/etc\/codex\//i,
   setup: {
     projectFiles: [{ path: ".codex/hooks.json", reachesDown: true }],
-    userFile: (home, env) => join(userFolder(home, env), "hooks.json"),
+    userFile: (account) => join(userFolder(account), "hooks.json"),
     format: {
       events: ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"],
-      entry: (command) => ({ type: "command", command, timeout: TIMEOUT_SECONDS }),
+      entry: (command, timeout) => ({ type: "command", command, timeout }),
       isGrouped: true,
     },
     advice: { always: TRUST },

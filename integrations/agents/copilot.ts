@@ -4,16 +4,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Dict, isDict, member } from "../../ir/data.js";
-import {
-  type Agent,
-  type AgentCall,
-  type EnvironmentVariables,
-  type FoundHook,
-  type HookEvent,
-  type HookStop,
-  TIMEOUT_SECONDS,
-  type ToolUse,
-} from "./agent.js";
+import type { Account, Agent, AgentCall, FoundHook, HookEvent, HookStop, ToolUse } from "./agent.js";
 import { claudeCode, findSwitchOff, startOf } from "./claude-code.js";
 import { decoded, optionalText, otherEvent, promptOf, text } from "./fields.js";
 import { patchCalls } from "./patch.js";
@@ -120,22 +111,22 @@ function writeStop(stop: HookStop, event: Dict): Dict {
   return "hook_event_name" in event ? { ...own, ...claudeCode.writeStop(stop, event) } : own;
 }
 
-const userFolder = (home: string, env: EnvironmentVariables): string => env.COPILOT_HOME || join(home, ".copilot");
+const userFolder = ({ home, env }: Account): string => env.COPILOT_HOME || join(home, ".copilot");
 
-function settingsFiles(folders: readonly string[], home: string, env: EnvironmentVariables): string[] {
+function settingsFiles(folders: readonly string[], account: Account): string[] {
   const inProject = ["hooks/ahc.json", "copilot/settings.json", "copilot/settings.local.json"];
   return [
     // Much else lies in that folder, which is the agent's to move while it holds none of these.
     ...folders.flatMap((folder) => inProject.map((name) => join(folder, ".github", name))).filter(existsSync),
-    ...["hooks/ahc.json", "settings.json", "config.json"].map((name) => join(userFolder(home, env), name)),
+    ...["hooks/ahc.json", "settings.json", "config.json"].map((name) => join(userFolder(account), name)),
   ];
 }
 
 function findFault(hook: FoundHook): string | undefined {
-  const { project, home, env, read } = hook;
+  const { project, read } = hook;
   const off = findSwitchOff(hook, settingsFiles);
   if (off) return off;
-  const config = read(join(userFolder(home, env), "config.json"));
+  const config = read(join(userFolder(hook), "config.json"));
   if (!project || !config) return undefined;
   const folders = [config.trustedFolders ?? config.trusted_folders ?? []].flat();
   return folders.some((folder) => join(project, "/").startsWith(join(`${folder}`, "/")))
@@ -155,10 +146,10 @@ export const copilot: Agent = {
     /\/\.(?:github|copilot)\/hooks\/[^/]*\.json$|\/\.(?:github\/)?copilot\/(?:settings(?:\.local)?|config)\.json$|copilot\/policy\.d\//i,
   setup: {
     projectFiles: [{ path: ".github/hooks/ahc.json", reachesDown: true }],
-    userFile: (home, env) => join(userFolder(home, env), "hooks", "ahc.json"),
+    userFile: (account) => join(userFolder(account), "hooks", "ahc.json"),
     format: {
       events: EVENTS,
-      entry: (bash) => ({ type: "command", bash, timeoutSec: TIMEOUT_SECONDS }),
+      entry: (bash, timeoutSec) => ({ type: "command", bash, timeoutSec }),
       isGrouped: false,
       head: { version: 1 },
     },

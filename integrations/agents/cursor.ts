@@ -3,14 +3,7 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { type Dict, member } from "../../ir/data.js";
-import {
-  type Agent,
-  type AgentCall,
-  type EventOrigin,
-  type HookEvent,
-  TIMEOUT_SECONDS,
-  type ToolUse,
-} from "./agent.js";
+import type { Agent, AgentCall, EventOrigin, HookEvent, ToolUse } from "./agent.js";
 import { decoded, dict, optionalText, otherEvent, promptOf, text } from "./fields.js";
 import { patchCalls } from "./patch.js";
 import { deletion, renamed, shell, type ToolTable, translate } from "./tools.js";
@@ -75,12 +68,8 @@ function readEvent(event: Dict): HookEvent | null {
       return { kind: "call", ...use([{ tool: "Read", args: { file_path: text(event, "file_path") } }]) };
     case "postToolUse": {
       const output = decoded(event.tool_output);
-      return {
-        kind: "result",
-        ...use(),
-        output,
-        error: event.tool_name === "Shell" && Boolean(member(output, "exitCode")),
-      };
+      const error = event.tool_name === "Shell" && Boolean(member(output, "exitCode"));
+      return { kind: "result", ...use(), output, error };
     }
     case "postToolUseFailure":
       return { kind: "result", ...use(), output: event.error_message, error: true };
@@ -97,14 +86,14 @@ export const cursor: Agent = {
   writeStop: ({ reason }) => ({ permission: "deny", user_message: reason, agent_message: reason }),
   writePass: (kind) => (kind === "call" ? { permission: "allow" } : kind === "prompt" ? { continue: true } : {}),
   writeNotice: (notice) => ({ user_message: notice, additional_context: `Tell the user: ${notice}` }),
-  settingsFiles: (folders, home) => [...folders, home].map((folder) => join(folder, ".cursor", "hooks.json")),
+  settingsFiles: (folders, { home }) => [...folders, home].map((folder) => join(folder, ".cursor", "hooks.json")),
   anySettingsFile: /\/\.?cursor\/hooks\.json$/i,
   setup: {
     projectFiles: [{ path: ".cursor/hooks.json", reachesDown: false }],
-    userFile: (home) => join(home, ".cursor", "hooks.json"),
+    userFile: ({ home }) => join(home, ".cursor", "hooks.json"),
     format: {
       events: ["sessionStart", "beforeSubmitPrompt", "preToolUse", "postToolUse", "postToolUseFailure"],
-      entry: (command) => ({ command, failClosed: true, timeout: TIMEOUT_SECONDS }),
+      entry: (command, timeout) => ({ command, failClosed: true, timeout }),
       isGrouped: false,
       head: { version: 1 },
     },

@@ -1,15 +1,6 @@
 import { join } from "node:path";
 import { type Dict, member } from "../../ir/data.js";
-import {
-  type Agent,
-  type AgentCall,
-  type EnvironmentVariables,
-  type FoundHook,
-  type HookEvent,
-  type Progress,
-  TIMEOUT_SECONDS,
-  type ToolUse,
-} from "./agent.js";
+import type { Account, Agent, AgentCall, FoundHook, HookEvent, Progress, ToolUse } from "./agent.js";
 import { claudeCode, originOf, startOf } from "./claude-code.js";
 import { dict, otherEvent, promptOf, text } from "./fields.js";
 import { forEach, renamed, shell, type ToolTable, translate } from "./tools.js";
@@ -81,23 +72,22 @@ function readEvent(event: Dict): HookEvent | null {
 const readProgress = (transcript: Buffer): Progress =>
   transcript.includes('"functionResponse"') ? "used-tools" : "new";
 
-const userFolder = (home: string, env: EnvironmentVariables): string => join(env.GEMINI_CLI_HOME || home, ".gemini");
+const userFolder = ({ home, env }: Account): string => join(env.GEMINI_CLI_HOME || home, ".gemini");
 
-const trustFile = (home: string, env: EnvironmentVariables): string =>
-  join(userFolder(home, env), "trustedFolders.json");
+const trustFile = (account: Account): string => join(userFolder(account), "trustedFolders.json");
 
-function settingsIn(folders: readonly string[], home: string, env: EnvironmentVariables): string[] {
-  const holders = [...folders.map((folder) => join(folder, ".gemini")), userFolder(home, env)];
+function settingsIn(folders: readonly string[], account: Account): string[] {
+  const holders = [...folders.map((folder) => join(folder, ".gemini")), userFolder(account)];
   return holders.map((folder) => join(folder, "settings.json"));
 }
 
-function findFault({ project, home, env, read }: FoundHook): string | undefined {
-  const off = settingsIn([project ?? process.cwd()], home, env).find((file) => {
+function findFault({ project, read, ...account }: FoundHook): string | undefined {
+  const off = settingsIn([project ?? process.cwd()], account).find((file) => {
     const config = read(file)?.hooksConfig;
     return member(config, "enabled") === false || [member(config, "disabled")].flat().includes("ahc");
   });
   if (off) return `The hook is switched off under hooksConfig in ${off}.`;
-  const isRefused = project && read(trustFile(home, env))?.[project] === "DO_NOT_TRUST";
+  const isRefused = project && read(trustFile(account))?.[project] === "DO_NOT_TRUST";
   return isRefused ? "Gemini CLI runs no hook of an untrusted folder: trust it with /permissions." : undefined;
 }
 
@@ -109,15 +99,15 @@ export const gemini: Agent = {
   writeStop: ({ reason }) => ({ decision: "deny", reason }),
   writeNotice: claudeCode.writeNotice,
   readProgress,
-  settingsFiles: (folders, home, env) => [...settingsIn(folders, home, env), trustFile(home, env)],
+  settingsFiles: (folders, account) => [...settingsIn(folders, account), trustFile(account)],
   anySettingsFile:
     /\/\.gemini\/(?:settings\.json|trusted\w+\.json|\.env)$|\/gemini-?cli\/(?:settings|system-defaults)\.json$/i,
   setup: {
     projectFiles: [{ path: ".gemini/settings.json", reachesDown: false }],
-    userFile: (home, env) => join(userFolder(home, env), "settings.json"),
+    userFile: (account) => join(userFolder(account), "settings.json"),
     format: {
       events: ["SessionStart", "BeforeAgent", "BeforeTool", "AfterTool"],
-      entry: (command) => ({ type: "command", name: "ahc", command, timeout: TIMEOUT_SECONDS * 1000 }),
+      entry: (command, seconds) => ({ type: "command", name: "ahc", command, timeout: seconds * 1000 }),
       isGrouped: true,
       allowsComments: true,
     },

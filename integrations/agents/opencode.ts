@@ -2,14 +2,7 @@
 
 import { join } from "node:path";
 import type { Dict } from "../../ir/data.js";
-import {
-  type Agent,
-  type EnvironmentVariables,
-  type EventOrigin,
-  type HookEvent,
-  TIMEOUT_SECONDS,
-  type ToolUse,
-} from "./agent.js";
+import { type Account, type Agent, type HookEvent, TIMEOUT_SECONDS, type ToolUse } from "./agent.js";
 import { dict, optionalText, promptOf, text } from "./fields.js";
 import { patchCalls } from "./patch.js";
 import { renamed, shell, type ToolTable, translate } from "./tools.js";
@@ -95,7 +88,7 @@ export const Ahc = async ({ client, directory }) => {
 `;
 
 function readEvent(event: Dict): HookEvent {
-  const origin: EventOrigin = {
+  const origin: Omit<ToolUse, "calls"> = {
     session: text(event, "session"),
     subAgent: optionalText(event, "subAgent"),
     cwd: optionalText(event, "directory"),
@@ -119,8 +112,7 @@ function readEvent(event: Dict): HookEvent {
   throw new Error(`the event ${JSON.stringify(event.event)} is not known`);
 }
 
-const userFolder = (home: string, env: EnvironmentVariables): string =>
-  join(env.XDG_CONFIG_HOME || join(home, ".config"), "opencode");
+const userFolder = ({ home, env }: Account): string => join(env.XDG_CONFIG_HOME || join(home, ".config"), "opencode");
 
 export const opencode: Agent = {
   title: "OpenCode",
@@ -129,15 +121,15 @@ export const opencode: Agent = {
   writeStop: ({ reason }) => ({ denial: reason }),
   writePass: () => ({}),
   writeNotice: (notice) => ({ notice }),
-  settingsFiles: (folders, home, env) =>
-    [...folders.map((folder) => join(folder, ".opencode")), userFolder(home, env)].flatMap((folder) =>
+  settingsFiles: (folders, account) =>
+    [...folders.map((folder) => join(folder, ".opencode")), userFolder(account)].flatMap((folder) =>
       ["plugins/ahc.js", "opencode.json", "opencode.jsonc"].map((name) => join(folder, name)),
     ),
   // Another plugin could change a call's arguments after ours has seen them.
   anySettingsFile: /\/opencode\.jsonc?$|\/(?:\.|\.config\/)opencode\/plugins?(?:\/|$)/i,
   setup: {
     projectFiles: [{ path: ".opencode/plugins/ahc.js", reachesDown: true }],
-    userFile: (home, env) => join(userFolder(home, env), "plugins", "ahc.js"),
+    userFile: (account) => join(userFolder(account), "plugins", "ahc.js"),
     format: { source, commandIn: (text) => JSON.parse(/^const COMMAND = (".*");/m.exec(text)?.[1] ?? '""') },
     probe: (session, directory, filePath) => ({
       event: "call",

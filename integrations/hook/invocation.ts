@@ -1,5 +1,3 @@
-import type { EnvironmentVariables } from "../agents/agent.js";
-
 /** One run of `ahc hook`, with all that the resident cannot know by itself. Paths are absolute. */
 export interface Invocation {
   /** Found from the session's folder if absent. */
@@ -9,7 +7,7 @@ export interface Invocation {
   readonly isUsers: boolean;
   readonly observes: boolean;
   readonly cwd: string;
-  readonly env: EnvironmentVariables;
+  readonly env: Readonly<NodeJS.ProcessEnv>;
 }
 
 /** What to print, or why the call is blocked. */

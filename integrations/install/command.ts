@@ -24,4 +24,5 @@ export function hookCommand(agent: string, options: HookOptions): string {
 export const isWrittenByInit = (command: string): boolean =>
   command.startsWith(`test -f ${BIN} `) || EARLIER.test(command);
 
-export const runsHook = (command: string): boolean => /\bahc(?:-policy|\.cjs)?["']? hook\b/.test(command);
+/** Of a command, or of a file of settings, where its quotes are escaped. */
+export const runsHook = (text: string): boolean => /\bahc(?:-policy|\.cjs)?(?:\\?["'])? hook\b/.test(text);

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import type { Dict } from "../../ir/data.js";
 import { decodeUtf8 } from "../../ir/utf8.js";
-import { type Agent, type EnvironmentVariables, type FoundHook, TIMEOUT_SECONDS } from "../agents/agent.js";
+import { type Account, type Agent, type FoundHook, TIMEOUT_SECONDS } from "../agents/agent.js";
 import { AGENTS } from "../agents/index.js";
 import { firingMark, PROBE_PREFIX } from "../local/marks.js";
 import { MANIFEST_NAME } from "../local/places.js";
@@ -15,11 +15,7 @@ import { findProject, foldersUpFrom } from "../local/project.js";
 import { initCommand, runsHook } from "./command.js";
 import { commandOf, entriesOf, parseSettings } from "./settings.js";
 
-interface Workplace {
-  readonly cwd: string;
-  readonly home: string;
-  readonly env: EnvironmentVariables;
-}
+type Workplace = Account & { readonly cwd: string };
 
 interface Diagnosis {
   readonly title: string;
@@ -30,7 +26,7 @@ interface Diagnosis {
   readonly fired?: Date;
 }
 
-interface Candidate {
+interface SettingsFile {
   readonly file: string;
   readonly project?: string;
   /** The agent reads the file when it is started in this folder. */
@@ -44,8 +40,8 @@ function read(file: string): Dict | undefined {
   return file.endsWith(".toml") ? parseToml(readText(file)) : parseSettings(readText(file));
 }
 
-function candidatesOf({ setup }: Agent, { cwd, home, env }: Workplace): Candidate[] {
-  const own = setup.userFile(home, env);
+function candidatesOf({ setup }: Agent, { cwd, ...account }: Workplace): SettingsFile[] {
+  const own = setup.userFile(account);
   const folders = foldersUpFrom(cwd);
   const top = folders.findIndex((folder) => existsSync(join(folder, ".git")));
   const inProjects = folders.flatMap((project, index) =>
@@ -55,9 +51,8 @@ function candidatesOf({ setup }: Agent, { cwd, home, env }: Workplace): Candidat
       isRead: index === 0 || (reachesDown && index <= top),
     })),
   );
-  return [...inProjects.filter(({ file }) => file !== own), { file: own, isRead: true }].filter(({ file }) =>
-    existsSync(file),
-  );
+  const all = [...inProjects.filter(({ file }) => file !== own), { file: own, isRead: true }];
+  return all.filter(({ file }) => existsSync(file));
 }
 
 /** Has the hook judge a write to the manifest, which every manifest denies. Nothing is written. */
@@ -73,12 +68,8 @@ function probe({ setup, writeStop }: Agent, command: string, { cwd, env }: Workp
 }
 
 /** Null if the file has no hook of ours. */
-function faultOf(
-  name: string,
-  agent: Agent,
-  { file, project }: Candidate,
-  place: Workplace,
-): string | undefined | null {
+function faultOf(name: string, { file, project }: SettingsFile, place: Workplace): string | undefined | null {
+  const agent = AGENTS.get(name) as Agent;
   const { format, findFault } = agent.setup;
   const text = readText(file);
   const repair = `To repair it, run${project ? ` in ${project}` : ""}: ${initCommand(name, { user: !project })}`;
@@ -89,11 +80,10 @@ function faultOf(
     if (format.source(format.commandIn(text)) !== text.replaceAll("\r\n", "\n")) return `It was edited. ${repair}`;
   } else {
     if (!/\bahc\b/.test(text)) return null;
-    entries = entriesOf(parseSettings(text, format.allowsComments === true), format).filter((found) =>
-      runsHook(commandOf(found)),
-    );
+    const settings = parseSettings(text, format.allowsComments === true);
+    entries = entriesOf(settings, format).filter((found) => runsHook(commandOf(found)));
     const missing = format.events.filter((event) => !entries.some((found) => found.event === event));
-    if (entries.length === 0 && !runsHook(text.replaceAll('\\"', '"'))) return null;
+    if (entries.length === 0 && !runsHook(text)) return null;
     if (missing.length > 0) return `It does not run on every ${missing.join(", ")}. ${repair}`;
     commands = [...new Set(entries.map(commandOf))];
   }
@@ -106,10 +96,10 @@ function faultOf(
 function diagnoseAgent(name: string, agent: Agent, place: Workplace): Diagnosis[] {
   const { title } = agent;
   const fired = statSync(firingMark(name, findProject(place.cwd, place.home).root), { throwIfNoEntry: false })?.mtime;
-  const diagnose = (candidate: Candidate): Diagnosis[] => {
+  const diagnose = (candidate: SettingsFile): Diagnosis[] => {
     const { file } = candidate;
     try {
-      const fault = faultOf(name, agent, candidate, place);
+      const fault = faultOf(name, candidate, place);
       return fault === null ? [] : [{ title, file, fault, fired }];
     } catch (error) {
       return [{ title, file, fault: `The settings cannot be read: ${(error as Error).message}` }];
@@ -120,7 +110,7 @@ function diagnoseAgent(name: string, agent: Agent, place: Workplace): Diagnosis[
   if (found.length > 0) return found;
   const fault = `${title} does not read it when it starts in this folder. Run: ${initCommand(name, { user: true })}`;
   return candidates
-    .filter(({ file, isRead }) => !isRead && runsHook(readText(file).replaceAll('\\"', '"')))
+    .filter(({ file, isRead }) => !isRead && runsHook(readText(file)))
     .map(({ file }) => ({ title, file, fault }));
 }
 

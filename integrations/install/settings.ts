@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { type Dict, isDict, member } from "../../ir/data.js";
-import type { HookEntry, HookList } from "../agents/agent.js";
+import { type HookEntry, type HookList, TIMEOUT_SECONDS } from "../agents/agent.js";
 import { isWrittenByInit } from "./command.js";
 
 export function parseSettings(text: string, allowsComments = true): Dict {
@@ -39,7 +39,7 @@ export function withHook(given: string, format: HookList, command: string): stri
   const settings = parseSettings(given, format.allowsComments === true);
   if (settings.disableAllHooks === true) throw new Error("disableAllHooks would keep the hook from running");
   const ours = entriesOf(settings, format).filter((found) => isWrittenByInit(commandOf(found)));
-  const entry = format.entry(command);
+  const entry = format.entry(command, TIMEOUT_SECONDS);
   const indent = /^[ \t]+(?=")/m.exec(given)?.[0] ?? "  ";
   const formattingOptions = { insertSpaces: indent[0] === " ", tabSize: indent.length, eol: "\n" };
   let text = given.trim() ? given : "{}\n";

@@ -1,5 +1,5 @@
 import { type Dict, isDict, member } from "../../ir/data.js";
-import { spellOut } from "../../ir/print.js";
+import { visibleJson } from "../../programs/code.js";
 import type { Check } from "../../runtime/index.js";
 import type { McpCaller, McpMessage } from "./caller.js";
 
@@ -13,7 +13,7 @@ export function canBeAsked({ capabilities }: McpCaller): boolean {
 
 /** On one line and with nothing invisible, so that an argument cannot pose as the rest of the question. */
 function shown(value: unknown): string {
-  const text = JSON.stringify(value).replace(/[\p{C}\p{Zl}\p{Zp}]/gu, spellOut);
+  const text = visibleJson(value);
   const hidden = text.length - MOST_SHOWN;
   return hidden > 0 ? `${text.slice(0, MOST_SHOWN).toWellFormed()}… (${hidden} more characters are not shown)` : text;
 }

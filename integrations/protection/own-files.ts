@@ -6,7 +6,6 @@ import { composed } from "../../parsed/path.js";
 import { registryOf, signingKeyFile } from "../../programs/registry/places.js";
 import { keyFile, secretFile } from "../../runtime/key.js";
 import { storeIn } from "../../runtime/location.js";
-import type { EnvironmentVariables } from "../agents/agent.js";
 import { AGENTS } from "../agents/index.js";
 import type { LocalFolders } from "../local/paths.js";
 import { defaultHookState, INSTALLED_FOLDER, MANIFEST_NAME, userManifest } from "../local/places.js";
@@ -24,7 +23,7 @@ export interface Installation {
   readonly audit?: string;
   /** The folder of ahc's package. */
   readonly program: string;
-  readonly env: EnvironmentVariables;
+  readonly env: Readonly<NodeJS.ProcessEnv>;
   /** It says where the registry of programs is. */
   readonly policy?: Policy;
 }
@@ -61,7 +60,7 @@ function listOwnFiles(installation: Installation, folders: LocalFolders): OwnFil
   const { manifests, program, state, env, policy, project = dirname(manifests.at(-1) as string) } = installation;
   const { cwd, home } = folders.context;
   const projects = [...new Set([project, cwd])];
-  const settings = new Set([...AGENTS.values()].flatMap((agent) => agent.settingsFiles(projects, home, env)));
+  const settings = new Set([...AGENTS.values()].flatMap((agent) => agent.settingsFiles(projects, { home, env })));
   const stores = new Set([state ?? defaultHookState(), defaultHookState()].map(storeIn));
   const packs = join(program, "manifests", "packs");
   const written: OwnFile[] = [
