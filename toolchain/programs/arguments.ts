@@ -1,19 +1,19 @@
 import { isDeepStrictEqual } from "node:util";
 import { isDict, member } from "../../ir/data.js";
 import { keyCode, literalCode, objectCode } from "../../programs/code.js";
-import { isFieldName, listsIn, type Reference, referencesIn, type Variables } from "./references.js";
+import { isFieldName, listsIn, type ProgramVariables, type Reference, referencesIn } from "./references.js";
 import type { RecordedRun } from "./runs.js";
 import { isSaid } from "./values.js";
 
 /** A value that one call of one run was given, with what the program knows by then. */
 export interface Sample {
   readonly run: RecordedRun;
-  readonly variables: Variables;
+  readonly variables: ProgramVariables;
   readonly value: unknown;
 }
 
 /** Code, and the variables that it reads. */
-export interface Explained {
+export interface ValueCode {
   readonly code: string;
   readonly reads: readonly string[];
   /** Of a dict, to be written one on a line. */
@@ -21,7 +21,7 @@ export interface Explained {
 }
 
 /** Makes an input of what nothing else explains, or gives undefined if it cannot be one. */
-export type AddInput = (path: readonly string[], samples: readonly Sample[]) => Explained | undefined;
+export type AddInput = (path: readonly string[], samples: readonly Sample[]) => ValueCode | undefined;
 
 const NO_INPUT: AddInput = () => undefined;
 
@@ -60,8 +60,8 @@ function findReference(name: string, samples: readonly Sample[], isConstant: boo
   return own ?? fitting.find(isNamesake) ?? fitting[0];
 }
 
-function explainDict(path: readonly string[], samples: readonly Sample[], addInput: AddInput): Explained | undefined {
-  const members: [string, Explained][] = [];
+function explainDict(path: readonly string[], samples: readonly Sample[], addInput: AddInput): ValueCode | undefined {
+  const members: [string, ValueCode][] = [];
   for (const key of new Set(samples.flatMap(({ value }) => Object.keys(value as object)))) {
     const inner = samples.map((sample) => ({ ...sample, value: member(sample.value, key) }));
     const explained = explainValue([...path, key], inner, addInput);
@@ -87,18 +87,16 @@ export function listsFor(samples: readonly Sample[]): Reference[] {
 }
 
 /** A sample for each item of each one's value, with the item of `list` that goes with it as `name`. */
-export function itemSamples(samples: readonly Sample[], list: Reference, name: string): Sample[] {
-  return samples.flatMap(({ run, variables, value }) => {
+export function itemSamples<Given extends Sample>(samples: readonly Given[], list: Reference, name: string): Given[] {
+  return samples.flatMap((sample) => {
+    const { variables } = sample;
     const items = list.read(variables) as unknown[];
-    return (value as unknown[]).map((inner, index) => ({
-      run,
-      variables: { ...variables, [name]: items[index] },
-      value: inner,
-    }));
+    const values = sample.value as unknown[];
+    return values.map((value, index) => ({ ...sample, variables: { ...variables, [name]: items[index] }, value }));
   });
 }
 
-function explainList(path: readonly string[], samples: readonly Sample[]): Explained | undefined {
+function explainList(path: readonly string[], samples: readonly Sample[]): ValueCode | undefined {
   const lists = samples.map(({ value }) => value as unknown[]);
   if (lists.every((list) => list.length === 0)) return undefined;
   const outer = Object.keys(samples[0]?.variables ?? {}).filter((variable) => variable.startsWith("item")).length;
@@ -111,11 +109,8 @@ function explainList(path: readonly string[], samples: readonly Sample[]): Expla
     return { code: `${list.code}.map((${name}) => ${body})`, reads };
   }
   if (!lists.every((list) => list.length === 1)) return undefined;
-  const only = explainValue(
-    path,
-    samples.map((sample, index) => ({ ...sample, value: lists[index]?.[0] })),
-    NO_INPUT,
-  );
+  const firsts = samples.map((sample, index) => ({ ...sample, value: lists[index]?.[0] }));
+  const only = explainValue(path, firsts, NO_INPUT);
   return only && { reads: only.reads, code: `[${only.code}]` };
 }
 
@@ -124,7 +119,7 @@ export function explainValue(
   path: readonly string[],
   samples: readonly Sample[],
   addInput: AddInput,
-): Explained | undefined {
+): ValueCode | undefined {
   const values = samples.map(({ value }) => value);
   if (values.every((value) => value === undefined)) return { code: "undefined", reads: [] };
   // The arguments themselves are always written out.

@@ -23,7 +23,7 @@ export interface Candidate extends Required<Proposal> {
   readonly uses: readonly InputUse[];
 }
 
-export interface ExtractOptions<Given> {
+export interface ExtractionOptions<Given> {
   /** How many runs must follow a sequence. 2 by default. */
   readonly minRuns?: number;
   /** The member of the context that tells users apart. By default an episode's `user`, or `user` or `user_id` there. */
@@ -77,7 +77,7 @@ async function toCandidate(group: Group): Promise<Candidate | undefined> {
 export async function extractPrograms<Given extends Episode>(
   manifest: CompiledManifest,
   episodes: Iterable<Given> | AsyncIterable<Given>,
-  { minRuns = 2, userKey, onError }: ExtractOptions<Given> = {},
+  { minRuns = 2, userKey, onError }: ExtractionOptions<Given> = {},
 ): Promise<Candidate[]> {
   const minimiser = new Minimiser(manifest.policy, createSimulator(await manifest.load()), userKey);
   const minimise = async (run: RecordedRun | undefined): Promise<RecordedRun[]> =>

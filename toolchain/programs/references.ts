@@ -2,7 +2,7 @@ import { type Dict, isDict, member } from "../../ir/data.js";
 import { literalCode, memberCode } from "../../programs/code.js";
 
 /** The value of each of a program's variables at one moment of one run. `input` is one of them. */
-export type Variables = Readonly<Record<string, unknown>> & { readonly input: Dict };
+export type ProgramVariables = Readonly<Record<string, unknown>> & { readonly input: Record<string, unknown> };
 
 /** An expression that reads a variable. */
 export interface Reference {
@@ -11,8 +11,8 @@ export interface Reference {
   /** The last name in it. */
   readonly name: string;
   /** It takes the first or last item of a list, which may be chance. */
-  readonly picks: boolean;
-  read(variables: Variables): unknown;
+  readonly picks?: true;
+  read(variables: ProgramVariables): unknown;
 }
 
 const MAX_DEPTH = 8;
@@ -27,15 +27,14 @@ export function isFieldName(key: string): boolean {
 
 /** The ways on from a reference, given the value that it has in one run. */
 function* stepsFrom(from: Reference, value: unknown, input: Dict): Generator<Reference> {
-  const then = (code: string, step: (value: unknown, variables: Variables) => unknown): Reference => {
+  const then = (code: string, step: (value: unknown, variables: ProgramVariables) => unknown): Reference => {
     return { ...from, code, read: (variables) => step(from.read(variables), variables) };
   };
   const keys = isDict(value) ? Object.keys(value) : [];
   const given = new Set<unknown>(Object.values(input).flat());
   for (const name of Object.keys(input).filter((name) => keys.includes(input[name] as string))) {
-    yield then(`${from.code}[${memberCode("input", name)}]`, (parent, { input }) =>
-      member(parent, String(input[name])),
-    );
+    const code = `${from.code}[${memberCode("input", name)}]`;
+    yield then(code, (parent, { input }) => member(parent, String(input[name])));
   }
   for (const key of keys.filter((key) => isFieldName(key) && !given.has(key))) {
     yield { ...then(memberCode(from.code, key), (parent) => member(parent, key)), name: key };
@@ -55,11 +54,9 @@ function* stepsFrom(from: Reference, value: unknown, input: Dict): Generator<Ref
 }
 
 /** All that can be read from the variables: the shortest first, and then from the latest variable. */
-export function referencesIn(variables: Variables): Reference[] {
+export function referencesIn(variables: ProgramVariables): Reference[] {
   const names = ["input", ...Object.keys(variables).slice(1).reverse()];
-  let level = names.map(
-    (name): Reference => ({ code: name, variable: name, name, picks: false, read: (all) => all[name] }),
-  );
+  let level = names.map((name): Reference => ({ code: name, variable: name, name, read: (all) => all[name] }));
   const found = level.slice(1);
   for (let depth = 0; depth < MAX_DEPTH && found.length < MAX_REFERENCES; depth++) {
     level = level.flatMap((reference) => [...stepsFrom(reference, reference.read(variables), variables.input)]);
@@ -69,7 +66,7 @@ export function referencesIn(variables: Variables): Reference[] {
 }
 
 /** The lists among them, and then each cut down to the items with one value in one field, which `isShared` allows. */
-export function listsIn(variables: Variables, isShared: (value: unknown) => boolean): Reference[] {
+export function listsIn(variables: ProgramVariables, isShared: (value: unknown) => boolean): Reference[] {
   const lists = referencesIn(variables).filter((reference) => Array.isArray(reference.read(variables)));
   const filtered = lists.flatMap((list) => {
     const fields = itemsOf(list.read(variables)).flatMap((item) => (isDict(item) ? Object.entries(item) : []));

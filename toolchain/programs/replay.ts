@@ -16,7 +16,7 @@ export interface Replayable {
   readonly examples?: readonly Example[];
 }
 
-export interface ReplayedStep {
+interface ReplayedStep {
   readonly step: number;
   readonly tool: string;
   readonly args: Dict;

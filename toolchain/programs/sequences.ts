@@ -1,7 +1,8 @@
 import { getOrInsert } from "../../ir/maps.js";
 import type { RecordedCall, RecordedRun } from "./runs.js";
 
-const LONGEST_LOOP = 8;
+/** How many calls a loop may have. */
+const LOOP_LENGTHS = [1, 2, 3, 4, 5, 6, 7, 8];
 
 /** Places in a sequence, from the first up to the second. */
 export type LoopRange = readonly [from: number, to: number];
@@ -22,8 +23,7 @@ export function fold(run: RecordedRun): Folded {
   const repeats = (start: number, other: number, length: number): boolean =>
     calls.slice(start, start + length).every(({ tool }, offset) => tool === calls[other + offset]?.tool);
   for (let start = 0; start < calls.length; ) {
-    const lengths = Array.from({ length: LONGEST_LOOP }, (_, index) => index + 1);
-    const period = lengths.find((length) => repeats(start, start + length, length));
+    const period = LOOP_LENGTHS.find((length) => repeats(start, start + length, length));
     const length = period ?? 1;
     const rounds = [start];
     while (period && repeats(start, start + rounds.length * length, length))

@@ -22,11 +22,17 @@ interface Statement {
   readonly reads: readonly string[];
 }
 
-type Part =
-  Statement | { readonly list: string; readonly reads: readonly string[]; readonly body: readonly Statement[] };
+/** One statement, or a loop over a list. */
+interface ProgramBlock {
+  readonly list?: Reference;
+  readonly body: readonly Statement[];
+}
 
 /** A moment of a run: its `value` is the round that it is in. */
 type Moment = Sample & { readonly folded: Folded };
+
+/** A statement, and the moments once it has run. */
+type WrittenCall = { readonly statement: Statement; readonly after: Moment[] };
 
 /** `get_user_details` gives `userDetails`. */
 function variableFor(tool: string): string {
@@ -44,7 +50,7 @@ function variableFor(tool: string): string {
 /** Writes the one program that does what each run of a group did. */
 export class Writer {
   readonly uses: InputUse[] = [];
-  readonly #parts: Part[] = [];
+  readonly #blocks: ProgramBlock[] = [];
   #moments: Moment[];
 
   constructor({ runs, loops }: Group) {
@@ -59,47 +65,45 @@ export class Writer {
 
   /** Whether the program returns the result of the calls at this place, or reads it. */
   needs(place: number): boolean {
-    const read = this.#read();
-    const statements = this.#parts.flatMap((part) => ("body" in part ? part.body : part));
-    return statements.some((one) => one.place === place && (read.has(one.variable) || one === statements.at(-1)));
+    const last = this.#statements.at(-1);
+    return this.#statements.some((one) => one.place === place && (one === last || this.#isRead(one.variable)));
   }
 
   get code(): string {
-    const read = this.#read();
+    const last = this.#statements.at(-1) as Statement;
     const line = ({ variable, call, isJson }: Statement): string =>
-      read.has(variable) ? `const ${variable} = ${isJson ? `JSON.parse(${call})` : call};` : `${call};`;
-    const lines = this.#parts.flatMap((part) => {
-      const isLast = part === this.#parts.at(-1);
-      if (!("body" in part)) return isLast ? `return ${part.call};` : line(part);
-      const body = part.body.map((one) =>
-        isLast && one === part.body.at(-1) ? `results.push(${one.call});` : line(one),
-      );
-      const loop = [`for (const item of ${part.list}) {`, ...body.map((text) => text.replace(/^/gm, "  ")), "}"];
-      return isLast ? ["const results = [];", ...loop, "return results;"] : loop;
+      this.#isRead(variable) ? `const ${variable} = ${isJson ? `JSON.parse(${call})` : call};` : `${call};`;
+    const lines = this.#blocks.flatMap(({ list, body }) => {
+      const ending = list ? `results.push(${last.call});` : `return ${last.call};`;
+      const texts = body.map((one) => (one === last ? ending : line(one)));
+      if (!list) return texts;
+      const loop = [`for (const item of ${list.code}) {`, ...texts.map((text) => text.replace(/^/gm, "  ")), "}"];
+      return body.includes(last) ? ["const results = [];", ...loop, "return results;"] : loop;
     });
     return `${lines.join("\n")}\n`;
   }
 
-  #read(): Set<string> {
-    return new Set(
-      this.#parts.flatMap((part) => [part, ...("body" in part ? part.body : [])]).flatMap(({ reads }) => reads),
-    );
+  get #statements(): Statement[] {
+    return this.#blocks.flatMap(({ body }) => body);
+  }
+
+  #isRead(variable: string): boolean {
+    const isListed = this.#blocks.some(({ list }) => list?.variable === variable);
+    return isListed || this.#statements.some(({ reads }) => reads.includes(variable));
   }
 
   #once(place: number, round: number): void {
     const moments = this.#moments.map((moment) => ({ ...moment, value: round }));
-    const [statement, after] = this.#call(place, moments, this.#plainInput(place, round)) as [Statement, Moment[]];
-    this.#parts.push(statement);
+    const { statement, after } = this.#call(place, moments, this.#plainInput(place, round)) as WrittenCall;
+    this.#blocks.push({ body: [statement] });
     this.#moments = after;
   }
 
   /** A loop over a list that is at hand, else a few calls in a row, else a loop over an input. */
   #repeat(range: LoopRange): void {
     const [from, to] = range;
-    const counted = this.#moments.map((moment) => ({
-      ...moment,
-      value: [...(moment.folded.cells[from] ?? []).keys()],
-    }));
+    const roundsOf = ({ folded }: Moment): number[] => [...(folded.cells[from] ?? []).keys()];
+    const counted = this.#moments.map((moment) => ({ ...moment, value: roundsOf(moment) }));
     if (listsFor(counted).some((list) => this.#loop(range, counted, list))) return;
     const rounds = counted[0]?.value ?? [];
     if (areAlike(counted) && rounds.length <= MOST_UNROLLED) {
@@ -108,45 +112,34 @@ export class Writer {
     }
     const name = this.#inputName("items");
     this.uses.push({ name, place: from, round: 0, path: [], field: null });
-    for (const { variables, value } of counted)
-      (variables.input as Record<string, unknown>)[name] = value.map(() => ({}));
-    const list: Reference = {
-      code: memberCode("input", name),
-      variable: "input",
-      name,
-      picks: false,
-      read: ({ input }) => input[name],
-    };
-    this.#loop(range, counted, list, name);
+    for (const { variables, value } of counted) variables.input[name] = value.map(() => ({}));
+    const code = memberCode("input", name);
+    this.#loop(range, counted, { code, variable: "input", name, read: ({ input }) => input[name] }, name);
   }
 
   /** With `input`, the list is that input, and its items take the values that differ from round to round. */
   #loop([from, to]: LoopRange, counted: readonly Moment[], list: Reference, input?: string): boolean {
     const known = this.uses.length;
-    let moments = counted.flatMap((moment) =>
-      itemSamples([moment], list, "item").map((one) => ({ ...one, folded: moment.folded })),
-    );
+    let moments = itemSamples(counted, list, "item");
     const body: Statement[] = [];
-    for (let place = from; place < to && body.length === place - from; place++) {
+    for (let place = from; place < to; place++) {
       const addInput: AddInput = (path, samples) => {
         const isSteady = counted.every(({ run }) => areAlike(samples.filter((sample) => sample.run === run)));
         if (isSteady) return this.#plainInput(place, 0)(path, samples);
         if (input === undefined) return undefined;
-        const field = freeName(
-          path.at(-1) as string,
-          (name) => name in ((samples[0] as Sample).variables.item as Dict),
-          "",
-        );
+        const item = samples[0]?.variables.item as Dict;
+        const field = freeName(path.at(-1) as string, (name) => name in item, "");
         for (const { variables, value } of samples) (variables.item as Record<string, unknown>)[field] = value;
         this.uses.push({ name: input, place, round: 0, path, field, ...describeInput(samples) });
         return { code: memberCode("item", field), reads: ["item"] };
       };
-      const [statement, after] = this.#call(place, moments, addInput) ?? [undefined, moments];
-      if (statement) body.push(statement);
-      moments = after;
+      const made = this.#call(place, moments, addInput);
+      if (!made) break;
+      body.push(made.statement);
+      moments = made.after;
     }
     if (body.length === to - from && (input !== undefined || body.some(({ reads }) => reads.includes("item")))) {
-      this.#parts.push({ list: list.code, reads: [list.variable], body });
+      this.#blocks.push({ list, body });
       return true;
     }
     for (const { name } of this.uses.splice(known)) {
@@ -155,46 +148,33 @@ export class Writer {
     return false;
   }
 
-  /** The statement, and the moments once it has run. */
-  #call(place: number, moments: readonly Moment[], addInput: AddInput): [Statement, Moment[]] | undefined {
+  #call(place: number, moments: readonly Moment[], addInput: AddInput): WrittenCall | undefined {
     const calls = moments.map(({ folded, value }) => folded.cells[place]?.[value as number] as RecordedCall);
-    const args = explainValue(
-      [],
-      moments.map((moment, index) => ({ ...moment, value: calls[index]?.args })),
-      addInput,
-    );
+    const samples = moments.map((moment, index) => ({ ...moment, value: calls[index]?.args }));
+    const args = explainValue([], samples, addInput);
     if (!args) return undefined;
     const { tool } = calls[0] as RecordedCall;
     const values = calls.map(({ output }) => programValue(output));
     const parsed = values.map(parsedText);
     const isJson = !parsed.includes(undefined);
-    const known = [
-      ...Object.keys(moments[0]?.variables ?? {}),
-      ...this.#parts.flatMap((part) => ("body" in part ? part.body.map((one) => one.variable) : [])),
-    ];
+    const known = [...Object.keys(moments[0]?.variables ?? {}), ...this.#statements.map((one) => one.variable)];
     const variable = freeName(variableFor(tool), (name) => known.includes(name), "");
     const written =
       args.code.length + tool.length > LINE_WIDTH - 30 && args.members
         ? `{\n${args.members.map((text) => `  ${text},\n`).join("")}}`
         : args.code;
-    const statement = {
-      place,
-      variable,
-      call: `await ${memberCode("tools", tool)}(${written})`,
-      isJson,
-      reads: args.reads,
-    };
+    const call = `await ${memberCode("tools", tool)}(${written})`;
     const after = moments.map((moment, index) => ({
       ...moment,
       variables: { ...moment.variables, [variable]: (isJson ? parsed : values)[index] },
     }));
-    return [statement, after];
+    return { statement: { place, variable, call, isJson, reads: args.reads }, after };
   }
 
   #plainInput(place: number, round: number): AddInput {
     return (path, samples) => {
       const name = this.#inputName(path.at(-1) as string);
-      for (const { variables, value } of samples) (variables.input as Record<string, unknown>)[name] = value;
+      for (const { variables, value } of samples) variables.input[name] = value;
       this.uses.push({ name, place, round, path, ...describeInput(samples) });
       return { code: memberCode("input", name), reads: ["input"] };
     };
