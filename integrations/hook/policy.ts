@@ -6,7 +6,7 @@ import { generateProgram } from "../../backends/typescript/program.js";
 import { compile } from "../../compiler/index.js";
 import { packageFolder } from "../../compiler/package-folder.js";
 import type { Dict } from "../../ir/data.js";
-import { type Decision, VERDICTS } from "../../ir/decision.js";
+import type { Decision } from "../../ir/decision.js";
 import type { Engine } from "../../ir/engine.js";
 import { getOrInsert } from "../../ir/maps.js";
 import { parseShellOnce } from "../../ir/parsers.js";
@@ -28,8 +28,6 @@ import type { Installation } from "../protection/own-files.js";
 interface LocalFacts {
   readonly readShell: (line: string) => ShellRecord;
   readonly protection: Dict;
-  /** The arguments as a tool reads them that folds `..` before it follows links, if that makes a difference. */
-  readonly foldedArgs?: Dict;
 }
 
 /** Where a call is made, and where the hook that judges it keeps its files. */
@@ -92,24 +90,18 @@ export class HookPolicy implements Engine {
     const manifests = [...own.manifests.filter((file) => !this.#sources.has(file)), ...this.files];
     const host = { name: "hook", policy: this.policy, program: this.#program, ...own, manifests } as const;
     const args = resolvePaths(this.policy, tool, given, folders.argument);
-    const folding = new FoldingFolders(context.cwd, context.home, context.project);
-    const folded = resolvePaths(this.policy, tool, given, folding.argument);
-    this.#local = {
-      readShell,
-      protection: protectionFacts(host, given, folders, readShell),
-      foldedArgs: isDeepStrictEqual(args, folded) ? undefined : folded,
-    };
+    this.#local = { readShell, protection: protectionFacts(host, given, folders, readShell) };
     const call = this.#links.respell({ tool, args, context }, folders);
     noteCopy(call.args, given);
-    return call;
+    // `link/../file` names one file to the system and another to some tools, so both must pass.
+    const folding = new FoldingFolders(context.cwd, context.home, context.project);
+    const folded = resolvePaths(this.policy, tool, given, folding.argument);
+    if (isDeepStrictEqual(args, folded)) return call;
+    return { ...call, alternatives: [...(call.alternatives ?? []), { args: folded, context }] };
   }
 
-  /** `link/../file` names one file to the system and another to some tools, so both must pass. */
   decide(given: unknown): Decision {
-    const { protection, foldedArgs } = this.#local;
-    const request = { ...(given as Request), context: { ...(given as Request).context, ahc: protection } };
-    const decision = this.#engine.decide(request);
-    const other = foldedArgs ? this.#engine.decide({ ...request, args: foldedArgs }) : decision;
-    return VERDICTS.indexOf(other.verdict) < VERDICTS.indexOf(decision.verdict) ? other : decision;
+    const request = given as Request;
+    return this.#engine.decide({ ...request, context: { ...request.context, ahc: this.protection } });
   }
 }

@@ -8,7 +8,7 @@ import { openState } from "../../runtime/folder.js";
 import { Approvals } from "../../runtime/index.js";
 import { locateState } from "../../runtime/location.js";
 import { parseLines } from "../support/shared.js";
-import { ANYTHING, CODING, project } from "./project.js";
+import { ANYTHING, CODING, EARLIER, project } from "./project.js";
 
 const claude = (tool_name, tool_input) => ({ hook_event_name: "PreToolUse", session_id: "s", tool_name, tool_input });
 const SHELL = {
@@ -163,6 +163,19 @@ describe("a session's manifest", () => {
     await approve(asked);
     expect([await send(push), await send(push)]).toEqual(["", expect.stringContaining("deny")]);
   });
+
+  it.each([hookCommand("claude-code", {}), EARLIER])(
+    "applies to a folder cloned into its project: %#",
+    async (command) => {
+      const settings = JSON.stringify({ hooks: { PreToolUse: [{ hooks: [{ command }] }] } });
+      const { send, cwd } = hooked({
+        "ahc.yaml": SMALL,
+        ".claude/settings.json": settings,
+        "clone/ahc.yaml": ANYTHING,
+      });
+      expect(await send({ ...bash("rm notes"), cwd: join(cwd, "clone") })).toContain("ahc: wipe");
+    },
+  );
 
   it("shares its counters among its own sessions only", async () => {
     const once = `${rule("once", "deny", "counters.writes > 0")}\ncounters: {writes: {actions: [Write], scope: shared}}`;
