@@ -5,10 +5,10 @@ import { shellWord } from "../local/shell-word.js";
 import type { AgentCall } from "./agent.js";
 import { optionalText } from "./fields.js";
 
-type Translation = (args: Dict) => AgentCall[];
+type ToolTranslation = (args: Dict) => AgentCall[];
 
 /** A name alone leaves the arguments as they are. */
-export type ToolTable = Readonly<Record<string, string | Translation>>;
+export type ToolTable = Readonly<Record<string, string | ToolTranslation>>;
 
 /** A tool that the table lacks is called `otherwise`. */
 export function translate(table: ToolTable, tool: string, args: Dict, otherwise = tool): AgentCall[] {
@@ -17,7 +17,7 @@ export function translate(table: ToolTable, tool: string, args: Dict, otherwise 
 }
 
 /** `names` leads from the agent's name for an argument to Claude Code's, which it replaces if both are sent. */
-export function renamed(tool: string, names: Readonly<Record<string, string>>): Translation {
+export function renamed(tool: string, names: Readonly<Record<string, string>>): ToolTranslation {
   return (given) => {
     const kept = Object.entries(given).filter(([name]) => !Object.hasOwn(names, name));
     const moved = Object.entries(names).flatMap(([from, to]) => (given[from] == null ? [] : [[to, given[from]]]));
@@ -26,7 +26,7 @@ export function renamed(tool: string, names: Readonly<Record<string, string>>): 
 }
 
 /** One call for each item, if the argument is a list. */
-export function forEach(name: string, translation: Translation): Translation {
+export function forEach(name: string, translation: ToolTranslation): ToolTranslation {
   return (args) => {
     const items = [args[name]].flat();
     return (items.length > 0 ? items : [undefined]).flatMap((item) => translation({ ...args, [name]: item }));
@@ -34,7 +34,7 @@ export function forEach(name: string, translation: Translation): Translation {
 }
 
 /** Its folder may be given by one of these arguments. The rest are left out, so that a retry is the same call. */
-export function shell(...folderNames: string[]): Translation {
+export function shell(...folderNames: string[]): ToolTranslation {
   return (args) => {
     const workdir = folderNames.map((name) => optionalText(args, name)).find(Boolean);
     return [{ tool: "Bash", args: { command: args.command ?? null }, workdir }];
@@ -42,7 +42,7 @@ export function shell(...folderNames: string[]): Translation {
 }
 
 /** What is typed into a running program may be a line of shell. With nothing typed, the call only waits for output. */
-export function typed(name: string): Translation {
+export function typed(name: string): ToolTranslation {
   return (args) => (args[name] ? renamed("Bash", { [name]: "command" })(args) : [{ tool: "TaskOutput", args }]);
 }
 

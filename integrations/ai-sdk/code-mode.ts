@@ -17,18 +17,18 @@ export interface ProgramToolOptions extends Omit<GuardOptions, "unchecked"> {
   readonly limits?: Partial<RunLimits>;
 }
 
-type RegistryOptions = ProgramToolOptions & Pick<GuardOptions, "unchecked"> & { readonly registry: string };
+type AcceptedProgramOptions = ProgramToolOptions & Pick<GuardOptions, "unchecked"> & { readonly registry: string };
 
 /** It fits the `ToolSet` of versions 6 and 7. */
 type ProgramTools = Record<string, { description?: string; inputSchema: never; execute: () => Promise<unknown> }>;
-type Runner = (program: Program, input: unknown, given: CallOptions) => Promise<unknown>;
+type ProgramRunner = (program: Program, input: unknown, given: CallOptions) => Promise<unknown>;
 
 /** The host's tools as a program's, and the function that runs one. */
 async function prepareTools(
   owner: string,
   originals: Readonly<Record<string, SdkTool>>,
   { ask, limits, ...options }: ProgramToolOptions,
-): Promise<{ described: HostTool[]; run: Runner; gate: CallGate }> {
+): Promise<{ described: HostTool[]; run: ProgramRunner; gate: CallGate }> {
   requireOptions(owner, options, ["unchecked"]);
   if (typeof options.session.run !== "function") throw new TypeError(`${owner} needs a session of this process.`);
   const { asSchema } = await import("ai");
@@ -52,7 +52,7 @@ async function prepareTools(
     if (!parsed.success) throw parsed.error;
     return gate.prepare({ id, tool, input: parsed.value });
   };
-  const run: Runner = async (program, input, given) => {
+  const run: ProgramRunner = async (program, input, given) => {
     const toolNamed = ([name, tool]: [string, SdkTool]): [string, RunOptions["tools"][string]] => [
       name,
       (args, { id, signal }) =>
@@ -93,7 +93,7 @@ export async function codeMode(
 /** As `guardTools`, with one more tool for each accepted program that the manifest declares. */
 export async function guardWithPrograms<Tools extends Readonly<Record<string, object>>>(
   tools: Tools,
-  { registry, unchecked, ...options }: RegistryOptions,
+  { registry, unchecked, ...options }: AcceptedProgramOptions,
 ): Promise<GuardedTools<Tools & ProgramTools>> {
   const callable = Object.entries<SdkTool>(tools).filter(([, tool]) => tool.execute && !tool.needsApproval);
   const { run } = await prepareTools("guardWithPrograms", Object.fromEntries(callable), options);

@@ -22,10 +22,10 @@ export interface GuardQueryOptions extends Omit<GuardOptions, "unchecked"> {
   readonly unprefixed?: readonly string[];
 }
 
-type ToolUse = Omit<PreToolUseHookInput, "hook_event_name">;
+type SdkToolUse = Omit<PreToolUseHookInput, "hook_event_name">;
 
 interface JudgedUse {
-  readonly use: ToolUse;
+  readonly use: SdkToolUse;
   readonly gate: CallGate;
   readonly judgement: Judgement;
   /** For the tool, which has yet to parse it. */
@@ -60,14 +60,14 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
   };
 
   /** The folder follows the agent's `cd`. */
-  const gateFor = async ({ agent_id: subAgent, cwd }: ToolUse): Promise<CallGate> => {
+  const gateFor = async ({ agent_id: subAgent, cwd }: SdkToolUse): Promise<CallGate> => {
     const own = subAgent ? await (subAgents.get(subAgent) ?? keep(subAgents, subAgent, session.spawn())) : session;
     const key = `${own.id} ${cwd}`;
     const local = options.local !== false && { project, ...options.local, cwd };
     return gates.get(key) ?? keep(gates, key, new CallGate({ ...options, session: own, local }));
   };
 
-  const decide = async (use: ToolUse): Promise<JudgedUse> => {
+  const decide = async (use: SdkToolUse): Promise<JudgedUse> => {
     const { tool_use_id: id, tool_name: tool } = use;
     const [gate, written] = [await gateFor(use), use.tool_input as Dict];
     const parsed = await parseInput(query, tool, written);
@@ -93,7 +93,7 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
     return { ...again, judgement: await gate.consent(again.judgement) };
   };
 
-  const before = async (use: ToolUse, signal: AbortSignal): Promise<HookJSONOutput> => {
+  const before = async (use: SdkToolUse, signal: AbortSignal): Promise<HookJSONOutput> => {
     // A new session under an old conversation must not pass for clean.
     if (!isHistoryKnown && (await session.status()).steps === 0) await session.taint("history");
     isHistoryKnown = true;
@@ -110,7 +110,7 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
   };
 
   /** The query's own permissions come after the hook, and may have changed the input. */
-  const confirm = async (answer: PermissionResult, use: ToolUse, signal: AbortSignal): Promise<PermissionResult> => {
+  const confirm = async (answer: PermissionResult, use: SdkToolUse, signal: AbortSignal): Promise<PermissionResult> => {
     if (answer?.behavior !== "allow") return answer;
     const changed = answer.updatedInput ?? use.tool_input;
     if (isDeepStrictEqual(changed, running.get(use.tool_use_id)?.input ?? use.tool_input)) return answer;
@@ -136,13 +136,13 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
       if (specific?.hookEventName !== "PermissionRequest") return output;
       const decision = await confirm(
         specific.decision as PermissionResult,
-        { ...(event as ToolUse), tool_use_id },
+        { ...(event as SdkToolUse), tool_use_id },
         given.signal,
       );
       return { ...output, hookSpecificOutput: { ...specific, decision } };
     };
 
-  const after = async (use: ToolUse, output: unknown, error: boolean): Promise<HookJSONOutput> => {
+  const after = async (use: SdkToolUse, output: unknown, error: boolean): Promise<HookJSONOutput> => {
     const { tool_use_id: id, tool_name: tool } = use;
     const call = running.get(id);
     running.delete(id);

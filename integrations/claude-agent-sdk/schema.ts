@@ -4,18 +4,18 @@ import { isDeepStrictEqual } from "node:util";
 import type { Options } from "@anthropic-ai/claude-agent-sdk";
 import type { Dict } from "../../ir/data.js";
 
-interface Schema {
+interface InputParser {
   safeParseAsync(input: unknown): Promise<{ readonly data?: Dict }>;
 }
 
 /** What `createSdkMcpServer` gives. */
 interface OwnServer {
-  readonly instance?: { readonly _registeredTools?: Record<string, { readonly inputSchema?: Schema }> };
+  readonly instance?: { readonly _registeredTools?: Record<string, { readonly inputSchema?: InputParser }> };
 }
 
 const asClaudeWrites = (name: string): string => name.replace(/[^\w-]/g, "_");
 
-function schemaOf({ mcpServers = {} }: Options, tool: string): Schema | undefined {
+function schemaOf({ mcpServers = {} }: Options, tool: string): InputParser | undefined {
   for (const [server, config] of Object.entries(mcpServers)) {
     const prefix = `mcp__${asClaudeWrites(server)}__`;
     if (!tool.startsWith(prefix)) continue;

@@ -34,11 +34,11 @@ function defaultToken({ hostname }: URL): string {
   throw new TypeError("There is no token for the server. Give one, or set AHC_AGENT_TOKEN.");
 }
 
-export type Method = "GET" | "POST" | "DELETE";
+export type HttpMethod = "GET" | "POST" | "DELETE";
 
 /** A request is never sent twice, since the first may have been charged. */
 export type Send = <Answer>(
-  method: Method,
+  method: HttpMethod,
   path: string,
   body?: string,
   waitSeconds?: number,

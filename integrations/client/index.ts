@@ -9,13 +9,13 @@ const REFUSALS: Partial<Record<string, ApprovalRefused["kind"]>> = {
   forbidden: "person",
 };
 
-type OpenApproval = Awaited<ReturnType<Approvals["approve"]>>;
+type AnsweredApproval = Awaited<ReturnType<Approvals["approve"]>>;
 
 /** What the agent's token may do with approvals. It answers only for the user, and approves only where `approvers` names them. */
 interface RemoteApprovals extends Pick<Approvals, "get" | "reject"> {
   /** Gives it once it is no longer pending, or the time is up. */
   wait(id: string, options?: { readonly seconds?: number }): Promise<ApprovalView | undefined>;
-  approve(id: string): Promise<OpenApproval>;
+  approve(id: string): Promise<AnsweredApproval>;
 }
 
 function remoteApprovals(send: Send): RemoteApprovals {
@@ -31,7 +31,7 @@ function remoteApprovals(send: Send): RemoteApprovals {
   return {
     async get(id) {
       const approval = await find(id, 0);
-      return approval?.open ? (approval as OpenApproval) : undefined;
+      return approval?.open ? (approval as AnsweredApproval) : undefined;
     },
     async wait(id, { seconds = Number.POSITIVE_INFINITY } = {}) {
       const deadline = performance.now() + seconds * 1000;
@@ -41,9 +41,9 @@ function remoteApprovals(send: Send): RemoteApprovals {
         if (approval?.status !== "pending" || performance.now() >= deadline) return approval;
       }
     },
-    approve: (id) => send<OpenApproval>("POST", `${pathOf(id)}/approve`).catch(refuse),
+    approve: (id) => send<AnsweredApproval>("POST", `${pathOf(id)}/approve`).catch(refuse),
     reject: (id, _credential, options = {}) =>
-      send<OpenApproval>("POST", `${pathOf(id)}/reject`, JSON.stringify(options)).catch(refuse),
+      send<AnsweredApproval>("POST", `${pathOf(id)}/reject`, JSON.stringify(options)).catch(refuse),
   };
 }
 

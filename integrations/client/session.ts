@@ -13,7 +13,7 @@ import {
 import { textsIn } from "../../runtime/provenance/output/parts.js";
 import { fingerprint } from "../../runtime/session/fingerprint.js";
 import { errorText, guardFunction } from "../../runtime/session/guard.js";
-import { type Method, type Send, ServerError } from "./http.js";
+import { type HttpMethod, type Send, ServerError } from "./http.js";
 
 /** JSON would write these as null, which a rule takes for absent. */
 function finite(_key: string, value: unknown): unknown {
@@ -130,7 +130,7 @@ export class RemoteSession implements Shared {
     await this.#send("DELETE", "");
   }
 
-  #send<Answer>(method: Method, path: string, body?: string, headers?: object): Promise<Answer> {
+  #send<Answer>(method: HttpMethod, path: string, body?: string, headers?: object): Promise<Answer> {
     return this.#sendToServer(method, `sessions/${encodeURIComponent(this.id)}${path}`, body, 0, headers);
   }
 }

@@ -3,7 +3,7 @@ import type { Dict } from "../../ir/data.js";
 import { refusal } from "../../ir/decision.js";
 import { CallStopped, type Check, noteForAgent } from "../../runtime/call.js";
 import { approveForUser, isForUser } from "../approve.js";
-import type { ResolvedCall } from "../local/local-call.js";
+import type { HandedCall } from "../local/local-call.js";
 import { keep } from "./held.js";
 import { type Conversation, ConversationReader } from "./history.js";
 import type { GuardOptions } from "./options.js";
@@ -17,7 +17,7 @@ let madeIds = 0;
 /** The approvals of the calls that were put to the user, by session, since a run may be resumed with another gate. */
 const openAsks = new Map<string, Map<string, FrameworkCall>>();
 
-export interface Judgement extends ResolvedCall {
+export interface Judgement extends HandedCall {
   readonly check: Check;
   /** It is an ask that the framework's own approval can answer. */
   readonly waitsForUser?: boolean;
@@ -61,7 +61,7 @@ export class CallGate {
   /** Decides a call and charges it if it is allowed. A fault is a denial. */
   async decide(given: FrameworkCall, id = idFor(given), messages: readonly unknown[] = []): Promise<Judgement> {
     const { session } = this.#options;
-    let prepared: ResolvedCall;
+    let prepared: HandedCall;
     try {
       await this.history.catchUp(messages);
       prepared = await this.prepare(given);
@@ -121,7 +121,7 @@ export class CallGate {
     return this.#options.session.record({ id: check.id, tool: call.tool, args: call.args }, { output, error });
   }
 
-  async #judge({ call, handed }: ResolvedCall, check: Check): Promise<Judgement> {
+  async #judge({ call, handed }: HandedCall, check: Check): Promise<Judgement> {
     // If nobody can tell whom it waits for, it stays stopped.
     const waitsForUser = check.verdict === "ask" && (await isForUser(this.#options.runtime, check).catch(() => false));
     return { call, handed, check, waitsForUser };

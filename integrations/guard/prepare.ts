@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { type Dict, isDict } from "../../ir/data.js";
 import { MAX_REQUEST_DEPTH } from "../../ir/limits.js";
 import type { Policy } from "../../ir/policy.js";
-import { type CallFolders, callPreparer, type Prepare, type ResolvedCall } from "../local/local-call.js";
+import { type CallFolders, callPreparer, type HandedCall, type Prepare } from "../local/local-call.js";
 import type { GuardOptions } from "./options.js";
 
 /** A call as a framework knows it. */
@@ -36,7 +36,7 @@ function serverPreparer(local: CallFolders | undefined): Prepare {
 }
 
 /** Gives the function that turns a framework's call into the one to check, and the input to hand to the tool. */
-export function frameworkPreparer(options: GuardOptions): (call: FrameworkCall) => Promise<ResolvedCall> {
+export function frameworkPreparer(options: GuardOptions): (call: FrameworkCall) => Promise<HandedCall> {
   const { runtime, session, context, local = {} } = options;
   const folders = local || undefined;
   let paths: { readonly policy?: Policy; readonly resolve: Prepare } = { resolve: serverPreparer(folders) };

@@ -14,7 +14,7 @@ type StepContext = Partial<LocalFolders["context"]> & Dict;
 /** What the simulator plays. A step from history has its verdict in `source.recorded`. */
 type PlayedCall = Pick<ToolCall, "tool" | "args" | "context"> & { readonly source: Dict };
 
-export interface SimulatedHook extends LoadedPolicy {
+interface SimulatedHook extends LoadedPolicy {
   split<Step extends PlayedCall>(step: Step): Step[];
   prepare(call: ToolCall): ToolCall;
 }

@@ -13,7 +13,7 @@ export interface CallFolders {
   readonly project?: string;
 }
 
-export interface ResolvedCall {
+export interface HandedCall {
   /** To check. */
   readonly call: ToolCall & { readonly args: Dict };
   /** To hand to the tool once the call is allowed. */
@@ -21,7 +21,7 @@ export interface ResolvedCall {
 }
 
 /** `context` is the session's, whose folders may be links. */
-export type Prepare = (tool: string, args: Dict, context?: Dict) => ResolvedCall;
+export type Prepare = (tool: string, args: Dict, context?: Dict) => HandedCall;
 
 /**
  * Writes a path so that no tool can take it for another file than was judged: tools differ on where a relative path

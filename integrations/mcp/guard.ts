@@ -11,7 +11,7 @@ import type { Check, Runtime, Session, ToolCall } from "../../runtime/index.js";
 import { withDigitsAsText } from "../../runtime/long-numbers.js";
 import { shellLineIn } from "../agents/tools.js";
 import { type ApprovalStore, approvalCommand, approveForUser, isForUser } from "../approve.js";
-import { type CallFolders, callPreparer, type Prepare, type ResolvedCall } from "../local/local-call.js";
+import { type CallFolders, callPreparer, type HandedCall, type Prepare } from "../local/local-call.js";
 import { shellWord } from "../local/shell-word.js";
 import { approvalQuestion, canBeAsked } from "./approval.js";
 import type { McpCaller, McpMessage } from "./caller.js";
@@ -151,7 +151,7 @@ export class TrafficGuard {
   }
 
   /** The session gets the digits of a long number as text, and the server gets the number. */
-  prepare(tool: string, args: Dict): ResolvedCall {
+  prepare(tool: string, args: Dict): HandedCall {
     const prepared = this.#prepare(tool, args, this.options.context);
     // The session refuses what nests too deep to be searched.
     const judged = nestsDeeperThan(args, MAX_REQUEST_DEPTH) ? args : withDigitsAsText(args);

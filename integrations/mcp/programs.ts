@@ -6,7 +6,7 @@ import { mcpValue } from "../../programs/mcp-value.js";
 import { withDigitsAsText } from "../../runtime/long-numbers.js";
 import type { Program, ToolFunction } from "../../runtime/session/run.js";
 import { type AskUser, codeTool, offeredPrograms, runForModel } from "../code-mode/tool.js";
-import type { ResolvedCall } from "../local/local-call.js";
+import type { HandedCall } from "../local/local-call.js";
 import { approvalQuestion, canBeAsked } from "./approval.js";
 import type { McpCaller } from "./caller.js";
 import type { TrafficGuard } from "./guard.js";
@@ -75,7 +75,7 @@ export async function runProgram(
   };
   const tools: Record<string, ToolFunction> = Object.create(null);
   for (const name of upstream.tools.keys()) tools[prefix + name] = (args, { signal }) => callTool(name, args, signal);
-  const prepare = async (tool: string, args: Dict, id: string): Promise<ResolvedCall> => {
+  const prepare = async (tool: string, args: Dict, id: string): Promise<HandedCall> => {
     const line = await guard.passLine(tool.slice(prefix.length), args, caller, `${id}:line`);
     if (line && "stopped" in line) throw new Error(line.stopped);
     return guard.prepare(tool, args);
