@@ -92,6 +92,7 @@ export function checkCondition(
   const tally = { steps: 0 };
   const scope = { environment, operands: [], loops: [], expanding: [], tally, check, ...owner, ...written };
   const term = written.expects === "condition" ? expectBoolean(syntax, scope) : check(syntax, scope);
+  if (term.isMixed) environment.world.report.error(written.path, "the lists must have items of one type");
   if (tally.steps <= MAX_STEPS) return term;
   return fail(scope, syntax, `written out in full, the condition has more than ${MAX_STEPS} parts`);
 }

@@ -65,6 +65,18 @@ test.each([
   expect(findings(manifest({ rules })).filter((finding) => !finding.includes("kind"))).toEqual([]);
 });
 
+test("`changed_by` refuses a sum of lists that differ in form, whose items would name no record", () => {
+  const text = `version: "2.0"
+actions:
+  get: {action_class: read_only, output: neutral}
+  act: {action_class: reversible_internal, params: {to: {type: list, items: email}, id: str!}}
+records:
+  order: {${RECORD}, changed_by: {act: "args.to + [args.id]"}}
+rules:
+${rule(`when: '${READ}.status == "open"'`)}`;
+  expect(findings(text)).toEqual(["error: the lists must have items of one type"]);
+});
+
 test("the shop draws no warning", () => expect(findings(SHOP)).toEqual([]));
 
 test("a `let` may still be called records", () => {
