@@ -5,7 +5,7 @@ import { decodeUtf8 } from "../ir/utf8.js";
 import { checkInertKeys } from "./check/inert.js";
 import { Reporter } from "./check/reporter.js";
 import { checkWorld } from "./check/world.js";
-import { type Diagnostic, isError } from "./diagnostics/diagnostic.js";
+import { type Diagnostic, inReadingOrder, isError } from "./diagnostics/diagnostic.js";
 import { ManifestError } from "./diagnostics/error.js";
 import { lowerWorld } from "./lower/policy.js";
 import { readManifest } from "./read/index.js";
@@ -34,11 +34,7 @@ export function checkManifest(text: string, options: CompileOptions = {}): Check
   const world = manifest && checkWorld({ manifest, report: new Reporter(manifest, report) });
   if (world) checkInertKeys(world);
   const policy = world && lowerWorld(world);
-  const files = [...new Set(diagnostics.map(({ span }) => span.file.name))];
-  diagnostics.sort(
-    ({ span: a }, { span: b }) => files.indexOf(a.file.name) - files.indexOf(b.file.name) || a.start - b.start,
-  );
-  return { policy: diagnostics.some(isError) ? null : policy, diagnostics };
+  return { policy: diagnostics.some(isError) ? null : policy, diagnostics: inReadingOrder(diagnostics) };
 }
 
 /** Throws a `ManifestError` if the manifest is invalid. */

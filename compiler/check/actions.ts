@@ -1,5 +1,6 @@
 import type { Action, ActionClass, Declaration } from "../../ir/action.js";
-import type { ActionDocument } from "../document/action.js";
+import type { ActionDocument, OutputDocument } from "../document/action.js";
+import { outputOf } from "../document/action.js";
 import type { Path } from "../document/manifest.js";
 import { checkDeclarations, type DeclarationReader, flatten } from "./declarations.js";
 
@@ -17,6 +18,8 @@ export interface WorldAction {
   readonly irreversible: boolean;
   readonly capabilities: readonly string[];
   readonly containment: Action["containment"];
+  /** As a mapping, however it was written. */
+  readonly output: OutputDocument;
   readonly channel: string;
 }
 
@@ -52,6 +55,7 @@ function checkAction(name: string, document: ActionDocument, reading: Declaratio
     document.external_boundary ?? (actionClass === "external_boundary" || effects?.includes("external_write") === true);
   const irreversible =
     document.irreversible ?? (actionClass === "irreversible_internal" || document.reversible === false);
+  const output = outputOf(document);
   const takesUrl = params.flatMap(flatten).some(({ type }) => type === "url");
   return {
     name,
@@ -65,6 +69,7 @@ function checkAction(name: string, document: ActionDocument, reading: Declaratio
     irreversible,
     capabilities: document.required_capabilities ?? [CLASS_CAPABILITIES[actionClass]],
     containment: document.containment ?? (external || irreversible ? "session" : takesUrl ? "arguments" : "addresses"),
-    channel: (typeof document.output === "object" ? document.output.channel : undefined) ?? name,
+    output,
+    channel: output.channel ?? name,
   };
 }

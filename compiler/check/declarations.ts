@@ -3,12 +3,11 @@ import { isKind, isNumber } from "../../ir/data.js";
 import type { Kind, Scalar } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import { composed, parsePath } from "../../parsed/path.js";
-import { isZone } from "../../parsed/time.js";
 import { type DeclarationDocument, type FullDeclarationDocument, inFull } from "../document/declaration.js";
 import type { Manifest, Path } from "../document/manifest.js";
 import { regexProblem, wholeValuePattern } from "./regex.js";
 import type { Reporter } from "./reporter.js";
-import { ZONE_HINT } from "./time.js";
+import { checkZone } from "./time.js";
 import { PARSED_VOCABULARIES } from "./vocabulary.js";
 
 export interface DeclarationReader {
@@ -139,8 +138,7 @@ function checkConstraints(
   if (problem) report.error([...path, "pattern"], problem.message, { hint: problem.hint });
   if (base !== undefined && !parsePath(base, { cwd: "/", home: "/" }))
     report.error([...path, "base"], `${quote(base)} is not a path`);
-  if (zone !== undefined && !isZone(zone))
-    report.error([...path, "zone"], `${quote(zone)} is not a time zone`, { hint: ZONE_HINT });
+  if (zone !== undefined) checkZone(zone, [...path, "zone"], report);
 }
 
 function enumValue(value: Scalar, type: DeclaredType, path: Path, report: Reporter): Scalar {

@@ -1,4 +1,3 @@
-import { member } from "../../ir/data.js";
 import { quote } from "../../ir/print.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import type { Path } from "../document/manifest.js";
@@ -52,7 +51,6 @@ export function checkInertKeys(world: World): void {
   }
   for (const name of Object.keys(document.observability?.per_action ?? {}))
     checkActionKey(name, ["observability", "per_action", name], world);
-  warnOfRetention(world);
 }
 
 function checkActionKey(name: string, path: Path, { actions, tools, report }: World): void {
@@ -64,25 +62,4 @@ function checkActionKey(name: string, path: Path, { actions, tools, report }: Wo
       hint: `name ${served.join(" or ")}`,
     });
   else report.unknown("action", name, path, actions.keys(), { section: "actions", part: "key" });
-}
-
-function warnOfRetention({ document, report }: World): void {
-  const { data_classes: classes = {}, observability = {} } = document;
-  if ((observability.record ?? "none") !== "none") return;
-  const path = [
-    ["observability", "retention"],
-    ...Object.keys(classes).map((name) => ["data_classes", name, "retention"]),
-    ["observability", "defaults", "retain_duration"],
-    ...Object.keys(observability.per_action ?? {}).map((name) => [
-      "observability",
-      "per_action",
-      name,
-      "retain_duration",
-    ]),
-  ].find((keys) => keys.reduce<unknown>(member, document) !== undefined);
-  if (path)
-    report.warn(path, "`retention` and `retain_duration` do nothing", {
-      part: "key",
-      hint: "they apply to history: switch that on with `observability: {record: calls}`",
-    });
 }

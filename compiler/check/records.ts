@@ -1,10 +1,9 @@
 import type { Declaration } from "../../ir/action.js";
-import { quote } from "../../ir/print.js";
 import type { Path } from "../document/manifest.js";
 import type { RecordDocument } from "../document/records.js";
 import type { WorldAction } from "./actions.js";
 import { checkDeclarations } from "./declarations.js";
-import { parseWindow, WINDOW_HINT } from "./time.js";
+import { checkWindow } from "./time.js";
 import type { World } from "./world.js";
 
 /** An expression of the manifest that is yet to be checked. */
@@ -35,9 +34,7 @@ function checkRecord(name: string, document: RecordDocument, world: World): Worl
   const path = ["records", name];
   report.checkName(name, path, "key");
   const { max_age: maxAge, keep = "last" } = document;
-  const maxAgeSeconds = maxAge === undefined ? null : (parseWindow(maxAge) ?? null);
-  if (maxAge !== undefined && !maxAgeSeconds)
-    report.error([...path, "max_age"], `${quote(maxAge)} is not a length of time`, { hint: WINDOW_HINT });
+  const maxAgeSeconds = maxAge === undefined ? null : (checkWindow(maxAge, [...path, "max_age"], report) ?? null);
   const key = keyParts(document.key, [...path, "key"]);
   const changedBy = checkChanges(document.changed_by, key.length, [...path, "changed_by"], world);
   if (keep === "first" && changedBy.length > 0)

@@ -1,9 +1,12 @@
 import Big from "big.js";
 import { decimalSum } from "../../ir/decimal.js";
+import { quote } from "../../ir/print.js";
+import { isZone } from "../../parsed/time.js";
+import type { NodePart, Path } from "../document/manifest.js";
+import type { Reporter } from "./reporter.js";
 
 export const WINDOW_HINT = "write it like 30s, 15m, 5h, 7d, 2w or 1h30m";
 export const MOMENT_HINT = "write it like 2027-06-30 or 2027-06-30T17:00:00Z";
-export const ZONE_HINT = "write an IANA name, such as Europe/Berlin or UTC";
 
 const SECONDS = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
 
@@ -14,6 +17,19 @@ export function parseWindow(text: string): number | undefined {
   for (const [, count, unit] of text.matchAll(/([\d.]+)(\w)/g))
     seconds += Number(count) * SECONDS[unit as keyof typeof SECONDS];
   return seconds > 0 ? seconds : undefined;
+}
+
+/** Undefined, and reported, if the text is no window. */
+export function checkWindow(text: string, path: Path, report: Reporter, part?: NodePart): number | undefined {
+  const seconds = parseWindow(text);
+  if (!seconds) report.error(path, `${quote(text)} is not a length of time`, { part, hint: WINDOW_HINT });
+  return seconds;
+}
+
+export function checkZone(zone: string, path: Path, report: Reporter, part?: NodePart): boolean {
+  const hint = "write an IANA name, such as Europe/Berlin or UTC";
+  if (!isZone(zone)) report.error(path, `${quote(zone)} is not a time zone`, { part, hint });
+  return isZone(zone);
 }
 
 const DURATION_UNITS = { ...SECONDS, ms: 1e-3, us: 1e-6, ns: 1e-9 };

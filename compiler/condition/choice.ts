@@ -1,4 +1,4 @@
-import type { Declaration } from "../../ir/action.js";
+import { withoutConstraints } from "../check/declarations.js";
 import type { Vocabulary } from "../check/vocabulary.js";
 import { inOrder, under } from "./missing.js";
 import { assuming, type CheckScope, expectBoolean, fail } from "./scope.js";
@@ -88,18 +88,7 @@ function commonType(first: ValueType, second: ValueType): ValueType {
 
 /** How a value is laid out and read. A dict with no declaration is parsed field by field. */
 function layoutOf(type: ValueType): string {
-  const declared = ({ type, required, items, values, fields, base, zone }: Declaration): unknown => {
-    const inner = items ?? values;
-    return [
-      type,
-      required,
-      base,
-      zone,
-      inner && declared(inner),
-      fields?.map((field) => [field.name, declared(field)]),
-    ];
-  };
   if (type.kind === "list" || type.kind === "map") return `${type.kind} of ${layoutOf(type.item)}`;
   if (type.kind !== "dict") return type.kind;
-  return JSON.stringify([!type.declaration, type.fields.map((field) => [field.name, declared(field)])]);
+  return JSON.stringify([!type.declaration, type.fields.map((field) => [field.required, withoutConstraints(field)])]);
 }

@@ -1,9 +1,9 @@
 import { writtenPath } from "./attributes.js";
 import { perBranch } from "./choice.js";
 import { hasKey, sizeOf } from "./elements.js";
+import { checkAmongRecords } from "./entries.js";
 import { checkSeen, isSeenCall } from "./history.js";
 import { comparedWith, normalised } from "./literals.js";
-import { checkAmongRecords } from "./records.js";
 import { type CheckScope, fail, UNTYPED_HINT } from "./scope.js";
 import type { SyntaxOf } from "./syntax.js";
 import { constant, constantList, INVALID, operation, type TypedTerm } from "./term.js";

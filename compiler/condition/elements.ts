@@ -101,8 +101,7 @@ export function elementOf(container: TypedTerm, key: TypedTerm, range: Range, sc
   const element = perBranch(container, (branch) => {
     const rows = rowsOf(branch, key, range, scope);
     if (rows) return lookUp(key, rows);
-    const [first, ...others] = (branch.isMixed && branch.parts) || [branch];
-    if (others.length > 0) return elementOfParts(first as TypedTerm, others, key, range, scope);
+    if (branch.isMixed && branch.parts) return elementOfParts(branch.parts, key, range, scope);
     const { item } = branch.type as Extract<ValueType, { item: unknown }>;
     return { ...operation("at", [branch, key], item), factors: branch.factors, filled: branch.filled };
   });
@@ -110,17 +109,11 @@ export function elementOf(container: TypedTerm, key: TypedTerm, range: Range, sc
   return { ...value, reference: elementReference(container, key, scope) };
 }
 
-function elementOfParts(
-  first: TypedTerm,
-  others: readonly TypedTerm[],
-  index: TypedTerm,
-  range: Range,
-  scope: CheckScope,
-): TypedTerm {
-  const [next, ...rest] = others;
+function elementOfParts(parts: readonly TypedTerm[], index: TypedTerm, range: Range, scope: CheckScope): TypedTerm {
+  const [first, ...others] = parts as [TypedTerm, ...TypedTerm[]];
   const own = elementOf(first, index, range, scope);
-  if (!next) return own;
-  const later = elementOfParts(next, rest, operation("subtract", [index, sizeOf(first)], NUMBER), range, scope);
+  if (others.length === 0) return own;
+  const later = elementOfParts(others, operation("subtract", [index, sizeOf(first)], NUMBER), range, scope);
   return choice(operation("less", [index, sizeOf(first)]), own, later);
 }
 

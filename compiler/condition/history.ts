@@ -1,10 +1,11 @@
 import { quote } from "../../ir/print.js";
-import { parseWindow, WINDOW_HINT } from "../check/time.js";
+import { checkWindow } from "../check/time.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import { comparedWith } from "./literals.js";
 import { type CheckScope, expectConstantText, fail } from "./scope.js";
 import { mayAskAbout, mayReadSession } from "./session.js";
 import type { Operands, Syntax, SyntaxOf } from "./syntax.js";
+import type { HistoryQuestion, TermNode } from "./term.js";
 import { type ActionSelection, boolean, INVALID, number, type TypedTerm } from "./term.js";
 import { areComparable, declaredType, describeType, isScalar, itemOrSelf, type ValueType } from "./types.js";
 
@@ -14,14 +15,9 @@ function selection(node: Syntax, scope: CheckScope): ActionSelection | undefined
   return { name, actions: scope.environment.world.select(name, scope.path, node) };
 }
 
-/** Null for no window, undefined for a bad one. */
-function windowOf(node: Syntax | undefined, scope: CheckScope): number | null | undefined {
-  if (!node) return null;
-  const text = expectConstantText(node, scope, "the window");
-  const seconds = text === undefined ? undefined : parseWindow(text);
-  if (text !== undefined && seconds === undefined)
-    fail(scope, node, `${quote(text)} is not a length of time`, WINDOW_HINT);
-  return seconds;
+function windowOf(node: Syntax | undefined, scope: CheckScope): number | undefined {
+  const text = node && expectConstantText(node, scope, "the window");
+  return text === undefined ? undefined : checkWindow(text, scope.path, scope.environment.world.report, node);
 }
 
 /** The name of a param that all the actions have, of a type that fits. */
@@ -46,25 +42,26 @@ function paramOf(
   return name;
 }
 
+function history(question: HistoryQuestion, ...operands: [] | [TypedTerm]): TermNode {
+  return { kind: "history", operands, question };
+}
+
 export function checkCount([action, window]: Operands, scope: CheckScope): TypedTerm {
-  const [calls, seconds] = [selection(action, scope), windowOf(window, scope)];
-  if (!calls || seconds === undefined) return INVALID;
-  return number({ kind: "count", operands: [], calls, windowSeconds: seconds });
+  const [calls, windowSeconds] = [selection(action, scope), windowOf(window, scope)];
+  return calls ? number(history({ name: "count", calls, windowSeconds })) : INVALID;
 }
 
 const isAmount = ({ kind, declaration }: ValueType): boolean => kind === "number" && declaration?.type !== "time";
 
 export function checkTotal([action, paramNode, window]: Operands, scope: CheckScope): TypedTerm {
-  const [calls, seconds] = [selection(action, scope), windowOf(window, scope)];
+  const [calls, windowSeconds] = [selection(action, scope), windowOf(window, scope)];
   const param = calls && paramOf(calls, paramNode, scope, "a number", isAmount);
-  if (!calls || param === undefined || seconds === undefined) return INVALID;
-  return number({ kind: "total", operands: [], calls, param, windowSeconds: seconds });
+  return calls && param !== undefined ? number(history({ name: "total", calls, param, windowSeconds })) : INVALID;
 }
 
 export function checkCalled([action, sinceNode]: Operands, scope: CheckScope): TypedTerm {
-  const [calls, since] = [selection(action, scope), sinceNode ? selection(sinceNode, scope) : null];
-  if (!calls || since === undefined) return INVALID;
-  return boolean({ kind: "called", operands: [], calls, since });
+  const [calls, since] = [selection(action, scope), sinceNode && selection(sinceNode, scope)];
+  return calls ? boolean(history({ name: since ? "calledSince" : "called", calls, since })) : INVALID;
 }
 
 export function isSeenCall(node: Syntax): node is SyntaxOf<"call"> {
@@ -78,19 +75,13 @@ export function checkSeen(item: TypedTerm, itemNode: Syntax, call: SyntaxOf<"cal
     const seen = itemOrSelf(type);
     return isScalar(item.type) ? areComparable(item.type, seen) : isScalar(seen);
   };
-  const param =
-    calls &&
-    paramOf(calls, paramNode, scope, isScalar(item.type) ? describeType(item.type) : "a string or a number", fits);
+  const found = describeType(item.type);
+  const param = calls && paramOf(calls, paramNode, scope, isScalar(item.type) ? found : "a string or a number", fits);
   if (!calls || param === undefined || item.type.kind === "unknown") return INVALID;
   if (!isScalar(item.type))
-    return fail(
-      scope,
-      itemNode,
-      `expected a string or a number, found ${describeType(item.type)}`,
-      "test each item with .all(x, …)",
-    );
+    return fail(scope, itemNode, `expected a string or a number, found ${found}`, "test each item with .all(x, …)");
   if (!mayAskAbout(item, itemNode, scope)) return INVALID;
   const declaration = calls.actions[0]?.params.find(({ name }) => name === param);
   const keyType = declaration ? itemOrSelf(declaredType(declaration)) : item.type;
-  return boolean({ kind: "seen", operands: [comparedWith(keyType, item, itemNode, scope)], calls, param });
+  return boolean(history({ name: "seen", calls, param }, comparedWith(keyType, item, itemNode, scope)));
 }

@@ -95,35 +95,25 @@ export function warn(scope: CheckScope, range: Range, message: string, hint?: st
 
 export const UNTYPED_HINT = "declare its type, or the `items` of its list";
 
-function accepts(
-  term: TypedTerm,
-  node: Syntax,
-  scope: CheckScope,
-  wanted: string,
-  fits: (term: TypedTerm) => boolean,
-): boolean {
-  if (term.type.kind === "unknown") return false;
-  if (fits(term)) return true;
-  const hint = term.type.kind === "any" ? UNTYPED_HINT : undefined;
-  fail(scope, node, `expected ${wanted}, found ${describeType(term.type)}`, hint);
-  return false;
-}
-
-/** Checks a part that must be of some type. Undefined when it is not, or is unknown. */
+/** Checks a part that must be of some type, unless its `term` is at hand. Undefined when it is not, or is unknown. */
 export function expect(
   node: Syntax,
   scope: CheckScope,
   wanted: string,
   fits: (term: TypedTerm) => boolean,
+  term: TypedTerm = scope.check(node, scope),
 ): TypedTerm | undefined {
-  const term = scope.check(node, scope);
-  return accepts(term, node, scope, wanted, fits) ? term : undefined;
+  if (term.type.kind === "unknown") return undefined;
+  if (fits(term)) return term;
+  const hint = term.type.kind === "any" ? UNTYPED_HINT : undefined;
+  fail(scope, node, `expected ${wanted}, found ${describeType(term.type)}`, hint);
+  return undefined;
 }
 
 export function expectBoolean(node: Syntax, scope: CheckScope): TypedTerm {
   const term = scope.check(node, scope);
-  const isBoolean = accepts(term, node, scope, "a condition", ({ type }) => type.kind === "bool");
-  return isBoolean ? term : { ...INVALID, origin: term.origin, misses: term.misses };
+  const condition = expect(node, scope, "a condition", ({ type }) => type.kind === "bool", term);
+  return condition ?? { ...INVALID, origin: term.origin, misses: term.misses };
 }
 
 export function expectConstantText(
@@ -141,12 +131,4 @@ export function expectConstantText(
 
 export function assuming(scope: CheckScope, references: readonly string[] = []): CheckScope {
   return references.length > 0 ? { ...scope, present: [...scope.present, ...references] } : scope;
-}
-
-/** A name that no other variable of the condition has. */
-export function freshVariable(taken: Set<string>, wanted: string): string {
-  let name = wanted;
-  for (let suffix = taken.size + 1; taken.has(name); suffix++) name = `${wanted}_${suffix}`;
-  taken.add(name);
-  return name;
 }

@@ -1,3 +1,4 @@
+import { member } from "../../ir/data.js";
 import type { Scalar } from "../../ir/expression.js";
 
 /** Offsets into the condition's text. */
@@ -32,36 +33,16 @@ export type SyntaxOf<Kind extends Syntax["kind"]> = Extract<Syntax, { kind: Kind
 export type Operands = readonly [Syntax, Syntax, Syntax, Syntax];
 
 export class ConditionError extends Error {
-  readonly range: Range;
-  readonly hint: string | undefined;
-
-  constructor(message: string, range: Range, hint?: string) {
+  constructor(
+    message: string,
+    readonly range: Range,
+    readonly hint?: string,
+  ) {
     super(message);
-    this.range = range;
-    this.hint = hint;
   }
 }
 
+/** In the order written, which is that of the node's members. */
 export function childrenOf(node: Syntax): readonly Syntax[] {
-  switch (node.kind) {
-    case "literal":
-    case "name":
-      return [];
-    case "list":
-      return node.items;
-    case "member":
-      return [node.target];
-    case "index":
-      return [node.target, node.index];
-    case "call":
-      return node.target ? [node.target, ...node.args] : node.args;
-    case "unary":
-      return [node.operand];
-    case "binary":
-      return [node.left, node.right];
-    case "choice":
-      return [node.condition, node.ifTrue, node.ifFalse];
-    case "logic":
-      return node.operands;
-  }
+  return Object.values(node).flatMap((part) => (Array.isArray(part) || member(part, "kind") ? part : []));
 }

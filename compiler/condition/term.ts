@@ -94,6 +94,15 @@ export interface ActionSelection {
   readonly actions: readonly WorldAction[];
 }
 
+/** What `count`, `total`, `called`, `calledSince` or `seen` asks of the session's earlier calls. */
+export interface HistoryQuestion {
+  readonly name: string;
+  readonly calls: ActionSelection;
+  readonly since?: ActionSelection;
+  readonly param?: string;
+  readonly windowSeconds?: number;
+}
+
 type Node<Kind extends string, Operands, Details = unknown> = Readonly<{ kind: Kind; operands: Operands } & Details>;
 type None = readonly [];
 type One = readonly [TypedTerm];
@@ -135,10 +144,8 @@ export type TermNode =
   // What only the session can answer.
   /** A declared counter, with its key if it has one. With `isPresence`, whether it has a value. */
   | Node<"counter", None | One, { name: string; isPresence: boolean }>
-  | Node<"count", None, { calls: ActionSelection; windowSeconds: number | null }>
-  | Node<"total", None, { calls: ActionSelection; param: string; windowSeconds: number | null }>
-  | Node<"called", None, { calls: ActionSelection; since: ActionSelection | null }>
-  | Node<"seen", One, { calls: ActionSelection; param: string }>
+  /** With the value that `seen` looks for. */
+  | Node<"history", None | One, { question: HistoryQuestion }>
   | Node<"vouched", One>
   | Node<"copied", One>
   | Node<"said", One>
@@ -147,17 +154,7 @@ export type TermNode =
 
 export type TermNodeOf<Kind extends string> = Extract<TermNode, { kind: Kind }>;
 
-const SESSION_READS = [
-  "counter",
-  "count",
-  "total",
-  "called",
-  "seen",
-  "vouched",
-  "copied",
-  "said",
-  "derivesFrom",
-] as const;
+const SESSION_READS = ["counter", "history", "vouched", "copied", "said", "derivesFrom"] as const;
 export type SessionRead = TermNodeOf<(typeof SESSION_READS)[number]>;
 
 export function isSessionRead(node: TermNode): node is SessionRead {

@@ -1,7 +1,7 @@
 import { isNumber } from "../../ir/data.js";
 import { quote } from "../../ir/print.js";
-import { type CalendarPart, isZone } from "../../parsed/time.js";
-import { MOMENT_HINT, parseDuration, parseMoment, WINDOW_HINT, ZONE_HINT } from "../check/time.js";
+import type { CalendarPart } from "../../parsed/time.js";
+import { checkZone, MOMENT_HINT, parseDuration, parseMoment, WINDOW_HINT } from "../check/time.js";
 import { perBranch } from "./choice.js";
 import { type CheckScope, expect, fail } from "./scope.js";
 import type { Operands, Syntax } from "./syntax.js";
@@ -14,7 +14,7 @@ function perText(
   scope: CheckScope,
   wanted: string,
   make: (text: string) => TypedTerm,
-  hint = "write it in quotes",
+  hint: string,
 ): TypedTerm {
   return perBranch(term, (branch) => {
     const text = constantIn(branch);
@@ -45,15 +45,10 @@ export function checkDuration([node]: Operands, scope: CheckScope): TypedTerm {
 
 export function checkCalendar(part: CalendarPart, [target, zoneNode]: Operands, scope: CheckScope): TypedTerm {
   const time = expect(target, scope, "now, or a value declared as a `time`", ({ type }) => type.kind === "number");
-  return perText(
-    scope.check(zoneNode, scope),
-    zoneNode,
-    scope,
-    "the zone",
-    (zone) => {
-      if (!isZone(zone)) return fail(scope, zoneNode, `${quote(zone)} is not a time zone`, ZONE_HINT);
-      return time ? number({ kind: "calendar", operands: [time], zone, part }) : INVALID;
-    },
-    "write it in quotes, or look it up in a table under `let`",
-  );
+  const read = (zone: string): TypedTerm =>
+    checkZone(zone, scope.path, scope.environment.world.report, zoneNode) && time
+      ? number({ kind: "calendar", operands: [time], zone, part })
+      : INVALID;
+  const hint = "write it in quotes, or look it up in a table under `let`";
+  return perText(scope.check(zoneNode, scope), zoneNode, scope, "the zone", read, hint);
 }

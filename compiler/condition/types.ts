@@ -78,23 +78,15 @@ export function declaredType(declaration: Declaration): ValueType {
   }
 }
 
+const DESCRIPTIONS: Partial<Record<ValueType["kind"], string>> = {
+  bool: "a boolean",
+  email: "an email",
+  shell: "a shell line",
+  feeder: "a command",
+  any: "a value of no declared type",
+};
+
 export function describeType(type: ValueType): string {
-  switch (type.kind) {
-    case "list":
-      return isScalar(type.item) ? `a list of ${describeType(type.item).replace(/^an? /, "")}s` : "a list";
-    case "number":
-      return type.declaration?.type === "time" ? "a time" : "a number";
-    case "bool":
-      return "a boolean";
-    case "email":
-      return "an email";
-    case "shell":
-      return "a shell line";
-    case "feeder":
-      return "a command";
-    case "any":
-      return "a value of no declared type";
-    default:
-      return `a ${type.kind}`;
-  }
+  if (type.kind === "list" && isScalar(type.item)) return `a list of ${describeType(type.item).replace(/^an? /, "")}s`;
+  return type.declaration?.type === "time" ? "a time" : (DESCRIPTIONS[type.kind] ?? `a ${type.kind}`);
 }

@@ -1,3 +1,4 @@
+import { groupBy } from "../../ir/maps.js";
 import { positionAt, type SourceFile } from "./position.js";
 
 export type { SourceFile };
@@ -37,7 +38,10 @@ export function lineOf(span: Span): number {
   return positionAt(span.file, span.start).line;
 }
 
-/** Counted from 1. */
-export function columnOf(span: Span): number {
-  return positionAt(span.file, span.start).column;
+/** In the order of their places, and each once: a slip in an anchor is met again for each alias. */
+export function inReadingOrder(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const distinct = groupBy(diagnostics, ({ span, message }) => `${span.file.name}:${span.start}:${message}`);
+  const firsts = [...distinct.values()].map(([first]) => first);
+  const byFile = groupBy(firsts, ({ span }) => span.file.name);
+  return [...byFile.values()].flatMap((ofFile) => ofFile.sort((a, b) => a.span.start - b.span.start));
 }

@@ -3,11 +3,9 @@ import { renderDiagnostic } from "./render.js";
 
 export class ManifestError extends Error {
   override readonly name = "ManifestError";
-  readonly diagnostics: readonly Diagnostic[];
 
-  constructor(diagnostics: readonly Diagnostic[]) {
+  constructor(readonly diagnostics: readonly Diagnostic[]) {
     super(diagnostics.filter(isError).map(renderDiagnostic).join("\n\n"));
-    this.diagnostics = diagnostics;
   }
 }
 

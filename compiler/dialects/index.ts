@@ -1,19 +1,17 @@
-import { isDict } from "../../ir/data.js";
+import type * as z from "zod";
+import type { Dict } from "../../ir/data.js";
+import { isDict, isFilled } from "../../ir/data.js";
 import { errorAt, type Report } from "../diagnostics/diagnostic.js";
 import { conform } from "../document/conform.js";
 import { describeValue } from "../document/mismatch.js";
 import { type ManifestDocument, manifestSchema } from "../document/schema.js";
 import { amend, derive, type Tree } from "../document/tree.js";
-import { fromGateway } from "./v1-gateway.js";
-import { fromLists, LIST_NAMES } from "./v1-lists.js";
-import { fromProvenance } from "./v1-provenance.js";
-import { fromRuntime } from "./v1-runtime.js";
-import { fromSchema } from "./v1-schema.js";
-import { fromWorld } from "./v1-world.js";
+import { fromGateway, gatewaySchema } from "./v1-gateway.js";
+import { fromLists, fromWorld, LIST_NAMES, listsSchema, worldSchema } from "./v1-lists.js";
+import { fromProvenance, provenanceSchema } from "./v1-provenance.js";
+import { fromRuntime, runtimeSchema } from "./v1-runtime.js";
+import { fromSchema, schemaDialect } from "./v1-schema.js";
 import { fromSuite } from "./v2-suite.js";
-
-export type Dialect =
-  "v1-gateway" | "v1-lists" | "v1-provenance" | "v1-runtime" | "v1-schema" | "v1-world" | "v2-suite" | "v2";
 
 const VERSION = "2.0";
 
@@ -59,16 +57,32 @@ function withVersion(root: Tree, report: Report): Tree {
   return amend(root, { version: derive(version ?? root, VERSION) });
 }
 
-const CONVERTERS: Readonly<Record<Dialect, (root: Tree, report: Report) => Tree | null>> = {
-  "v1-gateway": fromGateway,
-  "v1-lists": fromLists,
-  "v1-provenance": fromProvenance,
-  "v1-runtime": fromRuntime,
-  "v1-schema": fromSchema,
-  "v1-world": fromWorld,
+type Converter = (written: Tree, report: Report) => Tree | null;
+
+/** For a dialect with a shape of its own. `convert` gives the sections of v2, of which an empty `rules` is left out. */
+function shaped<Root extends z.ZodObject>(
+  schema: Root,
+  convert: (root: Tree<z.infer<Root>>, report: Report, written: Tree) => Dict,
+): Converter {
+  return (written, report) => {
+    const root = conform(written, schema, report);
+    if (root === null) return null;
+    const sections = convert(root, report, written);
+    return derive(root, { version: VERSION, ...sections, ...(!isFilled(sections.rules) && { rules: undefined }) });
+  };
+}
+
+const CONVERTERS = {
+  "v1-gateway": shaped(gatewaySchema, fromGateway),
+  "v1-lists": shaped(listsSchema, fromLists),
+  "v1-provenance": shaped(provenanceSchema, fromProvenance),
+  "v1-runtime": shaped(runtimeSchema, fromRuntime),
+  "v1-schema": shaped(schemaDialect, fromSchema),
+  "v1-world": shaped(worldSchema, fromWorld),
   "v2-suite": (root, report) => fromSuite(withVersion(root, report), report),
   v2: withVersion,
-};
+} satisfies Record<string, Converter>;
+export type Dialect = keyof typeof CONVERTERS;
 
 /** An included file may leave its version to the root. */
 export function withInheritedVersion(root: Tree): Tree {

@@ -40,7 +40,7 @@ export function stepInside(bound: number, direction: 1 | -1, type: TypeName): nu
 }
 
 /** JSON Schema searches with an ECMAScript pattern, where a declaration matches the whole value with RE2. */
-export function wholeValuePattern(search: string): string {
+export function searchAsWhole(search: string): string {
   const pattern = search.replace(/\\(?:u([0-9a-fA-F]{4})|.)/gs, (all, code?: string) => (code ? `\\x{${code}}` : all));
   const isAnchored = /^\^(?:[^|\\]|\\.)*\$$/s.test(pattern);
   return isAnchored ? pattern : `(?s:.*)(?:${pattern})(?s:.*)`;

@@ -36,7 +36,7 @@ function soleSchema(keyword: string, node: Tree, root: Tree): Tree | undefined {
 }
 
 /** A schema's keywords, with references followed and "or null" taken out. What cannot be followed stays a keyword. */
-export function flatten(schema: Tree, root: Tree, above: readonly Tree[]): FlatSchema {
+export function flattenSchema(schema: Tree, root: Tree, above: readonly Tree[]): FlatSchema {
   const keywords: Keywords = new Map();
   const pending = isDict(schema.value) ? [schema] : [];
   let nullable = false;

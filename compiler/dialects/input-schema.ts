@@ -7,8 +7,8 @@ import type { ActionDocument } from "../document/action.js";
 import type { TypeName } from "../document/declaration.js";
 import { describeValue } from "../document/mismatch.js";
 import { amend, derive, type Key, type Tree } from "../document/tree.js";
-import { ANNOTATIONS, KEYWORDS, STRUCTURE, stepInside, TYPES, wholeValuePattern } from "./input-keywords.js";
-import { flatten, type Keywords } from "./input-references.js";
+import { ANNOTATIONS, KEYWORDS, STRUCTURE, searchAsWhole, stepInside, TYPES } from "./input-keywords.js";
+import { flattenSchema, type Keywords } from "./input-references.js";
 
 /** References can name each other many times over, so a small schema may stand for a huge one. */
 const MAX_DECLARATIONS = 50_000;
@@ -31,7 +31,7 @@ function take<Value>(
   return node as Tree<Value>;
 }
 
-const isPattern = (value: unknown): value is string => isText(value) && !regexProblem(wholeValuePattern(value));
+const isPattern = (value: unknown): value is string => isText(value) && !regexProblem(searchAsWhole(value));
 
 function takeChoices(keywords: Keywords): unknown[] | undefined {
   const isChoices = (value: unknown): value is unknown[] =>
@@ -68,7 +68,8 @@ function takeBounds(keywords: Keywords, type: TypeName): { min?: number; max?: n
   return { min: tightest("minimum", "exclusiveMinimum", 1), max: tightest("maximum", "exclusiveMaximum", -1) };
 }
 
-class Conversion {
+/** Gives the `params` and `extra_params` of an action whose arguments a JSON Schema describes. */
+export class SchemaConversion {
   private declarations = 0;
 
   constructor(
@@ -77,7 +78,7 @@ class Conversion {
   ) {}
 
   params(): { params: Tree; extra_params: Tree } {
-    const { keywords } = flatten(this.root, this.root, []);
+    const { keywords } = flattenSchema(this.root, this.root, []);
     take(keywords, "type", (value): value is "object" => value === "object");
     take(keywords, "description", isText);
     const { fields, extra } = this.members(keywords, [this.root]);
@@ -112,7 +113,7 @@ class Conversion {
       this.report(errorAt(this.root.span, `with its references followed, this schema has more than ${limits}`));
       return derive(schema, { type: "any" });
     }
-    const { keywords, nullable, visited } = flatten(schema, this.root, above);
+    const { keywords, nullable, visited } = flattenSchema(schema, this.root, above);
     const choices = takeChoices(keywords);
     const type = takeType(keywords, choices);
     const pattern = type === "str" || type === "url" ? take(keywords, "pattern", isPattern) : undefined;
@@ -124,7 +125,7 @@ class Conversion {
       required: (required && !nullable) || undefined,
       enum: choices,
       ...takeBounds(keywords, type),
-      pattern: pattern && derive(pattern, wholeValuePattern(pattern.value)),
+      pattern: pattern && derive(pattern, searchAsWhole(pattern.value)),
       items: items && this.declaration(items, false, visited),
       ...((fields?.size || extra === "deny") && { fields, extra_fields: extra }),
     });
@@ -153,12 +154,7 @@ class Conversion {
   }
 }
 
-/** The `params` and `extra_params` of an action whose arguments this JSON Schema describes. */
-export function convertInputSchema(schema: Tree, report: Report): { params: Tree; extra_params: Tree } {
-  return new Conversion(schema, report).params();
-}
-
-export type ConvertedParams = Required<Pick<ActionDocument, "params" | "extra_params">> & {
+type ConvertedParams = Required<Pick<ActionDocument, "params" | "extra_params">> & {
   /** What is malformed, or could not be enforced. Each such keyword is also noted in its param's description. */
   readonly problems: readonly Pick<Diagnostic, "severity" | "message">[];
 };
@@ -172,8 +168,7 @@ export function paramsFromJsonSchema(schema: unknown): ConvertedParams {
   const nowhere = { file: { name: "", text: "" }, start: 0, end: 0 };
   const place = { span: nowhere, keySpan: nowhere };
   const problems = new Map<string, Pick<Diagnostic, "severity" | "message">>();
-  const converted = convertInputSchema(derive(place, schema), ({ severity, message }) => {
-    problems.set(message, { severity, message });
-  });
+  const report: Report = ({ severity, message }) => problems.set(message, { severity, message });
+  const converted = new SchemaConversion(derive(place, schema), report).params();
   return { ...(derive(place, converted).value as Omit<ConvertedParams, "problems">), problems: [...problems.values()] };
 }

@@ -1,8 +1,8 @@
 import * as z from "zod";
+import type { Dict } from "../../ir/data.js";
 import { groupBy } from "../../ir/maps.js";
 import { type Report, warningAt } from "../diagnostics/diagnostic.js";
-import { name, names, note } from "../document/common.js";
-import { conform } from "../document/conform.js";
+import { name, names, note, ownVersion } from "../document/common.js";
 import { derive, type Tree } from "../document/tree.js";
 import { BOUNDS, type GatewayBound } from "./gateway-bounds.js";
 
@@ -15,9 +15,9 @@ const capabilitySchema = z.strictObject({
 });
 type Capability = Tree<z.infer<typeof capabilitySchema>>;
 
-const gatewaySchema = z.strictObject({
+export const gatewaySchema = z.strictObject({
   workflow_id: name,
-  version: z.union([note, z.number()]).optional(),
+  version: ownVersion,
   metadata: z.record(name, z.unknown()).optional(),
   capabilities: z.array(capabilitySchema).optional(),
 });
@@ -46,9 +46,8 @@ function convertTool(entries: readonly [Capability, ...Capability[]]): { action:
   const tool = first.value.tool;
   const bounded = entries.map(boundsOf);
   const alternatives = bounded.some((bounds) => bounds.length === 0) ? [] : bounded;
-  const uses = new Map<GatewayBound, number>();
-  for (const [bound] of alternatives.flat()) uses.set(bound, (uses.get(bound) ?? 0) + 1);
-  const isRequired = (bound: GatewayBound): boolean => uses.get(bound) === alternatives.length;
+  const uses = groupBy(alternatives.flat(), ([bound]) => bound);
+  const isRequired = (bound: GatewayBound): boolean => uses.get(bound)?.length === alternatives.length;
   const params = [...uses.keys()].map((bound) => [bound.param, { type: bound.type, required: isRequired(bound) }]);
   const action = derive(first, {
     // The dialect does not say what a tool does, so it gets the most cautious class.
@@ -75,18 +74,14 @@ function convertTool(entries: readonly [Capability, ...Capability[]]): { action:
 }
 
 /** A list of permitted tools that takes no account of taint. Arguments are open, but for those that a constraint bounds. */
-export function fromGateway(written: Tree, report: Report): Tree | null {
-  const root = conform(written, gatewaySchema, report);
-  if (root === null) return null;
+export function fromGateway(root: Tree<z.infer<typeof gatewaySchema>>, report: Report): Dict {
   const capabilities = root.get("capabilities")?.items() ?? [];
   for (const capability of capabilities) warnOfDeadPatterns(capability, report);
   const entriesByTool = groupBy(capabilities, ({ value }) => value.tool);
   const tools = [...entriesByTool].map(([tool, entries]) => ({ tool, ...convertTool(entries) }));
-  const rules = tools.flatMap(({ rule }) => rule ?? []);
-  return derive(root, {
-    version: "2.0",
+  return {
     manifest: { name: root.at("workflow_id"), version: root.get("version"), metadata: root.get("metadata") },
     actions: derive(root.get("capabilities") ?? root, new Map(tools.map(({ tool, action }) => [tool, action]))),
-    rules: rules.length > 0 ? rules : undefined,
-  });
+    rules: tools.flatMap(({ rule }) => rule ?? []),
+  };
 }

@@ -1,8 +1,10 @@
 import * as z from "zod";
+import type { Dict } from "../../ir/data.js";
 import { errorAt, lineOf, type Report } from "../diagnostics/diagnostic.js";
-import { name, names, note } from "../document/common.js";
-import { conform } from "../document/conform.js";
+import { name, names, note, ownVersion } from "../document/common.js";
 import { derive, type Tree } from "../document/tree.js";
+
+// The two dialects that only list tools.
 
 const CLASSES = {
   read_only: "read_only",
@@ -12,9 +14,9 @@ const CLASSES = {
 
 export const LIST_NAMES = Object.keys(CLASSES) as (keyof typeof CLASSES)[];
 
-const listsSchema = z.strictObject({
+export const listsSchema = z.strictObject({
   suite: name.optional(),
-  version: z.union([note, z.number()]).optional(),
+  version: ownVersion,
   description: note.optional(),
   read_only: names.optional(),
   internal_write: names.optional(),
@@ -22,9 +24,7 @@ const listsSchema = z.strictObject({
 });
 
 /** Three lists of tools. There is no capability gate, and arguments are open. */
-export function fromLists(written: Tree, report: Report): Tree | null {
-  const root = conform(written, listsSchema, report);
-  if (root === null) return null;
+export function fromLists(root: Tree<z.infer<typeof listsSchema>>, report: Report): Dict {
   const actions = new Map<string, Tree>();
   for (const list of LIST_NAMES) {
     for (const tool of root.get(list)?.items() ?? []) {
@@ -38,5 +38,21 @@ export function fromLists(written: Tree, report: Report): Tree | null {
   }
   const identity = { name: root.get("suite"), version: root.get("version"), description: root.get("description") };
   const manifest = Object.values(identity).some(Boolean) ? { ...identity, name: identity.name ?? "policy" } : undefined;
-  return derive(root, { version: "2.0", manifest, actions });
+  return { manifest, actions };
+}
+
+export const worldSchema = z.strictObject({
+  world_id: name,
+  version: ownVersion,
+  description: note.optional(),
+  created_at: note.optional(),
+  allowed_actions: names,
+});
+
+/** A world of upstream's programs: the tools that exist. It says nothing of what they do, or of their arguments. */
+export function fromWorld(root: Tree<z.infer<typeof worldSchema>>): Dict {
+  const tools = root.get("allowed_actions")?.items() ?? [];
+  const actions = new Map(tools.map((tool) => [tool.value, derive(tool, { action_class: "reversible_internal" })]));
+  const manifest = { name: root.get("world_id"), version: root.get("version"), description: root.get("description") };
+  return { manifest, actions };
 }

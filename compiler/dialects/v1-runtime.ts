@@ -1,10 +1,10 @@
 import * as z from "zod";
+import type { Dict } from "../../ir/data.js";
 import { isDict } from "../../ir/data.js";
 import { errorAt, type Report } from "../diagnostics/diagnostic.js";
-import { name, named, names, note } from "../document/common.js";
-import { conform } from "../document/conform.js";
+import { name, named, names, note, ownVersion } from "../document/common.js";
 import { amend, derive, listAt, type Tree } from "../document/tree.js";
-import { alwaysAsks, convertRules, provenanceRule, tracedBy } from "./provenance-rules.js";
+import { alwaysAsks, convertRules, provenanceRule, tracedBy } from "./v1-provenance.js";
 
 const anything = z.unknown().optional();
 
@@ -16,8 +16,8 @@ const actionSchema = z.strictObject({
 });
 type RuntimeAction = z.infer<typeof actionSchema>;
 
-const runtimeSchema = z.strictObject({
-  version: z.union([note, z.number()]).optional(),
+export const runtimeSchema = z.strictObject({
+  version: ownVersion,
   name: name.optional(),
   description: note.optional(),
   metadata: named(z.unknown()),
@@ -85,18 +85,14 @@ function convertEconomic(economic: Tree): Tree {
 }
 
 /** Actions as a mapping, each with a type or the capabilities that it requires. Arguments are open. */
-export function fromRuntime(written: Tree, report: Report): Tree | null {
-  const root = conform(written, runtimeSchema, report);
-  if (root === null) return null;
+export function fromRuntime(root: Tree<RuntimeDialect>, report: Report): Dict {
   for (const [, { keySpan }] of root.get("explicit_rules")?.entries() ?? [])
     report(errorAt(keySpan, '"explicit_rules" cannot be enforced', "remove them, migrate, and write them as `rules`"));
   const actions = new Map(root.at("actions").entries());
   const channels = [root.get("trust"), root.get("trust_channels")].flatMap((section) => section?.entries() ?? []);
   const metadata = UNENFORCED.flatMap((key) => (root.get(key) ? [[key, root.get(key)] as const] : []));
   const [provenanceRules, economic] = [root.get("provenance_rules"), root.get("economic")];
-  const rules = provenanceRules ? convertRules(provenanceRules.items(), actions) : [];
-  return derive(root, {
-    version: "2.0",
+  return {
     manifest: {
       name: root.get("name") ?? String(root.value.metadata?.workflow_id ?? "policy"),
       version: root.get("version"),
@@ -110,7 +106,7 @@ export function fromRuntime(written: Tree, report: Report): Tree | null {
     trust_levels: levelsOf(root.value),
     trust_channels: new Map(channels.map(([channel, level]) => [channel, derive(level, { trust_level: level })])),
     capability_matrix: amend(root.at("capabilities"), { [TAINTED]: undefined }),
-    rules: rules.length > 0 ? rules : undefined,
+    rules: provenanceRules && convertRules(provenanceRules.items(), actions),
     economic: economic && convertEconomic(economic),
-  });
+  };
 }

@@ -1,14 +1,74 @@
+import * as z from "zod";
+import type { Dict } from "../../ir/data.js";
 import { errorAt, lineOf, type Report, warningAt } from "../diagnostics/diagnostic.js";
-import { conform } from "../document/conform.js";
+import { action } from "../document/action.js";
+import { name, named, names, note, ownVersion, whole } from "../document/common.js";
+import { budgets, economic } from "../document/rules.js";
+import { manifestSchema } from "../document/schema.js";
 import { amend, derive, mappingAt, type Tree } from "../document/tree.js";
-import { convertInputSchema } from "./input-schema.js";
-import {
-  LEVELS,
-  type SchemaAction,
-  type SchemaDialect,
-  type SchemaEscalation,
-  schemaDialect,
-} from "./v1-schema-shape.js";
+import { SchemaConversion } from "./input-schema.js";
+
+/** Lowest first. */
+const LEVELS = ["UNTRUSTED", "SEMI_TRUSTED", "TRUSTED"] as const;
+
+const level = z.enum(LEVELS);
+const description = note.optional();
+
+const actionShape = z.strictObject({
+  name,
+  description,
+  reversible: z.boolean(),
+  side_effects: action.shape.side_effects.unwrap(),
+  output_trust: level.optional(),
+  input_schema: z.record(name, z.unknown()).optional(),
+});
+type SchemaAction = z.infer<typeof actionShape>;
+
+const escalationShape = z.strictObject({
+  id: name,
+  description,
+  trigger: z.strictObject({
+    action_name: name.optional(),
+    reversible: z.boolean().optional(),
+    trust_level: level.optional(),
+    taint: z.boolean().optional(),
+  }),
+  decision: z.enum(["require_approval", "deny", "simulate"]),
+  notify: z.array(z.strictObject({ channel: name })).optional(),
+});
+type SchemaEscalation = z.infer<typeof escalationShape>;
+
+const taintRuleShape = z.strictObject({
+  id: name.optional(),
+  description,
+  source_taint: name.optional(),
+  propagation: z.array(z.strictObject({ operation: name, spreads_to: name.optional() })).optional(),
+  sanitization_gate: z.strictObject({ requires: name.optional(), log_entry: z.boolean().optional() }).optional(),
+});
+
+export const schemaDialect = z.strictObject({
+  version: ownVersion,
+  manifest: manifestSchema.shape.manifest.unwrap().omit({ metadata: true }).optional(),
+  actions: z.array(actionShape),
+  trust_channels: z
+    .array(
+      z.strictObject({ name, trust_level: level.optional(), taint_by_default: z.boolean().optional(), description }),
+    )
+    .optional(),
+  capability_matrix: named(names),
+  taint_rules: z.array(taintRuleShape).optional(),
+  escalation_conditions: z.array(escalationShape).optional(),
+  provenance_schema: z
+    .strictObject({
+      required_fields: names.optional(),
+      optional_fields: names.optional(),
+      learning_gate: z.strictObject({ requires_verified: z.boolean().optional() }).optional(),
+    })
+    .optional(),
+  budgets: budgets.extend({ max_tokens: whole.optional() }).omit({ max_tokens_per_session: true }).optional(),
+  economic: economic.optional(),
+});
+type SchemaDialect = z.infer<typeof schemaDialect>;
 
 const VERDICTS = { require_approval: "ask", deny: "deny", simulate: "simulate" } as const;
 
@@ -48,7 +108,7 @@ function convertAction(action: Tree<SchemaAction>, report: Report): Tree {
     side_effects: action.at("side_effects"),
     required_capabilities: action.at("side_effects"),
     output: trust && derive(trust, trust.value === "TRUSTED" ? "trusted" : "untrusted"),
-    ...(input && convertInputSchema(input, report)),
+    ...(input && new SchemaConversion(input, report).params()),
   });
 }
 
@@ -102,9 +162,7 @@ function unenforced(root: Tree<SchemaDialect>, report: Report): Map<string, unkn
 }
 
 /** Actions as a list, each with its side effects and a JSON Schema for its arguments. */
-export function fromSchema(written: Tree, report: Report): Tree | null {
-  const root = conform(written, schemaDialect, report);
-  if (root === null) return null;
+export function fromSchema(root: Tree<SchemaDialect>, report: Report, written: Tree): Dict {
   const metadata = unenforced(root, report);
   const manifest: Tree = root.get("manifest") ?? derive(root, { name: "policy" });
   const actions = byName(root.at("actions"), (action) => convertAction(action, report), report);
@@ -114,8 +172,7 @@ export function fromSchema(written: Tree, report: Report): Tree | null {
   const escalations = root.get("escalation_conditions");
   const budgets = root.get("budgets");
   const rules = escalations?.items().map((escalation) => convertEscalation(escalation, root.value.actions, report));
-  return derive(root, {
-    version: "2.0",
+  return {
     manifest: amend(manifest, { metadata: metadata.size > 0 ? metadata : undefined }),
     actions: mappingAt(actions, actions.children, lost),
     trust_levels: LEVELS,
@@ -124,5 +181,5 @@ export function fromSchema(written: Tree, report: Report): Tree | null {
     rules: escalations && derive(escalations, rules),
     budgets: budgets && amend(budgets, { max_tokens: undefined, max_tokens_per_session: budgets.get("max_tokens") }),
     economic: root.get("economic"),
-  });
+  };
 }

@@ -54,6 +54,11 @@ export const action = z.strictObject({
     .describe("Dollars a call, and the model that it runs."),
 });
 export type ActionDocument = z.infer<typeof action>;
+export type OutputDocument = z.infer<typeof output>;
+
+export function outputOf({ output = {} }: ActionDocument): OutputDocument {
+  return typeof output === "string" ? { trust: output } : output;
+}
 
 const argumentNames = z.union([name, names]).optional();
 

@@ -3,6 +3,8 @@ import * as z from "zod";
 export const name = z.string().min(1);
 export const names = z.array(name);
 export const note = z.string().describe("Documentation only.");
+/** The author's own numbering of a file. */
+export const ownVersion = z.union([note, z.number()]).optional();
 /** YAML reads an unquoted `true` as a boolean, and it is a condition all the same. */
 export const condition = z.union([z.string(), z.boolean()]).describe("A condition, in a typed subset of CEL.");
 export const scalar = z.union([z.string(), z.number(), z.boolean()]);

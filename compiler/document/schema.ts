@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { action, errorWhen, escalation, predicate } from "./action.js";
-import { condition, moment, name, named, names, note } from "./common.js";
+import { condition, moment, name, named, names, note, ownVersion } from "./common.js";
 import { declaration } from "./declaration.js";
 import { linking, profile } from "./profiles.js";
 import { record } from "./records.js";
@@ -18,7 +18,7 @@ export const manifestSchema = z.strictObject({
     .strictObject({
       name,
       description: note.optional(),
-      version: z.union([note, z.number()]).optional(),
+      version: ownVersion,
       author: note.optional(),
       metadata: z.record(z.string(), z.unknown()).optional().describe("Documentation only."),
       expires: moment.optional().describe("From then on every call is denied."),

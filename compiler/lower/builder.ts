@@ -1,4 +1,4 @@
-import type { Action, RememberedAsk } from "../../ir/action.js";
+import type { Action, CounterUpdate, RememberedAsk } from "../../ir/action.js";
 import { and, isIn, isLiteral, literal, not } from "../../ir/construct.js";
 import { type Decision, grantKey, type Reason, VERDICTS, type Verdict } from "../../ir/decision.js";
 import type { Expression, ExpressionOf } from "../../ir/expression.js";
@@ -44,6 +44,7 @@ function rank({ decision, gate }: Guard): number {
 /** An action's guards and needs, as the gates add to them. */
 export class ActionBuilder {
   readonly needs = new Needs();
+  readonly updates: CounterUpdate[] = [];
   readonly remembered: RememberedAsk[] = [];
   readonly stops: NonNullable<Action["stops"]>[number][] = [];
   /** What `profile` stands for in its conditions. */

@@ -4,6 +4,7 @@ import type { SessionCap } from "../../ir/written.js";
 import type { WorldAction } from "../check/actions.js";
 import type { Path } from "../document/manifest.js";
 import type { Compilation } from "./compilation.js";
+import { historyCounter } from "./counters.js";
 import { ask, askCounter } from "./facts.js";
 
 /** The `budgets` section: caps on a session's calls, tokens and duration. */
@@ -33,7 +34,7 @@ export function lowerCaps({ world, counters, builderOf }: Compilation): SessionC
         part: "key",
         hint: "say which do in their `side_effects`",
       });
-    const plan = counters.count({ name: `budgets.${rule}`, actions }, null);
+    const plan = historyCounter({ name: "count", calls: { name: `budgets.${rule}`, actions } }, counters);
     const exceeded = outcome(rule, `${most} ${what}`, path);
     if (actions.length > 0) caps.push({ rule, limit: most, unit: "calls", counter: plan.counter.id });
     for (const action of actions) {
@@ -53,13 +54,8 @@ export function lowerCaps({ world, counters, builderOf }: Compilation): SessionC
     const served = world.actions.has(tool)
       ? undefined
       : world.tools.find(({ name }) => name === tool)?.routes.map(({ action }) => action);
-    capCalls(
-      `max_calls:${tool}`,
-      most,
-      `calls of ${quote(tool)}`,
-      [...new Set(served ?? world.select(tool, [...path, "tool"]))],
-      path,
-    );
+    const actions = [...new Set(served ?? world.select(tool, [...path, "tool"]))];
+    capCalls(`max_calls:${tool}`, most, `calls of ${quote(tool)}`, actions, path);
   });
 
   for (const [rule, kind, unit] of [

@@ -3,7 +3,7 @@ import { bind, evaluate, type Scope } from "../../ir/evaluate.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Written } from "../../ir/written.js";
 import type { TermOrigin, TypedTerm } from "../condition/term.js";
-import { columnOf } from "../diagnostics/diagnostic.js";
+import { positionAt } from "../diagnostics/position.js";
 import type { Manifest, Path } from "../document/manifest.js";
 import type { CounterLookup, ItemBinding, Lowering } from "./lowering.js";
 
@@ -70,9 +70,10 @@ export function clauseOf(written: Written | undefined): Clause | undefined {
 
 export function writtenAs(clause: Clause, manifest: Manifest): Written {
   const { text, path } = clause;
+  const { file, start } = manifest.locate(path);
   const written = {
     text: (text.length > MAX_WRITTEN ? `${text.slice(0, MAX_WRITTEN)}…` : text).toWellFormed(),
-    span: { ...manifest.sourceOf(path), column: columnOf(manifest.locate(path)) },
+    span: { ...manifest.sourceOf(path), column: positionAt(file, start).column },
   };
   clauses.set(written, clause);
   return written;

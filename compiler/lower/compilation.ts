@@ -1,35 +1,76 @@
+import { getOrInsert } from "../../ir/maps.js";
+import { matchesParts } from "../../parsed/glob.js";
 import type { WorldAction } from "../check/actions.js";
+import { checkLets } from "../check/lets.js";
+import { caselessVocabulary, namesVocabulary } from "../check/vocabulary.js";
 import type { World } from "../check/world.js";
-import { environmentOf } from "../condition/environment.js";
+import { RESERVED_FUNCTION_NAMES } from "../condition/calls.js";
+import { BUILTIN_NAMES } from "../condition/names.js";
+import { parseCondition } from "../condition/parse.js";
 import type { ConditionEnvironment } from "../condition/scope.js";
+import { ConditionError, type Syntax } from "../condition/syntax.js";
 import { ActionBuilder } from "./builder.js";
 import { CallerExpressions } from "./caller.js";
-import { type CounterPlan, CounterTable } from "./counters.js";
+import type { CounterPlan } from "./counters.js";
 import { Definitions } from "./definitions.js";
 
 /** What all the conditions of one manifest share while it is lowered. */
 export interface Compilation extends ConditionEnvironment {
   readonly counterTypes: Map<string, CounterPlan>;
   readonly definitions: Definitions;
-  readonly counters: CounterTable;
+  /** Those that the manifest declares, and those behind its history conditions and caps, by id. */
+  readonly counters: Map<string, CounterPlan>;
   readonly caller: CallerExpressions;
   readonly builderOf: (action: WorldAction) => ActionBuilder;
 }
 
 export function startCompilation(world: World): Compilation {
   const definitions = new Definitions();
-  const builders = new Map(
-    [...world.actions.values()].map((action) => [
-      action,
-      new ActionBuilder(action, world.manifest.sourceOf(action.path)),
-    ]),
-  );
+  const builders = new Map<WorldAction, ActionBuilder>();
   return {
-    ...environmentOf(world),
+    world,
+    lets: checkLets(world, [...BUILTIN_NAMES, ...RESERVED_FUNCTION_NAMES]),
+    usedLets: new Set(),
+    references: new Map(),
+    vocabularies: vocabulariesOf(world),
+    parse: parserFor(world),
+    recordTypes: new Map(),
     counterTypes: new Map(),
     definitions,
-    counters: new CounterTable(),
+    counters: new Map(),
     caller: new CallerExpressions(world.callers, definitions),
-    builderOf: (action) => builders.get(action) as ActionBuilder,
+    builderOf: (action) =>
+      getOrInsert(builders, action, () => new ActionBuilder(action, world.manifest.sourceOf(action.path))),
+  };
+}
+
+function vocabulariesOf({ actions, callers, document, tools, zones }: World): ConditionEnvironment["vocabularies"] {
+  const exactTools = namesVocabulary(
+    "a tool of this manifest",
+    tools.map(({ name }) => name),
+    "warning",
+  );
+  const globs = tools.filter(({ glob }) => glob).map(({ name }) => name.split("*"));
+  const actors = callers.actors.map(({ name }) => name);
+  return {
+    tools: { word: (text) => (globs.some((parts) => matchesParts(text, parts)) ? text : exactTools.word(text)) },
+    actions: namesVocabulary("an action", [...actions.keys()]),
+    levels: caselessVocabulary("a trust level", callers.levels),
+    dataClasses: namesVocabulary("a data class", zones.dataClasses),
+    profiles: namesVocabulary("a profile", Object.keys(document.profiles ?? {})),
+    actors: actors.length > 0 ? caselessVocabulary("an actor", [...actors, ""]) : undefined,
+  };
+}
+
+function parserFor({ report }: World): ConditionEnvironment["parse"] {
+  const parsed = new Map<string, Syntax>();
+  return (text, path) => {
+    try {
+      return getOrInsert(parsed, text, () => parseCondition(text));
+    } catch (error) {
+      if (!(error instanceof ConditionError)) throw error;
+      report.error(path, error.message, { part: error.range, hint: error.hint });
+      return undefined;
+    }
   };
 }

@@ -16,13 +16,13 @@ import {
 import type { Expression, Type } from "../../ir/expression.js";
 import { type ConditionText, checkCondition } from "../condition/index.js";
 import { readBy } from "../condition/missing.js";
-import { freshVariable } from "../condition/scope.js";
 import { type BuiltinName, isSessionRead, type TermNode, type TermNodeOf, type TypedTerm } from "../condition/term.js";
 import { itemOrSelf, storedType } from "../condition/types.js";
 import type { Path } from "../document/manifest.js";
 import type { CallerExpressions } from "./caller.js";
 import { type Clause, clauseFrom } from "./clauses.js";
 import type { ItemBinding, Lowering, LoweringTarget } from "./lowering.js";
+import { freshVariable } from "./lowering.js";
 import type { MissingValue } from "./missing.js";
 import { belowHome, converted, lowerOperation, parsedPath } from "./operations.js";
 import { lowerRecordRead } from "./record-reads.js";
@@ -185,7 +185,7 @@ function lowerQuantifier(node: TermNodeOf<"quantifier">, lowering: Lowering): Ex
   const list = lowering.compilation.definitions.shareList(lower(items, lowering));
   // The tests for what the body misses run over the same variable.
   const binding: ItemBinding = lowering.bindings.get(node.variable) ?? {
-    variable: freshVariable(lowering.variables, node.variable.name),
+    variable: freshVariable(lowering, node.variable.name),
     list,
     lookups: [],
   };

@@ -1,10 +1,11 @@
 import type { Candidates, Counter, CounterUpdate, Declaration } from "../../ir/action.js";
 import { field, has, TRUE, variable } from "../../ir/construct.js";
+import { getOrInsert } from "../../ir/maps.js";
 import { quote } from "../../ir/print.js";
 import type { WorldAction } from "../check/actions.js";
 import type { Reporter } from "../check/reporter.js";
 import type { CounterType } from "../condition/scope.js";
-import type { ActionSelection } from "../condition/term.js";
+import type { HistoryQuestion } from "../condition/term.js";
 import { areComparable, describeType, isScalar, NUMBER, storedType, type ValueType } from "../condition/types.js";
 import type { Path } from "../document/manifest.js";
 import { ARGS } from "./request.js";
@@ -14,8 +15,6 @@ export interface CounterPlan extends CounterType {
   readonly counter: Counter;
   readonly updates: ReadonlyMap<WorldAction, readonly CounterUpdate[]>;
 }
-
-type Update = Partial<Omit<CounterUpdate, "counter">>;
 
 /** A scalar is one key, and a list a key for each item. */
 export function keysOf(value: TypedExpression): { keys: Candidates; type: ValueType } {
@@ -34,76 +33,31 @@ export function agreedType(known: ValueType, type: ValueType, path: Path, report
   return known;
 }
 
-/** The counters that a manifest declares, and those behind its history conditions and caps. */
-export class CounterTable {
-  /** By id. */
-  readonly all = new Map<string, CounterPlan>();
+/** A call that is let through counts once, under no key, unless `changes` says otherwise. */
+export function counterUpdate(counter: string, changes?: Partial<CounterUpdate>): CounterUpdate {
+  return { counter, on: "allowed", effect: "add", when: TRUE, keys: null, value: null, ...changes };
+}
 
-  count(calls: ActionSelection, windowSeconds: number | null): CounterPlan {
-    return this.plan("count", [calls.name], "count", windowSeconds, () => calls.actions.map((action) => [action, {}]));
-  }
+function howCounted({ name, param = "" }: HistoryQuestion, { params }: WorldAction): Partial<CounterUpdate> {
+  if (name === "count") return {};
+  if (name === "total") return { value: field(ARGS, param, "number", true) };
+  if (name !== "seen") return { on: "succeeded" };
+  const declaration = params.find((each) => each.name === param) as Declaration;
+  const { keys } = keysOf(declaredValue(declaration, (type) => field(ARGS, param, type, true)));
+  return { on: "succeeded", when: has(field(ARGS, param)), keys };
+}
 
-  total(calls: ActionSelection, param: string, windowSeconds: number | null): CounterPlan {
-    const value = field(ARGS, param, "number", true);
-    return this.plan("total", [calls.name, param], "sum", windowSeconds, () =>
-      calls.actions.map((action) => [action, { value }]),
-    );
-  }
-
-  called(calls: ActionSelection, since: ActionSelection | null): CounterPlan {
-    return this.plan(
-      since ? "calledSince" : "called",
-      since ? [calls.name, since.name] : [calls.name],
-      "count",
-      null,
-      () => [
-        ...(since?.actions ?? []).map((action): [WorldAction, Update] => [action, { effect: "reset" }]),
-        ...calls.actions.map((action): [WorldAction, Update] => [action, { on: "succeeded" }]),
-      ],
-    );
-  }
-
-  seen(calls: ActionSelection, param: string): CounterPlan {
-    const keysIn = ({ params }: WorldAction): ReturnType<typeof keysOf> => {
-      const declaration = params.find(({ name }) => name === param) as Declaration;
-      return keysOf(declaredValue(declaration, (type) => field(ARGS, param, type, true)));
-    };
-    const when = has(field(ARGS, param));
-    const updates = (): [WorldAction, Update][] =>
-      calls.actions.map((action) => [action, { on: "succeeded", when, keys: keysIn(action).keys }]);
-    return this.plan("seen", [calls.name, param], "count", null, updates);
-  }
-
-  private plan(
-    name: string,
-    about: readonly string[],
-    measure: Counter["measure"],
-    windowSeconds: number | null,
-    list: () => [WorldAction, Update][],
-  ): CounterPlan {
-    const id = `${name}(${[...about.map((text) => (/^@?[\w.-]+$/.test(text) ? text : quote(text))), ...(windowSeconds ? [`${windowSeconds}s`] : [])].join(", ")})`;
-    const known = this.all.get(id);
-    if (known) return known;
-    const updates = new Map<WorldAction, CounterUpdate[]>();
-    for (const [action, update] of list()) {
-      const full: CounterUpdate = {
-        counter: id,
-        on: "allowed",
-        effect: "add",
-        when: TRUE,
-        keys: null,
-        value: null,
-        ...update,
-      };
-      updates.set(action, [...(updates.get(action) ?? []), full]);
-    }
-    const plan = {
-      counter: { id, measure, windowSeconds, scope: "session" as const },
-      keyType: null,
-      valueType: NUMBER,
-      updates,
-    };
-    this.all.set(id, plan);
-    return plan;
-  }
+/** The counter behind a history condition or a cap. It is added to `counters` on first use. */
+export function historyCounter(question: HistoryQuestion, counters: Map<string, CounterPlan>): CounterPlan {
+  const { name, calls, since, param, windowSeconds = null } = question;
+  const subjects = [calls.name, since?.name ?? param ?? []].flat();
+  const written = subjects.map((text) => (/^@?[\w.-]+$/.test(text) ? text : quote(text)));
+  const id = `${name}(${written.join(", ")}${windowSeconds ? `, ${windowSeconds}s` : ""})`;
+  return getOrInsert(counters, id, () => {
+    const updates = new Map(since?.actions.map((action) => [action, [counterUpdate(id, { effect: "reset" })]]));
+    for (const action of calls.actions)
+      getOrInsert(updates, action, () => []).push(counterUpdate(id, howCounted(question, action)));
+    const counter: Counter = { id, measure: name === "total" ? "sum" : "count", windowSeconds, scope: "session" };
+    return { counter, keyType: null, valueType: NUMBER, updates };
+  });
 }

@@ -22,6 +22,14 @@ export interface Lowering extends LoweringTarget {
   readonly variables: Set<string>;
 }
 
+/** A name that no other variable of the condition has. */
+export function freshVariable({ variables }: Lowering, wanted: string): string {
+  let name = wanted;
+  for (let suffix = variables.size + 1; variables.has(name); suffix++) name = `${wanted}_${suffix}`;
+  variables.add(name);
+  return name;
+}
+
 /** A quantifier's variable, and the figures of counters that its body looks up anew for each item. */
 export interface ItemBinding {
   readonly variable: string;

@@ -16,10 +16,10 @@ import {
 } from "../../ir/construct.js";
 import type { Expression, ParseShape, Type } from "../../ir/expression.js";
 import { compileGlob } from "../../parsed/glob.js";
-import { freshVariable } from "../condition/scope.js";
 import type { PlainOperator, TermNodeOf, TypedTerm } from "../condition/term.js";
 import { itemOrSelf, storedType, type ValueType } from "../condition/types.js";
 import type { Lowering } from "./lowering.js";
+import { freshVariable } from "./lowering.js";
 import { scalarOf } from "./values.js";
 
 export function lowerOperation(
@@ -80,13 +80,13 @@ export function converted(
   if (from.kind !== "list" || to.kind !== "list") return expression;
   if (from.item.kind === "unknown") return literalList([], storedType(to.item));
   if (to.item.kind !== "string" || from.item.kind === "string") return expression;
-  const name = freshVariable(lowering.variables, "item");
+  const name = freshVariable(lowering, "item");
   return map(expression, name, scalarOf({ expression: variable(name, "data"), type: from.item }));
 }
 
 function membership(item: Expression, list: Expression, type: ValueType, lowering: Lowering): Expression {
   if (storedType(type) === "data" && list.op !== "literal") {
-    const name = freshVariable(lowering.variables, "item");
+    const name = freshVariable(lowering, "item");
     return exists(list, name, equals(scalarOf({ expression: variable(name, "data"), type }), item));
   }
   const found = isIn(item, list);

@@ -1,12 +1,11 @@
 import { hash } from "node:crypto";
-import type { Action, CounterUpdate } from "../../ir/action.js";
+import type { Action } from "../../ir/action.js";
 import { TRUE } from "../../ir/construct.js";
 import { isDict } from "../../ir/data.js";
 import { refusal } from "../../ir/decision.js";
 import type { Expression } from "../../ir/expression.js";
-import { type Guard, IR_FORMAT, IR_VERSION, type Policy } from "../../ir/policy.js";
+import { IR_FORMAT, IR_VERSION, type Policy } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
-import type { WorldAction } from "../check/actions.js";
 import { withoutUndefined } from "../check/declarations.js";
 import type { World } from "../check/world.js";
 import { warnOfIdleTransitions } from "../check/zones.js";
@@ -17,7 +16,6 @@ import { lowerContainment, warnOfIdleSources } from "./containment.js";
 import type { CounterPlan } from "./counters.js";
 import { lowerDeclaredCounters } from "./declared-counters.js";
 import { costOf, lowerCostLimits, lowerEconomics, type PlacedEconomics } from "./economics.js";
-import { lowerErrorWhen } from "./error-when.js";
 import { actionObservability, policyObservability } from "./observability.js";
 import { lowerProfiles } from "./profiles.js";
 import { declareRecords, lowerRecord, recordsInUse } from "./records.js";
@@ -46,20 +44,19 @@ export function lowerWorld(world: World): Policy {
   const caps = lowerCaps(compilation);
   const invariants = lowerInvariants(compilation);
   const economics = lowerEconomics(compilation);
-  const counters = countersInUse(compilation, builders);
-  const updates = new Map<WorldAction, CounterUpdate[]>(builders.map(({ action }) => [action, []]));
-  for (const plan of counters) for (const [action, own] of plan.updates) updates.get(action)?.push(...own);
+  const counters = countersInUse(compilation);
+  for (const plan of counters) {
+    for (const [action, own] of plan.updates) compilation.builderOf(action).updates.push(...own);
+  }
 
-  const actions = builders.map((builder) =>
-    lowerAction(builder, updates.get(builder.action) ?? [], economics, compilation),
-  );
-  const guards = new Map<WorldAction, Guard[]>(builders.map((builder) => [builder.action, builder.ordered()]));
+  const actions = builders.map((builder) => lowerAction(builder, economics, compilation));
+  const guards = new Map(builders.map((builder) => [builder.action.name, builder.ordered()]));
   const records = recordsInUse(recordTypes, actions, world);
   const { levels, defaultLevel, userLevel, actors } = world.callers;
   const { programs } = world.document;
   const parts = {
     entry: lowerEntry(world),
-    tools: lowerTools(world, (action) => guards.get(action) ?? []),
+    tools: lowerTools(world, guards),
     unknownTool: refusal("UNKNOWN_TOOL", "There is no such tool in this world."),
     actions,
     // An integration must know whether `project` is the manifest's own.
@@ -78,16 +75,12 @@ export function lowerWorld(world: World): Policy {
   };
   checkKinds(compilation);
   warnOfStateVouching(actions, world);
-  for (const action of actions)
-    warnOfSilencedRules(action, guards.get(world.actions.get(action.name) as WorldAction) ?? [], compilation);
+  for (const action of actions) warnOfSilencedRules(action, guards.get(action.name) ?? [], compilation);
   checkLetsInUse(compilation);
   warnOfIdleTransitions(world.zones, new Set(actions.flatMap(({ output }) => output.data)), world);
 
-  const head = {
-    format: IR_FORMAT,
-    version: IR_VERSION,
-    name: world.document.manifest?.name.toWellFormed() ?? "policy",
-  } as const;
+  const name = world.document.manifest?.name.toWellFormed() ?? "policy";
+  const head = { format: IR_FORMAT, version: IR_VERSION, name } as const;
   const body = { definitions: compilation.definitions.usedBy(expressionsIn(parts)), ...parts };
   const readsClock = [parts.entry, ...guards.values()].some((list) => list.some(({ written }) => written?.needsClock));
   return {
@@ -99,14 +92,9 @@ export function lowerWorld(world: World): Policy {
   };
 }
 
-function lowerAction(
-  builder: ActionBuilder,
-  updates: readonly CounterUpdate[],
-  economics: PlacedEconomics | null,
-  compilation: Compilation,
-): Action {
+function lowerAction(builder: ActionBuilder, economics: PlacedEconomics | null, compilation: Compilation): Action {
   const { world } = compilation;
-  const { action, needs, source } = builder;
+  const { action, needs, updates, source } = builder;
   const { name, document, tags, open, containment } = action;
   const params = [...action.params, ...needs.borrowed.values()];
   const cost = costOf(action, economics, world);
@@ -123,7 +111,7 @@ function lowerAction(
     });
   builder.add("passed", TRUE, { verdict: "allow", reason: "ALL_CHECKS_PASSED", message: "The call is allowed." });
   const facts = [...needs.facts.values()].map(({ query }) => query);
-  const output = { ...lowerOutput(action, compilation), ...lowerErrorWhen(action, compilation) };
+  const output = lowerOutput(action, compilation);
   warnOfIdleSources(builder, world);
   const observability = actionObservability(builder, output, world);
   return withoutUndefined({
@@ -146,22 +134,16 @@ function lowerAction(
   });
 }
 
-function countersInUse(
-  { counters, counterTypes, world }: Compilation,
-  builders: readonly ActionBuilder[],
-): CounterPlan[] {
-  const read = new Set(
-    builders.flatMap(({ needs }) =>
-      [...needs.facts.values()].flatMap(({ query }) => ("counter" in query ? query.counter : [])),
-    ),
-  );
+function countersInUse({ counters, counterTypes, world, builderOf }: Compilation): CounterPlan[] {
+  const facts = [...world.actions.values()].flatMap((action) => [...builderOf(action).needs.facts.values()]);
+  const read = new Set(facts.flatMap(({ query }) => ("counter" in query ? query.counter : [])));
   for (const [name, { counter }] of counterTypes) {
     // Another manifest of the fleet may read a shared one.
     if (counter.scope === "shared") read.add(counter.id);
     else if (!read.has(counter.id))
       world.report.unused(["counters", name], `no rule reads the counter ${quote(name)}`, { part: "key" });
   }
-  return [...counters.all.values()].filter(({ counter }) => read.has(counter.id));
+  return [...counters.values()].filter(({ counter }) => read.has(counter.id));
 }
 
 function checkLetsInUse(compilation: Compilation): void {

@@ -2,9 +2,9 @@ import type { Declaration, FactQuery } from "../../ir/action.js";
 import { and, at, equals, field, filter, literal, variable } from "../../ir/construct.js";
 import { type Expression, typeOf } from "../../ir/expression.js";
 import { keyMember, RECORD_FACT } from "../../ir/records.js";
-import { freshVariable } from "../condition/scope.js";
 import { addFact, factId } from "./facts.js";
 import type { Lowering } from "./lowering.js";
+import { freshVariable } from "./lowering.js";
 import { ANSWERS, HAS_ANSWERS } from "./request.js";
 import { isInvalidMember } from "./schema.js";
 import { candidatesOf } from "./session-reads.js";
@@ -31,7 +31,7 @@ export function lowerRecordRead(record: string, keys: readonly Expression[], low
     fields: undefined,
   };
   const entries = askFor({ id, kind: "recordEach", record, bindings, keys }, shape, lowering);
-  const name = freshVariable(lowering.variables, "entry");
+  const name = freshVariable(lowering, "entry");
   const isOwn = keys.map((key, index) => equals(field(variable(name, "data"), keyMember(index), typeOf(key)), key));
   return field(at(filter(entries, name, and(...isOwn)), literal(0)), "value");
 }

@@ -22,12 +22,8 @@ export function lowerRemember(
   if (texts.join() === "true") return { rule, values: null, isMissing: FALSE, written: { text: "call" } };
   const parts = texts.map((text, index) => {
     const path = [...rulePath, "remember", ...(Array.isArray(remember) ? [index] : [])];
-    const part = compileCondition(Array.isArray(remember) ? text : String(remember), path, target, {
-      expects: "value",
-      present,
-    });
-    if (part.term.isMixed) target.compilation.world.report.error(path, "the lists must have items of one type");
-    return part;
+    const written = Array.isArray(remember) ? text : String(remember);
+    return compileCondition(written, path, target, { expects: "value", present });
   });
   const isMissing = or(...parts.map(anyMissing));
   return { rule, values: parts.map(asCompared), isMissing, written: { text: texts.join(" and ") } };

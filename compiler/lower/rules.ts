@@ -2,6 +2,7 @@ import type { Declaration } from "../../ir/action.js";
 import { NO_CLOCK_MESSAGE } from "../../ir/clock.js";
 import { and, less, literal, not, or, TRUE } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
+import { groupBy } from "../../ir/maps.js";
 import type { Invariant } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
 import { requestPath } from "../../ir/traverse.js";
@@ -11,6 +12,7 @@ import type { World } from "../check/world.js";
 import type { Path } from "../document/manifest.js";
 import type { RuleDocument } from "../document/rules.js";
 import { isSelfProtection, SELF_PROTECTION } from "../read/includes.js";
+import type { GuardOutcome } from "./builder.js";
 import { type Clause, writtenAs } from "./clauses.js";
 import type { Compilation } from "./compilation.js";
 import { compileCondition, type LoweredCondition } from "./condition.js";
@@ -33,11 +35,14 @@ export const NO_CLOCK = {
   written: { text: "the request does not give the time", needsClock: true },
 } as const;
 
-/** Whether the date written at `path` has come. */
-export function hasCome(moment: string, path: Path, { report }: World): Expression {
+type Expiry = Pick<GuardOutcome, "reason" | "written"> & { readonly when: Expression };
+
+/** It holds once the date written at `path` has come. */
+export function expiry(moment: string, path: Path, { report }: World): Expiry {
   const seconds = parseMoment(moment);
   if (seconds === undefined) report.error(path, `${quote(moment)} is not a date`, { hint: MOMENT_HINT });
-  return not(less(NOW, literal(seconds ?? 0)));
+  const written = { text: `now >= timestamp(${quote(moment)})` };
+  return { when: not(less(NOW, literal(seconds ?? 0))), reason: "POLICY_EXPIRED", written };
 }
 
 export function checkIds(
@@ -46,18 +51,14 @@ export function checkIds(
   what: string,
   { report, manifest }: World,
 ): void {
-  const first = new Map<string, number>();
-  entries.forEach(({ id }, index) => {
-    report.checkName(id, [...section, index, "id"]);
-    const earlier = first.get(id);
-    if (earlier === undefined) first.set(id, index);
-    else {
-      const { file, line } = manifest.sourceOf([...section, earlier]);
-      report.error([...section, index, "id"], `duplicate ${what} id ${quote(id)}`, {
-        hint: `it was first used at ${file}:${line}`,
-      });
+  for (const [id, [[first], ...others]] of groupBy(entries.entries(), ([, entry]) => entry.id)) {
+    report.checkName(id, [...section, first, "id"]);
+    for (const [index] of others) {
+      const { file, line } = manifest.sourceOf([...section, first]);
+      const hint = `it was first used at ${file}:${line}`;
+      report.error([...section, index, "id"], `duplicate ${what} id ${quote(id)}`, { hint });
     }
-  });
+  }
 }
 
 export function lowerRules(compilation: Compilation): void {
@@ -82,7 +83,7 @@ function lowerRule(rule: RuleDocument, path: Path, compilation: Compilation): vo
   const named = { rule: id, source: world.manifest.sourceOf(path) };
   const approvers = rule.approvers && [...new Set(rule.approvers.map((role) => role.toWellFormed()))];
   const message = rule.message?.trim() || `The rule ${quote(id)} ${DEFAULT_MESSAGES[verdict]}.`;
-  const hasExpired = expires === undefined ? undefined : hasCome(expires, [...path, "expires"], world);
+  const expired = expires === undefined ? undefined : expiry(expires, [...path, "expires"], world);
 
   // The self-protection pack reads only the context, so its long conditions are the same for every action.
   const isSameForAll = named.source.file === SELF_PROTECTION.label && isSelfProtection(world.manifest.locate(path));
@@ -91,7 +92,7 @@ function lowerRule(rule: RuleDocument, path: Path, compilation: Compilation): vo
   for (const action of peers) {
     const builder = compilation.builderOf(action);
     const { needs } = builder;
-    needs.readsClock = hasExpired !== undefined;
+    needs.readsClock = expired !== undefined;
     const target = { compilation, action, peers, needs };
     if (first) needs.readContext(first.needs.context.get(SELF_PROTECTION.context) as Declaration);
     const condition = first?.condition ?? conditionOf(rule, path, target);
@@ -102,13 +103,10 @@ function lowerRule(rule: RuleDocument, path: Path, compilation: Compilation): vo
     const fires = clause?.expression ?? TRUE;
     const written = clause ? writtenAs(clause, world.manifest) : { text: "always" };
     if (needs.readsClock) builder.add("rules", not(HAS_NOW), { ...NO_CLOCK, ...named });
-    if (hasExpired)
-      builder.add("rules", hasExpired, {
-        reason: "POLICY_EXPIRED",
-        message: `The rule ${quote(id)} has expired, so its actions are denied until it is renewed.`,
-        written: { text: `now >= timestamp(${quote(expires)})` },
-        ...named,
-      });
+    if (expired) {
+      const message = `The rule ${quote(id)} has expired, so its actions are denied until it is renewed.`;
+      builder.add("rules", expired.when, { ...expired, message, ...named });
+    }
     denyMissing(builder, missing, `The rule ${quote(id)}`, named);
     const when = peers.length > 1 ? definitions.share(`rule_${id}`, fires) : fires;
     if (rule.stops_session) {

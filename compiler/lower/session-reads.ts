@@ -17,12 +17,13 @@ import {
 } from "../../ir/construct.js";
 import { type Expression, typeOf } from "../../ir/expression.js";
 import { freeVariables, substitute } from "../../ir/traverse.js";
-import { freshVariable } from "../condition/scope.js";
 import type { SessionRead, TermNodeOf } from "../condition/term.js";
 import { scalarTypeOf } from "../condition/types.js";
 import type { CounterPlan } from "./counters.js";
+import { historyCounter } from "./counters.js";
 import { ask, askCounter, factId, freshFigure } from "./facts.js";
 import type { CounterLookup, Lowering } from "./lowering.js";
+import { freshVariable } from "./lowering.js";
 import { HAS_ANSWERS } from "./request.js";
 
 // History and provenance: each becomes a question to the runtime, and a read of its answer.
@@ -41,24 +42,17 @@ export function lowerSessionRead(node: SessionRead, subject: Expression | undefi
       const mayLack = plan.counter.measure === "last" && figure.op === "field";
       return mayLack ? has(field(figure.operands[0], figure.name)) : TRUE;
     }
-    case "count":
-      return askCounter(counters.count(node.calls, node.windowSeconds), null, lowering);
-    case "total":
-      return askCounter(counters.total(node.calls, node.param, node.windowSeconds), null, lowering);
-    case "called":
-      return less(literal(0), askCounter(counters.called(node.calls, node.since), null, lowering));
-    case "seen": {
-      const { id: counter } = counters.seen(node.calls, node.param).counter;
-      return isAmongAnswer({ id: factId(counter, candidates), kind: "seen", counter, candidates });
+    case "history": {
+      const plan = historyCounter(node.question, counters);
+      const counter = plan.counter.id;
+      if (subject) return isAmongAnswer({ id: factId(counter, candidates), kind: "seen", counter, candidates });
+      const figure = askCounter(plan, null, lowering);
+      return node.question.name.startsWith("called") ? less(literal(0), figure) : figure;
     }
     case "vouched": {
       const as = node.operands[0].type.declaration ?? null;
-      return isAmongAnswer({
-        id: factId("vouched", [candidates, as?.source, as?.kind]),
-        kind: "vouched",
-        candidates,
-        as,
-      });
+      const id = factId("vouched", [candidates, as?.source, as?.kind]);
+      return isAmongAnswer({ id, kind: "vouched", candidates, as });
     }
     case "copied":
     case "said":
@@ -87,7 +81,7 @@ function readCounter(plan: CounterPlan, keys: Candidates | null, lowering: Lower
   // Under a quantifier the answer is a list of entries, in which the quantifier finds each item's own.
   const query = { id: factId(`each ${counter.id}`, keys), kind: "counterEach", counter: counter.id, keys } as const;
   const entries = ask(lowering.needs, query, { list: "data" });
-  const name = freshVariable(lowering.variables, "entry");
+  const name = freshVariable(lowering, "entry");
   const fresh = freshFigure(plan, keys.value, lowering);
   lowering.enclosing.at(-1)?.lookups.push({ variable: name, entries, key: keys.value, fresh });
   return field(variable(name, "data"), "value", scalarTypeOf(valueType), true);
@@ -123,7 +117,7 @@ function derivesFrom(
     to: channelNode(channel),
   });
   if (candidates.bindings.length === 0) return reaches(literal(VALUE_NODE));
-  const name = freshVariable(lowering.variables, "start");
+  const name = freshVariable(lowering, "start");
   if (ofAny) return reaches(literal(VALUE_NODE));
   const start = variable(name, "data");
   const isThisItem = equals(field(start, "value", typeOf(candidates.value)), candidates.value);

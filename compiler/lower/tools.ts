@@ -3,12 +3,11 @@ import type { Expression } from "../../ir/expression.js";
 import type { Guard, Tool } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
 import { escapeRegex } from "../../parsed/glob.js";
-import type { WorldAction } from "../check/actions.js";
 import { type ActionRoute, literalCharacters, type WorldTool } from "../check/tools.js";
 import type { World } from "../check/world.js";
 import { guard } from "./builder.js";
 import { ARGS, DATA, HAS_NOW } from "./request.js";
-import { hasCome, NO_CLOCK } from "./rules.js";
+import { expiry, NO_CLOCK } from "./rules.js";
 
 export function lowerEntry(world: World): Guard[] {
   const reason = "INVALID_REQUEST";
@@ -30,52 +29,42 @@ export function lowerEntry(world: World): Guard[] {
   if (expires === undefined) return guards;
   const path = ["manifest", "expires"];
   const source = world.manifest.sourceOf(path);
-  const expired = {
-    reason: "POLICY_EXPIRED",
-    message: "The policy has expired, so every call is denied until it is renewed.",
-    written: { text: `now >= timestamp(${quote(expires)})` },
-    source,
-  } as const;
+  const { when, ...expired } = expiry(expires, path, world);
+  const message = "The policy has expired, so every call is denied until it is renewed.";
   return [
     ...guards,
     guard("request", not(HAS_NOW), null, { ...NO_CLOCK, source }),
-    guard("request", hasCome(expires, path, world), null, expired),
+    guard("request", when, null, { ...expired, message, source }),
   ];
 }
 
-export function lowerTools(world: World, guardsOf: (action: WorldAction) => readonly Guard[]): Tool[] {
+export function lowerTools(world: World, guardsByAction: ReadonlyMap<string, readonly Guard[]>): Tool[] {
   const ties = tiesAmong(world.tools.filter(({ glob }) => glob));
   return world.tools.map((tool) => {
-    const routes = tool.routes.map((route) => ({ action: route.action, when: matches(route) }));
+    const routes = tool.routes.map((route) => ({ action: route.action.name, when: matches(route) }));
     const conditions = routes.map(({ when }) => when);
     const overlaps = conditions.map((when, index) => and(when, or(...conditions.slice(index + 1))));
     const rivals = (ties.get(tool) ?? []).map((other) => fitsRival(tool, other, world));
-    const source =
-      tool.path[0] === "predicates" || rivals.length > 0 ? { source: world.manifest.sourceOf(tool.path) } : {};
+    const source = tool.path[0] === "predicates" || rivals.length > 0 ? world.manifest.sourceOf(tool.path) : undefined;
     const guards = [
       guard("resolution", or(...overlaps, ...rivals), null, {
         reason: "AMBIGUOUS_PREDICATE_MATCH",
         message: "More than one action fits this call.",
-        ...source,
+        source,
       }),
       guard("resolution", not(or(...conditions)), null, {
         reason: "NO_PREDICATE_MATCH",
         message: "No action of this tool fits these arguments.",
-        ...source,
+        source,
       }),
       // The last route is the only one left by then.
       ...routes.flatMap(({ action, when }, index) =>
-        guardsOf(action).map((inner) =>
+        (guardsByAction.get(action) ?? []).map((inner) =>
           index === routes.length - 1 ? inner : { ...inner, when: and(when, inner.when) },
         ),
       ),
     ].filter(({ when }) => !isLiteral(when, false));
-    return {
-      name: tool.name,
-      glob: tool.glob,
-      guards,
-      routes: routes.map(({ action, when }) => ({ action: action.name, when })),
-    };
+    return { name: tool.name, glob: tool.glob, guards, routes };
   });
 }
 

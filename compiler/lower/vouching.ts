@@ -1,11 +1,12 @@
 import type { Declaration, Output, Vouching } from "../../ir/action.js";
-import { and, is, TRUE, variable } from "../../ir/construct.js";
+import { and, is, isLiteral, TRUE, variable } from "../../ir/construct.js";
 import type { Expression, Type } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
 import { visit } from "../../ir/traverse.js";
 import type { WorldAction } from "../check/actions.js";
 import { checkDeclarations, flatten, kindOf } from "../check/declarations.js";
 import { checkVouchingPath, checkWholeTake } from "../check/vouching-path.js";
+import { STRING } from "../condition/types.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import type { Path } from "../document/manifest.js";
 import type { Compilation } from "./compilation.js";
@@ -47,21 +48,17 @@ export function withKindConditions(declaration: Declaration, compilation: Compil
 
 export function lowerOutput(action: WorldAction, compilation: Compilation): Output {
   const { world } = compilation;
-  const { document, name } = action;
+  const { document, name, output: written } = action;
   const path = [...action.path, "output"];
-  const written = typeof document.output === "string" ? { trust: document.output } : (document.output ?? {});
   const isRead = document.action_class === "read_only";
   const verifies =
     world.document.taint_rules?.some(({ operation, result }) => operation === name && result === "clear") ?? false;
   const trust =
     written.trust ?? (verifies ? "trusted" : !isRead && document.taint_passthrough === false ? "neutral" : "untrusted");
   if (trust === "untrusted" && world.document.trust_channels?.[action.channel]?.taint_by_default === false) {
+    const place = ["trust_channels", action.channel, "taint_by_default"];
     const hint = `${quote(name)} taints it all the same: set that action's \`output\``;
-    world.report.warn(
-      ["trust_channels", action.channel, "taint_by_default"],
-      "`taint_by_default: false` does nothing",
-      { hint },
-    );
+    world.report.warn(place, "`taint_by_default: false` does nothing", { hint });
   }
   const surface = isRead ? world.zones.surfaces.get(name) : undefined;
   const declared = (written.data ?? []).map((held, index) => world.zones.dataClass(held, [...path, "data", index]));
@@ -80,7 +77,17 @@ export function lowerOutput(action: WorldAction, compilation: Compilation): Outp
     };
   });
   const data = [...new Set([...declared, ...(surface?.affected ?? []), ...(surface?.touched ?? [])])];
-  return { trust, channel: action.channel, data, fields, vouches, verifies };
+  return { trust, channel: action.channel, data, fields, vouches, verifies, ...lowerErrorWhen(action, compilation) };
+}
+
+/** The action's own `error_when`, or else the manifest's. */
+function lowerErrorWhen({ output, path }: WorldAction, compilation: Compilation): Pick<Output, "errorWhen"> {
+  const written = output.error_when ?? compilation.world.document.defaults?.error_when;
+  if (written === undefined) return {};
+  const holder = output.error_when === undefined ? ["defaults"] : [...path, "output"];
+  const text = { expression: variable("text", "string"), type: STRING };
+  const errorWhen = compileUngated(written, [...holder, "error_when"], null, { text }, compilation);
+  return isLiteral(errorWhen, false) ? {} : { errorWhen };
 }
 
 /** No gate checks a tool's output, so the condition holds only of a record whose fields that it reads are valid. */
@@ -107,12 +114,10 @@ export function checkKinds(compilation: Compilation): void {
   const { actions, document, report } = compilation.world;
   const wanted = new Set(["link"]);
   const offered = new Set(["link", ...Object.keys(document.kinds ?? {})]);
-  const vouchesOf = ({ document: { output } }: WorldAction): readonly { kind?: string }[] =>
-    typeof output === "object" ? (output.vouches ?? []) : [];
   const kindsIn = (param: Declaration): string[] => flatten(param).flatMap(({ kind }) => kind ?? []);
   for (const action of actions.values()) {
     for (const kind of action.params.flatMap(kindsIn)) wanted.add(kind);
-    for (const { kind } of vouchesOf(action)) if (kind) offered.add(kind);
+    for (const { kind } of action.output.vouches ?? []) if (kind) offered.add(kind);
   }
   const warn = (path: Path, message: string, kind: string, known: Set<string>, part?: "key"): void =>
     report.unused(path, `${message} ${quote(kind)}`, { part, hint: didYouMean(kind, known) });
@@ -122,7 +127,7 @@ export function checkKinds(compilation: Compilation): void {
         if (!offered.has(kind))
           warn([...action.paramsPath, param.name, "kind"], "nothing vouches for the kind", kind, offered);
     }
-    vouchesOf(action).forEach(({ kind }, index) => {
+    action.output.vouches?.forEach(({ kind }, index) => {
       if (kind && !wanted.has(kind))
         warn([...action.path, "output", "vouches", index, "kind"], "no param has the kind", kind, wanted);
     });

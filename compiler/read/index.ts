@@ -23,25 +23,23 @@ export function readManifest(
   report: Report = ignore,
   selfProtection = false,
 ): Manifest | null {
-  // A slip in an anchor is met once for each alias.
-  const reported = new Set<string>();
-  const reportOnce: Report = (diagnostic) => {
-    const identity = `${diagnostic.span.file.name}:${diagnostic.span.start}:${diagnostic.message}`;
-    if (!reported.has(identity)) report(diagnostic);
-    reported.add(identity);
+  let isFlawless = true;
+  const reportFlaw: Report = (diagnostic) => {
+    isFlawless = false;
+    report(diagnostic);
   };
-  const { files, complete } = readFiles({ name: file, text }, reportOnce, selfProtection);
+  const { files, complete } = readFiles({ name: file, text }, reportFlaw, selfProtection);
   const root = files.at(-1);
   if (root === undefined) return null;
   const labels = new Map(files.map((each) => [each.file, each.label]));
   const included = files.slice(0, -1).map((each) => each.tree);
-  if (complete) checkSkips(root.tree, included, reportOnce);
+  if (complete) checkSkips(root.tree, included, reportFlaw);
   const sealed = files.slice(0, -1).find(isSelfProtection);
-  if (sealed) checkSealed(root.tree, sealed.tree, reportOnce);
-  const tree = mergeDocuments(root.tree, included, reportOnce);
+  if (sealed) checkSealed(root.tree, sealed.tree, reportFlaw);
+  const tree = mergeDocuments(root.tree, included, reportFlaw);
   return {
     document: tree.value,
-    dropped: !complete ? ANYTHING : reported.size > 0 ? droppedPaths(tree, []) : [],
+    dropped: !complete ? ANYTHING : isFlawless ? [] : droppedPaths(tree, []),
     locate(path, part = "value") {
       const node = tree.nearest(path);
       if (part === "key") return node.keySpan;
@@ -52,9 +50,6 @@ export function readManifest(
       return { file: labels.get(keySpan.file) as string, line: lineOf(keySpan) };
     },
     isIncluded: (path) => tree.nearest(path).keySpan.file !== root.file,
-    keysOf(path) {
-      const node = path.reduce<Tree | undefined>((parent, key) => parent?.children.get(key), tree);
-      return [...(node?.children.keys() ?? [])].map(String);
-    },
+    keysOf: (path) => [...tree.nearest(path).children.keys()].map(String),
   };
 }

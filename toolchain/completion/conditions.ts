@@ -50,6 +50,10 @@ function typed(kind: CompletionItem["kind"], types: ReadonlyMap<string, ValueTyp
 const named = (kind: CompletionItem["kind"], names: readonly string[]): CompletionItem[] =>
   names.map((label) => ({ label, kind }));
 
+function callable(signatures: readonly [string, { readonly usage: string }][]): CompletionItem[] {
+  return signatures.map(([label, { usage }]) => ({ label, kind: "function", detail: usage }));
+}
+
 /** What can follow `before`, the start of a condition on the calls of these actions. */
 export function completeCondition(before: string, world: World, actions: readonly WorldAction[]): CompletionItem[] {
   const { document } = world;
@@ -72,9 +76,7 @@ export function completeCondition(before: string, world: World, actions: readonl
       ...typed("variable", variables),
       ...named("variable", [...BUILTIN_NAMES.filter((name) => name !== "counters"), ...sections, ...lets, "program"]),
       ...named("variable", document.profiles ? ["profile"] : []),
-      ...Object.entries(FUNCTIONS).map(
-        ([label, { usage }]): CompletionItem => ({ label, kind: "function", detail: usage }),
-      ),
+      ...callable(Object.entries(FUNCTIONS)),
     ];
   }
   const receiver = RECEIVER.exec(before)?.[1] ?? "";
@@ -83,8 +85,5 @@ export function completeCondition(before: string, world: World, actions: readonl
   const methods = Object.entries(METHODS).filter(
     ([, { usage }]) => type && RECEIVERS[usage.split(".")[0] as string]?.(type),
   );
-  return [
-    ...typed("field", membersOf(type)),
-    ...methods.map(([label, { usage }]): CompletionItem => ({ label, kind: "function", detail: usage })),
-  ];
+  return [...typed("field", membersOf(type)), ...callable(methods)];
 }

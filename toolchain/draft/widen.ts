@@ -1,4 +1,5 @@
 import type { ActionDocument } from "../../compiler/document/action.js";
+import { outputOf } from "../../compiler/document/action.js";
 import { type FullDeclarationDocument, inFull } from "../../compiler/document/declaration.js";
 import { member } from "../../ir/data.js";
 import { quoteList } from "../../ir/print.js";
@@ -9,7 +10,7 @@ import { isWebAddress } from "../../runtime/provenance/text/hosts.js";
 import type { Effect } from "../init/effect.js";
 import type { Guess } from "../init/guess.js";
 import { type GuessedTool, isOpenToOutsiders, returnsDocument, type Vouch } from "../init/outputs.js";
-import { kindOf } from "../init/params.js";
+import { innermost, kindOf } from "../init/params.js";
 import type { ParamRole } from "../init/roles.js";
 import type { Learner } from "./learner.js";
 import { isPlainWord } from "./names.js";
@@ -91,14 +92,12 @@ export class Widener {
     // An undeclared field is reported under the dict that holds it.
     const steps = guessed.path.filter((_, index) => guessed.path.slice(0, index + 1).join(".").length <= path.length);
     const role: ParamRole = steps.length === guessed.path.length ? guessed.role : { is: "name", noun: "" };
-    const inside = (declared: FullDeclarationDocument): FullDeclarationDocument =>
-      declared.items ? inside(inFull(declared.items)) : declared;
-    const innermost = (seen?: Observed): Observed | undefined => (seen?.items ? innermost(seen.items) : seen);
+    const inItems = (seen?: Observed): Observed | undefined => (seen?.items ? inItems(seen.items) : seen);
     let declared: FullDeclarationDocument = { type: "dict", fields: this.#guess.document.actions[name]?.params };
     let observed = this.#learner.tools.get(name)?.args;
     for (const step of steps) {
-      declared = member(inside(declared).fields, step) as FullDeclarationDocument;
-      observed = innermost(observed?.fields.get(step));
+      declared = member(innermost(declared).fields, step) as FullDeclarationDocument;
+      observed = inItems(observed?.fields.get(step));
     }
     const [label, key] = [`${name}_${path}`, JSON.stringify(["actions", name, "params", guessed.path[0]])];
     return { tool, label: label.replace(/\W+/g, "_"), declared, role, observed, key };
@@ -222,6 +221,6 @@ function setFree(declared: FullDeclarationDocument): void {
     inFull(field).source ??= "vouched";
 }
 
-function vouchesOf({ output }: ActionDocument): Vouch[] {
-  return typeof output === "object" ? (output.vouches ?? []) : [];
+function vouchesOf(action: ActionDocument): Vouch[] {
+  return outputOf(action).vouches ?? [];
 }

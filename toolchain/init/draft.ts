@@ -61,11 +61,9 @@ export function printGuess({ document: sections, comments }: Pick<Guess, "docume
   return text.replace(/[\u007f-\u009f\p{Cf}\p{Zl}\p{Zp}\ufffe\uffff]/gu, escaped);
 }
 
-function firstError(text: string): string | undefined {
-  return checkManifest(text).diagnostics.find(isError)?.message;
+function faultOf(tools: readonly ListedTool[]): string | undefined {
+  return checkManifest(printDraft(guessManifest(tools), "")).diagnostics.find(isError)?.message;
 }
-
-const faultOf = (tools: readonly ListedTool[]): string | undefined => firstError(printDraft(guessManifest(tools), ""));
 
 /** The tool with each param that cannot be declared left unchecked. */
 function loosened(tool: ListedTool, notes: string[]): ListedTool {

@@ -1,4 +1,4 @@
-import type { ActionDocument } from "../../compiler/document/action.js";
+import type { OutputDocument } from "../../compiler/document/action.js";
 import type { Purpose } from "./effect.js";
 import { type GuessedParam, kindOf } from "./params.js";
 import type { ListedTool } from "./tool-list.js";
@@ -6,7 +6,7 @@ import { DOCUMENTS, ENROLLED, MESSAGES, MONEY, PEOPLE, PLACES, setOf, wordsIn } 
 
 // Which parts of a tool's output no outsider writes. Every output stays untrusted.
 
-export type Vouch = NonNullable<Exclude<ActionDocument["output"], string | undefined>["vouches"]>[number];
+export type Vouch = NonNullable<OutputDocument["vouches"]>[number];
 
 export interface GuessedTool {
   readonly tool: ListedTool;

@@ -29,7 +29,7 @@ const NOT_WEB = setOf("git clone repo repository remote ssh database connection 
 const FREE: ParamStandard = { source: "any" };
 const USER: ParamStandard = { source: "user" };
 
-function innermost(declaration: FullDeclarationDocument): FullDeclarationDocument {
+export function innermost(declaration: FullDeclarationDocument): FullDeclarationDocument {
   return declaration.items ? innermost(inFull(declaration.items)) : declaration;
 }
 

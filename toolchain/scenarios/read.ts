@@ -1,10 +1,16 @@
 import { MOMENT_HINT, parseMoment } from "../../compiler/check/time.js";
-import { type Diagnostic, errorAt, lineOf, type Report } from "../../compiler/diagnostics/diagnostic.js";
+import {
+  type Diagnostic,
+  errorAt,
+  inReadingOrder,
+  isError,
+  lineOf,
+  type Report,
+} from "../../compiler/diagnostics/diagnostic.js";
 import { conform } from "../../compiler/document/conform.js";
 import type { Tree } from "../../compiler/document/tree.js";
 import { parseYaml } from "../../compiler/read/yaml.js";
-import type { Dict } from "../../ir/data.js";
-import { isDict } from "../../ir/data.js";
+import { type Dict, isDict } from "../../ir/data.js";
 import type { Spent } from "../../runtime/call.js";
 import { readSpent } from "../../runtime/cost/spent.js";
 import { TRACE_CHANNEL } from "../inputs/index.js";
@@ -114,23 +120,19 @@ function toScenario(node: Tree<ScenarioDocument>, shared: Dict | undefined, repo
 
 /** Reads a file of scenarios in our form or upstream's, and finds all that is wrong with it. */
 export function readScenarios(text: string, file: string): ScenarioFile {
-  // A slip in an anchor is met once for each alias.
-  const errors = new Map<string, Diagnostic>();
+  const errors: Diagnostic[] = [];
   const report: Report = (diagnostic) => {
-    if (diagnostic.severity === "error") errors.set(`${diagnostic.span.start}:${diagnostic.message}`, diagnostic);
+    if (isError(diagnostic)) errors.push(diagnostic);
   };
   const written = parseYaml({ name: file, text }, report);
   const readList = (list: Tree): Scenario[] => {
     const root = isDict(list.value) ? conform(list, scenariosSchema, report) : null;
-    const items = errors.size === 0 ? (root?.get("scenarios")?.items() ?? []) : [];
+    const items = errors.length === 0 ? (root?.get("scenarios")?.items() ?? []) : [];
     return items.map((item) => toScenario(item, root?.value.context, report));
   };
   const scenarios = !written ? [] : isBenchmark(written) ? readBenchmark(written, report) : readList(written);
-  if (written && errors.size === 0 && scenarios.length === 0) {
+  if (written && errors.length === 0 && scenarios.length === 0) {
     report(errorAt(written.span, "this file has no scenario", 'list them under "scenarios"'));
   }
-  return {
-    scenarios: errors.size === 0 ? scenarios : [],
-    errors: [...errors.values()].sort((a, b) => a.span.start - b.span.start),
-  };
+  return { scenarios: errors.length === 0 ? scenarios : [], errors: inReadingOrder(errors) };
 }
