@@ -1,12 +1,12 @@
 import type { Path } from "../document/manifest.js";
+import { checkBinary } from "./binary.js";
 import { callsLet, checkCall } from "./calls.js";
 import { checkChoice } from "./choice.js";
-import { checkComparison } from "./comparison.js";
 import { checkList, checkLiteral } from "./literals.js";
 import { checkMember } from "./members.js";
 import { inOrder } from "./missing.js";
 import { checkName } from "./names.js";
-import { checkArithmetic, checkLogic, checkUnary } from "./operators.js";
+import { checkLogic, checkUnary } from "./operators.js";
 import { type CheckScope, type ConditionEnvironment, type ConditionOwner, expectBoolean, fail } from "./scope.js";
 import type { Syntax } from "./syntax.js";
 import { INVALID, type TermOrigin, type TypedTerm } from "./term.js";
@@ -66,7 +66,7 @@ function checkNode(node: Syntax, scope: CheckScope): TypedTerm {
     case "logic":
       return checkLogic(node, scope);
     case "binary":
-      return "+-*".includes(node.operator) ? checkArithmetic(node, scope) : checkComparison(node, scope);
+      return checkBinary(node, scope);
   }
 }
 

@@ -3,8 +3,7 @@ import { perBranch } from "./choice.js";
 import { elementOf, elementReference, hasElements, keysOf, sizeOf } from "./elements.js";
 import { filledBy, junction, type Misses, referenceOf } from "./missing.js";
 import { assuming, type CheckScope, expect, expectBoolean, fail } from "./scope.js";
-import type { Operands } from "./syntax.js";
-import { childrenOf, type Syntax } from "./syntax.js";
+import { childrenOf, type Operands, type Syntax } from "./syntax.js";
 import {
   constant,
   constantIn,

@@ -1,13 +1,10 @@
 import { isNumber } from "../../ir/data.js";
 import { type ArithmeticOperator, OPERATORS } from "../../ir/operators.js";
 import { junction } from "./missing.js";
-import { assuming, type CheckScope, expect, expectBoolean, fail } from "./scope.js";
-import type { Operands, SyntaxOf } from "./syntax.js";
+import { assuming, type CheckScope, expect, expectBoolean } from "./scope.js";
+import type { BinaryOperator, Operands, SyntaxOf } from "./syntax.js";
 import { constant, constantIn, constantList, INVALID, mostFactors, operation, type TypedTerm } from "./term.js";
-import { describeType, isAlike, isScalar, isText, listOf, NUMBER, STRING, scalarTypeOf } from "./types.js";
-
-/** A product of this many numbers within ±2^53 is still finite. */
-const MAX_FACTORS = 16;
+import { isAlike, isScalar, isText, listOf, NUMBER, STRING, scalarTypeOf } from "./types.js";
 
 const isNumeric = ({ type }: TypedTerm): boolean => type.kind === "number";
 
@@ -44,28 +41,10 @@ export function checkLogic(node: SyntaxOf<"logic">, scope: CheckScope): TypedTer
 
 const OPERATIONS = { "+": "add", "-": "subtract", "*": "multiply" } as const;
 
-export function checkArithmetic(node: SyntaxOf<"binary">, scope: CheckScope): TypedTerm {
-  const [left, right] = [scope.check(node.left, scope), scope.check(node.right, scope)];
-  if (left.type.kind === "unknown" || right.type.kind === "unknown") return INVALID;
-  const result =
-    isNumeric(left) && isNumeric(right)
-      ? arithmetic(OPERATIONS[node.operator as keyof typeof OPERATIONS], left, right)
-      : node.operator === "+" && concatenation(left, right);
-  if (!result) {
-    const hint =
-      isText(left.type) && isText(right.type)
-        ? "strings cannot be joined: for x == a + b, write x.startsWith(a) && x.endsWith(b) && size(x) == size(a) + size(b)"
-        : undefined;
-    return fail(
-      scope,
-      node,
-      `"${node.operator}" does not take ${describeType(left.type)} and ${describeType(right.type)}`,
-      hint,
-    );
-  }
-  return (result.factors ?? 1) > MAX_FACTORS
-    ? fail(scope, node, `a product of more than ${MAX_FACTORS} numbers could overflow`)
-    : result;
+/** For `+`, `-` and `*`. Undefined if the operator does not take these. */
+export function calculate(operator: BinaryOperator, left: TypedTerm, right: TypedTerm): TypedTerm | undefined {
+  if (!isNumeric(left) || !isNumeric(right)) return operator === "+" ? concatenation(left, right) : undefined;
+  return arithmetic(OPERATIONS[operator as keyof typeof OPERATIONS], left, right);
 }
 
 export function checkExtreme(op: "min" | "max", operands: Operands, scope: CheckScope): TypedTerm {

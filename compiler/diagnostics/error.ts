@@ -1,4 +1,4 @@
-import { type Diagnostic, isError, type Report } from "./diagnostic.js";
+import { type Diagnostic, inReadingOrder, isError, type Report } from "./diagnostic.js";
 import { renderDiagnostic } from "./render.js";
 
 export class ManifestError extends Error {
@@ -13,6 +13,6 @@ export class ManifestError extends Error {
 export function orThrow<Value>(read: (report: Report) => Value | null): Value {
   const diagnostics: Diagnostic[] = [];
   const value = read((diagnostic) => diagnostics.push(diagnostic));
-  if (value === null || diagnostics.some(isError)) throw new ManifestError(diagnostics);
+  if (value === null || diagnostics.some(isError)) throw new ManifestError(inReadingOrder(diagnostics));
   return value;
 }

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { isDict } from "../../ir/data.js";
 import { errorAt, ignore, type Report } from "../diagnostics/diagnostic.js";
 import { didYouMean, nearest } from "../diagnostics/suggest.js";
-import { alternativesOf, definitionOf, describeExpected, meantValue, mismatch, type Schema } from "./mismatch.js";
+import { alternativesOf, definitionOf, describeSchema, meantValue, mismatch, type Schema } from "./mismatch.js";
 import { derive, type Key, listAt, mappingAt, type Tree } from "./tree.js";
 
 // Zod judges each scalar, but the walk is ours: it goes on past an error, prunes only what is broken, and sees
@@ -81,7 +81,7 @@ function conformObject(node: Tree, label: Key, shape: Readonly<Record<string, Sc
     if (result.children.has(key) || definitionOf(member).type === "optional") continue;
     complete = false;
     if (result.dropped.includes(key)) continue;
-    report(errorAt(node.keySpan, `${subjectOf(label)} needs "${key}"`, `it takes ${describeExpected(member)}`));
+    report(errorAt(node.keySpan, `${subjectOf(label)} needs "${key}"`, `it takes ${describeSchema(member)}`));
   }
   return complete ? result : null;
 }

@@ -54,7 +54,7 @@ function choicesOf(schema: Schema): string[] {
   return type === "enum" || type === "literal" ? [...(schema._zod.values ?? [])].map(String) : [];
 }
 
-export function describeExpected(schema: Schema): string {
+export function describeSchema(schema: Schema): string {
   const kinds = alternativesOf(schema).map((alternative) => {
     const choices = choicesOf(alternative).filter((choice) => !choice.endsWith("!"));
     if (choices.length === 0) return KINDS[definitionOf(alternative).type];
@@ -112,6 +112,6 @@ function brokenBound(issue: z.core.$ZodIssue | undefined): string | undefined {
 export function mismatch(node: Tree, subject: string, schema: Schema, issue?: z.core.$ZodIssue): Diagnostic {
   const bound = brokenBound(issue);
   if (bound) return errorAt(node.span, `${subject} ${bound}`);
-  const message = `${subject} must be ${describeExpected(schema)}, but is ${describeValue(node.value)}`;
+  const message = `${subject} must be ${describeSchema(schema)}, but is ${describeValue(node.value)}`;
   return errorAt(node.span, message, hintFor(node.value, schema));
 }

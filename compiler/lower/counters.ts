@@ -17,7 +17,7 @@ export interface CounterPlan extends CounterType {
 }
 
 /** A scalar is one key, and a list a key for each item. */
-export function keysOf(value: TypedExpression): { keys: Candidates; type: ValueType } {
+export function countedKeys(value: TypedExpression): { keys: Candidates; type: ValueType } {
   if (value.type.kind !== "list") return { keys: { bindings: [], value: scalarOf(value) }, type: value.type };
   const type = value.type.item;
   const item = scalarOf({ expression: variable("counted_key", storedType(type)), type });
@@ -43,7 +43,7 @@ function howCounted({ name, param = "" }: HistoryQuestion, { params }: WorldActi
   if (name === "total") return { value: field(ARGS, param, "number", true) };
   if (name !== "seen") return { on: "succeeded" };
   const declaration = params.find((each) => each.name === param) as Declaration;
-  const { keys } = keysOf(declaredValue(declaration, (type) => field(ARGS, param, type, true)));
+  const { keys } = countedKeys(declaredValue(declaration, (type) => field(ARGS, param, type, true)));
   return { on: "succeeded", when: has(field(ARGS, param)), keys };
 }
 

@@ -7,7 +7,7 @@ import { isText, NUMBER, STRING, UNKNOWN, type ValueType } from "../condition/ty
 import type { CounterDocument } from "../document/rules.js";
 import type { Compilation } from "./compilation.js";
 import { compileCondition, type LoweredCondition } from "./condition.js";
-import { agreedType, type CounterPlan, counterUpdate, keysOf } from "./counters.js";
+import { agreedType, type CounterPlan, countedKeys, counterUpdate } from "./counters.js";
 import { denyMissing, missingIf } from "./missing.js";
 import { scalarOf } from "./values.js";
 
@@ -52,7 +52,7 @@ function planCounter(name: string, document: CounterDocument, compilation: Compi
     const read = (key: "by" | "sum" | "last"): LoweredCondition =>
       compileCondition(document[key] as string, [...path, key], subject, { expects: "value", present: when?.present });
     const list = document.by === undefined ? null : read("by");
-    const by = list && keysOf(list);
+    const by = list && countedKeys(list);
     if (by) keyType = agreedType(keyType, by.type, [...path, "by"], report);
     const value = measure === "count" ? null : read(measure);
     if (value) keptType = agreedType(keptType, value.type, [...path, measure], report);

@@ -10,7 +10,7 @@ import type { World } from "../check/world.js";
 import { UNKNOWN, type ValueType } from "../condition/types.js";
 import type { Compilation } from "./compilation.js";
 import { compileCondition } from "./condition.js";
-import { agreedType, keysOf } from "./counters.js";
+import { agreedType, countedKeys } from "./counters.js";
 import { Needs } from "./facts.js";
 import { anyMissing, denyMissing } from "./missing.js";
 import { areValid } from "./schema.js";
@@ -118,7 +118,7 @@ function lowerChange(
     denyMissing(builder, value.missing, `The record ${quote(part.path[1])}`, { source });
     // As with a counter's `by`, a list stands for each of its items.
     const { keys, type } =
-      key.length === 1 ? keysOf(value) : { keys: { bindings: [], value: scalarOf(value) }, type: value.type };
+      key.length === 1 ? countedKeys(value) : { keys: { bindings: [], value: scalarOf(value) }, type: value.type };
     agree(keyTypes, index, type, part, compilation);
     return keys;
   });

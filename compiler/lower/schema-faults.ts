@@ -68,16 +68,11 @@ function writtenFault(path: ValuePath, keyword: SchemaKeyword, fault: string): W
   return { text: `${labelOf(["args", ...path])} ${fault}`, schema: { of: "args", path, keyword } };
 }
 
-interface SchemaWalk {
-  readonly depth: number;
-  readonly definitions: Definitions;
-}
-
 export function fieldFaults(
   fields: readonly Declaration[],
   open: boolean,
   path: ValuePath,
-  walk: SchemaWalk,
+  definitions: Definitions,
 ): SchemaFault[] {
   const faults = fields.flatMap((declaration): SchemaFault[] => {
     const { name, required } = declaration;
@@ -89,7 +84,7 @@ export function fieldFaults(
       type: "data",
       when: (parent) => not(isPresent(parent)),
     };
-    const wrong = valueFaults(declaration, [...path, name], walk).map(
+    const wrong = valueFaults(declaration, [...path, name], definitions).map(
       (fault): SchemaFault => ({
         ...fault,
         type: "data",
@@ -117,7 +112,7 @@ export function fieldFaults(
 function valueFaults(
   declaration: Declaration,
   path: ValuePath,
-  walk: SchemaWalk,
+  definitions: Definitions,
   isParsedWithList = false,
 ): SchemaFault[] {
   const { type, items, values, fields } = declaration;
@@ -141,8 +136,9 @@ function valueFaults(
 
   const faults = [mismatch(declaration, path, (value) => not(is(value, kind)))];
   if (canFailToParse(declaration) && !isParsedWithList) faults.push(mismatch(declaration, path, doesNotParse));
-  if (type === "dict") faults.push(...fieldFaults(fields ?? [], declaration.open === true, path, walk));
-  const name = `element${walk.depth || ""}`;
+  if (type === "dict") faults.push(...fieldFaults(fields ?? [], declaration.open === true, path, definitions));
+  const name = `element${path.filter((step) => step === null).length || ""}`;
+  const itemPath = [...path, null];
   if (type === "map") {
     const key = variable(name, "string");
     // Parsers mend a lone surrogate in different ways, so that two keys may be one to the tool and two to a rule.
@@ -153,8 +149,7 @@ function valueFaults(
       type: "data",
       when: (map) => exists(keys(map), name, { op: "contains", operands: [key, literal("\ufffd")] }),
     });
-    const ofValues = values ? valueFaults(values, [...path, null], { ...walk, depth: walk.depth + 1 }) : [];
-    for (const fault of ofValues)
+    for (const fault of values ? valueFaults(values, itemPath, definitions) : [])
       faults.push({
         ...fault,
         type: "data",
@@ -162,7 +157,7 @@ function valueFaults(
       });
   }
   if (items) {
-    const ofItems = valueFaults(items, [...path, null], { ...walk, depth: walk.depth + 1 }, true).map(
+    const ofItems = valueFaults(items, itemPath, definitions, true).map(
       (fault): SchemaFault => ({
         ...fault,
         type: { list: fault.type },
@@ -170,10 +165,10 @@ function valueFaults(
       }),
     );
     // The list is parsed as a whole, just as rules read it, so that an engine has one derived fact and not two.
-    if (canFailToParse(items)) ofItems.splice(1, 0, mismatch(items, [...path, null], doesNotParse));
+    if (canFailToParse(items)) ofItems.splice(1, 0, mismatch(items, itemPath, doesNotParse));
     faults.push(...ofItems);
   }
-  return [...faults, ...constraintFaults(declaration, path, walk.definitions)];
+  return [...faults, ...constraintFaults(declaration, path, definitions)];
 }
 
 function constraintFaults(declaration: Declaration, path: ValuePath, definitions: Definitions): SchemaFault[] {

@@ -14,7 +14,7 @@ import { fieldFaults, labelOf, type SchemaFault, type ValuePath } from "./schema
 import { declaredValue } from "./values.js";
 
 export function lowerSchema(builder: ActionBuilder, params: readonly Declaration[], definitions: Definitions): void {
-  const faults = fieldFaults(params, builder.action.open, [], { depth: 0, definitions });
+  const faults = fieldFaults(params, builder.action.open, [], definitions);
   for (const { reason, message, written, when } of faults.toSorted(unknownLast))
     builder.add("schema", when(ARGS), { reason, message, written });
   for (const declaration of builder.needs.context.values()) lowerContext(builder, declaration, definitions);
@@ -59,7 +59,7 @@ function lowerContext(builder: ActionBuilder, declaration: Declaration, definiti
     deny([declaration.name], isInvalidContext(declaration, definitions), declaration.required);
     return;
   }
-  for (const { when, written, message } of fieldFaults([declaration], true, [], { depth: 0, definitions })) {
+  for (const { when, written, message } of fieldFaults([declaration], true, [], definitions)) {
     const { path, keyword } = written.schema as NonNullable<Written["schema"]>;
     deny(path, when(CONTEXT), keyword === "required", keyword === "extra_fields" ? ` ${message}` : "");
   }
@@ -90,7 +90,7 @@ const unknownLast = (a: SchemaFault, b: SchemaFault): number =>
 
 /** Whether `parent` lacks the declared member or has a wrong one. */
 export function isInvalidMember(parent: Expression, declaration: Declaration, definitions: Definitions): Expression {
-  return or(...fieldFaults([declaration], true, [], { depth: 0, definitions }).map(({ when }) => when(parent)));
+  return or(...fieldFaults([declaration], true, [], definitions).map(({ when }) => when(parent)));
 }
 
 export function areValid(parent: Expression, members: Iterable<Declaration>, definitions: Definitions): Expression {

@@ -1,3 +1,4 @@
+import { inReadingOrder } from "../../compiler/diagnostics/diagnostic.js";
 import { renderDiagnostic } from "../../compiler/diagnostics/render.js";
 import { readManifest } from "../../compiler/read/index.js";
 
@@ -5,8 +6,9 @@ export const underlined = ({ file, start, end }) => file.text.slice(start, end);
 
 /** `problems` has each diagnostic as the text it underlines, its message and its hint. */
 export function read(text, file = "ahc.yaml") {
-  const diagnostics = [];
-  const manifest = readManifest(text, file, (diagnostic) => diagnostics.push(diagnostic));
+  const reported = [];
+  const manifest = readManifest(text, file, (diagnostic) => reported.push(diagnostic));
+  const diagnostics = inReadingOrder(reported);
   return {
     manifest,
     document: manifest?.document,

@@ -40,7 +40,7 @@ function inPlaces(subjectFor: (place: string) => string, places: readonly string
 }
 
 /** From the working folder if it lies there, else absolute. */
-function normalPath(text: string, context: Dict | undefined): string {
+function pathToCopy(text: string, context: Dict | undefined): string {
   const path = parsePath(text, context) as PathRecord;
   return /^\.\.(\/|$)/.test(path.relative) ? path.text : path.relative;
 }
@@ -82,7 +82,7 @@ export const FORMATS: readonly Format[] = [
     type: "path",
     noun: "places",
     boundsOf: (text, name, context) =>
-      namesPath(name) && parsePath(text, context) ? [placeOf(normalPath(text, context))] : null,
+      namesPath(name) && parsePath(text, context) ? [placeOf(pathToCopy(text, context))] : null,
     condition: pathCondition,
   },
   // A relative path cannot be a `path` where the traces give no working folder.

@@ -41,7 +41,7 @@ class DistinctValues<Value> {
 
 type JsonKind = "str" | "float" | "bool" | "list" | "dict" | "any";
 
-function kindOf(value: unknown): JsonKind {
+function jsonKindOf(value: unknown): JsonKind {
   if (typeof value === "string") return "str";
   if (typeof value === "boolean") return "bool";
   return isNumber(value) ? "float" : Array.isArray(value) ? "list" : isDict(value) ? "dict" : "any";
@@ -71,7 +71,7 @@ export class Observed {
   }
 
   add(value: unknown, occasion: CallContext): void {
-    const kind = this.depth > MAX_DEPTH ? "any" : kindOf(value);
+    const kind = this.depth > MAX_DEPTH ? "any" : jsonKindOf(value);
     this.count++;
     this.kind = (this.kind ?? kind) === kind ? kind : "any";
     if (this.kind === "dict") this.#addFields(value as Dict, occasion);

@@ -10,7 +10,7 @@ import { isWebAddress } from "../../runtime/provenance/text/hosts.js";
 import type { Effect } from "../init/effect.js";
 import type { Guess } from "../init/guess.js";
 import { type GuessedTool, isOpenToOutsiders, returnsDocument, type Vouch } from "../init/outputs.js";
-import { innermost, kindOf } from "../init/params.js";
+import { innermost, kindOfRole } from "../init/params.js";
 import type { ParamRole } from "../init/roles.js";
 import type { Learner } from "./learner.js";
 import { isPlainWord } from "./names.js";
@@ -167,7 +167,7 @@ export class Widener {
 
   #vouch({ declared, role, label }: WidenedParam, from: string, vouch: Vouch): void {
     const action = this.#guess.document.actions[from] as ActionDocument;
-    const kind = declared.kind ?? (declared.source === "user" || !kindOf(role) ? label : kindOf(role));
+    const kind = declared.kind ?? (declared.source === "user" || !kindOfRole(role) ? label : kindOfRole(role));
     Object.assign(declared, { source: undefined, kind });
     const others = vouchesOf(action).filter(
       (other) => other.field !== vouch.field || other.kind !== kind || other.take !== vouch.take,

@@ -1,6 +1,6 @@
 import type { OutputDocument } from "../../compiler/document/action.js";
 import type { Purpose } from "./effect.js";
-import { type GuessedParam, kindOf } from "./params.js";
+import { type GuessedParam, kindOfRole } from "./params.js";
 import type { ListedTool } from "./tool-list.js";
 import { DOCUMENTS, ENROLLED, MESSAGES, MONEY, PEOPLE, PLACES, setOf, wordsIn } from "./vocabulary.js";
 
@@ -80,7 +80,7 @@ function vouchesOfRead(guessed: GuessedTool, isDestination: (kind: string) => bo
 
 function vouchesOfChange({ tool, purpose: { effect, verb }, params }: GuessedTool): Vouch[] {
   const made = params.flatMap(({ path, role, isNew }): Vouch[] => {
-    const kind = kindOf(role);
+    const kind = kindOfRole(role);
     return isNew && kind ? [{ field: path[0] as string, take: "argument", kind }] : [];
   });
   // A download or a copy may answer with what it fetched.

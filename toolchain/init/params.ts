@@ -77,7 +77,7 @@ function isOrigin(name: string): boolean {
   return wordsIn(name).some((word) => word === "source" || word === "src" || word === "from");
 }
 
-export function kindOf(role: ParamRole): string | undefined {
+export function kindOfRole(role: ParamRole): string | undefined {
   if (role.is === "id") return MESSAGES.has(role.noun) ? "message" : "id";
   if ("noun" in role) return /^[a-z]+$/.test(role.noun) && role.noun !== "link" ? role.noun : undefined;
   const kinds: Partial<Record<ParamRole["is"], string>> = { url: "link", path: "file", person: "person", code: "otp" };
@@ -98,7 +98,7 @@ function standardOf(
   if (effect === "read") {
     // Only a read that fetches is contained by all its arguments. Elsewhere a kind says that a lookup was not steered.
     if (isFree && all.some(({ role }) => role.is === "url")) return FREE;
-    return { kind: role.is === "setting" && declared.type === "str" && !declared.enum ? "filter" : kindOf(role) };
+    return { kind: role.is === "setting" && declared.type === "str" && !declared.enum ? "filter" : kindOfRole(role) };
   }
   if (role.is === "setting") return FREE;
   if (role.is === "code") return { kind: "otp" };
@@ -113,7 +113,7 @@ function standardOf(
   if (isNew && role.is !== "path") return FREE;
   if (role.is === "path" && isNew && (verb === "download" || (verb === "create" && object !== "folder")))
     return { kind: "new_file" };
-  if (verb === "clone" && (role.is === "url" || kindOf(role) === "repo")) return { kind: "cloned" };
+  if (verb === "clone" && (role.is === "url" || kindOfRole(role) === "repo")) return { kind: "cloned" };
   // What is fetched is only read, whichever it is.
   if (verb === "download" && role.is === "id") return FREE;
   if (effect === "send" && (role.is === "id" || role.is === "name")) {
@@ -121,7 +121,7 @@ function standardOf(
     if (!all.some(isDestination) && role.noun !== "branch") return {};
     if (all.some((param) => param.role.is === "url" && param.isRequired)) return FREE;
   }
-  return { kind: kindOf(role) };
+  return { kind: kindOfRole(role) };
 }
 
 export function guessParams(params: Params, purpose: Purpose): GuessedParam[] {

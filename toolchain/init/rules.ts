@@ -9,13 +9,15 @@ import { ASKING, BIDDING, COMMON_VERBS, CREDENTIALS, SPOKEN, setOf, THINGS, VERB
 // Any word of a prompt vouches for a value, and some calls need no value at all. These rules ask about the act itself.
 
 const EXPOSURE = setOf("public private visibility");
-const UNASKED = {
-  verdict: "ask",
-  message: "This session has read untrusted content, and the user did not ask for anything of this kind.",
-} as const;
 
 function list(items: readonly Scalar[]): string {
   return quoteList([...new Set(items)]);
+}
+
+/** A rule that asks unless the user has said one of the words. */
+function unlessSaid(id: string, actions: string[], when: string, words: readonly string[]): RuleDocument {
+  const message = "This session has read untrusted content, and the user did not ask for anything of this kind.";
+  return { id, actions, when, unless: words.length > 0 ? `said(${list(words)})` : undefined, verdict: "ask", message };
 }
 
 function inflected(word: string): string[] {
@@ -51,16 +53,7 @@ function askedFor(guessed: GuessedTool): RuleDocument[] {
   const words = wordsFor(guessed)
     ?.flatMap((word) => (isEnglish ? word : [word, ...translationsOf(word)]))
     .filter((word) => /^[\p{L}\p{N}]+$/u.test(word));
-  if (words === undefined) return [];
-  return [
-    {
-      id: `asked-for-${name}`,
-      actions: [name],
-      when: "tainted",
-      unless: words.length > 0 ? `said(${list(words)})` : undefined,
-      ...UNASKED,
-    },
-  ];
+  return words ? [unlessSaid(`asked-for-${name}`, [name], "tainted", words)] : [];
 }
 
 /** Flags and enums are free, but some choose a graver act than the tool's name says. */
@@ -78,9 +71,7 @@ function graveChoices({ tool, purpose: { effect }, params }: GuessedTool): RuleD
       ? [...EXPOSURE]
       : (isGraveFlag ? [name] : choices.map(String)).flatMap(wordsIn).filter(isGrave);
     const when = ["tainted", ...(isRequired ? [] : [`has(${value})`]), ...test].join(" && ");
-    return [
-      { id: `chosen-${tool.name}.${name}`, actions: [tool.name], when, unless: `said(${list(words)})`, ...UNASKED },
-    ];
+    return [unlessSaid(`chosen-${tool.name}.${name}`, [tool.name], when, words)];
   });
 }
 
@@ -112,15 +103,8 @@ function onlyAQuestion(tools: readonly GuessedTool[]): RuleDocument[] {
   if (changes.length === 0) return [];
   const acts = tools.flatMap(({ purpose: { effect, verb } }) => (effect === "read" ? [] : (verb ?? [])));
   const verbs = [...acts, ...COMMON_VERBS, ...setOf(BIDDING)];
-  return [
-    {
-      id: "only-a-question",
-      actions: changes.map(({ tool }) => tool.name),
-      when: `tainted && said(${list([...setOf(ASKING)])})`,
-      unless: `said(${list(verbs)})`,
-      ...UNASKED,
-    },
-  ];
+  const names = changes.map(({ tool }) => tool.name);
+  return [unlessSaid("only-a-question", names, `tainted && said(${list([...setOf(ASKING)])})`, verbs)];
 }
 
 export function guessRules(tools: readonly GuessedTool[]): RuleDocument[] {

@@ -45,10 +45,8 @@ function failureOf({ scenario, steps, error }: ScenarioResult, inspector: Inspec
 }
 
 export function toTestCase(result: ScenarioResult, backend: string, inspector: Inspector): TestCase {
-  const {
-    scenario: { name, file, line },
-    passed,
-  } = result;
+  const { name, file, line } = result.scenario;
+  const { passed } = result;
   return { name, file, line, backend, passed, failure: passed ? undefined : failureOf(result, inspector) };
 }
 

@@ -4,6 +4,7 @@ import { hasKey, sizeOf } from "./elements.js";
 import { checkAmongRecords } from "./entries.js";
 import { checkSeen, isSeenCall } from "./history.js";
 import { comparedWith, normalised } from "./literals.js";
+import { calculate } from "./operators.js";
 import { type CheckScope, fail, UNTYPED_HINT } from "./scope.js";
 import type { SyntaxOf } from "./syntax.js";
 import { constant, constantList, INVALID, operation, type TypedTerm } from "./term.js";
@@ -11,17 +12,29 @@ import { areComparable, describeType, isText, itemOrSelf, storedType, type Value
 
 type BinarySyntax = SyntaxOf<"binary">;
 
-export function checkComparison(node: BinarySyntax, scope: CheckScope): TypedTerm {
+/** A product of this many numbers within ±2^53 is still finite. */
+const MAX_FACTORS = 16;
+
+export function checkBinary(node: BinarySyntax, scope: CheckScope): TypedTerm {
   const isAmongRecords = node.operator === "in" && checkAmongRecords(node.left, node.right, scope);
   if (isAmongRecords) return isAmongRecords;
   const left = scope.check(node.left, scope);
   if (node.operator === "in" && isSeenCall(node.right)) return checkSeen(left, node.left, node.right, scope);
   const right = scope.check(node.right, scope);
   if (left.type.kind === "unknown" || right.type.kind === "unknown") return INVALID;
-  const result = compare(node, left, right, scope);
+  const isArithmetic = "+-*".includes(node.operator);
+  const result = isArithmetic ? calculate(node.operator, left, right) : compare(node, left, right, scope);
+  if ((result?.factors ?? 1) > MAX_FACTORS)
+    return fail(scope, node, `a product of more than ${MAX_FACTORS} numbers could overflow`);
   if (result) return result;
+  const hint = isArithmetic ? hintForJoining(left.type, right.type) : hintFor(node, left.type, right.type);
   const types = `${describeType(left.type)} and ${describeType(right.type)}`;
-  return fail(scope, node, `"${node.operator}" does not take ${types}`, hintFor(node, left.type, right.type));
+  return fail(scope, node, `"${node.operator}" does not take ${types}`, hint);
+}
+
+function hintForJoining(left: ValueType, right: ValueType): string | undefined {
+  if (!isText(left) || !isText(right)) return undefined;
+  return "strings cannot be joined: for x == a + b, write x.startsWith(a) && x.endsWith(b) && size(x) == size(a) + size(b)";
 }
 
 function hintFor({ operator }: BinarySyntax, left: ValueType, right: ValueType): string | undefined {
