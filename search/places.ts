@@ -1,4 +1,4 @@
-import { type Dict, isDict, member } from "../ir/data.js";
+import { at, type Dict, isDict, member } from "../ir/data.js";
 import type { Scope } from "../ir/evaluate.js";
 import type { Expression } from "../ir/expression.js";
 import { requestPath, visit } from "../ir/traverse.js";
@@ -6,8 +6,9 @@ import { requestPath, visit } from "../ir/traverse.js";
 /** The names that lead from a request to a value. */
 export type RequestPath = readonly string[];
 
-export function valueAt(request: unknown, path: RequestPath): unknown {
-  return path.reduce((value: unknown, name) => member(value, name), request);
+/** A number in the path is an index into a list. */
+export function valueAt(root: unknown, path: readonly (string | number)[]): unknown {
+  return path.reduce<unknown>((value, key) => at(value, key), root);
 }
 
 export function withValueAt(dict: Dict, [name, ...rest]: RequestPath, value: unknown): Dict {

@@ -1,9 +1,8 @@
 import { type CoverGap, type CoverTally, coverPolicy } from "../analysis/cover.js";
 import { type SolverOptions, withSolver } from "../analysis/index.js";
 import { BACKEND_NAMES, type BackendName } from "../backends/names.js";
-import { type EngineLoader, findMismatches, loadForms } from "../equivalence/differential.js";
+import { type EngineLoader, findMismatches, loadForms, type Mismatch } from "../equivalence/differential.js";
 import { sampleRequests } from "../equivalence/generators/requests.js";
-import type { Decision } from "../ir/decision.js";
 import type { Policy } from "../ir/policy.js";
 import { referenceEngine } from "../ir/reference.js";
 import { decisionText, excerpt } from "./wording.js";
@@ -23,12 +22,7 @@ export interface Equivalence {
   readonly sides: CoverTally;
   readonly gaps: readonly CoverGap[];
   /** The first of each backend. `found` is a text if the backend could not be loaded, and says why. */
-  readonly mismatches: readonly {
-    readonly backend: BackendName;
-    readonly request: unknown;
-    readonly expected: Decision;
-    readonly found: Decision | string;
-  }[];
+  readonly mismatches: readonly Omit<Mismatch<BackendName>, "manifest">[];
 }
 
 const MAX_GAPS_SHOWN = 20;
@@ -49,15 +43,8 @@ export async function equiv(policy: Policy, options: EquivOptions): Promise<Equi
   };
 }
 
-export function equivalenceToLines({
-  agree,
-  backends,
-  requests,
-  outcomes,
-  sides,
-  gaps,
-  mismatches,
-}: Equivalence): string[] {
+export function equivalenceToLines(equivalence: Equivalence): string[] {
+  const { agree, backends, requests, outcomes, sides, gaps, mismatches } = equivalence;
   const tallyText = ({ covered, unreachable, undecided }: CoverTally): string =>
     `${covered} covered, ${unreachable} unreachable, ${undecided} undecided`;
   return [

@@ -1,4 +1,4 @@
-import Big from "big.js";
+import type Big from "big.js";
 import type { ActionCost, CostLimit, Economics, Money } from "../../ir/action.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
 import { quote } from "../../ir/print.js";
@@ -8,6 +8,7 @@ import type { Usage } from "../../runtime/index.js";
 import { including } from "../../runtime/ledger/tally.js";
 import type { Plan, PlanStep } from "./plan.js";
 import type { Profile } from "./profiles.js";
+import { greatest } from "./rounding.js";
 
 /** A step of a plan with the manifest's defaults filled in. */
 export interface PlannedCall {
@@ -78,9 +79,6 @@ export function callsOf(plan: Plan, policy: Policy, economics: Economics): Plann
   });
 }
 
-const greater = (left: Big.BigSource, right: Big.BigSource): Money =>
-  new Big(new Big(left).gt(right) ? left : right).toFixed();
-
 /** Null if a session could not know the call's cost. */
 export type Pricer = (call: PlannedCall) => Price | null;
 
@@ -101,9 +99,9 @@ export function pricer(economics: Economics, profiles: readonly Profile[]): Pric
       return { cost: reserved, optimistic: least, expected: withOutput(0.5), worst: reserved, observations: 0 };
     return {
       cost: reserved,
-      optimistic: greater(profile.p50, least),
-      expected: greater(profile.p90, least),
-      worst: greater(profile.p99, reserved),
+      optimistic: greatest([profile.p50, least]).toFixed(),
+      expected: greatest([profile.p90, least]).toFixed(),
+      worst: greatest([profile.p99, reserved]).toFixed(),
       observations: profile.count,
     };
   };

@@ -1,4 +1,5 @@
 import type { Scope } from "../../ir/evaluate.js";
+import { getOrInsert } from "../../ir/maps.js";
 import { definitionsOf, FOUNDATIONS, type Guard, type Policy } from "../../ir/policy.js";
 import { type Decimal, decimalToText, plus } from "../../runtime/decimal.js";
 import type { Check, LoadedPolicy } from "../../runtime/index.js";
@@ -49,15 +50,11 @@ export class CoverageMeter {
         return [name, { name, source: manifest.merged.sourceOf(["profiles", name]), calls: 0, denied: 0 }];
       }),
     );
-    for (const { guards } of policy.tools) {
+    for (const { guards, routes } of policy.tools) {
       for (const { gate, decision } of guards) if (FOUNDATIONS.includes(gate)) this.#earlyReasons.add(decision.reason);
       // Each tool of an action has the same guards.
-      const own = new Set(guards.map(({ decision }) => decision.action).filter((name) => !this.#guardsOf.has(name)));
-      for (const name of own)
-        this.#guardsOf.set(
-          name,
-          guards.filter(({ decision }) => decision.action === name),
-        );
+      for (const { action } of routes)
+        getOrInsert(this.#guardsOf, action, () => guards.filter(({ decision }) => decision.action === action));
     }
   }
 

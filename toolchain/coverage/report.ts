@@ -1,6 +1,5 @@
 import type { Verdict } from "../../ir/decision.js";
 import type { Source } from "../../ir/policy.js";
-import { counted } from "../counted.js";
 
 export interface ActionCoverage {
   readonly name: string;
@@ -81,34 +80,4 @@ export function shareOf(touched: readonly (boolean | undefined)[]): Share {
 /** Rounded down to a tenth, so that only all is 100. */
 export function percentOf({ covered, total }: Share): number {
   return total === 0 ? 100 : Math.floor((1000 * covered) / total) / 10;
-}
-
-export function describeAction({ calls, verdicts }: ActionCoverage): string {
-  const parts = Object.entries(verdicts).map(([verdict, count]) => `${count} ${verdict}`);
-  return calls === 0 ? "never called" : `${counted(calls, "call")}: ${parts.join(", ")}`;
-}
-
-export function describeProfile({ calls, denied }: ProfileCoverage): string {
-  return calls === 0 ? "never picked" : `picked for ${counted(calls, "call")}, ${denied} outside it`;
-}
-
-export function describeRule({ fired, decided }: RuleCoverage): string {
-  if (fired === 0) return "never fired";
-  return `fired ${counted(fired, "time")}, ${decided === 0 ? "never decided" : `decided ${decided}`}`;
-}
-
-export function describeTest(test: TestCoverage): string {
-  if (test.true + test.false === 0) return "never reached";
-  if (test.true > 0 && test.false > 0) return `${test.true} true, ${test.false} false`;
-  return test.true === 0 ? "never true" : "never false";
-}
-
-export function describeBudget(budget: BudgetCoverage): string {
-  const { unit, per, limit, peak, exceeded } = budget;
-  const amount = (number: number): string => (unit === "dollars" ? `$${number}` : String(number));
-  const size = `${amount(limit)}${unit === "dollars" ? "" : ` ${unit}`} a ${per}`;
-  const stopped = exceeded > 0 ? `, stopped ${counted(exceeded, "call")}` : "";
-  if (peak === null) return `use unknown, of ${size}${stopped}`;
-  if (!isBudgetUsed(budget)) return `never used, of ${size}`;
-  return `at most ${amount(peak)} of ${size}${limit > 0 ? ` (${Math.round((100 * peak) / limit)}%)` : ""}${stopped}`;
 }

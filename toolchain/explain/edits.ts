@@ -172,12 +172,9 @@ function earlierCalls({ policy, trial, scope }: Obstacle, query: FactQuery): Tri
     const alike = params
       .filter(({ required }) => required)
       .map((param) => [param.name, member(trial.args, param.name) ?? exampleOf(param)]);
+    const given = Object.fromEntries(alike);
     return keys.map((key) => {
-      const given = Object.fromEntries(alike);
-      const call = {
-        tool: tool.name,
-        args: keyed ? withMember(given, keyed, isList ? [key] : key) : given,
-      };
+      const call = { tool: tool.name, args: keyed ? withMember(given, keyed, isList ? [key] : key) : given };
       const description = `first call ${quote(call.tool)} with ${showValue(call.args)}`;
       return edit({ kind: "earlier call", target: `before ${quote(call)}`, value: call, description }, (next) => ({
         ...next,

@@ -1,5 +1,6 @@
 import type { Decision } from "../../ir/decision.js";
 import type { LoadedPolicy } from "../../runtime/index.js";
+import { snapshotSession } from "../../runtime/session/dry-run.js";
 import { allApproved, type Episode, type Step } from "../inputs/index.js";
 import type { CompiledManifest, EngineOptions } from "../manifest.js";
 import { createSimulator, type PlayedStep, type Simulator } from "../simulate.js";
@@ -8,7 +9,7 @@ import { Inspector, isSameOutcome } from "./gates.js";
 import { provenanceGraph } from "./graph.js";
 import { type Explanation, explain } from "./index.js";
 import { findRemedies } from "./remedies.js";
-import { sessionReplay, takeSnapshot, trialOf } from "./replay.js";
+import { sessionReplay, trialOf } from "./replay.js";
 
 export interface ExplainedStep extends Explanation {
   readonly episode: unknown;
@@ -30,6 +31,8 @@ export interface StepOptions extends EngineOptions {
 }
 
 type Episodes = Iterable<Episode> | AsyncIterable<Episode>;
+
+const NONE_STOPPED = "no step of the episode is stopped, so name one with --step";
 
 function isCalled({ id }: Episode, wanted: string | undefined): boolean {
   return wanted === undefined || (typeof id === "string" ? id : JSON.stringify(id)) === wanted;
@@ -108,35 +111,28 @@ export async function explainStep(
   const isWanted = (step: number, verdict: string | undefined): boolean =>
     wanted.step === undefined ? verdict !== "allow" : step === wanted.step;
 
-  let found: ExplainedStep | undefined;
   if (episode.form === "audit") {
     const index = steps.findIndex(({ recorded }, at) => isWanted(at + 1, recorded?.verdict));
-    if (index >= 0)
-      found = {
-        episode: id,
-        step: index + 1,
-        ...(await explainLogged(manifest, episode, steps[index] as Step, wanted)),
-      };
-  } else {
-    // The step to explain must leave the session as it found it, so it is not approved.
-    const toPlay = steps.map((step) => (step.number < (wanted.step ?? 0) ? step : { ...step, approved: false }));
-    await play(
-      { ...episode, steps: toPlay },
-      async ({ decision, request, remembered, step: { number: step, usage } }, session, store) => {
-        if (found || !isWanted(step, decision.verdict)) return;
-        found = { episode: id, step, decision, gates: [], remedies: [], ...(remembered?.length ? { remembered } : {}) };
-        const was = steps.find(({ number, live }) => live && number === step)?.source.recorded as Decision | undefined;
-        if (was && was.verdict !== decision.verdict) found = { ...found, recorded: was };
-        if (!request) return;
-        const inspector = new Inspector(manifest);
-        const replay = sessionReplay(loaded, await takeSnapshot(store, session.id, prompt), request);
-        const remedies =
-          decision.verdict === "allow" ? [] : await findRemedies(inspector, replay, trialOf(request, usage));
-        found = { ...found, gates: inspector.gates(request), remedies };
-      },
-    );
+    if (index < 0) throw new Error(NONE_STOPPED);
+    return { episode: id, step: index + 1, ...(await explainLogged(manifest, episode, steps[index] as Step, wanted)) };
   }
-  if (!found) throw new Error("no step of the episode is stopped, so name one with --step");
+  let found: ExplainedStep | undefined;
+  // The step to explain must leave the session as it found it, so it is not approved.
+  const toPlay = steps.map((step) => (step.number < (wanted.step ?? 0) ? step : { ...step, approved: false }));
+  await play({ ...episode, steps: toPlay }, async ({ decision, request, remembered, step }, session, store) => {
+    if (found || !isWanted(step.number, decision.verdict)) return;
+    found = { episode: id, step: step.number, decision, gates: [], remedies: [] };
+    if (remembered?.length) found = { ...found, remembered };
+    const was = step.live && (step.source.recorded as Decision | undefined);
+    if (was && was.verdict !== decision.verdict) found = { ...found, recorded: was };
+    if (!request) return;
+    const inspector = new Inspector(manifest);
+    const replay = sessionReplay(loaded, request, { snapshot: await snapshotSession(store, session.id), prompt });
+    const remedies =
+      decision.verdict === "allow" ? [] : await findRemedies(inspector, replay, trialOf(request, step.usage));
+    found = { ...found, gates: inspector.gates(request), remedies };
+  });
+  if (!found) throw new Error(NONE_STOPPED);
   return found;
 }
 

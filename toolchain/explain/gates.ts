@@ -26,16 +26,12 @@ export interface GateReport {
 /** Finds what a policy has to say of a request. */
 export class Inspector {
   readonly #definitions: Scope["definitions"];
-  readonly #entry: readonly Guard[];
-  readonly #unknownTool: Guard;
   readonly #findAction: ActionFinder;
   readonly #findTool: (name: string) => Tool | undefined;
 
   constructor(readonly manifest: CompiledManifest) {
     const { policy } = manifest;
     this.#definitions = definitionsOf(policy);
-    this.#entry = policy.entry;
-    this.#unknownTool = { gate: "resolution", when: TRUE, decision: policy.unknownTool };
     this.#findAction = actionFinder(policy);
     this.#findTool = toolFinder(policy);
   }
@@ -43,11 +39,15 @@ export class Inspector {
   /** The action that serves a request, and the guards that apply to it in the order that the engine tries them. */
   route(request: unknown): { scope: Scope; action: Action | undefined; guards: Guard[] } {
     const scope = { request, definitions: this.#definitions };
-    const name = member(request, "tool");
-    const tool = typeof name === "string" ? this.#findTool(name) : undefined;
     const action = this.#findAction(request);
-    const own = tool?.guards.filter(({ decision }) => decision.action === null || decision.action === action?.name);
-    return { scope, action, guards: [...this.#entry, ...(own ?? [this.#unknownTool])] };
+    return { scope, action, guards: this.#guardsOf(member(request, "tool"), action?.name) };
+  }
+
+  #guardsOf(tool: unknown, action: string | null | undefined): Guard[] {
+    const { entry, unknownTool } = this.manifest.policy;
+    const found = typeof tool === "string" ? this.#findTool(tool) : undefined;
+    const own = found?.guards.filter(({ decision }) => decision.action === null || decision.action === action);
+    return [...entry, ...(own ?? [{ gate: "resolution", when: TRUE, decision: unknownTool } as const])];
   }
 
   gates(request: unknown): GateReport[] {
@@ -74,8 +74,7 @@ export class Inspector {
     tool: string,
     outcome: Pick<Decision, "verdict" | "reason" | "rule" | "action">,
   ): { decision: Decision; gates: GateReport[] } | undefined {
-    const guards = [...this.#entry, ...(this.#findTool(tool)?.guards ?? [this.#unknownTool])];
-    const [guard, other] = guards.filter(
+    const [guard, other] = this.#guardsOf(tool, outcome.action).filter(
       ({ decision }) => decision.action === outcome.action && isSameOutcome(decision, outcome),
     );
     if (!guard) return undefined;

@@ -6,9 +6,9 @@ import { memoryToWrite } from "../../runtime/provenance/storage/memory.js";
 import { linksIn } from "../../runtime/provenance/text/links.js";
 import { passagesOf } from "../../runtime/provenance/text/words.js";
 import { noteUntrusted, originOf } from "../../runtime/provenance/untrusted.js";
+import { BufferedTransaction } from "../../runtime/stores/buffered.js";
 import type { Episode } from "../inputs/index.js";
 import type { PlayedStep } from "../simulate.js";
-import { scratchState } from "./replay.js";
 
 const MAX_LABEL = 60;
 
@@ -49,7 +49,7 @@ function stepNode({ decision, ran, step: { number: step, tool } }: PlayedStep, a
 export function provenanceGraph(policy: Policy, episode: Episode, outcomes: readonly PlayedStep[]): string {
   const actions = new Map(policy.actions.map((action) => [action.name, action]));
   // Every source goes into the index that a session keeps of untrusted outputs, under the name of its node.
-  const memory = memoryToWrite(scratchState());
+  const memory = memoryToWrite(new BufferedTransaction(() => undefined).space("scratch"));
   const note = (node: string, texts: readonly string[]): void =>
     noteUntrusted(memory, passagesOf(memory.seed, texts), { tool: node, channel: "", step: 0 });
   const lines = new Set<string>();

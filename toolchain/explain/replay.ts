@@ -1,10 +1,8 @@
 import type { Decision } from "../../ir/decision.js";
 import type { Request } from "../../ir/request.js";
-import type { Hint, LoadedPolicy, Store, ToolCall, Usage } from "../../runtime/index.js";
+import type { Hint, LoadedPolicy, ToolCall, Usage } from "../../runtime/index.js";
 import { Ledger } from "../../runtime/ledger/ledger.js";
-import { DryRun, type SessionSnapshot, snapshotSession } from "../../runtime/session/dry-run.js";
-import type { State } from "../../runtime/state.js";
-import { BufferedTransaction } from "../../runtime/stores/buffered.js";
+import { DryRun, type DryRunOptions } from "../../runtime/session/dry-run.js";
 
 /** A call, and the circumstances in which to try it. */
 export interface Trial extends Omit<Request, "sessionFacts"> {
@@ -29,28 +27,17 @@ export interface Replayed {
 /** Decides a trial on the engine, and changes nothing. Undefined if a call that was to come first is stopped. */
 export type TrialDecider = (trial: Trial) => Replayed | undefined;
 
-/** A session as it stood at one moment, and what the user said to open it. */
-export interface Snapshot {
-  readonly session?: SessionSnapshot;
-  readonly prompt?: string;
-}
-
-export async function takeSnapshot(store: Store, id: string, prompt: string | undefined): Promise<Snapshot> {
-  return { session: await snapshotSession(store, id), prompt };
-}
-
-/** State that is empty at first, and is kept nowhere. */
-export function scratchState(): State {
-  return new BufferedTransaction(() => undefined).space("scratch");
-}
-
 /** Replays in a session, whose facts are answered anew for each trial. */
-export function sessionReplay(loaded: LoadedPolicy, { session, prompt }: Snapshot, original: Request): TrialDecider {
+export function sessionReplay(
+  loaded: LoadedPolicy,
+  original: Request,
+  start?: Pick<DryRunOptions, "snapshot" | "prompt">,
+): TrialDecider {
   const ledgers = { live: new Ledger(loaded) };
   const { now = Date.now() / 1000, depth = 0, program } = original.sessionFacts ?? {};
   return ({ tool, args, usage, actor, trust, context, taint, data, granted, fresh, before = [], said = [] }) => {
     const circumstances = { caller: { actor, trust, depth }, context, taint: taint ?? [], data: data ?? [], now };
-    const run = new DryRun(ledgers, { snapshot: session, fresh, prompt, program, ...circumstances });
+    const run = new DryRun(ledgers, { ...start, fresh, program, ...circumstances });
     for (const words of said) run.hear(words);
     for (const call of before) {
       const { check } = run.check(call);
@@ -66,7 +53,7 @@ export function sessionReplay(loaded: LoadedPolicy, { session, prompt }: Snapsho
 
 /** Replays a request that came with no session. Only what must happen before the call needs one. */
 export function requestReplay(loaded: LoadedPolicy, original: Request): TrialDecider {
-  const inSession = sessionReplay(loaded, {}, original);
+  const inSession = sessionReplay(loaded, original);
   return (trial) => {
     if (trial.before || trial.said || trial.fresh) return inSession(trial);
     const { granted, ...fields } = trial;

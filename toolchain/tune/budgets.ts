@@ -5,7 +5,7 @@ import type { Policy } from "../../ir/policy.js";
 import { estimateCost } from "../../runtime/cost/estimate.js";
 import type { CostObservation } from "../cost/observations.js";
 import { Profiles, percentilesOf } from "../cost/profiles.js";
-import { roundedUp } from "../cost/rounding.js";
+import { greatest, roundedUp } from "../cost/rounding.js";
 
 export interface BudgetSetting {
   readonly path: Path;
@@ -14,9 +14,7 @@ export interface BudgetSetting {
   readonly basis: string;
 }
 
-function greatest(amounts: readonly Big.BigSource[]): Big {
-  return amounts.reduce<Big>((most, each) => (most.lt(each) ? new Big(each) : most), new Big(0));
-}
+const BUDGETS = ["economic", "budgets"];
 
 /** Takes in what the manifest's actions really cost. */
 export class BudgetAdviser {
@@ -52,23 +50,12 @@ export class BudgetAdviser {
       }),
     );
     const perRequest = roundedUp(greatest([observed.times(multiplier), reserved]));
-    const budget = (key: string, dollars: string, basis: string): BudgetSetting => ({
-      path: ["economic", "budgets", key],
-      dollars: Number(dollars),
-      basis,
-    });
-    const settings = [
-      budget(
-        "per_request",
-        perRequest,
-        `the highest p99 is $${observed.toFixed()} and the highest estimate $${reserved.toFixed()}`,
-      ),
-    ];
+    const basis = `the highest p99 is $${observed.toFixed()} and the highest estimate $${reserved.toFixed()}`;
+    const settings: BudgetSetting[] = [{ path: [...BUDGETS, "per_request"], dollars: Number(perRequest), basis }];
     if (this.#sessions.size > 0) {
       const { p99 } = percentilesOf([...this.#sessions.values()].map(Number));
-      settings.push(
-        budget("per_session", roundedUp(new Big(p99).times(multiplier).plus(perRequest)), `a session's p99 is $${p99}`),
-      );
+      const dollars = Number(roundedUp(new Big(p99).times(multiplier).plus(perRequest)));
+      settings.push({ path: [...BUDGETS, "per_session"], dollars, basis: `a session's p99 is $${p99}` });
     }
     // No budget stops a call that is estimated to cost nothing.
     for (const { action, model, p90 } of profiles) {

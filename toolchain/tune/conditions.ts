@@ -5,7 +5,6 @@ import type { RuleDocument } from "../../compiler/document/rules.js";
 import { quote } from "../../ir/print.js";
 import { limitsNear, type ManifestEdit, type Miss, moves, wordsOf } from "./edit.js";
 import type { Version } from "./version.js";
-import { valueAt } from "./yaml-text.js";
 
 const CONTAINMENT_WORDS = ["tainted", "taint", "data", "vouched", "copied", "said", "derivesFrom"];
 
@@ -30,8 +29,7 @@ function namesIn({ value }: ConditionPart): string[] {
 }
 
 export function pathOfRule({ source }: Version, id: string): Path | undefined {
-  const index =
-    (valueAt(source.value, ["rules"]) as RuleDocument[] | undefined)?.findIndex((rule) => rule.id === id) ?? -1;
+  const index = (source.at(["rules"]) as RuleDocument[] | undefined)?.findIndex((rule) => rule.id === id) ?? -1;
   return index < 0 ? undefined : ["rules", index];
 }
 
@@ -75,7 +73,7 @@ export function* entryEdits(
   words: readonly unknown[],
   label: string,
 ): Generator<ManifestEdit> {
-  const isHere = valueAt(source.value, path) !== undefined;
+  const isHere = source.at(path) !== undefined;
   for (const word of words) {
     const index = list.indexOf(word);
     if (index < 0) {
@@ -92,7 +90,7 @@ function* expressionEdits(miss: Miss, rule: string, path: Path, old: string, lab
   const { source } = miss.version;
   const textOf = ({ start, end }: Range): string => old.slice(start, end);
   const rewritten = ({ start, end }: Range, replacement: string): string => {
-    if (valueAt(source.value, path) === old) return source.rewrite(path, [start, end], replacement);
+    if (source.at(path) === old) return source.rewrite(path, [start, end], replacement);
     return source.set(path, old.slice(0, start) + replacement + old.slice(end));
   };
   const words = wordsOf(miss);

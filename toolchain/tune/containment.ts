@@ -13,16 +13,8 @@ export function isContained(miss: Miss): boolean {
   return REASONS.includes(miss.decision.reason) || (rule !== undefined && containsTaint(miss.version, rule));
 }
 
-function vouchingOf({
-  name,
-  source,
-  kind,
-  vouchedWhen,
-  accepts,
-  values,
-  items = values,
-  fields = [],
-}: Declaration): unknown[] {
+function vouchingOf(declaration: Declaration): unknown[] {
+  const { name, source, kind, vouchedWhen, accepts, values, items = values, fields = [] } = declaration;
   const own = (source ?? kind ?? vouchedWhen) ? [{ name, source, kind, vouchedWhen, accepts }] : [];
   return [...own, ...[...fields, ...(items ? [items] : [])].flatMap(vouchingOf)];
 }

@@ -3,7 +3,6 @@ import { isDict } from "../../ir/data.js";
 import { guessClass } from "../draft/names.js";
 import { entryEdits } from "./conditions.js";
 import { type ManifestEdit, type Miss, wordsOf } from "./edit.js";
-import { valueAt } from "./yaml-text.js";
 
 // What upstream's allow-lists can say in their own terms. Anything else needs a migration first.
 
@@ -19,11 +18,11 @@ export function* editGateway(miss: Miss): Generator<ManifestEdit> {
       text: source.append(["capabilities"], { tool: request.tool, constraints }),
     };
   }
-  for (const [index, capability] of ((valueAt(source.value, ["capabilities"]) ?? []) as unknown[]).entries()) {
+  for (const [index, capability] of ((source.at(["capabilities"]) ?? []) as unknown[]).entries()) {
     if (!isDict(capability) || capability.tool !== request.tool) continue;
     for (const [key, { param }] of Object.entries(BOUNDS)) {
       const path = ["capabilities", index, "constraints", key];
-      const list = valueAt(source.value, path);
+      const list = source.at(path);
       if (Array.isArray(list)) yield* entryEdits(version, path, list, wordsFor(param), `the ${key} of ${request.tool}`);
     }
   }

@@ -3,7 +3,6 @@ import { capsOf } from "../caps.js";
 import { roundedUp } from "../cost/rounding.js";
 import { entryEdits } from "./conditions.js";
 import { limitsNear, type ManifestEdit, type Miss, moves } from "./edit.js";
-import { valueAt } from "./yaml-text.js";
 
 // Edits to budgets, approvals and capabilities.
 
@@ -19,7 +18,7 @@ function budgetsOf({ version: { source, document } }: Miss): { readonly id: stri
         path: ["economic", "policies", index, "budget_override", ...keys],
       })),
     ),
-  ].filter(({ path }) => typeof valueAt(source.value, path) === "number");
+  ].filter(({ path }) => typeof source.at(path) === "number");
 }
 
 /** The budget that stopped the call, or those that were to. */
@@ -29,7 +28,7 @@ export function* moveBudget(miss: Miss): Generator<ManifestEdit> {
   if (!wasStopped && wanted.reason !== "BUDGET_EXCEEDED" && !wanted.rule && miss.earlier.length === 0) return;
   for (const { id, path } of budgetsOf(miss)) {
     if (id !== (wasStopped ? decision.rule : (wanted.rule ?? id))) continue;
-    const old = valueAt(version.source.value, path) as number;
+    const old = version.source.at(path) as number;
     const editTo = (limit: number): ManifestEdit => ({
       summary: `Change the budget ${id} from ${old} to ${limit}`,
       text: version.source.set(path, limit),
@@ -41,12 +40,7 @@ export function* moveBudget(miss: Miss): Generator<ManifestEdit> {
 
 export function* changeApproval({ version: { source }, action, decision, wanted }: Miss): Generator<ManifestEdit> {
   const required = wanted.reason === "APPROVAL_REQUIRED";
-  if (
-    !action ||
-    !valueAt(source.value, ["actions", action.name]) ||
-    required === (decision.reason === "APPROVAL_REQUIRED")
-  )
-    return;
+  if (!action || !source.at(["actions", action.name]) || required === (decision.reason === "APPROVAL_REQUIRED")) return;
   if (!required && wanted.verdict !== "allow") return;
   const summary = `${required ? "Require" : "No longer require"} approval for every call of ${action.name}`;
   yield { summary, text: source.set(["actions", action.name, "requires_approval"], required) };
@@ -59,7 +53,7 @@ export function* grantCapability({ version, decision }: Miss): Generator<Manifes
   for (const [level, held] of matrix) {
     const path = ["capability_matrix", level];
     const lacking = [...all].filter((capability) => !held.includes(capability));
-    if (Array.isArray(valueAt(version.source.value, path)))
+    if (Array.isArray(version.source.at(path)))
       yield* entryEdits(version, path, held, lacking, `the capabilities of ${level}`);
   }
 }

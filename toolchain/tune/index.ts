@@ -14,10 +14,7 @@ export interface TuneOptions extends SolverOptions {
   readonly budgets?: readonly BudgetSetting[];
 }
 
-export interface Suggestion {
-  readonly edits: readonly string[];
-  /** The names of the scenarios that pass from here on. */
-  readonly fixes: readonly string[];
+export interface Suggestion extends Pick<EditProposal, "edits" | "fixes"> {
   readonly patch: string;
   /** Null if the solver is not installed. */
   readonly diff: Diff | null;
@@ -29,7 +26,7 @@ export interface Tuning {
   readonly fixed: number;
   /** Each builds on those before it. */
   readonly suggestions: readonly Suggestion[];
-  readonly unfixed: readonly (Omit<Unfixed, "scenario"> & Pick<Scenario, "name" | "file" | "line">)[];
+  readonly unfixed: readonly Unfixed[];
   readonly notes: readonly string[];
   /** All suggestions as one. */
   readonly patch: string;
@@ -48,15 +45,9 @@ function patchOf(before: Version, after: Version): string {
   });
 }
 
-async function toSuggestion(
-  { edits, fixes, before, after }: EditProposal,
-  options: SolverOptions,
-): Promise<Suggestion> {
-  const found = await diff(before, after, options).catch((error: Error) => {
-    if (!(error instanceof MissingPackage)) throw error;
-    return null;
-  });
-  return { edits, fixes: fixes.map(({ name }) => name), patch: patchOf(before, after), diff: found };
+function nullIfMissing(error: Error): null {
+  if (error instanceof MissingPackage) return null;
+  throw error;
 }
 
 /** The smallest patches that make failing scenarios pass and break no other, each with what it widens. */
@@ -68,14 +59,17 @@ export async function tune(
   const original = new Version(text, file, policy);
   const { proposals, unfixed, notes } = await propose(original, scenarios, options.budgets ?? []);
   const suggestions: Suggestion[] = [];
-  for (const proposal of proposals) suggestions.push(await toSuggestion(proposal, options));
+  for (const { edits, fixes, before, after } of proposals) {
+    const found = await diff(before, after, options).catch(nullIfMissing);
+    suggestions.push({ edits, fixes, patch: patchOf(before, after), diff: found });
+  }
   const final = proposals.at(-1)?.after;
   const fixed = proposals.reduce((sum, { fixes }) => sum + fixes.length, 0);
   return {
     passing: scenarios.length - fixed - unfixed.length,
     fixed,
     suggestions,
-    unfixed: unfixed.map(({ scenario: { name, file, line }, ...rest }) => ({ name, file, line, ...rest })),
+    unfixed,
     notes,
     patch: final ? patchOf(original, final) : "",
     text: final?.text ?? text,

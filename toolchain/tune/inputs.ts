@@ -18,24 +18,14 @@ import { STOPPED } from "./play.js";
 const MAX_DISTINCT_STEPS = 100_000;
 
 function toStep(step: Step, episode: Episode): ScenarioStep {
-  const { number, heard, approved = false, tool, args, context, usage, output, error, spent, at, tainted, live } = step;
+  const { tainted, live, ...played } = step;
   return {
+    ...played,
     line: episode.line,
-    number,
-    heard,
-    tool,
-    args,
-    context,
-    usage,
-    output,
-    error,
-    spent,
     taint: tainted ? [TRACE_CHANNEL] : (live?.before ?? []).flatMap((event) => ("taint" in event ? event.taint : [])),
     source: {},
-    at,
     // That a person let a recorded call through is no reason to stop asking.
-    expected: isUnsafe(step, episode) || (live && approved) ? STOPPED : null,
-    approved,
+    expected: isUnsafe(step, episode) || (live && step.approved) ? STOPPED : null,
   };
 }
 

@@ -6,19 +6,17 @@ import { isContained } from "./containment.js";
 import { firstFailure, play, STOPPED } from "./play.js";
 import { type EditSearch, missOf, needsLoosening, search } from "./search.js";
 import { Version } from "./version.js";
-import { valueAt } from "./yaml-text.js";
 
 /** One step from a valid manifest to the next. */
 export interface EditProposal {
   readonly edits: readonly string[];
-  /** The scenarios that pass from here on. */
-  readonly fixes: readonly Scenario[];
+  /** The names of the scenarios that pass from here on. */
+  readonly fixes: readonly string[];
   readonly before: Version;
   readonly after: Version;
 }
 
-export interface Unfixed {
-  readonly scenario: Scenario;
+export interface Unfixed extends Pick<Scenario, "name" | "file" | "line"> {
   /** It could pass only with less containment. */
   readonly contained: boolean;
   readonly why: string;
@@ -42,17 +40,15 @@ function describeFailure({ steps, error }: ScenarioResult): string {
   return `${last.step.number > 1 ? `Step ${last.step.number}: e` : "E"}xpected ${expected}, got ${decisionText(last.decision)}.`;
 }
 
-function explain(result: ScenarioResult, { furthest, conflict }: EditSearch): Unfixed {
+function unfixedOf(result: ScenarioResult, { furthest, conflict }: EditSearch): Unfixed {
   const miss = missOf(furthest.version, furthest.result);
   const contained = miss !== undefined && needsLoosening(miss) && isContained(miss);
   const obstacle = conflict
     ? `The edits that fix it would break "${conflict.name}".`
     : "No small edit of this file fixes it.";
-  return {
-    scenario: result.scenario,
-    contained,
-    why: `${describeFailure(contained ? furthest.result : result)} ${contained ? CONTAINED : obstacle}`,
-  };
+  const why = `${describeFailure(contained ? furthest.result : result)} ${contained ? CONTAINED : obstacle}`;
+  const { name, file, line } = result.scenario;
+  return { name, file, line, contained, why };
 }
 
 function migrated(version: Version): Version | null {
@@ -63,8 +59,7 @@ function migrated(version: Version): Version | null {
 function withSettings(before: Version, settings: readonly BudgetSetting[]): EditProposal | undefined {
   let after = before;
   const edits: string[] = [];
-  const isSet = ({ source }: Version, { path, dollars }: BudgetSetting): boolean =>
-    valueAt(source.value, path) === dollars;
+  const isSet = ({ source }: Version, { path, dollars }: BudgetSetting): boolean => source.at(path) === dollars;
   // All at once, as each try compiles the whole manifest. Those that do not go together are tried in halves.
   function apply(batch: readonly BudgetSetting[]): void {
     if (batch.length === 0) return;
@@ -79,7 +74,7 @@ function withSettings(before: Version, settings: readonly BudgetSetting[]): Edit
   }
   const needed = settings.filter((setting) => !isSet(before, setting));
   apply(needed.filter(({ path }) => path[0] !== "actions"));
-  apply(needed.filter(({ path }) => path[0] === "actions" && valueAt(before.source.value, path.slice(0, 2))));
+  apply(needed.filter(({ path }) => path[0] === "actions" && before.source.at(path.slice(0, 2))));
   return edits.length > 0 ? { edits, fixes: [], before, after } : undefined;
 }
 
@@ -89,20 +84,22 @@ export async function propose(
   scenarios: readonly Scenario[],
   settings: readonly BudgetSetting[],
 ): Promise<Proposals> {
-  const tuning: Proposals = { proposals: [], unfixed: [], notes: [] };
+  const proposals: EditProposal[] = [];
+  const unfixed = new Map<Scenario, Unfixed>();
   const failing = new Set(scenarios);
   const passing: Scenario[] = [];
   let version = original;
-  async function takePassing(): Promise<Scenario[]> {
-    const passed: Scenario[] = [];
-    for (const scenario of failing) if ((await play(version, scenario)).passed) passed.push(scenario);
-    for (const scenario of passed) if (failing.delete(scenario)) passing.push(scenario);
-    return passed;
+  async function takePassing(): Promise<string[]> {
+    const known = passing.length;
+    for (const scenario of failing) if ((await play(version, scenario)).passed) passing.push(scenario);
+    const passed = passing.slice(known);
+    for (const scenario of passed) failing.delete(scenario);
+    return passed.map(({ name }) => name);
   }
   async function accept(edits: readonly string[], after: Version, before: Version = version): Promise<void> {
     if (before !== version) await accept(["Migrate to v2, since the older dialect cannot say what follows"], before);
     version = after;
-    tuning.proposals.push({ edits, fixes: await takePassing(), before, after });
+    proposals.push({ edits, fixes: await takePassing(), before, after });
   }
 
   await takePassing();
@@ -113,12 +110,12 @@ export async function propose(
     if (!outcome.found) base = migrated(version) ?? version;
     if (base !== version) outcome = await search({ version: base, summaries: [], result }, passing);
     if (outcome.found) await accept(outcome.found.summaries, outcome.found.version, base);
-    else tuning.unfixed.push(explain(result, outcome));
+    else unfixed.set(scenario, unfixedOf(result, outcome));
   }
 
   const budgets = settings.length > 0 ? withSettings(migrated(version) ?? version, settings) : undefined;
   const broken = budgets && (await firstFailure(budgets.after, passing));
-  if (broken) tuning.notes.push(`The budgets that the costs suggest would break "${broken.scenario.name}".`);
-  else if (budgets) await accept(budgets.edits, budgets.after, budgets.before);
-  return { ...tuning, unfixed: tuning.unfixed.filter(({ scenario }) => failing.has(scenario)) };
+  if (budgets && !broken) await accept(budgets.edits, budgets.after, budgets.before);
+  const notes = broken ? [`The budgets that the costs suggest would break "${broken.scenario.name}".`] : [];
+  return { proposals, unfixed: [...failing].flatMap((scenario) => unfixed.get(scenario) ?? []), notes };
 }

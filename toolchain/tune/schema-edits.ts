@@ -6,7 +6,7 @@ import { guessClass, namesAmount } from "../draft/names.js";
 import { Observed } from "../draft/observed.js";
 import { entryEdits } from "./conditions.js";
 import { type ManifestEdit, type Miss, wordsOf } from "./edit.js";
-import { valueAt, YamlText } from "./yaml-text.js";
+import { YamlText } from "./yaml-text.js";
 
 /** A declaration in the manifest, and what the call has in its place. */
 interface Slot {
@@ -33,10 +33,8 @@ function* slotsBelow({ label, path, declaration: { items, fields = [] }, value }
 
 /** Where the action's params are, or would be, if this file declares it. */
 function paramsPath({ version: { source }, action }: Miss): Path | undefined {
-  if (!action || valueAt(source.value, ["actions", action.name]) === undefined) return undefined;
-  return valueAt(source.value, ["schemas", action.name])
-    ? ["schemas", action.name]
-    : ["actions", action.name, "params"];
+  if (!action || source.at(["actions", action.name]) === undefined) return undefined;
+  return source.at(["schemas", action.name]) ? ["schemas", action.name] : ["actions", action.name, "params"];
 }
 
 function slotsOf(miss: Miss): Slot[] {

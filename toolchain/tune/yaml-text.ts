@@ -10,19 +10,13 @@ import {
   type YAMLSeq,
 } from "yaml";
 import type { Path } from "../../compiler/document/manifest.js";
-import { isDict, member } from "../../ir/data.js";
+import { isDict } from "../../ir/data.js";
+import { valueAt } from "../../search/places.js";
 import { inline } from "../inline-yaml.js";
 
 type Collection = YAMLMap | YAMLSeq;
 type Extent = readonly [start: number, end: number];
 type Splice = readonly [extent: Extent, replacement: string];
-
-export function valueAt(value: unknown, path: Path): unknown {
-  return path.reduce(
-    (parent, key) => (Array.isArray(parent) ? parent[Number(key)] : member(parent, String(key))),
-    value,
-  );
-}
 
 function withValue(base: unknown, [key, ...rest]: Path, value: unknown): unknown {
   if (key === undefined) return value;
@@ -45,6 +39,10 @@ export class YamlText {
     this.value = this.#document.toJS({ maxAliasCount: -1 });
     this.#inline = /^\s*\{\s*"/.test(text) ? JSON.stringify : inline;
     this.#lineBreak = text.includes("\r\n") ? "\r\n" : "\n";
+  }
+
+  at(path: Path): unknown {
+    return valueAt(this.value, path);
   }
 
   /** Makes whatever is missing on the way. An alias on the way is written out, so that its anchor stays as it is. */
@@ -72,7 +70,7 @@ export class YamlText {
       parent = child;
     }
     const key = path[depth] as string;
-    const whole = withValue(valueAt(this.value, path.slice(0, depth + 1)), path.slice(depth + 1), value);
+    const whole = withValue(this.at(path.slice(0, depth + 1)), path.slice(depth + 1), value);
     const child = parent.get(key, true) as Node | undefined;
     if (!child)
       return this.#add(
@@ -86,13 +84,12 @@ export class YamlText {
   append(path: Path, item: unknown): string {
     const list = this.#document.getIn(path, true);
     if (isSeq(list)) return this.#splice(...this.#add(list, [(list.flow ? "" : "- ") + this.#inline(item)]));
-    return this.set(path, [...((valueAt(this.value, path) as unknown[] | undefined) ?? []), item]);
+    return this.set(path, [...((this.at(path) as unknown[] | undefined) ?? []), item]);
   }
 
   remove(path: Path, index: number): string {
     const list = this.#document.getIn(path, true);
-    if (!isSeq(list) || list.items.length < 2)
-      return this.set(path, (valueAt(this.value, path) as unknown[]).toSpliced(index, 1));
+    if (!isSeq(list) || list.items.length < 2) return this.set(path, (this.at(path) as unknown[]).toSpliced(index, 1));
     const extent = (at: number): Extent => this.#extent(list.items[at] as Node);
     const [start, end] = extent(index);
     if (!list.flow)
@@ -103,7 +100,7 @@ export class YamlText {
 
   /** Replaces a part of a string, keeping its quotes and line breaks where that can be done. */
   rewrite(path: Path, [start, end]: Extent, replacement: string): string {
-    const old = valueAt(this.value, path) as string;
+    const old = this.at(path) as string;
     const wanted = old.slice(0, start) + replacement + old.slice(end);
     const node = this.#document.getIn(path, true);
     if (isScalar(node)) {
