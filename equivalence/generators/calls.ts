@@ -62,7 +62,9 @@ export class CallGenerator {
     const grants = tool.guards.flatMap(({ decision }) => (decision.verdict === "ask" ? grantKey(decision) : []));
     const session = hint.at("sessionFacts");
     const name = (values: ValueGenerator, field: string, known: readonly string[]): string =>
-      known.length > 0 && values.dice.chance(0.7) ? values.dice.pick(known) : values.text(hint.at(field), NAMES);
+      known.length > 0 && values.dice.chance(0.8)
+        ? inAnyCase(values.dice, values.dice.pick(known))
+        : values.text(hint.at(field), NAMES);
     const declared = (parent: string, declaration: Declaration): Step =>
       inner(parent, declaration.name, (values) => values.member(declaration, hint.at(parent).at(declaration.name)));
     const ofSession = (
@@ -162,6 +164,10 @@ export class CallGenerator {
     };
     return values.dice.maybe(0.8, draw);
   });
+}
+
+function inAnyCase(dice: Dice, name: string): string {
+  return dice.pick([name, name, name, name.toUpperCase(), name.toLowerCase()]);
 }
 
 /** When it is drawn anew, a field that a request has is now and then left out. */

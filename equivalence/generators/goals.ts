@@ -21,13 +21,18 @@ const KINDS: readonly Kind[] = ["string", "int", "bool", "list", "dict"];
 /** Each guard deciding, alone and against a neighbour, and each test in it settling the matter either way. */
 export function* goalsOf(guards: readonly Guard[], definitions: Definitions): Generator<Goal> {
   const closing = guards.findLastIndex(({ decision }) => decision.reason === "SCHEMA_UNKNOWN_PARAM");
-  for (const [position, { when }] of guards.entries()) {
+  for (const [position, { when, gate }] of guards.entries()) {
     const neighbours = guards.slice(position + 1, position + 1 + NEIGHBOURS);
     for (const neighbour of neighbours) yield { position, conditions: [when, neighbour.when] };
+    // A backend may leave a gate's other guards to a second pass, which makes neighbours of the next gate's.
+    const later = guards.slice(position + 1);
+    const passed = later.filter((guard) => guard.gate === gate).map((guard) => not(guard.when));
+    for (const next of later.filter((guard) => guard.gate !== gate).slice(0, NEIGHBOURS))
+      if (!neighbours.includes(next)) yield { position, conditions: [when, next.when, ...passed] };
     // Cedar has a second copy of the guards among those on params, which decides only when one of those holds too.
     if (closing > position + NEIGHBOURS) yield { position, conditions: [when, (guards[closing] as Guard).when] };
     // A fault in this guard is hidden by a later one that holds too and decides alike.
-    const twins = guards.slice(position + 1).filter((later) => areTwins(later, guards[position] as Guard));
+    const twins = later.filter((guard) => areTwins(guard, guards[position] as Guard));
     const alone = twins.filter((twin) => !neighbours.includes(twin)).map((twin) => not(twin.when));
     yield { position, conditions: [when, ...twins.map((twin) => not(twin.when))] };
     for (const conditions of casesOf(when, definitions)) yield { position, conditions: [...conditions, ...alone] };
@@ -79,6 +84,14 @@ function* casesOfItems(node: ExpressionOf<"all" | "exists">, definitions: Defini
 /** The cases of one test that its truth does not tell apart. */
 function* edgesOf(node: Expression, definitions: Definitions): Generator<Conditions> {
   const [left, right] = node.operands as [Expression, Expression];
+  const resolved = (part: Expression): Expression =>
+    part.op === "definition" ? (definitions.get(part.name) as Expression) : part;
+  const subject = left && resolved(left);
+  if (subject?.op === "canonical") {
+    // Each name, in another letter case.
+    for (const name of subject.names.map(literal))
+      yield [equals(subject, name), not(equals(subject.operands[0], name))];
+  }
   if ((node.op === "less" || node.op === "atMost" || node.op === "equals") && typeOf(left) === "number") {
     const beyond = (low: Expression, high: Expression): Conditions => [
       less(low, high),
@@ -86,7 +99,7 @@ function* edgesOf(node: Expression, definitions: Definitions): Generator<Conditi
     ];
     yield* [[equals(left, right)], beyond(left, right), beyond(right, left)];
   } else if (node.op === "in") {
-    const list = right.op === "definition" ? (definitions.get(right.name) as Expression) : right;
+    const list = resolved(right);
     const items = list.op === "literal" ? [list.value].flat().map(literal) : list.op === "list" ? list.operands : [];
     const step = Math.ceil(items.length / MOST_ITEMS);
     for (const item of items.filter((_, index) => index % step === 0)) yield [equals(left, item)];

@@ -6,7 +6,7 @@ import { aimedRequests, type Specimen } from "./aim.js";
 import { callsIn } from "./calls.js";
 import { type Dice, drawWithSeed } from "./dice.js";
 import { NAMES } from "./pools.js";
-import { partsOf, spoil, spoilPart } from "./spoil.js";
+import { FIELDS, partsOf, SESSION_FIELDS, spoil, spoilPart } from "./spoil.js";
 
 function spoilt(dice: Dice, request: Dict): unknown {
   if (!dice.chance(0.015)) {
@@ -61,11 +61,14 @@ function spoiltOnce(specimens: readonly Specimen[]): unknown[] {
   return [...new Map(parts).values()].filter(({ path }) => path.length > 1).flatMap(spoilPart);
 }
 
-/** The request with each number of the session at, and just past, the limits that the request gate sets. */
+/** The request with each field null, and each number of the session at and just past the request gate's limits. */
 function gateEdges(request: Dict): Dict[] {
-  const withValue = (value: number): Dict[] =>
-    ["now", "depth"].map((name) => withValueAt(request, ["sessionFacts", name], value));
-  // Few policies read these two, so few other requests have them.
-  const withRareFields = withValueAt({ ...request, data: null }, ["sessionFacts", "program"], "a");
-  return [...[0, -1, 2 ** 53, 2 ** 53 + 2].flatMap(withValue), withRareFields];
+  const withFact = (name: string, value: unknown): Dict => withValueAt(request, ["sessionFacts", name], value);
+  return [
+    ...[0, -1, 2 ** 53, 2 ** 53 + 2].flatMap((value) => [withFact("now", value), withFact("depth", value)]),
+    // Few policies read it, so few other requests have it.
+    withFact("program", "a"),
+    ...FIELDS.map((name) => ({ ...request, [name]: null })),
+    ...SESSION_FIELDS.map((name) => withFact(name, null)),
+  ];
 }

@@ -3,8 +3,9 @@ import { type RequestPath, valueAt, withMember, withValueAt } from "../../search
 import type { Dice } from "./dice.js";
 import { MISFITS, NAMES } from "./pools.js";
 
-const FIELDS = ["tool", "args", "actor", "trust", "taint", "data", "context", "meta", "sessionFacts"];
-const STRAY_FIELDS = ["tainted", "derived", "Args", "now", "depth", "granted", "answers"];
+export const FIELDS = ["tool", "args", "actor", "trust", "taint", "data", "context", "meta", "sessionFacts"];
+export const SESSION_FIELDS = ["now", "depth", "granted", "answers", "program"];
+const ANY_FIELDS = [...FIELDS, ...SESSION_FIELDS, "tainted", "derived", "Args"];
 
 /** Only the runtime fills in answers, so engines must agree on their kind, and not on what is inside one. */
 const WRONG_ANSWERS = [undefined, null, true, 1, 1.5, "a", 2 ** 53 + 2, [], {}];
@@ -39,7 +40,7 @@ function spoilt(dice: Dice, value: unknown, path: RequestPath): unknown {
   const isOfRequest = path.length === 0 || path[0] === "sessionFacts";
   // Most faults are to be found in the arguments.
   const keys = [...Object.keys(value), ...(path.length === 0 ? ["args", "args", "args"] : [])];
-  const key = dice.maybe(0.8, () => dice.any(keys)) ?? dice.pick(isOfRequest ? [...FIELDS, ...STRAY_FIELDS] : NAMES);
+  const key = dice.maybe(0.8, () => dice.any(keys)) ?? dice.pick(isOfRequest ? ANY_FIELDS : NAMES);
   return withMember(value, key, spoilt(dice, member(value, key), [...path, key]));
 }
 
@@ -69,8 +70,8 @@ export function* partsOf(
   }
 }
 
-/** The request with the part absent, and with it mistyped. A number out of range is so, and passes a bound too. */
+/** The request with the part absent, null and mistyped. A number out of range is so, and passes a bound too. */
 export function spoilPart({ value, put }: RequestPart): unknown[] {
   const outOfRange = typeof value === "number" ? [2 ** 54, -(2 ** 54)] : [];
-  return [undefined, typeof value === "string" ? true : LONG_TEXT, ...outOfRange].map(put);
+  return [undefined, null, typeof value === "string" ? true : LONG_TEXT, ...outOfRange].map(put);
 }

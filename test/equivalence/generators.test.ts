@@ -70,3 +70,16 @@ test("requests reach both sides of a boundary", () => {
     expect.arrayContaining(["allow", "deny"]),
   );
 });
+
+test("requests name each level and actor in another letter case, and have each field null", () => {
+  const policy = policyOf({
+    version: "2.0",
+    actors: { ann: { trust_tier: "trusted" }, BOB: { trust_tier: "untrusted" } },
+    actions: { pay: { action_class: "irreversible_internal" } },
+  });
+  const requests = sampleRequests(policy, 300, 1);
+  const valuesOf = (field) => requests.map((request) => request?.[field]);
+  expect(valuesOf("actor")).toEqual(expect.arrayContaining(["ANN", "bob"]));
+  expect(valuesOf("trust")).toEqual(expect.arrayContaining(["UNTRUSTED", "SEMI_TRUSTED", "TRUSTED"]));
+  for (const field of ["args", "actor", "trust", "taint", "data", "context"]) expect(valuesOf(field)).toContain(null);
+});
