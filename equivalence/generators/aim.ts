@@ -12,14 +12,14 @@ import { MISFITS } from "./pools.js";
 import { outsideAnswers, spoil } from "./spoil.js";
 
 /** For each request that may be given. It bounds the time that goals out of reach take. */
-const STEPS = 20;
+const STEPS = 15;
 /** The steps that a goal gets in each round. */
 const ROUNDS = [6, 12, 25, 50];
 /** How many earlier requests are looked at for a place to start from. */
 const STARTS = 10;
 
 /** Goals on a request's form are many and easy, and would leave a short run no room for the rules. */
-const MOST_ON_FORM = 0.5;
+const MOST_ON_FORM = 0.4;
 
 /** A request, and the calls that it is one of. */
 export interface Specimen {

@@ -14,8 +14,6 @@ type Conditions = Expression[];
 
 /** A backend may merge two guards, which makes a neighbour of the one after them. */
 const NEIGHBOURS = 2;
-/** Of a longer list, only so many items are aimed at. */
-const MOST_ITEMS = 32;
 const KINDS: readonly Kind[] = ["string", "int", "bool", "list", "dict"];
 
 /** Each guard deciding, alone and against a neighbour, and each test in it settling the matter either way. */
@@ -101,8 +99,7 @@ function* edgesOf(node: Expression, definitions: Definitions): Generator<Conditi
   } else if (node.op === "in") {
     const list = resolved(right);
     const items = list.op === "literal" ? [list.value].flat().map(literal) : list.op === "list" ? list.operands : [];
-    const step = Math.ceil(items.length / MOST_ITEMS);
-    for (const item of items.filter((_, index) => index % step === 0)) yield [equals(left, item)];
+    for (const item of items) yield [equals(left, item)];
   } else if (node.op === "is") {
     for (const kind of KINDS) yield [is(left, kind)];
     yield [is(left, "number"), not(is(left, "int"))];

@@ -101,7 +101,7 @@ function drawCommand(values: TextSource, hint: ValueHint, line: ValueHint): stri
     );
   const start = hint.at("text").values.length > 0 && dice.chance(0.5) ? "text" : "name";
   const assignment = dice.chance(0.15) ? [`A=${quoted(values.text(hint.at("env")))}`] : [];
-  return [...assignment, values.text(hint.at(start), PROGRAMS), ...dice.times(0, 2, word)].join(" ");
+  return [...assignment, values.text(hint.at(start), PROGRAMS) || "''", ...dice.times(0, 2, word)].join(" ");
 }
 
 function drawShell(values: TextSource, hint: ValueHint): string {

@@ -18,7 +18,7 @@ function spoilt(dice: Dice, request: Dict): unknown {
   return { ...request, tool: dice.pick([`${tool} `, tool.toUpperCase(), tool.slice(1), "", dice.pick(NAMES)]) };
 }
 
-const AIMED_SHARE = 0.6;
+const AIMED_SHARE = 0.8;
 const SPOILT_SHARE = 0.18;
 
 /** How often a request that was given already is drawn again. A small policy may have few to give. */
