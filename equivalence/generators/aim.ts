@@ -16,7 +16,7 @@ const STEPS = 15;
 /** The steps that a goal gets in each round. */
 const ROUNDS = [6, 12, 25, 50];
 /** How many earlier requests are looked at for a place to start from. */
-const STARTS = 10;
+const STARTS = 8;
 
 /** Goals on a request's form are many and easy, and would leave a short run no room for the rules. */
 const MOST_ON_FORM = 0.4;
@@ -91,13 +91,13 @@ class Climber {
 
   reach(goal: Goal, calls: CallGenerator, steps: number): Dict | undefined {
     const { dice } = this.setting;
-    const earlier = [...this.reached.keys()].filter(
-      (request) => (this.reached.get(request) as number) >= goal.position,
-    );
+    const earlier = [...this.reached].filter(([, position]) => position >= goal.position);
+    const reachedWithin = (most: number): Dict[] =>
+      earlier.filter(([, position]) => position <= most).map(([request]) => request);
     let best: Foothold | undefined;
-    // Those that met another goal of this very guard are often one step away.
-    const close = earlier.filter((request) => this.reached.get(request) === goal.position);
-    for (const request of [...dice.some(close, STARTS), ...dice.some(earlier, STARTS)]) {
+    // Those that met another goal of this very guard, or one of the next, are often one step away.
+    const starts = [0, 1, Infinity].flatMap((span) => dice.some(reachedWithin(goal.position + span), STARTS));
+    for (const request of starts) {
       best = this.measure(request, goal, best ? best.distance - 1 : Infinity) ?? best;
       if (best?.distance === 0) return best.request;
     }
