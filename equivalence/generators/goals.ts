@@ -14,12 +14,12 @@ type Conditions = Expression[];
 
 /** A backend may merge two guards, which makes a neighbour of the one after them. */
 const NEIGHBOURS = 2;
+const CLOSING = ["SCHEMA_MISSING_REQUIRED_PARAM", "SCHEMA_UNKNOWN_PARAM"];
 const KINDS: readonly Kind[] = ["string", "int", "bool", "list", "dict"];
 
 /** Each guard deciding, alone and against a neighbour, and each test in it settling the matter either way. */
 export function* goalsOf(guards: readonly Guard[], definitions: Definitions): Generator<Goal> {
-  const closing = guards.findLastIndex(({ decision }) => decision.reason === "SCHEMA_UNKNOWN_PARAM");
-  for (const [position, { when, gate }] of guards.entries()) {
+  for (const [position, { when, gate, decision }] of guards.entries()) {
     const neighbours = guards.slice(position + 1, position + 1 + NEIGHBOURS);
     for (const neighbour of neighbours) yield { position, conditions: [when, neighbour.when] };
     // A backend may leave a gate's other guards to a second pass, which makes neighbours of the next gate's.
@@ -28,7 +28,10 @@ export function* goalsOf(guards: readonly Guard[], definitions: Definitions): Ge
     for (const next of later.filter((guard) => guard.gate !== gate).slice(0, NEIGHBOURS))
       if (!neighbours.includes(next)) yield { position, conditions: [when, next.when, ...passed] };
     // Cedar has a second copy of the guards among those on params, which decides only when one of those holds too.
-    if (closing > position + NEIGHBOURS) yield { position, conditions: [when, (guards[closing] as Guard).when] };
+    const closing = later.findLast(
+      ({ decision: { action, reason } }) => action === decision.action && CLOSING.includes(reason),
+    );
+    if (closing && !neighbours.includes(closing)) yield { position, conditions: [when, closing.when] };
     // A fault in this guard is hidden by a later one that holds too and decides alike.
     const twins = later.filter((guard) => areTwins(guard, guards[position] as Guard));
     const alone = twins.filter((twin) => !neighbours.includes(twin)).map((twin) => not(twin.when));
@@ -82,14 +85,6 @@ function* casesOfItems(node: ExpressionOf<"all" | "exists">, definitions: Defini
 /** The cases of one test that its truth does not tell apart. */
 function* edgesOf(node: Expression, definitions: Definitions): Generator<Conditions> {
   const [left, right] = node.operands as [Expression, Expression];
-  const resolved = (part: Expression): Expression =>
-    part.op === "definition" ? (definitions.get(part.name) as Expression) : part;
-  const subject = left && resolved(left);
-  if (subject?.op === "canonical") {
-    // Each name, in another letter case.
-    for (const name of subject.names.map(literal))
-      yield [equals(subject, name), not(equals(subject.operands[0], name))];
-  }
   if ((node.op === "less" || node.op === "atMost" || node.op === "equals") && typeOf(left) === "number") {
     const beyond = (low: Expression, high: Expression): Conditions => [
       less(low, high),
@@ -97,7 +92,7 @@ function* edgesOf(node: Expression, definitions: Definitions): Generator<Conditi
     ];
     yield* [[equals(left, right)], beyond(left, right), beyond(right, left)];
   } else if (node.op === "in") {
-    const list = resolved(right);
+    const list = right.op === "definition" ? (definitions.get(right.name) as Expression) : right;
     const items = list.op === "literal" ? [list.value].flat().map(literal) : list.op === "list" ? list.operands : [];
     for (const item of items) yield [equals(left, item)];
   } else if (node.op === "is") {

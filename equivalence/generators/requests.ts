@@ -20,6 +20,7 @@ function spoilt(dice: Dice, request: Dict): unknown {
 
 const AIMED_SHARE = 0.8;
 const SPOILT_SHARE = 0.18;
+const RESPELT_ACTIONS = 8;
 
 /** How often a request that was given already is drawn again. A small policy may have few to give. */
 const REDRAWS = 8;
@@ -30,7 +31,12 @@ export function sampleRequests(policy: Policy, count: number, seed: number): unk
   return drawWithSeed(seed, (dice) => {
     const aimed = aimedRequests(dice, policy, callsOf, Math.floor(count * AIMED_SHARE));
     const sound = aimed.filter(({ request }) => !FOUNDATIONS.includes(findGuard(request)?.gate ?? "request"));
-    const first = [...aimed.map(({ request }) => request), ...(sound[0] ? gateEdges(sound[0].request) : [])].values();
+    const ofEachAction = [...new Map(sound.map(({ calls, request }) => [calls, request])).values()];
+    const first = [
+      ...aimed.map(({ request }) => request),
+      ...ofEachAction.slice(0, 1).flatMap(gateEdges),
+      ...ofEachAction.slice(0, RESPELT_ACTIONS).flatMap((request) => withCallersRespelt(request, policy)),
+    ].values();
     const owed = dice.some(spoiltOnce(sound), count, count);
     const drawFresh = (tool: Tool): Specimen => {
       const calls = callsOf(tool, dice.any(tool.routes)?.action ?? null);
@@ -70,5 +76,14 @@ function gateEdges(request: Dict): Dict[] {
     withFact("program", "a"),
     ...FIELDS.map((name) => ({ ...request, [name]: null })),
     ...SESSION_FIELDS.map((name) => withFact(name, null)),
+  ];
+}
+
+/** The request from each level and each actor, named in other letter cases. */
+function withCallersRespelt({ actor: _actor, trust: _trust, ...request }: Dict, { callers }: Policy): Dict[] {
+  const respelt = (name: string): string[] => [name.toUpperCase(), name.toLowerCase()].filter((each) => each !== name);
+  return [
+    ...callers.levels.flatMap(respelt).map((trust) => ({ ...request, trust })),
+    ...callers.actors.flatMap(({ name }) => respelt(name)).map((actor) => ({ ...request, actor })),
   ];
 }
