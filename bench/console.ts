@@ -2,15 +2,14 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import { onPath } from "../backends/programs.js";
 import type { Runtime } from "../runtime/index.js";
-import { callOf, fill, manifest, runtimeOf } from "./history-store.js";
-import { scratchFolder } from "./scratch.js";
+import { callOf, filledRuntime, manifest } from "./history-store.js";
+import { scratchFolder, scratchManifest } from "./scratch.js";
 import { median } from "./timing.js";
 
 const [CALLS, FOLDER] = [Number(process.argv[2] ?? 1_000_000), process.argv[3] ?? scratchFolder()];
@@ -30,13 +29,11 @@ async function addLongSession(runtime: Runtime): Promise<void> {
   }
 }
 
-if (!existsSync(join(FOLDER, "store"))) await fill(FOLDER, CALLS);
-const runtime = await runtimeOf("calls", FOLDER, {});
+const runtime = await filledRuntime(FOLDER, CALLS);
 if (!(await runtime.history.session("long"))) await addLongSession(runtime);
 
 const home = scratchFolder();
-writeFileSync(join(home, "ahc.yaml"), manifest("calls"));
-const words = ["dist/ahc.cjs", "console", join(home, "ahc.yaml"), "--state", FOLDER, "--port", "0"];
+const words = ["dist/ahc.cjs", "console", scratchManifest(manifest("calls")), "--state", FOLDER, "--port", "0"];
 const server = spawn(process.execPath, [...words, "--audit", join(home, "audit.jsonl")], {
   env: { XDG_STATE_HOME: home },
   stdio: ["ignore", "pipe", "inherit"],

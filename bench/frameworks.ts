@@ -2,23 +2,18 @@
 
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { AIMessage } from "@langchain/core/messages";
 import { tool as langchainTool } from "@langchain/core/tools";
 import { ToolNode } from "@langchain/langgraph/prebuilt";
 import { Agent, type FunctionTool, tool as openaiTool, RunContext } from "@openai/agents";
 import { z } from "zod";
-import { loadEngine } from "../backends/index.js";
-import { compile } from "../compiler/index.js";
 import { guardTools } from "../integrations/ai-sdk/index.js";
 import { guardQuery } from "../integrations/claude-agent-sdk/index.js";
 import { connect } from "../integrations/client/index.js";
 import { guardMiddleware } from "../integrations/langchain/middleware.js";
 import { guardToolNode } from "../integrations/langchain/tool-node.js";
 import { guardAgent } from "../integrations/openai-agents/index.js";
-import { createRuntime } from "../runtime/index.js";
-import { scratchFolder } from "./scratch.js";
+import { runtimeFor } from "./runtime.js";
 import { serve, token } from "./servers.js";
 import { median, takeTurns } from "./timing.js";
 import { printTable } from "./units.js";
@@ -52,8 +47,7 @@ async function time(calls: readonly Call[], perRound: number): Promise<number[]>
 }
 
 async function adapters(): Promise<void> {
-  const policy = compile(MANIFEST);
-  const runtime = createRuntime({ policy, engine: await loadEngine(policy) });
+  const runtime = await runtimeFor(MANIFEST);
   const options = { runtime, session: await runtime.open() };
 
   const bySession = options.session.guard("refund", execute);
@@ -138,11 +132,9 @@ print(statistics.median([timed() for _ in range(3000)][1000:]) * 1e6)
 `;
 
 async function clients(): Promise<void> {
-  const manifest = join(scratchFolder(), "ahc.yaml");
-  writeFileSync(manifest, MANIFEST);
   const rows: Record<string, object> = {};
   for (const [name, flags] of Object.entries({ "on disk": [], "--memory": ["--memory"] })) {
-    const url = await serve(manifest, ...flags);
+    const url = await serve(MANIFEST, ...flags);
     const refund = (await connect({ url, token }).open()).guard("refund", execute);
     const [typescript = 0] = await time([() => refund(args)], 30);
     const python = execFileSync("python3", ["-Bc", PYTHON], {

@@ -1,8 +1,8 @@
 // A store with a large history, for the benchmarks that read one.
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { loadEngine } from "../backends/index.js";
-import { compile } from "../compiler/index.js";
-import { createRuntime, fileStore, type Runtime, type ToolCall } from "../runtime/index.js";
+import { fileStore, type Runtime, type ToolCall } from "../runtime/index.js";
+import { runtimeFor } from "./runtime.js";
 
 const [ACTIONS, SESSION_CALLS, AT_ONCE] = [20, 100, 20];
 export const DAY = 86_400_000;
@@ -25,13 +25,12 @@ export function callOf(index: number): ToolCall {
   return { tool: `tool${index % ACTIONS}`, args };
 }
 
-export async function runtimeOf(record: string, folder: string, more: object): Promise<Runtime> {
-  const policy = compile(manifest(record));
-  return createRuntime({ policy, engine: await loadEngine(policy), store: fileStore(join(folder, "store")), ...more });
+export function runtimeOf(record: string, folder: string, more: object): Promise<Runtime> {
+  return runtimeFor(manifest(record), { store: fileStore(join(folder, "store")), ...more });
 }
 
 /** Real checks, spread over 29 days. */
-export async function fill(folder: string, calls: number): Promise<void> {
+async function fill(folder: string, calls: number): Promise<void> {
   const start = Date.now() - 29 * DAY;
   let done = 0;
   const runtime = await runtimeOf("calls", folder, { clock: () => start + Math.floor((done / calls) * 29 * DAY) });
@@ -43,4 +42,10 @@ export async function fill(folder: string, calls: number): Promise<void> {
   for (let sessions = 0; done < calls; )
     await Promise.all(Array.from({ length: AT_ONCE }, () => converse(`session-${sessions++}`)));
   await runtime.close();
+}
+
+/** A folder that has a store already is taken as it is. */
+export async function filledRuntime(folder: string, calls: number): Promise<Runtime> {
+  if (!existsSync(join(folder, "store"))) await fill(folder, calls);
+  return runtimeOf("calls", folder, {});
 }

@@ -1,8 +1,7 @@
 // What history costs a durable check, and how fast a large one is read: npm run bench -- history [CALLS] [FOLDER]
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { auditLog, type Runtime, type Session } from "../runtime/index.js";
-import { callOf, DAY, fill, runtimeOf } from "./history-store.js";
+import { callOf, DAY, filledRuntime, runtimeOf } from "./history-store.js";
 import { scratchFolder } from "./scratch.js";
 import { mean, median, milliseconds } from "./timing.js";
 import { printTable } from "./units.js";
@@ -35,9 +34,7 @@ async function overhead(): Promise<object> {
 }
 
 async function reading(): Promise<object> {
-  const folder = FOLDER ?? scratchFolder();
-  if (!existsSync(join(folder, "store"))) await fill(folder, CALLS);
-  const runtime = await runtimeOf("calls", folder, {});
+  const runtime = await filledRuntime(FOLDER ?? scratchFolder(), CALLS);
   const { history } = runtime;
   const ago = (round: number): number => Date.now() - (round + 1) * DAY;
   const queries: Record<string, (round: number) => Promise<unknown>> = {

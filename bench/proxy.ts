@@ -1,10 +1,10 @@
 // Times what `ahc proxy` adds to a call of the real filesystem server: npm run bench -- proxy
 
 import { writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { scratchFolder } from "./scratch.js";
+import { scratchManifest } from "./scratch.js";
 import { median, quantile, takeTurns } from "./timing.js";
 import { printTable } from "./units.js";
 
@@ -18,9 +18,8 @@ rules:
   - {id: inside, unless: args.path.within(context.cwd), verdict: deny}
 `;
 
-const folder = scratchFolder();
+const folder = dirname(scratchManifest(MANIFEST));
 const path = join(folder, "note.txt");
-writeFileSync(join(folder, "ahc.yaml"), MANIFEST);
 writeFileSync(path, "Orders ship on Mondays. Write to help@acme.test about any that is late.\n".repeat(4));
 const server = [resolve("node_modules/@modelcontextprotocol/server-filesystem/dist/index.js"), folder];
 const proxied = (...flags: string[]): string[] => [

@@ -1,8 +1,6 @@
 // Times recording 1 MB of JSON records, or 4 MB of YAML, beside parsing the same text: npm run bench -- recording [yaml]
 import { dump, load } from "js-yaml";
-import { loadEngine } from "../backends/index.js";
-import { compile } from "../compiler/index.js";
-import { createRuntime } from "../runtime/index.js";
+import { runtimeFor } from "./runtime.js";
 import { quantile } from "./timing.js";
 import { printTable } from "./units.js";
 import { distinctWords } from "./workload-requests.js";
@@ -10,7 +8,7 @@ import { distinctWords } from "./workload-requests.js";
 const isYaml = process.argv.includes("yaml");
 const [ROUNDS, BYTES, parse] = isYaml ? [4, 4e6, load] : [13, 1e6, JSON.parse];
 
-const policy = compile(`
+const runtime = await runtimeFor(`
 version: "2.0"
 actions:
   untrusted: {action_class: read_only}
@@ -18,7 +16,6 @@ actions:
   fields: {action_class: read_only, output: {vouches: [{field: id}]}}
   send: {action_class: external_boundary, containment: arguments}
 `);
-const runtime = createRuntime({ policy, engine: await loadEngine(policy) });
 
 const NAMES = ["Ann Lee", "Bo Ray", "Cy Young", "Di Marco", "Ed Stone", "Flo Weber", "Gus Hall"];
 const WORDS = "the parcel was left at a door and signed for by one neighbour who called us later about it".split(" ");

@@ -1,6 +1,6 @@
 // Times two servers that share 500 sessions in one Redis: npm run bench -- redis [ROUNDS]
 
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createClient } from "redis";
 import type { Request } from "../ir/request.js";
@@ -24,8 +24,7 @@ const redis = new RedisServer();
 
 try {
   const tools = workloadTools(24);
-  const manifest = join(folder, "ahc.yaml");
-  writeFileSync(manifest, workloadManifest(tools));
+  const manifest = workloadManifest(tools);
   await redis.start();
   // Each keeps its own audit log, as on two machines.
   const urls = await Promise.all(

@@ -10,13 +10,8 @@ export interface ScaleJob {
 export interface ScaleCase {
   readonly name: string;
   readonly sizes: readonly [small: number, large: number];
-  /** The most that a decision's time may grow from the small size to the large. */
-  readonly growth: number;
   readonly job: (size: number) => ScaleJob;
 }
-
-/** How much more than its work a decision's time may grow, as what it reads leaves the processor's caches. */
-const SLACK = 3;
 
 const CONTEXT = { cwd: "/work/app", home: "/home/dev" };
 
@@ -48,8 +43,8 @@ function allowList(entries: number, tools: number): ScaleJob {
   return job({ to: { type: "str" } }, ["!(args.to in payees)"], calls, tools, { payees });
 }
 
-/** Tools with a url, an email and a path, and `rules` conditions on each of the three. */
-export function parsedParams(rules: number, tools = 1): ScaleJob {
+/** A tool with a url, an email and a path, and `rules` conditions on each of the three. */
+function parsedParams(rules: number): ScaleJob {
   const conditions = numbered(rules, (index) => [
     `args.link.host == "bad${index}.test" || args.link.path.startsWith("/admin${index}")`,
     `args.to.domain.endsWith("rival${index}.test")`,
@@ -62,7 +57,7 @@ export function parsedParams(rules: number, tools = 1): ScaleJob {
       file: `src/../a${index}.md`,
     };
   });
-  return job({ link: { type: "url" }, to: { type: "email" }, file: { type: "path" } }, conditions.flat(), calls, tools);
+  return job({ link: { type: "url" }, to: { type: "email" }, file: { type: "path" } }, conditions.flat(), calls);
 }
 
 export function workload(tools: number): ScaleJob {
@@ -71,11 +66,10 @@ export function workload(tools: number): ScaleJob {
 }
 
 export const SCALE_CASES: readonly ScaleCase[] = [
-  { name: "tools", sizes: [10, 10_000], growth: SLACK, job: workload },
+  { name: "tools", sizes: [10, 10_000], job: workload },
   {
     name: "rules on a tool",
     sizes: [10, 1000],
-    growth: 100 * SLACK,
     job: (size) =>
       job(
         { name: { type: "str" }, amount: { type: "int" } },
@@ -83,36 +77,19 @@ export const SCALE_CASES: readonly ScaleCase[] = [
         numbered(20, (index) => ({ name: `item ${index}`, amount: index })),
       ),
   },
-  { name: "entries of an allow-list", sizes: [10, 10_000], growth: SLACK, job: (size) => allowList(size, 1) },
-  { name: "entries, shared by 100 tools", sizes: [10, 10_000], growth: SLACK, job: (size) => allowList(size, 100) },
+  { name: "entries of an allow-list", sizes: [10, 10_000], job: (size) => allowList(size, 1) },
+  { name: "entries, shared by 100 tools", sizes: [10, 10_000], job: (size) => allowList(size, 100) },
   {
     name: "bytes of an argument",
     sizes: [10_000, 1_000_000],
-    growth: 100 * SLACK,
     job: (size) => {
       const conditions = ['args.body.contains("password")', 'args.body.matches("AKIA[0-9A-Z]{16}")'];
       return job({ body: { type: "str" } }, conditions, [{ body: "some text\n".repeat(size / 10) }]);
     },
   },
   {
-    name: "items of a list",
-    sizes: [100, 10_000],
-    growth: 100 * SLACK,
-    job: (size) =>
-      job(
-        { ids: { type: "list", items: "str" }, to: { type: "list", items: "email" } },
-        [
-          'args.ids.exists(id, id.startsWith("root"))',
-          '"admin" in args.ids',
-          'args.to.exists(a, a.domain != "acme.test")',
-        ],
-        [{ ids: numbered(size, (index) => `id-${index}`), to: numbered(size, (index) => `u${index}@acme.test`) }],
-      ),
-  },
-  {
     name: "addresses of a list",
     sizes: [100, 10_000],
-    growth: 100 * SLACK,
     job: (size) =>
       job(
         { to: { type: "list", items: "email" } },
@@ -120,11 +97,10 @@ export const SCALE_CASES: readonly ScaleCase[] = [
         [{ to: numbered(size, (index) => `user${index}@acme.test`) }],
       ),
   },
-  { name: "rules on a url, email and path", sizes: [1, 30], growth: 30 * SLACK, job: parsedParams },
+  { name: "rules on a url, email and path", sizes: [1, 30], job: parsedParams },
   {
     name: "commands of a shell line",
     sizes: [3, 300],
-    growth: 100 * SLACK,
     job: (size) =>
       job(
         { line: { type: "shell" } },

@@ -1,4 +1,4 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -7,4 +7,11 @@ export function scratchFolder(): string {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "ahc-bench-")));
   process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
   return folder;
+}
+
+/** The path of a new file that holds the text, in a folder of its own. */
+export function scratchManifest(text: string): string {
+  const file = join(scratchFolder(), "ahc.yaml");
+  writeFileSync(file, text);
+  return file;
 }

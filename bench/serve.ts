@@ -2,12 +2,11 @@
 
 import { deepStrictEqual } from "node:assert";
 import { execFileSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { findOpa } from "../backends/rego/opa.js";
 import type { Request } from "../ir/request.js";
 import { drive, type Load, type LoadTarget, roundsOf, spreadOf } from "./http-load.js";
-import { scratchFolder } from "./scratch.js";
+import { scratchFolder, scratchManifest } from "./scratch.js";
 import { openSession, post, serve, start, token } from "./servers.js";
 import { median, quantile, takeTurns } from "./timing.js";
 import { printTable } from "./units.js";
@@ -47,45 +46,44 @@ async function compare(targets: Readonly<Record<string, LoadTarget>>, connection
   printTable(Object.fromEntries(rows));
 }
 
-function startOurs(name: string, text: string): Promise<string> {
-  writeFileSync(join(folder, name), text);
-  return serve(join(folder, name));
-}
-
 /** The longest that one caller waits while another session records distinct words, all of which the policy keeps. */
 async function besideLargeOutputs(): Promise<void> {
-  const server = await startOurs("outputs.yaml", KEEPS_WORDS);
+  const server = await serve(KEEPS_WORDS);
   const check = target(server, `${await openSession(server)}/check`, [{ tool: "post", args: { text: "Hello" } }]);
   const rows: Record<string, object> = {};
   // The first warms up.
   for (const megabytes of [1, 1, 3.9]) {
     const content = distinctWords(megabytes * 1e6);
     const url = new URL(`${await openSession(server)}/taint`, server);
-    const request = {
-      method: "POST",
-      headers: { authorization: `Bearer ${token}` },
-      body: Buffer.from(JSON.stringify({ channel: "web", content })),
-    };
+    const body = Buffer.from(JSON.stringify({ channel: "web", content }));
     const [start, latencies] = [performance.now(), [] as number[]];
     let taken = 0;
-    const recorded = fetch(url, request).finally(() => {
+    const recorded = post(url, body).finally(() => {
       taken = performance.now() - start;
     });
     while (!taken) latencies.push(...(await drive(check, 1, MOST_A_ROUND, 50)).latencies);
-    if (!(await recorded).ok) throw new Error("The output was not recorded.");
+    await recorded;
     rows[`${megabytes} MB`] = {
-      "recording, ms": Math.round(taken),
+      "recording, ms": taken,
       "another's checks meanwhile": latencies.length,
-      "the slowest, ms": Math.round(quantile(latencies, 1)),
+      "the slowest, ms": quantile(latencies, 1),
     };
   }
-  console.table(rows);
+  printTable(rows);
 }
 
 const tools = workloadTools(24);
 const requests = workloadRequests(tools, 1024) as Request[];
-const ours = await startOurs("ahc.yaml", workloadManifest(tools));
-execFileSync(process.execPath, [AHC, "build", join(folder, "ahc.yaml"), "--backend", "rego", "-o", folder]);
+const ours = await serve(workloadManifest(tools));
+execFileSync(process.execPath, [
+  AHC,
+  "build",
+  scratchManifest(workloadManifest(tools)),
+  "--backend",
+  "rego",
+  "-o",
+  folder,
+]);
 // OPA would otherwise log every request, and ask the internet for its latest version.
 const flags = ["--log-level", "error", "--skip-version-check", "--bundle", join(folder, "bundle.tar.gz")];
 const theirs = await start(await findOpa(), (port) => ["run", "--server", `--addr=127.0.0.1:${port}`, ...flags]);

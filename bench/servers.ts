@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { freePort } from "./redis-server.js";
-import { scratchFolder } from "./scratch.js";
+import { scratchFolder, scratchManifest } from "./scratch.js";
 
 /** The agent's, on every server that is started here. */
 export const token = randomUUID();
@@ -23,11 +23,13 @@ export async function start(program: string, argumentsFor: (port: number) => str
   throw new Error(`${program} did not start.`);
 }
 
+/** `manifest` is its text. */
 export function serve(manifest: string, ...flags: string[]): Promise<string> {
-  return start(process.execPath, (port) => ["dist/ahc.cjs", "serve", manifest, "--port", `${port}`, ...flags]);
+  const file = scratchManifest(manifest);
+  return start(process.execPath, (port) => ["dist/ahc.cjs", "serve", file, "--port", `${port}`, ...flags]);
 }
 
-export async function post(url: URL, body: string | undefined): Promise<Record<string, unknown>> {
+export async function post(url: URL, body: RequestInit["body"]): Promise<Record<string, unknown>> {
   const response = await fetch(url, { method: "POST", headers: { authorization: `Bearer ${token}` }, body });
   if (!response.ok) throw new Error(`${url} answered ${await response.text()}`);
   return response.json() as Promise<Record<string, unknown>>;

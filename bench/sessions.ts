@@ -3,14 +3,13 @@
 import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { loadEngine } from "../backends/index.js";
-import { compile } from "../compiler/index.js";
-import { auditLog, createRuntime, fileStore, type Runtime, type Session, type ToolCall } from "../runtime/index.js";
+import { auditLog, fileStore, type Runtime, type Session, type ToolCall } from "../runtime/index.js";
+import { runtimeFor } from "./runtime.js";
 import { scratchFolder } from "./scratch.js";
 import { median, takeTurns } from "./timing.js";
 import { printTable } from "./units.js";
 
-const policy = compile(`
+const MANIFEST = `
 version: "2.0"
 manifest: {name: sessions}
 actions:
@@ -29,8 +28,7 @@ rules:
   - {id: look-first, actions: [refund], unless: 'args.order_id in seen("get_order", "order_id")', verdict: deny}
   - {id: cap, actions: [refund], when: 'total("refund", "amount") > 1000000', verdict: deny}
   - {id: rate, actions: [send], when: 'count("send", "1h") > 1000000', verdict: deny}
-`);
-const engine = await loadEngine(policy);
+`;
 
 const LOOK_UP = { tool: "get_order", args: { order_id: "A1" } };
 const CASES: readonly (readonly [name: string, call: ToolCall, tainted: boolean])[] = [
@@ -50,12 +48,8 @@ async function begin(runtime: Runtime, tainted: boolean): Promise<Session> {
   return session;
 }
 
-function timeChecks(session: Session, call: ToolCall, count: number): Promise<number> {
-  return timeCalls(session, Array(count).fill(call));
-}
-
 /** The mean microseconds of a check. */
-async function timeCalls(session: Session, calls: readonly ToolCall[]): Promise<number> {
+async function timeChecks(session: Session, calls: readonly ToolCall[]): Promise<number> {
   const start = performance.now();
   for (const call of calls) {
     const { verdict, message } = await session.check(call);
@@ -67,11 +61,11 @@ async function timeCalls(session: Session, calls: readonly ToolCall[]): Promise<
 /** A new session in each round, beside one old session. */
 async function earlyAndLate(runtime: Runtime, call: ToolCall, tainted: boolean, steps: number): Promise<object> {
   const old = await begin(runtime, tainted);
-  await timeChecks(old, call, steps);
+  await timeChecks(old, Array(steps).fill(call));
   const times = await takeTurns([undefined, old], { rounds: steps / 50 }, async (kept) => {
     const session = kept ?? (await begin(runtime, tainted));
-    await timeChecks(session, call, 5);
-    const time = await timeChecks(session, call, 10);
+    await timeChecks(session, Array(5).fill(call));
+    const time = await timeChecks(session, Array(10).fill(call));
     if (!kept) await session.end();
     return time;
   });
@@ -80,7 +74,7 @@ async function earlyAndLate(runtime: Runtime, call: ToolCall, tainted: boolean, 
 }
 
 async function inMemory(): Promise<object> {
-  const runtime = createRuntime({ policy, engine });
+  const runtime = await runtimeFor(MANIFEST);
   const figures: Record<string, object> = {};
   // The first round warms up.
   for (const [name, call, tainted] of [...CASES, ...CASES])
@@ -88,7 +82,7 @@ async function inMemory(): Promise<object> {
   return figures;
 }
 
-const SHOP = compile(`
+const SHOP = `
 version: "2.0"
 actions:
   list: {action_class: read_only, output: neutral}
@@ -113,11 +107,11 @@ rules:
   - {id: in-time, actions: [refund], when: 'now - order.placed > days[records.user[order.user].tier] * 86400', verdict: deny}
   - {id: own-card, actions: [refund], unless: 'records.card[args.card].user == order.user', verdict: deny}
   - {id: paid, actions: [refund], when: 'args.amount > order.items.filter(i, i.returnable).map(i, i.price).sum()', verdict: deny}
-`);
+`;
 
 /** Each check names other records than the one before. */
 async function withRecords(): Promise<object> {
-  const runtime = createRuntime({ policy: SHOP, engine: await loadEngine(SHOP) });
+  const runtime = await runtimeFor(SHOP);
   const sessions = [];
   for (const held of [10, 10_000]) {
     const ids = Array.from({ length: Math.ceil(held / 3) }, (_, index) => index);
@@ -135,7 +129,7 @@ async function withRecords(): Promise<object> {
   }
   const times = await takeTurns(sessions, { rounds: 1000 }, ({ session, calls }, round) => {
     const next = Array.from({ length: 40 }, (_, index) => calls[(round * 40 + index) % calls.length] as ToolCall);
-    return timeCalls(session, next);
+    return timeChecks(session, next);
   });
   const [few, many] = times.map(median);
   return { "three records": { "10 held, µs": few, "10000 held, µs": many } };
@@ -144,7 +138,7 @@ async function withRecords(): Promise<object> {
 async function onFiles(): Promise<object> {
   const folder = scratchFolder();
   const audit = auditLog(join(folder, "audit.jsonl"), { key: "a key for timing" });
-  const runtime = createRuntime({ policy, engine, store: fileStore(folder), audit });
+  const runtime = await runtimeFor(MANIFEST, { store: fileStore(folder), audit });
   return { "SQLite and audit log, synced": await earlyAndLate(runtime, LOOK_UP, false, 4000) };
 }
 
@@ -161,9 +155,10 @@ async function memory(): Promise<object> {
     [10_000, 4],
     [100_000, 2],
   ] as const) {
-    const runtime = createRuntime({ policy, engine });
+    const runtime = await runtimeFor(MANIFEST);
     const before = heapUsed();
-    for (let made = 0; made < sessions; made++) await timeChecks(await begin(runtime, true), LOOK_UP, steps);
+    for (let made = 0; made < sessions; made++)
+      await timeChecks(await begin(runtime, true), Array(steps).fill(LOOK_UP));
     figures[`${steps} steps`] = { "kB a session": (heapUsed() - before) / sessions / 1000 };
     await runtime.close();
   }

@@ -32,12 +32,10 @@ export interface Timing {
   readonly nanoseconds: number;
 }
 
-export interface Ratio {
+export interface Ratio extends Omit<PeerTarget, "peers"> {
   readonly backend: BackendName;
   readonly measure: string;
   readonly ratio: number;
-  readonly bound: "atLeast" | "atMost";
-  readonly target: number;
   readonly met: boolean;
 }
 
