@@ -36,9 +36,8 @@ export function checkCallers(
   const lowest = levels[0] as string;
   const level: WorldCallers["level"] = (name, path, part) => {
     const known = canonicalName(name, levels);
-    if (levels.includes(known)) return known;
-    report.unknown("trust level", name, path, levels, { section: "trust_levels", part });
-    return lowest;
+    report.checkKnown("trust level", "trust_levels", known, path, new Set(levels), part);
+    return levels.includes(known) ? known : lowest;
   };
   checkDistinct(levels, (_, index) => ["trust_levels", index], report);
   checkDistinct(grantedLevels, (name) => ["capability_matrix", name], report);
@@ -117,11 +116,8 @@ function checkCapabilities({ matrix, actors }: WorldCallers, actions: readonly W
     });
   }
   for (const { name, scope } of actors) {
-    scope.forEach((capability, index) => {
-      if (!known.has(capability))
-        report.unknown("capability", capability, ["actors", name, "permission_scope", index], known, {
-          section: "capability_matrix",
-        });
-    });
+    const path = ["actors", name, "permission_scope"];
+    for (const [index, capability] of scope.entries())
+      report.checkKnown("capability", "capability_matrix", capability, [...path, index], known);
   }
 }

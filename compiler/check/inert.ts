@@ -61,5 +61,5 @@ function checkActionKey(name: string, path: Path, { actions, tools, report }: Wo
       part: "key",
       hint: `name ${served.join(" or ")}`,
     });
-  else report.unknown("action", name, path, actions.keys(), { section: "actions", part: "key" });
+  else report.checkKnown("action", "actions", name, path, actions, "key");
 }

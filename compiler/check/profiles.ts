@@ -18,8 +18,7 @@ export function checkProfiles({ document, report, select }: World): Map<string, 
   linking.forEach(({ when, profile }, index) => {
     const path = ["linking", index];
     const isLast = index === linking.length - 1 && !report.wasDropped(["linking", index + 1]);
-    if (!profiles.has(profile))
-      report.unknown("profile", profile, [...path, "profile"], profiles.keys(), { section: "profiles" });
+    report.checkKnown("profile", "profiles", profile, [...path, "profile"], profiles);
     if (isLast && when !== undefined) {
       const hint = "end the list with an entry that has only a `profile`";
       report.error([...path, "when"], "the last entry of `linking` must always hold", { part: "key", hint });

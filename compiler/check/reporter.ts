@@ -8,6 +8,8 @@ export interface Details {
   readonly hint?: string | undefined;
 }
 
+type Names = ReadonlySet<string> | ReadonlyMap<string, unknown>;
+
 /** Places diagnostics in the manifest. A condition is checked once for each action, but each place is reported once. */
 export class Reporter {
   private readonly reported = new Set<string>();
@@ -30,19 +32,12 @@ export class Reporter {
     if (this.manifest.dropped.length === 0 && !this.manifest.isIncluded(path)) this.warn(path, message, details);
   }
 
-  /** A reference to something that is not declared. It is no new error if that was dropped from `section` as broken. */
-  unknown(
-    what: string,
-    name: string,
-    path: Path,
-    known: Iterable<string>,
-    { section, part }: { section: string; part?: NodePart | undefined },
-  ): void {
-    if (this.wasDropped([section, name]) || (typeof part === "object" && this.hasErrorAt(path, part))) return;
-    this.error(path, `unknown ${what} ${quote(name)}`, {
-      part,
-      hint: didYouMean(name, known) ?? `declare it under \`${section}\``,
-    });
+  /** Reports a reference to something that is not declared, unless that was dropped from `section` as broken. */
+  checkKnown(what: string, section: string, name: string, path: Path, known: Names, part?: NodePart): void {
+    if (known.has(name) || this.wasDropped([section, name])) return;
+    if (typeof part === "object" && this.hasErrorAt(path, part)) return;
+    const hint = didYouMean(name, known.keys()) ?? `declare it under \`${section}\``;
+    this.error(path, `unknown ${what} ${quote(name)}`, { part, hint });
   }
 
   /** It saves looking for a hint again with each action of a rule. */

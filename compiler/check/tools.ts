@@ -68,8 +68,7 @@ function predicateTools(
     report.checkName(name, path, "key");
     const routes = entries.flatMap((entry, index): ActionRoute[] => {
       const action = actions.get(entry.action);
-      if (!action)
-        report.unknown("action", entry.action, [...path, index, "action"], actions.keys(), { section: "actions" });
+      report.checkKnown("action", "actions", entry.action, [...path, index, "action"], actions);
       const { arg_present: present = [], arg_absent: absent = [] } = entry.match ?? {};
       return action ? [{ action, present: [present].flat(), absent: [absent].flat() }] : [];
     });

@@ -1,5 +1,5 @@
 import type { Declaration } from "../../ir/action.js";
-import { getOrInsert } from "../../ir/maps.js";
+import { getOrInsert, groupBy } from "../../ir/maps.js";
 import { quote } from "../../ir/print.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import type { NodePart, Path } from "../document/manifest.js";
@@ -61,12 +61,11 @@ function selector(actions: ReadonlyMap<string, WorldAction>, { manifest, report 
     const hint = "rename the action, and name the tool under `tools`";
     report.error(path, `${quote(name)} also stands for a tag`, { part: "key", hint });
   }
+  const selections = new Map([...groupBy(everything, ({ name }) => name), ...tagged]);
   const selectOne = (name: string, path: Path, part?: NodePart): readonly WorldAction[] => {
-    const action = actions.get(name);
-    const found = action ? [action] : tagged.get(name);
+    const found = selections.get(name);
     if (found) return found;
-    if (!name.startsWith("@"))
-      report.unknown("action", name, path, [...actions.keys(), ...tagged.keys()], { section: "actions", part });
+    if (!name.startsWith("@")) report.checkKnown("action", "actions", name, path, selections, part);
     else if (!manifest.dropped.some(([section]) => section === "actions")) {
       const message = `no action has the tag ${quote(name.slice(1))}`;
       const details = { part, hint: didYouMean(name, tagged.keys()) };

@@ -42,40 +42,35 @@ export function checkZones(
   for (const [name, { blocking }] of Object.entries(document.confirmation_classes ?? {}))
     confirmations.set(name, blocking);
 
-  const reference =
-    (what: string, section: string, known: ReadonlyMap<string, unknown>) =>
-    (name: string, path: Path): string => {
-      if (!known.has(name)) report.unknown(what, name, path, known.keys(), { section });
-      return name;
-    };
-  const dataClass = reference("data class", "data_classes", classes);
-  const zone = reference("zone", "trust_zones", zones);
-  const confirmation = reference("confirmation class", "confirmation_classes", confirmations);
-  const blocks: Zones["blocks"] = (name, path) =>
-    name !== undefined && confirmations.get(confirmation(name, path)) === true;
+  const dataClass: Zones["dataClass"] = (name, path) => {
+    report.checkKnown("data class", "data_classes", name, path, classes);
+    return name;
+  };
+  const blocks: Zones["blocks"] = (name, path) => {
+    if (name !== undefined) report.checkKnown("confirmation class", "confirmation_classes", name, path, confirmations);
+    return confirmations.get(name ?? "") === true;
+  };
 
   for (const name of classes.keys()) report.checkName(name, ["data_classes", name], "key");
   for (const [name, { data_class }] of entities)
     if (data_class) dataClass(data_class, ["entities", name, "data_class"]);
   for (const [name, members] of zones) {
     for (const [index, entity] of members.entries())
-      reference("entity", "entities", entities)(entity, ["trust_zones", name, "entities", index]);
+      report.checkKnown("entity", "entities", entity, ["trust_zones", name, "entities", index], entities);
   }
 
+  const touchable = new Set([...entities.keys(), ...zones.keys()]);
   const surfaces = new Map<string, Surface>();
   document.side_effect_surfaces?.forEach(({ action, touches = [], data_classes_affected: affected = [] }, position) => {
     const path = ["side_effect_surfaces", position];
-    reference("action", "actions", actions)(action, [...path, "action"]);
+    report.checkKnown("action", "actions", action, [...path, "action"], actions);
     const surface = surfaces.get(action) ?? { zones: new Set(), affected: new Set(), touched: new Set() };
     surfaces.set(action, surface);
     for (const [index, name] of affected.entries())
       surface.affected.add(dataClass(name, [...path, "data_classes_affected", index]));
     for (const [index, name] of touches.entries()) {
-      if (!zones.has(name) && !entities.has(name) && !report.wasDropped(["trust_zones", name])) {
-        report.unknown("entity or zone", name, [...path, "touches", index], [...entities.keys(), ...zones.keys()], {
-          section: "entities",
-        });
-      }
+      if (!report.wasDropped(["trust_zones", name]))
+        report.checkKnown("entity or zone", "entities", name, [...path, "touches", index], touchable);
       for (const [zoneName, members] of zones)
         if (zoneName === name || members.includes(name)) surface.zones.add(zoneName);
       const held = entities.get(name)?.data_class;
@@ -85,16 +80,12 @@ export function checkZones(
 
   const transitions = (document.transition_policies ?? []).map((policy, position): Transition => {
     const path = ["transition_policies", position];
-    const from = zone(policy.from_zone, [...path, "from_zone"]);
+    const { from_zone: from, to_zone: to } = policy;
+    for (const key of ["from_zone", "to_zone"] as const)
+      report.checkKnown("zone", "trust_zones", policy[key], [...path, key], zones);
     const held = (zones.get(from) ?? []).flatMap((entity) => entities.get(entity)?.data_class ?? []);
     const asks = blocks(policy.confirmation, [...path, "confirmation"]);
-    return {
-      from,
-      to: zone(policy.to_zone, [...path, "to_zone"]),
-      classes: [...new Set(held)],
-      effect: policy.allowed ? (asks ? "ask" : null) : "deny",
-      path,
-    };
+    return { from, to, classes: [...new Set(held)], effect: policy.allowed ? (asks ? "ask" : null) : "deny", path };
   });
   const confirmed = [...classes].filter(([name, entry]) =>
     blocks(entry.confirmation, ["data_classes", name, "confirmation"]),

@@ -45,10 +45,8 @@ export function checkCounter({ name, key }: EntryRead, isPresence: boolean, scop
   if (!mayReadSession(name, scope)) return INVALID;
   const { counterTypes, world } = scope.environment;
   const types = counterTypes.get(name.name);
-  if (!types) {
-    world.report.unknown("counter", name.name, scope.path, counterTypes.keys(), { section: "counters", part: name });
-    return INVALID;
-  }
+  world.report.checkKnown("counter", "counters", name.name, scope.path, counterTypes, name);
+  if (!types) return INVALID;
   const { keyType, valueType } = types;
   if (key && !keyType) return fail(scope, name, `the counter ${quote(name.name)} has no keys`, "give it a `by`");
   if (keyType && !key)
@@ -84,10 +82,8 @@ export function checkRecord({ name, key }: EntryRead, scope: CheckScope): TypedT
   if (scope.stateless && !scope.readsRecords) return fail(scope, name, `records cannot be read in ${scope.stateless}`);
   const { recordTypes, world } = scope.environment;
   const declared = recordTypes.get(name.name);
-  if (!declared) {
-    world.report.unknown("record", name.name, scope.path, recordTypes.keys(), { section: "records", part: name });
-    return INVALID;
-  }
+  world.report.checkKnown("record", "records", name.name, scope.path, recordTypes, name);
+  if (!declared) return INVALID;
   const { record, keyTypes } = declared;
   const parts = key?.kind === "list" ? key.items : key ? [key] : [];
   if (parts.length !== keyTypes.length) {

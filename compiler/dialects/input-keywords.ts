@@ -2,15 +2,6 @@
 
 import type { TypeName } from "../document/declaration.js";
 
-export const TYPES: ReadonlyMap<unknown, TypeName> = new Map([
-  ["string", "str"],
-  ["integer", "int"],
-  ["number", "float"],
-  ["boolean", "bool"],
-  ["array", "list"],
-  ["object", "dict"],
-] as const);
-
 /** They constrain nothing, and are kept in the description. */
 export const ANNOTATIONS = "title default examples example deprecated readOnly writeOnly $comment".split(" ");
 

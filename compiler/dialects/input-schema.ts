@@ -5,9 +5,10 @@ import { type Diagnostic, errorAt, type Report, warningAt } from "../diagnostics
 import { didYouMean } from "../diagnostics/suggest.js";
 import type { ActionDocument } from "../document/action.js";
 import type { TypeName } from "../document/declaration.js";
+import { JSON_TYPES } from "../document/declaration.js";
 import { describeValue } from "../document/mismatch.js";
 import { amend, derive, type Key, type Tree } from "../document/tree.js";
-import { ANNOTATIONS, KEYWORDS, STRUCTURE, searchAsWhole, stepInside, TYPES } from "./input-keywords.js";
+import { ANNOTATIONS, KEYWORDS, STRUCTURE, searchAsWhole, stepInside } from "./input-keywords.js";
 import { flattenSchema, type Keywords } from "./input-references.js";
 
 /** References can name each other many times over, so a small schema may stand for a huge one. */
@@ -41,12 +42,12 @@ function takeChoices(keywords: Keywords): unknown[] | undefined {
 }
 
 function takeType(keywords: Keywords, choices: readonly unknown[] | undefined): TypeName {
-  const written = take(keywords, "type", (value): value is string => TYPES.has(value));
-  const type = TYPES.get(written?.value);
+  const written = take(keywords, "type", (value): value is string => JSON_TYPES.has(value));
+  const type = JSON_TYPES.get(written?.value);
   if (type === "str" && take(keywords, "format", (value): value is "uri" => value === "uri")) return "url";
   if (type) return type;
   const kinds = new Set(choices?.map((choice) => typeof choice));
-  if (kinds.size === 1) return TYPES.get([...kinds][0]) ?? "any";
+  if (kinds.size === 1) return JSON_TYPES.get([...kinds][0]) ?? "any";
   return keywords.has("properties") ? "dict" : keywords.has("items") ? "list" : "any";
 }
 
@@ -142,8 +143,8 @@ export class SchemaConversion {
       if (!KEYWORDS.includes(keyword)) {
         const message = `unknown JSON Schema keyword ${JSON.stringify(keyword)}`;
         this.report(errorAt(keySpan, message, didYouMean(keyword, KEYWORDS)));
-      } else if (keyword === "type" && ![value].flat().every((type) => type === "null" || TYPES.has(type))) {
-        const types = [...TYPES.keys()].join(", ");
+      } else if (keyword === "type" && ![value].flat().every((type) => type === "null" || JSON_TYPES.has(type))) {
+        const types = [...JSON_TYPES.keys()].join(", ");
         this.report(errorAt(keySpan, `unknown type ${JSON.stringify(value)}`, `JSON Schema has ${types}`));
       } else {
         const hint = "migrate the manifest, and say it with a type or a rule";

@@ -18,6 +18,16 @@ const TYPE_NAMES = [
 ] as const;
 export type TypeName = (typeof TYPE_NAMES)[number];
 
+/** By its name in JSON Schema, which for a scalar is also its `typeof`. */
+export const JSON_TYPES: ReadonlyMap<unknown, TypeName> = new Map([
+  ["string", "str"],
+  ["integer", "int"],
+  ["number", "float"],
+  ["boolean", "bool"],
+  ["array", "list"],
+  ["object", "dict"],
+] as const);
+
 const typeName = z.enum([...TYPE_NAMES, ...TYPE_NAMES.map((type) => `${type}!` as const)]);
 
 const fullDeclaration = z.strictObject({

@@ -2,6 +2,7 @@ import type * as z from "zod";
 import { isDict } from "../../ir/data.js";
 import { type Diagnostic, errorAt } from "../diagnostics/diagnostic.js";
 import { nearest } from "../diagnostics/suggest.js";
+import { JSON_TYPES } from "./declaration.js";
 import type { Tree } from "./tree.js";
 
 export type Schema = z.core.$ZodType;
@@ -19,14 +20,9 @@ export function alternativesOf(schema: Schema): readonly Schema[] {
 }
 
 /** What other tools, YAML 1.1 and people call the same thing. */
-const SYNONYMS = new Map(
+const SYNONYMS = new Map<string, string>(
   Object.entries({
-    string: "str",
-    integer: "int",
-    number: "float",
-    boolean: "bool",
-    array: "list",
-    object: "dict",
+    ...Object.fromEntries(JSON_TYPES),
     uri: "url",
     date: "time",
     datetime: "time",

@@ -101,10 +101,9 @@ export function costOf(
     model = null,
     max_output_tokens: maxOutputTokens = null,
   } = typeof document.cost === "number" ? { fixed: document.cost } : (document.cost ?? {});
-  const models = economics?.models.map(({ name }) => name) ?? [];
-  if (model !== null && !models.includes(model) && !report.wasDropped(["economic"])) {
-    report.unknown("model", model, [...path, "cost", "model"], models, { section: "economic.model_pricing" });
-  }
+  const models = new Set(economics?.models.map(({ name }) => name));
+  if (model !== null && !report.wasDropped(["economic"]))
+    report.checkKnown("model", "economic.model_pricing", model, [...path, "cost", "model"], models);
   if (document.cost !== undefined && !economics && !report.wasDropped(["economic"]))
     report.warn([...path, "cost"], "`cost` does nothing without an `economic` section", { part: "key" });
   return { fixed: money(fixed), model, maxOutputTokens };

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { memberText } from "../../ir/print.js";
 import { errorAt, type Report, warningAt } from "../diagnostics/diagnostic.js";
 import { name, named, note, scalar } from "../document/common.js";
+import { JSON_TYPES } from "../document/declaration.js";
 import { derive, type Tree } from "../document/tree.js";
 
 const choice = z.strictObject({ profile_id: name, note: note.optional() }).optional();
@@ -13,7 +14,6 @@ export const linkingSchema = z.strictObject({
 type LinkingRules = Tree<z.infer<typeof linkingSchema>["rules"]>;
 
 const OPERATORS: Readonly<Record<string, string>> = { gte: ">=", gt: ">", lte: "<=", lt: "<" };
-const TYPES: Readonly<Record<string, string>> = { string: "str", number: "float", boolean: "bool" };
 
 /** Turns the rules into `linking`, and gathers the context and the counters that its conditions read. */
 export class Linking {
@@ -51,7 +51,7 @@ export class Linking {
       const hint = "leave this rule out, and say what it is for with a counter or `stops_session`";
       this.report(errorAt(keySpan, `no condition can say this of ${JSON.stringify(subject)}`, hint));
     }
-    this.context.set(subject, TYPES[typeof value] as string);
+    this.context.set(subject, JSON_TYPES.get(typeof value) as string);
     return `has(${memberText("context", subject)}) && ${memberText("context", subject)} ${comparison}`;
   }
 
