@@ -11,7 +11,7 @@ import type { Session } from "../../runtime/session/session.js";
 import type { Json, State } from "../../runtime/state.js";
 import type { Store, Transaction } from "../../runtime/stores/store.js";
 import type { AgentCall, ToolUse } from "../agents/agent.js";
-import { approveForUser } from "../approve.js";
+import { approveForUser, exposureOf } from "../approve.js";
 import { isRefused, type JudgedCall } from "./answer.js";
 
 const ID_SHOWN = 200;
@@ -97,10 +97,7 @@ async function writeNote(use: GuardedUse, { stall, running = [] }: UseNote): Pro
   });
 }
 
-async function exposureOf({ guards }: GuardedUse): Promise<string> {
-  const statuses = await Promise.all(guards.map(({ session }) => session.status()));
-  return JSON.stringify(statuses.map(({ taint, data }) => [taint, data]));
-}
+const exposureIn = ({ guards }: GuardedUse): Promise<string> => exposureOf(guards.map(({ session }) => session));
 
 /** Undefined if what passed then may no longer. */
 async function takeUp(use: GuardedUse, stall: Stall): Promise<Stall | undefined> {
@@ -108,7 +105,7 @@ async function takeUp(use: GuardedUse, stall: Stall): Promise<Stall | undefined>
   for (const [first, approval] of stall.twins) {
     if ((await runtime.approvals.get(first))?.status === "approved") await approveForUser(runtime, { approval });
   }
-  const holds = Date.now() - stall.time < STALL_MILLISECONDS && stall.exposure === (await exposureOf(use));
+  const holds = Date.now() - stall.time < STALL_MILLISECONDS && stall.exposure === (await exposureIn(use));
   return holds ? stall : undefined;
 }
 
@@ -140,7 +137,7 @@ export async function checkUse(use: GuardedUse, hostAsks: boolean, runsAnyway: b
       return first && check.approval && first !== check.approval ? [[first, check.approval] as const] : [];
     });
     const time = stall?.time ?? Date.now();
-    await writeNote(use, { running: note.running, stall: { id, time, exposure: await exposureOf(use), twins } });
+    await writeNote(use, { running: note.running, stall: { id, time, exposure: await exposureIn(use), twins } });
   } else if (!waits && !isDenied && id !== use.id) {
     await writeNote(use, { running: [...(note.running ?? []), id].slice(-MOST_RUNNING) });
   } else if (note.stall) await writeNote(use, { running: note.running });

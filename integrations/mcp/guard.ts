@@ -10,7 +10,7 @@ import { noteLongNumbers } from "../../runtime/exact-engine.js";
 import type { Check, Runtime, Session, ToolCall } from "../../runtime/index.js";
 import { withDigitsAsText } from "../../runtime/long-numbers.js";
 import { shellLineIn } from "../agents/tools.js";
-import { type ApprovalStore, approvalCommand, approveForUser, isForUser } from "../approve.js";
+import { type ApprovalStore, approvalCommand, approveForUser, exposureOf, isForUser } from "../approve.js";
 import { type CallFolders, callPreparer, type HandedCall, type Prepare } from "../local/local-call.js";
 import { shellWord } from "../local/shell-word.js";
 import { approvalQuestion, canBeAsked } from "./approval.js";
@@ -70,8 +70,8 @@ export class TrafficGuard {
   readonly #prepare: Prepare;
   readonly #findTool: (name: string) => Tool | undefined;
   #listed = new Set<string>();
-  /** The ids of calls that passed, but whose lines of shell wait for an approval. A retry must not ask about them again. */
-  readonly #stalled = new Map<string, string>();
+  /** The calls that passed, but whose lines of shell wait for an approval. A retry must not ask about them again. */
+  readonly #stalled = new Map<string, { readonly id: string; readonly exposure: string }>();
 
   private constructor(options: TrafficGuardOptions) {
     const { policy } = options.runtime;
@@ -111,11 +111,12 @@ export class TrafficGuard {
     const key = JSON.stringify([name, shellLineIn(args) && args]);
     const earlier = this.#stalled.get(key);
     this.#stalled.delete(key);
-    const passed = await this.#pass(name, prefix + name, args, caller, earlier);
+    const id = earlier && earlier.exposure === (await exposureOf([session])) ? earlier.id : undefined;
+    const passed = await this.#pass(name, prefix + name, args, caller, id);
     if ("stopped" in passed) return passed;
     const line = await this.passLine(name, args, caller);
     if (line && "stopped" in line) {
-      if (line.waits) this.#stalled.set(key, passed.call.id);
+      if (line.waits) this.#stalled.set(key, { id: passed.call.id, exposure: await exposureOf([session]) });
       return line;
     }
 

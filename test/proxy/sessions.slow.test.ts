@@ -141,3 +141,14 @@ test("under the coding pack a line of shell in the arguments must pass too, with
   }
   expect([(await publish()).isError, (await publish()).isError]).toEqual([undefined, true]);
 });
+
+test("a call whose line of shell has waited is decided anew if the session has read something since", async () => {
+  const shell = "  Bash: {action_class: read_only, params: {command: str!}, output: neutral}\n";
+  const rule = "  - {id: confirm, actions: [Bash], verdict: ask}\n";
+  const place = workplace({ "ahc.yaml": MANIFEST.replace("actions:\n", `actions:\n${shell}`) + rule });
+  const { call, reached } = await connect("old", fixture(), { place });
+  expect(place.ahc(approvalIn(await call("send", { command: "ls" }))).status).toBe(0);
+  await call("fetch");
+  expect(textOf(await call("send", { command: "ls" }))).toContain("TAINT_CONTAINMENT_VIOLATION");
+  expect(await reached()).toEqual(["fetch"]);
+});
