@@ -134,11 +134,8 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
       const output = (await own(event, tool_use_id, given)) as SyncHookJSONOutput;
       const specific = output?.hookSpecificOutput;
       if (specific?.hookEventName !== "PermissionRequest") return output;
-      const decision = await confirm(
-        specific.decision as PermissionResult,
-        { ...(event as SdkToolUse), tool_use_id },
-        given.signal,
-      );
+      const use = { ...(event as SdkToolUse), tool_use_id };
+      const decision = await confirm(specific.decision as PermissionResult, use, given.signal);
       return { ...output, hookSpecificOutput: { ...specific, decision } };
     };
 

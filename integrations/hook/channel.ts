@@ -17,20 +17,13 @@ export class Channel {
   readonly #socket: Socket;
   readonly #secret: Buffer;
   #nonces = Buffer.alloc(0);
-  #chunks: Buffer[] = [];
-  #size = 0;
   #wake = (): void => {};
 
   constructor(socket: Socket, secret: Buffer) {
     this.#socket = socket;
     this.#secret = secret;
-    socket.on("data", (chunk) => {
-      this.#chunks.push(chunk);
-      this.#size += chunk.length;
-      if (this.#size > MAX_FRAME_BYTES) socket.destroy();
-      this.#wake();
-    });
-    socket.on("error", () => {}).on("close", () => this.#wake());
+    socket.on("error", () => {});
+    for (const event of ["readable", "close"]) socket.on(event, () => this.#wake());
   }
 
   async greetResident(): Promise<void> {
@@ -70,15 +63,13 @@ export class Channel {
 
   async #read(length: number): Promise<Buffer> {
     if (length > MAX_FRAME_BYTES) throw new Error("The message is too large.");
-    while (this.#size < length) {
+    for (;;) {
+      const bytes: Buffer | null = length === 0 ? Buffer.alloc(0) : this.#socket.read(length);
+      if (bytes?.length === length) return bytes;
       if (this.#socket.destroyed) throw new Error("The connection has closed.");
       await new Promise<void>((resolve) => {
         this.#wake = resolve;
       });
     }
-    const all = Buffer.concat(this.#chunks);
-    this.#chunks = [all.subarray(length)];
-    this.#size -= length;
-    return all.subarray(0, length);
   }
 }
