@@ -47,7 +47,7 @@ function changesOf({ show, step }: Dial, start: number): number[] {
 
 /** For each dial that the model misreads, a guess: the time is one of those that follow, and is read rightly. */
 export function refineDials(script: RequestScript, model: Model, used: readonly Ingredients[]): Formula[] {
-  return used.reduce<Required<Ingredients>>(mix, mix({}, {})).dials.flatMap((dial) => {
+  return mix(...used).dials.flatMap((dial) => {
     const { smt, time, show } = dial;
     if (show(model.double(time)) === model.double(smt)) return [];
     const changes = changesOf(dial, Math.floor(model.double(time)));

@@ -5,7 +5,7 @@ import { getOrInsert } from "../ir/maps.js";
 import type { Guard, Tool } from "../ir/policy.js";
 import { mapOperands } from "../ir/traverse.js";
 import { isServedBy } from "./guards.js";
-import { isMetBy, type Search, type Solver } from "./index.js";
+import { isMetBy, type Search, type Solver, type SolverAnswer } from "./index.js";
 import type { Interner } from "./interner.js";
 import { TOOL } from "./requests.js";
 import { isFromSession } from "./sessions.js";
@@ -67,4 +67,18 @@ export function toolSearch(solver: Solver, subject: Subject, tool: Tool, only: E
   const given = and(subject.passesEntry, isFromSession([{ subject, tool }]), only);
   const conditions = guards.map(({ when }) => when);
   return { tool, guards, given, search: callSearch(solver, namesOf(subject, tool), given, conditions) };
+}
+
+/** The first request that any of the sites has. Else undecided, if any of them is. */
+export async function findAtAny<At extends ToolSearch>(
+  sites: readonly At[],
+  goalAt: (site: At) => Expression,
+): Promise<SolverAnswer> {
+  let result: SolverAnswer = { status: "none" };
+  for (const site of sites) {
+    const answer = await site.search(goalAt(site));
+    if (answer.status === "found") return answer;
+    if (answer.status === "undecided") result = answer;
+  }
+  return result;
 }

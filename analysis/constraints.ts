@@ -1,3 +1,4 @@
+import { getOrInsert } from "../ir/maps.js";
 import type { Implicant } from "./implicant.js";
 import type { Meaning, RequestPlace, RequestString, Text } from "./place.js";
 import type { Formula } from "./script.js";
@@ -17,10 +18,8 @@ export interface Wants {
 export function wantsOf({ atoms, model }: Implicant): Map<RequestPlace, Map<string, Wants>> {
   const byPlace = new Map<RequestPlace, Map<string, Wants>>();
   const of = (reading: RequestString): Wants => {
-    const readings = byPlace.get(reading.place) ?? new Map<string, Wants>();
-    const wants = readings.get(reading.key) ?? { reading, constraints: [], relations: [] };
-    byPlace.set(reading.place, readings.set(reading.key, wants));
-    return wants;
+    const readings = getOrInsert(byPlace, reading.place, () => new Map());
+    return getOrInsert(readings, reading.key, () => ({ reading, constraints: [], relations: [] }));
   };
   const add = ({ reading, attribute, lower }: Text, rest: Omit<Constraint, "attribute" | "lower">): void => {
     of(reading).constraints.push({ ...rest, attribute, lower });

@@ -1,9 +1,19 @@
 import type { Kind, ParseShape, Type } from "../ir/expression.js";
-import { always, either, truth } from "./cases.js";
 import { numberTerm } from "./numbers.js";
 import type { RequestPlace, Slot } from "./place.js";
 import { type Formula, NO, Unsupported, YES } from "./script.js";
-import { constant, dataAt, type SmtTerm, type SmtValue, type TermOf, textOf, textTerm } from "./terms.js";
+import {
+  always,
+  constant,
+  dataAt,
+  either,
+  type SmtTerm,
+  type SmtValue,
+  type TermOf,
+  textOf,
+  textTerm,
+  truth,
+} from "./terms.js";
 import { oneOf } from "./text/tests.js";
 import { relate, testText } from "./texts.js";
 

@@ -2,18 +2,29 @@ import { type Expression, type ExpressionOf, type Type, typeOf } from "../ir/exp
 import { getOrInsert } from "../ir/maps.js";
 import type { TestOperator, ValueOperator } from "../ir/operators.js";
 import { codePointLength } from "../ir/text.js";
+import { globToRegex } from "../parsed/glob.js";
 import { readDial } from "./calendar.js";
-import { always, either, inSomeCase, mapCases, truth } from "./cases.js";
 import * as data from "./data.js";
 import type { Interner } from "./interner.js";
 import { areEqual, areSameList, includes, listTerm, reaches, sizeOf, someItem, totalOf, truthOf } from "./lists.js";
 import { indicesOf, keysOf, lookUp } from "./lookups.js";
-import { calculate, compare, isNumberOfKind, numberTerm } from "./numbers.js";
-import type { Meaning } from "./place.js";
-import { RequestPlace } from "./place.js";
+import { calculateCases, compare, compareCases, isNumberOfKind, numberTerm } from "./numbers.js";
+import { type Meaning, RequestPlace } from "./place.js";
 import { type Formula, SmtScript, YES } from "./script.js";
-import { constant, dataAt, expectTerm, keyOf, type SmtTerm, type SmtValue } from "./terms.js";
-import { ADDRESSES, matching, matchingGlob } from "./text/tests.js";
+import {
+  always,
+  constant,
+  dataAt,
+  either,
+  expectTerm,
+  inSomeCase,
+  keyOf,
+  mapCases,
+  type SmtTerm,
+  type SmtValue,
+  truth,
+} from "./terms.js";
+import { ADDRESSES, matching } from "./text/tests.js";
 import { canonical, lowered, relate, testTerm } from "./texts.js";
 
 type Variables = ReadonlyMap<string, SmtValue>;
@@ -23,7 +34,6 @@ export class Encoder {
   readonly script = new SmtScript<Meaning>();
   readonly request = new RequestPlace(this.script);
   readonly #values = new Map<string, SmtValue>();
-  readonly #outside = new Map<string, RequestPlace>();
 
   constructor(readonly interner: Interner) {}
 
@@ -37,10 +47,7 @@ export class Encoder {
   }
 
   #value(node: Expression, variables: Variables): SmtValue {
-    const key = this.#key(node, variables);
-    const value = this.#values.get(key) ?? this.#encode(node, variables);
-    this.#values.set(key, value);
-    return value;
+    return getOrInsert(this.#values, this.#key(node, variables), () => this.#encode(node, variables));
   }
 
   #encode(node: Expression, variables: Variables): SmtValue {
@@ -67,13 +74,11 @@ export class Encoder {
       case "add":
       case "subtract":
       case "multiply":
-        return map((left) => mapCases(script, operand(1), (right) => always(calculate(script, node.op, left, right))));
+        return calculateCases(script, node.op, operand(0), operand(1));
       case "min":
       case "max": {
-        const isFirstLess = (left: SmtTerm): Formula =>
-          inSomeCase(script, operand(1), (right) => compare(script, "<", left, right));
         const [ifLess, otherwise] = node.op === "min" ? [0, 1] : [1, 0];
-        return either(script, inSomeCase(script, operand(0), isFirstLess), operand(ifLess), operand(otherwise));
+        return either(script, compareCases(script, "<", operand(0), operand(1)), operand(ifLess), operand(otherwise));
       }
       case "list":
       case "concat":
@@ -161,7 +166,9 @@ export class Encoder {
         return both((left, right) => relate(script, node.op, left, right));
       case "matches":
       case "glob":
-        return test((term) => testTerm(script, term, (node.op === "glob" ? matchingGlob : matching)(node.pattern)));
+        return test((term) =>
+          testTerm(script, term, matching(node.op === "glob" ? globToRegex(node.pattern) : node.pattern)),
+        );
       case "mayHoldLink":
       case "mayBeUrl":
       case "mayBeEmail":
@@ -212,7 +219,7 @@ export class Encoder {
 
   /** A place outside the request. */
   #placeFor(key: string, typed = false): RequestPlace {
-    return getOrInsert(this.#outside, key, () => new RequestPlace(this.script, undefined, typed));
+    return this.script.once(`outside ${key}`, () => new RequestPlace(this.script, undefined, typed));
   }
 }
 

@@ -18,13 +18,10 @@ function isSubset(part: Expression, whole: Expression): boolean {
 /** Gives a test of whether one interned condition implies another by their form alone. False proves nothing. */
 function implication(): (given: Expression, wanted: Expression) => boolean {
   const known = new Map<Expression, Map<Expression, boolean>>();
-  const implies = (given: Expression, wanted: Expression): boolean =>
-    given === wanted ||
-    getOrInsert(
-      getOrInsert(known, given, () => new Map()),
-      wanted,
-      () => follows(given, wanted),
-    );
+  function implies(given: Expression, wanted: Expression): boolean {
+    const ofGiven = getOrInsert(known, given, () => new Map());
+    return given === wanted || getOrInsert(ofGiven, wanted, () => follows(given, wanted));
+  }
 
   function follows(given: Expression, wanted: Expression): boolean {
     if (given.op === "or") return given.operands.every((each) => implies(each, wanted));
@@ -34,11 +31,8 @@ function implication(): (given: Expression, wanted: Expression) => boolean {
     // A list of one item is lowered to `equals`.
     if (given.op === "equals" && wanted.op === "in") {
       const [subject, item] = given.operands;
-      return (
-        subject === wanted.operands[0] &&
-        item.op === "literal" &&
-        itemsOf(wanted.operands[1])?.includes(item.value) === true
-      );
+      const [other, list] = wanted.operands;
+      return subject === other && item.op === "literal" && itemsOf(list)?.includes(item.value) === true;
     }
     if (given.op !== wanted.op) return false;
     const [a, b, c] = given.operands as readonly [Expression, Expression, Expression];

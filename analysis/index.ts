@@ -18,7 +18,7 @@ const SHARE = 1 / 6;
 export class Solver implements Resources {
   readonly z3 = new Z3();
   readonly interner = new Interner();
-  readonly #answers = new Map<Expression, SolverAnswer>();
+  readonly #answers = new Map<Expression, { readonly answer: SolverAnswer; readonly effort?: "brief" }>();
   readonly #milliseconds: number;
   readonly #end: number;
 
@@ -41,10 +41,11 @@ export class Solver implements Resources {
     return async (given, effort) => {
       const goal = this.interner.intern(given);
       const known = this.#answers.get(goal);
-      if (known) return known;
+      // That a brief search gave up says nothing of a full one.
+      if (known && (known.effort === effort || known.answer.status !== "undecided")) return known.answer;
       problem ??= new SolverProblem(this, subjects);
       const answer = await problem.find(goal, effort);
-      this.#answers.set(goal, answer);
+      this.#answers.set(goal, { answer, effort });
       return answer;
     };
   }

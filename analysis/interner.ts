@@ -1,4 +1,5 @@
 import type { Expression } from "../ir/expression.js";
+import { getOrInsert } from "../ir/maps.js";
 import { definitionsOf, type Policy } from "../ir/policy.js";
 import { mapOperands } from "../ir/traverse.js";
 
@@ -31,13 +32,11 @@ export class Interner {
     const seen = new WeakMap<Expression, Expression>();
     const intern = (node: Expression): Expression => {
       if (this.#entries.has(node)) return node;
-      const result =
-        seen.get(node) ??
-        (node.op === "definition"
+      return getOrInsert(seen, node, () =>
+        node.op === "definition"
           ? intern(definitions.get(node.name) as Expression)
-          : this.#unique(this.#withPlainVariable(mapOperands(node, intern))));
-      seen.set(node, result);
-      return result;
+          : this.#unique(this.#withPlainVariable(mapOperands(node, intern))),
+      );
     };
     return intern;
   }
@@ -50,10 +49,9 @@ export class Interner {
     const renamed = new Map<Expression, Expression>();
     const rename = (part: Expression): Expression => {
       if (!this.entry(part).free.includes(node.variable)) return part;
-      const result =
-        renamed.get(part) ?? this.#unique(part.op === "variable" ? { ...part, name } : mapOperands(part, rename));
-      renamed.set(part, result);
-      return result;
+      return getOrInsert(renamed, part, () =>
+        this.#unique(part.op === "variable" ? { ...part, name } : mapOperands(part, rename)),
+      );
     };
     return { ...node, variable: name, operands: [list, rename(body)] };
   }

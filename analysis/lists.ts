@@ -1,10 +1,22 @@
 import type { Scalar } from "../ir/expression.js";
-import { always, either, inSomeCase, mapCases, truth } from "./cases.js";
 import { asType, someString } from "./data.js";
-import { calculate, compare, countTerm } from "./numbers.js";
+import { calculateCases, compare, compareCases, countTerm } from "./numbers.js";
 import type { RequestPlace, RequestScript, Slot } from "./place.js";
 import { type Formula, YES } from "./script.js";
-import { constant, dataAt, expectTerm, keyOf, type SmtTerm, type SmtValue, type TermOf } from "./terms.js";
+import {
+  always,
+  constant,
+  dataAt,
+  either,
+  expectTerm,
+  inSomeCase,
+  keyOf,
+  mapCases,
+  type SmtTerm,
+  type SmtValue,
+  type TermOf,
+  truth,
+} from "./terms.js";
 import { oneOf } from "./text/tests.js";
 import { relate, testTerm } from "./texts.js";
 import { addUp, anyTotal, type Measure } from "./totals.js";
@@ -89,18 +101,14 @@ export function sizeOf(script: RequestScript, list: SmtTerm): SmtValue {
       return always(constant(list.items.length));
     case "concat": {
       const sizes = list.lists.map((part) => mapCases(script, part, (term) => sizeOf(script, term)));
-      return sizes.reduce((sum, size) =>
-        mapCases(script, sum, (left) =>
-          mapCases(script, size, (right) => always(calculate(script, "add", left, right))),
-        ),
-      );
+      return sizes.reduce((sum, size) => calculateCases(script, "add", sum, size));
     }
     case "items":
       return always(countTerm(list.place.number("size"), { sizes: [list.place] }));
     default: {
       const any = someItem(script, list, "any", () => YES);
       const count = totalOf(script, list, "count", "", () => always(constant(1)));
-      const isPositive = inSomeCase(script, count, (term) => compare(script, "<", constant(0), term));
+      const isPositive = compareCases(script, "<", always(constant(0)), count);
       script.assert(`(= ${any.smt} ${isPositive.smt})`);
       return either(script, any, count, always(constant(0)));
     }
@@ -134,16 +142,14 @@ export function areSameList(script: RequestScript, first: SmtTerm, second: SmtTe
       left.kind === "items" && like ? { kind: "sameList", place: left.place, like } : undefined,
     );
     const sizes = [sizeOf(script, left), sizeOf(script, right)] as const;
-    const isSize = (size: SmtValue, other: SmtValue): Formula =>
-      inSomeCase(script, size, (a) => inSomeCase(script, other, (b) => compare(script, "=", a, b)));
     const within = (part: SmtTerm, whole: SmtTerm): Formula =>
       script.not(
         someItem(script, part, `outside ${whole.key}`, (item) =>
           script.not(inSomeCase(script, item, (term) => includes(script, whole, term))),
         ),
       );
-    const areAlike = script.all([isSize(...sizes), within(left, right), within(right, left)]);
-    const isShort = inSomeCase(script, sizes[0], (size) => compare(script, "<", size, constant(2)));
+    const areAlike = script.all([compareCases(script, "=", ...sizes), within(left, right), within(right, left)]);
+    const isShort = compareCases(script, "<", sizes[0], always(constant(2)));
     return script.all([areAlike, script.any([isShort, formula])]);
   });
 }

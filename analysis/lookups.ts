@@ -1,11 +1,20 @@
 import type { Scalar, Type } from "../ir/expression.js";
-import { always, either, inSomeCase, mapCases } from "./cases.js";
 import { asType, emptyOf, entriesOf, memberAt } from "./data.js";
 import { areEqual, indexOf, itemAt } from "./lists.js";
 import { asNumber, compare } from "./numbers.js";
 import { MAX_SLOTS, type RequestPlace, type RequestScript } from "./place.js";
 import { type Formula, NO, YES } from "./script.js";
-import { constant, dataAt, type SmtTerm, type SmtValue, type TermOf } from "./terms.js";
+import {
+  always,
+  constant,
+  dataAt,
+  either,
+  inSomeCase,
+  mapCases,
+  type SmtTerm,
+  type SmtValue,
+  type TermOf,
+} from "./terms.js";
 
 // Reading a map by a key and a list by a position. Undefined stands for a read that the solver does not follow.
 
@@ -21,26 +30,24 @@ function choose(
   isUnique: boolean,
 ): { readonly found: Formula; readonly choices: Choices } | undefined {
   const { script } = list;
-  if (list.slots.length >= MAX_SLOTS) return undefined;
-  const slots = [...list.slots, list.addSlot()];
-  const found = list.some(key, body);
-  let rest = found;
-  const choices = slots.map(({ present, place }, position) => {
-    // Slots have no order, so one that fits need not be the first.
-    const isLater =
-      isUnique || position === slots.length - 1 ? NO : script.once(`${key} skips ${place.name}`, () => script.flag());
-    script.implies(script.unrounded, script.not(isLater));
-    const isIt = script.all([present, body(place), script.not(isLater)]);
-    const when = script.all([rest, isIt]);
-    rest = script.all([rest, script.not(isIt)]);
-    return { when, value: read(place) };
+  return script.once(`${list.name} chooses ${key}`, () => {
+    if (list.slots.length >= MAX_SLOTS) return undefined;
+    const slots = [...list.slots, list.addSlot()];
+    const found = list.some(key, body);
+    let rest = found;
+    const choices = slots.map(({ present, place }, position) => {
+      // Slots have no order, so one that fits need not be the first.
+      const isLater =
+        isUnique || position === slots.length - 1 ? NO : script.once(`${key} skips ${place.name}`, () => script.flag());
+      script.implies(script.unrounded, script.not(isLater));
+      const isIt = script.all([present, body(place), script.not(isLater)]);
+      const when = script.all([rest, isIt]);
+      rest = script.all([rest, script.not(isIt)]);
+      return { when, value: read(place) };
+    });
+    script.implies(rest, NO);
+    return { found, choices };
   });
-  script.implies(rest, NO);
-  return { found, choices };
-}
-
-function chooseOnce(...[list, key, ...rest]: Parameters<typeof choose>): ReturnType<typeof choose> {
-  return list.script.once(`${list.name} chooses ${key}`, () => choose(list, key, ...rest));
 }
 
 function inMap(script: RequestScript, { key: name, place, shape }: TermOf<"data">, key: SmtTerm): Choices | undefined {
@@ -51,7 +58,7 @@ function inMap(script: RequestScript, { key: name, place, shape }: TermOf<"data"
   if (own) return [{ when: YES, value: read(own.place) }];
   const isKey = (item: RequestPlace): Formula =>
     inSomeCase(script, asType(dataAt(item), "string"), (term) => areEqual(script, term, key));
-  return chooseOnce(keys, `${name} has ${key.key}`, isKey, read, true)?.choices;
+  return choose(keys, `${name} has ${key.key}`, isKey, read, true)?.choices;
 }
 
 function inItems(script: RequestScript, list: TermOf<"items">, index: SmtTerm): Choices | undefined {
@@ -60,22 +67,23 @@ function inItems(script: RequestScript, list: TermOf<"items">, index: SmtTerm): 
   const own = place.slots.find((slot) => index.key === `(to_real ${slot.place.numbers.get("index")})`);
   if (own) return [{ when: YES, value: read(own.place) }];
   const isThere = (item: RequestPlace): Formula => compare(script, "=", indexOf(place, item), index);
-  const chosen = chooseOnce(place, `${list.key} at ${index.key}`, isThere, read, true);
+  const chosen = choose(place, `${list.key} at ${index.key}`, isThere, read, true);
   const { smt } = asNumber(index);
   const isInRange = `(and (is_int ${smt}) (<= 0.0 ${smt}) (< ${smt} (to_real ${place.number("size")})))`;
   if (chosen) script.assert(`(= ${chosen.found.smt} ${isInRange})`);
   return chosen?.choices;
 }
 
-function overCases(
+/** Undefined if it is in any case. */
+function overCases<Case extends { readonly when: Formula }>(
   script: RequestScript,
   value: SmtValue,
-  find: (term: SmtTerm) => Choices | undefined,
-): Choices | undefined {
+  find: (term: SmtTerm) => readonly Case[] | undefined,
+): readonly Case[] | undefined {
   const found = value.map(({ when, term }) =>
-    find(term)?.map((choice) => ({ ...choice, when: script.all([when, choice.when]) })),
+    find(term)?.map((each) => ({ ...each, when: script.all([when, each.when]) })),
   );
-  return found.includes(undefined) ? undefined : (found as Choices[]).flat();
+  return found.includes(undefined) ? undefined : (found as Case[][]).flat();
 }
 
 function inList(script: RequestScript, list: SmtTerm, index: SmtTerm): Choices | undefined {
@@ -97,7 +105,7 @@ function inList(script: RequestScript, list: SmtTerm, index: SmtTerm): Choices |
   return overCases(script, list.list, (term) => {
     if (term.kind !== "items") return undefined;
     const read = (item: RequestPlace): SmtValue => itemAt(term, item);
-    return chooseOnce(term.place, `first ${list.key} ${term.key}`, (item) => keep(read(item)), read, false)?.choices;
+    return choose(term.place, `first ${list.key} ${term.key}`, (item) => keep(read(item)), read, false)?.choices;
   });
 }
 
@@ -126,8 +134,5 @@ export function indicesOf(script: RequestScript, list: SmtTerm): SmtValue | unde
   if (list.kind === "constant") return always(constant([...(list.value as Scalar[]).keys()]));
   if (list.kind === "list") return always(constant([...list.items.keys()]));
   if (list.kind !== "mapped" || list.keep) return undefined;
-  const cases = list.list.map(({ term }) => indicesOf(script, term));
-  return cases.includes(undefined)
-    ? undefined
-    : mapCases(script, list.list, (term) => indicesOf(script, term) as SmtValue);
+  return overCases(script, list.list, (term) => indicesOf(script, term));
 }

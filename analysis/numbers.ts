@@ -1,16 +1,26 @@
 import type { Kind } from "../ir/expression.js";
 import { OPERATORS } from "../ir/operators.js";
-import { truth } from "./cases.js";
 import { doubleToSmt, gapAround } from "./doubles.js";
-import type { Ingredients, RequestScript } from "./place.js";
+import { type Ingredients, LIMIT, type RequestScript } from "./place.js";
 import type { Formula, Model } from "./script.js";
-import { constant, expectTerm, type SmtTerm, type TermOf } from "./terms.js";
+import {
+  always,
+  constant,
+  expectTerm,
+  inSomeCase,
+  mapCases,
+  type SmtTerm,
+  type SmtValue,
+  type TermOf,
+  truth,
+} from "./terms.js";
 import { longerThan } from "./text/tests.js";
 import { testText } from "./texts.js";
 
 // A double is a real, and an operation gives any real within its rounding error. So `unsat` holds of doubles too.
 
 const SYMBOLS = { add: "+", subtract: "-", multiply: "*" } as const;
+type Arithmetic = keyof typeof SYMBOLS;
 const RELATIVE_ERROR = doubleToSmt(2 ** -53);
 /** More than a product can lose by underflow. */
 const ABSOLUTE_ERROR = doubleToSmt(2 ** -200);
@@ -23,19 +33,10 @@ export function asNumber(term: SmtTerm): TermOf<"number"> {
   return term.kind === "constant" ? numberTerm(doubleToSmt(term.value as number), {}) : expectTerm(term, "number");
 }
 
-export function mix(left: Ingredients, right: Ingredients): Required<Ingredients> {
-  const both = <Item>(first: readonly Item[] = [], second: readonly Item[] = []): Item[] => [
-    ...new Set([...first, ...second]),
-  ];
-  return {
-    values: both(left.values, right.values),
-    sizes: both(left.sizes, right.sizes),
-    lengths: both(left.lengths, right.lengths),
-    operations: both(left.operations, right.operations),
-    totals: both(left.totals, right.totals),
-    reals: both(left.reals, right.reals),
-    dials: both(left.dials, right.dials),
-  };
+export function mix(...parts: readonly Ingredients[]): Required<Ingredients> {
+  const names = ["values", "sizes", "lengths", "operations", "totals", "reals", "dials"] as const;
+  const joined = names.map((name) => [name, [...new Set(parts.flatMap<unknown>((part) => part[name] ?? []))]]);
+  return Object.fromEntries(joined);
 }
 
 /** A whole number so small that no sum of such rounds. */
@@ -48,7 +49,15 @@ export function countTerm(whole: string, of: Ingredients): TermOf<"number"> {
   return { ...numberTerm(`(to_real ${whole})`, of), isCount: true };
 }
 
-export function calculate(script: RequestScript, op: keyof typeof SYMBOLS, first: SmtTerm, second: SmtTerm): SmtTerm {
+export function calculateCases(script: RequestScript, op: Arithmetic, left: SmtValue, right: SmtValue): SmtValue {
+  return mapCases(script, left, (a) => mapCases(script, right, (b) => always(calculate(script, op, a, b))));
+}
+
+export function compareCases(script: RequestScript, symbol: "<" | "=", left: SmtValue, right: SmtValue): Formula {
+  return inSomeCase(script, left, (a) => inSomeCase(script, right, (b) => compare(script, symbol, a, b)));
+}
+
+function calculate(script: RequestScript, op: Arithmetic, first: SmtTerm, second: SmtTerm): SmtTerm {
   const apply = OPERATORS[op].compute;
   if (first.kind === "constant" && second.kind === "constant")
     return constant(apply(first.value as number, second.value as number));
@@ -64,7 +73,7 @@ export function calculate(script: RequestScript, op: keyof typeof SYMBOLS, first
     script.assert(`(<= (- ${exact} ${error}) ${name} (+ ${exact} ${error}))`);
     script.assert(`(=> ${script.unrounded.smt} (= ${name} ${exact}))`);
   });
-  return numberTerm(result, mix(mix(left.of, right.of), { operations: [{ result, operands, exact, apply }] }));
+  return numberTerm(result, mix(left.of, right.of, { operations: [{ result, operands, exact, apply }] }));
 }
 
 export function compare(script: RequestScript, symbol: "<" | "=", first: SmtTerm, second: SmtTerm): Formula {
@@ -74,10 +83,8 @@ export function compare(script: RequestScript, symbol: "<" | "=", first: SmtTerm
   const ofLength = compareLength(script, symbol, first, second);
   if (ofLength) return ofLength;
   // Rounding never carries a result past a double.
-  for (const [term, other] of [
-    [left, right.smt],
-    [right, left.smt],
-  ] as const) {
+  for (const term of [left, right]) {
+    const other = term === left ? right.smt : left.smt;
     const last = term.of.operations?.at(-1);
     if (last?.result !== term.smt) continue;
     for (const order of ["<=", ">="])
@@ -93,9 +100,8 @@ export function compare(script: RequestScript, symbol: "<" | "=", first: SmtTerm
 export function isNumberOfKind(script: RequestScript, term: SmtTerm, kind: Kind): Formula {
   if (kind !== "number" && kind !== "int") return truth(false);
   const { smt, of } = asNumber(term);
-  const limit = doubleToSmt(2 ** 53);
   const isWhole = kind === "int" && !isCount(term) ? `(is_int ${smt})` : "true";
-  return script.arithmetic(`(and ${isWhole} (<= (- ${limit}) ${smt} ${limit}))`, { kind: "arithmetic", of });
+  return script.arithmetic(`(and ${isWhole} (<= (- ${LIMIT}) ${smt} ${LIMIT}))`, { kind: "arithmetic", of });
 }
 
 /** Whole numbers give a whole result, rounded or not, so it never lies just beside the bound. */
@@ -133,7 +139,7 @@ function compareLength(script: RequestScript, symbol: "<" | "=", first: SmtTerm,
 
 /** Rules out, for good, what the model does that doubles cannot. False if it does nothing of the kind. */
 export function refineDoubles(script: RequestScript, model: Model, used: readonly Ingredients[]): boolean {
-  const { values, operations } = used.reduce<Required<Ingredients>>(mix, mix({}, {}));
+  const { values, operations } = mix(...used);
   const lines = script.lines.length;
   for (const name of [...values.map((place) => place.number("value")), ...operations.map(({ result }) => result)]) {
     const value = model.exact(name);

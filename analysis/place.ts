@@ -1,4 +1,5 @@
 import type { Kind, ParsedType, Scalar } from "../ir/expression.js";
+import { getOrInsert } from "../ir/maps.js";
 import { doubleToSmt } from "./doubles.js";
 import { type Formula, type SmtScript, YES } from "./script.js";
 import type { TextRelation, TextTest } from "./text/tests.js";
@@ -96,7 +97,9 @@ type Hidden = "shell" | `time ${string}` | "strings" | "keys" | "entries" | "mem
 export const MAX_SLOTS = 12;
 /** That of an array. Without it z3 looks for lists so long that `size(l) - 1` rounds. */
 const MAX_SIZE = 2 ** 32 - 1;
-const LIMIT = doubleToSmt(2 ** 53);
+export const LIMIT = doubleToSmt(2 ** 53);
+/** A double of this size has room for a fraction, and every time is less. */
+const MODEST = doubleToSmt(2 ** 38);
 
 /** A position in the unknown request. Its variables are declared as expressions read them. */
 export class RequestPlace {
@@ -137,25 +140,21 @@ export class RequestPlace {
   }
 
   is(sort: Sort): Formula {
-    let formula = this.sorts.get(sort);
-    if (!formula) {
-      formula = this.typed ? YES : this.#atom();
-      this.sorts.set(sort, formula);
-      this.script.implies(formula, this.has);
-      if (!this.typed) this.script.exclude(this.name, formula);
-    }
-    return formula;
+    return getOrInsert(this.sorts, sort, () => {
+      if (this.typed) return YES;
+      const formula = this.#atom(this.has);
+      this.script.exclude(this.name, formula);
+      return formula;
+    });
   }
 
   field(name: string): RequestPlace {
-    let field = this.fields.get(name);
-    if (!field) {
+    return getOrInsert(this.fields, name, () => {
       if (this.#isListed) this.script.isSound = false;
-      field = new RequestPlace(this.script, this);
-      this.fields.set(name, field);
+      const field = new RequestPlace(this.script, this);
       this.script.implies(field.has, this.is("dict"));
-    }
-    return field;
+      return field;
+    });
   }
 
   /** All fields that will ever be read. The flag `extra` stands for any other. */
@@ -165,28 +164,23 @@ export class RequestPlace {
   }
 
   flag(name: "true" | "extra" | `time ${string}`): Formula {
-    let flag = this.flags.get(name);
-    if (!flag) {
-      flag = this.#atom();
-      this.flags.set(name, flag);
-      this.script.implies(flag, this.is(name === "true" ? "bool" : name === "extra" ? "dict" : "string"));
-    }
-    return flag;
+    const sort = name === "true" ? "bool" : name === "extra" ? "dict" : "string";
+    return getOrInsert(this.flags, name, () => this.#atom(this.is(sort)));
   }
 
   /** Zero unless the place holds a number, or a list. */
   number(name: "value" | "size"): string {
-    let smt = this.numbers.get(name);
-    if (!smt) {
+    return getOrInsert(this.numbers, name, () => {
+      const { script } = this;
       const isValue = name === "value";
-      smt = this.script.number(isValue ? "Real" : "Int");
-      this.numbers.set(name, smt);
-      this.script.assert(isValue ? `(<= (- ${LIMIT}) ${smt} ${LIMIT})` : `(<= 0 ${smt} ${MAX_SIZE})`);
-      const { whole, short } = this.script;
-      this.script.assert(isValue ? `(=> ${whole.smt} (is_int ${smt}))` : `(=> ${short.smt} (<= ${smt} ${MAX_SLOTS}))`);
-      this.script.assert(`(or ${this.is(isValue ? "number" : "list").smt} (= ${smt} 0))`);
-    }
-    return smt;
+      const smt = script.number(isValue ? "Real" : "Int");
+      const isUpTo = (most: string | number): string => `(<= ${isValue ? `(- ${most})` : 0} ${smt} ${most})`;
+      script.assert(isUpTo(isValue ? LIMIT : MAX_SIZE));
+      script.assert(`(=> ${script.short.smt} ${isUpTo(isValue ? MODEST : MAX_SLOTS)})`);
+      if (isValue) script.assert(`(=> ${script.whole.smt} (is_int ${smt}))`);
+      script.assert(`(or ${this.is(isValue ? "number" : "list").smt} (= ${smt} 0))`);
+      return smt;
+    });
   }
 
   hasItems(): Formula {
@@ -198,9 +192,7 @@ export class RequestPlace {
   }
 
   part(name: Hidden, typed = true): RequestPlace {
-    const part = this.hidden.get(name) ?? new RequestPlace(this.script, this, typed);
-    this.hidden.set(name, part);
-    return part;
+    return getOrInsert(this.hidden, name, () => new RequestPlace(this.script, this, typed));
   }
 
   /** Each slot that meets `body` makes it true. The converse waits for `witness`, as it costs a slot. */
@@ -257,7 +249,9 @@ export class RequestPlace {
     }
   }
 
-  #atom(): Formula {
-    return this.script.flag({ kind: "shape", place: this });
+  #atom(implied: Formula = YES): Formula {
+    const atom = this.script.flag({ kind: "shape", place: this });
+    this.script.implies(atom, implied);
+    return atom;
   }
 }

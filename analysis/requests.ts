@@ -17,11 +17,8 @@ export function atMost(left: Expression, right: Expression): Expression {
 
 function isOptional(parent: Expression, name: string, kind: Kind): Expression {
   const value = field(parent, name);
-  const hasOtherItem = exists(
-    field(parent, name, { list: "data" }),
-    "item",
-    not(is(variable("item", "data"), "string")),
-  );
+  const isOther = not(is(variable("item", "data"), "string"));
+  const hasOtherItem = exists(field(parent, name, { list: "data" }), "item", isOther);
   const isWrong =
     kind === "list" ? [hasOtherItem] : kind === "number" ? [less(field(parent, name, kind), literal(0))] : [];
   return implies(has(value), and(is(value, kind), not(or(...isWrong))));

@@ -42,7 +42,7 @@ export class SmtScript<Meaning> {
   readonly simple: Formula = this.flag();
   /** Assumed until only rounding could give a witness. */
   readonly unrounded: Formula = this.flag();
-  /** Assumed while a witness without fractions is sought, and one without long lists. */
+  /** Assumed while a witness without fractions is sought, and one without long lists or huge numbers. */
   readonly whole: Formula = this.flag();
   readonly short: Formula = this.flag();
 

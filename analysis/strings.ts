@@ -23,7 +23,7 @@ const STOCK = ["x", "\\", "", "a@example.com", "https://example.com/", "/a", "~/
 /** Picks the strings of an implicant, one place after another. */
 export class Strings {
   readonly conflicts: Conflict[] = [];
-  readonly #sent = new Map<RequestPlace, string>();
+  readonly sent = new Map<RequestPlace, string>();
   readonly #folders: Record<string, string | undefined> = {};
 
   constructor(
@@ -51,7 +51,7 @@ export class Strings {
       picked.add(place);
       const [folder, readings] = [folders.get(place), [...(wants.get(place)?.values() ?? [])]];
       const text = this.#pick(place, readings, folder && FOLDERS[folder]);
-      if (text !== undefined) this.#sent.set(place, text);
+      if (text !== undefined) this.sent.set(place, text);
       if (folder) this.#folders[folder] = text;
       if (rank(place) < 2) return;
       // Those that must equal it have no choice left, and the others must know of them.
@@ -63,12 +63,8 @@ export class Strings {
     for (const place of [...wants.keys()].sort((a, b) => rank(a) - rank(b))) settle(place);
   }
 
-  sentAt(place: RequestPlace): string | undefined {
-    return this.#sent.get(place);
-  }
-
   /** Undefined until its place has a string. */
-  valueOf({ reading, attribute, lower }: Omit<Text, "key">, sent = this.#sent.get(reading.place)): string | undefined {
+  valueOf({ reading, attribute, lower }: Omit<Text, "key">, sent = this.sent.get(reading.place)): string | undefined {
     if (sent === undefined) return undefined;
     const value = (member(this.#parse(reading, sent), attribute) as string | undefined) ?? "";
     return lower ? lowerAscii(value) : value;

@@ -12,7 +12,6 @@ export class Subject {
   readonly passesEntry: Expression;
   readonly actions: ReadonlyMap<string, Action>;
   readonly #guards = new Map<Tool | undefined, readonly Guard[]>();
-  readonly #tools = new Map<string, Tool[]>();
 
   constructor(
     readonly policy: Policy,
@@ -23,9 +22,6 @@ export class Subject {
     this.passesEntry = interner.intern(not(or(...this.entry.map(({ when }) => when))));
     this.actions = new Map(policy.actions.map((action) => [action.name, action]));
     this.#guards.set(undefined, [{ when: TRUE, decision: policy.unknownTool, gate: "resolution" }]);
-    for (const tool of policy.tools) {
-      for (const { action } of tool.routes) this.#tools.set(action, [...this.toolsOf(action), tool]);
-    }
   }
 
   /** With no tool, the refusal of an unknown one. */
@@ -34,7 +30,7 @@ export class Subject {
   }
 
   toolsOf(action: string): readonly Tool[] {
-    return this.#tools.get(action) ?? [];
+    return this.policy.tools.filter(({ routes }) => routes.some((route) => route.action === action));
   }
 
   actionsOf(tool: Tool | undefined): Action[] {

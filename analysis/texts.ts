@@ -1,10 +1,9 @@
 import { groupBy } from "../ir/maps.js";
 import { canonicalName, lowerAscii } from "../ir/text.js";
 import { parsePath } from "../parsed/path.js";
-import { always, truth } from "./cases.js";
 import type { RequestScript, Text } from "./place.js";
 import { type Formula, YES } from "./script.js";
-import { constant, expectTerm, type SmtTerm, type SmtValue, textOf, textTerm } from "./terms.js";
+import { always, constant, expectTerm, type SmtTerm, type SmtValue, textOf, textTerm, truth } from "./terms.js";
 import { oneOf, relatedTo, type TextRelation, type TextTest } from "./text/tests.js";
 
 // A test of a string is an atom to z3. Whether some string passes a set of tests is for text/ to say.

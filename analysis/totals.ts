@@ -15,16 +15,15 @@ function totalTerm(smt: string, measure: Measure, of: Ingredients): SmtTerm {
   return measure === "count" ? countTerm(smt, of) : numberTerm(smt, { ...of, reals: [smt] });
 }
 
-function declare(script: RequestScript, measure: Measure, key: string, then: (smt: string) => void): string {
+function declare(script: RequestScript, measure: Measure, key: string, then?: (smt: string) => void): string {
   return script.numberOnce(`${measure} ${key}`, measure === "count" ? "Int" : "Real", (smt) => {
     script.assert(measure === "count" ? `(<= 0 ${smt})` : `(=> ${script.whole.smt} (is_int ${smt}))`);
-    then(smt);
+    then?.(smt);
   });
 }
 
 export function anyTotal(script: RequestScript, measure: Measure, key: string): SmtTerm {
-  const smt = declare(script, measure, key, () => {});
-  return totalTerm(smt, measure, {});
+  return totalTerm(declare(script, measure, key), measure, {});
 }
 
 /** For a count, `weigh` gives 0 or 1. */

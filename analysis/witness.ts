@@ -1,5 +1,6 @@
+import { groupBy } from "../ir/maps.js";
 import type { Implicant } from "./implicant.js";
-import type { Meaning, RequestPlace, Sort } from "./place.js";
+import type { RequestPlace, Sort } from "./place.js";
 import type { Formula } from "./script.js";
 import { type Style, type WantedLine, writeLine } from "./shell-line.js";
 import type { Strings } from "./strings.js";
@@ -13,11 +14,10 @@ const MAX_ITEMS = 200_000;
 export function writeWitness(request: RequestPlace, implicant: Implicant, strings: Strings, style: Style): unknown {
   const { model, places, slots, sized, atoms } = implicant;
   const holds = (formula: Formula | undefined): boolean => formula !== undefined && model.holds(formula);
-  const dictated = new Map<RequestPlace, Meaning[]>();
-  for (const [atom, meaning] of atoms) {
-    if ((meaning.kind === "reaches" || meaning.kind === "sameList") && holds(atom))
-      dictated.set(meaning.place, [...(dictated.get(meaning.place) ?? []), meaning]);
-  }
+  const claims = [...atoms].flatMap(([atom, meaning]) =>
+    (meaning.kind === "reaches" || meaning.kind === "sameList") && holds(atom) ? meaning : [],
+  );
+  const dictated = groupBy(claims, ({ place }) => place);
 
   function write(place: RequestPlace | undefined): unknown {
     if (!place || !places.has(place) || !holds(place.has)) return undefined;
@@ -44,7 +44,7 @@ export function writeWitness(request: RequestPlace, implicant: Implicant, string
       const seconds = place.hidden.get(asTime as `time ${string}`)?.numbers.get("value");
       return new Date(model.double(seconds ?? "0") * 1000).toJSON() ?? "";
     }
-    const sent = strings.sentAt(place);
+    const sent = strings.sent.get(place);
     const record = write(place.hidden.get("shell")) as WantedLine | undefined;
     const line = record ? writeLine(record, style) : "";
     if (line === "") return sent ?? (record && style.repeats ? "" : "x");
@@ -62,7 +62,6 @@ export function writeWitness(request: RequestPlace, implicant: Implicant, string
     const given = dictated.get(place)?.flatMap((meaning): unknown[] => {
       if (meaning.kind === "sameList")
         return Array.isArray(meaning.like) ? meaning.like : writeList(meaning.like as RequestPlace);
-      if (meaning.kind !== "reaches") return [];
       return [
         { from: typeof meaning.from === "string" ? meaning.from : strings.valueOf(meaning.from), to: meaning.to },
       ];
@@ -96,7 +95,7 @@ export function writeWitness(request: RequestPlace, implicant: Implicant, string
   function writeEntries(keys: RequestPlace | undefined): [string, unknown][] {
     if (!keys) return [];
     const entries = usedSlots(keys).map((key, at): [string, unknown] => [
-      strings.sentAt(key) ?? `key${at}`,
+      strings.sent.get(key) ?? `key${at}`,
       write(key.hidden.get("member")) ?? null,
     ]);
     const size = sizeOf(keys);

@@ -1,29 +1,16 @@
-import { type ToolSearch, toolSearch } from "../analysis/calls.js";
-import { decidedBy, givesVerdict } from "../analysis/guards.js";
+import { findAtAny, type ToolSearch, toolSearch } from "../analysis/calls.js";
+import { decidedBy, givesVerdict, isAsk } from "../analysis/guards.js";
 import { isMetBy, type SolverAnswer, type SolverOptions, withSolver } from "../analysis/index.js";
 import { Subject } from "../analysis/subject.js";
 import { type Diagnostic, warningAt } from "../compiler/diagnostics/diagnostic.js";
 import { and, not, or } from "../ir/construct.js";
 import type { Expression } from "../ir/expression.js";
-import type { Guard, Policy } from "../ir/policy.js";
+import { groupBy } from "../ir/maps.js";
+import type { Guard } from "../ir/policy.js";
 import { quote } from "../ir/print.js";
-import { CompiledManifest } from "./manifest.js";
+import type { CompiledManifest } from "./manifest.js";
 
 type Warning = readonly [message: string, hint: string];
-
-/** The first request that any of the sites has. Else undecided, if any of them is. */
-async function findAtAny<At extends ToolSearch>(
-  sites: readonly At[],
-  goalAt: (site: At) => Expression,
-): Promise<SolverAnswer> {
-  let result: SolverAnswer = { status: "none" };
-  for (const site of sites) {
-    const answer = await site.search(goalAt(site));
-    if (answer.status === "found") return answer;
-    if (answer.status === "undecided") result = answer;
-  }
-  return result;
-}
 
 function isValidCall({ guards }: ToolSearch): Expression {
   return not(decidedBy(guards, ({ gate }) => gate === "resolution" || gate === "schema"));
@@ -45,18 +32,15 @@ async function checkRule(
   const matters = await findAtAny(sites, ({ tool, guards, guard }) => {
     // An ask that another hides still matters if it brings in a role of its own, or if the other may be remembered.
     const earlier = guards.slice(0, guards.indexOf(guard)).filter((other) => !subject.remembers(other));
-    const asksAgain =
-      guard.decision.verdict === "ask" ? [not(or(...earlier.map((other) => subject.fires(tool, other))))] : [];
+    const noneFires = (some: readonly Guard[]): Expression =>
+      not(or(...some.map((other) => subject.fires(tool, other))));
+    const asksAgain = isAsk(guard) ? [noneFires(earlier)] : [];
     const addsRole = (guard.decision.approvers ?? []).map((role) =>
-      not(
-        or(...earlier.flatMap((other) => (other.decision.approvers?.includes(role) ? subject.fires(tool, other) : []))),
-      ),
+      noneFires(earlier.filter(({ decision }) => decision.approvers?.includes(role))),
     );
     const asksMore = and(or(...addsRole, ...asksAgain), subject.fires(tool, guard), givesVerdict(guards, "ask"));
-    return or(
-      decidedBy(guards, (other) => other === guard),
-      asksMore,
-    );
+    const decides = decidedBy(guards, (other) => other === guard);
+    return or(decides, asksMore);
   });
   if (matters.status === "found") return undefined;
   if (matters.status === "undecided") return [`it is undecided whether ${rule} can fire`, matters.why];
@@ -82,27 +66,18 @@ async function checkAction(subject: Subject, name: string, sites: readonly ToolS
 
 /** Warns of rules that can never fire or are always hidden, and of actions that can never be allowed. */
 export function deepWarnings(
-  text: string,
-  file: string,
-  policy: Policy,
+  { merged, policy, rules }: CompiledManifest,
   options: SolverOptions,
 ): Promise<Diagnostic[]> {
-  const { merged, document } = new CompiledManifest(text, file, policy);
   return withSolver(options, async (solver) => {
     const subject = new Subject(policy, solver.interner);
     const sites = new Map(policy.tools.map((tool) => [tool, toolSearch(solver, subject, tool)]));
-    const ruleSites = new Map(document.rules?.map(({ id }) => [id, [] as (ToolSearch & { guard: Guard })[]]));
-    for (const site of sites.values()) {
-      for (const guard of site.guards)
-        if (guard.decision.reason === "RULE_MATCHED")
-          ruleSites.get(guard.decision.rule ?? "")?.push({ ...site, guard });
-    }
+    const guarded = [...sites.values()].flatMap((site) => site.guards.map((guard) => ({ ...site, guard })));
+    const byRule = groupBy(guarded, ({ guard: { decision } }) => decision.reason === "RULE_MATCHED" && decision.rule);
     const warnings: Diagnostic[] = [];
-    for (const [index, [id, own]] of [...ruleSites].entries()) {
-      // A pack's rule for actions that the manifest lacks is not its concern.
-      if (own.length === 0 && merged.isIncluded(["rules", index])) continue;
-      const warning = await checkRule(subject, id, own);
-      if (warning) warnings.push(warningAt(merged.locate(["rules", index, "id"]), ...warning));
+    for (const { id, path } of rules) {
+      const warning = await checkRule(subject, id, byRule.get(id) ?? []);
+      if (warning) warnings.push(warningAt(merged.locate([...path, "id"]), ...warning));
     }
     for (const { name } of policy.actions) {
       const own = subject.toolsOf(name).map((tool) => sites.get(tool) as ToolSearch);

@@ -21,6 +21,8 @@ type Offered = Readonly<Record<string, DeclarationDocument>>;
 
 const PARSED: readonly DeclaredType[] = ["url", "email", "path", "shell", "time"];
 
+const drift = (message: string, argument?: string): ToolDrift => ({ severity: "drift", argument, message });
+
 function jsonType(type: DeclaredType): DeclaredType {
   return PARSED.includes(type) ? "str" : type === "int" ? "float" : type === "map" ? "dict" : type;
 }
@@ -33,15 +35,12 @@ function* compareValue(
   const name = JSON.stringify(argument);
   if (declared.type === "any" || offered.type === "any") return;
   if (jsonType(declared.type) !== jsonType(offered.type)) {
-    const message = `the manifest declares ${name} as ${declared.type}, and the tool takes ${offered.type}`;
-    yield { severity: "drift", argument, message };
+    yield drift(`the manifest declares ${name} as ${declared.type}, and the tool takes ${offered.type}`, argument);
     return;
   }
   const gone = declared.enum?.filter((choice) => offered.enum && !offered.enum.includes(choice)) ?? [];
-  if (gone.length > 0) {
-    const message = `the manifest lets ${name} be ${JSON.stringify(gone)}, which the tool does not take`;
-    yield { severity: "drift", argument, message };
-  }
+  if (gone.length > 0)
+    yield drift(`the manifest lets ${name} be ${JSON.stringify(gone)}, which the tool does not take`, argument);
   if (declared.items && offered.items) yield* compareValue(declared.items, inFull(offered.items), argument);
   if (declared.fields && offered.fields) {
     yield* compareMembers([{ params: declared.fields, open: declared.open ?? false }], offered.fields, `${argument}.`);
@@ -62,7 +61,7 @@ function* compareMembers(
       const message = declared.required
         ? `the manifest requires ${name}, which the tool does not have, so real calls are denied`
         : `the manifest declares ${name}, which the tool does not have, so a rule on it guards nothing`;
-      yield { severity: "drift", argument, message };
+      yield drift(message, argument);
       continue;
     }
     const real = inFull(offered[declared.name] as DeclarationDocument);
@@ -88,7 +87,7 @@ function* compareDigest(tool: ListedTool, digest: string | undefined): Generator
   const changed = digest === undefined ? [] : changedParts(tool, digest);
   if (changed.length === 0) return;
   const what = `its ${changed.join(" and ")} ${changed.length > 1 ? "have" : "has"} changed since the manifest was written`;
-  yield { severity: "drift", message: `${what}. Review the tool, then set tool_digest: ${toolDigest(tool)}` };
+  yield drift(`${what}. Review the tool, then set tool_digest: ${toolDigest(tool)}`);
 }
 
 /** Where a policy and the real tools differ, in either direction. `document` has each action's `tool_digest`. */
@@ -99,8 +98,7 @@ export function findDrift(policy: Policy, tools: readonly ListedTool[], document
   const differences = tools.flatMap((listed): Drift[] => {
     const { name: tool, schema } = listed;
     const routes = findTool(tool)?.routes;
-    if (!routes)
-      return [{ severity: "drift", tool, message: "the manifest does not declare it, so every call is denied" }];
+    if (!routes) return [{ tool, ...drift("the manifest does not declare it, so every call is denied") }];
     const serving = routes.map(({ action }) => actions.get(action) as Action);
     const findings = [
       ...compareMembers(serving, paramsFromJsonSchema(schema).params),
@@ -110,12 +108,6 @@ export function findDrift(policy: Policy, tools: readonly ListedTool[], document
   });
   const gone = policy.tools
     .filter(({ name, glob }) => !glob && !real.has(name))
-    .map(
-      ({ name: tool }): Drift => ({
-        severity: "drift",
-        tool,
-        message: "the manifest declares it, and there is no such tool",
-      }),
-    );
+    .map(({ name: tool }): Drift => ({ tool, ...drift("the manifest declares it, and there is no such tool") }));
   return [...differences, ...gone];
 }

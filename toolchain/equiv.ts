@@ -1,4 +1,4 @@
-import { type CoverGap, type CoverTally, coverPolicy } from "../analysis/cover.js";
+import { type CoverTally, coverPolicy, type SolverCover } from "../analysis/cover.js";
 import { type SolverOptions, withSolver } from "../analysis/index.js";
 import { BACKEND_NAMES, type BackendName } from "../backends/names.js";
 import { type EngineLoader, findMismatches, loadForms, type Mismatch } from "../equivalence/differential.js";
@@ -13,19 +13,18 @@ export interface EquivOptions extends SolverOptions {
   readonly load?: EngineLoader;
 }
 
-export interface Equivalence {
+export interface Equivalence extends Omit<SolverCover, "requests"> {
   /** No backend differs, and nothing was left undecided. */
   readonly agree: boolean;
   readonly backends: readonly BackendName[];
   readonly requests: { readonly solver: number; readonly random: number; readonly seed: number };
-  readonly outcomes: CoverTally;
-  readonly sides: CoverTally;
-  readonly gaps: readonly CoverGap[];
-  /** The first of each backend. `found` is a text if the backend could not be loaded, and says why. */
+  /** The first of each backend. */
   readonly mismatches: readonly Omit<Mismatch<BackendName>, "manifest">[];
 }
 
 const MAX_GAPS_SHOWN = 20;
+const UNDECIDED =
+  "Undecided: no backend differed, but what is undecided above may not have been tried. A longer --timeout may settle it.";
 
 /** Decides the solver's requests and random ones on every backend, and compares with the reference interpreter. */
 export async function equiv(policy: Policy, options: EquivOptions): Promise<Equivalence> {
@@ -47,6 +46,7 @@ export function equivalenceToLines(equivalence: Equivalence): string[] {
   const { agree, backends, requests, outcomes, sides, gaps, mismatches } = equivalence;
   const tallyText = ({ covered, unreachable, undecided }: CoverTally): string =>
     `${covered} covered, ${unreachable} unreachable, ${undecided} undecided`;
+  const agreed = `${backends.join(", ")} and the reference agree on all ${requests.solver + requests.random} requests.`;
   return [
     `Outcomes             ${tallyText(outcomes)}`,
     `Sides of conditions  ${tallyText(sides)}`,
@@ -63,13 +63,6 @@ export function equivalenceToLines(equivalence: Equivalence): string[] {
             `  ${backend.padEnd(9)}  ${decisionText(found)}`,
           ],
     ),
-    ...(agree
-      ? [`${backends.join(", ")} and the reference agree on all ${requests.solver + requests.random} requests.`]
-      : []),
-    ...(agree || mismatches.length > 0
-      ? []
-      : [
-          "Undecided: no backend differed, but what is undecided above may not have been tried. A longer --timeout may settle it.",
-        ]),
+    ...(mismatches.length > 0 ? [] : [agree ? agreed : UNDECIDED]),
   ];
 }

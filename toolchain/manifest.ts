@@ -7,6 +7,7 @@ import type { ManifestDocument } from "../compiler/document/schema.js";
 import { compile } from "../compiler/index.js";
 import { type ManifestFile, readFiles } from "../compiler/read/includes.js";
 import { readManifest } from "../compiler/read/index.js";
+import { groupBy } from "../ir/maps.js";
 import type { Guard, Policy } from "../ir/policy.js";
 import { decodeUtf8 } from "../ir/utf8.js";
 import type { LoadedPolicy } from "../runtime/index.js";
@@ -56,15 +57,11 @@ export class CompiledManifest {
 
   /** With the guards that each fires by. An included rule that has none, as its actions are not here, is left out. */
   get rules(): { id: string; path: Path; guards: Guard[] }[] {
-    const rules = (this.document.rules ?? []).map(({ id }, index) => ({
-      id,
-      path: ["rules", index],
-      guards: [] as Guard[],
-    }));
-    const byId = new Map<string | null, Guard[]>(rules.map(({ id, guards }) => [id, guards]));
-    for (const guard of this.policy.tools.flatMap(({ guards }) => guards))
-      if (guard.decision.reason === "RULE_MATCHED") byId.get(guard.decision.rule)?.push(guard);
-    return rules.filter(({ path, guards }) => guards.length > 0 || !this.merged.isIncluded(path));
+    const all = this.policy.tools.flatMap(({ guards }) => guards);
+    const byRule = groupBy(all, ({ decision }) => decision.reason === "RULE_MATCHED" && decision.rule);
+    return (this.document.rules ?? [])
+      .map(({ id }, index) => ({ id, path: ["rules", index], guards: byRule.get(id) ?? [] }))
+      .filter(({ path, guards }) => guards.length > 0 || !this.merged.isIncluded(path));
   }
 
   /** Each backend is loaded once. */

@@ -2,6 +2,7 @@ import type { Action } from "../ir/action.js";
 import type { Decision } from "../ir/decision.js";
 import { holds, type Scope } from "../ir/evaluate.js";
 import type { Expression } from "../ir/expression.js";
+import { getOrInsert } from "../ir/maps.js";
 import { definitionsOf, FOUNDATIONS, type Guard, type Policy, type Tool } from "../ir/policy.js";
 import type { Request } from "../ir/request.js";
 import { requestPath, visit } from "../ir/traverse.js";
@@ -36,22 +37,19 @@ export interface MatrixOptions {
 
 const KNOWN = ["actor", "trust", "taint", "sessionFacts.granted"];
 
+/** Undefined where it depends on what is not known. `filled` says which arguments the route settles. */
+type PartialTruth = (node: Expression, request: object, filled: ReadonlyMap<string, boolean>) => boolean | undefined;
+
 /** Three-valued logic over a request of which only the caller, the taint and the route are known. */
-class PartialScope {
-  readonly #definitions: Scope["definitions"];
-  readonly #isKnown = new Map<Expression, boolean>();
-
-  constructor(definitions: Scope["definitions"]) {
-    this.#definitions = definitions;
-  }
-
-  /** Undefined where it depends on what is not known. `filled` says which arguments the route settles. */
-  truth(node: Expression, request: object, filled: ReadonlyMap<string, boolean>): boolean | undefined {
-    const of = (part: Expression): boolean | undefined => this.truth(part, request, filled);
-    if (this.#readsOnlyKnown(node)) return holds(node, { request, definitions: this.#definitions });
+function partialTruth(definitions: Scope["definitions"]): PartialTruth {
+  const isKnown = new Map<Expression, boolean>();
+  return function truth(node, request, filled): boolean | undefined {
+    const of = (part: Expression): boolean | undefined => truth(part, request, filled);
+    if (getOrInsert(isKnown, node, () => readsOf(node, definitions).every((path) => KNOWN.includes(path.join(".")))))
+      return holds(node, { request, definitions });
     switch (node.op) {
       case "definition":
-        return of(this.#definitions.get(node.name) as Expression);
+        return of(definitions.get(node.name) as Expression);
       case "filled":
         return filled.get(String(requestPath(node.operands[0])));
       case "not": {
@@ -70,14 +68,7 @@ class PartialScope {
       default:
         return undefined;
     }
-  }
-
-  #readsOnlyKnown(node: Expression): boolean {
-    const known =
-      this.#isKnown.get(node) ?? readsOf(node, this.#definitions).every((path) => KNOWN.includes(path.join(".")));
-    this.#isKnown.set(node, known);
-    return known;
-  }
+  };
 }
 
 function filledBy(route: Expression): Map<string, boolean> {
@@ -98,7 +89,8 @@ function cellOf(guards: readonly Guard[], truth: (when: Expression) => boolean |
     const isMet = truth(when);
     if (isMet) {
       const conditional = [...possible].some((one) => one !== verdict);
-      return { verdict, reason, rule, conditional, exceptions: [...exceptions.values()].filter(other(verdict)) };
+      const others = [...exceptions.values()].filter((one) => one.verdict !== verdict);
+      return { verdict, reason, rule, conditional, exceptions: others };
     }
     if (isMet === false) continue;
     exceptions.set(`${verdict} ${rule ?? reason}`, { verdict, reason, rule });
@@ -107,11 +99,9 @@ function cellOf(guards: readonly Guard[], truth: (when: Expression) => boolean |
   throw new Error("The last guard of an action always holds.");
 }
 
-const other = (verdict: string) => (exception: Outcome) => exception.verdict !== verdict;
-
 /** What each action gets from each caller, in a clean session and in a tainted one. */
 export function matrix(policy: Policy, { profile, channel }: MatrixOptions): Matrix {
-  const scope = new PartialScope(profile ? pinnedPolicy(policy, profile).definitions : definitionsOf(policy));
+  const truth = partialTruth(profile ? pinnedPolicy(policy, profile).definitions : definitionsOf(policy));
   const { levels, actors } = policy.callers;
   const callers = [...levels.map((trust) => ({ trust })), ...actors.map(({ name }) => ({ actor: name }))];
   const routes = new Map<string, { tool: Tool; when: Expression }>();
@@ -124,7 +114,7 @@ export function matrix(policy: Policy, { profile, channel }: MatrixOptions): Mat
     const guards = route.tool.guards.filter(
       ({ gate, decision }) => decision.action === action && !FOUNDATIONS.includes(gate),
     );
-    const cell = (request: object): Cell => cellOf(guards, (when) => scope.truth(when, request, filled));
+    const cell = (request: object): Cell => cellOf(guards, (when) => truth(when, request, filled));
     const cells = callers.map((caller) => ({ clean: cell(caller), tainted: cell({ ...caller, taint: [channel] }) }));
     return [{ action, cells }];
   };

@@ -1,10 +1,10 @@
 import { VERDICTS } from "../ir/decision.js";
+import { getOrInsert } from "../ir/maps.js";
 import type { Request } from "../ir/request.js";
 import type { Check, LoadedPolicy, Session, Store, ToolCall } from "../runtime/index.js";
 import { SHARED } from "../runtime/registry.js";
 import { Runtime } from "../runtime/runtime.js";
 import { MemoryStore } from "../runtime/stores/memory.js";
-import { approveAsks } from "./approve.js";
 import { allApproved, type Episode, type Step } from "./inputs/index.js";
 import type { CompiledManifest, PlayOptions } from "./manifest.js";
 import { hasRun, Playing } from "./playing.js";
@@ -84,7 +84,7 @@ export function createSimulator(loaded: HostedPolicy, { shadow, isolated }: Simu
     const first = await session.check(call, { hostAsks: isTranscript || live?.hostAsks });
     const { id: _id, approval: _approval, ...decision } = first;
     const { request, remembered } = observed;
-    const last = step.approved ? await approveAsks(runtime, session, call, first) : first;
+    const last = step.approved ? await playing.approve(session, call, first) : first;
     if (live) playing.remember(session, step, last);
     const ran = hasRun(last);
     if (ran && !live?.pending) await session.record(last.id, { output, error, spent });
@@ -130,11 +130,7 @@ export function createSimulator(loaded: HostedPolicy, { shadow, isolated }: Simu
 /** Gives one object for all decisions that are equal, as nearly all of a long episode's are. */
 function sharing(): (outcome: PlayedStep) => StepDecision {
   const known = new Map<string, StepDecision>();
-  return ({ decision }) => {
-    const text = JSON.stringify(decision);
-    if (!known.has(text)) known.set(text, decision);
-    return known.get(text) as StepDecision;
-  };
+  return ({ decision }) => getOrInsert(known, JSON.stringify(decision), () => decision);
 }
 
 interface SimulateOptions<Given> extends PlayOptions<Given> {

@@ -31,12 +31,13 @@ export async function validate(file: string, options: ValidateOptions = {}): Pro
   const { text = decodeUtf8(readFileSync(file), file), deep, tools } = options;
   const { policy, diagnostics } = checkManifest(text, { file });
   if (!policy) return { policy, diagnostics, notes: [] };
+  const manifest = new CompiledManifest(text, file, policy);
   // Editors wait for a plain check, which has no use for the solver's code.
-  const dead = deep ? await (await import("./dead-rules.js")).deepWarnings(text, file, policy, options) : [];
+  const dead = deep ? await (await import("./dead-rules.js")).deepWarnings(manifest, options) : [];
   return {
     policy,
     diagnostics: [...diagnostics, ...dead],
     notes: containmentNotes(policy),
-    drift: tools && findDrift(policy, tools, new CompiledManifest(text, file, policy).document),
+    drift: tools && findDrift(policy, tools, manifest.document),
   };
 }

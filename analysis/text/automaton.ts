@@ -1,43 +1,31 @@
 import { RE2JS } from "re2js";
+import { getOrInsert } from "../../ir/maps.js";
 
-/** A deterministic automaton on code points, whose states are numbered as they are reached. It starts in state 0. */
-export interface Automaton {
-  step(state: number, character: string): number;
-  accepts(state: number): boolean;
+/** A deterministic automaton on code points. Unless it is told otherwise, it starts in state 0. */
+export interface Automaton<State = number> {
+  step(state: State, character: string): State;
+  accepts(state: State): boolean;
   /** The answer, if nothing that follows can change it. */
-  settled(state: number): boolean | undefined;
+  settled(state: State): boolean | undefined;
   /** The code points at which its behaviour may change. */
   readonly cuts: readonly number[];
 }
 
-export interface Behaviour<State> {
-  readonly start: State;
-  step(state: State, character: string): State;
-  accepts(state: State): boolean;
-  settled?(state: State): boolean | undefined;
-  readonly cuts: readonly number[];
-}
-
-/** States are JSON. */
-export function tabulate<State>(behaviour: Behaviour<State>): Automaton {
+/** Numbers the states, which are JSON, as they are reached. */
+export function tabulate<State>(behaviour: Automaton<State> & { readonly start: State }): Automaton {
   const states = [behaviour.start];
   const numbers = new Map([[JSON.stringify(behaviour.start), 0]]);
   const moves: Map<string, number>[] = [];
   return {
     step(state, character) {
       moves[state] ??= new Map();
-      let next = moves[state].get(character);
-      if (next === undefined) {
+      return getOrInsert(moves[state], character, () => {
         const reached = behaviour.step(states[state] as State, character);
-        const key = JSON.stringify(reached);
-        next = numbers.get(key) ?? states.push(reached) - 1;
-        numbers.set(key, next);
-        moves[state].set(character, next);
-      }
-      return next;
+        return getOrInsert(numbers, JSON.stringify(reached), () => states.push(reached) - 1);
+      });
     },
     accepts: (state) => behaviour.accepts(states[state] as State),
-    settled: (state) => behaviour.settled?.(states[state] as State),
+    settled: (state) => behaviour.settled(states[state] as State),
     cuts: behaviour.cuts,
   };
 }
@@ -84,11 +72,10 @@ function cutsOfInstruction(instruction: Instruction): number[] {
   if (!(arg & FOLDS_CASE)) return [rune, rune + 1];
   // Of the letters outside ASCII, only the long s and the Kelvin sign fold into it.
   if (rune < 128) return cutsOf(`${String.fromCodePoint(rune, rune ^ 32)}\u017f\u212a`);
-  if (!caseForms.has(rune)) {
+  return getOrInsert(caseForms, rune, () => {
     const forms = [...Array(LAST_CASED + 1).keys()].filter((other) => instruction.matchRune(other));
-    caseForms.set(rune, cutsOf(String.fromCodePoint(rune, ...forms)));
-  }
-  return caseForms.get(rune) as number[];
+    return cutsOf(String.fromCodePoint(rune, ...forms));
+  });
 }
 
 /** The search for an RE2 pattern, run on the very program that the engines match with. */

@@ -1,6 +1,6 @@
 import { compileRegex } from "../../ir/regex.js";
 import { ADDRESS_TESTS, codePointLength } from "../../ir/text.js";
-import { escapeRegex, globToRegex } from "../../parsed/glob.js";
+import { escapeRegex } from "../../parsed/glob.js";
 import { type Automaton, cutsOf, regexToAutomaton, tabulate } from "./automaton.js";
 
 export type TextRelation = "equals" | "startsWith" | "endsWith" | "contains";
@@ -35,10 +35,6 @@ export function matching(pattern: string, accepts?: (text: string) => boolean): 
   };
 }
 
-export function matchingGlob(pattern: string): TextTest {
-  return matching(globToRegex(pattern));
-}
-
 export function oneOf(values: readonly string[]): TextTest {
   const members = new Set(values);
   const automaton = (): Automaton => {
@@ -57,18 +53,13 @@ export function oneOf(values: readonly string[]): TextTest {
 }
 
 export function longerThan(most: number): TextTest {
-  const automaton: Automaton = {
+  const automaton = (): Automaton => ({
     step: (count) => Math.min(count + 1, most + 1),
     accepts: (count) => count > most,
     settled: (count) => count > most || undefined,
     cuts: [],
-  };
-  return {
-    key: `>${most}`,
-    accepts: (text) => codePointLength(text) > most,
-    automaton: () => automaton,
-    least: most + 1,
-  };
+  });
+  return { key: `>${most}`, accepts: (text) => codePointLength(text) > most, automaton, least: most + 1 };
 }
 
 /** The strings that, on this side of the relation, make it hold with `other`. */

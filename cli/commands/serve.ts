@@ -38,19 +38,10 @@ const OPTIONS = [
 ];
 type Options = ValuesOf<typeof OPTIONS> & StateOptions;
 
-/** Where the server keeps its sessions and its log, and the same in words. */
-interface Keeping {
-  readonly facilities: Pick<ServiceOptions, "store" | "audit" | "isFull">;
-  readonly sessions: string;
-  readonly log?: string;
-}
-
+/** Where the server keeps its sessions and its log. `keptIn` and `logFile` are for the greeting. */
+type Keeping = Pick<ServiceOptions, "store" | "audit" | "isFull"> & { keptIn: string; logFile?: string };
 /** One of the manifests of a server. */
-interface Tenant {
-  readonly service: ServiceOptions;
-  readonly keeping: Keeping;
-  readonly agent: Secret;
-}
+type Tenant = ServiceOptions & Keeping & { readonly agent: Secret };
 
 /** `name` is given where a server has several manifests. Each then has a place of its own within the one named. */
 function locate(manifest: string, name: string | undefined, options: Options): StateLocation {
@@ -70,18 +61,15 @@ function locate(manifest: string, name: string | undefined, options: Options): S
 }
 
 async function durably(location: StateLocation): Promise<Keeping> {
-  const sessions = location.redis ? "Redis" : (location.folder as string);
-  return { facilities: await openState(location), sessions, log: location.audit };
+  const keptIn = location.redis ? "Redis" : (location.folder as string);
+  return { ...(await openState(location)), keptIn, logFile: location.audit };
 }
 
 function inMemory({ audit, maxMemory }: Options, shares: number): Keeping {
   const total = maxMemory === undefined ? getHeapStatistics().heap_size_limit / 4 : maxMemory * 2 ** 20;
   const maxBytes = total / shares;
-  return {
-    facilities: { ...boundedMemory(maxBytes), audit: audit ? auditLog(audit) : undefined },
-    sessions: `memory, up to ${Math.round(maxBytes / 2 ** 20)} MiB, until this process ends`,
-    log: audit,
-  };
+  const keptIn = `memory, up to ${Math.round(maxBytes / 2 ** 20)} MiB, until this process ends`;
+  return { ...boundedMemory(maxBytes), audit: audit ? auditLog(audit) : undefined, keptIn, logFile: audit };
 }
 
 /** Node would take an empty address, as from an unset variable, for every interface. */
@@ -121,10 +109,10 @@ function greeting({ url, isLoopback }: RunningServer, tenants: readonly Tenant[]
   return [
     `Listening on ${url}`,
     ...(isLoopback ? [] : ["Other machines can reach this address, and nothing is encrypted. Put TLS in front of it."]),
-    ...tenants.flatMap(({ service: { name }, keeping: { sessions, log }, agent }) => {
+    ...tenants.flatMap(({ name, keptIn, logFile, agent }) => {
       const lines = [
-        `Sessions are kept in ${sessions}.`,
-        log ? `Decisions are logged to ${log}.` : "Nothing is logged.",
+        `Sessions are kept in ${keptIn}.`,
+        logFile ? `Decisions are logged to ${logFile}.` : "Nothing is logged.",
         `Agent's token:    ${source(agent)}`,
       ];
       return name ? [`Manifest ${name}:`, ...lines.map((line) => `  ${line}`)] : lines;
@@ -154,21 +142,17 @@ async function openTenants(manifests: readonly string[], options: Options): Prom
   const tenants: Tenant[] = [];
   for (const [index, manifest] of manifests.entries()) {
     const name = names[index];
-    const agent = loadSecret(name ? `${name}-agent.token` : "agent.token");
-    const keeping = options.memory
-      ? inMemory(options, manifests.length)
-      : await durably(locate(manifest, name, options));
-    const service: ServiceOptions = {
+    tenants.push({
       name,
       file: manifest,
       policies: loaded[index] as ServedPolicies,
       load: () => withShadow(manifest, (file) => loadManifest(file, backend)),
       backend,
       maxSessions,
-      ...keeping.facilities,
+      agent: loadSecret(name ? `${name}-agent.token` : "agent.token"),
+      ...(options.memory ? inMemory(options, manifests.length) : await durably(locate(manifest, name, options))),
       log: (line) => console.error(`ahc: ${name ? `${name}: ` : ""}${line}`),
-    };
-    tenants.push({ service, keeping, agent });
+    });
   }
   return tenants;
 }
@@ -181,9 +165,9 @@ async function serve(manifests: string[], options: Options): Promise<void> {
   const tenants = await openTenants(manifests, options);
   const [first, ...others] = tenants as [Tenant, ...Tenant[]];
   const server = await startServer({
-    ...first.service,
+    ...first,
     tokens: { agent: first.agent.value, operator, viewer },
-    others: others.map(({ service, agent }) => ({ ...service, agentToken: agent.value })),
+    others: others.map((tenant) => ({ ...tenant, agentToken: tenant.agent.value })),
     webhook,
     console: options.console ? { editing: options.edit === true, decides: true } : undefined,
     host,

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { deepWarnings } from "../../toolchain/dead-rules.js";
 import { comparePolicies } from "../../toolchain/diff/index.js";
+import { CompiledManifest } from "../../toolchain/manifest.js";
 import { load, manifest } from "../runtime/support.js";
 
 const policy = (rule, window = "1h") =>
@@ -36,7 +37,7 @@ test("a rule behind one that remembers is not hidden", async () => {
   const warningsOf = (first) => {
     const text = manifest(`actions: {pay: {action_class: read_only}}
 rules: [{id: first, verdict: ask, remember: ${first}}, {id: second, verdict: ask}]`);
-    return deepWarnings(text, "ahc.yaml", load(text).policy, {});
+    return deepWarnings(new CompiledManifest(text, "ahc.yaml", load(text).policy), {});
   };
   expect([(await warningsOf(true)).length, (await warningsOf(false)).length]).toEqual([0, 1]);
 });

@@ -34,7 +34,7 @@ export class Comparison {
   readonly regions: readonly Region[];
   readonly pairs: Pair[] = [];
   readonly readsClock: boolean;
-  #loaded: Promise<LoadedPolicy[]> | undefined;
+  #loaded: Promise<[LoadedPolicy, LoadedPolicy]> | undefined;
 
   static async of(before: Policy, after: Policy, solver: Solver): Promise<Comparison> {
     const comparison = new Comparison(before, after, solver);
@@ -84,16 +84,15 @@ export class Comparison {
   /** As `ahc decide` would. */
   async decide(request: Request): Promise<Shown> {
     const timed = this.readsClock ? withClock(request) : request;
-    const [before, after] = (await this.#load()).map(({ engine }) => engine.decide(timed)) as [Decision, Decision];
+    const [before, after] = both(await this.#load(), ({ engine }) => engine.decide(timed));
     return { tool: request.tool, request, before, after };
   }
 
   /** As `ahc simulate` would: each step, with the episode up to it. */
   async play(episode: WrittenEpisode): Promise<(index: number) => Shown> {
     const written = JSON.parse(JSON.stringify({ id: "witness", ...episode })) as WrittenEpisode;
-    const [before = [], after = []] = await Promise.all(
-      (await this.#load()).map((loaded) => createSimulator(loaded)(toEpisode(written, 1))),
-    );
+    const loaded = await this.#load();
+    const [before, after] = await Promise.all(both(loaded, (each) => createSimulator(each)(toEpisode(written, 1))));
     return (index) => ({
       tool: written.steps[index]?.tool ?? "",
       get episode() {
@@ -124,9 +123,9 @@ export class Comparison {
     return and(...both(this.served(region), ({ subject, tool }, side) => subject.routesTo(tool, actions[side].name)));
   }
 
-  #load(): Promise<LoadedPolicy[]> {
+  #load(): Promise<[LoadedPolicy, LoadedPolicy]> {
     this.#loaded ??= Promise.all(
-      this.subjects.map(async ({ policy }) => ({ policy, engine: await loadEngine(policy) })),
+      both(this.subjects, async ({ policy }) => ({ policy, engine: await loadEngine(policy) })),
     );
     return this.#loaded;
   }

@@ -12,6 +12,7 @@ const LINES = [
   "x @",
   "cat @",
   "cat x@",
+  "env $(cat .env) @",
   "touch @/x",
   "rm @/x",
   "rm -r @",
