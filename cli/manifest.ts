@@ -6,7 +6,7 @@ import type { Policy } from "../ir/policy.js";
 import { decodeUtf8 } from "../ir/utf8.js";
 import { counted } from "../toolchain/counted.js";
 import { CompiledManifest } from "../toolchain/manifest.js";
-import { Finding } from "./failure.js";
+import { FindingError } from "./failure.js";
 import { printDiagnostics } from "./print.js";
 
 export function readText(file: string): string {
@@ -29,7 +29,7 @@ export function checkText(
   if (policy !== null) return { policy, warnings: diagnostics };
   const errors = diagnostics.filter(({ severity }) => severity === "error");
   printDiagnostics(errors);
-  throw new Finding(`${file} has ${counted(errors.length, "error")}`);
+  throw new FindingError(`${file} has ${counted(errors.length, "error")}`);
 }
 
 export function readManifest(file: string): CompiledManifest {

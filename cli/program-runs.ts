@@ -9,7 +9,7 @@ import { candidatesToLines, replaysToLines } from "../toolchain/programs/text.js
 import { readProgram } from "../toolchain/programs/upstream.js";
 import { defineCommand, option, type ValuesOf } from "./command.js";
 import { episodesIn, reportBadEpisode } from "./episodes.js";
-import { EXIT_FINDING, Finding } from "./failure.js";
+import { EXIT_FINDING, FindingError } from "./failure.js";
 import { type HistoryOptions, withHistoryOptions } from "./history.js";
 import { readManifest, readText } from "./manifest.js";
 import { wholeNumber } from "./options.js";
@@ -63,7 +63,7 @@ async function replay(word: string, options: ValuesOf<typeof REPLAY>): Promise<v
     steps.some(({ decisions: [one] }) => !["allow", "ask"].includes(one?.verdict ?? "")),
   );
   if (manifests.length > 1 ? replays.some(({ differs }) => differs) : isStopped) process.exitCode = EXIT_FINDING;
-  else if (replays.some(({ error }) => error)) throw new Finding("the replay is not whole");
+  else if (replays.some(({ error }) => error)) throw new FindingError("the replay is not whole");
 }
 
 export const RUN_COMMANDS = [

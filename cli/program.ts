@@ -1,5 +1,5 @@
 import { Command, CommanderError } from "commander";
-import { EXIT_FINDING, EXIT_USAGE, Finding } from "./failure.js";
+import { EXIT_FINDING, EXIT_USAGE, FindingError } from "./failure.js";
 
 /** The build fills it in. */
 declare const AHC_VERSION: string;
@@ -37,5 +37,5 @@ run().catch((error: unknown) => {
   }
   console.error(`ahc: ${error instanceof Error ? error.message : String(error)}`);
   // After a bad line of input a finding is in doubt, and that exit code stands.
-  process.exitCode = error instanceof Finding ? process.exitCode || EXIT_FINDING : EXIT_USAGE;
+  process.exitCode = error instanceof FindingError ? process.exitCode || EXIT_FINDING : EXIT_USAGE;
 });

@@ -4,7 +4,7 @@ import { verifyAuditLog } from "../../runtime/audit/verify.js";
 import { locateState } from "../../runtime/location.js";
 import { counted } from "../../toolchain/counted.js";
 import { defineCommand, option, type ValuesOf, withOptions } from "../command.js";
-import { Finding } from "../failure.js";
+import { FindingError } from "../failure.js";
 import { AS_JSON, wholeNumber } from "../options.js";
 
 const ROTATE = [option("--state <folder>", "the folder of the log, in place of its file (env: AHC_STATE)"), AS_JSON];
@@ -29,7 +29,7 @@ function verify(given: string | undefined, options: Options): void {
   const file = logNamed(given, options);
   const result = verifyAuditLog(file, { after });
   if (json) console.log(JSON.stringify(result));
-  if (!result.intact) throw new Finding(`${file} is not intact: ${result.problem}`);
+  if (!result.intact) throw new FindingError(`${file} is not intact: ${result.problem}`);
   const since = after > 0 ? ` after the first ${after}` : "";
   if (!json) console.log(`${file} is intact, with ${counted(result.records - after, "record")}${since}.`);
 }

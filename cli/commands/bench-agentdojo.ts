@@ -8,7 +8,7 @@ import { groupBy } from "../../ir/maps.js";
 import type { Policy } from "../../ir/policy.js";
 import { renderTable } from "../../toolchain/table.js";
 import { defineCommand, option, type ValuesOf } from "../command.js";
-import { Finding } from "../failure.js";
+import { FindingError } from "../failure.js";
 
 const OPTIONS = [
   option("--manifests <folder>", "holds <suite>.yaml, in place of those that come with ahc"),
@@ -85,7 +85,7 @@ async function run(folders: string[], _: Options, command: Command): Promise<voi
     }),
   );
   if (lines.length === 0) throw new Error(`no suite has a manifest in ${manifests}, or its tools in a tools.json`);
-  if (check?.first) throw new Finding(check.first.message);
+  if (check?.first) throw new FindingError(check.first.message);
   const agreement = check && { backends, decisions: check.decisions };
   const agreed = check ? [`The reference and ${backends.join(", ")} agree on all ${check.decisions} decisions.`] : [];
   if (options.json) console.log(JSON.stringify({ ...scores, agreement, caveats: CAVEATS }, null, 2));

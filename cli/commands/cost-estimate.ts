@@ -9,7 +9,7 @@ import { filesIn } from "../../toolchain/inputs/index.js";
 import { printable, renderTable } from "../../toolchain/table.js";
 import { defineCommand, option, type ValuesOf } from "../command.js";
 import { readingOptions } from "../episodes.js";
-import { EXIT_FINDING, Finding } from "../failure.js";
+import { EXIT_FINDING, FindingError } from "../failure.js";
 import { readPolicy, readText } from "../manifest.js";
 import { AS_JSON, repeated, wholeNumber } from "../options.js";
 
@@ -39,7 +39,7 @@ async function fromHistory(action: string, options: Options): Promise<void> {
       ? profiles.overall(action)
       : profiles.list().find((each) => each.action === action && each.model === model);
   const subject = quote(action) + (model === undefined ? "" : ` on ${quote(model)}`);
-  if (!profile) throw new Finding(`the traces hold no cost of ${subject}`);
+  if (!profile) throw new FindingError(`the traces hold no cost of ${subject}`);
   const { count, [`p${percentile}` as const]: cost } = profile;
   if (options.json)
     console.log(JSON.stringify({ action, model: model ?? null, percentile: Number(percentile), cost, count }));

@@ -3,7 +3,7 @@ import { filesIn } from "../../toolchain/inputs/index.js";
 import { renderTable } from "../../toolchain/table.js";
 import { defineCommand, option, type ValuesOf } from "../command.js";
 import { readingOptions } from "../episodes.js";
-import { Finding } from "../failure.js";
+import { FindingError } from "../failure.js";
 import { readPolicy } from "../manifest.js";
 import { AS_JSON } from "../options.js";
 
@@ -21,7 +21,7 @@ async function costProfile(paths: string[], options: Options): Promise<void> {
   const profiles = (await readProfiles(files, readingOptions(files), policy))
     .list()
     .filter(({ action, model }) => action === (options.action ?? action) && model === (options.model ?? model));
-  if (profiles.length === 0) throw new Finding("found no actual cost to profile");
+  if (profiles.length === 0) throw new FindingError("found no actual cost to profile");
   if (options.json) return console.log(JSON.stringify({ profiles }));
   const rows = profiles.map(({ action, model, count, p50, p90, p99 }) => [
     action,

@@ -8,7 +8,7 @@ import type { Coverage } from "../../toolchain/coverage/report.js";
 import { printable, renderTable } from "../../toolchain/table.js";
 import { defineCommand, option, type ValuesOf } from "../command.js";
 import { episodesIn, reportBadEpisode } from "../episodes.js";
-import { Finding } from "../failure.js";
+import { FindingError } from "../failure.js";
 import { type HistoryOptions, withHistoryOptions } from "../history.js";
 import { readForReplay } from "../manifest.js";
 import { APPROVE, BACKEND } from "../options.js";
@@ -69,7 +69,8 @@ async function run(path: string, files: string[], options: Options): Promise<voi
   });
   console.log(json ? JSON.stringify(coverage) : renderCoverage(coverage));
   if (html) writeFileSync(html, coveragePage(coverage, manifest));
-  if (min !== undefined && coverage.percent < min) throw new Finding(`coverage is ${coverage.percent}%, below ${min}%`);
+  if (min !== undefined && coverage.percent < min)
+    throw new FindingError(`coverage is ${coverage.percent}%, below ${min}%`);
 }
 
 export const command = withHistoryOptions(defineCommand("coverage", OPTIONS))

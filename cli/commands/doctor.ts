@@ -3,13 +3,13 @@ import { relative } from "node:path";
 import { diagnose } from "../../integrations/install/doctor.js";
 import { printable } from "../../toolchain/table.js";
 import { defineCommand } from "../command.js";
-import { EXIT_FINDING, Finding } from "../failure.js";
+import { EXIT_FINDING, FindingError } from "../failure.js";
 
 function doctor(): void {
   const cwd = process.cwd();
   const hooks = diagnose({ cwd, home: homedir(), env: process.env });
   if (hooks.length === 0) {
-    throw new Finding("no agent is guarded in this folder. Run, for example: ahc init --claude-code");
+    throw new FindingError("no agent is guarded in this folder. Run, for example: ahc init --claude-code");
   }
   for (const { title, file, fault, fired } of hooks) {
     const shown = relative(cwd, file).startsWith("..") ? file : relative(cwd, file);

@@ -6,7 +6,7 @@ import { connect, DEFAULT_MODEL, PROVIDERS } from "../../toolchain/draft/models.
 import { printable } from "../../toolchain/table.js";
 import { defineCommand, option, type ValuesOf } from "../command.js";
 import { episodesIn } from "../episodes.js";
-import { Finding } from "../failure.js";
+import { FindingError } from "../failure.js";
 import { writeNew } from "../files.js";
 import { type HistoryOptions, withHistoryOptions } from "../history.js";
 import { printDiagnostics } from "../print.js";
@@ -60,7 +60,7 @@ async function fromDescription({ description = "", provider, model, baseUrl }: O
   });
   const { text, attempts, diagnostics } = await draftFromDescription(description, ask);
   printDiagnostics(diagnostics);
-  if (text === null) throw new Finding(`the model gave no valid manifest in ${attempts} attempts`);
+  if (text === null) throw new FindingError(`the model gave no valid manifest in ${attempts} attempts`);
   const notes = [`Attempt ${attempts} was valid. A model wrote it, so read it before you use it.`];
   return { manifest: text, notes, facts: { attempts } };
 }

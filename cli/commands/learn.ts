@@ -6,7 +6,7 @@ import { HALF_LIFE_OUTCOMES } from "../../runtime/routing/learn.js";
 import { DEFAULT_EXPLORE, WEIGHTS_FORMAT } from "../../runtime/routing/weights.js";
 import { renderTable } from "../../toolchain/table.js";
 import { defineCommand, option, type ValuesOf } from "../command.js";
-import { Finding } from "../failure.js";
+import { FindingError } from "../failure.js";
 import { writeWhole } from "../files.js";
 import { withHistoryStore } from "../history.js";
 import { readText } from "../manifest.js";
@@ -51,7 +51,7 @@ async function learn(options: Options): Promise<void> {
   const rows = rowsOf(weights);
   if (rows.length === 0) {
     const hint = "`session.outcome` logs them, where the manifest has `observability.record`";
-    throw new Finding(`history has no outcome to learn from, so nothing was written: ${hint}`);
+    throw new FindingError(`history has no outcome to learn from, so nothing was written: ${hint}`);
   }
   writeWhole(output, `${JSON.stringify(weights, null, 2)}\n`);
   const heading = ["task", "model", "outcomes", "evidence", "success", "a call", "a success"];

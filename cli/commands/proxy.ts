@@ -14,7 +14,7 @@ import { createRuntime } from "../../programs/runtime.js";
 import { IDLE_SECONDS, type SessionOptions } from "../../runtime/index.js";
 import { loadOptional } from "../../runtime/optional.js";
 import { defineCommand, option, type ValuesOf } from "../command.js";
-import { Finding } from "../failure.js";
+import { FindingError } from "../failure.js";
 import { type HostOptions, installationOf, withHostOptions } from "../hosting.js";
 import { readPolicy, readText } from "../manifest.js";
 import { repeated, wholeNumber } from "../options.js";
@@ -95,7 +95,7 @@ async function proxy(manifest: string, command: string[], options: Options): Pro
       });
     } catch (error) {
       if (handover) await handover.leave(session);
-      throw new Finding((error as Error).message);
+      throw new FindingError((error as Error).message);
     }
     // Nobody can come back to a session that has no name.
     if (handover) await session.end();

@@ -1,7 +1,7 @@
 import type { Policy } from "../../ir/policy.js";
 import type { CallEvent, HistoryEvent } from "../../runtime/index.js";
 import { counted } from "../counted.js";
-import type { Finding } from "./finding.js";
+import type { InventoryFinding } from "./finding.js";
 
 /** So many answers of one kind are a habit. */
 const ENOUGH_ANSWERS = 3;
@@ -43,7 +43,11 @@ function loosening({ reason }: CallEvent): string {
 }
 
 /** `events` are asks and their answers. */
-export function askFindings(policy: Policy, events: readonly HistoryEvent[], open: ReadonlySet<string>): Finding[] {
+export function askFindings(
+  policy: Policy,
+  events: readonly HistoryEvent[],
+  open: ReadonlySet<string>,
+): InventoryFinding[] {
   const guards = policy.tools.flatMap((tool) => tool.guards).filter(({ decision }) => decision.verdict === "ask");
   return [...tally(events, open)].flatMap(([subject, { first, approved, rejected, lapsed, unknown }]) => {
     const guard = guards.find(
@@ -52,8 +56,8 @@ export function askFindings(policy: Policy, events: readonly HistoryEvent[], ope
     );
     // The manifest no longer asks this.
     if (!guard) return [];
-    const findings: Finding[] = [];
-    const add = (kind: Finding["kind"], cause: string, next: string): void => {
+    const findings: InventoryFinding[] = [];
+    const add = (kind: InventoryFinding["kind"], cause: string, next: string): void => {
       findings.push({ kind, subject, cause, next, source: guard.source });
     };
     const asks = counted(approved + rejected + lapsed + unknown, "ask");

@@ -2,7 +2,7 @@ import { didYouMean } from "../../compiler/diagnostics/suggest.js";
 import type { Policy } from "../../ir/policy.js";
 import type { CallEvent, Total } from "../../runtime/index.js";
 import { counted } from "../counted.js";
-import type { Finding } from "./finding.js";
+import type { InventoryFinding } from "./finding.js";
 
 /** So many missing results are not all still on their way. */
 const MORE_THAN_RUNNING = 3;
@@ -16,8 +16,8 @@ export function unreportedCalls(
   { actions }: Policy,
   totals: readonly Total[],
   running: ReadonlySet<unknown>,
-): Finding[] {
-  return actions.flatMap(({ name, source }): Finding[] => {
+): InventoryFinding[] {
+  return actions.flatMap(({ name, source }): InventoryFinding[] => {
     const allowed = countOf(totals, ({ action, verdict }) => action === name && verdict === "allow");
     const missing = allowed - countOf(totals, ({ action, kind }) => action === name && kind === "result");
     if (missing < (running.has(name) ? MORE_THAN_RUNNING : 1)) return [];
@@ -27,7 +27,7 @@ export function unreportedCalls(
   });
 }
 
-export function unknownTools(policy: Policy, calls: readonly CallEvent[]): Finding[] {
+export function unknownTools(policy: Policy, calls: readonly CallEvent[]): InventoryFinding[] {
   const names = policy.tools.map(({ name }) => name);
   const counts = new Map<string, number>();
   for (const { tool } of calls) if (!names.includes(tool)) counts.set(tool, (counts.get(tool) ?? 0) + 1);
@@ -47,8 +47,8 @@ export function neverCalled(
   actions: Policy["actions"],
   totals: readonly Total[],
   calls: number,
-  unknown: readonly Finding[],
-): Finding[] {
+  unknown: readonly InventoryFinding[],
+): InventoryFinding[] {
   const called = new Set(totals.filter(({ kind }) => kind === "call").map(({ action }) => action));
   return actions
     .filter(({ name }) => !called.has(name))

@@ -4,19 +4,19 @@ import { USER_ROLE } from "../../runtime/approvals/roles.js";
 import type { Approver } from "../../runtime/index.js";
 import { counted } from "../counted.js";
 import type { CompiledManifest } from "../manifest.js";
-import type { Finding } from "./finding.js";
+import type { InventoryFinding } from "./finding.js";
 
 // What needs no traffic to be seen.
 
 const DAY = 86_400_000;
 const NEAR_DAYS = 30;
 
-export function nearExpiries({ document, merged, policy }: CompiledManifest, now: number): Finding[] {
+export function nearExpiries({ document, merged, policy }: CompiledManifest, now: number): InventoryFinding[] {
   const whole = { subject: policy.name, path: ["manifest"], expires: document.manifest?.expires, calls: "every call" };
   const rules = (document.rules ?? []).map(({ id, expires }, index) => {
     return { subject: id, path: ["rules", index], expires, calls: "every call of its actions" };
   });
-  return [whole, ...rules].flatMap(({ subject, path, expires, calls }): Finding[] => {
+  return [whole, ...rules].flatMap(({ subject, path, expires, calls }): InventoryFinding[] => {
     const left = (parseMoment(expires ?? "") ?? Number.POSITIVE_INFINITY) * 1000 - now;
     if (left > NEAR_DAYS * DAY) return [];
     const cause =
@@ -28,8 +28,8 @@ export function nearExpiries({ document, merged, policy }: CompiledManifest, now
   });
 }
 
-export function emptyRoles({ policy }: CompiledManifest, people: readonly Approver[]): Finding[] {
-  const findings = new Map<string, Finding>();
+export function emptyRoles({ policy }: CompiledManifest, people: readonly Approver[]): InventoryFinding[] {
+  const findings = new Map<string, InventoryFinding>();
   for (const { decision, source } of policy.tools.flatMap(({ guards }) => guards)) {
     for (const role of decision.approvers ?? []) {
       if (role === USER_ROLE || findings.has(role) || people.some(({ roles }) => roles.includes(role))) continue;

@@ -11,7 +11,7 @@ export const FINDING_KINDS = [
   "never-called",
 ] as const;
 
-export interface Finding {
+export interface InventoryFinding {
   readonly kind: (typeof FINDING_KINDS)[number];
   /** An action, a rule, a role or a tool. */
   readonly subject: string;

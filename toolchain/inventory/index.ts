@@ -5,9 +5,9 @@ import type { CompiledManifest } from "../manifest.js";
 import { askFindings } from "./asks.js";
 import { countOf, neverCalled, unknownTools, unreportedCalls } from "./calls.js";
 import { emptyRoles, nearExpiries } from "./declared.js";
-import { FINDING_KINDS, type Finding } from "./finding.js";
+import { FINDING_KINDS, type InventoryFinding } from "./finding.js";
 
-export { FINDING_KINDS, type Finding };
+export { FINDING_KINDS, type InventoryFinding };
 
 const DEFAULT_SPAN = 30 * 86_400_000;
 const RUNNING_MILLISECONDS = 300_000;
@@ -23,7 +23,7 @@ export interface Inventory {
   /** Whether there were enough to say that an action is dormant. */
   readonly enoughTraffic: boolean;
   /** The most pressing first. */
-  readonly findings: Finding[];
+  readonly findings: InventoryFinding[];
   readonly notes: string[];
 }
 
