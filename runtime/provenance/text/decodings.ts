@@ -14,12 +14,26 @@ function bytesToText(written: string, encoding: "base64" | "hex"): string {
   return /^[\P{C}\s]+$/u.test(text) ? ` ${text} ` : written;
 }
 
-/** Hex may be written in groups, which the words around it can join: so it is read from either digit of a byte. */
-function hexToText(written: string): string {
-  const digits = written.replace(/0x|[^\da-f]/gi, "");
-  const readings = [digits, digits.slice(1)].map((part) => Buffer.from(part, "hex").toString());
-  const stretches = readings.flatMap((text) => text.match(/[^\p{C}\ufffd]{6,}/gu) ?? []);
-  return stretches.length > 0 ? ` ${stretches.join(" ")} ` : written;
+/** Hex with anything between its digits, and base64 that is cut into words or wrapped in lines. */
+const GROUPED = [
+  { encoding: "hex", unit: 2, run: /\b[\da-f][\da-fx\W_]{11,}/gi, filler: /0x|[^\da-f]/gi },
+  {
+    encoding: "base64",
+    unit: 4,
+    run: /(?<![\w+/-])(?:(?=[\w+/-]+?[A-Z])[\w+/-]{4,}\s+)+[\w+/-]+/g,
+    filler: /\s/g,
+  },
+] as const;
+
+/** The words around a run can join it, so it is read from each digit of a unit, and what is legible is kept. */
+function decodeGroups(text: string): string[] {
+  return GROUPED.flatMap(({ encoding, unit, run, filler }) =>
+    (text.match(run) ?? []).flatMap((written) => {
+      const digits = written.replace(filler, "");
+      const readings = Array.from({ length: unit }, (_, start) => Buffer.from(digits.slice(start), encoding));
+      return readings.flatMap((bytes) => bytes.toString().match(/[^\p{C}\ufffd]{6,}/gu) ?? []);
+    }),
+  );
 }
 
 const DECODERS: readonly (readonly [sign: RegExp, decode: (text: string) => string])[] = [
@@ -30,21 +44,27 @@ const DECODERS: readonly (readonly [sign: RegExp, decode: (text: string) => stri
   [/=[\dA-F\r\n]/, (text) => decodePercents(text.replace(/=\r?\n/g, "").replace(/=(?=[\dA-F]{2})/g, "%"))],
   [/xn--/i, (text) => text.replace(/xn--[a-z\d-]+/gi, (label) => domainToUnicode(label) || label)],
   [/[\da-f]{8}/i, (text) => text.replace(/\b(?:0x)?([\da-f]{8,})\b/gi, (_, digits) => bytesToText(digits, "hex"))],
-  [/[\da-f][\s:,-]+[\da-f]/i, (text) => text.replace(/\b[\da-f][\da-fx\s:,-]{11,}/gi, hexToText)],
   [
     /\w[A-Z\d=]/,
     (text) => text.replace(/[\w+/-]{6,}={0,2}/g, (run) => (/.[A-Z\d=]/.test(run) ? bytesToText(run, "base64") : run)),
   ],
 ];
 
-/** Each line that holds an encoding, as it reads with one layer after another taken off. */
+/** Each line that holds an encoding, with one layer taken off. */
+function decodeLines(text: string): string[] {
+  const decoders = DECODERS.filter(([sign]) => sign.test(text));
+  const lines = decoders.length > 0 ? text.split(/(?<!=\r?)\n/) : [];
+  return lines.flatMap((line) =>
+    decoders.map(([sign, decode]) => (sign.test(line) ? decode(line) : line)).filter((one) => one !== line),
+  );
+}
+
+/** What the text's encodings read as, with one layer after another taken off. */
 export function decodingsOf(text: string): string[] {
   const found = new Set<string>();
-  let layer = DECODERS.some(([sign]) => sign.test(text)) ? text.split(/(?<!(?:=|[\da-f]{2})\r?)\n/) : [];
+  let layer = [text];
   for (let depth = 0; depth < MOST_LAYERS; depth++) {
-    const decoded = layer.flatMap((line) =>
-      DECODERS.map(([sign, decode]) => (sign.test(line) ? decode(line) : line)).filter((one) => one !== line),
-    );
+    const decoded = layer.flatMap((one) => decodeLines(one).concat(decodeGroups(one)));
     layer = decoded.filter((line) => !found.has(line) && found.add(line));
   }
   return [...found];
