@@ -7,14 +7,19 @@ import { hiddenIn, scrubbed } from "../history/hidden.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { State } from "../state.js";
 
-const allNames = new WeakMap<object, readonly string[]>();
+const redacted = new WeakMap<object, readonly string[]>();
+
+/** A name is redacted at any depth, so a path such as `card.number` or `keys.*` stands for its last name. */
+function namesIn(path: string): string[] {
+  return [path, path.split(/[.[\]*]/).findLast((step) => /\D/.test(step)) ?? path];
+}
 
 /** A call that reached no action may have been meant for any, so what any of them redacts is redacted. */
 export function redactedNames({ policy }: Ledger, action?: Action): readonly string[] {
-  if (action) return action.observability.redact;
-  return getOrInsert(allNames, policy, () => [
-    ...new Set([policy, ...policy.actions].flatMap(({ observability }) => observability.redact)),
-  ]);
+  return getOrInsert(redacted, action ?? policy, () => {
+    const holders = action ? [action] : [policy, ...policy.actions];
+    return [...new Set(holders.flatMap(({ observability }) => observability.redact.flatMap(namesIn)))];
+  });
 }
 
 /** Whether the condition of a rule that conceals so holds for any spelling of the call, whichever rule is reported. */

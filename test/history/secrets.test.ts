@@ -10,11 +10,13 @@ const POLICY = `
 observability:
   record: all
   defaults: {log_fields: [command, password], redact_fields: [password]}
+  per_action: {pay: {log_fields: [card, keys], redact_fields: [card.number, keys.*]}}
 context: {cwd: {type: str}}
 data_classes: {keys: {retention: never}, passing: {retention: session}, books: {retention: forever}}
 actions:
   read: {action_class: read_only, output: trusted}
   login: {action_class: read_only, params: {name: str, password: str}, output: neutral}
+  pay: {action_class: read_only, params: {card: dict, keys: map}, output: neutral}
   run: {action_class: read_only, params: {command: str!}, output: neutral}
   vault: {action_class: read_only, output: {trust: neutral, data: [keys]}}
   peek: {action_class: read_only, output: {trust: neutral, data: [passing]}}
@@ -62,6 +64,8 @@ describe("is in no byte of the open store, its write-ahead log or the audit log"
         {},
         { output: { content: [{ type: "text", text: `{"a": {"password": "${PASSWORD}"}}` }] } },
       ),
+    "one that is named by its path": (session) =>
+      step(session, "pay", { card: { number: TOKEN }, keys: { main: PASSWORD } }),
     "one of a tool that the manifest lacks": (session) => step(session, "signin", { deep: [{ password: PASSWORD }] }),
     "one of a call that waits for a person": (session) => step(session, "login", { name: "root", password: PASSWORD }),
     "a concealed call's secret, read from a file and used again": async (session) => {
