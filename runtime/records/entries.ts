@@ -10,7 +10,6 @@ import type { Json, State } from "../state.js";
 export const MAX_RECORDS = 50_000;
 const MAX_RECORD_BYTES = 16 * 1024 * 1024;
 const USAGE = "records";
-const LONGEST_KEY = 80;
 
 export const RECORDS_FULL: Decision = refusal(
   "VALUE_MISSING",
@@ -39,9 +38,9 @@ export interface RecordSlot {
 
 const NO_ENTRY: RecordSlot = { held: null, running: [], changed: 0 };
 
+/** A key may be a secret, so it is a digest. */
 export function entryName(record: string, key: readonly Scalar[]): string {
-  const text = key.length === 1 && typeof key[0] === "string" ? `"${key[0]}` : JSON.stringify(key);
-  return `r${record.length}:${record}${text.length > LONGEST_KEY ? `#${sha256(text)}` : text}`;
+  return `r:${sha256(JSON.stringify([record, ...key]))}`;
 }
 
 export function readEntry(state: State, name: string): RecordSlot {

@@ -71,11 +71,11 @@ describe.each(STORES)("on %s", (kind) => {
     expect(await cancel()).toBe("pending-only");
   });
 
-  test("only declared fields are stored, and they end with the session", async () => {
+  test("only declared fields are stored, not even the key, and they end with the session", async () => {
     const store = await openStore(kind, redis);
     const { session, run, read } = await shop(SHOP, { store });
     await read();
-    await run("get_user", { user_id: "ann" }, { output: USER });
+    await run("get_user", { user_id: "a Secret key" }, { output: USER });
     const stored = async () => JSON.stringify(await store.entries(`session:${session.id}`));
     expect(await stored()).toContain("pending");
     expect(await stored()).not.toMatch(/Secret|555-0100|"4111"/);
