@@ -3,6 +3,7 @@ import { type Identity, prepareStore, readRegistration, register, STATE_VERSION,
 import type { Json } from "../state.js";
 import type { Transaction } from "../stores/store.js";
 import { scheduleDisposal } from "./disposable.js";
+import { fileAsDue, idleFrom } from "./idle.js";
 
 interface Checkpoint {
   readonly version: number;
@@ -42,6 +43,7 @@ export function restoreCheckpoint(
   });
   for (const [key, value] of entries) session.set(key, value);
   for (const id of identity.ids) scheduleDisposal(transaction, id);
-  stored.enter(transaction, now);
+  const idle = idleFrom(stored.enter(transaction, now));
+  if (idle !== undefined) fileAsDue(transaction, stored.root, idle);
   return stored;
 }

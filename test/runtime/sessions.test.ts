@@ -206,6 +206,15 @@ describe.each(STORES)("on %s", (kind) => {
     await expect(runtime.restore(checkpoint, { key: KEY })).rejects.toThrow("cannot replace");
   });
 
+  test("a restored session still ends once it is idle", async () => {
+    const session = await runtimeFor(SHOP).open({ idleSeconds: 60 });
+    const runtime = await start();
+    await runtime.restore(await session.checkpoint({ key: KEY }), { key: KEY });
+    runtime.advance(120);
+    await runtime.sessions.sweepIdle();
+    await expect(runtime.resume(session.id)).rejects.toThrow("has ended");
+  });
+
   test("a shadow policy keeps its own books and is never enforced", async () => {
     const stricter = SHOP.replace("> 10", "> 5").replace("output: {trust: untrusted, channel: web}", "output: neutral");
     const session = await (await start(SHOP, { shadow: load(stricter) })).open();
