@@ -40,6 +40,11 @@ export interface ToolCall {
   readonly alternatives?: readonly { readonly args: Dict; readonly context?: Dict }[];
 }
 
+/** The request in each of its call's other spellings. */
+export function respellingsOf(request: Request, alternatives: ToolCall["alternatives"] = []): Request[] {
+  return alternatives.map(({ args, context }) => ({ ...request, args, context: { ...request.context, ...context } }));
+}
+
 export interface CheckOptions {
   /**
    * The host will itself put an `ask` that needs nobody else to the user, and may never learn the answer. The call is

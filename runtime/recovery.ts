@@ -8,6 +8,7 @@ import {
   REGISTRY,
   type Registration,
   register,
+  SESSION_SPACE,
   SHARED,
   StoredSession,
   writeControl,
@@ -63,14 +64,16 @@ function carryOver(remains: Remains, transaction: Transaction, logged: Logged): 
     return true;
   };
   const needs: Record<string, string> = { [SHARED]: "control", [REGISTRY]: "version" };
-  const lost = remains.spaces.filter((space) => !space.startsWith("session:") && !copy(space, needs[space]));
+  const lost = remains.spaces.filter((space) => !space.startsWith(SESSION_SPACE) && !copy(space, needs[space]));
   if (lost.includes(SHARED) || (lost.includes(REGISTRY) && logged.allStopped)) {
     writeControl(transaction.space(SHARED), logged.allStopped);
   }
   const { stopped } = prepareStore(transaction);
 
   const registered = lost.includes(REGISTRY) ? [] : (remains.read(REGISTRY) ?? []);
-  const found = remains.spaces.flatMap((space) => (space.startsWith("session:") ? space.slice("session:".length) : []));
+  const found = remains.spaces.flatMap((space) =>
+    space.startsWith(SESSION_SPACE) ? space.slice(SESSION_SPACE.length) : [],
+  );
   const ended = new Set(lost.includes(REGISTRY) ? [...logged.sessions, ...found] : []);
   let kept = 0;
   for (const [key, value] of registered) {

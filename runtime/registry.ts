@@ -9,6 +9,8 @@ import type { Transaction } from "./stores/store.js";
 export const STATE_VERSION = 1;
 export const REGISTRY = "sessions";
 export const SHARED = "shared";
+/** Before the id of a root session, it names that session's space. */
+export const SESSION_SPACE = "session:";
 
 /** The host's own names for a session, such as a ticket's number. No rule reads them. */
 export type Labels = { readonly [name: string]: string };
@@ -87,7 +89,7 @@ export class StoredSession {
     this.id = identity.ids[0] as string;
     this.identity = identity;
     this.root = identity.ids.at(-1) as string;
-    this.space = `session:${this.root}`;
+    this.space = SESSION_SPACE + this.root;
     this.callPrefix = identity.ids.length === 1 ? "call:" : `call${JSON.stringify(this.id)}:`;
     this.#switches = identity.ids.map((id) => `switch:${id}`);
   }
@@ -111,6 +113,11 @@ export class StoredSession {
       if (state !== "ended") state = (session.get(key) as SessionState | undefined) ?? state;
     }
     return state !== "ended" && now >= (this.identity.expires ?? Number.POSITIVE_INFINITY) ? "expired" : state;
+  }
+
+  /** As `stateAt`, with the kill switch for all sessions. */
+  stateForCalls(transaction: Transaction, now: number): SessionState {
+    return readControl(transaction.space(SHARED)).stopped ? "stopped" : this.stateAt(transaction, now);
   }
 
   /** The session's state, unless it is gone. A stopped session still takes in what it reads. */

@@ -78,7 +78,7 @@ export class Runtime {
 
   /** Opens the session of this id, or a clean one if the store has never known it. One that is gone throws. */
   async open(options: SessionOptions = {}): Promise<Session> {
-    if (!this.#isStoreChecked) await this.#checkStore();
+    await this.#checkStore();
     const { policy } = this;
     if (this.#noted !== policy) await noteVocabulary(this.#services.store, policy);
     this.#noted = policy;
@@ -87,7 +87,7 @@ export class Runtime {
 
   /** Opens a session that must exist. */
   async resume(id: string): Promise<Session> {
-    if (!this.#isStoreChecked) await this.#checkStore();
+    await this.#checkStore();
     const now = secondsNow(this.#services);
     const stored = await this.#services.store.read((transaction) => {
       const found = StoredSession.find(transaction, id);
@@ -101,7 +101,7 @@ export class Runtime {
   /** Carries on a session from another store. */
   async restore(checkpoint: string, options: KeyOption = {}): Promise<Session> {
     refuseUnknownOptions("restore", options, { key: true });
-    if (!this.#isStoreChecked) await this.#checkStore();
+    await this.#checkStore();
     const [opened, now] = [openCheckpoint(options.key || loadKey("verify"), checkpoint), secondsNow(this.#services)];
     const stored = await this.#services.store.transact((transaction) => restoreCheckpoint(transaction, opened, now));
     return new Session(this.#services, stored);
@@ -144,7 +144,7 @@ export class Runtime {
   }
 
   async #checkStore(): Promise<void> {
-    await refuseEnrolledUsers(this.#services.store);
+    if (!this.#isStoreChecked) await refuseEnrolledUsers(this.#services.store);
     this.#isStoreChecked = true;
   }
 }

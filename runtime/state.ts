@@ -10,3 +10,11 @@ export interface State {
   set(key: string, value: Json): void;
   delete(key: string): void;
 }
+
+export function readNumber(state: State, key: string): number {
+  return (state.get(key) as number | undefined) ?? 0;
+}
+
+export function readText(state: State, key: string): string {
+  return (state.get(key) as string | undefined) ?? "";
+}

@@ -1,4 +1,4 @@
-import type { Json } from "../state.js";
+import { type Json, readNumber } from "../state.js";
 import { ORDERED, type Store, type Transaction } from "../stores/store.js";
 
 // The latest state of each recent approval, in the order of their last changes. It outlives the approvals, so it holds
@@ -18,7 +18,7 @@ export interface Numbered<Entry> {
 }
 
 export function latestChange(transaction: Transaction): number {
-  return (transaction.space(JOURNAL).get(LATEST) as number | undefined) ?? 0;
+  return readNumber(transaction.space(JOURNAL), LATEST);
 }
 
 export function readEntry<Entry>(transaction: Transaction, id: string): Entry | undefined {

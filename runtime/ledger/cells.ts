@@ -3,7 +3,7 @@ import type { Scalar } from "../../ir/expression.js";
 import { endOfPeriod } from "../../parsed/time.js";
 import { type Decimal, minus, plus } from "../decimal.js";
 import { sha256 } from "../digest.js";
-import type { Json, State } from "../state.js";
+import { type Json, readNumber, type State } from "../state.js";
 
 // One counter under one key. A windowed cell also queues its events, in pages under keys of their own, so that the
 // window is exact and a call costs the same however many lie in it.
@@ -76,7 +76,7 @@ function pageName(cell: string, page: number): string {
 
 /** How many cells and events the state holds. */
 export function cellCount(state: State): number {
-  return (state.get(SIZE) as number | undefined) ?? 0;
+  return readNumber(state, SIZE);
 }
 
 function save(state: State, counter: Counter, name: string, before: Cell, after: Cell): Cell {

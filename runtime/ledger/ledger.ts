@@ -9,7 +9,7 @@ import { definitionsOf, IR_FORMAT, IR_VERSION, type Policy } from "../../ir/poli
 import type { Request, SessionFacts } from "../../ir/request.js";
 import { type ActionFinder, actionFinder } from "../../ir/routing.js";
 import type { PendingMemo } from "../approvals/record.js";
-import type { ArrivedResult, Check, Hint, Observation, ToolCall } from "../call.js";
+import { type ArrivedResult, type Check, type Hint, type Observation, respellingsOf, type ToolCall } from "../call.js";
 import { decimalToAnswer } from "../decimal.js";
 import { guardedEngine } from "../guarded-engine.js";
 import { outcomeOf } from "../outcome.js";
@@ -177,14 +177,18 @@ export class Ledger {
       own ??= this.#counters.changesOf(states, action, scope);
       changes = changes.length === 0 ? own : withOthers(changes, own);
     }
-    const respelled = alternatives?.flatMap((other) =>
-      requests.map((request) => ({ ...request, args: other.args, context: { ...context, ...other.context } })),
-    );
+    const respelled = alternatives && requests.flatMap((request) => respellingsOf(request, alternatives));
     return { requests: respelled ? [...requests, ...respelled] : requests, call, changes, reservation, hint, pins };
   }
 
-  pinnedTo(profile: string): PinnedPolicy {
+  #pinnedTo(profile: string): PinnedPolicy {
     return getOrInsert(this.#pinned, profile, () => pinnedPolicy(this.policy, profile));
+  }
+
+  /** Every way in which a call is judged: as each caller's, in each spelling, and under each pin. */
+  scopesOf({ requests, pins = [] }: PreparedCall): Scope[] {
+    const views = [this.definitions, ...pins.map((pin) => this.#pinnedTo(pin).definitions)];
+    return views.flatMap((definitions) => requests.map((request) => ({ request, definitions })));
   }
 
   /** The one that `linking` picks for the session's own caller. */
@@ -194,11 +198,9 @@ export class Ledger {
   }
 
   /** The first rule with `stops_session` whose condition holds, for any caller, spelling or pin. */
-  stoppingRule({ call, requests, pins = [] }: PreparedCall): string | undefined {
-    if (!call?.action.stops) return undefined;
-    const views = [this.definitions, ...pins.map((pin) => this.pinnedTo(pin).definitions)];
-    const scopes = views.flatMap((definitions) => requests.map((request) => ({ request, definitions })));
-    return call.action.stops.find(({ when }) => scopes.some((scope) => holds(when, scope)))?.rule;
+  stoppingRule(prepared: PreparedCall): string | undefined {
+    const stops = prepared.call?.action.stops;
+    return stops?.find(({ when }) => this.scopesOf(prepared).some((scope) => holds(when, scope)))?.rule;
   }
 
   /** The strictest of the engine's decisions for the callers. */
@@ -208,7 +210,7 @@ export class Ledger {
     for (const asked of requests) {
       const request = granted ? { ...asked, sessionFacts: { ...asked.sessionFacts, granted } } : asked;
       let decision = this.#engine.decide(request);
-      if (pins) for (const pin of pins) decision = this.pinnedTo(pin).narrow(decision, request);
+      if (pins) for (const pin of pins) decision = this.#pinnedTo(pin).narrow(decision, request);
       if (!strictest || VERDICTS.indexOf(decision.verdict) < VERDICTS.indexOf(strictest.decision.verdict)) {
         strictest = { decision, request, letThrough: decision.verdict === "allow", granted };
       }

@@ -1,5 +1,5 @@
-import type { State } from "../state.js";
-import { PROVENANCE_PREFIX, readNumber } from "./storage/keys.js";
+import { readNumber, type State } from "../state.js";
+import { PROVENANCE_PREFIX } from "./storage/keys.js";
 import type { Memory } from "./storage/memory.js";
 import { originOf } from "./untrusted.js";
 

@@ -163,8 +163,7 @@ export function recordOutput(
   if (!trusted && interests.untrustedWords) noteUntrusted(memory, words(), origin);
   else if (interests.origins) otherOutputs.add(memory, words(), { ...origin, trusted });
   noteLineage(memory, interests, ticket, output.channel, words);
-  const isError = result.isError || member(result.output, "isError") === true;
-  if (!interests.vouching || isError) return;
+  if (!interests.vouching || result.isError) return;
   addFields(memory, ticket.earns ?? []);
   vouch(memory, output, ticket, parts, scope);
 }

@@ -1,6 +1,5 @@
 import { type Decision, grantKey } from "../../ir/decision.js";
 import type { Policy } from "../../ir/policy.js";
-import type { WrittenRule } from "../approvals/record.js";
 import {
   type Approval,
   newApprovalId,
@@ -8,6 +7,7 @@ import {
   type PendingMemo,
   readApproval,
   removeApproval,
+  type WrittenRule,
 } from "../approvals/record.js";
 import { forgetOtherPolicies, isRemembered } from "../approvals/remembered.js";
 import { waitsOnlyForUser } from "../approvals/roles.js";

@@ -3,7 +3,7 @@ import type { Decision } from "../../ir/decision.js";
 import type { PendingMemo } from "../approvals/record.js";
 import type { Charge } from "../ledger/ledger.js";
 import type { ModelUse } from "../routing/outcome.js";
-import type { Json, State } from "../state.js";
+import { type Json, readNumber, type State } from "../state.js";
 
 /** How many of a session's latest checks it knows by id. An older id counts as new, and is charged. */
 export const REMEMBERED_CALLS = 4096;
@@ -31,7 +31,7 @@ export interface CallRecord {
 }
 
 export function stepsTaken(state: State): number {
-  return (state.get("steps") as number | undefined) ?? 0;
+  return readNumber(state, "steps");
 }
 
 export function nextStep(state: State): number {

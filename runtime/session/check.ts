@@ -6,7 +6,7 @@ import { describeHint } from "../cost/hint.js";
 import type { States } from "../ledger/counters.js";
 import type { Charge, DecidedCall, Ledger, PreparedCall } from "../ledger/ledger.js";
 import { AWAITED } from "../records/records.js";
-import { readContext, readControl } from "../registry.js";
+import { readContext } from "../registry.js";
 import type { State } from "../state.js";
 import { resolveAsks } from "./asking.js";
 import { type CallRecord, madeId, nextStep, readCall, rememberCall, updateCall } from "./calls.js";
@@ -85,7 +85,7 @@ function decideAndCharge(input: CheckInput, earlier: CallRecord | undefined): Ob
   const { session } = states;
 
   noteUse(session, now);
-  const state = readControl(states.shared).stopped ? "stopped" : stored.stateAt(transaction, now);
+  const state = stored.stateForCalls(transaction, now);
   if (state !== "running") return { session: stored.id, check: toCheck(id, HALTED[state]) };
   if (earlier && earlier.fingerprint !== fingerprint) return { session: stored.id, check: toCheck(id, REUSED_ID) };
   const admitted = earlier?.admitted;

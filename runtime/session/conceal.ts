@@ -2,7 +2,7 @@ import type { Action } from "../../ir/action.js";
 import { holds } from "../../ir/evaluate.js";
 import { getOrInsert } from "../../ir/maps.js";
 import type { Request } from "../../ir/request.js";
-import type { ToolCall } from "../call.js";
+import { respellingsOf, type ToolCall } from "../call.js";
 import { hiddenIn, scrubbed } from "../history/hidden.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { State } from "../state.js";
@@ -26,7 +26,7 @@ export function redactedNames({ policy }: Ledger, action?: Action): readonly str
 export function isConcealed(
   ledger: Ledger,
   request: Request,
-  alternatives: ToolCall["alternatives"] = [],
+  alternatives?: ToolCall["alternatives"],
   kind: "conceal" | "concealOutput" = "conceal",
 ): boolean {
   const action = ledger.findAction(request);
@@ -35,15 +35,9 @@ export function isConcealed(
     ({ observability }) => observability[kind] ?? [],
   );
   if (conditions.length === 0) return false;
-  const { definitions } = ledger;
-  const others = alternatives.map(({ args, context }) => ({
-    ...request,
-    args,
-    context: { ...request.context, ...context },
-  }));
   try {
-    return [request, ...others].some((one) => {
-      const scope = { request: one, definitions };
+    return [request, ...respellingsOf(request, alternatives)].some((one) => {
+      const scope = { request: one, definitions: ledger.definitions };
       return conditions.some((condition) => holds(condition, scope));
     });
   } catch {

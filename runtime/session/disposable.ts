@@ -6,6 +6,7 @@ import {
   StoredSession,
   unlessDamaged,
 } from "../registry.js";
+import { readNumber, readText } from "../state.js";
 import { ORDERED, type Transaction } from "../stores/store.js";
 import { scheduleKey } from "./sweep.js";
 
@@ -22,7 +23,7 @@ const COUNT = "~count";
 const SUB_AGENTS = "disposable";
 
 export function disposableCount(transaction: Transaction): number {
-  return (transaction.space(DISPOSALS).get(COUNT) as number | undefined) ?? 0;
+  return readNumber(transaction.space(DISPOSALS), COUNT);
 }
 
 function count(transaction: Transaction, change: number): void {
@@ -46,7 +47,7 @@ export function scheduleDisposal(transaction: Transaction, id: string): void {
   count(transaction, 1);
   if (!isOpen || registration.ids.length === 1) return;
   const session = transaction.space(new StoredSession(registration).space);
-  const before = (session.get(SUB_AGENTS) as number | undefined) ?? 0;
+  const before = readNumber(session, SUB_AGENTS);
   session.set(`${SUB_AGENTS}:${before}`, id);
   session.set(SUB_AGENTS, before + 1);
 }
@@ -64,8 +65,8 @@ export function hastenDisposal(transaction: Transaction, stored: StoredSession):
 
 function subAgentsOf(transaction: Transaction, { identity, space }: StoredSession): string[] {
   const session = transaction.space(space);
-  const length = identity.ids.length === 1 ? ((session.get(SUB_AGENTS) as number | undefined) ?? 0) : 0;
-  return Array.from({ length }, (_, index) => (session.get(`${SUB_AGENTS}:${index}`) as string | undefined) ?? "");
+  const length = identity.ids.length === 1 ? readNumber(session, SUB_AGENTS) : 0;
+  return Array.from({ length }, (_, index) => readText(session, `${SUB_AGENTS}:${index}`));
 }
 
 /** Erases the last mark of a session that was taken off the schedule. */

@@ -5,7 +5,7 @@ import { visit } from "../../ir/traverse.js";
 import type { Observation, ToolCall } from "../call.js";
 import type { States } from "../ledger/counters.js";
 import type { CallingSession, Ledger, PreparedCall } from "../ledger/ledger.js";
-import { readContext, readControl, SHARED, type StoredSession } from "../registry.js";
+import { readContext, SHARED, type StoredSession } from "../registry.js";
 import type { State } from "../state.js";
 import { stepsTaken } from "./calls.js";
 import { blocked, type Restrictions, restrictionsOn } from "./restrictions.js";
@@ -37,7 +37,7 @@ export class SessionPreview {
     this.#ledger = ledgers.live;
     this.#states = { session, shared: transaction.space(SHARED) };
     this.#restrictions = restrictionsOn(this.#states, stored, now);
-    this.#isRunning = !readControl(this.#states.shared).stopped && stored.stateAt(transaction, now) === "running";
+    this.#isRunning = stored.stateForCalls(transaction, now) === "running";
     const [step, { pins }] = [stepsTaken(session), this.#restrictions];
     this.#calling = { callers, began, now, context: readContext(session, context ?? {}), step, pins };
   }
@@ -68,13 +68,10 @@ export class SessionPreview {
   tools(): string[] {
     const restrictions = this.#restrictions;
     if (restrictions.pins.length > 0 && !this.#ledger.policy.profiles) return [];
-    const isLeft = ({ guards }: Tool, { call, requests }: PreparedCall): boolean => {
-      if (!call || blocked(restrictions, call.action)) return false;
+    const isLeft = ({ guards }: Tool, prepared: PreparedCall): boolean => {
+      if (!prepared.call || blocked(restrictions, prepared.call.action)) return false;
       const gates = guards.filter(({ decision }) => ["CAPABILITY_MISSING", "NOT_IN_PROFILE"].includes(decision.reason));
-      const views = [call.scope.definitions, ...restrictions.pins.map((pin) => this.#ledger.pinnedTo(pin).definitions)];
-      return views.every((definitions) =>
-        requests.every((request) => !gates.some(({ when }) => holds(when, { request, definitions }))),
-      );
+      return !this.#ledger.scopesOf(prepared).some((scope) => gates.some(({ when }) => holds(when, scope)));
     };
     const left = this.#ledger.policy.tools.filter((tool) => this.#bareCalls(tool).some((call) => isLeft(tool, call)));
     return left.map(({ name }) => name);

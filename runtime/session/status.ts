@@ -2,7 +2,7 @@ import type { Money } from "../../ir/action.js";
 import { decimalToText } from "../decimal.js";
 import { readTally } from "../ledger/tally.js";
 import { boundsReached, type RecordingLimit } from "../provenance/index.js";
-import { type Labels, readControl, type SessionState, SHARED, type StoredSession } from "../registry.js";
+import { type Labels, type SessionState, SHARED, type StoredSession } from "../registry.js";
 import type { Transaction } from "../stores/store.js";
 import { stepsTaken } from "./calls.js";
 import { lastProfile } from "./profile.js";
@@ -33,7 +33,6 @@ export interface SessionStatus {
 export function statusOf(transaction: Transaction, stored: StoredSession, now: number): SessionStatus {
   const session = stored.enter(transaction, now);
   const { ids, began, labels } = stored.identity;
-  const state = readControl(transaction.space(SHARED)).stopped ? "stopped" : stored.stateAt(transaction, now);
   const { taint, data, tokens, spent } = readTally(session);
   const steps = stepsTaken(session);
   const bounds = boundsReached(session);
@@ -41,7 +40,7 @@ export function statusOf(transaction: Transaction, stored: StoredSession, now: n
   const { pins, blocks } = restrictionsOn({ session, shared: transaction.space(SHARED) }, stored, now);
   return {
     id: stored.id,
-    state,
+    state: stored.stateForCalls(transaction, now),
     parent: ids[1],
     ...(labels && { labels: { ...labels } }),
     began,

@@ -1,9 +1,8 @@
-import type { Fingerprint } from "./fingerprint.js";
+import { type Fingerprint, HALF } from "./fingerprint.js";
 
 // Numbers as fixed-width text, six bits a character: a string is the one compact value that every store can hold.
 
 const ZERO = 48;
-const HALF = 2 ** 24;
 
 export const NUMBER_WIDTH = 4;
 export const FINGERPRINT_WIDTH = 8;

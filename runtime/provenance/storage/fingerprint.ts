@@ -4,7 +4,7 @@ export type Fingerprint = number;
 /** Parts two passages, so that no phrase runs from one into the next. */
 export const BREAK: Fingerprint = 0;
 
-const HALF = 2 ** 24;
+export const HALF = 2 ** 24;
 const HIGH_PRIME = 16777213;
 const LOW_PRIME = 16777199;
 

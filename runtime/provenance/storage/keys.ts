@@ -1,5 +1,4 @@
 import { getOrInsert } from "../../../ir/maps.js";
-import type { State } from "../../state.js";
 
 /** Every key that provenance keeps in a `State` starts with this. */
 export const PROVENANCE_PREFIX = "p:";
@@ -8,12 +7,4 @@ export const PROVENANCE_PREFIX = "p:";
 export function numberedKeys(name: string): (index: number) => string {
   const keys = new Map<number, string>();
   return (index) => getOrInsert(keys, index, () => `${PROVENANCE_PREFIX}${name}.${index}`);
-}
-
-export function readNumber(state: State, key: string): number {
-  return (state.get(key) as number | undefined) ?? 0;
-}
-
-export function readText(state: State, key: string): string {
-  return (state.get(key) as string | undefined) ?? "";
 }

@@ -1,6 +1,6 @@
-import type { State } from "../../state.js";
+import { readNumber, readText, type State } from "../../state.js";
 import { FINGERPRINT_WIDTH } from "./digits.js";
-import { numberedKeys, PROVENANCE_PREFIX, readNumber, readText } from "./keys.js";
+import { numberedKeys, PROVENANCE_PREFIX } from "./keys.js";
 
 export const PAGE_TOKENS = 512;
 

@@ -1,4 +1,4 @@
-import type { State } from "../../state.js";
+import { readNumber, readText, type State } from "../../state.js";
 import {
   digitsToFingerprint,
   digitsToNumber,
@@ -11,7 +11,7 @@ import {
 } from "./digits.js";
 import { ABSENT, type Entries } from "./entries.js";
 import type { Fingerprint } from "./fingerprint.js";
-import { numberedKeys, PROVENANCE_PREFIX, readNumber, readText } from "./keys.js";
+import { numberedKeys, PROVENANCE_PREFIX } from "./keys.js";
 
 const ENTRY_WIDTH = FINGERPRINT_WIDTH + NUMBER_WIDTH;
 const BUCKET_ENTRIES = 128;

@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
 import type { Settled } from "../../files/write-queue.js";
-import { REGISTRATION_PREFIX, REGISTRY, SessionGone, SHARED } from "../../registry.js";
+import { REGISTRATION_PREFIX, REGISTRY, SESSION_SPACE, SessionGone, SHARED } from "../../registry.js";
 import type { Json } from "../../state.js";
 import { BufferedTransaction } from "../buffered.js";
 import type { Transaction } from "../store.js";
 import { type StoredValue, valueIn } from "../stored-value.js";
-import { ABSENT, type Cache, type CachedSpace, SESSION_SPACE } from "./cache.js";
+import { ABSENT, type Cache, type CachedSpace } from "./cache.js";
 import type { RedisConnection } from "./connection.js";
 import { fieldOf, isOrdered } from "./layout.js";
 import { COMMIT, REWOUND } from "./scripts.js";

@@ -6,8 +6,6 @@ const MOST_BYTES = 32 * 2 ** 20;
 const MOST_SPACES = 100_000;
 const CELL_BYTES = 100;
 
-export const SESSION_SPACE = "session:";
-
 export const ABSENT: StoredValue = { text: "" };
 
 /** What this process last saw of a space. */
