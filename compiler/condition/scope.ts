@@ -19,7 +19,9 @@ export interface ConditionEnvironment {
   /** By the name under `records`, with the type of each part of the key. */
   readonly recordTypes: Map<string, { readonly record: WorldRecord; readonly keyTypes: readonly ValueType[] }>;
   readonly vocabularies: Readonly<
-    Record<"tools" | "actions" | "levels" | "dataClasses" | "profiles", Vocabulary> & { actors?: Vocabulary }
+    Record<"tools" | "actions" | "levels" | "channels" | "dataClasses" | "profiles", Vocabulary> & {
+      actors?: Vocabulary;
+    }
   >;
   /** The names that `referenceOf` has given, by node, by constant and by form. */
   readonly references: Map<unknown, string>;

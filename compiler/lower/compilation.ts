@@ -1,14 +1,16 @@
 import { getOrInsert } from "../../ir/maps.js";
+import { quote } from "../../ir/print.js";
 import { matchesParts } from "../../parsed/glob.js";
 import type { WorldAction } from "../check/actions.js";
 import { checkLets } from "../check/lets.js";
-import { caselessVocabulary, namesVocabulary } from "../check/vocabulary.js";
+import { caselessVocabulary, namesVocabulary, type Vocabulary } from "../check/vocabulary.js";
 import type { World } from "../check/world.js";
 import { RESERVED_FUNCTION_NAMES } from "../condition/calls.js";
 import { BUILTIN_NAMES } from "../condition/names.js";
 import { parseCondition } from "../condition/parse.js";
 import type { ConditionEnvironment } from "../condition/scope.js";
 import { ConditionError, type Syntax } from "../condition/syntax.js";
+import { didYouMean } from "../diagnostics/suggest.js";
 import { ActionBuilder } from "./builder.js";
 import { CallerExpressions } from "./caller.js";
 import type { CounterPlan } from "./counters.js";
@@ -44,7 +46,20 @@ export function startCompilation(world: World): Compilation {
   };
 }
 
-function vocabulariesOf({ actions, callers, document, tools, zones }: World): ConditionEnvironment["vocabularies"] {
+/** A host may taint a session under any name, so only what looks like a slip draws a warning. */
+function channelVocabulary({ actions, channels, document }: World): Vocabulary {
+  return {
+    word(text) {
+      if (channels.has(text) || document.trust_channels?.[text]) return text;
+      const action = actions.get(text);
+      const hint = action ? `that action's channel is ${quote(action.channel)}` : didYouMean(text, channels);
+      return hint ? { severity: "warning", message: `no output has the channel ${quote(text)}`, hint } : text;
+    },
+  };
+}
+
+function vocabulariesOf(world: World): ConditionEnvironment["vocabularies"] {
+  const { actions, callers, document, tools, zones } = world;
   const exactTools = namesVocabulary(
     "a tool of this manifest",
     tools.map(({ name }) => name),
@@ -56,6 +71,7 @@ function vocabulariesOf({ actions, callers, document, tools, zones }: World): Co
     tools: { word: (text) => (globs.some((parts) => matchesParts(text, parts)) ? text : exactTools.word(text)) },
     actions: namesVocabulary("an action", [...actions.keys()]),
     levels: caselessVocabulary("a trust level", callers.levels),
+    channels: channelVocabulary(world),
     dataClasses: namesVocabulary("a data class", zones.dataClasses),
     profiles: namesVocabulary("a profile", Object.keys(document.profiles ?? {})),
     actors: actors.length > 0 ? caselessVocabulary("an actor", [...actors, ""]) : undefined,

@@ -76,6 +76,14 @@ test.each([
   expect(findings(withRule(when))).toMatchObject([{ severity: "warning", message: expect.stringContaining(said) }]);
 });
 
+test("a slip in the name of a channel draws a warning, and a channel of the host's does not", () => {
+  const hints = (when) =>
+    findings(withRule(when).replace("params: {}}", "output: {channel: pages}}")).map(({ hint }) => hint);
+  expect(hints('"paegs" in taint')).toEqual(['did you mean "pages"?']);
+  expect(hints('taint.exists(channel, channel == "look")')).toEqual([`that action's channel is "pages"`]);
+  expect(hints('"pages" in taint || "pay" in taint || "attachment" in taint')).toEqual([]);
+});
+
 test.each([
   ["rules: [{id: a, verdict: deny, actions: [pya]}]", "pya"],
   ['rules: [{id: a, verdict: deny, actions: ["@money"]}]', '"@money"'],
