@@ -16,6 +16,14 @@ const draft = (tools) => draftManifest(toToolList(tools), "ahc.yaml");
 const suites = () => JSON.parse(readFileSync(sharedPath("agentdojo/tools.json"), "utf8"));
 
 describe("a drafted manifest", () => {
+  it("keeps secrets out of the history that it switches on", () => {
+    const secrets = { password: text, apiKey: text, client_secret: text, access_token: text, otp: text };
+    const others = { user: text, page_token: text, max_tokens: { type: "integer" }, secret_name: text, role: text };
+    const inner = { card: object({ card_number: text }), word: { ...text, format: "password" } };
+    const tools = [{ name: "get_report", inputSchema: object({ ...secrets, ...others, ...inner }) }];
+    expect(compile(draft(tools).text).observability.redact).toEqual([...Object.keys(secrets), "card_number", "word"]);
+  });
+
   it("is the same from every form of tool list", () => {
     const schema = object({ to: text }, ["to"]);
     const mcp = [{ name: "send", inputSchema: schema }];

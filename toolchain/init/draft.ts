@@ -3,6 +3,7 @@ import { isError } from "../../compiler/diagnostics/diagnostic.js";
 import { paramsFromJsonSchema } from "../../compiler/dialects/input-schema.js";
 import { checkManifest } from "../../compiler/index.js";
 import { type Guess, guessManifest } from "./guess.js";
+import { secretIn } from "./params.js";
 import { heading } from "./starter.js";
 import type { ListedTool } from "./tool-list.js";
 
@@ -102,7 +103,8 @@ export function validGuess(listed: readonly ListedTool[]): Guess {
 }
 
 function printDraft(guess: Guess, file: string): string {
-  return `${heading(file, ADVICE)}\n${printGuess(guess).trimStart()}`;
+  const secrets = new Set(guess.tools.flatMap(({ params }) => params.flatMap(secretIn)));
+  return `${heading(file, ADVICE, [...secrets])}\n${printGuess(guess).trimStart()}`;
 }
 
 export function draftManifest(tools: readonly ListedTool[], file: string): ToolsDraft {

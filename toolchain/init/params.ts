@@ -3,7 +3,7 @@ import { member } from "../../ir/data.js";
 import type { Purpose } from "./effect.js";
 import { KINDS, type Kinds } from "./kinds.js";
 import { type ParamRole, roleOf } from "./roles.js";
-import { MESSAGES, PROGRAMS, setOf, wordsIn } from "./vocabulary.js";
+import { MESSAGES, nounOf, PROGRAMS, setOf, wordsIn } from "./vocabulary.js";
 
 // Who may vouch for each param, given its role and what its tool does.
 
@@ -25,6 +25,12 @@ export interface GuessedParam extends ParamStandard {
 }
 
 const NOT_WEB = setOf("git clone repo repository remote ssh database connection relative path");
+
+const SECRETS =
+  setOf(`password passwd pwd passphrase passcode secret token credential authorization cookie apikey pin cvv
+  cvc ssn api_key access_key private_key secret_key signing_key encryption_key license_key card_number`);
+/** Such a token is no secret. */
+const PAGING = setOf("page pagination next continuation cursor sync max");
 
 const FREE: ParamStandard = { source: "any" };
 const USER: ParamStandard = { source: "user" };
@@ -75,6 +81,20 @@ function isWebAddress(
 
 function isOrigin(name: string): boolean {
   return wordsIn(name).some((word) => word === "source" || word === "src" || word === "from");
+}
+
+/** The names under which the param holds a password, a key or a card's number, if it does. */
+export function secretIn({ path, role, declared }: GuessedParam): string[] {
+  if (declared.enum || declared.type === "bool") return [];
+  const isSecret = (name: string): boolean => {
+    const words = wordsIn(name).map(nounOf);
+    const isNamed = words.some((word, index) => SECRETS.has(word) || SECRETS.has(`${word}_${words[index + 1]}`));
+    return (
+      isNamed && !words.some((word) => PAGING.has(word)) && !/^(?:id|name|type|url|count)$/.test(words.at(-1) ?? "")
+    );
+  };
+  const isMarked = role.is === "code" || /format: "password"/.test(declared.description ?? "");
+  return path.filter((name, index) => isSecret(name) || (isMarked && index === path.length - 1));
 }
 
 export function kindOfRole(role: ParamRole): string | undefined {

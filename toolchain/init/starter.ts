@@ -1,15 +1,19 @@
 import { basename, dirname, resolve } from "node:path";
 import { schemaPointer } from "../../compiler/json-schema.js";
+import { quoteList } from "../../ir/print.js";
 
-const HISTORY = `
+function history(secrets: readonly string[]): string {
+  const redaction = secrets.length > 0 ? `, defaults: {redact_fields: ${quoteList(secrets)}}` : "";
+  return `
 # History, for \`ahc log\`: the user's words and each call. \`all\` keeps results too, and \`none\` nothing.
-observability: {record: calls, retention: 30d}
+observability: {record: calls, retention: 30d${redaction}}
 `;
+}
 
-/** How every new manifest at `file` begins. It is named after its folder. */
-export function heading(file: string, comment: string): string {
+/** How every new manifest at `file` begins. It is named after its folder, and `secrets` are params that history leaves out. */
+export function heading(file: string, comment: string, secrets: readonly string[] = []): string {
   const name = basename(dirname(resolve(file))).replace(/[^\w.-]+/g, "-") || "agent";
-  return `${schemaPointer(resolve(file))}\n${comment}version: "2.0"\nmanifest: {name: "${name}"}\n${HISTORY}`;
+  return `${schemaPointer(resolve(file))}\n${comment}version: "2.0"\nmanifest: {name: "${name}"}\n${history(secrets)}`;
 }
 
 export function starterManifest(file: string): string {
