@@ -97,7 +97,8 @@ export class HookPolicy implements Engine {
     const folding = new FoldingFolders(context.cwd, context.home, context.project);
     const folded = resolvePaths(this.policy, tool, given, folding.argument);
     if (isDeepStrictEqual(args, folded)) return call;
-    return { ...call, alternatives: [...(call.alternatives ?? []), { args: folded, context }] };
+    const { alternatives = [], ...other } = this.#links.respell({ tool, args: folded, context }, folders);
+    return { ...call, alternatives: [...(call.alternatives ?? []), { args: other.args, context }, ...alternatives] };
   }
 
   decide(given: unknown): Decision {

@@ -129,6 +129,16 @@ describe("ahc hook", () => {
     expect(verdicts).toEqual(["allow", "deny", "deny", "deny"]);
   });
 
+  it("holds both readings of `..` to a rule on a folder that is a link", () => {
+    const rule = `  - {id: private, actions: [open], when: 'args.file.within("vault")', verdict: deny}\n`;
+    const { call, cwd } = project({ "ahc.yaml": SHOP + rule, "a/b/file": "", "kept/key": "" });
+    symlinkSync("kept", join(cwd, "vault"));
+    symlinkSync("a/b", join(cwd, "deep"));
+    const files = ["vault/key", "kept/key", "deep/../vault/key", "deep/../kept/key", "deep/../x"];
+    const rules = files.map((file) => call("open", { file }).reason?.match(/ahc: (\w+)/)[1]);
+    expect(rules).toEqual(["private", "private", "private", "private", undefined]);
+  });
+
   it("sees through links in a shell command", () => {
     const { bash, cwd, home } = project({ "ahc.yaml": CODING });
     for (const name of [".ssh", "Documents"]) mkdirSync(join(home, name));
