@@ -30,6 +30,29 @@ export class DiskView {
   readonly trueNames = new Map<string, string>();
 }
 
+const caseless = (name: string): string => composed(name.toUpperCase().toLowerCase());
+
+/** A name as its folder lists it. That differs only where case is ignored, as in a folder of Windows under WSL. */
+function listedName(folder: string, name: string): string {
+  const other = name === name.toUpperCase() ? name.toLowerCase() : name.toUpperCase();
+  if (other === name || !existsSync(`${folder}/${other}`)) return name;
+  const names = entriesIn(`${folder}/`).map((entry) => entry.name);
+  return names.includes(name) ? name : (names.find((listed) => caseless(listed) === caseless(name)) ?? name);
+}
+
+/** The path of these segments, which exists and has no links. The root is empty. */
+function inTrueCase(segments: readonly string[], disk: DiskView): string {
+  const name = segments.at(-1);
+  if (name === undefined) return "";
+  const written = `/${segments.join("/")}`;
+  return getOrInsert(disk.trueNames, written, () => {
+    // Linux's `realpath` leaves the letter case as it was given.
+    if (process.platform !== "linux") return realpathSync.native(written);
+    const folder = inTrueCase(segments.slice(0, -1), disk);
+    return `${folder}/${listedName(folder, name)}`;
+  });
+}
+
 /** The system's own `realpath` cannot serve alone: it fails on a dangling link and on a file yet to be written. */
 function followPosix(path: string, disk: DiskView, onLink?: (link: string) => void): string {
   const ahead = path.split("/").reverse();
@@ -54,10 +77,7 @@ function followPosix(path: string, disk: DiskView, onLink?: (link: string) => vo
     if (target.startsWith("/")) found.length = 0;
     ahead.push(...target.split("/").reverse());
   }
-  // Only the system knows a name's true letter case, and Linux does not tell.
-  if (process.platform === "linux" || found.length === 0) return `/${[...found, ...missing].join("/")}`;
-  const written = `/${found.join("/")}`;
-  return [getOrInsert(disk.trueNames, written, () => realpathSync.native(written)), ...missing].join("/");
+  return [inTrueCase(found, disk), ...missing].join("/") || "/";
 }
 
 /** Windows folds `..` before it follows a link. */

@@ -38,8 +38,8 @@ export interface OwnFile {
   readonly isLog?: boolean;
 }
 
-/** A file that is yet to be made has no true letter case. */
-const comparable = (path: string): string => composed(process.platform === "linux" ? path : path.toLowerCase());
+/** A file that is yet to be made has no true letter case, and on any system its folder may ignore case. */
+const comparable = (path: string): string => composed(path.toLowerCase());
 
 /** What each path in the folder starts with. */
 const prefixOf = (folder: string): string => comparable(folder === "/" ? folder : `${folder}/`);
