@@ -57,17 +57,24 @@ export function deletion(file_path: string): AgentCall[] {
 
 const LINE_NAMES = ["command", "cmd", "commandLine", "shell_command"];
 
-const isWords = (value: unknown): value is string[] =>
-  Array.isArray(value) && value.every((word) => typeof word === "string");
+/** Text is taken for shell as it stands, and a list for its words. */
+function asShell(value: unknown): string | undefined {
+  if (typeof value === "string") return value;
+  const isWords = Array.isArray(value) && value.every((word) => typeof word !== "object");
+  return isWords ? value.map((word) => shellWord(String(word))).join(" ") : undefined;
+}
 
-/** The line of shell that an MCP tool's arguments carry, as a call of Bash. */
-export function shellLineIn(args: Dict): AgentCall | undefined {
-  const given = LINE_NAMES.map((name) => args[name]).find((value) => typeof value === "string" || isWords(value));
-  if (given === undefined) return undefined;
-  const start = isWords(given) ? given.map(shellWord) : [given];
-  const command = [...start, ...(isWords(args.args) ? args.args.map(shellWord) : [])].join(" ");
+/** The lines of shell that an MCP tool may make of its arguments, as calls of Bash. It ignores those it does not know. */
+export function shellLinesIn(args: Dict): AgentCall[] {
+  const rest = asShell(args.args);
+  const starts = LINE_NAMES.flatMap((name) => asShell(args[name]) ?? []);
+  const lines = starts.flatMap((start) => {
+    if (!rest) return start;
+    const isWholeLine = /\s/.test(start);
+    return isWholeLine ? [`${start} ${rest}`, start] : `${start} ${rest}`;
+  });
   const workdir = [args.cwd, args.workdir, args.directory].find((folder) => typeof folder === "string");
-  return { tool: "Bash", args: { command }, workdir };
+  return [...new Set(lines)].map((command) => ({ tool: "Bash", args: { command }, workdir }));
 }
 
 /** What a call comes to under a manifest that has Claude Code's tools. */
@@ -76,6 +83,5 @@ export function judgedCalls(call: AgentCall): AgentCall[] {
   const socket = tool === "Monitor" && args.command === undefined && member(args.ws, "url");
   if (typeof socket === "string") return [{ tool: "WebFetch", args: { ...args, url: socket.replace(/^ws/i, "http") } }];
   if (tool === "Grep" && args.path === "") return [{ ...call, args: { ...args, path: "." } }];
-  const line = tool.startsWith("mcp__") && shellLineIn(args);
-  return line ? [call, line] : [call];
+  return tool.startsWith("mcp__") ? [call, ...shellLinesIn(args)] : [call];
 }

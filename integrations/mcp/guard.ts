@@ -9,7 +9,7 @@ import { noteForAgent } from "../../runtime/call.js";
 import { noteLongNumbers } from "../../runtime/exact-engine.js";
 import type { Check, Runtime, Session, ToolCall } from "../../runtime/index.js";
 import { withDigitsAsText } from "../../runtime/long-numbers.js";
-import { shellLineIn } from "../agents/tools.js";
+import { shellLinesIn } from "../agents/tools.js";
 import { type ApprovalStore, approvalCommand, approveForUser, exposureOf, isForUser } from "../approve.js";
 import { type CallFolders, callPreparer, type HandedCall, type Prepare } from "../local/local-call.js";
 import { shellWord } from "../local/shell-word.js";
@@ -108,21 +108,21 @@ export class TrafficGuard {
       await session.check(this.prepare(prefix + name, args).call);
       throw new ProtocolError(INVALID_PARAMS, `Unknown tool: ${name}`);
     }
-    const key = JSON.stringify([name, shellLineIn(args) && args]);
+    const key = JSON.stringify([name, shellLinesIn(args).length > 0 && args]);
     const earlier = this.#stalled.get(key);
     this.#stalled.delete(key);
     const id = earlier && earlier.exposure === (await exposureOf([session])) ? earlier.id : undefined;
     const passed = await this.#pass(name, prefix + name, args, caller, id);
     if ("stopped" in passed) return passed;
-    const line = await this.passLine(name, args, caller);
-    if (line && "stopped" in line) {
-      if (line.waits) this.#stalled.set(key, { id: passed.call.id, exposure: await exposureOf([session]) });
-      return line;
+    const { call, check, handed } = passed;
+    const lines = await this.passLines(name, args, caller, call.id);
+    if ("stopped" in lines) {
+      if (lines.waits) this.#stalled.set(key, { id: call.id, exposure: await exposureOf([session]) });
+      return lines;
     }
 
-    const { call, check, handed } = passed;
     const result = await takenIn(run(handed), async (output, error) => {
-      for (const made of line ? [call, line.call] : [call]) await session.record(made, { output, error });
+      for (const made of [passed, ...lines]) await session.record(made.call, { output, error });
     });
     if (!check.note || !Array.isArray(result.content)) return { result };
     return { result: { ...result, content: [...result.content, { type: "text", text: noteForAgent(check.note) }] } };
@@ -181,13 +181,17 @@ export class TrafficGuard {
     }
   }
 
-  /** Under a manifest that has `Bash`, a line of shell in the arguments must pass as a call of that too. */
-  async passLine(name: string, args: Dict, caller: McpCaller, id?: string): Promise<Passed | Stopped | undefined> {
+  /** Under a manifest that has `Bash`, each line of shell in the arguments of call `id` must pass as a call of that. */
+  async passLines(name: string, args: Dict, caller: McpCaller, id: string): Promise<Passed[] | Stopped> {
     const hasShell = this.#findTool("Bash")?.name === "Bash" && this.options.prefix + name !== "Bash";
-    const line = hasShell ? shellLineIn(args) : undefined;
-    if (!line) return undefined;
-    const command = line.workdir ? `cd ${shellWord(line.workdir)} || exit\n${line.args.command}` : line.args.command;
-    return this.#pass(name, "Bash", { command }, caller, id);
+    const passed: Passed[] = [];
+    for (const line of hasShell ? shellLinesIn(args) : []) {
+      const command = line.workdir ? `cd ${shellWord(line.workdir)} || exit\n${line.args.command}` : line.args.command;
+      const outcome = await this.#pass(name, "Bash", { command }, caller, `${id}:line${passed.length}`);
+      if ("stopped" in outcome) return outcome;
+      passed.push(outcome);
+    }
+    return passed;
   }
 
   async #requireRunning(): Promise<void> {

@@ -76,8 +76,8 @@ export async function runProgram(
   const tools: Record<string, ToolFunction> = Object.create(null);
   for (const name of upstream.tools.keys()) tools[prefix + name] = (args, { signal }) => callTool(name, args, signal);
   const prepare = async (tool: string, args: Dict, id: string): Promise<HandedCall> => {
-    const line = await guard.passLine(tool.slice(prefix.length), args, caller, `${id}:line`);
-    if (line && "stopped" in line) throw new Error(line.stopped);
+    const lines = await guard.passLines(tool.slice(prefix.length), args, caller, id);
+    if ("stopped" in lines) throw new Error(lines.stopped);
     return guard.prepare(tool, args);
   };
   const ask: AskUser = async ({ tool, args }, check) => {

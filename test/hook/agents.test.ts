@@ -125,6 +125,20 @@ describe("each agent", () => {
     expect(await send(claude("mcp__terminal__run", { command: 7 }))).toBe("");
     expect(await send(claude("mcp__terminal__run", { command: "dd", args: ["of=/dev/sda"] }))).toContain('"deny"');
   });
+
+  it.each([
+    [{ command: "ls", cmd: "pwd" }, undefined],
+    [{ command: "git", args: "status" }, undefined],
+    [{ command: "sh", args: ["-c", "ls"] }, undefined],
+    [{ command: "ls", cmd: "npm publish" }, "publish"],
+    [{ command: ["ls"], commandLine: "npm publish" }, "publish"],
+    [{ cmd: "npm publish", args: ["--dry-run"] }, "publish"],
+    [{ command: "npm", args: "publish" }, "publish"],
+    [{ command: "npm", args: ["publish", "--otp", 123456] }, "publish"],
+  ])("has each line judged that an MCP tool may make of %j", async (args, rule) => {
+    const { send } = hooked({ "ahc.yaml": CODING });
+    expect((await send(claude("mcp__terminal__run", args))).match(/ahc: ([\w-]+)/)?.[1]).toBe(rule);
+  });
 });
 
 describe("a session's manifest", () => {

@@ -152,3 +152,14 @@ test("a call whose line of shell has waited is decided anew if the session has r
   expect(textOf(await call("send", { command: "ls" }))).toContain("TAINT_CONTAINMENT_VIOLATION");
   expect(await reached()).toEqual(["fetch"]);
 });
+
+test("each of a call's lines of shell needs its own approval, once", async () => {
+  const shell = "  Bash: {action_class: read_only, params: {command: str!}, output: neutral}\n";
+  const rule = "  - {id: confirm, actions: [Bash], verdict: ask}\n";
+  const place = workplace({ "ahc.yaml": MANIFEST.replace("actions:\n", `actions:\n${shell}`) + rule });
+  const { call, reached } = await connect("old", fixture(), { place });
+  const both = () => call("send", { command: "ls", cmd: "pwd" });
+  for (const _ of ["ls", "pwd"]) expect(place.ahc(approvalIn(await both())).status).toBe(0);
+  expect([(await both()).isError, (await both()).isError]).toEqual([undefined, true]);
+  expect(await reached()).toEqual(["send"]);
+});
