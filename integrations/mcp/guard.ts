@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, ProtocolError } from "@modelcontextprotocol/server";
 import { type Dict, isDict, member } from "../../ir/data.js";
 import { MAX_REQUEST_DEPTH, nestsDeeperThan } from "../../ir/limits.js";
@@ -11,6 +12,7 @@ import type { Check, Runtime, Session, ToolCall } from "../../runtime/index.js";
 import { withDigitsAsText } from "../../runtime/long-numbers.js";
 import { shellLinesIn } from "../agents/tools.js";
 import { type ApprovalStore, approvalCommand, approveForUser, exposureOf, isForUser } from "../approve.js";
+import { keep } from "../guard/held.js";
 import { type CallFolders, callPreparer, type HandedCall, type Prepare } from "../local/local-call.js";
 import { shellWord } from "../local/shell-word.js";
 import { approvalQuestion, canBeAsked } from "./approval.js";
@@ -70,7 +72,7 @@ export class TrafficGuard {
   readonly #prepare: Prepare;
   readonly #findTool: (name: string) => Tool | undefined;
   #listed = new Set<string>();
-  /** The calls that passed, but whose lines of shell wait for an approval. A retry must not ask about them again. */
+  /** Of a call and its lines of shell, what passed while the rest waits for an approval. A retry must not ask again. */
   readonly #stalled = new Map<string, { readonly id: string; readonly exposure: string }>();
 
   private constructor(options: TrafficGuardOptions) {
@@ -109,15 +111,12 @@ export class TrafficGuard {
       throw new ProtocolError(INVALID_PARAMS, `Unknown tool: ${name}`);
     }
     const key = JSON.stringify([name, shellLinesIn(args).length > 0 && args]);
-    const earlier = this.#stalled.get(key);
-    this.#stalled.delete(key);
-    const id = earlier && earlier.exposure === (await exposureOf([session])) ? earlier.id : undefined;
-    const passed = await this.#pass(name, prefix + name, args, caller, id);
+    const passed = await this.#pass(name, prefix + name, args, caller, await this.#takeUp(key));
     if ("stopped" in passed) return passed;
     const { call, check, handed } = passed;
-    const lines = await this.passLines(name, args, caller, call.id);
+    const lines = await this.#passLines(name, args, caller, call.id);
     if ("stopped" in lines) {
-      if (lines.waits) this.#stalled.set(key, { id: call.id, exposure: await exposureOf([session]) });
+      if (lines.waits) await this.#stall(key, call.id);
       return lines;
     }
 
@@ -162,6 +161,26 @@ export class TrafficGuard {
     return { call, handed: prepared.handed };
   }
 
+  /** For a program's call, which its session checks next, and again if it waits. Throws if a line of shell is stopped. */
+  async prepareInProgram(tool: string, args: Dict, caller: McpCaller, callId: string): Promise<HandedCall> {
+    const id = (await this.#takeUp(callId)) ?? randomUUID();
+    const lines = await this.#passLines(tool.slice(this.options.prefix.length), args, caller, id);
+    if ("stopped" in lines) throw new Error(lines.stopped);
+    if (lines.length > 0) await this.#stall(callId, id);
+    return this.prepare(tool, args);
+  }
+
+  async #stall(key: string, id: string): Promise<void> {
+    keep(this.#stalled, key, { id, exposure: await exposureOf([this.options.session]) });
+  }
+
+  /** The id under which it passed, unless the session has read something since. */
+  async #takeUp(key: string): Promise<string | undefined> {
+    const earlier = this.#stalled.get(key);
+    this.#stalled.delete(key);
+    return earlier && earlier.exposure === (await exposureOf([this.options.session])) ? earlier.id : undefined;
+  }
+
   /** Checks a call of the manifest's `tool`, and puts its asks to the user, who knows it as `name`. */
   async #pass(name: string, tool: string, args: Dict, caller: McpCaller, id?: string): Promise<Passed | Stopped> {
     const { runtime, session } = this.options;
@@ -182,7 +201,7 @@ export class TrafficGuard {
   }
 
   /** Under a manifest that has `Bash`, each line of shell in the arguments of call `id` must pass as a call of that. */
-  async passLines(name: string, args: Dict, caller: McpCaller, id: string): Promise<Passed[] | Stopped> {
+  async #passLines(name: string, args: Dict, caller: McpCaller, id: string): Promise<Passed[] | Stopped> {
     const hasShell = this.#findTool("Bash")?.name === "Bash" && this.options.prefix + name !== "Bash";
     const passed: Passed[] = [];
     for (const line of hasShell ? shellLinesIn(args) : []) {

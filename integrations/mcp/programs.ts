@@ -6,7 +6,6 @@ import { mcpValue } from "../../programs/mcp-value.js";
 import { withDigitsAsText } from "../../runtime/long-numbers.js";
 import type { Program, ToolFunction } from "../../runtime/session/run.js";
 import { type AskUser, codeTool, offeredPrograms, runForModel } from "../code-mode/tool.js";
-import type { HandedCall } from "../local/local-call.js";
 import { approvalQuestion, canBeAsked } from "./approval.js";
 import type { McpCaller } from "./caller.js";
 import type { TrafficGuard } from "./guard.js";
@@ -75,11 +74,7 @@ export async function runProgram(
   };
   const tools: Record<string, ToolFunction> = Object.create(null);
   for (const name of upstream.tools.keys()) tools[prefix + name] = (args, { signal }) => callTool(name, args, signal);
-  const prepare = async (tool: string, args: Dict, id: string): Promise<HandedCall> => {
-    const lines = await guard.passLines(tool.slice(prefix.length), args, caller, id);
-    if ("stopped" in lines) throw new Error(lines.stopped);
-    return guard.prepare(tool, args);
-  };
+  const prepare = (tool: string, args: Dict, id: string) => guard.prepareInProgram(tool, args, caller, id);
   const ask: AskUser = async ({ tool, args }, check) => {
     const answer = await caller.ask(approvalQuestion(tool, args, check)).catch(() => undefined);
     return answer && answer.action === "accept";

@@ -163,3 +163,24 @@ test("each of a call's lines of shell needs its own approval, once", async () =>
   expect([(await both()).isError, (await both()).isError]).toEqual([undefined, true]);
   expect(await reached()).toEqual(["send"]);
 });
+
+test.each([
+  [[], '"ran":"send"'],
+  [["fetch"], "TAINT_CONTAINMENT_VIOLATION"],
+])("a line of shell in a program's waiting call holds only if nothing is read meanwhile: %j", async (reads, answer) => {
+  const manifest = `version: "2.0"
+actions:
+  Bash: {action_class: external_boundary, params: {command: str!}, output: neutral}
+  fetch: {action_class: read_only}
+  send: {action_class: read_only, params: {command: str!}, output: neutral}
+rules:
+  - {id: confirm, actions: [send], verdict: ask}
+  - {id: once, actions: [Bash], when: 'count("Bash") >= 1', verdict: deny}
+`;
+  const place = workplace({ "ahc.yaml": manifest });
+  const { call } = await connect("old", ["--code-mode", ...fixture()], { place });
+  const send = () => call("run_program", { code: 'return tools.send({ command: "ls" })' });
+  expect(place.ahc(approvalIn(await send())).status).toBe(0);
+  for (const tool of reads) await call("run_program", { code: `return tools.${tool}({})` });
+  expect(textOf(await send())).toMatch(answer);
+});
