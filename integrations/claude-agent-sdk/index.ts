@@ -11,7 +11,7 @@ import type {
 import type { Dict } from "../../ir/data.js";
 import { noteForAgent } from "../../runtime/call.js";
 import { claudeCode } from "../agents/claude-code.js";
-import { CallGate, denial, type Judgement, refused, stopped } from "../guard/gate.js";
+import { CallGate, denial, type Judgement, stopped } from "../guard/gate.js";
 import { keep } from "../guard/held.js";
 import { type GuardOptions, type GuardSession, requireOptions } from "../guard/options.js";
 import { Rewrites, withEachHook } from "./rewrites.js";
@@ -83,10 +83,7 @@ export function guardQuery(query: Options, { unprefixed = [], ...options }: Guar
     const about = { signal, toolUseID: id, requestId: id, agentID, decisionReason: judgement.check.message };
     const answer = await query.canUseTool?.(tool, structuredClone(args as Dict), about);
     if (!answer) return asked;
-    if (answer.behavior !== "allow") {
-      await gate.decline(judgement.check);
-      return { ...asked, judgement: refused(judgement, `The user rejected it. ${answer.message ?? ""}`.trim()) };
-    }
+    if (answer.behavior !== "allow") return { ...asked, judgement: await gate.reject(judgement, answer.message) };
     // Decided again, since the user may have changed the input, and the session has gone on.
     const again = await decide({ ...use, tool_input: answer.updatedInput ?? args });
     if (again.judgement.check.approval !== judgement.check.approval) await gate.decline(judgement.check);

@@ -100,6 +100,12 @@ export class CallGate {
     if (approval) await this.#options.runtime.approvals.reject(approval, undefined, { once: true }).catch(() => {});
   }
 
+  /** Declines the call, and gives the denial for the model to read. */
+  async reject(asked: Judgement, reason: unknown): Promise<Judgement> {
+    await this.decline(asked.check);
+    return refused(asked, `The user rejected it. ${reason ?? ""}`.trim());
+  }
+
   /** For a framework in which a rejected call never comes back to its tool. */
   noteAsk(call: FrameworkCall, { check }: Judgement): void {
     const { id } = this.#options.session;

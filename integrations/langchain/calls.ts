@@ -25,8 +25,7 @@ function ask(asked: readonly Resumed[]): { readonly decisions: unknown } | null 
 async function answered(gate: CallGate, judgement: Judgement, decision: unknown): Promise<Judgement> {
   if (member(decision, "type") === "approve") return gate.consent(judgement);
   if (member(decision, "type") !== "reject") return refused(judgement, NO_ANSWER);
-  await gate.decline(judgement.check);
-  return refused(judgement, `The user rejected it. ${member(decision, "message") ?? ""}`.trim());
+  return gate.reject(judgement, member(decision, "message"));
 }
 
 /**
