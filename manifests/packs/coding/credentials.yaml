@@ -8,7 +8,8 @@ let:
     /.vault-token, /.my.cnf, /.aws/credentials, /.kube/config, /.docker/config.json, /gh/hosts.yml, credentials.json,
     credentials.tfrc.json, service-account.json, /secrets.json, /secrets.yaml, /secrets.yml, /secrets.toml, .env, .key,
     .pem, private.asc, secret.asc, .keystore, .ovpn, .p8, .p12, .pfx, .jks, .ppk, .kdbx, /environ, /Login Data, /.dev.vars, .tfstate,
-    .tfstate.backup, /.htpasswd, /.s3cfg, /.boto, /rclone.conf, /oauth_creds.json]
+    .tfstate.backup, /.htpasswd, /.s3cfg, /.boto, /rclone.conf, /oauth_creds.json,
+    /.bash_history, /.zsh_history, /fish_history, /.psql_history, /.mysql_history]
   # These are no credentials, whatever the lists above say.
   publicEndings: [.pub, /known_hosts, /.ssh/config, /.aws/config, .example, .sample, .template, .tpl, .dist, .defaults,
     .schema, .d.ts, /.env.test, example.env, test.env, sample.env, /process.env, /import.meta.env, public.key, pubkey.pem,
@@ -41,7 +42,7 @@ let:
     (isIn(p, credentialPlaces) || hasCredentialName(p) || p.endsWith("/.npmrc") && p.matches("^/(?:home|Users)/[^/]+/[^/]+$"))
     && !isPublic(p)
   namesSecretVariable(text): >-
-    text.matches(r"_TOKEN|SECRET|PASSWORD|PASSWD|API_KEY|ACCESS_KEY|PRIVATE_KEY|\$TOKEN") && !text.contains("_TOKENS")
+    text.matches(r"_TOKEN|SECRET|PASSWORD|PASSWD|API_KEY|ACCESS_KEY|PRIVATE_KEY|_KEY\b|\$TOKEN") && !text.contains("_TOKENS")
   readsCredentialFile(c): >-
     !(c.name in blindPrograms) && c.paths.exists(p, isCredential(p) && (c.name == "mv" || !c.writes.exists(w, w == p)))
       && !c.args.exists(a, a.matches("^(?:--env-file|--kubeconfig|-keyout|genrsa|genpkey|check-ignore|--cached|venv)"))

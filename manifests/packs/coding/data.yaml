@@ -9,7 +9,7 @@ let:
   # These count with one of the nouns, with a service's client, or with an option that skips a question.
   removingVerbs: [rm, rb, rmr, del, remove, reset, clear, flush, fresh, empty, forget, expire, revoke, unset, uninstall,
     downgrade, rollback, cleanup, disable, archive, cancel, shutdown, rotate, trim, untag, deletion, deallocate, detach,
-    unregister, unsubscribe, seal, roll]
+    unregister, unsubscribe, seal, roll, zero]
   dataNouns: [db, database, databases, schema, table, tables, migrate, migration, migrations, ecto, volume, volumes, queue,
     queues, topic, stream, bucket, buckets, backup, backups, snapshot, snapshots, secret, secrets, kv, index, indices,
     collection, cluster, stack, namespace]
@@ -88,7 +88,7 @@ let:
   removesDatabaseFile(c): >-
     c.writes.exists(p, p.matches(r"\.(?:db|sqlite3?|rdb)$") && !p.relative.matches("(?i)test|te?mp|cache|\\*") && !p.startsWith("/tmp/"))
   wipesData(c): >-
-    c.name in ["curl", "wget", "http", "https", "xh"] && wipesByRequest(c)
+    c.name in httpClients && wipesByRequest(c)
     || c.name in ["rm", "truncate"] && removesDatabaseFile(c)
     || !(c.name in localPrograms) && (sendsDestroyingStatement(c) || (c.name in containerPrograms ? wipesContainers(c) : wipesByWords(c)))
 

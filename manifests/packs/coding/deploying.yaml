@@ -1,7 +1,7 @@
 # Deploying, and changing other machines.
 let:
   deployingCommands:
-    terraform: &stack [apply, destroy, -destroy, up, deploy, remove, rm, delete, taint, force-unlock, push, cancel, refresh]
+    terraform: &stack [apply, destroy, -destroy, up, deploy, remove, rm, delete, taint, force-unlock, push, cancel, refresh, import, mv]
     tofu: *stack
     terragrunt: *stack
     atmos: *stack
@@ -61,6 +61,7 @@ let:
       && !c.text.matches(r" (?:cp|sync|rsync)(?: -\S+)* (?:s3|gs)://\S+ [^:]+$")
     || c.name in ["scp", "rsync"] && c.text.matches(r" \S+:/(?:$|(?:etc|usr|bin|boot|lib|var/lib)\b\S*$)")
     || c.name == "docker" && c.subcommand == "stack" && "deploy" in c.args
+    || c.name in serviceClients && c.subcommand in ["secret", "secrets"] && hasArg(c, ["set", "put", "import"])
     || c.name == "gh" && c.subcommand == "workflow" && "run" in c.args
   # An approval is remembered for the machine, for lines that only look around on it.
   looksOverSsh(c): >-

@@ -31,7 +31,7 @@ let:
     || c.subcommand == "restore" && (hasOption(c, ["-W", "--worktree"]) || !hasOption(c, ["-S", "--staged", "--ours", "--theirs", "-h"]))
     || c.subcommand == "clean" && !("-n" in c.options)
       && (size(c.operands) < 2 || c.paths.exists(p, !isBuildFolder(p) && !p.endsWith("/clean")))
-    || c.subcommand == "rm" && hasOption(c, ["-f", "--force"]) && hasArg(c, [".", "*"]) && !("--cached" in c.options)
+    || c.subcommand == "rm" && hasOption(c, ["-f", "--force"]) && hasArg(c, [".", "*"] + sourceFolders) && !("--cached" in c.options)
     || c.subcommand == "lfs" && hasArg(c, ["prune", "import"])
     || c.subcommand == "gc" && hasArg(c, ["--prune=now", "--prune=all"])
 

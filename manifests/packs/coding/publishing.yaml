@@ -47,6 +47,7 @@ let:
   publishes(c): >-
     isListedIn(c, publishingCommands) || c.name in publishingPrograms
     || runsTask(c, ["publish", "release"], ["/publish.sh", "/release.sh"]) && !mentions(c.text, [":dry", ":check"])
+    || c.name in packageManagers && c.subcommand in ["dist-tag", "owner", "access"] && hasArg(c, ["add", "rm", "set", "grant", "revoke"])
     || "upload" in c.args && hasArg(c, ["twine", "setup.py"])
     || c.name in ["gradle", "gradlew"] && c.args.exists(a, a.contains("publish") && !a.endsWith("MavenLocal"))
     || c.name in ["gh", "glab"] && c.subcommand in ["release", "repo"] && hasArg(c, ["create", "upload", "edit", "delete"])

@@ -6,7 +6,7 @@ let:
     sl: *push
     hub: *push
     svn: *push
-    gh: &merge [merge, DELETE]
+    gh: &merge [merge, DELETE, --delete-branch]
     glab: *merge
   forcingOptions: [-f, --force, --force-with-lease, --force-if-includes, -d, --delete, --mirror, --prune]
 

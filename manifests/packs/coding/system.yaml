@@ -1,7 +1,8 @@
 # The machine itself: its disks, its services and its settings.
 let:
   # Writing to these asks.
-  systemPlaces: [~/.bashrc, ~/.bash_profile, ~/.profile, ~/.zshrc, ~/.zshenv, ~/.zprofile, ~/.ssh, ~/.aws, ~/.gnupg,
+  systemPlaces: [~/.bashrc, ~/.bash_profile, ~/.bash_login, ~/.bash_aliases, ~/.profile, ~/.zshrc, ~/.zshenv, ~/.zprofile,
+    ~/.zlogin, ~/.config/fish, ~/.gitconfig, ~/.config/git/config, ~/.ssh, ~/.aws, ~/.gnupg,
     ~/.netrc, ~/.git-credentials, ~/.npmrc, ~/.pypirc, ~/.kube/config, ~/.docker/config.json, ~/.config/autostart,
     ~/.config/systemd, ~/Library/LaunchAgents, /bin, /boot, /etc, /lib, /lib64, /sbin, /usr/bin, /usr/lib, /usr/sbin, /System]
   systemPrograms: [shutdown, reboot, halt, poweroff, killall5, userdel, deluser, groupdel, passwd, chpasswd, visudo,
@@ -47,6 +48,7 @@ let:
   isGitHook(p): p.contains("/.git/hooks") && p.within(projectRoot)
   changesGitHooks(c): >-
     (c.redirected || c.name in ["mv", "tee"]) && c.writes.exists(p, isGitHook(p) || p.relative == ".git/config")
+    || runsGit(c, ["config"]) && hasOption(c, ["--global", "--system"]) && c.text.matches(r"(?i) core\.hookspath \S")
   isDisk(p): p.startsWith("/dev/") && p.matches(r"^/dev/(?:[shv]d|xvd|nvme|mmcblk|r?disk|mapper/|md|dm-|root|mem|[$*]|s[?*])")
   worksOnImage(c): c.args.exists(a, a.endsWith(".img")) && !c.dynamic && !c.paths.exists(p, p.within("/dev"))
   wipesDisk(c): >-
@@ -60,6 +62,7 @@ let:
     || c.writes.exists(p, isDisk(p)) && !(c.name in ["chmod", "chown"])
   changesSystem(c): >-
     c.name in systemPrograms || isListedIn(c, systemCommands) && !("--user" in c.options)
+    || c.name == "crontab" && size(c.operands) > 0 && !("-l" in c.options)
     || c.name == "chmod" && c.text.matches(r" (?:[ug]+\+s|[246][0-7]{3}) ")
     || c.name == "chmod" && hasArg(c, ["777", "0777", "a+rwx"]) && c.paths.exists(p, !inProject(p) && !isScratch(p) || p == projectRoot)
     || c.name == "kill" && c.text.matches(r"^\S+ .+ -1$| 1$")
