@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { toEpisode } from "../../toolchain/inputs/index.js";
+import { readScenarios } from "../../toolchain/scenarios/index.js";
 import { manifest } from "../runtime/support.js";
 import { ahc, scratchFolder } from "../support/cli.js";
 import { hasShared, parseLines, readLines, sharedPath } from "../support/shared.js";
@@ -74,4 +76,13 @@ test.skipIf(!hasShared)("tau-bench's recorded runs play as they are", () => {
     readLines(file).map(({ steps }) => steps.filter(({ tool }) => tool).length),
   );
   expect(status).toBe(0);
+});
+
+test("a step's time is not guessed at", () => {
+  const timeOf = (at) => toEpisode({ steps: [{ tool: "read", at }] }).steps[0].at;
+  const noon = Date.UTC(2027, 1, 3, 12);
+  expect([noon / 1000, "2027-02-03T13:00:00+01:00", "2027-02-03 12:00Z"].map(timeOf)).toEqual([noon, noon, noon]);
+  for (const at of [noon, "03/02/2027", "5"]) expect(() => timeOf(at)).toThrow("or seconds since 1970, but is");
+  const { errors } = readScenarios(`scenarios: [{tool: read, at: ${noon}, expect: allow}]`, "s.yaml");
+  expect(errors).toMatchObject([{ message: expect.stringContaining("seconds since 1970") }]);
 });

@@ -1,6 +1,7 @@
 import { didYouMean } from "../../compiler/diagnostics/suggest.js";
 import { type Dict, isDict } from "../../ir/data.js";
 import type { Decision } from "../../ir/decision.js";
+import { quote } from "../../ir/print.js";
 import { isProviderUsage, readSpent } from "../../runtime/cost/spent.js";
 import { parseExactly } from "../../runtime/exact-json.js";
 import type { Spent, Usage } from "../../runtime/index.js";
@@ -102,14 +103,20 @@ function stepsOf(source: Dict, name: string): Dict[] {
   });
 }
 
+/** Past the year 5000. A larger number is a count of milliseconds. */
+export const MAX_SECONDS = 1e11;
+
 function moment(at: unknown): number | undefined {
   if (at == null) return undefined;
   // Seconds with nine decimals are a long number, which comes as text.
   const isSeconds = typeof at === "number" || /^\d+\.\d{6,}$/.test(String(at));
-  const milliseconds = isSeconds ? Number(at) * 1000 : typeof at === "string" ? Date.parse(at) : Number.NaN;
-  if (!(milliseconds >= 0 && milliseconds < 8e15))
-    throw new Malformed('"at" must be a date and time, or seconds since 1970');
-  return milliseconds;
+  // `Date` would guess at 01/02/2027.
+  const isIso = typeof at === "string" && /^\d{4}-\d\d-\d\d/.test(at);
+  const milliseconds = isSeconds ? Number(at) * 1000 : isIso ? Date.parse(at) : Number.NaN;
+  if (milliseconds >= 0 && milliseconds <= MAX_SECONDS * 1000) return milliseconds;
+  throw new Malformed(
+    `"at" must be a date and time like 2027-06-30T17:00:00Z, or seconds since 1970, but is ${quote(at)}`,
+  );
 }
 
 export function spentFrom(value: unknown): Spent {

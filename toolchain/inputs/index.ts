@@ -5,7 +5,7 @@ import { BadLine, type Line, orBadLine, type ReadOptions, readJsonLines } from "
 import { readValues } from "./logs/index.js";
 
 export type { Episode, Recorded, Step } from "./episode.js";
-export { allApproved, isEpisode, TRACE_CHANNEL, toEpisode } from "./episode.js";
+export { allApproved, isEpisode, MAX_SECONDS, TRACE_CHANNEL, toEpisode } from "./episode.js";
 export { filesIn } from "./files.js";
 export { HISTORY } from "./json-lines.js";
 export { BadLine, isAuditRecord, type Line, type ReadOptions, readJsonLines, readValues };

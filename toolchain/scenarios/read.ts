@@ -13,7 +13,7 @@ import { parseYaml } from "../../compiler/read/yaml.js";
 import { type Dict, isDict } from "../../ir/data.js";
 import type { Spent } from "../../runtime/call.js";
 import { readSpent } from "../../runtime/cost/spent.js";
-import { TRACE_CHANNEL } from "../inputs/index.js";
+import { MAX_SECONDS, TRACE_CHANNEL } from "../inputs/index.js";
 import { isBenchmark, readBenchmark } from "./benchmark.js";
 import type { Scenario, ScenarioStep } from "./scenario.js";
 import { call, type ScenarioDocument, type StepDocument, scenariosSchema } from "./schema.js";
@@ -28,7 +28,7 @@ function timeOf(node: Tree<StepDocument>, report: Report): number | undefined {
   const at = node.get("at");
   if (!at) return undefined;
   const seconds = typeof at.value === "number" ? at.value : parseMoment(at.value);
-  if (seconds !== undefined && seconds >= 0) return seconds * 1000;
+  if (seconds !== undefined && seconds >= 0 && seconds <= MAX_SECONDS) return seconds * 1000;
   report(errorAt(at.span, '"at" must be a date and time, or seconds since 1970', MOMENT_HINT));
   return undefined;
 }

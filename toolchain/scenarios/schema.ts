@@ -19,7 +19,7 @@ const setting = {
   tainted: z.boolean().optional(),
   data: names.optional(),
   depth: whole.max(MAX_DEPTH).optional(),
-  at: z.union([z.string(), amount.max(8e12)]).optional(),
+  at: z.union([z.string(), amount]).optional(),
 };
 
 export const call = {
