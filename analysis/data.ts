@@ -21,14 +21,17 @@ import { relate, testText } from "./texts.js";
 
 type Data = TermOf<"data">;
 
+const PATHS = { items: { as: "path" } } as const;
 const LOCATIONS = [
-  { name: "paths", shape: { items: { as: "path" } } },
-  { name: "writes", shape: { items: { as: "path" } } },
+  { name: "paths", shape: PATHS },
+  { name: "writes", shape: PATHS },
   { name: "urls", shape: { items: { as: "url" } } },
 ] as const;
 /** A line's record is taken to be any such data. Only a replay says whether a line has it. */
 const SHELL_RECORD: ParseShape = {
   fields: [
+    { name: "downloads", shape: PATHS },
+    { name: "scripts", shape: PATHS },
     {
       name: "commands",
       shape: { items: { fields: [...LOCATIONS, { name: "fedBy", shape: { items: { fields: LOCATIONS } } }] } },

@@ -11,6 +11,7 @@ type Command = Partial<
 
 export interface WantedLine {
   readonly commands?: readonly Command[];
+  readonly downloads?: Words;
   readonly scripts?: Words;
   readonly opaque?: boolean;
 }
@@ -60,9 +61,10 @@ function writeCommand(command: Command, style: Style): string {
   ].join(" ");
 }
 
-export function writeLine({ commands = [], scripts = [], opaque }: WantedLine, style: Style): string {
+export function writeLine({ commands = [], downloads = [], scripts = [], opaque }: WantedLine, style: Style): string {
   const parts = [
     ...commands.map((command) => writeCommand(command, style)),
+    ...downloads.map((path) => `curl -o ${quoted(path)} https://example.com/`),
     ...scripts.map((path) => `sh ${quoted(path)}`),
     ...(opaque ? ["$PROGRAM"] : []),
   ];

@@ -60,6 +60,13 @@ describe("a loosened condition gives a request", () => {
       'args.v.commands.exists(c, c.name == "rm" && "-f" in c.args)',
       (v) => v === "mv -f",
     ],
+    ...["scripts", "downloads"].map((list) => [
+      `a line's ${list}`,
+      "shell",
+      `args.v.${list}.exists(p, p.matches("^/w/[ab]$"))`,
+      `args.v.${list}.exists(p, p.matches("^/w/a$"))`,
+      (v) => v.includes(" /w/b"),
+    ]),
     [
       "any string",
       "any",
