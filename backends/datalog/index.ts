@@ -1,7 +1,7 @@
 import type { Engine } from "../../ir/engine.js";
 import type { Policy } from "../../ir/policy.js";
 import { type Backend, type Files, textOf } from "../backend.js";
-import { parsedFacts } from "../parsed-facts.js";
+import { derivedFacts } from "./derived.js";
 import { emitProgram } from "./emit.js";
 import { loadProgram } from "./load.js";
 
@@ -10,7 +10,7 @@ const PROGRAM_FILE = "policy.dl";
 export const backend: Backend = {
   programFile: PROGRAM_FILE,
   emit: emitProgram,
-  derivedFacts: (policy) => parsedFacts(policy, ["filter", "map"]),
+  derivedFacts,
 
   async build(policy: Policy): Promise<Files> {
     return { [PROGRAM_FILE]: emitProgram(policy) };

@@ -1,6 +1,5 @@
 import type { Policy } from "../../ir/policy.js";
 import { type Backend, textOf } from "../backend.js";
-import { parsedFacts } from "../parsed-facts.js";
 import { type Code, join, js, remark } from "./code.js";
 import { linkLibrary } from "./link.js";
 import { loadModule, loadProgram } from "./load.js";
@@ -32,7 +31,7 @@ function typescriptBackend(asTables?: boolean): Backend {
       const text = textOf(files, PROGRAM_FILE);
       return text === undefined ? loadProgram(generateProgram(policy, asTables)) : loadModule(text);
     },
-    derivedFacts: parsedFacts,
+    derivedFacts: () => [],
   };
 }
 

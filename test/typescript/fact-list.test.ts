@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { factList } from "../../backends/fact-list.js";
 import { loadBackend } from "../../backends/index.js";
-import { BACKEND_NAMES } from "../../backends/names.js";
 import { compile } from "../../compiler/index.js";
 
 const policy = compile(`version: "2.0"
@@ -12,7 +11,14 @@ rules:
   - {id: known, unless: 'args.to.domain == "acme.test" || args.to == "kim@home.test"', verdict: deny}
 `);
 
-test.each(BACKEND_NAMES)("%s lists a parsed argument once, however it is read", async (name) => {
-  const facts = factList((await loadBackend(name)).derivedFacts(policy));
-  expect(facts.filter((fact) => fact.includes("args.to"))).toEqual(["args.to, parsed as email"]);
+test("a TypeScript module parses by itself, so its host is asked for nothing", async () => {
+  expect((await loadBackend("typescript")).derivedFacts(policy)).toEqual([]);
 });
+
+test.each(["rego", "cedar", "datalog"] as const)(
+  "%s lists a parsed argument once, however it is read",
+  async (name) => {
+    const facts = factList((await loadBackend(name)).derivedFacts(policy));
+    expect(facts.filter((fact) => fact.includes("args.to"))).toEqual(["args.to, parsed as email"]);
+  },
+);

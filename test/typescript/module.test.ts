@@ -158,12 +158,6 @@ test("a module holds only the helpers that it uses", () => {
   expect(partsFor({ type: "shell", required: true }, "args.x.opaque")).toContain("/*! unbash");
 });
 
-test("only parsed values are derived facts", () => {
-  const factsFor = (x) => backend.derivedFacts(manifestOf({ t: reader({ x }) })).map(({ expression }) => expression.op);
-  expect(factsFor({ type: "list", items: { type: "str", pattern: "(a|b)+" }, max: 3 })).toEqual([]);
-  expect(factsFor("email")).toEqual(["parses"]);
-});
-
 test("25 tools take under 10 kB gzipped, and the same bytes each time", () => {
   const emit = () => backend.emit(compile(workloadManifest(workloadTools(25))));
   expect(gzipSync(emit()).length).toBeLessThan(10_000);
