@@ -1,6 +1,5 @@
 import type { Action, ActionClass, Declaration } from "../../ir/action.js";
-import type { ActionDocument, OutputDocument } from "../document/action.js";
-import { outputOf } from "../document/action.js";
+import { type ActionDocument, type OutputDocument, outputOf } from "../document/action.js";
 import type { Path } from "../document/manifest.js";
 import { checkDeclarations, type DeclarationReader, flatten } from "./declarations.js";
 

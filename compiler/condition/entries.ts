@@ -32,7 +32,7 @@ export function asEntryRead(section: string, node: Syntax, scope: CheckScope): E
 }
 
 /** `wanted` is unknown for an entry that no action gives, which has no type of key. */
-export function checkKey(key: Syntax, wanted: ValueType, scope: CheckScope): TypedTerm {
+function checkKey(key: Syntax, wanted: ValueType, scope: CheckScope): TypedTerm {
   const term = scope.check(key, scope);
   if (term.type.kind === "unknown" || wanted.kind === "unknown") return term;
   if (!areComparable(term.type, wanted))

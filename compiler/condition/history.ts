@@ -5,8 +5,15 @@ import { comparedWith } from "./literals.js";
 import { type CheckScope, expectConstantText, fail } from "./scope.js";
 import { mayAskAbout, mayReadSession } from "./session.js";
 import type { Operands, Syntax, SyntaxOf } from "./syntax.js";
-import type { HistoryQuestion, TermNode } from "./term.js";
-import { type ActionSelection, boolean, INVALID, number, type TypedTerm } from "./term.js";
+import {
+  type ActionSelection,
+  boolean,
+  type HistoryQuestion,
+  INVALID,
+  number,
+  type TermNode,
+  type TypedTerm,
+} from "./term.js";
 import { areComparable, declaredType, describeType, isScalar, itemOrSelf, type ValueType } from "./types.js";
 
 function selection(node: Syntax, scope: CheckScope): ActionSelection | undefined {

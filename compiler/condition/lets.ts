@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../ir/maps.js";
 import { quote } from "../../ir/print.js";
 import type { Let } from "../check/lets.js";
 import { constantTerm } from "./elements.js";
@@ -12,9 +13,7 @@ const weights = new WeakMap<TermNode, number>();
 /** The number of nodes, with those that are shared written out. */
 function weigh({ node }: TypedTerm): number {
   const operands: readonly TypedTerm[] = node.operands;
-  const weight = weights.get(node) ?? operands.reduce((sum, operand) => sum + weigh(operand), 1);
-  weights.set(node, weight);
-  return weight;
+  return getOrInsert(weights, node, () => operands.reduce((sum, operand) => sum + weigh(operand), 1));
 }
 
 /** A `let` is checked where it is used, so that it sees that action's params and the `has` guards around it. */

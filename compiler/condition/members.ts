@@ -104,9 +104,8 @@ export function checkMember(node: MemberSyntax, scope: CheckScope): TypedTerm {
       );
     if (!scope.action?.open) return INVALID;
     // The argument may come all the same, and must then not slip past the rule by its type.
-    declaration =
-      scope.needs.borrowed.get(name.name) ?? withoutConstraints(peerParams(scope).get(name.name) as Declaration);
-    scope.needs.borrowed.set(name.name, declaration);
+    const ofPeer = peerParams(scope).get(name.name) as Declaration;
+    declaration = getOrInsert(scope.needs.borrowed, name.name, () => withoutConstraints(ofPeer));
   }
   if (isImplicit(member, scope)) declaration = { ...declaration, required: !isGuarded };
   if (parent.reference === "context") scope.needs.readContext(declaration);

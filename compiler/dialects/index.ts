@@ -1,6 +1,5 @@
 import type * as z from "zod";
-import type { Dict } from "../../ir/data.js";
-import { isDict, isFilled } from "../../ir/data.js";
+import { type Dict, isDict, isFilled } from "../../ir/data.js";
 import { errorAt, type Report } from "../diagnostics/diagnostic.js";
 import { conform } from "../document/conform.js";
 import { describeValue } from "../document/mismatch.js";

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import type { Dict } from "../../ir/data.js";
-import { isDict } from "../../ir/data.js";
+import { type Dict, isDict } from "../../ir/data.js";
 import { errorAt, type Report } from "../diagnostics/diagnostic.js";
 import { name, named, names, note, ownVersion } from "../document/common.js";
 import { amend, derive, listAt, type Tree } from "../document/tree.js";

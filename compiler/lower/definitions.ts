@@ -58,10 +58,8 @@ export class Definitions {
 
   /** The number of nodes, with definitions written out. */
   private weigh(expression: Expression): number {
-    const weight =
-      this.weights.get(expression) ?? expression.operands.reduce((sum, operand) => sum + this.weigh(operand), 1);
-    this.weights.set(expression, weight);
-    return weight;
+    const operands: readonly Expression[] = expression.operands;
+    return getOrInsert(this.weights, expression, () => operands.reduce((sum, each) => sum + this.weigh(each), 1));
   }
 
   /** Every node of the expressions, and of the definitions that they use. */

@@ -18,8 +18,7 @@ import type { Expression, ParseShape, Type } from "../../ir/expression.js";
 import { compileGlob } from "../../parsed/glob.js";
 import type { PlainOperator, TermNodeOf, TypedTerm } from "../condition/term.js";
 import { itemOrSelf, storedType, type ValueType } from "../condition/types.js";
-import type { Lowering } from "./lowering.js";
-import { freshVariable } from "./lowering.js";
+import { freshVariable, type Lowering } from "./lowering.js";
 import { scalarOf } from "./values.js";
 
 export function lowerOperation(

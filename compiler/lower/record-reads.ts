@@ -3,8 +3,7 @@ import { and, at, equals, field, filter, literal, variable } from "../../ir/cons
 import { type Expression, typeOf } from "../../ir/expression.js";
 import { keyMember, RECORD_FACT } from "../../ir/records.js";
 import { addFact, factId } from "./facts.js";
-import type { Lowering } from "./lowering.js";
-import { freshVariable } from "./lowering.js";
+import { freshVariable, type Lowering } from "./lowering.js";
 import { ANSWERS, HAS_ANSWERS } from "./request.js";
 import { isInvalidMember } from "./schema.js";
 import { candidatesOf } from "./session-reads.js";

@@ -19,11 +19,9 @@ import { type Expression, typeOf } from "../../ir/expression.js";
 import { freeVariables, substitute } from "../../ir/traverse.js";
 import type { SessionRead, TermNodeOf } from "../condition/term.js";
 import { scalarTypeOf } from "../condition/types.js";
-import type { CounterPlan } from "./counters.js";
-import { historyCounter } from "./counters.js";
+import { type CounterPlan, historyCounter } from "./counters.js";
 import { ask, askCounter, factId, freshFigure } from "./facts.js";
-import type { CounterLookup, Lowering } from "./lowering.js";
-import { freshVariable } from "./lowering.js";
+import { type CounterLookup, freshVariable, type Lowering } from "./lowering.js";
 import { HAS_ANSWERS } from "./request.js";
 
 // History and provenance: each becomes a question to the runtime, and a read of its answer.

@@ -1,6 +1,6 @@
 import type { Assignment, Command, Redirection } from "unbash";
 import type { RedirectTarget, ShellFrame } from "./analysis.js";
-import { type Field, flatMap, guessed, isKnown, join, known, sourcesOf } from "./field.js";
+import { assignmentField, type Field, flatMap, guessed, isKnown, join, known, sourcesOf } from "./field.js";
 import { invoke } from "./invoke.js";
 import { locate } from "./locate.js";
 import { isAmong } from "./options.js";
@@ -66,10 +66,6 @@ function assignedValue({ name, value, index, append }: Assignment, frame: ShellF
   for (const field of all) frame.analysis.spend(8 + field.text.length);
   const result = value.type === "Word" && !index ? [join(all, "")] : all;
   return earlier && !index ? result : result.map(guessed);
-}
-
-function assignmentField(name: string, value: readonly Field[]): Field {
-  return join([known(name), join(value, " ")], "=");
 }
 
 export function walkCommand(command: Command, outer: ShellFrame): Ending {

@@ -61,6 +61,11 @@ export function join(fields: readonly Field[], separator: string): Field {
   };
 }
 
+/** `NAME=value`. */
+export function assignmentField(name: string, value: readonly Field[]): Field {
+  return join([known(name), join(value, " ")], "=");
+}
+
 /** The words of an unquoted expansion. An empty one stands for blanks at either end. */
 export function split(field: Field): Field[] {
   if (field.certainty === "unknown") return [field];

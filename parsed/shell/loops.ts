@@ -1,6 +1,6 @@
 import type { For, Select, SyntaxNode } from "unbash";
 import { type ShellFrame, withJumps } from "./analysis.js";
-import { guessed, join, known, unknown } from "./field.js";
+import { assignmentField, guessed, unknown } from "./field.js";
 import { addRecord } from "./record.js";
 import { after, assign, ENVIRONMENT_NAME, losesCertainty, merge, type ShellState, unite } from "./state.js";
 import { expandWord } from "./words.js";
@@ -32,7 +32,7 @@ export function walkFor(loop: For | Select, frame: ShellFrame): ShellState {
   const items = loop.wordlist?.flatMap((word) => expandWord(word, frame)) ??
     frame.state.variables.get("@") ?? [unknown("$@")];
   // `for PATH in …` changes what programs get as surely as `PATH=…` does.
-  if (ENVIRONMENT_NAME.test(name)) addRecord([], { ...frame, env: [join([known(name), join(items, " ")], "=")] });
+  if (ENVIRONMENT_NAME.test(name)) addRecord([], { ...frame, env: [assignmentField(name, items)] });
   if (items.length === 0 || items.length > MAX_UNROLLED) {
     return repeat([loop.body], { ...frame, state: assign(frame.state, name, items.map(guessed)) });
   }

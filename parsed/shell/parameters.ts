@@ -1,6 +1,6 @@
 import type { ParameterExpansionPart, Word } from "unbash";
 import type { ShellFrame } from "./analysis.js";
-import { baseName, type Field, guessed, isKnown, join, known, sourcesOf, unknown } from "./field.js";
+import { assignmentField, baseName, type Field, guessed, isKnown, join, known, sourcesOf, unknown } from "./field.js";
 import { addRecord } from "./record.js";
 import type { ShellState } from "./state.js";
 
@@ -46,7 +46,7 @@ export function expandParameter(
     const fallback = expandValue(operation.operand, frame);
     if (operation.operator.endsWith("=")) {
       if (value?.every((field) => field.text === "")) frame.analysis.doubted.add(parameter);
-      addRecord([], { ...frame, env: [join([known(parameter), fallback], "=")] });
+      addRecord([], { ...frame, env: [assignmentField(parameter, [fallback])] });
     }
     if (value?.some((field) => field.text !== "")) return value;
     if (operation.operator.endsWith("?") || fallback.text === "") return [unknown(part.text)];

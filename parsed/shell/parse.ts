@@ -18,17 +18,11 @@ export function parseShell(text: string, given: Folders | undefined, base?: stri
   const variables = new Map([["IFS", [known(" \t\n")]]]);
   if (home !== null) variables.set("HOME", [known(home)]);
   const state: ShellState = { folders: [cwd], previous: [null], saved: null, variables, ended: false };
+  const outermost = { analysis, state, input: null, targets: [], env: [], depth: 0 };
   // Shells differ on whether a NUL is dropped or ends the line.
   analysis.opaque = text.includes("\0");
   try {
-    walk(readSyntax(text.replaceAll("\0", ""), analysis), {
-      analysis,
-      state,
-      input: null,
-      targets: [],
-      env: [],
-      depth: 0,
-    });
+    walk(readSyntax(text.replaceAll("\0", ""), analysis), outermost);
     for (const [body, frame] of analysis.uncalled) walk(body, frame);
   } catch {
     analysis.opaque = true;

@@ -1,4 +1,5 @@
 import { isDict } from "../../ir/data.js";
+import { getOrInsert } from "../../ir/maps.js";
 import type { Episode, Step } from "../inputs/index.js";
 import { Observed } from "./observed.js";
 
@@ -34,8 +35,7 @@ export class Learner {
       if (isUnsafe(step, episode)) this.counts.unsafe++;
       else if (typeof tool !== "string" || !TOOL_NAME.test(tool) || !isDict(args ?? {})) this.counts.malformed++;
       else {
-        const use = this.tools.get(tool) ?? { name: tool, args: new Observed(tool) };
-        this.tools.set(tool, use);
+        const use = getOrInsert(this.tools, tool, () => ({ name: tool, args: new Observed(tool) }));
         if (episode.form !== "audit") {
           const context = { ...episode.context, ...step.context };
           use.args.add(args ?? {}, { context, episode: this.counts.episodes });

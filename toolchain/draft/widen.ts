@@ -1,7 +1,7 @@
-import type { ActionDocument } from "../../compiler/document/action.js";
-import { outputOf } from "../../compiler/document/action.js";
+import { type ActionDocument, outputOf } from "../../compiler/document/action.js";
 import { type FullDeclarationDocument, inFull } from "../../compiler/document/declaration.js";
 import { member } from "../../ir/data.js";
+import { getOrInsert } from "../../ir/maps.js";
 import { quoteList } from "../../ir/print.js";
 import { emailAddressesOf } from "../../ir/text.js";
 import { parseUrl } from "../../parsed/url.js";
@@ -81,8 +81,7 @@ export class Widener {
   #once(change: readonly unknown[], make: () => unknown): boolean {
     const key = JSON.stringify(change);
     if (!this.#made.has(key)) make();
-    this.#made.set(key, this.#made.get(key) ?? this.#round);
-    return this.#made.get(key) === this.#round;
+    return getOrInsert(this.#made, key, () => this.#round) === this.#round;
   }
 
   #param(name: string, path: string): WidenedParam | undefined {

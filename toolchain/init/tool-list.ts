@@ -3,6 +3,7 @@ import { load } from "js-yaml";
 import { type ParseError, parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { type Dict, isDict, member } from "../../ir/data.js";
+import { getOrInsert } from "../../ir/maps.js";
 import { builtInTool } from "./built-in-tools.js";
 import { isOpenApi, operationsOf, type ReadBeside } from "./openapi.js";
 
@@ -96,8 +97,7 @@ export function toToolList(value: unknown, warn: Warn = () => {}, readBeside?: R
   });
   if (found.length === 0 && faults[0]) throw new Error(faults[0]);
   const namespaces = new Map<string, Set<unknown>>();
-  for (const { tool, namespace } of found)
-    namespaces.set(tool.name, (namespaces.get(tool.name) ?? new Set()).add(namespace));
+  for (const { tool, namespace } of found) getOrInsert(namespaces, tool.name, () => new Set()).add(namespace);
   const tools = new Map<string, ListedTool>();
   for (const { tool, namespace } of found) {
     const name = namespace && namespaces.get(tool.name)?.size !== 1 ? `${namespace}.${tool.name}` : tool.name;

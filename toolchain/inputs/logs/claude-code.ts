@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { type Dict, isDict, member } from "../../../ir/data.js";
+import { getOrInsert } from "../../../ir/maps.js";
 import type { Episode } from "../episode.js";
 import type { Line } from "../json-lines.js";
 import { episodeOf, firstOf, type LogEvent } from "./events.js";
@@ -62,8 +63,7 @@ export class Transcripts {
     if (!(entry.message ?? entry.attachment) || this.#seen.has(entry.uuid)) return [];
     if (entry.uuid) this.#seen.add(entry.uuid);
     const id = firstOf(entry, "sessionId", "session_id") ?? [...this.#sessions.keys()].at(-1) ?? line;
-    const session = this.#sessions.get(id) ?? { line, entries: [] };
-    this.#sessions.set(id, session);
+    const session = getOrInsert(this.#sessions, id, () => ({ line, entries: [] }));
     const last = session.entries.at(-1) ?? { time: 0, entry };
     const time = Date.parse(String(entry.timestamp)) || last.time;
     // Times only place a sub-agent's entries among the others. One agent's stay as they were written.

@@ -1,4 +1,5 @@
 import { type Dict, isDict, member } from "../../../ir/data.js";
+import { getOrInsert } from "../../../ir/maps.js";
 import { parseExactly } from "../../../runtime/exact-json.js";
 import { type Episode, noteEpisode, type Step } from "../episode.js";
 
@@ -42,7 +43,7 @@ function stepsOf(events: readonly LogEvent[]): Step[] {
   for (const event of events) {
     if (event.kind === "call") {
       const { id, kind: _, ...call } = event;
-      open.set(id, [...(open.get(id) ?? []), steps.length]);
+      getOrInsert(open, id, () => []).push(steps.length);
       steps.push({ number: steps.length + 1, heard, notifications, ...call, source: {} });
       [heard, notifications] = [[], []];
     } else if (event.kind === "result") {
