@@ -13,8 +13,9 @@ import { outsideAnswers, spoil } from "./spoil.js";
 
 /** For each request that may be given. It bounds the time that goals out of reach take. */
 const STEPS = 15;
-/** The steps that a goal gets in each round. */
+/** The steps that a goal gets in each round, and how many times as many a guard's main goal gets. */
 const ROUNDS = [6, 12, 25, 50];
+const MAIN_EFFORT = 4;
 /** How many earlier requests are looked at for a place to start from. */
 const STARTS = 8;
 
@@ -40,13 +41,15 @@ export function aimedRequests(dice: Dice, policy: Policy, callsOf: CallsOf, coun
   const found = new Map<Dict, CallGenerator>();
   let onForm = 0;
   for (const steps of ROUNDS) {
-    open = dice.some(open, open.length).filter(([climber, goal]) => {
+    const shuffled = dice.some(open, open.length);
+    const mainFirst = [...shuffled.filter(([, goal]) => goal.isMain), ...shuffled.filter(([, goal]) => !goal.isMain)];
+    open = mainFirst.filter(([climber, goal]) => {
       if (found.size >= count || setting.stepsLeft <= 0) return false;
       const { gate, decision } = climber.guards[goal.position] as Guard;
       const isOnForm = FOUNDATIONS.includes(gate);
       if (isOnForm && onForm >= MOST_ON_FORM * count) return false;
       const calls = callsOf(climber.tool, decision.action);
-      const request = climber.reach(goal, calls, steps);
+      const request = climber.reach(goal, calls, goal.isMain ? MAIN_EFFORT * steps : steps);
       if (request && isOnForm && !found.has(request)) onForm++;
       for (const each of request ? withNullMember(request, goal) : []) found.set(each, calls);
       return !request;
@@ -92,12 +95,15 @@ class Climber {
   reach(goal: Goal, calls: CallGenerator, steps: number): Dict | undefined {
     const { dice } = this.setting;
     const earlier = [...this.reached].filter(([, position]) => position >= goal.position);
+    // A guard that nothing has got as far as may be out of reach, and its many goals would use up the steps.
+    if (earlier.length === 0 && !goal.isMain) return undefined;
     const reachedWithin = (most: number): Dict[] =>
       earlier.filter(([, position]) => position <= most).map(([request]) => request);
     let best: Foothold | undefined;
     // Those that met another goal of this very guard, or one of the next, are often one step away.
     const starts = [0, 1, Infinity].flatMap((span) => dice.some(reachedWithin(goal.position + span), STARTS));
-    for (const request of starts) {
+    // Of two that are as near, one may lack what is hard to find, so each round takes them in another order.
+    for (const request of dice.some(starts, starts.length)) {
       best = this.measure(request, goal, best ? best.distance - 1 : Infinity) ?? best;
       if (best?.distance === 0) return best.request;
     }

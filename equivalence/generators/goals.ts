@@ -7,6 +7,8 @@ import type { Guard } from "../../ir/policy.js";
 export interface Goal {
   readonly position: number;
   readonly conditions: readonly Expression[];
+  /** It asks only that the guard decides. The guard's other goals start from what this one finds. */
+  readonly isMain?: true;
 }
 
 type Definitions = ReadonlyMap<string, Expression>;
@@ -35,7 +37,7 @@ export function* goalsOf(guards: readonly Guard[], definitions: Definitions): Ge
     // A fault in this guard is hidden by a later one that holds too and decides alike.
     const twins = later.filter((guard) => areTwins(guard, guards[position] as Guard));
     const alone = twins.filter((twin) => !neighbours.includes(twin)).map((twin) => not(twin.when));
-    yield { position, conditions: [when, ...twins.map((twin) => not(twin.when))] };
+    yield { position, conditions: [when, ...twins.map((twin) => not(twin.when))], isMain: true };
     for (const conditions of casesOf(when, definitions)) yield { position, conditions: [...conditions, ...alone] };
   }
 }

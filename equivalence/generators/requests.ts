@@ -67,7 +67,7 @@ function spoiltOnce(specimens: readonly Specimen[]): unknown[] {
   return [...new Map(parts).values()].filter(({ path }) => path.length > 1).flatMap(spoilPart);
 }
 
-/** The request with each field null, and each number of the session at and just past the request gate's limits. */
+/** The request with each field null or mistyped, and each number of the session at and just past the gate's limits. */
 function gateEdges(request: Dict): Dict[] {
   const withFact = (name: string, value: unknown): Dict => withValueAt(request, ["sessionFacts", name], value);
   return [
@@ -75,6 +75,8 @@ function gateEdges(request: Dict): Dict[] {
     // Few policies read it, so few other requests have it.
     withFact("program", "a"),
     ...FIELDS.map((name) => ({ ...request, [name]: null })),
+    // A backend may have a short way for a request with few fields.
+    ...FIELDS.map((name) => ({ tool: request.tool, args: request.args, [name]: [1] })),
     ...SESSION_FIELDS.map((name) => withFact(name, null)),
   ];
 }

@@ -82,4 +82,5 @@ test("requests name each level and actor in another letter case, and have each f
   expect(valuesOf("actor")).toEqual(expect.arrayContaining(["ANN", "bob"]));
   expect(valuesOf("trust")).toEqual(expect.arrayContaining(["UNTRUSTED", "SEMI_TRUSTED", "TRUSTED"]));
   for (const field of ["args", "actor", "trust", "taint", "data", "context"]) expect(valuesOf(field)).toContain(null);
+  expect(valuesOf("taint")).toContainEqual([1]);
 });
