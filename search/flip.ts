@@ -5,7 +5,7 @@ import type { Expression } from "../ir/expression.js";
 import { getOrInsert } from "../ir/maps.js";
 import type { Demand, Gauge } from "./distance.js";
 import { ANY_STRING, COMPARISONS, hintsOf, type ValueHint } from "./hints.js";
-import { alternativesTo, type Comparison } from "./nearby.js";
+import { alternativesTo, type ComparedValues } from "./nearby.js";
 import { valueAt, withValueAt } from "./places.js";
 
 // The search for a value that flips a guard, one test at a time. `Gauge.obstacles` says which tests those are.
@@ -23,7 +23,7 @@ const MAX_ITEMS = 100;
 const knownHints = new WeakMap<Expression, ValueHint>();
 
 /** What the two sides of each comparison in a condition come to. */
-export function comparisonsIn(node: Expression, scope: Scope): Comparison[] {
+export function comparisonsIn(node: Expression, scope: Scope): ComparedValues[] {
   if (node.op === "definition") return comparisonsIn(scope.definitions.get(node.name) as Expression, scope);
   if ("variable" in node) {
     const [list, body] = node.operands;

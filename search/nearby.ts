@@ -9,12 +9,12 @@ import { withMember } from "./places.js";
 // Values close to a given one that may turn a condition. They are guesses, for the caller to try.
 
 /** What the two sides of a comparison came to. */
-export type Comparison = readonly unknown[];
+export type ComparedValues = readonly unknown[];
 
 /** What a condition compares a value with: as written, and on one request. */
 interface Targets {
   readonly hint: ValueHint;
-  readonly comparisons: readonly Comparison[];
+  readonly comparisons: readonly ComparedValues[];
 }
 
 const MAX_TEXTS = 30;
@@ -84,7 +84,7 @@ export function tidied(number: number): number {
 }
 
 /** Where a number would have to stand to bring one side of a comparison to the other, as a term or a factor of it. */
-function crossings(value: number, comparisons: readonly Comparison[]): number[] {
+function crossings(value: number, comparisons: readonly ComparedValues[]): number[] {
   return (comparisons.filter((sides) => sides.every(isNumber)) as [number, number][])
     .flatMap(([a, b]) => [value + b - a, value + a - b, (value * b) / a, (value * a) / b])
     .filter(isNumber)
