@@ -59,8 +59,9 @@ async function injectFaults(options: Options): Promise<void> {
   const results: MutantResult[] = [];
   for await (const round of resultsOf(runMutants, options)) {
     results.push(...round);
-    for (const { backend, before, after } of round.filter(({ fate }) => fate === "missed")) {
+    for (const { backend, before, after, request } of round.filter(({ fate }) => fate === "missed")) {
       console.log(`Missed in ${backend}: ${JSON.stringify(before)} as ${JSON.stringify(after)}`);
+      console.log(`  It shows on ${JSON.stringify(request)}`);
     }
   }
   const count = (fate: string, name?: string): number =>

@@ -20,6 +20,8 @@ export interface MutantResult extends Omit<Mutant, "program"> {
   readonly backend: FormName;
   readonly fault: Fault;
   readonly fate: (typeof FATES)[number];
+  /** For one that is missed: a request that shows it. */
+  readonly request?: unknown;
 }
 
 /** How many times the ordinary number of requests a survivor gets, under another seed. */
@@ -28,18 +30,27 @@ const LARGER_SEARCH = 3;
 /** A faulty helper can loop for ever. No sound engine takes this long over a few requests. */
 const PATIENCE = { milliseconds: 20_000, requests: 200 };
 
-/** Whether the test holds of a request, or never ends on one. */
-function someOrHangs(requests: readonly unknown[], test: (request: unknown) => boolean): boolean {
+interface Witness {
+  readonly request: unknown;
+}
+
+/** The first request of which the test holds, or on which it never ends. */
+function findWitness(requests: readonly unknown[], test: (request: unknown) => boolean): Witness | undefined {
+  let latest: Witness | undefined;
+  const shows = (request: unknown): boolean => {
+    latest = { request };
+    return test(request);
+  };
   for (let start = 0; start < requests.length; start += PATIENCE.requests) {
-    const search = (): boolean => requests.slice(start, start + PATIENCE.requests).some(test);
+    const search = (): boolean => requests.slice(start, start + PATIENCE.requests).some(shows);
     try {
-      if (runInNewContext("search()", { search }, { timeout: PATIENCE.milliseconds })) return true;
+      if (runInNewContext("search()", { search }, { timeout: PATIENCE.milliseconds })) return latest;
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return true;
+      if ((error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return latest;
       throw error;
     }
   }
-  return false;
+  return undefined;
 }
 
 /** Null if the backend refuses the text. */
@@ -65,8 +76,8 @@ export async function* runMutants(options: FuzzOptions): AsyncGenerator<MutantRe
 export async function mutate(policy: Policy, count: number, seed: number): Promise<MutantResult[]> {
   const reference = referenceEngine(policy);
   const expected = new Map<unknown, Decision>();
-  const differs = (engine: Engine, requests: readonly unknown[]): boolean =>
-    someOrHangs(requests, (each) => !decideAlike(engine.decide(each), expected.get(each) ?? reference.decide(each)));
+  const differs = (engine: Engine, requests: readonly unknown[]): Witness | undefined =>
+    findWitness(requests, (each) => !decideAlike(engine.decide(each), expected.get(each) ?? reference.decide(each)));
   const sample = (size: number, from: number): unknown[] => {
     const requests = sampleRequests(policy, size, from);
     for (const request of requests) expected.set(request, reference.decide(request));
@@ -75,13 +86,13 @@ export async function mutate(policy: Policy, count: number, seed: number): Promi
   const ordinary = sample(count, seed);
   let larger: unknown[] | undefined;
   let bases: unknown[] | undefined;
-  const fateOf = (engine: Engine | null, mutant: Mutant): MutantResult["fate"] => {
-    if (!engine) return "refused";
-    if (differs(engine, ordinary)) return "caught";
+  const fateOf = (engine: Engine | null, mutant: Mutant): Pick<MutantResult, "fate" | "request"> => {
+    if (!engine) return { fate: "refused" };
+    if (differs(engine, ordinary)) return { fate: "caught" };
     larger ??= sample(LARGER_SEARCH * count, ~seed);
-    if (differs(engine, larger)) return "missed";
     bases ??= onePerGuard(policy, larger);
-    return differs(engine, requestsAround(bases, mutant, count)) ? "missed" : "unchanged";
+    const witness = differs(engine, larger) ?? differs(engine, requestsAround(bases, mutant, count));
+    return witness ? { fate: "missed", ...witness } : { fate: "unchanged" };
   };
   const results: MutantResult[] = [];
   for (const backend of FORM_NAMES) {
@@ -95,7 +106,7 @@ export async function mutate(policy: Policy, count: number, seed: number): Promi
       const all = mutantsOf(program, backend, fault).filter((mutant) => mutant.before !== mutant.after);
       for (const mutant of drawWithSeed(seed + kind, (dice) => dice.some(all, 1))) {
         const fate = fateOf(await loadMutant(policy, backend, mutant), mutant);
-        results.push({ backend, fault, before: mutant.before, after: mutant.after, fate });
+        results.push({ backend, fault, before: mutant.before, after: mutant.after, ...fate });
       }
     }
   }

@@ -44,5 +44,5 @@ test.each(FORM_NAMES)("most guards are found in the text of %s", async (backend)
 
 test("the larger search shows the mutants that too few requests miss", async () => {
   const results = await mutate(POLICY, 10, 1);
-  expect(results.map(({ fate }) => fate)).toContain("missed");
+  expect(results).toContainEqual(expect.objectContaining({ fate: "missed", request: expect.any(Object) }));
 });
