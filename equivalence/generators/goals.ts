@@ -38,6 +38,8 @@ export function* goalsOf(guards: readonly Guard[], definitions: Definitions): Ge
     const twins = later.filter((guard) => areTwins(guard, guards[position] as Guard));
     const alone = twins.filter((twin) => !neighbours.includes(twin)).map((twin) => not(twin.when));
     yield { position, conditions: [when, ...twins.map((twin) => not(twin.when))], isMain: true };
+    // A twin that relies on the guards before it may hold whenever this one does.
+    if (twins.length > 0) yield { position, conditions: [when], isMain: true };
     for (const conditions of casesOf(when, definitions)) yield { position, conditions: [...conditions, ...alone] };
   }
 }

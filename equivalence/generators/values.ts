@@ -92,12 +92,17 @@ export class ValueGenerator {
   private map(hint: ValueHint, value: (hint: ValueHint) => unknown): Record<string, unknown> {
     const { dice } = this;
     const named = [...hint.members.keys()].filter((name) => name !== ANY_KEY && name !== ANY_VALUE);
-    const entry = (): [string, unknown] => {
-      const key = named.length > 0 && dice.chance(0.6) ? dice.pick(named) : this.text(hint.at(ANY_KEY));
+    const size = this.size(hint.at(ANY_KEY));
+    // Drawn keys often repeat or are not valid, and so would seldom give a map the size that is aimed at.
+    const isNumbered = size !== undefined && dice.chance(0.5);
+    const drawKey = (): string =>
+      named.length > 0 && dice.chance(0.6) ? dice.pick(named) : this.text(hint.at(ANY_KEY));
+    const entry = (_: unknown, index: number): [string, unknown] => {
+      const key = isNumbered ? `key ${index}` : drawKey();
       this.earlier.push(key);
       return [key, dice.chance(0.05) ? null : value(hint.at(named.includes(key) ? key : ANY_VALUE))];
     };
-    return Object.fromEntries(Array.from({ length: this.size(hint.at(ANY_KEY)) ?? dice.between(0, 3) }, entry));
+    return Object.fromEntries(Array.from({ length: size ?? dice.between(0, 3) }, entry));
   }
 
   number(hint: ValueHint, isWhole: boolean): number {
