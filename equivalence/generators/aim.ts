@@ -9,7 +9,7 @@ import type { CallGenerator, CallsOf } from "./calls.js";
 import type { Dice } from "./dice.js";
 import { type Goal, goalsOf } from "./goals.js";
 import { MISFITS } from "./pools.js";
-import { outsideAnswers, spoil } from "./spoil.js";
+import { outsideAnswers, spoil, WRONG_ANSWERS } from "./spoil.js";
 
 /** For each request that may be given. It bounds the time that goals out of reach take. */
 const STEPS = 15;
@@ -131,6 +131,9 @@ class Climber {
         return withValueAt(request, path, dice.pick(MISFITS.filter((value) => isKind(value, test.kind) === wanted)));
       }
     }
+    // Of what is inside an answer, only a field whose kind a guard tests may have a wrong one.
+    if (test.op === "is" && !wanted && outsideAnswers(path).length < path.length)
+      return withValueAt(request, path, dice.pick(WRONG_ANSWERS.filter((value) => !isKind(value, test.kind))));
     const isOnForm = ["wellFormed", "is", "closed", "filled"].includes(test.op);
     if (dice.chance(isOnForm ? 0.6 : 0.15)) return spoil(dice, request, path);
     const [root, name] = path;

@@ -67,7 +67,7 @@ function spoiltOnce(specimens: readonly Specimen[]): unknown[] {
   return [...new Map(parts).values()].filter(({ path }) => path.length > 1).flatMap(spoilPart);
 }
 
-/** The request with each field null or mistyped, and each number of the session at and just past the gate's limits. */
+/** The request with each field null, each list mistyped, and each number of the session at and past the gate's limits. */
 function gateEdges(request: Dict): Dict[] {
   const withFact = (name: string, value: unknown): Dict => withValueAt(request, ["sessionFacts", name], value);
   return [
@@ -76,7 +76,7 @@ function gateEdges(request: Dict): Dict[] {
     withFact("program", "a"),
     ...FIELDS.map((name) => ({ ...request, [name]: null })),
     // A backend may have a short way for a request with few fields.
-    ...FIELDS.map((name) => ({ tool: request.tool, args: request.args, [name]: [1] })),
+    ...["taint", "data"].map((name) => ({ tool: request.tool, args: request.args, [name]: [1] })),
     ...SESSION_FIELDS.map((name) => withFact(name, null)),
   ];
 }

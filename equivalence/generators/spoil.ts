@@ -8,7 +8,7 @@ export const SESSION_FIELDS = ["now", "depth", "granted", "answers", "program"];
 const ANY_FIELDS = [...FIELDS, ...SESSION_FIELDS, "tainted", "derived", "Args"];
 
 /** Only the runtime fills in answers, so engines must agree on their kind, and not on what is inside one. */
-const WRONG_ANSWERS = [undefined, null, true, 1, 1.5, "a", 2 ** 53 + 2, [], {}];
+export const WRONG_ANSWERS = [undefined, null, true, 1, 1.5, "a", 2 ** 53 + 2, [], {}];
 
 /** Where a list belongs, its length breaks a limit too. */
 const LONG_TEXT = "a".repeat(30);
