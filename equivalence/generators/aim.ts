@@ -132,8 +132,12 @@ class Climber {
       }
     }
     // Of what is inside an answer, only a field whose kind a guard tests may have a wrong one.
-    if (test.op === "is" && !wanted && outsideAnswers(path).length < path.length)
-      return withValueAt(request, path, dice.pick(WRONG_ANSWERS.filter((value) => !isKind(value, test.kind))));
+    if (test.op === "is" && outsideAnswers(path).length < path.length && dice.chance(0.8))
+      return withValueAt(
+        request,
+        path,
+        dice.pick(WRONG_ANSWERS.filter((value) => isKind(value, test.kind) === wanted)),
+      );
     const isOnForm = ["wellFormed", "is", "closed", "filled"].includes(test.op);
     if (dice.chance(isOnForm ? 0.6 : 0.15)) return spoil(dice, request, path);
     const [root, name] = path;

@@ -95,6 +95,9 @@ function* edgesOf(node: Expression, definitions: Definitions): Generator<Conditi
       not(less({ op: "add", operands: [low, literal(1)] }, high)),
     ];
     yield* [[equals(left, right)], beyond(left, right), beyond(right, left)];
+  } else if (node.op === "startsWith" && right.op === "literal") {
+    // The text one place further in, where a test that is not anchored would find it.
+    yield [{ ...node, operands: [left, literal(`x${right.value}`)] }];
   } else if (node.op === "in") {
     const list = right.op === "definition" ? (definitions.get(right.name) as Expression) : right;
     const items = list.op === "literal" ? [list.value].flat().map(literal) : list.op === "list" ? list.operands : [];
