@@ -12,9 +12,6 @@ import { toToolList } from "../toolchain/init/tool-list.js";
 import { type Episode, readEpisodes } from "../toolchain/inputs/index.js";
 import { createSimulator } from "../toolchain/simulate.js";
 
-/** Those for which a tuned manifest comes with ahc. */
-export const SUITES = ["workspace", "banking", "slack", "travel"] as const;
-
 /** One model's recorded runs on one suite. */
 export interface Runs {
   /** The folder of the benchmark, which may hold `tools.json` and `context.json`. */

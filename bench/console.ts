@@ -9,7 +9,7 @@ import { chromium } from "playwright-core";
 import { onPath } from "../backends/programs.js";
 import type { Runtime } from "../runtime/index.js";
 import { callOf, filledRuntime, manifest } from "./history-store.js";
-import { scratchFolder, scratchManifest } from "./scratch.js";
+import { AHC, scratchFolder, scratchManifest } from "./scratch.js";
 import { median } from "./timing.js";
 
 const [CALLS, FOLDER] = [Number(process.argv[2] ?? 1_000_000), process.argv[3] ?? scratchFolder()];
@@ -33,7 +33,7 @@ const runtime = await filledRuntime(FOLDER, CALLS);
 if (!(await runtime.history.session("long"))) await addLongSession(runtime);
 
 const home = scratchFolder();
-const words = ["dist/ahc.cjs", "console", scratchManifest(manifest("calls")), "--state", FOLDER, "--port", "0"];
+const words = [AHC, "console", scratchManifest(manifest("calls")), "--state", FOLDER, "--port", "0"];
 const server = spawn(process.execPath, [...words, "--audit", join(home, "audit.jsonl")], {
   env: { XDG_STATE_HOME: home },
   stdio: ["ignore", "pipe", "inherit"],

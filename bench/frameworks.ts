@@ -16,7 +16,7 @@ import { guardAgent } from "../integrations/openai-agents/index.js";
 import { runtimeFor } from "./runtime.js";
 import { serve, token } from "./servers.js";
 import { median, takeTurns } from "./timing.js";
-import { printTable } from "./units.js";
+import { printMeasures } from "./units.js";
 
 const MANIFEST = `
 version: "2.0"
@@ -46,7 +46,7 @@ async function time(calls: readonly Call[], perRound: number): Promise<number[]>
   return times.map(median);
 }
 
-async function adapters(): Promise<void> {
+async function adapters(): Promise<object> {
   const runtime = await runtimeFor(MANIFEST);
   const options = { runtime, session: await runtime.open() };
 
@@ -118,7 +118,7 @@ async function adapters(): Promise<void> {
     const [bare = 0, guarded = 0] = await time(pair, 200);
     rows[name] = { "µs added": guarded - bare, "µs unguarded": bare };
   }
-  printTable(rows);
+  return rows;
 }
 
 const PYTHON = `
@@ -131,7 +131,7 @@ def timed():
 print(statistics.median([timed() for _ in range(3000)][1000:]) * 1e6)
 `;
 
-async function clients(): Promise<void> {
+async function clients(): Promise<object> {
   const rows: Record<string, object> = {};
   for (const [name, flags] of Object.entries({ "on disk": [], "--memory": ["--memory"] })) {
     const url = await serve(MANIFEST, ...flags);
@@ -142,9 +142,7 @@ async function clients(): Promise<void> {
     });
     rows[name] = { "TypeScript, µs": typescript, "Python, µs": Number(String(python)) };
   }
-  printTable(rows);
+  return rows;
 }
 
-for (const [name, measure] of Object.entries({ adapters, clients })) {
-  if ([undefined, name].includes(process.argv[2])) await measure();
-}
+await printMeasures({ adapters, clients });

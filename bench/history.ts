@@ -3,14 +3,16 @@ import { join } from "node:path";
 import { auditLog, type Runtime, type Session } from "../runtime/index.js";
 import { callOf, DAY, filledRuntime, runtimeOf } from "./history-store.js";
 import { scratchFolder } from "./scratch.js";
-import { mean, median, milliseconds } from "./timing.js";
+import { mean, median, takeTurns, timeEach } from "./timing.js";
 import { printTable } from "./units.js";
 
 const [CALLS, FOLDER] = [Number(process.argv[2] ?? 1_000_000), process.argv[3]];
 
-/** The two take turns, so that a busy machine slows both alike. */
+/** Enough to hold the work that history does between calls. */
+const CALLS_A_TURN = 150;
+
 async function overhead(): Promise<object> {
-  const sides: { runtime: Runtime; session: Session; times: number[] }[] = [];
+  const sides: { runtime: Runtime; session: Session }[] = [];
   for (const record of ["none", "calls"]) {
     const folder = scratchFolder();
     const runtime = await runtimeOf(record, folder, {
@@ -18,16 +20,14 @@ async function overhead(): Promise<object> {
     });
     const session = await runtime.open({ prompt: "Look into order A-7 for me" });
     await session.record((await session.check(callOf(0))).id, { output: "Orders A-1, A-2 and A-3 are open." });
-    sides.push({ runtime, session, times: [] });
+    sides.push({ runtime, session });
   }
-  // A turn is long enough to hold the work that history does between calls.
-  for (let turn = 0; turn < 4000; turn += 150)
-    for (const { session, times } of sides)
-      for (let index = turn; index < turn + 150; index++)
-        times.push(await milliseconds(() => session.check(callOf(index))));
+  const turns = await takeTurns(sides, { rounds: 20, warmUp: 7 }, ({ session }, round) =>
+    timeEach(CALLS_A_TURN, (index) => session.check(callOf((round + 7) * CALLS_A_TURN + index))),
+  );
   for (const { runtime } of sides) await runtime.close();
   const compared = (figure: (times: number[]) => number): object => {
-    const [without, recorded] = sides.map(({ times }) => figure(times.slice(1000))) as [number, number];
+    const [without, recorded] = turns.map((times) => figure(times.flat())) as [number, number];
     return { "none, ms": without, "calls, ms": recorded, "added, %": Math.round(100 * (recorded / without - 1)) };
   };
   return { "median check on SQLite, with the audit log": compared(median), mean: compared(mean) };
@@ -50,8 +50,7 @@ async function reading(): Promise<object> {
   };
   const figures: Record<string, object> = {};
   for (const [name, query] of Object.entries(queries)) {
-    const times: number[] = [];
-    for (let round = 0; round < 15; round++) times.push(await milliseconds(() => query(round)));
+    const times = await timeEach(15, query);
     figures[name] = { "median, ms": median(times), "slowest, ms": Math.max(...times) };
   }
   await runtime.close();

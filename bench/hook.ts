@@ -1,17 +1,16 @@
 // Times whole `ahc hook` processes, with the coding pack, against `node -e 0` and cc-safety-net: npm run bench -- hook [ROUNDS]
 
 import { spawnSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { loadEngine } from "../backends/index.js";
-import { compileFile } from "../compiler/index.js";
-import { createRuntime, stateFolder } from "../runtime/index.js";
-import { scratchFolder } from "./scratch.js";
+import { stateFolder } from "../runtime/index.js";
+import { runtimeFor } from "./runtime.js";
+import { AHC, scratchFolder } from "./scratch.js";
 import { median, takeTurns } from "./timing.js";
 
+const MANIFEST = 'version: "2.0"\nmanifest: {name: bench}\ninclude: [coding]\n';
 const EARLIER_CALLS = 4000;
 const rounds = Number(process.argv[2] ?? 40);
-const ahc = resolve(JSON.parse(readFileSync("package.json", "utf8")).bin.ahc);
 const root = scratchFolder();
 const cwd = join(root, "project");
 const manifest = join(cwd, "ahc.yaml");
@@ -54,8 +53,7 @@ function milliseconds(words: readonly string[], input = ""): number {
 }
 
 async function fillSession(state: string): Promise<void> {
-  const policy = compileFile(manifest);
-  const runtime = createRuntime({ policy, engine: await loadEngine(policy), ...stateFolder(state) });
+  const runtime = await runtimeFor(MANIFEST, stateFolder(state));
   const session = await runtime.open({ id: "bench" });
   for (let call = 0; call < EARLIER_CALLS; call++) {
     const args = { command: `cat notes-${call}.md` };
@@ -67,7 +65,7 @@ async function fillSession(state: string): Promise<void> {
 }
 
 for (const folder of [cwd, join(root, "home")]) mkdirSync(folder);
-writeFileSync(manifest, 'version: "2.0"\nmanifest: {name: bench}\ninclude: [coding]\n');
+writeFileSync(manifest, MANIFEST);
 const states = { "new session": join(cwd, ".new"), [`after ${EARLIER_CALLS} calls`]: join(cwd, ".long") };
 await fillSession(join(cwd, ".long"));
 const cases = [
@@ -78,7 +76,7 @@ const cases = [
         // A result answers the first call of its round.
         const id = `${round}-${"tool_response" in fields ? 0 : index}`;
         const event = JSON.stringify({ session_id: "bench", cwd, tool_use_id: id, ...fields });
-        return milliseconds([ahc, "hook", manifest, "--state", state], event);
+        return milliseconds([AHC, "hook", manifest, "--state", state], event);
       };
       return { name: `${name} (${age})`, run };
     }),

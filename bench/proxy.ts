@@ -4,8 +4,8 @@ import { writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { scratchManifest } from "./scratch.js";
-import { median, quantile, takeTurns } from "./timing.js";
+import { AHC, scratchManifest } from "./scratch.js";
+import { median, quantile, takeTurns, timeEach } from "./timing.js";
 import { printTable } from "./units.js";
 
 const CALLS_A_ROUND = 50;
@@ -23,8 +23,13 @@ const path = join(folder, "note.txt");
 writeFileSync(path, "Orders ship on Mondays. Write to help@acme.test about any that is late.\n".repeat(4));
 const server = [resolve("node_modules/@modelcontextprotocol/server-filesystem/dist/index.js"), folder];
 const proxied = (...flags: string[]): string[] => [
-  ...[resolve("dist/ahc.cjs"), "proxy", "ahc.yaml", ...flags],
-  ...["--", process.execPath, ...server],
+  AHC,
+  "proxy",
+  "ahc.yaml",
+  ...flags,
+  "--",
+  process.execPath,
+  ...server,
 ];
 
 async function connect(args: string[], mode: "legacy" | "auto" = "legacy"): Promise<Client> {
@@ -36,15 +41,11 @@ async function connect(args: string[], mode: "legacy" | "auto" = "legacy"): Prom
   return client;
 }
 
-async function timeCalls(client: Client): Promise<number[]> {
-  const times: number[] = [];
-  while (times.length < CALLS_A_ROUND) {
-    const start = performance.now();
+function timeCalls(client: Client): Promise<number[]> {
+  return timeEach(CALLS_A_ROUND, async () => {
     const result = await client.callTool({ name: "read_text_file", arguments: { path } });
-    times.push(performance.now() - start);
     if (result.isError) throw new Error(JSON.stringify(result.content));
-  }
-  return times;
+  });
 }
 
 const routes = {

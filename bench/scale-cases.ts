@@ -19,7 +19,7 @@ function numbered<Item>(count: number, make: (index: number) => Item): Item[] {
   return Array.from({ length: count }, (_, index) => make(index));
 }
 
-/** Every tool has these params, all required, and is denied by each condition. The first tool is called. */
+/** Every tool has these params, all required, and is denied by each condition. The calls go round the tools. */
 function job(params: object, conditions: readonly string[], calls: readonly object[], tools = 1, lets = {}): ScaleJob {
   const declared = Object.entries(params).map(([name, declaration]) => [name, { ...declaration, required: true }]);
   const action = { action_class: "reversible_internal", containment: "none", params: Object.fromEntries(declared) };

@@ -2,7 +2,6 @@
 // npm run bench -- scale [--backend NAME] [--only WORD]
 
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { loadEngine } from "../backends/index.js";
 import { BACKEND_NAMES, type BackendName } from "../backends/names.js";
@@ -12,7 +11,7 @@ import { referenceEngine } from "../ir/reference.js";
 import { renderTable } from "../toolchain/table.js";
 import { checkAgreement } from "./agreement.js";
 import { CODING_REQUESTS, SCALE_CASES, type ScaleCase, workload } from "./scale-cases.js";
-import { scratchFolder, scratchManifest } from "./scratch.js";
+import { AHC, scratchFolder, scratchManifest } from "./scratch.js";
 import { type Contender, milliseconds, race, takeTurns } from "./timing.js";
 import { duration } from "./units.js";
 
@@ -31,7 +30,6 @@ const { values: options } = parseArgs({
   options: { backend: { type: "string", multiple: true }, only: { type: "string", default: "" } },
 });
 const backends = (options.backend ?? BACKEND_NAMES) as readonly BackendName[];
-const ahc: string = JSON.parse(readFileSync("package.json", "utf8")).bin.ahc;
 
 const times = (ratio: number): string => `${Number(ratio.toPrecision(3))}×`;
 
@@ -78,11 +76,11 @@ async function timeNode(commands: readonly string[][], rounds: number, input = "
 async function commands(): Promise<Row[]> {
   const { manifest, requests } = workload(25);
   const [small, large] = [scratchManifest(manifest), scratchManifest(workload(1000).manifest)];
-  const building = backends.map((backend) => [ahc, "build", large, "--backend", backend, "-o", scratchFolder()]);
+  const building = backends.map((backend) => [AHC, "build", large, "--backend", backend, "-o", scratchFolder()]);
   const builds = await timeNode(building, 2);
   const lines = requests.map((request) => `${JSON.stringify(request)}\n`).join("");
   const echoing = ["-e", PARSE_AND_PRINT];
-  const [plain = 0, ours = 0] = await timeNode([echoing, [ahc, "decide", small]], 3, lines.repeat(200));
+  const [plain = 0, ours = 0] = await timeNode([echoing, [AHC, "decide", small]], 3, lines.repeat(200));
   return [
     ["", "Figure"],
     ...builds.map((time, index) => [`build, 1,000 tools, ${backends[index]}`, duration(time)]),
@@ -93,7 +91,7 @@ async function commands(): Promise<Row[]> {
 async function startUp(): Promise<Row[]> {
   const { manifest, requests } = workload(25);
   const names = ["validate", "decide"];
-  const lines = [["-e", "0"], ...names.map((name) => [ahc, name, scratchManifest(manifest)])];
+  const lines = [["-e", "0"], ...names.map((name) => [AHC, name, scratchManifest(manifest)])];
   const [bare = 0, ...own] = await timeNode(lines, 9, JSON.stringify(requests[0]));
   return [
     ["", "Time", "Over node -e 0"],

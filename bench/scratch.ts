@@ -1,6 +1,9 @@
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
+
+/** The command, as `run.mjs` has just built it. */
+export const AHC = resolve("dist/ahc.cjs");
 
 /** A new folder, which is removed when the process ends. */
 export function scratchFolder(): string {

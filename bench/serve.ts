@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { findOpa } from "../backends/rego/opa.js";
 import type { Request } from "../ir/request.js";
 import { drive, type Load, type LoadTarget, roundsOf, spreadOf } from "./http-load.js";
-import { scratchFolder, scratchManifest } from "./scratch.js";
+import { AHC, scratchFolder, scratchManifest } from "./scratch.js";
 import { openSession, post, serve, start, token } from "./servers.js";
 import { median, quantile, takeTurns } from "./timing.js";
 import { printTable } from "./units.js";
@@ -17,7 +17,6 @@ const ROUNDS = roundsOf(process.argv[2]);
 const ROUND_MILLISECONDS = 400;
 const MOST_A_ROUND = 50_000;
 const SESSIONS = 32;
-const AHC = "dist/ahc.cjs";
 const KEEPS_WORDS = `
 version: "2.0"
 actions:
@@ -74,16 +73,9 @@ async function besideLargeOutputs(): Promise<void> {
 
 const tools = workloadTools(24);
 const requests = workloadRequests(tools, 1024) as Request[];
-const ours = await serve(workloadManifest(tools));
-execFileSync(process.execPath, [
-  AHC,
-  "build",
-  scratchManifest(workloadManifest(tools)),
-  "--backend",
-  "rego",
-  "-o",
-  folder,
-]);
+const manifest = workloadManifest(tools);
+const ours = await serve(manifest);
+execFileSync(process.execPath, [AHC, "build", scratchManifest(manifest), "--backend", "rego", "-o", folder]);
 // OPA would otherwise log every request, and ask the internet for its latest version.
 const flags = ["--log-level", "error", "--skip-version-check", "--bundle", join(folder, "bundle.tar.gz")];
 const theirs = await start(await findOpa(), (port) => ["run", "--server", `--addr=127.0.0.1:${port}`, ...flags]);

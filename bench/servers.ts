@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { freePort } from "./redis-server.js";
-import { scratchFolder, scratchManifest } from "./scratch.js";
+import { AHC, scratchFolder, scratchManifest } from "./scratch.js";
 
 /** The agent's, on every server that is started here. */
 export const token = randomUUID();
@@ -26,7 +26,7 @@ export async function start(program: string, argumentsFor: (port: number) => str
 /** `manifest` is its text. */
 export function serve(manifest: string, ...flags: string[]): Promise<string> {
   const file = scratchManifest(manifest);
-  return start(process.execPath, (port) => ["dist/ahc.cjs", "serve", file, "--port", `${port}`, ...flags]);
+  return start(process.execPath, (port) => [AHC, "serve", file, "--port", `${port}`, ...flags]);
 }
 
 export async function post(url: URL, body: RequestInit["body"]): Promise<Record<string, unknown>> {

@@ -7,7 +7,7 @@ import { auditLog, fileStore, type Runtime, type Session, type ToolCall } from "
 import { runtimeFor } from "./runtime.js";
 import { scratchFolder } from "./scratch.js";
 import { median, takeTurns } from "./timing.js";
-import { printTable } from "./units.js";
+import { printMeasures } from "./units.js";
 
 const MANIFEST = `
 version: "2.0"
@@ -165,7 +165,4 @@ async function memory(): Promise<object> {
   return figures;
 }
 
-const MEASURES = { inMemory, withRecords, onFiles, memory };
-const wanted = process.argv.filter((word) => word in MEASURES);
-for (const [name, measure] of Object.entries(MEASURES))
-  if (wanted.length === 0 || wanted.includes(name)) printTable(await measure());
+await printMeasures({ inMemory, withRecords, onFiles, memory });

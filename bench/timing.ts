@@ -12,6 +12,13 @@ export async function milliseconds(work: () => unknown): Promise<number> {
   return performance.now() - start;
 }
 
+/** The milliseconds of each of `count` calls, one after another. */
+export async function timeEach(count: number, work: (index: number) => unknown): Promise<number[]> {
+  const times: number[] = [];
+  for (let index = 0; index < count; index++) times.push(await milliseconds(() => work(index)));
+  return times;
+}
+
 export function quantile(values: readonly number[], share: number): number {
   const sorted = Float64Array.from(values).sort();
   return sorted[Math.min(sorted.length - 1, Math.floor(share * sorted.length))] as number;

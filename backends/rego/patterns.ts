@@ -3,7 +3,7 @@ import { and, equals, literal, or, TRUE } from "../../ir/construct.js";
 import type { Expression, ExpressionOf } from "../../ir/expression.js";
 import { escapeRegex, globToRegex } from "../../parsed/glob.js";
 
-// Wasm compiles a regex anew at every evaluation, so the plainest patterns are said without one.
+// Under opa-wasm's `evaluate`, a regex is compiled anew in every decision, so the plainest patterns do without one.
 
 /** In RE2's instructions. Wasm takes some microseconds to compile each, and refuses a very large regex. */
 const LARGEST_REGEX = 256;
