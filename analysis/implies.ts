@@ -1,6 +1,10 @@
+import { and, exists, not } from "../ir/construct.js";
 import type { Expression } from "../ir/expression.js";
 import { getOrInsert } from "../ir/maps.js";
 import type { Guard } from "../ir/policy.js";
+
+/** More would take longer to ask about than the whole. */
+const MAX_LAPSES = 32;
 
 /** The items of a list that is written out. */
 function itemsOf(list: Expression): readonly unknown[] | undefined {
@@ -15,13 +19,24 @@ function isSubset(part: Expression, whole: Expression): boolean {
   return part === whole || itemsOf(part)?.every((item) => all.has(item)) === true;
 }
 
-/** Gives a test of whether one interned condition implies another by their form alone. False proves nothing. */
-function implication(): (given: Expression, wanted: Expression) => boolean {
-  const known = new Map<Expression, Map<Expression, boolean>>();
-  function implies(given: Expression, wanted: Expression): boolean {
+function bindAlike(first: Expression, second: Expression): boolean {
+  return "variable" in first && "variable" in second && first.variable === second.variable;
+}
+
+type OfPair<Result> = (given: Expression, wanted: Expression) => Result;
+
+/** Conditions share their parts, so without this a walk over two could take exponential time. */
+function remembering<Result>(work: OfPair<Result>): OfPair<Result> {
+  const known = new Map<Expression, Map<Expression, Result>>();
+  return (given, wanted) => {
     const ofGiven = getOrInsert(known, given, () => new Map());
-    return given === wanted || getOrInsert(ofGiven, wanted, () => follows(given, wanted));
-  }
+    return getOrInsert(ofGiven, wanted, () => work(given, wanted));
+  };
+}
+
+/** Gives a test of whether one interned condition implies another by their form alone. False proves nothing. */
+function implication(): OfPair<boolean> {
+  const implies: OfPair<boolean> = remembering((given, wanted) => given === wanted || follows(given, wanted));
 
   function follows(given: Expression, wanted: Expression): boolean {
     if (given.op === "or") return given.operands.every((each) => implies(each, wanted));
@@ -37,7 +52,6 @@ function implication(): (given: Expression, wanted: Expression) => boolean {
     if (given.op !== wanted.op) return false;
     const [a, b, c] = given.operands as readonly [Expression, Expression, Expression];
     const [x, y, z] = wanted.operands as readonly [Expression, Expression, Expression];
-    const bindsAlike = "variable" in given && "variable" in wanted && given.variable === wanted.variable;
     switch (given.op) {
       case "not":
         return implies(x, a);
@@ -46,9 +60,9 @@ function implication(): (given: Expression, wanted: Expression) => boolean {
       case "in":
         return a === x && isSubset(b, y);
       case "exists":
-        return bindsAlike && isSubset(a, x) && implies(b, y);
+        return bindAlike(given, wanted) && isSubset(a, x) && implies(b, y);
       case "all":
-        return bindsAlike && isSubset(x, a) && implies(b, y);
+        return bindAlike(given, wanted) && isSubset(x, a) && implies(b, y);
       default:
         return false;
     }
@@ -56,16 +70,46 @@ function implication(): (given: Expression, wanted: Expression) => boolean {
   return implies;
 }
 
-/** Whether the lists differ only in that each guard of the second holds at least where its twin in the first does. */
-export function onlyHoldMore(first: readonly Guard[], second: readonly Guard[]): boolean {
+/**
+ * Where a guard of the first list holds and its twin in the second does not, one of these conditions holds. Each leaves
+ * out much that the two have in common. Undefined unless the lists differ only in a few conditions.
+ */
+export function lapsesBetween(first: readonly Guard[], second: readonly Guard[]): Expression[] | undefined {
   const implies = implication();
-  const outcomeOf = ({ decision: { verdict, reason, rule, approvers } }: Guard): string =>
-    JSON.stringify([verdict, reason, rule, approvers]);
-  return (
-    first.length === second.length &&
-    first.every((guard, index) => {
-      const twin = second[index] as Guard;
-      return outcomeOf(guard) === outcomeOf(twin) && implies(guard.when, twin.when);
-    })
-  );
+  const lapses: OfPair<Expression[]> = remembering((given, wanted) => {
+    const parts = implies(given, wanted) ? [] : takeApart(given, wanted);
+    return parts && parts.length <= MAX_LAPSES ? parts : [and(given, not(wanted))];
+  });
+
+  function takeApart(given: Expression, wanted: Expression): Expression[] | undefined {
+    if (given.op !== wanted.op || given.operands.length !== wanted.operands.length) return undefined;
+    const ofOperand = (index: number): Expression[] =>
+      lapses(given.operands[index] as Expression, wanted.operands[index] as Expression);
+    switch (given.op) {
+      case "not":
+        return lapses(wanted.operands[0] as Expression, given.operands[0]);
+      case "or":
+        return given.operands.flatMap((_, index) => ofOperand(index));
+      case "and":
+        return given.operands.flatMap((_, index) =>
+          ofOperand(index).map((lapse) => and(...given.operands.with(index, lapse))),
+        );
+      case "exists":
+      case "all": {
+        const [list] = given.operands;
+        if (list !== wanted.operands[0] || !bindAlike(given, wanted)) return undefined;
+        return ofOperand(1).map((lapse) => exists(list, given.variable, lapse));
+      }
+      default:
+        return undefined;
+    }
+  }
+
+  const outcomesOf = (guards: readonly Guard[]): string =>
+    JSON.stringify(
+      guards.map(({ decision: { verdict, reason, rule, approvers } }) => [verdict, reason, rule, approvers]),
+    );
+  if (outcomesOf(first) !== outcomesOf(second)) return undefined;
+  const found = first.flatMap(({ when }, index) => lapses(when, (second[index] as Guard).when));
+  return found.length <= MAX_LAPSES ? found : undefined;
 }

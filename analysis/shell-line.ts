@@ -17,7 +17,7 @@ export interface WantedLine {
 }
 
 /** The ways in which lines with one record may differ. Only the parser knows which of them has it. */
-const CHOICES = ["redirects", "repeats", "descends", "pads"] as const;
+const CHOICES = ["redirects", "repeats", "descends", "pads", "pipes"] as const;
 export type Style = Partial<Record<(typeof CHOICES)[number], true>>;
 export const STYLES: readonly Style[] = Array.from({ length: 2 ** CHOICES.length }, (_, bits) =>
   Object.fromEntries(CHOICES.filter((_, bit) => bits & (1 << bit)).map((choice) => [choice, true])),
@@ -61,9 +61,16 @@ function writeCommand(command: Command, style: Style): string {
   ].join(" ");
 }
 
+/** The commands that must be fed are fed by the others. */
+function writePipeline(commands: readonly Command[], style: Style): string[] {
+  const fedLast = commands.toSorted((a, b) => Number(!b.fedBy?.length) - Number(!a.fedBy?.length));
+  const written = new Set(fedLast.map((command) => writeCommand({ ...command, fedBy: [] }, style)));
+  return written.size > 0 ? [[...written].join(" | ")] : [];
+}
+
 export function writeLine({ commands = [], downloads = [], scripts = [], opaque }: WantedLine, style: Style): string {
   const parts = [
-    ...commands.map((command) => writeCommand(command, style)),
+    ...(style.pipes ? writePipeline(commands, style) : commands.map((command) => writeCommand(command, style))),
     ...downloads.map((path) => `curl -o ${quoted(path)} https://example.com/`),
     ...scripts.map((path) => `sh ${quoted(path)}`),
     ...(opaque ? ["$PROGRAM"] : []),

@@ -8,6 +8,7 @@ const PATIENT = { seconds: 900 };
 
 test.each([
   ["protectedPlaces: [~/Documents, ~/.ssh]", "widened", "narrowed"],
+  ["shells: [sh, bash]", "widened", "narrowed"],
   ["allowedHosts: [localhost]", "narrowed", "widened"],
 ])("diff settles %s", async (list, moved, other) => {
   const found = await comparePolicies(withPack(), withPack(`let: {${list}}`), PATIENT);

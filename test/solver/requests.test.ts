@@ -60,6 +60,13 @@ describe("a loosened condition gives a request", () => {
       'args.v.commands.exists(c, c.name == "rm" && "-f" in c.args)',
       (v) => v === "mv -f",
     ],
+    [
+      "a pipeline",
+      "shell",
+      'size(args.v.commands) == 2 && args.v.commands.exists(c, c.name == "sh" && c.fedBy.exists(f, args.v.commands.exists(o, o.name == "cat" && o.text == f.text)))',
+      "args.v.opaque && !args.v.opaque",
+      (v) => /^cat.* \| sh/.test(v),
+    ],
     ...["scripts", "downloads"].map((list) => [
       `a line's ${list}`,
       "shell",

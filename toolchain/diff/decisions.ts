@@ -1,6 +1,6 @@
 import { callSearch } from "../../analysis/calls.js";
 import { decidedBy, givesVerdict, isStricter } from "../../analysis/guards.js";
-import { onlyHoldMore } from "../../analysis/implies.js";
+import { lapsesBetween } from "../../analysis/implies.js";
 import { isMetBy } from "../../analysis/index.js";
 import { guardsOf, isFromSession, type Served, withoutClock } from "../../analysis/sessions.js";
 import { and, not } from "../../ir/construct.js";
@@ -13,7 +13,6 @@ import type { Comparison, Shown } from "./comparison.js";
 import { DIRECTIONS, type Direction, hasMoved, inOrder } from "./findings.js";
 import { episodesFor } from "./history.js";
 import type { Region } from "./regions.js";
-import { stockCalls } from "./stock-lines.js";
 
 // The differences that a single request shows.
 
@@ -61,17 +60,27 @@ function isByStrictness(guards: readonly Guard[]): boolean {
   return ranks.every((rank, index) => rank >= (ranks[index - 1] ?? 0));
 }
 
-async function firstStockCall(
-  comparison: Comparison,
+/**
+ * A request on which `strict` is the stricter, or the proof that it never is. It asks only about the parts of guards
+ * that were edited, as the whole may be too much for the solver.
+ */
+async function searchEdits(
+  { solver }: Comparison,
   region: Region,
-  direction: Direction,
-  goal: Expression,
-): Promise<Request | undefined> {
-  for (const request of region.isExact ? stockCalls(region.label, comparison.served(region)) : []) {
-    const { before, after } = await comparison.decide(request);
-    if (hasMoved(direction, before, after) && isMetBy(goal, request)) return request;
+  given: Expression,
+  strict: readonly Guard[],
+  loose: readonly Guard[],
+): Promise<Request | "none" | undefined> {
+  const lapses = isByStrictness(strict) ? lapsesBetween(strict, loose) : undefined;
+  if (!lapses) return undefined;
+  const isValid = not(decidedBy(loose, ({ gate }) => gate === "schema"));
+  let isOpen = false;
+  for (const lapse of lapses) {
+    const answer = await callSearch(solver, region, and(given, isValid), [])(lapse, "brief");
+    if (answer.status === "found" && isMetBy(isStricter(strict, loose), answer.request)) return answer.request;
+    isOpen ||= answer.status !== "none";
   }
-  return undefined;
+  return isOpen ? undefined : "none";
 }
 
 async function compareTools(comparison: Comparison, region: Region): Promise<void> {
@@ -90,18 +99,14 @@ async function compareTools(comparison: Comparison, region: Region): Promise<voi
   for (const direction of DIRECTIONS) {
     const sides = inOrder(direction, served);
     const [strict, loose] = [guardsOf(sides[0]), guardsOf(sides[1])];
-    if (isByStrictness(strict) && onlyHoldMore(strict, loose)) continue;
     const moved = isStricter(strict, loose);
-    const stock = await firstStockCall(comparison, region, direction, and(given, moved));
-    if (stock) {
-      await report(comparison, direction, region, stock);
-      continue;
-    }
+    const atEdits = await searchEdits(comparison, region, given, strict, loose);
+    if (atEdits === "none") continue;
     const shown = new Set<Guard | undefined>();
     const open = findings.undecided.length;
     while (shown.size < MAX_FINDINGS) {
       const isNew = not(decidedBy(strict, (guard) => shown.has(guard)));
-      const request = await find(direction, and(moved, isNew), shown.size === 0);
+      const request = (shown.size === 0 && atEdits) || (await find(direction, and(moved, isNew), shown.size === 0));
       if (!request) break;
       shown.add(strict.find(({ when }) => isMetBy(when, request)));
       await report(comparison, direction, region, withoutClock(request, and(given, moved, isNew)));
