@@ -1,7 +1,7 @@
 import Big from "big.js";
 import { decimalSum } from "../../ir/decimal.js";
 import { quote } from "../../ir/print.js";
-import { isZone, parseTime } from "../../parsed/time.js";
+import { isZone } from "../../parsed/time.js";
 import type { NodePart, Path } from "../document/manifest.js";
 import type { Reporter } from "./reporter.js";
 
@@ -45,6 +45,10 @@ export function parseDuration(text: string): number | undefined {
 
 /** In seconds since 1970. A time needs its zone, so that a build does not depend on where it ran. */
 export function parseMoment(text: string): number | undefined {
-  const isDate = /^\d{4}-\d\d-\d\d$/.test(text);
-  return parseTime(text, isDate ? "UTC" : undefined) ?? undefined;
+  const [, day] = /^(\d{4}-\d\d-\d\d)(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d))?$/.exec(text) ?? [];
+  const milliseconds = Date.parse(text.replace(" ", "T"));
+  // `Date` takes 30 February for a day in March.
+  return day && !Number.isNaN(milliseconds) && new Date(day).toISOString().startsWith(day)
+    ? milliseconds / 1000
+    : undefined;
 }

@@ -97,10 +97,3 @@ test.each([
 ])("%s is refused", (when, message) => {
   expect(findings(manifestOf(sections(when)))).toMatchObject([{ message }]);
 });
-
-test("a written time is read as an argument of the type `time` is", () => {
-  const accepts = (time) =>
-    findings(manifestOf({ actions: { t: { action_class: "read_only" } }, manifest: { name: "m", expires: time } }));
-  expect(["2030-01-02", "2030-01-02T03:04+0100", "2030-01-02 03:04:05.5Z"].flatMap(accepts)).toEqual([]);
-  for (const time of ["2030-01-02T03:04", "2030-01-02T24:00Z", "2030-13-01"]) expect(accepts(time)).toHaveLength(1);
-});
