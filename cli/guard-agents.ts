@@ -9,6 +9,7 @@ import { type HookOptions, hookCommand } from "../integrations/install/command.j
 import { installProgram } from "../integrations/install/program.js";
 import { withHook } from "../integrations/install/settings.js";
 import { MANIFEST_NAME, userManifest } from "../integrations/local/places.js";
+import { explaining } from "../runtime/attempt.js";
 import { codingManifest } from "../toolchain/init/starter.js";
 import { writeAndSay } from "./files.js";
 import { readPolicy, readText } from "./manifest.js";
@@ -22,11 +23,9 @@ function settingsOf(name: string, options: HookOptions): Change[] {
   const files = options.user ? [userFile({ home: homedir(), env: process.env })] : projectFiles.map(({ path }) => path);
   const command = hookCommand(name, options);
   return files.map((file) => {
-    try {
-      return [file, "source" in format ? format.source(command) : withHook(readOrEmpty(file), format, command)];
-    } catch (error) {
-      throw new Error(`cannot add the hook to ${file}, so nothing was changed: ${(error as Error).message}`);
-    }
+    const edit = (): string =>
+      "source" in format ? format.source(command) : withHook(readOrEmpty(file), format, command);
+    return [file, explaining(`cannot add the hook to ${file}, so nothing was changed`, edit)];
   });
 }
 

@@ -4,18 +4,14 @@ import { checkManifest } from "../compiler/index.js";
 import { isSelfProtection } from "../compiler/read/includes.js";
 import type { Policy } from "../ir/policy.js";
 import { decodeUtf8 } from "../ir/utf8.js";
+import { explaining } from "../runtime/attempt.js";
 import { counted } from "../toolchain/counted.js";
 import { CompiledManifest } from "../toolchain/manifest.js";
 import { FindingError } from "./failure.js";
 import { printDiagnostics } from "./print.js";
 
 export function readText(file: string): string {
-  let bytes: Buffer;
-  try {
-    bytes = readFileSync(file);
-  } catch (error) {
-    throw new Error(`cannot read ${file}: ${(error as Error).message}`);
-  }
+  const bytes = explaining(`cannot read ${file}`, () => readFileSync(file));
   return decodeUtf8(bytes, file);
 }
 

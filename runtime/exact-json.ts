@@ -1,5 +1,6 @@
 import { type Dict, isDict } from "../ir/data.js";
 import { MAX_REQUEST_DEPTH, nestsDeeperThan } from "../ir/limits.js";
+import { attempt } from "./attempt.js";
 import { markedArguments, noteLongNumbers } from "./exact-engine.js";
 import { markLongNumbers, withDigitsAsText } from "./long-numbers.js";
 
@@ -20,6 +21,9 @@ export function parseExactly(json: string): unknown {
   noteDicts(plain, marked);
   return plain;
 }
+
+/** As `parseExactly`, and undefined for a text that is not JSON. */
+export const parseIfJson = (text: string): unknown => attempt(() => parseExactly(text));
 
 /** For a copy of parsed arguments, which has its long numbers in the same places. */
 export function noteCopy(copy: Dict, parsed: Dict): void {

@@ -2,6 +2,7 @@ import type { Output } from "../ir/action.js";
 import { member } from "../ir/data.js";
 import { bind, holds, type Scope } from "../ir/evaluate.js";
 import { definitionsOf, type Policy } from "../ir/policy.js";
+import { attempt } from "./attempt.js";
 import type { CallResult } from "./call.js";
 import { partsOf } from "./provenance/output/parts.js";
 
@@ -14,12 +15,10 @@ export function textOf(output: unknown): string {
   const texts = parts.filter((part) => typeof part === "string");
   if (texts.length > 0 || parts.length === 0) return texts.join("\n");
   if (parts[0] instanceof Error) return String(parts[0]);
-  try {
-    return JSON.stringify(parts[0], (_, inner) => (typeof inner === "bigint" ? String(inner) : inner)) ?? "";
-  } catch {
-    // It has a cycle, and must be taken in all the same.
-    return "";
-  }
+  // One with a cycle must be taken in all the same.
+  return (
+    attempt(() => JSON.stringify(parts[0], (_, inner) => (typeof inner === "bigint" ? String(inner) : inner))) ?? ""
+  );
 }
 
 export function outcomeOf({ output, error }: CallResult, declared: Output | undefined, scope: Scope): ResultOutcome {

@@ -1,5 +1,6 @@
 import { createReadStream, existsSync } from "node:fs";
 import { createInterface } from "node:readline";
+import { attempt } from "./attempt.js";
 import { rotatedEnds, rotatedFile } from "./audit/rotation.js";
 import { BY_FACET, BY_SESSION, EVENTS, FACETS } from "./history/layout.js";
 import {
@@ -44,13 +45,10 @@ async function readLog(file: string): Promise<Logged> {
   let allStopped = false;
   for (const part of [...rotatedEnds(file).map((last) => rotatedFile(file, last)), file]) {
     for await (const line of createInterface({ input: createReadStream(part) })) {
-      try {
-        const { session, parent, all, event } = JSON.parse(line.trim());
-        for (const id of [session, parent]) if (id) sessions.add(id);
-        if (all && (event === "stop" || event === "resume")) allStopped = event === "stop";
-      } catch {
-        // A blank or torn line names no session.
-      }
+      // A blank or torn line names no session.
+      const { session, parent, all, event } = attempt(() => JSON.parse(line.trim())) ?? {};
+      for (const id of [session, parent]) if (id) sessions.add(id);
+      if (all && (event === "stop" || event === "resume")) allStopped = event === "stop";
     }
   }
   return { sessions, allStopped };

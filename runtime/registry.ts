@@ -146,12 +146,3 @@ export function readContext(session: State, over?: Dict): Dict | undefined {
 export function writeContext(session: State, context: Dict | undefined): void {
   session.set("head", { context: (context as ContextHead["context"] | undefined) ?? null });
 }
-
-/** A session that is too damaged to read can still be ended. Its approvals, sub-agents and events then expire. */
-export function unlessDamaged<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}

@@ -5,7 +5,7 @@ import { withClock } from "../../ir/clock.js";
 import { type Decision, refusal } from "../../ir/decision.js";
 import { MAX_REQUEST_BYTES, MAX_REQUEST_DEPTH, nestsDeeperThan } from "../../ir/limits.js";
 import { getOrInsert } from "../../ir/maps.js";
-import { parseExactly } from "../../runtime/exact-json.js";
+import { parseIfJson } from "../../runtime/exact-json.js";
 import { guardedEngine } from "../../runtime/guarded-engine.js";
 import { lineBatches, TOO_LONG, type Unreadable } from "../../toolchain/lines.js";
 import { defineCommand } from "../command.js";
@@ -23,12 +23,8 @@ function decideLine(line: string | Unreadable, decide: (request: unknown) => Dec
   // Files that were joined may each bring a byte-order mark, which this takes off too.
   const text = line.trim();
   if (text === "") return undefined;
-  let request: unknown;
-  try {
-    request = parseExactly(text);
-  } catch {
-    return NOT_JSON;
-  }
+  const request = parseIfJson(text);
+  if (request === undefined) return NOT_JSON;
   return text.length > 2 * MAX_REQUEST_DEPTH && nestsDeeperThan(request, MAX_REQUEST_DEPTH)
     ? TOO_DEEP
     : decide(request);

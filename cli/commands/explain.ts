@@ -2,7 +2,7 @@ import { InvalidArgumentError } from "commander";
 import { withHookFacts } from "../../integrations/protection/simulated.js";
 import { type Dict, isDict } from "../../ir/data.js";
 import { MAX_REQUEST_BYTES, MAX_REQUEST_DEPTH, nestsDeeperThan } from "../../ir/limits.js";
-import { parseExactly } from "../../runtime/exact-json.js";
+import { parseIfJson } from "../../runtime/exact-json.js";
 import { drawEpisode, explainStep } from "../../toolchain/explain/episode.js";
 import { type Explanation, explain } from "../../toolchain/explain/index.js";
 import { explanationLines } from "../../toolchain/explain/text.js";
@@ -41,12 +41,8 @@ const OPTIONS = [
 type Options = ValuesOf<typeof OPTIONS> & HistoryOptions & { readonly last?: boolean };
 
 function parseObject(text: string): Dict {
-  let value: unknown;
-  try {
-    value = parseExactly(text);
-  } catch {
-    throw new InvalidArgumentError("It is not valid JSON.");
-  }
+  const value = parseIfJson(text);
+  if (value === undefined) throw new InvalidArgumentError("It is not valid JSON.");
   if (!isDict(value)) throw new InvalidArgumentError("It must be a JSON object.");
   return value;
 }

@@ -9,6 +9,7 @@ import { checkAgainstPolicy, parseContext } from "../../integrations/mcp/setting
 import { isDict } from "../../ir/data.js";
 import { registryOf } from "../../programs/registry/places.js";
 import { createRuntime } from "../../programs/runtime.js";
+import { explaining } from "../../runtime/attempt.js";
 import { sha256 } from "../../runtime/digest.js";
 import { IDLE_SECONDS, type Run, type RunOptions, SessionGone } from "../../runtime/index.js";
 import { readProgram } from "../../toolchain/programs/upstream.js";
@@ -36,14 +37,6 @@ type Options = ValuesOf<typeof OPTIONS> & HostOptions & { readonly tools: string
 /** For each command whose run has waited and has yet to end, its session. */
 const WAITING = "waiting-runs";
 
-function parseInput(json = "{}"): unknown {
-  try {
-    return JSON.parse(json);
-  } catch (error) {
-    throw new Error(`--input is not JSON: ${(error as Error).message}`);
-  }
-}
-
 async function loadTools(file: string): Promise<RunOptions["tools"]> {
   const { default: byDefault, ...named } = await import(pathToFileURL(resolve(file)).href).catch((error: Error) => {
     throw new Error(`cannot load ${file}: ${error.message}`);
@@ -69,7 +62,7 @@ async function run(manifest: string, file: string, options: Options): Promise<ne
   const policy = readPolicy(manifest, true);
   const registry = options.registry ?? registryOf(manifest, policy);
   const program = namesFile(file) ? readProgram(readText(file), file).code : { name: file, registry };
-  const input = parseInput(options.input);
+  const input = explaining("--input is not JSON", (): unknown => JSON.parse(options.input ?? "{}"));
   const { prompt, actor, trust, user } = options;
   const opening = { prompt, actor, trust, user, context: parseContext(options.context ?? [], policy) };
   checkAgainstPolicy(opening, policy);

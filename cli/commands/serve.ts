@@ -3,9 +3,11 @@ import { join } from "node:path";
 import { getHeapStatistics } from "node:v8";
 import { InvalidArgumentError } from "commander";
 import type { Policy } from "../../ir/policy.js";
+import { explaining } from "../../runtime/attempt.js";
 import { openState } from "../../runtime/folder.js";
 import { auditLog } from "../../runtime/index.js";
 import { locateState, logIn, type StateLocation, storeIn } from "../../runtime/location.js";
+import { checkWeights, type Weights } from "../../runtime/routing/weights.js";
 import { boundedMemory } from "../../server/bounded-memory.js";
 import { loadManifest } from "../../server/manifest.js";
 import type { RunningServer } from "../../server/server.js";
@@ -13,10 +15,10 @@ import type { ServedPolicies, ServiceOptions } from "../../server/service.js";
 import { loadSecret, loadViewerToken, type Secret } from "../../server/tokens.js";
 import type { WebhookOptions } from "../../server/webhook.js";
 import { defineCommand, option, type ValuesOf } from "../command.js";
+import { readText } from "../manifest.js";
 import { BACKEND, wholeNumber } from "../options.js";
 import { readServed, untilSignal } from "../serving.js";
 import { manifestState, type StateOptions, withStateOptions } from "../state.js";
-import { readWeights } from "../weights.js";
 
 const OPTIONS = [
   option("--port <number>", "0 for any that is free", wholeNumber(0, 65_535), 8484),
@@ -124,6 +126,11 @@ function greeting({ url, isLoopback }: RunningServer, tenants: readonly Tenant[]
     "Try:",
     `  curl ${url}/v1/decide -H "Authorization: Bearer ${token}" -d '{"tool": "NAME", "args": {}}'`,
   ];
+}
+
+function readWeights(file: string): Weights {
+  const text = readText(file).replace(/^\uFEFF/, "");
+  return explaining(file, () => checkWeights(JSON.parse(text)));
 }
 
 async function openTenants(manifests: readonly string[], options: Options): Promise<Tenant[]> {

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type Dict, member } from "../../ir/data.js";
 import { refusal, VERDICTS } from "../../ir/decision.js";
+import { attempt } from "../../runtime/attempt.js";
 import type { Check, CheckOptions, GivenResult, ToolCall } from "../../runtime/call.js";
 import {
   type RouteOptions,
@@ -29,12 +30,9 @@ function readable(_key: string, value: unknown): unknown {
 }
 
 function withOutput(body: Dict, key: string): string {
-  try {
-    return JSON.stringify(body, readable);
-  } catch {
-    // It has a cycle.
-    return JSON.stringify({ ...body, [key]: textsIn(body[key], true) });
-  }
+  const whole = attempt(() => JSON.stringify(body, readable));
+  // Or else it has a cycle.
+  return whole ?? JSON.stringify({ ...body, [key]: textsIn(body[key], true) });
 }
 
 /** Those two need the store itself: a program's journal, and the session's whole state. */

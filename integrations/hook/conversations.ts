@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
+import { attempt } from "../../runtime/attempt.js";
 import type { StateLocation } from "../../runtime/location.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { IDLE_SECONDS } from "../../runtime/session/idle.js";
@@ -7,14 +8,9 @@ import type { Agent, HookEvent, Progress } from "../agents/agent.js";
 import { markFile, writeMark } from "../local/marks.js";
 
 function progressIn(transcript: string | undefined, agent: Agent): Progress {
-  try {
-    return transcript && agent.readProgress && existsSync(transcript)
-      ? agent.readProgress(readFileSync(transcript))
-      : "new";
-  } catch {
-    // One that cannot be read may hold anything.
-    return "used-tools";
-  }
+  if (!transcript || !agent.readProgress || !existsSync(transcript)) return "new";
+  // One that cannot be read may hold anything.
+  return attempt(() => agent.readProgress?.(readFileSync(transcript))) ?? "used-tools";
 }
 
 /**

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { join, parse } from "node:path";
 import { type Dict, isDict } from "../../ir/data.js";
 import { decodeUtf8 } from "../../ir/utf8.js";
-import { parseExactly } from "../../runtime/exact-json.js";
+import { parseIfJson } from "../../runtime/exact-json.js";
 import { closeFacilities } from "../../runtime/facilities.js";
 import { openState } from "../../runtime/folder.js";
 import { type StateLocation, storeIn } from "../../runtime/location.js";
@@ -18,13 +18,9 @@ const printed = (answer: Dict | undefined): HookOutcome => ({ output: answer ? `
 
 function parseEvent(input: Buffer): Dict {
   const text = decodeUtf8(input, "standard input").trim();
-  let event: unknown;
-  try {
-    event = parseExactly(text);
-  } catch {
-    // The parser's own message quotes the input, which may hold a secret.
-    throw new Error("the event on standard input is not JSON");
-  }
+  const event = parseIfJson(text);
+  // The parser's own message quotes the input, which may hold a secret.
+  if (event === undefined) throw new Error("the event on standard input is not JSON");
   if (!isDict(event)) throw new Error("the event is not an object");
   return event;
 }

@@ -14,6 +14,7 @@ import { type Policy, takesProject } from "../../ir/policy.js";
 import type { Request } from "../../ir/request.js";
 import { decodeUtf8 } from "../../ir/utf8.js";
 import type { ShellRecord } from "../../parsed/records.js";
+import { attempt } from "../../runtime/attempt.js";
 import type { ToolCall } from "../../runtime/call.js";
 import { noteCopy } from "../../runtime/exact-json.js";
 import type { AgentCall } from "../agents/agent.js";
@@ -72,11 +73,7 @@ export class HookPolicy implements Engine {
 
   /** By content, since an edit may keep a file's size and its time. */
   isCurrent(): boolean {
-    try {
-      return [...this.#sources].every(([path, bytes]) => readFileSync(path).equals(bytes));
-    } catch {
-      return false;
-    }
+    return [...this.#sources].every(([path, bytes]) => attempt(() => readFileSync(path))?.equals(bytes));
   }
 
   /** The call to check. */

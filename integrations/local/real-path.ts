@@ -2,6 +2,7 @@ import { type Dirent, existsSync, lstatSync, readdirSync, readlinkSync, realpath
 import { posix, win32 } from "node:path";
 import { getOrInsert } from "../../ir/maps.js";
 import { composed } from "../../parsed/path.js";
+import { attempt } from "../../runtime/attempt.js";
 import { errorCode } from "../../runtime/files/disk.js";
 
 /** More than any system follows. */
@@ -111,11 +112,8 @@ function realWindowsPath(path: string, start: string): string {
  * known. Windows paths come out as Git Bash writes them: `C:\a` as `/c/a`, and `\\host\share` as `/UNC/host/share`.
  */
 export function realPath(path: string, start: string, windows: boolean, disk: DiskView): string | null {
-  try {
-    return windows ? realWindowsPath(path, start) : followPosix(path.startsWith("/") ? path : `${start}/${path}`, disk);
-  } catch {
-    return null;
-  }
+  if (windows) return attempt(() => realWindowsPath(path, start)) ?? null;
+  return attempt(() => followPosix(path.startsWith("/") ? path : `${start}/${path}`, disk)) ?? null;
 }
 
 function onlyRootChanges(folder: string): boolean {
@@ -133,12 +131,8 @@ export function hasOnlySystemLinks(path: string): boolean {
 }
 
 export function entriesIn(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    // A tool cannot list it either.
-    return [];
-  }
+  // A tool cannot list it either.
+  return attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
 /** An absolute, composed path, and those that exist and compose to it. On Linux each of them is another file. */

@@ -4,6 +4,7 @@ import type { Policy } from "../../ir/policy.js";
 import { escapeRegex } from "../../parsed/glob.js";
 import { composed } from "../../parsed/path.js";
 import { registryOf, signingKeyFile } from "../../programs/registry/places.js";
+import { attempt } from "../../runtime/attempt.js";
 import { keyFile, secretFile } from "../../runtime/key.js";
 import { storeIn } from "../../runtime/location.js";
 import { AGENTS } from "../agents/index.js";
@@ -96,12 +97,8 @@ function listOwnFiles(installation: Installation, folders: LocalFolders): OwnFil
 
 /** Tells a file's hard links apart from other files. */
 function sharedInode(path: string): string | undefined {
-  try {
-    const status = lstatSync(path, { throwIfNoEntry: false });
-    return status?.isFile() && status.nlink > 1 ? `${status.dev} ${status.ino}` : undefined;
-  } catch {
-    return undefined;
-  }
+  const status = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
+  return status?.isFile() && status.nlink > 1 ? `${status.dev} ${status.ino}` : undefined;
 }
 
 /** The guard's own files. Every path given to it is absolute. */

@@ -1,6 +1,7 @@
 import { refuseUnknownOptions } from "../../ir/options.js";
 import type { Policy } from "../../ir/policy.js";
 import { openedBy, removeApproval } from "../approvals/record.js";
+import { attempt } from "../attempt.js";
 import { type Facilities, logEvent, secondsNow } from "../facilities.js";
 import { fileEnd, finishChore } from "../history/upkeep.js";
 import {
@@ -12,7 +13,6 @@ import {
   register,
   SHARED,
   StoredSession,
-  unlessDamaged,
   writeControl,
 } from "../registry.js";
 import type { Transaction } from "../stores/store.js";
@@ -200,9 +200,10 @@ function endSession(transaction: Transaction, id: string): void {
   register(transaction, id, "ended");
   hastenDisposal(transaction, stored);
   if (stored.identity.ids.length === 1) {
-    const approvals = unlessDamaged(() => openedBy(transaction.space(stored.space)));
+    // A session that is too damaged to read can still be ended. Its approvals, sub-agents and events then expire.
+    const approvals = attempt(() => openedBy(transaction.space(stored.space)));
     for (const approval of approvals ?? []) removeApproval(transaction, approval);
-    unlessDamaged(() => fileEnd(transaction, stored));
+    attempt(() => fileEnd(transaction, stored));
     transaction.drop(stored.space);
   } else if (stored.stateAt(transaction, 0) !== "ended") stored.setSwitch(transaction, "ended");
 }

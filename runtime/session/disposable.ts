@@ -1,11 +1,5 @@
-import {
-  type Identity,
-  REGISTRATION_PREFIX,
-  REGISTRY,
-  readRegistration,
-  StoredSession,
-  unlessDamaged,
-} from "../registry.js";
+import { attempt } from "../attempt.js";
+import { type Identity, REGISTRATION_PREFIX, REGISTRY, readRegistration, StoredSession } from "../registry.js";
 import { readNumber, readText } from "../state.js";
 import { ORDERED, type Transaction } from "../stores/store.js";
 import { scheduleKey } from "./sweep.js";
@@ -55,7 +49,7 @@ export function scheduleDisposal(transaction: Transaction, id: string): void {
 /** Makes a session that is ending due at once, with the sub-agents of a root. */
 export function hastenDisposal(transaction: Transaction, stored: StoredSession): void {
   const schedule = transaction.space(DISPOSALS);
-  for (const id of [stored.id, ...(unlessDamaged(() => subAgentsOf(transaction, stored)) ?? [])]) {
+  for (const id of [stored.id, ...(attempt(() => subAgentsOf(transaction, stored)) ?? [])]) {
     const key = keyAtExpiry(id, stored.identity);
     if (!id.startsWith(DISPOSABLE_PREFIX) || schedule.get(key) === undefined) continue;
     schedule.delete(key);

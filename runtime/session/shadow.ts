@@ -1,3 +1,4 @@
+import { attempt } from "../attempt.js";
 import type { States } from "../ledger/counters.js";
 import { hasTally, readTally, writeTally } from "../ledger/tally.js";
 import type { State } from "../state.js";
@@ -18,10 +19,8 @@ export function prefixed(state: State): State {
  */
 export function inShadow<T>(live: States, work: (states: States) => T): T | undefined {
   const states = { session: prefixed(live.session), shared: prefixed(live.shared) };
-  try {
+  return attempt(() => {
     if (!hasTally(states.session)) writeTally(states.session, readTally(live.session));
     return work(states);
-  } catch {
-    return undefined;
-  }
+  });
 }

@@ -3,7 +3,7 @@ import { type Dict, isDict } from "../../ir/data.js";
 import type { Decision } from "../../ir/decision.js";
 import { quote } from "../../ir/print.js";
 import { isProviderUsage, readSpent } from "../../runtime/cost/spent.js";
-import { parseExactly } from "../../runtime/exact-json.js";
+import { parseIfJson } from "../../runtime/exact-json.js";
 import type { Spent, Usage } from "../../runtime/index.js";
 import { type Live, live } from "./live.js";
 
@@ -145,11 +145,9 @@ function argumentsOf(source: Dict): unknown {
   const args = name && source[name];
   if (name === "args" || typeof args !== "string") return args;
   // OpenAI gives arguments as JSON in a string.
-  try {
-    return parseExactly(args || "{}");
-  } catch {
-    throw new Malformed(`"${name}" must be an object, or one as JSON text`);
-  }
+  const parsed = parseIfJson(args || "{}");
+  if (parsed === undefined) throw new Malformed(`"${name}" must be an object, or one as JSON text`);
+  return parsed;
 }
 
 function episodeStep(source: Dict, number: number, heard: readonly string[] | undefined, clock?: number): Step {

@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { parseExactly } from "../../runtime/exact-json.js";
+import { parseIfJson } from "../../runtime/exact-json.js";
 import { lineBatches, type Unreadable } from "../lines.js";
 import { Malformed } from "./episode.js";
 
@@ -71,28 +71,20 @@ async function* linesOf(file: string, options: ReadOptions): AsyncGenerator<stri
   for await (const lines of lineBatches(chunksOf(file, options), MAX_VALUE_LENGTH)) yield* lines;
 }
 
-type Parsed = { readonly value: unknown };
-
 /** Trimming takes off a byte-order mark, which each of several joined files may bring. */
-function parse(text: string): Parsed | undefined {
-  try {
-    return { value: parseExactly(text.trim()) };
-  } catch {
-    return undefined;
-  }
-}
+const parse = (text: string): unknown => parseIfJson(text.trim());
 
 /**
  * The values of a JSON Lines file, or of standard input for `-`, as they are read. A file whose first line is not
  * whole may also be one JSON document over many lines. The items of a list count as values.
  */
 export async function* readJsonLines(file: string, options: ReadOptions = {}): AsyncGenerator<Line> {
-  function* valuesOf(text: string, line: number, known?: Parsed): Generator<Line> {
+  function* valuesOf(text: string, line: number, known?: unknown): Generator<Line> {
     if (text.trim() === "") return;
     const parsed = known ?? parse(text);
-    if (!parsed) report(options, new BadLine(file, line, "not valid JSON"));
-    else if (!Array.isArray(parsed.value)) yield { value: parsed.value, line };
-    else for (const [index, value] of parsed.value.entries()) yield { value, line, opensList: index === 0 };
+    if (parsed === undefined) report(options, new BadLine(file, line, "not valid JSON"));
+    else if (!Array.isArray(parsed)) yield { value: parsed, line };
+    else for (const [index, value] of parsed.entries()) yield { value, line, opensList: index === 0 };
   }
 
   let line = 0;
@@ -113,11 +105,11 @@ export async function* readJsonLines(file: string, options: ReadOptions = {}): A
       lacksLine = true;
       continue;
     }
-    let first: Parsed | undefined;
+    let first: unknown;
     if (!begun && text.trim() !== "") {
       begun = true;
       first = parse(text);
-      if (!first) held = { line, texts: [], length: 0, wholeInARow: 0 };
+      if (first === undefined) held = { line, texts: [], length: 0, wholeInARow: 0 };
     }
     if (held) {
       held.texts.push(text);
@@ -131,7 +123,7 @@ export async function* readJsonLines(file: string, options: ReadOptions = {}): A
   const document = held.texts.join("\n");
   const whole = parse(document);
   // Where no line is an object by itself, it is one broken document rather than many bad lines.
-  if (whole || !held.texts.some((text) => text.startsWith("{") && parse(text))) {
+  if (whole !== undefined || !held.texts.some((text) => text.startsWith("{") && parse(text))) {
     if (!lacksLine) yield* valuesOf(document, held.line, whole);
   } else yield* release();
 }

@@ -1,4 +1,5 @@
 import { boolCoreTag, defineScalarTag, FAILSAFE_SCHEMA, load, NOT_RESOLVED, nullCoreTag } from "js-yaml";
+import { attempt } from "../../attempt.js";
 
 /** `007`, `1e3` and a twenty-digit account number are ids, which must not turn into other numbers. */
 const PLAIN_NUMBER = /^-?(?:0|[1-9]\d{0,14})(?:\.\d+)?$/;
@@ -16,9 +17,5 @@ export function looksLikeYaml(text: string): boolean {
 
 /** Undefined for what is not one sound YAML document, or gives a key twice. */
 export function parseYaml(text: string): unknown {
-  try {
-    return load(text, { schema });
-  } catch {
-    return undefined;
-  }
+  return attempt(() => load(text, { schema }));
 }

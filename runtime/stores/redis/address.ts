@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { ConnectionOptions } from "node:tls";
+import { attempt } from "../../attempt.js";
 
 export interface RedisEndpoint {
   readonly host: string;
@@ -41,11 +42,7 @@ function endpointOf(text: string, defaultPort: number): RedisEndpoint {
 }
 
 function decoded(text: string): string | undefined {
-  try {
-    return decodeURIComponent(text) || undefined;
-  } catch {
-    return invalid("write a % as %25");
-  }
+  return (attempt(() => decodeURIComponent(text)) ?? invalid("write a % as %25")) || undefined;
 }
 
 function wholeNumber(text: string | undefined, what: string): number | undefined {

@@ -1,6 +1,6 @@
 import { type Dict, isDict, member } from "../../../ir/data.js";
 import { getOrInsert } from "../../../ir/maps.js";
-import { parseExactly } from "../../../runtime/exact-json.js";
+import { parseIfJson } from "../../../runtime/exact-json.js";
 import { type Episode, noteEpisode, type Step } from "../episode.js";
 
 // Every kind of log comes down to these events. The model's own words and the system prompt decide nothing.
@@ -28,11 +28,7 @@ export function listOf(value: unknown): unknown[] {
 /** Logs often hold JSON in a string. Any other text stays as it is. */
 export function decoded(value: unknown): unknown {
   if (typeof value !== "string" || !/^\s*[[{]/.test(value)) return value;
-  try {
-    return parseExactly(value);
-  } catch {
-    return value;
-  }
+  return parseIfJson(value) ?? value;
 }
 
 /** A result goes to the oldest open call of its id, since some providers give all calls one id, or none. */
