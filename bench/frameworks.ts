@@ -13,7 +13,7 @@ import { connect } from "../integrations/client/index.js";
 import { guardMiddleware } from "../integrations/langchain/middleware.js";
 import { guardToolNode } from "../integrations/langchain/tool-node.js";
 import { guardAgent } from "../integrations/openai-agents/index.js";
-import { runtimeFor } from "./runtime.js";
+import { runtimeFor } from "./scratch.js";
 import { serve, token } from "./servers.js";
 import { median, takeTurns } from "./timing.js";
 import { printMeasures } from "./units.js";

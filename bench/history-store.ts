@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileStore, type Runtime, type ToolCall } from "../runtime/index.js";
-import { runtimeFor } from "./runtime.js";
+import { runtimeFor } from "./scratch.js";
 
 const [ACTIONS, SESSION_CALLS, AT_ONCE] = [20, 100, 20];
 export const DAY = 86_400_000;

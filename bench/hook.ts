@@ -4,8 +4,8 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { stateFolder } from "../runtime/index.js";
-import { runtimeFor } from "./runtime.js";
-import { AHC, scratchFolder } from "./scratch.js";
+
+import { AHC, runtimeFor, scratchFolder } from "./scratch.js";
 import { median, takeTurns } from "./timing.js";
 
 const MANIFEST = 'version: "2.0"\nmanifest: {name: bench}\ninclude: [coding]\n';

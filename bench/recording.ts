@@ -1,6 +1,6 @@
 // Times recording 1 MB of JSON records, or 4 MB of YAML, beside parsing the same text: npm run bench -- recording [yaml]
 import { dump, load } from "js-yaml";
-import { runtimeFor } from "./runtime.js";
+import { runtimeFor } from "./scratch.js";
 import { quantile } from "./timing.js";
 import { printTable } from "./units.js";
 import { distinctWords } from "./workload-requests.js";

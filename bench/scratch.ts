@@ -1,6 +1,9 @@
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { loadEngine } from "../backends/index.js";
+import { compile } from "../compiler/index.js";
+import { createRuntime, type Runtime, type RuntimeOptions } from "../runtime/index.js";
 
 /** The command, as `run.mjs` has just built it. */
 export const AHC = resolve("dist/ahc.cjs");
@@ -17,4 +20,9 @@ export function scratchManifest(text: string): string {
   const file = join(scratchFolder(), "ahc.yaml");
   writeFileSync(file, text);
   return file;
+}
+
+export async function runtimeFor(manifest: string, options: Partial<RuntimeOptions> = {}): Promise<Runtime> {
+  const policy = compile(manifest);
+  return createRuntime({ policy, engine: await loadEngine(policy), ...options });
 }

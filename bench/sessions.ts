@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { auditLog, fileStore, type Runtime, type Session, type ToolCall } from "../runtime/index.js";
-import { runtimeFor } from "./runtime.js";
-import { scratchFolder } from "./scratch.js";
+
+import { runtimeFor, scratchFolder } from "./scratch.js";
 import { median, takeTurns } from "./timing.js";
 import { printMeasures } from "./units.js";
 

@@ -1,5 +1,4 @@
 import type { Action } from "../ir/action.js";
-import type { Decision } from "../ir/decision.js";
 import { holds, type Scope } from "../ir/evaluate.js";
 import type { Expression } from "../ir/expression.js";
 import { getOrInsert } from "../ir/maps.js";
@@ -8,13 +7,13 @@ import type { Request } from "../ir/request.js";
 import { requestPath, visit } from "../ir/traverse.js";
 import { pinnedPolicy } from "../runtime/ledger/pinned.js";
 import { readsOf } from "../search/places.js";
+import type { Ruling } from "./wording.js";
 
-type Outcome = Pick<Decision, "verdict" | "reason" | "rule">;
 type Caller = Pick<Request, "actor" | "trust">;
 
 /** What a well-formed call gets, unless its arguments or the session's past lead to one of `exceptions`. */
-export interface Cell extends Outcome {
-  readonly exceptions: readonly Outcome[];
+export interface Cell extends Ruling {
+  readonly exceptions: readonly Ruling[];
   /** There is an exception other than a budget, which can end nearly any call. */
   readonly conditional: boolean;
 }
@@ -82,7 +81,7 @@ function filledBy(route: Expression): Map<string, boolean> {
 }
 
 function cellOf(guards: readonly Guard[], truth: (when: Expression) => boolean | undefined): Cell {
-  const exceptions = new Map<string, Outcome>();
+  const exceptions = new Map<string, Ruling>();
   const possible = new Set<string>();
   for (const { gate, when, decision } of guards) {
     const { verdict, reason, rule } = decision;

@@ -35,7 +35,9 @@ export function indented(lines: readonly string[], width = 2): string[] {
   return lines.map((line) => " ".repeat(width) + line);
 }
 
-export function decisionText(decision: Pick<Decision, "verdict" | "reason" | "rule" | "approvers">): string {
+export type Ruling = Pick<Decision, "verdict" | "reason" | "rule">;
+
+export function decisionText(decision: Ruling & Pick<Decision, "approvers">): string {
   const { verdict, reason, rule, approvers = [] } = decision;
   const asked = approvers.length > 0 ? ` ${approvers.join(" and ")}` : "";
   return verdict === "allow" ? verdict : `${verdict}${asked} (${rule === null ? reason : `${reason}, ${rule}`})`;

@@ -49,33 +49,22 @@ function* asTables({ id, steps }: Episode, decisions: readonly StepDecision[]): 
 }
 
 /** How many steps each rule stopped, or each reason that no named rule gave. */
-class StopCounts {
-  total = 0;
-  readonly #rows = new Map<string, { readonly decision: StepDecision; steps: number }>();
+type StopCounts = Map<string, { readonly decision: StepDecision; steps: number }>;
 
-  add(decision: StepDecision): void {
-    if (decision.verdict === "allow") return;
-    const key = `${decision.verdict} ${decision.reason} ${decision.rule}`;
-    getOrInsert(this.#rows, key, () => ({ decision, steps: 0 })).steps++;
-    this.total++;
-  }
-
-  table(): string {
-    const rows = [...this.#rows.values()]
-      .sort((left, right) => right.steps - left.steps)
-      .map(({ decision: { rule, verdict, reason }, steps }) => [rule ?? "-", steps, verdict, reason]);
-    return renderTable([["rule", "steps", "verdict", "reason"], ...rows]);
-  }
+function stopTable(counts: StopCounts): string {
+  const rows = [...counts.values()]
+    .sort((left, right) => right.steps - left.steps)
+    .map(({ decision: { rule, verdict, reason }, steps }) => [rule ?? "-", steps, verdict, reason]);
+  return renderTable([["rule", "steps", "verdict", "reason"], ...rows]);
 }
 
 type TranscriptCounts = Record<"sessions" | "undisturbed" | "calls" | "asks" | "denials", number>;
 
-function countTranscript(counts: TranscriptCounts, decisions: readonly StepDecision[]): void {
-  const stops = decisions.filter(({ verdict }) => verdict !== "allow");
+function countTranscript(counts: TranscriptCounts, calls: number, stops: readonly StepDecision[]): void {
   const asks = stops.filter(({ verdict }) => verdict === "ask").length;
   counts.sessions++;
   counts.undisturbed += Number(stops.length === 0);
-  counts.calls += decisions.length;
+  counts.calls += calls;
   counts.asks += asks;
   counts.denials += stops.length - asks;
 }
@@ -94,19 +83,24 @@ async function run(path: string, files: string[], given: Options): Promise<void>
   const candidate = shadow ? readManifest(shadow) : undefined;
   const options = { backend, approve, hook, shadow: candidate, onError: reportBadEpisode };
 
-  const stopped = new StopCounts();
-  let steps = 0;
+  const stopped: StopCounts = new Map();
+  let [steps, allowed] = [0, 0];
   const transcripts = { sessions: 0, undisturbed: 0, calls: 0, asks: 0, denials: 0 };
   const episodes = episodesIn(files, given, !process.stdout.isTTY);
   for await (const { episode, decisions } of simulate(manifest, episodes, options)) {
+    const stops = decisions.filter(({ verdict }) => verdict !== "allow");
     steps += decisions.length;
-    for (const decision of decisions) stopped.add(decision);
-    if (episode.form === "transcript") countTranscript(transcripts, decisions);
+    allowed += decisions.length - stops.length;
+    for (const decision of stops) {
+      const key = `${decision.verdict} ${decision.reason} ${decision.rule}`;
+      getOrInsert(stopped, key, () => ({ decision, steps: 0 })).steps++;
+    }
+    if (episode.form === "transcript") countTranscript(transcripts, decisions.length, stops);
     for (const text of (json ? asJson : asTables)(episode, decisions)) await write(text);
   }
   if (json) return;
-  if (stopped.total > 0) console.log(stopped.table());
-  console.log(`${steps - stopped.total} of ${counted(steps, "step")} allowed.`);
+  if (stopped.size > 0) console.log(stopTable(stopped));
+  console.log(`${allowed} of ${counted(steps, "step")} allowed.`);
   if (transcripts.calls > 0) console.log(describeTranscripts(transcripts));
 }
 

@@ -45,6 +45,16 @@ export function Card({ title, actions, flush, children }: CardProps): VNode {
   );
 }
 
+/** A `minor` one stands under another heading. */
+export function Section(props: { title: string; minor?: boolean; children: ComponentChildren }): VNode {
+  return (
+    <section class="stack tight">
+      {props.minor ? <h3 class="label">{props.title}</h3> : <h2>{props.title}</h2>}
+      {props.children}
+    </section>
+  );
+}
+
 /** Names and values. One with no value is left out, and a string is shown as `Text`. */
 export function Facts({ facts }: { readonly facts: Readonly<Record<string, ComponentChildren>> }): VNode {
   const given = Object.entries(facts).filter(([, value]) => value || value === 0);

@@ -18,13 +18,14 @@ export function Empty(props: { icon?: LucideIcon; title: string; children?: Comp
 
 const ICONS = { neutral: Info, accent: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
 
+/** A string in it is shown as `Text`. */
 export function Notice(props: { tone?: Tone; actions?: ComponentChildren; children: ComponentChildren }): VNode {
   const { tone = "neutral", actions, children } = props;
   const Icon = ICONS[tone];
   return (
     <div class={`notice ${tone}`} role={tone === "bad" ? "alert" : "status"}>
       <Icon size={15} />
-      <div>{children}</div>
+      <div>{typeof children === "string" ? <Text>{children}</Text> : children}</div>
       {actions}
     </div>
   );
@@ -35,26 +36,23 @@ export function ErrorNotice({ error, retry }: { readonly error?: Error; readonly
   if (!error) return null;
   return (
     <Notice tone="bad" actions={retry && <Button onClick={retry}>Try again</Button>}>
-      <Text>{error.message}</Text>
+      {error.message}
     </Notice>
-  );
-}
-
-function Loading(): VNode {
-  return (
-    <p class="loading" role="status">
-      Loading…
-    </p>
   );
 }
 
 /** A query's data once it is there, and its error in words. */
 export function Loaded<Data>(props: { query: Query<Data>; children: (data: Data) => ComponentChildren }): VNode {
   const { data, error, reload } = props.query;
+  const loading = (
+    <p class="loading" role="status">
+      Loading…
+    </p>
+  );
   return (
     <>
       <ErrorNotice error={error} retry={reload} />
-      {data === undefined ? !error && <Loading /> : props.children(data)}
+      {data === undefined ? !error && loading : props.children(data)}
     </>
   );
 }

@@ -1,5 +1,6 @@
 import { load } from "js-yaml";
 import { z } from "zod";
+import { jsonOr } from "../../ir/json.js";
 import type { Policy } from "../../ir/policy.js";
 
 const SETTINGS = z.strictObject({
@@ -52,11 +53,9 @@ export function parseContext(pairs: readonly string[], policy: Policy): Record<s
     const [name, text] = split(pair, "=", "--context NAME=VALUE");
     const type = policy.context.find((declared) => declared.name === name)?.type ?? "str";
     if (!["int", "float", "bool", "list", "dict", "map"].includes(type)) return [name, text];
-    try {
-      return [name, JSON.parse(text)];
-    } catch {
-      throw new Error(`the context's ${name} is of type ${type}, so write it as JSON`);
-    }
+    const value = jsonOr(text, undefined);
+    if (value === undefined) throw new Error(`the context's ${name} is of type ${type}, so write it as JSON`);
+    return [name, value];
   });
   return Object.fromEntries(entries);
 }

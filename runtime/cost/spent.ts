@@ -24,11 +24,8 @@ const PLACES = {
 };
 /** These only sum up or break down the counts above. */
 const REDUNDANT = ["total_tokens", "totalTokens", "reasoningTokens", "prompt_cache_miss_tokens"];
-const KNOWN = new Set(["cost", ...REDUNDANT, ...Object.values(PLACES).flatMap((places) => places.map(firstName))]);
-
-function firstName(place: string): string {
-  return place.split(".")[0] as string;
-}
+const PATHS = Object.values(PLACES).flat();
+const KNOWN = new Set(["cost", ...REDUNDANT, ...PATHS.map((path) => path.split(".")[0])]);
 
 /** Whether it is the `usage` of a model's response, rather than something written for `ahc`. */
 export function isProviderUsage(value: unknown): value is Dict {

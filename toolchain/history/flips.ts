@@ -1,15 +1,13 @@
 import type { Dict } from "../../ir/data.js";
-import { type Decision, VERDICTS } from "../../ir/decision.js";
+import { VERDICTS } from "../../ir/decision.js";
 import { counted } from "../counted.js";
 import type { Episode } from "../inputs/index.js";
 import type { CompiledManifest } from "../manifest.js";
 import { createSimulator, type PlayedStep } from "../simulate.js";
-import { clip, decisionText } from "../wording.js";
+import { clip, decisionText, type Ruling } from "../wording.js";
 
 const MOST_LISTED = 1000;
 const MOST_PRINTED = 50;
-
-type FlipSide = Pick<Decision, "verdict" | "reason" | "rule">;
 
 export interface Flip {
   readonly session: unknown;
@@ -18,8 +16,8 @@ export interface Flip {
   readonly time?: string;
   readonly tool: string;
   readonly args?: Dict;
-  readonly before: FlipSide;
-  readonly after: FlipSide;
+  readonly before: Ruling;
+  readonly after: Ruling;
 }
 
 export interface Flips {
@@ -36,7 +34,7 @@ export interface Flips {
   readonly unlike: number;
 }
 
-function outcomeOf({ decision: { verdict, reason, rule } }: PlayedStep): FlipSide {
+function outcomeOf({ decision: { verdict, reason, rule } }: PlayedStep): Ruling {
   return { verdict, reason, rule };
 }
 
@@ -52,13 +50,13 @@ export async function flippedCalls(
     const [was, is] = [await playBefore(episode, outcomeOf), await playAfter(episode, outcomeOf)];
     found.sessions++;
     for (const [index, { number, at, tool, args, source }] of episode.steps.entries()) {
-      const [one, other] = [was[index] as FlipSide, is[index] as FlipSide];
+      const [one, other] = [was[index] as Ruling, is[index] as Ruling];
       found.calls++;
       if (source.concealed) {
         found.concealed++;
         continue;
       }
-      if (((source.recorded as FlipSide | undefined) ?? one).verdict !== one.verdict) found.unlike++;
+      if (((source.recorded as Ruling | undefined) ?? one).verdict !== one.verdict) found.unlike++;
       if (one.verdict === other.verdict) continue;
       if (VERDICTS.indexOf(other.verdict) > VERDICTS.indexOf(one.verdict)) found.opened++;
       if (found.flipped++ >= MOST_LISTED) continue;

@@ -1,16 +1,14 @@
 import type { Dict } from "../../ir/data.js";
-import type { Decision } from "../../ir/decision.js";
 import { inline } from "../inline-yaml.js";
 import { type Step, toEpisode } from "../inputs/episode.js";
+import type { Ruling } from "../wording.js";
 
 const NAME_LENGTH = 80;
 
-type Expected = Pick<Decision, "verdict" | "reason" | "rule">;
-
-const recordedOf = ({ source }: Step): Expected => source.recorded as Expected;
+const recordedOf = ({ source }: Step): Ruling => source.recorded as Ruling;
 const callOf = ({ tool, args }: Step): string => JSON.stringify([tool, args]);
 
-function expectation({ verdict, reason, rule }: Expected): Dict {
+function expectation({ verdict, reason, rule }: Ruling): Dict {
   return verdict === "allow" ? { expect: verdict } : { expect: verdict, reason, rule: rule ?? undefined };
 }
 
@@ -19,7 +17,7 @@ function stepsOf(steps: readonly Step[]): Dict[] {
   const written: Dict[] = [];
   const depths = new Map<string | null | undefined, number>();
   /** By the call: the decision that first asked about it. */
-  const asks = new Map<string, Expected>();
+  const asks = new Map<string, Ruling>();
   const rejected = new Set<string>();
   let taint: string[] = [];
   for (const step of steps) {

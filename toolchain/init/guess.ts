@@ -6,7 +6,7 @@ import { snakeCase } from "../../ir/field-pattern.js";
 import { type Effect, type Purpose, purposeOf } from "./effect.js";
 import { KINDS } from "./kinds.js";
 import { alsoToClone, type GuessedTool, guessVouches, vouchesByName } from "./outputs.js";
-import { type GuessedParam, guessParams, type Params, withGuesses } from "./params.js";
+import { type GuessedParam, guessParams, type Params, takesUrl, withGuesses } from "./params.js";
 import type { ParamRole } from "./roles.js";
 import { guessRules } from "./rules.js";
 import { toolDigest } from "./tool-digest.js";
@@ -137,7 +137,7 @@ export function guessManifest(listed: readonly ListedTool[]): Guess {
   const tools = withGoods(alone);
 
   // A kind is written only where it joins a param that is checked to something that vouches.
-  const checked = tools.filter(({ purpose, params }) => purpose.effect !== "read" || params.some(isUrl));
+  const checked = tools.filter(({ purpose, params }) => purpose.effect !== "read" || takesUrl(params));
   const wanted = new Set(checked.flatMap(({ params }) => params.flatMap(({ kind }) => kind ?? [])));
   if (tools.some(({ params, purpose }) => params.some((param) => param.kind === "filter" || narrows(param, purpose))))
     wanted.add("filter");
@@ -176,8 +176,4 @@ export function guessManifest(listed: readonly ListedTool[]): Guess {
   });
   const document = { context: CONTEXT, kinds, actions: Object.fromEntries(actions), rules: guessRules(tools) };
   return { document, tools, comments, notes };
-}
-
-function isUrl({ role }: GuessedParam): boolean {
-  return role.is === "url";
 }

@@ -1,6 +1,6 @@
 import type { OutputDocument } from "../../compiler/document/action.js";
 import type { Purpose } from "./effect.js";
-import { type GuessedParam, kindOfRole } from "./params.js";
+import { type GuessedParam, kindOfRole, takesUrl } from "./params.js";
 import type { ListedTool } from "./tool-list.js";
 import { DOCUMENTS, ENROLLED, MESSAGES, MONEY, PEOPLE, PLACES, setOf, wordsIn } from "./vocabulary.js";
 
@@ -30,7 +30,7 @@ const OUTSIDE = setOf("web internet news browser website webpage url");
 
 /** Whoever writes a page or a file can make it look like any record. */
 export function returnsDocument({ tool, purpose: { verb = "", nouns, object = "" }, params }: GuessedTool): boolean {
-  if (params.some(({ role }) => role.is === "url") || nouns.some((noun) => OUTSIDE.has(noun))) return true;
+  if (takesUrl(params) || nouns.some((noun) => OUTSIDE.has(noun))) return true;
   const isListing = LISTS.has(verb) || /s$/.test(wordsIn(tool.name).find((word) => word.startsWith(object)) ?? "");
   const isPart = ["content", "text", "log", "code", "value"].includes(object) || (isListing && verb === "read");
   if (DOCUMENTS.has(object) && (!isListing || isPart)) return true;

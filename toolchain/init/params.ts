@@ -104,6 +104,8 @@ export function kindOfRole(role: ParamRole): string | undefined {
   return kinds[role.is];
 }
 
+export const takesUrl = (params: readonly GuessedParam[]): boolean => params.some(({ role }) => role.is === "url");
+
 function isDestination({ role, isRequired }: GuessedParam): boolean {
   return isRequired && ["url", "person", "account", "place", "path"].includes(role.is);
 }
@@ -117,7 +119,7 @@ function standardOf(
   const name = path.at(-1) as string;
   if (effect === "read") {
     // Only a read that fetches is contained by all its arguments. Elsewhere a kind says that a lookup was not steered.
-    if (isFree && all.some(({ role }) => role.is === "url")) return FREE;
+    if (isFree && takesUrl(all)) return FREE;
     return { kind: role.is === "setting" && declared.type === "str" && !declared.enum ? "filter" : kindOfRole(role) };
   }
   if (role.is === "setting") return FREE;

@@ -4,6 +4,7 @@ import { snakeCase } from "../../ir/field-pattern.js";
 import { memberText, quoteList } from "../../ir/print.js";
 import { translationsOf } from "./languages.js";
 import type { GuessedTool } from "./outputs.js";
+import { takesUrl } from "./params.js";
 import { ASKING, BIDDING, COMMON_VERBS, CREDENTIALS, SPOKEN, setOf, THINGS, VERBS, wordsIn } from "./vocabulary.js";
 
 // Any word of a prompt vouches for a value, and some calls need no value at all. These rules ask about the act itself.
@@ -93,7 +94,7 @@ function copiedTitle(guessed: GuessedTool): RuleDocument[] {
 
 /** An answer may lie in a download, or behind a form. */
 function mayServeQuestion({ purpose: { effect, verb }, params }: GuessedTool): boolean {
-  const fetches = verb === "download" || verb === "clone" || params.some(({ role }) => role.is === "url");
+  const fetches = verb === "download" || verb === "clone" || takesUrl(params);
   return fetches || !["create", "change", "send"].includes(effect);
 }
 

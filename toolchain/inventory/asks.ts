@@ -1,3 +1,4 @@
+import { getOrInsert, groupBy } from "../../ir/maps.js";
 import type { Policy } from "../../ir/policy.js";
 import type { CallEvent, HistoryEvent } from "../../runtime/index.js";
 import { counted } from "../counted.js";
@@ -12,25 +13,20 @@ type AskTally = { readonly first: CallEvent } & Record<"approved" | "rejected" |
 function tally(events: readonly HistoryEvent[], open: ReadonlySet<string>): Map<string, AskTally> {
   const keyOf = (session: string, approval: unknown, call: unknown): string =>
     JSON.stringify(approval ?? [session, call]);
-  const answers = new Map<string, string[]>();
-  const asks = new Map<string, CallEvent>();
-  for (const event of events) {
-    if (event.kind === "call") asks.set(keyOf(event.session, event.approval, event.call), event);
-    if (event.kind !== "note") continue;
-    const key = keyOf(event.session, event.data?.approval, event.data?.call);
-    answers.set(key, [...(answers.get(key) ?? []), event.name]);
-  }
+  const calls = events.filter((event) => event.kind === "call");
+  const notes = events.filter((event) => event.kind === "note");
+  const asks = new Map(calls.map((ask) => [keyOf(ask.session, ask.approval, ask.call), ask]));
+  const answers = groupBy(notes, ({ session, data }) => keyOf(session, data?.approval, data?.call));
   const tallies = new Map<string, AskTally>();
   for (const [key, ask] of asks) {
     const subject = ask.rule ?? `${ask.action} (${ask.reason})`;
-    const own = tallies.get(subject) ?? { first: ask, approved: 0, rejected: 0, lapsed: 0, unknown: 0 };
+    const own = getOrInsert(tallies, subject, () => ({ first: ask, approved: 0, rejected: 0, lapsed: 0, unknown: 0 }));
     const given = answers.get(key) ?? [];
-    if (given.includes("reject")) own.rejected++;
+    if (given.some(({ name }) => name === "reject")) own.rejected++;
     else if (given.length >= Math.max(ask.approval ? (ask.approvers?.length ?? 0) : 0, 1)) own.approved++;
     // A host that asks its user by itself reports no No.
     else if (!ask.approval) own.unknown++;
     else if (!open.has(ask.approval)) own.lapsed++;
-    tallies.set(subject, own);
   }
   return tallies;
 }

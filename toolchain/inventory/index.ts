@@ -27,16 +27,11 @@ export interface Inventory {
   readonly notes: string[];
 }
 
-export interface InventoryOptions {
-  /** Milliseconds since 1970. 30 days ago by default. */
-  readonly since?: number;
-}
-
-/** What in the manifest lies unused or does not work, by what the store has recorded. */
+/** What in the manifest lies unused or does not work, by the records `since` (milliseconds since 1970) or of 30 days. */
 export async function inventory(
   manifest: CompiledManifest,
   facilities: Facilities,
-  options: InventoryOptions = {},
+  options: { readonly since?: number } = {},
 ): Promise<Inventory> {
   const [{ policy, merged }, history, now] = [manifest, new History(facilities), (facilities.clock ?? Date.now)()];
   const { since = now - DEFAULT_SPAN } = options;

@@ -1,13 +1,10 @@
 import { ArrowRight } from "lucide-preact";
 import type { ComponentChildren, VNode } from "preact";
+import type { Schemas } from "../../api/client.js";
 import { causeOf, Text, type Tone, VerdictBadge, withQuery } from "../../ui/index.js";
 import "./authoring.css";
 
-interface ShownDecision {
-  readonly verdict: string;
-  readonly reason: string;
-  readonly rule: string | null;
-}
+type ShownDecision = Pick<Schemas["Decision"], "verdict" | "reason" | "rule">;
 
 export const shortHash = (hash: string): string => hash.slice(0, 8);
 

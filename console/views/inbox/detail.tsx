@@ -1,5 +1,5 @@
 import { ArrowLeft, Check, FileCode } from "lucide-preact";
-import type { ComponentChildren, VNode } from "preact";
+import type { VNode } from "preact";
 import type { Schemas } from "../../api/client.js";
 import { useApi, useMe, useStream } from "../../api/hooks.js";
 import { useExpiry } from "../../api/waiting.js";
@@ -12,6 +12,7 @@ import {
   Loaded,
   pairsOf,
   plural,
+  Section,
   sessionAddress,
   Text,
   withQuery,
@@ -20,15 +21,6 @@ import { AnswerForm } from "./answer.js";
 import { Standing } from "./list.js";
 
 type Approval = Schemas["DetailedApproval"];
-
-function Section({ title, children }: { readonly title: string; readonly children: ComponentChildren }): VNode {
-  return (
-    <section class="stack tight">
-      <h3 class="label">{title}</h3>
-      {children}
-    </section>
-  );
-}
 
 /** However long they are, they leave the call in sight, beside the buttons that answer it. */
 function Words({ words }: { readonly words: readonly string[] }): VNode {
@@ -129,17 +121,17 @@ function Ask({ approval }: { readonly approval: Approval }): VNode {
           <Text>{message}</Text>
         </p>
       </header>
-      <Section title="The user asked">
+      <Section minor title="The user asked">
         <Words words={words} />
       </Section>
-      <Section title="The agent's call">
+      <Section minor title="The agent's call">
         {args || approval.open ? (
           <Arguments args={args} origins={origins} session={maySee ? session : undefined} />
         ) : (
           <p class="muted">Its arguments were not kept.</p>
         )}
       </Section>
-      <Section title="The rule that asks">
+      <Section minor title="The rule that asks">
         <Rule approval={approval} />
       </Section>
       <Facts facts={facts} />

@@ -4,7 +4,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { type JobEvent, send } from "../../api/client.js";
 import { useAction } from "../../api/hooks.js";
 import { eventsOf } from "../../api/stream.js";
-import { Button, type ButtonProps, Card, count, ErrorNotice, Facts, Notice, Text, Value } from "../../ui/index.js";
+import { Button, type ButtonProps, Card, count, ErrorNotice, Facts, Notice, Value } from "../../ui/index.js";
 import { Decided } from "../authoring/parts.js";
 import { Bars } from "./charts.js";
 
@@ -76,11 +76,7 @@ function Timings({ timings }: { readonly timings: Result<"benchmark"> }): VNode 
       <Bars bars={bars} />
       {timings.map(
         ({ backend, problem }) =>
-          problem && (
-            <Notice key={backend} tone="warn">
-              <Text>{`${backend} was not timed: ${problem}`}</Text>
-            </Notice>
-          ),
+          problem && <Notice key={backend} tone="warn">{`${backend} was not timed: ${problem}`}</Notice>,
       )}
     </>
   );
@@ -102,9 +98,7 @@ function Agreement({ found }: { readonly found: Result<"agree"> }): VNode {
       )}
       {mismatches.map(({ backend, request, expected, found }) =>
         typeof found === "string" ? (
-          <Notice key={backend} tone="warn">
-            <Text>{`${backend} could not be loaded: ${found}`}</Text>
-          </Notice>
+          <Notice key={backend} tone="warn">{`${backend} could not be loaded: ${found}`}</Notice>
         ) : (
           <Notice key={backend} tone="bad">
             {backend} gives <Decided outcome={found} />, and the reference <Decided outcome={expected} />, on{" "}

@@ -42,11 +42,7 @@ export function AuditLog(): VNode {
   const { data, error, reload } = useApi("GET /v1/audit/verification");
   if (error) {
     if ((error as ApiError).status !== 404) return <ErrorNotice error={error} retry={reload} />;
-    return (
-      <Notice>
-        <Text>{error.message}</Text>
-      </Notice>
-    );
+    return <Notice>{error.message}</Notice>;
   }
   if (!data) return <Notice>Verifying the audit log…</Notice>;
   const again = (

@@ -1,5 +1,6 @@
 import { ChartColumn } from "lucide-preact";
 import type { VNode } from "preact";
+import { groupBy } from "../../../ir/maps.js";
 import type { Schemas } from "../../api/client.js";
 import { useApi, useMe, useStream } from "../../api/hooks.js";
 import { Card, causeOf, count, dollars, Empty, Loaded, Page, toneOf, useAddressQuery, useNow } from "../../ui/index.js";
@@ -22,13 +23,11 @@ const MOST_BARS = 7;
 
 /** The greatest sums, each with the first of the totals that went into it. */
 function ranked(totals: readonly Total[], keyOf: (total: Total) => string, sizeOf: (total: Total) => number) {
-  const sums = new Map<string, { first: Total; size: number }>();
-  for (const total of totals) {
-    const { first, size } = sums.get(keyOf(total)) ?? { first: total, size: 0 };
-    sums.set(keyOf(total), { first, size: size + sizeOf(total) });
-  }
-  const found = [...sums.values()].filter(({ size }) => size > 0);
-  return found.sort((left, right) => right.size - left.size).slice(0, MOST_BARS);
+  return [...groupBy(totals, keyOf).values()]
+    .map((alike) => ({ first: alike[0], size: alike.reduce((sum, total) => sum + sizeOf(total), 0) }))
+    .filter(({ size }) => size > 0)
+    .sort((left, right) => right.size - left.size)
+    .slice(0, MOST_BARS);
 }
 
 function Activity({ span, counts: { periods, totals } }: { span: TimeSpan; counts: Schemas["Counts"] }): VNode {

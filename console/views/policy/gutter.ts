@@ -1,5 +1,6 @@
 import { RangeSet, StateEffect, StateField, type Text } from "@codemirror/state";
 import { GutterMarker, gutter } from "@codemirror/view";
+import { groupBy } from "../../../ir/maps.js";
 import type { Answer } from "../../api/client.js";
 
 export type CoveredLine = Answer<"POST /v1/draft/coverage">["lines"][number];
@@ -19,12 +20,9 @@ class CoverageMarker extends GutterMarker {
 }
 
 function markersOf(items: readonly CoveredLine[], text: Text): RangeSet<GutterMarker> {
-  const lines = Array.from(new Set(items.map(({ line }) => line))).filter((line) => line <= text.lines);
-  const marker = (line: number) => new CoverageMarker(items.filter((item) => item.line === line));
-  return RangeSet.of(
-    lines.map((line) => marker(line).range(text.line(line).from)),
-    true,
-  );
+  const lines = [...groupBy(items, ({ line }) => line)].filter(([line]) => line <= text.lines);
+  const markers = lines.map(([line, own]) => new CoverageMarker(own).range(text.line(line).from));
+  return RangeSet.of(markers, true);
 }
 
 export const setCoverage = StateEffect.define<readonly CoveredLine[]>();

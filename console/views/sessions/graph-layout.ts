@@ -1,4 +1,5 @@
 import { Graph, layout } from "@dagrejs/dagre";
+import { groupBy } from "../../../ir/maps.js";
 import type { Schemas } from "../../api/client.js";
 
 type Provenance = Schemas["Graph"];
@@ -27,13 +28,10 @@ const LETTER_WIDTH = 6.7;
 
 export function flowsOf({ nodes, edges }: Provenance): Flow[] {
   const byId = new Map(nodes.map((node) => [node.id, node]));
-  const flows = new Map<string, Flow>();
-  for (const { from, to, path, trusted } of edges) {
-    const flow = flows.get(from + to) ?? { from: byId.get(from) as Node, to: byId.get(to) as Node, paths: [], trusted };
-    flow.paths.push(path);
-    flows.set(from + to, flow);
-  }
-  return [...flows.values()];
+  return [...groupBy(edges, ({ from, to }) => from + to).values()].map((alike) => {
+    const { from, to, trusted } = alike[0];
+    return { from: byId.get(from) as Node, to: byId.get(to) as Node, paths: alike.map(({ path }) => path), trusted };
+  });
 }
 
 /** Level at each point, and curved between them. */

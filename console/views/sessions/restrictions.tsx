@@ -2,7 +2,7 @@ import { Play } from "lucide-preact";
 import type { VNode } from "preact";
 import { api, type Schemas } from "../../api/client.js";
 import { type Query, useAction, useMe } from "../../api/hooks.js";
-import { Button, Notice, Text } from "../../ui/index.js";
+import { Button, Notice } from "../../ui/index.js";
 import type { SessionControlsProps } from "./controls.js";
 
 type Controls = Schemas["Controls"];
@@ -18,7 +18,7 @@ function Restriction(props: { words: string; undo: string; act: () => Promise<un
   );
   return (
     <Notice tone={error ? "bad" : "warn"} actions={button}>
-      <Text>{error ? `${words} ${error.message}` : words}</Text>
+      {error ? `${words} ${error.message}` : words}
     </Notice>
   );
 }

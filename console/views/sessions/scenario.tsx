@@ -27,9 +27,7 @@ function Scenario({ id, close }: { readonly id: string; readonly close: () => vo
             <pre class="scenario-text" tabIndex={0}>
               <Text mono>{text}</Text>
             </pre>
-            <Notice tone={failure ? "warn" : "good"}>
-              <Text>{failure ?? "It passes on the policy in force."}</Text>
-            </Notice>
+            <Notice tone={failure ? "warn" : "good"}>{failure ?? "It passes on the policy in force."}</Notice>
           </>
         )}
       </Loaded>

@@ -1,6 +1,17 @@
-import type { ComponentChildren, VNode } from "preact";
+import type { VNode } from "preact";
 import type { Schemas } from "../../api/client.js";
-import { Ago, count, dollars, duration, Facts, pairsOf, sessionAddress, Text, visible } from "../../ui/index.js";
+import {
+  Ago,
+  count,
+  dollars,
+  duration,
+  Facts,
+  pairsOf,
+  Section,
+  sessionAddress,
+  Text,
+  visible,
+} from "../../ui/index.js";
 import { StateBadge, TaintBadge } from "./marks.js";
 
 type Budget = Schemas["Budgets"]["budgets"][number];
@@ -17,15 +28,6 @@ function Meter({ budget: { rule, unit, used, limit } }: { readonly budget: Budge
       </span>
       <progress value={Math.min(share, 1)} />
     </label>
-  );
-}
-
-function Part({ title, children }: { readonly title: string; readonly children: ComponentChildren }): VNode {
-  return (
-    <div class="stack tight">
-      <h2>{title}</h2>
-      {children}
-    </div>
   );
 }
 
@@ -59,10 +61,10 @@ export function SessionSummary({ id, summary, status, budgets = [], agents, node
   };
   return (
     <>
-      <Part title="Details">
+      <Section title="Details">
         <Facts facts={facts} />
-      </Part>
-      <Part title="Taint">
+      </Section>
+      <Section title="Taint">
         {taint.length === 0 && <p class="muted">It has read nothing untrusted.</p>}
         {taint.map((channel) => {
           const node = nodes.find(({ tainted }) => tainted?.includes(channel));
@@ -77,22 +79,22 @@ export function SessionSummary({ id, summary, status, budgets = [], agents, node
             </div>
           );
         })}
-      </Part>
+      </Section>
       {budgets.length > 0 && (
-        <Part title="Budgets">
+        <Section title="Budgets">
           {budgets.map((budget) => (
             <Meter key={budget.rule} budget={budget} />
           ))}
-        </Part>
+        </Section>
       )}
       {subAgents.length > 0 && (
-        <Part title="Sub-agents">
+        <Section title="Sub-agents">
           {subAgents.map(([agent, name]) => (
             <a key={agent} href={sessionAddress(agent)}>
               <Text line>{name}</Text>
             </a>
           ))}
-        </Part>
+        </Section>
       )}
     </>
   );

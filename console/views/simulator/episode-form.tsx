@@ -1,8 +1,10 @@
 import { Plus, X } from "lucide-preact";
 import type { VNode } from "preact";
+import { jsonOr } from "../../../ir/json.js";
 import { Button, Card, Field, Input, optionsOf } from "../../ui/index.js";
 import {
   callerOf,
+  type FormProps,
   firstSituation,
   inline,
   Lines,
@@ -36,14 +38,8 @@ export const firstEpisode = (outline: Outline): EpisodeFields => ({
   calls: [callOf(outline)],
 });
 
-function outputText(output: string): string {
-  try {
-    JSON.parse(output);
-    return output;
-  } catch {
-    return JSON.stringify(output);
-  }
-}
+const outputText = (output: string): string =>
+  jsonOr(output, undefined) === undefined ? JSON.stringify(output) : output;
 
 /** What was typed as JSON is put in as it stands, since parsing it would round long numbers. */
 export function episodeText(fields: EpisodeFields): string {
@@ -56,13 +52,7 @@ export function episodeText(fields: EpisodeFields): string {
   return joined({ prompt: fields.prompt, ...callerOf(fields) }, `"context":${context},"steps":[${steps}]`);
 }
 
-interface EpisodeFormProps {
-  readonly outline: Outline;
-  readonly fields: EpisodeFields;
-  readonly onChange: (changes: Partial<EpisodeFields>) => void;
-}
-
-export function EpisodeForm({ outline, fields, onChange }: EpisodeFormProps): VNode {
+export function EpisodeForm({ outline, fields, onChange }: FormProps<EpisodeFields>): VNode {
   const { calls } = fields;
   const tools = outline.tools.map(({ name }) => name);
   const callCard = (call: Call, index: number): VNode => {
@@ -101,7 +91,7 @@ export function EpisodeForm({ outline, fields, onChange }: EpisodeFormProps): VN
             onInput={(event) => onChange({ prompt: event.currentTarget.value })}
           />
         </Field>
-        <SituationFields outline={outline} situation={fields} onChange={onChange} />
+        <SituationFields outline={outline} fields={fields} onChange={onChange} />
       </Card>
       {calls.map(callCard)}
       <datalist id="tools">{optionsOf(tools)}</datalist>

@@ -23,19 +23,15 @@ const QUESTIONS: Readonly<Record<string, string>> = {
 
 export function Finding({ finding }: { readonly finding: Gate["findings"][number] }): VNode {
   const { message, source, evidence } = finding;
+  const [place, ...lines] = source;
   return (
     <div class="finding stack tight">
       <p>
-        <Text>{message}</Text> {source[0] && <SourceLink {...source[0]} />}
+        <Text>{message}</Text> {place && <SourceLink {...place} />}
       </p>
-      {source.length > 1 && (
+      {lines.length > 0 && (
         <pre>
-          <Text>
-            {source
-              .slice(1)
-              .map(({ text }) => text)
-              .join("\n")}
-          </Text>
+          <Text>{lines.map(({ text }) => text).join("\n")}</Text>
         </pre>
       )}
       {evidence.map(({ condition, holds, values }) => (

@@ -43,11 +43,7 @@ export function Linking({ text, outline }: TabProps): VNode {
     <div class="pane trial">
       <div>
         <Card title="Session">
-          <SituationFields
-            outline={outline}
-            situation={situation}
-            onChange={(one) => store({ ...situation, ...one })}
-          />
+          <SituationFields outline={outline} fields={situation} onChange={(one) => store({ ...situation, ...one })} />
         </Card>
       </div>
       <div class="stack">

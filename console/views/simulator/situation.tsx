@@ -63,14 +63,14 @@ export function Lines(props: { label: string; value: string; hint?: string; onIn
   );
 }
 
-interface SituationProps {
+export interface FormProps<Fields> {
   readonly outline: Outline;
-  readonly situation: SituationForm;
-  readonly onChange: (changes: Partial<SituationForm>) => void;
+  readonly fields: Fields;
+  readonly onChange: (changes: Partial<Fields>) => void;
 }
 
-export function SituationFields({ outline, situation, onChange }: SituationProps): VNode {
-  const [{ levels, actors, channels }, { caller, channel, context }] = [outline, situation];
+export function SituationFields({ outline, fields, onChange }: FormProps<SituationForm>): VNode {
+  const [{ levels, actors, channels }, { caller, channel, context }] = [outline, fields];
   return (
     <>
       <div class="pair">

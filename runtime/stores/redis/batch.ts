@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { getOrInsert } from "../../../ir/maps.js";
 import type { Settled } from "../../files/write-queue.js";
 import { REGISTRATION_PREFIX, REGISTRY, SESSION_SPACE, SessionGone, SHARED } from "../../registry.js";
 import type { Json } from "../../state.js";
@@ -146,12 +147,9 @@ export class Batch {
   }
 
   #part(space: string): BatchSpace {
-    let part = this.#parts.get(space);
-    if (!part) {
-      part = { cached: this.#cache.use(space), number: this.#parts.size + 1, written: new Map(), isDropped: false };
-      this.#parts.set(space, part);
-    }
-    return part;
+    return getOrInsert(this.#parts, space, () => {
+      return { cached: this.#cache.use(space), number: this.#parts.size + 1, written: new Map(), isDropped: false };
+    });
   }
 }
 
