@@ -87,10 +87,6 @@ function answer(verb: "approve" | "reject"): (id: string, options: Options) => P
     });
 }
 
-function enroll(name: string, options: StateOptions & { readonly role: string[] }): Promise<void> {
-  return atDesk(options, (approvals) => approvals.enroll(name, options.role), true);
-}
-
 function revoke(name: string, options: Options): Promise<void> {
   return atDesk(options, (approvals) => approvals.revoke(name).then(() => `Revoked ${printable(name)}.`));
 }
@@ -109,5 +105,5 @@ subcommand("approve <id>", "Agree to a call, which then passes once.", APPROVING
 subcommand("reject <id>", "Refuse a call.", REJECTING).action(answer("reject"));
 subcommand("enroll <name>", "Print a new credential for a person, to hand to them alone.")
   .requiredOption("--role <roles...>", "the roles for which they may approve")
-  .action(enroll);
+  .action((name, options) => atDesk(options, (approvals) => approvals.enroll(name, options.role), true));
 subcommand("revoke <name>", "Withdraw a person's credential.").action(revoke);

@@ -28,11 +28,9 @@ const OPTIONS = [
 ];
 type Options = ValuesOf<typeof OPTIONS>;
 
-interface Report {
-  readonly figures: object;
-  readonly text: string;
-  readonly title: string;
-  readonly bars: readonly Bar[];
+function report({ json, svg }: Options, figures: object, text: string, title: string, bars: readonly Bar[]): void {
+  console.log(json ? JSON.stringify(figures, null, 2) : text);
+  if (svg !== undefined) writeFileSync(svg, chart(title, bars));
 }
 
 function backendNames(text: string): readonly BackendName[] {
@@ -51,14 +49,16 @@ async function readRequests(file: string): Promise<unknown[]> {
 
 // The compiler and the peers are imported late, so that they are not there when a cold start is timed.
 
-async function comparison({ backend, tools = [24, 1000], requests, rounds }: Options): Promise<Report> {
+async function comparison(options: Options): Promise<void> {
+  const { backend, tools = [24, 1000], requests, rounds } = options;
   if (requests !== undefined) throw new Error("--requests needs a manifest");
   const { compareWithPeers } = await import("../../bench/compare.js");
   const figures = await compareWithPeers({ backends: backend, sizes: tools, rounds });
-  return { figures, text: comparisonText(figures), title: "Time for one decision", bars: comparisonBars(figures) };
+  report(options, figures, comparisonText(figures), "Time for one decision", comparisonBars(figures));
 }
 
-async function profile(manifest: string, { backend, tools, requests: file, rounds }: Options): Promise<Report> {
+async function profile(manifest: string, options: Options): Promise<void> {
+  const { backend, tools, requests: file, rounds } = options;
   if (tools !== undefined) throw new Error("--tools is for the comparison with peers, which takes no manifest");
   const { readPolicy } = await import("../manifest.js");
   const { profilePolicy } = await import("../../bench/profile.js");
@@ -70,14 +70,11 @@ async function profile(manifest: string, { backend, tools, requests: file, round
     rounds,
     coldStart: (start) => coldStart([process.argv[1] as string, "bench", "cold-start"], start),
   });
-  return { figures, text: profileText(figures), title: policy.name, bars: profileBars(figures) };
+  report(options, figures, profileText(figures), policy.name, profileBars(figures));
 }
 
-async function run(manifest: string | undefined, options: Options): Promise<void> {
-  const measuring = manifest === undefined ? comparison(options) : profile(manifest, options);
-  const { figures, text, title, bars } = await measuring.catch(findingIf(Disagreement));
-  console.log(options.json ? JSON.stringify(figures, null, 2) : text);
-  if (options.svg !== undefined) writeFileSync(options.svg, chart(title, bars));
+function run(manifest: string | undefined, options: Options): Promise<void> {
+  return (manifest === undefined ? comparison(options) : profile(manifest, options)).catch(findingIf(Disagreement));
 }
 
 export const command = defineCommand("bench", OPTIONS)

@@ -25,12 +25,6 @@ import { protectionFacts } from "../protection/index.js";
 import { sourcesOf } from "../protection/manifest.js";
 import type { Installation } from "../protection/own-files.js";
 
-/** What this machine says about the call that is being decided. */
-interface LocalFacts {
-  readonly readShell: (line: string) => ShellRecord;
-  readonly protection: Dict;
-}
-
 /** Where a call is made, and where the hook that judges it keeps its files. */
 type CallPlace = Omit<Installation, "program"> & { readonly cwd: string; readonly home: string };
 
@@ -39,11 +33,13 @@ export class HookPolicy implements Engine {
   readonly policy: Policy;
   /** Without it, the manifest has declared the agent's tools itself, and judges each call as it was sent. */
   readonly hasShell: boolean;
+  /** `context.ahc` for the call that was last prepared. */
+  protection!: Dict;
   readonly #sources: ReadonlyMap<string, Buffer>;
   readonly #links: LinkedFolders;
   readonly #program = packageFolder();
   #engine!: Engine;
-  #local!: LocalFacts;
+  #readShell!: (line: string) => ShellRecord;
 
   private constructor(manifest: string, text = decodeUtf8(readFileSync(manifest), manifest)) {
     this.#sources = new Map(sourcesOf(manifest, text).map((source) => [source.name, Buffer.from(source.text)]));
@@ -56,7 +52,7 @@ export class HookPolicy implements Engine {
   static async load(manifest: string, text?: string): Promise<HookPolicy> {
     const loaded = new HookPolicy(manifest, text);
     if (text === undefined && !loaded.isCurrent()) throw new Error(`${manifest} changed while it was being compiled`);
-    const parseShell = (line: string): ShellRecord => loaded.#local.readShell(line);
+    const parseShell = (line: string): ShellRecord => loaded.#readShell(line);
     loaded.#engine = await loadProgram(generateProgram(loaded.policy), { parseShell });
     return loaded;
   }
@@ -64,11 +60,6 @@ export class HookPolicy implements Engine {
   /** The manifest and what it includes. */
   get files(): string[] {
     return [...this.#sources.keys()];
-  }
-
-  /** `context.ahc` for the call that was last prepared. */
-  get protection(): Dict {
-    return this.#local.protection;
   }
 
   /** By content, since an edit may keep a file's size and its time. */
@@ -87,7 +78,8 @@ export class HookPolicy implements Engine {
     const manifests = [...own.manifests.filter((file) => !this.#sources.has(file)), ...this.files];
     const host = { name: "hook", policy: this.policy, program: this.#program, ...own, manifests } as const;
     const args = resolvePaths(this.policy, tool, given, folders.argument);
-    this.#local = { readShell, protection: protectionFacts(host, given, folders, readShell) };
+    this.protection = protectionFacts(host, given, folders, readShell);
+    this.#readShell = readShell;
     const call = this.#links.respell({ tool, args, context }, folders);
     noteCopy(call.args, given);
     // `link/../file` names one file to the system and another to some tools, so both must pass.

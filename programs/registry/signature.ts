@@ -1,4 +1,5 @@
 import { createPrivateKey, createPublicKey, type KeyObject, sign, verify } from "node:crypto";
+import { attempt } from "../../runtime/attempt.js";
 import { sha256 } from "../../runtime/digest.js";
 import { readSecret } from "../../runtime/key.js";
 import { digestOf, type ProgramAcceptance, type RegisteredProgram } from "./entry.js";
@@ -32,13 +33,10 @@ export function signed(entry: RegisteredProgram, terms: Terms): ProgramAcceptanc
 
 /** Whether the key that the acceptance names has signed this very program. */
 export function isIntact(entry: RegisteredProgram, acceptance: ProgramAcceptance): boolean {
-  try {
-    const jwk = { kty: "OKP", crv: "Ed25519", x: acceptance.key.slice(PREFIX.length) };
-    const signature = Buffer.from(acceptance.signature, "base64url");
-    // A revocation names the signature, so that must have only one spelling.
-    if (signature.toString("base64url") !== acceptance.signature) return false;
-    return verify(null, Buffer.from(statementOf(entry, acceptance)), { key: jwk, format: "jwk" }, signature);
-  } catch {
-    return false;
-  }
+  const jwk = { kty: "OKP", crv: "Ed25519", x: acceptance.key.slice(PREFIX.length) };
+  const signature = Buffer.from(acceptance.signature, "base64url");
+  // A revocation names the signature, so that must have only one spelling.
+  if (signature.toString("base64url") !== acceptance.signature) return false;
+  const statement = Buffer.from(statementOf(entry, acceptance));
+  return attempt(() => verify(null, statement, { key: jwk, format: "jwk" }, signature)) ?? false;
 }
