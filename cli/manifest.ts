@@ -5,8 +5,8 @@ import { isSelfProtection } from "../compiler/read/includes.js";
 import type { Policy } from "../ir/policy.js";
 import { decodeUtf8 } from "../ir/utf8.js";
 import { explaining } from "../runtime/attempt.js";
-import { counted } from "../toolchain/counted.js";
 import { CompiledManifest } from "../toolchain/manifest.js";
+import { counted } from "../toolchain/wording.js";
 import { FindingError } from "./failure.js";
 import { printDiagnostics } from "./print.js";
 

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { ServerTarget } from "../integrations/mcp/connect.js";
 import { MCP_PACKAGES } from "../integrations/mcp/packages.js";
+import { inTime } from "../runtime/in-time.js";
 import { loadOptional } from "../runtime/optional.js";
 import { type ListedTool, toToolList } from "../toolchain/init/tool-list.js";
 import { warn } from "./print.js";
@@ -34,11 +35,8 @@ export async function listServerTools(target: ServerTarget, seconds: number): Pr
     }
   }
 
-  const timeout = new Promise<never>((_, reject) => {
-    setTimeout(reject, seconds * 1000, new Error(`it took more than ${seconds} s, which --timeout raises`)).unref();
-  });
   try {
-    return await Promise.race([list(), timeout]);
+    return await inTime(list(), seconds * 1000, `it took more than ${seconds} s, which --timeout raises`);
   } catch (error) {
     throw new Error(
       `cannot list the tools of ${"url" in target ? target.url.host : target.command[0]}: ${(error as Error).message}`,

@@ -11,6 +11,11 @@ export function clip(text: string, length = MAX_SHOWN, mark = "..."): string {
   return text.length > length ? text.slice(0, length).toWellFormed() + mark : text;
 }
 
+/** The number with its noun, as in `1 call` and `2 calls`. */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
 /** A condition that was written over several lines, on one. */
 export function oneLine(text: string): string {
   return text.trim().replace(/[ \t]*\n\s*/g, " ");

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { auditLog } from "../../runtime/audit/log.js";
 import { verifyAuditLog } from "../../runtime/audit/verify.js";
 import { locateState } from "../../runtime/location.js";
-import { counted } from "../../toolchain/counted.js";
+import { counted } from "../../toolchain/wording.js";
 import { defineCommand, option, type ValuesOf, withOptions } from "../command.js";
 import { FindingError } from "../failure.js";
 import { AS_JSON, wholeNumber } from "../options.js";

@@ -4,9 +4,9 @@ import { estimatePlan, type PlanEstimate } from "../../toolchain/cost/estimate-p
 import { readPlan } from "../../toolchain/cost/plan.js";
 import type { Costs } from "../../toolchain/cost/pricing.js";
 import { type Profiles, readProfiles } from "../../toolchain/cost/profiles.js";
-import { counted } from "../../toolchain/counted.js";
 import { filesIn } from "../../toolchain/inputs/index.js";
 import { printable, renderTable } from "../../toolchain/table.js";
+import { counted } from "../../toolchain/wording.js";
 import { defineCommand, option, type ValuesOf } from "../command.js";
 import { readingOptions } from "../episodes.js";
 import { EXIT_FINDING, FindingError } from "../failure.js";

@@ -1,11 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { InvalidArgumentError } from "commander";
-import { counted } from "../../toolchain/counted.js";
 import { coveragePage } from "../../toolchain/coverage/html.js";
 import { coverage as measureCoverage } from "../../toolchain/coverage/index.js";
 import { itemsOf } from "../../toolchain/coverage/items.js";
 import type { Coverage } from "../../toolchain/coverage/report.js";
 import { printable, renderTable } from "../../toolchain/table.js";
+import { counted } from "../../toolchain/wording.js";
 import { defineCommand, option, type ValuesOf } from "../command.js";
 import { episodesIn, reportBadEpisode } from "../episodes.js";
 import { FindingError } from "../failure.js";

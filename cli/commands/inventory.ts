@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from "commander";
-import { counted } from "../../toolchain/counted.js";
 import { FINDING_KINDS, type Inventory, inventory } from "../../toolchain/inventory/index.js";
+import { counted } from "../../toolchain/wording.js";
 import { defineCommand, option, type ValuesOf } from "../command.js";
 import { EXIT_FINDING } from "../failure.js";
 import { type HistoryOptions, parseSince, withHistoryStore } from "../history.js";

@@ -4,8 +4,8 @@ import { logEvent } from "../../runtime/facilities.js";
 import { type Block, SessionControl } from "../../runtime/index.js";
 import { storeIn } from "../../runtime/location.js";
 import { recoverStore } from "../../runtime/recovery.js";
-import { counted } from "../../toolchain/counted.js";
 import { printable, renderTable } from "../../toolchain/table.js";
+import { counted } from "../../toolchain/wording.js";
 import { defineCommand } from "../command.js";
 import { locateExisting, operate, type StateOptions, withStateOptions } from "../state.js";
 

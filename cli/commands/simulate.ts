@@ -1,9 +1,9 @@
 import { setFlagsFromString } from "node:v8";
 import { getOrInsert } from "../../ir/maps.js";
-import { counted } from "../../toolchain/counted.js";
 import type { Episode } from "../../toolchain/inputs/index.js";
 import { type HostedPolicy, type StepDecision, simulate } from "../../toolchain/simulate.js";
 import { printable, renderTable } from "../../toolchain/table.js";
+import { counted } from "../../toolchain/wording.js";
 import { defineCommand, option, type ValuesOf } from "../command.js";
 import { episodesIn, reportBadEpisode } from "../episodes.js";
 import { type HistoryOptions, withHistoryOptions } from "../history.js";

@@ -1,7 +1,7 @@
 import { positionAt } from "../../compiler/diagnostics/position.js";
-import { counted } from "../../toolchain/counted.js";
 import { printable } from "../../toolchain/table.js";
 import { validate } from "../../toolchain/validate.js";
+import { counted } from "../../toolchain/wording.js";
 import { defineCommand, option, type ValuesOf } from "../command.js";
 import { EXIT_FINDING, EXIT_USAGE } from "../failure.js";
 import { readText } from "../manifest.js";

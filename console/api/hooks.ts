@@ -20,6 +20,14 @@ export function useStream<Name extends keyof StreamEvents>(
   useEffect(() => listen(name, (data) => latest.current(data)), [name]);
 }
 
+/** Calls `act` once `value` has not changed for so long. */
+export function useAfter(value: unknown, milliseconds: number, act: () => void): void {
+  useEffect(() => {
+    const timer = setTimeout(act, milliseconds);
+    return () => clearTimeout(timer);
+  }, [value]);
+}
+
 export interface Query<Data> {
   /** It stays while a reload is under way, and if that fails. */
   readonly data?: Data;

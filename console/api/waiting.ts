@@ -1,7 +1,6 @@
 import { createContext } from "preact";
-import { useEffect } from "preact/hooks";
 import { api, type Schemas } from "./client.js";
-import { type Query, useQuery, useStream } from "./hooks.js";
+import { type Query, useAfter, useQuery, useStream } from "./hooks.js";
 
 type Waiting = Query<readonly Schemas["Approval"][]>;
 
@@ -10,11 +9,8 @@ export const WaitingContext = createContext<Waiting>({ reload() {} });
 
 /** Loads again when the first of these asks expires, of which the stream says nothing. */
 export function useExpiry({ data, reload }: Query<unknown>, asks: Waiting["data"] = []): void {
-  useEffect(() => {
-    const seconds = Math.min(3600, ...asks.map(({ secondsLeft }) => secondsLeft));
-    const timer = setTimeout(reload, (seconds + 1) * 1000);
-    return () => clearTimeout(timer);
-  }, [data]);
+  const seconds = Math.min(3600, ...asks.map(({ secondsLeft }) => secondsLeft));
+  useAfter(data, (seconds + 1) * 1000, reload);
 }
 
 /** The calls that wait for an answer, oldest first. */

@@ -13,7 +13,7 @@ import {
   type ValueType,
 } from "../../compiler/condition/types.js";
 import { member } from "../../ir/data.js";
-import type { CompletionItem } from "./suggestion.js";
+import type { CompletionItem } from "./keys.js";
 
 const CHAIN = String.raw`[A-Za-z_]\w*(?:\.\w+)*`;
 const RECEIVER = new RegExp(String.raw`(${CHAIN})\.$`);

@@ -6,8 +6,7 @@ import { ignore } from "../../compiler/diagnostics/diagnostic.js";
 import type { Path } from "../../compiler/document/manifest.js";
 import { readManifest } from "../../compiler/read/index.js";
 import { completeCondition } from "./conditions.js";
-import { keysAt, valuesAt } from "./keys.js";
-import type { CompletionItem } from "./suggestion.js";
+import { type CompletionItem, keysAt, valuesAt } from "./keys.js";
 
 export interface Completion {
   /** Where the word begins that a suggestion replaces. */

@@ -2,7 +2,14 @@ import type * as z from "zod";
 import type { Path } from "../../compiler/document/manifest.js";
 import { manifestJsonSchema } from "../../compiler/json-schema.js";
 import { member } from "../../ir/data.js";
-import type { CompletionItem } from "./suggestion.js";
+
+export interface CompletionItem {
+  readonly label: string;
+  readonly kind: "key" | "value" | "variable" | "field" | "function";
+  /** A type or a usage. */
+  readonly detail?: string;
+  readonly description?: string;
+}
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
 

@@ -1,7 +1,7 @@
 import type { ManifestFile } from "../../compiler/read/includes.js";
-import { counted } from "../counted.js";
 import type { CompiledManifest } from "../manifest.js";
 import { escapeMarkup as escaped } from "../markup.js";
+import { counted } from "../wording.js";
 import { type CoverageLine, itemsOf } from "./items.js";
 import { type Coverage, percentOf, type Share } from "./report.js";
 import { STYLE } from "./style.js";

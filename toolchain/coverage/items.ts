@@ -1,5 +1,5 @@
 import type { Source } from "../../ir/policy.js";
-import { counted } from "../counted.js";
+import { counted } from "../wording.js";
 import {
   type ActionCoverage,
   type BudgetCoverage,

@@ -3,10 +3,10 @@ import { getOrInsert } from "../../ir/maps.js";
 import { definitionsOf, FOUNDATIONS, type Guard, type Policy } from "../../ir/policy.js";
 import { type Decimal, decimalToText, plus } from "../../runtime/decimal.js";
 import type { Check, LoadedPolicy } from "../../runtime/index.js";
-import { counted } from "../counted.js";
 import type { Episode } from "../inputs/index.js";
 import type { CompiledManifest } from "../manifest.js";
 import { createSimulator, type Simulator } from "../simulate.js";
+import { counted } from "../wording.js";
 import { BudgetMeter } from "./budgets.js";
 import {
   type ActionCoverage,

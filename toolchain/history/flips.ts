@@ -1,10 +1,9 @@
 import type { Dict } from "../../ir/data.js";
 import { VERDICTS } from "../../ir/decision.js";
-import { counted } from "../counted.js";
 import type { Episode } from "../inputs/index.js";
 import type { CompiledManifest } from "../manifest.js";
 import { createSimulator, type PlayedStep } from "../simulate.js";
-import { clip, decisionText, type Ruling } from "../wording.js";
+import { clip, counted, decisionText, type Ruling } from "../wording.js";
 
 const MOST_LISTED = 1000;
 const MOST_PRINTED = 50;

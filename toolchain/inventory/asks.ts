@@ -1,7 +1,7 @@
 import { getOrInsert, groupBy } from "../../ir/maps.js";
 import type { Policy } from "../../ir/policy.js";
 import type { CallEvent, HistoryEvent } from "../../runtime/index.js";
-import { counted } from "../counted.js";
+import { counted } from "../wording.js";
 import type { InventoryFinding } from "./finding.js";
 
 /** So many answers of one kind are a habit. */

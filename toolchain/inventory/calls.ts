@@ -1,7 +1,7 @@
 import { didYouMean } from "../../compiler/diagnostics/suggest.js";
 import type { Policy } from "../../ir/policy.js";
 import type { CallEvent, Total } from "../../runtime/index.js";
-import { counted } from "../counted.js";
+import { counted } from "../wording.js";
 import type { InventoryFinding } from "./finding.js";
 
 /** So many missing results are not all still on their way. */

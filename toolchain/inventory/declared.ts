@@ -2,8 +2,8 @@ import { parseMoment } from "../../compiler/check/time.js";
 import { quote } from "../../ir/print.js";
 import { USER_ROLE } from "../../runtime/approvals/roles.js";
 import type { Approver } from "../../runtime/index.js";
-import { counted } from "../counted.js";
 import type { CompiledManifest } from "../manifest.js";
+import { counted } from "../wording.js";
 import type { InventoryFinding } from "./finding.js";
 
 // What needs no traffic to be seen.

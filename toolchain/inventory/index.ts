@@ -1,7 +1,7 @@
 import { approversIn } from "../../runtime/approvals/approvers.js";
 import { Approvals, type CallEvent, type EventFilter, type Facilities, History } from "../../runtime/index.js";
-import { counted } from "../counted.js";
 import type { CompiledManifest } from "../manifest.js";
+import { counted } from "../wording.js";
 import { askFindings } from "./asks.js";
 import { countOf, neverCalled, unknownTools, unreportedCalls } from "./calls.js";
 import { emptyRoles, nearExpiries } from "./declared.js";

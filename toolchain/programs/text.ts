@@ -1,9 +1,8 @@
 import type { Decision } from "../../ir/decision.js";
 import type { Listed } from "../../programs/registry/listing.js";
 import { OBSTACLES } from "../../programs/registry/status.js";
-import { counted } from "../counted.js";
 import { renderTable } from "../table.js";
-import { indented } from "../wording.js";
+import { counted, indented } from "../wording.js";
 import type { Candidate } from "./extract.js";
 import type { ProgramChanges, Replay } from "./replay.js";
 

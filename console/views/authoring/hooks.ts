@@ -1,13 +1,10 @@
-import { useEffect, useRef, useState } from "preact/hooks";
-import type { Query } from "../../api/hooks.js";
+import { useRef, useState } from "preact/hooks";
+import { type Query, useAfter } from "../../api/hooks.js";
 
 /** The value, once it has not changed for so long. */
 export function useSettled<Value>(value: Value, milliseconds: number): Value {
   const [settled, setSettled] = useState(value);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(value), milliseconds);
-    return () => clearTimeout(timer);
-  }, [value]);
+  useAfter(value, milliseconds, () => setSettled(value));
   return settled;
 }
 

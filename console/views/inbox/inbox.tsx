@@ -4,6 +4,7 @@ import type { VNode } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
 import { useLocation, useRoute } from "preact-iso";
 import type { Schemas } from "../../api/client.js";
+import { useAfter } from "../../api/hooks.js";
 import { WaitingContext } from "../../api/waiting.js";
 import { Badge, Button, Empty, Loaded, Notice, Page, Tabs, Text, withQuery } from "../../ui/index.js";
 import { AskDetail } from "./detail.js";
@@ -31,10 +32,7 @@ export function Inbox(): VNode {
   useEffect(() => {
     if (!id && first && hasTwoPanes()) route(addressOf(first), true);
   }, [id, first?.id]);
-  useEffect(() => {
-    const timer = setTimeout(() => setAnswered(undefined), 5000);
-    return () => clearTimeout(timer);
-  }, [answered]);
+  useAfter(answered, 5000, () => setAnswered(undefined));
   const index = asks.findIndex((ask) => ask.id === id);
   const move = (by: number): void => asks[index + by] && route(addressOf(asks[index + by]), true);
   useKeys({ j: () => move(1), k: () => move(-1) });

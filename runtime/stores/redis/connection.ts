@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { inTime } from "../../in-time.js";
 import { loadOptional } from "../../optional.js";
 import type { RedisAddress } from "./address.js";
 import { Replicas, requireSafe, UnsafeServer, untilWritten } from "./durability.js";
@@ -81,18 +82,11 @@ export class RedisConnection {
 
   /** After any failure the primary is looked for anew. */
   async #use<T>(work: (client: RedisClient) => Promise<T>): Promise<T> {
-    let timer: NodeJS.Timeout | undefined;
-    const late = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => reject(new Error("it did not answer in time")), ANSWER_MILLISECONDS);
-    });
-    const ready = this.#ready();
     try {
-      return await Promise.race([ready.then(work), late]);
+      return await inTime(this.#ready().then(work), ANSWER_MILLISECONDS, "it did not answer in time");
     } catch (error) {
       this.close();
       throw error;
-    } finally {
-      clearTimeout(timer);
     }
   }
 
