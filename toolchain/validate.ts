@@ -1,8 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { SolverOptions } from "../analysis/index.js";
-import type { Diagnostic } from "../compiler/diagnostics/diagnostic.js";
-import { checkManifest } from "../compiler/index.js";
-import type { Policy } from "../ir/policy.js";
+import { type Checked, checkManifest } from "../compiler/index.js";
 import { decodeUtf8 } from "../ir/utf8.js";
 import { containmentNotes } from "./containment-notes.js";
 import { type Drift, findDrift } from "./drift.js";
@@ -18,10 +16,7 @@ export interface ValidateOptions extends SolverOptions {
   readonly tools?: readonly ListedTool[];
 }
 
-export interface Validation {
-  /** Null if any diagnostic is an error. */
-  readonly policy: Policy | null;
-  readonly diagnostics: readonly Diagnostic[];
+export interface Validation extends Checked {
   /** Which calls taint will stop. */
   readonly notes: readonly string[];
   readonly drift?: readonly Drift[];

@@ -13,6 +13,7 @@ import {
   type TransportSendOptions,
 } from "@modelcontextprotocol/client";
 import { member } from "../../ir/data.js";
+import { inTime } from "../../runtime/in-time.js";
 import { messageFetch } from "./fetch.js";
 
 export interface ServerAddress {
@@ -30,11 +31,8 @@ export function httpStatusOf(error: unknown): number | undefined {
   return error instanceof SdkHttpError ? error.status : undefined;
 }
 
-function inTime<Value>(work: Promise<Value>): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    setTimeout(reject, START_MILLISECONDS, new Error("The server did not start a session in time.")).unref();
-    work.then(resolve, reject);
-  });
+function startedInTime<Value>(work: Promise<Value>): Promise<Value> {
+  return inTime(work, START_MILLISECONDS, "The server did not start a session in time.");
 }
 
 /** A server over HTTP. When it has forgotten our session, another is started, and neither client notices. */
@@ -59,7 +57,7 @@ export class RemoteServer implements Transport {
   }
 
   start(): Promise<void> {
-    return inTime(this.#http.start());
+    return startedInTime(this.#http.start());
   }
 
   setProtocolVersion(version: string): void {
@@ -168,7 +166,9 @@ export class RemoteServer implements Transport {
 
   async #renew(): Promise<void> {
     const repeat = (request: JSONRPCRequest): Promise<JSONRPCMessage> =>
-      inTime(new Promise((resolve, reject) => this.#post({ ...request, id: randomUUID() }, resolve).catch(reject)));
+      startedInTime(
+        new Promise((resolve, reject) => this.#post({ ...request, id: randomUUID() }, resolve).catch(reject)),
+      );
     const [initialize, ...others] = this.#standing.values();
     try {
       if (!this.hasPerRequestStream) {

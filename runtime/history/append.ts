@@ -7,19 +7,13 @@ import type { Json, State } from "../state.js";
 import type { Transaction } from "../stores/store.js";
 import type { EventBody, HistoryEvent, NoteBody } from "./events.js";
 import { hiddenIn, scrubbed } from "./hidden.js";
-import { type Arrival, INBOX, stampKey } from "./layout.js";
+import { type Arrival, type HistoryTerms, INBOX, stampKey } from "./layout.js";
 
 /** Keeps this process's ids apart from those of others. */
 const WRITER = randomBytes(4).toString("hex");
 /** It sorts beside `steps`, which every check writes, so that SQLite has no further page to write. */
 const MARK = "steps:history";
 let latestStamp = 0;
-
-/** Under which manifest an event is written, and for how long. */
-export interface HistoryTerms {
-  readonly manifest: string;
-  readonly retention: Retention;
-}
 
 /** How a session stood at its latest event. */
 interface Mark extends HistoryTerms {

@@ -31,10 +31,14 @@ export const LAST = "~";
 export const HOUR = 3_600_000;
 export const DEFAULT_RETENTION = 30 * 24 * 3600;
 
-export interface Arrival {
-  readonly event: HistoryEvent;
+/** Under which manifest an event is written, and for how long. */
+export interface HistoryTerms {
   readonly manifest: string;
   readonly retention: Retention;
+}
+
+export interface Arrival extends HistoryTerms {
+  readonly event: HistoryEvent;
   /** What it added to the session's spending. */
   readonly spent?: Decimal;
   /** Of the root. Few events carry it. */
@@ -42,11 +46,9 @@ export interface Arrival {
 }
 
 /** All that events are filtered and counted by. There are few facets, so one index serves any mix of filters. */
-export interface Facet extends Partial<Pick<Decision, "action" | "verdict" | "reason" | "rule">> {
-  readonly manifest: string;
+export interface Facet extends HistoryTerms, Partial<Pick<Decision, "action" | "verdict" | "reason" | "rule">> {
   readonly kind: EventBody["kind"];
   readonly name?: string;
-  readonly retention: Retention;
 }
 
 /** By facet: how many events, and what they added to spending. */

@@ -2,6 +2,7 @@ import { didYouMean } from "../../compiler/diagnostics/suggest.js";
 import { type Dict, isDict } from "../../ir/data.js";
 import type { Decision } from "../../ir/decision.js";
 import { quote } from "../../ir/print.js";
+import type { CallResult } from "../../runtime/call.js";
 import { isProviderUsage, readSpent } from "../../runtime/cost/spent.js";
 import { parseIfJson } from "../../runtime/exact-json.js";
 import type { Spent, Usage } from "../../runtime/index.js";
@@ -20,7 +21,7 @@ export interface Recorded extends Pick<Decision, "verdict" | "reason" | "action"
 }
 
 /** `tool`, `args`, `context` and `usage` are as they came: the session refuses those that are malformed. */
-export interface Step {
+export interface Step extends CallResult {
   /** Its place among the steps as they were written, counted from 1. The user's turns count too. */
   readonly number: number;
   /** What the user said since the call before. */
@@ -35,9 +36,6 @@ export interface Step {
   readonly args?: Dict;
   readonly context?: Dict;
   readonly usage?: Usage;
-  readonly output?: unknown;
-  readonly error?: boolean;
-  readonly spent?: Spent;
   /** Milliseconds since 1970. */
   readonly at?: number;
   /** A trace's mark: whether this call is tainted, whatever came before it. */

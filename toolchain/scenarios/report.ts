@@ -3,7 +3,7 @@ import { findingLines } from "../explain/text.js";
 import type { StepDecision } from "../simulate.js";
 import { decisionText } from "../wording.js";
 import type { ScenarioResult } from "./run.js";
-import { describeExpected, type Expectation } from "./scenario.js";
+import { describeExpected, type Expectation, type Scenario } from "./scenario.js";
 
 export interface TestFailure {
   readonly message: string;
@@ -16,10 +16,7 @@ export interface TestFailure {
   readonly finding?: GateFinding;
 }
 
-export interface TestCase {
-  readonly name: string;
-  readonly file: string;
-  readonly line: number;
+export interface TestCase extends Pick<Scenario, "name" | "file" | "line"> {
   readonly backend: string;
   readonly passed: boolean;
   readonly failure?: TestFailure;

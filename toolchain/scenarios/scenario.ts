@@ -1,6 +1,7 @@
 import type { Dict } from "../../ir/data.js";
 import type { Decision } from "../../ir/decision.js";
-import type { Step } from "../inputs/index.js";
+import type { Source } from "../../ir/written.js";
+import type { Episode, Step } from "../inputs/index.js";
 import type { EXPECTED } from "./schema.js";
 
 /** What is left out may be anything. */
@@ -20,16 +21,11 @@ export interface ScenarioStep extends Step {
   readonly expected: Expectation | null;
 }
 
-export interface Scenario {
+export interface Scenario extends Source, Pick<Episode, "prompt" | "actor" | "trust"> {
   readonly name: string;
-  readonly file: string;
-  readonly line: number;
   /** In upstream's benchmark: the name of the manifest that it is meant for, and what arrives on its channel. */
   readonly manifest?: string;
   readonly input?: string;
-  readonly prompt?: string;
-  readonly actor?: string;
-  readonly trust?: string;
   readonly context: Dict;
   readonly steps: readonly ScenarioStep[];
 }
