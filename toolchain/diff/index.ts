@@ -1,23 +1,23 @@
 import { type Solver, type SolverOptions, withSolver } from "../../analysis/index.js";
 import type { Action } from "../../ir/action.js";
-import type { Expression } from "../../ir/expression.js";
 import { groupBy } from "../../ir/maps.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
-import { requestPath, visit } from "../../ir/traverse.js";
+import { visit } from "../../ir/traverse.js";
 import type { CompiledManifest } from "../manifest.js";
-import { conditionsOf, mayMove } from "./answers.js";
+import { mayMove } from "./answers.js";
 import { describeChanges } from "./changes.js";
 import { Comparison } from "./comparison.js";
 import { countingRemarks } from "./counting.js";
 import { compareDecisions } from "./decisions.js";
 import { errorRemarks } from "./errors.js";
-import type { Diff, Undecided, WrittenEpisode } from "./findings.js";
+import type { Diff, WrittenEpisode } from "./findings.js";
 import { learningLessons } from "./learning.js";
 import { type Lesson, ofEachPair } from "./lessons.js";
 import { addPinned } from "./pins.js";
 import { teachingEpisodes } from "./probes.js";
 import { recordEpisodes, recordLessons } from "./records.js";
 import { rememberingEpisodes, rememberingRemarks } from "./remembering.js";
+import { newSigners } from "./signers.js";
 import { spendingEpisodes, spendingRemarks } from "./spending.js";
 import { findStep } from "./steps.js";
 import { stoppingEpisodes, stoppingRemarks } from "./stopping.js";
@@ -60,20 +60,6 @@ async function compare(before: Policy, after: Policy, solver: Solver): Promise<C
   await reportLessons(comparison, ofEachPair(comparison, spendingRemarks), spendingEpisodes);
   await reportLessons(comparison, ofEachPair(comparison, stoppingRemarks), stoppingEpisodes);
   return comparison;
-}
-
-function readsProgram(node: Expression): boolean {
-  return requestPath(node)?.join() === "sessionFacts,program" || node.operands.some(readsProgram);
-}
-
-/** Where a rule reads `program`, who may make an accepted program bears on what passes, though no call shows it. */
-function newSigners(before: Policy, after: Policy): Undecided[] {
-  const [was, is] = [before.programs, after.programs];
-  const hasNewKey = is?.keys.some((key) => !was?.keys.includes(key));
-  const needsFewer = is?.keys.length && was?.reviewers.some((role) => !is.reviewers.includes(role));
-  if (!((hasNewKey || needsFewer) && conditionsOf(after).some(readsProgram))) return [];
-  const change = hasNewKey ? "a new key may sign programs" : "a program needs fewer reviewers";
-  return [{ tool: "*", direction: "widened", why: `${change}, and a rule reads \`program\`` }];
 }
 
 function loggingOf({ observability }: Action, policy: Policy): string {
