@@ -3,9 +3,9 @@ import type { BackendName } from "../backends/names.js";
 import { compile } from "../compiler/index.js";
 import { referenceEngine } from "../ir/reference.js";
 import { checkAgreement } from "./agreement.js";
-import { PEERS, type PeerName } from "./peers/index.js";
+import { PEERS } from "./peers/index.js";
 import type { Peer } from "./peers/peer.js";
-import { type Ratio, ratios, TARGETS, type Timing } from "./targets.js";
+import { type Ratio, RIVALS, ratios, type Timing } from "./ratios.js";
 import { type Contender, race } from "./timing.js";
 import { type WorkloadTool, workloadManifest, workloadTools } from "./workload.js";
 import { workloadRequests } from "./workload-requests.js";
@@ -49,9 +49,7 @@ async function enter(
 /** Races the backends against their peers on one policy, at each size, all in this process. */
 export async function compareWithPeers(options: ComparisonOptions): Promise<PeerComparison> {
   const { backends, sizes, rounds, toolsOf = workloadTools, yardsticks = {} } = options;
-  const names = new Set<PeerName>(
-    backends.flatMap((backend) => TARGETS[backend].against.flatMap(({ peers }) => peers)),
-  );
+  const names = new Set(backends.flatMap((backend) => RIVALS[backend]));
   const peers = new Map<string, Peer>();
   const skipped = [];
   for (const name of names) {

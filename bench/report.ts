@@ -1,3 +1,4 @@
+import { groupBy } from "../ir/maps.js";
 import { renderTable } from "../toolchain/table.js";
 import type { Bar } from "./chart.js";
 import type { PeerComparison } from "./compare.js";
@@ -5,21 +6,14 @@ import type { PolicyTimings } from "./profile.js";
 import { duration, size } from "./units.js";
 
 export function comparisonText({ timings, ratios, skipped }: PeerComparison): string {
-  const sizes = [...new Set(timings.map(({ tools }) => tools))];
-  const times = [...new Set(timings.map(({ engine }) => engine))].map((name) => [
-    name,
-    ...timings.filter(({ engine }) => engine === name).map(({ nanoseconds }) => duration(nanoseconds)),
-  ]);
-  const judged = ratios.map(({ backend, measure, ratio, bound, target, met }) => [
-    backend,
-    measure,
-    `${ratio.toFixed(2)}×`,
-    `${bound === "atMost" ? "at most" : "at least"} ${target}×`,
-    met ? "met" : "missed",
-  ]);
+  const sizes = [...new Set(timings.map(({ tools }) => `${tools} tools`))];
+  const engines = groupBy(timings, ({ engine }) => engine);
+  const times = Array.from(engines, ([name, own]) => [name, ...own.map(({ nanoseconds }) => duration(nanoseconds))]);
+  const pairs = groupBy(ratios, ({ backend, peer }) => `${backend} against ${peer}`);
+  const speeds = Array.from(pairs, ([name, own]) => [name, ...own.map(({ ratio }) => `${ratio.toFixed(2)}×`)]);
   return [
-    renderTable([["One decision", ...sizes.map((tools) => `${tools} tools`)], ...times]),
-    renderTable([["Backend", "Measure", "Ratio", "Target", "Result"], ...judged]),
+    renderTable([["One decision", ...sizes], ...times]),
+    renderTable([["Times as fast", ...sizes], ...speeds]),
     ...skipped.map(({ engine, reason }) => `Skipped ${engine}: ${reason}.`),
   ].join("\n\n");
 }

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { checkAgreement } from "../../bench/agreement.js";
 import { CrossCheck } from "../../bench/cross-check.js";
+import { ratios } from "../../bench/ratios.js";
 import { sampleRequests } from "../../bench/sample-requests.js";
-import { ratios } from "../../bench/targets.js";
 import { workloadManifest, workloadTools } from "../../bench/workload.js";
 import { workloadRequests } from "../../bench/workload-requests.js";
 import { compile } from "../../compiler/index.js";
@@ -56,26 +56,27 @@ test("an engine that disagrees is not timed", () => {
   expect(() => checkAgreement("lax", () => "allow", [1, 2], ["allow", "deny"])).toThrow(/lax disagrees .* on 2/);
 });
 
-test("a ratio is taken against the fastest peer, and judged in its direction", () => {
+test("a backend is compared with its own peers, at the same size", () => {
   const timings = [
     ["typescript", 24, 100],
     ["typescript", 1000, 400],
     ["plain functions", 24, 200],
     ["plain table", 24, 80],
-    ["CASL", 24, 1000],
+    ["CASL", 1000, 1000],
+    ["opa-wasm", 24, 5000],
   ].map(([engine, tools, nanoseconds]) => ({ engine, tools, nanoseconds }));
-  expect(ratios("typescript", timings).map(({ measure, ratio, met }) => [measure, ratio, met])).toEqual([
-    ["time over plain table", 1.25, true],
-    ["speed over CASL", 10, false],
-    ["time at 1000 tools over 24", 4, false],
+  expect(ratios("typescript", timings).map(({ peer, tools, ratio }) => [peer, tools, ratio])).toEqual([
+    ["plain functions", 24, 2],
+    ["plain table", 24, 0.8],
+    ["CASL", 1000, 2.5],
   ]);
 });
 
-test("all backends and peers agree, and every target gets a ratio", () => {
+test("all backends and peers agree, and every pair gets a ratio", () => {
   const { stdout, stderr } = ahc(["bench", "--tools", "24", "--rounds", "1", "--json"]);
   expect(stderr).toBe("");
   const { timings, ratios, skipped } = JSON.parse(stdout);
-  expect([timings.length, ratios.length, skipped.length]).toEqual([11, 7, 0]);
+  expect([timings.length, ratios.length, skipped.length]).toEqual([11, 8, 0]);
 });
 
 test("a manifest is measured on its own requests, as a table, JSON and a chart", () => {
