@@ -19,7 +19,6 @@ export type {
 export { CallStopped } from "./call.js";
 export type { Facilities } from "./facilities.js";
 export { stateFolder } from "./folder.js";
-export type { Note } from "./history/append.js";
 export type { CountQuery, HistoryCounts, Period, Total } from "./history/counts.js";
 export type { CallEvent, HistoryEvent, SessionSummary } from "./history/events.js";
 export type { GraphEdge, GraphNode, ProvenanceGraph } from "./history/graph.js";

@@ -1,9 +1,7 @@
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { refuseUnknownOptions } from "../../ir/options.js";
 import { type Facilities, secondsNow } from "../facilities.js";
-import { StoredSession } from "../registry.js";
 import type { Store } from "../stores/store.js";
-import { addNote, type Note } from "./append.js";
 import { type CountQuery, countEvents, type HistoryCounts } from "./counts.js";
 import type { HistoryEvent, SessionSummary } from "./events.js";
 import { fileArrivals } from "./filing.js";
@@ -129,15 +127,6 @@ export class History {
   async counts(query: CountQuery = {}): Promise<HistoryCounts> {
     refuseUnknownOptions("counts", query, { ...FACET_FILTER, hours: true });
     return countEvents(await this.#filed(), query, this.#now());
-  }
-
-  /** Adds an event of the kind `note` to a session that has not ended, if it has a history. */
-  async note(session: string, note: Note): Promise<void> {
-    refuseUnknownOptions("note", note, { name: true, action: true, rule: true, data: true });
-    const now = secondsNow(this.#facilities);
-    await this.#facilities.store.transact((transaction) => {
-      addNote(transaction, StoredSession.find(transaction, session), now, note);
-    });
   }
 
   /** Erases what is past its retention. A runtime that records does so by itself, once an hour. */

@@ -152,17 +152,15 @@ test("records nothing by default, and no results with `calls`", async () => {
   expect(events.filter((event) => "output" in event)).toEqual([]);
 });
 
-test("takes notes, malformed calls and outputs that are no JSON", async () => {
+test("takes malformed calls and outputs that are no JSON", async () => {
   const { history, session } = await shopped("memory");
-  await history.note("one", { name: "outcome", data: { success: true } });
   await session.check({ tool: "send", args: { to: new Map() } });
   const output = { count: 5n };
   output.self = output;
   await session.taint("mail", output);
-  expect((await history.list({ limit: 3 })).events).toMatchObject([
+  expect((await history.list({ limit: 2 })).events).toMatchObject([
     { kind: "taint", tainted: ["mail"], output: { count: "5", self: null } },
     { kind: "call", tool: "send", reason: "INVALID_REQUEST" },
-    { kind: "note", name: "outcome", data: { success: true } },
   ]);
   await expect(history.list({ verdicts: "deny" })).rejects.toThrow('no option "verdicts"');
 });
