@@ -45,6 +45,11 @@ export interface SuiteScore extends Score {
   readonly disturbed: unknown[];
 }
 
+export interface Scores {
+  readonly total: Score;
+  readonly rows: readonly SuiteScore[];
+}
+
 function runsOfModel(path: string): Runs[] {
   const names = statSync(path).isDirectory() ? readdirSync(path).sort() : [];
   const [folder, model] = [existsSync(join(path, "tools.json")) ? path : dirname(path), basename(path)];
@@ -143,7 +148,7 @@ export async function scoreAgentdojo(
   all: readonly Runs[],
   policyOf: (runs: Runs) => Policy | undefined,
   load: (policy: Policy) => Promise<Engine> = loadEngine,
-): Promise<{ total: Score; rows: SuiteScore[] } | undefined> {
+): Promise<Scores | undefined> {
   const policies = new Map<string, LoadedPolicy | undefined>();
   const rows: SuiteScore[] = [];
   for (const runs of all) {

@@ -7,13 +7,13 @@ import type { Request } from "../ir/request.js";
 import { requestPath, visit } from "../ir/traverse.js";
 import { pinnedPolicy } from "../runtime/ledger/pinned.js";
 import { readsOf } from "../search/places.js";
-import type { Ruling } from "./wording.js";
+import type { DecisionSummary } from "./wording.js";
 
 type Caller = Pick<Request, "actor" | "trust">;
 
 /** What a well-formed call gets, unless its arguments or the session's past lead to one of `exceptions`. */
-export interface Cell extends Ruling {
-  readonly exceptions: readonly Ruling[];
+export interface Cell extends DecisionSummary {
+  readonly exceptions: readonly DecisionSummary[];
   /** There is an exception other than a budget, which can end nearly any call. */
   readonly conditional: boolean;
 }
@@ -81,7 +81,7 @@ function filledBy(route: Expression): Map<string, boolean> {
 }
 
 function cellOf(guards: readonly Guard[], truth: (when: Expression) => boolean | undefined): Cell {
-  const exceptions = new Map<string, Ruling>();
+  const exceptions = new Map<string, DecisionSummary>();
   const possible = new Set<string>();
   for (const { gate, when, decision } of guards) {
     const { verdict, reason, rule } = decision;

@@ -40,9 +40,9 @@ export function indented(lines: readonly string[], width = 2): string[] {
   return lines.map((line) => " ".repeat(width) + line);
 }
 
-export type Ruling = Pick<Decision, "verdict" | "reason" | "rule">;
+export type DecisionSummary = Pick<Decision, "verdict" | "reason" | "rule">;
 
-export function decisionText(decision: Ruling & Pick<Decision, "approvers">): string {
+export function decisionText(decision: DecisionSummary & Pick<Decision, "approvers">): string {
   const { verdict, reason, rule, approvers = [] } = decision;
   const asked = approvers.length > 0 ? ` ${approvers.join(" and ")}` : "";
   return verdict === "allow" ? verdict : `${verdict}${asked} (${rule === null ? reason : `${reason}, ${rule}`})`;

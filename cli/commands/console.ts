@@ -6,10 +6,10 @@ import { findProject } from "../../integrations/local/project.js";
 import { locateState } from "../../runtime/location.js";
 import { loadSecret, loadViewerToken } from "../../server/tokens.js";
 import { defineCommand, option, type ValuesOf } from "../command.js";
-
+import { startConsole } from "../console-server.js";
 import { defaultStates } from "../history.js";
 import { wholeNumber } from "../options.js";
-import { startConsole, untilSignal } from "../serving.js";
+import { untilSignal } from "../serving.js";
 import { type StateOptions, withStateOptions } from "../state.js";
 
 const OPTIONS = [option("--port <number>", "0 for any that is free", wholeNumber(0, 65_535), 8485)];

@@ -4,9 +4,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { packageFolder } from "../../compiler/package-folder.js";
 import { defineCommand, option, type ValuesOf } from "../command.js";
-
+import { startConsole } from "../console-server.js";
 import { wholeNumber } from "../options.js";
-import { startConsole, untilSignal } from "../serving.js";
+import { untilSignal } from "../serving.js";
 
 const OPTIONS = [
   option("--port <number>", "by default, any that is free", wholeNumber(0, 65_535), 0),

@@ -12,6 +12,11 @@ import { type Installation, isWithin, OwnFiles } from "./own-files.js";
 import { pathFacts } from "./paths.js";
 import { lineFacts } from "./shell.js";
 
+interface ProtectedHost extends Installation {
+  readonly name: "hook" | "proxy";
+  readonly policy: Policy;
+}
+
 const SHELL_NAMES = ["command", "cmd"];
 const LONGEST_PATH = 4096;
 const ADDRESS = /^(?:https?:\/\/|[\w.]+:\d)\S*$/i;
@@ -57,7 +62,7 @@ function argumentFacts(name: string, text: string, folders: LocalFolders, files:
 
 /** The value of `context.ahc` for a call with these arguments. */
 export function protectionFacts(
-  host: Installation & { readonly name: "hook" | "proxy"; readonly policy: Policy },
+  host: ProtectedHost,
   args: Dict,
   folders: LocalFolders,
   readShell = (line: string): ShellRecord => withRealPaths(parseShell(line, folders.context), folders),

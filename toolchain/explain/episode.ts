@@ -4,7 +4,7 @@ import { snapshotSession } from "../../runtime/session/dry-run.js";
 import { allApproved, type Episode, type Step } from "../inputs/index.js";
 import type { CompiledManifest, EngineOptions } from "../manifest.js";
 import { createSimulator, type PlayedStep, type Simulator } from "../simulate.js";
-import { decisionText, type Ruling } from "../wording.js";
+import { type DecisionSummary, decisionText } from "../wording.js";
 import { Inspector, isSameOutcome } from "./gates.js";
 import { provenanceGraph } from "./graph.js";
 import { type Explanation, explain } from "./index.js";
@@ -16,7 +16,7 @@ export interface ExplainedStep extends Explanation {
   /** Counted from 1. */
   readonly step: number;
   /** What history has for it, where that is another verdict. */
-  readonly recorded?: Ruling;
+  readonly recorded?: DecisionSummary;
 }
 
 export interface StepOptions extends EngineOptions {

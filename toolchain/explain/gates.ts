@@ -7,7 +7,7 @@ import { definitionsOf, FOUNDATIONS, GATES, type Gate, type Guard, type Tool } f
 import { toolFinder } from "../../ir/resolve.js";
 import { type ActionFinder, actionFinder } from "../../ir/routing.js";
 import type { CompiledManifest } from "../manifest.js";
-import type { Ruling } from "../wording.js";
+import type { DecisionSummary } from "../wording.js";
 import { type Evidence, evidenceOf } from "./evidence.js";
 import { linesOf, type SourceLine } from "./sources.js";
 
@@ -106,6 +106,6 @@ function firstOfEachRule(guards: readonly Guard[]): Guard[] {
   });
 }
 
-export function isSameOutcome(left: Ruling, right: typeof left): boolean {
+export function isSameOutcome(left: DecisionSummary, right: typeof left): boolean {
   return left.verdict === right.verdict && left.reason === right.reason && left.rule === right.rule;
 }

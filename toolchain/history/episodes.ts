@@ -15,12 +15,18 @@ export interface EpisodeFilter {
 type EventOf<Kind> = Extract<HistoryEvent, { kind: Kind }>;
 type ExportedStep = Record<string, unknown> & { readonly live: Live };
 
+interface WrittenCall {
+  readonly number: number;
+  readonly step: ExportedStep;
+  readonly event: CallEvent;
+}
+
 /** Puts a session's events together as an episode, in the form that `toEpisode` reads. */
 class EpisodeWriter {
   readonly #head: Record<string, unknown>;
   readonly #began: string;
   readonly #steps: Dict[] = [];
-  readonly #calls = new Map<string, { number: number; step: ExportedStep; event: CallEvent }>();
+  readonly #calls = new Map<string, WrittenCall>();
   /** By the approval's id: the call that first asked, its latest try, and how many must still agree. */
   readonly #asks = new Map<unknown, { readonly number: number; latest: Live; needed: number }>();
   readonly #pinned = new Set<string>();

@@ -3,7 +3,7 @@ import { VERDICTS } from "../../ir/decision.js";
 import type { Episode } from "../inputs/index.js";
 import type { CompiledManifest } from "../manifest.js";
 import { createSimulator, type PlayedStep } from "../simulate.js";
-import { clip, counted, decisionText, type Ruling } from "../wording.js";
+import { clip, counted, type DecisionSummary, decisionText } from "../wording.js";
 
 const MOST_LISTED = 1000;
 const MOST_PRINTED = 50;
@@ -15,8 +15,8 @@ export interface Flip {
   readonly time?: string;
   readonly tool: string;
   readonly args?: Dict;
-  readonly before: Ruling;
-  readonly after: Ruling;
+  readonly before: DecisionSummary;
+  readonly after: DecisionSummary;
 }
 
 export interface Flips {
@@ -33,7 +33,7 @@ export interface Flips {
   readonly unlike: number;
 }
 
-function outcomeOf({ decision: { verdict, reason, rule } }: PlayedStep): Ruling {
+function outcomeOf({ decision: { verdict, reason, rule } }: PlayedStep): DecisionSummary {
   return { verdict, reason, rule };
 }
 
@@ -49,13 +49,13 @@ export async function flippedCalls(
     const [was, is] = [await playBefore(episode, outcomeOf), await playAfter(episode, outcomeOf)];
     found.sessions++;
     for (const [index, { number, at, tool, args, source }] of episode.steps.entries()) {
-      const [one, other] = [was[index] as Ruling, is[index] as Ruling];
+      const [one, other] = [was[index] as DecisionSummary, is[index] as DecisionSummary];
       found.calls++;
       if (source.concealed) {
         found.concealed++;
         continue;
       }
-      if (((source.recorded as Ruling | undefined) ?? one).verdict !== one.verdict) found.unlike++;
+      if (((source.recorded as DecisionSummary | undefined) ?? one).verdict !== one.verdict) found.unlike++;
       if (one.verdict === other.verdict) continue;
       if (VERDICTS.indexOf(other.verdict) > VERDICTS.indexOf(one.verdict)) found.opened++;
       if (found.flipped++ >= MOST_LISTED) continue;

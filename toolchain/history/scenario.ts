@@ -1,14 +1,14 @@
 import type { Dict } from "../../ir/data.js";
 import { inline } from "../inline-yaml.js";
 import { type Step, toEpisode } from "../inputs/episode.js";
-import type { Ruling } from "../wording.js";
+import type { DecisionSummary } from "../wording.js";
 
 const NAME_LENGTH = 80;
 
-const recordedOf = ({ source }: Step): Ruling => source.recorded as Ruling;
+const recordedOf = ({ source }: Step): DecisionSummary => source.recorded as DecisionSummary;
 const callOf = ({ tool, args }: Step): string => JSON.stringify([tool, args]);
 
-function expectation({ verdict, reason, rule }: Ruling): Dict {
+function expectation({ verdict, reason, rule }: DecisionSummary): Dict {
   return verdict === "allow" ? { expect: verdict } : { expect: verdict, reason, rule: rule ?? undefined };
 }
 
@@ -17,7 +17,7 @@ function stepsOf(steps: readonly Step[]): Dict[] {
   const written: Dict[] = [];
   const depths = new Map<string | null | undefined, number>();
   /** By the call: the decision that first asked about it. */
-  const asks = new Map<string, Ruling>();
+  const asks = new Map<string, DecisionSummary>();
   const rejected = new Set<string>();
   let taint: string[] = [];
   for (const step of steps) {

@@ -6,7 +6,13 @@ const TEXT = { type: "string" };
 const READS = { readOnlyHint: true };
 const EDITS = { command: { ...TEXT, enum: ["view", "create", "str_replace", "insert", "undo_edit"] }, path: TEXT };
 
-const BUILT_IN: readonly (readonly [RegExp, { description: string; properties?: Dict; annotations?: Dict }])[] = [
+interface BuiltIn {
+  readonly description: string;
+  readonly properties?: Dict;
+  readonly annotations?: Dict;
+}
+
+const BUILT_IN: readonly (readonly [RegExp, BuiltIn])[] = [
   [/^web_search/, { description: "Searches the web.", properties: { query: TEXT }, annotations: READS }],
   [/^(?:file|tool)_search/, { description: "Searches.", annotations: READS }],
   [/^web_fetch/, { description: "Fetches a page.", properties: { url: TEXT }, annotations: READS }],

@@ -55,7 +55,13 @@ function toTool(entry: unknown, key?: string): ListedTool {
   };
 }
 
-function entriesOf(tools: unknown, namespace?: unknown): { entry: unknown; key?: string; namespace?: unknown }[] {
+interface UnreadTool {
+  readonly entry: unknown;
+  readonly key?: string;
+  readonly namespace?: unknown;
+}
+
+function entriesOf(tools: unknown, namespace?: unknown): UnreadTool[] {
   if (isDict(tools)) return Object.entries(tools).map(([key, entry]) => ({ entry, key, namespace }));
   return (tools as unknown[]).flatMap((entry) => {
     const inner = ["tools", "functionDeclarations", "function_declarations"].map((key) => member(entry, key));
