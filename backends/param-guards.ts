@@ -32,13 +32,18 @@ function mistyped(when: Expression, required: ReadonlySet<string>): { param: str
 
 /**
  * A tool's guards on presence, kinds and closed params, or none if it has more than `most` params. A param has at most
- * one test of each sort. An `undeclared` test comes last, and lists them all.
+ * one test of each sort. An `undeclared` test comes last, and lists them all. Every guard from the first to the last
+ * denies, so a call that gets to the first and fails any test is denied.
  */
 export function paramGuards(guards: readonly Guard[], most = Number.POSITIVE_INFINITY): Map<Guard, ParamTest> {
   const tests = new Map<Guard, ParamTest>();
   const required = new Set<string>();
   const typed = new Set<string>();
   for (const guard of guards) {
+    if (guard.decision.verdict !== "deny") {
+      if (tests.size > 0) break;
+      continue;
+    }
     const test = negated(guard.when);
     const missing = paramOf("has", test);
     const wrong = mistyped(guard.when, required);
