@@ -20,7 +20,8 @@ export function reference(parent: string, name: string): string {
 }
 
 export function block(body: RuleBody): string {
-  const statements = body.length > 0 ? body : ["true"];
+  // OPA would read a line that starts with a minus as a subtraction from the line above.
+  const statements = body.length > 0 ? body.map((text) => (text.startsWith("-") ? `(${text})` : text)) : ["true"];
   return `{\n\t${statements.join("\n").replaceAll("\n", "\n\t")}\n}`;
 }
 
