@@ -1,4 +1,4 @@
-import { compile } from "../compiler/index.js";
+import { checkManifest, compile } from "../compiler/index.js";
 import type { Dict } from "../ir/data.js";
 import type { Reason } from "../ir/decision.js";
 import type { Policy } from "../ir/policy.js";
@@ -53,8 +53,11 @@ function drawAt(index: number): (dice: Dice) => Dict {
 /** The manifest at `index` of a run. It does not depend on the ones before it. */
 export function trialAt(runSeed: number, index: number, draw = drawAt(index)): FuzzTrial {
   const seed = (Math.imul(runSeed, 1_000_003) + index) | 0;
-  const manifest = drawWithSeed(seed, draw);
-  return { manifest, policy: compile(JSON.stringify(manifest)), seed };
+  const drawn = drawWithSeed(seed, draw);
+  const { policy } = checkManifest(JSON.stringify(drawn));
+  // About one in 3,000 has a constant where the compiler rightly refuses it. Two in a row would be a fault.
+  const manifest = policy ? drawn : drawWithSeed(~seed, draw);
+  return { manifest, policy: policy ?? compile(JSON.stringify(manifest)), seed };
 }
 
 export async function* fuzz(options: FuzzOptions): AsyncGenerator<FuzzRound> {

@@ -4,6 +4,7 @@ import { record } from "../../compiler/document/records.js";
 import { counter, rule } from "../../compiler/document/rules.js";
 import { manifestSchema } from "../../compiler/document/schema.js";
 import { policyOf } from "../../equivalence/case.js";
+import { trialAt } from "../../equivalence/fuzz.js";
 import { drawWithSeed } from "../../equivalence/generators/dice.js";
 import { drawWorld } from "../../equivalence/generators/manifests.js";
 import { sampleRequests } from "../../equivalence/generators/requests.js";
@@ -83,4 +84,11 @@ test("requests name each level and actor in another letter case, and have each f
   expect(valuesOf("trust")).toEqual(expect.arrayContaining(["UNTRUSTED", "SEMI_TRUSTED", "TRUSTED"]));
   for (const field of ["args", "actor", "trust", "taint", "data", "context"]) expect(valuesOf(field)).toContain(null);
   expect(valuesOf("taint")).toContainEqual([1]);
+});
+
+test("a manifest that the compiler refuses is drawn again, but only once", () => {
+  const sound = { version: "2.0", actions: { look: { action_class: "read_only" } } };
+  const draws = [{ ...sound, rules: 1 }, sound];
+  expect(trialAt(1, 0, () => draws.shift()).manifest).toBe(sound);
+  expect(() => trialAt(1, 0, () => ({ ...sound, rules: 1 }))).toThrow(/rules/);
 });
