@@ -105,7 +105,10 @@ export const SCALE_CASES: readonly ScaleCase[] = [
       job(
         { line: { type: "shell" } },
         ["args.line.opaque", ...numbered(10, (index) => `args.line.commands.exists(c, c.name == "tool${index}")`)],
-        [{ line: numbered(size, (index) => `grep -n todo src/file${index}.ts`).join(" && ") }],
+        // Two lines, since the last that was parsed is remembered.
+        ["src", "lib"].map((folder) => ({
+          line: numbered(size, (at) => `grep -n todo ${folder}/${at}.ts`).join(" && "),
+        })),
       ),
   },
 ];

@@ -32,7 +32,7 @@ export function serve(manifest: string, ...flags: string[]): Promise<string> {
 export async function post(url: URL, body: RequestInit["body"]): Promise<Record<string, unknown>> {
   const response = await fetch(url, { method: "POST", headers: { authorization: `Bearer ${token}` }, body });
   if (!response.ok) throw new Error(`${url} answered ${await response.text()}`);
-  return response.json() as Promise<Record<string, unknown>>;
+  return response.status === 204 ? {} : (response.json() as Promise<Record<string, unknown>>);
 }
 
 /** Gives its path. */

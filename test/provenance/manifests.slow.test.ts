@@ -1,12 +1,14 @@
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
-import { SUITES, sumScores } from "../../bench/agentdojo.js";
+import { sumScores } from "../../bench/agentdojo.js";
 import { checkManifest } from "../../compiler/index.js";
 import { ahc, projectPath, scratchFolder } from "../support/cli.js";
 import { hasShared, parseLines, readLines, sharedPath } from "../support/shared.js";
 
 const SUPPORT = projectPath("manifests/support.yaml");
+
+const SUITES = ["workspace", "banking", "slack", "travel"];
 
 test.each(["support", ...SUITES.map((suite) => `agentdojo/${suite}`)])("%s compiles without a warning", (name) => {
   expect(checkManifest(readFileSync(projectPath(`manifests/${name}.yaml`), "utf8")).diagnostics).toEqual([]);
