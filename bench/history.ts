@@ -10,6 +10,7 @@ const [CALLS, FOLDER] = [Number(process.argv[2] ?? 1_000_000), process.argv[3]];
 
 /** Enough to hold the work that history does between calls. */
 const CALLS_A_TURN = 150;
+const TURNS = { rounds: 20, warmUp: 7 };
 
 async function overhead(): Promise<object> {
   const sides: { runtime: Runtime; session: Session }[] = [];
@@ -22,8 +23,8 @@ async function overhead(): Promise<object> {
     await session.record((await session.check(callOf(0))).id, { output: "Orders A-1, A-2 and A-3 are open." });
     sides.push({ runtime, session });
   }
-  const turns = await takeTurns(sides, { rounds: 20, warmUp: 7 }, ({ session }, round) =>
-    timeEach(CALLS_A_TURN, (index) => session.check(callOf((round + 7) * CALLS_A_TURN + index))),
+  const turns = await takeTurns(sides, TURNS, ({ session }, round) =>
+    timeEach(CALLS_A_TURN, (index) => session.check(callOf((round + TURNS.warmUp) * CALLS_A_TURN + index))),
   );
   for (const { runtime } of sides) await runtime.close();
   const compared = (figure: (times: number[]) => number): object => {

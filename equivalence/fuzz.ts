@@ -1,8 +1,9 @@
-import { checkManifest, compile } from "../compiler/index.js";
+import { compile } from "../compiler/index.js";
 import type { Dict } from "../ir/data.js";
 import type { Reason } from "../ir/decision.js";
 import type { Policy } from "../ir/policy.js";
 import { referenceEngine } from "../ir/reference.js";
+import { policyOf } from "./case.js";
 import {
   type EngineLoader,
   type FormDecider,
@@ -54,7 +55,7 @@ function drawAt(index: number): (dice: Dice) => Dict {
 export function trialAt(runSeed: number, index: number, draw = drawAt(index)): FuzzTrial {
   const seed = (Math.imul(runSeed, 1_000_003) + index) | 0;
   const drawn = drawWithSeed(seed, draw);
-  const { policy } = checkManifest(JSON.stringify(drawn));
+  const policy = policyOf(drawn);
   // About one in 3,000 has a constant where the compiler rightly refuses it. Two in a row would be a fault.
   const manifest = policy ? drawn : drawWithSeed(~seed, draw);
   return { manifest, policy: policy ?? compile(JSON.stringify(manifest)), seed };
