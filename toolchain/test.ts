@@ -5,11 +5,16 @@ import { withChannels } from "./scenarios/benchmark.js";
 import { runScenario, type Scenario } from "./scenarios/index.js";
 import { type TestCase, toTestCase } from "./scenarios/report.js";
 
+export interface TestOptions {
+  /** `typescript` by default. */
+  readonly backends?: readonly EngineName[];
+}
+
 /** Plays each scenario on each backend, and gives each case as it ends. */
 export async function* test(
   manifest: CompiledManifest,
   scenarios: readonly Scenario[],
-  { backends = ["typescript"] }: { readonly backends?: readonly EngineName[] } = {},
+  { backends = ["typescript"] }: TestOptions = {},
 ): AsyncGenerator<TestCase> {
   const inspector = new Inspector(manifest);
   // Upstream's benchmark keeps the scenarios of several manifests in one folder.

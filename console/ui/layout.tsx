@@ -80,8 +80,7 @@ export interface Column<Row> {
 }
 
 interface TableProps<Row> extends Omit<CardProps, "flush"> {
-  /** Its title by default. */
-  readonly label?: string;
+  readonly label: string;
   readonly columns: readonly Column<Row>[];
   readonly rows: readonly Row[];
   readonly rowKey?: (row: Row) => string;
@@ -93,7 +92,7 @@ export function Table<Row>({ label, columns, rows, rowKey, children, ...card }: 
     numeric ? "numeric" : wide ? "wide" : undefined;
   const table = (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be within the keyboard's reach
-    <section class="table" aria-label={label ?? String(card.title)} tabIndex={0}>
+    <section class="table" aria-label={label} tabIndex={0}>
       <table>
         <thead>
           <tr>

@@ -35,31 +35,37 @@ export function percentilesOf(costs: readonly number[]): Percentiles {
   return { count: sorted.length, p50: at(50), p90: at(90), p99: at(99) };
 }
 
-type Samples = Pick<Profile, "action" | "model"> & { readonly costs: number[]; maxInputTokens: number };
+interface Samples {
+  readonly costs: number[];
+  maxInputTokens: number;
+}
 
 /** Holds one number for each observation. */
 export class Profiles {
-  readonly #samples = new Map<string, Samples>();
+  readonly #actions = new Map<string, Map<string | null, Samples>>();
 
   add({ action, model, cost, inputTokens = 0 }: CostObservation): void {
-    const key = JSON.stringify([action, model]);
-    const samples = getOrInsert(this.#samples, key, () => ({ action, model, costs: [], maxInputTokens: 0 }));
+    const models = getOrInsert(this.#actions, action, () => new Map());
+    const samples = getOrInsert(models, model, () => ({ costs: [], maxInputTokens: 0 }));
     samples.costs.push(Number(cost));
     samples.maxInputTokens = Math.max(samples.maxInputTokens, inputTokens);
   }
 
   /** By action, then by model. */
   list(): Profile[] {
-    const order = (left: string, right: string): number => Number(left > right) - Number(left < right);
-    return [...this.#samples.values()]
-      .sort((left, right) => order(left.action, right.action) || order(left.model ?? "", right.model ?? ""))
-      .map(({ costs, maxInputTokens, ...subject }) => ({ ...subject, ...percentilesOf(costs), maxInputTokens }));
+    const byName = ([left]: [string | null, unknown], [right]: [string | null, unknown]): number =>
+      (left ?? "") < (right ?? "") ? -1 : 1;
+    return [...this.#actions].sort(byName).flatMap(([action, models]) =>
+      [...models].sort(byName).map(([model, { costs, maxInputTokens }]) => {
+        return { action, model, ...percentilesOf(costs), maxInputTokens };
+      }),
+    );
   }
 
   /** Of an action on any model. */
   overall(action: string): Percentiles | undefined {
-    const costs = [...this.#samples.values()].flatMap((own) => (own.action === action ? own.costs : []));
-    return costs.length > 0 ? percentilesOf(costs) : undefined;
+    const models = this.#actions.get(action);
+    return models && percentilesOf([...models.values()].flatMap(({ costs }) => costs));
   }
 }
 

@@ -27,11 +27,16 @@ export interface Inventory {
   readonly notes: string[];
 }
 
-/** What in the manifest lies unused or does not work, by the records `since` (milliseconds since 1970) or of 30 days. */
+export interface InventoryOptions {
+  /** Milliseconds since 1970. 30 days ago by default. */
+  readonly since?: number;
+}
+
+/** What in the manifest lies unused or does not work, by what the store has recorded. */
 export async function inventory(
   manifest: CompiledManifest,
   facilities: Facilities,
-  options: { readonly since?: number } = {},
+  options: InventoryOptions = {},
 ): Promise<Inventory> {
   const [{ policy, merged }, history, now] = [manifest, new History(facilities), (facilities.clock ?? Date.now)()];
   const { since = now - DEFAULT_SPAN } = options;

@@ -63,6 +63,7 @@ export function Linking({ text, outline }: TabProps): VNode {
         <Table
           title="Linking rules"
           actions={<span class="muted">The first that holds wins</span>}
+          label="Linking rules"
           rows={outline.linking.map((entry, index) => ({ ...entry, isMatch: index === linked.data?.entry }))}
           columns={[
             { title: "When", wide: true, cell: ({ when }) => (when ? <Text mono>{when}</Text> : "Otherwise") },

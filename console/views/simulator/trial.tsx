@@ -42,7 +42,15 @@ function Decisions({ played, explain }: { played: Played; explain: (step: number
     { title: "Cost", numeric: true, cell: ({ decision: { cost } }) => (cost === undefined ? "–" : dollars(cost)) },
   ];
   const total = steps.some(({ decision }) => decision.cost) ? `${dollars(spent)} in all` : "No call has a price";
-  return <Table title="Decisions" actions={<span class="muted">{total}</span>} rows={steps} columns={columns} />;
+  return (
+    <Table
+      title="Decisions"
+      actions={<span class="muted">{total}</span>}
+      label="Decisions"
+      rows={steps}
+      columns={columns}
+    />
+  );
 }
 
 interface Input {

@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import type { ConnectionOptions } from "node:tls";
-import { attempt } from "../../attempt.js";
 
 export interface RedisEndpoint {
   readonly host: string;
@@ -42,7 +41,11 @@ function endpointOf(text: string, defaultPort: number): RedisEndpoint {
 }
 
 function decoded(text: string): string | undefined {
-  return (attempt(() => decodeURIComponent(text)) ?? invalid("write a % as %25")) || undefined;
+  try {
+    return decodeURIComponent(text) || undefined;
+  } catch {
+    return invalid("write a % as %25");
+  }
 }
 
 function wholeNumber(text: string | undefined, what: string): number | undefined {

@@ -48,9 +48,14 @@ function eventsOfEntry(entry: Dict, project: string | undefined): LogEvent[] {
   });
 }
 
+interface Timed {
+  readonly time: number;
+  readonly entry: Dict;
+}
+
 /** Claude Code's transcripts. A file is one conversation, and its sub-agents' files belong to it. */
 export class Transcripts {
-  readonly #sessions = new Map<unknown, { line: number; entries: { time: number; entry: Dict }[] }>();
+  readonly #sessions = new Map<unknown, { readonly line: number; readonly entries: Timed[] }>();
   readonly #seen = new Set<unknown>();
 
   add({ value: entry, line }: Line): Episode[] | undefined {
