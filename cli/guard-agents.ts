@@ -9,7 +9,7 @@ import { type HookOptions, hookCommand } from "../integrations/install/command.j
 import { installProgram } from "../integrations/install/program.js";
 import { withHook } from "../integrations/install/settings.js";
 import { MANIFEST_NAME, userManifest } from "../integrations/local/places.js";
-import { explaining } from "../runtime/attempt.js";
+import { explaining } from "../ir/attempt.js";
 import { codingManifest } from "../toolchain/init/starter.js";
 import { writeAndSay } from "./files.js";
 import { readPolicy, readText } from "./manifest.js";

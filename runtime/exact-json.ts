@@ -1,6 +1,6 @@
+import { attempt } from "../ir/attempt.js";
 import { type Dict, isDict } from "../ir/data.js";
 import { MAX_REQUEST_DEPTH, nestsDeeperThan } from "../ir/limits.js";
-import { attempt } from "./attempt.js";
 import { markedArguments, noteLongNumbers } from "./exact-engine.js";
 import { markLongNumbers, withDigitsAsText } from "./long-numbers.js";
 

@@ -1,8 +1,8 @@
 import type { Output } from "../ir/action.js";
+import { attempt } from "../ir/attempt.js";
 import { member } from "../ir/data.js";
 import { bind, holds, type Scope } from "../ir/evaluate.js";
 import { definitionsOf, type Policy } from "../ir/policy.js";
-import { attempt } from "./attempt.js";
 import type { CallResult } from "./call.js";
 import { partsOf } from "./provenance/output/parts.js";
 

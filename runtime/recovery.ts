@@ -1,6 +1,6 @@
 import { createReadStream, existsSync } from "node:fs";
 import { createInterface } from "node:readline";
-import { attempt } from "./attempt.js";
+import { attempt } from "../ir/attempt.js";
 import { rotatedEnds, rotatedFile } from "./audit/rotation.js";
 import { BY_FACET, BY_SESSION, EVENTS, FACETS } from "./history/layout.js";
 import {

@@ -2,6 +2,7 @@ import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
 import * as z from "zod";
+import { attempt } from "../ir/attempt.js";
 import { admit, type HttpCaller, type Keys, refuseOtherOrigins, rolesOf } from "./access.js";
 import { readBody } from "./body.js";
 import { dispatch, named } from "./dispatch.js";
@@ -45,9 +46,7 @@ function validated(part: "body" | "query", schema: z.ZodType, value: unknown): u
 
 /** Hono would take a malformed escape for the text itself. */
 function refuseMalformed(url: string): void {
-  try {
-    if (url.includes("%")) decodeURIComponent(url);
-  } catch {
+  if (url.includes("%") && attempt(() => decodeURIComponent(url)) === undefined) {
     throw new Problem("bad_request", "The path has a malformed escape.");
   }
 }

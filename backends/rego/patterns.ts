@@ -1,4 +1,5 @@
 import { RE2JS } from "re2js";
+import { attempt } from "../../ir/attempt.js";
 import { and, equals, literal, or, TRUE } from "../../ir/construct.js";
 import type { Expression, ExpressionOf } from "../../ir/expression.js";
 import { escapeRegex, globToRegex } from "../../parsed/glob.js";
@@ -15,13 +16,9 @@ export function suitsWasm({ op, pattern }: ExpressionOf<"matches" | "glob">): bo
   if (tokens.some((token) => token === "\\p" || token === "\\P")) return false;
   const beyondAscii = tokens.filter((token) => /^\\[x1-7]|\P{ASCII}/u.test(token)).length;
   if (beyondAscii > 0 && /\(\?[msU]*i/.test(pattern)) return false;
-  try {
-    // A class is one instruction here, but in Wasm it has some for each range of bytes.
-    const regex = RE2JS.compile(pattern);
-    return regex.programSize() * (pattern.includes("[") ? 1 + beyondAscii : 1) <= LARGEST_REGEX;
-  } catch {
-    return false;
-  }
+  const regex = attempt(() => RE2JS.compile(pattern));
+  // A class is one instruction here, but in Wasm it has some for each range of bytes.
+  return regex !== undefined && regex.programSize() * (pattern.includes("[") ? 1 + beyondAscii : 1) <= LARGEST_REGEX;
 }
 
 function textTest(op: "startsWith" | "endsWith" | "contains", text: Expression, part: string): Expression {

@@ -6,10 +6,10 @@ import { type ApprovalStore, approvalCommand } from "../../integrations/approve.
 import { callPreparer } from "../../integrations/local/local-call.js";
 import { protectedEngine } from "../../integrations/mcp/engine.js";
 import { checkAgainstPolicy, parseContext } from "../../integrations/mcp/settings.js";
+import { explaining } from "../../ir/attempt.js";
 import { isDict } from "../../ir/data.js";
 import { registryOf } from "../../programs/registry/places.js";
 import { createRuntime } from "../../programs/runtime.js";
-import { explaining } from "../../runtime/attempt.js";
 import { sha256 } from "../../runtime/digest.js";
 import { IDLE_SECONDS, type Run, type RunOptions, SessionGone } from "../../runtime/index.js";
 import { readProgram } from "../../toolchain/programs/upstream.js";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
+import { attempt } from "../../ir/attempt.js";
 import { type Dict, member } from "../../ir/data.js";
 import { refusal, VERDICTS } from "../../ir/decision.js";
-import { attempt } from "../../runtime/attempt.js";
 import type { Check, CheckOptions, GivenResult, ToolCall } from "../../runtime/call.js";
 import {
   type RouteOptions,

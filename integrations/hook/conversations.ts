@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { attempt } from "../../runtime/attempt.js";
+import { attempt } from "../../ir/attempt.js";
 import type { StateLocation } from "../../runtime/location.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { IDLE_SECONDS } from "../../runtime/session/idle.js";

@@ -1,8 +1,8 @@
 import { type Dirent, existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { posix, win32 } from "node:path";
+import { attempt } from "../../ir/attempt.js";
 import { getOrInsert } from "../../ir/maps.js";
 import { composed } from "../../parsed/path.js";
-import { attempt } from "../../runtime/attempt.js";
 import { errorCode } from "../../runtime/files/disk.js";
 
 /** More than any system follows. */

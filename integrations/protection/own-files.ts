@@ -1,10 +1,10 @@
 import { lstatSync } from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
+import { attempt } from "../../ir/attempt.js";
 import type { Policy } from "../../ir/policy.js";
 import { escapeRegex } from "../../parsed/glob.js";
 import { composed } from "../../parsed/path.js";
 import { registryOf, signingKeyFile } from "../../programs/registry/places.js";
-import { attempt } from "../../runtime/attempt.js";
 import { keyFile, secretFile } from "../../runtime/key.js";
 import { storeIn } from "../../runtime/location.js";
 import { AGENTS } from "../agents/index.js";

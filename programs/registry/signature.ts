@@ -1,5 +1,5 @@
 import { createPrivateKey, createPublicKey, type KeyObject, sign, verify } from "node:crypto";
-import { attempt } from "../../runtime/attempt.js";
+import { attempt } from "../../ir/attempt.js";
 import { sha256 } from "../../runtime/digest.js";
 import { readSecret } from "../../runtime/key.js";
 import { digestOf, type ProgramAcceptance, type RegisteredProgram } from "./entry.js";

@@ -1,7 +1,7 @@
+import { attempt } from "../../ir/attempt.js";
 import { refuseUnknownOptions } from "../../ir/options.js";
 import type { Policy } from "../../ir/policy.js";
 import { openedBy, removeApproval } from "../approvals/record.js";
-import { attempt } from "../attempt.js";
 import { type Facilities, logEvent, secondsNow } from "../facilities.js";
 import { fileEnd, finishChore } from "../history/upkeep.js";
 import {

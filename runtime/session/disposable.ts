@@ -1,4 +1,4 @@
-import { attempt } from "../attempt.js";
+import { attempt } from "../../ir/attempt.js";
 import { type Identity, REGISTRATION_PREFIX, REGISTRY, readRegistration, StoredSession } from "../registry.js";
 import { readNumber, readText } from "../state.js";
 import { ORDERED, type Transaction } from "../stores/store.js";

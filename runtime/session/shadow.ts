@@ -1,4 +1,4 @@
-import { attempt } from "../attempt.js";
+import { attempt } from "../../ir/attempt.js";
 import type { States } from "../ledger/counters.js";
 import { hasTally, readTally, writeTally } from "../ledger/tally.js";
 import type { State } from "../state.js";

@@ -1,3 +1,4 @@
+import { jsonOr } from "../../../ir/json.js";
 import { Scanner } from "./scanner.js";
 import {
   type Atom,
@@ -115,12 +116,8 @@ class Parser extends Scanner {
   private scalar(): DatalogScalar {
     if (this.kind !== "string" && this.kind !== "number" && !NAMED_CONSTANTS.has(this.token))
       this.unexpected("a value");
-    let value: DatalogScalar;
-    try {
-      value = JSON.parse(this.token);
-    } catch {
-      this.fail(`this ${this.kind} is not written as JSON would write it`);
-    }
+    const value = jsonOr(this.token, undefined) as DatalogScalar | undefined;
+    if (value === undefined) this.fail(`this ${this.kind} is not written as JSON would write it`);
     this.advance();
     return value;
   }

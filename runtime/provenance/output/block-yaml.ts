@@ -1,5 +1,5 @@
 import { boolCoreTag, defineScalarTag, FAILSAFE_SCHEMA, load, NOT_RESOLVED, nullCoreTag } from "js-yaml";
-import { attempt } from "../../attempt.js";
+import { attempt } from "../../../ir/attempt.js";
 
 /** `007`, `1e3` and a twenty-digit account number are ids, which must not turn into other numbers. */
 const PLAIN_NUMBER = /^-?(?:0|[1-9]\d{0,14})(?:\.\d+)?$/;
