@@ -1,3 +1,5 @@
+import { getOrInsert } from "./maps.js";
+
 // The path of a vouching field may have wildcards, for outputs whose shape is not known: `**.{id,*_id}`.
 
 export const ANY_DEPTH = "**";
@@ -28,10 +30,7 @@ export function snakeCase(name: string): string {
 export function stepMatcher(step: string): (key: string) => boolean {
   const pattern = new RegExp(`^(?:${namesOf(step).join("|").replaceAll("*", ".*")})$`);
   const answers = new Map<string, boolean>();
-  return (key) => {
-    if (!answers.has(key)) answers.set(key, pattern.test(snakeCase(key)));
-    return answers.get(key) as boolean;
-  };
+  return (key) => getOrInsert(answers, key, () => pattern.test(snakeCase(key)));
 }
 
 /** The keys that lead to one field which the pattern takes. */

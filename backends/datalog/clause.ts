@@ -1,4 +1,5 @@
 import type { Type } from "../../ir/expression.js";
+import { getOrInsert } from "../../ir/maps.js";
 import { quote, quoteList } from "../../ir/print.js";
 import type { DatalogConstant } from "./engine/syntax.js";
 
@@ -49,14 +50,11 @@ export class Conjunction {
 
   /** The variable for the last column of a relation that has exactly one value for these inputs. */
   result(relation: string, inputs: readonly string[], hint: string): string {
-    const key = atom(relation, inputs);
-    let name = this.results.get(key);
-    if (!name) {
-      name = this.variable(hint);
-      this.results.set(key, name);
+    return getOrInsert(this.results, atom(relation, inputs), () => {
+      const name = this.variable(hint);
       this.add(atom(relation, [...inputs, name]));
-    }
-    return name;
+      return name;
+    });
   }
 
   rule(head: string): string {

@@ -1,4 +1,5 @@
 import { type Expression, type ExpressionOf, typeOf } from "../../ir/expression.js";
+import { getOrInsert } from "../../ir/maps.js";
 import type { Guard } from "../../ir/policy.js";
 import { DERIVED_FIELD, type DerivedInRego } from "./native.js";
 
@@ -51,8 +52,7 @@ function merge(into: ReadExtent, from: ReadExtent): void {
 }
 
 function mergeMember(into: ReadExtent, name: string, from: ReadExtent): void {
-  const member = into.members.get(name) ?? reading();
-  into.members.set(name, member);
+  const member = getOrInsert(into.members, name, reading);
   merge(member, from);
 }
 

@@ -1,5 +1,6 @@
 import { isLiteral } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
+import { getOrInsert } from "../../ir/maps.js";
 import type { Guard } from "../../ir/policy.js";
 import { visit } from "../../ir/traverse.js";
 import { snakeName, uniqueNames } from "../naming.js";
@@ -42,13 +43,12 @@ class Conditions {
     const frame = new Frame(this.shared, [condition], { takesCall: true });
     const body = frame.body(new Translator(frame).code(condition));
     const holes = frame.holes.all;
-    const shape = this.#shapes.get(body.text) ?? {
+    const shape = getOrInsert(this.#shapes, body.text, () => ({
       name: identifier(this.#unique(shapeName(condition))),
       body,
       holes,
       isPassed: holes.map(({ kind }) => kind === "constant"),
-    };
-    this.#shapes.set(body.text, shape);
+    }));
     for (const [index, { value }] of holes.entries())
       shape.isPassed[index] ||= value.text !== shape.holes[index]?.value.text;
     return () => {

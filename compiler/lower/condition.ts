@@ -14,6 +14,7 @@ import {
   variable,
 } from "../../ir/construct.js";
 import type { Expression, Type } from "../../ir/expression.js";
+import { getOrInsert } from "../../ir/maps.js";
 import { type ConditionText, checkCondition } from "../condition/index.js";
 import { readBy } from "../condition/missing.js";
 import { type BuiltinName, isSessionRead, type TermNode, type TermNodeOf, type TypedTerm } from "../condition/term.js";
@@ -21,7 +22,7 @@ import { itemOrSelf, storedType } from "../condition/types.js";
 import type { Path } from "../document/manifest.js";
 import type { CallerExpressions } from "./caller.js";
 import { type Clause, clauseFrom } from "./clauses.js";
-import { freshVariable, type ItemBinding, type Lowering, type LoweringTarget } from "./lowering.js";
+import { freshVariable, type Lowering, type LoweringTarget } from "./lowering.js";
 import type { MissingValue } from "./missing.js";
 import { belowHome, converted, lowerOperation, parsedPath } from "./operations.js";
 import { lowerRecordRead } from "./record-reads.js";
@@ -183,13 +184,12 @@ function lowerQuantifier(node: TermNodeOf<"quantifier">, lowering: Lowering): Ex
   const [items, body] = node.operands;
   const list = lowering.compilation.definitions.shareList(lower(items, lowering));
   // The tests for what the body misses run over the same variable.
-  const binding: ItemBinding = lowering.bindings.get(node.variable) ?? {
+  const binding = getOrInsert(lowering.bindings, node.variable, () => ({
     variable: freshVariable(lowering, node.variable.name),
     list,
     lookups: [],
-  };
+  }));
   const name = binding.variable;
-  lowering.bindings.set(node.variable, binding);
   lowering.expressions.set(node.variable, variable(name, storedType(itemOrSelf(items.type))));
   const condition = lower(body, { ...lowering, enclosing: [...lowering.enclosing, binding] });
   if (body.node.kind === "derivesFrom" && body.node.ofAny && !body.origin) return condition;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client } from "@modelcontextprotocol/client";
+import { getOrInsert } from "../../ir/maps.js";
 
 type End = () => Promise<unknown>;
 
@@ -53,9 +54,8 @@ export class Subscriptions {
     if (this.#held.has(holder)) return;
     this.#held.set(holder, uris);
     const subscribed = uris.map((uri) => {
-      const watched = this.#watched.get(uri) ?? { holders: 0, end: this.#subscribe(uri) };
+      const watched = getOrInsert(this.#watched, uri, () => ({ holders: 0, end: this.#subscribe(uri) }));
       watched.holders++;
-      this.#watched.set(uri, watched);
       return watched.end;
     });
     try {

@@ -1,5 +1,6 @@
 import { type Clause, clauseOf } from "../../compiler/lower/clauses.js";
 import { holds, type Scope } from "../../ir/evaluate.js";
+import { getOrInsert } from "../../ir/maps.js";
 import type { Guard } from "../../ir/policy.js";
 import type { CompiledManifest } from "../manifest.js";
 import { clauseText } from "../wording.js";
@@ -21,8 +22,7 @@ function probeOf(clause: Clause, tests: Map<string, TestCoverage>, isWhole: bool
     const probes = parts.map((part) => probeOf(part, tests, false));
     return (scope) => probes[kind === "and" ? "every" : "some"]((probe) => probe(scope));
   }
-  const test = tests.get(text) ?? { condition: clauseText(clause), true: 0, false: 0 };
-  tests.set(text, test);
+  const test = getOrInsert(tests, text, () => ({ condition: clauseText(clause), true: 0, false: 0 }));
   return (scope) => {
     const outcome = holds(expression, scope);
     test[outcome ? "true" : "false"]++;

@@ -1,6 +1,7 @@
 import { isDict } from "../../ir/data.js";
 import type { Scalar } from "../../ir/expression.js";
 import { snakeCase } from "../../ir/field-pattern.js";
+import { getOrInsert } from "../../ir/maps.js";
 import { dataOf, partsOf } from "../../runtime/provenance/output/parts.js";
 import type { Vouch } from "../init/outputs.js";
 import type { Step } from "../inputs/index.js";
@@ -13,7 +14,7 @@ const known = new WeakMap<Step, Places>();
 
 function collect(data: unknown, field: string | undefined, places: Places, depth: number): void {
   const note = (value: unknown, vouch: Vouch): void => {
-    places.set(String(value), (places.get(String(value)) ?? new Map()).set(JSON.stringify(vouch), vouch));
+    getOrInsert(places, String(value), () => new Map()).set(JSON.stringify(vouch), vouch);
   };
   if (depth > MAX_DEPTH || data == null) return;
   if (Array.isArray(data)) for (const item of data) collect(item, field, places, depth + 1);
@@ -28,11 +29,10 @@ function collect(data: unknown, field: string | undefined, places: Places, depth
 
 /** The fields of a call's output whose whole value this is. */
 export function fieldsHolding(step: Step, value: Scalar): Vouch[] {
-  let places = known.get(step);
-  if (!places) {
-    places = new Map();
-    for (const part of partsOf(step.output)) collect(dataOf(part), ".", places, 0);
-    known.set(step, places);
-  }
+  const places = getOrInsert(known, step, () => {
+    const found: Places = new Map();
+    for (const part of partsOf(step.output)) collect(dataOf(part), ".", found, 0);
+    return found;
+  });
   return [...(places.get(String(value))?.values() ?? [])];
 }
