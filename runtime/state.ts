@@ -18,3 +18,13 @@ export function readNumber(state: State, key: string): number {
 export function readText(state: State, key: string): string {
   return (state.get(key) as string | undefined) ?? "";
 }
+
+/** A key with its new value. A key alone is deleted. */
+export type StateChange = readonly [key: string, value?: Json];
+
+export function applyChanges(state: State, changes: Iterable<StateChange>): void {
+  for (const [key, value] of changes) {
+    if (value === undefined) state.delete(key);
+    else state.set(key, value);
+  }
+}

@@ -1,5 +1,5 @@
 import type { Settled } from "../files/write-queue.js";
-import type { Json, State } from "../state.js";
+import { applyChanges, type Json, type State } from "../state.js";
 import type { Transaction } from "./store.js";
 
 /** A transaction that reads through to a store and keeps its writes aside until they are committed. */
@@ -32,13 +32,7 @@ export class BufferedTransaction implements Transaction {
 
   commitTo(target: Transaction): void {
     for (const name of this.dropped) target.drop(name);
-    for (const [name, changes] of this.changes) {
-      const space = target.space(name);
-      for (const [key, value] of changes) {
-        if (value === undefined) space.delete(key);
-        else space.set(key, value);
-      }
-    }
+    for (const [name, changes] of this.changes) applyChanges(target.space(name), changes);
   }
 }
 

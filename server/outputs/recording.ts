@@ -7,7 +7,6 @@ import type { CallProvenance, ToolOutput } from "../../runtime/provenance/index.
 import {
   addSlice,
   applyNextSlice,
-  applySlice,
   beginBacklog,
   commitBacklog,
   type Slice,
@@ -16,7 +15,7 @@ import type { StoredSession } from "../../runtime/registry.js";
 import { type RecordOutput, recordReading } from "../../runtime/session/record.js";
 import type { ReportedResult, Services, Settlement } from "../../runtime/session/services.js";
 import { prefixed } from "../../runtime/session/shadow.js";
-import type { State } from "../../runtime/state.js";
+import { applyChanges, type State } from "../../runtime/state.js";
 import type { Transaction } from "../../runtime/stores/store.js";
 import { recordIfQuick } from "./quick.js";
 import type { OutputThread } from "./thread.js";
@@ -94,7 +93,7 @@ export class Recording {
       const task = { ledger, isShadow: ledger !== ledgers.live, ticket, result };
       const ready = this.#prepared.find((other) => isSame(task, other));
       const run = (on: State): void => ledger.provenance.recordOutput(on, ticket, result);
-      if (ready && commitBacklog(state, ready.owner)) applySlice(state, ready.few);
+      if (ready && commitBacklog(state, ready.owner)) applyChanges(state, ready.few);
       else if (mayBeSlow) run(state);
       else if (!recordIfQuick(result.output, state, run)) this.#left.push(task);
     };

@@ -1,12 +1,11 @@
-import type { Json, State } from "../../state.js";
+import { applyChanges, type State, type StateChange } from "../../state.js";
 import { numberedKeys, PROVENANCE_PREFIX } from "./keys.js";
 
 // Changes that are too many for one short transaction. They are stored in slices that nothing reads, made to count in
 // one step, and then moved to their keys. Whoever needs provenance before that is over moves the rest first, so they
 // are seen whole or not at all, also by another process and after a kill.
 
-/** Keys with their new values. A key alone is deleted. */
-export type Slice = readonly (readonly [key: string, value?: Json])[];
+export type Slice = readonly StateChange[];
 
 /** While it has an owner, it is still being stored. Its slices are numbered from `first` up to `end`. */
 type Backlog = { readonly owner?: string; readonly first: number; readonly end: number };
@@ -16,19 +15,12 @@ const sliceKey = numberedKeys("backlog");
 
 const backlogIn = (state: State): Backlog | undefined => state.get(BACKLOG_KEY) as Backlog | undefined;
 
-export function applySlice(state: State, slice: Slice): void {
-  for (const [key, value] of slice) {
-    if (value === undefined) state.delete(key);
-    else state.set(key, value);
-  }
-}
-
 /** Moves one slice to its keys. False if there was none. */
 export function applyNextSlice(state: State): boolean {
   const backlog = backlogIn(state);
   if (!backlog || backlog.owner !== undefined) return false;
   const { first, end } = backlog;
-  applySlice(state, JSON.parse(state.get(sliceKey(first)) as string));
+  applyChanges(state, JSON.parse(state.get(sliceKey(first)) as string));
   state.delete(sliceKey(first));
   if (first + 1 < end) state.set(BACKLOG_KEY, { first: first + 1, end });
   else state.delete(BACKLOG_KEY);
