@@ -1,3 +1,5 @@
+import { nextUp } from "../ir/doubles.js";
+
 // Doubles as the exact rationals that SMT-LIB's reals are written in.
 
 export interface Rational {
@@ -36,11 +38,4 @@ export function gapAround(value: Rational): readonly [below: number, above: numb
   const excess = value.numerator * denominator - numerator * value.denominator;
   if (excess === 0n) return undefined;
   return excess > 0n ? [near, nextUp(near)] : [-nextUp(-near), near];
-}
-
-function nextUp(value: number): number {
-  if (value === 0) return Number.MIN_VALUE;
-  const bits = new BigInt64Array(Float64Array.of(value).buffer);
-  bits[0] = (bits[0] as bigint) + (value > 0 ? 1n : -1n);
-  return new Float64Array(bits.buffer)[0] as number;
 }

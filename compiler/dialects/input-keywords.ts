@@ -1,5 +1,6 @@
 // What the keywords of JSON Schema mean for a declaration.
 
+import { nextUp } from "../../ir/doubles.js";
 import type { TypeName } from "../document/declaration.js";
 
 /** They constrain nothing, and are kept in the description. */
@@ -24,10 +25,7 @@ export const KEYWORDS = [
 /** The nearest value of the type beyond an exclusive bound. */
 export function stepInside(bound: number, direction: 1 | -1, type: TypeName): number {
   if (type === "int") return direction > 0 ? Math.floor(bound) + 1 : Math.ceil(bound) - 1;
-  if (bound === 0) return direction * Number.MIN_VALUE;
-  const bits = new BigInt64Array(Float64Array.of(bound).buffer);
-  bits[0] = (bits[0] as bigint) + BigInt(direction * Math.sign(bound));
-  return new Float64Array(bits.buffer)[0] as number;
+  return direction > 0 ? nextUp(bound) : -nextUp(-bound);
 }
 
 /** JSON Schema searches with an ECMAScript pattern, where a declaration matches the whole value with RE2. */
