@@ -1,23 +1,13 @@
 import type { Request } from "../../ir/request.js";
-import type { Condition, Param, WorkloadTool } from "../workload.js";
+import { type Condition, conditionInCel, type Param, type WorkloadTool } from "../workload.js";
 import { json, levelOf, levelsWith, type PeerDecide, type PeerVerdict, passesGate } from "./peer.js";
 
 function fires(condition: Condition): string {
   const value = `args.${condition.param}`;
-  switch (condition.test) {
-    case "above":
-      return `${value} > ${condition.limit}`;
-    case "notAmong":
-      return condition.values.map((allowed) => `${value} !== ${json(allowed)}`).join(" && ");
-    case "startsWith":
-      return `${value}.startsWith(${json(condition.text)})`;
-    case "lacksSuffix":
-      return `!${value}.endsWith(${json(condition.text)})`;
-    case "contains":
-      return `${value}.includes(${json(condition.text)})`;
-    case "isSet":
-      return value;
-  }
+  if (condition.test === "contains") return `${value}.includes(${json(condition.text)})`;
+  if (condition.test === "notAmong") return condition.values.map((each) => `${value} !== ${json(each)}`).join(" && ");
+  // JavaScript writes the other tests as CEL does.
+  return conditionInCel(condition);
 }
 
 function isMistyped({ name, type, required }: Param): string {
