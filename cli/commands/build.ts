@@ -4,6 +4,7 @@ import { factList } from "../../backends/fact-list.js";
 import { loadBackend } from "../../backends/index.js";
 import { BACKEND_NAMES } from "../../backends/names.js";
 import { policyToText } from "../../ir/serialise.js";
+import { clip } from "../../toolchain/wording.js";
 import { defineCommand, option, type ValuesOf } from "../command.js";
 import { writeWhole } from "../files.js";
 import { readPolicy } from "../manifest.js";
@@ -30,8 +31,7 @@ async function build(manifest: string, { backend, output, emit }: Options): Prom
   console.log(`Wrote ${Object.keys(files).join(", ")} to ${folder}`);
   if (emit) return;
   const facts = (await loadBackend(backend)).derivedFacts(policy);
-  const lines = factList(facts).map((fact) => `  ${fact}`);
-  const shown = lines.map((line) => (line.length > MAX_FACT_WIDTH ? `${line.slice(0, MAX_FACT_WIDTH)}…` : line));
+  const shown = factList(facts).map((fact) => clip(`  ${fact}`, MAX_FACT_WIDTH, "…"));
   console.log(
     facts.length > 0 ? ["Derived facts, computed before the engine runs:", ...shown].join("\n") : "Derived facts: none",
   );

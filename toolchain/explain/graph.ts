@@ -9,6 +9,7 @@ import { noteUntrusted, originOf } from "../../runtime/provenance/untrusted.js";
 import { BufferedTransaction } from "../../runtime/stores/buffered.js";
 import type { Episode } from "../inputs/index.js";
 import type { PlayedStep } from "../simulate.js";
+import { clip } from "../wording.js";
 
 const MAX_LABEL = 60;
 
@@ -25,8 +26,7 @@ const MEANINGFUL = /[^\p{L}\p{N} .,/_-]|(?<![\p{L}\p{N}])[_-]|(?<=^ *\d+|www)\.|
 /** Quoted, and with entities, so that no text is taken for Mermaid, Markdown or HTML. */
 function label(...lines: unknown[]): string {
   const escaped = lines.map((line) => {
-    const text = String(line) || " ";
-    const short = text.length > MAX_LABEL ? `${text.slice(0, MAX_LABEL)}...` : text;
+    const short = clip(String(line) || " ", MAX_LABEL);
     const visible = short.toWellFormed().replace(/[\p{C}\p{Zl}\p{Zp}]/gu, " ");
     return visible.replace(MEANINGFUL, (mark) => `#${mark.codePointAt(0)};`);
   });
