@@ -4,7 +4,7 @@ import { toolFinder } from "../../ir/resolve.js";
 import { requestPath } from "../../ir/traverse.js";
 import { type Demand, Gauge } from "../../search/distance.js";
 import { flippingValues } from "../../search/flip.js";
-import { withValueAt } from "../../search/places.js";
+import { valueAt, withValueAt } from "../../search/places.js";
 import type { CallGenerator, CallsOf } from "./calls.js";
 import type { Dice } from "./dice.js";
 import { type Goal, goalsOf } from "./goals.js";
@@ -12,11 +12,11 @@ import { MISFITS } from "./pools.js";
 import { outsideAnswers, spoil, WRONG_ANSWERS } from "./spoil.js";
 
 /** For each request that may be given. It bounds the time that goals out of reach take. */
-const STEPS = 15;
-/** The steps that a goal gets in each round, and how many times as many a guard's main goal gets. */
+const STEPS = 30;
+/** The steps that a goal gets in each round, and how many times as many for each kind, in the order of their turns. */
 const ROUNDS = [6, 12, 25, 50];
-const MAIN_EFFORT = 4;
-/** How many earlier requests are looked at for a place to start from. */
+const EFFORT: Readonly<Record<Goal["kind"], number>> = { main: 4, pair: 4, case: 1 };
+/** How many earlier requests are looked at for a place to start from, or for values to borrow. */
 const STARTS = 8;
 
 /** Goals on a request's form are many and easy, and would leave a short run no room for the rules. */
@@ -31,25 +31,25 @@ export interface Specimen {
 /** At most `count` requests, each found by changing another step by step until it meets a goal. */
 export function aimedRequests(dice: Dice, policy: Policy, callsOf: CallsOf, count: number): Specimen[] {
   const [gauge, findTool] = [new Gauge(definitionsOf(policy)), toolFinder(policy)];
-  const setting = { dice, policy, gauge, findTool, stepsLeft: STEPS * count };
+  const found = new Map<Dict, CallGenerator>();
+  const setting = { dice, policy, gauge, findTool, found, stepsLeft: STEPS * count };
   let open: [Climber, Goal][] = [];
   for (const tool of dice.some(policy.tools, count)) {
     const climber = new Climber(setting, tool);
     for (const goal of goalsOf(climber.guards, gauge.definitions)) if (open.push([climber, goal]) > 4 * count) break;
     if (open.length > 4 * count) break;
   }
-  const found = new Map<Dict, CallGenerator>();
   let onForm = 0;
   for (const steps of ROUNDS) {
     const shuffled = dice.some(open, open.length);
-    const mainFirst = [...shuffled.filter(([, goal]) => goal.isMain), ...shuffled.filter(([, goal]) => !goal.isMain)];
-    open = mainFirst.filter(([climber, goal]) => {
+    const inTurn = Object.keys(EFFORT).flatMap((kind) => shuffled.filter(([, goal]) => goal.kind === kind));
+    open = inTurn.filter(([climber, goal]) => {
       if (found.size >= count || setting.stepsLeft <= 0) return false;
       const { gate, decision } = climber.guards[goal.position] as Guard;
       const isOnForm = FOUNDATIONS.includes(gate);
       if (isOnForm && onForm >= MOST_ON_FORM * count) return false;
       const calls = callsOf(climber.tool, decision.action);
-      const request = climber.reach(goal, calls, goal.isMain ? MAIN_EFFORT * steps : steps);
+      const request = climber.reach(goal, calls, EFFORT[goal.kind] * steps);
       if (request && isOnForm && !found.has(request)) onForm++;
       for (const each of request ? withNullMember(request, goal) : []) found.set(each, calls);
       return !request;
@@ -69,6 +69,7 @@ interface Setting {
   readonly policy: Policy;
   readonly gauge: Gauge;
   readonly findTool: (name: string) => Tool | undefined;
+  readonly found: ReadonlyMap<Dict, unknown>;
   stepsLeft: number;
 }
 
@@ -96,7 +97,7 @@ class Climber {
     const { dice } = this.setting;
     const earlier = [...this.reached].filter(([, position]) => position >= goal.position);
     // A guard that nothing has got as far as may be out of reach, and its many goals would use up the steps.
-    if (earlier.length === 0 && !goal.isMain) return undefined;
+    if (earlier.length === 0 && goal.kind !== "main") return undefined;
     const reachedWithin = (most: number): Dict[] =>
       earlier.filter(([, position]) => position <= most).map(([request]) => request);
     let best: Foothold | undefined;
@@ -110,12 +111,24 @@ class Climber {
     if (!best || dice.chance(0.05)) best = this.measure(calls.draw(dice), goal, Infinity);
     for (let step = 0; best && best.distance > 0 && step < steps; step++) {
       this.setting.stepsLeft--;
+      const changed = (dice.chance(0.3) && this.borrow(best)) || this.change(best, calls);
       // Now and then a step back is taken, as two changes may be needed where one alone does harm.
-      best = this.measure(this.change(best, calls), goal, best.distance + Number(dice.chance(0.2))) ?? best;
+      best = this.measure(changed, goal, best.distance + Number(dice.chance(0.2))) ?? best;
     }
     if (best?.distance !== 0) return undefined;
     this.reached.set(best.request, goal.position);
     return best.request;
+  }
+
+  /** The request with all that an unmet condition reads taken from one that meets it, which may have been hard to find. */
+  private borrow({ request, unmet }: Foothold): Dict | undefined {
+    const { dice, gauge, found } = this.setting;
+    const demand = dice.pick(unmet);
+    const lender = dice.some([...found.keys()], STARTS).find((each) => gauge.measure(demand, each) === 0);
+    const paths = gauge.pathsOf(demand[0]).filter((path) => path.length > 0);
+    return (
+      lender && paths.map(outsideAnswers).reduce((to, path) => withValueAt(to, path, valueAt(lender, path)), request)
+    );
   }
 
   /** The request with a change to something that a test in the way reads: searched for, spoilt or drawn anew. */

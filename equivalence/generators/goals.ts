@@ -7,8 +7,11 @@ import type { Guard } from "../../ir/policy.js";
 export interface Goal {
   readonly position: number;
   readonly conditions: readonly Expression[];
-  /** It asks only that the guard decides. The guard's other goals start from what this one finds. */
-  readonly isMain?: true;
+  /**
+   * A `main` goal asks only that the guard decides, and the others start from what it finds. In a `pair` a later guard
+   * holds too, which shows their order. A `case` turns on one test.
+   */
+  readonly kind: "main" | "pair" | "case";
 }
 
 type Definitions = ReadonlyMap<string, Expression>;
@@ -22,25 +25,26 @@ const KINDS: readonly Kind[] = ["string", "int", "bool", "list", "dict"];
 /** Each guard deciding, alone and against a neighbour, and each test in it settling the matter either way. */
 export function* goalsOf(guards: readonly Guard[], definitions: Definitions): Generator<Goal> {
   for (const [position, { when, gate, decision }] of guards.entries()) {
+    const goal = (kind: Goal["kind"], ...conditions: Conditions): Goal => ({ kind, position, conditions });
     const neighbours = guards.slice(position + 1, position + 1 + NEIGHBOURS);
-    for (const neighbour of neighbours) yield { position, conditions: [when, neighbour.when] };
+    for (const neighbour of neighbours) yield goal("pair", when, neighbour.when);
     // A backend may leave a gate's other guards to a second pass, which makes neighbours of the next gate's.
     const later = guards.slice(position + 1);
     const passed = later.filter((guard) => guard.gate === gate).map((guard) => not(guard.when));
     for (const next of later.filter((guard) => guard.gate !== gate).slice(0, NEIGHBOURS))
-      if (!neighbours.includes(next)) yield { position, conditions: [when, next.when, ...passed] };
+      if (!neighbours.includes(next)) yield goal("pair", when, next.when, ...passed);
     // Cedar has a second copy of the guards among those on params, which decides only when one of those holds too.
     const closing = later.findLast(
       ({ decision: { action, reason } }) => action === decision.action && CLOSING.includes(reason),
     );
-    if (closing && !neighbours.includes(closing)) yield { position, conditions: [when, closing.when] };
+    if (closing && !neighbours.includes(closing)) yield goal("pair", when, closing.when);
     // A fault in this guard is hidden by a later one that holds too and decides alike.
     const twins = later.filter((guard) => areTwins(guard, guards[position] as Guard));
     const alone = twins.filter((twin) => !neighbours.includes(twin)).map((twin) => not(twin.when));
-    yield { position, conditions: [when, ...twins.map((twin) => not(twin.when))], isMain: true };
+    yield goal("main", when, ...twins.map((twin) => not(twin.when)));
     // A twin that relies on the guards before it may hold whenever this one does.
-    if (twins.length > 0) yield { position, conditions: [when], isMain: true };
-    for (const conditions of casesOf(when, definitions)) yield { position, conditions: [...conditions, ...alone] };
+    if (twins.length > 0) yield goal("main", when);
+    for (const conditions of casesOf(when, definitions)) yield goal("case", ...conditions, ...alone);
   }
 }
 
