@@ -1,6 +1,7 @@
 import { type Dict, isDict, isKind } from "../../ir/data.js";
 import { definitionsOf, FOUNDATIONS, type Guard, type Policy, type Tool } from "../../ir/policy.js";
 import { toolFinder } from "../../ir/resolve.js";
+import { ADDRESS_TESTS } from "../../ir/text.js";
 import { requestPath } from "../../ir/traverse.js";
 import { type Demand, Gauge } from "../../search/distance.js";
 import { flippingValues } from "../../search/flip.js";
@@ -9,7 +10,7 @@ import type { CallGenerator, CallsOf } from "./calls.js";
 import type { Dice } from "./dice.js";
 import { type Goal, goalsOf } from "./goals.js";
 import { MISFITS } from "./pools.js";
-import { outsideAnswers, spoil, WRONG_ANSWERS } from "./spoil.js";
+import { outsideAnswers, spoil, WRONG_ANSWERS, withStrayAddress } from "./spoil.js";
 
 /** For each request that may be given. It bounds the time that goals out of reach take. */
 const STEPS = 30;
@@ -151,6 +152,8 @@ class Climber {
         path,
         dice.pick(WRONG_ANSWERS.filter((value) => isKind(value, test.kind) === wanted)),
       );
+    const needsStray = wanted ? Object.hasOwn(ADDRESS_TESTS, test.op) : test.op === "closed";
+    if (needsStray && dice.chance(0.5)) return withStrayAddress(dice, request, path);
     const isOnForm = ["wellFormed", "is", "closed", "filled"].includes(test.op);
     if (dice.chance(isOnForm ? 0.6 : 0.15)) return spoil(dice, request, path);
     const [root, name] = path;

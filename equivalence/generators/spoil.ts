@@ -1,7 +1,7 @@
 import { type Dict, isDict, member } from "../../ir/data.js";
 import { type RequestPath, valueAt, withMember, withValueAt } from "../../search/places.js";
 import type { Dice } from "./dice.js";
-import { MISFITS, NAMES } from "./pools.js";
+import { EMAILS, MISFITS, NAMES, URLS } from "./pools.js";
 
 export const FIELDS = ["tool", "args", "actor", "trust", "taint", "data", "context", "meta", "sessionFacts"];
 export const SESSION_FIELDS = ["now", "depth", "granted", "answers", "program"];
@@ -68,6 +68,14 @@ export function* partsOf(
     for (const [name, inner] of Object.entries(value))
       yield* partsOf(inner, [...path, name], (other) => put(withMember(value, name, other)));
   }
+}
+
+/** The request with an address somewhere inside a place: as one more member of a dict, or in place of another value. */
+export function withStrayAddress(dice: Dice, request: Dict, path: RequestPath): unknown {
+  const parts = partsOf(valueAt(request, path) ?? {}, path, (other) => withValueAt(request, path, other));
+  const { value, put } = dice.pick([...parts]);
+  const address = dice.pick([...URLS, ...EMAILS]);
+  return put(isDict(value) ? withMember(value, dice.pick(NAMES), address) : address);
 }
 
 /** The request with the part absent, null and mistyped. A number out of range is so, and passes a bound too. */
