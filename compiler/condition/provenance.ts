@@ -17,7 +17,8 @@ function checkEach(
 ): TypedTerm {
   const value = expect(node, scope, "a string, a number or a list of them", ({ type }) => {
     const item = itemOrSelf(type);
-    return isText(item) || (item.kind === "number" && item.declaration?.type !== "time");
+    // Nothing is known of the items of a list that is always empty.
+    return item.kind === "unknown" || isText(item) || (item.kind === "number" && item.declaration?.type !== "time");
   });
   if (!value || !mayReadSession(node, scope)) return INVALID;
   // Each side of a choice is held to its own declaration.
