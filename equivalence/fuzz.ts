@@ -1,9 +1,8 @@
-import { compile } from "../compiler/index.js";
+import { checkManifest, compile } from "../compiler/index.js";
 import type { Dict } from "../ir/data.js";
 import type { Reason } from "../ir/decision.js";
 import type { Policy } from "../ir/policy.js";
 import { referenceEngine } from "../ir/reference.js";
-import { policyOf } from "./case.js";
 import {
   type EngineLoader,
   type FormDecider,
@@ -46,6 +45,8 @@ const BUILT_MANIFESTS = 100;
 const BATCH = 10_000;
 /** One manifest in so many is large. */
 const LARGE_EVERY = 16;
+/** One in 3,000 has a fixed text where the compiler rightly refuses it, and is drawn again. Any other refusal throws. */
+const MISPLACED = /^".*" (?:is not a path|is not a data class|holds no word)/;
 
 function drawAt(index: number): (dice: Dice) => Dict {
   return index % LARGE_EVERY === LARGE_EVERY - 1 ? (dice) => drawWorld(dice, true) : drawManifest;
@@ -55,9 +56,9 @@ function drawAt(index: number): (dice: Dice) => Dict {
 export function trialAt(runSeed: number, index: number, draw = drawAt(index)): FuzzTrial {
   const seed = (Math.imul(runSeed, 1_000_003) + index) | 0;
   const drawn = drawWithSeed(seed, draw);
-  const policy = policyOf(drawn);
-  // About one in 3,000 has a constant where the compiler rightly refuses it. Two in a row would be a fault.
-  const manifest = policy ? drawn : drawWithSeed(~seed, draw);
+  const { policy, diagnostics } = checkManifest(JSON.stringify(drawn));
+  const isExcused = diagnostics.every(({ severity, message }) => severity !== "error" || MISPLACED.test(message));
+  const manifest = !policy && isExcused ? drawWithSeed(~seed, draw) : drawn;
   return { manifest, policy: policy ?? compile(JSON.stringify(manifest)), seed };
 }
 

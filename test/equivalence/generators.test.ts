@@ -86,9 +86,14 @@ test("requests name each level and actor in another letter case, and have each f
   expect(valuesOf("taint")).toContainEqual([1]);
 });
 
-test("a manifest that the compiler refuses is drawn again, but only once", () => {
+test("a manifest with a misplaced constant is drawn again, but only once, and any other refusal throws", () => {
   const sound = { version: "2.0", actions: { look: { action_class: "read_only" } } };
-  const draws = [{ ...sound, rules: 1 }, sound];
-  expect(trialAt(1, 0, () => draws.shift()).manifest).toBe(sound);
-  expect(() => trialAt(1, 0, () => ({ ...sound, rules: 1 }))).toThrow(/rules/);
+  const misplaced = { ...sound, rules: [{ id: "a", when: 'said("?")', verdict: "deny" }] };
+  const drawing =
+    (...draws) =>
+    () =>
+      trialAt(1, 0, () => draws.shift());
+  expect(drawing(misplaced, sound)().manifest).toBe(sound);
+  expect(drawing(misplaced, misplaced, sound)).toThrow("holds no word");
+  expect(drawing({ ...sound, rules: 1 }, sound)).toThrow(/rules/);
 });
