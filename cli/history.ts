@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
-import { parseWindow } from "../compiler/check/time.js";
+import { parseIso, parseWindow } from "../compiler/check/time.js";
 import { defaultHookState, MANIFEST_NAME } from "../integrations/local/places.js";
 import { foldersUpFrom } from "../integrations/local/project.js";
 import type { Facilities } from "../runtime/facilities.js";
@@ -22,7 +22,7 @@ export interface HistoryOptions extends StateOptions {
 
 export function parseSince(text: string): number {
   const seconds = parseWindow(text);
-  const time = seconds ? Date.now() - seconds * 1000 : /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text) : Number.NaN;
+  const time = seconds ? Date.now() - seconds * 1000 : parseIso(text);
   if (Number.isNaN(time))
     throw new InvalidArgumentError("Write it like 15m, 2h, 30d, 2027-06-30 or 2027-06-30T17:00Z.");
   return Math.max(time, 0);

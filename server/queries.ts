@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { parseMoment } from "../compiler/check/time.js";
 import { type Reason, VERDICTS } from "../ir/decision.js";
 import { APPROVAL_STATUSES } from "../runtime/approvals/view.js";
 
@@ -16,10 +17,7 @@ function several<Item extends z.ZodType>(item: Item): z.ZodOptional<z.ZodType<z.
 
 const moment = z
   .preprocess(
-    (value) =>
-      /^\d{4}-\d\d-\d\d(?:$|T.*(?:Z|[+-]\d\d:\d\d)$)/.test(String(value))
-        ? Date.parse(String(value)) / 1000
-        : Number(value),
+    (value) => parseMoment(String(value)) ?? Number(value),
     z
       .number("Give seconds since 1970, a date, or a time in ISO 8601 with its offset")
       .min(0)

@@ -1,7 +1,7 @@
 import Big from "big.js";
 import { decimalSum } from "../../ir/decimal.js";
 import { quote } from "../../ir/print.js";
-import { isZone } from "../../parsed/time.js";
+import { isZone, parseTime } from "../../parsed/time.js";
 import type { NodePart, Path } from "../document/manifest.js";
 import type { Reporter } from "./reporter.js";
 
@@ -43,12 +43,14 @@ export function parseDuration(text: string): number | undefined {
   return decimalSum(parts) * (text.startsWith("-") ? -1 : 1);
 }
 
+/** In milliseconds, or NaN. `Date` alone would guess at 01/02/2027, and take 30 February for a day in March. */
+export function parseIso(text: string): number {
+  return parseTime(text.slice(0, 10), "UTC") === null ? Number.NaN : Date.parse(text);
+}
+
 /** In seconds since 1970. A time needs its zone, so that a build does not depend on where it ran. */
 export function parseMoment(text: string): number | undefined {
-  const [, day] = /^(\d{4}-\d\d-\d\d)(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d))?$/.exec(text) ?? [];
-  const milliseconds = Date.parse(text.replace(" ", "T"));
-  // `Date` takes 30 February for a day in March.
-  return day && !Number.isNaN(milliseconds) && new Date(day).toISOString().startsWith(day)
-    ? milliseconds / 1000
-    : undefined;
+  const isZoned = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d))?$/.test(text);
+  const milliseconds = parseIso(text.replace(" ", "T"));
+  return isZoned && !Number.isNaN(milliseconds) ? milliseconds / 1000 : undefined;
 }

@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
+import { parseSince } from "../../cli/history.js";
 import { calendarPart, parseTime } from "../../parsed/time.js";
+import { HistoryQuery } from "../../server/queries.js";
+import { toEpisode } from "../../toolchain/inputs/index.js";
 import { deciderOf, deciderOfEach, findings, manifestOf } from "./support.js";
 
 const BERLIN = "Europe/Berlin";
@@ -96,4 +99,17 @@ test.each([
   ["total('t', 'at') > 1", 'expected a number, but "at" of "t" is a time'],
 ])("%s is refused", (when, message) => {
   expect(findings(manifestOf(sections(when)))).toMatchObject([{ message }]);
+});
+
+test("a day that does not exist is refused wherever a person types one", () => {
+  const readers = {
+    "--since": parseSince,
+    "an episode's at": (at) => toEpisode({ steps: [{ tool: "a", at }] }).steps[0].at,
+    "a query's since": (since) => HistoryQuery.parse({ since }).since,
+  };
+  for (const [name, read] of Object.entries(readers)) {
+    expect(read("2028-02-29T10:00:00+02:00"), name).toBe(Date.UTC(2028, 1, 29, 8));
+    expect(read("2027-02-28"), name).toBe(Date.UTC(2027, 1, 28));
+    for (const text of ["2027-02-29", "2027-04-31T10:00:00Z", "01/02/2027"]) expect(() => read(text), name).toThrow();
+  }
 });

@@ -1,3 +1,4 @@
+import { parseIso } from "../../compiler/check/time.js";
 import { didYouMean } from "../../compiler/diagnostics/suggest.js";
 import { type Dict, isDict } from "../../ir/data.js";
 import type { Decision } from "../../ir/decision.js";
@@ -108,9 +109,7 @@ function moment(at: unknown): number | undefined {
   if (at == null) return undefined;
   // Seconds with nine decimals are a long number, which comes as text.
   const isSeconds = typeof at === "number" || /^\d+\.\d{6,}$/.test(String(at));
-  // `Date` would guess at 01/02/2027.
-  const isIso = typeof at === "string" && /^\d{4}-\d\d-\d\d/.test(at);
-  const milliseconds = isSeconds ? Number(at) * 1000 : isIso ? Date.parse(at) : Number.NaN;
+  const milliseconds = isSeconds ? Number(at) * 1000 : typeof at === "string" ? parseIso(at) : Number.NaN;
   if (milliseconds >= 0 && milliseconds <= MAX_SECONDS * 1000) return milliseconds;
   throw new Malformed(
     `"at" must be a date and time like 2027-06-30T17:00:00Z, or seconds since 1970, but is ${quote(at)}`,
