@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { refuseUnknownOptions } from "../ir/options.js";
 import type { Policy } from "../ir/policy.js";
 import { refuseEnrolledUsers } from "./approvals/approvers.js";
@@ -41,7 +42,7 @@ export class Runtime {
   readonly sessions: SessionControl;
   readonly history: History;
   readonly #services: Services;
-  #reloads: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
   #isStoreChecked = false;
   /** The policy whose names the store is known to have. */
   #noted: Policy | undefined;
@@ -113,14 +114,12 @@ export class Runtime {
    */
   reload(load: () => Policies | Promise<Policies>): Promise<void> {
     // In turn, so that a slow load never replaces a later one.
-    const done = this.#reloads.then(async () => {
+    return this.#inTurn(async () => {
       const loaded = await load();
       const shadow = loaded.shadow ? new Ledger(loaded.shadow) : this.#services.ledgers.shadow;
       const weights = loaded.weights ? checkWeights(loaded.weights) : this.#services.ledgers.weights;
       this.#services.ledgers = { ...this.#services.ledgers, live: new Ledger(loaded), shadow, weights };
     });
-    this.#reloads = done.catch(() => {});
-    return done;
   }
 
   /** Decides by this candidate too from now on, or by none. */

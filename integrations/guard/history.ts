@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import pLimit from "p-limit";
 import { type Dict, isDict, member } from "../../ir/data.js";
 import { sha256 } from "../../runtime/digest.js";
 import type { GuardOptions } from "./options.js";
@@ -37,7 +38,7 @@ export class ConversationReader {
   #begun = false;
   /** Their list grows if a handoff leads to an agent that was not known. */
   #providerToolsTaken = 0;
-  #reading: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   constructor(options: GuardOptions, conversation: Conversation) {
     this.#options = options;
@@ -48,9 +49,7 @@ export class ConversationReader {
   catchUp(messages: readonly unknown[]): Promise<void> | undefined {
     const isUpToDate = this.#begun && this.#providerToolsTaken === this.#conversation.providerTools.length;
     if (isUpToDate && messages.every((message) => this.#readMessages.has(message as object))) return undefined;
-    const done = this.#reading.then(() => this.#read(messages));
-    this.#reading = done.catch(() => {});
-    return done;
+    return this.#inTurn(() => this.#read(messages));
   }
 
   async #read(messages: readonly unknown[]): Promise<void> {

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { join, parse } from "node:path";
+import pLimit from "p-limit";
 import { type Dict, isDict } from "../../ir/data.js";
 import { decodeUtf8 } from "../../ir/utf8.js";
 import { parseIfJson } from "../../runtime/exact-json.js";
@@ -31,7 +32,7 @@ export class Handler {
   #judge: HookJudge | undefined;
   /** Of the database that the judge has open. */
   #openInode: number | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   constructor(location: StateLocation) {
     this.#location = location;
@@ -39,7 +40,7 @@ export class Handler {
 
   /** A hook that has stopped waiting decides by itself, so its event must not count here too. */
   handle(invocation: Invocation, input: Buffer, isAbandoned = (): boolean => false): Promise<HookOutcome> {
-    const outcome = this.#queue.then(async () => {
+    return this.#inTurn(async () => {
       if (isAbandoned()) return { failure: "the hook has stopped waiting" };
       try {
         // So that `/proc/self/cwd` leads where it would for the tool.
@@ -52,12 +53,10 @@ export class Handler {
         process.chdir(parse(invocation.cwd).root);
       }
     });
-    this.#queue = outcome.catch(() => {});
-    return outcome;
   }
 
   close(): Promise<void> {
-    return this.#queue.then(() => this.#closeState());
+    return this.#inTurn(() => this.#closeState());
   }
 
   async #answer(sent: Dict, invocation: Invocation): Promise<HookOutcome> {

@@ -1,4 +1,5 @@
-import { groupBy } from "../../ir/maps.js";
+import pLimit, { type LimitFunction } from "p-limit";
+import { getOrInsert, groupBy } from "../../ir/maps.js";
 import { plus } from "../decimal.js";
 import type { Json } from "../state.js";
 import type { Store, Transaction } from "../stores/store.js";
@@ -78,7 +79,7 @@ function file(transaction: Transaction, arrival: Arrival): void {
   count(transaction, key, facet, arrival);
 }
 
-const underWay = new WeakMap<Store, Promise<void>>();
+const turns = new WeakMap<Store, LimitFunction>();
 
 async function fileAll(store: Store): Promise<void> {
   // What arrives meanwhile is left, or a busy store would never be done.
@@ -96,8 +97,6 @@ async function fileAll(store: Store): Promise<void> {
 
 /** Files every event that was committed before now. Those who ask at once take turns. */
 export function fileArrivals(store: Store): Promise<void> {
-  const next = (): Promise<void> => fileAll(store);
-  const done = underWay.get(store)?.then(next, next) ?? next();
-  underWay.set(store, done);
-  return done;
+  const inTurn = getOrInsert(turns, store, () => pLimit(1));
+  return inTurn(fileAll, store);
 }
