@@ -8,7 +8,7 @@ import { trialAt } from "../../equivalence/fuzz.js";
 import { drawWithSeed } from "../../equivalence/generators/dice.js";
 import { drawWorld } from "../../equivalence/generators/manifests.js";
 import { sampleRequests } from "../../equivalence/generators/requests.js";
-import { referenceEngine } from "../../ir/reference.js";
+import { guardFinder, referenceEngine } from "../../ir/reference.js";
 
 const manifests = Array.from({ length: 300 }, (_, seed) => drawWithSeed(seed, drawWorld));
 
@@ -96,4 +96,36 @@ test("a manifest with a misplaced constant is drawn again, but only once, and an
   expect(drawing(misplaced, sound)().manifest).toBe(sound);
   expect(drawing(misplaced, misplaced, sound)).toThrow("holds no word");
   expect(drawing({ ...sound, rules: 1 }, sound)).toThrow(/rules/);
+});
+
+/** The guards of the policy that decide on none of 500 requests. */
+function unreached(manifest, seed) {
+  const policy = policyOf({ version: "2.0", ...manifest });
+  const reached = new Set(sampleRequests(policy, 500, seed).map(guardFinder(policy)));
+  const guards = policy.tools.flatMap((tool) => tool.guards);
+  return guards.filter((guard) => !reached.has(guard)).map(({ decision }) => decision);
+}
+
+test.each([1, 2, 3, 4, 5])("seed %i reaches each limit on cost, and the guard on addresses", (seed) => {
+  const economic = {
+    budgets: { per_request: 0.5, per_session: 2 },
+    model_pricing: { small: { input_per_1k: 0.001, output_per_1k: 0.002 } },
+    policies: [{ id: "trusted", condition: { trust_level: "trusted" }, budget_override: { per_session: 1 } }],
+  };
+  const look = { action_class: "read_only", params: { filter: { type: "dict", fields: { name: "str" } } } };
+  expect(unreached({ economic, actions: { look, any: { action_class: "read_only" } } }, seed)).toEqual([]);
+});
+
+test("each of many params is mistyped together with its neighbour, which shows the order of their guards", () => {
+  const names = Array.from({ length: 70 }, (_, index) => `p${index}`);
+  const params = Object.fromEntries(names.map((name) => [name, "bool"]));
+  const policy = policyOf({ version: "2.0", actions: { set: { action_class: "read_only", params } } });
+  const isWrong = (value) => value != null && typeof value !== "boolean";
+  const pairs = sampleRequests(policy, 1000, 1).map((request) =>
+    names
+      .filter((name) => isWrong(request?.args?.[name]))
+      .slice(0, 2)
+      .join(),
+  );
+  expect(names.slice(1).filter((name, index) => !pairs.includes(`p${index},${name}`))).toEqual([]);
 });

@@ -64,3 +64,15 @@ test("words past the bound leave it unknown, which denies", async () => {
 test("a phrase with no word in it is an error", () => {
   expect(() => runtimeFor(policy(["?"]))).toThrow("holds no word");
 });
+
+test("a table whose lists are all empty holds nothing that was said", async () => {
+  const session = await runtimeFor(`
+let: {phrases: {buy: [], sell: []}}
+actions:
+  buy: {action_class: read_only, output: neutral}
+  sell: {action_class: read_only, output: neutral}
+rules:
+  - {id: asked-for, unless: 'said(phrases[tool])', verdict: ask}
+`).open({ prompt: "buy" });
+  expect(await verdict(session, "buy")).toBe("ask");
+});
