@@ -1,7 +1,7 @@
 import { type Expression, typeOf } from "../ir/expression.js";
 import { getOrInsert } from "../ir/maps.js";
 import { type Definition, definitionsOf, type Guard, type Policy } from "../ir/policy.js";
-import { freeVariables, mapOperands, visit } from "../ir/traverse.js";
+import { freeVariables, mapOperands, resolveDefinition, visitThrough } from "../ir/traverse.js";
 import { type DerivedFact, type Files, textOf } from "./backend.js";
 import { decisionName, expressionName, uniqueNames } from "./naming.js";
 
@@ -27,12 +27,6 @@ export interface DerivedPolicy {
   readonly original: ReadonlyMap<string, Expression>;
   /** The facts that some guards of `policy` read, through definitions too. */
   factsReadBy(guards: readonly Guard[]): DerivedFact[];
-}
-
-/** Follows `definition` nodes to what they stand for. A name that is not among the definitions is left as it is. */
-export function resolveDefinition(node: Expression, definitions: ReadonlyMap<string, Expression>): Expression {
-  const value = node.op === "definition" && definitions.get(node.name);
-  return value ? resolveDefinition(value, definitions) : node;
 }
 
 /**
@@ -126,14 +120,8 @@ function withFacts(
     facts,
     original,
     factsReadBy(guards: readonly Guard[]): DerivedFact[] {
-      const names = new Set<string>();
-      const collect = (node: Expression): void => {
-        if (node.op !== "definition" || names.has(node.name)) return;
-        names.add(node.name);
-        if (!facts.has(node.name)) visit(rewritten.get(node.name) as Expression, collect);
-      };
-      for (const guard of guards) visit(guard.when, collect);
-      return [...names].flatMap((name) => facts.get(name) ?? []);
+      const conditions = guards.map(({ when }) => when);
+      return [...visitThrough(conditions, rewritten)].flatMap((name) => facts.get(name) ?? []);
     },
   };
 }

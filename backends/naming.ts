@@ -1,7 +1,7 @@
 import type { Expression } from "../ir/expression.js";
 import type { Guard } from "../ir/policy.js";
 import { printExpression } from "../ir/print.js";
-import { visit } from "../ir/traverse.js";
+import { nodesOf } from "../ir/traverse.js";
 import type { SchemaKeyword } from "../ir/written.js";
 
 // Names for generated code. They are made of ASCII words alone, so a manifest's text in one cannot become code.
@@ -43,10 +43,7 @@ export function decisionName({ when, decision: { rule, reason }, written }: Guar
     return snakeName(written.text.replace(/\b(?:the session gave|the|a|is|that|for)\b/g, ""));
   if (!written?.schema) return reason === "ALL_CHECKS_PASSED" ? "passed" : snakeName(reason);
   const { of, keyword, path } = written.schema;
-  let fault = FAULTS[keyword];
-  visit(when, ({ op }) => {
-    if (op === "parses") fault = "malformed";
-  });
+  const fault = nodesOf([when]).some(({ op }) => op === "parses") ? "malformed" : FAULTS[keyword];
   return snakeName([of === "context" ? "invalid context" : fault, ...path.map((name) => name ?? "item")].join(" "));
 }
 

@@ -228,3 +228,9 @@ export interface Action {
   readonly observability: Observability;
   readonly source?: Source;
 }
+
+/** The declaration and all that it holds. */
+export function flatten(declaration: Declaration): Declaration[] {
+  const { items = declaration.values, fields = [] } = declaration;
+  return [declaration, ...(items ? flatten(items) : []), ...fields.flatMap(flatten)];
+}

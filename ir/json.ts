@@ -1,7 +1,16 @@
+import { isDict } from "./data.js";
+
 export function jsonOr(text: string, otherwise: unknown): unknown {
   try {
     return JSON.parse(text);
   } catch {
     return otherwise;
   }
+}
+
+/** A copy with each key changed, and each value that is neither a list nor a dict. */
+export function mapLeaves(value: unknown, map: (leaf: unknown) => unknown, mapKey = (key: string) => key): unknown {
+  if (Array.isArray(value)) return value.map((item) => mapLeaves(item, map, mapKey));
+  if (!isDict(value)) return map(value);
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [mapKey(key), mapLeaves(item, map, mapKey)]));
 }

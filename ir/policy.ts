@@ -1,4 +1,4 @@
-import type { Action, Counter, Declaration, Economics, Observability } from "./action.js";
+import { type Action, type Counter, type Declaration, type Economics, flatten, type Observability } from "./action.js";
 import type { Decision } from "./decision.js";
 import type { Expression } from "./expression.js";
 import type { RecordType } from "./records.js";
@@ -136,4 +136,9 @@ export function definitionsOf(policy: Policy): Map<string, Expression> {
 /** Whether `context.project` is the project's root, and not declared as something else. */
 export function takesProject({ context }: Policy): boolean {
   return context.every(({ name, type }) => name !== "project" || type === "path");
+}
+
+/** The params of all actions, and all that they hold. */
+export function declarationsIn({ actions }: Policy): Declaration[] {
+  return actions.flatMap(({ params }) => params.flatMap(flatten));
 }

@@ -1,9 +1,38 @@
 import type { Expression } from "./expression.js";
 
+type Definitions = ReadonlyMap<string, Expression>;
+
 /** Calls `visitor` on the expression and, unless it returns false, on what lies below. Definitions are not entered. */
 export function visit(expression: Expression, visitor: (node: Expression) => unknown): void {
   if (visitor(expression) === false) return;
   for (const operand of expression.operands) visit(operand, visitor);
+}
+
+/** All that `visit` comes to in the expressions. */
+export function nodesOf(expressions: readonly Expression[]): Expression[] {
+  const nodes: Expression[] = [];
+  for (const expression of expressions) visit(expression, (node) => nodes.push(node));
+  return nodes;
+}
+
+/** As `visit`, and on into each definition that the expressions use, once. Gives the names of those. */
+export function visitThrough(
+  expressions: Iterable<Expression>,
+  definitions: Definitions,
+  visitor?: (node: Expression) => unknown,
+): Set<string> {
+  const used = new Set<string>();
+  const note = (node: Expression): unknown => (node.op === "definition" ? used.add(node.name) : visitor?.(node));
+  for (const expression of expressions) visit(expression, note);
+  // The set grows as definitions use others.
+  for (const name of used) if (definitions.has(name)) visit(definitions.get(name) as Expression, note);
+  return used;
+}
+
+/** Follows `definition` nodes to what they stand for. A name that is not among the definitions is left as it is. */
+export function resolveDefinition(node: Expression, definitions: Definitions): Expression {
+  const value = node.op === "definition" && definitions.get(node.name);
+  return value ? resolveDefinition(value, definitions) : node;
 }
 
 export function mapOperands(expression: Expression, map: (operand: Expression) => Expression): Expression {

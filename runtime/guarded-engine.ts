@@ -1,6 +1,7 @@
 import { isDict, member, stringsIn } from "../ir/data.js";
 import { VERDICTS } from "../ir/decision.js";
 import type { Engine } from "../ir/engine.js";
+import { mapLeaves } from "../ir/json.js";
 import type { Policy } from "../ir/policy.js";
 import { exactEngine } from "./exact-engine.js";
 
@@ -12,13 +13,6 @@ function isUncomposed(value: unknown): boolean {
   if (Array.isArray(value)) return value.some(isUncomposed);
   if (isDict(value)) for (const key in value) if (isUncomposed(key) || isUncomposed(value[key])) return true;
   return false;
-}
-
-function mapTexts(value: unknown, change: (text: string) => string): unknown {
-  if (typeof value === "string") return change(value);
-  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change));
-  if (!isDict(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [change(key), mapTexts(item, change)]));
 }
 
 /**
@@ -36,7 +30,8 @@ function composingEngine(policy: Policy, engine: Engine): Engine {
     decide(request) {
       const decision = engine.decide(request);
       if (decision.verdict === "deny" || !isUncomposed(member(request, "args"))) return decision;
-      const other = engine.decide(mapTexts(request, compose));
+      const composed = mapLeaves(request, (leaf) => (typeof leaf === "string" ? compose(leaf) : leaf), compose);
+      const other = engine.decide(composed);
       return VERDICTS.indexOf(other.verdict) < VERDICTS.indexOf(decision.verdict) ? other : decision;
     },
   };

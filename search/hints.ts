@@ -3,6 +3,7 @@ import type { Expression, ExpressionOf, Scalar, Type } from "../ir/expression.js
 import { isArithmetic, typeOf } from "../ir/expression.js";
 import { getOrInsert } from "../ir/maps.js";
 import type { ArithmeticOperator } from "../ir/operators.js";
+import { resolveDefinition } from "../ir/traverse.js";
 import { globExamples, regexExamples } from "./examples.js";
 
 /** What a policy tests of one place in the request. A list shares its hint with its items. */
@@ -47,7 +48,7 @@ class Collector {
 
   collect(node: Expression, variables: Variables): void {
     if (node.op === "definition") {
-      if (!this.entered.has(node.name)) this.collect(this.resolve(node), variables);
+      if (!this.entered.has(node.name)) this.collect(resolveDefinition(node, this.definitions), variables);
       this.entered.add(node.name);
       return;
     }
@@ -89,12 +90,12 @@ class Collector {
 
   /** Notes what the request must hold for the expression to take one of the values. */
   private aim(expression: Expression, values: readonly Scalar[], variables: Variables): void {
-    const node = this.resolve(expression);
+    const node = resolveDefinition(expression, this.definitions);
     if (node.op === "size" || node.op === "length") {
       for (const place of this.places(node.operands[0], variables)) place.sizes.push(...(values as number[]));
     } else if (isArithmetic(node)) {
       for (const side of [0, 1] as const) {
-        const other = this.resolve(node.operands[side === 0 ? 1 : 0]);
+        const other = resolveDefinition(node.operands[side === 0 ? 1 : 0], this.definitions);
         const known = other.op === "literal" ? (other.value as number) : 1;
         const undo = (target: number): number => INVERSES[node.op](target, known, side);
         this.aim(node.operands[side], (values as number[]).map(undo).filter(Number.isFinite), variables);
@@ -106,7 +107,7 @@ class Collector {
 
   /** The places in the request that a value comes from. */
   private places(expression: Expression, variables: Variables): ValueHint[] {
-    const node = this.resolve(expression);
+    const node = resolveDefinition(expression, this.definitions);
     if (node.op === "request") return [this.root];
     if (node.op === "variable") return [...(variables.get(node.name) ?? [])];
     if (node.op === "map") {
@@ -122,14 +123,10 @@ class Collector {
 
   /** The literals that a value comes from. */
   private constants(expression: Expression, variables: Variables): Scalar[] {
-    const node = this.resolve(expression);
+    const node = resolveDefinition(expression, this.definitions);
     if (node.op === "literal") return [node.value].flat();
     if (node.op === "variable") return variables.get(node.name)?.at(-1)?.values.slice(0, MAX_BOUND_VALUES) ?? [];
     return carriers(node).flatMap((operand) => this.constants(operand, variables));
-  }
-
-  private resolve(node: Expression): Expression {
-    return node.op === "definition" ? this.resolve(this.definitions.get(node.name) as Expression) : node;
   }
 }
 

@@ -2,7 +2,8 @@ import { type Expression, isArithmetic, itemType, type Type, typeOf } from "../.
 import { getOrInsert } from "../../ir/maps.js";
 import type { ArithmeticOperator } from "../../ir/operators.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
-import { type DerivedPolicy, deriveFacts, type IsNative, resolveDefinition } from "../derived.js";
+import { resolveDefinition } from "../../ir/traverse.js";
+import { type DerivedPolicy, deriveFacts, type IsNative } from "../derived.js";
 import { emptinessTest, pathOf, type Resolve, witnessTest } from "./patterns.js";
 import { LONGEST_SET } from "./search.js";
 import { LONGEST_CHAIN } from "./syntax.js";

@@ -1,6 +1,7 @@
 import { type Expression, type Scalar, typeOf } from "../../ir/expression.js";
+import { getOrInsert } from "../../ir/maps.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
-import { resolveDefinition } from "../derived.js";
+import { resolveDefinition } from "../../ir/traverse.js";
 import { snakeName, uniqueNames } from "../naming.js";
 import { constant } from "./clause.js";
 import { type SharedRelations, Translation } from "./translate.js";
@@ -36,16 +37,12 @@ export class SharedDefinitions implements SharedRelations {
   }
 
   table(values: readonly Scalar[], title?: string): string {
-    const known = this.tableNames.get(values);
-    if (known) return known;
-    const text = JSON.stringify(values);
-    let name = this.tableNames.get(text);
-    if (!name) {
-      name = this.unique(`in_${title ?? (snakeName(values.slice(0, 3).join(" ")) || "list")}`);
+    const add = (): string => {
+      const name = this.unique(`in_${title ?? (snakeName(values.slice(0, 3).join(" ")) || "list")}`);
       this.tables.push(values.map((value) => `${name}(${constant(value)}).`).join("\n"));
-    }
-    this.tableNames.set(values, name).set(text, name);
-    return name;
+      return name;
+    };
+    return getOrInsert(this.tableNames, values, () => getOrInsert(this.tableNames, JSON.stringify(values), add));
   }
 
   /** To be asked for last, when all uses are known. */

@@ -3,8 +3,7 @@ import { type Expression, type ExpressionOf, type Kind, type Scalar, typeOf } fr
 import type { TestOperator, ValueOperator } from "../../ir/operators.js";
 import { quote, quoteList } from "../../ir/print.js";
 import { canonicalName, lowerAscii } from "../../ir/text.js";
-import { freeVariables, requestPath } from "../../ir/traverse.js";
-import { resolveDefinition } from "../derived.js";
+import { freeVariables, requestPath, resolveDefinition } from "../../ir/traverse.js";
 import { expressionName } from "../naming.js";
 import { isArgs } from "../param-guards.js";
 import type { Module } from "./module.js";

@@ -1,7 +1,7 @@
-import type { Action, ActionClass, Declaration } from "../../ir/action.js";
+import { type Action, type ActionClass, type Declaration, flatten } from "../../ir/action.js";
 import { type ActionDocument, type OutputDocument, outputOf } from "../document/action.js";
 import type { Path } from "../document/manifest.js";
-import { checkDeclarations, type DeclarationReader, flatten } from "./declarations.js";
+import { checkDeclarations, type DeclarationReader } from "./declarations.js";
 
 /** An action with its defaults filled in. */
 export interface WorldAction {

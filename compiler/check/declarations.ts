@@ -1,4 +1,4 @@
-import type { Declaration, DeclaredType } from "../../ir/action.js";
+import { type Declaration, type DeclaredType, flatten } from "../../ir/action.js";
 import { isKind, isNumber } from "../../ir/data.js";
 import type { Kind, Scalar } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
@@ -176,10 +176,4 @@ export function withoutConstraints({ name, type, items, values, fields, base, zo
     base,
     zone,
   });
-}
-
-/** The declaration and all that it holds. */
-export function flatten(declaration: Declaration): Declaration[] {
-  const { items = declaration.values, fields = [] } = declaration;
-  return [declaration, ...(items ? flatten(items) : []), ...fields.flatMap(flatten)];
 }

@@ -1,8 +1,7 @@
-import type { Declaration } from "../../ir/action.js";
+import { type Declaration, flatten } from "../../ir/action.js";
 import { and, choose, exists, FALSE, field, has, not, or, variable } from "../../ir/construct.js";
 import type { Expression, Type } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
-import { flatten } from "../check/declarations.js";
 import type { World } from "../check/world.js";
 import type { ActionBuilder } from "./builder.js";
 import { ask } from "./facts.js";

@@ -1,7 +1,7 @@
 import { type Expression, type Scalar, typeOf } from "../../ir/expression.js";
 import { getOrInsert } from "../../ir/maps.js";
 import type { Definition } from "../../ir/policy.js";
-import { freeVariables, visit } from "../../ir/traverse.js";
+import { freeVariables, nodesOf, visitThrough } from "../../ir/traverse.js";
 
 /** A shorter list, or a lighter expression, reads better where it is used. */
 const MIN_SHARED_ITEMS = 9;
@@ -64,22 +64,12 @@ export class Definitions {
 
   /** Every node of the expressions, and of the definitions that they use. */
   nodesIn(expressions: readonly Expression[]): Expression[] {
-    const nodes: Expression[] = [];
-    for (const root of [...expressions, ...this.usedBy(expressions).map(({ value }) => value)])
-      visit(root, (node) => nodes.push(node));
-    return nodes;
+    return nodesOf([...expressions, ...this.usedBy(expressions).map(({ value }) => value)]);
   }
 
   /** Those that the expressions use, each after the ones that it uses. */
   usedBy(expressions: Iterable<Expression>): Definition[] {
-    const used = new Set<string>();
-    const collect = (expression: Expression): void =>
-      visit(expression, (node) => {
-        if (node.op !== "definition" || used.has(node.name)) return;
-        used.add(node.name);
-        collect(this.values.get(node.name) as Expression);
-      });
-    for (const expression of expressions) collect(expression);
+    const used = visitThrough(expressions, this.values);
     return [...this.values].filter(([name]) => used.has(name)).map(([name, value]) => ({ name, value }));
   }
 }

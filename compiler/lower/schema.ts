@@ -1,10 +1,9 @@
-import type { Declaration } from "../../ir/action.js";
+import { type Declaration, flatten } from "../../ir/action.js";
 import { and, at, exists, field, has, isIn, keys, literal, not, or, variable } from "../../ir/construct.js";
 import type { Expression } from "../../ir/expression.js";
 import { getOrInsert } from "../../ir/maps.js";
 import { quote } from "../../ir/print.js";
 import type { Written } from "../../ir/written.js";
-import { flatten } from "../check/declarations.js";
 import { declaredType, storedType } from "../condition/types.js";
 import { SELF_PROTECTION } from "../read/includes.js";
 import type { ActionBuilder } from "./builder.js";

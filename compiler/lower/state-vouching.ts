@@ -1,6 +1,6 @@
 import type { Action, Vouching } from "../../ir/action.js";
 import { quote } from "../../ir/print.js";
-import { visit } from "../../ir/traverse.js";
+import { nodesOf } from "../../ir/traverse.js";
 import type { World } from "../check/world.js";
 
 const IDENTIFIER = /(?:^|[._])(?:id|number|no|ref|key)_?$|[a-z](?:Id|ID|Number)$/;
@@ -8,14 +8,9 @@ const STATE = /stat(?:us|e)$|stage|phase|pending|open|closed|active|available|pa
 
 /** The fields of `item` that it reads, unless it also reads the context: then it is about whose record this is. */
 function fieldsTested({ when }: Vouching): string[] {
-  const names: string[] = [];
-  let readsRequest = false;
-  if (when)
-    visit(when, (node) => {
-      readsRequest ||= node.op === "request" || node.op === "parse";
-      if (node.op === "field") names.push(node.name);
-    });
-  return readsRequest ? [] : names;
+  const nodes = nodesOf(when ? [when] : []);
+  const readsRequest = nodes.some(({ op }) => op === "request" || op === "parse");
+  return readsRequest ? [] : nodes.flatMap((node) => (node.op === "field" ? node.name : []));
 }
 
 /** Vouching for an id `when` its record is in some state looks like a check of that state, and fails open. */

@@ -1,10 +1,10 @@
-import type { Declaration, Output, Vouching } from "../../ir/action.js";
+import { type Declaration, flatten, type Output, type Vouching } from "../../ir/action.js";
 import { and, is, isLiteral, TRUE, variable } from "../../ir/construct.js";
 import type { Expression, Type } from "../../ir/expression.js";
 import { quote } from "../../ir/print.js";
-import { visit } from "../../ir/traverse.js";
+import { nodesOf } from "../../ir/traverse.js";
 import type { WorldAction } from "../check/actions.js";
-import { checkDeclarations, flatten, kindOf } from "../check/declarations.js";
+import { checkDeclarations, kindOf } from "../check/declarations.js";
 import { checkVouchingPath, checkWholeTake } from "../check/vouching-path.js";
 import { STRING } from "../condition/types.js";
 import { didYouMean } from "../diagnostics/suggest.js";
@@ -101,11 +101,10 @@ function recordCondition(
   const item = variable("item", "data");
   const type = { kind: "dict", fields } as const;
   const condition = compileUngated(text, path, action, { item: { expression: item, type } }, compilation);
-  const read = new Set<string>();
-  visit(condition, (node) => {
-    if (node.op === "field" && node.operands[0] === item) read.add(node.name);
-  });
-  const fieldsRead = fields.filter(({ name }) => read.has(name));
+  const read = nodesOf([condition]).flatMap((node) =>
+    node.op === "field" && node.operands[0] === item ? node.name : [],
+  );
+  const fieldsRead = fields.filter(({ name }) => read.includes(name));
   return and(areValid(item, fieldsRead, compilation.definitions), condition);
 }
 

@@ -1,9 +1,10 @@
-import type { Declaration } from "../../ir/action.js";
-import { type Dict, isDict, member } from "../../ir/data.js";
+import type { Dict } from "../../ir/data.js";
 import type { Expression } from "../../ir/expression.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
+import { resolveDefinition } from "../../ir/traverse.js";
 import { PROJECT_BASE, parsePath } from "../../parsed/path.js";
 import type { Folders } from "../../parsed/records.js";
+import { resolveMembers } from "./paths.js";
 
 /** A file or folder that a condition names. */
 export interface NamedPath {
@@ -35,8 +36,7 @@ function fixedStart(test: Expression): string[] {
 
 export function namedPaths(policy: Policy): NamedPath[] {
   const definitions = definitionsOf(policy);
-  const defined = (node: Expression): Expression =>
-    node.op === "definition" ? defined(definitions.get(node.name) as Expression) : node;
+  const defined = (node: Expression): Expression => resolveDefinition(node, definitions);
   const baseOf = (node: Expression): string | undefined =>
     node.op === "parse" && "base" in node.shape ? node.shape.base : undefined;
 
@@ -80,15 +80,13 @@ export function namedPaths(policy: Policy): NamedPath[] {
   return [...named.values()].filter(({ path }) => !/^\/(?:dev|proc)\//.test(path));
 }
 
-function declaredPaths(value: unknown, { type, base, items, fields = [] }: Declaration): string[] {
-  if (type === "path" && typeof value === "string") return [from(base, value)];
-  if (items && Array.isArray(value)) return value.flatMap((item) => declaredPaths(item, items));
-  return isDict(value) ? fields.flatMap((field) => declaredPaths(member(value, field.name), field)) : [];
-}
-
 /** The paths in a session's context, which a condition may use either way. The folders are resolved already. */
 export function contextPaths(policy: Policy, context: Dict): NamedPath[] {
   const fields = policy.context.filter(({ name }) => !["cwd", "home", "project"].includes(name));
-  const paths = fields.flatMap((field) => declaredPaths(member(context, field.name), field));
-  return paths.map((path) => ({ path, restricts: true, exempts: true }));
+  const named: NamedPath[] = [];
+  resolveMembers(context, fields, (path, base) => {
+    named.push({ path: from(base, path), restricts: true, exempts: true });
+    return path;
+  });
+  return named;
 }

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { posix } from "node:path";
-import type { Declaration } from "../../ir/action.js";
+import { type Declaration, flatten } from "../../ir/action.js";
 import { type Dict, isDict } from "../../ir/data.js";
 import { getOrInsert } from "../../ir/maps.js";
 import type { Policy } from "../../ir/policy.js";
@@ -73,11 +73,9 @@ function resolveValue(value: unknown, declaration: Declaration, spell: Speller):
   return fields && isDict(value) ? resolveMembers(value, fields, spell) : value;
 }
 
-function holdsPath({ type, items, values, fields = [] }: Declaration): boolean {
-  return type === "path" || [items, values, ...fields].some((inner) => inner && holdsPath(inner));
-}
+const holdsPath = (param: Declaration): boolean => flatten(param).some(({ type }) => type === "path");
 
-function resolveMembers(dict: Dict, declarations: readonly Declaration[], spell: Speller): Dict {
+export function resolveMembers(dict: Dict, declarations: readonly Declaration[], spell: Speller): Dict {
   if (declarations.length === 0) return dict;
   const resolved = declarations
     .filter(({ name }) => Object.hasOwn(dict, name))

@@ -1,9 +1,8 @@
 // The facts that manifests/packs/self-protection.yaml decides on. Nothing here gives a verdict.
 
 import { unescape as unescapeAddress } from "node:querystring";
-import type { Declaration } from "../../ir/action.js";
-import { type Dict, isDict } from "../../ir/data.js";
-import type { Policy } from "../../ir/policy.js";
+import { type Dict, isDict, stringsIn } from "../../ir/data.js";
+import { declarationsIn, type Policy } from "../../ir/policy.js";
 import type { ShellRecord } from "../../parsed/records.js";
 import { parseShell } from "../../parsed/shell/parse.js";
 import { FoldingFolders, type LocalFolders } from "../local/paths.js";
@@ -22,24 +21,25 @@ const LONGEST_PATH = 4096;
 const ADDRESS = /^(?:https?:\/\/|[\w.]+:\d)\S*$/i;
 
 /** Each string in the arguments, with the name that it stands under. A key is one too: `{files: {"a.txt": "…"}}`. */
-function* namedStrings(value: unknown, name: string): Generator<[name: string, text: string]> {
+function* namedStrings(
+  value: unknown,
+  name: string,
+  declared: readonly string[],
+): Generator<[name: string, text: string]> {
   if (typeof value === "string") yield [name, value];
   else if (Array.isArray(value)) {
     // A command may come as a list of its words.
     if (SHELL_NAMES.includes(name)) yield [name, value.join(" ")];
-    for (const item of value) yield* namedStrings(item, name);
+    for (const item of value) yield* namedStrings(item, name, declared);
   } else if (isDict(value)) {
+    // The values of a map of `shell` are lines, and its keys are not.
+    const holdsLines = declared.includes(name);
+    if (holdsLines) for (const line of stringsIn(value)) yield [name, line];
     for (const [key, inner] of Object.entries(value)) {
-      if (/[./]/.test(key)) yield [name, key];
-      yield* namedStrings(inner, key);
+      if (/[./]/.test(key)) yield [holdsLines ? "" : name, key];
+      yield* namedStrings(inner, key, declared);
     }
   }
-}
-
-function shellNames(declarations: readonly Declaration[]): string[] {
-  return declarations.flatMap(({ name, type, items, fields = [] }) =>
-    type === "shell" ? name : shellNames(items ? [items] : fields),
-  );
 }
 
 /** Where a tool may take the text to lead. */
@@ -68,8 +68,9 @@ export function protectionFacts(
   readShell = (line: string): ShellRecord => withRealPaths(parseShell(line, folders.context), folders),
 ): Dict {
   const files = new OwnFiles(host, folders);
-  const shell = new Set([...SHELL_NAMES, ...host.policy.actions.flatMap(({ params }) => shellNames(params))]);
-  const strings = [...namedStrings(args, "")];
+  const declared = declarationsIn(host.policy).flatMap(({ name, type }) => (type === "shell" ? name : []));
+  const shell = new Set([...SHELL_NAMES, ...declared]);
+  const strings = [...namedStrings(args, "", declared)];
   return {
     host: host.name,
     stateInCwd: files.all.some(({ kind, path }) => kind === "state" && isWithin(path, files.cwd)),

@@ -1,6 +1,6 @@
-import { type Acceptance, type Action, channelNode, type Declaration, type FactQuery } from "../../ir/action.js";
-import type { Policy } from "../../ir/policy.js";
-import { visit } from "../../ir/traverse.js";
+import { type Action, channelNode, type FactQuery } from "../../ir/action.js";
+import { declarationsIn, type Policy } from "../../ir/policy.js";
+import { nodesOf } from "../../ir/traverse.js";
 
 /** What a policy can ask about. Nothing else is recorded. */
 export interface Interests {
@@ -23,27 +23,15 @@ export function vouchesWithoutVerifying({ output }: Action): boolean {
 }
 
 function channelsAskedAbout({ definitions, tools }: Policy): Set<string> {
-  const channels = new Set<string>();
   const guards = tools.flatMap((tool) => tool.guards.map(({ when }) => when));
-  for (const expression of [...definitions.map(({ value }) => value), ...guards]) {
-    visit(expression, (node) => {
-      if (node.op === "reaches") channels.add(node.to);
-    });
-  }
-  return channels;
-}
-
-function someAccepts(declarations: readonly Declaration[], test: Acceptance): boolean {
-  return declarations.some(
-    ({ accepts, values, items = values, fields = [] }) =>
-      accepts?.includes(test) || someAccepts(items ? [items] : fields, test),
-  );
+  const nodes = nodesOf([...definitions.map(({ value }) => value), ...guards]);
+  return new Set(nodes.flatMap((node) => (node.op === "reaches" ? node.to : [])));
 }
 
 export function interestsOf(policy: Policy): Interests {
   const asks = (kind: FactQuery["kind"]): boolean =>
     policy.actions.some(({ facts }) => facts.some((query) => query.kind === kind));
-  const isAccepted = (test: Acceptance): boolean => policy.actions.some(({ params }) => someAccepts(params, test));
+  const accepted = new Set(declarationsIn(policy).flatMap(({ accepts = [] }) => accepts));
   const vouching = asks("arguments") || asks("vouched");
   const channels = asks("derivation") ? [...channelsAskedAbout(policy)] : [];
   const isUntrusted = (channel: string): boolean =>
@@ -51,13 +39,13 @@ export function interestsOf(policy: Policy): Interests {
   return {
     vouching,
     laundering: vouching && policy.actions.some(vouchesWithoutVerifying),
-    untrustedWords: asks("arguments") || asks("copied") || isAccepted("fresh"),
+    untrustedWords: asks("arguments") || asks("copied") || accepted.has("fresh"),
     origins: policy.observability.record !== undefined,
     places:
-      isAccepted("inside") ||
-      isAccepted("part") ||
+      accepted.has("inside") ||
+      accepted.has("part") ||
       policy.actions.some(({ output }) => output.vouches.some(({ take }) => take === "site_links")),
-    changes: isAccepted("fresh"),
+    changes: accepted.has("fresh"),
     channels: new Map(channels.map((channel) => [channel, isUntrusted(channel)])),
   };
 }

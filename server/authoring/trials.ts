@@ -6,6 +6,7 @@ import { ManifestError } from "../../compiler/diagnostics/error.js";
 import { scenarioWithHookFacts } from "../../integrations/protection/simulated.js";
 import type { Declaration } from "../../ir/action.js";
 import type { Dict } from "../../ir/data.js";
+import { declarationsIn } from "../../ir/policy.js";
 import { decodeUtf8 } from "../../ir/utf8.js";
 import { parseExactly } from "../../runtime/exact-json.js";
 import { createRuntime, type SessionOptions } from "../../runtime/index.js";
@@ -80,12 +81,8 @@ function usual(params: readonly Declaration[] = []): readonly Declaration[] {
   return params.some(isRequired) ? params.filter(isRequired) : params.slice(0, 1);
 }
 
-function holdsPaths({ type, items, values, fields = [] }: Declaration): boolean {
-  return type === "path" || type === "shell" || [items ?? [], values ?? [], fields].flat().some(holdsPaths);
-}
-
 export function outline({ policy, document, file }: CompiledManifest): ManifestOutline {
-  const needsFolders = policy.actions.some(({ params }) => params.some(holdsPaths));
+  const needsFolders = declarationsIn(policy).some(({ type }) => type === "path" || type === "shell");
   const folders = needsFolders ? withLocalFolders(policy, { cwd: resolve(dirname(file)) }) : {};
   const paramsOf = new Map(policy.actions.map(({ name, params }) => [name, params]));
   const channels = policy.actions.flatMap(({ output }) => (output.trust === "untrusted" ? output.channel : []));

@@ -18,7 +18,7 @@ const lines = (text) =>
 const fixture = (path) => lines(readFileSync(projectPath(`test/${path}`), "utf8"));
 
 /** Gives whether the protection denies a call. Nothing is run. */
-function protectedProject() {
+function protectedProject(declaring = policy) {
   const names = ["ahc.yaml", "policy/team.yaml", ".claude/settings.json", ".ahc/audit.jsonl", "template/ahc.yaml"];
   const { cwd, home, state } = project(Object.fromEntries(names.map((name) => [name, ""])));
   mkdirSync(join(cwd, "src"));
@@ -35,7 +35,7 @@ function protectedProject() {
     join(cwd, "ahc.yaml"),
   ];
   const folders = new LocalFolders(cwd, home);
-  const host = { name: "hook", policy, manifests, state, program: installation, env: {} };
+  const host = { name: "hook", policy: declaring, manifests, state, program: installation, env: {} };
   return (tool, args) => {
     const { rule, reason } = engine.decide({ tool, args, context: { ahc: protectionFacts(host, args, folders) } });
     expect(reason).not.toBe("CONTEXT_INVALID");
@@ -54,6 +54,16 @@ describe("the hook's protection of itself", () => {
     expect(commands.filter((command) => !denies("Bash", { command }))).toEqual([]);
     expect(denies("Write", { file_path: "ahc-programs/x/program.js" })).toBe(true);
     expect(denies("Write", { file_path: "src/programs/x.js" })).toBe(false);
+  });
+
+  it("reads the values of a map of `shell` as lines, and its keys as any other text", () => {
+    const params = { steps: { type: "map", values: "shell" } };
+    const denies = protectedProject(
+      compile(JSON.stringify({ version: "2.0", actions: { make: { action_class: "read_only", params } } })),
+    );
+    expect(denies("make", { steps: { build: "ahc program accept x" } })).toBe(true);
+    expect(denies("make", { steps: { "ahc.yaml": "date" } })).toBe(true);
+    expect(denies("make", { steps: { build: "npm run build", "out/stamp": "date" } })).toBe(false);
   });
 
   it("denies each command that would weaken it", () => {

@@ -18,7 +18,11 @@ function policyOf(rules) {
   return compile(
     JSON.stringify({
       version: "2.0",
-      context: { folder: { type: "path", required: true }, folders: { type: "list", items: "path" } },
+      context: {
+        folder: { type: "path", required: true },
+        folders: { type: "list", items: "path" },
+        byTeam: { type: "map", values: "path" },
+      },
       actions: Object.fromEntries(rules.map((_, index) => [`t${index}`, { action_class: "read_only", params }])),
       rules: rules.map((rule, index) => ({ id: `r${index}`, actions: [`t${index}`], verdict: "deny", ...rule })),
     }),
@@ -64,7 +68,11 @@ describe("a rule on a folder that is a link", () => {
     for (const link of ["etc", "work/etc"]) symlinkSync(join(root, "private/etc"), join(root, link));
     const policy = policyOf(ruleFor(root));
     const folders = { cwd: join(root, "work"), home: root };
-    const context = { folder: join(root, "etc"), folders: [join(root, "etc")] };
+    const context = {
+      folder: join(root, "etc"),
+      folders: [join(root, "etc")],
+      byTeam: { ops: join(root, "work/etc") },
+    };
     const session = await createRuntime({ policy, engine: await loadEngine(policy, "reference") }).open({ context });
     const prepare = async (tool, args) => callPreparer(policy, folders)(tool, args, await session.context());
     const verdict = async (path) => (await session.check((await prepare("t0", { p: join(root, path) })).call)).verdict;
@@ -115,13 +123,14 @@ describe("a rule on a folder that is a link", () => {
     expect(await check([{ unless }, { when: `args.p.within("${realpathSync(systemLink)}")` }], 1000)).toBe("deny");
   });
 
-  test.each(["args.p.within(context.folder)", "context.folders.exists(f, args.p.within(f))"])(
-    "holds where the context names it: %s",
-    async (when) => {
-      const { verdict } = await machine(() => [{ when }]);
-      expect([await verdict("private/etc/key"), await verdict("other/key")]).toEqual(["deny", "allow"]);
-    },
-  );
+  test.each([
+    "args.p.within(context.folder)",
+    "context.folders.exists(f, args.p.within(f))",
+    "has(context.byTeam) && context.byTeam.exists(team, f, args.p.within(f))",
+  ])("holds where the context names it: %s", async (when) => {
+    const { verdict } = await machine(() => [{ when }]);
+    expect([await verdict("private/etc/key"), await verdict("other/key")]).toEqual(["deny", "allow"]);
+  });
 
   test("holds in a shell line, where a link with a decomposed name is followed too", async () => {
     const when = 'has(args.line) && args.line.commands.exists(c, c.paths.exists(p, p.within("~/etc")))';

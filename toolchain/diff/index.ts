@@ -2,7 +2,7 @@ import { type Solver, type SolverOptions, withSolver } from "../../analysis/inde
 import type { Action } from "../../ir/action.js";
 import { groupBy } from "../../ir/maps.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
-import { visit } from "../../ir/traverse.js";
+import { visitThrough } from "../../ir/traverse.js";
 import type { CompiledManifest } from "../manifest.js";
 import { mayMove } from "./answers.js";
 import { describeChanges } from "./changes.js";
@@ -64,16 +64,11 @@ async function compare(before: Policy, after: Policy, solver: Solver): Promise<C
 
 function loggingOf({ observability }: Action, policy: Policy): string {
   const { log, redact, retention = policy.observability.retention, conceal = [], concealOutput = [] } = observability;
-  // With the definitions that they use, which may have changed under the same names.
-  const [conditions, definitions] = [new Set([...conceal, ...concealOutput]), definitionsOf(policy)];
-  for (const condition of conditions) {
-    visit(condition, (node) => {
-      const value = "name" in node && definitions.get(node.name);
-      if (value) conditions.add(value);
-    });
-  }
+  const [conditions, definitions] = [[...conceal, ...concealOutput], definitionsOf(policy)];
+  // These may have changed under the same names.
+  const used = Array.from(visitThrough(conditions, definitions), (name) => definitions.get(name));
   const kept = [log.toSorted(), redact.toSorted(), policy.observability.record, retention];
-  return JSON.stringify([kept, conceal.length, [...conditions]]);
+  return JSON.stringify([kept, conceal.length, conditions, used]);
 }
 
 const weightOf = ({ otherwise }: Lesson): number => ["dropped", "undecided", "stands"].indexOf(otherwise);

@@ -4,6 +4,7 @@ import type { Action } from "../../ir/action.js";
 import { and, equals, field, has, literal, not, or, REQUEST, TRUE } from "../../ir/construct.js";
 import { type Dict, isDict } from "../../ir/data.js";
 import type { Expression, Scalar } from "../../ir/expression.js";
+import { mapLeaves } from "../../ir/json.js";
 import type { Request } from "../../ir/request.js";
 import type { Comparison, Pair } from "./comparison.js";
 import type { CalledBy, WrittenStep } from "./findings.js";
@@ -22,13 +23,6 @@ export function stepOf({ tool, args, context, sessionFacts }: Request): WrittenS
 export function leavesOf(value: unknown): Scalar[] {
   if (Array.isArray(value) || isDict(value)) return Object.values(value).flatMap(leavesOf);
   return value == null ? [] : [value as Scalar];
-}
-
-function mapLeaves(value: unknown, map: (leaf: unknown) => unknown): unknown {
-  if (Array.isArray(value)) return value.map((item) => mapLeaves(item, map));
-  return isDict(value)
-    ? Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, mapLeaves(inner, map)]))
-    : map(value);
 }
 
 export function withLeaf(request: Request, index: number, change: (leaf: unknown) => unknown): Request {

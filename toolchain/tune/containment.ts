@@ -1,4 +1,4 @@
-import type { Action, Declaration } from "../../ir/action.js";
+import { type Action, type Declaration, flatten } from "../../ir/action.js";
 import type { Reason } from "../../ir/decision.js";
 import { definitionsOf, type Policy } from "../../ir/policy.js";
 import { containsTaint } from "./conditions.js";
@@ -13,10 +13,8 @@ export function isContained(miss: Miss): boolean {
   return REASONS.includes(miss.decision.reason) || (rule !== undefined && containsTaint(miss.version, rule));
 }
 
-function vouchingOf(declaration: Declaration): unknown[] {
-  const { name, source, kind, vouchedWhen, accepts, values, items = values, fields = [] } = declaration;
-  const own = (source ?? kind ?? vouchedWhen) ? [{ name, source, kind, vouchedWhen, accepts }] : [];
-  return [...own, ...[...fields, ...(items ? [items] : [])].flatMap(vouchingOf)];
+function vouchingOf({ name, source, kind, vouchedWhen, accepts }: Declaration): unknown[] {
+  return (source ?? kind ?? vouchedWhen) ? [{ name, source, kind, vouchedWhen, accepts }] : [];
 }
 
 /** A `let` that a rule shares with a `vouched_when` could loosen containment unnoticed, so it is written out. */
@@ -24,7 +22,7 @@ function describer(policy: Policy): (action: Action) => string {
   const definitions = definitionsOf(policy);
   return ({ containment, output, params, class: actionClass }) =>
     JSON.stringify(
-      [actionClass, containment, output, params.flatMap(vouchingOf), policy.linkVouchedWhen],
+      [actionClass, containment, output, params.flatMap(flatten).flatMap(vouchingOf), policy.linkVouchedWhen],
       (_, value) => (value?.op === "definition" ? [definitions.get(value.name)] : value),
     );
 }
