@@ -1,7 +1,5 @@
-import { once } from "node:events";
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
-import { inTime } from "../runtime/in-time.js";
 import { loadOptional } from "../runtime/optional.js";
 
 /** z3 does not always heed its own timeout, so it runs on a thread that can be ended. */
@@ -50,8 +48,6 @@ export class Z3 {
     this.#thread ??= takeSpare();
     if (this.#thread) return;
     this.#thread = new Worker(THREAD, { eval: true, workerData: await locate(), execArgv: [] });
-    // A fault while nothing is asked shows at the next question, which gets no answer.
-    this.#thread.on("error", () => {});
     if ((await this.#answer(this.#thread, START_MILLISECONDS)) === undefined)
       throw new Error("The SMT solver, z3-solver, did not start.");
   }
@@ -83,9 +79,13 @@ export class Z3 {
   }
 
   async #answer(thread: Worker, milliseconds: number): Promise<string | undefined> {
-    const [answer] = await inTime(once(thread, "message"), Math.max(milliseconds, 1), "z3 took too long.").catch(
-      () => [],
-    );
+    let timer: NodeJS.Timeout | undefined;
+    const answer = await new Promise<string | undefined>((resolve) => {
+      timer = setTimeout(() => resolve(undefined), Math.max(milliseconds, 1));
+      thread.removeAllListeners("error").on("error", () => resolve(undefined));
+      thread.once("message", resolve);
+    });
+    clearTimeout(timer);
     if (answer === undefined) await this.#detach()?.terminate();
     return answer;
   }
