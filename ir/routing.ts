@@ -1,6 +1,7 @@
 import type { Action } from "./action.js";
 import { member } from "./data.js";
 import { holds } from "./evaluate.js";
+import { getOrInsert } from "./maps.js";
 import { definitionsOf, type Policy } from "./policy.js";
 import { toolFinder } from "./resolve.js";
 
@@ -17,4 +18,16 @@ export function actionFinder(policy: Policy): ActionFinder {
     const [route, other] = routes.filter(({ when }) => holds(when, { request, definitions }));
     return route && !other ? actions.get(route.action) : undefined;
   };
+}
+
+const finders = new WeakMap<Policy, (tool: string) => Action[] | undefined>();
+
+/** The action of each of a tool's routes. Undefined for a tool that the policy does not know. */
+export function actionsOf(policy: Policy, tool: string): Action[] | undefined {
+  const find = getOrInsert(finders, policy, () => {
+    const findTool = toolFinder(policy);
+    const actions = new Map(policy.actions.map((action) => [action.name, action]));
+    return (name) => findTool(name)?.routes.flatMap(({ action }) => actions.get(action) ?? []);
+  });
+  return find(tool);
 }

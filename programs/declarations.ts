@@ -2,7 +2,7 @@ import { remark } from "../backends/typescript/code.js";
 import type { Declaration } from "../ir/action.js";
 import { type Dict, isDict, member } from "../ir/data.js";
 import type { Policy } from "../ir/policy.js";
-import { toolFinder } from "../ir/resolve.js";
+import { actionsOf } from "../ir/routing.js";
 import { keyCode, literalCode } from "./code.js";
 
 /** A tool as its host describes it, with JSON Schemas. It fills in what the manifest leaves unsaid. */
@@ -57,9 +57,8 @@ function fieldsToSchema(fields: readonly Declaration[], isOpen: boolean, host: u
 
 /** The tools with the arguments that the manifest lets through. Those that it does not declare are left out. */
 export function asDeclared(policy: Policy, tools: readonly HostTool[]): HostTool[] {
-  const [findTool, named] = [toolFinder(policy), new Map(policy.actions.map((action) => [action.name, action]))];
   return tools.flatMap((tool) => {
-    const actions = [...new Set(findTool(tool.name)?.routes.flatMap((route) => named.get(route.action) ?? []))];
+    const actions = [...new Set(actionsOf(policy, tool.name))];
     const schemas = actions.map(({ params, open }) => fieldsToSchema(params, open, tool.inputSchema));
     const inputSchema = schemas.length === 1 ? schemas[0] : { type: "object", anyOf: schemas };
     const description = (actions.length === 1 && actions[0]?.description) || tool.description;

@@ -3,7 +3,7 @@ import { type DeclarationDocument, type FullDeclarationDocument, inFull } from "
 import type { ManifestDocument } from "../compiler/document/schema.js";
 import type { Action, Declaration, DeclaredType } from "../ir/action.js";
 import type { Policy } from "../ir/policy.js";
-import { toolFinder } from "../ir/resolve.js";
+import { actionsOf } from "../ir/routing.js";
 import { changedParts, toolDigest } from "./init/tool-digest.js";
 import type { ListedTool } from "./init/tool-list.js";
 
@@ -92,14 +92,11 @@ function* compareDigest(tool: ListedTool, digest: string | undefined): Generator
 
 /** Where a policy and the real tools differ, in either direction. `document` has each action's `tool_digest`. */
 export function findDrift(policy: Policy, tools: readonly ListedTool[], document?: ManifestDocument): Drift[] {
-  const findTool = toolFinder(policy);
-  const actions = new Map(policy.actions.map((action) => [action.name, action]));
   const real = new Set(tools.map(({ name }) => name));
   const differences = tools.flatMap((listed): Drift[] => {
     const { name: tool, schema } = listed;
-    const routes = findTool(tool)?.routes;
-    if (!routes) return [{ tool, ...drift("the manifest does not declare it, so every call is denied") }];
-    const serving = routes.map(({ action }) => actions.get(action) as Action);
+    const serving = actionsOf(policy, tool);
+    if (!serving) return [{ tool, ...drift("the manifest does not declare it, so every call is denied") }];
     const findings = [
       ...compareMembers(serving, paramsFromJsonSchema(schema).params),
       ...serving.flatMap(({ name }) => [...compareDigest(listed, document?.actions?.[name]?.tool_digest)]),

@@ -87,7 +87,7 @@ async function run(path: string, file: string | undefined, options: Options): Pr
     printResult(explanation, () => [...heading, ...explanationLines(explanation)], options);
 
   if (tool !== undefined) {
-    const facts = withHookFacts(manifest, args, withLocalFolders(manifest.policy, context));
+    const facts = withHookFacts(manifest, { tool, args }, withLocalFolders(manifest.policy, context));
     return print(await explain(manifest, { tool, args, actor, trust, taint, context: facts }, options));
   }
   const input = file ?? (options.history ? HISTORY : "-");

@@ -78,7 +78,7 @@ export class HookPolicy implements Engine {
     const manifests = [...own.manifests.filter((file) => !this.#sources.has(file)), ...this.files];
     const host = { name: "hook", policy: this.policy, program: this.#program, ...own, manifests } as const;
     const args = resolvePaths(this.policy, tool, given, folders.argument);
-    this.protection = protectionFacts(host, given, folders, readShell);
+    this.protection = protectionFacts(host, { tool, args: given }, folders, readShell);
     this.#readShell = readShell;
     const call = this.#links.respell({ tool, args, context }, folders);
     noteCopy(call.args, given);

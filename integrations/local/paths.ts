@@ -1,10 +1,10 @@
 import { homedir } from "node:os";
 import { posix } from "node:path";
-import { type Declaration, flatten } from "../../ir/action.js";
+import { type Action, type Declaration, flatten } from "../../ir/action.js";
 import { type Dict, isDict } from "../../ir/data.js";
 import { getOrInsert } from "../../ir/maps.js";
 import type { Policy } from "../../ir/policy.js";
-import { toolFinder } from "../../ir/resolve.js";
+import { actionsOf } from "../../ir/routing.js";
 import { composed, parsePath } from "../../parsed/path.js";
 import { DiskView, isWindowsPath, realPath } from "./real-path.js";
 
@@ -73,8 +73,6 @@ function resolveValue(value: unknown, declaration: Declaration, spell: Speller):
   return fields && isDict(value) ? resolveMembers(value, fields, spell) : value;
 }
 
-const holdsPath = (param: Declaration): boolean => flatten(param).some(({ type }) => type === "path");
-
 export function resolveMembers(dict: Dict, declarations: readonly Declaration[], spell: Speller): Dict {
   if (declarations.length === 0) return dict;
   const resolved = declarations
@@ -83,14 +81,8 @@ export function resolveMembers(dict: Dict, declarations: readonly Declaration[],
   return { ...dict, ...Object.fromEntries(resolved) };
 }
 
-const finders = new WeakMap<Policy, (tool: string) => Declaration[][]>();
-
-/** For each of a tool's routes, the params that hold a path. */
-function pathParamsFinder(policy: Policy): (tool: string) => Declaration[][] {
-  const findTool = toolFinder(policy);
-  const paramsOf = new Map(policy.actions.map(({ name, params }) => [name, params.filter(holdsPath)]));
-  return (tool) => findTool(tool)?.routes.map(({ action }) => paramsOf.get(action) ?? []) ?? [];
-}
+const holdsPath = (param: Declaration): boolean => flatten(param).some(({ type }) => type === "path");
+const pathParams = new WeakMap<Action, Declaration[]>();
 
 /**
  * Resolves each declared `path` in a call's arguments. It never throws: a path that cannot be resolved fails the schema
@@ -98,6 +90,9 @@ function pathParamsFinder(policy: Policy): (tool: string) => Declaration[][] {
  */
 export function resolvePaths(policy: Policy, tool: string, args: Dict, spell: Speller): Dict {
   // The route may depend on the path, so what any of them declares is resolved.
-  const routes = getOrInsert(finders, policy, () => pathParamsFinder(policy))(tool);
-  return routes.reduce((resolved, params) => resolveMembers(resolved, params, spell), args);
+  const paramsOf = (action: Action): Declaration[] =>
+    getOrInsert(pathParams, action, () => action.params.filter(holdsPath));
+  return (actionsOf(policy, tool) ?? [])
+    .map(paramsOf)
+    .reduce((resolved, params) => resolveMembers(resolved, params, spell), args);
 }

@@ -16,7 +16,8 @@ export function protectedEngine(engine: Engine, policy: Policy, own: Installatio
     decide(given) {
       const request = given as Request;
       folders.refresh();
-      const ahc = protectionFacts(host, resolvePaths(policy, request.tool, request.args ?? {}, spell), folders);
+      const args = resolvePaths(policy, request.tool, request.args ?? {}, spell);
+      const ahc = protectionFacts(host, { tool: request.tool, args }, folders);
       return engine.decide({ ...request, context: { ...request.context, ahc } });
     },
   };

@@ -1,8 +1,10 @@
 // The facts that manifests/packs/self-protection.yaml decides on. Nothing here gives a verdict.
 
 import { unescape as unescapeAddress } from "node:querystring";
-import { type Dict, isDict, stringsIn } from "../../ir/data.js";
-import { declarationsIn, type Policy } from "../../ir/policy.js";
+import type { Declaration } from "../../ir/action.js";
+import { type Dict, isDict } from "../../ir/data.js";
+import type { Policy } from "../../ir/policy.js";
+import { actionsOf } from "../../ir/routing.js";
 import type { ShellRecord } from "../../parsed/records.js";
 import { parseShell } from "../../parsed/shell/parse.js";
 import { FoldingFolders, type LocalFolders } from "../local/paths.js";
@@ -20,24 +22,26 @@ const SHELL_NAMES = ["command", "cmd"];
 const LONGEST_PATH = 4096;
 const ADDRESS = /^(?:https?:\/\/|[\w.]+:\d)\S*$/i;
 
+/** What the tool's actions declare for a value. */
+type Declared = readonly Pick<Declaration, "type" | "items" | "values" | "fields">[];
+type NamedString = readonly [name: string, text: string, isLine: boolean];
+
 /** Each string in the arguments, with the name that it stands under. A key is one too: `{files: {"a.txt": "…"}}`. */
-function* namedStrings(
-  value: unknown,
-  name: string,
-  declared: readonly string[],
-): Generator<[name: string, text: string]> {
-  if (typeof value === "string") yield [name, value];
+function* namedStrings(value: unknown, name: string, declared: Declared): Generator<NamedString> {
+  const isCommand = SHELL_NAMES.includes(name);
+  if (typeof value === "string") yield [name, value, isCommand || declared.some(({ type }) => type === "shell")];
   else if (Array.isArray(value)) {
     // A command may come as a list of its words.
-    if (SHELL_NAMES.includes(name)) yield [name, value.join(" ")];
-    for (const item of value) yield* namedStrings(item, name, declared);
+    if (isCommand) yield [name, value.join(" "), true];
+    const ofItems = declared.flatMap(({ items }) => items ?? []);
+    for (const item of value) yield* namedStrings(item, name, ofItems);
   } else if (isDict(value)) {
-    // The values of a map of `shell` are lines, and its keys are not.
-    const holdsLines = declared.includes(name);
-    if (holdsLines) for (const line of stringsIn(value)) yield [name, line];
     for (const [key, inner] of Object.entries(value)) {
-      if (/[./]/.test(key)) yield [holdsLines ? "" : name, key];
-      yield* namedStrings(inner, key, declared);
+      if (/[./]/.test(key)) yield [name, key, isCommand];
+      const ofInner = declared.flatMap(
+        ({ values, fields = [] }) => values ?? fields.filter(({ name }) => name === key),
+      );
+      yield* namedStrings(inner, key, ofInner);
     }
   }
 }
@@ -60,21 +64,22 @@ function argumentFacts(name: string, text: string, folders: LocalFolders, files:
   return paths.length > 0 || mentionsFile || address ? [{ name, mentionsFile, paths, ...address }] : [];
 }
 
-/** The value of `context.ahc` for a call with these arguments. */
+/** The value of `context.ahc` for a call. */
 export function protectionFacts(
   host: ProtectedHost,
-  args: Dict,
+  { tool, args }: { readonly tool: string; readonly args: Dict },
   folders: LocalFolders,
   readShell = (line: string): ShellRecord => withRealPaths(parseShell(line, folders.context), folders),
 ): Dict {
   const files = new OwnFiles(host, folders);
-  const declared = declarationsIn(host.policy).flatMap(({ name, type }) => (type === "shell" ? name : []));
-  const shell = new Set([...SHELL_NAMES, ...declared]);
+  const declared = (actionsOf(host.policy, tool) ?? []).map(
+    ({ params }) => ({ type: "dict", fields: params }) as const,
+  );
   const strings = [...namedStrings(args, "", declared)];
   return {
     host: host.name,
     stateInCwd: files.all.some(({ kind, path }) => kind === "state" && isWithin(path, files.cwd)),
-    arguments: strings.flatMap(([name, text]) => (shell.has(name) ? [] : argumentFacts(name, text, folders, files))),
-    lines: strings.flatMap(([name, text]) => (shell.has(name) ? [lineFacts(readShell(text), files)] : [])),
+    arguments: strings.flatMap(([name, text, isLine]) => (isLine ? [] : argumentFacts(name, text, folders, files))),
+    lines: strings.flatMap(([, text, isLine]) => (isLine ? [lineFacts(readShell(text), files)] : [])),
   };
 }

@@ -37,7 +37,11 @@ function protectedProject(declaring = policy) {
   const folders = new LocalFolders(cwd, home);
   const host = { name: "hook", policy: declaring, manifests, state, program: installation, env: {} };
   return (tool, args) => {
-    const { rule, reason } = engine.decide({ tool, args, context: { ahc: protectionFacts(host, args, folders) } });
+    const { rule, reason } = engine.decide({
+      tool,
+      args,
+      context: { ahc: protectionFacts(host, { tool, args }, folders) },
+    });
     expect(reason).not.toBe("CONTEXT_INVALID");
     return rule === "hook-self-protection";
   };
@@ -64,6 +68,24 @@ describe("the hook's protection of itself", () => {
     expect(denies("make", { steps: { build: "ahc program accept x" } })).toBe(true);
     expect(denies("make", { steps: { "ahc.yaml": "date" } })).toBe(true);
     expect(denies("make", { steps: { build: "npm run build", "out/stamp": "date" } })).toBe(false);
+  });
+
+  it("reads an argument as a line only for the tool that declares it so", () => {
+    const action = (params) => ({ action_class: "read_only", params });
+    const actions = {
+      make: action({
+        target: "shell",
+        targets: { type: "map", values: { type: "dict", fields: { source: "shell" } } },
+      }),
+      move_file: action({ target: "path", source: "path", targets: { type: "list", items: "path" } }),
+    };
+    const denies = protectedProject(compile(JSON.stringify({ version: "2.0", actions })));
+    for (const args of [{ target: "ahc.yaml" }, { source: "ahc.yaml" }, { targets: ["ahc.yaml"] }])
+      expect(denies("move_file", args)).toBe(true);
+    expect(denies("make", { target: "rm ahc.yaml" })).toBe(true);
+    expect(denies("make", { targets: { a: { source: "rm ahc.yaml" } } })).toBe(true);
+    expect(denies("make", { target: "cat ahc.yaml" })).toBe(false);
+    expect(denies("note", { command: { content: "Please edit ahc.yaml later" } })).toBe(false);
   });
 
   it("denies each command that would weaken it", () => {
