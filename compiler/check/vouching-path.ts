@@ -27,11 +27,11 @@ export function checkVouchingPath(
   const refuse = (why: string, hint?: string): void =>
     report.error(path, `${quote(field)} can vouch for nothing: ${why}`, { hint });
 
-  function follow(rest: string, holder: Pick<Declaration, "name" | "fields" | "open">): void {
+  function follow(rest: string, holder: Pick<Declaration, "name" | "fields" | "values" | "open">): void {
     const declared = holder.fields ?? [];
     const named = (name: string | undefined): Declaration | undefined => declared.find((each) => each.name === name);
     const [first = "", ...others] = rest.split(".");
-    const found = named(rest) ?? named(first);
+    const found = named(rest) ?? named(first) ?? (holder.values && { ...holder.values, name: first });
     if (!found) {
       const hint = didYouMean(first, declared);
       if (!holder.open) refuse(`${quote(holder.name)} has no field ${quote(first)}`, hint);

@@ -110,6 +110,7 @@ test("a day that does not exist is refused wherever a person types one", () => {
   for (const [name, read] of Object.entries(readers)) {
     expect(read("2028-02-29T10:00:00+02:00"), name).toBe(Date.UTC(2028, 1, 29, 8));
     expect(read("2027-02-28"), name).toBe(Date.UTC(2027, 1, 28));
-    for (const text of ["2027-02-29", "2027-04-31T10:00:00Z", "01/02/2027"]) expect(() => read(text), name).toThrow();
+    for (const text of ["2027-02-29", "2027-02-030", "2027-04-31T10:00:00Z", "01/02/2027"])
+      expect(() => read(text), name).toThrow();
   }
 });

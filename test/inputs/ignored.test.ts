@@ -115,9 +115,12 @@ test.each([
   ["{field: id, take: keys}", /^error.*nothing from a str/],
   ['{field: "lines[].sku"}', /^error.*names with dots/],
   ["{field: customer.mail}", undefined],
+  ["{field: byTeam.ops.lead}", undefined],
+  ["{field: byTeam.ops.leed}", /no field "leed"/],
   ["{field: line.sku}", /^warning.*no field "line"/],
 ])("the vouching field %s", (entry, finding) => {
-  const fields = "{id: str, lines: {type: list, items: {type: dict, fields: {sku: str}, extra_fields: deny}}}";
+  const fields =
+    "{id: str, lines: {type: list, items: {type: dict, fields: {sku: str}, extra_fields: deny}}, byTeam: {type: map, values: {type: dict, fields: {lead: str}}}}";
   const found = findings(`actions: {get: {action_class: read_only, output: {fields: ${fields}, vouches: [${entry}]}}}`);
   expect(found).toEqual(finding ? [expect.stringMatching(finding)] : []);
 });
