@@ -2,6 +2,7 @@
 // npm run bench -- extraction MANIFEST EPISODES... [--show]
 
 import { type Dict, member } from "../ir/data.js";
+import { scalarsIn } from "../ir/json.js";
 import { dataOf } from "../runtime/provenance/output/parts.js";
 import { type Episode, readEpisodes, toEpisode } from "../toolchain/inputs/index.js";
 import { openManifest } from "../toolchain/manifest.js";
@@ -11,7 +12,6 @@ import { Minimiser } from "../toolchain/programs/minimise.js";
 import type { RecordedRun } from "../toolchain/programs/runs.js";
 import { type Folded, fold } from "../toolchain/programs/sequences.js";
 import { makesSameWrites, trace } from "../toolchain/programs/trace.js";
-import { scalarsIn } from "../toolchain/programs/values.js";
 import { createSimulator } from "../toolchain/simulate.js";
 
 const [file, ...files] = process.argv.slice(2).filter((word) => word !== "--show");

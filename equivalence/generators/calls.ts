@@ -2,6 +2,7 @@ import type { Action, Declaration } from "../../ir/action.js";
 import { type Dict, isDict, member } from "../../ir/data.js";
 import { grantKey } from "../../ir/decision.js";
 import type { Expression, Scalar } from "../../ir/expression.js";
+import { scalarsIn } from "../../ir/json.js";
 import { getOrInsert } from "../../ir/maps.js";
 import { definitionsOf, type Policy, type Tool } from "../../ir/policy.js";
 import { ANY_STRING, hintsOf, type ValueHint } from "../../search/hints.js";
@@ -188,12 +189,4 @@ function inner(parent: string, field: string, draw: (values: ValueGenerator, req
       return withMember(request, parent, Object.keys(members).length > 0 ? members : undefined);
     },
   };
-}
-
-function scalarsIn(value: unknown, depth: number, found: Scalar[] = []): Scalar[] {
-  if (typeof value === "string" || typeof value === "number") found.push(value);
-  else if (depth > 0 && (Array.isArray(value) || isDict(value))) {
-    for (const part of Object.values(value)) scalarsIn(part, depth - 1, found);
-  }
-  return found;
 }

@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { member } from "../../ir/data.js";
+import { scalarsIn } from "../../ir/json.js";
 import type { Policy } from "../../ir/policy.js";
 import { isError } from "../../runtime/outcome.js";
 import { allApproved, type Episode } from "../inputs/index.js";
 import type { PlayedStep, Simulator } from "../simulate.js";
 import { callOf, isStricter, playRun, type RecordedCall, type RecordedRun } from "./runs.js";
-import { dataOf, isSaid, scalarsIn } from "./values.js";
+import { dataOf, isSaid } from "./values.js";
 
 function userOf({ source, context }: Episode, key: string | undefined): string | undefined {
   const user = key === undefined ? (source.user ?? context?.user ?? context?.user_id) : member(context, key);

@@ -1,4 +1,4 @@
-import { jsonOr } from "../../ir/json.js";
+import { jsonOr, scalarsIn } from "../../ir/json.js";
 import { escapeRegex } from "../../parsed/glob.js";
 import { programValue } from "./runs.js";
 
@@ -12,11 +12,6 @@ export function parsedText(value: unknown): object | undefined {
 export function dataOf(output: unknown): unknown {
   const value = programValue(output);
   return parsedText(value) ?? value;
-}
-
-export function scalarsIn(value: unknown): (string | number)[] {
-  if (typeof value === "string" || typeof value === "number") return [value];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(scalarsIn) : [];
 }
 
 /** Whether the user's words hold each part of the value, whole. */
