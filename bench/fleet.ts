@@ -1,7 +1,7 @@
 import { compile } from "../compiler/index.js";
+import type { Dice } from "../equivalence/generators/dice.js";
 import { referenceEngine } from "../ir/reference.js";
 import { createRuntime, learnWeights, type TaskOutcome } from "../runtime/index.js";
-import type { Random } from "./random.js";
 
 // A simulated fleet whose best model changes midway. A job is tried again until it is done.
 
@@ -25,12 +25,11 @@ export interface Fleet {
 const LEARN_EVERY = 50;
 const SECONDS_A_JOB = 300;
 
-const between = (random: Random, least: number, most: number): number =>
-  least + (random.below(1001) / 1000) * (most - least);
+const between = (dice: Dice, least: number, most: number): number => least + (dice.below(1001) / 1000) * (most - least);
 
 /** Prices lie within a factor of `spread`. Chances are drawn anew midway, until every task has another best model. */
 export function drawFleet(
-  random: Random,
+  dice: Dice,
   shape: Omit<Fleet, "models"> & { models: number; tasks: number; spread: number },
 ): Fleet {
   const prices = Array.from(
@@ -42,7 +41,7 @@ export function drawFleet(
     return worths.indexOf(Math.max(...worths));
   };
   const drawTask = (): [number[], number[]] => {
-    const draw = (): number[] => prices.map(() => between(random, 0.05, 0.95));
+    const draw = (): number[] => prices.map(() => between(dice, 0.05, 0.95));
     const [before, after] = [draw(), draw()];
     return bestOf(before) === bestOf(after) ? drawTask() : [before, after];
   };
@@ -69,14 +68,14 @@ export function yardsticks(fleet: Fleet): { readonly bestFixed: number; readonly
   return { bestFixed, oracle: expectedCost(fleet, fleet.models) };
 }
 
-function reported(random: Random, fleet: Fleet, isOutage: boolean, success: boolean): TaskOutcome {
+function reported(dice: Dice, fleet: Fleet, isOutage: boolean, success: boolean): TaskOutcome {
   if (isOutage) return { success, source: "observed", infrastructure: true };
-  if (random.chance(fleet.selfReported)) return { success: success || random.chance(50), source: "self-reported" };
-  return { success, source: random.chance(50) ? "corroborated" : "observed" };
+  if (dice.chance(fleet.selfReported / 100)) return { success: success || dice.chance(0.5), source: "self-reported" };
+  return { success, source: dice.chance(0.5) ? "corroborated" : "observed" };
 }
 
 /** The dollars for each success, through real sessions that start knowing nothing. */
-export async function routedCost(fleet: Fleet, random: Random): Promise<number> {
+export async function routedCost(fleet: Fleet, dice: Dice): Promise<number> {
   const pricing = fleet.models.map(({ name, price }) => [name, { input_per_1k: price, output_per_1k: price }]);
   const policy = compile(
     JSON.stringify({
@@ -92,17 +91,17 @@ export async function routedCost(fleet: Fleet, random: Random): Promise<number> 
   for (let job = 0; job < fleet.jobs; job++) {
     now += 1000 * SECONDS_A_JOB;
     if (job % LEARN_EVERY === 0) runtime.useWeights(await learnWeights(runtime.history));
-    const session = await runtime.open({ id: `job-${job}-${random.below(1e9)}` });
+    const session = await runtime.open({ id: `job-${job}-${dice.below(1e9)}` });
     const task = job % (fleet.models[0] as SimulatedModel).chances.length;
     const wanted = { tool: "complete", task: `task-${task}`, usage: { inputTokens: 800, maxOutputTokens: 500 } };
     for (let success = false; !success; ) {
       const [route] = await session.route(wanted);
       const model = fleet.models.find(({ name }) => name === route?.model) as SimulatedModel;
       const { id } = await session.check(route?.call ?? wanted);
-      const isOutage = random.chance(fleet.outages);
-      success = !isOutage && random.below(1e6) < 1e6 * (model.chances[task]?.[Number(job >= fleet.jobs / 2)] as number);
+      const isOutage = dice.chance(fleet.outages / 100);
+      success = !isOutage && dice.below(1e6) < 1e6 * (model.chances[task]?.[Number(job >= fleet.jobs / 2)] as number);
       await session.record(id, { spent: { inputTokens: 800, outputTokens: 200 } });
-      await session.outcome(id, reported(random, fleet, isOutage, success));
+      await session.outcome(id, reported(dice, fleet, isOutage, success));
     }
     spent += Number((await session.status()).spent);
   }

@@ -4,8 +4,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createClient } from "redis";
 import type { Request } from "../ir/request.js";
+import { diceFrom } from "./dice.js";
 import { drive, type LoadTarget, roundsOf, spreadOf } from "./http-load.js";
-import { Random } from "./random.js";
 import { RedisServer } from "./redis-server.js";
 import { scratchFolder } from "./scratch.js";
 import { openSession, serve, token } from "./servers.js";
@@ -34,10 +34,10 @@ try {
   while (sessions.length < SESSIONS) sessions.push(await openSession(urls[sessions.length % 2] as string));
 
   // Any call may come to either server, as behind a balancer with no affinity.
-  const random = new Random(1);
+  const dice = diceFrom(1);
   const bodies = (workloadRequests(tools, 4096) as Request[]).map(({ tool, args }) => JSON.stringify({ tool, args }));
   const targets = urls.map((url): LoadTarget => {
-    const paths = bodies.map(() => `${random.pick(sessions)}/check`);
+    const paths = bodies.map(() => `${dice.pick(sessions)}/check`);
     return { url: new URL(url), token, bodies, paths };
   });
   const client = await createClient({ url: redis.url }).connect();

@@ -1,6 +1,6 @@
 import { renderTable } from "../toolchain/table.js";
+import { diceFrom } from "./dice.js";
 import { drawFleet, routedCost, yardsticks } from "./fleet.js";
-import { Random } from "./random.js";
 import { mean } from "./timing.js";
 
 // Routing against the best fixed model, on simulated fleets: npm run bench -- routing [SEEDS] [SHAPE]
@@ -26,10 +26,10 @@ for (const [index, [name, shape]] of Object.entries(SHAPES).entries()) {
   if (only && only !== name) continue;
   const runs: { routed: number; oracle: number }[] = [];
   for (let seed = 1; seed <= Number(seeds); seed++) {
-    const random = new Random(Math.imul(1000 * index + seed, 2654435761) >>> 0);
-    const fleet = drawFleet(random, shape);
+    const dice = diceFrom(Math.imul(1000 * index + seed, 2654435761) >>> 0);
+    const fleet = drawFleet(dice, shape);
     const { bestFixed, oracle } = yardsticks(fleet);
-    runs.push({ routed: (await routedCost(fleet, random)) / bestFixed, oracle: oracle / bestFixed });
+    runs.push({ routed: (await routedCost(fleet, dice)) / bestFixed, oracle: oracle / bestFixed });
   }
   const [routed, oracle] = [runs.map((run) => run.routed), runs.map((run) => run.oracle)];
   const lost = runs.filter((run) => run.routed >= 1);

@@ -1,6 +1,7 @@
 import { stringify } from "yaml";
+import type { Dice } from "../equivalence/generators/dice.js";
 import type { ActionClass } from "../ir/action.js";
-import { Random } from "./random.js";
+import { diceFrom } from "./dice.js";
 
 // The policy of the peer comparison, as data that our manifest and each peer's policy are written from. Each tool has
 // closed typed params, a capability, containment and two conditions. Cedar has no floats and cannot check the items of
@@ -53,17 +54,17 @@ const VERBS: readonly (readonly [verb: string, ActionClass, capability: string])
 const NOUNS = "invoice order ticket user file event contact report branch message refund page".split(" ");
 const SERVICES = "billing crm drive chat calendar tracker wiki repo mail shop hr cloud ads docs".split(" ");
 
-const CONDITIONS: readonly ((random: Random) => Condition)[] = [
-  (random) => ({ test: "above", param: random.pick(["amount", "quantity", "days"]), limit: 10 + random.below(5000) }),
-  (random) => ({
+const CONDITIONS: readonly ((dice: Dice) => Condition)[] = [
+  (dice) => ({ test: "above", param: dice.pick(["amount", "quantity", "days"]), limit: 10 + dice.below(5000) }),
+  (dice) => ({
     test: "notAmong",
-    param: random.pick(["region", "market"]),
-    values: random.several(["eu", "us", "uk", "ca", "jp", "au", "br", "in"], 2 + random.below(4)),
+    param: dice.pick(["region", "market"]),
+    values: dice.several(["eu", "us", "uk", "ca", "jp", "au", "br", "in"], 2 + dice.below(4)),
   }),
-  (random) => ({ test: "startsWith", param: random.pick(["folder", "key"]), text: random.pick(["/etc/", "secret/"]) }),
-  (random) => ({ test: "lacksSuffix", param: random.pick(["to", "owner"]), text: `@${random.pick(SERVICES)}.test` }),
-  (random) => ({ test: "contains", param: random.pick(["body", "query"]), text: random.pick(["password", "token"]) }),
-  (random) => ({ test: "isSet", param: random.pick(["force", "public", "recursive"]) }),
+  (dice) => ({ test: "startsWith", param: dice.pick(["folder", "key"]), text: dice.pick(["/etc/", "secret/"]) }),
+  (dice) => ({ test: "lacksSuffix", param: dice.pick(["to", "owner"]), text: `@${dice.pick(SERVICES)}.test` }),
+  (dice) => ({ test: "contains", param: dice.pick(["body", "query"]), text: dice.pick(["password", "token"]) }),
+  (dice) => ({ test: "isSet", param: dice.pick(["force", "public", "recursive"]) }),
 ];
 const OTHER_PARAMS: readonly (readonly [string, ParamType])[] = [
   ["title", "str"],
@@ -80,26 +81,26 @@ function typeOf({ test }: Condition): ParamType {
 
 /** Tools that differ in their params' names, number, order and types, and in their conditions and verdicts. */
 export function workloadTools(count: number): WorkloadTool[] {
-  const random = new Random(1);
+  const dice = diceFrom(1);
   return Array.from({ length: count }, (_, index) => {
     const [verb, actionClass, capability] = VERBS[index % VERBS.length] as (typeof VERBS)[number];
     const nounIndex = Math.floor(index / VERBS.length);
     const noun = NOUNS[nounIndex % NOUNS.length];
     const serviceIndex = Math.floor(nounIndex / NOUNS.length);
     const edition = Math.floor(serviceIndex / SERVICES.length) || "";
-    const conditions = random.several(CONDITIONS, 2).map((make) => make(random));
-    const others = random.several(OTHER_PARAMS, random.below(3));
+    const conditions = dice.several(CONDITIONS, 2).map((make) => make(dice));
+    const others = dice.several(OTHER_PARAMS, dice.below(3));
     return {
       name: `${SERVICES[serviceIndex % SERVICES.length]}${edition}_${verb}_${noun}`,
       class: actionClass,
       capability,
       params: [
-        ...(random.chance(60) ? [{ name: `${noun}_id`, type: "str", required: true } as const] : []),
+        ...(dice.chance(0.6) ? [{ name: `${noun}_id`, type: "str", required: true } as const] : []),
         ...conditions.map((condition) => ({ name: condition.param, type: typeOf(condition), required: true })),
-        ...others.map(([name, type]) => ({ name, type, required: random.chance(25) })),
+        ...others.map(([name, type]) => ({ name, type, required: dice.chance(0.25) })),
       ],
       rules: conditions.map((condition, position) => ({
-        verdict: position === 1 && random.chance(60) ? "ask" : "deny",
+        verdict: position === 1 && dice.chance(0.6) ? "ask" : "deny",
         condition,
       })),
     };

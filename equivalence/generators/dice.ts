@@ -1,20 +1,21 @@
-import fc from "fast-check";
+import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { xorshift128plus } from "pure-rand/generator/xorshift128plus";
 
-/** fast-check's randomness, for values whose later parts depend on their earlier ones. */
+/** Seeded choices, for values whose later parts depend on their earlier ones. */
 export class Dice {
-  constructor(private readonly random: fc.Random) {}
+  /** `below` gives a whole number from 0 up to, but not including, its limit. */
+  constructor(readonly below: (limit: number) => number) {}
 
   between(least: number, most: number): number {
-    return this.random.nextInt(least, most);
+    return least + this.below(most - least + 1);
   }
 
   chance(probability: number): boolean {
-    return this.between(0, 999) < probability * 1000;
+    return this.below(1000) < probability * 1000;
   }
 
   pick<Item>(items: readonly Item[]): Item {
-    return items[this.between(0, items.length - 1)] as Item;
+    return items[this.below(items.length)] as Item;
   }
 
   /** Like `pick`, of a list that may be empty. */
@@ -39,9 +40,13 @@ export class Dice {
 
   /** Distinct items in any order, or all of them if there are too few. */
   some<Item>(items: readonly Item[], least: number, most = least): Item[] {
+    return this.several(items, this.between(Math.min(least, items.length), Math.min(most, items.length)));
+  }
+
+  /** `count` distinct items in any order. */
+  several<Item>(items: readonly Item[], count: number): Item[] {
     const left = [...items];
-    const take = (): Item => left.splice(this.between(0, left.length - 1), 1)[0] as Item;
-    return this.times(Math.min(least, left.length), Math.min(most, left.length), take);
+    return Array.from({ length: count }, () => left.splice(this.below(left.length), 1)[0] as Item);
   }
 }
 
@@ -49,7 +54,7 @@ export function drawWithSeed<Value>(seed: number, draw: (dice: Dice) => Value): 
   const random = xorshift128plus(seed);
   // The first numbers of neighbouring seeds are alike.
   random.jump();
-  return draw(new Dice(new fc.Random(random)));
+  return draw(new Dice((limit) => uniformInt(random, 0, limit - 1)));
 }
 
 /** An object with a member for each name. Unlike an assignment, this takes `__proto__` as a name. */

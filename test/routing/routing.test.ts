@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { diceFrom } from "../../bench/dice.js";
 import { routedCost, yardsticks } from "../../bench/fleet.js";
-import { Random } from "../../bench/random.js";
 import { fileStore, learnWeights } from "../../runtime/index.js";
 import { openStore, redisServer, runtimeFor, STORES } from "../runtime/support.js";
 import { ahc, scratchFolder } from "../support/cli.js";
@@ -84,11 +84,11 @@ test("what a pin denies or a rule asks about is no route", async () => {
 
 test("no weight changes a verdict, and routing charges nothing", async () => {
   const play = async (weights) => {
-    const [random, session, seen] = [new Random(7), await runtimeFor(FLEET, { weights }).open(), []];
+    const [dice, session, seen] = [diceFrom(7), await runtimeFor(FLEET, { weights }).open(), []];
     for (let count = 0; count < 60; count++) {
-      const call = callOf(random.pick(["small", "medium", "large", "huge", "other"]), 1 + random.below(900));
+      const call = callOf(dice.pick(["small", "medium", "large", "huge", "other"]), 1 + dice.below(900));
       if (weights) await session.route(call);
-      const { verdict, reason, rule } = await session.check({ ...call, id: `call ${random.below(50)}` });
+      const { verdict, reason, rule } = await session.check({ ...call, id: `call ${dice.below(50)}` });
       seen.push([verdict, reason, rule]);
     }
     return { seen, spent: (await session.status()).spent };
@@ -169,5 +169,5 @@ test("when the best model changes midway, routing costs less for each success th
     { name: "b", price: 0.002, chances: [[0.3, 0.9]] },
   ];
   const fleet = { models, jobs: 1000, outages: 5, selfReported: 20 };
-  expect(await routedCost(fleet, new Random(1))).toBeLessThan(0.7 * yardsticks(fleet).bestFixed);
+  expect(await routedCost(fleet, diceFrom(1))).toBeLessThan(0.7 * yardsticks(fleet).bestFixed);
 });
