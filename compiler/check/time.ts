@@ -45,7 +45,8 @@ export function parseDuration(text: string): number | undefined {
 
 /** In milliseconds, or NaN. `Date` alone would guess at 01/02/2027, and take 30 February for a day in March. */
 export function parseIso(text: string): number {
-  return parseTime(text.replace(/[^\d-].*/s, ""), "UTC") === null ? Number.NaN : Date.parse(text);
+  const day = text.replace(/[^\d-].*/s, "");
+  return parseTime(day, "UTC") === null ? Number.NaN : Date.parse(text);
 }
 
 /** In seconds since 1970. A time needs its zone, so that a build does not depend on where it ran. */

@@ -3,7 +3,8 @@
 import { unescape as unescapeAddress } from "node:querystring";
 import type { Declaration } from "../../ir/action.js";
 import { type Dict, isDict } from "../../ir/data.js";
-import type { Policy } from "../../ir/policy.js";
+import { getOrInsert } from "../../ir/maps.js";
+import { declarationsIn, type Policy } from "../../ir/policy.js";
 import { actionsOf } from "../../ir/routing.js";
 import type { ShellRecord } from "../../parsed/records.js";
 import { parseShell } from "../../parsed/shell/parse.js";
@@ -24,26 +25,36 @@ const ADDRESS = /^(?:https?:\/\/|[\w.]+:\d)\S*$/i;
 
 /** What the tool's actions declare for a value. */
 type Declared = readonly Pick<Declaration, "type" | "items" | "values" | "fields">[];
-type NamedString = readonly [name: string, text: string, isLine: boolean];
+type NamedString = readonly [name: string, text: string, declared: Declared];
+
+const isShell = ({ type }: Declared[number]): boolean => type === "shell";
+const shellNames = new WeakMap<Policy, string[]>();
 
 /** Each string in the arguments, with the name that it stands under. A key is one too: `{files: {"a.txt": "…"}}`. */
 function* namedStrings(value: unknown, name: string, declared: Declared): Generator<NamedString> {
-  const isCommand = SHELL_NAMES.includes(name);
-  if (typeof value === "string") yield [name, value, isCommand || declared.some(({ type }) => type === "shell")];
+  if (typeof value === "string") yield [name, value, declared];
   else if (Array.isArray(value)) {
     // A command may come as a list of its words.
-    if (isCommand) yield [name, value.join(" "), true];
+    if (SHELL_NAMES.includes(name)) yield [name, value.join(" "), []];
     const ofItems = declared.flatMap(({ items }) => items ?? []);
     for (const item of value) yield* namedStrings(item, name, ofItems);
   } else if (isDict(value)) {
     for (const [key, inner] of Object.entries(value)) {
-      if (/[./]/.test(key)) yield [name, key, isCommand];
-      const ofInner = declared.flatMap(
-        ({ values, fields = [] }) => values ?? fields.filter(({ name }) => name === key),
-      );
-      yield* namedStrings(inner, key, ofInner);
+      if (/[./]/.test(key)) yield [name, key, []];
+      const ofKey = declared.flatMap(({ values, fields = [] }) => values ?? fields.filter((one) => one.name === key));
+      yield* namedStrings(inner, key, ofKey);
     }
   }
+}
+
+function isSurelyLine([name, , declared]: NamedString): boolean {
+  return SHELL_NAMES.includes(name) || (declared.length > 0 && declared.every(isShell));
+}
+
+/** It may be if any action takes a line under that name. One that is not surely a line is read as a path too. */
+function mayBeLine(policy: Policy, [name, , declared]: NamedString): boolean {
+  const named = (): string[] => declarationsIn(policy).flatMap((one) => (isShell(one) ? one.name : []));
+  return SHELL_NAMES.includes(name) || declared.some(isShell) || getOrInsert(shellNames, policy, named).includes(name);
 }
 
 /** Where a tool may take the text to lead. */
@@ -57,7 +68,7 @@ function pathsIn(text: string, folders: LocalFolders): string[] {
   return spellings.flatMap((path) => readings.flatMap((reading) => reading.resolve(path) ?? []));
 }
 
-function argumentFacts(name: string, text: string, folders: LocalFolders, files: OwnFiles): Dict[] {
+function argumentFacts([name, text]: NamedString, folders: LocalFolders, files: OwnFiles): Dict[] {
   const paths = pathsIn(text, folders).flatMap((path) => pathFacts(path, files));
   const mentionsFile = files.isMentionedIn(text);
   const address = ADDRESS.test(text) ? { address: text } : undefined;
@@ -79,7 +90,7 @@ export function protectionFacts(
   return {
     host: host.name,
     stateInCwd: files.all.some(({ kind, path }) => kind === "state" && isWithin(path, files.cwd)),
-    arguments: strings.flatMap(([name, text, isLine]) => (isLine ? [] : argumentFacts(name, text, folders, files))),
-    lines: strings.flatMap(([, text, isLine]) => (isLine ? [lineFacts(readShell(text), files)] : [])),
+    arguments: strings.flatMap((one) => (isSurelyLine(one) ? [] : argumentFacts(one, folders, files))),
+    lines: strings.filter((one) => mayBeLine(host.policy, one)).map(([, text]) => lineFacts(readShell(text), files)),
   };
 }

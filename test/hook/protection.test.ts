@@ -70,7 +70,7 @@ describe("the hook's protection of itself", () => {
     expect(denies("make", { steps: { build: "npm run build", "out/stamp": "date" } })).toBe(false);
   });
 
-  it("reads an argument as a line only for the tool that declares it so", () => {
+  it("still reads an argument as a path where another tool takes a line under that name", () => {
     const action = (params) => ({ action_class: "read_only", params });
     const actions = {
       make: action({
@@ -85,7 +85,26 @@ describe("the hook's protection of itself", () => {
     expect(denies("make", { target: "rm ahc.yaml" })).toBe(true);
     expect(denies("make", { targets: { a: { source: "rm ahc.yaml" } } })).toBe(true);
     expect(denies("make", { target: "cat ahc.yaml" })).toBe(false);
+    expect(denies("move_file", { target: "ahc program accept x" })).toBe(true);
     expect(denies("note", { command: { content: "Please edit ahc.yaml later" } })).toBe(false);
+  });
+
+  it("reads an argument both ways where the actions of its tool disagree", () => {
+    const action = (type) => ({
+      action_class: "read_only",
+      params: { run: "str", one: type, many: { type: "map", values: type } },
+    });
+    const predicates = {
+      fs: [
+        { action: "run", match: { arg_present: "run" } },
+        { action: "write", match: { arg_absent: "run" } },
+      ],
+    };
+    const manifest = { version: "2.0", predicates, actions: { run: action("shell"), write: action("path") } };
+    const denies = protectedProject(compile(JSON.stringify(manifest)));
+    for (const text of ["ahc.yaml", "rm ahc.yaml"])
+      expect([denies("fs", { one: text }), denies("fs", { many: { a: text } })], text).toEqual([true, true]);
+    expect(denies("fs", { one: "notes.txt" })).toBe(false);
   });
 
   it("denies each command that would weaken it", () => {
