@@ -8,10 +8,10 @@ export function visit(expression: Expression, visitor: (node: Expression) => unk
   for (const operand of expression.operands) visit(operand, visitor);
 }
 
-/** All that `visit` comes to in the expressions. */
-export function nodesOf(expressions: readonly Expression[]): Expression[] {
+/** All that `visitThrough` comes to. */
+export function nodesOf(expressions: readonly Expression[], definitions: Definitions = new Map()): Expression[] {
   const nodes: Expression[] = [];
-  for (const expression of expressions) visit(expression, (node) => nodes.push(node));
+  visitThrough(expressions, definitions, (node) => nodes.push(node));
   return nodes;
 }
 

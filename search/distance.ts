@@ -3,6 +3,7 @@ import { isDict, member } from "../ir/data.js";
 import { bind, evaluate, holds, type Scope } from "../ir/evaluate.js";
 import { type Expression, typeOf } from "../ir/expression.js";
 import { getOrInsert } from "../ir/maps.js";
+import { nodesOf } from "../ir/traverse.js";
 import { type RequestPath, readsOf } from "./places.js";
 
 /** A condition, and the truth that it should have. */
@@ -42,7 +43,8 @@ export class Gauge {
   pathsOf(condition: Expression): readonly RequestPath[] {
     return getOrInsert(this.paths, condition, () => {
       const paths = readsOf(condition, this.definitions);
-      return parses(condition, this.definitions) ? [...paths, ...FOLDERS] : paths;
+      const parses = nodesOf([condition], this.definitions).some(({ op }) => op === "parse" || op === "parses");
+      return parses ? [...paths, ...FOLDERS] : paths;
     });
   }
 
@@ -74,11 +76,6 @@ export class Gauge {
       return this.unfold(or(and(test, then), and(not(test), otherwise)));
     });
   }
-}
-
-function parses(node: Expression, definitions: Scope["definitions"]): boolean {
-  if (node.op === "definition") return parses(definitions.get(node.name) as Expression, definitions);
-  return node.op === "parse" || node.op === "parses" || node.operands.some((operand) => parses(operand, definitions));
 }
 
 /** Requests that differ in one part share the others, so most paths end early. */
