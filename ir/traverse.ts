@@ -1,6 +1,6 @@
 import type { Expression } from "./expression.js";
 
-type Definitions = ReadonlyMap<string, Expression>;
+export type Definitions = ReadonlyMap<string, Expression>;
 
 /** Calls `visitor` on the expression and, unless it returns false, on what lies below. Definitions are not entered. */
 export function visit(expression: Expression, visitor: (node: Expression) => unknown): void {

@@ -64,7 +64,7 @@ export class Definitions {
 
   /** Every node of the expressions, and of the definitions that they use. */
   nodesIn(expressions: readonly Expression[]): Expression[] {
-    return nodesOf([...expressions, ...this.usedBy(expressions).map(({ value }) => value)]);
+    return nodesOf(expressions, this.values);
   }
 
   /** Those that the expressions use, each after the ones that it uses. */

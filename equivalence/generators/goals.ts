@@ -2,6 +2,7 @@ import { equals, has, is, less, literal, not } from "../../ir/construct.js";
 import type { Expression, ExpressionOf, Kind } from "../../ir/expression.js";
 import { typeOf } from "../../ir/expression.js";
 import type { Guard } from "../../ir/policy.js";
+import { type Definitions, resolveDefinition } from "../../ir/traverse.js";
 
 /** A request that is wanted: it meets all the conditions, and no guard before the one at `position` holds. */
 export interface Goal {
@@ -14,7 +15,6 @@ export interface Goal {
   readonly kind: "main" | "pair" | "case";
 }
 
-type Definitions = ReadonlyMap<string, Expression>;
 type Conditions = Expression[];
 
 /** A backend may merge two guards, which makes a neighbour of the one after them. */
@@ -103,7 +103,7 @@ function* edgesOf(node: Expression, definitions: Definitions): Generator<Conditi
     // The text one place further in, where a test that is not anchored would find it.
     yield [{ ...node, operands: [left, literal(`x${right.value}`)] }];
   } else if (node.op === "in") {
-    const list = right.op === "definition" ? (definitions.get(right.name) as Expression) : right;
+    const list = resolveDefinition(right, definitions);
     const items = list.op === "literal" ? [list.value].flat().map(literal) : list.op === "list" ? list.operands : [];
     for (const item of items) yield [equals(left, item)];
   } else if (node.op === "is") {
