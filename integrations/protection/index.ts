@@ -23,11 +23,11 @@ const SHELL_NAMES = ["command", "cmd"];
 const LONGEST_PATH = 4096;
 const ADDRESS = /^(?:https?:\/\/|[\w.]+:\d)\S*$/i;
 
-/** What the tool's actions declare for a value. */
-type Declared = readonly Pick<Declaration, "type" | "items" | "values" | "fields">[];
+/** What each of the tool's actions declares for a value. One that declares nothing may take it for anything. */
+type Declared = readonly (Pick<Declaration, "type" | "items" | "values" | "fields"> | undefined)[];
 type NamedString = readonly [name: string, text: string, declared: Declared];
 
-const isShell = ({ type }: Declared[number]): boolean => type === "shell";
+const isShell = (one: Declared[number]): boolean => one?.type === "shell";
 const shellNames = new WeakMap<Policy, string[]>();
 
 /** Each string in the arguments, with the name that it stands under. A key is one too: `{files: {"a.txt": "…"}}`. */
@@ -36,19 +36,20 @@ function* namedStrings(value: unknown, name: string, declared: Declared): Genera
   else if (Array.isArray(value)) {
     // A command may come as a list of its words.
     if (SHELL_NAMES.includes(name)) yield [name, value.join(" "), []];
-    const ofItems = declared.flatMap(({ items }) => items ?? []);
+    const ofItems = declared.map((one) => one?.items);
     for (const item of value) yield* namedStrings(item, name, ofItems);
   } else if (isDict(value)) {
     for (const [key, inner] of Object.entries(value)) {
       if (/[./]/.test(key)) yield [name, key, []];
-      const ofKey = declared.flatMap(({ values, fields = [] }) => values ?? fields.filter((one) => one.name === key));
+      const ofKey = declared.map((one) => one?.values ?? one?.fields?.find((field) => field.name === key));
       yield* namedStrings(inner, key, ofKey);
     }
   }
 }
 
 function isSurelyLine([name, , declared]: NamedString): boolean {
-  return SHELL_NAMES.includes(name) || (declared.length > 0 && declared.every(isShell));
+  if (SHELL_NAMES.includes(name)) return !declared.some((one) => one?.type === "path");
+  return declared.length > 0 && declared.every(isShell);
 }
 
 /** It may be if any action takes a line under that name. One that is not surely a line is read as a path too. */

@@ -107,6 +107,23 @@ describe("the hook's protection of itself", () => {
     expect(denies("fs", { one: "notes.txt" })).toBe(false);
   });
 
+  it.each([
+    [{ params: { many: "dict" } }, { many: { a: "ahc.yaml" } }],
+    [{ params: { many: "any" } }, { many: { a: "ahc.yaml" } }],
+    [{ params: {}, extra_params: "allow" }, { many: { a: "ahc.yaml" } }],
+    [{ params: {}, extra_params: "allow" }, { one: "ahc.yaml" }],
+    [{ params: { cmd: "path" } }, { cmd: "ahc.yaml" }],
+  ])("reads a path where an action with %j takes %j", (write, args) => {
+    const run = { params: { run: "str", one: "shell", many: { type: "map", values: "shell" } } };
+    const fs = [
+      { action: "run", match: { arg_present: "run" } },
+      { action: "write", match: { arg_absent: "run" } },
+    ];
+    const actions = { run: { action_class: "read_only", ...run }, write: { action_class: "read_only", ...write } };
+    const denies = protectedProject(compile(JSON.stringify({ version: "2.0", predicates: { fs }, actions })));
+    expect(denies("fs", args)).toBe(true);
+  });
+
   it("denies each command that would weaken it", () => {
     const denies = protectedProject();
     expect(fixture("hook/fixtures/weakening.txt").filter((command) => !denies("Bash", { command }))).toEqual([]);
